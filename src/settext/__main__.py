@@ -1,0 +1,5 @@
+import sys
+
+from settext.cli.main import main
+
+sys.exit(main())

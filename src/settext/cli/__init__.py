@@ -1,0 +1,1 @@
+"""The terminal face, and one thin module for each subcommand."""

@@ -1,0 +1,70 @@
+"""The `settext` command. Only the subcommand that is asked for gets imported."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from settext import __version__
+from settext.cli.output import report
+from settext.markup.errors import SetTextError
+
+SUBCOMMANDS = {
+    "play": "play a dialogue in the terminal or a window",
+    "wrap": "print each box with its lines and their widths",
+    "render": "draw boxes as a PNG, or a conversation as a GIF",
+    "check": "find overflows, crashes and broken translations",
+    "fix": "add line breaks so that text fits in the game",
+    "explain": "say what one of check's codes means",
+    "preview": "edit and play dialogue in the browser",
+    "import": "unpack the text and fonts of your copy of the game",
+}
+
+USAGE_ERROR = 2
+_INTERRUPTED = 130
+_MODULES = {"import": "unpack"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
+    if not argv or argv[0] not in SUBCOMMANDS:
+        overview = _overview()
+        overview.parse_args(argv)
+        overview.print_help()
+        return 0
+
+    name = argv[0]
+    module = import_module(f"settext.cli.{_MODULES.get(name, name)}")
+    parser = argparse.ArgumentParser(f"settext {name}", description=module.__doc__)
+    module.add_arguments(parser)
+    try:
+        status: int = module.run(parser.parse_intermixed_args(argv[1:]))
+        sys.stdout.flush()
+    except SetTextError as error:
+        report(error)
+        return USAGE_ERROR
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "settext",
+        description="Line breaking, typing, choices and going back for game dialogue.",
+        epilog="Start with 'settext play'. Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"settext {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in SUBCOMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

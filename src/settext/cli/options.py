@@ -1,0 +1,55 @@
+"""The options that mean the same in every subcommand."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any, cast
+
+from settext.engine.setup import Options
+from settext.layout.context import SCREENS
+
+_KEYWORDS = (
+    *("rules", "language", "width", "box_width", "height", "font", "font_size"),
+    *("english_break_fix", "paused", "shop", "battle", "screen", "key_labels"),
+)
+
+
+def add_layout_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("layout (settext.toml can set these too)")
+    group.add_argument(
+        "--rules",
+        choices=("fit", "game"),
+        help="fit: text always fits; game: what Bug Fables does, faults included",
+    )
+    group.add_argument("--language", help="a tag such as de, or the game's number for it")
+    group.add_argument("--width", type=float, help="the wrap limit, in the font's units")
+    group.add_argument("--height", type=int, help="the lines of a box (default 3)")
+    group.add_argument("--box-width", type=float, help="the game's box (default 11)")
+    group.add_argument(
+        "--font",
+        action="append",
+        help="a font file, a JSON width table, or 'cells'; repeat it for a fallback chain",
+    )
+    group.add_argument(
+        "--font-size", type=int, help="the game's size for a font file (default 100)"
+    )
+    group.add_argument("--encoding", help="of files that are neither UTF-8 nor UTF-16")
+
+    group = parser.add_argument_group("what the game is doing")
+    for flag, meaning in {
+        "--english-break-fix": "the map has the fix to English line breaking",
+        "--paused": "the game is paused",
+        "--shop": "the player is at a shop",
+        "--battle": "a battle is on",
+    }.items():
+        group.add_argument(flag, action="store_true", default=None, help=meaning)
+    group.add_argument("--screen", choices=SCREENS[1:], help="the menu that is open")
+    group.add_argument(
+        "--key-labels",
+        type=lambda text: text.split(","),
+        metavar="A,B,...",
+        help="the ten buttons' keys; nine bare commas are a controller",
+    )
+
+
+def layout_options(arguments: Namespace) -> Options:
+    given: dict[str, Any] = {name: getattr(arguments, name) for name in _KEYWORDS}
+    return cast(Options, {name: value for name, value in given.items() if value is not None})

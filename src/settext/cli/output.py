@@ -1,0 +1,54 @@
+"""Printing, in such a way that a script's text stays text."""
+
+import sys
+
+from settext.commands.events import Event
+from settext.layout.box import Line, Run
+from settext.markup.errors import SetTextError
+from settext.markup.printable import printable
+
+_KEY_SIGNS = {
+    "UpArrow": "↑",
+    "DownArrow": "↓",
+    "LeftArrow": "←",
+    "RightArrow": "→",
+    "Escape": "Es",
+    "Enter": "↵",
+    "": "●",
+}
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def say_json(value: object) -> None:
+    import json
+
+    print(json.dumps(value))
+
+
+def report(error: SetTextError) -> None:
+    sys.stdout.flush()
+    print(printable(f"{error.place or 'settext'}: error: {error.cause}"), file=sys.stderr)
+
+
+def run_text(run: Run) -> str:
+    """Return a run for a terminal, with two cells of text for each picture."""
+    if run.sprite is None:
+        return printable(run.text)
+    if run.sprite.kind == "button":
+        label = str(run.sprite.name)
+        sign = printable(_KEY_SIGNS.get(label, label[:1]))
+    else:
+        sign = "★" if run.sprite.kind == "star" else "◆"
+    return sign.ljust(2) * len(run.text)
+
+
+def line_text(line: Line) -> str:
+    return "".join(map(run_text, line.typed_runs)).rstrip(" ")
+
+
+def event_text(event: Event) -> str:
+    fields = (f"{name}={value!r}" for name, value in vars(event).items() if value is not None)
+    return " ".join([event.command, *fields])

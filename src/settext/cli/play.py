@@ -1,0 +1,54 @@
+"""Play a dialogue. With no source, play the demo. With no terminal, print a transcript."""
+
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+
+from settext.cli.extras import require
+from settext.cli.sources import Selection, add_source_arguments
+from settext.cli.transcript import print_json, print_transcript
+from settext.engine.autoplay import KEY_NAMES, parse_keys
+from settext.engine.setup import Options
+from settext.fonts.cells import Cells
+
+_FRAME_CELLS = 6
+_FEWEST_CELLS = 8
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source_arguments(parser)
+    parser.add_argument("--keys", metavar="KEY,...", help=f"play without a person: {KEY_NAMES}")
+    parser.add_argument(
+        "--trace", action="store_true", help="show events and, under game, the backtracking fields"
+    )
+    parser.add_argument("--window", action="store_true", help="play in a pygame window")
+
+
+def run(arguments: Namespace) -> int:
+    selection = Selection(arguments)
+    line = selection.first()
+    keys = None if arguments.keys is None else parse_keys(arguments.keys)
+    if arguments.window:
+        require("pygame", "pygame", "--window")
+        from settext.pygame.window import play_in_window
+
+        play_in_window(selection.dialogue(line), f"settext ({selection.heading()})")
+    elif arguments.json:
+        print_json(selection.dialogue(line), keys, arguments.trace)
+    elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
+        from settext.cli.terminal import play_in_terminal
+
+        dialogue = selection.dialogue(line, **_in_cells(selection))
+        play_in_terminal(dialogue, selection.heading(), arguments.trace)
+    else:
+        print_transcript(selection.dialogue(line), keys, selection.heading(), arguments.trace)
+    return 0
+
+
+def _in_cells(selection: Selection) -> Options:
+    """Rules that lay text out for the screen it is on get the terminal's own font."""
+    if not selection.setup.rules.adapts_to_screen:
+        return {}
+    room = max(shutil.get_terminal_size().columns - _FRAME_CELLS, _FEWEST_CELLS)
+    width = selection.arguments.width or Cells.default_width
+    return {"font": Cells(scalable=False), "width": min(width, room)}

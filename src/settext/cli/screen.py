@@ -1,0 +1,123 @@
+"""What the live terminal shows."""
+
+from rich import box as frames
+from rich.cells import cell_len
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.text import Text
+
+from settext.cli.output import line_text, run_text
+from settext.engine.controls import Controls
+from settext.engine.dialogue import Dialogue
+from settext.engine.steps import Prompt, Wait
+from settext.fonts.cells import Cells
+from settext.fonts.segments import graphemes
+from settext.layout.box import Box, Line, Style
+from settext.markup.printable import printable
+
+# The terminal's own colours stay readable on its background, dark or light.
+_COLORS = (
+    *("", "red", "green", "bright_blue", "bright_white"),
+    *("cyan", "yellow", "bright_black", "green", "dark_orange"),
+)
+_RAINBOW = ("red", "dark_orange", "yellow", "green", "cyan", "bright_blue", "magenta")
+_FRAMES = {1: frames.HEAVY, 2: frames.HEAVY, 3: frames.DOUBLE, 4: frames.SQUARE, 5: frames.DOUBLE}
+_FRAME_CELLS = 4
+_OPTIONS_SHOWN = 8
+
+
+def screen(controls: Controls, heading: str, notice: str, trace: list[str]) -> RenderableType:
+    dialogue = controls.dialogue
+    parts: list[RenderableType] = [Text(printable(heading), "dim"), Text(), _main_box(dialogue)]
+    if dialogue.prompt:
+        parts.append(_prompt(dialogue.prompt, controls))
+    if not dialogue.in_history:
+        parts += [_bubble(bubble.box, dialogue.time) for bubble in dialogue.bubbles[-3:]]
+    parts += [Text(_key_help(controls), "dim"), Text(printable(notice))]
+    parts += [Text(printable(line), "dim") for line in trace]
+    return Padding(Group(*parts), (0, 1))
+
+
+def _main_box(dialogue: Dialogue) -> Panel:
+    box, position = dialogue.box, dialogue.history_position
+    in_cells = isinstance(box.area.font, Cells)
+    cells = round(box.area.box_width) if in_cells else Cells.default_width
+    rows = []
+    for line in box.lines:
+        text = Text(" " * round(max(line.x, 0) * cells / box.area.box_width))
+        text += _styled(line, dialogue.time)
+        if box.excess_width(line) or box.excess_height(line):
+            text.append(" <- outside", "reverse")
+        rows.append(text)
+    rows += [Text()] * (min(box.area.height, 12) - len(rows))
+    is_waiting = dialogue.wait not in (None, Wait.PROMPT)
+    mark = f"history {position[0]} / {position[1]}" if position else "more" * is_waiting
+    return Panel(
+        Text("\n").join(rows),
+        _FRAMES.get(box.look.frame, frames.ROUNDED),
+        title=_title(box),
+        title_align="left",
+        subtitle=Text(mark) if mark else None,
+        subtitle_align="right",
+        style="dim" if position or box.look.hidden else "none",
+        width=int(max([cells, *(row.cell_len for row in rows)])) + _FRAME_CELLS,
+    )
+
+
+def _title(box: Box) -> Text | None:
+    name = box.look.speaker_name
+    return Text(printable(name), "bold") if name else None
+
+
+def _bubble(box: Box, time: float) -> Padding:
+    text = Text("\n").join(_styled(line, time) for line in box.lines)
+    widest = max(
+        [cell_len(box.look.speaker_name or "") + 2, *map(cell_len, map(line_text, box.lines))]
+    )
+    panel = Panel(text, title=_title(box), title_align="left", width=widest + _FRAME_CELLS)
+    return Padding(panel, (0, 0, 0, 4))
+
+
+def _styled(line: Line, time: float) -> Text:
+    text = Text()
+    for run in line.typed_runs:
+        if not run.style.rainbow:
+            text.append(run_text(run), _style(run.style))
+            continue
+        for letter in graphemes(run_text(run)):
+            text.append(letter, _RAINBOW[(len(text) - int(time * 6)) % len(_RAINBOW)])
+    text.rstrip()
+    return text
+
+
+def _style(style: Style) -> str:
+    """A cell cannot move, so effects show as kinds of type."""
+    effects = ["bold"] * style.shaky + ["italic"] * style.wavy + ["underline"] * bool(style.glitchy)
+    return " ".join([_COLORS[style.color], *effects]).strip()
+
+
+def _prompt(prompt: Prompt, controls: Controls) -> Text:
+    if not prompt.labels:
+        caption = f"{prompt.caption.text} " if prompt.caption else ""
+        blanks = "_" * min(prompt.max_length - len(controls.entry), 20)
+        return Text(printable(f"  {caption}> {controls.entry}{blanks}"), "bold")
+    first = max(
+        min(controls.selected - _OPTIONS_SHOWN // 2, len(prompt.labels) - _OPTIONS_SHOWN), 0
+    )
+    rows = []
+    for index, label in enumerate(prompt.labels[first : first + _OPTIONS_SHOWN], first):
+        is_selected = index == controls.selected
+        row = Text("  > " if is_selected else "    ", "bold" if is_selected else "")
+        rows.append(row + Text(" ").join(_styled(line, 0) for line in label.lines))
+    return Text("\n").join(rows)
+
+
+def _key_help(controls: Controls) -> str:
+    prompt = controls.dialogue.prompt
+    if prompt is None:
+        return "Enter confirm   X skip   B or Left back   F fast-forward   Q quit"
+    cancel = "Esc cancel   " * prompt.can_cancel
+    if prompt.labels:
+        return f"Up/Down choose   Enter confirm   {cancel}B or Left back   Q quit"
+    return f"Type, then Enter to confirm   {cancel}Left back   Ctrl-C quit"

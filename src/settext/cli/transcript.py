@@ -1,0 +1,99 @@
+"""Play with no person, as plain text or as one JSON object for each wait."""
+
+from settext.cli.output import event_text, line_text, say, say_json
+from settext.commands.events import Event
+from settext.engine.autoplay import KeyPress, Moment, autoplay
+from settext.engine.dialogue import Dialogue
+from settext.engine.steps import Prompt
+from settext.layout.box import Box
+
+
+def print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) -> None:
+    for moment in autoplay(dialogue, keys):
+        if dialogue.finished or moment.is_repeat:
+            break
+        prompt = dialogue.prompt
+        events = [entry for entry in moment.log if isinstance(entry, Event)]
+        record = {
+            "key": moment.key and str(moment.key),
+            "wait": dialogue.wait,
+            "lines": [line.text for line in dialogue.box.lines],
+            "speaker": dialogue.box.speaker,
+            "in_history": dialogue.in_history,
+            "can_back": dialogue.can_back,
+            "why_not_back": dialogue.why_not_back,
+            "prompt": prompt and {"kind": prompt.kind, "options": prompt.options},
+            "events": [{"command": event.command, **vars(event)} for event in events],
+        }
+        say_json(record | dialogue.trace if trace else record)
+
+
+def print_transcript(
+    dialogue: Dialogue, keys: list[KeyPress] | None, heading: str, trace: bool
+) -> None:
+    say(heading)
+    printed: Box | None = None
+    refusal, was_in_history = None, False
+    for moment in autoplay(dialogue, keys):
+        if moment.key and (keys or trace):
+            is_refused = moment.key.name == "back" and refusal
+            say(f"\n> {moment.key}" + (f" (no going back: {refusal})" if is_refused else ""))
+        if moment.is_repeat:
+            say("\n(The dialogue has come round to where it was before.)")
+            return
+        printed = _print_moment(dialogue, moment, printed, was_in_history, trace)
+        refusal, was_in_history = dialogue.why_not_back, dialogue.in_history
+    if dialogue.prompt and keys is None:
+        answer = "choose:0" if dialogue.prompt.labels else "enter:1"
+        say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
+
+
+def _print_moment(
+    dialogue: Dialogue, moment: Moment, printed: Box | None, was_in_history: bool, trace: bool
+) -> Box | None:
+    """Print what is new since the last wait. Return the live box, if it has been printed."""
+    for entry in moment.log:
+        if isinstance(entry, Box):
+            if not _is_same(entry, printed):
+                _print_box(entry)
+            printed = None
+        elif trace:
+            say(f"  * {event_text(entry)}")
+    if position := dialogue.history_position:
+        _print_box(dialogue.box, f"(history {position[0]} / {position[1]})")
+    elif not _is_same(dialogue.box, printed) or (was_in_history and not dialogue.finished):
+        printed = dialogue.box_as_read
+        _print_box(printed)
+    for entry in moment.log:
+        if isinstance(entry, Event) and entry.command == "minibubble" and not trace:
+            say(f"    (bubble) {' '.join(vars(entry)['text'].split())}")
+    if dialogue.prompt:
+        _print_prompt(dialogue.prompt)
+    if trace:
+        for name, value in dialogue.trace.items():
+            say(f"  {name} = {value!r}")
+    return printed
+
+
+def _is_same(box: Box, printed: Box | None) -> bool:
+    return printed is not None and box.lines == printed.lines
+
+
+def _print_box(box: Box, note: str = "") -> None:
+    if box.is_empty and not note:
+        return
+    say()
+    name = box.look.speaker_name
+    if name or note:
+        say(f"{name + ':' if name else ''} {note}".strip())
+    for line in box.lines:
+        is_outside = box.excess_width(line) or box.excess_height(line)
+        say(f"  {line_text(line)}{'  <- outside the box' if is_outside else ''}".rstrip())
+
+
+def _print_prompt(prompt: Prompt) -> None:
+    for index, option in enumerate(prompt.options):
+        say(f"    {index}) {option}")
+    if not prompt.labels:
+        caption = f"{prompt.caption.text} " if prompt.caption else ""
+        say(f"    {caption}({prompt.kind}, up to {prompt.max_length})")

@@ -1,0 +1,96 @@
+"""Print each box with its lines and their widths, and mark those that leave the box."""
+
+from argparse import ArgumentParser, Namespace
+
+from settext.cli.output import line_text, report, say, say_json
+from settext.cli.sources import Selection, add_source_arguments, line_name
+from settext.commands.values import Role
+from settext.engine.api import organise_lines
+from settext.engine.autoplay import all_boxes
+from settext.engine.setup import Options, Setup
+from settext.layout.box import Box, Line
+from settext.markup.errors import SetTextError, UsageError
+from settext.script.script import ScriptLine
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source_arguments(parser)
+    parser.add_argument(
+        "--markup", action="store_true", help="print the string that OrganiseLines returns"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.source is None and arguments.text is None:
+        raise UsageError("name a file or folder, give --text, or use - for standard input")
+    selection = Selection(arguments)
+    if not (arguments.json or arguments.markup):
+        say(selection.heading())
+    results: list[object] = []
+    status = 0
+    for line in selection.lines():
+        # One faulty line should not hide the rest of a file.
+        try:
+            (_print_markup if arguments.markup else _print_boxes)(selection, line, results)
+        except SetTextError as error:
+            report(error)
+            status = 2
+    if arguments.json:
+        say_json(results)
+    return status
+
+
+def _identity(line: str) -> dict[str, object]:
+    source = line.source if isinstance(line, ScriptLine) else None
+    return {"path": source and source.path, "id": source and source.line_id}
+
+
+def _print_markup(selection: Selection, line: str, results: list[object]) -> None:
+    options: Options = {**selection.options, "rules": "game"}
+    setup = Setup.of(**options)
+    area, context = setup.area, setup.context
+    markup = organise_lines(
+        line,
+        area.width,
+        font=area.font,
+        language=area.language,
+        english_break_fix=context.english_break_fix,
+        paused=context.paused,
+        shop=context.shop,
+        key_labels=context.key_labels,
+        state=selection.state,
+        script=setup.script,
+    )
+    if selection.arguments.json:
+        results.append({**_identity(line), "markup": markup})
+    else:
+        say(markup if selection.is_one_line else f"\n{line_name(line)}\n{markup}")
+
+
+def _print_boxes(selection: Selection, line: str, results: list[object]) -> None:
+    dialogue = selection.dialogue(line)
+    for number, box in enumerate(all_boxes(dialogue), 1):
+        if selection.arguments.json:
+            lines = [_line_json(box, each) for each in box.lines]
+            results.append({**_identity(line), "speaker": box.speaker, "lines": lines})
+            continue
+        speaker = f" ({box.look.speaker_name})" if box.look.speaker_name else ""
+        role = "" if dialogue.role is Role.BOX else f" ({dialogue.role})"
+        say(f"\n{line_name(line)}{role}, box {number}{speaker}")
+        for each in box.lines:
+            say(f"{each.width:7.2f}  {line_text(each)}{_marks(box, each)}".rstrip())
+    if dialogue.prompt and not selection.arguments.json:
+        say(
+            f"         ({dialogue.prompt.kind} prompt) {' / '.join(dialogue.prompt.options)}".rstrip()
+        )
+
+
+def _line_json(box: Box, line: Line) -> dict[str, object]:
+    too_wide, too_tall = bool(box.excess_width(line)), bool(box.excess_height(line))
+    return {"text": line.text, "width": line.width, "too_wide": too_wide, "too_tall": too_tall}
+
+
+def _marks(box: Box, line: Line) -> str:
+    excess = box.excess_width(line)
+    wide = f"  <- too wide by {excess:.2f}" if excess else ""
+    return wide + ("  <- too tall: below the box" if box.excess_height(line) else "")

@@ -1,0 +1,164 @@
+"""Binds a written command to its row of the table, with typed arguments."""
+
+import keyword
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from settext.commands.kinds import KINDS, MismatchError, kind_named
+from settext.commands.options import read_options
+from settext.commands.spec import CommandSpec, Delivery, Parameter, command
+from settext.commands.table import COMMANDS
+from settext.commands.values import FIT_DIALECT, Argument, Dialect, LineRef, Nested, Options
+from settext.markup.errors import (
+    BadArgumentError,
+    SetTextError,
+    UnknownCommandError,
+    UsageError,
+    excerpt,
+)
+from settext.markup.tokens import Command
+
+HostCommands = Mapping[str, str | Sequence[str]]
+"""A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""
+
+_LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
+_LIST_ITEMS_ONLY = (-1, -2, -3)
+
+
+class Call(NamedTuple):
+    """A command and its arguments. Parameters of the forms not taken are None."""
+
+    spec: CommandSpec
+    arguments: Mapping[str, Any]
+
+    def references(self) -> Iterator[LineRef | Nested]:
+        """Yield every line and piece of markup that this call can lead to."""
+        for value in self.arguments.values():
+            if isinstance(value, Options):
+                parts = (*value.lines, *value.labels)
+            else:
+                parts = value if type(value) is tuple else (value,)
+            for part in parts:
+                if isinstance(part, Nested) or (isinstance(part, LineRef) and self._leads_to(part)):
+                    yield part
+
+    def _leads_to(self, line: LineRef) -> bool:
+        # To `pickitem`, the first three common lines mean "stay", "swap" and "drop".
+        return self.spec.name != "pickitem" or line.id not in _LIST_ITEMS_ONLY
+
+
+class Binder:
+    """Binds commands under one dialect, remembering the most recent ones."""
+
+    def __init__(self, dialect: Dialect, host_specs: tuple[CommandSpec, ...] = ()) -> None:
+        self.dialect = dialect
+        self.commands = COMMANDS | {spec.name: spec for spec in host_specs}
+        self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
+
+    def bind(self, token: Command) -> Call:
+        try:
+            return self._bind_text(token.text)
+        except SetTextError as error:
+            raise error.at(token.span.place) from None
+
+    def _bind_uncached(self, text: str) -> Call:
+        name, *texts = text[1:-1].split(",")
+        spec = self.commands.get(name.strip().lower())
+        if spec is None:
+            raise self._unknown(name.strip().lower(), text)
+        offsets = accumulate((len(each) + 1 for each in texts), initial=len(name) + 2)
+        written = list(map(Argument, texts, offsets))
+        form = next((form for form in spec.forms if self._takes(form, written)), None)
+        if form is None:
+            usage = " or ".join(describe(spec.name, form) for form in spec.forms)
+            raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
+
+        arguments: dict[str, Any] = {each.name: None for other in spec.forms for each in other}
+        for index, parameter in enumerate(form):
+            try:
+                arguments[parameter.name] = self._read(parameter, written, index)
+            except MismatchError as wanted:
+                hint = " (\uff0c is a full-width comma)" if "\uff0c" in text else ""
+                subject = parameter.name.replace("_", " ").strip() or f"parameter {index + 1}"
+                cause = f"in {excerpt(text)}, {subject} must be {wanted}{hint}"
+                raise BadArgumentError(cause) from None
+        arguments.pop("_", None)
+        return Call(spec, arguments)
+
+    def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
+        return len(written) >= sum(not each.optional for each in form) and all(
+            self.dialect.keyword(argument.text) in parameter.keywords
+            for parameter, argument in zip(form, written, strict=False)
+            if parameter.keywords
+        )
+
+    def _read(self, parameter: Parameter, written: list[Argument], index: int) -> object:
+        kind = kind_named(parameter.kind)
+        if kind is None:
+            return read_options(written[index:], self.dialect)
+        if parameter.repeats:
+            return tuple(kind.read(argument, self.dialect) for argument in written[index:])
+        if index < len(written):
+            return kind.read(written[index], self.dialect)
+        return parameter.default and kind.read(Argument(parameter.default, 0), self.dialect)
+
+    def _unknown(self, name: str, text: str) -> SetTextError:
+        from difflib import get_close_matches
+
+        if not name:
+            return UnknownCommandError(f"{excerpt(text)} names no command; is a bar doubled?")
+        if (match := _LOST_COMMA.match(name)) and match[1] in self.commands:
+            return BadArgumentError(
+                f"in {excerpt(text)}, '{match[1]}' needs a plain comma after it"
+            )
+        nearest = get_close_matches(name[:40], self.commands, n=1)
+        hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+        return UnknownCommandError(f"'{excerpt(name, 30)}' is not a command{hint}")
+
+
+def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> Binder:
+    """Return a binder that knows the host's commands too. Equal requests share one."""
+    declared = tuple(
+        (name, (forms,) if isinstance(forms, str) else tuple(forms))
+        for name, forms in (host_commands or {}).items()
+    )
+    return _shared_binder(dialect, declared)
+
+
+@lru_cache(maxsize=16)
+def _shared_binder(dialect: Dialect, declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Binder:
+    return Binder(dialect, tuple(_host_spec(name.lower(), forms) for name, forms in declared))
+
+
+def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
+    if name in COMMANDS:
+        raise UsageError(f"'{name}' is a command already; give yours another name")
+    spec = command(name, "The host's own.", *forms, action="host", delivery=Delivery.HOLD)
+    for parameter in (each for form in spec.forms for each in form):
+        if keyword.iskeyword(parameter.name) or parameter.name == "command":
+            raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
+        if parameter.kind in ("options", "bubble", "caption", "command", "flags"):
+            raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
+        if parameter.default:
+            try:
+                kind = kind_named(parameter.kind) or KINDS["text"]
+                kind.read(Argument(parameter.default, 0), FIT_DIALECT)
+            except MismatchError as wanted:
+                raise UsageError(
+                    f"in '{name}', the default of {parameter.name} must be {wanted}"
+                ) from None
+    return spec
+
+
+def describe(name: str, form: tuple[Parameter, ...]) -> str:
+    """Spell a form as a call, such as `|wait,SECONDS|`."""
+    parts = [name]
+    for each in form:
+        word = "/".join(each.keywords) or each.name.upper() + "..." * each.repeats
+        parts.append(f"[,{word}]" if each.optional else f",{word}")
+    return f"|{''.join(parts)}|"

@@ -1,0 +1,210 @@
+"""The kinds of parameter: how each is read, and how the manual describes it."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from settext.commands.values import (
+    Argument,
+    Dialect,
+    Entity,
+    FlagTest,
+    LineRef,
+    Nested,
+    Role,
+    Variable,
+)
+from settext.markup.numbers import read_decimal, read_integer
+from settext.markup.source import Key
+
+GAME_SLOTS = {"flag": 750, "var": 70, "string": 15, "regional": 100, "mapflag": 10}
+
+_NAME = re.compile(r"[^\W\d][\w.-]*")
+_VARIABLE = re.compile(r"\s*v(?:ar)?(\s*\d+\s*)", re.ASCII)
+_NESTED_SYNTAX = str.maketrans("{}", "|,")
+
+
+class MismatchError(Exception):
+    """An argument is not of its kind. The message says what would be."""
+
+
+class Kind(NamedTuple):
+    read: Callable[[Argument, Dialect], object]
+    annotation: str
+    """The type that reaches an event."""
+    description: str
+
+
+def integer(argument: Argument, dialect: Dialect) -> int:
+    number = read_integer(argument.text)
+    if number is None:
+        raise MismatchError("a whole number")
+    if not dialect.holds(number):
+        raise MismatchError(f"a whole number that fits in {dialect.integer_bits} bits")
+    return number
+
+
+def _between(low: int, high: int, argument: Argument, dialect: Dialect) -> int:
+    number = read_integer(argument.text)
+    if number is None or not low <= number <= high:
+        raise MismatchError(f"a whole number from {low} to {high}")
+    return number
+
+
+def _decimal(argument: Argument, dialect: Dialect) -> float:
+    number = read_decimal(argument.text)
+    if number is None:
+        raise MismatchError("a number, with a point for decimals")
+    return number
+
+
+def _decimal_or(words: tuple[str, ...], argument: Argument, dialect: Dialect) -> float | None:
+    return None if dialect.keyword(argument.text) in words else _decimal(argument, dialect)
+
+
+def _boolean(argument: Argument, dialect: Dialect) -> bool:
+    word = argument.text.strip().lower()
+    if word not in ("true", "false"):
+        raise MismatchError("true or false")
+    return word == "true"
+
+
+def _identifier(argument: Argument, dialect: Dialect) -> Key:
+    if dialect.names and read_integer(argument.text) is None:
+        if not _NAME.fullmatch(name := argument.text.strip()):
+            raise MismatchError("a whole number or a name")
+        return name
+    return integer(argument, dialect)
+
+
+def _slot(bank: str, argument: Argument, dialect: Dialect) -> Key:
+    if dialect.names:
+        return _identifier(argument, dialect)
+    return _between(0, GAME_SLOTS[bank] - 1, argument, dialect)
+
+
+def _in_variable(argument: Argument, dialect: Dialect) -> Variable:
+    return Variable(_slot("var", argument, dialect))
+
+
+def _item(argument: Argument, dialect: Dialect) -> Key | Variable:
+    if match := _VARIABLE.fullmatch(argument.text):
+        return _in_variable(Argument(match[1], argument.offset), dialect)
+    return _identifier(argument, dialect)
+
+
+def _value(argument: Argument, dialect: Dialect) -> int | Variable:
+    if dialect.keyword(argument.text) == "money":
+        return Variable(None)
+    value = _item(argument, dialect)
+    return Variable(value) if isinstance(value, str) else value
+
+
+def _label(argument: Argument, dialect: Dialect) -> Key:
+    text = argument.text.strip()
+    if text and text[0] not in "+-0123456789":
+        return text
+    if read_integer(text) is None:
+        raise MismatchError("a whole number or a name")
+    return integer(argument, dialect)
+
+
+def _flag_tests(argument: Argument, dialect: Dialect) -> tuple[FlagTest, ...]:
+    parts = [part.strip() for part in argument.text.split("@")]
+    if len(parts) == 1 and not dialect.names:
+        return (FlagTest(_slot("flag", argument, dialect), True),)
+    slots = [_slot("flag", Argument(part.removeprefix("-"), 0), dialect) for part in parts]
+    # In a list, flag 0 counts as negated: the game tests the sign of the number.
+    return tuple(
+        FlagTest(slot, not part.startswith("-") and (slot != 0 or len(parts) == 1))
+        for slot, part in zip(slots, parts, strict=True)
+    )
+
+
+def line(argument: Argument, dialect: Dialect, role: Role, table: str | None = None) -> LineRef:
+    return LineRef(_identifier(argument, dialect), role, table)
+
+
+def nested(argument: Argument, role: Role) -> Nested:
+    return Nested(argument.text.translate(_NESTED_SYNTAX), argument.offset, role)
+
+
+def text_or_line(
+    argument: Argument, dialect: Dialect, role: Role, table: str | None = None
+) -> LineRef | Nested:
+    if argument.text.startswith("@"):
+        return nested(Argument(argument.text[1:], argument.offset + 1), role)
+    try:
+        return line(argument, dialect, role, table)
+    except MismatchError:
+        raise MismatchError("a line id, or @ and a text with } for each comma") from None
+
+
+def _command(argument: Argument, dialect: Dialect) -> Nested:
+    return Nested(f"|{argument.text}|", argument.offset - 1, Role.CALL)
+
+
+def _line_kind(role: Role, table: str | None, description: str) -> Kind:
+    return Kind(partial(line, role=role, table=table), "int | str", description)
+
+
+def _slot_kind(bank: str, noun: str) -> Kind:
+    description = f"{noun}: 0 to {GAME_SLOTS[bank] - 1} under `game`, any id under `fit`"
+    return Kind(partial(_slot, bank), "int | str", description)
+
+
+KINDS = {
+    "int": Kind(integer, "int", "A whole number"),
+    "float": Kind(_decimal, "float", "A number"),
+    "nullable": Kind(partial(_decimal_or, ("null",)), "float | None", "A number, or `null`"),
+    "scale": Kind(
+        partial(_decimal_or, ("x", "y")),
+        "float | None",
+        "A number; `x` or `y` is the present height",
+    ),
+    "bool": Kind(_boolean, "bool", "`true` or `false`"),
+    "switch": Kind(
+        lambda argument, dialect: dialect.keyword(argument.text) == "true",
+        "bool",
+        "`true`; anything else counts as false",
+    ),
+    "text": Kind(lambda argument, _: argument.text, "str", "Any text"),
+    "word": Kind(lambda argument, dialect: dialect.keyword(argument.text), "str", "A keyword"),
+    "id": Kind(_identifier, "int | str", "A whole number or, under `fit`, a name"),
+    "item": Kind(_item, "int | str", "An id, or `v3` or `var3` for the one in variable 3"),
+    "value": Kind(
+        _value, "int", "A whole number, `v3`, `var3`, `money` or, under `fit`, a variable's name"
+    ),
+    "invar": Kind(_in_variable, "int", "A variable, which holds the number meant"),
+    "label": Kind(_label, "int | str", "A whole number or a name"),
+    "entity": Kind(
+        lambda argument, dialect: Entity(_label(argument, dialect)),
+        "int | str",
+        "A character: a number, `caller`, `this` (the speaker) or a name",
+    ),
+    "flag": _slot_kind("flag", "A flag"),
+    "var": _slot_kind("var", "A variable"),
+    "string": _slot_kind("string", "A string"),
+    "regional": _slot_kind("regional", "A regional flag"),
+    "mapflag": _slot_kind("mapflag", "A map flag"),
+    "flags": Kind(_flag_tests, "object", "A flag, or several joined by `@`; `-` negates one"),
+    "line": _line_kind(Role.BOX, None, "A line id; -1 is the first common line"),
+    "called": _line_kind(Role.CALL, None, "The id of a line to insert"),
+    "menuline": _line_kind(Role.CALL, "MenuText", "A row of MenuText"),
+    "commonline": _line_kind(Role.BOX, "CommonDialogue", "A row of CommonDialogue"),
+    "bubble": Kind(
+        partial(text_or_line, role=Role.BUBBLE),
+        "str",
+        "A line id, or `@` and a text with `{` for each bar and `}` for each comma",
+    ),
+    "caption": Kind(partial(text_or_line, role=Role.LABEL), "str", "As `bubble`, for a label"),
+    "command": Kind(_command, "str", "The name of a command without parameters"),
+}
+
+
+def kind_named(name: str) -> Kind | None:
+    """Return a kind from `KINDS`, or the range that a name such as `0..9` spells."""
+    if match := re.fullmatch(r"(-?\d{1,9})\.\.(\d{1,9})", name):
+        return Kind(partial(_between, int(match[1]), int(match[2])), "int", name)
+    return KINDS.get(name)

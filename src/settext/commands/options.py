@@ -1,0 +1,59 @@
+"""Reads the parameters of `prompt`, whose number depends on one of them."""
+
+from settext.commands.kinds import MismatchError, integer, line, nested, text_or_line
+from settext.commands.values import Argument, Dialect, Options, Role, Word
+from settext.markup.numbers import read_decimal, read_integer
+
+_TABLES = {"menu": "MenuText", "main": "MenuText", "card": "CardDialogue"}
+
+
+def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
+    source = dialect.keyword(arguments[0].text)
+    if dialect.names and "=" in source:
+        return _pairs(arguments, dialect)
+    if len(arguments) < 3:
+        raise MismatchError("yesno and two lines, or a source, a layout, a count, lines and labels")
+    if source == "yesno":
+        lines = tuple(line(argument, dialect, Role.BOX) for argument in arguments[1:3])
+        cancel = _cancel(arguments[-1], 2) if len(arguments) > 3 else 1
+        return Options(lines, (Word("yes"), Word("no")), cancel)
+
+    for part in arguments[1].text.split(";"):
+        if part.startswith(("x", "$")) and read_decimal(part[1:]) is None:
+            raise MismatchError(f"a list whose layout has a number after '{part[0]}'")
+    count = integer(arguments[2], dialect)
+    rest = arguments[3:]
+    if not 0 < 2 * count <= len(rest):
+        raise MismatchError(
+            f"a count above 0 and then that many lines and labels ({count} of each)"
+        )
+    table = _TABLES.get(source)
+    label_table = None if source == "card" else table
+    return Options(
+        tuple(line(argument, dialect, Role.BOX, table) for argument in rest[:count]),
+        tuple(
+            text_or_line(each, dialect, Role.LABEL, label_table) for each in rest[count:][:count]
+        ),
+        _cancel(arguments[-1], count),
+    )
+
+
+def _pairs(arguments: list[Argument], dialect: Dialect) -> Options:
+    pairs = arguments[:-1] if arguments[-1].text.startswith("$") else arguments
+    lines, labels = [], []
+    for text, offset in pairs:
+        target, equals, label = text.partition("=")
+        if not equals:
+            raise MismatchError("LINE=LABEL pairs, with } for a comma inside a label")
+        lines.append(line(Argument(target, offset), dialect, Role.BOX))
+        labels.append(nested(Argument(label, offset + len(target) + 1), Role.LABEL))
+    return Options(tuple(lines), tuple(labels), _cancel(arguments[-1], len(pairs)))
+
+
+def _cancel(argument: Argument, count: int) -> int | None:
+    if not argument.text.startswith("$"):
+        return None
+    index = read_integer(argument.text[1:])
+    if index is None or not -1 <= index < count:
+        raise MismatchError(f"a list whose cancel option is from $0 to ${count - 1}")
+    return None if index == -1 else index

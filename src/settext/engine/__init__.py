@@ -1,0 +1,4 @@
+"""Runs markup: state, the interpreter, the histories, the rule sets, `Dialogue`.
+
+Nothing here reads a clock or a key, or keeps state outside the objects that it hands out.
+"""

@@ -1,0 +1,70 @@
+"""The two functions that need no `Dialogue` of the caller's own."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from settext.commands.values import Role
+from settext.engine.autoplay import all_boxes
+from settext.engine.dialogue import Dialogue
+from settext.engine.organise import organise
+from settext.engine.setup import Options, as_script, context_of
+from settext.engine.state import State
+from settext.fonts.loading import FontChoice, load_font
+from settext.fonts.table import game_table
+from settext.languages import language_tag
+from settext.layout.box import Box
+from settext.markup.errors import UsageError
+from settext.markup.source import Source, Span
+from settext.markup.tokens import tokenize, untokenize
+from settext.script.script import Lines, Script, ScriptLine
+
+
+def wrap(
+    text: str,
+    *,
+    state: State | None = None,
+    seed: int | None = None,
+    role: Role | str | None = None,
+    **options: Unpack[Options],
+) -> list[Box]:
+    """Return every box up to the end or the first prompt, fully typed. `state` stays as it is."""
+    dialogue = Dialogue(text, state=state and state.copy(), seed=seed, role=role, **options)
+    return list(all_boxes(dialogue))
+
+
+def organise_lines(
+    text: str,
+    max_offset: float,
+    *,
+    size: float = 1.0,
+    font: FontChoice | None = None,
+    font_size: int | None = None,
+    language: str | int = "en",
+    english_break_fix: bool = False,
+    paused: bool = False,
+    shop: bool = False,
+    key_labels: Sequence[str] | None = None,
+    state: State | None = None,
+    script: Script | Lines | None = None,
+) -> str:
+    """Return `text` with the line breaks that the game's OrganiseLines would put in."""
+    language = language_tag(language)
+    if language == "ja":
+        return text
+    if not abs(max_offset) < 1e30 or not abs(size) < 1e30:
+        raise UsageError(f"max_offset and size must be finite, not {max_offset} and {size}")
+    source = Source(text)
+    if isinstance(text, ScriptLine):
+        source, script = text.source, script or text.script
+    flags = {"paused": paused, "shop": shop, "english_break_fix": english_break_fix}
+    tokens = organise(
+        tokenize(text, Span(source)),
+        max_offset,
+        size,
+        game_table(language) if font is None else load_font(font, language, font_size),
+        language,
+        context_of({**flags, "key_labels": key_labels}),
+        state.strings if state else {},
+        as_script(script),
+    )
+    return untokenize(tokens)

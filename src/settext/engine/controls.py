@@ -1,0 +1,90 @@
+"""What a player's keys mean, prompts included. Every face maps its own keys to these."""
+
+from contextlib import suppress
+
+from settext.engine import answers
+from settext.engine.dialogue import Dialogue
+from settext.engine.steps import Prompt, PromptKind
+from settext.fonts.segments import graphemes
+from settext.markup.errors import UsageError
+
+_ENTRY_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 -.'"
+
+
+class Controls:
+    """Keeps the cursor in a list of options, and what has been typed into an entry."""
+
+    def __init__(self, dialogue: Dialogue) -> None:
+        self.dialogue = dialogue
+        self._prompt: Prompt | None = None
+        self._selected = 0
+        self._entry = ""
+
+    def _current(self) -> Prompt | None:
+        prompt = self.dialogue.prompt
+        if prompt is not None and prompt is not self._prompt:
+            self._prompt, self._selected = prompt, 0
+            self._entry = "".join(graphemes(prompt.entry)[: prompt.max_length])
+        return prompt
+
+    @property
+    def selected(self) -> int:
+        self._current()
+        return self._selected
+
+    @property
+    def entry(self) -> str:
+        self._current()
+        return self._entry
+
+    @property
+    def takes_entry(self) -> bool:
+        prompt = self._current()
+        return prompt is not None and not prompt.labels
+
+    def accept(self) -> None:
+        prompt = self._current()
+        if prompt is None:
+            self.dialogue.confirm()
+        elif prompt.labels:
+            self.dialogue.choose(self._selected)
+        elif self._allows(prompt, self._entry):
+            self.dialogue.enter(self._entry)
+
+    def cancel(self) -> None:
+        """Back out of a prompt; elsewhere, skip the typing."""
+        if self._current():
+            self.dialogue.cancel()
+        else:
+            self.dialogue.skip()
+
+    def select(self, index: int) -> None:
+        if (prompt := self._current()) and prompt.labels:
+            self._selected = index % len(prompt.labels)
+
+    def move(self, down: int) -> None:
+        """Move through the options or, for players with no keyboard, turn an entry like a dial."""
+        prompt = self._current()
+        if prompt is None or prompt.labels:
+            self.select(self._selected + down)
+        elif prompt.kind is PromptKind.NUMBER:
+            self._entry = str((int(self._entry or 0) - down) % 10**prompt.max_length)
+        else:
+            position = _ENTRY_LETTERS.find(self._entry[-1]) + down if self._entry else 0
+            self._entry = self._entry[:-1] + _ENTRY_LETTERS[position % len(_ENTRY_LETTERS)]
+
+    def type(self, text: str) -> None:
+        """Add to the entry what the prompt allows."""
+        prompt = self._current()
+        for letter in text:
+            if prompt and letter.isprintable() and self._allows(prompt, self._entry + letter):
+                self._entry += letter
+
+    def erase(self) -> None:
+        self._entry = "".join(graphemes(self.entry)[:-1])
+
+    def _allows(self, prompt: Prompt, entry: str) -> bool:
+        with suppress(UsageError):
+            answers.entered(prompt, entry, self.dialogue.setup.rules.is_markup(""))
+            return not prompt.labels
+        return False

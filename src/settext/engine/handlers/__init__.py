@@ -1,0 +1,15 @@
+"""What each command does. Importing this package gives the interpreter its handlers."""
+
+from settext.engine.handlers import (
+    belongings,
+    boxes,
+    checks,
+    flow,
+    inserts,
+    prompts,
+    slots,
+    text,
+    world,
+)
+
+__all__ = ["belongings", "boxes", "checks", "flow", "inserts", "prompts", "slots", "text", "world"]

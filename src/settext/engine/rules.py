@@ -1,0 +1,92 @@
+"""The two rule sets. Each is a value made of parts; no other code asks which one is in force."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from settext.commands.values import FIT_DIALECT, GAME_DIALECT, Dialect
+from settext.engine.history import GameHistory, History, ReadHistory
+from settext.engine.organise import organise
+from settext.fonts.font import Font
+from settext.fonts.loading import default_font
+from settext.fonts.table import game_table
+from settext.layout import fit_setter, game_setter
+from settext.layout.box import Area
+from settext.layout.setting import Typesetter
+from settext.markup.source import Markup
+from settext.markup.tokens import Token
+
+GAME_BOX_WIDTH = 11.0
+ANY_HEIGHT = 1_000_000
+"""The height of an area that grows with its text."""
+
+
+class Rules(NamedTuple):
+    name: str
+    dialect: Dialect
+    break_ahead: Callable[..., list[Token]]
+    """Breaks a string's lines before it is run. Takes what `organise` takes."""
+    typeset: Typesetter
+    new_history: Callable[[], History]
+    is_markup: Callable[[str], bool]
+    """Says whether the commands in a value from `State` run."""
+    waits_before_clearing: bool
+    formats_late_menus: bool
+    """Whether `menu` takes its formats even where the breaker has not replaced it."""
+    adapts_to_screen: bool
+    """Whether a face may lay text out in its own font, as opposed to showing the game's breaks."""
+    most_money: int
+    openings: Mapping[str, str]
+    """By language, markup that every dialogue starts with."""
+    default_font: Callable[[str], Font]
+    default_width: Callable[[Font, str], float]
+    least_box_width: float
+    """The box is this wide, or as wide as the wrap limit if that is more."""
+    bubble_area: Callable[[Area], Area]
+
+
+def _game_bubble(area: Area) -> Area:
+    return area._replace(width=3.5 if area.language == "en" else 3.25, box_width=4.0, height=2)
+
+
+def _fit_bubble(area: Area) -> Area:
+    width = max(area.width * 0.4, min(area.width, 4.0))
+    return area._replace(width=width, box_width=width, height=ANY_HEIGHT)
+
+
+GAME = Rules(
+    name="game",
+    dialect=GAME_DIALECT,
+    break_ahead=organise,
+    typeset=game_setter.typeset,
+    new_history=GameHistory,
+    is_markup=lambda value: True,
+    waits_before_clearing=False,
+    formats_late_menus=False,
+    adapts_to_screen=False,
+    most_money=999,
+    openings={"ja": "|size,0.8,0.9|"},
+    default_font=game_table,
+    default_width=lambda font, language: 9.75 if language == "en" else 10.5,
+    least_box_width=GAME_BOX_WIDTH,
+    bubble_area=_game_bubble,
+)
+
+FIT = Rules(
+    name="fit",
+    dialect=FIT_DIALECT,
+    break_ahead=lambda tokens, *_: tokens,
+    typeset=fit_setter.typeset,
+    new_history=ReadHistory,
+    is_markup=lambda value: isinstance(value, Markup),
+    waits_before_clearing=True,
+    formats_late_menus=True,
+    adapts_to_screen=True,
+    most_money=2**63 - 1,
+    openings={},
+    default_font=default_font,
+    default_width=lambda font, language: font.default_width,
+    least_box_width=0.0,
+    bubble_area=_fit_bubble,
+)
+
+RULES = {rules.name: rules for rules in (FIT, GAME)}

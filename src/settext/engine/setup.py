@@ -1,0 +1,154 @@
+"""Settles a dialogue's options: keywords first, then `settext.toml`, then the folder, then ours."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict, Unpack
+
+from settext.commands.binding import Binder, HostCommands, binder_for
+from settext.commands.events import Event
+from settext.commands.spec import Delivery
+from settext.commands.values import Role
+from settext.engine.rules import ANY_HEIGHT, RULES, Rules
+from settext.fonts.loading import FontChoice, load_font
+from settext.languages import language_tag
+from settext.layout.box import Area, Style
+from settext.layout.context import KEYBOARD, SCREENS, Context
+from settext.markup.errors import UsageError
+from settext.script.script import Lines, Script
+
+NO_SCRIPT = Script()
+
+_START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85}
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Dialogue` and `wrap`. None means the same as leaving one out."""
+
+    rules: str | None
+    script: Script | Lines | None
+    language: str | int | None
+    font: FontChoice | None
+    font_size: int | None
+    width: float | None
+    box_width: float | None
+    height: int | None
+    paused: bool | None
+    shop: bool | None
+    battle: bool | None
+    screen: str | None
+    english_break_fix: bool | None
+    key_labels: Sequence[str] | None
+    commands: HostCommands | None
+    handles: Iterable[str | type[Event]] | None
+
+
+class Setup(NamedTuple):
+    """All that stays the same throughout a dialogue."""
+
+    rules: Rules
+    area: Area
+    context: Context
+    script: Script
+    binder: Binder
+    handles: frozenset[str]
+    """The commands that hold the dialogue until the host resumes it."""
+
+    @classmethod
+    def of(cls, **options: Unpack[Options]) -> "Setup":
+        if unknown := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+        given = {name: value for name, value in options.items() if value is not None}
+        script = as_script(options.get("script"))
+        chosen: dict[str, Any] = {}
+        if script.folder:
+            chosen |= {"rules": "game", "language": script.folder.language or "en"}
+        chosen |= {**script.settings.options, **given}
+        chosen["commands"] = {
+            **script.settings.options.get("commands", {}),
+            **(options.get("commands") or {}),
+        }
+        try:
+            return _settle(chosen, script)
+        except _OptionError as error:
+            from_file = error.option in script.settings.options and error.option not in given
+            place = script.settings.place(error.option) if from_file else None
+            raise UsageError(error.cause, place) from None
+
+    def area_for(self, role: Role) -> Area:
+        if role is Role.BUBBLE:
+            return self.rules.bubble_area(self.area)
+        return self.area._replace(height=ANY_HEIGHT) if role is Role.LABEL else self.area
+
+    def style_for(self, role: Role) -> Style:
+        if size := _START_SIZES.get(role):
+            return Style(size_x=size, size_y=size)
+        return Style(seconds_per_letter=0.03 if self.area.language == "ja" else 0.02)
+
+
+def as_script(script: Script | Lines | None) -> Script:
+    if isinstance(script, str):
+        raise UsageError("script must be a Script, a list or a dict; open a file with Script.load")
+    return NO_SCRIPT if script is None else script if isinstance(script, Script) else Script(script)
+
+
+class _OptionError(UsageError):
+    def __init__(self, option: str, cause: str) -> None:
+        super().__init__(cause)
+        self.option = option
+
+
+def _settle(chosen: dict[str, Any], script: Script) -> Setup:
+    rules = RULES.get(chosen.get("rules", "fit"))
+    if rules is None:
+        raise _OptionError("rules", f"rules must be 'fit' or 'game', not {chosen['rules']!r}")
+    try:
+        binder = binder_for(rules.dialect, chosen["commands"])
+    except UsageError as error:
+        raise _OptionError("commands", error.cause) from None
+    handles = frozenset(
+        each.lower() if isinstance(each, str) else each.command
+        for each in chosen.get("handles", ())
+    )
+    for name in handles:
+        if name not in binder.commands or binder.commands[name].delivery is Delivery.NONE:
+            raise UsageError(
+                f"'{name}' is not a command that reaches the host, so it cannot be handled"
+            )
+    return Setup(rules, _area(chosen, rules), context_of(chosen), script, binder, handles)
+
+
+def _area(chosen: dict[str, Any], rules: Rules) -> Area:
+    for name in ("width", "box_width", "height", "font_size"):
+        value = chosen.get(name, 1)
+        kinds = int | float if "width" in name else int
+        if not isinstance(value, kinds) or not 0 < value <= 1e9 or math.isnan(value):
+            wanted = "a number" if "width" in name else "a whole number"
+            raise _OptionError(
+                name, f"{name} must be {wanted} from above 0 to a billion, not {value!r}"
+            )
+    language = language_tag(chosen.get("language", "en"))
+    if not (language.isascii() and language.replace("-", "").isalnum() and len(language) < 36):
+        raise _OptionError(
+            "language", f"language must be a tag such as en or zh-TW, not {language!r}"
+        )
+    if "font" in chosen:
+        font = load_font(chosen["font"], language, chosen.get("font_size"))
+    else:
+        font = rules.default_font(language)
+    width = chosen.get("width") or rules.default_width(font, language)
+    box_width = max(width, rules.least_box_width)
+    if rules.least_box_width:
+        box_width = chosen.get("box_width", box_width)
+    return Area(font, language, width, box_width, chosen.get("height", 3))
+
+
+def context_of(chosen: Mapping[str, Any]) -> Context:
+    given = {name: chosen[name] for name in Context._fields if chosen.get(name) is not None}
+    if given.get("screen", "") not in SCREENS:
+        raise _OptionError("screen", f"screen must be one of {', '.join(SCREENS[1:])}")
+    labels = given["key_labels"] = tuple(given.get("key_labels", KEYBOARD))
+    if len(labels) != len(KEYBOARD):
+        raise _OptionError(
+            "key_labels", f"key_labels must have {len(KEYBOARD)} labels, one a button"
+        )
+    return Context(**given)

@@ -1,0 +1,91 @@
+"""What a game remembers, and the changes that commands make to it."""
+
+from collections import ChainMap
+from copy import copy
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
+
+from settext.markup.source import Key, as_key
+
+OPEN, TAKEN, COMPLETED = range(3)
+
+
+@dataclass
+class State:
+    """Flags, variables, strings and belongings. What is not listed is false, 0 or empty."""
+
+    flags: dict[Key, bool] = field(default_factory=dict)
+    vars: dict[Key, int] = field(default_factory=dict)
+    strings: dict[Key, str] = field(default_factory=dict)
+    regional_flags: dict[Key, bool] = field(default_factory=dict)
+    map_flags: dict[Key, bool] = field(default_factory=dict)
+    crystal_berries: dict[Key, bool] = field(default_factory=dict)
+    quests: dict[Key, int] = field(default_factory=dict)
+    """0 is open, 1 taken, 2 completed."""
+    item_prices: dict[Key, int] = field(default_factory=dict)
+    medal_prices: dict[Key, int] = field(default_factory=dict)
+    items: list[Key] = field(default_factory=list)
+    key_items: list[Key] = field(default_factory=list)
+    storage: list[Key] = field(default_factory=list)
+    medals: list[Key] = field(default_factory=list)
+    money: int = 0
+    max_items: int = 10
+    max_storage: int = 35
+    area: int = 0
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            bank = getattr(self, each.name)
+            if bank and isinstance(bank, dict) and any(as_key(key) != key for key in bank):
+                setattr(self, each.name, {as_key(key): value for key, value in bank.items()})
+
+    def copy(self) -> "State":
+        return State(**{each.name: copy(getattr(self, each.name)) for each in fields(State)})
+
+
+class Change(NamedTuple):
+    """One change to one field of `State`.
+
+    It says what to do rather than what results, so that it does not undo what the host changed
+    while the text before it was typing.
+    """
+
+    operation: Literal["set", "add", "append", "remove", "remove at"]
+    bank: str
+    key: Key | None
+    value: Any
+
+    def apply(self, state: "State | Pending") -> tuple[object, object]:
+        """Make the change. Return what went and what came, each None if that is nothing."""
+        operation, bank, key, value = self
+        target = getattr(state, bank)
+        if operation == "append":
+            target.append(value)
+            return None, value
+        if operation == "remove at" and isinstance(key, int) and target[key : key + 1] == [value]:
+            return target.pop(key), None
+        if operation in ("remove", "remove at"):
+            return target.pop(target.index(value)) if value in target else None, None
+        old = target if key is None else target.get(key, 0)
+        new = old + value if operation == "add" else value
+        if key is None:
+            setattr(state, bank, new)
+        else:
+            target[key] = new
+        return old or None, new or None
+
+
+class Pending:
+    """A state as it will be once some changes are made, which leaves the real one untouched."""
+
+    def __init__(self, state: "State | Pending") -> None:
+        self._state = state
+
+    def __getattr__(self, bank: str) -> Any:
+        value = getattr(self._state, bank)
+        if isinstance(value, list):
+            value = list(value)
+        elif isinstance(value, dict | ChainMap):
+            value = ChainMap({}, value)
+        setattr(self, bank, value)
+        return value

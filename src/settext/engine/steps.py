@@ -1,0 +1,107 @@
+"""What the interpreter produces: steps for typing to pass through, and the stop that ends them."""
+
+from enum import Enum, StrEnum
+from typing import NamedTuple
+
+from settext.commands.events import Event
+from settext.engine.state import Change
+from settext.layout.box import Box, Look, Run
+from settext.layout.setting import Feed, PageTurn, Placement
+from settext.markup.source import Key
+from settext.markup.tokens import Command
+
+
+class Signal(Enum):
+    CLEAR = "clear"
+    STOP_SKIP = "stop skip"
+    NO_SKIP = "no skip"
+
+
+class Pause(NamedTuple):
+    seconds: float
+    forced: bool = False
+    """Whether it holds even while the player skips."""
+
+
+class Letter(NamedTuple):
+    """One grapheme of a run that is being typed."""
+
+    length: int
+    seconds: float
+
+
+class HistoryLock(NamedTuple):
+    reason: str
+
+
+class Bubble(NamedTuple):
+    """A small box beside the main one."""
+
+    box: Box
+    number: int
+    seconds: float | None
+    """How long it stays. None is until `destroyminibubble`."""
+    x: float | None = None
+    y: float | None = None
+    """Where the script wants it, in game units from the middle of the screen."""
+
+
+class CloseBubbles(NamedTuple):
+    numbers: tuple[int, ...]
+    wait: bool = False
+    """Whether they close in their own time, and typing waits for that."""
+
+
+class PromptKind(StrEnum):
+    CHOICE = "choice"
+    NUMBER = "number"
+    LETTERS = "letters"
+    ITEM = "item"
+
+
+class Prompt(NamedTuple):
+    """A question to the player. Choices and items have options; the others take an entry."""
+
+    kind: PromptKind
+    labels: tuple[Box, ...] = ()
+    """The options, laid out."""
+    can_cancel: bool = False
+    items: tuple[Key, ...] = ()
+    """The ids behind the options of an item prompt."""
+    max_length: int = 0
+    entry: str = ""
+    """What a letter prompt starts with."""
+    caption: Box | None = None
+
+    @property
+    def options(self) -> list[str]:
+        return [label.text.replace("\n", " ").strip() for label in self.labels]
+
+
+class Wait(StrEnum):
+    """Why a dialogue stands still."""
+
+    NEXT = "next"
+    BREAK = "break"
+    PAGE = "page"
+    """`fit` has more text than the box holds, or is about to clear unread text."""
+    CLOSE = "close"
+    PROMPT = "prompt"
+    HOST = "host"
+    FINISHED = "finished"
+
+
+class Stop(NamedTuple):
+    wait: Wait
+    command: Command | None = None
+    """What stopped, and goes on once the wait is over."""
+    prompt: Prompt | None = None
+    event: Event | None = None
+
+
+Effect = Signal | Pause | HistoryLock | Look | Change | Event | Bubble | CloseBubbles
+"""A step that layout passes through."""
+
+Step = Run | Feed | Effect
+Cue = Run | Letter | Placement | PageTurn | Effect
+"""A step once laid out."""

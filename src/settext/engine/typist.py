@@ -1,0 +1,143 @@
+"""Plays laid-out cues against time: letters, pauses, skips, and the effects between them.
+
+Time is only ever handed in. Each cue falls due a fixed time after the one before, so the result
+does not depend on how time is sliced into frames.
+"""
+
+import unicodedata
+from collections import deque
+from dataclasses import dataclass, field
+
+from settext.commands.events import Event
+from settext.engine.state import Change, State
+from settext.engine.steps import Bubble, CloseBubbles, Cue, HistoryLock, Letter, Pause, Signal
+from settext.fonts.segments import graphemes
+from settext.layout.box import Area, Box, Look, Run
+from settext.layout.page import Page
+from settext.layout.setting import PageTurn, Placement
+
+PUNCTUATION_PAUSE = 0.15
+
+_NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
+_INSTANT = 1e-9
+
+
+@dataclass
+class Typist:
+    area: Area
+    cues: deque[Cue] = field(default_factory=deque)
+    page: Page = field(default_factory=Page)
+    look: Look = field(default_factory=Look)
+    look_when_typed: Look = field(default_factory=Look)
+    """As at the last letter: a speaker named after it belongs to the next box."""
+    now: float = 0.0
+    due: float = 0.0
+    delay_is_forced: bool = False
+    skipping: bool = False
+    may_skip: bool = True
+    unread: bool = False
+    is_last_stretch: bool = False
+    locked_by: str | None = None
+    letters_typed: int = 0
+    bubbles: dict[int, tuple[Bubble, float]] = field(default_factory=dict)
+    """By number, each with the time at which it opened."""
+
+    @property
+    def box(self) -> Box:
+        return self.page.box(self.area, self.look)
+
+    def play(self, state: State, log: list[Event | Box | Change], *, instant: bool) -> bool:
+        """Play the cues that are due, adding to the log. Return whether typing has come to rest.
+
+        It rests when the cues run out, or at a page turn, which is then left first in line.
+        """
+        cues = self.cues
+        while True:
+            hurries = instant or (self.skipping and not self.delay_is_forced)
+            if hurries:
+                self.due = min(self.due, self.now)
+            elif self.due > self.now + _INSTANT:
+                return False
+            self.delay_is_forced = False
+            if not cues or (isinstance(cues[0], PageTurn) and self.unread):
+                return True
+            cue = cues.popleft()
+            if isinstance(cue, Run):
+                self._type(cue, at_once=instant or self.skipping)
+            elif isinstance(cue, Placement):
+                self.page.place(cue)
+            elif isinstance(cue, Letter):
+                self._type_letter(cue)
+            elif isinstance(cue, PageTurn) or cue is Signal.CLEAR:
+                self._clear(log)
+            elif isinstance(cue, Change):
+                log.append(Change(cue.operation, cue.bank, cue.key, cue.apply(state)))
+            elif isinstance(cue, Event):
+                log.append(cue)
+            else:
+                self._take_note(cue)
+
+    def _take_note(self, cue: Signal | Pause | Look | HistoryLock | Bubble | CloseBubbles) -> None:
+        if isinstance(cue, Look):
+            self.look = cue
+        elif isinstance(cue, Pause):
+            self.due += cue.seconds
+            self.delay_is_forced = cue.forced
+        elif isinstance(cue, Signal):
+            self.skipping = False
+            self.may_skip &= cue is not Signal.NO_SKIP
+        elif isinstance(cue, HistoryLock):
+            self.locked_by = self.locked_by or cue.reason
+        elif isinstance(cue, Bubble):
+            self.bubbles[cue.number] = cue, self.due
+        elif cue.wait:
+            opened = [self.bubbles[number] for number in cue.numbers if number in self.bubbles]
+            self.due = max([self.due, *(since + (each.seconds or 0) for each, since in opened)])
+            self.delay_is_forced = True
+            self.cues.appendleft(CloseBubbles(cue.numbers))
+        else:
+            for number in cue.numbers:
+                self.bubbles.pop(number, None)
+
+    def _type(self, run: Run, at_once: bool) -> None:
+        seconds = 0.0 if run.style.single else run.style.seconds_per_letter
+        if at_once or not seconds:
+            self._show(len(run.text), has_ink=not run.text.isspace())
+            return
+        letters = graphemes(run.text)
+        # The game leaves out the pause on the last two letters of the string.
+        pausing = len(letters) - 2 * (self.is_last_stretch and not self.cues)
+        cues: list[Cue] = []
+        for index, letter in enumerate(letters):
+            cues.append(Letter(len(letter), 0.0 if letter == " " else seconds))
+            is_punctuation = unicodedata.category(letter[0]).startswith("P")
+            if is_punctuation and letter not in _NO_PAUSE_AFTER and index < pausing:
+                cues.append(Pause(PUNCTUATION_PAUSE))
+        self.cues.extendleft(reversed(cues))
+
+    def _type_letter(self, letter: Letter) -> None:
+        if letter.seconds and not self.skipping:
+            self.page.typed_at[self.page.typed] = self.due
+            self.letters_typed += 1
+        self._show(letter.length, has_ink=letter.seconds > 0)
+        self.due += letter.seconds
+
+    def _show(self, length: int, has_ink: bool) -> None:
+        self.page.typed += length
+        if has_ink:
+            self.unread, self.look_when_typed = True, self.look
+
+    def _clear(self, log: list[Event | Box | Change]) -> None:
+        if not (box := self.last_box()).is_empty:
+            log.append(box)
+        self.page, self.unread = Page(), False
+
+    def last_box(self) -> Box:
+        """Return the box as the player read it."""
+        return self.page.box(self.area, self.look_when_typed)
+
+    def pass_wait(self) -> None:
+        self.unread = self.skipping = False
+        self.bubbles = {
+            number: opened for number, opened in self.bubbles.items() if opened[0].seconds is None
+        }

@@ -1,0 +1,20 @@
+"""The events that a dialogue sends its host: one frozen class for each world command.
+
+The classes are made on first use from the command table. `events.pyi` lists them.
+"""
+
+from settext.commands.events import Event, class_name, event_class
+from settext.commands.spec import Delivery
+from settext.commands.table import COMMANDS
+
+_SPECS = {
+    class_name(spec.name): spec for spec in COMMANDS.values() if spec.delivery is not Delivery.NONE
+}
+
+__all__ = ["Event", *_SPECS]
+
+
+def __getattr__(name: str) -> type[Event]:
+    if name not in _SPECS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return event_class(_SPECS[name])

@@ -1,0 +1,1 @@
+"""How wide text is: width tables, terminal cells and font files."""

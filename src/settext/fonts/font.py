@@ -1,0 +1,51 @@
+"""What layout needs to know of any font."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from settext.markup.source import Key
+
+LINE_HEIGHT = 0.7
+"""In game units, at size 1."""
+
+GAME_SPACE = 0.3
+"""What the game takes a space, or a letter that its font lacks, to be wide."""
+
+
+class Sprite(NamedTuple):
+    """A picture among the letters. A button's name is the label of its key."""
+
+    kind: Literal["icon", "button", "star"]
+    name: Key = ""
+    scale: float = 1.0
+
+    @property
+    def is_long_key(self) -> bool:
+        return self.kind == "button" and self.name != "" and "Arrow" not in str(self.name)
+
+
+class Font(ABC):
+    """Measures text at size 1."""
+
+    name: str
+    default_width = 10.5
+    """The wrap limit under `fit` when none is given."""
+    scalable = True
+    """Whether size commands have any effect under `fit`."""
+
+    @abstractmethod
+    def letter_width(self, letter: str) -> float:
+        """Return how far the game would advance for this letter on its own."""
+
+    def advances(self, text: str) -> Sequence[float]:
+        """Return an advance for each code point, as `fit` draws them.
+
+        What stands between two spaces must measure the same in any text.
+        """
+        return list(map(self.letter_width, text))
+
+    def sprite_width(self, sprite: Sprite) -> float:
+        if sprite.kind == "button":
+            return 1.5 if sprite.is_long_key else 0.75
+        return LINE_HEIGHT * abs(sprite.scale)

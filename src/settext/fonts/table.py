@@ -1,0 +1,65 @@
+"""Fonts that are only a table of widths, and the tables of the game's own fonts."""
+
+import os
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+
+from settext.fonts.font import GAME_SPACE, Font
+
+GAME_FONT_SIZE = 100
+"""The game's font size is unpublished; this one matches the scale of its letters."""
+
+
+class WidthTable(Font):
+    """Widths at size 1. Letters not listed are `default` wide or, if East Asian, `wide`."""
+
+    def __init__(
+        self,
+        widths: Mapping[str, float],
+        default: float = GAME_SPACE,
+        *,
+        wide: float | None = None,
+        name: str = "width table",
+    ) -> None:
+        self.widths = dict(widths)
+        self.default = default
+        self.wide = wide
+        self.name = name
+
+    def has(self, letter: str) -> bool:
+        return letter in self.widths or (self.wide is not None and _is_wide(letter))
+
+    def letter_width(self, letter: str) -> float:
+        width = self.widths.get(letter)
+        if width is not None:
+            return width
+        return self.wide if self.wide is not None and _is_wide(letter) else self.default
+
+
+def _is_wide(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in "WFH"
+
+
+def game_width(em_advance: float, font_size: int = GAME_FONT_SIZE) -> float:
+    """Return the game's width at size 1 for a letter that advances this share of an em."""
+    pixels = int(em_advance * font_size + 0.5)
+    return (pixels * 0.75 - 2) / font_size
+
+
+@lru_cache(maxsize=8)
+def game_table(language: str) -> WidthTable:
+    """Return the widths that the game uses for a language."""
+    import json
+
+    stem = "balsamiq-sans" if language == "ru" else "bubblegum-sans"
+    with open(os.path.join(os.path.dirname(__file__), "data", f"{stem}.json"), "rb") as file:
+        data = json.load(file)
+    widths = {
+        letter: game_width(int(advance) / data["units_per_em"])
+        for advance, letters in data["advances"].items()
+        for letter in letters
+    }
+    # The game's Japanese and Korean fonts are not open, so their letters count as one em.
+    wide = game_width(1) if language in ("ja", "ko") else None
+    return WidthTable(widths | {" ": GAME_SPACE}, wide=wide, name=data["family"])

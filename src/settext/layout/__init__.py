@@ -1,0 +1,1 @@
+"""The two line breakers, paging, and the boxes that they fill."""

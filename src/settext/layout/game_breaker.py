@@ -1,0 +1,173 @@
+"""The character loop of the game's OrganiseLines, faults included.
+
+It adds breaks and changes nothing else. Widths are whole ten-millionths of a game unit, so that
+sums and comparisons are exact. docs/line-breaking.md maps each step to its place here.
+"""
+
+import math
+from functools import lru_cache
+
+from settext.fonts.font import GAME_SPACE, Font, Sprite
+from settext.layout.context import Context
+from settext.markup.errors import BadArgumentError, excerpt
+from settext.markup.numbers import read_decimal, read_integer
+from settext.markup.tokens import Command, Text, Token
+
+_UNIT = 10_000_000
+_BUTTON = round(0.7 * _UNIT)
+_SINGLE_BREAK_LETTER = 0.975
+_RUSSIAN_SINGLE_BREAK = 1.15
+_WORDS_KEPT = 50_000
+_LINE = "|line|"
+
+
+class _LetterWidths(dict[str, int]):
+    def __init__(self, font: Font, size: float, single_break: bool) -> None:
+        self.font, self.size = font, size
+        self.step = round(_UNIT / 25 * (_SINGLE_BREAK_LETTER if single_break else 1))
+
+    def __missing__(self, letter: str) -> int:
+        # The nudge makes 0.28 * 25 floor to 7, as it does on paper.
+        offset = self.font.letter_width(letter) * self.size
+        width = self[letter] = math.floor(offset * 25 + 1e-9) * self.step
+        return width
+
+
+class _WordWidths(dict[str, int]):
+    def __init__(self, font: Font, size: float, single_break: bool) -> None:
+        self.letter_width = _LetterWidths(font, size, single_break).__getitem__
+        self.space = round(GAME_SPACE * size * _UNIT)
+
+    def __missing__(self, word: str) -> int:
+        width = sum(map(self.letter_width, word))
+        if len(self) >= _WORDS_KEPT:
+            self.clear()
+        if len(word) < 40:
+            self[word] = width
+        return width
+
+
+_word_widths = lru_cache(maxsize=16)(_WordWidths)
+
+
+def break_lines(
+    tokens: list[Token], max_offset: float, size: float, font: Font, language: str, context: Context
+) -> list[Token]:
+    """Return the tokens with a break before each word that the game finds too far right."""
+    tokens = [part for token in tokens for part in _without_feeds(token)]
+    limit = round(max_offset * _UNIT)
+    single_break = False
+    widths = _word_widths(font, size, single_break)
+    # English forgets the width of the word that starts a new line.
+    counts_first_word = language != "en" or context.english_break_fix
+
+    breaks: list[tuple[int, int]] = []
+    line = word = 0
+    word_token = word_offset = 0
+    for index, token in enumerate(tokens):
+        if type(token) is not Command:
+            *ended, pending = token.text.split(" ")
+            space, offset = widths.space, 0
+            for letters in ended:
+                word += widths[letters]
+                line += space
+                if line + word > limit:
+                    breaks.append((word_token, word_offset))
+                    line = word if counts_first_word else 0
+                else:
+                    line += word
+                offset += len(letters) + 1
+                word, word_token, word_offset = 0, index, offset
+            word += widths[pending]
+            continue
+
+        name = token.name
+        if name in ("next", "blank") or ("line" in name and _line_applies(name, context)):
+            if line + word > limit:
+                breaks.append((word_token, word_offset))
+            line, word, word_token, word_offset = 0, 0, index + 1, 0
+        elif name == "button":
+            line += _BUTTON * (2 if _button(token, context).is_long_key else 1)
+            word = 0
+        elif "size" in name and name != "battlesize" and token.arguments[:1] != ["multi"]:
+            size = _first_number(token)
+            widths = _word_widths(font, size, single_break)
+        elif name == "singlebreak":
+            single_break = True
+            widths = _word_widths(font, size, single_break)
+            scale = _RUSSIAN_SINGLE_BREAK if language == "ru" else 1
+            limit = round(_first_number(token) * scale * _UNIT)
+
+    if line + word > limit:
+        breaks.append((word_token, word_offset))
+    broken = _with_feeds(tokens, breaks) if breaks else tokens
+    return _as_single_breaks(broken) if single_break else broken
+
+
+def _line_applies(name: str, context: Context) -> bool:
+    if name == "shopline":
+        return context.shop
+    return name != "unpauseline" or not context.paused
+
+
+def _button(token: Command, context: Context) -> Sprite:
+    action = read_integer(",".join(token.arguments))
+    if action is None or not 0 <= action < len(context.key_labels):
+        raise _crash(token, "it takes one parameter there, a whole number from 0 to 9")
+    return Sprite("button", context.key_labels[action])
+
+
+def _first_number(token: Command) -> float:
+    number = read_decimal("".join(token.arguments[:1]))
+    if number is None:
+        raise _crash(token, "its first parameter must be a number there")
+    return number
+
+
+def _crash(token: Command, why: str) -> BadArgumentError:
+    cause = f"{excerpt(token.text)} crashes the game's line breaker: {why}"
+    return BadArgumentError(cause, token.span.place)
+
+
+def _without_feeds(token: Token) -> list[Token]:
+    if "\n" not in token.text or type(token) is Command:
+        return [token]
+    parts: list[Token] = []
+    offset = 0
+    for text in token.text.split("\n"):
+        if text:
+            parts.append(Text(text, token.span.shifted(offset)))
+        offset += len(text) + 1
+    return parts
+
+
+def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Token]:
+    """Put a line feed at each break, which is a token's index and an offset in that token."""
+    result: list[Token] = []
+    done = done_offset = 0
+    for index, offset in [*breaks, (len(tokens), 0)]:
+        if done_offset and index > done:
+            text, span = tokens[done]
+            if done_offset < len(text):
+                result.append(Text(text[done_offset:], span.shifted(done_offset)))
+            done, done_offset = done + 1, 0
+        result += tokens[done:index]
+        text, span = tokens[min(index, len(tokens) - 1)]
+        if offset > done_offset:
+            result.append(Text(text[done_offset:offset], span.shifted(done_offset)))
+        result.append(Text("\n", span.shifted(offset).pin()))
+        done, done_offset = index, offset
+    result.pop()
+    return result
+
+
+def _as_single_breaks(tokens: list[Token]) -> list[Token]:
+    """Write every line feed as `line`, then make each pair of those one."""
+    result: list[Token] = []
+    unpaired = False
+    for token in tokens:
+        is_line = token.text in ("\n", _LINE)
+        if not (is_line and unpaired):
+            result.append(Command(_LINE, token.span) if is_line else token)
+        unpaired = is_line and not unpaired
+    return result

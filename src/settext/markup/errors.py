@@ -1,0 +1,63 @@
+"""The one family of errors. Each names its cause and, where there is one, its place."""
+
+from typing import Self
+
+from settext.markup.source import Place
+
+
+class SetTextError(Exception):
+    """A fault in a script, file or option."""
+
+    code = "error"
+
+    def __init__(self, cause: str, place: Place | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.place = place
+
+    def at(self, place: Place) -> Self:
+        """Give the error this place, unless it has a nearer one."""
+        self.place = self.place or place
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+class UnclosedCommandError(SetTextError):
+    code = "unclosed-command"
+
+
+class UnknownCommandError(SetTextError):
+    code = "unknown-command"
+
+
+class BadArgumentError(SetTextError):
+    code = "bad-argument"
+
+
+class MissingLineError(SetTextError, LookupError):
+    code = "missing-line"
+
+
+class NotAtHandError(MissingLineError):
+    """The line may well exist, in a file that was not loaded."""
+
+
+class RunawayError(SetTextError):
+    """The script would never end, or is past one of the limits."""
+
+    code = "endless-loop"
+
+
+class FileError(SetTextError):
+    """A file cannot be read, or does not hold what it should."""
+
+
+class UsageError(SetTextError, ValueError):
+    """An option or a call makes no sense."""
+
+
+def excerpt(text: str, limit: int = 60) -> str:
+    """Shorten a user's text for quoting in a message."""
+    return text if len(text) <= limit else text[: limit - 3] + "..."

@@ -1,0 +1,67 @@
+"""Where a string came from, so that every letter and fault can be traced to its file."""
+
+from typing import NamedTuple
+
+Key = int | str
+"""What identifies a line, flag, variable or item: a number or, under `fit`, a name."""
+
+
+class Markup(str):
+    """A string whose commands run when it is inserted. Under `fit`, other values are text."""
+
+    __slots__ = ()
+
+
+class Place(NamedTuple):
+    """A position in a file. Lines and columns count from 1."""
+
+    path: str
+    line: int | None = None
+    column: int | None = None
+    line_id: Key | None = None
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self[:3] if part is not None)
+
+
+class Source(NamedTuple):
+    """A string and the place of its first character."""
+
+    text: str
+    path: str = "<text>"
+    line: int = 1
+    column: int = 1
+    line_id: Key | None = None
+
+    def place(self, offset: int = 0) -> Place:
+        feeds = self.text.count("\n", 0, offset)
+        column = offset - self.text.rfind("\n", 0, offset) if feeds else self.column + offset
+        return Place(self.path, self.line + feeds, column, self.line_id)
+
+
+class Span(NamedTuple):
+    """Where a piece of text starts in its source.
+
+    Text that stands in no file, such as an inserted value, is `pinned` to the command that made it.
+    """
+
+    source: Source
+    start: int = 0
+    pinned: bool = False
+
+    def shifted(self, offset: int) -> "Span":
+        return self if self.pinned or not offset else Span(self.source, self.start + offset)
+
+    def pin(self) -> "Span":
+        return Span(self.source, self.start, True)
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.start)
+
+
+def as_key(key: Key) -> Key:
+    """Read `"5"` as `5`, since JSON, TOML and command lines can only spell keys as strings."""
+    if isinstance(key, str) and key.isascii() and key.removeprefix("-").isdigit() and len(key) < 20:
+        return int(key)
+    return key

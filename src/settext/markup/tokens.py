@@ -1,0 +1,82 @@
+"""The tokenizer. Joining the `text` of a string's tokens gives the string back."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from settext.markup import limits
+from settext.markup.errors import RunawayError, UnclosedCommandError, excerpt
+from settext.markup.source import Source, Span
+
+
+class Text(NamedTuple):
+    """Letters, spaces and line feeds."""
+
+    text: str
+    span: Span
+
+
+class Bar(NamedTuple):
+    """`||`, where the syntax reads it as a literal bar."""
+
+    text: str
+    span: Span
+
+
+class Command(NamedTuple):
+    """A command as written, with both of its bars."""
+
+    text: str
+    span: Span
+
+    @property
+    def name(self) -> str:
+        return self.text[1:-1].partition(",")[0]
+
+    @property
+    def arguments(self) -> list[str]:
+        return self.text[1:-1].split(",")[1:]
+
+
+Token = Text | Bar | Command
+
+
+def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False) -> list[Token]:
+    """Split `text`, which starts at `span`, into text and commands."""
+    span = span or Span(Source(text))
+    if len(text) > limits.CHARACTERS:
+        cause = f"this string has {len(text):,} characters; the limit is {limits.CHARACTERS:,}"
+        raise RunawayError(cause, span.place)
+    if "|" not in text:
+        return [Text(text, span)] if text else []
+    pieces = text.split("|")
+    if len(pieces) % 2 == 0:
+        raise _unclosed(pieces, span, literal_bars)
+    tokens: list[Token] = []
+    offset = 0
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            kind = Bar if literal_bars and not piece else Command
+            tokens.append(kind(f"|{piece}|", span.shifted(offset)))
+            offset += len(piece) + 2
+        elif piece:
+            tokens.append(Text(piece, span.shifted(offset)))
+            offset += len(piece)
+    return tokens
+
+
+def untokenize(tokens: Iterable[Token]) -> str:
+    return "".join([token.text for token in tokens])
+
+
+def _unclosed(pieces: list[str], span: Span, literal_bars: bool) -> UnclosedCommandError:
+    # One stray bar turns all later text into commands and back, so the last bar is seldom
+    # the culprit: blame the first one that opens something unlike a command name.
+    offset = 0
+    for index, piece in enumerate(pieces):
+        is_name = piece.partition(",")[0].strip().isidentifier() or (literal_bars and not piece)
+        if index % 2 and (not is_name or index == len(pieces) - 1):
+            break
+        offset += len(piece) + 1
+    advice = "close it, or write || for a literal bar" if literal_bars else "close it or remove it"
+    cause = f"the bar that opens '|{excerpt(piece, 30)}' has no partner; {advice}"
+    return UnclosedCommandError(cause, span.shifted(offset - 1).place)

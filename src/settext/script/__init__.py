@@ -1,0 +1,1 @@
+"""Lines by id: line files, game folders, TOML scripts and `settext.toml`."""

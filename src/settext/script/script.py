@@ -1,0 +1,209 @@
+"""A script: lines by id, and the tables around them."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from settext.commands.values import LineRef
+from settext.languages import language_tag
+from settext.markup.errors import FileError, MissingLineError, NotAtHandError, excerpt
+from settext.markup.files import read_text
+from settext.markup.source import Key, Markup, Place, Source, as_key
+from settext.script.folders import LanguageFolder, folder_around, folders_within, map_name
+from settext.script.formats import named_lines, split_lines
+from settext.script.settings import Settings, find_settings
+
+COMMON = "CommonDialogue"
+
+Lines = Sequence[str] | Mapping[int, str] | Mapping[str, str] | Mapping[Key, str]
+
+
+class ScriptLine(Markup):
+    """A line's text, which also knows its place and its script."""
+
+    source: Source
+    script: "Script"
+
+
+class Script:
+    """Lines by id: a list's positions or a dict's keys. Iterating gives the ids.
+
+    `tables` holds what a game folder would, by file name: `CommonDialogue`, `MenuText`, `Items`.
+    """
+
+    def __init__(self, lines: Lines = (), *, tables: Mapping[str, Lines] | None = None) -> None:
+        self.path = "<script>"
+        self.folder: LanguageFolder | None = None
+        self.settings = Settings()
+        self.encoding: str | None = None
+        self.is_table = False
+        """Whether these lines are shared by all maps, so that ids from 0 up mean some map's."""
+        self._lines: Sequence[str] | Mapping[Key, Source] = ()
+        if isinstance(lines, Mapping):
+            keyed = {as_key(key): text for key, text in lines.items()}
+            self._lines = {
+                key: Source(text, f"<line {key}>", line_id=key) for key, text in keyed.items()
+            }
+        else:
+            self._lines = lines
+        self._neighbours: dict[str, Script] = {}
+        for name, rows in (tables or {}).items():
+            table = self._neighbours[name.lower()] = Script(rows)
+            table.path, table.is_table = f"<{name}>", True
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        encoding: str | None = None,
+        language: str | int | None = None,
+    ) -> "Script":
+        """Open a line file, a TOML script, or a game folder, whose lines are its common lines.
+
+        `language` picks among the languages of a data folder.
+        """
+        path = Path(path)
+        settings = find_settings(path if path.is_dir() else path.parent)
+        script = cls()
+        script.settings, script.encoding = settings, encoding or settings.encoding
+        if path.is_dir():
+            wanted = settings.options.get("language") if language is None else language
+            script.folder = _pick_language(path, wanted)
+            script.path, script.is_table = str(script.folder.path), True
+            return script.table(COMMON) or script
+        script._read(path)
+        if path.suffix.lower() != ".toml" and (folder := folder_around(path)):
+            script.folder = folder
+            script.is_table = path.parent.samefile(folder.path)
+            script._neighbours[path.stem.lower() if script.is_table else _map_key(path.stem)] = (
+                script
+            )
+        return script
+
+    def _read(self, path: Path) -> None:
+        self.path = str(path)
+        text = read_text(path, self.encoding)
+        is_toml = path.suffix.lower() == ".toml"
+        self._lines = named_lines(text, self.path) if is_toml else split_lines(text)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._lines if isinstance(self._lines, Mapping) else range(len(self._lines)))
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __contains__(self, line_id: Key) -> bool:
+        if isinstance(self._lines, Mapping):
+            return line_id in self._lines
+        return isinstance(line_id, int) and 0 <= line_id < len(self._lines)
+
+    def __getitem__(self, line_id: Key) -> ScriptLine:
+        """Return a line. -1 is the first common line, and `"Map:3"` is line 3 of another map."""
+        line_id = as_key(line_id)
+        if line_id not in self and isinstance(line_id, str) and self.folder and ":" in line_id:
+            name, _, line_id = line_id.partition(":")
+            return (self.table(name) or self.map(name))[line_id]
+        source = self._source(line_id)
+        line = ScriptLine(source.text)
+        line.source = source
+        line.script = self
+        return line
+
+    def _source(self, line_id: Key) -> Source:
+        if line_id in self:
+            if isinstance(self._lines, Mapping):
+                return self._lines[line_id]
+            index = int(line_id)
+            return Source(self._lines[index], self.path, index + 1, 1, index)
+        if isinstance(line_id, int) and line_id < 0:
+            return self.row(COMMON, -line_id - 1)._replace(line_id=line_id)
+        raise MissingLineError(
+            f"{self.name} has no line {excerpt(repr(line_id))}{self._hint(line_id)}"
+        )
+
+    def _hint(self, line_id: Key) -> str:
+        if not isinstance(self._lines, Mapping):
+            return f"; its lines are 0 to {len(self) - 1}" if len(self) else "; it is empty"
+        from difflib import get_close_matches
+
+        nearest = get_close_matches(str(line_id)[:80], list(map(str, self._lines)), n=1)
+        return f"; did you mean '{nearest[0]}'?" if nearest else ""
+
+    @property
+    def name(self) -> str:
+        return "the script" if self.path == "<script>" else os.path.basename(self.path)
+
+    def target(self, line: LineRef) -> Source:
+        """Return the line that a command names."""
+        if line.table:
+            return self.row(line.table, line.id)
+        if self.is_table and not (isinstance(line.id, int) and line.id < 0):
+            cause = f"line {line.id} is one of the current map, and {self.name} is not a map"
+            raise NotAtHandError(cause)
+        return self._source(line.id)
+
+    def row(self, table_name: str, row_id: Key) -> Source:
+        table = self.table(table_name)
+        if table is None:
+            cause = f"line {row_id} of {table_name} is needed, and that file is not at hand"
+            raise NotAtHandError(f"{cause}; open the script from inside its language folder")
+        if row_id not in table:
+            raise MissingLineError(f"{table.name} has no line {row_id!r}{table._hint(row_id)}")
+        return table._source(row_id)
+
+    def field(self, table_name: str, row_id: Key, index: int) -> Source:
+        """Return one of a row's fields, which `@` separates. A field left out is empty."""
+        row = self.row(table_name, row_id)
+        fields = row.text.split("@")
+        start = sum(len(field) + 1 for field in fields[:index])
+        return row._replace(text="".join(fields[index : index + 1]), column=row.column + start)
+
+    def table(self, name: str) -> "Script | None":
+        """Return a file from the top of the language folder, if it is at hand."""
+        key = name.lower()
+        if key not in self._neighbours and self.folder and key in self.folder.tables:
+            self._open_neighbour(key, self.folder.tables[key]).is_table = True
+        return self._neighbours.get(key)
+
+    def map(self, map_id: Key) -> "Script":
+        """Return another map's lines, by its name or the game's number for it."""
+        name = map_name(map_id) if isinstance(map_id, int) else map_id
+        if name is None:
+            raise MissingLineError(f"the game has no map {map_id}")
+        if _map_key(name) not in self._neighbours:
+            if not self.folder or name.lower() not in self.folder.maps:
+                raise NotAtHandError(f"the map {excerpt(name)} is not at hand")
+            self._open_neighbour(_map_key(name), self.folder.maps[name.lower()])
+        return self._neighbours[_map_key(name)]
+
+    def _open_neighbour(self, key: str, path: Path) -> "Script":
+        other = Script()
+        other.folder, other.settings, other.encoding = self.folder, self.settings, self.encoding
+        other._neighbours = self._neighbours
+        other._read(path)
+        self._neighbours[key] = other
+        return other
+
+
+def _map_key(name: str) -> str:
+    return f"maps/{name.lower()}"
+
+
+def _pick_language(path: Path, language: str | int | None) -> LanguageFolder:
+    folders = folders_within(path)
+    if not folders:
+        cause = (
+            "this is no game folder: it has neither CommonDialogue nor a Dialogues0; name a file"
+        )
+        raise FileError(cause, Place(str(path)))
+    if language is None or len(folders) == 1:
+        return folders[0]
+    for folder in folders:
+        if folder.language == language_tag(language):
+            return folder
+    at_hand = ", ".join(str(folder.language) for folder in folders)
+    raise FileError(f"it has no language '{language}', only {at_hand}", Place(str(path)))

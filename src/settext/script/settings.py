@@ -1,0 +1,97 @@
+"""`settext.toml`: the options of a project, found beside its scripts or above them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from settext.markup.errors import FileError
+from settext.markup.files import read_text
+from settext.markup.source import Place
+from settext.script.formats import parse_toml, toml_places
+
+FILE_NAME = "settext.toml"
+VERSION = 1
+
+_NUMBER = (int, float), "a number"
+_WHOLE = (int,), "a whole number"
+_TEXT = (str,), "a string"
+_SWITCH = (bool,), "true or false"
+_TABLE = (dict,), "a table"
+_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
+    "version": _WHOLE,
+    "encoding": _TEXT,
+    "check": _TABLE,
+    "rules": _TEXT,
+    "language": ((str, int), "a language tag or number"),
+    "width": _NUMBER,
+    "box_width": _NUMBER,
+    "height": _WHOLE,
+    "font": ((str, list), "a path or a list of paths"),
+    "font_size": _WHOLE,
+    "english_break_fix": _SWITCH,
+    "paused": _SWITCH,
+    "shop": _SWITCH,
+    "battle": _SWITCH,
+    "screen": _TEXT,
+    "key_labels": ((list,), "a list of strings"),
+    "commands": _TABLE,
+}
+
+
+class Settings(NamedTuple):
+    path: str | None = None
+    options: Mapping[str, Any] = MappingProxyType({})
+    """Defaults for the keywords of `Dialogue`."""
+    encoding: str | None = None
+    check: Mapping[str, Any] = MappingProxyType({})
+    places: Mapping[str, tuple[int, int]] = MappingProxyType({})
+
+    def place(self, key: str) -> Place:
+        """Return where a dotted key's value stands, for a message about it."""
+        return Place(self.path or FILE_NAME, *self.places.get(key, (None, None)))
+
+
+def find_settings(start: Path) -> Settings:
+    """Return the nearest settings at or above a folder; empty ones if there are none."""
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        if (folder / FILE_NAME).is_file():
+            return read_settings(folder / FILE_NAME)
+    return Settings()
+
+
+def read_settings(path: Path) -> Settings:
+    text = read_text(path)
+    options = parse_toml(text, str(path))
+    found = Settings(str(path), places=toml_places(text))
+    version = options.get("version", VERSION)
+    if isinstance(version, int) and version > VERSION:
+        cause = f"version {version} is newer than this settext reads ({VERSION}); upgrade settext"
+        raise FileError(cause, found.place("version"))
+    for key, value in options.items():
+        if fault := _fault(key, value):
+            raise FileError(fault, found.place(key))
+
+    options.pop("version", None)
+    if (font := options.get("font")) and font != "cells":
+        paths = [font] if isinstance(font, str) else font
+        options["font"] = [str(path.parent / each) for each in paths]
+    encoding, check = options.pop("encoding", None), options.pop("check", {})
+    return found._replace(options=options, encoding=encoding, check=check)
+
+
+def _fault(key: str, value: Any) -> str | None:
+    if key not in _KEYS:
+        return f"'{key}' is not a setting; the settings are {', '.join(_KEYS)}"
+    types, wanted = _KEYS[key]
+    if type(value) not in types or (isinstance(value, list) and not _is_text(value)):
+        return f"{key} must be {wanted}"
+    if key == "commands" and not all(map(_is_text, value.values())):
+        return 'each command must be given its parameters, as in stopsound = "name:text"'
+    return None
+
+
+def _is_text(value: object) -> bool:
+    parts = value if isinstance(value, list) and value else [value]
+    return all(isinstance(part, str) for part in parts)
