@@ -28,9 +28,13 @@ def say_json(value: object) -> None:
     print(json.dumps(value))
 
 
-def report(error: SetTextError) -> None:
+def report(error: SetTextError, severity: str = "error") -> None:
     sys.stdout.flush()
-    print(printable(f"{error.place or 'settext'}: error: {error.cause}"), file=sys.stderr)
+    print(printable(f"{error.place or 'settext'}: {severity}: {error.cause}"), file=sys.stderr)
+
+
+def show_warning(message: Warning | str, *where: object, **more: object) -> None:
+    print(printable(f"settext: warning: {message}"), file=sys.stderr)
 
 
 def run_text(run: Run) -> str:

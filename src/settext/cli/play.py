@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--trace", action="store_true", help="show events and, under game, the backtracking fields"
     )
     parser.add_argument("--window", action="store_true", help="play in a pygame window")
+    parser.add_argument("--theme", metavar="FILE", help="colours and pictures for the window")
 
 
 def run(arguments: Namespace) -> int:
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> int:
         require("pygame", "pygame", "--window")
         from settext.pygame.window import play_in_window
 
-        play_in_window(selection.dialogue(line), f"settext ({selection.heading()})")
+        play_in_window(selection.dialogue(line), f"settext: {selection.heading()}", arguments.theme)
     elif arguments.json:
         print_json(selection.dialogue(line), keys, arguments.trace)
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():

@@ -2,9 +2,9 @@
 
 from settext.cli.output import event_text, line_text, say, say_json
 from settext.commands.events import Event
-from settext.engine.autoplay import KeyPress, Moment, autoplay
+from settext.engine.autoplay import KeyPress, Moment, autoplay, confirms_by_itself
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import Prompt
+from settext.engine.steps import Bubble, Prompt
 from settext.layout.box import Box
 
 
@@ -35,7 +35,7 @@ def print_transcript(
     printed: Box | None = None
     refusal, was_in_history = None, False
     for moment in autoplay(dialogue, keys):
-        if moment.key and (keys or trace):
+        if moment.key and (trace or moment.key.is_answer or not confirms_by_itself(keys)):
             is_refused = moment.key.name == "back" and refusal
             say(f"\n> {moment.key}" + (f" (no going back: {refusal})" if is_refused else ""))
         if moment.is_repeat:
@@ -43,7 +43,7 @@ def print_transcript(
             return
         printed = _print_moment(dialogue, moment, printed, was_in_history, trace)
         refusal, was_in_history = dialogue.why_not_back, dialogue.in_history
-    if dialogue.prompt and keys is None:
+    if dialogue.prompt and confirms_by_itself(keys):
         answer = "choose:0" if dialogue.prompt.labels else "enter:1"
         say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
 
@@ -57,7 +57,7 @@ def _print_moment(
             if not _is_same(entry, printed):
                 _print_box(entry)
             printed = None
-        elif trace:
+        elif isinstance(entry, Event) and trace:
             say(f"  * {event_text(entry)}")
     if position := dialogue.history_position:
         _print_box(dialogue.box, f"(history {position[0]} / {position[1]})")
@@ -65,8 +65,9 @@ def _print_moment(
         printed = dialogue.box_as_read
         _print_box(printed)
     for entry in moment.log:
-        if isinstance(entry, Event) and entry.command == "minibubble" and not trace:
-            say(f"    (bubble) {' '.join(vars(entry)['text'].split())}")
+        if isinstance(entry, Bubble):
+            words = " ".join(line_text(line) for box in entry.boxes for line in box.lines)
+            say(f"    ({entry.box.look.speaker_name or 'caller'}, in a bubble) {words}")
     if dialogue.prompt:
         _print_prompt(dialogue.prompt)
     if trace:

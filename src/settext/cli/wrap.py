@@ -9,7 +9,7 @@ from settext.engine.api import organise_lines
 from settext.engine.autoplay import all_boxes
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
-from settext.markup.errors import SetTextError, UsageError
+from settext.markup.errors import NotAtHandError, SetTextError, UsageError
 from settext.script.script import ScriptLine
 
 
@@ -33,8 +33,11 @@ def run(arguments: Namespace) -> int:
         try:
             (_print_markup if arguments.markup else _print_boxes)(selection, line, results)
         except SetTextError as error:
-            report(error)
-            status = 2
+            if isinstance(error, NotAtHandError) and not selection.is_one_line:
+                report(error, "note")
+            else:
+                report(error)
+                status = 2
     if arguments.json:
         say_json(results)
     return status
@@ -79,10 +82,8 @@ def _print_boxes(selection: Selection, line: str, results: list[object]) -> None
         say(f"\n{line_name(line)}{role}, box {number}{speaker}")
         for each in box.lines:
             say(f"{each.width:7.2f}  {line_text(each)}{_marks(box, each)}".rstrip())
-    if dialogue.prompt and not selection.arguments.json:
-        say(
-            f"         ({dialogue.prompt.kind} prompt) {' / '.join(dialogue.prompt.options)}".rstrip()
-        )
+    if (prompt := dialogue.prompt) and not selection.arguments.json:
+        say(f"{'':9}({prompt.kind} prompt) {' / '.join(prompt.options)}".rstrip())
 
 
 def _line_json(box: Box, line: Line) -> dict[str, object]:

@@ -2,3 +2,5 @@
 
 Nothing here reads a clock or a key, or keeps state outside the objects that it hands out.
 """
+
+from settext.engine import handlers  # noqa: F401 - importing registers them with the interpreter

@@ -9,8 +9,7 @@ from settext.engine.dialogue import Dialogue
 from settext.engine.organise import organise
 from settext.engine.setup import Options, as_script, context_of
 from settext.engine.state import State
-from settext.fonts.loading import FontChoice, load_font
-from settext.fonts.table import game_table
+from settext.fonts.loading import FontChoice, game_font, load_font
 from settext.languages import language_tag
 from settext.layout.box import Box
 from settext.markup.errors import UsageError
@@ -56,15 +55,18 @@ def organise_lines(
     source = Source(text)
     if isinstance(text, ScriptLine):
         source, script = text.source, script or text.script
+    script = as_script(script)
     flags = {"paused": paused, "shop": shop, "english_break_fix": english_break_fix}
     tokens = organise(
         tokenize(text, Span(source)),
         max_offset,
         size,
-        game_table(language) if font is None else load_font(font, language, font_size),
+        game_font(language, script.settings.game_fonts)
+        if font is None
+        else load_font(font, language, font_size),
         language,
         context_of({**flags, "key_labels": key_labels}),
         state.strings if state else {},
-        as_script(script),
+        script,
     )
     return untokenize(tokens)

@@ -1,16 +1,15 @@
 """Plays a dialogue with no person: by a list of keys, or by confirming to the end."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from settext.commands.events import Event
 from settext.engine.dialogue import Dialogue
-from settext.engine.state import Change
 from settext.engine.steps import Wait
+from settext.engine.typist import Log
 from settext.layout.box import Box
 from settext.markup import limits
-from settext.markup.errors import RunawayError, UsageError, excerpt
+from settext.markup.errors import RunawayError, SetTextError, UsageError, excerpt
 from settext.markup.numbers import read_integer
 
 KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT and cancel"
@@ -62,62 +61,67 @@ class Moment(NamedTuple):
     """A wait that play has come to. The dialogue stands at it until the next is asked for."""
 
     key: KeyPress | None
-    log: list[Event | Box]
-    """What happened since the key: events, and the boxes that were cleared."""
+    """What was pressed to get here."""
+    log: Log
     is_repeat: bool = False
     """Whether play was here before with equal state, and so ends here."""
 
 
-def autoplay(dialogue: Dialogue, keys: Iterable[KeyPress] | None = None) -> Iterator[Moment]:
-    """Yield each wait, and the end.
+def confirms_by_itself(keys: Sequence[KeyPress] | None) -> bool:
+    """Keys that are all answers are kept for the prompts. Others are pressed as they come."""
+    return keys is None or (bool(keys) and all(key.is_answer for key in keys))
 
-    Keys that are all answers are used at the prompts, with confirming between them. Other keys
-    are pressed as they come, and play stops when they run out.
+
+def autoplay(
+    dialogue: Dialogue,
+    keys: Sequence[KeyPress] | None = None,
+    advance: Callable[[Dialogue], Log] = Dialogue.settle_with_log,
+    before_key: Callable[[KeyPress], object] = lambda key: None,
+) -> Iterator[Moment]:
+    """Yield each wait and the end, until a key is needed and none is left.
+
+    A fault ends the dialogue, so what was typed before it is yielded, and then it is raised.
     """
-    left = deque(keys or ())
-    confirms = keys is None or (bool(left) and all(key.is_answer for key in left))
+    left, confirms = deque(keys or ()), confirms_by_itself(keys)
     seen: set[object] = set()
-    state_digest = boxes = 0
+    boxes = 0
     key = None
     while True:
-        log = dialogue.settle_with_log()
-        for change in log:
-            if isinstance(change, Change):
-                went, came = (_digest(change, value) for value in change.value)
-                state_digest += came - went
+        try:
+            if dialogue.wait is Wait.HOST:
+                dialogue.resume()
+            elif key:
+                before_key(key)
+                press(dialogue, key)
+            log = advance(dialogue)
+        except SetTextError:
+            if dialogue.finished:
+                yield Moment(key, dialogue.settle_with_log())
+            raise
         boxes += max(sum(isinstance(entry, Box) for entry in log), 1)
         if boxes > limits.BOXES:
             cause = f"with no person playing, this runs past the limit of {limits.BOXES:,} boxes"
             raise RunawayError(cause, dialogue.place)
-        visit = dialogue.waypoint, state_digest, len(left)
+        visit = dialogue.waypoint, len(left)
         is_repeat = confirms and not dialogue.finished and visit in seen
         seen.add(visit)
-        yield Moment(key, [entry for entry in log if not isinstance(entry, Change)], is_repeat)
+        yield Moment(key, log, is_repeat)
 
         if dialogue.finished or is_repeat:
             return
         if dialogue.wait is Wait.HOST:
-            dialogue.resume()
-            continue
-        if confirms and not dialogue.prompt:
+            key = None
+        elif confirms and not dialogue.prompt:
             key = CONFIRM
         elif left:
             key = left.popleft()
         else:
             return
-        press(dialogue, key)
 
 
-def _digest(change: Change, value: object) -> int:
-    """A term of a sum that depends on the state alone, not on the way to it."""
-    slot = None if change.operation == "remove at" else change.key
-    return 0 if value is None else hash((change.bank, repr(slot), repr(value)))
-
-
-def all_boxes(dialogue: Dialogue, keys: Iterable[KeyPress] | None = None) -> Iterator[Box]:
-    """Yield each box with letters once, fully typed, up to the end or an unanswered prompt."""
-    is_repeat = False
-    for _, log, is_repeat in autoplay(dialogue, keys):  # noqa: B007
-        yield from (entry for entry in log if isinstance(entry, Box))
-    if not is_repeat and not dialogue.box.is_empty:
-        yield dialogue.box_as_read
+def all_boxes(dialogue: Dialogue) -> Iterator[Box]:
+    """Yield each box with letters once, fully typed, up to the end or the first prompt."""
+    for moment in autoplay(dialogue):
+        yield from (entry for entry in moment.log if isinstance(entry, Box))
+        if (dialogue.finished or dialogue.prompt) and not (box := dialogue.box_as_read).is_empty:
+            yield box

@@ -2,17 +2,16 @@
 
 import math
 import os
-from collections.abc import Iterable
 from typing import Self, Unpack
 
 from settext.commands.events import Event
 from settext.commands.values import Role
-from settext.engine import answers, handlers  # noqa: F401 - importing registers the handlers
+from settext.engine import answers
 from settext.engine.interpreter import Interpreter
 from settext.engine.setup import Options, Setup
 from settext.engine.state import Change, State
-from settext.engine.steps import Bubble, Cue, Prompt, Signal, Step, Stop, Wait
-from settext.engine.typist import Typist
+from settext.engine.steps import Bubble, Cue, Prompt, Signal, Step, Stop, Wait, split_at_clears
+from settext.engine.typist import Log, Typist
 from settext.layout.box import Box
 from settext.layout.setting import Pen
 from settext.markup.errors import RunawayError, SetTextError, UsageError
@@ -64,8 +63,9 @@ class Dialogue:
         self._at_rest = False
         self._holding_skip = False
         self._fault: SetTextError | None = None
-        self._log: list[Event | Box | Change] = []
+        self._log: Log = []
         self._past_box: Box | None = None
+        self._state_digest = 0
 
     # Time.
 
@@ -86,12 +86,12 @@ class Dialogue:
         """Run, with no time passing, to the next wait. Return the events on the way."""
         return _events(self.settle_with_log())
 
-    def settle_with_log(self) -> list[Event | Box | Change]:
-        """As `settle`, but among the events are the boxes cleared and the changes made."""
+    def settle_with_log(self) -> Log:
+        """As `settle`, but among the events are the boxes cleared and the bubbles opened."""
         self._advance(instant=True)
         return self._take_log()
 
-    def _take_log(self) -> list[Event | Box | Change]:
+    def _take_log(self) -> Log:
         log, self._log = self._log, []
         return log
 
@@ -101,13 +101,20 @@ class Dialogue:
         if self._run.cursor.stop is None:
             self._run_ahead(None)
         typist, start = self._typist, len(self._log)
-        self._at_rest = typist.play(self.state, self._log, instant=instant)
+        self._at_rest = typist.play(self._apply, self._log, instant=instant)
         for entry in self._log[start:]:
             if isinstance(entry, Box):
                 self._run.history.keep(entry)
         if self._at_rest and self._fault and not typist.cues:
             fault, self._fault = self._fault, None
             raise fault
+
+    def _apply(self, change: Change) -> None:
+        # A running sum that depends on the state alone, so comparing states costs nothing.
+        slot = None if change.operation == "remove at" else change.key
+        for sign, value in zip((-1, 1), change.apply(self.state), strict=True):
+            if value is not None:
+                self._state_digest += sign * hash(repr((change.bank, slot, value)))
 
     def _run_ahead(self, answer: object) -> None:
         """Interpret and lay out the next stretch. A fault in it waits until typing gets there."""
@@ -125,12 +132,12 @@ class Dialogue:
     def _typeset(self, steps: list[Step]) -> list[Cue]:
         typeset, area = self.setup.rules.typeset, self._typist.area
         cues: list[Cue] = []
-        start = 0
-        for index, step in enumerate(steps):
-            if step is Signal.CLEAR:
-                cues += [*typeset(steps[start:index], self._pen, area), step]
-                start, self._pen = index + 1, Pen()
-        return cues + typeset(steps[start:], self._pen, area)
+        for index, part in enumerate(split_at_clears(steps)):
+            if index:
+                cues.append(Signal.CLEAR)
+                self._pen = Pen()
+            cues += typeset(part, self._pen, area)
+        return cues
 
     def _pass(self, answer: object = None, at: float | None = None) -> None:
         """End the current wait."""
@@ -239,7 +246,7 @@ class Dialogue:
     def bubbles(self) -> list[Bubble]:
         now = self._typist.now
         return [
-            bubble
+            bubble.at(now - since)
             for bubble, since in self._typist.bubbles.values()
             if bubble.seconds is None or now < since + bubble.seconds
         ]
@@ -302,12 +309,17 @@ class Dialogue:
 
     @property
     def waypoint(self) -> tuple[object, ...]:
-        """A value that is equal for two visits to the same wait."""
+        """A value that is equal for two visits to the same wait with equal state."""
         cursor = self._run.cursor
         spots = [
             (each.index, *each.tokens[each.index - 1 : each.index + 1]) for each in cursor.frames
         ]
-        return *spots, cursor.stop and cursor.stop.command, len(self._typist.cues)
+        return (
+            *spots,
+            cursor.stop and cursor.stop.command,
+            len(self._typist.cues),
+            self._state_digest,
+        )
 
     # Saving.
 
@@ -335,5 +347,5 @@ class Dialogue:
         return dialogue
 
 
-def _events(log: Iterable[Event | Box | Change]) -> list[Event]:
+def _events(log: Log) -> list[Event]:
     return [entry for entry in log if isinstance(entry, Event)]

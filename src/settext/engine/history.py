@@ -120,10 +120,11 @@ class GameHistory(History):
         return self.position is not None
 
     def shown(self, printer: Reprinter) -> Box | None:
-        if not self.position:
-            return None
-        entry = re.sub(" {2,}", " ", self.diagstring[self.currentdialogue])
-        return printer.print_entry(f"|color,7|{entry}")
+        return self.show(self.diagstring[self.currentdialogue], printer) if self.position else None
+
+    @staticmethod
+    def show(entry: str, printer: Reprinter) -> Box:
+        return printer.print_entry("|color,7|" + re.sub(" {2,}", " ", entry))
 
     @property
     def position(self) -> tuple[int, int] | None:

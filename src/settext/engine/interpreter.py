@@ -11,16 +11,17 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from settext.commands.binding import Call
+from settext.commands.events import Event
 from settext.commands.values import Entity, LineRef, Nested, Role, Variable, Word
 from settext.engine.cursor import Cursor, Frame
 from settext.engine.history import History, ReadHistory
 from settext.engine.setup import Setup
 from settext.engine.state import Change, Pending, State
-from settext.engine.steps import Prompt, Signal, Step, Stop, Wait
+from settext.engine.steps import Pause, Prompt, Step, Stop, Wait, split_at_clears
 from settext.fonts.font import Sprite
 from settext.layout.box import SPRITE_LETTER, Box, Run, Style
-from settext.layout.page import Page
-from settext.layout.setting import Feed, Pen, Placement
+from settext.layout.page import boxes_of
+from settext.layout.setting import Feed
 from settext.markup import limits
 from settext.markup.errors import RunawayError, SetTextError
 from settext.markup.source import Key, Source, Span
@@ -57,11 +58,14 @@ class Interpreter:
     ) -> Self:
         """Return an interpreter that stands at the start of a string."""
         run = cls(setup, state, new_cursor(setup, role, seed), setup.rules.new_history())
-        run.token = Command("||", Span(source))
-        run.history.restart(run.style)
-        opening = setup.rules.openings.get(setup.area.language, "") if run.in_box else ""
-        run.cursor.frames = [Frame(run.markup(opening) + run.organise(run.tokens_of(source)))]
+        run.start(source)
         return run
+
+    def start(self, source: Source) -> None:
+        self.token = Command("||", Span(source))
+        self.history.restart(self.style)
+        opening = self.setup.rules.openings.get(self.setup.area.language, "") if self.in_box else ""
+        self.cursor.frames = [Frame(self.markup(opening) + self.organise(self.tokens_of(source)))]
 
     @property
     def style(self) -> Style:
@@ -103,7 +107,7 @@ class Interpreter:
             frame.index += 1
             cursor.passed.append(token)
             if isinstance(token, Command):
-                self._command(token)
+                self.perform(token)
             else:
                 self._text(token)
         return cursor.stop
@@ -120,7 +124,7 @@ class Interpreter:
                 self.cursor.unread |= not shown.isspace()
             offset += len(letters) + 1
 
-    def _command(self, token: Command) -> None:
+    def perform(self, token: Command) -> None:
         cursor = self.cursor
         cursor.commands_run += 1
         if cursor.commands_run > limits.COMMANDS:
@@ -135,7 +139,7 @@ class Interpreter:
     def _dispatch(self, token: Command, handlers: dict[str, Handler], *answer: object) -> None:
         self.token = token
         call = self.call
-        arguments = {name: self._resolve(value) for name, value in call.arguments.items()}
+        arguments = {name: self.resolve(value) for name, value in call.arguments.items()}
         try:
             handlers[call.spec.action](self, *answer, **arguments, **call.spec.presets)
         except SetTextError as error:
@@ -145,7 +149,7 @@ class Interpreter:
     def call(self) -> Call:
         return self.setup.binder.bind(self.token)
 
-    def _resolve(self, value: object) -> object:
+    def resolve(self, value: object) -> object:
         if type(value) is Variable:
             return self.state.money if value.slot is None else self.state.vars.get(value.slot, 0)
         if type(value) is Entity:
@@ -260,10 +264,14 @@ class Interpreter:
         self.redirect(self.tokens_of(line) + appended, clear=clear)
         self.history.store(self)
 
-    def branch(self, taken: bool, action: Callable[["Interpreter"], None]) -> None:
-        """Do `action` if a check says so. Every check goes through here, so a tool can try both."""
+    def branch(self, taken: bool, action: Callable[["Interpreter"], None]) -> bool:
+        """Do `action` if a check says so, and return whether it was done.
+
+        Every check goes through here, so that a tool can follow both sides.
+        """
         if taken:
             action(self)
+        return taken
 
     # Text outside the main box.
 
@@ -285,19 +293,19 @@ class Interpreter:
         for step in inner.steps:
             if isinstance(step, Change):
                 self.change(step)
-            elif not isinstance(step, tuple | Signal):
+            elif isinstance(step, Event):
                 self.steps.append(step)
         return inner
 
-    def finished_box(self) -> Box:
-        """Return all that this interpreter's last stretch shows, laid out in one box."""
+    def finished_boxes(self) -> list[tuple[Box, float]]:
+        """Return each box of the last stretch, laid out, with the seconds of its pauses."""
         area = self.setup.area_for(self.cursor.role)
-        page = Page()
-        for cue in self.setup.rules.typeset(self.steps, Pen(), area):
-            if isinstance(cue, Placement):
-                page.place(cue)
-        page.typed = page.placed
-        return page.box(area, self.cursor.look)
+        boxes = []
+        for steps in split_at_clears(self.steps):
+            pages = boxes_of(steps, self.setup.rules.typeset, area, self.cursor.look)
+            box = pages[0]._replace(lines=tuple(line for page in pages for line in page.lines))
+            boxes.append((box, sum(step.seconds for step in steps if isinstance(step, Pause))))
+        return [each for each in boxes if not each[0].is_empty] or boxes[:1]
 
     def break_entry(self, markup: str) -> str:
         return untokenize(self.organise(self.markup(markup)))
@@ -307,7 +315,7 @@ class Interpreter:
         cursor.frames = [Frame(self.markup(markup))]
         inner = Interpreter(self.setup, self.real_state, cursor, ReadHistory())
         inner.run()
-        return inner.finished_box()._replace(area=self.setup.area)
+        return inner.finished_boxes()[-1][0]._replace(area=self.setup.area)
 
 
 def new_cursor(setup: Setup, role: Role, seed: int) -> Cursor:

@@ -7,8 +7,7 @@ from settext.commands.values import FIT_DIALECT, GAME_DIALECT, Dialect
 from settext.engine.history import GameHistory, History, ReadHistory
 from settext.engine.organise import organise
 from settext.fonts.font import Font
-from settext.fonts.loading import default_font
-from settext.fonts.table import game_table
+from settext.fonts.loading import default_font, game_font
 from settext.layout import fit_setter, game_setter
 from settext.layout.box import Area
 from settext.layout.setting import Typesetter
@@ -37,8 +36,10 @@ class Rules(NamedTuple):
     most_money: int
     openings: Mapping[str, str]
     """By language, markup that every dialogue starts with."""
-    default_font: Callable[[str], Font]
+    default_font: Callable[[str, Mapping[str, tuple[str, int]]], Font]
+    """Takes the language, and the fonts imported from the game."""
     default_width: Callable[[Font, str], float]
+    leading: float
     least_box_width: float
     """The box is this wide, or as wide as the wrap limit if that is more."""
     bubble_area: Callable[[Area], Area]
@@ -65,8 +66,9 @@ GAME = Rules(
     adapts_to_screen=False,
     most_money=999,
     openings={"ja": "|size,0.8,0.9|"},
-    default_font=game_table,
+    default_font=game_font,
     default_width=lambda font, language: 9.75 if language == "en" else 10.5,
+    leading=1.0,
     least_box_width=GAME_BOX_WIDTH,
     bubble_area=_game_bubble,
 )
@@ -83,8 +85,9 @@ FIT = Rules(
     adapts_to_screen=True,
     most_money=2**63 - 1,
     openings={},
-    default_font=default_font,
+    default_font=lambda language, imported: default_font(language),
     default_width=lambda font, language: font.default_width,
+    leading=1.3,
     least_box_width=0.0,
     bubble_area=_fit_bubble,
 )

@@ -65,6 +65,7 @@ def dump(snapshot: Snapshot, setup: Setup) -> str:
     encoder = _Encoder()
     dialogue = encoder.encode(snapshot)
     area = setup.area._asdict() | {"font": setup.area.font.name}
+    del area["leading"]
     options = {"rules": setup.rules.name, **area, **setup.context._asdict()}
     content = {"options": options, "shared": encoder.shared, "dialogue": dialogue}
     return json.dumps(

@@ -114,10 +114,10 @@ def _settle(chosen: dict[str, Any], script: Script) -> Setup:
             raise UsageError(
                 f"'{name}' is not a command that reaches the host, so it cannot be handled"
             )
-    return Setup(rules, _area(chosen, rules), context_of(chosen), script, binder, handles)
+    return Setup(rules, _area(chosen, rules, script), context_of(chosen), script, binder, handles)
 
 
-def _area(chosen: dict[str, Any], rules: Rules) -> Area:
+def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
     for name in ("width", "box_width", "height", "font_size"):
         value = chosen.get(name, 1)
         kinds = int | float if "width" in name else int
@@ -134,12 +134,12 @@ def _area(chosen: dict[str, Any], rules: Rules) -> Area:
     if "font" in chosen:
         font = load_font(chosen["font"], language, chosen.get("font_size"))
     else:
-        font = rules.default_font(language)
+        font = rules.default_font(language, script.settings.game_fonts)
     width = chosen.get("width") or rules.default_width(font, language)
     box_width = max(width, rules.least_box_width)
     if rules.least_box_width:
         box_width = chosen.get("box_width", box_width)
-    return Area(font, language, width, box_width, chosen.get("height", 3))
+    return Area(font, language, width, box_width, chosen.get("height", 3), rules.leading)
 
 
 def context_of(chosen: Mapping[str, Any]) -> Context:

@@ -1,6 +1,7 @@
 """What the interpreter produces: steps for typing to pass through, and the stop that ends them."""
 
 from enum import Enum, StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from settext.commands.events import Event
@@ -44,6 +45,17 @@ class Bubble(NamedTuple):
     x: float | None = None
     y: float | None = None
     """Where the script wants it, in game units from the middle of the screen."""
+    earlier: tuple[tuple[Box, float], ...] = ()
+    """What it shows before `box`, if its text has a `blank`, each until so many seconds in."""
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [*(box for box, _ in self.earlier), self.box]
+
+    def at(self, seconds: float) -> "Bubble":
+        """Return the bubble as it is this long after opening."""
+        box = next((box for box, until in self.earlier if seconds < until), self.box)
+        return self._replace(box=box, earlier=())
 
 
 class CloseBubbles(NamedTuple):
@@ -105,3 +117,9 @@ Effect = Signal | Pause | HistoryLock | Look | Change | Event | Bubble | CloseBu
 Step = Run | Feed | Effect
 Cue = Run | Letter | Placement | PageTurn | Effect
 """A step once laid out."""
+
+
+def split_at_clears(steps: list[Step]) -> list[list[Step]]:
+    """Return the steps of each box. There is one more box than there are clears."""
+    clears = [index for index, step in enumerate(steps) if step is Signal.CLEAR]
+    return [steps[start + 1 : end] for start, end in pairwise([-1, *clears, len(steps)])]

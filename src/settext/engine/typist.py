@@ -6,10 +6,11 @@ does not depend on how time is sliced into frames.
 
 import unicodedata
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from settext.commands.events import Event
-from settext.engine.state import Change, State
+from settext.engine.state import Change
 from settext.engine.steps import Bubble, CloseBubbles, Cue, HistoryLock, Letter, Pause, Signal
 from settext.fonts.segments import graphemes
 from settext.layout.box import Area, Box, Look, Run
@@ -17,6 +18,9 @@ from settext.layout.page import Page
 from settext.layout.setting import PageTurn, Placement
 
 PUNCTUATION_PAUSE = 0.15
+
+Log = list[Event | Box | Bubble]
+"""What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
 
 _NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
 _INSTANT = 1e-9
@@ -46,7 +50,7 @@ class Typist:
     def box(self) -> Box:
         return self.page.box(self.area, self.look)
 
-    def play(self, state: State, log: list[Event | Box | Change], *, instant: bool) -> bool:
+    def play(self, apply: Callable[[Change], None], log: Log, *, instant: bool) -> bool:
         """Play the cues that are due, adding to the log. Return whether typing has come to rest.
 
         It rests when the cues run out, or at a page turn, which is then left first in line.
@@ -71,13 +75,16 @@ class Typist:
             elif isinstance(cue, PageTurn) or cue is Signal.CLEAR:
                 self._clear(log)
             elif isinstance(cue, Change):
-                log.append(Change(cue.operation, cue.bank, cue.key, cue.apply(state)))
+                apply(cue)
             elif isinstance(cue, Event):
+                log.append(cue)
+            elif isinstance(cue, Bubble):
+                self.bubbles[cue.number] = cue, self.due
                 log.append(cue)
             else:
                 self._take_note(cue)
 
-    def _take_note(self, cue: Signal | Pause | Look | HistoryLock | Bubble | CloseBubbles) -> None:
+    def _take_note(self, cue: Signal | Pause | Look | HistoryLock | CloseBubbles) -> None:
         if isinstance(cue, Look):
             self.look = cue
         elif isinstance(cue, Pause):
@@ -88,8 +95,6 @@ class Typist:
             self.may_skip &= cue is not Signal.NO_SKIP
         elif isinstance(cue, HistoryLock):
             self.locked_by = self.locked_by or cue.reason
-        elif isinstance(cue, Bubble):
-            self.bubbles[cue.number] = cue, self.due
         elif cue.wait:
             opened = [self.bubbles[number] for number in cue.numbers if number in self.bubbles]
             self.due = max([self.due, *(since + (each.seconds or 0) for each, since in opened)])
@@ -127,7 +132,7 @@ class Typist:
         if has_ink:
             self.unread, self.look_when_typed = True, self.look
 
-    def _clear(self, log: list[Event | Box | Change]) -> None:
+    def _clear(self, log: Log) -> None:
         if not (box := self.last_box()).is_empty:
             log.append(box)
         self.page, self.unread = Page(), False

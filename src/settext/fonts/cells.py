@@ -14,6 +14,7 @@ class Cells(Font):
 
     name = "terminal cells"
     default_width = 48
+    em = 2.0
 
     def __init__(self, *, scalable: bool = True) -> None:
         self.scalable = scalable

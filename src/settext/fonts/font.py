@@ -31,8 +31,20 @@ class Font(ABC):
     name: str
     default_width = 10.5
     """The wrap limit under `fit` when none is given."""
+    em = LINE_HEIGHT
+    """The height of its letters, in the units of its widths."""
+    single_space = GAME_SPACE
+    """Single rendering draws the font's own space, which is narrower than the game's gap."""
     scalable = True
     """Whether size commands have any effect under `fit`."""
+
+    def has(self, letter: str) -> bool:
+        """Say whether the game, given this font, could draw a letter."""
+        return True
+
+    def can_draw(self, letter: str) -> bool:
+        """Say whether `fit` could draw a letter, in this font or one that it falls back on."""
+        return True
 
     @abstractmethod
     def letter_width(self, letter: str) -> float:

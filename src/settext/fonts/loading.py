@@ -1,12 +1,12 @@
 """Turns what a user gives as `font=` or `--font` into a `Font`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from settext.fonts.cells import Cells
 from settext.fonts.font import Font
-from settext.fonts.table import WidthTable, game_table
-from settext.markup.errors import FileError
+from settext.fonts.table import GAME_FONT_SIZE, WidthTable, game_table
+from settext.markup.errors import FileError, UsageError
 from settext.markup.files import read_text
 from settext.markup.source import Place
 
@@ -16,17 +16,33 @@ FontChoice = Font | FontPath | Sequence[FontPath]
 
 
 def default_font(language: str) -> Font:
-    """Return the font that `fit` uses when none is given."""
-    return game_table(language)
+    """Return the font that `fit` uses when none is given: Nunito, then the system's fonts."""
+    from settext.fonts.shaped import shaped_font
+
+    return shaped_font((), language)
+
+
+def game_font(language: str, imported: Mapping[str, tuple[str, int]]) -> Font:
+    """Return the font that `game` uses when none is given: the game's own, else our table."""
+    has_own_font = language in ("ja", "ko", "ru")
+    found = imported.get(language) or (None if has_own_font else imported.get("default"))
+    return load_font(found[0], language, found[1]) if found else game_table(language)
 
 
 def load_font(choice: FontChoice, language: str = "en", font_size: int | None = None) -> Font:
     """Return the chosen font. `font_size` is the game's size for a font file, in pixels."""
     if isinstance(choice, Font):
         return choice
-    paths = [choice] if isinstance(choice, str | os.PathLike) else choice
-    path = os.fspath(paths[0])
-    return Cells() if path == "cells" else _read_table(path)
+    paths = tuple(map(str, [choice] if isinstance(choice, str | os.PathLike) else choice))
+    if paths == ("cells",):
+        return Cells()
+    if not any(path.lower().endswith(".json") for path in paths):
+        from settext.fonts.shaped import shaped_font
+
+        return shaped_font(paths, language, font_size or GAME_FONT_SIZE)
+    if len(paths) > 1:
+        raise UsageError("a width table cannot be part of a fallback chain; give it alone")
+    return _read_table(paths[0])
 
 
 def _read_table(path: str) -> WidthTable:

@@ -28,7 +28,8 @@ class WidthTable(Font):
         self.name = name
 
     def has(self, letter: str) -> bool:
-        return letter in self.widths or (self.wide is not None and _is_wide(letter))
+        # With `wide`, the table stands in for a font whose letters we do not know.
+        return letter in self.widths or self.wide is not None
 
     def letter_width(self, letter: str) -> float:
         width = self.widths.get(letter)
@@ -62,4 +63,6 @@ def game_table(language: str) -> WidthTable:
     }
     # The game's Japanese and Korean fonts are not open, so their letters count as one em.
     wide = game_width(1) if language in ("ja", "ko") else None
-    return WidthTable(widths | {" ": GAME_SPACE}, wide=wide, name=data["family"])
+    table = WidthTable(widths | {" ": GAME_SPACE}, wide=wide, name=data["family"])
+    table.single_space = widths[" "]
+    return table

@@ -107,6 +107,8 @@ class Area(NamedTuple):
     """What lies beyond this is outside the box."""
     height: int
     """In lines."""
+    leading: float = 1.0
+    """How far apart lines are drawn, in ems."""
 
 
 class Look(NamedTuple):

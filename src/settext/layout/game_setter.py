@@ -37,8 +37,8 @@ def advances(run: Run, font: Font, language: str) -> list[float]:
         return [font.sprite_width(run.sprite) * scale] * len(run.text)
     if run.style.single and language == "ru":
         scale *= _RUSSIAN_SINGLE_WIDTH
-    letter_width = font.letter_width
-    return [(GAME_SPACE if each == " " else letter_width(each)) * scale for each in run.text]
+    letter_width, space = font.letter_width, font.single_space if run.style.single else GAME_SPACE
+    return [(space if each == " " else letter_width(each)) * scale for each in run.text]
 
 
 def _feed(pen: Pen, lines: float) -> None:

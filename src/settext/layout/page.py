@@ -1,9 +1,10 @@
 """The box as it fills up, letter by letter."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from settext.layout.box import Area, Box, Line, Look, Run
-from settext.layout.setting import Placement
+from settext.layout.setting import PageTurn, Pen, Placement, Typesetter
 
 
 @dataclass(slots=True)
@@ -37,3 +38,15 @@ class Page:
         if self.typed < self.placed:
             lines[-1] = lines[-1]._replace(untyped=self.placed - self.typed)
         return Box(tuple(lines), area, look)
+
+
+def boxes_of(steps: Sequence[object], typeset: Typesetter, area: Area, look: Look) -> list[Box]:
+    """Lay out steps that start in an empty box, with nothing left to type."""
+    pages = [Page()]
+    for cue in typeset(steps, Pen(), area):
+        if isinstance(cue, Placement):
+            pages[-1].place(cue)
+            pages[-1].typed = pages[-1].placed
+        elif isinstance(cue, PageTurn):
+            pages.append(Page())
+    return [page.box(area, look) for page in pages]

@@ -1,5 +1,6 @@
 """Bytes to text, for every file that a user gives us."""
 
+import codecs
 import os
 from typing import BinaryIO
 
@@ -22,11 +23,45 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
         raise FileError(f"cannot read it: {error.strerror}", Place(os.fspath(path))) from None
 
 
+def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace a file's bytes all at once, so that a failure leaves the old ones."""
+    import shutil
+
+    target = os.path.realpath(path)
+    draft = f"{target}.{os.urandom(4).hex()}.part"
+    try:
+        try:
+            with open(draft, "xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if os.path.exists(target):
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+        finally:
+            if os.path.exists(draft):
+                os.remove(draft)
+    except OSError as error:
+        raise FileError(f"cannot write it: {error.strerror}", Place(os.fspath(path))) from None
+
+
 def read_stream(file: BinaryIO, path: str) -> bytes:
     data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise FileError(f"it is over the limit of {limits.FILE_BYTES >> 20} MB", Place(path))
     return data
+
+
+def encode_like(original: bytes, text: str, path: str, encoding: str | None = None) -> bytes:
+    """Encode `text` as `original` is encoded, mark and all."""
+    import webencodings
+
+    old_text, found = webencodings.decode(original, encoding or "utf-8", errors="strict")
+    body = found.codec_info.encode(old_text)[0]
+    if not original.endswith(body) or len(original) - len(body) > len(codecs.BOM_UTF8):
+        cause = f"{found.name} would not keep its other bytes as they are; save it as UTF-8 first"
+        raise FileError(cause, Place(path))
+    return original[: len(original) - len(body)] + bytes(found.codec_info.encode(text)[0])
 
 
 def decode(data: bytes, path: str, encoding: str | None = None) -> str:

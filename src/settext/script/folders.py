@@ -29,13 +29,13 @@ class LanguageFolder:
     @cached_property
     def maps(self) -> dict[str, Path]:
         """By name in lower case."""
-        folders = [each for each in _entries(self.path) if each.name.lower() == "maps"]
+        folders = [each for each in entries(self.path) if each.name.lower() == "maps"]
         return line_files(folders[0]) if folders and folders[0].is_dir() else {}
 
 
 def line_files(folder: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
-    for path in _entries(folder):
+    for path in entries(folder):
         if path.suffix.lower() in LINE_FILE_ENDINGS and path.name[0] != "." and path.is_file():
             other = files.setdefault(path.stem.lower(), path)
             if other != path:
@@ -56,17 +56,17 @@ def folders_within(folder: Path) -> list[LanguageFolder]:
     """Return the language folders of a data folder, or the one that `folder` is or is part of."""
     if around := folder_around(folder / "any file"):
         return [around]
-    inner = (each for each in _entries(folder) if _LANGUAGE_FOLDER.fullmatch(each.name))
+    inner = (each for each in entries(folder) if _LANGUAGE_FOLDER.fullmatch(each.name))
     return [LanguageFolder(each) for each in inner if each.is_dir()]
 
 
 def _is_language_folder(folder: Path) -> bool:
     return bool(_LANGUAGE_FOLDER.fullmatch(folder.resolve().name)) or any(
-        each.stem.lower() == "commondialogue" for each in _entries(folder)
+        each.stem.lower() == "commondialogue" for each in entries(folder)
     )
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir(), key=lambda path: path.name.lower())
     except OSError as error:

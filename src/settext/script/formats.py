@@ -21,6 +21,12 @@ def split_lines(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
+def with_lines_replaced(text: str, lines: list[str]) -> str:
+    """Return a line file's text with these lines, and its own line ends."""
+    ends = [*LINE_END.findall(text), ""]
+    return "".join(line + end for line, end in zip(lines, ends, strict=False))
+
+
 def parse_toml(text: str, path: str) -> dict[str, Any]:
     import tomllib
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from settext.commands.binding import Binder
@@ -20,22 +19,22 @@ _known: WeakKeyDictionary[Script, dict[Binder, dict[_LineKey, set[Role]]]] = Wea
 
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
     """Return a line's role: a box, unless it is reached only as a bubble, label or call."""
+    if line.path != script.path:
+        script = script.table(COMMON) or script
     by_binder = _known.setdefault(script, {})
     if binder not in by_binder:
         by_binder[binder] = _roles(script, binder)
     roles = by_binder[binder].get(_key(line), {Role.BOX})
-    if Role.BOX in roles:
-        return Role.BOX
-    return next(role for role in (Role.CALL, Role.BUBBLE, Role.LABEL) if role in roles)
+    return next(role for role in (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL) if role in roles)
 
 
 def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
-    # Any map may lead to a table's lines, but only its own map and the common lines to a map's.
+    # Every map may lead to the common lines; only a map itself leads to its own.
     scripts = [script]
-    if script.is_table and script.folder:
-        scripts += [script.map(Path(path).stem) for path in script.folder.maps.values()]
-    if (common := script.table(COMMON)) and common is not script:
-        scripts.append(common)
+    if script.folder and script is script.table(COMMON):
+        for name in script.folder.maps:
+            with suppress(SetTextError):
+                scripts.append(script.map(name))
     roles: dict[_LineKey, set[Role]] = defaultdict(set)
     for each in scripts:
         for line_id in each:

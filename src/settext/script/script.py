@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from pathlib import Path
 
 from settext.commands.values import LineRef
@@ -23,6 +24,12 @@ class ScriptLine(Markup):
 
     source: Source
     script: "Script"
+
+    @classmethod
+    def of(cls, source: Source, script: "Script") -> "ScriptLine":
+        line = cls(source.text)
+        line.source, line.script = source, script
+        return line
 
 
 class Script:
@@ -65,13 +72,12 @@ class Script:
         """
         path = Path(path)
         settings = find_settings(path if path.is_dir() else path.parent)
-        script = cls()
-        script.settings, script.encoding = settings, encoding or settings.encoding
         if path.is_dir():
             wanted = settings.options.get("language") if language is None else language
-            script.folder = _pick_language(path, wanted)
-            script.path, script.is_table = str(script.folder.path), True
-            return script.table(COMMON) or script
+            home = cls.of_folder(_pick_language(path, wanted), settings, encoding)
+            return home.table(COMMON) or home
+        script = cls()
+        script.settings, script.encoding = settings, encoding or settings.encoding
         script._read(path)
         if path.suffix.lower() != ".toml" and (folder := folder_around(path)):
             script.folder = folder
@@ -81,11 +87,43 @@ class Script:
             )
         return script
 
+    @classmethod
+    def of_folder(
+        cls, folder: LanguageFolder, settings: Settings, encoding: str | None
+    ) -> "Script":
+        """Return a script with no lines of its own, through which a folder's files are opened."""
+        script = cls()
+        script.folder, script.path, script.is_table = folder, str(folder.path), True
+        script.settings, script.encoding = settings, encoding or settings.encoding
+        return script
+
     def _read(self, path: Path) -> None:
         self.path = str(path)
         text = read_text(path, self.encoding)
         is_toml = path.suffix.lower() == ".toml"
         self._lines = named_lines(text, self.path) if is_toml else split_lines(text)
+
+    def with_lines(self, lines: Sequence[str] | Mapping[Key, Source]) -> "Script":
+        """Return this file's script as it would be with other lines."""
+        other = copy(self)
+        other._lines = lines
+        other.use_neighbours({self.path: other})
+        return other
+
+    def with_line(self, line_id: Key, text: str) -> "Script":
+        if isinstance(self._lines, Mapping):
+            return self.with_lines(
+                {**self._lines, line_id: self._lines[line_id]._replace(text=text)}
+            )
+        return self.with_lines(
+            [*self._lines[: int(line_id)], text, *self._lines[int(line_id) + 1 :]]
+        )
+
+    def use_neighbours(self, by_path: Mapping[str, "Script"]) -> None:
+        """Read these scripts in place of the open files with the same paths."""
+        self._neighbours = {
+            key: by_path.get(each.path, each) for key, each in self._neighbours.items()
+        }
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._lines if isinstance(self._lines, Mapping) else range(len(self._lines)))
@@ -107,11 +145,7 @@ class Script:
         if line_id not in self and isinstance(line_id, str) and self.folder and ":" in line_id:
             name, _, line_id = line_id.partition(":")
             return (self.table(name) or self.map(name))[line_id]
-        source = self._source(line_id)
-        line = ScriptLine(source.text)
-        line.source = source
-        line.script = self
-        return line
+        return ScriptLine.of(self._source(line_id), self)
 
     def _source(self, line_id: Key) -> Source:
         if line_id in self:

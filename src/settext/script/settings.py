@@ -22,6 +22,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "version": _WHOLE,
     "encoding": _TEXT,
     "check": _TABLE,
+    "game_fonts": _TABLE,
     "rules": _TEXT,
     "language": ((str, int), "a language tag or number"),
     "width": _NUMBER,
@@ -45,6 +46,8 @@ class Settings(NamedTuple):
     """Defaults for the keywords of `Dialogue`."""
     encoding: str | None = None
     check: Mapping[str, Any] = MappingProxyType({})
+    game_fonts: Mapping[str, tuple[str, int]] = MappingProxyType({})
+    """By language, or `default`: a font file of the game and its font size."""
     places: Mapping[str, tuple[int, int]] = MappingProxyType({})
 
     def place(self, key: str) -> Place:
@@ -78,7 +81,11 @@ def read_settings(path: Path) -> Settings:
         paths = [font] if isinstance(font, str) else font
         options["font"] = [str(path.parent / each) for each in paths]
     encoding, check = options.pop("encoding", None), options.pop("check", {})
-    return found._replace(options=options, encoding=encoding, check=check)
+    fonts = {
+        language: (str(path.parent / font["file"]), font["size"])
+        for language, font in options.pop("game_fonts", {}).items()
+    }
+    return found._replace(options=options, encoding=encoding, check=check, game_fonts=fonts)
 
 
 def _fault(key: str, value: Any) -> str | None:
@@ -89,7 +96,15 @@ def _fault(key: str, value: Any) -> str | None:
         return f"{key} must be {wanted}"
     if key == "commands" and not all(map(_is_text, value.values())):
         return 'each command must be given its parameters, as in stopsound = "name:text"'
+    if key == "game_fonts" and not all(map(_is_font, value.values())):
+        return 'each game font must be written as ja = { file = "Fonts/a.ttf", size = 100 }'
     return None
+
+
+def _is_font(value: object) -> bool:
+    if not isinstance(value, dict) or type(value.get("size")) is not int:
+        return False
+    return isinstance(value.get("file"), str) and 0 < value["size"] < 10_000
 
 
 def _is_text(value: object) -> bool:

@@ -71,15 +71,16 @@ def minibubble(
     if speaker is None:
         raise BadArgumentError("a minibubble needs a speaker after its text")
     inner = run.aside(run.tokens_of(text), Role.BUBBLE)
-    box = inner.finished_box()._replace(look=Look(speaker))
-    held = inner.cursor.skips_closing_wait
-    seconds = _BUBBLE_LINGERS + len(box.text) * _SECONDS_PER_BUBBLE_LETTER
-    seconds += sum(step.seconds for step in inner.steps if isinstance(step, Pause))
-    cursor = run.cursor
+    pages, seconds = [], 0.0
+    for box, paused in inner.finished_boxes():
+        seconds += len(box.text) * _SECONDS_PER_BUBBLE_LETTER + (paused or _BUBBLE_LINGERS)
+        pages.append((box._replace(look=Look(speaker)), seconds))
+    cursor, held = run.cursor, inner.cursor.skips_closing_wait
+    stays = None if held else seconds + _BUBBLE_LINGERS * bool(paused)
+    run.steps.append(Bubble(pages[-1][0], cursor.bubbles_shown, stays, x, y, tuple(pages[:-1])))
     cursor.open_bubbles[cursor.bubbles_shown] = held
-    run.steps.append(Bubble(box, cursor.bubbles_shown, None if held else seconds, x, y))
     cursor.bubbles_shown += 1
-    send(run, text=box.text.replace(" \n", "\n"), speaker=speaker, x=x, y=y)
+    send(run, text="\n".join(box.text for box, _ in pages), speaker=speaker, x=x, y=y)
 
 
 @handles("waitminibubble")

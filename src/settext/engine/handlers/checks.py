@@ -80,6 +80,5 @@ def checkminibubble(run: Interpreter, line: LineRef) -> None:
 @handles("termacadecheck")
 def termacadecheck(run: Interpreter, line: LineRef, beaten: LineRef) -> None:
     is_beaten = all(run.state.vars.get(slot, 0) > best for slot, best in _HIGH_SCORES.items())
-    run.branch(is_beaten, lambda run: run.goto(beaten))
-    if not is_beaten:
+    if not run.branch(is_beaten, lambda run: run.goto(beaten)):
         run.goto(line)

@@ -1,10 +1,11 @@
 """Waits, clearing, jumps and endings."""
 
+from functools import partial
+
 from settext.commands.values import LineRef, Nested, Role
 from settext.engine.handlers.boxes import tail
 from settext.engine.interpreter import Interpreter, handles, resumes
 from settext.engine.steps import HistoryLock, Signal, Wait
-from settext.layout.setting import Feed
 from settext.markup.errors import BadArgumentError, RunawayError
 from settext.markup.source import Key
 
@@ -25,15 +26,10 @@ def pass_next(run: Interpreter, answer: None, speaker: Key | None, animation: Ke
 
 @handles("blank")
 def blank(run: Interpreter, speaker: Key | None, animation: Key | None) -> None:
-    if not run.in_box:
-        # A bubble or label is one small box, so what would be cleared stays as a line of it.
-        if run.cursor.unread:
-            run.steps.append(Feed(run.style.size_y))
-    elif run.cursor.unread and run.setup.rules.waits_before_clearing:
+    if run.in_box and run.cursor.unread and run.setup.rules.waits_before_clearing:
         run.wait(Wait.PAGE)
         return
-    else:
-        run.steps.append(Signal.CLEAR)
+    run.steps.append(Signal.CLEAR)
     run.cursor.unread = False
     if run.style.color:
         run.restyle(color=0)
@@ -92,9 +88,13 @@ def goto(
     run.cursor.random_draws += 1
     drawn = Random(f"{run.cursor.seed} {run.cursor.random_draws}").randrange(len(lines))
     for index, other in enumerate(lines[:-1]):
-        run.branch(index == drawn, lambda run, other=other: run.goto(other))  # type: ignore[misc]
-    if drawn == len(lines) - 1:
-        run.goto(lines[-1])
+        if run.branch(index == drawn, partial(_goto, other)):
+            return
+    run.goto(lines[-1])
+
+
+def _goto(line: LineRef, run: Interpreter) -> None:
+    run.goto(line)
 
 
 @handles("common")

@@ -16,7 +16,7 @@ _QUEST_TUTORIAL_FLAG = 64
 
 
 def _label(run: Interpreter, tokens: list[Token]) -> Box:
-    return run.aside(tokens, Role.LABEL).finished_box()
+    return run.aside(tokens, Role.LABEL).finished_boxes()[-1][0]
 
 
 def _ask(run: Interpreter, prompt: Prompt) -> None:

@@ -116,7 +116,7 @@ def button(run: Interpreter, action: int) -> None:
 
 @handles("stars")
 def stars(run: Interpreter, count: int) -> None:
-    run.show(Sprite("star", scale=0.5), count)
+    run.show(Sprite("star", scale=0.9), count)
 
 
 @handles("mothfly")

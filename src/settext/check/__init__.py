@@ -1,0 +1,1 @@
+"""Scripts to findings, and findings to fixes."""

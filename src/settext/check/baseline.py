@@ -1,0 +1,63 @@
+"""A record of findings that are accepted, so that a mod sees only what it adds.
+
+A finding is known by its file's name, its code and its line's text. So it stays accepted in a copy
+of the folder and when lines are added above it, and comes back when its line is edited.
+"""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+
+from settext.check.excerpts import Excerpts
+from settext.check.findings import Finding
+from settext.check.texts import file_key
+from settext.markup.errors import FileError
+from settext.markup.files import read_text, write_atomically
+from settext.markup.source import Place
+
+FORMAT = "settext baseline"
+VERSION = 1
+
+
+def _fingerprint(finding: Finding, excerpts: Excerpts) -> str:
+    digest = hashlib.sha256(excerpts.line(finding.place).encode()).hexdigest()[:16]
+    return f"{file_key(finding.place.path)} {finding.rule.code} {digest}"
+
+
+def write_baseline(path: str, findings: Iterable[Finding], excerpts: Excerpts) -> None:
+    accepted = sorted(_fingerprint(finding, excerpts) for finding in findings)
+    content = {"format": FORMAT, "version": VERSION, "accepted": accepted}
+    write_atomically(path, (json.dumps(content, indent=1) + "\n").encode())
+
+
+def read_baseline(path: str) -> Counter[str]:
+    try:
+        data = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise FileError(
+            f"this is no baseline: it is not whole JSON ({error})", Place(path)
+        ) from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise FileError("this is no baseline; make one with --write-baseline", Place(path))
+    if data.get("version") != VERSION:
+        cause = f"this baseline has version {data.get('version')}, and this settext reads {VERSION}"
+        raise FileError(f"{cause}; upgrade settext", Place(path))
+    accepted = data.get("accepted")
+    if not isinstance(accepted, list) or not all(isinstance(each, str) for each in accepted):
+        raise FileError(
+            "this baseline is damaged: 'accepted' is not a list of strings", Place(path)
+        )
+    return Counter(accepted)
+
+
+def new_findings(
+    findings: Iterable[Finding], accepted: Counter[str], excerpts: Excerpts
+) -> list[Finding]:
+    left, new = accepted.copy(), []
+    for finding in findings:
+        fingerprint = _fingerprint(finding, excerpts)
+        left[fingerprint] -= 1
+        if left[fingerprint] < 0:
+            new.append(finding)
+    return new

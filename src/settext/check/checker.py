@@ -1,0 +1,80 @@
+"""Runs the rules over scripts."""
+
+from collections.abc import Iterable
+
+from settext.check.config import CheckConfig
+from settext.check.findings import Finding, Problem, Rule
+from settext.check.rules import RULES, translation_mismatch
+from settext.check.rules.faults import faults_in
+from settext.check.survey import Shown, Survey
+from settext.check.texts import ScriptText, texts_of
+from settext.engine.setup import Setup
+from settext.layout.box import Box
+from settext.markup.errors import FileError, SetTextError
+from settext.markup.source import Key, Place, Span
+from settext.script.script import Script
+
+
+class Checker:
+    """Collects findings from the files of one language, each once however it is reached."""
+
+    def __init__(self, config: CheckConfig, *, keep_boxes: bool = False) -> None:
+        self._codes = config.codes
+        self._rules = [rule for rule in RULES.values() if rule.code in config.codes]
+        self._survey = Survey(config.worst_case)
+        self._found: dict[object, Finding] = {}
+        self._keeps_boxes = keep_boxes
+        self.boxes: dict[Finding, Box] = {}
+        """With `keep_boxes`, the box at fault for each finding that has one."""
+
+    def check(self, setup: Setup, texts: Iterable[ScriptText] | None = None) -> None:
+        """Check some strings, by default all of the setup's script."""
+        for text in texts_of(setup.script, setup.binder) if texts is None else texts:
+            self._add_faults(faults_in(text.source.text, Span(text.source), setup))
+            for rule in self._rules:
+                self._add(rule, rule.in_text(text, setup) if rule.in_text else ())
+            for shown in self._survey.walk(text, setup):
+                for rule in self._rules:
+                    if rule.in_box:
+                        self._add(rule, rule.in_box(shown), shown)
+        self._add_faults(self._survey.faults)
+        self._survey.faults.clear()
+
+    def compare(self, setup: Setup, original: Script, only: Key | None = None) -> None:
+        problems = translation_mismatch.compare(setup.script, original, setup.binder, only)
+        self._add(translation_mismatch.RULE, problems)
+
+    def note_missing_file(self, place: Place) -> None:
+        self._add(translation_mismatch.RULE, [Problem(place, "this file of the source is missing")])
+
+    def findings(self) -> list[Finding]:
+        message = "this jump closes a circle that has no prompt or check in it"
+        self._add(
+            RULES["endless-loop"], (Problem(at, message) for at in self._survey.endless_jumps())
+        )
+        return sorted(self._found.values(), key=_reading_order)
+
+    def _add_faults(self, faults: Iterable[SetTextError]) -> None:
+        for fault in faults:
+            if isinstance(fault, FileError) or fault.place is None:
+                raise fault
+            self._add(RULES[fault.code], [Problem(fault.place, fault.cause)])
+
+    def _add(self, rule: Rule, problems: Iterable[Problem], shown: Shown | None = None) -> None:
+        for place, message, subject in problems if rule.code in self._codes else ():
+            key = rule.code, place.path, place[:3] if subject is None else _spot(subject)
+            if key not in self._found:
+                finding = self._found[key] = Finding(place, rule, message)
+                if shown and self._keeps_boxes:
+                    is_past = rule.code == "history-differs" and shown.in_history
+                    self.boxes[finding] = is_past or shown.pages[0]
+
+
+def _spot(subject: object) -> object:
+    # A common line is the same line whether it is reached as -1 or as 0.
+    return subject.place[:3] if isinstance(subject, Span) else subject
+
+
+def _reading_order(finding: Finding) -> tuple[object, ...]:
+    path, line, column, _ = finding.place
+    return path, line or 0, column or 0, finding.rule.code

@@ -1,0 +1,37 @@
+"""The text around a finding."""
+
+from settext.markup.files import read_text
+from settext.markup.source import Place
+from settext.script.formats import split_lines
+from settext.script.script import Script
+
+_BEFORE, _AFTER = 45, 35
+
+
+class Excerpts:
+    def __init__(self) -> None:
+        self._scripts: dict[str, Script] = {}
+        self._toml_lines: dict[str, list[str]] = {}
+
+    def add(self, script: Script) -> None:
+        self._scripts[script.path] = script
+
+    def has(self, path: str) -> bool:
+        return path in self._scripts
+
+    def line(self, place: Place) -> str:
+        """Return the line of the file on which a place is."""
+        script, index = self._scripts.get(place.path), (place.line or 0) - 1
+        if script is None:
+            return ""
+        if not place.path.lower().endswith(".toml"):
+            return script[index] if 0 <= index < len(script) else ""
+        if place.path not in self._toml_lines:
+            self._toml_lines[place.path] = split_lines(read_text(place.path, script.encoding))
+        return "".join(self._toml_lines[place.path][index : index + 1])
+
+    def around(self, place: Place) -> tuple[str, str]:
+        """Return a little of what stands before a place, and of what stands from there on."""
+        line, offset = self.line(place), (place.column or 1) - 1
+        before, after = line[max(offset - _BEFORE, 0) : offset], line[offset : offset + _AFTER]
+        return "..." * (offset > _BEFORE) + before, after + "..." * (len(line) > offset + _AFTER)

@@ -1,0 +1,52 @@
+"""Rules, and what they find."""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from settext.check.survey import Shown
+from settext.check.texts import ScriptText
+from settext.engine.setup import Setup
+from settext.markup.source import Place
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Problem(NamedTuple):
+    place: Place
+    message: str
+    subject: object = None
+    """What it is about, if the same thing can show up at several places."""
+
+
+class Rule(NamedTuple):
+    code: str
+    severity: Severity
+    explanation: str
+    advice: str
+    example: str
+    """Markup that the rule finds fault with."""
+    in_text: Callable[[ScriptText, Setup], Iterable[Problem]] | None = None
+    in_box: Callable[[Shown], Iterable[Problem]] | None = None
+
+
+class Finding(NamedTuple):
+    place: Place
+    rule: Rule
+    message: str
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": self.place.path,
+            "line": self.place.line or 1,
+            "column": self.place.column or 1,
+            "id": self.place.line_id,
+            "code": self.rule.code,
+            "severity": self.rule.severity,
+            "message": self.message,
+            "advice": self.rule.advice,
+        }

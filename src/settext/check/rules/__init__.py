@@ -1,0 +1,26 @@
+"""Every rule. `settext explain` and docs/checks.md are written from these."""
+
+from settext.check.rules import (
+    faults,
+    history_differs,
+    missing_glyph,
+    open_effect,
+    too_many_letters,
+    too_tall,
+    too_wide,
+    translation_mismatch,
+)
+
+RULES = {
+    rule.code: rule
+    for rule in (
+        *faults.RULES,
+        too_wide.RULE,
+        too_tall.RULE,
+        missing_glyph.RULE,
+        too_many_letters.RULE,
+        open_effect.RULE,
+        history_differs.RULE,
+        translation_mismatch.RULE,
+    )
+}

@@ -1,0 +1,79 @@
+"""The errors that the engine itself raises. They are found in every command, reached or not."""
+
+from collections.abc import Iterator
+
+from settext.check.findings import Rule, Severity
+from settext.commands.values import Nested
+from settext.engine.setup import Setup
+from settext.markup.errors import NotAtHandError, SetTextError
+from settext.markup.source import Span
+from settext.markup.tokens import Command, tokenize
+
+
+def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
+    try:
+        tokens = tokenize(text, span, literal_bars=setup.rules.dialect.literal_bars)
+    except SetTextError as fault:
+        yield fault
+        return
+    for token in tokens:
+        if not isinstance(token, Command):
+            continue
+        try:
+            references = setup.binder.bind(token).references()
+        except SetTextError as fault:
+            yield fault
+            continue
+        for reference in references:
+            if isinstance(reference, Nested):
+                yield from faults_in(reference.text, token.span.shifted(reference.offset), setup)
+                continue
+            try:
+                setup.script.target(reference)
+            except NotAtHandError:
+                pass
+            except SetTextError as fault:
+                yield fault.at(token.span.place)
+
+
+RULES = (
+    Rule(
+        "unclosed-command",
+        Severity.ERROR,
+        "A bar has no partner. From there on the game reads text as commands, and crashes.",
+        "Close the command, or remove the bar.",
+        "Wait |color,1 here.",
+    ),
+    Rule(
+        "unknown-command",
+        Severity.ERROR,
+        "The name between the bars is neither one of the 219 commands nor one of your own.",
+        "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
+        "Wait |colour,1|here.",
+    ),
+    Rule(
+        "bad-argument",
+        Severity.ERROR,
+        "A parameter is missing, of the wrong kind or out of range, here or in the markup of a "
+        "bubble or option. This includes a lost or full-width comma, forms that crash the game's "
+        "line breaker, such as `|button,4,1|`, and `|partygame|`, which always crashes.",
+        "Correct the parameters; the command reference lists each form.",
+        "Wait |color,12|here.",
+    ),
+    Rule(
+        "missing-line",
+        Severity.ERROR,
+        "A command names a line that does not exist. Ids count from 0, and empty lines count too. "
+        "Lines of files that are not at hand are taken on trust.",
+        "Correct the id, or put back the line that was removed.",
+        "Wait.|goto,900|",
+    ),
+    Rule(
+        "endless-loop",
+        Severity.ERROR,
+        "The dialogue can never end: lines lead round in a circle with no prompt or check on the "
+        "way, a line inserts itself, or `|halt|` stands outside a bubble.",
+        "Give the circle a way out, or remove the command.",
+        "Wait.|halt|",
+    ),
+)

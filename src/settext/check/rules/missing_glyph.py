@@ -1,0 +1,49 @@
+import unicodedata
+from collections.abc import Iterator
+
+from settext.check.findings import Problem, Rule, Severity
+from settext.check.texts import ScriptText
+from settext.commands.values import Nested
+from settext.engine.setup import Setup
+from settext.markup.errors import SetTextError
+from settext.markup.source import Span
+from settext.markup.tokens import Command, tokenize
+
+
+def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
+    """Yield what is shown as letters, inside bubbles and options too."""
+    for token in tokenize(text, span, literal_bars=setup.rules.dialect.literal_bars):
+        if not isinstance(token, Command):
+            yield token
+        elif "@" in token.text or "=" in token.text:
+            for reference in setup.binder.bind(token).references():
+                if isinstance(reference, Nested):
+                    yield from _pieces(reference.text, token.span.shifted(reference.offset), setup)
+
+
+def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
+    font = setup.area.font
+    has = font.can_draw if setup.rules.adapts_to_screen else font.has
+    missing = {each for each in set(text.source.text) if not each.isspace() and not has(each)}
+    try:
+        pieces = list(_pieces(text.source.text, Span(text.source), setup)) if missing else []
+    except SetTextError:
+        return
+    for letters, span in pieces:
+        for offset, letter in enumerate(letters):
+            if letter in missing:
+                missing.remove(letter)
+                name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
+                yield Problem(span.shifted(offset).place, f"{font.name} has no '{letter}' ({name})")
+
+
+RULE = Rule(
+    "missing-glyph",
+    Severity.WARNING,
+    "The font lacks a letter, so the game gives it the width of a space and cannot draw it in "
+    "that font. Each letter is reported once in a line. Japanese and Korean are checked only "
+    "with the game's own fonts imported.",
+    "Use another letter, or ship a font that has it and name it with --font.",
+    "Dziękuję!",
+    in_text=find,
+)

@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+
+from settext.check.findings import Problem, Rule, Severity
+from settext.check.texts import ScriptText
+from settext.commands.values import Role
+from settext.engine.setup import Setup
+from settext.markup.errors import SetTextError
+from settext.markup.source import Span
+from settext.markup.tokens import Command, tokenize
+
+_EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter")
+
+
+def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
+    lowered = text.source.text.lower()
+    if text.role in (Role.BUBBLE, Role.LABEL) or not any(name in lowered for name in _EFFECTS):
+        return
+    try:
+        tokens = tokenize(text.source.text, Span(text.source))
+    except SetTextError:
+        return
+    opened: dict[str, Span] = {}
+    for token in tokens:
+        name = token.name.strip().lower() if isinstance(token, Command) else ""
+        if name in _EFFECTS and not opened.pop(name, None):
+            opened[name] = token.span
+    for name, span in opened.items():
+        yield Problem(span.place, f"|{name}| is still on at the end of the line")
+
+
+RULE = Rule(
+    "open-effect",
+    Severity.NOTE,
+    "An effect is turned on and never off. Unlike colour, it outlasts `next`, and carries on into "
+    "any line that follows. Bubbles and labels end their own effects.",
+    "Repeat the command where the effect should end.",
+    "That is |wavy|odd.|next|Anyway.",
+    in_text=find,
+)

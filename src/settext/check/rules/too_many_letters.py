@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+
+from settext.check.findings import Problem, Rule, Severity
+from settext.check.survey import Shown
+from settext.layout.box import Box
+from settext.markup.source import Span
+
+LETTER_SLOTS = 499
+
+
+def _slots_taken(box: Box) -> Iterator[Span]:
+    for line in box.lines:
+        # Only the game's own placing, which has no direction, draws from its pool of letters.
+        runs = [] if line.direction else [run for run in line.runs if not run.sprite]
+        yield from [run.span for run in runs if run.style.single][:1]
+        for run in (run for run in runs if not run.style.single):
+            for offset, letter in enumerate(run.text):
+                if letter != " ":
+                    yield from [run.span.shifted(offset)] * (2 if run.style.shadow else 1)
+
+
+def find(shown: Shown) -> Iterator[Problem]:
+    boxes = [*shown.pages, *shown.beside]
+    letters = sum(len(run.text) for box in boxes for line in box.lines for run in line.runs)
+    if 2 * letters > LETTER_SLOTS:
+        slots = [span for box in boxes for span in _slots_taken(box)]
+        if len(slots) > LETTER_SLOTS:
+            message = f"{len(slots)} letters show at once, and the game draws only {LETTER_SLOTS}"
+            yield Problem(slots[LETTER_SLOTS].place, message)
+
+
+RULE = Rule(
+    "too-many-letters",
+    Severity.WARNING,
+    f"The game can draw {LETTER_SLOTS} letters at once; later ones do not appear. Bubbles and "
+    "options count with their box, a letter with a shadow counts twice, and spaces are free.",
+    "Split the box with |next|.",
+    "|size,0.2|" + "buzz " * 125,
+    in_box=find,
+)

@@ -1,0 +1,59 @@
+"""Findings as a compiler would print them, and as GitHub annotations."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+
+from settext.check.excerpts import Excerpts
+from settext.check.findings import Finding, Severity
+from settext.cli.output import say
+from settext.fonts.cells import Cells
+from settext.markup.printable import printable
+
+_ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def print_finding(finding: Finding, excerpts: Excerpts, *, with_advice: bool = True) -> None:
+    place, rule = finding.place, finding.rule
+    line_id = "" if place.line_id is None else f" (line id {place.line_id})"
+    say(
+        f"{place}: {rule.severity}: {rule.code}: {finding.message}{line_id}".replace("\n", "\u240a")
+    )
+    before, after = excerpts.around(place)
+    if before or after:
+        # The gutter keeps a script's text from starting a line, where CI would obey it.
+        say(f"  > {before}{after}")
+        encoding = sys.stdout.encoding or "utf-8"
+        as_printed = printable(before).encode(encoding, "backslashreplace").decode(encoding)
+        say(f"    {' ' * int(sum(Cells().advances(as_printed)))}^")
+    if with_advice:
+        say(f"    {rule.advice}")
+    say()
+
+
+def print_annotation(finding: Finding) -> None:
+    fields = finding.as_json()
+    properties = {
+        "file": fields["path"],
+        "line": fields["line"],
+        "col": fields["column"],
+        "title": fields["code"],
+    }
+    where = ",".join(
+        f"{name}={str(value).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items()
+    )
+    message = f"{finding.message}. {finding.rule.advice}".translate(_MESSAGE_ESCAPES)
+    say(f"::{_ANNOTATIONS[finding.rule.severity]} {where}::{message}")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.rule.severity for finding in findings)
+    return (
+        ", ".join(count(counts[each], each) for each in Severity if counts[each]) or "no findings"
+    )

@@ -1,0 +1,100 @@
+"""Add |line| and |next| to the boxes that overflow in the game. Show a diff; write with --write."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from settext.check.checker import Checker
+from settext.check.config import read_config
+from settext.check.excerpts import Excerpts
+from settext.check.findings import Finding
+from settext.check.fixer import fixed_lines
+from settext.cli.findings_output import count, print_finding
+from settext.cli.output import say, say_json
+from settext.cli.scripts import Scripts, add_path_arguments
+from settext.engine.setup import Setup
+from settext.markup.errors import FileError, UsageError
+from settext.markup.files import decode, encode_like, read_bytes, write_atomically
+from settext.markup.source import Place
+from settext.script.formats import split_lines, with_lines_replaced
+from settext.script.script import Script
+
+_OVERFLOWS = ("too-wide", "too-tall")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_path_arguments(parser)
+    parser.add_argument("--write", action="store_true", help="change the files")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.write and (arguments.text is not None or "-" in arguments.paths):
+        raise UsageError("--write needs files; with --text or standard input, copy from the diff")
+    scripts, excerpts = Scripts(arguments, "fixing"), Excerpts()
+    changes: list[dict[str, object]] = []
+    results: list[Setup] = []
+    for setup in scripts:
+        try:
+            results.append(_fix(setup, arguments, changes))
+        except FileError as error:
+            scripts.pass_over(error)
+    left = _still_overflowing(results, excerpts)
+
+    if arguments.json:
+        unfixed = [finding.as_json() for finding in left]
+        say_json({"written": arguments.write, "changes": changes, "unfixed": unfixed})
+    else:
+        if left:
+            say("\nBreaks cannot make these fit. Shorten them, or make them smaller with |size|.\n")
+        for finding in left:
+            print_finding(finding, excerpts, with_advice=False)
+        outcome = "changed" if arguments.write else "would change (add --write)"
+        say("\n".join(scripts.headings))
+        say(f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'overflow')} left")
+    return 2 if scripts.unreadable else int(bool(left))
+
+
+def _fix(setup: Setup, arguments: Namespace, changes: list[dict[str, object]]) -> Setup:
+    """Fix one file. Return its setup, with the script as it is afterwards."""
+    script = setup.script
+    if script.path.lower().endswith(".toml"):
+        return setup
+    old = [str(script[line_id]) for line_id in script]
+    new = fixed_lines(setup, read_config(script.settings).worst_case)
+    changed = [index for index, line in enumerate(new) if line != old[index]]
+    if changed and arguments.write:
+        _write(script, old, new)
+    if changed and not arguments.json:
+        say(f"--- {script.path}\n+++ {script.path}")
+        for index in changed:
+            say(f"@@ -{index + 1} +{index + 1} @@\n-{old[index]}\n+{new[index]}")
+    changes += (
+        {"path": script.path, "line": index + 1, "before": old[index], "after": new[index]}
+        for index in changed
+    )
+    return setup._replace(script=script.with_lines(new))
+
+
+def _write(script: Script, old: list[str], new: list[str]) -> None:
+    data = read_bytes(script.path)
+    text = decode(data, script.path, script.encoding)
+    if split_lines(text) != old:
+        raise FileError("it changed while it was being fixed; run this again", Place(script.path))
+    if not os.access(script.path, os.W_OK):
+        raise FileError("cannot write it: it is read-only", Place(script.path))
+    fixed = with_lines_replaced(text, new)
+    write_atomically(script.path, encode_like(data, fixed, script.path, script.encoding))
+
+
+def _still_overflowing(setups: list[Setup], excerpts: Excerpts) -> list[Finding]:
+    fixed = {setup.script.path: setup.script for setup in setups}
+    checkers: dict[object, Checker] = {}
+    for setup in setups:
+        script = setup.script
+        script.use_neighbours(fixed)
+        excerpts.add(script)
+        group = script.folder.path.resolve() if script.folder else script.path
+        if group not in checkers:
+            checkers[group] = Checker(read_config(script.settings, _OVERFLOWS))
+        checkers[group].check(setup)
+    found = (finding for checker in checkers.values() for finding in checker.findings())
+    return [finding for finding in found if excerpts.has(finding.place.path)]

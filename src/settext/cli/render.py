@@ -1,0 +1,89 @@
+"""Draw a line's or a file's boxes as a PNG, or a conversation as an animated GIF."""
+
+from argparse import ArgumentParser, Namespace
+from collections import deque
+from functools import partial
+from pathlib import Path
+
+from settext.cli.output import report, say, say_json
+from settext.cli.progress import progress
+from settext.cli.sources import Selection, add_source_arguments, line_name
+from settext.draw.animation import gif_bytes
+from settext.draw.pictures import BACKGROUND, image_painter, png_bytes, sheet
+from settext.draw.theme import Theme, rgba
+from settext.draw.view import View, still_views
+from settext.engine.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
+from settext.engine.controls import Controls
+from settext.markup.errors import NotAtHandError, SetTextError, UsageError
+from settext.markup.files import write_atomically
+
+_FILE_SCALE = 0.6
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source_arguments(parser)
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="a .png or .gif")
+    parser.add_argument("--box", type=int, metavar="N", help="only this box, counting from 1")
+    parser.add_argument(
+        "--keys", metavar="KEY,...", help=f"{KEY_NAMES}; a PNG shows where they lead"
+    )
+    parser.add_argument("--scale", type=float, help="of the picture (default 1; 0.6 for a file)")
+    parser.add_argument("--theme", metavar="FILE", help="a TOML file of colours and pictures")
+    parser.add_argument("--background", default=BACKGROUND, help="a colour; #0000 is clear")
+
+
+def run(arguments: Namespace) -> int:
+    ending = Path(arguments.output).suffix.lower()
+    if ending not in (".png", ".gif"):
+        raise UsageError(f"the output must end in .png or .gif, and {arguments.output} does not")
+    arguments.seed = arguments.seed or 0
+    selection = Selection(arguments)
+    keys = None if arguments.keys is None else parse_keys(arguments.keys)
+    is_whole_file = ending == ".png" and arguments.source and not selection.is_one_line and not keys
+    theme = Theme.load(arguments.theme) if arguments.theme else None
+    default_scale = _FILE_SCALE if is_whole_file else 1.0
+    painter = image_painter(theme, default_scale if arguments.scale is None else arguments.scale)
+    background = rgba(arguments.background)
+    drawing = partial(progress, doing="drawing")
+
+    status = 0
+    if ending == ".gif":
+        data = gif_bytes(selection.dialogue(selection.first()), keys, painter, background, drawing)
+    else:
+        views, status = (
+            _file_views(selection) if is_whole_file else (_line_views(selection, keys), 0)
+        )
+        if arguments.box is not None and not 1 <= arguments.box <= len(views):
+            raise UsageError(f"there is no box {arguments.box}; there are {len(views)}")
+        if not views:
+            raise UsageError("there is no text to draw")
+        views = views if arguments.box is None else [("", views[arguments.box - 1][1])]
+        data = png_bytes(sheet(views, painter, background, drawing))
+    write_atomically(arguments.output, data)
+    if arguments.json:
+        say_json({"path": arguments.output})
+    else:
+        say(f"{selection.heading()}\nwrote {arguments.output}")
+    return status
+
+
+def _line_views(selection: Selection, keys: list[KeyPress] | None) -> list[tuple[str, View]]:
+    dialogue = selection.dialogue(selection.first())
+    if confirms_by_itself(keys):
+        return [("", view) for view in still_views(dialogue, keys)]
+    deque(autoplay(dialogue, keys), maxlen=0)
+    return [("", View.of(Controls(dialogue)))]
+
+
+def _file_views(selection: Selection) -> tuple[list[tuple[str, View]], int]:
+    views, status = [], 0
+    for line in progress(list(selection.lines()), "laying out"):
+        try:
+            for number, view in enumerate(still_views(selection.dialogue(line)), 1):
+                views.append((f"{line_name(line)}, box {number}", view))
+        except NotAtHandError as error:
+            report(error, "note")
+        except SetTextError as error:
+            report(error)
+            status = 2
+    return views, status

@@ -1,0 +1,131 @@
+"""The art of boxes and bubbles."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import accumulate, pairwise, product
+from random import Random
+from typing import NamedTuple
+
+from PIL import Image, ImageFilter
+
+from settext.draw.canvas import Canvas, Point, faded, mix, rounded_rectangle
+from settext.draw.theme import Frame, open_picture, rgba
+
+MARGIN_EMS = 0.9
+"""Around a frame's box, for its spikes, tail and shadow."""
+
+_BORDER_EMS = 0.11
+_RADIUS_EMS = {
+    "round": 0.95,
+    "square": 0.22,
+    "jagged": 0.3,
+    "scalloped": 0.8,
+    "paper": 0.08,
+    "stone": 0.3,
+}
+
+
+class Tail(NamedTuple):
+    x: int
+    """In pixels from the box's left edge."""
+    points_up: bool
+
+
+def frame_image(frame: Frame, width: int, height: int, em: float, tail: Tail | None) -> Image.Image:
+    """Return a frame for a box of this size, with `margin(em)` more on each side."""
+    edge = margin(em)
+    if frame.image is not None:
+        image = Image.new("RGBA", (width + 2 * edge, height + 2 * edge))
+        image.paste(_nine_slice(open_picture(frame.image), width, height, em), (edge, edge))
+        return image
+    canvas = Canvas(width + 2 * edge, height + 2 * edge)
+    fill, border, thickness = rgba(frame.fill), rgba(frame.border), _BORDER_EMS * em
+    box = edge, edge, edge + width, edge + height
+    outline = _shaped(
+        rounded_rectangle(*box, _RADIUS_EMS.get(frame.shape, 0) * em), frame.shape, em
+    )
+    if tail:
+        base = edge if tail.points_up else edge + height
+        outline = _with_tail(outline, edge + tail.x, base, -1 if tail.points_up else 1, em)
+    canvas.polygon(outline, fill, border, thickness)
+    if frame.shape in ("paper", "stone"):
+        inset = [side + 0.26 * em * sign for side, sign in zip(box, (1, 1, -1, -1), strict=True)]
+        inner = rounded_rectangle(inset[0], inset[1], inset[2], inset[3], 0.15 * em)
+        canvas.stroke([*inner, inner[0]], mix(fill, border, 0.22), thickness * 0.45)
+    return _with_shadow(canvas.image(), em)
+
+
+def margin(em: float) -> int:
+    return math.ceil(MARGIN_EMS * em)
+
+
+def _shaped(outline: list[Point], shape: str, em: float) -> list[Point]:
+    dice = Random(0)
+    bumps: dict[str, tuple[float, Callable[[int], float]]] = {
+        "jagged": (0.42, lambda step: dice.uniform(0.2, 0.4) if step % 2 else -0.04),
+        "scalloped": (0.11, lambda step: 0.2 * abs(math.sin(step * math.pi / 10)) - 0.04),
+        "paper": (0.3, lambda step: dice.uniform(-0.045, 0.045)),
+        "stone": (1.1, lambda step: dice.uniform(-0.07, 0.1)),
+    }
+    spacing, bump = bumps.get(shape, (0.08, lambda step: 0.0))
+    closed = [*outline, outline[0]]
+    distances = list(accumulate((math.dist(a, b) for a, b in pairwise(closed)), initial=0.0))
+    steps = max(round(distances[-1] / (spacing * em) / 10), 1) * 10
+    points = []
+    for step in range(steps):
+        along = distances[-1] * step / steps
+        index = bisect_right(distances, along) - 1
+        (x, y), (next_x, next_y) = closed[index], closed[index + 1]
+        length = distances[index + 1] - distances[index]
+        dx, dy = (next_x - x) / length, (next_y - y) / length
+        forward, out = along - distances[index], bump(step) * em
+        points.append((x + dx * forward + dy * out, y + dy * forward - dx * out))
+    return points
+
+
+def _with_tail(outline: list[Point], x: float, y: float, down: int, em: float) -> list[Point]:
+    """Replace the stretch of the outline nearest to (x, y) with a curved point."""
+    left, right, tip = (x - 0.42 * em, y), (x + 0.42 * em, y), (x - 0.3 * em, y + down * 0.66 * em)
+    first, last = sorted(
+        min(range(len(outline)), key=lambda index: math.dist(outline[index], end))
+        for end in (left, right)
+    )
+    start, end = outline[first], outline[last]
+
+    def curve(a: Point, b: Point) -> list[Point]:
+        shares = [step / 8 for step in range(9)]
+        bow = [0.4 * em * share * (1 - share) for share in shares]
+        return [
+            (a[0] + (b[0] - a[0]) * share + out, a[1] + (b[1] - a[1]) * share)
+            for share, out in zip(shares, bow, strict=True)
+        ]
+
+    return [*outline[:first], *curve(start, tip), *curve(tip, end), *outline[last + 1 :]]
+
+
+def _with_shadow(image: Image.Image, em: float) -> Image.Image:
+    shadow = Image.new("RGBA", image.size)
+    silhouette = Image.new("L", image.size)
+    silhouette.paste(image.getchannel("A"), (0, round(0.1 * em)))
+    shadow.putalpha(silhouette.filter(ImageFilter.GaussianBlur(0.09 * em)))
+    return Image.alpha_composite(faded(shadow, 0.28), image)
+
+
+def _nine_slice(source: Image.Image, width: int, height: int, em: float) -> Image.Image:
+    corner = min(round(em), width // 2, height // 2)
+
+    def spans(source_length: int, length: int) -> list[tuple[float, float, int, int]]:
+        cuts = [source_length * third / 3 for third in range(4)]
+        places = [0, corner, length - corner, length]
+        return [(*cut, *place) for cut, place in zip(pairwise(cuts), pairwise(places), strict=True)]
+
+    image = Image.new("RGBA", (width, height))
+    for (x0, x1, left, right), (y0, y1, top, bottom) in product(
+        spans(source.width, width), spans(source.height, height)
+    ):
+        if right > left and bottom > top:
+            image.paste(
+                source.resize((right - left, bottom - top), box=(x0, y0, x1, y1)), (left, top)
+            )
+    return image

@@ -1,0 +1,133 @@
+"""Letters as pictures."""
+
+import io
+import math
+from typing import Any, NamedTuple
+
+import uharfbuzz as hb
+from PIL import Image, ImageFilter
+
+from settext.draw.canvas import Canvas, mix, rounded_rectangle
+from settext.draw.theme import Rgba
+from settext.fonts.shaped import MISSING_LETTER_EMS, Glyph, ShapedFont
+
+_LEAST_CONTRAST = 0.3
+
+
+class Stamp(NamedTuple):
+    """A picture, and where its top left corner lies from the point that it is drawn at."""
+
+    image: Image.Image
+    x: int = 0
+    y: int = 0
+
+
+def glyphs_stamp(
+    glyphs: tuple[Glyph, ...] | None, em_x: float, em_y: float, shift: float, color: Rgba
+) -> Stamp | None:
+    """Draw a cluster from its left end on the baseline, `shift` of a pixel further right."""
+    if glyphs is None:
+        return _missing_letter(em_x, em_y, color)
+    stamps = []
+    for glyph in glyphs:
+        scale_x, scale_y = em_x / glyph.face.units_per_em, em_y / glyph.face.units_per_em
+        transform = scale_x, 0, 0, scale_y, shift + glyph.x * em_x, glyph.y * em_y
+        draw = _colored if glyph.face.is_color else _plain
+        if stamp := draw(glyph, transform, color):
+            stamps.append(stamp)
+    return merged(stamps)
+
+
+def text_stamp(text: str, font: ShapedFont, em: float, color: Rgba) -> Stamp | None:
+    """Draw a short left-to-right label from its left end on the baseline."""
+    glyphs: list[Glyph] = []
+    x = 0.0
+    for cluster in font.clusters(text):
+        glyphs += [glyph._replace(x=glyph.x + x) for glyph in cluster.glyphs or ()]
+        x += cluster.advance
+    return glyphs_stamp(tuple(glyphs), em, em, 0, color)
+
+
+def merged(stamps: list[Stamp]) -> Stamp | None:
+    if len(stamps) < 2:
+        return stamps[0] if stamps else None
+    left, top = min(each.x for each in stamps), min(each.y for each in stamps)
+    right = max(each.x + each.image.width for each in stamps)
+    bottom = max(each.y + each.image.height for each in stamps)
+    image = Image.new("RGBA", (right - left, bottom - top))
+    for each in stamps:
+        image.alpha_composite(each.image, (each.x - left, each.y - top))
+    return Stamp(image, left, top)
+
+
+def tinted(mask: Image.Image, color: Rgba) -> Image.Image:
+    image = Image.new("RGBA", mask.size, color)
+    image.putalpha(mask if color[3] == 255 else mask.point(lambda alpha: alpha * color[3] // 255))
+    return image
+
+
+def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float) -> Stamp:
+    """Give a letter an edge if its colour is too close to the frame's."""
+    if ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST:
+        return stamp
+    reach = math.ceil(em * 0.1)
+    mask = Image.new("L", (stamp.image.width + 2 * reach, stamp.image.height + 2 * reach))
+    mask.paste(stamp.image.getchannel("A"), (reach, reach))
+    mask = mask.filter(ImageFilter.GaussianBlur(em * 0.03)).point(lambda alpha: min(alpha * 5, 255))
+    opposite = (0, 0, 0, 255) if _lightness(ground) > 0.5 else (255, 255, 255, 255)
+    edge = Stamp(tinted(mask, mix(color, opposite, 0.68)), stamp.x - reach, stamp.y - reach)
+    return merged([edge, stamp]) or stamp
+
+
+def _lightness(color: Rgba) -> float:
+    return (0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2]) / 255
+
+
+def _plain(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp | None:
+    rasterizer = hb.RasterDraw()
+    rasterizer.transform = transform
+    rasterizer.draw_glyph(glyph.face.font, glyph.id)
+    stamp = _stamp(rasterizer.render(), "L", "L")
+    return stamp and stamp._replace(image=tinted(stamp.image, color))
+
+
+def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp | None:
+    font = glyph.face.font
+    extents = font.get_glyph_extents(glyph.id)
+    if not extents or not extents.width:
+        return None
+    if png := font.get_glyph_color_png(glyph.id).data:
+        # HarfBuzz's own painter leaves bitmaps out unless it was built with libpng.
+        scale_x, _, _, scale_y, x, y = transform
+        size = max(round(extents.width * scale_x), 1), max(round(-extents.height * scale_y), 1)
+        image = Image.open(io.BytesIO(png)).convert("RGBA").resize(size, Image.Resampling.LANCZOS)
+        return Stamp(
+            image, round(x + extents.x_bearing * scale_x), -round(y + extents.y_bearing * scale_y)
+        )
+    painter = hb.RasterPaint()
+    painter.transform = transform
+    painter.foreground = hb.Color(*color)
+    painter.set_glyph_extents(extents)
+    painter.paint_glyph(font, glyph.id)
+    return _stamp(painter.render(), "RGBA", "BGRa")
+
+
+def _stamp(raster: Any, mode: str, raw_mode: str) -> Stamp | None:
+    if raster is None or not raster.extents.width or not raster.extents.height:
+        return None
+    left, bottom, width, height, stride = raster.extents
+    # The rows come bottom-up.
+    image = Image.frombytes(
+        mode, (width, height), bytes(raster.buffer), "raw", raw_mode, stride, -1
+    )
+    return Stamp(image, left, -(bottom + height))
+
+
+def _missing_letter(em_x: float, em_y: float, color: Rgba) -> Stamp:
+    width, height, line = MISSING_LETTER_EMS * em_x, 0.8 * em_y, 0.06 * em_y
+    canvas = Canvas(width, height)
+    left, top, right, bottom = 0.12 * em_x, line, width - 0.12 * em_x, height - line
+    canvas.polygon(rounded_rectangle(left, top, right, bottom, line), (0, 0, 0, 0), color, line)
+    canvas.stroke([(left, top), (right, bottom)], color, line / 2)
+    canvas.stroke([(left, bottom), (right, top)], color, line / 2)
+    return Stamp(canvas.image(), 0, -round(height - line))

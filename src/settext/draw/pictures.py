@@ -1,0 +1,118 @@
+"""Still pictures: one view, or a sheet of many."""
+
+import io
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from PIL import Image
+
+from settext.draw.lettering import Blits
+from settext.draw.painter import Painter, Rect
+from settext.draw.theme import Color, Frame, Theme, rgba
+from settext.draw.view import View
+from settext.layout.box import Box
+from settext.markup.errors import UsageError
+
+BACKGROUND = "#5f8f7c"
+
+_MOST_PIXELS = 150_000_000
+_CAPTION = Frame("#eef4f1", "#00000060")
+
+ImageBlits = Blits[Image.Image]
+
+
+def image_painter(theme: Theme | None = None, scale: float = 1.0) -> Painter[Image.Image]:
+    if not 0.1 <= scale <= 10:
+        raise UsageError(f"scale must be from 0.1 to 10, not {scale}")
+    return Painter(lambda image: image, theme=theme, scale=scale)
+
+
+def bounds(
+    blits: Iterable[tuple[Image.Image, tuple[int, int]]], size: tuple[int, int], edge: int
+) -> Rect:
+    """Return what holds a box of this size, an edge around it, and all that sticks out."""
+    left, top, right, bottom = -edge, -edge, size[0] + edge, size[1] + edge
+    for image, (x, y) in blits:
+        left, top = min(left, x - 4), min(top, y - 4)
+        right, bottom = max(right, x + image.width + 4), max(bottom, y + image.height + 4)
+    return Rect(left, top, right - left, bottom - top)
+
+
+def blank(width: int, height: int, background: Color) -> Image.Image:
+    if width * height > _MOST_PIXELS:
+        cause = f"{width:,} by {height:,} pixels is over the limit of {_MOST_PIXELS:,}"
+        raise UsageError(f"{cause}; draw fewer lines, or use a smaller --scale")
+    return Image.new("RGBA", (width, height), rgba(background))
+
+
+def composite(image: Image.Image, blits: ImageBlits, x: int, y: int) -> Image.Image:
+    """Draw a list of pictures with its origin at (x, y)."""
+    for stamp, (left, top) in blits:
+        image.alpha_composite(stamp, (x + left, y + top))
+    return image
+
+
+def draw_view(
+    view: View, painter: Painter[Image.Image], background: Color = BACKGROUND
+) -> Image.Image:
+    blits = painter.paint(view)
+    rect = bounds(blits, painter.size(view.box), round(painter.em))
+    return composite(blank(rect.width, rect.height, background), blits, -rect.x, -rect.y)
+
+
+def picture(
+    box: Box | View,
+    *,
+    theme: Theme | None = None,
+    scale: float = 1.0,
+    background: Color = BACKGROUND,
+) -> Image.Image:
+    """Return a picture of a box, large enough for any text that leaves it."""
+    return draw_view(
+        View(box) if isinstance(box, Box) else box, image_painter(theme, scale), background
+    )
+
+
+class _Cell(NamedTuple):
+    blits: ImageBlits
+    rect: Rect
+
+
+def sheet(
+    views: Sequence[tuple[str, View]],
+    painter: Painter[Image.Image],
+    background: Color = BACKGROUND,
+    progress: Callable[[Sequence[_Cell]], Iterable[_Cell]] = iter,
+) -> Image.Image:
+    """Return captioned views in columns, each read downwards."""
+    cells = []
+    for caption, view in views:
+        blits, size = painter.paint(view), painter.size(view.box)
+        if caption:
+            at = size[0], -round(0.62 * painter.em)
+            blits += painter.tag(caption, view.box.area, _CAPTION, at, from_right=True)
+        cells.append(_Cell(blits, bounds(blits, size, round(painter.em))))
+
+    # Frames have clear margins, so neighbours can share theirs.
+    overlap = round(0.7 * painter.em)
+    columns = max(round((len(cells) / 9) ** 0.5), 1)
+    per_column = -(-len(cells) // columns)
+    places, x, height = [], 0, 0
+    for start in range(0, len(cells), per_column):
+        rects = [cell.rect for cell in cells[start : start + per_column]]
+        left, y = min(rect.x for rect in rects), 0
+        for rect in rects:
+            places.append((x - left, y - rect.y))
+            y += rect.height - overlap
+        x, height = x + max(rect.x + rect.width for rect in rects) - left, max(height, y + overlap)
+
+    image = blank(x, height, background)
+    for cell, place in zip(progress(cells), places, strict=True):
+        composite(image, cell.blits, *place)
+    return image
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()

@@ -1,0 +1,124 @@
+"""The colours and pictures that a game can replace."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from PIL import Image, ImageColor
+
+from settext.layout.box import PALETTE, Look
+from settext.markup.errors import FileError, UsageError
+from settext.markup.files import read_text
+from settext.markup.source import Key, Place, as_key
+from settext.script.formats import parse_toml
+
+Rgba = tuple[int, int, int, int]
+Color = str | Sequence[int]
+"""A CSS colour such as `"#fa0"`, or RGB or RGBA numbers."""
+Picture = Image.Image | str | os.PathLike[str]
+
+
+def rgba(color: Color) -> Rgba:
+    try:
+        parts = ImageColor.getrgb(color) if isinstance(color, str) else color
+        red, green, blue, alpha = bytes([*parts, 255][:4])
+    except (ValueError, TypeError):
+        raise UsageError(f"{color!r} is not a colour; write one as '#ffaa00'") from None
+    return red, green, blue, alpha
+
+
+def open_picture(picture: Picture) -> Image.Image:
+    if isinstance(picture, Image.Image):
+        return picture.convert("RGBA")
+    try:
+        with Image.open(picture) as image:
+            return image.convert("RGBA")
+    except (OSError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or "it is not a picture that Pillow reads"
+        raise FileError(f"cannot read it: {cause}", Place(os.fspath(picture))) from None
+
+
+class Frame(NamedTuple):
+    """One box style."""
+
+    fill: Color = "#fffaf0"
+    border: Color = "#4a3426"
+    ink: Color | None = None
+    """Replaces colour 0 on this frame."""
+    shape: Literal["round", "square", "jagged", "scalloped", "paper", "stone"] = "round"
+    image: Picture | None = None
+    """Replaces the drawn frame. Its middle third stretches both ways, and its corners do not."""
+
+
+FRAMES = {
+    -1: Frame("#ffffff00", "#00000000"),
+    0: Frame(),
+    1: Frame(shape="jagged"),
+    2: Frame(shape="scalloped"),
+    3: Frame("#ecd5a7", "#8a6437", shape="paper"),
+    4: Frame("#d9dbe0dc", "#4b4f5a", shape="square"),
+    5: Frame("#c3c6c0", "#565b58", shape="stone"),
+    6: Frame("#292d35", "#45e0ee", "#f4f6fa", "scalloped"),
+    7: Frame("#292d35", "#f0484a", "#f4f6fa", "scalloped"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    """Whatever is left out keeps its default."""
+
+    colors: Mapping[int, Color] = field(default_factory=dict)
+    """By the number that `color` takes."""
+    frames: Mapping[int, Frame] = field(default_factory=dict)
+    """By the number that `boxstyle` takes."""
+    icons: Mapping[Key, Picture] = field(default_factory=dict)
+    """By the id that `icon` takes, or by a key's label for `button`."""
+    names: Mapping[Key, str] = field(default_factory=dict)
+    """What to call each speaker."""
+    accent: Color = "#e8872b"
+    """Of the "more" mark and the chosen option."""
+
+    def frame(self, number: int) -> Frame:
+        return self.frames.get(number) or FRAMES[number]
+
+    def color(self, number: int) -> Rgba:
+        return rgba(self.colors.get(number, PALETTE[number]))
+
+    def name(self, look: Look) -> str | None:
+        return None if look.speaker is None else self.names.get(look.speaker, look.speaker_name)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Theme":
+        """Read a TOML file with the same fields. Pictures are relative to it."""
+        data = parse_toml(read_text(path), os.fspath(path))
+        folder = Path(path).parent
+
+        def table(name: str) -> dict[Any, Any]:
+            return {as_key(key): value for key, value in data.pop(name, {}).items()}
+
+        def frame(fields: dict[str, Any]) -> Frame:
+            colors: dict[str, Any] = {
+                key: rgba(fields[key]) for key in ("fill", "border", "ink") if key in fields
+            }
+            image = {"image": open_picture(folder / fields["image"])} if "image" in fields else {}
+            loaded: dict[str, Any] = {**fields, **colors, **image}
+            return Frame(**loaded)
+
+        try:
+            theme = cls(
+                {number: rgba(color) for number, color in table("colors").items()},
+                {number: frame(fields) for number, fields in table("frames").items()},
+                {name: open_picture(folder / file) for name, file in table("icons").items()},
+                {speaker: str(name) for speaker, name in table("names").items()},
+                rgba(data.pop("accent", cls.accent)),
+            )
+        except UsageError as error:
+            raise FileError(error.cause, Place(os.fspath(path))) from None
+        except (TypeError, AttributeError):
+            theme = None
+        if theme is None or data:
+            cause = "a theme has accent and the tables colors, icons, names and frames.N"
+            raise FileError(f"{cause} (with {', '.join(Frame._fields)})", Place(os.fspath(path)))
+        return theme

@@ -1,0 +1,67 @@
+"""All that a frame of the screen depends on."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from settext.engine.autoplay import KeyPress, autoplay
+from settext.engine.controls import Controls
+from settext.engine.dialogue import Dialogue
+from settext.engine.steps import Bubble, Prompt, Wait
+from settext.layout.box import Box
+
+
+class View(NamedTuple):
+    box: Box
+    bubbles: Sequence[Bubble] = ()
+    prompt: Prompt | None = None
+    selected: int = 0
+    entry: str = ""
+    history_position: tuple[int, int] | None = None
+    has_more: bool = False
+    time: float = 0.0
+    seed: int = 0
+    letter_age: Callable[[int], float] = lambda offset: math.inf
+
+    @classmethod
+    def of(cls, controls: Controls) -> "View":
+        dialogue = controls.dialogue
+        position = dialogue.history_position
+        return cls(
+            dialogue.box,
+            () if position else dialogue.bubbles,
+            dialogue.prompt,
+            controls.selected,
+            controls.entry,
+            position,
+            dialogue.wait in (Wait.NEXT, Wait.BREAK, Wait.PAGE, Wait.CLOSE),
+            dialogue.time,
+            dialogue.seed,
+            dialogue.letter_age,
+        )
+
+
+def still_views(dialogue: Dialogue, keys: Sequence[KeyPress] | None = None) -> Iterator[View]:
+    """Yield each box once, fully typed, with the bubbles and the prompt that came with it."""
+    bubbles: list[Bubble] = []
+    prompt = None
+    is_repeat = False
+    for moment in autoplay(dialogue, keys):
+        for entry in moment.log:
+            if isinstance(entry, Bubble):
+                bubbles += [entry._replace(box=box) for box in entry.boxes]
+            elif isinstance(entry, Box):
+                yield _still(entry, bubbles, prompt, dialogue)
+                bubbles, prompt = [], None
+        prompt, is_repeat = dialogue.prompt, moment.is_repeat
+        if dialogue.finished:
+            last = dialogue.box_as_read
+            if bubbles or not last.is_empty:
+                yield _still(last, bubbles, None, dialogue)
+    if not dialogue.finished and not is_repeat:
+        yield _still(dialogue.box_as_read, bubbles, prompt, dialogue)
+
+
+def _still(box: Box, bubbles: list[Bubble], prompt: Prompt | None, dialogue: Dialogue) -> View:
+    shown = box._replace(look=box.look._replace(hidden=box.is_empty and box.look.hidden))
+    return View(shown, bubbles, prompt, entry=prompt.entry if prompt else "", seed=dialogue.seed)

@@ -1,0 +1,1 @@
+"""The browser face: the live preview, and the HTML report of `check`."""

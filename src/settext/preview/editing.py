@@ -1,0 +1,187 @@
+"""One line as it stands in the page's editor: its boxes, findings, fix and links."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from settext.check.checker import Checker
+from settext.check.config import read_config
+from settext.check.fixer import fixed_lines
+from settext.check.survey import Survey
+from settext.check.targets import guarding_setup
+from settext.check.texts import ScriptText, Use, texts_of
+from settext.commands.values import LineRef
+from settext.draw.painter import Painter
+from settext.draw.pictures import draw_view
+from settext.draw.view import View, still_views
+from settext.engine.assignments import state_from
+from settext.engine.dialogue import Dialogue
+from settext.engine.rules import RULES
+from settext.engine.setup import Options, Setup
+from settext.markup.errors import SetTextError, UsageError
+from settext.markup.source import Place, as_key
+from settext.markup.tokens import Command, tokenize
+from settext.preview.images import data_url
+from settext.preview.workspace import Workspace
+from settext.script.script import Script, ScriptLine
+
+_BOXES_SHOWN = 40
+_FINDINGS_SHOWN = 100
+_CLEAR = "#0000"
+
+Json = dict[str, Any]
+
+
+class EditedLine:
+    def __init__(self, workspace: Workspace, request: Mapping[str, str]) -> None:
+        self.workspace, self.request = workspace, request
+        self.language = request.get("language", "")
+        self.line_id = as_key(request.get("line", ""))
+        saved = workspace.script(request.get("file", ""), self.language)
+        if self.line_id not in saved:
+            raise UsageError(f"{saved.name} has no line {self.line_id}")
+        self.text = request.get("text", saved[self.line_id])
+        self.script = (
+            saved if self.text == saved[self.line_id] else saved.with_line(self.line_id, self.text)
+        )
+        self.state = state_from(filter(str.strip, request.get("state", "").splitlines()))
+        self.options: Options = {**workspace.options}
+        if self.language:
+            self.options["language"] = self.language
+        if request.get("rules"):
+            self.options["rules"] = request["rules"]
+
+    def describe(self, painter: Painter[Image.Image]) -> Json:
+        guard = guarding_setup(self.script, self.options)
+        return {
+            "panes": [self._pane(*each, painter) for each in self._compared()],
+            "guard": f"{guard.rules.name} rules",
+            "findings": self._findings(guard),
+            "fixed": self._fixed(guard),
+            "links": list(self._links(guard)),
+        }
+
+    def dialogue(self) -> Dialogue:
+        """Return the line, or a row's first field that is dialogue, ready to play."""
+        setup = self._setup(self.script, self.options)
+        texts = list(texts_of(self.script, setup.binder, self.line_id))
+        texts.sort(key=lambda text: text.use not in (Use.DIALOGUE, Use.BATTLE_BOX))
+        if not texts:
+            raise UsageError("there is nothing to play in this line")
+        return self._dialogue(texts[0], self.script, self.options)
+
+    def _setup(self, script: Script, options: Options) -> Setup:
+        chosen: Options = {**options, "script": script}
+        return Setup.of(**chosen)
+
+    def _dialogue(self, text: ScriptText, script: Script, options: Options) -> Dialogue:
+        line = ScriptLine.of(text.source, script)
+        return Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **options)
+
+    def _compared(self) -> list[tuple[str, Script, Options]]:
+        compare, originals = self.request.get("compare"), self.workspace.originals
+        if compare == "rules":
+            return [("", self.script, {**self.options, "rules": name}) for name in reversed(RULES)]
+        if compare == "source" and originals and (original := originals.of(Path(self.script.path))):
+            options: Options = {**self.options, "language": None}
+            return [("Source: ", original(), options), ("Translation: ", self.script, self.options)]
+        return [("", self.script, self.options)]
+
+    def _pane(
+        self, label: str, script: Script, options: Options, painter: Painter[Image.Image]
+    ) -> Json:
+        pane: Json = {"title": label, "boxes": [], "message": None}
+        try:
+            setup = self._setup(script, options)
+            pane["title"] += f"{setup.rules.name} rules, {setup.area.language}"
+            for index, view in enumerate(
+                islice(self._views(script, setup, options), _BOXES_SHOWN + 1)
+            ):
+                if index == _BOXES_SHOWN:
+                    pane["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
+                    break
+                image = draw_view(view, painter, _CLEAR)
+                pane["boxes"].append(
+                    {"image": data_url(image), "text": view.box.text, "width": image.width}
+                )
+        except SetTextError as error:
+            pane["message"] = str(error)
+        return pane
+
+    def _views(self, script: Script, setup: Setup, options: Options) -> Iterator[View]:
+        for text in texts_of(script, setup.binder, self.line_id):
+            if text.use is Use.DESCRIPTION:
+                walked = Survey(self.state).walk(text, setup)
+                yield from (View(page) for shown in walked for page in shown.pages)
+            else:
+                yield from still_views(self._dialogue(text, script, options))
+
+    def _findings(self, setup: Setup) -> list[Json]:
+        checker = Checker(read_config(self.script.settings))
+        checker.check(setup, texts_of(self.script, setup.binder, self.line_id))
+        originals = self.workspace.originals
+        if originals and (original := originals.of(Path(self.script.path))):
+            checker.compare(setup, original(), self.line_id)
+        placed = ((self._offset(finding.place), finding) for finding in checker.findings())
+        found = (
+            {**finding.as_json(), "offset": offset}
+            for offset, finding in placed
+            if offset is not None
+        )
+        return list(islice(found, _FINDINGS_SHOWN))
+
+    def _offset(self, place: Place) -> int | None:
+        """Return where a place is in the edited text, in code points; None if it is elsewhere."""
+        source = self.script[self.line_id].source
+        is_shared = self.script.is_table and isinstance(place.line_id, int) and place.line_id < 0
+        line_id = -int(place.line_id or 0) - 1 if is_shared else place.line_id
+        if place.path != source.path or line_id != self.line_id:
+            return None
+        above = self.text.split("\n")[: (place.line or 1) - source.line]
+        return (
+            sum(len(line) + 1 for line in above)
+            + (place.column or 1)
+            - (1 if above else source.column)
+        )
+
+    def _fixed(self, setup: Setup) -> str | None:
+        if not isinstance(self.line_id, int) or self.script.path.lower().endswith(".toml"):
+            return None
+        worst_case = read_config(self.script.settings).worst_case
+        fixed = fixed_lines(setup, worst_case, self.line_id)[self.line_id]
+        return fixed if fixed != self.text else None
+
+    def _links(self, setup: Setup) -> Iterator[Json]:
+        seen = set()
+        with suppress(SetTextError):
+            for token in tokenize(self.text, literal_bars=setup.rules.dialect.literal_bars):
+                if not isinstance(token, Command):
+                    continue
+                call = setup.binder.bind(token)
+                for reference in call.references():
+                    if isinstance(reference, LineRef) and reference not in seen:
+                        seen.add(reference)
+                        yield from self._link(call.spec.name, reference)
+
+    def _link(self, command: str, reference: LineRef) -> Iterator[Json]:
+        with suppress(SetTextError):
+            target = self.script.target(reference)
+            is_here = target.path == self.script.path
+            name = (
+                self.request["file"]
+                if is_here
+                else self.workspace.name_of(target.path, self.language)
+            )
+            is_common = isinstance(target.line_id, int) and target.line_id < 0
+            if name:
+                line_id = target.line - 1 if is_common else target.line_id
+                yield {
+                    "label": f"{command} {reference.id}",
+                    "file": name,
+                    "id": line_id,
+                    "text": target.text[:80],
+                }

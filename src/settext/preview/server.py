@@ -1,0 +1,176 @@
+"""The preview's server: loopback only, and deaf to pages that are not its own."""
+
+import logging
+import secrets
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import watchfiles
+from flask import Flask, Response, abort, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import BaseWSGIServer, make_server
+
+from settext.draw.pictures import image_painter
+from settext.languages import GAME_LANGUAGES
+from settext.markup.errors import SetTextError, UsageError
+from settext.preview.editing import EditedLine, Json
+from settext.preview.playing import Playing
+from settext.preview.workspace import Workspace
+
+MOST_REQUEST_BYTES = 256 * 1024
+
+_PLAYS_KEPT = 8
+_LINES_LISTED = 5000
+_HEARTBEAT_SECONDS = 15
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Preview:
+    """What the page can ask for. Each method is served as `POST /api/NAME`."""
+
+    def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
+        self._open_workspace = open_workspace
+        self._opened: Workspace | None = open_workspace()
+        self._painter = image_painter()
+        self._plays: dict[str, Playing] = {}
+        self._revision = 0
+        self._changed = threading.Condition()
+        # Scripts, fonts and the painter all fill caches as they work.
+        self.lock = threading.Lock()
+
+    @property
+    def _workspace(self) -> Workspace:
+        self._opened = self._opened or self._open_workspace()
+        return self._opened
+
+    def watch(self, folder: Path, recursive: bool, stop: threading.Event) -> None:
+        for _ in watchfiles.watch(
+            folder, recursive=recursive, stop_event=stop, ignore_permission_denied=True
+        ):
+            with self.lock, self._changed:
+                self._opened = None
+                self._revision += 1
+                self._changed.notify_all()
+
+    def revisions(self) -> Iterator[str]:
+        """Yield a server-sent event now, and at each change on disk."""
+        seen = -1
+        while True:
+            with self._changed:
+                has_changed = self._changed.wait_for(
+                    lambda: self._revision != seen, _HEARTBEAT_SECONDS
+                )
+                seen = self._revision
+            yield f"data: {seen}\n\n" if has_changed else ":\n\n"
+
+    def files(self, asked: dict[str, str]) -> Json:
+        workspace = self._workspace
+        given = str(workspace.options.get("language", ""))
+        return {
+            "title": workspace.title,
+            "files": list(workspace.files(asked.get("language", ""))),
+            "languages": list(
+                filter(None, dict.fromkeys([*GAME_LANGUAGES, *workspace.by_language, given]))
+            ),
+            "has_source": workspace.originals is not None,
+        }
+
+    def lines(self, asked: dict[str, str]) -> Json:
+        script = self._workspace.script(asked.get("file", ""), asked.get("language", ""))
+        ids = list(script)[:_LINES_LISTED]
+        return {
+            "lines": [{"id": each, "text": script[each][:120]} for each in ids],
+            "total": len(script),
+        }
+
+    def search(self, asked: dict[str, str]) -> Json:
+        hits, total = self._workspace.search(asked.get("query", ""), asked.get("language", ""))
+        return {"lines": hits, "total": total}
+
+    def line(self, asked: dict[str, str]) -> Json:
+        place = {name: asked.get(name, "") for name in ("file", "line", "language")}
+        return {"text": EditedLine(self._workspace, place).text}
+
+    def view(self, asked: dict[str, str]) -> Json:
+        return EditedLine(self._workspace, asked).describe(self._painter)
+
+    def play(self, asked: dict[str, str]) -> Json:
+        token = secrets.token_hex(8)
+        self._plays[token] = Playing(
+            EditedLine(self._workspace, asked).dialogue(), bool(asked.get("still"))
+        )
+        if len(self._plays) > _PLAYS_KEPT:
+            del self._plays[next(iter(self._plays))]
+        return {"play": token}
+
+    def step(self, asked: dict[str, str]) -> Json:
+        if (playing := self._plays.get(asked.get("play", ""))) is None:
+            raise UsageError("this play is over; press Play to start again")
+        return playing.step(asked)
+
+
+def create_app(preview: Preview) -> Flask:
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        port = request.environ["SERVER_PORT"]
+        host = request.headers.get("Host", "")
+        if host not in (f"127.0.0.1:{port}", f"localhost:{port}"):
+            abort(403, "this server answers only as 127.0.0.1 or localhost")
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            abort(403, "this server answers only its own page")
+        if (request.content_length or 0) > MOST_REQUEST_BYTES:
+            abort(413, f"the text is over the preview's limit of {MOST_REQUEST_BYTES // 1024} kB")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.get("/changes")
+    def changes() -> Response:
+        return Response(preview.revisions(), mimetype="text/event-stream")
+
+    @app.post("/api/<any(files, lines, search, line, view, play, step):name>")
+    def api(name: str) -> Any:
+        asked = request.get_json()
+        if not isinstance(asked, dict) or not all(isinstance(each, str) for each in asked.values()):
+            abort(400, "the request must be an object of strings")
+        with preview.lock:
+            try:
+                return getattr(preview, name)(asked)
+            except SetTextError as error:
+                return {"error": str(error)}
+
+    @app.errorhandler(HTTPException)
+    def refusal(error: HTTPException) -> tuple[Json, int]:
+        return {"error": error.description}, error.code or 500
+
+    return app
+
+
+def listen(preview: Preview, port: int) -> BaseWSGIServer:
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    try:
+        # Bound here because werkzeug would exit the process if the port is taken.
+        with socket.create_server(("127.0.0.1", port)) as bound:
+            port = bound.getsockname()[1]
+            return make_server(
+                "127.0.0.1", port, create_app(preview), threaded=True, fd=bound.fileno()
+            )
+    except (OSError, OverflowError) as error:
+        raise UsageError(f"cannot listen on port {port}: {error}; try another --port") from None

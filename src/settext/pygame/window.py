@@ -1,0 +1,45 @@
+"""The window of `settext play --window`."""
+
+import pygame
+
+from settext.draw.pictures import BACKGROUND
+from settext.draw.theme import Theme
+from settext.engine.dialogue import Dialogue
+from settext.markup.errors import UsageError
+from settext.pygame.box import DialogueBox
+
+_KEYS = "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose"
+
+
+def play_in_window(dialogue: Dialogue, title: str, theme_path: str | None) -> None:
+    box = DialogueBox(dialogue, theme=Theme.load(theme_path) if theme_path else None)
+    pygame.init()
+    try:
+        _run(box, title)
+    except pygame.error as error:
+        raise UsageError(f"cannot open a window: {error}") from None
+    finally:
+        pygame.quit()
+
+
+def _run(box: DialogueBox, title: str) -> None:
+    screen = pygame.display.set_mode((960, 600), pygame.RESIZABLE)
+    if pygame.display.get_driver() == "offscreen":
+        raise UsageError("cannot open a window: there is no display; leave out --window")
+    pygame.display.set_caption(title)
+    font, clock = pygame.Font(None, 24), pygame.Clock()
+    gamepads = []  # A gamepad sends events only while its object lives.
+    while box.active:
+        for event in pygame.event.get():
+            if event.type == pygame.QUIT:
+                return
+            if event.type == pygame.JOYDEVICEADDED:
+                gamepads.append(pygame.Joystick(event.device_index))
+            box.handle_event(event)
+        box.update(clock.tick(60) / 1000)
+        screen.fill(BACKGROUND)
+        screen.blit(font.render(_KEYS, True, "white"), (16, 14))
+        if box.dialogue and box.dialogue.wait and (reason := box.dialogue.why_not_back):
+            screen.blit(font.render(f"No going back: {reason}.", True, "#d5e6de"), (16, 38))
+        box.draw(screen)
+        pygame.display.flip()
