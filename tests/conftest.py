@@ -1,8 +1,30 @@
+import json
+import os
+import warnings
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
+from settext.cli.main import main
+
+os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def json_lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
 
 
 @pytest.fixture(scope="session")
@@ -11,3 +33,38 @@ def sample_game():
     if not SAMPLE_GAME.is_dir():
         pytest.skip("the sample game is not beside this checkout")
     return SAMPLE_GAME
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command in an empty folder. Returns its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with warnings.catch_warnings():
+            status = main([str(each) for each in arguments])
+        return Result(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def game_folder(tmp_path):
+    """A small data folder, written for these tests."""
+    menu = [f"menu {row}" for row in range(280)]
+    menu[:2], menu[5:7] = ["seed", "seeds"], ["Aye", "Nay"]
+    files = {
+        "CommonDialogue": ["Common zero.", "Common one.|goto,-1|", "|end|"],
+        "MenuText": menu,
+        "Items": ["Leaf@old@A leaf.@a", "Acorn@old@An acorn.@an"],
+        "BadgeName": ["Luck@Lucky.@the"],
+        "AreaNames": ["Meadow"],
+        "LoreText": ["Title@Long ago."],
+        "Maps/TestRoom": ["Test room zero."],
+        "Maps/Mill": ["Mill zero.|next|Two.", "", "Mill two.|goto,-2|"],
+    }
+    folder = tmp_path / "Data" / "Dialogues0"
+    (folder / "Maps").mkdir(parents=True)
+    for name, lines in files.items():
+        (folder / f"{name}.txt").write_bytes("\r\n".join(lines).encode())
+    return folder

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from settext.check.texts import ScriptText, Use
@@ -159,6 +160,7 @@ class Survey:
     def walk(self, text: ScriptText, setup: Setup) -> Iterator[Shown]:
         if text.use is Use.OTHER or text.role is Role.CALL:
             return
+        setup = setup._replace(script=setup.script.trusting())
         if text.use is Use.BATTLE_BOX:
             setup = setup._replace(context=setup.context._replace(battle=True))
         cursor = new_cursor(setup, text.role, 0)
@@ -183,7 +185,7 @@ class Survey:
 
     def _follow(self, walker: _Walker, answer: object) -> Iterator[Shown]:
         while True:
-            is_sound = self.attempt(lambda walker: walker.run(answer), walker)  # noqa: B023
+            is_sound = self.attempt(partial(_Walker.run, answer=answer), walker)
             if not is_sound and self.faults and isinstance(self.faults[-1], RunawayError):
                 del walker.steps[1000:]
             yield from self._take_steps(walker)

@@ -5,8 +5,9 @@ import sys
 import time
 from collections import deque
 
-from blessed import Terminal
-from blessed.keyboard import Keystroke
+from prompt_toolkit.input import create_input
+from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.keys import Keys
 from rich.console import Console
 from rich.live import Live
 
@@ -17,6 +18,7 @@ from settext.engine.dialogue import Dialogue
 
 _FRAME_SECONDS = 1 / 30
 _EVENTS_SHOWN = 5
+_CONFIRM = (Keys.Enter, Keys.ControlJ, " ", "z")
 
 
 class _Player:
@@ -26,22 +28,25 @@ class _Player:
         self.is_fast = False
         self.has_quit = False
 
-    def press(self, key: Keystroke) -> None:
+    def press(self, press: KeyPress) -> None:
         controls, dialogue = self.controls, self.controls.dialogue
-        name = key.name if key.is_sequence else str(key).lower()
+        is_letter = not isinstance(press.key, Keys)
+        name = press.key.lower() if is_letter else press.key
         self.notice = ""
-        if controls.takes_entry and not key.is_sequence:
-            controls.type(str(key))
-        elif controls.takes_entry and name in ("KEY_BACKSPACE", "KEY_DELETE"):
+        if name == Keys.ControlC:
+            raise KeyboardInterrupt
+        if controls.takes_entry and is_letter:
+            controls.type(press.data)
+        elif controls.takes_entry and name == Keys.Backspace:
             controls.erase()
-        elif name in ("KEY_ENTER", " ", "z") or (name == "KEY_RIGHT" and not dialogue.prompt):
+        elif name in _CONFIRM or (name == Keys.Right and not dialogue.prompt):
             controls.accept()
-        elif name in ("KEY_LEFT", "KEY_BACKSPACE", "b"):
+        elif name in (Keys.Left, Keys.Backspace, "b"):
             self.notice = f"No going back: {dialogue.why_not_back}." * (not dialogue.can_back)
             dialogue.back()
-        elif name in ("KEY_UP", "KEY_DOWN"):
-            controls.move(1 if name == "KEY_DOWN" else -1)
-        elif name == "KEY_ESCAPE":
+        elif name in (Keys.Up, Keys.Down):
+            controls.move(1 if name == Keys.Down else -1)
+        elif name == Keys.Escape:
             controls.cancel()
         elif name in ("x", "s"):
             dialogue.skip()
@@ -57,12 +62,12 @@ class _Player:
 def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool) -> None:
     # Leaving by an exception lets the `with` below restore the terminal.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    terminal, console, player = Terminal(), Console(), _Player(dialogue)
+    keyboard, console, player = create_input(), Console(), _Player(dialogue)
     events: deque[str] = deque(maxlen=_EVENTS_SHOWN)
     drawn = None
-    with terminal.cbreak(), Live(console=console, screen=True, auto_refresh=False) as live:
+    with keyboard.raw_mode(), Live(console=console, screen=True, auto_refresh=False) as live:
         before = time.monotonic()
-        while not (dialogue.finished or player.has_quit):
+        while not (dialogue.finished or player.has_quit or keyboard.closed):
             now = time.monotonic()
             events += (f"* {event_text(event)}" for event in dialogue.update(now - before))
             before = now
@@ -71,5 +76,7 @@ def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool) -> None:
             if (frame := (console.size, list(console.render(view)))) != drawn:
                 drawn = frame
                 live.update(view, refresh=True)
-            if key := terminal.inkey(_FRAME_SECONDS, esc_delay=0.05):
-                player.press(key)
+            time.sleep(_FRAME_SECONDS)
+            # Escape starts other keys' codes too, so it counts only after a frame of silence.
+            for press in keyboard.read_keys() or keyboard.flush_keys():
+                player.press(press)

@@ -312,7 +312,8 @@ class Dialogue:
         """A value that is equal for two visits to the same wait with equal state."""
         cursor = self._run.cursor
         spots = [
-            (each.index, *each.tokens[each.index - 1 : each.index + 1]) for each in cursor.frames
+            (len(each.tokens) - each.index, *each.tokens[each.index - 1 : each.index])
+            for each in cursor.frames
         ]
         return (
             *spots,

@@ -17,7 +17,7 @@ from settext.engine.cursor import Cursor, Frame
 from settext.engine.history import History, ReadHistory
 from settext.engine.setup import Setup
 from settext.engine.state import Change, Pending, State
-from settext.engine.steps import Pause, Prompt, Step, Stop, Wait, split_at_clears
+from settext.engine.steps import Pause, Prompt, Signal, Step, Stop, Wait, split_at_clears
 from settext.fonts.font import Sprite
 from settext.layout.box import SPRITE_LETTER, Box, Run, Style
 from settext.layout.page import boxes_of
@@ -312,7 +312,7 @@ class Interpreter:
 
     def print_entry(self, markup: str) -> Box:
         cursor = Cursor(Role.LABEL, Style(), None, look=self.cursor.look)
-        cursor.frames = [Frame(self.markup(markup))]
+        cursor.frames = [Frame(tokenize(markup, Span(Source(markup, "<history>"))))]
         inner = Interpreter(self.setup, self.real_state, cursor, ReadHistory())
         inner.run()
         return inner.finished_boxes()[-1][0]._replace(area=self.setup.area)

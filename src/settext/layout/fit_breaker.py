@@ -16,7 +16,7 @@ SOFT_HYPHEN = "\u00ad"
 
 _INVISIBLE = re.compile("[\u00ad\u200b]")
 _VISIBLE = re.compile("[^\u00ad\u200b\n]+")
-_INK = re.compile("[^ \n\u00ad\u200b]")
+_INK = re.compile(r"[^\s\u00ad\u200b]")
 
 
 class Flow:

@@ -1,11 +1,14 @@
 """The tokenizer. Joining the `text` of a string's tokens gives the string back."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from settext.markup import limits
 from settext.markup.errors import RunawayError, UnclosedCommandError, excerpt
 from settext.markup.source import Source, Span
+
+_LIKE_A_COMMAND = re.compile(r"[A-Za-z_]\w*+(?:, *+[^ ,@=]*+ *+)*+(?:[@=].*)?", re.DOTALL)
 
 
 class Text(NamedTuple):
@@ -70,10 +73,10 @@ def untokenize(tokens: Iterable[Token]) -> str:
 
 def _unclosed(pieces: list[str], span: Span, literal_bars: bool) -> UnclosedCommandError:
     # One stray bar turns all later text into commands and back, so the last bar is seldom
-    # the culprit: blame the first one that opens something unlike a command name.
+    # the culprit: blame the first one that opens something unlike a command.
     offset = 0
     for index, piece in enumerate(pieces):
-        is_name = piece.partition(",")[0].strip().isidentifier() or (literal_bars and not piece)
+        is_name = _LIKE_A_COMMAND.fullmatch(piece) or (literal_bars and not piece)
         if index % 2 and (not is_name or index == len(pieces) - 1):
             break
         offset += len(piece) + 1

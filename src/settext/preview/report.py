@@ -21,7 +21,7 @@ h2 { font-size: 1.05rem; margin-top: 2.2rem; overflow-wrap: anywhere; }
 article { border-left: 4px solid var(--tone); padding: .1rem 1rem; margin: 1.2rem 0; }
 article p { margin: .3rem 0; overflow-wrap: anywhere; }
 .error { --tone: #d63a3a; } .warning { --tone: #d08700; } .note { --tone: #4a86c8; }
-pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #8882; padding: .5rem; margin: .4rem 0; }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #8882; padding: .5rem; }
 mark { background: var(--tone); color: #fff; }
 img { max-width: 100%; border-radius: 8px; }
 small { opacity: .75; }

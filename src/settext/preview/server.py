@@ -63,11 +63,13 @@ class Preview:
     def revisions(self) -> Iterator[str]:
         """Yield a server-sent event now, and at each change on disk."""
         seen = -1
+
+        def is_stale() -> bool:
+            return self._revision != seen
+
         while True:
             with self._changed:
-                has_changed = self._changed.wait_for(
-                    lambda: self._revision != seen, _HEARTBEAT_SECONDS
-                )
+                has_changed = self._changed.wait_for(is_stale, _HEARTBEAT_SECONDS)
                 seen = self._revision
             yield f"data: {seen}\n\n" if has_changed else ":\n\n"
 

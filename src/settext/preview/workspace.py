@@ -88,7 +88,7 @@ def _named(found: dict[Path, Opener], root: Path) -> dict[str, Opener]:
 def watched_paths(path: Path | None, against: str | None) -> list[tuple[Path, bool]]:
     """Return the folders in which a change matters, and whether their subfolders do too."""
     watched = []
-    for each in filter(None, (path, against and Path(against))):
+    for each in filter(None, (path, Path(against) if against else None)):
         folder = None if each.is_dir() else folder_around(each)
         is_tree = each.is_dir() or folder is not None
         watched.append((folder.path if folder else each if is_tree else each.parent, is_tree))

@@ -1,6 +1,6 @@
 """The dialogue box: hand it events and time, and let it draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Unpack
 
 import pygame
@@ -100,6 +100,10 @@ class DialogueBox:
             self._act(action, controls)
         return action is not None and event.type != pygame.WINDOWFOCUSLOST
 
+    def handle_events(self, events: Iterable[pygame.event.Event]) -> list[pygame.event.Event]:
+        """Handle a frame's events. Return those that are left for the game."""
+        return [event for event in events if not self.handle_event(event)]
+
     def _mouse_action(self, event: pygame.event.Event, controls: Controls) -> Action | None:
         dialogue = controls.dialogue
         if event.type == pygame.MOUSEWHEEL and event.y:
@@ -170,8 +174,10 @@ class DialogueBox:
         view = View.of(self._controls)
         parts = [self._spoken(view.box), *(self._spoken(bubble.box) for bubble in view.bubbles)]
         if view.prompt and view.prompt.labels:
-            options = view.prompt.options
-            parts.append(f"{options[view.selected]} ({view.selected + 1} / {len(options)})")
+            labels = view.prompt.labels
+            parts.append(
+                f"{self._spoken(labels[view.selected])} ({view.selected + 1} / {len(labels)})"
+            )
         elif view.prompt:
             parts.append(
                 f"{view.prompt.caption.text if view.prompt.caption else ''} {view.entry}".strip()

@@ -14,6 +14,8 @@ from settext.script.script import COMMON, Script
 
 _LineKey = tuple[str, int, int]
 
+_ASIDES = (Role.BUBBLE, Role.LABEL)
+
 _known: WeakKeyDictionary[Script, dict[Binder, dict[_LineKey, set[Role]]]] = WeakKeyDictionary()
 
 
@@ -35,12 +37,31 @@ def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
         for name in script.folder.maps:
             with suppress(SetTextError):
                 scripts.append(script.map(name))
-    roles: dict[_LineKey, set[Role]] = defaultdict(set)
+    leads: dict[_LineKey, list[tuple[_LineKey, Role]]] = defaultdict(list)
     for each in scripts:
         for line_id in each:
-            for reference in _references(each[line_id], binder, Role.BOX):
+            line = each[line_id]
+            for reference in _references(line, binder, Role.BOX):
                 with suppress(SetTextError):
-                    roles[_key(each.target(reference))].add(reference.role)
+                    leads[_key(line.source)].append((_key(each.target(reference)), reference.role))
+    return _spread(leads)
+
+
+def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> dict[_LineKey, set[Role]]:
+    """Start as a box at each line that nothing leads to, then in each circle not yet reached."""
+    led_to = {target for targets in leads.values() for target, _ in targets}
+    roles: dict[_LineKey, set[Role]] = defaultdict(set)
+    for start in sorted(leads, key=lambda line: line in led_to):
+        pending = [] if start in roles else [(start, Role.BOX)]
+        while pending:
+            line, role = pending.pop()
+            if role not in roles[line]:
+                roles[line].add(role)
+                # A jump or call inside a bubble or label stays inside it.
+                pending += [
+                    (target, role if role in _ASIDES and wanted not in _ASIDES else wanted)
+                    for target, wanted in leads.get(line, ())
+                ]
     return roles
 
 
@@ -54,7 +75,7 @@ def _references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
                 for reference in binder.bind(token).references():
                     if isinstance(reference, Nested):
                         yield from _references(reference.text, binder, reference.role)
-                    elif role is Role.BOX or role is Role.CALL:
+                    elif role not in _ASIDES:
                         yield reference
                     else:
                         yield reference._replace(role=role)

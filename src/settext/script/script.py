@@ -45,6 +45,7 @@ class Script:
         self.encoding: str | None = None
         self.is_table = False
         """Whether these lines are shared by all maps, so that ids from 0 up mean some map's."""
+        self._is_trusting = False
         self._lines: Sequence[str] | Mapping[Key, Source] = ()
         if isinstance(lines, Mapping):
             keyed = {as_key(key): text for key, text in lines.items()}
@@ -177,17 +178,28 @@ class Script:
             return self.row(line.table, line.id)
         if self.is_table and not (isinstance(line.id, int) and line.id < 0):
             cause = f"line {line.id} is one of the current map, and {self.name} is not a map"
-            raise NotAtHandError(cause)
+            return self._not_at_hand(cause)
         return self._source(line.id)
 
     def row(self, table_name: str, row_id: Key) -> Source:
         table = self.table(table_name)
         if table is None:
             cause = f"line {row_id} of {table_name} is needed, and that file is not at hand"
-            raise NotAtHandError(f"{cause}; open the script from inside its language folder")
+            return self._not_at_hand(f"{cause}; open the script from inside its language folder")
         if row_id not in table:
             raise MissingLineError(f"{table.name} has no line {row_id!r}{table._hint(row_id)}")
         return table._source(row_id)
+
+    def trusting(self) -> "Script":
+        """Return this script with an empty line for any line of a file that is not at hand."""
+        other = copy(self)
+        other._is_trusting = True
+        return other
+
+    def _not_at_hand(self, cause: str) -> Source:
+        if not self._is_trusting:
+            raise NotAtHandError(cause)
+        return Source("")
 
     def field(self, table_name: str, row_id: Key, index: int) -> Source:
         """Return one of a row's fields, which `@` separates. A field left out is empty."""

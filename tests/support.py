@@ -1,0 +1,69 @@
+"""Helpers that several test files share."""
+
+import os
+import random
+
+import pytest
+
+from settext import Dialogue
+from settext.cli.output import event_text
+from settext.commands.events import Event
+from settext.engine.autoplay import autoplay, parse_keys
+
+BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
+
+
+def skip_outside_ci(reason):
+    """For what a contributor's machine may lack, and CI must have."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def settled(text, *keys, **options):
+    dialogue = Dialogue(text, **options)
+    dialogue.settle()
+    for key in keys:
+        getattr(dialogue, key)()
+        dialogue.settle()
+    return dialogue
+
+
+def transcript(text, keys=None, **options):
+    """Return a play on one line: `[box]` at each wait, `{options}`, `<events>`, and `.` to end."""
+    dialogue = Dialogue(text, seed=0, **options)
+    parts = []
+    for moment in autoplay(dialogue, keys and parse_keys(keys)):
+        parts += [f"<{event_text(each)}>" for each in moment.log if isinstance(each, Event)]
+        if dialogue.finished:
+            parts.append(".")
+        else:
+            parts.append("[" + dialogue.box.text.replace("\n", "/") + "]")
+        if prompt := dialogue.prompt:
+            parts.append("{" + (",".join(prompt.options) or prompt.kind) + "}")
+    return " ".join(parts)
+
+
+WORDS = [
+    *("a", "I", "of", "the", "mill", "wheel", "lantern", "extraordinarily", "well-known"),
+    *("Wow!", "Yes.", "No,", "why?", "(so)", "über", "привет", "你好", "ありがとう。", "오늘은"),
+    *("สวัสดี", "שלום", "مرحبا", "e\u0301", "👩\u200d🔬", "1000\u00a0x"),
+]
+STYLES = [
+    *("|color,1|", "|color,0|", "|wavy|", "|shaky|", "|center|", "|wait,0.1|", "|stars,2|"),
+    *("|size,2|", "|size,0.5|", "|size,1|", "|size,1.5,1|", "|line|", "|halfline|", "|line,2|"),
+    *("|icon,24|", "|button,0|", "|button,4|"),
+]
+FLOW = [
+    *("|next|", "|next|", "|next,-4|", "|break|", "|blank|"),
+    *("|sound,ding|", "|addvar,0,1|", "|flip,caller|"),
+]
+
+
+def random_markup(seed, commands=STYLES, length=40):
+    dice = random.Random(seed)
+    parts = []
+    for _ in range(dice.randint(1, length)):
+        parts.append(dice.choice(commands if dice.random() < 0.25 else WORDS))
+        parts.append(dice.choice(["", " ", " ", " ", " ", "  "]))
+    return "".join(parts)

@@ -1,0 +1,201 @@
+"""`settext check`: each rule where it fires and where it nearly does."""
+
+import pytest
+
+from settext.check.rules import RULES
+
+WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
+FULL = "The old mill wheel turns all day"
+
+
+@pytest.fixture
+def check(cli, tmp_path):
+    def run(lines, *arguments, name="a.txt"):
+        (tmp_path / name).write_text(lines, "utf-8")
+        found = cli("check", name, "--json", *arguments).json
+        return [f"{each['line']}:{each['column']} {each['code']}" for each in found]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("a|color,1 b|next|c", ["1:2 unclosed-command"]),
+        ("|colr,1|a|nxt|", ["1:1 unknown-command", "1:10 unknown-command"]),
+        ("|goto,1||color,12|\nb", ["1:9 bad-argument"]),
+        ("|minibubble,@a{color}x{,1|", ["1:15 bad-argument"]),
+        ("|prompt,map,0,1,1,@{wait{|\n|end|", ["1:20 bad-argument"]),
+        ("a|next-4|", ["1:2 bad-argument"]),
+        ("a |button,4,1|", ["1:3 bad-argument"]),
+        ("|checkflag,1,1|\n|partygame|", ["2:1 bad-argument"]),
+        ("|prompt,yesno,0,2|\nb", ["1:1 missing-line"]),
+        ("a|next||goto,1|\nb|next||goto,0|", ["2:8 endless-loop"]),
+        ("|goto,0|", ["1:1 endless-loop"]),
+        ("x|call,0|", ["1:2 endless-loop"]),
+        ("a|halt|", ["1:2 endless-loop"]),
+        ("|minibubble,0,1|", ["1:1 endless-loop"]),
+        ("|call,1|\n|call,0|", ["1:1 endless-loop"]),
+        (f"|menu,3||call,-9|{WIDE}", ["1:84 too-wide"]),
+        (WIDE, ["1:67 too-wide"]),
+        (f"{FULL} |string,0|", ["1:34 too-wide"]),
+        (f"|checktrue,1,1|\n|call,2|\n{FULL} {FULL}", ["3:40 too-wide"]),
+        (f"{FULL}|call,1||checktrue,1,2|\n!\nlong|end|", []),
+        ("|minibubble,@Extraordinarilylonger,1|", ["1:33 too-wide"]),
+        ("a|line|b|checkflag,1,1|\n|line|c|line|d", ["2:14 too-tall"]),
+        ("|minibubble,1,1|\na|line|b|line|c", ["2:15 too-tall"]),
+        ("ęę |minibubble,@ж,1|", ["1:1 missing-glyph", "1:17 missing-glyph"]),
+        ("|size,0.1||dropshadow,1|" + "a" * 250, ["1:274 too-many-letters"]),
+        ("|wavy|a|wavy||shaky|b", ["1:14 open-effect"]),
+        ("|wavy|a|next|b|wavy|", ["1:14 history-differs"]),
+        ("a|halfline||line|b|halfline|c|next|d", ["1:1 history-differs"]),
+    ],
+)
+def test_findings(check, lines, expected):
+    assert check(lines) == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "|Next, -4 , Happy||save,8,9||checkmapflag,2,-163,true||name,kabbu|{a}@",
+        "|goto,-40||menu,3||currency,5|",
+        "a|prompt,yesno,0,1|\nb|next||goto,0|",
+        "a|next||checkflag,1,1||goto,0|\nb",
+        "|goto,random,0,1|\nb",
+        "|minibubble,1,2||minibubble,@{wavy{a{halt{,2|\n|wavy|b|halt|",
+        "|minibubble,@Extraordinarily{fwait}1{{blank{Extraordinarily,1|",
+        "|minibubble,1,2|\n|call,2|\nb|halt|",
+        "|prompt,map,0,1,2,1|\na |button,4,1|\nb",
+        "a|line|b|line|c|line|",
+        "|size,0.6|a|line|b|line|c|line|d",
+        "a|line|b|checkvar,0,0,1|\n|line|c|line|d",
+        "|size,0.05|" + "a" * 499,
+        "|wavy|a|next,-4|b|wavy|",
+        "|addvar,0,v1,/||removeitemat,0,v1||anstring,v0||flag,var,0,true|",
+        "Größe, señor, ação",
+    ],
+)
+def test_near_misses(check, lines):
+    assert check(lines) == []
+
+
+@pytest.mark.parametrize("code", [code for code, rule in RULES.items() if rule.example])
+def test_the_manuals_examples_fire(cli, code):
+    assert code in [
+        each["code"] for each in cli("check", "--text", RULES[code].example, "--json").json
+    ]
+    assert RULES[code].explanation[:30] in cli("explain", code).out
+
+
+def test_many_checks_stay_linear(check):
+    lines = [
+        f"|checkflag,1,{n + 1}|i|checkflag,2,{n + 1}||wavy|i|goto,{n + 1},keep|" for n in range(60)
+    ]
+    assert check("\n".join([*lines, "|halt|"]), "--select", "endless-loop") == ["61:1 endless-loop"]
+
+
+def test_tables_by_their_fields(check):
+    small_print = "Restores a little health to one ally who needs it."
+    rows = f"Leaf@unused | bar@{small_print}@a\n|colr|@@{'m' * 60}@a"
+    assert [each.split()[1] for each in check(rows, name="Items.txt")] == [
+        "unknown-command",
+        "too-wide",
+    ]
+    assert check("a | b", name="Credits.txt") == []
+
+
+def test_worst_cases_can_be_set(check, tmp_path):
+    (tmp_path / "settext.toml").write_text(
+        '[check]\nworst_string = "Al"\n[check.vars]\n1 = 2000000000'
+    )
+    assert check(f"{FULL}|string,0|\n{FULL}|var,0|\n{FULL}|var,1|") == ["3:33 too-wide"]
+
+
+def test_a_toml_script_is_checked_under_fit(check):
+    assert check(f'a = "{WIDE}|goto,b|"\nc = "あ||"', name="a.toml") == ["1:86 missing-line"]
+
+
+def test_a_data_folder_is_checked_in_each_language(cli, game_folder):
+    japanese = game_folder.with_name("dialogues3")
+    (japanese / "maps").mkdir(parents=True)
+    (japanese / "maps" / "Mill.bytes").write_text("あ" * 20, "utf-8")
+    found = cli("check", game_folder.parent, "--json").json
+    assert [(each["path"][-10:], each["code"]) for each in found] == [("Mill.bytes", "too-wide")]
+
+
+def test_output_and_exit_status(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("\n你好|nxt|", "utf-8")
+    result = cli("check", "a.txt", "--ignore", "missing-glyph")
+    assert result.status == 1
+    assert result.out.splitlines()[:3] == [
+        "a.txt:2:3: error: unknown-command: "
+        "'nxt' is not a command; did you mean 'next'? (line id 1)",
+        "  > 你好|nxt|",
+        "        ^",
+    ]
+    assert cli("check", "--text", "|wavy|a").status == 0
+    assert cli("check", "a.txt", "missing.txt").status == 2
+
+
+def test_github_annotations_escape_the_scripts_text(cli, tmp_path):
+    (tmp_path / "a,b.txt").write_text("|100%0A::error|")
+    [line] = cli("check", "a,b.txt", "--format", "github").out.splitlines()
+    assert line.startswith("::error file=a%2Cb.txt,line=1,col=1,title=unknown-command::'100%250a")
+
+
+def test_a_baseline_hides_only_what_was_there(cli, check, tmp_path):
+    check("|nxt|")
+    assert cli("check", "a.txt", "--write-baseline", "base.json").status == 0
+    assert check("|colr|\n|nxt|", "--baseline", "base.json") == ["1:1 unknown-command"]
+    assert "no baseline" in cli("check", "a.txt", "--write-baseline", "a.txt").err
+    (tmp_path / "base.json").write_text('{"format": "settext baseline", "version": 2}')
+    assert "upgrade" in cli("check", "a.txt", "--baseline", "base.json").err
+
+
+def test_a_baseline_of_version_1_still_opens(check, tmp_path):
+    accepted = '"accepted": ["a unknown-command b36f62372e2b797e"]'
+    (tmp_path / "b.json").write_text(f'{{"format": "settext baseline", "version": 1, {accepted}}}')
+    assert check("|nxt|", "--baseline", "b.json") == []
+
+
+SOURCE = "Hi|flag,1,true||prompt,map,0,2,1,1,@Yes,@No|\nBye|breakend|"
+
+
+@pytest.mark.parametrize(
+    ("translation", "expected"),
+    [
+        (
+            "|wavy|Ha|wavy||next|lo|FLAG, 1,True||prompt,map,2,2,1,1,@Ja,@Nein|\n"
+            "A|line|de|break||end|",
+            [],
+        ),
+        ("Hallo|flag,2,true||prompt,map,0,2,1,1,@Ja,@Nein|\nAde|breakend|", ["1:6"]),
+        ("Hallo|flag,1,true||prompt,map,0,2,1,0,@Ja,@Nein|\nAde|breakend|", ["1:19"]),
+        ("Hallo|flag,1,true||prompt,map,0,2,1,1,@Ja,@Nein|\nAde", ["2:4"]),
+        ("Hallo|flag,1,true||prompt,map,0,2,1,1,@Ja,@Nein|", ["1:1"]),
+    ],
+)
+def test_a_translation_against_its_source(check, tmp_path, translation, expected):
+    (tmp_path / "source.txt").write_text(SOURCE)
+    found = check(translation, "--against", "source.txt", "--select", "translation-mismatch")
+    assert [each.split()[0] for each in found] == expected
+
+
+def test_a_translated_folder_lacks_a_file_and_a_field(cli, game_folder):
+    german = game_folder.with_name("Dialogues4")
+    german.mkdir()
+    (german / "items.txt").write_text("Blatt@@Ein Blatt.@ein\nEichel@Eine Eichel.")
+    messages = [
+        each["message"] for each in cli("check", german, "--against", game_folder, "--json").json
+    ]
+    assert messages.count("this file of the source is missing") == 7
+    assert "field 3 of the source is missing" in messages
+
+
+def test_the_html_report_stands_alone_and_keeps_text_as_text(cli, tmp_path):
+    (tmp_path / "a&'b.txt").write_text(f'<script>"{"m" * 30}')
+    assert cli("check", "a&'b.txt", "--html", "report.html").status == 1
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "<script" not in page and "&lt;script&gt;&quot;" in page and "a&amp;&#x27;b.txt" in page
+    assert page.count("src=") == page.count('src="data:image/png') == 1

@@ -1,0 +1,95 @@
+"""`settext fix`."""
+
+import os
+
+import pytest
+
+WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
+FIXED = (
+    "We waited by the water until |line|extraordinarily overwhelming |line|numbers of moths came."
+)
+
+
+@pytest.fixture
+def fix(cli, tmp_path):
+    def run(text, *arguments):
+        path = tmp_path / "a.txt"
+        path.write_text(text, "utf-8")
+        status = cli("fix", path, "--write", *arguments).status
+        assert cli("fix", path, "--json", *arguments).json["changes"] == []
+        assert cli("check", path, "--select", "too-wide,too-tall", *arguments).status == status
+        return path.read_text("utf-8"), status
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "fixed"),
+    [
+        (WIDE, FIXED),
+        (
+            f"The old mill wheel turns when the brook runs.|next|{WIDE}",
+            f"The old mill wheel turns when the brook runs.|next|{FIXED}",
+        ),
+        ("|color,1|a|line|b|line|c|line|d", "|color,1|a|line|b|line|c|line||next||color,1|d"),
+        (f"|color,3|{WIDE} Hm, so there.", f"|color,3|{FIXED} |next||color,3|Hm, so there."),
+        (
+            "The old mill wheel turns for |string,0|.",
+            "The old mill wheel turns for |line||string,0|.",
+        ),
+        ("a|minibubble,@Now for {string}0{,1|", "a|minibubble,@Now for {line{{string}0{,1|"),
+        (
+            "|call,1|\nThe old mill wheel turns when the brook runs.",
+            "|call,1|\nThe old mill wheel turns when |line|the brook runs.",
+        ),
+    ],
+)
+def test_breaks_are_added_only_where_a_box_overflows(fix, text, fixed):
+    assert fix(text) == (fixed, 0)
+
+
+def test_japanese(fix):
+    text = "きょうはとてもいい天気ですね、すこし。「散歩」に行きませんか。"
+    text += "川のそばの水車小屋まで歩いて、お茶を飲みましょう。それから帰りましょう。"
+    fixed, status = fix(text, "--language", "ja")
+    assert status == 0 and fixed.replace("|line|", "").replace("|next|", "") == text
+    assert "。|next|" in fixed and "|。" not in fixed and "「|" not in fixed
+
+
+@pytest.mark.parametrize(
+    "text", ["m" * 40, "a|minibubble,@one{line{two{line{three,1|", f"|ignorenext,1|{WIDE}|end|"]
+)
+def test_what_cannot_be_fixed_is_reported_and_left(fix, text):
+    assert fix(text) == (text, 1)
+
+
+def test_without_write_there_is_only_a_diff(cli, tmp_path):
+    (tmp_path / "a.txt").write_text(f"Hi\n{WIDE}")
+    assert f"@@ -2 +2 @@\n-{WIDE}\n+{FIXED}\n" in cli("fix", "a.txt").out
+    assert (tmp_path / "a.txt").read_text() == f"Hi\n{WIDE}"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("ending", ["", "\r\n"])
+def test_every_other_byte_is_kept(cli, tmp_path, encoding, ending):
+    def content(line):
+        return ("\ufeff" * ("be" in encoding) + f"ü \r\n\n{line}\r\nend{ending}").encode(encoding)
+
+    path = tmp_path / "a.txt"
+    path.write_bytes(content(WIDE))
+    path.chmod(0o640)
+    mode = path.stat().st_mode
+    cli("fix", path, "--write", *["--encoding", encoding] * (encoding == "cp1252"))
+    assert (path.read_bytes(), path.stat().st_mode) == (content(FIXED), mode)
+
+
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_write_that_fails_midway_loses_nothing(cli, tmp_path, monkeypatch, step):
+    def fail(*arguments):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "a.txt").write_text(WIDE)
+    monkeypatch.setattr(os, step, fail)
+    result = cli("fix", "a.txt", "--write")
+    assert result.status == 2 and "No space left" in result.err
+    assert [path.read_text() for path in tmp_path.iterdir()] == [WIDE]

@@ -1,0 +1,174 @@
+"""The preview, as a real server with a real browser."""
+
+import http.client
+import json
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import skip_outside_ci
+
+WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "settext", "preview", *map(str, arguments)]
+            server = stack.enter_context(
+                subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
+            )
+            stack.callback(server.kill)
+            return re.search(r"http://\S+", server.stdout.readline())[0]
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if path is None:
+        skip_outside_ci("no Chromium is on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on(
+        "request",
+        lambda request: (
+            request.url.startswith(("http://127.0.0.1", "data:")) or faults.append(request)
+        ),
+    )
+    yield page
+    page.close()
+    assert faults == []
+
+
+def expect_boxes(page, *texts):
+    for index, text in enumerate(texts):
+        expect(page.locator(".scene img").nth(index)).to_have_attribute("alt", text)
+    expect(page.locator(".scene img")).to_have_count(len(texts))
+
+
+def open_line(page, address, text):
+    page.goto(address)
+    expect(page.locator("#text")).not_to_have_value("")
+    page.fill("#text", text)
+
+
+def test_typing_shows_boxes_findings_and_a_fix(page, serve):
+    open_line(page, serve(), "One|next|Two |nxt|")
+    expect(page.locator(".message")).to_contain_text("did you mean 'next'")
+    expect(page.locator("#marks .error")).to_have_text("|nxt|")
+    page.fill("#text", WIDE)
+    expect(page.locator("#findings")).to_contain_text("too-wide")
+    page.select_option("#compare", "rules")
+    expect(page.locator(".pane h3")).to_have_text(["game rules, en", "fit rules, en"])
+    page.click("#try")
+    expect(page.locator("#findings")).to_have_text("None.")
+    assert "|line|" in page.input_value("#text")
+
+
+def test_playing_by_keys_and_buttons(page, serve):
+    open_line(page, serve(), "One|next|Two|prompt,yesno,1,2|")
+    page.keyboard.press("Control+Enter")
+    spoken = page.locator("#spoken")
+    for key, text in [(None, "One"), ("Enter", "Two"), ("ArrowLeft", "One")]:
+        if key:
+            page.keyboard.press(key)
+        expect(spoken).to_have_text(text)
+    expect(page.locator("#status")).to_have_text("History: 1 / 2.")
+    assert page.evaluate("canvas.getContext('2d').getImageData(300, 150, 1, 1).data[3]") == 255
+    page.click("#confirm")
+    page.click("#options >> text=No")
+    expect(spoken).to_contain_text("Copper it was!")
+
+
+def test_state_and_language(page, serve):
+    open_line(page, serve(), "|string,0|: |currency,var,0|")
+    page.fill("#state", "string.0=Mira\nvar.0=3")
+    page.select_option("#language", "ru")
+    expect_boxes(page, "Mira: 3 ягоды")
+    page.fill("#state", "var.0=many")
+    expect(page.locator("#error")).to_contain_text("must be a whole number")
+
+
+def test_search_links_and_saving_a_file(page, serve, game_folder):
+    page.goto(serve(game_folder.parent))
+    page.fill("#search", "MILL T")
+    expect(page.locator("#lines.hits li")).to_have_count(1)
+    page.press("#search", "ArrowDown")
+    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, line 2")
+    page.click("#links >> text=goto -2")
+    expect(page.locator("#text")).to_have_value("Common one.|goto,-1|")
+    page.go_back()
+    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, line 2")
+
+    # As many editors save: a new file, moved over the old one.
+    (game_folder / "Maps" / "draft.tmp").write_text("a\nb\nEdited.")
+    (game_folder / "Maps" / "draft.tmp").replace(game_folder / "Maps" / "Mill.txt")
+    expect_boxes(page, "Edited.")
+    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, line 2")
+
+
+def test_source_beside_translation(page, serve, tmp_path):
+    (tmp_path / "en.txt").write_text("Hello|flag,1,true|")
+    (tmp_path / "de.txt").write_text("Hallo")
+    page.goto(serve("de.txt", "--against", "en.txt"))
+    expect(page.locator("#findings")).to_contain_text("translation-mismatch")
+    page.select_option("#compare", "source")
+    expect_boxes(page, "Hello", "Hallo")
+    assert (tmp_path / "de.txt").read_text() == "Hallo"
+
+
+def test_text_stays_text_even_in_a_narrow_window(page, serve, tmp_path):
+    name = "a&amp;'b.txt" if sys.platform == "win32" else "<img src=x>&amp;\"'.txt"
+    text = '<script>document.title=1</script><b>&lt;"|<i>|'
+    (tmp_path / name).write_text(text)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(serve(name))
+    expect(page.locator("#findings")).to_contain_text("'<i>' is not a command")
+    expect(page.locator("#place")).to_have_text(f"{name}, line 0")
+    expect(page.locator("#lines li")).to_have_text("0" + text)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def send(address, path="/api/lines", body=None, **headers):
+    connection = http.client.HTTPConnection(address.split("/")[2])
+    method = "GET" if body is None else "POST"
+    connection.request(
+        method, path, body and json.dumps(body), {"Content-Type": "application/json", **headers}
+    )
+    with connection.getresponse() as response:
+        return response.status, response.read().decode()
+
+
+def test_the_server_refuses_what_is_not_its_own(serve, game_folder, tmp_path):
+    (tmp_path / "secret.txt").write_text("hidden words")
+    if sys.platform != "win32":
+        (game_folder / "Maps" / "Link.txt").symlink_to(tmp_path / "secret.txt")
+    address = serve(game_folder)
+    mill = {"file": "Maps/Mill.txt"}
+    assert address.startswith("http://127.0.0.1:") and "Mill zero" in send(address, body=mill)[1]
+    assert send(address, body=mill, Host="other.example")[0] == 403
+    assert send(address, body=mill, Origin="http://other.example")[0] == 403
+    assert send(address, body=mill, **{"Content-Length": str(10**9)})[0] == 413
+    assert send(address, body=[1])[0] == 400
+    assert send(address, "/static/../server.py")[0] == 404
+    for name in ("../../secret.txt", str(tmp_path / "secret.txt"), "Maps/Link.txt"):
+        assert "not one of the open files" in send(address, body={"file": name})[1]
+    assert "hidden" not in send(address, "/api/search", {"query": "hidden"})[1]

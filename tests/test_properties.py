@@ -1,0 +1,188 @@
+"""What must hold for any markup, tried on seeded random strings."""
+
+import contextlib
+import random
+import re
+
+import pytest
+from support import BOTH_RULES, FLOW, STYLES, random_markup
+
+from settext import Cells, Dialogue, SetTextError, State, organise_lines, wrap
+from settext.check.checker import Checker
+from settext.check.config import read_config
+from settext.commands.table import COMMANDS
+from settext.engine.autoplay import KeyPress, autoplay
+from settext.engine.setup import Setup
+from settext.markup.tokens import tokenize, untokenize
+from settext.script.script import Script
+from settext.script.settings import Settings
+
+pytestmark = pytest.mark.filterwarnings("ignore:no font has")
+
+SEEDS = range(150)
+
+
+def letters(text):
+    return re.sub(r"[\s\ufffc]", "", text)
+
+
+def test_tokenizing_round_trips_with_true_spans():
+    for seed in SEEDS:
+        text = random_markup(seed, [*STYLES, *FLOW, "||", "\n"])
+        tokens = tokenize(text, literal_bars=bool(seed % 2))
+        assert untokenize(tokens) == text
+        assert all(text.startswith(token.text, token.span.start) for token in tokens)
+
+
+@pytest.mark.parametrize("language", ["en", "de", "ru"])
+def test_organise_lines_adds_only_breaks(language):
+    for seed in SEEDS:
+        text = random_markup(seed, [*STYLES, *FLOW, "\n"])
+        result = organise_lines(text, 2 + seed % 9, language=language)
+        assert result.replace("\n", "") == text.replace("\n", "")
+
+
+def by_the_letter(text, limit, width_of, is_english):
+    """The procedure for plain text, one character at a time, in hundredths of a unit."""
+    result, word, line_width, word_width = "", "", 0, 0
+    for letter in text:
+        if letter != " ":
+            word, word_width = word + letter, word_width + width_of(letter)
+            continue
+        line_width += 30
+        if line_width + word_width > limit:
+            result, line_width = result + "\n", 0 if is_english else word_width
+        else:
+            line_width += word_width
+        result, word, word_width = result + word + " ", "", 0
+    return result + "\n" * (line_width + word_width > limit) + word
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_organise_lines_agrees_with_the_procedure_letter_by_letter(language):
+    font = Setup.of(rules="game").area.font
+
+    def width_of(letter):
+        return round(font.letter_width(letter) * 10_000) // 400 * 4
+
+    for seed in SEEDS:
+        text, limit = random_markup(seed, [" "]), 200 + 10 * seed
+        expected = by_the_letter(text, limit, width_of, language == "en")
+        assert organise_lines(text, limit / 100, language=language) == expected
+
+
+@pytest.mark.parametrize(
+    "font", [Cells(), Cells(scalable=False), None], ids=["cells", "terminal", "nunito"]
+)
+def test_fit_fits_and_loses_nothing(font):
+    for seed in SEEDS:
+        text = random_markup(seed, [*STYLES, *FLOW, "\n"], 60)
+        width, height = (4 + seed % 20 if font else 1 + seed % 10), 1 + seed % 4
+        boxes = wrap(text, font=font, width=width, height=height)
+        for box in boxes:
+            assert box.text.strip() and len(box.lines) <= height
+            for line in box.lines:
+                assert line.x > -1e-6 and line.x + line.width <= width + 1e-6
+                assert line.bottom <= height
+        shown = "".join(box.text for box in boxes)
+        assert letters(shown) == letters(re.sub(r"\|[^|]*\|", "", text))
+
+
+def test_under_fit_no_letter_moves():
+    for seed in range(60):
+        text = random_markup(seed, [*STYLES, "|break|", "|break|"])
+        dialogue = Dialogue(text, font=Cells(), width=14, height=100)
+        before = ()
+        while not dialogue.finished:
+            dialogue.update(0.05)
+            lines = dialogue.box.lines
+            for old, new in zip(before, lines[: len(before)], strict=True):
+                assert new.text.startswith(old.text) and new.bottom == old.bottom
+                assert new.x + new.width * (new.direction == "rtl") == old.x + old.width * (
+                    old.direction == "rtl"
+                )
+            before = lines
+            if dialogue.wait:
+                dialogue.confirm()
+
+
+def play(dialogue, press_back):
+    """Return the boxes and events met outside the history, confirming unless told to go back."""
+    seen, events = [], dialogue.settle()
+    while not dialogue.finished:
+        seen.append(dialogue.box)
+        steps_back = 0
+        while press_back() and dialogue.can_back:
+            dialogue.back()
+            steps_back += 1
+            assert dialogue.in_history and not dialogue.settle()
+        if not steps_back:
+            dialogue.confirm()
+        while dialogue.in_history:
+            dialogue.confirm()
+        if steps_back and dialogue.box == seen[-1] and not dialogue.trace:
+            dialogue.confirm()  # Under fit, the last box has come back live.
+        events += dialogue.settle()
+    return seen, events, dialogue.state
+
+
+@BOTH_RULES
+def test_going_back_changes_nothing(rules):
+    for seed in SEEDS:
+        text, dice = random_markup(seed, [*STYLES, *FLOW * 3]), random.Random(seed)
+        plain = play(Dialogue(text, rules=rules), lambda: False)
+        assert play(Dialogue(text, rules=rules), lambda dice=dice: dice.random() < 0.6) == plain
+
+
+@BOTH_RULES
+def test_typing_does_not_depend_on_the_frame_rate(rules):
+    for seed in range(30):
+        text = random_markup(seed, [*STYLES, "|sound,ding|"])
+        coarse, fine = Dialogue(text, rules=rules), Dialogue(text, rules=rules)
+        events = [event for _ in range(90) for event in fine.update(1 / 180)]
+        assert (coarse.update(0.5), coarse.box) == (events, fine.box)
+
+
+ARGUMENTS = [
+    *("0", "1", "2", "3", "-1", "-2", "-3", "9", "22", "999", "0.5", "1e38", "-1e38", "2147483647"),
+    *("", " ", "x", "true", "false", "var", "v0", "money", "null", "this", "keep", "random", "pad"),
+    *("clamp", "all", "map", "yesno", "full", "$0", "@a", "@{next{", "@{", "1@-2", "-", "*", "/"),
+    *("a=b", "lock", "multi", "\0", "\ud800", "٣", "😀"),
+]
+
+
+def junk(dice):
+    parts = []
+    for _ in range(dice.randint(1, 6)):
+        arguments = dice.choices(ARGUMENTS[: dice.choice([4, 4, 99])], k=dice.randint(0, 7))
+        parts.append(f"|{','.join([dice.choice(list(COMMANDS)), *arguments])}|")
+        parts.append(
+            dice.choices(
+                ["", "word ", "\n", "\r", "\u00ad", "\ud800", "|"], [9, 9, 1, 1, 1, 1, 0.2]
+            )[0]
+        )
+    return "".join(parts)
+
+
+@BOTH_RULES
+def test_junk_raises_only_our_errors(rules):
+    finished = 0
+    for seed in range(1500):
+        dice = random.Random(seed)
+        tables = {
+            name: ["a@b@c@d"] * 3 for name in ("MenuText", "Items", "CommonDialogue")[: seed % 4]
+        }
+        script = Script([junk(dice), "plain", "", "|end|"], tables=tables)
+        state = State(items=[0, 1], strings={0: junk(dice)})
+        keys = dice.choices(
+            [KeyPress("choose", "0"), KeyPress("enter", "1"), KeyPress("cancel")], k=3
+        )
+        with contextlib.suppress(SetTextError):
+            dialogue = Dialogue(junk(dice), rules=rules, script=script, state=state, seed=0)
+            for _ in zip(range(20), autoplay(dialogue, keys), strict=False):
+                dialogue.back()
+                assert isinstance(dialogue.box.text, str)
+            finished += dialogue.finished
+        if seed % 5 == 0:
+            Checker(read_config(Settings())).check(Setup.of(rules=rules, script=script))
+    assert finished > 100

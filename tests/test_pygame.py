@@ -1,0 +1,195 @@
+"""The pygame box, driven by real events."""
+
+import runpy
+from pathlib import Path
+
+import pygame
+import pytest
+from PIL import Image, ImageChops
+
+from settext import Dialogue, State
+from settext.draw import View, picture
+from settext.draw.frames import margin
+from settext.engine.controls import Controls
+from settext.pygame import DialogueBox
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+SCRIPT = ["Zero.", "One.", "Got |string,0| |var,0|."]
+
+
+@pytest.fixture(autouse=True)
+def screen():
+    pygame.init()
+    yield pygame.display.set_mode((960, 600))
+    pygame.quit()
+
+
+def key(code, kind=pygame.KEYDOWN):
+    return pygame.Event(kind, key=code)
+
+
+def click(position, button=pygame.BUTTON_LEFT):
+    return pygame.Event(pygame.MOUSEBUTTONDOWN, pos=position, button=button)
+
+
+def button(number):
+    return pygame.Event(pygame.JOYBUTTONDOWN, button=number)
+
+
+def hat(x, y):
+    return pygame.Event(pygame.JOYHATMOTION, value=(x, y))
+
+
+def send(box, *events):
+    """Post each event through pygame's queue, with time to type before and after it."""
+    for event in (None, *events):
+        if event:
+            pygame.event.post(event)
+        box.handle_events(pygame.event.get())
+        box.update(5)
+        box.draw(pygame.display.get_surface())
+    return box.text
+
+
+@pytest.mark.parametrize(
+    ("confirm", "back"),
+    [
+        (key(pygame.K_RETURN), key(pygame.K_LEFT)),
+        (click((5, 5)), click((5, 5), pygame.BUTTON_RIGHT)),
+        (click((5, 5)), pygame.Event(pygame.MOUSEWHEEL, y=1)),
+        (button(0), button(2)),
+    ],
+    ids=["keyboard", "mouse", "wheel", "gamepad"],
+)
+def test_forwards_and_back(confirm, back):
+    box = DialogueBox("|tail,Mira|One.|next|Two |button,4|.")
+    assert send(box, confirm) == "Mira: Two [C]."
+    assert send(box, back) == "Mira: One."
+    send(box, confirm, confirm)
+    assert not box.active and not box.handle_event(confirm)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [key(pygame.K_DOWN), key(pygame.K_SPACE)],
+        [key(pygame.K_ESCAPE)],
+        [hat(0, -1), button(0)],
+        [pygame.Event(pygame.JOYAXISMOTION, axis=1, value=value) for value in (0.7, 0.9)]
+        + [button(0)],
+    ],
+)
+def test_taking_the_second_option(events):
+    assert send(DialogueBox("Q|prompt,yesno,0,1|", script=SCRIPT), *events) == "One."
+
+
+def test_clicking_an_option():
+    box = DialogueBox("Q|prompt,yesno,0,1|", script=SCRIPT, scale=1)
+    assert send(box, click((5, 5))) == "Q\nYes (1 / 2)"
+    assert send(box, click((box.rect.right - 60, box.rect.top - 60))) == "One."
+
+
+def test_entering_letters_and_numbers():
+    box = DialogueBox("|letterprompt,0,2,@Name,3|", script=SCRIPT)
+    typed = [key(pygame.K_z), pygame.Event(pygame.TEXTINPUT, text="zoët")]
+    assert send(box, *typed, key(pygame.K_BACKSPACE), key(pygame.K_RETURN)) == "Got zo 0."
+    box.show("|numberprompt,0,2,2,0|")
+    assert send(box, hat(0, 1), hat(0, 1), button(0)) == "Got zo 2."
+
+
+def test_a_tap_skips_and_a_hold_passes_boxes():
+    box = DialogueBox("One one one.|next|Two.|next|Three.")
+    box.handle_event(key(pygame.K_x))
+    box.update(0.1)
+    box.handle_event(key(pygame.K_x, pygame.KEYUP))
+    assert send(box) == "One one one."
+    send(box, key(pygame.K_x))
+    assert not box.active
+
+
+def test_speed_bleeps_and_text_for_a_screen_reader():
+    bleeps, spoken = [], []
+    box = DialogueBox(
+        "|tail,Odo|abcdefgh", text_speed=2, on_bleep=bleeps.append, on_text=spoken.append
+    )
+    box.update(0.02)
+    assert box.text == "Odo: abc"
+    for _ in range(20):
+        box.update(0.01)
+    assert (set(bleeps), spoken) == ({"Odo"}, ["Odo: abcdefgh"])
+
+
+@pytest.mark.parametrize("reduced", [False, True])
+def test_reduced_motion(screen, reduced):
+    box, frames = DialogueBox("|spd,0||wavy||rainbow|abc", reduced_motion=reduced), set()
+    for _ in range(4):
+        box.update(0.25)
+        screen.fill("black")
+        box.draw(screen)
+        frames.add(pygame.image.tobytes(screen, "RGB"))
+    assert len(frames) == (1 if reduced else 4)
+
+
+@pytest.mark.parametrize("size", [(320, 200), (600, 1000), (2560, 1440)])
+def test_the_box_fits_any_screen(size):
+    box, surface = DialogueBox("Hi"), pygame.Surface(size)
+    box.update(1)
+    box.draw(surface)
+    assert surface.get_rect().contains(box.rect) and box.rect.width > size[0] * 0.5
+
+
+@pytest.mark.parametrize("scale", [0.6, 1.5])
+@pytest.mark.parametrize("rules", ["fit", "game"])
+def test_pygame_and_pictures_agree(rules, scale):
+    text = "|tail,Mira||color,6|Yel|color,7|low |wavy|wave|wavy| |rainbow|bow|rainbow| "
+    text += "|dropshadow,0.05||icon,24||button,4||minibubble,@Hi{halt{,1||prompt,yesno,0,1|"
+    dialogue, edge = (
+        Dialogue(text, script=SCRIPT, rules=rules),
+        max(round(36 * scale), margin(36 * scale) + 4),
+    )
+    box = DialogueBox(dialogue, scale=scale, position=(edge, edge))
+    box.update(3)
+    expected = picture(View.of(Controls(dialogue)), scale=scale, background="#305070").convert(
+        "RGB"
+    )
+    surface = pygame.Surface((expected.width, 2 * expected.height))
+    surface.fill("#305070")
+    box.draw(surface)
+    drawn = Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB"))
+    difference = ImageChops.difference(expected, drawn.crop((0, 0, *expected.size)))
+    assert max(high for _, high in difference.getextrema()) <= 2
+
+
+def test_the_small_example_runs_to_its_end(monkeypatch):
+    def flip():
+        pygame.event.post(key(pygame.K_RETURN))
+
+    monkeypatch.setattr(pygame.display, "flip", flip)
+    assert not runpy.run_path(EXAMPLES / "hello.py")["box"].active
+
+
+def test_the_village_sells_a_lantern(screen):
+    village = runpy.run_path(EXAMPLES / "village.py")["Village"]()
+    enter, name = key(pygame.K_RETURN), pygame.Event(pygame.TEXTINPUT, text="Pip")
+    for x, events in [
+        (400, [enter, name, *[enter] * 4]),
+        (760, [*[enter] * 3, key(pygame.K_ESCAPE), enter]),
+        (400, [enter]),
+    ]:
+        village.player.x = x
+        for event in events:
+            village.handle_event(event)
+            village.update(9)
+            village.draw(screen)
+    assert village.state == State(
+        flags={"met_mira": True, "has_lantern": True},
+        vars={"purse": 2},
+        strings={"name": "Pip"},
+        money=2,
+    )
+    assert "Thank you, Pip." in village.box.text
+
+
+def test_play_in_a_window(cli, monkeypatch):
+    monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(key(pygame.K_RETURN)))
+    assert cli("play", "--window", "--text", "A|next|B|nope|").err.startswith("<text>:1:9")

@@ -1,0 +1,80 @@
+"""A real script, which people play."""
+
+import shutil
+
+import pytest
+from support import BOTH_RULES
+
+from settext import Dialogue, Script, State
+from settext.engine.autoplay import KeyPress, autoplay
+
+
+def play_every_option(line, rules):
+    """Play a line, and again for each answer to each prompt that it comes to."""
+    plans, prompts_met, plays = [[]], set(), 0
+    while plans:
+        keys = plans.pop()
+        state = State(money=50, items=[1], key_items=[24])
+        dialogue = Dialogue(line, rules=rules, state=state, seed=0)
+        for _ in autoplay(dialogue, keys or None):
+            assert rules == "game" or not dialogue.box.overflows
+        plays += 1
+        if (prompt := dialogue.prompt) and dialogue.place not in prompts_met:
+            prompts_met.add(dialogue.place)
+            answers = [KeyPress("choose", str(index)) for index in range(len(prompt.options))]
+            answers = (answers or [KeyPress("enter", "1")]) + [
+                KeyPress("cancel")
+            ] * prompt.can_cancel
+            plans += [[*keys, answer] for answer in answers]
+    return plays
+
+
+@BOTH_RULES
+def test_every_line_of_every_map_plays(sample_game, rules):
+    home = Script.load(sample_game)
+    scripts = [home.map(name) for name in home.folder.maps]
+    lines = [script[line_id] for script in scripts for line_id in script]
+    assert sum(play_every_option(line, rules) for line in lines) > len(lines) > 1000
+
+
+@BOTH_RULES
+def test_wrap_takes_a_whole_map(sample_game, cli, rules):
+    result = cli("wrap", sample_game / "Dialogues0/Maps/BugariaMainPlaza.txt", "--rules", rules)
+    assert (result.status, result.err) == (0, "")
+    assert ("too wide" in result.out) == (rules == "game")
+
+
+def test_check_finds_no_error(sample_game, cli):
+    findings = cli("check", sample_game, "--against", sample_game, "--json").json
+    assert {finding["severity"] for finding in findings} == {"warning", "note"}
+
+
+def spots(findings):
+    return [(each["line"], each["column"], each["code"], each["message"]) for each in findings]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_by_windows_editors_give_the_same_findings(
+    sample_game, cli, tmp_path, encoding
+):
+    for path in sample_game.rglob("*.txt"):
+        copy = tmp_path / path.relative_to(sample_game)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+    assert spots(cli("check", tmp_path, "--json").json) == spots(
+        cli("check", sample_game, "--json").json
+    )
+
+
+def test_fix_leaves_only_what_it_reports(sample_game, cli, tmp_path):
+    shutil.copytree(sample_game, tmp_path / "copy", copy_function=shutil.copyfile)
+    for folder in [tmp_path / "copy", *(tmp_path / "copy").glob("**/")]:
+        folder.chmod(0o755)
+    fixed = cli("fix", "copy", "--write", "--json").json
+    assert len(fixed["changes"]) > 20 * len(fixed["unfixed"])
+    assert cli("check", "copy", "--select", "too-wide,too-tall", "--json").json == fixed["unfixed"]
+    assert (
+        cli("check", "copy", "--against", sample_game, "--select", "translation-mismatch").status
+        == 0
+    )
+    assert cli("fix", "copy", "--json").json["changes"] == []
