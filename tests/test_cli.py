@@ -120,7 +120,7 @@ def test_bad_usage(cli, arguments, message):
 @pytest.mark.filterwarnings("ignore:no font has")
 @pytest.mark.parametrize("command", ["play", "wrap", "check", "fix"])
 def test_a_script_cannot_steer_the_terminal(cli, command):
-    result = cli(command, "--text", f"|tail,\x1b[2J|\x1b]0;x\x07\x9b {LONG}")
+    result = cli(command, "--text", f"|tail,\x1b[2J|\x1b]0;x\x07\x9b {'m' * 40}")
     assert not {"\x1b", "\x07", "\x9b"} & set(result.out + result.err)
     assert "\u241b" in result.out + result.err
 

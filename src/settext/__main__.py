@@ -1,5 +1,5 @@
 import sys
 
-from settext.cli.main import main
+from settext.cli.main import program
 
-sys.exit(main())
+sys.exit(program())

@@ -25,7 +25,7 @@ class Excerpts:
         if script is None:
             return ""
         if not place.path.lower().endswith(".toml"):
-            return script[index] if 0 <= index < len(script) else ""
+            return script.source(index).text if 0 <= index < len(script) else ""
         if place.path not in self._toml_lines:
             self._toml_lines[place.path] = split_lines(read_text(place.path, script.encoding))
         return "".join(self._toml_lines[place.path][index : index + 1])

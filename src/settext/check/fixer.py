@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -55,6 +56,11 @@ def fixed_lines(setup: Setup, worst_case: State, only: Key | None = None) -> lis
 class _Fixer:
     def __init__(self, setup: Setup, worst_case: State, lines: list[str], only: Key | None) -> None:
         self.setup, self.worst_case, self.lines, self.only = setup, worst_case, lines, only
+        self._bars = cache(lambda index: [bar.start() for bar in re.finditer(r"\|", lines[index])])
+        # `ignorenext` counts commands, so one more would change what it passes over.
+        self._counting_commands = {
+            index for index, line in enumerate(lines) if "ignorenext" in line.lower()
+        }
 
     def insertions(self) -> Insertions:
         broken = self._overflowing({})
@@ -146,11 +152,11 @@ class _Fixer:
                 or not (is_forced or self._is_between_words(above, below))
             ):
                 return None
-            if "ignorenext" in self.lines[spot[0]].lower():
+            if spot[0] in self._counting_commands:
                 return None
             color = first.style.color if spot == start or "color" not in between.lower() else 0
             command = "|next|" + f"|color,{color}|" * bool(color) if is_new_box else "|line|"
-            is_nested = self.lines[spot[0]].count("|", 0, spot[1]) % 2
+            is_nested = bisect_left(self._bars(spot[0]), spot[1]) % 2
             insertions[spot] = command.replace("|", "{") if is_nested else command
         return insertions
 

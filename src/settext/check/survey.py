@@ -154,6 +154,8 @@ class Survey:
             return False
         except SetTextError as fault:
             self.faults.append(fault.at(walker.token.span.place))
+            if isinstance(fault, RunawayError):
+                walker.steps = []  # What a runaway typed is no box of the author's.
             return False
         return True
 
@@ -186,8 +188,6 @@ class Survey:
     def _follow(self, walker: _Walker, answer: object) -> Iterator[Shown]:
         while True:
             is_sound = self.attempt(partial(_Walker.run, answer=answer), walker)
-            if not is_sound and self.faults and isinstance(self.faults[-1], RunawayError):
-                del walker.steps[1000:]
             yield from self._take_steps(walker)
             stop = walker.cursor.stop if is_sound and walker.cursor.stop else Stop(Wait.FINISHED)
             answer = None

@@ -69,7 +69,7 @@ def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterato
         key not in _DIALOGUE_FILES if script.is_table else key in _MENU_FILES and not script.folder
     )
     for line_id in script if only is None else [only]:
-        source = script[line_id].source
+        source = script.source(line_id)
         if uses:
             yield from fields(source, uses)
         elif source.text and is_menu:

@@ -1,6 +1,7 @@
 """The `settext` command. Only the subcommand that is asked for gets imported."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -25,7 +26,16 @@ SUBCOMMANDS = {
 
 USAGE_ERROR = 2
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _MODULES = {"import": "unpack"}
+
+
+def program() -> int:
+    """Run as a process of our own, where frequent garbage collection would find nothing."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -32,9 +32,10 @@ _FADE_SECONDS = 0.6
 _FADE_STEPS = 12
 _HUES = 24
 _PHASES = 64
+_JOLTS = 251
 _GLITCHES = "@?!#*+-$&"
 _GLITCH_CHANCE = {1: 0.03, 2: 0.45}
-_NOISE = [Random(index).random() for index in range(251)]
+_NOISE = [Random(index).random() for index in range(_JOLTS)]
 _NO_GROUND: Rgba = (0, 0, 0, 0)
 _SHADOW: Rgba = (0, 0, 0, 128)
 
@@ -75,12 +76,15 @@ class _Mark(NamedTuple):
     y: int
 
 
+_Moving = list[tuple[int, Surface, int, int, bool]]
+"""For each mark that waves or shakes: its index, picture and place, and whether it shakes."""
+
+
 class _Prepared(NamedTuple, Generic[Surface]):
     offsets: list[int]
     marks: list[_Mark]
     still: Blits[Surface]
-    plain: list[int]
-    """Which marks wave or shake, with no other effect."""
+    moving: _Moving[Surface]
     fancy: list[int]
     """Which marks change their picture."""
 
@@ -116,36 +120,32 @@ class Lettering(Generic[Surface]):
         """List a line's typed letters. `first` counts the box's code points before this line."""
         untyped = line.untyped
         whole = line._replace(untyped=0) if untyped else line
-        offsets, marks, still, plain, fancy = self._prepared(whole, area, ink, origin)
+        offsets, marks, still, moving, fancy = self._prepared(whole, area, ink, origin)
         blits = list(still)
         if clock:
-            self._move(blits, marks, plain + fancy if fancy else plain, clock, first)
+            self._move(blits, moving, clock, first)
             for index in fancy:
                 self._restamp(blits, index, marks[index], still, area, clock, first)
         if untyped:
-            del blits[bisect_left(offsets, sum(len(run.text) for run in line.runs) - untyped) :]
+            del blits[bisect_left(offsets, line.length - untyped) :]
         return blits
 
     def _move(
         self,
         blits: Blits[Surface],
-        marks: list[_Mark],
-        indices: list[int],
+        moving: _Moving[Surface],
         clock: Clock,
         first: int,
     ) -> None:
         wave, shake = self._wave, self._shake
         phase = int(clock.time * _PHASES * 1.1) - 5 * first
         jolt = int(clock.time * 30) * 37 + clock.seed + 59 * first
-        for index in indices:
-            style = marks[index].letter.style
-            if style.shaky:
-                dx, dy = shake[(jolt + 59 * index) % len(shake)]
-            elif style.wavy:
-                dx, dy = wave[(phase - 5 * index) % _PHASES]
-            else:
-                continue
-            surface, (x, y) = blits[index]
+        for index, surface, x, y, shakes in moving:
+            dx, dy = (
+                shake[(jolt + 59 * index) % _JOLTS]
+                if shakes
+                else wave[(phase - 5 * index) % _PHASES]
+            )
             blits[index] = surface, (x + dx, y + dy)
 
     def _restamp(
@@ -210,14 +210,15 @@ class Lettering(Generic[Surface]):
             )
             if not (stamped := self._stamped(look, area)):
                 continue
-            if not style.single and (style.rainbow or style.fade or style.glitchy):
-                prepared.fancy.append(len(prepared.marks))
-            elif not style.single and (style.wavy or style.shaky):
-                prepared.plain.append(len(prepared.marks))
             surface, left, top = stamped
+            index, x = len(prepared.marks), origin[0] + x
+            if not style.single and (style.rainbow or style.fade or style.glitchy):
+                prepared.fancy.append(index)
+            if not style.single and (style.wavy or style.shaky):
+                prepared.moving.append((index, surface, x + left, y + top, style.shaky))
             prepared.offsets.append(letter.offset)
-            prepared.marks.append(_Mark(letter, look, origin[0] + x, y))
-            prepared.still.append((surface, (origin[0] + x + left, y + top)))
+            prepared.marks.append(_Mark(letter, look, x, y))
+            prepared.still.append((surface, (x + left, y + top)))
         return prepared
 
     def _shadow(self, offset: tuple[float, float] | None) -> tuple[int, int] | None:

@@ -11,7 +11,7 @@ from settext.draw import sprites
 from settext.draw.canvas import mix
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
-from settext.draw.theme import Frame, Rgba, Theme, rgba
+from settext.draw.theme import FRAMES, Frame, Rgba, Theme, rgba
 from settext.draw.view import View
 from settext.engine.steps import Bubble, Prompt
 from settext.layout.box import PALETTE, Area, Box, Line
@@ -56,6 +56,11 @@ class Painter(Generic[Surface]):
         """Where the last view's options are, by index."""
         self._lettering = Lettering(self.theme, self.em, convert)
         self._accent = rgba(self.theme.accent)
+        frames = {number: self.theme.frame(number) for number in FRAMES}
+        self._inks = {
+            number: Ink(rgba(frame.ink) if frame.ink else self.theme.color(0), rgba(frame.fill))
+            for number, frame in frames.items()
+        }
         self._art = lru_cache(maxsize=64)(lambda draw, *arguments: convert(draw(*arguments)))
 
     def size(self, box: Box) -> tuple[int, int]:
@@ -91,7 +96,7 @@ class Painter(Generic[Surface]):
         blits = self._frame(box.look.frame, main, tail)
         opacity = _HISTORY_OPACITY if view.history_position else 1.0
         left, top = self._inset(1)
-        blits += self._text(box, self._ink(frame, opacity), (x + left, y + top), clock)
+        blits += self._text(box, self._ink(box.look.frame, opacity), (x + left, y + top), clock)
         if name:
             is_in_the_way = tail and tail.points_up and tail.x < width * 0.35
             at = x + round(width * 0.45 if is_in_the_way else em), y
@@ -104,9 +109,8 @@ class Painter(Generic[Surface]):
             blits.append((mark, (x + width - round(1.15 * em), y + height - round(0.85 * em))))
         return blits
 
-    def _ink(self, frame: Frame, opacity: float = 1.0) -> Ink:
-        plain = rgba(frame.ink) if frame.ink else self.theme.color(0)
-        return Ink(plain, rgba(frame.fill), opacity)
+    def _ink(self, number: int, opacity: float = 1.0) -> Ink:
+        return self._inks[number]._replace(opacity=opacity) if opacity < 1 else self._inks[number]
 
     def _frame(self, number: int, rect: Rect, tail: Tail | None = None) -> Blits[Surface]:
         if number == -1:
@@ -127,11 +131,12 @@ class Painter(Generic[Surface]):
             if box.look.backdrop is not None and line.width > 0:
                 color = (*PALETTE[box.look.backdrop][:3], 102)
                 blits.append(self._highlight(line, box.area, origin, 0, color))
-            if box.excess_height(line) or box.excess_width(line):
+            may_be_outside = line.width > box.area.box_width or line.bottom > box.area.height
+            if may_be_outside and (box.excess_height(line) or box.excess_width(line)):
                 start = 0 if box.excess_height(line) else box.area.box_width - line.x
                 blits.append(self._highlight(line, box.area, origin, start, _OUTSIDE))
             blits += self._lettering.line(line, box.area, ink, origin, clock, first)
-            first += sum([len(run.text) for run in line.runs])
+            first += line.length
         return blits
 
     def _highlight(
@@ -207,7 +212,7 @@ class Painter(Generic[Surface]):
             origin = band.x + round(em - left), y + round(0.08 * em)
             blits += self._text(
                 row._replace(area=row.area._replace(box_width=math.inf)),
-                self._ink(frame),
+                self._ink(number),
                 origin,
                 clock,
             )
@@ -250,7 +255,7 @@ class Painter(Generic[Surface]):
             rect = Rect(x, self._beside(main, height, distance), width, height)
             blits += self._frame(0, rect, Tail(width - round(1.4 * em), self.upwards))
             left, top = self._inset(0.65)
-            blits += self._text(box, self._ink(frame), (x + left, rect.y + top), clock)
+            blits += self._text(box, self._ink(0), (x + left, rect.y + top), clock)
             if name:
                 tag_y = rect.y + height if self.upwards else rect.y
                 blits += self.tag(

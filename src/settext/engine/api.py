@@ -1,21 +1,26 @@
 """The two functions that need no `Dialogue` of the caller's own."""
 
-from collections.abc import Sequence
-from typing import Unpack
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from typing import Any, Unpack, cast
 
 from settext.commands.values import Role
 from settext.engine.autoplay import all_boxes
 from settext.engine.dialogue import Dialogue
 from settext.engine.organise import organise
-from settext.engine.setup import Options, as_script, context_of
+from settext.engine.setup import Options, Setup, as_script, context_of
 from settext.engine.state import State
+from settext.fonts.font import Font
 from settext.fonts.loading import FontChoice, game_font, load_font
 from settext.languages import language_tag
 from settext.layout.box import Box
+from settext.layout.context import Context
 from settext.markup.errors import UsageError
 from settext.markup.source import Source, Span
 from settext.markup.tokens import tokenize, untokenize
 from settext.script.script import Lines, Script, ScriptLine
+
+_PLAIN_VALUES = (str, int, float, Font, type(None))
 
 
 def wrap(
@@ -27,8 +32,37 @@ def wrap(
     **options: Unpack[Options],
 ) -> list[Box]:
     """Return every box up to the end or the first prompt, fully typed. `state` stays as it is."""
+    if type(text) is str and role is None and "|" not in text and (plain := _plain_way(options)):
+        boxes = plain(Source(text))
+        if boxes is not None:
+            return boxes
     dialogue = Dialogue(text, state=state and state.copy(), seed=seed, role=role, **options)
     return list(all_boxes(dialogue))
+
+
+_PlainWay = Callable[[Source], list[Box] | None]
+
+
+def _plain_way(options: Options) -> _PlainWay | None:
+    """Return the rules' short cut for text with no commands, if the options can be remembered."""
+    if options and not (
+        all(isinstance(each, _PLAIN_VALUES) for each in options.values())
+        and isinstance(options.get("font"), Font | None)
+    ):
+        return None
+    return _remembered_way(**cast(dict[str, Hashable], options))
+
+
+@lru_cache(maxsize=32, typed=True)
+def _remembered_way(**options: Any) -> _PlainWay:
+    setup = Setup.of(**options)
+    plain_boxes, area, style = setup.rules.plain_boxes, setup.area, setup.style_for(Role.BOX)
+    return lambda source: plain_boxes(source, area, style)
+
+
+@lru_cache(maxsize=32)
+def _context(**given: Any) -> Context:
+    return context_of(given)
 
 
 def organise_lines(
@@ -56,7 +90,7 @@ def organise_lines(
     if isinstance(text, ScriptLine):
         source, script = text.source, script or text.script
     script = as_script(script)
-    flags = {"paused": paused, "shop": shop, "english_break_fix": english_break_fix}
+    labels = key_labels and tuple(key_labels)
     tokens = organise(
         tokenize(text, Span(source)),
         max_offset,
@@ -65,7 +99,7 @@ def organise_lines(
         if font is None
         else load_font(font, language, font_size),
         language,
-        context_of({**flags, "key_labels": key_labels}),
+        _context(paused=paused, shop=shop, english_break_fix=english_break_fix, key_labels=labels),
         state.strings if state else {},
         script,
     )

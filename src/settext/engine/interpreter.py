@@ -170,7 +170,7 @@ class Interpreter:
         self.steps.append(self.cursor.look)
 
     def change(self, change: Change) -> None:
-        change.apply(self.state)
+        self.state.apply(change)
         self.steps.append(change)
 
     def set(self, bank: str, key: Key, value: object) -> None:

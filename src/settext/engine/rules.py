@@ -9,9 +9,10 @@ from settext.engine.organise import organise
 from settext.fonts.font import Font
 from settext.fonts.loading import default_font, game_font
 from settext.layout import fit_setter, game_setter
-from settext.layout.box import Area
+from settext.layout.box import Area, Box, Style
+from settext.layout.plain import plain_boxes
 from settext.layout.setting import Typesetter
-from settext.markup.source import Markup
+from settext.markup.source import Markup, Source
 from settext.markup.tokens import Token
 
 GAME_BOX_WIDTH = 11.0
@@ -25,6 +26,8 @@ class Rules(NamedTuple):
     break_ahead: Callable[..., list[Token]]
     """Breaks a string's lines before it is run. Takes what `organise` takes."""
     typeset: Typesetter
+    plain_boxes: Callable[[Source, Area, Style], list[Box] | None]
+    """A short cut for `wrap`. It returns None for any text that it does not take."""
     new_history: Callable[[], History]
     is_markup: Callable[[str], bool]
     """Says whether the commands in a value from `State` run."""
@@ -59,6 +62,7 @@ GAME = Rules(
     dialect=GAME_DIALECT,
     break_ahead=organise,
     typeset=game_setter.typeset,
+    plain_boxes=lambda source, area, style: None,
     new_history=GameHistory,
     is_markup=lambda value: True,
     waits_before_clearing=False,
@@ -78,6 +82,7 @@ FIT = Rules(
     dialect=FIT_DIALECT,
     break_ahead=lambda tokens, *_: tokens,
     typeset=fit_setter.typeset,
+    plain_boxes=plain_boxes,
     new_history=ReadHistory,
     is_markup=lambda value: isinstance(value, Markup),
     waits_before_clearing=True,

@@ -54,7 +54,7 @@ _TYPES: dict[str, type] = {
         *_SHARED,
         *(Snapshot, Cursor, Frame, Role, State, Change, GameHistory, ReadHistory, Typist),
         *(Span, Place, Text, Bar, Command, Sprite, Run, Line, Box, Page, Pen, Placement, PageTurn),
-        *(steps.Signal, steps.Pause, steps.Letter, steps.HistoryLock, steps.Bubble),
+        *(steps.Signal, steps.Pause, steps.HistoryLock, steps.Bubble),
         *(steps.CloseBubbles, steps.PromptKind, steps.Prompt, steps.Wait, steps.Stop),
     )
 }

@@ -80,12 +80,24 @@ class Pending:
 
     def __init__(self, state: "State | Pending") -> None:
         self._state = state
+        self._unread: dict[str, list[Change]] = {}
+
+    def apply(self, change: Change) -> None:
+        # A bank is copied only if something reads it.
+        if change.bank in vars(self):
+            change.apply(self)
+        else:
+            self._unread.setdefault(change.bank, []).append(change)
 
     def __getattr__(self, bank: str) -> Any:
+        if bank.startswith("_"):
+            raise AttributeError(bank)
         value = getattr(self._state, bank)
         if isinstance(value, list):
             value = list(value)
         elif isinstance(value, dict | ChainMap):
             value = ChainMap({}, value)
         setattr(self, bank, value)
-        return value
+        for change in self._unread.pop(bank, ()):
+            change.apply(self)
+        return getattr(self, bank)

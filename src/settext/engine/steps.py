@@ -24,13 +24,6 @@ class Pause(NamedTuple):
     """Whether it holds even while the player skips."""
 
 
-class Letter(NamedTuple):
-    """One grapheme of a run that is being typed."""
-
-    length: int
-    seconds: float
-
-
 class HistoryLock(NamedTuple):
     reason: str
 
@@ -115,7 +108,7 @@ Effect = Signal | Pause | HistoryLock | Look | Change | Event | Bubble | CloseBu
 """A step that layout passes through."""
 
 Step = Run | Feed | Effect
-Cue = Run | Letter | Placement | PageTurn | Effect
+Cue = Run | Placement | PageTurn | Effect
 """A step once laid out."""
 
 

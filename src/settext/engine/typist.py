@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from settext.commands.events import Event
 from settext.engine.state import Change
-from settext.engine.steps import Bubble, CloseBubbles, Cue, HistoryLock, Letter, Pause, Signal
+from settext.engine.steps import Bubble, CloseBubbles, Cue, HistoryLock, Pause, Signal
 from settext.fonts.segments import graphemes
 from settext.layout.box import Area, Box, Look, Run
 from settext.layout.page import Page
@@ -24,12 +24,20 @@ Log = list[Event | Box | Bubble]
 
 _NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
 _INSTANT = 1e-9
+_LONGEST_GRAPHEME = 32
+_BUBBLES_KEPT = 100
+
+
+def _pauses(letter: str) -> bool:
+    return unicodedata.category(letter[0]).startswith("P") and letter not in _NO_PAUSE_AFTER
 
 
 @dataclass
 class Typist:
     area: Area
     cues: deque[Cue] = field(default_factory=deque)
+    run_offset: int = 0
+    """How much of the first cue is typed, if that is a run."""
     page: Page = field(default_factory=Page)
     look: Look = field(default_factory=Look)
     look_when_typed: Look = field(default_factory=Look)
@@ -70,8 +78,6 @@ class Typist:
                 self._type(cue, at_once=instant or self.skipping)
             elif isinstance(cue, Placement):
                 self.page.place(cue)
-            elif isinstance(cue, Letter):
-                self._type_letter(cue)
             elif isinstance(cue, PageTurn) or cue is Signal.CLEAR:
                 self._clear(log)
             elif isinstance(cue, Change):
@@ -80,6 +86,7 @@ class Typist:
                 log.append(cue)
             elif isinstance(cue, Bubble):
                 self.bubbles[cue.number] = cue, self.due
+                self.bubbles.pop(cue.number - _BUBBLES_KEPT, None)
                 log.append(cue)
             else:
                 self._take_note(cue)
@@ -105,32 +112,25 @@ class Typist:
                 self.bubbles.pop(number, None)
 
     def _type(self, run: Run, at_once: bool) -> None:
+        """Type a run's next grapheme, or all that is left of it."""
         seconds = 0.0 if run.style.single else run.style.seconds_per_letter
+        start = self.run_offset
         if at_once or not seconds:
-            self._show(len(run.text), has_ink=not run.text.isspace())
-            return
-        letters = graphemes(run.text)
-        # The game leaves out the pause on the last two letters of the string.
-        pausing = len(letters) - 2 * (self.is_last_stretch and not self.cues)
-        cues: list[Cue] = []
-        for index, letter in enumerate(letters):
-            cues.append(Letter(len(letter), 0.0 if letter == " " else seconds))
-            is_punctuation = unicodedata.category(letter[0]).startswith("P")
-            if is_punctuation and letter not in _NO_PAUSE_AFTER and index < pausing:
-                cues.append(Pause(PUNCTUATION_PAUSE))
-        self.cues.extendleft(reversed(cues))
-
-    def _type_letter(self, letter: Letter) -> None:
-        if letter.seconds and not self.skipping:
-            self.page.typed_at[self.page.typed] = self.due
-            self.letters_typed += 1
-        self._show(letter.length, has_ink=letter.seconds > 0)
-        self.due += letter.seconds
-
-    def _show(self, length: int, has_ink: bool) -> None:
-        self.page.typed += length
-        if has_ink:
+            letters = run.text[start:]
+        else:
+            letters = graphemes(run.text[start : start + _LONGEST_GRAPHEME])[0]
+            if letters != " ":
+                self.page.typed_at[self.page.typed] = self.due
+                self.letters_typed += 1
+                # The game leaves out the pause on the last two letters of the string.
+                is_at_end = self.is_last_stretch and not self.cues and start + 2 >= len(run.text)
+                self.due += seconds + PUNCTUATION_PAUSE * (_pauses(letters) and not is_at_end)
+        self.page.typed += len(letters)
+        if not letters.isspace():
             self.unread, self.look_when_typed = True, self.look
+        self.run_offset = (start + len(letters)) % len(run.text)
+        if self.run_offset:
+            self.cues.appendleft(run)
 
     def _clear(self, log: Log) -> None:
         if not (box := self.last_box()).is_empty:

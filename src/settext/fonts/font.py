@@ -1,8 +1,9 @@
 """What layout needs to know of any font."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
 
 from settext.markup.source import Key
 
@@ -11,6 +12,11 @@ LINE_HEIGHT = 0.7
 
 GAME_SPACE = 0.3
 """What the game takes a space, or a letter that its font lacks, to be wide."""
+
+_WORDS_KEPT = 60_000
+_LONGEST_WORD_KEPT = 40
+
+Measure = TypeVar("Measure")
 
 
 class Sprite(NamedTuple):
@@ -23,6 +29,21 @@ class Sprite(NamedTuple):
     @property
     def is_long_key(self) -> bool:
         return self.kind == "button" and self.name != "" and "Arrow" not in str(self.name)
+
+
+class WordCache(dict[str, Measure]):
+    """Measures each word once, and forgets all when it holds too many."""
+
+    def __init__(self, measure: Callable[[str], Measure]) -> None:
+        self._measure = measure
+
+    def __missing__(self, word: str) -> Measure:
+        measure = self._measure(word)
+        if len(word) <= _LONGEST_WORD_KEPT:
+            if len(self) >= _WORDS_KEPT:
+                self.clear()
+            self[word] = measure
+        return measure
 
 
 class Font(ABC):
@@ -56,6 +77,14 @@ class Font(ABC):
         What stands between two spaces must measure the same in any text.
         """
         return list(map(self.letter_width, text))
+
+    def word_width(self, word: str) -> float:
+        """Return the width of a word and the space after it, under `fit`."""
+        return sum(self.advances(word + " "))
+
+    @cached_property
+    def word_widths(self) -> WordCache[float]:
+        return WordCache(self.word_width)
 
     def sprite_width(self, sprite: Sprite) -> float:
         if sprite.kind == "button":

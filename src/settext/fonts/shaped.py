@@ -5,30 +5,32 @@ summed, and a line is drawn exactly as wide as it was measured.
 """
 
 import os
+import re
 import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, groupby
+from operator import add
 from typing import NamedTuple
 
 import uharfbuzz as hb
 
 from settext.fonts.faces import SEMI_BOLD, Face, nunito
-from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font
+from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
 from settext.fonts.segments import graphemes
 from settext.fonts.table import GAME_FONT_SIZE, game_width
 
 MISSING_LETTER_EMS = 0.7
 
+_is_simple_latin = re.compile("[!-~—‘’“”]+").fullmatch
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
-_WORDS_KEPT = 100_000
-_LONGEST_WORD_KEPT = 40
+_LETTERS_KEPT = 20_000
 _WARNINGS_PER_SCRIPT = 3
 # Letters that are typed one by one must not melt into each other.
 _NO_LIGATURES = {"liga": False, "clig": False}
-_SCRIPTS_WITHOUT_NEED_OF_LIGATURES = ("Latin", "Cyrillic", "Greek", "Common")
+_SCRIPTS_WITHOUT_NEED_OF_LIGATURES = ("Latin", "Cyrillic", "Greek")
 
 
 class MissingLetterWarning(UserWarning):
@@ -61,23 +63,6 @@ class _Kind(NamedTuple):
     is_rtl: bool
 
 
-class _WordAdvances(dict[str, tuple[float, ...]]):
-    """By word, the advance of each code point and then that of a space."""
-
-    def __init__(self, font: "ShapedFont") -> None:
-        self.font = font
-
-    def __missing__(self, word: str) -> tuple[float, ...]:
-        advances = [0.0] * len(word) + [self.font.space]
-        for cluster in self.font.word_clusters(word):
-            advances[cluster.start] = cluster.advance * LINE_HEIGHT
-        if len(self) >= _WORDS_KEPT:
-            self.clear()
-        if len(word) <= _LONGEST_WORD_KEPT:
-            self[word] = tuple(advances)
-        return tuple(advances)
-
-
 class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
@@ -92,8 +77,10 @@ class ShapedFont(Font):
         self._game_faces = tuple(chosen) or self.faces
         self.name = ", ".join(face.family for face in self._game_faces)
         self.language, self.font_size = language, font_size
-        self._kind = lru_cache(maxsize=_WORDS_KEPT)(self._find_kind)
-        self._advances = _WordAdvances(self)
+        self._kind = lru_cache(maxsize=_LETTERS_KEPT)(self._find_kind)
+        self._advances = WordCache(self._word_advances)
+        self._pair_advances = WordCache(lambda pair: self._word_advances(pair.rstrip())[0])
+        self._kerns_only_pairs = not chosen
         self._warned: Counter[str] = Counter()
         self._plain_ascii = (
             _Kind(self.faces[0], "Latin", False) if self.faces[0].has(_ASCII) else None
@@ -119,6 +106,21 @@ class ShapedFont(Font):
         advances = list(chain.from_iterable(map(self._advances.__getitem__, text.split(" "))))
         advances.pop()
         return advances
+
+    def _word_advances(self, word: str) -> tuple[float, ...]:
+        """Return the advance of each code point, and then that of a space."""
+        advances = [0.0] * len(word) + [self.space]
+        for cluster in self.word_clusters(word):
+            advances[cluster.start] = cluster.advance * LINE_HEIGHT
+        return tuple(advances)
+
+    def word_width(self, word: str) -> float:
+        if self._kerns_only_pairs and _is_simple_latin(word):
+            # In Nunito these letters depend on the next one alone, which spares shaping each word.
+            return sum(
+                map(self._pair_advances.__getitem__, map(add, word, word[1:] + " ")), self.space
+            )
+        return sum(self._word_advances(word))
 
     def clusters(self, text: str) -> Iterator[Cluster]:
         """Yield what to draw for `text`, in reading order."""
@@ -154,13 +156,11 @@ class ShapedFont(Font):
         def kind_of(letter: str) -> _Kind:
             nonlocal previous
             kind = self._kind(letter)
-            joins = (
-                previous
-                and kind.script == "Common"
-                and kind._replace(script=previous.script) == previous
-            )
-            previous = previous if previous and joins else kind
-            return previous
+            if kind.script == "Common":
+                joins = previous and (previous.face, previous.is_rtl) == (kind.face, kind.is_rtl)
+                kind = kind._replace(script=previous.script if previous and joins else "Latin")
+            previous = kind
+            return kind
 
         return kind_of
 
@@ -172,6 +172,8 @@ class ShapedFont(Font):
         buffer.add_codepoints([ord(" " if letter == "\t" else letter) for letter in text])
         buffer.direction = "rtl" if kind.is_rtl else "ltr"
         buffer.language = self.language
+        if kind.script == "Latin":
+            buffer.script = "Latn"  # Bare punctuation has no script of its own to kern by.
         buffer.guess_segment_properties()
         is_plain = kind.script in _SCRIPTS_WITHOUT_NEED_OF_LIGATURES and not face.is_color
         hb.shape(face.font, buffer, _NO_LIGATURES if is_plain else None)

@@ -82,12 +82,18 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         """What shows so far, without trailing spaces. A picture is U+FFFC."""
-        whole = "".join([run.text for run in self.runs])
-        return whole[: len(whole) - self.untyped].rstrip(" ")
+        runs = self.runs
+        whole = runs[0].text if len(runs) == 1 else "".join([run.text for run in runs])
+        return (whole[: -self.untyped] if self.untyped else whole).rstrip(" ")
+
+    @property
+    def length(self) -> int:
+        """The code points of all runs, typed or not."""
+        return sum([len(run.text) for run in self.runs])
 
     @property
     def typed_runs(self) -> list[Run]:
-        left = sum(len(run.text) for run in self.runs) - self.untyped
+        left = self.length - self.untyped
         typed = []
         for run in self.runs:
             if left > 0:

@@ -13,6 +13,7 @@ from settext.layout.setting import Feed, Other, PageTurn, Pen, Placement
 from settext.markup.source import Source, Span
 
 _SENTENCE_LOOKAHEAD = 40
+_STRETCHES_PER_LINE = 60
 _WIDEST_SIZE = 100.0
 _FEED_RUN = Run("\n", Style(), Span(Source("\n")))
 
@@ -32,6 +33,10 @@ class _Row(NamedTuple):
 def typeset(
     steps: Sequence[Run | Feed | Other], pen: Pen, area: Area
 ) -> list[Run | Placement | PageTurn | Other]:
+    # The pen's line is laid out again by each call, so one that never fills has to end somehow.
+    pen.stretches = pen.stretches + 1 if pen.open_line or pen.indent else 0
+    if pen.stretches > _STRETCHES_PER_LINE:
+        pen.open_line, pen.indent, pen.stretches = None, (), 0
     runs = list(pen.open_line.runs if pen.open_line else pen.indent)
     offset = sum(len(run.text) for run in runs)
     fixed = offset if pen.open_line else 0
@@ -59,6 +64,7 @@ def typeset(
         line, pieces = _line(flow, row)
         is_open = row.end == len(flow.text) and row.end - 1 not in feeds
         pen.open_line = line if is_open else None
+        pen.stretches *= row.extends is not None
         catch_up(row.start - 1)
         if row.turns_page:
             placed.append(PageTurn())
@@ -161,9 +167,7 @@ def _page_end(flow: Flow, page: list[_Row], end: int, lines: int, fixed: int) ->
     if not page:
         return end
     start = page[0].start
-    cut = start + last_sentence_end(
-        flow.text[start : end + _SENTENCE_LOOKAHEAD], end - start, flow.area
-    )
+    cut = last_sentence_end(flow.text, start, end, flow.area)
     if cut <= start or cut < fixed:
         return end
     last_row = page[bisect_right(page, cut - 1, key=lambda row: row.start) - 1]
@@ -172,11 +176,12 @@ def _page_end(flow: Flow, page: list[_Row], end: int, lines: int, fixed: int) ->
     return cut if fits and keeps_enough and flow.has_ink(last_row.start, cut) else end
 
 
-def last_sentence_end(text: str, limit: int, area: Area) -> int:
-    """Return the last offset up to `limit` at which a sentence starts, or 0."""
+def last_sentence_end(text: str, start: int, end: int, area: Area) -> int:
+    """Return the last offset up to `end` at which a sentence starts, or else `start`."""
     # To ICU a line feed ends a sentence; to a reader it does not.
-    ends = boundaries(text.replace("\n", " "), "Sentence", area.language)
-    return max((end for end in ends if end <= limit), default=0)
+    window = text[start : end + _SENTENCE_LOOKAHEAD].replace("\n", " ")
+    ends = [0, *boundaries(window, "Sentence", area.language)]
+    return start + ends[bisect_right(ends, end - start) - 1]
 
 
 def _line(flow: Flow, row: _Row) -> tuple[Line, list[tuple[int, Run]]]:

@@ -7,57 +7,43 @@ sums and comparisons are exact. docs/line-breaking.md maps each step to its plac
 import math
 from functools import lru_cache
 
-from settext.fonts.font import GAME_SPACE, Font, Sprite
+from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
 from settext.layout.context import Context
 from settext.markup.errors import BadArgumentError, excerpt
 from settext.markup.numbers import read_decimal, read_integer
-from settext.markup.tokens import Command, Text, Token
+from settext.markup.source import Source, Span, quickly
+from settext.markup.tokens import Command, Text, Token, untokenize
 
 _UNIT = 10_000_000
 _BUTTON = round(0.7 * _UNIT)
 _SINGLE_BREAK_LETTER = 0.975
 _RUSSIAN_SINGLE_BREAK = 1.15
-_WORDS_KEPT = 50_000
 _LINE = "|line|"
+_FEED = Text("\n", Span(Source("\n"), pinned=True))
 
 
-class _LetterWidths(dict[str, int]):
-    def __init__(self, font: Font, size: float, single_break: bool) -> None:
-        self.font, self.size = font, size
-        self.step = round(_UNIT / 25 * (_SINGLE_BREAK_LETTER if single_break else 1))
+@lru_cache(maxsize=16)
+def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int], int]:
+    """Return the widths of words, and that of a space."""
+    step = round(_UNIT / 25 * (_SINGLE_BREAK_LETTER if single_break else 1))
 
-    def __missing__(self, letter: str) -> int:
+    def floored(letter: str) -> int:
         # The nudge makes 0.28 * 25 floor to 7, as it does on paper.
-        offset = self.font.letter_width(letter) * self.size
-        width = self[letter] = math.floor(offset * 25 + 1e-9) * self.step
-        return width
+        return math.floor(font.letter_width(letter) * size * 25 + 1e-9) * step
 
-
-class _WordWidths(dict[str, int]):
-    def __init__(self, font: Font, size: float, single_break: bool) -> None:
-        self.letter_width = _LetterWidths(font, size, single_break).__getitem__
-        self.space = round(GAME_SPACE * size * _UNIT)
-
-    def __missing__(self, word: str) -> int:
-        width = sum(map(self.letter_width, word))
-        if len(self) >= _WORDS_KEPT:
-            self.clear()
-        if len(word) < 40:
-            self[word] = width
-        return width
-
-
-_word_widths = lru_cache(maxsize=16)(_WordWidths)
+    letter_width = WordCache(floored).__getitem__
+    return WordCache(lambda word: sum(map(letter_width, word))), round(GAME_SPACE * size * _UNIT)
 
 
 def break_lines(
     tokens: list[Token], max_offset: float, size: float, font: Font, language: str, context: Context
 ) -> list[Token]:
     """Return the tokens with a break before each word that the game finds too far right."""
-    tokens = [part for token in tokens for part in _without_feeds(token)]
+    if "\n" in untokenize(tokens):
+        tokens = [part for token in tokens for part in _without_feeds(token)]
     limit = round(max_offset * _UNIT)
     single_break = False
-    widths = _word_widths(font, size, single_break)
+    widths, space = _widths(font, size, single_break)
     # English forgets the width of the word that starts a new line.
     counts_first_word = language != "en" or context.english_break_fix
 
@@ -67,7 +53,7 @@ def break_lines(
     for index, token in enumerate(tokens):
         if type(token) is not Command:
             *ended, pending = token.text.split(" ")
-            space, offset = widths.space, 0
+            offset = 0
             for letters in ended:
                 word += widths[letters]
                 line += space
@@ -91,10 +77,10 @@ def break_lines(
             word = 0
         elif "size" in name and name != "battlesize" and token.arguments[:1] != ["multi"]:
             size = _first_number(token)
-            widths = _word_widths(font, size, single_break)
+            widths, space = _widths(font, size, single_break)
         elif name == "singlebreak":
             single_break = True
-            widths = _word_widths(font, size, single_break)
+            widths, space = _widths(font, size, single_break)
             scale = _RUSSIAN_SINGLE_BREAK if language == "ru" else 1
             limit = round(_first_number(token) * scale * _UNIT)
 
@@ -149,13 +135,13 @@ def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Toke
         if done_offset and index > done:
             text, span = tokens[done]
             if done_offset < len(text):
-                result.append(Text(text[done_offset:], span.shifted(done_offset)))
+                result.append(quickly(Text, (text[done_offset:], span.shifted(done_offset))))
             done, done_offset = done + 1, 0
         result += tokens[done:index]
-        text, span = tokens[min(index, len(tokens) - 1)]
         if offset > done_offset:
-            result.append(Text(text[done_offset:offset], span.shifted(done_offset)))
-        result.append(Text("\n", span.shifted(offset).pin()))
+            text, span = tokens[index]
+            result.append(quickly(Text, (text[done_offset:offset], span.shifted(done_offset))))
+        result.append(_FEED)
         done, done_offset = index, offset
     result.pop()
     return result
@@ -165,9 +151,10 @@ def _as_single_breaks(tokens: list[Token]) -> list[Token]:
     """Write every line feed as `line`, then make each pair of those one."""
     result: list[Token] = []
     unpaired = False
+    span = next(token.span for token in tokens if token is not _FEED).pin()
     for token in tokens:
         is_line = token.text in ("\n", _LINE)
         if not (is_line and unpaired):
-            result.append(Command(_LINE, token.span) if is_line else token)
+            result.append(Command(_LINE, span) if token is _FEED else token)
         unpaired = is_line and not unpaired
     return result

@@ -27,8 +27,7 @@ class Page:
         else:
             self.lines.append(line)
             self.runs.append(list(line.runs))
-        for run in line.runs:
-            self.placed += len(run.text)
+        self.placed += line.length
 
     def box(self, area: Area, look: Look) -> Box:
         lines = [

@@ -46,6 +46,8 @@ class Pen:
     """The pen's line, once it is in the box."""
     indent: tuple[Run, ...] = ()
     """Spaces that wait for a letter to follow them, under `fit`."""
+    stretches: int = 0
+    """How many calls have added to the pen's line, under `fit`."""
     blank_lines: int = 0
     """Lines passed over since the last one in the box, under `game`."""
 

@@ -1,9 +1,15 @@
 """Where a string came from, so that every letter and fault can be traced to its file."""
 
+import re
+from bisect import bisect_left
+from functools import lru_cache
 from typing import NamedTuple
 
 Key = int | str
 """What identifies a line, flag, variable or item: a number or, under `fit`, a name."""
+
+quickly = tuple.__new__
+"""Makes a named tuple from all its fields in a third of the time that calling it takes."""
 
 
 class Markup(str):
@@ -34,9 +40,15 @@ class Source(NamedTuple):
     line_id: Key | None = None
 
     def place(self, offset: int = 0) -> Place:
-        feeds = self.text.count("\n", 0, offset)
-        column = offset - self.text.rfind("\n", 0, offset) if feeds else self.column + offset
-        return Place(self.path, self.line + feeds, column, self.line_id)
+        feeds = _feeds_in(self.text)
+        above = bisect_left(feeds, offset)
+        column = offset - feeds[above - 1] if above else self.column + offset
+        return Place(self.path, self.line + above, column, self.line_id)
+
+
+@lru_cache(maxsize=8)
+def _feeds_in(text: str) -> list[int]:
+    return [feed.start() for feed in re.finditer("\n", text)] if "\n" in text else []
 
 
 class Span(NamedTuple):
@@ -50,7 +62,11 @@ class Span(NamedTuple):
     pinned: bool = False
 
     def shifted(self, offset: int) -> "Span":
-        return self if self.pinned or not offset else Span(self.source, self.start + offset)
+        return (
+            self
+            if self.pinned or not offset
+            else quickly(Span, (self.source, self.start + offset, False))
+        )
 
     def pin(self) -> "Span":
         return Span(self.source, self.start, True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from settext.markup import limits
 from settext.markup.errors import RunawayError, UnclosedCommandError, excerpt
-from settext.markup.source import Source, Span
+from settext.markup.source import Source, Span, quickly
 
 _LIKE_A_COMMAND = re.compile(r"[A-Za-z_]\w*+(?:, *+[^ ,@=]*+ *+)*+(?:[@=].*)?", re.DOTALL)
 
@@ -55,15 +55,16 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
     if len(pieces) % 2 == 0:
         raise _unclosed(pieces, span, literal_bars)
     tokens: list[Token] = []
-    offset = 0
+    source, start, pinned = span
     for index, piece in enumerate(pieces):
+        kind: type[Token] = Text
         if index % 2:
-            kind = Bar if literal_bars and not piece else Command
-            tokens.append(kind(f"|{piece}|", span.shifted(offset)))
-            offset += len(piece) + 2
-        elif piece:
-            tokens.append(Text(piece, span.shifted(offset)))
-            offset += len(piece)
+            kind, piece = Bar if literal_bars and not piece else Command, f"|{piece}|"
+        if piece:
+            tokens.append(
+                quickly(kind, (piece, span if pinned else quickly(Span, (source, start, False))))
+            )
+            start += len(piece)
     return tokens
 
 

@@ -21,6 +21,7 @@ from settext.markup.source import Key
 from settext.pygame.input import Action, Bindings, Input
 
 _SHARE_OF_SCREEN = 0.9, 0.3
+_LARGE_PICTURE = 20_000
 _HOLD_AFTER_SECONDS = 0.35
 
 
@@ -227,4 +228,8 @@ def _spoken_run(run: Run) -> str:
 
 def _surface(image: Image.Image) -> pygame.Surface:
     # BGRA is the layout of the usual display surface, which pygame blends fastest.
-    return pygame.image.frombytes(image.tobytes("raw", "BGRA"), image.size, "BGRA")
+    surface = pygame.image.frombytes(image.tobytes("raw", "BGRA"), image.size, "BGRA")
+    if image.width * image.height > _LARGE_PICTURE:
+        # A frame is nearly all opaque or clear, which run-length encoding copies or passes over.
+        surface.set_alpha(255, pygame.RLEACCEL)
+    return surface

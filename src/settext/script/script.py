@@ -146,9 +146,10 @@ class Script:
         if line_id not in self and isinstance(line_id, str) and self.folder and ":" in line_id:
             name, _, line_id = line_id.partition(":")
             return (self.table(name) or self.map(name))[line_id]
-        return ScriptLine.of(self._source(line_id), self)
+        return ScriptLine.of(self.source(line_id), self)
 
-    def _source(self, line_id: Key) -> Source:
+    def source(self, line_id: Key) -> Source:
+        """Return a line with its place, and without a copy of its text."""
         if line_id in self:
             if isinstance(self._lines, Mapping):
                 return self._lines[line_id]
@@ -179,7 +180,7 @@ class Script:
         if self.is_table and not (isinstance(line.id, int) and line.id < 0):
             cause = f"line {line.id} is one of the current map, and {self.name} is not a map"
             return self._not_at_hand(cause)
-        return self._source(line.id)
+        return self.source(line.id)
 
     def row(self, table_name: str, row_id: Key) -> Source:
         table = self.table(table_name)
@@ -188,7 +189,7 @@ class Script:
             return self._not_at_hand(f"{cause}; open the script from inside its language folder")
         if row_id not in table:
             raise MissingLineError(f"{table.name} has no line {row_id!r}{table._hint(row_id)}")
-        return table._source(row_id)
+        return table.source(row_id)
 
     def trusting(self) -> "Script":
         """Return this script with an empty line for any line of a file that is not at hand."""

@@ -21,7 +21,7 @@ def _slots_taken(box: Box) -> Iterator[Span]:
 
 def find(shown: Shown) -> Iterator[Problem]:
     boxes = [*shown.pages, *shown.beside]
-    letters = sum(len(run.text) for box in boxes for line in box.lines for run in line.runs)
+    letters = sum(line.length for box in boxes for line in box.lines)
     if 2 * letters > LETTER_SLOTS:
         slots = [span for box in boxes for span in _slots_taken(box)]
         if len(slots) > LETTER_SLOTS:

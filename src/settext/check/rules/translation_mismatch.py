@@ -74,13 +74,13 @@ def compare(
         return
     uses = field_uses(script) or ()
     for line_id in (each for each in original if only in (None, each)):
-        theirs = original[line_id].source
+        theirs = original.source(line_id)
         if line_id not in script:
             if theirs.text.strip():
                 place = Place(script.path, max(len(script), 1), 1, line_id)
                 yield Problem(place, f"line {line_id} of the source is missing", line_id)
             continue
-        ours = script[line_id].source
+        ours = script.source(line_id)
         our_fields, their_fields = ours.text.split("@"), theirs.text.split("@")
         wanted = [index for index, text in enumerate(their_fields[: len(uses)]) if text.strip()]
         lacking = [

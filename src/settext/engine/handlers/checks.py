@@ -68,6 +68,7 @@ def checksum(run: Interpreter, first: int, second: int, limit: int, line: LineRe
 
 @handles("checkallquests")
 def checkallquests(run: Interpreter, line: LineRef) -> None:
+    run.charge(len(run.state.quests))
     completed = sum(board == COMPLETED for board in run.state.quests.values())
     jump_if(run, completed >= _ALL_QUESTS, line, clear=False)
 

@@ -110,6 +110,7 @@ def getstorage(run: Interpreter) -> None:
 
 @handles("cberrytotal")
 def cberrytotal(run: Interpreter) -> None:
+    run.charge(len(run.state.crystal_berries))
     _say(run, sum(map(bool, run.state.crystal_berries.values())))
 
 

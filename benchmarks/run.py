@@ -1,0 +1,110 @@
+"""Measure settext and its peers in one run, and print the ratios. See docs/performance.md."""
+
+import argparse
+import compileall
+import json
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+from corpus import CACHE, prose, without_commands
+from workloads import COLUMNS, FRAMES, GROWING
+
+HERE = Path(__file__).resolve().parent
+SETTEXT = Path(sys.executable).with_name("settext")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("game", nargs="?", type=Path, default=HERE.parents[1] / "shared/sample-game")
+parser.add_argument("--runs", type=int, default=5, help="the best of how many (default 5)")
+parser.add_argument("--only", default="", help="rows whose name holds this")
+ARGUMENTS = parser.parse_args()
+
+
+@cache
+def measure(name, *scale):
+    command = [sys.executable, HERE / "workloads.py", name, ARGUMENTS.game, *map(str, scale)]
+    results = []
+    for _ in range(ARGUMENTS.runs):
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{name} failed; docs/performance.md says what to install.\n{done.stderr}")
+        results.append(json.loads(done.stdout.splitlines()[-1]))
+    return {key: min(result[key] for result in results) for key in results[0]}
+
+
+def whole_process(*command, runs=1):
+    """Return the best seconds, and the peak megabytes."""
+    times = []
+    for _ in range(ARGUMENTS.runs * runs):
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        times.append(time.perf_counter() - start)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode > 1:
+            sys.exit(f"{command} failed")
+    return min(times), usage.ru_maxrss / 1024
+
+
+def row(name, ours, theirs, most, unit=1000, note=""):
+    verdict = "" if most is None else f"{'met' if ours / theirs <= most else 'MISSED'} ({most:.2f})"
+    figures = f"{ours * unit:9.3f}{theirs * unit:9.3f}{ours / theirs:7.3f}"
+    print(f"{name:52}{figures}  {verdict} {note}".rstrip())
+
+
+PAIRS = [
+    ("organise_lines, prose, cold : textwrap", "organise_prose", "textwrap_prose", "cold", 1 / 1.5),
+    ("organise_lines, prose, warm : textwrap", "organise_prose", "textwrap_prose", "warm", 1 / 1.5),
+    ("organise_lines, game, cold : textwrap", "organise_game", "textwrap_game", "cold", 1),
+    ("wrap, prose, cold : Qt", "wrap_prose", "qt_prose", "cold", 1),
+    ("wrap, prose, warm : Qt", "wrap_prose", "qt_prose", "warm", 0.5),
+    ("wrap, prose, cold : Pango", "wrap_prose", "pango_prose", "cold", None),
+    ("frame : fblits", "box_frames", "fblits_frames", "warm", 4),
+    ("frame without the box's picture : fblits", "box_frames_bare", "fblits_frames", "warm", None),
+    ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),
+]
+
+
+def main():
+    prose()
+    # An installed package has its bytecode; a checkout may not.
+    compileall.compile_dir(HERE.parent / "src", quiet=1)
+    has_game = ARGUMENTS.game.is_dir()
+    if not has_game:
+        print(f"No game folder at {ARGUMENTS.game}; its rows are left out.")
+    heading = f"best of {ARGUMENTS.runs}, in ms"
+    print(f"{heading:52}{'ours':>9}{'peer':>9}{'ratio':>7}  target")
+    for name, ours, theirs, state, most in PAIRS:
+        if ARGUMENTS.only in name and (has_game or "game" not in ours):
+            unit = 1000 / FRAMES if "frames" in ours else 1000
+            row(name, measure(ours)[state], measure(theirs)[state], most, unit)
+
+    if has_game and ARGUMENTS.only in (name := "settext check, process : textwrap"):
+        text = "\n".join(path.read_text("utf-8") for path in ARGUMENTS.game.rglob("*.txt"))
+        (CACHE / "game.txt").write_text(without_commands(text), "utf-8")
+        code = "import sys, textwrap\nfor line in open(sys.argv[1], encoding='utf-8'):"
+        code += f" textwrap.wrap(line, {COLUMNS})"
+        seconds, megabytes = whole_process(SETTEXT, "check", ARGUMENTS.game)
+        peer, _ = whole_process(sys.executable, "-c", code, CACHE / "game.txt")
+        row(name, seconds, peer, 15, note=f"{megabytes:.0f} MB")
+    if ARGUMENTS.only in (name := "settext wrap --text Hi, process : python -c pass"):
+        seconds, _ = whole_process(SETTEXT, "wrap", "--text", "Hi", runs=4)
+        row(name, seconds, whole_process(sys.executable, "-c", "pass", runs=4)[0], 10)
+
+    for kind in GROWING:
+        if ARGUMENTS.only in (name := f"ten times: {kind}"):
+            large, small = measure(kind, 10), measure(kind, 1)
+            row(
+                name,
+                large["warm"],
+                small["warm"],
+                12,
+                note=f"memory {large['bytes'] / small['bytes']:.1f}",
+            )
+
+
+if __name__ == "__main__":
+    main()
