@@ -31,6 +31,7 @@ _FAR = 1_000_000
 _FADE_SECONDS = 0.6
 _FADE_STEPS = 12
 _HUES = 24
+_GREY = 7  # The game dims its history with this colour, which needs no more dimming.
 _PHASES = 64
 _JOLTS = 251
 _GLITCHES = "@?!#*+-$&"
@@ -206,7 +207,7 @@ class Lettering(Generic[Surface]):
                 shadow,
                 color,
                 ground,
-                ink.opacity,
+                1.0 if style.color == _GREY else ink.opacity,
             )
             if not (stamped := self._stamped(look, area)):
                 continue

@@ -79,7 +79,7 @@ class Painter(Generic[Surface]):
         if view.bubbles:
             blits += self._bubbles(view.bubbles[-_BUBBLES_SHOWN:], main, clock)
         if view.prompt:
-            blits += self._prompt(view, view.prompt, main, clock)
+            blits += self._prompt(view, view.prompt, main, clock, (tail_x or 0) > main.width * 0.55)
         return blits
 
     def _main_box(
@@ -97,13 +97,15 @@ class Painter(Generic[Surface]):
         opacity = _HISTORY_OPACITY if view.history_position else 1.0
         left, top = self._inset(1)
         blits += self._text(box, self._ink(box.look.frame, opacity), (x + left, y + top), clock)
+        # Tags share the top edge with an upward tail, and give way to it.
+        side = tail.x / width if tail and tail.points_up else 0.5
         if name:
-            is_in_the_way = tail and tail.points_up and tail.x < width * 0.35
-            at = x + round(width * 0.45 if is_in_the_way else em), y
+            at = x + round(width * 0.4 if side < 0.35 else em), y
             blits += self.tag(name, box.area, frame, at)
         if view.history_position:
             place = " / ".join(map(str, view.history_position))
-            blits += self.tag(place, box.area, frame, (x + width - left, y), from_right=True)
+            at = x + round(width * 0.62 if side > 0.7 else width - left), y
+            blits += self.tag(place, box.area, frame, at, from_right=True)
         if view.has_more and (clock is None or view.time % 1 < 0.7):
             mark = self._art(sprites.pointer, round(0.62 * em), self._accent, 1)
             blits.append((mark, (x + width - round(1.15 * em), y + height - round(0.85 * em))))
@@ -171,7 +173,7 @@ class Painter(Generic[Surface]):
         return [(plate, (x, y)), *self._lettering.line(line, area, ink, origin, None)]
 
     def _prompt(
-        self, view: View, prompt: Prompt, main: Rect, clock: Clock | None
+        self, view: View, prompt: Prompt, main: Rect, clock: Clock | None, on_left: bool
     ) -> Blits[Surface]:
         em = self.em
         number = max(view.box.look.frame, 0)
@@ -195,7 +197,12 @@ class Painter(Generic[Surface]):
             _used_width(row) * em / row.area.font.em for row in (*prompt.labels, *rows.values())
         )
         width, height = round(min(widest, 20_000) + 2.3 * em), sum(heights) + round(0.8 * em)
-        rect = Rect(main.x + main.width - width, self._beside(main, height, 0.45), width, height)
+        rect = Rect(
+            main.x if on_left else main.x + main.width - width,
+            self._beside(main, height, 0.45),
+            width,
+            height,
+        )
         blits = self._frame(number, rect)
         y = rect.y + round(0.4 * em)
         for (index, row), tall in zip(rows.items(), heights, strict=True):

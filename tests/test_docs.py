@@ -1,0 +1,71 @@
+"""The manual's examples run, its links lead somewhere, and what is generated is fresh."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from settext import Script, wrap
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def run_session(session, cli):
+    """Run each `$` line. The lines under it must be among its output, in that order."""
+    for command, expected in re.findall(r"^\$ settext (.*)\n((?:[^$].*\n)*)", session, re.M):
+        result = cli(*shlex.split(command))
+        output = iter(result.out.replace("\\", "/").splitlines())
+        assert all(line in output for line in expected.splitlines()), result.out + result.err
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
+def test_examples(page, cli, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    names = {}
+    for language, file_name, code in blocks(page):
+        if file_name:
+            (tmp_path / file_name).write_text(code, "utf-8")
+            assert cli("check", "--text", "Hi").status == 0
+        elif language == "python":
+            exec(code, names)
+        elif language == "console":
+            run_session(code, cli)
+        elif language == "py":
+            assert code == (ROOT / "examples" / "hello.py").read_text("utf-8")
+
+
+@each_page
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+            ]
+
+
+def test_generated_files_are_fresh():
+    for path, content in runpy.run_path(ROOT / "tools" / "generate.py")[
+        "generated_files"
+    ]().items():
+        assert path.read_text("utf-8") == content, "run: python tools/generate.py"
+
+
+def test_the_villages_script_is_sound(cli):
+    path = ROOT / "examples" / "village.toml"
+    assert cli("check", path, "--json").json == []
+    assert "0 coins" in wrap(Script.load(path)["shop.hello"])[0].text
