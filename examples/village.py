@@ -105,7 +105,7 @@ def main():
     pygame.init()
     screen, clock, village = pygame.display.set_mode((WIDTH, HEIGHT)), pygame.Clock(), Village()
     while not pygame.event.get(pygame.QUIT):
-        for event in pygame.event.get():
+        for event in pygame.event.get(exclude=pygame.QUIT):
             village.handle_event(event)
         village.update(clock.tick(60) / 1000)
         village.draw(screen)

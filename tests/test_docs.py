@@ -17,7 +17,8 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page):
-    return re.findall(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+    runnable = r"^```(python|py|console|toml)(?: file=(\S+))?\n(.*?)^```"
+    return re.findall(runnable, page.read_text("utf-8"), re.M | re.S)
 
 
 def run_session(session, cli):
@@ -37,7 +38,10 @@ def test_examples(page, cli, tmp_path):
     for language, file_name, code in blocks(page):
         if file_name:
             (tmp_path / file_name).write_text(code, "utf-8")
-            assert cli("check", "--text", "Hi").status == 0
+            assert (
+                cli("check", *(["--text", "Hi"] if "settext" in file_name else [file_name])).status
+                == 0
+            )
         elif language == "python":
             exec(code, names)
         elif language == "console":
