@@ -191,6 +191,8 @@ def test_a_translated_folder_lacks_a_file_and_a_field(cli, game_folder):
     ]
     assert messages.count("this file of the source is missing") == 7
     assert "field 3 of the source is missing" in messages
+    (german / "settext.toml").write_text('[check]\nignore = ["translation-mismatch"]')
+    assert cli("check", german, "--against", game_folder, "--json").json == []
 
 
 def test_the_html_report_stands_alone_and_keeps_text_as_text(cli, tmp_path):
@@ -199,3 +201,29 @@ def test_the_html_report_stands_alone_and_keeps_text_as_text(cli, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "<script" not in page and "&lt;script&gt;&quot;" in page and "a&amp;&#x27;b.txt" in page
     assert page.count("src=") == page.count('src="data:image/png') == 1
+
+
+def test_a_map_answers_for_common_text_that_it_calls_but_not_for_lines_it_jumps_to(
+    cli, game_folder
+):
+    (game_folder / "CommonDialogue.txt").write_text(f"{FULL}\n{WIDE}")
+    (game_folder / "Maps" / "Mill.txt").write_text("Oh dear, |call,-1|\n|goto,-2|")
+    [finding] = cli("check", game_folder / "Maps" / "Mill.txt", "--json").json
+    assert (finding["path"][-18:], finding["line"]) == ("CommonDialogue.txt", 1)
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "mismatches"),
+    [
+        ("|minibubble,@Oh{flag}3}true{,1|", "|minibubble,@Ach,1|", 1),
+        ("|minibubble,@Oh{flag}3}true{,1|", "|minibubble,@{flag}3}true{Ach,1|", 0),
+        ("|prompt,map,0,2,0,0,-1,-2|", "|prompt,map,0,2,0,0,-2,-1|", 1),
+        ("|prompt,map,0,2,0,0,-1,-2|", "|prompt,map,0,2,0,0,@Ja,-2|", 0),
+    ],
+)
+def test_bubbles_and_labels_of_a_translation(check, tmp_path, source, translation, mismatches):
+    (tmp_path / "source.txt").write_text(source)
+    assert (
+        len(check(translation, "--against", "source.txt", "--select", "translation-mismatch"))
+        == mismatches
+    )

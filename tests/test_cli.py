@@ -108,6 +108,8 @@ def test_a_fault_hides_nothing_before_or_after_it(cli, monkeypatch):
         (["play", "--set", "flag.5=yes"], "true or false"),
         (["play", "--width", "nan"], "width must be"),
         (["render", "-o", "a.txt"], ".png or .gif"),
+        (["render", "-o", "a.gif", "--box", "1"], "for a PNG"),
+        (["check", "--text", "a", "--write-baseline", "b", "--html", "c.html"], "on its own"),
         (["render", "-o", "no/a.png"], "cannot write it"),
         (["check", "--text", "a", "--select", "too-long"], "not a code"),
     ],
@@ -131,3 +133,16 @@ def test_a_console_that_is_not_utf8():
         command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
     )
     assert result.returncode == 0 and b"\xfc\\u4f60" in result.stdout
+
+
+def test_json_with_trace_also_gives_the_end(cli):
+    [last] = cli(
+        "play", "--text", "A|wait,1||blank|B|sound,x||end|", "--json", "--trace"
+    ).json_lines
+    assert (last["wait"], last["cleared"], last["lines"]) == ("finished", ["A"], ["B"])
+    assert last["events"][0]["name"] == "x"
+
+
+def test_a_tables_row_is_shown_by_its_fields(cli, game_folder):
+    [box] = cli("wrap", game_folder / "Items.txt", "--line", 1, "--json").json
+    assert [line["text"] for line in box["lines"]] == ["An acorn."]

@@ -120,7 +120,14 @@ def test_a_theme_file(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ['[colors]\n1 = "reddish"', "colours = 1", '[icons]\n1 = "no.png"', "[frames.0]\nfil = 1"],
+    [
+        '[colors]\n1 = "reddish"',
+        "colours = 1",
+        '[frames.0]\nshape = "rond"',
+        "[frames.foo]",
+        '[icons]\n1 = "no.png"',
+        "[frames.0]\nfil = 1",
+    ],
 )
 def test_a_bad_theme_file(tmp_path, text):
     (tmp_path / "theme.toml").write_text(text)
@@ -160,3 +167,13 @@ def test_render_an_animation(cli, tmp_path):
 def test_absurd_sizes_are_drawn_or_refused(cli, text):
     result = cli("render", "--rules", "game", "--text", text, "-o", "a.png")
     assert result.status == 0 or "over the limit" in result.err
+
+
+def test_a_bubble_makes_way_for_a_wide_prompt():
+    prompt = "|prompt,0=Yes please I would like that very much,0=No|"
+    views = [
+        View.of(Controls(settled(text, script=[""])))
+        for text in (prompt, f"|minibubble,@Oh,1|{prompt}")
+    ]
+    without, with_bubble = map(picture, views)
+    assert with_bubble.height > without.height + 60

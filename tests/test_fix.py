@@ -93,3 +93,27 @@ def test_a_write_that_fails_midway_loses_nothing(cli, tmp_path, monkeypatch, ste
     result = cli("fix", "a.txt", "--write")
     assert result.status == 2 and "No space left" in result.err
     assert [path.read_text() for path in tmp_path.iterdir()] == [WIDE]
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Hi|minibubble,@ありがとう、また来てね！,-4|", "ja"),
+        ("Hi|minibubble,@Hello {string}0{ friend,-4|", "en"),
+        (f"|call,2|\nOh dear me, I am sorry, |call,2|\n{WIDE}", "en"),
+    ],
+)
+def test_tight_bubbles_and_text_with_two_callers(fix, text, language):
+    assert fix(text, "--language", language)[1] == 0
+
+
+def test_a_common_line_is_fixed_for_the_map_that_calls_it(cli, game_folder):
+    (game_folder / "CommonDialogue.txt").write_text("the mill has stopped turning")
+    (game_folder / "Maps" / "Mill.txt").write_text("Oh dear me, |call,-1|")
+    assert cli("fix", game_folder, "--write").status == 0
+    assert (game_folder / "CommonDialogue.txt").read_text() == "the mill has stopped |line|turning"
+
+
+def test_a_line_that_cannot_be_read_is_reported(cli):
+    result = cli("fix", "--text", f"|colour,1|{WIDE}")
+    assert result.status == 1 and "unknown-command" in result.out

@@ -98,3 +98,13 @@ def test_a_prompt_is_put_away_while_in_history():
 
 def test_a_box_that_was_read_at_a_break_needs_no_second_key():
     assert settled("aaa|break| bbb", "confirm", font=Cells(), width=4, height=1).box.text == "bbb"
+
+
+@BOTH_RULES
+def test_end_closes_only_fits_history(rules):
+    assert settled("|end|A|next|B|next|C", "confirm", rules=rules).can_back == (rules == "game")
+
+
+def test_the_wait_before_a_clear_shows_the_box_as_it_was_typed():
+    look = settled("|tail,Ann|Hello.|tail,Bob||hide||blank|Hi.").box.look
+    assert (look.speaker, look.hidden) == ("Ann", False)

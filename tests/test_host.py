@@ -69,6 +69,7 @@ def test_a_hosts_own_command_is_bound_like_any_other():
         ({"commands": {"mine": "a:int=x"}}, "default of a must be"),
         ({"handles": ["color"]}, "cannot be handled"),
         ({"rules": "loose"}, "rules must be"),
+        ({"role": "aside"}, "role must be"),
         ({"width": 0}, "width must be"),
         ({"height": 1.5}, "height must be"),
         ({"font": "nowhere.ttf"}, "nowhere.ttf: cannot read"),
@@ -88,6 +89,7 @@ def test_bad_options_are_explained(options, message):
         ("prompt,yesno,0,0", "enter", "x"),
         ("numberprompt,0,2,0,0", "enter", 100),
         ("numberprompt,0,2,0,0", "enter", "-1"),
+        ("pickitem,0,0,0", "enter", "lantern"),
         ("letterprompt,0,0,@,3", "enter", ""),
         ("letterprompt,0,0,@,3", "enter", "a|b"),
     ],
@@ -118,3 +120,25 @@ def test_a_fault_comes_when_typing_reaches_it():
     with pytest.raises(SetTextError):
         dialogue.update(1)
     assert (dialogue.finished, dialogue.box.text, len(dialogue.settle())) == (True, "abc", 1)
+
+
+def test_an_item_with_a_name_can_be_compared_but_not_counted():
+    script = ["|checkvar,0,5,1||checkvar,0,lantern,2|", "", "Lit.|break||addvar,0,1|"]
+    dialogue = settled("|pickitem,0,0,1|", script=script, state=State(items=["lantern"]))
+    dialogue.choose(0)
+    dialogue.settle()
+    assert dialogue.box.text == "Lit."
+    with pytest.raises(SetTextError, match="variable 0 holds 'lantern'"):
+        dialogue.confirm()
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "I would rather ask about that well-known lantern",
+        "はい、その古いランタンを買いたいと思っています。",
+    ],
+)
+def test_a_long_label_is_reported_as_written(label):
+    prompt = settled(f"|prompt,0={label}|", script=[""]).prompt
+    assert len(prompt.labels[0].lines) > 1 and prompt.options == [label]

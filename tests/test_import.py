@@ -62,7 +62,8 @@ def test_nothing_is_written_outside(cli, tmp_path):
     ]
     (tmp_path / "source").write_bytes(bundle(texts, [("/etc/font", 10, FONT)]))
     assert cli("import", "source", "a/out").status == 0
-    assert [name[:6] for name in files_in(tmp_path)] == ["a/out/"] * 3 + ["source"]
+    assert [name[:6] for name in files_in(tmp_path)] == ["a/out/"] * 4 + ["source"]
+    assert "has font size 10" in (tmp_path / "a/out/settext.toml").read_text()
 
 
 @pytest.mark.parametrize("data", [b"", b"plain text", bundle(TEXTS)[:200], bundle([])], ids=len)

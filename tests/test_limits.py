@@ -55,3 +55,14 @@ def test_a_loop_that_keeps_counting_meets_the_limit_on_boxes(monkeypatch):
 def test_numbers_cannot_grow_without_end():
     with pytest.raises(SetTextError, match="64 bits"):
         wrap("|setvar,0,9||goto,0|", script=["|addvar,0,v0,*||goto,0|"])
+
+
+def test_huge_boxes_count_as_many(monkeypatch):
+    monkeypatch.setattr(limits, "BOXES", 1000)
+    with pytest.raises(SetTextError, match="1,000 boxes"):
+        wrap("|stars,300000||next|" * 3, rules="game")
+
+
+def test_a_huge_gap_is_not_made_of_lines():
+    [box] = wrap("a|line,999990|b", role="bubble")
+    assert len(box.lines) < 50 and box.lines[-1].bottom > 700_000

@@ -1,5 +1,7 @@
 """Tokenizing and binding: what is accepted, and what a fault says."""
 
+from itertools import pairwise
+
 import pytest
 from support import BOTH_RULES, settled, transcript
 
@@ -90,6 +92,7 @@ def test_whether_a_value_is_markup(rules, value, boxes):
         ("Hi |sstring,0|!", {"state": State(strings={0: "Mira"})}, "Hi Mira!"),
         ("one two|shopline|three", {"shop": True}, "one two|shopline|three"),
         ("one two|unpauseline|three", {"paused": True}, "one \ntwo|unpauseline|three"),
+        ("a|ne\nxt|b", {}, "a|next|b"),
         ("ab |button,4| ab", {}, "ab |button,4| \nab"),
         ("ab |button,4| ab", {"key_labels": [""] * 10}, "ab |button,4| ab"),
         ("one two three four", {"language": 3}, "one two three four"),
@@ -105,3 +108,10 @@ def test_the_tables_hold_real_widths():
     assert widths[2] == 0.3
     assert wrap("ж", rules="game", language="ru")[0].lines[0].width > 0.4
     assert wrap("한", rules="game", language="ko")[0].lines[0].width == 0.73
+
+
+def test_a_box_is_not_cut_after_an_opening_bracket():
+    boxes = wrap(
+        "ああああああ。「そうだ」といった", font="cells", width=10, height=2, language="ja"
+    )
+    assert [box.text[-1] + next_box.text[0] for box, next_box in pairwise(boxes)] == ["。「"]

@@ -172,3 +172,19 @@ def test_the_server_refuses_what_is_not_its_own(serve, game_folder, tmp_path):
     for name in ("../../secret.txt", str(tmp_path / "secret.txt"), "Maps/Link.txt"):
         assert "not one of the open files" in send(address, body={"file": name})[1]
     assert "hidden" not in send(address, "/api/search", {"query": "hidden"})[1]
+
+
+def test_edits_outlast_a_change_of_language_and_settings_are_watched(page, serve, game_folder):
+    german = game_folder.with_name("Dialogues4")
+    german.mkdir()
+    (german / "AreaNames.txt").write_text("Wiese")
+    settings = game_folder.parents[1] / "settext.toml"
+    settings.write_text("")
+    open_line(page, serve(game_folder.parent), "a\nb")
+    expect(page.locator("#error")).to_contain_text("would shift the id")
+    page.fill("#text", "Edited")
+    for language, text in (("de", "Wiese"), ("en", "Edited")):
+        page.select_option("#language", language)
+        expect(page.locator("#text")).to_have_value(text)
+    settings.write_text('rules = "fit"')
+    expect(page.locator(".pane h3")).to_have_text("fit rules, en")

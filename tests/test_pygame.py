@@ -193,3 +193,18 @@ def test_the_village_sells_a_lantern(screen):
 def test_play_in_a_window(cli, monkeypatch):
     monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(key(pygame.K_RETURN)))
     assert cli("play", "--window", "--text", "A|next|B|nope|").err.startswith("<text>:1:9")
+
+
+def test_every_box_is_read_aloud_once():
+    spoken = []
+    box = DialogueBox(
+        "Hey!|fwait,1||blank|Hi.|next|Hi.|next|Bye.|fwait,1||end|", on_text=spoken.append
+    )
+    send(box, key(pygame.K_RETURN), key(pygame.K_RETURN), key(pygame.K_RETURN))
+    assert spoken == ["Hey!", "Hi.", "Hi.", "Bye."]
+
+
+def test_a_long_prompt_stays_on_the_screen(screen):
+    screen.fill("black")
+    send(DialogueBox("Q|prompt,0=a,0=b,0=c,0=d,0=e,0=f|", script=SCRIPT, height=1))
+    assert pygame.transform.average_color(screen, (0, 0, 960, 2))[:3] == (0, 0, 0)

@@ -91,4 +91,7 @@ def test_the_font_has_to_be_the_same():
     assert Dialogue.load(saved, font=font).box.lines[0].width == 1.5
     with pytest.raises(SetTextError, match="pass that font again"):
         Dialogue.load(saved)
-    assert Dialogue.load(settled("One", font=Cells()).save()).box.lines[0].width == 3
+    with pytest.raises(SetTextError, match="pass that font again"):
+        Dialogue.load(saved, font=WidthTable({}, 0.6))
+    saved = settled("One", font=Cells(scalable=False)).save()
+    assert not Dialogue.load(saved).box.area.font.scalable

@@ -127,3 +127,16 @@ def test_a_line_is_played_in_its_role():
     )
     roles = [settled(script[line_id], rules="game").role for line_id in script]
     assert roles == ["box", "bubble", "label", "box", "call"]
+
+
+def test_a_bubble_of_a_line_in_a_circle_is_still_a_bubble():
+    script = Script(["|call,2||halt|", "|minibubble,0,1||prompt,yesno,1,3|", "Hi", "Bye"])
+    assert [settled(script[line_id]).role for line_id in (0, 1)] == ["bubble", "box"]
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "shift_jis", "utf-8-sig", "cp949"])
+def test_encodings_by_their_usual_names(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes("水車".encode(encoding))
+    assert Script.load(tmp_path / "a.txt", encoding=encoding)[0] == "水車"
+    with pytest.raises(SetTextError, match="no known encoding"):
+        Script.load(tmp_path / "a.txt", encoding="hex")

@@ -114,3 +114,35 @@ def test_a_bubble_shows_its_pages_in_turn_and_closes():
         dialogue.update(seconds)
         seen.append([bubble.box.text for bubble in dialogue.bubbles])
     assert seen == [["One"], ["Two"], []]
+
+
+def test_time_spent_reading_does_not_count_as_held():
+    dialogue = Dialogue("|next|".join("ABCDEF"))
+    dialogue.update(5)
+    dialogue.hold_skip(True)
+    dialogue.update(0.3)
+    assert dialogue.box.text == "B"
+
+
+@pytest.mark.parametrize("ending", ["|blank|Bye.", "|end|"])
+def test_under_fit_a_skip_keeps_the_pause_that_is_for_reading(ending):
+    dialogue = Dialogue(f"The code|wait,9| is 4711.|wait,3|{ending}")
+    dialogue.update(0)
+    dialogue.confirm()
+    dialogue.update(2.9)
+    assert (dialogue.box.text, dialogue.finished) == ("The code is 4711.", False)
+
+
+def test_text_speed_leaves_timed_pauses_alone():
+    dialogue = Dialogue("Hello|fwait,2|!")
+    dialogue.text_speed = 100
+    dialogue.update(1.9)
+    assert dialogue.box.text == "Hello"
+
+
+def test_money_stays_in_range_whatever_the_host_did_meanwhile():
+    dialogue = Dialogue("Paying|money,-10|", state=State(money=10))
+    dialogue.update(0)
+    dialogue.state.money = 3
+    dialogue.settle()
+    assert dialogue.state.money == 0

@@ -11,10 +11,10 @@ from collections.abc import Iterable
 
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
-from settext.check.texts import file_key
 from settext.markup.errors import FileError
 from settext.markup.files import read_text, write_atomically
 from settext.markup.source import Place
+from settext.script.texts import file_key
 
 FORMAT = "settext baseline"
 VERSION = 1

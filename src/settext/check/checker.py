@@ -7,12 +7,12 @@ from settext.check.findings import Finding, Problem, Rule
 from settext.check.rules import RULES, translation_mismatch
 from settext.check.rules.faults import faults_in
 from settext.check.survey import Shown, Survey
-from settext.check.texts import ScriptText, texts_of
 from settext.engine.setup import Setup
 from settext.layout.box import Box
 from settext.markup.errors import FileError, SetTextError
 from settext.markup.source import Key, Place, Span
 from settext.script.script import Script
+from settext.script.texts import ScriptText, texts_of
 
 
 class Checker:
@@ -24,6 +24,8 @@ class Checker:
         self._survey = Survey(config.worst_case)
         self._found: dict[object, Finding] = {}
         self._keeps_boxes = keep_boxes
+        self.caused_elsewhere: set[Finding] = set()
+        """Findings in one file that only checking another brings out."""
         self.boxes: dict[Finding, Box] = {}
         """With `keep_boxes`, the box at fault for each finding that has one."""
 
@@ -36,7 +38,7 @@ class Checker:
             for shown in self._survey.walk(text, setup):
                 for rule in self._rules:
                     if rule.in_box:
-                        self._add(rule, rule.in_box(shown), shown)
+                        self._add(rule, rule.in_box(shown), shown, setup.script.path)
         self._add_faults(self._survey.faults)
         self._survey.faults.clear()
 
@@ -60,14 +62,23 @@ class Checker:
                 raise fault
             self._add(RULES[fault.code], [Problem(fault.place, fault.cause)])
 
-    def _add(self, rule: Rule, problems: Iterable[Problem], shown: Shown | None = None) -> None:
+    def _add(
+        self, rule: Rule, problems: Iterable[Problem], shown: Shown | None = None, path: str = ""
+    ) -> None:
         for place, message, subject in problems if rule.code in self._codes else ():
             key = rule.code, place.path, place[:3] if subject is None else _spot(subject)
             if key not in self._found:
                 finding = self._found[key] = Finding(place, rule, message)
+                if shown and place.path != path and self._is_made_by(path, shown, place):
+                    self.caused_elsewhere.add(finding)
                 if shown and self._keeps_boxes:
                     is_past = rule.code == "history-differs" and shown.in_history
                     self.boxes[finding] = is_past or shown.pages[0]
+
+    def _is_made_by(self, path: str, shown: Shown, place: Place) -> bool:
+        """Say whether a file has a hand in a box: its own text is in it, or it calls the text."""
+        runs = (run for page in shown.pages for line in page.lines for run in line.runs)
+        return place[:2] in self._survey.called or any(run.span.source.path == path for run in runs)
 
 
 def _spot(subject: object) -> object:

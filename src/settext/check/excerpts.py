@@ -16,15 +16,12 @@ class Excerpts:
     def add(self, script: Script) -> None:
         self._scripts[script.path] = script
 
-    def has(self, path: str) -> bool:
-        return path in self._scripts
-
     def line(self, place: Place) -> str:
         """Return the line of the file on which a place is."""
         script, index = self._scripts.get(place.path), (place.line or 0) - 1
         if script is None:
             return ""
-        if not place.path.lower().endswith(".toml"):
+        if not script.is_toml:
             return script.source(index).text if 0 <= index < len(script) else ""
         if place.path not in self._toml_lines:
             self._toml_lines[place.path] = split_lines(read_text(place.path, script.encoding))

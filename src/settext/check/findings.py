@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from settext.check.survey import Shown
-from settext.check.texts import ScriptText
 from settext.engine.setup import Setup
 from settext.markup.source import Place
+from settext.script.texts import ScriptText
 
 
 class Severity(StrEnum):

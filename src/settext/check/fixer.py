@@ -8,12 +8,12 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from settext.check.survey import Shown, Survey
-from settext.check.texts import texts_of
 from settext.commands.values import Role
 from settext.engine.rules import FIT
 from settext.engine.setup import Setup
@@ -22,12 +22,17 @@ from settext.fonts.font import GAME_SPACE
 from settext.fonts.segments import boundaries
 from settext.layout.box import Area, Line, Run
 from settext.layout.setting import Pen
+from settext.markup.errors import FileError
 from settext.markup.source import Key, Span
+from settext.script.script import COMMON, Script
+from settext.script.texts import ScriptText, file_key, texts_of
 
-# The game's breaker counts a space after the last word, so `fit` has to stop that much short of
-# its limit. Larger text needs more.
-_MARGINS = (1, 2.5, 5)
+# How many spaces short of the wrap limit to plan, in the order tried. The game's breaker counts a
+# space after the last word, and larger text needs more. None is the whole box, which serves where
+# the breaker does not see the text.
+_MARGINS = (1, 2.5, 5, None)
 _ROUNDS = 4
+_SHARES_BOX = re.compile(r"\|\s*call\s*,\s*-|,\s*-\d+\s*,keep", re.IGNORECASE)
 _LINE_COMMAND = re.compile(r"[|{]\s*\w*line\s*[|{,}]", re.IGNORECASE)
 
 Spot = tuple[int, int]
@@ -64,53 +69,82 @@ class _Fixer:
 
     def insertions(self) -> Insertions:
         broken = self._overflowing({})
+        was_outside = frozenset[Spot]().union(*broken)
         kept: Insertions = {}
-        left = set(broken)
+        mended: set[Spot] = set()
         for margin in _MARGINS:
-            if not left:
-                break
-            plans = list(self._plans(left, margin))
-            still = self._overflowing(kept | _merged(plans)) if plans else left
-            newly_broken = {line for line, _ in still - broken}
-            for plan in plans:
-                lines = {line for line, _ in plan.spots}
-                if plan.spots.isdisjoint(still) and lines.isdisjoint(newly_broken):
-                    kept |= plan.insertions
-                    left -= plan.spots
+            plans = list(self._plans(broken, margin)) if broken else []
+            still = self._overflowing(kept | _merged(plans)) if plans else set()
+            newly_broken = {line for box in still for line, _ in box - was_outside}
+            by_first_spot = defaultdict(list)
+            for box in still:
+                by_first_spot[min(box)].append(box)
+            for spots, insertions in plans:
+                is_mended = not any(
+                    box <= spots for spot in spots for box in by_first_spot.get(spot, ())
+                )
+                if is_mended and newly_broken.isdisjoint(line for line, _ in spots):
+                    kept |= insertions
+                    mended |= spots
+            broken = {box for box in broken if box.isdisjoint(mended)}
         return kept
 
     def _survey(self, setup: Setup, lines: list[str]) -> Iterator[Shown]:
-        setup = setup._replace(script=setup.script.with_lines(lines))
+        script = setup.script.with_lines(lines)
         survey = Survey(self.worst_case)
-        for text in texts_of(setup.script, setup.binder, self.only):
-            yield from survey.walk(text, setup)
+        for text in texts_of(script, setup.binder, self.only):
+            yield from survey.walk(text, setup._replace(script=script))
+        for caller, text in self._callers:
+            yield from survey.walk(
+                text, setup._replace(script=caller.beside({script.path: script}))
+            )
 
-    def _overflowing(self, insertions: Insertions) -> set[Spot]:
-        """Return where the letters of boxes that still overflow stood before the insertions."""
+    @cached_property
+    def _callers(self) -> list[tuple[Script, ScriptText]]:
+        """The lines of maps that put common lines into their own boxes, if this is that file."""
+        script, callers = self.setup.script, []
+        if (
+            self.only is None
+            and script.folder
+            and script.is_table
+            and file_key(script.path) == COMMON.lower()
+        ):
+            for name in script.folder.maps:
+                with suppress(FileError):
+                    each = script.map(name)
+                    texts = texts_of(each, self.setup.binder)
+                    callers += [
+                        (each, text) for text in texts if _SHARES_BOX.search(text.source.text)
+                    ]
+        return callers
+
+    def _overflowing(self, insertions: Insertions) -> set[frozenset[Spot]]:
+        """Return the boxes that still overflow, as where their letters stood without insertions."""
         shifts = _Shifts(insertions)
-        return {
-            shifts.before(spot)
-            for shown in self._survey(self.setup, _inserted(self.lines, insertions))
-            if any(page.overflows for page in shown.pages)
-            for spot in self._spots(shown)
+        surveyed = self._survey(self.setup, _inserted(self.lines, insertions))
+        boxes = (shown for shown in surveyed if any(page.overflows for page in shown.pages))
+        return {frozenset(map(shifts.before, self._spots(shown))) for shown in boxes} - {
+            frozenset()
         }
 
     def _spots(self, shown: Shown) -> Iterator[Spot]:
         for run in (run for page in shown.pages for line in page.lines for run in line.runs):
             if spot := self._spot(run.span):
-                length = 1 if run.span.pinned else len(run.text)
-                yield from ((spot[0], spot[1] + offset) for offset in range(length))
+                inked = (offset for offset, letter in enumerate(run.text) if not letter.isspace())
+                yield from ((spot[0], spot[1] + offset * (not run.span.pinned)) for offset in inked)
 
     def _spot(self, span: Span) -> Spot | None:
         source = span.source
         is_ours = source.path == self.setup.script.path
         return (source.line - 1, source.column - 1 + span.start) if is_ours else None
 
-    def _plans(self, broken: set[Spot], margin: float) -> Iterator[_Plan]:
+    def _plans(self, broken: set[frozenset[Spot]], margin: float | None) -> Iterator[_Plan]:
         game = self.setup.rules
-        spaces = margin - (self.setup.area.language == "ja")
 
         def narrowed(area: Area, size: float = 1) -> Area:
+            if margin is None:
+                return area._replace(width=area.box_width)
+            spaces = margin - (area.language == "ja")
             limit = min(area.width, area.box_width)
             return area._replace(width=max(limit - spaces * GAME_SPACE * size, limit / 2))
 
@@ -123,7 +157,7 @@ class _Fixer:
         planner = self.setup._replace(rules=rules, area=narrowed(self.setup.area))
         for shown in self._survey(planner, self.lines):
             spots = frozenset(self._spots(shown))
-            if spots.isdisjoint(broken) or not spots.isdisjoint(taken):
+            if spots not in broken or not spots.isdisjoint(taken):
                 continue
             if insertions := self._breaks(shown):
                 taken |= spots

@@ -1,11 +1,12 @@
 """Pairs the files of a translation with those of its source."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from settext.check.targets import Opener, openers
-from settext.check.texts import file_key, is_settext
 from settext.script.folders import folders_within
+from settext.script.script import Script
+from settext.script.texts import file_key, is_settext
 
 
 class Originals:
@@ -26,23 +27,24 @@ class Originals:
         found = self._files.get((is_map, stem)) or self._files.get((not is_map, stem))
         return found[1] if found else None
 
-    def missing_from(self, path: Path, checked: Collection[Path]) -> Iterator[Path]:
-        """Yield where the source's files should be in a translated folder, and are not."""
+    def missing_from(
+        self, path: Path, opened: Mapping[Path, Script]
+    ) -> Iterator[tuple[Path, Script]]:
+        """Yield where each file that a translated folder lacks should be, and one that it has."""
         if self._is_one_file or not path.is_dir():
             return
         only_maps = path.name.lower() == "maps"
         languages = [] if only_maps else [each.path for each in folders_within(path)]
         for folder in languages or [path]:
-            present = {_name(file) for file in checked if file.is_relative_to(folder)}
+            present = {
+                _name(file): each for file, each in opened.items() if file.is_relative_to(folder)
+            }
             for (is_map, stem), (file, opener) in self._files.items():
                 if not present or (is_map, stem) in present or (only_maps and not is_map):
                     continue
                 if is_settext(script := opener()) and len(script):
-                    yield (
-                        folder / "Maps" / file.name
-                        if is_map and not only_maps
-                        else folder / file.name
-                    )
+                    home = folder / "Maps" if is_map and not only_maps else folder
+                    yield home / file.name, next(iter(present.values()))
 
 
 def _name(file: Path) -> tuple[bool, str]:

@@ -12,23 +12,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from settext.check.texts import ScriptText, Use
 from settext.commands.values import LineRef, Nested, Role, Variable, Word
-from settext.engine.cursor import Frame
 from settext.engine.history import GameHistory
 from settext.engine.interpreter import Interpreter, new_cursor
 from settext.engine.setup import Setup
 from settext.engine.state import Change, State
 from settext.engine.steps import Bubble, HistoryLock, PromptKind, Signal, Step, Stop, Wait
-from settext.layout.box import Area, Box, Run
+from settext.layout.box import Box, Run
 from settext.layout.page import boxes_of
 from settext.markup.errors import NotAtHandError, RunawayError, SetTextError
 from settext.markup.source import Place, Source, Span
 from settext.markup.tokens import Command, Token
+from settext.script.texts import ScriptText, Use
 
 _CONDITIONS_PER_LINE = 8
-_DESCRIPTION_SIZE = 0.675
-_DESCRIPTION_LINES = 4
 
 
 class Shown(NamedTuple):
@@ -47,7 +44,6 @@ class _Walker(Interpreter):
     """An interpreter that forks at each check, and stops where it has been before."""
 
     survey: "Survey"
-    area: Area
     box_steps: list[Step]
     """From earlier stretches, since the box was cleared."""
     line: Place | None = None
@@ -77,6 +73,8 @@ class _Walker(Interpreter):
         key = self.setup.script.path, text
         if key not in known:
             known[key] = super().tokens_of(text)
+            if text.role is Role.CALL:
+                self.survey.called.add(self.setup.script.target(text).place()[:2])
         return known[key]
 
     def branch(self, taken: bool, action: Callable[[Interpreter], None]) -> bool:
@@ -137,6 +135,8 @@ class Survey:
         self.tokens: dict[tuple[str, LineRef], list[Token]] = {}
         self.jumps: dict[Place, tuple[Place, Place]] = {}
         """For each line that always goes on to another: that line, and the command that says so."""
+        self.called: set[tuple[object, ...]] = set()
+        """The file and line of each string that another one inserts."""
         self._entered: set[tuple[Source, object]] = set()
         self._conditions: Counter[Source] = Counter()
 
@@ -167,7 +167,7 @@ class Survey:
             setup = setup._replace(context=setup.context._replace(battle=True))
         cursor = new_cursor(setup, text.role, 0)
         walker = _Walker(setup, self.state, cursor, setup.rules.new_history())
-        walker.survey, walker.area, walker.box_steps = self, setup.area_for(text.role), []
+        walker.survey, walker.box_steps = self, []
         self._conditions[text.source] = 0
         if self.attempt(lambda walker: self._begin(walker, text), walker):
             self.waiting.append((walker, None))
@@ -177,12 +177,7 @@ class Survey:
     def _begin(self, walker: _Walker, text: ScriptText) -> None:
         walker.start(text.source)
         walker.line = text.source.place()
-        if text.use is Use.DESCRIPTION:
-            limit = 10.5 if walker.area.language == "en" else 9.9
-            opening = f"|size,{_DESCRIPTION_SIZE}||single||singlebreak,{limit}|"
-            walker.cursor.frames.append(Frame(walker.markup(opening)))
-            walker.area = walker.area._replace(height=_DESCRIPTION_LINES)
-        elif not walker.enters(Span(text.source), len(walker.tokens_of(text.source)), clear=True):
+        if not walker.enters(Span(text.source), len(walker.tokens_of(text.source)), clear=True):
             walker.cursor.frames = []
 
     def _follow(self, walker: _Walker, answer: object) -> Iterator[Shown]:
@@ -207,7 +202,7 @@ class Survey:
                 walker.box_steps.append(step)
             if isinstance(step, Bubble):
                 yield from (Shown([box], Role.BUBBLE) for box in step.boxes)
-            walker.is_locked |= isinstance(step, HistoryLock) and step.reason != "|end|"
+            walker.is_locked |= isinstance(step, HistoryLock)
         walker.steps = []
 
     def _show(self, walker: _Walker, stop: Stop) -> Iterator[Shown]:
@@ -216,7 +211,12 @@ class Survey:
         yield from (Shown([label], Role.LABEL) for label in labels)
         if not any(isinstance(step, Run) for step in steps):
             return
-        pages = boxes_of(steps, walker.setup.rules.typeset, walker.area, walker.cursor.look)
+        pages = boxes_of(
+            steps,
+            walker.setup.rules.typeset,
+            walker.setup.area_for(walker.cursor.role),
+            walker.cursor.look,
+        )
         beside = (*labels, *(step.box for step in steps if isinstance(step, Bubble)))
         shown = Shown(pages, walker.cursor.role, beside)
         history, first_box = walker.history, walker.first_box

@@ -56,6 +56,6 @@ def _in_language(
 
 def guarding_setup(script: Script, options: Options) -> Setup:
     """Checks guard against the game, so a loose line file is taken under `game` too."""
-    is_free = "rules" not in script.settings.options and not script.path.lower().endswith(".toml")
+    is_free = "rules" not in script.settings.options and not script.is_toml
     chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
     return Setup.of(**chosen)

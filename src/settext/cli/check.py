@@ -5,18 +5,18 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
-from settext.check.checker import Checker
-from settext.check.config import known_codes, read_config
+from settext.check.config import known_codes
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
 from settext.check.originals import Originals
+from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_annotation, print_finding, tally
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import write_atomically
 from settext.markup.source import Place
-from settext.script.settings import Settings
+from settext.script.script import Script
 
 
 def _codes(text: str) -> list[str]:
@@ -44,15 +44,14 @@ def run(arguments: Namespace) -> int:
         read_baseline(arguments.write_baseline)  # Refuses to overwrite any other kind of file.
     if arguments.html and not arguments.html.lower().endswith((".html", ".htm")):
         raise UsageError(f"the report's name must end in .html, and {arguments.html} does not")
+    if arguments.write_baseline and (arguments.html or arguments.baseline):
+        raise UsageError(
+            "--write-baseline records all findings and reports none; run it on its own"
+        )
     accepted = read_baseline(arguments.baseline) if arguments.baseline else None
-    scripts, excerpts = Scripts(arguments, "checking"), Excerpts()
-    checkers = _check(scripts, excerpts, arguments)
-    findings = [
-        finding
-        for checker in checkers
-        for finding in checker.findings()
-        if excerpts.has(finding.place.path) or finding.place.line is None
-    ]
+    scripts = Scripts(arguments, "checking")
+    checks = _check(scripts, arguments)
+    findings, excerpts = checks.findings(), checks.excerpts
     if arguments.write_baseline:
         write_baseline(arguments.write_baseline, findings, excerpts)
         say(f"recorded {count(len(findings), 'finding')} in {arguments.write_baseline}")
@@ -64,8 +63,7 @@ def run(arguments: Namespace) -> int:
     if arguments.html:
         from settext.preview.report import report_html
 
-        boxes = {finding: box for checker in checkers for finding, box in checker.boxes.items()}
-        page = report_html(findings, boxes, excerpts, [summary, *scripts.headings])
+        page = report_html(findings, checks.boxes(), excerpts, [summary, *scripts.headings])
         write_atomically(arguments.html, page.encode("utf-8", "replace"))
     _print(
         findings,
@@ -91,27 +89,20 @@ def _print(findings: list[Finding], excerpts: Excerpts, style: str, closing: lis
         say("\n".join(closing))
 
 
-def _check(scripts: Scripts, excerpts: Excerpts, arguments: Namespace) -> list[Checker]:
+def _check(scripts: Scripts, arguments: Namespace) -> CheckRun:
     originals = Originals(arguments.against, arguments.encoding) if arguments.against else None
-    checkers: dict[object, Checker] = {}
+    checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
+    opened: dict[Path, Script] = {}
     for setup in scripts:
-        script = setup.script
-        group = script.folder.path.resolve() if script.folder else script.path
-        if group not in checkers:
-            config = read_config(script.settings, arguments.select, arguments.ignore)
-            checkers[group] = Checker(config, keep_boxes=bool(arguments.html))
-        excerpts.add(script)
+        script = opened[Path(setup.script.path)] = setup.script
         try:
-            checkers[group].check(setup)
+            checks.check(setup)
             if originals and (original := originals.of(Path(script.path))):
-                checkers[group].compare(setup, original())
+                checks.checker_for(script).compare(setup, original())
         except FileError as error:
             scripts.pass_over(error)
-    if originals:
-        lacking = checkers["missing files"] = Checker(
-            read_config(Settings(), arguments.select, arguments.ignore)
-        )
-        for path in arguments.paths:
-            for file in originals.missing_from(Path(path), scripts.openers):
-                lacking.note_missing_file(Place(str(file)))
-    return list(checkers.values())
+    for path in map(Path, arguments.paths):
+        for file, neighbour in originals.missing_from(path, opened) if originals else ():
+            if not scripts.includes(file):
+                checks.checker_for(neighbour).note_missing_file(Place(str(file)))
+    return checks

@@ -3,11 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from settext.check.checker import Checker
 from settext.check.config import read_config
-from settext.check.excerpts import Excerpts
-from settext.check.findings import Finding
 from settext.check.fixer import fixed_lines
+from settext.check.rules import faults
+from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_finding
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
@@ -29,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.write and (arguments.text is not None or "-" in arguments.paths):
         raise UsageError("--write needs files; with --text or standard input, copy from the diff")
-    scripts, excerpts = Scripts(arguments, "fixing"), Excerpts()
+    scripts = Scripts(arguments, "fixing")
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
     for setup in scripts:
@@ -37,26 +36,27 @@ def run(arguments: Namespace) -> int:
             results.append(_fix(setup, arguments, changes))
         except FileError as error:
             scripts.pass_over(error)
-    left = _still_overflowing(results, excerpts)
+    checks = _check_again(results)
+    left = checks.findings()
 
     if arguments.json:
         unfixed = [finding.as_json() for finding in left]
         say_json({"written": arguments.write, "changes": changes, "unfixed": unfixed})
     else:
         if left:
-            say("\nBreaks cannot make these fit. Shorten them, or make them smaller with |size|.\n")
+            say("\nThese are left. Shorten what overflows, or make it smaller with |size|.\n")
         for finding in left:
-            print_finding(finding, excerpts, with_advice=False)
+            print_finding(finding, checks.excerpts, with_advice=finding.rule.code not in _OVERFLOWS)
         outcome = "changed" if arguments.write else "would change (add --write)"
         say("\n".join(scripts.headings))
-        say(f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'overflow')} left")
+        say(f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'finding')} left")
     return 2 if scripts.unreadable else int(bool(left))
 
 
 def _fix(setup: Setup, arguments: Namespace, changes: list[dict[str, object]]) -> Setup:
     """Fix one file. Return its setup, with the script as it is afterwards."""
     script = setup.script
-    if script.path.lower().endswith(".toml"):
+    if script.is_toml:
         return setup
     old = [str(script[line_id]) for line_id in script]
     new = fixed_lines(setup, read_config(script.settings).worst_case)
@@ -85,16 +85,10 @@ def _write(script: Script, old: list[str], new: list[str]) -> None:
     write_atomically(script.path, encode_like(data, fixed, script.path, script.encoding))
 
 
-def _still_overflowing(setups: list[Setup], excerpts: Excerpts) -> list[Finding]:
+def _check_again(setups: list[Setup]) -> CheckRun:
     fixed = {setup.script.path: setup.script for setup in setups}
-    checkers: dict[object, Checker] = {}
+    # Text after an error cannot be laid out, so errors are part of what is left.
+    checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.RULES)])
     for setup in setups:
-        script = setup.script
-        script.use_neighbours(fixed)
-        excerpts.add(script)
-        group = script.folder.path.resolve() if script.folder else script.path
-        if group not in checkers:
-            checkers[group] = Checker(read_config(script.settings, _OVERFLOWS))
-        checkers[group].check(setup)
-    found = (finding for checker in checkers.values() for finding in checker.findings())
-    return [finding for finding in found if excerpts.has(finding.place.path)]
+        checks.check(setup._replace(script=setup.script.beside(fixed)))
+    return checks

@@ -36,6 +36,8 @@ def run(arguments: Namespace) -> int:
     ending = Path(arguments.output).suffix.lower()
     if ending not in (".png", ".gif"):
         raise UsageError(f"the output must end in .png or .gif, and {arguments.output} does not")
+    if ending == ".gif" and (arguments.box is not None or rgba(arguments.background)[3] < 255):
+        raise UsageError("--box and a see-through --background are for a PNG, not a GIF")
     arguments.seed = arguments.seed or 0
     selection = Selection(arguments)
     keys = None if arguments.keys is None else parse_keys(arguments.keys)
@@ -77,7 +79,7 @@ def _line_views(selection: Selection, keys: list[KeyPress] | None) -> list[tuple
 
 def _file_views(selection: Selection) -> tuple[list[tuple[str, View]], int]:
     views, status = [], 0
-    for line in progress(list(selection.lines()), "laying out"):
+    for line in progress(list(selection.texts()), "laying out"):
         try:
             for number, view in enumerate(still_views(selection.dialogue(line)), 1):
                 views.append((f"{line_name(line)}, box {number}", view))

@@ -13,6 +13,7 @@ from settext.engine.setup import Setup
 from settext.languages import language_tag
 from settext.markup.errors import FileError, UsageError
 from settext.script.folders import folders_within
+from settext.script.texts import file_key
 
 
 def add_path_arguments(parser: ArgumentParser) -> None:
@@ -34,16 +35,16 @@ class Scripts:
         self._arguments, self._doing = arguments, doing
         self.headings: dict[str, None] = {}
         self.opened = self.unreadable = 0
-        self.openers: dict[Path, Opener] = {}
+        self._openers: dict[Path, Opener] = {}
         seen: set[Path] = set()
         for path in arguments.paths:
             for file, opener in self._under(path).items():
                 if file.resolve() not in seen:
                     seen.add(file.resolve())
-                    self.openers[file] = opener
+                    self._openers[file] = opener
         if arguments.text is not None:
-            self.openers[Path("<text>")] = lambda: loose_script([arguments.text], "<text>")
-        if not self.openers:
+            self._openers[Path("<text>")] = lambda: loose_script([arguments.text], "<text>")
+        if not self._openers:
             raise UsageError("name a file or folder, give --text, or use - for standard input")
 
     def _under(self, path: str) -> dict[Path, Opener]:
@@ -60,7 +61,7 @@ class Scripts:
         return openers(Path(path), arguments.encoding)
 
     def __iter__(self) -> Iterator[Setup]:
-        for opener in progress(list(self.openers.values()), self._doing, into_logs=False):
+        for opener in progress(list(self._openers.values()), self._doing, into_logs=False):
             try:
                 script = opener()
             except FileError as error:
@@ -72,6 +73,13 @@ class Scripts:
             ] = None
             self.opened += 1
             yield setup
+
+    def includes(self, file: Path) -> bool:
+        """Say whether a file of this name was asked for, readable or not."""
+        return any(
+            each.parent == file.parent and file_key(str(each)) == file_key(str(file))
+            for each in self._openers
+        )
 
     def pass_over(self, error: FileError) -> None:
         report(error)

@@ -13,11 +13,13 @@ from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options, Setup
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import decode, read_stream
-from settext.markup.source import Place
+from settext.markup.source import Place, Source
 from settext.script.demo import demo_script
 from settext.script.formats import split_lines
+from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine
 from settext.script.settings import find_settings
+from settext.script.texts import ScriptText, Use, shown_texts
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -77,38 +79,54 @@ class Selection:
         self.options: Options = {**layout_options(arguments), "script": self.script}
         self.setup = Setup.of(**self.options)
         self.state = state_from(arguments.set)
+        self._scripts: dict[str, Script] = {}
 
     @property
     def is_one_line(self) -> bool:
         return self.arguments.text is not None or self.arguments.line is not None
 
-    def first(self) -> str:
-        """Return the line to play: the one asked for, else `start`, else the first."""
+    def first(self) -> ScriptText:
+        """Return what to play: the line asked for, else `start`, else the first."""
         if self.is_one_line:
-            return next(self.lines())
+            return next(self.texts())
         if not len(self.script):
             raise FileError("it has no lines; pick one with --line", Place(self.script.path))
-        return self.script["start" if "start" in self.script else next(iter(self.script))]
+        return self._shown(
+            self.script["start" if "start" in self.script else next(iter(self.script))]
+        )[0]
 
-    def lines(self) -> Iterator[str]:
-        """Yield the line asked for, or else every line that is not empty."""
-        if self.is_one_line:
-            text = self.arguments.text
-            yield self.script[self.arguments.line] if text is None else text
-            return
-        scripts = [self.script]
-        if self.script.folder and Path(self.arguments.source).is_dir():
-            scripts += [self.script.map(name) for name in self.script.folder.maps]
-        for script in scripts:
-            yield from (line for line_id in script if (line := script[line_id]))
+    def texts(self) -> Iterator[ScriptText]:
+        """Yield the line asked for, or else every line that is not empty. Rows come as fields."""
+        if self.arguments.text is not None:
+            yield ScriptText(Source(self.arguments.text))
+        elif self.is_one_line:
+            yield from self._shown(self.script[self.arguments.line])
+        else:
+            scripts = [self.script]
+            if self.script.folder and Path(self.arguments.source).is_dir():
+                scripts += [self.script.map(name) for name in self.script.folder.maps]
+            for script in scripts:
+                yield from (
+                    text for each in script if script[each] for text in self._shown(script[each])
+                )
 
-    def dialogue(self, line: str, **overrides: Unpack[Options]) -> Dialogue:
-        options: Options = {**self.options, **overrides}
-        if isinstance(line, ScriptLine) and not line.script.is_table:
-            options["script"] = line.script
-        arguments = self.arguments
-        state = self.state.copy()
-        return Dialogue(line, state=state, seed=arguments.seed, role=arguments.role, **options)
+    def _shown(self, line: ScriptLine) -> list[ScriptText]:
+        self._scripts[line.source.path] = line.script
+        if line.source.path != line.script.path:  # A common line, played as from this map.
+            return [
+                ScriptText(line.source, role=role_of(line.source, line.script, self.setup.binder))
+            ]
+        return shown_texts(line.script, self.setup.binder, line.script.id_of(line.source))
+
+    def line(self, text: ScriptText) -> ScriptLine:
+        return ScriptLine.of(text.source, self._scripts.get(text.source.path, self.script))
+
+    def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
+        options: Options = {**layout_options(self.arguments), **overrides}
+        if text.use is Use.BATTLE_BOX:
+            options["battle"] = True
+        seed, role = self.arguments.seed, self.arguments.role or text.role
+        return Dialogue(self.line(text), state=self.state.copy(), seed=seed, role=role, **options)
 
     def heading(self) -> str:
         is_loose = self.arguments.source and not self.script.folder and not self.arguments.rules
@@ -122,7 +140,6 @@ def heading(setup: Setup, *, offer_other: bool) -> str:
     return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
 
 
-def line_name(line: str) -> str:
-    if not isinstance(line, ScriptLine):
-        return "text"
-    return f"{Path(line.source.path).name} line {line.source.line_id}"
+def line_name(text: ScriptText) -> str:
+    source = text.source
+    return "text" if source.line_id is None else f"{Path(source.path).name} line {source.line_id}"

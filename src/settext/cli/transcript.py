@@ -10,7 +10,7 @@ from settext.layout.box import Box
 
 def print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) -> None:
     for moment in autoplay(dialogue, keys):
-        if dialogue.finished or moment.is_repeat:
+        if (dialogue.finished and not trace) or moment.is_repeat:
             break
         prompt = dialogue.prompt
         events = [entry for entry in moment.log if isinstance(entry, Event)]
@@ -23,6 +23,7 @@ def print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) -> 
             "can_back": dialogue.can_back,
             "why_not_back": dialogue.why_not_back,
             "prompt": prompt and {"kind": prompt.kind, "options": prompt.options},
+            "cleared": [entry.text for entry in moment.log if isinstance(entry, Box)],
             "events": [{"command": event.command, **vars(event)} for event in events],
         }
         say_json(record | dialogue.trace if trace else record)

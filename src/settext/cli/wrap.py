@@ -10,7 +10,7 @@ from settext.engine.autoplay import all_boxes
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
 from settext.markup.errors import NotAtHandError, SetTextError, UsageError
-from settext.script.script import ScriptLine
+from settext.script.texts import ScriptText
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
         say(selection.heading())
     results: list[object] = []
     status = 0
-    for line in selection.lines():
+    for line in selection.texts():
         # One faulty line should not hide the rest of a file.
         try:
             (_print_markup if arguments.markup else _print_boxes)(selection, line, results)
@@ -43,17 +43,16 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def _identity(line: str) -> dict[str, object]:
-    source = line.source if isinstance(line, ScriptLine) else None
-    return {"path": source and source.path, "id": source and source.line_id}
+def _identity(line: ScriptText) -> dict[str, object]:
+    return {"path": line.source.path, "id": line.source.line_id}
 
 
-def _print_markup(selection: Selection, line: str, results: list[object]) -> None:
+def _print_markup(selection: Selection, line: ScriptText, results: list[object]) -> None:
     options: Options = {**selection.options, "rules": "game"}
     setup = Setup.of(**options)
     area, context = setup.area, setup.context
     markup = organise_lines(
-        line,
+        selection.line(line),
         area.width,
         font=area.font,
         language=area.language,
@@ -62,7 +61,6 @@ def _print_markup(selection: Selection, line: str, results: list[object]) -> Non
         shop=context.shop,
         key_labels=context.key_labels,
         state=selection.state,
-        script=setup.script,
     )
     if selection.arguments.json:
         results.append({**_identity(line), "markup": markup})
@@ -70,7 +68,7 @@ def _print_markup(selection: Selection, line: str, results: list[object]) -> Non
         say(markup if selection.is_one_line else f"\n{line_name(line)}\n{markup}")
 
 
-def _print_boxes(selection: Selection, line: str, results: list[object]) -> None:
+def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) -> None:
     dialogue = selection.dialogue(line)
     for number, box in enumerate(all_boxes(dialogue), 1):
         if selection.arguments.json:

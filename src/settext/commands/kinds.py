@@ -79,18 +79,18 @@ def _identifier(argument: Argument, dialect: Dialect) -> Key:
 
 
 def _slot(bank: str, argument: Argument, dialect: Dialect) -> Key:
-    if dialect.names:
+    if not dialect.has_slot_ranges:
         return _identifier(argument, dialect)
     return _between(0, GAME_SLOTS[bank] - 1, argument, dialect)
 
 
-def _in_variable(argument: Argument, dialect: Dialect) -> Variable:
-    return Variable(_slot("var", argument, dialect))
+def _in_variable(argument: Argument, dialect: Dialect, may_hold_name: bool = False) -> Variable:
+    return Variable(_slot("var", argument, dialect), may_hold_name)
 
 
 def _item(argument: Argument, dialect: Dialect) -> Key | Variable:
     if match := _VARIABLE.fullmatch(argument.text):
-        return _in_variable(Argument(match[1], argument.offset), dialect)
+        return _in_variable(Argument(match[1], argument.offset), dialect, True)
     return _identifier(argument, dialect)
 
 
@@ -98,7 +98,9 @@ def _value(argument: Argument, dialect: Dialect) -> int | Variable:
     if dialect.keyword(argument.text) == "money":
         return Variable(None)
     value = _item(argument, dialect)
-    return Variable(value) if isinstance(value, str) else value
+    if isinstance(value, int):
+        return value
+    return Variable(value if isinstance(value, str) else value.slot)
 
 
 def _label(argument: Argument, dialect: Dialect) -> Key:
@@ -177,6 +179,11 @@ KINDS = {
         _value, "int", "A whole number, `v3`, `var3`, `money` or, under `fit`, a variable's name"
     ),
     "invar": Kind(_in_variable, "int", "A variable, which holds the number meant"),
+    "idvar": Kind(
+        partial(_in_variable, may_hold_name=True),
+        "int | str",
+        "A variable, which holds the id meant",
+    ),
     "label": Kind(_label, "int | str", "A whole number or a name"),
     "entity": Kind(
         lambda argument, dialect: Entity(_label(argument, dialect)),

@@ -10,9 +10,11 @@ class Dialect(NamedTuple):
     """The syntax and ranges that a rule set accepts."""
 
     names: bool
-    """Whether lines and slots may have names, and keywords any case. If not, slots have ranges."""
+    """Whether lines and slots may have names, and keywords any case."""
     literal_bars: bool
+    has_slot_ranges: bool
     integer_bits: int
+    integers_wrap: bool
 
     def keyword(self, text: str) -> str:
         return text.strip().lower() if self.names else text
@@ -21,8 +23,12 @@ class Dialect(NamedTuple):
         return -(1 << self.integer_bits - 1) <= number < 1 << self.integer_bits - 1
 
 
-GAME_DIALECT = Dialect(names=False, literal_bars=False, integer_bits=32)
-FIT_DIALECT = Dialect(names=True, literal_bars=True, integer_bits=64)
+GAME_DIALECT = Dialect(
+    names=False, literal_bars=False, has_slot_ranges=True, integer_bits=32, integers_wrap=True
+)
+FIT_DIALECT = Dialect(
+    names=True, literal_bars=True, has_slot_ranges=False, integer_bits=64, integers_wrap=False
+)
 
 
 class Role(StrEnum):
@@ -31,6 +37,8 @@ class Role(StrEnum):
     BOX = "box"
     BUBBLE = "bubble"
     LABEL = "label"
+    DESCRIPTION = "description"
+    """The small print under an item."""
     CALL = "call"
     """Inserted into another string, whose role it takes."""
 
@@ -68,6 +76,8 @@ class Variable(NamedTuple):
     """A number to be read when the command runs: from a variable or, with no slot, the money."""
 
     slot: Key | None
+    may_hold_name: bool = False
+    """Whether it stands for an item, which under `fit` can be a name."""
 
 
 class Entity(NamedTuple):

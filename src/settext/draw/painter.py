@@ -36,10 +36,7 @@ class Rect(NamedTuple):
 
 
 class Painter(Generic[Surface]):
-    """`convert` turns each picture, once, into whatever the screen takes.
-
-    With `upwards`, the tail, bubbles and prompts go above the box instead of below.
-    """
+    """`convert` turns each picture, once, into whatever the screen takes."""
 
     def __init__(
         self,
@@ -47,11 +44,12 @@ class Painter(Generic[Surface]):
         *,
         theme: Theme | None = None,
         scale: float = 1.0,
-        upwards: bool = False,
         reduced_motion: bool = False,
     ) -> None:
         self.theme, self.em = theme or Theme(), EM_PIXELS * scale
-        self.upwards, self.reduced_motion = upwards, reduced_motion
+        self.reduced_motion = reduced_motion
+        self.upwards = False
+        """Whether the tail, bubbles and prompts go above the box instead of below."""
         self.option_rects: dict[int, Rect] = {}
         """Where the last view's options are, by index."""
         self._lettering = Lettering(self.theme, self.em, convert)
@@ -76,10 +74,13 @@ class Painter(Generic[Surface]):
         main = Rect(*corner, *self.size(view.box))
         blits = [] if view.box.look.hidden else self._main_box(view, main, clock, tail_x)
         self.option_rects = {}
-        if view.bubbles:
-            blits += self._bubbles(view.bubbles[-_BUBBLES_SHOWN:], main, clock)
+        taken = None
         if view.prompt:
-            blits += self._prompt(view, view.prompt, main, clock, (tail_x or 0) > main.width * 0.55)
+            on_left = (tail_x or 0) > main.width * 0.55
+            prompt_blits, taken = self._prompt(view, view.prompt, main, clock, on_left)
+            blits += prompt_blits
+        if view.bubbles:
+            blits += self._bubbles(view.bubbles[-_BUBBLES_SHOWN:], main, clock, taken)
         return blits
 
     def _main_box(
@@ -174,7 +175,7 @@ class Painter(Generic[Surface]):
 
     def _prompt(
         self, view: View, prompt: Prompt, main: Rect, clock: Clock | None, on_left: bool
-    ) -> Blits[Surface]:
+    ) -> tuple[Blits[Surface], Rect]:
         em = self.em
         number = max(view.box.look.frame, 0)
         frame = self.theme.frame(number)
@@ -235,10 +236,10 @@ class Painter(Generic[Surface]):
                 (rect.x + width - round(em / 2), rect.y),
                 from_right=True,
             )
-        return blits
+        return blits, rect
 
     def _bubbles(
-        self, bubbles: Sequence[Bubble], main: Rect, clock: Clock | None
+        self, bubbles: Sequence[Bubble], main: Rect, clock: Clock | None, prompt: Rect | None
     ) -> Blits[Surface]:
         blits: Blits[Surface] = []
         frame, em = self.theme.frame(0), self.em
@@ -259,6 +260,8 @@ class Painter(Generic[Surface]):
             width = max(width, round(3 * em))
             if x + width > main.x + main.width and tallest:
                 x, distance, tallest = main.x + round(em / 2), distance + tallest / em + 1.3, 0
+            if prompt and x + width + em / 2 > prompt.x and x < prompt.x + prompt.width:
+                distance = max(distance, prompt.height / em + 1.75)
             rect = Rect(x, self._beside(main, height, distance), width, height)
             blits += self._frame(0, rect, Tail(width - round(1.4 * em), self.upwards))
             left, top = self._inset(0.65)

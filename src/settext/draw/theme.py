@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from PIL import Image, ImageColor
 
@@ -17,6 +17,7 @@ from settext.script.formats import parse_toml
 Rgba = tuple[int, int, int, int]
 Color = str | Sequence[int]
 """A CSS colour such as `"#fa0"`, or RGB or RGBA numbers."""
+Shape = Literal["round", "square", "jagged", "scalloped", "paper", "stone"]
 Picture = Image.Image | str | os.PathLike[str]
 
 
@@ -47,7 +48,7 @@ class Frame(NamedTuple):
     border: Color = "#4a3426"
     ink: Color | None = None
     """Replaces colour 0 on this frame."""
-    shape: Literal["round", "square", "jagged", "scalloped", "paper", "stone"] = "round"
+    shape: Shape = "round"
     image: Picture | None = None
     """Replaces the drawn frame. Its middle third stretches both ways, and its corners do not."""
 
@@ -79,6 +80,18 @@ class Theme:
     """What to call each speaker."""
     accent: Color = "#e8872b"
     """Of the "more" mark and the chosen option."""
+
+    def __post_init__(self) -> None:
+        for name, known in (("colors", range(len(PALETTE))), ("frames", FRAMES)):
+            for key in getattr(self, name).keys() - set(known):
+                raise UsageError(
+                    f"{name} are numbered {min(known)} to {max(known)}, so not {key!r}"
+                )
+        for frame in self.frames.values():
+            if frame.shape not in get_args(Shape):
+                raise UsageError(
+                    f"{frame.shape!r} is not a shape; the shapes are {', '.join(get_args(Shape))}"
+                )
 
     def frame(self, number: int) -> Frame:
         return self.frames.get(number) or FRAMES[number]

@@ -1,5 +1,6 @@
 """Checks what a host says to a prompt, and turns it into the answer that the interpreter takes."""
 
+from settext.commands.values import Dialect
 from settext.engine.steps import Prompt, PromptKind
 from settext.fonts.segments import graphemes
 from settext.markup.errors import UsageError, excerpt
@@ -19,13 +20,15 @@ def chosen(prompt: Prompt, index: int) -> object:
     return (index, prompt.items[index]) if prompt.items else None
 
 
-def entered(prompt: Prompt, value: Key, bars_are_commands: bool) -> object:
+def entered(prompt: Prompt, value: Key, dialect: Dialect) -> object:
     if prompt.kind is PromptKind.CHOICE:
         raise UsageError("a choice takes no entry; choose one of its options")
     if prompt.kind is PromptKind.ITEM:
         item = as_key(value)
+        if not (dialect.holds(item) if isinstance(item, int) else dialect.names):
+            raise UsageError(f"'{excerpt(str(item))}' cannot be the id of an item")
         return prompt.items.index(item) if item in prompt.items else None, item
-    text = "".join(str(value))  # A plain copy: what a player types is never `Markup`.
+    text = str(value)  # A plain string: what a player types is never `Markup`.
     if len(graphemes(text)) > prompt.max_length:
         raise UsageError(f"'{excerpt(text)}' is longer than the {prompt.max_length} allowed")
     if prompt.kind is PromptKind.NUMBER:
@@ -33,6 +36,6 @@ def entered(prompt: Prompt, value: Key, bars_are_commands: bool) -> object:
             raise UsageError(f"'{text}' is not a number of plain digits")
     elif not text:
         raise UsageError("a letter prompt needs at least one letter")
-    elif "|" in text and bars_are_commands:
+    elif "|" in text and not dialect.literal_bars:
         raise UsageError("the game's letter prompt has no bar")
     return text

@@ -82,7 +82,7 @@ def organise_lines(
 ) -> str:
     """Return `text` with the line breaks that the game's OrganiseLines would put in."""
     language = language_tag(language)
-    if language == "ja":
+    if language == "ja":  # Before tokenizing, so that even a stray bar passes, as in the game.
         return text
     if not abs(max_offset) < 1e30 or not abs(size) < 1e30:
         raise UsageError(f"max_offset and size must be finite, not {max_offset} and {size}")

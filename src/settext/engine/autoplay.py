@@ -12,6 +12,8 @@ from settext.markup import limits
 from settext.markup.errors import RunawayError, SetTextError, UsageError, excerpt
 from settext.markup.numbers import read_integer
 
+_LETTERS_PER_BOX = 500
+
 KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT and cancel"
 
 
@@ -98,7 +100,7 @@ def autoplay(
             if dialogue.finished:
                 yield Moment(key, dialogue.settle_with_log())
             raise
-        boxes += max(sum(isinstance(entry, Box) for entry in log), 1)
+        boxes += max(sum(_weight(entry) for entry in log if isinstance(entry, Box)), 1)
         if boxes > limits.BOXES:
             cause = f"with no person playing, this runs past the limit of {limits.BOXES:,} boxes"
             raise RunawayError(cause, dialogue.place)
@@ -117,6 +119,11 @@ def autoplay(
             key = left.popleft()
         else:
             return
+
+
+def _weight(box: Box) -> int:
+    """A box of the game can hold any amount, so a huge one counts as many."""
+    return 1 + sum(line.length + 1 for line in box.lines) // _LETTERS_PER_BOX
 
 
 def all_boxes(dialogue: Dialogue) -> Iterator[Box]:

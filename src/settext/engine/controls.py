@@ -85,6 +85,6 @@ class Controls:
 
     def _allows(self, prompt: Prompt, entry: str) -> bool:
         with suppress(UsageError):
-            answers.entered(prompt, entry, self.dialogue.setup.rules.is_markup(""))
+            answers.entered(prompt, entry, self.dialogue.setup.rules.dialect)
             return not prompt.labels
         return False

@@ -51,6 +51,8 @@ class Dialogue:
                 if isinstance(text, ScriptLine)
                 else Role.BOX
             )
+        if role not in list(Role):
+            raise UsageError(f"role must be one of {', '.join(Role)}, not {role!r}")
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         state = State() if state is None else state
         run = Interpreter.begin(source, setup, state, Role(role), seed)
@@ -59,9 +61,11 @@ class Dialogue:
     def _assemble(self, run: Interpreter, state: State, typist: Typist, pen: Pen) -> None:
         self.state = state
         self.setup = run.setup
+        self.text_speed = 1.0
+        """A factor on the pace of letters. Timed pauses keep their length."""
         self._run, self._typist, self._pen = run, typist, pen
         self._at_rest = False
-        self._holding_skip = False
+        self._skip_held_since: float | None = None
         self._fault: SetTextError | None = None
         self._log: Log = []
         self._past_box: Box | None = None
@@ -71,23 +75,32 @@ class Dialogue:
 
     def update(self, seconds: float) -> list[Event]:
         """Let time pass. Return the events that typing has reached."""
+        return _events(self.update_with_log(seconds))
+
+    def update_with_log(self, seconds: float) -> Log:
+        """As `update`, but among the events are the boxes cleared and the bubbles opened."""
         if not 0 <= seconds < math.inf:
             raise UsageError(f"seconds must be 0 or more, not {seconds}")
+        if not self.text_speed > 0:
+            raise UsageError(f"text_speed must be above 0, not {self.text_speed}")
         typist = self._typist
         typist.now += seconds
         self._advance()
-        while self._holding_skip and self.wait in _CONFIRMABLE and not self.in_history:
-            if typist.now < typist.due + HELD_SKIP_SECONDS:
+        if self._skip_held_since is not None and self.in_history:
+            self._skip_held_since = typist.now
+        while self._skip_held_since is not None and self.wait in _CONFIRMABLE:
+            passes_at = max(typist.due, self._skip_held_since) + HELD_SKIP_SECONDS
+            if typist.now < passes_at:
                 break
-            self._pass(at=typist.due + HELD_SKIP_SECONDS)
-        return _events(self._take_log())
+            self._pass(at=passes_at)
+        return self._take_log()
 
     def settle(self) -> list[Event]:
         """Run, with no time passing, to the next wait. Return the events on the way."""
         return _events(self.settle_with_log())
 
     def settle_with_log(self) -> Log:
-        """As `settle`, but among the events are the boxes cleared and the bubbles opened."""
+        """As `settle`, with the log of `update_with_log`."""
         self._advance(instant=True)
         return self._take_log()
 
@@ -101,7 +114,7 @@ class Dialogue:
         if self._run.cursor.stop is None:
             self._run_ahead(None)
         typist, start = self._typist, len(self._log)
-        self._at_rest = typist.play(self._apply, self._log, instant=instant)
+        self._at_rest = typist.play(self._apply, self._log, self.text_speed, instant=instant)
         for entry in self._log[start:]:
             if isinstance(entry, Box):
                 self._run.history.keep(entry)
@@ -148,7 +161,7 @@ class Dialogue:
         if not typist.cues:
             typist.may_skip |= wait is not Wait.HOST
             self._run_ahead(answer)
-        typist.skipping |= self._holding_skip and typist.may_skip
+        typist.skipping |= self._skip_held_since is not None and typist.may_skip
         self._at_rest = False
         self._advance()
 
@@ -173,9 +186,11 @@ class Dialogue:
 
     def hold_skip(self, held: bool) -> None:
         """Say whether the skip key is down. While it is, boxes pass by themselves."""
-        if held and not self._holding_skip:
+        if not held:
+            self._skip_held_since = None
+        elif self._skip_held_since is None:
+            self._skip_held_since = self.time
             self.skip()
-        self._holding_skip = held
 
     def back(self) -> None:
         """Show the box before this one, if `can_back`."""
@@ -189,7 +204,7 @@ class Dialogue:
 
     def enter(self, value: Key) -> None:
         """Answer a prompt with a number, a text, or the id of an item."""
-        self._pass(answers.entered(self._open_prompt(), value, self.setup.rules.is_markup("")))
+        self._pass(answers.entered(self._open_prompt(), value, self.setup.rules.dialect))
 
     def cancel(self) -> None:
         """Back out of the prompt, if it allows that."""
@@ -212,7 +227,8 @@ class Dialogue:
     @property
     def box(self) -> Box:
         self._past_box = self._past_box or self._run.history.shown(self._run)
-        return self._past_box or self._typist.box
+        # A wait that `fit` adds is for reading the box, whatever has been done to its frame since.
+        return self._past_box or (self.box_as_read if self.wait is Wait.PAGE else self._typist.box)
 
     @property
     def box_as_read(self) -> Box:

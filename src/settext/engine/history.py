@@ -26,6 +26,9 @@ class Reprinter(Protocol):
 
 
 class History(ABC):
+    is_closed_by_end = False
+    """Whether `end` forbids going back. To the game it only takes away the last chance to."""
+
     def record(self, markup: str) -> None:  # noqa: B027
         """Note letters or a command that the game would note."""
 
@@ -143,6 +146,8 @@ class GameHistory(History):
 @dataclass
 class ReadHistory(History):
     """Every box that the player has read, as it was laid out."""
+
+    is_closed_by_end = True
 
     boxes: list[Box] = field(default_factory=list)
     steps_back: int = 0

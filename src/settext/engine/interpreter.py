@@ -23,7 +23,7 @@ from settext.layout.box import SPRITE_LETTER, Box, Run, Style
 from settext.layout.page import boxes_of
 from settext.layout.setting import Feed
 from settext.markup import limits
-from settext.markup.errors import RunawayError, SetTextError
+from settext.markup.errors import BadArgumentError, RunawayError, SetTextError
 from settext.markup.source import Key, Source, Span
 from settext.markup.tokens import Bar, Command, Text, Token, tokenize, untokenize
 from settext.script.words import word
@@ -64,7 +64,7 @@ class Interpreter:
     def start(self, source: Source) -> None:
         self.token = Command("||", Span(source))
         self.history.restart(self.style)
-        opening = self.setup.rules.openings.get(self.setup.area.language, "") if self.in_box else ""
+        opening = self.setup.opening_for(self.cursor.role)
         self.cursor.frames = [Frame(self.markup(opening) + self.organise(self.tokens_of(source)))]
 
     @property
@@ -97,6 +97,8 @@ class Interpreter:
 
         while cursor.stop is None:
             if not cursor.frames:
+                if cursor.skips_closing_wait:
+                    self.keep_reading_time()
                 cursor.stop = Stop(Wait.FINISHED if cursor.skips_closing_wait else Wait.CLOSE)
                 break
             frame = cursor.frames[-1]
@@ -139,8 +141,8 @@ class Interpreter:
     def _dispatch(self, token: Command, handlers: dict[str, Handler], *answer: object) -> None:
         self.token = token
         call = self.call
-        arguments = {name: self.resolve(value) for name, value in call.arguments.items()}
         try:
+            arguments = {name: self.resolve(value) for name, value in call.arguments.items()}
             handlers[call.spec.action](self, *answer, **arguments, **call.spec.presets)
         except SetTextError as error:
             raise error.at(token.span.place) from None
@@ -151,11 +153,25 @@ class Interpreter:
 
     def resolve(self, value: object) -> object:
         if type(value) is Variable:
-            return self.state.money if value.slot is None else self.state.vars.get(value.slot, 0)
+            if value.slot is None:
+                return self.state.money
+            return (
+                self.state.vars.get(value.slot, 0)
+                if value.may_hold_name
+                else self.number_in(value.slot)
+            )
         if type(value) is Entity:
             speaker = self.cursor.look.speaker
             return speaker if value.name == "this" and speaker is not None else value.name
         return value
+
+    def number_in(self, slot: Key) -> int:
+        number = self.state.vars.get(slot, 0)
+        if not isinstance(number, int):
+            raise BadArgumentError(
+                f"variable {slot} holds {number!r}, and a whole number is needed"
+            )
+        return number
 
     # What handlers do with the box and the state.
 
@@ -178,6 +194,18 @@ class Interpreter:
 
     def wait(self, wait: Wait, prompt: Prompt | None = None) -> None:
         self.cursor.stop = Stop(wait, self.token, prompt)
+
+    def keep_reading_time(self) -> None:
+        """Before the box goes, make the pause after its last letter hold even if skipped."""
+        if not self.setup.rules.waits_before_clearing:
+            return
+        for index in reversed(range(len(self.steps))):
+            step = self.steps[index]
+            if isinstance(step, Pause):
+                self.steps[index : index + 1] = Signal.STOP_SKIP, step._replace(forced=True)
+                return
+            if step is Signal.CLEAR or (isinstance(step, Run) and not step.text.isspace()):
+                return
 
     def afford(self, characters: int) -> None:
         """Refuse text that the budget has no room for, before it is made."""
@@ -215,11 +243,11 @@ class Interpreter:
     def organise(self, tokens: list[Token], limit: float | None = None) -> list[Token]:
         """Break lines ahead of running them, if the rules do."""
         limit = limit or self.cursor.wrap_limit
-        if limit is None:
+        if limit is None or self.setup.rules.break_ahead is None:
             return tokens
         setup, size = self.setup, self.style.size_x
         area, strings = setup.area, self.state.strings
-        return setup.rules.break_ahead(
+        return self.setup.rules.break_ahead(
             tokens, limit, size, area.font, area.language, setup.context, strings, setup.script
         )
 
@@ -237,15 +265,17 @@ class Interpreter:
 
     def break_anew(self, limit: float | None = None) -> None:
         """Break the current line again, with what was inserted, and go on from the same place."""
+        if self.setup.rules.break_ahead is None:
+            return
         cursor = self.cursor
         rest = [token for each in reversed(cursor.frames) for token in each.tokens[each.index :]]
-        here = Command("|here|", self.token.span)
-        whole = [*cursor.passed, here, *rest]
+        # To the breaker an unknown command has no width, so it can mark the place.
+        bookmark = Command("|here|", self.token.span)
+        whole = [*cursor.passed, bookmark, *rest]
+        self.charge(sum(len(token.text) for token in whole))
         broken = self.organise(whole, limit)
-        if broken is not whole:
-            self.charge(sum(len(token.text) for token in whole))
-            resume = next(index for index, token in enumerate(broken) if token is here)
-            cursor.frames = [Frame(broken, resume + 1)]
+        resume = next(index for index, token in enumerate(broken) if token is bookmark)
+        cursor.frames = [Frame(broken, resume + 1)]
 
     def redirect(self, tokens: list[Token], *, clear: bool) -> None:
         """Go on with another string in place of the current one."""
@@ -319,7 +349,7 @@ class Interpreter:
 
 
 def new_cursor(setup: Setup, role: Role, seed: int) -> Cursor:
-    limit = None if role is Role.LABEL else setup.area_for(role).width
+    limit = None if role in (Role.LABEL, Role.DESCRIPTION) else setup.area_for(role).width
     return Cursor(role, setup.style_for(role), limit, seed)
 
 

@@ -23,7 +23,7 @@ ANY_HEIGHT = 1_000_000
 class Rules(NamedTuple):
     name: str
     dialect: Dialect
-    break_ahead: Callable[..., list[Token]]
+    break_ahead: Callable[..., list[Token]] | None
     """Breaks a string's lines before it is run. Takes what `organise` takes."""
     typeset: Typesetter
     plain_boxes: Callable[[Source, Area, Style], list[Box] | None]
@@ -80,7 +80,7 @@ GAME = Rules(
 FIT = Rules(
     name="fit",
     dialect=FIT_DIALECT,
-    break_ahead=lambda tokens, *_: tokens,
+    break_ahead=None,
     typeset=fit_setter.typeset,
     plain_boxes=plain_boxes,
     new_history=ReadHistory,

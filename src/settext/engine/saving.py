@@ -23,6 +23,7 @@ from settext.engine.history import GameHistory, History, ReadHistory
 from settext.engine.setup import Options, Setup
 from settext.engine.state import Change, State
 from settext.engine.typist import Typist
+from settext.fonts.cells import Cells
 from settext.fonts.font import Font, Sprite
 from settext.layout.box import Area, Box, Line, Look, Run, Style
 from settext.layout.page import Page
@@ -64,7 +65,7 @@ _CONTAINERS: dict[str, type] = {"tuple": tuple, "deque": deque, "dict": dict}
 def dump(snapshot: Snapshot, setup: Setup) -> str:
     encoder = _Encoder()
     dialogue = encoder.encode(snapshot)
-    area = setup.area._asdict() | {"font": setup.area.font.name}
+    area = setup.area._asdict() | {"font": setup.area.font.identity}
     del area["leading"]
     options = {"rules": setup.rules.name, **area, **setup.context._asdict()}
     content = {"options": options, "shared": encoder.shared, "dialogue": dialogue}
@@ -77,10 +78,11 @@ def parse(saved: str | bytes, options: Options) -> tuple[Snapshot, Setup]:
     content = _verified(saved)
     saved_options = dict(content["options"])
     font_name = saved_options.pop("font")
-    if font_name == "terminal cells":
-        saved_options["font"] = "cells"
+    for cells in (Cells(), Cells(scalable=False)):
+        if font_name == cells.identity:
+            saved_options["font"] = cells
     setup = Setup.of(**{**saved_options, **{key: value for key, value in options.items() if value}})
-    if setup.area.font.name != font_name:
+    if setup.area.font.identity != font_name:
         raise UsageError(f"this dialogue was laid out in {font_name}; pass that font again")
     if setup.rules.name != saved_options["rules"]:
         raise UsageError(f"this dialogue was saved under the {saved_options['rules']} rules")

@@ -1,6 +1,5 @@
 """Settles a dialogue's options: keywords first, then `settext.toml`, then the folder, then ours."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypedDict, Unpack
 
@@ -18,7 +17,8 @@ from settext.script.script import Lines, Script
 
 NO_SCRIPT = Script()
 
-_START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85}
+_START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85, Role.DESCRIPTION: 0.675}
+_DESCRIPTION_LINES = 4
 
 
 class Options(TypedDict, total=False):
@@ -77,7 +77,17 @@ class Setup(NamedTuple):
     def area_for(self, role: Role) -> Area:
         if role is Role.BUBBLE:
             return self.rules.bubble_area(self.area)
+        if role is Role.DESCRIPTION:
+            return self.area._replace(height=_DESCRIPTION_LINES)
         return self.area._replace(height=ANY_HEIGHT) if role is Role.LABEL else self.area
+
+    def opening_for(self, role: Role) -> str:
+        """Return the markup that the game puts before a string."""
+        if role is Role.DESCRIPTION:
+            return f"|single||singlebreak,{10.5 if self.area.language == 'en' else 9.9}|"
+        return (
+            self.rules.openings.get(self.area.language, "") if role in (Role.BOX, Role.CALL) else ""
+        )
 
     def style_for(self, role: Role) -> Style:
         if size := _START_SIZES.get(role):
@@ -121,7 +131,7 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
     for name in ("width", "box_width", "height", "font_size"):
         value = chosen.get(name, 1)
         kinds = int | float if "width" in name else int
-        if not isinstance(value, kinds) or not 0 < value <= 1e9 or math.isnan(value):
+        if not isinstance(value, kinds) or not 0 < value <= 1e9:
             wanted = "a number" if "width" in name else "a whole number"
             raise _OptionError(
                 name, f"{name} must be {wanted} from above 0 to a billion, not {value!r}"

@@ -50,9 +50,10 @@ class Change(NamedTuple):
     while the text before it was typing.
     """
 
-    operation: Literal["set", "add", "append", "remove", "remove at"]
+    operation: Literal["set", "add", "add money", "append", "remove", "remove at"]
     bank: str
     key: Key | None
+    """The slot, the position to remove at, or the most money."""
     value: Any
 
     def apply(self, state: "State | Pending") -> tuple[object, object]:
@@ -66,17 +67,18 @@ class Change(NamedTuple):
             return target.pop(key), None
         if operation in ("remove", "remove at"):
             return target.pop(target.index(value)) if value in target else None, None
-        old = target if key is None else target.get(key, 0)
-        new = old + value if operation == "add" else value
-        if key is None:
-            setattr(state, bank, new)
-        else:
-            target[key] = new
+        if operation == "add money":
+            state.money = min(max(target + value, 0), int(key or 0))
+            return target or None, state.money or None
+        old = target.get(key, 0)
+        new = target[key] = old + value if operation == "add" else value
         return old or None, new or None
 
 
 class Pending:
     """A state as it will be once some changes are made, which leaves the real one untouched."""
+
+    money: int
 
     def __init__(self, state: "State | Pending") -> None:
         self._state = state

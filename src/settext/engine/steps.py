@@ -80,7 +80,7 @@ class Prompt(NamedTuple):
 
     @property
     def options(self) -> list[str]:
-        return [label.text.replace("\n", " ").strip() for label in self.labels]
+        return [label.prose() for label in self.labels]
 
 
 class Wait(StrEnum):

@@ -58,7 +58,9 @@ class Typist:
     def box(self) -> Box:
         return self.page.box(self.area, self.look)
 
-    def play(self, apply: Callable[[Change], None], log: Log, *, instant: bool) -> bool:
+    def play(
+        self, apply: Callable[[Change], None], log: Log, speed: float, *, instant: bool
+    ) -> bool:
         """Play the cues that are due, adding to the log. Return whether typing has come to rest.
 
         It rests when the cues run out, or at a page turn, which is then left first in line.
@@ -75,7 +77,7 @@ class Typist:
                 return True
             cue = cues.popleft()
             if isinstance(cue, Run):
-                self._type(cue, at_once=instant or self.skipping)
+                self._type(cue, speed, at_once=instant or self.skipping)
             elif isinstance(cue, Placement):
                 self.page.place(cue)
             elif isinstance(cue, PageTurn) or cue is Signal.CLEAR:
@@ -111,7 +113,7 @@ class Typist:
             for number in cue.numbers:
                 self.bubbles.pop(number, None)
 
-    def _type(self, run: Run, at_once: bool) -> None:
+    def _type(self, run: Run, speed: float, at_once: bool) -> None:
         """Type a run's next grapheme, or all that is left of it."""
         seconds = 0.0 if run.style.single else run.style.seconds_per_letter
         start = self.run_offset
@@ -124,7 +126,8 @@ class Typist:
                 self.letters_typed += 1
                 # The game leaves out the pause on the last two letters of the string.
                 is_at_end = self.is_last_stretch and not self.cues and start + 2 >= len(run.text)
-                self.due += seconds + PUNCTUATION_PAUSE * (_pauses(letters) and not is_at_end)
+                pause = PUNCTUATION_PAUSE if _pauses(letters) and not is_at_end else 0
+                self.due += (seconds + pause) / speed
         self.page.typed += len(letters)
         if not letters.isspace():
             self.unread, self.look_when_typed = True, self.look

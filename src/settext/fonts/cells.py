@@ -19,6 +19,10 @@ class Cells(Font):
     def __init__(self, *, scalable: bool = True) -> None:
         self.scalable = scalable
 
+    @property
+    def identity(self) -> str:
+        return self.name if self.scalable else f"{self.name}, unscaled"
+
     def letter_width(self, letter: str) -> float:
         from wcwidth import wcswidth
 

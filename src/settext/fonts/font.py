@@ -59,6 +59,11 @@ class Font(ABC):
     scalable = True
     """Whether size commands have any effect under `fit`."""
 
+    @property
+    def identity(self) -> str:
+        """What a saved dialogue knows its font by."""
+        return self.name
+
     def has(self, letter: str) -> bool:
         """Say whether the game, given this font, could draw a letter."""
         return True

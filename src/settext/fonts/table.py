@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+import zlib
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -20,12 +21,13 @@ class WidthTable(Font):
         default: float = GAME_SPACE,
         *,
         wide: float | None = None,
-        name: str = "width table",
+        name: str | None = None,
     ) -> None:
         self.widths = dict(widths)
         self.default = default
         self.wide = wide
-        self.name = name
+        digest = zlib.crc32(repr((sorted(self.widths.items()), default)).encode())
+        self.name = name or f"width table {digest:08x}"
 
     def has(self, letter: str) -> bool:
         # With `wide`, the table stands in for a font whose letters we do not know.

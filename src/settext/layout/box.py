@@ -4,6 +4,8 @@ Across, lengths are in the font's units from the box's left edge. Down, they are
 its top: a first line at size 1 has its `bottom` at 1.
 """
 
+import re
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from settext.fonts.font import Font, Sprite
@@ -25,6 +27,11 @@ PALETTE = (
     (0xFF, 0xA4, 0x00, 255),
 )
 """The game's ten text colours, as RGBA."""
+
+# Thai, Lao, Myanmar, Khmer, Japanese and Chinese put no spaces between words.
+_UNSPACED_SCRIPTS = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]"
+)
 
 _PARTY: dict[Key, str] = {
     -1: "Leader",
@@ -139,6 +146,10 @@ class Look(NamedTuple):
         )
 
 
+def _joins_without_space(before: str, after: str) -> bool:
+    return before in "-/\u2013\u2014" or bool(_UNSPACED_SCRIPTS.search(before + after))
+
+
 class Box(NamedTuple):
     lines: tuple[Line, ...]
     area: Area
@@ -147,6 +158,14 @@ class Box(NamedTuple):
     @property
     def text(self) -> str:
         return "\n".join([line.text for line in self.lines])
+
+    def prose(self, spell: Callable[[Run], str] = lambda run: run.text) -> str:
+        """Return what shows as running text, with its lines joined again."""
+        text = ""
+        for line in self.lines:
+            piece = "".join(map(spell, line.typed_runs))
+            text += piece if _joins_without_space(text[-1:], piece[:1]) else " " + piece
+        return re.sub(" +", " ", text).strip(" ")
 
     @property
     def speaker(self) -> Key | None:

@@ -1,6 +1,7 @@
 """Fills boxes under `fit`: no line too wide, no box too tall, no letter lost or moved."""
 
 import math
+import unicodedata
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from settext.markup.source import Source, Span
 
 _SENTENCE_LOOKAHEAD = 40
 _STRETCHES_PER_LINE = 60
+_MOST_BLANK_LINES = 30
 _WIDEST_SIZE = 100.0
 _FEED_RUN = Run("\n", Style(), Span(Source("\n")))
 
@@ -64,7 +66,8 @@ def typeset(
         line, pieces = _line(flow, row)
         is_open = row.end == len(flow.text) and row.end - 1 not in feeds
         pen.open_line = line if is_open else None
-        pen.stretches *= row.extends is not None
+        if not row.extends:
+            pen.stretches = 0
         catch_up(row.start - 1)
         if row.turns_page:
             placed.append(PageTurn())
@@ -131,7 +134,7 @@ def _rows(flow: Flow, feeds: dict[int, Feed], pen: Pen, fixed: int) -> Iterator[
 
 def _new_row(flow: Flow, start: int, end: int, pen: Pen, turns_page: bool) -> _Row:
     top = max(pen.top, pen.floor)
-    blanks = int(top - pen.floor + TOLERANCE)
+    blanks = min(int(top - pen.floor + TOLERANCE), _MOST_BLANK_LINES)
     height = _height(flow, start, end)
     return _Row(start, end, top, height, pen.lines + blanks + 1, blanks, None, turns_page)
 
@@ -181,7 +184,11 @@ def last_sentence_end(text: str, start: int, end: int, area: Area) -> int:
     # To ICU a line feed ends a sentence; to a reader it does not.
     window = text[start : end + _SENTENCE_LOOKAHEAD].replace("\n", " ")
     ends = [0, *boundaries(window, "Sentence", area.language)]
-    return start + ends[bisect_right(ends, end - start) - 1]
+    cut = ends[bisect_right(ends, end - start) - 1]
+    # ICU counts a bracket that opens right after a full stop to the sentence before.
+    while cut and unicodedata.category(window[cut - 1]) in ("Ps", "Pi"):
+        cut -= 1
+    return start + cut
 
 
 def _line(flow: Flow, row: _Row) -> tuple[Line, list[tuple[int, Run]]]:

@@ -91,6 +91,7 @@ def break_lines(
 
 
 def _line_applies(name: str, context: Context) -> bool:
+    # The breaker has its own, simpler test than the commands have when they run.
     if name == "shopline":
         return context.shop
     return name != "unpauseline" or not context.paused
@@ -116,8 +117,10 @@ def _crash(token: Command, why: str) -> BadArgumentError:
 
 
 def _without_feeds(token: Token) -> list[Token]:
-    if "\n" not in token.text or type(token) is Command:
+    if "\n" not in token.text:
         return [token]
+    if type(token) is Command:
+        return [Command(token.text.replace("\n", ""), token.span)]
     parts: list[Token] = []
     offset = 0
     for text in token.text.split("\n"):

@@ -54,33 +54,40 @@ def read_stream(file: BinaryIO, path: str) -> bytes:
 
 def encode_like(original: bytes, text: str, path: str, encoding: str | None = None) -> bytes:
     """Encode `text` as `original` is encoded, mark and all."""
+    old_text, codec = _decoded(original, encoding)
+    body = codec.encode(old_text)[0]
+    if not original.endswith(body) or len(original) - len(body) > len(codecs.BOM_UTF8):
+        cause = f"{codec.name} would not keep its other bytes as they are; save it as UTF-8 first"
+        raise FileError(cause, Place(path))
+    return original[: len(original) - len(body)] + codec.encode(text)[0]
+
+
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, codecs.CodecInfo]:
     import webencodings
 
-    old_text, found = webencodings.decode(original, encoding or "utf-8", errors="strict")
-    body = found.codec_info.encode(old_text)[0]
-    if not original.endswith(body) or len(original) - len(body) > len(codecs.BOM_UTF8):
-        cause = f"{found.name} would not keep its other bytes as they are; save it as UTF-8 first"
-        raise FileError(cause, Place(path))
-    return original[: len(original) - len(body)] + bytes(found.codec_info.encode(text)[0])
+    name = encoding or "utf-8"
+    try:
+        "a".encode(name)  # Refuses codecs that are not for text, too.
+    except (LookupError, ValueError):
+        raise UsageError(f"'{name}' is no known encoding; try cp1252 or cp932") from None
+    given = webencodings.Encoding(name, codecs.lookup(name))
+    text, found = webencodings.decode(data, given, errors="strict")
+    return text, found.codec_info
 
 
 def decode(data: bytes, path: str, encoding: str | None = None) -> str:
     """Decode by the byte order mark, else by `encoding`, else as UTF-8. Never guess."""
-    import webencodings
-
     try:
-        text: str = webencodings.decode(data, encoding or "utf-8", errors="strict")[0]
-    except LookupError:
-        raise UsageError(f"'{encoding}' is no known encoding; try cp1252 or shift_jis") from None
+        text = _decoded(data, encoding)[0]
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(
-            error.encoding.replace("charmap", "latin-1"), "replace"
-        )
+        before = error.object[: error.start].decode(error.encoding, "replace")
         place = Place(path, before.count("\n") + 1, len(before) - before.rfind("\n"))
         cause = (
             f"byte 0x{error.object[error.start]:02X} is not {encoding or error.encoding.upper()}"
         )
-        raise FileError(f"{cause}; {_ADVICE.format('cp1252 or shift_jis')}", place) from None
+        raise FileError(f"{cause}; {_ADVICE.format('cp1252 or cp932')}", place) from None
+    except UnicodeError as error:
+        raise FileError(f"it is not {encoding}: {error}", Place(path)) from None
     if "\0" in text:
         cause = "it has NUL characters, so it is binary, UTF-32, or UTF-16 without a mark"
         raise FileError(f"{cause}; {_ADVICE.format('utf-16le')}", Place(path))

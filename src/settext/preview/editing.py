@@ -1,8 +1,9 @@
 """One line as it stands in the page's editor: its boxes, findings, fix and links."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,11 @@ from PIL import Image
 from settext.check.checker import Checker
 from settext.check.config import read_config
 from settext.check.fixer import fixed_lines
-from settext.check.survey import Survey
 from settext.check.targets import guarding_setup
-from settext.check.texts import ScriptText, Use, texts_of
 from settext.commands.values import LineRef
 from settext.draw.painter import Painter
 from settext.draw.pictures import draw_view
-from settext.draw.view import View, still_views
+from settext.draw.view import still_views
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
 from settext.engine.rules import RULES
@@ -28,12 +27,18 @@ from settext.markup.tokens import Command, tokenize
 from settext.preview.images import data_url
 from settext.preview.workspace import Workspace
 from settext.script.script import Script, ScriptLine
+from settext.script.texts import shown_texts, texts_of
 
 _BOXES_SHOWN = 40
 _FINDINGS_SHOWN = 100
 _CLEAR = "#0000"
 
 Json = dict[str, Any]
+
+
+def _setup(script: Script, options: Options) -> Setup:
+    chosen: Options = {**options, "script": script}
+    return Setup.of(**chosen)
 
 
 class EditedLine:
@@ -45,6 +50,9 @@ class EditedLine:
         if self.line_id not in saved:
             raise UsageError(f"{saved.name} has no line {self.line_id}")
         self.text = request.get("text", saved[self.line_id])
+        if "\n" in self.text and os.path.isfile(saved.path) and not saved.is_toml:
+            cause = "a line break here would shift the id of every later line in the file"
+            raise UsageError(f"{cause}; write |line| or |next| instead")
         self.script = (
             saved if self.text == saved[self.line_id] else saved.with_line(self.line_id, self.text)
         )
@@ -66,21 +74,13 @@ class EditedLine:
         }
 
     def dialogue(self) -> Dialogue:
-        """Return the line, or a row's first field that is dialogue, ready to play."""
-        setup = self._setup(self.script, self.options)
-        texts = list(texts_of(self.script, setup.binder, self.line_id))
-        texts.sort(key=lambda text: text.use not in (Use.DIALOGUE, Use.BATTLE_BOX))
-        if not texts:
-            raise UsageError("there is nothing to play in this line")
-        return self._dialogue(texts[0], self.script, self.options)
+        """Return the line, or the first field of a row that shows, ready to play."""
+        return next(self._dialogues(self.script, self.options))
 
-    def _setup(self, script: Script, options: Options) -> Setup:
-        chosen: Options = {**options, "script": script}
-        return Setup.of(**chosen)
-
-    def _dialogue(self, text: ScriptText, script: Script, options: Options) -> Dialogue:
-        line = ScriptLine.of(text.source, script)
-        return Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **options)
+    def _dialogues(self, script: Script, options: Options) -> Iterator[Dialogue]:
+        for text in shown_texts(script, _setup(script, options).binder, self.line_id):
+            line = ScriptLine.of(text.source, script)
+            yield Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **options)
 
     def _compared(self) -> list[tuple[str, Script, Options]]:
         compare, originals = self.request.get("compare"), self.workspace.originals
@@ -96,11 +96,10 @@ class EditedLine:
     ) -> Json:
         pane: Json = {"title": label, "boxes": [], "message": None}
         try:
-            setup = self._setup(script, options)
+            setup = _setup(script, options)
             pane["title"] += f"{setup.rules.name} rules, {setup.area.language}"
-            for index, view in enumerate(
-                islice(self._views(script, setup, options), _BOXES_SHOWN + 1)
-            ):
+            views = chain.from_iterable(map(still_views, self._dialogues(script, options)))
+            for index, view in enumerate(islice(views, _BOXES_SHOWN + 1)):
                 if index == _BOXES_SHOWN:
                     pane["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
                     break
@@ -111,14 +110,6 @@ class EditedLine:
         except SetTextError as error:
             pane["message"] = str(error)
         return pane
-
-    def _views(self, script: Script, setup: Setup, options: Options) -> Iterator[View]:
-        for text in texts_of(script, setup.binder, self.line_id):
-            if text.use is Use.DESCRIPTION:
-                walked = Survey(self.state).walk(text, setup)
-                yield from (View(page) for shown in walked for page in shown.pages)
-            else:
-                yield from still_views(self._dialogue(text, script, options))
 
     def _findings(self, setup: Setup) -> list[Json]:
         checker = Checker(read_config(self.script.settings))
@@ -137,9 +128,10 @@ class EditedLine:
     def _offset(self, place: Place) -> int | None:
         """Return where a place is in the edited text, in code points; None if it is elsewhere."""
         source = self.script[self.line_id].source
-        is_shared = self.script.is_table and isinstance(place.line_id, int) and place.line_id < 0
-        line_id = -int(place.line_id or 0) - 1 if is_shared else place.line_id
-        if place.path != source.path or line_id != self.line_id:
+        last_line = source.line + self.text.count("\n")
+        if place.path != source.path or not source.line <= (place.line or 0) <= last_line:
+            return None
+        if place.line_id != self.line_id and last_line > source.line:
             return None
         above = self.text.split("\n")[: (place.line or 1) - source.line]
         return (
@@ -149,7 +141,7 @@ class EditedLine:
         )
 
     def _fixed(self, setup: Setup) -> str | None:
-        if not isinstance(self.line_id, int) or self.script.path.lower().endswith(".toml"):
+        if not isinstance(self.line_id, int) or self.script.is_toml or "\n" in self.text:
             return None
         worst_case = read_config(self.script.settings).worst_case
         fixed = fixed_lines(setup, worst_case, self.line_id)[self.line_id]
@@ -176,9 +168,8 @@ class EditedLine:
                 if is_here
                 else self.workspace.name_of(target.path, self.language)
             )
-            is_common = isinstance(target.line_id, int) and target.line_id < 0
             if name:
-                line_id = target.line - 1 if is_common else target.line_id
+                line_id = self.workspace.script(name, self.language).id_of(target)
                 yield {
                     "label": f"{command} {reference.id}",
                     "file": name,

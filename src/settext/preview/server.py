@@ -99,7 +99,8 @@ class Preview:
 
     def line(self, asked: dict[str, str]) -> Json:
         place = {name: asked.get(name, "") for name in ("file", "line", "language")}
-        return {"text": EditedLine(self._workspace, place).text}
+        line = EditedLine(self._workspace, place)
+        return {"text": line.text, "key": f"{line.line_id} {line.script.path}"}
 
     def view(self, asked: dict[str, str]) -> Json:
         return EditedLine(self._workspace, asked).describe(self._painter)

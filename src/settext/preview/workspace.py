@@ -10,6 +10,7 @@ from settext.markup.errors import FileError, UsageError, excerpt
 from settext.script.demo import demo_script
 from settext.script.folders import folder_around, folders_within
 from settext.script.script import Script
+from settext.script.settings import find_settings
 
 _HITS_SHOWN = 200
 
@@ -92,4 +93,6 @@ def watched_paths(path: Path | None, against: str | None) -> list[tuple[Path, bo
         folder = None if each.is_dir() else folder_around(each)
         is_tree = each.is_dir() or folder is not None
         watched.append((folder.path if folder else each if is_tree else each.parent, is_tree))
+        if settings := find_settings(watched[-1][0]).path:
+            watched.append((Path(settings).parent, False))
     return watched

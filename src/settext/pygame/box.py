@@ -14,13 +14,13 @@ from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.engine.state import State
-from settext.engine.steps import Wait
+from settext.engine.typist import Log
 from settext.layout.box import Box, Run
-from settext.markup.errors import UsageError
 from settext.markup.source import Key
 from settext.pygame.input import Action, Bindings, Input
 
 _SHARE_OF_SCREEN = 0.9, 0.3
+_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen room for a prompt.
 _LARGE_PICTURE = 20_000
 _HOLD_AFTER_SECONDS = 0.35
 
@@ -61,8 +61,7 @@ class DialogueBox:
         self._painter_settings: object = None
         self._skip_held_for: float | None = None
         self._letters_bleeped = 0
-        self._announced = ""
-        self._time = 0.0
+        self._announced: tuple[object, str] = None, ""
         if dialogue is not None:
             self.show(dialogue)
 
@@ -73,7 +72,7 @@ class DialogueBox:
         self._controls = Controls(dialogue)
         self._letters_bleeped, self._announced, self._skip_held_for = (
             dialogue.letters_typed,
-            "",
+            (None, ""),
             None,
         )
         return dialogue
@@ -127,7 +126,7 @@ class DialogueBox:
 
     def _act(self, action: Action, controls: Controls) -> None:
         dialogue = controls.dialogue
-        if action == "confirm" or (action == "add" and dialogue.in_history):
+        if action == "confirm":
             controls.accept()
         elif action == "skip":
             self._skip_held_for = None if dialogue.prompt else self._skip_held_for or 0.0
@@ -149,23 +148,30 @@ class DialogueBox:
         dialogue = self.dialogue
         if dialogue is None:
             return []
-        if not self.text_speed > 0:
-            raise UsageError(f"text_speed must be above 0, not {self.text_speed}")
-        self._time += seconds
         if self._skip_held_for is not None:
             # A tap shows the rest of the box; only a real hold passes boxes by.
             self._skip_held_for += seconds
             dialogue.hold_skip(self._skip_held_for > _HOLD_AFTER_SECONDS)
-        speed = min(self.text_speed, 1e6) if dialogue.wait is None else 1
-        events = dialogue.update(seconds * speed)
+        dialogue.text_speed = self.text_speed
+        log = dialogue.update_with_log(seconds)
         if self.on_bleep and dialogue.letters_typed > self._letters_bleeped + 1:
             self._letters_bleeped = dialogue.letters_typed
             self.on_bleep(dialogue.box.speaker)
-        is_readable = dialogue.wait not in (None, Wait.FINISHED)
-        if self.on_text and is_readable and (text := self.text) != self._announced:
-            self._announced = text
-            self.on_text(text)
-        return events
+        if self.on_text:
+            self._announce(dialogue, log, self.on_text)
+        return [entry for entry in log if isinstance(entry, Event)]
+
+    def _announce(self, dialogue: Dialogue, log: Log, say: Callable[[str], object]) -> None:
+        """Say each box once it is whole, also one that passes without a wait."""
+        gone = [entry for entry in log if isinstance(entry, Box)]
+        for box in [*gone, dialogue.box_as_read] if dialogue.finished else gone:
+            if box.lines != self._announced[0] and not box.is_empty:
+                self._announced = box.lines, ""
+                say(self._spoken(box))
+        showing = dialogue.box.lines, self.text
+        if dialogue.wait and showing[1] and showing != self._announced:
+            self._announced = showing
+            say(showing[1])
 
     @property
     def text(self) -> str:
@@ -186,15 +192,13 @@ class DialogueBox:
         return "\n".join(filter(None, parts))
 
     def _spoken(self, box: Box) -> str:
-        lines = ["".join(map(_spoken_run, line.typed_runs)) for line in box.lines]
-        words = " ".join(lines).split()
-        name = (self.theme or Theme()).name(box.look)
-        return " ".join([f"{name}:", *words] if name and words else words)
+        words, name = box.prose(_spoken_run), (self.theme or Theme()).name(box.look)
+        return f"{name}: {words}" if name and words else words
 
     def draw(self, screen: pygame.Surface) -> None:
         if self._controls is None or not self.active:
             return
-        view = View.of(self._controls)._replace(time=self._time)
+        view = View.of(self._controls)
         painter = self._painter_for(view.box, screen)
         self.rect.size = painter.size(view.box)
         if self.position is None:
@@ -214,7 +218,8 @@ class DialogueBox:
         if self._painter is None or settings != self._painter_settings:
             scale = self.scale
             if scale is None:
-                natural = Painter(_surface).size(box)
+                width, height = Painter(_surface).size(box)
+                natural = width, max(height, _LEAST_ROOM_EMS * EM_PIXELS)
                 room = zip(screen.get_size(), _SHARE_OF_SCREEN, natural, strict=True)
                 scale = min(pixels * share / size for pixels, share, size in room)
             self._painter = Painter(_surface, theme=self.theme, scale=max(scale, 2 / EM_PIXELS))

@@ -26,7 +26,7 @@ class Bindings:
 
 class Input:
     def __init__(self, bindings: Bindings) -> None:
-        self._keys: dict[int, Action] = {pygame.K_RIGHT: "add"}
+        self._keys: dict[int, Action] = {}
         for action in ("confirm", "skip", "back", "up", "down"):
             self._keys |= dict.fromkeys(getattr(bindings, action), action)
         self._buttons: dict[int, Action] = {

@@ -50,8 +50,9 @@ def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
 def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> dict[_LineKey, set[Role]]:
     """Start as a box at each line that nothing leads to, then in each circle not yet reached."""
     led_to = {target for targets in leads.values() for target, _ in targets}
+    jumped_to = {target for each in leads.values() for target, role in each if role is Role.BOX}
     roles: dict[_LineKey, set[Role]] = defaultdict(set)
-    for start in sorted(leads, key=lambda line: line in led_to):
+    for start in sorted(leads, key=lambda line: (line in led_to, line not in jumped_to)):
         pending = [] if start in roles else [(start, Role.BOX)]
         while pending:
             line, role = pending.pop()

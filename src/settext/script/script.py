@@ -80,7 +80,7 @@ class Script:
         script = cls()
         script.settings, script.encoding = settings, encoding or settings.encoding
         script._read(path)
-        if path.suffix.lower() != ".toml" and (folder := folder_around(path)):
+        if not script.is_toml and (folder := folder_around(path)):
             script.folder = folder
             script.is_table = path.parent.samefile(folder.path)
             script._neighbours[path.stem.lower() if script.is_table else _map_key(path.stem)] = (
@@ -101,15 +101,13 @@ class Script:
     def _read(self, path: Path) -> None:
         self.path = str(path)
         text = read_text(path, self.encoding)
-        is_toml = path.suffix.lower() == ".toml"
-        self._lines = named_lines(text, self.path) if is_toml else split_lines(text)
+        self._lines = named_lines(text, self.path) if self.is_toml else split_lines(text)
 
     def with_lines(self, lines: Sequence[str] | Mapping[Key, Source]) -> "Script":
         """Return this file's script as it would be with other lines."""
         other = copy(self)
         other._lines = lines
-        other.use_neighbours({self.path: other})
-        return other
+        return other.beside({})
 
     def with_line(self, line_id: Key, text: str) -> "Script":
         if isinstance(self._lines, Mapping):
@@ -120,11 +118,14 @@ class Script:
             [*self._lines[: int(line_id)], text, *self._lines[int(line_id) + 1 :]]
         )
 
-    def use_neighbours(self, by_path: Mapping[str, "Script"]) -> None:
-        """Read these scripts in place of the open files with the same paths."""
-        self._neighbours = {
-            key: by_path.get(each.path, each) for key, each in self._neighbours.items()
+    def beside(self, by_path: Mapping[str, "Script"]) -> "Script":
+        """Return this script, reading those in place of the open files with the same paths."""
+        other = copy(self)
+        scripts = {**by_path, self.path: other}
+        other._neighbours = {
+            key: scripts.get(each.path, each) for key, each in self._neighbours.items()
         }
+        return other
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._lines if isinstance(self._lines, Mapping) else range(len(self._lines)))
@@ -161,6 +162,10 @@ class Script:
             f"{self.name} has no line {excerpt(repr(line_id))}{self._hint(line_id)}"
         )
 
+    def id_of(self, line: Source) -> Key:
+        """Return one of this file's lines' own id, also where it was reached as a common line."""
+        return line.line_id if line.line_id is not None and line.line_id in self else line.line - 1
+
     def _hint(self, line_id: Key) -> str:
         if not isinstance(self._lines, Mapping):
             return f"; its lines are 0 to {len(self) - 1}" if len(self) else "; it is empty"
@@ -168,6 +173,10 @@ class Script:
 
         nearest = get_close_matches(str(line_id)[:80], list(map(str, self._lines)), n=1)
         return f"; did you mean '{nearest[0]}'?" if nearest else ""
+
+    @property
+    def is_toml(self) -> bool:
+        return self.path.lower().endswith(".toml")
 
     @property
     def name(self) -> str:

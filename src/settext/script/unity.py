@@ -37,7 +37,7 @@ def unpacked_files(source: Path) -> dict[PurePosixPath, bytes]:
         )
         raise FileError(cause, Place(str(source)))
     files = dict(texts)
-    settings = {}
+    settings, sizes = {}, ""
     for font in fonts:
         ending = "otf" if font.data.startswith(b"OTTO") else "ttf"
         path = PurePosixPath("Fonts", f"{_file_name(font.name)}.{ending}")
@@ -45,8 +45,9 @@ def unpacked_files(source: Path) -> dict[PurePosixPath, bytes]:
         squeezed = re.sub("[^a-z]", "", font.name.lower())
         for language in (each for word, each in _FONT_LANGUAGES.items() if word in squeezed):
             settings[language] = f'{language} = {{ file = "{path}", size = {font.size} }}\n'
-    if settings:
-        text = f"version = {VERSION}\n\n[game_fonts]\n{''.join(settings.values())}"
+        sizes += f"# {path} has font size {font.size}.\n"
+    if fonts:
+        text = f"version = {VERSION}\n\n{sizes}[game_fonts]\n{''.join(settings.values())}"
         files[PurePosixPath(FILE_NAME)] = text.encode()
     return files
 

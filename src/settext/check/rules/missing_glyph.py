@@ -2,12 +2,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from settext.check.findings import Problem, Rule, Severity
-from settext.check.texts import ScriptText
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
 from settext.markup.source import Span
 from settext.markup.tokens import Command, tokenize
+from settext.script.texts import ScriptText
 
 
 def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:

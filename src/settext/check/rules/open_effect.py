@@ -1,22 +1,24 @@
 from collections.abc import Iterator
 
 from settext.check.findings import Problem, Rule, Severity
-from settext.check.texts import ScriptText
 from settext.commands.values import Role
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
 from settext.markup.source import Span
 from settext.markup.tokens import Command, tokenize
+from settext.script.texts import ScriptText
 
 _EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter")
 
 
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
     lowered = text.source.text.lower()
-    if text.role in (Role.BUBBLE, Role.LABEL) or not any(name in lowered for name in _EFFECTS):
+    if text.role not in (Role.BOX, Role.CALL) or not any(name in lowered for name in _EFFECTS):
         return
     try:
-        tokens = tokenize(text.source.text, Span(text.source))
+        tokens = tokenize(
+            text.source.text, Span(text.source), literal_bars=setup.rules.dialect.literal_bars
+        )
     except SetTextError:
         return
     opened: dict[str, Span] = {}

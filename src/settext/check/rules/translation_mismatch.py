@@ -2,21 +2,32 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from settext.check.findings import Problem, Rule, Severity
-from settext.check.texts import Use, field_uses, is_settext
 from settext.commands.binding import Binder, Call
 from settext.commands.table import flow, state, world
-from settext.commands.values import Nested, Options
+from settext.commands.values import LineRef, Nested, Options, Role
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.source import Key, Place, Source, Span
 from settext.markup.tokens import Command, tokenize
 from settext.script.script import Script
+from settext.script.texts import Use, field_uses, is_settext
 
 _GROUPS = (
     *(flow.FLOW, flow.CHECKS, flow.PROMPTS, state.SLOTS, state.BELONGINGS),
     *(world.QUESTIONS, world.SCENES, world.PROGRESS),
 )
-_FREE = {"next", "blank", "break"}
+_FREE = {"next", "blank", "break", "halt"}
 _BINDING = {spec.name for group in _GROUPS for spec in group} - _FREE | {"call"}
+
+
+class _Labels:
+    """Labels may be worded freely, but those that are lines must stay with their options."""
+
+    def __init__(self, options: Options) -> None:
+        self.labels = options.labels
+
+    def __eq__(self, other: object) -> bool:
+        pairs = zip(self.labels, other.labels, strict=False) if isinstance(other, _Labels) else ()
+        return all(a == b for a, b in pairs if isinstance(a, LineRef) and isinstance(b, LineRef))
 
 
 def _meaning(call: Call) -> object:
@@ -28,7 +39,9 @@ def _meaning(call: Call) -> object:
     if spec.name == "call":
         return "call", arguments["line"]
     values = [
-        (value.lines, value.cancel) if isinstance(value, Options) else _without_offsets(value)
+        (value.lines, value.cancel, _Labels(value))
+        if isinstance(value, Options)
+        else _without_offsets(value)
         for name, value in arguments.items()
         if name != "caption"
     ]
@@ -41,15 +54,22 @@ def _without_offsets(value: object) -> object:
     return value
 
 
-def _steering(source: Source, binder: Binder) -> list[tuple[object, Command]]:
-    tokens = tokenize(source.text, Span(source), literal_bars=binder.dialect.literal_bars)
-    commands = [token for token in tokens if isinstance(token, Command)]
-    return [(meaning, each) for each in commands if (meaning := _meaning(binder.bind(each)))]
+def _steering(text: str, span: Span, binder: Binder) -> Iterator[tuple[object, Command]]:
+    for token in tokenize(text, span, literal_bars=binder.dialect.literal_bars):
+        if isinstance(token, Command):
+            call = binder.bind(token)
+            if meaning := _meaning(call):
+                yield meaning, token
+            for part in call.references():
+                if isinstance(part, Nested) and part.role is not Role.CALL:
+                    yield from _steering(part.text, token.span.shifted(part.offset), binder)
 
 
 def _compare(ours: Source, theirs: Source, binder: Binder) -> Iterator[Problem]:
     try:
-        pairs = zip_longest(_steering(ours, binder), _steering(theirs, binder))
+        pairs = list(
+            zip_longest(*(_steering(each.text, Span(each), binder) for each in (ours, theirs)))
+        )
     except SetTextError:
         return  # Reported in its own right, and it makes a comparison meaningless.
     for mine, wanted in pairs:

@@ -30,7 +30,7 @@ FLOW = (
 _CHECK_TRUE = command(
     "checktrue",
     "Jumps if every flag is true or, with `var`, if the variable differs from the value.",
-    "var actual:invar value:int line:line",
+    "var actual:idvar value:id line:line",
     "flags:flags line:line",
     wanted=True,
 )
@@ -43,7 +43,7 @@ CHECKS = (
         "Clears and jumps if the variable equals the value; "
         "`atleast`: if it is less; `moreand`: if it is not less.",
         "test:'atleast|moreand' actual:invar value:value line:line",
-        "actual:invar value:int line:line",
+        "actual:idvar value:id line:line",
     ),
     command(
         "checkmoney",

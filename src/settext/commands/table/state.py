@@ -54,13 +54,13 @@ BELONGINGS = (
     command(
         "additem",
         "Puts an item in the bag (0), with the key items (1) or in storage (2).",
-        "bag:0..2 var item:invar",
+        "bag:0..2 var item:idvar",
         "bag:0..2 item:id",
     ),
     command(
         "additemtoss",
         "Gives an item (0), key item (1) or medal (2) and ends; a full bag asks what to drop.",
-        "kind:0..3 var item:invar",
+        "kind:0..3 var item:idvar",
         "kind:0..3 item:id",
     ),
     command(
@@ -68,14 +68,14 @@ BELONGINGS = (
         "Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), "
         "then clears and jumps. With a full bag it does nothing.",
         "everything:'all'",
-        "kind:-1..3 var item:invar line:line entity:entity=-1",
+        "kind:-1..3 var item:idvar line:line entity:entity=-1",
         "kind:-1..3 item:id line:line entity:entity=-1",
         delivery=Delivery.HOLD,
     ),
     command(
         "removeitem",
         "Takes an item from the bag (0), key items (1), storage (2) or medals (3), by its id.",
-        "bag:0..3 var item:invar",
+        "bag:0..3 var item:idvar",
         "bag:0..3 item:id",
     ),
     command(

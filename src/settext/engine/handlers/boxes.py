@@ -103,4 +103,6 @@ def destroyminibubble(run: Interpreter, index: int | None) -> None:
 
 def _bubbles_meant(run: Interpreter, index: int | None) -> tuple[int, ...]:
     open_bubbles = run.cursor.open_bubbles
-    return tuple(open_bubbles) if index is None else (index,) * (index in open_bubbles)
+    if index is None:
+        return tuple(open_bubbles)
+    return (index,) if index in open_bubbles else ()

@@ -32,8 +32,8 @@ def checktrue(
 
 @handles("checkvar")
 def checkvar(run: Interpreter, test: str | None, actual: int, value: int, line: LineRef) -> None:
-    outcomes = {None: actual == value, "atleast": actual < value, "moreand": actual >= value}
-    jump_if(run, outcomes[test], line, clear=True)
+    taken = actual == value if test is None else (actual < value) == (test == "atleast")
+    jump_if(run, taken, line, clear=True)
 
 
 @handles("checkmoney")
@@ -80,6 +80,6 @@ def checkminibubble(run: Interpreter, line: LineRef) -> None:
 
 @handles("termacadecheck")
 def termacadecheck(run: Interpreter, line: LineRef, beaten: LineRef) -> None:
-    is_beaten = all(run.state.vars.get(slot, 0) > best for slot, best in _HIGH_SCORES.items())
+    is_beaten = all(run.number_in(slot) > best for slot, best in _HIGH_SCORES.items())
     if not run.branch(is_beaten, lambda run: run.goto(beaten)):
         run.goto(line)

@@ -1,6 +1,6 @@
 """Waits, clearing, jumps and endings."""
 
-from functools import partial
+from operator import methodcaller
 
 from settext.commands.values import LineRef, Nested, Role
 from settext.engine.handlers.boxes import tail
@@ -29,6 +29,7 @@ def blank(run: Interpreter, speaker: Key | None, animation: Key | None) -> None:
     if run.in_box and run.cursor.unread and run.setup.rules.waits_before_clearing:
         run.wait(Wait.PAGE)
         return
+    run.keep_reading_time()
     run.steps.append(Signal.CLEAR)
     run.cursor.unread = False
     if run.style.color:
@@ -39,8 +40,8 @@ def blank(run: Interpreter, speaker: Key | None, animation: Key | None) -> None:
 
 
 @resumes("blank")
-def pass_blank(run: Interpreter, answer: None, speaker: Key | None, animation: Key | None) -> None:
-    blank(run, speaker, animation)
+def pass_blank(run: Interpreter, answer: None, **arguments: Key | None) -> None:
+    blank(run, **arguments)
 
 
 @handles("break")
@@ -64,7 +65,8 @@ def breakend(run: Interpreter) -> None:
 def end(run: Interpreter) -> None:
     if run.in_box:
         run.cursor.skips_closing_wait = True
-        run.steps.append(HistoryLock("|end|"))
+        if run.history.is_closed_by_end:
+            run.steps.append(HistoryLock("|end|"))
 
 
 @handles("breakflag")
@@ -88,13 +90,9 @@ def goto(
     run.cursor.random_draws += 1
     drawn = Random(f"{run.cursor.seed} {run.cursor.random_draws}").randrange(len(lines))
     for index, other in enumerate(lines[:-1]):
-        if run.branch(index == drawn, partial(_goto, other)):
+        if run.branch(index == drawn, methodcaller("goto", other)):
             return
     run.goto(lines[-1])
-
-
-def _goto(line: LineRef, run: Interpreter) -> None:
-    run.goto(line)
 
 
 @handles("common")

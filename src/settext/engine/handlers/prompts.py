@@ -95,7 +95,7 @@ def _listed(run: Interpreter, listing: int) -> list[Key]:
         return list(getattr(run.state, belongings.BAGS[listing]))
     if listing == _LORE_LIST:
         books = run.setup.script.table("LoreText") or ()
-        return list(books)[: max(run.state.vars.get(belongings.LORE_BOOKS_VAR, 0), 0)]
+        return list(books)[: max(run.number_in(belongings.LORE_BOOKS_VAR), 0)]
     board = listing - _FIRST_QUEST_LIST
     return [quest for quest, its_board in run.state.quests.items() if its_board == board]
 

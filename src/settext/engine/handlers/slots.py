@@ -12,7 +12,7 @@ _SLOT_COUNTS = {"flags": GAME_SLOTS["flag"], "map_flags": GAME_SLOTS["mapflag"]}
 def checked_slot(run: Interpreter, bank: str, slot: Key) -> Key:
     """Return a slot that may have come from a variable, which binding could not check."""
     count = _SLOT_COUNTS.get(bank)
-    if count and not run.setup.rules.dialect.names and slot not in range(count):
+    if count and run.setup.rules.dialect.has_slot_ranges and slot not in range(count):
         raise BadArgumentError(f"the variable holds {slot}, and the flags are 0 to {count - 1}")
     return slot
 
@@ -20,13 +20,13 @@ def checked_slot(run: Interpreter, bank: str, slot: Key) -> Key:
 def set_variable(run: Interpreter, slot: Key, number: int) -> None:
     dialect = run.setup.rules.dialect
     half = 1 << dialect.integer_bits - 1
-    if dialect.names and not dialect.holds(number):
+    if not dialect.integers_wrap and not dialect.holds(number):
         raise BadArgumentError(f"variable {slot} no longer fits in {dialect.integer_bits} bits")
     run.set("vars", slot, (number + half) % (2 * half) - half)
 
 
 def add_to_variable(run: Interpreter, slot: Key, amount: int) -> None:
-    total = run.state.vars.get(slot, 0) + amount
+    total = run.number_in(slot) + amount
     if run.setup.rules.dialect.holds(total):
         run.change(Change("add", "vars", slot, amount))
     else:
@@ -34,8 +34,7 @@ def add_to_variable(run: Interpreter, slot: Key, amount: int) -> None:
 
 
 def add_money(run: Interpreter, amount: int) -> None:
-    total = min(max(run.state.money + amount, 0), run.setup.rules.most_money)
-    run.change(Change("add", "money", None, total - run.state.money))
+    run.change(Change("add money", "money", run.setup.rules.most_money, amount))
 
 
 @handles("setflag")
@@ -60,7 +59,7 @@ def setvar(run: Interpreter, slot: Key, value: int, operation: str | None = None
 
 @handles("addvar")
 def addvar(run: Interpreter, slot: Key, value: int, operation: str | None) -> None:
-    current = run.state.vars.get(slot, 0)
+    current = run.number_in(slot)
     if operation == "*":
         set_variable(run, slot, current * value)
     elif operation == "/":

@@ -96,10 +96,10 @@ const drafts = new Map();
 
 const refreshLine = oneAtATime(async () => {
   const asked = place();
-  const { text } = await ask("line", asked);
+  const { text, key } = await ask("line", asked);
   if (saved && isEdited()) drafts.set(saved.key, { base: saved.text, text: $("text").value });
   else if (saved) drafts.delete(saved.key);
-  saved = { key: JSON.stringify([asked.file, asked.line]), text };
+  saved = { key, text };
   const draft = drafts.get(saved.key);
   $("place").textContent = `${asked.file}, line ${asked.line}`;
   setText(draft?.base === text ? draft.text : text);

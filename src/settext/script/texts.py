@@ -35,6 +35,7 @@ TABLES: dict[str, tuple[Use, ...]] = {
 }
 """By file name, the use of each field. `@` separates the fields."""
 
+_ROLES = {Use.DESCRIPTION: Role.DESCRIPTION, Use.OTHER: Role.LABEL}
 _DIALOGUE_FILES = ("commondialogue", "carddialogue", *(f"fortuneteller{n}" for n in range(3)))
 _MENU_FILES = ("menutext", "actioncommands", "areanames", "areadesc", "musiclist", "fishing")
 _NOT_SETTEXT = ("credits", "boardgame", "librarymap")
@@ -51,12 +52,12 @@ def file_key(path: str) -> str:
 
 
 def is_settext(script: Script) -> bool:
-    return file_key(script.path) not in _NOT_SETTEXT or script.path.lower().endswith(".toml")
+    return file_key(script.path) not in _NOT_SETTEXT or script.is_toml
 
 
 def field_uses(script: Script) -> tuple[Use, ...] | None:
     """Return the uses of a table's fields, or None if `@` separates nothing in this file."""
-    is_map = (script.folder and not script.is_table) or script.path.lower().endswith(".toml")
+    is_map = (script.folder and not script.is_table) or script.is_toml
     return None if is_map else TABLES.get(file_key(script.path))
 
 
@@ -78,10 +79,16 @@ def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterato
             yield ScriptText(source, role=role_of(source, script, binder))
 
 
+def shown_texts(script: Script, binder: Binder, line_id: Key) -> list[ScriptText]:
+    """Return what to show of a line: the fields whose room is known, or else all, as boxes."""
+    texts = list(texts_of(script, binder, line_id)) or [ScriptText(script.source(line_id))]
+    sized = [text for text in texts if text.use is not Use.OTHER]
+    return sized or [text._replace(role=Role.BOX) for text in texts]
+
+
 def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:
     column = row.column
     for text, use in zip(row.text.split("@"), uses, strict=False):
         if text and use is not Use.NOT_MARKUP:
-            role = Role.BOX if use in (Use.DIALOGUE, Use.BATTLE_BOX) else Role.LABEL
-            yield ScriptText(row._replace(text=text, column=column), use, role)
+            yield ScriptText(row._replace(text=text, column=column), use, _ROLES.get(use, Role.BOX))
         column += len(text) + 1
