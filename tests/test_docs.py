@@ -21,9 +21,9 @@ def blocks(page):
     return re.findall(runnable, page.read_text("utf-8"), re.M | re.S)
 
 
-def run_session(session, cli):
+def run_commands(transcript, cli):
     """Run each `$` line. The lines under it must be among its output, in that order."""
-    for command, expected in re.findall(r"^\$ settext (.*)\n((?:[^$].*\n)*)", session, re.M):
+    for command, expected in re.findall(r"^\$ settext (.*)\n((?:[^$].*\n)*)", transcript, re.M):
         result = cli(*shlex.split(command))
         output = iter(result.out.replace("\\", "/").splitlines())
         assert all(line in output for line in expected.splitlines()), result.out + result.err
@@ -45,7 +45,7 @@ def test_examples(page, cli, tmp_path):
         elif language == "python":
             exec(code, names)
         elif language == "console":
-            run_session(code, cli)
+            run_commands(code, cli)
         elif language == "py":
             assert code == (ROOT / "examples" / "hello.py").read_text("utf-8")
 

@@ -9,12 +9,12 @@ from settext import Dialogue, Script, State
 from settext.engine.autoplay import KeyPress, autoplay
 
 
-def play_every_option(line, rules):
+def play_every_option(line, rules, start):
     """Play a line, and again for each answer to each prompt that it comes to."""
     plans, prompts_met, plays = [[]], set(), 0
     while plans:
         keys = plans.pop()
-        state = State(money=50, items=[1], key_items=[24])
+        state = start.copy()
         dialogue = Dialogue(line, rules=rules, state=state, seed=0)
         for _ in autoplay(dialogue, keys or None):
             assert rules == "game" or not dialogue.box.overflows
@@ -30,11 +30,12 @@ def play_every_option(line, rules):
 
 
 @BOTH_RULES
-def test_every_line_of_every_map_plays(sample_game, rules):
+@pytest.mark.parametrize("state", [State(), State(money=50, items=[1], key_items=[24])])
+def test_every_line_of_every_map_plays(sample_game, rules, state):
     home = Script.load(sample_game)
     scripts = [home.map(name) for name in home.folder.maps]
     lines = [script[line_id] for script in scripts for line_id in script]
-    assert sum(play_every_option(line, rules) for line in lines) > len(lines) > 1000
+    assert sum(play_every_option(line, rules, state) for line in lines) > len(lines) > 1000
 
 
 @BOTH_RULES

@@ -12,7 +12,7 @@ const KEYS = {
 let current = null;
 
 export async function play(request) {
-  const session = (current = { keys: [], stamps: new Map(), frame: null, events: [] });
+  const playing = (current = { keys: [], stamps: new Map(), frame: null, events: [] });
   $("player").hidden = false;
   $("canvas").height = 0;
   $("stage").focus();
@@ -20,17 +20,17 @@ export async function play(request) {
   try {
     const { play } = await ask("play", { ...request, still });
     let before = performance.now();
-    while (current === session && session.frame?.wait !== "finished") {
+    while (current === playing && playing.frame?.wait !== "finished") {
       const now = performance.now();
-      const [key = "", value = ""] = session.keys.shift() ?? [];
+      const [key = "", value = ""] = playing.keys.shift() ?? [];
       const frame = await ask("step", { play, key, value, seconds: ((now - before) / 1000).toFixed(4) });
       before = now;
-      await load(frame.stamps, session.stamps);
-      if (current === session) show(frame, session);
-      await new Promise((resolve) => setTimeout(resolve, session.keys.length ? 0 : FRAME_MILLISECONDS));
+      await load(frame.stamps, playing.stamps);
+      if (current === playing) show(frame, playing);
+      await new Promise((resolve) => setTimeout(resolve, playing.keys.length ? 0 : FRAME_MILLISECONDS));
     }
   } catch (error) {
-    if (current === session) $("status").textContent = error.message;
+    if (current === playing) $("status").textContent = error.message;
   }
 }
 
@@ -47,28 +47,28 @@ function load(urls, stamps) {
   }));
 }
 
-function show(frame, session) {
+function show(frame, playing) {
   const canvas = $("canvas");
   // The stage only grows, so that the buttons under it stay where they are.
   const [width, height] = frame.size;
-  if (!session.frame || width > canvas.width) canvas.width = width;
+  if (!playing.frame || width > canvas.width) canvas.width = width;
   if (height > canvas.height) canvas.height = height;
   const context = canvas.getContext("2d");
   context.clearRect(0, 0, canvas.width, canvas.height);
-  for (const [number, x, y] of frame.blits) context.drawImage(session.stamps.get(number), x, y);
+  for (const [number, x, y] of frame.blits) context.drawImage(playing.stamps.get(number), x, y);
 
   if (frame.wait && $("spoken").textContent !== frame.text) $("spoken").textContent = frame.text;
-  if (String(frame.options) !== String(session.frame?.options)) {
+  if (String(frame.options) !== String(playing.frame?.options)) {
     $("options").replaceChildren(...frame.options.map((label, index) =>
       element("button", { onclick: () => pressFromButton("choose", String(index)) }, label)));
   }
   [...$("options").children].forEach((button, index) => (button.ariaCurrent = index === frame.selected));
   $("back").ariaDisabled = frame.why_not_back !== null;
   $("skip").firstChild.data = frame.can_cancel ? "Cancel " : "Skip ";
-  session.events = [...session.events, ...frame.events].slice(-6);
-  $("status").textContent = [status(frame), session.events.length && `Events: ${session.events.join(", ")}.`]
+  playing.events = [...playing.events, ...frame.events].slice(-6);
+  $("status").textContent = [status(frame), playing.events.length && `Events: ${playing.events.join(", ")}.`]
     .filter(Boolean).join(" ");
-  session.frame = frame;
+  playing.frame = frame;
 }
 
 function status(frame) {
