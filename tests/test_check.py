@@ -70,6 +70,8 @@ def test_findings(check, lines, expected):
         "a|line|b|line|c|line|",
         "|size,0.6|a|line|b|line|c|line|d",
         "a|line|b|checkvar,0,0,1|\n|line|c|line|d",
+        f"{FULL}|break||blank|The old mill|checkflag,1,1|\n!",
+        "a|line|b|line|c|break||blank|d|checkflag,1,1|\n|line|e",
         "|size,0.05|" + "a" * 499,
         "|wavy|a|next,-4|b|wavy|",
         "|addvar,0,v1,/||removeitemat,0,v1||anstring,v0||flag,var,0,true|",

@@ -17,7 +17,16 @@ from settext.engine.history import GameHistory
 from settext.engine.interpreter import Interpreter, new_cursor
 from settext.engine.setup import Setup
 from settext.engine.state import Change, State
-from settext.engine.steps import Bubble, HistoryLock, PromptKind, Signal, Step, Stop, Wait
+from settext.engine.steps import (
+    Bubble,
+    HistoryLock,
+    PromptKind,
+    Signal,
+    Step,
+    Stop,
+    Wait,
+    split_at_clears,
+)
 from settext.layout.box import Box, Run
 from settext.layout.page import boxes_of
 from settext.markup.errors import NotAtHandError, RunawayError, SetTextError
@@ -84,7 +93,7 @@ class _Walker(Interpreter):
             return False
         # An action that stays in the line, as `breakflag` does, changes no box.
         if other.cursor.frames:
-            other.box_steps = [*self.box_steps, *self.steps, *other.steps]
+            other.box_steps = split_at_clears([*self.box_steps, *self.steps, *other.steps])[-1]
             self.survey.waiting.append((other, None))
         return False
 
