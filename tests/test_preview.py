@@ -174,6 +174,14 @@ def test_the_server_refuses_what_is_not_its_own(serve, game_folder, tmp_path):
     assert "hidden" not in send(address, "/api/search", {"query": "hidden"})[1]
 
 
+def test_a_tattle_is_shown_in_battle(serve, tmp_path):
+    words = " ".join(["The old mill wheel turns all day."] * 2)
+    (tmp_path / "EnemyTattle.txt").write_text(f"Moth@Pages@a|battlesize,0.5,0.5||line|{words}")
+    address, row = serve("EnemyTattle.txt"), {"file": "EnemyTattle.txt", "line": "0"}
+    (pane,) = json.loads(send(address, "/api/view", row)[1])["panes"]
+    assert [box["text"] for box in pane["boxes"]] == [f"a\n{words}"]
+
+
 def test_edits_outlast_a_change_of_language_and_settings_are_watched(page, serve, game_folder):
     german = game_folder.with_name("Dialogues4")
     german.mkdir()

@@ -10,7 +10,7 @@ from settext.cli.options import add_layout_arguments, layout_options
 from settext.commands.values import Role
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
-from settext.engine.setup import Options, Setup
+from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import decode, read_stream
 from settext.markup.source import Place, Source
@@ -19,7 +19,7 @@ from settext.script.formats import split_lines
 from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine
 from settext.script.settings import find_settings
-from settext.script.texts import ScriptText, Use, shown_texts
+from settext.script.texts import ScriptText, shown_texts
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -122,9 +122,7 @@ class Selection:
         return ScriptLine.of(text.source, self._scripts.get(text.source.path, self.script))
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
-        options: Options = {**layout_options(self.arguments), **overrides}
-        if text.use is Use.BATTLE_BOX:
-            options["battle"] = True
+        options = options_for(text, {**layout_options(self.arguments), **overrides})
         seed, role = self.arguments.seed, self.arguments.role or text.role
         return Dialogue(self.line(text), state=self.state.copy(), seed=seed, role=role, **options)
 

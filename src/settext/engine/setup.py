@@ -14,6 +14,7 @@ from settext.layout.box import Area, Style
 from settext.layout.context import KEYBOARD, SCREENS, Context
 from settext.markup.errors import UsageError
 from settext.script.script import Lines, Script
+from settext.script.texts import ScriptText, Use
 
 NO_SCRIPT = Script()
 
@@ -93,6 +94,11 @@ class Setup(NamedTuple):
         if size := _START_SIZES.get(role):
             return Style(size_x=size, size_y=size)
         return Style(seconds_per_letter=0.03 if self.area.language == "ja" else 0.02)
+
+
+def options_for(text: ScriptText, options: Options) -> Options:
+    """Add what a string's place in the game's tables says about when it is shown."""
+    return {**options, "battle": True} if text.use is Use.BATTLE_BOX else options
 
 
 def as_script(script: Script | Lines | None) -> Script:

@@ -20,7 +20,7 @@ from settext.draw.view import still_views
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
 from settext.engine.rules import RULES
-from settext.engine.setup import Options, Setup
+from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError
 from settext.markup.source import Place, as_key
 from settext.markup.tokens import Command, tokenize
@@ -79,8 +79,8 @@ class EditedLine:
 
     def _dialogues(self, script: Script, options: Options) -> Iterator[Dialogue]:
         for text in shown_texts(script, _setup(script, options).binder, self.line_id):
-            line = ScriptLine.of(text.source, script)
-            yield Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **options)
+            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
+            yield Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **chosen)
 
     def _compared(self) -> list[tuple[str, Script, Options]]:
         compare, originals = self.request.get("compare"), self.workspace.originals
