@@ -112,9 +112,11 @@ class _Fixer:
             for name in script.folder.maps:
                 with suppress(FileError):
                     each = script.map(name)
-                    texts = texts_of(each, self.setup.binder)
                     callers += [
-                        (each, text) for text in texts if _SHARES_BOX.search(text.source.text)
+                        (each, text)
+                        for line_id in each
+                        if _SHARES_BOX.search(each[line_id])
+                        for text in texts_of(each, self.setup.binder, line_id)
                     ]
         return callers
 

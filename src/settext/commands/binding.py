@@ -19,7 +19,8 @@ from settext.markup.errors import (
     UsageError,
     excerpt,
 )
-from settext.markup.tokens import Command
+from settext.markup.source import Span
+from settext.markup.tokens import Command, Token, tokenize
 
 HostCommands = Mapping[str, str | Sequence[str]]
 """A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""
@@ -57,6 +58,9 @@ class Binder:
         self.dialect = dialect
         self.commands = COMMANDS | {spec.name: spec for spec in host_specs}
         self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
+
+    def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
+        return tokenize(text, span, literal_bars=self.dialect.literal_bars)
 
     def bind(self, token: Command) -> Call:
         try:

@@ -42,6 +42,11 @@ class Role(StrEnum):
     CALL = "call"
     """Inserted into another string, whose role it takes."""
 
+    @property
+    def is_main_box(self) -> bool:
+        """A called line that is played by itself goes in the main box too."""
+        return self in (Role.BOX, Role.CALL)
+
 
 class Argument(NamedTuple):
     """One parameter as written, and how far from the command's opening bar it starts."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from settext.engine.autoplay import KeyPress, autoplay
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import Bubble, Prompt, Wait
+from settext.engine.steps import CONFIRMABLE, Bubble, Prompt
 from settext.layout.box import Box
 
 
@@ -34,7 +34,7 @@ class View(NamedTuple):
             controls.selected,
             controls.entry,
             position,
-            dialogue.wait in (Wait.NEXT, Wait.BREAK, Wait.PAGE, Wait.CLOSE),
+            dialogue.wait in CONFIRMABLE,
             dialogue.time,
             dialogue.seed,
             dialogue.letter_age,

@@ -10,7 +10,17 @@ from settext.engine import answers
 from settext.engine.interpreter import Interpreter
 from settext.engine.setup import Options, Setup
 from settext.engine.state import Change, State
-from settext.engine.steps import Bubble, Cue, Prompt, Signal, Step, Stop, Wait, split_at_clears
+from settext.engine.steps import (
+    CONFIRMABLE,
+    Bubble,
+    Cue,
+    Prompt,
+    Signal,
+    Step,
+    Stop,
+    Wait,
+    split_at_clears,
+)
 from settext.engine.typist import Log, Typist
 from settext.layout.box import Box
 from settext.layout.setting import Pen
@@ -21,8 +31,6 @@ from settext.script.script import ScriptLine
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
-
-_CONFIRMABLE = (Wait.NEXT, Wait.BREAK, Wait.PAGE, Wait.CLOSE)
 
 
 class Dialogue:
@@ -88,7 +96,7 @@ class Dialogue:
         self._advance()
         if self._skip_held_since is not None and self.in_history:
             self._skip_held_since = typist.now
-        while self._skip_held_since is not None and self.wait in _CONFIRMABLE:
+        while self._skip_held_since is not None and self.wait in CONFIRMABLE:
             passes_at = max(typist.due, self._skip_held_since) + HELD_SKIP_SECONDS
             if typist.now < passes_at:
                 break
@@ -173,7 +181,7 @@ class Dialogue:
             self.skip()
             return
         self._past_box = None
-        if not self._run.history.forward() and self.wait in _CONFIRMABLE:
+        if not self._run.history.forward() and self.wait in CONFIRMABLE:
             self._pass()
 
     def skip(self) -> None:

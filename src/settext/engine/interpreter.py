@@ -77,7 +77,7 @@ class Interpreter:
     @property
     def in_box(self) -> bool:
         """Whether this is dialogue mode, as opposed to a bubble, a label or a box of history."""
-        return self.cursor.role in (Role.BOX, Role.CALL)
+        return self.cursor.role.is_main_box
 
     def run(self, answer: object = None) -> Stop:
         """Finish what stopped, given the answer to it, and run to the next stop.
@@ -220,9 +220,7 @@ class Interpreter:
 
     def markup(self, text: str) -> list[Token]:
         """Return tokens for markup that the running command stands for."""
-        return tokenize(
-            text, self.token.span.pin(), literal_bars=self.setup.binder.dialect.literal_bars
-        )
+        return self.setup.binder.tokenize(text, self.token.span.pin())
 
     def tokens_of(self, text: Source | LineRef | Nested | Word) -> list[Token]:
         if isinstance(text, Word):
@@ -231,7 +229,7 @@ class Interpreter:
         span = (
             self.token.span.shifted(source.offset) if isinstance(source, Nested) else Span(source)
         )
-        return tokenize(source.text, span, literal_bars=self.setup.binder.dialect.literal_bars)
+        return self.setup.binder.tokenize(source.text, span)
 
     def value(self, value: object) -> list[Token]:
         """Return tokens for a value from the state, whose commands run only if the rules say so."""

@@ -86,9 +86,7 @@ class Setup(NamedTuple):
         """Return the markup that the game puts before a string."""
         if role is Role.DESCRIPTION:
             return f"|single||singlebreak,{10.5 if self.area.language == 'en' else 9.9}|"
-        return (
-            self.rules.openings.get(self.area.language, "") if role in (Role.BOX, Role.CALL) else ""
-        )
+        return self.rules.openings.get(self.area.language, "") if role.is_main_box else ""
 
     def style_for(self, role: Role) -> Style:
         if size := _START_SIZES.get(role):

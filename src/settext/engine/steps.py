@@ -96,6 +96,10 @@ class Wait(StrEnum):
     FINISHED = "finished"
 
 
+CONFIRMABLE = (Wait.NEXT, Wait.BREAK, Wait.PAGE, Wait.CLOSE)
+"""The waits that the confirm key alone ends."""
+
+
 class Stop(NamedTuple):
     wait: Wait
     command: Command | None = None

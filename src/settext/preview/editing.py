@@ -23,7 +23,7 @@ from settext.engine.rules import RULES
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError
 from settext.markup.source import Place, as_key
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command
 from settext.preview.images import data_url
 from settext.preview.workspace import Workspace
 from settext.script.script import Script, ScriptLine
@@ -127,7 +127,7 @@ class EditedLine:
 
     def _offset(self, place: Place) -> int | None:
         """Return where a place is in the edited text, in code points; None if it is elsewhere."""
-        source = self.script[self.line_id].source
+        source = self.script.source(self.line_id)
         last_line = source.line + self.text.count("\n")
         if place.path != source.path or not source.line <= (place.line or 0) <= last_line:
             return None
@@ -150,7 +150,7 @@ class EditedLine:
     def _links(self, setup: Setup) -> Iterator[Json]:
         seen = set()
         with suppress(SetTextError):
-            for token in tokenize(self.text, literal_bars=setup.rules.dialect.literal_bars):
+            for token in setup.binder.tokenize(self.text):
                 if not isinstance(token, Command):
                     continue
                 call = setup.binder.bind(token)

@@ -9,7 +9,7 @@ from settext.commands.binding import Binder
 from settext.commands.values import LineRef, Nested, Role
 from settext.markup.errors import SetTextError
 from settext.markup.source import Source
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command
 from settext.script.script import COMMON, Script
 
 _LineKey = tuple[str, int, int]
@@ -69,7 +69,7 @@ def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> dict[_LineKey
 def _references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
     """Yield the lines that `text` names. Faults are left for whoever plays it to meet."""
     with suppress(SetTextError):
-        for token in tokenize(text, literal_bars=binder.dialect.literal_bars):
+        for token in binder.tokenize(text):
             if not isinstance(token, Command) or "," not in token.text:
                 continue
             with suppress(SetTextError):

@@ -26,9 +26,9 @@ def word(script: Script, name: str) -> Source:
     """Return the script's own line `words.NAME`, else the row of MenuText, else our default."""
     row, default = _WORDS[name]
     if f"words.{name}" in script:
-        return script[f"words.{name}"].source
+        return script.source(f"words.{name}")
     menu = script.table("MenuText")
-    return menu[row].source if menu and row in menu else Source(default)
+    return menu.source(row) if menu and row in menu else Source(default)
 
 
 def currency_word(script: Script, amount: int, language: str) -> Source:

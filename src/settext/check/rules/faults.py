@@ -7,12 +7,12 @@ from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import NotAtHandError, SetTextError
 from settext.markup.source import Span
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command
 
 
 def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
     try:
-        tokens = tokenize(text, span, literal_bars=setup.rules.dialect.literal_bars)
+        tokens = setup.binder.tokenize(text, span)
     except SetTextError as fault:
         yield fault
         return

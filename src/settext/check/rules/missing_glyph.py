@@ -6,13 +6,13 @@ from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
 from settext.markup.source import Span
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command
 from settext.script.texts import ScriptText
 
 
 def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
     """Yield what is shown as letters, inside bubbles and options too."""
-    for token in tokenize(text, span, literal_bars=setup.rules.dialect.literal_bars):
+    for token in setup.binder.tokenize(text, span):
         if not isinstance(token, Command):
             yield token
         elif "@" in token.text or "=" in token.text:

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 
 from settext.check.findings import Problem, Rule, Severity
-from settext.commands.values import Role
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
 from settext.markup.source import Span
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command
 from settext.script.texts import ScriptText
 
 _EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter")
@@ -13,12 +12,10 @@ _EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter")
 
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
     lowered = text.source.text.lower()
-    if text.role not in (Role.BOX, Role.CALL) or not any(name in lowered for name in _EFFECTS):
+    if not text.role.is_main_box or not any(name in lowered for name in _EFFECTS):
         return
     try:
-        tokens = tokenize(
-            text.source.text, Span(text.source), literal_bars=setup.rules.dialect.literal_bars
-        )
+        tokens = setup.binder.tokenize(text.source.text, Span(text.source))
     except SetTextError:
         return
     opened: dict[str, Span] = {}

@@ -7,7 +7,7 @@ from settext.commands.table import flow, state, world
 from settext.commands.values import LineRef, Nested, Options, Role
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.source import Key, Place, Source, Span
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command
 from settext.script.script import Script
 from settext.script.texts import Use, field_uses, is_settext
 
@@ -55,7 +55,7 @@ def _without_offsets(value: object) -> object:
 
 
 def _steering(text: str, span: Span, binder: Binder) -> Iterator[tuple[object, Command]]:
-    for token in tokenize(text, span, literal_bars=binder.dialect.literal_bars):
+    for token in binder.tokenize(text, span):
         if isinstance(token, Command):
             call = binder.bind(token)
             if meaning := _meaning(call):

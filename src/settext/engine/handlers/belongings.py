@@ -131,7 +131,7 @@ def _medal_tutorial(run: Interpreter) -> list[Token]:
     speaker = "null" if run.cursor.look.speaker is None else run.cursor.look.speaker
     return [
         *run.markup("|blank,null||boxstyle,4|"),
-        *run.tokens_of(common[_MEDAL_TUTORIAL_LINE].source),
+        *run.tokens_of(common.source(_MEDAL_TUTORIAL_LINE)),
         *run.markup(f"|flag,{_MEDAL_TUTORIAL_FLAG},true||break||tail,{speaker}||boxstyle,0|"),
     ]
 
