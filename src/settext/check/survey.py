@@ -32,7 +32,7 @@ from settext.layout.page import boxes_of
 from settext.markup.errors import NotAtHandError, RunawayError, SetTextError
 from settext.markup.source import Place, Source, Span
 from settext.markup.tokens import Command, Token
-from settext.script.texts import ScriptText, Use
+from settext.script.texts import ScriptText
 
 _CONDITIONS_PER_LINE = 8
 
@@ -169,11 +169,9 @@ class Survey:
         return True
 
     def walk(self, text: ScriptText, setup: Setup) -> Iterator[Shown]:
-        if text.use is Use.OTHER or text.role is Role.CALL:
+        if not text.has_room or text.role is Role.CALL:
             return
-        setup = setup._replace(script=setup.script.trusting())
-        if text.use is Use.BATTLE_BOX:
-            setup = setup._replace(context=setup.context._replace(battle=True))
+        setup = setup.for_text(text)._replace(script=setup.script.trusting())
         cursor = new_cursor(setup, text.role, 0)
         walker = _Walker(setup, self.state, cursor, setup.rules.new_history())
         walker.survey, walker.box_steps = self, []

@@ -75,6 +75,12 @@ class Setup(NamedTuple):
             place = script.settings.place(error.option) if from_file else None
             raise UsageError(error.cause, place) from None
 
+    def for_text(self, text: ScriptText) -> "Setup":
+        """Return this setup as it is where the game shows a string of its tables."""
+        if text.use is Use.BATTLE_BOX:
+            return self._replace(context=self.context._replace(battle=True))
+        return self
+
     def area_for(self, role: Role) -> Area:
         if role is Role.BUBBLE:
             return self.rules.bubble_area(self.area)

@@ -46,6 +46,11 @@ class ScriptText(NamedTuple):
     use: Use = Use.DIALOGUE
     role: Role = Role.BOX
 
+    @property
+    def has_room(self) -> bool:
+        """Whether we know how much room the game gives it."""
+        return self.use is not Use.OTHER
+
 
 def file_key(path: str) -> str:
     return Path(path).stem.lower()
@@ -82,7 +87,7 @@ def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterato
 def shown_texts(script: Script, binder: Binder, line_id: Key) -> list[ScriptText]:
     """Return what to show of a line: the fields whose room is known, or else all, as boxes."""
     texts = list(texts_of(script, binder, line_id)) or [ScriptText(script.source(line_id))]
-    sized = [text for text in texts if text.use is not Use.OTHER]
+    sized = [text for text in texts if text.has_room]
     return sized or [text._replace(role=Role.BOX) for text in texts]
 
 
