@@ -47,6 +47,8 @@ class Shown(NamedTuple):
     """The bubbles and labels that show with it."""
     in_history: Box | None = None
     """What the game shows of it when the player goes back, if the player can."""
+    text: ScriptText | None = None
+    """The string that play began at."""
 
 
 class _Walker(Interpreter):
@@ -179,7 +181,8 @@ class Survey:
         if self.attempt(lambda walker: self._begin(walker, text), walker):
             self.waiting.append((walker, None))
         while self.waiting:
-            yield from self._follow(*self.waiting.pop())
+            for shown in self._follow(*self.waiting.pop()):
+                yield shown._replace(text=text)
 
     def _begin(self, walker: _Walker, text: ScriptText) -> None:
         walker.start(text.source)
