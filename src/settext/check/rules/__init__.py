@@ -9,6 +9,7 @@ from settext.check.rules import (
     too_tall,
     too_wide,
     translation_mismatch,
+    unchecked,
 )
 
 RULES = {
@@ -22,5 +23,6 @@ RULES = {
         open_effect.RULE,
         history_differs.RULE,
         translation_mismatch.RULE,
+        unchecked.RULE,
     )
 }
