@@ -4,8 +4,8 @@ The file is `{"format", "version", "options", "shared", "dialogue", "checksum"}`
 JSON list is a list, and an object names its type under "$" beside its fields. Values that recur
 (sources, styles) stand once in `shared`. Only the classes listed here are ever built.
 
-The field names of those classes are the format: a change to them needs a new version and a
-migration. tests/data holds a file of each version.
+The field names of those classes are the format: a new field needs a default, and any other change
+a new version and a migration. tests/data holds files of each version.
 """
 
 import dataclasses

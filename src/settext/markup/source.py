@@ -1,9 +1,11 @@
 """Where a string came from, so that every letter and fault can be traced to its file."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from typing import NamedTuple
+
+from settext.markup.quoted import stretches
 
 Key = int | str
 """What identifies a line, flag, variable or item: a number or, under `fit`, a name."""
@@ -31,19 +33,33 @@ class Place(NamedTuple):
 
 
 class Source(NamedTuple):
-    """A string and the place of its first character."""
+    """A string and where it starts in its file."""
 
     text: str
     path: str = "<text>"
     line: int = 1
     column: int = 1
     line_id: Key | None = None
+    quoted: str = ""
+    """A TOML string as its file spells it. It starts at its opening quote."""
 
     def place(self, offset: int = 0) -> Place:
+        """Return where a character of `text` stands."""
+        if self.quoted:
+            parts = stretches(self.quoted)
+            start, down, columns = parts[bisect_right(parts, offset, key=lambda it: it.offset) - 1]
+            column = (1 if down else self.column) + columns + offset - start
+            return Place(self.path, self.line + down, column, self.line_id)
         feeds = _feeds_in(self.text)
         above = bisect_left(feeds, offset)
         column = offset - feeds[above - 1] if above else self.column + offset
         return Place(self.path, self.line + above, column, self.line_id)
+
+    def offset_of(self, place: Place) -> int | None:
+        """Return the offset in `text` that stands at a place; None if the place is elsewhere."""
+        offsets, wanted = range(len(self.text)), (place.line or 0, place.column or 0)
+        offset = bisect_left(offsets, wanted, key=lambda each: self.place(each)[1:3])
+        return offset if self.place(offset)[:3] == place[:3] else None
 
 
 @lru_cache(maxsize=8)

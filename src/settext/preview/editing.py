@@ -128,17 +128,9 @@ class EditedLine:
     def _offset(self, place: Place) -> int | None:
         """Return where a place is in the edited text, in code points; None if it is elsewhere."""
         source = self.script.source(self.line_id)
-        last_line = source.line + self.text.count("\n")
-        if place.path != source.path or not source.line <= (place.line or 0) <= last_line:
-            return None
-        if place.line_id != self.line_id and last_line > source.line:
-            return None
-        above = self.text.split("\n")[: (place.line or 1) - source.line]
-        return (
-            sum(len(line) + 1 for line in above)
-            + (place.column or 1)
-            - (1 if above else source.column)
-        )
+        # Text that has grown in the editor can reach the places of the strings after it.
+        is_elsewhere = self.script.is_toml and place.line_id != self.line_id
+        return None if is_elsewhere else source.offset_of(place)
 
     def _fixed(self, setup: Setup) -> str | None:
         if not isinstance(self.line_id, int) or self.script.is_toml or "\n" in self.text:

@@ -6,13 +6,9 @@ from typing import Any
 
 from settext.markup.errors import FileError
 from settext.markup.source import Key, Place, Source, as_key
+from settext.script.toml_values import KeyPath, find_values
 
 LINE_END = re.compile(r"\r*\n|\r")
-
-# Finds keys only to place them in messages; tomllib does the reading.
-_TOML_LANDMARK = re.compile(
-    r"""[ \t]*(?:\[(?P<table>[^\]]+)\]|(?P<key>[^=#|]+)=[ \t]*(?P<quote>\"{3}|'{3}|["'])?)"""
-)
 
 
 def split_lines(text: str) -> list[str]:
@@ -41,43 +37,30 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
 
 
 def toml_places(text: str) -> dict[str, tuple[int, int]]:
-    """Return the line and column at which the value of each dotted key starts."""
-    places: dict[str, tuple[int, int]] = {}
-    table = ""
-    for number, line in enumerate(split_lines(text), 1):
-        if match := _TOML_LANDMARK.match(line):
-            name = ".".join(
-                part.strip(" \t\"'") for part in (match["table"] or match["key"]).split(".")
-            )
-            if match["table"]:
-                table = name + "."
-                places.setdefault(name, (number, 1))
-            else:
-                below = len(match["quote"] or "") == 3 and match.end() == len(line)
-                places.setdefault(
-                    table + name, (number + 1, 1) if below else (number, match.end() + 1)
-                )
-    return places
+    """Return the line and column at which the value of each dotted key starts, in valid TOML."""
+    places = {".".join(key): start.place() for key, start in find_values(text).items()}
+    return {name: (place.line or 1, place.column or 1) for name, place in places.items()}
 
 
 def named_lines(text: str, path: str) -> dict[Key, Source]:
     """Return a TOML script's strings. A key in a table is named `table.key`."""
-    places = toml_places(text)
+    table = parse_toml(text, path)
+    starts = find_values(text)
     lines: dict[Key, Source] = {}
-    for name, value in _leaves(parse_toml(text, path)):
-        line, column = places.get(name, (1, 1))
+    for key, value in _leaves(table):
+        name, start = ".".join(key), starts[key]
         if not isinstance(value, str):
             cause = f"'{name}' must be a string: a script holds only lines of dialogue"
-            raise FileError(cause, Place(path, line, column))
-        lines[as_key(name)] = Source(value, path, line, column, as_key(name))
+            raise FileError(cause, Place(path, start.line, start.column))
+        lines[as_key(name)] = start._replace(text=value, path=path, line_id=as_key(name))
     return lines
 
 
-def _leaves(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    pending: list[tuple[str, object]] = list(reversed(table.items()))
+def _leaves(table: dict[str, Any]) -> Iterator[tuple[KeyPath, object]]:
+    pending: list[tuple[KeyPath, object]] = [((), table)]
     while pending:
-        name, value = pending.pop()
+        key, value = pending.pop()
         if isinstance(value, dict):
-            pending += [(f"{name}.{key}", inner) for key, inner in reversed(value.items())]
+            pending += [((*key, name), inner) for name, inner in reversed(value.items())]
         else:
-            yield name, value
+            yield key, value
