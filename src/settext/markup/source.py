@@ -57,8 +57,11 @@ class Source(NamedTuple):
 
     def offset_of(self, place: Place) -> int | None:
         """Return the offset in `text` that stands at a place; None if the place is elsewhere."""
-        offsets, wanted = range(len(self.text)), (place.line or 0, place.column or 0)
-        offset = bisect_left(offsets, wanted, key=lambda each: self.place(each)[1:3])
+        if place.path != self.path or place.line is None or place.column is None:
+            return None
+        offset = bisect_left(
+            range(len(self.text)), True, key=lambda at: self.place(at)[:3] >= place[:3]
+        )
         return offset if self.place(offset)[:3] == place[:3] else None
 
 
