@@ -38,7 +38,7 @@ PLAYS = [
     ("|var,0,7||var,0| |var,0,pad,3| |var,0,pad,3,*| |var,1,v0||var,1|", "[7 007 **7 7] ."),
     ("|currency,1|, |currency,var,0|", "[1 seed, 0 seeds] ."),
     ("|plural,1,ant,ants| |plural,money,ant,ants|", "[ant ants] ."),
-    ("|anstring,1| |anstring,v0| |anstring,0,1|", "[an a the] ."),
+    ("|anstring,1| |anstring,var0| |anstring,0,1|", "[an a the] ."),
     ("|area| |maxmedals| |getstorage|", "[Meadow 120 34] .", None, State(storage=[1])),
     ("|medaltotal| |cberrytotal|", "[2 1] .", None, State(medals=[1, 1], crystal_berries={3: True})),
     ("|flag,3,TRUE||flagvalue,3| |flagvalue,var,0|", "[True False] ."),

@@ -5,8 +5,9 @@ from pathlib import Path
 from settext.check.rules import RULES
 from settext.commands.binding import describe
 from settext.commands.events import class_name, event_fields
+from settext.commands.game_limits import CHOICES, LIMITS
 from settext.commands.kinds import KINDS
-from settext.commands.spec import CommandSpec, Delivery
+from settext.commands.spec import CommandSpec, Delivery, Parameter
 from settext.commands.table import COMMANDS, GROUPS
 from settext.markup.errors import excerpt
 
@@ -24,13 +25,22 @@ def _cell(text: str) -> str:
     return text.replace("|", "\\|")
 
 
+def _parameter(parameter: Parameter) -> str:
+    notes = [parameter.kind]
+    if parameter.default:
+        notes.append(f"default {parameter.default}")
+    if parameter.limits:
+        notes.append(f"`game`: {' and '.join(parameter.limits)}")
+    return f"{parameter.name} ({', '.join(notes)})"
+
+
 def _row(spec: CommandSpec) -> str:
     forms = "<br>".join(f"`{describe(spec.name, form)}`" for form in spec.forms)
     kinds = {
-        f"{each.name} ({each.kind}{f', default {each.default}' if each.default else ''})": None
+        _parameter(each): None
         for form in spec.forms
         for each in form
-        if not each.keywords and each.name != "_" and each.kind != "options"
+        if (each.limits or not each.keywords) and each.name != "_" and each.kind != "options"
     }
     summary = spec.summary
     if spec.delivery in _DELIVERIES:
@@ -41,6 +51,9 @@ def _row(spec: CommandSpec) -> str:
 def commands_page() -> str:
     lines = ["## Kinds of parameter", "", "| Kind | Takes |", "|---|---|"]
     lines += [f"| {name} | {_cell(kind.description)} |" for name, kind in KINDS.items()]
+    lines += ["", "## Limits under `game`", "", "| Limit | Must be |", "|---|---|"]
+    lines += [f"| {name} | {limit.wanted} |" for name, limit in LIMITS.items()]
+    lines += [f"| {name} | {choice.description} |" for name, choice in CHOICES.items()]
     for title, group in GROUPS.items():
         lines += ["", f"## {title}", "", "| Forms | Parameters | What it does |", "|---|---|---|"]
         lines += map(_row, group)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from settext.commands.game_limits import limits_for
 from settext.commands.kinds import KINDS, MismatchError, kind_named
 from settext.commands.options import read_options
 from settext.commands.spec import CommandSpec, Delivery, Parameter, command
@@ -34,6 +35,13 @@ class Call(NamedTuple):
 
     spec: CommandSpec
     arguments: Mapping[str, Any]
+
+    def rows(self) -> Iterator[tuple[str, int]]:
+        """Yield the table and id of each item, medal or quest that must exist in the game."""
+        for parameter in self.spec.limited:
+            if type(row := self.arguments[parameter.name]) is int:
+                limits = limits_for(parameter.limits, self.arguments)
+                yield from ((limit.table, row) for limit in limits if limit.table)
 
     def references(self) -> Iterator[LineRef | Nested]:
         """Yield every line and piece of markup that this call can lead to."""
@@ -76,7 +84,7 @@ class Binder:
         offsets = accumulate((len(each) + 1 for each in texts), initial=len(name) + 2)
         written = list(map(Argument, texts, offsets))
         form = next((form for form in spec.forms if self._takes(form, written)), None)
-        if form is None:
+        if form is None or not _fills(form, written):
             usage = " or ".join(describe(spec.name, form) for form in spec.forms)
             raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
 
@@ -85,15 +93,15 @@ class Binder:
             try:
                 arguments[parameter.name] = self._read(parameter, written, index)
             except MismatchError as wanted:
-                hint = " (\uff0c is a full-width comma)" if "\uff0c" in text else ""
-                subject = parameter.name.replace("_", " ").strip() or f"parameter {index + 1}"
-                cause = f"in {excerpt(text)}, {subject} must be {wanted}{hint}"
-                raise BadArgumentError(cause) from None
+                raise _mismatch(text, parameter, index, str(wanted)) from None
         arguments.pop("_", None)
+        if self.dialect.has_game_limits:
+            _hold_to_limits(text, form, texts, arguments)
         return Call(spec, arguments)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
-        return len(written) >= sum(not each.optional for each in form) and all(
+        is_committed = any(each.commits for each in form[: len(written)])
+        return (is_committed or _fills(form, written)) and all(
             self.dialect.keyword(argument.text) in parameter.keywords
             for parameter, argument in zip(form, written, strict=False)
             if parameter.keywords
@@ -123,6 +131,25 @@ class Binder:
         return UnknownCommandError(f"'{excerpt(name, 30)}' is not a command{hint}")
 
 
+def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:
+    return len(written) >= sum(not each.optional for each in form)
+
+
+def _hold_to_limits(
+    text: str, form: tuple[Parameter, ...], written: list[str], arguments: Mapping[str, Any]
+) -> None:
+    for index, (parameter, argument) in enumerate(zip(form, written, strict=False)):
+        for limit in limits_for(parameter.limits, arguments):
+            if not limit.accepts(argument):
+                raise _mismatch(text, parameter, index, f"{limit.wanted}, or the game crashes")
+
+
+def _mismatch(text: str, parameter: Parameter, index: int, wanted: str) -> BadArgumentError:
+    hint = " (\uff0c is a full-width comma)" if "\uff0c" in text else ""
+    subject = parameter.name.replace("_", " ").strip() or f"parameter {index + 1}"
+    return BadArgumentError(f"in {excerpt(text)}, {subject} must be {wanted}{hint}")
+
+
 def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> Binder:
     """Return a binder that knows the host's commands too. Equal requests share one."""
     declared = tuple(
@@ -148,6 +175,8 @@ def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
             raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
         if parameter.kind in ("options", "bubble", "caption", "command", "flags"):
             raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
+        if parameter.limits:
+            raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")
         if parameter.default:
             try:
                 kind = kind_named(parameter.kind) or KINDS["text"]

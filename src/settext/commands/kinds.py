@@ -79,7 +79,7 @@ def _identifier(argument: Argument, dialect: Dialect) -> Key:
 
 
 def _slot(bank: str, argument: Argument, dialect: Dialect) -> Key:
-    if not dialect.has_slot_ranges:
+    if not dialect.has_game_limits:
         return _identifier(argument, dialect)
     return _between(0, GAME_SLOTS[bank] - 1, argument, dialect)
 

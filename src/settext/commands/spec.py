@@ -4,8 +4,10 @@ A form lists parameters, separated by spaces:
 
     var              this keyword
     op:'add|sub'     one of these keywords, kept as `op`
+    op:'clamp'!      the same, but a call that has it must take this form
     amount:int       a parameter and its kind (see `kinds.py`); one named `_` is read and dropped
     size:float=1     optional, with its default; `size:float?` defaults to None
+    font:int[0..5]   with the game's limits, separated by commas (see `game_limits.py`)
     lines:line+      all that remain, at least one
     options:options  all that remain, read as a prompt's options
 
@@ -19,10 +21,17 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
+from settext.commands.game_limits import CHOICES, limit_named
 from settext.commands.kinds import KINDS, kind_named
 from settext.markup.errors import UsageError
 
-_PARAMETER = re.compile(r"([a-z_]\w*):(?:'(.+)'|([\w.-]+)(?:(\?)|(\+)|=(.+))?)", re.ASCII)
+_PARAMETER = re.compile(
+    r"(?P<name>[a-z_]\w*):"
+    r"(?:'(?P<keywords>.+)'(?P<commits>!)?|(?P<kind>[\w.-]+))"
+    r"(?:\[(?P<limits>[\w.,-]+)\])?"
+    r"(?(kind)(?:(?P<nullable>\?)|(?P<repeats>\+)|=(?P<default>.+))?)",
+    re.ASCII,
+)
 
 
 class Parameter(NamedTuple):
@@ -32,6 +41,8 @@ class Parameter(NamedTuple):
     optional: bool = False
     default: str | None = None
     repeats: bool = False
+    commits: bool = False
+    limits: tuple[str, ...] = ()
 
 
 class Delivery(StrEnum):
@@ -59,6 +70,11 @@ class CommandSpec(NamedTuple):
     def forms(self) -> tuple[tuple[Parameter, ...], ...]:
         return _read_forms(self.notation)
 
+    @property
+    def limited(self) -> tuple[Parameter, ...]:
+        """The parameters, of any form, on which the game has limits."""
+        return _limited(self.notation)
+
 
 def command(
     name: str,
@@ -81,15 +97,26 @@ def _read_forms(notation: tuple[str, ...]) -> tuple[tuple[Parameter, ...], ...]:
     return tuple(tuple(map(_read_parameter, form.split())) for form in notation)
 
 
+@lru_cache(maxsize=512)
+def _limited(notation: tuple[str, ...]) -> tuple[Parameter, ...]:
+    return tuple(each for form in _read_forms(notation) for each in form if each.limits)
+
+
 def _read_parameter(text: str) -> Parameter:
     if ":" not in text:
         return Parameter("_", keywords=(text,))
     match = _PARAMETER.fullmatch(text)
     if not match:
         raise UsageError(f"'{text}' is not a parameter; write NAME:KIND, such as amount:int")
-    name, keywords, kind, nullable, repeats, default = match.groups()
-    if keywords:
-        return Parameter(name, keywords=tuple(keywords.split("|")))
+    name, kind, default = match["name"], match["kind"], match["default"]
+    limits = tuple(match["limits"].split(",")) if match["limits"] else ()
+    for limit in limits:
+        if limit not in CHOICES and not limit_named(limit):
+            raise UsageError(f"in '{text}', '{limit}' is not one of the game's limits")
+    if match["keywords"]:
+        keywords = tuple(match["keywords"].split("|"))
+        return Parameter(name, keywords=keywords, commits=bool(match["commits"]), limits=limits)
     if kind != "options" and not kind_named(kind):
         raise UsageError(f"'{kind}' is not a kind of parameter; the kinds are {', '.join(KINDS)}")
-    return Parameter(name, kind, (), bool(nullable or default), default, bool(repeats))
+    optional = bool(match["nullable"] or default)
+    return Parameter(name, kind, (), optional, default, bool(match["repeats"]), limits=limits)

@@ -12,7 +12,8 @@ class Dialect(NamedTuple):
     names: bool
     """Whether lines and slots may have names, and keywords any case."""
     literal_bars: bool
-    has_slot_ranges: bool
+    has_game_limits: bool
+    """Whether slots, ids and names must be ones that the game has."""
     integer_bits: int
     integers_wrap: bool
 
@@ -24,10 +25,10 @@ class Dialect(NamedTuple):
 
 
 GAME_DIALECT = Dialect(
-    names=False, literal_bars=False, has_slot_ranges=True, integer_bits=32, integers_wrap=True
+    names=False, literal_bars=False, has_game_limits=True, integer_bits=32, integers_wrap=True
 )
 FIT_DIALECT = Dialect(
-    names=True, literal_bars=True, has_slot_ranges=False, integer_bits=64, integers_wrap=False
+    names=True, literal_bars=True, has_game_limits=False, integer_bits=64, integers_wrap=False
 )
 
 

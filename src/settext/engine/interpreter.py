@@ -13,6 +13,7 @@ from typing import Any, Self
 from settext.commands.binding import Call
 from settext.commands.events import Event
 from settext.commands.values import Entity, LineRef, Nested, Role, Variable, Word
+from settext.engine.crashes import refuse_crash
 from settext.engine.cursor import Cursor, Frame
 from settext.engine.history import History, ReadHistory
 from settext.engine.setup import Setup
@@ -142,6 +143,8 @@ class Interpreter:
         self.token = token
         call = self.call
         try:
+            if self.setup.rules.dialect.has_game_limits:
+                refuse_crash(call, self.setup.script, self.cursor.role)
             arguments = {name: self.resolve(value) for name, value in call.arguments.items()}
             handlers[call.spec.action](self, *answer, **arguments, **call.spec.presets)
         except SetTextError as error:

@@ -2,7 +2,7 @@
 
 from settext.commands.spec import alias, command
 
-_SPEAKER = "speaker:entity? animation:label?"
+_SPEAKER = "speaker:entity? animation:label[entrance]?"
 
 FLOW = (
     command("next", "Waits for the player, then does `blank`.", _SPEAKER),
@@ -42,7 +42,7 @@ CHECKS = (
         "checkvar",
         "Clears and jumps if the variable equals the value; "
         "`atleast`: if it is less; `moreand`: if it is not less.",
-        "test:'atleast|moreand' actual:invar value:value line:line",
+        "test:'atleast|moreand' actual:invar value:value[var3] line:line",
         "actual:idvar value:id line:line",
     ),
     command(

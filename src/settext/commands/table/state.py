@@ -44,7 +44,7 @@ SLOTS = (
     command(
         "money",
         "Adds money, or with `-` takes it. Under `game` it stays within 0 and 999.",
-        "var sign:text amount:invar",
+        "var sign:'-|+'[minus] amount:invar",
         "var amount:invar",
         "amount:int",
     ),
@@ -68,8 +68,8 @@ BELONGINGS = (
         "Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), "
         "then clears and jumps. With a full bag it does nothing.",
         "everything:'all'",
-        "kind:-1..3 var item:idvar line:line entity:entity=-1",
-        "kind:-1..3 item:id line:line entity:entity=-1",
+        "kind:-1..3 var item:idvar line:line entity:entity[number]=-1",
+        "kind:-1..3 item:id[gift] line:line entity:entity[number]=-1",
         delivery=Delivery.HOLD,
     ),
     command(
@@ -82,24 +82,30 @@ BELONGINGS = (
         "removeitemat",
         "Takes the item at a position, by default the one last picked.",
         "bag:0..2 opt",
-        "bag:0..2 index:value?",
+        "bag:0..2 index:value[0..,no-money]?",
     ),
     command(
         "itemname",
         "Puts the name of an item, or with `1` a medal, in a string.",
-        "item:item slot:string=0 medal:word?",
+        "item:item[ware] slot:string=0 medal:word?",
     ),
     command(
         "itemvalue",
         "Puts the price of an item, or with `1` a medal, in a variable.",
-        "item:item slot:var=0 medal:word?",
+        "item:item[ware] slot:var=0 medal:word?",
     ),
-    command("addboard", "Opens a quest.", "quest:label", action="addquest", board=0),
+    command("addboard", "Opens a quest.", "quest:label[quest-name]", action="addquest", board=0),
     command(
-        "addquest", "Makes a quest open (0), taken (1) or completed (2).", "quest:id board:0..2=0"
+        "addquest",
+        "Makes a quest open (0), taken (1) or completed (2).",
+        "quest:id[quest] board:0..2=0",
     ),
-    command("activateselectedquest", "Takes a quest, by default from variable 0.", "quest:item=v0"),
-    command("completequest", "Completes a quest, and counts it in variable 47.", "quest:id"),
+    command(
+        "activateselectedquest",
+        "Takes a quest, by default from variable 0.",
+        "quest:item[quest]=v0",
+    ),
+    command("completequest", "Completes a quest, and counts it in variable 47.", "quest:id[quest]"),
     command("takeopenquests", "Takes every open quest but the bounties."),
     command("librarybook", "Counts a lore book in variable 15.", delivery=Delivery.EVENT),
 )

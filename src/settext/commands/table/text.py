@@ -3,14 +3,18 @@
 from settext.commands.spec import Delivery, alias, command
 
 _LINE = command("line", "Starts a new line, `spacing` lines down.", "spacing:float=1", when=None)
-_SIZE_FORMS = ("only:'unpause' x:scale y:scale", "x:scale y:scale lock:word?", "both:float")
+_SIZE_FORMS = (
+    "only:'unpause' x:scale[across] y:scale",
+    "x:scale[across] y:scale lock:word?",
+    "both:float",
+)
 _SIZE = command(
     "size",
     "Scales the text. `lock` ignores later sizes until one says `force` or `unlock`.",
     *_SIZE_FORMS,
     when=None,
 )
-_MULTI_SIZE = _SIZE._replace(notation=("multi x:scale y:scale", *_SIZE_FORMS))
+_MULTI_SIZE = _SIZE._replace(notation=("multi x:scale[across] y:scale", *_SIZE_FORMS))
 
 LAYOUT = (
     _LINE,
@@ -36,7 +40,7 @@ LAYOUT = (
     command(
         "setbreak",
         "Sets the game's wrap limit, and with `true` breaks the string anew.",
-        "width:nullable again:switch=false",
+        "width:nullable[wrap] again:switch=false",
     ),
     command("limit", "Sets the game's wrap limit.", "width:nullable", action="setbreak"),
 )
@@ -49,7 +53,7 @@ STYLE = (
     command("fadeletter", "Turns fading in on or off.", action="toggle", effect="fade"),
     command("glitchy", "Turns flickering letters on or off; `1` flickers more.", "level:word?"),
     command("dropshadow", "Offsets a shadow; bare, it removes it.", "x:float? y:float?"),
-    command("icon", "Shows a picture among the letters.", "name:id scale:float=1 _:int?"),
+    command("icon", "Shows a picture among the letters.", "name:id[0..] scale:float=1 _:int?"),
     command("button", "Shows the key for an action.", "action:0..9 _:int? _:text?"),
     command("stars", "Shows a row of stars.", "count:int"),
     command("mothfly", "Shows a row of scribbles.", "count:int=1 scale:float=0.35"),
@@ -58,13 +62,16 @@ STYLE = (
 _TAIL = command(
     "tail",
     "Names the speaker (`null` for none), who may also change animation.",
-    "speaker:entity animation:label?",
+    "speaker:entity animation:label[entrance]?",
 )
+_FOLLOWER_TAIL = _TAIL._replace(notation=("speaker:entity[follower] animation:label[entrance]?",))
 
 BOXES = (
     _TAIL,
     alias("gettail", _TAIL, "`tail`, with a number taken as a character's look.", by="look"),
-    alias("tailextra", _TAIL, "`tail`, with a number counting the followers.", by="follower"),
+    alias(
+        "tailextra", _FOLLOWER_TAIL, "`tail`, with a number counting the followers.", by="follower"
+    ),
     command("faketail", "Pauses as if the speaker changed."),
     command("define", "Gives a character's number a name.", "number:int name:text"),
     command("boxstyle", "Picks the frame, 0 to 7; -1 is none.", "frame:int _:int?"),
@@ -96,8 +103,8 @@ TYPING = (
 )
 
 
-def _insert_forms(subject: str) -> tuple[str, ...]:
-    return (f"{subject} option:'clamp' width:float scale:float=0.5", f"{subject} option:word?")
+def _insert_forms(subject: str, clamp: str = "'clamp'!") -> tuple[str, ...]:
+    return (f"{subject} option:{clamp} width:float scale:float=0.5", f"{subject} option:word?")
 
 
 _STRING = command(
@@ -105,28 +112,32 @@ _STRING = command(
     "Inserts a string. `clamp` narrows it if too wide; `true` has the game break lines anew.",
     *_insert_forms("slot:string"),
 )
+# The game's breaker replaces `sstring` and `menu`, and never looks for a width after `clamp`.
+_EARLY_STRING = _STRING._replace(notation=_insert_forms("slot:string", "'clamp'"))
 
 INSERTS = (
     _STRING,
-    alias("sstring", _STRING, "`string`, but inserted before the game breaks lines."),
+    alias("sstring", _EARLY_STRING, "`string`, but inserted before the game breaks lines."),
     command("call", "Inserts a line, as `string` would.", *_insert_forms("line:called")),
     command(
         "menu",
         "Inserts a row of MenuText. Option 1 stutters it, 2 shouts it, 3 does both.",
-        *_insert_forms("line:menuline"),
+        *_insert_forms("line:menuline", "'clamp'"),
     ),
-    command("getfrommap", "Inserts a line of another map.", "map_id:id line:id"),
+    command("getfrommap", "Inserts a line of another map.", "map_id:id[0..245] line:id[0..]"),
     command(
         "var",
         "Inserts a variable, padded if asked; with a value, sets it instead.",
-        "slot:var pad width:int fill:text=0",
+        "slot:var _:'pad'! width:int fill:text=0",
         "slot:var value:value?",
     ),
     command("currency", "Inserts an amount and the word for it.", "var amount:invar", "amount:int"),
     command(
         "plural", "Inserts `one` if the value is 1, else `many`.", "value:value one:text many:text"
     ),
-    command("anstring", "Inserts the article of an item or medal.", "item:item medal:int=0"),
+    command(
+        "anstring", "Inserts the article of an item or medal.", "item:item[var3,ware] medal:int=0"
+    ),
     command("area", "Inserts the name of the area."),
     command("flagvalue", "Inserts True or False.", "_:text slot:invar", "slot:flag"),
     command("getstorage", "Inserts the room left in storage."),

@@ -22,7 +22,7 @@ QUESTIONS = (
     _question(
         "checkanim",
         "Is the character in this animation? Jumps if so, and always after `!`. Default: no.",
-        "entity:entity animation:label line:line",
+        "entity:entity[present] animation:label[animation-number] line:line",
         default=False,
         jumps_on=True,
     ),
@@ -36,7 +36,7 @@ QUESTIONS = (
     _question(
         "entityalive",
         "Is the character present? Jumps if so. Default: yes.",
-        "entity:entity line:line",
+        "entity:entity[number] line:line",
         default=True,
         jumps_on=True,
     ),
@@ -52,8 +52,8 @@ QUESTIONS = (
 )
 
 CHARACTERS = (
-    _event("anim", "Changes a character's animation.", "entity:entity animation:label"),
-    _event("updateanim", "Refreshes a character's animation.", "entity:entity"),
+    _event("anim", "Changes a character's animation.", "entity:entity animation:label[animation]"),
+    _event("updateanim", "Refreshes a character's animation.", "entity:entity[present]"),
     _event(
         "face", "Turns a character to another.", "entity:entity target:entity mutual:switch=false"
     ),
@@ -62,18 +62,24 @@ CHARACTERS = (
     _event("move", "Walks a character to a point.", _MOVE),
     _event("moveahead", "Walks a character by an offset.", _MOVE),
     _hold("movewait", "Waits until a character has arrived.", "entity:entity"),
-    _hold("align", "Lines the party up by the caller.", "side:word hide:switch spacing:text?"),
+    _hold(
+        "align", "Lines the party up by the caller.", "side:word hide:switch spacing:text[spacing]?"
+    ),
     _event(
         "teleportparty",
         "Brings the party to the player.",
-        "distance:float direction:label",
+        "distance:float direction:label[direction]",
         "followers:bool=false",
     ),
-    _event("emoticon", "Shows a mark over a character.", "entity:entity mark:-1..5 frames:int"),
-    _event("kill", "Removes a character.", "entity:entity"),
-    _event("parent", "Makes a character the caller.", "entity:entity"),
-    _event("switch", "Flips a switch, or sets it.", "entity:entity on:bool?"),
-    _event("alwaysactive", "Keeps a character active when far off.", "entity:entity on:bool"),
+    _event(
+        "emoticon", "Shows a mark over a character.", "entity:entity[present] mark:-1..5 frames:int"
+    ),
+    _event("kill", "Removes a character.", "entity:entity[unnamed,present]"),
+    _event("parent", "Makes a character the caller.", "entity:entity[number]"),
+    _event("switch", "Flips a switch, or sets it.", "entity:entity[number,present] on:bool?"),
+    _event(
+        "alwaysactive", "Keeps a character active when far off.", "entity:entity[present] on:bool"
+    ),
     _event("igcolmove", "Lets the player pass through a character.", "entity:entity"),
     _event("kinematicplayer", "Frees the player from physics.", "temporary:'temp'", "on:bool"),
     _event("lockmovement", "Keeps the player in place."),
@@ -83,22 +89,24 @@ CHARACTERS = (
         "Adds a follower: the caller, or one with this look.",
         "caller:'this' regroup:switch=false",
         "var look:invar",
-        "look:id",
+        "look:id[0..406]",
     ),
     _hold("follow", "Has the caller follow, and regroups the party."),
-    _event("removefollower", "Removes a follower, or all.", "look:id?"),
+    _event("removefollower", "Removes a follower, or all.", "look:id[0..406]?"),
     _event("overfollower", "Stops followers following, or lets them.", "on:bool?"),
     _event("fixchompy", "Puts the party's pet at the back of the line."),
     _event(
         "createitem",
         "Drops an item in the world.",
-        f"kind:int item:id {_XYZ} frames:int=300",
-        "kind:int item:id",
+        f"kind:int item:id[drop] {_XYZ} frames:int=300",
+        "kind:int item:id[drop]",
     ),
     _event(
-        "particle", "Plays a particle effect by a character.", f"name:text entity:entity {_XYZ}"
+        "particle",
+        "Plays a particle effect by a character.",
+        f"name:text entity:entity[present] {_XYZ}",
     ),
-    _event("deathsmoke", "Puffs smoke.", "entity:entity? size:float=1"),
+    _event("deathsmoke", "Puffs smoke.", "entity:entity[present]? size:float=1"),
 )
 
 _FADE = "speed:float=0.05 _:int? option:word?"
@@ -133,16 +141,16 @@ SOUND = (
     _event(
         "bleep",
         "Sets the typing sound: by name, or that of a look or of `@` and a character.",
-        "sound:text pitch:float volume:float?",
-        "voice:label",
+        "sound:text[bleep] pitch:float volume:float?",
+        "voice:label[voice]",
     ),
 )
 
 _WARP = _event(
     "warp",
     "Goes to a map once the dialogue is over, and removes the closing wait.",
-    f"map:item {_XYZ}",
-    "map:item",
+    f"map:item[var3,0..] {_XYZ}",
+    "map:item[var3,0..]",
     ends=True,
 )
 
@@ -151,16 +159,24 @@ SCENES = (
         "event",
         "Starts a scripted event and removes the closing wait, or says whether one is running.",
         "running:'true|false|True|False'",
-        "id:id",
+        "id:id[0..228]",
         action="event",
     ),
-    _hold("battle", "Fights enemies, joined by `.`.", "enemies:text music:text? stage:int=-1"),
-    _hold("cardbattle", "Plays a card battle.", "opponent:label stage:int=-1 deck:text?"),
+    _hold(
+        "battle",
+        "Fights enemies, joined by `.`.",
+        "enemies:text[enemies] music:text? stage:int[-1..72]=-1",
+    ),
+    _hold(
+        "cardbattle",
+        "Plays a card battle.",
+        "opponent:label[opponent] stage:int[-1..72]=-1 deck:text[deck]?",
+    ),
     _hold("beegame", "Plays the flying arcade game."),
     _hold("dungeongame", "Plays the maze arcade game."),
     command("partygame", "Always crashes the game."),
     _hold("scorecheck", "Shows the arcade's high scores."),
-    _hold("chapterintro", "Plays a chapter's title card.", "chapter:int"),
+    _hold("chapterintro", "Plays a chapter's title card.", "chapter:int[1..7]"),
     _hold("waitcn", "Waits for a title card to finish."),
     _hold(
         "innsleep",
@@ -172,21 +188,23 @@ SCENES = (
     ),
     _WARP,
     alias("transfer", _WARP),
-    _event("loadmap", "Loads a map, or this one again.", "map:id?"),
+    _event("loadmap", "Loads a map, or this one again.", "map:id[0..245]?"),
     _event("exitgame", "Leaves the game, and removes the closing wait.", ends=True),
     _event("lock", "Takes control from the player again."),
 )
 
-_AMOUNT = ("operation:'add|sub' amount:value", "amount:value")
+_AMOUNT = ("operation:'add|sub' amount:value[var3]", "amount:value[var3]")
 
 PROGRESS = (
     _event("heal", "Heals the party, or with `tp` only its team points.", "only:word?"),
     _event("exp", "Sets, adds or takes experience.", *_AMOUNT),
     _event("level", "Sets, raises or lowers the rank.", *_AMOUNT),
     _event(
-        "addstat", "Adds a stat bonus.", "stat:value amount:value member:value now:switch=false"
+        "addstat",
+        "Adds a stat bonus.",
+        "stat:value[0..4] amount:value member:value[-1..406] now:switch=false",
     ),
-    _event("removestat", "Removes a stat bonus.", "index:value now:switch=false"),
+    _event("removestat", "Removes a stat bonus.", "index:value[0..] now:switch=false"),
     _event("discovery", "Unlocks a discovery, or all.", "everything:'all'", "id:0..255"),
     _event("addprize", "Makes a prize medal available.", "prize:0..22"),
     _event(
@@ -200,14 +218,14 @@ PROGRESS = (
     _event(
         "shoppool",
         "Stocks a medal shop, or empties one or all.",
-        "reset:'reset' shop:item?",
-        "shop:item medal:item",
+        "reset:'reset' shop:item[var3,0..1]?",
+        "shop:item[var3,0..1] medal:item[var3,medal]",
     ),
     _event(
         "removebadgeshop",
         "Takes a medal out of a shop.",
-        "shop:id var medal:invar",
-        "shop:id medal:id",
+        "shop:id[0..1] var medal:invar",
+        "shop:id[0..1] medal:id",
     ),
     _event("rerollshops", "Shuffles what the shops display."),
     _event("showmoney", "Shows the money counter."),
@@ -222,7 +240,7 @@ PROGRESS = (
 _HIDE_SPEED = _event("hidespeed", "Sets how fast the box opens and closes.", "speed:float")
 
 RENDERING = (
-    _event("font", "Picks one of the game's fonts.", "font:int lock:word?"),
+    _event("font", "Picks one of the game's fonts.", "font:int[0..5] lock:word?"),
     _event("sort", "Sets the drawing order of letters.", "order:int"),
     _event("layer", "Sets the layer of letters.", "layer:int"),
     _event("triui", "Draws letters with perspective, or stops."),

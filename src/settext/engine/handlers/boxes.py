@@ -85,6 +85,11 @@ def minibubble(
 
 @handles("waitminibubble")
 def waitminibubble(run: Interpreter, index: int | None) -> None:
+    shown = run.cursor.bubbles_shown
+    if run.setup.rules.dialect.has_game_limits and index is not None and not 0 <= index < shown:
+        raise BadArgumentError(
+            f"there is no bubble {index} to wait for: they count from 0, and {shown} came before"
+        )
     numbers = _bubbles_meant(run, index)
     if any(run.cursor.open_bubbles.pop(number) for number in numbers):
         raise RunawayError("this waits for a bubble that |halt| holds open, so it waits for ever")

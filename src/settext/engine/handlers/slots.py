@@ -12,7 +12,7 @@ _SLOT_COUNTS = {"flags": GAME_SLOTS["flag"], "map_flags": GAME_SLOTS["mapflag"]}
 def checked_slot(run: Interpreter, bank: str, slot: Key) -> Key:
     """Return a slot that may have come from a variable, which binding could not check."""
     count = _SLOT_COUNTS.get(bank)
-    if count and run.setup.rules.dialect.has_slot_ranges and slot not in range(count):
+    if count and run.setup.rules.dialect.has_game_limits and slot not in range(count):
         raise BadArgumentError(f"the variable holds {slot}, and the flags are 0 to {count - 1}")
     return slot
 
