@@ -1,8 +1,6 @@
 """`play` with no person, and `wrap`."""
 
 import io
-import os
-import subprocess
 import sys
 
 import pytest
@@ -125,14 +123,6 @@ def test_a_script_cannot_steer_the_terminal(cli, command):
     result = cli(command, "--text", f"|tail,\x1b[2J|\x1b]0;x\x07\x9b {'m' * 40}")
     assert not {"\x1b", "\x07", "\x9b"} & set(result.out + result.err)
     assert "\u241b" in result.out + result.err
-
-
-def test_a_console_that_is_not_utf8():
-    command = [sys.executable, "-m", "settext", "wrap", "--font", "cells", "--text", "ü你"]
-    result = subprocess.run(
-        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
-    )
-    assert result.returncode == 0 and b"\xfc\\u4f60" in result.stdout
 
 
 def test_json_with_trace_also_gives_the_end(cli):

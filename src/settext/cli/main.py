@@ -2,8 +2,6 @@
 
 import argparse
 import gc
-import io
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,7 +9,9 @@ from importlib import import_module
 
 from settext import __version__
 from settext.cli.output import report, show_warning
-from settext.markup.errors import SetTextError
+from settext.cli.streams import guarded_streams
+from settext.markup.errors import FileError, SetTextError
+from settext.markup.source import Place
 
 SUBCOMMANDS = {
     "play": "play a dialogue in the terminal or a window",
@@ -39,11 +39,34 @@ def program() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     warnings.showwarning = show_warning
-    argv = sys.argv[1:] if argv is None else argv
+    with guarded_streams() as output:
+        status = _status_of(sys.argv[1:] if argv is None else argv)
+        output.flush()
+        if output.failure:
+            report(FileError(f"cannot write it: {output.failure.strerror}", Place("<stdout>")))
+            return USAGE_ERROR
+    return status
+
+
+def _status_of(argv: Sequence[str]) -> int:
+    try:
+        return _run(argv)
+    except SetTextError as error:
+        report(error)
+    except OSError as error:
+        place = Place(str(error.filename)) if error.filename else None
+        report(FileError(error.strerror or str(error), place))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except SystemExit as leaving:
+        if leaving.code:
+            raise
+        return 0  # After --help, whose text may yet fail to be written.
+    return USAGE_ERROR
+
+
+def _run(argv: Sequence[str]) -> int:
     if not argv or argv[0] not in SUBCOMMANDS:
         overview = _overview()
         overview.parse_args(argv)
@@ -54,18 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     module = import_module(f"settext.cli.{_MODULES.get(name, name)}")
     parser = argparse.ArgumentParser(f"settext {name}", description=module.__doc__)
     module.add_arguments(parser)
-    try:
-        status: int = module.run(parser.parse_intermixed_args(argv[1:]))
-        sys.stdout.flush()
-    except SetTextError as error:
-        report(error)
-        return USAGE_ERROR
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`. Python would complain again on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    status: int = module.run(parser.parse_intermixed_args(argv[1:]))
     return status
 
 

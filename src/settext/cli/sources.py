@@ -1,5 +1,6 @@
 """Where the text comes from: a file, a folder, `--text`, standard input, or the demo."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.wildcards import one_path
 from settext.commands.values import Role
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
@@ -71,6 +73,7 @@ class Selection:
         if arguments.text is not None and arguments.line is not None:
             raise UsageError("give --text or --line, not both")
         if arguments.source:
+            arguments.source = one_path(arguments.source)
             self.script = open_script(arguments.source, arguments)
         elif arguments.text is not None:
             self.script = loose_script([], "<script>")
@@ -103,7 +106,7 @@ class Selection:
             yield from self._shown(self.script[self.arguments.line])
         else:
             scripts = [self.script]
-            if self.script.folder and Path(self.arguments.source).is_dir():
+            if self.script.folder and os.path.isdir(self.arguments.source):
                 scripts += [self.script.map(name) for name in self.script.folder.maps]
             for script in scripts:
                 yield from (

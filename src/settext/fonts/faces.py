@@ -7,6 +7,7 @@ from importlib.util import find_spec
 import uharfbuzz as hb
 
 from settext.markup.errors import FileError
+from settext.markup.files import file_errors
 from settext.markup.source import Place
 
 SEMI_BOLD, BOLD = 600, 700
@@ -18,10 +19,8 @@ class Face:
 
     def __init__(self, path: str, index: int = 0, weight: int | None = None) -> None:
         try:
-            with open(path, "rb"):
+            with file_errors(path, "read this font"), open(path, "rb"):
                 face = hb.Face(hb.Blob.from_file_path(path), index)
-        except OSError as error:
-            raise FileError(f"cannot read this font: {error.strerror}", Place(path)) from None
         except hb.HarfBuzzError:
             face = None
         if not face or not face.glyph_count:

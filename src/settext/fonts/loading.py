@@ -53,6 +53,8 @@ def _read_table(path: str) -> WidthTable:
         data = json.loads(read_text(path))
     except json.JSONDecodeError as error:
         raise FileError(f"{error.msg}; {shape}", Place(path, error.lineno, error.colno)) from None
+    except (ValueError, RecursionError):
+        data = None  # A number too long, or nesting too deep, to be read.
     widths = data.get("widths") if isinstance(data, dict) else None
     if not isinstance(widths, dict):
         raise FileError(f"no widths here; {shape}", Place(path))

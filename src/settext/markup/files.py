@@ -2,6 +2,9 @@
 
 import codecs
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from settext.markup import limits
@@ -11,25 +14,45 @@ from settext.markup.source import Place
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding (such as {})"
 
 
+@contextmanager
+def file_errors(path: str | os.PathLike[str], doing: str = "read it") -> Iterator[None]:
+    """Turn what the system says against a path into an error that names it."""
+    place = Place(os.fspath(path))
+    if "\0" in place.path:
+        raise FileError(f"cannot {doing}: its name has a NUL character", place)
+    try:
+        yield
+    except OSError as error:
+        raise FileError(f"cannot {doing}: {error.strerror or error}", place) from None
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """Follow a path's links. Unlike `Path.resolve`, leave a loop for the reader to report."""
+    with file_errors(path):
+        return Path(os.path.realpath(path))
+
+
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     return decode(read_bytes(path), os.fspath(path), encoding)
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return read_stream(file, os.fspath(path))
-    except OSError as error:
-        raise FileError(f"cannot read it: {error.strerror}", Place(os.fspath(path))) from None
+    with file_errors(path), open(path, "rb") as file:
+        return read_stream(file, os.fspath(path))
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file's bytes all at once, so that a failure leaves the old ones."""
     import shutil
 
-    target = os.path.realpath(path)
-    draft = f"{target}.{os.urandom(4).hex()}.part"
-    try:
+    with file_errors(path, "write it"):
+        target = os.path.realpath(path)
+        # Replacing asks only the folder, so it would also do away with a device or a locked file.
+        if os.path.lexists(target) and not os.path.isfile(target):
+            raise OSError("it is no ordinary file")
+        if os.path.exists(target) and not os.access(target, os.W_OK):
+            raise OSError("it is read-only")
+        draft = f"{target}.{os.urandom(4).hex()}.part"
         try:
             with open(draft, "xb") as file:
                 file.write(data)
@@ -41,12 +64,11 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
         finally:
             if os.path.exists(draft):
                 os.remove(draft)
-    except OSError as error:
-        raise FileError(f"cannot write it: {error.strerror}", Place(os.fspath(path))) from None
 
 
 def read_stream(file: BinaryIO, path: str) -> bytes:
-    data = file.read(limits.FILE_BYTES + 1)
+    with file_errors(path):
+        data = file.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise FileError(f"it is over the limit of {limits.FILE_BYTES >> 20} MB", Place(path))
     return data

@@ -1,9 +1,11 @@
 """The preview's server: loopback only, and deaf to pages that are not its own."""
 
 import logging
+import mimetypes
 import secrets
 import socket
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,7 @@ MOST_REQUEST_BYTES = 256 * 1024
 _PLAYS_KEPT = 8
 _LINES_LISTED = 5000
 _HEARTBEAT_SECONDS = 15
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -52,13 +55,16 @@ class Preview:
         return self._opened
 
     def watch(self, folder: Path, recursive: bool, stop: threading.Event) -> None:
-        for _ in watchfiles.watch(
-            folder, recursive=recursive, stop_event=stop, ignore_permission_denied=True
-        ):
-            with self.lock, self._changed:
-                self._opened = None
-                self._revision += 1
-                self._changed.notify_all()
+        try:
+            for _ in watchfiles.watch(
+                folder, recursive=recursive, stop_event=stop, ignore_permission_denied=True
+            ):
+                with self.lock, self._changed:
+                    self._opened = None
+                    self._revision += 1
+                    self._changed.notify_all()
+        except (OSError, RuntimeError) as error:
+            warnings.warn(f"changes in {folder} will not refresh the page: {error}", stacklevel=1)
 
     def revisions(self) -> Iterator[str]:
         """Yield a server-sent event now, and at each change on disk."""
@@ -121,6 +127,9 @@ class Preview:
 
 
 def create_app(preview: Preview) -> Flask:
+    # Windows takes these from its registry, where .js is often plain text, which no browser runs.
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
 

@@ -72,8 +72,9 @@ class Script:
         `language` picks among the languages of a data folder.
         """
         path = Path(path)
-        settings = find_settings(path if path.is_dir() else path.parent)
-        if path.is_dir():
+        is_folder = os.path.isdir(path)
+        settings = find_settings(path if is_folder else path.parent)
+        if is_folder:
             wanted = settings.options.get("language") if language is None else language
             home = cls.of_folder(_pick_language(path, wanted), settings, encoding)
             return home.table(COMMON) or home

@@ -1,12 +1,13 @@
 """`settext.toml`: the options of a project, found beside its scripts or above them."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from settext.markup.errors import FileError
-from settext.markup.files import read_text
+from settext.markup.files import read_text, real_path
 from settext.markup.source import Place
 from settext.script.formats import parse_toml, toml_places
 
@@ -57,9 +58,9 @@ class Settings(NamedTuple):
 
 def find_settings(start: Path) -> Settings:
     """Return the nearest settings at or above a folder; empty ones if there are none."""
-    start = start.resolve()
+    start = real_path(start)
     for folder in (start, *start.parents):
-        if (folder / FILE_NAME).is_file():
+        if os.path.lexists(folder / FILE_NAME):
             return read_settings(folder / FILE_NAME)
     return Settings()
 
