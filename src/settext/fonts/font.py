@@ -27,8 +27,14 @@ class Sprite(NamedTuple):
     scale: float = 1.0
 
     @property
-    def is_long_key(self) -> bool:
+    def is_lettered_key(self) -> bool:
+        """Whether it is a key of the keyboard other than an arrow."""
         return self.kind == "button" and self.name != "" and "Arrow" not in str(self.name)
+
+    @property
+    def is_long_key(self) -> bool:
+        """Whether it is drawn twice as wide, as Enter is and C is not."""
+        return self.is_lettered_key and len(str(self.name)) > 1
 
 
 class WordCache(dict[str, Measure]):

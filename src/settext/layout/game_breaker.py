@@ -73,7 +73,8 @@ def break_lines(
                 breaks.append((word_token, word_offset))
             line, word, word_token, word_offset = 0, 0, index + 1, 0
         elif name == "button":
-            line += _BUTTON * (2 if _button(token, context).is_long_key else 1)
+            # Even a key of one letter counts double here, though it is drawn as narrow as an arrow.
+            line += _BUTTON * (2 if _button(token, context).is_lettered_key else 1)
             word = 0
         elif "size" in name and name != "battlesize" and token.arguments[:1] != ["multi"]:
             size = _first_number(token)
