@@ -7,6 +7,8 @@ from settext.cli.sources import Selection, add_source_arguments, line_name
 from settext.commands.values import Role
 from settext.engine.api import organise_lines
 from settext.engine.autoplay import all_boxes
+from settext.engine.places import worst_place
+from settext.engine.rooms import ROOMS
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
 from settext.markup.errors import NotAtHandError, SetTextError, UsageError
@@ -49,11 +51,17 @@ def _identity(line: ScriptText) -> dict[str, object]:
 
 def _print_markup(selection: Selection, line: ScriptText, results: list[object]) -> None:
     options: Options = {**selection.options, "rules": "game"}
-    setup = Setup.of(**options)
-    area, context = setup.area, setup.context
+    line = line._replace(role=Role(selection.arguments.role or line.role))
+    setup = Setup.of(**options).for_text(line)
+    area, context, size, source = setup.area, setup.context, 1.0, line.source
+    if line.role in ROOMS:
+        area, size = setup.area_for(line.role), setup.style_for(line.role).size_x
+        opening = setup.opening_for(line.role)
+        source = source._replace(text=opening + source.text, column=source.column - len(opening))
     markup = organise_lines(
-        selection.line(line),
+        selection.line(line._replace(source=source)),
         area.width,
+        size=size,
         font=area.font,
         language=area.language,
         english_break_fix=context.english_break_fix,
@@ -69,11 +77,12 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
 
 
 def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) -> None:
-    dialogue = selection.dialogue(line)
+    dialogue = selection.dialogue(worst_place(line, selection.dialogue))
     for number, box in enumerate(all_boxes(dialogue), 1):
         if selection.arguments.json:
             lines = [_line_json(box, each) for each in box.lines]
-            results.append({**_identity(line), "speaker": box.speaker, "lines": lines})
+            shown = {"role": dialogue.role, "speaker": box.speaker, "lines": lines}
+            results.append(_identity(line) | shown)
             continue
         speaker = f" ({box.look.speaker_name})" if box.look.speaker_name else ""
         role = "" if dialogue.role is Role.BOX else f" ({dialogue.role})"

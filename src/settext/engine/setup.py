@@ -1,12 +1,13 @@
 """Settles a dialogue's options: keywords first, then `settext.toml`, then the folder, then ours."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack, cast
 
 from settext.commands.binding import Binder, HostCommands, binder_for
 from settext.commands.events import Event
 from settext.commands.spec import Delivery
 from settext.commands.values import Role
+from settext.engine.rooms import ROOMS
 from settext.engine.rules import ANY_HEIGHT, RULES, Rules
 from settext.fonts.loading import FontChoice, load_font
 from settext.languages import language_tag
@@ -18,8 +19,7 @@ from settext.script.texts import ScriptText, Use
 
 NO_SCRIPT = Script()
 
-_START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85, Role.DESCRIPTION: 0.675}
-_DESCRIPTION_LINES = 4
+_START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85}
 
 
 class Options(TypedDict, total=False):
@@ -77,24 +77,27 @@ class Setup(NamedTuple):
 
     def for_text(self, text: ScriptText) -> "Setup":
         """Return this setup as it is where the game shows a string of its tables."""
-        if text.use is Use.BATTLE_BOX:
-            return self._replace(context=self.context._replace(battle=True))
-        return self
+        context = _context_for(text)
+        return self._replace(context=self.context._replace(**context)) if context else self
 
     def area_for(self, role: Role) -> Area:
         if role is Role.BUBBLE:
             return self.rules.bubble_area(self.area)
-        if role is Role.DESCRIPTION:
-            return self.area._replace(height=_DESCRIPTION_LINES)
+        if room := ROOMS.get(role):
+            if self.rules.adapts_to_screen:
+                return self.area._replace(height=room.lines)
+            return room.area(self.area)
         return self.area._replace(height=ANY_HEIGHT) if role is Role.LABEL else self.area
 
     def opening_for(self, role: Role) -> str:
         """Return the markup that the game puts before a string."""
-        if role is Role.DESCRIPTION:
-            return f"|single||singlebreak,{10.5 if self.area.language == 'en' else 9.9}|"
+        if room := ROOMS.get(role):
+            return room.wrapping_in(self.area.language).opening
         return self.rules.openings.get(self.area.language, "") if role.is_main_box else ""
 
     def style_for(self, role: Role) -> Style:
+        if room := ROOMS.get(role):
+            return Style(size_x=room.size[0], size_y=room.size[1])
         if size := _START_SIZES.get(role):
             return Style(size_x=size, size_y=size)
         return Style(seconds_per_letter=0.03 if self.area.language == "ja" else 0.02)
@@ -102,7 +105,13 @@ class Setup(NamedTuple):
 
 def options_for(text: ScriptText, options: Options) -> Options:
     """Add what a string's place in the game's tables says about when it is shown."""
-    return {**options, "battle": True} if text.use is Use.BATTLE_BOX else options
+    return cast(Options, {**options, **_context_for(text)})
+
+
+def _context_for(text: ScriptText) -> Mapping[str, Any]:
+    if room := ROOMS.get(text.role):
+        return room.context
+    return {"battle": True} if text.use is Use.BATTLE_BOX else {}
 
 
 def as_script(script: Script | Lines | None) -> Script:

@@ -18,13 +18,13 @@ def typeset(
     for step in steps:
         if isinstance(step, Feed):
             default = _JAPANESE_FEED if area.language == "ja" else 1.0
-            _feed(pen, step.size_y * (default if step.spacing is None else step.spacing))
+            _feed(pen, step.size_y * (default if step.spacing is None else step.spacing), area)
         elif isinstance(step, Run):
             placed += _place(step, pen, area)
             placed.append(step)
             centered |= step.style.centered
             if step.sprite and step.sprite.kind == "icon" and pen.x >= area.width:
-                _feed(pen, step.style.size_y)
+                _feed(pen, step.style.size_y, area)
         else:
             placed.append(step)
     return _center(placed, area) if centered else placed
@@ -41,9 +41,10 @@ def advances(run: Run, font: Font, language: str) -> list[float]:
     return [(space if each == " " else letter_width(each)) * scale for each in run.text]
 
 
-def _feed(pen: Pen, lines: float) -> None:
+def _feed(pen: Pen, ems: float, area: Area) -> None:
     pen.blank_lines += pen.open_line is None
-    pen.top += lines
+    # A box for small print counts in its own, closer lines.
+    pen.top += ems / area.leading
     pen.x, pen.open_line = 0.0, None
 
 

@@ -1,5 +1,6 @@
 """The strings of a file, each with what it is shown as, for lines and for the game's tables."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
@@ -15,7 +16,11 @@ from settext.script.script import Script
 class Use(Enum):
     DIALOGUE = "a line, in whatever role the script gives it"
     BATTLE_BOX = "a main box during a battle"
-    DESCRIPTION = "the small print under an item"
+    DESCRIPTION = "the small print of an item or medal"
+    SKILL = "the small print of a skill"
+    STRATEGY = "the small print of a battle's strategy"
+    HELP = "how to perform an action command"
+    QUEST = "a quest's description, of which the board shows the first page"
     OTHER = "markup whose room the documentation does not give"
     NOT_MARKUP = "a number, or a text that the game never shows"
 
@@ -25,17 +30,31 @@ _NAME_AND_PAGES = (Use.OTHER, Use.OTHER)
 TABLES: dict[str, tuple[Use, ...]] = {
     "items": (Use.OTHER, Use.NOT_MARKUP, Use.DESCRIPTION, Use.OTHER),
     "badgename": (Use.OTHER, Use.DESCRIPTION, Use.OTHER),
-    "skills": (Use.OTHER, Use.DESCRIPTION),
+    "skills": (Use.OTHER, Use.SKILL),
     "enemytattle": (*_NAME_AND_PAGES, *[Use.BATTLE_BOX] * 3),
     "loretext": (Use.OTHER, Use.DIALOGUE),
-    "boardquests": (*_NAME_AND_PAGES, Use.OTHER),
+    "boardquests": (Use.OTHER, Use.QUEST, Use.OTHER),
     "discoveries": _NAME_AND_PAGES,
     "synopsis": _NAME_AND_PAGES,
     "cardtext": (Use.OTHER, Use.NOT_MARKUP),
 }
 """By file name, the use of each field. `@` separates the fields."""
 
-_ROLES = {Use.DESCRIPTION: Role.DESCRIPTION, Use.OTHER: Role.LABEL}
+_ROLES = {
+    Use.DIALOGUE: (Role.BOX,),
+    Use.BATTLE_BOX: (Role.BOX,),
+    Use.DESCRIPTION: (Role.LIST, Role.BATTLE_LIST, Role.PAUSE_LIST, Role.SHOP, Role.DESCRIPTION),
+    Use.SKILL: (Role.BATTLE_LIST, Role.PAUSE_LIST),
+    Use.STRATEGY: (Role.BATTLE_LIST,),
+    Use.HELP: (Role.HELP,),
+    Use.QUEST: (Role.QUEST,),
+    Use.OTHER: (Role.LABEL,),
+    Use.NOT_MARKUP: (),
+}
+"""Every place where the game shows a string of each use, the tightest first."""
+
+_STRATEGY_ROWS = (69, 70, 71, 72, 272)
+_PAGE_END = re.compile("[{}]")
 _DIALOGUE_FILES = ("commondialogue", "carddialogue", *(f"fortuneteller{n}" for n in range(3)))
 _MENU_FILES = ("menutext", "actioncommands", "areanames", "areadesc", "musiclist", "fishing")
 _NOT_SETTEXT = ("credits", "boardgame", "librarymap")
@@ -67,7 +86,7 @@ def field_uses(script: Script) -> tuple[Use, ...] | None:
 
 
 def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterator[ScriptText]:
-    """Yield the strings of a file, or of `only` one of its lines."""
+    """Yield the strings of a file, or of `only` one line, once for each place where they show."""
     if not is_settext(script):
         return
     key, uses = file_key(script.path), field_uses(script)
@@ -79,21 +98,41 @@ def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterato
         if uses:
             yield from fields(source, uses)
         elif source.text and is_menu:
-            yield ScriptText(source, Use.OTHER, Role.LABEL)
+            yield from _in_each_place(source, _menu_use(key, line_id))
         elif source.text:
             yield ScriptText(source, role=role_of(source, script, binder))
 
 
 def shown_texts(script: Script, binder: Binder, line_id: Key) -> list[ScriptText]:
-    """Return what to show of a line: the fields whose room is known, or else all, as boxes."""
+    """Return what to show of a line: the fields whose room is known, or else all, as boxes.
+
+    A field that shows in several places comes once, in the tightest.
+    """
     texts = list(texts_of(script, binder, line_id)) or [ScriptText(script.source(line_id))]
-    sized = [text for text in texts if text.has_room]
+    sized = [text for text in texts if text.has_room and text.role not in _ROLES[text.use][1:]]
     return sized or [text._replace(role=Role.BOX) for text in texts]
+
+
+def other_places(text: ScriptText) -> list[ScriptText]:
+    """Return a string as it shows in the places that `shown_texts` leaves out."""
+    return [text._replace(role=role) for role in _ROLES[text.use][1:]]
 
 
 def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:
     column = row.column
     for text, use in zip(row.text.split("@"), uses, strict=False):
-        if text and use is not Use.NOT_MARKUP:
-            yield ScriptText(row._replace(text=text, column=column), use, _ROLES.get(use, Role.BOX))
+        # Only the pause menu shows a quest's later pages.
+        end = len(_PAGE_END.split(text, maxsplit=1)[0] if use is Use.QUEST else text)
+        yield from _in_each_place(row._replace(text=text[:end], column=column), use)
+        yield from _in_each_place(row._replace(text=text[end:], column=column + end), Use.OTHER)
         column += len(text) + 1
+
+
+def _menu_use(key: str, line_id: Key) -> Use:
+    if key == "actioncommands":
+        return Use.HELP
+    return Use.STRATEGY if key == "menutext" and line_id in _STRATEGY_ROWS else Use.OTHER
+
+
+def _in_each_place(source: Source, use: Use) -> list[ScriptText]:
+    return [ScriptText(source, use, role) for role in _ROLES[use] if source.text]

@@ -2,18 +2,20 @@ from collections.abc import Iterator
 
 from settext.check.findings import Problem, Rule, Severity
 from settext.check.survey import Shown
-from settext.commands.values import Role
+from settext.engine.rooms import ROOMS, name_of
 
 
 def find(shown: Shown) -> Iterator[Problem]:
-    what = "bubble" if shown.role is Role.BUBBLE else "box"
+    what = name_of(shown.role)
+    # A text that is too long for several of its places is one fault, wherever each box ends.
+    subject = shown.text.source if shown.text and shown.role in ROOMS else None
     for box in shown.pages:
         if outside := [line for line in box.lines if box.excess_height(line)]:
             excess = max(map(box.excess_height, outside))
             lines = "line" if excess == 1 else "lines"
             holds = f"which holds {box.area.height}"
             message = f"the text is {excess:.3g} {lines} taller than the {what}, {holds}"
-            yield Problem(outside[0].runs[0].span.place, message)
+            yield Problem(outside[0].runs[0].span.place, message, subject)
 
 
 RULE = Rule(

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from settext.check.findings import Problem, Rule, Severity
 from settext.check.survey import Shown
-from settext.commands.values import Role
+from settext.engine.rooms import ROOMS, name_of
 from settext.layout import game_setter
 from settext.layout.box import Box, Line
 from settext.markup.errors import excerpt
@@ -22,15 +22,17 @@ def first_outside(line: Line, box: Box) -> Span:
 
 
 def find(shown: Shown) -> Iterator[Problem]:
-    what = "bubble" if shown.role is Role.BUBBLE else "box"
-    for box in shown.pages:
-        for line in box.lines:
-            if excess := box.excess_width(line):
-                message = (
-                    f"'{excerpt(line.text)}' is {excess:.2f} wider than the {what} "
-                    f"({line.width:.2f} of {box.area.box_width:g})"
-                )
-                yield Problem(first_outside(line, box).place, message, line.runs[0].span)
+    what = name_of(shown.role)
+    wide = ((box, line) for box in shown.pages for line in box.lines if box.excess_width(line))
+    for number, (box, line) in enumerate(wide):
+        message = (
+            f"'{excerpt(line.text)}' is {box.excess_width(line):.2f} wider than the {what} "
+            f"({line.width:.2f} of {box.area.box_width:g})"
+        )
+        # The places of one text break it at different words, so its faults are told apart by count.
+        is_in_room = shown.role in ROOMS
+        subject = (shown.text.source, number) if shown.text and is_in_room else line.runs[0].span
+        yield Problem(first_outside(line, box).place, message, subject)
 
 
 RULE = Rule(
