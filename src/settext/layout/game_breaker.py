@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
 from settext.layout.context import Context
+from settext.layout.placeholders import filled_in
 from settext.markup.errors import BadArgumentError, excerpt
 from settext.markup.numbers import read_decimal, read_integer
 from settext.markup.source import Source, Span, quickly
@@ -32,7 +33,8 @@ def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int]
         return math.floor(font.letter_width(letter) * size * 25 + 1e-9) * step
 
     letter_width = WordCache(floored).__getitem__
-    return WordCache(lambda word: sum(map(letter_width, word))), round(GAME_SPACE * size * _UNIT)
+    words = WordCache(lambda word: sum(map(letter_width, filled_in(word))))
+    return words, round(GAME_SPACE * size * _UNIT)
 
 
 def break_lines(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from settext.fonts.font import GAME_SPACE, Font
 from settext.layout.box import Area, Line, Run
+from settext.layout.placeholders import WORST_VALUE, fitted
 from settext.layout.setting import Feed, Other, PageTurn, Pen, Placement
 
 _JAPANESE_FEED = 1.25
@@ -38,7 +39,10 @@ def advances(run: Run, font: Font, language: str) -> list[float]:
     if run.style.single and language == "ru":
         scale *= _RUSSIAN_SINGLE_WIDTH
     letter_width, space = font.letter_width, font.single_space if run.style.single else GAME_SPACE
-    return [(space if each == " " else letter_width(each)) * scale for each in run.text]
+    widths = [(space if each == " " else letter_width(each)) * scale for each in run.text]
+    if "@" in run.text:
+        return fitted(widths, run.text, sum(map(letter_width, WORST_VALUE)) * scale)
+    return widths
 
 
 def _feed(pen: Pen, ems: float, area: Area) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from settext.check.findings import Problem, Rule, Severity
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
+from settext.layout.placeholders import PLACEHOLDER
 from settext.markup.errors import SetTextError
 from settext.markup.source import Span
 from settext.markup.tokens import Command
@@ -30,6 +31,8 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
     except SetTextError:
         return
     for letters, span in pieces:
+        if not setup.rules.adapts_to_screen:
+            letters = PLACEHOLDER.sub(lambda found: " " * len(found[0]), letters)
         for offset, letter in enumerate(letters):
             if letter in missing:
                 missing.remove(letter)
