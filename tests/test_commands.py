@@ -92,7 +92,6 @@ PLAYS = [
     ("|questprompt|Q|prompt,yesno,1,2|", "[Q] {Aye,Nay} [One.] <loadcamera> .", "choose:0"),
     # Questions, which take their defaults when no host answers
     ("|checkpos,x,3,1|no", "<checkpos axis='x' minimum=3.0 line=1> [no] ."),
-    ("|checkpos,w,3,1|no", "<checkpos axis='w' minimum=3.0 line=1> [One.] ."),
     ("|checkanim,4,2,1|no", "<checkanim entity=4 animation=2 line=1> [no] ."),
     ("|checkanim,4,!2,1|no", "<checkanim entity=4 animation='!2' line=1> [One.] ."),
     ("|battlewon,1|no", "<battlewon line=1> [no] ."),

@@ -45,7 +45,7 @@ def _row(spec: CommandSpec) -> str:
     summary = spec.summary
     if spec.delivery in _DELIVERIES:
         summary += f" {_DELIVERIES[spec.delivery]}: `{class_name(spec.name)}`."
-    return f"| {_cell(forms)} | {', '.join(kinds)} | {_cell(summary)} |"
+    return f"| {_cell(forms)} | {_cell(', '.join(kinds))} | {_cell(summary)} |"
 
 
 def commands_page() -> str:

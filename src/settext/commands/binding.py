@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from settext.commands.game_limits import limits_for
-from settext.commands.kinds import KINDS, MismatchError, kind_named
+from settext.commands.kinds import KINDS, MismatchError, either, kind_named
 from settext.commands.options import read_options
 from settext.commands.spec import CommandSpec, Delivery, Parameter, command
 from settext.commands.table import COMMANDS
@@ -88,6 +88,9 @@ class Binder:
             usage = " or ".join(describe(spec.name, form) for form in spec.forms)
             raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
 
+        if not self.dialect.ignores_unknown_words:
+            self._refuse_misspelt_keyword(text, spec, form, written)
+
         arguments: dict[str, Any] = {each.name: None for other in spec.forms for each in other}
         for index, parameter in enumerate(form):
             try:
@@ -106,6 +109,20 @@ class Binder:
             for parameter, argument in zip(form, written, strict=False)
             if parameter.keywords
         )
+
+    def _refuse_misspelt_keyword(
+        self, text: str, spec: CommandSpec, taken: tuple[Parameter, ...], written: list[Argument]
+    ) -> None:
+        """Refuse a call such as `|setvar,mul,0,3|`, whose keyword a shorter form took as a name."""
+        if len(written) <= len(taken) or any(each.repeats for each in taken):
+            return
+        for form in spec.forms[: spec.forms.index(taken)]:
+            if len(form) <= len(taken) or not _fills(form, written):
+                continue
+            for index, (parameter, argument) in enumerate(zip(form, written, strict=False)):
+                words = parameter.keywords
+                if words and self.dialect.keyword(argument.text) not in words:
+                    raise _mismatch(text, parameter, index, either(words))
 
     def _read(self, parameter: Parameter, written: list[Argument], index: int) -> object:
         kind = kind_named(parameter.kind)

@@ -97,7 +97,6 @@ LIMITS = {
     ),
     "animation": Limit(_ANIMATION, _is_animation),
     "transition": Limit(f"instant, {_ANIMATION}", _either(_words("instant"), _is_animation)),
-    "instant": Limit("instant or left out, when nobody (null) speaks", _words("instant")),
     "animation-number": Limit(
         "a whole number, with or without ! before it", _either(_number(), _after("!", _number()))
     ),
@@ -153,10 +152,6 @@ CHOICES = {
         lambda call: "medal" if call["medal"] == "1" or _is_nonzero(call["medal"]) else "item",
     ),
     "wrap": Choice("`width` if `again` is true", lambda call: "width" if call["again"] else None),
-    "entrance": Choice(
-        "`transition`, or `instant` if the speaker is `null`",
-        lambda call: "instant" if call["speaker"].name == "null" else "transition",
-    ),
 }
 
 

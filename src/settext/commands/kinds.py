@@ -70,6 +70,17 @@ def _boolean(argument: Argument, dialect: Dialect) -> bool:
     return word == "true"
 
 
+def one_of(words: tuple[str, ...], argument: Argument, dialect: Dialect) -> str:
+    word = dialect.keyword(argument.text)
+    if word and word not in words and not dialect.ignores_unknown_words:
+        raise MismatchError(either(words))
+    return word
+
+
+def either(words: tuple[str, ...]) -> str:
+    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
 def _identifier(argument: Argument, dialect: Dialect) -> Key:
     if dialect.names and read_integer(argument.text) is None:
         if not _NAME.fullmatch(name := argument.text.strip()):
@@ -167,12 +178,16 @@ KINDS = {
     ),
     "bool": Kind(_boolean, "bool", "`true` or `false`"),
     "switch": Kind(
-        lambda argument, dialect: dialect.keyword(argument.text) == "true",
+        lambda argument, dialect: one_of(("true", "false"), argument, dialect) == "true",
         "bool",
-        "`true`; anything else counts as false",
+        "`true` or `false`; under `game` anything else counts as false",
     ),
     "text": Kind(lambda argument, _: argument.text, "str", "Any text"),
-    "word": Kind(lambda argument, dialect: dialect.keyword(argument.text), "str", "A keyword"),
+    "word": Kind(
+        lambda argument, dialect: dialect.keyword(argument.text),
+        "str",
+        "A keyword. With a list after it, any other word is an error under `fit`",
+    ),
     "id": Kind(_identifier, "int | str", "A whole number or, under `fit`, a name"),
     "item": Kind(_item, "int | str", "An id, or `v3` or `var3` for the one in variable 3"),
     "value": Kind(
@@ -211,7 +226,9 @@ KINDS = {
 
 
 def kind_named(name: str) -> Kind | None:
-    """Return a kind from `KINDS`, or the range that a name such as `0..9` spells."""
+    """Return a kind from `KINDS`, or one that a name such as `0..9` or `word(x|y)` spells."""
+    if match := re.fullmatch(r"word\((.+)\)", name):
+        return Kind(partial(one_of, tuple(match[1].split("|"))), "str", name)
     if match := re.fullmatch(r"(-?\d{1,9})\.\.(\d{1,9})", name):
         return Kind(partial(_between, int(match[1]), int(match[2])), "int", name)
     return KINDS.get(name)

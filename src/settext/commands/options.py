@@ -1,6 +1,6 @@
 """Reads the parameters of `prompt`, whose number depends on one of them."""
 
-from settext.commands.kinds import MismatchError, integer, line, nested, text_or_line
+from settext.commands.kinds import MismatchError, integer, line, nested, one_of, text_or_line
 from settext.commands.values import Argument, Dialect, Options, Role, Word
 from settext.markup.numbers import read_decimal, read_integer
 
@@ -13,7 +13,12 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
         return _pairs(arguments, dialect)
     if len(arguments) < 3:
         raise MismatchError("yesno and two lines, or a source, a layout, a count, lines and labels")
+    try:
+        one_of(("yesno", "map", *_TABLES), arguments[0], dialect)
+    except MismatchError as sources:
+        raise MismatchError(f"a list whose source is {sources}") from None
     if source == "yesno":
+        _refuse_stray_word(arguments[3:], dialect)
         lines = tuple(line(argument, dialect, Role.BOX) for argument in arguments[1:3])
         cancel = _cancel(arguments[-1], 2) if len(arguments) > 3 else 1
         return Options(lines, (Word("yes"), Word("no")), cancel)
@@ -27,6 +32,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
         raise MismatchError(
             f"a count above 0 and then that many lines and labels ({count} of each)"
         )
+    _refuse_stray_word(rest[2 * count :], dialect)
     table = _TABLES.get(source)
     label_table = None if source == "card" else table
     return Options(
@@ -48,6 +54,13 @@ def _pairs(arguments: list[Argument], dialect: Dialect) -> Options:
         lines.append(line(Argument(target, offset), dialect, Role.BOX))
         labels.append(nested(Argument(label, offset + len(target) + 1), Role.LABEL))
     return Options(tuple(lines), tuple(labels), _cancel(arguments[-1], len(pairs)))
+
+
+def _refuse_stray_word(surplus: list[Argument], dialect: Dialect) -> None:
+    if dialect.ignores_unknown_words or not surplus or surplus[-1].text.startswith("$"):
+        return
+    if dialect.keyword(surplus[-1].text) not in ("", "none", "-1"):
+        raise MismatchError("a list with nothing after it but a cancel option, such as $0 or none")
 
 
 def _cancel(argument: Argument, count: int) -> int | None:

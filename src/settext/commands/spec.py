@@ -6,6 +6,7 @@ A form lists parameters, separated by spaces:
     op:'add|sub'     one of these keywords, kept as `op`
     op:'clamp'!      the same, but a call that has it must take this form
     amount:int       a parameter and its kind (see `kinds.py`); one named `_` is read and dropped
+    axis:word(x|y)   a word, which in some dialects must be one of these
     size:float=1     optional, with its default; `size:float?` defaults to None
     font:int[0..5]   with the game's limits, separated by commas (see `game_limits.py`)
     lines:line+      all that remain, at least one
@@ -27,7 +28,7 @@ from settext.markup.errors import UsageError
 
 _PARAMETER = re.compile(
     r"(?P<name>[a-z_]\w*):"
-    r"(?:'(?P<keywords>.+)'(?P<commits>!)?|(?P<kind>[\w.-]+))"
+    r"(?:'(?P<keywords>.+)'(?P<commits>!)?|(?P<kind>word\(.+\)|[\w.-]+))"
     r"(?:\[(?P<limits>[\w.,-]+)\])?"
     r"(?(kind)(?:(?P<nullable>\?)|(?P<repeats>\+)|=(?P<default>.+))?)",
     re.ASCII,

@@ -14,6 +14,8 @@ class Dialect(NamedTuple):
     literal_bars: bool
     has_game_limits: bool
     """Whether slots, ids and names must be ones that the game has."""
+    ignores_unknown_words: bool
+    """Whether an option that is none of its words counts as left out, as opposed to an error."""
     integer_bits: int
     integers_wrap: bool
 
@@ -25,10 +27,20 @@ class Dialect(NamedTuple):
 
 
 GAME_DIALECT = Dialect(
-    names=False, literal_bars=False, has_game_limits=True, integer_bits=32, integers_wrap=True
+    names=False,
+    literal_bars=False,
+    has_game_limits=True,
+    ignores_unknown_words=True,
+    integer_bits=32,
+    integers_wrap=True,
 )
 FIT_DIALECT = Dialect(
-    names=True, literal_bars=True, has_game_limits=False, integer_bits=64, integers_wrap=False
+    names=True,
+    literal_bars=True,
+    has_game_limits=False,
+    ignores_unknown_words=False,
+    integer_bits=64,
+    integers_wrap=False,
 )
 
 

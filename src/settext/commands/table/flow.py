@@ -2,7 +2,7 @@
 
 from settext.commands.spec import alias, command
 
-_SPEAKER = "speaker:entity? animation:label[entrance]?"
+_SPEAKER = "speaker:entity? animation:label[transition]?"
 
 FLOW = (
     command("next", "Waits for the player, then does `blank`.", _SPEAKER),

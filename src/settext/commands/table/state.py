@@ -38,7 +38,7 @@ SLOTS = (
     command(
         "addvar",
         "Adds to a variable, or does `-`, `*` or `/` with it.",
-        "slot:var value:value operation:word?",
+        "slot:var value:value operation:word(+|-|*|/)?",
     ),
     command("clonestring", "Copies a string.", "source:string target:string"),
     command(
@@ -87,12 +87,12 @@ BELONGINGS = (
     command(
         "itemname",
         "Puts the name of an item, or with `1` a medal, in a string.",
-        "item:item[ware] slot:string=0 medal:word?",
+        "item:item[ware] slot:string=0 medal:word(0|1)?",
     ),
     command(
         "itemvalue",
         "Puts the price of an item, or with `1` a medal, in a variable.",
-        "item:item[ware] slot:var=0 medal:word?",
+        "item:item[ware] slot:var=0 medal:word(0|1)?",
     ),
     command("addboard", "Opens a quest.", "quest:label[quest-name]", action="addquest", board=0),
     command(

@@ -5,7 +5,7 @@ from settext.commands.spec import Delivery, alias, command
 _LINE = command("line", "Starts a new line, `spacing` lines down.", "spacing:float=1", when=None)
 _SIZE_FORMS = (
     "only:'unpause' x:scale[across] y:scale",
-    "x:scale[across] y:scale lock:word?",
+    "x:scale[across] y:scale lock:word(lock|force|unlock)?",
     "both:float",
 )
 _SIZE = command(
@@ -34,7 +34,7 @@ LAYOUT = (
     alias("questsize", _SIZE, "`size` on the quest board.", when="quests"),
     alias("pausesize", _SIZE, "`size` when paused, off the quest board.", when="paused, no board"),
     alias("unpausesize", _SIZE, "`size` unless paused or on the quest board.", when="playing"),
-    command("center", "Turns centring on or off.", "_:text?"),
+    command("center", "Turns centring on or off.", "_:word(reset)?"),
     command("single", "Turns single letter rendering on or off.", "on:bool?"),
     command("singlebreak", "Has the game's breaker write `line` at this limit.", "width:float"),
     command(
@@ -51,7 +51,9 @@ STYLE = (
     command("shaky", "Turns shaking on or off. It hides waving.", action="toggle", effect="shaky"),
     command("rainbow", "Turns cycling colours on or off.", action="toggle", effect="rainbow"),
     command("fadeletter", "Turns fading in on or off.", action="toggle", effect="fade"),
-    command("glitchy", "Turns flickering letters on or off; `1` flickers more.", "level:word?"),
+    command(
+        "glitchy", "Turns flickering letters on or off; `1` flickers more.", "level:word(0|1)?"
+    ),
     command("dropshadow", "Offsets a shadow; bare, it removes it.", "x:float? y:float?"),
     command("icon", "Shows a picture among the letters.", "name:id[0..] scale:float=1 _:int?"),
     command("button", "Shows the key for an action.", "action:0..9 _:int? _:text?"),
@@ -62,9 +64,9 @@ STYLE = (
 _TAIL = command(
     "tail",
     "Names the speaker (`null` for none), who may also change animation.",
-    "speaker:entity animation:label[entrance]?",
+    "speaker:entity animation:label[transition]?",
 )
-_FOLLOWER_TAIL = _TAIL._replace(notation=("speaker:entity[follower] animation:label[entrance]?",))
+_FOLLOWER_TAIL = _TAIL._replace(notation=("speaker:entity[follower] animation:label[transition]?",))
 
 BOXES = (
     _TAIL,
@@ -103,8 +105,13 @@ TYPING = (
 )
 
 
-def _insert_forms(subject: str, clamp: str = "'clamp'!") -> tuple[str, ...]:
-    return (f"{subject} option:{clamp} width:float scale:float=0.5", f"{subject} option:word?")
+def _insert_forms(
+    subject: str, clamp: str = "'clamp'!", words: str = "true|false"
+) -> tuple[str, ...]:
+    return (
+        f"{subject} option:{clamp} width:float scale:float=0.5",
+        f"{subject} option:word({words})?",
+    )
 
 
 _STRING = command(
@@ -122,7 +129,7 @@ INSERTS = (
     command(
         "menu",
         "Inserts a row of MenuText. Option 1 stutters it, 2 shouts it, 3 does both.",
-        *_insert_forms("line:menuline", "'clamp'"),
+        *_insert_forms("line:menuline", "'clamp'", "0|1|2|3|true|false"),
     ),
     command("getfrommap", "Inserts a line of another map.", "map_id:id[0..245] line:id[0..]"),
     command(

@@ -15,7 +15,7 @@ QUESTIONS = (
     _question(
         "checkpos",
         "Is the player at `minimum` or beyond on this axis? Jumps if not. Default: yes.",
-        "axis:word minimum:float line:line",
+        "axis:word(x|y|z) minimum:float line:line",
         default=True,
         jumps_on=False,
     ),

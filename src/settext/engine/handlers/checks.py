@@ -1,6 +1,7 @@
 """Jumps that depend on the state."""
 
-from settext.commands.values import FlagTest, LineRef
+from settext.commands.kinds import KINDS
+from settext.commands.values import Argument, FlagTest, LineRef, Variable
 from settext.engine.interpreter import Interpreter, handles
 from settext.engine.state import COMPLETED
 from settext.markup.source import Key
@@ -13,6 +14,18 @@ def jump_if(run: Interpreter, taken: bool, line: LineRef, *, clear: bool) -> Non
     run.branch(taken, lambda run: run.jump(line, clear=clear))
 
 
+def _equals(run: Interpreter, actual: Key | None, value: Key | None) -> bool:
+    """A name is the item of that name, and also the variable, if one of that name is set."""
+    if actual == value or not isinstance(value, str):
+        return actual == value
+    variable = KINDS["value"].read(Argument(value, 0), run.setup.rules.dialect)
+    assert isinstance(variable, Variable)
+    # An unset name is not 0 here, or every item would equal a variable that holds no pick yet.
+    if variable.slot == value and value not in run.state.vars:
+        return False
+    return actual == run.resolve(variable._replace(may_hold_name=True))
+
+
 @handles("checktrue")
 def checktrue(
     run: Interpreter,
@@ -23,7 +36,7 @@ def checktrue(
     wanted: bool,
 ) -> None:
     if flags is None:
-        taken = actual != value
+        taken = not _equals(run, actual, value)
     else:
         values = run.state.flags
         taken = all(bool(values.get(flag.slot)) == (flag.wanted == wanted) for flag in flags)
@@ -32,7 +45,7 @@ def checktrue(
 
 @handles("checkvar")
 def checkvar(run: Interpreter, test: str | None, actual: int, value: int, line: LineRef) -> None:
-    taken = actual == value if test is None else (actual < value) == (test == "atleast")
+    taken = (actual < value) == (test == "atleast") if test else _equals(run, actual, value)
     jump_if(run, taken, line, clear=True)
 
 
