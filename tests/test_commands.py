@@ -43,7 +43,7 @@ PLAYS = [
     ("|medaltotal| |cberrytotal|", "[2 1] .", None, State(medals=[1, 1], crystal_berries={3: True})),
     ("|flag,3,TRUE||flagvalue,3| |flagvalue,var,0|", "[True False] ."),
     ("|lore|", "[Long ago.] [One.] ."),
-    ("|stars,2||mothfly,2||icon,1||button,4|", "[" + "\ufffc" * 6 + "] ."),
+    ("ab|stars,2||mothfly,2||icon,1||button,4|", "[ab" + "\ufffc" * 6 + "] ."),
     # Checks, taken and not
     ("|checkflag,5,1|no", "[One.] ."),
     ("|flag,5,true||checkflag,5,1|no", "[no] ."),

@@ -67,6 +67,12 @@ class History(ABC):
         return {}
 
 
+NOTED_ON_READING = {
+    *("icon", "button", "size", "shaky", "wavy", "rainbow", "glitchy"),
+    *("backline", "halfline", "quarterline"),
+}
+"""The commands that the game adds to its history before it decides whether to run them."""
+
 FIRST_BOX = "this is the first box"
 
 

@@ -15,8 +15,9 @@ from settext.commands.events import Event
 from settext.commands.values import Entity, LineRef, Nested, Role, Variable, Word
 from settext.engine.crashes import refuse_crash
 from settext.engine.cursor import Cursor, Frame
-from settext.engine.history import History, ReadHistory
+from settext.engine.history import NOTED_ON_READING, History, ReadHistory
 from settext.engine.setup import Setup
+from settext.engine.single import with_one_color_a_line
 from settext.engine.state import Change, Pending, State
 from settext.engine.steps import Pause, Prompt, Signal, Step, Stop, Wait, split_at_clears
 from settext.fonts.font import Sprite
@@ -52,6 +53,8 @@ class Interpreter:
         self.steps: list[Step] = []
         self.token = Command("||", Span(Source("")))
         """The command that is running."""
+        self.recolors_lines = False
+        """Whether a colour was set in single rendering, where it takes the whole line."""
 
     @classmethod
     def begin(
@@ -85,6 +88,13 @@ class Interpreter:
 
         The steps are in `self.steps`, also those before a fault.
         """
+        try:
+            return self._run_to_stop(answer)
+        finally:
+            if self.recolors_lines:
+                self.steps = with_one_color_a_line(self.steps)
+
+    def _run_to_stop(self, answer: object) -> Stop:
         cursor = self.cursor
         stopped, cursor.stop = cursor.stop, None
         self.steps, self.state = [], Pending(self.real_state)
@@ -132,6 +142,8 @@ class Interpreter:
         cursor.commands_run += 1
         if cursor.commands_run > limits.COMMANDS:
             raise _runaway(f"{limits.COMMANDS:,} commands").at(token.span.place)
+        if token.name.strip().lower() in NOTED_ON_READING:
+            self.history.record(token.text)
         if cursor.commands_to_ignore > 0:
             cursor.commands_to_ignore -= 1
         elif (
@@ -187,6 +199,10 @@ class Interpreter:
     def dress(self, **changes: Any) -> None:
         self.cursor.look = self.cursor.look._replace(**changes)
         self.steps.append(self.cursor.look)
+
+    def reveal(self) -> None:
+        if self.cursor.look.hidden:
+            self.dress(hidden=False)
 
     def change(self, change: Change) -> None:
         self.state.apply(change)

@@ -19,6 +19,9 @@ GAME_BOX_WIDTH = 11.0
 ANY_HEIGHT = 1_000_000
 """The height of an area that grows with its text."""
 
+_LORE_LIST = 22
+_LISTS_THAT_LEAD_NOWHERE = (-3, -2, -1, *range(9, 18), 19, 20, 21, 32, 35)
+
 
 class Rules(NamedTuple):
     name: str
@@ -34,6 +37,10 @@ class Rules(NamedTuple):
     waits_before_clearing: bool
     formats_late_menus: bool
     """Whether `menu` takes its formats even where the breaker has not replaced it."""
+    has_drawing_quirks: bool
+    """Whether single rendering has one colour to a line, and `mothfly` pads the start of a box."""
+    list_lines: Mapping[int, int]
+    """By kind of list, the line that a pick leads to whatever `pickitem` says. -1 is none."""
     adapts_to_screen: bool
     """Whether a face may lay text out in its own font, as opposed to showing the game's breaks."""
     most_money: int
@@ -67,6 +74,8 @@ GAME = Rules(
     is_markup=lambda value: True,
     waits_before_clearing=False,
     formats_late_menus=False,
+    has_drawing_quirks=True,
+    list_lines={_LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
     adapts_to_screen=False,
     most_money=999,
     openings={"ja": "|size,0.8,0.9|"},
@@ -87,6 +96,8 @@ FIT = Rules(
     is_markup=lambda value: isinstance(value, Markup),
     waits_before_clearing=True,
     formats_late_menus=True,
+    has_drawing_quirks=False,
+    list_lines={},
     adapts_to_screen=True,
     most_money=2**63 - 1,
     openings={},

@@ -77,7 +77,12 @@ BOXES = (
     command("faketail", "Pauses as if the speaker changed."),
     command("define", "Gives a character's number a name.", "number:int name:text"),
     command("boxstyle", "Picks the frame, 0 to 7; -1 is none.", "frame:int _:int?"),
-    command("hide", "Hides the box, or shows it again."),
+    command(
+        "hide",
+        "Hides the box, or shows it again. It also comes back after a speaker who is not "
+        "`instant`, `faketail`, `giveitem`, `letterprompt`, regrouping followers, a battle "
+        "or an arcade game.",
+    ),
     command("backbox", "Puts a see-through colour behind the text.", "color:0..9=4"),
     command(
         "minibubble",

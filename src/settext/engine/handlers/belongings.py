@@ -116,6 +116,7 @@ def giveitem(run: Interpreter, /, **arguments: Key) -> None:
 
 @resumes("giveitem")
 def after_giveitem(run: Interpreter, answer: object, kind: int, line: LineRef, **_: object) -> None:
+    run.reveal()
     tutorial = _medal_tutorial(run) if kind == _MEDAL else []
     run.redirect(tutorial + run.markup("|blank|") + run.tokens_of(line), clear=False)
 

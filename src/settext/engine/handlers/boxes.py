@@ -25,6 +25,8 @@ def tail(run: Interpreter, speaker: Key, animation: Key | None, by: str | None =
         speaker += _FIRST_FOLLOWER
     run.history.wipe(run.style, "a named speaker")
     run.dress(speaker=None if speaker == "null" else speaker)
+    if animation != "instant":
+        run.reveal()
     if animation not in (None, "instant"):
         if speaker == "null":
             raise BadArgumentError("nobody (null) cannot be given an animation; use instant")
@@ -35,6 +37,7 @@ def tail(run: Interpreter, speaker: Key, animation: Key | None, by: str | None =
 @handles("faketail")
 def faketail(run: Interpreter) -> None:
     run.steps.append(Pause(0.3, forced=True))
+    run.reveal()
 
 
 @handles("define")

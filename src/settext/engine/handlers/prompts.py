@@ -86,6 +86,7 @@ def after_letterprompt(
     run: Interpreter, answer: str, slot: Key, line: LineRef, **_: object
 ) -> None:
     run.set("strings", slot, answer)
+    run.reveal()
     _go_on(run, run.tokens_of(line))
 
 
@@ -128,6 +129,7 @@ def after_pickitem(
 ) -> None:
     """`answer` is the position, if the item was in the list, and the item."""
     if answer:
+        line = line._replace(id=run.setup.rules.list_lines.get(listing, line.id))
         run.cursor.option, item = answer
         run.set("vars", slot or 0, item)
         run.set("strings", 0, _listed_name(run, listing, item))

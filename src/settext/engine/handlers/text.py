@@ -3,33 +3,27 @@
 from settext.engine.interpreter import Interpreter, handles
 from settext.engine.steps import Pause, Signal
 from settext.fonts.font import Sprite
+from settext.layout.box import Run
 from settext.layout.setting import Feed
 from settext.markup.source import Key
+from settext.markup.tokens import Command
 
 _DEFAULT_PACE = 0.02
 _NO_LIMIT = 99999.0
 _SCRIBBLE_ICON = 146
 
 
-def _record(run: Interpreter) -> None:
-    run.history.record(run.token.text)
-
-
 @handles("line")
 def line(run: Interpreter, spacing: float, when: str | None = None) -> None:
-    name = run.call.spec.name
-    # The game notes the two short kinds on reading them, and again, like `line`, on running them.
-    if name in ("halfline", "quarterline"):
-        _record(run)
-    if name in ("line", "halfline", "quarterline") and not run.style.single:
-        _record(run)
+    # The game has noted the two short kinds on reading them, and does so again here.
+    if run.call.spec.name in ("line", "halfline", "quarterline") and not run.style.single:
+        run.history.record(run.token.text)
     if run.setup.context.allows(when):
         run.steps.append(Feed(run.style.size_y, spacing))
 
 
 @handles("backline")
 def backline(run: Interpreter, spacing: float) -> None:
-    _record(run)
     if not run.style.single:
         run.steps.append(Feed(run.style.size_y, spacing))
 
@@ -44,8 +38,6 @@ def size(
     both: float | None,
     when: str | None,
 ) -> None:
-    if run.call.spec.name == "size":
-        _record(run)
     context, cursor = run.setup.context, run.cursor
     if not context.allows(when) or (cursor.size_locked and lock not in ("force", "unlock")):
         return
@@ -82,18 +74,18 @@ def setbreak(run: Interpreter, width: float | None, again: bool = False) -> None
 @handles("color")
 def color(run: Interpreter, color: int) -> None:
     run.restyle(color=color)
+    if run.style.single and run.setup.rules.has_drawing_quirks:
+        run.steps.append(Run("", run.style, run.token.span.pin()))
+        run.recolors_lines = True
 
 
 @handles("toggle")
 def toggle(run: Interpreter, effect: str) -> None:
-    if effect != "fade":
-        _record(run)
     run.restyle(**{effect: not getattr(run.style, effect)})
 
 
 @handles("glitchy")
 def glitchy(run: Interpreter, level: str | None) -> None:
-    _record(run)
     run.restyle(glitchy=0 if run.style.glitchy else 2 if level == "1" else 1)
 
 
@@ -104,13 +96,11 @@ def dropshadow(run: Interpreter, x: float | None, y: float | None) -> None:
 
 @handles("icon")
 def icon(run: Interpreter, name: Key, scale: float) -> None:
-    _record(run)
     run.show(Sprite("icon", name, scale))
 
 
 @handles("button")
 def button(run: Interpreter, action: int) -> None:
-    _record(run)
     run.show(Sprite("button", run.setup.context.key_labels[action]))
 
 
@@ -123,7 +113,24 @@ def stars(run: Interpreter, count: int) -> None:
 def mothfly(run: Interpreter, count: int, scale: float) -> None:
     scribble = f"|icon,{_SCRIBBLE_ICON},{scale}|"
     run.afford(count * len(scribble))
-    run.insert(run.markup(scribble * count))
+    is_padded = count > 0 and run.setup.rules.has_drawing_quirks and _box_has_barely_begun(run)
+    first = [scribble + "  ", scribble + " "][:count] if is_padded else []
+    run.insert(run.markup("".join(first) + scribble * (count - len(first))))
+
+
+def _box_has_barely_begun(run: Interpreter) -> bool:
+    """Whether fewer than two letters, spaces and icons stand since the line began or cleared."""
+    drawn = 0
+    for token in reversed(run.cursor.passed):
+        if not isinstance(token, Command):
+            drawn += len(token.text) - token.text.count("\n")
+        elif (name := token.name.strip().lower()) in ("next", "blank"):
+            break
+        else:
+            drawn += name == "icon"
+        if drawn >= 2:
+            return False
+    return True
 
 
 @handles("spd")

@@ -42,7 +42,17 @@ def tell_host(run: Interpreter, /, **arguments: Any) -> None:
 
 
 @resumes("world")
-def after_world(run: Interpreter, answer: object, ends: bool = False, **_: object) -> None:
+def after_world(
+    run: Interpreter,
+    answer: object,
+    ends: bool = False,
+    reveals: bool = False,
+    regroup: bool | None = None,
+    **_: object,
+) -> None:
+    # The game puts the box away for these, and brings it back whether or not it was there.
+    if reveals or regroup:
+        run.reveal()
     run.cursor.skips_closing_wait |= ends and run.in_box
 
 
