@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from settext.check.arrivals import MOST_ARRIVALS
 from settext.check.config import CheckConfig
 from settext.check.findings import Finding, Problem, Rule
 from settext.check.rules import RULES, translation_mismatch
@@ -37,7 +38,7 @@ class Checker:
                 self._add(rule, rule.in_text(text, setup) if rule.in_text else ())
             for shown in self._survey.walk(text, setup):
                 for rule in self._rules:
-                    if rule.in_box:
+                    if rule.in_box and shown.pages:
                         self._add(rule, rule.in_box(shown), shown, setup.script.path)
         self._add_faults(self._survey.faults)
         self._survey.faults.clear()
@@ -54,6 +55,11 @@ class Checker:
         self._add(
             RULES["endless-loop"], (Problem(at, message) for at in self._survey.endless_jumps())
         )
+        message = (
+            f"there are over {MOST_ARRIVALS} ways into this line, and the rest were not measured"
+        )
+        unfollowed = self._survey.arrivals.unfollowed
+        self._add(RULES["unchecked"], (Problem(at, message) for at in unfollowed))
         return sorted(self._found.values(), key=_reading_order)
 
     def _add_faults(self, faults: Iterable[SetTextError]) -> None:

@@ -21,13 +21,18 @@ _known: WeakKeyDictionary[Script, dict[Binder, dict[_LineKey, set[Role]]]] = Wea
 
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
     """Return a line's role: a box, unless it is reached only as a bubble, label or call."""
+    roles = roles_of(line, script, binder)
+    return next(role for role in (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL) if role in roles)
+
+
+def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
+    """Return every role in which a line is reached."""
     if line.path != script.path:
         script = script.table(COMMON) or script
     by_binder = _known.setdefault(script, {})
     if binder not in by_binder:
         by_binder[binder] = _roles(script, binder)
-    roles = by_binder[binder].get(_key(line), {Role.BOX})
-    return next(role for role in (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL) if role in roles)
+    return by_binder[binder].get(_key(line), {Role.BOX})
 
 
 def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
@@ -41,7 +46,7 @@ def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
     for each in scripts:
         for line_id in each:
             line = each[line_id]
-            for reference in _references(line, binder, Role.BOX):
+            for reference in references(line, binder, Role.BOX):
                 with suppress(SetTextError):
                     leads[_key(line.source)].append((_key(each.target(reference)), reference.role))
     return _spread(leads)
@@ -66,7 +71,7 @@ def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> dict[_LineKey
     return roles
 
 
-def _references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
+def references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
     """Yield the lines that `text` names. Faults are left for whoever plays it to meet."""
     with suppress(SetTextError):
         for token in binder.tokenize(text):
@@ -75,7 +80,7 @@ def _references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
             with suppress(SetTextError):
                 for reference in binder.bind(token).references():
                     if isinstance(reference, Nested):
-                        yield from _references(reference.text, binder, reference.role)
+                        yield from references(reference.text, binder, reference.role)
                     elif role not in _ASIDES:
                         yield reference
                     else:

@@ -1,0 +1,104 @@
+"""`check` follows the worst ways into a line, at linear cost, and says where it gave up."""
+
+import random
+
+import pytest
+
+from settext import Script, State, wrap
+from settext.check.checker import Checker
+from settext.check.config import read_config
+from settext.check.survey import Survey
+from settext.engine.setup import Setup
+from settext.script.texts import texts_of
+
+
+def findings(lines, *codes, rules="game"):
+    script = Script(lines)
+    checker = Checker(read_config(script.settings, codes))
+    checker.check(Setup.of(script=script, rules=rules))
+    return [(each.place.line_id, each.rule.code) for each in checker.findings()]
+
+
+MANY = [f"A{n} |goto,0,keep|" for n in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["and|line|more", *MANY, "One|line|two|line|three |goto,0,keep|"], "too-tall"),
+        (["and more", *MANY, "The old mill wheel turns all day |checktrue,1,0|"], "too-wide"),
+        # The same last word, lower down.
+        (["and|line|more", "x|goto,0,keep|", "a|line|b|line||call,3||goto,0,keep|"], "too-tall"),
+        (["a" * 20, *MANY, "|size,0.05|" + "a" * 490 + "|goto,0,keep|"], "too-many-letters"),
+        (
+            ["a|line|b", *[f"|size,0.{n}||goto,0|" for n in range(10, 40)], "|size,3||goto,0|"],
+            "too-tall",
+        ),
+        (["|size,1|a|line|b", "|size,3||goto,0|", "|size,3,3,lock||goto,0|"], "too-tall"),
+    ],
+)
+def test_the_worst_arrival_is_followed_however_late_it_comes(lines, expected):
+    assert (0, expected) in findings([*lines, "x"])
+
+
+def test_a_box_that_overflows_already_hides_no_other():
+    lines = ["and|line|more", "a|line|b|line|c|line|d|goto,0,keep|", "a|line|b|line|c|goto,0,keep|"]
+    assert findings(lines, "too-tall") == [(0, "too-tall"), (1, "too-tall")]
+
+
+def test_a_line_is_checked_in_each_of_its_roles():
+    lines = ["|minibubble,1,2||goto,1|", "|checktrue,1,2|", "a|line|b|line|c"]
+    assert findings(lines, "too-tall") == [(2, "too-tall")]
+
+
+def test_a_limit_that_is_reached_is_reported():
+    lines = ["a", *[f"|size,0.{n}||goto,0|" for n in range(100, 400)]]
+    assert findings(lines) == [(0, "unchecked")]
+
+
+@pytest.mark.parametrize("rules", ["game", "fit"])
+@pytest.mark.parametrize(
+    "script_of",
+    [
+        lambda n: (
+            [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(n)] + [""]
+        ),
+        lambda n: ["", *[f"Hi.|checktrue,{i},{i}| more|goto,{i},keep|" for i in range(n)]],
+        lambda n: ["Hi.|checktrue,1,1|" * n, "there"],
+    ],
+    ids=["forwards", "backwards", "one line"],
+)
+def test_ten_times_the_lines_lay_out_about_ten_times_the_text(script_of, rules):
+    def letters_laid_out(count):
+        setup, survey = Setup.of(script=script_of(count), rules=rules), Survey(State())
+        texts = texts_of(setup.script, setup.binder)
+        boxes = [box for text in texts for each in survey.walk(text, setup) for box in each.pages]
+        assert not survey.arrivals.unfollowed
+        return sum(len(box.text) for box in boxes)
+
+    assert letters_laid_out(400) < 14 * letters_laid_out(40)
+
+
+def test_check_passes_only_what_fits_on_every_way():
+    pieces = ["mill ", "wheel ", "extraordinarily ", "|line|", "|size,0.5|", "|size,1|", "|next|"]
+    verdicts = set()
+    for seed in range(120):
+        dice = random.Random(seed)
+        lines = [
+            "".join(dice.choices(pieces, k=dice.randint(0, 2)))
+            + f"|checktrue,{n % 3},{dice.randint(n + 1, 6)}|"
+            + dice.choice(pieces)
+            + f"|goto,{dice.randint(n + 1, 6)},keep|"
+            for n in range(6)
+        ] + ["end"]
+        script = Script(lines)
+        states = [State(flags={n: bool(bits >> n & 1) for n in range(3)}) for bits in range(8)]
+        overflows = any(
+            box.overflows
+            for line_id in script
+            for state in states
+            for box in wrap(script[line_id], rules="game", state=state)
+        )
+        verdicts.add(overflows)
+        assert findings(lines, "too-wide", "too-tall") or not overflows
+    assert verdicts == {True, False}
