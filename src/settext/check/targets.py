@@ -1,57 +1,198 @@
 """Turns the paths that a user names into scripts, and says which rules guard them."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+import os
+import re
+from collections.abc import Callable, Collection, Container, Iterable
+from contextlib import suppress
+from enum import StrEnum
+from functools import cache, partial
 from pathlib import Path
 
+from settext.commands.table import COMMANDS
 from settext.engine.setup import Options, Setup
 from settext.markup.errors import FileError
+from settext.markup.files import glimpse, real_path
 from settext.markup.source import Place
-from settext.script.folders import LINE_FILE_ENDINGS, LanguageFolder, entries, folders_within
+from settext.script.folders import (
+    LanguageFolder,
+    entries,
+    folder_around,
+    folders_within,
+    is_game_folder_name,
+)
+from settext.script.recognition import (
+    game_files,
+    has_script_name,
+    holds_commands,
+    holds_packages,
+    is_backup,
+    is_other_text,
+)
 from settext.script.script import Script
 from settext.script.settings import FILE_NAME, find_settings
 
 Opener = Callable[[], Script]
 """Opening is put off so that one unreadable file does not stop the others."""
 
-_OTHER_TOML = (FILE_NAME, "pyproject.toml", "theme.toml")
+_START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
 
 
-def openers(path: Path, encoding: str | None) -> dict[Path, Opener]:
-    """Return every script at or under a path."""
-    if not path.is_dir():
-        return {path: partial(Script.load, path, encoding=encoding)}
-    found = dict(_in_folder(path, encoding))
-    if not found:
-        raise FileError("there are no scripts in this folder", Place(str(path)))
-    return found
+class Reason(StrEnum):
+    """Why a file or folder was passed over."""
+
+    BACKUP = "backup"
+    OTHER_KIND = "other-kind"
+    NO_COMMANDS = "no-commands"
+    OUTLYING_FOLDER = "outlying-folder"
 
 
-def _in_folder(path: Path, encoding: str | None) -> Iterator[tuple[Path, Opener]]:
-    if folders := folders_within(path):
-        for folder in folders:
-            yield from _in_language(
-                folder, encoding, only_maps=path.resolve().name.lower() == "maps"
+class Targets:
+    """What is known to be a script, at or under the paths added. Nothing else may be written to."""
+
+    def __init__(self, encoding: str | None, known_names: Container[str] = ()) -> None:
+        """`known_names` are further file names to trust, in lower case and without their ending."""
+        self.openers: dict[Path, Opener] = {}
+        self.faults: list[FileError] = []
+        """Of what could not be looked into."""
+        self._passed_over: dict[Path, Reason] = {}
+        self._encoding, self._known_names = encoding, known_names
+        self._taken: set[Path] = set()
+        self._settings_of = cache(find_settings)
+        self._openers_of = cache(self._language_openers)
+        self._languages_in = cache(folders_within)
+
+    @property
+    def passed_over(self) -> dict[Path, Reason]:
+        reasons = self._passed_over.items()
+        return {path: reason for path, reason in reasons if real_path(path) not in self._taken}
+
+    def add(self, path: Path, *, leaving_out: Collection[Path] = ()) -> None:
+        """Take a file that the user names, or search a folder."""
+        if not os.path.isdir(path):
+            self._add_file(path, None, is_named=True)
+            return
+        pending, seen = [path], set(map(real_path, leaving_out))
+        while pending:
+            folder = pending.pop()
+            if real_path(folder) not in seen:
+                seen.add(real_path(folder))
+                try:
+                    pending += reversed(self._search(folder))
+                except FileError as error:
+                    self.faults.append(error)
+
+    def require_any(self, path: Path) -> None:
+        """Refuse a path that gave no script, or that could not be searched whole."""
+        if self.faults:
+            raise self.faults[0]
+        if not self.openers:
+            raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
+
+    def _search(self, folder: Path) -> list[Path]:
+        """Take a folder's own files. Return the folders in it that are to be searched too."""
+        language, inner = folder_around(folder / "any file"), []
+        for entry in entries(folder):
+            if entry.name.startswith(".") or entry.name == FILE_NAME:
+                continue
+            if not os.path.isdir(entry):
+                self._add_file(entry, language, is_named=False)
+            elif reason := _reason_against_folder(entry, language):
+                self._passed_over[entry] = reason
+            else:
+                inner.append(entry)
+        return inner
+
+    def _add_file(self, path: Path, language: LanguageFolder | None, *, is_named: bool) -> None:
+        try:
+            if reason := self._reason_against(path, language, is_named):
+                self._passed_over[path] = reason
+            elif real_path(path) not in self._taken:
+                shared = self._openers_of(language.path) if language else {}
+                alone = partial(Script.load, path, encoding=self._encoding)
+                self.openers[path] = shared.get(path, alone)
+                self._taken.add(real_path(path))
+        except FileError as error:
+            self.faults.append(error)
+
+    def _reason_against(
+        self, path: Path, language: LanguageFolder | None, is_named: bool
+    ) -> Reason | None:
+        if is_named and not os.path.isfile(path):
+            return None  # A pipe can be read only once, and opening says what else is wrong.
+        # Writing follows links, so the name at their end counts as well.
+        names = (path, real_path(path))
+        if any(map(is_backup, names)):
+            return Reason.BACKUP
+        settings = self._settings_of(path.parent)
+        listed_as = settings.patterns_for(path)
+        has_own_ending = any(Path(each).suffix == path.suffix.lower() != "" for each in listed_as)
+        is_listed_in_full = any(Path(each).name == path.name.lower() for each in listed_as)
+        if is_listed_in_full:
+            return None
+        is_fitting = has_script_name(path.with_suffix(".txt") if has_own_ending else path)
+        if not is_fitting or not (has_own_ending or has_script_name(names[1])):
+            return Reason.OTHER_KIND
+        if _key(path) in game_files() and path.suffix.lower() != ".toml":
+            return None
+        text = glimpse(path)
+        commands = {*COMMANDS, *map(str.lower, settings.options.get("commands", ()))}
+        if text is None:
+            return None if is_named and path.suffix else Reason.OTHER_KIND
+        if is_other_text(path, text, commands):
+            return Reason.OTHER_KIND
+        is_known = (
+            is_named
+            or listed_as
+            or _key(path) in self._known_names
+            or holds_commands(text, commands)
+            or (path.suffix.lower() == ".toml" and _START_LINE.search(text))
+            or (language and self._has_namesake(path, language, commands))
+        )
+        return None if is_known else Reason.NO_COMMANDS
+
+    def _has_namesake(self, path: Path, language: LanguageFolder, commands: Container[str]) -> bool:
+        """Say whether this map holds commands in another language."""
+        name, data_folder = language.map_key(path), real_path(language.path).parent
+        with suppress(FileError):  # Nobody asked for those files.
+            return language.language is not None and any(
+                name in each.maps and holds_commands(glimpse(each.maps[name]) or "", commands)
+                for each in self._languages_in(data_folder)
             )
-        return
-    for entry in entries(path):
-        ending = entry.suffix.lower()
-        if entry.name.startswith(".") or entry.name.lower() in _OTHER_TOML:
-            continue
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _in_folder(entry, encoding)
-        elif entry.is_file() and ending in (*LINE_FILE_ENDINGS, ".toml"):
-            yield entry, partial(Script.load, entry, encoding=encoding)
+        return False
+
+    def _language_openers(self, path: Path) -> dict[Path, Opener]:
+        """The files of a language are opened through one script, so that each is read once."""
+        folder = LanguageFolder(path)
+        home = Script.of_folder(folder, self._settings_of(path), self._encoding)
+        tables: dict[Path, Opener] = {
+            file: partial(lambda name: home.table(name) or home, name)
+            for name, file in folder.tables.items()
+        }
+        return tables | {file: partial(home.map, name) for name, file in folder.maps.items()}
 
 
-def _in_language(
-    folder: LanguageFolder, encoding: str | None, only_maps: bool
-) -> Iterator[tuple[Path, Opener]]:
-    home = Script.of_folder(folder, find_settings(folder.path), encoding)
-    for name, path in () if only_maps else folder.tables.items():
-        yield path, partial(lambda name: home.table(name) or home, name)
-    for name, path in folder.maps.items():
-        yield path, partial(home.map, name)
+def _key(path: Path) -> str:
+    return path.stem.lower()
+
+
+def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Reason | None:
+    if is_backup(folder):
+        return Reason.BACKUP
+    if holds_packages(folder):
+        return Reason.OTHER_KIND
+    if is_game_folder_name(folder.name):
+        return None
+    # Only `Maps` shares the language of the folder around it. Others would be taken for English.
+    is_stray = language is not None and language.language and language.path == folder.parent
+    return Reason.OUTLYING_FOLDER if is_stray or folder.is_symlink() else None
+
+
+def no_script_cause(reasons: Iterable[Reason]) -> str:
+    if not (found := set(reasons)):
+        return "there are no scripts in this folder"
+    if found == {Reason.BACKUP}:
+        return "this is no script, but a backup; rename it if it is the one in use"
+    return f"nothing here is known to be a script; list yours under 'scripts' in {FILE_NAME}"
 
 
 def guarding_setup(script: Script, options: Options) -> Setup:

@@ -13,6 +13,7 @@ from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_annotation, print_finding, tally
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
+from settext.cli.wildcards import one_path
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import write_atomically
 from settext.markup.source import Place
@@ -49,17 +50,20 @@ def run(arguments: Namespace) -> int:
             "--write-baseline records all findings and reports none; run it on its own"
         )
     accepted = read_baseline(arguments.baseline) if arguments.baseline else None
-    scripts = Scripts(arguments, "checking")
-    checks = _check(scripts, arguments)
+    against = arguments.against and one_path(arguments.against)
+    originals = Originals(against, arguments.encoding) if against else None
+    scripts = Scripts(arguments, "checking", originals.names if originals else ())
+    checks, checked = _check(scripts, originals, arguments)
     findings, excerpts = checks.findings(), checks.excerpts
     if arguments.write_baseline:
         write_baseline(arguments.write_baseline, findings, excerpts)
         say(f"recorded {count(len(findings), 'finding')} in {arguments.write_baseline}")
-        return 2 if scripts.unreadable else 0
+        return 2 if scripts.failures else 0
     if accepted is not None:
         findings = new_findings(findings, accepted, excerpts)
 
-    summary = f"{count(scripts.opened, 'file')} checked: {tally(findings)}"
+    summary = f"{count(checked, 'file')} checked: {tally(findings)}"
+    summary += scripts.failure_summary("read")
     if arguments.html:
         from settext.preview.report import report_html
 
@@ -71,7 +75,7 @@ def run(arguments: Namespace) -> int:
         "json" if arguments.json else arguments.format,
         [*scripts.headings, summary],
     )
-    if scripts.unreadable:
+    if scripts.failures:
         return 2
     return int(any(finding.rule.severity is not Severity.NOTE for finding in findings))
 
@@ -89,20 +93,24 @@ def _print(findings: list[Finding], excerpts: Excerpts, style: str, closing: lis
         say("\n".join(closing))
 
 
-def _check(scripts: Scripts, arguments: Namespace) -> CheckRun:
-    originals = Originals(arguments.against, arguments.encoding) if arguments.against else None
+def _check(
+    scripts: Scripts, originals: Originals | None, arguments: Namespace
+) -> tuple[CheckRun, int]:
+    """Return the run, and how many files it went through."""
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     opened: dict[Path, Script] = {}
+    checked = 0
     for setup in scripts:
         script = opened[Path(setup.script.path)] = setup.script
         try:
             checks.check(setup)
+            checked += 1
             if originals and (original := originals.of(Path(script.path))):
                 checks.checker_for(script).compare(setup, original())
         except FileError as error:
-            scripts.pass_over(error)
-    for path in map(Path, arguments.paths):
+            scripts.fail(error)
+    for path in scripts.paths:
         for file, neighbour in originals.missing_from(path, opened) if originals else ():
             if not scripts.includes(file):
                 checks.checker_for(neighbour).note_missing_file(Place(str(file)))
-    return checks
+    return checks, checked

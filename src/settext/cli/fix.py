@@ -35,13 +35,18 @@ def run(arguments: Namespace) -> int:
         try:
             results.append(_fix(setup, arguments, changes))
         except FileError as error:
-            scripts.pass_over(error)
-    checks = _check_again(results)
+            scripts.fail(error)
+            results.append(setup)
+    checks = _check_again(results, scripts)
     left = checks.findings()
 
     if arguments.json:
         unfixed = [finding.as_json() for finding in left]
-        say_json({"written": arguments.write, "changes": changes, "unfixed": unfixed})
+        reasons = scripts.passed_over.items()
+        passed_over = [{"path": str(path), "reason": reason} for path, reason in reasons]
+        failed = [{"path": path, "message": each.cause} for path, each in scripts.failures.items()]
+        outcomes = {"unfixed": unfixed, "passed_over": passed_over, "failed": failed}
+        say_json({"written": arguments.write, "changes": changes, **outcomes})
     else:
         if left:
             say("\nThese are left. Shorten what overflows, or make it smaller with |size|.\n")
@@ -49,8 +54,10 @@ def run(arguments: Namespace) -> int:
             print_finding(finding, checks.excerpts, with_advice=finding.rule.code not in _OVERFLOWS)
         outcome = "changed" if arguments.write else "would change (add --write)"
         say("\n".join(scripts.headings))
-        say(f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'finding')} left")
-    return 2 if scripts.unreadable else int(bool(left))
+        failures = scripts.failure_summary("read or written" if arguments.write else "read")
+        summary = f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'finding')} left"
+        say(summary + failures)
+    return 2 if scripts.failures else int(bool(left))
 
 
 def _fix(setup: Setup, arguments: Namespace, changes: list[dict[str, object]]) -> Setup:
@@ -75,20 +82,23 @@ def _fix(setup: Setup, arguments: Namespace, changes: list[dict[str, object]]) -
 
 
 def _write(script: Script, old: list[str], new: list[str]) -> None:
+    if not os.path.isfile(script.path):  # A second read of a pipe could wait for ever.
+        raise FileError("cannot write it: it is no ordinary file", Place(script.path))
     data = read_bytes(script.path)
     text = decode(data, script.path, script.encoding)
     if split_lines(text) != old:
         raise FileError("it changed while it was being fixed; run this again", Place(script.path))
-    if not os.access(script.path, os.W_OK):
-        raise FileError("cannot write it: it is read-only", Place(script.path))
     fixed = with_lines_replaced(text, new)
     write_atomically(script.path, encode_like(data, fixed, script.path, script.encoding))
 
 
-def _check_again(setups: list[Setup]) -> CheckRun:
+def _check_again(setups: list[Setup], scripts: Scripts) -> CheckRun:
     fixed = {setup.script.path: setup.script for setup in setups}
     # Text after an error cannot be laid out, so errors are part of what is left.
     checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.RULES)])
     for setup in setups:
-        checks.check(setup._replace(script=setup.script.beside(fixed)))
+        try:
+            checks.check(setup._replace(script=setup.script.beside(fixed)))
+        except FileError as error:
+            scripts.fail(error)
     return checks

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from settext import __version__
 from settext.cli.output import report, show_warning
-from settext.cli.streams import guarded_streams
+from settext.cli.streams import guarded_streams, require_output
 from settext.markup.errors import FileError, SetTextError
 from settext.markup.source import Place
 
@@ -40,18 +40,20 @@ def program() -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     warnings.showwarning = show_warning
-    with guarded_streams() as output:
-        status = _status_of(sys.argv[1:] if argv is None else argv)
-        output.flush()
-        if output.failure:
-            report(FileError(f"cannot write it: {output.failure.strerror}", Place("<stdout>")))
-            return USAGE_ERROR
-    return status
+    with guarded_streams():
+        return _status_of(sys.argv[1:] if argv is None else argv)
 
 
 def _status_of(argv: Sequence[str]) -> int:
     try:
-        return _run(argv)
+        status = 0
+        try:
+            status = _run(argv)
+        except SystemExit as leaving:
+            if leaving.code:  # Else it follows --help, whose text may yet fail to be written.
+                raise
+        require_output()
+        return status
     except SetTextError as error:
         report(error)
     except OSError as error:
@@ -59,10 +61,6 @@ def _status_of(argv: Sequence[str]) -> int:
         report(FileError(error.strerror or str(error), place))
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except SystemExit as leaving:
-        if leaving.code:
-            raise
-        return 0  # After --help, whose text may yet fail to be written.
     return USAGE_ERROR
 
 

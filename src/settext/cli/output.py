@@ -30,7 +30,13 @@ def say_json(value: object) -> None:
 
 def report(error: SetTextError, severity: str = "error") -> None:
     sys.stdout.flush()
-    print(printable(f"{error.place or 'settext'}: {severity}: {error.cause}"), file=sys.stderr)
+    # A line feed in a file's name must not start a line, where CI would obey it.
+    message = f"{error.place or 'settext'}: {severity}: {error.cause}".replace("\n", "\u240a")
+    print(printable(message), file=sys.stderr)
+
+
+def note(text: str) -> None:
+    report(SetTextError(text), "note")
 
 
 def show_warning(message: Warning | str, *where: object, **more: object) -> None:

@@ -1,19 +1,24 @@
 """Edit and play dialogue in the browser. With no path, open a playground. No file is written."""
 
+import os
 import sys
 import threading
 import webbrowser
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from settext.cli.extras import require
 from settext.cli.options import add_layout_arguments, layout_options
-from settext.cli.output import say
+from settext.cli.output import report, say
+from settext.cli.passed_over import note_passed_over
+from settext.cli.streams import require_output
+from settext.cli.wildcards import one_path
 from settext.engine.setup import Setup
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help="a file or folder")
+    parser.add_argument("path", nargs="?", metavar="PATH", help="a file or folder")
     parser.add_argument(
         "--against", metavar="SOURCE", help="the file or folder that was translated"
     )
@@ -28,12 +33,18 @@ def run(arguments: Namespace) -> int:
     from settext.preview.server import Preview, listen
     from settext.preview.workspace import Workspace, watched_paths
 
-    path, against, options = arguments.path, arguments.against, layout_options(arguments)
+    path = Path(one_path(arguments.path)) if arguments.path else None
+    against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.
     Setup.of(**options)
-    if path and not path.is_dir():
-        Workspace(path, against, arguments.encoding, options).script(path.name, "")
-    preview = Preview(lambda: Workspace(path, against, arguments.encoding, options))
+    open_workspace = partial(Workspace, path, against, arguments.encoding, options, set())
+    workspace = open_workspace()
+    if path and not os.path.isdir(path):
+        workspace.script(path.name, "")
+    note_passed_over(workspace.passed_over)
+    for fault in {str(each): each for each in workspace.faults}.values():
+        report(fault, "warning")
+    preview = Preview(open_workspace)
     server = listen(preview, arguments.port)
     stop = threading.Event()
     watchers = [
@@ -44,7 +55,7 @@ def run(arguments: Namespace) -> int:
         watcher.start()
     address = f"http://127.0.0.1:{server.port}/"
     say(f"The preview is at {address} (Ctrl-C stops it)")
-    sys.stdout.flush()
+    require_output()
     if sys.stdout.isatty() and not arguments.no_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     try:

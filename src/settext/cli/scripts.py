@@ -1,17 +1,22 @@
 """Opens the paths that `check` and `fix` are given."""
 
+import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
-from settext.check.targets import Opener, guarding_setup, openers
+from settext.check.targets import Opener, Targets, guarding_setup, no_script_cause
+from settext.cli.findings_output import count
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import report
+from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.cli.sources import heading, loose_script, open_script
+from settext.cli.wildcards import matching_paths
 from settext.engine.setup import Setup
 from settext.languages import language_tag
 from settext.markup.errors import FileError, UsageError
+from settext.markup.source import Place
 from settext.script.folders import folders_within
 from settext.script.texts import file_key
 
@@ -21,7 +26,7 @@ def add_path_arguments(parser: ArgumentParser) -> None:
         "paths",
         nargs="*",
         metavar="PATH",
-        help="files, language folders or a data folder; - is standard input",
+        help="files, folders or wildcards; - is standard input",
     )
     parser.add_argument("--text", help="this markup instead")
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -29,58 +34,77 @@ def add_path_arguments(parser: ArgumentParser) -> None:
 
 
 class Scripts:
-    """Yields a setup for each script. Files that cannot be read are reported and passed over."""
+    """Yields a setup for each script. An unreadable file is reported, and stops no other."""
 
-    def __init__(self, arguments: Namespace, doing: str) -> None:
+    def __init__(self, arguments: Namespace, doing: str, known_names: Container[str] = ()) -> None:
+        if not arguments.paths and arguments.text is None:
+            raise UsageError("name a file or folder, give --text, or use - for standard input")
         self._arguments, self._doing = arguments, doing
         self.headings: dict[str, None] = {}
-        self.opened = self.unreadable = 0
-        self._openers: dict[Path, Opener] = {}
-        seen: set[Path] = set()
-        for path in arguments.paths:
-            for file, opener in self._under(path).items():
-                if file.resolve() not in seen:
-                    seen.add(file.resolve())
-                    self._openers[file] = opener
+        self.failures: dict[str, FileError] = {}
+        """By path, what could not be read or written."""
+        self.paths: list[Path] = []
+        """As named, with wildcards expanded."""
+        targets = Targets(arguments.encoding, known_names)
+        for pattern in arguments.paths:
+            try:
+                self.paths += map(Path, matching_paths(pattern) if pattern != "-" else ())
+            except FileError as error:
+                self.fail(error)
+        for path in self.paths:
+            try:
+                targets.add(path, leaving_out=self._other_languages(path))
+            except FileError as error:
+                self.fail(error)
+        for fault in targets.faults:
+            self.fail(fault)
+        self.passed_over = targets.passed_over
+        note_passed_over(self.passed_over)
+
+        self._openers: dict[Path, Opener] = targets.openers
+        if "-" in arguments.paths:
+            self._openers[Path("<stdin>")] = lambda: open_script("-", arguments)
         if arguments.text is not None:
             self._openers[Path("<text>")] = lambda: loose_script([arguments.text], "<text>")
-        if not self._openers:
-            raise UsageError("name a file or folder, give --text, or use - for standard input")
+        if not self._openers and not self.failures:
+            raise FileError(no_script_cause(self.passed_over.values()), Place(arguments.paths[0]))
 
-    def _under(self, path: str) -> dict[Path, Opener]:
-        arguments = self._arguments
-        if path == "-":
-            return {Path("<stdin>"): lambda: open_script("-", arguments)}
-        folders = folders_within(Path(path)) if Path(path).is_dir() else []
-        if len(folders) > 1 and arguments.language:
-            # In a data folder, the language picks a folder; it would make no sense for the rest.
-            picked = [each for each in folders if each.language == language_tag(arguments.language)]
-            if not picked:
-                raise UsageError(f"{path} has no folder for the language '{arguments.language}'")
-            return openers(picked[0].path, arguments.encoding)
-        return openers(Path(path), arguments.encoding)
+    def _other_languages(self, path: Path) -> list[Path]:
+        """In a data folder, the language picks a folder; it would make no sense for the rest."""
+        wanted = self._arguments.language
+        folders = folders_within(path) if wanted and os.path.isdir(path) else []
+        if len(folders) < 2:
+            return []
+        others = [each.path for each in folders if each.language != language_tag(wanted)]
+        if len(others) == len(folders):
+            raise UsageError(f"{path} has no folder for the language '{wanted}'")
+        return others
 
     def __iter__(self) -> Iterator[Setup]:
         for opener in progress(list(self._openers.values()), self._doing, into_logs=False):
             try:
                 script = opener()
             except FileError as error:
-                self.pass_over(error)
+                self.fail(error)
                 continue
             setup = guarding_setup(script, layout_options(self._arguments))
             self.headings[
                 heading(setup, offer_other=not (script.folder or self._arguments.rules))
             ] = None
-            self.opened += 1
             yield setup
 
     def includes(self, file: Path) -> bool:
         """Say whether a file of this name was asked for, readable or not."""
         return any(
             each.parent == file.parent and file_key(str(each)) == file_key(str(file))
-            for each in self._openers
+            for each in (*self._openers, *map(Path, self.failures))
         )
 
-    def pass_over(self, error: FileError) -> None:
-        report(error)
-        self.unreadable += 1
+    def fail(self, error: FileError) -> None:
+        path = error.place.path if error.place else ""
+        if self.failures.setdefault(path, error) is error:
+            report(error)
+
+    def failure_summary(self, doing: str) -> str:
+        """Return what to add to a closing line, so that it does not read as a success."""
+        return f"; {count(len(self.failures), 'path')} could not be {doing}" * bool(self.failures)

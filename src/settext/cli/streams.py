@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
+from settext.markup.errors import FileError
+from settext.markup.source import Place
+
 # Windows says "invalid argument" of a pipe whose reader has gone.
 _READER_GONE = (errno.EPIPE, errno.EINVAL)
 
@@ -53,14 +56,20 @@ def _unusable(mode: str) -> Any:
     return open(os.open(os.devnull, wrong_way), mode, closefd=False)
 
 
+def require_output() -> None:
+    """Raise if any text for standard output has been lost."""
+    sys.stdout.flush()
+    if isinstance(sys.stdout, Output) and (failure := sys.stdout.failure):
+        raise FileError(f"cannot write it: {failure.strerror}", Place("<stdout>"))
+
+
 @contextmanager
-def guarded_streams() -> Iterator[Output]:
-    """Guard standard output and standard error, and yield the former."""
+def guarded_streams() -> Iterator[None]:
     sys.stdin = sys.stdin or _unusable("r")
     output, errors = Output(sys.stdout or _unusable("w")), Output(sys.stderr or _unusable("w"))
     with redirect_stdout(output), redirect_stderr(errors):
         try:
-            yield output
+            yield
         finally:
             output.flush()
             errors.flush()

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from settext.markup import limits
 from settext.markup.errors import FileError, UsageError
 from settext.markup.source import Place
 
+_GLIMPSE_BYTES = 1 << 20
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding (such as {})"
 
 
@@ -39,6 +41,17 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     with file_errors(path), open(path, "rb") as file:
         return read_stream(file, os.fspath(path))
+
+
+def glimpse(path: str | os.PathLike[str]) -> str | None:
+    """Return the ASCII of a file's start, in whatever encoding. None if it is no text file."""
+    with file_errors(path):
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            return None
+        with open(path, "rb") as file:
+            data = file.read(_GLIMPSE_BYTES)
+    # UTF-16 and UTF-32 pad ASCII with NULs, but only binary files have runs of them.
+    return None if bytes(6) in data else data.replace(b"\0", b"").decode("ascii", "ignore")
 
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:

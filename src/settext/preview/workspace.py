@@ -1,16 +1,21 @@
 """The files that a preview has open. A page names them by their keys here, never by a path."""
 
+import os
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
 from settext.check.originals import Originals
-from settext.check.targets import Opener, openers
+from settext.check.targets import Opener, Reason, Targets, no_script_cause
 from settext.engine.setup import Options
 from settext.markup.errors import FileError, UsageError, excerpt
+from settext.markup.files import real_path
+from settext.markup.source import Place
 from settext.script.demo import demo_script
 from settext.script.folders import folder_around, folders_within
 from settext.script.script import Script
 from settext.script.settings import find_settings
+from settext.script.texts import file_key
 
 _HITS_SHOWN = 200
 
@@ -19,25 +24,61 @@ class Workspace:
     """A snapshot: when anything changes on disk, the server makes a new one."""
 
     def __init__(
-        self, path: Path | None, against: str | None, encoding: str | None, options: Options
+        self,
+        path: Path | None,
+        against: str | None,
+        encoding: str | None,
+        options: Options,
+        known_names: set[str] | None = None,
     ) -> None:
+        """Snapshots share `known_names`, so that a file stays open when its last command goes."""
         self.options = options
-        self.title = path.resolve().name if path else "Playground"
+        self.title = real_path(path).name if path else "Playground"
         self.originals = Originals(against, encoding) if against else None
         self.by_language: dict[str, dict[str, Opener]] = {}
         """Each language folder's files by name. Files in no such folder are under ""."""
+        self.passed_over: dict[Path, Reason] = {}
+        self.faults: list[FileError] = []
+        self._encoding = encoding
+        self._known_names = set() if known_names is None else known_names
         if path is None:
             self.by_language[""] = {"Demo": cache(demo_script)}
-        elif path.is_dir():
-            roots = {each.language or "": each.path for each in folders_within(path)} or {"": path}
-            for language, root in roots.items():
-                self.by_language[language] = _named(openers(root, encoding), root)
+        elif os.path.isdir(path):
+            self._open_folder(path)
         else:
-            found = openers(path, encoding)
-            folder = folder_around(path) if path.is_file() else None
-            self.by_language[""] = {path.name: cache(found[path])}
+            targets = self._search(path)
+            targets.require_any(path)
+            self.by_language[""] = {path.name: cache(targets.openers[path])}
+            folder = folder_around(path) if os.path.isfile(path) else None
             if folder and (common := folder.tables.get("commondialogue")):
-                self.by_language[""] |= _named(openers(common, encoding), folder.path)
+                self.by_language[""] |= _named(self._search(common).openers, folder.path)
+
+    def _open_folder(self, path: Path) -> None:
+        roots = {each.language or "": each.path for each in folders_within(path)}
+        outside = self._search(path, leaving_out=roots.values())
+        # Scripts that stand beside the language folders show in every language.
+        is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
+        beside = _named(outside.openers, path) if is_above else {}
+        for language, root in roots.items():
+            own = _named(self._search(root).openers, root)
+            if files := own | {name: each for name, each in beside.items() if name not in own}:
+                self.by_language[language] = files
+        if not roots and beside:
+            self.by_language[""] = beside
+        if not self.by_language:
+            raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
+
+    def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Targets:
+        targets = Targets(
+            self._encoding, self._known_names.union(self.originals.names if self.originals else ())
+        )
+        targets.add(path, leaving_out=leaving_out)
+        self._known_names.update(file_key(str(file)) for file in targets.openers)
+        self.passed_over |= targets.passed_over
+        self.faults += targets.faults
+        if targets.faults and not targets.openers:
+            raise targets.faults[0]
+        return targets
 
     def files(self, language: str) -> dict[str, Opener]:
         wanted = language or str(self.options.get("language", ""))
@@ -81,7 +122,7 @@ def _named(found: dict[Path, Opener], root: Path) -> dict[str, Opener]:
     inside = {
         path: opener
         for path, opener in found.items()
-        if path.resolve().is_relative_to(root.resolve())
+        if real_path(path).is_relative_to(real_path(root))
     }
     return {path.relative_to(root).as_posix(): cache(opener) for path, opener in inside.items()}
 
@@ -90,8 +131,8 @@ def watched_paths(path: Path | None, against: str | None) -> list[tuple[Path, bo
     """Return the folders in which a change matters, and whether their subfolders do too."""
     watched = []
     for each in filter(None, (path, Path(against) if against else None)):
-        folder = None if each.is_dir() else folder_around(each)
-        is_tree = each.is_dir() or folder is not None
+        folder = None if os.path.isdir(each) else folder_around(each)
+        is_tree = os.path.isdir(each) or folder is not None
         watched.append((folder.path if folder else each if is_tree else each.parent, is_tree))
         if settings := find_settings(watched[-1][0]).path:
             watched.append((Path(settings).parent, False))

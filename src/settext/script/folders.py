@@ -1,14 +1,15 @@
 """Finds the files of a Bug Fables data folder, whatever their letter case and ending."""
 
+import os
 import re
 from functools import cached_property
 from pathlib import Path
 
 from settext.languages import language_tag
 from settext.markup.errors import FileError
+from settext.markup.files import file_errors, real_path
 from settext.markup.source import Place
-
-LINE_FILE_ENDINGS = ("", ".txt", ".bytes")
+from settext.script.recognition import LINE_FILE_ENDINGS, has_script_name, is_backup, map_names
 
 _LANGUAGE_FOLDER = re.compile(r"dialogues?(\d+)", re.IGNORECASE)
 
@@ -18,7 +19,7 @@ class LanguageFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        match = _LANGUAGE_FOLDER.fullmatch(path.resolve().name)
+        match = _LANGUAGE_FOLDER.fullmatch(_name(path))
         self.language = language_tag(match[1]) if match else None
 
     @cached_property
@@ -28,28 +29,66 @@ class LanguageFolder:
 
     @cached_property
     def maps(self) -> dict[str, Path]:
-        """By name in lower case."""
-        folders = [each for each in entries(self.path) if each.name.lower() == "maps"]
-        return line_files(folders[0]) if folders and folders[0].is_dir() else {}
+        """By `map_key`."""
+        maps: dict[str, Path] = {}
+        pending = [each for each in entries(self.path) if each.name.lower() == "maps"][:1]
+        # A link that leads nowhere is listed all the same, to get the error.
+        while pending and not os.path.isfile(folder := pending.pop()):
+            maps |= {self.map_key(path): path for path in line_files(folder).values()}
+            pending += filter(_is_map_group, reversed(entries(folder)))
+        return maps
+
+    def map_key(self, file: Path) -> str:
+        """Return a map's name in lower case, after those of any folders between it and `Maps`."""
+        between = Path(os.path.relpath(file, self.path)).parts[1:-1]
+        return "/".join([*between, file.stem]).lower()
+
+
+def _is_map_group(path: Path) -> bool:
+    is_own = not (path.name.startswith(".") or os.path.islink(path) or is_backup(path))
+    return is_own and os.path.isdir(path)
 
 
 def line_files(folder: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
-    for path in entries(folder):
-        if path.suffix.lower() in LINE_FILE_ENDINGS and path.name[0] != "." and path.is_file():
-            other = files.setdefault(path.stem.lower(), path)
-            if other != path:
-                cause = f"{other.name} and {path.name} are the same file to the game; keep one"
-                raise FileError(cause, Place(str(folder)))
+    for path in filter(_is_line_file, entries(folder)):
+        other = files.setdefault(path.stem.lower(), path)
+        if other != path:
+            cause = f"{other.name} and {path.name} are the same file to the game; keep one"
+            raise FileError(cause, Place(str(folder)))
     return files
+
+
+def _is_line_file(path: Path) -> bool:
+    is_named_so = path.suffix.lower() in LINE_FILE_ENDINGS and has_script_name(path)
+    return is_named_so and path.name[0] != "." and not is_backup(path) and os.path.isfile(path)
 
 
 def folder_around(file: Path) -> LanguageFolder | None:
     """Return the language folder that a file belongs to, if any."""
     folder = file.parent
-    if folder.resolve().name.lower() == "maps":
-        folder = folder.parent if folder.name.lower() == "maps" else folder.resolve().parent
-    return LanguageFolder(folder) if _is_language_folder(folder) else None
+    if _name(folder).lower() == "maps":
+        folder = _parent(folder)
+    if _is_language_folder(folder):
+        return LanguageFolder(folder)
+    while (above := _parent(folder)) != folder:
+        if _name(folder).lower() == "maps" and _is_language_folder(above):
+            return LanguageFolder(above)
+        folder = above
+    return None
+
+
+def is_game_folder_name(name: str) -> bool:
+    return name.lower() == "maps" or bool(_LANGUAGE_FOLDER.fullmatch(name))
+
+
+def _name(folder: Path) -> str:
+    """Return the name that tells what a folder is: a link's own if that does, else its target's."""
+    return folder.name if is_game_folder_name(folder.name) else real_path(folder).name
+
+
+def _parent(folder: Path) -> Path:
+    return folder.parent if folder.name == _name(folder) != "" else real_path(folder).parent
 
 
 def folders_within(folder: Path) -> list[LanguageFolder]:
@@ -57,23 +96,23 @@ def folders_within(folder: Path) -> list[LanguageFolder]:
     if around := folder_around(folder / "any file"):
         return [around]
     inner = (each for each in entries(folder) if _LANGUAGE_FOLDER.fullmatch(each.name))
-    return [LanguageFolder(each) for each in inner if each.is_dir()]
+    return [LanguageFolder(each) for each in inner if os.path.isdir(each)]
 
 
 def _is_language_folder(folder: Path) -> bool:
-    return bool(_LANGUAGE_FOLDER.fullmatch(folder.resolve().name)) or any(
-        each.stem.lower() == "commondialogue" for each in entries(folder)
-    )
+    if _LANGUAGE_FOLDER.fullmatch(_name(folder)):
+        return True
+    with file_errors(folder):
+        names = map(str.lower, os.listdir(folder))
+    return any(name.rsplit(".", 1)[0] == "commondialogue" for name in names)
 
 
 def entries(folder: Path) -> list[Path]:
-    try:
+    with file_errors(folder):
         return sorted(folder.iterdir(), key=lambda path: path.name.lower())
-    except OSError as error:
-        raise FileError(f"cannot read it: {error.strerror}", Place(str(folder))) from None
 
 
 def map_name(number: int) -> str | None:
     """Return the name of the map that the game knows by this number."""
-    names = Path(__file__).with_name("map_names.txt").read_text(encoding="ascii").split()
+    names = map_names()
     return names[number] if 0 <= number < len(names) else None

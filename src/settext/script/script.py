@@ -84,9 +84,8 @@ class Script:
         if not script.is_toml and (folder := folder_around(path)):
             script.folder = folder
             script.is_table = path.parent.samefile(folder.path)
-            script._neighbours[path.stem.lower() if script.is_table else _map_key(path.stem)] = (
-                script
-            )
+            key = path.stem.lower() if script.is_table else _map_key(folder.map_key(path))
+            script._neighbours[key] = script
         return script
 
     @classmethod

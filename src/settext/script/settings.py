@@ -1,7 +1,9 @@
 """`settext.toml`: the options of a project, found beside its scripts or above them."""
 
 import os
+import posixpath
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -22,6 +24,7 @@ _TABLE = (dict,), "a table"
 _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "version": _WHOLE,
     "encoding": _TEXT,
+    "scripts": ((list,), "a list of paths"),
     "check": _TABLE,
     "game_fonts": _TABLE,
     "rules": _TEXT,
@@ -50,6 +53,20 @@ class Settings(NamedTuple):
     game_fonts: Mapping[str, tuple[str, int]] = MappingProxyType({})
     """By language, or `default`: a font file of the game and its font size."""
     places: Mapping[str, tuple[int, int]] = MappingProxyType({})
+    scripts: tuple[str, ...] = ()
+    """Files, folders and wildcards, in lower case and relative to the settings."""
+
+    def patterns_for(self, file: Path) -> list[str]:
+        """Return the entries of `scripts` that a file falls under."""
+        if not self.scripts or not self.path:
+            return []
+        relative = (real_path(file.parent) / file.name).relative_to(Path(self.path).parent)
+        names = [each.as_posix().lower() for each in (relative, *relative.parents)]
+        return [
+            pattern
+            for pattern in self.scripts
+            if any(fnmatchcase(name, pattern.replace("[", "[[]")) for name in names)
+        ]
 
     def place(self, key: str) -> Place:
         """Return where a dotted key's value stands, for a message about it."""
@@ -86,12 +103,20 @@ def read_settings(path: Path) -> Settings:
         language: (str(path.parent / font["file"]), font["size"])
         for language, font in options.pop("game_fonts", {}).items()
     }
-    return found._replace(options=options, encoding=encoding, check=check, game_fonts=fonts)
+    scripts = tuple(
+        posixpath.normpath(each.lower().replace("\\", "/").replace("**/", "*"))
+        for each in options.pop("scripts", ())
+    )
+    return found._replace(
+        options=options, encoding=encoding, check=check, game_fonts=fonts, scripts=scripts
+    )
 
 
 def _fault(key: str, value: Any) -> str | None:
     if key not in _KEYS:
         return f"'{key}' is not a setting; the settings are {', '.join(_KEYS)}"
+    if key == "scripts" and value == []:
+        return None
     types, wanted = _KEYS[key]
     if type(value) not in types or (isinstance(value, list) and not _is_text(value)):
         return f"{key} must be {wanted}"

@@ -1,0 +1,99 @@
+"""Tells scripts from the other files that lie among them, by name and by content."""
+
+import os
+import re
+from collections.abc import Container
+from functools import cache
+from pathlib import Path
+
+LINE_FILE_ENDINGS = ("", ".txt", ".bytes")
+
+_TABLES = (
+    *("ActionCommands", "AreaDesc", "AreaNames", "BadgeName", "BoardGame", "BoardQuests"),
+    *("CardDialogue", "CardText", "CommonDialogue", "Credits", "Discoveries", "EnemyTattle"),
+    *("Fishing", "FortuneTeller0", "FortuneTeller1", "FortuneTeller2", "Items", "LibraryMap"),
+    *("LoreText", "MenuText", "MusicList", "Skills", "Synopsis"),
+)
+
+_PROJECT_TEXT = re.compile(
+    r"(read.?me|licen[cs]e|copying|changelog|requirements)([-_. ].*)?"
+    r"|(authors|cmakelists|codeowners|contributing|contributors|copyright|unlicense)(\.txt)?"
+    r"|changes|install|news|notice|todo|version|configure|gradlew"
+    r"|(brew|container|docker|gem|gnumake|jenkins|just|make|pip|proc|rake|vagrant)file"
+)
+_PROJECT_TOML = re.compile(
+    r"(book|bunfig|cargo|clippy|config|deny|fly|hatch|hugo|mise|netlify|pdm|pixi|poetry|pylock"
+    r"|pyproject|ruff|rust-toolchain|rustfmt|settext|stylua|taplo|theme|tox|uv|wrangler)\.toml"
+)
+_INSTALLED_PACKAGES = ("node_modules", "site-packages", "__pycache__")
+
+# What file managers call a copy, in the game's languages and a few more.
+_COPY = "(copy|copia|cópia|copie|kopie|kopia|копия|コピー|복사본|副本)"
+_BACKUP = re.compile(
+    rf".*~|~.*|#.*#|copy of .*|.* [-—] {_COPY}( ?\(?\d+\)?)?|.*\(.*\b{_COPY}\b.*\)"
+    r"|(.*[-_. (])?(bak|backups?)[-_. \d)]*|.*\.(old|orig|sync-conflict-.*)"
+)
+# These could be part of an honest name, so they count only where the original is known.
+_VERSION_MARK = re.compile(
+    rf"(.+?)(?:[-_. の]+\(?(?:{_COPY}|old|orig|original|prev|\d{{4}}-?\d\d-?\d\d)[-_ \d]*\)?"
+    r"| ?\(\d+\))",
+    re.IGNORECASE,
+)
+
+_COMMAND = re.compile(r"(?<!`)\|(\w+)(?:,[^|\n]*)?\|")
+_MARKDOWN_TABLE = re.compile(r"^(?=[^\n]*\|)(?=[^\n]*--)[-|: \t]+\r?$", re.MULTILINE)
+_SHELL = re.compile(r"\||&&|\$[({]")
+
+
+@cache
+def map_names() -> tuple[str, ...]:
+    """Return the game's maps, in the order of its numbers for them."""
+    return tuple(Path(__file__).with_name("map_names.txt").read_text(encoding="ascii").split())
+
+
+@cache
+def game_files() -> dict[str, str]:
+    """By name in lower case, where each of the game's files lies in a language folder."""
+    maps = {name.lower(): f"Maps/{name}" for name in map_names()}
+    return maps | {name.lower(): name for name in _TABLES}
+
+
+def has_script_name(path: Path) -> bool:
+    """Say whether a file could be a script: the right ending, and not a README or the like."""
+    name, ending = path.name.lower(), path.suffix.lower()
+    if ending == ".toml":
+        return not _PROJECT_TOML.fullmatch(name)
+    return ending in LINE_FILE_ENDINGS and not _PROJECT_TEXT.fullmatch(name)
+
+
+def holds_packages(folder: Path) -> bool:
+    return folder.name in _INSTALLED_PACKAGES or os.path.exists(folder / "pyvenv.cfg")
+
+
+def is_backup(path: Path) -> bool:
+    """Say whether a file or folder is named as editors, file managers and people name copies."""
+    if _BACKUP.fullmatch(path.name.lower()) or _BACKUP.fullmatch(path.stem.lower()):
+        return True
+    if path.name.lower() in ("old", "orig"):
+        return True
+    marked = _VERSION_MARK.fullmatch(path.stem)
+    return marked is not None and (
+        marked[1].lower() in game_files() or os.path.exists(path.parent / (marked[1] + path.suffix))
+    )
+
+
+def holds_commands(text: str, commands: Container[str]) -> bool:
+    """Say whether at least half of a text's bars belong to these commands."""
+    known = sum(found[1].lower() in commands for found in _COMMAND.finditer(text))
+    # Under `fit`, a pair that is left over is a literal bar.
+    others = _COMMAND.sub(lambda found: "" if found[1].lower() in commands else "| |", text)
+    return known > 0 and 2 * known >= others.replace("||", "").count("|")
+
+
+def is_other_text(path: Path, text: str, commands: Container[str]) -> bool:
+    """Say whether what is named like a line file is a program or a document instead."""
+    if path.suffix.lower() == ".toml":
+        return False
+    if text.startswith("#!") or _MARKDOWN_TABLE.search(text):
+        return True
+    return not path.suffix and bool(_SHELL.search(text)) and not holds_commands(text, commands)
