@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import mimetypes
 import re
 import shutil
 import subprocess
@@ -11,6 +12,9 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import skip_outside_ci
+
+from settext.preview.server import Preview, create_app
+from settext.preview.workspace import Workspace
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 
@@ -172,6 +176,18 @@ def test_the_server_refuses_what_is_not_its_own(serve, game_folder, tmp_path):
     for name in ("../../secret.txt", str(tmp_path / "secret.txt"), "Maps/Link.txt"):
         assert "not one of the open files" in send(address, body={"file": name})[1]
     assert "hidden" not in send(address, "/api/search", {"query": "hidden"})[1]
+
+
+def test_media_types_do_not_come_from_the_system(monkeypatch):
+    mimetypes.init()
+    for ending in (".js", ".css", ".html"):
+        monkeypatch.setitem(mimetypes.types_map, ending, "text/plain")
+    client = create_app(Preview(lambda: Workspace(None, None, None, {}))).test_client()
+    types = [
+        client.get(path, headers={"Host": "localhost:80"}, buffered=True).mimetype
+        for path in ("/", "/static/page.js", "/static/style.css")
+    ]
+    assert types == ["text/html", "text/javascript", "text/css"]
 
 
 def test_a_tattle_is_shown_in_battle(serve, tmp_path):
