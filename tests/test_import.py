@@ -72,3 +72,50 @@ def test_what_is_no_bundle(cli, tmp_path, data):
     result = cli("import", "source", "out")
     assert result.status == 2 and result.err.startswith("source: error:")
     assert not (tmp_path / "out").exists()
+
+
+MOD = [
+    ("assets/mymod/items.txt", "Items", "Leaf@@A leaf.@a"),
+    ("assets/mymod/maps/antbridge.txt", "antbridge", "Halt."),
+    ("assets/mymod/text/testroom.bytes", "TestRoom", "Test."),
+    ("assets/mymod/maps/newtown.txt", "NewTown", "Hi.|end|"),
+    ("assets/mymod/maps/layout.txt", "Layout", "1,2,3"),
+    ("assets/mymod/itemdata.txt", "ItemData", "1@2"),
+]
+
+
+@pytest.mark.parametrize(
+    ("options", "folder"),
+    [([], "Dialogues0"), (["--language", "de"], "Dialogues4"), (["--language", 7], "Dialogues7")],
+)
+def test_a_mods_files_are_known_by_their_names(cli, tmp_path, options, folder):
+    (tmp_path / "source").write_bytes(bundle(MOD))
+    result = cli("import", "sour*", "out", *options)
+    names = ["Items", "Maps/AntBridge", "Maps/NewTown", "Maps/TestRoom"]
+    assert files_in(tmp_path / "out") == [f"{folder}/{name}.txt" for name in names]
+    assert (tmp_path / "out" / folder / "Maps/AntBridge.txt").read_text() == "Halt."
+    assert f"4 texts in no language folder under {folder}" in result.err
+    assert "passed over assets/mymod/maps/layout.txt, assets/mymod/itemdata.txt" in result.err
+    assert "4 files checked: no findings" in cli("check", "out").out
+
+
+def test_a_language_folder_outranks_the_option(cli, tmp_path):
+    (tmp_path / "source").write_bytes(bundle([TEXTS[2], MOD[0]]))
+    cli("import", "source", "out", "--language", "ru")
+    assert files_in(tmp_path / "out") == ["Dialogues3/Maps/Mill.txt", "Dialogues6/Items.txt"]
+    assert "no language 'fr'" in cli("import", "source", "other", "--language", "fr").err
+
+
+def test_versions_of_one_file_each_keep_their_folder(cli, tmp_path):
+    texts = [(f"assets/mod/{mode}/items.txt", "Items", mode) for mode in ("easy", "hard")]
+    (tmp_path / "source").write_bytes(bundle(texts))
+    assert cli("import", "source", "out").status == 0
+    assert {name: (tmp_path / "out" / name).read_text() for name in files_in(tmp_path / "out")} == {
+        "mod/easy/Dialogues0/Items.txt": "easy",
+        "mod/hard/Dialogues0/Items.txt": "hard",
+    }
+
+
+def test_a_games_other_assets_are_left(cli, tmp_path):
+    install_game(tmp_path / "source", [*TEXTS, MOD[4]], elsewhere=["prefabs/maps/antbridge"])
+    assert cli("import", "source", "out").out == "wrote 3 text files and 0 fonts to out\n"

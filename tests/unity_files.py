@@ -71,13 +71,16 @@ def bundle(texts, fonts=()):
     return head + struct.pack(">qIII", size, len(index), len(index), 0x40) + index + data
 
 
-def install_game(folder, texts, fonts=()):
+def install_game(folder, texts, fonts=(), elsewhere=()):
+    """`elsewhere` are the paths of assets in a file that is left out."""
     container = [
         (path, {"m_FileID": 1, "m_PathID": path_id})
         for path_id, (path, _, _) in enumerate(texts, 1)
     ]
+    container += [(path, {"m_FileID": 2, "m_PathID": 1}) for path in elsewhere]
     data = folder / "Some Game_Data"
     data.mkdir(parents=True)
     manager = [(RESOURCE_MANAGER, {"m_Container": container})]
-    (data / "globalgamemanagers").write_bytes(serialized_file(manager, ["resources.assets"]))
+    externals = ["resources.assets", "sharedassets1.assets"]
+    (data / "globalgamemanagers").write_bytes(serialized_file(manager, externals))
     (data / "resources.assets").write_bytes(serialized_file(_assets(texts, fonts)))

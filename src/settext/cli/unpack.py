@@ -6,20 +6,28 @@ from pathlib import Path, PurePosixPath
 
 from settext.cli.extras import require
 from settext.cli.findings_output import count
-from settext.cli.output import say
-from settext.markup.errors import FileError
+from settext.cli.output import note, say
+from settext.cli.passed_over import first_few
+from settext.cli.wildcards import one_path
+from settext.languages import GAME_LANGUAGES, language_tag
+from settext.markup.errors import FileError, UsageError
+from settext.markup.files import real_path
 from settext.markup.source import Place
-from settext.script.unity import unpacked_files
+from settext.script.unity import unpack
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="BUNDLE_OR_GAME_FOLDER")
+    parser.add_argument("source", metavar="BUNDLE_OR_GAME_FOLDER")
     parser.add_argument("out", type=Path, metavar="OUT", help="nothing in it is overwritten")
+    parser.add_argument(
+        "--language", default="en", help="of texts that are in no Dialogues folder (default en)"
+    )
 
 
 def run(arguments: Namespace) -> int:
     require("UnityPy", "unity", "import")
-    files = unpacked_files(arguments.source)
+    language = _language_number(arguments.language)
+    files, assumed, passed_over = unpack(Path(one_path(arguments.source)), language)
     out: Path = arguments.out
     for relative in files:
         target = out / relative
@@ -27,15 +35,30 @@ def run(arguments: Namespace) -> int:
             raise FileError(
                 "it exists already, so nothing was written; name a new folder", Place(str(target))
             )
-        if not target.resolve().is_relative_to(out.resolve()):
+        if not real_path(target).is_relative_to(real_path(out)):
             raise FileError(
                 f"a link leads out of {out}, so nothing was written", Place(str(target))
             )
     _write_all(out, files)
-    fonts = sum(relative.parts[0] == "Fonts" for relative in files)
+    fonts = sum(relative.suffix in (".ttf", ".otf") for relative in files)
     texts = sum(relative.suffix == ".txt" for relative in files)
     say(f"wrote {count(texts, 'text file')} and {count(fonts, 'font')} to {out}")
+    if assumed:
+        texts_in = f"{count(assumed, 'text')} in no language folder"
+        note(f"put {texts_in} under Dialogues{language}; --language picks another")
+    if passed_over:
+        note(f"passed over {first_few(passed_over)} (not among the game's maps and tables)")
     return 0
+
+
+def _language_number(language: str) -> int:
+    tag = language_tag(language)
+    if tag in GAME_LANGUAGES:
+        return GAME_LANGUAGES.index(tag)
+    if tag.isdecimal() and len(tag) <= 3:
+        return int(tag)
+    known = ", ".join(GAME_LANGUAGES)
+    raise UsageError(f"the game has no language '{language}'; give a number, or one of {known}")
 
 
 def _write_all(out: Path, files: dict[PurePosixPath, bytes]) -> None:
