@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from settext.check.rules import RULES
+from settext.check.rules.never_set import BANKS
 from settext.engine.state import State
-from settext.markup.errors import FileError, UsageError
+from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.source import Key, Place, as_key
 from settext.script.settings import Settings
 
@@ -19,6 +20,7 @@ _KEYS: dict[str, tuple[type, type | None, str]] = {
     "worst_string": (str, None, "a string"),
     "vars": (dict, int, "a table of whole numbers"),
     "strings": (dict, str, "a table of strings"),
+    "host_sets": (list, str, 'a list such as ["flag.met_mira", "var.gold"]'),
 }
 
 
@@ -39,6 +41,8 @@ class _Everywhere(dict[Key, Any]):
 class CheckConfig(NamedTuple):
     codes: frozenset[str]
     worst_case: State
+    host_sets: frozenset[str] = frozenset()
+    """The slots that the host's code sets, as `var.gold` or `flag.quest_*`."""
 
 
 def read_config(
@@ -66,7 +70,21 @@ def read_config(
         strings=_Everywhere(table.get("strings", {}), table.get("worst_string", WORST_STRING)),
         money=number,
     )
-    return CheckConfig(chosen - known_codes(ignore), state)
+    return CheckConfig(chosen - known_codes(ignore), state, _host_sets(settings))
+
+
+def _host_sets(settings: Settings) -> frozenset[str]:
+    listed = settings.check.get("host_sets", ())
+    for entry in listed:
+        bank, _, name = entry.partition(".")
+        if bank not in BANKS or not name:
+            forms = ", ".join(f"{each}.NAME" for each in BANKS)
+            cause = f"in host_sets, '{excerpt(entry)}' must be one of {forms}"
+            raise FileError(cause, settings.place("check.host_sets"))
+    # Whoever gives a slot a worst case knows that it is set.
+    variables = (f"var.{name}" for name in settings.check.get("vars", ()))
+    strings = (f"string.{name}" for name in settings.check.get("strings", ()))
+    return frozenset((*listed, *variables, *strings))
 
 
 def known_codes(codes: Iterable[str], place: Place | None = None) -> frozenset[str]:

@@ -39,6 +39,10 @@ class Finding(NamedTuple):
     rule: Rule
     message: str
 
+    @property
+    def reading_order(self) -> tuple[str, int, int, str]:
+        return self.place.path, self.place.line or 0, self.place.column or 0, self.rule.code
+
     def as_json(self) -> dict[str, object]:
         return {
             "path": self.place.path,

@@ -1,11 +1,14 @@
 """One run of the checker over any number of files."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 
 from settext.check.checker import Checker
-from settext.check.config import read_config
+from settext.check.config import CheckConfig, read_config
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
+from settext.check.rules import never_set
 from settext.engine.setup import Setup
 from settext.layout.box import Box
 from settext.script.script import COMMON, Script
@@ -20,13 +23,16 @@ class CheckRun:
         self.excerpts = Excerpts()
         self._select, self._ignore, self._keeps_boxes = select, ignore, keep_boxes
         self._checkers: dict[object, Checker] = {}
+        self._configs: dict[Checker, CheckConfig] = {}
         self._paths: set[str] = set()
+        self._slot_uses: dict[Checker, list[never_set.SlotUses]] = defaultdict(list)
 
     def checker_for(self, script: Script) -> Checker:
         group = script.folder.path.resolve() if script.folder else script.path
         if group not in self._checkers:
             config = read_config(script.settings, self._select, self._ignore)
             self._checkers[group] = Checker(config, keep_boxes=self._keeps_boxes)
+            self._configs[self._checkers[group]] = config
         return self._checkers[group]
 
     def check(self, setup: Setup) -> None:
@@ -35,19 +41,27 @@ class CheckRun:
         self.excerpts.add(script)
         checker = self.checker_for(script)
         checker.check(setup)
+        self._slot_uses[checker].append(never_set.SlotUses.of(script, setup.binder))
         if checker.caused_elsewhere and (common := script.table(COMMON)):
             self.excerpts.add(common)
 
     def findings(self) -> list[Finding]:
         """Return what is wrong with the files checked, but not with those they only lead to."""
-        return [
-            finding
-            for checker in self._checkers.values()
-            for finding in checker.findings()
-            if finding.place.path in self._paths
-            or finding.place.line is None
-            or finding in checker.caused_elsewhere
-        ]
+        unset = never_set.NeverSet(chain.from_iterable(self._slot_uses.values()))
+        found: list[Finding] = []
+        for checker, config in self._configs.items():
+            in_group = [
+                finding
+                for finding in checker.findings()
+                if finding.place.path in self._paths
+                or finding.place.line is None
+                or finding in checker.caused_elsewhere
+            ]
+            if never_set.RULE.code in config.codes:
+                for uses in self._slot_uses[checker]:
+                    in_group += unset.findings(uses, config.host_sets)
+            found += sorted(in_group, key=lambda finding: finding.reading_order)
+        return found
 
     def boxes(self) -> dict[Finding, Box]:
         return {

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,12 @@ from typing import Any
 from PIL import Image
 
 from settext.check.checker import Checker
-from settext.check.config import read_config
+from settext.check.config import CheckConfig, read_config
+from settext.check.findings import Finding
 from settext.check.fixer import fixed_lines
+from settext.check.rules import never_set
 from settext.check.targets import guarding_setup
+from settext.commands.binding import Binder
 from settext.commands.values import LineRef
 from settext.draw.painter import Painter
 from settext.draw.pictures import draw_view
@@ -39,6 +43,18 @@ Json = dict[str, Any]
 def _setup(script: Script, options: Options) -> Setup:
     chosen: Options = {**options, "script": script}
     return Setup.of(**chosen)
+
+
+@lru_cache(maxsize=1)
+def _saved_slot_uses(
+    workspace: Workspace, language: str, binder: Binder
+) -> dict[str, never_set.SlotUses]:
+    """Read every open file once, not at each key."""
+    uses = {}
+    for name, opener in workspace.files(language).items():
+        with suppress(SetTextError):  # Its message shows when it is picked.
+            uses[name] = never_set.SlotUses.of(opener(), binder)
+    return uses
 
 
 class EditedLine:
@@ -112,18 +128,27 @@ class EditedLine:
         return pane
 
     def _findings(self, setup: Setup) -> list[Json]:
-        checker = Checker(read_config(self.script.settings))
+        config = read_config(self.script.settings)
+        checker = Checker(config)
         checker.check(setup, texts_of(self.script, setup.binder, self.line_id))
         originals = self.workspace.originals
         if originals and (original := originals.of(Path(self.script.path))):
             checker.compare(setup, original(), self.line_id)
-        placed = ((self._offset(finding.place), finding) for finding in checker.findings())
+        findings = [*checker.findings(), *self._never_set(setup.binder, config)]
+        findings.sort(key=lambda finding: finding.reading_order)
+        placed = ((self._offset(finding.place), finding) for finding in findings)
         found = (
             {**finding.as_json(), "offset": offset}
             for offset, finding in placed
             if offset is not None
         )
         return list(islice(found, _FINDINGS_SHOWN))
+
+    def _never_set(self, binder: Binder, config: CheckConfig) -> Iterator[Finding]:
+        edited = never_set.SlotUses.of(self.script, binder, self.line_id)
+        if edited.reads and never_set.RULE.code in config.codes:
+            saved = _saved_slot_uses(self.workspace, self.language, binder).values()
+            yield from never_set.NeverSet([edited, *saved]).findings(edited, config.host_sets)
 
     def _offset(self, place: Place) -> int | None:
         """Return where a place is in the edited text, in code points; None if it is elsewhere."""

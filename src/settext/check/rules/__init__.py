@@ -4,6 +4,7 @@ from settext.check.rules import (
     faults,
     history_differs,
     missing_glyph,
+    never_set,
     open_effect,
     too_many_letters,
     too_tall,
@@ -22,6 +23,7 @@ RULES = {
         too_many_letters.RULE,
         open_effect.RULE,
         history_differs.RULE,
+        never_set.RULE,
         translation_mismatch.RULE,
         unchecked.RULE,
     )
