@@ -1,0 +1,127 @@
+"""Saves of format 1 go on as they did in the release that wrote them.
+
+That release also recorded each case's `played`, with `play_on`. Never write the file again with
+newer code. `classes` lists all that the release could put in a save.
+"""
+
+import json
+import re
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+
+from settext import Dialogue, Script, SetTextError, State, Wait
+
+STORED = json.loads((Path(__file__).parent / "data/saves-1/cases.json").read_text("utf-8"))
+MOST_WAITS = 100
+
+
+def words(box):
+    """The text without its line breaks, which a better breaker may move."""
+    return " ".join(box.prose().split())
+
+
+def view(dialogue, text_of):
+    prompt, held = dialogue.prompt, dialogue.held
+    seen = {
+        "wait": dialogue.wait,
+        "text": text_of(dialogue.box),
+        "speaker": dialogue.box.speaker,
+        "bubbles": [[each.box.speaker, words(each.box)] for each in dialogue.bubbles],
+        "prompt": prompt and [prompt.kind, prompt.options, prompt.can_cancel, prompt.max_length],
+        "held": held and held.command,
+        "in_history": dialogue.in_history,
+    }
+    return {name: value for name, value in seen.items() if value}
+
+
+def past(dialogue, text_of):
+    """Go back as far as possible, and return to where the dialogue was."""
+    boxes = []
+    while dialogue.can_back:
+        dialogue.back()
+        boxes.insert(0, [dialogue.box.speaker, text_of(dialogue.box)])
+    for _ in boxes:
+        dialogue.confirm()
+    return boxes
+
+
+def play_on(dialogue, answers, text_of):
+    """Confirm to the end. Each answer is a method and its arguments, for a prompt or a hold."""
+    answers = iter(answers)
+    played = {"at_once": view(dialogue, text_of), "waits": [], "events": [], "faults": []}
+
+    def press(method, *arguments):
+        try:
+            events = getattr(dialogue, method)(*arguments) or []
+        except SetTextError as fault:
+            played["faults"].append([type(fault).__name__, *fault.place[:2]])
+        else:
+            played["events"] += [[each.command, asdict(each)] for each in events]
+
+    for _ in range(MOST_WAITS):
+        press("settle")
+        played["waits"].append(view(dialogue, text_of))
+        if dialogue.finished:
+            break
+        if dialogue.wait is not Wait.PAGE and not dialogue.in_history:
+            played["waits"][-1]["past"] = past(dialogue, text_of)
+        press(*next(answers) if dialogue.prompt or dialogue.held else ["confirm"])
+    press("settle")
+    empty = asdict(State())
+    state = asdict(dialogue.state)
+    played["state"] = {name: value for name, value in state.items() if value != empty[name]}
+    return played
+
+
+def without_cuts(played):
+    """Join the boxes that `fit` cut a passage into, since a better breaker may cut elsewhere."""
+    waits, earlier = [], []
+    for wait in played["waits"]:
+        earlier.append(wait.get("text", ""))
+        if wait["wait"] != "page":
+            past = " ".join(text for _, text in wait.get("past", ()))
+            speakers = [speaker for speaker, _ in groupby(each[0] for each in wait.get("past", ()))]
+            # The last box, which stays once all is over, is in the closing wait's text.
+            text = "" if wait["wait"] == "finished" and waits else " ".join(earlier)
+            read = f"{past} {wait.get('text', '')}" if past else text
+            waits.append({**wait, "text": text, "past": [speakers, read]})
+            earlier = []
+    return {**played, "waits": waits}
+
+
+@pytest.mark.parametrize(
+    "case", STORED["cases"], ids=lambda case: f"{case['rules']} {case['name']}"
+)
+def test_a_save_goes_on_as_it_did(case, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    if isinstance(case["script"], str):
+        Path("story.toml").write_text(case["script"], "utf-8")
+        script = Script.load("story.toml")
+    else:
+        script = Script(case["script"])
+    dialogue = Dialogue.load(json.dumps(case["saved"]), script=script, **case["options"])
+    keeps_lines = case["rules"] == "game"
+    played = play_on(dialogue, case["answers"], (lambda box: box.text) if keeps_lines else words)
+    played = json.loads(json.dumps(played))
+    if keeps_lines:
+        assert played == case["played"]
+    else:
+        assert without_cuts(played) == without_cuts(case["played"])
+
+
+def test_the_saves_hold_every_class():
+    saves = json.dumps([case["saved"] for case in STORED["cases"]])
+    built_in = {"shared", "tuple", "deque", "dict", "Markup", "event", "font"}
+    assert set(re.findall(r'"\$": "(\w+)"', saves)) == {*STORED["classes"], *built_in}
+
+
+@pytest.mark.parametrize(("rules", "lacking"), [("fit", set()), ("game", {"page"})])
+def test_the_saves_stand_at_every_kind_of_wait(rules, lacking):
+    views = [case["played"]["at_once"] for case in STORED["cases"] if case["rules"] == rules]
+    waits = {None, "next", "break", "page", "close", "prompt", "host", "finished"}
+    assert {view.get("wait") for view in views} == waits - lacking
+    prompts = {view["prompt"][0] for view in views if "prompt" in view}
+    assert prompts == {"choice", "number", "letters", "item"}
