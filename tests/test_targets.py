@@ -175,6 +175,7 @@ def test_wildcards(cli, write, fixed):
     write(dict.fromkeys(["[v2]/a.txt", "[v2]/a - Copy.txt", "[v2]/in/b.txt", "[v2]/c.bytes"], WIDE))
     assert fixed("[v2]/*.txt") == {"[v2]/a.txt"}
     assert fixed("**/?.txt") == {"[v2]/in/b.txt"}
+    assert "a path is empty" in cli("fix", "--write", "").err
     result = cli("check", "[v2]/a.txt", "*.none")
     assert result.status == 2 and "*.none: error: no file matches" in result.err
 
@@ -203,6 +204,16 @@ def test_a_link_to_a_folder_above_is_followed_once(cli, write):
     write({"a.txt": "|end|"})
     Path("Maps").symlink_to(".")
     assert "1 file checked: no findings\n" in cli("check", ".").out
+
+
+@on_posix
+def test_a_map_that_cannot_be_looked_at_is_not_left_out(cli, write):
+    write({"Dialogues0/Maps/Mill.txt": "a|end|"})
+    Path("Dialogues0/Maps/AntBridge.txt").symlink_to("gone.txt")
+    Path("loop").symlink_to("loop")
+    assert [cli(command, "Dialogues0").status for command in ("check", "fix", "wrap")] == [2] * 3
+    workspace = Workspace(Path(), None, None, {})
+    assert "Maps/Mill.txt" in workspace.files("en") and "loop" in str(workspace.faults[0])
 
 
 def refuse(monkeypatch, owner, function, name):

@@ -53,14 +53,14 @@ def add_source_arguments(parser: ArgumentParser) -> None:
 def loose_script(lines: list[str], name: str) -> Script:
     """Return a script that is in no file, under the settings of the working folder."""
     script = Script(lines)
-    script.path, script.settings = name, find_settings(Path.cwd())
+    script.path, script.settings = name, find_settings(Path())
     return script
 
 
 def open_script(source: str, arguments: Namespace) -> Script:
     if source != "-":
         return Script.load(source, encoding=arguments.encoding, language=arguments.language)
-    encoding = arguments.encoding or find_settings(Path.cwd()).encoding
+    encoding = arguments.encoding or find_settings(Path()).encoding
     text = decode(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", encoding)
     return loose_script(split_lines(text), "<stdin>")
 

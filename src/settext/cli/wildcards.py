@@ -3,12 +3,14 @@
 import glob
 import os
 
-from settext.markup.errors import FileError
+from settext.markup.errors import FileError, UsageError
 from settext.markup.source import Place
 
 
 def matching_paths(pattern: str) -> list[str]:
     """Return the paths that an argument stands for. A file of that very name comes first."""
+    if not pattern:  # As from a shell variable that is not set. `Path` would read it as ".".
+        raise UsageError("a path is empty; write . for the working folder")
     if os.path.lexists(pattern) or not {"*", "?"} & set(pattern):
         return [pattern]
     # Brackets are common in the names of folders, and no wildcard on Windows.

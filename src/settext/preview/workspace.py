@@ -65,6 +65,8 @@ class Workspace:
                 self.by_language[language] = files
         if not roots and beside:
             self.by_language[""] = beside
+        if self.faults and not self.by_language:
+            raise self.faults[0]
         if not self.by_language:
             raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
 
@@ -76,8 +78,6 @@ class Workspace:
         self._known_names.update(file_key(str(file)) for file in targets.openers)
         self.passed_over |= targets.passed_over
         self.faults += targets.faults
-        if targets.faults and not targets.openers:
-            raise targets.faults[0]
         return targets
 
     def files(self, language: str) -> dict[str, Opener]:

@@ -61,7 +61,9 @@ def line_files(folder: Path) -> dict[str, Path]:
 
 def _is_line_file(path: Path) -> bool:
     is_named_so = path.suffix.lower() in LINE_FILE_ENDINGS and has_script_name(path)
-    return is_named_so and path.name[0] != "." and not is_backup(path) and os.path.isfile(path)
+    # What cannot even be looked at stays in, so that opening it says why.
+    is_file = os.path.isfile(path) or not os.path.exists(path)
+    return is_named_so and is_file and path.name[0] != "." and not is_backup(path)
 
 
 def folder_around(file: Path) -> LanguageFolder | None:
