@@ -74,7 +74,7 @@ def test_findings(check, lines, expected):
         "a|line|b|line|c|break||blank|d|checkflag,1,1|\n|line|e",
         "|size,0.05|" + "a" * 499,
         "|wavy|a|next,-4|b|wavy|",
-        "|addvar,0,v1,/||removeitemat,0,v1||anstring,v0||flag,var,0,true|",
+        "|addvar,0,v1,/||removeitemat,0,v1||anstring,var0||flag,var,0,true|",
         "Größe, señor, ação",
     ],
 )
