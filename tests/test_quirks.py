@@ -117,3 +117,17 @@ def test_a_command_that_was_passed_over_runs_in_the_history():
     assert not dialogue.box.lines[0].runs[0].style.wavy
     dialogue = settled("|ignorenext,1||wavy|a|next|b", "confirm", "back", rules="game")
     assert dialogue.box.lines[0].runs[0].style.wavy
+
+
+@pytest.mark.parametrize(
+    ("command", "rules", "lines"),
+    [
+        ("center,reset", "game", [("a", 1), ("b", 2), ("c", 1), ("d", 2)]),
+        ("center,any", "game", [("a", 1), ("b", 2), ("c", 1), ("d", 2)]),
+        ("center", "game", [("a", 1), ("bc", 2), ("d", 3)]),
+        ("center,reset", "fit", [("a", 1), ("bc", 2), ("d", 3)]),
+    ],
+)
+def test_center_with_a_parameter_goes_back_to_the_first_line(command, rules, lines):
+    box = wrap(f"a|line|b|{command}|c|line|d", rules=rules)[0]
+    assert [(line.text, line.bottom) for line in box.lines] == lines

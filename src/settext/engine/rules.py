@@ -38,7 +38,7 @@ class Rules(NamedTuple):
     formats_late_menus: bool
     """Whether `menu` takes its formats even where the breaker has not replaced it."""
     has_drawing_quirks: bool
-    """Whether single rendering has one colour to a line, and `mothfly` pads the start of a box."""
+    """One colour to a line in single rendering, `mothfly`'s spaces, and `center,reset`."""
     list_lines: Mapping[int, int]
     """By kind of list, the line that a pick leads to whatever `pickitem` says. -1 is none."""
     adapts_to_screen: bool

@@ -17,7 +17,9 @@ def typeset(
     placed: list[Run | Placement | PageTurn | Other] = []
     centered = False
     for step in steps:
-        if isinstance(step, Feed):
+        if isinstance(step, Feed) and step.to_top:
+            pen.top, pen.x, pen.open_line, pen.blank_lines = 0.0, 0.0, None, 0
+        elif isinstance(step, Feed):
             default = _JAPANESE_FEED if area.language == "ja" else 1.0
             _feed(pen, step.size_y * (default if step.spacing is None else step.spacing), area)
         elif isinstance(step, Run):

@@ -20,6 +20,8 @@ class Feed(NamedTuple):
     size_y: float
     spacing: float | None = None
     """In lines. None is a line feed in the text, as opposed to a command."""
+    to_top: bool = False
+    """Whether it leads back to the first line, over what stands there. Only `game` sends this."""
 
 
 class Placement(NamedTuple):

@@ -34,7 +34,11 @@ LAYOUT = (
     alias("questsize", _SIZE, "`size` on the quest board.", when="quests"),
     alias("pausesize", _SIZE, "`size` when paused, off the quest board.", when="paused, no board"),
     alias("unpausesize", _SIZE, "`size` unless paused or on the quest board.", when="playing"),
-    command("center", "Turns centring on or off.", "_:word(reset)?"),
+    command(
+        "center",
+        "Turns centring on or off. Under `game`, `reset` also goes back to the first line.",
+        "reset:word(reset)?",
+    ),
     command("single", "Turns single letter rendering on or off.", "on:bool?"),
     command("singlebreak", "Has the game's breaker write `line` at this limit.", "width:float"),
     command(

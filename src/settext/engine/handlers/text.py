@@ -49,7 +49,9 @@ def size(
 
 
 @handles("center")
-def center(run: Interpreter) -> None:
+def center(run: Interpreter, reset: str | None) -> None:
+    if reset is not None and run.setup.rules.has_drawing_quirks:
+        run.steps.append(Feed(run.style.size_y, 0.0, to_top=True))
     run.restyle(centered=not run.style.centered)
 
 
