@@ -150,3 +150,18 @@ def test_small_print_is_drawn_in_a_box_of_its_own_lines():
 def test_the_sample_games_tables_are_never_too_tall(cli, sample_game):
     paths = [sample_game / "Dialogues0" / f"{name}.txt" for name in ROWS]
     assert cli("check", *paths, "--select", "too-tall", "--json").json == []
+
+
+def test_a_role_brings_its_context(cli, table):
+    text = "a|pauseline|b|shopline|c"
+    assert wrap(text, rules="game", role="pause-list")[0].text == "a\nbc"
+    [box] = cli("wrap", table("Items", text), "--role", "description", "--json").json
+    assert [line["text"] for line in box["lines"]] == ["abc"]
+
+
+def test_render_draws_the_place_that_overflows(cli, table, tmp_path):
+    path = table("Items", lines(5, "pauseline"))
+    for name, *role in (("auto",), ("pause", "--role", "pause-list"), ("list", "--role", "list")):
+        cli("render", path, "--line", 0, "-o", f"{name}.png", *role)
+    auto, pause, listed = (tmp_path / f"{name}.png" for name in ("auto", "pause", "list"))
+    assert auto.read_bytes() == pause.read_bytes() != listed.read_bytes()

@@ -12,6 +12,7 @@ from settext.cli.wildcards import one_path
 from settext.commands.values import Role
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
+from settext.engine.places import worst_place
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import decode, read_stream
@@ -119,14 +120,16 @@ class Selection:
             return [
                 ScriptText(line.source, role=role_of(line.source, line.script, self.setup.binder))
             ]
-        return shown_texts(line.script, self.setup.binder, line.script.id_of(line.source))
+        texts = shown_texts(line.script, self.setup.binder, line.script.id_of(line.source))
+        return [worst_place(text, self.dialogue) for text in texts]
 
     def line(self, text: ScriptText) -> ScriptLine:
         return ScriptLine.of(text.source, self._scripts.get(text.source.path, self.script))
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
-        options = options_for(text, {**layout_options(self.arguments), **overrides})
-        seed, role = self.arguments.seed, self.arguments.role or text.role
+        seed, role = self.arguments.seed, Role(self.arguments.role or text.role)
+        chosen: Options = {**layout_options(self.arguments), **overrides}
+        options = options_for(text._replace(role=role), chosen)
         return Dialogue(self.line(text), state=self.state.copy(), seed=seed, role=role, **options)
 
     def heading(self) -> str:

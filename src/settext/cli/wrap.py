@@ -7,7 +7,6 @@ from settext.cli.sources import Selection, add_source_arguments, line_name
 from settext.commands.values import Role
 from settext.engine.api import organise_lines
 from settext.engine.autoplay import all_boxes
-from settext.engine.places import worst_place
 from settext.engine.rooms import ROOMS
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
@@ -77,7 +76,7 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
 
 
 def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) -> None:
-    dialogue = selection.dialogue(worst_place(line, selection.dialogue))
+    dialogue = selection.dialogue(line)
     for number, box in enumerate(all_boxes(dialogue), 1):
         if selection.arguments.json:
             lines = [_line_json(box, each) for each in box.lines]

@@ -28,6 +28,7 @@ from settext.markup.errors import RunawayError, SetTextError, UsageError
 from settext.markup.source import Key, Place, Source
 from settext.script.roles import role_of
 from settext.script.script import ScriptLine
+from settext.script.texts import ScriptText
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
@@ -61,6 +62,7 @@ class Dialogue:
             )
         if role not in list(Role):
             raise UsageError(f"role must be one of {', '.join(Role)}, not {role!r}")
+        setup = setup.for_text(ScriptText(source, role=Role(role)))
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         state = State() if state is None else state
         run = Interpreter.begin(source, setup, state, Role(role), seed)

@@ -23,6 +23,7 @@ from settext.draw.pictures import draw_view
 from settext.draw.view import still_views
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
+from settext.engine.places import worst_place
 from settext.engine.rules import RULES
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError
@@ -31,7 +32,7 @@ from settext.markup.tokens import Command
 from settext.preview.images import data_url
 from settext.preview.workspace import Workspace
 from settext.script.script import Script, ScriptLine
-from settext.script.texts import shown_texts, texts_of
+from settext.script.texts import ScriptText, shown_texts, texts_of
 
 _BOXES_SHOWN = 40
 _FINDINGS_SHOWN = 100
@@ -94,9 +95,12 @@ class EditedLine:
         return next(self._dialogues(self.script, self.options))
 
     def _dialogues(self, script: Script, options: Options) -> Iterator[Dialogue]:
-        for text in shown_texts(script, _setup(script, options).binder, self.line_id):
+        def dialogue_of(text: ScriptText) -> Dialogue:
             line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
-            yield Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **chosen)
+            return Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **chosen)
+
+        for text in shown_texts(script, _setup(script, options).binder, self.line_id):
+            yield dialogue_of(worst_place(text, dialogue_of))
 
     def _compared(self) -> list[tuple[str, Script, Options]]:
         compare, originals = self.request.get("compare"), self.workspace.originals
