@@ -5,6 +5,7 @@ import json
 import pytest
 
 from settext import organise_lines, wrap
+from settext.layout.letters import place_letters
 
 NAMES = ["@VAR@", "@VAR2@", "@AVERYLONGPLACEHOLDER@"]
 
@@ -59,3 +60,9 @@ def test_a_placeholder_separates_nothing(cli, game_folder, name):
     path.write_text("Press @VAR@ times")
     [box] = cli("wrap", path, "--json").json
     assert [line["text"] for line in box["lines"]] == ["Press @VAR@ times"]
+
+
+def test_a_placeholders_letters_do_not_overlap_in_a_real_font():
+    [box] = wrap("@VAR@", rules="game", font=wrap("a")[0].area.font)
+    for letter in place_letters(box.lines[0], box.area):
+        assert letter.natural_width == pytest.approx(letter.width)

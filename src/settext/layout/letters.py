@@ -13,6 +13,7 @@ from settext.fonts.segments import graphemes
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
 from settext.layout import fit_breaker, game_setter
 from settext.layout.box import Area, Line, Style
+from settext.layout.placeholders import PLACEHOLDER
 
 _MOST_STRETCH = 1.1
 
@@ -48,6 +49,10 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
     starts = list(accumulate((len(run.text) for run in line.runs), initial=0))
     outlines = outline_font(area.font, area.language)
 
+    # Under the game's rules a placeholder has only the room of its value.
+    placeholders = () if line.direction else PLACEHOLDER.finditer(text)
+    narrowed = {offset for found in placeholders for offset in range(*found.span())}
+
     letters = []
     clusters = [cluster for cluster in _clusters(line, outlines) if cluster.start < len(text)]
     for cluster, after in pairwise([*clusters, Cluster(len(text), 0, ())]):
@@ -56,7 +61,7 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
         width = edges[end] - edges[start]
         natural = cluster.advance * area.font.em * abs(run.style.size_x)
         squeeze = 1.0
-        if outlines is not area.font and natural and width:
+        if (outlines is not area.font or start in narrowed) and natural and width:
             squeeze = min(abs(width) / natural, _MOST_STRETCH)
         where = line.x + edges[start], width
         drawn = natural * squeeze if width else 0.0
