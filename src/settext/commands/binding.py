@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from settext.commands.game_limits import limits_for
 from settext.commands.kinds import KINDS, MismatchError, either, kind_named
+from settext.commands.lost_bars import BarReader
 from settext.commands.options import read_options
 from settext.commands.spec import CommandSpec, Delivery, Parameter, command
 from settext.commands.table import COMMANDS
@@ -16,6 +17,7 @@ from settext.commands.values import FIT_DIALECT, Argument, Dialect, LineRef, Nes
 from settext.markup.errors import (
     BadArgumentError,
     SetTextError,
+    UnclosedCommandError,
     UnknownCommandError,
     UsageError,
     excerpt,
@@ -66,15 +68,26 @@ class Binder:
         self.dialect = dialect
         self.commands = COMMANDS | {spec.name: spec for spec in host_specs}
         self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
+        self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
-        return tokenize(text, span, literal_bars=self.dialect.literal_bars)
+        try:
+            return tokenize(text, span, literal_bars=self.dialect.literal_bars)
+        except UnclosedCommandError as error:
+            raise self._bars.fault_in(text, span) or error from None
 
     def bind(self, token: Command) -> Call:
         try:
             return self._bind_text(token.text)
         except SetTextError as error:
-            raise error.at(token.span.place) from None
+            raise self._bars.fault_behind(token) or error.at(token.span.place) from None
+
+    def _binds(self, command: str) -> bool:
+        try:
+            self._bind_text(f"|{command}|")
+        except SetTextError:
+            return False
+        return True
 
     def _bind_uncached(self, text: str) -> Call:
         name, *texts = text[1:-1].split(",")

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any, Unpack, cast
 
-from settext.commands.values import Role
+from settext.commands.binding import binder_for
+from settext.commands.values import GAME_DIALECT, Role
 from settext.engine.autoplay import all_boxes
 from settext.engine.dialogue import Dialogue
 from settext.engine.organise import organise
@@ -17,7 +18,7 @@ from settext.layout.box import Box
 from settext.layout.context import Context
 from settext.markup.errors import UsageError
 from settext.markup.source import Source, Span
-from settext.markup.tokens import tokenize, untokenize
+from settext.markup.tokens import untokenize
 from settext.script.script import Lines, Script, ScriptLine
 
 _PLAIN_VALUES = (str, int, float, Font, type(None))
@@ -92,7 +93,7 @@ def organise_lines(
     script = as_script(script)
     labels = key_labels and tuple(key_labels)
     tokens = organise(
-        tokenize(text, Span(source)),
+        binder_for(GAME_DIALECT).tokenize(text, Span(source)),
         max_offset,
         size,
         game_font(language, script.settings.game_fonts)

@@ -1,14 +1,11 @@
 """The tokenizer. Joining the `text` of a string's tokens gives the string back."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from settext.markup import limits
-from settext.markup.errors import RunawayError, UnclosedCommandError, excerpt
+from settext.markup.errors import RunawayError, UnclosedCommandError
 from settext.markup.source import Source, Span, quickly
-
-_LIKE_A_COMMAND = re.compile(r"[A-Za-z_]\w*+(?:, *+[^ ,@=]*+ *+)*+(?:[@=].*)?", re.DOTALL)
 
 
 class Text(NamedTuple):
@@ -53,7 +50,8 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
         return [Text(text, span)] if text else []
     pieces = text.split("|")
     if len(pieces) % 2 == 0:
-        raise _unclosed(pieces, span, literal_bars)
+        # Telling which bar is at fault takes the commands' names, which a `Binder` has.
+        raise UnclosedCommandError("a bar has no partner", span.shifted(text.rindex("|")).place)
     tokens: list[Token] = []
     source, start, pinned = span
     for index, piece in enumerate(pieces):
@@ -70,17 +68,3 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
 
 def untokenize(tokens: Iterable[Token]) -> str:
     return "".join([token.text for token in tokens])
-
-
-def _unclosed(pieces: list[str], span: Span, literal_bars: bool) -> UnclosedCommandError:
-    # One stray bar turns all later text into commands and back, so the last bar is seldom
-    # the culprit: blame the first one that opens something unlike a command.
-    offset = 0
-    for index, piece in enumerate(pieces):
-        is_name = _LIKE_A_COMMAND.fullmatch(piece) or (literal_bars and not piece)
-        if index % 2 and (not is_name or index == len(pieces) - 1):
-            break
-        offset += len(piece) + 1
-    advice = "close it, or write || for a literal bar" if literal_bars else "close it or remove it"
-    cause = f"the bar that opens '|{excerpt(piece, 30)}' has no partner; {advice}"
-    return UnclosedCommandError(cause, span.shifted(offset - 1).place)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from settext.check.findings import Rule, Severity
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
-from settext.markup.errors import NotAtHandError, SetTextError
+from settext.markup.errors import NotAtHandError, SetTextError, UnclosedCommandError
 from settext.markup.source import Span
 from settext.markup.tokens import Command
 
@@ -23,6 +23,8 @@ def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
             references = setup.binder.bind(token).references()
         except SetTextError as fault:
             yield fault
+            if isinstance(fault, UnclosedCommandError):
+                return  # From here on, what reads as a command is text.
             continue
         for reference in references:
             if isinstance(reference, Nested):
@@ -41,7 +43,7 @@ RULES = (
         "unclosed-command",
         Severity.ERROR,
         "A bar has no partner. From there on the game reads text as commands, and crashes.",
-        "Close the command, or remove the bar.",
+        "Put back the command's missing bar, or remove the stray one.",
         "Wait |color,1 here.",
     ),
     Rule(
