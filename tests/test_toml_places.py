@@ -1,5 +1,6 @@
 """Every character of a TOML string has its true line and column."""
 
+import json
 import random
 from pathlib import Path
 
@@ -155,3 +156,30 @@ def test_the_preview_marks_the_command_in_the_text(tmp_path, added):
     request = {"file": "a.toml", "line": "a", "text": text}
     described = EditedLine(Workspace(path, None, None, {}), request).describe(image_painter())
     assert [finding["offset"] for finding in described["findings"]] == [text.index("|colour")]
+
+
+def test_a_baseline_made_with_guessed_places_still_holds(cli):
+    lines = [
+        'start = "One\\nTwo |colour,1|"',
+        'b = """\\',
+        "  x \\",
+        '  |nxt|"""',
+        'c = { d = "|lin|" }',
+        'e = """',
+        "x\\n",
+        '|wav|"""',
+    ]
+    Path("story.toml").write_text("\n".join([*lines, "", 'f = "|new|"']))
+    baseline = {
+        "format": "settext baseline",
+        "version": 1,
+        "accepted": [
+            "story unknown-command 777ed941b6a83348",
+            "story unknown-command 94cf652b95492018",
+            "story unknown-command 94cf652b95492018",
+            "story unknown-command e3b0c44298fc1c14",
+        ],
+    }
+    Path("baseline.json").write_text(json.dumps(baseline))
+    found = cli("check", "story.toml", "--baseline", "baseline.json", "--json").json
+    assert [finding["id"] for finding in found] == ["f"]

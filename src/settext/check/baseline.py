@@ -7,7 +7,7 @@ of the folder and when lines are added above it, and comes back when its line is
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
@@ -20,13 +20,13 @@ FORMAT = "settext baseline"
 VERSION = 1
 
 
-def _fingerprint(finding: Finding, excerpts: Excerpts) -> str:
-    digest = hashlib.sha256(excerpts.line(finding.place).encode()).hexdigest()[:16]
+def _fingerprint(finding: Finding, line: str) -> str:
+    digest = hashlib.sha256(line.encode()).hexdigest()[:16]
     return f"{file_key(finding.place.path)} {finding.rule.code} {digest}"
 
 
 def write_baseline(path: str, findings: Iterable[Finding], excerpts: Excerpts) -> None:
-    accepted = sorted(_fingerprint(finding, excerpts) for finding in findings)
+    accepted = sorted(_fingerprint(each, excerpts.line(each.place)) for each in findings)
     content = {"format": FORMAT, "version": VERSION, "accepted": accepted}
     write_atomically(path, (json.dumps(content, indent=1) + "\n").encode())
 
@@ -54,9 +54,18 @@ def read_baseline(path: str) -> Counter[str]:
 def new_findings(
     findings: Iterable[Finding], accepted: Counter[str], excerpts: Excerpts
 ) -> list[Finding]:
+    findings = list(findings)
+    # A baseline does not say whether its places in TOML were guessed, so take the way that fits.
+    ways = (excerpts.line, excerpts.guessed_line)
+    return min((_not_accepted(findings, accepted, line_of) for line_of in ways), key=len)
+
+
+def _not_accepted(
+    findings: list[Finding], accepted: Counter[str], line_of: Callable[[Place], str]
+) -> list[Finding]:
     left, new = accepted.copy(), []
     for finding in findings:
-        fingerprint = _fingerprint(finding, excerpts)
+        fingerprint = _fingerprint(finding, line_of(finding.place))
         left[fingerprint] -= 1
         if left[fingerprint] < 0:
             new.append(finding)

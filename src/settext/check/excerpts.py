@@ -27,6 +27,20 @@ class Excerpts:
             self._toml_lines[place.path] = split_lines(read_text(place.path, script.encoding))
         return "".join(self._toml_lines[place.path][index : index + 1])
 
+    def guessed_line(self, place: Place) -> str:
+        """Return the line of a TOML file by which the first release's baselines know a place.
+
+        It counted line feeds in the value from the string's start, and found no inline table.
+        """
+        script, line_id = self._scripts.get(place.path), place.line_id
+        if script is None or not script.is_toml or line_id is None or line_id not in script:
+            return self.line(place)
+        source = script.source(line_id)
+        is_inline = "{" in self.line(place._replace(line=source.line))[: source.column - 1]
+        first = 1 if is_inline else source.line + source.quoted.startswith(("\n", "\r\n"), 3)
+        feeds = source.text.count("\n", 0, source.offset_of(place))
+        return self.line(place._replace(line=first + feeds))
+
     def around(self, place: Place) -> tuple[str, str]:
         """Return a little of what stands before a place, and of what stands from there on."""
         line, offset = self.line(place), (place.column or 1) - 1
