@@ -115,6 +115,11 @@ def test_nul_in_a_fonts_path(cli, tmp_path, settings):
     assert result.status == 2 and "has a NUL character" in result.err
 
 
+def test_nul_in_a_pictures_path(cli, tmp_path):
+    (tmp_path / "a.toml").write_text(r'icons.a = "a\u0000.png"')
+    assert "has a NUL" in cli("render", "--text", "Hi", "-o", "a.png", "--theme", "a.toml").err
+
+
 @pytest.mark.parametrize("path", ["a\0.txt", "a\0/b.txt"])
 def test_nul_in_a_scripts_path(path):
     with pytest.raises(SetTextError, match="has a NUL character"):

@@ -1,5 +1,6 @@
 """The colours and pictures that a game can replace."""
 
+import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from PIL import Image, ImageColor
 
 from settext.layout.box import PALETTE, Look
 from settext.markup.errors import FileError, UsageError
-from settext.markup.files import read_text
+from settext.markup.files import read_bytes, read_text
 from settext.markup.source import Key, Place, as_key
 from settext.script.formats import parse_toml
 
@@ -33,12 +34,13 @@ def rgba(color: Color) -> Rgba:
 def open_picture(picture: Picture) -> Image.Image:
     if isinstance(picture, Image.Image):
         return picture.convert("RGBA")
+    data = read_bytes(picture)
     try:
-        with Image.open(picture) as image:
+        with Image.open(io.BytesIO(data)) as image:
             return image.convert("RGBA")
-    except (OSError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "it is not a picture that Pillow reads"
-        raise FileError(f"cannot read it: {cause}", Place(os.fspath(picture))) from None
+    except (OSError, Image.DecompressionBombError):
+        cause = "cannot read it: it is not a picture that Pillow reads"
+        raise FileError(cause, Place(os.fspath(picture))) from None
 
 
 class Frame(NamedTuple):
