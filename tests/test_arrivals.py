@@ -102,3 +102,8 @@ def test_check_passes_only_what_fits_on_every_way():
         verdicts.add(overflows)
         assert findings(lines, "too-wide", "too-tall") or not overflows
     assert verdicts == {True, False}
+
+
+def test_a_bubble_may_come_from_the_line_before():
+    assert findings(["|minibubble,@a,1||goto,1,keep|", "|waitminibubble,0|"]) == []
+    assert findings(["|goto,1,keep|", "|waitminibubble,0|"]) == [(1, "bad-argument")]

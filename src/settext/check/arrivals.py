@@ -2,7 +2,7 @@
 
 A jump that keeps the box brings text along, and the ways to a line can be exponentially many. But
 what follows can only overflow sooner if the pen stands lower or further right, or more letters
-show. So an arrival is followed only if it is the worst so far in one of those.
+show. So after the first few, an arrival is followed only if it is the worst yet in one of those.
 """
 
 from collections import Counter
@@ -33,7 +33,10 @@ class Fill(NamedTuple):
 
 
 class Arrivals:
-    def __init__(self) -> None:
+    def __init__(self, lesser: int) -> None:
+        """`lesser` arrivals at a line are followed even after a worse one, for their own faults."""
+        self._lesser = lesser
+        self._followed: set[Hashable] = set()
         self._worst: dict[Hashable, tuple[float, ...]] = {}
         self._counts: Counter[Hashable] = Counter()
         self.unfollowed: dict[Place, None] = {}
@@ -49,11 +52,13 @@ class Arrivals:
         measures = min(fill.down, 1), min(fill.across, 1), 0 if fill.overflows else fill.letters
         worst = self._worst.get(key)
         raised = measures if worst is None else tuple(map(max, worst, measures))
-        if raised == worst:
+        is_wanted = fill == Fill() or self._counts[line, route] < self._lesser
+        if (key, fill) in self._followed or (raised == worst and not is_wanted):
             return False
         if self._counts[line, route] >= MOST_ARRIVALS:
             self.unfollowed[line.place()] = None
             return False
         self._counts[line, route] += 1
         self._worst[key] = raised
+        self._followed.add((key, fill))
         return True

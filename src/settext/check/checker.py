@@ -83,8 +83,8 @@ class Checker:
 
     def _is_made_by(self, path: str, shown: Shown, place: Place) -> bool:
         """Say whether a file has a hand in a box: its own text is in it, or it calls the text."""
-        runs = (run for page in shown.pages for line in page.lines for run in line.runs)
-        return place[:2] in self._survey.called or any(run.span.source.path == path for run in runs)
+        paths = (run.span.source.path for run in shown.runs)
+        return place[:2] in self._survey.called or path in paths
 
 
 def _spot(subject: object) -> object:

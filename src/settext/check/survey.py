@@ -29,10 +29,11 @@ from settext.engine.steps import (
 from settext.layout.box import Box, Run
 from settext.layout.page import boxes_of
 from settext.layout.setting import Feed, Pen, Placement
+from settext.markup import limits
 from settext.markup.errors import NotAtHandError, RunawayError, SetTextError
 from settext.markup.source import Place, Source
 from settext.markup.tokens import Command, Token
-from settext.script.roles import roles_of
+from settext.script.roles import is_led_to, roles_of
 from settext.script.texts import ScriptText
 
 _MOST_STEPS_CARRIED = 1000
@@ -65,6 +66,10 @@ class Shown(NamedTuple):
     """The string that play began at."""
     unread: Unread | None = None
     unskippable: tuple[Run, ...] = ()
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for page in self.pages for line in page.lines for run in line.runs]
 
 
 class _Walker(Interpreter):
@@ -182,6 +187,7 @@ class _Walker(Interpreter):
             self.style._replace(color=0 if clear else self.style.color, seconds_per_letter=0),
             (cursor.role, cursor.wrap_limit, cursor.size_locked, cursor.commands_to_ignore),
             (cursor.testing, cursor.skips_closing_wait, any(cursor.open_bubbles.values())),
+            cursor.bubbles_shown if "waitminibubble," in target.text else 0,
             self.is_unskippable,
         )
         if not self.survey.arrivals.admit(target, self.route, condition, self.fill(held or [])):
@@ -195,7 +201,7 @@ class _Walker(Interpreter):
 class Survey:
     """Collects from any number of strings, entering no line twice in the same condition."""
 
-    def __init__(self, worst_case: State) -> None:
+    def __init__(self, worst_case: State, lesser_arrivals: int = 4) -> None:
         self.state = worst_case
         self.faults: list[SetTextError] = []
         self.waiting: list[tuple[_Walker, object]] = []
@@ -204,7 +210,7 @@ class Survey:
         """For each line that always goes on to another: that line, and the command that says so."""
         self.called: set[tuple[object, ...]] = set()
         """The file and line of each string that another one inserts."""
-        self.arrivals = Arrivals()
+        self.arrivals = Arrivals(lesser_arrivals)
 
     def attempt(self, action: Callable[[Any], object], walker: _Walker) -> bool:
         try:
@@ -225,12 +231,15 @@ class Survey:
         if text.role in (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL):
             uses = roles_of(text.source, setup.script, setup.binder)
             roles += [role for role in (Role.BUBBLE, Role.LABEL) if role in uses - {text.role}]
+        is_start = not is_led_to(text.source, setup.script, setup.binder)
         setup = setup.for_text(text)._replace(script=setup.script.trusting())
         for role in (role for role in roles if role is not Role.CALL):
             walker = _Walker(
                 setup, self.state, new_cursor(setup, role, 0), setup.rules.new_history()
             )
             walker.survey, walker.box_steps = self, []
+            # A line that leads here may have opened any number of bubbles.
+            walker.cursor.bubbles_shown = 0 if is_start else limits.COMMANDS
             walker.route = setup.script.path, setup.area, setup.context, text.use
             if self.attempt(lambda walker: self._begin(walker, text), walker):
                 self.waiting.append((walker, None))

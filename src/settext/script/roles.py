@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from settext.commands.binding import Binder
@@ -16,7 +17,13 @@ _LineKey = tuple[str, int, int]
 
 _ASIDES = (Role.BUBBLE, Role.LABEL)
 
-_known: WeakKeyDictionary[Script, dict[Binder, dict[_LineKey, set[Role]]]] = WeakKeyDictionary()
+
+class _Graph(NamedTuple):
+    roles: dict[_LineKey, set[Role]]
+    led_to: set[_LineKey]
+
+
+_known: WeakKeyDictionary[Script, dict[Binder, _Graph]] = WeakKeyDictionary()
 
 
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
@@ -27,15 +34,23 @@ def role_of(line: Source, script: Script, binder: Binder) -> Role:
 
 def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
     """Return every role in which a line is reached."""
+    return _graph(line, script, binder).roles.get(_key(line), {Role.BOX})
+
+
+def is_led_to(line: Source, script: Script, binder: Binder) -> bool:
+    return _key(line) in _graph(line, script, binder).led_to
+
+
+def _graph(line: Source, script: Script, binder: Binder) -> _Graph:
     if line.path != script.path:
         script = script.table(COMMON) or script
     by_binder = _known.setdefault(script, {})
     if binder not in by_binder:
         by_binder[binder] = _roles(script, binder)
-    return by_binder[binder].get(_key(line), {Role.BOX})
+    return by_binder[binder]
 
 
-def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
+def _roles(script: Script, binder: Binder) -> _Graph:
     # Every map may lead to the common lines; only a map itself leads to its own.
     scripts = [script]
     if script.folder and script is script.table(COMMON):
@@ -52,7 +67,7 @@ def _roles(script: Script, binder: Binder) -> dict[_LineKey, set[Role]]:
     return _spread(leads)
 
 
-def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> dict[_LineKey, set[Role]]:
+def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> _Graph:
     """Start as a box at each line that nothing leads to, then in each circle not yet reached."""
     led_to = {target for targets in leads.values() for target, _ in targets}
     jumped_to = {target for each in leads.values() for target, role in each if role is Role.BOX}
@@ -68,7 +83,7 @@ def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> dict[_LineKey
                     (target, role if role in _ASIDES and wanted not in _ASIDES else wanted)
                     for target, wanted in leads.get(line, ())
                 ]
-    return roles
+    return _Graph(roles, led_to)
 
 
 def references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
