@@ -2,13 +2,14 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
-from settext.check.config import read_config
-from settext.check.fixer import fixed_lines
+from settext.check.fix.fixer import fixed_scripts
 from settext.check.rules import faults
 from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_finding
 from settext.cli.output import say, say_json
+from settext.cli.progress import progress
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.engine.setup import Setup
 from settext.markup.errors import FileError, UsageError
@@ -28,15 +29,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.write and (arguments.text is not None or "-" in arguments.paths):
         raise UsageError("--write needs files; with --text or standard input, copy from the diff")
-    scripts = Scripts(arguments, "fixing")
+    scripts = Scripts(arguments, "reading")
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
-    for setup in scripts:
+    setups = list(scripts)
+    fixed = fixed_scripts(setups, scripts.fail, partial(progress, doing="fixing", into_logs=False))
+    for setup in setups:
         try:
-            results.append(_fix(setup, arguments, changes))
+            if script := fixed.get(setup.script.path):
+                changes += _change(setup.script, script, arguments)
+                setup = setup._replace(script=script)
         except FileError as error:
             scripts.fail(error)
-            results.append(setup)
+        results.append(setup)
     checks = _check_again(results, scripts)
     left = checks.findings()
 
@@ -60,25 +65,20 @@ def run(arguments: Namespace) -> int:
     return 2 if scripts.failures else int(bool(left))
 
 
-def _fix(setup: Setup, arguments: Namespace, changes: list[dict[str, object]]) -> Setup:
-    """Fix one file. Return its setup, with the script as it is afterwards."""
-    script = setup.script
-    if script.is_toml:
-        return setup
-    old = [str(script[line_id]) for line_id in script]
-    new = fixed_lines(setup, read_config(script.settings).worst_case)
+def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[str, object]]:
+    """Write or show what differs in one file, and return it."""
+    old, new = ([each.source(line_id).text for line_id in each] for each in (script, fixed))
     changed = [index for index, line in enumerate(new) if line != old[index]]
-    if changed and arguments.write:
+    if arguments.write:
         _write(script, old, new)
-    if changed and not arguments.json:
+    if not arguments.json:
         say(f"--- {script.path}\n+++ {script.path}")
         for index in changed:
             say(f"@@ -{index + 1} +{index + 1} @@\n-{old[index]}\n+{new[index]}")
-    changes += (
+    return [
         {"path": script.path, "line": index + 1, "before": old[index], "after": new[index]}
         for index in changed
-    )
-    return setup._replace(script=script.with_lines(new))
+    ]
 
 
 def _write(script: Script, old: list[str], new: list[str]) -> None:

@@ -13,7 +13,7 @@ from PIL import Image
 from settext.check.checker import Checker
 from settext.check.config import CheckConfig, read_config
 from settext.check.findings import Finding
-from settext.check.fixer import fixed_lines
+from settext.check.fix.fixer import fixed_line
 from settext.check.rules import never_set
 from settext.check.targets import guarding_setup
 from settext.commands.binding import Binder
@@ -164,8 +164,7 @@ class EditedLine:
     def _fixed(self, setup: Setup) -> str | None:
         if not isinstance(self.line_id, int) or self.script.is_toml or "\n" in self.text:
             return None
-        worst_case = read_config(self.script.settings).worst_case
-        fixed = fixed_lines(setup, worst_case, self.line_id)[self.line_id]
+        fixed = fixed_line(setup, self.line_id)
         return fixed if fixed != self.text else None
 
     def _links(self, setup: Setup) -> Iterator[Json]:

@@ -1,0 +1,66 @@
+"""Places in line files, and the insertions made there."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from settext.layout.box import Run
+from settext.markup.source import Span
+
+
+class Spot(NamedTuple):
+    """A line of a file and an offset in it, both from 0."""
+
+    path: str
+    line: int
+    offset: int
+
+
+Insertions = dict[Spot, str]
+
+
+def spot_of(span: Span) -> Spot:
+    source = span.source
+    return Spot(source.path, source.line - 1, source.column - 1 + span.start)
+
+
+def letter_spots(runs: Iterable[Run]) -> Iterator[Spot]:
+    """Yield where each letter stands. An inserted value stands at its command."""
+    for run in runs:
+        path, line, start = spot_of(run.span)
+        for offset, letter in enumerate(run.text):
+            if not letter.isspace():
+                yield Spot(path, line, start if run.span.pinned else start + offset)
+
+
+def with_insertions(lines: list[str], insertions: Insertions) -> list[str]:
+    by_line: dict[int, list[Spot]] = defaultdict(list)
+    for spot in sorted(insertions):
+        by_line[spot.line].append(spot)
+    result = list(lines)
+    for line, spots in by_line.items():
+        text = lines[line]
+        cuts = pairwise([0, *(spot.offset for spot in spots), len(text)])
+        added = ["", *(insertions[spot] for spot in spots)]
+        result[line] = "".join(new + text[a:b] for new, (a, b) in zip(added, cuts, strict=True))
+    return result
+
+
+class Shifts:
+    """Maps spots in lines with insertions back to where they were without."""
+
+    def __init__(self, insertions: Insertions) -> None:
+        self._ends: dict[tuple[str, int], list[int]] = defaultdict(list)
+        self._added: dict[tuple[str, int], list[int]] = defaultdict(lambda: [0])
+        for spot, text in sorted(insertions.items()):
+            added = self._added[spot[:2]]
+            added.append(added[-1] + len(text))
+            self._ends[spot[:2]].append(spot.offset + added[-1])
+
+    def before(self, spot: Spot) -> Spot:
+        if (ends := self._ends.get(spot[:2])) is None:
+            return spot
+        added = self._added[spot[:2]][bisect_left(ends, spot.offset + 1)]
+        return Spot(spot.path, spot.line, spot.offset - added)

@@ -1,0 +1,155 @@
+"""`fix` changes how text is broken, and nothing else, in every use of a line."""
+
+import random
+
+import pytest
+
+from settext import Dialogue, Script, State, Wait
+from settext.check.fix.fixer import fixed_scripts
+from settext.commands.events import Event
+from settext.engine.autoplay import autoplay, parse_keys
+from settext.engine.setup import Setup
+from settext.layout.box import Box
+
+TALL = "One.|line|Two.|line|Three.|line|Four."
+FULL = "The old mill wheel turns all day"
+
+
+def fixed(lines):
+    script = Script(lines)
+    script = fixed_scripts([Setup.of(script=script, rules="game")], pytest.fail).get(
+        script.path, script
+    )
+    return [str(script[line_id]) for line_id in script]
+
+
+def test_a_line_that_is_also_an_option_gains_nothing():
+    lines = ["One|line|two|line|three is long enough: |call,2|", "Pick|prompt,map,0,1,3,2|"]
+    assert fixed([*lines, "the big golden honey tart", "ok"])[2] == "the big golden honey tart"
+
+
+def test_a_line_that_is_also_a_bubble_gains_no_wait():
+    assert "|next|" not in fixed(["a|line|b|line||call,2|", "|minibubble,2,1|", "c|line|d"])[2]
+
+
+def test_a_colour_is_not_restated_for_other_callers():
+    assert "color" not in fixed(["|color,1||call,2|", "|call,2|", TALL])[2]
+    assert "|next||color,1|" in fixed(["|color,1||call,2|", "|color,1|Oh! |call,2|", TALL])[2]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"|noskip|{TALL}|fwait,1||end|"],
+        [f"|noskip|{TALL}|next|Five."],
+        ["|noskip||goto,1|", TALL],
+        [f"{TALL}|wait,1||blank|Five."],
+        [f"{TALL}|fwait,1||goto,1|", "Five."],
+        ["|fwait,1||end|", f"{TALL}|goto,0,keep|"],
+        ["|fwait,1||end|", f"{TALL}|checktrue,1,0||next|"],
+        ["|end||goto,1|", TALL],
+        ["|call,2||fwait,1||end|", "|call,2||next|", TALL],
+    ],
+)
+def test_text_on_a_timer_gains_no_wait(lines):
+    assert fixed(lines) == lines
+
+
+@pytest.mark.parametrize("ending", ["|fwait,1||next|a", "|breakend|", "|goto,0,keep|"])
+def test_text_that_the_player_confirms_may_gain_one(ending):
+    assert fixed(["|break||end|", TALL + ending])[1].count("|next|") == 1 + ("next" in ending)
+
+
+def test_a_break_that_would_make_another_box_overflow_is_not_made():
+    lines = ["Oh dear me, |call,2|", "a|line|b|line||call,2||fwait,1||end|", FULL]
+    assert fixed(lines)[2] == FULL
+
+
+def test_an_inserted_value_is_kept_whole(cli, tmp_path):
+    (tmp_path / "settext.toml").write_text('[check]\nworst_string = "a big golden honey tart"')
+    result = cli("fix", "--text", "The old mill wheel is |string,0|.", "--json").json
+    assert result["changes"][0]["after"] == "The old mill wheel is |line||string,0|."
+
+
+def test_a_common_line_that_a_map_offers_as_an_option_is_left(cli, game_folder):
+    (game_folder / "CommonDialogue.txt").write_text(TALL)
+    (game_folder / "Maps" / "Mill.txt").write_text("|prompt,map,0,1,1,-1|\n|goto,-1|")
+    assert cli("fix", game_folder / "CommonDialogue.txt", "--write").status == 1
+    assert (game_folder / "CommonDialogue.txt").read_text() == TALL
+
+
+def test_a_line_that_another_map_times_is_left(cli, game_folder):
+    (game_folder / "Maps" / "TestRoom.txt").write_text(TALL)
+    (game_folder / "Maps" / "Mill.txt").write_text("|getfrommap,0,0||fwait,1||end|")
+    assert cli("fix", game_folder, "--json").json["changes"] == []
+
+
+WORDS = ["a", "the", "mill", "wheel,", "turns.", "extraordinarily", "overwhelming", "Wow!"]
+INSIDE = [
+    *("|color,1|", "|color,0|", "|wavy|", "|line|", "|line|", "|next|", "|break|", "|string,0|"),
+    *("|sound,a|", "|addvar,0,1|", "|call,N|", "|call,N|", "|checktrue,1,N|", "|size,1.2|"),
+]
+ENDINGS = [
+    *("", "", "|goto,N,keep|", "|goto,N,keep|", "|next||goto,N|", "|fwait,1||end|"),
+    *("|prompt,map,0,1,N,5|", "|minibubble,5,1|"),
+]
+
+
+def random_script(dice):
+    def line(number):
+        parts = [
+            dice.choice(INSIDE) if dice.random() < 0.15 else dice.choice(WORDS) + " "
+            for _ in range(dice.randint(1, 12))
+        ]
+        text = "".join([*parts, dice.choice(ENDINGS)])
+        while ",N" in text:
+            text = text.replace(",N", f",{dice.randint(number + 1, 5)}", 1)
+        return text
+
+    return [*map(line, range(5)), " ".join(dice.choices(WORDS, k=4))]
+
+
+def experience(lines, line_id, flag):
+    """Return all that a player gets from a line but its breaks, and whether a box overflows."""
+    state = State(flags={1: flag}, strings={0: "Wonderberry"}, vars={0: 0})
+    dialogue = Dialogue(Script(lines)[line_id], rules="game", state=state)
+    boxes, others, has_waited = [], [], False
+    for moment in autoplay(dialogue, parse_keys(",".join(["choose:0"] * 5))):
+        boxes += [entry for entry in moment.log if isinstance(entry, Box)]
+        others += [entry for entry in moment.log if isinstance(entry, Event)]
+        others += dialogue.prompt.options if dialogue.prompt else []
+        has_waited |= dialogue.wait is not Wait.FINISHED
+    boxes.append(dialogue.box_as_read)
+    letters = [
+        (letter, run.style)
+        for box in boxes
+        for line in box.lines
+        for run in line.runs
+        for letter in run.text.replace(" ", "")
+    ]
+    # A bubble's event has its lines; its words are what must stay.
+    others = [str(each).replace("\\n", " ").split() for each in others]
+    return (letters, others, state, has_waited), any(box.overflows for box in boxes)
+
+
+def test_one_run_converges_and_every_entry_reads_and_acts_as_before():
+    changed = 0
+    for seed in range(80):
+        before = random_script(random.Random(seed))
+        after = fixed(before)
+        changed += after != before
+        assert fixed(after) == after
+        for line_id in range(6):
+            for flag in (False, True):
+                old, overflowed = experience(before, line_id, flag)
+                new, overflows = experience(after, line_id, flag)
+                assert new == old and overflows <= overflowed, (before, after, line_id)
+    assert changed > 40
+
+
+def test_common_lines_are_left_while_a_map_cannot_be_read(cli, game_folder):
+    (game_folder / "CommonDialogue.txt").write_text(TALL)
+    (game_folder / "Maps" / "Mill.txt").write_bytes(b"|prompt,map,0,1,1,-1|\ncaf\xe9")
+    result = cli("fix", game_folder / "CommonDialogue.txt", "--write")
+    assert result.status == 2 and "Mill.txt may use its lines" in result.err
+    assert (game_folder / "CommonDialogue.txt").read_text() == TALL
