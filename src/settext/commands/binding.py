@@ -13,7 +13,7 @@ from settext.commands.lost_bars import BarReader
 from settext.commands.options import read_options
 from settext.commands.spec import CommandSpec, Delivery, Parameter, command
 from settext.commands.table import COMMANDS
-from settext.commands.values import FIT_DIALECT, Argument, Dialect, LineRef, Nested, Options
+from settext.commands.values import FIT_DIALECT, Argument, Choices, Dialect, LineRef, Nested
 from settext.markup.errors import (
     BadArgumentError,
     SetTextError,
@@ -48,7 +48,7 @@ class Call(NamedTuple):
     def references(self) -> Iterator[LineRef | Nested]:
         """Yield every line and piece of markup that this call can lead to."""
         for value in self.arguments.values():
-            if isinstance(value, Options):
+            if isinstance(value, Choices):
                 parts = (*value.lines, *value.labels)
             else:
                 parts = value if type(value) is tuple else (value,)

@@ -1,13 +1,13 @@
 """Reads the parameters of `prompt`, whose number depends on one of them."""
 
 from settext.commands.kinds import MismatchError, integer, line, nested, one_of, text_or_line
-from settext.commands.values import Argument, Dialect, Options, Role, Word
+from settext.commands.values import Argument, Choices, Dialect, Role, Word
 from settext.markup.numbers import read_decimal, read_integer
 
 _TABLES = {"menu": "MenuText", "main": "MenuText", "card": "CardDialogue"}
 
 
-def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
+def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
     source = dialect.keyword(arguments[0].text)
     if dialect.names and "=" in source:
         return _pairs(arguments, dialect)
@@ -21,7 +21,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
         _refuse_stray_word(arguments[3:], dialect)
         lines = tuple(line(argument, dialect, Role.BOX) for argument in arguments[1:3])
         cancel = _cancel(arguments[-1], 2) if len(arguments) > 3 else 1
-        return Options(lines, (Word("yes"), Word("no")), cancel)
+        return Choices(lines, (Word("yes"), Word("no")), cancel)
 
     for part in arguments[1].text.split(";"):
         if part.startswith(("x", "$")) and read_decimal(part[1:]) is None:
@@ -35,7 +35,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
     _refuse_stray_word(rest[2 * count :], dialect)
     table = _TABLES.get(source)
     label_table = None if source == "card" else table
-    return Options(
+    return Choices(
         tuple(line(argument, dialect, Role.BOX, table) for argument in rest[:count]),
         tuple(
             text_or_line(each, dialect, Role.LABEL, label_table) for each in rest[count:][:count]
@@ -44,7 +44,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Options:
     )
 
 
-def _pairs(arguments: list[Argument], dialect: Dialect) -> Options:
+def _pairs(arguments: list[Argument], dialect: Dialect) -> Choices:
     pairs = arguments[:-1] if arguments[-1].text.startswith("$") else arguments
     lines, labels = [], []
     for text, offset in pairs:
@@ -53,7 +53,7 @@ def _pairs(arguments: list[Argument], dialect: Dialect) -> Options:
             raise MismatchError("LINE=LABEL pairs, with } for a comma inside a label")
         lines.append(line(Argument(target, offset), dialect, Role.BOX))
         labels.append(nested(Argument(label, offset + len(target) + 1), Role.LABEL))
-    return Options(tuple(lines), tuple(labels), _cancel(arguments[-1], len(pairs)))
+    return Choices(tuple(lines), tuple(labels), _cancel(arguments[-1], len(pairs)))
 
 
 def _refuse_stray_word(surplus: list[Argument], dialect: Dialect) -> None:

@@ -119,7 +119,7 @@ class FlagTest(NamedTuple):
     wanted: bool
 
 
-class Options(NamedTuple):
+class Choices(NamedTuple):
     """The options of a `prompt`: where each leads, what it says, and which one cancels."""
 
     lines: tuple[LineRef, ...]

@@ -108,4 +108,4 @@ FIT = Rules(
     bubble_area=_fit_bubble,
 )
 
-RULES = {rules.name: rules for rules in (FIT, GAME)}
+RULE_SETS = {rules.name: rules for rules in (FIT, GAME)}

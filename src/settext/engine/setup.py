@@ -8,7 +8,7 @@ from settext.commands.events import Event
 from settext.commands.spec import Delivery
 from settext.commands.values import Role
 from settext.engine.rooms import ROOMS
-from settext.engine.rules import ANY_HEIGHT, RULES, Rules
+from settext.engine.rules import ANY_HEIGHT, RULE_SETS, Rules
 from settext.fonts.loading import FontChoice, load_font
 from settext.languages import language_tag
 from settext.layout.box import Area, Style
@@ -127,7 +127,7 @@ class _OptionError(UsageError):
 
 
 def _settle(chosen: dict[str, Any], script: Script) -> Setup:
-    rules = RULES.get(chosen.get("rules", "fit"))
+    rules = RULE_SETS.get(chosen.get("rules", "fit"))
     if rules is None:
         raise _OptionError("rules", f"rules must be 'fit' or 'game', not {chosen['rules']!r}")
     try:

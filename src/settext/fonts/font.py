@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, Self, TypeVar
 
 from settext.markup.source import Key
 
@@ -69,6 +69,10 @@ class Font(ABC):
     def identity(self) -> str:
         """What a saved dialogue knows its font by."""
         return self.name
+
+    def variant(self, bold: bool, italic: bool) -> Self:
+        """Return the font that measures and draws this kind of type."""
+        return self
 
     def has(self, letter: str) -> bool:
         """Say whether the game, given this font, could draw a letter."""

@@ -58,6 +58,8 @@ class Style(NamedTuple):
     centered: bool = False
     single: bool = False
     seconds_per_letter: float = 0.0
+    bold: bool = False
+    italic: bool = False
 
 
 class Run(NamedTuple):
@@ -67,9 +69,11 @@ class Run(NamedTuple):
     style: Style
     span: Span
     sprite: Sprite | None = None
+    ruby: str = ""
+    """A reading, shown small above the letters."""
 
     def cut(self, start: int, end: int) -> "Run":
-        return Run(self.text[start:end], self.style, self.span.shifted(start), self.sprite)
+        return self._replace(text=self.text[start:end], span=self.span.shifted(start))
 
 
 class Line(NamedTuple):

@@ -12,7 +12,7 @@ from settext.layout.context import Context
 from settext.layout.placeholders import filled_in
 from settext.markup.errors import BadArgumentError, excerpt
 from settext.markup.numbers import read_decimal, read_integer
-from settext.markup.source import Source, Span, quickly
+from settext.markup.source import Source, Span, new_tuple
 from settext.markup.tokens import Command, Text, Token, untokenize
 
 _UNIT = 10_000_000
@@ -141,12 +141,12 @@ def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Toke
         if done_offset and index > done:
             text, span = tokens[done]
             if done_offset < len(text):
-                result.append(quickly(Text, (text[done_offset:], span.shifted(done_offset))))
+                result.append(new_tuple(Text, (text[done_offset:], span.shifted(done_offset))))
             done, done_offset = done + 1, 0
         result += tokens[done:index]
         if offset > done_offset:
             text, span = tokens[index]
-            result.append(quickly(Text, (text[done_offset:offset], span.shifted(done_offset))))
+            result.append(new_tuple(Text, (text[done_offset:offset], span.shifted(done_offset))))
         result.append(_FEED)
         done, done_offset = index, offset
     result.pop()

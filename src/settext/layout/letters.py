@@ -34,6 +34,8 @@ class Letter(NamedTuple):
     """How much the glyphs are narrowed, to stand in for a font of which we have only widths."""
     natural_width: float = 0.0
     """Of the glyphs as drawn. They are centred in `width`."""
+    rise: float = 0.0
+    """How many ems above the line's baseline it stands, as ruby does."""
 
 
 def place_letters(line: Line, area: Area) -> list[Letter]:

@@ -10,7 +10,7 @@ from itertools import accumulate
 from settext.fonts.segments import line_breaks_backwards
 from settext.layout.box import TOLERANCE, Area, Box, Line, Look, Run, Style
 from settext.layout.fit_setter import last_sentence_end
-from settext.markup.source import Source, Span, quickly
+from settext.markup.source import Source, Span, new_tuple
 
 _LONGEST_TEXT = 4000
 
@@ -54,19 +54,19 @@ def plain_boxes(source: Source, area: Area, style: Style) -> list[Box] | None:
             if not letters:
                 return None
             over = count if start + len(letters) == len(text) else -1
-        run = quickly(Run, (letters, style, quickly(Span, (source, start, False)), None))
+        run = new_tuple(Run, (letters, style, new_tuple(Span, (source, start, False)), None, ""))
         width = (width * 1e6 + 0.5) // 1 / 1e6  # As round(width, 6), in a fifth of the time.
-        lines.append(quickly(Line, ((run,), width, 0.0, len(lines) + 1.0, 1.0, "ltr", 0)))
+        lines.append(new_tuple(Line, ((run,), width, 0.0, len(lines) + 1.0, 1.0, "ltr", 0)))
         start += len(letters)
 
         if over == count:
-            boxes.append(quickly(Box, (tuple(lines), area, _LOOK)))
+            boxes.append(new_tuple(Box, (tuple(lines), area, _LOOK)))
             return boxes
         if len(lines) == height:
             halfway = lines[(height - 1) // 2].runs[0].span.start
             if _find_stop(text, halfway, start) and (cut := _cut(text, lines, start, area)):
                 start, over = cut, -1
-            boxes.append(quickly(Box, (tuple(lines), area, _LOOK)))
+            boxes.append(new_tuple(Box, (tuple(lines), area, _LOOK)))
             lines = []
         if over >= 0:
             index, left = over, edges[over - 1]
@@ -97,12 +97,12 @@ def _cut(text: str, lines: list[Line], end: int, area: Area) -> int | None:
     if cut == end or 2 * kept < len(lines):
         return None
     line = lines[kept - 1]
-    letters, style, span, _ = line.runs[0]
+    letters, style, span, *_ = line.runs[0]
     letters = letters[: cut - span.start]
     width = round(_width(letters, area), 6)
     if width > area.width:
         return None
     lines[kept - 1 :] = [
-        quickly(Line, ((quickly(Run, (letters, style, span, None)),), width, *line[2:]))
+        new_tuple(Line, ((new_tuple(Run, (letters, style, span, None, "")),), width, *line[2:]))
     ]
     return cut

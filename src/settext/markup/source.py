@@ -10,7 +10,7 @@ from settext.markup.quoted import stretches
 Key = int | str
 """What identifies a line, flag, variable or item: a number or, under `fit`, a name."""
 
-quickly = tuple.__new__
+new_tuple = tuple.__new__
 """Makes a named tuple from all its fields in a third of the time that calling it takes."""
 
 
@@ -84,7 +84,7 @@ class Span(NamedTuple):
         return (
             self
             if self.pinned or not offset
-            else quickly(Span, (self.source, self.start + offset, False))
+            else new_tuple(Span, (self.source, self.start + offset, False))
         )
 
     def pin(self) -> "Span":

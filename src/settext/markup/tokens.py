@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from settext.markup import limits
 from settext.markup.errors import RunawayError, UnclosedCommandError
-from settext.markup.source import Source, Span, quickly
+from settext.markup.source import Source, Span, new_tuple
 
 
 class Text(NamedTuple):
@@ -60,7 +60,9 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
             kind, piece = Bar if literal_bars and not piece else Command, f"|{piece}|"
         if piece:
             tokens.append(
-                quickly(kind, (piece, span if pinned else quickly(Span, (source, start, False))))
+                new_tuple(
+                    kind, (piece, span if pinned else new_tuple(Span, (source, start, False)))
+                )
             )
             start += len(piece)
     return tokens

@@ -24,7 +24,7 @@ from settext.draw.view import still_views
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
 from settext.engine.places import worst_place
-from settext.engine.rules import RULES
+from settext.engine.rules import RULE_SETS
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError
 from settext.markup.source import Place, as_key
@@ -105,7 +105,9 @@ class EditedLine:
     def _compared(self) -> list[tuple[str, Script, Options]]:
         compare, originals = self.request.get("compare"), self.workspace.originals
         if compare == "rules":
-            return [("", self.script, {**self.options, "rules": name}) for name in reversed(RULES)]
+            return [
+                ("", self.script, {**self.options, "rules": name}) for name in reversed(RULE_SETS)
+            ]
         if compare == "source" and originals and (original := originals.of(Path(self.script.path))):
             options: Options = {**self.options, "language": None}
             return [("Source: ", original(), options), ("Translation: ", self.script, self.options)]

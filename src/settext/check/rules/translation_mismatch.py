@@ -4,7 +4,7 @@ from itertools import zip_longest
 from settext.check.findings import Problem, Rule, Severity
 from settext.commands.binding import Binder, Call
 from settext.commands.table import flow, state, world
-from settext.commands.values import LineRef, Nested, Options, Role
+from settext.commands.values import Choices, LineRef, Nested, Role
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.source import Key, Place, Source, Span
 from settext.markup.tokens import Command
@@ -22,7 +22,7 @@ _BINDING = {spec.name for group in _GROUPS for spec in group} - _FREE | {"call"}
 class _Labels:
     """Labels may be worded freely, but those that are lines must stay with their options."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Choices) -> None:
         self.labels = options.labels
 
     def __eq__(self, other: object) -> bool:
@@ -40,7 +40,7 @@ def _meaning(call: Call) -> object:
         return "call", arguments["line"]
     values = [
         (value.lines, value.cancel, _Labels(value))
-        if isinstance(value, Options)
+        if isinstance(value, Choices)
         else _without_offsets(value)
         for name, value in arguments.items()
         if name != "caption"

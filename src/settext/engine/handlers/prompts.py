@@ -1,6 +1,6 @@
 """Questions to the player. An answer is an option's position, an entry, or None to cancel."""
 
-from settext.commands.values import LineRef, Nested, Options, Role, Word
+from settext.commands.values import Choices, LineRef, Nested, Role, Word
 from settext.engine.handlers import belongings
 from settext.engine.interpreter import Interpreter, handles, resumes
 from settext.engine.state import Change
@@ -31,13 +31,13 @@ def _go_on(run: Interpreter, tokens: list[Token]) -> None:
 
 
 @handles("prompt")
-def prompt(run: Interpreter, options: Options) -> None:
+def prompt(run: Interpreter, options: Choices) -> None:
     labels = tuple(_label(run, run.tokens_of(label)) for label in options.labels)
     _ask(run, Prompt(PromptKind.CHOICE, labels, can_cancel=options.cancel is not None))
 
 
 @resumes("prompt")
-def after_prompt(run: Interpreter, answer: int | None, options: Options) -> None:
+def after_prompt(run: Interpreter, answer: int | None, options: Choices) -> None:
     index = run.cursor.option = (options.cancel or 0) if answer is None else answer
     ending = _quest_ending(run, accepted=index == 0) if run.cursor.quest_prompt else []
     _go_on(run, run.tokens_of(options.lines[index]) + ending)
