@@ -1,6 +1,8 @@
 """Font files, opened with HarfBuzz."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
@@ -17,7 +19,7 @@ _REGULAR = 400
 class Face:
     """One typeface of one file, at one weight."""
 
-    def __init__(self, path: str, index: int = 0, weight: int | None = None) -> None:
+    def __init__(self, path: str, index: int = 0, weight: float | None = None) -> None:
         try:
             with file_errors(path, "read this font"), open(path, "rb"):
                 face = hb.Face(hb.Blob.from_file_path(path), index)
@@ -27,6 +29,7 @@ class Face:
             raise FileError(
                 "this is no TrueType or OpenType font, nor a .json width table", Place(path)
             )
+        self.path = path
         self.font = hb.Font(face)
         self.units_per_em: int = face.upem
         self.faces_in_file: int = face.count
@@ -40,8 +43,27 @@ class Face:
         weight = weight or max(self.font.get_style_value(hb.StyleTag.WEIGHT), _REGULAR)
         self.font.set_variations({"wght": weight})
 
+    @property
+    def weight(self) -> float:
+        return float(self.font.get_style_value(hb.StyleTag.WEIGHT))
+
+    @property
+    def is_slanted(self) -> bool:
+        style = self.font.get_style_value
+        return bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
+
     def has(self, letters: str) -> bool:
-        return all(self.font.get_nominal_glyph(ord(letter)) for letter in letters)
+        return all(map(self.font.get_nominal_glyph, map(ord, letters)))
+
+
+def faces_in(paths: Iterable[str]) -> list[Face]:
+    """Return every face of these files, passing over those that are no fonts."""
+    faces = []
+    for path in paths:
+        with suppress(FileError):
+            first = Face(path)
+            faces += [first, *(Face(path, index) for index in range(1, first.faces_in_file))]
+    return faces
 
 
 def packaged_font(package: str, *parts: str) -> str | None:

@@ -4,15 +4,16 @@ Each word is shaped on its own, for measuring and for drawing alike. So widths c
 summed, and a line is drawn exactly as wide as it was measured.
 """
 
+import copy
 import os
 import re
 import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
-from operator import add
+from operator import attrgetter
 from typing import NamedTuple
 
 import uharfbuzz as hb
@@ -20,17 +21,28 @@ import uharfbuzz as hb
 from settext.fonts.faces import SEMI_BOLD, Face, nunito
 from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
 from settext.fonts.segments import graphemes
+from settext.fonts.styles import neighbours, styled
+from settext.fonts.system import advice, installed_faces, system_face
 from settext.fonts.table import GAME_FONT_SIZE, game_width
 
 MISSING_LETTER_EMS = 0.7
 
-_is_simple_latin = re.compile("[!-~—‘’“”]+").fullmatch
+# Common letters that never join another in a grapheme, which spares asking ICU.
+_stand_alone = re.compile(
+    "[!-~\xa0-\u024f\u0370-\u0482\u2010-\u2027\u3000-\u3029\u3041-\u3096\u309b-\u30ff"
+    "\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60]+"
+).fullmatch
+_x_advance = attrgetter("x_advance")
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
-_LETTERS_KEPT = 20_000
 _WARNINGS_PER_SCRIPT = 3
 # Letters that are typed one by one must not melt into each other.
 _NO_LIGATURES = {"liga": False, "clig": False}
-_SCRIPTS_WITHOUT_NEED_OF_LIGATURES = ("Latin", "Cyrillic", "Greek")
+# A line can break between any two of these letters, so each must be as wide alone as in company.
+_NO_KERNING = {"kern": False}
+_FEATURES = {
+    **dict.fromkeys(("Latin", "Cyrillic", "Greek"), _NO_LIGATURES),
+    **dict.fromkeys(("Han", "Hiragana", "Katakana"), _NO_KERNING),
+}
 
 
 class MissingLetterWarning(UserWarning):
@@ -77,16 +89,44 @@ class ShapedFont(Font):
         self._game_faces = tuple(chosen) or self.faces
         self.name = ", ".join(face.family for face in self._game_faces)
         self.language, self.font_size = language, font_size
-        self._kind = lru_cache(maxsize=_LETTERS_KEPT)(self._find_kind)
-        self._advances = WordCache(self._word_advances)
-        self._pair_advances = WordCache(lambda pair: self._word_advances(pair.rstrip())[0])
-        self._kerns_only_pairs = not chosen
         self._warned: Counter[str] = Counter()
-        self._plain_ascii = (
-            _Kind(self.faces[0], "Latin", False) if self.faces[0].has(_ASCII) else None
-        )
-        self.space = self.word_clusters(" ")[0].advance * LINE_HEIGHT
+        self._plain: ShapedFont = self
+        self._variants: dict[tuple[bool, bool], ShapedFont] = {(False, False): self}
+        self._measure_with(self._find_kind, self.faces[0])
         self.single_space = self.letter_width(" ")
+
+    def _measure_with(self, find_kind: Callable[[str], _Kind], first: Face) -> None:
+        self._kind = WordCache(find_kind).__getitem__
+        self._advances = WordCache(self._word_advances)
+        self.word_widths = WordCache(self.word_width)
+        self._plain_ascii = _Kind(first, "Latin", False) if first.has(_ASCII) else None
+        self.space = self.word_clusters(" ")[0].advance * LINE_HEIGHT
+
+    def variant(self, bold: bool, italic: bool) -> "ShapedFont":
+        found = self._variants.get((bold, italic))
+        return found or self._variants.setdefault((bold, italic), self._styled(bold, italic))
+
+    def _styled(self, bold: bool, italic: bool) -> "ShapedFont":
+        """Return a font that takes each letter from the same family as the plain one does."""
+        plain = self._plain
+
+        @cache
+        def choices(face: Face) -> tuple[Face, Face]:
+            others = [*plain.faces, *neighbours(face)] if face in plain.faces else installed_faces()
+            return styled(face, bold, italic, others), styled(face, bold, italic)
+
+        def find_kind(letter: str) -> _Kind:
+            kind = plain._kind(letter)
+            if kind.face is None:
+                return kind
+            # A family's italic often has fewer letters than its upright.
+            relative, itself = choices(kind.face)
+            needed = "".join(filter(kind.face.has, letter + _composed(letter)))
+            return kind._replace(face=relative if relative.has(needed) else itself)
+
+        font = copy.copy(plain)
+        font._measure_with(find_kind, choices(plain.faces[0])[0])
+        return font
 
     def has(self, letter: str) -> bool:
         return any(face.has(letter) for face in self._game_faces)
@@ -115,12 +155,16 @@ class ShapedFont(Font):
         return tuple(advances)
 
     def word_width(self, word: str) -> float:
-        if self._kerns_only_pairs and _is_simple_latin(word):
-            # In Nunito these letters depend on the next one alone, which spares shaping each word.
-            return sum(
-                map(self._pair_advances.__getitem__, map(add, word, word[1:] + " ")), self.space
-            )
-        return sum(self._word_advances(word))
+        if " " in word:
+            return sum(map(self.word_widths.__getitem__, word.split(" ")))
+        width = self.space
+        for text, kind in self._stretches(word):
+            if face := kind.face:
+                units = sum(map(_x_advance, self._buffer(text, face, kind).glyph_positions))
+                width += units / face.units_per_em * LINE_HEIGHT
+            else:
+                width += len(graphemes(text)) * MISSING_LETTER_EMS * LINE_HEIGHT
+        return width
 
     def clusters(self, text: str) -> Iterator[Cluster]:
         """Yield what to draw for `text`, in reading order."""
@@ -134,50 +178,52 @@ class ShapedFont(Font):
             start += len(word) + 1
 
     def word_clusters(self, word: str) -> list[Cluster]:
-        if self._plain_ascii and word.isascii() and word.isprintable():
-            return self._shape(word, 0, self._plain_ascii)
         clusters: list[Cluster] = []
         start = 0
-        for kind, group in groupby(graphemes(word), self._joined_kinds()):
-            letters = list(group)
+        for text, kind in self._stretches(word):
             if kind.face:
-                clusters += self._shape("".join(letters), start, kind)
-                start += sum(map(len, letters))
+                clusters += self._shape(text, start, kind.face, kind)
+                start += len(text)
                 continue
-            for letter in letters:
+            for letter in graphemes(text):
                 clusters.append(Cluster(start, MISSING_LETTER_EMS, None))
                 start += len(letter)
         return clusters
 
-    def _joined_kinds(self) -> Callable[[str], _Kind]:
-        """Return a function that gives each letter's kind, with punctuation joining its word."""
-        previous: _Kind | None = None
-
-        def kind_of(letter: str) -> _Kind:
-            nonlocal previous
+    def _stretches(self, word: str) -> list[tuple[str, _Kind]]:
+        """Split a word into what is shaped together, with punctuation joining its word."""
+        if self._plain_ascii and word.isascii() and word.isprintable():
+            return [(word, self._plain_ascii)] if word else []
+        stretches = []
+        start = end = 0
+        current: _Kind | None = None
+        for letter in word if _stand_alone(word) else graphemes(word):
             kind = self._kind(letter)
-            if kind.script == "Common":
-                joins = previous and (previous.face, previous.is_rtl) == (kind.face, kind.is_rtl)
-                kind = kind._replace(script=previous.script if previous and joins else "Latin")
-            previous = kind
-            return kind
+            if kind != current:
+                if kind.script == "Common":
+                    joins = current and current.face is kind.face and current.is_rtl == kind.is_rtl
+                    kind = current if current and joins else _Kind(kind.face, "Latin", kind.is_rtl)
+                if current and kind != current:
+                    stretches.append((word[start:end], current))
+                    start = end
+                current = kind
+            end += len(letter)
+        return [*stretches, (word[start:], current)] if current else []
 
-        return kind_of
-
-    def _shape(self, text: str, start: int, kind: _Kind) -> list[Cluster]:
-        face = kind.face
-        if not text or face is None:
-            return []
+    def _buffer(self, text: str, face: Face, kind: _Kind) -> hb.Buffer:
         buffer = hb.Buffer()
-        buffer.add_codepoints([ord(" " if letter == "\t" else letter) for letter in text])
+        buffer.add_str(text.replace("\t", " "))
         buffer.direction = "rtl" if kind.is_rtl else "ltr"
         buffer.language = self.language
         if kind.script == "Latin":
             buffer.script = "Latn"  # Bare punctuation has no script of its own to kern by.
-        buffer.guess_segment_properties()
-        is_plain = kind.script in _SCRIPTS_WITHOUT_NEED_OF_LIGATURES and not face.is_color
-        hb.shape(face.font, buffer, _NO_LIGATURES if is_plain else None)
+        else:
+            buffer.guess_segment_properties()
+        hb.shape(face.font, buffer, None if face.is_color else _FEATURES.get(kind.script))
+        return buffer
 
+    def _shape(self, text: str, start: int, face: Face, kind: _Kind) -> list[Cluster]:
+        buffer = self._buffer(text, face, kind)
         clusters = []
         scale = 1 / face.units_per_em
         shaped = zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
@@ -191,9 +237,17 @@ class ShapedFont(Font):
         return clusters[::-1] if kind.is_rtl else clusters
 
     def _find_kind(self, letter: str) -> _Kind:
-        import icu
+        if len(letter) == 1 and "\u4e00" <= letter <= "\u9fff":
+            # A script has thousands of these, and ICU says the same of each.
+            for face in self.faces:
+                if face.has(letter):
+                    return _Kind(face, "Han", False)
+            if fallback := system_face(letter, "Han", self.language, False):
+                return _Kind(fallback, "Han", False)
+        return self._ask_unicode(letter)
 
-        from settext.fonts.system import system_face
+    def _ask_unicode(self, letter: str) -> _Kind:
+        import icu
 
         first = letter[0]
         script = icu.Script.getScript(ord(first)).getName()
@@ -225,8 +279,6 @@ class ShapedFont(Font):
         return _Kind(face, script, is_rtl)
 
     def _warn(self, letter: str, script: str, is_emoji: bool) -> None:
-        from settext.fonts.system import advice
-
         self._warned[script] += 1
         if self._warned[script] <= _WARNINGS_PER_SCRIPT:
             codes = " ".join(f"U+{ord(each):04X}" for each in letter[:8])

@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 
 import uharfbuzz as hb
 
-from settext.fonts.faces import Face, packaged_font
-from settext.markup.errors import FileError
+from settext.fonts.faces import Face, faces_in, packaged_font
 
 # The plain sans-serif families of Linux, Windows and macOS.
 _GOOD_FAMILIES = (
@@ -24,7 +23,7 @@ _CJK_FAMILIES = {
 
 
 @cache
-def _installed() -> list[Face]:
+def installed_faces() -> list[Face]:
     from find_system_fonts_filename import get_system_fonts_filename
     from find_system_fonts_filename.exceptions import FindSystemFontsFilenameException
 
@@ -33,12 +32,7 @@ def _installed() -> list[Face]:
         paths = sorted(get_system_fonts_filename())
     if extra := packaged_font("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf"):
         paths.append(extra)
-    faces = []
-    for path in paths:
-        with suppress(FileError):
-            first = Face(path)
-            faces += [first, *(Face(path, index) for index in range(1, first.faces_in_file))]
-    return faces
+    return faces_in(paths)
 
 
 @lru_cache(maxsize=64)
@@ -57,13 +51,16 @@ def _ranked(script: str, language: str, wants_color: bool) -> list[Face]:
             len(family),
         )
 
-    return sorted(_installed(), key=rank)
+    return sorted(installed_faces(), key=rank)
 
 
 def system_face(letters: str, script: str, language: str, wants_color: bool) -> Face | None:
     """Return the best face that has all these letters."""
     group = "wide" if unicodedata.east_asian_width(letters[0]) in "WFH" else script.lower()
-    return next((face for face in _ranked(group, language, wants_color) if face.has(letters)), None)
+    for face in _ranked(group, language, wants_color):
+        if face.has(letters):
+            return face
+    return None
 
 
 def advice(letter: str, script: str, is_emoji: bool) -> str:
