@@ -8,7 +8,7 @@ from settext.commands.events import class_name, event_fields
 from settext.commands.game_limits import CHOICES, LIMITS
 from settext.commands.kinds import KINDS
 from settext.commands.spec import CommandSpec, Delivery, Parameter
-from settext.commands.table import COMMANDS, GROUPS
+from settext.commands.table import COMMANDS, GROUPS, RICH_COMMANDS
 from settext.markup.errors import excerpt
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -54,7 +54,7 @@ def commands_page() -> str:
     lines += ["", "## Limits under `game`", "", "| Limit | Must be |", "|---|---|"]
     lines += [f"| {name} | {limit.wanted} |" for name, limit in LIMITS.items()]
     lines += [f"| {name} | {choice.description} |" for name, choice in CHOICES.items()]
-    for title, group in GROUPS.items():
+    for title, group in {"Rich text, under `fit`": RICH_COMMANDS.values(), **GROUPS}.items():
         lines += ["", f"## {title}", "", "| Forms | Parameters | What it does |", "|---|---|---|"]
         lines += map(_row, group)
     return "\n".join(lines) + "\n"

@@ -46,7 +46,7 @@ def show_warning(message: Warning | str, *where: object, **more: object) -> None
 def run_text(run: Run) -> str:
     """Return a run for a terminal, with two cells of text for each picture."""
     if run.sprite is None:
-        return printable(run.text)
+        return printable(f"{run.text}({run.ruby})" if run.ruby else run.text)
     if run.sprite.kind == "button":
         label = str(run.sprite.name)
         sign = printable(_KEY_SIGNS.get(label, label[:1]))

@@ -8,12 +8,14 @@ from rich.panel import Panel
 from rich.text import Text
 
 from settext.cli.output import line_text, run_text
+from settext.draw.theme import Theme
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.engine.steps import Prompt, Wait
 from settext.fonts.cells import Cells
 from settext.fonts.segments import graphemes
 from settext.layout.box import Box, Line, Style
+from settext.markup.errors import excerpt
 from settext.markup.printable import printable
 
 # The terminal's own colours stay readable on its background, dark or light.
@@ -25,28 +27,38 @@ _RAINBOW = ("red", "dark_orange", "yellow", "green", "cyan", "bright_blue", "mag
 _FRAMES = {1: frames.HEAVY, 2: frames.HEAVY, 3: frames.DOUBLE, 4: frames.SQUARE, 5: frames.DOUBLE}
 _FRAME_CELLS = 4
 _OPTIONS_SHOWN = 8
+_NO_THEME = Theme()
 
 
-def screen(controls: Controls, heading: str, notice: str, trace: list[str]) -> RenderableType:
+def screen(
+    controls: Controls, heading: str, notice: str, trace: list[str], theme: Theme = _NO_THEME
+) -> RenderableType:
     dialogue = controls.dialogue
-    parts: list[RenderableType] = [Text(printable(heading), "dim"), Text(), _main_box(dialogue)]
+    parts: list[RenderableType] = [
+        Text(printable(heading), "dim"),
+        Text(),
+        _main_box(dialogue, theme),
+    ]
     if dialogue.prompt:
-        parts.append(_prompt(dialogue.prompt, controls))
+        parts.append(_prompt(dialogue.prompt, controls, theme))
     if not dialogue.in_history:
-        parts += [_bubble(bubble.box, dialogue.time) for bubble in dialogue.bubbles[-3:]]
-    parts += [Text(_key_help(controls), "dim"), Text(printable(notice))]
+        parts += [_bubble(bubble.box, dialogue.time, theme) for bubble in dialogue.bubbles[-3:]]
+    parts += [
+        Text(_key_help(controls), "dim"),
+        Text(printable(notice or _unknown_color(dialogue, theme))),
+    ]
     parts += [Text(printable(line), "dim") for line in trace]
     return Padding(Group(*parts), (0, 1))
 
 
-def _main_box(dialogue: Dialogue) -> Panel:
+def _main_box(dialogue: Dialogue, theme: Theme) -> Panel:
     box, position = dialogue.box, dialogue.history_position
     in_cells = isinstance(box.area.font, Cells)
     cells = round(box.area.box_width) if in_cells else Cells.default_width
     rows = []
     for line in box.lines:
         text = Text(" " * round(max(line.x, 0) * cells / box.area.box_width))
-        text += _styled(line, dialogue.time)
+        text += _styled(line, dialogue.time, theme)
         if box.excess_width(line) or box.excess_height(line):
             text.append(" <- outside", "reverse")
         rows.append(text)
@@ -70,8 +82,8 @@ def _title(box: Box) -> Text | None:
     return Text(printable(name), "bold") if name else None
 
 
-def _bubble(box: Box, time: float) -> Padding:
-    text = Text("\n").join(_styled(line, time) for line in box.lines)
+def _bubble(box: Box, time: float, theme: Theme) -> Padding:
+    text = Text("\n").join(_styled(line, time, theme) for line in box.lines)
     widest = max(
         [cell_len(box.look.speaker_name or "") + 2, *map(cell_len, map(line_text, box.lines))]
     )
@@ -79,25 +91,46 @@ def _bubble(box: Box, time: float) -> Padding:
     return Padding(panel, (0, 0, 0, 4))
 
 
-def _styled(line: Line, time: float) -> Text:
+def _styled(line: Line, time: float, theme: Theme) -> Text:
     text = Text()
     for run in line.typed_runs:
         if not run.style.rainbow:
-            text.append(run_text(run), _style(run.style))
+            text.append(run_text(run), _style(run.style, _color(run.style.color, theme)))
             continue
         for letter in graphemes(run_text(run)):
-            text.append(letter, _RAINBOW[(len(text) - int(time * 6)) % len(_RAINBOW)])
+            hue = _RAINBOW[(len(text) - int(time * 6)) % len(_RAINBOW)]
+            text.append(letter, _style(run.style, hue))
     text.rstrip()
     return text
 
 
-def _style(style: Style) -> str:
+def _style(style: Style, color: str) -> str:
     """A cell cannot move, so effects show as kinds of type."""
-    effects = ["bold"] * style.shaky + ["italic"] * style.wavy + ["underline"] * bool(style.glitchy)
-    return " ".join([_COLORS[style.color], *effects]).strip()
+    kinds = {
+        "bold": style.bold or style.shaky,
+        "italic": style.italic or style.wavy,
+        "underline": style.glitchy,
+    }
+    return " ".join([color, *(kind for kind, is_on in kinds.items() if is_on)]).strip()
 
 
-def _prompt(prompt: Prompt, controls: Controls) -> Text:
+def _color(color: int | str, theme: Theme) -> str:
+    if isinstance(color, int):
+        return _COLORS[color]
+    return "rgb({},{},{})".format(*theme.color(color)) if theme.has_color(color) else ""
+
+
+def _unknown_color(dialogue: Dialogue, theme: Theme) -> str:
+    """Return a notice of the first colour on screen that the theme lacks, if any."""
+    labels = dialogue.prompt.labels if dialogue.prompt else ()
+    boxes = (dialogue.box, *labels, *(bubble.box for bubble in dialogue.bubbles))
+    for run in (run for box in boxes for line in box.lines for run in line.runs):
+        if not theme.has_color(run.style.color):
+            return f"The theme has no colour '{excerpt(str(run.style.color), 40)}'."
+    return ""
+
+
+def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
     if not prompt.labels:
         caption = f"{prompt.caption.text} " if prompt.caption else ""
         blanks = "_" * min(prompt.max_length - len(controls.entry), 20)
@@ -109,7 +142,7 @@ def _prompt(prompt: Prompt, controls: Controls) -> Text:
     for index, label in enumerate(prompt.labels[first : first + _OPTIONS_SHOWN], first):
         is_selected = index == controls.selected
         row = Text("  > " if is_selected else "    ", "bold" if is_selected else "")
-        rows.append(row + Text(" ").join(_styled(line, 0) for line in label.lines))
+        rows.append(row + Text(" ").join(_styled(line, 0, theme) for line in label.lines))
     return Text("\n").join(rows)
 
 

@@ -12,8 +12,16 @@ from settext.commands.kinds import KINDS, MismatchError, either, kind_named
 from settext.commands.lost_bars import BarReader
 from settext.commands.options import read_options
 from settext.commands.spec import CommandSpec, Delivery, Parameter, command
-from settext.commands.table import COMMANDS
-from settext.commands.values import FIT_DIALECT, Argument, Choices, Dialect, LineRef, Nested
+from settext.commands.table import COMMANDS, RICH_COMMANDS
+from settext.commands.values import (
+    FIT_DIALECT,
+    Argument,
+    Choices,
+    Dialect,
+    Letters,
+    LineRef,
+    Nested,
+)
 from settext.markup.errors import (
     BadArgumentError,
     SetTextError,
@@ -29,6 +37,7 @@ HostCommands = Mapping[str, str | Sequence[str]]
 """A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
+_BUILT_IN_KINDS = ("options", "bubble", "caption", "command", "flags", "letters", "base", "reading")
 _LIST_ITEMS_ONLY = (-1, -2, -3)
 
 
@@ -56,6 +65,12 @@ class Call(NamedTuple):
                 if isinstance(part, Nested) or (isinstance(part, LineRef) and self._leads_to(part)):
                     yield part
 
+    def letters(self) -> Iterator[Letters]:
+        """Yield every parameter that can show as text."""
+        for value in self.arguments.values():
+            parts = value if type(value) is tuple else (value,)
+            yield from (part for part in parts if isinstance(part, Letters))
+
     def _leads_to(self, line: LineRef) -> bool:
         # To `pickitem`, the first three common lines mean "stay", "swap" and "drop".
         return self.spec.name != "pickitem" or line.id not in _LIST_ITEMS_ONLY
@@ -66,7 +81,9 @@ class Binder:
 
     def __init__(self, dialect: Dialect, host_specs: tuple[CommandSpec, ...] = ()) -> None:
         self.dialect = dialect
-        self.commands = COMMANDS | {spec.name: spec for spec in host_specs}
+        built_in = COMMANDS | RICH_COMMANDS if dialect.has_rich_text else COMMANDS
+        # A host may have its own `bold`, since the game has none.
+        self.commands = built_in | {spec.name: spec for spec in host_specs}
         self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
@@ -100,6 +117,9 @@ class Binder:
         if form is None or not _fills(form, written):
             usage = " or ".join(describe(spec.name, form) for form in spec.forms)
             raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
+        if spec.exact and len(written) > len(form):
+            advice = f"write {describe(spec.name, form)}, with }} for a comma in the text"
+            raise BadArgumentError(f"{excerpt(text)} has too many parameters; {advice}")
 
         if not self.dialect.ignores_unknown_words:
             self._refuse_misspelt_keyword(text, spec, form, written)
@@ -152,6 +172,8 @@ class Binder:
 
         if not name:
             return UnknownCommandError(f"{excerpt(text)} names no command; is a bar doubled?")
+        if name in RICH_COMMANDS:
+            return UnknownCommandError(f"'{name}' is not a command of the game, only of rules fit")
         if (match := _LOST_COMMA.match(name)) and match[1] in self.commands:
             return BadArgumentError(
                 f"in {excerpt(text)}, '{match[1]}' needs a plain comma after it"
@@ -203,7 +225,7 @@ def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
     for parameter in (each for form in spec.forms for each in form):
         if keyword.iskeyword(parameter.name) or parameter.name == "command":
             raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
-        if parameter.kind in ("options", "bubble", "caption", "command", "flags"):
+        if parameter.kind in _BUILT_IN_KINDS:
             raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
         if parameter.limits:
             raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")

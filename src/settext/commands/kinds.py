@@ -10,6 +10,7 @@ from settext.commands.values import (
     Dialect,
     Entity,
     FlagTest,
+    Letters,
     LineRef,
     Nested,
     Role,
@@ -22,6 +23,8 @@ GAME_SLOTS = {"flag": 750, "var": 70, "string": 15, "regional": 100, "mapflag": 
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 _VARIABLE = re.compile(r"\s*v(?:ar)?(\s*\d+\s*)", re.ASCII)
+_HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+_LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 _NESTED_SYNTAX = str.maketrans("{}", "|,")
 
 
@@ -83,7 +86,7 @@ def either(words: tuple[str, ...]) -> str:
 
 def _identifier(argument: Argument, dialect: Dialect) -> Key:
     if dialect.names and read_integer(argument.text) is None:
-        if not _NAME.fullmatch(name := argument.text.strip()):
+        if not is_name(name := argument.text.strip()):
             raise MismatchError("a whole number or a name")
         return name
     return integer(argument, dialect)
@@ -121,6 +124,34 @@ def _label(argument: Argument, dialect: Dialect) -> Key:
     if read_integer(text) is None:
         raise MismatchError("a whole number or a name")
     return integer(argument, dialect)
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text))
+
+
+def _color(argument: Argument, dialect: Dialect) -> int | str:
+    text = argument.text.strip()
+    if _HEX_COLOR.fullmatch(code := text.lower()):
+        return code if len(code) > len("#rgba") else "#" + "".join(each * 2 for each in code[1:])
+    if is_name(text):
+        return text
+    number = read_integer(text)
+    if number is None or not 0 <= number <= 9:
+        raise MismatchError("a whole number from 0 to 9, a code such as #c0392b, or a name")
+    return number
+
+
+def _reading(argument: Argument, dialect: Dialect) -> Letters:
+    if _LINE_BREAK.search(argument.text):
+        raise MismatchError("on one line")
+    return Letters(argument.text.replace("}", ","), argument.offset)
+
+
+def _base(argument: Argument, dialect: Dialect) -> Letters:
+    if not argument.text.strip():
+        raise MismatchError("some text")
+    return _reading(argument, dialect)
 
 
 def _flag_tests(argument: Argument, dialect: Dialect) -> tuple[FlagTest, ...]:
@@ -183,6 +214,14 @@ KINDS = {
         "`true` or `false`; under `game` anything else counts as false",
     ),
     "text": Kind(lambda argument, _: argument.text, "str", "Any text"),
+    "letters": Kind(lambda argument, _: Letters(*argument), "str", "Text to show, as written"),
+    "reading": Kind(_reading, "str", "Text on one line, with `}` for each comma"),
+    "base": Kind(_base, "str", "As `reading`, but not empty"),
+    "color": Kind(
+        _color,
+        "int | str",
+        "0 to 9; `#rgb` or `#rrggbb`, each with optional alpha; or a name from the theme",
+    ),
     "word": Kind(
         lambda argument, dialect: dialect.keyword(argument.text),
         "str",

@@ -66,6 +66,8 @@ class CommandSpec(NamedTuple):
     delivery: Delivery = Delivery.NONE
     presets: Mapping[str, object] = MappingProxyType({})
     """Arguments that the name itself implies."""
+    exact: bool = False
+    """Whether a surplus parameter is an error, since it would be text that is lost."""
 
     @property
     def forms(self) -> tuple[tuple[Parameter, ...], ...]:
@@ -83,9 +85,10 @@ def command(
     *forms: str,
     action: str | None = None,
     delivery: Delivery = Delivery.NONE,
+    exact: bool = False,
     **presets: object,
 ) -> CommandSpec:
-    return CommandSpec(name, summary, forms or ("",), action or name, delivery, presets)
+    return CommandSpec(name, summary, forms or ("",), action or name, delivery, presets, exact)
 
 
 def alias(name: str, of: CommandSpec, summary: str = "", **presets: object) -> CommandSpec:

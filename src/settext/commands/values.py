@@ -18,6 +18,8 @@ class Dialect(NamedTuple):
     """Whether an option that is none of its words counts as left out, as opposed to an error."""
     integer_bits: int
     integers_wrap: bool
+    has_rich_text: bool
+    """Whether it has bold, italic, ruby, any colour, and plurals by the language's rules."""
 
     def keyword(self, text: str) -> str:
         return text.strip().lower() if self.names else text
@@ -33,6 +35,7 @@ GAME_DIALECT = Dialect(
     ignores_unknown_words=True,
     integer_bits=32,
     integers_wrap=True,
+    has_rich_text=False,
 )
 FIT_DIALECT = Dialect(
     names=True,
@@ -41,6 +44,7 @@ FIT_DIALECT = Dialect(
     ignores_unknown_words=False,
     integer_bits=64,
     integers_wrap=False,
+    has_rich_text=True,
 )
 
 
@@ -92,6 +96,13 @@ class Nested(NamedTuple):
     text: str
     offset: int
     role: Role
+
+
+class Letters(NamedTuple):
+    """A parameter that is shown as text, and how far from the opening bar it starts."""
+
+    text: str
+    offset: int
 
 
 class Word(NamedTuple):

@@ -6,6 +6,7 @@ Motion depends on time, seed and a letter's position alone.
 
 import colorsys
 import math
+import warnings
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
@@ -17,11 +18,12 @@ from PIL import Image
 from settext.draw.canvas import faded
 from settext.draw.glyphs import Stamp, glyphs_stamp, legible, merged, tinted
 from settext.draw.sprites import sprite_image
-from settext.draw.theme import Rgba, Theme
+from settext.draw.theme import Rgba, Theme, UnknownColorWarning
 from settext.fonts.font import LINE_HEIGHT, Sprite
 from settext.fonts.shaped import Glyph
 from settext.layout.box import Area, Line
 from settext.layout.letters import Letter, outline_font, place_letters
+from settext.markup.errors import excerpt
 
 Surface = TypeVar("Surface")
 Blits = list[tuple[Surface, tuple[int, int]]]
@@ -95,6 +97,7 @@ class Lettering(Generic[Surface]):
         self._theme, self._em, self._convert = theme, em, convert
         self._prepared = lru_cache(maxsize=256)(self._prepare)
         self._stamped = lru_cache(maxsize=4096)(self._stamp)
+        self._unknown_colors: set[int | str] = set()
         turns = [2 * math.pi * phase / _PHASES for phase in range(_PHASES)]
         self._wave = [
             (round(0.035 * em * math.cos(t)), round(0.11 * em * math.sin(t))) for t in turns
@@ -168,7 +171,8 @@ class Lettering(Generic[Surface]):
         chance = _NOISE[(int(clock.time * 12) * 101 + position * 53 + clock.seed) % len(_NOISE)]
         if style.glitchy and not look.sprite and chance < _GLITCH_CHANCE[style.glitchy]:
             sign = _GLITCHES[int(chance * 1000) % len(_GLITCHES)]
-            cluster = outline_font(area.font, area.language).word_clusters(sign)[0]
+            font = outline_font(area.font, area.language).variant(style.bold, style.italic)
+            cluster = font.word_clusters(sign)[0]
             room = _sized(1.15 * mark.letter.width * self._em / area.font.em / cluster.advance)
             look = look._replace(glyphs=cluster.glyphs, em_x=min(look.em_x, room))
         if stamped := self._stamped(look, area):
@@ -185,16 +189,20 @@ class Lettering(Generic[Surface]):
     ) -> _Prepared[Surface]:
         prepared: _Prepared[Surface] = _Prepared([], [], [], [], [])
         unit = self._em / area.font.em
-        y = origin[1] + round(_clamped(self.baseline(line, area)))
+        baseline = self.baseline(line, area)
+        self._warn_of_unknown_colors(line)
         for letter in place_letters(line, area):
             style = letter.style
+            y = origin[1] + round(_clamped(baseline - letter.rise * self._em))
             inset = 0.0 if letter.sprite else (letter.width - letter.natural_width) / 2
             # Quarter pixels keep the spacing even without a picture for every position.
             x, quarters = divmod(round(_clamped((letter.x + inset) * unit) * 4), 4)
             width = (
                 letter.width * unit if letter.sprite else self._em * style.size_x * letter.squeeze
             )
-            color, ground = self._theme.color(style.color) if style.color else ink.plain, ink.ground
+            color, ground = ink.plain, ink.ground
+            if style.color and style.color not in self._unknown_colors:
+                color = self._theme.color(style.color)
             if style.rainbow:
                 color, ground = _hue(letter.offset), _NO_GROUND
             size = _sized(width), _sized(self._em * style.size_y)
@@ -221,6 +229,15 @@ class Lettering(Generic[Surface]):
             prepared.marks.append(_Mark(letter, look, x, y))
             prepared.still.append((surface, (x + left, y + top)))
         return prepared
+
+    def _warn_of_unknown_colors(self, line: Line) -> None:
+        """A misspelt colour is no reason to stop a game, so its text is drawn plain."""
+        for run in line.runs:
+            name = run.style.color
+            if name not in self._unknown_colors and not self._theme.has_color(name):
+                self._unknown_colors.add(name)
+                cause = f"the theme has no colour '{excerpt(str(name), 40)}', so the text is plain"
+                warnings.warn(f"{run.span.place}: {cause}", UnknownColorWarning, stacklevel=2)
 
     def _shadow(self, offset: tuple[float, float] | None) -> tuple[int, int] | None:
         if offset is None:

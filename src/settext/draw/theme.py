@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from PIL import Image, ImageColor
 
+from settext.commands.kinds import is_name
 from settext.layout.box import PALETTE, Look
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import read_bytes, read_text
@@ -20,6 +21,10 @@ Color = str | Sequence[int]
 """A CSS colour such as `"#fa0"`, or RGB or RGBA numbers."""
 Shape = Literal["round", "square", "jagged", "scalloped", "paper", "stone"]
 Picture = Image.Image | str | os.PathLike[str]
+
+
+class UnknownColorWarning(UserWarning):
+    """A script names a colour that the theme lacks, so the text has the plain colour."""
 
 
 def rgba(color: Color) -> Rgba:
@@ -72,8 +77,8 @@ FRAMES = {
 class Theme:
     """Whatever is left out keeps its default."""
 
-    colors: Mapping[int, Color] = field(default_factory=dict)
-    """By the number that `color` takes."""
+    colors: Mapping[Any, Color] = field(default_factory=dict)
+    """By the number or name that `color` takes."""
     frames: Mapping[int, Frame] = field(default_factory=dict)
     """By the number that `boxstyle` takes."""
     icons: Mapping[Key, Picture] = field(default_factory=dict)
@@ -84,11 +89,12 @@ class Theme:
     """Of the "more" mark and the chosen option."""
 
     def __post_init__(self) -> None:
-        for name, known in (("colors", range(len(PALETTE))), ("frames", FRAMES)):
-            for key in getattr(self, name).keys() - set(known):
-                raise UsageError(
-                    f"{name} are numbered {min(known)} to {max(known)}, so not {key!r}"
-                )
+        for key, color in self.colors.items():
+            if not (is_name(key) if isinstance(key, str) else key in range(len(PALETTE))):
+                raise UsageError(f"colors are numbered 0 to 9 or have a name, so not {key!r}")
+            rgba(color)  # Refused now, and not when the story comes to it.
+        for key in self.frames.keys() - FRAMES.keys():
+            raise UsageError(f"frames are numbered {min(FRAMES)} to {max(FRAMES)}, so not {key!r}")
         for frame in self.frames.values():
             if frame.shape not in get_args(Shape):
                 raise UsageError(
@@ -98,8 +104,12 @@ class Theme:
     def frame(self, number: int) -> Frame:
         return self.frames.get(number) or FRAMES[number]
 
-    def color(self, number: int) -> Rgba:
-        return rgba(self.colors.get(number, PALETTE[number]))
+    def has_color(self, color: int | str) -> bool:
+        return isinstance(color, int) or color.startswith("#") or color in self.colors
+
+    def color(self, color: int | str) -> Rgba:
+        """Return what a style's colour looks like."""
+        return rgba(self.colors.get(color, PALETTE[color] if isinstance(color, int) else color))
 
     def name(self, look: Look) -> str | None:
         return None if look.speaker is None else self.names.get(look.speaker, look.speaker_name)
@@ -123,7 +133,7 @@ class Theme:
 
         try:
             theme = cls(
-                {number: rgba(color) for number, color in table("colors").items()},
+                {key: rgba(color) for key, color in table("colors").items()},
                 {number: frame(fields) for number, fields in table("frames").items()},
                 {name: open_picture(folder / file) for name, file in table("icons").items()},
                 {speaker: str(name) for speaker, name in table("names").items()},

@@ -44,7 +44,8 @@ _PARTY: dict[Key, str] = {
 
 
 class Style(NamedTuple):
-    color: int = 0
+    color: int | str = 0
+    """A number of the palette, `#rrggbb`, `#rrggbbaa`, or a name for the theme to look up."""
     size_x: float = 1.0
     size_y: float = 1.0
     wavy: bool = False

@@ -1,6 +1,7 @@
 """The few words that commands say by themselves."""
 
 from settext.markup.source import Source
+from settext.script.plurals import plural_category
 from settext.script.script import Script
 
 # Each has a row in the game's MenuText, and a text for scripts that have no such table.
@@ -32,8 +33,23 @@ def word(script: Script, name: str) -> Source:
 
 
 def currency_word(script: Script, amount: int, language: str) -> Source:
+    """Return the word as the game picks it: it knows Russian's forms, and else only 1 and more."""
+    return word(script, _currency_name(amount, language))
+
+
+def inflected_currency_word(script: Script, amount: int, language: str) -> Source:
+    """Return the script's word for the amount's plural category, else the game's."""
+    category = plural_category(amount, language)
+    stand_ins = () if category == "one" else ("other", "many")
+    for form in (f"{category}_{language}", category, *stand_ins):
+        if (key := f"words.currency_{form}") in script:
+            return script.source(key)
+    return currency_word(script, amount, language)
+
+
+def _currency_name(amount: int, language: str) -> str:
     if language != "ru":
-        return word(script, "currency_one" if amount == 1 else "currency_many")
+        return "currency_one" if amount == 1 else "currency_many"
     last = 0 if 11 <= abs(amount) % 100 <= 14 else abs(amount) % 10
     form = "one" if last == 1 else "few" if 2 <= last <= 4 else "many"
-    return word(script, f"currency_{form}_ru")
+    return f"currency_{form}_ru"

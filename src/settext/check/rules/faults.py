@@ -49,7 +49,8 @@ RULES = (
     Rule(
         "unknown-command",
         Severity.ERROR,
-        "The name between the bars is neither one of the 219 commands nor one of your own.",
+        "The name between the bars is neither one of the game's 219 commands nor one of your own. "
+        "`bold`, `italic` and `ruby` exist only under `fit`.",
         "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
         "Wait |colour,1|here.",
     ),

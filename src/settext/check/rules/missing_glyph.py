@@ -12,14 +12,20 @@ from settext.script.texts import ScriptText
 
 
 def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
-    """Yield what is shown as letters, inside bubbles and options too."""
+    """Yield what is shown as letters, inside bubbles, options, ruby and plurals too."""
     for token in setup.binder.tokenize(text, span):
         if not isinstance(token, Command):
             yield token
-        elif "@" in token.text or "=" in token.text:
-            for reference in setup.binder.bind(token).references():
-                if isinstance(reference, Nested):
-                    yield from _pieces(reference.text, token.span.shifted(reference.offset), setup)
+            continue
+        try:
+            call = setup.binder.bind(token)
+        except SetTextError:
+            continue  # Reported in its own right.
+        for letters in call.letters():
+            yield letters.text, token.span.shifted(letters.offset)
+        for reference in call.references():
+            if isinstance(reference, Nested):
+                yield from _pieces(reference.text, token.span.shifted(reference.offset), setup)
 
 
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from settext.markup.source import Span
 from settext.markup.tokens import Command
 from settext.script.texts import ScriptText
 
-_EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter")
+_EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic")
 
 
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
@@ -18,10 +18,13 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
         tokens = setup.binder.tokenize(text.source.text, Span(text.source))
     except SetTextError:
         return
+    # The rules may lack `bold`, or the host may have its own.
+    commands = setup.binder.commands
+    effects = [name for name in _EFFECTS if name in commands and commands[name].action != "host"]
     opened: dict[str, Span] = {}
     for token in tokens:
         name = token.name.strip().lower() if isinstance(token, Command) else ""
-        if name in _EFFECTS and not opened.pop(name, None):
+        if name in effects and not opened.pop(name, None):
             opened[name] = token.span
     for name, span in opened.items():
         yield Problem(span.place, f"|{name}| is still on at the end of the line")
@@ -30,8 +33,8 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
 RULE = Rule(
     "open-effect",
     Severity.NOTE,
-    "An effect is turned on and never off. Unlike colour, it outlasts `next`, and carries on into "
-    "any line that follows. Bubbles and labels end their own effects.",
+    "An effect, bold or italic is turned on and never off. Unlike colour, it outlasts `next`, and "
+    "carries on into any line that follows. Bubbles and labels end their own effects.",
     "Repeat the command where the effect should end.",
     "That is |wavy|odd.|next|Anyway.",
     in_text=find,

@@ -1,6 +1,6 @@
-"""The game's 219 commands, in groups."""
+"""The game's 219 commands, in groups, and the rich text that some dialects add."""
 
-from settext.commands.table import flow, state, text, world
+from settext.commands.table import flow, rich, state, text, world
 
 GROUPS = {
     "Lines and sizes": text.LAYOUT,
@@ -24,3 +24,4 @@ GROUPS = {
 }
 
 COMMANDS = {spec.name: spec for group in GROUPS.values() for spec in group}
+RICH_COMMANDS = {spec.name: spec for spec in rich.RICH_TEXT}

@@ -149,7 +149,9 @@ INSERTS = (
     ),
     command("currency", "Inserts an amount and the word for it.", "var amount:invar", "amount:int"),
     command(
-        "plural", "Inserts `one` if the value is 1, else `many`.", "value:value one:text many:text"
+        "plural",
+        "Inserts `one` if the value is 1, else `many`.",
+        "value:value one:letters many:letters",
     ),
     command(
         "anstring", "Inserts the article of an item or medal.", "item:item[var3,ware] medal:int=0"

@@ -7,9 +7,21 @@ from settext.engine.handlers import (
     flow,
     inserts,
     prompts,
+    rich,
     slots,
     text,
     world,
 )
 
-__all__ = ["belongings", "boxes", "checks", "flow", "inserts", "prompts", "slots", "text", "world"]
+__all__ = [
+    "belongings",
+    "boxes",
+    "checks",
+    "flow",
+    "inserts",
+    "prompts",
+    "rich",
+    "slots",
+    "text",
+    "world",
+]

@@ -83,11 +83,6 @@ def currency(run: Interpreter, amount: int) -> None:
     run.insert(run.markup(f"{amount} {unit.text}"))
 
 
-@handles("plural")
-def plural(run: Interpreter, value: int, one: str, many: str) -> None:
-    _say(run, one if value == 1 else many)
-
-
 @handles("anstring")
 def anstring(run: Interpreter, item: Key, medal: int) -> None:
     run.insert(run.markup(article(run, item, is_medal=medal != 0)))
