@@ -73,7 +73,7 @@ def test_ten_times_the_lines_lay_out_about_ten_times_the_text(script_of, rules):
         setup, survey = Setup.of(script=script_of(count), rules=rules), Survey(State())
         texts = texts_of(setup.script, setup.binder)
         boxes = [box for text in texts for each in survey.walk(text, setup) for box in each.pages]
-        assert not survey.arrivals.unfollowed
+        assert not survey.walks.arrivals.unfollowed
         return sum(len(box.text) for box in boxes)
 
     assert letters_laid_out(400) < 14 * letters_laid_out(40)

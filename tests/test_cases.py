@@ -29,6 +29,7 @@ def test_fit(case):
         case["text"],
         font=Cells(),
         height=3,
+        breaking="greedy",
         width=case["width"],
         language=case.get("language"),
         state=State(strings=case.get("strings", {})),

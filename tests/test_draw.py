@@ -7,7 +7,7 @@ from support import settled
 from settext import Dialogue, SetTextError, wrap
 from settext.draw import Frame, Theme, View, picture
 from settext.engine.controls import Controls
-from settext.layout.box import PALETTE
+from settext.layout.passage import PALETTE
 
 
 def drawn(text, theme=None, **view):

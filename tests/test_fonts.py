@@ -52,7 +52,9 @@ def test_text_is_drawn_as_it_was_measured(language):
 
 
 def test_thai_breaks_between_dictionary_words():
-    lines = wrap("สวัสดีครับวันนี้อากาศดี", font="cells", width=7, language="th", height=9)[0].lines
+    lines = wrap(
+        "สวัสดีครับวันนี้อากาศดี", font="cells", width=7, language="th", height=9, breaking="greedy"
+    )[0].lines
     assert [line.text for line in lines] == ["สวัสดีครับ", "วันนี้", "อากาศดี"]
 
 
@@ -67,7 +69,7 @@ def test_styling_moves_no_letter(word):
 
 def test_mixed_direction():
     needs_fonts_for("אבג")
-    letters = sorted(letters_of("אב (ג) ab 12"), key=lambda letter: letter.x)
+    letters = sorted(letters_of("אב (ג) ab 12", language="he"), key=lambda letter: letter.x)
     assert "".join(letter.text for letter in letters) == "ab 12 )ג( בא"
     assert letters[-1].x + letters[-1].width == pytest.approx(10.5)
     assert letters[6].glyphs == letters_of("(")[0].glyphs

@@ -1,7 +1,7 @@
-"""Saves of format 1 go on as they did in the release that wrote them.
+"""Stored saves go on as they did in the release that wrote them.
 
-That release also recorded each case's `played`, with `play_on`. Never write the file again with
-newer code. `classes` lists all that the release could put in a save.
+That release also recorded each case's `played`, with `play_on`. Never write the files again with
+newer code. `classes` lists all that could be in a save of format 1.
 """
 
 import json
@@ -15,6 +15,7 @@ import pytest
 from settext import Dialogue, Script, SetTextError, State, Wait
 
 STORED = json.loads((Path(__file__).parent / "data/saves-1/cases.json").read_text("utf-8"))
+FORMAT_2 = json.loads((Path(__file__).parent / "data/saves-2/cases.json").read_text("utf-8"))
 MOST_WAITS = 100
 
 
@@ -92,10 +93,13 @@ def without_cuts(played):
     return {**played, "waits": waits}
 
 
+@pytest.mark.parametrize("saved_again", [False, True], ids=["as stored", "saved again"])
 @pytest.mark.parametrize(
-    "case", STORED["cases"], ids=lambda case: f"{case['rules']} {case['name']}"
+    "case",
+    STORED["cases"] + FORMAT_2["cases"],
+    ids=lambda case: f"{case['saved']['version']} {case['rules']} {case['name']}",
 )
-def test_a_save_goes_on_as_it_did(case, tmp_path, monkeypatch):
+def test_a_save_goes_on_as_it_did(case, saved_again, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if isinstance(case["script"], str):
         Path("story.toml").write_text(case["script"], "utf-8")
@@ -103,6 +107,8 @@ def test_a_save_goes_on_as_it_did(case, tmp_path, monkeypatch):
     else:
         script = Script(case["script"])
     dialogue = Dialogue.load(json.dumps(case["saved"]), script=script, **case["options"])
+    if saved_again:
+        dialogue = Dialogue.load(dialogue.save(), script=script)
     keeps_lines = case["rules"] == "game"
     played = play_on(dialogue, case["answers"], (lambda box: box.text) if keeps_lines else words)
     played = json.loads(json.dumps(played))
@@ -110,6 +116,19 @@ def test_a_save_goes_on_as_it_did(case, tmp_path, monkeypatch):
         assert played == case["played"]
     else:
         assert without_cuts(played) == without_cuts(case["played"])
+
+
+@pytest.mark.parametrize("rules", ["fit", "game"])
+def test_effects_queued_in_format_1_run_once_however_often_it_is_saved(rules):
+    [case] = [
+        it for it in STORED["cases"] if (it["rules"], it["name"]) == (rules, "unreached effects")
+    ]
+    saved, sounds = json.dumps(case["saved"]), 0
+    for _ in range(40):
+        dialogue = Dialogue.load(saved, script=case["script"])
+        sounds += [each.command for each in dialogue.update(0.03)].count("sound")
+        saved = dialogue.save()
+    assert (sounds, dialogue.state.vars, dialogue.state.items) == (1, {1: 9}, [4])
 
 
 def test_the_saves_hold_every_class():

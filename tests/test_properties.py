@@ -11,10 +11,8 @@ from settext import Cells, Dialogue, SetTextError, State, organise_lines, wrap
 from settext.check.checker import Checker
 from settext.check.config import read_config
 from settext.commands.table import COMMANDS
-from settext.engine.autoplay import KeyPress, all_boxes, autoplay
+from settext.engine.autoplay import KeyPress, autoplay
 from settext.engine.setup import Setup
-from settext.layout.plain import plain_boxes
-from settext.markup.source import Source
 from settext.markup.tokens import tokenize, untokenize
 from settext.script.script import Script
 from settext.script.settings import Settings
@@ -188,30 +186,6 @@ def test_junk_raises_only_our_errors(rules):
         if seed % 5 == 0:
             Checker(read_config(Settings())).check(Setup.of(rules=rules, script=script))
     assert finished > 100
-
-
-PROSE = [
-    *("a", "I", "of", "the", "mill", "Wheel", "AVATAR", "office", "lantern", "extraordinarily"),
-    *("Wow!", "Yes.", "No,", "why?", "Mr.", "e.g.", "end.”", "“So", "(so)", "(", ")", "!", "..."),
-    *("well-known", "so—and", "—", "and/or", "it’s", "’tis", '"Hm"', "3.5", "-7", "$5", "«oui»"),
-    *("über", "привет.", "¿Qué?", "Oh!Wow", "wait…", "¡", "x.Y", "“", "a;", "5%"),
-]
-
-
-@pytest.mark.parametrize("font", [None, Cells()], ids=["nunito", "cells"])
-def test_the_fast_way_for_prose_gives_the_same_boxes(font):
-    taken = 0
-    for seed in range(1500):
-        dice = random.Random(seed)
-        text = " ".join(dice.choices(PROSE[: dice.choice([19, 99])], k=dice.randint(1, 40)))
-        width = dice.randint(12, 30) if font else dice.uniform(4, 11)
-        options = {"font": font, "width": width, "height": dice.randint(1, 4)}
-        setup = Setup.of(**options)
-        fast = plain_boxes(Source(text), setup.area, setup.style_for("box"))
-        if fast is not None:
-            taken += 1
-            assert fast == list(all_boxes(Dialogue(text, **options))) == wrap(text, **options)
-    assert taken > 1000
 
 
 def test_word_widths_from_pairs_of_letters_agree_with_shaping():

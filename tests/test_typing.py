@@ -146,3 +146,9 @@ def test_money_stays_in_range_whatever_the_host_did_meanwhile():
     dialogue.state.money = 3
     dialogue.settle()
     assert dialogue.state.money == 0
+
+
+def test_settling_closes_the_bubbles_that_are_waited_for():
+    dialogue = Dialogue("Hm|minibubble,@Oh,1||waitminibubble| yes.")
+    dialogue.settle()
+    assert (dialogue.box.text, dialogue.bubbles) == ("Hm yes.", [])

@@ -2,13 +2,15 @@
 
 from settext.commands.events import Event
 from settext.engine.api import organise_lines, wrap
+from settext.engine.beside import Bubble, Prompt
 from settext.engine.dialogue import Dialogue
 from settext.engine.state import State
-from settext.engine.steps import Bubble, Prompt, PromptKind, Wait
+from settext.engine.waits import PromptKind, Wait
 from settext.fonts.cells import Cells
 from settext.fonts.table import WidthTable
 from settext.layout.box import Box, Line
-from settext.markup.errors import SetTextError
+from settext.layout.passage import Passage
+from settext.markup.errors import LostPlaceError, SetTextError
 from settext.markup.source import Markup
 from settext.script.script import Script
 
@@ -21,7 +23,9 @@ __all__ = [
     "Dialogue",
     "Event",
     "Line",
+    "LostPlaceError",
     "Markup",
+    "Passage",
     "Prompt",
     "PromptKind",
     "Script",

@@ -40,8 +40,8 @@ class Checker:
                 for rule in self._rules:
                     if rule.in_box and shown.pages:
                         self._add(rule, rule.in_box(shown), shown, setup.script.path)
-        self._add_faults(self._survey.faults)
-        self._survey.faults.clear()
+        self._add_faults(self._survey.walks.faults)
+        self._survey.walks.faults.clear()
 
     def compare(self, setup: Setup, original: Script, only: Key | None = None) -> None:
         problems = translation_mismatch.compare(setup.script, original, setup.binder, only)
@@ -58,7 +58,7 @@ class Checker:
         message = (
             f"there are over {MOST_ARRIVALS} ways into this line, and the rest were not measured"
         )
-        unfollowed = self._survey.arrivals.unfollowed
+        unfollowed = self._survey.walks.arrivals.unfollowed
         self._add(RULES["unchecked"], (Problem(at, message) for at in unfollowed))
         return sorted(self._found.values(), key=_reading_order)
 
@@ -84,7 +84,7 @@ class Checker:
     def _is_made_by(self, path: str, shown: Shown, place: Place) -> bool:
         """Say whether a file has a hand in a box: its own text is in it, or it calls the text."""
         paths = (run.span.source.path for run in shown.runs)
-        return place[:2] in self._survey.called or path in paths
+        return place[:2] in self._survey.walks.called or path in paths
 
 
 def _spot(subject: object) -> object:

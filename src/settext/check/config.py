@@ -13,6 +13,7 @@ from settext.script.settings import Settings
 WORST_NUMBER = 999
 WORST_STRING = "Wonderberry"
 
+_HOST_SETS = (*BANKS, "color")
 _KEYS: dict[str, tuple[type, type | None, str]] = {
     "select": (list, str, "a list of codes"),
     "ignore": (list, str, "a list of codes"),
@@ -77,8 +78,8 @@ def _host_sets(settings: Settings) -> frozenset[str]:
     listed = settings.check.get("host_sets", ())
     for entry in listed:
         bank, _, name = entry.partition(".")
-        if bank not in BANKS or not name:
-            forms = ", ".join(f"{each}.NAME" for each in BANKS)
+        if bank not in _HOST_SETS or not name:
+            forms = ", ".join(f"{each}.NAME" for each in _HOST_SETS)
             cause = f"in host_sets, '{excerpt(entry)}' must be one of {forms}"
             raise FileError(cause, settings.place("check.host_sets"))
     # Whoever gives a slot a worst case knows that it is set.

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache, partial
 from pathlib import Path
 
-from settext.commands.table import COMMANDS
+from settext.commands.table import COMMANDS, RICH_COMMANDS
 from settext.engine.setup import Options, Setup
 from settext.markup.errors import FileError
 from settext.markup.files import glimpse, real_path
@@ -135,7 +135,11 @@ class Targets:
         if _key(path) in game_files() and path.suffix.lower() != ".toml":
             return None
         text = glimpse(path)
-        commands = {*COMMANDS, *map(str.lower, settings.options.get("commands", ()))}
+        commands = {
+            *COMMANDS,
+            *RICH_COMMANDS,
+            *map(str.lower, settings.options.get("commands", ())),
+        }
         if text is None:
             return None if is_named and path.suffix else Reason.OTHER_KIND
         if is_other_text(path, text, commands):

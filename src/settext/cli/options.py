@@ -5,9 +5,11 @@ from typing import Any, cast
 
 from settext.engine.setup import Options
 from settext.layout.context import SCREENS
+from settext.layout.fit_setter import BREAKINGS
 
 _KEYWORDS = (
     *("rules", "language", "width", "box_width", "height", "font", "font_size"),
+    *("breaking", "hyphenate"),
     *("english_break_fix", "paused", "shop", "battle", "screen", "key_labels"),
 )
 
@@ -22,6 +24,14 @@ def add_layout_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--language", help="a tag such as de, or the game's number for it")
     group.add_argument("--width", type=float, help="the wrap limit, in the font's units")
     group.add_argument("--height", type=int, help="the lines of a box (default 3)")
+    group.add_argument(
+        "--breaking",
+        choices=BREAKINGS,
+        help="under fit: best weighs a whole passage (default); greedy fills each line",
+    )
+    group.add_argument(
+        "--hyphenate", action="store_true", default=None, help="under fit: by dictionary"
+    )
     group.add_argument("--box-width", type=float, help="the game's box (default 11)")
     group.add_argument(
         "--font",

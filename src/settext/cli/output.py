@@ -3,7 +3,8 @@
 import sys
 
 from settext.commands.events import Event
-from settext.layout.box import Line, Run
+from settext.layout.box import Line
+from settext.layout.passage import Run
 from settext.markup.errors import SetTextError
 from settext.markup.printable import printable
 

@@ -22,25 +22,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--trace", action="store_true", help="show events and, under game, the backtracking fields"
     )
     parser.add_argument("--window", action="store_true", help="play in a pygame window")
-    parser.add_argument("--theme", metavar="FILE", help="colours and pictures for the window")
+    parser.add_argument("--theme", metavar="FILE", help="a TOML file of colours and pictures")
 
 
 def run(arguments: Namespace) -> int:
     selection = Selection(arguments)
     line = selection.first()
     keys = None if arguments.keys is None else parse_keys(arguments.keys)
+    theme = arguments.theme or selection.script.settings.theme
     if arguments.window:
         require("pygame", "pygame", "--window")
         from settext.pygame.window import play_in_window
 
-        play_in_window(selection.dialogue(line), f"settext: {selection.heading()}", arguments.theme)
+        play_in_window(selection.dialogue(line), f"settext: {selection.heading()}", theme)
     elif arguments.json:
         print_json(selection.dialogue(line), keys, arguments.trace)
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
         dialogue = selection.dialogue(line, **_in_cells(selection))
-        play_in_terminal(dialogue, selection.heading(), arguments.trace)
+        play_in_terminal(dialogue, selection.heading(), arguments.trace, theme)
     else:
         print_transcript(selection.dialogue(line), keys, selection.heading(), arguments.trace)
     return 0

@@ -42,7 +42,9 @@ def run(arguments: Namespace) -> int:
     selection = Selection(arguments)
     keys = None if arguments.keys is None else parse_keys(arguments.keys)
     is_whole_file = ending == ".png" and arguments.source and not selection.is_one_line and not keys
-    theme = Theme.load(arguments.theme) if arguments.theme else None
+    theme = (
+        Theme.load(path) if (path := arguments.theme or selection.script.settings.theme) else None
+    )
     default_scale = _FILE_SCALE if is_whole_file else 1.0
     painter = image_painter(theme, default_scale if arguments.scale is None else arguments.scale)
     background = rgba(arguments.background)

@@ -9,12 +9,14 @@ from rich.text import Text
 
 from settext.cli.output import line_text, run_text
 from settext.draw.theme import Theme
+from settext.engine.beside import Prompt
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import Prompt, Wait
+from settext.engine.waits import Wait
 from settext.fonts.cells import Cells
 from settext.fonts.segments import graphemes
-from settext.layout.box import Box, Line, Style
+from settext.layout.box import Box, Line
+from settext.layout.passage import Style
 from settext.markup.errors import excerpt
 from settext.markup.printable import printable
 
@@ -27,11 +29,10 @@ _RAINBOW = ("red", "dark_orange", "yellow", "green", "cyan", "bright_blue", "mag
 _FRAMES = {1: frames.HEAVY, 2: frames.HEAVY, 3: frames.DOUBLE, 4: frames.SQUARE, 5: frames.DOUBLE}
 _FRAME_CELLS = 4
 _OPTIONS_SHOWN = 8
-_NO_THEME = Theme()
 
 
 def screen(
-    controls: Controls, heading: str, notice: str, trace: list[str], theme: Theme = _NO_THEME
+    controls: Controls, heading: str, notice: str, trace: list[str], theme: Theme
 ) -> RenderableType:
     dialogue = controls.dialogue
     parts: list[RenderableType] = [

@@ -10,9 +10,11 @@ from typing import Unpack
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.wildcards import one_path
 from settext.commands.values import Role
+from settext.engine.api import read
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
 from settext.engine.places import worst_place
+from settext.engine.reading import Reading
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import decode, read_stream
@@ -121,16 +123,29 @@ class Selection:
                 ScriptText(line.source, role=role_of(line.source, line.script, self.setup.binder))
             ]
         texts = shown_texts(line.script, self.setup.binder, line.script.id_of(line.source))
-        return [worst_place(text, self.dialogue) for text in texts]
+        return [worst_place(text, self.reading) for text in texts]
 
     def line(self, text: ScriptText) -> ScriptLine:
         return ScriptLine.of(text.source, self._scripts.get(text.source.path, self.script))
 
-    def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
-        seed, role = self.arguments.seed, Role(self.arguments.role or text.role)
+    def role(self, text: ScriptText) -> Role:
+        return Role(self.arguments.role or text.role)
+
+    def _options_for(self, text: ScriptText, overrides: Options) -> Options:
         chosen: Options = {**layout_options(self.arguments), **overrides}
-        options = options_for(text._replace(role=role), chosen)
-        return Dialogue(self.line(text), state=self.state.copy(), seed=seed, role=role, **options)
+        return options_for(text._replace(role=self.role(text)), chosen)
+
+    def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
+        state, seed, options = (
+            self.state.copy(),
+            self.arguments.seed,
+            self._options_for(text, overrides),
+        )
+        return Dialogue(self.line(text), state=state, seed=seed, role=self.role(text), **options)
+
+    def reading(self, text: ScriptText) -> Reading:
+        options = self._options_for(text, {})
+        return read(self.line(text), self.state, self.arguments.seed, self.role(text), options)
 
     def heading(self) -> str:
         is_loose = self.arguments.source and not self.script.folder and not self.arguments.rules

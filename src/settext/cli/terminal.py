@@ -13,6 +13,7 @@ from rich.live import Live
 
 from settext.cli.output import event_text
 from settext.cli.screen import screen
+from settext.draw.theme import Theme
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 
@@ -59,7 +60,8 @@ class _Player:
             self.has_quit = True
 
 
-def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool) -> None:
+def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool, theme_path: str | None) -> None:
+    theme = Theme.load(theme_path) if theme_path else Theme()
     # Leaving by an exception lets the `with` below restore the terminal.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     keyboard, console, player = create_input(), Console(), _Player(dialogue)
@@ -72,7 +74,9 @@ def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool) -> None:
             events += (f"* {event_text(event)}" for event in dialogue.update(now - before))
             before = now
             fields = [f"{name} = {value!r}" for name, value in dialogue.trace.items()]
-            view = screen(player.controls, heading, player.notice, [*fields, *events] * trace)
+            view = screen(
+                player.controls, heading, player.notice, [*fields, *events] * trace, theme
+            )
             if (frame := (console.size, list(console.render(view)))) != drawn:
                 drawn = frame
                 live.update(view, refresh=True)

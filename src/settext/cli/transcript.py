@@ -3,8 +3,8 @@
 from settext.cli.output import event_text, line_text, say, say_json
 from settext.commands.events import Event
 from settext.engine.autoplay import KeyPress, Moment, autoplay, confirms_by_itself
+from settext.engine.beside import Bubble, Prompt
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import Bubble, Prompt
 from settext.layout.box import Box
 
 

@@ -6,7 +6,6 @@ from settext.cli.output import line_text, report, say, say_json
 from settext.cli.sources import Selection, add_source_arguments, line_name
 from settext.commands.values import Role
 from settext.engine.api import organise_lines
-from settext.engine.autoplay import all_boxes
 from settext.engine.rooms import ROOMS
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
@@ -76,20 +75,24 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
 
 
 def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) -> None:
-    dialogue = selection.dialogue(line)
-    for number, box in enumerate(all_boxes(dialogue), 1):
+    boxes, question, fault = selection.reading(line)
+    role = selection.role(line)
+    for number, box in enumerate(boxes, 1):
         if selection.arguments.json:
             lines = [_line_json(box, each) for each in box.lines]
-            shown = {"role": dialogue.role, "speaker": box.speaker, "lines": lines}
+            shown = {"role": role, "speaker": box.speaker, "lines": lines}
             results.append(_identity(line) | shown)
             continue
         speaker = f" ({box.look.speaker_name})" if box.look.speaker_name else ""
-        role = "" if dialogue.role is Role.BOX else f" ({dialogue.role})"
-        say(f"\n{line_name(line)}{role}, box {number}{speaker}")
+        place = "" if role is Role.BOX else f" ({role})"
+        say(f"\n{line_name(line)}{place}, box {number}{speaker}")
         for each in box.lines:
             say(f"{each.width:7.2f}  {line_text(each)}{_marks(box, each)}".rstrip())
-    if (prompt := dialogue.prompt) and not selection.arguments.json:
-        say(f"{'':9}({prompt.kind} prompt) {' / '.join(prompt.options)}".rstrip())
+    if fault:
+        raise fault
+    if question and not selection.arguments.json:
+        options = (" ".join(label.text.split()) for label in question.labels)
+        say(f"{'':9}({question.kind} prompt) {' / '.join(options)}".rstrip())
 
 
 def _line_json(box: Box, line: Line) -> dict[str, object]:

@@ -109,7 +109,7 @@ class Lettering(Generic[Surface]):
     def baseline(self, line: Line, area: Area) -> float:
         """Return how many pixels below the top of the text a line's letters stand."""
         below = (area.leading - 1) / 2 + 0.17
-        rise = line.height if line.direction else 1.0
+        rise = line.height if area.typesetter.shapes_words else 1.0
         return (line.bottom * area.leading - below * rise) * self._em
 
     def line(

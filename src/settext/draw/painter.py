@@ -13,9 +13,10 @@ from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
 from settext.draw.theme import FRAMES, Frame, Rgba, Theme, rgba
 from settext.draw.view import View
-from settext.engine.steps import Bubble, Prompt
-from settext.layout.box import PALETTE, Area, Box, Line
+from settext.engine.beside import Bubble, Prompt
+from settext.layout.box import NO_LINE, Area, Box, Line
 from settext.layout.labels import plain_line
+from settext.layout.passage import PALETTE
 
 EM_PIXELS = 36
 """At scale 1."""
@@ -251,7 +252,7 @@ class Painter(Generic[Surface]):
             room = (
                 area.box_width
                 if is_fixed
-                else max(line.x + line.width for line in (*box.lines, Line()))
+                else max(line.x + line.width for line in (*box.lines, NO_LINE))
             )
             width, height = self._padded(
                 room, area.height if is_fixed else _used_lines(box), area, 0.65

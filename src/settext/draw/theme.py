@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from PIL import Image, ImageColor
 
 from settext.commands.kinds import is_name
-from settext.layout.box import PALETTE, Look
+from settext.layout.passage import PALETTE, Look
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import read_bytes, read_text
 from settext.markup.source import Key, Place, as_key

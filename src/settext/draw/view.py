@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from settext.engine.autoplay import KeyPress, autoplay
+from settext.engine.beside import Bubble, Prompt
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import CONFIRMABLE, Bubble, Prompt
+from settext.engine.waits import CONFIRMABLE
 from settext.layout.box import Box
 
 

@@ -1,7 +1,8 @@
 """Checks what a host says to a prompt, and turns it into the answer that the interpreter takes."""
 
 from settext.commands.values import Dialect
-from settext.engine.steps import Prompt, PromptKind
+from settext.engine.beside import Prompt
+from settext.engine.waits import PromptKind
 from settext.fonts.segments import graphemes
 from settext.markup.errors import UsageError, excerpt
 from settext.markup.source import Key, as_key

@@ -1,17 +1,17 @@
-"""The two functions that need no `Dialogue` of the caller's own."""
+"""The functions that need no `Dialogue`."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 from settext.commands.binding import binder_for
 from settext.commands.values import GAME_DIALECT, Role
-from settext.engine.autoplay import all_boxes
-from settext.engine.dialogue import Dialogue
+from settext.engine.interpreter.loop import begin
 from settext.engine.organise import organise
-from settext.engine.setup import Options, Setup, as_script, context_of
-from settext.engine.state import State
-from settext.fonts.font import Font
+from settext.engine.reading import Reading, read_through
+from settext.engine.setup import Options, as_script, context_of
+from settext.engine.starting import start_of
+from settext.engine.state import Pending, State
 from settext.fonts.loading import FontChoice, game_font, load_font
 from settext.languages import language_tag
 from settext.layout.box import Box
@@ -21,7 +21,7 @@ from settext.markup.source import Source, Span
 from settext.markup.tokens import untokenize
 from settext.script.script import Lines, Script, ScriptLine
 
-_PLAIN_VALUES = (str, int, float, Font, type(None))
+_NO_STATE = State()
 
 
 def wrap(
@@ -33,32 +33,19 @@ def wrap(
     **options: Unpack[Options],
 ) -> list[Box]:
     """Return every box up to the end or the first prompt, fully typed. `state` stays as it is."""
-    if type(text) is str and role is None and "|" not in text and (plain := _plain_way(options)):
-        boxes = plain(Source(text))
-        if boxes is not None:
-            return boxes
-    dialogue = Dialogue(text, state=state and state.copy(), seed=seed, role=role, **options)
-    return list(all_boxes(dialogue))
+    boxes, _, fault = read(text, state, seed, role, options)
+    if fault:
+        raise fault
+    return boxes
 
 
-_PlainWay = Callable[[Source], list[Box] | None]
-
-
-def _plain_way(options: Options) -> _PlainWay | None:
-    """Return the rules' short cut for text with no commands, if the options can be remembered."""
-    if options and not (
-        all(isinstance(each, _PLAIN_VALUES) for each in options.values())
-        and isinstance(options.get("font"), Font | None)
-    ):
-        return None
-    return _remembered_way(**cast(dict[str, Hashable], options))
-
-
-@lru_cache(maxsize=32, typed=True)
-def _remembered_way(**options: Any) -> _PlainWay:
-    setup = Setup.of(**options)
-    plain_boxes, area, style = setup.rules.plain_boxes, setup.area, setup.style_for(Role.BOX)
-    return lambda source: plain_boxes(source, area, style)
+def read(
+    text: str, state: State | None, seed: int | None, role: Role | str | None, options: Options
+) -> Reading:
+    """As `wrap`, but with the prompt that it stops at, and the boxes before a fault."""
+    source, setup, placing = start_of(text, role, options)
+    stage = begin(source, setup, placing, Pending(state or _NO_STATE), seed)
+    return read_through(stage, placing.area)
 
 
 @lru_cache(maxsize=32)

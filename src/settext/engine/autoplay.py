@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import Wait
+from settext.engine.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.engine.typist import Log
+from settext.engine.waits import Wait
 from settext.layout.box import Box
 from settext.markup import limits
-from settext.markup.errors import RunawayError, SetTextError, UsageError, excerpt
+from settext.markup.errors import SetTextError, UsageError, excerpt
 from settext.markup.numbers import read_integer
-
-_LETTERS_PER_BOX = 500
 
 KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT and cancel"
 
@@ -102,9 +101,8 @@ def autoplay(
             raise
         boxes += max(sum(_weight(entry) for entry in log if isinstance(entry, Box)), 1)
         if boxes > limits.BOXES:
-            cause = f"with no person playing, this runs past the limit of {limits.BOXES:,} boxes"
-            raise RunawayError(cause, dialogue.place)
-        visit = dialogue.waypoint, len(left)
+            raise too_many_boxes().at(dialogue.place)
+        visit = dialogue.situation, len(left)
         is_repeat = confirms and not dialogue.finished and visit in seen
         seen.add(visit)
         yield Moment(key, log, is_repeat)
@@ -122,13 +120,4 @@ def autoplay(
 
 
 def _weight(box: Box) -> int:
-    """A box of the game can hold any amount, so a huge one counts as many."""
-    return 1 + sum(line.length + 1 for line in box.lines) // _LETTERS_PER_BOX
-
-
-def all_boxes(dialogue: Dialogue) -> Iterator[Box]:
-    """Yield each box with letters once, fully typed, up to the end or the first prompt."""
-    for moment in autoplay(dialogue):
-        yield from (entry for entry in moment.log if isinstance(entry, Box))
-        if (dialogue.finished or dialogue.prompt) and not (box := dialogue.box_as_read).is_empty:
-            yield box
+    return 1 + sum(line.length + 1 for line in box.lines) // LETTERS_PER_BOX

@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from settext.engine import answers
+from settext.engine.beside import Prompt
 from settext.engine.dialogue import Dialogue
-from settext.engine.steps import Prompt, PromptKind
+from settext.engine.waits import PromptKind
 from settext.fonts.segments import graphemes
 from settext.markup.errors import UsageError
 
@@ -16,14 +17,14 @@ class Controls:
 
     def __init__(self, dialogue: Dialogue) -> None:
         self.dialogue = dialogue
-        self._prompt: Prompt | None = None
+        self._prompts_asked = -1
         self._selected = 0
         self._entry = ""
 
     def _current(self) -> Prompt | None:
         prompt = self.dialogue.prompt
-        if prompt is not None and prompt is not self._prompt:
-            self._prompt, self._selected = prompt, 0
+        if prompt is not None and self.dialogue.prompts_asked != self._prompts_asked:
+            self._prompts_asked, self._selected = self.dialogue.prompts_asked, 0
             self._entry = "".join(graphemes(prompt.entry)[: prompt.max_length])
         return prompt
 

@@ -7,28 +7,19 @@ from typing import Self, Unpack
 from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine import answers
-from settext.engine.interpreter import Interpreter
+from settext.engine.beside import Bubble, Prompt
+from settext.engine.interpreter.loop import begin
+from settext.engine.playback import Playback
 from settext.engine.setup import Options, Setup
-from settext.engine.state import Change, State
-from settext.engine.steps import (
-    CONFIRMABLE,
-    Bubble,
-    Cue,
-    Prompt,
-    Signal,
-    Step,
-    Stop,
-    Wait,
-    split_at_clears,
-)
-from settext.engine.typist import Log, Typist
+from settext.engine.starting import start_of
+from settext.engine.state import Pending, State
+from settext.engine.typist import Log
+from settext.engine.waits import CONFIRMABLE, Wait
+from settext.fonts.loading import FontChoice
 from settext.layout.box import Box
-from settext.layout.setting import Pen
-from settext.markup.errors import RunawayError, SetTextError, UsageError
-from settext.markup.source import Key, Place, Source
-from settext.script.roles import role_of
-from settext.script.script import ScriptLine
-from settext.script.texts import ScriptText
+from settext.layout.passage import Passage
+from settext.markup.errors import UsageError
+from settext.markup.source import Key, Place
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
@@ -49,37 +40,36 @@ class Dialogue:
         role: Role | str | None = None,
         **options: Unpack[Options],
     ) -> None:
-        source = Source(text)
-        if isinstance(text, ScriptLine):
-            source = text.source
-            options["script"] = options.get("script") or text.script
-        setup = Setup.of(**options)
-        if role is None:
-            role = (
-                role_of(source, text.script, setup.binder)
-                if isinstance(text, ScriptLine)
-                else Role.BOX
-            )
-        if role not in list(Role):
-            raise UsageError(f"role must be one of {', '.join(Role)}, not {role!r}")
-        setup = setup.for_text(ScriptText(source, role=Role(role)))
+        source, setup, placing = start_of(text, role, options)
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         state = State() if state is None else state
-        run = Interpreter.begin(source, setup, state, Role(role), seed)
-        self._assemble(run, state, Typist(setup.area_for(run.cursor.role)), Pen())
+        self._take_over(Playback.begin(begin(source, setup, placing, Pending(state), seed), state))
 
-    def _assemble(self, run: Interpreter, state: State, typist: Typist, pen: Pen) -> None:
-        self.state = state
-        self.setup = run.setup
-        self.text_speed = 1.0
-        """A factor on the pace of letters. Timed pauses keep their length."""
-        self._run, self._typist, self._pen = run, typist, pen
-        self._at_rest = False
+    def _take_over(self, playback: Playback) -> None:
+        self._playback = playback
         self._skip_held_since: float | None = None
-        self._fault: SetTextError | None = None
-        self._log: Log = []
         self._past_box: Box | None = None
-        self._state_digest = 0
+
+    @property
+    def state(self) -> State:
+        return self._playback.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._playback.state = state
+
+    @property
+    def text_speed(self) -> float:
+        """A factor on the pace of letters. Timed pauses keep their length."""
+        return self._playback.text_speed
+
+    @text_speed.setter
+    def text_speed(self, factor: float) -> None:
+        self._playback.text_speed = factor
+
+    @property
+    def setup(self) -> Setup:
+        return self._playback.stage.setup
 
     # Time.
 
@@ -91,19 +81,20 @@ class Dialogue:
         """As `update`, but among the events are the boxes cleared and the bubbles opened."""
         if not 0 <= seconds < math.inf:
             raise UsageError(f"seconds must be 0 or more, not {seconds}")
-        if not self.text_speed > 0:
+        playback = self._playback
+        if not playback.text_speed > 0:
             raise UsageError(f"text_speed must be above 0, not {self.text_speed}")
-        typist = self._typist
-        typist.now += seconds
-        self._advance()
+        progress = playback.typist.progress
+        progress.now += seconds
+        playback.advance()
         if self._skip_held_since is not None and self.in_history:
-            self._skip_held_since = typist.now
+            self._skip_held_since = progress.now
         while self._skip_held_since is not None and self.wait in CONFIRMABLE:
-            passes_at = max(typist.due, self._skip_held_since) + HELD_SKIP_SECONDS
-            if typist.now < passes_at:
+            passes_at = max(progress.due, self._skip_held_since) + HELD_SKIP_SECONDS
+            if progress.now < passes_at:
                 break
             self._pass(at=passes_at)
-        return self._take_log()
+        return playback.take_log()
 
     def settle(self) -> list[Event]:
         """Run, with no time passing, to the next wait. Return the events on the way."""
@@ -111,88 +102,31 @@ class Dialogue:
 
     def settle_with_log(self) -> Log:
         """As `settle`, with the log of `update_with_log`."""
-        self._advance(instant=True)
-        return self._take_log()
-
-    def _take_log(self) -> Log:
-        log, self._log = self._log, []
-        return log
-
-    def _advance(self, *, instant: bool = False) -> None:
-        if self._at_rest:
-            return
-        if self._run.cursor.stop is None:
-            self._run_ahead(None)
-        typist, start = self._typist, len(self._log)
-        self._at_rest = typist.play(self._apply, self._log, self.text_speed, instant=instant)
-        for entry in self._log[start:]:
-            if isinstance(entry, Box):
-                self._run.history.keep(entry)
-        if self._at_rest and self._fault and not typist.cues:
-            fault, self._fault = self._fault, None
-            raise fault
-
-    def _apply(self, change: Change) -> None:
-        # A running sum that depends on the state alone, so comparing states costs nothing.
-        slot = None if change.operation == "remove at" else change.key
-        for sign, value in zip((-1, 1), change.apply(self.state), strict=True):
-            if value is not None:
-                self._state_digest += sign * hash(repr((change.bank, slot, value)))
-
-    def _run_ahead(self, answer: object) -> None:
-        """Interpret and lay out the next stretch. A fault in it waits until typing gets there."""
-        run = self._run
-        try:
-            stop = run.run(answer)
-        except SetTextError as fault:
-            stop = run.cursor.stop = Stop(Wait.FINISHED)
-            self._fault = fault
-            if isinstance(fault, RunawayError) and len(run.steps) > 1000:
-                run.steps = []
-        self._typist.is_last_stretch = stop.wait in (Wait.CLOSE, Wait.FINISHED)
-        self._typist.cues += self._typeset(run.steps)
-
-    def _typeset(self, steps: list[Step]) -> list[Cue]:
-        typeset, area = self.setup.rules.typeset, self._typist.area
-        cues: list[Cue] = []
-        for index, part in enumerate(split_at_clears(steps)):
-            if index:
-                cues.append(Signal.CLEAR)
-                self._pen = Pen()
-            cues += typeset(part, self._pen, area)
-        return cues
+        self._playback.advance(instant=True)
+        return self._playback.take_log()
 
     def _pass(self, answer: object = None, at: float | None = None) -> None:
-        """End the current wait."""
-        typist, wait = self._typist, self.wait
-        typist.due = typist.now if at is None else at
-        if wait is not Wait.HOST:
-            typist.pass_wait()
-        if not typist.cues:
-            typist.may_skip |= wait is not Wait.HOST
-            self._run_ahead(answer)
-        typist.skipping |= self._skip_held_since is not None and typist.may_skip
-        self._at_rest = False
-        self._advance()
+        self._playback.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
 
     # Keys. The events that a key brings about come with the next `update` or `settle`.
 
     def confirm(self) -> None:
         """Show the rest of the box, or leave the history by a step, or go on."""
+        self._past_box = None
+        if self._playback.stage.history.forward():
+            return
         if self.wait is None:
             self.skip()
-            return
-        self._past_box = None
-        if not self._run.history.forward() and self.wait in CONFIRMABLE:
+        elif self.wait in CONFIRMABLE:
             self._pass()
 
     def skip(self) -> None:
         """Show the rest of the box, unless the script forbids it."""
-        if self.wait is None:
-            self._advance()
-        if self.wait is None:
-            self._typist.skipping = self._typist.may_skip
-            self._advance()
+        playback = self._playback
+        playback.advance()
+        if self.wait is None and not self.in_history:
+            playback.typist.progress.skipping = playback.typist.progress.may_skip
+            playback.advance()
 
     def hold_skip(self, held: bool) -> None:
         """Say whether the skip key is down. While it is, boxes pass by themselves."""
@@ -205,8 +139,8 @@ class Dialogue:
     def back(self) -> None:
         """Show the box before this one, if `can_back`."""
         if self.can_back:
-            self._past_box = None
-            self._run.history.back(self._run)
+            stage, self._past_box = self._playback.stage, None
+            stage.history.back(stage.setup, stage.writer.style, stage.memory.wrap_limit)
 
     def choose(self, index: int) -> None:
         """Take one of the prompt's options, counting from 0."""
@@ -232,26 +166,51 @@ class Dialogue:
             raise UsageError("no prompt is showing")
         return self.prompt
 
+    def configure(
+        self,
+        *,
+        width: float | None = None,
+        height: int | None = None,
+        font: FontChoice | None = None,
+        language: str | int | None = None,
+        breaking: str | None = None,
+        hyphenate: bool | None = None,
+    ) -> None:
+        """Change these options, and lay all out again at the same letter. Nothing replays."""
+        sizes = {"width": width, "height": height, "font": font}
+        asked = sizes | {"language": language, "breaking": breaking, "hyphenate": hyphenate}
+        changes = {name: value for name, value in asked.items() if value is not None}
+        self._playback, self._past_box = self._playback.with_options(changes), None
+
     # What to show.
 
     @property
     def box(self) -> Box:
-        self._past_box = self._past_box or self._run.history.shown(self._run)
+        stage, typist = self._playback.stage, self._playback.typist
+        self._past_box = self._past_box or stage.history.shown(stage.setup, stage.writer.look)
         # A wait that `fit` adds is for reading the box, whatever has been done to its frame since.
-        return self._past_box or (self.box_as_read if self.wait is Wait.PAGE else self._typist.box)
+        return self._past_box or (typist.box_as_read if self.wait is Wait.PAGE else typist.box)
 
     @property
     def box_as_read(self) -> Box:
         """The live box, with the speaker and frame that it had at its last letter."""
-        return self._typist.last_box()
+        return self._playback.typist.box_as_read
+
+    @property
+    def passage(self) -> Passage | None:
+        """What is being said, whole and unbroken; None if nothing is."""
+        return None if self.finished else self._playback.live_passage
+
+    @property
+    def history(self) -> list[Passage]:
+        """The earlier passages, oldest first."""
+        last = self._playback.live_passage if self.finished else None
+        return self._playback.stage.history.earlier(self.setup, last)
 
     @property
     def wait(self) -> Wait | None:
         """What the dialogue stands still for; None while it types."""
-        stop = self._run.cursor.stop
-        if not self._at_rest or stop is None:
-            return None
-        return Wait.PAGE if self._typist.cues else stop.wait
+        return self._playback.wait
 
     @property
     def finished(self) -> bool:
@@ -259,23 +218,22 @@ class Dialogue:
 
     @property
     def prompt(self) -> Prompt | None:
-        stop = self._run.cursor.stop
-        return stop.prompt if stop and self.wait is Wait.PROMPT and not self.in_history else None
+        return self._playback.prompt if self.wait is Wait.PROMPT and not self.in_history else None
+
+    @property
+    def prompts_asked(self) -> int:
+        """When it rises, the prompt is a new one, even if it looks the same."""
+        return self._playback.prompts_asked
 
     @property
     def held(self) -> Event | None:
         """The event that waits for `resume`."""
-        stop = self._run.cursor.stop
+        stop = self._playback.stage.stop
         return stop.event if stop and self.wait is Wait.HOST else None
 
     @property
     def bubbles(self) -> list[Bubble]:
-        now = self._typist.now
-        return [
-            bubble.at(now - since)
-            for bubble, since in self._typist.bubbles.values()
-            if bubble.seconds is None or now < since + bubble.seconds
-        ]
+        return self._playback.typist.bubbles
 
     @property
     def can_back(self) -> bool:
@@ -284,12 +242,12 @@ class Dialogue:
     @property
     def why_not_back(self) -> str | None:
         """Why `back` would do nothing, in words for the player; None if it would work."""
-        wait = self.wait
+        wait = self.wait or (Wait.PAGE if self.in_history else None)
         if wait is None or wait in (Wait.HOST, Wait.FINISHED):
             return "the dialogue is not waiting"
-        if self._typist.locked_by:
-            return f"{self._typist.locked_by} forbids it"
-        return self._run.history.why_not_back(wait)
+        if locked_by := self._playback.typist.progress.locked_by:
+            return f"{locked_by} forbids it"
+        return self._playback.stage.history.why_not_back(wait)
 
     @property
     def in_history(self) -> bool:
@@ -298,79 +256,62 @@ class Dialogue:
     @property
     def history_position(self) -> tuple[int, int] | None:
         """Which box of how many shows, such as (2, 5); None outside the history."""
-        return self._run.history.position
+        return self._playback.stage.history.position
 
     @property
     def trace(self) -> dict[str, object]:
         """Under `game`, the four fields of the game's backtracking."""
-        return self._run.history.trace()
+        return self._playback.stage.history.trace()
 
     @property
     def role(self) -> Role:
-        return self._run.cursor.role
+        return self._playback.stage.role
 
     @property
     def seed(self) -> int:
-        return self._run.cursor.seed
+        return self._playback.stage.memory.seed or 0
 
     @property
     def time(self) -> float:
         """The seconds that `update` was given so far, for driving effects."""
-        return self._typist.now
+        return self._playback.typist.progress.now
 
     @property
     def letters_typed(self) -> int:
         """How many letters have appeared one by one. When it rises, play a bleep."""
-        return self._typist.letters_typed
+        return self._playback.typist.progress.letters_typed
 
     def letter_age(self, index: int) -> float:
         """Return the seconds since the grapheme at this offset, through all runs, was typed."""
-        typed_at = None if self.in_history else self._typist.page.typed_at.get(index)
-        return math.inf if typed_at is None else self._typist.now - typed_at
+        return math.inf if self.in_history else self._playback.typist.letter_age(index)
 
     @property
     def place(self) -> Place:
         """Where the last command that ran stands."""
-        return self._run.token.span.place
+        return self._playback.stage.token.span.place
 
     @property
-    def waypoint(self) -> tuple[object, ...]:
+    def situation(self) -> tuple[object, ...]:
         """A value that is equal for two visits to the same wait with equal state."""
-        cursor = self._run.cursor
-        spots = [
-            (len(each.tokens) - each.index, *each.tokens[each.index - 1 : each.index])
-            for each in cursor.frames
-        ]
-        return (
-            *spots,
-            cursor.stop and cursor.stop.command,
-            len(self._typist.cues),
-            self._state_digest,
-        )
+        return self._playback.situation
 
     # Saving.
 
     def save(self) -> str:
         """Return the dialogue, with its history and state, as JSON for `load`."""
-        from settext.engine.saving import Snapshot, dump
+        from settext.engine.saves.writing import dump
 
-        run = self._run
-        fault = (self._fault.code, self._fault.cause, self._fault.place) if self._fault else None
-        parts = run.cursor, run.history, self._typist, self._pen, self.state
-        return dump(Snapshot(*parts, self._at_rest, _events(self._log), fault), self.setup)
+        return dump(self._playback.snapshot(), self.setup, self.state)
 
     @classmethod
-    def load(cls, saved: str | bytes, **options: Unpack[Options]) -> Self:
-        """Go on from what `save` returned. Pass again the script, font, commands and handles."""
-        from settext.engine.saving import fault_from, parse
+    def load(
+        cls, saved: str | bytes, *, state: State | None = None, **options: Unpack[Options]
+    ) -> Self:
+        """Go on from what `save` returned, in today's script. Pass the script and font again."""
+        from settext.engine.saves.loading import parse
 
-        snapshot, setup = parse(saved, options)
         dialogue = cls.__new__(cls)
-        run = Interpreter(setup, snapshot.state, snapshot.cursor, snapshot.history)
-        dialogue._assemble(run, snapshot.state, snapshot.typist, snapshot.pen)
-        dialogue._at_rest = snapshot.at_rest
-        dialogue._log = list(snapshot.events)
-        dialogue._fault = snapshot.fault and fault_from(*snapshot.fault)
+        dialogue._take_over(Playback.resume(*parse(saved, state, options)))
         return dialogue
 
 

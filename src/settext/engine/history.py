@@ -1,71 +1,18 @@
-"""The two histories: the game's, kept as markup, and `fit`'s, kept as boxes.
+"""What going back needs, and `fit`'s history, which is a list of the passages that were read.
 
-A history is written to by the interpreter (`record`, `store`, `restart`, `wipe`) and by typing
-(`keep`). Each listens to one of them. docs/backtracking.md maps the game's design to this file.
+The interpreter and typing each tell a history what they do, and a history listens to one of them.
+The game's own is in `backtracking.py`.
 """
 
-import re
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Self
 
-from settext.engine.steps import Wait
-from settext.layout.box import Box, Style
-from settext.markup.numbers import write_decimal
+from settext.engine.waits import Wait
+from settext.layout.box import Area, Box, layout
+from settext.layout.passage import Look, Passage, Style
 
-
-class Reprinter(Protocol):
-    """What the game's history needs of the engine."""
-
-    @property
-    def style(self) -> Style: ...
-
-    def break_entry(self, markup: str) -> str: ...
-
-    def print_entry(self, markup: str) -> Box: ...
-
-
-class History(ABC):
-    is_closed_by_end = False
-    """Whether `end` forbids going back. To the game it only takes away the last chance to."""
-
-    def record(self, markup: str) -> None:  # noqa: B027
-        """Note letters or a command that the game would note."""
-
-    def store(self, printer: Reprinter) -> None:  # noqa: B027
-        """End a textbox, at `next` or `goto`."""
-
-    def restart(self, style: Style) -> None:  # noqa: B027
-        """Forget the current textbox."""
-
-    def wipe(self, style: Style, reason: str) -> None:  # noqa: B027
-        """Forget everything."""
-
-    def keep(self, box: Box) -> None:  # noqa: B027
-        """Note a box that the player has seen, as it is cleared."""
-
-    @abstractmethod
-    def why_not_back(self, wait: Wait) -> str | None: ...
-
-    @abstractmethod
-    def back(self, printer: Reprinter) -> None: ...
-
-    @abstractmethod
-    def forward(self) -> bool:
-        """Step towards the live box. Return whether the key is used up, or passes the wait."""
-
-    @abstractmethod
-    def shown(self, printer: Reprinter) -> Box | None:
-        """Return the box to show in place of the live one."""
-
-    @property
-    @abstractmethod
-    def position(self) -> tuple[int, int] | None:
-        """Which box of how many shows, from 1. None while the live box does."""
-
-    def trace(self) -> dict[str, object]:
-        return {}
-
+if TYPE_CHECKING:
+    from settext.engine.setup import Setup
 
 NOTED_ON_READING = {
     *("icon", "button", "size", "shaky", "wavy", "rainbow", "glitchy"),
@@ -76,104 +23,141 @@ NOTED_ON_READING = {
 FIRST_BOX = "this is the first box"
 
 
-@dataclass
-class GameHistory(History):
-    """The game's four fields, under the game's names and spelling."""
+class History:
+    """This one remembers nothing, for text that nobody pages through."""
 
-    currentdialogue: int = 0
-    diagstring: list[str] = field(default_factory=list)
-    accumulated: list[str] = field(default_factory=list)
-    backtacking: bool = False
-    wiped_by: str | None = None
-
-    @property
-    def tempdiag(self) -> str:
-        return "".join(self.accumulated)
+    # What the interpreter tells it.
 
     def record(self, markup: str) -> None:
-        self.accumulated.append(markup)
+        """Note a command that the game would note."""
 
-    def store(self, printer: Reprinter) -> None:
-        # Going back has stored this textbox already, and coming forward has counted it.
-        if not self.backtacking:
-            self.diagstring.append(printer.break_entry(self.tempdiag))
-            self.currentdialogue += 1
-        self.restart(printer.style)
-        self.backtacking = False
+    def record_letters(self, letters: str, style: Style) -> None:
+        pass
+
+    def store(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        """End a textbox, at `next` or `goto`."""
 
     def restart(self, style: Style) -> None:
-        self.accumulated = [f"|size,{write_decimal(style.size_x)},{write_decimal(style.size_y)}|"]
+        """Forget the current textbox."""
 
     def wipe(self, style: Style, reason: str) -> None:
-        if self.diagstring:
-            self.wiped_by = reason
-        self.currentdialogue, self.diagstring = 0, []
-        self.restart(style)
+        """Forget everything."""
 
-    def why_not_back(self, wait: Wait) -> str | None:
-        if wait not in (Wait.NEXT, Wait.CLOSE):
-            return f"the game cannot go back at a {wait}"
-        if self.currentdialogue == 0:
-            return f"{self.wiped_by} wiped the game's history" if self.wiped_by else FIRST_BOX
+    def checkpoint(self) -> object:
+        """Return what `rewound` needs, at a cost that does not grow with the history."""
         return None
 
-    def back(self, printer: Reprinter) -> None:
-        if not self.backtacking:
-            self.diagstring.append(printer.break_entry(self.tempdiag))
-            self.backtacking = True
-        self.currentdialogue -= 1
+    def rewound(self, checkpoint: object) -> Self:
+        """Return this history without what the interpreter has told it since."""
+        return self
+
+    def latest(self) -> Self:
+        """Return a copy that is cheap, since it has only what tells whether going back works."""
+        return self
+
+    def live_entry(self) -> str:
+        """Return the markup that the live box would come back as, unless it comes back as is."""
+        return ""
+
+    # What typing tells it.
+
+    def keep_box(self, box: Box) -> None:
+        """Note a box that the player has seen, as it is cleared."""
+
+    def keep_passage(self, passage: Passage) -> None:
+        """Note a passage, after its last box."""
+
+    def lay_out(self, area: Area, live: list[Box]) -> None:
+        """Make the boxes again. `live` has those of the live passage that were read."""
+
+    def broken_anew(self, setup: "Setup", wrap_limit: float | None) -> Self:
+        """Return this history for another area, if it holds breaks of its own."""
+        return self
+
+    # What the player does with it.
+
+    def why_not_back(self, wait: Wait) -> str | None:
+        return FIRST_BOX
+
+    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        pass
 
     def forward(self) -> bool:
-        if self.position:
-            self.currentdialogue += 1
-        return self.position is not None
+        """Step towards the live box. Return whether the key is used up, or passes the wait."""
+        return False
 
-    def shown(self, printer: Reprinter) -> Box | None:
-        return self.show(self.diagstring[self.currentdialogue], printer) if self.position else None
+    def shown(self, setup: "Setup", look: Look) -> Box | None:
+        """Return the box to show in place of the live one."""
+        return None
 
-    @staticmethod
-    def show(entry: str, printer: Reprinter) -> Box:
-        return printer.print_entry("|color,7|" + re.sub(" {2,}", " ", entry))
+    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
+        """Return the passages before the live one. `last` is the final one, once all is over."""
+        return []
 
     @property
     def position(self) -> tuple[int, int] | None:
-        count = len(self.diagstring)
-        return (self.currentdialogue + 1, count) if self.currentdialogue < count else None
+        """Which box of how many shows, from 1. None while the live box does."""
+        return None
 
     def trace(self) -> dict[str, object]:
-        return {
-            "currentdialogue": self.currentdialogue,
-            "diagstring": list(self.diagstring),
-            "tempdiag": self.tempdiag,
-            "backtacking": self.backtacking,
-        }
+        return {}
+
+
+NO_HISTORY = History()
 
 
 @dataclass
 class ReadHistory(History):
-    """Every box that the player has read, as it was laid out."""
+    """Every passage that the player has read, and its boxes as they were laid out."""
 
-    is_closed_by_end = True
-
-    boxes: list[Box] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    showing: tuple[int, int] | None = None
+    """While the player is back: a passage's index, and an offset in it. The live one is last."""
+    boxes: list[tuple[int, Box]] = field(default_factory=list)
+    """Each with its passage's index."""
     steps_back: int = 0
 
-    def keep(self, box: Box) -> None:
-        self.boxes.append(box)
+    def keep_box(self, box: Box) -> None:
+        self.boxes.append((len(self.passages), box))
+
+    def keep_passage(self, passage: Passage) -> None:
+        self.passages.append(passage)
+
+    def lay_out(self, area: Area, live: list[Box]) -> None:
+        laid_out = [*(layout(passage, area) for passage in self.passages), live]
+        self.boxes = [(at, box) for at, boxes in enumerate(laid_out) for box in boxes if box.lines]
+        showing, self.steps_back = self.showing, 0
+        if showing:
+            starts = [(index, box.lines[0].start) for index, box in self.boxes]
+            own = [at for at, start in enumerate(starts) if start[0] == showing[0]]
+            # With none, the letter that showed is in the live box now.
+            begun = [at for at in own if starts[at] <= showing] or own[:1]
+            self.steps_back = len(starts) - begun[-1] if begun else 0
+            self.showing = showing if begun else None
 
     def why_not_back(self, wait: Wait) -> str | None:
         return FIRST_BOX if self.steps_back == len(self.boxes) else None
 
-    def back(self, printer: Reprinter) -> None:
-        self.steps_back += 1
+    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        self._step(1)
 
     def forward(self) -> bool:
         was_back = self.steps_back > 0
-        self.steps_back -= was_back
+        self._step(-was_back)
         return was_back
 
-    def shown(self, printer: Reprinter) -> Box | None:
-        return self.boxes[-self.steps_back] if self.steps_back else None
+    def _step(self, back: int) -> None:
+        self.steps_back += back
+        self.showing = None
+        if self.steps_back:
+            index, box = self.boxes[-self.steps_back]
+            self.showing = index, box.lines[0].start
+
+    def shown(self, setup: "Setup", look: Look) -> Box | None:
+        return self.boxes[-self.steps_back][1] if self.steps_back else None
+
+    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
+        return [*self.passages, last] if last else list(self.passages)
 
     @property
     def position(self) -> tuple[int, int] | None:

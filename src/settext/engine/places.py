@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from settext.engine.autoplay import all_boxes
-from settext.engine.dialogue import Dialogue
+from settext.engine.reading import Reading
 from settext.markup.errors import SetTextError
 from settext.script.texts import ScriptText, other_places
 
 
-def worst_place(text: ScriptText, dialogue_of: Callable[[ScriptText], Dialogue]) -> ScriptText:
+def worst_place(text: ScriptText, read: Callable[[ScriptText], Reading]) -> ScriptText:
     """Return a string in the first place where it overflows, or else as it is."""
     if others := other_places(text):
         # Whoever plays the string meets its fault again, and reports it.
         with suppress(SetTextError):
             for each in (text, *others):
-                if any(box.overflows for box in all_boxes(dialogue_of(each))):
+                if any(box.overflows for box in read(each).boxes):
                     return each
     return text

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from settext.commands.values import Role
-from settext.engine.rules import ANY_HEIGHT
-from settext.layout.box import Area
+from settext.layout.box import ANY_HEIGHT, Area
 
 
 class Wrapping(NamedTuple):
@@ -36,7 +35,9 @@ class Room(NamedTuple):
     def area(self, main: Area) -> Area:
         """Return the room as the game has it. Its lines are as tall as its text."""
         limit, box_width, _ = self.wrapping_in(main.language)
-        return Area(main.font, main.language, limit, box_width, self.lines, self.size[1])
+        return main._replace(
+            width=limit, box_width=box_width, height=self.lines, leading=self.size[1]
+        )
 
 
 def _single(limit: float, box_width: float, then: str = "") -> Wrapping:

@@ -4,20 +4,16 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from settext.commands.values import FIT_DIALECT, GAME_DIALECT, Dialect
-from settext.engine.history import GameHistory, History, ReadHistory
-from settext.engine.organise import organise
+from settext.engine.backtracking import GameHistory
+from settext.engine.history import History, ReadHistory
 from settext.fonts.font import Font
 from settext.fonts.loading import default_font, game_font
-from settext.layout import fit_setter, game_setter
-from settext.layout.box import Area, Box, Style
-from settext.layout.plain import plain_boxes
-from settext.layout.setting import Typesetter
-from settext.markup.source import Markup, Source
-from settext.markup.tokens import Token
+from settext.layout.box import ANY_HEIGHT, Area, Typesetter
+from settext.layout.fit_setter import FIT_SETTER
+from settext.layout.game_setter import GAME_SETTER
+from settext.markup.source import Markup
 
 GAME_BOX_WIDTH = 11.0
-ANY_HEIGHT = 1_000_000
-"""The height of an area that grows with its text."""
 
 _LORE_LIST = 22
 _LISTS_THAT_LEAD_NOWHERE = (-3, -2, -1, *range(9, 18), 19, 20, 21, 32, 35)
@@ -26,19 +22,19 @@ _LISTS_THAT_LEAD_NOWHERE = (-3, -2, -1, *range(9, 18), 19, 20, 21, 32, 35)
 class Rules(NamedTuple):
     name: str
     dialect: Dialect
-    break_ahead: Callable[..., list[Token]] | None
-    """Breaks a string's lines before it is run. Takes what `organise` takes."""
-    typeset: Typesetter
-    plain_boxes: Callable[[Source, Area, Style], list[Box] | None]
-    """A short cut for `wrap`. It returns None for any text that it does not take."""
+    breaks_ahead: bool
+    """Whether a string goes through OrganiseLines before it is run."""
+    typesetter: Typesetter
     new_history: Callable[[], History]
     is_markup: Callable[[str], bool]
     """Says whether the commands in a value from `State` run."""
     waits_before_clearing: bool
+    end_forbids_back: bool
+    """To the game, `end` only takes away the last chance to go back."""
     formats_late_menus: bool
     """Whether `menu` takes its formats even where the breaker has not replaced it."""
     has_drawing_quirks: bool
-    """One colour to a line in single rendering, `mothfly`'s spaces, and `center,reset`."""
+    """Whether `mothfly` adds spaces, and `center,reset` goes back to the first line."""
     list_lines: Mapping[int, int]
     """By kind of list, the line that a pick leads to whatever `pickitem` says. -1 is none."""
     adapts_to_screen: bool
@@ -67,12 +63,12 @@ def _fit_bubble(area: Area) -> Area:
 GAME = Rules(
     name="game",
     dialect=GAME_DIALECT,
-    break_ahead=organise,
-    typeset=game_setter.typeset,
-    plain_boxes=lambda source, area, style: None,
+    breaks_ahead=True,
+    typesetter=GAME_SETTER,
     new_history=GameHistory,
     is_markup=lambda value: True,
     waits_before_clearing=False,
+    end_forbids_back=False,
     formats_late_menus=False,
     has_drawing_quirks=True,
     list_lines={_LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
@@ -89,12 +85,12 @@ GAME = Rules(
 FIT = Rules(
     name="fit",
     dialect=FIT_DIALECT,
-    break_ahead=None,
-    typeset=fit_setter.typeset,
-    plain_boxes=plain_boxes,
+    breaks_ahead=False,
+    typesetter=FIT_SETTER,
     new_history=ReadHistory,
     is_markup=lambda value: isinstance(value, Markup),
     waits_before_clearing=True,
+    end_forbids_back=True,
     formats_late_menus=True,
     has_drawing_quirks=False,
     list_lines={},

@@ -8,11 +8,14 @@ from settext.commands.events import Event
 from settext.commands.spec import Delivery
 from settext.commands.values import Role
 from settext.engine.rooms import ROOMS
-from settext.engine.rules import ANY_HEIGHT, RULE_SETS, Rules
+from settext.engine.rules import RULE_SETS, Rules
 from settext.fonts.loading import FontChoice, load_font
 from settext.languages import language_tag
-from settext.layout.box import Area, Style
+from settext.layout.box import ANY_HEIGHT, Area
 from settext.layout.context import KEYBOARD, SCREENS, Context
+from settext.layout.fit_setter import BREAKINGS
+from settext.layout.hyphens import dictionary
+from settext.layout.passage import Style
 from settext.markup.errors import UsageError
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText, Use
@@ -33,6 +36,8 @@ class Options(TypedDict, total=False):
     width: float | None
     box_width: float | None
     height: int | None
+    breaking: str | None
+    hyphenate: bool | None
     paused: bool | None
     shop: bool | None
     battle: bool | None
@@ -43,8 +48,20 @@ class Options(TypedDict, total=False):
     handles: Iterable[str | type[Event]] | None
 
 
+class Placing(NamedTuple):
+    """How a string of one role starts."""
+
+    role: Role
+    area: Area
+    style: Style
+    limit: float | None
+    """What the game breaks its lines at; None is nowhere."""
+    opening: str
+    """The markup that the game puts before it."""
+
+
 class Setup(NamedTuple):
-    """All that stays the same throughout a dialogue."""
+    """A dialogue's options, settled."""
 
     rules: Rules
     area: Area
@@ -53,6 +70,8 @@ class Setup(NamedTuple):
     binder: Binder
     handles: frozenset[str]
     """The commands that hold the dialogue until the host resumes it."""
+    given: Mapping[str, Any]
+    """The keywords that this was settled from."""
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> "Setup":
@@ -69,7 +88,7 @@ class Setup(NamedTuple):
             **(options.get("commands") or {}),
         }
         try:
-            return _settle(chosen, script)
+            return _settle(chosen, script, given)
         except _OptionError as error:
             from_file = error.option in script.settings.options and error.option not in given
             place = script.settings.place(error.option) if from_file else None
@@ -79,6 +98,11 @@ class Setup(NamedTuple):
         """Return this setup as it is where the game shows a string of its tables."""
         context = _context_for(text)
         return self._replace(context=self.context._replace(**context)) if context else self
+
+    def placing(self, role: Role) -> Placing:
+        area = self.area_for(role)
+        limit = None if role in (Role.LABEL, Role.DESCRIPTION) else area.width
+        return Placing(role, area, self.style_for(role), limit, self.opening_for(role))
 
     def area_for(self, role: Role) -> Area:
         if role is Role.BUBBLE:
@@ -90,7 +114,6 @@ class Setup(NamedTuple):
         return self.area._replace(height=ANY_HEIGHT) if role is Role.LABEL else self.area
 
     def opening_for(self, role: Role) -> str:
-        """Return the markup that the game puts before a string."""
         if room := ROOMS.get(role):
             return room.wrapping_in(self.area.language).opening
         return self.rules.openings.get(self.area.language, "") if role.is_main_box else ""
@@ -126,7 +149,7 @@ class _OptionError(UsageError):
         self.option = option
 
 
-def _settle(chosen: dict[str, Any], script: Script) -> Setup:
+def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Setup:
     rules = RULE_SETS.get(chosen.get("rules", "fit"))
     if rules is None:
         raise _OptionError("rules", f"rules must be 'fit' or 'game', not {chosen['rules']!r}")
@@ -143,7 +166,8 @@ def _settle(chosen: dict[str, Any], script: Script) -> Setup:
             raise UsageError(
                 f"'{name}' is not a command that reaches the host, so it cannot be handled"
             )
-    return Setup(rules, _area(chosen, rules, script), context_of(chosen), script, binder, handles)
+    area, context = _area(chosen, rules, script), context_of(chosen)
+    return Setup(rules, area, context, script, binder, handles, given | {"handles": handles})
 
 
 def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
@@ -166,9 +190,15 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
         font = rules.default_font(language, script.settings.game_fonts)
     width = chosen.get("width") or rules.default_width(font, language)
     box_width = max(width, rules.least_box_width)
-    if rules.least_box_width:
+    if rules.typesetter.can_overflow:
         box_width = chosen.get("box_width", box_width)
-    return Area(font, language, width, box_width, chosen.get("height", 3), rules.leading)
+    breaking, hyphenate = chosen.get("breaking", "best"), bool(chosen.get("hyphenate"))
+    if breaking not in BREAKINGS:
+        raise _OptionError("breaking", f"breaking must be 'best' or 'greedy', not {breaking!r}")
+    if hyphenate:
+        dictionary(language)  # Says now if the extra is missing.
+    sizes = width, box_width, chosen.get("height", 3), rules.leading
+    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate)
 
 
 def context_of(chosen: Mapping[str, Any]) -> Context:

@@ -3,7 +3,7 @@
 from collections import ChainMap
 from copy import copy
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from settext.markup.source import Key, as_key
 
@@ -39,8 +39,10 @@ class State:
             if bank and isinstance(bank, dict) and any(as_key(key) != key for key in bank):
                 setattr(self, each.name, {as_key(key): value for key, value in bank.items()})
 
-    def copy(self) -> "State":
-        return State(**{each.name: copy(getattr(self, each.name)) for each in fields(State)})
+    def copy(self) -> Self:
+        other = copy(self)
+        vars(other).update({each.name: copy(getattr(self, each.name)) for each in fields(State)})
+        return other
 
 
 class Change(NamedTuple):
@@ -74,11 +76,26 @@ class Change(NamedTuple):
         new = target[key] = old + value if operation == "add" else value
         return old or None, new or None
 
+    def apply_and_digest(self, state: "State | Pending") -> int:
+        """Make the change. The sum of what this returns depends on the resulting state alone."""
+        slot = None if self.operation == "remove at" else self.key
+        went, came = self.apply(state)
+        return (came is not None and hash(repr((self.bank, slot, came)))) - (
+            went is not None and hash(repr((self.bank, slot, went)))
+        )
+
+
+class _Overlay(ChainMap[Key, Any]):
+    def get(self, key: Key, default: Any = None) -> Any:  # A quicker form, for two maps.
+        own, real = self.maps
+        return own[key] if key in own else real[key] if key in real else default  # noqa: SIM401
+
 
 class Pending:
     """A state as it will be once some changes are made, which leaves the real one untouched."""
 
     money: int
+    _digest = 0
 
     def __init__(self, state: "State | Pending") -> None:
         self._state = state
@@ -87,9 +104,15 @@ class Pending:
     def apply(self, change: Change) -> None:
         # A bank is copied only if something reads it.
         if change.bank in vars(self):
-            change.apply(self)
+            self._digest += change.apply_and_digest(self)
         else:
             self._unread.setdefault(change.bank, []).append(change)
+
+    def digest(self) -> int:
+        """Return a number that is equal whenever the changes have led to equal states."""
+        while self._unread:
+            getattr(self, next(iter(self._unread)))
+        return self._digest
 
     def __getattr__(self, bank: str) -> Any:
         if bank.startswith("_"):
@@ -98,8 +121,8 @@ class Pending:
         if isinstance(value, list):
             value = list(value)
         elif isinstance(value, dict | ChainMap):
-            value = ChainMap({}, value)
+            value = _Overlay({}, value)
         setattr(self, bank, value)
         for change in self._unread.pop(bank, ()):
-            change.apply(self)
+            self.apply(change)
         return getattr(self, bank)

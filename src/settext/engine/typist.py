@@ -1,151 +1,273 @@
-"""Plays laid-out cues against time: letters, pauses, skips, and the effects between them.
+"""Types passages against time. Where it has come to is an offset.
 
-Time is only ever handed in. Each cue falls due a fixed time after the one before, so the result
-does not depend on how time is sliced into frames.
+Time is only ever handed in. Each letter and mark falls due a fixed time after the one before, so
+the result does not depend on how time is sliced into frames.
 """
 
-import unicodedata
-from collections import deque
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from settext.commands.events import Event
+from settext.engine.beside import Bubble
+from settext.engine.history import History
+from settext.engine.interpreter.writer import Draft
+from settext.engine.marks import (
+    BUBBLES_KEPT,
+    CloseBubbles,
+    HistoryLock,
+    Mark,
+    OpenBubble,
+    Pause,
+    Signal,
+)
 from settext.engine.state import Change
-from settext.engine.steps import Bubble, CloseBubbles, Cue, HistoryLock, Pause, Signal
 from settext.fonts.segments import graphemes
-from settext.layout.box import Area, Box, Look, Run
-from settext.layout.page import Page
-from settext.layout.setting import PageTurn, Placement
+from settext.layout.box import Area, Box, layout
+from settext.layout.passage import Look, Passage
 
 PUNCTUATION_PAUSE = 0.15
 
 Log = list[Event | Box | Bubble]
 """What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
 
-_NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
 _INSTANT = 1e-9
 _LONGEST_GRAPHEME = 32
-_BUBBLES_KEPT = 100
-
-
-def _pauses(letter: str) -> bool:
-    return unicodedata.category(letter[0]).startswith("P") and letter not in _NO_PAUSE_AFTER
+_TAKES_NO_TIME = frozenset(" \n\u2028\u2029\u00ad\u200b")
 
 
 @dataclass
-class Typist:
-    area: Area
-    cues: deque[Cue] = field(default_factory=deque)
-    run_offset: int = 0
-    """How much of the first cue is typed, if that is a run."""
-    page: Page = field(default_factory=Page)
-    look: Look = field(default_factory=Look)
-    look_when_typed: Look = field(default_factory=Look)
-    """As at the last letter: a speaker named after it belongs to the next box."""
+class Progress:
+    """All that typing has come to, apart from its passage. No layout changes any of it."""
+
+    offset: int = 0
     now: float = 0.0
     due: float = 0.0
     delay_is_forced: bool = False
     skipping: bool = False
     may_skip: bool = True
     unread: bool = False
-    is_last_stretch: bool = False
+    look: Look = field(default_factory=Look)
     locked_by: str | None = None
     letters_typed: int = 0
-    bubbles: dict[int, tuple[Bubble, float]] = field(default_factory=dict)
+    bubbles: dict[int, tuple[OpenBubble, float]] = field(default_factory=dict)
     """By number, each with the time at which it opened."""
+    awaited_bubbles: tuple[int, ...] = ()
+    """Those that close when the current delay is over, even if `settle` cuts it short."""
+
+
+class Typist:
+    def __init__(self, area: Area, bubble_area: Area, progress: Progress, draft: Draft) -> None:
+        self.progress = progress
+        self.draft = draft
+        """The live passage, as far as the interpreter has really come."""
+        self.marks_passed = 0
+        self.forecast: tuple[Draft, Passage] | None = None
+        """The last draft, and what it is expected to grow into."""
+        self.is_last_stretch = False
+        self._area, self._bubble_area = area, bubble_area
+        self._bubbles: dict[int, Bubble] = {}
+        self._resumed_at = -1
+        self._boxes: list[Box] = []
+        self._index = 0
+        self.lay_out()
+
+    def lay_out(self, *, keeping_letters: bool = False) -> None:
+        """Lay the live passage out, and find the box that typing is in."""
+        draft, offset = self.draft, self.progress.offset
+        is_forecast = self.forecast and self.forecast[0] is draft
+        shown = [*self.earlier_boxes, self.box] if keeping_letters and offset else []
+        self.passage = self.forecast[1] if self.forecast and is_forecast else draft.passage()
+        self._boxes = layout(self.passage, self._area, shown)
+        self._pauses: Container[int] | None = None
+        if not shown:
+            self._index = sum(box.lines[0].start < offset for box in self._boxes[1:])
+            self._typed_at: dict[int, float] = {}
+        self._enter_box()
+
+    def _enter_box(self) -> None:
+        later = self._boxes[self._index + 1 : self._index + 2]
+        self._next_box_at = later[0].lines[0].start if later else math.inf
+        self._offsets: list[int] = []
+
+    # What shows.
+
+    @property
+    def earlier_boxes(self) -> list[Box]:
+        return self._boxes[: self._index]
 
     @property
     def box(self) -> Box:
-        return self.page.box(self.area, self.look)
+        offset, lines = self.progress.offset, self._boxes[self._index].lines
+        count = len(lines)
+        while count and not lines[count - 1].start < min(offset, lines[count - 1].end):
+            count -= 1
+        begun = (*lines[: count - 1], lines[count - 1].typed_up_to(offset)) if count else ()
+        return Box(begun, self._area, self.progress.look)
+
+    @property
+    def box_as_read(self) -> Box:
+        """With the look of its last letter: a speaker named after that belongs to the next box."""
+        box = self.box
+        if box.is_empty:
+            return box
+        line = next(line for line in reversed(box.lines) if line.text)
+        return box._replace(look=self.passage.look_before(line.start + len(line.text)))
+
+    @property
+    def bubbles(self) -> list[Bubble]:
+        now, opened = self.progress.now, self.progress.bubbles
+        self._bubbles = {
+            number: self._bubbles.get(number) or Bubble.of(mark, self._bubble_area)
+            for number, (mark, since) in opened.items()
+            if mark.seconds is None or now < since + mark.seconds
+        }
+        return [each.at(now - opened[number][1]) for number, each in self._bubbles.items()]
+
+    def letter_age(self, index: int) -> float:
+        if not self._offsets:
+            self._offsets = [at for line in self._boxes[self._index].lines for at in line.offsets]
+        typed_at = self._typed_at.get(self._offsets[index]) if index < len(self._offsets) else None
+        return math.inf if typed_at is None else self.progress.now - typed_at
+
+    # Typing.
+
+    @property
+    def is_at_box_end(self) -> bool:
+        """Whether the passage goes on in a further box from here."""
+        return self._next_box_at <= self.progress.offset < self.draft.length
+
+    @property
+    def has_caught_up(self) -> bool:
+        """Whether all that the interpreter has written is typed."""
+        draft = self.draft
+        is_typed = self.progress.offset >= draft.length and self.marks_passed == len(draft.marks)
+        return is_typed and not draft.following
 
     def play(
-        self, apply: Callable[[Change], None], log: Log, speed: float, *, instant: bool
+        self,
+        apply: Callable[[Change], None],
+        history: History,
+        log: Log,
+        speed: float,
+        *,
+        instant: bool,
     ) -> bool:
-        """Play the cues that are due, adding to the log. Return whether typing has come to rest.
-
-        It rests when the cues run out, or at a page turn, which is then left first in line.
-        """
-        cues = self.cues
+        """Play what is due. Return whether typing has caught up, or waits at a full box."""
+        progress = self.progress
         while True:
-            hurries = instant or (self.skipping and not self.delay_is_forced)
-            if hurries:
-                self.due = min(self.due, self.now)
-            elif self.due > self.now + _INSTANT:
+            if instant or (progress.skipping and not progress.delay_is_forced):
+                progress.due = min(progress.due, progress.now)
+            elif progress.due > progress.now + _INSTANT:
                 return False
-            self.delay_is_forced = False
-            if not cues or (isinstance(cues[0], PageTurn) and self.unread):
-                return True
-            cue = cues.popleft()
-            if isinstance(cue, Run):
-                self._type(cue, speed, at_once=instant or self.skipping)
-            elif isinstance(cue, Placement):
-                self.page.place(cue)
-            elif isinstance(cue, PageTurn) or cue is Signal.CLEAR:
-                self._clear(log)
-            elif isinstance(cue, Change):
-                apply(cue)
-            elif isinstance(cue, Event):
-                log.append(cue)
-            elif isinstance(cue, Bubble):
-                self.bubbles[cue.number] = cue, self.due
-                self.bubbles.pop(cue.number - _BUBBLES_KEPT, None)
-                log.append(cue)
+            progress.delay_is_forced = False
+            if progress.awaited_bubbles:
+                self._close_bubbles(CloseBubbles(progress.awaited_bubbles))
+                progress.awaited_bubbles = ()
+            draft, offset = self.draft, progress.offset
+            marks = draft.marks
+            mark_at = marks[self.marks_passed][0] if self.marks_passed < len(marks) else math.inf
+            # Marks at a cut belong to the next box, unless a wait ended right there.
+            if mark_at <= offset and (offset == self._resumed_at or not self.is_at_box_end):
+                self.marks_passed += 1
+                self._pass_mark(marks[self.marks_passed - 1][1], apply, log)
+            elif self.is_at_box_end:
+                if progress.unread:
+                    return True
+                self._put_box_away(history, log)
+                self._index += 1
+                self._enter_box()
+            elif offset < draft.length:
+                end = int(min(mark_at, self._next_box_at, draft.length))
+                self._type(end, speed, at_once=instant or progress.skipping)
+            elif draft.following:
+                self._put_box_away(history, log)
+                if draft.look:
+                    history.keep_passage(self.passage)
+                self.draft, self.marks_passed, self._resumed_at = draft.following, 0, -1
+                progress.offset = 0
+                self.lay_out()
             else:
-                self._take_note(cue)
+                return True
 
-    def _take_note(self, cue: Signal | Pause | Look | HistoryLock | CloseBubbles) -> None:
-        if isinstance(cue, Look):
-            self.look = cue
-        elif isinstance(cue, Pause):
-            self.due += cue.seconds
-            self.delay_is_forced = cue.forced
-        elif isinstance(cue, Signal):
-            self.skipping = False
-            self.may_skip &= cue is not Signal.NO_SKIP
-        elif isinstance(cue, HistoryLock):
-            self.locked_by = self.locked_by or cue.reason
-        elif cue.wait:
-            opened = [self.bubbles[number] for number in cue.numbers if number in self.bubbles]
-            self.due = max([self.due, *(since + (each.seconds or 0) for each, since in opened)])
-            self.delay_is_forced = True
-            self.cues.appendleft(CloseBubbles(cue.numbers))
-        else:
-            for number in cue.numbers:
-                self.bubbles.pop(number, None)
-
-    def _type(self, run: Run, speed: float, at_once: bool) -> None:
-        """Type a run's next grapheme, or all that is left of it."""
-        seconds = 0.0 if run.style.single else run.style.seconds_per_letter
-        start = self.run_offset
-        if at_once or not seconds:
-            letters = run.text[start:]
-        else:
-            letters = graphemes(run.text[start : start + _LONGEST_GRAPHEME])[0]
-            if letters != " ":
-                self.page.typed_at[self.page.typed] = self.due
-                self.letters_typed += 1
-                # The game leaves out the pause on the last two letters of the string.
-                is_at_end = self.is_last_stretch and not self.cues and start + 2 >= len(run.text)
-                pause = PUNCTUATION_PAUSE if _pauses(letters) and not is_at_end else 0
-                self.due += (seconds + pause) / speed
-        self.page.typed += len(letters)
-        if not letters.isspace():
-            self.unread, self.look_when_typed = True, self.look
-        self.run_offset = (start + len(letters)) % len(run.text)
-        if self.run_offset:
-            self.cues.appendleft(run)
-
-    def _clear(self, log: Log) -> None:
-        if not (box := self.last_box()).is_empty:
+    def _put_box_away(self, history: History, log: Log) -> None:
+        if not (box := self.box_as_read).is_empty:
             log.append(box)
-        self.page, self.unread = Page(), False
+            history.keep_box(box)
+        self.progress.unread = False
 
-    def last_box(self) -> Box:
-        """Return the box as the player read it."""
-        return self.page.box(self.area, self.look_when_typed)
+    def _pass_mark(self, mark: Mark, apply: Callable[[Change], None], log: Log) -> None:
+        progress = self.progress
+        if isinstance(mark, Look):
+            progress.look = mark
+        elif isinstance(mark, Change):
+            apply(mark)
+        elif isinstance(mark, Event):
+            log.append(mark)
+        elif isinstance(mark, Pause):
+            progress.due += mark.seconds
+            progress.delay_is_forced = mark.forced
+            progress.skipping &= not mark.stops_skip
+        elif isinstance(mark, Signal):
+            progress.skipping = False
+            progress.may_skip &= mark is not Signal.NO_SKIP
+        elif isinstance(mark, HistoryLock):
+            progress.locked_by = progress.locked_by or mark.reason
+        elif isinstance(mark, OpenBubble):
+            progress.bubbles[mark.number] = mark, progress.due
+            progress.bubbles.pop(mark.number - BUBBLES_KEPT, None)
+            self._bubbles[mark.number] = bubble = Bubble.of(mark, self._bubble_area)
+            self._bubbles.pop(mark.number - BUBBLES_KEPT, None)
+            log.append(bubble)
+        elif isinstance(mark, CloseBubbles):
+            self._close_bubbles(mark)
 
-    def pass_wait(self) -> None:
-        self.unread = self.skipping = False
-        self.bubbles = {
-            number: opened for number, opened in self.bubbles.items() if opened[0].seconds is None
-        }
+    def _close_bubbles(self, mark: CloseBubbles) -> None:
+        progress = self.progress
+        for number in progress.bubbles.keys() & mark.numbers:
+            bubble, since = progress.bubbles[number]
+            if mark.wait:
+                progress.due = max(progress.due, since + (bubble.seconds or 0))
+                progress.delay_is_forced, progress.awaited_bubbles = True, mark.numbers
+            else:
+                del progress.bubbles[number]
+
+    def _type(self, end: int, speed: float, at_once: bool) -> None:
+        """Type the next grapheme, or all up to `end`."""
+        progress, passage = self.progress, self.passage
+        start, text = progress.offset, passage.content
+        if not at_once:
+            run, run_end = passage.run_and_end_at(start)
+            end = min(end, run_end)
+            seconds = 0.0 if run.style.single else run.style.seconds_per_letter
+            if seconds and not run.ruby:
+                end = start + len(graphemes(text[start : min(start + _LONGEST_GRAPHEME, end)])[0])
+            if seconds and text[start:end] not in _TAKES_NO_TIME:
+                self._typed_at.update(dict.fromkeys(range(start, end), progress.due))
+                progress.letters_typed += 1
+                seconds *= end - start if run.ruby else 1
+                progress.due += (seconds + PUNCTUATION_PAUSE * self._pauses_at(end)) / speed
+        progress.offset = end
+        progress.unread |= not text[start:end].isspace()
+
+    def _pauses_at(self, offset: int) -> bool:
+        draft = self.draft
+        # The game leaves out the pause on the last two letters of the string.
+        is_ending = self.is_last_stretch and self.marks_passed == len(draft.marks)
+        if is_ending and not draft.following and offset + 1 >= draft.length:
+            return False
+        if self._pauses is None:
+            self._pauses = self._area.typesetter.pauses(self.passage, self._area.language)
+        return offset in self._pauses
+
+    def resume(self, *, by_player: bool) -> None:
+        """Note that a wait is over."""
+        progress = self.progress
+        if self.has_caught_up:
+            self._resumed_at = progress.offset
+            progress.may_skip |= by_player
+        if by_player:
+            progress.unread = progress.skipping = False
+            progress.bubbles = {
+                number: each for number, each in progress.bubbles.items() if each[0].seconds is None
+            }

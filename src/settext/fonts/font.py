@@ -101,6 +101,21 @@ class Font(ABC):
     def word_widths(self) -> WordCache[float]:
         return WordCache(self.word_width)
 
+    @cached_property
+    def spaced_widths(self) -> WordCache[float]:
+        """Of words with the spaces after them."""
+
+        def measure(piece: str) -> float:
+            space = self.word_widths[""]
+            return self.ink_widths[piece] + (len(piece) - len(piece.rstrip(" "))) * space
+
+        return WordCache(measure)
+
+    @cached_property
+    def ink_widths(self) -> WordCache[float]:
+        """Of words without the spaces after them."""
+        return WordCache(lambda piece: self.word_widths[piece.rstrip(" ")] - self.word_widths[""])
+
     def sprite_width(self, sprite: Sprite) -> float:
         if sprite.kind == "button":
             return 1.5 if sprite.is_long_key else 0.75

@@ -1,14 +1,14 @@
 """ICU's boundaries, as offsets into Python strings."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Literal
 
 _LINE_RULES = {"ja": "ja@lb=strict", "ko": "ko@lw=phrase"}
 _ITERATORS_KEPT = 32
 
-Unit = Literal["Character", "Line", "Sentence"]
+Unit = Literal["Character", "Word", "Line", "Sentence"]
 
 
 class _Iterators(threading.local):
@@ -47,17 +47,6 @@ def boundaries(text: str, unit: Unit, language: str = "en") -> list[int]:
     offsets = [index for index, letter in enumerate(text) for _ in range(1 + (letter > "\uffff"))]
     offsets.append(len(text))
     return [offsets[end] for end in ends]
-
-
-def line_breaks_backwards(text: str, start: int, end: int, language: str) -> Iterator[int]:
-    """Yield the break opportunities from `end` down to just after `start`, in text below U+FFFF."""
-    iterator = _iterators.get("Line", language)
-    iterator.setText(text)
-    end = min(end, len(text))
-    offset = end if iterator.isBoundary(end) else iterator.preceding(end)
-    while offset > start:
-        yield offset
-        offset = iterator.previous()
 
 
 def graphemes(text: str) -> Sequence[str]:

@@ -1,1 +1,1 @@
-"""The two line breakers, paging, and the boxes that they fill."""
+"""From a passage and an area to boxes: measure, break, place. Every function here is pure."""

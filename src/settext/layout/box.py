@@ -1,107 +1,89 @@
-"""A box of laid-out text. Everything here is immutable.
+"""Laid-out text, and the area that it is laid out in. Everything here is immutable.
 
 Across, lengths are in the font's units from the box's left edge. Down, they are in lines from
 its top: a first line at size 1 has its `bottom` at 1.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from settext.fonts.font import Font, Sprite
-from settext.markup.source import Key, Span
+from settext.fonts.font import Font
+from settext.layout.passage import Look, Passage, Run
+from settext.markup.source import Key
 
-SPRITE_LETTER = "\ufffc"
 TOLERANCE = 1e-7
 
-PALETTE = (
-    (0x00, 0x00, 0x00, 255),
-    (0xEE, 0x0B, 0x0B, 255),
-    (0x00, 0xE7, 0x00, 255),
-    (0x00, 0x00, 0xFF, 255),
-    (0xFF, 0xFF, 0xFF, 255),
-    (0xA9, 0xF1, 0xFF, 255),
-    (0xFF, 0xD5, 0x00, 255),
-    (0x7C, 0x7C, 0x7C, 214),
-    (0x00, 0xCC, 0x01, 255),
-    (0xFF, 0xA4, 0x00, 255),
-)
-"""The game's ten text colours, as RGBA."""
+ANY_HEIGHT = 1_000_000
+"""The height of an area that grows with its text."""
 
-# Thai, Lao, Myanmar, Khmer, Japanese and Chinese put no spaces between words.
-_UNSPACED_SCRIPTS = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]"
-)
-
-_PARTY: dict[Key, str] = {
-    -1: "Leader",
-    -2: "Second",
-    -3: "Third",
-    -4: "Vi",
-    -5: "Kabbu",
-    -6: "Leif",
-}
+Direction = Literal["ltr", "rtl"]
 
 
-class Style(NamedTuple):
-    color: int | str = 0
-    """A number of the palette, `#rrggbb`, `#rrggbbaa`, or a name for the theme to look up."""
-    size_x: float = 1.0
-    size_y: float = 1.0
-    wavy: bool = False
-    shaky: bool = False
-    rainbow: bool = False
-    glitchy: int = 0
-    """0 is off, 2 is the stronger kind."""
-    fade: bool = False
-    shadow: tuple[float, float] | None = None
-    """Right and up, in game units."""
-    centered: bool = False
-    single: bool = False
-    seconds_per_letter: float = 0.0
-    bold: bool = False
-    italic: bool = False
+class Finish(NamedTuple):
+    """How what a line shows differs from its range of the passage. Usually it does not."""
+
+    omitted: tuple[int, ...] = ()
+    """The offsets of soft hyphens and zero-width spaces."""
+    hyphen: str = ""
+    """Added at the end."""
+    squeeze: float = 1.0
+    """Narrows a letter that is wider than the box."""
 
 
-class Run(NamedTuple):
-    """Letters in one style from one place. With a `sprite`, each letter is that picture."""
-
-    text: str
-    style: Style
-    span: Span
-    sprite: Sprite | None = None
-    ruby: str = ""
-    """A reading, shown small above the letters."""
-
-    def cut(self, start: int, end: int) -> "Run":
-        return self._replace(text=self.text[start:end], span=self.span.shifted(start))
+AS_WRITTEN = Finish()
 
 
 class Line(NamedTuple):
-    """One line, whole, even while it is being typed: no letter moves once it shows."""
+    """A range of a passage, and its place. It is placed whole, so no letter moves as it types."""
 
-    runs: tuple[Run, ...] = ()
+    passage: Passage
+    start: int
+    end: int
     width: float = 0.0
     """Of the whole line, without trailing spaces."""
     x: float = 0.0
     bottom: float = 1.0
     height: float = 1.0
-    direction: Literal["ltr", "rtl"] | None = None
-    """The paragraph's direction. None is the game's way: letter by letter, with no shaping."""
+    direction: Direction = "ltr"
     untyped: int = 0
     """How many code points at the end do not show yet."""
+    finish: Finish = AS_WRITTEN
 
     @property
     def text(self) -> str:
         """What shows so far, without trailing spaces. A picture is U+FFFC."""
-        runs = self.runs
-        whole = runs[0].text if len(runs) == 1 else "".join([run.text for run in runs])
-        return (whole[: -self.untyped] if self.untyped else whole).rstrip(" ")
+        if self.finish is AS_WRITTEN:
+            return self.passage.content[self.start : self.end - self.untyped].rstrip(" ")
+        return "".join([run.text for run in self.typed_runs]).rstrip(" ")
 
     @property
     def length(self) -> int:
         """The code points of all runs, typed or not."""
-        return sum([len(run.text) for run in self.runs])
+        return self.end - self.start - len(self.finish.omitted) + len(self.finish.hyphen)
+
+    @property
+    def offsets(self) -> Sequence[int]:
+        """Where in the passage each of those is."""
+        omitted, hyphen, _ = self.finish
+        kept = [offset for offset in range(self.start, self.end) if offset not in omitted]
+        return kept + kept[-1:] * len(hyphen)
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        omitted, hyphen, squeeze = self.finish
+        runs = [
+            run
+            for before, end in pairwise([self.start - 1, *omitted, self.end])
+            for run in self.passage.runs_between(before + 1, end)
+        ]
+        if hyphen:
+            runs.append(Run(hyphen, runs[-1].style, runs[-1].span.pin()))
+        if squeeze != 1:
+            styles = (run.style._replace(size_x=run.style.size_x * squeeze) for run in runs)
+            runs = [run._replace(style=style) for run, style in zip(runs, styles, strict=True)]
+        return tuple(runs)
 
     @property
     def typed_runs(self) -> list[Run]:
@@ -113,10 +95,55 @@ class Line(NamedTuple):
             left -= len(run.text)
         return typed
 
+    def typed_up_to(self, offset: int) -> "Line":
+        if offset >= self.end:
+            return self
+        omitted, hyphen, _ = self.finish
+        untyped = self.end - offset + len(hyphen) - sum(each >= offset for each in omitted)
+        return self._replace(untyped=max(untyped, self.untyped))
+
+    def __eq__(self, other: object) -> bool:
+        """Lines are equal if they look the same, whatever the rest of their passages."""
+        if not isinstance(other, Line) or self[3:9] != other[3:9]:
+            return False
+        if self.passage is other.passage and self[1:] == other[1:]:
+            return True
+        return _appearance(self) == _appearance(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self[3:9])
+
+    def __repr__(self) -> str:
+        return f"<Line {self.text!r}>"
+
+
+def _appearance(line: Line) -> list[object]:
+    return [(each, run.style, run.sprite, run.ruby) for run in line.runs for each in run.text]
+
+
+NO_LINE = Line(Passage.of(), 0, 0)
+
+
+class Typesetter(NamedTuple):
+    """How one rule set turns passages into boxes."""
+
+    lay_out: Callable[[Passage, "Area", Sequence["Box"]], list["Box"]]
+    advances: Callable[[Line, "Area"], list[float]]
+    """How far the pen moves after each code point of a line."""
+    pauses: Callable[[Passage, str], Container[int]]
+    """The offsets at which typing stops for a moment. Takes the language too."""
+    shapes_words: bool
+    """Whether letters join, reorder and grow their line, or are each drawn alone on one grid."""
+    can_overflow: bool
+
 
 class Area(NamedTuple):
-    """The room that text is laid out in, and what measures it."""
+    """The room that text is laid out in, and all else that layout depends on."""
 
+    typesetter: Typesetter
     font: Font
     language: str
     width: float
@@ -127,32 +154,17 @@ class Area(NamedTuple):
     """In lines."""
     leading: float = 1.0
     """How far apart lines are drawn, in ems."""
+    breaking: str = "best"
+    hyphenate: bool = False
 
 
-class Look(NamedTuple):
-    """How a box is dressed."""
+def layout(passage: Passage, area: Area, shown: Sequence["Box"] = ()) -> list["Box"]:
+    """Return a passage's boxes: at least one, and more if it is too tall and the rules page.
 
-    speaker: Key | None = "caller"
-    frame: int = 0
-    """The `boxstyle`: 0 to 7, or -1 for none."""
-    hidden: bool = False
-    backdrop: int | None = None
-    """The colour of a `backbox`."""
-
-    @property
-    def speaker_name(self) -> str | None:
-        """What to call the speaker on screen. The caller has no name that a script could show."""
-        if self.speaker in (None, "caller", "parent"):
-            return None
-        return (
-            self.speaker
-            if isinstance(self.speaker, str)
-            else _PARTY.get(self.speaker or 0, f"#{self.speaker}")
-        )
-
-
-def _joins_without_space(before: str, after: str) -> bool:
-    return before in "-/\u2013\u2014" or bool(_UNSPACED_SCRIPTS.search(before + after))
+    `shown` are the boxes as far as they were typed before the rest of the passage changed. Their
+    letters stay where they are.
+    """
+    return area.typesetter.lay_out(passage, area, shown)
 
 
 class Box(NamedTuple):
@@ -168,8 +180,10 @@ class Box(NamedTuple):
         """Return what shows as running text, with its lines joined again."""
         text = ""
         for line in self.lines:
-            piece = "".join(map(spell, line.typed_runs))
-            text += piece if _joins_without_space(text[-1:], piece[:1]) else " " + piece
+            runs = line.typed_runs
+            is_hyphenated = line.finish.hyphen and not line.untyped
+            is_apart = line.passage.content[line.start - 1 : line.start].isspace()
+            text += " " * is_apart + "".join(map(spell, runs[:-1] if is_hyphenated else runs))
         return re.sub(" +", " ", text).strip(" ")
 
     @property

@@ -1,216 +1,187 @@
-"""Fills boxes under `fit`: no line too wide, no box too tall, no letter lost or moved."""
+"""The typesetter of `fit`: no line too wide, no box too tall, no letter lost or moved."""
 
-import math
-import unicodedata
 from bisect import bisect_right
-from collections import deque
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cache, lru_cache
 
-from settext.fonts.segments import boundaries
-from settext.layout.box import TOLERANCE, Area, Line, Run, Style
-from settext.layout.fit_breaker import Flow
-from settext.layout.setting import Feed, Other, PageTurn, Pen, Placement
-from settext.markup.source import Source, Span
+from settext.layout.best import best
+from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
+from settext.layout.clauses import endings
+from settext.layout.costs import prices
+from settext.layout.direction import direction_of, directions_in
+from settext.layout.greedy import Plan, Space, blank_lines, greedy
+from settext.layout.measure import (
+    INVISIBLE,
+    Fragments,
+    advances,
+    hyphen_width,
+    is_ordinary,
+    measure_letters,
+    measure_words,
+)
+from settext.layout.passage import Passage, Run
+from settext.markup.source import new_tuple
 
-_SENTENCE_LOOKAHEAD = 40
-_STRETCHES_PER_LINE = 60
-_MOST_BLANK_LINES = 30
+BREAKINGS = ("best", "greedy")
+
 _WIDEST_SIZE = 100.0
-_FEED_RUN = Run("\n", Style(), Span(Source("\n")))
 
 
-class _Row(NamedTuple):
-    start: int
-    end: int
-    top: float
-    height: float
-    number: int
-    """Among the lines of its box, from 1, blank ones included."""
-    blanks_above: int = 0
-    extends: Line | None = None
-    turns_page: bool = False
+def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
+    if shown and shown[-1].lines:
+        return _continued(_within_reason(passage, area), area, shown)
+    fragments = None
+    if not area.hyphenate and is_ordinary(passage):
+        fragments = measure_words(passage.content, area)
+    if fragments is None:
+        passage = _within_reason(passage, area)
+        fragments = measure_letters(passage, area)
+    return _boxes(passage, area, fragments, direction_of(passage, area.language))
 
 
-def typeset(
-    steps: Sequence[Run | Feed | Other], pen: Pen, area: Area
-) -> list[Run | Placement | PageTurn | Other]:
-    # The pen's line is laid out again by each call, so one that never fills has to end somehow.
-    pen.stretches = pen.stretches + 1 if pen.open_line or pen.indent else 0
-    if pen.stretches > _STRETCHES_PER_LINE:
-        pen.open_line, pen.indent, pen.stretches = None, (), 0
-    runs = list(pen.open_line.runs if pen.open_line else pen.indent)
-    offset = sum(len(run.text) for run in runs)
-    fixed = offset if pen.open_line else 0
-    feeds: dict[int, Feed] = {}
-    others: deque[tuple[int, Other]] = deque()
-    for step in steps:
-        if isinstance(step, Feed):
-            feeds[offset] = step
-            runs.append(_FEED_RUN)
-            offset += 1
-        elif isinstance(step, Run):
-            runs.append(_within_reason(step, area))
-            offset += len(step.text)
-        else:
-            others.append((offset, step))
-
-    placed: list[Run | Placement | PageTurn | Other] = []
-
-    def catch_up(offset: int) -> None:
-        while others and others[0][0] <= offset:
-            placed.append(others.popleft()[1])
-
-    flow = Flow(runs, area)
-    for row in _rows(flow, feeds, pen, fixed):
-        line, pieces = _line(flow, row)
-        is_open = row.end == len(flow.text) and row.end - 1 not in feeds
-        pen.open_line = line if is_open else None
-        if not row.extends:
-            pen.stretches = 0
-        catch_up(row.start - 1)
-        if row.turns_page:
-            placed.append(PageTurn())
-        for above in range(row.blanks_above, 0, -1):
-            placed.append(Placement(Line(bottom=row.top - above + 1, direction=line.direction)))
-        if row.extends:
-            pieces = [piece for piece in pieces if piece[0] >= fixed]
-            line = line._replace(runs=tuple(run for _, run in pieces))
-        placed.append(Placement(line, extends=row.extends is not None))
-        for start, run in pieces:
-            catch_up(start)
-            placed.append(run)
-    catch_up(offset)
-    return placed
-
-
-def _within_reason(run: Run, area: Area) -> Run:
-    """Bring a run's size down to what the box can show."""
-    size_x, size_y = run.style.size_x, run.style.size_y
-    if size_x == size_y == 1:
-        return run
-    if area.font.scalable:
-        shrink = max(abs(size_y) / area.height, 1)
-        size_x, size_y = min(abs(size_x) / shrink, _WIDEST_SIZE), min(abs(size_y), area.height)
+def _boxes(
+    passage: Passage,
+    area: Area,
+    fragments: Fragments,
+    direction: Direction,
+    above: Sequence[Line] = (),
+) -> list[Box]:
+    """Break the fragments, and place their lines. The first box has the lines `above` already."""
+    starts, ends, lefts, rights, heights, gaps, hyphens = fragments
+    room, last = area.width, len(rights) - 1
+    top, gap = above[-1].bottom if above else 0.0, gaps.get(0, 0.0) if last else 0.0
+    if gap and not above:  # Blank lines at the top give way to the text.
+        tallest = fragments.height(0, fragments.reach(0, room))
+        gap = gap if gap + max(tallest, 1) <= area.height + TOLERANCE else 0.0
+    if last and not above and rights[last] - lefts[0] <= room + TOLERANCE:
+        plan = [[last]]
     else:
+        space = Space(room, area.height, top + gap, len(above) + blank_lines(gap))
+        plan = _plan(passage.content, area, fragments, space) if last else [[]]
+
+    is_centered = any(run.style.centered for run in passage.runs)
+    boxes, lines, start = [], list(above), 0
+    for box in plan:
+        for end in box:
+            if gap:
+                blanks = range(blank_lines(gap), 0, -1)
+                at = starts[start]
+                lines += [Line(passage, at, at, bottom=top + gap - each + 1) for each in blanks]
+            width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1 / 1e6  # A quicker `round`.
+            height, finish = 1.0, AS_WRITTEN
+            if heights:
+                height = max(heights[start:end])
+                finish = _finish(passage, area, starts[start], ends[end], end in hyphens, width)
+                width = width if finish.squeeze == 1 else room
+                top = round(top + gap + height, 6)
+            else:
+                top += 1.0
+            x = room - width if direction == "rtl" else 0.0
+            if is_centered and _is_centered(passage, starts[start], ends[end]):
+                x = (room - width) / 2
+            place = width, x, top, height, direction
+            lines.append(new_tuple(Line, (passage, starts[start], ends[end], *place, 0, finish)))
+            start, gap = end, gaps.get(end, 0.0)
+        look = passage.look
+        if passage.earlier_looks and lines:
+            look = passage.look_before(lines[-1].start + len(lines[-1].text))
+        boxes.append(new_tuple(Box, (tuple(lines), area, look)))
+        lines, top, gap = [], 0.0, 0.0
+    return boxes
+
+
+def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
+    ends = fragments.ends
+    if area.breaking == "best":
+        return best(fragments, space, prices(text, area.language, ends, fragments.hyphens))
+
+    @cache
+    def sentence_ends() -> set[int]:
+        found = (each for each in endings(text, area.language) if each.is_sentence)
+        last_before = ((bisect_right(ends, each.next) - 1, each.end) for each in found)
+        return {number for number, end in last_before if ends[number] >= end}
+
+    return greedy(fragments, space, sentence_ends)
+
+
+def _finish(
+    passage: Passage, area: Area, start: int, end: int, has_hyphen: bool, width: float
+) -> Finish:
+    omitted = tuple([found.start() for found in INVISIBLE.finditer(passage.content, start, end)])
+    is_too_wide = width > area.width + TOLERANCE and area.font.scalable
+    if not (omitted or has_hyphen or is_too_wide):
+        return AS_WRITTEN
+    return Finish(omitted, "-" * has_hyphen, area.width / width if is_too_wide else 1.0)
+
+
+def _is_centered(passage: Passage, start: int, end: int) -> bool:
+    return passage.run_at(start).style.centered or passage.run_at(end - 1).style.centered
+
+
+def _within_reason(passage: Passage, area: Area) -> Passage:
+    """Bring the sizes down to what the box can show."""
+
+    def sized(run: Run) -> Run:
         size_x = size_y = 1.0
-    return run._replace(style=run.style._replace(size_x=size_x, size_y=size_y))
+        if area.font.scalable:
+            size_x, size_y = abs(run.style.size_x), abs(run.style.size_y)
+            size_x = min(size_x / max(size_y / area.height, 1), _WIDEST_SIZE)
+            size_y = min(size_y, area.height)
+        if (size_x, size_y) == (run.style.size_x, run.style.size_y):
+            return run
+        return run._replace(style=run.style._replace(size_x=size_x, size_y=size_y))
+
+    runs = tuple(map(sized, passage.runs))
+    return passage if runs == passage.runs else passage._replace(runs=runs)
 
 
-def _rows(flow: Flow, feeds: dict[int, Feed], pen: Pen, fixed: int) -> Iterator[_Row]:
-    """Yield the lines with letters, moving the pen past them and past any feeds."""
-    area = flow.area
-    page: list[_Row] = []
-    start, turns_page = 0, False
-    pen.indent = ()
-    while start < len(flow.text):
-        if start < fixed and pen.open_line:
-            row = _extension(flow, pen, pen.open_line, fixed)
-        else:
-            end = flow.line_end(start, area.width)
-            if not flow.has_ink(start, end):
-                _pass_blank(flow, start, end, feeds.get(end - 1), pen)
-                start = end
-                continue
-            row = _new_row(flow, start, end, pen, turns_page)
-        if row.top + row.height > area.height + TOLERANCE or row.number > area.height:
-            if pen.lines:
-                start = _page_end(flow, page, row.start, pen.lines, fixed)
-                yield from (
-                    each._replace(end=min(each.end, start)) for each in page if each.start < start
-                )
-                page, turns_page = [], True
-                pen.top, pen.floor, pen.lines = 0.0, 0.0, 0
-                continue
-            row = row._replace(top=0.0, number=1, blanks_above=0)
-
-        page.append(row)
-        start, turns_page = row.end, False
-        pen.top, pen.floor, pen.lines = row.top, row.top + row.height, row.number
-        if feed := feeds.get(row.end - 1):
-            pen.top += row.height * _spacing(feed)
-    yield from page
+def _continued(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
+    """Lay out what follows the pen: on its line if no letter moves for that, else on a new one."""
+    *earlier, box = shown
+    *above, line = box.lines
+    pen = line.offsets[line.length - line.untyped - 1] + 1
+    # The blank room above the pen's line stays too.
+    gap = line.bottom - line.height - (above[-1].bottom if above else 0.0)
+    fragments = measure_letters(passage, area, line.start, pen)
+    fragments = fragments._replace(gaps={**fragments.gaps, 0: 0.0})
+    spacer = [*above[:-1], above[-1]._replace(bottom=above[-1].bottom + gap)] if above else []
+    boxes = _boxes(passage, area, fragments, line.direction, spacer)
+    if (added := boxes[0].lines[len(above) :]) and _keeps_its_letters(line, added[0], pen):
+        return [*earlier, boxes[0]._replace(lines=(*above, *added)), *boxes[1:]]
+    rest = len(passage.content) - len(passage.content[pen:].lstrip(" "))
+    fragments = measure_letters(passage, area, rest)
+    return [*earlier, *_boxes(passage, area, fragments, line.direction, box.lines)]
 
 
-def _new_row(flow: Flow, start: int, end: int, pen: Pen, turns_page: bool) -> _Row:
-    top = max(pen.top, pen.floor)
-    blanks = min(int(top - pen.floor + TOLERANCE), _MOST_BLANK_LINES)
-    height = _height(flow, start, end)
-    return _Row(start, end, top, height, pen.lines + blanks + 1, blanks, None, turns_page)
+def _keeps_its_letters(old: Line, new: Line, pen: int) -> bool:
+    def anchor(line: Line) -> tuple[float, ...]:
+        edge = line.x + line.width if line.direction == "rtl" else line.x
+        return line.start, round(edge, 6), line.bottom, line.height, line.finish.squeeze
+
+    # Words of the other direction are ordered as a whole, so what follows them moves them.
+    typed = old.passage.content[old.start : pen]
+    is_mixed = directions_in(typed) - {old.direction} or (
+        old.direction == "rtl" and typed.rstrip()[-1:].isdigit()
+    )
+    return anchor(old) == anchor(new) and new.end >= pen and not is_mixed
 
 
-def _extension(flow: Flow, pen: Pen, line: Line, fixed: int) -> _Row:
-    """Go on with the line that was being typed before the last wait."""
-    room = line.x + line.width if line.direction == "rtl" else flow.area.width - line.x
-    end = flow.line_end(0, room, fixed)
-    if _height(flow, 0, end) > line.height:
-        # Taller letters would push down those that show, so they start a new line.
-        end = flow.line_end(0, 0, fixed)
-    return _Row(0, end, pen.top, line.height, pen.lines, extends=line)
+_passage_advances = lru_cache(maxsize=16)(advances)
 
 
-def _pass_blank(flow: Flow, start: int, end: int, feed: Feed | None, pen: Pen) -> None:
-    if feed:
-        size = abs(feed.size_y) if flow.area.font.scalable else 1.0
-        pen.top += size * _spacing(feed)
-    elif end == len(flow.text):
-        pen.indent = tuple(run for _, run in flow.cut(start, end))
+def _advances(line: Line, area: Area) -> list[float]:
+    if not line.length:
+        return []
+    whole = _passage_advances(line.passage, area.font, area.language)
+    widths = [whole[offset] * line.finish.squeeze for offset in line.offsets]
+    if line.finish.hyphen:
+        style = line.runs[-1].style
+        widths[-1] = hyphen_width(area.font, style.bold, style.italic) * style.size_x
+    return widths
 
 
-def _spacing(feed: Feed) -> float:
-    return 1.0 if feed.spacing is None else max(feed.spacing, 0.0)
+def _pauses(passage: Passage, language: str) -> set[int]:
+    return {ending.end for ending in endings(passage.content, language)}
 
 
-def _height(flow: Flow, start: int, end: int) -> float:
-    return max(run.style.size_y for _, run in flow.cut(start, end) if run.text.strip(" "))
-
-
-def _page_end(flow: Flow, page: list[_Row], end: int, lines: int, fixed: int) -> int:
-    """Return where a full box is cut: after its last sentence if half of its lines stay."""
-    if not page:
-        return end
-    start = page[0].start
-    cut = last_sentence_end(flow.text, start, end, flow.area)
-    if cut <= start or cut < fixed:
-        return end
-    last_row = page[bisect_right(page, cut - 1, key=lambda row: row.start) - 1]
-    fits = flow.width(last_row.start, min(cut, last_row.end)) <= flow.area.width + TOLERANCE
-    keeps_enough = last_row.number >= math.ceil(lines / 2)
-    return cut if fits and keeps_enough and flow.has_ink(last_row.start, cut) else end
-
-
-def last_sentence_end(text: str, start: int, end: int, area: Area) -> int:
-    """Return the last offset up to `end` at which a sentence starts, or else `start`."""
-    # To ICU a line feed ends a sentence; to a reader it does not.
-    window = text[start : end + _SENTENCE_LOOKAHEAD].replace("\n", " ")
-    ends = [0, *boundaries(window, "Sentence", area.language)]
-    cut = ends[bisect_right(ends, end - start) - 1]
-    # ICU counts a bracket that opens right after a full stop to the sentence before.
-    while cut and unicodedata.category(window[cut - 1]) in ("Ps", "Pi"):
-        cut -= 1
-    return start + cut
-
-
-def _line(flow: Flow, row: _Row) -> tuple[Line, list[tuple[int, Run]]]:
-    room = flow.area.width
-    pieces = flow.cut(row.start, row.end)
-    width = flow.width(row.start, row.end)
-    if width > room + TOLERANCE and flow.area.font.scalable:
-        # A single letter wider than the box can only be narrowed.
-        pieces = [(start, _narrowed(run, room / width)) for start, run in pieces]
-        width = room
-    direction = row.extends.direction if row.extends else flow.direction(row.start)
-    if row.extends:
-        x = row.extends.x - (width - row.extends.width if direction == "rtl" else 0)
-    elif pieces[-1][1].style.centered or pieces[0][1].style.centered:
-        x = (room - width) / 2
-    else:
-        x = room - width if direction == "rtl" else 0.0
-    runs = tuple([run for _, run in pieces])
-    return Line(
-        runs, round(width, 6), x, round(row.top + row.height, 6), row.height, direction
-    ), pieces
-
-
-def _narrowed(run: Run, factor: float) -> Run:
-    return run._replace(style=run.style._replace(size_x=run.style.size_x * factor))
+FIT_SETTER = Typesetter(_lay_out, _advances, _pauses, shapes_words=True, can_overflow=False)

@@ -20,7 +20,8 @@ _BUTTON = round(0.7 * _UNIT)
 _SINGLE_BREAK_LETTER = 0.975
 _RUSSIAN_SINGLE_BREAK = 1.15
 _LINE = "|line|"
-_FEED = Text("\n", Span(Source("\n"), pinned=True))
+FEED = Text("\n", Span(Source("\n"), pinned=True))
+"""Stands for each break that the breaker adds."""
 
 
 @lru_cache(maxsize=16)
@@ -147,7 +148,7 @@ def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Toke
         if offset > done_offset:
             text, span = tokens[index]
             result.append(new_tuple(Text, (text[done_offset:offset], span.shifted(done_offset))))
-        result.append(_FEED)
+        result.append(FEED)
         done, done_offset = index, offset
     result.pop()
     return result
@@ -157,10 +158,10 @@ def _as_single_breaks(tokens: list[Token]) -> list[Token]:
     """Write every line feed as `line`, then make each pair of those one."""
     result: list[Token] = []
     unpaired = False
-    span = next(token.span for token in tokens if token is not _FEED).pin()
+    span = next(token.span for token in tokens if token is not FEED).pin()
     for token in tokens:
         is_line = token.text in ("\n", _LINE)
         if not (is_line and unpaired):
-            result.append(Command(_LINE, span) if token is _FEED else token)
+            result.append(Command(_LINE, span) if token is FEED else token)
         unpaired = is_line and not unpaired
     return result

@@ -1,36 +1,103 @@
-"""Places letters as the game does: where the pen stands, whether or not that is in the box."""
+"""The typesetter of `game`: letters go where the pen stands, whether or not that is in the box.
 
+The game's breaker has put its feeds into the passage already, and this adds none.
+"""
+
+import unicodedata
 from collections.abc import Sequence
 
 from settext.fonts.font import GAME_SPACE, Font
-from settext.layout.box import Area, Line, Run
+from settext.layout.box import Area, Box, Line, Typesetter
+from settext.layout.passage import Feed, Passage, Run
 from settext.layout.placeholders import WORST_VALUE, fitted
-from settext.layout.setting import Feed, Other, PageTurn, Pen, Placement
 
 _JAPANESE_FEED = 1.25
 _RUSSIAN_SINGLE_WIDTH = 0.9
+_NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
+_LINE_FEED = Feed()
 
 
-def typeset(
-    steps: Sequence[Run | Feed | Other], pen: Pen, area: Area
-) -> list[Run | Placement | PageTurn | Other]:
-    placed: list[Run | Placement | PageTurn | Other] = []
-    centered = False
-    for step in steps:
-        if isinstance(step, Feed) and step.to_top:
-            pen.top, pen.x, pen.open_line, pen.blank_lines = 0.0, 0.0, None, 0
-        elif isinstance(step, Feed):
-            default = _JAPANESE_FEED if area.language == "ja" else 1.0
-            _feed(pen, step.size_y * (default if step.spacing is None else step.spacing), area)
-        elif isinstance(step, Run):
-            placed += _place(step, pen, area)
-            placed.append(step)
-            centered |= step.style.centered
-            if step.sprite and step.sprite.kind == "icon" and pen.x >= area.width:
-                _feed(pen, step.style.size_y, area)
-        else:
-            placed.append(step)
-    return _center(placed, area) if centered else placed
+class Pen:
+    """Goes through a passage, and leaves lines behind."""
+
+    def __init__(self, passage: Passage, area: Area) -> None:
+        self.lines: list[Line] = []
+        self.x = self.top = 0.0
+        self._passage, self._area = passage, area
+        self._start = self._offset = self._blank_lines = 0
+        self._width = self._height = 0.0
+        for run in passage.runs:
+            self._take(run)
+        self._close_line()
+
+    def _take(self, run: Run) -> None:
+        if run.feed:
+            self._feed(run.feed, run, len(run.text))
+        elif "\n" in run.text:
+            for index, letters in enumerate(run.text.split("\n")):
+                if index:
+                    self._feed(_LINE_FEED, run, 1)
+                self._take(run._replace(text=letters))
+        elif run.text:
+            widths = advances(run, self._area.font, self._area.language)
+            if inked := len(run.text.rstrip(" ")):
+                self._width = round(self.x + sum(widths[:inked]), 6)
+            self._height = max(self._height, run.style.size_y)
+            self.x += sum(widths)
+            self._offset += len(run.text)
+            if run.sprite and run.sprite.kind == "icon" and self.x >= self._area.width:
+                self._feed(Feed(1.0), run, 0)
+
+    def _feed(self, feed: Feed, run: Run, length: int) -> None:
+        if not self._close_line():
+            self._blank_lines += 1
+        default = _JAPANESE_FEED if self._area.language == "ja" else 1.0
+        ems = run.style.size_y * (default if feed.spacing is None else feed.spacing)
+        # A box for small print counts in its own, closer lines.
+        self.top += ems / self._area.leading
+        if feed.to_top:
+            self.top, self._blank_lines = 0.0, 0
+        self._start = self._offset = self._offset + length
+        self.x = self._width = self._height = 0.0
+
+    def _close_line(self) -> bool:
+        """Add the pen's line, if anything is on it."""
+        passage, start = self._passage, self._start
+        if start == self._offset:
+            return False
+        # Letters stand on the line's bottom and grow upwards, so their size does not move it.
+        bottom = round(self.top + 1, 6)
+        self.lines += [Line(passage, start, start, bottom=bottom, height=0.0)] * self._blank_lines
+        self.lines.append(
+            Line(passage, start, self._offset, self._width, 0.0, bottom, self._height)
+        )
+        self._blank_lines = 0
+        return True
+
+
+def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
+    if any(run.style.single for run in passage.runs):
+        passage = passage._replace(runs=_with_one_color_a_line(passage.runs))
+    lines = Pen(passage, area).lines
+    if lines and any(run.style.centered and run.text and not run.feed for run in passage.runs):
+        # The text is centred as one block, by its widest line.
+        x = (area.box_width - max(line.width for line in lines)) / 2
+        lines = [line._replace(x=x) for line in lines]
+    return [Box(tuple(lines), area, passage.look)]
+
+
+def _with_one_color_a_line(runs: Sequence[Run]) -> tuple[Run, ...]:
+    """In single rendering a line is one object, in the last colour that is set on it."""
+    result = []
+    color = None
+    for run in reversed(runs):
+        if run.feed or "\n" in run.text:
+            color = None
+        elif run.style.single and not run.sprite:
+            color = run.style.color if color is None else color
+            run = run._replace(style=run.style._replace(color=color))
+        result.append(run)
+    return tuple(reversed(result))
 
 
 def advances(run: Run, font: Font, language: str) -> list[float]:
@@ -47,35 +114,16 @@ def advances(run: Run, font: Font, language: str) -> list[float]:
     return widths
 
 
-def _feed(pen: Pen, ems: float, area: Area) -> None:
-    pen.blank_lines += pen.open_line is None
-    # A box for small print counts in its own, closer lines.
-    pen.top += ems / area.leading
-    pen.x, pen.open_line = 0.0, None
+def _line_advances(line: Line, area: Area) -> list[float]:
+    return [width for run in line.runs for width in advances(run, area.font, area.language)]
 
 
-def _place(run: Run, pen: Pen, area: Area) -> list[Placement]:
-    # Letters stand on the line's bottom and grow upwards, so their size does not move it.
-    bottom = round(pen.top + 1, 6)
-    placements = [Placement(Line(bottom=bottom, height=0.0))] * pen.blank_lines
-    widths = advances(run, area.font, area.language)
-    inked = len(run.text.rstrip(" "))
-    before = pen.open_line or Line(height=0.0)
-    width = round(pen.x + sum(widths[:inked]), 6) if inked else before.width
-    line = Line((run,), width, before.x, bottom, max(before.height, run.style.size_y))
-    placements.append(Placement(line, extends=pen.open_line is not None))
-    pen.x += sum(widths)
-    pen.open_line, pen.blank_lines = line, 0
-    return placements
+def _pauses(passage: Passage, language: str) -> set[int]:
+    return {
+        offset
+        for offset, letter in enumerate(passage.content, 1)
+        if unicodedata.category(letter).startswith("P") and letter not in _NO_PAUSE_AFTER
+    }
 
 
-def _center(
-    placed: list[Run | Placement | PageTurn | Other], area: Area
-) -> list[Run | Placement | PageTurn | Other]:
-    """Centre the text as one block, by its widest line."""
-    widest = max(step.line.width for step in placed if isinstance(step, Placement))
-    x = (area.box_width - widest) / 2
-    return [
-        step._replace(line=step.line._replace(x=x)) if isinstance(step, Placement) else step
-        for step in placed
-    ]
+GAME_SETTER = Typesetter(_lay_out, _line_advances, _pauses, shapes_words=False, can_overflow=True)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
@@ -11,11 +11,14 @@ from settext.fonts.faces import BOLD
 from settext.fonts.font import Font, Sprite
 from settext.fonts.segments import graphemes
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
-from settext.layout import fit_breaker, game_setter
-from settext.layout.box import Area, Line, Style
+from settext.layout.box import Area, Line
+from settext.layout.direction import RIGHT_TO_LEFT
+from settext.layout.measure import RUBY_SIZE, shaping_key
+from settext.layout.passage import Run, Style
 from settext.layout.placeholders import PLACEHOLDER
 
 _MOST_STRETCH = 1.1
+_RUBY_RISE = 0.95
 
 
 class Letter(NamedTuple):
@@ -40,26 +43,23 @@ class Letter(NamedTuple):
 
 def place_letters(line: Line, area: Area) -> list[Letter]:
     """Return a line's letters in reading order, each at its place on screen."""
-    text = "".join(run.text for run in line.runs).rstrip(" ")
-    if line.direction:
-        advances = fit_breaker.advances(line.runs, area.font)
-    else:
-        advances = [
-            x for run in line.runs for x in game_setter.advances(run, area.font, area.language)
-        ]
-    edges = list(accumulate(advances, initial=0.0))
-    starts = list(accumulate((len(run.text) for run in line.runs), initial=0))
+    runs, shapes_words = line.runs, area.typesetter.shapes_words
+    text = "".join(run.text for run in runs).rstrip(" ")
+    edges = list(accumulate(area.typesetter.advances(line, area), initial=0.0))
+    starts = list(accumulate((len(run.text) for run in runs), initial=0))
     outlines = outline_font(area.font, area.language)
 
     # Under the game's rules a placeholder has only the room of its value.
-    placeholders = () if line.direction else PLACEHOLDER.finditer(text)
+    placeholders = () if shapes_words else PLACEHOLDER.finditer(text)
     narrowed = {offset for found in placeholders for offset in range(*found.span())}
 
     letters = []
-    clusters = [cluster for cluster in _clusters(line, outlines) if cluster.start < len(text)]
+    clusters = [
+        cluster for cluster in _clusters(runs, outlines, shapes_words) if cluster.start < len(text)
+    ]
     for cluster, after in pairwise([*clusters, Cluster(len(text), 0, ())]):
         start, end = cluster.start, after.start
-        run = line.runs[bisect_right(starts, start) - 1]
+        run = runs[bisect_right(starts, start) - 1]
         width = edges[end] - edges[start]
         natural = cluster.advance * area.font.em * abs(run.style.size_x)
         squeeze = 1.0
@@ -79,9 +79,35 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
                 drawn,
             )
         )
-    if line.direction and (line.direction == "rtl" or not text.isascii()):
-        return _reordered(letters, text, line, outlines)
-    return letters
+    if shapes_words and (line.direction == "rtl" or RIGHT_TO_LEFT.search(text)):
+        letters = _reordered(letters, line, outlines)
+    readings = [
+        letter
+        for run, start, end in zip(runs, starts, starts[1:], strict=False)
+        if run.ruby and area.font.scalable
+        for letter in _ruby(run, [each for each in letters if start <= each.offset < end], area)
+    ]
+    return sorted(letters + readings, key=lambda letter: letter.offset) if readings else letters
+
+
+def _ruby(run: Run, base: list[Letter], area: Area) -> Iterator[Letter]:
+    """Yield a reading's letters, centred over their base. They appear with its last letter."""
+    if not base:
+        return
+    style = run.style._replace(
+        size_x=run.style.size_x * RUBY_SIZE, size_y=run.style.size_y * RUBY_SIZE
+    )
+    outlines = outline_font(area.font, area.language).variant(style.bold, style.italic)
+    clusters = list(outlines.clusters(run.ruby))
+    naturals = [cluster.advance * area.font.em * style.size_x for cluster in clusters]
+    room = sum(letter.width for letter in base)
+    squeeze = min(room / (sum(naturals) or 1), 1)
+    x = min(letter.x for letter in base) + (room - sum(naturals) * squeeze) / 2
+    for cluster, natural in zip(clusters, naturals, strict=True):
+        width, rise = natural * squeeze, _RUBY_RISE * run.style.size_y
+        place = base[-1].offset, run.ruby[cluster.start], x, width
+        yield Letter(*place, style, None, cluster.glyphs, squeeze, width, rise)
+        x += width
 
 
 def outline_font(font: Font, language: str) -> ShapedFont:
@@ -94,36 +120,58 @@ def _stand_in(language: str) -> ShapedFont:
     return ShapedFont((), language, weight=BOLD)
 
 
-def _clusters(line: Line, outlines: ShapedFont) -> Iterator[Cluster]:
+def _clusters(runs: Sequence[Run], outlines: ShapedFont, shapes_words: bool) -> Iterator[Cluster]:
     start = 0
-    for (_, sprite), group in groupby(line.runs, lambda run: (run.style.size_x, run.sprite)):
+    for (_, bold, italic, sprite, _), group in groupby(runs, shaping_key):
         text = "".join(run.text for run in group)
         if sprite:
             yield from (Cluster(start + index, 0, ()) for index in range(len(text)))
             start += len(text)
             continue
         # The game draws each letter on its own, so scripts that join or reorder do not.
-        for piece in [text] if line.direction else graphemes(text):
-            yield from (
-                each._replace(start=start + each.start) for each in outlines.clusters(piece)
-            )
+        for piece in [text] if shapes_words else graphemes(text):
+            clusters = outlines.variant(bold, italic).clusters(piece)
+            yield from (each._replace(start=start + each.start) for each in clusters)
             start += len(piece)
 
 
-def _reordered(letters: list[Letter], text: str, line: Line, outlines: ShapedFont) -> list[Letter]:
-    """Apply Unicode's bidirectional algorithm."""
+@lru_cache(maxsize=8)
+def _levels(text: str, direction: str) -> list[int]:
+    """Return each code point's level, by Unicode's bidirectional algorithm on a whole passage."""
     import icu
 
     bidi = icu.Bidi()
-    bidi.setPara(icu.UnicodeString(text), int(line.direction == "rtl"))
-    units = list(accumulate((1 + (each > "\uffff") for each in text), initial=0))
-    visual_order, levels = bidi.getLogicalMap(), bidi.getLevels()
+    # An author's line break does not start a new paragraph.
+    bidi.setPara(icu.UnicodeString(text.replace("\n", "\u2028")), int(direction == "rtl"))
+    levels = bidi.getLevels()
+    units = accumulate((1 + (each > "\uffff") for each in text[:-1]), initial=0)
+    return [levels[unit] for unit in units]
+
+
+def _left_to_right(levels: list[int]) -> list[int]:
+    """Order a line by Unicode's rule L2. PyICU's `reorderVisual` returns any order unchanged."""
+    order = list(range(len(levels)))
+    for level in range(max(levels), 0, -1):
+        stretches = [(key, [*each]) for key, each in groupby(order, lambda at: levels[at] >= level)]
+        order = [at for is_turned, each in stretches for at in each[:: -1 if is_turned else 1]]
+    return order
+
+
+def _reordered(letters: list[Letter], line: Line, outlines: ShapedFont) -> list[Letter]:
+    if not letters:
+        return letters
+    import icu
+
+    offsets, whole = line.offsets, _levels(line.passage.content, line.direction)
+    levels = [whole[offsets[letter.offset]] for letter in letters]
     x = line.x
     placed = []
-    for letter in sorted(letters, key=lambda each: visual_order[units[each.offset]]):
+    for index in _left_to_right(levels):
+        letter = letters[index]
         glyphs = letter.glyphs
-        if levels[units[letter.offset]] % 2 and unicodedata.mirrored(letter.text[0]):
-            glyphs = outlines.word_clusters(icu.Char.charMirror(letter.text[0]))[0].glyphs
+        if levels[index] % 2 and unicodedata.mirrored(letter.text[0]):
+            face = outlines.variant(letter.style.bold, letter.style.italic)
+            glyphs = face.word_clusters(icu.Char.charMirror(letter.text[0]))[0].glyphs
         placed.append(letter._replace(x=x, glyphs=glyphs))
         x += letter.width
     return sorted(placed, key=lambda each: each.offset)

@@ -1,6 +1,7 @@
 """The one family of errors. Each names its cause and, where there is one, its place."""
 
-from typing import Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 from settext.markup.source import Place
 
@@ -56,6 +57,29 @@ class FileError(SetTextError):
 
 class UsageError(SetTextError, ValueError):
     """An option or a call makes no sense."""
+
+
+class LostPlaceError(SetTextError):
+    """A saved dialogue's place is not in today's script for certain. The rest of it is here."""
+
+    def __init__(
+        self,
+        cause: str,
+        place: Place | None = None,
+        state: Any = None,
+        history: Sequence[Any] = (),
+        events: Sequence[Any] = (),
+    ) -> None:
+        super().__init__(cause, place)
+        self.state = state
+        """The saved `State`."""
+        self.history = list(history)
+        """The passages that were read, as `Dialogue.history` has them."""
+        self.events = list(events)
+        """Those that typing had reached, and the host had not collected."""
+
+    def __str__(self) -> str:
+        return self.cause  # It names the line, as it was when it was saved.
 
 
 def excerpt(text: str, limit: int = 60) -> str:

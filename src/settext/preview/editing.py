@@ -21,9 +21,11 @@ from settext.commands.values import LineRef
 from settext.draw.painter import Painter
 from settext.draw.pictures import draw_view
 from settext.draw.view import still_views
+from settext.engine.api import read
 from settext.engine.assignments import state_from
 from settext.engine.dialogue import Dialogue
 from settext.engine.places import worst_place
+from settext.engine.reading import Reading
 from settext.engine.rules import RULE_SETS
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError
@@ -95,12 +97,14 @@ class EditedLine:
         return next(self._dialogues(self.script, self.options))
 
     def _dialogues(self, script: Script, options: Options) -> Iterator[Dialogue]:
-        def dialogue_of(text: ScriptText) -> Dialogue:
-            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
-            return Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **chosen)
+        def reading_of(text: ScriptText) -> Reading:
+            line = ScriptLine.of(text.source, script)
+            return read(line, self.state, 0, text.role, options_for(text, options))
 
-        for text in shown_texts(script, _setup(script, options).binder, self.line_id):
-            yield dialogue_of(worst_place(text, dialogue_of))
+        for shown in shown_texts(script, _setup(script, options).binder, self.line_id):
+            text = worst_place(shown, reading_of)
+            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
+            yield Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **chosen)
 
     def _compared(self) -> list[tuple[str, Script, Options]]:
         compare, originals = self.request.get("compare"), self.workspace.originals

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from settext.draw.painter import Painter
+from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
@@ -24,11 +25,11 @@ class _Stamp(NamedTuple):
 
 
 class Playing:
-    def __init__(self, dialogue: Dialogue, reduced_motion: bool) -> None:
+    def __init__(self, dialogue: Dialogue, reduced_motion: bool, theme: Theme) -> None:
         self._controls = Controls(dialogue)
         numbers = count()
         self._painter = Painter(
-            lambda image: _Stamp(next(numbers), image), reduced_motion=reduced_motion
+            lambda image: _Stamp(next(numbers), image), theme=theme, reduced_motion=reduced_motion
         )
         self._sent: set[int] = set()
 

@@ -12,10 +12,13 @@ from typing import Any
 
 import watchfiles
 from flask import Flask, Response, abort, request
+from PIL.Image import Image
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
+from settext.draw.painter import Painter
 from settext.draw.pictures import image_painter
+from settext.draw.theme import Theme
 from settext.languages import GAME_LANGUAGES
 from settext.markup.errors import SetTextError, UsageError
 from settext.preview.editing import EditedLine, Json
@@ -42,7 +45,7 @@ class Preview:
     def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
         self._open_workspace = open_workspace
         self._opened: Workspace | None = open_workspace()
-        self._painter = image_painter()
+        self._painters: dict[str | None, Painter[Image]] = {}
         self._plays: dict[str, Playing] = {}
         self._revision = 0
         self._changed = threading.Condition()
@@ -61,6 +64,7 @@ class Preview:
             ):
                 with self.lock, self._changed:
                     self._opened = None
+                    self._painters.clear()
                     self._revision += 1
                     self._changed.notify_all()
         except (OSError, RuntimeError) as error:
@@ -109,13 +113,20 @@ class Preview:
         return {"text": line.text, "key": f"{line.line_id} {line.script.path}"}
 
     def view(self, asked: dict[str, str]) -> Json:
-        return EditedLine(self._workspace, asked).describe(self._painter)
+        line = EditedLine(self._workspace, asked)
+        return line.describe(self._painter_for(line))
+
+    def _painter_for(self, line: EditedLine) -> Painter[Image]:
+        path = line.script.settings.theme
+        if path not in self._painters:
+            self._painters[path] = image_painter(Theme.load(path) if path else None)
+        return self._painters[path]
 
     def play(self, asked: dict[str, str]) -> Json:
         token = secrets.token_hex(8)
-        self._plays[token] = Playing(
-            EditedLine(self._workspace, asked).dialogue(), bool(asked.get("still"))
-        )
+        line = EditedLine(self._workspace, asked)
+        theme = self._painter_for(line).theme
+        self._plays[token] = Playing(line.dialogue(), bool(asked.get("still")), theme)
         if len(self._plays) > _PLAYS_KEPT:
             del self._plays[next(iter(self._plays))]
         return {"play": token}

@@ -15,7 +15,8 @@ from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.engine.state import State
 from settext.engine.typist import Log
-from settext.layout.box import Box, Run
+from settext.layout.box import Box
+from settext.layout.passage import Run
 from settext.markup.source import Key
 from settext.pygame.input import Action, Bindings, Input
 
@@ -165,10 +166,10 @@ class DialogueBox:
         """Say each box once it is whole, also one that passes without a wait."""
         gone = [entry for entry in log if isinstance(entry, Box)]
         for box in [*gone, dialogue.box_as_read] if dialogue.finished else gone:
-            if box.lines != self._announced[0] and not box.is_empty:
-                self._announced = box.lines, ""
+            if _identity(box) != self._announced[0] and not box.is_empty:
+                self._announced = _identity(box), ""
                 say(self._spoken(box))
-        showing = dialogue.box.lines, self.text
+        showing = _identity(dialogue.box), self.text
         if dialogue.wait and showing[1] and showing != self._announced:
             self._announced = showing
             say(showing[1])
@@ -238,3 +239,8 @@ def _surface(image: Image.Image) -> pygame.Surface:
         # A frame is nearly all opaque or clear, which run-length encoding copies or passes over.
         surface.set_alpha(255, pygame.RLEACCEL)
     return surface
+
+
+def _identity(box: Box) -> tuple[object, ...]:
+    """Tell apart boxes that say the same in two places of the script."""
+    return tuple((line.passage.origin, line.start, line.text) for line in box.lines)

@@ -25,6 +25,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "version": _WHOLE,
     "encoding": _TEXT,
     "scripts": ((list,), "a list of paths"),
+    "theme": _TEXT,
     "check": _TABLE,
     "game_fonts": _TABLE,
     "rules": _TEXT,
@@ -32,6 +33,8 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "width": _NUMBER,
     "box_width": _NUMBER,
     "height": _WHOLE,
+    "breaking": _TEXT,
+    "hyphenate": _SWITCH,
     "font": ((str, list), "a path or a list of paths"),
     "font_size": _WHOLE,
     "english_break_fix": _SWITCH,
@@ -55,6 +58,8 @@ class Settings(NamedTuple):
     places: Mapping[str, tuple[int, int]] = MappingProxyType({})
     scripts: tuple[str, ...] = ()
     """Files, folders and wildcards, in lower case and relative to the settings."""
+    theme: str | None = None
+    """The path of a theme file."""
 
     def patterns_for(self, file: Path) -> list[str]:
         """Return the entries of `scripts` that a file falls under."""
@@ -107,8 +112,14 @@ def read_settings(path: Path) -> Settings:
         posixpath.normpath(each.lower().replace("\\", "/").replace("**/", "*"))
         for each in options.pop("scripts", ())
     )
+    theme = options.pop("theme", None)
     return found._replace(
-        options=options, encoding=encoding, check=check, game_fonts=fonts, scripts=scripts
+        options=options,
+        encoding=encoding,
+        check=check,
+        game_fonts=fonts,
+        scripts=scripts,
+        theme=theme and str(path.parent / theme),
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from settext.layout.box import Run
+from settext.layout.passage import Run
 from settext.markup.source import Span
 
 

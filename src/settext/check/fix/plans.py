@@ -5,39 +5,36 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 from settext.check.fix.edits import Insertions, Spot, letter_spots, spot_of
 from settext.check.fix.uses import Uses
 from settext.check.survey import Shown
 from settext.commands.values import Role
-from settext.engine.rules import FIT
 from settext.engine.setup import Setup
 from settext.fonts.font import GAME_SPACE
 from settext.fonts.segments import boundaries
-from settext.layout.box import Area, Line, Run
-from settext.layout.setting import Pen
+from settext.layout.box import Area, Box, Line
+from settext.layout.fit_setter import FIT_SETTER
+from settext.layout.passage import Passage, Run
 
 # How many spaces short of the wrap limit to plan, in the order tried. The game's breaker counts a
 # space after the last word, and larger text needs more. None is the whole box, which serves where
 # the breaker does not see the text.
 MARGINS = (1, 2.5, 5, None)
 
-_LINE_COMMAND = re.compile(r"[|{]\s*\w*line\s*[|{,}]", re.IGNORECASE)
-
 
 def planning_setup(setup: Setup, margin: float | None) -> Setup:
-    def typeset(steps: Sequence[Any], pen: Pen, area: Area) -> list[Any]:
+    def lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
         width = area.box_width
         if margin is not None:
-            size = next((step.style.size_x for step in steps if isinstance(step, Run)), 1)
+            size = passage.runs[0].style.size_x if passage.runs else 1
             spaces = (margin - (area.language == "ja")) * (0.75 if size == 0.75 else 1)
             limit = min(area.width, area.box_width)
             width = max(limit - spaces * GAME_SPACE, limit / 2)
-        return _typeset_values_whole(steps, pen, area._replace(width=width))
+        return _typeset_values_whole(passage, area._replace(width=width, breaking="greedy"))
 
-    rules = setup.rules._replace(break_ahead=FIT.break_ahead, typeset=typeset)
-    return setup._replace(rules=rules)
+    area = setup.area._replace(typesetter=setup.area.typesetter._replace(lay_out=lay_out))
+    return setup._replace(rules=setup.rules._replace(breaks_ahead=False), area=area)
 
 
 class Planner:
@@ -53,8 +50,7 @@ class Planner:
             last, first = above.runs[-1], below.runs[0]
             end, start = self._end(last), spot_of(first.span)
             is_same_line = end[:2] == start[:2] and end <= start and end.path == self._path
-            between = self._lines[end.line][end.offset : start.offset] if is_same_line else ""
-            is_forced = bool(_LINE_COMMAND.search(between))
+            is_forced = "\n" in below.passage.content[above.end : below.start]
             is_new_box = next_page is not page and shown.role is Role.BOX
             if is_forced and not is_new_box:
                 continue
@@ -101,12 +97,10 @@ def _is_between_words(above: Line, below: Line, area: Area) -> bool:
     return len(before) in boundaries(before + below.text, "Line", area.language)
 
 
-def _typeset_values_whole(steps: Sequence[Any], pen: Pen, area: Area) -> list[Any]:
+def _typeset_values_whole(passage: Passage, area: Area) -> list[Box]:
     """Typeset as `fit` does, but never break inside an inserted value, which no file holds."""
-    whole = [
-        step._replace(text=step.text.replace(" ", "\u00a0"))
-        if isinstance(step, Run) and step.span.pinned
-        else step
-        for step in steps
-    ]
-    return FIT.typeset(whole, pen, area)
+    whole = (
+        run._replace(text=run.text.replace(" ", "\u00a0")) if run.span.pinned else run
+        for run in passage.runs
+    )
+    return FIT_SETTER.lay_out(Passage.of(*whole), area, ())

@@ -13,7 +13,7 @@ from settext.check.fix.edits import Spot, letter_spots
 from settext.check.survey import Shown, Unread
 from settext.commands.binding import Binder
 from settext.commands.values import Role
-from settext.layout.box import Run
+from settext.layout.passage import Run
 from settext.markup.errors import SetTextError
 from settext.markup.source import Key, Source
 from settext.script.roles import references
@@ -30,7 +30,7 @@ class Uses:
         self._firsts: set[Spot] = set()
         self._lasts: set[Spot] = set()
         self._without_wait: set[Spot] = set()
-        self._colors: dict[Spot, set[int]] = defaultdict(set)
+        self._colors: dict[Spot, set[int | str]] = defaultdict(set)
         unread = []
         for shown in boxes:
             self._note(shown)
@@ -48,21 +48,20 @@ class Uses:
             self._lasts.update(spots[-1:])
         if shown.role is Role.LABEL:
             self._labels.update(spots)
-        if shown.role is not Role.BOX:
+        if shown.role is not Role.BOX or shown.is_unskippable:
             self._without_wait.update(spots)
-        self._without_wait.update(letter_spots(shown.unskippable))
 
     def allows_line(self, letter: Spot, *, before: bool) -> bool:
         """Say whether a new line may start before, or else after, a letter."""
         return letter not in self._labels and not (before and letter in self._firsts)
 
-    def color_after_next(self, letter: Spot, *, before: bool) -> int | None:
+    def color_after_next(self, letter: Spot, *, before: bool) -> int | str | None:
         """Return what colour to set after a `next` beside a letter; None forbids the `next`."""
         colors = self._colors[letter]
         is_at_edge = letter in (self._firsts if before else self._lasts)
         if is_at_edge or letter in self._without_wait or len(colors) != 1:
             return None
-        return min(colors)
+        return next(iter(colors))
 
 
 def _on_a_timer(endings: list[Unread]) -> Iterator[Run]:

@@ -11,6 +11,7 @@ from settext.check.rules import (
     too_wide,
     translation_mismatch,
     unchecked,
+    unknown_color,
 )
 
 RULES = {
@@ -22,6 +23,7 @@ RULES = {
         missing_glyph.RULE,
         too_many_letters.RULE,
         open_effect.RULE,
+        unknown_color.RULE,
         history_differs.RULE,
         never_set.RULE,
         translation_mismatch.RULE,

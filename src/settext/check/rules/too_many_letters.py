@@ -10,8 +10,7 @@ LETTER_SLOTS = 499
 
 def _slots_taken(box: Box) -> Iterator[Span]:
     for line in box.lines:
-        # Only the game's own placing, which has no direction, draws from its pool of letters.
-        runs = [] if line.direction else [run for run in line.runs if not run.sprite]
+        runs = [run for run in line.runs if not run.sprite]
         yield from [run.span for run in runs if run.style.single][:1]
         for run in (run for run in runs if not run.style.single):
             for offset, letter in enumerate(run.text):
@@ -22,7 +21,8 @@ def _slots_taken(box: Box) -> Iterator[Span]:
 def find(shown: Shown) -> Iterator[Problem]:
     boxes = [*shown.pages, *shown.beside]
     letters = sum(line.length for box in boxes for line in box.lines)
-    if 2 * letters > LETTER_SLOTS:
+    # Only letters that are each an object of their own come from the game's pool.
+    if 2 * letters > LETTER_SLOTS and not boxes[0].area.typesetter.shapes_words:
         slots = [span for box in boxes for span in _slots_taken(box)]
         if len(slots) > LETTER_SLOTS:
             message = f"{len(slots)} letters show at once, and the game draws only {LETTER_SLOTS}"

@@ -3,7 +3,9 @@
 from settext.commands.values import LineRef, Word
 from settext.engine.handlers.slots import add_money, add_to_variable
 from settext.engine.handlers.world import send, tell_host
-from settext.engine.interpreter import Interpreter, handles, resumes
+from settext.engine.interpreter import jumps
+from settext.engine.interpreter.loop import handles, resumes
+from settext.engine.interpreter.stage import Stage
 from settext.engine.state import COMPLETED, OPEN, TAKEN, Change
 from settext.markup.errors import BadArgumentError
 from settext.markup.source import Key, Markup
@@ -23,160 +25,160 @@ _QUESTS_SEEN_FLAG, _MEDAL_TUTORIAL_FLAG, _MYSTERY_FLAG = 2, 31, 681
 _MEDAL_TUTORIAL_LINE = 31
 
 
-def name_in(run: Interpreter, table: str, item: Key) -> str:
+def name_in(stage: Stage, table: str, item: Key) -> str:
     """Return what a table calls an item or, without that table, the item's id."""
-    script = run.setup.script
+    script = stage.setup.script
     if script.table(table):
         return Markup(script.field(table, item, 0).text)
     return script[f"items.{item}"] if f"items.{item}" in script else str(item)
 
 
-def name(run: Interpreter, item: Key, *, is_medal: bool) -> str:
-    return name_in(run, "BadgeName" if is_medal else "Items", item)
+def name(stage: Stage, item: Key, *, is_medal: bool) -> str:
+    return name_in(stage, "BadgeName" if is_medal else "Items", item)
 
 
-def article(run: Interpreter, item: Key, *, is_medal: bool) -> str:
+def article(stage: Stage, item: Key, *, is_medal: bool) -> str:
     table, index = ("BadgeName", 2) if is_medal else ("Items", 3)
-    if run.setup.script.table(table):
-        return run.setup.script.field(table, item, index).text
-    return "an" if name(run, item, is_medal=is_medal).lower().startswith(tuple("aeiou")) else "a"
+    if stage.setup.script.table(table):
+        return stage.setup.script.field(table, item, index).text
+    return "an" if name(stage, item, is_medal=is_medal).lower().startswith(tuple("aeiou")) else "a"
 
 
-def price(run: Interpreter, item: Key, *, is_medal: bool) -> int:
-    return int((run.state.medal_prices if is_medal else run.state.item_prices).get(item, 0))
+def price(stage: Stage, item: Key, *, is_medal: bool) -> int:
+    return int((stage.state.medal_prices if is_medal else stage.state.item_prices).get(item, 0))
 
 
-def set_sale_price(run: Interpreter, item: Key) -> None:
-    run.set("vars", _PRICE_VAR, min(max(price(run, item, is_medal=False) // 2, 1), 999))
+def set_sale_price(stage: Stage, item: Key) -> None:
+    stage.set("vars", _PRICE_VAR, min(max(price(stage, item, is_medal=False) // 2, 1), 999))
 
 
-def _bag_is_full(run: Interpreter) -> bool:
-    return bool(len(run.state.items) >= run.state.max_items)
+def _bag_is_full(stage: Stage) -> bool:
+    return bool(len(stage.state.items) >= stage.state.max_items)
 
 
 @handles("additem")
-def additem(run: Interpreter, bag: int, item: Key) -> None:
-    run.change(Change("append", BAGS[bag], None, item))
+def additem(stage: Stage, bag: int, item: Key) -> None:
+    stage.change(Change("append", BAGS[bag], None, item))
 
 
 @handles("removeitem")
-def removeitem(run: Interpreter, bag: int, item: Key) -> None:
-    run.change(Change("remove", BAGS[bag], None, item))
+def removeitem(stage: Stage, bag: int, item: Key) -> None:
+    stage.change(Change("remove", BAGS[bag], None, item))
 
 
 @handles("removeitemat")
-def removeitemat(run: Interpreter, bag: int, index: int | None) -> None:
-    held = getattr(run.state, BAGS[bag])
+def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
+    held = getattr(stage.state, BAGS[bag])
     if index is not None and not 0 <= index < len(held):
         raise BadArgumentError(f"there is no item at position {index}: there are {len(held)}")
-    position = run.cursor.option if index is None else index
+    position = stage.memory.option if index is None else index
     if position is not None and position < len(held):
-        run.change(Change("remove at", BAGS[bag], position, held[position]))
+        stage.change(Change("remove at", BAGS[bag], position, held[position]))
 
 
 @handles("additemtoss")
-def additemtoss(run: Interpreter, kind: int, item: Key) -> None:
-    if kind == _ITEM and _bag_is_full(run):
-        run.set("vars", 0, item)
-        ask = run.tokens_of(Word("bag_full")) + run.markup("|pickitem,0,1,true,false,-2,-3,5|")
-        run.redirect(run.markup("|boxstyle,4||spd,0|") + ask, clear=True)
+def additemtoss(stage: Stage, kind: int, item: Key) -> None:
+    if kind == _ITEM and _bag_is_full(stage):
+        stage.set("vars", 0, item)
+        ask = stage.tokens_of(Word("bag_full")) + stage.markup("|pickitem,0,1,true,false,-2,-3,5|")
+        jumps.redirect(stage, stage.markup("|boxstyle,4||spd,0|") + ask, clear=True)
         return
     if kind in _GIFT_BAGS:
-        run.change(Change("append", _GIFT_BAGS[kind], None, item))
-    run.cursor.skips_closing_wait |= run.in_box
+        stage.change(Change("append", _GIFT_BAGS[kind], None, item))
+    stage.memory.skips_closing_wait |= stage.in_box
 
 
 @handles("giveitem")
-def giveitem(run: Interpreter, /, **arguments: Key) -> None:
+def giveitem(stage: Stage, /, **arguments: Key) -> None:
     kind, item = arguments["kind"], arguments["item"]
     if arguments["everything"]:
-        for each in run.setup.script.table("Items") or ():
-            run.charge(1)
-            additem(run, 0, each)
+        for each in stage.setup.script.table("Items") or ():
+            stage.reader.charge(1)
+            additem(stage, 0, each)
         return
-    if kind == _ITEM and _bag_is_full(run):
+    if kind == _ITEM and _bag_is_full(stage):
         return
     if kind == _MONEY:
         if not isinstance(item, int):
             raise BadArgumentError(f"an amount of money must be a whole number, not '{item}'")
-        add_money(run, item)
-        run.set("vars", 0, item)
+        add_money(stage, item)
+        stage.set("vars", 0, item)
     elif kind == _CRYSTAL_BERRY:
-        run.set("crystal_berries", item, True)
-        add_to_variable(run, _CRYSTAL_BERRIES_VAR, 1)
-        run.set("strings", 0, Markup(word(run.setup.script, "crystal_berry").text))
+        stage.set("crystal_berries", item, True)
+        add_to_variable(stage, _CRYSTAL_BERRIES_VAR, 1)
+        stage.set("strings", 0, Markup(word(stage.setup.script, "crystal_berry").text))
     else:
         is_medal = kind == _MEDAL
-        run.set("strings", 0, name(run, item, is_medal=is_medal))
-        run.set("strings", 1, Markup(article(run, item, is_medal=is_medal)))
-        run.set("vars", _PRICE_VAR, price(run, item, is_medal=is_medal))
-        run.change(Change("append", _GIFT_BAGS[int(kind)], None, item))
-    tell_host(run, **arguments)
+        stage.set("strings", 0, name(stage, item, is_medal=is_medal))
+        stage.set("strings", 1, Markup(article(stage, item, is_medal=is_medal)))
+        stage.set("vars", _PRICE_VAR, price(stage, item, is_medal=is_medal))
+        stage.change(Change("append", _GIFT_BAGS[int(kind)], None, item))
+    tell_host(stage, **arguments)
 
 
 @resumes("giveitem")
-def after_giveitem(run: Interpreter, answer: object, kind: int, line: LineRef, **_: object) -> None:
-    run.reveal()
-    tutorial = _medal_tutorial(run) if kind == _MEDAL else []
-    run.redirect(tutorial + run.markup("|blank|") + run.tokens_of(line), clear=False)
+def after_giveitem(stage: Stage, answer: object, kind: int, line: LineRef, **_: object) -> None:
+    stage.writer.reveal()
+    tutorial = _medal_tutorial(stage) if kind == _MEDAL else []
+    jumps.redirect(stage, tutorial + stage.markup("|blank|") + stage.tokens_of(line), clear=False)
 
 
-def _medal_tutorial(run: Interpreter) -> list[Token]:
-    common = run.setup.script.table(COMMON)
+def _medal_tutorial(stage: Stage) -> list[Token]:
+    common = stage.setup.script.table(COMMON)
     if (
-        run.state.flags.get(_MEDAL_TUTORIAL_FLAG)
+        stage.state.flags.get(_MEDAL_TUTORIAL_FLAG)
         or not common
         or _MEDAL_TUTORIAL_LINE not in common
     ):
         return []
-    speaker = "null" if run.cursor.look.speaker is None else run.cursor.look.speaker
+    speaker = "null" if stage.writer.look.speaker is None else stage.writer.look.speaker
     return [
-        *run.markup("|blank,null||boxstyle,4|"),
-        *run.tokens_of(common.source(_MEDAL_TUTORIAL_LINE)),
-        *run.markup(f"|flag,{_MEDAL_TUTORIAL_FLAG},true||break||tail,{speaker}||boxstyle,0|"),
+        *stage.markup("|blank,null||boxstyle,4|"),
+        *stage.tokens_of(common.source(_MEDAL_TUTORIAL_LINE)),
+        *stage.markup(f"|flag,{_MEDAL_TUTORIAL_FLAG},true||break||tail,{speaker}||boxstyle,0|"),
     ]
 
 
 @handles("itemname")
-def itemname(run: Interpreter, item: Key, slot: Key, medal: str | None) -> None:
-    if medal == "1" and run.state.flags.get(_MYSTERY_FLAG):
-        run.set("strings", slot, Markup(word(run.setup.script, "mystery").text))
+def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
+    if medal == "1" and stage.state.flags.get(_MYSTERY_FLAG):
+        stage.set("strings", slot, Markup(word(stage.setup.script, "mystery").text))
     else:
-        run.set("strings", slot, name(run, item, is_medal=medal == "1"))
+        stage.set("strings", slot, name(stage, item, is_medal=medal == "1"))
 
 
 @handles("itemvalue")
-def itemvalue(run: Interpreter, item: Key, slot: Key, medal: str | None) -> None:
-    is_mystery = medal == "1" and run.state.flags.get(_MYSTERY_FLAG)
-    run.set("vars", slot, 35 if is_mystery else price(run, item, is_medal=medal == "1"))
+def itemvalue(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
+    is_mystery = medal == "1" and stage.state.flags.get(_MYSTERY_FLAG)
+    stage.set("vars", slot, 35 if is_mystery else price(stage, item, is_medal=medal == "1"))
 
 
 @handles("addquest")
-def addquest(run: Interpreter, quest: Key, board: int) -> None:
-    run.set("quests", quest, board)
+def addquest(stage: Stage, quest: Key, board: int) -> None:
+    stage.set("quests", quest, board)
 
 
 @handles("activateselectedquest")
-def activateselectedquest(run: Interpreter, quest: Key) -> None:
-    run.set("quests", quest, TAKEN)
-    run.set("flags", _QUESTS_SEEN_FLAG, True)
+def activateselectedquest(stage: Stage, quest: Key) -> None:
+    stage.set("quests", quest, TAKEN)
+    stage.set("flags", _QUESTS_SEEN_FLAG, True)
 
 
 @handles("completequest")
-def completequest(run: Interpreter, quest: Key) -> None:
-    run.set("quests", quest, COMPLETED)
-    add_to_variable(run, _QUESTS_DONE_VAR, 1)
+def completequest(stage: Stage, quest: Key) -> None:
+    stage.set("quests", quest, COMPLETED)
+    add_to_variable(stage, _QUESTS_DONE_VAR, 1)
 
 
 @handles("takeopenquests")
-def takeopenquests(run: Interpreter) -> None:
-    run.charge(len(run.state.quests))
-    for quest, board in list(run.state.quests.items()):
+def takeopenquests(stage: Stage) -> None:
+    stage.reader.charge(len(stage.state.quests))
+    for quest, board in list(stage.state.quests.items()):
         if board == OPEN and quest not in _BOUNTIES:
-            run.set("quests", quest, TAKEN)
+            stage.set("quests", quest, TAKEN)
 
 
 @handles("librarybook")
-def librarybook(run: Interpreter) -> None:
-    add_to_variable(run, LORE_BOOKS_VAR, 1)
-    send(run)
+def librarybook(stage: Stage) -> None:
+    add_to_variable(stage, LORE_BOOKS_VAR, 1)
+    send(stage)

@@ -1,16 +1,19 @@
 """Speakers, the frame, and bubbles."""
 
+from functools import lru_cache
+
 from settext.commands.events import event_class
+from settext.commands.party import PARTY_BY_LOOK, speaker_name
 from settext.commands.table import COMMANDS
 from settext.commands.values import LineRef, Nested, Role
 from settext.engine.handlers.world import send
-from settext.engine.interpreter import Interpreter, handles
-from settext.engine.steps import Bubble, CloseBubbles, Pause
-from settext.layout.box import Look
+from settext.engine.interpreter.loop import handles, run_beside
+from settext.engine.interpreter.stage import Stage
+from settext.engine.marks import BUBBLES_KEPT, CloseBubbles, OpenBubble, Pause
+from settext.layout.passage import Look, Passage
 from settext.markup.errors import BadArgumentError, RunawayError
 from settext.markup.source import Key
 
-_PARTY_BY_LOOK: dict[Key, Key] = {0: -4, 1: -5, 2: -6}
 _FIRST_FOLLOWER = 1000
 _FRAMES = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
@@ -18,52 +21,65 @@ _SECONDS_PER_BUBBLE_LETTER = 1 / 60
 
 
 @handles("tail")
-def tail(run: Interpreter, speaker: Key, animation: Key | None, by: str | None = None) -> None:
+def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = None) -> None:
     if isinstance(speaker, int) and by == "look":
-        speaker = _PARTY_BY_LOOK.get(speaker, f"look {speaker}")
+        speaker = PARTY_BY_LOOK.get(speaker, f"look {speaker}")
     elif isinstance(speaker, int) and by == "follower":
         speaker += _FIRST_FOLLOWER
-    run.history.wipe(run.style, "a named speaker")
-    run.dress(speaker=None if speaker == "null" else speaker)
+    stage.history.wipe(stage.writer.style, "a named speaker")
+    _set_speaker(stage, None if speaker == "null" else speaker)
     if animation != "instant":
-        run.reveal()
+        stage.writer.reveal()
     if animation not in (None, "instant"):
         if speaker == "null":
             raise BadArgumentError("nobody (null) cannot be given an animation; use instant")
-        entity = run.cursor.names.get(speaker, speaker)
-        run.steps.append(event_class(COMMANDS["anim"])(entity, animation))  # type: ignore[call-arg]
+        entity = dict(stage.memory.names).get(speaker, speaker)
+        stage.writer.mark(event_class(COMMANDS["anim"])(entity, animation))  # type: ignore[call-arg]
+
+
+def _set_speaker(stage: Stage, speaker: Key | None) -> None:
+    stage.writer.look = _with_speaker(stage.writer.look, speaker)
+    stage.writer.mark(stage.writer.look)
+
+
+@lru_cache(maxsize=256)
+def _with_speaker(look: Look, speaker: Key | None) -> Look:
+    return look._replace(speaker=speaker, speaker_name=speaker_name(speaker))
 
 
 @handles("faketail")
-def faketail(run: Interpreter) -> None:
-    run.steps.append(Pause(0.3, forced=True))
-    run.reveal()
+def faketail(stage: Stage) -> None:
+    stage.writer.mark(Pause(0.3, forced=True))
+    stage.writer.reveal()
 
 
 @handles("define")
-def define(run: Interpreter, number: int, name: str) -> None:
-    run.cursor.names[name.strip()] = number
+def define(stage: Stage, number: int, name: str) -> None:
+    stage.reader.charge(len(stage.memory.names))
+    stage.memory.names = tuple((dict(stage.memory.names) | {name.strip(): number}).items())
 
 
 @handles("boxstyle")
-def boxstyle(run: Interpreter, frame: int) -> None:
+def boxstyle(stage: Stage, frame: int) -> None:
     if frame in _FRAMES:
-        run.dress(frame=frame, speaker=None if frame == -1 else run.cursor.look.speaker)
+        stage.writer.set_look("frame", frame)
+    if frame == -1:
+        _set_speaker(stage, None)
 
 
 @handles("hide")
-def hide(run: Interpreter) -> None:
-    run.dress(hidden=not run.cursor.look.hidden)
+def hide(stage: Stage) -> None:
+    stage.writer.set_look("hidden", not stage.writer.look.hidden)
 
 
 @handles("backbox")
-def backbox(run: Interpreter, color: int) -> None:
-    run.dress(backdrop=color)
+def backbox(stage: Stage, color: int) -> None:
+    stage.writer.set_look("backdrop", color)
 
 
 @handles("minibubble")
 def minibubble(
-    run: Interpreter,
+    stage: Stage,
     text: LineRef | Nested | None,
     speaker: Key | None,
     x: float | None,
@@ -73,44 +89,49 @@ def minibubble(
         return
     if speaker is None:
         raise BadArgumentError("a minibubble needs a speaker after its text")
-    inner = run.aside(run.tokens_of(text), Role.BUBBLE)
-    pages, seconds = [], 0.0
-    for box, paused in inner.finished_boxes():
-        seconds += len(box.text) * _SECONDS_PER_BUBBLE_LETTER + (paused or _BUBBLE_LINGERS)
-        pages.append((box._replace(look=Look(speaker)), seconds))
-    cursor, held = run.cursor, inner.cursor.skips_closing_wait
+    drafts, noted = run_beside(stage, stage.tokens_of(text), Role.BUBBLE)
+    look, passages, seconds = _with_speaker(Look(), speaker), [], 0.0
+    for passage in (draft.passage() for draft in drafts):
+        paused = sum(mark.seconds for _, mark in passage.marks if isinstance(mark, Pause))
+        seconds += len(_spoken(passage)) * _SECONDS_PER_BUBBLE_LETTER + (paused or _BUBBLE_LINGERS)
+        passages.append((Passage(passage.content, passage.runs, look), seconds))
+    memory, held = stage.memory, noted.skips_closing_wait
     stays = None if held else seconds + _BUBBLE_LINGERS * bool(paused)
-    run.steps.append(Bubble(pages[-1][0], cursor.bubbles_shown, stays, x, y, tuple(pages[:-1])))
-    cursor.open_bubbles[cursor.bubbles_shown] = held
-    cursor.bubbles_shown += 1
-    send(run, text="\n".join(box.text for box, _ in pages), speaker=speaker, x=x, y=y)
+    stage.writer.mark(OpenBubble(tuple(passages), memory.bubbles_shown, stays, x, y))
+    memory.open_bubbles = (*memory.open_bubbles, (memory.bubbles_shown, held))[-BUBBLES_KEPT:]
+    memory.bubbles_shown += 1
+    send(stage, text="\n".join(_spoken(each) for each, _ in passages), speaker=speaker, x=x, y=y)
+
+
+def _spoken(passage: Passage) -> str:
+    """Return the text with the breaks that it has before layout."""
+    text = "".join(["\n" if run.feed else run.text for run in passage.runs])
+    return "\n".join([line.rstrip(" ") for line in text.split("\n")]).rstrip("\n")
 
 
 @handles("waitminibubble")
-def waitminibubble(run: Interpreter, index: int | None) -> None:
-    shown = run.cursor.bubbles_shown
-    if run.setup.rules.dialect.has_game_limits and index is not None and not 0 <= index < shown:
+def waitminibubble(stage: Stage, index: int | None) -> None:
+    shown = stage.memory.bubbles_shown
+    if stage.setup.rules.dialect.has_game_limits and index is not None and not 0 <= index < shown:
         raise BadArgumentError(
             f"there is no bubble {index} to wait for: they count from 0, and {shown} came before"
         )
-    numbers = _bubbles_meant(run, index)
-    if any(run.cursor.open_bubbles.pop(number) for number in numbers):
+    closed = _close(stage, index)
+    if any(closed.values()):
         raise RunawayError("this waits for a bubble that |halt| holds open, so it waits for ever")
-    if numbers:
-        run.steps.append(CloseBubbles(numbers, wait=True))
-        run.cursor.unread = False
+    if closed:
+        stage.writer.mark(CloseBubbles(tuple(closed), wait=True))
+        stage.writer.unread = False
 
 
 @handles("destroyminibubble")
-def destroyminibubble(run: Interpreter, index: int | None) -> None:
-    numbers = _bubbles_meant(run, index)
-    for number in numbers:
-        del run.cursor.open_bubbles[number]
-    run.steps.append(CloseBubbles(numbers))
+def destroyminibubble(stage: Stage, index: int | None) -> None:
+    stage.writer.mark(CloseBubbles(tuple(_close(stage, index))))
 
 
-def _bubbles_meant(run: Interpreter, index: int | None) -> tuple[int, ...]:
-    open_bubbles = run.cursor.open_bubbles
-    if index is None:
-        return tuple(open_bubbles)
-    return (index,) if index in open_bubbles else ()
+def _close(stage: Stage, index: int | None) -> dict[int, bool]:
+    """Forget one open bubble, or all. Return whether each of them was held open."""
+    opened = stage.memory.open_bubbles
+    closed = {number: held for number, held in opened if index in (None, number)}
+    stage.memory.open_bubbles = tuple(each for each in opened if each[0] not in closed)
+    return closed

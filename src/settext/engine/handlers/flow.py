@@ -1,135 +1,144 @@
 """Waits, clearing, jumps and endings."""
 
-from operator import methodcaller
+import os
+from functools import partial
 
 from settext.commands.values import LineRef, Nested, Role
 from settext.engine.handlers.boxes import tail
-from settext.engine.interpreter import Interpreter, handles, resumes
-from settext.engine.steps import HistoryLock, Signal, Wait
+from settext.engine.interpreter import jumps
+from settext.engine.interpreter.loop import handles, resumes
+from settext.engine.interpreter.stage import Stage
+from settext.engine.marks import HistoryLock
+from settext.engine.waits import Wait
 from settext.markup.errors import BadArgumentError, RunawayError
 from settext.markup.source import Key
 
+_NEXT = Wait.NEXT  # Looking an enum's member up is slow, and this is the commonest command.
+
 
 @handles("next")
-def next_box(run: Interpreter, speaker: Key | None, animation: Key | None) -> None:
-    if run.in_box:
-        run.wait(Wait.NEXT)
+def next_box(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
+    if stage.in_box:
+        stage.wait(_NEXT)
     else:
-        blank(run, speaker, animation)
+        blank(stage, speaker, animation)
 
 
 @resumes("next")
-def pass_next(run: Interpreter, answer: None, speaker: Key | None, animation: Key | None) -> None:
-    run.history.store(run)
-    blank(run, speaker, animation)
+def pass_next(stage: Stage, answer: None, speaker: Key | None, animation: Key | None) -> None:
+    stage.history.store(stage.setup, stage.writer.style, stage.memory.wrap_limit)
+    blank(stage, speaker, animation)
 
 
 @handles("blank")
-def blank(run: Interpreter, speaker: Key | None, animation: Key | None) -> None:
-    if run.in_box and run.cursor.unread and run.setup.rules.waits_before_clearing:
-        run.wait(Wait.PAGE)
-        return
-    run.keep_reading_time()
-    run.steps.append(Signal.CLEAR)
-    run.cursor.unread = False
-    if run.style.color:
-        run.restyle(color=0)
-    run.history.restart(run.style)
+def blank(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
+    writer = stage.writer
+    if stage.setup.rules.waits_before_clearing:
+        if stage.in_box and writer.unread:
+            stage.wait(Wait.PAGE)
+            return
+        writer.keep_reading_time()
+    writer.clear()
+    if writer.style.color:
+        writer.set_style("color", 0)
+    stage.history.restart(writer.style)
     if speaker is not None:
-        tail(run, speaker, animation)
+        tail(stage, speaker, animation)
 
 
 @resumes("blank")
-def pass_blank(run: Interpreter, answer: None, **arguments: Key | None) -> None:
-    blank(run, **arguments)
+def pass_blank(stage: Stage, answer: None, **arguments: Key | None) -> None:
+    blank(stage, **arguments)
 
 
 @handles("break")
-def wait_in_box(run: Interpreter) -> None:
-    if run.in_box:
-        run.wait(Wait.BREAK)
+def wait_in_box(stage: Stage) -> None:
+    if stage.in_box:
+        stage.wait(Wait.BREAK)
 
 
 @handles("nothing")
 @resumes("break")
-def nothing(run: Interpreter, answer: None = None) -> None:
+def nothing(stage: Stage, answer: None = None) -> None:
     pass
 
 
 @handles("breakend")
-def breakend(run: Interpreter) -> None:
-    run.insert(run.markup("|break||destroyminibubble||end|"))
+def breakend(stage: Stage) -> None:
+    jumps.insert(stage, stage.markup("|break||destroyminibubble||end|"))
 
 
 @handles("end")
-def end(run: Interpreter) -> None:
-    if run.in_box:
-        run.cursor.skips_closing_wait = True
-        if run.history.is_closed_by_end:
-            run.steps.append(HistoryLock("|end|"))
+def end(stage: Stage) -> None:
+    if stage.in_box:
+        stage.memory.skips_closing_wait = True
+        if stage.setup.rules.end_forbids_back:
+            stage.writer.mark(HistoryLock("|end|"))
 
 
 @handles("breakflag")
-def breakflag(run: Interpreter, slot: Key) -> None:
-    run.branch(not run.state.flags.get(slot), end)
+def breakflag(stage: Stage, slot: Key) -> None:
+    jumps.branch(stage, not stage.state.flags.get(slot), end)
 
 
 @handles("goto")
 def goto(
-    run: Interpreter,
+    stage: Stage,
     lines: tuple[LineRef, ...] | None,
     line: LineRef,
     keep: str | None,
     then: tuple[Nested, ...] | None,
 ) -> None:
     if not lines:
-        run.goto(line, clear=not keep, then=then or ())
+        jumps.goto(stage, line, clear=not keep, then=then or ())
         return
     from random import Random
 
-    run.cursor.random_draws += 1
-    drawn = Random(f"{run.cursor.seed} {run.cursor.random_draws}").randrange(len(lines))
+    if stage.memory.seed is None:
+        stage.memory.seed = int.from_bytes(os.urandom(4))
+    stage.memory.random_draws += 1
+    drawn = Random(f"{stage.memory.seed} {stage.memory.random_draws}").randrange(len(lines))
     for index, other in enumerate(lines[:-1]):
-        if run.branch(index == drawn, methodcaller("goto", other)):
+        if jumps.branch(stage, index == drawn, partial(jumps.goto, line=other)):
             return
-    run.goto(lines[-1])
+    jumps.goto(stage, lines[-1])
 
 
 @handles("common")
-def common(run: Interpreter, line: LineRef) -> None:
-    run.redirect(run.tokens_of(line), clear=True)
+def common(stage: Stage, line: LineRef) -> None:
+    jumps.redirect(stage, stage.tokens_of(line), clear=True)
 
 
 @handles("halt")
-def halt(run: Interpreter) -> None:
-    if run.cursor.role is not Role.BUBBLE:
+def halt(stage: Stage) -> None:
+    if stage.role is not Role.BUBBLE:
         raise RunawayError("|halt| outside a bubble hangs the game for ever")
-    run.cursor.frames.clear()
+    stage.reader.replace([])
     # In a bubble of a box, this marks it as held. A bubble played alone closes like any box.
-    run.cursor.skips_closing_wait = run.depth > 0
+    stage.memory.skips_closing_wait = stage.reader.depth > 0
 
 
 @handles("lockbacktrack")
-def lockbacktrack(run: Interpreter) -> None:
-    run.steps.append(HistoryLock("|lockbacktrack|"))
+def lockbacktrack(stage: Stage) -> None:
+    stage.writer.mark(HistoryLock("|lockbacktrack|"))
 
 
 @handles("ignorenext")
-def ignorenext(run: Interpreter, count: int) -> None:
-    run.cursor.commands_to_ignore = count
+def ignorenext(stage: Stage, count: int) -> None:
+    stage.memory.commands_to_ignore = count
 
 
 @handles("testdiag")
-def testdiag(run: Interpreter) -> None:
-    run.cursor.testing = True
+def testdiag(stage: Stage) -> None:
+    stage.memory.testing = True
 
 
 @handles("questbreak")
-def questbreak(run: Interpreter) -> None:
-    if not run.setup.context.allows("quests"):
-        run.cursor.frames.clear()
+def questbreak(stage: Stage) -> None:
+    if not stage.setup.context.allows("quests"):
+        stage.reader.replace([])
 
 
 @handles("partygame")
-def partygame(run: Interpreter) -> None:
+def partygame(stage: Stage) -> None:
     raise BadArgumentError("|partygame| always crashes the game: its minigame was never finished")

@@ -1,32 +1,31 @@
 """Ruby, and words that follow a number. Bold, italic and colour are styles like any other."""
 
 from settext.commands.values import Letters
-from settext.engine.interpreter import Interpreter, handles
-from settext.layout.box import Run
+from settext.engine.interpreter import jumps
+from settext.engine.interpreter.loop import handles
+from settext.engine.interpreter.stage import Stage
 from settext.markup.tokens import Text
 from settext.script.plurals import plural_index
 from settext.script.words import inflected_currency_word
 
 
 @handles("ruby")
-def ruby(run: Interpreter, base: Letters, reading: Letters) -> None:
-    span = run.token.span.shifted(base.offset)
-    run.steps.append(Run(base.text, run.style, span, ruby=reading.text))
-    run.cursor.unread = True
+def ruby(stage: Stage, base: Letters, reading: Letters) -> None:
+    stage.writer.write(base.text, stage.token.span.shifted(base.offset), ruby=reading.text)
 
 
 @handles("plural")
-def plural(run: Interpreter, value: int, one: Letters, many: Letters) -> None:
-    run.insert([Text((one if value == 1 else many).text, run.token.span.pin())])
+def plural(stage: Stage, value: int, one: Letters, many: Letters) -> None:
+    jumps.insert(stage, [Text((one if value == 1 else many).text, stage.token.span.pin())])
 
 
 @handles("language_plural")
-def language_plural(run: Interpreter, value: int, forms: tuple[Letters, ...]) -> None:
-    form = forms[plural_index(value, run.setup.area.language, len(forms))]
-    run.insert([Text(form.text, run.token.span.pin())])
+def language_plural(stage: Stage, value: int, forms: tuple[Letters, ...]) -> None:
+    form = forms[plural_index(value, stage.setup.area.language, len(forms))]
+    jumps.insert(stage, [Text(form.text, stage.token.span.pin())])
 
 
 @handles("language_currency")
-def language_currency(run: Interpreter, amount: int) -> None:
-    unit = inflected_currency_word(run.setup.script, amount, run.setup.area.language)
-    run.insert(run.markup(f"{amount} {unit.text}"))
+def language_currency(stage: Stage, amount: int) -> None:
+    unit = inflected_currency_word(stage.setup.script, amount, stage.setup.area.language)
+    jumps.insert(stage, stage.markup(f"{amount} {unit.text}"))

@@ -1,10 +1,11 @@
 """Lines, sizes, style and the pace of typing."""
 
-from settext.engine.interpreter import Interpreter, handles
-from settext.engine.steps import Pause, Signal
+from settext.engine.interpreter import jumps
+from settext.engine.interpreter.loop import handles
+from settext.engine.interpreter.stage import Stage
+from settext.engine.marks import Pause, Signal
 from settext.fonts.font import Sprite
-from settext.layout.box import Run
-from settext.layout.setting import Feed
+from settext.layout.passage import SPRITE_LETTER, Feed
 from settext.markup.source import Key
 from settext.markup.tokens import Command
 
@@ -14,23 +15,26 @@ _SCRIBBLE_ICON = 146
 
 
 @handles("line")
-def line(run: Interpreter, spacing: float, when: str | None = None) -> None:
+def line(stage: Stage, spacing: float, when: str | None = None) -> None:
     # The game has noted the two short kinds on reading them, and does so again here.
-    if run.call.spec.name in ("line", "halfline", "quarterline") and not run.style.single:
-        run.history.record(run.token.text)
-    if run.setup.context.allows(when):
-        run.steps.append(Feed(run.style.size_y, spacing))
+    if (
+        stage.call.spec.name in ("line", "halfline", "quarterline")
+        and not stage.writer.style.single
+    ):
+        stage.history.record(stage.token.text)
+    if stage.setup.context.allows(when):
+        stage.writer.feed(Feed(spacing), stage.token.span.pin())
 
 
 @handles("backline")
-def backline(run: Interpreter, spacing: float) -> None:
-    if not run.style.single:
-        run.steps.append(Feed(run.style.size_y, spacing))
+def backline(stage: Stage, spacing: float) -> None:
+    if not stage.writer.style.single:
+        stage.writer.feed(Feed(spacing), stage.token.span.pin())
 
 
 @handles("size")
 def size(
-    run: Interpreter,
+    stage: Stage,
     only: str | None,
     x: float | None,
     y: float | None,
@@ -38,92 +42,98 @@ def size(
     both: float | None,
     when: str | None,
 ) -> None:
-    context, cursor = run.setup.context, run.cursor
-    if not context.allows(when) or (cursor.size_locked and lock not in ("force", "unlock")):
+    context, memory = stage.setup.context, stage.memory
+    if not context.allows(when) or (memory.size_locked and lock not in ("force", "unlock")):
         return
     if not only or (not context.paused and context.screen == "list"):
-        unstated = run.style.size_y if both is None else both
-        run.restyle(size_x=unstated if x is None else x, size_y=unstated if y is None else y)
+        unstated = stage.writer.style.size_y if both is None else both
+        stage.writer.set_style("size_x", unstated if x is None else x)
+        stage.writer.set_style("size_y", unstated if y is None else y)
     if lock in ("lock", "unlock"):
-        cursor.size_locked = lock == "lock"
+        memory.size_locked = lock == "lock"
 
 
 @handles("center")
-def center(run: Interpreter, reset: str | None) -> None:
-    if reset is not None and run.setup.rules.has_drawing_quirks:
-        run.steps.append(Feed(run.style.size_y, 0.0, to_top=True))
-    run.restyle(centered=not run.style.centered)
+def center(stage: Stage, reset: str | None) -> None:
+    if reset is not None and stage.setup.rules.has_drawing_quirks:
+        stage.writer.feed(Feed(0.0, to_top=True), stage.token.span.pin())
+    stage.writer.set_style("centered", not stage.writer.style.centered)
 
 
 @handles("single")
-def single(run: Interpreter, on: bool | None) -> None:
-    run.restyle(single=not run.style.single if on is None else on)
+def single(stage: Stage, on: bool | None) -> None:
+    stage.writer.set_style("single", not stage.writer.style.single if on is None else on)
 
 
 @handles("singlebreak")
-def singlebreak(run: Interpreter, width: float) -> None:
-    if run.style.single:
-        run.break_anew(_NO_LIMIT)
+def singlebreak(stage: Stage, width: float) -> None:
+    if stage.writer.style.single:
+        jumps.break_anew(stage, _NO_LIMIT)
 
 
 @handles("setbreak")
-def setbreak(run: Interpreter, width: float | None, again: bool = False) -> None:
-    run.cursor.wrap_limit = width
+def setbreak(stage: Stage, width: float | None, again: bool = False) -> None:
+    stage.memory.wrap_limit = width
     if again:
-        run.break_anew()
+        jumps.break_anew(stage)
 
 
 @handles("color")
-def color(run: Interpreter, color: int) -> None:
-    run.restyle(color=color)
-    if run.style.single and run.setup.rules.has_drawing_quirks:
-        run.steps.append(Run("", run.style, run.token.span.pin()))
-        run.recolors_lines = True
+def color(stage: Stage, color: int) -> None:
+    stage.writer.set_style("color", color)
+    if stage.writer.style.single:  # There the game colours the whole line, also what came before.
+        stage.writer.note_style(stage.token.span.pin())
 
 
 @handles("toggle")
-def toggle(run: Interpreter, effect: str) -> None:
-    run.restyle(**{effect: not getattr(run.style, effect)})
+def toggle(stage: Stage, effect: str) -> None:
+    stage.writer.set_style(effect, not getattr(stage.writer.style, effect))
 
 
 @handles("glitchy")
-def glitchy(run: Interpreter, level: str | None) -> None:
-    run.restyle(glitchy=0 if run.style.glitchy else 2 if level == "1" else 1)
+def glitchy(stage: Stage, level: str | None) -> None:
+    stage.writer.set_style("glitchy", 0 if stage.writer.style.glitchy else 2 if level == "1" else 1)
 
 
 @handles("dropshadow")
-def dropshadow(run: Interpreter, x: float | None, y: float | None) -> None:
-    run.restyle(shadow=None if x is None else (x, -x if y is None else y))
+def dropshadow(stage: Stage, x: float | None, y: float | None) -> None:
+    stage.writer.set_style("shadow", None if x is None else (x, -x if y is None else y))
+
+
+def _show(stage: Stage, sprite: Sprite, count: int = 1) -> None:
+    stage.reader.charge(max(count, 0))
+    if count > 0:
+        stage.writer.write(SPRITE_LETTER * count, stage.token.span.pin(), sprite)
 
 
 @handles("icon")
-def icon(run: Interpreter, name: Key, scale: float) -> None:
-    run.show(Sprite("icon", name, scale))
+def icon(stage: Stage, name: Key, scale: float) -> None:
+    _show(stage, Sprite("icon", name, scale))
 
 
 @handles("button")
-def button(run: Interpreter, action: int) -> None:
-    run.show(Sprite("button", run.setup.context.key_labels[action]))
+def button(stage: Stage, action: int) -> None:
+    _show(stage, Sprite("button", stage.setup.context.key_labels[action]))
 
 
 @handles("stars")
-def stars(run: Interpreter, count: int) -> None:
-    run.show(Sprite("star", scale=0.9), count)
+def stars(stage: Stage, count: int) -> None:
+    _show(stage, Sprite("star", scale=0.9), count)
 
 
 @handles("mothfly")
-def mothfly(run: Interpreter, count: int, scale: float) -> None:
+def mothfly(stage: Stage, count: int, scale: float) -> None:
     scribble = f"|icon,{_SCRIBBLE_ICON},{scale}|"
-    run.afford(count * len(scribble))
-    is_padded = count > 0 and run.setup.rules.has_drawing_quirks and _box_has_barely_begun(run)
+    stage.reader.check_room(count * len(scribble))
+    is_padded = count > 0 and stage.setup.rules.has_drawing_quirks and _box_has_barely_begun(stage)
     first = [scribble + "  ", scribble + " "][:count] if is_padded else []
-    run.insert(run.markup("".join(first) + scribble * (count - len(first))))
+    jumps.insert(stage, stage.markup("".join(first) + scribble * (count - len(first))))
 
 
-def _box_has_barely_begun(run: Interpreter) -> bool:
+def _box_has_barely_begun(stage: Stage) -> bool:
     """Whether fewer than two letters, spaces and icons stand since the line began or cleared."""
     drawn = 0
-    for token in reversed(run.cursor.passed):
+    for token in stage.reader.passed_backwards():
         if not isinstance(token, Command):
             drawn += len(token.text) - token.text.count("\n")
         elif (name := token.name.strip().lower()) in ("next", "blank"):
@@ -136,29 +146,31 @@ def _box_has_barely_begun(run: Interpreter) -> bool:
 
 
 @handles("spd")
-def speed(run: Interpreter, seconds: float) -> None:
-    run.restyle(seconds_per_letter=_DEFAULT_PACE if seconds == -1 else max(seconds, 0.0))
+def speed(stage: Stage, seconds: float) -> None:
+    stage.writer.set_style(
+        "seconds_per_letter", _DEFAULT_PACE if seconds == -1 else max(seconds, 0.0)
+    )
 
 
 @handles("wait")
-def wait(run: Interpreter, seconds: float, forced: bool = False) -> None:
+def wait(stage: Stage, seconds: float, forced: bool = False) -> None:
     if seconds > 0:
-        run.steps.append(Pause(seconds, forced))
-        run.cursor.unread = False
+        stage.writer.mark(Pause(seconds, forced))
+        stage.writer.unread = False
 
 
 @handles("forcewait")
-def forcewait(run: Interpreter, seconds: float) -> None:
-    if not run.setup.context.paused:
-        run.steps.append(Signal.STOP_SKIP)
-        wait(run, seconds, forced=True)
+def forcewait(stage: Stage, seconds: float) -> None:
+    if not stage.setup.context.paused:
+        stage.writer.mark(Signal.STOP_SKIP)
+        wait(stage, seconds, forced=True)
 
 
 @handles("stopskip")
-def stopskip(run: Interpreter) -> None:
-    run.steps.append(Signal.STOP_SKIP)
+def stopskip(stage: Stage) -> None:
+    stage.writer.mark(Signal.STOP_SKIP)
 
 
 @handles("noskip")
-def noskip(run: Interpreter) -> None:
-    run.steps.append(Signal.NO_SKIP)
+def noskip(stage: Stage) -> None:
+    stage.writer.mark(Signal.NO_SKIP)

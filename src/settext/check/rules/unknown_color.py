@@ -1,0 +1,73 @@
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from settext.check.findings import Problem, Rule, Severity
+from settext.commands.binding import Binder
+from settext.commands.values import Nested
+from settext.engine.setup import Setup
+from settext.markup.errors import SetTextError, excerpt
+from settext.markup.files import read_text
+from settext.markup.source import Span
+from settext.markup.tokens import Command
+from settext.script.formats import parse_toml
+from settext.script.settings import Settings
+from settext.script.texts import ScriptText
+
+_MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]", re.IGNORECASE)
+
+
+def _names(text: str, span: Span, binder: Binder) -> Iterator[tuple[str, Span]]:
+    for token in binder.tokenize(text, span):
+        if not isinstance(token, Command):
+            continue
+        try:
+            call = binder.bind(token)
+        except SetTextError:
+            continue  # Reported in its own right.
+        color = call.arguments["color"] if call.spec.name == "color" else None
+        if isinstance(color, str) and not color.startswith("#"):
+            yield color, token.span
+        for part in call.references():
+            if isinstance(part, Nested):
+                yield from _names(part.text, token.span.shifted(part.offset), binder)
+
+
+def _theme_names(settings: Settings) -> list[str]:
+    theme = parse_toml(read_text(settings.theme), settings.theme) if settings.theme else {}
+    colors = theme.get("colors")
+    return list(colors) if isinstance(colors, dict) else []
+
+
+def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
+    from difflib import get_close_matches
+
+    if not _MAY_NAME_A_COLOR.search(text.source.text):
+        return
+    try:
+        used = list(_names(text.source.text, Span(text.source), setup.binder))
+    except SetTextError:
+        return
+    settings = setup.script.settings
+    known, host_sets = _theme_names(settings), settings.check.get("host_sets", ())
+    for name, span in used:
+        if name in known or any(fnmatchcase(f"color.{name}", each) for each in host_sets):
+            continue
+        if not settings.theme:
+            message = f"colour '{excerpt(name, 40)}' needs a theme, and settext.toml names none"
+        else:
+            nearest = get_close_matches(name[:80], known, n=1)
+            hint = f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
+            message = f"the theme has no colour '{excerpt(name, 40)}'{hint}"
+        yield Problem(span.place, message)
+
+
+RULE = Rule(
+    "unknown-color",
+    Severity.WARNING,
+    "Under `fit`: `color` takes a name that the theme lacks, so the text has the plain colour.",
+    'Correct the name, or add it to [colors] in the file that theme = "theme.toml" names in '
+    "settext.toml. If your code makes the theme, list color.NAME in host_sets under [check].",
+    "",
+    in_text=find,
+)

@@ -1,0 +1,69 @@
+"""What shows beside the main box, laid out: prompts and bubbles."""
+
+from typing import NamedTuple
+
+from settext.engine.marks import OpenBubble
+from settext.engine.waits import PromptKind, Question
+from settext.layout.box import Area, Box, layout
+from settext.layout.passage import Passage
+from settext.markup.source import Key
+
+
+def _whole(passage: Passage, area: Area) -> Box:
+    """These areas grow with their text, so there is one box."""
+    return layout(passage, area)[0]
+
+
+class Prompt(NamedTuple):
+    """A question to the player. Choices and items have options; the others take an entry."""
+
+    kind: PromptKind
+    labels: tuple[Box, ...] = ()
+    """The options, laid out."""
+    can_cancel: bool = False
+    items: tuple[Key, ...] = ()
+    """The ids behind the options of an item prompt."""
+    max_length: int = 0
+    entry: str = ""
+    """What a letter prompt starts with."""
+    caption: Box | None = None
+
+    @classmethod
+    def of(cls, question: Question, area: Area) -> "Prompt":
+        kind, labels, can_cancel, items, max_length, entry, caption = question
+        boxes = tuple(_whole(label, area) for label in labels)
+        return cls(
+            kind, boxes, can_cancel, items, max_length, entry, caption and _whole(caption, area)
+        )
+
+    @property
+    def options(self) -> list[str]:
+        return [label.prose() for label in self.labels]
+
+
+class Bubble(NamedTuple):
+    """A small box beside the main one."""
+
+    box: Box
+    number: int
+    seconds: float | None
+    """How long it stays. None is until `destroyminibubble`."""
+    x: float | None = None
+    y: float | None = None
+    """Where the script wants it, in game units from the middle of the screen."""
+    earlier: tuple[tuple[Box, float], ...] = ()
+    """What it shows before `box`, if its text has a `blank`, each until so many seconds in."""
+
+    @classmethod
+    def of(cls, mark: OpenBubble, area: Area) -> "Bubble":
+        *earlier, (box, _) = [(_whole(passage, area), until) for passage, until in mark.passages]
+        return cls(box, mark.number, mark.seconds, mark.x, mark.y, tuple(earlier))
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [*(box for box, _ in self.earlier), self.box]
+
+    def at(self, seconds: float) -> "Bubble":
+        """Return the bubble as it is this long after opening."""
+        box = next((box for box, until in self.earlier if seconds < until), self.box)
+        return self._replace(box=box, earlier=())

@@ -1,0 +1,50 @@
+"""The marks in a passage: what happens when typing reaches an offset.
+
+A mark is one of these, a `Look`, a `Change` of state, an `Event`, or a `Wait` that keeps the box.
+"""
+
+from enum import Enum
+from typing import NamedTuple
+
+from settext.commands.events import Event
+from settext.engine.state import Change
+from settext.engine.waits import Wait
+from settext.layout.passage import Look, Passage
+
+
+class Signal(Enum):
+    STOP_SKIP = "stop skip"
+    NO_SKIP = "no skip"
+
+
+class Pause(NamedTuple):
+    seconds: float
+    forced: bool = False
+    """Whether it holds even while the player skips."""
+    stops_skip: bool = False
+
+
+class HistoryLock(NamedTuple):
+    reason: str
+
+
+class OpenBubble(NamedTuple):
+    passages: tuple[tuple[Passage, float], ...]
+    """What it says, each until so many seconds in. There are several if its text has a `blank`."""
+    number: int
+    seconds: float | None
+    """How long it stays. None is until `destroyminibubble`."""
+    x: float | None = None
+    y: float | None = None
+
+
+class CloseBubbles(NamedTuple):
+    numbers: tuple[int, ...]
+    wait: bool = False
+    """Whether they close in their own time, and typing waits for that."""
+
+
+BUBBLES_KEPT = 100
+"""When one more opens, the oldest closes."""
+
+Mark = Signal | Pause | HistoryLock | Look | Change | Event | OpenBubble | CloseBubbles | Wait

@@ -1,0 +1,73 @@
+"""A dialogue's options as plain data, and how they combine with those given on loading."""
+
+from pathlib import Path
+from typing import Any
+
+from settext.commands.values import Role
+from settext.engine.saves.envelope import Data
+from settext.engine.setup import NO_SCRIPT, Options, Setup, as_script
+from settext.engine.starting import start_of
+from settext.fonts.cells import Cells
+from settext.markup.errors import UsageError
+from settext.script.script import Script
+
+_AS_GIVEN = (
+    *("language", "font_size", "width", "box_width", "height", "breaking", "hyphenate"),
+    *("paused", "shop", "battle", "screen", "english_break_fix"),
+)
+_CELLS = {cells.identity: cells for cells in (Cells(), Cells(scalable=False))}
+
+
+def write_options(setup: Setup) -> Data:
+    given = setup.given
+    data = {"rules": setup.rules.name} | {name: given[name] for name in _AS_GIVEN if name in given}
+    if "font" in given:
+        data["font"] = setup.area.font.identity
+    if "key_labels" in given:
+        data["key_labels"] = list(setup.context.key_labels)
+    if commands := given.get("commands"):
+        data["commands"] = {
+            name: forms if isinstance(forms, str) else list(forms)
+            for name, forms in commands.items()
+        }
+    return data | ({"handles": sorted(setup.handles)} if setup.handles else {})
+
+
+def write_area(setup: Setup) -> Data:
+    """Return what the game's breaks, as they stand in the save, were made for."""
+    area = setup.area
+    return {"font": area.font.identity, "language": area.language, "width": area.width}
+
+
+def map_of(script: Script) -> str | None:
+    """Return the name of the map that a script is, if it is one of a game folder's."""
+    is_map = script.folder and not script.is_table
+    return script.folder.map_key(Path(script.path)) if script.folder and is_map else None
+
+
+def read_setup(document: Data, role: Role, options: Options) -> Setup:
+    saved, area = dict(document["options"]), document["area"]
+    passed: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if passed.get("rules", saved["rules"]) != saved["rules"]:
+        raise UsageError(f"this dialogue was saved under the {saved['rules']} rules")
+    script = as_script(passed.get("script"))
+    # A folder, or any of its files, leads to the map whose line numbers the dialogue uses.
+    if script.folder and (name := document.get("map")) in script.folder.maps:
+        script = script if map_of(script) == name else script.map(name)
+    if script is not NO_SCRIPT:
+        passed["script"] = script
+    if not ("language" in script.settings.options or (script.folder and script.folder.language)):
+        saved.setdefault("language", area["language"])
+
+    font = saved.pop("font", area["font"] if script is NO_SCRIPT else None)
+    if font in _CELLS:
+        saved["font"] = _CELLS[font]
+    elif font and "font" not in passed:
+        # Another language may bring another default font, which is no fault.
+        as_saved = Setup.of(**{**saved, **passed, "language": area["language"]})
+        if as_saved.area.font.identity != font:
+            raise UsageError(
+                f"this dialogue was laid out in {font}; pass that font again, or another"
+            )
+    chosen: Any = saved | passed
+    return start_of("", role, chosen)[1]

@@ -1,0 +1,178 @@
+"""Passages, their marks, and the histories, as plain data."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from settext.commands.binding import Binder
+from settext.commands.events import Event, event_class
+from settext.commands.party import speaker_name
+from settext.engine.backtracking import GameHistory
+from settext.engine.history import History, ReadHistory
+from settext.engine.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, Signal
+from settext.engine.saves import schema
+from settext.engine.saves.envelope import Data
+from settext.engine.saves.states import read_value, write_value
+from settext.engine.snapshot import is_inserted
+from settext.engine.state import Change
+from settext.engine.waits import Wait
+from settext.fonts.font import Sprite
+from settext.layout.passage import Feed, Look, Passage, Run, Style
+from settext.markup.errors import UsageError
+from settext.markup.source import Source, Span
+
+NOWHERE = Span(Source("", "<saved>"))
+_INSERTED = NOWHERE.pin()
+
+
+class PassageWriter:
+    def __init__(self) -> None:
+        self.styles, self.looks = schema.Table(), schema.Table()
+
+    def style(self, style: Style) -> int:
+        return self.styles.number(schema.written(style, schema.STYLE))
+
+    def look(self, look: Look) -> int:
+        data = schema.written(look, schema.LOOK)
+        if look.speaker_name != speaker_name(look.speaker):
+            data["speaker_name"] = look.speaker_name
+        return self.looks.number(data)
+
+    def passage(self, passage: Passage, *, with_marks: bool = False) -> Data:
+        runs = [self._run(run) for run in passage.runs]
+        marks = passage.marks if with_marks else ()
+        return schema.filled(
+            {
+                "id": passage.id,
+                "text": passage.content,
+                "runs": None if runs == [[len(passage.content), 0]] else runs,
+                "look": self.look(passage.look) or None,
+                "earlier_looks": [[end, self.look(look)] for end, look in passage.earlier_looks],
+                "marks": [[offset, *self._mark(mark)] for offset, mark in marks],
+            }
+        )
+
+    def _run(self, run: Run) -> list[object]:
+        more = schema.filled({"ruby": run.ruby, "inserted": is_inserted(run)})
+        if run.sprite:
+            more["sprite"] = schema.written(run.sprite, schema.SPRITE)
+        if run.feed:
+            more["feed"] = schema.written(run.feed, schema.FEED)
+        return [len(run.text), self.style(run.style), *([more] if more else [])]
+
+    def _mark(self, mark: Mark) -> tuple[str, object]:
+        match mark:
+            case Look():
+                return "look", self.look(mark)
+            case Change():
+                return "change", write_value(list(mark), f"state.{mark.bank}")
+            case Event():
+                return "event", self.event(mark)
+            case Pause():
+                return "pause", schema.written(mark, schema.PAUSE)
+            case Signal():
+                return "signal", mark.value
+            case HistoryLock():
+                return "lock", mark.reason
+            case OpenBubble():
+                return "bubble", self.bubble(mark)
+            case CloseBubbles():
+                return "close", schema.written(mark, schema.CLOSING)
+            case Wait():
+                return "wait", mark.value
+
+    def bubble(self, bubble: OpenBubble) -> Data:
+        says = [[self.passage(passage), until] for passage, until in bubble.passages]
+        return {"says": says, **schema.written(bubble, schema.BUBBLE)}
+
+    def event(self, event: Event) -> Data:
+        return {"command": event.command, "fields": write_value(vars(event), event.command)}
+
+    def history(self, history: History) -> Data:
+        return _HISTORIES[type(history)][0](self, history)
+
+
+class PassageReader:
+    def __init__(self, document: Data, binder: Binder) -> None:
+        self.styles = [Style(**schema.read(each, schema.STYLE)) for each in document["styles"]]
+        self.looks = list(map(_look, document["looks"]))
+        self._binder = binder
+
+    def passage(self, data: Data) -> Passage:
+        text, runs, start = data.get("text", ""), [], 0
+        for length, style, *more in data.get("runs", [[len(text), 0]] if text else []):
+            runs.append(_run(text[start : start + length], self.styles[style], *more))
+            start += length
+        earlier = tuple((end, self.looks[look]) for end, look in data.get("earlier_looks", ()))
+        marks = tuple((offset, self._mark(*mark)) for offset, *mark in data.get("marks", ()))
+        look = self.looks[data.get("look", 0)]
+        return Passage(text, tuple(runs), look, earlier, marks, data.get("id", ""))
+
+    def _mark(self, kind: str, data: Any) -> Mark:
+        readers: dict[str, Callable[[Any], Mark]] = {
+            "look": self.looks.__getitem__,
+            "change": lambda data: Change(*read_value(data)),
+            "event": self.event,
+            "pause": lambda data: Pause(**schema.read(data, schema.PAUSE)),
+            "signal": Signal,
+            "lock": HistoryLock,
+            "bubble": self.bubble,
+            "close": lambda data: CloseBubbles(**schema.read(data, schema.CLOSING)),
+            "wait": Wait,
+        }
+        return readers[kind](data)
+
+    def bubble(self, data: Data) -> OpenBubble:
+        says = tuple((self.passage(passage), until) for passage, until in data["says"])
+        return OpenBubble(says, **schema.read(data, schema.BUBBLE))
+
+    def event(self, data: Data) -> Event:
+        name, commands = data["command"], self._binder.commands
+        if name not in commands:
+            raise UsageError(f"this dialogue uses the command '{name}'; declare it again")
+        kind, saved = event_class(commands[name]), read_value(data["fields"])
+        # A host's command may have gained or lost a parameter since.
+        return kind(**{field.name: saved.get(field.name) for field in fields(kind)})
+
+    def history(self, data: Data, kind: Callable[[], History]) -> History:
+        return _HISTORIES[kind][1](self, data)
+
+
+def _look(data: Data) -> Look:
+    look = schema.read(data, schema.LOOK)
+    return Look(**look, speaker_name=data.get("speaker_name", speaker_name(look["speaker"])))
+
+
+def _run(text: str, style: Style, more: Data | None = None) -> Run:
+    if not more:
+        return Run(text, style, NOWHERE)
+    sprite = Sprite(**schema.read(more["sprite"], schema.SPRITE)) if "sprite" in more else None
+    feed = Feed(**schema.read(more["feed"], schema.FEED)) if "feed" in more else None
+    span = _INSERTED if more.get("inserted") else NOWHERE
+    return Run(text, style, span, sprite, more.get("ruby", ""), feed)
+
+
+def _write_read_history(writer: PassageWriter, history: ReadHistory) -> Data:
+    passages = [writer.passage(passage) for passage in history.passages]
+    return schema.filled({"passages": passages, "showing": history.showing})
+
+
+def _read_read_history(reader: PassageReader, data: Data) -> History:
+    passages = [reader.passage(passage) for passage in data.get("passages", ())]
+    return ReadHistory(passages, tuple(data["showing"]) if "showing" in data else None)
+
+
+def _write_game_history(writer: PassageWriter, history: GameHistory) -> Data:
+    texts = schema.filled({"diagstring": history.diagstring, "tempdiag": history.tempdiag})
+    return texts | schema.written(history, schema.BACKTRACKING)
+
+
+def _read_game_history(reader: PassageReader, data: Data) -> History:
+    texts = {"diagstring": data.get("diagstring", []), "accumulated": [data.get("tempdiag", "")]}
+    return GameHistory(**texts, **schema.read(data, schema.BACKTRACKING))
+
+
+_HISTORIES: dict[object, tuple[Callable[..., Data], Callable[..., History]]] = {
+    ReadHistory: (_write_read_history, _read_read_history),
+    GameHistory: (_write_game_history, _read_game_history),
+}

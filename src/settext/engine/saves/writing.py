@@ -1,0 +1,47 @@
+"""Turns a snapshot into the text of a save."""
+
+from settext.commands.values import Role
+from settext.engine.saves import schema
+from settext.engine.saves.bookmarks import write_bookmark
+from settext.engine.saves.envelope import sealed
+from settext.engine.saves.lines import LineWriter
+from settext.engine.saves.options import map_of, write_area, write_options
+from settext.engine.saves.passages import NOWHERE, PassageWriter
+from settext.engine.saves.states import write_state
+from settext.engine.setup import Setup
+from settext.engine.snapshot import Snapshot
+from settext.engine.state import State
+
+
+def dump(snapshot: Snapshot, setup: Setup, state: State) -> str:
+    lines, passages, progress = LineWriter(setup), PassageWriter(), snapshot.progress
+    # The history comes first, so that its commonest style and look are likely to be number 0.
+    history = passages.history(snapshot.history)
+    place = write_bookmark(snapshot.place, setup, lines, passages)
+    opening, shown = None, []
+    if snapshot.opening and "levels" in place and snapshot.passages[0].runs:
+        opening = write_bookmark(snapshot.opening, setup, lines, passages)
+        spans = [run.span for run in snapshot.passages[0].runs if not run.span.pinned]
+        shown = sorted({lines.number(span.source) for span in spans if span != NOWHERE})
+    bubbles = [[passages.bubble(bubble), since] for bubble, since in progress.bubbles.values()]
+    typing = schema.written(progress, schema.TYPING) | schema.written(snapshot, schema.PLAYING)
+    typing |= schema.filled({"look": passages.look(progress.look), "bubbles": bubbles})
+    document = {
+        "options": write_options(setup),
+        "area": write_area(setup),
+        "role": None if snapshot.role is Role.BOX else snapshot.role.value,
+        "map": map_of(setup.script),
+        "state": write_state(state),
+        "lines": lines.rows,
+        "targets": list(lines.targets.values()),
+        "place": place,
+        "opening": opening,
+        "shown": shown,
+        "passages": [passages.passage(each, with_marks=True) for each in snapshot.passages],
+        "typing": typing,
+        "events": [passages.event(event) for event in snapshot.events],
+        "history": history,
+        "styles": passages.styles.rows,
+        "looks": passages.looks.rows,
+    }
+    return sealed(schema.filled(document))

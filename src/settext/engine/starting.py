@@ -1,0 +1,45 @@
+"""Settles how a string starts: where it stands, its options, and its role."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from settext.commands.values import Role
+from settext.engine.setup import Options, Placing, Setup
+from settext.fonts.font import Font
+from settext.markup.errors import UsageError
+from settext.markup.source import Source, new_tuple
+from settext.script.roles import role_of
+from settext.script.script import Script, ScriptLine
+from settext.script.texts import ScriptText
+
+_UNCHANGING = (str, int, float, Font, Script, type(None))
+_BOX = Role.BOX
+
+
+def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Source, Setup, Placing]:
+    """A line from a `Script` brings that script, its settings and its role along."""
+    # A font's path is left out, since its file may change.
+    can_remember = not options or (
+        all(isinstance(each, _UNCHANGING) for each in options.values())
+        and not isinstance(options.get("font"), str)
+    )
+    settle: Callable[..., tuple[Setup, Placing]] = _remembered if can_remember else _settled
+    if not isinstance(text, ScriptLine):
+        source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
+        return source, *settle(role or _BOX, **options)
+    options = {**options, "script": options.get("script") or text.script}
+    setup, placing = settle(role or _BOX, **options)
+    if role is None and (role := role_of(text.source, text.script, setup.binder)) is not _BOX:
+        setup, placing = settle(role, **options)
+    return text.source, setup, placing
+
+
+def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:
+    if role not in list(Role):
+        raise UsageError(f"role must be one of {', '.join(Role)}, not {role!r}")
+    setup = Setup.of(**options).for_text(ScriptText(Source(""), role=Role(role)))
+    return setup, setup.placing(Role(role))
+
+
+_remembered = lru_cache(maxsize=32, typed=True)(_settled)

@@ -1,0 +1,230 @@
+"""Measuring: cuts a passage into fragments, which no line may split, and finds their widths.
+
+Each stretch between two of Unicode's break opportunities is shaped on its own, here and for
+drawing alike. So widths can be cached and summed, and a line is drawn as wide as it was measured.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, groupby, pairwise
+from operator import add
+from typing import NamedTuple
+
+from settext.fonts.font import Font, Sprite
+from settext.fonts.segments import boundaries
+from settext.layout.box import TOLERANCE, Area
+from settext.layout.hyphens import hyphen_points
+from settext.layout.passage import LINE_FEEDS, Passage, Run
+from settext.markup.source import new_tuple
+
+SOFT_HYPHEN = "\u00ad"
+INVISIBLE = re.compile("[\u00ad\u200b]")
+RUBY_SIZE = 0.5
+
+_RUBY_LINE_HEIGHT = 1.4
+_NO_WIDTH = re.compile(f"[\u00ad\u200b{LINE_FEEDS}]")
+_INK = re.compile(r"[^\s\u00ad\u200b](?:.*[^\s\u00ad\u200b])?", re.DOTALL)
+_NONE: Mapping[int, float] = {}
+
+
+class Fragments(NamedTuple):
+    """Break 0 is the start, and break n the end. Fragment i lies between breaks i and i + 1.
+
+    A line from break i to break j is `rights[j] - lefts[i]` wide.
+    """
+
+    starts: Sequence[int]
+    """The offset at which a line starts after each break."""
+    ends: Sequence[int]
+    """The offset at which a line ends at each break, with its trailing spaces."""
+    lefts: Sequence[float]
+    rights: Sequence[float]
+    heights: Sequence[float] = ()
+    """Of each fragment, in lines. Empty if all are 1."""
+    gaps: Mapping[int, float] = _NONE
+    """The breaks that the author forces, each with the room that is left blank below it."""
+    hyphens: Mapping[int, float] = _NONE
+    """The breaks that show a hyphen, each with its width."""
+
+    def reach(self, start: int, width: float) -> int:
+        """Return the furthest break that a line from this one can end at."""
+        return max(bisect_right(self.rights, self.lefts[start] + width + TOLERANCE) - 1, start + 1)
+
+    def height(self, start: int, end: int) -> float:
+        return max(self.heights[start:end]) if self.heights else 1.0
+
+
+def is_ordinary(passage: Passage) -> bool:
+    """Say whether it is only words and spaces, at size 1, so that cached widths will do."""
+    for _, style, _, sprite, ruby, _ in passage.runs:
+        if sprite or ruby or style.bold or style.italic or not style.size_x == style.size_y == 1:
+            return False
+    # What is unprintable here: line feeds, soft hyphens, and every other kind of space.
+    return passage.content.isprintable() and passage.content[:1] > " "
+
+
+def measure_words(text: str, area: Area) -> Fragments | None:
+    """Measure an ordinary passage. Return None if it has a word that is wider than the box."""
+    ends = [0, *boundaries(text, "Line", area.language)]
+    pieces = [text[start:end] for start, end in pairwise(ends)]
+    inks = list(map(area.font.ink_widths.__getitem__, pieces))
+    lefts = list(accumulate(map(area.font.spaced_widths.__getitem__, pieces), initial=0.0))
+    if lefts[-1] > area.width and max(inks) > area.width:
+        return None
+    return new_tuple(
+        Fragments, (ends, ends, lefts, [0.0, *map(add, lefts, inks)], (), _NONE, _NONE)
+    )
+
+
+def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) -> Fragments:
+    """Measure any passage from `start` on, with no break before `pen`."""
+    return _Cutter(passage, area, pen).cut(start)
+
+
+class _Cutter:
+    def __init__(self, passage: Passage, area: Area, pen: int) -> None:
+        self._passage, self._text, self._area, self._pen = passage, passage.content, area, pen
+        self._x = list(accumulate(advances(passage, area.font, area.language), initial=0.0))
+        self._inside_ruby = {
+            offset
+            for run, start in zip(passage.runs, passage.starts, strict=False)
+            if run.ruby
+            for offset in range(start + 1, start + len(run.text))
+        }
+        self._shift = 0.0
+        self._starts: list[int] = []
+        self._lefts: list[float] = []
+        self._ends, self._rights = [0], [0.0]
+        self._heights: list[float] = []
+        self._gaps: dict[int, float] = {}
+        self._hyphens: dict[int, float] = {}
+
+    def cut(self, start: int) -> Fragments:
+        text, area = self._text, self._area
+        points = set(hyphen_points(text, area.language)) if area.hyphenate else set()
+        breaks = points.union(boundaries(text, "Line", area.language)) - self._inside_ruby
+        first = max(start + 1, self._pen)
+        line_start: int | None = start
+        feeds: list[Run] = []
+        for begin, end in pairwise([start, *sorted(each for each in breaks if each >= first)]):
+            is_forced = text[end - 1] in LINE_FEEDS
+            if ink := _INK.search(text, begin, end):
+                self._note_feeds(feeds)
+                is_hyphenated = end in points or (text[end - 1] == SOFT_HYPHEN and end < len(text))
+                begin = begin if line_start is None else line_start
+                self._add(begin, ink.start(), ink.end(), is_hyphenated)
+                line_start, feeds = None, []
+            if line_start is None:
+                self._ends[-1] = end - is_forced
+            if is_forced:
+                feeds.append(self._passage.run_at(end - 1))
+                line_start = end
+        fields = self._starts, self._ends, self._lefts, self._rights
+        return Fragments(*fields, self._heights, self._gaps, self._hyphens)
+
+    def _note_feeds(self, feeds: list[Run]) -> None:
+        is_first = not self._starts
+        # A line feed in the text is dropped at the start of a box, and a command is not.
+        feeds = [run for run in feeds if run.feed or not is_first]
+        if feeds:
+            down = sum(run.style.size_y * _spacing(run) for run in feeds)
+            self._gaps[len(self._starts)] = max(down - feeds[0].style.size_y * (not is_first), 0.0)
+            self._shift += self._area.width + 1  # So that no line reaches across.
+
+    def _add(self, start: int, ink_start: int, ink_end: int, is_hyphenated: bool) -> None:
+        x, room = self._x, self._area.width + TOLERANCE
+        hyphen = self._hyphen_after(ink_end) if is_hyphenated else 0.0
+        if x[ink_end] - x[start] > room and start >= self._pen:
+            start = ink_start  # The word matters more than the spaces before it.
+        if x[ink_end] - x[start] > room:
+            for end in self._splits(start, ink_end):
+                self._append(start, end, 0.0)
+                start = end
+        self._append(start, ink_end, hyphen if x[ink_end] - x[start] + hyphen <= room else 0.0)
+
+    def _splits(self, start: int, end: int) -> Iterator[int]:
+        """Yield where to split a word that is wider than the box, between graphemes."""
+        x, room = self._x, self._area.width + TOLERANCE
+        if start < self._pen < end:
+            yield (start := self._pen)
+        ends = (start + each for each in boundaries(self._text[start:end], "Character"))
+        offsets = [each for each in ends if each not in self._inside_ruby]
+        for before, after in pairwise(offsets):
+            if x[after] - x[start] > room and not self._text[before].isspace():
+                yield (start := before)
+
+    def _append(self, start: int, end: int, hyphen: float) -> None:
+        text, index = self._text, len(self._starts)
+        ink_end = start + len(text[start:end].rstrip())
+        left = self._x[start] + self._shift
+        right = self._x[ink_end] + self._shift + hyphen
+        sizes = (
+            run.style.size_y * (_RUBY_LINE_HEIGHT if run.ruby and self._area.font.scalable else 1)
+            for run in self._passage.runs_between(start, end)
+            if not run.text.isspace()
+        )
+        height = min(max(sizes, default=1.0), self._area.height)
+        if index in self._hyphens and right < self._rights[-1]:
+            # These letters are narrower than the hyphen that would stand in for them.
+            del self._hyphens[index], self._ends[-1], self._rights[-1]
+            self._heights[-1] = max(self._heights[-1], height)
+        else:
+            self._starts.append(start)
+            self._lefts.append(left)
+            self._heights.append(height)
+        self._ends.append(end)
+        self._rights.append(right)
+        if hyphen:
+            self._hyphens[len(self._starts)] = hyphen
+
+    def _hyphen_after(self, offset: int) -> float:
+        style = self._passage.run_at(offset - 1).style
+        return hyphen_width(self._area.font, style.bold, style.italic) * style.size_x
+
+
+def _spacing(run: Run) -> float:
+    return 1.0 if run.feed is None or run.feed.spacing is None else max(run.feed.spacing, 0.0)
+
+
+def hyphen_width(font: Font, bold: bool, italic: bool) -> float:
+    return font.variant(bold, italic).ink_widths["-"]
+
+
+def advances(passage: Passage, font: Font, language: str) -> list[float]:
+    """Return an advance for each code point. Text is shaped across changes of colour and effect."""
+    text = passage.content
+    breaks = boundaries(text, "Line", language)
+    result: list[float] = []
+    for (scale, bold, italic, sprite, ruby), runs in groupby(passage.runs, shaping_key):
+        start, face = len(result), font.variant(bold, italic)
+        end = start + sum([len(run.text) for run in runs])
+        if sprite:
+            widths = [font.sprite_width(sprite)] * (end - start)
+        else:
+            inner = breaks[bisect_right(breaks, start) : bisect_left(breaks, end)]
+            pieces = (text[a:b] for a, b in pairwise([start, *inner, end]))
+            widths = [width for piece in pieces for width in _piece_advances(piece, face)]
+        if ruby:
+            widths = _with_room_for(ruby.ruby, widths, face)
+        result += widths if scale == 1 else [width * scale for width in widths]
+    return result
+
+
+def shaping_key(run: Run) -> tuple[float, bool, bool, Sprite | None, Run | None]:
+    return run.style.size_x, run.style.bold, run.style.italic, run.sprite, run if run.ruby else None
+
+
+def _piece_advances(piece: str, font: Font) -> Sequence[float]:
+    if piece.isprintable():
+        return font.advances(piece)
+    visible = iter(font.advances(_NO_WIDTH.sub("", piece)))
+    return [0.0 if _NO_WIDTH.match(letter) else next(visible) for letter in piece]
+
+
+def _with_room_for(reading: str, widths: list[float], font: Font) -> list[float]:
+    if not font.scalable:  # A terminal shows it after the letters, in brackets.
+        return [*widths[:-1], sum(widths[-1:]) + sum(font.advances(f"({reading})"))]
+    extra = max(sum(font.advances(reading)) * RUBY_SIZE - sum(widths), 0)
+    share = extra / max(sum(map(bool, widths)), 1)
+    return [width and width + share for width in widths]
