@@ -7,6 +7,8 @@ import subprocess
 import tarfile
 from pathlib import Path
 
+from settext import Script, SetTextError, wrap
+
 CACHE = Path(__file__).with_name(".cache")
 WORDS = 250_000
 
@@ -44,6 +46,25 @@ def game_lines(folder: Path) -> list[str]:
     """Return every line of the maps and the common dialogue."""
     files = [*folder.glob("*/Maps/*"), *folder.glob("*/CommonDialogue*")]
     return [line for path in files for line in path.read_text("utf-8").split("\n") if line]
+
+
+def script_lines(folder: Path) -> list[str]:
+    """Return the same lines, each knowing its script, with every file that they need open."""
+    common = Script.load(folder)
+    for path in folder.glob("*/*.txt"):
+        common.table(path.stem)
+    scripts = [common, *(common.map(path.stem) for path in sorted(folder.glob("*/Maps/*")))]
+    return [script[line_id] for script in scripts for line_id in script if script[line_id]]
+
+
+def boxes_of(line: str, **options: object) -> list:
+    """Return a line's boxes under `fit`, or none for a common line that goes on in some map."""
+    try:
+        return wrap(line, rules="fit", **options)
+    except SetTextError as error:
+        if "is not a map" not in str(error):
+            raise
+        return []
 
 
 def without_commands(text: str) -> str:

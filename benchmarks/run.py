@@ -4,13 +4,15 @@ import argparse
 import compileall
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from functools import cache
 from pathlib import Path
 
-from corpus import CACHE, prose, without_commands
+import breaks
+from corpus import CACHE, without_commands
 from workloads import COLUMNS, FRAMES, GROWING
 
 HERE = Path(__file__).resolve().parent
@@ -19,8 +21,12 @@ SETTEXT = Path(sys.executable).with_name("settext")
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("game", nargs="?", type=Path, default=HERE.parents[1] / "shared/sample-game")
 parser.add_argument("--runs", type=int, default=5, help="the best of how many (default 5)")
-parser.add_argument("--only", default="", help="rows whose name holds this")
+parser.add_argument("--only", default="", help="rows whose name matches, as in 'Japanese|loop'")
 ARGUMENTS = parser.parse_args()
+
+
+def is_wanted(name):
+    return re.search(ARGUMENTS.only, name, re.IGNORECASE)
 
 
 @cache
@@ -51,17 +57,27 @@ def whole_process(*command, runs=1):
 
 def row(name, ours, theirs, most, unit=1000, note=""):
     verdict = "" if most is None else f"{'met' if ours / theirs <= most else 'MISSED'} ({most:.2f})"
-    figures = f"{ours * unit:9.3f}{theirs * unit:9.3f}{ours / theirs:7.3f}"
-    print(f"{name:52}{figures}  {verdict} {note}".rstrip())
+    figures = f"{ours * unit:11.3f}{theirs * unit:11.3f}{ours / theirs:8.3f}"
+    print(f"{name:52}{figures}  {verdict} {note}".rstrip(), flush=True)
 
+
+# Version 0.1.0 took 12.7 s to reach the limit, where Qt laid out as many boxes in 0.47 s.
+FIRST_LOOP_RATIO = 27
 
 PAIRS = [
     ("organise_lines, prose, cold : textwrap", "organise_prose", "textwrap_prose", "cold", 1 / 1.5),
     ("organise_lines, prose, warm : textwrap", "organise_prose", "textwrap_prose", "warm", 1 / 1.5),
     ("organise_lines, game, cold : textwrap", "organise_game", "textwrap_game", "cold", 1),
-    ("wrap, prose, cold : Qt", "wrap_prose", "qt_prose", "cold", 1),
-    ("wrap, prose, warm : Qt", "wrap_prose", "qt_prose", "warm", 0.5),
-    ("wrap, prose, cold : Pango", "wrap_prose", "pango_prose", "cold", None),
+    ("wrap, game, cold : Qt", "wrap_game", "qt_game", "cold", 3),
+    ("wrap, game, warm : Qt", "wrap_game", "qt_game", "warm", 2),
+    ("wrap, Japanese, cold : Qt", "wrap_japanese", "qt_japanese", "cold", 3),
+    ("wrap, Japanese, warm : Qt", "wrap_japanese", "qt_japanese", "warm", 2),
+    ("wrap, prose, greedy, cold : Qt", "wrap_prose_greedy", "qt_prose", "cold", 1.5),
+    ("wrap, prose, greedy, warm : Qt", "wrap_prose_greedy", "qt_prose", "warm", 1),
+    ("wrap, prose, greedy, cold : Pango", "wrap_prose_greedy", "pango_prose", "cold", None),
+    ("wrap, prose, best, cold : Qt", "wrap_prose_best", "qt_prose", "cold", None),
+    ("wrap, prose, best, warm : Qt", "wrap_prose_best", "qt_prose", "warm", None),
+    ("wrap, a loop to the limit : Qt", "wrap_loop", "qt_loop", "cold", FIRST_LOOP_RATIO / 5),
     ("frame : fblits", "box_frames", "fblits_frames", "warm", 4),
     ("frame without the box's picture : fblits", "box_frames_bare", "fblits_frames", "warm", None),
     ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),
@@ -69,20 +85,22 @@ PAIRS = [
 
 
 def main():
-    prose()
+    CACHE.mkdir(exist_ok=True)
     # An installed package has its bytecode; a checkout may not.
     compileall.compile_dir(HERE.parent / "src", quiet=1)
     has_game = ARGUMENTS.game.is_dir()
     if not has_game:
         print(f"No game folder at {ARGUMENTS.game}; its rows are left out.")
     heading = f"best of {ARGUMENTS.runs}, in ms"
-    print(f"{heading:52}{'ours':>9}{'peer':>9}{'ratio':>7}  target")
+    print(f"{heading:52}{'ours':>11}{'peer':>11}{'ratio':>8}  target")
     for name, ours, theirs, state, most in PAIRS:
-        if ARGUMENTS.only in name and (has_game or "game" not in ours):
+        if is_wanted(name) and (has_game or "game" not in ours):
             unit = 1000 / FRAMES if "frames" in ours else 1000
-            row(name, measure(ours)[state], measure(theirs)[state], most, unit)
+            seconds = measure(ours)[state]
+            note = f"{seconds:.1f} s" if "loop" in ours else ""
+            row(name, seconds, measure(theirs)[state], most, unit, note)
 
-    if has_game and ARGUMENTS.only in (name := "settext check, process : textwrap"):
+    if has_game and is_wanted(name := "settext check, process : textwrap"):
         text = "\n".join(path.read_text("utf-8") for path in ARGUMENTS.game.rglob("*.txt"))
         (CACHE / "game.txt").write_text(without_commands(text), "utf-8")
         code = "import sys, textwrap\nfor line in open(sys.argv[1], encoding='utf-8'):"
@@ -90,12 +108,12 @@ def main():
         seconds, megabytes = whole_process(SETTEXT, "check", ARGUMENTS.game)
         peer, _ = whole_process(sys.executable, "-c", code, CACHE / "game.txt")
         row(name, seconds, peer, 15, note=f"{megabytes:.0f} MB")
-    if ARGUMENTS.only in (name := "settext wrap --text Hi, process : python -c pass"):
+    if is_wanted(name := "settext wrap --text Hi, process : python -c pass"):
         seconds, _ = whole_process(SETTEXT, "wrap", "--text", "Hi", runs=4)
         row(name, seconds, whole_process(sys.executable, "-c", "pass", runs=4)[0], 10)
 
     for kind in GROWING:
-        if ARGUMENTS.only in (name := f"ten times: {kind}"):
+        if is_wanted(name := f"ten times: {kind}"):
             large, small = measure(kind, 10), measure(kind, 1)
             row(
                 name,
@@ -104,6 +122,11 @@ def main():
                 12,
                 note=f"memory {large['bytes'] / small['bytes']:.1f}",
             )
+
+    if has_game and is_wanted("quality of wrap"):
+        breaks.print_wrap_quality(ARGUMENTS.game)
+    if has_game and is_wanted("quality of fix"):
+        breaks.print_fix_quality(ARGUMENTS.game)
 
 
 if __name__ == "__main__":

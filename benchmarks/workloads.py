@@ -13,7 +13,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from corpus import game_lines, prose, without_commands
+from corpus import boxes_of, game_lines, prose, script_lines, without_commands
+from japanese import japanese_lines
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "QT_QPA_PLATFORM": "offscreen"}
 
@@ -21,6 +22,8 @@ EM_PIXELS = 36
 LINE_PIXELS = 540  # 10.5 units at 0.7 to the em.
 COLUMNS = 34  # About as many letters as the game's English line holds.
 FRAMES = 300
+BOX_LIMIT = 100_000
+LOOP = "|addvar,0,1|a|next||goto,0|"
 LETTERS = " ".join(["abcdefghijklmnopqrst"[start % 10 :][:10] for start in range(12)])
 
 
@@ -28,6 +31,17 @@ def nunito_path():
     from settext.fonts.faces import packaged_font
 
     return packaged_font("fontpkg_nunito", "files", "Nunito[wght].ttf")
+
+
+def cjk_path():
+    from settext.fonts.faces import packaged_font
+
+    path = packaged_font("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf")
+    return path or sys.exit("The Japanese rows need the cjk extra.")
+
+
+def _japanese_options():
+    return {"language": "ja", "font": cjk_path(), "width": 10.5}
 
 
 def _each(function, strings):
@@ -61,24 +75,83 @@ def textwrap_game(game):
     )
 
 
-def wrap_prose(game):
+def _wrapping(strings, **options):
     import icu  # noqa: F401 - as for the peers, loading libraries is not timed
-
-    from settext import wrap
+    import uharfbuzz  # noqa: F401
 
     nunito_path()
-    return _each(lambda text: [[line.text for line in box.lines] for box in wrap(text)], prose())
+    return _each(
+        lambda text: [[line.text for line in box.lines] for box in boxes_of(text, **options)],
+        strings,
+    )
+
+
+def wrap_prose_greedy(game):
+    return _wrapping(prose(), breaking="greedy")
+
+
+def wrap_prose_best(game):
+    return _wrapping(prose(), breaking="best")
+
+
+def wrap_game(game):
+    return _wrapping(script_lines(game))
+
+
+def wrap_japanese(game):
+    return _wrapping(japanese_lines(), **_japanese_options())
+
+
+def wrap_loop(game):
+    from settext import SetTextError, wrap
+
+    def work():
+        try:
+            wrap(LOOP, script=[LOOP])
+        except SetTextError as error:
+            if f"{BOX_LIMIT:,} boxes" not in str(error):
+                raise
+        else:
+            sys.exit("The loop ended before the limit.")
+
+    return work
+
+
+def _plain_passages(strings, **options):
+    """Return each passage's text with only its author's line breaks, which Qt takes as U+2028."""
+    options |= {"width": 100_000, "height": 100_000}
+    return [
+        "\u2028".join(line.text for line in box.lines)
+        for text in strings
+        for box in boxes_of(text, **options)
+    ]
 
 
 def qt_prose(game):
+    return _qt(prose(), nunito_path(), "DemiBold")
+
+
+def qt_game(game):
+    return _qt(_plain_passages(script_lines(game)), nunito_path(), "DemiBold")
+
+
+def qt_japanese(game):
+    return _qt(_plain_passages(japanese_lines(), **_japanese_options()), cjk_path(), "Normal")
+
+
+def qt_loop(game):
+    return _qt(["a"] * BOX_LIMIT, nunito_path(), "DemiBold")
+
+
+def _qt(strings, font_path, weight):
     from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QTextLayout
 
-    qt_prose.application = QGuiApplication([])
+    _qt.application = QGuiApplication([])
     font = QFont(
-        QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(nunito_path()))[0]
+        QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFont(font_path))[0]
     )
     font.setPixelSize(EM_PIXELS)
-    font.setWeight(QFont.Weight.DemiBold)
+    font.setWeight(QFont.Weight[weight])
 
     def lines_of(text):
         layout, lines = QTextLayout(text, font), []
@@ -90,7 +163,7 @@ def qt_prose(game):
         layout.endLayout()
         return lines
 
-    return _each(lines_of, prose())
+    return _each(lines_of, strings)
 
 
 def pango_prose(game):
@@ -188,12 +261,12 @@ def _marked_up(strings):
     return [f"|color,1|{text.replace(' ', '|color,0| ', 1)}" for text in strings]
 
 
-def _long_string(rules):
+def _long_string(**options):
     def workload(game, scale):
         from settext import wrap
 
         text = " ".join(_marked_up(prose()[: 400 * scale]))
-        return lambda: wrap(text, rules=rules)
+        return lambda: wrap(text, **options)
 
     return workload
 
@@ -204,16 +277,43 @@ def _inserts(game, scale):
     return lambda: wrap("|var,0|" * 4000 * scale)
 
 
-def _many_lines(game, scale):
+def _many_breaks(game, scale):
+    from settext import Dialogue
+
+    text = " |break|".join(each[:40] for each in prose()[: 400 * scale])
+
+    def work():
+        dialogue = Dialogue(text)
+        dialogue.settle()
+        while not dialogue.finished:
+            assert dialogue.box.lines
+            dialogue.confirm()
+            dialogue.settle()
+
+    return work
+
+
+def _checking(lines, rules):
     from settext import Script
     from settext.check.checker import Checker
     from settext.check.config import read_config
     from settext.engine.setup import Setup
 
-    script = Script(_marked_up(prose()[: 400 * scale]))
-    return lambda: Checker(read_config(script.settings)).check(
-        Setup.of(script=script, rules="game")
-    )
+    script = Script(lines)
+    return lambda: Checker(read_config(script.settings)).check(Setup.of(script=script, rules=rules))
+
+
+def _many_lines(game, scale):
+    return _checking(_marked_up(prose()[: 400 * scale]), "game")
+
+
+def _chain(rules):
+    def workload(game, scale):
+        links = range(70 * scale)  # The game has 750 flags.
+        lines = [f"Hi {n}.|checktrue,{n},{n + 1}| more|goto,{n + 1},keep|" for n in links]
+        return _checking([*lines, "Bye."], rules)
+
+    return workload
 
 
 def _long_history(rules):
@@ -238,10 +338,14 @@ def _long_history(rules):
 
 
 GROWING = {
-    "one long string, fit": _long_string("fit"),
-    "one long string, game": _long_string("game"),
+    "one long passage, best": _long_string(breaking="best"),
+    "one long passage, greedy": _long_string(breaking="greedy"),
+    "one long string, game": _long_string(rules="game"),
+    "one passage of many breaks, played": _many_breaks,
     "one string of var commands": _inserts,
     "many lines, checked": _many_lines,
+    "a chain of kept boxes, checked, fit": _chain("fit"),
+    "a chain of kept boxes, checked, game": _chain("game"),
     "a long history, fit": _long_history("fit"),
     "a long history, game": _long_history("game"),
 }
@@ -255,7 +359,9 @@ def _seconds(work):
 
 def main(name, game, scale=None):
     work = GROWING[name](Path(game), int(scale)) if scale else globals()[name](Path(game))
-    result = {"cold": _seconds(work), "warm": _seconds(work)}
+    result = {"cold": _seconds(work)}
+    if not name.endswith("_loop"):  # It takes seconds, and is warm after its first box.
+        result["warm"] = _seconds(work)
     if scale:
         tracemalloc.start()
         work()
