@@ -9,6 +9,7 @@ from settext.engine.waits import Question, Wait
 from settext.layout.box import Area, Box
 from settext.markup import limits
 from settext.markup.errors import RunawayError, SetTextError
+from settext.markup.source import new_tuple
 
 LETTERS_PER_BOX = 500
 """A box of the game can hold any amount, so a huge one counts as many towards the limit."""
@@ -56,7 +57,7 @@ def read_through(stage: Stage, area: Area) -> Reading:
             if len(boxes) > limits.BOXES:
                 return Reading([], None, too_many_boxes().at(stage.token.span.place))
         draft = draft.following
-    return Reading([box for box in boxes if box.lines], question, fault)
+    return new_tuple(Reading, ([box for box in boxes if box.lines], question, fault))
 
 
 def too_many_boxes() -> RunawayError:

@@ -1,5 +1,6 @@
 """Settles how a string starts: where it stands, its options, and its role."""
 
+import os
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -13,17 +14,18 @@ from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText
 
-_UNCHANGING = (str, int, float, Font, Script, type(None))
+_UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))
 _BOX = Role.BOX
 
 
 def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Source, Setup, Placing]:
     """A line from a `Script` brings that script, its settings and its role along."""
-    # A font's path is left out, since its file may change.
-    can_remember = not options or (
-        all(isinstance(each, _UNCHANGING) for each in options.values())
-        and not isinstance(options.get("font"), str)
+    can_remember = _UNCHANGING.issuperset(map(type, options.values())) or all(
+        isinstance(each, (*_UNCHANGING, Font)) for each in options.values()
     )
+    if isinstance(font := options.get("font"), str):
+        # A width table is read each time, and a relative path depends on the working folder.
+        can_remember &= font == "cells" or (os.path.isabs(font) and font[-5:].lower() != ".json")
     settle: Callable[..., tuple[Setup, Placing]] = _remembered if can_remember else _settled
     if not isinstance(text, ScriptLine):
         source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))

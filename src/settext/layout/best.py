@@ -1,16 +1,17 @@
 """Chooses lines and boxes together, at the least total cost, on numbers alone.
 
 The cost of the rest of a text depends only on the break that it starts at and on how much of the
-box is used. So each such pair is worked out once, and the time is linear in the text's length.
-Lines are tried from the longest down, and the search stops when a line alone costs too much.
+box is used. So each such state is worked out once, and the time is linear in the text's length.
+Most states are never looked at: lines are tried from the longest down, and one is passed over if
+it and the boxes that it makes unavoidable already cost more than the best so far.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from math import ceil, inf
 
-from settext.layout import costs
 from settext.layout.box import TOLERANCE
-from settext.layout.costs import Prices
+from settext.layout.costs import FURTHER_BOX, ONE_WORD_BOX, RAGGED, SHORT, SHORT_LAST_LINE, Prices
 from settext.layout.greedy import Plan, Space, blank_lines, greedy
 from settext.layout.measure import Fragments
 
@@ -23,16 +24,33 @@ _DEEPEST_CALLS = 200
 _State = tuple[int, int, int]
 """A break, and the height (in steps) and the number of the lines above it in its box."""
 
+_Way = tuple[float, int, "_Way | None", bool]
+"""The cost from a state on, where its line ends, the way on from there, and whether that is cut."""
+
+_NO_WAY: _Way = inf, 0, None, False
+
 
 def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
-    last = len(fragments.rights) - 1
-    if space.height <= TALLEST_SEARCHED:
-        return _search(fragments, space, prices, 0, last, True)
+    _, _, lefts, rights, heights, _, _ = fragments
+    width, height, top, _ = space
+    last = len(rights) - 1
+    # Most passages need two lines. If the longest first line costs nothing else, none is better.
+    end = bisect_right(rights, lefts[0] + width + TOLERANCE, 2) - 1
+    if end < last and height > 1 and not (heights or top or end in prices.line_ends):
+        second = rights[last] - lefts[end]
+        is_short = second < SHORT * width and prices.words[last - 1] == prices.words[end]
+        if second <= width and not is_short:
+            return [[end, last]]
+    if height <= TALLEST_SEARCHED:
+        return _Search(fragments, space, prices, last, True).plan(0)
     cuts = prices.cuts()
-    sentence_ends = {number for number, cost in enumerate(cuts) if not cost}
-    plan, start = greedy(fragments, space, lambda: sentence_ends), 0
+
+    def last_sentence_end(first: int, last: int) -> int:
+        return next((at for at in range(last, first - 1, -1) if not cuts[at]), last)
+
+    plan, start = greedy(fragments, space, last_sentence_end), 0
     for box in filter(None, plan):
-        [better] = _search(fragments, space, prices, start, box[-1], False)
+        [better] = _Search(fragments, space, prices, box[-1], False).plan(start)
         as_tall = _height(fragments, start, better) <= _height(fragments, start, box)
         start = box[-1]
         if len(better) <= len(box) and as_tall:
@@ -44,76 +62,101 @@ def _height(fragments: Fragments, start: int, ends: list[int]) -> float:
     return sum(map(fragments.height, [start, *ends], ends))
 
 
-def _search(
-    fragments: Fragments, space: Space, prices: Prices, first: int, last: int, has_bottom: bool
-) -> Plan:
-    _, _, lefts, rights, heights, gaps, _ = fragments
-    words, line_ends, cut_prices = prices
-    width, most_lines = space.width, space.height
-    room, most_steps = width + TOLERANCE, most_lines * _STEPS_PER_LINE
-    known: dict[_State, tuple[float, int, _State | None]] = {}
-    """The least cost from each state, where its line ends, and the state after that."""
-    cuts: list[float] = []
+class _Search:
+    """Up to the break `last`. With no bottom, all goes in one box."""
 
-    def cost_from(state: _State) -> float:
-        if found := known.get(state):
-            return found[0]
+    __slots__ = ("cuts", "fragments", "has_bottom", "known", "last", "prices", "reaches", "space")
+
+    def __init__(
+        self, fragments: Fragments, space: Space, prices: Prices, last: int, has_bottom: bool
+    ) -> None:
+        self.fragments, self.space, self.prices = fragments, space, prices
+        self.last, self.has_bottom = last, has_bottom
+        self.known: dict[_State, _Way] = {}
+        self.cuts: Sequence[float] = ()
+        self.reaches = reaches = [-last]
+        """Negated, the earliest break from which 0, 1, 2... lines can reach the last."""
+        lefts, rights, room = fragments.lefts, fragments.rights, space.width + 2 * TOLERANCE
+        while last and has_bottom:
+            last = bisect_left(lefts, rights[last] - room, 0, last - 1)
+            reaches.append(-last)
+
+    def plan(self, first: int) -> Plan:
+        if self.last - first > _DEEPEST_CALLS:
+            for start in range(self.last - 1, first, -1):
+                self._way_from((start, 0, 0 if self.has_bottom else 1))
+        _, height, top, lines = self.space
+        plan: Plan = [[]]
+        state = (first, _steps(top), lines) if self.has_bottom and top else (first, 0, 0)
+        way: _Way | None = self._way_from(state) if lines < height else _NO_WAY
+        if way is _NO_WAY:  # Not even one line fits under what the box holds.
+            way = self._way_from((first, 0, 0))
+            plan.append([])
+        while way:
+            _, end, way, is_cut = way
+            plan[-1].append(end)
+            if is_cut:
+                plan.append([])
+        return plan
+
+    def _way_from(self, state: _State) -> _Way:
         start, top, lines = state
-        left = lefts[start]
-        least, choice, after = inf, start, None
-        for end in range(
-            max(bisect_right(rights, left + room, start, last + 1) - 1, start + 1), start, -1
-        ):
+        _, _, lefts, rights, heights, gaps, _ = self.fragments
+        words, line_ends, _ = self.prices
+        width, most_lines, _, _ = self.space
+        known, last, reaches, has_bottom = self.known, self.last, self.reaches, self.has_bottom
+        left, first_word = lefts[start], words[start]
+        least, way = inf, _NO_WAY
+        longest = bisect_right(rights, left + width + TOLERANCE, start + 2, last + 1) - 1
+        for end in range(longest, start, -1):
             empty = 1 - (rights[end] - left) / width
-            ragged = costs.RAGGED * empty * empty
+            ragged = RAGGED * empty * empty
             if least <= ragged:
                 break
-            bottom = top + (_steps(max(heights[start:end])) if heights else _STEPS_PER_LINE)
-            if bottom > most_steps and has_bottom:
+            bottom = top + _STEPS_PER_LINE
+            if heights:
+                bottom = top + _steps(max(heights[start:end]))
+            if bottom > most_lines * _STEPS_PER_LINE and has_bottom:
                 continue
             # What the line costs if no other follows it in its box or paragraph.
             closing = 0.0
-            if words[end - 1] == words[start]:
+            if words[end - 1] == first_word:
                 if not lines:
-                    closing = costs.ONE_WORD_BOX
-                elif empty > 1 - costs.SHORT and start not in gaps:
-                    closing = costs.SHORT_LAST_LINE
+                    closing = ONE_WORD_BOX
+                elif empty > 1 - SHORT and start not in gaps:
+                    closing = SHORT_LAST_LINE
             if end == last:
-                least, choice = closing + (0.0 if lines else ragged), end
+                least = closing if lines else closing + ragged
+                way = least, end, None, False
+                if not least:
+                    break
                 continue
 
+            to_come = bisect_left(reaches, -end) if has_bottom else 0
+            unavoidable = FURTHER_BOX * ((to_come + lines) // most_lines)
+            if least <= unavoidable:
+                break
             cost, below = ragged + line_ends.get(end, 0.0), lines + 1
             if end in gaps:
                 cost = closing if lines else 0.0
                 bottom, below = bottom + _steps(gaps[end]), below + blank_lines(gaps[end])
-            if cost < least and (below < most_lines or not has_bottom):
-                following = (end, bottom, below) if has_bottom else (end, 0, 1)
-                if (cost := cost + cost_from(following)) < least:
-                    least, choice, after = cost, end, following
-            if least > costs.FURTHER_BOX and has_bottom:
-                if not cuts:
-                    cuts.extend(cut_prices())
-                cost = costs.FURTHER_BOX + cuts[end] + closing
-                cost += ragged if cuts[end] or not lines else 0.0
-                if cost < least and (cost := cost + cost_from((end, 0, 0))) < least:
-                    least, choice, after = cost, end, (end, 0, 0)
-        known[state] = least, choice, after
-        return least
-
-    if last - first > _DEEPEST_CALLS:
-        for start in range(last - 1, first, -1):
-            cost_from((start, 0, 0 if has_bottom else 1))
-    state: _State | None = (first, _steps(space.top), space.lines) if has_bottom else (first, 0, 0)
-    plan: Plan = [[]]
-    if state and cost_from(state) == inf:  # Not even one line fits under what the box holds.
-        cost_from(state := (first, 0, 0))
-        plan.append([])
-    while state:
-        _, end, state = known[state]
-        plan[-1].append(end)
-        if state and not state[2]:
-            plan.append([])
-    return plan
+            if not has_bottom:
+                bottom, below = 0, 1
+            if below < most_lines and cost + unavoidable < least:
+                rest = known.get(following := (end, bottom, below)) or self._way_from(following)
+                if cost + rest[0] < least:
+                    least = cost + rest[0]
+                    way = least, end, rest, False
+            if has_bottom and (cost := FURTHER_BOX * ((to_come - 1) // most_lines + 1)) < least:
+                self.cuts = self.cuts or self.prices.cuts()
+                own = self.cuts[end] + closing + (ragged if self.cuts[end] or not lines else 0.0)
+                if own + cost < least:
+                    rest = known.get(following := (end, 0, 0)) or self._way_from(following)
+                    if own + FURTHER_BOX + rest[0] < least:
+                        least = own + FURTHER_BOX + rest[0]
+                        way = least, end, rest, True
+        known[state] = way
+        return way
 
 
 def _steps(lines: float) -> int:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from settext.fonts.segments import boundaries
@@ -17,9 +18,11 @@ _CLOSERS = "(?:[\"'”’“»«›‹)\\]}」』）】〉》*~]|[ \u00a0\u202f]
 # Most marks count only before a space, which leaves out 3.75 and 1,000. Scripts without spaces, and
 # dashes, have marks that need none.
 _ENDING = re.compile(
-    f"([{_FULL_STOPS}{_STOPS}{_COMMAS}{_WIDE_STOPS}{_WIDE_COMMAS}—–]++|(?<= )-)({_CLOSERS})(\\s*+)"
+    f"([{_FULL_STOPS}{_STOPS}{_COMMAS}{_WIDE_STOPS}{_WIDE_COMMAS}—–-]++)({_CLOSERS})(\\s*+)"
 )
 _NEEDS_NO_SPACE = frozenset(f"{_WIDE_STOPS}{_WIDE_COMMAS}—…")
+_ANY_STOP = re.compile(f"[{_FULL_STOPS}{_STOPS}{_WIDE_STOPS}]")
+_CONTEXT = 40
 _GOES_ON = re.compile("[a-z0-9]")
 _ENDS_SENTENCE = frozenset(_STOPS + _WIDE_STOPS)
 # ICU knows many abbreviations, and lets these titles and single initials through.
@@ -36,17 +39,29 @@ class Ending(NamedTuple):
     is_sentence: bool
 
 
-def endings(text: str, language: str) -> Iterator[Ending]:
+def last_sentence_end(text: str, language: str, start: int, end: int) -> Ending | None:
+    """Return the last end of a sentence whose mark lies between two offsets."""
+    if not _ANY_STOP.search(text, start, end):
+        return None
+    offset = max(start - _CONTEXT, 0)
+    found = endings(text[offset : end + _CONTEXT], language, start - offset, end - offset)
+    last = next((each for each in reversed([*found]) if each.is_sentence), None)
+    return last and Ending(last.end + offset, last.next + offset, True)
+
+
+def endings(text: str, language: str, first: int = 0, last: float = inf) -> Iterator[Ending]:
     """Yield the ends of sentences and clauses, but for the end of the text."""
     sentences: list[int] = []
-    for found in _ENDING.finditer(text):
+    for found in _ENDING.finditer(text, first):
         marks, start, end, after = found[1], found.start(), found.end(2), found.end()
-        if after == len(text):
+        if after == len(text) or start >= last:
             return
+        if marks == "-" and not (found[3] and text[start - 1 : start] == " "):
+            continue  # A hyphen, as opposed to a dash.
         if not found[3]:
             # With no space between, a quote may as well open what follows.
             end = after = found.end(1) + len(found[2].rstrip("“«‹\"'*"))
-            is_trailing_off = marks.endswith("..") or marks[-1] in _NEEDS_NO_SPACE
+            is_trailing_off = marks.endswith(("..", "--")) or marks[-1] in _NEEDS_NO_SPACE
             if not (is_trailing_off or (marks[-1] in "!?" and not _GOES_ON.match(text, after))):
                 continue
         if not start or (marks[0] in _FULL_STOPS and not found[3] and text[start - 1].isspace()):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from settext.fonts.segments import boundaries
 from settext.layout.clauses import endings
+from settext.markup.source import new_tuple
 
 ONE_WORD_BOX = 1000.0
 """A cut leaves a box with a single word."""
@@ -35,7 +36,6 @@ SHORT = 0.25
 _FROWN_ON_ONE_LETTER = ("be", "bg", "cs", "hr", "pl", "ru", "sk", "sl", "sr", "uk")
 _ONE_LETTER_WORD = re.compile(r"(?<![^\s(«„“\"])[^\W\d_] +")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
-_PARTICLE = re.compile(r"(?<=\w)[ぁ-ゖ]")
 
 
 class Prices(NamedTuple):
@@ -51,18 +51,22 @@ class Prices(NamedTuple):
 
 def prices(text: str, language: str, ends: Sequence[int], hyphens: Mapping[int, object]) -> Prices:
     """Price the breaks at these offsets, the first of which is the start of the text."""
-    line_ends = dict.fromkeys(hyphens, HYPHEN)
-    if text.isascii() or not _UNSPACED.search(text):
-        between_words = [text[end - 1].isspace() or text[end].isspace() for end in ends[1:-1]]
-    else:
+    line_ends = dict.fromkeys(hyphens, HYPHEN) if hyphens else {}
+    words: Sequence[int]
+    if not text.isascii() and _UNSPACED.search(text):
         word_ends = set(boundaries(text, "Word", language))
-        between_words = [end in word_ends for end in ends[1:-1]]
-        particles = {found.start() for found in _PARTICLE.finditer(text)}
-        for number, end in enumerate(ends[1:-1], 1):
-            if end not in word_ends:
-                line_ends.setdefault(number, INSIDE_WORD)
-            elif end in particles:
-                line_ends[number], between_words[number - 1] = BEFORE_PARTICLE, False
+        inside = {
+            number: BEFORE_PARTICLE if end in word_ends else INSIDE_WORD
+            for number, end in enumerate(ends[1:-1], 1)
+            if end not in word_ends or ("ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum())
+        }
+        line_ends = inside | line_ends
+        words = list(accumulate([number not in inside for number in range(len(ends))]))
+    elif len(ends) == text.count(" ") + 2 and "-" not in text and not hyphens:
+        words = range(len(ends))
+    else:
+        is_apart = [text[end - 1].isspace() or text[end].isspace() for end in ends[1:-1]]
+        words = list(accumulate([0, *is_apart, 1]))
     if language[:2] in _FROWN_ON_ONE_LETTER:
         stranded = {found.end() for found in _ONE_LETTER_WORD.finditer(text)}
         line_ends |= {number: STRANDED_LETTER for number, end in enumerate(ends) if end in stranded}
@@ -78,4 +82,4 @@ def prices(text: str, language: str, ends: Sequence[int], hyphens: Mapping[int, 
             for number, end in enumerate(ends)
         ]
 
-    return Prices(list(accumulate([0, *between_words, 1])), line_ends, cuts)
+    return new_tuple(Prices, (words, line_ends, cuts))

@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from settext.layout.best import best
 from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
-from settext.layout.clauses import endings
+from settext.layout.clauses import endings, last_sentence_end
 from settext.layout.costs import prices
 from settext.layout.direction import direction_of, directions_in
 from settext.layout.greedy import Plan, Space, blank_lines, greedy
@@ -30,13 +30,11 @@ _WIDEST_SIZE = 100.0
 def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
     if shown and shown[-1].lines:
         return _continued(_within_reason(passage, area), area, shown)
-    fragments = None
-    if not area.hyphenate and is_ordinary(passage):
-        fragments = measure_words(passage.content, area)
-    if fragments is None:
-        passage = _within_reason(passage, area)
-        fragments = measure_letters(passage, area)
-    return _boxes(passage, area, fragments, direction_of(passage, area.language))
+    text, direction = passage.content, direction_of(passage, area.language)
+    if not area.hyphenate and is_ordinary(passage) and (fragments := measure_words(text, area)):
+        return _boxes(passage, area, fragments, direction)
+    passage = _within_reason(passage, area)
+    return _boxes(passage, area, measure_letters(passage, area), direction)
 
 
 def _boxes(
@@ -49,40 +47,38 @@ def _boxes(
     """Break the fragments, and place their lines. The first box has the lines `above` already."""
     starts, ends, lefts, rights, heights, gaps, hyphens = fragments
     room, last = area.width, len(rights) - 1
-    top, gap = above[-1].bottom if above else 0.0, gaps.get(0, 0.0) if last else 0.0
+    top, gap = above[-1].bottom if above else 0.0, gaps.get(0, 0.0)
     if gap and not above:  # Blank lines at the top give way to the text.
         tallest = fragments.height(0, fragments.reach(0, room))
         gap = gap if gap + max(tallest, 1) <= area.height + TOLERANCE else 0.0
-    if last and not above and rights[last] - lefts[0] <= room + TOLERANCE:
+    if not last:
+        plan: Plan = [[]]
+    elif not above and rights[last] - lefts[0] <= room + TOLERANCE:
         plan = [[last]]
     else:
-        space = Space(room, area.height, top + gap, len(above) + blank_lines(gap))
-        plan = _plan(passage.content, area, fragments, space) if last else [[]]
+        taken = len(above) + (blank_lines(gap) if gap else 0)
+        space = new_tuple(Space, (room, area.height, top + gap, taken))
+        plan = _plan(passage.content, area, fragments, space)
 
-    is_centered = any(run.style.centered for run in passage.runs)
-    boxes, lines, start = [], list(above), 0
+    boxes, lines, start = [], [*above], 0
+    x, height, finish, look = 0.0, 1.0, AS_WRITTEN, passage.look
     for box in plan:
         for end in box:
-            if gap:
-                blanks = range(blank_lines(gap), 0, -1)
-                at = starts[start]
-                lines += [Line(passage, at, at, bottom=top + gap - each + 1) for each in blanks]
             width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1 / 1e6  # A quicker `round`.
-            height, finish = 1.0, AS_WRITTEN
-            if heights:
+            first, after = starts[start], ends[end]
+            if heights:  # The passage is not ordinary.
+                for each in range(blank_lines(gap), 0, -1):
+                    lines.append(Line(passage, first, first, bottom=top + gap - each + 1))
                 height = max(heights[start:end])
-                finish = _finish(passage, area, starts[start], ends[end], end in hyphens, width)
+                finish = _finish(passage, area, first, after, end in hyphens, width)
                 width = width if finish.squeeze == 1 else room
-                top = round(top + gap + height, 6)
+                x = (room - width) * _share_on_the_left(passage, first, after, direction)
+                top, gap = round(top + gap + height, 6), gaps.get(end, 0.0)
             else:
-                top += 1.0
-            x = room - width if direction == "rtl" else 0.0
-            if is_centered and _is_centered(passage, starts[start], ends[end]):
-                x = (room - width) / 2
-            place = width, x, top, height, direction
-            lines.append(new_tuple(Line, (passage, starts[start], ends[end], *place, 0, finish)))
-            start, gap = end, gaps.get(end, 0.0)
-        look = passage.look
+                x, top = room - width if direction == "rtl" else 0.0, top + 1.0
+            line = passage, first, after, width, x, top, height, direction, 0, finish
+            lines.append(new_tuple(Line, line))
+            start = end
         if passage.earlier_looks and lines:
             look = passage.look_before(lines[-1].start + len(lines[-1].text))
         boxes.append(new_tuple(Box, (tuple(lines), area, look)))
@@ -95,13 +91,12 @@ def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
     if area.breaking == "best":
         return best(fragments, space, prices(text, area.language, ends, fragments.hyphens))
 
-    @cache
-    def sentence_ends() -> set[int]:
-        found = (each for each in endings(text, area.language) if each.is_sentence)
-        last_before = ((bisect_right(ends, each.next) - 1, each.end) for each in found)
-        return {number for number, end in last_before if ends[number] >= end}
+    def sentence_end(first: int, last: int) -> int:
+        found = last_sentence_end(text, area.language, ends[first - 1], ends[last])
+        number = bisect_right(ends, found.next, first, last + 1) - 1 if found else 0
+        return number if found and number >= first and ends[number] >= found.end else last
 
-    return greedy(fragments, space, sentence_ends)
+    return greedy(fragments, space, sentence_end)
 
 
 def _finish(
@@ -114,8 +109,10 @@ def _finish(
     return Finish(omitted, "-" * has_hyphen, area.width / width if is_too_wide else 1.0)
 
 
-def _is_centered(passage: Passage, start: int, end: int) -> bool:
-    return passage.run_at(start).style.centered or passage.run_at(end - 1).style.centered
+def _share_on_the_left(passage: Passage, start: int, end: int, direction: Direction) -> float:
+    """Return how much of a line's spare room is on its left."""
+    is_centered = passage.run_at(start).style.centered or passage.run_at(end - 1).style.centered
+    return 0.5 if is_centered else float(direction == "rtl")
 
 
 def _within_reason(passage: Passage, area: Area) -> Passage:
@@ -131,6 +128,8 @@ def _within_reason(passage: Passage, area: Area) -> Passage:
             return run
         return run._replace(style=run.style._replace(size_x=size_x, size_y=size_y))
 
+    if all(run.style.size_x == run.style.size_y == 1 for run in passage.runs):
+        return passage
     runs = tuple(map(sized, passage.runs))
     return passage if runs == passage.runs else passage._replace(runs=runs)
 

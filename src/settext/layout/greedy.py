@@ -1,6 +1,7 @@
 """First-fit breaking, on numbers alone."""
 
-from collections.abc import Callable, Container
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from typing import NamedTuple
 
 from settext.layout.box import TOLERANCE
@@ -26,28 +27,34 @@ def blank_lines(gap: float) -> int:
     return min(int(gap + TOLERANCE), MOST_BLANK_LINES)
 
 
-def greedy(fragments: Fragments, space: Space, sentence_ends: Callable[[], Container[int]]) -> Plan:
-    """Fill each line. Cut a full box after its last sentence, if half of its lines stay."""
+def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int], int]) -> Plan:
+    """Fill each line. Cut a full box after its last sentence, if half of its lines stay.
+
+    `sentence_end` gives the last break in a range that ends a sentence, or else the range's.
+    """
+    _, _, lefts, rights, heights, gaps, _ = fragments
     width, height, top, lines = space
-    last, gaps = len(fragments.rights) - 1, fragments.gaps
-    plan: Plan = [[]]
-    box = plan[0]
-    starts: list[tuple[int, int]] = []
+    last, room = len(rights) - 1, width + TOLERANCE
+    box: list[int] = []
+    plan = [box]
+    # For each line of the box, blank ones too: the first break at which a cut would keep it.
+    after_line = [1] * min(lines, height)
     start = 0
     while start < last:
-        end = fragments.reach(start, width)
-        gap = gaps.get(start, 0.0) if box else 0.0
-        bottom = top + gap + fragments.height(start, end)
-        number = lines + 1 + (blank_lines(gap) if gap else 0)
-        if bottom <= height + TOLERANCE and number <= height:
+        end = bisect_right(rights, lefts[start] + room, start + 2) - 1
+        bottom, count = top + 1, 1
+        if heights:
+            gap = gaps.get(start, 0.0) if box else 0.0
+            bottom, count = top + gap + max(heights[start:end]), 1 + blank_lines(gap)
+        if bottom <= height + TOLERANCE and len(after_line) + count <= height:
             box.append(end)
-            starts.append((start, number))
-            start, top, lines = end, bottom, number
+            after_line += [start + 1] * count
+            start, top = end, bottom
             continue
-        if earliest := next((at + 1 for at, number in starts if 2 * number >= lines), 0):
-            found = sentence_ends()
-            start = next((at for at in range(start, earliest - 1, -1) if at in found), start)
-            box[:] = [*(end for end in box if end < start), start]
-        box, starts, top, lines = [], [], 0.0, 0
+        if box:
+            cut = sentence_end(after_line[(len(after_line) - 1) // 2], start)
+            if cut < start:
+                box[bisect_left(box, cut) :], start = [cut], cut
+        box, after_line, top = [], [], 0.0
         plan.append(box)
     return plan

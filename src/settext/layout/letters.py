@@ -152,8 +152,8 @@ def _left_to_right(levels: list[int]) -> list[int]:
     """Order a line by Unicode's rule L2. PyICU's `reorderVisual` returns any order unchanged."""
     order = list(range(len(levels)))
     for level in range(max(levels), 0, -1):
-        stretches = [(key, [*each]) for key, each in groupby(order, lambda at: levels[at] >= level)]
-        order = [at for is_turned, each in stretches for at in each[:: -1 if is_turned else 1]]
+        stretches = groupby(order, [each >= level for each in levels].__getitem__)
+        order = [at for is_turned, each in stretches for at in [*each][:: -1 if is_turned else 1]]
     return order
 
 

@@ -7,11 +7,13 @@ drawing alike. So widths can be cached and summed, and a line is drawn as wide a
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, groupby, pairwise
+from functools import lru_cache
+from itertools import accumulate, chain, count, groupby, pairwise
+from math import inf
 from operator import add
 from typing import NamedTuple
 
-from settext.fonts.font import Font, Sprite
+from settext.fonts.font import Font, Sprite, WordCache
 from settext.fonts.segments import boundaries
 from settext.layout.box import TOLERANCE, Area
 from settext.layout.hyphens import hyphen_points
@@ -25,6 +27,9 @@ RUBY_SIZE = 0.5
 _RUBY_LINE_HEIGHT = 1.4
 _NO_WIDTH = re.compile(f"[\u00ad\u200b{LINE_FEEDS}]")
 _INK = re.compile(r"[^\s\u00ad\u200b](?:.*[^\s\u00ad\u200b])?", re.DOTALL)
+_SIMPLE_WORD = re.compile(
+    "[“(]?[A-Za-zÀ-ÖØ-öø-ɏА-я0-9]+(?:['’][a-z]+)?[.,;:!?]*(?:[”)][.,;]?)?"
+).fullmatch
 _NONE: Mapping[int, float] = {}
 
 
@@ -58,7 +63,9 @@ class Fragments(NamedTuple):
 def is_ordinary(passage: Passage) -> bool:
     """Say whether it is only words and spaces, at size 1, so that cached widths will do."""
     for _, style, _, sprite, ruby, _ in passage.runs:
-        if sprite or ruby or style.bold or style.italic or not style.size_x == style.size_y == 1:
+        if sprite or ruby or style.bold or style.italic or style.centered:
+            return False
+        if not style.size_x == style.size_y == 1:
             return False
     # What is unprintable here: line feeds, soft hyphens, and every other kind of space.
     return passage.content.isprintable() and passage.content[:1] > " "
@@ -66,15 +73,38 @@ def is_ordinary(passage: Passage) -> bool:
 
 def measure_words(text: str, area: Area) -> Fragments | None:
     """Measure an ordinary passage. Return None if it has a word that is wider than the box."""
-    ends = [0, *boundaries(text, "Line", area.language)]
-    pieces = [text[start:end] for start, end in pairwise(ends)]
-    inks = list(map(area.font.ink_widths.__getitem__, pieces))
-    lefts = list(accumulate(map(area.font.spaced_widths.__getitem__, pieces), initial=0.0))
-    if lefts[-1] > area.width and max(inks) > area.width:
+    font, room = area.font, area.width
+    words = text.split(" ")
+    # Text without spaces is one long word, which is no use to remember.
+    is_spaced = len(words) > 1 or text.isascii()
+    widths = list(map(_simple_widths(font).__getitem__, words)) if is_spaced else [inf]
+    total, space = sum(widths), font.word_widths[""]
+    if total - space <= room:  # It fits on a line, so its breaks do not matter.
+        ends, edges = [0, len(text)], [0.0, total - space]
+        return new_tuple(Fragments, (ends, ends, edges, edges, (), _NONE, _NONE))
+    if total < inf:  # Its spaces are its only break opportunities.
+        ends = list(map(add, accumulate(map(len, words), initial=0), count()))
+        ends[-1] -= 1
+        lefts = list(accumulate(widths, initial=0.0))
+        rights = list(accumulate(widths, initial=-space))
+    else:
+        ends = [0, *boundaries(text, "Line", area.language)]
+        pieces = [text[start:end] for start, end in pairwise(ends)]
+        widths = list(map(font.ink_widths.__getitem__, pieces))
+        if len(words) == 1:
+            lefts = rights = list(accumulate(widths, initial=0.0))
+        else:
+            lefts = list(accumulate(map(font.spaced_widths.__getitem__, pieces), initial=0.0))
+            rights = [0.0, *map(add, lefts, widths)]
+    if lefts[-1] > room and max(widths) > room:
         return None
-    return new_tuple(
-        Fragments, (ends, ends, lefts, [0.0, *map(add, lefts, inks)], (), _NONE, _NONE)
-    )
+    return new_tuple(Fragments, (ends, ends, lefts, rights, (), _NONE, _NONE))
+
+
+@lru_cache(maxsize=16)
+def _simple_widths(font: Font) -> WordCache[float]:
+    """Of a word and its space. Infinite unless it surely offers a break there, and nowhere else."""
+    return WordCache(lambda word: font.word_widths[word] if _SIMPLE_WORD(word) else inf)
 
 
 def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) -> Fragments:
@@ -92,6 +122,7 @@ class _Cutter:
             if run.ruby
             for offset in range(start + 1, start + len(run.text))
         }
+        self._is_level = all(run.style.size_y == 1 and not run.ruby for run in passage.runs)
         self._shift = 0.0
         self._starts: list[int] = []
         self._lefts: list[float] = []
@@ -110,8 +141,10 @@ class _Cutter:
         for begin, end in pairwise([start, *sorted(each for each in breaks if each >= first)]):
             is_forced = text[end - 1] in LINE_FEEDS
             if ink := _INK.search(text, begin, end):
-                self._note_feeds(feeds)
-                is_hyphenated = end in points or (text[end - 1] == SOFT_HYPHEN and end < len(text))
+                if feeds:
+                    self._note_feeds(feeds)
+                is_soft = text[ink.end() : end] == SOFT_HYPHEN and end < len(text)
+                is_hyphenated = is_soft or end in points
                 begin = begin if line_start is None else line_start
                 self._add(begin, ink.start(), ink.end(), is_hyphenated)
                 line_start, feeds = None, []
@@ -151,20 +184,15 @@ class _Cutter:
         ends = (start + each for each in boundaries(self._text[start:end], "Character"))
         offsets = [each for each in ends if each not in self._inside_ruby]
         for before, after in pairwise(offsets):
-            if x[after] - x[start] > room and not self._text[before].isspace():
+            if x[after] - x[start] > room and self._text[before] != " ":
                 yield (start := before)
 
     def _append(self, start: int, end: int, hyphen: float) -> None:
         text, index = self._text, len(self._starts)
-        ink_end = start + len(text[start:end].rstrip())
+        ink_end = start + len(text[start:end].rstrip(" "))
         left = self._x[start] + self._shift
         right = self._x[ink_end] + self._shift + hyphen
-        sizes = (
-            run.style.size_y * (_RUBY_LINE_HEIGHT if run.ruby and self._area.font.scalable else 1)
-            for run in self._passage.runs_between(start, end)
-            if not run.text.isspace()
-        )
-        height = min(max(sizes, default=1.0), self._area.height)
+        height = 1.0 if self._is_level else self._height(start, end)
         if index in self._hyphens and right < self._rights[-1]:
             # These letters are narrower than the hyphen that would stand in for them.
             del self._hyphens[index], self._ends[-1], self._rights[-1]
@@ -177,6 +205,14 @@ class _Cutter:
         self._rights.append(right)
         if hyphen:
             self._hyphens[len(self._starts)] = hyphen
+
+    def _height(self, start: int, end: int) -> float:
+        sizes = (
+            run.style.size_y * (_RUBY_LINE_HEIGHT if run.ruby and self._area.font.scalable else 1)
+            for run in self._passage.runs_between(start, end)
+            if not run.text.isspace()
+        )
+        return min(max(sizes, default=1.0), self._area.height)
 
     def _hyphen_after(self, offset: int) -> float:
         style = self._passage.run_at(offset - 1).style
@@ -204,7 +240,7 @@ def advances(passage: Passage, font: Font, language: str) -> list[float]:
         else:
             inner = breaks[bisect_right(breaks, start) : bisect_left(breaks, end)]
             pieces = (text[a:b] for a, b in pairwise([start, *inner, end]))
-            widths = [width for piece in pieces for width in _piece_advances(piece, face)]
+            widths = list(chain.from_iterable(map(_piece_advances(face).__getitem__, pieces)))
         if ruby:
             widths = _with_room_for(ruby.ruby, widths, face)
         result += widths if scale == 1 else [width * scale for width in widths]
@@ -215,11 +251,15 @@ def shaping_key(run: Run) -> tuple[float, bool, bool, Sprite | None, Run | None]
     return run.style.size_x, run.style.bold, run.style.italic, run.sprite, run if run.ruby else None
 
 
-def _piece_advances(piece: str, font: Font) -> Sequence[float]:
-    if piece.isprintable():
-        return font.advances(piece)
-    visible = iter(font.advances(_NO_WIDTH.sub("", piece)))
-    return [0.0 if _NO_WIDTH.match(letter) else next(visible) for letter in piece]
+@lru_cache(maxsize=16)
+def _piece_advances(font: Font) -> WordCache[Sequence[float]]:
+    def measure(piece: str) -> Sequence[float]:
+        if piece.isprintable():
+            return font.advances(piece)
+        visible = iter(font.advances(_NO_WIDTH.sub("", piece)))
+        return [0.0 if _NO_WIDTH.match(letter) else next(visible) for letter in piece]
+
+    return WordCache(measure)
 
 
 def _with_room_for(reading: str, widths: list[float], font: Font) -> list[float]:
