@@ -78,7 +78,7 @@ def test_resize_no_color_and_ctrl_c():
     terminal.expect("more")
     termios.tcsetwinsize(terminal.fd, (12, 24))
     os.kill(terminal.pid, signal.SIGWINCH)
-    terminal.expect("│ five six seven")
+    terminal.expect("│ seven last")
     assert terminal.finish("\x03") == 130
     assert b"[31m" not in terminal.everything
 
@@ -90,3 +90,12 @@ def test_typing_an_answer(tmp_path):
     terminal.expect("more", after="Bxq\x7f\x7fq\r")
     assert b"Hi Bq!" in terminal.everything
     assert terminal.finish("\r") == 2
+
+
+def test_a_resized_terminal_lays_the_box_out_again():
+    terminal = Terminal("--text", "The old mill wheel turns when the brook runs fast.|next|Bye")
+    terminal.expect("runs fast.", after="x")
+    termios.tcsetwinsize(terminal.fd, (24, 16))
+    terminal.expect("│ runs fast. │")
+    terminal.expect("history", after="b")
+    assert terminal.finish("q") == 0

@@ -1,6 +1,5 @@
 """Play a dialogue. With no source, play the demo. With no terminal, print a transcript."""
 
-import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -10,9 +9,6 @@ from settext.cli.transcript import print_json, print_transcript
 from settext.engine.autoplay import KEY_NAMES, parse_keys
 from settext.engine.setup import Options
 from settext.fonts.cells import Cells
-
-_FRAME_CELLS = 6
-_FEWEST_CELLS = 8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,17 +36,12 @@ def run(arguments: Namespace) -> int:
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
-        dialogue = selection.dialogue(line, **_in_cells(selection))
+        # Rules that lay text out for the screen it is on get the terminal's own font.
+        width = arguments.width or Cells.default_width
+        in_cells: Options = {"font": Cells(scalable=False), "width": width}
+        adapts = selection.setup.rules.adapts_to_screen
+        dialogue = selection.dialogue(line, **(in_cells if adapts else {}))
         play_in_terminal(dialogue, selection.heading(), arguments.trace, theme)
     else:
         print_transcript(selection.dialogue(line), keys, selection.heading(), arguments.trace)
     return 0
-
-
-def _in_cells(selection: Selection) -> Options:
-    """Rules that lay text out for the screen it is on get the terminal's own font."""
-    if not selection.setup.rules.adapts_to_screen:
-        return {}
-    room = max(shutil.get_terminal_size().columns - _FRAME_CELLS, _FEWEST_CELLS)
-    width = selection.arguments.width or Cells.default_width
-    return {"font": Cells(scalable=False), "width": min(width, room)}

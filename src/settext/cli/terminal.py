@@ -19,6 +19,8 @@ from settext.engine.dialogue import Dialogue
 
 _FRAME_SECONDS = 1 / 30
 _EVENTS_SHOWN = 5
+_FRAME_CELLS = 6
+_FEWEST_CELLS = 8
 _CONFIRM = (Keys.Enter, Keys.ControlJ, " ", "z")
 
 
@@ -66,10 +68,13 @@ def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool, theme_path: 
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     keyboard, console, player = create_input(), Console(), _Player(dialogue)
     events: deque[str] = deque(maxlen=_EVENTS_SHOWN)
-    drawn = None
+    drawn, columns, widest = None, 0, dialogue.setup.area.width
     with keyboard.raw_mode(), Live(console=console, screen=True, auto_refresh=False) as live:
         before = time.monotonic()
         while not (dialogue.finished or player.has_quit or keyboard.closed):
+            if columns != console.width and dialogue.setup.rules.adapts_to_screen:
+                columns = console.width
+                dialogue.configure(width=min(widest, max(columns - _FRAME_CELLS, _FEWEST_CELLS)))
             now = time.monotonic()
             events += (f"* {event_text(event)}" for event in dialogue.update(now - before))
             before = now
