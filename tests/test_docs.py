@@ -73,3 +73,13 @@ def test_the_villages_script_is_sound(cli):
     path = ROOT / "examples" / "village.toml"
     assert cli("check", path, "--json").json == []
     assert "0 coins" in wrap(Script.load(path)["shop.hello"])[0].text
+
+
+def test_the_string_that_the_architecture_follows():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    [text] = re.findall(r"^\|tail,Mira.*", page, re.M)
+    first, second, _ = wrap(text, font="cells", width=12, height=2)
+    for box in (first, second):
+        assert "`{}` / `{}`".format(*box.text.split("\n")) in page
+    passage = first.lines[0].passage
+    assert f"`{passage.text}`" in page and f"event at offset {passage.marks[-1][0]}" in page
