@@ -5,9 +5,7 @@ import os
 import pytest
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
-FIXED = (
-    "We waited by the water until |line|extraordinarily overwhelming |line|numbers of moths came."
-)
+FIXED = "We waited by the water until extraordinarily overwhelming numbers |line|of moths came."
 
 
 @pytest.fixture
@@ -31,8 +29,10 @@ def fix(cli, tmp_path):
             f"The old mill wheel turns when the brook runs.|next|{WIDE}",
             f"The old mill wheel turns when the brook runs.|next|{FIXED}",
         ),
-        ("|color,1|a|line|b|line|c|line|d", "|color,1|a|line|b|line|c|line||next||color,1|d"),
-        (f"|color,3|{WIDE} Hm, so there.", f"|color,3|{FIXED} |next||color,3|Hm, so there."),
+        ("|color,1|a|line|b|line|c|line|d", "|color,1|a|line|b|line||next||color,1|c|line|d"),
+        ("a|line|b|line||color,1|c|line|d", "a|line|b|line||next||color,1|c|line|d"),
+        (f"|color,3|{WIDE} Hm, so there.", f"|color,3|{FIXED} Hm, so there."),
+        (f"|color,3|{WIDE} {WIDE}", f"|color,3|{FIXED} |next||color,3|{FIXED}"),
         (
             "The old mill wheel turns for |string,0|.",
             "The old mill wheel turns for |line||string,0|.",
@@ -40,12 +40,44 @@ def fix(cli, tmp_path):
         ("a|minibubble,@Now for {string}0{,1|", "a|minibubble,@Now for {line{{string}0{,1|"),
         (
             "|call,1|\nThe old mill wheel turns when the brook runs.",
-            "|call,1|\nThe old mill wheel turns when |line|the brook runs.",
+            "|call,1|\nThe old mill wheel turns when the |line|brook runs.",
         ),
     ],
 )
 def test_breaks_are_added_only_where_a_box_overflows(fix, text, fixed):
     assert fix(text) == (fixed, 0)
+
+
+@pytest.mark.parametrize(
+    "fixed",
+    [
+        "We waited for the miller by the +line+water until extraordinarily late, and then all "
+        "went back to our village.",
+        "We must now thank the miller +next+who remembers our adventures ...Congratulations "
+        "|line|to everyone on all three teams!",
+    ],
+)
+def test_one_insertion_is_made_where_one_will_do(fix, fixed):
+    before, _, after = fixed.split("+")
+    assert fix(before + after) == (fixed.replace("+", "|"), 0)
+
+
+def test_a_box_is_cut_where_a_sentence_ends(fix):
+    first, second = "The wheel has stopped. ", "Nobody in the village knows why it did, "
+    third = "and the miller is not at home to tell us anything about it."
+    assert f"{first}|next|{second}" in fix(first + second + third)[0]
+
+
+@pytest.mark.parametrize("text", ["|size,1,3|Oh|line|dear|line|me", "-|line|-|line|Oh|line|dear"])
+def test_no_box_of_one_word_is_made(fix, text):
+    assert fix(text) == (text, 1)
+
+
+def test_chinese_is_broken_though_the_breaker_takes_it_for_one_word(fix):
+    text = "水车已经停了三天，村里没有人知道为什么。磨坊主人不在家，" * 3
+    fixed, status = fix(text, "--language", "zh")
+    assert status == 0 and fixed.replace("|line|", "").replace("|next|", "") == text
+    assert "|，" not in fixed and "|。" not in fixed
 
 
 def test_japanese(fix):
@@ -107,11 +139,19 @@ def test_tight_bubbles_and_text_with_two_callers(fix, text, language):
     assert fix(text, "--language", language)[1] == 0
 
 
-def test_a_common_line_is_fixed_for_the_map_that_calls_it(cli, game_folder):
+def test_a_box_is_mended_in_its_map_before_the_common_line_that_it_calls(cli, game_folder):
     (game_folder / "CommonDialogue.txt").write_text("the mill has stopped turning")
     (game_folder / "Maps" / "Mill.txt").write_text("Oh dear me, |call,-1|")
     assert cli("fix", game_folder, "--write").status == 0
-    assert (game_folder / "CommonDialogue.txt").read_text() == "the mill has stopped |line|turning"
+    assert (game_folder / "CommonDialogue.txt").read_text() == "the mill has stopped turning"
+    assert (game_folder / "Maps" / "Mill.txt").read_text() == "Oh dear me, |line||call,-1|"
+
+
+def test_a_common_line_is_fixed_for_a_map_that_is_not_named(cli, game_folder):
+    (game_folder / "CommonDialogue.txt").write_text("the mill has stopped turning")
+    (game_folder / "Maps" / "Mill.txt").write_text("Oh dear me, |call,-1|")
+    cli("fix", game_folder / "CommonDialogue.txt", "--write")
+    assert (game_folder / "CommonDialogue.txt").read_text() == "the mill has |line|stopped turning"
 
 
 def test_a_line_that_cannot_be_read_is_reported(cli):

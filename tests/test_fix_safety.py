@@ -25,7 +25,24 @@ def fixed(lines):
 
 def test_a_line_that_is_also_an_option_gains_nothing():
     lines = ["One|line|two|line|three is long enough: |call,2|", "Pick|prompt,map,0,1,3,2|"]
-    assert fixed([*lines, "the big golden honey tart", "ok"])[2] == "the big golden honey tart"
+    rest = [lines[1], "the big golden honey tart", "ok"]
+    assert fixed([lines[0], *rest]) == [lines[0].replace("|call", "|next||call"), *rest]
+
+
+@pytest.mark.parametrize("command", ["|call,1|", "|goto,1,keep|"])
+def test_a_break_goes_before_a_command_that_leads_to_shared_text(command):
+    lines = [f"Oh dear me, {command}", FULL, f"|call,1||next|Hm. {command}"]
+    assert fixed(lines)[:2] == [f"Oh dear me, |line|{command}", FULL]
+
+
+def test_a_break_goes_between_two_calls():
+    lines = ["|call,1||call,2|", f"{FULL} ", FULL, "|call,1|", "|call,2|"]
+    assert fixed(lines) == ["|call,1||line||call,2|", *lines[1:]]
+
+
+def test_commands_that_a_called_line_ignores_stay_the_same():
+    lines = [f"|call,1|{TALL.replace('|line|', ' ' + FULL + ' ')}|end|", "|ignorenext,1|"]
+    assert fixed(lines) == lines
 
 
 def test_a_line_that_is_also_a_bubble_gains_no_wait():
@@ -47,6 +64,8 @@ def test_a_colour_is_not_restated_for_other_callers():
         [f"{TALL}|fwait,1||goto,1|", "Five."],
         ["|fwait,1||end|", f"{TALL}|goto,0,keep|"],
         ["|fwait,1||end|", f"{TALL}|checktrue,1,0||next|"],
+        ["|fwait,1||end|", f"{TALL}|line|{TALL}|checktrue,1,0||next|"],
+        ["|fwait,1||end|", f"{TALL}|line|{TALL}|goto,0,keep|"],
         ["|end||goto,1|", TALL],
         ["|call,2||fwait,1||end|", "|call,2||next|", TALL],
     ],
@@ -61,14 +80,19 @@ def test_text_that_the_player_confirms_may_gain_one(ending):
 
 
 def test_a_break_that_would_make_another_box_overflow_is_not_made():
-    lines = ["Oh dear me, |call,2|", "a|line|b|line||call,2||fwait,1||end|", FULL]
-    assert fixed(lines)[2] == FULL
+    # No break may stand between the brackets and their words, so only line 2 could be edited.
+    lines = ["((((((((|call,2|))))))))", "a|line|b|line||call,2||fwait,1||end|", FULL]
+    assert fixed(lines) == lines
+    assert "|line|" in fixed([lines[0], "", FULL])[2]
 
 
 def test_an_inserted_value_is_kept_whole(cli, tmp_path):
     (tmp_path / "settext.toml").write_text('[check]\nworst_string = "a big golden honey tart"')
     result = cli("fix", "--text", "The old mill wheel is |string,0|.", "--json").json
     assert result["changes"][0]["after"] == "The old mill wheel is |line||string,0|."
+    # With no break allowed inside it, this one is too wide for any line.
+    (tmp_path / "settext.toml").write_text(f'[check]\nworst_string = "{FULL} and all night"')
+    assert cli("fix", "--text", "Oh my, |string,0|.", "--json").json["changes"] == []
 
 
 def test_a_common_line_that_a_map_offers_as_an_option_is_left(cli, game_folder):

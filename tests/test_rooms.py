@@ -131,7 +131,7 @@ def test_wrap_prints_the_markup_of_the_place(cli, table):
             "Skills",
             f"We waited by the water till {'m' * 18} moths came from all the far hills",
         ),
-        ("BoardQuests", f"We waited by the {'m' * 12} of many more moths"),
+        ("Items", f"We waited by the water till {'m' * 18} moths came from all the far hills"),
     ],
 )
 def test_fix_mends_a_text_in_its_place(cli, table, name, text):
@@ -140,6 +140,12 @@ def test_fix_mends_a_text_in_its_place(cli, table, name, text):
     cli("fix", "--write", path)
     assert path.read_text("utf-8").replace("|line|", "") == ROWS[name].format(text)
     assert cli("check", path, "--json").json == []
+
+
+def test_fix_leaves_a_quest_whose_other_place_is_undocumented(cli, table):
+    path = table("BoardQuests", f"We waited by the {'m' * 12} of many more moths")
+    result = cli("fix", path, "--json").json
+    assert not result["changes"] and [each["code"] for each in result["unfixed"]] == ["too-wide"]
 
 
 def test_small_print_is_drawn_in_a_box_of_its_own_lines():

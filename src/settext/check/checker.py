@@ -83,7 +83,7 @@ class Checker:
 
     def _is_made_by(self, path: str, shown: Shown, place: Place) -> bool:
         """Say whether a file has a hand in a box: its own text is in it, or it calls the text."""
-        paths = (run.span.source.path for run in shown.runs)
+        paths = (run.span.source.path for run in shown.passage.runs if run.text)
         return place[:2] in self._survey.walks.called or path in paths
 
 

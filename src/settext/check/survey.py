@@ -9,7 +9,7 @@ from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from settext.check.walker import Entered, Unchanging, Walker, Walks
+from settext.check.walker import Entered, LeftBehind, Overgrown, Reading, Unchanging, Walker, Walks
 from settext.commands.values import Role
 from settext.engine.backtracking import broken, show
 from settext.engine.beside import Bubble, Prompt
@@ -19,7 +19,7 @@ from settext.engine.marks import HistoryLock, OpenBubble, Signal
 from settext.engine.setup import Setup
 from settext.engine.state import State
 from settext.engine.waits import PromptKind, Question, Stop, Wait
-from settext.layout.box import Box, layout
+from settext.layout.box import NO_LINE, Box, layout
 from settext.layout.passage import Passage, Run
 from settext.markup import limits
 from settext.markup.errors import NotAtHandError, SetTextError
@@ -28,6 +28,7 @@ from settext.script.roles import is_led_to, roles_of
 from settext.script.texts import ScriptText
 
 _GONE = Stop(Wait.FINISHED)
+_NO_SKIP = Signal.NO_SKIP
 
 
 class Unread(NamedTuple):
@@ -37,7 +38,9 @@ class Unread(NamedTuple):
     lines: list[Source]
     """Those entered meanwhile."""
     goes_on_in: Source | None
-    """The line at which the walk stopped, because it had been there. None if the box was gone."""
+    """The line at which the walk stopped, or left the box's text. None if the box was gone."""
+    earlier: Draft | None = None
+    """The box's start, if that was too full to take along past a check."""
 
 
 class Shown(NamedTuple):
@@ -54,16 +57,23 @@ class Shown(NamedTuple):
     """The string that play began at."""
     unread: Unread | None = None
     is_unskippable: bool = False
+    reading: Reading | None = None
+    """The string that it starts in. None for a bubble or label that a command opens."""
 
     @property
-    def runs(self) -> list[Run]:
-        return [run for page in self.pages for line in page.lines for run in line.runs]
+    def passage(self) -> Passage:
+        lines = self.pages[0].lines if self.pages else ()
+        return (lines[0] if lines else NO_LINE).passage
 
 
 class Survey:
     """Collects from any number of strings, entering no line twice in the same condition."""
 
-    def __init__(self, worst_case: State, lesser_arrivals: int = 4) -> None:
+    def __init__(
+        self, worst_case: State, lesser_arrivals: int = 4, *, goes_back: bool = True
+    ) -> None:
+        """Without `goes_back`, no box has its `in_history`, which takes time to work out."""
+        self._goes_back = goes_back
         self._state = Unchanging(worst_case)
         self.walks = Walks(lesser_arrivals)
 
@@ -90,14 +100,17 @@ class Survey:
             if not isinstance(fault, NotAtHandError):
                 self.walks.faults.append(fault.at(text.source.place()))
             return
-        stage.history = setup.rules.new_history()
-        stage.history.restart(placing.style)
+        if self._goes_back:
+            stage.history = setup.rules.new_history()
+            stage.history.restart(placing.style)
         # A line that leads here may have opened any number of bubbles.
         stage.memory.bubbles_shown = 0 if is_start else limits.COMMANDS
         route = setup.script.path, setup.area, setup.context, text.use
-        walker = Walker(self.walks, stage, placing.area, route)
+        reading = Reading(text.source, placing.limit, placing.style.size_x, placing.opening)
+        walker = Walker(self.walks, stage, placing.area, route, reading)
         walker.running = text.source.place()
         if walker.admits(text.source, (), clear=True):
+            stage.writer.draft.marks.append((0, Entered(reading, reading)))
             self.walks.waiting.append((walker, None))
 
     def endless_jumps(self) -> Iterator[Place]:
@@ -137,13 +150,18 @@ def _show(
     walker: Walker, draft: Draft, stop: Stop, goes_on_in: Source | None = None
 ) -> Iterator[Shown]:
     stage, beside = walker.stage, []
+    reading = None
     for _, mark in draft.marks:
-        if type(mark) is OpenBubble:
+        if type(mark) is Entered:
+            reading, walker.unshown_reading = reading or mark.left, mark.reading
+        elif type(mark) is OpenBubble:
             bubble = Bubble.of(mark, stage.setup.area_for(Role.BUBBLE))
             beside.append(bubble.box)
             yield from (Shown([box], Role.BUBBLE) for box in bubble.boxes)
-        walker.is_locked |= type(mark) is HistoryLock
-        walker.began_unskippable |= mark is Signal.NO_SKIP
+        elif type(mark) is HistoryLock:
+            walker.is_locked = True
+        elif mark is _NO_SKIP:
+            walker.began_unskippable = True
     if stop.question:
         labels = Prompt.of(stop.question, stage.setup.area_for(Role.LABEL)).labels
         beside[:0] = labels
@@ -153,11 +171,13 @@ def _show(
     passage = draft.passage()
     unread = _unread(passage, goes_on_in) if stop.wait is Wait.FINISHED else None
     if not draft.look:
-        yield from [Shown([], stage.role, unread=unread)] * bool(unread and unread.lines)
+        if unread and (unread.lines or unread.earlier):
+            yield Shown([], stage.role, unread=unread)
         return
 
     pages = layout(passage, walker.area)
-    shown = Shown(pages, stage.role, tuple(beside), None, None, unread, walker.began_unskippable)
+    timing, reading = (unread, walker.began_unskippable), reading or walker.unshown_reading
+    shown = Shown(pages, stage.role, tuple(beside), None, None, *timing, reading)
     first_box, walker.first_box = walker.first_box, None
     entry = stage.history.live_entry()
     if (
@@ -189,14 +209,19 @@ def _in_history(walker: Walker, entry: str) -> Box | None:
 
 
 def _unread(passage: Passage, goes_on_in: Source | None) -> Unread:
-    start = 0
+    start, earlier = 0, None
     lines: list[Source] = []
     for offset, mark in passage.marks:
         if type(mark) is Wait:
-            start, lines = offset, []
+            start, lines, earlier = offset, [], None
         elif type(mark) is Entered:
-            lines.append(mark.line)
-    return Unread(list(passage.runs_between(start, len(passage.content))), lines, goes_on_in)
+            lines.append(mark.reading.line)
+        elif type(mark) is Overgrown:
+            goes_on_in = mark.line
+        elif type(mark) is LeftBehind:
+            earlier = mark.draft
+    runs = list(passage.runs_between(start, len(passage.content)))
+    return Unread(runs, lines, goes_on_in, earlier)
 
 
 def _offer_answers(walker: Walker, question: Question) -> None:

@@ -15,7 +15,7 @@ from settext.engine.state import Change, Pending
 from settext.layout.box import Area, Box
 from settext.layout.game_setter import Pen
 from settext.markup.errors import NotAtHandError, RunawayError, SetTextError
-from settext.markup.source import Key, Place, Source
+from settext.markup.source import Key, Place, Source, Span
 from settext.markup.tokens import Token
 
 MOST_CARRIED = 1000
@@ -29,10 +29,40 @@ class Unchanging(Pending):
         pass
 
 
+class Reading(NamedTuple):
+    """A string, and what the game's breaker is given with it."""
+
+    line: Source
+    limit: float | None
+    size: float
+    opening: str = ""
+
+
 class Entered(NamedTuple):
     """A mark that says which line the text goes on in."""
 
+    reading: Reading
+    left: Reading
+
+
+class Handover(NamedTuple):
+    """A mark at a `call` or kept `goto`, where another line takes over the box."""
+
+    command: Span
+    color: int | str
+    target: Source
+
+
+class Overgrown(NamedTuple):
+    """A mark that ends a box which is too full to carry on. In play it goes on in this line."""
+
     line: Source
+
+
+class LeftBehind(NamedTuple):
+    """A mark that stands for such a box on the other side of a check."""
+
+    draft: Draft
 
 
 class Walks:
@@ -43,11 +73,13 @@ class Walks:
         self.waiting: list[tuple[Walker, object]] = []
         """Those that have yet to run, each with its answer to the prompt that it stands at."""
         self.faults: list[SetTextError] = []
-        self.tokens: dict[tuple[str, LineRef], list[Token]] = {}
+        self.tokens: dict[tuple[str, LineRef], tuple[Source, list[Token]]] = {}
         self.jumps: dict[Place, tuple[Place, Place]] = {}
         """For each line that always goes on to another: that line, and the command that says so."""
         self.called: set[tuple[object, ...]] = set()
         """The file and line of each string that another one inserts."""
+        self.reached: set[tuple[str, int]] = set()
+        """The same of each line that a command has named, since this was last cleared."""
 
 
 def _nothing(stage: Stage, **arguments: Any) -> None:
@@ -60,6 +92,13 @@ def _noskip(stage: Stage) -> None:
     HANDLERS["noskip"](stage)
 
 
+def _setbreak(stage: Stage, width: float | None, again: bool = False) -> None:
+    assert isinstance(stage.guide, Walker)
+    HANDLERS["setbreak"](stage, width, again)
+    if again:
+        stage.guide.read(stage.guide.reading.line)
+
+
 class Walker(Guide):
     """One way through a script."""
 
@@ -68,13 +107,18 @@ class Walker(Guide):
         "lore": _nothing,
         "removeitemat": _nothing,
         "noskip": _noskip,
+        "setbreak": _setbreak,
     }
 
-    def __init__(self, walks: Walks, stage: Stage, area: Area, route: Hashable) -> None:
+    def __init__(
+        self, walks: Walks, stage: Stage, area: Area, route: Hashable, reading: Reading
+    ) -> None:
         self.walks, self.stage, self.area, self.route = walks, stage, area, route
         stage.guide = self
         self.unshown = stage.writer.draft
         """The first passage that has not been handed to the rules."""
+        self.reading = self.unshown_reading = reading
+        """The line being run, and the one that `unshown` starts in if it enters no other."""
         self.running: Place | None = None
         """The line being run, as long as no check or prompt has come since it was entered."""
         self.stopped_at: Source | None = None
@@ -82,7 +126,8 @@ class Walker(Guide):
         self.first_box: tuple[Box, str] | None = None
         """With its history entry: a box that the player can go back to if another follows."""
         self.is_locked = self.is_unskippable = self.began_unskippable = False
-        self._overgrown: Draft | None = None
+        self._measured: tuple[Draft | None, int, Fill | None] = None, 0, None
+        """The draft that was last measured, how many runs it had, and the result."""
 
     def attempt(self, action: Callable[[Stage], object]) -> bool:
         """Return whether it went without a fault."""
@@ -100,20 +145,31 @@ class Walker(Guide):
     def fork(self) -> "Walker":
         """Return a walker with a copy of this one's box, and nothing left to run."""
         ours, other = self.stage, copy(self)
-        draft = Draft() if self._fill() is None else Draft.of(ours.writer.draft.passage())
+        if (fill := self._fill()) is None:
+            draft = Draft()
+            draft.marks.append((0, LeftBehind(ours.writer.draft)))
+        else:
+            draft = Draft.of(ours.writer.draft.passage())
+            other._measured = draft, len(draft.runs), fill
         writer = Writer(ours.writer.style, ours.writer.look, draft)
         writer.unread = ours.writer.unread
         stage = Stage(ours.setup, ours.role, ours.state, Reader([]), writer, copy(ours.memory))
         stage.guide, stage.token, stage.call, stage.stop = other, ours.token, ours.call, ours.stop
         stage.history = ours.history.latest()
         other.stage, other.unshown, other.began_unskippable = stage, draft, self.is_unskippable
+        other.unshown_reading = self.reading
         return other
 
     def _fill(self) -> Fill | None:
         """Return how full the box is, or None if there is no use in carrying its text on."""
         draft, area = self.stage.writer.draft, self.area
-        if not area.typesetter.can_overflow or draft is self._overgrown:
+        if not area.typesetter.can_overflow or len(draft.runs) + len(draft.marks) > MOST_CARRIED:
             return None
+        measured, runs, fill = self._measured
+        if draft is measured and (fill is None or runs == len(draft.runs)):
+            return fill
+        if not draft.runs:
+            return Fill()
         pen = Pen(draft.passage(), area)
         letters = sum(
             len(run.text.replace(" ", "")) * (2 if run.style.shadow else 1)
@@ -122,10 +178,8 @@ class Walker(Guide):
         )
         overflows = Box(tuple(pen.lines), area).overflows
         fill = Fill(pen.top / area.height, pen.x / area.box_width, letters, overflows)
-        if fill.is_overgrown or len(draft.runs) + len(draft.marks) > MOST_CARRIED:
-            self._overgrown = draft
-            return None
-        return fill
+        self._measured = draft, len(draft.runs), None if fill.is_overgrown else fill
+        return self._measured[2]
 
     # What the interpreter asks of its guide.
 
@@ -136,10 +190,22 @@ class Walker(Guide):
     def line(self, stage: Stage, line: LineRef) -> list[Token]:
         known, key = self.walks.tokens, (stage.setup.script.path, line)
         if key not in known:
-            known[key] = super().line(stage, line)
+            target = stage.setup.script.target(line)
+            known[key] = target, stage.tokens_of(target)
             if line.role is Role.CALL:
-                self.walks.called.add(stage.setup.script.target(line).place()[:2])
-        return known[key]
+                self.walks.called.add(target.place()[:2])
+        target, tokens = known[key]
+        self.walks.reached.add((target.path, target.line))
+        if stage.call.spec.action == "call":
+            self._hand_over(target)
+        return tokens
+
+    def _hand_over(self, target: Source) -> None:
+        draft, command = self.stage.writer.draft, self.stage.token.span
+        if not command.pinned:
+            draft.marks.append(
+                (draft.length, Handover(command, self.stage.writer.style.color, target))
+            )
 
     def branch(self, stage: Stage, taken: bool, action: Callable[[Stage], None]) -> bool:
         self.running = None
@@ -154,11 +220,15 @@ class Walker(Guide):
         if target and self.running:
             self.walks.jumps[self.running] = target.place(), stage.token.span.place
         self.running = target and target.place()
+        if target and not clear and stage.call.spec.action == "goto":
+            self._hand_over(target)
         # `goto` and others add commands of their own to a line.
         added = takewhile(lambda token: token.span.source is not target, reversed(tokens))
         if target and not self.admits(target, tuple(token.text for token in added), clear):
             self.stopped_at = None if clear else target
             return False
+        if target:
+            self.read(target)
         stage.reader.commands = stage.reader.characters = 0
         return True
 
@@ -176,6 +246,12 @@ class Walker(Guide):
         if not self.walks.arrivals.admit(target, self.route, condition, fill or Fill()):
             return False
         if fill is None:
+            writer.draft.marks.append((writer.draft.length, Overgrown(target)))
             writer.clear()
-        writer.draft.marks.append((writer.draft.length, Entered(target)))
         return True
+
+    def read(self, line: Source) -> None:
+        """Note that a line goes through the breaker now."""
+        writer, left = self.stage.writer, self.reading
+        self.reading = Reading(line, self.stage.memory.wrap_limit, writer.style.size_x)
+        writer.draft.marks.append((writer.draft.length, Entered(self.reading, left)))

@@ -23,7 +23,42 @@ class _Graph(NamedTuple):
     led_to: set[_LineKey]
 
 
-_known: WeakKeyDictionary[Script, dict[Binder, _Graph]] = WeakKeyDictionary()
+class Lead(NamedTuple):
+    """A line names another."""
+
+    line: Source
+    target: Source
+    role: Role
+
+
+class _Known(NamedTuple):
+    leads: dict[Binder, list[Lead]]
+    graphs: dict[Binder, _Graph]
+
+
+_known: WeakKeyDictionary[Script, _Known] = WeakKeyDictionary()
+
+
+def _known_of(script: Script) -> _Known:
+    return _known.get(script) or _known.setdefault(script, _Known({}, {}))
+
+
+def with_roles_of(original: Script, edited: Script) -> Script:
+    """Return `edited`, whose lines name the same lines as before and need not be read again."""
+    _known[edited] = _known_of(original)
+    return edited
+
+
+def leads_in(script: Script, binder: Binder) -> list[Lead]:
+    known = _known_of(script).leads
+    if binder not in known:
+        leads = []
+        for line in map(script.source, script):
+            for reference in references(line.text, binder, Role.BOX):
+                with suppress(SetTextError):
+                    leads.append(Lead(line, script.target(reference), reference.role))
+        known[binder] = leads
+    return known[binder]
 
 
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
@@ -44,7 +79,7 @@ def is_led_to(line: Source, script: Script, binder: Binder) -> bool:
 def _graph(line: Source, script: Script, binder: Binder) -> _Graph:
     if line.path != script.path:
         script = script.table(COMMON) or script
-    by_binder = _known.setdefault(script, {})
+    by_binder = _known_of(script).graphs
     if binder not in by_binder:
         by_binder[binder] = _roles(script, binder)
     return by_binder[binder]
@@ -59,11 +94,8 @@ def _roles(script: Script, binder: Binder) -> _Graph:
                 scripts.append(script.map(name))
     leads: dict[_LineKey, list[tuple[_LineKey, Role]]] = defaultdict(list)
     for each in scripts:
-        for line_id in each:
-            line = each[line_id]
-            for reference in references(line, binder, Role.BOX):
-                with suppress(SetTextError):
-                    leads[_key(line.source)].append((_key(each.target(reference)), reference.role))
+        for line, target, role in leads_in(each, binder):
+            leads[_key(line)].append((_key(target), role))
     return _spread(leads)
 
 

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from settext.layout.passage import Run
-from settext.markup.source import Span
+from settext.markup.source import Span, new_tuple
 
 
 class Spot(NamedTuple):
@@ -26,13 +26,17 @@ def spot_of(span: Span) -> Spot:
     return Spot(source.path, source.line - 1, source.column - 1 + span.start)
 
 
-def letter_spots(runs: Iterable[Run]) -> Iterator[Spot]:
-    """Yield where each letter stands. An inserted value stands at its command."""
+def letter_spots(runs: Iterable[Run]) -> dict[int, Spot]:
+    """Return where each letter stands, by its offset. An inserted value stands at its command."""
+    spots, before = {}, 0
     for run in runs:
         path, line, start = spot_of(run.span)
+        step = not run.span.pinned
         for offset, letter in enumerate(run.text):
             if not letter.isspace():
-                yield Spot(path, line, start if run.span.pinned else start + offset)
+                spots[before + offset] = new_tuple(Spot, (path, line, start + offset * step))
+        before += len(run.text)
+    return spots
 
 
 def with_insertions(lines: list[str], insertions: Insertions) -> list[str]:

@@ -1,35 +1,50 @@
 """Fixes files in rounds, until a round finds nothing to do. So a second run changes nothing.
 
 A plan for a box is only a proposal. It is kept if, under the game's own rules, the box now fits
-and no other box is worse for it.
+and no other box is worse for it. A file is walked whole once; after that, only the groups of lines
+that lead to each other and have a box that overflows.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from settext.check.config import read_config
-from settext.check.fix.edits import Insertions, Shifts, Spot, letter_spots, with_insertions
-from settext.check.fix.plans import MARGINS, Planner, planning_setup
-from settext.check.fix.uses import Uses, texts_leading_to
+from settext.check.fix.callers import lines_leading_to
+from settext.check.fix.edits import Insertions, Spot, with_insertions
+from settext.check.fix.plans import Before, Plan, Planner, excess, merged
+from settext.check.fix.uses import Use, Uses
 from settext.check.survey import Shown, Survey
+from settext.commands.values import Role
 from settext.engine.setup import Setup
 from settext.markup.errors import FileError
-from settext.markup.source import Key, Place
+from settext.markup.source import Key, Place, Source
+from settext.script.roles import roles_of, with_roles_of
 from settext.script.script import COMMON, Script
-from settext.script.texts import ScriptText, file_key, texts_of
+from settext.script.texts import file_key, texts_of
 
 _LESSER_ARRIVALS = 32
 """Many, so that a box which overflows anyway hides none that an edit would harm."""
+_TRIES = 4
+"""At plans for a group in one round, since each takes walks. The last edits no shared text."""
+_MANY_BOXES = 500
+"""A group with as many gets only the first and the last try."""
+_WALKS = 4
+"""To weed the bad plans out of one try."""
 
-_Letters = frozenset[Spot]
-"""A box is known by where its letters stand."""
+
+class _Start(NamedTuple):
+    """A line at which play may begin."""
+
+    path: str
+    line_id: Key
 
 
-class _Plan(NamedTuple):
-    box: _Letters
-    insertions: Insertions
+class _Group(NamedTuple):
+    """Starts whose walks meet, and the boxes that they show. No edit for them bears on others."""
+
+    starts: list[_Start]
+    boxes: list[Shown]
 
 
 def fixed_scripts(
@@ -39,7 +54,9 @@ def fixed_scripts(
 ) -> dict[str, Script]:
     """Return the line files that change, by path, each fixed with the others as they will be."""
     fixed: dict[str, Script] = {}
-    waiting = [setup for setup in setups if not setup.script.is_toml]
+    # Maps come first, so that a box is mended in its own text before the common lines are tried.
+    line_files = (setup for setup in setups if not setup.script.is_toml)
+    waiting = sorted(line_files, key=lambda setup: setup.script.is_table)
     while True:
         unsettled, changed = [], False
         for setup in progress(waiting):
@@ -47,7 +64,8 @@ def fixed_scripts(
             file = _File(setup._replace(script=script), fixed)
             try:
                 if file.fix():
-                    fixed[script.path], changed = script.with_lines(file.lines), True
+                    fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
+                    changed = True
             except FileError as error:
                 on_failure(error)
                 continue
@@ -68,79 +86,115 @@ def fixed_line(setup: Setup, line_id: int) -> str:
 class _File:
     def __init__(self, setup: Setup, others: Mapping[str, Script], only: Key | None = None) -> None:
         self._setup, self._others, self._only = setup, others, only
+        self._path = setup.script.path
         self._worst_case = read_config(setup.script.settings).worst_case
         self.lines = [setup.script.source(line_id).text for line_id in setup.script]
+        self._scripts = {self._path: setup.script}
         self._unreadable: Place | None = None
         self.has_overflows = False
+        setup.script.table(COMMON)  # Opened now, so that its fixed form can take its place.
 
     def fix(self) -> bool:
         """Return whether anything changed."""
+        starts = [_Start(self._path, line_id) for line_id in self._setup.script]
+        groups = self._groups([*starts, *self._callers()])
         before = self.lines
-        while insertions := self._round():
-            self.lines = with_insertions(self.lines, insertions)
+        while groups := [group for group in groups if any(map(self._is_broken, group.boxes))]:
+            if self._unreadable and file_key(self._path) == COMMON.lower():
+                cause = f"{self._unreadable.path} may use its lines and cannot be read, so it stays"
+                raise FileError(cause, Place(self._path))
+            rounds = [self._round(group) for group in groups]
+            self.has_overflows |= None in rounds
+            if made := {spot: text for each in rounds if each for spot, text in each[0].items()}:
+                self.lines = with_insertions(self.lines, made)
+            groups = [each[1] for each in rounds if each]
         return self.lines is not before
 
-    def _round(self) -> Insertions:
-        boxes = list(self._survey(self._setup, self.lines))
-        overflows = _overflows(boxes, Shifts({}))
-        broken = {box for box in overflows if any(map(self._may_edit, box))}
-        self.has_overflows = bool(broken)
-        if not broken:
-            return {}
-        if self._unreadable and file_key(self._setup.script.path) == COMMON.lower():
-            cause = f"{self._unreadable.path} may use its lines and cannot be read, so it stays"
-            raise FileError(cause, Place(self._setup.script.path))
-        planner = Planner(self._setup.script.path, self.lines, Uses(boxes))
-        for margin in MARGINS:
-            planned = self._survey(planning_setup(self._setup, margin), self.lines)
-            plans = (
-                _Plan(box, insertions)
-                for shown in planned
-                if (box := frozenset(letter_spots(shown.runs))) in broken
-                and (insertions := planner.breaks(shown))
-                and all(map(self._may_edit, insertions))
-            )
-            waiting = list(plans)
-            while waiting:
-                batch, waiting = _apart(waiting)
-                if kept := self._verified(batch, overflows):
-                    return _merged(kept)
-        return {}
+    def _is_broken(self, shown: Shown) -> bool:
+        return bool(excess(shown)) and (
+            self._only is None or any(map(self._may_edit, Use.of(shown).letters))
+        )
 
     def _may_edit(self, spot: Spot) -> bool:
-        return spot.path == self._setup.script.path and self._only in (None, spot.line)
+        return spot.path == self._path and self._only in (None, spot.line)
 
-    def _verified(self, plans: list[_Plan], before: dict[_Letters, float]) -> list[_Plan]:
+    def _round(self, group: _Group) -> tuple[Insertions, _Group] | None:
+        """Return insertions that mend some of a group's boxes, and the group after them."""
+        boxes = [Use.of(shown) for shown in group.boxes]
+        before = Before(boxes)
+        planner = Planner(before, Uses(boxes, self._roles_of), self._setup, self._may_edit)
+        for tries_left in reversed(range(_TRIES if len(boxes) < _MANY_BOXES else 2)):
+            if not tries_left:
+                planner.bar_shared_text()
+            batch = planner.batch()
+            if not batch:
+                break
+            if mended := self._verified(batch, group, before):
+                return mended
+            planner.reject(batch)
+        return None
+
+    def _verified(
+        self, plans: list[Plan], group: _Group, before: Before
+    ) -> tuple[Insertions, _Group] | None:
         """Drop plans until those that are left, made together, mend their boxes and harm none."""
-        while plans:
-            insertions = _merged(plans)
-            boxes = self._survey(self._setup, with_insertions(self.lines, insertions))
-            after = _overflows(list(boxes), Shifts(insertions))
-            harmed = {spot for box in after if after[box] > before.get(box, -1) for spot in box}
-            good = [plan for plan in plans if plan.box not in after and not plan.box & harmed]
+        for _ in range(_WALKS):
+            insertions = merged(plans)
+            walks = self._walk(group.starts, with_insertions(self.lines, insertions))
+            after = [shown for _, boxes, _ in walks for shown in boxes]
+            good = before.worthwhile(plans, after)
             if len(good) == len(plans):
-                if not harmed:
-                    break
-                lines = {spot[:2] for spot in harmed}
-                good = [each for each in plans if lines.isdisjoint(at[:2] for at in each.box)]
-            plans = good if len(good) < len(plans) else []
-        return plans
+                return insertions, _Group(group.starts, after)
+            if not (plans := good):
+                break
+        return None
 
-    def _survey(self, setup: Setup, lines: list[str]) -> Iterator[Shown]:
-        setup.script.table(COMMON)  # Opened now, so that its fixed form can take its place.
-        script = setup.script.with_lines(lines).beside(self._others)
-        survey = Survey(self._worst_case, _LESSER_ARRIVALS)
-        for text in texts_of(script, setup.binder):
-            yield from survey.walk(text, setup._replace(script=script))
-        for caller, texts in self._callers:
-            beside = setup._replace(script=caller.beside({**self._others, script.path: script}))
-            for text in texts:
-                yield from survey.walk(text, beside)
+    def _roles_of(self, line: Source) -> set[Role]:
+        return roles_of(line, self._scripts.get(line.path, self._setup.script), self._setup.binder)
 
-    @cached_property
-    def _callers(self) -> list[tuple[Script, list[ScriptText]]]:
-        """The strings of the folder's other files that lead to this one."""
-        script, callers = self._setup.script, []
+    def _groups(self, starts: list[_Start]) -> list[_Group]:
+        walks = list(self._walk(starts, self.lines))
+        leaders = list(range(len(walks)))
+
+        def leader(index: int) -> int:
+            while leaders[index] != index:
+                leaders[index] = leaders[leaders[index]]
+                index = leaders[index]
+            return index
+
+        first_in: dict[tuple[str, int], int] = {}
+        for index, (_, _, lines) in enumerate(walks):
+            for line in lines:
+                leaders[leader(index)] = leader(first_in.setdefault(line, index))
+        groups: dict[int, _Group] = defaultdict(lambda: _Group([], []))
+        for index, (start, boxes, _) in enumerate(walks):
+            groups[leader(index)].starts.append(start)
+            groups[leader(index)].boxes.extend(boxes)
+        return list(groups.values())
+
+    def _walk(
+        self, starts: list[_Start], lines: list[str]
+    ) -> Iterator[tuple[_Start, list[Shown], set[tuple[str, int]]]]:
+        """Yield the boxes that each start shows, and the lines that it reaches."""
+        edited = self._setup.script.with_lines(lines).beside(self._others)
+        scripts = {self._path: with_roles_of(self._setup.script, edited)}
+        survey = Survey(self._worst_case, _LESSER_ARRIVALS, goes_back=False)
+        for start in starts:
+            if start.path not in scripts:
+                caller = self._scripts[start.path]
+                beside = caller.beside({**self._others, self._path: edited})
+                scripts[start.path] = with_roles_of(caller, beside)
+            setup = self._setup._replace(script=scripts[start.path])
+            texts = texts_of(setup.script, setup.binder, start.line_id)
+            reached = survey.walks.reached = {(start.path, setup.script.source(start.line_id).line)}
+            boxes = [shown for text in texts for shown in survey.walk(text, setup)]
+            for shown in boxes:
+                reached.update(run.span.source[1:3] for run in shown.passage.runs if run.text)
+            yield start, boxes, reached
+
+    def _callers(self) -> Iterator[_Start]:
+        """Yield the lines of the folder's other files that lead to this one."""
+        script = self._setup.script
         folder = script.folder
         names = [(script.table, folder.tables), (script.map, folder.maps)] if folder else []
         for open_file, files in names:
@@ -151,43 +205,6 @@ class _File:
                     self._unreadable = error.place
                     continue
                 if other and other.path != script.path:
-                    other = self._others.get(other.path, other)
-                    if texts := list(texts_leading_to(script, other, self._setup.binder)):
-                        callers.append((other, texts))
-        return callers
-
-
-def _overflows(boxes: list[Shown], shifts: Shifts) -> dict[_Letters, float]:
-    """Return the boxes that overflow, each with how far it does so in all."""
-    found: dict[_Letters, float] = defaultdict(float)
-    for shown in boxes:
-        if pages := [page for page in shown.pages if page.overflows]:
-            box = frozenset(map(shifts.before, letter_spots(shown.runs)))
-            excess = sum(
-                page.excess_width(line) + page.excess_height(line)
-                for page in pages
-                for line in page.lines
-            )
-            found[box] = max(found[box], excess)
-    return dict(found)
-
-
-def _apart(plans: list[_Plan]) -> tuple[list[_Plan], list[_Plan]]:
-    """Split off plans that cannot touch each other's boxes; return them and the rest."""
-    batch, rest = [], []
-    in_boxes: set[Spot] = set()
-    edited: set[Spot] = set()
-    for plan in plans:
-        lines = {spot[:2] for spot in plan.insertions}
-        own = {spot for spot in plan.box if spot[:2] in lines}
-        if own.isdisjoint(in_boxes) and plan.box.isdisjoint(edited):
-            batch.append(plan)
-            in_boxes |= plan.box
-            edited |= own
-        else:
-            rest.append(plan)
-    return batch, rest
-
-
-def _merged(plans: list[_Plan]) -> Insertions:
-    return {spot: text for plan in plans for spot, text in plan.insertions.items()}
+                    other = self._scripts[other.path] = self._others.get(other.path, other)
+                    for line_id in lines_leading_to(script, other, self._setup.binder):
+                        yield _Start(other.path, line_id)

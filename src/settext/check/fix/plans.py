@@ -1,106 +1,159 @@
-"""Finds the breaks that make a box fit, by the game's rules with `fit`'s typesetter."""
+"""Plans the edits for the boxes that overflow, and judges what they did."""
 
-import re
-from bisect import bisect_left
-from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
+from typing import NamedTuple
 
-from settext.check.fix.edits import Insertions, Spot, letter_spots, spot_of
-from settext.check.fix.uses import Uses
+from settext.check.fix.breaker_view import BreakerView
+from settext.check.fix.edits import Insertions, Shifts, Spot, letter_spots
+from settext.check.fix.gaps import gaps_in
+from settext.check.fix.search import cheapest
+from settext.check.fix.uses import Use, Uses
 from settext.check.survey import Shown
+from settext.check.walker import Overgrown
 from settext.commands.values import Role
 from settext.engine.setup import Setup
-from settext.fonts.font import GAME_SPACE
-from settext.fonts.segments import boundaries
-from settext.layout.box import Area, Box, Line
-from settext.layout.fit_setter import FIT_SETTER
-from settext.layout.passage import Passage, Run
 
-# How many spaces short of the wrap limit to plan, in the order tried. The game's breaker counts a
-# space after the last word, and larger text needs more. None is the whole box, which serves where
-# the breaker does not see the text.
-MARGINS = (1, 2.5, 5, None)
+Letters = frozenset[Spot]
+
+_UNEDITED = (Role.LABEL, Role.QUEST)
+"""A quest's description shows in the pause menu too, at a width that nobody has documented."""
 
 
-def planning_setup(setup: Setup, margin: float | None) -> Setup:
-    def lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
-        width = area.box_width
-        if margin is not None:
-            size = passage.runs[0].style.size_x if passage.runs else 1
-            spaces = (margin - (area.language == "ja")) * (0.75 if size == 0.75 else 1)
-            limit = min(area.width, area.box_width)
-            width = max(limit - spaces * GAME_SPACE, limit / 2)
-        return _typeset_values_whole(passage, area._replace(width=width, breaking="greedy"))
-
-    area = setup.area._replace(typesetter=setup.area.typesetter._replace(lay_out=lay_out))
-    return setup._replace(rules=setup.rules._replace(breaks_ahead=False), area=area)
+class Plan(NamedTuple):
+    box: Letters
+    insertions: Insertions
+    shared: frozenset[Spot]
+    """Those of its spots that other boxes show too."""
 
 
 class Planner:
-    def __init__(self, path: str, lines: list[str], uses: Uses) -> None:
-        self._path, self._lines, self._uses = path, lines, uses
-        self._bars = cache(lambda index: [bar.start() for bar in re.finditer(r"\|", lines[index])])
+    """Plans for the boxes of one round, each only when its plan could be used."""
 
-    def breaks(self, shown: Shown) -> Insertions | None:
-        """Return the commands that make the game break as `fit` did, or None if none can."""
-        rows = [(page, line) for page in shown.pages for line in page.lines if line.text]
-        insertions: Insertions = {}
-        for (page, above), (next_page, below) in pairwise(rows):
-            last, first = above.runs[-1], below.runs[0]
-            end, start = self._end(last), spot_of(first.span)
-            is_same_line = end[:2] == start[:2] and end <= start and end.path == self._path
-            is_forced = "\n" in below.passage.content[above.end : below.start]
-            is_new_box = next_page is not page and shown.role is Role.BOX
-            if is_forced and not is_new_box:
-                continue
-            is_inside_value = first.span.pinned and last.span == first.span
-            if is_inside_value or not (is_forced or _is_between_words(above, below, page.area)):
-                return None
-            sides = [(end, [*letter_spots(above.runs)][-1], False)] * (not is_forced)
-            sides.insert(is_same_line, (start, next(letter_spots(below.runs)), True))
-            for spot, letter, before in sides:
-                if command := self._command(spot, letter, before, is_new_box):
-                    insertions[spot] = command
-                    break
-            else:
-                return None
-        return insertions
+    def __init__(
+        self, before: "Before", uses: Uses, setup: Setup, may_edit: Callable[[Spot], bool]
+    ) -> None:
+        self._before, self._uses, self._setup, self._may_edit = before, uses, setup, may_edit
+        self._plans: dict[Letters, Plan | None] = {}
+        self._barred: set[Spot] = set()
 
-    def _command(self, spot: Spot, letter: Spot, before: bool, is_new_box: bool) -> str | None:
-        # `ignorenext` counts commands, so one more would change what it passes over.
-        if spot.path != self._path or "ignorenext" in self._lines[spot.line].lower():
+    def batch(self) -> list[Plan]:
+        """Return plans that cannot touch each other's boxes."""
+        batch = []
+        in_boxes: set[Spot] = set()
+        edited: set[Spot] = set()
+        for box in self._before.overflowing:
+            if box.isdisjoint(edited) and (plan := self._plan(box)):
+                lines = {spot[:2] for spot in plan.insertions}
+                own = {spot for spot in box if spot[:2] in lines} | plan.insertions.keys()
+                if own.isdisjoint(in_boxes):
+                    batch.append(plan)
+                    in_boxes |= box | own
+                    edited |= own
+        return batch
+
+    def reject(self, plans: Iterable[Plan]) -> None:
+        """Plan these boxes without the shared spots that failed, or else no more."""
+        for plan in plans:
+            self._barred |= plan.shared
+            if not plan.shared:
+                self._plans[plan.box] = None
+
+    def bar_shared_text(self) -> None:
+        self._barred |= self._uses.shared
+
+    def _plan(self, box: Letters) -> Plan | None:
+        plan = self._plans.get(box)
+        if box not in self._plans or (plan and plan.shared & self._barred):
+            plan = self._plans[box] = self._search(box)
+        return plan
+
+    def _search(self, box: Letters) -> Plan | None:
+        distinct: dict[object, Shown] = {}
+        for shown, _, _ in self._before.places[box]:
+            if shown.role in _UNEDITED:
+                return None
+            look = tuple((run.text, run.style.size_x) for run in shown.passage.runs)
+            distinct.setdefault((shown.role, look, shown.reading and shown.reading[1:]), shown)
+        views = [
+            BreakerView(shown, self._setup.for_text(shown.text) if shown.text else self._setup)
+            for shown in distinct.values()
+        ]
+        gaps = gaps_in(views, self._uses, self._may_edit)
+        found = cheapest(views, [gap for gap in gaps if gap.shared_spot not in self._barred])
+        if not found:
             return None
-        if not self._uses.allows_line(letter, before=before):
-            return None
-        command = "|line|"
-        if is_new_box:
-            color = self._uses.color_after_next(letter, before=before)
-            if color is None:
-                return None
-            is_replaced = self._lines[spot.line].startswith("|color,", spot.offset)
-            command = "|next|" + f"|color,{color}|" * bool(color and not is_replaced)
-        is_nested = bisect_left(self._bars(spot.line), spot.offset) % 2
-        return command.replace("|", "{") if is_nested else command
-
-    def _end(self, run: Run) -> Spot:
-        spot = spot_of(run.span)
-        if not run.span.pinned or spot.path != self._path:
-            return spot._replace(offset=spot.offset + len(run.text))
-        line = self._lines[spot.line]
-        closing_bar = line.find(line[spot.offset : spot.offset + 1], spot.offset + 1)
-        return spot._replace(offset=closing_bar + 1)
+        edits = (gap.next if is_next else gap.line for gap, is_next in found)
+        shared = frozenset(gap.shared_spot for gap, _ in found if gap.shared_spot)
+        return Plan(box, dict(filter(None, edits)), shared)
 
 
-def _is_between_words(above: Line, below: Line, area: Area) -> bool:
-    before = "".join(run.text for run in above.runs)
-    return len(before) in boundaries(before + below.text, "Line", area.language)
-
-
-def _typeset_values_whole(passage: Passage, area: Area) -> list[Box]:
-    """Typeset as `fit` does, but never break inside an inserted value, which no file holds."""
-    whole = (
-        run._replace(text=run.text.replace(" ", "\u00a0")) if run.span.pinned else run
-        for run in passage.runs
+def excess(shown: Shown) -> float:
+    """Return how far a box overflows in all."""
+    return sum(
+        page.excess_width(line) + page.excess_height(line)
+        for page in shown.pages
+        for line in page.lines
     )
-    return FIT_SETTER.lay_out(Passage.of(*whole), area, ())
+
+
+class Before:
+    """The boxes as they are without the plans."""
+
+    def __init__(self, uses: Iterable[Use]) -> None:
+        self.places: dict[Letters, list[Use]] = defaultdict(list)
+        for use in uses:
+            self.places[use.letters].append(use)
+        self._excess: dict[Letters, dict[Role, float]] = defaultdict(dict)
+        self._holding: dict[Spot, list[Letters]] = defaultdict(list)
+        self._overgrown: set[Spot] = set()
+        for box, places in self.places.items():
+            by_role = self._excess[box]
+            for shown, _, _ in places:
+                by_role[shown.role] = max(by_role.get(shown.role, 0), excess(shown))
+                if any(type(mark) is Overgrown for _, mark in shown.passage.marks[-1:]):
+                    self._overgrown |= box
+            for spot in box:
+                self._holding[spot].append(box)
+        self.overflowing = [box for box, by_role in self._excess.items() if any(by_role.values())]
+
+    def worthwhile(self, plans: list[Plan], after: Iterable[Shown]) -> list[Plan]:
+        """Return all the plans if they mend their boxes and harm no other, and else fewer."""
+        overflows = list(self._judge(after, merged(plans)))
+        harmed = {spot for box, is_worse in overflows if is_worse for spot in box}
+        left = {whole for box, _ in overflows for whole in self._wholes(box)}
+        good = [plan for plan in plans if plan.box not in left]
+        if len(good) < len(plans) or not harmed:
+            return good
+        lines = {spot[:2] for spot in harmed}
+        for is_to_blame in (
+            lambda plan: not harmed.isdisjoint(plan.insertions),
+            lambda plan: any(spot[:2] in lines for spot in plan.insertions),
+        ):
+            if any(map(is_to_blame, plans)):
+                return list(filterfalse(is_to_blame, plans))
+        return []
+
+    def _judge(self, after: Iterable[Shown], made: Insertions) -> Iterator[tuple[Letters, bool]]:
+        """Yield each box that overflows after some insertions, and whether they made it worse."""
+        shifts = Shifts(made)
+        for shown in after:
+            if now := excess(shown):
+                box = frozenset(map(shifts.before, letter_spots(shown.passage.runs).values()))
+                wholes = [self._excess[whole].get(shown.role) for whole in self._wholes(box)]
+                known = [each for each in wholes if each is not None]
+                # A cut lets the walk carry a box further than it could before.
+                is_further = not wholes and not box.isdisjoint(self._overgrown)
+                yield box, now > min(known, default=0) and not is_further
+
+    def _wholes(self, box: Letters) -> list[Letters]:
+        """Return the box if it was there before, and else those that it may have been cut from."""
+        if box in self._excess:
+            return [box]
+        holders = min((self._holding.get(spot, []) for spot in box), key=len, default=[])
+        return [whole for whole in holders if box <= whole]
+
+
+def merged(plans: Iterable[Plan]) -> Insertions:
+    return {spot: text for plan in plans for spot, text in plan.insertions.items()}

@@ -1,107 +1,130 @@
 """What may be inserted where, given every use of a line.
 
 One line can be a box, an option, a bubble, and a part of many other boxes. An insertion shows in
-all of them, so it must be harmless in all.
+all of them, so it must be harmless in all. It stands before a letter, a `call` or a kept `goto`.
 """
 
+import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from weakref import WeakKeyDictionary
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from settext.check.fix.edits import Spot, letter_spots
+from settext.check.fix.edits import Spot, letter_spots, spot_of
 from settext.check.survey import Shown, Unread
-from settext.commands.binding import Binder
+from settext.check.walker import Entered, Handover
 from settext.commands.values import Role
 from settext.layout.passage import Run
-from settext.markup.errors import SetTextError
-from settext.markup.source import Key, Source
-from settext.script.roles import references
-from settext.script.script import Script
-from settext.script.texts import ScriptText, texts_of
+from settext.markup.source import Source
 
-_ANY_MAP = None
-_known_callers: WeakKeyDictionary[Script, dict[object, list[Key]]] = WeakKeyDictionary()
+# Where words are written without spaces, each letter may be one.
+_WORD = re.compile("[^\\s\u0e00-\u0eff\u3000-\u9fff]+|\\S")
+
+
+class Use(NamedTuple):
+    """A box, with where its letters stand."""
+
+    shown: Shown
+    spots: dict[int, Spot]
+    letters: frozenset[Spot]
+    """A box is known by these."""
+
+    @classmethod
+    def of(cls, shown: Shown) -> "Use":
+        spots = letter_spots(shown.passage.runs)
+        return cls(shown, spots, frozenset(spots.values()))
 
 
 class Uses:
-    def __init__(self, boxes: Iterable[Shown]) -> None:
-        self._labels: set[Spot] = set()
-        self._firsts: set[Spot] = set()
-        self._lasts: set[Spot] = set()
+    def __init__(self, uses: Sequence[Use], roles_of: Callable[[Source], set[Role]]) -> None:
+        self._roles_of = roles_of
+        self._without_line: set[Spot] = set()
         self._without_wait: set[Spot] = set()
-        self._colors: dict[Spot, set[int | str]] = defaultdict(set)
-        unread = []
-        for shown in boxes:
-            self._note(shown)
-            unread += [shown.unread] if shown.unread else []
-        self._without_wait.update(letter_spots(_on_a_timer(unread)))
+        self._counted_lines: set[tuple[str, int]] = set()
+        self._colors: dict[Spot, int | str] = {}
+        self._owners: dict[Spot, object] = {}
+        self.shared: set[Spot] = set()
+        """The spots that show in more than one box."""
+        endings = [use.shown.unread for use in uses if use.shown.unread]
+        self._without_wait.update(letter_spots(_on_a_timer(endings)).values())
+        timed = set(self._without_wait)
+        for use in uses:
+            self._note(use, timed)
 
-    def _note(self, shown: Shown) -> None:
-        spots = []
-        for run in shown.runs:
-            for spot in letter_spots([run]):
-                self._colors[spot].add(run.style.color)
-                spots.append(spot)
-        self._firsts.update(spots[:1])
-        if not (shown.unread and shown.unread.goes_on_in):
-            self._lasts.update(spots[-1:])
-        if shown.role is Role.LABEL:
-            self._labels.update(spots)
-        if shown.role is not Role.BOX or shown.is_unskippable:
-            self._without_wait.update(spots)
+    def _note(self, use: Use, timed: set[Spot]) -> None:
+        shown, letters, _ = use
+        passage, offsets = shown.passage, list(letters)
+        if not offsets:
+            return
+        places = [(at, spot, passage.run_at(at).style.color) for at, spot in letters.items()]
+        for at, mark in passage.marks:
+            if type(mark) is Handover:
+                after = bisect_left(offsets, at)
+                around = {letters[offset] for offset in offsets[max(after - 1, 0) : after + 1]}
+                self._note_handover(mark, bool(around & timed))
+                places.append((at, spot_of(mark.command), mark.color))
 
-    def allows_line(self, letter: Spot, *, before: bool) -> bool:
-        """Say whether a new line may start before, or else after, a letter."""
-        return letter not in self._labels and not (before and letter in self._firsts)
+        # A `next` must leave two words on either side, in every use.
+        words = [word.start() for word in _WORD.finditer(passage.content)]
+        goes_on = shown.unread and shown.unread.goes_on_in
+        first = words[1] if len(words) > 1 else len(passage.content)
+        last = len(passage.content) if goes_on else words[-2:][0]
+        has_wait = shown.role is Role.BOX and not shown.is_unskippable
+        line_starts = {found.end() for found in re.finditer(r"^\s*|\n\s*", passage.content)}
+        owner = letters[offsets[0]], letters[offsets[-1]][:2]
+        previous = None
+        for at, spot, color in places:
+            if spot == previous:  # A further letter of an inserted value.
+                continue
+            previous = spot
+            if shown.role is Role.LABEL or at in line_starts or at < offsets[0]:
+                self._without_line.add(spot)
+            is_uniform = self._colors.setdefault(spot, color) == color
+            if not (has_wait and is_uniform and first < at <= last):
+                self._without_wait.add(spot)
+            if self._owners.setdefault(spot, owner) != owner:
+                self.shared.add(spot)
+        for source in {run.span.source for run in passage.runs}:
+            self._note_counting(source, source)
 
-    def color_after_next(self, letter: Spot, *, before: bool) -> int | str | None:
-        """Return what colour to set after a `next` beside a letter; None forbids the `next`."""
-        colors = self._colors[letter]
-        is_at_edge = letter in (self._firsts if before else self._lasts)
-        if is_at_edge or letter in self._without_wait or len(colors) != 1:
-            return None
-        return next(iter(colors))
+    def _note_handover(self, mark: Handover, is_timed: bool) -> None:
+        # Bubbles and labels have no marks, so their uses of this command must be looked up.
+        spot, roles = spot_of(mark.command), self._roles_of(mark.command.source)
+        if Role.LABEL in roles:
+            self._without_line.add(spot)
+        if is_timed or roles & {Role.LABEL, Role.BUBBLE}:
+            self._without_wait.add(spot)
+        for source in (mark.command.source, mark.target):
+            self._note_counting(mark.command.source, source)
+
+    def _note_counting(self, line: Source, runs: Source) -> None:
+        # `ignorenext` counts commands, so one more would change what it passes over.
+        if "ignorenext" in runs.text.lower():
+            self._counted_lines.add((line.path, line.line - 1))
+
+    def allows_line(self, spot: Spot) -> bool:
+        return spot not in self._without_line and spot[:2] not in self._counted_lines
+
+    def color_after_next(self, spot: Spot) -> int | str | None:
+        """Return what colour to set after a `next` at a spot; None forbids the `next`."""
+        is_barred = spot in self._without_wait or spot[:2] in self._counted_lines
+        return None if is_barred else self._colors[spot]
 
 
 def _on_a_timer(endings: list[Unread]) -> Iterator[Run]:
     """Yield the text that can go without the player having pressed a key."""
-    by_next_line: dict[Source | None, list[Unread]] = defaultdict(list)
+    by_next_line: dict[tuple[object, ...] | None, list[Unread]] = defaultdict(list)
     for ending in endings:
-        by_next_line[ending.goes_on_in].append(ending)
+        by_next_line[ending.goes_on_in and ending.goes_on_in[1:4]].append(ending)
     pending = by_next_line.pop(None, [])
+    taken = set()
     while pending:
-        ending = pending.pop()
-        yield from ending.runs
-        for line in ending.lines:
-            pending += by_next_line.pop(line, ())
-
-
-def texts_leading_to(target: Script, other: Script, binder: Binder) -> Iterator[ScriptText]:
-    """Yield the strings of another file from which play can reach this one."""
-    if other not in _known_callers:
-        _known_callers[other] = _callers_in(other, binder)
-    callers = _known_callers[other]
-    pending = list(callers.get(target.path if target.is_table else _ANY_MAP, ()))
-    reached: set[Key] = set()
-    while pending:
-        if (line_id := pending.pop()) not in reached:
-            reached.add(line_id)
-            pending += callers.get((line_id,), ())
-    for line_id in sorted(reached):
-        yield from texts_of(other, binder, line_id)
-
-
-def _callers_in(script: Script, binder: Binder) -> dict[object, list[Key]]:
-    """Return the lines that lead to each other file, by its path, and to each line, by `(id,)`."""
-    callers: dict[object, list[Key]] = defaultdict(list)
-    for line_id in script:
-        text = script.source(line_id).text
-        if "getfrommap" in text.lower():
-            callers[_ANY_MAP].append(line_id)
-        for reference in references(text, binder, Role.BOX):
-            with suppress(SetTextError):
-                found = script.target(reference)
-                is_here = found.path == script.path
-                callers[(script.id_of(found),) if is_here else found.path].append(line_id)
-    return callers
+        runs, lines, _, earlier = pending.pop()
+        yield from runs
+        if earlier and earlier not in taken:
+            taken.add(earlier)
+            yield from earlier.runs
+            entered = (each.reading.line for _, each in earlier.marks if type(each) is Entered)
+            lines = [*lines, *entered]
+        for line in lines:
+            pending += by_next_line.pop(line[1:4], ())
