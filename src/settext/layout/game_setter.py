@@ -5,8 +5,9 @@ The game's breaker has put its feeds into the passage already, and this adds non
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
-from settext.fonts.font import GAME_SPACE, Font
+from settext.fonts.font import GAME_SPACE, Font, WordCache
 from settext.layout.box import Area, Box, Line, Typesetter
 from settext.layout.passage import Feed, Passage, Run
 from settext.layout.placeholders import WORST_VALUE, fitted
@@ -107,11 +108,16 @@ def advances(run: Run, font: Font, language: str) -> list[float]:
         return [font.sprite_width(run.sprite) * scale] * len(run.text)
     if run.style.single and language == "ru":
         scale *= _RUSSIAN_SINGLE_WIDTH
-    letter_width, space = font.letter_width, font.single_space if run.style.single else GAME_SPACE
-    widths = [(space if each == " " else letter_width(each)) * scale for each in run.text]
+    space = font.single_space if run.style.single else GAME_SPACE
+    widths = list(map(_letter_advances(font, space, scale).__getitem__, run.text))
     if "@" in run.text:
-        return fitted(widths, run.text, sum(map(letter_width, WORST_VALUE)) * scale)
+        return fitted(widths, run.text, sum(map(font.letter_width, WORST_VALUE)) * scale)
     return widths
+
+
+@lru_cache(maxsize=32)
+def _letter_advances(font: Font, space: float, scale: float) -> WordCache[float]:
+    return WordCache(lambda letter: (space if letter == " " else font.letter_width(letter)) * scale)
 
 
 def _line_advances(line: Line, area: Area) -> list[float]:
