@@ -21,7 +21,9 @@ class Checker:
 
     def __init__(self, config: CheckConfig, *, keep_boxes: bool = False) -> None:
         self._codes = config.codes
-        self._rules = [rule for rule in RULES.values() if rule.code in config.codes]
+        rules = [rule for rule in RULES.values() if rule.code in config.codes]
+        self._text_rules = [(rule, rule.in_text) for rule in rules if rule.in_text]
+        self._box_rules = [(rule, rule.in_box) for rule in rules if rule.in_box]
         self._survey = Survey(config.worst_case)
         self._found: dict[object, Finding] = {}
         self._keeps_boxes = keep_boxes
@@ -32,14 +34,18 @@ class Checker:
 
     def check(self, setup: Setup, texts: Iterable[ScriptText] | None = None) -> None:
         """Check some strings, by default all of the setup's script."""
+        path, previous = setup.script.path, None
         for text in texts_of(setup.script, setup.binder) if texts is None else texts:
-            self._add_faults(faults_in(text.source.text, Span(text.source), setup))
-            for rule in self._rules:
-                self._add(rule, rule.in_text(text, setup) if rule.in_text else ())
+            if text.source != previous:  # It comes once for each place where it shows.
+                self._add_faults(faults_in(text.source.text, Span(text.source), setup))
+            previous = text.source
+            for rule, in_text in self._text_rules:
+                for problem in in_text(text, setup):
+                    self._add(rule, [problem])
             for shown in self._survey.walk(text, setup):
-                for rule in self._rules:
-                    if rule.in_box and shown.pages:
-                        self._add(rule, rule.in_box(shown), shown, setup.script.path)
+                for rule, in_box in self._box_rules if shown.pages else ():
+                    for problem in in_box(shown):
+                        self._add(rule, [problem], shown, path)
         self._add_faults(self._survey.walks.faults)
         self._survey.walks.faults.clear()
 

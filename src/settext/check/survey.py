@@ -109,7 +109,8 @@ class Survey:
         reading = Reading(text.source, placing.limit, placing.style.size_x, placing.opening)
         walker = Walker(self.walks, stage, placing.area, route, reading)
         walker.running = text.source.place()
-        if walker.admits(text.source, (), clear=True):
+        # No other walk comes to a start, so it need not be remembered.
+        if is_start or walker.admits(text.source, (), clear=True):
             stage.writer.draft.marks.append((0, Entered(reading, reading)))
             self.walks.waiting.append((walker, None))
 

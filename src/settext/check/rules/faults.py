@@ -17,7 +17,7 @@ def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
         yield fault
         return
     for token in tokens:
-        if not isinstance(token, Command):
+        if type(token) is not Command:
             continue
         try:
             references = setup.binder.bind(token).references()

@@ -1,5 +1,6 @@
 import unicodedata
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from settext.check.findings import Problem, Rule, Severity
 from settext.commands.values import Nested
@@ -31,7 +32,7 @@ def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
     font = setup.area.font
     has = font.can_draw if setup.rules.adapts_to_screen else font.has
-    missing = {each for each in set(text.source.text) if not each.isspace() and not has(each)}
+    missing = {each for each in filterfalse(has, set(text.source.text)) if not each.isspace()}
     try:
         pieces = list(_pieces(text.source.text, Span(text.source), setup)) if missing else []
     except SetTextError:
