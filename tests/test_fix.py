@@ -73,6 +73,22 @@ def test_no_box_of_one_word_is_made(fix, text):
     assert fix(text) == (text, 1)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"|setbreak,8,true|{WIDE} {WIDE}",
+        f"|setbreak,14,true|{WIDE}",
+        f"|single||singlebreak,10|{WIDE} {WIDE}",
+        f"The old mill wheel turns for |string,0,true| and so on. {WIDE}",
+        f"Press |button,4| or |button,0| |size,1.3|{WIDE}|halfline|{WIDE}",
+    ],
+)
+@pytest.mark.parametrize("language", ["en", "ru"])
+def test_commands_that_steer_the_breaker_are_minded(fix, text, language):
+    fixed, status = fix(text, "--language", language)
+    assert status == 0 and fixed != text and "|next||line|" not in fixed
+
+
 def test_chinese_is_broken_though_the_breaker_takes_it_for_one_word(fix):
     text = "水车已经停了三天，村里没有人知道为什么。磨坊主人不在家，" * 3
     fixed, status = fix(text, "--language", "zh")

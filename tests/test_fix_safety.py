@@ -1,15 +1,20 @@
 """`fix` changes how text is broken, and nothing else, in every use of a line."""
 
 import random
+from collections import Counter
 
 import pytest
 
 from settext import Dialogue, Script, State, Wait
 from settext.check.fix.fixer import fixed_scripts
+from settext.check.run import CheckRun
 from settext.commands.events import Event
+from settext.commands.values import Role
 from settext.engine.autoplay import autoplay, parse_keys
 from settext.engine.setup import Setup
 from settext.layout.box import Box
+from settext.layout.game_setter import Pen
+from settext.script.texts import texts_of
 
 TALL = "One.|line|Two.|line|Three.|line|Four."
 FULL = "The old mill wheel turns all day"
@@ -156,14 +161,21 @@ def experience(lines, line_id, flag):
     return (letters, others, state, has_waited), any(box.overflows for box in boxes)
 
 
-def test_one_run_converges_and_every_entry_reads_and_acts_as_before():
+def entries(lines):
+    """Return the lines that play can begin at: all but those that are only ever called."""
+    setup = Setup.of(script=Script(lines), rules="game")
+    texts = texts_of(setup.script, setup.binder)
+    return [text.source.line_id for text in texts if text.role is not Role.CALL]
+
+
+def test_one_run_converges_and_every_entry_reads_and_acts_as_before(seeds=range(80)):
     changed = 0
-    for seed in range(80):
+    for seed in seeds:
         before = random_script(random.Random(seed))
         after = fixed(before)
         changed += after != before
         assert fixed(after) == after
-        for line_id in range(6):
+        for line_id in entries(before):
             for flag in (False, True):
                 old, overflowed = experience(before, line_id, flag)
                 new, overflows = experience(after, line_id, flag)
@@ -177,3 +189,39 @@ def test_common_lines_are_left_while_a_map_cannot_be_read(cli, game_folder):
     result = cli("fix", game_folder / "CommonDialogue.txt", "--write")
     assert result.status == 2 and "Mill.txt may use its lines" in result.err
     assert (game_folder / "CommonDialogue.txt").read_text() == TALL
+
+
+@pytest.mark.parametrize(
+    ("script", "is_mended"),
+    [
+        (lambda n: [FULL, *(f"Oh dear me {i}, |call,0|" for i in range(n))], True),
+        (lambda n: [TALL, *(f"Oh {i}, |call,0| and so on {i}." for i in range(n))], True),
+        (
+            lambda n: [
+                FULL,
+                "a|line|b|line||call,0||fwait,1||end|",
+                *(f"(((((((({i}|call,0|))))))))" for i in range(n)),
+            ],
+            False,
+        ),
+        (lambda n: [*(f"Hi there {i}. |goto,{i + 1},keep|" for i in range(n)), "The end."], True),
+        (lambda n: [f"{FULL}. " * n], True),
+    ],
+    ids=["callers", "callers of tall text", "callers whose plans fail", "chain", "long line"],
+)
+def test_the_text_that_is_placed_grows_linearly(script, is_mended, monkeypatch):
+    placed = Counter()
+    place = Pen.__init__
+
+    def counting(pen, passage, area):
+        placed[size] += len(passage.content)
+        place(pen, passage, area)
+
+    for size in (25, 100):
+        with monkeypatch.context() as patch:
+            patch.setattr(Pen, "__init__", counting)
+            after = fixed(script(size))
+        checks = CheckRun(["too-wide", "too-tall"])
+        checks.check(Setup.of(script=Script(after), rules="game"))
+        assert (not checks.findings()) == is_mended
+    assert placed[100] < 10 * placed[25]  # A chain takes one walk more; a square would be 16.

@@ -85,12 +85,15 @@ class _Pass:
         self.sees_insert = False
         self.unmoved: set[int] = set()
         """Where a break is lost, since it falls before the command that breaks the line again."""
+        self.is_single = any(each.name == "singlebreak" for each in string.settings[-1])
+        self.is_broken_twice = False
+        """In single rendering, its own `singlebreak` sends it through again, breaks and all."""
+        self._has_own_singlebreak = any(
+            each.name == "singlebreak" and each not in string.settings[0]
+            for each in string.settings[-1]
+        )
         self._string = string
         self._next: int | None = None
-
-    @property
-    def is_single(self) -> bool:
-        return any(each.name == "singlebreak" for each in self._string.settings[-1])
 
     def reach(self, offset_in_string: int, at: int) -> None:
         """Take the commands before an offset. Those before the box count only as settings."""
@@ -118,6 +121,7 @@ class _Pass:
         if run.feed:
             self._add(Command, _LINE.text, at, at + len(run.text))
         elif not run.sprite:
+            self.is_broken_twice |= run.style.single and self._has_own_singlebreak
             self._add(Text, run.text, at, at + len(run.text))
 
     def _add(self, kind: type[Token], text: str, at: int, end: int) -> None:
@@ -146,7 +150,8 @@ class BreakerView:
             self._enter(shown.reading, 0)
         else:
             first = next(run for run in passage.runs if run.text)
-            reading = Reading(first.span.source, self.area.width, self._size_of(shown))
+            size = self._setup.style_for(shown.role).size_x
+            reading = Reading(first.span.source, self.area.width, size)
             self._passes.append(_Pass(reading, _string_around(first.span, binder), 0))
         runs: list[Run] = []
         marks, at = list(reversed(passage.marks)), 0
@@ -170,9 +175,6 @@ class BreakerView:
             runs.append(run)
             at += len(run.text)
         return runs
-
-    def _size_of(self, shown: Shown) -> float:
-        return self._setup.style_for(shown.role).size_x
 
     def _enter(self, reading: Reading, at: int) -> None:
         string = _string(reading.line.text, 0, reading.opening, self._setup.binder)
@@ -233,7 +235,10 @@ class BreakerView:
         setup, (_, limit, size, _) = self._setup, given.reading
         facts = limit or _NO_LIMIT, size, self.area.font, self.area.language, setup.context
         feeds, at = [], max(start, given.start)
-        for token in organise(before + tokens, *facts, {}, setup.script):
+        broken = organise(before + tokens, *facts, {}, setup.script)
+        if given.is_broken_twice:
+            broken = organise(broken, *facts, {}, setup.script)
+        for token in broken:
             if token.span.pinned:
                 feeds += [at] * (at not in given.unmoved)
             elif type(token) is Text:

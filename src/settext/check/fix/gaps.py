@@ -17,6 +17,10 @@ from settext.layout.passage import SPRITE_LETTER
 from settext.markup.source import Span
 
 _DOTS_BEFORE_WORD = re.compile(r"(?<= )[.…]+\w")
+_SPACED_LETTER = r"[^\W\u0e00-\u0eff\u3000-\u9fff]"
+_PICTURE_IN_WORD = re.compile(
+    f"{SPRITE_LETTER}(?={_SPACED_LETTER})|{_SPACED_LETTER}(?={SPRITE_LETTER})"
+)
 _SPACES = re.compile(r"[ \n]*")
 _LETTER = re.compile(rf"\w|{SPRITE_LETTER}")
 _LAST_COLOR = re.compile(r"\|color,\d+\|\Z")
@@ -104,7 +108,7 @@ def _sites(view: BreakerView) -> dict[Spot, _Site]:
         *boundaries(content, "Line", language),
         *(found.start() for found in _DOTS_BEFORE_WORD.finditer(content)),
         *(ending.next for ending in endings(content, language)),
-    }
+    } - {found.end() for found in _PICTURE_IN_WORD.finditer(content)}
     handovers: dict[int, list[_Site]] = defaultdict(list)
     for offset, mark, is_seen in view.handovers:
         handovers[offset].append(_Site(offset, mark.command, is_seen))
