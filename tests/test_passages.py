@@ -227,3 +227,23 @@ def test_wrap_gives_the_boxes_that_a_player_reads(rules):
             read += [each for each in dialogue.settle_with_log() if hasattr(each, "lines")]
         read += [] if dialogue.box.is_empty else [dialogue.box_as_read]
         assert list(map(looks, read)) == list(map(looks, wrap(text, rules=rules, width=6))), seed
+
+
+def reloaded(dialogue):
+    return Dialogue.load(dialogue.save(), script=["Elsewhere."])
+
+
+def reconfigured(dialogue):
+    dialogue.configure(width=dialogue.setup.area.width + 0.001)
+    return dialogue
+
+
+@pytest.mark.parametrize("go_on", [reloaded, reconfigured])
+def test_a_box_that_was_confirmed_does_not_come_back_during_a_pause(go_on):
+    dialogue = settled("One two. |wait,1|Three.", font=Cells(), width=9, height=1)
+    dialogue.confirm()
+    dialogue.update(0.5)
+    dialogue = go_on(dialogue)
+    assert (dialogue.box.text, dialogue.settle_with_log()) == ("", [])
+    dialogue.back()
+    assert (dialogue.box.text, dialogue.history_position) == ("One two.", (1, 2))

@@ -5,6 +5,7 @@ the result does not depend on how time is sliced into frames.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
@@ -81,7 +82,10 @@ class Typist:
         self._boxes = layout(self.passage, self._area, shown)
         self._pauses: Container[int] | None = None
         if not shown:
-            self._index = sum(box.lines[0].start < offset for box in self._boxes[1:])
+            # At a cut, typing is in the earlier box until the player has read that.
+            is_past_cut = not self.progress.unread and offset < draft.length
+            starts = [box.lines[0].start for box in self._boxes[1:]]
+            self._index = bisect_left(starts, offset + is_past_cut)
             self._typed_at: dict[int, float] = {}
         self._enter_box()
 
