@@ -3,7 +3,7 @@
 import pytest
 from support import BOTH_RULES
 
-from settext import Dialogue, State
+from settext import Dialogue, SetTextError, State
 
 
 def shown_after(text, seconds, **options):
@@ -152,3 +152,13 @@ def test_settling_closes_the_bubbles_that_are_waited_for():
     dialogue = Dialogue("Hm|minibubble,@Oh,1||waitminibubble| yes.")
     dialogue.settle()
     assert (dialogue.box.text, dialogue.bubbles) == ("Hm yes.", [])
+
+
+@pytest.mark.parametrize(
+    "key", [Dialogue.confirm, Dialogue.skip, lambda d: d.hold_skip(True), lambda d: d.update(0)]
+)
+def test_a_text_speed_of_zero_is_refused_wherever_typing_starts(key):
+    dialogue = Dialogue("One two")
+    dialogue.text_speed = 0
+    with pytest.raises(SetTextError, match="text_speed must be above 0"):
+        key(dialogue)

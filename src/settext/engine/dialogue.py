@@ -82,8 +82,6 @@ class Dialogue:
         if not 0 <= seconds < math.inf:
             raise UsageError(f"seconds must be 0 or more, not {seconds}")
         playback = self._playback
-        if not playback.text_speed > 0:
-            raise UsageError(f"text_speed must be above 0, not {self.text_speed}")
         progress = playback.typist.progress
         progress.now += seconds
         playback.advance()

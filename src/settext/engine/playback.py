@@ -20,7 +20,7 @@ from settext.engine.state import Change, Pending, State
 from settext.engine.typist import Log, Progress, Typist
 from settext.engine.waits import WITHIN_PASSAGE, Stop, Wait
 from settext.layout.passage import Passage
-from settext.markup.errors import RunawayError, SetTextError
+from settext.markup.errors import RunawayError, SetTextError, UsageError
 
 _LONGEST_RUNAWAY_SHOWN = 1000
 
@@ -73,6 +73,8 @@ class Playback:
     def advance(self, *, instant: bool = False) -> None:
         """Type what is due."""
         stage, typist = self.stage, self.typist
+        if not (instant or self.text_speed > 0):
+            raise UsageError(f"text_speed must be above 0, not {self.text_speed}")
         if self._is_waiting:
             return
         if stage.history.position:  # A larger box was given more to type while the player was back.
