@@ -247,3 +247,14 @@ def test_a_box_that_was_confirmed_does_not_come_back_during_a_pause(go_on):
     assert (dialogue.box.text, dialogue.settle_with_log()) == ("", [])
     dialogue.back()
     assert (dialogue.box.text, dialogue.history_position) == ("One two.", (1, 2))
+
+
+def test_a_host_that_keeps_changing_what_follows_is_not_forecast_to_the_end_each_time():
+    dialogue = settled("word |var,0| |break|" * 200, font=Cells())
+    assert dialogue.passage.text.count("word") == 200
+    dialogue.state.vars[0] = 1
+    dialogue.confirm()
+    assert dialogue.passage.text.count("word") < 50
+    while not dialogue.finished:
+        dialogue.confirm()
+    assert dialogue.history[0].text.count("word 1") == 199

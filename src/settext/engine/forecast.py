@@ -13,12 +13,16 @@ from settext.markup.errors import SetTextError
 _HORIZON = 2000
 """How many letters and marks to look ahead at least. A passage may have no end."""
 
+_SHORT_HORIZON = 300
+"""How many after a forecast has proved wrong, since the next may too. It is a few boxes."""
 
-def forecast(stage: Stage) -> Passage:
+
+def forecast(stage: Stage, *, was_wrong: bool) -> Passage:
     """Return the stage's passage as it will be if the host changes nothing and answers nothing."""
     draft = Draft.of(stage.writer.draft.passage())
+    written = draft.length + len(draft.marks)
     # Looking as far again as the passage is long keeps the cost of an endless one linear.
-    horizon = 2 * (draft.length + len(draft.marks)) + _HORIZON
+    horizon = written + (_SHORT_HORIZON if was_wrong else written + _HORIZON)
     run_through(
         Stage.at(stage.bookmark(), stage.setup, stage.role, Pending(stage.state), draft), horizon
     )

@@ -112,7 +112,8 @@ class Playback:
         expected = typist.passage.runs[checked : len(live.runs) if goes_on else None]
         holds = expected == tuple(live.runs[checked:]) and bool(checked or not goes_on)
         if not (holds and not live.following):
-            self._foresee()
+            # A forecast that has merely run out is not wrong.
+            self._foresee(was_wrong=expected != tuple(live.runs[checked:][: len(expected)]))
         if not holds:
             typist.lay_out(keeping_letters=True)
         self._ask()
@@ -139,10 +140,10 @@ class Playback:
     def _is_within_passage(self) -> bool:
         return self.stage.stop is not None and self.stage.stop.wait in WITHIN_PASSAGE
 
-    def _foresee(self) -> None:
-        stage = self.stage
-        is_open = self._is_within_passage()
-        self.typist.forecast = (stage.writer.draft, forecast(stage)) if is_open else None
+    def _foresee(self, *, was_wrong: bool = False) -> None:
+        stage, self.typist.forecast = self.stage, None
+        if self._is_within_passage():
+            self.typist.forecast = stage.writer.draft, forecast(stage, was_wrong=was_wrong)
 
     def _ask(self) -> None:
         stop = self.stage.stop
