@@ -188,9 +188,13 @@ def test_junk_raises_only_our_errors(rules):
     assert finished > 100
 
 
-def test_word_widths_from_pairs_of_letters_agree_with_shaping():
-    font, dice = Setup.of().area.font, random.Random(0)
+@pytest.mark.parametrize("language", ["en", "nl", "tr", "ca"])
+def test_word_widths_from_pairs_of_letters_agree_with_shaping(language):
+    font, dice = Setup.of(language=language).area.font, random.Random(0)
     letters = [*map(chr, range(33, 127)), *"—‘’“”", *"fijlAVTo" * 5]
     for _ in range(5000):
         word = "".join(dice.choices(letters, k=dice.randint(1, 6)))
-        assert font.word_width(word) == pytest.approx(sum(font.advances(word + " ")), abs=1e-9)
+        advances = {cluster.start: cluster.advance for cluster in font.word_clusters(word)}
+        shaped = [advances.get(index, 0) * font.em for index in range(len(word))]
+        assert font.advances(word) == shaped
+        assert font.word_width(word) == pytest.approx(sum(shaped) + font.space, abs=1e-9)

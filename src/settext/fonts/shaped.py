@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, groupby
-from operator import attrgetter
+from operator import add, attrgetter
 from typing import NamedTuple
 
 import uharfbuzz as hb
@@ -32,6 +32,9 @@ _stand_alone = re.compile(
     "[!-~\xa0-\u024f\u0370-\u0482\u2010-\u2027\u3000-\u3029\u3041-\u3096\u309b-\u30ff"
     "\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60]+"
 ).fullmatch
+# In Nunito the advance of each of these depends on the next letter alone.
+_kern_in_pairs = re.compile("[!-~—‘’“”]*").fullmatch
+_JOIN_I_AND_J = ("nl", "nld")
 _x_advance = attrgetter("x_advance")
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 _WARNINGS_PER_SCRIPT = 3
@@ -93,10 +96,13 @@ class ShapedFont(Font):
         self._plain: ShapedFont = self
         self._variants: dict[tuple[bool, bool], ShapedFont] = {(False, False): self}
         self._measure_with(self._find_kind, self.faces[0])
+        if not chosen and language.partition("-")[0] not in _JOIN_I_AND_J:
+            self._pair_units = WordCache(self._units_of_first).__getitem__
         self.single_space = self.letter_width(" ")
 
     def _measure_with(self, find_kind: Callable[[str], _Kind], first: Face) -> None:
         self._kind = WordCache(find_kind).__getitem__
+        self._pair_units: Callable[[str], int] | None = None
         self._advances = WordCache(self._word_advances)
         self.word_widths = WordCache(self.word_width)
         self._plain_ascii = _Kind(first, "Latin", False) if first.has(_ASCII) else None
@@ -149,12 +155,20 @@ class ShapedFont(Font):
 
     def _word_advances(self, word: str) -> tuple[float, ...]:
         """Return the advance of each code point, and then that of a space."""
+        if self._pair_units and _kern_in_pairs(word):
+            scale, pairs = 1 / self.faces[0].units_per_em, map(add, word, word[1:] + " ")
+            return *[
+                each * scale * LINE_HEIGHT for each in map(self._pair_units, pairs)
+            ], self.space
         advances = [0.0] * len(word) + [self.space]
         for cluster in self.word_clusters(word):
             advances[cluster.start] = cluster.advance * LINE_HEIGHT
         return tuple(advances)
 
     def word_width(self, word: str) -> float:
+        if self._pair_units and _kern_in_pairs(word):
+            units = sum(map(self._pair_units, map(add, word, word[1:] + " ")))
+            return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
         if " " in word:
             return sum(map(self.word_widths.__getitem__, word.split(" ")))
         width = self.space
@@ -165,6 +179,12 @@ class ShapedFont(Font):
             else:
                 width += len(graphemes(text)) * MISSING_LETTER_EMS * LINE_HEIGHT
         return width
+
+    def _units_of_first(self, pair: str) -> int:
+        """Return the advance of a letter before another, or before the space that ends its word."""
+        face = self.faces[0]
+        buffer = self._buffer(pair.rstrip(), face, _Kind(face, "Latin", False))
+        return int(buffer.glyph_positions[0].x_advance)
 
     def clusters(self, text: str) -> Iterator[Cluster]:
         """Yield what to draw for `text`, in reading order."""
