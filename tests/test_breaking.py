@@ -9,6 +9,7 @@ from support import STYLES, random_markup
 
 from settext import Cells, Dialogue, SetTextError, State, WidthTable, wrap
 from settext.engine.setup import Setup
+from settext.fonts.segments import boundaries
 from settext.layout import costs, hyphens
 from settext.layout.best import best
 from settext.layout.greedy import Space
@@ -185,6 +186,19 @@ def test_cached_words_measure_as_their_letters_do():
         )
         assert list(quick.ends) == slow.ends
         assert quick.rights[1:] == pytest.approx(slow.rights[1:])
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "ja", "zh", "ko"])
+def test_words_with_quotes_and_dots_break_where_unicode_says(language):
+    area, dice = Setup.of(font="cells", width=19, language=language).area, random.Random(0)
+    before = ["", "", "", *"“‘\"'(", "“‘", "('", "“("]
+    after = ["", "", "", *"”’\"').!", "?’", ".)", '",']
+    for _ in range(2000):
+        middles = dice.choices(["a", "a", "5", "it's", "...", ".5"], k=3)
+        words = [dice.choice(before) + each + dice.choice(after) for each in middles]
+        text = " ".join([*words[:1], "an extra old mill house", *words[1:]])
+        if fragments := measure_words(text, area):
+            assert fragments.ends[1:] == boundaries(text, "Line", language), text
 
 
 def cost_of(plan, fragments, space, prices):

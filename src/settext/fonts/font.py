@@ -102,19 +102,22 @@ class Font(ABC):
         return WordCache(self.word_width)
 
     @cached_property
-    def spaced_widths(self) -> WordCache[float]:
-        """Of words with the spaces after them."""
+    def piece_widths(self) -> WordCache[tuple[float, float]]:
+        """Of words without the spaces after them, and with those."""
+        space = self.word_width("")
 
-        def measure(piece: str) -> float:
-            space = self.word_widths[""]
-            return self.ink_widths[piece] + (len(piece) - len(piece.rstrip(" "))) * space
+        def measure(piece: str) -> tuple[float, float]:
+            word = piece.rstrip(" ")
+            ink = self.word_width(word) - space
+            return ink, ink + (len(piece) - len(word)) * space
 
         return WordCache(measure)
 
     @cached_property
     def ink_widths(self) -> WordCache[float]:
-        """Of words without the spaces after them."""
-        return WordCache(lambda piece: self.word_widths[piece.rstrip(" ")] - self.word_widths[""])
+        """Of words that no space follows."""
+        space = self.word_width("")
+        return WordCache(lambda word: self.word_width(word) - space)
 
     def sprite_width(self, sprite: Sprite) -> float:
         if sprite.kind == "button":

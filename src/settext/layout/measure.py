@@ -28,8 +28,10 @@ _RUBY_LINE_HEIGHT = 1.4
 _NO_WIDTH = re.compile(f"[\u00ad\u200b{LINE_FEEDS}]")
 _INK = re.compile(r"[^\s\u00ad\u200b](?:.*[^\s\u00ad\u200b])?", re.DOTALL)
 _SIMPLE_WORD = re.compile(
-    "[“(]?[A-Za-zÀ-ÖØ-öø-ɏА-я0-9]+(?:['’][a-z]+)?[.,;:!?]*(?:[”)][.,;]?)?"
+    r"(?:[“‘\"'(]{,2}[A-Za-zÀ-ÖØ-öø-ɏА-я0-9]+(?:['’][a-z]+)?|\.\.+)"
+    r"[.,;:!?]*(?: \.\.+[!?]*)*(?:[”’\"')][.,;]?)?"
 ).fullmatch
+_split_but_before_dots = re.compile(r" (?!\.)").split
 _NONE: Mapping[int, float] = {}
 
 
@@ -74,37 +76,56 @@ def is_ordinary(passage: Passage) -> bool:
 def measure_words(text: str, area: Area) -> Fragments | None:
     """Measure an ordinary passage. Return None if it has a word that is wider than the box."""
     font, room = area.font, area.width
-    words = text.split(" ")
     # Text without spaces is one long word, which is no use to remember.
-    is_spaced = len(words) > 1 or text.isascii()
-    widths = list(map(_simple_widths(font).__getitem__, words)) if is_spaced else [inf]
-    total, space = sum(widths), font.word_widths[""]
-    if total - space <= room:  # It fits on a line, so its breaks do not matter.
-        ends, edges = [0, len(text)], [0.0, total - space]
-        return new_tuple(Fragments, (ends, ends, edges, edges, (), _NONE, _NONE))
-    if total < inf:  # Its spaces are its only break opportunities.
-        ends = list(map(add, accumulate(map(len, words), initial=0), count()))
-        ends[-1] -= 1
-        lefts = list(accumulate(widths, initial=0.0))
-        rights = list(accumulate(widths, initial=-space))
+    is_spaced = " " in text
+    if (is_spaced or text.isascii()) and "-" not in text and "—" not in text:
+        words = _split_but_before_dots(text) if " ." in text else text.split(" ")
+        simple = _simple_widths(font)
+        widths = list(map(simple.__getitem__, words))
+        total, space = sum(widths), simple.space
+        if total - space <= room:  # It fits on a line, so its breaks do not matter.
+            ends, edges = [0, len(text)], [0.0, total - space]
+            return new_tuple(Fragments, (ends, ends, edges, edges, (), _NONE, _NONE))
+        if total < inf:  # Its spaces are its only break opportunities.
+            if simple.widest > room and max(widths) > room:
+                return None
+            ends = list(map(add, accumulate(map(len, words), initial=0), count()))
+            ends[-1] -= 1
+            lefts = list(accumulate(widths, initial=0.0))
+            rights = list(accumulate(widths, initial=-space))
+            return new_tuple(Fragments, (ends, ends, lefts, rights, (), _NONE, _NONE))
+
+    ends = [0, *boundaries(text, "Line", area.language)]
+    pieces = [text[start:end] for start, end in pairwise(ends)]
+    if is_spaced:
+        inks, spaced = zip(*map(font.piece_widths.__getitem__, pieces), strict=True)
+        lefts = list(accumulate(spaced, initial=0.0))
+        rights = [0.0, *map(add, lefts, inks)]
     else:
-        ends = [0, *boundaries(text, "Line", area.language)]
-        pieces = [text[start:end] for start, end in pairwise(ends)]
-        widths = list(map(font.ink_widths.__getitem__, pieces))
-        if len(words) == 1:
-            lefts = rights = list(accumulate(widths, initial=0.0))
-        else:
-            lefts = list(accumulate(map(font.spaced_widths.__getitem__, pieces), initial=0.0))
-            rights = [0.0, *map(add, lefts, widths)]
-    if lefts[-1] > room and max(widths) > room:
+        inks = tuple(map(font.ink_widths.__getitem__, pieces))
+        lefts = rights = list(accumulate(inks, initial=0.0))
+    if lefts[-1] > room and max(inks) > room:
         return None
     return new_tuple(Fragments, (ends, ends, lefts, rights, (), _NONE, _NONE))
 
 
-@lru_cache(maxsize=16)
-def _simple_widths(font: Font) -> WordCache[float]:
+class _SimpleWidths(WordCache[float]):
     """Of a word and its space. Infinite unless it surely offers a break there, and nowhere else."""
-    return WordCache(lambda word: font.word_widths[word] if _SIMPLE_WORD(word) else inf)
+
+    def __init__(self, font: Font) -> None:
+        super().__init__(self._width)
+        self._font, self.space, self.widest = font, font.word_widths[""], 0.0
+
+    def _width(self, word: str) -> float:
+        if not _SIMPLE_WORD(word):
+            return inf
+        width = self._font.word_width(word)
+        if width > self.widest:
+            self.widest = width
+        return width
+
+
+_simple_widths = lru_cache(maxsize=16)(_SimpleWidths)
 
 
 def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) -> Fragments:
