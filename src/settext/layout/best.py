@@ -3,7 +3,7 @@
 The cost of the rest of a text depends only on the break that it starts at and on how much of the
 box is used. So each such state is worked out once, and the time is linear in the text's length.
 Most states are never looked at: lines are tried from the longest down, and one is passed over if
-it and the boxes that it makes unavoidable already cost more than the best so far.
+it and the cuts that it makes unavoidable already cost more than the best so far.
 """
 
 from bisect import bisect_left, bisect_right
@@ -65,7 +65,10 @@ def _height(fragments: Fragments, start: int, ends: list[int]) -> float:
 class _Search:
     """Up to the break `last`. With no bottom, all goes in one box."""
 
-    __slots__ = ("cuts", "fragments", "has_bottom", "known", "last", "prices", "reaches", "space")
+    __slots__ = (
+        *("fragments", "space", "prices", "last", "has_bottom"),
+        *("known", "reaches", "cuts", "floors"),
+    )
 
     def __init__(
         self, fragments: Fragments, space: Space, prices: Prices, last: int, has_bottom: bool
@@ -74,6 +77,8 @@ class _Search:
         self.last, self.has_bottom = last, has_bottom
         self.known: dict[_State, _Way] = {}
         self.cuts: Sequence[float] = ()
+        self.floors: list[float] = []
+        """The least that a cut at each break costs, with the boxes and cuts that must follow."""
         self.reaches = reaches = [-last]
         """Negated, the earliest break from which 0, 1, 2... lines can reach the last."""
         lefts, rights, room = fragments.lefts, fragments.rights, space.width + 2 * TOLERANCE
@@ -99,6 +104,23 @@ class _Search:
                 plan.append([])
         return plan
 
+    def _price_cuts(self) -> list[float]:
+        self.cuts = self.prices.cuts()
+        self.floors = floors = [cut + FURTHER_BOX for cut in self.cuts]
+        height = self.space.height
+        last_box = -self.reaches[height] if height < len(self.reaches) else 0
+        for start in range(last_box - 1, 0, -1):
+            floors[start] += self._cheapest_cut(start, height)
+        return floors
+
+    def _cheapest_cut(self, start: int, lines: int) -> float:
+        """Return the least floor of the breaks that so many lines from `start` can reach."""
+        _, _, lefts, rights, _, _, _ = self.fragments
+        end, room = start, self.space.width + TOLERANCE
+        for _ in range(lines):
+            end = bisect_right(rights, lefts[end] + room, end + 2) - 1
+        return min(self.floors[start + 1 : end + 1]) if lines else inf
+
     def _way_from(self, state: _State) -> _Way:
         start, top, lines = state
         _, _, lefts, rights, heights, gaps, _ = self.fragments
@@ -108,7 +130,17 @@ class _Search:
         left, first_word = lefts[start], words[start]
         least, way = inf, _NO_WAY
         longest = bisect_right(rights, left + width + TOLERANCE, start + 2, last + 1) - 1
+        floors, floor = self.floors, 0.0  # The least that the rest costs if the box goes on.
+        lines_left = most_lines - lines - 1
+        if must_cut := has_bottom and bisect_left(reaches, -start) > lines_left + 1:
+            floors = floors or self._price_cuts()
+            floor = self._cheapest_cut(longest, lines_left)
         for end in range(longest, start, -1):
+            if must_cut:
+                if lines_left and end < longest and floors[end + 1] < floor:
+                    floor = floors[end + 1]
+                if least <= floor and least <= floors[end]:
+                    continue
             empty = 1 - (rights[end] - left) / width
             ragged = RAGGED * empty * empty
             if least <= ragged:
@@ -132,25 +164,24 @@ class _Search:
                     break
                 continue
 
-            to_come = bisect_left(reaches, -end) if has_bottom else 0
-            unavoidable = FURTHER_BOX * ((to_come + lines) // most_lines)
-            if least <= unavoidable:
-                break
+            if least <= FURTHER_BOX and has_bottom and bisect_left(reaches, -end) > lines_left:
+                break  # This line, and any shorter one, leaves more than the box can hold.
             cost, below = ragged + line_ends.get(end, 0.0), lines + 1
             if end in gaps:
                 cost = closing if lines else 0.0
                 bottom, below = bottom + _steps(gaps[end]), below + blank_lines(gaps[end])
             if not has_bottom:
                 bottom, below = 0, 1
-            if below < most_lines and cost + unavoidable < least:
+            if below < most_lines and cost + floor < least:
                 rest = known.get(following := (end, bottom, below)) or self._way_from(following)
                 if cost + rest[0] < least:
                     least = cost + rest[0]
                     way = least, end, rest, False
-            if has_bottom and (cost := FURTHER_BOX * ((to_come - 1) // most_lines + 1)) < least:
-                self.cuts = self.cuts or self.prices.cuts()
-                own = self.cuts[end] + closing + (ragged if self.cuts[end] or not lines else 0.0)
-                if own + cost < least:
+            if has_bottom and least > FURTHER_BOX:
+                floors = floors or self.floors or self._price_cuts()
+                cut = self.cuts[end]
+                own = cut + closing + (ragged if cut or not lines else 0.0)
+                if own - cut + floors[end] < least:
                     rest = known.get(following := (end, 0, 0)) or self._way_from(following)
                     if own + FURTHER_BOX + rest[0] < least:
                         least = own + FURTHER_BOX + rest[0]
