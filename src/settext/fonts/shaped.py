@@ -81,6 +81,8 @@ class _Kind(NamedTuple):
 class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
+    _pair_units: Callable[[str], int] | None
+
     def __init__(
         self,
         chosen: Sequence[Face],
@@ -102,7 +104,7 @@ class ShapedFont(Font):
 
     def _measure_with(self, find_kind: Callable[[str], _Kind], first: Face) -> None:
         self._kind = WordCache(find_kind).__getitem__
-        self._pair_units: Callable[[str], int] | None = None
+        self._pair_units = None
         self._advances = WordCache(self._word_advances)
         self.word_widths = WordCache(self.word_width)
         self._plain_ascii = _Kind(first, "Latin", False) if first.has(_ASCII) else None
