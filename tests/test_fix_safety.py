@@ -8,6 +8,7 @@ import pytest
 from settext import Dialogue, Script, State, Wait
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.run import CheckRun
+from settext.check.survey import Survey
 from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine.autoplay import autoplay, parse_keys
@@ -225,3 +226,19 @@ def test_the_text_that_is_placed_grows_linearly(script, is_mended, monkeypatch):
         checks.check(Setup.of(script=Script(after), rules="game"))
         assert (not checks.findings()) == is_mended
     assert placed[100] < 10 * placed[25]  # A chain takes one walk more; a square would be 16.
+
+
+@pytest.mark.parametrize("size", [60, 120])
+def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatch):
+    lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(size)]
+    lines.append("End.")
+    walks = Counter()
+    walk = Survey.walk
+
+    def counting(survey, text, setup):
+        walks[text.source.line_id] += 1
+        return walk(survey, text, setup)
+
+    monkeypatch.setattr(Survey, "walk", counting)
+    assert fixed(lines) == lines
+    assert 0 < max(walks.values()) <= 3

@@ -28,9 +28,9 @@ _LESSER_ARRIVALS = 32
 _TRIES = 4
 """At plans for a group in one round, since each takes walks. The last edits no shared text."""
 _MANY_BOXES = 500
-"""A group with as many gets only the first and the last try."""
+"""A group with as many gets only the first and the last try, and two walks for each."""
 _WALKS = 4
-"""To weed the bad plans out of one try."""
+"""To weed the bad plans out of one try. Two do it, unless dropping a plan spoils its neighbours."""
 
 
 class _Start(NamedTuple):
@@ -138,7 +138,7 @@ class _File:
         self, plans: list[Plan], group: _Group, before: Before
     ) -> tuple[Insertions, _Group] | None:
         """Drop plans until those that are left, made together, mend their boxes and harm none."""
-        for _ in range(_WALKS):
+        for _ in range(_WALKS if len(group.boxes) < _MANY_BOXES else 2):
             insertions = merged(plans)
             walks = self._walk(group.starts, with_insertions(self.lines, insertions))
             after = [shown for _, boxes, _ in walks for shown in boxes]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import filterfalse
 from typing import NamedTuple
 
 from settext.check.fix.breaker_view import BreakerView
@@ -121,19 +120,26 @@ class Before:
     def worthwhile(self, plans: list[Plan], after: Iterable[Shown]) -> list[Plan]:
         """Return all the plans if they mend their boxes and harm no other, and else fewer."""
         overflows = list(self._judge(after, merged(plans)))
-        harmed = {spot for box, is_worse in overflows if is_worse for spot in box}
         left = {whole for box, _ in overflows for whole in self._wholes(box)}
-        good = [plan for plan in plans if plan.box not in left]
-        if len(good) < len(plans) or not harmed:
-            return good
-        lines = {spot[:2] for spot in harmed}
-        for is_to_blame in (
-            lambda plan: not harmed.isdisjoint(plan.insertions),
-            lambda plan: any(spot[:2] in lines for spot in plan.insertions),
-        ):
-            if any(map(is_to_blame, plans)):
-                return list(filterfalse(is_to_blame, plans))
-        return []
+        failed = {plan.box for plan in plans if plan.box in left}
+        at_spot: dict[Spot, set[Letters]] = defaultdict(set)
+        in_line: dict[tuple[str, int], set[Letters]] = defaultdict(set)
+        for plan in plans:
+            for spot in plan.insertions:
+                at_spot[spot].add(plan.box)
+                in_line[spot[:2]].add(plan.box)
+        # Each harmed box names its own culprits, so that one walk finds them all.
+        blamed: set[Letters] = set()
+        for box in {box for box, is_worse in overflows if is_worse}:
+            suspects = {each for spot in box for each in at_spot.get(spot, ())} or {
+                each for line in {spot[:2] for spot in box} for each in in_line.get(line, ())
+            }
+            if not suspects and not failed:
+                return []
+            if suspects.isdisjoint(failed):  # Otherwise the harm may go with the plan that failed.
+                blamed |= suspects
+        dropped = failed | blamed
+        return [plan for plan in plans if plan.box not in dropped]
 
     def _judge(self, after: Iterable[Shown], made: Insertions) -> Iterator[tuple[Letters, bool]]:
         """Yield each box that overflows after some insertions, and whether they made it worse."""
