@@ -23,7 +23,7 @@ FULL = "The old mill wheel turns all day"
 
 def fixed(lines):
     script = Script(lines)
-    script = fixed_scripts([Setup.of(script=script, rules="game")], pytest.fail).get(
+    script = fixed_scripts([Setup.of(script=script, rules="game")], pytest.fail).scripts.get(
         script.path, script
     )
     return [str(script[line_id]) for line_id in script]

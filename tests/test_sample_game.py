@@ -75,6 +75,7 @@ def test_fix_leaves_only_what_it_reports(sample_game, cli, tmp_path):
     assert len(fixed["changes"]) > 20 * len(fixed["unfixed"])
     for left in fixed["unfixed"]:
         assert "bubble" in left["message"] or "quest board" in left["message"]
+        assert left.pop("reason")
     assert cli("check", "copy", "--select", "too-wide,too-tall", "--json").json == fixed["unfixed"]
     assert (
         cli("check", "copy", "--against", sample_game, "--select", "translation-mismatch").status

@@ -15,7 +15,8 @@ _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def print_finding(finding: Finding, excerpts: Excerpts, *, with_advice: bool = True) -> None:
+def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:
+    """Print it with its rule's advice, unless another is given."""
     place, rule = finding.place, finding.rule
     line_id = "" if place.line_id is None else f" (line id {place.line_id})"
     say(
@@ -28,8 +29,8 @@ def print_finding(finding: Finding, excerpts: Excerpts, *, with_advice: bool = T
         encoding = sys.stdout.encoding or "utf-8"
         as_printed = printable(before).encode(encoding, "backslashreplace").decode(encoding)
         say(f"    {' ' * int(sum(Cells().advances(as_printed)))}^")
-    if with_advice:
-        say(f"    {rule.advice}")
+    if advice := rule.advice if advice is None else advice:
+        say(f"    {advice}")
     say()
 
 

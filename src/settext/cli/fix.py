@@ -4,7 +4,9 @@ import os
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_scripts
+from settext.check.fix.obstacles import Obstacle
 from settext.check.rules import faults
 from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_finding
@@ -33,7 +35,8 @@ def run(arguments: Namespace) -> int:
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
     setups = list(scripts)
-    fixed = fixed_scripts(setups, scripts.fail, partial(progress, doing="fixing", into_logs=False))
+    shown_progress = partial(progress, doing="fixing", into_logs=False)
+    fixed, obstacles = fixed_scripts(setups, scripts.fail, shown_progress)
     for setup in setups:
         try:
             if script := fixed.get(setup.script.path):
@@ -44,19 +47,31 @@ def run(arguments: Namespace) -> int:
         results.append(setup)
     checks = _check_again(results, scripts)
     left = checks.findings()
+    toml_paths = {setup.script.path for setup in setups if setup.script.is_toml}
+
+    def reason(finding: Finding) -> str | None:
+        if finding.rule.code not in _OVERFLOWS:
+            return None
+        if finding.place.path in scripts.failures:
+            return Obstacle.FILE_ERROR
+        if finding.place.path in toml_paths:
+            return Obstacle.TOML
+        return obstacles.get(finding.place._replace(line_id=None))
 
     if arguments.json:
-        unfixed = [finding.as_json() for finding in left]
+        unfixed = [finding.as_json() | {"reason": reason(finding)} for finding in left]
         reasons = scripts.passed_over.items()
         passed_over = [{"path": str(path), "reason": reason} for path, reason in reasons]
         failed = [{"path": path, "message": each.cause} for path, each in scripts.failures.items()]
         outcomes = {"unfixed": unfixed, "passed_over": passed_over, "failed": failed}
         say_json({"written": arguments.write, "changes": changes, **outcomes})
     else:
-        if left:
+        if any(finding.rule.code in _OVERFLOWS for finding in left):
             say("\nThese are left. Shorten what overflows, or make it smaller with |size|.\n")
         for finding in left:
-            print_finding(finding, checks.excerpts, with_advice=finding.rule.code not in _OVERFLOWS)
+            why = reason(finding)
+            advice = None if finding.rule.code not in _OVERFLOWS else ""
+            print_finding(finding, checks.excerpts, f"Not fixed: {why}." if why else advice)
         outcome = "changed" if arguments.write else "would change (add --write)"
         say("\n".join(scripts.headings))
         failures = scripts.failure_summary("read or written" if arguments.write else "read")

@@ -47,13 +47,21 @@ class _Group(NamedTuple):
     boxes: list[Shown]
 
 
+class Fixed(NamedTuple):
+    scripts: dict[str, Script]
+    """The line files that change, by path."""
+    obstacles: dict[Place, str]
+    """Why each overflow is left, by its place without the line id."""
+
+
 def fixed_scripts(
     setups: Sequence[Setup],
     on_failure: Callable[[FileError], object],
     progress: Callable[[Sequence[Setup]], Iterable[Setup]] = iter,
-) -> dict[str, Script]:
-    """Return the line files that change, by path, each fixed with the others as they will be."""
+) -> Fixed:
+    """Fix each line file with the others as they will be."""
     fixed: dict[str, Script] = {}
+    obstacles: dict[Place, str] = {}
     # Maps come first, so that a box is mended in its own text before the common lines are tried.
     line_files = (setup for setup in setups if not setup.script.is_toml)
     waiting = sorted(line_files, key=lambda setup: setup.script.is_table)
@@ -69,10 +77,11 @@ def fixed_scripts(
             except FileError as error:
                 on_failure(error)
                 continue
-            unsettled += [setup] * file.has_overflows
+            obstacles |= file.obstacles
+            unsettled += [setup] * bool(file.obstacles)
         # What is left in one file can become fixable through a change in another.
         if not changed or len(setups) == 1:
-            return fixed
+            return Fixed(fixed, obstacles)
         waiting = unsettled
 
 
@@ -91,7 +100,7 @@ class _File:
         self.lines = [setup.script.source(line_id).text for line_id in setup.script]
         self._scripts = {self._path: setup.script}
         self._unreadable: Place | None = None
-        self.has_overflows = False
+        self.obstacles: dict[Place, str] = {}
         setup.script.table(COMMON)  # Opened now, so that its fixed form can take its place.
 
     def fix(self) -> bool:
@@ -104,7 +113,6 @@ class _File:
                 cause = f"{self._unreadable.path} may use its lines and cannot be read, so it stays"
                 raise FileError(cause, Place(self._path))
             rounds = [self._round(group) for group in groups]
-            self.has_overflows |= None in rounds
             if made := {spot: text for each in rounds if each for spot, text in each[0].items()}:
                 self.lines = with_insertions(self.lines, made)
             groups = [each[1] for each in rounds if each]
@@ -132,6 +140,7 @@ class _File:
             if mended := self._verified(batch, group, before):
                 return mended
             planner.reject(batch)
+        self.obstacles |= planner.obstacles()
         return None
 
     def _verified(

@@ -7,12 +7,15 @@ from typing import NamedTuple
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.edits import Insertions, Shifts, Spot, letter_spots
 from settext.check.fix.gaps import gaps_in
+from settext.check.fix.obstacles import obstacle
 from settext.check.fix.search import cheapest
 from settext.check.fix.uses import Use, Uses
+from settext.check.rules import too_tall, too_wide
 from settext.check.survey import Shown
 from settext.check.walker import Overgrown
 from settext.commands.values import Role
 from settext.engine.setup import Setup
+from settext.markup.source import Place
 
 Letters = frozenset[Spot]
 
@@ -36,6 +39,7 @@ class Planner:
         self._before, self._uses, self._setup, self._may_edit = before, uses, setup, may_edit
         self._plans: dict[Letters, Plan | None] = {}
         self._barred: set[Spot] = set()
+        self._planned: set[Letters] = set()
 
     def batch(self) -> list[Plan]:
         """Return plans that cannot touch each other's boxes."""
@@ -62,10 +66,23 @@ class Planner:
     def bar_shared_text(self) -> None:
         self._barred |= self._uses.shared
 
+    def obstacles(self) -> dict[Place, str]:
+        """Return why no plan mended each fault, by the place at which `check` reports it."""
+        found: dict[Place, str] = {}
+        for box in self._before.overflowing:
+            for use in self._before.places[box]:
+                for problem in (*too_wide.find(use.shown), *too_tall.find(use.shown)):
+                    if (place := problem.place._replace(line_id=None)) not in found:
+                        had_plan = box in self._planned
+                        found[place] = obstacle(use, self._uses, had_plan, self._may_edit)
+        return found
+
     def _plan(self, box: Letters) -> Plan | None:
         plan = self._plans.get(box)
         if box not in self._plans or (plan and plan.shared & self._barred):
             plan = self._plans[box] = self._search(box)
+            if plan:
+                self._planned.add(box)
         return plan
 
     def _search(self, box: Letters) -> Plan | None:

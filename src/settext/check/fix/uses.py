@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from settext.check.fix.edits import Spot, letter_spots, spot_of
@@ -19,6 +20,16 @@ from settext.markup.source import Source
 
 # Where words are written without spaces, each letter may be one.
 _WORD = re.compile("[^\\s\u0e00-\u0eff\u3000-\u9fff]+|\\S")
+
+
+class NoWait(IntEnum):
+    """Why a spot takes no `next`. Of several causes, the first here is the one to tell."""
+
+    TIMER = auto()
+    UNSKIPPABLE = auto()
+    NO_BOX = auto()
+    COLOR = auto()
+    FEW_WORDS = auto()
 
 
 class Use(NamedTuple):
@@ -39,15 +50,14 @@ class Uses:
     def __init__(self, uses: Sequence[Use], roles_of: Callable[[Source], set[Role]]) -> None:
         self._roles_of = roles_of
         self._without_line: set[Spot] = set()
-        self._without_wait: set[Spot] = set()
         self._counted_lines: set[tuple[str, int]] = set()
         self._colors: dict[Spot, int | str] = {}
         self._owners: dict[Spot, object] = {}
         self.shared: set[Spot] = set()
         """The spots that show in more than one box."""
         endings = [use.shown.unread for use in uses if use.shown.unread]
-        self._without_wait.update(letter_spots(_on_a_timer(endings)).values())
-        timed = set(self._without_wait)
+        timed = set(letter_spots(_on_a_timer(endings)).values())
+        self._without_wait = dict.fromkeys(timed, NoWait.TIMER)
         for use in uses:
             self._note(use, timed)
 
@@ -69,7 +79,6 @@ class Uses:
         goes_on = shown.unread and shown.unread.goes_on_in
         first = words[1] if len(words) > 1 else len(passage.content)
         last = len(passage.content) if goes_on else words[-2:][0]
-        has_wait = shown.role is Role.BOX and not shown.is_unskippable
         line_starts = {found.end() for found in re.finditer(r"^\s*|\n\s*", passage.content)}
         owner = letters[offsets[0]], letters[offsets[-1]][:2]
         previous = None
@@ -80,8 +89,14 @@ class Uses:
             if shown.role is Role.LABEL or at in line_starts or at < offsets[0]:
                 self._without_line.add(spot)
             is_uniform = self._colors.setdefault(spot, color) == color
-            if not (has_wait and is_uniform and first < at <= last):
-                self._without_wait.add(spot)
+            if shown.role is not Role.BOX:
+                self._bar_wait(spot, NoWait.NO_BOX)
+            elif shown.is_unskippable:
+                self._bar_wait(spot, NoWait.UNSKIPPABLE)
+            elif not is_uniform:
+                self._bar_wait(spot, NoWait.COLOR)
+            elif not first < at <= last:
+                self._bar_wait(spot, NoWait.FEW_WORDS)
             if self._owners.setdefault(spot, owner) != owner:
                 self.shared.add(spot)
         for source in {run.span.source for run in passage.runs}:
@@ -93,7 +108,7 @@ class Uses:
         if Role.LABEL in roles:
             self._without_line.add(spot)
         if is_timed or roles & {Role.LABEL, Role.BUBBLE}:
-            self._without_wait.add(spot)
+            self._bar_wait(spot, NoWait.TIMER if is_timed else NoWait.NO_BOX)
         for source in (mark.command.source, mark.target):
             self._note_counting(mark.command.source, source)
 
@@ -102,12 +117,21 @@ class Uses:
         if "ignorenext" in runs.text.lower():
             self._counted_lines.add((line.path, line.line - 1))
 
+    def _bar_wait(self, spot: Spot, cause: NoWait) -> None:
+        self._without_wait[spot] = min(cause, self._without_wait.get(spot, cause))
+
+    def why_no_wait(self, spot: Spot) -> NoWait | None:
+        return self._without_wait.get(spot)
+
+    def is_counted(self, spot: Spot) -> bool:
+        return spot[:2] in self._counted_lines
+
     def allows_line(self, spot: Spot) -> bool:
-        return spot not in self._without_line and spot[:2] not in self._counted_lines
+        return spot not in self._without_line and not self.is_counted(spot)
 
     def color_after_next(self, spot: Spot) -> int | str | None:
         """Return what colour to set after a `next` at a spot; None forbids the `next`."""
-        is_barred = spot in self._without_wait or spot[:2] in self._counted_lines
+        is_barred = spot in self._without_wait or self.is_counted(spot)
         return None if is_barred else self._colors[spot]
 
 
