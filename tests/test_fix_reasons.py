@@ -54,3 +54,10 @@ def test_a_file_that_stays_for_an_error_is_not_blamed_for_its_text(cli, game_fol
     (game_folder / "Maps" / "Mill.txt").write_bytes(b"|goto,-1|\ncaf\xe9")
     [left] = cli("fix", game_folder / "CommonDialogue.txt", "--json").json["unfixed"]
     assert "could not be changed" in left["reason"]
+
+
+def test_every_finding_in_a_long_chain_has_a_reason(cli, tmp_path):
+    lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(60)]
+    (tmp_path / "lines.txt").write_text("\n".join([*lines, "End."]))
+    left = cli("fix", "lines.txt", "--json").json["unfixed"]
+    assert left and all(each["reason"] for each in left)

@@ -56,7 +56,8 @@ def run(arguments: Namespace) -> int:
             return Obstacle.FILE_ERROR
         if finding.place.path in toml_paths:
             return Obstacle.TOML
-        return obstacles.get(finding.place._replace(line_id=None))
+        path, line, column, _ = finding.place
+        return obstacles.get(Place(path, line, column)) or obstacles.get(Place(path, line))
 
     if arguments.json:
         unfixed = [finding.as_json() | {"reason": reason(finding)} for finding in left]

@@ -51,7 +51,7 @@ class Fixed(NamedTuple):
     scripts: dict[str, Script]
     """The line files that change, by path."""
     obstacles: dict[Place, str]
-    """Why each overflow is left, by its place without the line id."""
+    """Why each overflow is left, by its place without the line id, and by its line alone."""
 
 
 def fixed_scripts(

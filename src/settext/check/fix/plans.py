@@ -67,14 +67,19 @@ class Planner:
         self._barred |= self._uses.shared
 
     def obstacles(self) -> dict[Place, str]:
-        """Return why no plan mended each fault, by the place at which `check` reports it."""
+        """Return why no plan mended each fault, by the place at which `check` reports it.
+
+        Each line of its box has the reason too, since `check` may come into a chain elsewhere.
+        """
         found: dict[Place, str] = {}
         for box in self._before.overflowing:
+            lines = {Place(path, line + 1) for path, line, _ in box}
             for use in self._before.places[box]:
-                for problem in (*too_wide.find(use.shown), *too_tall.find(use.shown)):
-                    if (place := problem.place._replace(line_id=None)) not in found:
-                        had_plan = box in self._planned
-                        found[place] = obstacle(use, self._uses, had_plan, self._may_edit)
+                problems = [*too_wide.find(use.shown), *too_tall.find(use.shown)]
+                places = lines.union(each.place._replace(line_id=None) for each in problems)
+                if problems and (new := [place for place in places if place not in found]):
+                    why = obstacle(use, self._uses, box in self._planned, self._may_edit)
+                    found |= dict.fromkeys(new, why)
         return found
 
     def _plan(self, box: Letters) -> Plan | None:
