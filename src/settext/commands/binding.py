@@ -30,6 +30,7 @@ from settext.markup.errors import (
     UsageError,
     excerpt,
 )
+from settext.markup.limits import CHARACTERS
 from settext.markup.source import Span
 from settext.markup.tokens import Command, Token, tokenize
 
@@ -38,6 +39,9 @@ HostCommands = Mapping[str, str | Sequence[str]]
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
 _BUILT_IN_KINDS = ("options", "bubble", "caption", "command", "flags", "letters", "base", "reading")
+_LEADING_KINDS = frozenset(
+    ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
+)
 _LIST_ITEMS_ONLY = (-1, -2, -3)
 
 
@@ -85,6 +89,7 @@ class Binder:
         # A host may have its own `bold`, since the game has none.
         self.commands = built_in | {spec.name: spec for spec in host_specs}
         self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
+        self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
@@ -98,6 +103,21 @@ class Binder:
             return self._bind_text(token.text)
         except SetTextError as error:
             raise self._bars.fault_behind(token) or error.at(token.span.place) from None
+
+    def references_in(self, text: str) -> Iterator[LineRef | Nested]:
+        """Yield what the sound commands of a text lead to. Only those that can lead are bound."""
+        pieces = text.split("|")
+        if len(pieces) % 2 == 0 or len(text) > CHARACTERS:
+            return
+        for written in pieces[1::2]:
+            name, comma, _ = written.partition(",")
+            if comma and self._can_lead(name) and self._binds(written):
+                yield from self._bind_text(f"|{written}|").references()
+
+    def _has_leading_kind(self, name: str) -> bool:
+        spec = self.commands.get(name.strip().lower())
+        forms = spec.forms if spec else ()
+        return any(each.kind in _LEADING_KINDS for form in forms for each in form)
 
     def _binds(self, command: str) -> bool:
         try:
@@ -204,9 +224,11 @@ def _mismatch(text: str, parameter: Parameter, index: int, wanted: str) -> BadAr
 
 def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> Binder:
     """Return a binder that knows the host's commands too. Equal requests share one."""
+    if not host_commands:
+        return _shared_binder(dialect, ())
     declared = tuple(
         (name, (forms,) if isinstance(forms, str) else tuple(forms))
-        for name, forms in (host_commands or {}).items()
+        for name, forms in host_commands.items()
     )
     return _shared_binder(dialect, declared)
 

@@ -1,0 +1,36 @@
+"""The quick scan for the lines that a text names finds what binding every command finds."""
+
+from contextlib import suppress
+
+import pytest
+
+from settext import SetTextError
+from settext.commands.binding import binder_for
+from settext.commands.values import FIT_DIALECT, GAME_DIALECT, LineRef
+from settext.markup.tokens import Command
+
+
+@pytest.mark.parametrize("dialect", [FIT_DIALECT, GAME_DIALECT])
+def test_no_command_that_leads_somewhere_is_passed_over(dialect):
+    binder, leading = binder_for(dialect), set()
+    for name, spec in binder.commands.items():
+        for form in spec.forms:
+            words = [
+                "yesno,1,2" if each.kind == "options" else (*each.keywords, "1")[0] for each in form
+            ]
+            text, expected = f"|{','.join([name, *words])}|", []
+            with suppress(SetTextError):
+                [token] = binder.tokenize(text)
+                assert isinstance(token, Command)
+                expected = list(binder.bind(token).references())
+            assert list(binder.references_in(text)) == expected, text
+            leading |= {name for _ in expected}
+    assert {"goto", "call", "prompt", "minibubble"} <= leading
+
+
+def test_faults_are_passed_over():
+    references_in = binder_for(FIT_DIALECT).references_in
+    [found] = references_in("|goto,| |nonsense,1| | GOTO ,2|")
+    assert isinstance(found, LineRef)
+    assert found.id == 2
+    assert not list(references_in("|goto,2| |"))
