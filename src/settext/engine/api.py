@@ -17,7 +17,7 @@ from settext.languages import language_tag
 from settext.layout.box import Box
 from settext.layout.context import Context
 from settext.markup.errors import UsageError
-from settext.markup.source import Source, Span
+from settext.markup.source import Source, Span, new_tuple
 from settext.markup.tokens import untokenize
 from settext.script.script import Lines, Script, ScriptLine
 
@@ -74,13 +74,13 @@ def organise_lines(
         return text
     if not abs(max_offset) < 1e30 or not abs(size) < 1e30:
         raise UsageError(f"max_offset and size must be finite, not {max_offset} and {size}")
-    source = Source(text)
+    source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
     if isinstance(text, ScriptLine):
         source, script = text.source, script or text.script
     script = as_script(script)
     labels = key_labels and tuple(key_labels)
     tokens = organise(
-        binder_for(GAME_DIALECT).tokenize(text, Span(source)),
+        binder_for(GAME_DIALECT).tokenize(text, new_tuple(Span, (source, 0, False))),
         max_offset,
         size,
         game_font(language, script.settings.game_fonts)

@@ -35,7 +35,9 @@ def read_through(stage: Stage, area: Area) -> Reading:
         while (stop := run(stage)).wait not in _ENDS:
             left = len(reader.tokens) - reader.index
             outer = tuple([tokens[at - 1] for tokens, at in reader.outer]) if reader.outer else ()
-            visit = stop.command, left, outer, state.digest()
+            # Flat, since the garbage collector soon stops looking at a tuple of plain values.
+            text, (source, start, pinned) = stop.command or stage.token
+            visit = (*source, start, pinned, text, left, outer, state.digest())
             if visit in seen:
                 unread = None if seen[visit] is writer.draft else writer.draft
                 break

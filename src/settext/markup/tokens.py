@@ -47,24 +47,25 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
         cause = f"this string has {len(text):,} characters; the limit is {limits.CHARACTERS:,}"
         raise RunawayError(cause, span.place)
     if "|" not in text:
-        return [Text(text, span)] if text else []
+        return [new_tuple(Text, (text, span))] if text else []
     pieces = text.split("|")
     if len(pieces) % 2 == 0:
         # Telling which bar is at fault takes the commands' names, which a `Binder` has.
         raise UnclosedCommandError("a bar has no partner", span.shifted(text.rindex("|")).place)
     tokens: list[Token] = []
     source, start, pinned = span
-    for index, piece in enumerate(pieces):
-        kind: type[Token] = Text
-        if index % 2:
-            kind, piece = Bar if literal_bars and not piece else Command, f"|{piece}|"
-        if piece:
-            tokens.append(
-                new_tuple(
-                    kind, (piece, span if pinned else new_tuple(Span, (source, start, False)))
-                )
-            )
-            start += len(piece)
+    kind: type[Token]
+    is_between_bars = True
+    for piece in pieces:
+        if is_between_bars := not is_between_bars:
+            kind, piece = Command if piece or not literal_bars else Bar, f"|{piece}|"
+        elif piece:
+            kind = Text
+        else:
+            continue
+        place = span if pinned else new_tuple(Span, (source, start, False))
+        tokens.append(new_tuple(kind, (piece, place)))
+        start += len(piece)
     return tokens
 
 

@@ -5,7 +5,7 @@ from settext.engine.interpreter.loop import handles
 from settext.engine.interpreter.stage import Stage
 from settext.engine.state import Change
 from settext.markup.errors import BadArgumentError
-from settext.markup.source import Key
+from settext.markup.source import Key, new_tuple
 
 _SLOT_COUNTS = {"flags": GAME_SLOTS["flag"], "map_flags": GAME_SLOTS["mapflag"]}
 
@@ -29,7 +29,7 @@ def set_variable(stage: Stage, slot: Key, number: int) -> None:
 def add_to_variable(stage: Stage, slot: Key, amount: int) -> None:
     total = stage.number_in(slot) + amount
     if stage.setup.rules.dialect.holds(total):
-        stage.change(Change("add", "vars", slot, amount))
+        stage.change(new_tuple(Change, ("add", "vars", slot, amount)))
     else:
         set_variable(stage, slot, total)
 

@@ -66,7 +66,8 @@ class Guide:
         return True
 
     def line(self, stage: "Stage", line: LineRef) -> list[Token]:
-        return stage.tokens_of(stage.setup.script.target(line))
+        source = stage.setup.script.target(line)
+        return stage.setup.binder.tokenize(source.text, new_tuple(Span, (source, 0, False)))
 
     def value(self, stage: "Stage", variable: Variable) -> Key:
         if variable.slot is None:
@@ -175,8 +176,9 @@ class Stage:
             return self.guide.line(self, text)
         if isinstance(text, Word):
             return self.markup(word(self.setup.script, text.name).text)
-        span = self.token.span.shifted(text.offset) if isinstance(text, Nested) else Span(text)
-        return self.setup.binder.tokenize(text.text, span)
+        if isinstance(text, Nested):
+            return self.setup.binder.tokenize(text.text, self.token.span.shifted(text.offset))
+        return self.setup.binder.tokenize(text.text, new_tuple(Span, (text, 0, False)))
 
     def tokens_of_value(self, value: object) -> list[Token]:
         """Return tokens for a value from the state, whose commands run only if the rules say so."""

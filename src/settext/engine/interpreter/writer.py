@@ -107,6 +107,8 @@ class Writer:
     def keep_reading_time(self) -> None:
         """Before the box goes, make the pause after its last letter hold even if skipped."""
         draft = self.draft
+        if not draft.marks:
+            return
         for index in range(len(draft.marks) - 1, -1, -1):
             offset, mark = draft.marks[index]
             if type(mark) is Wait:
