@@ -82,7 +82,8 @@ def measure_words(text: str, area: Area) -> Fragments | None:
         words = _split_but_before_dots(text) if " ." in text else text.split(" ")
         simple = _simple_widths(font)
         widths = list(map(simple.__getitem__, words))
-        total, space = sum(widths), simple.space
+        lefts = list(accumulate(widths, initial=0.0))
+        total, space = lefts[-1], simple.space
         if total - space <= room:  # It fits on a line, so its breaks do not matter.
             ends, edges = [0, len(text)], [0.0, total - space]
             return new_tuple(Fragments, (ends, ends, edges, edges, (), _NONE, _NONE))
@@ -91,7 +92,6 @@ def measure_words(text: str, area: Area) -> Fragments | None:
                 return None
             ends = list(map(add, accumulate(map(len, words), initial=0), count()))
             ends[-1] -= 1
-            lefts = list(accumulate(widths, initial=0.0))
             rights = list(accumulate(widths, initial=-space))
             return new_tuple(Fragments, (ends, ends, lefts, rights, (), _NONE, _NONE))
 
