@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from settext.commands.values import (
@@ -264,6 +264,7 @@ KINDS = {
 }
 
 
+@lru_cache(maxsize=256)
 def kind_named(name: str) -> Kind | None:
     """Return a kind from `KINDS`, or one that a name such as `0..9` or `word(x|y)` spells."""
     if match := re.fullmatch(r"word\((.+)\)", name):

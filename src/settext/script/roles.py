@@ -10,11 +10,11 @@ from settext.commands.binding import Binder
 from settext.commands.values import LineRef, Nested, Role
 from settext.markup.errors import SetTextError
 from settext.markup.source import Source
-from settext.markup.tokens import Command
 from settext.script.script import COMMON, Script
 
 _LineKey = tuple[str, int, int]
 
+_BY_RANK = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
 _ASIDES = (Role.BUBBLE, Role.LABEL)
 
 
@@ -64,7 +64,7 @@ def leads_in(script: Script, binder: Binder) -> list[Lead]:
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
     """Return a line's role: a box, unless it is reached only as a bubble, label or call."""
     roles = roles_of(line, script, binder)
-    return next(role for role in (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL) if role in roles)
+    return next(filter(roles.__contains__, _BY_RANK))
 
 
 def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
@@ -120,18 +120,11 @@ def _spread(leads: dict[_LineKey, list[tuple[_LineKey, Role]]]) -> _Graph:
 
 def references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
     """Yield the lines that `text` names. Faults are left for whoever plays it to meet."""
-    with suppress(SetTextError):
-        for token in binder.tokenize(text):
-            if not isinstance(token, Command) or "," not in token.text:
-                continue
-            with suppress(SetTextError):
-                for reference in binder.bind(token).references():
-                    if isinstance(reference, Nested):
-                        yield from references(reference.text, binder, reference.role)
-                    elif role not in _ASIDES:
-                        yield reference
-                    else:
-                        yield reference._replace(role=role)
+    for reference in binder.references_in(text):
+        if isinstance(reference, Nested):
+            yield from references(reference.text, binder, reference.role)
+        else:
+            yield reference._replace(role=role) if role in _ASIDES else reference
 
 
 def _key(line: Source) -> _LineKey:

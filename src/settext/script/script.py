@@ -9,7 +9,7 @@ from settext.commands.values import LineRef
 from settext.languages import language_tag
 from settext.markup.errors import FileError, MissingLineError, NotAtHandError, excerpt
 from settext.markup.files import read_text
-from settext.markup.source import Key, Markup, Place, Source, as_key
+from settext.markup.source import Key, Markup, Place, Source, as_key, new_tuple
 from settext.script.folders import LanguageFolder, folder_around, folders_within, map_name
 from settext.script.formats import named_lines, split_lines
 from settext.script.settings import Settings, find_settings
@@ -155,7 +155,7 @@ class Script:
             if isinstance(self._lines, Mapping):
                 return self._lines[line_id]
             index = int(line_id)
-            return Source(self._lines[index], self.path, index + 1, 1, index)
+            return new_tuple(Source, (self._lines[index], self.path, index + 1, 1, index, ""))
         if isinstance(line_id, int) and line_id < 0:
             return self.row(COMMON, -line_id - 1)._replace(line_id=line_id)
         raise MissingLineError(
