@@ -114,7 +114,10 @@ def restore(
             passages = (passage._replace(marks=tuple((moved(at), it) for at, it in told.marks)),)
             place = place._replace(style=there.style)
             if breaks_anew:  # Only from the start of the box do the game's breaks come out right.
-                place = place._replace(reader=there.reader)
+                reader = copy(there.reader)
+                if reader.outer and place.reader.outer:  # Keep the value being inserted.
+                    reader.tokens, reader.index = place.reader.tokens, place.reader.index
+                place = place._replace(reader=reader)
             if is_edited:  # The speaker may have been mended too.
                 progress.look = there.look if progress.look == place.look else progress.look
                 place = place._replace(look=there.look)
@@ -177,7 +180,7 @@ def _whereabouts(bookmark: Bookmark) -> tuple[object, ...]:
         left = (tokens[index] for index in range(start, len(tokens)))
         if token := next((each for each in left if each is not FEED), None):
             source, offset, pinned = token.span
-            ahead.append(token.text[:1] if pinned else (source.text, offset))
+            ahead.append(type(token) if pinned else (source.text, offset))
         elif (last := next((it for it in reversed(tokens) if it is not FEED), None)) and (
             not last.span.pinned
         ):

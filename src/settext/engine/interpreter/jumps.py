@@ -26,6 +26,8 @@ def insert(stage: Stage, tokens: list[Token]) -> None:
     draft = stage.writer.draft
     draft.origin = draft.origin or stage.token.span
     stage.reader.insert(tokens)
+    # A called line keeps its own spans, and is the same whatever the state.
+    stage.has_decided = not tokens or tokens[0].span.pinned
 
 
 def break_anew(stage: Stage, limit: float | None = None) -> None:
@@ -69,4 +71,5 @@ def goto(stage: Stage, line: LineRef, *, clear: bool = True, then: tuple[Nested,
 
 def branch(stage: Stage, taken: bool, action: Callable[[Stage], None]) -> bool:
     """Every check goes through here, so that a tool can follow both sides."""
+    stage.has_decided = True
     return stage.guide.branch(stage, taken, action)

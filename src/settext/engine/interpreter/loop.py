@@ -177,8 +177,9 @@ def _perform(
 def _perform_and_bookmark(stage: Stage, token: Command, prepared: dict[str, _Prepared]) -> None:
     """Leave a bookmark after each command that must not run twice."""
     draft, marks = stage.writer.draft, len(stage.writer.draft.marks)
+    stage.has_decided = False
     _perform(stage, token, prepared)
-    if stage.stop or draft.following or len(draft.marks) > marks:
+    if stage.stop or stage.has_decided or draft.following or len(draft.marks) > marks:
         stage.writer.draft.bookmarks.append(stage.bookmark())
 
 

@@ -104,7 +104,7 @@ class Stage:
 
     __slots__ = (
         *("call", "guide", "history", "in_box", "keeps_bookmarks", "memory", "reader", "role"),
-        *("setup", "state", "stop", "token", "writer"),
+        *("has_decided", "setup", "state", "stop", "token", "writer"),
     )
 
     call: Call
@@ -126,6 +126,8 @@ class Stage:
         self.history: History = NO_HISTORY
         self.guide = BY_STATE
         self.keeps_bookmarks = False
+        self.has_decided = False
+        """Whether a check or an insert has run, which might go otherwise if it ran again."""
         self.token = _NO_COMMAND
         """The running command, as written."""
         self.stop: Stop | None = None
