@@ -67,7 +67,7 @@ class Line(NamedTuple):
     def offsets(self) -> Sequence[int]:
         """Where in the passage each of those is."""
         omitted, hyphen, _ = self.finish
-        kept = [offset for offset in range(self.start, self.end) if offset not in omitted]
+        kept = sorted(set(range(self.start, self.end)).difference(omitted))
         return kept + kept[-1:] * len(hyphen)
 
     @property

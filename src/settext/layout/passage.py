@@ -8,7 +8,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -33,6 +33,11 @@ PALETTE = (
 """The game's ten text colours, as RGBA."""
 
 _CLEARING = re.compile(r"\|\s*(?:next|blank)\s*[|,]", re.IGNORECASE)
+
+
+@lru_cache(maxsize=16)
+def _clearings(markup: str) -> list[int]:
+    return [found.end() for found in _CLEARING.finditer(markup)]
 
 
 class Style(NamedTuple):
@@ -127,7 +132,7 @@ class Passage(_PassageFields):
         if isinstance(self.origin, str):
             return self.origin
         source, start, _ = self.origin
-        number = len(_CLEARING.findall(source.text, 0, start)) + 1
+        number = bisect_right(_clearings(source.text), start) + 1
         file = os.path.splitext(os.path.basename(source.path))[0]
         line = source.line_id
         if isinstance(line, int) and line < 0:  # A common line, as a map names it.
