@@ -110,6 +110,9 @@ def pauses(text, language="en"):
 @pytest.mark.parametrize(
     ("marked", "language"),
     [
+        ("Obst,/ z. B. Äpfel,/ d. h. Essen./ Gut", "de"),
+        ("Это А. С. Пушкин,/ т. е. Поэт./ Это я./ Да", "ru"),
+        ("Ask J. A. Smith./ So do I./ Yes", "en"),
         ("Well,/ it costs 3.75,/ or 1,000 at 10:30./ Go", "en"),
         ("I don’t know the well-known Dr. Moth or J. Bee", "en"),
         ('He said “Stop!”/ and "left" (so)./ Why?!/ Hm.../ no', "en"),

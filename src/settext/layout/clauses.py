@@ -27,7 +27,12 @@ _GOES_ON = re.compile("[a-z0-9]")
 _ENDS_SENTENCE = frozenset(_STOPS + _WIDE_STOPS)
 # ICU knows many abbreviations, and lets these titles and single initials through.
 _TITLE = re.compile(
-    r"(?<![\w'’.])(?:Dr|Drs|Mr|Mrs|Ms|Prof|St|Sr|Sra|Dra|Mme|Mlle|Hr|Fr|vs|[B-HJ-Z])$"
+    r"(?<![\w'’.])(?:Dr|Drs|Mr|Mrs|Ms|Prof|St|Sr|Sra|Dra|Mme|Mlle|Hr|Fr|vs|[B-HJ-ZА-ЮЁ])$"
+)
+# One of several single letters with a dot each: z. B., т. е., J. A. Smith.
+_LETTER = "[A-Za-zÀ-žΑ-ωЁ-џ]"
+_INITIALS = re.compile(
+    rf"(?<=(?<![\w'’]){_LETTER})\.\s?{_LETTER}\.|(?<=(?<![\w'’]){_LETTER}\.\s{_LETTER})\."
 )
 
 
@@ -70,7 +75,8 @@ def endings(text: str, language: str, first: int = 0, last: float = inf) -> Iter
             # To ICU a line feed ends a sentence; to a reader it does not.
             sentences = sentences or boundaries(text.replace("\n", " "), "Sentence", language)
             is_end = sentences[bisect_left(sentences, start + 1)] <= after
-            if is_end and not _TITLE.search(text, max(start - 5, 0), start):
+            is_title = _TITLE.search(text, max(start - 5, 0), start)
+            if is_end and not (is_title or _INITIALS.match(text, start)):
                 yield Ending(end, after, True)
         elif marks[-1] in _FULL_STOPS:
             yield Ending(end, after, not text[after].islower())
