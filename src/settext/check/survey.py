@@ -13,7 +13,7 @@ from settext.check.walker import Entered, LeftBehind, Overgrown, Reading, Unchan
 from settext.commands.values import Role
 from settext.engine.backtracking import broken, show
 from settext.engine.beside import Bubble, Prompt
-from settext.engine.interpreter.loop import begin, run
+from settext.engine.interpreter.loop import begin, interpret
 from settext.engine.interpreter.writer import Draft
 from settext.engine.marks import HistoryLock, OpenBubble, Signal
 from settext.engine.setup import Setup
@@ -130,7 +130,7 @@ class Survey:
 def _follow(walker: Walker, answer: object) -> Iterator[Shown]:
     stage = walker.stage
     while True:
-        stop = (walker.attempt(partial(run, answer=answer)) and stage.stop) or _GONE
+        stop = (walker.attempt(partial(interpret, answer=answer)) and stage.stop) or _GONE
         answer = None
         while walker.unshown.following:
             yield from _show(walker, walker.unshown, _GONE)

@@ -111,7 +111,7 @@ def _write(script: Script, old: list[str], new: list[str]) -> None:
 def _check_again(setups: list[Setup], scripts: Scripts) -> CheckRun:
     fixed = {setup.script.path: setup.script for setup in setups}
     # Text after an error cannot be laid out, so errors are part of what is left.
-    checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.RULES)])
+    checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.FAULTS)])
     for setup in setups:
         try:
             checks.check(setup._replace(script=setup.script.beside(fixed)))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from settext.commands.values import Role
 from settext.engine.history import FIRST_BOX, History
-from settext.engine.interpreter.loop import run
+from settext.engine.interpreter.loop import interpret
 from settext.engine.interpreter.reader import Reader
 from settext.engine.interpreter.stage import Memory, Stage
 from settext.engine.interpreter.writer import Writer
@@ -144,5 +144,5 @@ def _passage(markup: str, setup: "Setup", look: Look) -> Passage:
     """Run an entry outside dialogue mode."""
     reader = Reader(tokenize(markup, Span(Source(markup, "<history>"))))
     stage = Stage(setup, Role.LABEL, Pending(_NO_STATE), reader, Writer(Style(), look), Memory())
-    run(stage)
+    interpret(stage)
     return stage.writer.draft.passage()

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from settext.engine.interpreter.loop import run
+from settext.engine.interpreter.loop import interpret
 from settext.engine.interpreter.stage import Stage
 from settext.engine.interpreter.writer import Draft
 from settext.engine.state import Pending
@@ -37,4 +37,4 @@ def run_through(stage: Stage, horizon: int) -> None:
         while not draft.following and draft.length + len(draft.marks) <= horizon:
             if stage.stop and stage.stop.wait not in WITHIN_PASSAGE:
                 return
-            run(stage)
+            interpret(stage)

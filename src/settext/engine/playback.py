@@ -10,7 +10,7 @@ from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine.beside import Prompt
 from settext.engine.forecast import forecast
-from settext.engine.interpreter.loop import run
+from settext.engine.interpreter.loop import interpret
 from settext.engine.interpreter.stage import Stage
 from settext.engine.interpreter.writer import Draft
 from settext.engine.setup import Setup
@@ -125,7 +125,7 @@ class Playback:
         before = draft.length, len(draft.runs), len(draft.marks), len(draft.bookmarks)
         stage.state = Pending(self.state)
         try:
-            run(stage, answer)
+            interpret(stage, answer)
         except SetTextError as fault:
             stage.stop, self._fault = Stop(Wait.FINISHED), fault
             steps = sum(1 + len(each.runs) + len(each.marks) for each in draft.and_following())

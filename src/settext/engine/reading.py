@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from settext.engine.interpreter.loop import run
+from settext.engine.interpreter.loop import interpret
 from settext.engine.interpreter.stage import Stage
 from settext.engine.interpreter.writer import Draft
 from settext.engine.waits import Question, Wait
@@ -32,7 +32,7 @@ def read_through(stage: Stage, area: Area) -> Reading:
     waits = letters = 0
     question = fault = unread = None
     try:
-        while (stop := run(stage)).wait not in _ENDS:
+        while (stop := interpret(stage)).wait not in _ENDS:
             left = len(reader.tokens) - reader.index
             outer = tuple([tokens[at - 1] for tokens, at in reader.outer]) if reader.outer else ()
             # Flat, since the garbage collector soon stops looking at a tuple of plain values.

@@ -17,7 +17,7 @@ from settext.check.rules import (
 RULES = {
     rule.code: rule
     for rule in (
-        *faults.RULES,
+        *faults.FAULTS,
         too_wide.RULE,
         too_tall.RULE,
         missing_glyph.RULE,

@@ -38,7 +38,7 @@ def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
                 yield fault.at(token.span.place)
 
 
-RULES = (
+FAULTS = (
     Rule(
         "unclosed-command",
         Severity.ERROR,

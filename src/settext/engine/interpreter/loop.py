@@ -61,7 +61,7 @@ def begin(
     return stage
 
 
-def run(stage: Stage, answer: object = None) -> Stop:
+def interpret(stage: Stage, answer: object = None) -> Stop:
     """Finish what stopped, given the answer to it, and run to the next stop."""
     reader, writer, history = stage.reader, stage.writer, stage.history
     prepared = _prepared_for(stage.setup.binder)
@@ -221,7 +221,7 @@ def run_beside(stage: Stage, tokens: list[Token], role: Role) -> tuple[list[Draf
     inner = Stage(stage.setup, role, stage.state, reader, Writer(placing.style), memory)
     inner.token, first = stage.token, inner.writer.draft
     reader.tokens = organised(inner, tokens)
-    run(inner)
+    interpret(inner)
     outer.commands, outer.characters = reader.commands, reader.characters
     drafts = list(first.and_following())
     for _, mark in (each for draft in drafts for each in draft.marks):
