@@ -70,6 +70,7 @@ def test_a_hosts_own_command_is_bound_like_any_other():
         ({"handles": ["color"]}, "cannot be handled"),
         ({"rules": "loose"}, "rules must be"),
         ({"role": "aside"}, "role must be"),
+        ({"font": 3}, "font must be"),
         ({"width": 0}, "width must be"),
         ({"height": 1.5}, "height must be"),
         ({"font": "nowhere.ttf"}, "nowhere.ttf: cannot read"),

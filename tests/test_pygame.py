@@ -208,3 +208,11 @@ def test_a_long_prompt_stays_on_the_screen(screen):
     screen.fill("black")
     send(DialogueBox("Q|prompt,0=a,0=b,0=c,0=d,0=e,0=f|", script=SCRIPT, height=1))
     assert pygame.transform.average_color(screen, (0, 0, 960, 2))[:3] == (0, 0, 0)
+
+
+def test_a_loaded_dialogue_keeps_its_text_speed():
+    dialogue = Dialogue("Hello")
+    dialogue.text_speed = 3
+    box = DialogueBox(Dialogue.load(dialogue.save()))
+    box.update(0)
+    assert box.dialogue.text_speed == 3

@@ -1,7 +1,7 @@
 """Turns what a user gives as `font=` or `--font` into a `Font`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from settext.fonts.cells import Cells
 from settext.fonts.font import Font
@@ -33,6 +33,8 @@ def load_font(choice: FontChoice, language: str = "en", font_size: int | None = 
     """Return the chosen font. `font_size` is the game's size for a font file, in pixels."""
     if isinstance(choice, Font):
         return choice
+    if not isinstance(choice, str | os.PathLike | Iterable):
+        raise UsageError(f"font must be a path, a list of paths or a Font, not {choice!r}")
     paths = tuple(map(str, [choice] if isinstance(choice, str | os.PathLike) else choice))
     if paths == ("cells",):
         return Cells()

@@ -70,6 +70,8 @@ class DialogueBox:
         """Start a dialogue. Markup gets this box's state and the options that it was made with."""
         if isinstance(dialogue, str):
             dialogue = Dialogue(dialogue, state=self.state, **self._options)
+        elif dialogue.text_speed != 1:  # As from a save.
+            self.text_speed = dialogue.text_speed
         self._controls = Controls(dialogue)
         self._letters_bleeped, self._announced, self._skip_held_for = (
             dialogue.letters_typed,
