@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
 from settext.layout.context import Context
-from settext.layout.placeholders import filled_in
 from settext.markup.errors import BadArgumentError, excerpt
 from settext.markup.numbers import read_decimal, read_integer
+from settext.markup.placeholders import filled_in
 from settext.markup.source import Source, Span, new_tuple
 from settext.markup.tokens import Command, Text, Token, untokenize
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from settext.fonts.font import GAME_SPACE, Font, WordCache
 from settext.layout.box import Area, Box, Line, Typesetter
 from settext.layout.passage import Feed, Passage, Run
-from settext.layout.placeholders import WORST_VALUE, fitted
+from settext.markup.placeholders import WORST_VALUE, fitted
 
 _JAPANESE_FEED = 1.25
 _RUSSIAN_SINGLE_WIDTH = 0.9

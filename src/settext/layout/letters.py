@@ -15,7 +15,7 @@ from settext.layout.box import Area, Line
 from settext.layout.direction import RIGHT_TO_LEFT
 from settext.layout.measure import RUBY_SIZE, shaping_key
 from settext.layout.passage import Run, Style
-from settext.layout.placeholders import PLACEHOLDER
+from settext.markup.placeholders import PLACEHOLDER
 
 _MOST_STRETCH = 1.1
 _RUBY_RISE = 0.95

@@ -5,8 +5,8 @@ from itertools import filterfalse
 from settext.check.findings import Problem, Rule, Severity
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
-from settext.layout.placeholders import PLACEHOLDER
 from settext.markup.errors import SetTextError
+from settext.markup.placeholders import PLACEHOLDER
 from settext.markup.source import Span
 from settext.markup.tokens import Command
 from settext.script.texts import ScriptText

@@ -1,0 +1,44 @@
+"""A translation's entries, whichever kind of file holds them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from settext.markup.source import Place
+from settext.translation.units import Unit
+
+
+class Entry(NamedTuple):
+    id: str
+    source: str
+    translation: str = ""
+    needs_review: bool = False
+    is_obsolete: bool = False
+    notes: str = ""
+    """The translators' own."""
+    place: Place | None = None
+    """Of the translation in the catalogue's file."""
+
+
+class Catalog:
+    def __init__(
+        self, entries: Iterable[Entry], language: str | None = None, path: str = ""
+    ) -> None:
+        self.entries, self.language, self.path = list(entries), language, path
+        self._by_source: dict[str, dict[str, Entry]] = defaultdict(dict)
+        for entry in self.entries:
+            if not entry.is_obsolete:
+                self._by_source[entry.source][entry.id] = entry
+
+    def entry_for(self, unit: Unit) -> Entry | None:
+        """Return the entry that was made from these words. An id alone may have moved since."""
+        alike = self._by_source.get(unit.text, {})
+        if unit.id in alike:
+            return alike[unit.id]
+        agreed = len({(each.translation, each.needs_review) for each in alike.values()}) == 1
+        return next(iter(alike.values())) if agreed else None
+
+    def translation_of(self, unit: Unit) -> str | None:
+        """Return a unit's translation, unless it is empty or marked for review."""
+        entry = self.entry_for(unit)
+        return entry.translation or None if entry and not entry.needs_review else None

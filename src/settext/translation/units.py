@@ -1,0 +1,231 @@
+"""Finds the units of a script: each box, option, bubble and table field that has words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from settext.commands.binding import Binder, Call
+from settext.commands.party import speaker_name
+from settext.commands.values import Entity, Nested, Role
+from settext.markup.errors import SetTextError
+from settext.markup.source import Key, Place, Source, Span
+from settext.markup.tokens import Command, Token
+from settext.script.script import Script
+from settext.script.texts import ScriptText, Use, field_uses, file_key, is_settext, texts_of
+from settext.translation.vocabulary import Part, part_of
+
+_CLEARING = ("next", "blank")
+_LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
+_NAMING = ("next", "blank", "tail", "gettail", "tailextra")
+
+_FIELD_NAMES = {
+    "items": ("name", "", "description", "article"),
+    "badgename": ("name", "description", "article"),
+    "skills": ("name", "description"),
+    "enemytattle": ("name", "biography", "vi", "kabbu", "leif"),
+    "loretext": ("name", "book"),
+    "boardquests": ("name", "description", "author"),
+    "discoveries": ("name", "description"),
+    "synopsis": ("name", "description"),
+    "cardtext": ("description", ""),
+}
+_PAGED_TABLES = ("enemytattle", "boardquests", "discoveries", "synopsis")
+# In those tables `{` starts a page, and `}FLAG}` one that shows only with that flag.
+_PAGE = re.compile(r"\{|\}[^}|]*\}|((?:\|[^|]*\||[^{}|])+)")
+
+Extent = tuple[int, int]
+"""From one offset of a line to another."""
+
+
+class Unit(NamedTuple):
+    id: str
+    """Such as `Mill:3#2`, `Mill:3#2.option1` or `Items:5.name#1`. A box has its passage's id."""
+    text: str
+    """What the translator sees: words, style and values, and `|1|` for any other command."""
+    speaker: str
+    role: Role
+    """What it shows as, which gives its room."""
+    shown_in: ScriptText
+    """The string that it is part of."""
+    line: Source
+    extent: Extent
+    numbered: tuple[Extent, ...]
+    """The commands behind `|1|`, `|2|` and so on."""
+    depth: int
+    """How many commands' parameters it lies in."""
+    reserved: str
+    """The characters that mean something to its file or table."""
+
+    @property
+    def place(self) -> Place:
+        return self.line.place(self.extent[0])
+
+
+def file_name(script: Script) -> str:
+    """Return what ids call a script's file. A script that is in no file has no name."""
+    path = Path(script.path)
+    if script.path.startswith("<"):
+        return script.path.strip("<>") if script.is_table else ""
+    if script.folder and not script.is_table:
+        # Maps in further folders, and those named like a table, need more than their own name.
+        key = next((key for key, each in script.folder.maps.items() if each == path), "")
+        if "/" in key or key in script.folder.tables:
+            return "/".join([*path.parts[-key.count("/") - 2 : -1], path.stem])
+    return path.stem
+
+
+def units_of(script: Script, binder: Binder) -> Iterator[Unit]:
+    """Yield a file's units in reading order. A string with an unpaired bar has none."""
+    name = file_name(script)
+    for line_id in script:
+        yield from units_in_line(script, line_id, binder, name)
+
+
+def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> list[Unit]:
+    line, table = script.source(line_id), file_key(script.path) if field_uses(script) else ""
+    finder = _Finder(line, binder)
+    prefix = f"{name}:{line_id}" if name else str(line_id)
+    # A string comes once for each place where it shows, the tightest first.
+    texts = (
+        [*texts_of(script, binder, line_id)]
+        if is_settext(script)
+        else [ScriptText(line, Use.OTHER, Role.LABEL)]
+    )
+    firsts = {text.source.column: text for text in reversed(texts)}
+    for column, text in sorted(firsts.items()):
+        start = column - line.column
+        extents = [(start, start + len(text.source.text))]
+        is_paged = table in _PAGED_TABLES and text.use in (Use.OTHER, Use.QUEST)
+        if is_paged:
+            extents = [page.span(1) for page in _PAGE.finditer(line.text, *extents[0]) if page[1]]
+        field = f".{_FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
+        reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged
+        for first, last in extents:
+            context = _Context(prefix + field, text.role, text, 0, reserved)
+            finder.search(line.text[first:last], first, context, "")
+    return finder.units
+
+
+class _Context(NamedTuple):
+    id: str
+    role: Role
+    shown_in: ScriptText
+    depth: int
+    reserved: str
+
+
+class _Piece(NamedTuple):
+    token: Token
+    call: Call | None
+    part: Part | None
+    """None for text."""
+
+    @property
+    def extent(self) -> Extent:
+        return self.token.span.start, self.token.span.start + len(self.token.text)
+
+    @property
+    def is_words(self) -> bool:
+        if self.call and self.call.spec.name == "ruby":
+            return True
+        return self.part is None and not self.token.text.isspace()
+
+
+class _Finder:
+    def __init__(self, line: Source, binder: Binder) -> None:
+        self.units: list[Unit] = []
+        self._line, self._binder = line, binder
+        self._counts: Counter[str] = Counter()
+
+    def _next_id(self, stem: str) -> str:
+        self._counts[stem] += 1
+        return f"{stem}{self._counts[stem]}"
+
+    def search(self, text: str, start: int, context: _Context, speaker: str) -> None:
+        try:
+            tokens = self._binder.tokenize(text, Span(self._line, start))
+        except SetTextError:
+            return
+        # Text inside a parameter is nearly always one box, which then needs no number.
+        box_id = context.id if context.depth else self._next_id(context.id + "#")
+        self._counts[context.id + "#"] += bool(context.depth)
+        box: list[_Piece] = []
+        for piece in map(self._piece, tokens):
+            name = piece.call.spec.name if piece.call else ""
+            box.append(piece)
+            if name in _CLEARING or name in _LEAVING:
+                self._add(box, context._replace(id=box_id), speaker)
+                stem = context.id + "#" if name in _CLEARING else box_id + "."
+                box, box_id = [], self._next_id(stem)
+            is_ahead = not any(each.is_words for each in box) if name in _NAMING else False
+            if piece.call and is_ahead and piece.call.arguments["speaker"]:
+                speaker = _name(piece.call.arguments["speaker"])
+        self._add(box, context._replace(id=box_id), speaker)
+
+    def _piece(self, token: Token) -> _Piece:
+        if not isinstance(token, Command):
+            return _Piece(token, None, None)
+        try:
+            call = self._binder.bind(token)
+        except SetTextError:
+            return _Piece(token, None, Part.LOGIC)
+        return _Piece(token, call, part_of(call))
+
+    def _add(self, box: list[_Piece], context: _Context, speaker: str) -> None:
+        """Add a box's unit, and then those of its bubbles and options."""
+        if any(piece.is_words for piece in box):
+            self.units.append(self._unit(_without_edges(box), context, speaker))
+        for token, call, _ in box:
+            for part in call.references() if call else ():
+                if call and isinstance(part, Nested) and part.role is not Role.CALL:
+                    is_bubble = part.role is Role.BUBBLE
+                    kind = (
+                        "bubble"
+                        if is_bubble
+                        else "option"
+                        if "options" in call.arguments
+                        else "caption"
+                    )
+                    inner = context._replace(
+                        id=self._next_id(f"{context.id}.{kind}"),
+                        role=part.role,
+                        depth=context.depth + 1,
+                    )
+                    voice = _name(call.arguments["speaker"]) if is_bubble else ""
+                    self.search(part.text, token.span.start + part.offset, inner, voice)
+
+    def _unit(self, pieces: list[_Piece], context: _Context, speaker: str) -> Unit:
+        numbered = [piece.extent for piece in pieces if piece.part is Part.LOGIC]
+        numbers = {extent: f"|{number}|" for number, extent in enumerate(numbered, 1)}
+        spaced = "".join([numbers.get(piece.extent, piece.token.text) for piece in pieces])
+        start = pieces[0].extent[0] + len(spaced) - len(spaced.lstrip())
+        end = pieces[-1].extent[1] - len(spaced) + len(spaced.rstrip())
+        unit_id, role, shown_in, depth, reserved = context
+        where = shown_in, self._line, (start, end), tuple(numbered), depth, reserved
+        return Unit(unit_id, spaced.strip(), speaker, role, *where)
+
+
+def _without_edges(box: list[_Piece]) -> list[_Piece]:
+    """Drop the commands around the words. A style stays if it pairs with one among them."""
+    kept = [
+        at
+        for at, each in enumerate(box)
+        if each.is_words or each.part in (Part.VALUE, Part.GRAMMAR)
+    ]
+    first, last = kept[0], kept[-1]
+    inside = {
+        each.call.spec.name for each in box[first:last] if each.call and each.part is Part.STYLE
+    }
+    inside = {name for name in inside if "line" not in name}
+    paired = [
+        at
+        for at, each in enumerate(box)
+        if each.part is Part.STYLE and each.call and each.call.spec.name in inside
+    ]
+    return box[min([first, *paired]) : max([last, *paired]) + 1]
+
+
+def _name(speaker: Entity | None) -> str:
+    return "" if speaker is None or speaker.name == "null" else speaker_name(speaker.name) or ""

@@ -1,0 +1,73 @@
+"""Puts translations into a line. All that is not a unit's words is copied from the source."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from settext.commands.binding import Binder
+from settext.translation.units import Unit
+from settext.translation.wording import Slip, wording
+
+
+class Origin(NamedTuple):
+    """From `start` of a woven line on, the text comes from one place."""
+
+    start: int
+    unit: Unit | None
+    """The unit whose translation it is, or None if it is the source's own."""
+    offset: int
+    """In that translation, or in the source's line."""
+
+
+class Woven(NamedTuple):
+    text: str
+    origins: list[Origin]
+    slips: dict[str, list[Slip]]
+    """By id, for the units that keep the source's words because their translation is faulty."""
+
+    def origin_of(self, offset: int) -> Origin:
+        """Return where a character comes from."""
+        start, unit, at = self.origins[
+            bisect_right(self.origins, offset, key=lambda it: it.start) - 1
+        ]
+        return Origin(offset, unit, at + offset - start)
+
+
+def weave(
+    line: str, units: Sequence[Unit], translation_of: Callable[[Unit], str | None], binder: Binder
+) -> Woven:
+    """Return a line with its units translated. Those that have no translation stay as they are."""
+    ordered = sorted(units, key=lambda unit: unit.extent[0])
+    starts = [unit.extent[0] for unit in ordered]
+    parts: list[str] = []
+    origins, slips = [Origin(0, None, 0)], {}
+    length = 0
+
+    def add(text: str, unit: Unit | None, offset: int) -> None:
+        nonlocal length
+        origins.append(Origin(length, unit, offset))
+        parts.append(text)
+        length += len(text)
+
+    def copy(start: int, end: int, depth: int) -> None:
+        for unit in ordered[bisect_left(starts, start) : bisect_left(starts, end)]:
+            if unit.extent[0] < start or unit.depth < depth:
+                continue
+            translation = translation_of(unit)
+            if not translation or translation.isspace() or translation == unit.text:
+                continue
+            pieces, found = wording(unit, translation, binder)
+            if found:
+                slips[unit.id] = found
+                continue
+            add(line[start : unit.extent[0]], None, start)
+            for offset, piece in pieces:
+                if isinstance(piece, int):
+                    copy(*unit.numbered[piece], unit.depth + 1)
+                else:
+                    add(piece, unit, offset)
+            start = unit.extent[1]
+        add(line[start:end], None, start)
+
+    copy(0, len(line), 0)
+    return Woven("".join(parts), origins, slips)
