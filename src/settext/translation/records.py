@@ -1,0 +1,67 @@
+"""What a catalogue's file holds, in terms that all its formats share."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from settext.markup.errors import FileError, excerpt
+from settext.markup.source import Place
+from settext.translation.catalog import Entry
+
+
+class Briefing(NamedTuple):
+    """What a translator is told of a unit. It is written anew each time, and never read."""
+
+    speaker: str = ""
+    room: str = ""
+    file: str = ""
+    line: int = 0
+    placeholders: tuple[str, ...] = ()
+    """What a translation must keep."""
+
+
+class Record(NamedTuple):
+    """An entry, with what only updating needs."""
+
+    id: str
+    source: str
+    translation: str = ""
+    needs_review: bool = False
+    is_obsolete: bool = False
+    notes: str = ""
+    place: Place | None = None
+    previous: str = ""
+    """The source that a translation under review was made from."""
+    briefing: Briefing = Briefing()
+    slot: int | None = None
+    """Where its document has the rest of it, such as flags or further columns."""
+    has_extras: bool = False
+    """Whether people added to that rest."""
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(*self[:7])
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.translation or self.notes or self.has_extras)
+
+
+class Document(Protocol):
+    """A catalogue's file, which keeps whatever it does not understand."""
+
+    records: list[Record]
+    language: str | None
+
+    def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
+        """Return the file's new contents. Call it once."""
+
+
+def require_distinct_ids(records: Iterable[Record], counted_in: str) -> None:
+    first: dict[str, Record] = {}
+    for record in records:
+        if record.id and not record.is_obsolete:
+            other = first.setdefault(record.id, record)
+            if other is not record and other.place:
+                where = f"{counted_in} {other.place.line}"
+                cause = f"the id '{excerpt(record.id)}' stands in {where} too; keep one of the two"
+                raise FileError(cause, record.place)
