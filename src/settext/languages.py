@@ -1,8 +1,17 @@
-"""Language tags, and the numbers by which the game knows seven of them."""
+"""Language tags, and the game's slots.
 
+A slot is a `DialoguesN` folder. It decides the breaker, widths and font, whatever language a mod
+puts there. Each of the game's seven is named for the language that it was made for.
+"""
+
+import re
 from functools import lru_cache
 
 GAME_LANGUAGES = ("en", "es", "pt", "ja", "de", "ko", "ru")
+UNDETERMINED = "und"
+
+_TAG = re.compile("[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
+_PRIVATE_USE = re.compile("q[a-t][a-z](-[a-z0-9]{1,8}){0,4}|x(-[a-z0-9]{1,8}){1,4}")
 
 
 @lru_cache(maxsize=64)
@@ -16,3 +25,44 @@ def language_tag(language: str | int) -> str:
         if tag == str(number) or tag.partition("-")[0] == known:
             return known
     return tag
+
+
+def slot_named(slot: str | int) -> str | None:
+    """Return a slot's name: the game's language for it, or the number of one that a mod adds."""
+    name = language_tag(slot)
+    return name if name in GAME_LANGUAGES or re.fullmatch("[1-9][0-9]{0,2}", name) else None
+
+
+def slot_number(slot: str) -> int:
+    return GAME_LANGUAGES.index(slot) if slot in GAME_LANGUAGES else int(slot)
+
+
+@lru_cache(maxsize=64)
+def language_fault(tag: str) -> str | None:
+    """Say what to write instead, if a tag is of no language."""
+    if tag in GAME_LANGUAGES or _PRIVATE_USE.fullmatch(tag):
+        return None
+    if tag.isdigit():
+        return (
+            f"the game numbers its languages 0 to 6 ({' '.join(GAME_LANGUAGES)}), not {tag}; "
+            "give a tag such as pl, and a further DialoguesN as the slot"
+        )
+    import icu
+
+    code = tag.partition("-")[0]
+    if _TAG.fullmatch(tag) and icu.Locale(code).getDisplayLanguage(icu.Locale("en")) != code:
+        return None
+    advice = f"did you mean {meant}?" if (meant := _meant_by(tag)) else "qaa is for an invented one"
+    return f"language must be a tag such as en or zh-TW, not {tag[:40]!r}; {advice}"
+
+
+def _meant_by(word: str) -> str | None:
+    """Return the tag for a language's name, in English or in itself, or for a country's code."""
+    import icu
+
+    for locale in map(icu.Locale, icu.Locale.getISOLanguages()):
+        if word in (locale.getDisplayLanguage(each).lower() for each in (icu.Locale("en"), locale)):
+            return str(locale.getLanguage())
+    if word.upper() in icu.Locale.getISOCountries():
+        return str(icu.Locale(f"und_{word}").addLikelySubtags().getLanguage())
+    return None

@@ -19,6 +19,7 @@ from settext.script.folders import (
     folder_around,
     folders_within,
     is_game_folder_name,
+    names_in,
 )
 from settext.script.recognition import (
     game_files,
@@ -49,16 +50,19 @@ class Reason(StrEnum):
 class Targets:
     """What is known to be a script, at or under the paths added. Nothing else may be written to."""
 
-    def __init__(self, encoding: str | None, known_names: Container[str] = ()) -> None:
+    def __init__(
+        self, encoding: str | None, known_names: Container[str] = (), base: str | None = None
+    ) -> None:
         """`known_names` are further file names to trust, in lower case and without their ending."""
         self.openers: dict[Path, Opener] = {}
         self.faults: list[FileError] = []
         """Of what could not be looked into."""
         self._passed_over: dict[Path, Reason] = {}
-        self._encoding, self._known_names = encoding, known_names
+        self._encoding, self._known_names, self._base = encoding, known_names, base
         self._taken: set[Path] = set()
-        self._settings_of = cache(find_settings)
+        self._settings_of = cache(partial(find_settings, base=base))
         self._openers_of = cache(self._language_openers)
+        self._names_in = cache(names_in)
         self._languages_in = cache(folders_within)
 
     @property
@@ -90,12 +94,15 @@ class Targets:
 
     def _search(self, folder: Path) -> list[Path]:
         """Take a folder's own files. Return the folders in it that are to be searched too."""
-        language, inner = folder_around(folder / "any file"), []
+        settings, inner = self._settings_of(folder), []
+        language, is_in_base = folder_around(folder / "any file"), settings.is_in_base(folder)
         for entry in entries(folder):
             if entry.name.startswith(".") or entry.name == FILE_NAME:
                 continue
             if not os.path.isdir(entry):
                 self._add_file(entry, language, is_named=False)
+            elif settings.is_in_base(entry) and not is_in_base:
+                continue  # It is no part of the mod around it.
             elif reason := _reason_against_folder(entry, language):
                 self._passed_over[entry] = reason
             else:
@@ -108,7 +115,7 @@ class Targets:
                 self._passed_over[path] = reason
             elif real_path(path) not in self._taken:
                 shared = self._openers_of(language.path) if language else {}
-                alone = partial(Script.load, path, encoding=self._encoding)
+                alone = partial(Script.load, path, encoding=self._encoding, base=self._base)
                 self.openers[path] = shared.get(path, alone)
                 self._taken.add(real_path(path))
         except FileError as error:
@@ -150,6 +157,7 @@ class Targets:
             or _key(path) in self._known_names
             or holds_commands(text, commands)
             or (path.suffix.lower() == ".toml" and _START_LINE.search(text))
+            or (settings.base and _key(path) in self._names_in(settings.base))
             or (language and self._has_namesake(path, language, commands))
         )
         return None if is_known else Reason.NO_COMMANDS
@@ -158,7 +166,7 @@ class Targets:
         """Say whether this map holds commands in another language."""
         name, data_folder = language.map_key(path), real_path(language.path).parent
         with suppress(FileError):  # Nobody asked for those files.
-            return language.language is not None and any(
+            return language.slot is not None and any(
                 name in each.maps and holds_commands(glimpse(each.maps[name]) or "", commands)
                 for each in self._languages_in(data_folder)
             )
@@ -166,8 +174,9 @@ class Targets:
 
     def _language_openers(self, path: Path) -> dict[Path, Opener]:
         """The files of a language are opened through one script, so that each is read once."""
-        folder = LanguageFolder(path)
-        home = Script.of_folder(folder, self._settings_of(path), self._encoding)
+        settings = self._settings_of(path)
+        folder = LanguageFolder(path, settings.base)
+        home = Script.of_folder(folder, settings, self._encoding)
         tables: dict[Path, Opener] = {
             file: partial(lambda name: home.table(name) or home, name)
             for name, file in folder.tables.items()
@@ -187,7 +196,7 @@ def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Rea
     if is_game_folder_name(folder.name):
         return None
     # Only `Maps` shares the language of the folder around it. Others would be taken for English.
-    is_stray = language is not None and language.language and language.path == folder.parent
+    is_stray = language is not None and language.slot and language.path == folder.parent
     return Reason.OUTLYING_FOLDER if is_stray or folder.is_symlink() else None
 
 

@@ -21,6 +21,7 @@ from settext.script.formats import split_lines, with_lines_replaced
 from settext.script.script import Script
 
 _OVERFLOWS = ("too-wide", "too-tall")
+_IN_BASE = "this file is the base's, which is never written to; copy it into the mod, and fix that"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,13 +36,16 @@ def run(arguments: Namespace) -> int:
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
     setups = list(scripts)
+    for script in (setup.script for setup in setups if arguments.write):
+        if script.settings.is_in_base(script.path):
+            raise UsageError(_IN_BASE, Place(script.path))
     shown_progress = partial(progress, doing="fixing", into_logs=False)
     fixed, obstacles = fixed_scripts(setups, scripts.fail, shown_progress)
     for setup in setups:
         try:
-            if script := fixed.get(setup.script.path):
-                changes += _change(setup.script, script, arguments)
-                setup = setup._replace(script=script)
+            if changed := fixed.get(setup.script.path):
+                changes += _change(setup.script, changed, arguments)
+                setup = setup._replace(script=changed)
         except FileError as error:
             scripts.fail(error)
         results.append(setup)

@@ -8,7 +8,7 @@ from settext.layout.context import SCREENS
 from settext.layout.fit_setter import BREAKINGS
 
 _KEYWORDS = (
-    *("rules", "language", "width", "box_width", "height", "font", "font_size"),
+    *("rules", "language", "slot", "width", "box_width", "height", "font", "font_size"),
     *("breaking", "hyphenate"),
     *("english_break_fix", "paused", "shop", "battle", "screen", "key_labels"),
 )
@@ -22,6 +22,12 @@ def add_layout_arguments(parser: ArgumentParser) -> None:
         help="fit: text always fits; game: what Bug Fables does, faults included",
     )
     group.add_argument("--language", help="a tag such as de, or the game's number for it")
+    group.add_argument(
+        "--slot",
+        metavar="N",
+        help="the game's DialoguesN, which decides breaker, width and font (default: the folder's)",
+    )
+    group.add_argument("--base", metavar="FOLDER", help="the game's files that a mod leaves out")
     group.add_argument("--width", type=float, help="the wrap limit, in the font's units")
     group.add_argument("--height", type=int, help="the lines of a box (default 3)")
     group.add_argument(
@@ -58,6 +64,12 @@ def add_layout_arguments(parser: ArgumentParser) -> None:
         metavar="A,B,...",
         help="the ten buttons' keys; nine bare commas are a controller",
     )
+
+
+def wanted_folder(arguments: Namespace) -> str | None:
+    """Return what picks among the `DialoguesN` of a data folder."""
+    wanted: str | None = arguments.slot or arguments.language
+    return wanted
 
 
 def layout_options(arguments: Namespace) -> Options:

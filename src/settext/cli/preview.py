@@ -37,7 +37,9 @@ def run(arguments: Namespace) -> int:
     against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.
     Setup.of(**options)
-    open_workspace = partial(Workspace, path, against, arguments.encoding, options, set())
+    open_workspace = partial(
+        Workspace, path, against, arguments.encoding, options, set(), arguments.base
+    )
     workspace = open_workspace()
     if path and not os.path.isdir(path):
         workspace.script(path.name, "")

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from settext.check.targets import Opener, Targets, guarding_setup, no_script_cause
 from settext.cli.findings_output import count
-from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.output import report
 from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.cli.sources import heading, loose_script, open_script
 from settext.cli.wildcards import matching_paths
 from settext.engine.setup import Setup
-from settext.languages import language_tag
+from settext.languages import language_fault, language_tag
 from settext.markup.errors import FileError, UsageError
 from settext.markup.source import Place
-from settext.script.folders import folders_within
+from settext.script.folders import LanguageFolder, folders_within
 from settext.script.texts import file_key
 
 
@@ -43,9 +43,10 @@ class Scripts:
         self.headings: dict[str, None] = {}
         self.failures: dict[str, FileError] = {}
         """By path, what could not be read or written."""
+        self._bases: dict[Path, LanguageFolder] = {}
         self.paths: list[Path] = []
         """As named, with wildcards expanded."""
-        targets = Targets(arguments.encoding, known_names)
+        targets = Targets(arguments.encoding, known_names, arguments.base)
         for pattern in arguments.paths:
             try:
                 self.paths += map(Path, matching_paths(pattern) if pattern != "-" else ())
@@ -65,19 +66,22 @@ class Scripts:
         if "-" in arguments.paths:
             self._openers[Path("<stdin>")] = lambda: open_script("-", arguments)
         if arguments.text is not None:
-            self._openers[Path("<text>")] = lambda: loose_script([arguments.text], "<text>")
+            self._openers[Path("<text>")] = lambda: loose_script(
+                [arguments.text], "<text>", arguments.base
+            )
         if not self._openers and not self.failures:
             raise FileError(no_script_cause(self.passed_over.values()), Place(arguments.paths[0]))
 
     def _other_languages(self, path: Path) -> list[Path]:
         """In a data folder, the language picks a folder; it would make no sense for the rest."""
-        wanted = self._arguments.language
+        wanted = wanted_folder(self._arguments)
         folders = folders_within(path) if wanted and os.path.isdir(path) else []
         if len(folders) < 2:
             return []
-        others = [each.path for each in folders if each.language != language_tag(wanted)]
+        others = [each.path for each in folders if each.slot != language_tag(wanted)]
         if len(others) == len(folders):
-            raise UsageError(f"{path} has no folder for the language '{wanted}'")
+            cause = f"{path} has no folder for the language '{wanted}'; name a slot"
+            raise UsageError(language_fault(language_tag(wanted)) or cause)
         return others
 
     def __iter__(self) -> Iterator[Setup]:
@@ -87,6 +91,8 @@ class Scripts:
             except FileError as error:
                 self.fail(error)
                 continue
+            if script.folder and script.folder.base:
+                self._bases[script.folder.path] = script.folder.base
             setup = guarding_setup(script, layout_options(self._arguments))
             self.headings[
                 heading(setup, offer_other=not (script.folder or self._arguments.rules))
@@ -94,7 +100,13 @@ class Scripts:
             yield setup
 
     def includes(self, file: Path) -> bool:
-        """Say whether a file of this name was asked for, readable or not."""
+        """Say whether a file of this name was asked for, readable or not, or is in the base."""
+        for folder, base in self._bases.items():
+            supplied = (*base.tables.values(), *base.maps.values())
+            if file.is_relative_to(folder) and file_key(str(file)) in map(
+                file_key, map(str, supplied)
+            ):
+                return True
         return any(
             each.parent == file.parent and file_key(str(each)) == file_key(str(file))
             for each in (*self._openers, *map(Path, self.failures))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Unpack
 
-from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.wildcards import one_path
 from settext.commands.values import Role
 from settext.engine.api import read
@@ -16,10 +16,12 @@ from settext.engine.dialogue import Dialogue
 from settext.engine.places import worst_place
 from settext.engine.reading import Reading
 from settext.engine.setup import Options, Setup, options_for
+from settext.languages import slot_number
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import decode, read_stream
 from settext.markup.source import Place, Source
 from settext.script.demo import demo_script
+from settext.script.folders import LanguageFolder
 from settext.script.formats import split_lines
 from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine
@@ -53,19 +55,24 @@ def add_source_arguments(parser: ArgumentParser) -> None:
     add_layout_arguments(parser)
 
 
-def loose_script(lines: list[str], name: str) -> Script:
+def loose_script(lines: list[str], name: str, base: str | None = None) -> Script:
     """Return a script that is in no file, under the settings of the working folder."""
     script = Script(lines)
-    script.path, script.settings = name, find_settings(Path())
+    script.path, script.settings = name, find_settings(Path(), base)
+    if script.settings.base:
+        script.folder = LanguageFolder(Path(), script.settings.base)
     return script
 
 
 def open_script(source: str, arguments: Namespace) -> Script:
     if source != "-":
-        return Script.load(source, encoding=arguments.encoding, language=arguments.language)
+        wanted = wanted_folder(arguments)
+        return Script.load(
+            source, encoding=arguments.encoding, language=wanted, base=arguments.base
+        )
     encoding = arguments.encoding or find_settings(Path()).encoding
     text = decode(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", encoding)
-    return loose_script(split_lines(text), "<stdin>")
+    return loose_script(split_lines(text), "<stdin>", arguments.base)
 
 
 class Selection:
@@ -79,7 +86,7 @@ class Selection:
             arguments.source = one_path(arguments.source)
             self.script = open_script(arguments.source, arguments)
         elif arguments.text is not None:
-            self.script = loose_script([], "<script>")
+            self.script = loose_script([], "<script>", arguments.base)
         else:
             self.script = demo_script()
         self.options: Options = {**layout_options(arguments), "script": self.script}
@@ -109,8 +116,10 @@ class Selection:
             yield from self._shown(self.script[self.arguments.line])
         else:
             scripts = [self.script]
-            if self.script.folder and os.path.isdir(self.arguments.source):
-                scripts += [self.script.map(name) for name in self.script.folder.maps]
+            if (folder := self.script.folder) and os.path.isdir(self.arguments.source):
+                own = [name for name, path in folder.maps.items() if not folder.is_from_base(path)]
+                scripts *= not folder.is_from_base(self.script.path)
+                scripts += map(self.script.map, own)
             for script in scripts:
                 yield from (
                     text for each in script if script[each] for text in self._shown(script[each])
@@ -155,6 +164,8 @@ class Selection:
 def heading(setup: Setup, *, offer_other: bool) -> str:
     """Name the rules and language in force."""
     text = f"rules: {setup.rules.name}, language: {setup.area.language}"
+    if setup.area.slot != setup.area.language:
+        text += f", slot: Dialogues{slot_number(setup.area.slot)}"
     other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
     return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
 

@@ -61,7 +61,7 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
         area.width,
         size=size,
         font=area.font,
-        language=area.language,
+        language=area.slot,
         english_break_fix=context.english_break_fix,
         paused=context.paused,
         shop=context.shop,

@@ -131,7 +131,7 @@ def broken(entry: str, setup: "Setup", wrap_limit: float | None) -> str:
         return entry
     area, tokens = setup.area, tokenize(entry, Span(Source(entry, "<history>")))
     return untokenize(
-        organise(tokens, wrap_limit, 1, area.font, area.language, setup.context, {}, setup.script)
+        organise(tokens, wrap_limit, 1, area.font, area.slot, setup.context, {}, setup.script)
     )
 
 

@@ -19,15 +19,15 @@ def organise(
     max_offset: float,
     size: float,
     font: Font,
-    language: str,
+    slot: str,
     context: Context,
     strings: Mapping[Key, str],
     script: Script,
 ) -> list[Token]:
-    if language == "ja":
+    if slot == "ja":
         return tokens
     replaced = _replace_functions(tokens, strings, script)
-    return break_lines(replaced, max_offset, size, font, language, context)
+    return break_lines(replaced, max_offset, size, font, slot, context)
 
 
 def menu_format(text: str, option: str | None) -> str:

@@ -24,17 +24,17 @@ class Room(NamedTuple):
     size: tuple[float, float]
     lines: int
     wrapping: Wrapping
-    by_language: Mapping[str, Wrapping]
-    """For the languages that have a wrapping of their own."""
+    by_slot: Mapping[str, Wrapping]
+    """For the slots that have a wrapping of their own."""
     context: Mapping[str, bool | str]
     """The options that say what the game is doing there."""
 
-    def wrapping_in(self, language: str) -> Wrapping:
-        return self.by_language.get(language, self.wrapping)
+    def wrapping_in(self, slot: str) -> Wrapping:
+        return self.by_slot.get(slot, self.wrapping)
 
     def area(self, main: Area) -> Area:
         """Return the room as the game has it. Its lines are as tall as its text."""
-        limit, box_width, _ = self.wrapping_in(main.language)
+        limit, box_width, _ = self.wrapping_in(main.slot)
         return main._replace(
             width=limit, box_width=box_width, height=self.lines, leading=self.size[1]
         )

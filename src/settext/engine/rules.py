@@ -40,10 +40,12 @@ class Rules(NamedTuple):
     adapts_to_screen: bool
     """Whether a face may lay text out in its own font, as opposed to showing the game's breaks."""
     most_money: int
+    has_slots: bool
+    """Whether text stands in one of the game's slots. Without, its language is its slot."""
     openings: Mapping[str, str]
-    """By language, markup that every dialogue starts with."""
+    """By slot, markup that every dialogue starts with."""
     default_font: Callable[[str, Mapping[str, tuple[str, int]]], Font]
-    """Takes the language, and the fonts imported from the game."""
+    """Takes the slot, and the fonts imported from the game."""
     default_width: Callable[[Font, str], float]
     leading: float
     least_box_width: float
@@ -52,7 +54,7 @@ class Rules(NamedTuple):
 
 
 def _game_bubble(area: Area) -> Area:
-    return area._replace(width=3.5 if area.language == "en" else 3.25, box_width=4.0, height=2)
+    return area._replace(width=3.5 if area.slot == "en" else 3.25, box_width=4.0, height=2)
 
 
 def _fit_bubble(area: Area) -> Area:
@@ -74,9 +76,10 @@ GAME = Rules(
     list_lines={_LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
     adapts_to_screen=False,
     most_money=999,
+    has_slots=True,
     openings={"ja": "|size,0.8,0.9|"},
     default_font=game_font,
-    default_width=lambda font, language: 9.75 if language == "en" else 10.5,
+    default_width=lambda font, slot: 9.75 if slot == "en" else 10.5,
     leading=1.0,
     least_box_width=GAME_BOX_WIDTH,
     bubble_area=_game_bubble,
@@ -96,9 +99,10 @@ FIT = Rules(
     list_lines={},
     adapts_to_screen=True,
     most_money=2**63 - 1,
+    has_slots=False,
     openings={},
     default_font=lambda language, imported: default_font(language),
-    default_width=lambda font, language: font.default_width,
+    default_width=lambda font, slot: font.default_width,
     leading=1.3,
     least_box_width=0.0,
     bubble_area=_fit_bubble,

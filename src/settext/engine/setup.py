@@ -10,7 +10,7 @@ from settext.commands.values import Role
 from settext.engine.rooms import ROOMS
 from settext.engine.rules import RULE_SETS, Rules
 from settext.fonts.loading import FontChoice, load_font
-from settext.languages import language_tag
+from settext.languages import UNDETERMINED, language_fault, language_tag, slot_named
 from settext.layout.box import ANY_HEIGHT, Area
 from settext.layout.context import KEYBOARD, SCREENS, Context
 from settext.layout.fit_setter import BREAKINGS
@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     rules: str | None
     script: Script | Lines | None
     language: str | int | None
+    slot: str | int | None
     font: FontChoice | None
     font_size: int | None
     width: float | None
@@ -81,8 +82,12 @@ class Setup(NamedTuple):
         script = as_script(options.get("script"))
         chosen: dict[str, Any] = {}
         if script.folder:
-            chosen |= {"rules": "game", "language": script.folder.language or "en"}
-        chosen |= {**script.settings.options, **given}
+            chosen["rules"] = "game"
+        chosen |= script.settings.options
+        # One settext.toml may serve several `DialoguesN`, so it cannot move them to another slot.
+        if script.folder and script.folder.slot:
+            chosen["slot"] = script.folder.slot
+        chosen |= given
         chosen["commands"] = {
             **script.settings.options.get("commands", {}),
             **(options.get("commands") or {}),
@@ -115,15 +120,15 @@ class Setup(NamedTuple):
 
     def opening_for(self, role: Role) -> str:
         if room := ROOMS.get(role):
-            return room.wrapping_in(self.area.language).opening
-        return self.rules.openings.get(self.area.language, "") if role.is_main_box else ""
+            return room.wrapping_in(self.area.slot).opening
+        return self.rules.openings.get(self.area.slot, "") if role.is_main_box else ""
 
     def style_for(self, role: Role) -> Style:
         if room := ROOMS.get(role):
             return Style(size_x=room.size[0], size_y=room.size[1])
         if size := _START_SIZES.get(role):
             return Style(size_x=size, size_y=size)
-        return Style(seconds_per_letter=0.03 if self.area.language == "ja" else 0.02)
+        return Style(seconds_per_letter=0.03 if self.area.slot == "ja" else 0.02)
 
 
 def options_for(text: ScriptText, options: Options) -> Options:
@@ -179,16 +184,13 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
             raise _OptionError(
                 name, f"{name} must be {wanted} from above 0 to a billion, not {value!r}"
             )
-    language = language_tag(chosen.get("language", "en"))
-    if not (language.isascii() and language.replace("-", "").isalnum() and len(language) < 36):
-        raise _OptionError(
-            "language", f"language must be a tag such as en or zh-TW, not {language!r}"
-        )
+    language, slot = _language_and_slot(chosen, script)
+    slot = slot if rules.has_slots else language
     if "font" in chosen:
         font = load_font(chosen["font"], language, chosen.get("font_size"))
     else:
-        font = rules.default_font(language, script.settings.game_fonts)
-    width = chosen.get("width") or rules.default_width(font, language)
+        font = rules.default_font(slot, script.settings.game_fonts)
+    width = chosen.get("width") or rules.default_width(font, slot)
     box_width = max(width, rules.least_box_width)
     if rules.typesetter.can_overflow:
         box_width = chosen.get("box_width", box_width)
@@ -198,7 +200,22 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
     if hyphenate:
         dictionary(language)  # Says now if the extra is missing.
     sizes = width, box_width, chosen.get("height", 3), rules.leading
-    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate)
+    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot)
+
+
+def _language_and_slot(chosen: dict[str, Any], script: Script) -> tuple[str, str]:
+    """Each stands in for the other where only one is known."""
+    base = script.folder and script.folder.base
+    slot = slot_named(chosen["slot"]) if "slot" in chosen else base.slot if base else None
+    if "slot" in chosen and not slot:
+        cause = f"slot must be the N of a DialoguesN, such as 0 or en, not {chosen['slot']!r}"
+        raise _OptionError("slot", cause)
+    language = language_tag(chosen.get("language", slot or "en"))
+    if language == slot and slot.isdigit():
+        return UNDETERMINED, slot
+    if fault := language_fault(language):
+        raise _OptionError("language", fault)
+    return language, slot or language
 
 
 def context_of(chosen: Mapping[str, Any]) -> Context:

@@ -22,11 +22,11 @@ def default_font(language: str) -> Font:
     return shaped_font((), language)
 
 
-def game_font(language: str, imported: Mapping[str, tuple[str, int]]) -> Font:
+def game_font(slot: str, imported: Mapping[str, tuple[str, int]]) -> Font:
     """Return the font that `game` uses when none is given: the game's own, else our table."""
-    has_own_font = language in ("ja", "ko", "ru")
-    found = imported.get(language) or (None if has_own_font else imported.get("default"))
-    return load_font(found[0], language, found[1]) if found else game_table(language)
+    has_own_font = slot in ("ja", "ko", "ru")
+    found = imported.get(slot) or (None if has_own_font else imported.get("default"))
+    return load_font(found[0], slot, found[1]) if found else game_table(slot)
 
 
 def load_font(choice: FontChoice, language: str = "en", font_size: int | None = None) -> Font:

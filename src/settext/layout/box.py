@@ -156,6 +156,8 @@ class Area(NamedTuple):
     """How far apart lines are drawn, in ems."""
     breaking: str = "best"
     hyphenate: bool = False
+    slot: str = ""
+    """The language that the game takes the text for, which decides its quirks."""
 
 
 def layout(passage: Passage, area: Area, shown: Sequence["Box"] = ()) -> list["Box"]:

@@ -39,7 +39,7 @@ def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int]
 
 
 def break_lines(
-    tokens: list[Token], max_offset: float, size: float, font: Font, language: str, context: Context
+    tokens: list[Token], max_offset: float, size: float, font: Font, slot: str, context: Context
 ) -> list[Token]:
     """Return the tokens with a break before each word that the game finds too far right."""
     if "\n" in untokenize(tokens):
@@ -48,7 +48,7 @@ def break_lines(
     single_break = False
     widths, space = _widths(font, size, single_break)
     # English forgets the width of the word that starts a new line.
-    counts_first_word = language != "en" or context.english_break_fix
+    counts_first_word = slot != "en" or context.english_break_fix
 
     breaks: list[tuple[int, int]] = []
     line = word = 0
@@ -85,7 +85,7 @@ def break_lines(
         elif name == "singlebreak":
             single_break = True
             widths, space = _widths(font, size, single_break)
-            scale = _RUSSIAN_SINGLE_BREAK if language == "ru" else 1
+            scale = _RUSSIAN_SINGLE_BREAK if slot == "ru" else 1
             limit = round(_first_number(token) * scale * _UNIT)
 
     if line + word > limit:

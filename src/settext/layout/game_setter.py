@@ -40,7 +40,7 @@ class Pen:
                     self._feed(_LINE_FEED, run, 1)
                 self._take(run._replace(text=letters))
         elif run.text:
-            widths = advances(run, self._area.font, self._area.language)
+            widths = advances(run, self._area.font, self._area.slot)
             if inked := len(run.text.rstrip(" ")):
                 self._width = round(self.x + sum(widths[:inked]), 6)
             self._height = max(self._height, run.style.size_y)
@@ -52,7 +52,7 @@ class Pen:
     def _feed(self, feed: Feed, run: Run, length: int) -> None:
         if not self._close_line():
             self._blank_lines += 1
-        default = _JAPANESE_FEED if self._area.language == "ja" else 1.0
+        default = _JAPANESE_FEED if self._area.slot == "ja" else 1.0
         ems = run.style.size_y * (default if feed.spacing is None else feed.spacing)
         # A box for small print counts in its own, closer lines.
         self.top += ems / self._area.leading
@@ -101,12 +101,12 @@ def _with_one_color_a_line(runs: Sequence[Run]) -> tuple[Run, ...]:
     return tuple(reversed(result))
 
 
-def advances(run: Run, font: Font, language: str) -> list[float]:
+def advances(run: Run, font: Font, slot: str) -> list[float]:
     """Return how far the game moves on after each letter of a run."""
     scale = run.style.size_x
     if run.sprite:
         return [font.sprite_width(run.sprite) * scale] * len(run.text)
-    if run.style.single and language == "ru":
+    if run.style.single and slot == "ru":
         scale *= _RUSSIAN_SINGLE_WIDTH
     space = font.single_space if run.style.single else GAME_SPACE
     widths = list(map(_letter_advances(font, space, scale).__getitem__, run.text))
@@ -121,7 +121,7 @@ def _letter_advances(font: Font, space: float, scale: float) -> WordCache[float]
 
 
 def _line_advances(line: Line, area: Area) -> list[float]:
-    return [width for run in line.runs for width in advances(run, area.font, area.language)]
+    return [width for run in line.runs for width in advances(run, area.font, area.slot)]
 
 
 def _pauses(passage: Passage, language: str) -> set[int]:

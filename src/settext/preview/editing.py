@@ -113,7 +113,7 @@ class EditedLine:
                 ("", self.script, {**self.options, "rules": name}) for name in reversed(RULE_SETS)
             ]
         if compare == "source" and originals and (original := originals.of(Path(self.script.path))):
-            options: Options = {**self.options, "language": None}
+            options: Options = {**self.options, "language": None, "slot": None}
             return [("Source: ", original(), options), ("Translation: ", self.script, self.options)]
         return [("", self.script, self.options)]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from settext.check.originals import Originals
 from settext.check.targets import Opener, Reason, Targets, no_script_cause
 from settext.engine.setup import Options
+from settext.languages import language_tag
 from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.files import real_path
 from settext.markup.source import Place
@@ -30,6 +31,7 @@ class Workspace:
         encoding: str | None,
         options: Options,
         known_names: set[str] | None = None,
+        base: str | None = None,
     ) -> None:
         """Snapshots share `known_names`, so that a file stays open when its last command goes."""
         self.options = options
@@ -39,7 +41,7 @@ class Workspace:
         """Each language folder's files by name. Files in no such folder are under ""."""
         self.passed_over: dict[Path, Reason] = {}
         self.faults: list[FileError] = []
-        self._encoding = encoding
+        self._encoding, self._base = encoding, base
         self._known_names = set() if known_names is None else known_names
         if path is None:
             self.by_language[""] = {"Demo": cache(demo_script)}
@@ -54,7 +56,7 @@ class Workspace:
                 self.by_language[""] |= _named(self._search(common).openers, folder.path)
 
     def _open_folder(self, path: Path) -> None:
-        roots = {each.language or "": each.path for each in folders_within(path)}
+        roots = {each.slot or "": each.path for each in folders_within(path)}
         outside = self._search(path, leaving_out=roots.values())
         # Scripts that stand beside the language folders show in every language.
         is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
@@ -71,9 +73,8 @@ class Workspace:
             raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
 
     def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Targets:
-        targets = Targets(
-            self._encoding, self._known_names.union(self.originals.names if self.originals else ())
-        )
+        names = self._known_names.union(self.originals.names if self.originals else ())
+        targets = Targets(self._encoding, names, self._base)
         targets.add(path, leaving_out=leaving_out)
         self._known_names.update(file_key(str(file)) for file in targets.openers)
         self.passed_over |= targets.passed_over
@@ -81,7 +82,9 @@ class Workspace:
         return targets
 
     def files(self, language: str) -> dict[str, Opener]:
-        wanted = language or str(self.options.get("language", ""))
+        wanted = language or language_tag(
+            self.options.get("slot") or self.options.get("language") or ""
+        )
         return self.by_language.get(wanted) or next(iter(self.by_language.values()))
 
     def script(self, name: str, language: str) -> Script:

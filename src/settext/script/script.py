@@ -66,24 +66,24 @@ class Script:
         *,
         encoding: str | None = None,
         language: str | int | None = None,
+        base: str | os.PathLike[str] | None = None,
     ) -> "Script":
         """Open a line file, a TOML script, or a game folder, whose lines are its common lines.
 
-        `language` picks among the languages of a data folder.
+        `language` picks among the slots of a data folder. `base` has the files that a mod lacks.
         """
         path = Path(path)
         is_folder = os.path.isdir(path)
-        settings = find_settings(path if is_folder else path.parent)
+        settings = find_settings(path if is_folder else path.parent, base)
         if is_folder:
-            wanted = settings.options.get("language") if language is None else language
-            home = cls.of_folder(_pick_language(path, wanted), settings, encoding)
+            home = cls.of_folder(pick_folder(path, settings, language), settings, encoding)
             return home.table(COMMON) or home
         script = cls()
         script.settings, script.encoding = settings, encoding or settings.encoding
         script._read(path)
-        if not script.is_toml and (folder := folder_around(path)):
+        if not script.is_toml and (folder := folder_around(path, settings.base)):
             script.folder = folder
-            script.is_table = path.parent.samefile(folder.path)
+            script.is_table = folder.is_table(path)
             key = path.stem.lower() if script.is_table else _map_key(folder.map_key(path))
             script._neighbours[key] = script
         return script
@@ -239,6 +239,11 @@ class Script:
     def _open_neighbour(self, key: str, path: Path) -> "Script":
         other = Script()
         other.folder, other.settings, other.encoding = self.folder, self.settings, self.encoding
+        if self.folder and self.folder.is_from_base(path):
+            theirs = find_settings(path.parent)
+            other.encoding = (
+                self.encoding if theirs.path in (None, self.settings.path) else theirs.encoding
+            )
         other._neighbours = self._neighbours
         other._read(path)
         self._neighbours[key] = other
@@ -249,8 +254,11 @@ def _map_key(name: str) -> str:
     return f"maps/{name.lower()}"
 
 
-def _pick_language(path: Path, language: str | int | None) -> LanguageFolder:
-    folders = folders_within(path)
+def pick_folder(path: Path, settings: Settings, language: str | int | None) -> LanguageFolder:
+    """Return the language folder that `path` is, or the one of a data folder that is asked for."""
+    folders = folders_within(path, settings.base)
+    if language is None:
+        language = settings.options.get("slot", settings.options.get("language"))
     if not folders:
         cause = (
             "this is no game folder: it has neither CommonDialogue nor a Dialogues0; name a file"
@@ -259,7 +267,8 @@ def _pick_language(path: Path, language: str | int | None) -> LanguageFolder:
     if language is None or len(folders) == 1:
         return folders[0]
     for folder in folders:
-        if folder.language == language_tag(language):
+        if folder.slot == language_tag(language):
             return folder
-    at_hand = ", ".join(str(folder.language) for folder in folders)
-    raise FileError(f"it has no language '{language}', only {at_hand}", Place(str(path)))
+    at_hand = ", ".join(str(folder.slot) for folder in folders)
+    cause = f"it has no language '{language}', only {at_hand}; name a slot"
+    raise FileError(language_fault(language_tag(language)) or cause, Place(str(path)))

@@ -25,11 +25,13 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "version": _WHOLE,
     "encoding": _TEXT,
     "scripts": ((list,), "a list of paths"),
+    "base": _TEXT,
     "theme": _TEXT,
     "check": _TABLE,
     "game_fonts": _TABLE,
     "rules": _TEXT,
     "language": ((str, int), "a language tag or number"),
+    "slot": ((str, int), "the N of a DialoguesN"),
     "width": _NUMBER,
     "box_width": _NUMBER,
     "height": _WHOLE,
@@ -60,6 +62,8 @@ class Settings(NamedTuple):
     """Files, folders and wildcards, in lower case and relative to the settings."""
     theme: str | None = None
     """The path of a theme file."""
+    base: Path | None = None
+    """The game folder that has the files which a mod leaves out."""
 
     def patterns_for(self, file: Path) -> list[str]:
         """Return the entries of `scripts` that a file falls under."""
@@ -73,13 +77,30 @@ class Settings(NamedTuple):
             if any(fnmatchcase(name, pattern.replace("[", "[[]")) for name in names)
         ]
 
+    def is_in_base(self, path: str | Path) -> bool:
+        return self.base is not None and real_path(path).is_relative_to(real_path(self.base))
+
     def place(self, key: str) -> Place:
         """Return where a dotted key's value stands, for a message about it."""
         return Place(self.path or FILE_NAME, *self.places.get(key, (None, None)))
 
 
-def find_settings(start: Path) -> Settings:
-    """Return the nearest settings at or above a folder; empty ones if there are none."""
+def find_settings(start: Path, base: str | os.PathLike[str] | None = None) -> Settings:
+    """Return the nearest settings at or above a folder; empty ones if there are none.
+
+    `base` replaces theirs. The fonts that were imported with a base serve the mod too.
+    """
+    settings = _nearest(start)
+    if not (folder := Path(base) if base else settings.base):
+        return settings
+    if not os.path.isdir(folder):
+        place = None if base else settings.place("base")
+        raise FileError(f"the base must be a folder of the game, and {folder} is no folder", place)
+    fonts = {**_nearest(folder).game_fonts, **settings.game_fonts}
+    return settings._replace(base=folder, game_fonts=fonts)
+
+
+def _nearest(start: Path) -> Settings:
     start = real_path(start)
     for folder in (start, *start.parents):
         if os.path.lexists(folder / FILE_NAME):
@@ -112,7 +133,7 @@ def read_settings(path: Path) -> Settings:
         posixpath.normpath(each.lower().replace("\\", "/").replace("**/", "*"))
         for each in options.pop("scripts", ())
     )
-    theme = options.pop("theme", None)
+    theme, base = options.pop("theme", None), options.pop("base", None)
     return found._replace(
         options=options,
         encoding=encoding,
@@ -120,6 +141,7 @@ def read_settings(path: Path) -> Settings:
         game_fonts=fonts,
         scripts=scripts,
         theme=theme and str(path.parent / theme),
+        base=path.parent / base.replace("\\", "/") if base else None,
     )
 
 

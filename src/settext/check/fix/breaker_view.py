@@ -233,7 +233,7 @@ class BreakerView:
             return []
         before = [*given.settings[first], *[_LINE] * (start > given.start)]
         setup, (_, limit, size, _) = self._setup, given.reading
-        facts = limit or _NO_LIMIT, size, self.area.font, self.area.language, setup.context
+        facts = limit or _NO_LIMIT, size, self.area.font, self.area.slot, setup.context
         feeds, at = [], max(start, given.start)
         broken = organise(before + tokens, *facts, {}, setup.script)
         if given.is_broken_twice:

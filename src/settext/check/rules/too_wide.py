@@ -12,9 +12,7 @@ from settext.markup.source import Span
 def first_outside(line: Line, box: Box) -> Span:
     x = 0.0
     for run in line.runs:
-        for offset, advance in enumerate(
-            game_setter.advances(run, box.area.font, box.area.language)
-        ):
+        for offset, advance in enumerate(game_setter.advances(run, box.area.font, box.area.slot)):
             x += advance
             if x > box.area.box_width and run.text[offset] != " ":
                 return run.span.shifted(offset)

@@ -87,7 +87,7 @@ def var(stage: Stage, slot: Key, width: int | None, fill: str | None, value: int
 
 @handles("currency")
 def currency(stage: Stage, amount: int) -> None:
-    unit = currency_word(stage.setup.script, amount, stage.setup.area.language)
+    unit = currency_word(stage.setup.script, amount, stage.setup.area.slot)
     jumps.insert(stage, stage.markup(f"{amount} {unit.text}"))
 
 

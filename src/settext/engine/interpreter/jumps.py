@@ -16,9 +16,7 @@ def organised(stage: Stage, tokens: list[Token], limit: float | None = None) -> 
     if limit is None or not setup.rules.breaks_ahead:
         return tokens
     size, area, strings = stage.writer.style.size_x, setup.area, stage.state.strings
-    return organise(
-        tokens, limit, size, area.font, area.language, setup.context, strings, setup.script
-    )
+    return organise(tokens, limit, size, area.font, area.slot, setup.context, strings, setup.script)
 
 
 def insert(stage: Stage, tokens: list[Token]) -> None:

@@ -75,9 +75,8 @@ def _read(document: Data, given: State | None, options: Options) -> Loaded:
     area = document["area"]
     has_new_area = area != write_area(setup)
     if has_new_area:
-        as_saved = setup._replace(
-            area=setup.area._replace(width=area["width"], language=area["language"])
-        )
+        slot = area.get("slot", area["language"])
+        as_saved = setup._replace(area=setup.area._replace(width=area["width"], slot=slot))
         snapshot = with_wrap_limit(
             snapshot, as_saved.placing(role).limit, setup.placing(role).limit
         )

@@ -8,13 +8,16 @@ from settext.engine.saves.envelope import Data
 from settext.engine.setup import NO_SCRIPT, Options, Setup, as_script
 from settext.engine.starting import start_of
 from settext.fonts.cells import Cells
+from settext.languages import UNDETERMINED, language_fault, language_tag, slot_named
 from settext.markup.errors import UsageError
 from settext.script.script import Script
 
 _AS_GIVEN = (
-    *("language", "font_size", "width", "box_width", "height", "breaking", "hyphenate"),
+    *("language", "slot", "font_size", "width", "box_width", "height", "breaking", "hyphenate"),
     *("paused", "shop", "battle", "screen", "english_break_fix"),
 )
+_PLAIN_SLOT = "es"
+"""Has the font that a language without a slot gets."""
 _CELLS = {cells.identity: cells for cells in (Cells(), Cells(scalable=False))}
 
 
@@ -36,13 +39,19 @@ def write_options(setup: Setup) -> Data:
 def write_area(setup: Setup) -> Data:
     """Return what the game's breaks, as they stand in the save, were made for."""
     area = setup.area
-    return {"font": area.font.identity, "language": area.language, "width": area.width}
+    slot = {"slot": area.slot} if area.slot != area.language else {}
+    return {"font": area.font.identity, "language": area.language, "width": area.width, **slot}
 
 
 def map_of(script: Script) -> str | None:
     """Return the name of the map that a script is, if it is one of a game folder's."""
     is_map = script.folder and not script.is_table
     return script.folder.map_key(Path(script.path)) if script.folder and is_map else None
+
+
+def _known(language: str | int) -> str | int:
+    """The first release took any word for a language."""
+    return UNDETERMINED if language_fault(language_tag(language)) else language
 
 
 def read_setup(document: Data, role: Role, options: Options) -> Setup:
@@ -56,15 +65,21 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
         script = script if map_of(script) == name else script.map(name)
     if script is not NO_SCRIPT:
         passed["script"] = script
-    if not ("language" in script.settings.options or (script.folder and script.folder.language)):
+    if not ("language" in script.settings.options or (script.folder and script.folder.slot)):
         saved.setdefault("language", area["language"])
+    if "slot" in area and not (script.folder or "slot" in script.settings.options):
+        saved.setdefault("slot", area["slot"])
+    if "language" in saved:
+        saved["language"] = _known(saved["language"])
 
     font = saved.pop("font", area["font"] if script is NO_SCRIPT else None)
     if font in _CELLS:
         saved["font"] = _CELLS[font]
     elif font and "font" not in passed:
         # Another language may bring another default font, which is no fault.
-        as_saved = Setup.of(**{**saved, **passed, "language": area["language"]})
+        as_laid_out: Data = {"language": _known(area["language"])}
+        as_laid_out["slot"] = slot_named(area.get("slot", area["language"])) or _PLAIN_SLOT
+        as_saved = Setup.of(**{**saved, **passed, **as_laid_out})
         if as_saved.area.font.identity != font:
             raise UsageError(
                 f"this dialogue was laid out in {font}; pass that font again, or another"
