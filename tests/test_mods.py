@@ -169,3 +169,11 @@ def test_a_base_that_is_none(cli, base, cause):
     Path("empty").mkdir()
     result = cli("check", write("Dialogues0/Maps/Mill.txt", "Hi"), "--base", base)
     assert result.status == 2 and cause in result.err
+
+
+@pytest.mark.parametrize("command", ["wrap", "check"])
+@pytest.mark.parametrize(("language", "advice"), [("polish", "mean pl?"), ("pl", "name a slot")])
+def test_a_language_that_picks_no_folder(cli, command, language, advice):
+    write("Dialogues0/CommonDialogue.txt", "Hi")
+    write("Dialogues6/CommonDialogue.txt", "Привіт")
+    assert advice in cli(command, ".", "--language", language).err

@@ -6,7 +6,7 @@ from copy import copy
 from pathlib import Path
 
 from settext.commands.values import LineRef
-from settext.languages import language_tag
+from settext.languages import language_fault, language_tag
 from settext.markup.errors import FileError, MissingLineError, NotAtHandError, excerpt
 from settext.markup.files import read_text
 from settext.markup.source import Key, Markup, Place, Source, as_key, new_tuple
