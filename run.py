@@ -37,6 +37,8 @@ def main(arguments):
         sys.exit("settext needs Python 3.11 or newer.")
     name = "".join(arguments[:1])
     set_up("pygame" if "--window" in arguments else EXTRAS.get(name))
+    if any(each.lower().endswith(".xlsx") for each in arguments):
+        set_up("xlsx")
     if name == "test":
         os.chdir(ROOT)
     module = ["pytest", *arguments[1:]] if name == "test" else ["settext", *arguments]

@@ -1,33 +1,65 @@
 """Opens a catalogue by its file's ending. Each format's library is imported only for its files."""
 
 import os
+from functools import cached_property
+from importlib.util import find_spec
 from pathlib import PurePath
 
 from settext.languages import language_tag
 from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
 from settext.markup.source import Place
-from settext.translation.catalog import Catalog
+from settext.translation.catalog import Catalog, Entry
 from settext.translation.records import Document
+from settext.translation.retyping import is_retyped
+from settext.translation.units import Unit
 
 ENDINGS = (".po", ".csv", ".xlsx")
 
 
+class _SheetCatalog(Catalog):
+    """Knows a source such as 007 again after a spreadsheet made a number of it."""
+
+    @cached_property
+    def _live_entries(self) -> dict[str, Entry]:
+        return {each.id: each for each in self.entries if not each.is_obsolete}
+
+    def entry_for(self, unit: Unit) -> Entry | None:
+        entry = self._live_entries.get(unit.id)
+        return entry if entry and is_retyped(unit.text, entry.source) else super().entry_for(unit)
+
+
 def is_catalog(path: str | os.PathLike[str]) -> bool:
     """Say whether a path is named as a catalogue. It need not exist."""
-    return PurePath(path).suffix.lower() in ENDINGS and not os.path.isdir(path)
+    return _ending(path) in ENDINGS and not os.path.isdir(path)
 
 
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
     language = language_tag(document.language) if document.language else None
-    return Catalog((each.entry for each in document.records), language, os.fspath(path))
+    kind = Catalog if _ending(path) == ".po" else _SheetCatalog
+    return kind((each.entry for each in document.records), language, os.fspath(path))
 
 
 def open_document(path: str, data: bytes | None) -> Document:
     """Return a file's document, or with no data a new one."""
-    if PurePath(path).suffix.lower() == ".po":
+    if _ending(path) == ".po":
         from settext.translation.po import PoDocument
 
         return PoDocument(path, data)
+    if _ending(path) == ".csv":
+        from settext.translation.csv_file import CsvDocument
+
+        return CsvDocument(path, data)
+    if _ending(path) == ".xlsx":
+        if find_spec("openpyxl") is None:
+            advice = 'in settext\'s folder, run: pip install ".[xlsx]"'
+            raise FileError(f"a workbook needs settext[xlsx]; {advice}", Place(path))
+        from settext.translation.workbook import WorkbookDocument
+
+        return WorkbookDocument(path, data)
     raise FileError("a catalogue's name must end in .po, .csv or .xlsx", Place(path))
+
+
+def _ending(path: str | os.PathLike[str]) -> str:
+    return PurePath(path).suffix.lower()

@@ -23,7 +23,7 @@ _OUR_FLAG = "placeholders:"
 class _Lines(str):
     """polib would also end a line at U+2028 and its like, inside a string."""
 
-    def splitlines(self, keepends: bool = False) -> list[str]:  # type: ignore[override]
+    def splitlines(self, keepends: bool = False) -> list[str]:
         return self.split("\n")
 
 

@@ -1,0 +1,88 @@
+"""Catalogues as CSV files, with whichever separator a spreadsheet chose."""
+
+import csv
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+
+from settext.markup import limits
+from settext.markup.errors import FileError
+from settext.markup.files import decode
+from settext.markup.source import Place
+from settext.translation.records import Record
+from settext.translation.retyping import would_be_retyped
+from settext.translation.sheet import COLUMNS, NO_HEADER, Sheet, is_header
+
+_SEPARATORS = ",;\t"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class CsvDocument:
+    def __init__(self, path: str, data: bytes | None) -> None:
+        self._separator, self._rows = ",", [list(COLUMNS)]
+        if data is not None:
+            self._read(path, data)
+        self._sheet = Sheet([[*map(_unguarded, row)] for row in self._rows], path)
+        self.records, self.language = self._sheet.records, self._sheet.language
+
+    def _read(self, path: str, data: bytes) -> None:
+        try:
+            text = decode(data, path)
+        except FileError as error:
+            cause = 'it is not UTF-8, so letters may be lost; save it as "CSV UTF-8"'
+            raise FileError(cause, error.place) from None
+        csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+        self._separator, self._rows = _separator(text, path), []
+        width = 0
+        try:
+            for row in csv.reader(_lines(text), delimiter=self._separator, strict=True):
+                self._rows.append(row)
+                if width and any(row[width:]):
+                    advice = f"put quotes around text that has {self._separator!r} in it"
+                    cause = f"this row has more cells than the header; {advice}"
+                    raise FileError(cause, Place(path, len(self._rows)))
+                width = width or len(row) * is_header(row)
+        except csv.Error:
+            cause = 'a quote in this row has no partner; inside a cell, write "" for one'
+            raise FileError(cause, Place(path, len(self._rows) + 1)) from None
+        if not width:
+            raise FileError(NO_HEADER, Place(path))
+
+    def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
+        rows = self._sheet.laid_out(records, language)
+        width = max(*map(len, self._rows), max(self._sheet.columns.values()) + 1)
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self._separator)
+        writer.writerows(self._rows[: self._sheet.header])
+        for slot, cells in rows:
+            row = [] if slot is None else self._rows[slot]
+            row = row + [""] * (width - len(row))
+            for column, cell in cells.items():
+                row[column] = "'" + cell if _needs_guard(cell) else cell
+            writer.writerow(row)
+        # Without the mark, Excel does not take the file for UTF-8.
+        return text.getvalue().encode("utf-8-sig")
+
+
+def _lines(text: str) -> io.StringIO:
+    return io.StringIO(text, newline="")
+
+
+def _separator(text: str, path: str) -> str:
+    """Return the one that makes a line the header."""
+    for line in _lines(text):
+        for separator in _SEPARATORS if "translation" in line.lower() else "":
+            with suppress(csv.Error):
+                if is_header(next(csv.reader([line], delimiter=separator))):
+                    return separator
+    raise FileError(NO_HEADER, Place(path))
+
+
+def _needs_guard(text: str) -> bool:
+    """A spreadsheet would run or retype it. An apostrophe before it keeps it text."""
+    bare = text.lstrip("'")
+    return bare.startswith(_FORMULA_STARTS) or would_be_retyped(bare)
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell
