@@ -44,7 +44,8 @@ def check(cli, tmp_path):
         ("|minibubble,@Extraordinarilylonger,1|", ["1:33 too-wide"]),
         ("a|line|b|checkflag,1,1|\n|line|c|line|d", ["2:14 too-tall"]),
         ("|minibubble,1,1|\na|line|b|line|c", ["2:15 too-tall"]),
-        ("ęę |minibubble,@ж,1|", ["1:1 missing-glyph", "1:17 missing-glyph"]),
+        ("ęę |minibubble,@ж,1|", ["1:1 missing-glyph"]),
+        ("a |minibubble,@ж,1|", ["1:16 missing-glyph"]),
         ("|size,0.1||dropshadow,1|" + "a" * 250, ["1:274 too-many-letters"]),
         ("|wavy|a|wavy||shaky|b", ["1:14 open-effect"]),
         ("|wavy|a|next|b|wavy|", ["1:14 history-differs"]),
@@ -175,7 +176,7 @@ SOURCE = "Hi|flag,1,true||prompt,map,0,2,1,1,@Yes,@No|\nBye|breakend|"
         ("Hallo|flag,2,true||prompt,map,0,2,1,1,@Ja,@Nein|\nAde|breakend|", ["1:6"]),
         ("Hallo|flag,1,true||prompt,map,0,2,1,0,@Ja,@Nein|\nAde|breakend|", ["1:19"]),
         ("Hallo|flag,1,true||prompt,map,0,2,1,1,@Ja,@Nein|\nAde", ["2:4"]),
-        ("Hallo|flag,1,true||prompt,map,0,2,1,1,@Ja,@Nein|", ["1:1"]),
+        ("Hallo|flag,1,true||prompt,map,0,2,1,1,@Ja,@Nein|", ["2:1"]),
     ],
 )
 def test_a_translation_against_its_source(check, tmp_path, translation, expected):
@@ -192,7 +193,7 @@ def test_a_translated_folder_lacks_a_file_and_a_field(cli, game_folder):
         each["message"] for each in cli("check", german, "--against", game_folder, "--json").json
     ]
     assert messages.count("this file of the source is missing") == 7
-    assert "field 3 of the source is missing" in messages
+    assert "field 3 of the source is missing: 'An acorn.'" in messages
     (german / "settext.toml").write_text('[check]\nignore = ["translation-mismatch"]')
     assert cli("check", german, "--against", game_folder, "--json").json == []
 

@@ -13,6 +13,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import skip_outside_ci
 
+from settext.draw.pictures import image_painter
+from settext.preview.editing import EditedLine
 from settext.preview.server import Preview, create_app
 from settext.preview.workspace import Workspace
 
@@ -127,6 +129,23 @@ def test_search_links_and_saving_a_file(page, serve, game_folder):
     (game_folder / "Maps" / "draft.tmp").replace(game_folder / "Maps" / "Mill.txt")
     expect_boxes(page, "Edited.")
     expect(page.locator("#place")).to_have_text("Maps/Mill.txt, line 2")
+
+
+def test_a_translators_slips_show_at_their_lines(tmp_path):
+    (tmp_path / "en.txt").write_text("Hi.|goto,2|\nSo.|minibubble,@Yes.,-4|\nBye.|end|")
+    (tmp_path / "pl.txt").write_text("Hej.|goto,2|\n\nNo.|minibubble,@No, tak.,-4|\nBye.|end|")
+    workspace = Workspace(tmp_path / "pl.txt", str(tmp_path / "en.txt"), None, {})
+
+    def findings(line, **typed):
+        edited = EditedLine(workspace, {"file": "pl.txt", "line": str(line), **typed})
+        found = edited.describe(image_painter())["findings"]
+        return [(each["offset"], each["message"][:20]) for each in found]
+
+    assert findings(0) == []
+    assert findings(1) == [(0, "this line is not in ")]
+    assert findings(2) == [(18, "this comma cuts the ")]
+    assert findings(2, text="No.|minibubble,@No} tak.,-4|") == []
+    assert findings(3) == [(0, "'Bye.' is as in the ")]
 
 
 def test_source_beside_translation(page, serve, tmp_path):

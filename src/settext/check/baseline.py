@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
+from settext.check.rules.translation import MISMATCH
 from settext.markup.errors import FileError
 from settext.markup.files import read_text, write_atomically
 from settext.markup.source import Place
@@ -25,8 +26,15 @@ def _fingerprint(finding: Finding, line: str) -> str:
     return f"{file_key(finding.place.path)} {finding.rule.code} {digest}"
 
 
+def _entry(finding: Finding) -> object:
+    """Return what shares one entry: all of a line's differences from its source do."""
+    path, line, _, line_id = finding.place
+    return (path, line, line_id) if finding.rule.code == MISMATCH.code else id(finding)
+
+
 def write_baseline(path: str, findings: Iterable[Finding], excerpts: Excerpts) -> None:
-    accepted = sorted(_fingerprint(each, excerpts.line(each.place)) for each in findings)
+    entries = {_entry(each): each for each in findings}.values()
+    accepted = sorted(_fingerprint(each, excerpts.line(each.place)) for each in entries)
     content = {"format": FORMAT, "version": VERSION, "accepted": accepted}
     write_atomically(path, (json.dumps(content, indent=1) + "\n").encode())
 
@@ -63,10 +71,19 @@ def new_findings(
 def _not_accepted(
     findings: list[Finding], accepted: Counter[str], line_of: Callable[[Place], str]
 ) -> list[Finding]:
-    left, new = accepted.copy(), []
+    left = accepted.copy()
+    is_new: dict[object, bool] = {}
+    are_accepted: dict[int, bool] = {}
     for finding in findings:
-        fingerprint = _fingerprint(finding, line_of(finding.place))
-        left[fingerprint] -= 1
-        if left[fingerprint] < 0:
-            new.append(finding)
-    return new
+        if _entry(finding) not in is_new:
+            fingerprint = _fingerprint(finding, line_of(finding.place))
+            left[fingerprint] -= 1
+            is_new[_entry(finding)] = left[fingerprint] < 0
+        if (places := finding.stands_for) and id(places) not in are_accepted:
+            needed = Counter(_fingerprint(finding, line_of(place)) for place in places)
+            are_accepted[id(places)] = not needed - accepted
+    return [
+        each
+        for each in findings
+        if is_new[_entry(each)] and not are_accepted.get(id(each.stands_for))
+    ]

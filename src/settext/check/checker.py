@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from settext.check.arrivals import MOST_ARRIVALS
 from settext.check.config import CheckConfig
 from settext.check.findings import Finding, Problem, Rule
-from settext.check.rules import RULES, translation_mismatch
+from settext.check.rules import RULES
 from settext.check.rules.faults import faults_in
 from settext.check.survey import Shown, Survey
 from settext.engine.setup import Setup
 from settext.layout.box import Box
 from settext.markup.errors import FileError, SetTextError
-from settext.markup.source import Key, Place, Span
-from settext.script.script import Script
+from settext.markup.source import Place, Span
 from settext.script.texts import ScriptText, texts_of
 
 
@@ -49,13 +48,6 @@ class Checker:
         self._add_faults(self._survey.walks.faults)
         self._survey.walks.faults.clear()
 
-    def compare(self, setup: Setup, original: Script, only: Key | None = None) -> None:
-        problems = translation_mismatch.compare(setup.script, original, setup.binder, only)
-        self._add(translation_mismatch.RULE, problems)
-
-    def note_missing_file(self, place: Place) -> None:
-        self._add(translation_mismatch.RULE, [Problem(place, "this file of the source is missing")])
-
     def findings(self) -> list[Finding]:
         message = "this jump closes a circle that has no prompt or check in it"
         self._add(
@@ -77,10 +69,11 @@ class Checker:
     def _add(
         self, rule: Rule, problems: Iterable[Problem], shown: Shown | None = None, path: str = ""
     ) -> None:
-        for place, message, subject in problems if rule.code in self._codes else ():
+        for problem in problems if rule.code in self._codes else ():
+            place, subject = problem.place, problem.subject
             key = rule.code, place.path, place[:3] if subject is None else _spot(subject)
             if key not in self._found:
-                finding = self._found[key] = Finding(place, rule, message)
+                finding = self._found[key] = rule.finding(problem)
                 if shown and place.path != path and self._is_made_by(path, shown, place):
                     self.caused_elsewhere.add(finding)
                 if shown and self._keeps_boxes:

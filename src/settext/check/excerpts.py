@@ -14,7 +14,8 @@ class Excerpts:
         self._toml_lines: dict[str, list[str]] = {}
 
     def add(self, script: Script) -> None:
-        self._scripts[script.path] = script
+        """Keep the first script for a path: a later one may have its lines put in order."""
+        self._scripts.setdefault(script.path, script)
 
     def line(self, place: Place) -> str:
         """Return the line of the file on which a place is."""

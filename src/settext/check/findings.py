@@ -21,6 +21,10 @@ class Problem(NamedTuple):
     message: str
     subject: object = None
     """What it is about, if the same thing can show up at several places."""
+    advice: str = ""
+    """In place of its rule's."""
+    group: str = ""
+    item: str = ""
 
 
 class Rule(NamedTuple):
@@ -33,11 +37,21 @@ class Rule(NamedTuple):
     in_text: Callable[[ScriptText, Setup], Iterable[Problem]] | None = None
     in_box: Callable[[Shown], Iterable[Problem]] | None = None
 
+    def finding(self, problem: Problem) -> "Finding":
+        rule = self._replace(advice=problem.advice) if problem.advice else self
+        return Finding(problem.place, rule, problem.message, problem.group, problem.item)
+
 
 class Finding(NamedTuple):
     place: Place
     rule: Rule
     message: str
+    group: str = ""
+    """Findings of one rule and group, such as a font, are reported as one."""
+    item: str = ""
+    """What it adds to its group's list, such as a letter."""
+    stands_for: tuple[Place, ...] = ()
+    """The mismatches that follow from it. A baseline that accepts them all accepts it too."""
 
     @property
     def reading_order(self) -> tuple[str, int, int, str]:

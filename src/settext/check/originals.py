@@ -46,8 +46,8 @@ class Originals:
 
     def missing_from(
         self, path: Path, opened: Mapping[Path, Script]
-    ) -> Iterator[tuple[Path, Script]]:
-        """Yield where each file that a translated folder lacks should be, and one that it has."""
+    ) -> Iterator[tuple[Path, Script, Script]]:
+        """Yield where each file that a folder lacks should be, its source, and one that it has."""
         if self._is_one_file or not os.path.isdir(path):
             return
         only_maps = path.name.lower() == "maps"
@@ -63,7 +63,7 @@ class Originals:
                     continue
                 if is_settext(script := opener()) and len(script):
                     home = folder / "Maps" if is_map and not only_maps else folder
-                    yield home / file.name, next(iter(present.values()))
+                    yield home / file.name, script, next(iter(present.values()))
 
 
 def _name(file: Path) -> tuple[bool, str]:

@@ -25,6 +25,7 @@ class CheckRun:
         self._checkers: dict[object, Checker] = {}
         self._configs: dict[Checker, CheckConfig] = {}
         self._paths: set[str] = set()
+        self._added: dict[Checker, list[Finding]] = defaultdict(list)
         self._slot_uses: dict[Checker, list[never_set.SlotUses]] = defaultdict(list)
 
     def checker_for(self, script: Script) -> Checker:
@@ -45,6 +46,14 @@ class CheckRun:
         if checker.caused_elsewhere and (common := script.table(COMMON)):
             self.excerpts.add(common)
 
+    def codes_for(self, script: Script) -> frozenset[str]:
+        return self._configs[self.checker_for(script)].codes
+
+    def add(self, script: Script, findings: Iterable[Finding]) -> None:
+        """Take findings from elsewhere, as far as the script's settings ask for them."""
+        codes = self.codes_for(script)
+        self._added[self.checker_for(script)] += (it for it in findings if it.rule.code in codes)
+
     def findings(self) -> list[Finding]:
         """Return what is wrong with the files checked, but not with those they only lead to."""
         unset = never_set.NeverSet(chain.from_iterable(self._slot_uses.values()))
@@ -57,6 +66,7 @@ class CheckRun:
                 or finding.place.line is None
                 or finding in checker.caused_elsewhere
             ]
+            in_group += self._added[checker]
             if never_set.RULE.code in config.codes:
                 for uses in self._slot_uses[checker]:
                     in_group += unset.findings(uses, config.host_sets)

@@ -5,10 +5,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
+from settext.check.comparing.files import missing_file
+from settext.check.comparing.run import TranslatedFiles
 from settext.check.config import known_codes
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
+from settext.check.gathering import gathered
 from settext.check.originals import Originals
+from settext.check.rules import RULES
+from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_annotation, print_finding, tally
 from settext.cli.output import say, say_json
@@ -16,7 +21,6 @@ from settext.cli.scripts import Scripts, add_path_arguments
 from settext.cli.wildcards import one_path
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import write_atomically
-from settext.markup.source import Place
 from settext.script.script import Script
 
 
@@ -33,6 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(
             flag, type=_codes, action="extend", default=[], metavar="CODE,...", help=meaning
         )
+    parser.add_argument(
+        "--each", action="store_true", help="name each missing letter, file and translation"
+    )
     parser.add_argument("--baseline", metavar="FILE", help="leave out the findings recorded there")
     parser.add_argument("--write-baseline", metavar="FILE", help="record the findings as accepted")
     parser.add_argument("--format", choices=("text", "json", "github"), default="text")
@@ -53,7 +60,7 @@ def run(arguments: Namespace) -> int:
     against = arguments.against and one_path(arguments.against)
     originals = Originals(against, arguments.encoding) if against else None
     scripts = Scripts(arguments, "checking", originals.names if originals else ())
-    checks, checked = _check(scripts, originals, arguments)
+    checks, checked, progress = _check(scripts, originals, arguments)
     findings, excerpts = checks.findings(), checks.excerpts
     if arguments.write_baseline:
         write_baseline(arguments.write_baseline, findings, excerpts)
@@ -61,8 +68,11 @@ def run(arguments: Namespace) -> int:
         return 2 if scripts.failures else 0
     if accepted is not None:
         findings = new_findings(findings, accepted, excerpts)
+    # Whoever asks for the untranslated texts wants more than their number.
+    singly = RULES.keys() if arguments.each else {UNTRANSLATED.code} & {*arguments.select}
+    findings = gathered(findings, singly)
 
-    summary = f"{count(checked, 'file')} checked: {tally(findings)}"
+    summary = f"{count(checked, 'file')} checked: {tally(findings)}{progress}"
     summary += scripts.failure_summary("read")
     if arguments.html:
         from settext.preview.report import report_html
@@ -95,22 +105,27 @@ def _print(findings: list[Finding], excerpts: Excerpts, style: str, closing: lis
 
 def _check(
     scripts: Scripts, originals: Originals | None, arguments: Namespace
-) -> tuple[CheckRun, int]:
-    """Return the run, and how many files it went through."""
+) -> tuple[CheckRun, int, str]:
+    """Return the run, how many files it went through, and what to say of the work left."""
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
+    translated = originals and TranslatedFiles(checks, originals, scripts.includes)
     opened: dict[Path, Script] = {}
     checked = 0
     for setup in scripts:
-        script = opened[Path(setup.script.path)] = setup.script
+        opened[Path(setup.script.path)] = setup.script
         try:
-            checks.check(setup)
+            (translated or checks).check(setup)
             checked += 1
-            if originals and (original := originals.of(Path(script.path))):
-                checks.checker_for(script).compare(setup, original())
         except FileError as error:
             scripts.fail(error)
     for path in scripts.paths:
-        for file, neighbour in originals.missing_from(path, opened) if originals else ():
+        for file, original, neighbour in originals.missing_from(path, opened) if originals else ():
             if not scripts.includes(file):
-                checks.checker_for(neighbour).note_missing_file(Place(str(file)))
-    return checks, checked
+                checks.add(neighbour, [missing_file(file, original)])
+    if translated and translated.untranslated:
+        return (
+            checks,
+            checked,
+            f"; {translated.untranslated:,} of {translated.texts:,} untranslated",
+        )
+    return checks, checked, ""

@@ -11,6 +11,7 @@ from typing import Any
 from PIL import Image
 
 from settext.check.checker import Checker
+from settext.check.comparing.files import Comparison
 from settext.check.config import CheckConfig, read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_line
@@ -140,11 +141,17 @@ class EditedLine:
     def _findings(self, setup: Setup) -> list[Json]:
         config = read_config(self.script.settings)
         checker = Checker(config)
-        checker.check(setup, texts_of(self.script, setup.binder, self.line_id))
+        script, line_id, compared = self.script, self.line_id, []
         originals = self.workspace.originals
-        if originals and (original := originals.of(Path(self.script.path))):
-            checker.compare(setup, original(), self.line_id)
+        if originals and (original := originals.of(Path(script.path))):
+            comparison = Comparison(script, original(), setup.binder)
+            if (paired := comparison.id_at(line_id)) is not None:
+                script, line_id = comparison.aligned, paired
+                compared += comparison.untranslated(line_id)[0]
+            compared += comparison.mismatches(line_id)
+        checker.check(setup._replace(script=script), texts_of(script, setup.binder, line_id))
         findings = [*checker.findings(), *self._never_set(setup.binder, config)]
+        findings += (each for each in compared if each.rule.code in config.codes)
         findings.sort(key=lambda finding: finding.reading_order)
         placed = ((self._offset(finding.place), finding) for finding in findings)
         found = (

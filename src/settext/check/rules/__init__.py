@@ -9,7 +9,7 @@ from settext.check.rules import (
     too_many_letters,
     too_tall,
     too_wide,
-    translation_mismatch,
+    translation,
     unchecked,
     unknown_color,
 )
@@ -26,7 +26,8 @@ RULES = {
         unknown_color.RULE,
         history_differs.RULE,
         never_set.RULE,
-        translation_mismatch.RULE,
+        translation.MISMATCH,
+        translation.UNTRANSLATED,
         unchecked.RULE,
     )
 }

@@ -44,15 +44,16 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
             if letter in missing:
                 missing.remove(letter)
                 name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
-                yield Problem(span.shifted(offset).place, f"{font.name} has no '{letter}' ({name})")
+                message = f"{font.name} has no '{letter}' ({name})"
+                yield Problem(span.shifted(offset).place, message, group=font.name, item=letter)
 
 
 RULE = Rule(
     "missing-glyph",
     Severity.WARNING,
     "The font lacks a letter, so the game gives it the width of a space and cannot draw it in "
-    "that font. Each letter is reported once in a line. Japanese and Korean are checked only "
-    "with the game's own fonts imported.",
+    "that font. One warning lists all the letters that a font lacks; `--each` names every line. "
+    "Japanese and Korean are checked only with the game's own fonts imported.",
     "Use another letter, or ship a font that has it and name it with --font.",
     "Dziękuję!",
     in_text=find,

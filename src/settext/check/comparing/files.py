@@ -1,0 +1,239 @@
+"""A translated file beside its source: which lines belong together, and how they differ."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from settext.check.comparing import logic, strings
+from settext.check.comparing.pairing import Pair, by_position, pair_lines
+from settext.check.comparing.parameters import Names
+from settext.check.comparing.written import commands_in
+from settext.check.findings import Finding, Problem
+from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
+from settext.commands.binding import Binder
+from settext.markup.errors import FileError, SetTextError, excerpt
+from settext.markup.source import Key, Place, Source, Span
+from settext.script.roles import leads_in
+from settext.script.script import Script
+from settext.script.texts import Use, field_uses, is_settext
+from settext.translation.units import units_in_line
+
+_DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
+_NO_WORDS = re.compile(r"\|[^|]*\||\s")
+_SHIFT = ", which gives every later line the wrong id"
+
+
+class Comparison:
+    def __init__(self, script: Script, original: Script, binder: Binder) -> None:
+        self._script, self._original, self._binder = script, original, binder
+        self._names = Names(lambda: _lines_around(original), binder)
+        self._defined = {name for each in script for name in _DEFINED.findall(script[each])}
+        self._pairs: list[Pair] = []
+        self._wanted: dict[Key, Source] = {}
+        """The source's text for each line of `aligned` that can be compared."""
+        self.aligned = script
+        """The translation with each line under the id of its source, and at its own place."""
+        if not is_settext(script):
+            return
+        if script.is_toml or original.is_toml:
+            self._wanted = {each: original.source(each) for each in original if each in script}
+        else:
+            self._align()
+
+    def _align(self) -> None:
+        script, original = self._script, self._original
+        ours, theirs = ([each.source(at).text for at in each] for each in (script, original))
+        self._pairs = pair_lines(ours, theirs)
+        if self._only_adds_lines_in_use():
+            self._pairs = by_position(len(theirs), len(theirs))
+        lines: dict[Key, Source] = {}
+        for here, there in self._pairs:
+            for at in there:
+                lines[at] = Source("", script.path, here.start + 1, 1, at)
+            parts = ours[here.start : here.stop]
+            # An Enter inside a command leaves nothing that can be read.
+            if here and there and not any(part.count("|") % 2 for part in parts[:-1]):
+                lines[there[0]] = lines[there[0]]._replace(text="\n".join(parts))
+                text = "".join(theirs[there.start : there.stop])
+                self._wanted[there[0]] = original.source(there[0])._replace(text=text)
+        if any(here != there and there for here, there in self._pairs):
+            for at in range(len(lines), len(theirs)):
+                lines[at] = Source("", script.path, len(ours) + 1, 1, at)
+            self.aligned = script.with_lines(lines)
+
+    def _only_adds_lines_in_use(self) -> bool:
+        """A translation may put lines of its own at the end, such as a label that it needs."""
+        script = self._script
+        added = {at + 1 for at in range(len(self._original), len(script)) if script[at].strip()}
+        if not added:
+            return False
+        leads = leads_in(script, self._binder)
+        return added <= {lead.target.line for lead in leads if lead.target.path == script.path}
+
+    def id_at(self, line_id: Key) -> Key | None:
+        """Return the id in `aligned` of one of the file's lines; None if it is one too many."""
+        if self.aligned is self._script:
+            return line_id
+        return next((there[0] for here, there in self._pairs if line_id in here and there), None)
+
+    def mismatches(self, only: Key | None = None) -> Iterator[Finding]:
+        problems = [*self._missing_keys(), *self._shifts()]
+        former = tuple(self._unpaired_mismatches()) if problems else ()
+        yield from (MISMATCH.finding(each)._replace(stands_for=former) for each in problems)
+        for line_id, theirs in self._wanted.items():
+            ours = self.aligned.source(line_id)
+            if only in (None, line_id) and ours.text != theirs.text:
+                yield from map(MISMATCH.finding, self._differences(ours, theirs))
+
+    def _missing_keys(self) -> Iterator[Problem]:
+        if self._pairs or not is_settext(self._script):
+            return
+        below = 1
+        for line_id in self._original:
+            if line_id in self._script:
+                ours = self._script.source(line_id)
+                below = (ours.place(len(ours.text)).line or 0) + 1
+            elif self._original[line_id].strip():
+                yield self._missing(line_id, below, "")
+
+    def _missing(self, line_id: Key, line: int, consequence: str) -> Problem:
+        theirs = self._original.source(line_id)
+        text = f"'{excerpt(theirs.text)}'" if theirs.text.strip() else "it is empty"
+        return Problem(
+            Place(self._script.path, line, 1, line_id),
+            f"line {line_id} of the source is missing{consequence}: {text}",
+            advice=f"Put it back here, from {theirs.path}:{theirs.line}.",
+        )
+
+    def _shifts(self) -> Iterator[Problem]:
+        script = self._script
+        last = max((there.stop for here, there in self._pairs if here and there), default=0)
+        for is_extra, run in groupby(self._pairs, lambda pair: not pair.theirs):
+            pairs = list(run)
+            for here, there in pairs[:1] if is_extra else pairs:
+                shift = _SHIFT * (there.stop < last)
+                if is_extra:
+                    which = "this line is" if len(pairs) == 1 else f"{len(pairs)} lines here are"
+                    advice = "Remove it, or join it to the line above. Write |line| for a break."
+                    message = f"{which} not in the source{shift}"
+                    yield Problem(script.source(here[0]).place(), message, advice=advice)
+                elif not here and (shift or self._original[there[0]].strip()):
+                    line = here.start + 1 if shift else max(here.start, there[0]) + 1
+                    yield self._missing(there[0], line, shift)
+                elif len(here) > 1:
+                    message = f"a stray Enter has cut this line off the one above{shift}"
+                    advice = "Join the lines again. Write |line| for a break."
+                    yield Problem(script.source(here[1]).place(), message, advice=advice)
+                elif len(there) > 1:
+                    text = excerpt(self._original[there[1]])
+                    message = f"the source's line {there[1]} has run into this{shift}: '{text}'"
+                    advice = "Press Enter where its translation starts, or add it below."
+                    yield Problem(script.source(here[0]).place(), message, advice=advice)
+
+    def _unpaired_mismatches(self) -> Iterator[Place]:
+        """Yield where lines differ if they go by id alone, as the first release's baselines do."""
+        script = self._script
+        for line_id in self._original:
+            theirs = self._original.source(line_id)
+            if line_id not in script:
+                if theirs.text.strip():
+                    yield Place(script.path, max(len(script), 1), 1, line_id)
+                continue
+            ours = script.source(line_id)
+            if any(self._lacks(ours, theirs)):
+                yield ours.place()
+                continue
+            with suppress(SetTextError):
+                sides = [[*commands_in(it.text, Span(it), self._binder)] for it in (ours, theirs)]
+                is_sound = all(each.call for side in sides for each in side)
+                if is_sound and any(logic.differences(sides[0], sides[1], ours.place())):
+                    yield ours.place()
+
+    def _lacks(self, ours: Source, theirs: Source) -> Iterator[Problem]:
+        """Yield what is wrong with the line as a whole, or with the number of its fields."""
+        uses = field_uses(self._script) or ()
+        mine, wanted = ours.text.split("@"), theirs.text.split("@")
+        if theirs.text.strip() and not ours.text.strip():
+            message = f"this line is empty, and the source's is '{excerpt(theirs.text)}'"
+            yield Problem(ours.place(), message, advice="Translate it, or copy the source's line.")
+            return
+        advice = "An @ ends a field. Keep one for each that the source has, and add none."
+        for index, (use, text) in enumerate(zip(uses, wanted, strict=False)):
+            is_blank = index >= len(mine) or (use is not Use.NOT_MARKUP and not mine[index].strip())
+            if text.strip() and is_blank:
+                message = f"field {index + 1} of the source is missing: '{excerpt(text)}'"
+                yield Problem(ours.place(len(ours.text)), message, advice=advice)
+        if uses and len(mine) > max(len(wanted), len(uses)):
+            message = f"this row has {len(mine)} fields, and the source's has {len(wanted)}"
+            yield Problem(ours.place(), message, advice=advice)
+
+    def _differences(self, ours: Source, theirs: Source) -> Iterator[Problem]:
+        known = self._names, self._defined, self._binder
+        uses = field_uses(self._script)
+        if lacks := list(self._lacks(ours, theirs)):
+            yield from lacks
+        elif not uses:
+            yield from strings.differences(ours, theirs, *known)
+        elif "\n" not in ours.text:
+            for use, mine, wanted in zip(uses, _fields(ours), _fields(theirs), strict=False):
+                if use is not Use.NOT_MARKUP:
+                    yield from strings.differences(mine, wanted, *known)
+                if use in (Use.OTHER, Use.QUEST):
+                    yield from strings.page_differences(mine, wanted)
+
+    def untranslated(self, only: Key | None = None) -> tuple[list[Finding], int]:
+        """Return a note for each unit whose words are the source's, and how many have words."""
+        found, total = [], 0
+        for line_id in self._wanted if only is None else self._wanted.keys() & {only}:
+            ours, theirs = self.aligned.source(line_id), self._original.source(line_id)
+            units = wanted = units_in_line(self.aligned, line_id, self._binder, "")
+            if ours.text != theirs.text:
+                wanted = units_in_line(self._original, line_id, self._binder, "")
+            known = {_words(unit.text) for unit in wanted}
+            # Breaks that were added since may have made other boxes of the same words.
+            is_copy = _words(ours.text) == _words(theirs.text)
+            for unit in units:
+                # Dots, numbers and single letters read the same in most languages.
+                if sum(map(str.isalpha, words := _words(unit.text))) > 1:
+                    total += 1
+                    if words in known or (is_copy and not unit.depth):
+                        message = f"'{excerpt(unit.text)}' is as in the source"
+                        found.append(Finding(unit.place, UNTRANSLATED, message, Undone.SAME))
+        return found, total
+
+
+def _words(text: str) -> str:
+    return _NO_WORDS.sub("", text)
+
+
+def _fields(row: Source) -> Iterator[Source]:
+    column = row.column
+    for text in row.text.split("@"):
+        yield row._replace(text=text, column=column)
+        column += len(text) + 1
+
+
+def _lines_around(script: Script) -> Iterator[Source]:
+    """Yield the lines of a file, and of the others in its language."""
+    yield from map(script.source, script)
+    if folder := script.folder:
+        for open_file, names in ((script.table, folder.tables), (script.map, folder.maps)):
+            for name in names:
+                with suppress(FileError):  # Nobody asked for that file.
+                    if other := open_file(name):
+                        yield from map(other.source, other)
+
+
+def missing_file(path: Path, original: Script) -> Finding:
+    first = next((text for each in original if (text := original[each].strip())), "")
+    problem = Problem(
+        Place(str(path)),
+        "this file of the source is missing",
+        advice=f"Translate a copy of {original.path}, which starts with '{excerpt(first)}'. "
+        "If your mod holds only the files that it changes, name the rest with --base.",
+        group="files",
+        item=path.name,
+    )
+    return MISMATCH.finding(problem)

@@ -1,0 +1,143 @@
+"""The jumps, checks, prompts and changes of state of a string, which must be its source's."""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from settext.check.comparing.written import Written
+from settext.check.findings import Problem
+from settext.commands.binding import Call
+from settext.commands.table import flow, state, world
+from settext.commands.values import Choices, LineRef, Nested
+from settext.markup.errors import excerpt
+from settext.markup.source import Place
+
+_GROUPS = (
+    *(flow.FLOW, flow.CHECKS, flow.PROMPTS, state.SLOTS, state.BELONGINGS),
+    *(world.QUESTIONS, world.SCENES, world.PROGRESS),
+)
+_FREE = {"next", "blank", "break", "halt"}
+_BINDING = {spec.name for group in _GROUPS for spec in group} - _FREE
+_MOST_COMPARED = 1_000_000
+"""Pairs of commands. Past it, they are compared by position."""
+
+
+def meaning(call: Call | None) -> Hashable:
+    """Return what a command does to flow and state, without its wording; None if nothing."""
+    if call is None:
+        return None
+    spec, arguments = call
+    sets_variable = spec.name == "var" and arguments["value"] is not None
+    if not (spec.name in _BINDING or spec.action == "host" or sets_variable):
+        return None
+    values = tuple(_unworded(value) for name, value in arguments.items() if name != "caption")
+    return "end" if spec.name == "breakend" else spec.action, *spec.presets.items(), values
+
+
+def _unworded(value: object) -> object:
+    if isinstance(value, Choices):
+        return value.lines, value.cancel
+    if type(value) is tuple:
+        return tuple(each.text if isinstance(each, Nested) else each for each in value)
+    return value
+
+
+def differences(ours: list[Written], theirs: list[Written], end: Place) -> Iterator[Problem]:
+    ours, theirs = ([each for each in side if meaning(each.call)] for side in (ours, theirs))
+    mine, wanted = ([meaning(each.call) for each in side] for side in (ours, theirs))
+    extra: dict[int, Written] = {}
+    lost: list[tuple[int, Written]] = []
+    for is_equal, here, there in _stretches(mine, wanted):
+        if is_equal:
+            for a, b in zip(here, there, strict=True):
+                yield from _prompt_differences(ours[a], theirs[b])
+        else:
+            extra |= {at: ours[at] for at in here}
+            lost += [(here.stop, theirs[at]) for at in there]
+
+    # A lost command is paired with the same one elsewhere, or else with one of its name.
+    for key in (lambda each: meaning(each.call), lambda each: each.name):
+        candidates: dict[Hashable, deque[int]] = defaultdict(deque)
+        for at, each in extra.items():
+            candidates[key(each)].append(at)
+        lost, unpaired = [], lost
+        for at, each in unpaired:
+            if found := candidates[key(each)]:
+                yield from _changed(extra.pop(found.popleft()), each)
+            else:
+                lost.append((at, each))
+    for at, each in lost:
+        if at - 1 in extra:
+            yield from _changed(extra.pop(at - 1), each)
+        else:
+            place = ours[at].place() if at < len(ours) else end
+            yield Problem(place, f"the source's {excerpt(each.token.text)} is missing")
+    for each in extra.values():
+        yield Problem(each.place(), f"{excerpt(each.token.text)} is not in the source")
+
+
+def _stretches(ours: list[Hashable], theirs: list[Hashable]) -> Iterator[tuple[bool, range, range]]:
+    if ours != theirs and len(ours) * len(theirs) <= _MOST_COMPARED:
+        for tag, a, b, c, d in SequenceMatcher(None, ours, theirs).get_opcodes():
+            yield tag == "equal", range(a, b), range(c, d)
+        return
+    for at, (mine, wanted) in enumerate(zip_longest(ours, theirs)):
+        yield mine == wanted, range(len(ours))[at : at + 1], range(len(theirs))[at : at + 1]
+
+
+def _changed(ours: Written, theirs: Written) -> Iterator[Problem]:
+    if meaning(ours.call) == meaning(theirs.call):
+        message = f"{excerpt(ours.token.text)} has changed places with another command"
+        yield Problem(ours.place(), message)
+    elif _choices(ours) and _choices(theirs):
+        yield from _prompt_differences(ours, theirs)
+    else:
+        yield Problem(ours.place(), in_place_of(ours.token.text, theirs.token.text))
+
+
+def in_place_of(ours: str, theirs: str) -> str:
+    """Say that one text stands for another. Long ones are shown from where they differ."""
+    alike = next((at for at, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b), 0)
+    if max(len(ours), len(theirs)) > 60 and (start := alike - 20) > 15:
+        ours, theirs = (f"{each[:12]}...{each[start:]}" for each in (ours, theirs))
+    return f"{excerpt(ours)} stands where the source has {excerpt(theirs)}"
+
+
+def _choices(written: Written) -> Choices | None:
+    options = written.call.arguments.get("options") if written.call else None
+    return options if isinstance(options, Choices) else None
+
+
+def _prompt_differences(ours: Written, theirs: Written) -> Iterator[Problem]:
+    mine, wanted = _choices(ours), _choices(theirs)
+    if mine and wanted:
+        yield from (Problem(ours.place(), each) for each in _option_differences(mine, wanted))
+
+
+def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:
+    if len(ours.lines) != len(theirs.lines):
+        yield f"this prompt has {len(ours.lines)} options, and the source's has {len(theirs.lines)}"
+        return
+    for verb, sides in (
+        ("leads to", (ours.lines, theirs.lines)),
+        ("is labelled by", (ours.labels, theirs.labels)),
+    ):
+        # Labels may be worded freely, but those that are lines must stay with their options.
+        if changed := [
+            f"option {number} {verb} {_line(a)}, not the source's {_line(b)}"
+            for number, (a, b) in enumerate(zip(*sides, strict=True), 1)
+            if isinstance(a, LineRef) and isinstance(b, LineRef) and a != b
+        ]:
+            yield excerpt("; ".join(changed), 300)
+    if ours.cancel == theirs.cancel:
+        return
+    if ours.cancel is None:
+        yield f"this prompt lacks the source's ,${theirs.cancel} at its end, so it has no cancel"
+    else:
+        source = "none" if theirs.cancel is None else f"${theirs.cancel}"
+        yield f"this prompt's cancel option is ${ours.cancel}, and the source's is {source}"
+
+
+def _line(line: LineRef) -> str:
+    return f"line {line.id}" + f" of {line.table}" * bool(line.table)

@@ -1,0 +1,34 @@
+"""The rules that need a translation's source. `check/comparing` finds their faults."""
+
+from enum import StrEnum
+
+from settext.check.findings import Rule, Severity
+
+
+class Undone(StrEnum):
+    """The ways in which a text is not translated yet."""
+
+    SAME = "the same as in the source"
+    EMPTY = "empty"
+    FOR_REVIEW = "marked for review"
+
+
+MISMATCH = Rule(
+    "translation-mismatch",
+    Severity.ERROR,
+    "With `--against SOURCE`: the translation lacks a file, line, field or value of the source, "
+    "or has one too many; its jumps, checks, prompts, scenes or changes of state differ; a comma "
+    "cuts a bubble or a label; or a name or keyword was translated. Words, boxes, layout, style "
+    "and the order of values may differ freely, and a speaker may be any that the source knows.",
+    "Copy the source's commands, in the same order and on the same line.",
+    "",
+)
+
+UNTRANSLATED = Rule(
+    "untranslated",
+    Severity.NOTE,
+    "With `--against SOURCE`: a box, option, bubble or field has the source's own words or, in a "
+    "catalogue, is empty or marked for review. One note counts each kind; `--each` names them all.",
+    "Translate it, unless it reads the same in your language.",
+    "",
+)
