@@ -1,6 +1,5 @@
 """Add |line| and |next| to the boxes that overflow in the game. Show a diff; write with --write."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
@@ -15,9 +14,9 @@ from settext.cli.progress import progress
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.engine.setup import Setup
 from settext.markup.errors import FileError, UsageError
-from settext.markup.files import decode, encode_like, read_bytes, write_atomically
+from settext.markup.files import write_atomically
 from settext.markup.source import Place
-from settext.script.formats import split_lines, with_lines_replaced
+from settext.script.editing import changed_lines, file_with
 from settext.script.script import Script
 
 _OVERFLOWS = ("too-wide", "too-tall")
@@ -40,7 +39,7 @@ def run(arguments: Namespace) -> int:
         if script.settings.is_in_base(script.path):
             raise UsageError(_IN_BASE, Place(script.path))
     shown_progress = partial(progress, doing="fixing", into_logs=False)
-    fixed, obstacles = fixed_scripts(setups, scripts.fail, shown_progress)
+    fixed, obstacles, _ = fixed_scripts(setups, scripts.fail, shown_progress)
     for setup in setups:
         try:
             if changed := fixed.get(setup.script.path):
@@ -87,29 +86,18 @@ def run(arguments: Namespace) -> int:
 
 def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[str, object]]:
     """Write or show what differs in one file, and return it."""
-    old, new = ([each.source(line_id).text for line_id in each] for each in (script, fixed))
-    changed = [index for index, line in enumerate(new) if line != old[index]]
+    changes = changed_lines(script, fixed)
     if arguments.write:
-        _write(script, old, new)
+        write_atomically(script.path, file_with(script, changes))
+    lines = [(script.source(line_id), new) for line_id, new in changes.items()]
     if not arguments.json:
         say(f"--- {script.path}\n+++ {script.path}")
-        for index in changed:
-            say(f"@@ -{index + 1} +{index + 1} @@\n-{old[index]}\n+{new[index]}")
+        for old, new in lines:
+            say(f"@@ -{old.line} +{old.line} @@\n-{old.text}\n+{new}")
     return [
-        {"path": script.path, "line": index + 1, "before": old[index], "after": new[index]}
-        for index in changed
+        {"path": script.path, "line": old.line, "before": old.text, "after": new}
+        for old, new in lines
     ]
-
-
-def _write(script: Script, old: list[str], new: list[str]) -> None:
-    if not os.path.isfile(script.path):  # A second read of a pipe could wait for ever.
-        raise FileError("cannot write it: it is no ordinary file", Place(script.path))
-    data = read_bytes(script.path)
-    text = decode(data, script.path, script.encoding)
-    if split_lines(text) != old:
-        raise FileError("it changed while it was being fixed; run this again", Place(script.path))
-    fixed = with_lines_replaced(text, new)
-    write_atomically(script.path, encode_like(data, fixed, script.path, script.encoding))
 
 
 def _check_again(setups: list[Setup], scripts: Scripts) -> CheckRun:

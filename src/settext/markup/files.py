@@ -1,10 +1,10 @@
-"""Bytes to text, for every file that a user gives us."""
+"""Bytes to text, for every file that a user gives us, and the one way that files are written."""
 
 import codecs
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -56,27 +56,60 @@ def glimpse(path: str | os.PathLike[str]) -> str | None:
 
 def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
     """Replace a file's bytes all at once, so that a failure leaves the old ones."""
+    write_together({Path(path): data})
+
+
+def write_together(changes: Mapping[Path, bytes | None], *, makes_folders: bool = False) -> None:
+    """Replace each file all at once, or for None remove it. A failure leaves all as they were."""
     import shutil
 
-    with file_errors(path, "write it"):
-        target = os.path.realpath(path)
-        # Replacing asks only the folder, so it would also do away with a device or a locked file.
-        if os.path.lexists(target) and not os.path.isfile(target):
-            raise OSError("it is no ordinary file")
-        if os.path.exists(target) and not os.access(target, os.W_OK):
-            raise OSError("it is read-only")
-        draft = f"{target}.{os.urandom(4).hex()}.part"
-        try:
-            with open(draft, "xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
-        finally:
-            if os.path.exists(draft):
-                os.remove(draft)
+    with ExitStack() as undo, ExitStack() as tidy:
+        ready = []
+        for path, data in changes.items():
+            with file_errors(path, "write it"):
+                target = _replaceable(path)
+                for folder in reversed(target.parents) if makes_folders else ():
+                    if not os.path.lexists(folder):
+                        folder.mkdir()
+                        undo.callback(folder.rmdir)
+                draft, spare = _beside(target, tidy), None
+                if data is not None:
+                    with open(draft, "xb") as file:
+                        file.write(data)
+                        file.flush()
+                        os.fsync(file.fileno())
+                    if target.exists():
+                        shutil.copymode(target, draft)
+                if len(changes) > 1 and target.exists():
+                    spare = shutil.copy2(target, _beside(target, tidy))
+                ready.append((path, target, None if data is None else draft, spare))
+        with ExitStack() as restore:
+            for path, target, new, spare in ready:
+                with file_errors(path, "write it"):
+                    os.replace(new, target) if new else os.remove(target)
+                if spare:
+                    restore.callback(os.replace, spare, target)
+                elif len(changes) > 1:
+                    restore.callback(os.remove, target)
+            restore.pop_all()
+        undo.pop_all()
+
+
+def _replaceable(path: Path) -> Path:
+    # Replacing asks only the folder, so it would also do away with a device or a locked file.
+    target = Path(os.path.realpath(path))
+    if os.path.lexists(target) and not os.path.isfile(target):
+        raise OSError("it is no ordinary file")
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise OSError("it is read-only")
+    return target
+
+
+def _beside(target: Path, tidy: ExitStack) -> str:
+    """Return a name for a file that lasts no longer than `tidy`."""
+    name = f"{target}.{os.urandom(4).hex()}.part"
+    tidy.callback(lambda: os.remove(name) if os.path.exists(name) else None)
+    return name
 
 
 def read_stream(file: BinaryIO, path: str) -> bytes:

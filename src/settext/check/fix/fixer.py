@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from settext.check.config import read_config
 from settext.check.fix.callers import lines_leading_to
-from settext.check.fix.edits import Insertions, Spot, with_insertions
-from settext.check.fix.plans import Before, Plan, Planner, excess, merged
+from settext.check.fix.edits import Insertions, with_insertions
+from settext.check.fix.plans import Before, Letters, Plan, Planner, excess, merged
+from settext.check.fix.scope import Extents, Scope
 from settext.check.fix.uses import Use, Uses
 from settext.check.survey import Shown, Survey
 from settext.commands.values import Role
@@ -52,14 +53,19 @@ class Fixed(NamedTuple):
     """The line files that change, by path."""
     obstacles: dict[Place, str]
     """Why each overflow is left, by its place without the line id, and by its line alone."""
+    left: int
+    """How many those overflows are."""
 
 
 def fixed_scripts(
     setups: Sequence[Setup],
     on_failure: Callable[[FileError], object],
     progress: Callable[[Sequence[Setup]], Iterable[Setup]] = iter,
+    only: Mapping[str, Extents] | None = None,
 ) -> Fixed:
-    """Fix each line file with the others as they will be."""
+    """Fix each line file with the others as they will be. `only` says, by path, which text."""
+    scopes = {path: Scope(path, extents) for path, extents in (only or {}).items()}
+    left: dict[str, set[Place]] = {}
     fixed: dict[str, Script] = {}
     obstacles: dict[Place, str] = {}
     # Maps come first, so that a box is mended in its own text before the common lines are tried.
@@ -69,7 +75,7 @@ def fixed_scripts(
         unsettled, changed = [], False
         for setup in progress(waiting):
             script = fixed.get(setup.script.path, setup.script)
-            file = _File(setup._replace(script=script), fixed)
+            file = _File(setup._replace(script=script), fixed, scopes.get(script.path))
             try:
                 if file.fix():
                     fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
@@ -78,24 +84,28 @@ def fixed_scripts(
                 on_failure(error)
                 continue
             obstacles |= file.obstacles
+            scopes[script.path] = file.scope
+            left[script.path] = {place for place in file.obstacles if place.column}
             unsettled += [setup] * bool(file.obstacles)
         # What is left in one file can become fixable through a change in another.
         if not changed or len(setups) == 1:
-            return Fixed(fixed, obstacles)
+            return Fixed(fixed, obstacles, len(set().union(*left.values())))
         waiting = unsettled
 
 
 def fixed_line(setup: Setup, line_id: int) -> str:
     """Return one line of the setup's script with breaks added, and the others left as they are."""
-    file = _File(setup, {}, line_id)
+    whole_line = {line_id: [(0, len(setup.script.source(line_id).text))]}
+    file = _File(setup, {}, Scope(setup.script.path, whole_line))
     file.fix()
     return file.lines[line_id]
 
 
 class _File:
-    def __init__(self, setup: Setup, others: Mapping[str, Script], only: Key | None = None) -> None:
-        self._setup, self._others, self._only = setup, others, only
+    def __init__(self, setup: Setup, others: Mapping[str, Script], scope: Scope | None) -> None:
+        self._setup, self._others = setup, others
         self._path = setup.script.path
+        self.scope = scope or Scope(self._path)
         self._worst_case = read_config(setup.script.settings).worst_case
         self.lines = [setup.script.source(line_id).text for line_id in setup.script]
         self._scripts = {self._path: setup.script}
@@ -115,22 +125,23 @@ class _File:
             rounds = [self._round(group) for group in groups]
             if made := {spot: text for each in rounds if each for spot, text in each[0].items()}:
                 self.lines = with_insertions(self.lines, made)
+                self.scope = self.scope.after(made)
             groups = [each[1] for each in rounds if each]
         return self.lines is not before
 
     def _is_broken(self, shown: Shown) -> bool:
-        return bool(excess(shown)) and (
-            self._only is None or any(map(self._may_edit, Use.of(shown).letters))
-        )
+        is_whole = self.scope.extents is None
+        return bool(excess(shown)) and (is_whole or self._is_ours(Use.of(shown).letters))
 
-    def _may_edit(self, spot: Spot) -> bool:
-        return spot.path == self._path and self._only in (None, spot.line)
+    def _is_ours(self, letters: Letters) -> bool:
+        return self.scope.extents is None or any(map(self.scope.holds, letters))
 
     def _round(self, group: _Group) -> tuple[Insertions, _Group] | None:
         """Return insertions that mend some of a group's boxes, and the group after them."""
         boxes = [Use.of(shown) for shown in group.boxes]
-        before = Before(boxes)
-        planner = Planner(before, Uses(boxes, self._roles_of), self._setup, self._may_edit)
+        before = Before(boxes, self._is_ours)
+        uses = Uses(boxes, self._roles_of, frozenset().union(*before.overflowing))
+        planner = Planner(before, uses, self._setup, self.scope.holds)
         for tries_left in reversed(range(_TRIES if len(boxes) < _MANY_BOXES else 2)):
             if not tries_left:
                 planner.bar_shared_text()

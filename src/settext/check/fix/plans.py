@@ -122,7 +122,8 @@ def excess(shown: Shown) -> float:
 class Before:
     """The boxes as they are without the plans."""
 
-    def __init__(self, uses: Iterable[Use]) -> None:
+    def __init__(self, uses: Iterable[Use], is_ours: Callable[[Letters], bool]) -> None:
+        """`is_ours` says which boxes are to be mended."""
         self.places: dict[Letters, list[Use]] = defaultdict(list)
         for use in uses:
             self.places[use.letters].append(use)
@@ -137,7 +138,9 @@ class Before:
                     self._overgrown |= box
             for spot in box:
                 self._holding[spot].append(box)
-        self.overflowing = [box for box, by_role in self._excess.items() if any(by_role.values())]
+        self.overflowing = [
+            box for box, by_role in self._excess.items() if any(by_role.values()) and is_ours(box)
+        ]
 
     def worthwhile(self, plans: list[Plan], after: Iterable[Shown]) -> list[Plan]:
         """Return all the plans if they mend their boxes and harm no other, and else fewer."""

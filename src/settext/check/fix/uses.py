@@ -7,7 +7,7 @@ all of them, so it must be harmless in all. It stands before a letter, a `call` 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -47,7 +47,11 @@ class Use(NamedTuple):
 
 
 class Uses:
-    def __init__(self, uses: Sequence[Use], roles_of: Callable[[Source], set[Role]]) -> None:
+    def __init__(
+        self, uses: Sequence[Use], roles_of: Callable[[Source], set[Role]], wanted: Set[Spot]
+    ) -> None:
+        """Of the letters, only those that are `wanted` can be asked about."""
+        self._wanted = wanted
         self._roles_of = roles_of
         self._without_line: set[Spot] = set()
         self._counted_lines: set[tuple[str, int]] = set()
@@ -66,7 +70,10 @@ class Uses:
         passage, offsets = shown.passage, list(letters)
         if not offsets:
             return
-        places = [(at, spot, passage.run_at(at).style.color) for at, spot in letters.items()]
+        places = []
+        if not use.letters.isdisjoint(self._wanted):
+            colors = [run.style.color for run in passage.runs for _ in run.text]
+            places = [(at, spot, colors[at]) for at, spot in letters.items()]
         for at, mark in passage.marks:
             if type(mark) is Handover:
                 after = bisect_left(offsets, at)

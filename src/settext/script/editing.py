@@ -1,0 +1,71 @@
+"""Gives the bytes of a script's file with other lines. Every other byte stays as it is."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from itertools import accumulate
+
+from settext.markup.errors import FileError
+from settext.markup.files import decode, encode_like, read_bytes
+from settext.markup.source import Key, Place, Source
+from settext.script.formats import named_lines, split_lines, with_lines_replaced
+from settext.script.script import Script
+
+_TOML_OPENING = re.compile(r"""(?:\"{3}|'{3})(?:\r?\n)?|["']""")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def changed_lines(script: Script, edited: Script) -> dict[Key, str]:
+    texts = ((line_id, edited.source(line_id).text) for line_id in script)
+    return {line_id: text for line_id, text in texts if text != script.source(line_id).text}
+
+
+def file_with(script: Script, changes: Mapping[Key, str]) -> bytes:
+    """Return the script's file, in its own encoding, mark and line ends, with these lines."""
+    path = script.path
+    if not os.path.isfile(path):  # A second read of a pipe could wait for ever.
+        raise FileError("cannot write it: it is no ordinary file", Place(path))
+    data = read_bytes(path)
+    text = decode(data, path, script.encoding)
+    old = [script.source(line_id) for line_id in script]
+    if script.is_toml:
+        is_same = list(named_lines(text, path).values()) == old
+    else:
+        is_same = split_lines(text) == [line.text for line in old]
+    if not is_same:
+        raise FileError("it changed after it was read; run this again", Place(path))
+    if not changes:
+        return data
+    if script.is_toml:
+        text = _with_strings(text, {script.source(key): new for key, new in changes.items()})
+    else:
+        text = with_lines_replaced(text, [changes.get(at, it.text) for at, it in enumerate(old)])
+    return encode_like(data, text, path, script.encoding)
+
+
+def _with_strings(text: str, changes: Mapping[Source, str]) -> str:
+    margins = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    parts, position = [], 0
+    for old in sorted(changes, key=lambda it: (it.line, it.column)):
+        start = margins[old.line - 1] + old.column - 1
+        parts += [text[position:start], _quoted_like(old.quoted, changes[old], line_end)]
+        position = start + len(old.quoted)
+    return "".join([*parts, text[position:]])
+
+
+def _quoted_like(old: str, value: str, line_end: str) -> str:
+    """Spell a TOML string with the quotes that another has, if they can hold it."""
+    opening = next(_TOML_OPENING.finditer(old))[0]
+    is_long = len(opening) >= 3
+    if is_long and len(opening) == 3 and value.startswith("\n"):
+        opening += line_end  # TOML drops the first.
+    lines = value.split("\n") if is_long else [value]
+    is_plain = not _CONTROL.search(value) and not any("'" in it or "\n" in it for it in lines)
+    if opening[0] == '"' or not is_plain:
+        opening = opening.replace("'", '"')
+        lines = [
+            json.dumps(it, ensure_ascii=False)[1:-1].replace("\x7f", r"\u007f") for it in lines
+        ]
+    return opening + line_end.join(lines) + opening.rstrip()
