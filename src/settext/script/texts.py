@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,6 +72,7 @@ class ScriptText(NamedTuple):
         return self.use is not Use.OTHER
 
 
+@lru_cache(maxsize=1024)
 def file_key(path: str) -> str:
     return Path(path).stem.lower()
 

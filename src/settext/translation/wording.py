@@ -16,6 +16,7 @@ from settext.translation.vocabulary import Part, part_of
 
 _NUMBER = re.compile(r"\|\s*(\d{1,6})\s*\|", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
+_SUSPECT = re.compile(r"[@{}|,\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTO_PARAMETER = str.maketrans("|,", "{}")
 _TOGGLES = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic", "center")
 
@@ -77,7 +78,8 @@ def _characters(unit: Unit, token: Token) -> Iterator[Slip]:
         refused |= dict.fromkeys(
             "|,\n", "text inside a bubble's or option's own command cannot hold it"
         )
-    for offset, letter in enumerate(token.text, token.span.start):
+    for found in _SUSPECT.finditer(token.text):
+        offset, letter = token.span.start + found.start(), found[0]
         is_control = unicodedata.category(letter) in ("Cc", "Cs") and not letter.isspace()
         if why := refused.get(letter, "it is a control character" * is_control):
             yield Slip(offset, f"{letter!r} cannot stand here: {why}")
@@ -95,6 +97,8 @@ def _placeholders(unit: Unit, translation: str) -> Iterator[Slip]:
 
 
 def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[Slip]:
+    if "|" not in unit.text and not any(isinstance(each, Command) for each in tokens):
+        return
     source = [each for each in binder.tokenize(unit.text) if isinstance(each, Command)]
     theirs = [(each, binder.bind(each)) for each in source if not _NUMBER.fullmatch(each.text)]
     numbers: list[tuple[int, int]] = []
