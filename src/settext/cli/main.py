@@ -19,6 +19,7 @@ SUBCOMMANDS = {
     "render": "draw boxes as a PNG, or a conversation as a GIF",
     "check": "find overflows, crashes and broken translations",
     "fix": "add line breaks so that text fits in the game",
+    "build": "write a translation's files from the source and a catalogue",
     "explain": "say what one of check's codes means",
     "preview": "edit and play dialogue in the browser",
     "import": "unpack the text and fonts of your copy of the game",

@@ -117,6 +117,16 @@ def folder_around(file: Path, base: Path | None = None) -> LanguageFolder | None
     return LanguageFolder(nearest, base) if base else None
 
 
+def slot_around(path: Path) -> str | None:
+    """Return the slot that a path is or lies in, by names alone. It need not exist yet."""
+    names = [each.lower() for each in Path(os.path.abspath(path)).parts]
+    for at, name in reversed(list(enumerate(names))):
+        is_near = at >= len(names) - 2 or names[at + 1] == "maps"
+        if is_near and (match := _LANGUAGE_FOLDER.fullmatch(name)):
+            return language_tag(int(match[1]))
+    return None
+
+
 def is_game_folder_name(name: str) -> bool:
     return name.lower() == "maps" or bool(_LANGUAGE_FOLDER.fullmatch(name))
 

@@ -1,0 +1,150 @@
+"""Makes a translation's files from the source and a catalogue, and adds the breaks."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from settext.building.target import Target
+from settext.check.fix.fixer import fixed_scripts
+from settext.check.fix.scope import Extents
+from settext.markup.errors import FileError
+from settext.markup.source import Key, Place
+from settext.script.editing import changed_lines, file_with
+from settext.script.roles import with_roles_of
+from settext.script.script import Script
+from settext.translation.catalog import Catalog
+from settext.translation.translating import translated_lines
+from settext.translation.units import Unit
+from settext.translation.weaving import Woven
+
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+class Status(StrEnum):
+    """What became of a unit. All but the first keep the source's words."""
+
+    TRANSLATED = "translated"
+    EMPTY = "empty"
+    FOR_REVIEW = "for review"
+    FAULTY = "faulty"
+
+
+class Built(NamedTuple):
+    files: dict[Path, bytes]
+    counts: Counter[Status]
+    faults: list[tuple[str, FileError]]
+    """The id of each faulty unit, and the first thing that is wrong with it."""
+    unused: int
+    """Translations of words that the source does not have."""
+    fixed_lines: int
+    overflows: int
+    """Those that no break mends."""
+
+
+def build(
+    target: Target, catalog: Catalog, progress: Progress, *, fix: bool, only_changed: bool
+) -> Built:
+    translation = _Translation(target, catalog)
+    for script in progress(list(target.files.values()), "translating"):
+        translation.add(script)
+    scripts, fixed_lines, overflows = translation.scripts, 0, 0
+    if fix and target.setup.rules.typesetter.can_overflow:
+        fixed, overflows = _with_breaks(target, translation, progress)
+        fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
+        scripts = scripts | fixed
+    files = {}
+    for path, source in target.files.items():
+        changes = changed_lines(source, scripts[source.path])
+        if changes or not only_changed:
+            files[path] = _encoded(source, changes)
+    counts, faults = translation.counts, translation.faults
+    return Built(files, counts, faults, translation.unused(), fixed_lines, overflows)
+
+
+class _Translation:
+    def __init__(self, target: Target, catalog: Catalog) -> None:
+        self.scripts: dict[str, Script] = {}
+        self.extents: dict[str, Extents] = {}
+        """By path, where the translated words stand."""
+        self.counts: Counter[Status] = Counter()
+        self.faults: list[tuple[str, FileError]] = []
+        self._target, self._catalog = target, catalog
+        self._sources: set[str] = set()
+
+    def add(self, script: Script) -> None:
+        lines = list(translated_lines(script, self._catalog, self._target.source_setup.binder))
+        for _, units, woven in lines:
+            self.counts.update(self._status(unit, woven) for unit in units)
+            self._sources.update(unit.text for unit in units)
+        if script.is_toml:
+            named = {it.id: script.source(it.id)._replace(text=it.woven.text) for it in lines}
+            translated = script.with_lines(named)
+        else:
+            translated = script.with_lines([line.woven.text for line in lines])
+        translated.settings = self._target.setup.script.settings
+        self.scripts[script.path] = with_roles_of(script, translated)
+        extents = ((index, _extents(line.woven)) for index, line in enumerate(lines))
+        self.extents[script.path] = {index: found for index, found in extents if found}
+
+    def _status(self, unit: Unit, woven: Woven) -> Status:
+        entry = self._catalog.entry_for(unit)
+        if not entry or not entry.translation.strip():
+            return Status.EMPTY
+        if entry.needs_review:
+            return Status.FOR_REVIEW
+        if slips := woven.slips.get(unit.id):
+            place = entry.place or Place(self._catalog.path)
+            self.faults.append((unit.id, FileError(slips[0].message, place)))
+            return Status.FAULTY
+        return Status.TRANSLATED
+
+    def unused(self) -> int:
+        live = (each for each in self._catalog.entries if each.translation and not each.is_obsolete)
+        return sum(each.source not in self._sources for each in live)
+
+
+def _extents(woven: Woven) -> list[tuple[int, int]]:
+    """Return where each translation starts and ends, with the numbered commands inside it."""
+    found: dict[str, tuple[int, int]] = {}
+    for origin, following in pairwise(woven.origins):
+        if origin.unit:
+            start, _ = found.get(origin.unit.id, (origin.start, 0))
+            found[origin.unit.id] = start, following.start
+    return list(found.values())
+
+
+def _with_breaks(
+    target: Target, translation: _Translation, progress: Progress
+) -> tuple[dict[str, Script], int]:
+    """In its own slot, the source's text stays as its authors left it. In another, all may move."""
+    is_moved = target.setup.area.slot != target.source_setup.area.slot
+    is_moved &= bool(target.source_setup.script.folder)
+    Script.join(translation.scripts)
+    setups = [
+        target.setup._replace(script=script)
+        for path, script in translation.scripts.items()
+        if is_moved or translation.extents[path]
+    ]
+
+    def fail(error: FileError) -> None:
+        raise error
+
+    only = None if is_moved else translation.extents
+    fixed = fixed_scripts(setups, fail, lambda each: progress(each, "adding breaks"), only)
+    return fixed.scripts, fixed.left
+
+
+def _encoded(source: Script, changes: dict[Key, str]) -> bytes:
+    try:
+        return file_with(source, changes)
+    except UnicodeEncodeError as error:
+        letter = error.object[error.start]
+        line = next(source.source(key) for key, text in changes.items() if letter in text)
+        cause = (
+            f"this line's translation has {letter!r}, which {source.encoding} cannot hold; "
+            "save the source as UTF-8, and the build will be UTF-8 too"
+        )
+        raise FileError(cause, line.place()) from None

@@ -1,0 +1,113 @@
+"""Write a translation's files from the source and a catalogue. Exit 1 if faults are left."""
+
+import gc
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from settext.building.builder import Built, Status, build
+from settext.building.destination import Outcome
+from settext.building.target import Target, target_of
+from settext.cli.findings_output import count
+from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.output import note, report, say, say_json
+from settext.cli.progress import progress
+from settext.cli.sources import heading
+from settext.cli.wildcards import one_path
+from settext.languages import language_fault, slot_named, slot_number
+from settext.markup.errors import FileError, UsageError
+from settext.markup.source import Place
+from settext.translation.files import is_catalog, read_catalog
+
+_FAULTS_SHOWN = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a language folder, a line file or a TOML script"
+    )
+    parser.add_argument("catalog", metavar="FILE", help="the catalogue: .po, .csv or .xlsx")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="OUT", help="laid out as SOURCE is"
+    )
+    parser.add_argument("--no-fix", action="store_true", help="add no line breaks")
+    parser.add_argument(
+        "--changed", action="store_true", help="only the files that differ from the source"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_layout_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    # A build keeps nearly all that it makes, and looking for garbage took an eighth of its time.
+    gc.disable()
+    try:
+        return _run(arguments)
+    finally:
+        gc.enable()
+
+
+def _run(arguments: Namespace) -> int:
+    if is_catalog(arguments.source):
+        raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
+    catalog = read_catalog(one_path(arguments.catalog))
+    if fault := not arguments.language and catalog.language and language_fault(catalog.language):
+        raise FileError(fault, Place(catalog.path))
+    target = target_of(
+        Path(one_path(arguments.source)),
+        Path(arguments.output),
+        layout_options(arguments),
+        language=catalog.language,
+        encoding=arguments.encoding,
+        base=arguments.base,
+    )
+    built = build(
+        target, catalog, progress, fix=not arguments.no_fix, only_changed=arguments.changed
+    )
+    if built.unused and built.counts[Status.EMPTY] == built.counts.total():
+        cause = f"none of its translations is of words in {arguments.source}; is that its source?"
+        raise FileError(cause, Place(catalog.path))
+    outcome = target.destination.replace_with(built.files)
+    for path in outcome.abandoned:
+        note(f"{path} is no longer built, but it was edited, so it stays")
+    if arguments.json:
+        say_json(_as_json(built, outcome))
+    else:
+        _print(built, outcome, target, arguments)
+    return int(bool(built.faults or built.overflows))
+
+
+def _as_json(built: Built, outcome: Outcome) -> dict[str, object]:
+    return {
+        "units": {status.name.lower(): built.counts[status] for status in Status},
+        "faults": [{"id": unit_id, "message": fault.cause} for unit_id, fault in built.faults],
+        "unused": built.unused,
+        "fixed_lines": built.fixed_lines,
+        "overflows": built.overflows,
+        "files": list(map(str, built.files)),
+        **{name: list(map(str, paths)) for name, paths in outcome._asdict().items()},
+    }
+
+
+def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace) -> None:
+    for unit_id, fault in built.faults[:_FAULTS_SHOWN]:
+        report(FileError(f"{fault.cause} ({unit_id})", fault.place))
+    out, area = target.destination.path, target.setup.area
+    say(heading(target.setup, offer_other=False))
+    counts = ", ".join(f"{built.counts[status]} {status}" for status in Status)
+    say(f"{count(built.counts.total(), 'unit')}: {counts}")
+    if built.faults:
+        command = f"settext check {arguments.catalog} --against {arguments.source}"
+        say(f"faulty units keep the source's words; see all faults with: {command}")
+    if built.unused:
+        unused = count(built.unused, "translation")
+        say(f"{unused} of words that the source lacks; settext extract updates the catalogue")
+    if built.fixed_lines:
+        say(f"added breaks to {count(built.fixed_lines, 'line')}")
+    if built.overflows:
+        slot = f" --slot {slot_number(area.slot)}" if slot_named(area.slot) else ""
+        command = f"settext fix {out} --language {area.language}{slot}"
+        say(f"{count(built.overflows, 'overflow')} that no break mends; see why with: {command}")
+    changes = f"{len(outcome.written)} written" + f", {len(outcome.removed)} removed" * bool(
+        outcome.removed
+    )
+    say(f"{count(len(built.files), 'file')} in {out}: {changes}")

@@ -1,0 +1,237 @@
+"""`settext build`: what it writes, and what it leaves alone."""
+
+import json
+import os
+import tomllib
+from pathlib import Path
+
+import pytest
+
+WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
+FIXED = WIDE.replace("of moths", "|line|of moths")
+SOURCE = "Data/Dialogues0"
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def catalog(translations, language="pl", review=()):
+    """Write a PO file. Its entries are found by their source text."""
+    text = f'msgid ""\nmsgstr "Language: {language}\\n"\n'
+    for number, pair in enumerate(translations.items()):
+        source, translation = (json.dumps(each, ensure_ascii=False) for each in pair)
+        flags = "#, fuzzy\n" * (pair[0] in review)
+        text += f'\n{flags}msgctxt "{number}"\nmsgid {source}\nmsgstr {translation}\n'
+    return write("pl.po", text)
+
+
+def tree(folder, hidden=False):
+    files = (each for each in Path(folder).rglob("*") if each.is_file())
+    return {
+        each.relative_to(folder).as_posix(): each.read_bytes()
+        for each in files
+        if hidden or each.name[0] != "."
+    }
+
+
+@pytest.fixture
+def build(cli, game_folder):
+    def run(translations, *options, source=SOURCE, out="out", **more):
+        return cli("build", source, catalog(translations, **more), "-o", out, *options)
+
+    return run
+
+
+@pytest.mark.parametrize("source", ["Data", SOURCE, SOURCE + "/Maps"])
+@pytest.mark.parametrize("options", [[], ["--no-fix"]])
+def test_nothing_translated_gives_the_source(build, source, options):
+    write(SOURCE + "/Maps/Cave/Deep.bytes", f"\ufeff{WIDE}\r\r\n\n|oops\r".encode("utf-16-le"))
+    assert build({}, *options, source=source).status == 0
+    assert tree("out") == tree(source)
+
+
+def test_units_are_counted_and_only_sound_ones_are_used(build):
+    translations = {"Mill zero.": "Młyn.", "Two.": "Dwa.", "Mill two.": "|end|", "Gone": "Brak"}
+    result = build(translations, review=["Two."])
+    assert result.status == 1
+    assert "units: 1 translated, 295 empty, 1 for review, 1 faulty" in result.out
+    assert "settext check pl.po --against Data/Dialogues0" in result.out
+    assert "1 translation of words that the source lacks" in result.out
+    assert result.err.startswith("pl.po:") and "(Mill:2#1)" in result.err
+    assert tree("out")["Maps/Mill.txt"].decode() == "Młyn.|next|Two.\r\n\r\nMill two.|goto,-2|"
+    told = build(translations, "--json", review=["Two."]).json
+    assert told["units"] == {"translated": 1, "empty": 295, "for_review": 1, "faulty": 1}
+    assert told["written"] == []
+
+
+def test_a_catalogue_of_another_source_is_refused(build):
+    result = build({"Elsewhere": "Gdzie indziej"})
+    assert result.status == 2 and "is that its source?" in result.err and not tree(".").get("out")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_line_file_keeps_its_encoding_and_line_ends(build, encoding, end):
+    source = write("a.txt", f"One{end}Café{end}".encode(encoding))
+    options = ["--encoding", "cp1250"] * (encoding == "cp1250")
+    assert build({"One": "Żuk"}, *options, source=source, out="b.txt").status == 0
+    assert Path("b.txt").read_bytes() == f"Żuk{end}Café{end}".encode(encoding)
+
+
+def test_an_encoding_that_cannot_hold_a_translation(build):
+    source = write("a.txt", "Café\nOne".encode("cp1252"))
+    result = build({"One": "Żuk"}, "--encoding", "cp1252", source=source, out="b.txt")
+    assert result.status == 2 and "a.txt:2:1" in result.err and "'Ż'" in result.err
+    assert not Path("b.txt").exists()
+
+
+@pytest.mark.parametrize("spelling", ['"One"', "'One'", '"""\nOne"""', "'''One'''", r'"\u004Fne"'])
+@pytest.mark.parametrize("words", ["Żuk", 'it\'s "so" \\', "a\nb", "'''", 'end"'])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_toml_script_keeps_all_but_its_strings(build, spelling, words, end):
+    before, after = "# One\n[a]  \nb = { c = 'Stays', d = ", " }  # One\ne = 'Stays'"
+    before, spelling, after = (each.replace("\n", end) for each in (before, spelling, after))
+    source = write("a.toml", before + spelling + after)
+    assert build({"One": words}, source=source, out="b.toml").status == 0
+    text = Path("b.toml").read_bytes().decode()
+    assert text.startswith(before) and text.endswith(after)
+    assert tomllib.loads(text)["a"]["b"]["d"] == words
+    assert "\n" not in text.replace(end, "")
+
+
+def test_a_file_goes_into_a_folder_that_exists(build):
+    Path("out").mkdir()
+    for name in ("a.txt", "b.txt"):
+        build({"One": "Raz"}, source=write(name, "One"))
+    assert tree("out") == {"a.txt": b"Raz", "b.txt": b"Raz"}
+
+
+def test_breaks_go_only_into_what_was_translated(build):
+    write(SOURCE + "/Maps/Mill.txt", f"{WIDE}|next|One|next|{WIDE}\n{WIDE}")
+    for _ in range(2):
+        assert "added breaks to 1 line" in build({"One": WIDE}).out
+        assert tree("out")["Maps/Mill.txt"].decode() == f"{WIDE}|next|{FIXED}|next|{WIDE}\n{WIDE}"
+    build({"One": WIDE}, "--no-fix")
+    assert b"|line|" not in tree("out")["Maps/Mill.txt"]
+
+
+def test_breaks_mind_translated_words_from_other_files(build, cli):
+    write(SOURCE + "/Maps/Mill.txt", "One |menu,5| two")
+    result = build({"One |menu,5| two": WIDE.replace("overwhelming", "|menu,5|"), "Aye": "w" * 12})
+    assert "added breaks to 1 line" in result.out
+    assert cli("check", "out", "--select", "too-wide,too-tall").status == 0
+
+
+def test_in_another_slot_all_text_is_fitted(build, cli):
+    write(SOURCE + "/Maps/Mill.txt", "Many small words go by, one after the other. " * 2)
+    assert "added breaks" in build({}, out="Dialogues3").out
+    assert cli("check", "Dialogues3", "--select", "too-wide,too-tall").status == 0
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "out", "options", "heading", "folder"),
+    [
+        ("pl", SOURCE, "out", [], "pl, slot: Dialogues0", "out"),
+        ("uk", SOURCE, "Dialogues6", [], "uk, slot: Dialogues6", "Dialogues6"),
+        ("uk", SOURCE, "out", ["--slot", 6], "uk, slot: Dialogues6", "out"),
+        ("uk", "Data", "out", ["--slot", "ru"], "uk, slot: Dialogues6", "out/Dialogues6"),
+        ("de", "Data", "out", [], "de, slot: Dialogues0", "out/Dialogues0"),
+        ("de", SOURCE, "out", [], "de", "out"),
+        ("de", SOURCE, "Dialogues0", ["--language", "cs"], "cs, slot: Dialogues0", "Dialogues0"),
+    ],
+)
+def test_the_targets_slot_and_language(build, language, source, out, options, heading, folder):
+    result = build({"Two.": WIDE}, *options, source=source, out=out, language=language)
+    assert f"language: {heading}\n" in result.out
+    assert (FIXED.encode() in tree(folder)["Maps/Mill.txt"]) == heading.endswith("Dialogues0")
+
+
+def test_a_slot_against_the_folders_name_is_refused(build):
+    assert "is in slot 6" in build({}, "--slot", 0, out="Dialogues6").err
+
+
+def test_the_mods_settings_hold(build):
+    write("mod/settext.toml", "english_break_fix = true\nwidth = 10.5")
+    build({"Two.": WIDE}, out="mod/Dialogues0")
+    assert WIDE.encode() in tree("mod")["Dialogues0/Maps/Mill.txt"]
+
+
+def test_an_overflow_that_is_left_is_told(build):
+    result = build({"Two.": "w" * 60})
+    assert result.status == 1 and "1 overflow that no break mends" in result.out
+
+
+def test_changed_files_only_and_stale_ones_go(build):
+    write("out/readme.md", "Mine")
+    build({"Two.": "Dwa."})
+    assert "removed" in build({"Two.": "Dwa.", "Meadow": "Łąka"}, "--changed").out
+    assert tree("out").keys() == {"readme.md", "Maps/Mill.txt", "AreaNames.txt"}
+    write("out/AreaNames.txt", "Edited")
+    assert "so it stays" in build({"Two.": "2."}, "--changed").err
+    assert tree("out")["AreaNames.txt"] == b"Edited" and b"2." in tree("out")["Maps/Mill.txt"]
+
+
+@pytest.mark.parametrize(("is_built", "cause"), [(True, "edited"), (False, "not written by")])
+@pytest.mark.parametrize(
+    ("source", "out"), [(SOURCE, "out"), (SOURCE + "/Maps/Mill.txt", "out/Maps/Mill.txt")]
+)
+def test_a_persons_file_is_never_overwritten(build, is_built, cause, source, out):
+    if is_built:
+        build({"Two.": "Dwa."}, source=source, out=out)
+    write("out/Maps/Mill.txt", "Mine")
+    before = tree("out", hidden=True)
+    result = build({"Two.": "2.", "Meadow": "Łąka"}, source=source, out=out)
+    assert result.status == 2 and cause in result.err
+    assert tree("out", hidden=True) == before
+
+
+def test_a_copy_of_the_source_is_not_taken_over(build):
+    write("out/AreaNames.txt", "Meadow")
+    assert build({"Two.": "Dwa."}).status == build({"Two.": "Dwa."}, "--changed").status == 0
+    assert tree("out")["AreaNames.txt"] == b"Meadow"
+
+
+@pytest.mark.parametrize("out", [SOURCE, SOURCE + "/out", "linked", "base/out"])
+def test_source_and_base_are_never_written_to(build, out):
+    write("base/CommonDialogue.txt", "Hi")
+    Path("linked").mkdir()
+    Path("linked/Maps").symlink_to(Path(SOURCE, "Maps").absolute())
+    before = tree("Data", hidden=True)
+    result = build({"Two.": "Dwa."}, "--base", "base", out=out)
+    assert result.status == 2 and "never writes into" in result.err
+    assert tree("Data", hidden=True) == before
+
+
+@pytest.mark.parametrize("record", ["", "[]", '{"version": 1, "files": {"../a.txt": ""}}'])
+def test_a_damaged_record(build, record):
+    write("out/.settext-build", record)
+    assert "unreadable" in build({}).err
+
+
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+@pytest.mark.parametrize("is_built", [True, False])
+@pytest.mark.parametrize("failure", [OSError(28, "No space left"), KeyboardInterrupt()])
+def test_a_failure_leaves_all_as_it_was(build, monkeypatch, step, is_built, failure):
+    if is_built:
+        build({"Two.": "Dwa.", "Luck": "Los"}, "--changed")
+    before, calls, real = tree("out", hidden=True), [], getattr(os, step)
+
+    def failing(*arguments):
+        calls.append(arguments)
+        if len(calls) == 3:
+            raise failure
+        return real(*arguments)
+
+    monkeypatch.setattr(os, step, failing)
+    assert build({"Two.": "2.", "Meadow": "Łąka"}, "--changed").status in (2, 130)
+    assert tree("out", hidden=True) == before and Path("out").exists() == is_built
+
+
+def test_a_mod_is_built_without_its_base(build):
+    write("mod/Dialogues0/Maps/Mill.txt", "One |menu,5|")
+    assert build({"One |menu,5|": "Raz |menu,5|"}, "--base", "Data", source="mod").status == 0
+    assert tree("out") == {"Dialogues0/Maps/Mill.txt": b"Raz |menu,5|"}
