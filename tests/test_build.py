@@ -49,7 +49,10 @@ def build(cli, game_folder):
 @pytest.mark.parametrize("source", ["Data", SOURCE, SOURCE + "/Maps"])
 @pytest.mark.parametrize("options", [[], ["--no-fix"]])
 def test_nothing_translated_gives_the_source(build, source, options):
-    write(SOURCE + "/Maps/Cave/Deep.bytes", f"\ufeff{WIDE}\r\r\n\n|oops\r".encode("utf-16-le"))
+    write(
+        SOURCE + "/Maps/Cave/Deep.bytes", f"\ufeff|wait,1|{WIDE}\r\r\n\n|oops\r".encode("utf-16-le")
+    )
+    write(SOURCE + "/Maps/Plain.txt", "No script, for all we know: é".encode("cp1252"))
     assert build({}, *options, source=source).status == 0
     assert tree("out") == tree(source)
 
@@ -101,6 +104,13 @@ def test_a_toml_script_keeps_all_but_its_strings(build, spelling, words, end):
     assert text.startswith(before) and text.endswith(after)
     assert tomllib.loads(text)["a"]["b"]["d"] == words
     assert "\n" not in text.replace(end, "")
+
+
+def test_a_folder_of_ones_own_scripts(build):
+    write("story/one/a.toml", 'start = "One"')
+    write("story/b.txt", "One|next|Two")
+    assert build({"One": "Raz"}, source="story").status == 0
+    assert tree("out") == {"one/a.toml": b'start = "Raz"', "b.txt": b"Raz|next|Two"}
 
 
 def test_a_file_goes_into_a_folder_that_exists(build):

@@ -7,10 +7,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from settext.building.target import Target
+from settext.building.target import File, Target
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.fix.scope import Extents
 from settext.markup.errors import FileError
+from settext.markup.files import read_bytes
 from settext.markup.source import Key, Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.roles import with_roles_of
@@ -47,35 +48,36 @@ class Built(NamedTuple):
 def build(
     target: Target, catalog: Catalog, progress: Progress, *, fix: bool, only_changed: bool
 ) -> Built:
-    translation = _Translation(target, catalog)
-    for script in progress(list(target.files.values()), "translating"):
-        translation.add(script)
+    translation = _Translation(catalog)
+    for file in progress(target.files, "translating"):
+        translation.add(file)
     scripts, fixed_lines, overflows = translation.scripts, 0, 0
-    if fix and target.setup.rules.typesetter.can_overflow:
+    if fix:
         fixed, overflows = _with_breaks(target, translation, progress)
         fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
         scripts = scripts | fixed
-    files = {}
-    for path, source in target.files.items():
-        changes = changed_lines(source, scripts[source.path])
+    files = {} if only_changed else {path: read_bytes(it) for path, it in target.copies.items()}
+    for path, source, _ in target.files:
+        changes = changed_lines(source.script, scripts[source.script.path])
         if changes or not only_changed:
-            files[path] = _encoded(source, changes)
+            files[path] = _encoded(source.script, changes)
     counts, faults = translation.counts, translation.faults
     return Built(files, counts, faults, translation.unused(), fixed_lines, overflows)
 
 
 class _Translation:
-    def __init__(self, target: Target, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self.scripts: dict[str, Script] = {}
         self.extents: dict[str, Extents] = {}
         """By path, where the translated words stand."""
         self.counts: Counter[Status] = Counter()
         self.faults: list[tuple[str, FileError]] = []
-        self._target, self._catalog = target, catalog
+        self._catalog = catalog
         self._sources: set[str] = set()
 
-    def add(self, script: Script) -> None:
-        lines = list(translated_lines(script, self._catalog, self._target.source_setup.binder))
+    def add(self, file: File) -> None:
+        script = file.source.script
+        lines = list(translated_lines(script, self._catalog, file.source.binder))
         for _, units, woven in lines:
             self.counts.update(self._status(unit, woven) for unit in units)
             self._sources.update(unit.text for unit in units)
@@ -84,7 +86,7 @@ class _Translation:
             translated = script.with_lines(named)
         else:
             translated = script.with_lines([line.woven.text for line in lines])
-        translated.settings = self._target.setup.script.settings
+        translated.settings = file.shown.script.settings
         self.scripts[script.path] = with_roles_of(script, translated)
         extents = ((index, _extents(line.woven)) for index, line in enumerate(lines))
         self.extents[script.path] = {index: found for index, found in extents if found}
@@ -120,19 +122,19 @@ def _with_breaks(
     target: Target, translation: _Translation, progress: Progress
 ) -> tuple[dict[str, Script], int]:
     """In its own slot, the source's text stays as its authors left it. In another, all may move."""
-    is_moved = target.setup.area.slot != target.source_setup.area.slot
-    is_moved &= bool(target.source_setup.script.folder)
     Script.join(translation.scripts)
-    setups = [
-        target.setup._replace(script=script)
-        for path, script in translation.scripts.items()
-        if is_moved or translation.extents[path]
-    ]
+    setups, only = [], {}
+    for _, source, shown in target.files:
+        path = source.script.path
+        is_moved = source.script.folder and shown.area.slot != source.area.slot
+        if not is_moved:
+            only[path] = translation.extents[path]
+        if shown.rules.typesetter.can_overflow and (is_moved or only[path]):
+            setups.append(shown._replace(script=translation.scripts[path]))
 
     def fail(error: FileError) -> None:
         raise error
 
-    only = None if is_moved else translation.extents
     fixed = fixed_scripts(setups, fail, lambda each: progress(each, "adding breaks"), only)
     return fixed.scripts, fixed.left
 

@@ -5,24 +5,30 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settext.building.destination import Destination
-from settext.check.targets import guarding_setup
+from settext.check.targets import Reason, Targets, guarding_setup
 from settext.engine.setup import Options, Setup
-from settext.languages import GAME_LANGUAGES, language_tag, slot_named, slot_number
-from settext.markup.errors import FileError, UsageError
+from settext.languages import GAME_LANGUAGES, language_tag, slot_number
+from settext.markup.errors import UsageError
 from settext.markup.files import real_path
-from settext.markup.source import Place
-from settext.script.folders import LanguageFolder, folders_within, slot_around
+from settext.script.folders import folders_within, slot_around
 from settext.script.script import Script
 from settext.script.settings import Settings, find_settings
 
 
+class File(NamedTuple):
+    path: Path
+    """Where its translation goes."""
+    source: Setup
+    shown: Setup
+    """The same script, as its translation will be shown."""
+
+
 class Target(NamedTuple):
-    files: dict[Path, Script]
-    """The source's, by where their translations go."""
+    files: list[File]
+    copies: dict[Path, Path]
+    """By where it goes, each text file that is not known to be a script. A game may read it."""
+    passed_over: dict[Path, Reason]
     destination: Destination
-    source_setup: Setup
-    setup: Setup
-    """As the built files will be shown. Its script is the first of the source."""
 
 
 def target_of(
@@ -35,66 +41,55 @@ def target_of(
     base: str | None = None,
 ) -> Target:
     """`language` is the catalogue's. The options outrank it, and it outranks the settings."""
-    is_folder = os.path.isdir(source)
-    if is_folder:
-        folder, scripts = _open_folder(source, encoding, base)
-    else:
-        scripts = [Script.load(source, encoding=encoding, base=base)]
+    is_folder, root = os.path.isdir(source), source
+    if not is_folder:
         out = out / source.name if os.path.isdir(out) else out
-        if (out.suffix.lower() == ".toml") != scripts[0].is_toml:
+        if (out.suffix.lower() == ".toml") != (source.suffix.lower() == ".toml"):
             raise UsageError(f"{source.name} is built in its own format, so -o must end like it")
-    first = scripts[0]
-    own_slot = first.folder.slot if first.folder else None
-    settings = _settings(first.settings, find_settings(out if is_folder else out.parent, base))
-    language = str(options.get("language") or language or settings.options.get("language", ""))
+    settings = find_settings(out if is_folder else out.parent, base)
     slot = _named_slot(options, out, settings)
-    if is_folder and real_path(source) in real_path(folder.path).parents:  # A data folder.
-        slot = slot or own_slot
-        is_same = slot is None or slot == own_slot
-        out /= folder.path.name if is_same else f"Dialogues{slot_number(slot or '')}"
-        root = folder.path
-    else:
-        root = source
-    if not slot and language_tag(language) not in GAME_LANGUAGES:
-        slot = own_slot
-    if not slot and language and first.folder:
-        slot = slot_named(language)
+    for folder in folders_within(source)[:1] if is_folder else ():
+        if real_path(source) in real_path(folder.path).parents:  # A data folder's first language.
+            root, slot = folder.path, slot or folder.slot
+            is_moved = slot != folder.slot
+            out /= f"Dialogues{slot_number(slot)}" if slot and is_moved else root.name
 
-    shown = first.beside({})
-    shown.settings = settings
-    setup = guarding_setup(shown, {**options, "language": language or None, "slot": slot})
-    as_written: Options = {"rules": setup.rules.name, "language": own_slot}
-    protected = [source, *(Path(each.path) for each in scripts)]
-    protected += filter(None, (settings.base, first.settings.base))
-    return Target(
-        {out / Path(it.path).relative_to(root) if is_folder else out: it for it in scripts},
-        Destination(out, is_folder=is_folder, protected=protected),
-        guarding_setup(first, as_written),
-        setup,
+    def place(file: Path) -> Path:
+        return out / file.relative_to(root) if is_folder else out
+
+    targets = Targets(encoding, base=base)
+    targets.add(root)
+    targets.require_any(root)
+    chosen: Options = {**options, "language": options.get("language") or language, "slot": slot}
+    files = [
+        _file(place(path), opener(), chosen, settings) for path, opener in targets.openers.items()
+    ]
+    others = targets.passed_over
+    copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
+    bases = filter(None, (settings.base, files[0].source.script.settings.base))
+    destination = Destination(
+        out, is_folder=is_folder, protected=[source, *targets.openers, *bases]
     )
+    return Target(files, copies, others, destination)
 
 
-def _open_folder(
-    source: Path, encoding: str | None, base: str | None
-) -> tuple[LanguageFolder, list[Script]]:
-    """Return the language folder, and those of its own files that lie under `source`."""
-    settings = find_settings(source, base)
-    for folder in folders_within(source, settings.base)[:1]:
-        home = Script.of_folder(folder, settings, encoding)
-        opened = [
-            open_file(name)
-            for open_file, files in ((home.table, folder.tables), (home.map, folder.maps))
-            for name, path in files.items()
-            if path.is_relative_to(source) and not folder.is_from_base(path)
-        ]
-        if scripts := list(filter(None, opened)):
-            return folder, scripts
-    cause = "it has none of the game's files; name a language folder, a line file or a TOML script"
-    raise FileError(cause, Place(str(source)))
+def _file(path: Path, script: Script, options: Options, own: Settings) -> File:
+    own_slot = script.folder.slot if script.folder else None
+    shown = script.beside({})
+    shown.settings = _over(script.settings, own)
+    language = options.get("language")
+    if language is None:
+        language = shown.settings.options.get("language")
+    slot = options.get("slot")
+    if not slot and language is not None:
+        # A language that the game lacks takes the place of the one that it is made from.
+        slot = language if language_tag(language) in GAME_LANGUAGES else own_slot
+    setup = guarding_setup(shown, {**options, "language": language, "slot": slot})
+    return File(path, guarding_setup(script, {"rules": setup.rules.name}), setup)
 
 
-def _settings(source: Settings, own: Settings) -> Settings:
-    """Return those at the destination, over the source's. Its language is not the target's."""
+def _over(source: Settings, own: Settings) -> Settings:
+    """Return the destination's settings over the source's, whose language is not the target's."""
     if own.path in (None, source.path):
         return source
     kept = {name: each for name, each in source.options.items() if name not in ("language", "slot")}

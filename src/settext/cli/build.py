@@ -10,6 +10,7 @@ from settext.building.target import Target, target_of
 from settext.cli.findings_output import count
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, report, say, say_json
+from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.cli.sources import heading
 from settext.cli.wildcards import one_path
@@ -60,6 +61,7 @@ def _run(arguments: Namespace) -> int:
         encoding=arguments.encoding,
         base=arguments.base,
     )
+    note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
     built = build(
         target, catalog, progress, fix=not arguments.no_fix, only_changed=arguments.changed
     )
@@ -91,8 +93,8 @@ def _as_json(built: Built, outcome: Outcome) -> dict[str, object]:
 def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace) -> None:
     for unit_id, fault in built.faults[:_FAULTS_SHOWN]:
         report(FileError(f"{fault.cause} ({unit_id})", fault.place))
-    out, area = target.destination.path, target.setup.area
-    say(heading(target.setup, offer_other=False))
+    out, area = target.destination.path, target.files[0].shown.area
+    say("\n".join(dict.fromkeys(heading(it.shown, offer_other=False) for it in target.files)))
     counts = ", ".join(f"{built.counts[status]} {status}" for status in Status)
     say(f"{count(built.counts.total(), 'unit')}: {counts}")
     if built.faults:

@@ -129,11 +129,10 @@ class Script:
 
     @staticmethod
     def join(by_path: Mapping[str, "Script"]) -> None:
-        """Make these edited files of one folder read each other in place of their originals."""
-        opened = next(iter(by_path.values()))._neighbours
-        neighbours = {key: by_path.get(each.path, each) for key, each in opened.items()}
+        """Make these edited files read each other in place of their originals."""
         for script in by_path.values():
-            script._neighbours = neighbours
+            opened = script._neighbours.items()
+            script._neighbours = {key: by_path.get(each.path, each) for key, each in opened}
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._lines if isinstance(self._lines, Mapping) else range(len(self._lines)))
