@@ -137,7 +137,7 @@ def test_breaks_mind_translated_words_from_other_files(build, cli):
 
 
 def test_in_another_slot_all_text_is_fitted(build, cli):
-    write(SOURCE + "/Maps/Mill.txt", "Many small words go by, one after the other. " * 2)
+    write(SOURCE + "/Maps/Mill.txt", "Many small words go by, one after the other. " * 2 + "|end|")
     assert "added breaks" in build({}, out="Dialogues3").out
     assert cli("check", "Dialogues3", "--select", "too-wide,too-tall").status == 0
 
