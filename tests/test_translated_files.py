@@ -77,6 +77,8 @@ def assert_told(result, *expected):
         ("|minibubble,@{var}1{!,1|", "|minibubble,@Ile!,1|", "1:21 |var,1| is missing"),
         ("a|call,-1|", "b|call,-1||call,-1|", "1:11 |call,-1| is not in the source"),
         ("|plural,v0,a,b|", "|plural,v0,c,d,e|", "1:15 two forms"),
+        ("|size,0.8|a", "|size,0,8|b", "1:8 two parameters of 0,8"),
+        ("a|wait,1.5|", "b|wait,1,5|", "1:9 two parameters of 1,5"),
         ("Go.|goto,-1|", "|goto,-1|Idz.", "1:10 'Idz.' never shows"),
         ("|checkflag,1,-1||flag,1,true|", "|flag,1,true||checkflag,1,-1|", "1:14 changed places"),
         ("a\nb\nc", "d\n\nf", "2:1 the source's is 'b'"),
@@ -194,6 +196,10 @@ def test_a_shift_is_named_once(against, old, new, expected):
 def test_a_lost_line_and_a_stray_enter_do_not_cancel_out(against):
     translation = "\n".join(POLISH).replace("\n\n", "\n").replace("Ruszamy", "Rusza\nmy")
     assert_told(against("\n".join(SOURCE), translation, "--json"), "2:1 missing", "5:1 Enter")
+
+
+def test_a_file_that_was_cut_short_lacks_its_last_lines(against):
+    assert_told(against("One.\nTwo.\nThree.", "Raz.", "--json"), "2:1 'Two.'", "3:1 'Three.'")
 
 
 def test_a_stray_enter_among_lines_with_no_commands(against):

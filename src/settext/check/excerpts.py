@@ -1,24 +1,40 @@
 """The text around a finding."""
 
+from typing import TYPE_CHECKING
+
 from settext.markup.files import read_text
-from settext.markup.source import Place
+from settext.markup.source import Key, Place
 from settext.script.formats import split_lines
 from settext.script.script import Script
 
+if TYPE_CHECKING:
+    from settext.translation.catalog import Catalog
+
 _BEFORE, _AFTER = 45, 35
+_LINE_ENDS = str.maketrans("\n\r", "\u240a\u240d")
 
 
 class Excerpts:
     def __init__(self) -> None:
         self._scripts: dict[str, Script] = {}
         self._toml_lines: dict[str, list[str]] = {}
+        self._translations: dict[str, dict[Key | None, str]] = {}
+
+    def add_catalog(self, catalog: "Catalog") -> None:
+        live = (each for each in catalog.entries if not each.is_obsolete)
+        self._translations[catalog.path] = {each.id: each.translation for each in live}
+
+    def is_unit(self, place: Place) -> bool:
+        return place.path in self._translations
 
     def add(self, script: Script) -> None:
         """Keep the first script for a path: a later one may have its lines put in order."""
         self._scripts.setdefault(script.path, script)
 
     def line(self, place: Place) -> str:
-        """Return the line of the file on which a place is."""
+        """Return the line of the file on which a place is, or in a catalogue the translation."""
+        if self.is_unit(place):
+            return self._translations[place.path].get(place.line_id, "")
         script, index = self._scripts.get(place.path), (place.line or 0) - 1
         if script is None:
             return ""
@@ -44,6 +60,6 @@ class Excerpts:
 
     def around(self, place: Place) -> tuple[str, str]:
         """Return a little of what stands before a place, and of what stands from there on."""
-        line, offset = self.line(place), (place.column or 1) - 1
+        line, offset = self.line(place).translate(_LINE_ENDS), (place.column or 1) - 1
         before, after = line[max(offset - _BEFORE, 0) : offset], line[offset : offset + _AFTER]
         return "..." * (offset > _BEFORE) + before, after + "..." * (len(line) > offset + _AFTER)

@@ -5,8 +5,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
-from settext.check.comparing.files import missing_file
-from settext.check.comparing.run import TranslatedFiles
 from settext.check.config import known_codes
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
@@ -15,13 +13,14 @@ from settext.check.originals import Originals
 from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
-from settext.cli.findings_output import count, print_annotation, print_finding, tally
+from settext.cli.findings_output import Report, count, print_annotation, print_finding, tally
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
-from settext.cli.wildcards import one_path
+from settext.cli.wildcards import matching_paths, one_path
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import write_atomically
-from settext.script.script import Script
+from settext.script.settings import find_settings
+from settext.translation.files import is_catalog
 
 
 def _codes(text: str) -> list[str]:
@@ -31,7 +30,7 @@ def _codes(text: str) -> list[str]:
 def add_arguments(parser: ArgumentParser) -> None:
     add_path_arguments(parser)
     parser.add_argument(
-        "--against", metavar="SOURCE", help="the file or folder that was translated"
+        "--against", metavar="SOURCE", help="what PATH, files or a catalogue, translates"
     )
     for flag, meaning in (("--select", "report only these"), ("--ignore", "leave these out")):
         parser.add_argument(
@@ -57,35 +56,32 @@ def run(arguments: Namespace) -> int:
             "--write-baseline records all findings and reports none; run it on its own"
         )
     accepted = read_baseline(arguments.baseline) if arguments.baseline else None
-    against = arguments.against and one_path(arguments.against)
-    originals = Originals(against, arguments.encoding) if against else None
-    scripts = Scripts(arguments, "checking", originals.names if originals else ())
-    checks, checked, progress = _check(scripts, originals, arguments)
-    findings, excerpts = checks.findings(), checks.excerpts
+    if catalogs := _catalogs(arguments):
+        from settext.cli.check_catalogs import check_catalogs
+
+        report = check_catalogs(catalogs, arguments)
+    else:
+        report = _check_scripts(arguments)
+    findings, excerpts = report.findings, report.excerpts
     if arguments.write_baseline:
         write_baseline(arguments.write_baseline, findings, excerpts)
         say(f"recorded {count(len(findings), 'finding')} in {arguments.write_baseline}")
-        return 2 if scripts.failures else 0
+        return 2 if report.has_failed else 0
     if accepted is not None:
         findings = new_findings(findings, accepted, excerpts)
     # Whoever asks for the untranslated texts wants more than their number.
     singly = RULES.keys() if arguments.each else {UNTRANSLATED.code} & {*arguments.select}
     findings = gathered(findings, singly)
 
-    summary = f"{count(checked, 'file')} checked: {tally(findings)}{progress}"
-    summary += scripts.failure_summary("read")
+    summary = f"{report.checked} checked: {tally(findings)}{''.join(report.tails)}"
     if arguments.html:
         from settext.preview.report import report_html
 
-        page = report_html(findings, checks.boxes(), excerpts, [summary, *scripts.headings])
+        page = report_html(findings, report.boxes, excerpts, [summary, *report.remarks])
         write_atomically(arguments.html, page.encode("utf-8", "replace"))
-    _print(
-        findings,
-        excerpts,
-        "json" if arguments.json else arguments.format,
-        [*scripts.headings, summary],
-    )
-    if scripts.failures:
+    style = "json" if arguments.json else arguments.format
+    _print(findings, excerpts, style, [*report.remarks, summary])
+    if report.has_failed:
         return 2
     return int(any(finding.rule.severity is not Severity.NOTE for finding in findings))
 
@@ -96,36 +92,55 @@ def _print(findings: list[Finding], excerpts: Excerpts, style: str, closing: lis
         return
     for finding in findings:
         if style == "github":
-            print_annotation(finding)
+            print_annotation(finding, excerpts)
         else:
             print_finding(finding, excerpts)
     if style == "text":
         say("\n".join(closing))
 
 
-def _check(
-    scripts: Scripts, originals: Originals | None, arguments: Namespace
-) -> tuple[CheckRun, int, str]:
-    """Return the run, how many files it went through, and what to say of the work left."""
+def _catalogs(arguments: Namespace) -> list[str]:
+    """Return the catalogues that are named, unless the settings list such files as scripts."""
+    patterns = [
+        each
+        for each in arguments.paths
+        if is_catalog(each) and not _is_listed_as_script(Path(each))
+    ]
+    if patterns and (len(patterns) < len(arguments.paths) or arguments.text is not None):
+        raise UsageError(f"{patterns[0]} is a catalogue; check it apart from scripts")
+    return [path for pattern in patterns for path in matching_paths(pattern)]
+
+
+def _is_listed_as_script(path: Path) -> bool:
+    patterns = find_settings(path.parent).patterns_for(path)
+    return any(Path(each).suffix == path.suffix.lower() for each in patterns)
+
+
+def _check_scripts(arguments: Namespace) -> Report:
+    against = arguments.against and one_path(arguments.against)
+    if against and is_catalog(against) and not _is_listed_as_script(Path(against)):
+        raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
+    originals = Originals(against, arguments.encoding) if against else None
+    scripts = Scripts(arguments, "checking", originals.names if originals else ())
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
-    translated = originals and TranslatedFiles(checks, originals, scripts.includes)
-    opened: dict[Path, Script] = {}
+    translated = None
+    if originals:
+        from settext.check.comparing.run import TranslatedFiles
+
+        translated = TranslatedFiles(checks, originals, scripts.includes)
     checked = 0
     for setup in scripts:
-        opened[Path(setup.script.path)] = setup.script
         try:
             (translated or checks).check(setup)
             checked += 1
         except FileError as error:
             scripts.fail(error)
-    for path in scripts.paths:
-        for file, original, neighbour in originals.missing_from(path, opened) if originals else ():
-            if not scripts.includes(file):
-                checks.add(neighbour, [missing_file(file, original)])
-    if translated and translated.untranslated:
-        return (
-            checks,
-            checked,
-            f"; {translated.untranslated:,} of {translated.texts:,} untranslated",
-        )
-    return checks, checked, ""
+    tails = [scripts.failure_summary("read")]
+    if translated:
+        translated.note_missing_files(scripts.paths)
+        if translated.untranslated:
+            tails.insert(0, f"; {translated.untranslated:,} of {translated.texts:,} untranslated")
+    found = checks.findings(), checks.excerpts, checks.boxes()
+    return Report(
+        *found, count(checked, "file"), [*scripts.headings], tails, bool(scripts.failures)
+    )

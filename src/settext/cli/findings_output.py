@@ -3,11 +3,13 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
 from settext.cli.output import say
 from settext.fonts.cells import Cells
+from settext.layout.box import Box
 from settext.markup.printable import printable
 
 _ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
@@ -15,10 +17,30 @@ _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
+class Report(NamedTuple):
+    """What a check found, before the baseline has had its say."""
+
+    findings: list[Finding]
+    excerpts: Excerpts
+    boxes: dict[Finding, Box]
+    checked: str
+    """Such as "3 files"."""
+    remarks: list[str]
+    """The lines above the summary."""
+    tails: list[str]
+    """What the summary ends with."""
+    has_failed: bool = False
+
+    @classmethod
+    def empty(cls) -> "Report":
+        return cls([], Excerpts(), {}, "", [], [])
+
+
 def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:
     """Print it with its rule's advice, unless another is given."""
     place, rule = finding.place, finding.rule
-    line_id = "" if place.line_id is None else f" (line id {place.line_id})"
+    noun = "unit" if excerpts.is_unit(place) else "line id"
+    line_id = "" if place.line_id is None else f" ({noun} {place.line_id})"
     say(
         f"{place}: {rule.severity}: {rule.code}: {finding.message}{line_id}".replace("\n", "\u240a")
     )
@@ -34,7 +56,7 @@ def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = Non
     say()
 
 
-def print_annotation(finding: Finding) -> None:
+def print_annotation(finding: Finding, excerpts: Excerpts) -> None:
     fields = finding.as_json()
     properties = {
         "file": fields["path"],
@@ -45,7 +67,8 @@ def print_annotation(finding: Finding) -> None:
     where = ",".join(
         f"{name}={str(value).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items()
     )
-    message = f"{finding.message}. {finding.rule.advice}".translate(_MESSAGE_ESCAPES)
+    unit = f" (unit {finding.place.line_id})" * excerpts.is_unit(finding.place)
+    message = f"{finding.message}{unit}. {finding.rule.advice}".translate(_MESSAGE_ESCAPES)
     say(f"::{_ANNOTATIONS[finding.rule.severity]} {where}::{message}")
 
 

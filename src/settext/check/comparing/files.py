@@ -9,6 +9,7 @@ from pathlib import Path
 from settext.check.comparing import logic, strings
 from settext.check.comparing.pairing import Pair, by_position, pair_lines
 from settext.check.comparing.parameters import Names
+from settext.check.comparing.words import bare_words, needs_translating
 from settext.check.comparing.written import commands_in
 from settext.check.findings import Finding, Problem
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
@@ -21,7 +22,6 @@ from settext.script.texts import Use, field_uses, is_settext
 from settext.translation.units import units_in_line
 
 _DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
-_NO_WORDS = re.compile(r"\|[^|]*\||\s")
 _SHIFT = ", which gives every later line the wrong id"
 
 
@@ -191,21 +191,16 @@ class Comparison:
             units = wanted = units_in_line(self.aligned, line_id, self._binder, "")
             if ours.text != theirs.text:
                 wanted = units_in_line(self._original, line_id, self._binder, "")
-            known = {_words(unit.text) for unit in wanted}
+            known = {bare_words(unit.text) for unit in wanted}
             # Breaks that were added since may have made other boxes of the same words.
-            is_copy = _words(ours.text) == _words(theirs.text)
+            is_copy = bare_words(ours.text) == bare_words(theirs.text)
             for unit in units:
-                # Dots, numbers and single letters read the same in most languages.
-                if sum(map(str.isalpha, words := _words(unit.text))) > 1:
+                if needs_translating(unit.text):
                     total += 1
-                    if words in known or (is_copy and not unit.depth):
+                    if bare_words(unit.text) in known or (is_copy and not unit.depth):
                         message = f"'{excerpt(unit.text)}' is as in the source"
                         found.append(Finding(unit.place, UNTRANSLATED, message, Undone.SAME))
         return found, total
-
-
-def _words(text: str) -> str:
-    return _NO_WORDS.sub("", text)
 
 
 def _fields(row: Source) -> Iterator[Source]:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
+from settext.check.comparing.words import from_difference
 from settext.check.comparing.written import Written
 from settext.check.findings import Problem
 from settext.commands.binding import Call
@@ -97,11 +98,7 @@ def _changed(ours: Written, theirs: Written) -> Iterator[Problem]:
 
 
 def in_place_of(ours: str, theirs: str) -> str:
-    """Say that one text stands for another. Long ones are shown from where they differ."""
-    alike = next((at for at, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b), 0)
-    if max(len(ours), len(theirs)) > 60 and (start := alike - 20) > 15:
-        ours, theirs = (f"{each[:12]}...{each[start:]}" for each in (ours, theirs))
-    return f"{excerpt(ours)} stands where the source has {excerpt(theirs)}"
+    return " stands where the source has ".join(from_difference(ours, theirs))
 
 
 def _choices(written: Written) -> Choices | None:

@@ -84,7 +84,7 @@ def pair_lines(ours: Sequence[str], theirs: Sequence[str]) -> list[Pair]:
             for (a, b), cost in _STEPS.items():
                 if (before := best.get((i - a, j - b))) is None:
                     continue
-                if not a and i == len(ours) and j - i > 1:
+                if not a and i == len(ours) and surplus < -1:
                     cost /= 2  # A file that was cut short is one slip, not many.
                 if a + b > 2 and not (_has_ends(ours[i - a : i]) and _has_ends(theirs[j - b : j])):
                     continue

@@ -99,6 +99,10 @@ def slips(
     if _empty_parts(ours) > (_empty_parts(theirs) if theirs else 0):
         message = f"{excerpt(ours.token.text)} has an empty text, where the source has words"
         yield Problem(ours.place(), message, advice="Write the words after the @.")
+    if theirs and (index := _decimal_comma(arguments, theirs.token.arguments)):
+        number = ",".join(arguments[index - 1 : index + 1])
+        message = f"this comma makes two parameters of {number}"
+        yield Problem(ours.place(index), message, advice="Write a point for decimals.")
     if meaning(ours.call):
         return  # Compared whole.
 
@@ -127,6 +131,15 @@ def slips(
         if not (is_same or word in own_words or names.has_word(word)):
             message = f"'{excerpt(word)}' is no name or keyword that the source knows{source}"
             yield Problem(ours.place(), message, advice=_NAME)
+
+
+def _decimal_comma(ours: list[str], theirs: list[str]) -> int | None:
+    """Return the index of a parameter that is really the decimals of the source's number."""
+    for index, (mine, wanted) in enumerate(zip(ours, theirs, strict=False)):
+        if mine != wanted:
+            is_split = ".".join(ours[index : index + 2]) == wanted and len(ours) > len(theirs)
+            return index + 1 if is_split and read_decimal(wanted) is not None else None
+    return None
 
 
 def _is_word(text: str) -> bool:

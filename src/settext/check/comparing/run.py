@@ -1,10 +1,10 @@
 """Checks translated files, each with its lines under the ids that they have in the source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from settext.check.comparing.files import Comparison
+from settext.check.comparing.files import Comparison, missing_file
 from settext.check.originals import Originals
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
@@ -23,11 +23,13 @@ class TranslatedFiles:
         self._checks, self._originals, self._is_checked = checks, originals, is_checked
         self._comparisons: dict[str, Comparison] = {}
         self._shifted: dict[str, Script] = {}
+        self._opened: dict[Path, Script] = {}
         self._folders: set[Path] = set()
         self.untranslated = self.texts = 0
 
     def check(self, setup: Setup) -> None:
         script, checks = setup.script, self._checks
+        self._opened[Path(script.path)] = script
         self._compare_tables(script, setup.binder)
         try:
             comparison = self._comparison(script, setup.binder)
@@ -45,6 +47,12 @@ class TranslatedFiles:
             checks.add(script, notes)
             self.untranslated += len(notes)
             self.texts += total
+
+    def note_missing_files(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            for file, original, neighbour in self._originals.missing_from(path, self._opened):
+                if not self._is_checked(file):
+                    self._checks.add(neighbour, [missing_file(file, original)])
 
     def _compare_tables(self, script: Script, binder: Binder) -> None:
         """Maps lead into tables, so those come first."""

@@ -27,6 +27,7 @@ RULES = {
         history_differs.RULE,
         never_set.RULE,
         translation.MISMATCH,
+        translation.OUTDATED,
         translation.UNTRANSLATED,
         unchecked.RULE,
     )

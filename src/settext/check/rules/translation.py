@@ -11,6 +11,7 @@ class Undone(StrEnum):
     SAME = "the same as in the source"
     EMPTY = "empty"
     FOR_REVIEW = "marked for review"
+    ABSENT = "not in the catalogue"
 
 
 MISMATCH = Rule(
@@ -19,8 +20,18 @@ MISMATCH = Rule(
     "With `--against SOURCE`: the translation lacks a file, line, field or value of the source, "
     "or has one too many; its jumps, checks, prompts, scenes or changes of state differ; a comma "
     "cuts a bubble or a label; or a name or keyword was translated. Words, boxes, layout, style "
-    "and the order of values may differ freely, and a speaker may be any that the source knows.",
+    "and the order of values may differ freely, and a speaker may be any that the source knows. "
+    "In a catalogue: a translation that the build cannot use.",
     "Copy the source's commands, in the same order and on the same line.",
+    "",
+)
+
+OUTDATED = Rule(
+    "source-changed",
+    Severity.WARNING,
+    "In a catalogue: a translation is of words that the source has changed or removed since they "
+    "were extracted, so the build does not use it.",
+    "Run 'settext extract' again. It keeps the translation, and marks it for review.",
     "",
 )
 
@@ -28,7 +39,8 @@ UNTRANSLATED = Rule(
     "untranslated",
     Severity.NOTE,
     "With `--against SOURCE`: a box, option, bubble or field has the source's own words or, in a "
-    "catalogue, is empty or marked for review. One note counts each kind; `--each` names them all.",
+    "catalogue, is absent, empty or marked for review. One note counts each kind; `--each` names "
+    "them all.",
     "Translate it, unless it reads the same in your language.",
     "",
 )

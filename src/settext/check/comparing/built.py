@@ -1,0 +1,111 @@
+"""Checks the lines that a build would write, and takes each finding back to its unit."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from settext.check.comparing.entries import place_in
+from settext.check.findings import Finding, Problem
+from settext.check.run import CheckRun
+from settext.engine.setup import Setup
+from settext.layout.box import Box
+from settext.markup.source import Key, Place
+from settext.translation.catalog import Catalog
+from settext.translation.weaving import Origin, Woven
+
+CODES = frozenset(("too-wide", "too-tall", "too-many-letters", "unknown-color"))
+"""All else that a built line could suffer from is a slip, or the source's own."""
+
+_ADDED = re.compile(r"\|(?:line|next|color,[^|]*)\||\{line\{")
+_SHORTEN = "Shorten it, or make it smaller with |size|. The build's own breaks cannot mend it."
+
+
+class BuiltFile(NamedTuple):
+    source: Setup
+    woven: Mapping[Key, Woven]
+    shown: Setup
+    """Its script has the translations and the breaks."""
+
+
+class BuiltLines:
+    def __init__(self, files: Mapping[str, BuiltFile], catalog: Catalog) -> None:
+        self._files, self._catalog = files, catalog
+        self._source_faults: dict[str, set[tuple[str, Place]]] = {}
+
+    def broken_boxes(self) -> int:
+        """Return how many translated units get a break."""
+        units = (
+            woven.origin_of(offset).unit
+            for file in self._files.values()
+            for line_id, woven in file.woven.items()
+            for offset, _ in _additions(woven.text, file.shown.script.source(line_id).text)
+        )
+        return len({unit.id for unit in units if unit})
+
+    def findings(self, checks: CheckRun) -> Iterator[tuple[Finding, Box | None]]:
+        """Yield those findings of a run over the built files in which a translation has a hand."""
+        boxes = checks.boxes()
+        for finding in checks.findings():
+            origin, box = self._origin(finding.place), boxes.get(finding)
+            if origin is None:
+                continue
+            if origin.unit is None:
+                # Translated words can push the source's own out of a box that they share.
+                first = box and self._first_translated(box)
+                if not first or self._is_in_source(finding, origin.offset):
+                    continue
+                origin = first
+            if origin.unit and (entry := self._catalog.entry_for(origin.unit)):
+                is_overflow = finding.rule.code != "unknown-color"
+                command = entry.translation[origin.offset + 1 :].partition("|")[0]
+                if is_overflow or f"|{command}|" not in entry.source:
+                    place = place_in(self._catalog, entry, origin.offset)
+                    problem = Problem(place, finding.message, advice=_SHORTEN * is_overflow)
+                    yield finding.rule.finding(problem), box
+
+    def _line(self, place: Place) -> tuple[BuiltFile, Key] | None:
+        if not (file := self._files.get(place.path)) or place.line is None:
+            return None
+        # A common line has another id when a map leads to it.
+        line_id = place.line_id if file.shown.script.is_toml else place.line - 1
+        return None if line_id is None else (file, line_id)
+
+    def _origin(self, place: Place) -> Origin | None:
+        if not (found := self._line(place)):
+            return None
+        file, line_id = found
+        built, woven = file.shown.script.source(line_id), file.woven[line_id]
+        offset = built.offset_of(place) or 0
+        for at, length in _additions(woven.text, built.text):
+            if at < offset:
+                offset = max(at, offset - length)
+        return woven.origin_of(offset)
+
+    def _first_translated(self, box: Box) -> Origin | None:
+        origins = (self._origin(run.span.place) for line in box.lines for run in line.runs)
+        return next((each for each in origins if each and each.unit), None)
+
+    def _is_in_source(self, finding: Finding, offset: int) -> bool:
+        if not (found := self._line(finding.place)):
+            return False
+        (setup, _, _), line_id = found
+        source = setup.script
+        if source.path not in self._source_faults:
+            checks = CheckRun(CODES)
+            checks.check(setup)
+            self._source_faults[source.path] = {
+                (each.rule.code, each.place._replace(column=None)) for each in checks.findings()
+            }
+        place = source.source(line_id).place(offset)._replace(column=None)
+        return (finding.rule.code, place) in self._source_faults[source.path]
+
+
+def _additions(plain: str, broken: str) -> Iterator[tuple[int, int]]:
+    """Yield the offset in a line, and the length, of each command that was added to break it."""
+    shift = position = 0
+    while shift < len(broken) - len(plain) and (found := _ADDED.search(broken, position)):
+        if plain.startswith(found[0], found.start() - shift):
+            position = found.start() + 1
+        else:
+            yield found.start() - shift, len(found[0])
+            shift, position = shift + len(found[0]), found.end()

@@ -1,0 +1,123 @@
+"""The part of `check` that takes catalogues. It builds each in memory, and writes nothing."""
+
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+
+from settext.building.builder import build
+from settext.building.target import Target, target_of
+from settext.check.comparing import entries
+from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
+from settext.check.config import read_config
+from settext.check.findings import Finding
+from settext.check.rules.translation import UNTRANSLATED
+from settext.check.run import CheckRun
+from settext.cli.findings_output import Report, count
+from settext.cli.options import layout_options
+from settext.cli.progress import progress
+from settext.cli.sources import heading
+from settext.cli.wildcards import one_path
+from settext.languages import language_fault
+from settext.markup.errors import FileError, UsageError
+from settext.markup.files import decode, real_path
+from settext.markup.source import Place
+from settext.script.formats import named_lines, split_lines
+from settext.script.roles import with_roles_of
+from settext.script.script import Script
+from settext.translation.catalog import Catalog
+from settext.translation.files import is_catalog, read_catalog
+from settext.translation.translating import TranslatedLine, translated_lines
+from settext.translation.units import file_name
+
+_Lines = dict[Path, list[TranslatedLine]]
+"""By the path of their built file."""
+_progress = partial(progress, into_logs=False)
+
+
+def check_catalogs(paths: list[str], arguments: Namespace) -> Report:
+    if not arguments.against or is_catalog(arguments.against):
+        raise UsageError(
+            "a catalogue is checked against the files that it was extracted from: "
+            f"settext check {paths[0]} --against SOURCE"
+        )
+    report = Report.empty()._replace(checked=count(len(paths), "catalogue"))
+    for path in paths:
+        _check(read_catalog(path), arguments, report)
+    return report
+
+
+def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
+    target = _target(catalog, arguments)
+    settings = target.files[0].shown.script.settings
+    codes = read_config(settings, arguments.select, arguments.ignore).codes
+    lines: _Lines = {}
+    found: list[Finding] = []
+    for path, source, shown in _progress(target.files, "reading"):
+        lines[path] = list(translated_lines(source.script, catalog, source.binder))
+        found += (it for line in lines[path] for it in entries.unit_findings(line, catalog, shown))
+    units = [unit for each in lines.values() for line in each for unit in line.units]
+    names = {file_name(each.source.script) for each in target.files}
+    live = [each for each in catalog.entries if not each.is_obsolete]
+    elsewhere = [each for each in live if each.id.partition(":")[0] not in names]
+    if live and len(elsewhere) == len(live) and not any(map(catalog.entry_for, units)):
+        cause = f"none of its entries is of words in {arguments.against}; is that its source?"
+        raise FileError(cause, Place(catalog.path))
+
+    undone = sum(each.rule.code == UNTRANSLATED.code for each in found)
+    found += entries.outdated(catalog, units, names)
+    report.remarks.extend({heading(it.shown, offer_other=False): None for it in target.files})
+    if codes & CODES:
+        found += _in_boxes(target, catalog, lines, report)
+    if others := sum(bool(each.translation) for each in elsewhere):
+        report.remarks.append(f"not checked: {count(others, 'translation')} of other files")
+    if undone and UNTRANSLATED.code in codes:
+        report.tails.append(f"; {undone:,} of {len(units):,} untranslated")
+    report.excerpts.add_catalog(catalog)
+    # Units with the same words can share an entry, whose faults are told once.
+    wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
+    report.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))
+
+
+def _target(catalog: Catalog, arguments: Namespace) -> Target:
+    """Settle the build as if it went beside the catalogue, under the settings there."""
+    if fault := not arguments.language and catalog.language and language_fault(catalog.language):
+        raise FileError(fault, Place(catalog.path))
+    source = Path(one_path(arguments.against))
+    is_inside = real_path(source) in real_path(Path(catalog.path)).parents
+    return target_of(
+        source,
+        Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}"),
+        layout_options(arguments),
+        language=catalog.language,
+        encoding=arguments.encoding,
+        base=arguments.base,
+    )
+
+
+def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, report: Report) -> list[Finding]:
+    files = _built_files(target, catalog, lines)
+    Script.join({path: each.shown.script for path, each in files.items()})
+    checks = CheckRun(CODES, keep_boxes=True)
+    for file in _progress(list(files.values()), "checking"):
+        checks.check(file.shown)
+    built = BuiltLines(files, catalog)
+    if broken := built.broken_boxes():
+        report.remarks.append(f"the build will add breaks to {broken:,} box{'es' * (broken > 1)}")
+    found = dict(built.findings(checks))
+    report.boxes.update({finding: box for finding, box in found.items() if box})
+    return list(found)
+
+
+def _built_files(target: Target, catalog: Catalog, lines: _Lines) -> dict[str, BuiltFile]:
+    written = build(target, catalog, _progress, fix=True, only_changed=False).files
+    files = {}
+    for path, source, shown in target.files:
+        original = source.script
+        text = decode(written[path], original.path, original.encoding)
+        script = shown.script.with_lines(
+            named_lines(text, original.path) if original.is_toml else split_lines(text)
+        )
+        woven = {line.id: line.woven for line in lines[path]}
+        built = shown._replace(script=with_roles_of(original, script))
+        files[original.path] = BuiltFile(source, woven, built)
+    return files
