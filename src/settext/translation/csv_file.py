@@ -2,19 +2,18 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from settext.markup import limits
 from settext.markup.errors import FileError
 from settext.markup.files import decode
 from settext.markup.source import Place
-from settext.translation.records import Record
-from settext.translation.retyping import would_be_retyped
+from settext.translation.records import NUL, Record
+from settext.translation.retyping import guarded, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, Sheet, is_header
 
 _SEPARATORS = ",;\t"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class CsvDocument:
@@ -22,7 +21,7 @@ class CsvDocument:
         self._separator, self._rows = ",", [list(COLUMNS)]
         if data is not None:
             self._read(path, data)
-        self._sheet = Sheet([[*map(_unguarded, row)] for row in self._rows], path)
+        self._sheet = Sheet([[*map(unguarded, row)] for row in self._rows], path)
         self.records, self.language = self._sheet.records, self._sheet.language
 
     def _read(self, path: str, data: bytes) -> None:
@@ -30,12 +29,12 @@ class CsvDocument:
             text = decode(data, path)
         except FileError as error:
             cause = 'it is not UTF-8, so letters may be lost; save it as "CSV UTF-8"'
-            raise FileError(cause, error.place) from None
+            raise FileError(NUL if b"\0" in data else cause, error.place) from None
         csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
         self._separator, self._rows = _separator(text, path), []
         width = 0
         try:
-            for row in csv.reader(_lines(text), delimiter=self._separator, strict=True):
+            for row in _reader(_lines(text), self._separator):
                 self._rows.append(row)
                 if width and any(row[width:]):
                     advice = f"put quotes around text that has {self._separator!r} in it"
@@ -58,7 +57,7 @@ class CsvDocument:
             row = [] if slot is None else self._rows[slot]
             row = row + [""] * (width - len(row))
             for column, cell in cells.items():
-                row[column] = "'" + cell if _needs_guard(cell) else cell
+                row[column] = guarded(cell)
             writer.writerow(row)
         # Without the mark, Excel does not take the file for UTF-8.
         return text.getvalue().encode("utf-8-sig")
@@ -68,21 +67,15 @@ def _lines(text: str) -> io.StringIO:
     return io.StringIO(text, newline="")
 
 
+def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
 def _separator(text: str, path: str) -> str:
     """Return the one that makes a line the header."""
     for line in _lines(text):
         for separator in _SEPARATORS if "translation" in line.lower() else "":
             with suppress(csv.Error):
-                if is_header(next(csv.reader([line], delimiter=separator))):
+                if is_header(next(_reader([line], separator))):
                     return separator
     raise FileError(NO_HEADER, Place(path))
-
-
-def _needs_guard(text: str) -> bool:
-    """A spreadsheet would run or retype it. An apostrophe before it keeps it text."""
-    bare = text.lstrip("'")
-    return bare.startswith(_FORMULA_STARTS) or would_be_retyped(bare)
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell

@@ -34,10 +34,14 @@ def is_catalog(path: str | os.PathLike[str]) -> bool:
     return _ending(path) in ENDINGS and not os.path.isdir(path)
 
 
+def is_sheet(path: str | os.PathLike[str]) -> bool:
+    return _ending(path) in (".csv", ".xlsx")
+
+
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
     language = language_tag(document.language) if document.language else None
-    kind = Catalog if _ending(path) == ".po" else _SheetCatalog
+    kind = _SheetCatalog if is_sheet(path) else Catalog
     return kind((each.entry for each in document.records), language, os.fspath(path))
 
 

@@ -11,7 +11,7 @@ import polib
 from settext.markup.errors import FileError
 from settext.markup.files import decode
 from settext.markup.source import Place
-from settext.translation.records import Record, require_distinct_ids
+from settext.translation.records import NUL, Record, require_distinct_ids
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _STRING_LINE = re.compile(r'\s*(?:#~\s*)?(?:(msg\w+)(?:\[\d+\])?\s+|(?="))(.*)')
@@ -41,7 +41,8 @@ class PoDocument:
         try:
             lines = _LINE_END.split(decode(data, path, encoding))
         except FileError as error:
-            raise FileError(f"it is not {encoding} text; save it as UTF-8", error.place) from None
+            cause = NUL if b"\0" in data else f"it is not {encoding} text; save it as UTF-8"
+            raise FileError(cause, error.place) from None
         translations = _translation_lines(lines, path)
         # polib drops an obsolete entry's previous source, and wants a space after a `#`.
         mended = (_TIGHT_COMMENT.sub("# ", re.sub(r"^#~\|", "#|", line)) for line in lines)

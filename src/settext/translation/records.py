@@ -7,6 +7,8 @@ from settext.markup.errors import FileError, excerpt
 from settext.markup.source import Place
 from settext.translation.catalog import Entry
 
+NUL = "it has NUL characters, so it is damaged, binary or UTF-16; save it as UTF-8"
+
 
 class Briefing(NamedTuple):
     """What a translator is told of a unit. It is written anew each time, and never read."""

@@ -1,7 +1,9 @@
-"""What spreadsheets do to text that looks like a number, a date or a truth value."""
+"""What spreadsheets do to text that looks like a formula, a number, a date or a truth value."""
 
 import re
+import unicodedata
 from contextlib import suppress
+from datetime import date, timedelta
 from decimal import Decimal
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -10,7 +12,19 @@ _NUMERIC = re.compile(
     rf"(?:[\d\s.,:/%$€£¥()+-]|(?<=\d)[et](?=[\d+-])|[ap]m|{_MONTH.pattern})++", re.IGNORECASE
 )
 _DATE = re.compile(rf"\d[/:-]\d|\d\.\d+\.\d|{_MONTH.pattern}", re.IGNORECASE)
+_DAY_ZERO = date(1899, 12, 30)
 _TRUTHS = ("true", "false")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def guarded(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run or retype."""
+    bare = text.lstrip("'")
+    return "'" + text if bare.startswith(_FORMULA_STARTS) or would_be_retyped(bare) else text
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and guarded(cell) != cell else cell
 
 
 def would_be_retyped(text: str) -> bool:
@@ -20,11 +34,20 @@ def would_be_retyped(text: str) -> bool:
 
 def is_retyped(written: str, cell: str) -> bool:
     """Say whether a spreadsheet may have made `cell` of `written`, as it makes 7 of 007."""
+    if _plain(written) == _plain(cell):
+        return True
     if not (would_be_retyped(written) and would_be_retyped(cell)):
         return False
+    if _DATE.search(written) and re.fullmatch(r"\d{5}", cell):
+        cell = str(_DAY_ZERO + timedelta(int(cell)))
     if _DATE.search(written) and _DATE.search(cell):
-        return _date_parts(written) <= _date_parts(cell)
+        is_reshaped = re.sub(r"\d", "0", written) != re.sub(r"\d", "0", cell) or written == cell
+        return is_reshaped and _date_parts(written) <= _date_parts(cell)
     return written.lower() == cell.lower() or bool(_values(written) & _values(cell))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _date_parts(text: str) -> set[int]:

@@ -1,6 +1,7 @@
 """The rows and columns of a catalogue, whether a CSV file or a workbook holds them."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -32,7 +33,7 @@ class Row(NamedTuple):
 
 
 def _heading(cell: str) -> str:
-    name = " ".join(cell.lower().split())
+    name = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
     return "translation" if _TRANSLATION.fullmatch(name) else name.replace("_", " ")
 
 
@@ -50,7 +51,7 @@ class Sheet:
             if name in COLUMNS and self.columns.setdefault(name, column) != column:
                 cause = f"two columns are headed '{name}'; rename the one that is your own"
                 raise FileError(cause, Place(path, self.header + 1, column + 1))
-        named = re.search(r"\((.*)\)", self.cell(self.header, "translation"))
+        named = re.search(r"[(（](.*)[)）]", self.cell(self.header, "translation"))
         self.language = named[1] if named else None
         self.records: list[Record] = []
         self._loose_before: dict[int | None, list[int]] = defaultdict(list)

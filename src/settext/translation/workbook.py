@@ -19,7 +19,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from settext.markup.errors import FileError, excerpt
 from settext.markup.source import Place
 from settext.translation.records import Record
-from settext.translation.retyping import is_retyped
+from settext.translation.retyping import guarded, is_retyped, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, Row, Sheet, is_header
 
 _WIDTHS = (26, 12, 55, 55, 10, 30, 30, 40, 28)
@@ -89,6 +89,7 @@ class WorkbookDocument:
         return re.sub(r"\d+$", str(self._page.max_row), cells) if ":" in cells else cells
 
     def _write(self, cell: Cell, text: str) -> None:
+        text = guarded(text) if text.startswith("'") else text
         text = _CONTROL.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
         if len(text) > _LONGEST_CELL:
             cause = f"'{excerpt(text)}' is longer than a cell's {_LONGEST_CELL:,} letters; use PO"
@@ -174,4 +175,5 @@ def _text(cell: Cell) -> str:
         whole, decimals, percent = shape.groups("")
         number = f"{value * (100 if percent else 1):.{len(decimals)}f}"
         return number.zfill(len(whole)) + percent
-    return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), str(value))
+    # A CSV file that was saved as a workbook still has its apostrophes.
+    return unguarded(_ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), str(value)))
