@@ -1,0 +1,278 @@
+"""Reads a translation that exists as script files, unit by unit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from settext.commands.binding import Binder
+from settext.commands.values import Nested, Role
+from settext.markup.errors import SetTextError
+from settext.markup.source import Key, Place, Source
+from settext.markup.tokens import Command, tokenize
+from settext.script.roles import with_roles_of
+from settext.script.script import Script
+from settext.script.texts import field_uses
+from settext.translation.aligning import Piece, likeliest_links, links
+from settext.translation.records import Record
+from settext.translation.unbreaking import (
+    NEXT,
+    bare,
+    joined,
+    with_boxes_joined,
+    without_layout_lines,
+)
+from settext.translation.units import Unit, file_name, units_in_line
+from settext.translation.vocabulary import Part, part_of
+from settext.translation.wording import wording
+
+_SHIFTED = "the files' lines are out of step here"
+_OTHER_LOGIC = "this line's commands or fields are not the source's"
+_OTHER_BOXES = "this line's boxes are not the source's"
+_MOVED_COMMAND = "a command has moved into or out of the words"
+_NO_PARTNER = "the source has no such line"
+_COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
+_EDGE = 200
+"""How far from a unit its styles are looked for."""
+
+
+class Taken(NamedTuple):
+    """A translation for a unit, or else words that have none, which become an obsolete entry."""
+
+    record: Record
+    place: Place
+    doubt: str = ""
+
+
+class _Line(NamedTuple):
+    """A translated line, and the source's line that it stands for."""
+
+    source_id: Key | None
+    text: str
+    place: Place
+    doubt: str = ""
+
+
+def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[Taken]:
+    name, reader = file_name(source), _Reader(binder, bool(field_uses(source)))
+    lines = list(_paired_lines(source, translated, reader))
+    rejoined = {
+        line.source_id: reader.rejoined(line.text, source.source(line.source_id).text)
+        for line in lines
+        if line.source_id is not None
+    }
+    # Read in the source's place, the translation's units get the source's ids.
+    texts = {key: rejoined.get(key, ("", ""))[0] for key in source}
+    standing_in = source.with_lines(
+        {key: Source(text, source.path, *source.source(key)[2:5]) for key, text in texts.items()}
+    )
+    with_roles_of(source, standing_in)
+    for source_id, text, place, doubt in lines:
+        original = "" if source_id is None else source.source(source_id).text
+        if text == original or not text.strip():
+            continue
+        lacks_units = source_id is None
+        if source_id is not None:
+            ours = units_in_line(source, source_id, binder, name)
+            theirs = units_in_line(standing_in, source_id, binder, name)
+            difference = rejoined[source_id][1]
+            if not {unit.id for unit in theirs} <= {unit.id for unit in ours}:
+                difference = difference or _OTHER_BOXES
+            doubt = doubt or difference
+            pairs = _paired_units(ours, theirs, is_alike=not difference)
+            for unit, parts in pairs:
+                if found := reader.translation(unit, parts):
+                    record = Record(unit.id, unit.text, found[0], bool(doubt or found[1]))
+                    yield Taken(record, place, doubt or found[1])
+            is_left = sum(len(parts) for _, parts in pairs) < len(theirs)
+            lacks_units = is_left or difference == _OTHER_LOGIC
+        if lacks_units:
+            line_id = place.line_id if source_id is None else source_id
+            whole = Record(f"{name}:{line_id}#", original.strip(), text.strip(), is_obsolete=True)
+            yield Taken(whole, place, doubt)
+
+
+def _paired_lines(source: Script, translated: Script, reader: "_Reader") -> Iterator[_Line]:
+    theirs = [translated.source(key) for key in translated]
+    if source.is_toml or translated.is_toml:
+        for key, line in zip(translated, theirs, strict=True):
+            place = line.place()._replace(line_id=key)
+            known = key in source
+            yield _Line(key if known else None, line.text, place, "" if known else _NO_PARTNER)
+        return
+    sides = [source.source(key).text for key in source], [line.text for line in theirs]
+    for side in sides:
+        while side and not side[-1].strip():
+            side.pop()
+    pieces = ([Piece(text, reader.logic(text)) for text in side] for side in sides)
+    for at, span, is_certain in links(*pieces):
+        if span:
+            doubt = _NO_PARTNER if at is None else "" if is_certain else _SHIFTED
+            text = joined(sides[1][span.start : span.stop])
+            yield _Line(at, text, theirs[span.start].place(), doubt)
+
+
+def _paired_units(
+    ours: Sequence[Unit], theirs: Sequence[Unit], *, is_alike: bool
+) -> list[tuple[Unit, list[Unit]]]:
+    """Pair by id, or else by order and length among the units of one kind."""
+    groups: dict[str, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate((ours, theirs)):
+        for unit in units:
+            stem, _, numbers = unit.id.rpartition("#")
+            kind = unit.id if is_alike else stem + re.sub(r"[\d.]", "", numbers)
+            groups[kind][side].append(unit)
+    return [
+        (left[at], right[span.start : span.stop])
+        for left, right in groups.values()
+        for at, span, _ in likeliest_links(*([Piece(u.text) for u in s] for s in (left, right)))
+        if at is not None and span
+    ]
+
+
+class _Reader:
+    def __init__(self, binder: Binder, is_table: bool) -> None:
+        self._binder, self._is_table = binder, is_table
+        self._commands: dict[str, tuple[Part, str]] = {}
+
+    def _command(self, token: Command) -> tuple[Part, str]:
+        """Return what a command is to a translator, and its spelling without any words in it."""
+        if token.text not in self._commands:
+            try:
+                call = self._binder.bind(token)
+            except SetTextError:
+                return Part.LOGIC, token.text
+            key = token.text
+            nested = [each for each in call.references() if isinstance(each, Nested)]
+            for each in sorted(nested, key=lambda it: -it.offset):
+                if each.role is not Role.CALL:
+                    key = key[: each.offset] + key[each.offset + len(each.text) :]
+            self._commands[token.text] = part_of(call), key.lower()
+        return self._commands[token.text]
+
+    def _pieces(self, text: str) -> list[tuple[str, str]]:
+        """Split a line into logic, each with its key, and what lies between, with none."""
+        try:
+            tokens = self._binder.tokenize(text)
+        except SetTextError:
+            return [("", ""), (text, "an unpaired bar"), ("", "")]
+        pieces: list[tuple[str, str]] = []
+        between: list[str] = []
+        for token in tokens:
+            if isinstance(token, Command):
+                part, key = self._command(token)
+                found = [(token.text, key * (part is Part.LOGIC and key != NEXT))]
+            else:
+                parts = re.split("(@)", token.text) if self._is_table else [token.text]
+                found = [(each, "@" * (self._is_table and each == "@")) for each in parts]
+            for written, key in found:
+                if key:
+                    pieces += [("".join(between), ""), (written, key)]
+                    between = []
+                else:
+                    between.append(written)
+        return [*pieces, ("".join(between), "")]
+
+    def logic(self, text: str) -> tuple[str, ...]:
+        return tuple(key for _, key in self._pieces(text) if key)
+
+    def rejoined(self, text: str, source: str) -> tuple[str, str]:
+        """Return a line with the source's boxes, and what is in doubt about that."""
+        if text == source:
+            return text, ""
+        ours, theirs = self._pieces(source), self._pieces(text)
+        keys = [key for _, key in theirs]
+        if [key for _, key in ours] != keys or "an unpaired bar" in keys:
+            return text, _OTHER_LOGIC
+        parts = [
+            (written, True) if key else with_boxes_joined(written, original)
+            for (original, _), (written, key) in zip(ours, theirs, strict=True)
+        ]
+        is_certain = all(each for _, each in parts)
+        return "".join(part for part, _ in parts), "" if is_certain else _OTHER_BOXES
+
+    def translation(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, str] | None:
+        """Return a unit's translation and what is in doubt about it, unless it is the source."""
+        text, is_in_order = self._renumbered(unit, parts)
+        if len(parts) == 1 and not unit.depth:
+            text = self._with_edge_styles(text, unit, parts[0])
+        if bare(text) == bare(unit.text):
+            return None
+        # A build can put breaks back only where the room is known.
+        if unit.role is not Role.LABEL:
+            text = without_layout_lines(text, unit.text)
+        slips = wording(unit, text, self._binder).slips
+        return text, slips[0].message if slips else "" if is_in_order else _MOVED_COMMAND
+
+    def _numbered(self, unit: Unit) -> list[str]:
+        commands = (unit.line.text[start:end] for start, end in unit.numbered)
+        return [each.lower() if unit.depth else "".join(self.logic(each)) for each in commands]
+
+    def _renumbered(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, bool]:
+        """Give commands the source's numbers. Those that it lacks go, and those it has come."""
+        wanted, found = self._numbered(unit), [key for it in parts for key in self._numbered(it)]
+        text = joined([part.text for part in parts])
+        if wanted == found and len(parts) == 1:
+            return text, True
+        keys, done, result = iter(found), 0, []
+        for token in re.split(r"(\|[^|]*\|)", text):
+            if not re.fullmatch(r"\|\d+\|", token):
+                result.append(token)
+            elif (key := next(keys, None)) in wanted[done : done + 20]:
+                reached = wanted.index(key, done) + 1
+                result += [f"|{number}|" for number in range(done + 1, reached + 1)]
+                done = reached
+        return "".join(result + [f"|{n}|" for n in range(done + 1, len(wanted) + 1)]), False
+
+    def _with_edge_styles(self, text: str, unit: Unit, translated: Unit) -> str:
+        """Keep a style around the translation's words, unless the source has it there too."""
+        (our_lead, our_trail), (lead, trail) = map(self._edge_styles, (unit, translated))
+        whole = lead + text + trail
+        if whole.startswith(our_lead) and whole.endswith(our_trail):
+            return whole[len(our_lead) : len(whole) - len(our_trail)]
+        return text
+
+    def _edge_styles(self, unit: Unit) -> tuple[str, str]:
+        """Return the styles right before a unit, and right after. Line breaks are left out."""
+        start, end = unit.extent
+        before = _COMMANDS.match(unit.line.text[max(start - _EDGE, 0) : start][::-1])
+        after = _COMMANDS.match(unit.line.text[end : end + _EDGE])
+        lead = self._styles(_commands_in(before[0][::-1] if before else "")[::-1])[::-1]
+        return "".join(lead), "".join(self._styles(_commands_in(after[0] if after else "")))
+
+    def _styles(self, commands: list[Command]) -> list[str]:
+        styles = takewhile(lambda each: self._command(each)[0] is Part.STYLE, commands)
+        return [each.text for each in styles if "line" not in each.name.lower()]
+
+
+def _commands_in(text: str) -> list[Command]:
+    return [token for token in tokenize(text) if isinstance(token, Command)]
+
+
+def merged(records: Sequence[Record], taken: Sequence[Taken]) -> tuple[list[Record], list[Taken]]:
+    """Fill the empty records, and keep rivals as obsolete. Also return what is new."""
+    result = list(records)
+    places = {each.id: at for at, each in enumerate(records) if not each.is_obsolete}
+    known = {(each.source, bare(each.translation)) for each in records if each.is_obsolete}
+    added = []
+    for new, place, doubt in taken:
+        old = None if new.is_obsolete else result[places[new.id]]
+        if old and bare(old.translation) == bare(new.translation):
+            continue
+        if old and old.translation:
+            new = new._replace(is_obsolete=True, needs_review=False)
+            doubt = f"the catalogue has another translation of {new.id}, which stays"
+        if new.is_obsolete and (new.source, bare(new.translation)) in known:
+            continue
+        note = f"Taken over: {doubt}." if doubt else ""
+        if old and not new.is_obsolete:
+            result[places[new.id]] = old._replace(
+                translation=new.translation,
+                needs_review=new.needs_review,
+                notes="\n".join(filter(None, (old.notes, note))),
+            )
+        else:
+            result.append(new._replace(notes=note))
+        added.append(Taken(new, place, doubt))
+    return result, added
