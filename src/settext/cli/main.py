@@ -21,6 +21,7 @@ SUBCOMMANDS = {
     "fix": "add line breaks so that text fits in the game",
     "build": "write a translation's files from the source and a catalogue",
     "explain": "say what one of check's codes means",
+    "extract": "write the words to a PO file or spreadsheet for translators",
     "preview": "edit and play dialogue in the browser",
     "import": "unpack the text and fonts of your copy of the game",
 }

@@ -1,0 +1,55 @@
+"""Tells a translator of each unit: who says it, where it stands, and how much room it has."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from settext.commands.binding import Binder
+from settext.commands.values import Role
+from settext.engine.rooms import name_of
+from settext.engine.setup import Setup
+from settext.layout.box import ANY_HEIGHT
+from settext.markup.placeholders import PLACEHOLDER
+from settext.markup.tokens import Command
+from settext.translation.records import Briefing, Record
+from settext.translation.units import Unit, units_of
+from settext.translation.vocabulary import Part, part_of
+
+_ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
+
+
+def fresh_records(setup: Setup, file: str) -> Iterator[Record]:
+    """Yield a script's units, untranslated."""
+    room_of = cache(lambda role: _room(role, setup))
+    for unit in units_of(setup.script, setup.binder):
+        room = _label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
+        kept = _placeholders(unit, setup.binder)
+        briefing = Briefing(unit.speaker, room, file, unit.place.line or 0, kept)
+        yield Record(unit.id, unit.text, briefing=briefing)
+
+
+def _label_room(unit: Unit) -> str:
+    if not unit.shown_in.has_room and not unit.depth:
+        return "name or menu text, of unknown room; stay near the source's length"
+    kind = "caption" if ".caption" in unit.id.rpartition("#")[2] else "option"
+    return f"{kind}, one short line"
+
+
+def _room(role: Role, setup: Setup) -> str:
+    if role is Role.CALL:
+        return "inserted into other text, whose room it shares"
+    area = setup.area_for(role)
+    size = setup.style_for(role).size_x if area.font.scalable else 1
+    letter = sum(area.font.advances(_ORDINARY_TEXT)) / len(_ORDINARY_TEXT) * size
+    lines = (
+        "lines" if area.height == ANY_HEIGHT else f"{area.height} line" + "s" * (area.height > 1)
+    )
+    room = f"{name_of(role)}, {lines} of about {round(area.width / (letter or 1))} letters"
+    return room + "; more takes a further box" * role.is_main_box
+
+
+def _placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:
+    found = [f"|{number}|" for number in range(1, len(unit.numbered) + 1)]
+    commands = (each for each in binder.tokenize(unit.text) if isinstance(each, Command))
+    named = (each for each in commands if not each.name.isdigit())
+    found += [each.text for each in named if part_of(binder.bind(each)) is Part.VALUE]
+    return tuple(dict.fromkeys([*found, *PLACEHOLDER.findall(unit.text)]))

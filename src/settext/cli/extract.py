@@ -1,0 +1,162 @@
+"""Write a script's words to a catalogue for translators, or bring one up to date."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from settext.check.targets import guarding_setup
+from settext.cli.briefings import fresh_records
+from settext.cli.extract_sources import Sources, translated_scripts
+from settext.cli.findings_output import count
+from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.output import note, report, say, say_json
+from settext.cli.progress import progress
+from settext.cli.wildcards import one_path
+from settext.engine.setup import Setup
+from settext.languages import language_fault, language_tag
+from settext.markup.errors import FileError, SetTextError, UsageError
+from settext.markup.files import read_bytes, write_atomically
+from settext.markup.source import Place, Span
+from settext.script.texts import is_settext
+from settext.translation.files import is_catalog, is_sheet, open_document
+from settext.translation.matching import file_of
+from settext.translation.records import Document, Record
+from settext.translation.taking_over import Taken, merged, taken_from
+from settext.translation.updating import updated, with_distinct_ids, with_sources_restored
+
+_DOUBTS_SHOWN = 20
+_STATES = ("translated", "review", "empty")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a language folder, a line file or a TOML script"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help="the catalogue: .po, .csv or .xlsx; one that exists is updated",
+    )
+    parser.add_argument(
+        "--from",
+        dest="translated",
+        metavar="TRANSLATED",
+        help="take over the translation in this file or folder",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_layout_arguments(parser)
+    parser.epilog = "--language and --slot are the translation's."
+
+
+def run(arguments: Namespace) -> int:
+    path = arguments.output
+    if not is_catalog(path):
+        raise UsageError(f"-o must name a file that ends in .po, .csv or .xlsx, not {path}")
+    if is_catalog(arguments.source):
+        raise UsageError("SOURCE is the script, and the catalogue comes after -o")
+    before = read_bytes(path) if os.path.isfile(path) else None
+    document = open_document(path, before or None)
+    language = _language(arguments.language, document, path)
+
+    sources = Sources(Path(one_path(arguments.source)), arguments)
+    sources.add_neighbours({file_of(each) for each in document.records if not each.is_obsolete})
+    options = layout_options(arguments)
+    options.pop("language", None)
+    setups: list[Setup] = []
+    fresh: list[Record] = []
+    for file, script in sources.opened():
+        setups.append(setup := guarding_setup(script, options))
+        fresh += fresh_records(setup, file)
+        for error in _unreadable_lines(setup):
+            report(error, "warning")
+    if not fresh:
+        raise FileError("it has no words to translate", Place(arguments.source))
+
+    old = with_sources_restored(document.records, fresh) if is_sheet(path) else document.records
+    records, taken = updated(old, fresh), list[Taken]()
+    if arguments.translated:
+        pairs = translated_scripts(Path(one_path(arguments.translated)), setups, arguments)
+        found = [
+            each
+            for setup, script in progress(pairs, "taking over")
+            for each in taken_from(setup.script, script, setup.binder)
+        ]
+        records, taken = merged(records, found)
+    records = with_distinct_ids(records)
+    data = document.with_records(records, language)
+    if before is not None and read_bytes(path) != before:
+        raise FileError("it was saved while it was being updated; run this again", Place(path))
+    if data != before:
+        write_atomically(path, data)
+
+    _warn(taken)
+    _print(records, taken if arguments.translated else None, arguments)
+    return 0
+
+
+def _language(wanted: str | None, document: Document, path: str) -> str | None:
+    """Return the catalogue's language, with its region: gettext tells pt_BR from pt."""
+    if not wanted:
+        return document.language
+    if fault := language_fault(tag := language_tag(wanted)):
+        raise UsageError(fault)
+    if document.language and language_tag(document.language) == tag:
+        return document.language
+    if document.language and any(each.translation for each in document.records):
+        cause = f"its translations are in {document.language}; write {wanted} to another file"
+        raise FileError(cause, Place(path))
+    return tag if wanted.strip().isdigit() else wanted.strip().replace("_", "-")
+
+
+def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
+    for line in map(setup.script.source, setup.script if is_settext(setup.script) else ()):
+        try:
+            if line.text.count("|") % 2:
+                setup.binder.tokenize(line.text, Span(line))
+        except SetTextError as error:
+            yield SetTextError(f"{error.cause}; its words are left out", error.place)
+
+
+def _warn(taken: Sequence[Taken]) -> None:
+    doubts = dict.fromkeys(
+        (place, doubt, "kept as obsolete" if record.is_obsolete else "marked for review")
+        for record, place, doubt in taken
+        if doubt
+    )
+    for place, doubt, outcome in list(doubts)[:_DOUBTS_SHOWN]:
+        report(SetTextError(f"{doubt}; the words are {outcome}", place), "warning")
+    if (more := len(doubts) - _DOUBTS_SHOWN) > 0:
+        note(f"and {more} more; the catalogue's notes give each reason")
+
+
+def _state(record: Record) -> str:
+    return "empty" if not record.translation else "review" if record.needs_review else "translated"
+
+
+def _print(records: Sequence[Record], taken: Sequence[Taken] | None, arguments: Namespace) -> None:
+    files: dict[str, Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(_STATES, 0)))
+    total = Counter(dict.fromkeys((*_STATES, "obsolete"), 0))
+    for record in records:
+        total["obsolete" if record.is_obsolete else _state(record)] += 1
+        if not record.is_obsolete:
+            files[record.briefing.file][_state(record)] += 1
+    over = Counter(dict.fromkeys(("translated", "review", "obsolete"), 0))
+    over.update("obsolete" if it.record.is_obsolete else _state(it.record) for it in taken or ())
+    if arguments.json:
+        say_json({"files": files, "total": total, "taken_over": None if taken is None else over})
+        return
+    say("translated  for review   empty")
+    for file, counts in files.items():
+        say(f"{counts['translated']:10}{counts['review']:12}{counts['empty']:8}  {file}")
+    if taken is not None:
+        say(f"taken over from {arguments.translated}: {_tally(over)}")
+    units = count(total.total() - total["obsolete"], "unit")
+    say(f"{units} in {arguments.output}: {_tally(total)}")
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{n} {name.replace('review', 'for review')}" for name, n in counts.items())
