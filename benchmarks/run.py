@@ -41,10 +41,11 @@ def measure(name, *scale):
     return {key: min(result[key] for result in results) for key in results[0]}
 
 
-def whole_process(*command, runs=1):
+def whole_process(*command, runs=1, prepare=lambda: None):
     """Return the best seconds, and the peak megabytes."""
     times = []
     for _ in range(ARGUMENTS.runs * runs):
+        prepare()
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
@@ -84,6 +85,22 @@ PAIRS = [
 ]
 
 
+@cache
+def checking_seconds():
+    return whole_process(SETTEXT, "check", ARGUMENTS.game)[0]
+
+
+def extract_rows(ending):
+    catalog = CACHE / f"game.{ending}"
+    command = SETTEXT, "extract", ARGUMENTS.game, "-o", catalog
+    if is_wanted(name := f"settext extract, new {ending} : settext check"):
+        seconds, _ = whole_process(*command, prepare=lambda: catalog.unlink(missing_ok=True))
+        row(name, seconds, checking_seconds(), 3)
+    if is_wanted(name := f"settext extract, update {ending} : settext check"):
+        subprocess.run(command, capture_output=True, check=True)
+        row(name, whole_process(*command)[0], checking_seconds(), 3)
+
+
 def main():
     CACHE.mkdir(exist_ok=True)
     # An installed package has its bytecode; a checkout may not.
@@ -108,6 +125,8 @@ def main():
         seconds, megabytes = whole_process(SETTEXT, "check", ARGUMENTS.game)
         peer, _ = whole_process(sys.executable, "-c", code, CACHE / "game.txt")
         row(name, seconds, peer, 15, note=f"{megabytes:.0f} MB")
+    for ending in ("po", "csv", "xlsx") if has_game else ():
+        extract_rows(ending)
     if is_wanted(name := "settext wrap --text Hi, process : python -c pass"):
         seconds, _ = whole_process(SETTEXT, "wrap", "--text", "Hi", runs=4)
         row(name, seconds, whole_process(sys.executable, "-c", "pass", runs=4)[0], 10)

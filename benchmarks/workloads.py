@@ -337,6 +337,16 @@ def _long_history(rules):
     return workload
 
 
+def _shifted_catalog(game, scale):
+    from settext.translation.records import Record
+    from settext.translation.updating import updated
+
+    texts = [text if n % 3 else "Yes." for n, text in enumerate(prose()[: 400 * scale])]
+    old = [Record(f"a:{n}#1", text, "x") for n, text in enumerate(texts)]
+    new = [Record(f"a:{n + 1}#1", text + "!" * (n % 2)) for n, text in enumerate(texts)]
+    return lambda: updated(old, new)
+
+
 GROWING = {
     "one long passage, best": _long_string(breaking="best"),
     "one long passage, greedy": _long_string(breaking="greedy"),
@@ -346,6 +356,7 @@ GROWING = {
     "many lines, checked": _many_lines,
     "a chain of kept boxes, checked, fit": _chain("fit"),
     "a chain of kept boxes, checked, game": _chain("game"),
+    "a catalogue whose text moved and changed": _shifted_catalog,
     "a long history, fit": _long_history("fit"),
     "a long history, game": _long_history("game"),
 }
