@@ -17,8 +17,12 @@ from settext.layout.fit_setter import BREAKINGS
 from settext.layout.hyphens import dictionary
 from settext.layout.passage import Style
 from settext.markup.errors import UsageError
+from settext.markup.source import Place, Source
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText, Use
+from settext.translation.catalog import Catalog
+from settext.translation.live import translated, translated_script
+from settext.translation.opening import CatalogChoice, open_catalog
 
 NO_SCRIPT = Script()
 
@@ -30,7 +34,9 @@ class Options(TypedDict, total=False):
 
     rules: str | None
     script: Script | Lines | None
+    catalog: CatalogChoice | None
     language: str | int | None
+    source_language: str | int | None
     slot: str | int | None
     font: FontChoice | None
     font_size: int | None
@@ -73,6 +79,8 @@ class Setup(NamedTuple):
     """The commands that hold the dialogue until the host resumes it."""
     given: Mapping[str, Any]
     """The keywords that this was settled from."""
+    catalog: Catalog | None = None
+    """`script` is in its words."""
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> "Setup":
@@ -87,6 +95,12 @@ class Setup(NamedTuple):
         # One settext.toml may serve several `DialoguesN`, so it cannot move them to another slot.
         if script.folder and script.folder.slot:
             chosen["slot"] = script.folder.slot
+        given.pop("catalog", None)
+        if catalog := open_catalog(options.get("catalog")):
+            given["catalog"] = catalog
+            chosen |= {"language": catalog.language} if catalog.language else {}
+        elif "source_language" in given:
+            chosen["language"] = given["source_language"]
         chosen |= given
         chosen["commands"] = {
             **script.settings.options.get("commands", {}),
@@ -97,7 +111,13 @@ class Setup(NamedTuple):
         except _OptionError as error:
             from_file = error.option in script.settings.options and error.option not in given
             place = script.settings.place(error.option) if from_file else None
+            if catalog and catalog.language and error.option in {"language"} - given.keys():
+                place = Place(catalog.path)
             raise UsageError(error.cause, place) from None
+
+    def translated(self, source: Source) -> Source:
+        """Return a string in the words that this setup plays."""
+        return translated(source, self.script, self.catalog, self.binder)
 
     def for_text(self, text: ScriptText) -> "Setup":
         """Return this setup as it is where the game shows a string of its tables."""
@@ -172,7 +192,10 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
                 f"'{name}' is not a command that reaches the host, so it cannot be handled"
             )
     area, context = _area(chosen, rules, script), context_of(chosen)
-    return Setup(rules, area, context, script, binder, handles, given | {"handles": handles})
+    if (catalog := given.get("catalog")) and script is not NO_SCRIPT:
+        script = translated_script(script, catalog, binder)
+    given = given | {"handles": handles}
+    return Setup(rules, area, context, script, binder, handles, given, catalog)
 
 
 def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:

@@ -1,7 +1,7 @@
 """Settles how a string starts: where it stands, its options, and its role."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,13 +13,18 @@ from settext.markup.source import Source, new_tuple
 from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText
+from settext.translation.catalog import Catalog
+from settext.translation.live import translated
+from settext.translation.opening import name_of, open_catalog
 
-_UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))
+_UNCHANGING = frozenset((str, int, float, bool, Script, Catalog, type(None)))
 _BOX = Role.BOX
 
 
 def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Source, Setup, Placing]:
     """A line from a `Script` brings that script, its settings and its role along."""
+    if "catalog" in options:  # Its file may have changed, so a path must not be remembered.
+        options = {**options, "catalog": open_catalog(options["catalog"])}
     can_remember = _UNCHANGING.issuperset(map(type, options.values())) or all(
         isinstance(each, (*_UNCHANGING, Font)) for each in options.values()
     )
@@ -29,12 +34,33 @@ def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Sour
     settle: Callable[..., tuple[Setup, Placing]] = _remembered if can_remember else _settled
     if not isinstance(text, ScriptLine):
         source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
-        return source, *settle(role or _BOX, **options)
+        setup, placing = settle(role or _BOX, **options)
+        return setup.translated(source) if setup.catalog else source, setup, placing
     options = {**options, "script": options.get("script") or text.script}
     setup, placing = settle(role or _BOX, **options)
     if role is None and (role := role_of(text.source, text.script, setup.binder)) is not _BOX:
         setup, placing = settle(role, **options)
+    if setup.catalog:
+        return translated(text.source, text.script, setup.catalog, setup.binder), setup, placing
     return text.source, setup, placing
+
+
+def changed_options(options: Mapping[str, Any], changes: Mapping[str, Any]) -> Any:
+    """Return options with those changes that are not None."""
+    changed = {**options, **{name: value for name, value in changes.items() if value is not None}}
+    if changes.get("catalog") is not None:
+        old, new = open_catalog(options.get("catalog")), open_catalog(changes["catalog"])
+        if name_of(old) != name_of(new):
+            changed = without_language(changed | {"language": options.get("language")}, bool(old))
+            changed["language"] = changes.get("language")
+    return changed
+
+
+def without_language(options: Mapping[str, Any], had_catalog: bool) -> dict[str, Any]:
+    """A language belongs to the words that it was given for. The source's is kept for later."""
+    others = dict(options)
+    language = others.pop("language", None)
+    return others if had_catalog or language is None else others | {"source_language": language}
 
 
 def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:

@@ -1,0 +1,116 @@
+"""A script that reads as its translation. Each line is translated when it is first asked for."""
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from settext.commands.binding import Binder
+from settext.markup.errors import SetTextError
+from settext.markup.source import Key, Place, Source
+from settext.script.script import Script
+from settext.translation.catalog import Catalog
+from settext.translation.units import file_name, units_in_line
+from settext.translation.weaving import Woven, weave
+
+
+class TranslatedSource(Source):
+    """A string in other words. Its places are those of the original, which is what a file has."""
+
+    original: Source
+    _woven: Woven
+
+    @classmethod
+    def of(cls, original: Source, woven: Woven) -> Source:
+        if woven.text == original.text:
+            return original
+        source = cls(woven.text, *original[1:5])
+        source.original, source._woven = original, woven
+        return source
+
+    def _replace(self, /, **changes: Any) -> Source:  # type: ignore[override]
+        if "text" in changes:
+            return Source(*self)._replace(**changes)
+        return self.of(self.original._replace(**changes), self._woven)
+
+    def place(self, offset: int = 0) -> Place:
+        _, unit, at = self._woven.origin_of(offset)
+        return self.original.place(unit.extent[0] if unit else at)
+
+
+def untranslated(source: Source) -> Source:
+    return source.original if isinstance(source, TranslatedSource) else source
+
+
+class TranslatedScript(Script):
+    def __init__(self, original: Script, catalog: Catalog, binder: Binder) -> None:
+        vars(self).update(vars(original))
+        self.original, self._catalog, self._binder = original, catalog, binder
+        self._name = file_name(original)
+        self._translated: dict[Source, Source] = {}
+
+    def source(self, line_id: Key) -> Source:
+        line = super().source(line_id)
+        if line_id not in self:  # A common line, which its own file has translated.
+            return line
+        if line not in self._translated:
+            self._translated[line] = TranslatedSource.of(line, self._woven(line_id, 0, line.text))
+        return self._translated[line]
+
+    def _woven(self, line_id: Key, start: int, text: str) -> Woven:
+        """Translate a line, or the field of it that starts at an offset."""
+        units = [
+            unit._replace(
+                extent=(unit.extent[0] - start, unit.extent[1] - start),
+                numbered=tuple((first - start, last - start) for first, last in unit.numbered),
+            )
+            for unit in units_in_line(self.original, line_id, self._binder, self._name)
+            if start <= unit.extent[0] and unit.extent[1] <= start + len(text)
+        ]
+        return weave(text, units, self._catalog.translation_of, self._binder)
+
+    def table(self, name: str) -> Script | None:
+        table = self.original.table(name)
+        return table and translated_script(table, self._catalog, self._binder)
+
+    def map(self, map_id: Key) -> Script:
+        return translated_script(self.original.map(map_id), self._catalog, self._binder)
+
+    def part(self, source: Source) -> Source | None:
+        """Translate a string, if it is one of this file's lines or a field of one."""
+        if source.line_id is None:  # A plain string may be a copy of a line.
+            copies = (each for each in self if self.original.source(each).text == source.text)
+            line_id, start = next(copies, None), 0
+            if line_id is None:
+                return None
+        else:
+            with suppress(SetTextError):
+                if self.original.source(source.line_id) == source:
+                    return self.source(source.line_id)
+            line_id = source.line_id
+            if line_id not in self:
+                return None
+            line = self.original.source(line_id)
+            start = source.column - line.column
+            if line.path != source.path or not line.text.startswith(source.text, start):
+                return None
+        return TranslatedSource.of(source, self._woven(line_id, start, source.text))
+
+
+def untranslated_script(script: Script) -> Script:
+    return script.original if isinstance(script, TranslatedScript) else script
+
+
+@lru_cache(maxsize=512)
+def translated_script(script: Script, catalog: Catalog, binder: Binder) -> TranslatedScript:
+    return TranslatedScript(untranslated_script(script), catalog, binder)
+
+
+def translated(source: Source, script: Script, catalog: Catalog | None, binder: Binder) -> Source:
+    """Return any string in a catalogue's words. One that is no line is known by its words alone."""
+    source, script = untranslated(source), untranslated_script(script)
+    if catalog is None:
+        return source
+    if found := translated_script(script, catalog, binder).part(source):
+        return found
+    alone = TranslatedScript(Script([source.text]), catalog, binder)
+    return TranslatedSource.of(source, alone._woven(0, 0, source.text))
