@@ -45,6 +45,7 @@ def add_source_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="state, such as flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2",
     )
+    parser.add_argument("--catalog", metavar="FILE", help="show the words of this translation")
     parser.add_argument("--seed", type=int, help="for random jumps and moving letters")
     parser.add_argument(
         "--role",
@@ -90,6 +91,7 @@ class Selection:
         else:
             self.script = demo_script()
         self.options: Options = {**layout_options(arguments), "script": self.script}
+        self.options["catalog"] = arguments.catalog
         self.setup = Setup.of(**self.options)
         self.state = state_from(arguments.set)
         self._scripts: dict[str, Script] = {}
@@ -142,6 +144,7 @@ class Selection:
 
     def _options_for(self, text: ScriptText, overrides: Options) -> Options:
         chosen: Options = {**layout_options(self.arguments), **overrides}
+        chosen["catalog"] = self.setup.catalog
         return options_for(text._replace(role=self.role(text)), chosen)
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:

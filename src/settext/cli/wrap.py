@@ -10,7 +10,9 @@ from settext.engine.rooms import ROOMS
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
 from settext.markup.errors import NotAtHandError, SetTextError, UsageError
+from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
+from settext.translation.live import translated, translated_script
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -52,12 +54,16 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
     line = line._replace(role=Role(selection.arguments.role or line.role))
     setup = Setup.of(**options).for_text(line)
     area, context, size, source = setup.area, setup.context, 1.0, line.source
+    script = selection.line(line).script
+    source = translated(source, script, setup.catalog, setup.binder)
+    if setup.catalog:
+        script = translated_script(script, setup.catalog, setup.binder)
     if line.role in ROOMS:
         area, size = setup.area_for(line.role), setup.style_for(line.role).size_x
         opening = setup.opening_for(line.role)
         source = source._replace(text=opening + source.text, column=source.column - len(opening))
     markup = organise_lines(
-        selection.line(line._replace(source=source)),
+        ScriptLine.of(source, script),
         area.width,
         size=size,
         font=area.font,
