@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Script, SetTextError, State, Wait
+from settext.translation.catalog import Catalog
 
 STORED = json.loads((Path(__file__).parent / "data/saves-1/cases.json").read_text("utf-8"))
 FORMAT_2 = json.loads((Path(__file__).parent / "data/saves-2/cases.json").read_text("utf-8"))
@@ -93,13 +94,13 @@ def without_cuts(played):
     return {**played, "waits": waits}
 
 
-@pytest.mark.parametrize("saved_again", [False, True], ids=["as stored", "saved again"])
+@pytest.mark.parametrize("then", ["as stored", "saved again", "given a catalogue"])
 @pytest.mark.parametrize(
     "case",
     STORED["cases"] + FORMAT_2["cases"],
     ids=lambda case: f"{case['saved']['version']} {case['rules']} {case['name']}",
 )
-def test_a_save_goes_on_as_it_did(case, saved_again, tmp_path, monkeypatch):
+def test_a_save_goes_on_as_it_did(case, then, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if isinstance(case["script"], str):
         Path("story.toml").write_text(case["script"], "utf-8")
@@ -107,7 +108,9 @@ def test_a_save_goes_on_as_it_did(case, saved_again, tmp_path, monkeypatch):
     else:
         script = Script(case["script"])
     dialogue = Dialogue.load(json.dumps(case["saved"]), script=script, **case["options"])
-    if saved_again:
+    if then == "given a catalogue":
+        dialogue.configure(catalog=Catalog([]), language=dialogue.box.area.language)
+    if then == "saved again":
         dialogue = Dialogue.load(dialogue.save(), script=script)
     keeps_lines = case["rules"] == "game"
     played = play_on(dialogue, case["answers"], (lambda box: box.text) if keeps_lines else words)

@@ -120,6 +120,11 @@ class GameHistory(History):
         entries, accumulated = then.diagstring[:stored], then.accumulated[:recorded]
         return replace(then, diagstring=entries, accumulated=accumulated)
 
+    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        if other.backtacking and self.diagstring:
+            self.back(setup, style, wrap_limit)
+            self.currentdialogue = other.currentdialogue
+
     def broken_anew(self, setup: "Setup", wrap_limit: float | None) -> Self:
         entries = [broken(each.replace("\n", ""), setup, wrap_limit) for each in self.diagstring]
         return replace(self, diagstring=entries, accumulated=list(self.accumulated))

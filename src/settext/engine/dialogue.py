@@ -8,11 +8,11 @@ from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine import answers
 from settext.engine.beside import Bubble, Prompt
-from settext.engine.interpreter.loop import begin
+from settext.engine.configuring import configured
 from settext.engine.playback import Playback
 from settext.engine.setup import Options, Setup
 from settext.engine.starting import start_of
-from settext.engine.state import Pending, State
+from settext.engine.state import State
 from settext.engine.typist import Log
 from settext.engine.waits import CONFIRMABLE, Wait
 from settext.fonts.loading import FontChoice
@@ -20,6 +20,7 @@ from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.markup.errors import UsageError
 from settext.markup.source import Key, Place
+from settext.translation.opening import CatalogChoice
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
@@ -43,7 +44,7 @@ class Dialogue:
         source, setup, placing = start_of(text, role, options)
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         state = State() if state is None else state
-        self._take_over(Playback.begin(begin(source, setup, placing, Pending(state), seed), state))
+        self._take_over(Playback.begin(source, setup, placing, state, seed))
 
     def _take_over(self, playback: Playback) -> None:
         self._playback = playback
@@ -171,14 +172,17 @@ class Dialogue:
         height: int | None = None,
         font: FontChoice | None = None,
         language: str | int | None = None,
+        catalog: CatalogChoice | None = None,
         breaking: str | None = None,
         hyphenate: bool | None = None,
     ) -> None:
-        """Change these options, and lay all out again at the same letter. Nothing replays."""
-        sizes = {"width": width, "height": height, "font": font}
+        """Change these options, and lay all out again at the same letter. Nothing replays.
+
+        With another `catalog`, or False for the source's words, the live passage starts again.
+        """
+        sizes = {"width": width, "height": height, "font": font, "catalog": catalog}
         asked = sizes | {"language": language, "breaking": breaking, "hyphenate": hyphenate}
-        changes = {name: value for name, value in asked.items() if value is not None}
-        self._playback, self._past_box = self._playback.with_options(changes), None
+        self._playback, self._past_box = configured(self._playback, asked), None
 
     # What to show.
 
@@ -299,17 +303,17 @@ class Dialogue:
         """Return the dialogue, with its history and state, as JSON for `load`."""
         from settext.engine.saves.writing import dump
 
-        return dump(self._playback.snapshot(), self.setup, self.state)
+        return dump(self._playback.snapshot(), self._playback.standing(), self.setup, self.state)
 
     @classmethod
     def load(
         cls, saved: str | bytes, *, state: State | None = None, **options: Unpack[Options]
     ) -> Self:
-        """Go on from what `save` returned, in today's script. Pass the script and font again."""
+        """Go on from what `save` gave, in today's script. Pass script, font and catalog again."""
         from settext.engine.saves.loading import parse
 
         dialogue = cls.__new__(cls)
-        dialogue._take_over(Playback.resume(*parse(saved, state, options)))
+        dialogue._take_over(parse(saved, state, options))
         return dialogue
 
 

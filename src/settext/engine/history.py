@@ -74,6 +74,9 @@ class History:
         """Return this history for another area, if it holds breaks of its own."""
         return self
 
+    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        """Go back as far as the player is in the same history in other words."""
+
     # What the player does with it.
 
     def why_not_back(self, wait: Wait) -> str | None:
@@ -134,6 +137,9 @@ class ReadHistory(History):
             begun = [at for at in own if starts[at] <= showing] or own[:1]
             self.steps_back = len(starts) - begun[-1] if begun else 0
             self.showing = showing if begun else None
+
+    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        self.showing = other.showing and (other.showing[0], 0)
 
     def why_not_back(self, wait: Wait) -> str | None:
         return FIRST_BOX if self.steps_back == len(self.boxes) else None

@@ -48,3 +48,16 @@ BUBBLES_KEPT = 100
 """When one more opens, the oldest closes."""
 
 Mark = Signal | Pause | HistoryLock | Look | Change | Event | OpenBubble | CloseBubbles | Wait
+
+
+def effect_name(mark: Mark) -> str | None:
+    """Name a mark that must not happen twice, by what it is in every language."""
+    if isinstance(mark, Look | Pause | Wait):
+        return None
+    if isinstance(mark, Change):
+        return repr(mark[:3] if mark.bank == "strings" else mark[:])
+    if isinstance(mark, OpenBubble):
+        return "bubble"
+    if isinstance(mark, Event):
+        return mark.command if mark.command == "minibubble" else f"{mark.command} {vars(mark)}"
+    return type(mark).__name__

@@ -3,31 +3,33 @@
 Each stretch starts from the real state, so it sees what the host changed at the last wait.
 """
 
-from collections.abc import Mapping
-from typing import Any, Self
+from contextlib import nullcontext
+from typing import Self
 
 from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine.beside import Prompt
 from settext.engine.forecast import forecast
-from settext.engine.interpreter.loop import interpret
+from settext.engine.interpreter.loop import run_stretch
 from settext.engine.interpreter.stage import Stage
 from settext.engine.interpreter.writer import Draft
-from settext.engine.setup import Setup
+from settext.engine.journal import TRAILING, Journal
+from settext.engine.retelling import Standing, retell
+from settext.engine.setup import Placing, Setup
 from settext.engine.snapshot import Snapshot, restore, take, with_wrap_limit
-from settext.engine.starting import start_of
 from settext.engine.state import Change, Pending, State
 from settext.engine.typist import Log, Progress, Typist
-from settext.engine.waits import WITHIN_PASSAGE, Stop, Wait
+from settext.engine.waits import WITHIN_PASSAGE, Wait
 from settext.layout.passage import Passage
-from settext.markup.errors import RunawayError, SetTextError, UsageError
-
-_LONGEST_RUNAWAY_SHOWN = 1000
+from settext.markup.errors import SetTextError, UsageError
+from settext.markup.source import Source
 
 
 class Playback:
-    def __init__(self, stage: Stage, state: State, live: Draft, progress: Progress) -> None:
-        self.stage, self.state = stage, state
+    def __init__(
+        self, stage: Stage, state: State, live: Draft, progress: Progress, journal: Journal | None
+    ) -> None:
+        self.stage, self.state, self.journal = stage, state, journal
         setup = stage.setup
         self.typist = Typist(
             setup.area_for(stage.role), setup.area_for(Role.BUBBLE), progress, live
@@ -39,14 +41,14 @@ class Playback:
         self._fault: SetTextError | None = None
         self._log: Log = []
         self._state_digest = 0
-        stage.keeps_bookmarks = True
+        stage.keeps_bookmarks, stage.guide = True, TRAILING
 
     @classmethod
-    def begin(cls, stage: Stage, state: State) -> Self:
-        stage.history = stage.setup.rules.new_history()
-        stage.history.restart(stage.writer.style)
-        stage.writer.draft.bookmarks.append(stage.bookmark())
-        return cls(stage, state, stage.writer.draft, Progress())
+    def begin(cls, source: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Self:
+        journal = Journal(source, seed)
+        with journal.watching(state) as watched:
+            stage = journal.begin(setup, placing, watched)
+        return cls(stage, state, stage.writer.draft, Progress(), journal)
 
     @property
     def wait(self) -> Wait | None:
@@ -92,6 +94,8 @@ class Playback:
 
     def _apply(self, change: Change) -> None:
         self._state_digest += change.apply_and_digest(self.state)
+        if self.journal:
+            self.journal.note_change(change)
 
     def pass_wait(self, answer: object, at: float | None, *, keeps_skipping: bool) -> None:
         typist, progress = self.typist, self.typist.progress
@@ -106,6 +110,8 @@ class Playback:
     def _run_ahead(self, answer: object) -> None:
         live, typist = self.stage.writer.draft, self.typist
         checked = len(live.runs)
+        if self.journal and self.stage.stop:
+            self.journal.note_passing(self.stage.stop.wait, typist.progress.clearings, answer)
         self._interpret(answer)
         # Usually the passage is as it was laid out: it has ended, or goes on as was forecast.
         goes_on = not live.following and self._is_within_passage()
@@ -119,23 +125,11 @@ class Playback:
         self._ask()
 
     def _interpret(self, answer: object) -> None:
-        """Run one stretch. A fault in it is kept until typing gets there."""
-        stage = self.stage
-        draft = stage.writer.draft
-        before = draft.length, len(draft.runs), len(draft.marks), len(draft.bookmarks)
-        stage.state = Pending(self.state)
-        try:
-            interpret(stage, answer)
-        except SetTextError as fault:
-            stage.stop, self._fault = Stop(Wait.FINISHED), fault
-            steps = sum(1 + len(each.runs) + len(each.marks) for each in draft.and_following())
-            if (
-                isinstance(fault, RunawayError)
-                and steps - sum(before[1:3]) > _LONGEST_RUNAWAY_SHOWN
-            ):
-                draft.length, runs, marks, bookmarks = before
-                del draft.runs[runs:], draft.marks[marks:], draft.bookmarks[bookmarks:]
-                draft.following, stage.writer.draft = None, draft
+        with (
+            self.journal.watching(self.state) if self.journal else nullcontext(self.state) as state
+        ):
+            self.stage.state = Pending(state)
+            self._fault = run_stretch(self.stage, answer)
 
     def _is_within_passage(self) -> bool:
         return self.stage.stop is not None and self.stage.stop.wait in WITHIN_PASSAGE
@@ -159,20 +153,54 @@ class Playback:
         place, passages, opening, history = take(self.stage, self.typist)
         events = tuple(entry for entry in self._log if isinstance(entry, Event))
         typing = self.typist.progress, history, self.stage.stop is not None, self._is_waiting
-        return Snapshot(self.stage.role, place, passages, opening, *typing, events, self.text_speed)
+        rest = events, self.text_speed, self.journal
+        return Snapshot(self.stage.role, place, passages, opening, *typing, *rest)
 
-    def with_options(self, changes: Mapping[str, Any]) -> Self:
+    def standing(self) -> Standing | None:
+        stage, journal = self.stage, self.journal
+        events = tuple(entry for entry in self._log if isinstance(entry, Event))
+        where = stage.memory.trail, stage.stop is not None, self.wait, self.typist.progress
+        rest = stage.history, events, self.text_speed
+        return Standing(journal, stage.role, *where, *rest) if journal else None
+
+    def with_setup(self, setup: Setup) -> Self:
+        """Go on at the same letter, in another area."""
         old, role = self.stage.setup, self.stage.role
-        options: Any = {**old.given, **changes}
-        _, setup, placing = start_of("", role, options)
         if setup.area == old.area:
             self.stage.setup = setup
             return self
-        snapshot = with_wrap_limit(self.snapshot(), old.placing(role).limit, placing.limit)
-        other = self.resume(snapshot, setup, self.state, True, False)
-        other._log, other._state_digest = self._log, self._state_digest
-        other.prompts_asked = self.prompts_asked
-        return other
+        limits = old.placing(role).limit, setup.placing(role).limit
+        snapshot = with_wrap_limit(self.snapshot(), *limits)
+        return self.resume(snapshot, setup, self.state, True, False).succeeding(self)
+
+    def succeeding(self, old: "Playback") -> Self:
+        """Keep what the host has yet to collect, and what it tells visits and prompts apart by."""
+        self._log, self._state_digest = old._log, old._state_digest
+        self.prompts_asked = old.prompts_asked - bool(old.prompt) + bool(self.prompt)
+        return self
+
+    @classmethod
+    def retold(cls, standing: Standing, setup: Setup, state: State) -> Self | None:
+        """Go on in other words. None says that the journal does not fit today's script."""
+        retelling = retell(standing, setup, state)
+        if retelling is None:
+            return None
+        stage, live, progress, fault = retelling
+        wait = standing.wait
+        playback = cls(stage, state, live, progress, standing.journal)
+        playback.text_speed, playback._log = standing.text_speed, list(standing.events)
+        playback._fault = None if wait is Wait.FINISHED else fault
+        typist = playback.typist
+        if wait in (Wait.PROMPT, Wait.HOST, Wait.FINISHED):  # An answer may come at any moment.
+            progress.offset, progress.look = live.length, stage.writer.look
+            progress.unread, typist.marks_passed = True, len(live.marks)
+        playback._foresee()
+        typist.lay_out()
+        playback._ask()
+        stage.history.lay_out(setup.area_for(stage.role), typist.earlier_boxes)
+        if wait not in (None, Wait.PAGE):  # The box was whole, and nothing is left to happen.
+            playback._is_waiting = typist.play(playback._apply, stage.history, [], 1, instant=True)
+        return playback
 
     @classmethod
     def resume(
@@ -187,7 +215,7 @@ class Playback:
             history = history.broken_anew(setup, stage.memory.wrap_limit)
         stage.history = history
         stage.writer.draft.bookmarks.append(stage.bookmark())
-        playback = cls(stage, state, live, progress)
+        playback = cls(stage, state, live, progress, snapshot.journal)
         playback.text_speed, playback._log = snapshot.text_speed, list(snapshot.events)
         if snapshot.has_begun and stage.stop is None:
             playback._interpret(None)

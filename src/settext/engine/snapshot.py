@@ -18,6 +18,7 @@ from settext.engine.interpreter.jumps import organised
 from settext.engine.interpreter.loop import perform
 from settext.engine.interpreter.stage import BY_STATE, Bookmark, Guide, Stage
 from settext.engine.interpreter.writer import Draft
+from settext.engine.journal import Journal
 from settext.engine.setup import Setup
 from settext.engine.state import Pending, State
 from settext.engine.typist import Progress, Typist
@@ -25,7 +26,7 @@ from settext.engine.waits import Wait
 from settext.layout.game_breaker import FEED
 from settext.layout.passage import Passage, Run
 
-_ONLY_TO_RETELL = -1
+ONLY_TO_RETELL = -1
 """As a bookmark's `marks`: effects after it have run, so no snapshot may stand there."""
 
 
@@ -48,6 +49,8 @@ class Snapshot(NamedTuple):
     events: tuple[Event, ...] = ()
     """Reached, and not yet handed to the host."""
     text_speed: float = 1.0
+    journal: Journal | None = None
+    """A dialogue from a save of format 1 has none."""
 
 
 def take(
@@ -64,7 +67,7 @@ def take(
     while not drafts[-1].bookmarks and drafts[-1].following:
         drafts.append(drafts[-1].following)
     place: Bookmark = next(
-        each for each in (*passed[-1:], *drafts[-1].bookmarks) if each.marks != _ONLY_TO_RETELL
+        each for each in (*passed[-1:], *drafts[-1].bookmarks) if each.marks != ONLY_TO_RETELL
     )
     passages = [draft.passage() for draft in drafts]
     passages[-1] = _up_to(passages[-1], place)
@@ -97,6 +100,7 @@ def restore(
     """
     role, place, passages, opening = snapshot[:4]
     progress = replace(snapshot.progress, bubbles=dict(snapshot.progress.bubbles))
+    progress.effects = dict(progress.effects)
     if breaks_anew:
         place = _broken_anew(place, setup, role, state)
         opening = opening and _broken_anew(opening, setup, role, state)
@@ -133,7 +137,7 @@ def restore(
         perform(scratch, stop.command)
         stage.stop = scratch.stop
     if opening:
-        drafts[0].bookmarks.append(opening._replace(offset=0, runs=0, marks=_ONLY_TO_RETELL))
+        drafts[0].bookmarks.append(opening._replace(offset=0, runs=0, marks=ONLY_TO_RETELL))
     return stage, drafts[0], progress
 
 

@@ -21,6 +21,7 @@ from settext.engine.marks import (
     OpenBubble,
     Pause,
     Signal,
+    effect_name,
 )
 from settext.engine.state import Change
 from settext.fonts.segments import graphemes
@@ -55,6 +56,10 @@ class Progress:
     """By number, each with the time at which it opened."""
     awaited_bubbles: tuple[int, ...] = ()
     """Those that close when the current delay is over, even if `settle` cuts it short."""
+    clearings: int = 0
+    """How many passages came before this one, empty ones too."""
+    effects: dict[str, int] = field(default_factory=dict)
+    """By `effect_name`, how many marks of this passage have happened."""
 
 
 class Typist:
@@ -189,7 +194,8 @@ class Typist:
                 if draft.look:
                     history.keep_passage(self.passage)
                 self.draft, self.marks_passed, self._resumed_at = draft.following, 0, -1
-                progress.offset = 0
+                progress.offset, progress.effects = 0, {}
+                progress.clearings += 1
                 self.lay_out()
             else:
                 return True
@@ -202,6 +208,8 @@ class Typist:
 
     def _pass_mark(self, mark: Mark, apply: Callable[[Change], None], log: Log) -> None:
         progress = self.progress
+        if name := effect_name(mark):
+            progress.effects[name] = progress.effects.get(name, 0) + 1
         if isinstance(mark, Look):
             progress.look = mark
         elif isinstance(mark, Change):

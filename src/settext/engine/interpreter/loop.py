@@ -23,7 +23,7 @@ from settext.engine.waits import WITHIN_PASSAGE, Stop, Wait
 from settext.layout.game_breaker import FEED
 from settext.layout.passage import Feed
 from settext.markup import limits
-from settext.markup.errors import SetTextError
+from settext.markup.errors import RunawayError, SetTextError
 from settext.markup.source import Source, Span, new_tuple
 from settext.markup.tokens import Command, Text, Token
 
@@ -39,6 +39,7 @@ _TEST_MODE_COMMANDS = {
     *("glitchy", "wavy", "goto", "call", "minibubble", "breakend"),
 }
 _COMMANDS_KEPT = 4096
+_LONGEST_RUNAWAY_SHOWN = 1000
 _BREAKERS_FEED = Feed()
 _CLOSE, _FINISHED = Stop(Wait.CLOSE), Stop(Wait.FINISHED)
 _HOST = Wait.HOST
@@ -101,6 +102,23 @@ def interpret(stage: Stage, answer: object = None) -> Stop:
             writer.write(text, token.span)
             history.record_letters(text, writer.style)
     return stage.stop
+
+
+def run_stretch(stage: Stage, answer: object) -> SetTextError | None:
+    """As `interpret`, but a fault ends the dialogue, and is returned for when typing gets there."""
+    draft = stage.writer.draft
+    before = draft.length, len(draft.runs), len(draft.marks), len(draft.bookmarks)
+    try:
+        interpret(stage, answer)
+    except SetTextError as fault:
+        stage.stop = Stop(Wait.FINISHED)
+        steps = sum(1 + len(each.runs) + len(each.marks) for each in draft.and_following())
+        if isinstance(fault, RunawayError) and steps - sum(before[1:3]) > _LONGEST_RUNAWAY_SHOWN:
+            draft.length, runs, marks, bookmarks = before
+            del draft.runs[runs:], draft.marks[marks:], draft.bookmarks[bookmarks:]
+            draft.following, stage.writer.draft = None, draft
+        return fault
+    return None
 
 
 def _close(stage: Stage) -> None:

@@ -47,6 +47,8 @@ class Memory:
     """The characters that `define` has named."""
     open_bubbles: tuple[tuple[int, bool], ...] = ()
     """The number of each, and whether it is held open."""
+    trail: int = 0
+    """A sum over the lines that were entered, the same in every language. See `journal`."""
 
 
 class Guide:
@@ -66,7 +68,9 @@ class Guide:
         return True
 
     def line(self, stage: "Stage", line: LineRef) -> list[Token]:
-        source = stage.setup.script.target(line)
+        return self.tokens(stage, stage.setup.script.target(line))
+
+    def tokens(self, stage: "Stage", source: Source) -> list[Token]:
         return stage.setup.binder.tokenize(source.text, new_tuple(Span, (source, 0, False)))
 
     def value(self, stage: "Stage", variable: Variable) -> Key:
@@ -180,7 +184,7 @@ class Stage:
             return self.markup(word(self.setup.script, text.name).text)
         if isinstance(text, Nested):
             return self.setup.binder.tokenize(text.text, self.token.span.shifted(text.offset))
-        return self.setup.binder.tokenize(text.text, new_tuple(Span, (text, 0, False)))
+        return self.guide.tokens(self, text)
 
     def tokens_of_value(self, value: object) -> list[Token]:
         """Return tokens for a value from the state, whose commands run only if the rules say so."""

@@ -15,7 +15,7 @@ LOWEST_VERSION = 1
 # A host may keep keys of its own beside these.
 _PARTS = (
     *("options", "area", "role", "map", "state", "lines", "targets", "shown", "place", "opening"),
-    *("passages", "history", "typing", "events", "styles", "looks"),
+    *("passages", "history", "typing", "events", "styles", "looks", "catalog", "journal"),
     *("shared", "dialogue"),
 )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from settext.engine.journal import trace_of
 from settext.engine.saves import schema
 from settext.engine.saves.envelope import Data
 from settext.engine.saves.finding import File, target
@@ -13,7 +14,8 @@ from settext.engine.saves.pieces import read_source, write_source
 from settext.engine.setup import NO_SCRIPT, Setup
 from settext.markup.errors import MissingLineError, excerpt
 from settext.markup.source import Key, Place, Source
-from settext.script.script import COMMON
+from settext.script.script import COMMON, Script
+from settext.translation.live import untranslated, untranslated_script
 
 
 class LostError(Exception):
@@ -36,7 +38,11 @@ class LineWriter:
     def number(self, source: Source) -> int:
         if source not in self._numbers:
             self._numbers[source] = len(self.rows)
-            self.rows.append(write_source(source) | self._home(source))
+            row, original = write_source(source) | self._home(source), untranslated(source)
+            if original is not source:
+                is_own = "loose" in row or self._script is NO_SCRIPT
+                row["original"] = original.text if is_own else trace_of(source, self._binder)
+            self.rows.append(row)
         return self._numbers[source]
 
     def note_targets(self, command: str) -> None:
@@ -48,7 +54,7 @@ class LineWriter:
                 self.targets[reference] = schema.filled(reference._asdict()) | {"line": line}
 
     def _home(self, source: Source) -> Data:
-        script = self._script
+        script, source = untranslated_script(self._script), untranslated(source)
         if script is NO_SCRIPT:
             return {"loose": True} if source.line_id is None else {}
         for where, line_id in self._possible_homes(source):
@@ -62,7 +68,7 @@ class LineWriter:
         return {"loose": True}
 
     def _possible_homes(self, source: Source) -> Iterator[tuple[Data, Key]]:
-        script, line_id = self._script, source.line_id
+        script, line_id = untranslated_script(self._script), source.line_id
         if line_id is None:  # A plain string may be a copy of one of the lines.
             yield from (({}, each) for each in script if script.source(each).text == source.text)
             return
@@ -86,6 +92,7 @@ class LineReader:
             for each in document.get("targets", ())
         }
         self._found: dict[int, Source] = {}
+        self._translated = setup.translated
 
     def saved(self, number: int) -> Source:
         row = self._rows[number]
@@ -99,14 +106,38 @@ class LineReader:
         """Return a line as it is now. With no script at hand, that is as it was saved."""
         row, saved = self._rows[number], self.saved(number)
         if self._script is NO_SCRIPT or self.is_loose(number):
+            if isinstance(original := row.get("original", saved.text), str):
+                return self._translated(saved._replace(text=original))
             return saved
         if number not in self._found:
             found = self._find(row)
             if found is None and "id" in row:
                 raise LostError(read_source(row), "is gone, or too changed to be known for certain")
-            is_plain = found is None or ("file" not in row and found.text == saved.text)
-            self._found[number] = saved if found is None or is_plain else found
+            if found is None:
+                found = self._translated(saved)
+            elif "file" not in row and self._is_same(row, found):
+                found = self._translated(saved._replace(text=untranslated(found).text))
+            self._found[number] = found
         return self._found[number]
+
+    def _is_same(self, row: Data, line: Source) -> bool:
+        """Whether a line is the saved one, in whichever words."""
+        if "original" in row:
+            return bool(row["original"] == trace_of(line, self._binder))
+        return bool(row["text"] == untranslated(line).text)
+
+    def _find_in(self, file: Script, line_id: Key | None, row: Data) -> Key | None:
+        """Look among the source's own words if they are known, and else among the translation's."""
+        text, script = row["text"], self._script
+        originals = untranslated_script(file)
+        if "original" in row:
+            lines = map(originals.source, originals)
+            text = next((each.text for each in lines if self._is_same(row, each)), None)
+        if text is None:
+            lines_now = File(file, script, self._binder)
+            return lines_now.find(line_id, row["text"], row.get("clues", {}))
+        sources = File(originals, untranslated_script(script), self._binder)
+        return sources.find(line_id, text, row.get("clues", {}))
 
     def _find(self, row: Data) -> Source | None:
         script, line_id = self._script, row.get("id")
@@ -115,10 +146,7 @@ class LineReader:
             where = self._by_file_name(where, row["file"])
         with suppress(MissingLineError):
             file, own_id = target(script, where)
-            lines = File(file, script, self._binder)
-            found = lines.find(
-                None if line_id is None else own_id, row["text"], row.get("clues", {})
-            )
+            found = self._find_in(file, None if line_id is None else own_id, row)
             if found is not None:
                 is_common = own_id != where.id and isinstance(found, int)
                 return script.source(-int(found) - 1) if is_common else file.source(found)

@@ -1,47 +1,48 @@
-"""Turns the text of a save into a snapshot that stands in today's script."""
+"""Turns the text of a save into a dialogue that stands in today's script."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
 from settext.commands.values import Role
+from settext.engine.playback import Playback
+from settext.engine.retelling import Standing
 from settext.engine.saves import format1, schema
 from settext.engine.saves.bookmarks import BookmarkReader
 from settext.engine.saves.envelope import Data, damaged, opened
+from settext.engine.saves.journals import read_journal
 from settext.engine.saves.lines import LineReader, LostError
-from settext.engine.saves.options import read_setup, write_area
+from settext.engine.saves.options import read_setup, write_area, write_catalog
 from settext.engine.saves.passages import PassageReader
 from settext.engine.saves.states import read_state
 from settext.engine.setup import Options, Setup
 from settext.engine.snapshot import Snapshot, with_wrap_limit
 from settext.engine.state import State
 from settext.engine.typist import Progress
+from settext.engine.waits import Wait
 from settext.markup.errors import LostPlaceError, SetTextError
 
 
-class Loaded(NamedTuple):
-    snapshot: Snapshot
-    setup: Setup
-    state: State
-    has_new_area: bool
-    is_edited: bool
-
-
-def parse(saved: str | bytes, state: State | None, options: Options) -> Loaded:
+def parse(saved: str | bytes, state: State | None, options: Options) -> Playback:
     """`state`, if given, is filled: on success and at a `LostPlaceError`, and else left alone."""
     Setup.of(**options)  # So that a fault in the keywords is not laid to the file.
     version, document = opened(saved)
     try:
-        return _read(format1.migrated(document) if version == 1 else document, state, options)
+        document = format1.migrated(document) if version == 1 else document
+        setup = read_setup(document, Role(document.get("role", "box")), options)
+        values = read_state(document.get("state", {}), state)
+        return _read(document, setup, state or State(), values)
     except SetTextError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError):
         raise damaged("its parts do not fit") from None
 
 
-def _read(document: Data, given: State | None, options: Options) -> Loaded:
+def resumed(saved: str, setup: Setup, state: State) -> Playback:
+    """Go on from a save that was just made, with another setup and the state as it is."""
+    return _read(opened(saved)[1], setup, state, {})
+
+
+def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
     role = Role(document.get("role", "box"))
-    setup = read_setup(document, role, options)
-    values, state = read_state(document.get("state", {}), given), given or State()
     passages, lines = PassageReader(document, setup.binder), LineReader(document, setup)
     history = passages.history(document.get("history", {}), setup.rules.new_history)
     live, typing = tuple(map(passages.passage, document["passages"])), document["typing"]
@@ -51,7 +52,29 @@ def _read(document: Data, given: State | None, options: Options) -> Loaded:
         **schema.read(typing, schema.TYPING),
         look=passages.looks[typing["look"]],
         bubbles={each.number: (each, since) for each, since in opened_bubbles},
+        effects=dict(typing.get("effects", {})),
     )
+    playing = schema.read(typing, schema.PLAYING)
+
+    journal, noted = None, document.get("journal")
+    with suppress(LostError):
+        journal = read_journal(noted, lines) if noted else None
+    digests = [
+        (each or {}).get("digest") for each in (document.get("catalog"), write_catalog(setup))
+    ]
+    if noted and journal and digests[0] != digests[1]:
+        where = (
+            noted["trail"],
+            playing["has_begun"],
+            Wait(noted["wait"]) if "wait" in noted else None,
+        )
+        standing = Standing(journal, role, *where, progress, history, events, playing["text_speed"])
+        trial = State()
+        _fill(trial, values)
+        if playback := Playback.retold(standing, setup, trial):
+            _fill(state, values)
+            playback.state = state
+            return playback
 
     bookmarks = BookmarkReader(setup, lines, passages)
     try:
@@ -70,8 +93,8 @@ def _read(document: Data, given: State | None, options: Options) -> Loaded:
             lines.today(each).text != lines.saved(each).text for each in document.get("shown", ())
         )
 
-    playing = schema.read(typing, schema.PLAYING)
-    snapshot = Snapshot(role, place, live, opening, progress, history, events=events, **playing)
+    playing |= {"events": events, "journal": journal}
+    snapshot = Snapshot(role, place, live, opening, progress, history, **playing)
     area = document["area"]
     has_new_area = area != write_area(setup)
     if has_new_area:
@@ -81,7 +104,7 @@ def _read(document: Data, given: State | None, options: Options) -> Loaded:
             snapshot, as_saved.placing(role).limit, setup.placing(role).limit
         )
     _fill(state, values)
-    return Loaded(snapshot, setup, state, has_new_area, is_edited or bookmarks.is_edited)
+    return Playback.resume(snapshot, setup, state, has_new_area, is_edited or bookmarks.is_edited)
 
 
 def _fill(state: State, values: Data) -> None:

@@ -6,15 +6,16 @@ from typing import Any
 from settext.commands.values import Role
 from settext.engine.saves.envelope import Data
 from settext.engine.setup import NO_SCRIPT, Options, Setup, as_script
-from settext.engine.starting import start_of
+from settext.engine.starting import start_of, without_language
 from settext.fonts.cells import Cells
 from settext.languages import UNDETERMINED, language_fault, language_tag, slot_named
 from settext.markup.errors import UsageError
 from settext.script.script import Script
+from settext.translation.opening import digest_of, name_of, open_catalog
 
 _AS_GIVEN = (
     *("language", "slot", "font_size", "width", "box_width", "height", "breaking", "hyphenate"),
-    *("paused", "shop", "battle", "screen", "english_break_fix"),
+    *("paused", "shop", "battle", "screen", "english_break_fix", "source_language"),
 )
 _PLAIN_SLOT = "es"
 """Has the font that a language without a slot gets."""
@@ -34,6 +35,13 @@ def write_options(setup: Setup) -> Data:
             for name, forms in commands.items()
         }
     return data | ({"handles": sorted(setup.handles)} if setup.handles else {})
+
+
+def write_catalog(setup: Setup) -> Data | None:
+    """Return what tells whether a dialogue is loaded in the words that it was saved in."""
+    if not (setup.catalog and (name := name_of(setup.catalog))):
+        return None
+    return {"file": name[0], "language": name[1], "digest": digest_of(setup.catalog)}
 
 
 def write_area(setup: Setup) -> Data:
@@ -71,6 +79,19 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
         saved.setdefault("slot", area["slot"])
     if "language" in saved:
         saved["language"] = _known(saved["language"])
+    played = document.get("catalog")
+    if played and "catalog" not in passed:
+        name = played["file"] or "a catalogue"
+        raise UsageError(
+            f"this dialogue was played from {name}; pass that catalog again, or another, "
+            "or catalog=False for the source's words"
+        )
+    if name_of(open_catalog(passed.get("catalog"))) != (
+        played and (played["file"], played["language"])
+    ):
+        saved = without_language(saved, had_catalog=bool(played))
+        if "slot" not in document["options"]:
+            saved.pop("slot", None)
 
     font = saved.pop("font", area["font"] if script is NO_SCRIPT else None)
     if font in _CELLS:

@@ -31,7 +31,7 @@ MEMORY: Data = {
     "option": None,
     "names": (),
     "open_bubbles": (),
-    **dict.fromkeys(("random_draws", "commands_to_ignore", "bubbles_shown"), 0),
+    **dict.fromkeys(("random_draws", "commands_to_ignore", "bubbles_shown", "trail"), 0),
     **dict.fromkeys(("size_locked", "skips_closing_wait", "testing", "quest_prompt"), False),
 }
 TYPING: Data = {
@@ -40,6 +40,7 @@ TYPING: Data = {
     "now": 0.0,
     "due": 0.0,
     "letters_typed": 0,
+    "clearings": 0,
     "locked_by": None,
     "delay_is_forced": False,
     "skipping": False,

@@ -1,11 +1,13 @@
 """Turns a snapshot into the text of a save."""
 
 from settext.commands.values import Role
+from settext.engine.retelling import Standing
 from settext.engine.saves import schema
 from settext.engine.saves.bookmarks import write_bookmark
 from settext.engine.saves.envelope import sealed
+from settext.engine.saves.journals import write_journal
 from settext.engine.saves.lines import LineWriter
-from settext.engine.saves.options import map_of, write_area, write_options
+from settext.engine.saves.options import map_of, write_area, write_catalog, write_options
 from settext.engine.saves.passages import NOWHERE, PassageWriter
 from settext.engine.saves.states import write_state
 from settext.engine.setup import Setup
@@ -13,7 +15,7 @@ from settext.engine.snapshot import Snapshot
 from settext.engine.state import State
 
 
-def dump(snapshot: Snapshot, setup: Setup, state: State) -> str:
+def dump(snapshot: Snapshot, standing: Standing | None, setup: Setup, state: State) -> str:
     lines, passages, progress = LineWriter(setup), PassageWriter(), snapshot.progress
     # The history comes first, so that its commonest style and look are likely to be number 0.
     history = passages.history(snapshot.history)
@@ -26,8 +28,11 @@ def dump(snapshot: Snapshot, setup: Setup, state: State) -> str:
     bubbles = [[passages.bubble(bubble), since] for bubble, since in progress.bubbles.values()]
     typing = schema.written(progress, schema.TYPING) | schema.written(snapshot, schema.PLAYING)
     typing |= schema.filled({"look": passages.look(progress.look), "bubbles": bubbles})
+    typing |= schema.filled({"effects": progress.effects})
+    journal = standing and write_journal(standing, lines)
     document = {
         "options": write_options(setup),
+        "catalog": write_catalog(setup),
         "area": write_area(setup),
         "role": None if snapshot.role is Role.BOX else snapshot.role.value,
         "map": map_of(setup.script),
@@ -41,6 +46,7 @@ def dump(snapshot: Snapshot, setup: Setup, state: State) -> str:
         "typing": typing,
         "events": [passages.event(event) for event in snapshot.events],
         "history": history,
+        "journal": journal,
         "styles": passages.styles.rows,
         "looks": passages.looks.rows,
     }

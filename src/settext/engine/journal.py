@@ -1,0 +1,159 @@
+"""What a dialogue was told from outside: each answer, and each value that it read from the state.
+
+The logic is the same in every language. So with these a conversation can be run again in other
+words, on no real state, and comes to the same place. `retelling` does that.
+"""
+
+import zlib
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
+
+from settext.commands.binding import Binder
+from settext.engine.interpreter.loop import begin
+from settext.engine.interpreter.stage import Guide, Stage
+from settext.engine.saves.likeness import masked
+from settext.engine.setup import Placing, Setup
+from settext.engine.state import Change, Pending, State
+from settext.engine.waits import Wait
+from settext.markup.source import Key, Markup, Source
+from settext.markup.tokens import Token
+from settext.translation.live import untranslated
+
+Slot = tuple[str, Key | None]
+"""A field of `State` and a key in it, or None for the whole field."""
+
+OWN = True
+"""Stands for a string that the dialogue itself has set, such as an item's name."""
+
+_READ_BY_KEY = ("flags", "vars", "strings", "map_flags", "item_prices", "medal_prices")
+_UNREAD = object()
+
+
+class Stretch(NamedTuple):
+    answer: object
+    """To the wait before it."""
+    readings: dict[Slot, Any]
+    """Those that differ from the last of the same slot. None is a slot that is not set."""
+
+
+@dataclass
+class Journal:
+    start: Source
+    seed: int
+    stretches: dict[int, Stretch] = field(default_factory=lambda: {0: Stretch(None, {})})
+    """In order, by `moment`."""
+    waits: int = 0
+    """How many were passed, not counting those for a page, which depend on the words."""
+    own_strings: dict[Key, str] = field(default_factory=dict)
+    """What the dialogue has last set each string to."""
+    changed: set[Slot] = field(default_factory=set)
+    """By the last stretch so far. If its rest is run again, these no longer tell how it began."""
+
+    def __post_init__(self) -> None:
+        stretches = self.stretches.values()
+        self._known = {slot: value for each in stretches for slot, value in each.readings.items()}
+        self._is_watching = False
+
+    def begin(self, setup: Setup, placing: Placing, state: State) -> Stage:
+        stage = begin(self.start, setup, placing, Pending(state), self.seed)
+        stage.memory.trail = trace_of(self.start, setup.binder)
+        stage.history = setup.rules.new_history()
+        stage.history.restart(stage.writer.style)
+        stage.writer.draft.bookmarks.append(stage.bookmark())
+        return stage
+
+    def note_passing(self, wait: Wait, clearings: int, answer: object) -> None:
+        if wait is Wait.HOST and answer is not None:
+            answer = bool(answer)
+        self.stretches[moment(self.waits, clearings)] = Stretch(answer, {})
+        self.waits += wait is not Wait.PAGE
+        self.changed.clear()
+
+    def note_change(self, change: Change) -> None:
+        self.changed.add((change.bank, change.key if change.bank in _READ_BY_KEY else None))
+        if change.bank == "strings" and change.key is not None:
+            self.own_strings[change.key] = change.value
+
+    def note_reading(self, bank: str, key: Key | None, value: Any) -> None:
+        if not self._is_watching or (bank, key) in self.changed:
+            return
+        if bank == "strings" and key is not None and self.is_own(key, value):
+            value = OWN
+        known = self._known.get((bank, key), _UNREAD)
+        # `Markup` equals the same letters as text.
+        if known != value or type(known) is not type(value):
+            readings = next(reversed(self.stretches.values())).readings
+            readings[bank, key] = self._known[bank, key] = value if key is not None else copy(value)
+
+    def is_own(self, key: Key, value: object) -> bool:
+        own = self.own_strings.get(key, _UNREAD)
+        return own == value and isinstance(own, Markup) == isinstance(value, Markup)
+
+    @contextmanager
+    def watching(self, state: State) -> Iterator[State]:
+        """Give a stand-in for the state that, meanwhile, notes here what is read from it."""
+        self._is_watching = True
+        try:
+            yield cast(State, _WatchedState(state, self))
+        finally:
+            self._is_watching = False
+
+
+def moment(waits: int, clearings: int) -> int:
+    """Number the stretch that follows a wait, by how many waits and clearings came before that."""
+    return waits + clearings + 1
+
+
+class _WatchedState:
+    def __init__(self, state: State, journal: Journal) -> None:
+        self._state, self._journal = state, journal
+
+    def __getattr__(self, bank: str) -> Any:
+        if bank.startswith("_"):
+            raise AttributeError(bank)
+        value = getattr(self._state, bank)
+        if bank in _READ_BY_KEY:
+            watched = _WatchedBank(value)
+            watched.name, watched.journal = bank, self._journal
+            return watched
+        self._journal.note_reading(bank, None, value)
+        return value
+
+
+class _WatchedBank(ChainMap[Key, Any]):
+    name: str
+    journal: Journal
+
+    def __contains__(self, key: Any) -> bool:
+        self.journal.note_reading(self.name, key, self.maps[0].get(key))
+        return key in self.maps[0]
+
+    def __getitem__(self, key: Key) -> Any:
+        self.journal.note_reading(self.name, key, self.maps[0].get(key))
+        return self.maps[0][key]
+
+
+class Trailing(Guide):
+    """Adds up the lines that are entered, which tells whether a second run went the same way."""
+
+    def tokens(self, stage: Stage, source: Source) -> list[Token]:
+        stage.memory.trail = (stage.memory.trail + trace_of(source, stage.setup.binder)) % 2**32
+        return super().tokens(stage, source)
+
+
+TRAILING = Trailing()
+
+
+def trace_of(line: Source, binder: Binder) -> int:
+    """Return a number for a line that neither translating nor renumbering changes."""
+    return _trace(untranslated(line).text, binder)
+
+
+@lru_cache(maxsize=4096)
+def _trace(text: str, binder: Binder) -> int:
+    return zlib.crc32(masked(text, binder).encode(errors="surrogatepass"))

@@ -1,0 +1,285 @@
+"""Playing from a catalogue, and what a switch does at each kind of moment."""
+
+import json
+
+import pytest
+from support import BOTH_RULES, settled, transcript
+
+from settext import Dialogue, Script, SetTextError, State, Wait, wrap
+from settext.engine.controls import Controls
+from settext.script.folders import map_name
+from settext.translation import files, live
+from settext.translation.catalog import Catalog, Entry
+
+
+def catalog(words, language="de"):
+    entries = [Entry("", source, translation) for source, translation in words.items()]
+    return Catalog(entries, language, f"{language}.po")
+
+
+def write_po(path, words, language="de"):
+    header = (
+        f'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\nLanguage: {language}\\n"\n'
+    )
+    entries = [
+        f'msgctxt "{source}"\nmsgid "{source}"\nmsgstr "{theirs}"\n'
+        for source, theirs in words.items()
+    ]
+    path.write_text("\n".join([header, *entries]), encoding="utf-8")
+    return path
+
+
+def texts(dialogue):
+    return [each.text for each in dialogue.history]
+
+
+COUNTING = {"One.": "Eins.", "Two.": "Zwei.", "Three.": "Drei."}
+GERMAN = catalog(COUNTING)
+THREE = "One.|next|Two.|next|Three."
+
+
+# Playing.
+
+
+@BOTH_RULES
+def test_all_that_shows_is_translated(tmp_path, rules):
+    folder = tmp_path / "Dialogues0"
+    (folder / "Maps").mkdir(parents=True)
+    for name, text in {
+        "CommonDialogue": "Bye.",
+        "MenuText": "berry\nberries",
+        "Items": "Leaf@@Green.@a",
+        f"Maps/{map_name(1)}": "far",
+        "Maps/Mill": "Hi.|minibubble,@Psst,-4||next||itemname,0,0||goto,1|\n"
+        "|sstring,0| |call,2| |getfrommap,1,0| |currency,2||prompt,map,0,2,-1,-1,@Go,2|\nnear",
+    }.items():
+        (folder / f"{name}.txt").write_text(text)
+    mill = folder / "Maps" / "Mill.txt"
+    words = {"Hi.": "Tag.", "Psst": "He, du", "Leaf": "Blatt", "near": "nah", "far": "fern"}
+    words |= {"berries": "Beeren", "Go": "Ja, los", "Bye.": "Ade."}
+    played = transcript(Script.load(mill)[0], "choose:0", catalog=catalog(words), rules=rules)
+    assert "He, du" in played
+    assert "[Tag.]" in played
+    assert played.endswith("[Blatt nah fern 2 Beeren] {Ja, los,nah} [Ade.] .")
+
+
+def test_a_plain_string_that_is_a_line_takes_that_lines_translation():
+    twins = Catalog([Entry("0#1", "Well", "Nun"), Entry("1#1", "Well", "Brunnen")])
+    script = Script(["Well", "|sound,a|Well"])
+    assert wrap("|sound,a|Well", script=script, catalog=twins)[0].text == "Brunnen"
+    assert wrap("Two.", catalog=GERMAN)[0].text == "Zwei."
+
+
+def test_units_that_are_not_ready_keep_the_sources_words():
+    entries = [Entry("", "One.", ""), Entry("", "Two.", "Zwei.", needs_review=True)]
+    entries += [Entry("", "Three.", "Drei|money,9|."), Entry("", "Four.", "Vier.")]
+    boxes = wrap(THREE + "|next|Four.", catalog=Catalog(entries))
+    assert [box.text for box in boxes] == ["One.", "Two.", "Three.", "Vier."]
+
+
+def test_only_the_lines_that_play_are_translated(monkeypatch):
+    woven = []
+    weave = live.weave
+    monkeypatch.setattr(live, "weave", lambda line, *rest: woven.append(line) or weave(line, *rest))
+    script = Script(["One.|goto,2|", "Two.", "Three."])
+    for _ in range(2):
+        wrap(script[0], catalog=GERMAN)
+    assert woven == ["One.|goto,2|", "Three."]
+
+
+def test_a_file_is_read_once_and_again_when_it_has_changed(tmp_path, monkeypatch):
+    reads, read = [], files.read_catalog
+    monkeypatch.setattr(files, "read_catalog", lambda path: reads.append(path) or read(path))
+    path = write_po(tmp_path / "de.po", COUNTING)
+    assert [settled("One.", catalog=each).box.text for each in (path, str(path))] == ["Eins."] * 2
+    assert len(reads) == 1
+    dialogue = settled("One.", catalog=str(path))
+    write_po(path, {"One.": "Nummer eins."})
+    assert wrap("One.", catalog=str(path))[0].text == "Nummer eins."
+    dialogue.configure(catalog=path)
+    assert dialogue.box.text == "Nummer eins."
+
+
+@pytest.mark.parametrize(("bad", "cause"), [("no.po", "no.po"), (True, "a file's path"), (3, "3")])
+def test_a_bad_catalogue_is_refused_and_the_dialogue_goes_on(bad, cause):
+    dialogue = settled(THREE)
+    with pytest.raises(SetTextError, match=cause):
+        dialogue.configure(catalog=bad)
+    assert (dialogue.box.text, dialogue.wait) == ("One.", Wait.NEXT)
+
+
+def test_a_fault_is_placed_in_the_sources_line():
+    with pytest.raises(SetTextError) as error:
+        wrap(Script(["One.|next||goto,7|"])[0], catalog=catalog({"One.": "Nummer eins."}))
+    assert error.value.place.column == 11
+
+
+def test_the_language_follows_the_words():
+    dialogue = settled(THREE, language="fr")
+    languages = []
+    for change in ({"catalog": GERMAN}, {"language": "nl"}, {"width": 9}, {"catalog": False}):
+        dialogue.configure(**change)
+        languages.append(dialogue.box.area.language)
+    assert languages == ["de", "nl", "nl", "fr"]
+    assert settled(THREE, catalog=GERMAN, language="pl").box.area.language == "pl"
+
+
+def test_the_command_line_takes_a_catalogue(cli, tmp_path):
+    path, script = write_po(tmp_path / "de.po", COUNTING), tmp_path / "lines.txt"
+    script.write_text(THREE)
+    for command in (["play"], ["wrap"], ["wrap", "--markup"]):
+        assert "Zwei." in cli(*command, script, "--catalog", path).out
+    cli("render", script, "--catalog", path, "--line", "0", "-o", tmp_path / "played.png")
+    cli("render", "--text", "Eins.|next|Zwei.|next|Drei.", "-o", tmp_path / "typed.png")
+    assert (tmp_path / "played.png").read_bytes() == (tmp_path / "typed.png").read_bytes()
+
+
+# Switching.
+
+
+@BOTH_RULES
+def test_in_mid_typing_the_passage_starts_again_without_its_effects(rules):
+    words = catalog({"Take|1| this|2| and|3| that.": "Nimm|1| dies|2| und|3| das."})
+    dialogue = settled("Take|break| this|money,2| and|money,2| that.", rules=rules)
+    dialogue.confirm()
+    dialogue.update(0.1)
+    assert dialogue.state.money == 2
+    dialogue.configure(catalog=words)
+    assert (dialogue.box.text, dialogue.wait) == ("", None)
+    dialogue.update(0.02)
+    dialogue.configure(width=9)
+    dialogue = Dialogue.load(dialogue.save(), catalog=words)
+    assert dialogue.box.text == "Ni"
+    dialogue.settle()
+    assert (dialogue.box.text, dialogue.wait) == ("Nimm dies und das.", Wait.CLOSE)
+    assert dialogue.state.money == 4
+
+
+def test_calls_that_change_places_have_each_effect_once():
+    script = Script(["Say |call,1| or |call,2|", "|sound,a|yes", "|sound,b|no"])
+    dialogue = Dialogue(script[0])
+    heard = dialogue.update(0.08)
+    dialogue.configure(catalog=catalog({"Say |call,1| or |call,2|": "|call,2| oder |call,1|"}))
+    assert [each.name for each in heard] == ["a"]
+    assert [each.name for each in dialogue.settle()] == ["b"]
+    assert dialogue.box.text == "no oder yes"
+
+
+def test_history_has_the_values_of_then_in_the_new_languages_plural():
+    source = "|var,0| |plural,v0,day,days|, |string,0|."
+    polish = catalog({source: "|string,0|: |var,0| |plural,v0,dzień,dni,dniów|."}, "pl")
+    state = State(vars={0: 5}, strings={0: "Pip"})
+    dialogue = settled(f"|tail,Mira|{source}|next|Go.", "confirm", state=state)
+    state.vars[0], state.strings[0] = 1, "Bo"
+    dialogue = Dialogue.load(dialogue.save())
+    dialogue.configure(catalog=polish)
+    assert [(each.speaker, each.text) for each in dialogue.history] == [("Mira", "Pip: 5 dniów.")]
+
+
+def test_a_change_that_the_host_made_before_a_resize_is_not_undone_by_a_switch():
+    script = Script(["|money,1|One.|checkmoney,2,1||checktrue,0,2|", "Two.", "Three."])
+    dialogue = Dialogue(script[0], state=State(money=1))
+    dialogue.update(0.02)
+    dialogue.state.flags[0] = True
+    dialogue.configure(width=9)
+    dialogue.settle()
+    assert dialogue.box.text == "One.Three."
+    dialogue.configure(catalog=GERMAN)
+    assert dialogue.box.text == "Eins.Drei."
+
+
+def test_words_that_move_across_a_pause_are_still_read():
+    script = Script(["Wait|wait,1| |sound,a|for it|wait,1||goto,1|", "Two.|next|Three."])
+    words = catalog({**COUNTING, "Wait|1| |2|for it": "|1||2|Warte"})
+    dialogue = settled(script[0])
+    dialogue.configure(catalog=words)
+    assert (texts(dialogue), dialogue.box.text) == (["Warte"], "Zwei.")
+
+
+@BOTH_RULES
+def test_the_player_stays_in_the_history(rules):
+    dialogue = settled(THREE, "confirm", "confirm", "back", "back", rules=rules)
+    dialogue.configure(catalog=GERMAN)
+    seen = []
+    while not dialogue.finished:
+        seen.append(dialogue.box.text)
+        dialogue.confirm()
+        dialogue.settle()
+    assert seen == ["Eins.", "Zwei.", "Drei."]
+
+
+def test_a_prompt_keeps_its_entry():
+    dialogue = settled("One.|letterprompt,0,0,@Two.,9|", script=["|string,0|"])
+    controls = Controls(dialogue)
+    controls.type("Pi")
+    dialogue.configure(catalog=GERMAN)
+    assert (dialogue.prompt.caption.text, controls.entry) == ("Zwei.", "Pi")
+
+
+def test_a_hold_can_be_resumed_at_once():
+    dialogue = settled("One.|battle,1||next|Two.", handles=["battle"])
+    dialogue.configure(catalog=catalog({"One.": "Eins, " * 60}))
+    dialogue.resume()
+    assert (dialogue.settle(), dialogue.wait) == ([], Wait.NEXT)
+
+
+@BOTH_RULES
+def test_an_open_bubble_changes_its_words(rules):
+    dialogue = settled("|minibubble,@Two.{halt{,-4|One.|next|Three.", "confirm", rules=rules)
+    dialogue.configure(catalog=GERMAN)
+    assert [each.box.text for each in dialogue.bubbles] == ["Zwei."]
+
+
+def test_a_finished_dialogue_stays_finished_and_raises_no_fault_again():
+    dialogue = settled("One.|next|Two.|goto,5|")
+    with pytest.raises(SetTextError):
+        dialogue.confirm()
+        dialogue.settle()
+    dialogue.configure(catalog=GERMAN)
+    assert (dialogue.settle(), dialogue.finished) == ([], True)
+    assert texts(Dialogue.load(dialogue.save(), catalog=False)) == ["One.", "Two."]
+
+
+# Saves.
+
+
+def test_a_save_names_its_catalogue_and_needs_it_again(tmp_path):
+    saved = settled(THREE, "confirm", catalog=write_po(tmp_path / "de.po", COUNTING)).save()
+    assert tmp_path.name not in saved
+    with pytest.raises(SetTextError, match=r"played from de\.po; pass that catalog again"):
+        Dialogue.load(saved)
+    dialogue = Dialogue.load(saved, catalog=False)
+    assert (texts(dialogue), dialogue.box.text) == (["One."], "Two.")
+    assert dialogue.box.area.language == "en"
+
+
+@BOTH_RULES
+def test_a_save_changes_language_in_a_renumbered_script(rules):
+    saved = settled(
+        Script(["One.|next||goto,1,keep|", "Two.|next|Three."])[0],
+        "confirm",
+        rules=rules,
+        catalog=GERMAN,
+    ).save()
+    patched = ["New.", "One.|next||goto,2,keep|", "Two.|next|Three."]
+    dialogue = Dialogue.load(saved, script=patched, catalog=False)
+    assert (texts(dialogue)[0], dialogue.box.text) == ("One.", "Two.")
+
+
+def test_after_an_edit_of_what_was_read_the_history_stays_as_it_was():
+    saved = settled(Script(["One.|goto,1|", "Two.|next|Three."])[0], "confirm", "confirm").save()
+    patched = ["Zero.|next|One.|goto,1|", "Two.|next|Three."]
+    switched = Dialogue.load(saved, script=patched)
+    switched.configure(catalog=GERMAN)
+    for dialogue in (switched, Dialogue.load(saved, script=patched, catalog=GERMAN)):
+        assert (texts(dialogue), dialogue.box.text) == (["One.", "Two."], "Drei.")
+
+
+@BOTH_RULES
+def test_two_hundred_translated_boxes_take_under_50_kb(rules):
+    box = "Box |var,0| tells of the mill, the wheel and the river."
+    words = catalog({box: "Kasten |var,0| erzählt von der Mühle, dem Rad und dem Fluss."})
+    script = Script([f"|addvar,0,1|{box}|next||goto,{n + 1},keep|" for n in range(201)])
+    saved = settled(script[0], *["confirm"] * 200, rules=rules, catalog=words).save()
+    assert len(json.loads(saved)["journal"]["stretches"]) == 201
+    assert len(saved) < 50_000
