@@ -1,4 +1,7 @@
-"""Walk with the arrow keys; press Enter beside someone to talk. The words are in village.toml."""
+"""Walk with the arrow keys; press Enter beside someone to talk, and Tab to change the language.
+
+The words are in village.toml, and in German in village.de.po.
+"""
 
 import math
 from array import array
@@ -11,6 +14,7 @@ from settext import Script, State, events
 from settext.pygame import DialogueBox
 
 WIDTH, HEIGHT, GROUND = 960, 600, 300
+GERMAN = Path(__file__).with_suffix(".de.po")
 
 
 @dataclass
@@ -37,6 +41,7 @@ class Village:
     def __init__(self):
         self.script = Script.load(Path(__file__).with_suffix(".toml"))
         self.state = State()
+        self.is_german = False
         self.box = DialogueBox(state=self.state, scale=0.9, on_bleep=make_bleep())
         self.player = Critter(100, "#f6c945")
         self.people = {
@@ -51,6 +56,9 @@ class Village:
         )
 
     def handle_event(self, event):
+        if event.type == pygame.KEYDOWN and event.key == pygame.K_TAB:
+            self.is_german = not self.is_german
+            self.box.configure(catalog=GERMAN if self.is_german else False)
         if self.box.handle_event(event) or self.box.active:
             return
         if (
@@ -87,6 +95,7 @@ class Village:
             pygame.draw.aacircle(screen, "#fff3a8", (self.player.x + 34, GROUND - 22), 10)
         hint = "Enter: talk" if self.neighbour() else "Left and Right: walk"
         hint = "Enter: confirm    X: skip    Left: go back" if self.box.active else hint
+        hint += "    Tab: English" if self.is_german else "    Tab: Deutsch"
         screen.blit(
             self.font.render(f"Coins: {self.state.money}      {hint}", True, "white"), (16, 14)
         )

@@ -190,6 +190,23 @@ def test_the_village_sells_a_lantern(screen):
     assert "Thank you, Pip." in village.box.text
 
 
+def test_the_village_changes_language_for_this_dialogue_and_the_next(screen):
+    village = runpy.run_path(EXAMPLES / "village.py")["Village"]()
+    village.player.x, seen = 760, []
+    for code in (pygame.K_RETURN, pygame.K_DOWN, pygame.K_TAB, pygame.K_ESCAPE):
+        village.handle_event(key(code))
+        village.update(9)
+        seen.append(village.box.text)
+    assert seen[2:] == [
+        "Odo: Willkommen! Du hast 0 Münzen. Was darf es sein?\nTee (2 [coin]) (2 / 3)",
+        "Odo: Komm bald wieder!",
+    ]
+    village.box.show(village.script["shop.bye"]).settle()
+    assert village.box.text == "Komm bald wieder!"
+    village.handle_event(key(pygame.K_TAB))
+    assert village.box.text == "Come again!"
+
+
 def test_play_in_a_window(cli, monkeypatch):
     monkeypatch.setattr(pygame.display, "flip", lambda: pygame.event.post(key(pygame.K_RETURN)))
     assert cli("play", "--window", "--text", "A|next|B|nope|").err.startswith("<text>:1:9")

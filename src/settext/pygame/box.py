@@ -1,7 +1,7 @@
 """The dialogue box: hand it events and time, and let it draw."""
 
 from collections.abc import Callable, Iterable
-from typing import Unpack
+from typing import Any, Unpack
 
 import pygame
 from PIL import Image
@@ -13,6 +13,7 @@ from settext.draw.view import View
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
+from settext.engine.starting import changed_options
 from settext.engine.state import State
 from settext.engine.typist import Log
 from settext.layout.box import Box
@@ -79,6 +80,12 @@ class DialogueBox:
             None,
         )
         return dialogue
+
+    def configure(self, **changes: Any) -> None:
+        """As `Dialogue.configure`, for the dialogue that shows and for those to come."""
+        options = changed_options(self._options, changes)
+        (self.dialogue or Dialogue("", **self._options)).configure(**changes)
+        self._options = options
 
     @property
     def dialogue(self) -> Dialogue | None:
