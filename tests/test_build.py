@@ -164,6 +164,13 @@ def test_a_slot_against_the_folders_name_is_refused(build):
     assert "is in slot 6" in build({}, "--slot", 0, out="Dialogues6").err
 
 
+def test_the_settings_beside_the_catalogue_hold_elsewhere(cli, game_folder):
+    write("Data/settext.toml", "")
+    write("work/settext.toml", "english_break_fix = true")
+    cli("build", SOURCE, catalog({"Two.": WIDE}).rename("work/pl.po"), "-o", "out")
+    assert WIDE.encode() in tree("out")["Maps/Mill.txt"]
+
+
 def test_the_mods_settings_hold(build):
     write("mod/settext.toml", "english_break_fix = true\nwidth = 10.5")
     build({"Two.": WIDE}, out="mod/Dialogues0")

@@ -153,6 +153,8 @@ def test_fix_never_writes_into_the_base(cli, game_folder):
     assert cli("fix", ".", "--write").status == 0
     assert "|line|" in own.read_text()
     assert "never written to" in cli("fix", original, "--write").err
+    write("Data/settext.toml", "")
+    assert "never written to" in cli("fix", own, "Data", "--write").err
     assert original.read_text() == WIDE
 
 

@@ -13,6 +13,7 @@ from settext.markup.files import real_path
 from settext.script.folders import folders_within, slot_around
 from settext.script.script import Script
 from settext.script.settings import Settings, find_settings
+from settext.translation.catalog import Catalog
 
 
 class File(NamedTuple):
@@ -36,17 +37,18 @@ def target_of(
     out: Path,
     options: Options,
     *,
-    language: str | None = None,
+    catalog: Catalog,
     encoding: str | None = None,
     base: str | None = None,
 ) -> Target:
-    """`language` is the catalogue's. The options outrank it, and it outranks the settings."""
+    """The catalogue gives the language, and the settings if there are none around `out`."""
     is_folder, root = os.path.isdir(source), source
     if not is_folder:
         out = out / source.name if os.path.isdir(out) else out
         if (out.suffix.lower() == ".toml") != (source.suffix.lower() == ".toml"):
             raise UsageError(f"{source.name} is built in its own format, so -o must end like it")
     settings = find_settings(out if is_folder else out.parent, base)
+    settings = settings if settings.path else find_settings(Path(catalog.path).parent, base)
     slot = _named_slot(options, out, settings)
     for folder in folders_within(source)[:1] if is_folder else ():
         if real_path(source) in real_path(folder.path).parents:  # A data folder's first language.
@@ -60,7 +62,8 @@ def target_of(
     targets = Targets(encoding, base=base)
     targets.add(root)
     targets.require_any(root)
-    chosen: Options = {**options, "language": options.get("language") or language, "slot": slot}
+    language = options.get("language") or catalog.language
+    chosen: Options = {**options, "language": language, "slot": slot}
     files = [
         _file(place(path), opener(), chosen, settings) for path, opener in targets.openers.items()
     ]

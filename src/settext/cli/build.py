@@ -1,6 +1,5 @@
 """Write a translation's files from the source and a catalogue. Exit 1 if faults are left."""
 
-import gc
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -39,15 +38,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    # A build keeps nearly all that it makes, and looking for garbage took an eighth of its time.
-    gc.disable()
-    try:
-        return _run(arguments)
-    finally:
-        gc.enable()
-
-
-def _run(arguments: Namespace) -> int:
     if is_catalog(arguments.source):
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
     catalog = read_catalog(one_path(arguments.catalog))
@@ -57,7 +47,7 @@ def _run(arguments: Namespace) -> int:
         Path(one_path(arguments.source)),
         Path(arguments.output),
         layout_options(arguments),
-        language=catalog.language,
+        catalog=catalog,
         encoding=arguments.encoding,
         base=arguments.base,
     )

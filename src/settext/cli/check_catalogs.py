@@ -88,7 +88,7 @@ def _target(catalog: Catalog, arguments: Namespace) -> Target:
         source,
         Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}"),
         layout_options(arguments),
-        language=catalog.language,
+        catalog=catalog,
         encoding=arguments.encoding,
         base=arguments.base,
     )

@@ -35,8 +35,10 @@ def run(arguments: Namespace) -> int:
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
     setups = list(scripts)
+    # A base may have settings of its own, which do not say that it is one.
+    projects = {each.script.settings.base: each.script.settings for each in setups}.values()
     for script in (setup.script for setup in setups if arguments.write):
-        if script.settings.is_in_base(script.path):
+        if any(settings.is_in_base(script.path) for settings in projects):
             raise UsageError(_IN_BASE, Place(script.path))
     shown_progress = partial(progress, doing="fixing", into_logs=False)
     fixed, obstacles, _ = fixed_scripts(setups, scripts.fail, shown_progress)

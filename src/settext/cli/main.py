@@ -35,6 +35,8 @@ _MODULES = {"import": "unpack"}
 def program() -> int:
     """Run as a process of our own, where frequent garbage collection would find nothing."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.argv[1:2] == ["build"]:  # It keeps nearly all that it makes.
+        gc.disable()
     status = main()
     gc.freeze()
     return status
