@@ -1,0 +1,94 @@
+"""The sample game goes out to each kind of catalogue and comes back, and plays as it did."""
+
+import csv
+from pathlib import Path
+
+import openpyxl
+import polib
+from pseudo import pseudo
+
+from settext import Dialogue, Script, State
+from settext.commands.events import Event
+from settext.engine.autoplay import KeyPress, autoplay
+
+
+def translate(path):
+    """Fill a catalogue with a library of its format, as a translator's program would."""
+    if path.endswith(".po"):
+        entries = polib.pofile(path)
+        for entry in entries:
+            entry.msgstr = pseudo(entry.msgid)
+        entries.save()
+    elif path.endswith(".csv"):
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.reader(file))
+        for row in rows[1:]:
+            row[3] = pseudo(row[2])
+        with open(path, "w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows(rows)
+    else:
+        book = openpyxl.load_workbook(path)
+        for row in book.active.iter_rows(min_row=2):
+            row[3].value, row[3].data_type = pseudo(row[2].value), "s"
+        book.save(path)
+
+
+def tree(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.txt")}
+
+
+def test_each_format_gives_the_same_files(sample_game, cli):
+    translated = []
+    for path in ("pl.po", "pl.csv", "pl.xlsx"):
+        assert cli("extract", sample_game, "-o", path, "--language", "pl").status == 0
+        assert cli("build", sample_game, path, "-o", "out").status == 0
+        assert tree("out") == tree(sample_game)
+        translate(path)
+        units = cli("build", sample_game, path, "-o", "out", "--no-fix", "--json").json["units"]
+        assert units.pop("translated") > 9000 and not any(units.values())
+        translated.append(tree("out"))
+    assert translated[0] == translated[1] == translated[2] != tree(sample_game)
+
+
+def wordless(event):
+    """A bubble's event tells the host its words, which are meant to differ."""
+    return event.command, vars(event) | ({"text": ""} if event.command == "minibubble" else {})
+
+
+def outcomes(line, start, spell=str):
+    """Yield the events and state of a line's play, and again for each answer to each prompt."""
+    plans, prompts_met = [[]], set()
+    while plans:
+        keys, state, events = plans.pop(), start.copy(), []
+        dialogue = Dialogue(line, state=state, seed=0)
+        for moment in autoplay(dialogue, keys or None):
+            events += [wordless(entry) for entry in moment.log if isinstance(entry, Event)]
+        # The game keeps the name of an item that it gives.
+        state.strings = {slot: spell(text) for slot, text in state.strings.items()}
+        yield keys, events, state, dialogue.finished
+        place = dialogue.place[1], Path(dialogue.place.path).name
+        if (prompt := dialogue.prompt) and place not in prompts_met:
+            prompts_met.add(place)
+            answers = [KeyPress("choose", str(index)) for index in range(len(prompt.options))]
+            answers = answers or [KeyPress("enter", "1")]
+            plans += [[*keys, each] for each in answers + [KeyPress("cancel")] * prompt.can_cancel]
+
+
+def test_the_translated_game_plays_as_its_source(sample_game, cli):
+    cli("extract", sample_game, "-o", "pl.po", "--language", "pl")
+    translate("pl.po")
+    assert cli("build", sample_game, "pl.po", "-o", "out", "--json").json["fixed_lines"] > 500
+    homes = Script.load(sample_game), Script.load("out")
+    # Between them, the two states take either side of a check of a flag, an item or money.
+    rich = State(flags=dict.fromkeys(range(750), True), money=500, items=[1], key_items=[24])
+    plays = 0
+    for name in homes[0].folder.maps:
+        source, built = (home.map(name) for home in homes)
+        for line_id in source:
+            for state in (State(), rich):
+                expected = list(outcomes(source[line_id], state, pseudo))
+                assert list(outcomes(built[line_id], state)) == expected, (name, line_id)
+                plays += len(expected)
+    assert plays > 4000
+    against = "--against", sample_game, "--select", "translation-mismatch"
+    assert cli("check", "out", *against, "--json").json == []
