@@ -206,6 +206,14 @@ def test_a_persons_file_is_never_overwritten(build, is_built, cause, source, out
     assert tree("out", hidden=True) == before
 
 
+def test_a_built_file_that_was_moved_and_linked_is_a_persons(build):
+    build({"Two.": "Dwa."}, "--changed")
+    moved = Path("out/Maps/Mill.txt").rename("Mill.txt")
+    Path("out/Maps/Mill.txt").symlink_to(moved.absolute())
+    assert build({"Two.": "2."}, "--changed").status == 2
+    assert build({}, "--changed").status == 0 and b"Dwa." in moved.read_bytes()
+
+
 def test_a_copy_of_the_source_is_not_taken_over(build):
     write("out/AreaNames.txt", "Meadow")
     assert build({"Two.": "Dwa."}).status == build({"Two.": "Dwa."}, "--changed").status == 0

@@ -64,6 +64,7 @@ class Destination:
             if os.path.lexists(path):
                 found[path] = _digest(read_bytes(path)) if os.path.isfile(path) else ""
         own = {path for path, digest in found.items() if digest == self._digests.get(path)}
+        own = {path for path in own if not path.is_symlink()}  # A build makes no links.
         digests = {path: _digest(data) for path, data in files.items()}
         written = [path for path in files if found.get(path) != digests[path]]
         if in_the_way := [path for path in written if path in found and path not in own]:
