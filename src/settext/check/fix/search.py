@@ -9,15 +9,16 @@ longer than a box, so the time is linear in the text's length.
 import re
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import count
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.gaps import Gap, Gaps
 from settext.layout import costs
 from settext.layout.box import Box
-from settext.layout.game_setter import Pen
-from settext.layout.passage import Feed, Passage, Run
+from settext.layout.game_setter import Pen, advances
+from settext.layout.passage import Feed, Passage, Run, Style
+from settext.markup.source import new_tuple
 
 INSERTION = 45.0
 """Dearer than any ragged line, yet a further box at a comma still beats a cut in mid-clause."""
@@ -54,6 +55,12 @@ class _View:
         self.breaker, self.height = breaker, breaker.area.height + 1e-6
         self._pieces: dict[tuple[int, int], _Placed] = {}
         self._stretches: dict[tuple[int, int, int, bool], _Placed] = {}
+        self._drops: dict[Style, float] = {}
+        runs, area = breaker.passage.runs, breaker.area
+        widths = (each for run in runs for each in advances(run, area.font, area.slot))
+        self._x = list(accumulate(widths, initial=0.0))
+        self._uneven = list(accumulate(_unevenness(runs), initial=0))
+        """How many letters before each offset need the pen."""
 
     def stretch(self, restart: int, start: int, end: int, is_seen: bool) -> _Placed:
         key = restart, start, end, is_seen
@@ -67,7 +74,9 @@ class _View:
                     cost += above.ragged
                     is_too_wide |= above.is_too_wide
                 bottom, drop, _, _, ragged, short = known
-                known = _Placed(top + bottom, top + drop, is_too_wide, cost, ragged, short)
+                known = new_tuple(
+                    _Placed, (top + bottom, top + drop, is_too_wide, cost, ragged, short)
+                )
             self._stretches[key] = known
         return known
 
@@ -79,19 +88,34 @@ class _View:
     def _place(self, start: int, end: int) -> _Placed:
         passage, area = self.breaker.passage, self.breaker.area
         after = passage.run_at(min(end, len(passage.content) - 1))
-        feed = Run("", after.style, after.span, None, "", _LINE)
-        pen = Pen(Passage.of(*passage.runs_between(start, end), feed), area)
-        lines = [line for line in pen.lines if line.text]
-        if not lines:
-            return _Placed(0.0, pen.top, False, 0.0, costs.RAGGED, 0.0)
-        is_too_wide = any(map(Box((), area).excess_width, lines))
-        empty = 1 - lines[-1].width / area.box_width
-        is_short = empty > 1 - costs.SHORT and _ONE_WORD.fullmatch(lines[-1].text)
+        text = passage.content[start:end].rstrip(" ")
+        if text and self._uneven[start] == self._uneven[end]:
+            # Nearly all pieces are one row of letters, and a pen for each would take most time.
+            width = round(self._x[start + len(text)] - self._x[start], 6)
+            if (drop := self._drops.get(after.style)) is None:
+                drop = self._drops[after.style] = self._pen(end, end, after).top
+            bottom, rows, is_too_wide = 1.0, 1, round(width - area.box_width, 6) > 0
+        else:
+            pen = self._pen(start, end, after)
+            lines = [line for line in pen.lines if line.text]
+            if not lines:
+                return _Placed(0.0, pen.top, False, 0.0, costs.RAGGED, 0.0)
+            text, width, drop = lines[-1].text, lines[-1].width, pen.top
+            bottom, rows = max(line.bottom for line in lines), len(lines)
+            is_too_wide = any(map(Box((), area).excess_width, lines))
+        empty = 1 - width / area.box_width
+        is_short = empty > 1 - costs.SHORT and _ONE_WORD.fullmatch(text)
         # The lines that the author ended are as the author wants them.
-        is_authors = len(lines) > 1 or passage.content[start - 1 : start] in "\n"
+        is_authors = rows > 1 or passage.content[start - 1 : start] in "\n"
         short = costs.SHORT_LAST_LINE if is_short and not is_authors else 0.0
         ragged = costs.RAGGED * empty * empty
-        return _Placed(max(line.bottom for line in lines), pen.top, is_too_wide, 0.0, ragged, short)
+        return new_tuple(_Placed, (bottom, drop, is_too_wide, 0.0, ragged, short))
+
+    def _pen(self, start: int, end: int, after: Run) -> Pen:
+        """Return the pen after some text and a break."""
+        feed = Run("", after.style, after.span, None, "", _LINE)
+        runs = self.breaker.passage.runs_between(start, end)
+        return Pen(Passage.of(*runs, feed), self.breaker.area)
 
 
 class _State(NamedTuple):
@@ -188,6 +212,14 @@ class _Search:
         while (state := came_from[state]).number:
             insertions.append(Insertion(self._gaps[state.number], not any(state.tops)))
         return insertions[::-1]
+
+
+def _unevenness(runs: Sequence[Run]) -> Iterator[bool]:
+    """Say of each letter whether it may end a line, or its width depend on its neighbours."""
+    for run in runs:
+        yield from [bool(run.feed or run.sprite or "\n" in run.text or "@" in run.text)] * len(
+            run.text
+        )
 
 
 def _has_room(view: _View, top: float) -> bool:
