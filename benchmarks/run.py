@@ -5,6 +5,8 @@ import compileall
 import json
 import os
 import re
+import runpy
+import shutil
 import subprocess
 import sys
 import time
@@ -101,6 +103,25 @@ def extract_rows(ending):
         row(name, whole_process(*command)[0], checking_seconds(), 3)
 
 
+def build_rows():
+    import polib
+
+    pseudo = runpy.run_path(str(HERE.parent / "tests" / "pseudo.py"))["pseudo"]
+    catalog, out = CACHE / "built.po", CACHE / "built"
+    for kind, translate in (("untranslated", lambda text: ""), ("longer words", pseudo)):
+        if is_wanted(name := f"settext build, {kind} : settext check"):
+            catalog.unlink(missing_ok=True)
+            extract = SETTEXT, "extract", ARGUMENTS.game, "-o", catalog, "--language", "pl"
+            subprocess.run(extract, capture_output=True, check=True)
+            entries = polib.pofile(str(catalog))
+            for entry in entries:
+                entry.msgstr = translate(entry.msgid)
+            entries.save()
+            command = SETTEXT, "build", ARGUMENTS.game, catalog, "-o", out
+            seconds, _ = whole_process(*command, prepare=lambda: shutil.rmtree(out, True))
+            row(name, seconds, checking_seconds(), 3)
+
+
 def main():
     CACHE.mkdir(exist_ok=True)
     # An installed package has its bytecode; a checkout may not.
@@ -127,6 +148,8 @@ def main():
         row(name, seconds, peer, 15, note=f"{megabytes:.0f} MB")
     for ending in ("po", "csv", "xlsx") if has_game else ():
         extract_rows(ending)
+    if has_game:
+        build_rows()
     if is_wanted(name := "settext wrap --text Hi, process : python -c pass"):
         seconds, _ = whole_process(SETTEXT, "wrap", "--text", "Hi", runs=4)
         row(name, seconds, whole_process(sys.executable, "-c", "pass", runs=4)[0], 10)
