@@ -93,16 +93,29 @@ def test_what_is_no_language_is_refused(cli, option, value, advice):
 
 
 @pytest.mark.parametrize(
-    "language", ["pl", "pt_BR", "zh-Hant-TW", "fil", "tok", "qaa", "x-moth", 6]
+    "language", ["pl", "pt_BR", "zh-Hant-TW", "fil", "tok", "qaa", "x-moth", "xx", "elvish", 6]
 )
 def test_languages(language):
     assert wrap("Hi", language=language)[0].text == "Hi"
 
 
 def test_a_bad_language_in_the_settings_has_its_place(tmp_path):
-    write(tmp_path / "settext.toml", '\nlanguage = "polish"')
+    write(tmp_path / "settext.toml", '\nlanguage = "p l"')
     with pytest.raises(UsageError, match=r"settext\.toml:2:13"):
         wrap(Script.load(write(tmp_path / "a.txt", "Hi"))[0])
+
+
+@pytest.mark.parametrize("language", ['"xx"', '"elvish"', '"9"', "9"])
+@pytest.mark.parametrize("rules", ["fit", "game"])
+def test_the_settings_may_name_an_invented_language(cli, language, rules):
+    write("settext.toml", f'language = {language}\nrules = "{rules}"')
+    script = Script.load(write("a.txt", "Hi |currency,2|"))
+    for command in ("check", "wrap", "fix", "play"):
+        assert cli(command, "a.txt").status == 0
+    saved = Dialogue(script[0]).save()
+    for dialogue in (Dialogue.load(saved), Dialogue.load(saved, script=script)):
+        dialogue.settle()
+        assert dialogue.box.text.startswith("Hi") and dialogue.box.area.width == 10.5
 
 
 def test_a_save_keeps_its_slot():
@@ -110,12 +123,13 @@ def test_a_save_keeps_its_slot():
     assert Dialogue.load(dialogue.save()).setup.area.slot == "ru"
 
 
-def test_a_save_in_what_is_no_language_still_opens():
+@pytest.mark.parametrize(("saved", "language"), [("polish", "polish"), ("9", "und")])
+def test_a_save_in_what_is_no_language_still_opens(saved, language):
     dialogue = Dialogue(WIDE, rules="game", language="pl")
     _, document = opened(dialogue.save())
-    document["options"]["language"] = document["area"]["language"] = "polish"
+    document["options"]["language"] = document["area"]["language"] = saved
     area = read_setup(document, Role.BOX, {}).area
-    assert (area.language, area.width) == ("und", 10.5)
+    assert (area.language, area.width) == (language, 10.5)
 
 
 @pytest.fixture(params=["mod/Dialogues0/Maps", "mod/Maps", "mod"])

@@ -56,6 +56,11 @@ def language_fault(tag: str) -> str | None:
     return f"language must be a tag such as en or zh-TW, not {tag[:40]!r}; {advice}"
 
 
+def has_form_of_tag(tag: str) -> bool:
+    """Whether a word can name a language, which a game's maker may have invented."""
+    return tag.isascii() and tag.replace("-", "").isalnum() and len(tag) < 36
+
+
 def _meant_by(word: str) -> str | None:
     """Return the tag for a language's name, in English or in itself, or for a country's code."""
     import icu

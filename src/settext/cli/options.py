@@ -4,8 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
 from settext.engine.setup import Options
+from settext.languages import language_fault, language_tag
 from settext.layout.context import SCREENS
 from settext.layout.fit_setter import BREAKINGS
+from settext.markup.errors import UsageError
 
 _KEYWORDS = (
     *("rules", "language", "slot", "width", "box_width", "height", "font", "font_size"),
@@ -73,5 +75,9 @@ def wanted_folder(arguments: Namespace) -> str | None:
 
 
 def layout_options(arguments: Namespace) -> Options:
+    # A number may name a folder that a mod adds, which is known once the script is open.
+    tag = language_tag(arguments.language or "en")
+    if not tag.isdigit() and (fault := language_fault(tag)):
+        raise UsageError(fault)
     given: dict[str, Any] = {name: getattr(arguments, name) for name in _KEYWORDS}
     return cast(Options, {name: value for name, value in given.items() if value is not None})

@@ -10,7 +10,13 @@ from settext.commands.values import Role
 from settext.engine.rooms import ROOMS
 from settext.engine.rules import RULE_SETS, Rules
 from settext.fonts.loading import FontChoice, load_font
-from settext.languages import UNDETERMINED, language_fault, language_tag, slot_named
+from settext.languages import (
+    UNDETERMINED,
+    has_form_of_tag,
+    language_fault,
+    language_tag,
+    slot_named,
+)
 from settext.layout.box import ANY_HEIGHT, Area
 from settext.layout.context import KEYBOARD, SCREENS, Context
 from settext.layout.fit_setter import BREAKINGS
@@ -98,7 +104,10 @@ class Setup(NamedTuple):
         given.pop("catalog", None)
         if catalog := open_catalog(options.get("catalog")):
             given["catalog"] = catalog
-            chosen |= {"language": catalog.language} if catalog.language else {}
+            if catalog.language and "language" not in given:
+                if fault := language_fault(language_tag(catalog.language)):
+                    raise UsageError(fault, Place(catalog.path))
+                chosen["language"] = catalog.language
         elif "source_language" in given:
             chosen["language"] = given["source_language"]
         chosen |= given
@@ -111,8 +120,6 @@ class Setup(NamedTuple):
         except _OptionError as error:
             from_file = error.option in script.settings.options and error.option not in given
             place = script.settings.place(error.option) if from_file else None
-            if catalog and catalog.language and error.option in {"language"} - given.keys():
-                place = Place(catalog.path)
             raise UsageError(error.cause, place) from None
 
     def translated(self, source: Source) -> Source:
@@ -236,7 +243,9 @@ def _language_and_slot(chosen: dict[str, Any], script: Script) -> tuple[str, str
     language = language_tag(chosen.get("language", slot or "en"))
     if language == slot and slot.isdigit():
         return UNDETERMINED, slot
-    if fault := language_fault(language):
+    is_in_settings = language == language_tag(script.settings.options.get("language", ""))
+    is_usable = has_form_of_tag(language) and (is_in_settings or not language.isdigit())
+    if not is_usable and (fault := language_fault(language)):
         raise _OptionError("language", fault)
     return language, slot or language
 

@@ -8,7 +8,7 @@ from settext.engine.saves.envelope import Data
 from settext.engine.setup import NO_SCRIPT, Options, Setup, as_script
 from settext.engine.starting import start_of, without_language
 from settext.fonts.cells import Cells
-from settext.languages import UNDETERMINED, language_fault, language_tag, slot_named
+from settext.languages import UNDETERMINED, language_tag, slot_named
 from settext.markup.errors import UsageError
 from settext.script.script import Script
 from settext.translation.opening import digest_of, name_of, open_catalog
@@ -58,8 +58,8 @@ def map_of(script: Script) -> str | None:
 
 
 def _known(language: str | int) -> str | int:
-    """The first release took any word for a language."""
-    return UNDETERMINED if language_fault(language_tag(language)) else language
+    """A number past the game's seven tells nothing of the language."""
+    return UNDETERMINED if language_tag(language).isdigit() else language
 
 
 def read_setup(document: Data, role: Role, options: Options) -> Setup:
