@@ -6,13 +6,13 @@ from settext.cli.output import line_text, report, say, say_json
 from settext.cli.sources import Selection, add_source_arguments, line_name
 from settext.commands.values import Role
 from settext.engine.api import organise_lines
+from settext.engine.catalogs import translated, translated_script
 from settext.engine.rooms import ROOMS
 from settext.engine.setup import Options, Setup
 from settext.layout.box import Box, Line
 from settext.markup.errors import NotAtHandError, SetTextError, UsageError
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
-from settext.translation.live import translated, translated_script
 
 
 def add_arguments(parser: ArgumentParser) -> None:

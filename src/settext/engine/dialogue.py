@@ -8,6 +8,7 @@ from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine import answers
 from settext.engine.beside import Bubble, Prompt
+from settext.engine.catalogs import CatalogChoice
 from settext.engine.configuring import configured
 from settext.engine.playback import Playback
 from settext.engine.setup import Options, Setup
@@ -20,7 +21,6 @@ from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.markup.errors import UsageError
 from settext.markup.source import Key, Place
-from settext.translation.opening import CatalogChoice
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
@@ -172,7 +172,7 @@ class Dialogue:
         height: int | None = None,
         font: FontChoice | None = None,
         language: str | int | None = None,
-        catalog: CatalogChoice | None = None,
+        catalog: "CatalogChoice | None" = None,
         breaking: str | None = None,
         hyphenate: bool | None = None,
     ) -> None:

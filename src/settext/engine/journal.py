@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from settext.commands.binding import Binder
+from settext.engine.catalogs import untranslated
 from settext.engine.interpreter.loop import begin
 from settext.engine.interpreter.stage import Guide, Stage
 from settext.engine.saves.likeness import masked
@@ -22,7 +23,6 @@ from settext.engine.state import Change, Pending, State
 from settext.engine.waits import Wait
 from settext.markup.source import Key, Markup, Source
 from settext.markup.tokens import Token
-from settext.translation.live import untranslated
 
 Slot = tuple[str, Key | None]
 """A field of `State` and a key in it, or None for the whole field."""

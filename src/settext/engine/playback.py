@@ -4,7 +4,7 @@ Each stretch starts from the real state, so it sees what the host changed at the
 """
 
 from contextlib import nullcontext
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from settext.commands.events import Event
 from settext.commands.values import Role
@@ -14,7 +14,6 @@ from settext.engine.interpreter.loop import run_stretch
 from settext.engine.interpreter.stage import Stage
 from settext.engine.interpreter.writer import Draft
 from settext.engine.journal import TRAILING, Journal
-from settext.engine.retelling import Standing, retell
 from settext.engine.setup import Placing, Setup
 from settext.engine.snapshot import Snapshot, restore, take, with_wrap_limit
 from settext.engine.state import Change, Pending, State
@@ -23,6 +22,9 @@ from settext.engine.waits import WITHIN_PASSAGE, Wait
 from settext.layout.passage import Passage
 from settext.markup.errors import SetTextError, UsageError
 from settext.markup.source import Source
+
+if TYPE_CHECKING:
+    from settext.engine.retelling import Standing
 
 
 class Playback:
@@ -156,7 +158,9 @@ class Playback:
         rest = events, self.text_speed, self.journal
         return Snapshot(self.stage.role, place, passages, opening, *typing, *rest)
 
-    def standing(self) -> Standing | None:
+    def standing(self) -> "Standing | None":
+        from settext.engine.retelling import Standing
+
         stage, journal = self.stage, self.journal
         events = tuple(entry for entry in self._log if isinstance(entry, Event))
         where = stage.memory.trail, stage.stop is not None, self.wait, self.typist.progress
@@ -180,8 +184,10 @@ class Playback:
         return self
 
     @classmethod
-    def retold(cls, standing: Standing, setup: Setup, state: State) -> Self | None:
+    def retold(cls, standing: "Standing", setup: Setup, state: State) -> Self | None:
         """Go on in other words. None says that the journal does not fit today's script."""
+        from settext.engine.retelling import retell
+
         retelling = retell(standing, setup, state)
         if retelling is None:
             return None

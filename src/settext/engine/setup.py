@@ -1,12 +1,13 @@
 """Settles a dialogue's options: keywords first, then `settext.toml`, then the folder, then ours."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack, cast
 
 from settext.commands.binding import Binder, HostCommands, binder_for
 from settext.commands.events import Event
 from settext.commands.spec import Delivery
 from settext.commands.values import Role
+from settext.engine.catalogs import CatalogChoice, open_catalog, translated, translated_script
 from settext.engine.rooms import ROOMS
 from settext.engine.rules import RULE_SETS, Rules
 from settext.fonts.loading import FontChoice, load_font
@@ -26,9 +27,9 @@ from settext.markup.errors import UsageError
 from settext.markup.source import Place, Source
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText, Use
-from settext.translation.catalog import Catalog
-from settext.translation.live import translated, translated_script
-from settext.translation.opening import CatalogChoice, open_catalog
+
+if TYPE_CHECKING:
+    from settext.translation.catalog import Catalog
 
 NO_SCRIPT = Script()
 
@@ -40,7 +41,7 @@ class Options(TypedDict, total=False):
 
     rules: str | None
     script: Script | Lines | None
-    catalog: CatalogChoice | None
+    catalog: "CatalogChoice | None"
     language: str | int | None
     source_language: str | int | None
     slot: str | int | None
@@ -85,7 +86,7 @@ class Setup(NamedTuple):
     """The commands that hold the dialogue until the host resumes it."""
     given: Mapping[str, Any]
     """The keywords that this was settled from."""
-    catalog: Catalog | None = None
+    catalog: "Catalog | None" = None
     """`script` is in its words."""
 
     @classmethod

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from settext.commands.values import Role
+from settext.engine.catalogs import name_of, open_catalog, translated
 from settext.engine.setup import Options, Placing, Setup
 from settext.fonts.font import Font
 from settext.markup.errors import UsageError
@@ -13,11 +14,8 @@ from settext.markup.source import Source, new_tuple
 from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText
-from settext.translation.catalog import Catalog
-from settext.translation.live import translated
-from settext.translation.opening import name_of, open_catalog
 
-_UNCHANGING = frozenset((str, int, float, bool, Script, Catalog, type(None)))
+_UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))
 _BOX = Role.BOX
 
 
@@ -26,7 +24,8 @@ def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Sour
     if "catalog" in options:  # Its file may have changed, so a path must not be remembered.
         options = {**options, "catalog": open_catalog(options["catalog"])}
     can_remember = _UNCHANGING.issuperset(map(type, options.values())) or all(
-        isinstance(each, (*_UNCHANGING, Font)) for each in options.values()
+        name == "catalog" or isinstance(each, (*_UNCHANGING, Font))
+        for name, each in options.items()
     )
     if isinstance(font := options.get("font"), str):
         # A width table is read each time, and a relative path depends on the working folder.

@@ -7,13 +7,8 @@ from functools import lru_cache
 from settext.markup.errors import UsageError, excerpt
 from settext.translation.catalog import Catalog
 
-CatalogChoice = str | os.PathLike[str] | Catalog | bool
-"""A catalogue's file, one that has been read, or False for the source's own words."""
 
-
-def open_catalog(choice: CatalogChoice | None) -> Catalog | None:
-    if choice is None or choice is False:
-        return None
+def open_catalog(choice: object) -> Catalog:
     if isinstance(choice, Catalog):
         return choice
     if not isinstance(choice, str | os.PathLike) or not choice:
@@ -33,11 +28,6 @@ def _read(path: str, version: tuple[int, ...]) -> Catalog:
     from settext.translation.files import read_catalog
 
     return read_catalog(path)
-
-
-def name_of(catalog: Catalog | None) -> tuple[str, str | None] | None:
-    """Return what the versions of one catalogue share: the file's name, and the language."""
-    return (os.path.basename(catalog.path), catalog.language) if catalog else None
 
 
 @lru_cache(maxsize=16)

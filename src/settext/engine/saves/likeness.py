@@ -1,6 +1,5 @@
 """Compares markup across an edit. Line references are masked, since renumbering changes them."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -76,6 +75,8 @@ def masked(markup: str, binder: Binder) -> str:
 
 
 def digest(text: str) -> str:
+    import hashlib  # Only a save needs it, and it is slow to load.
+
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
 
 

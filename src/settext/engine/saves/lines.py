@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from settext.engine.catalogs import untranslated, untranslated_script
 from settext.engine.journal import trace_of
 from settext.engine.saves import schema
 from settext.engine.saves.envelope import Data
@@ -15,7 +16,6 @@ from settext.engine.setup import NO_SCRIPT, Setup
 from settext.markup.errors import MissingLineError, excerpt
 from settext.markup.source import Key, Place, Source
 from settext.script.script import COMMON, Script
-from settext.translation.live import untranslated, untranslated_script
 
 
 class LostError(Exception):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from settext.commands.values import Role
+from settext.engine.catalogs import name_of, open_catalog
 from settext.engine.saves.envelope import Data
 from settext.engine.setup import NO_SCRIPT, Options, Setup, as_script
 from settext.engine.starting import start_of, without_language
@@ -11,7 +12,6 @@ from settext.fonts.cells import Cells
 from settext.languages import UNDETERMINED, language_tag, slot_named
 from settext.markup.errors import UsageError
 from settext.script.script import Script
-from settext.translation.opening import digest_of, name_of, open_catalog
 
 _AS_GIVEN = (
     *("language", "slot", "font_size", "width", "box_width", "height", "breaking", "hyphenate"),
@@ -41,6 +41,8 @@ def write_catalog(setup: Setup) -> Data | None:
     """Return what tells whether a dialogue is loaded in the words that it was saved in."""
     if not (setup.catalog and (name := name_of(setup.catalog))):
         return None
+    from settext.translation.opening import digest_of
+
     return {"file": name[0], "language": name[1], "digest": digest_of(setup.catalog)}
 
 
