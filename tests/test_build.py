@@ -3,6 +3,7 @@
 import json
 import os
 import tomllib
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -260,3 +261,10 @@ def test_a_mod_is_built_without_its_base(build):
     write("mod/Dialogues0/Maps/Mill.txt", "One |menu,5|")
     assert build({"One |menu,5|": "Raz |menu,5|"}, "--base", "Data", source="mod").status == 0
     assert tree("out") == {"Dialogues0/Maps/Mill.txt": b"Raz |menu,5|"}
+
+
+@pytest.mark.parametrize("words", ["Późno", "Її йод", "がぱ", "한글", "Việt"])
+def test_accents_that_were_typed_apart_are_joined(build, words):
+    name_kanji = "\ufa10"
+    build({"Two.": unicodedata.normalize("NFD", words) + name_kanji}, "--no-fix")
+    assert (words + name_kanji).encode() in tree("out")["Maps/Mill.txt"]

@@ -1,5 +1,6 @@
 """A translation's entries, whichever kind of file holds them."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -24,7 +25,7 @@ class Catalog:
     def __init__(
         self, entries: Iterable[Entry], language: str | None = None, path: str = ""
     ) -> None:
-        self.entries, self.language, self.path = list(entries), language, path
+        self.entries, self.language, self.path = list(map(_composed, entries)), language, path
         self._by_source: dict[str, dict[str, Entry]] = defaultdict(dict)
         for entry in self.entries:
             if not entry.is_obsolete:
@@ -42,3 +43,17 @@ class Catalog:
         """Return a unit's translation, unless it is empty or marked for review."""
         entry = self.entry_for(unit)
         return entry.translation or None if entry and not entry.needs_review else None
+
+
+def _composed(entry: Entry) -> Entry:
+    """Join letters and their accents, since the game draws each code point alone."""
+    if entry.translation == entry.source or unicodedata.is_normalized("NFC", entry.translation):
+        return entry
+    # Pair by pair, since NFC would also swap single letters, such as the kanji of some names.
+    letters: list[str] = []
+    for letter in entry.translation:
+        if letters and len(pair := unicodedata.normalize("NFC", letters[-1] + letter)) == 1:
+            letters[-1] = pair
+        else:
+            letters.append(letter)
+    return entry._replace(translation="".join(letters))
