@@ -42,7 +42,10 @@ def take_over(cli, source, translated, file="pl.po"):
         ("A long box.|next|B.", "Jedno pudełko.", ["?Jedno pudełko.", ""]),
         ("A|wait,1|b", "Xy|wait,1|", ["?Xy|1|"]),
         ("A |var,1|", "X |var,2|", ["?X |var,2|"]),
-        ("A|flag,1,true|b", "X|flag,2,true|y", ["?Xy|1|", "~X|flag,2,true|y"]),
+        ("A|flag,1,true|b", "X|flag,2,true|y", ["?Xy|1|"]),
+        ("|next,caller|A", "|next,rozmowca|X", ["?X"]),
+        ("A", "X |Ala ma| y", ["?X  y", "~X |Ala ma| y"]),
+        ("|prompt,map,0,1,0,@A|", "|prompt,map,0,1,0,@X, y|", ["?X", "~|prompt,map,0,1,0,@X, y|"]),
         ("A", "X |color,1 y", ["", "~X |color,1 y"]),
     ],
 )
@@ -53,7 +56,7 @@ def test_a_line_is_taken_over(cli, source, translated, expected):
         for each in records("pl.po")
     ]
     assert found == expected
-    assert ("b.txt:1" in result.err) == any(each[:1] in ("?", "~") for each in found)
+    assert result.err.count("b.txt:1") == any(each[:1] in ("?", "~") for each in found)
 
 
 def test_words_that_a_comma_cut_off_are_kept(cli):

@@ -122,12 +122,13 @@ def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
 
 
 def _warn(taken: Sequence[Taken]) -> None:
-    doubts = dict.fromkeys(
-        (place, doubt, "kept as obsolete" if record.is_obsolete else "marked for review")
-        for record, place, doubt in taken
-        if doubt
-    )
-    for place, doubt, outcome in list(doubts)[:_DOUBTS_SHOWN]:
+    doubts: dict[tuple[Place, str], set[str]] = defaultdict(set)
+    for record, place, doubt in taken:
+        if doubt:
+            outcome = "kept as obsolete" if record.is_obsolete else "marked for review"
+            doubts[place, doubt].add(outcome)
+    for (place, doubt), outcomes in list(doubts.items())[:_DOUBTS_SHOWN]:
+        outcome = ", and ".join(sorted(outcomes, reverse=True))
         report(SetTextError(f"{doubt}; the words are {outcome}", place), "warning")
     if (more := len(doubts) - _DOUBTS_SHOWN) > 0:
         note(f"and {more} more; the catalogue's notes give each reason")

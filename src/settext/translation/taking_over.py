@@ -1,7 +1,7 @@
 """Reads a translation that exists as script files, unit by unit."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -32,6 +32,7 @@ _OTHER_LOGIC = "this line's commands or fields are not the source's"
 _OTHER_BOXES = "this line's boxes are not the source's"
 _MOVED_COMMAND = "a command has moved into or out of the words"
 _NO_PARTNER = "the source has no such line"
+_UNPAIRED = "an unpaired bar"
 _COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
 _EDGE = 200
 """How far from a unit its styles are looked for."""
@@ -86,7 +87,7 @@ def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[T
                     record = Record(unit.id, unit.text, found[0], bool(doubt or found[1]))
                     yield Taken(record, place, doubt or found[1])
             is_left = sum(len(parts) for _, parts in pairs) < len(theirs)
-            lacks_units = is_left or difference == _OTHER_LOGIC
+            lacks_units = is_left or reader.may_hide_words(text, original)
         if lacks_units:
             line_id = place.line_id if source_id is None else source_id
             whole = Record(f"{name}:{line_id}#", original.strip(), text.strip(), is_obsolete=True)
@@ -135,6 +136,7 @@ class _Reader:
     def __init__(self, binder: Binder, is_table: bool) -> None:
         self._binder, self._is_table = binder, is_table
         self._commands: dict[str, tuple[Part, str]] = {}
+        self._faulty = {_UNPAIRED}
 
     def _command(self, token: Command) -> tuple[Part, str]:
         """Return what a command is to a translator, and its spelling without any words in it."""
@@ -142,6 +144,7 @@ class _Reader:
             try:
                 call = self._binder.bind(token)
             except SetTextError:
+                self._faulty.add(token.text)
                 return Part.LOGIC, token.text
             key = token.text
             nested = [each for each in call.references() if isinstance(each, Nested)]
@@ -156,7 +159,7 @@ class _Reader:
         try:
             tokens = self._binder.tokenize(text)
         except SetTextError:
-            return [("", ""), (text, "an unpaired bar"), ("", "")]
+            return [("", ""), (text, _UNPAIRED), ("", "")]
         pieces: list[tuple[str, str]] = []
         between: list[str] = []
         for token in tokens:
@@ -177,13 +180,18 @@ class _Reader:
     def logic(self, text: str) -> tuple[str, ...]:
         return tuple(key for _, key in self._pieces(text) if key)
 
+    def may_hide_words(self, text: str, source: str) -> bool:
+        """Say whether logic that differs can hold words: a label, a field or a faulty command."""
+        ours, theirs = Counter(self.logic(source)), Counter(self.logic(text))
+        return any("@" in key or key in self._faulty for key in (ours - theirs) + (theirs - ours))
+
     def rejoined(self, text: str, source: str) -> tuple[str, str]:
         """Return a line with the source's boxes, and what is in doubt about that."""
         if text == source:
             return text, ""
         ours, theirs = self._pieces(source), self._pieces(text)
         keys = [key for _, key in theirs]
-        if [key for _, key in ours] != keys or "an unpaired bar" in keys:
+        if [key for _, key in ours] != keys or _UNPAIRED in keys:
             return text, _OTHER_LOGIC
         parts = [
             (written, True) if key else with_boxes_joined(written, original)
