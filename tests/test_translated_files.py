@@ -40,6 +40,9 @@ def assert_told(result, *expected):
     [
         ("|minibubble,@Yes.,-4|", "|minibubble,@No, jasne.,-4|", "1:16 ' jasne.' the speaker"),
         ("|minibubble,@Half.,-4|", "|minibubble,@Mam 1,5,-4|", "1:19 makes '5' the speaker"),
+        ("|minibubble,@Yes.,-4|", "|minibubble,@No, tak, tak,-4|", "1:16 ' tak' the speaker"),
+        (LONG_PROMPT, "|prompt,map,0,2,0,0,@Tak, tak,@Nie,$1|", "1:25 cuts the label"),
+        ("|letterprompt,0,1,@Name,9|", "|letterprompt,0,1,@Imie, no,9|", "1:24 cuts the label"),
         ("|minibubble,@Yes.,-4|", "|minibubble,@,-4|", "1:1 an empty text"),
         ("|minibubble,@Yes.,-4|", "|minibubble,Tak.,-4|", "1:1 a line id, or @"),
         ("|minibubble,@Yes.,caller|", "|minibubble,@Tak.,gość|", "1:1 no character 'gość'"),
@@ -289,3 +292,9 @@ def test_many_missing_files_are_one_error(cli, game_folder):
     assert "19 files of the source are missing" in error["message"] and "--base" in error["advice"]
     each = cli("check", mod, "--against", game_folder, "--json", "--each").json
     assert len(each) == 19 and "starts with 'Meadow'" in each[0]["advice"]
+
+
+def test_a_command_that_a_comma_spoilt_is_invalid_where_mismatches_are_ignored(against):
+    lines = "|minibubble,@Yes.,-4|", "|minibubble,@No, tak, tak,-4|"
+    result = against(*lines, "--json", "--ignore", "translation-mismatch")
+    assert [each["code"] for each in errors(result)] == ["bad-argument"]

@@ -25,6 +25,7 @@ class Problem(NamedTuple):
     """In place of its rule's."""
     group: str = ""
     item: str = ""
+    explains: Place | None = None
 
 
 class Rule(NamedTuple):
@@ -39,7 +40,8 @@ class Rule(NamedTuple):
 
     def finding(self, problem: Problem) -> "Finding":
         rule = self._replace(advice=problem.advice) if problem.advice else self
-        return Finding(problem.place, rule, problem.message, problem.group, problem.item)
+        place, message, _, _, group, item, explains = problem
+        return Finding(place, rule, message, group, item, explains=explains)
 
 
 class Finding(NamedTuple):
@@ -52,6 +54,8 @@ class Finding(NamedTuple):
     """What it adds to its group's list, such as a letter."""
     stands_for: tuple[Place, ...] = ()
     """The mismatches that follow from it. A baseline that accepts them all accepts it too."""
+    explains: Place | None = None
+    """A command that it makes invalid, which then needs no `bad-argument` of its own."""
 
     @property
     def reading_order(self) -> tuple[str, int, int, str]:

@@ -66,6 +66,8 @@ class CheckRun:
                 or finding.place.line is None
                 or finding in checker.caused_elsewhere
             ]
+            explained = {(it.explains, "bad-argument") for it in self._added[checker]}
+            in_group = [it for it in in_group if (it.place, it.rule.code) not in explained]
             in_group += self._added[checker]
             if never_set.RULE.code in config.codes:
                 for uses in self._slot_uses[checker]:

@@ -189,4 +189,4 @@ def _cut(written: Written, index: int) -> Problem:
         message = f"this comma cuts the bubble after '{before[1:]}' and makes '{after}' the speaker"
     else:
         message = f"this comma cuts the label after '{before[1:]}', so it loses '{after}'"
-    return Problem(written.place(index), message, advice=_COMMA)
+    return Problem(written.place(index), message, advice=_COMMA, explains=written.place())
