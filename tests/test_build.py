@@ -268,3 +268,16 @@ def test_accents_that_were_typed_apart_are_joined(build, words):
     name_kanji = "\ufa10"
     build({"Two.": unicodedata.normalize("NFD", words) + name_kanji}, "--no-fix")
     assert (words + name_kanji).encode() in tree("out")["Maps/Mill.txt"]
+
+
+@pytest.mark.parametrize(
+    ("source", "rows", "unused"),
+    [
+        ("007\nTrue", "a:0#1,7,Bond\na:1#1,TRUE,Prawda", 0),
+        ("New\nNew too\nYes\nNo", "a:0#1,Yes,Tak\na:1#1,Yes,Ano\na:3#1,No,Nie", 2),
+    ],
+)
+def test_a_translation_is_unused_if_no_unit_takes_it(cli, source, rows, unused):
+    sheet = write("pl.csv", "id,source,translation\n" + rows)
+    result = cli("build", write("a.txt", source), sheet, "-o", "b.txt", "--json")
+    assert result.json["unused"] == unused

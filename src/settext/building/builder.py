@@ -16,7 +16,7 @@ from settext.markup.source import Key, Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
-from settext.translation.catalog import Catalog
+from settext.translation.catalog import Catalog, Entry
 from settext.translation.translating import translated_lines
 from settext.translation.units import Unit
 from settext.translation.weaving import Woven
@@ -73,14 +73,14 @@ class _Translation:
         self.counts: Counter[Status] = Counter()
         self.faults: list[tuple[str, FileError]] = []
         self._catalog = catalog
-        self._sources: set[str] = set()
+        self._used: set[Entry | None] = set()
 
     def add(self, file: File) -> None:
         script = file.source.script
         lines = list(translated_lines(script, self._catalog, file.source.binder))
         for _, units, woven in lines:
             self.counts.update(self._status(unit, woven) for unit in units)
-            self._sources.update(unit.text for unit in units)
+            self._used.update(map(self._catalog.entry_for, units))
         if script.is_toml:
             named = {it.id: script.source(it.id)._replace(text=it.woven.text) for it in lines}
             translated = script.with_lines(named)
@@ -105,7 +105,7 @@ class _Translation:
 
     def unused(self) -> int:
         live = (each for each in self._catalog.entries if each.translation and not each.is_obsolete)
-        return sum(each.source not in self._sources for each in live)
+        return sum(each not in self._used for each in live)
 
 
 def _extents(woven: Woven) -> list[tuple[int, int]]:
