@@ -281,3 +281,11 @@ def test_a_translation_is_unused_if_no_unit_takes_it(cli, source, rows, unused):
     sheet = write("pl.csv", "id,source,translation\n" + rows)
     result = cli("build", write("a.txt", source), sheet, "-o", "b.txt", "--json")
     assert result.json["unused"] == unused
+
+
+def test_a_mod_for_another_slot_holds_no_file_that_is_untranslated(build):
+    write(SOURCE + "/Maps/Pond.txt", f"|tail,1|{WIDE} {WIDE}")
+    build({"Two.": "Два."}, out="whole/Dialogues6", language="uk")
+    assert b"|next|" in tree("whole/Dialogues6")["Maps/Pond.txt"]
+    build({"Two.": "Два."}, "--changed", out="mod/Dialogues6", language="uk")
+    assert list(tree("mod/Dialogues6")) == ["Maps/Mill.txt"]

@@ -53,7 +53,7 @@ def build(
         translation.add(file)
     scripts, fixed_lines, overflows = translation.scripts, 0, 0
     if fix:
-        fixed, overflows = _with_breaks(target, translation, progress)
+        fixed, overflows = _with_breaks(target, translation, progress, only_changed)
         fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
         scripts = scripts | fixed
     files = {} if only_changed else {path: read_bytes(it) for path, it in target.copies.items()}
@@ -119,14 +119,16 @@ def _extents(woven: Woven) -> list[tuple[int, int]]:
 
 
 def _with_breaks(
-    target: Target, translation: _Translation, progress: Progress
+    target: Target, translation: _Translation, progress: Progress, only_changed: bool
 ) -> tuple[dict[str, Script], int]:
     """In its own slot, the source's text stays as its authors left it. In another, all may move."""
     Script.join(translation.scripts)
     setups, only = [], {}
     for _, source, shown in target.files:
         path = source.script.path
-        is_moved = source.script.folder and shown.area.slot != source.area.slot
+        # Breaks alone would ship a file of the source's words over the slot's own.
+        is_shipped = not only_changed or translation.extents[path]
+        is_moved = is_shipped and source.script.folder and shown.area.slot != source.area.slot
         if not is_moved:
             only[path] = translation.extents[path]
         if shown.rules.typesetter.can_overflow and (is_moved or only[path]):
