@@ -1,5 +1,6 @@
 """`settext import`."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -119,3 +120,16 @@ def test_versions_of_one_file_each_keep_their_folder(cli, tmp_path):
 def test_a_games_other_assets_are_left(cli, tmp_path):
     install_game(tmp_path / "source", [*TEXTS, MOD[4]], elsewhere=["prefabs/maps/antbridge"])
     assert cli("import", "source", "out").out == "wrote 3 text files and 0 fonts to out\n"
+
+
+def test_loose_files_are_said_to_need_no_import(cli, game_folder):
+    zipped = cli("import", shutil.make_archive("mod", "zip", game_folder), "out")
+    assert zipped.status == 2 and "unzip it. Loose text files need no import" in zipped.err
+    assert "need no import" in cli("import", game_folder, "out").err
+
+
+def test_a_bundle_is_found_in_a_zip(cli, tmp_path):
+    (tmp_path / "mod").mkdir()
+    (tmp_path / "mod/texts").write_bytes(bundle(TEXTS))
+    assert cli("import", shutil.make_archive("mod", "zip", "mod"), "out").status == 0
+    assert "Dialogues0/Maps/Mill.txt" in files_in(tmp_path / "out")

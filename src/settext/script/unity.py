@@ -1,6 +1,7 @@
 """Reads dialogue and fonts out of Unity's files, and lays them out as a data folder."""
 
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -9,12 +10,14 @@ from settext.commands.table import COMMANDS
 from settext.markup.errors import FileError
 from settext.markup.files import file_errors
 from settext.markup.source import Place
+from settext.script.folders import folders_within
 from settext.script.recognition import LINE_FILE_ENDINGS, game_files, holds_commands, is_backup
 from settext.script.settings import FILE_NAME, VERSION
 
 _LANGUAGE_FOLDER = re.compile(r"dialogues?(\d{1,3})")
 _GAME_FILES = ("data.unity3d", "globalgamemanagers", "resources.assets", "sharedassets0.assets")
 _FONT_LANGUAGES = {"bubblegum": "default", "uzura": "ja", "onemobile": "ko", "balsamiq": "ru"}
+_NO_NEED = "Loose text files need no import: the other commands read them as they are"
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 
@@ -55,6 +58,8 @@ def unpack(source: Path, language: int) -> Unpacked:
     texts = [text for text in found if text.name]
     if not texts and not fonts:
         cause = "none of the game's maps or tables is in it; name a bundle or the game's folder"
+        if zipfile.is_zipfile(source):
+            cause = f"no Unity bundle in this zip has the game's text; unzip it. {_NO_NEED}"
         raise FileError(cause, Place(str(source)))
     files = _laid_out(texts, language, source) | _font_files(fonts)
     assumed = sum(text.language is None for text in texts)
@@ -118,6 +123,8 @@ def _game_files(folder: Path) -> list[Path]:
     found = [path for path in sorted(folder.rglob("*")) if path.name.lower() in _GAME_FILES]
     if not found:
         cause = "this is not the game's folder: it has no data.unity3d or resources.assets"
+        if folders_within(folder) or any(folder.glob("*.txt")):
+            cause += f". {_NO_NEED}"
         raise FileError(cause, Place(str(folder)))
     return [path for path in found if path.parent == found[0].parent]
 
