@@ -1,6 +1,7 @@
 """Playing from a catalogue, and what a switch does at each kind of moment."""
 
 import json
+import random
 
 import pytest
 from support import BOTH_RULES, settled, transcript
@@ -283,3 +284,39 @@ def test_two_hundred_translated_boxes_take_under_50_kb(rules):
     saved = settled(script[0], *["confirm"] * 200, rules=rules, catalog=words).save()
     assert len(json.loads(saved)["journal"]["stretches"]) == 201
     assert len(saved) < 50_000
+
+
+def test_a_save_grows_in_step_with_lists_and_dicts_that_are_read_as_they_grow():
+    script = Script(["|cberrytotal| |medaltotal||checkregional,x,0,true||next||goto,0|"])
+
+    def played(rounds):
+        dialogue = settled(script[0])
+        for number in range(rounds):
+            state = dialogue.state
+            state.regional_flags[number] = state.crystal_berries[number] = True
+            state.medals.append(number)
+            dialogue.confirm()
+            dialogue.settle()
+        return dialogue
+
+    assert len(played(200).save()) < 2.2 * len(played(100).save())
+    dialogue = Dialogue.load(played(5).save(), script=script, catalog=GERMAN)
+    assert texts(dialogue) == [f"{number} {number}" for number in range(5)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_switch_knows_lists_and_dicts_as_they_were_after_any_change(seed):
+    dice = random.Random(seed)
+    script = Script(["One.|next||cberrytotal| |medaltotal||checkitem,0,1,1||goto,0|", "|goto,0|"])
+    dialogue = settled(script[0])
+    for _ in range(40):
+        state, numbers = dialogue.state, dice.sample(range(4), dice.randrange(5))
+        state.crystal_berries = {number: dice.random() < 0.7 for number in numbers}
+        state.medals, state.items = numbers, sorted(numbers)
+        dialogue.confirm()
+        dialogue.settle()
+        if dice.random() < 0.3:
+            dialogue = Dialogue.load(dialogue.save(), script=script)
+    expected = [each.replace("One.", "Eins.") for each in texts(dialogue)]
+    dialogue.configure(catalog=GERMAN)
+    assert texts(dialogue) == expected

@@ -8,7 +8,6 @@ import zlib
 from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
@@ -25,7 +24,7 @@ from settext.markup.source import Key, Markup, Source
 from settext.markup.tokens import Token
 
 Slot = tuple[str, Key | None]
-"""A field of `State` and a key in it, or None for the whole field."""
+"""A field of `State` and a key in it, the position that a list differs from, or None for all."""
 
 OWN = True
 """Stands for a string that the dialogue itself has set, such as an item's name."""
@@ -55,8 +54,13 @@ class Journal:
     """By the last stretch so far. If its rest is run again, these no longer tell how it began."""
 
     def __post_init__(self) -> None:
-        stretches = self.stretches.values()
-        self._known = {slot: value for each in stretches for slot, value in each.readings.items()}
+        self._known: dict[Slot, Any] = {}
+        for stretch in self.stretches.values():
+            for (bank, key), value in stretch.readings.items():
+                if key is None or bank in _READ_BY_KEY:
+                    self._known[bank, key] = plain_copy(value)
+                else:
+                    amend(self._known[bank, None], key, value)
         self._is_watching = False
 
     def begin(self, setup: Setup, placing: Placing, state: State) -> Stage:
@@ -85,10 +89,12 @@ class Journal:
         if bank == "strings" and key is not None and self.is_own(key, value):
             value = OWN
         known = self._known.get((bank, key), _UNREAD)
-        # `Markup` equals the same letters as text.
-        if known != value or type(known) is not type(value):
-            readings = next(reversed(self.stretches.values())).readings
-            readings[bank, key] = self._known[bank, key] = value if key is not None else copy(value)
+        readings = next(reversed(self.stretches.values())).readings
+        if key is None and isinstance(value, dict | list):
+            self._known[bank, None] = value = plain_copy(value)
+            _note_differences(readings, bank, known, value)
+        elif known != value or type(known) is not type(value):  # `Markup` equals its letters.
+            readings[bank, key] = self._known[bank, key] = value
 
     def is_own(self, key: Key, value: object) -> bool:
         own = self.own_strings.get(key, _UNREAD)
@@ -102,6 +108,47 @@ class Journal:
             yield cast(State, _WatchedState(state, self))
         finally:
             self._is_watching = False
+
+
+def plain_copy(value: Any) -> Any:
+    """Copy a bank without its class, whose methods may reach into the game."""
+    if isinstance(value, dict):
+        return dict(value)
+    return list(value) if isinstance(value, list) else value
+
+
+def amend(bank: Any, key: Key, value: Any) -> None:
+    """Bring a list or dict up to date with one reading."""
+    if isinstance(bank, list):
+        bank[int(key) :] = value
+    elif value is None:
+        bank.pop(key, None)
+    else:
+        bank[key] = value
+
+
+def _note_differences(readings: dict[Slot, Any], bank: str, old: Any, new: Any) -> None:
+    """Note a list or dict that was read whole. A copy for each change would grow as the square."""
+    if old == new and list(old) == list(new):
+        return
+    # A stretch reads a bank twice if its rest is run again. A whole copy then replaces the first.
+    earlier = [slot for slot in readings if slot[0] == bank]
+    for slot in earlier:
+        del readings[slot]
+    parts = None if earlier or type(old) is not type(new) else _differences(old, new)
+    readings |= {(bank, key): part for key, part in (parts or {None: new}).items()}
+
+
+def _differences(old: Any, new: Any) -> dict[Any, Any] | None:
+    """Return the readings that make `old` into `new`; None if none do, as after sorting a dict."""
+    if isinstance(new, list):
+        unlike = (at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+        first = next(unlike, min(len(old), len(new)))
+        return {first: new[first:]}
+    merged = old | new
+    if [key for key in merged if key in new] != list(new) or None in new.values():
+        return None
+    return {key: new.get(key) for key in merged if old.get(key, _UNREAD) != new.get(key)}
 
 
 def moment(waits: int, clearings: int) -> int:

@@ -14,7 +14,16 @@ from settext.engine.history import History
 from settext.engine.interpreter.loop import HANDLERS, run_stretch
 from settext.engine.interpreter.stage import Bookmark, Stage
 from settext.engine.interpreter.writer import Draft
-from settext.engine.journal import OWN, TRAILING, Journal, Stretch, Trailing, moment
+from settext.engine.journal import (
+    OWN,
+    TRAILING,
+    Journal,
+    Stretch,
+    Trailing,
+    amend,
+    moment,
+    plain_copy,
+)
 from settext.engine.marks import Mark, OpenBubble, effect_name
 from settext.engine.setup import Setup
 from settext.engine.snapshot import ONLY_TO_RETELL
@@ -178,15 +187,14 @@ class _Rerun(Trailing):
         state = self._state
         for (bank, key), value in stretch.readings.items():
             if key is None:
-                setattr(state, bank, value)
+                setattr(state, bank, plain_copy(value))
                 continue
-            getattr(state, bank).pop(key, None)
             if bank == "strings":
                 self._own_slots.discard(key)
             if bank == "strings" and value is OWN:
                 self._own_slots.add(key)
-            elif value is not None:
-                getattr(state, bank)[key] = value
+            else:
+                amend(getattr(state, bank), key, value)
         state.strings |= {key: self.strings.get(key, "") for key in self._own_slots}
 
 
