@@ -320,3 +320,21 @@ def test_a_switch_knows_lists_and_dicts_as_they_were_after_any_change(seed):
     expected = [each.replace("One.", "Eins.") for each in texts(dialogue)]
     dialogue.configure(catalog=GERMAN)
     assert texts(dialogue) == expected
+
+
+def test_a_switch_writes_nothing_through_a_state_that_stands_for_the_game():
+    wallet, writes = [0], []
+
+    class GameState(State):
+        money = property(lambda _: wallet[0], lambda _, amount: wallet.__setitem__(0, amount))
+
+    class Flags(dict):
+        def __setitem__(self, key, value):
+            writes.append(key)
+            super().__setitem__(key, value)
+
+    state = GameState(money=5, flags=Flags(met=True))
+    script = Script(["|checktrue,met,1|", "|var,0,money||var,0||next||money,3|One.|next|Two."])
+    dialogue = settled(script[0], "confirm", "confirm", state=state)
+    dialogue.configure(catalog=GERMAN)
+    assert (texts(dialogue), state.money, writes) == (["5", "Eins."], 8, [])

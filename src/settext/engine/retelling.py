@@ -5,7 +5,7 @@ passage is left to be typed from its start, without the effects that have happen
 """
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 from settext.commands.events import Event
@@ -90,8 +90,11 @@ class _Rerun(Trailing):
         self.fault: SetTextError | None = None
         self.handlers = {"blank": self._blank}
         self._standing, self._stretches = standing, standing.journal.stretches
-        # What only the new words read was never noted, so it has today's value.
-        self._state = state.copy()
+        # What only the new words read was never noted, so it has today's value. The state's own
+        # class is left behind, since setting one of its fields may change the game.
+        self._state = State(
+            **{each.name: plain_copy(getattr(state, each.name)) for each in fields(State)}
+        )
         self._own_slots: set[Key] = set()
         self._waits = self._clearings = self._marks_noted = 0
         self._trails: set[int] = set()
