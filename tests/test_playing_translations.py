@@ -338,3 +338,11 @@ def test_a_switch_writes_nothing_through_a_state_that_stands_for_the_game():
     dialogue = settled(script[0], "confirm", "confirm", state=state)
     dialogue.configure(catalog=GERMAN)
     assert (texts(dialogue), state.money, writes) == (["5", "Eins."], 8, [])
+
+
+def test_one_word_for_the_currency_holds_all_the_plurals_of_a_language():
+    words = {"words.currency_one": "coin", "words.currency_many": "coins"}
+    script = Script({"a": "|currency,21|, |currency,var,purse|, |currency,5|", **words})
+    russian = catalog({"coin": "монета", "coins": "|plural,amount,монета,монеты,монет|"}, "ru")
+    [box] = wrap(script["a"], catalog=russian, state=State(vars={"purse": 3}))
+    assert box.prose() == "21 монета, 3 монеты, 5 монет"

@@ -28,4 +28,6 @@ def language_plural(stage: Stage, value: int, forms: tuple[Letters, ...]) -> Non
 @handles("language_currency")
 def language_currency(stage: Stage, amount: int) -> None:
     unit = inflected_currency_word(stage.setup.script, amount, stage.setup.area.language)
-    jumps.insert(stage, stage.markup(f"{amount} {unit.text}"))
+    # A catalogue has only the source's words for it, so one of them may have to hold several forms.
+    word = unit.text.replace("|plural,amount,", f"|plural,{amount},")
+    jumps.insert(stage, stage.markup(f"{amount} {word}"))
