@@ -233,3 +233,12 @@ def test_a_loaded_dialogue_keeps_its_text_speed():
     box = DialogueBox(Dialogue.load(dialogue.save()))
     box.update(0)
     assert box.dialogue.text_speed == 3
+
+
+def test_a_finished_dialogue_is_not_read_aloud_again_when_an_option_changes():
+    spoken = []
+    box = DialogueBox("Come again soon!|end|", on_text=spoken.append)
+    box.update(5)
+    box.configure(width=3)
+    box.update(1)
+    assert spoken == ["Come again soon!"]

@@ -84,8 +84,14 @@ class DialogueBox:
     def configure(self, **changes: Any) -> None:
         """As `Dialogue.configure`, for the dialogue that shows and for those to come."""
         options = changed_options(self._options, changes)
-        (self.dialogue or Dialogue("", **self._options)).configure(**changes)
+        dialogue = self.dialogue
+        had_said_all = (
+            dialogue and dialogue.finished and self._announced[0] == _identity(dialogue.box_as_read)
+        )
+        (dialogue or Dialogue("", **self._options)).configure(**changes)
         self._options = options
+        if dialogue and had_said_all:  # Its last box has changed, but shows no more.
+            self._announced = _identity(dialogue.box_as_read), ""
 
     @property
     def dialogue(self) -> Dialogue | None:
