@@ -289,3 +289,8 @@ def test_a_mod_for_another_slot_holds_no_file_that_is_untranslated(build):
     assert b"|next|" in tree("whole/Dialogues6")["Maps/Pond.txt"]
     build({"Two.": "Два."}, "--changed", out="mod/Dialogues6", language="uk")
     assert list(tree("mod/Dialogues6")) == ["Maps/Mill.txt"]
+
+
+def test_a_data_folder_is_built_straight_into_a_language_folder(build):
+    build({"Two.": "Два."}, "--changed", source="Data", out="mod/Dialogues6", language="uk")
+    assert list(tree("mod")) == ["Dialogues6/Maps/Mill.txt"]

@@ -54,7 +54,8 @@ def target_of(
         if real_path(source) in real_path(folder.path).parents:  # A data folder's first language.
             root, slot = folder.path, slot or folder.slot
             is_moved = slot != folder.slot
-            out /= f"Dialogues{slot_number(slot)}" if slot and is_moved else root.name
+            if not slot_around(out):  # Else it names the language's folder already.
+                out /= f"Dialogues{slot_number(slot)}" if slot and is_moved else root.name
 
     def place(file: Path) -> Path:
         return out / file.relative_to(root) if is_folder else out
