@@ -16,13 +16,13 @@ def test_a_unit_comes_with_what_a_translator_needs(cli):
     assert '"Language: pt_BR\\n"' in text
     assert (
         "#. Speaker: Vi\n"
-        "#. Room: box, 3 lines of about 34 letters; more takes a further box\n"
+        "#. Room: box, 3 lines of about 36 letters; more takes a further box\n"
         "#: a.txt:2\n"
         '#, placeholders:"|1|":r"[|]string.0[|]":"@EVENT@"\n'
         'msgctxt "a:1#1"\n'
         'msgid "Hi|1| |string,0| @EVENT@"\n'
     ) in text
-    assert "Kabbu\n#. Room: bubble, 2 lines of about 16" in text and "option, one short" in text
+    assert "Kabbu\n#. Room: bubble, 2 lines of about 15" in text and "option, one short" in text
 
 
 @ALL_FORMATS
@@ -171,3 +171,22 @@ def test_two_files_with_one_name_are_refused(cli):
         Path(folder).mkdir()
         Path(folder, "intro.txt").write_text("Hi|next|Bye")
     assert "the same ids" in cli("extract", ".", "-o", "pl.po").err
+
+
+@pytest.mark.parametrize(
+    ("settings", "options", "same_as"),
+    [
+        ("slot = 6", [], ["--slot", "6"]),
+        ("width = 5", [], ["--width", "5"]),
+        ("", ["--language", "de"], ["--slot", "4"]),
+    ],
+)
+def test_translators_are_told_the_room_of_the_build(cli, game_folder, settings, options, same_as):
+    def rooms(file, *options):
+        assert cli("extract", game_folder, "-o", file, *options).status == 0
+        return [line for line in Path(file).read_text("utf-8").splitlines() if "Room" in line]
+
+    (game_folder.parent / "settext.toml").write_text("version = 1")
+    plain, expected = rooms("a.po"), rooms("b.po", *same_as)
+    Path("settext.toml").write_text(settings)
+    assert rooms("c.po", *options) == expected != plain

@@ -66,7 +66,8 @@ def target_of(
     language = options.get("language") or catalog.language
     chosen: Options = {**options, "language": language, "slot": slot}
     files = [
-        _file(place(path), opener(), chosen, settings) for path, opener in targets.openers.items()
+        File(place(path), *setups_of(opener(), chosen, settings))
+        for path, opener in targets.openers.items()
     ]
     others = targets.passed_over
     copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
@@ -77,7 +78,8 @@ def target_of(
     return Target(files, copies, others, destination)
 
 
-def _file(path: Path, script: Script, options: Options, own: Settings) -> File:
+def setups_of(script: Script, options: Options, own: Settings) -> tuple[Setup, Setup]:
+    """Return how a script is read, and how its translation is shown under its `own` settings."""
     own_slot = script.folder.slot if script.folder else None
     shown = script.beside({})
     shown.settings = _over(script.settings, own)
@@ -89,7 +91,7 @@ def _file(path: Path, script: Script, options: Options, own: Settings) -> File:
         # A language that the game lacks takes the place of the one that it is made from.
         slot = language if language_tag(language) in GAME_LANGUAGES else own_slot
     setup = guarding_setup(shown, {**options, "language": language, "slot": slot})
-    return File(path, guarding_setup(script, {"rules": setup.rules.name}), setup)
+    return guarding_setup(script, {"rules": setup.rules.name}), setup
 
 
 def _over(source: Settings, own: Settings) -> Settings:

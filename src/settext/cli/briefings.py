@@ -17,9 +17,9 @@ from settext.translation.vocabulary import Part, part_of
 _ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
 
 
-def fresh_records(setup: Setup, file: str) -> Iterator[Record]:
-    """Yield a script's units, untranslated."""
-    room_of = cache(lambda role: _room(role, setup))
+def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Record]:
+    """Yield a script's units, untranslated, with the room that they have when `shown`."""
+    room_of = cache(lambda role: _room(role, shown))
     for unit in units_of(setup.script, setup.binder):
         room = _label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
         kept = _placeholders(unit, setup.binder)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from settext.check.targets import guarding_setup
+from settext.building.target import setups_of
 from settext.cli.briefings import fresh_records
 from settext.cli.extract_sources import Sources, translated_scripts
 from settext.cli.findings_output import count
@@ -19,6 +19,7 @@ from settext.languages import language_fault, language_tag
 from settext.markup.errors import FileError, SetTextError, UsageError
 from settext.markup.files import read_bytes, write_atomically
 from settext.markup.source import Place, Span
+from settext.script.settings import find_settings
 from settext.script.texts import is_settext
 from settext.translation.files import is_catalog, is_sheet, open_document
 from settext.translation.matching import file_of
@@ -65,12 +66,17 @@ def run(arguments: Namespace) -> int:
     sources = Sources(Path(one_path(arguments.source)), arguments)
     sources.add_neighbours({file_of(each) for each in document.records if not each.is_obsolete})
     options = layout_options(arguments)
-    options.pop("language", None)
+    settings = find_settings(Path(path).parent, arguments.base)
+    if language and not language_fault(language):
+        options["language"] = language_tag(language)
+    if options.get("slot") is None:
+        options["slot"] = settings.options.get("slot")
     setups: list[Setup] = []
     fresh: list[Record] = []
     for file, script in sources.opened():
-        setups.append(setup := guarding_setup(script, options))
-        fresh += fresh_records(setup, file)
+        setup, shown = setups_of(script, options, settings)
+        setups.append(setup)
+        fresh += fresh_records(setup, shown, file)
         for error in _unreadable_lines(setup):
             report(error, "warning")
     if not fresh:
