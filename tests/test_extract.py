@@ -190,3 +190,9 @@ def test_translators_are_told_the_room_of_the_build(cli, game_folder, settings, 
     plain, expected = rooms("a.po"), rooms("b.po", *same_as)
     Path("settext.toml").write_text(settings)
     assert rooms("c.po", *options) == expected != plain
+
+
+def test_from_takes_no_catalogue(cli):
+    extract(cli, "old.po", ["Yes"])
+    result = cli("extract", "a.txt", "-o", "new.po", "--from", "old.po")
+    assert result.status == 2 and "takes translated script files" in result.err

@@ -59,6 +59,10 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"-o must name a file that ends in .po, .csv or .xlsx, not {path}")
     if is_catalog(arguments.source):
         raise UsageError("SOURCE is the script, and the catalogue comes after -o")
+    if arguments.translated and is_catalog(arguments.translated):
+        raise UsageError(
+            "--from takes translated script files; a catalogue to update comes after -o"
+        )
     before = read_bytes(path) if os.path.isfile(path) else None
     document = open_document(path, before or None)
     language = _language(arguments.language, document, path)
