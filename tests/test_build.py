@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import tomllib
 import unicodedata
 from pathlib import Path
@@ -294,3 +295,12 @@ def test_a_mod_for_another_slot_holds_no_file_that_is_untranslated(build):
 def test_a_data_folder_is_built_straight_into_a_language_folder(build):
     build({"Two.": "Два."}, "--changed", source="Data", out="mod/Dialogues6", language="uk")
     assert list(tree("mod")) == ["Dialogues6/Maps/Mill.txt"]
+
+
+def test_the_commands_that_a_build_suggests_run_as_printed(build, cli):
+    words = {"Two.": "Два |1|", "Mill zero.": "ш" * 70}
+    built = build(words, "--changed", out="Bug Fables/Dialogues6", language="uk").out
+    check, fix = (shlex.split(it.partition("\n")[0]) for it in built.split("with: settext ")[1:])
+    for command, finding in ((check, "has no |1|"), (fix, "too-wide")):
+        result = cli(*command)
+        assert finding in result.out and "slot: Dialogues6" in result.out

@@ -1,5 +1,8 @@
 """Write a translation's files from the source and a catalogue. Exit 1 if faults are left."""
 
+import os
+import shlex
+import subprocess
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -87,8 +90,10 @@ def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace)
     say("\n".join(dict.fromkeys(heading(it.shown, offer_other=False) for it in target.files)))
     counts = ", ".join(f"{built.counts[status]} {status}" for status in Status)
     say(f"{count(built.counts.total(), 'unit')}: {counts}")
+    shown = ["--language", area.language]
+    shown += ["--slot", str(slot_number(area.slot))] if slot_named(area.slot) else []
     if built.faults:
-        command = f"settext check {arguments.catalog} --against {arguments.source}"
+        command = _command("check", arguments.catalog, "--against", arguments.source, *shown)
         say(f"faulty units keep the source's words; see all faults with: {command}")
     if built.unused:
         unused = count(built.unused, "translation")
@@ -96,10 +101,14 @@ def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace)
     if built.fixed_lines:
         say(f"added breaks to {count(built.fixed_lines, 'line')}")
     if built.overflows:
-        slot = f" --slot {slot_number(area.slot)}" if slot_named(area.slot) else ""
-        command = f"settext fix {out} --language {area.language}{slot}"
+        command = _command("fix", str(out), *shown)
         say(f"{count(built.overflows, 'overflow')} that no break mends; see why with: {command}")
     changes = f"{len(outcome.written)} written" + f", {len(outcome.removed)} removed" * bool(
         outcome.removed
     )
     say(f"{count(len(built.files), 'file')} in {out}: {changes}")
+
+
+def _command(*words: str) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return f"settext {join(words)}"
