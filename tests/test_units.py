@@ -84,6 +84,7 @@ def test_fields_and_pages(game_folder):
         ("A|minibubble,@b,1|c", ["X |1| Z", "y"], "X |minibubble,@y,1| Z"),
         ("A|minibubble,@b,1|c", ["", "y"], "A|minibubble,@y,1|c"),
         ("|var,1| of |string,0|", ["|string,0,true|: |var,1|"], "|string,0,true|: |var,1|"),
+        ("A b", ["X\ty"], "X y"),
         ("It is |anstring,1| x", ["To x"], "To x"),
     ],
 )

@@ -55,7 +55,7 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
         if "\n" in unit.reserved:
             text = _LINE_END.sub(
                 " " if unit.role is Role.LABEL or isinstance(token, Command) else "|line|", text
-            )
+            ).replace("\t", " ")  # The game breaks lines only at spaces.
         pieces.append((offset, text.translate(_INTO_PARAMETER) if unit.depth else text))
     return Wording(pieces, sorted(slips))
 
