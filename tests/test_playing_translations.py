@@ -346,3 +346,8 @@ def test_one_word_for_the_currency_holds_all_the_plurals_of_a_language():
     russian = catalog({"coin": "монета", "coins": "|plural,amount,монета,монеты,монет|"}, "ru")
     [box] = wrap(script["a"], catalog=russian, state=State(vars={"purse": 3}))
     assert box.prose() == "21 монета, 3 монеты, 5 монет"
+
+
+def test_a_plural_that_is_spelt_like_currency_keeps_the_sources_words():
+    polish = catalog({"|var,purse| coins": "|var,purse| |plural,var,purse,a,b,c|"}, "pl")
+    assert wrap("|var,purse| coins", catalog=polish)[0].text == "0 coins"

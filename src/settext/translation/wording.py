@@ -119,6 +119,9 @@ def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[Slip]
                 else "logic comes from the source"
             )
             yield Slip(token.span.start, f"{excerpt(token.text)} cannot be added: {why}")
+        if call.spec.name == "plural" and token.text.lower().startswith("|plural,var,"):
+            # As |currency,var,purse| is spelt. It would count a variable that is named var.
+            yield Slip(token.span.start, "plural takes its variable alone, as in |plural,purse,…|")
         ours.append((token, call))
     yield from _numbers(numbers, len(unit.numbered))
     yield from _values(ours, theirs)
