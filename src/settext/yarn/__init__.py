@@ -1,0 +1,1 @@
+"""Stories in Yarn: reading them, checking them and running them. Nothing here lays text out."""

@@ -1,0 +1,293 @@
+"""A story as it was read: nodes of statements, all immutable, each with its place in a file.
+
+A variable's name has no `$` here, and a line's id has no `line:`. The source of a span is one line
+of a file, without its line end.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from settext.markup.source import Span
+
+Value = bool | float | str
+"""Every number is a float, and an enum's case is its raw value."""
+
+BOOL, NUMBER, STRING = "Bool", "Number", "String"
+"""The names of the types. An enum's type is its own name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    value: Value
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    name: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """`Food.Apple`, or `.Apple` with no `enum`. `Story.value_of` gives its value."""
+
+    enum: str | None
+    case: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    function: str
+    arguments: tuple[Expression, ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Unary:
+    operator: str
+    """`-` or `not`."""
+    operand: Expression
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Binary:
+    operator: str
+    """One of `+ - * / % == != < <= > >= and or xor`, however it was spelt."""
+    left: Expression
+    right: Expression
+    span: Span
+    """Of the operator."""
+
+
+Expression = Literal | Variable | Member | Call | Unary | Binary
+"""Never so deep that recursion over it fails."""
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """`if X`, `once` or `once if X`. With neither part, it is a node's `when: always`."""
+
+    test: Expression | None
+    once: str | None
+    """For `once`, a key to remember it by: unique in the story, and stable under other edits."""
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Something said, or the words of an option."""
+
+    id: str
+    """Its `#line:` tag, or else one made from its node's name and its text."""
+    text: str
+    r"""With speaker and markup, and `{0}`, `{1}` for `values`.
+
+    The escapes `\\ \{ \} \[ \] \:` are still in it, and no other backslash or brace is.
+    """
+    values: tuple[Expression, ...]
+    condition: Condition | None
+    tags: tuple[str, ...]
+    """Without `#`, and without `line:` and `shadow:` tags."""
+    tagged: bool
+    """Whether the file gives its id."""
+    shadow: str | None
+    """The id of the line whose words, and translations, it shares."""
+    node: str
+    """Its node's `name`."""
+    comment: str
+    span: Span
+    end: Span
+    """Just after its text, condition and tags: where a further tag would go."""
+    anchors: tuple[tuple[int, int], ...] = ()
+    """Offsets in `text` from which it is out of step with the file, each with the one in `span`."""
+
+    def span_at(self, offset: int) -> Span:
+        """Return where a character of `text` stands."""
+        index = bisect_right(self.anchors, offset, key=lambda anchor: anchor[0])
+        in_text, in_file = self.anchors[index - 1] if index else (0, 0)
+        return self.span.shifted(in_file + offset - in_text)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One `->` or `=>`, and what is indented under it."""
+
+    line: Line
+    body: Block
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    items: tuple[Item, ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class LineGroup:
+    items: tuple[Item, ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    condition: Condition | None
+    """None for `else`."""
+    body: Block
+
+
+@dataclass(frozen=True, slots=True)
+class If:
+    """Runs the first clause that holds. `<<once>>` is one whose first condition has `once`."""
+
+    clauses: tuple[Clause, ...]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Set:
+    variable: Variable
+    operator: str | None
+    """The `+` of `+=`, and so on. None for `=` and `to`."""
+    value: Expression
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Jump:
+    target: Expression
+    """A title that is written bare is a `Literal`."""
+    detour: bool
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Return:
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    seconds: Expression
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluate:
+    """`<<call f()>>`, which drops the result."""
+
+    call: Call
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """One for the host."""
+
+    parts: tuple[str | Expression, ...]
+    """Plain text and expressions, to be joined."""
+    tags: tuple[str, ...]
+    span: Span
+
+
+Statement = Line | Options | LineGroup | If | Set | Jump | Return | Stop | Wait | Evaluate | Command
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    title: str
+    name: str
+    """Unique in the story: its title, or in a node group `Title.subtitle` or `Title.1a2b3c4d`."""
+    headers: tuple[tuple[str, str], ...]
+    when: tuple[Condition, ...]
+    """All must hold. A node that has any is in a node group."""
+    tracking: str | None
+    """`always` or `never`."""
+    body: Block
+    span: Span
+    """Of its title."""
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """A variable, whether it is declared or only used."""
+
+    name: str
+    type: str
+    default: Value
+    formula: Expression | None
+    """A smart variable is worked out from this whenever it is read, and is never stored."""
+    declared: bool
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Enum:
+    name: str
+    cases: Mapping[str, Value]
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """A function's types. None stands for any."""
+
+    parameters: tuple[str | None, ...]
+    result: str | None
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Story:
+    """Everything in a project's files, in their order."""
+
+    nodes: Mapping[str, Node]
+    """By `name`."""
+    titles: Mapping[str, tuple[Node, ...]]
+    """What a jump can name: one node with no `when`, or the nodes of a group."""
+    declarations: Mapping[str, Declaration]
+    """Every variable that the story names."""
+    enums: Mapping[str, Enum]
+    lines: Mapping[str, Line]
+    """Every line and option by id, shadows too."""
+    functions: Mapping[str, Signature]
+    """Those that the host must give, as the story uses them."""
+    members: Mapping[Member, Value]
+    paths: tuple[str, ...]
+    language: str | None = None
+    """The `baseLanguage` of a `.yarnproject`."""
+
+    def value_of(self, member: Member) -> Value:
+        return self.members[member]
+
+
+def blocks_in(statement: Statement) -> tuple[Block, ...]:
+    """Return the bodies of a statement's items or clauses, in order."""
+    if isinstance(statement, Options | LineGroup):
+        return tuple(item.body for item in statement.items)
+    if isinstance(statement, If):
+        return tuple(clause.body for clause in statement.clauses)
+    return ()
+
+
+def walk(block: Block) -> Iterator[Statement]:
+    """Yield every statement at any depth in the file's order, and each item's line among them."""
+    for statement in block:
+        yield statement
+        if isinstance(statement, Options | LineGroup):
+            for item in statement.items:
+                yield item.line
+                yield from walk(item.body)
+        elif isinstance(statement, If):
+            for clause in statement.clauses:
+                yield from walk(clause.body)
