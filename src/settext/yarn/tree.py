@@ -84,7 +84,7 @@ class Line:
     """Something said, or the words of an option."""
 
     id: str
-    """Its `#line:` tag, or else one made from its node's name and its text."""
+    """Its `#line:` tag, or else eight hex digits made from its node's title and its text."""
     text: str
     r"""With speaker and markup, and `{0}`, `{1}` for `values`.
 
@@ -291,3 +291,32 @@ def walk(block: Block) -> Iterator[Statement]:
         elif isinstance(statement, If):
             for clause in statement.clauses:
                 yield from walk(clause.body)
+
+
+def expressions_in(statement: Statement) -> list[Expression]:
+    """Return the expressions that a statement itself works out, without those of its blocks."""
+    match statement:
+        case Line(values=values, condition=condition):
+            return [*values, condition.test] if condition and condition.test else [*values]
+        case If(clauses):
+            return [it.condition.test for it in clauses if it.condition and it.condition.test]
+        case Command(parts):
+            return [part for part in parts if not isinstance(part, str)]
+        case Set(value=value) | Jump(value) | Wait(value) | Evaluate(value):
+            return [value]
+    return []
+
+
+def terms_in(expression: Expression) -> Iterator[tuple[Expression, int]]:
+    """Yield an expression and all inside it from left to right, each with how deep it lies."""
+    waiting = [(expression, 0)]
+    while waiting:
+        term, depth = waiting.pop()
+        yield term, depth
+        match term:
+            case Unary(operand=operand):
+                waiting.append((operand, depth + 1))
+            case Binary(left=left, right=right):
+                waiting += (right, depth + 1), (left, depth + 1)
+            case Call(arguments=arguments):
+                waiting += ((argument, depth + 1) for argument in reversed(arguments))

@@ -1,0 +1,121 @@
+"""Checks what a story names: titles, the jumps to them, and the ids of lines."""
+
+from collections.abc import Iterator, Mapping
+
+from settext.markup.errors import excerpt
+from settext.yarn import faults, tree
+from settext.yarn.blocks import Draft
+from settext.yarn.cursor import NAME
+from settext.yarn.enums import constant_of
+from settext.yarn.spelling import Speller
+
+START = "Start"
+
+Titles = Mapping[str, tuple[tree.Node, ...]]
+
+
+def titles_in(draft: Draft) -> Titles:
+    titles: dict[str, list[tree.Node]] = {}
+    names: dict[str, tree.Node] = {}
+    for node in draft.nodes:
+        if not node.title:
+            continue
+        group = titles.setdefault(node.title, [])
+        twin, title = names.setdefault(node.name, node), excerpt(node.title)
+        if group and not (node.when and group[0].when):
+            cause = f"the node at {group[0].span.place} is titled '{title}' too"
+            if node.when or group[0].when:
+                cause += "; in a node group, every node needs a 'when:' header"
+            draft.report(cause, node.span, faults.REPEATED_TITLE)
+        elif twin is not node:
+            cause = f"the node at {twin.span.place} has the same title and subtitle"
+            draft.report(cause, node.span, faults.REPEATED_TITLE)
+        else:
+            group.append(node)
+    return {title: tuple(group) for title, group in titles.items()}
+
+
+def lines_in(draft: Draft) -> dict[str, tree.Line]:
+    lines: dict[str, tree.Line] = {}
+    for node in draft.nodes:
+        for line in tree.walk(node.body):
+            if isinstance(line, tree.Line) and line.id:
+                first = lines.setdefault(line.id, line)
+                if first is not line:
+                    cause = f"the line at {first.span.place} has the id '{excerpt(line.id)}' too"
+                    at = line.span.source.text.rfind(f"line:{line.id}", 0, line.end.start) - 1
+                    draft.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
+    for line in lines.values():
+        if line.shadow and (cause := _shadow_fault(line, lines.get(line.shadow))):
+            draft.report(cause, line.span, faults.SHADOW)
+    return lines
+
+
+def _shadow_fault(shadow: tree.Line, original: tree.Line | None) -> str:
+    if not original or not original.tagged:
+        return f"this shadows #line:{excerpt(shadow.shadow or '')}, but no line has that tag"
+    if shadow.values:
+        return "a shadow line cannot have expressions"
+    if shadow.text != original.text:
+        return f"a shadow must have the same text as its line, at {original.span.place}"
+    return ""
+
+
+def check_jumps(draft: Draft, titles: Titles) -> None:
+    speller = Speller(titles)
+    meant = set()
+    for node in draft.nodes:
+        for jump in tree.walk(node.body):
+            title = constant_of(jump.target) if isinstance(jump, tree.Jump) else None
+            if isinstance(jump, tree.Jump) and isinstance(title, str) and title not in titles:
+                cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
+                draft.report(cause, jump.target.span, faults.MISSING_NODE)
+                meant.add(speller.nearest(title) or title)
+    # With no `Start`, the host starts where it likes, and any node may be such a place.
+    if START in titles:
+        reached = _reached(titles, {START, *meant, *draft.unread, *_declared_strings(draft)})
+        for title, group in titles.items():
+            if title not in reached:
+                cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
+                draft.report(cause, group[0].span, faults.UNREACHED_NODE)
+
+
+def _declared_strings(draft: Draft) -> Iterator[str]:
+    values = [declare.value for declare in draft.declares]
+    values += (case.value for enum in draft.enums for case in enum.cases if case.value)
+    for value in values:
+        yield from _strings_in(value)
+
+
+def _strings_in(expression: tree.Expression) -> Iterator[str]:
+    for term, _ in tree.terms_in(expression):
+        if isinstance(term, tree.Literal) and isinstance(term.value, str):
+            yield term.value
+
+
+def _reached(titles: Titles, named: set[str]) -> set[str]:
+    """Follow jumps, and also titles that are stored in a variable or handed to the host."""
+    waiting = [title for title in named if title in titles]
+    while waiting:
+        for node in titles[waiting.pop()]:
+            for statement in tree.walk(node.body):
+                if isinstance(statement, tree.Jump) and _is_computed(statement.target):
+                    return set(titles)
+                for word in _mentions(statement):
+                    if word in titles and word not in named:
+                        named.add(word)
+                        waiting.append(word)
+    return named
+
+
+def _is_computed(target: tree.Expression) -> bool:
+    return isinstance(target, tree.Binary | tree.Call)
+
+
+def _mentions(statement: tree.Statement) -> Iterator[str]:
+    if isinstance(statement, tree.Command):
+        for part in statement.parts:
+            yield from NAME.findall(part) if isinstance(part, str) else _strings_in(part)
+    elif isinstance(statement, tree.Jump | tree.Set | tree.Evaluate):
+        for expression in tree.expressions_in(statement):
+            yield from _strings_in(expression)

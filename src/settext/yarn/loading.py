@@ -1,0 +1,80 @@
+"""From files or texts to a checked `Story`.
+
+Each function takes paths (of a `.yarn` file, a folder or a `.yarnproject`) and texts, as
+`Source(text, path)`. Together they are one story. A file that cannot be read raises `FileError`.
+"""
+
+import os
+from pathlib import Path
+
+from settext.markup.errors import SetTextError
+from settext.markup.files import read_text, real_path
+from settext.markup.source import Source
+from settext.yarn.enums import enums_in
+from settext.yarn.faults import WARNINGS
+from settext.yarn.links import check_jumps, lines_in, titles_in
+from settext.yarn.parsing import parse
+from settext.yarn.projects import project_at
+from settext.yarn.tree import Story
+from settext.yarn.variables import Variables
+
+Origin = str | os.PathLike[str] | Source
+
+
+def load_story(*origins: Origin, encoding: str | None = None) -> Story:
+    """Return the story, or raise its first fault that is no mere warning."""
+    story, found = read_story(*origins, encoding=encoding)
+    for fault in found:
+        if fault.code not in WARNINGS:
+            raise fault
+    return story
+
+
+def faults_in(*origins: Origin, encoding: str | None = None) -> list[SetTextError]:
+    """Return every fault, warnings too, in the order of the files."""
+    return read_story(*origins, encoding=encoding)[1]
+
+
+def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, list[SetTextError]]:
+    """Return the story as far as it can be read, and its faults. With errors, it cannot be run."""
+    sources, language = _sources(origins, encoding)
+    draft = parse(sources)
+    titles, enums = titles_in(draft), enums_in(draft)
+    variables = Variables(draft, enums)
+    check_jumps(draft, titles)
+    kept = {id(node) for group in titles.values() for node in group}
+    story = Story(
+        nodes={node.name: node for node in draft.nodes if id(node) in kept},
+        titles=titles,
+        declarations=variables.declarations(),
+        enums=enums,
+        lines=lines_in(draft),
+        functions=variables.types.functions,
+        members=variables.types.members,
+        paths=tuple(source.path for source in sources),
+        language=language,
+    )
+    ranks = {path: rank for rank, path in enumerate(story.paths)}
+
+    def position(fault: SetTextError) -> tuple[int, int, int]:
+        assert fault.place
+        return ranks[fault.place.path], fault.place.line or 0, fault.place.column or 0
+
+    return story, sorted(draft.faults, key=position)
+
+
+def _sources(origins: tuple[Origin, ...], encoding: str | None) -> tuple[list[Source], str | None]:
+    sources = []
+    seen: set[Path] = set()
+    language = None
+    for origin in origins:
+        if isinstance(origin, Source):
+            sources.append(origin)
+            continue
+        project = project_at(origin)
+        language = language or project.language
+        for file in project.files:
+            if (real := real_path(file)) not in seen:
+                seen.add(real)
+                sources.append(Source(read_text(file, encoding), str(file)))
+    return sources, language
