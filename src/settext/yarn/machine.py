@@ -1,0 +1,236 @@
+"""Runs a story, one step that the player or the host can notice at a time.
+
+A machine is cheap, and is made anew from a `Position` after each wait for input. The limits on
+what may run between two waits hold for its whole life.
+"""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from settext.markup import limits
+from settext.markup.errors import (
+    MissingLineError,
+    RunawayError,
+    SetTextError,
+    UsageError,
+    excerpt,
+)
+from settext.markup.source import Span
+from settext.yarn import tree
+from settext.yarn.expressions import Evaluator, Functions
+from settext.yarn.position import Frame, Position, following, statement_at
+from settext.yarn.saliency import specificity, strategy_named
+from settext.yarn.storage import ONCE, SEEN, VISITS, Variables
+from settext.yarn.tree import Value
+from settext.yarn.values import text_of
+
+
+class Say(NamedTuple):
+    line: tree.Line
+    values: tuple[Value, ...]
+    """One for each of `line.values`. `values.text_of` writes them."""
+
+
+class Offer(NamedTuple):
+    """Options, of which at least one is enabled. `Machine.choose` must answer it."""
+
+    options: tuple[Say, ...]
+    enabled: tuple[bool, ...]
+    span: Span
+
+
+class Order(NamedTuple):
+    """A command for the host, with its expressions filled in."""
+
+    text: str
+    command: tree.Command
+    parts: tuple[str, ...]
+    """The text of each of `command.parts`."""
+
+
+class Delay(NamedTuple):
+    seconds: float
+    span: Span
+
+
+Step = Say | Offer | Order | Delay
+_Candidate = tuple[str, Sequence[tree.Condition | None]]
+
+
+class Machine:
+    def __init__(
+        self,
+        story: tree.Story,
+        position: Position,
+        variables: Variables,
+        functions: Functions | None = None,
+        saliency: str | None = None,
+    ) -> None:
+        self._story, self._variables = story, variables
+        self._frames, self._entering = list(position.frames), position.entering
+        self._strategy = strategy_named(saliency)
+        self.evaluator = Evaluator(story, variables, functions or {}, position.seed, position.draws)
+
+    @property
+    def position(self) -> Position:
+        """Just after the last step. After an `Offer`, it is where `choose` is called."""
+        evaluator = self.evaluator
+        return Position(tuple(self._frames), self._entering, evaluator.seed, evaluator.draws)
+
+    def step(self) -> Step | None:
+        """Run up to the next step, and return it. None is the end of the story."""
+        if self._entering is not None:
+            title, self._entering = self._entering, None
+            self._enter(title)
+        while self._frames:
+            if (statement := self._advance()) is None:
+                self._leave()
+            elif (step := self._run(statement)) is not None:
+                return step
+        return None
+
+    def options_after_line(self) -> Offer | None:
+        """Step to the options that directly follow, if there are some and one can be chosen."""
+        name, path = self._frames[-1]
+        ahead = following(self._story.nodes[name], path)
+        if ahead is None or not isinstance(ahead[1], tree.Options):
+            return None
+        self._advance()
+        return self.offer()
+
+    def offer(self) -> Offer | None:
+        """Work out the options at the position. With none to choose, `step` falls through."""
+        options = statement_at(self._story, self.position)
+        if not isinstance(options, tree.Options):
+            return None
+        self.evaluator.spend(characters=len(options.items))
+        enabled = tuple(self.evaluator.holds(item.line.condition) for item in options.items)
+        if not any(enabled):
+            return None
+        return Offer(tuple(self.say(item.line) for item in options.items), enabled, options.span)
+
+    def choose(self, index: int) -> None:
+        """Take one of the options that were offered as enabled."""
+        options = statement_at(self._story, self.position)
+        if not isinstance(options, tree.Options) or not 0 <= index < len(options.items):
+            raise UsageError(f"there is no option {index} to choose")
+        self._descend(index, options.items[index].line.condition)
+
+    def say(self, line: tree.Line) -> Say:
+        """Work out a line's values."""
+        values = tuple(map(self.evaluator.value, line.values))
+        self.evaluator.spend(characters=sum(len(text_of(value)) for value in values))
+        return Say(line, values)
+
+    def _advance(self) -> tree.Statement | None:
+        name, path = self._frames[-1]
+        if (ahead := following(self._story.nodes[name], path)) is None:
+            return None
+        self._frames[-1] = Frame(name, ahead[0])
+        return ahead[1]
+
+    def _run(self, statement: tree.Statement) -> Step | None:
+        try:
+            self.evaluator.spend(commands=1)
+            return self._carry_out(statement)
+        except SetTextError as error:
+            error.at(statement.span.place)
+            raise
+
+    def _carry_out(self, statement: tree.Statement) -> Step | None:
+        evaluator = self.evaluator
+        match statement:
+            case tree.Line() if evaluator.holds(statement.condition):
+                self._use(statement.condition)
+                return self.say(statement)
+            case tree.Options():
+                return self.offer()
+            case tree.LineGroup():
+                return self._say_one_of(statement)
+            case tree.If():
+                for index, clause in enumerate(statement.clauses):
+                    if evaluator.holds(clause.condition):
+                        self._descend(index, clause.condition)
+                        break
+            case tree.Set():
+                value = evaluator.value(statement.value)
+                if statement.operator:
+                    old = evaluator.value(statement.variable)
+                    value = evaluator.combine(statement.operator, old, value)
+                self._variables.set(statement.variable.name, value)
+            case tree.Jump():
+                title = text_of(evaluator.value(statement.target))
+                while self._frames and not statement.detour:
+                    self._leave()
+                self._enter(title)
+            case tree.Return():
+                self._leave()
+            case tree.Stop():
+                while self._frames:
+                    self._leave()
+            case tree.Wait():
+                return Delay(max(float(evaluator.value(statement.seconds)), 0), statement.span)
+            case tree.Evaluate():
+                evaluator.call(statement.call)
+            case tree.Command():
+                return self._order(statement)
+        return None
+
+    def _order(self, command: tree.Command) -> Order:
+        parts = tuple(
+            part if isinstance(part, str) else text_of(self.evaluator.value(part))
+            for part in command.parts
+        )
+        self.evaluator.spend(characters=sum(map(len, parts)))
+        return Order("".join(parts).strip(), command, parts)
+
+    def _say_one_of(self, group: tree.LineGroup) -> Say | None:
+        self.evaluator.spend(characters=len(group.items))
+        lines = [
+            (index, item.line)
+            for index, item in enumerate(group.items)
+            if self.evaluator.holds(item.line.condition)
+        ]
+        if not lines:
+            return None
+        index, line = lines[self._pick([(f"line:{it.id}", [it.condition]) for _, it in lines])]
+        self._descend(index, line.condition)
+        return self.say(line)
+
+    def _pick(self, candidates: Sequence[_Candidate]) -> int:
+        ranks = [(self._variables.count(SEEN + key), specificity(when)) for key, when in candidates]
+        index = self._strategy.pick(ranks, self.evaluator.chance)
+        self._variables.count_up(SEEN + candidates[index][0])
+        return index
+
+    def _use(self, condition: tree.Condition | None) -> None:
+        if condition is not None and condition.once is not None:
+            self._variables.set(ONCE + condition.once, True)
+
+    def _descend(self, branch: int, condition: tree.Condition | None) -> None:
+        self._use(condition)
+        name, path = self._frames[-1]
+        self._frames[-1] = Frame(name, (*path, branch, -1))
+
+    def _enter(self, title: str) -> None:
+        """Start a node. A group in which none may run is passed over."""
+        if title not in self._story.titles:
+            near = get_close_matches(title[:200], self._story.titles, 1)
+            hint = f"; did you mean {near[0]!r}?" if near else ""
+            raise MissingLineError(f"there is no node {excerpt(repr(title))}{hint}")
+        if len(self._frames) > limits.NESTING:
+            raise RunawayError(f"detours nest more than {limits.NESTING} deep")
+        if not (nodes := self.evaluator.open_nodes(title)):
+            return
+        node = nodes[self._pick([(it.name, it.when) for it in nodes]) if nodes[0].when else 0]
+        for condition in node.when:
+            self._use(condition)
+        self._frames.append(Frame(node.name))
+
+    def _leave(self) -> None:
+        """End the running node, which is when its visit counts."""
+        node = self._story.nodes[self._frames.pop().node]
+        if node.tracking != "never":
+            for name in dict.fromkeys((node.title, node.name)):
+                self._variables.count_up(VISITS + name)

@@ -1,0 +1,64 @@
+"""Where a story has got to: small, immutable, and made of plain values."""
+
+from typing import NamedTuple
+
+from settext.yarn import tree
+
+Path = tuple[int, ...]
+"""The index of a statement. Inside one, the index of its item or clause follows, and so on.
+
+It names what ran last, and ends in -1 at the top of a block.
+"""
+
+
+class Frame(NamedTuple):
+    node: str
+    path: Path = (-1,)
+
+
+class Position(NamedTuple):
+    """`Position(entering="Start", seed=7)` begins a story."""
+
+    frames: tuple[Frame, ...] = ()
+    """Each node that waits for a detour to return, and then the one that is running."""
+    entering: str | None = None
+    """The title to begin at, until the story has begun."""
+    seed: int = 0
+    draws: int = 0
+
+
+def body_of(statement: tree.Statement, branch: int) -> tree.Block:
+    if isinstance(statement, tree.If):
+        return statement.clauses[branch].body
+    assert isinstance(statement, tree.Options | tree.LineGroup)
+    return statement.items[branch].body
+
+
+def block_at(node: tree.Node, path: Path) -> tree.Block:
+    """Return the block that the last index of a path counts in."""
+    block = node.body
+    for depth in range(0, len(path) - 1, 2):
+        block = body_of(block[path[depth]], path[depth + 1])
+    return block
+
+
+def following(node: tree.Node, path: Path) -> tuple[Path, tree.Statement] | None:
+    """Return the statement that runs after a path, and its own path. None at the node's end."""
+    while path:
+        block, index = block_at(node, path), path[-1] + 1
+        if index < len(block):
+            return (*path[:-1], index), block[index]
+        path = path[:-2]
+    return None
+
+
+def statement_at(story: tree.Story, position: Position) -> tree.Statement | None:
+    """Return what ran last. At the top of an option or of a group's item, that is its line."""
+    if not position.frames:
+        return None
+    name, path = position.frames[-1]
+    node = story.nodes[name]
+    if path[-1] >= 0:
+        return block_at(node, path)[path[-1]]
+    owner = block_at(node, path[:-2])[path[-3]] if len(path) > 1 else None
+    return owner.items[path[-2]].line if isinstance(owner, tree.Options | tree.LineGroup) else None

@@ -1,0 +1,59 @@
+"""Where a story keeps what it remembers, among the flags, numbers and strings of a state."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple, Protocol
+
+from settext.markup.errors import SetTextError, excerpt
+from settext.yarn.functions import as_value
+from settext.yarn.tree import BOOL, NUMBER, STRING, Value
+from settext.yarn.values import plain, type_of
+
+Bank = Literal["flags", "vars", "strings"]
+_BANKS: dict[str, Bank] = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
+
+# No variable's name has a colon, so these prefixes clash with none.
+VISITS, ONCE, SEEN = "visits:", "once:", "seen:"
+
+
+class Banks(Protocol):
+    """What a story reads of a `State`."""
+
+    @property
+    def flags(self) -> Mapping[Any, Any]: ...
+    @property
+    def vars(self) -> Mapping[Any, Any]: ...
+    @property
+    def strings(self) -> Mapping[Any, Any]: ...
+
+
+class Assignment(NamedTuple):
+    bank: Bank
+    key: str
+    value: Value
+    """A whole number is an `int`."""
+
+
+class Variables:
+    """Reads `banks`, and reports each change to `assign`, which must make it show in them."""
+
+    def __init__(self, banks: Banks, assign: Callable[[Assignment], object]) -> None:
+        self._banks, self._assign = banks, assign
+
+    def get(self, key: str, default: Value) -> Value:
+        """Return a value of the same type as `default`."""
+        kind = type_of(default)
+        stored = getattr(self._banks, _BANKS[kind]).get(key, default)
+        value = bool(stored) if kind == BOOL else as_value(stored)
+        if value is None or type_of(value) != kind:
+            holds = f"state.{_BANKS[kind]}[{key!r}] is {excerpt(repr(stored))}"
+            raise SetTextError(f"{holds}, but the story needs a {kind}")
+        return value
+
+    def set(self, key: str, value: Value) -> None:
+        self._assign(Assignment(_BANKS[type_of(value)], key, plain(value)))
+
+    def count(self, key: str) -> float:
+        return float(self.get(key, 0.0))
+
+    def count_up(self, key: str) -> None:
+        self.set(key, self.count(key) + 1)

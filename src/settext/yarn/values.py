@@ -1,0 +1,68 @@
+"""A story's values: how they are written, and what the operators do to them."""
+
+import math
+import operator
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from settext.markup.errors import SetTextError
+from settext.yarn.tree import BOOL, NUMBER, STRING, Value
+
+_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "%": math.fmod,
+}
+_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def type_of(value: Value) -> str:
+    return BOOL if isinstance(value, bool) else STRING if isinstance(value, str) else NUMBER
+
+
+def text_of(value: Value) -> str:
+    """Write a value as a line shows it. A fraction has 7 digits, or else 2 after its point."""
+    if isinstance(value, bool | str):
+        return str(value)
+    if value == int(value):
+        return str(int(value))
+    digits = f"{value:.7g}" if abs(value) < 100_000 else f"{value:.2f}"
+    return f"{Decimal(digits).normalize():f}"
+
+
+def plain(value: Value) -> Value:
+    """Return a value as the host gets it, where a whole number is an `int`."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def number(value: Any) -> float:
+    """Return a number as a story holds it: a float that is finite."""
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except OverflowError:
+        pass
+    raise SetTextError("this number is too large, or is not a number at all")
+
+
+def operate(sign: str, left: Value, right: Value) -> Value:
+    """Apply a binary operator other than `and` and `or`."""
+    kind = type_of(left)
+    if kind != type_of(right):
+        raise SetTextError(f"'{sign}' cannot take a {kind} and a {type_of(right)}")
+    if sign in ("==", "!=") or (sign == "xor" and kind == BOOL):
+        return (left == right) == (sign == "==")
+    if sign == "+" and kind == STRING:
+        return f"{left}{right}"
+    if kind != NUMBER or sign == "xor":
+        raise SetTextError(f"'{sign}' cannot take a {kind}")
+    if sign in _ORDER:
+        return bool(_ORDER[sign](float(left), float(right)))
+    if sign in "/%" and not right:
+        raise SetTextError("this divides by zero")
+    result = number(_ARITHMETIC[sign](float(left), float(right)))
+    # The last digits are binary noise, with which 0.1 + 0.2 would not equal 0.3.
+    return result if result.is_integer() else float(f"{result:.15g}")
