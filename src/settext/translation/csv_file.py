@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from settext.markup import limits
@@ -20,32 +20,9 @@ class CsvDocument:
     def __init__(self, path: str, data: bytes | None) -> None:
         self._separator, self._rows = ",", [list(COLUMNS)]
         if data is not None:
-            self._read(path, data)
+            self._separator, self._rows = read_rows(path, data, is_header)
         self._sheet = Sheet([[*map(unguarded, row)] for row in self._rows], path)
         self.records, self.language = self._sheet.records, self._sheet.language
-
-    def _read(self, path: str, data: bytes) -> None:
-        try:
-            text = decode(data, path)
-        except FileError as error:
-            cause = 'it is not UTF-8, so letters may be lost; save it as "CSV UTF-8"'
-            raise FileError(NUL if b"\0" in data else cause, error.place) from None
-        csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-        self._separator, self._rows = _separator(text, path), []
-        width = 0
-        try:
-            for row in _reader(_lines(text), self._separator):
-                self._rows.append(row)
-                if width and any(row[width:]):
-                    advice = f"put quotes around text that has {self._separator!r} in it"
-                    cause = f"this row has more cells than the header; {advice}"
-                    raise FileError(cause, Place(path, len(self._rows)))
-                width = width or len(row) * is_header(row)
-        except csv.Error:
-            cause = 'a quote in this row has no partner; inside a cell, write "" for one'
-            raise FileError(cause, Place(path, len(self._rows) + 1)) from None
-        if not width:
-            raise FileError(NO_HEADER, Place(path))
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
         rows = self._sheet.laid_out(records, language)
@@ -63,6 +40,34 @@ class CsvDocument:
         return text.getvalue().encode("utf-8-sig")
 
 
+def read_rows(
+    path: str, data: bytes, is_header: Callable[[Sequence[str]], bool]
+) -> tuple[str, list[list[str]]]:
+    """Return a file's separator and its rows, one of which is a header."""
+    try:
+        text = decode(data, path)
+    except FileError as error:
+        cause = 'it is not UTF-8, so letters may be lost; save it as "CSV UTF-8"'
+        raise FileError(NUL if b"\0" in data else cause, error.place) from None
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    separator, rows = _separator(text, path, is_header), []
+    width = 0
+    try:
+        for row in _reader(_lines(text), separator):
+            rows.append(row)
+            if width and any(row[width:]):
+                advice = f"put quotes around text that has {separator!r} in it"
+                cause = f"this row has more cells than the header; {advice}"
+                raise FileError(cause, Place(path, len(rows)))
+            width = width or len(row) * is_header(row)
+    except csv.Error:
+        cause = 'a quote in this row has no partner; inside a cell, write "" for one'
+        raise FileError(cause, Place(path, len(rows) + 1)) from None
+    if not width:
+        raise FileError(NO_HEADER, Place(path))
+    return separator, rows
+
+
 def _lines(text: str) -> io.StringIO:
     return io.StringIO(text, newline="")
 
@@ -71,10 +76,10 @@ def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _separator(text: str, path: str) -> str:
+def _separator(text: str, path: str, is_header: Callable[[Sequence[str]], bool]) -> str:
     """Return the one that makes a line the header."""
     for line in _lines(text):
-        for separator in _SEPARATORS if "translation" in line.lower() else "":
+        for separator in _SEPARATORS if "id" in line.lower() else "":
             with suppress(csv.Error):
                 if is_header(next(_reader([line], separator))):
                     return separator

@@ -1,4 +1,4 @@
-"""Opens a catalogue by its file's ending. Each format's library is imported only for its files."""
+"""Opens a catalogue by its file's ending. polib and openpyxl are imported only for their files."""
 
 import os
 from functools import cached_property
@@ -10,8 +10,10 @@ from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
 from settext.markup.source import Place
 from settext.translation.catalog import Catalog, Entry
+from settext.translation.csv_file import CsvDocument
 from settext.translation.records import Document
 from settext.translation.retyping import is_retyped
+from settext.translation.string_table import StringTable, StringTableDocument, is_string_table
 from settext.translation.units import Unit
 
 ENDINGS = (".po", ".csv", ".xlsx")
@@ -42,6 +44,8 @@ def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
     language = language_tag(document.language) if document.language else None
     kind = _SheetCatalog if is_sheet(path) else Catalog
+    if isinstance(document, StringTableDocument):
+        kind = StringTable
     return kind((each.entry for each in document.records), language, os.fspath(path))
 
 
@@ -52,8 +56,8 @@ def open_document(path: str, data: bytes | None) -> Document:
 
         return PoDocument(path, data)
     if _ending(path) == ".csv":
-        from settext.translation.csv_file import CsvDocument
-
+        if data and is_string_table(data):
+            return StringTableDocument(path, data)
         return CsvDocument(path, data)
     if _ending(path) == ".xlsx":
         if find_spec("openpyxl") is None:

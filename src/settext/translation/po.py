@@ -123,7 +123,7 @@ def _record(entry: polib.POEntry, place: Place, slot: int) -> Record:
 
 
 def _entry(record: Record, own_flags: list[str]) -> polib.POEntry:
-    speaker, room, file, line, placeholders = record.briefing
+    speaker, room, file, line, placeholders, *_ = record.briefing
     flags = ["fuzzy"] * record.needs_review + own_flags
     if placeholders:
         flags.append(_OUR_FLAG + ":".join(map(_placeholder, placeholders)))

@@ -19,6 +19,10 @@ class Briefing(NamedTuple):
     line: int = 0
     placeholders: tuple[str, ...] = ()
     """What a translation must keep."""
+    node: str = ""
+    words: str = ""
+    comment: str = ""
+    """These three are for a string table, whose rows have no other place for the source."""
 
 
 class Record(NamedTuple):

@@ -118,7 +118,7 @@ class Sheet:
         return rows + [Row(slot, {}) for slots in (*loose.values(), last) for slot in slots]
 
     def _cells(self, record: Record) -> dict[str, str]:
-        speaker, room, file, line, _ = record.briefing
+        speaker, room, file, line, *_ = record.briefing
         marks = ["obsolete"] * record.is_obsolete + ["review"] * record.needs_review
         status = ", ".join(filter(None, [*marks, _own_status(self.cell(record.slot, "status"))]))
         texts = record.id, speaker, record.source, record.translation, status, record.notes

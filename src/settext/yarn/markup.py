@@ -72,10 +72,22 @@ def mark_up(
     Without `find_speaker`, as for an option's label, `Odo: ` stays in the text.
     """
     raw = RawText.of(line)
+    try:
+        return _marked(raw, values, language, style, find_speaker)
+    except MarkupError:
+        if raw.original is None:
+            raise
+    # A value that a translation has no form for must not end the dialogue.
+    return _marked(raw.original, values, language, style, find_speaker)
+
+
+def _marked(
+    raw: RawText, values: Sequence[Value], language: str, style: Style, find_speaker: bool
+) -> MarkedText:
     pieces = pieces_of(raw)
     speaker = None
     if find_speaker and raw.original:
-        speaker = _Writer(raw.original, values, "en", style).speaker(pieces_of(raw.original))
+        speaker = _Writer(raw.original, values, language, style).speaker(pieces_of(raw.original))
         find_speaker = speaker is not None
     writer = _Writer(raw, values, language, style)
     name = writer.speaker(pieces) if find_speaker else None
@@ -119,7 +131,7 @@ class _Open(NamedTuple):
 
 class _Writer:
     def __init__(self, raw: RawText, values: Sequence[Value], language: str, style: Style) -> None:
-        self.raw, self.values, self.language = raw, values, language
+        self.raw, self.values, self.language = raw, values, raw.language or language
         self.base = self.style = style
         self.runs: list[Run] = []
         self.length = 0

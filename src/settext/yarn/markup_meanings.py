@@ -47,6 +47,10 @@ def spelt(value: Value) -> str:
     return str(value)
 
 
+def is_style(name: str) -> bool:
+    return name in _SWITCHES or name in ("glitchy", "color", "colour", "size")
+
+
 def style_changes(name: str, properties: Properties) -> dict[str, Any]:
     """Return the fields of `Style` that a marker sets; none if it is no style."""
     if name in _SWITCHES:
@@ -92,12 +96,14 @@ def form_name(marker: str, properties: Properties, language: str) -> str:
     exact = wanted if wanted in properties and wanted != "value" else None
     if name := exact or forms.get(wanted.casefold()) or forms.get("other"):
         return name
+    if marker != "select" and forms.keys() >= {*categories_of_whole_numbers(marker, language)}:
+        return [*forms.values()][-1]  # Some languages keep `other` for fractions.
     raise MeaningError(f"[{marker}] has no form for {excerpt(wanted)!r}, and no other=")
 
 
 @lru_cache(maxsize=64)
 def categories_of_whole_numbers(marker: str, language: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_category(marker, number, language) for number in range(1, 200)))
+    return tuple(dict.fromkeys(_category(marker, number, language) for number in range(200)))
 
 
 def _category(marker: str, number: float, language: str) -> str:

@@ -39,6 +39,8 @@ class RawText(NamedTuple):
     """As a `Line` has them."""
     original: "RawText | None" = None
     """The line that this translates. It decides who speaks, and whether anyone does."""
+    language: str | None = None
+    """That of its words, where the dialogue is played in another."""
 
     @classmethod
     def of(cls, line: "Line | RawText") -> "RawText":

@@ -1,0 +1,107 @@
+"""The CSV string table of Yarn Spinner's tools.
+
+It does not hold the source's words, only a *lock* made from them, which is its records' `source`.
+"""
+
+import codecs
+import csv
+import hashlib
+import io
+from collections.abc import Sequence
+
+from settext.markup.errors import FileError
+from settext.markup.source import Place
+from settext.translation.catalog import Catalog
+from settext.translation.csv_file import read_rows
+from settext.translation.records import Record, require_distinct_ids
+
+_COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "comment")
+_REVIEW = "(NEEDS UPDATE)"
+
+
+class StringTable(Catalog):
+    """Its translations hold their speakers, and are escaped as Yarn Spinner's tools do it."""
+
+
+def lock_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    headings = {cell.strip().lower() for cell in row}
+    return {"id", "text"} <= headings and "source" not in headings
+
+
+def is_string_table(data: bytes) -> bool:
+    first = data[:1024].replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:1]
+    return any(_is_header(line.replace('"', "").split(each)) for line in first for each in ",;\t")
+
+
+class StringTableDocument:
+    def __init__(self, path: str, data: bytes | None) -> None:
+        self._separator, self._rows = ",", [list(_COLUMNS)]
+        if data is not None:
+            self._separator, self._rows = read_rows(path, data, _is_header)
+        self._has_mark = data is None or data.startswith(codecs.BOM_UTF8)
+        headings = [cell.strip().lower() for cell in self._rows[0]]
+        self._rows[0] += [name for name in _COLUMNS if name.lower() not in headings]
+        self._columns = {cell.strip().lower(): at for at, cell in enumerate(self._rows[0])}
+        slots = range(1, len(self._rows))
+        self.records = [self._record(path, at) for at in slots if self._cell(at, "id")]
+        self._loose = [
+            self._rows[at] for at in slots if any(self._rows[at]) and not self._cell(at, "id")
+        ]
+        require_distinct_ids(self.records, "row")
+        self.language = None
+        for slot in slots:
+            language = self._cell(slot, "language")
+            if self.language and language and language.lower() != self.language.lower():
+                cause = f"this row is in {language}, and those above in {self.language}"
+                raise FileError(f"{cause}; keep a file for each language", Place(path, slot + 1))
+            self.language = self.language or language or None
+
+    def _cell(self, slot: int, name: str) -> str:
+        return "".join(self._rows[slot][self._columns[name] :][:1]).strip()
+
+    def _record(self, path: str, slot: int) -> Record:
+        text, lock = self._cell(slot, "text").replace("\r\n", "\n"), self._cell(slot, "lock")
+        is_source = lock == lock_of(text)
+        ours = {self._columns[name.lower()] for name in _COLUMNS}
+        return Record(
+            "line:" + self._cell(slot, "id").removeprefix("line:"),
+            lock,
+            "" if is_source else text.removeprefix(_REVIEW).strip(),
+            text.startswith(_REVIEW),
+            place=Place(path, slot + 1),
+            slot=slot,
+            has_extras=any(cell for at, cell in enumerate(self._rows[slot]) if at not in ours),
+        )
+
+    def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self._separator)
+        writer.writerow(self._rows[0])
+        taken: set[str] = set()
+        for record in records:
+            row = [] if record.slot is None else self._rows[record.slot]
+            row = row + [""] * (len(self._rows[0]) - len(row))
+            told, unique_id = record.briefing, record.id
+            while unique_id in taken:  # An obsolete row has no mark, so it needs an id of its own.
+                unique_id += "~"
+            taken.add(unique_id)
+            words = f"{_REVIEW} " * record.needs_review + record.translation
+            cells = {
+                "language": language or "",
+                "id": unique_id,
+                "text": words if record.translation else told.words,
+                "file": told.file,
+                "node": told.node,
+                "linenumber": str(told.line or ""),
+                "lock": record.source,
+                "comment": row[self._columns["comment"]] or told.comment,
+            }
+            for name, cell in cells.items():
+                row[self._columns[name]] = cell
+            writer.writerow(row)
+        writer.writerows(self._loose)
+        return text.getvalue().encode("utf-8-sig" if self._has_mark else "utf-8")
