@@ -1,4 +1,4 @@
-"""Opens a catalogue by its file's ending. polib and openpyxl are imported only for their files."""
+"""Opens a catalogue by its file's ending. Each format's library is imported only for its files."""
 
 import os
 from functools import cached_property
@@ -10,10 +10,8 @@ from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
 from settext.markup.source import Place
 from settext.translation.catalog import Catalog, Entry
-from settext.translation.csv_file import CsvDocument
 from settext.translation.records import Document
 from settext.translation.retyping import is_retyped
-from settext.translation.string_table import StringTable, StringTableDocument, is_string_table
 from settext.translation.units import Unit
 
 ENDINGS = (".po", ".csv", ".xlsx")
@@ -40,11 +38,19 @@ def is_sheet(path: str | os.PathLike[str]) -> bool:
     return _ending(path) in (".csv", ".xlsx")
 
 
+def is_string_table(document: Document) -> bool:
+    from settext.translation.string_table import StringTableDocument
+
+    return isinstance(document, StringTableDocument)
+
+
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
     language = language_tag(document.language) if document.language else None
     kind = _SheetCatalog if is_sheet(path) else Catalog
-    if isinstance(document, StringTableDocument):
+    if is_string_table(document):
+        from settext.translation.string_table import StringTable
+
         kind = StringTable
     return kind((each.entry for each in document.records), language, os.fspath(path))
 
@@ -56,7 +62,10 @@ def open_document(path: str, data: bytes | None) -> Document:
 
         return PoDocument(path, data)
     if _ending(path) == ".csv":
-        if data and is_string_table(data):
+        from settext.translation.csv_file import CsvDocument
+        from settext.translation.string_table import StringTableDocument, starts_as_table
+
+        if data and starts_as_table(data):
             return StringTableDocument(path, data)
         return CsvDocument(path, data)
     if _ending(path) == ".xlsx":

@@ -32,7 +32,7 @@ def _is_header(row: Sequence[str]) -> bool:
     return {"id", "text"} <= headings and "source" not in headings
 
 
-def is_string_table(data: bytes) -> bool:
+def starts_as_table(data: bytes) -> bool:
     first = data[:1024].replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:1]
     return any(_is_header(line.replace('"', "").split(each)) for line in first for each in ",;\t")
 

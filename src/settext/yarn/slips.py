@@ -138,10 +138,11 @@ class _Comparison:
                         yield Slip(slot.start, f"{{{slot.number}}} is no number; use [select]")
                 elif lacking := "other" not in forms and known.get(meaning, {"other"}) - forms:
                     yield Slip(marker.start, f"[select] needs {excerpt(min(lacking))}=")
-                elif strays := meaning in known and forms - known[meaning] - {"other"}:
-                    if "other" not in known[meaning] or known[meaning] - forms:
-                        cause = f"the source has no form {excerpt(min(strays))}=; keep its names"
-                        yield Slip(marker.start, cause)
+                elif known.get(meaning, set()) - forms - {"other"} and (
+                    strays := forms - known[meaning] - {"other"}
+                ):
+                    cause = f"the source has no form {excerpt(min(strays))}=; keep its names"
+                    yield Slip(marker.start, cause)
 
 
 def _kept_markers(pieces: list[Piece]) -> list[Marker]:
