@@ -92,12 +92,11 @@ class Machine:
 
     def options_after_line(self) -> Offer | None:
         """Step to the options that directly follow, if there are some and one can be chosen."""
-        name, path = self._frames[-1]
-        ahead = following(self._story.nodes[name], path)
-        if ahead is None or not isinstance(ahead[1], tree.Options):
-            return None
-        self._advance()
-        return self.offer()
+        frame = self._frames[-1]
+        offer = self.offer() if self._advance() else None
+        if offer is None:
+            self._frames[-1] = frame
+        return offer
 
     def offer(self) -> Offer | None:
         """Work out the options at the position. With none to choose, `step` falls through."""
@@ -124,10 +123,10 @@ class Machine:
         return Say(line, values)
 
     def _advance(self) -> tree.Statement | None:
-        name, path = self._frames[-1]
-        if (ahead := following(self._story.nodes[name], path)) is None:
+        frame = self._frames[-1]
+        if (ahead := following(self._story.nodes[frame.node], frame)) is None:
             return None
-        self._frames[-1] = Frame(name, ahead[0])
+        self._frames[-1] = frame.at(ahead[0])
         return ahead[1]
 
     def _run(self, statement: tree.Statement) -> Step | None:
@@ -210,8 +209,8 @@ class Machine:
 
     def _descend(self, branch: int, condition: tree.Condition | None) -> None:
         self._use(condition)
-        name, path = self._frames[-1]
-        self._frames[-1] = Frame(name, (*path, branch, -1))
+        frame = self._frames[-1]
+        self._frames[-1] = frame.at((*frame.path, branch, -1))
 
     def _enter(self, title: str) -> None:
         """Start a node. A group in which none may run is passed over."""

@@ -14,6 +14,13 @@ It names what ran last, and ends in -1 at the top of a block.
 class Frame(NamedTuple):
     node: str
     path: Path = (-1,)
+    done: frozenset[Path] = frozenset()
+    """Statements that had run when the story was saved, and have since been moved further on."""
+    between: bool = False
+    """Whether the statement that ran last has been removed, so that `path` is the one before it."""
+
+    def at(self, path: Path) -> "Frame":
+        return Frame(self.node, path, self.done)
 
 
 class Position(NamedTuple):
@@ -42,23 +49,30 @@ def block_at(node: tree.Node, path: Path) -> tree.Block:
     return block
 
 
-def following(node: tree.Node, path: Path) -> tuple[Path, tree.Statement] | None:
-    """Return the statement that runs after a path, and its own path. None at the node's end."""
+def following(node: tree.Node, frame: Frame) -> tuple[Path, tree.Statement] | None:
+    """Return the statement that runs next, and its path. None at the node's end."""
+    path = frame.path
     while path:
-        block, index = block_at(node, path), path[-1] + 1
-        if index < len(block):
-            return (*path[:-1], index), block[index]
-        path = path[:-2]
+        block, path = block_at(node, path), (*path[:-1], path[-1] + 1)
+        if path[-1] >= len(block):
+            path = path[:-2]
+        elif path not in frame.done:
+            return path, block[path[-1]]
     return None
 
 
-def statement_at(story: tree.Story, position: Position) -> tree.Statement | None:
+def last_run(node: tree.Node, frame: Frame) -> tree.Statement | None:
     """Return what ran last. At the top of an option or of a group's item, that is its line."""
-    if not position.frames:
+    path = frame.path
+    if frame.between:
         return None
-    name, path = position.frames[-1]
-    node = story.nodes[name]
     if path[-1] >= 0:
         return block_at(node, path)[path[-1]]
     owner = block_at(node, path[:-2])[path[-3]] if len(path) > 1 else None
     return owner.items[path[-2]].line if isinstance(owner, tree.Options | tree.LineGroup) else None
+
+
+def statement_at(story: tree.Story, position: Position) -> tree.Statement | None:
+    """Return what ran last in the node that is running."""
+    frames = position.frames
+    return last_run(story.nodes[frames[-1].node], frames[-1]) if frames else None
