@@ -1,29 +1,36 @@
-"""Changes the options of a dialogue that is under way."""
+"""Changes the options of a SetText dialogue that is under way."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from settext.engine.interpreting import Interpreter
 from settext.engine.playback import Playback
+from settext.engine.resuming import resume, retold, snapshot_of, standing_of
 from settext.engine.setup import Setup
-from settext.engine.starting import changed_options, start_of
+from settext.engine.snapshot import with_wrap_limit
 from settext.engine.state import State
 
 
-def configured(playback: Playback, changes: Mapping[str, Any]) -> Playback:
-    old = playback.stage.setup
-    options = changed_options(old.given, changes)
-    setup = start_of("", playback.stage.role, options)[1]
-    if setup.catalog is old.catalog:
-        return playback.with_setup(setup)
-    standing = playback.standing()
-    retold = standing and Playback.retold(standing, setup, playback.state)
-    return (retold or _as_after_an_edit(playback, setup)).succeeding(playback)
+def configured(interpreter: Interpreter, playback: Playback, setup: Setup) -> Playback:
+    if setup.catalog is interpreter.setup.catalog:
+        return _in_another_area(interpreter, playback, setup)
+    standing = standing_of(interpreter, playback)
+    anew = standing and retold(standing, setup, playback.state)
+    return (anew or _as_after_an_edit(interpreter, playback, setup)).succeeding(playback)
 
 
-def _as_after_an_edit(playback: Playback, setup: Setup) -> Playback:
+def _in_another_area(interpreter: Interpreter, playback: Playback, setup: Setup) -> Playback:
+    """Go on at the same letter."""
+    old, role = interpreter.setup, interpreter.role
+    if setup.area == old.area:
+        interpreter.stage.setup = setup
+        return playback
+    limits = old.placing(role).limit, setup.placing(role).limit
+    snapshot = with_wrap_limit(snapshot_of(interpreter, playback), *limits)
+    return resume(snapshot, setup, playback.state, True, False).succeeding(playback)
+
+
+def _as_after_an_edit(interpreter: Interpreter, playback: Playback, setup: Setup) -> Playback:
     """With no journal to go by, find the place by its commands. The history stays as it is."""
     from settext.engine.saves.loading import resumed
     from settext.engine.saves.writing import dump
 
-    saved = dump(playback.snapshot(), None, playback.stage.setup, State())
+    saved = dump(snapshot_of(interpreter, playback), None, interpreter.setup, State())
     return resumed(saved, setup, playback.state)

@@ -9,12 +9,12 @@ from settext.commands.values import Role
 from settext.engine import answers
 from settext.engine.beside import Bubble, Prompt
 from settext.engine.catalogs import CatalogChoice
-from settext.engine.configuring import configured
+from settext.engine.interpreting import Interpreter
 from settext.engine.playback import Playback
 from settext.engine.setup import Options, Setup
-from settext.engine.starting import start_of
+from settext.engine.starting import changed_options, start_of
 from settext.engine.state import State
-from settext.engine.typist import Log
+from settext.engine.typist import Log, Progress
 from settext.engine.waits import CONFIRMABLE, Wait
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box
@@ -44,7 +44,8 @@ class Dialogue:
         source, setup, placing = start_of(text, role, options)
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         state = State() if state is None else state
-        self._take_over(Playback.begin(source, setup, placing, state, seed))
+        producer = Interpreter.begin(source, setup, placing, state, seed)
+        self._take_over(Playback(producer, state, producer.writer.draft, Progress()))
 
     def _take_over(self, playback: Playback) -> None:
         self._playback = playback
@@ -70,7 +71,7 @@ class Dialogue:
 
     @property
     def setup(self) -> Setup:
-        return self._playback.stage.setup
+        return self._playback.producer.setup
 
     # Time.
 
@@ -112,7 +113,7 @@ class Dialogue:
     def confirm(self) -> None:
         """Show the rest of the box, or leave the history by a step, or go on."""
         self._past_box = None
-        if self._playback.stage.history.forward():
+        if self._playback.producer.history.forward():
             return
         if self.wait is None:
             self.skip()
@@ -138,8 +139,8 @@ class Dialogue:
     def back(self) -> None:
         """Show the box before this one, if `can_back`."""
         if self.can_back:
-            stage, self._past_box = self._playback.stage, None
-            stage.history.back(stage.setup, stage.writer.style, stage.memory.wrap_limit)
+            producer, self._past_box = self._playback.producer, None
+            producer.history.back(producer.setup, producer.writer.style, producer.wrap_limit)
 
     def choose(self, index: int) -> None:
         """Take one of the prompt's options, counting from 0."""
@@ -182,14 +183,18 @@ class Dialogue:
         """
         sizes = {"width": width, "height": height, "font": font, "catalog": catalog}
         asked = sizes | {"language": language, "breaking": breaking, "hyphenate": hyphenate}
-        self._playback, self._past_box = configured(self._playback, asked), None
+        setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]
+        self._playback = self._playback.producer.configured(self._playback, setup)
+        self._past_box = None
 
     # What to show.
 
     @property
     def box(self) -> Box:
-        stage, typist = self._playback.stage, self._playback.typist
-        self._past_box = self._past_box or stage.history.shown(stage.setup, stage.writer.look)
+        producer, typist = self._playback.producer, self._playback.typist
+        self._past_box = self._past_box or producer.history.shown(
+            producer.setup, producer.writer.look
+        )
         # A wait that `fit` adds is for reading the box, whatever has been done to its frame since.
         return self._past_box or (typist.box_as_read if self.wait is Wait.PAGE else typist.box)
 
@@ -207,7 +212,7 @@ class Dialogue:
     def history(self) -> list[Passage]:
         """The earlier passages, oldest first."""
         last = self._playback.live_passage if self.finished else None
-        return self._playback.stage.history.earlier(self.setup, last)
+        return self._playback.producer.history.earlier(self.setup, last)
 
     @property
     def wait(self) -> Wait | None:
@@ -230,7 +235,7 @@ class Dialogue:
     @property
     def held(self) -> Event | None:
         """The event that waits for `resume`."""
-        stop = self._playback.stage.stop
+        stop = self._playback.producer.stop
         return stop.event if stop and self.wait is Wait.HOST else None
 
     @property
@@ -249,7 +254,7 @@ class Dialogue:
             return "the dialogue is not waiting"
         if locked_by := self._playback.typist.progress.locked_by:
             return f"{locked_by} forbids it"
-        return self._playback.stage.history.why_not_back(wait)
+        return self._playback.producer.history.why_not_back(wait)
 
     @property
     def in_history(self) -> bool:
@@ -258,20 +263,20 @@ class Dialogue:
     @property
     def history_position(self) -> tuple[int, int] | None:
         """Which box of how many shows, such as (2, 5); None outside the history."""
-        return self._playback.stage.history.position
+        return self._playback.producer.history.position
 
     @property
     def trace(self) -> dict[str, object]:
         """Under `game`, the four fields of the game's backtracking."""
-        return self._playback.stage.history.trace()
+        return self._playback.producer.history.trace()
 
     @property
     def role(self) -> Role:
-        return self._playback.stage.role
+        return self._playback.producer.role
 
     @property
     def seed(self) -> int:
-        return self._playback.stage.memory.seed or 0
+        return self._playback.producer.seed
 
     @property
     def time(self) -> float:
@@ -290,7 +295,7 @@ class Dialogue:
     @property
     def place(self) -> Place:
         """Where the last command that ran stands."""
-        return self._playback.stage.token.span.place
+        return self._playback.producer.place
 
     @property
     def situation(self) -> tuple[object, ...]:
@@ -301,9 +306,7 @@ class Dialogue:
 
     def save(self) -> str:
         """Return the dialogue, with its history and state, as JSON for `load`."""
-        from settext.engine.saves.writing import dump
-
-        return dump(self._playback.snapshot(), self._playback.standing(), self.setup, self.state)
+        return self._playback.producer.saved(self._playback)
 
     @classmethod
     def load(

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from settext.commands.values import Role
 from settext.engine.playback import Playback
+from settext.engine.resuming import resume, retold
 from settext.engine.retelling import Standing
 from settext.engine.saves import format1, schema
 from settext.engine.saves.bookmarks import BookmarkReader
@@ -71,7 +72,7 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
         standing = Standing(journal, role, *where, progress, history, events, playing["text_speed"])
         trial = State()
         _fill(trial, values)
-        if playback := Playback.retold(standing, setup, trial):
+        if playback := retold(standing, setup, trial):
             _fill(state, values)
             playback.state = state
             return playback
@@ -104,7 +105,7 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
             snapshot, as_saved.placing(role).limit, setup.placing(role).limit
         )
     _fill(state, values)
-    return Playback.resume(snapshot, setup, state, has_new_area, is_edited or bookmarks.is_edited)
+    return resume(snapshot, setup, state, has_new_area, is_edited or bookmarks.is_edited)
 
 
 def _fill(state: State, values: Data) -> None:
