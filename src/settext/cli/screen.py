@@ -143,7 +143,8 @@ def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
     for index, label in enumerate(prompt.labels[first : first + _OPTIONS_SHOWN], first):
         is_selected = index == controls.selected
         row = Text("  > " if is_selected else "    ", "bold" if is_selected else "")
-        rows.append(row + Text(" ").join(_styled(line, 0, theme) for line in label.lines))
+        row += Text(" ").join(_styled(line, 0, theme) for line in label.lines)
+        rows.append(Text(row.plain, "dim strike") if index in prompt.disabled else row)
     return Text("\n").join(rows)
 
 

@@ -23,6 +23,7 @@ EM_PIXELS = 36
 
 _PADDING_EMS = 1.0, 0.62
 _HISTORY_OPACITY = 0.55
+_DISABLED_OPACITY = 0.4
 _OPTIONS_SHOWN = 6
 _BUBBLES_SHOWN = 6
 _TALLEST_FRAME = 200
@@ -52,7 +53,7 @@ class Painter(Generic[Surface]):
         self.upwards = False
         """Whether the tail, bubbles and prompts go above the box instead of below."""
         self.option_rects: dict[int, Rect] = {}
-        """Where the last view's options are, by index."""
+        """Where those of the last view's options are that can be chosen, by index."""
         self._lettering = Lettering(self.theme, self.em, convert)
         self._accent = rgba(self.theme.accent)
         frames = {number: self.theme.frame(number) for number in FRAMES}
@@ -221,11 +222,11 @@ class Painter(Generic[Surface]):
             origin = band.x + round(em - left), y + round(0.08 * em)
             blits += self._text(
                 row._replace(area=row.area._replace(box_width=math.inf)),
-                self._ink(number),
+                self._ink(number, _DISABLED_OPACITY if index in prompt.disabled else 1.0),
                 origin,
                 clock,
             )
-            if prompt.labels:
+            if prompt.labels and index not in prompt.disabled:
                 self.option_rects[index] = band
             y += tall
         if len(prompt.labels) > _OPTIONS_SHOWN:

@@ -15,6 +15,9 @@ def chosen(prompt: Prompt, index: int) -> object:
         raise UsageError(
             f"there is no option {index}; the options are 0 to {len(prompt.labels) - 1}"
         )
+    if index in prompt.disabled:
+        label = excerpt(prompt.options[index])
+        raise UsageError(f"option {index}, '{label}', is not enabled, so it cannot be chosen")
     if prompt.kind is PromptKind.CHOICE:
         return index
     # An empty list shows one option, which says so and cancels.

@@ -49,8 +49,10 @@ def parse_keys(text: str) -> list[KeyPress]:
 
 
 def press(dialogue: Dialogue, key: KeyPress) -> None:
-    """Press a key. At a list of options, confirm takes the first, as the cursor starts there."""
-    if key.name == "choose" or (key == CONFIRM and dialogue.prompt):
+    """Press a key. At a list of options, confirm takes the one that the cursor starts at."""
+    if key == CONFIRM and dialogue.prompt:
+        dialogue.choose(dialogue.prompt.first_enabled)
+    elif key.name == "choose":
         dialogue.choose(int(key.value or 0))
     elif key.name == "enter":
         dialogue.enter(key.value)

@@ -27,18 +27,29 @@ class Prompt(NamedTuple):
     entry: str = ""
     """What a letter prompt starts with."""
     caption: Box | None = None
+    disabled: frozenset[int] = frozenset()
+    """The positions of the options that show, and cannot be chosen. Never all of them."""
 
     @classmethod
     def of(cls, question: Question, area: Area) -> "Prompt":
-        kind, labels, can_cancel, items, max_length, entry, caption = question
+        kind, labels, can_cancel, items, max_length, entry, caption, disabled = question
         boxes = tuple(_whole(label, area) for label in labels)
-        return cls(
-            kind, boxes, can_cancel, items, max_length, entry, caption and _whole(caption, area)
-        )
+        above = caption and _whole(caption, area)
+        return cls(kind, boxes, can_cancel, items, max_length, entry, above, disabled)
 
     @property
     def options(self) -> list[str]:
         return [label.prose() for label in self.labels]
+
+    @property
+    def enabled(self) -> list[bool]:
+        """For each option, whether it can be chosen."""
+        return [index not in self.disabled for index in range(len(self.labels))]
+
+    @property
+    def first_enabled(self) -> int:
+        """Where the cursor starts."""
+        return self.enabled.index(True) if self.disabled else 0
 
 
 class Bubble(NamedTuple):

@@ -24,7 +24,7 @@ class Controls:
     def _current(self) -> Prompt | None:
         prompt = self.dialogue.prompt
         if prompt is not None and self.dialogue.prompts_asked != self._prompts_asked:
-            self._prompts_asked, self._selected = self.dialogue.prompts_asked, 0
+            self._prompts_asked, self._selected = self.dialogue.prompts_asked, prompt.first_enabled
             self._entry = "".join(graphemes(prompt.entry)[: prompt.max_length])
         return prompt
 
@@ -60,14 +60,19 @@ class Controls:
             self.dialogue.skip()
 
     def select(self, index: int) -> None:
-        if (prompt := self._current()) and prompt.labels:
+        """Put the cursor on an option, unless that is not enabled."""
+        prompt = self._current()
+        if prompt and prompt.labels and index % len(prompt.labels) not in prompt.disabled:
             self._selected = index % len(prompt.labels)
 
     def move(self, down: int) -> None:
         """Move through the options or, for players with no keyboard, turn an entry like a dial."""
         prompt = self._current()
-        if prompt is None or prompt.labels:
-            self.select(self._selected + down)
+        if prompt is None:
+            return
+        if prompt.labels:
+            stops = [index for index, is_enabled in enumerate(prompt.enabled) if is_enabled]
+            self._selected = stops[(stops.index(self._selected) + down) % len(stops)]
         elif prompt.kind is PromptKind.NUMBER:
             self._entry = str((int(self._entry or 0) - down) % 10**prompt.max_length)
         else:

@@ -46,6 +46,7 @@ class Question(NamedTuple):
     max_length: int = 0
     entry: str = ""
     caption: Passage | None = None
+    disabled: frozenset[int] = frozenset()
 
 
 class Stop(NamedTuple):
