@@ -15,6 +15,16 @@ class Event:
     command: ClassVar[str]
 
 
+@dataclass(frozen=True)
+class StoryCommand(Event):
+    """A command of a Yarn story that nobody has declared."""
+
+    command: str  # type: ignore[misc]
+    """Its first word."""
+    text: str
+    """All of it, with its expressions filled in."""
+
+
 def event_class(spec: CommandSpec) -> type[Event]:
     return _make_class(spec.name, spec.summary, spec.notation)
 

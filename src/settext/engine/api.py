@@ -1,5 +1,6 @@
 """The functions that need no `Dialogue`."""
 
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Unpack
@@ -44,6 +45,11 @@ def read(
 ) -> Reading:
     """As `wrap`, but with the prompt that it stops at, and the boxes before a fault."""
     source, setup, placing = start_of(text, role, options)
+    if setup.script.is_story:
+        from settext.engine.stories.reading import read_story
+
+        seed = int.from_bytes(os.urandom(4)) if seed is None else seed
+        return read_story(source, setup, placing, state or _NO_STATE, seed)
     stage = begin(source, setup, placing, Pending(state or _NO_STATE), seed)
     return read_through(stage, placing.area)
 

@@ -1,5 +1,6 @@
 """What a player's keys mean, prompts included. Every face maps its own keys to these."""
 
+from bisect import bisect_left
 from contextlib import suppress
 
 from settext.engine import answers
@@ -72,7 +73,7 @@ class Controls:
             return
         if prompt.labels:
             stops = [index for index, is_enabled in enumerate(prompt.enabled) if is_enabled]
-            self._selected = stops[(stops.index(self._selected) + down) % len(stops)]
+            self._selected = stops[(bisect_left(stops, self._selected) + down) % len(stops)]
         elif prompt.kind is PromptKind.NUMBER:
             self._entry = str((int(self._entry or 0) - down) % 10**prompt.max_length)
         else:

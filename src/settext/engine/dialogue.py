@@ -11,6 +11,7 @@ from settext.engine.beside import Bubble, Prompt
 from settext.engine.catalogs import CatalogChoice
 from settext.engine.interpreting import Interpreter
 from settext.engine.playback import Playback
+from settext.engine.producer import Producer
 from settext.engine.setup import Options, Setup
 from settext.engine.starting import changed_options, start_of
 from settext.engine.state import State
@@ -29,7 +30,8 @@ HELD_SKIP_SECONDS = 16 / 60
 class Dialogue:
     """One conversation. Nothing runs until the first `update` or `settle`.
 
-    A line from a `Script` brings that script, its settings and its place along.
+    A line from a `Script` brings that script, its settings and its place along. In a Yarn story,
+    it is a node.
     """
 
     def __init__(
@@ -44,7 +46,13 @@ class Dialogue:
         source, setup, placing = start_of(text, role, options)
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
         state = State() if state is None else state
-        producer = Interpreter.begin(source, setup, placing, state, seed)
+        producer: Producer
+        if setup.script.is_story:
+            from settext.engine.stories.teller import Teller
+
+            producer = Teller.begin(source, setup, placing.role, seed)
+        else:
+            producer = Interpreter.begin(source, setup, placing, state, seed)
         self._take_over(Playback(producer, state, producer.writer.draft, Progress()))
 
     def _take_over(self, playback: Playback) -> None:

@@ -65,9 +65,10 @@ class Interpreter:
     def forecast(self, *, was_wrong: bool) -> Passage:
         return forecast(self.stage, was_wrong=was_wrong)
 
-    def note_change(self, change: Change) -> None:
+    def note_change(self, change: Change) -> bool:
         if self.journal:
             self.journal.note_change(change)
+        return True
 
     def note_fault(self) -> None:
         self.writer.draft.bookmarks.append(self.stage.bookmark())

@@ -24,7 +24,9 @@ class Producer(Protocol):
 
     role: Role
     writer: Writer
-    history: History
+
+    @property
+    def history(self) -> History: ...
 
     @property
     def setup(self) -> Setup: ...
@@ -53,8 +55,8 @@ class Producer(Protocol):
     def forecast(self, *, was_wrong: bool) -> Passage:
         """Return the last passage as it is expected to be at its end."""
 
-    def note_change(self, change: Change) -> None:
-        """Hear that typing has made a change."""
+    def note_change(self, change: Change) -> bool:
+        """Hear that typing has made a change. Say whether what follows can depend on it."""
 
     def note_fault(self) -> None:
         """Hear that typing has come to the fault."""

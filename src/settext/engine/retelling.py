@@ -78,7 +78,7 @@ def retell(standing: Standing, setup: Setup, state: State) -> Retelling | None:
         if journal.is_own(key, state.strings.get(key)):
             state.strings[key] = text
     journal.start, journal.own_strings = start, run.strings
-    return Retelling(stage, live, _restarted(standing.progress, run.look, run.bubbles), run.fault)
+    return Retelling(stage, live, restarted(standing.progress, run.look, run.bubbles), run.fault)
 
 
 class _Rerun(Trailing):
@@ -238,7 +238,7 @@ def _take_out_effects(live: Draft, happened: dict[str, int], stage: Stage) -> li
     return taken
 
 
-def _restarted(old: Progress, look: Look, bubbles: dict[int, OpenBubble]) -> Progress:
+def restarted(old: Progress, look: Look, bubbles: dict[int, OpenBubble]) -> Progress:
     still_open = {
         number: (bubbles.get(number, bubble), since)
         for number, (bubble, since) in old.bubbles.items()

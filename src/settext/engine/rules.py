@@ -28,6 +28,7 @@ class Rules(NamedTuple):
     new_history: Callable[[], History]
     is_markup: Callable[[str], bool]
     """Says whether the commands in a value from `State` run."""
+    plays_stories: bool
     waits_before_clearing: bool
     end_forbids_back: bool
     """To the game, `end` only takes away the last chance to go back."""
@@ -69,6 +70,7 @@ GAME = Rules(
     typesetter=GAME_SETTER,
     new_history=GameHistory,
     is_markup=lambda value: True,
+    plays_stories=False,
     waits_before_clearing=False,
     end_forbids_back=False,
     formats_late_menus=False,
@@ -92,6 +94,7 @@ FIT = Rules(
     typesetter=FIT_SETTER,
     new_history=ReadHistory,
     is_markup=lambda value: isinstance(value, Markup),
+    plays_stories=True,
     waits_before_clearing=True,
     end_forbids_back=True,
     formats_late_menus=True,

@@ -1,6 +1,6 @@
 """Settles a dialogue's options: keywords first, then `settext.toml`, then the folder, then ours."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack, cast
 
 from settext.commands.binding import Binder, HostCommands, binder_for
@@ -60,6 +60,8 @@ class Options(TypedDict, total=False):
     key_labels: Sequence[str] | None
     commands: HostCommands | None
     handles: Iterable[str | type[Event]] | None
+    functions: Mapping[str, Callable[..., Any]] | None
+    saliency: str | None
 
 
 class Placing(NamedTuple):
@@ -122,6 +124,13 @@ class Setup(NamedTuple):
             from_file = error.option in script.settings.options and error.option not in given
             place = script.settings.place(error.option) if from_file else None
             raise UsageError(error.cause, place) from None
+
+    @property
+    def declared_commands(self) -> HostCommands:
+        return {
+            **self.script.settings.options.get("commands", {}),
+            **self.given.get("commands", {}),
+        }
 
     def translated(self, source: Source) -> Source:
         """Return a string in the words that this setup plays."""
@@ -186,21 +195,25 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
     rules = RULE_SETS.get(chosen.get("rules", "fit"))
     if rules is None:
         raise _OptionError("rules", f"rules must be 'fit' or 'game', not {chosen['rules']!r}")
+    if script.is_story and not rules.plays_stories:
+        cause = f"{script.name} is a Yarn story, which the {rules.name} rules cannot play; use fit"
+        raise _OptionError("rules", cause)
     try:
-        binder = binder_for(rules.dialect, chosen["commands"])
+        # A story's commands are bound apart from SetText's, and need no declaring.
+        binder = binder_for(rules.dialect, None if script.is_story else chosen["commands"])
     except UsageError as error:
         raise _OptionError("commands", error.cause) from None
     handles = frozenset(
         each.lower() if isinstance(each, str) else each.command
         for each in chosen.get("handles", ())
     )
-    for name in handles:
+    for name in () if script.is_story else handles:
         if name not in binder.commands or binder.commands[name].delivery is Delivery.NONE:
             raise UsageError(
                 f"'{name}' is not a command that reaches the host, so it cannot be handled"
             )
     area, context = _area(chosen, rules, script), context_of(chosen)
-    if (catalog := given.get("catalog")) and script is not NO_SCRIPT:
+    if (catalog := given.get("catalog")) and script is not NO_SCRIPT and not script.is_story:
         script = translated_script(script, catalog, binder)
     given = given | {"handles": handles}
     return Setup(rules, area, context, script, binder, handles, given, catalog)

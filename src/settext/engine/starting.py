@@ -34,9 +34,12 @@ def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Sour
     if not isinstance(text, ScriptLine):
         source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
         setup, placing = settle(role or _BOX, **options)
-        return setup.translated(source) if setup.catalog else source, setup, placing
+        is_translated = setup.catalog and not setup.script.is_story
+        return setup.translated(source) if is_translated else source, setup, placing
     options = {**options, "script": options.get("script") or text.script}
     setup, placing = settle(role or _BOX, **options)
+    if setup.script.is_story:
+        return text.source, setup, placing
     if role is None and (role := role_of(text.source, text.script, setup.binder)) is not _BOX:
         setup, placing = settle(role, **options)
     if setup.catalog:

@@ -98,6 +98,16 @@ class Look(NamedTuple):
     """What to call the speaker on screen, if the script says."""
 
 
+class StoryLine(NamedTuple):
+    """What a passage keeps of the line of a Yarn story that it says."""
+
+    id: str
+    tags: tuple[str, ...] = ()
+    attributes: tuple[Any, ...] = ()
+    values: tuple[tuple[str, bool | float | str], ...] = ()
+    """A digest of each expression in it, and what that gave: enough to say it in other words."""
+
+
 class _PassageFields(NamedTuple):
     content: str
     """The runs' text, joined. All offsets count its code points."""
@@ -108,8 +118,8 @@ class _PassageFields(NamedTuple):
     """Where the look changed midway: an offset, and the look of the letters before it."""
     marks: tuple[tuple[int, Any], ...] = ()
     """What happens when typing reaches each offset: pauses, waits, changes of state, events."""
-    origin: Span | str = ""
-    """Where it starts in the script, or its id if it comes from a save."""
+    origin: Span | StoryLine | str = ""
+    """Where it starts in the script, its line of a story, or its id if it comes from a save."""
 
 
 class Passage(_PassageFields):
@@ -126,9 +136,21 @@ class Passage(_PassageFields):
     def speaker(self) -> Key | None:
         return self.look.speaker
 
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """The hashtags of a story's line, without `#`."""
+        return self.origin.tags if isinstance(self.origin, StoryLine) else ()
+
+    @property
+    def attributes(self) -> tuple[Any, ...]:
+        """The markup of a story's line: each has `name`, `start`, `end` and `properties`."""
+        return self.origin.attributes if isinstance(self.origin, StoryLine) else ()
+
     @cached_property
     def id(self) -> str:
-        """Its file, its line, and which box of that line it is: `Mill:3#2`."""
+        """Its file, its line, and which box of that line it is: `Mill:3#2`. Or a story's own id."""
+        if isinstance(self.origin, StoryLine):
+            return self.origin.id
         if isinstance(self.origin, str):
             return self.origin
         source, start, _ = self.origin

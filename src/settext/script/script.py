@@ -15,6 +15,7 @@ from settext.script.formats import named_lines, split_lines
 from settext.script.settings import Settings, find_settings
 
 COMMON = "CommonDialogue"
+STORY_SUFFIXES = (".yarn", ".yarnproject")
 
 Lines = Sequence[str] | Mapping[int, str] | Mapping[str, str] | Mapping[Key, str]
 
@@ -37,6 +38,9 @@ class Script:
 
     `tables` holds what a game folder would, by file name: `CommonDialogue`, `MenuText`, `Items`.
     """
+
+    is_story = False
+    """Whether this is a Yarn story, whose ids are the titles of its nodes."""
 
     def __init__(self, lines: Lines = (), *, tables: Mapping[str, Lines] | None = None) -> None:
         self.path = "<script>"
@@ -68,13 +72,18 @@ class Script:
         language: str | int | None = None,
         base: str | os.PathLike[str] | None = None,
     ) -> "Script":
-        """Open a line file, a TOML script, or a game folder, whose lines are its common lines.
+        """Open a line file, a TOML script, a Yarn story, or a game folder.
 
+        A story is a `.yarn` file, a `.yarnproject` or a folder. A game folder has its common lines.
         `language` picks among the slots of a data folder. `base` has the files that a mod lacks.
         """
         path = Path(path)
         is_folder = os.path.isdir(path)
         settings = find_settings(path if is_folder else path.parent, base)
+        if is_story(path, settings):
+            from settext.yarn.script import open_story
+
+            return open_story(path, settings, encoding)
         if is_folder:
             home = cls.of_folder(pick_folder(path, settings, language), settings, encoding)
             return home.table(COMMON) or home
@@ -255,6 +264,15 @@ class Script:
         other._read(path)
         self._neighbours[key] = other
         return other
+
+
+def is_story(path: Path, settings: Settings) -> bool:
+    """Say whether a path is a Yarn file or project, or a folder that has some and is no game's."""
+    if not os.path.isdir(path):
+        return path.suffix.lower() in STORY_SUFFIXES
+    return not folders_within(path, settings.base) and any(
+        name.lower().endswith(STORY_SUFFIXES) for _, _, names in os.walk(path) for name in names
+    )
 
 
 def _map_key(name: str) -> str:

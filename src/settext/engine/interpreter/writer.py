@@ -7,7 +7,7 @@ from typing import Any
 from settext.engine.marks import Mark, Pause
 from settext.engine.waits import Wait
 from settext.fonts.font import Sprite
-from settext.layout.passage import Feed, Look, Passage, Run, Style
+from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.source import Span, new_tuple
 
 _NO_LOOK = Look()
@@ -28,7 +28,7 @@ class Draft:
         self.look: Look | None = None
         """That of the last letter. None until there is one."""
         self.earlier_looks: list[tuple[int, Look]] = []
-        self.origin: Span | str = ""
+        self.origin: Span | StoryLine | str = ""
         self.bookmarks: list[Any] = []
         self.following: Draft | None = None
         """The next passage, once the box has been cleared."""

@@ -16,7 +16,7 @@ LOWEST_VERSION = 1
 _PARTS = (
     *("options", "area", "role", "map", "state", "lines", "targets", "shown", "place", "opening"),
     *("passages", "history", "typing", "events", "styles", "looks", "catalog", "journal"),
-    *("shared", "dialogue"),
+    *("story", "shared", "dialogue"),
 )
 
 

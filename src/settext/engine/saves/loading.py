@@ -11,13 +11,12 @@ from settext.engine.saves.bookmarks import BookmarkReader
 from settext.engine.saves.envelope import Data, damaged, opened
 from settext.engine.saves.journals import read_journal
 from settext.engine.saves.lines import LineReader, LostError
-from settext.engine.saves.options import read_setup, write_area, write_catalog
+from settext.engine.saves.options import has_other_words, read_setup, write_area
 from settext.engine.saves.passages import PassageReader
-from settext.engine.saves.states import read_state
+from settext.engine.saves.states import fill, read_state
 from settext.engine.setup import Options, Setup
 from settext.engine.snapshot import Snapshot, with_wrap_limit
 from settext.engine.state import State
-from settext.engine.typist import Progress
 from settext.engine.waits import Wait
 from settext.markup.errors import LostPlaceError, SetTextError
 
@@ -30,6 +29,10 @@ def parse(saved: str | bytes, state: State | None, options: Options) -> Playback
         document = format1.migrated(document) if version == 1 else document
         setup = read_setup(document, Role(document.get("role", "box")), options)
         values = read_state(document.get("state", {}), state)
+        if "story" in document:
+            from settext.engine.stories.saving import loaded
+
+            return loaded(document, setup, state or State(), values)
         return _read(document, setup, state or State(), values)
     except SetTextError:
         raise
@@ -44,26 +47,16 @@ def resumed(saved: str, setup: Setup, state: State) -> Playback:
 
 def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
     role = Role(document.get("role", "box"))
-    passages, lines = PassageReader(document, setup.binder), LineReader(document, setup)
+    passages, lines = PassageReader(document, setup.binder.commands), LineReader(document, setup)
     history = passages.history(document.get("history", {}), setup.rules.new_history)
     live, typing = tuple(map(passages.passage, document["passages"])), document["typing"]
     events = tuple(map(passages.event, document.get("events", ())))
-    opened_bubbles = [(passages.bubble(each), since) for each, since in typing.get("bubbles", ())]
-    progress = Progress(
-        **schema.read(typing, schema.TYPING),
-        look=passages.looks[typing["look"]],
-        bubbles={each.number: (each, since) for each, since in opened_bubbles},
-        effects=dict(typing.get("effects", {})),
-    )
-    playing = schema.read(typing, schema.PLAYING)
+    progress, playing = passages.progress(typing), schema.read(typing, schema.PLAYING)
 
     journal, noted = None, document.get("journal")
     with suppress(LostError):
         journal = read_journal(noted, lines) if noted else None
-    digests = [
-        (each or {}).get("digest") for each in (document.get("catalog"), write_catalog(setup))
-    ]
-    if noted and journal and digests[0] != digests[1]:
+    if noted and journal and has_other_words(document, setup):
         where = (
             noted["trail"],
             playing["has_begun"],
@@ -71,9 +64,9 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
         )
         standing = Standing(journal, role, *where, progress, history, events, playing["text_speed"])
         trial = State()
-        _fill(trial, values)
+        fill(trial, values)
         if playback := retold(standing, setup, trial):
-            _fill(state, values)
+            fill(state, values)
             playback.state = state
             return playback
 
@@ -81,7 +74,7 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
     try:
         place = bookmarks.bookmark(document["place"])
     except LostError as lost:
-        _fill(state, values)
+        fill(state, values)
         cause = f"the dialogue cannot go on: {lost.cause}"
         raise LostPlaceError(
             cause, lost.place, state, history.earlier(setup, None), events
@@ -104,10 +97,5 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
         snapshot = with_wrap_limit(
             snapshot, as_saved.placing(role).limit, setup.placing(role).limit
         )
-    _fill(state, values)
+    fill(state, values)
     return resume(snapshot, setup, state, has_new_area, is_edited or bookmarks.is_edited)
-
-
-def _fill(state: State, values: Data) -> None:
-    for name, value in values.items():
-        setattr(state, name, value)

@@ -15,7 +15,7 @@ from settext.script.script import Script
 
 _AS_GIVEN = (
     *("language", "slot", "font_size", "width", "box_width", "height", "breaking", "hyphenate"),
-    *("paused", "shop", "battle", "screen", "english_break_fix", "source_language"),
+    *("paused", "shop", "battle", "screen", "english_break_fix", "source_language", "saliency"),
 )
 _PLAIN_SLOT = "es"
 """Has the font that a language without a slot gets."""
@@ -46,6 +46,11 @@ def write_catalog(setup: Setup) -> Data | None:
     return {"file": name[0], "language": name[1], "digest": digest_of(setup.catalog)}
 
 
+def has_other_words(document: Data, setup: Setup) -> bool:
+    saved, now = document.get("catalog") or {}, write_catalog(setup) or {}
+    return bool(saved.get("digest") != now.get("digest"))
+
+
 def write_area(setup: Setup) -> Data:
     """Return what the game's breaks, as they stand in the save, were made for."""
     area = setup.area
@@ -70,6 +75,12 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
     if passed.get("rules", saved["rules"]) != saved["rules"]:
         raise UsageError(f"this dialogue was saved under the {saved['rules']} rules")
     script = as_script(passed.get("script"))
+    if script.is_story != ("story" in document):
+        raise UsageError(
+            "this dialogue was saved from SetText, and that script is a Yarn story"
+            if script.is_story
+            else "this dialogue was saved from a Yarn story; pass script=Script.load(...) again"
+        )
     # A folder, or any of its files, leads to the map whose line numbers the dialogue uses.
     if script.folder and (name := document.get("map")) in script.folder.maps:
         script = script if map_of(script) == name else script.map(name)

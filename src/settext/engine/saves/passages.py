@@ -1,12 +1,12 @@
 """Passages, their marks, and the histories, as plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from settext.commands.binding import Binder
-from settext.commands.events import Event, event_class
+from settext.commands.events import Event, StoryCommand, event_class
 from settext.commands.party import speaker_name
+from settext.commands.spec import CommandSpec
 from settext.engine.backtracking import GameHistory
 from settext.engine.history import History, ReadHistory
 from settext.engine.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, Signal
@@ -15,9 +15,10 @@ from settext.engine.saves.envelope import Data
 from settext.engine.saves.states import read_value, write_value
 from settext.engine.snapshot import is_inserted
 from settext.engine.state import Change
+from settext.engine.typist import Progress
 from settext.engine.waits import Wait
 from settext.fonts.font import Sprite
-from settext.layout.passage import Feed, Look, Passage, Run, Style
+from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.errors import UsageError
 from settext.markup.source import Source, Span
 
@@ -40,11 +41,12 @@ class PassageWriter:
 
     def passage(self, passage: Passage, *, with_marks: bool = False) -> Data:
         runs = [self._run(run) for run in passage.runs]
-        marks = passage.marks if with_marks else ()
+        marks, origin = passage.marks if with_marks else (), passage.origin
         return schema.filled(
             {
                 "id": passage.id,
                 "text": passage.content,
+                "line": _write_line(origin) if isinstance(origin, StoryLine) else None,
                 "runs": None if runs == [[len(passage.content), 0]] else runs,
                 "look": self.look(passage.look) or None,
                 "earlier_looks": [[end, self.look(look)] for end, look in passage.earlier_looks],
@@ -86,17 +88,24 @@ class PassageWriter:
         return {"says": says, **schema.written(bubble, schema.BUBBLE)}
 
     def event(self, event: Event) -> Data:
+        if isinstance(event, StoryCommand):
+            return {"command": event.command, "text": event.text}
         return {"command": event.command, "fields": write_value(vars(event), event.command)}
+
+    def progress(self, progress: Progress) -> Data:
+        bubbles = [[self.bubble(bubble), since] for bubble, since in progress.bubbles.values()]
+        more = {"look": self.look(progress.look), "bubbles": bubbles, "effects": progress.effects}
+        return schema.written(progress, schema.TYPING) | schema.filled(more)
 
     def history(self, history: History) -> Data:
         return _HISTORIES[type(history)][0](self, history)
 
 
 class PassageReader:
-    def __init__(self, document: Data, binder: Binder) -> None:
+    def __init__(self, document: Data, commands: Mapping[str, CommandSpec]) -> None:
         self.styles = [Style(**schema.read(each, schema.STYLE)) for each in document["styles"]]
         self.looks = list(map(_look, document["looks"]))
-        self._binder = binder
+        self._commands = commands
 
     def passage(self, data: Data) -> Passage:
         text, runs, start = data.get("text", ""), [], 0
@@ -106,7 +115,8 @@ class PassageReader:
         earlier = tuple((end, self.looks[look]) for end, look in data.get("earlier_looks", ()))
         marks = tuple((offset, self._mark(*mark)) for offset, *mark in data.get("marks", ()))
         look = self.looks[data.get("look", 0)]
-        return Passage(text, tuple(runs), look, earlier, marks, data.get("id", ""))
+        origin = _read_line(data["id"], data["line"]) if "line" in data else data.get("id", "")
+        return Passage(text, tuple(runs), look, earlier, marks, origin)
 
     def _mark(self, kind: str, data: Any) -> Mark:
         readers: dict[str, Callable[[Any], Mark]] = {
@@ -127,15 +137,40 @@ class PassageReader:
         return OpenBubble(says, **schema.read(data, schema.BUBBLE))
 
     def event(self, data: Data) -> Event:
-        name, commands = data["command"], self._binder.commands
-        if name not in commands:
+        name, commands = data["command"], self._commands
+        if "text" in data:
+            return StoryCommand(name, data["text"])
+        if name.lower() not in commands:
             raise UsageError(f"this dialogue uses the command '{name}'; declare it again")
-        kind, saved = event_class(commands[name]), read_value(data["fields"])
+        kind, saved = event_class(commands[name.lower()]), read_value(data["fields"])
         # A host's command may have gained or lost a parameter since.
         return kind(**{field.name: saved.get(field.name) for field in fields(kind)})
 
+    def progress(self, typing: Data) -> Progress:
+        bubbles = [(self.bubble(each), since) for each, since in typing.get("bubbles", ())]
+        return Progress(
+            **schema.read(typing, schema.TYPING),
+            look=self.looks[typing["look"]],
+            bubbles={each.number: (each, since) for each, since in bubbles},
+            effects=dict(typing.get("effects", {})),
+        )
+
     def history(self, data: Data, kind: Callable[[], History]) -> History:
         return _HISTORIES[kind][1](self, data)
+
+
+def _write_line(line: StoryLine) -> Data:
+    attributes = [list(attribute) for attribute in line.attributes]
+    more = schema.filled({"tags": list(line.tags), "attributes": attributes})
+    return {"values": [list(pair) for pair in line.values], **more}
+
+
+def _read_line(line_id: str, data: Data) -> StoryLine:
+    from settext.yarn.markup import Attribute
+
+    attributes = tuple(Attribute(*each) for each in data.get("attributes", ()))
+    values = tuple((digest, value) for digest, value in data["values"])
+    return StoryLine(line_id, tuple(data.get("tags", ())), attributes, values)
 
 
 def _look(data: Data) -> Look:

@@ -82,3 +82,8 @@ def read_state(data: Data, given: State | None) -> Data:
     empty |= {name: [] for name in schema.STATE_LISTS}
     ours = {name: data.get(name, value) for name, value in (empty | schema.STATE_NUMBERS).items()}
     return {name: read_value(value) for name, value in (ours | data.get("extra", {})).items()}
+
+
+def fill(state: State, values: Data) -> None:
+    for name, value in values.items():
+        setattr(state, name, value)

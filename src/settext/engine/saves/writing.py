@@ -25,10 +25,7 @@ def dump(snapshot: Snapshot, standing: Standing | None, setup: Setup, state: Sta
         opening = write_bookmark(snapshot.opening, setup, lines, passages)
         spans = [run.span for run in snapshot.passages[0].runs if not run.span.pinned]
         shown = sorted({lines.number(span.source) for span in spans if span != NOWHERE})
-    bubbles = [[passages.bubble(bubble), since] for bubble, since in progress.bubbles.values()]
-    typing = schema.written(progress, schema.TYPING) | schema.written(snapshot, schema.PLAYING)
-    typing |= schema.filled({"look": passages.look(progress.look), "bubbles": bubbles})
-    typing |= schema.filled({"effects": progress.effects})
+    typing = passages.progress(progress) | schema.written(snapshot, schema.PLAYING)
     journal = standing and write_journal(standing, lines)
     document = {
         "options": write_options(setup),

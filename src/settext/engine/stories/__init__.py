@@ -1,0 +1,1 @@
+"""Plays Yarn stories. Nothing here is imported until one is used."""

@@ -1,0 +1,176 @@
+"""A story that goes on from a save, or with other options.
+
+Typing passes a stretch's effects as soon as it is run. So at any moment there is only the machine's
+position, a stop, and one passage in which nothing but pauses is left to happen.
+"""
+
+from dataclasses import replace
+
+from settext.commands.values import Role
+from settext.engine.history import ReadHistory
+from settext.engine.interpreter.writer import Draft
+from settext.engine.playback import Playback
+from settext.engine.producer import CATCHING_UP
+from settext.engine.retelling import restarted
+from settext.engine.saves import schema
+from settext.engine.saves.envelope import Data, sealed
+from settext.engine.saves.options import has_other_words, write_area, write_catalog, write_options
+from settext.engine.saves.passages import PassageReader, PassageWriter
+from settext.engine.saves.states import fill, write_state
+from settext.engine.setup import Setup
+from settext.engine.state import State
+from settext.engine.stories.teller import Teller
+from settext.engine.stories.wording import digest_of, said_again
+from settext.engine.typist import Progress
+from settext.engine.waits import Stop, Wait
+from settext.layout.passage import Passage
+from settext.markup.errors import LostPlaceError
+from settext.markup.source import Place
+from settext.yarn import places, tree
+from settext.yarn.machine import Offer, Say
+from settext.yarn.position import Position, statement_at
+
+_PAUSE = "pause"
+
+
+def configured(old: Teller, playback: Playback, setup: Setup) -> Playback:
+    teller = Teller(setup, old.role, old.position, old.place)
+    teller.stop, teller.spent = teller.ask(old.offer) if old.offer else old.stop, old.spent
+    teller.history = ReadHistory(list(old.history.passages), old.history.showing)
+    is_switch = setup.catalog is not old.setup.catalog
+    live, progress = _live(playback), replace(playback.typist.progress)
+    anew = _go_on(teller, playback.state, live, progress, playback.wait, is_switch)
+    anew.text_speed, anew.fault = playback.text_speed, playback.fault
+    return anew.succeeding(playback)
+
+
+def _live(playback: Playback) -> Passage:
+    """Return the passage in the box, with only the marks that typing has yet to reach."""
+    passage = playback.typist.draft.passage()
+    return passage._replace(marks=passage.marks[playback.typist.marks_passed :])
+
+
+def _go_on(
+    teller: Teller, state: State, live: Passage, progress: Progress, wait: Wait | None, switch: bool
+) -> Playback:
+    """`switch` says that the words are another catalogue's, so that the history changes too."""
+    setup, role, history = teller.setup, teller.role, teller.history
+    if switch:
+        history.passages = [said_again(each, setup, role) for each in history.passages]
+        history.showing = history.showing and (history.showing[0], 0)
+    today = said_again(live, setup, role)
+    starts_again = switch and teller.stop is not CATCHING_UP
+    if starts_again:
+        progress = restarted(progress, today.look, {})
+    elif today.content == live.content:
+        today = today._replace(marks=live.marks)
+    else:
+        is_whole = progress.offset >= len(live.content) and wait is not Wait.PAGE
+        progress.offset = len(today.content) if is_whole else progress.offset
+        progress.unread |= is_whole
+        today = today._replace(marks=tuple(it for it in today.marks if it[0] > progress.offset))
+    if today.origin:
+        teller.writer.look = progress.look = today.look
+    teller.writer.draft = draft = Draft.of(today)
+    playback = Playback(teller, state, draft, progress)
+    if starts_again:
+        playback.go_on_in_other_words(wait)
+    else:
+        playback.go_on_at_same_letter(was_waiting=wait is not None)
+    return playback
+
+
+def saved(teller: Teller, playback: Playback) -> str:
+    passages, setup, stop = PassageWriter(), teller.setup, teller.stop
+    history = passages.history(teller.history)
+    playing = {"has_begun": stop is not None, "text_speed": playback.text_speed}
+    story = {
+        "position": places.describe(teller.story, teller.position),
+        "stop": stop and (_PAUSE if stop is CATCHING_UP else stop.wait.value),
+        "wait": playback.wait and playback.wait.value,
+        "held": stop and stop.event and passages.event(stop.event),
+        "offer": teller.offer and _write_offer(teller.offer),
+        "spent": list(teller.spent) if stop and stop.wait is Wait.HOST else None,
+    }
+    document = {
+        "options": write_options(setup),
+        "catalog": write_catalog(setup),
+        "area": write_area(setup),
+        "role": None if teller.role is Role.BOX else teller.role.value,
+        "state": write_state(playback.state),
+        "story": schema.filled(story),
+        "passages": [passages.passage(_live(playback), with_marks=True)],
+        "typing": passages.progress(playback.typist.progress)
+        | schema.written(playing, schema.PLAYING),
+        "events": [passages.event(event) for event in playback.uncollected],
+        "history": history,
+        "styles": passages.styles.rows,
+        "looks": passages.looks.rows,
+    }
+    return sealed(schema.filled(document))
+
+
+def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback:
+    """`values` fill the state: on success and at a `LostPlaceError`."""
+    data, typing = document["story"], document["typing"]
+    role = Role(document.get("role", "box"))
+    teller = Teller(setup, role, Position(seed=data["position"]["seed"]), Place(setup.script.path))
+    passages = PassageReader({"styles": [], **document}, teller.commands)
+    history = passages.history(document.get("history", {}), ReadHistory)
+    assert isinstance(history, ReadHistory)
+    events = [passages.event(each) for each in document.get("events", ())]
+    live, progress = passages.passage(document["passages"][0]), passages.progress(typing)
+    held = passages.event(data["held"]) if "held" in data else None
+    stop, wait = data.get("stop"), Wait(data["wait"]) if "wait" in data else None
+    teller.history, teller.spent = history, tuple(data.get("spent", (0, 0)))
+    try:
+        teller.position = places.find(teller.story, data["position"])
+    except LostPlaceError as lost:
+        if stop != Wait.CLOSE:
+            fill(state, values)
+            cause = f"the dialogue cannot go on: {lost.cause}"
+            raise LostPlaceError(cause, lost.place, state, history.passages, events) from None
+    if statement := statement_at(teller.story, teller.position):
+        teller.place = statement.span.place
+
+    trial = State()
+    fill(trial, values)
+    if stop == Wait.PROMPT and (offer := _offer_today(teller, data["offer"], trial)):
+        teller.stop = teller.ask(offer)
+    elif stop in (Wait.PROMPT, Wait.NEXT, Wait.CLOSE):
+        teller.stop = teller.stop_after_line()
+    elif stop:
+        teller.stop = CATCHING_UP if stop == _PAUSE else Stop(Wait(stop), event=held)
+    playback = _go_on(teller, state, live, progress, wait, has_other_words(document, setup))
+    playback.text_speed = schema.read(typing, schema.PLAYING)["text_speed"]
+    playback.log = list(events)
+    fill(state, values)
+    return playback
+
+
+def _write_offer(offer: Offer) -> Data:
+    return {
+        "logic": [_logic_of(option.line) for option in offer.options],
+        "values": [list(option.values) for option in offer.options],
+        "enabled": list(offer.enabled),
+    }
+
+
+def _logic_of(option: tree.Line) -> list[str | None]:
+    once = option.condition.once if option.condition else None
+    return [option.id, once, digest_of(tree.expressions_in(option))]
+
+
+def _offer_today(teller: Teller, data: Data, state: State) -> Offer | None:
+    """Options whose logic is as it was are not worked out again, since chance may have a part."""
+    options = statement_at(teller.story, teller.position)
+    if not isinstance(options, tree.Options):
+        return None
+    lines = [item.line for item in options.items]
+    if list(map(_logic_of, lines)) == data["logic"]:
+        said = tuple(map(Say, lines, map(tuple, data["values"])))
+        return Offer(said, tuple(data["enabled"]), options.span)
+    machine = teller.machine(state)
+    offer = machine.offer()
+    teller.position = machine.position
+    return offer

@@ -1,0 +1,181 @@
+"""A Yarn story as a producer of passages.
+
+A line is a passage, and stays in the box until the next one begins. So what runs between two lines
+becomes marks at the end of the first, which typing passes as soon as the player goes on. A stretch
+ends at each line, hold and `wait`, and the story never runs ahead of what the host has seen.
+"""
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import Self
+
+from settext.commands.values import Role
+from settext.engine.history import ReadHistory
+from settext.engine.interpreter.writer import Draft, Writer
+from settext.engine.marks import Pause
+from settext.engine.playback import Playback
+from settext.engine.producer import CATCHING_UP
+from settext.engine.setup import Setup
+from settext.engine.state import Change, Pending, State
+from settext.engine.stories.commands import declared_commands, event_of
+from settext.engine.stories.wording import passage_of, story_of
+from settext.engine.waits import PromptKind, Question, Stop, Wait
+from settext.layout.passage import Look, Passage
+from settext.markup.errors import SetTextError
+from settext.markup.source import Place, Source
+from settext.yarn import tree
+from settext.yarn.machine import Delay, Machine, Offer, Order, Say
+from settext.yarn.position import Position, following
+from settext.yarn.saliency import strategy_named
+from settext.yarn.storage import VISITS, Assignment, Variables
+
+NOBODY = Look(None)
+
+
+class Teller:
+    def __init__(self, setup: Setup, role: Role, position: Position, place: Place) -> None:
+        self.setup, self.role, self.position, self.place = setup, role, position, place
+        self.story = story_of(setup)
+        self.commands = declared_commands(setup.declared_commands)
+        strategy_named(setup.given.get("saliency"))  # Refused now, and not in mid-story.
+        self.writer = Writer(setup.style_for(role), NOBODY)
+        self.history = ReadHistory()
+        self.stop: Stop | None = None
+        self.offer: Offer | None = None
+        """The options of the prompt that it has stopped at."""
+        self.spent = 0, 0
+        """The commands run and the characters made since the last wait for input."""
+
+    @classmethod
+    def begin(cls, title: Source, setup: Setup, role: Role, seed: int) -> Self:
+        node = setup.script.source(title.text)
+        return cls(setup, role, Position(entering=node.text, seed=seed), node.place())
+
+    wrap_limit = None
+
+    @property
+    def seed(self) -> int:
+        return self.position.seed
+
+    @property
+    def whereabouts(self) -> tuple[object, ...]:
+        return self.position, self.stop and self.stop.wait
+
+    def machine(self, state: State | Pending) -> Machine:
+        """Return one at the position. Its changes go to a view of the state, and become marks."""
+        view = Pending(state)
+
+        def assign(assignment: Assignment) -> None:
+            change = Change("set", *assignment)
+            view.apply(change)
+            self.writer.mark(change)
+
+        given = self.setup.given
+        host = given.get("functions"), given.get("saliency")
+        machine = Machine(self.story, self.position, Variables(view, assign), *host)
+        machine.evaluator.spend(*self.spent)
+        return machine
+
+    def run(self, state: State, answer: object, clearings: int) -> SetTextError | None:
+        if self.stop is None:
+            self.writer.mark(NOBODY)
+        elif self.stop.wait is not Wait.HOST:
+            self.spent = 0, 0
+        machine, offer, self.offer = self.machine(state), self.offer, None
+        try:
+            if offer and isinstance(answer, int):
+                machine.choose(answer)
+            while (stop := self._take_step(machine)) is None:
+                pass
+        except SetTextError as fault:
+            self.stop, self.position = Stop(Wait.FINISHED), Position(seed=self.seed)
+            return fault.at(self.place)
+        self.stop = stop
+        self.spent = machine.evaluator.commands, machine.evaluator.characters
+        return None
+
+    def _take_step(self, machine: Machine) -> Stop | None:
+        step = machine.step()
+        self.position = machine.position
+        match step:
+            case Say():
+                self.place = step.line.span.place
+                self._write(passage_of(step, self.setup, self.role))
+                return self._options_after_line(machine) or self.stop_after_line()
+            case Offer():
+                self.place = step.span.place
+                return self.ask(step)
+            case Order():
+                self.place = step.command.span.place
+                event = event_of(step.text, self.commands)
+                self.writer.mark(event)
+                is_held = event.command.lower() in self.setup.handles
+                return Stop(Wait.HOST, event=event) if is_held else None
+            case Delay():
+                self.place = step.span.place
+                self.writer.mark(Pause(step.seconds))
+                return CATCHING_UP
+        return Stop(Wait.FINISHED)
+
+    def _write(self, passage: Passage) -> None:
+        writer = self.writer
+        writer.draft.following = draft = Draft.of(passage)
+        draft.marks.insert(0, (0, passage.look))
+        writer.draft, writer.look = draft, passage.look
+
+    def _options_after_line(self, machine: Machine) -> Stop | None:
+        # A fault in the options comes up again, once the player has read the line.
+        with suppress(SetTextError):
+            if offer := machine.options_after_line():
+                stop = self.ask(offer)
+                self.position = machine.position
+                return stop
+        return None
+
+    def stop_after_line(self) -> Stop:
+        for name, path in reversed(self.position.frames):
+            if ahead := following(self.story.nodes[name], path):
+                return Stop(Wait.CLOSE if isinstance(ahead[1], tree.Stop) else Wait.NEXT)
+        return Stop(Wait.CLOSE)
+
+    def ask(self, offer: Offer) -> Stop:
+        labels = tuple(passage_of(option, self.setup, Role.LABEL) for option in offer.options)
+        disabled = frozenset(at for at, is_enabled in enumerate(offer.enabled) if not is_enabled)
+        self.offer = offer
+        return Stop(Wait.PROMPT, question=Question(PromptKind.CHOICE, labels, disabled=disabled))
+
+    def forecast(self, *, was_wrong: bool) -> Passage:
+        return self.writer.draft.passage()
+
+    def note_change(self, change: Change) -> bool:
+        return not str(change.key).startswith(VISITS) or _asks_for_visits(self.story)
+
+    def note_fault(self) -> None:
+        pass
+
+    def configured(self, playback: Playback, setup: Setup) -> Playback:
+        from settext.engine.stories.saving import configured
+
+        return configured(self, playback, setup)
+
+    def saved(self, playback: Playback) -> str:
+        from settext.engine.stories.saving import saved
+
+        return saved(self, playback)
+
+
+@lru_cache(maxsize=4)
+def _asks_for_visits(story: tree.Story) -> bool:
+    """If nothing does, a loop comes back to an equal state though its visits are counted."""
+    nodes = story.nodes.values()
+    statements = (each for node in nodes for each in tree.walk(node.body))
+    expressions = [
+        *(each for statement in statements for each in tree.expressions_in(statement)),
+        *(when.test for node in nodes for when in node.when),
+        *(variable.formula for variable in story.declarations.values()),
+    ]
+    return any(
+        isinstance(term, tree.Call) and term.function in ("visited", "visited_count")
+        for expression in filter(None, expressions)
+        for term, _ in tree.terms_in(expression)
+    )

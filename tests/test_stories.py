@@ -1,0 +1,224 @@
+"""A Yarn story through `Dialogue` and `wrap`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from rich.console import Console
+
+from settext import Dialogue, Script, SetTextError, State, Wait, wrap
+from settext.cli.screen import screen
+from settext.draw.painter import Painter
+from settext.draw.theme import Theme
+from settext.draw.view import View
+from settext.engine.autoplay import CONFIRM, autoplay, press
+from settext.engine.controls import Controls
+
+SHOP = """\
+<<declare $gold = 0>>
+Odo: You have {$gold} [plural value={$gold} one="coin" other="coins" /]. #line:shop1 #calm
+-> A lantern. <<if $gold >= 10>>
+    <<set $gold -= 10>>
+    <<sound till>>
+    Odo: [wavy]Hardly[/wavy] used.
+-> Any news? <<once>>
+    None.
+-> A horse. <<if $gold >= 500>>
+-> Goodbye.
+"""
+
+
+@pytest.fixture
+def start(tmp_path):
+    def node(body):
+        (tmp_path / "story.yarn").write_text(f"title: Start\n---\n{body}\n===\n", "utf-8")
+        return Script.load(tmp_path / "story.yarn")["Start"]
+
+    return node
+
+
+def settled(node, **options):
+    dialogue = Dialogue(node, **options)
+    dialogue.settle()
+    return dialogue
+
+
+def test_a_line_is_a_passage_and_stays_for_its_options(start):
+    dialogue = settled(start(SHOP), state=State(vars={"gold": 12}))
+    passage = dialogue.passage
+    assert (passage.id, passage.speaker, passage.tags) == ("shop1", "Odo", ("calm",))
+    assert (dialogue.box.text, dialogue.box.speaker) == ("You have 12 coins.", "Odo")
+    assert dialogue.prompt.enabled == [True, True, False, True]
+    dialogue.choose(0)
+    assert [(each.command, each.text) for each in dialogue.settle()] == [("sound", "sound till")]
+    assert (dialogue.state.vars["gold"], dialogue.wait) == (2, Wait.CLOSE)
+    assert [run.style.wavy for run in dialogue.passage.runs] == [True, False]
+    dialogue.back()
+    assert dialogue.box.text == "You have 12 coins."
+    dialogue.confirm()
+    dialogue.confirm()
+    assert dialogue.finished
+    assert [each.text for each in dialogue.history] == ["You have 12 coins.", "Hardly used."]
+
+
+def test_the_line_stays_across_what_runs_before_the_options(start):
+    dialogue = settled(start("Well?\n<<set $asked = true>>\n-> Yes"))
+    assert (dialogue.wait, dialogue.state.flags) == (Wait.NEXT, {})
+    dialogue.confirm()
+    assert (dialogue.box.text, dialogue.prompt.options) == ("Well?", ["Yes"])
+    assert dialogue.state.flags == {"asked": True}
+
+
+def test_with_no_option_enabled_the_line_waits_and_play_falls_through(start):
+    dialogue = settled(start("Well?\n-> Yes <<if false>>\nNothing, then."))
+    assert (dialogue.box.text, dialogue.wait) == ("Well?", Wait.NEXT)
+    dialogue.confirm()
+    dialogue.settle()
+    assert (dialogue.box.text, dialogue.box.speaker) == ("Nothing, then.", None)
+
+
+def test_bars_and_values_are_text_and_unknown_markup_is_for_the_host(start):
+    node = start('<<declare $name = "">>\nA |next| [glow hue=3]{$name}[/glow]')
+    passage = settled(node, state=State(strings={"name": "[b]|end|: {0}"})).passage
+    assert passage.text == "A |next| [b]|end|: {0}"
+    assert passage.attributes == (("glow", 9, 22, {"hue": 3}),)
+
+
+def test_a_function_is_called_once_and_only_when_play_gets_there(start):
+    calls = []
+    functions = {"roll": lambda: calls.append(1) or len(calls)}
+    dialogue = settled(start("One.\n{roll() + 0}\n-> {roll() + 0}"), functions=functions)
+    assert not calls
+    dialogue.confirm()
+    dialogue.settle()
+    dialogue.configure(width=5)
+    assert (dialogue.box.text, dialogue.prompt.options, len(calls)) == ("1", ["2"], 2)
+
+
+def test_a_handled_command_holds_and_what_follows_sees_the_hosts_change(start):
+    node = start("<<declare $n = 0>>\n<<fadeOut {1 + 1}>>\nNow {$n}.")
+    dialogue = settled(node, handles=["fadeOut"])
+    assert (dialogue.wait, dialogue.held.text) == (Wait.HOST, "fadeOut 2")
+    dialogue.state.vars["n"] = 7
+    dialogue.resume()
+    dialogue.settle()
+    assert dialogue.box.text == "Now 7."
+
+
+def test_a_declared_command_is_typed_even_if_settext_has_its_name(start):
+    commands = {"sound": "name:text volume:float=1", "walkTo": "x:int y:int"}
+    node = start('<<sound "a, b|c">>\n<<walkTo 1 {1 + 1}>>')
+    sound, walk = Dialogue(node, commands=commands).settle()
+    assert (sound.command, sound.name, sound.volume) == ("sound", "a, b|c", 1.0)
+    assert (walk.command, walk.x, walk.y) == ("walkTo", 1, 2)
+
+
+@pytest.mark.parametrize("written", ["walk", "walk far", "walk 1 2"])
+def test_a_command_that_does_not_fit_its_declaration_is_an_error_at_its_place(start, written):
+    dialogue = settled(start(f"Go.\n<<{written}>>"), commands={"walk": "x:int"})
+    with pytest.raises(SetTextError, match=rf"story.yarn:4:\d+: .*<<{written}>>"):
+        dialogue.confirm()
+    assert dialogue.finished
+
+
+def test_wait_pauses_and_what_follows_it_happens_after(start):
+    dialogue = Dialogue(start("<<one>>\n<<wait 2>>\n<<set $late = true>>\n<<two>>\nHi."))
+    assert [each.command for each in dialogue.update(0)] == ["one"]
+    assert (dialogue.update(1.9), dialogue.wait, dialogue.state.flags) == ([], None, {})
+    assert [each.command for each in dialogue.update(0.1)] == ["two"]
+    assert (dialogue.box.text, dialogue.state.flags) == ("H", {"late": True})
+
+
+@pytest.mark.parametrize("body", ["<<jump Start>>", "<<wait 0>>\n<<jump Start>>"])
+def test_a_loop_with_no_line_meets_the_limit(start, body, monkeypatch):
+    monkeypatch.setattr("settext.markup.limits.COMMANDS", 500)
+    with pytest.raises(SetTextError, match="500 commands"):
+        settled(start(body))
+
+
+def test_a_fault_in_the_options_comes_after_the_line_is_read(start):
+    dialogue = settled(start("Well?\n-> {1 / 0}"))
+    assert (dialogue.box.text, dialogue.wait) == ("Well?", Wait.NEXT)
+    with pytest.raises(SetTextError, match="zero"):
+        dialogue.confirm()
+
+
+def test_wrap_reads_to_the_first_prompt_and_leaves_the_state(start):
+    state = State()
+    node = start("<<set $n = 2>>\nOdo: Take {$n} of these.\n<<wait 1>>\nWell?\n-> Yes\nLater.")
+    boxes = wrap(node, state=state, font="cells", width=10)
+    assert [box.text for box in boxes] == ["Take 2 of\nthese.", "Well?"]
+    assert state == State()
+
+
+def test_with_no_player_a_loop_ends_when_it_repeats(start):
+    node = start("Again.\n<<jump Start>>")
+    assert [box.text for box in wrap(node)] == ["Again."]
+    assert [moment.is_repeat for moment in autoplay(Dialogue(node))] == [False, True]
+    node = start('Again.\n<<if visited_count("Start") < 2>>\n<<jump Start>>\n<<endif>>')
+    assert len(wrap(node)) == 3
+
+
+def test_an_option_that_is_not_enabled_cannot_be_chosen(start):
+    dialogue = settled(start(SHOP))
+    with pytest.raises(SetTextError, match="not enabled"):
+        dialogue.choose(0)
+    controls, visited = Controls(dialogue), []
+    for down in (0, 1, 1, -1, -1):
+        controls.move(down)
+        visited.append(controls.selected)
+    assert visited == [1, 3, 1, 3, 1]
+    controls.select(2)
+    assert controls.selected == 1
+    press(dialogue, CONFIRM)
+    dialogue.settle()
+    assert dialogue.box.text == "None."
+
+
+def test_an_option_that_is_not_enabled_is_grey_and_takes_no_click(start):
+    def drawn(can):
+        node = start("<<declare $can = true>>\n-> Stay\n-> Go <<if $can>>")
+        controls = Controls(settled(node, state=State(flags={"can": can})))
+        painter = Painter(lambda image: image)
+        last_letters = painter.paint(View.of(controls))[-1][0]
+        console = Console(force_terminal=True, color_system="standard")
+        with console.capture() as captured:
+            console.print(screen(controls, "", "", [], Theme()))
+        [row] = [row for row in captured.get().splitlines() if "Go" in row]
+        is_faint = last_letters.getchannel("A").getextrema()[1] < 128
+        return list(painter.option_rects), is_faint, "\x1b[2" in row
+
+    assert drawn(True) == ([0, 1], False, False)
+    assert drawn(False) == ([0], True, True)
+
+
+def test_every_option_of_settext_is_enabled():
+    assert settled("|prompt,yesno,0,0|", script=["A"]).prompt.enabled == [True, True]
+
+
+def test_a_folder_and_a_project_are_one_story(tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "a.yarn").write_text("title: Start\n---\n<<jump End>>\n===\n")
+    (tmp_path / "more" / "b.yarn").write_text("title: End\n---\nDone.\n===\n")
+    assert [box.text for box in wrap(Script.load(tmp_path)["Start"])] == ["Done."]
+    project = {"projectFileVersion": 3, "sourceFiles": ["**/*.yarn"], "baseLanguage": "de"}
+    (tmp_path / "game.yarnproject").write_text(json.dumps(project))
+    script = Script.load(tmp_path / "game.yarnproject")
+    assert sorted(script) == ["End", "Start"]
+    assert Dialogue("End", script=script).setup.area.language == "de"
+    with pytest.raises(SetTextError, match="no node 'Stat'; did you mean 'Start'"):
+        script["Stat"]
+
+
+def test_the_game_rules_refuse_a_story(start):
+    with pytest.raises(SetTextError, match="Yarn story, which the game rules cannot play"):
+        Dialogue(start("Hi."), rules="game")
+
+
+def test_settext_alone_imports_nothing_of_yarn():
+    program = (
+        "import sys, settext; d = settext.Dialogue('Hi'); d.settle();"
+        "settext.Dialogue.load(d.save()); print([m for m in sys.modules if 'yarn' in m])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
