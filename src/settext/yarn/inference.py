@@ -232,7 +232,7 @@ class Inference:
                 if found != numbered:
                     cause = (
                         f"{excerpt(call.function)}() is given {_a(numbered)} elsewhere, and could "
-                        f"not tell the number of {_a(found)} from it"
+                        f"not tell {_a(found)} from it, since both are numbers"
                     )
                     self._report(cause, call.arguments[index].span)
         types.discard(None)

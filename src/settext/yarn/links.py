@@ -10,6 +10,8 @@ from settext.yarn.enums import constant_of
 from settext.yarn.spelling import Speller
 
 START = "Start"
+_MOST_STRAYS = 10
+"""With more nodes than this that no other names, it is plain that the host starts them itself."""
 
 Titles = Mapping[str, tuple[tree.Node, ...]]
 
@@ -73,11 +75,24 @@ def check_jumps(draft: Draft, titles: Titles) -> None:
                 meant.add(speller.nearest(title) or title)
     # With no `Start`, the host starts where it likes, and any node may be such a place.
     if START in titles:
-        reached = _reached(titles, {START, *meant, *draft.unread, *_declared_strings(draft)})
-        for title, group in titles.items():
-            if title not in reached:
-                cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
-                draft.report(cause, group[0].span, faults.UNREACHED_NODE)
+        _check_reach(draft, titles, {START, *meant, *draft.unread, *_declared_strings(draft)})
+
+
+def _check_reach(draft: Draft, titles: Titles, starts: set[str]) -> None:
+    reached = _reached(titles, starts)
+    unreached = {title: group for title, group in titles.items() if title not in reached}
+    named = {
+        word
+        for title, group in unreached.items()
+        for node in group
+        for statement in tree.walk(node.body)
+        for word in _mentions(statement)
+        if word != title
+    }
+    if len(unreached.keys() - named) <= _MOST_STRAYS:
+        for title, group in unreached.items():
+            cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
+            draft.report(cause, group[0].span, faults.UNREACHED_NODE)
 
 
 def _declared_strings(draft: Draft) -> Iterator[str]:

@@ -17,6 +17,9 @@ from settext.yarn.tree import Condition, Node
 
 _HEADER = re.compile(rf"\s*+({NAME.pattern})\s*:\s*")
 _FENCE = re.compile(r"\s*+(---|===)(?:-*+|=*+)\s*+(?://|\Z)")
+_JOINED = re.compile(r"\s*+={3,}+\ufeff?(?=.)")
+"""A node's end with more on its line, as when files with no last line end are joined."""
+_LONGEST_TITLE = 1000
 _ONLY_ONCE = ("title", "subtitle", "tracking")
 
 
@@ -28,6 +31,9 @@ def parse(sources: Sequence[Source]) -> Draft:
                 draft.nodes.append(_node(headers, body, namer, draft))
             else:
                 draft.unread.update(name for line in body for name in NAME.findall(line.text))
+    if sources and not draft.nodes and not draft.faults:
+        cause = "the story has no nodes; a node starts with 'title: Name' and then ---"
+        draft.report(cause, Span(sources[0]))
     return draft
 
 
@@ -39,6 +45,9 @@ def _lines_of(source: Source, draft: Draft) -> Iterator[Source]:
         if len(text) > limits.CHARACTERS:
             cause = f"this line is over the limit of {limits.CHARACTERS:,} characters"
             draft.report(cause, Span(line), faults.LIMIT)
+        elif joined := _JOINED.match(bare):
+            yield line._replace(text=joined[0].removesuffix("\ufeff"))
+            yield line._replace(text=bare[joined.end() :], column=line.column + joined.end())
         else:
             yield line
 
@@ -123,7 +132,10 @@ def _node(headers: list[Source], body: list[Source], namer: Namer, draft: Draft)
         elif key in single:
             draft.report(f"this node has a '{key}:' already", Span(line))
         elif key in _ONLY_ONCE:
-            single[key] = value, span
+            single[key] = value[:_LONGEST_TITLE], span
+            if len(value) > _LONGEST_TITLE:
+                cause = f"this {key} is over the limit of {_LONGEST_TITLE:,} characters"
+                draft.report(cause, span, faults.LIMIT)
     title, span = single.get("title", ("", Span(headers[0])))
     if "title" not in single:
         draft.report("this node has no 'title:' header", span)

@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from settext.markup.files import file_errors, read_text
 from settext.markup.source import Place
 
 _EVERY_STORY = ["**/*.yarn"]
+# Yarn Spinner allows comments and trailing commas in a project's JSON. A string is kept as it is.
+_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])', re.DOTALL)
 
 
 class Project(NamedTuple):
@@ -35,10 +39,16 @@ def story_files(path: str | os.PathLike[str]) -> list[Path]:
     return project_at(path).files
 
 
-def _read_project(path: Path) -> Project:
-    place = Place(str(path))
+def _settings_in(path: Path) -> dict[str, object]:
+    """Return a project's settings, by their names in lower case."""
+    place, text = Place(str(path)), read_text(path)
+    if text.lstrip().startswith("title:"):
+        cause = "this project is from an older Yarn Spinner, and lists no files; upgrade it"
+        raise FileError(f"{cause}, or name the .yarn files themselves", place)
+    for extra in (_COMMENT, _TRAILING_COMMA):
+        text = extra.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     try:
-        settings = json.loads(read_text(path))
+        settings = json.loads(text)
     except json.JSONDecodeError as error:
         place = Place(str(path), error.lineno, error.colno)
         raise FileError(f"it is not JSON: {error.msg}", place) from None
@@ -46,35 +56,59 @@ def _read_project(path: Path) -> Project:
         raise FileError("it is nested too deeply, or has a number too long", place) from None
     if not isinstance(settings, dict):
         raise FileError('a project is a JSON object, such as {"sourceFiles": ["*.yarn"]}', place)
+    return {key.lower(): value for key, value in settings.items() if value is not None}
+
+
+def _read_project(path: Path) -> Project:
+    place, settings = Place(str(path)), _settings_in(path)
 
     def listed(key: str, default: list[str]) -> list[Path]:
-        patterns = default if settings.get(key) is None else settings[key]
+        patterns = settings.get(key.lower(), default)
         if not isinstance(patterns, list) or not all(
             isinstance(pattern, str) and pattern.isprintable() for pattern in patterns
         ):
             raise FileError(f'"{key}" must be a list of patterns, such as ["*.yarn"]', place)
         return _matching(path.parent, patterns)
 
-    language = settings.get("baseLanguage")
+    language = settings.get("baselanguage")
     if not isinstance(language, str | None):
         raise FileError('"baseLanguage" must be a language tag, such as "en"', place)
     excluded = set(listed("excludeFiles", []))
-    files = [file for file in listed("sourceFiles", _EVERY_STORY) if file not in excluded]
+    included = listed("sourceFiles", _EVERY_STORY)
+    files = [file for file in included if excluded.isdisjoint((file, *file.parents))]
     return Project(_some(files, path), language)
 
 
 def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    """Return what the patterns match. A `*` passes over hidden files, such as macOS's `._` ones."""
     found = set()
     for pattern in patterns:
         # Projects are written on Windows too, where case and the kind of slash do not matter.
-        pattern = pattern.replace("\\", "/").replace("**.", "**/*.")
-        pattern = glob.escape(pattern).replace("[*]", "*").replace(".yarn", ".[yY][aA][rR][nN]")
-        for name in glob.iglob(pattern, root_dir=folder, recursive=True):
-            found.add(Path(os.path.normpath(folder / name)))
-    return sorted(file for file in found if file.is_file() or not file.exists())
+        whole = Path(pattern.replace("\\", "/"))
+        parts = [_glob_for(part) for part in whole.parts[bool(whole.anchor) :]]
+        if not parts or parts[-1] == "**":
+            parts.append("*")
+        start = folder / whole.anchor
+        with file_errors(folder):
+            for match in start.glob("/".join(parts)):
+                below = set(match.relative_to(start).parts) - set(whole.parts)
+                if not any(part.startswith(".") for part in below):
+                    found.add(Path(os.path.normpath(match)))
+    return sorted(found)
 
 
-def _some(files: list[Path], path: Path) -> list[Path]:
+def _glob_for(part: str) -> str:
+    if part == "**":
+        return part
+    single = re.sub(r"\*+", "*", part)
+    escaped = glob.escape(single).replace("[*]", "*")
+    escaped = re.sub(r"\.yarn\Z", ".[yY][aA][rR][nN]", escaped)
+    return f"**/{escaped}" if part.startswith("**.") else escaped
+
+
+def _some(matches: list[Path], path: Path) -> list[Path]:
+    # A broken link stays, for the reader to report.
+    files = [file for file in matches if os.path.isfile(file) or not os.path.exists(file)]
     if not files:
         raise FileError("it has no .yarn files", Place(str(path)))
     return files
