@@ -347,7 +347,41 @@ def _shifted_catalog(game, scale):
     return lambda: updated(old, new)
 
 
+YARN_NODE = """title: Room{n}
+---
+Odo: {words} #line:room{n}
+<<if $gold >= {n} and not $seen{n}>>
+    <<set $seen{n} to true>>
+    Odo: You have {{$gold}} [b]coins[/b].
+<<else>>
+    <<sound till>>
+<<endif>>
+-> {words} <<once>>
+    <<set $gold -= 10>>
+    Mira: {words}
+-> Leave. <<if visited("Room{n}")>>
+    <<detour Room0>>
+// A bark.
+=> Odo: Come again.
+=> Odo: Mind the step. <<if $gold > 5>>
+
+<<jump Room{next}>>
+===
+"""
+
+
+def _story(game, scale):
+    """A story of 1,000 lines for each step of the scale."""
+    from settext.markup.source import Source
+    from settext.yarn.loading import load_story
+
+    count, words = 50 * scale, LETTERS[:60]
+    text = "".join(YARN_NODE.format(n=n, next=(n + 1) % count, words=words) for n in range(count))
+    return lambda: load_story(Source(text))
+
+
 GROWING = {
+    "a Yarn story of 10,000 lines, loaded": _story,
     "one long passage, best": _long_string(breaking="best"),
     "one long passage, greedy": _long_string(breaking="greedy"),
     "one long string, game": _long_string(rules="game"),
