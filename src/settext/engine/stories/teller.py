@@ -133,8 +133,8 @@ class Teller:
         return None
 
     def stop_after_line(self) -> Stop:
-        for name, path in reversed(self.position.frames):
-            if ahead := following(self.story.nodes[name], path):
+        for frame in reversed(self.position.frames):
+            if ahead := following(self.story.nodes[frame.node], frame):
                 return Stop(Wait.CLOSE if isinstance(ahead[1], tree.Stop) else Wait.NEXT)
         return Stop(Wait.CLOSE)
 
