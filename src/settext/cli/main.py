@@ -22,6 +22,7 @@ SUBCOMMANDS = {
     "build": "write a translation's files from the source and a catalogue",
     "explain": "say what one of check's codes means",
     "extract": "write the words to a PO file or spreadsheet for translators",
+    "tag": "add the #line: tags that a Yarn story lacks",
     "preview": "edit and play dialogue in the browser",
     "import": "unpack the text and fonts of your copy of the game",
 }

@@ -1,0 +1,50 @@
+"""Add the #line: tags that a Yarn story lacks. Show a diff; write with --write."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from settext.cli.findings_output import count
+from settext.cli.output import say, say_json
+from settext.cli.wildcards import matching_paths
+from settext.markup.errors import UsageError
+from settext.markup.files import write_together
+from settext.markup.source import Place
+from settext.script.script import STORY_SUFFIXES
+from settext.script.settings import find_settings
+from settext.yarn.loading import load_story
+from settext.yarn.tagging import tagged_file, taggings_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="STORY", help=".yarn files, a folder or a .yarnproject"
+    )
+    parser.add_argument("--write", action="store_true", help="change the files")
+    parser.add_argument("--encoding", help="of files that are neither UTF-8 nor UTF-16")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(arguments: Namespace) -> int:
+    paths = [Path(path) for pattern in arguments.paths for path in matching_paths(pattern)]
+    for path in paths:
+        if os.path.isfile(path) and path.suffix.lower() not in STORY_SUFFIXES:
+            raise UsageError("only Yarn stories have #line: tags", Place(str(path)))
+    folder = paths[0] if os.path.isdir(paths[0]) else paths[0].parent
+    encoding = arguments.encoding or find_settings(folder).encoding
+    files = taggings_of(load_story(*paths, encoding=encoding))
+    contents = {Path(path): tagged_file(Path(path), files[path], encoding) for path in files}
+    if arguments.write:
+        write_together(contents)
+    changes = [each._asdict() for taggings in files.values() for each in taggings]
+    if arguments.json:
+        say_json({"written": arguments.write, "changes": changes})
+        return 0
+    for name, taggings in files.items():
+        name = name.replace("\n", "\u240a")
+        say(f"--- {name}\n+++ {name}")
+        for each in taggings:
+            say(f"@@ -{each.line} +{each.line} @@\n-{each.before}\n+{each.after}")
+    outcome = "tagged" if arguments.write else "would be tagged (add --write)"
+    say(f"{count(len(changes), 'line')} {outcome}" if changes else "every line has its tag")
+    return 0
