@@ -19,7 +19,7 @@ _ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
 
 def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Record]:
     """Yield a script's units, untranslated, with the room that they have when `shown`."""
-    room_of = cache(lambda role: _room(role, shown))
+    room_of = cache(lambda role: room_for(role, shown))
     for unit in units_of(setup.script, setup.binder):
         room = _label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
         kept = _placeholders(unit, setup.binder)
@@ -34,7 +34,7 @@ def _label_room(unit: Unit) -> str:
     return f"{kind}, one short line"
 
 
-def _room(role: Role, setup: Setup) -> str:
+def room_for(role: Role, setup: Setup) -> str:
     if role is Role.CALL:
         return "inserted into other text, whose room it shares"
     area = setup.area_for(role)

@@ -15,6 +15,7 @@ from settext.cli.output import note, report, say, say_json
 from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.cli.sources import heading
+from settext.cli.translated_stories import names_story
 from settext.cli.wildcards import one_path
 from settext.languages import language_fault, slot_named, slot_number
 from settext.markup.errors import FileError, UsageError
@@ -43,6 +44,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if is_catalog(arguments.source):
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
+    if names_story(Path(one_path(arguments.source)), arguments):
+        raise UsageError(
+            "a Yarn story needs no build: it plays in a catalogue's words with "
+            f"catalog={arguments.catalog!r} in Dialogue, or --catalog in settext play"
+        )
     catalog = read_catalog(one_path(arguments.catalog))
     if fault := not arguments.language and catalog.language and language_fault(catalog.language):
         raise FileError(fault, Place(catalog.path))

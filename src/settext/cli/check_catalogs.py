@@ -1,6 +1,7 @@
 """The part of `check` that takes catalogues. It builds each in memory, and writes nothing."""
 
 from argparse import Namespace
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from settext.cli.findings_output import Report, count
 from settext.cli.options import layout_options
 from settext.cli.progress import progress
 from settext.cli.sources import heading
+from settext.cli.translated_stories import names_story, story_and_setup
 from settext.cli.wildcards import one_path
 from settext.languages import language_fault
 from settext.markup.errors import FileError, UsageError
@@ -41,9 +43,37 @@ def check_catalogs(paths: list[str], arguments: Namespace) -> Report:
             f"settext check {paths[0]} --against SOURCE"
         )
     report = Report.empty()._replace(checked=count(len(paths), "catalogue"))
-    for path in paths:
-        _check(read_catalog(path), arguments, report)
+    check = _check_story if names_story(Path(one_path(arguments.against)), arguments) else _check
+    for catalog in map(read_catalog, paths):
+        language = None if arguments.language else catalog.language
+        if fault := language and language_fault(language):
+            raise FileError(fault, Place(catalog.path))
+        check(catalog, arguments, report)
     return report
+
+
+def _check_story(catalog: Catalog, arguments: Namespace, report: Report) -> None:
+    from settext.check.comparing.stories import story_findings
+    from settext.yarn.translating import Translation
+
+    options = layout_options(arguments)
+    options["language"] = options.get("language") or catalog.language
+    source = Path(one_path(arguments.against))
+    story, shown = story_and_setup(source, catalog.path, options, arguments)
+    translation = Translation(story, catalog, shown.area.language)
+    units = translation.units
+    live = [each for each in catalog.entries if not each.is_obsolete]
+    is_related = any(each.id in units for each in live)
+    if live and not is_related and not any(map(translation.entry_for, units.values())):
+        raise _stranger(catalog, arguments)
+    report.remarks.append(heading(shown, offer_other=False))
+    codes = read_config(shown.script.settings, arguments.select, arguments.ignore).codes
+    _add(list(story_findings(translation, catalog, shown)), len(units), codes, catalog, report)
+
+
+def _stranger(catalog: Catalog, arguments: Namespace) -> FileError:
+    cause = f"none of its entries is of words in {arguments.against}; is that its source?"
+    return FileError(cause, Place(catalog.path))
 
 
 def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
@@ -60,18 +90,23 @@ def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
     live = [each for each in catalog.entries if not each.is_obsolete]
     elsewhere = [each for each in live if each.id.partition(":")[0] not in names]
     if live and len(elsewhere) == len(live) and not any(map(catalog.entry_for, units)):
-        cause = f"none of its entries is of words in {arguments.against}; is that its source?"
-        raise FileError(cause, Place(catalog.path))
+        raise _stranger(catalog, arguments)
 
-    undone = sum(each.rule.code == UNTRANSLATED.code for each in found)
     found += entries.outdated(catalog, units, names)
     report.remarks.extend({heading(it.shown, offer_other=False): None for it in target.files})
     if codes & CODES:
         found += _in_boxes(target, catalog, lines, report)
     if others := sum(bool(each.translation) for each in elsewhere):
         report.remarks.append(f"not checked: {count(others, 'translation')} of other files")
+    _add(found, len(units), codes, catalog, report)
+
+
+def _add(
+    found: list[Finding], units: int, codes: Collection[str], catalog: Catalog, report: Report
+) -> None:
+    undone = sum(each.rule.code == UNTRANSLATED.code for each in found)
     if undone and UNTRANSLATED.code in codes:
-        report.tails.append(f"; {undone:,} of {len(units):,} untranslated")
+        report.tails.append(f"; {undone:,} of {units:,} untranslated")
     report.excerpts.add_catalog(catalog)
     # Units with the same words can share an entry, whose faults are told once.
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
@@ -80,8 +115,6 @@ def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
 
 def _target(catalog: Catalog, arguments: Namespace) -> Target:
     """Settle the build as if it went beside the catalogue, under the settings there."""
-    if fault := not arguments.language and catalog.language and language_fault(catalog.language):
-        raise FileError(fault, Place(catalog.path))
     source = Path(one_path(arguments.against))
     is_inside = real_path(source) in real_path(Path(catalog.path)).parents
     return target_of(

@@ -13,17 +13,19 @@ from settext.cli.findings_output import count
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, report, say, say_json
 from settext.cli.progress import progress
+from settext.cli.translated_stories import names_story, story_and_setup
 from settext.cli.wildcards import one_path
-from settext.engine.setup import Setup
+from settext.engine.setup import Options, Setup
 from settext.languages import language_fault, language_tag
 from settext.markup.errors import FileError, SetTextError, UsageError
 from settext.markup.files import read_bytes, write_atomically
 from settext.markup.source import Place, Span
 from settext.script.settings import find_settings
 from settext.script.texts import is_settext
-from settext.translation.files import is_catalog, is_sheet, open_document
+from settext.translation.files import is_catalog, is_sheet, is_string_table, open_document
 from settext.translation.matching import file_of
 from settext.translation.records import Document, Record
+from settext.translation.string_table import StringTableDocument
 from settext.translation.taking_over import Taken, merged, taken_from
 from settext.translation.updating import updated, with_distinct_ids, with_sources_restored
 
@@ -33,7 +35,7 @@ _STATES = ("translated", "review", "empty")
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="SOURCE", help="a language folder, a line file or a TOML script"
+        "source", metavar="SOURCE", help="a Yarn story, a language folder, a line file or TOML"
     )
     parser.add_argument(
         "-o",
@@ -47,6 +49,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         dest="translated",
         metavar="TRANSLATED",
         help="take over the translation in this file or folder",
+    )
+    parser.add_argument(
+        "--string-table",
+        action="store_true",
+        help="for a story: make a new .csv the string table of Yarn Spinner's tools",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_layout_arguments(parser)
@@ -65,14 +72,56 @@ def run(arguments: Namespace) -> int:
         )
     before = read_bytes(path) if os.path.isfile(path) else None
     document = open_document(path, before or None)
+    if arguments.string_table and not is_string_table(document):
+        if before or Path(path).suffix.lower() != ".csv":
+            raise UsageError(f"--string-table needs a .csv that is new or is one, not {path}")
+        document = StringTableDocument(path, None)
     language = _language(arguments.language, document, path)
 
-    sources = Sources(Path(one_path(arguments.source)), arguments)
-    sources.add_neighbours({file_of(each) for each in document.records if not each.is_obsolete})
-    options = layout_options(arguments)
-    settings = find_settings(Path(path).parent, arguments.base)
+    options, source = layout_options(arguments), Path(one_path(arguments.source))
     if language and not language_fault(language):
         options["language"] = language_tag(language)
+    gather = _from_story if names_story(source, arguments) else _from_scripts
+    records, taken = gather(source, document, options, arguments)
+    records = with_distinct_ids(records)
+    data = document.with_records(records, language)
+    if before is not None and read_bytes(path) != before:
+        raise FileError("it was saved while it was being updated; run this again", Place(path))
+    if data != before:
+        write_atomically(path, data)
+
+    _warn(taken)
+    _print(records, taken if arguments.translated else None, arguments)
+    return 0
+
+
+def _from_story(
+    source: Path, document: Document, options: Options, arguments: Namespace
+) -> tuple[list[Record], list[Taken]]:
+    from settext.cli.extract_story import story_records, updated_story
+
+    if arguments.translated:
+        raise UsageError("--from takes SetText files; a story's string table is updated with -o")
+    story, shown = story_and_setup(source, arguments.output, options, arguments)
+    fresh = list(story_records(story, source, shown, is_table=is_string_table(document)))
+    if not fresh:
+        raise FileError("it has no words to translate", Place(arguments.source))
+    old = document.records
+    if is_sheet(arguments.output) and not is_string_table(document):
+        old = with_sources_restored(old, fresh)
+    return updated_story(old, fresh, story), []
+
+
+def _from_scripts(
+    source: Path, document: Document, options: Options, arguments: Namespace
+) -> tuple[list[Record], list[Taken]]:
+    path = arguments.output
+    if is_string_table(document):
+        cause = f"a string table is for a Yarn story, and {arguments.source} is none"
+        raise FileError(cause, Place(path))
+    sources = Sources(source, arguments)
+    sources.add_neighbours({file_of(each) for each in document.records if not each.is_obsolete})
+    settings = find_settings(Path(path).parent, arguments.base)
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
     setups: list[Setup] = []
@@ -96,16 +145,7 @@ def run(arguments: Namespace) -> int:
             for each in taken_from(setup.script, script, setup.binder)
         ]
         records, taken = merged(records, found)
-    records = with_distinct_ids(records)
-    data = document.with_records(records, language)
-    if before is not None and read_bytes(path) != before:
-        raise FileError("it was saved while it was being updated; run this again", Place(path))
-    if data != before:
-        write_atomically(path, data)
-
-    _warn(taken)
-    _print(records, taken if arguments.translated else None, arguments)
-    return 0
+    return records, taken
 
 
 def _language(wanted: str | None, document: Document, path: str) -> str | None:

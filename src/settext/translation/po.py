@@ -127,7 +127,7 @@ def _entry(record: Record, own_flags: list[str]) -> polib.POEntry:
     flags = ["fuzzy"] * record.needs_review + own_flags
     if placeholders:
         flags.append(_OUR_FLAG + ":".join(map(_placeholder, placeholders)))
-    told = (("Speaker", speaker), ("Room", room))
+    told = (("Speaker", speaker), ("Room", room), ("Context", record.briefing.comment))
     return polib.POEntry(
         msgctxt=record.id,
         msgid=record.source,

@@ -21,8 +21,8 @@ class Briefing(NamedTuple):
     """What a translation must keep."""
     node: str = ""
     words: str = ""
+    """These two are for a string table, which shows the source where a translation will go."""
     comment: str = ""
-    """These three are for a string table, whose rows have no other place for the source."""
 
 
 class Record(NamedTuple):

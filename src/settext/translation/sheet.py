@@ -122,6 +122,7 @@ class Sheet:
         marks = ["obsolete"] * record.is_obsolete + ["review"] * record.needs_review
         status = ", ".join(filter(None, [*marks, _own_status(self.cell(record.slot, "status"))]))
         texts = record.id, speaker, record.source, record.translation, status, record.notes
+        room = "; ".join(filter(None, [room, record.briefing.comment]))
         place = f"{file}:{line}" if file else ""
         return dict(zip(COLUMNS, (*texts, record.previous, room, place), strict=True))
 

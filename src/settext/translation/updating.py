@@ -22,7 +22,11 @@ def with_sources_restored(old: Sequence[Record], fresh: Sequence[Record]) -> lis
 
 def updated(old: Sequence[Record], fresh: Sequence[Record]) -> list[Record]:
     """Return the fresh records with the old ones' work, and then the work that is left over."""
-    pairs = partners(old, fresh) if old else {}
+    return paired(old, fresh, partners(old, fresh) if old else {})
+
+
+def paired(old: Sequence[Record], fresh: Sequence[Record], pairs: dict[int, int]) -> list[Record]:
+    """As `updated`, given the index of the old record for each fresh one that has any."""
     used = set(pairs.values())
     live = [_carried(old[pairs[at]], new) if at in pairs else new for at, new in enumerate(fresh)]
     left = [each for at, each in enumerate(old) if at not in used and each.has_work]

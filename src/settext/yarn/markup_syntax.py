@@ -212,7 +212,8 @@ class _Scanner:
         is_quoted = self.text.startswith('"', start)
         if not (value := (_QUOTED if is_quoted else _BARE).match(self.text, start)):
             lack = "a closing quote" if is_quoted else "a value"
-            raise self.raw.error(f"{excerpt(name)}= lacks {lack}", start)
+            hint = "; write \\# for a #, which starts a tag" * (start == len(self.text))
+            raise self.raw.error(f"{excerpt(name)}= lacks {lack}{hint}", start)
         parts: list[Letters | Slot | Percent] = []
         at, end = value.span(1)
         while found := _IN_PROPERTY.search(self.text, at, end):

@@ -1,0 +1,71 @@
+"""What is wrong with the entries of a story's catalogue."""
+
+import re
+from collections.abc import Iterator
+
+from settext.check.comparing.entries import place_in
+from settext.check.comparing.words import from_difference
+from settext.check.findings import Finding, Problem
+from settext.check.rules import missing_glyph
+from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
+from settext.engine.setup import Setup
+from settext.markup.errors import excerpt
+from settext.markup.source import Source
+from settext.script.texts import ScriptText
+from settext.translation.catalog import Catalog, Entry
+from settext.yarn.translating import Translation
+from settext.yarn.units import StoryUnit
+
+_SLIP = "Correct the translation. Until then, this unit plays in the source's words."
+_STALE = "Run 'settext extract' again. It marks the translation for review."
+_NO_WORDS = re.compile(r"\[[^\[\]]*\]|\{[0-9]+\}")
+
+
+def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> Iterator[Finding]:
+    taken = set()
+    for unit in translation.units.values():
+        entry = translation.entry_for(unit)
+        taken.add(entry)
+        place = place_in(catalog, entry or Entry(unit.id, unit.text))
+        if undone := _undone(unit, entry):
+            message = f"the translation of '{excerpt(unit.text)}' is {undone}"
+            yield Finding(place, UNTRANSLATED, message, undone)
+        elif entry:
+            start = max(entry.translation.find(translation.words(entry, unit)), 0)
+            for offset, message in translation.slips(entry, unit):
+                problem = Problem(place_in(catalog, entry, start + offset), message, advice=_SLIP)
+                yield MISMATCH.finding(problem)
+            if not translation.is_current(entry, unit):
+                message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
+                yield OUTDATED.finding(Problem(place, message, advice=_STALE))
+            yield from _missing_letters(entry, unit, catalog, shown)
+    for entry in catalog.entries:
+        if entry not in taken and not entry.is_obsolete and entry.translation.strip():
+            if changed := translation.units.get(entry.id):
+                now, then = from_difference(changed.text, entry.source)
+                message = f"this translates '{then}', and the source now has '{now}'"
+            else:
+                message = "the source no longer has these words under this id"
+            yield Finding(place_in(catalog, entry), OUTDATED, message)
+
+
+def _undone(unit: StoryUnit, entry: Entry | None) -> Undone | None:
+    if entry is None:
+        return Undone.ABSENT
+    if not entry.translation.strip():
+        return Undone.EMPTY
+    if entry.needs_review:
+        return Undone.FOR_REVIEW
+    if unit.is_name or entry.translation.strip() != unit.text:
+        return None
+    return Undone.SAME if sum(map(str.isalpha, _NO_WORDS.sub("", unit.text))) > 1 else None
+
+
+def _missing_letters(
+    entry: Entry, unit: StoryUnit, catalog: Catalog, shown: Setup
+) -> Iterator[Finding]:
+    text = Source(entry.translation.replace("|", " "))  # To that rule, a bar starts a command.
+    for problem in missing_glyph.find(ScriptText(text), shown):
+        if problem.item not in unit.text:
+            place = place_in(catalog, entry, text.offset_of(problem.place) or 0)
+            yield missing_glyph.RULE.finding(problem._replace(place=place))
