@@ -130,3 +130,31 @@ def test_a_runaway_is_stopped_at_its_limit(text, limit):
     with pytest.raises(RunawayError, match=limit) as caught:
         play(text)
     assert caught.value.place.line
+
+
+def once_blocks(*bodies):
+    return "\n".join(f"<<once>>\n{body}\n<<endonce>>" for body in bodies)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fresh"),
+    [
+        (once_blocks("A"), once_blocks("New", "A"), ["New"]),
+        (once_blocks("A"), once_blocks("Reworded"), []),
+        (once_blocks("A"), once_blocks("New", "Added\nA"), ["New"]),
+        (once_blocks("A #line:a"), once_blocks("New", "Reworded #line:a"), ["New"]),
+        (once_blocks("<<pay>>"), once_blocks("<<greet>>", "<<pay>>"), ["<<greet>>"]),
+        (once_blocks("A") + "\n<<stop>>\n" + once_blocks("B"), once_blocks("B", "A"), ["B"]),
+        (once_blocks("<<pay>>"), once_blocks("<<pay>>", "<<pay>>"), ["<<pay>>"]),
+        (
+            node("A", "Start", "when: once"),
+            node("New", "Start", "when: once") + node("A", "Start", "when: once"),
+            ["New"],
+        ),
+    ],
+)
+def test_once_outlasts_an_edit(old, new, fresh):
+    state = State()
+    play(old, state)
+    assert play(new, state) == fresh
+    assert play(new, state) == []

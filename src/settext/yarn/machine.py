@@ -17,11 +17,11 @@ from settext.markup.errors import (
     excerpt,
 )
 from settext.markup.source import Span
-from settext.yarn import tree
+from settext.yarn import once, tree
 from settext.yarn.expressions import Evaluator, Functions
 from settext.yarn.position import Frame, Position, following, statement_at
 from settext.yarn.saliency import specificity, strategy_named
-from settext.yarn.storage import ONCE, SEEN, VISITS, Variables
+from settext.yarn.storage import SEEN, VISITS, Variables
 from settext.yarn.tree import Value
 from settext.yarn.values import text_of
 
@@ -205,7 +205,7 @@ class Machine:
 
     def _use(self, condition: tree.Condition | None) -> None:
         if condition is not None and condition.once is not None:
-            self._variables.set(ONCE + condition.once, True)
+            once.use(self._story, self._variables, condition.once)
 
     def _descend(self, branch: int, condition: tree.Condition | None) -> None:
         self._use(condition)
