@@ -29,7 +29,8 @@ def passage_of(said: Say, setup: Setup, role: Role) -> Passage:
     look = Look(marked.speaker, speaker_name=marked.speaker_name or marked.speaker)
     pauses = tuple((offset, Pause(seconds)) for offset, seconds in marked.pauses)
     noted = tuple((digest_of([it]), value) for it, value in zip(line.values, values, strict=True))
-    origin = StoryLine(line.id, line.tags, marked.attributes, noted)
+    tags = (*line.tags, f"shadow:{line.shadow}") if line.shadow else line.tags
+    origin = StoryLine(line.id, tags, marked.attributes, noted)
     return Passage(marked.text, marked.runs, look, (), pauses, origin)
 
 
