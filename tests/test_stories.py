@@ -25,7 +25,7 @@ Odo: You have {$gold} [plural value={$gold} one="coin" other="coins" /]. #line:s
 -> Any news? <<once>>
     None.
 -> A horse. <<if $gold >= 500>>
--> Goodbye.
+-> Goodbye. #leaves
 """
 
 
@@ -50,6 +50,7 @@ def test_a_line_is_a_passage_and_stays_for_its_options(start):
     assert (passage.id, passage.speaker, passage.tags) == ("shop1", "Odo", ("calm",))
     assert (dialogue.box.text, dialogue.box.speaker) == ("You have 12 coins.", "Odo")
     assert dialogue.prompt.enabled == [True, True, False, True]
+    assert dialogue.prompt.tags == ((), (), (), ("leaves",))
     dialogue.choose(0)
     assert [(each.command, each.text) for each in dialogue.settle()] == [("sound", "sound till")]
     assert (dialogue.state.vars["gold"], dialogue.wait) == (2, Wait.CLOSE)

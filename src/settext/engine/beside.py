@@ -29,13 +29,16 @@ class Prompt(NamedTuple):
     caption: Box | None = None
     disabled: frozenset[int] = frozenset()
     """The positions of the options that show, and cannot be chosen. Never all of them."""
+    tags: tuple[tuple[str, ...], ...] = ()
+    """The hashtags of each option."""
 
     @classmethod
     def of(cls, question: Question, area: Area) -> "Prompt":
         kind, labels, can_cancel, items, max_length, entry, caption, disabled = question
         boxes = tuple(_whole(label, area) for label in labels)
         above = caption and _whole(caption, area)
-        return cls(kind, boxes, can_cancel, items, max_length, entry, above, disabled)
+        tags = tuple(label.tags for label in labels)
+        return cls(kind, boxes, can_cancel, items, max_length, entry, above, disabled, tags)
 
     @property
     def options(self) -> list[str]:

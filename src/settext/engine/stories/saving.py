@@ -20,15 +20,15 @@ from settext.engine.saves.states import fill, write_state
 from settext.engine.setup import Setup
 from settext.engine.state import State
 from settext.engine.stories.teller import Teller
-from settext.engine.stories.wording import digest_of, said_again
+from settext.engine.stories.wording import digest_of, is_reworded, said_again
 from settext.engine.typist import Progress
 from settext.engine.waits import Stop, Wait
-from settext.layout.passage import Passage
+from settext.layout.passage import Passage, StoryLine
 from settext.markup.errors import LostPlaceError
 from settext.markup.source import Place
 from settext.yarn import places, tree
 from settext.yarn.machine import Offer, Say
-from settext.yarn.position import Position, statement_at
+from settext.yarn.position import Position, block_at, statement_at
 
 _PAUSE = "pause"
 
@@ -38,6 +38,8 @@ def configured(old: Teller, playback: Playback, setup: Setup) -> Playback:
     teller.stop, teller.spent = teller.ask(old.offer) if old.offer else old.stop, old.spent
     teller.history = ReadHistory(list(old.history.passages), old.history.showing)
     is_switch = setup.catalog is not old.setup.catalog
+    if not is_switch and setup.area.language != old.setup.area.language:
+        _say_history_again(teller)
     live, progress = _live(playback), replace(playback.typist.progress)
     anew = _go_on(teller, playback.state, live, progress, playback.wait, is_switch)
     anew.text_speed, anew.fault = playback.text_speed, playback.fault
@@ -50,13 +52,18 @@ def _live(playback: Playback) -> Passage:
     return passage._replace(marks=passage.marks[playback.typist.marks_passed :])
 
 
+def _say_history_again(teller: Teller) -> None:
+    history = teller.history
+    history.passages = [said_again(each, teller.setup, teller.role) for each in history.passages]
+
+
 def _go_on(
     teller: Teller, state: State, live: Passage, progress: Progress, wait: Wait | None, switch: bool
 ) -> Playback:
     """`switch` says that the words are another catalogue's, so that the history changes too."""
     setup, role, history = teller.setup, teller.role, teller.history
     if switch:
-        history.passages = [said_again(each, setup, role) for each in history.passages]
+        _say_history_again(teller)
         history.showing = history.showing and (history.showing[0], 0)
     today = said_again(live, setup, role)
     starts_again = switch and teller.stop is not CATCHING_UP
@@ -132,6 +139,10 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
             raise LostPlaceError(cause, lost.place, state, history.passages, events) from None
     if statement := statement_at(teller.story, teller.position):
         teller.place = statement.span.place
+        live = _under_todays_id(live, teller)
+    is_switch = has_other_words(document, setup)
+    if not is_switch and document["area"]["language"] != setup.area.language:
+        _say_history_again(teller)
 
     trial = State()
     fill(trial, values)
@@ -141,11 +152,27 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
         teller.stop = teller.stop_after_line()
     elif stop:
         teller.stop = CATCHING_UP if stop == _PAUSE else Stop(Wait(stop), event=held)
-    playback = _go_on(teller, state, live, progress, wait, has_other_words(document, setup))
+    playback = _go_on(teller, state, live, progress, wait, is_switch)
     playback.text_speed = schema.read(typing, schema.PLAYING)["text_speed"]
     playback.log = list(events)
     fill(state, values)
     return playback
+
+
+def _under_todays_id(live: Passage, teller: Teller) -> Passage:
+    """A line that has no tag gets another id when it is reworded or tagged."""
+    story, origin, frames = teller.story, live.origin, teller.position.frames
+    if not isinstance(origin, StoryLine) or origin.id in story.lines:
+        return live
+    line = statement_at(story, teller.position)
+    path = frames[-1].path
+    if isinstance(line, tree.Options) and path[-1] > 0:
+        line = block_at(story.nodes[frames[-1].node], path)[path[-1] - 1]
+        if isinstance(line, tree.Line) and not is_reworded(live, line):
+            return live
+    if not isinstance(line, tree.Line):
+        return live
+    return live._replace(origin=origin._replace(id=line.id))
 
 
 def _write_offer(offer: Offer) -> Data:
