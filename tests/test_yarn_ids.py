@@ -223,6 +223,25 @@ def test_a_string_table_is_written_played_and_updated(cli):
     assert said("de.csv") == ["You own 21 coins.", *SAID[1:]]
 
 
+def test_a_table_that_a_spreadsheet_saved_plays(cli):
+    write(SHOP)
+    table = "Our shop\r\nID;Text;Language\r\nshop1;Otto: {0} Taler;de\r\n;;Total\r\n"
+    Path("de.csv").write_bytes(table.encode("utf-16"))
+    assert "1 Taler" in cli("wrap", "shop.yarn", "--catalog", "de.csv").out
+    cli("extract", "shop.yarn", "-o", "de.csv")
+    assert Path("de.csv").read_text("utf-8-sig").startswith("Our shop\nID;Text;Language;")
+    assert said("de.csv")[0] == "21 Taler"
+
+
+def test_a_missing_letter_is_reported_at_its_unit(cli):
+    write(SHOP)
+    cli("extract", "shop.yarn", "-o", "de.po", "--language", "de")
+    assert 'placeholders:"{0}"' in Path("de.po").read_text()
+    translate("de.po", GERMAN | {10: "a | \u0378"})
+    (finding,) = cli("check", "de.po", "--against", ".", "--json").json
+    assert (finding["code"], finding["id"], finding["column"]) == ("missing-glyph", "line:door", 5)
+
+
 def test_a_table_without_locks_loses_nothing(cli):
     write("title: Start\n---\nA \\\\ \\{b\\} \\[ {1} #line:a\n===\n")
     table = "language,id,text,mine\nde,line:a,X \\ {y} \\[ {0} {7},keep\nde,line:gone,Fort,\n"

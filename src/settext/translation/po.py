@@ -144,6 +144,6 @@ def _entry(record: Record, own_flags: list[str]) -> polib.POEntry:
 
 def _placeholder(text: str) -> str:
     """Spell a value for Weblate. PO tools split flags at commas, so a pattern stands for those."""
-    if re.fullmatch(r"[\w|@]+", text):
+    if re.fullmatch(r"[\w|@]+|\{\d+\}", text):
         return f'"{text}"'
     return 'r"' + re.sub(r"[^\w|]", ".", text).replace("|", "[|]") + '"'

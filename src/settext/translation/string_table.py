@@ -7,6 +7,7 @@ import codecs
 import csv
 import hashlib
 import io
+import re
 from collections.abc import Sequence
 
 from settext.markup.errors import FileError
@@ -14,9 +15,12 @@ from settext.markup.source import Place
 from settext.translation.catalog import Catalog
 from settext.translation.csv_file import read_rows
 from settext.translation.records import Record, require_distinct_ids
+from settext.translation.sheet import is_header
 
 _COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "comment")
 _REVIEW = "(NEEDS UPDATE)"
+_HEAD_BYTES = 8192
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class StringTable(Catalog):
@@ -33,8 +37,12 @@ def _is_header(row: Sequence[str]) -> bool:
 
 
 def starts_as_table(data: bytes) -> bool:
-    first = data[:1024].replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:1]
-    return any(_is_header(line.replace('"', "").split(each)) for line in first for each in ",;\t")
+    """Say whether the first header in a CSV file is a string table's, and not a sheet's."""
+    for line in data[:_HEAD_BYTES].replace(b"\0", b"").decode("ascii", "ignore").splitlines():
+        row = re.split("[,;\t]", line.replace('"', ""))
+        if _is_header(row) or is_header(row):
+            return _is_header(row)
+    return False
 
 
 class StringTableDocument:
@@ -42,18 +50,21 @@ class StringTableDocument:
         self._separator, self._rows = ",", [list(_COLUMNS)]
         if data is not None:
             self._separator, self._rows = read_rows(path, data, _is_header)
-        self._has_mark = data is None or data.startswith(codecs.BOM_UTF8)
-        headings = [cell.strip().lower() for cell in self._rows[0]]
-        self._rows[0] += [name for name in _COLUMNS if name.lower() not in headings]
-        self._columns = {cell.strip().lower(): at for at, cell in enumerate(self._rows[0])}
-        slots = range(1, len(self._rows))
+        self._has_mark = data is None or data.startswith(_MARKS)
+        self._header = next(at for at, row in enumerate(self._rows) if _is_header(row))
+        headings = [cell.strip().lower() for cell in self._rows[self._header]]
+        self._rows[self._header] += [name for name in _COLUMNS if name.lower() not in headings]
+        self._columns = {
+            cell.strip().lower(): at for at, cell in enumerate(self._rows[self._header])
+        }
+        slots = range(self._header + 1, len(self._rows))
         self.records = [self._record(path, at) for at in slots if self._cell(at, "id")]
         self._loose = [
             self._rows[at] for at in slots if any(self._rows[at]) and not self._cell(at, "id")
         ]
         require_distinct_ids(self.records, "row")
         self.language = None
-        for slot in slots:
+        for slot in (at for at in slots if self._cell(at, "id")):
             language = self._cell(slot, "language")
             if self.language and language and language.lower() != self.language.lower():
                 cause = f"this row is in {language}, and those above in {self.language}"
@@ -80,11 +91,11 @@ class StringTableDocument:
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self._separator)
-        writer.writerow(self._rows[0])
+        writer.writerows(self._rows[: self._header + 1])
         taken: set[str] = set()
         for record in records:
             row = [] if record.slot is None else self._rows[record.slot]
-            row = row + [""] * (len(self._rows[0]) - len(row))
+            row = row + [""] * (len(self._rows[self._header]) - len(row))
             told, unique_id = record.briefing, record.id
             while unique_id in taken:  # An obsolete row has no mark, so it needs an id of its own.
                 unique_id += "~"
