@@ -82,6 +82,10 @@ def test_ruby_icons_pauses_and_the_hosts_markup():
     assert line.attributes[3] == ("mood", 4, 6, {"mood": 2, "on": True, "as": "7"})
 
 
+def test_a_reading_stays_on_one_line():
+    assert marked("[ruby={0}]x[/ruby]", "a\nb").runs[0].ruby == "a b"
+
+
 def test_letters_know_their_place_and_values_are_pinned():
     line = marked(r'Odo:  a\[[x/] b {0} [plural value={0} other="c"/]', 5, 5)
     for run in line.runs:
@@ -100,6 +104,7 @@ def test_letters_know_their_place_and_values_are_pinned():
         ('[a b="c]', 10, "closing quote"),
         ("[size=big]a[/size]", 5, "factor"),
         ("[color]a[/color]", 5, "needs color="),
+        ("[ruby=a]b[br/][/ruby]", 14, "only letters"),
         ("[pause=-1/]", 5, "milliseconds"),
         ("[pause]a[/pause]", 5, "encloses nothing"),
         ("[plural one=a other=b/]", 5, "needs value="),

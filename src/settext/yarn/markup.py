@@ -233,16 +233,17 @@ class _Writer:
             attribute = self.attributes[opened.attribute]._replace(end=self.length)
             self.attributes[opened.attribute] = attribute
             if marker.name == "ruby":
-                self._give_reading(opened.first_run, self._filled(marker.properties["ruby"]))
+                self._give_reading(opened.first_run, marker)
             self.trims_one |= attribute.properties.get("trimwhitespace") is True
         self.style = self.base
         for opened in self.open.values():
             self.style = self.style._replace(**opened.changes)
 
-    def _give_reading(self, first_run: int, reading: str) -> None:
+    def _give_reading(self, first_run: int, marker: Marker) -> None:
         """A reading stands over one run, so the letters under it take the style of the first."""
         if not (base := self.runs[first_run:]):
             return
+        reading = " ".join(self._filled(marker.properties["ruby"]).split())
         span = base[0].span if len(base) == 1 else base[0].span.pin()
         text = "".join(run.text for run in base)
         self.runs[first_run:] = [Run(text, base[0].style, span, ruby=reading)]

@@ -201,6 +201,8 @@ class _Scanner:
                 raise self.raw.error(f"{excerpt(named[1])} is given twice", named.start(1))
             properties[named[1]], at = self._property(named[1], named.end())
         marker = Marker(name, properties, start, end.end(), bool(end[1]))
+        if name in ("icon", "br") and any(each.name == "ruby" for each in self.open):
+            raise self.raw.error(f"[ruby] encloses only letters, and no [{name}]", start)
         if not marker.closes_itself:
             self.open.append(marker)
             if len(self.open) > limits.NESTING:
