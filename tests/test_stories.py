@@ -97,6 +97,13 @@ def test_a_function_is_called_once_and_only_when_play_gets_there(start):
     assert (dialogue.box.text, dialogue.prompt.options, len(calls)) == ("1", ["2"], 2)
 
 
+def test_a_function_and_the_story_see_each_others_changes(start):
+    state = State()
+    functions = {"double": lambda: state.vars.update(n=state.vars["n"] * 2)}
+    node = start("<<set $n = 2>>\n<<call double()>>\n<<set $n += 1>>\n{$n}")
+    assert settled(node, state=state, functions=functions).box.text == "5"
+
+
 def test_a_handled_command_holds_and_what_follows_sees_the_hosts_change(start):
     node = start("<<declare $n = 0>>\n<<fadeOut {1 + 1}>>\nNow {$n}.")
     dialogue = settled(node, handles=["fadeOut"])

@@ -65,10 +65,9 @@ class Interpreter:
     def forecast(self, *, was_wrong: bool) -> Passage:
         return forecast(self.stage, was_wrong=was_wrong)
 
-    def note_change(self, change: Change) -> bool:
+    def note_change(self, change: Change) -> None:
         if self.journal:
             self.journal.note_change(change)
-        return True
 
     def note_fault(self) -> None:
         self.writer.draft.bookmarks.append(self.stage.bookmark())

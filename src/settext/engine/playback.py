@@ -84,9 +84,8 @@ class Playback:
             raise fault
 
     def _apply(self, change: Change) -> None:
-        self._state_digest += change.apply_and_digest(self.state) * self.producer.note_change(
-            change
-        )
+        self._state_digest += change.apply_and_digest(self.state)
+        self.producer.note_change(change)
 
     def pass_wait(self, answer: object, at: float | None, *, keeps_skipping: bool) -> None:
         typist, progress = self.typist, self.typist.progress

@@ -20,7 +20,7 @@ CATCHING_UP = Stop(Wait.HOST)
 
 
 class Producer(Protocol):
-    """Writes passages, a stretch at a time. It changes no state: it leaves marks for typing."""
+    """Writes passages, a stretch at a time. Nothing has an effect before typing reaches it."""
 
     role: Role
     writer: Writer
@@ -55,8 +55,8 @@ class Producer(Protocol):
     def forecast(self, *, was_wrong: bool) -> Passage:
         """Return the last passage as it is expected to be at its end."""
 
-    def note_change(self, change: Change) -> bool:
-        """Hear that typing has made a change. Say whether what follows can depend on it."""
+    def note_change(self, change: Change) -> None:
+        """Hear that typing has made a change that was left as a mark."""
 
     def note_fault(self) -> None:
         """Hear that typing has come to the fault."""

@@ -2,7 +2,7 @@
 
 from settext.engine.reading import LETTERS_PER_BOX, Reading, too_many_boxes
 from settext.engine.setup import Placing, Setup
-from settext.engine.state import Change, State
+from settext.engine.state import State
 from settext.engine.stories.teller import Teller
 from settext.engine.waits import Wait
 from settext.layout.box import Box, layout
@@ -18,17 +18,14 @@ def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed
     state = State(dict(state.flags), dict(state.vars), dict(state.strings))
     boxes: list[Box] = []
     seen: set[object] = set()
-    digest = weight = 0
+    weight = 0
     while True:
         draft = teller.writer.draft
         fault = teller.run(state, None, 0)
         if isinstance(fault, RunawayError):
             return Reading([], None, fault)
-        for _, mark in draft.marks:
-            if isinstance(mark, Change):
-                digest += mark.apply_and_digest(state) * teller.note_change(mark)
         draft.marks.clear()
-        if (visit := (teller.whereabouts, digest)) in seen:
+        if (visit := teller.whereabouts) in seen:
             return Reading(boxes, None, None)
         seen.add(visit)
         if line := draft.following:

@@ -1,6 +1,6 @@
 """A story that goes on from a save, or with other options.
 
-Typing passes a stretch's effects as soon as it is run. So at any moment there is only the machine's
+A stretch has its effects as soon as it is run. So at any moment there is only the machine's
 position, a stop, and one passage in which nothing but pauses is left to happen.
 """
 
@@ -36,6 +36,7 @@ _PAUSE = "pause"
 def configured(old: Teller, playback: Playback, setup: Setup) -> Playback:
     teller = Teller(setup, old.role, old.position, old.place)
     teller.stop, teller.spent = teller.ask(old.offer) if old.offer else old.stop, old.spent
+    teller.state_digest = old.state_digest
     teller.history = ReadHistory(list(old.history.passages), old.history.showing)
     is_switch = setup.catalog is not old.setup.catalog
     if not is_switch and setup.area.language != old.setup.area.language:

@@ -1,8 +1,8 @@
 """A Yarn story as a producer of passages.
 
-A line is a passage, and stays in the box until the next one begins. So what runs between two lines
-becomes marks at the end of the first, which typing passes as soon as the player goes on. A stretch
-ends at each line, hold and `wait`, and the story never runs ahead of what the host has seen.
+A line is a passage, and stays in the box until the next one begins. A stretch ends at each line,
+hold and `wait`, so whatever has an effect stands at its start, where typing has come already.
+Variables therefore change at once, and the host's functions find them in the state.
 """
 
 from contextlib import suppress
@@ -16,7 +16,7 @@ from settext.engine.marks import Pause
 from settext.engine.playback import Playback
 from settext.engine.producer import CATCHING_UP
 from settext.engine.setup import Setup
-from settext.engine.state import Change, Pending, State
+from settext.engine.state import Change, State
 from settext.engine.stories.commands import declared_commands, event_of
 from settext.engine.stories.wording import passage_of, story_of
 from settext.engine.waits import PromptKind, Question, Stop, Wait
@@ -33,6 +33,8 @@ NOBODY = Look(None)
 
 
 class Teller:
+    wrap_limit = None
+
     def __init__(self, setup: Setup, role: Role, position: Position, place: Place) -> None:
         self.setup, self.role, self.position, self.place = setup, role, position, place
         self.story = story_of(setup)
@@ -45,13 +47,12 @@ class Teller:
         """The options of the prompt that it has stopped at."""
         self.spent = 0, 0
         """The commands run and the characters made since the last wait for input."""
+        self.state_digest = 0
 
     @classmethod
     def begin(cls, title: Source, setup: Setup, role: Role, seed: int) -> Self:
         node = setup.script.source(title.text)
         return cls(setup, role, Position(entering=node.text, seed=seed), node.place())
-
-    wrap_limit = None
 
     @property
     def seed(self) -> int:
@@ -59,20 +60,17 @@ class Teller:
 
     @property
     def whereabouts(self) -> tuple[object, ...]:
-        return self.position, self.stop and self.stop.wait
+        return self.position, self.stop and self.stop.wait, self.state_digest
 
-    def machine(self, state: State | Pending) -> Machine:
-        """Return one at the position. Its changes go to a view of the state, and become marks."""
-        view = Pending(state)
-
+    def machine(self, state: State) -> Machine:
         def assign(assignment: Assignment) -> None:
-            change = Change("set", *assignment)
-            view.apply(change)
-            self.writer.mark(change)
+            digest = Change("set", *assignment).apply_and_digest(state)
+            if not assignment.key.startswith(VISITS) or _asks_for_visits(self.story):
+                self.state_digest += digest
 
         given = self.setup.given
         host = given.get("functions"), given.get("saliency")
-        machine = Machine(self.story, self.position, Variables(view, assign), *host)
+        machine = Machine(self.story, self.position, Variables(state, assign), *host)
         machine.evaluator.spend(*self.spent)
         return machine
 
@@ -147,8 +145,8 @@ class Teller:
     def forecast(self, *, was_wrong: bool) -> Passage:
         return self.writer.draft.passage()
 
-    def note_change(self, change: Change) -> bool:
-        return not str(change.key).startswith(VISITS) or _asks_for_visits(self.story)
+    def note_change(self, change: Change) -> None:
+        pass
 
     def note_fault(self) -> None:
         pass
