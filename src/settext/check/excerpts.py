@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from settext.markup.files import read_text
-from settext.markup.source import Key, Place
+from settext.markup.source import Key, Place, Source
 from settext.script.formats import split_lines
 from settext.script.script import Script
 
@@ -18,11 +18,15 @@ class Excerpts:
     def __init__(self) -> None:
         self._scripts: dict[str, Script] = {}
         self._toml_lines: dict[str, list[str]] = {}
+        self._story_lines: dict[str, list[str]] = {}
         self._translations: dict[str, dict[Key | None, str]] = {}
 
     def add_catalog(self, catalog: "Catalog") -> None:
         live = (each for each in catalog.entries if not each.is_obsolete)
         self._translations[catalog.path] = {each.id: each.translation for each in live}
+
+    def add_story_file(self, file: Source) -> None:
+        self._story_lines[file.path] = split_lines(file.text)
 
     def is_unit(self, place: Place) -> bool:
         return place.path in self._translations
@@ -36,6 +40,8 @@ class Excerpts:
         if self.is_unit(place):
             return self._translations[place.path].get(place.line_id, "")
         script, index = self._scripts.get(place.path), (place.line or 0) - 1
+        if place.path in self._story_lines:
+            return "".join(self._story_lines[place.path][index : index + 1])
         if script is None:
             return ""
         if not script.is_toml:

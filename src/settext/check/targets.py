@@ -29,7 +29,7 @@ from settext.script.recognition import (
     is_backup,
     is_other_text,
 )
-from settext.script.script import Script
+from settext.script.script import STORY_SUFFIXES, Script
 from settext.script.settings import FILE_NAME, find_settings
 
 Opener = Callable[[], Script]
@@ -55,6 +55,8 @@ class Targets:
     ) -> None:
         """`known_names` are further file names to trust, in lower case and without their ending."""
         self.openers: dict[Path, Opener] = {}
+        self.story_files: dict[Path, Path | None] = {}
+        """Yarn files and projects, each with the folder that was searched; None if it was named."""
         self.faults: list[FileError] = []
         """Of what could not be looked into."""
         self._passed_over: dict[Path, Reason] = {}
@@ -73,7 +75,7 @@ class Targets:
     def add(self, path: Path, *, leaving_out: Collection[Path] = ()) -> None:
         """Take a file that the user names, or search a folder."""
         if not os.path.isdir(path):
-            self._add_file(path, None, is_named=True)
+            self._add_file(path, None, None)
             return
         pending, seen = [path], set(map(real_path, leaving_out))
         while pending:
@@ -81,7 +83,7 @@ class Targets:
             if real_path(folder) not in seen:
                 seen.add(real_path(folder))
                 try:
-                    pending += reversed(self._search(folder))
+                    pending += reversed(self._search(folder, path))
                 except FileError as error:
                     self.faults.append(error)
 
@@ -92,7 +94,7 @@ class Targets:
         if not self.openers:
             raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
 
-    def _search(self, folder: Path) -> list[Path]:
+    def _search(self, folder: Path, top: Path) -> list[Path]:
         """Take a folder's own files. Return the folders in it that are to be searched too."""
         settings, inner = self._settings_of(folder), []
         language, is_in_base = folder_around(folder / "any file"), settings.is_in_base(folder)
@@ -100,7 +102,7 @@ class Targets:
             if entry.name.startswith(".") or entry.name == FILE_NAME:
                 continue
             if not os.path.isdir(entry):
-                self._add_file(entry, language, is_named=False)
+                self._add_file(entry, language, top)
             elif settings.is_in_base(entry) and not is_in_base:
                 continue  # It is no part of the mod around it.
             elif reason := _reason_against_folder(entry, language):
@@ -109,9 +111,14 @@ class Targets:
                 inner.append(entry)
         return inner
 
-    def _add_file(self, path: Path, language: LanguageFolder | None, *, is_named: bool) -> None:
+    def _add_file(self, path: Path, language: LanguageFolder | None, top: Path | None) -> None:
+        """`top` is the folder that is being searched, or None for a file that is named."""
         try:
-            if reason := self._reason_against(path, language, is_named):
+            if path.suffix.lower() in STORY_SUFFIXES and not (top and is_backup(path)):
+                if real_path(path) not in self._taken:
+                    self.story_files[path] = top
+                self._taken.add(real_path(path))
+            elif reason := self._reason_against(path, language, top is None):
                 self._passed_over[path] = reason
             elif real_path(path) not in self._taken:
                 shared = self._openers_of(language.path) if language else {}

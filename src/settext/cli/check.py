@@ -122,6 +122,8 @@ def _check_scripts(arguments: Namespace) -> Report:
         raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
     originals = Originals(against, arguments.encoding) if against else None
     scripts = Scripts(arguments, "checking", originals.names if originals else ())
+    if originals and scripts.story_files:
+        raise UsageError("a story is translated in a catalogue; check that with --against")
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     translated = None
     if originals:
@@ -135,12 +137,18 @@ def _check_scripts(arguments: Namespace) -> Report:
             checked += 1
         except FileError as error:
             scripts.fail(error)
+    in_stories: list[Finding] = []
+    if scripts.story_files:
+        from settext.cli.check_stories import check_stories
+
+        in_stories, files = check_stories(scripts, arguments, checks.excerpts)
+        checked += files
     tails = [scripts.failure_summary("read")]
     if translated:
         translated.note_missing_files(scripts.paths)
         if translated.untranslated:
             tails.insert(0, f"; {translated.untranslated:,} of {translated.texts:,} untranslated")
-    found = checks.findings(), checks.excerpts, checks.boxes()
+    found = [*checks.findings(), *in_stories], checks.excerpts, checks.boxes()
     return Report(
         *found, count(checked, "file"), [*scripts.headings], tails, bool(scripts.failures)
     )

@@ -9,7 +9,8 @@ from settext.check.fix.obstacles import Obstacle
 from settext.check.rules import faults
 from settext.check.run import CheckRun
 from settext.cli.findings_output import count, print_finding
-from settext.cli.output import say, say_json
+from settext.cli.output import note, say, say_json
+from settext.cli.passed_over import first_few
 from settext.cli.progress import progress
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.engine.setup import Setup
@@ -32,6 +33,8 @@ def run(arguments: Namespace) -> int:
     if arguments.write and (arguments.text is not None or "-" in arguments.paths):
         raise UsageError("--write needs files; with --text or standard input, copy from the diff")
     scripts = Scripts(arguments, "reading")
+    if stories := list(map(str, scripts.story_files)):
+        note(f"left {first_few(stories)} alone (a Yarn story always fits its box)")
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
     setups = list(scripts)
@@ -67,7 +70,8 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         unfixed = [finding.as_json() | {"reason": reason(finding)} for finding in left]
         reasons = scripts.passed_over.items()
-        passed_over = [{"path": str(path), "reason": reason} for path, reason in reasons]
+        passed_over = [{"path": str(path), "reason": str(reason)} for path, reason in reasons]
+        passed_over += [{"path": path, "reason": "story"} for path in stories]
         failed = [{"path": path, "message": each.cause} for path, each in scripts.failures.items()]
         outcomes = {"unfixed": unfixed, "passed_over": passed_over, "failed": failed}
         say_json({"written": arguments.write, "changes": changes, **outcomes})
@@ -79,7 +83,8 @@ def run(arguments: Namespace) -> int:
             advice = None if finding.rule.code not in _OVERFLOWS else ""
             print_finding(finding, checks.excerpts, f"Not fixed: {why}." if why else advice)
         outcome = "changed" if arguments.write else "would change (add --write)"
-        say("\n".join(scripts.headings))
+        for heading in scripts.headings:
+            say(heading)
         failures = scripts.failure_summary("read or written" if arguments.write else "read")
         summary = f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'finding')} left"
         say(summary + failures)

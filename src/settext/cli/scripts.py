@@ -59,6 +59,7 @@ class Scripts:
                 self.fail(error)
         for fault in targets.faults:
             self.fail(fault)
+        self.story_files = targets.story_files
         self.passed_over = targets.passed_over
         note_passed_over(self.passed_over)
 
@@ -69,7 +70,7 @@ class Scripts:
             self._openers[Path("<text>")] = lambda: loose_script(
                 [arguments.text], "<text>", arguments.base
             )
-        if not self._openers and not self.failures:
+        if not (self._openers or self.story_files or self.failures):
             raise FileError(no_script_cause(self.passed_over.values()), Place(arguments.paths[0]))
 
     def _other_languages(self, path: Path) -> list[Path]:

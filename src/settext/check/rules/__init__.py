@@ -6,6 +6,7 @@ from settext.check.rules import (
     missing_glyph,
     never_set,
     open_effect,
+    stories,
     too_many_letters,
     too_tall,
     too_wide,
@@ -30,5 +31,6 @@ RULES = {
         translation.OUTDATED,
         translation.UNTRANSLATED,
         unchecked.RULE,
+        *stories.FAULTS,
     )
 }

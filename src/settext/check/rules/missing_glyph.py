@@ -7,7 +7,7 @@ from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
 from settext.markup.placeholders import PLACEHOLDER
-from settext.markup.source import Span
+from settext.markup.source import Place, Span
 from settext.markup.tokens import Command
 from settext.script.texts import ScriptText
 
@@ -43,9 +43,12 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
         for offset, letter in enumerate(letters):
             if letter in missing:
                 missing.remove(letter)
-                name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
-                message = f"{font.name} has no '{letter}' ({name})"
-                yield Problem(span.shifted(offset).place, message, group=font.name, item=letter)
+                yield problem(letter, span.shifted(offset).place, font.name)
+
+
+def problem(letter: str, place: Place, font_name: str) -> Problem:
+    name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
+    return Problem(place, f"{font_name} has no '{letter}' ({name})", group=font_name, item=letter)
 
 
 RULE = Rule(

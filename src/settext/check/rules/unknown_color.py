@@ -8,7 +8,7 @@ from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.files import read_text
-from settext.markup.source import Span
+from settext.markup.source import Place, Span
 from settext.markup.tokens import Command
 from settext.script.formats import parse_toml
 from settext.script.settings import Settings
@@ -40,17 +40,20 @@ def _theme_names(settings: Settings) -> list[str]:
 
 
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
-    from difflib import get_close_matches
-
     if not _MAY_NAME_A_COLOR.search(text.source.text):
         return
     try:
         used = list(_names(text.source.text, Span(text.source), setup.binder))
     except SetTextError:
         return
-    settings = setup.script.settings
+    yield from problems([(name, span.place) for name, span in used], setup.script.settings)
+
+
+def problems(used: list[tuple[str, Place]], settings: Settings) -> Iterator[Problem]:
+    from difflib import get_close_matches
+
     known, host_sets = _theme_names(settings), settings.check.get("host_sets", ())
-    for name, span in used:
+    for name, place in used:
         if name in known or any(fnmatchcase(f"color.{name}", each) for each in host_sets):
             continue
         if not settings.theme:
@@ -59,7 +62,7 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
             nearest = get_close_matches(name[:80], known, n=1)
             hint = f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
             message = f"the theme has no colour '{excerpt(name, 40)}'{hint}"
-        yield Problem(span.place, message)
+        yield Problem(place, message)
 
 
 RULE = Rule(

@@ -1,0 +1,122 @@
+"""Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from settext.check.findings import Finding, Problem
+from settext.check.rules import RULES, missing_glyph, unknown_color
+from settext.check.rules.stories import BAD_ARGUMENT_ADVICE
+from settext.check.story_files import StoryFiles
+from settext.commands.spec import CommandSpec
+from settext.engine.rehearsal import with_members_titled
+from settext.engine.setup import Options, Setup
+from settext.engine.stories.commands import declared_commands, event_of
+from settext.markup.errors import BadArgumentError, RunawayError, SetTextError
+from settext.markup.source import Source
+from settext.yarn import faults, tree
+from settext.yarn.loading import read_story
+from settext.yarn.markup import MarkupError, RawText, check_markup
+from settext.yarn.markup_meanings import CHOICES, style_changes
+from settext.yarn.markup_syntax import Letters, Marker, Piece, pieces_of
+from settext.yarn.script import StoryScript
+
+
+class ReadStory(NamedTuple):
+    """A story as far as it can be read."""
+
+    script: StoryScript
+    faults: list[SetTextError]
+
+    @classmethod
+    def of(cls, files: StoryFiles, sources: Sequence[Source]) -> "ReadStory":
+        story, found = read_story(*sources)
+        story = replace(with_members_titled(story), language=files.project.language)
+        name = files.asked[0] if len(files.asked) == 1 else files.home
+        return cls(StoryScript(story, str(name), files.settings()), found)
+
+    def playable(self) -> StoryScript:
+        """Return the script, or raise the first fault that keeps it from running."""
+        for fault in self.faults:
+            if fault.code not in faults.WARNINGS:
+                raise fault
+        return self.script
+
+    def setup(self, options: Options) -> Setup:
+        chosen: Options = {**options, "script": self.script}
+        return Setup.of(**chosen)
+
+    def findings(self, setup: Setup) -> Iterator[Finding]:
+        yield from map(_finding, self.faults)
+        story = self.script.story
+        commands = declared_commands(self.script.settings.options.get("commands", {}))
+        for node in story.nodes.values():
+            for statement in tree.walk(node.body):
+                if isinstance(statement, tree.Line):
+                    yield from _in_line(RawText.of(statement), setup)
+                elif isinstance(statement, tree.Command):
+                    yield from _in_command(statement, story, commands)
+
+
+def _finding(fault: SetTextError) -> Finding:
+    assert fault.place
+    code = faults.LIMIT if isinstance(fault, RunawayError) else fault.code
+    return RULES[code].finding(Problem(fault.place, fault.cause))
+
+
+def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
+    try:
+        check_markup(raw, setup.area.language)
+    except (MarkupError, RunawayError) as fault:
+        yield _finding(fault)
+        return
+    pieces, font, seen = pieces_of(raw), setup.area.font, set()
+    for letters in _shown(pieces):
+        for offset, letter in enumerate(letters.text, letters.start):
+            if letter not in seen and not letter.isspace() and not font.can_draw(letter):
+                place = raw.span_at(offset).place
+                yield missing_glyph.RULE.finding(missing_glyph.problem(letter, place, font.name))
+            seen.add(letter)
+    for marker in pieces:
+        if isinstance(marker, Marker) and (name := _color_name(marker)):
+            place = raw.span_at(marker.start).place
+            problems = unknown_color.problems([(name, place)], setup.script.settings)
+            yield from map(unknown_color.RULE.finding, problems)
+
+
+def _shown(pieces: list[Piece]) -> Iterator[Letters]:
+    """Yield all that can show as letters, in readings and in each form of a plural too."""
+    for piece in pieces:
+        if isinstance(piece, Letters):
+            yield piece
+        elif isinstance(piece, Marker) and piece.name in (*CHOICES, "ruby"):
+            for name, given in piece.properties.items():
+                if name != "value":
+                    yield from (part for part in given.parts if isinstance(part, Letters))
+
+
+def _color_name(marker: Marker) -> str | None:
+    given = marker.properties.get(marker.name)
+    if marker.name not in ("color", "colour") or not given or given.slots:
+        return None
+    text = "".join(part.text for part in given.parts if isinstance(part, Letters))
+    color = style_changes(marker.name, {marker.name: text})["color"] if text[:1].isalpha() else 0
+    return color if isinstance(color, str) else None
+
+
+def _in_command(
+    command: tree.Command, story: tree.Story, declared: dict[str, CommandSpec]
+) -> Iterator[Finding]:
+    """A string can be any number of words, so a command that has one put in is left to play."""
+    words = [part if isinstance(part, str) else _sample(part, story) for part in command.parts]
+    try:
+        if None not in words:
+            event_of("".join(filter(None, words)), declared)
+    except BadArgumentError as fault:
+        problem = Problem(command.span.place, fault.cause, advice=BAD_ARGUMENT_ADVICE)
+        yield RULES[fault.code].finding(problem)
+
+
+def _sample(value: tree.Expression, story: tree.Story) -> str | None:
+    declared = story.declarations.get(value.name) if isinstance(value, tree.Variable) else None
+    return "1" if declared and declared.type == tree.NUMBER else None

@@ -1,0 +1,96 @@
+"""Which Yarn files make up one story."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from settext.markup.errors import FileError
+from settext.markup.files import read_text, real_path
+from settext.markup.source import Source
+from settext.script.settings import Settings, find_settings
+from settext.yarn.projects import Project, project_at
+
+_PROJECT = ".yarnproject"
+
+
+class StoryFiles(NamedTuple):
+    """A story's files are read together, though only some may have been asked for."""
+
+    project: Project
+    asked: list[Path]
+    home: Path
+    """The folder whose settings apply."""
+
+    def settings(self) -> Settings:
+        return find_settings(self.home)
+
+    def sources(self, encoding: str | None) -> list[Source]:
+        encoding = encoding or self.settings().encoding
+        return [Source(read_text(file, encoding), str(file)) for file in self.project.files]
+
+
+def stories_among(
+    found: Mapping[Path, Path | None], fail: Callable[[FileError], object]
+) -> list[StoryFiles]:
+    """Group files, each given with the folder that was searched for it, or None if it was named.
+
+    A file goes with the nearest project that lists it. Of the rest, those under one folder are a
+    story, and so are those that were named.
+    """
+    read = cache(_listing)
+    projects_in = cache(lambda folder: sorted(folder.glob(f"*{_PROJECT}")))
+    in_projects: dict[Path, dict[Path, Path]] = {}
+    loose: dict[Path | None, list[Path]] = {}
+    for path, folder in found.items():
+        real = real_path(path)
+        try:
+            if path.suffix.lower() == _PROJECT:
+                files = {real_path(file): file for file in project_at(path).files}
+                in_projects[real] = files | in_projects.get(real, {})
+                continue
+            above = (each for parent in real.parents for each in projects_in(parent))
+            if owner := next((each for each in above if real in read(each)[1]), None):
+                in_projects.setdefault(real_path(owner), {})[real] = path
+            else:
+                loose.setdefault(folder, []).append(path)
+        except FileError as error:
+            if error.place and os.path.isabs(error.place.path):
+                error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
+            fail(error)
+    stories = [
+        StoryFiles(Project(files), files, folder or files[0].parent)
+        for folder, files in loose.items()
+    ]
+    for owner, asked in in_projects.items():
+        project, first = read(owner)[0], next(iter(asked.values()))
+        files = {it: asked.get(it) or _near(it, first) for it in map(real_path, project.files)}
+        named = project._replace(files=list(files.values()))
+        stories.append(StoryFiles(named, list(asked.values()), owner.parent))
+    return stories
+
+
+def story_at(path: Path) -> StoryFiles:
+    """Return the story that a file is part of, or that a folder or project holds."""
+
+    def fail(error: FileError) -> None:
+        raise error
+
+    if not os.path.isdir(path):
+        return stories_among({path: None}, fail)[0]
+    project = project_at(path)
+    if len(around := stories_among(dict.fromkeys(project.files, path), fail)) == 1:
+        return around[0]
+    return StoryFiles(project, project.files, path)
+
+
+def _listing(path: Path) -> tuple[Project, set[Path]]:
+    project = project_at(path)
+    return project, set(map(real_path, project.files))
+
+
+def _near(path: Path, like: Path) -> Path:
+    """Spell a path from the working folder, if the user spelt theirs so."""
+    is_below = not like.is_absolute() and path.is_relative_to(here := real_path(Path()))
+    return path.relative_to(here) if is_below else path

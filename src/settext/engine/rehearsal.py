@@ -1,0 +1,72 @@
+"""What the tools give a Yarn story in place of a game: its variables, and its functions."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from settext.engine.state import State
+from settext.markup.errors import UsageError, excerpt
+from settext.markup.numbers import read_decimal
+from settext.yarn.spelling import Speller
+from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
+
+_EMPTY: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0}
+_BANKS = ("flag.", "var.", "string.")
+
+
+def stand_ins(story: Story) -> dict[str, Callable[..., Value]]:
+    """For each function of the host, make one that gives false, 0, "" or an enum's first case."""
+
+    def giving(kind: str | None) -> Callable[..., Value]:
+        cases = story.enums[kind].cases.values() if kind and kind in story.enums else ()
+        value = next(iter(cases), _EMPTY.get(kind, ""))
+        return lambda *arguments: value
+
+    return {name: giving(signature.result) for name, signature in story.functions.items()}
+
+
+def with_members_titled(story: Story) -> Story:
+    """Let each node of a group be started by its `name`, whatever its conditions."""
+    members = {name: (replace(node, when=()),) for name, node in story.nodes.items() if node.when}
+    return replace(story, titles={**story.titles, **members})
+
+
+def story_state(story: Story, assignments: Iterable[str]) -> State:
+    """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type."""
+    state = State()
+    for assignment in assignments:
+        target, equals, text = assignment.partition("=")
+        name = target.strip().removeprefix("$")
+        name = name.partition(".")[2] if name.startswith(_BANKS) else name
+        where = f"in '{excerpt(assignment)}'"
+        if not equals:
+            raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as gold=12")
+        if (variable := story.declarations.get(name)) is None:
+            hint = Speller(story.declarations).hint(name)
+            raise UsageError(f"{where}, the story has no variable ${excerpt(name)}{hint}")
+        if variable.formula:
+            raise UsageError(f"{where}, ${name} is worked out from others; set those")
+        value = _value(text, variable, story, where)
+        if isinstance(value, bool):
+            state.flags[name] = value
+        elif isinstance(value, str):
+            state.strings[name] = value
+        else:
+            state.vars[name] = int(value) if value.is_integer() else value  # type: ignore[assignment]
+    return state
+
+
+def _value(text: str, variable: Declaration, story: Story, where: str) -> Value:
+    word = text.strip()
+    if enum := story.enums.get(variable.type):
+        if (case := word.rpartition(".")[2]) not in enum.cases:
+            raise UsageError(f"{where}, the value must be one of {', '.join(enum.cases)}")
+        return enum.cases[case]
+    if variable.type == BOOL:
+        if word.lower() not in ("true", "false"):
+            raise UsageError(f"{where}, the value must be true or false")
+        return word.lower() == "true"
+    if variable.type != NUMBER:
+        return text
+    if (number := read_decimal(word)) is None:
+        raise UsageError(f"{where}, the value must be a number")
+    return float(number)

@@ -1,0 +1,118 @@
+"""`check` and `fix` on Yarn stories."""
+
+from pathlib import Path
+
+import pytest
+
+from settext.check.rules import RULES
+from settext.yarn import faults
+
+
+def node(body, title="Start"):
+    return f"title: {title}\n---\n{body}\n===\n"
+
+
+@pytest.fixture
+def check(cli):
+    def run(files, *arguments):
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text, "utf-8")
+        found = cli("check", *(arguments or ["."]), "--json").json
+        return ["{0} {line}:{column} {code}".format(Path(it["path"]).name, **it) for it in found]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "body, found",
+    [
+        ("Odo: A | is [b]plain[/b], and so is [sparkle]this[/sparkle].", []),
+        ("<<jump Nowhere>>", ["3:8 missing-node"]),
+        ("One. #line:a\nTwo. #line:a", ["4:6 repeated-id"]),
+        ("Odo: Not open[/b].", ["3:14 bad-markup"]),
+        ("-> Fine\n    -> Not open[/b]", ["4:16 bad-markup"]),
+        ("\\# a\u0378", ["3:5 missing-glyph"]),
+        ('[select value=a a="x" b="\u0378" /]', ["3:26 missing-glyph"]),
+        ('[cue name="\u0378" /]Hi. #\u0378 // \u0378', []),
+        ("A [color=danger]b[/color] [color=1]c[/color]", ["3:3 unknown-color"]),
+        ("<<shake 2>>\n<<sound a b c>>\n<<other x>>", ["4:1 bad-argument"]),
+        ("<<shake hard>>", ["3:1 bad-argument"]),
+        ("<<declare $n = 1>>\n<<shake {$n}>>\n<<shake {$n} 2>>", ["5:1 bad-argument"]),
+        ('<<declare $s = "2">>\n<<shake {$s}>>', []),
+    ],
+)
+def test_findings_and_their_places(check, body, found):
+    settings = '[commands]\nshake = "force:int"\nsound = "name:text"'
+    assert check({"a.yarn": node(body), "settext.toml": settings}) == [
+        f"a.yarn {each}" for each in found
+    ]
+
+
+def test_one_run_finds_faults_of_every_kind(check):
+    body = '<<declare $gold = 1>>\n<<set $gold to "a">>\n<<if>>\n<<endif>>\n{$glod + 1}\nHi[/b]'
+    found = check({"a.yarn": node(body) + node("Hi", "Lost")})
+    assert [each.split()[-1] for each in found][:4] == [
+        *("yarn-type", "yarn-syntax", "misspelt-variable", "bad-markup")
+    ]
+
+
+def test_every_fault_has_a_rule_of_its_severity():
+    codes = {code for name, code in vars(faults).items() if name.isupper()} - {faults.WARNINGS}
+    assert {code for code in codes if RULES[code].severity == "warning"} == faults.WARNINGS
+
+
+PROJECT = {
+    "game/story.yarnproject": '{"sourceFiles": ["**/*.yarn"], "excludeFiles": ["draft.yarn"]}',
+    "game/start.yarn": node("<<declare $gold = 1>>\n<<jump Shop>>"),
+    "game/town/shop.yarn": node("{$gold}\n<<detour Start>>\nHi[/b]", "Shop"),
+    "game/draft.yarn": node("A second start."),
+}
+
+
+@pytest.mark.parametrize(
+    "path", ["game/town/shop.yarn", "game/town", "game/story.yarnproject", "."]
+)
+def test_the_files_of_a_project_are_one_story(check, path):
+    assert check(PROJECT, path) == ["shop.yarn 5:3 bad-markup"]
+
+
+def test_only_the_files_asked_for_are_reported(check, cli):
+    assert check(PROJECT, "game/start.yarn") == []
+    assert "3 files checked: 1 error" in cli("check", "game").out
+
+
+def test_with_no_project_what_is_named_is_the_story(check):
+    files = {"a.yarn": node("<<jump B>>"), "b.yarn": node("Hi", "B"), "b.yarn.bak": "?"}
+    assert check(files) == check(files, "*.yarn") == []
+    assert check(files, "a.yarn") == ["a.yarn 3:8 missing-node"]
+
+
+def test_a_broken_project_stops_no_other_file(check, cli):
+    assert check({"a/p.yarnproject": "{", "a/a.yarn": node("Hi"), "b.yarn": node("[/b]")}) == [
+        "b.yarn 3:1 bad-markup"
+    ]
+    result = cli("check", ".")
+    assert result.status == 2 and result.err.count("it is not JSON") == 1
+
+
+def test_formats_and_baselines(cli):
+    story = Path("a.yarn")
+    story.write_text(node("Odo: Hi[/b]"))
+    assert "  > Odo: Hi[/b]\n           ^" in cli("check", story, "--html", "r.html").out
+    assert "Odo: Hi<mark>[</mark>" in Path("r.html").read_text("utf-8")
+    assert cli("check", story, "--format", "github").out.startswith(
+        "::error file=a.yarn,line=3,col=8,title=bad-markup::"
+    )
+    assert cli("check", story, "--ignore", "bad-markup").status == 0
+    cli("check", story, "--write-baseline", "b.json")
+    story.write_text(node("New[/i]\nOdo: Hi[/b]"))
+    assert [it["line"] for it in cli("check", story, "--baseline", "b.json", "--json").json] == [3]
+
+
+def test_fix_leaves_a_story_alone_and_says_so(cli):
+    Path("a.yarn").write_text(text := node("|color,1|word " * 90))
+    result = cli("fix", ".", "--write", "--json")
+    assert (result.status, Path("a.yarn").read_text()) == (0, text)
+    assert "left a.yarn alone" in result.err
+    assert result.json["passed_over"] == [{"path": "a.yarn", "reason": "story"}]
