@@ -7,7 +7,7 @@ from pathlib import Path
 
 from settext.cli.output import report, say, say_json
 from settext.cli.progress import progress
-from settext.cli.sources import Selection, add_source_arguments, line_name
+from settext.cli.sources import Selection, add_source_arguments
 from settext.draw.animation import gif_bytes
 from settext.draw.pictures import BACKGROUND, image_painter, png_bytes, sheet
 from settext.draw.theme import Theme, rgba
@@ -84,7 +84,7 @@ def _file_views(selection: Selection) -> tuple[list[tuple[str, View]], int]:
     for line in progress(list(selection.texts()), "laying out"):
         try:
             for number, view in enumerate(still_views(selection.dialogue(line)), 1):
-                views.append((f"{line_name(line)}, box {number}", view))
+                views.append((f"{selection.name(line)}, box {number}", view))
         except NotAtHandError as error:
             report(error, "note")
         except SetTextError as error:

@@ -24,7 +24,7 @@ from settext.script.demo import demo_script
 from settext.script.folders import LanguageFolder
 from settext.script.formats import split_lines
 from settext.script.roles import role_of
-from settext.script.script import Script, ScriptLine
+from settext.script.script import Script, ScriptLine, is_story
 from settext.script.settings import find_settings
 from settext.script.texts import ScriptText, shown_texts
 
@@ -34,16 +34,19 @@ def add_source_arguments(parser: ArgumentParser) -> None:
         "source",
         nargs="?",
         metavar="FILE_OR_FOLDER",
-        help="a line file, a TOML script, a game folder, or - for standard input",
+        help="a line file, a TOML script, a Yarn story, a folder, or - for standard input",
     )
-    parser.add_argument("--line", metavar="ID", help="one line: 3, shop, -1 (common) or Map:3")
+    parser.add_argument(
+        "--line", metavar="ID", help="one line: 3, shop, -1 (common) or Map:3; or a node"
+    )
     parser.add_argument("--text", help="this markup; with a file, its jumps lead there")
     parser.add_argument(
         "--set",
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="state, such as flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2",
+        help="state, such as flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2; "
+        "in Yarn, gold=12",
     )
     parser.add_argument("--catalog", metavar="FILE", help="show the words of this translation")
     parser.add_argument("--seed", type=int, help="for random jumps and moving letters")
@@ -83,8 +86,14 @@ class Selection:
         self.arguments = arguments
         if arguments.text is not None and arguments.line is not None:
             raise UsageError("give --text or --line, not both")
-        if arguments.source:
-            arguments.source = one_path(arguments.source)
+        arguments.source = arguments.source and one_path(arguments.source)
+        self._story = None
+        if arguments.source and _is_story(Path(arguments.source), arguments.base):
+            from settext.cli.stories import OpenStory
+
+            self._story = OpenStory(arguments)
+            self.script: Script = self._story.script
+        elif arguments.source:
             self.script = open_script(arguments.source, arguments)
         elif arguments.text is not None:
             self.script = loose_script([], "<script>", arguments.base)
@@ -93,7 +102,7 @@ class Selection:
         self.options: Options = {**layout_options(arguments), "script": self.script}
         self.options["catalog"] = arguments.catalog
         self.setup = Setup.of(**self.options)
-        self.state = state_from(arguments.set)
+        self.state = self._story.state if self._story else state_from(arguments.set)
         self._scripts: dict[str, Script] = {}
 
     @property
@@ -104,6 +113,8 @@ class Selection:
         """Return what to play: the line asked for, else `start`, else the first."""
         if self.is_one_line:
             return next(self.texts())
+        if self._story:
+            return self._story.first()
         if not len(self.script):
             raise FileError("it has no lines; pick one with --line", Place(self.script.path))
         return self._shown(
@@ -112,7 +123,9 @@ class Selection:
 
     def texts(self) -> Iterator[ScriptText]:
         """Yield the line asked for, or else every line that is not empty. Rows come as fields."""
-        if self.arguments.text is not None:
+        if self._story:
+            yield from self._story.nodes()
+        elif self.arguments.text is not None:
             yield ScriptText(Source(self.arguments.text))
         elif self.is_one_line:
             yield from self._shown(self.script[self.arguments.line])
@@ -145,6 +158,8 @@ class Selection:
     def _options_for(self, text: ScriptText, overrides: Options) -> Options:
         chosen: Options = {**layout_options(self.arguments), **overrides}
         chosen["catalog"] = self.setup.catalog
+        if self._story:
+            chosen["functions"] = self._story.functions
         return options_for(text._replace(role=self.role(text)), chosen)
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
@@ -161,7 +176,16 @@ class Selection:
 
     def heading(self) -> str:
         is_loose = self.arguments.source and not self.script.folder and not self.arguments.rules
-        return heading(self.setup, offer_other=bool(is_loose))
+        return heading(self.setup, offer_other=bool(is_loose) and not self._story)
+
+    def name(self, text: ScriptText) -> str:
+        path, line_id = Path(text.source.path), text.source.line_id
+        noun = "node" if self._story else "line"
+        return "text" if line_id is None else f"{path.name} {noun} {line_id}"
+
+
+def _is_story(path: Path, base: str | None) -> bool:
+    return is_story(path, find_settings(path if os.path.isdir(path) else path.parent, base))
 
 
 def heading(setup: Setup, *, offer_other: bool) -> str:
@@ -171,8 +195,3 @@ def heading(setup: Setup, *, offer_other: bool) -> str:
         text += f", slot: Dialogues{slot_number(setup.area.slot)}"
     other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
     return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
-
-
-def line_name(text: ScriptText) -> str:
-    source = text.source
-    return "text" if source.line_id is None else f"{Path(source.path).name} line {source.line_id}"

@@ -22,11 +22,15 @@ def print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) -> 
             "in_history": dialogue.in_history,
             "can_back": dialogue.can_back,
             "why_not_back": dialogue.why_not_back,
-            "prompt": prompt and {"kind": prompt.kind, "options": prompt.options},
+            "prompt": prompt and _prompt_json(prompt),
             "cleared": [entry.text for entry in moment.log if isinstance(entry, Box)],
             "events": [{"command": event.command, **vars(event)} for event in events],
         }
         say_json(record | dialogue.trace if trace else record)
+
+
+def _prompt_json(prompt: Prompt) -> dict[str, object]:
+    return {"kind": prompt.kind, "options": prompt.options, "enabled": prompt.enabled}
 
 
 def print_transcript(
@@ -45,7 +49,8 @@ def print_transcript(
         printed = _print_moment(dialogue, moment, printed, was_in_history, trace)
         refusal, was_in_history = dialogue.why_not_back, dialogue.in_history
     if dialogue.prompt and confirms_by_itself(keys):
-        answer = "choose:0" if dialogue.prompt.labels else "enter:1"
+        first = dialogue.prompt.first_enabled
+        answer = f"choose:{first}" if dialogue.prompt.labels else "enter:1"
         say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
 
 
@@ -95,7 +100,7 @@ def _print_box(box: Box, note: str = "") -> None:
 
 def _print_prompt(prompt: Prompt) -> None:
     for index, option in enumerate(prompt.options):
-        say(f"    {index}) {option}")
+        say(f"    {index}) {option}{' (not enabled)' * (index in prompt.disabled)}")
     if not prompt.labels:
         caption = f"{prompt.caption.text} " if prompt.caption else ""
         say(f"    {caption}({prompt.kind}, up to {prompt.max_length})")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from settext.cli.output import line_text, report, say, say_json
-from settext.cli.sources import Selection, add_source_arguments, line_name
+from settext.cli.sources import Selection, add_source_arguments
 from settext.commands.values import Role
 from settext.engine.api import organise_lines
 from settext.engine.catalogs import translated, translated_script
@@ -26,6 +26,8 @@ def run(arguments: Namespace) -> int:
     if arguments.source is None and arguments.text is None:
         raise UsageError("name a file or folder, give --text, or use - for standard input")
     selection = Selection(arguments)
+    if arguments.markup and selection.script.is_story:
+        raise UsageError("--markup shows what the game does to SetText, and this is a Yarn story")
     if not (arguments.json or arguments.markup):
         say(selection.heading())
     results: list[object] = []
@@ -77,7 +79,7 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
     if selection.arguments.json:
         results.append({**_identity(line), "markup": markup})
     else:
-        say(markup if selection.is_one_line else f"\n{line_name(line)}\n{markup}")
+        say(markup if selection.is_one_line else f"\n{selection.name(line)}\n{markup}")
 
 
 def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) -> None:
@@ -91,13 +93,16 @@ def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) 
             continue
         speaker = f" ({box.look.speaker_name})" if box.look.speaker_name else ""
         place = "" if role is Role.BOX else f" ({role})"
-        say(f"\n{line_name(line)}{place}, box {number}{speaker}")
+        say(f"\n{selection.name(line)}{place}, box {number}{speaker}")
         for each in box.lines:
             say(f"{each.width:7.2f}  {line_text(each)}{_marks(box, each)}".rstrip())
     if fault:
         raise fault
     if question and not selection.arguments.json:
-        options = (" ".join(label.text.split()) for label in question.labels)
+        options = (
+            " ".join(label.text.split()) + " (not enabled)" * (index in question.disabled)
+            for index, label in enumerate(question.labels)
+        )
         say(f"{'':9}({question.kind} prompt) {' / '.join(options)}".rstrip())
 
 
