@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
     )
     workspace = open_workspace()
     if path and not os.path.isdir(path):
-        workspace.script(path.name, "")
+        workspace.script(next(iter(workspace.files(""))), "")
     note_passed_over(workspace.passed_over)
     for fault in {str(each): each for each in workspace.faults}.values():
         report(fault, "warning")

@@ -1,7 +1,7 @@
 """One line as it stands in the page's editor: its boxes, findings, fix and links."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
@@ -38,7 +38,7 @@ from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText, shown_texts, texts_of
 
 _BOXES_SHOWN = 40
-_FINDINGS_SHOWN = 100
+FINDINGS_SHOWN = 100
 _CLEAR = "#0000"
 
 Json = dict[str, Any]
@@ -59,6 +59,28 @@ def _saved_slot_uses(
         with suppress(SetTextError):  # Its message shows when it is picked.
             uses[name] = never_set.SlotUses.of(opener(), binder)
     return uses
+
+
+def pane(
+    label: str, start: Callable[[], tuple[Setup, Iterable[Dialogue]]], painter: Painter[Image.Image]
+) -> Json:
+    """Draw the boxes of some dialogues. A fault, even in starting them, is the pane's message."""
+    shown: Json = {"title": label, "boxes": [], "message": None}
+    try:
+        setup, dialogues = start()
+        shown["title"] += f"{setup.rules.name} rules, {setup.area.language}"
+        views = chain.from_iterable(map(still_views, dialogues))
+        for index, view in enumerate(islice(views, _BOXES_SHOWN + 1)):
+            if index == _BOXES_SHOWN:
+                shown["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
+                break
+            image = draw_view(view, painter, _CLEAR)
+            shown["boxes"].append(
+                {"image": data_url(image), "text": view.box.text, "width": image.width}
+            )
+    except SetTextError as error:
+        shown["message"] = str(error)
+    return shown
 
 
 class EditedLine:
@@ -121,22 +143,9 @@ class EditedLine:
     def _pane(
         self, label: str, script: Script, options: Options, painter: Painter[Image.Image]
     ) -> Json:
-        pane: Json = {"title": label, "boxes": [], "message": None}
-        try:
-            setup = _setup(script, options)
-            pane["title"] += f"{setup.rules.name} rules, {setup.area.language}"
-            views = chain.from_iterable(map(still_views, self._dialogues(script, options)))
-            for index, view in enumerate(islice(views, _BOXES_SHOWN + 1)):
-                if index == _BOXES_SHOWN:
-                    pane["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
-                    break
-                image = draw_view(view, painter, _CLEAR)
-                pane["boxes"].append(
-                    {"image": data_url(image), "text": view.box.text, "width": image.width}
-                )
-        except SetTextError as error:
-            pane["message"] = str(error)
-        return pane
+        return pane(
+            label, lambda: (_setup(script, options), self._dialogues(script, options)), painter
+        )
 
     def _findings(self, setup: Setup) -> list[Json]:
         config = read_config(self.script.settings)
@@ -159,7 +168,7 @@ class EditedLine:
             for offset, finding in placed
             if offset is not None
         )
-        return list(islice(found, _FINDINGS_SHOWN))
+        return list(islice(found, FINDINGS_SHOWN))
 
     def _never_set(self, binder: Binder, config: CheckConfig) -> Iterator[Finding]:
         edited = never_set.SlotUses.of(self.script, binder, self.line_id)

@@ -60,6 +60,7 @@ class Playing:
             "history": dialogue.history_position,
             "why_not_back": dialogue.why_not_back,
             "options": prompt.options if prompt else [],
+            "enabled": prompt.enabled if prompt else [],
             "selected": self._controls.selected,
             "takes_entry": self._controls.takes_entry,
             "can_cancel": bool(prompt and prompt.can_cancel),

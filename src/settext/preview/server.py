@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import watchfiles
 from flask import Flask, Response, abort, request
@@ -22,8 +22,12 @@ from settext.draw.theme import Theme
 from settext.languages import GAME_LANGUAGES
 from settext.markup.errors import SetTextError, UsageError
 from settext.preview.editing import EditedLine, Json
+from settext.preview.nodes import NodeFile, gist
 from settext.preview.playing import Playing
 from settext.preview.workspace import Workspace
+
+if TYPE_CHECKING:
+    from settext.preview.edited_node import EditedNode
 
 MOST_REQUEST_BYTES = 256 * 1024
 
@@ -99,7 +103,7 @@ class Preview:
         script = self._workspace.script(asked.get("file", ""), asked.get("language", ""))
         ids = list(script)[:_LINES_LISTED]
         return {
-            "lines": [{"id": each, "text": script[each][:120]} for each in ids],
+            "lines": [{"id": each, "text": gist(script, each)} for each in ids],
             "total": len(script),
         }
 
@@ -109,14 +113,23 @@ class Preview:
 
     def line(self, asked: dict[str, str]) -> Json:
         place = {name: asked.get(name, "") for name in ("file", "line", "language")}
-        line = EditedLine(self._workspace, place)
-        return {"text": line.text, "key": f"{line.line_id} {line.script.path}"}
+        line = self._edited(place)
+        key, is_node = f"{line.line_id} {line.script.path}", isinstance(line.script, NodeFile)
+        return {"text": line.text, "key": key, "is_node": is_node}
+
+    def _edited(self, asked: dict[str, str]) -> "EditedLine | EditedNode":
+        file = self._workspace.script(asked.get("file", ""), asked.get("language", ""))
+        if not isinstance(file, NodeFile):
+            return EditedLine(self._workspace, asked)
+        from settext.preview.edited_node import EditedNode
+
+        return EditedNode(self._workspace, asked, file)
 
     def view(self, asked: dict[str, str]) -> Json:
-        line = EditedLine(self._workspace, asked)
+        line = self._edited(asked)
         return line.describe(self._painter_for(line))
 
-    def _painter_for(self, line: EditedLine) -> Painter[Image]:
+    def _painter_for(self, line: "EditedLine | EditedNode") -> Painter[Image]:
         path = line.script.settings.theme
         if path not in self._painters:
             self._painters[path] = image_painter(Theme.load(path) if path else None)
@@ -124,7 +137,7 @@ class Preview:
 
     def play(self, asked: dict[str, str]) -> Json:
         token = secrets.token_hex(8)
-        line = EditedLine(self._workspace, asked)
+        line = self._edited(asked)
         theme = self._painter_for(line).theme
         self._plays[token] = Playing(line.dialogue(), bool(asked.get("still")), theme)
         if len(self._plays) > _PLAYS_KEPT:

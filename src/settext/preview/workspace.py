@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from settext.check.originals import Originals
@@ -12,9 +12,10 @@ from settext.languages import language_tag
 from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.files import real_path
 from settext.markup.source import Place
+from settext.preview.nodes import NodeFile
 from settext.script.demo import demo_script
 from settext.script.folders import folder_around, folders_within
-from settext.script.script import Script
+from settext.script.script import STORY_SUFFIXES, Script
 from settext.script.settings import find_settings
 from settext.script.texts import file_key
 
@@ -47,6 +48,8 @@ class Workspace:
             self.by_language[""] = {"Demo": cache(demo_script)}
         elif os.path.isdir(path):
             self._open_folder(path)
+        elif path.suffix.lower() in STORY_SUFFIXES:
+            self._open_story(path)
         else:
             targets = self._search(path)
             targets.require_any(path)
@@ -55,12 +58,35 @@ class Workspace:
             if folder and (common := folder.tables.get("commondialogue")):
                 self.by_language[""] |= _named(self._search(common).openers, folder.path)
 
+    def _open_story(self, path: Path) -> None:
+        """Open a file with the rest of its project, so that jumps can be followed."""
+        from settext.check.story_files import story_at
+
+        story = story_at(path)
+        self.by_language[""] = {
+            Path(os.path.relpath(real_path(file), real_path(story.home))).as_posix(): cache(
+                partial(NodeFile, file, story, self._encoding)
+            )
+            for file in dict.fromkeys([*story.asked, *story.project.files])
+        }
+
+    def _story_openers(self, targets: Targets) -> dict[Path, Opener]:
+        if not targets.story_files:
+            return {}
+        from settext.check.story_files import stories_among
+
+        return {
+            file: partial(NodeFile, file, story, self._encoding)
+            for story in stories_among(targets.story_files, self.faults.append)
+            for file in story.asked
+        }
+
     def _open_folder(self, path: Path) -> None:
         roots = {each.slot or "": each.path for each in folders_within(path)}
         outside = self._search(path, leaving_out=roots.values())
         # Scripts that stand beside the language folders show in every language.
         is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
-        beside = _named(outside.openers, path) if is_above else {}
+        beside = _named(outside.openers | self._story_openers(outside), path) if is_above else {}
         for language, root in roots.items():
             own = _named(self._search(root).openers, root)
             if files := own | {name: each for name, each in beside.items() if name not in own}:
@@ -137,6 +163,10 @@ def watched_paths(path: Path | None, against: str | None) -> list[tuple[Path, bo
         folder = None if os.path.isdir(each) else folder_around(each)
         is_tree = os.path.isdir(each) or folder is not None
         watched.append((folder.path if folder else each if is_tree else each.parent, is_tree))
+        if each.suffix.lower() in STORY_SUFFIXES:
+            from settext.check.story_files import story_at
+
+            watched.append((story_at(each).home, True))
         if settings := find_settings(watched[-1][0]).path:
             watched.append((Path(settings).parent, False))
     return watched

@@ -2,20 +2,21 @@
 import { $, element } from "./common.js";
 
 const MARK_LENGTH = 24;
+const COMMANDS = { settext: /\|[^|]*\|/g, yarn: /<<.*?>>|\[.*?\]|\{.*?\}|#line:\S+/g };
 
 // The server counts code points; JavaScript counts UTF-16 units.
 const unitsBefore = (text, offset) => [...text].slice(0, offset).join("").length;
 
 function extent(text, offset) {
   const start = Math.min(unitsBefore(text, offset), Math.max(text.length - 1, 0));
-  const piece = /^(\|[^|]*\||[^ |]+|.)/s.exec(text.slice(start))?.[0] ?? "";
+  const piece = /^(\|[^|]*\||[^ \n|]+|.)/s.exec(text.slice(start))?.[0] ?? "";
   return [start, start + (piece[0] === "|" ? piece.length : Math.min(piece.length, MARK_LENGTH))];
 }
 
 export function paintMarks(findings = []) {
   const text = $("text").value;
   const kinds = new Array(text.length).fill("");
-  for (const command of text.matchAll(/\|[^|]*\|/g)) {
+  for (const command of text.matchAll(COMMANDS[$("text").dataset.syntax ?? "settext"])) {
     kinds.fill("command", command.index, command.index + command[0].length);
   }
   for (const severity of ["note", "warning", "error"]) {

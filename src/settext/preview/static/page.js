@@ -96,12 +96,15 @@ const drafts = new Map();
 
 const refreshLine = oneAtATime(async () => {
   const asked = place();
-  const { text, key } = await ask("line", asked);
+  const { text, key, is_node } = await ask("line", asked);
   if (saved && isEdited()) drafts.set(saved.key, { base: saved.text, text: $("text").value });
   else if (saved) drafts.delete(saved.key);
   saved = { key, text };
   const draft = drafts.get(saved.key);
-  $("place").textContent = `${asked.file}, line ${asked.line}`;
+  $("place").textContent = `${asked.file}, ${is_node ? "node" : "line"} ${asked.line}`;
+  $("text").dataset.syntax = is_node ? "yarn" : "settext";
+  $("state").placeholder = is_node ? "gold=12\nmet_mira=true" : "flag.5=true\nvar.0=25\nstring.0=Mira";
+  $("rules").disabled = $("compare").disabled = is_node;
   setText(draft?.base === text ? draft.text : text);
 }, showError);
 

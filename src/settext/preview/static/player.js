@@ -58,9 +58,9 @@ function show(frame, playing) {
   for (const [number, x, y] of frame.blits) context.drawImage(playing.stamps.get(number), x, y);
 
   if (frame.wait && $("spoken").textContent !== frame.text) $("spoken").textContent = frame.text;
-  if (String(frame.options) !== String(playing.frame?.options)) {
+  if (String([frame.options, frame.enabled]) !== String([playing.frame?.options, playing.frame?.enabled])) {
     $("options").replaceChildren(...frame.options.map((label, index) =>
-      element("button", { onclick: () => pressFromButton("choose", String(index)) }, label)));
+      element("button", { disabled: !frame.enabled[index], onclick: () => pressFromButton("choose", String(index)) }, label)));
   }
   [...$("options").children].forEach((button, index) => (button.ariaCurrent = index === frame.selected));
   $("back").ariaDisabled = frame.why_not_back !== null;

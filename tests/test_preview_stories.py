@@ -1,0 +1,44 @@
+"""The preview on Yarn stories."""
+
+import pytest
+
+from settext.preview.server import Preview
+from settext.preview.workspace import Workspace
+
+START = "title: Start\n---\n<<declare $gold = 0>>\nOdo: You have {$gold}.\n<<jump Far>>\n==="
+GROUP = "title: Far\nwhen: $gold > 0\n---\nRich.\n===\n\ntitle: Far\nwhen: always\n---\nPoor.\n==="
+
+
+@pytest.fixture(params=["a.yarn", "p.yarnproject", ""])
+def preview(request, tmp_path):
+    for name, text in {"a.yarn": START, "b.yarn": GROUP, "p.yarnproject": "{}"}.items():
+        (tmp_path / name).write_text(text, newline="\r\n")
+    return Preview(lambda: Workspace(tmp_path / request.param, None, None, {}))
+
+
+def boxes(view):
+    return [box["text"] for box in view["panes"][0]["boxes"]]
+
+
+def test_nodes_are_its_lines(preview):
+    assert preview.files({})["files"] == ["a.yarn", "b.yarn"]
+    assert [each["id"] for each in preview.lines({"file": "b.yarn"})["lines"]] == ["Far", "Far (2)"]
+    assert preview.line({"file": "a.yarn", "line": "Start"})["text"] == START
+    assert boxes(preview.view({"file": "b.yarn", "line": "Far"})) == ["Rich."]
+
+
+def test_state_and_links(preview):
+    view = preview.view({"file": "a.yarn", "line": "Start", "state": "gold=3"})
+    assert boxes(view) == ["You have 3.", "Rich."]
+    assert [(it["label"], it["file"], it["id"]) for it in view["links"]] == [
+        ("jump Far", "b.yarn", "Far")
+    ]
+
+
+def test_an_edit_is_checked_with_the_rest_of_the_story(preview):
+    text = "title: Far\nwhen: always\n---\n{$gold}\n<<jump Strat>>\n==="
+    view = preview.view({"file": "b.yarn", "line": "Far (2)", "text": text})
+    assert [(it["code"], it["offset"]) for it in view["findings"]] == [
+        ("missing-node", text.index("Strat"))
+    ]
+    assert "did you mean" in view["panes"][0]["message"]
