@@ -17,7 +17,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page):
-    runnable = r"^```(python|py|console|toml)(?: file=(\S+))?\n(.*?)^```"
+    runnable = r"^```(python|py|console|toml|yarn)(?: file=(\S+))?\n(.*?)^```"
     return re.findall(runnable, page.read_text("utf-8"), re.M | re.S)
 
 
@@ -71,7 +71,7 @@ def test_generated_files_are_fresh():
 
 def test_the_villages_script_is_sound(cli):
     path = ROOT / "examples" / "village.toml"
-    assert cli("check", path, "--json").json == []
+    assert cli("check", path, path.with_suffix(""), "--json").json == []
     assert "0 coins" in wrap(Script.load(path)["shop.hello"])[0].text
 
 

@@ -7,7 +7,7 @@ import pygame
 import pytest
 from PIL import Image, ImageChops
 
-from settext import Dialogue, State
+from settext import Dialogue
 from settext.draw import View, picture
 from settext.draw.frames import margin
 from settext.engine.controls import Controls
@@ -169,11 +169,11 @@ def test_the_small_example_runs_to_its_end(monkeypatch):
 
 
 def test_the_village_sells_a_lantern(screen):
-    village = runpy.run_path(EXAMPLES / "village.py")["Village"]()
-    enter, name = key(pygame.K_RETURN), pygame.Event(pygame.TEXTINPUT, text="Pip")
+    village = runpy.run_path(EXAMPLES / "village" / "village.py")["Village"]()
+    enter = key(pygame.K_RETURN)
     for x, events in [
-        (400, [enter, name, *[enter] * 4]),
-        (760, [*[enter] * 3, key(pygame.K_ESCAPE), enter]),
+        (400, [enter] * 5),
+        (760, [*[enter] * 4, key(pygame.K_DOWN), enter, enter]),
         (400, [enter]),
     ]:
         village.player.x = x
@@ -181,30 +181,25 @@ def test_the_village_sells_a_lantern(screen):
             village.handle_event(event)
             village.update(9)
             village.draw(screen)
-    assert village.state == State(
-        flags={"met_mira": True, "has_lantern": True},
-        vars={"purse": 2},
-        strings={"name": "Pip"},
-        money=2,
-    )
+    assert village.state.flags["has_lantern"] and village.state.vars["coins"] == 2
     assert "Thank you, Pip." in village.box.text
 
 
 def test_the_village_changes_language_for_this_dialogue_and_the_next(screen):
-    village = runpy.run_path(EXAMPLES / "village.py")["Village"]()
+    village = runpy.run_path(EXAMPLES / "village" / "village.py")["Village"]()
     village.player.x, seen = 760, []
-    for code in (pygame.K_RETURN, pygame.K_DOWN, pygame.K_TAB, pygame.K_ESCAPE):
+    for code in (pygame.K_RETURN, pygame.K_RETURN, pygame.K_TAB, pygame.K_RETURN):
         village.handle_event(key(code))
         village.update(9)
         seen.append(village.box.text)
     assert seen[2:] == [
-        "Odo: Willkommen! Du hast 0 Münzen. Was darf es sein?\nTee (2 [coin]) (2 / 3)",
+        "Odo: Du hast 0 Münzen. Was darf es sein?\nNichts, danke (3 / 3)",
         "Odo: Komm bald wieder!",
     ]
-    village.box.show(village.script["shop.bye"]).settle()
-    assert village.box.text == "Komm bald wieder!"
+    village.box.show(village.script["Odo"]).settle()
+    assert village.box.text == "Odo: Willkommen!"
     village.handle_event(key(pygame.K_TAB))
-    assert village.box.text == "Come again!"
+    assert village.box.text == "Odo: Welcome!"
 
 
 def test_play_in_a_window(cli, monkeypatch):

@@ -1,6 +1,6 @@
 """Walk with the arrow keys; press Enter beside someone to talk, and Tab to change the language.
 
-The words are in village.toml, and in German in village.de.po.
+The words are in village.yarn, and in German in village.de.po.
 """
 
 import math
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pygame
 
-from settext import Script, State, events
+from settext import Script, State
 from settext.pygame import DialogueBox
 
 WIDTH, HEIGHT, GROUND = 960, 600, 300
@@ -21,7 +21,7 @@ GERMAN = Path(__file__).with_suffix(".de.po")
 class Critter:
     x: float
     color: str
-    line: str = ""
+    node: str = ""
     hop: float = 0.0
 
     def draw(self, screen):
@@ -39,14 +39,14 @@ class Critter:
 
 class Village:
     def __init__(self):
-        self.script = Script.load(Path(__file__).with_suffix(".toml"))
+        self.script = Script.load(Path(__file__).with_suffix(".yarn"))
         self.state = State()
         self.is_german = False
         self.box = DialogueBox(state=self.state, scale=0.9, on_bleep=make_bleep())
         self.player = Critter(100, "#f6c945")
         self.people = {
-            "Mira": Critter(400, "#d9c2f0", "mira"),
-            "Odo": Critter(760, "#7cc4e8", "shop.hello"),
+            "Mira": Critter(400, "#d9c2f0", "Mira"),
+            "Odo": Critter(760, "#7cc4e8", "Odo"),
         }
         self.font = pygame.Font(None, 26)
 
@@ -66,13 +66,13 @@ class Village:
             and event.key == pygame.K_RETURN
             and (other := self.neighbour())
         ):
-            self.box.show(self.script[other.line])
+            self.box.show(self.script[other.node])
             self.box.speaker_x = round(other.x)
 
     def update(self, seconds):
         for event in self.box.update(seconds):
-            if isinstance(event, events.Jump):
-                self.people[event.entity].hop = 1.0
+            if event.command == "hop":
+                self.people[event.who].hop = 1.0
         for each in self.people.values():
             each.hop = max(each.hop - 2.5 * seconds, 0)
         if not self.box.active:
@@ -96,9 +96,8 @@ class Village:
         hint = "Enter: talk" if self.neighbour() else "Left and Right: walk"
         hint = "Enter: confirm    X: skip    Left: go back" if self.box.active else hint
         hint += "    Tab: English" if self.is_german else "    Tab: Deutsch"
-        screen.blit(
-            self.font.render(f"Coins: {self.state.money}      {hint}", True, "white"), (16, 14)
-        )
+        coins = self.state.vars.get("coins", 0)
+        screen.blit(self.font.render(f"Coins: {coins}      {hint}", True, "white"), (16, 14))
         self.box.draw(screen)
 
 
