@@ -83,6 +83,13 @@ def test_wrap_shows_each_node_of_the_file(cli):
     assert "A lantern. (not enabled) / Nothing." in cli("wrap", "a.yarn").out
 
 
+def test_a_whole_file_shows_a_chain_of_nodes_once(cli):
+    body = "title: N{0}\n---\nLine {0}.\n<<if true>>\n<<jump N{1}>>\n<<endif>>\n===\n"
+    Path("c.yarn").write_text("".join(body.format(n, n + 1) for n in range(3)).replace("N3", "Far"))
+    assert [box["id"] for box in cli("wrap", "c.yarn", "--json").json] == ["N0", "N1", "N2"]
+    assert len(cli("wrap", "c.yarn", "--line", "N0", "--json").json) == 4
+
+
 def test_render(cli):
     assert cli("render", "b.yarn", "-o", "a.png", "--box", 2).status == 0
     assert "there are 2" in cli("render", "b.yarn", "-o", "a.png", "--box", 3).err

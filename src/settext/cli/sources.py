@@ -124,6 +124,9 @@ class Selection:
     def texts(self) -> Iterator[ScriptText]:
         """Yield the line asked for, or else every line that is not empty. Rows come as fields."""
         if self._story:
+            if not self.is_one_line:
+                apart = self._story.node_by_node()
+                self._scripts = dict.fromkeys(apart.story.paths, apart)
             yield from self._story.nodes()
         elif self.arguments.text is not None:
             yield ScriptText(Source(self.arguments.text))

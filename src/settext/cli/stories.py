@@ -7,11 +7,12 @@ from settext.check.stories import ReadStory
 from settext.check.story_files import story_at
 from settext.cli.output import note
 from settext.cli.passed_over import first_few
-from settext.engine.rehearsal import stand_ins, story_state
+from settext.engine.rehearsal import stand_ins, story_state, without_jumps
 from settext.markup.errors import FileError, UsageError
 from settext.markup.source import Place
 from settext.script.texts import ScriptText
 from settext.yarn.links import START
+from settext.yarn.script import StoryScript
 
 
 class OpenStory:
@@ -34,6 +35,9 @@ class OpenStory:
     def nodes(self) -> list[ScriptText]:
         """Return the node asked for, or else those of the files asked for."""
         return [ScriptText(self.script.source(name)) for name in self._names]
+
+    def node_by_node(self) -> StoryScript:
+        return StoryScript(without_jumps(self.script.story), self.script.path, self.script.settings)
 
     def first(self) -> ScriptText:
         if not self._titles:

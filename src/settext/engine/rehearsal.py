@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TypeVar
 
 from settext.engine.state import State
 from settext.markup.errors import UsageError, excerpt
 from settext.markup.numbers import read_decimal
+from settext.yarn import tree
 from settext.yarn.spelling import Speller
 from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
 
 _EMPTY: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0}
+_HasBody = TypeVar("_HasBody", tree.Node, tree.Item, tree.Clause)
 _BANKS = ("flag.", "var.", "string.")
 
 
@@ -28,6 +31,30 @@ def with_members_titled(story: Story) -> Story:
     """Let each node of a group be started by its `name`, whatever its conditions."""
     members = {name: (replace(node, when=()),) for name, node in story.nodes.items() if node.when}
     return replace(story, titles={**story.titles, **members})
+
+
+def without_jumps(story: Story) -> Story:
+    """Stop at each jump, so that showing every node does not show those after it again."""
+
+    def cut(statement: tree.Statement) -> tree.Statement:
+        match statement:
+            case tree.Jump(detour=False):
+                return tree.Stop(statement.span)
+            case tree.Options(items) | tree.LineGroup(items):
+                return replace(statement, items=tuple(map(with_cuts, items)))
+            case tree.If(clauses):
+                return replace(statement, clauses=tuple(map(with_cuts, clauses)))
+        return statement
+
+    def with_cuts(holder: _HasBody) -> _HasBody:
+        return replace(holder, body=tuple(map(cut, holder.body)))
+
+    nodes = {name: with_cuts(node) for name, node in story.nodes.items()}
+    titles = {
+        title: tuple(replace(node, body=nodes[node.name].body) for node in group)
+        for title, group in story.titles.items()
+    }
+    return replace(story, nodes=nodes, titles=titles)
 
 
 def story_state(story: Story, assignments: Iterable[str]) -> State:
