@@ -96,6 +96,12 @@ def test_a_broken_project_stops_no_other_file(check, cli):
     assert result.status == 2 and result.err.count("it is not JSON") == 1
 
 
+def test_the_games_rules_refuse_a_story_and_check_the_rest(check, cli):
+    files = {"a.yarn": node("Hi"), "b.txt": "|color,12|"}
+    assert check(files, ".", "--rules", "game") == ["b.txt 1:1 bad-argument"]
+    assert "a.yarn: error:" in cli("check", ".", "--rules", "game").err
+
+
 def test_formats_and_baselines(cli):
     story = Path("a.yarn")
     story.write_text(node("Odo: Hi[/b]"))

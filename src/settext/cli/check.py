@@ -122,8 +122,6 @@ def _check_scripts(arguments: Namespace) -> Report:
         raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
     originals = Originals(against, arguments.encoding) if against else None
     scripts = Scripts(arguments, "checking", originals.names if originals else ())
-    if originals and scripts.story_files:
-        raise UsageError("a story is translated in a catalogue; check that with --against")
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     translated = None
     if originals:
@@ -139,6 +137,8 @@ def _check_scripts(arguments: Namespace) -> Report:
             scripts.fail(error)
     in_stories: list[Finding] = []
     if scripts.story_files:
+        if originals and not checked:
+            raise UsageError("a story is translated in a catalogue; check that with --against")
         from settext.cli.check_stories import check_stories
 
         in_stories, files = check_stories(scripts, arguments, checks.excerpts)

@@ -10,7 +10,8 @@ from settext.check.story_files import stories_among
 from settext.cli.options import layout_options
 from settext.cli.scripts import Scripts
 from settext.cli.sources import heading
-from settext.markup.errors import FileError
+from settext.markup.errors import FileError, UsageError
+from settext.markup.source import Place
 
 
 def check_stories(
@@ -26,8 +27,8 @@ def check_stories(
             setup = story.setup(layout_options(arguments))
             codes = read_config(story.script.settings, arguments.select, arguments.ignore).codes
             findings = list(story.findings(setup))
-        except FileError as error:
-            scripts.fail(error)
+        except (FileError, UsageError) as error:  # Such as options that suit only other files.
+            scripts.fail(FileError(error.cause, error.place or Place(str(files.asked[0]))))
             continue
         for source in sources:
             excerpts.add_story_file(source)
