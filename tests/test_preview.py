@@ -231,3 +231,18 @@ def test_edits_outlast_a_change_of_language_and_settings_are_watched(page, serve
         expect(page.locator("#text")).to_have_value(text)
     settings.write_text('rules = "fit"')
     expect(page.locator(".pane h3")).to_have_text("fit rules, en")
+
+
+def test_a_story_is_edited_played_and_followed(page, serve, tmp_path):
+    start = "title: Start\n---\nOdo: Well?\n-> Buy <<if false>>\n-> Go\n    <<jump Road>>\n==="
+    (tmp_path / "a.yarn").write_text(f"{start}\ntitle: Road\n---\nAway.\n===\n")
+    page.goto(serve("a.yarn"))
+    expect(page.locator("#text")).to_have_value(start)
+    page.click("#play")
+    expect(page.locator("#options button:disabled")).to_have_text("Buy")
+    page.click("#options button:enabled")
+    expect(page.locator("#spoken")).to_have_text("Away.")
+    page.fill("#text", start.replace("Well?", "Well[/b]"))
+    expect(page.locator("#findings")).to_contain_text("bad-markup")
+    page.click("#links button")
+    expect(page.locator("#place")).to_have_text("a.yarn, node Road")

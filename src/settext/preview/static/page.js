@@ -74,7 +74,7 @@ function showList(query, total) {
     const name = element("b", {}, query ? `${line.file}: ${line.id}` : String(line.id));
     return element("li", { id: `line-${index}`, role: "option", onclick: () => select(line) }, name, line.text);
   }));
-  const noun = total === 1 ? "line" : "lines";
+  const noun = (/\.yarn$/i.test(selection.file) ? "node" : "line") + (total === 1 ? "" : "s");
   $("count").textContent = listed.length < total ? `${listed.length} of ${total} ${noun}` : `${total} ${noun}`;
   markSelection();
 }
