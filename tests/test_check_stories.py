@@ -102,6 +102,13 @@ def test_the_games_rules_refuse_a_story_and_check_the_rest(check, cli):
     assert "a.yarn: error:" in cli("check", ".", "--rules", "game").err
 
 
+def test_an_older_project_does_not_keep_its_files_from_being_checked(check, cli):
+    files = {"p.yarnproject": node("", "Project"), "a.yarn": node("[/b]")}
+    assert check(files) == check(files, "a.yarn") == ["a.yarn 3:1 bad-markup"]
+    assert cli("check", ".").status == 1
+    assert "older Yarn Spinner" in cli("check", "p.yarnproject").err
+
+
 def test_formats_and_baselines(cli):
     story = Path("a.yarn")
     story.write_text(node("Odo: Hi[/b]"))

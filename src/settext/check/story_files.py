@@ -40,13 +40,15 @@ def stories_among(
     story, and so are those that were named.
     """
     read = cache(_listing)
-    projects_in = cache(lambda folder: sorted(folder.glob(f"*{_PROJECT}")))
+    projects_in = cache(_projects_in)
     in_projects: dict[Path, dict[Path, Path]] = {}
     loose: dict[Path | None, list[Path]] = {}
     for path, folder in found.items():
         real = real_path(path)
         try:
             if path.suffix.lower() == _PROJECT:
+                if folder and _lists_nothing(path):
+                    continue
                 files = {real_path(file): file for file in project_at(path).files}
                 in_projects[real] = files | in_projects.get(real, {})
                 continue
@@ -83,6 +85,16 @@ def story_at(path: Path) -> StoryFiles:
     if len(around := stories_among(dict.fromkeys(project.files, path), fail)) == 1:
         return around[0]
     return StoryFiles(project, project.files, path)
+
+
+def _projects_in(folder: Path) -> list[Path]:
+    found = sorted(folder.glob(f"*{_PROJECT}"))
+    return [each for each in found if os.path.isfile(each) and not _lists_nothing(each)]
+
+
+def _lists_nothing(project: Path) -> bool:
+    """An older Yarn Spinner's project is a node, and its list of files is kept by Unity."""
+    return read_text(project).lstrip().startswith("title:")
 
 
 def _listing(path: Path) -> tuple[Project, set[Path]]:
