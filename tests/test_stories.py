@@ -7,7 +7,7 @@ import sys
 import pytest
 from rich.console import Console
 
-from settext import Dialogue, Script, SetTextError, State, Wait, wrap
+from settext import Dialogue, Script, SetTextError, State, Wait, events, wrap
 from settext.cli.screen import screen
 from settext.draw.painter import Painter
 from settext.draw.theme import Theme
@@ -112,6 +112,13 @@ def test_a_handled_command_holds_and_what_follows_sees_the_hosts_change(start):
     dialogue.resume()
     dialogue.settle()
     assert dialogue.box.text == "Now 7."
+
+
+def test_a_command_that_nobody_declared_has_a_public_class(start):
+    assert Dialogue(start("<<sound till>>")).settle() == [
+        events.StoryCommand("sound", "sound till")
+    ]
+    assert "StoryCommand" in events.__all__
 
 
 def test_a_declared_command_is_typed_even_if_settext_has_its_name(start):

@@ -71,9 +71,9 @@ def rules_page() -> str:
 
 def events_stub() -> str:
     text = "# Written by tools/generate.py from the command table.\n\n"
-    text += (
-        "from dataclasses import dataclass\n\nfrom settext.commands.events import Event as Event\n"
-    )
+    text += "from dataclasses import dataclass\n\n"
+    for name in ("Event", "StoryCommand"):
+        text += f"from settext.commands.events import {name} as {name}\n"
     for spec in COMMANDS.values():
         if spec.delivery is not Delivery.NONE:
             fields = "".join(f"\n    {name}: {kind}" for name, kind in event_fields(spec).items())

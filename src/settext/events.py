@@ -3,7 +3,7 @@
 The classes are made on first use from the command table. `events.pyi` lists them.
 """
 
-from settext.commands.events import Event, class_name, event_class
+from settext.commands.events import Event, StoryCommand, class_name, event_class
 from settext.commands.spec import Delivery
 from settext.commands.table import COMMANDS
 
@@ -11,7 +11,7 @@ _SPECS = {
     class_name(spec.name): spec for spec in COMMANDS.values() if spec.delivery is not Delivery.NONE
 }
 
-__all__ = ["Event", *_SPECS]
+__all__ = ["Event", "StoryCommand", *_SPECS]
 
 
 def __getattr__(name: str) -> type[Event]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from settext.commands.events import Event as Event
+from settext.commands.events import StoryCommand as StoryCommand
 
 @dataclass(frozen=True)
 class Minibubble(Event):
