@@ -240,3 +240,9 @@ def test_another_language_picks_its_own_plurals_in_the_history_too(story):
     dialogue.settle()
     dialogue.configure(language="fr")
     assert [dialogue.history[0].text, dialogue.box.text] == ["0 one", "0 one"]
+
+
+def test_a_fraction_is_kept_in_the_state_and_in_a_save(story):
+    script = story("title: Start\n---\n<<set $a += 0.25>>\n<<set $b = $a * 4>>\nHm.\n===\n")
+    saved = at_the_prompt(script, state=State(vars={"a": 1.5})).save()
+    assert repr(Dialogue.load(saved, script=script).state.vars) == "{'a': 1.75, 'b': 7}"

@@ -78,7 +78,7 @@ def story_state(story: Story, assignments: Iterable[str]) -> State:
         elif isinstance(value, str):
             state.strings[name] = value
         else:
-            state.vars[name] = int(value) if value.is_integer() else value  # type: ignore[assignment]
+            state.vars[name] = int(value) if value.is_integer() else value
     return state
 
 

@@ -15,7 +15,8 @@ class State:
     """Flags, variables, strings and belongings. What is not listed is false, 0 or empty."""
 
     flags: dict[Key, bool] = field(default_factory=dict)
-    vars: dict[Key, int] = field(default_factory=dict)
+    vars: dict[Key, Any] = field(default_factory=dict)
+    """Numbers, which a story may make fractions. SetText also keeps an item's name here."""
     strings: dict[Key, str] = field(default_factory=dict)
     regional_flags: dict[Key, bool] = field(default_factory=dict)
     map_flags: dict[Key, bool] = field(default_factory=dict)
