@@ -237,3 +237,23 @@ def test_settext_alone_imports_nothing_of_yarn():
         "settext.Dialogue.load(d.save()); print([m for m in sys.modules if 'yarn' in m])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_declared_variables_are_in_the_state_from_the_start(start):
+    declared = {
+        "gold": 5,
+        "kept": 1,
+        "rate": 0.5,
+        "met": "false",
+        "who": '"Pip"',
+        "rich": "$gold > 5",
+    }
+    body = "".join(f"<<declare ${name} = {value}>>\n" for name, value in declared.items())
+    node, state = start(body + "{$gold} {$rich} {$undeclared + 1}"), State(vars={"kept": 0})
+    wrap(node, state=state)
+    assert state == State(vars={"kept": 0})
+    dialogue = Dialogue(node, state=state)
+    assert state == State({"met": False}, {"gold": 5, "kept": 0, "rate": 0.5}, {"who": "Pip"})
+    state.vars["gold"] += 1
+    dialogue.settle()
+    assert dialogue.box.text == "6 True 1"

@@ -246,3 +246,9 @@ def test_a_fraction_is_kept_in_the_state_and_in_a_save(story):
     script = story("title: Start\n---\n<<set $a += 0.25>>\n<<set $b = $a * 4>>\nHm.\n===\n")
     saved = at_the_prompt(script, state=State(vars={"a": 1.5})).save()
     assert repr(Dialogue.load(saved, script=script).state.vars) == "{'a': 1.75, 'b': 7}"
+
+
+def test_a_variable_that_was_declared_since_the_save_is_in_the_state(story):
+    saved = at_the_prompt(story(), state=State(vars={"gold": 3})).save()
+    edited = story(STORY.replace("<<open>>", "<<declare $luck = 7>>\n<<open>>"))
+    assert Dialogue.load(saved, script=edited).state.vars == {"gold": 3, "luck": 7}

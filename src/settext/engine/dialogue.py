@@ -51,6 +51,7 @@ class Dialogue:
             from settext.engine.stories.teller import Teller
 
             producer = Teller.begin(source, setup, placing.role, seed)
+            producer.declare(state)
         else:
             producer = Interpreter.begin(source, setup, placing, state, seed)
         self._take_over(Playback(producer, state, producer.writer.draft, Progress()))

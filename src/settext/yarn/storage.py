@@ -52,6 +52,10 @@ class Variables:
     def set(self, key: str, value: Value) -> None:
         self._assign(Assignment(_BANKS[type_of(value)], key, plain(value)))
 
+    def set_if_absent(self, key: str, value: Value) -> None:
+        if key not in getattr(self._banks, _BANKS[type_of(value)]):
+            self.set(key, value)
+
     def count(self, key: str) -> float:
         return float(self.get(key, 0.0))
 

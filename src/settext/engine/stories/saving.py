@@ -157,6 +157,7 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
     playback.text_speed = schema.read(typing, schema.PLAYING)["text_speed"]
     playback.log = list(events)
     fill(state, values)
+    teller.declare(state)
     return playback
 
 

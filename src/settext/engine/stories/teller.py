@@ -62,6 +62,14 @@ class Teller:
     def whereabouts(self) -> tuple[object, ...]:
         return self.position, self.stop and self.stop.wait, self.state_digest
 
+    def declare(self, state: State) -> None:
+        """Give the state each declared variable that it lacks, for the host to read and change."""
+        variables = Variables(state, lambda assignment: Change("set", *assignment).apply(state))
+        for variable in self.story.declarations.values():
+            # One that is only used may be declared by another story that shares the state.
+            if variable.declared and variable.formula is None:
+                variables.set_if_absent(variable.name, variable.default)
+
     def machine(self, state: State) -> Machine:
         def assign(assignment: Assignment) -> None:
             digest = Change("set", *assignment).apply_and_digest(state)
