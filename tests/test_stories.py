@@ -14,6 +14,7 @@ from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.engine.autoplay import CONFIRM, autoplay, press
 from settext.engine.controls import Controls
+from settext.yarn.markup import MarkupWarning
 
 SHOP = """\
 <<declare $gold = 0>>
@@ -257,3 +258,30 @@ def test_declared_variables_are_in_the_state_from_the_start(start):
     state.vars["gold"] += 1
     dialogue.settle()
     assert dialogue.box.text == "6 True 1"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "[wait=1] a",
+        "[b]a",
+        "a[/b]",
+        "[...]",
+        "[a b:c]",
+        "[size=big]a[/size]",
+        "[select value=x a=b/]",
+    ],
+)
+def test_a_line_with_bad_markup_shows_as_written_and_play_goes_on(start, words):
+    node = start(f"Odo: {{1 + 1}} \\[ {words}\n-> Pip: {words}\n{words}\n[b]On[/b].")
+    with pytest.warns(MarkupWarning, match=r"story\.yarn:\d:\d+: .* as it is written") as warned:
+        dialogue = Dialogue.load(settled(node).save(), script=node.script)
+        passage = dialogue.passage
+        assert (passage.speaker, passage.text, passage.attributes) == ("Odo", f"2 [ {words}", ())
+        assert dialogue.prompt.options == [f"Pip: {words}"]
+        dialogue.choose(0)
+        assert (dialogue.passage.speaker, dialogue.passage.text) == (None, words)
+    assert len({str(each.message) for each in warned}) == 3
+    dialogue.settle()
+    dialogue.confirm()
+    assert dialogue.passage.text == "On."

@@ -23,15 +23,29 @@ from settext.yarn.markup_syntax import (
     Property,
     RawText,
     Slot,
+    pieces_as_written,
     pieces_of,
 )
 from settext.yarn.tree import Line
 
-__all__ = ["Attribute", "MarkedText", "MarkupError", "RawText", "check_markup", "mark_up"]
+__all__ = [
+    "Attribute",
+    "MarkedText",
+    "MarkupError",
+    "MarkupWarning",
+    "RawText",
+    "as_written",
+    "check_markup",
+    "mark_up",
+]
 
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _TRUTHS = {"true": True, "false": False}
 _PLAIN = Style()
+
+
+class MarkupWarning(UserWarning):
+    """A line's markup has a fault, so the line shows as it is written."""
 
 
 class Attribute(NamedTuple):
@@ -95,6 +109,16 @@ def _marked(
     if speaker is None:
         return marked._replace(speaker=name)
     return marked._replace(speaker=speaker, speaker_name=None if name == speaker else name)
+
+
+def as_written(line: Line, values: Sequence[Value], style: Style, find_speaker: bool) -> MarkedText:
+    """Return a line with its values and speaker, and its markup as letters."""
+    raw = RawText.of(line)
+    pieces, writer = pieces_as_written(raw), _Writer(raw, values, "", style)
+    name = writer.speaker(pieces) if find_speaker else None
+    return writer.write(pieces, 0 if name is None else speaker_length(pieces))._replace(
+        speaker=name
+    )
 
 
 def check_markup(line: Line | RawText, language: str = "en") -> None:

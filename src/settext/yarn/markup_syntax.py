@@ -16,6 +16,7 @@ _IN_NOMARKUP = re.compile(rf"{_ESCAPE}|\{{|\[\s*/\s*nomarkup\s*\]")
 # Yarn Spinner takes a line's escapes off before it reads markup, so stories double these two.
 _IN_PROPERTY = re.compile(rf'\\\\?["%]|{_ESCAPE}|[{{%]')
 _VALUE = re.compile(r"\{([0-9]{1,6})\}")
+_WITHOUT_MARKUP = re.compile(rf"{_ESCAPE}|{_VALUE.pattern}|[\[:]")
 _CLOSING = re.compile(r"\[\s*/\s*(\w[\w-]*+)?\s*\]")
 _OPENING = re.compile(r"\[\s*(\w[\w-]*+)")
 _EQUALS = re.compile(r"\s*=\s*")
@@ -123,6 +124,22 @@ Piece = Letters | Colon | Slot | Marker | Closer
 def pieces_of(raw: RawText) -> list[Piece]:
     """Return the pieces in order, or raise a `MarkupError` at the first fault of syntax."""
     return _Scanner(raw).scan()
+
+
+def pieces_as_written(raw: RawText) -> list[Piece]:
+    """Return the pieces with every bracket as a letter. No colon after one names a speaker."""
+    pieces: list[Piece] = []
+    at, is_past_bracket = 0, False
+    for found in _WITHOUT_MARKUP.finditer(raw.text):
+        pieces += raw.letters(at, found.start())
+        at, is_past_bracket = found.end(), is_past_bracket or found[0] == "["
+        if found[1]:
+            pieces.append(Slot(int(found[1]), *found.span()))
+        elif found[0] == ":" and not is_past_bracket:
+            pieces.append(Colon(found.start()))
+        else:
+            pieces.append(Letters(found[0][-1], at - 1))
+    return [*pieces, *raw.letters(at, len(raw.text))]
 
 
 def slots_in(pieces: list[Piece]) -> list[Slot]:

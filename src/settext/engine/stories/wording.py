@@ -1,5 +1,6 @@
 """Makes a passage of a story's line and its values, in the words and language of a setup."""
 
+import warnings
 import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ from settext.layout.passage import Look, Passage, StoryLine
 from settext.markup.errors import SetTextError
 from settext.yarn import tree
 from settext.yarn.machine import Say
-from settext.yarn.markup import RawText, mark_up
+from settext.yarn.markup import MarkupError, MarkupWarning, RawText, as_written, mark_up
 from settext.yarn.script import StoryScript
 
 _COMPARED = 200
@@ -29,7 +30,14 @@ def story_of(setup: Setup) -> tree.Story:
 def passage_of(said: Say, setup: Setup, role: Role) -> Passage:
     line, values = said
     language, style = setup.area.language, setup.style_for(role)
-    marked = mark_up(_words(line, setup), values, language, style, role is not Role.LABEL)
+    find_speaker = role is not Role.LABEL
+    try:
+        marked = mark_up(_words(line, setup), values, language, style, find_speaker)
+    except MarkupError as fault:
+        # As in Yarn Spinner, whose stories may have shipped with such lines.
+        message = f"{fault.place}: {fault.cause}; the line shows as it is written"
+        warnings.warn(message, MarkupWarning, stacklevel=2)
+        marked = as_written(line, values, style, find_speaker)
     look = Look(marked.speaker, speaker_name=marked.speaker_name or marked.speaker)
     pauses = tuple((offset, Pause(seconds)) for offset, seconds in marked.pauses)
     noted = tuple((digest_of([it]), value) for it, value in zip(line.values, values, strict=True))
