@@ -252,3 +252,35 @@ def test_a_variable_that_was_declared_since_the_save_is_in_the_state(story):
     saved = at_the_prompt(story(), state=State(vars={"gold": 3})).save()
     edited = story(STORY.replace("<<open>>", "<<declare $luck = 7>>\n<<open>>"))
     assert Dialogue.load(saved, script=edited).state.vars == {"gold": 3, "luck": 7}
+
+
+@pytest.mark.parametrize("tag", ["", " #line:new"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "Odo: WORDS\n-> Why?",
+        "=> Odo: WORDS\n-> Why?",
+        "Odo: WORDS\n<<set $a = 1>>\n<<if $a == 1>>\n-> Why?\n<<endif>>",
+        "Odo: WORDS\n<<fade>>\nOn.",
+        "Odo: WORDS\n<<jump Ask>>\n===\ntitle: Ask\n---\n-> Why?",
+    ],
+)
+def test_the_line_in_the_box_is_reworded_though_play_has_gone_past_it(story, shape, tag):
+    text = f"title: Start\n---\n{shape}\n===\n"
+    dialogue = at_the_prompt(story(text.replace("WORDS", "[b]{2}[/b] left.")), handles=["fade"])
+    if dialogue.wait is Wait.NEXT:
+        dialogue.confirm()
+        dialogue.settle()
+    assert dialogue.prompt or dialogue.held
+    edited = story(text.replace("WORDS", "You may have {2} of them." + tag))
+    loaded = Dialogue.load(dialogue.save(), script=edited)
+    assert (loaded.box.text, loaded.wait) == ("You may have 2 of them.", dialogue.wait)
+
+
+def test_a_removed_line_above_options_is_not_taken_for_the_one_before_it(story):
+    text = "title: Start\n---\nOdo: Take the red one.\nOdo: Take the blue one.\n-> Why?\n===\n"
+    dialogue = at_the_prompt(story(text))
+    dialogue.confirm()
+    dialogue.settle()
+    edited = story(text.replace("Odo: Take the blue one.\n", ""))
+    assert Dialogue.load(dialogue.save(), script=edited).box.text == "Take the blue one."

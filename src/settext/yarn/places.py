@@ -71,6 +71,29 @@ def find(story: tree.Story, data: Any) -> Position:
     return Position(tuple(_found(story, each) for each in saved), entering, seed, draws)
 
 
+def describe_line(story: tree.Story, line: tree.Line) -> dict[str, Any]:
+    """Return what `find_line` needs to know a line again once its id has changed."""
+    node = story.nodes[line.node]
+    frames = (
+        Frame(node.name, path if len(path) % 2 else (*path, -1))
+        for path, kind, *_ in outline_of(node)
+        if kind in (LINE, ITEM)
+    )
+    return _described(node, next(it for it in frames if last_run(node, it) is line))
+
+
+def find_line(story: tree.Story, data: Any) -> tree.Line | None:
+    """Return the line that `describe_line` wrote down, unless it is gone or not certain."""
+    try:
+        saved = _read(data)
+        node = _node_of(story, saved)
+        new = outline_of(node)
+        line = last_run(node, _frame_in(node, saved, new, Matching(saved.entries, new)))
+    except LostPlaceError:
+        return None
+    return line if isinstance(line, tree.Line) else None
+
+
 def _read(data: Any) -> _Saved:
     entries = outline.read(data["outline"])
     done = frozenset(tuple(map(int, path)) for path in data["done"])

@@ -20,7 +20,7 @@ from settext.engine.saves.states import fill, write_state
 from settext.engine.setup import Setup
 from settext.engine.state import State
 from settext.engine.stories.teller import Teller
-from settext.engine.stories.wording import digest_of, is_reworded, said_again
+from settext.engine.stories.wording import digest_of, said_again
 from settext.engine.typist import Progress
 from settext.engine.waits import Stop, Wait
 from settext.layout.passage import Passage, StoryLine
@@ -28,7 +28,7 @@ from settext.markup.errors import LostPlaceError
 from settext.markup.source import Place
 from settext.yarn import places, tree
 from settext.yarn.machine import Offer, Say
-from settext.yarn.position import Position, block_at, statement_at
+from settext.yarn.position import Position, statement_at
 
 _PAUSE = "pause"
 
@@ -94,6 +94,7 @@ def saved(teller: Teller, playback: Playback) -> str:
     playing = {"has_begun": stop is not None, "text_speed": playback.text_speed}
     story = {
         "position": places.describe(teller.story, teller.position),
+        "line": _write_line(_live(playback), teller),
         "stop": stop and (_PAUSE if stop is CATCHING_UP else stop.wait.value),
         "wait": playback.wait and playback.wait.value,
         "held": stop and stop.event and passages.event(stop.event),
@@ -140,7 +141,7 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
             raise LostPlaceError(cause, lost.place, state, history.passages, events) from None
     if statement := statement_at(teller.story, teller.position):
         teller.place = statement.span.place
-        live = _under_todays_id(live, teller)
+    live = _under_todays_id(live, teller, data.get("line"))
     is_switch = has_other_words(document, setup)
     if not is_switch and document["area"]["language"] != setup.area.language:
         _say_history_again(teller)
@@ -161,17 +162,21 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
     return playback
 
 
-def _under_todays_id(live: Passage, teller: Teller) -> Passage:
+def _write_line(live: Passage, teller: Teller) -> Data | None:
+    """The line in the box needs a place of its own if it has no tag, and play has gone past it."""
+    story, origin = teller.story, live.origin
+    line = story.lines.get(origin.id) if isinstance(origin, StoryLine) else None
+    if line is None or line.tagged or line is statement_at(story, teller.position):
+        return None
+    return places.describe_line(story, line)
+
+
+def _under_todays_id(live: Passage, teller: Teller, place: Data | None) -> Passage:
     """A line that has no tag gets another id when it is reworded or tagged."""
-    story, origin, frames = teller.story, live.origin, teller.position.frames
+    story, origin = teller.story, live.origin
     if not isinstance(origin, StoryLine) or origin.id in story.lines:
         return live
-    line = statement_at(story, teller.position)
-    path = frames[-1].path
-    if isinstance(line, tree.Options) and path[-1] > 0:
-        line = block_at(story.nodes[frames[-1].node], path)[path[-1] - 1]
-        if isinstance(line, tree.Line) and not is_reworded(live, line):
-            return live
+    line = places.find_line(story, place) if place else statement_at(story, teller.position)
     if not isinstance(line, tree.Line):
         return live
     return live._replace(origin=origin._replace(id=line.id))

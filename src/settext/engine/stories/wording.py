@@ -5,7 +5,6 @@ import zlib
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from contextlib import suppress
-from difflib import SequenceMatcher
 
 from settext.commands.values import Role
 from settext.engine.marks import Pause
@@ -17,9 +16,6 @@ from settext.yarn import tree
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupError, MarkupWarning, RawText, as_written, mark_up
 from settext.yarn.script import StoryScript
-
-_COMPARED = 200
-_SIMILAR = 0.6
 
 
 def story_of(setup: Setup) -> tree.Story:
@@ -71,13 +67,6 @@ def said_again(passage: Passage, setup: Setup, role: Role) -> Passage:
         values = tuple(noted[digest_of([each])].popleft() for each in line.values)
         return passage_of(Say(line, values), setup, role)
     return passage
-
-
-def is_reworded(passage: Passage, line: tree.Line) -> bool:
-    """Say whether a line starts so like what a passage said that it is taken for the same."""
-    words = line.text.removeprefix(f"{passage.speaker}: ")
-    starts = passage.text[:_COMPARED], words[:_COMPARED]
-    return SequenceMatcher(None, *starts, autojunk=False).ratio() >= _SIMILAR
 
 
 def digest_of(expressions: Iterable[tree.Expression]) -> str:
