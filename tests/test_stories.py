@@ -285,3 +285,17 @@ def test_a_line_with_bad_markup_shows_as_written_and_play_goes_on(start, words):
     dialogue.settle()
     dialogue.confirm()
     assert dialogue.passage.text == "On."
+
+
+@pytest.mark.parametrize("name", ["Mary Ann", 'A" 9 "B', "", "a\\", "a,b|c", "\0"])
+@pytest.mark.parametrize("written", ["{$name}", '"{$name}"'])
+def test_a_value_stays_one_argument_of_a_declared_command(start, name, written):
+    node = start(f'<<declare $name = "">>\n<<greet {written} {{1 + 1}}>>')
+    commands = {"greet": "who:text times:int=1"}
+    [event] = Dialogue(node, state=State(strings={"name": name}), commands=commands).settle()
+    assert (event.who, event.times) == (name, 2)
+
+
+def test_a_value_may_be_a_whole_command(start):
+    [event] = Dialogue(start('<<{"walk 3"}>>'), commands={"walk": "steps:int"}).settle()
+    assert event.steps == 3

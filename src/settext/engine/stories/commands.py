@@ -9,7 +9,10 @@ from settext.commands.kinds import MismatchError, kind_named
 from settext.commands.spec import CommandSpec, Parameter, command
 from settext.commands.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, Variable
 from settext.markup.errors import BadArgumentError, UsageError, excerpt
+from settext.yarn.machine import Order
 
+_VALUE = "\0"
+"""Stands for a value while a command is parted into words."""
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"(?!\S)|\S+')
 _ESCAPE = re.compile(r'\\(["\\])')
 
@@ -36,16 +39,13 @@ def declared_commands(declared: HostCommands) -> dict[str, CommandSpec]:
     return specs
 
 
-def event_of(text: str, declared: dict[str, CommandSpec]) -> Event:
-    """Spaces part the arguments, except between double quotes."""
-    name, rest = [*text.split(maxsplit=1), "", ""][:2]
+def event_of(order: Order, declared: dict[str, CommandSpec]) -> Event:
+    text = order.text
+    name = [*text.split(maxsplit=1), ""][0]
     spec = declared.get(name.lower())
     if spec is None:
         return StoryCommand(name, text)
-    words = [
-        found[0] if found[1] is None else _ESCAPE.sub(r"\1", found[1])
-        for found in _WORD.finditer(rest)
-    ]
+    words = _words_of(order)[1:]
     form = next((form for form in spec.forms if _takes(form, words)), None)
     if form is None:
         usage = " or ".join(_described(spec.name, form) for form in spec.forms)
@@ -62,6 +62,25 @@ def event_of(text: str, declared: dict[str, CommandSpec]) -> Event:
             raise BadArgumentError(cause) from None
     fields.pop("_", None)
     return event_class(spec)(**fields)
+
+
+def _words_of(order: Order) -> list[str]:
+    """Spaces part words, except between double quotes or in a value, which may be a player's."""
+    template, values = "", []
+    for written, text in zip(order.command.parts, order.parts, strict=True):
+        # A value that gives the command's name may give its arguments too.
+        if isinstance(written, str) or not template.strip():
+            template += text
+            values += _VALUE * text.count(_VALUE)
+        else:
+            template += _VALUE
+            values.append(text)
+    words = (
+        found[0] if found[1] is None else _ESCAPE.sub(r"\1", found[1])
+        for found in _WORD.finditer(template)
+    )
+    left = iter(values)
+    return [re.sub(_VALUE, lambda _: next(left), word) for word in words]
 
 
 def _takes(form: tuple[Parameter, ...], words: list[str]) -> bool:
