@@ -299,3 +299,17 @@ def test_a_value_stays_one_argument_of_a_declared_command(start, name, written):
 def test_a_value_may_be_a_whole_command(start):
     [event] = Dialogue(start('<<{"walk 3"}>>'), commands={"walk": "steps:int"}).settle()
     assert event.steps == 3
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"handles": "fade"},
+        {"handles": [events.StoryCommand]},
+        {"handles": [3]},
+        {"functions": [len]},
+    ],
+)
+def test_handles_or_functions_of_the_wrong_shape_are_refused_at_once(start, options):
+    with pytest.raises(SetTextError, match=next(iter(options))):
+        Dialogue(start("<<fade>>"), **options)

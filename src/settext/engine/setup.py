@@ -203,10 +203,9 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
         binder = binder_for(rules.dialect, None if script.is_story else chosen["commands"])
     except UsageError as error:
         raise _OptionError("commands", error.cause) from None
-    handles = frozenset(
-        each.lower() if isinstance(each, str) else each.command
-        for each in chosen.get("handles", ())
-    )
+    handles = _handled(chosen.get("handles", ()))
+    if not isinstance(chosen.get("functions", {}), Mapping):
+        raise UsageError('functions must be a dict by name, such as {"is_night": is_night}')
     for name in () if script.is_story else handles:
         if name not in binder.commands or binder.commands[name].delivery is Delivery.NONE:
             raise UsageError(
@@ -217,6 +216,17 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
         script = translated_script(script, catalog, binder)
     given = given | {"handles": handles}
     return Setup(rules, area, context, script, binder, handles, given, catalog)
+
+
+def _handled(given: Iterable[str | type[Event]]) -> frozenset[str]:
+    if isinstance(given, str | type):
+        raise UsageError('handles must be a list, such as ["battle"]')
+    names = set()
+    for each in given:
+        if not isinstance(name := getattr(each, "command", each), str):
+            raise UsageError(f"handles takes a command's name or its own event class, not {each!r}")
+        names.add(name.lower())
+    return frozenset(names)
 
 
 def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
