@@ -7,7 +7,7 @@ import pygame
 import pytest
 from PIL import Image, ImageChops
 
-from settext import Dialogue
+from settext import Dialogue, Script, State
 from settext.draw import View, picture
 from settext.draw.frames import margin
 from settext.engine.controls import Controls
@@ -237,3 +237,39 @@ def test_a_finished_dialogue_is_not_read_aloud_again_when_an_option_changes():
     box.configure(width=3)
     box.update(1)
     assert spoken == ["Come again soon!"]
+
+
+def at_options(tmp_path, is_open):
+    options = "".join(
+        f"-> {name}{condition}\n    Took {name}.\n"
+        for name, condition in zip("ABCD", [" <<if $open>>", ""] * 2, strict=True)
+    )
+    (tmp_path / "story.yarn").write_text(f"title: Start\n---\nWell?\n{options}===\n", "utf-8")
+    node = Script.load(tmp_path / "story.yarn")["Start"]
+    box = DialogueBox(node, state=State(flags={"open": is_open}))
+    send(box)
+    return box
+
+
+@pytest.mark.parametrize(
+    "move",
+    [key(pygame.K_DOWN), key(pygame.K_UP), hat(0, -1), pygame.Event(pygame.MOUSEWHEEL, y=-1)],
+    ids=["down", "up", "pad", "wheel"],
+)
+def test_the_cursor_passes_over_options_that_are_not_enabled(tmp_path, move):
+    box = at_options(tmp_path, is_open=False)
+    assert box.text == "Well?\nB (2 / 4)"
+    assert send(box, move) == "Well?\nD (4 / 4)"
+    assert send(box, key(pygame.K_ESCAPE), key(pygame.K_RETURN)) == "Took D."
+
+
+@pytest.mark.parametrize(("is_open", "then"), [(True, "Took C."), (False, "Well?\nB (2 / 4)")])
+def test_an_option_that_is_not_enabled_is_grey_and_ignores_the_mouse(
+    tmp_path, screen, is_open, then
+):
+    row = pygame.Rect(at_options(tmp_path, is_open=True)._painter.option_rects[2])
+    screen.fill("white")
+    box = at_options(tmp_path, is_open)
+    darkest = min(pygame.image.tobytes(screen.subsurface(row), "RGB"))
+    assert darkest < 40 if is_open else 100 < darkest < 200
+    assert send(box, pygame.Event(pygame.MOUSEMOTION, pos=row.center), click(row.center)) == then
