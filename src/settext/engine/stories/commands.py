@@ -39,13 +39,13 @@ def declared_commands(declared: HostCommands) -> dict[str, CommandSpec]:
     return specs
 
 
-def event_of(order: Order, declared: dict[str, CommandSpec]) -> Event:
-    text = order.text
+def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = None) -> Event:
+    """With the `order` that made the text, each of its values stays in one argument."""
     name = [*text.split(maxsplit=1), ""][0]
     spec = declared.get(name.lower())
     if spec is None:
         return StoryCommand(name, text)
-    words = _words_of(order)[1:]
+    words = (_words_of(order) if order else _parted(text))[1:]
     form = next((form for form in spec.forms if _takes(form, words)), None)
     if form is None:
         usage = " or ".join(_described(spec.name, form) for form in spec.forms)
@@ -65,8 +65,8 @@ def event_of(order: Order, declared: dict[str, CommandSpec]) -> Event:
 
 
 def _words_of(order: Order) -> list[str]:
-    """Spaces part words, except between double quotes or in a value, which may be a player's."""
-    template, values = "", []
+    template = ""
+    values: list[str] = []
     for written, text in zip(order.command.parts, order.parts, strict=True):
         # A value that gives the command's name may give its arguments too.
         if isinstance(written, str) or not template.strip():
@@ -75,12 +75,16 @@ def _words_of(order: Order) -> list[str]:
         else:
             template += _VALUE
             values.append(text)
-    words = (
-        found[0] if found[1] is None else _ESCAPE.sub(r"\1", found[1])
-        for found in _WORD.finditer(template)
-    )
     left = iter(values)
-    return [re.sub(_VALUE, lambda _: next(left), word) for word in words]
+    return [re.sub(_VALUE, lambda _: next(left), word) for word in _parted(template)]
+
+
+def _parted(text: str) -> list[str]:
+    """Spaces part words, except between double quotes."""
+    return [
+        found[0] if found[1] is None else _ESCAPE.sub(r"\1", found[1])
+        for found in _WORD.finditer(text)
+    ]
 
 
 def _takes(form: tuple[Parameter, ...], words: list[str]) -> bool:

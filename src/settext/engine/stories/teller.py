@@ -113,7 +113,7 @@ class Teller:
                 return self.ask(step)
             case Order():
                 self.place = step.command.span.place
-                event = event_of(step, self.commands)
+                event = event_of(step.text, self.commands, step)
                 self.writer.mark(event)
                 is_held = event.command.lower() in self.setup.handles
                 return Stop(Wait.HOST, event=event) if is_held else None
