@@ -284,3 +284,15 @@ def test_a_removed_line_above_options_is_not_taken_for_the_one_before_it(story):
     dialogue.settle()
     edited = story(text.replace("Odo: Take the blue one.\n", ""))
     assert Dialogue.load(dialogue.save(), script=edited).box.text == "Take the blue one."
+
+
+@pytest.mark.parametrize("options", [["Yes, do", "No.", "Maybe"], ["Yes, do"]])
+def test_a_prompt_survives_when_its_options_are_all_reworded_and_differ_in_number(story, options):
+    def text(*rows):
+        return "\n".join(["title: Start\n---\nTea?", *rows, "Good.\n===\n"])
+
+    saved = at_the_prompt(story(text("-> Yes do", "-> No"))).save()
+    rows = [f"-> {option}" for option in options]
+    assert Dialogue.load(saved, script=story(text(*rows))).prompt.options == options
+    with pytest.raises(LostPlaceError):
+        Dialogue.load(saved, script=story(text(*rows, "And then?", "-> Home")))

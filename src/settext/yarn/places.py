@@ -164,6 +164,10 @@ def _frame_in(node: tree.Node, saved: _Saved, new: list[Entry], matching: Matchi
         alike = [it for it in rivals if _is_alike(saved.text, _text_at(node, after(it.path)))]
         if old[at].kind == EFFECT and sum(old[each].name == old[at].name for each in gone) == 1:
             alike = rivals
+        if old[at].kind == CHOICE and sum(old[each].kind == CHOICE for each in gone) == 1:
+            alike = [
+                it for it in rivals if isinstance(last_run(node, after(it.path)), tree.Options)
+            ]
         if len(alike) != 1:
             raise saved.lost("too much has changed around it to tell where that is now")
         pairs[at] = new.index(alike[0])
