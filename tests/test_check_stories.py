@@ -29,6 +29,10 @@ def check(cli):
     [
         ("Odo: A | is [b]plain[/b], and so is [sparkle]this[/sparkle].", []),
         ("<<jump Nowhere>>", ["3:8 missing-node"]),
+        ('Hi <<if visited("Strat")>>', ["3:17 unknown-title"]),
+        ('{1 + visited_count("start")}', ["3:20 unknown-title"]),
+        ('<<declare $a = has_any_content("No")>>', ["3:32 unknown-title"]),
+        ('{visited("Start")} {visited("St" + "art")} {string("No")}', []),
         ("One. #line:a\nTwo. #line:a", ["4:6 repeated-id"]),
         ("Odo: Not open[/b].", ["3:14 bad-markup"]),
         ("-> Fine\n    -> Not open[/b]", ["4:16 bad-markup"]),
@@ -129,3 +133,11 @@ def test_fix_leaves_a_story_alone_and_says_so(cli):
     assert (result.status, Path("a.yarn").read_text()) == (0, text)
     assert "left a.yarn alone" in result.err
     assert result.json["passed_over"] == [{"path": "a.yarn", "reason": "story"}]
+
+
+def test_a_header_may_ask_about_a_member_of_a_group(check, cli):
+    first = node("Hi", 'Start\nsubtitle: a\nwhen: not visited("Start.a")')
+    files = {"a.yarn": first + node("Hi", 'Start\nwhen: visited("Strat")')}
+    assert check(files) == ["a.yarn 8:15 unknown-title"]
+    assert "did you mean 'Start'?" in cli("check", ".").out
+    assert cli("play", ".").status == 0

@@ -13,8 +13,9 @@ SHADOW = "bad-shadow"
 LIMIT = "yarn-limit"
 UNREACHED_NODE = "unreached-node"
 MISSPELT_VARIABLE = "misspelt-variable"
+UNKNOWN_TITLE = "unknown-title"
 
-WARNINGS = frozenset({UNREACHED_NODE, MISSPELT_VARIABLE})
+WARNINGS = frozenset({UNREACHED_NODE, MISSPELT_VARIABLE, UNKNOWN_TITLE})
 """The faults with which a story still loads."""
 
 

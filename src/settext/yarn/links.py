@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from settext.markup.errors import excerpt
+from settext.markup.source import Span
 from settext.yarn import faults, tree
 from settext.yarn.blocks import Draft
 from settext.yarn.cursor import NAME
@@ -10,6 +11,7 @@ from settext.yarn.enums import constant_of
 from settext.yarn.spelling import Speller
 
 START = "Start"
+_ABOUT_NODES = ("visited", "visited_count", "has_any_content")
 _MOST_STRAYS = 10
 """With more nodes than this that no other names, it is plain that the host starts them itself."""
 
@@ -61,6 +63,32 @@ def _shadow_fault(shadow: tree.Line, original: tree.Line | None) -> str:
     if shadow.text != original.text:
         return f"a shadow must have the same text as its line, at {original.span.place}"
     return ""
+
+
+def terms_of(draft: Draft) -> Iterator[tree.Expression]:
+    """Yield every expression of a story, and all inside each."""
+    expressions = [declare.value for declare in draft.declares]
+    for node in draft.nodes:
+        expressions += (condition.test for condition in node.when if condition.test)
+        for statement in tree.walk(node.body):
+            expressions += tree.expressions_in(statement)
+    return (term for expression in expressions for term, _ in tree.terms_in(expression))
+
+
+def titles_asked_about(draft: Draft) -> Iterator[tuple[str, Span]]:
+    for term in terms_of(draft):
+        match term:
+            case tree.Call(function, (tree.Literal(str(title), span),)) if function in _ABOUT_NODES:
+                yield title, span
+
+
+def check_visits(draft: Draft, titles: Titles) -> None:
+    known = {*titles, *(node.name for node in draft.nodes)}
+    speller = Speller(sorted(known))
+    for title, span in titles_asked_about(draft):
+        if title not in known:
+            cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
+            draft.report(cause, span, faults.UNKNOWN_TITLE)
 
 
 def check_jumps(draft: Draft, titles: Titles) -> None:

@@ -12,7 +12,7 @@ from settext.markup.files import read_text, real_path
 from settext.markup.source import Source
 from settext.yarn.enums import enums_in
 from settext.yarn.faults import WARNINGS
-from settext.yarn.links import check_jumps, lines_in, titles_in
+from settext.yarn.links import check_jumps, check_visits, lines_in, titles_in
 from settext.yarn.parsing import parse
 from settext.yarn.projects import project_at
 from settext.yarn.tree import Story
@@ -42,6 +42,7 @@ def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, li
     titles, enums = titles_in(draft), enums_in(draft)
     variables = Variables(draft, enums)
     check_jumps(draft, titles)
+    check_visits(draft, titles)
     kept = {id(node) for group in titles.values() for node in group}
     story = Story(
         nodes={node.name: node for node in draft.nodes if id(node) in kept},

@@ -67,6 +67,13 @@ FAULTS = (
         "Correct the name, or <<declare>> it.",
         Severity.WARNING,
     ),
+    _rule(
+        "unknown-title",
+        "`visited`, `visited_count` or `has_any_content` asks about a node that the story lacks, "
+        "so its answer never changes.",
+        "Correct the title. If the node is in another file, name their folder or .yarnproject.",
+        Severity.WARNING,
+    ),
 )
 
 BAD_ARGUMENT_ADVICE = "Correct the arguments, or the command's declaration in settext.toml."
