@@ -141,3 +141,25 @@ def test_a_header_may_ask_about_a_member_of_a_group(check, cli):
     assert check(files) == ["a.yarn 8:15 unknown-title"]
     assert "did you mean 'Start'?" in cli("check", ".").out
     assert cli("play", ".").status == 0
+
+
+def test_many_unreached_nodes_are_one_warning(check, cli):
+    files = {"a.yarn": node("Hi") + "".join(node("Hi", f"Folk{n}") for n in range(12))}
+    assert len(check(files, ".", "--each")) == 12
+    said = cli("check", ".").out
+    assert "12 nodes are not reached: Folk0, Folk1" in said and "Folk9 and 2 more" in said
+
+
+@pytest.mark.parametrize(
+    "story, lines",
+    [
+        (node("<<jump B>>", "A") + node("Hi", "B"), []),
+        (node("<<jump B>>", "A") + node("Hi", "B") + node("<<jump C>>", "C"), [1, 9]),
+        (node('<<jump {"A" + "1"}>>') + node("Hi", "A1"), [5]),
+        (node("Hi", "A\nwhen: once") + node("Hi", "A\nwhen: always"), []),
+    ],
+)
+def test_where_reach_cannot_be_followed_a_note_lists_the_doubtful_nodes(check, cli, story, lines):
+    assert check({"a.yarn": story}, ".", "--each") == [f"a.yarn {n}:8 unnamed-node" for n in lines]
+    result = cli("check", ".")
+    assert result.status == 0 and result.out.count("unnamed-node") == bool(lines)

@@ -222,7 +222,6 @@ def test_a_node_may_be_reached_without_a_plain_jump(body):
 
 def test_nodes_that_the_host_starts_are_not_called_unreached():
     assert found_in(node("x", "Baker") + node("x", "Smith")) == []
-    assert found_in(node("x") + "".join(node("x", f"Folk{n}") for n in range(11))) == []
     chain = "".join(node(f"<<jump Part{(n + 1) % 20}>>", f"Part{n}") for n in range(20))
     assert [code for code, *_ in found_in(node("x") + chain)] == ["unreached-node"] * 20
 

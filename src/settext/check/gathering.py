@@ -1,12 +1,14 @@
 """Makes one finding of many that have one cure. Baselines know them singly, so this comes after."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
+from functools import partial
 
 from settext.check.findings import Finding
 from settext.check.rules import missing_glyph, translation
 
 _FILES_NAMED = 10
+_NODES_NAMED = 10
 
 
 def gathered(findings: Sequence[Finding], singly: Container[str] = ()) -> list[Finding]:
@@ -50,14 +52,25 @@ def _files(group: list[Finding]) -> Finding | None:
     return _summary(group, f"{len(group)} files of the source are missing: {names} and {more} more")
 
 
+def _nodes(group: list[Finding], most_singly: int) -> Finding | None:
+    if len(group) <= most_singly:
+        return None
+    names = ", ".join(each.item for each in group[:_NODES_NAMED])
+    if (more := len(group) - _NODES_NAMED) > 0:
+        names += f" and {more:,} more"
+    return _summary(group, f"{len(group):,} nodes are {group[0].group}: {names}")
+
+
 def _summary(group: list[Finding], message: str) -> Finding:
     rule = group[0].rule
     advice = f"{rule.advice} Add --each to see them one by one."
     return group[0]._replace(message=message, rule=rule._replace(advice=advice))
 
 
-_SUMMARIES = {
+_SUMMARIES: dict[str, Callable[[list[Finding]], Finding | None]] = {
     missing_glyph.RULE.code: _letters,
     translation.UNTRANSLATED.code: _texts,
     translation.MISMATCH.code: _files,
+    "unreached-node": partial(_nodes, most_singly=_NODES_NAMED),
+    "unnamed-node": partial(_nodes, most_singly=1),
 }

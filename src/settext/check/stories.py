@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from settext.check.findings import Finding, Problem
 from settext.check.rules import RULES, missing_glyph, unknown_color
-from settext.check.rules.stories import BAD_ARGUMENT_ADVICE
+from settext.check.rules.stories import BAD_ARGUMENT_ADVICE, UNNAMED_NODE
 from settext.check.story_files import StoryFiles
 from settext.commands.spec import CommandSpec
 from settext.engine.rehearsal import with_members_titled
 from settext.engine.setup import Options, Setup
 from settext.engine.stories.commands import declared_commands, event_of
-from settext.markup.errors import BadArgumentError, RunawayError, SetTextError
+from settext.markup.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.markup.source import Source
 from settext.yarn import faults, tree
+from settext.yarn.links import unnamed_nodes
 from settext.yarn.loading import read_story
 from settext.yarn.markup import MarkupError, RawText, check_markup
 from settext.yarn.markup_meanings import CHOICES, style_changes
@@ -27,13 +28,15 @@ class ReadStory(NamedTuple):
 
     script: StoryScript
     faults: list[SetTextError]
+    written: tree.Story
+    """As in its files, where a group's members have no titles of their own."""
 
     @classmethod
     def of(cls, files: StoryFiles, sources: Sequence[Source]) -> "ReadStory":
-        story, found = read_story(*sources)
-        story = replace(with_members_titled(story), language=files.project.language)
+        written, found = read_story(*sources)
+        story = replace(with_members_titled(written), language=files.project.language)
         name = files.asked[0] if len(files.asked) == 1 else files.home
-        return cls(StoryScript(story, str(name), files.settings()), found)
+        return cls(StoryScript(story, str(name), files.settings()), found, written)
 
     def playable(self) -> StoryScript:
         """Return the script, or raise the first fault that keeps it from running."""
@@ -47,8 +50,18 @@ class ReadStory(NamedTuple):
         return Setup.of(**chosen)
 
     def findings(self, setup: Setup) -> Iterator[Finding]:
-        yield from map(_finding, self.faults)
         story = self.script.story
+        titles = {node.span.place: excerpt(node.title) for node in story.nodes.values()}
+        for finding in map(_finding, self.faults):
+            if finding.rule.code == faults.UNREACHED_NODE:
+                finding = finding._replace(group="not reached", item=titles[finding.place])
+            yield finding
+        for node in unnamed_nodes(self.written):
+            place, title = node.span.place, excerpt(node.title)
+            message = f"no other node names '{title}'"
+            yield UNNAMED_NODE.finding(
+                Problem(place, message, group="named by no other", item=title)
+            )
         commands = declared_commands(self.script.settings.options.get("commands", {}))
         for node in story.nodes.values():
             for statement in tree.walk(node.body):

@@ -12,8 +12,6 @@ from settext.yarn.spelling import Speller
 
 START = "Start"
 _ABOUT_NODES = ("visited", "visited_count", "has_any_content")
-_MOST_STRAYS = 10
-"""With more nodes than this that no other names, it is plain that the host starts them itself."""
 
 Titles = Mapping[str, tuple[tree.Node, ...]]
 
@@ -108,19 +106,27 @@ def check_jumps(draft: Draft, titles: Titles) -> None:
 
 def _check_reach(draft: Draft, titles: Titles, starts: set[str]) -> None:
     reached = _reached(titles, starts)
-    unreached = {title: group for title, group in titles.items() if title not in reached}
-    named = {
-        word
-        for title, group in unreached.items()
-        for node in group
-        for statement in tree.walk(node.body)
-        for word in _mentions(statement)
-        if word != title
-    }
-    if len(unreached.keys() - named) <= _MOST_STRAYS:
-        for title, group in unreached.items():
+    for title, group in titles.items():
+        if title not in reached:
             cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
             draft.report(cause, group[0].span, faults.UNREACHED_NODE)
+
+
+def unnamed_nodes(story: tree.Story) -> list[tree.Node]:
+    """Where reach cannot be checked, return the nodes that no other names.
+
+    That is so with no `Start`, or with a jump that computes its title.
+    """
+    titles = story.titles
+    statements = [(node.title, it) for node in story.nodes.values() for it in tree.walk(node.body)]
+    if START in titles and not any(_is_computed(statement) for _, statement in statements):
+        return []
+    named = {word for title, it in statements for word in _mentions(it) if word != title}
+    named.update(it.default for it in story.declarations.values() if isinstance(it.default, str))
+    named.update(str(value) for enum in story.enums.values() for value in enum.cases.values())
+    strays = [group[0] for title, group in titles.items() if title not in named and title != START]
+    # A story has to begin somewhere.
+    return strays if START in titles or len(strays) > 1 else []
 
 
 def _declared_strings(draft: Draft) -> Iterator[str]:
@@ -142,7 +148,7 @@ def _reached(titles: Titles, named: set[str]) -> set[str]:
     while waiting:
         for node in titles[waiting.pop()]:
             for statement in tree.walk(node.body):
-                if isinstance(statement, tree.Jump) and _is_computed(statement.target):
+                if _is_computed(statement):
                     return set(titles)
                 for word in _mentions(statement):
                     if word in titles and word not in named:
@@ -151,8 +157,8 @@ def _reached(titles: Titles, named: set[str]) -> set[str]:
     return named
 
 
-def _is_computed(target: tree.Expression) -> bool:
-    return isinstance(target, tree.Binary | tree.Call)
+def _is_computed(jump: tree.Statement) -> bool:
+    return isinstance(jump, tree.Jump) and isinstance(jump.target, tree.Binary | tree.Call)
 
 
 def _mentions(statement: tree.Statement) -> Iterator[str]:

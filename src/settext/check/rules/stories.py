@@ -7,6 +7,14 @@ def _rule(code: str, explanation: str, advice: str, severity: Severity = Severit
     return Rule(code, severity, f"In Yarn: {explanation}", advice, "")
 
 
+UNNAMED_NODE = _rule(
+    "unnamed-node",
+    "no other node names this one, in a story where `unreached-node` cannot be checked: it has no "
+    "`Start`, or a jump computes its title.",
+    "See that your game or such a jump starts it.",
+    Severity.NOTE,
+)
+
 FAULTS = (
     _rule(
         "yarn-syntax",
@@ -61,6 +69,7 @@ FAULTS = (
         "Jump to it or remove it. If your game starts it, accept this in a baseline.",
         Severity.WARNING,
     ),
+    UNNAMED_NODE,
     _rule(
         "misspelt-variable",
         "a variable is not declared, and its name is close to another's.",
