@@ -86,10 +86,32 @@ def test_only_the_files_asked_for_are_reported(check, cli):
     assert "3 files checked: 1 error" in cli("check", "game").out
 
 
-def test_with_no_project_what_is_named_is_the_story(check):
+def test_with_no_project_a_file_is_read_with_those_that_it_is_linked_to(check, cli):
     files = {"a.yarn": node("<<jump B>>"), "b.yarn": node("Hi", "B"), "b.yarn.bak": "?"}
     assert check(files) == check(files, "*.yarn") == []
-    assert check(files, "a.yarn") == ["a.yarn 3:8 missing-node"]
+    assert check(files, "a.yarn") == []
+    assert "Hi" in cli("play", "a.yarn").out
+
+
+LINKED = {
+    "my tale/the start.yarn": node("<<set $gold = 1>>\nHi\n<<jump Shop>>"),
+    "my tale/shop.yarn": node('{$gold} {$name} {Food.Pie} {visited("Inn")}\n<<jump Far>>', "Shop"),
+    "my tale/names.yarn": node('<<declare $name = "Odo">>', "Names"),
+    "my tale/food.yarn": node("<<enum Food>>\n<<case Pie>>\n<<endenum>>", "Foods"),
+    "my tale/inn.yarn": node("Hi", "Inn"),
+    "my tale/far.yarn": node("Never.", "Far\nwhen: false"),
+    "my tale/farther.yarn": node("Far away.", "Far\nwhen: always"),
+    "my tale/version 2.yarn": node("<<jump Shop>>\n<<if>>"),
+    "my tale/unlinked.yarn": node("<<if>>", "Draft"),
+}
+
+
+@pytest.mark.parametrize("name", ["my tale/the start.yarn", "my tale/shop.yarn"])
+def test_every_kind_of_link_is_followed_and_other_stories_are_left_out(check, cli, name):
+    assert check(LINKED, name) == []
+    Path("my tale/binary.yarn").write_bytes(b"\xff\0\x81")
+    assert "Far away." in cli("play", name).out
+    assert cli("wrap", name).status == cli("render", name, "-o", "a b.png").status == 0
 
 
 def test_a_broken_project_stops_no_other_file(check, cli):

@@ -10,7 +10,8 @@ from settext.markup.errors import FileError
 from settext.markup.files import read_text, real_path
 from settext.markup.source import Source
 from settext.script.settings import Settings, find_settings
-from settext.yarn.projects import Project, project_at
+from settext.yarn.neighbours import with_linked
+from settext.yarn.projects import Project, files_in, project_at
 
 _PROJECT = ".yarnproject"
 
@@ -37,7 +38,7 @@ def stories_among(
     """Group files, each given with the folder that was searched for it, or None if it was named.
 
     A file goes with the nearest project that lists it. Of the rest, those under one folder are a
-    story, and so are those that were named.
+    story, and so are those that were named, with the files beside them that they are linked to.
     """
     read = cache(_listing)
     projects_in = cache(_projects_in)
@@ -62,7 +63,7 @@ def stories_among(
                 error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
             fail(error)
     stories = [
-        StoryFiles(Project(files), files, folder or files[0].parent)
+        StoryFiles(Project(files), files, folder) if folder else _around(files)
         for folder, files in loose.items()
     ]
     for owner, asked in in_projects.items():
@@ -85,6 +86,13 @@ def story_at(path: Path) -> StoryFiles:
     if len(around := stories_among(dict.fromkeys(project.files, path), fail)) == 1:
         return around[0]
     return StoryFiles(project, project.files, path)
+
+
+def _around(named: list[Path]) -> StoryFiles:
+    home = named[0].parent
+    beside = (file for folder in sorted({it.parent for it in named}) for file in files_in(folder))
+    files = with_linked(named, beside, find_settings(home).encoding)
+    return StoryFiles(Project(files), named, home)
 
 
 def _projects_in(folder: Path) -> list[Path]:

@@ -35,6 +35,11 @@ def project_at(path: str | os.PathLike[str]) -> Project:
     return _read_project(path) if path.suffix.lower() == ".yarnproject" else Project([path])
 
 
+def files_in(folder: Path) -> list[Path]:
+    """Return the `.yarn` files of a folder, without those of its subfolders."""
+    return [file for file in _matching(folder, ["*.yarn"]) if os.path.isfile(file)]
+
+
 def story_files(path: str | os.PathLike[str]) -> list[Path]:
     return project_at(path).files
 
