@@ -276,3 +276,32 @@ def test_refusals(cli, arguments, cause):
     result = cli(*arguments.split())
     assert (result.status, cause in result.err) == (2, True)
     assert Path("table.csv").read_text() == table
+
+
+PARTS = {
+    "my tale/shop.yarn": SHOP,
+    "my tale/the baker.yarn": "title: Baker\n---\nBread.\n===\n",
+    "my tale/old town/inn.yarn": "title: Inn\n---\nBeds.\n===\n",
+}
+
+
+@pytest.mark.parametrize("part", [*PARTS, "my tale/old town"])
+@pytest.mark.parametrize("output", ["d e.po", "de.csv", "de.csv --string-table", "project.po"])
+def test_extracting_a_part_keeps_the_entries_of_the_rest(cli, part, output):
+    Path("my tale/old town").mkdir(parents=True)
+    for name, text in PARTS.items():
+        write(text, name)
+    if output == "project.po":
+        write("{}", "my tale/p.yarnproject")
+    name, _, flag = output.partition(" --")
+    cli("extract", "my tale", "-o", name, "--language", "de", *[f"--{flag}"] * bool(flag))
+    ids = [each.id for each in open_document(name, Path(name).read_bytes()).records]
+    translate(name, dict.fromkeys(ids, "Wort."))
+    cli("extract", "my tale", "-o", name)
+    before = Path(name).read_bytes()
+    assert cli("extract", part, "-o", name).status == 0
+    assert Path(name).read_bytes() == before
+    assert "source-changed" not in cli("check", name, "--against", part).out
+
+    Path("my tale/the baker.yarn").unlink()
+    assert cli("extract", "my tale/shop.yarn", "-o", name, "--json").json["total"]["obsolete"] == 1

@@ -1,7 +1,7 @@
 """Which Yarn files make up one story."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class StoryFiles(NamedTuple):
     asked: list[Path]
     home: Path
     """The folder whose settings apply."""
+    has_project: bool = False
 
     def settings(self) -> Settings:
         return find_settings(self.home)
@@ -70,7 +71,7 @@ def stories_among(
         project, first = read(owner)[0], next(iter(asked.values()))
         files = {it: asked.get(it) or _near(it, first) for it in map(real_path, project.files)}
         named = project._replace(files=list(files.values()))
-        stories.append(StoryFiles(named, list(asked.values()), owner.parent))
+        stories.append(StoryFiles(named, list(asked.values()), owner.parent, has_project=True))
     return stories
 
 
@@ -86,6 +87,40 @@ def story_at(path: Path) -> StoryFiles:
     if len(around := stories_among(dict.fromkeys(project.files, path), fail)) == 1:
         return around[0]
     return StoryFiles(project, project.files, path)
+
+
+def with_catalogued(story: StoryFiles, names: Iterable[str]) -> tuple[list[Path], Path]:
+    """Return a story's files with the others that a catalogue names, and where names start from.
+
+    A project says by itself which files there are.
+    """
+    files, home = story.project.files, real_path(story.home)
+    wanted = set(map(_spaced, names))
+    if story.has_project or not wanted:
+        return files, home
+
+    def is_named(file: Path, root: Path) -> bool:
+        return _spaced(name_under(root, file)) in wanted
+
+    roots = (it for it in (home, *home.parents) if any(is_named(file, it) for file in files))
+    root, known = next(roots, home), set(map(real_path, files))
+    folders = sorted({root / os.path.dirname(name) for name in wanted})
+    others = [
+        _near(file, files[0])
+        for folder in filter(os.path.isdir, folders)
+        for file in files_in(folder)
+        if is_named(file, root) and real_path(file) not in known
+    ]
+    return sorted([*files, *others], key=os.path.abspath) if others else files, root
+
+
+def name_under(root: Path, file: Path) -> str:
+    return Path(os.path.relpath(real_path(file.parent) / file.name, root)).as_posix()
+
+
+def _spaced(name: str) -> str:
+    """A PO file does not keep the kind or the number of spaces in a name."""
+    return " ".join(name.split())
 
 
 def _around(named: list[Path]) -> StoryFiles:

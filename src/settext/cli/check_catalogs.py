@@ -21,13 +21,13 @@ from settext.cli.translated_stories import names_story, story_and_setup
 from settext.cli.wildcards import one_path
 from settext.languages import language_fault
 from settext.markup.errors import FileError, UsageError
-from settext.markup.files import decode, real_path
+from settext.markup.files import decode, read_bytes, real_path
 from settext.markup.source import Place
 from settext.script.formats import named_lines, split_lines
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
 from settext.translation.catalog import Catalog
-from settext.translation.files import is_catalog, read_catalog
+from settext.translation.files import is_catalog, open_document, read_catalog
 from settext.translation.translating import TranslatedLine, translated_lines
 from settext.translation.units import file_name
 
@@ -59,7 +59,8 @@ def _check_story(catalog: Catalog, arguments: Namespace, report: Report) -> None
     options = layout_options(arguments)
     options["language"] = options.get("language") or catalog.language
     source = Path(one_path(arguments.against))
-    story, shown = story_and_setup(source, catalog.path, options, arguments)
+    document = open_document(catalog.path, read_bytes(catalog.path))
+    story, _, shown = story_and_setup(source, catalog.path, document, options, arguments)
     translation = Translation(story, catalog, shown.area.language)
     units = translation.units
     live = [each for each in catalog.entries if not each.is_obsolete]

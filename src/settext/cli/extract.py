@@ -102,8 +102,8 @@ def _from_story(
 
     if arguments.translated:
         raise UsageError("--from takes SetText files; a story's string table is updated with -o")
-    story, shown = story_and_setup(source, arguments.output, options, arguments)
-    fresh = list(story_records(story, source, shown, is_table=is_string_table(document)))
+    story, root, shown = story_and_setup(source, arguments.output, document, options, arguments)
+    fresh = list(story_records(story, root, shown, is_table=is_string_table(document)))
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))
     old = document.records

@@ -1,9 +1,9 @@
 """The part of `extract` that takes a Yarn story."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from settext.check.story_files import name_under
 from settext.cli.briefings import room_for
 from settext.commands.values import Role
 from settext.engine.setup import Setup
@@ -16,10 +16,10 @@ from settext.yarn.tree import Story, Variable
 from settext.yarn.units import StoryUnit, as_in_table, units_of
 
 
-def story_records(story: Story, path: Path, shown: Setup, *, is_table: bool) -> Iterator[Record]:
+def story_records(story: Story, root: Path, shown: Setup, *, is_table: bool) -> Iterator[Record]:
     """Yield a story's units, untranslated. Bad markup is raised, since none could translate it."""
-    root, box = path if os.path.isdir(path) else path.parent, room_for(Role.BOX, shown)
-    files = {each: Path(os.path.relpath(each, root)).as_posix() for each in story.paths}
+    box = room_for(Role.BOX, shown)
+    files = {each: name_under(root, Path(each)) for each in story.paths}
     for unit in units_of(story, splits_speakers=not is_table).values():
         line, source = unit.line, unit.line.span.source
         pieces = [] if unit.is_name else pieces_of(RawText.of(line))

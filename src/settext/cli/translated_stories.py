@@ -3,15 +3,15 @@
 import os
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from settext.building.target import setups_of
 from settext.engine.setup import Options, Setup
-from settext.script.script import Script, is_story
+from settext.script.script import is_story
 from settext.script.settings import find_settings
+from settext.translation.records import Document
 
 if TYPE_CHECKING:
-    from settext.yarn.script import StoryScript
     from settext.yarn.tree import Story
 
 
@@ -21,10 +21,19 @@ def names_story(path: Path, arguments: Namespace) -> bool:
 
 
 def story_and_setup(
-    path: Path, catalog: str, options: Options, arguments: Namespace
-) -> tuple["Story", Setup]:
-    """Return the story, and how its translation is shown under the settings by its catalogue."""
-    script = cast("StoryScript", Script.load(path, encoding=arguments.encoding))
+    path: Path, catalog: str, document: Document, options: Options, arguments: Namespace
+) -> tuple["Story", Path, Setup]:
+    """Return the whole story that a path is part of, and the folder that its files are named from.
+
+    The setup says how its translation is shown, under the settings by its catalogue.
+    """
+    from settext.check.stories import ReadStory
+    from settext.check.story_files import story_at, with_catalogued
+
+    found = story_at(path)
+    files, root = with_catalogued(found, (each.file for each in document.records if each.file))
+    whole = found._replace(project=found.project._replace(files=files))
+    script = ReadStory.of(whole, whole.sources(arguments.encoding)).playable()
     settings = find_settings(Path(catalog).parent, arguments.base)
     options = {**options, "rules": options.get("rules", "fit")}
-    return script.story, setups_of(script, options, settings)[1]
+    return script.story, root, setups_of(script, options, settings)[1]

@@ -119,6 +119,7 @@ def _record(entry: polib.POEntry, place: Place, slot: int) -> Record:
         entry.previous_msgid or "",
         slot=slot,
         has_extras=bool(_own_flags(entry)),
+        file=" ".join(name for name, _ in entry.occurrences),
     )
 
 

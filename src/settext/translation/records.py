@@ -42,6 +42,8 @@ class Record(NamedTuple):
     """Where its document has the rest of it, such as flags or further columns."""
     has_extras: bool = False
     """Whether people added to that rest."""
+    file: str = ""
+    """The source file that the catalogue named for it when it was read."""
 
     @property
     def entry(self) -> Entry:

@@ -93,6 +93,7 @@ class Sheet:
             self.cell(slot, "previous source"),
             slot=slot,
             has_extras=any(extras) or bool(_own_status(status)),
+            file=self.cell(slot, "place").rpartition(":")[0],
         )
 
     def no_text(self, slot: int, name: str, what: str) -> FileError:

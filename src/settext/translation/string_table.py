@@ -86,6 +86,7 @@ class StringTableDocument:
             place=Place(path, slot + 1),
             slot=slot,
             has_extras=any(cell for at, cell in enumerate(self._rows[slot]) if at not in ours),
+            file=self._cell(slot, "file"),
         )
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
