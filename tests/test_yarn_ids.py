@@ -305,3 +305,16 @@ def test_extracting_a_part_keeps_the_entries_of_the_rest(cli, part, output):
 
     Path("my tale/the baker.yarn").unlink()
     assert cli("extract", "my tale/shop.yarn", "-o", name, "--json").json["total"]["obsolete"] == 1
+
+
+@pytest.mark.parametrize("has_project", [False, True])
+@pytest.mark.parametrize("paths", [["the inn.yarn"], ["the inn.yarn", "./the inn.yarn"]])
+def test_one_file_of_a_story_is_tagged_alone(cli, has_project, paths):
+    write(SHOP)
+    write("title: Inn\n---\n{$gold} beds.\n<<jump Start>>\n===\n", "the inn.yarn")
+    if has_project:
+        write("{}", "p.yarnproject")
+    ids = set(load_story(".").lines)
+    assert "1 line tagged" in cli("tag", *paths, "--write").out
+    assert "beds. #line:" in Path("the inn.yarn").read_text()
+    assert Path("shop.yarn").read_text() == SHOP and set(load_story(".").lines) == ids

@@ -77,16 +77,24 @@ def stories_among(
 
 def story_at(path: Path) -> StoryFiles:
     """Return the story that a file is part of, or that a folder or project holds."""
-
-    def fail(error: FileError) -> None:
-        raise error
-
     if not os.path.isdir(path):
-        return stories_among({path: None}, fail)[0]
+        return stories_among({path: None}, _raise)[0]
     project = project_at(path)
-    if len(around := stories_among(dict.fromkeys(project.files, path), fail)) == 1:
+    if len(around := stories_among(dict.fromkeys(project.files, path), _raise)) == 1:
         return around[0]
     return StoryFiles(project, project.files, path)
+
+
+def stories_at(paths: list[Path]) -> list[StoryFiles]:
+    """Return the stories that paths are parts of. Those with no project are taken as one."""
+    if len(paths) == 1:
+        return [story_at(paths[0])]
+    files = {real_path(file): file for path in paths for file in project_at(path).files}
+    return stories_among(dict.fromkeys(files.values()), _raise)
+
+
+def _raise(error: FileError) -> None:
+    raise error
 
 
 def with_catalogued(story: StoryFiles, names: Iterable[str]) -> tuple[list[Path], Path]:

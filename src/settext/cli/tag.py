@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from settext.check.story_files import stories_at
 from settext.cli.findings_output import count
 from settext.cli.output import say, say_json
 from settext.cli.wildcards import matching_paths
@@ -11,9 +12,8 @@ from settext.markup.errors import UsageError
 from settext.markup.files import write_together
 from settext.markup.source import Place
 from settext.script.script import STORY_SUFFIXES
-from settext.script.settings import find_settings
 from settext.yarn.loading import load_story
-from settext.yarn.tagging import tagged_file, taggings_of
+from settext.yarn.tagging import Tagging, tagged_file, taggings_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,10 +30,14 @@ def run(arguments: Namespace) -> int:
     for path in paths:
         if os.path.isfile(path) and path.suffix.lower() not in STORY_SUFFIXES:
             raise UsageError("only Yarn stories have #line: tags", Place(str(path)))
-    folder = paths[0] if os.path.isdir(paths[0]) else paths[0].parent
-    encoding = arguments.encoding or find_settings(folder).encoding
-    files = taggings_of(load_story(*paths, encoding=encoding))
-    contents = {Path(path): tagged_file(Path(path), files[path], encoding) for path in files}
+    files: dict[str, list[Tagging]] = {}
+    contents: dict[Path, bytes] = {}
+    for story in stories_at(paths):
+        encoding = arguments.encoding or story.settings().encoding
+        found = taggings_of(load_story(*story.sources(encoding)))
+        for path in story.asked:
+            if taggings := found.get(str(path)):
+                files[str(path)], contents[path] = taggings, tagged_file(path, taggings, encoding)
     if arguments.write:
         write_together(contents)
     changes = [each._asdict() for taggings in files.values() for each in taggings]
