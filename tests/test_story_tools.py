@@ -96,3 +96,10 @@ def test_render(cli):
     assert cli("render", "a.yarn", "-o", "a.gif", "--keys", "choose:1").status == 0
     with Image.open("a.gif") as animation:
         assert animation.n_frames > 5
+
+
+@pytest.mark.parametrize("command", ["play", "wrap"])
+def test_an_icon_in_an_option_prints_as_it_does_in_a_line(cli, command):
+    Path("c.yarn").write_text("title: Icons\n---\nWell?\n-> [icon=heart/] Love\n===\n")
+    said = cli(command, "c.yarn").out
+    assert "◆ Love" in said and "\ufffc" not in said

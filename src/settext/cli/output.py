@@ -1,9 +1,10 @@
 """Printing, in such a way that a script's text stays text."""
 
 import sys
+from collections.abc import Iterable
 
 from settext.commands.events import Event
-from settext.layout.box import Line
+from settext.layout.box import Box, Line
 from settext.layout.passage import Run
 from settext.markup.errors import SetTextError
 from settext.markup.printable import printable
@@ -58,6 +59,15 @@ def run_text(run: Run) -> str:
 
 def line_text(line: Line) -> str:
     return "".join(map(run_text, line.typed_runs)).rstrip(" ")
+
+
+def label_text(runs: Iterable[Run]) -> str:
+    """Return an option that has not been laid out, on one line."""
+    return " ".join("".join(run_text(run) if run.sprite else run.text for run in runs).split())
+
+
+def box_text(box: Box) -> str:
+    return box.prose(lambda run: run_text(run) if run.sprite else run.text)
 
 
 def event_text(event: Event) -> str:

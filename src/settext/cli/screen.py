@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.panel import Panel
 from rich.text import Text
 
-from settext.cli.output import line_text, run_text
+from settext.cli.output import box_text, line_text, run_text
 from settext.draw.theme import Theme
 from settext.engine.beside import Prompt
 from settext.engine.controls import Controls
@@ -133,7 +133,7 @@ def _unknown_color(dialogue: Dialogue, theme: Theme) -> str:
 
 def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
     if not prompt.labels:
-        caption = f"{prompt.caption.text} " if prompt.caption else ""
+        caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
         blanks = "_" * min(prompt.max_length - len(controls.entry), 20)
         return Text(printable(f"  {caption}> {controls.entry}{blanks}"), "bold")
     first = max(

@@ -1,6 +1,6 @@
 """Play with no person, as plain text or as one JSON object for each wait."""
 
-from settext.cli.output import event_text, line_text, say, say_json
+from settext.cli.output import box_text, event_text, line_text, say, say_json
 from settext.commands.events import Event
 from settext.engine.autoplay import KeyPress, Moment, autoplay, confirms_by_itself
 from settext.engine.beside import Bubble, Prompt
@@ -99,8 +99,8 @@ def _print_box(box: Box, note: str = "") -> None:
 
 
 def _print_prompt(prompt: Prompt) -> None:
-    for index, option in enumerate(prompt.options):
+    for index, option in enumerate(map(box_text, prompt.labels)):
         say(f"    {index}) {option}{' (not enabled)' * (index in prompt.disabled)}")
     if not prompt.labels:
-        caption = f"{prompt.caption.text} " if prompt.caption else ""
+        caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
         say(f"    {caption}({prompt.kind}, up to {prompt.max_length})")

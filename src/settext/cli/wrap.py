@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from settext.cli.output import line_text, report, say, say_json
+from settext.cli.output import label_text, line_text, report, say, say_json
 from settext.cli.sources import Selection, add_source_arguments
 from settext.commands.values import Role
 from settext.engine.api import organise_lines
@@ -100,7 +100,7 @@ def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) 
         raise fault
     if question and not selection.arguments.json:
         options = (
-            " ".join(label.text.split()) + " (not enabled)" * (index in question.disabled)
+            label_text(label.runs) + " (not enabled)" * (index in question.disabled)
             for index, label in enumerate(question.labels)
         )
         say(f"{'':9}({question.kind} prompt) {' / '.join(options)}".rstrip())

@@ -11,6 +11,7 @@ from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
+from settext.layout.passage import SPRITE_LETTER
 from settext.markup.errors import UsageError
 from settext.markup.numbers import read_decimal, read_integer
 from settext.preview.images import data_url
@@ -59,7 +60,7 @@ class Playing:
             "wait": dialogue.wait,
             "history": dialogue.history_position,
             "why_not_back": dialogue.why_not_back,
-            "options": prompt.options if prompt else [],
+            "options": [it.replace(SPRITE_LETTER, "◆") for it in prompt.options] if prompt else [],
             "enabled": prompt.enabled if prompt else [],
             "selected": self._controls.selected,
             "takes_entry": self._controls.takes_entry,
