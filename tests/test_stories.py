@@ -313,3 +313,16 @@ def test_a_value_may_be_a_whole_command(start):
 def test_handles_or_functions_of_the_wrong_shape_are_refused_at_once(start, options):
     with pytest.raises(SetTextError, match=next(iter(options))):
         Dialogue(start("<<fade>>"), **options)
+
+
+@pytest.mark.parametrize("handles", [[], ["step"]])
+def test_a_long_cutscene_does_not_pile_up_in_the_line_before_it(start, handles):
+    cutscene = "".join(f"<<step {number}>>\n<<wait 1>>\n" for number in range(50))
+    dialogue = settled(start(f"Look [pause/] there.\n{cutscene}-> Oh"), handles=handles)
+    dialogue.confirm()
+    steps = dialogue.settle()
+    while dialogue.held:
+        dialogue.resume()
+        steps += dialogue.settle()
+    assert [each.text for each in steps] == [f"step {number}" for number in range(50)]
+    assert dialogue.box.text == "Look there." and len(dialogue.passage.marks) < 3

@@ -100,6 +100,10 @@ class Playback:
     def _run_ahead(self, answer: object) -> None:
         live, typist = self.producer.writer.draft, self.typist
         checked = len(live.runs)
+        if self.producer.setup.script.is_story:
+            # It keeps no bookmarks among its marks, and a cutscene may add them without end.
+            del live.marks[: typist.marks_passed]
+            typist.marks_passed = 0
         self.fault = self.producer.run(self.state, answer, typist.progress.clearings)
         # Usually the passage is as it was laid out: it has ended, or goes on as was forecast.
         goes_on = not live.following and self._is_within_passage()
