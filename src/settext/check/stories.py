@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from settext.check.findings import Finding, Problem
 from settext.check.rules import RULES, missing_glyph, unknown_color
-from settext.check.rules.stories import BAD_ARGUMENT_ADVICE, UNNAMED_NODE
+from settext.check.rules.stories import BAD_ARGUMENT_ADVICE, MISSPELT_KEYWORD, UNNAMED_NODE
 from settext.check.story_files import StoryFiles
+from settext.check.story_slips import slips_in
 from settext.commands.spec import CommandSpec
 from settext.engine.rehearsal import with_members_titled
 from settext.engine.setup import Options, Setup
@@ -65,6 +66,7 @@ class ReadStory(NamedTuple):
         commands = declared_commands(self.script.settings.options.get("commands", {}))
         for node in story.nodes.values():
             for statement in tree.walk(node.body):
+                yield from map(MISSPELT_KEYWORD.finding, slips_in(statement, story, commands))
                 if isinstance(statement, tree.Line):
                     yield from _in_line(RawText.of(statement), setup)
                 elif isinstance(statement, tree.Command):

@@ -11,7 +11,7 @@ from settext.yarn.enums import constant_of
 from settext.yarn.spelling import Speller
 
 START = "Start"
-_ABOUT_NODES = ("visited", "visited_count", "has_any_content")
+ABOUT_NODES = ("visited", "visited_count", "has_any_content")
 
 Titles = Mapping[str, tuple[tree.Node, ...]]
 
@@ -76,7 +76,7 @@ def terms_of(draft: Draft) -> Iterator[tree.Expression]:
 def titles_asked_about(draft: Draft) -> Iterator[tuple[str, Span]]:
     for term in terms_of(draft):
         match term:
-            case tree.Call(function, (tree.Literal(str(title), span),)) if function in _ABOUT_NODES:
+            case tree.Call(function, (tree.Literal(str(title), span),)) if function in ABOUT_NODES:
                 yield title, span
 
 

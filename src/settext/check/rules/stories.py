@@ -15,6 +15,14 @@ UNNAMED_NODE = _rule(
     Severity.NOTE,
 )
 
+MISSPELT_KEYWORD = _rule(
+    "misspelt-keyword",
+    "a command or function that would go to your game looks like one of Yarn's own, as in "
+    "`<<Jump Shop>>`.",
+    "Correct it; Yarn's words are in lower case. If the command is yours, declare it.",
+    Severity.WARNING,
+)
+
 FAULTS = (
     _rule(
         "yarn-syntax",
@@ -70,6 +78,7 @@ FAULTS = (
         Severity.WARNING,
     ),
     UNNAMED_NODE,
+    MISSPELT_KEYWORD,
     _rule(
         "misspelt-variable",
         "a variable is not declared, and its name is close to another's.",
