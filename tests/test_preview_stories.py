@@ -9,11 +9,15 @@ START = "title: Start\n---\n<<declare $gold = 0>>\nOdo: You have {$gold}.\n<<jum
 GROUP = "title: Far\nwhen: $gold > 0\n---\nRich.\n===\n\ntitle: Far\nwhen: always\n---\nPoor.\n==="
 
 
-@pytest.fixture(params=["a.yarn", "p.yarnproject", ""])
+@pytest.fixture(params=[("a.yarn", False), ("a.yarn", True), ("p.yarnproject", True), ("", True)])
 def preview(request, tmp_path):
-    for name, text in {"a.yarn": START, "b.yarn": GROUP, "p.yarnproject": "{}"}.items():
-        (tmp_path / name).write_text(text, newline="\r\n")
-    return Preview(lambda: Workspace(tmp_path / request.param, None, None, {}))
+    opened, has_project = request.param
+    (folder := tmp_path / "my tale").mkdir()
+    (folder / "a.yarn").write_text(START, newline="\r\n")
+    (folder / "b.yarn").write_text(GROUP, newline="\r\n")
+    if has_project:
+        (folder / "p.yarnproject").write_text("{}")
+    return Preview(lambda: Workspace(folder / opened, None, None, {}))
 
 
 def boxes(view):
