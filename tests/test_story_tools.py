@@ -103,3 +103,11 @@ def test_an_icon_in_an_option_prints_as_it_does_in_a_line(cli, command):
     Path("c.yarn").write_text("title: Icons\n---\nWell?\n-> [icon=heart/] Love\n===\n")
     said = cli(command, "c.yarn").out
     assert "◆ Love" in said and "\ufffc" not in said
+
+
+def test_a_jump_into_another_folder_says_what_to_name(cli):
+    Path("p.yarnproject").unlink()
+    Path("town").mkdir()
+    Path("b.yarn").rename("town/b.yarn")
+    assert "name the story's folder" in cli("play", "a.yarn").err
+    assert cli("play", ".").status == 0

@@ -42,6 +42,9 @@ class ReadStory(NamedTuple):
     def playable(self) -> StoryScript:
         """Return the script, or raise the first fault that keeps it from running."""
         for fault in self.faults:
+            if fault.code == faults.MISSING_NODE and not fault.cause.endswith("?"):
+                hint = "if it is in a file that was not read, name the story's folder or project"
+                raise faults.StoryError(f"{fault.cause}; {hint}", fault.place, fault.code)
             if fault.code not in faults.WARNINGS:
                 raise fault
         return self.script
