@@ -407,3 +407,15 @@ def test_mangled_stories_raise_only_our_errors_and_at_real_places():
             assert 1 <= fault.place.column <= len(lines[fault.place.line - 1]) + 1
         loaded += not found
     assert 20 < loaded < 300
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("x <<if $gold > 1>>\ny <<if $gold > 2>>\n<<set $glod -= 1>>", 5),
+        ("<<set $gold += 1>>\nx <<if $glod > 1>>", 4),
+        ("<<set $gold = 1>>\nx <<if $glod > 1>>\ny <<if $glod > 2>>", 4),
+    ],
+)
+def test_of_two_spellings_the_less_established_is_blamed(body, line):
+    assert [each[:2] for each in found_in(node(body))] == [("misspelt-variable", line)]

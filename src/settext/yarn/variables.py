@@ -1,6 +1,7 @@
 """Gives every variable a type and a first value, and finds those that are misspelt or circular."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
@@ -15,6 +16,7 @@ from settext.yarn.scanning import Declare
 from settext.yarn.spelling import Speller
 
 _DEFAULTS: dict[str, tree.Value] = {tree.BOOL: False, tree.NUMBER: 0.0, tree.STRING: ""}
+_DECLARED = 5
 _SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
 
 
@@ -27,7 +29,8 @@ class Variables:
         self.types = Inference(draft, enums)
         self._declares: dict[str, Declare] = {}
         self._first_use: dict[str, Span] = {}
-        self._read: set[str] = set()
+        self._reads: Counter[str] = Counter()
+        self._given_value: set[str] = set()
         self._set: set[str] = set()
         self._doubtful = set(draft.unread)
         for declare in draft.declares:
@@ -98,6 +101,8 @@ class Variables:
                 name, span = statement.variable.name, statement.variable.span
                 self._first_use.setdefault(name, span)
                 self._set.add(name)
+                if not statement.operator:
+                    self._given_value.add(name)
                 self._note_value(name, statement.value)
                 if name in self._formulas:
                     cause = f"${excerpt(name)} is declared as a formula, so it cannot be set"
@@ -110,7 +115,7 @@ class Variables:
             for term, _ in tree.terms_in(expression):
                 if isinstance(term, tree.Variable):
                     self._first_use.setdefault(term.name, term.span)
-                    self._read.add(term.name)
+                    self._reads[term.name] += 1
 
     def _check_formulas(self) -> None:
         """Refuse smart variables that could not be worked out within the limit of depth."""
@@ -142,17 +147,23 @@ class Variables:
                 return
 
     def _standing(self, name: str) -> int:
-        """How sure it is that a variable is meant: only read, only set, both, or declared."""
+        """How sure it is that a variable is meant, from read once (0) up to declared."""
         if name in self._declares or name in self._draft.unread:
-            return 3
-        return (1 + (name in self._read)) if name in self._set else 0
+            return _DECLARED
+        if name not in self._set:
+            return 2 if self._reads[name] > 1 else 0  # The host may set it.
+        if self._reads[name]:
+            return 4
+        return 3 if name in self._given_value else 1
 
     def _misspellings(self) -> dict[str, str]:
         standings = {name: self._standing(name) for name in self._first_use}
-        surer = [Speller(it for it in standings if standings[it] > level) for level in range(3)]
+        surer = [
+            Speller(it for it in standings if standings[it] > level) for level in range(_DECLARED)
+        ]
         meant = {}
         for name, standing in standings.items():
-            other = surer[standing].nearest(name) if standing < 3 else None
+            other = surer[standing].nearest(name) if standing < _DECLARED else None
             # `$key1` and `$key2`, or `$door_a` and `$door_b`, are a series and no slip.
             if other and _SERIAL.sub("", other) != _SERIAL.sub("", name):
                 meant[name] = other
