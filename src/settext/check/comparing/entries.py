@@ -1,6 +1,6 @@
 """What is wrong with a catalogue's entries, as far as it shows without laying them out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from settext.check.comparing.words import from_difference, needs_translating
 from settext.check.findings import Finding, Problem
@@ -26,7 +26,7 @@ def unit_findings(line: TranslatedLine, catalog: Catalog, setup: Setup) -> Itera
     for unit in line.units:
         entry = catalog.entry_for(unit)
         place = place_in(catalog, entry or Entry(unit.id, unit.text))
-        if undone := _undone(unit, entry):
+        if undone := how_undone(entry, unit.text, needs_translating):
             message = f"the translation of '{excerpt(unit.text)}' is {undone}"
             yield Finding(place, UNTRANSLATED, message, undone)
         elif entry:
@@ -36,15 +36,16 @@ def unit_findings(line: TranslatedLine, catalog: Catalog, setup: Setup) -> Itera
             yield from _missing_letters(entry, catalog, setup)
 
 
-def _undone(unit: Unit, entry: Entry | None) -> Undone | None:
+def how_undone(entry: Entry | None, source: str, has_words: Callable[[str], bool]) -> Undone | None:
+    """A copy of the source counts only if `has_words` says that there is something to translate."""
     if entry is None:
         return Undone.ABSENT
     if not entry.translation.strip():
         return Undone.EMPTY
     if entry.needs_review:
         return Undone.FOR_REVIEW
-    is_copy = entry.translation.strip() == unit.text
-    return Undone.SAME if is_copy and needs_translating(unit.text) else None
+    is_copy = entry.translation.strip() == source
+    return Undone.SAME if is_copy and has_words(source) else None
 
 
 def _missing_letters(entry: Entry, catalog: Catalog, setup: Setup) -> Iterator[Finding]:

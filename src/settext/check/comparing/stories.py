@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from settext.check.comparing.entries import place_in
+from settext.check.comparing.entries import how_undone, place_in
 from settext.check.comparing.words import from_difference
 from settext.check.findings import Finding, Problem
 from settext.check.rules import missing_glyph
-from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
+from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED
 from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
 from settext.markup.source import Source
@@ -27,7 +28,7 @@ def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> 
         entry = translation.entry_for(unit)
         taken.add(entry)
         place = place_in(catalog, entry or Entry(unit.id, unit.text))
-        if undone := _undone(unit, entry):
+        if undone := how_undone(entry, unit.text, partial(_has_words, is_name=unit.is_name)):
             message = f"the translation of '{excerpt(unit.text)}' is {undone}"
             yield Finding(place, UNTRANSLATED, message, undone)
         elif entry:
@@ -49,16 +50,8 @@ def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> 
             yield Finding(place_in(catalog, entry), OUTDATED, message)
 
 
-def _undone(unit: StoryUnit, entry: Entry | None) -> Undone | None:
-    if entry is None:
-        return Undone.ABSENT
-    if not entry.translation.strip():
-        return Undone.EMPTY
-    if entry.needs_review:
-        return Undone.FOR_REVIEW
-    if unit.is_name or entry.translation.strip() != unit.text:
-        return None
-    return Undone.SAME if sum(map(str.isalpha, _NO_WORDS.sub("", unit.text))) > 1 else None
+def _has_words(text: str, *, is_name: bool) -> bool:
+    return not is_name and sum(map(str.isalpha, _NO_WORDS.sub("", text))) > 1
 
 
 def _missing_letters(
