@@ -120,3 +120,13 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
             )
     chosen: Any = saved | passed
     return start_of("", role, chosen)[1]
+
+
+def write_setup(setup: Setup, role: Role) -> Data:
+    """Return the part of a save that says how its dialogue is set up, whatever it plays."""
+    return {
+        "options": write_options(setup),
+        "catalog": write_catalog(setup),
+        "area": write_area(setup),
+        "role": None if role is Role.BOX else role.value,
+    }

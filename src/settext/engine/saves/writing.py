@@ -1,13 +1,12 @@
 """Turns a snapshot into the text of a save."""
 
-from settext.commands.values import Role
 from settext.engine.retelling import Standing
 from settext.engine.saves import schema
 from settext.engine.saves.bookmarks import write_bookmark
 from settext.engine.saves.envelope import sealed
 from settext.engine.saves.journals import write_journal
 from settext.engine.saves.lines import LineWriter
-from settext.engine.saves.options import map_of, write_area, write_catalog, write_options
+from settext.engine.saves.options import map_of, write_setup
 from settext.engine.saves.passages import NOWHERE, PassageWriter
 from settext.engine.saves.states import write_state
 from settext.engine.setup import Setup
@@ -28,10 +27,7 @@ def dump(snapshot: Snapshot, standing: Standing | None, setup: Setup, state: Sta
     typing = passages.progress(progress) | schema.written(snapshot, schema.PLAYING)
     journal = standing and write_journal(standing, lines)
     document = {
-        "options": write_options(setup),
-        "catalog": write_catalog(setup),
-        "area": write_area(setup),
-        "role": None if snapshot.role is Role.BOX else snapshot.role.value,
+        **write_setup(setup, snapshot.role),
         "map": map_of(setup.script),
         "state": write_state(state),
         "lines": lines.rows,

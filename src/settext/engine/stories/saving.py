@@ -14,7 +14,7 @@ from settext.engine.producer import CATCHING_UP
 from settext.engine.retelling import restarted
 from settext.engine.saves import schema
 from settext.engine.saves.envelope import Data, sealed
-from settext.engine.saves.options import has_other_words, write_area, write_catalog, write_options
+from settext.engine.saves.options import has_other_words, write_setup
 from settext.engine.saves.passages import PassageReader, PassageWriter
 from settext.engine.saves.states import fill, write_state
 from settext.engine.setup import Setup
@@ -102,10 +102,7 @@ def saved(teller: Teller, playback: Playback) -> str:
         "spent": list(teller.spent) if stop and stop.wait is Wait.HOST else None,
     }
     document = {
-        "options": write_options(setup),
-        "catalog": write_catalog(setup),
-        "area": write_area(setup),
-        "role": None if teller.role is Role.BOX else teller.role.value,
+        **write_setup(setup, teller.role),
         "state": write_state(playback.state),
         "story": schema.filled(story),
         "passages": [passages.passage(_live(playback), with_marks=True)],
