@@ -10,7 +10,7 @@ from settext.engine.waits import WITHIN_PASSAGE
 from settext.layout.passage import Passage
 from settext.markup.errors import SetTextError
 
-_HORIZON = 2000
+HORIZON = 2000
 """How many letters and marks to look ahead at least. A passage may have no end."""
 
 _SHORT_HORIZON = 300
@@ -22,7 +22,7 @@ def forecast(stage: Stage, *, was_wrong: bool) -> Passage:
     draft = Draft.of(stage.writer.draft.passage())
     written = draft.length + len(draft.marks)
     # Looking as far again as the passage is long keeps the cost of an endless one linear.
-    horizon = written + (_SHORT_HORIZON if was_wrong else written + _HORIZON)
+    horizon = written + (_SHORT_HORIZON if was_wrong else written + HORIZON)
     run_through(
         Stage.at(stage.bookmark(), stage.setup, stage.role, Pending(stage.state), draft), horizon
     )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from settext.commands.events import Event
 from settext.commands.values import Role
-from settext.engine.forecast import run_through
+from settext.engine.forecast import HORIZON, run_through
 from settext.engine.history import History
 from settext.engine.interpreter.jumps import organised
 from settext.engine.interpreter.loop import perform
@@ -170,7 +170,7 @@ def _retold(
         draft = Draft()
         stage = Stage.at(opening, setup, role, Pending(state), draft)
         stage.keeps_bookmarks, stage.guide = True, guide
-        run_through(stage, 2 * (place.offset + place.marks) + 2000)
+        run_through(stage, 2 * (place.offset + place.marks) + HORIZON)
         if found := [each for each in draft.bookmarks if _whereabouts(each) == wanted]:
             there: Bookmark = min(found, key=lambda each: abs(each.offset - place.offset))
             return _up_to(draft.passage(), there), there

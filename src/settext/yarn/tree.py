@@ -271,15 +271,6 @@ class Story:
         return self.members[member]
 
 
-def blocks_in(statement: Statement) -> tuple[Block, ...]:
-    """Return the bodies of a statement's items or clauses, in order."""
-    if isinstance(statement, Options | LineGroup):
-        return tuple(item.body for item in statement.items)
-    if isinstance(statement, If):
-        return tuple(clause.body for clause in statement.clauses)
-    return ()
-
-
 def walk(block: Block) -> Iterator[Statement]:
     """Yield every statement at any depth in the file's order, and each item's line among them."""
     for statement in block:
