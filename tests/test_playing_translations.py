@@ -351,3 +351,20 @@ def test_one_word_for_the_currency_holds_all_the_plurals_of_a_language():
 def test_a_plural_that_is_spelt_like_currency_keeps_the_sources_words():
     polish = catalog({"|var,purse| coins": "|var,purse| |plural,var,purse,a,b,c|"}, "pl")
     assert wrap("|var,purse| coins", catalog=polish)[0].text == "0 coins"
+
+
+def test_a_list_of_catalogues_serves_a_game_of_several_scripts(tmp_path):
+    (tmp_path / "story.yarn").write_text("title: Start\n---\nOdo: Hello.\n===\n", "utf-8")
+    unnamed = Catalog([Entry("speaker:Odo", "Odo")], "de")
+    story = Catalog([Entry("speaker:Odo", "Odo", "Otto"), Entry("", "Hello.", "Hallo.")], "de")
+    both = [unnamed, write_po(tmp_path / "signs.po", {"Closed": "Zu"}), story]
+    assert settled("Closed", catalog=both).box.text == "Zu"
+    dialogue = settled(Script.load(tmp_path / "story.yarn")["Start"])
+    dialogue.configure(catalog=both)
+    assert (dialogue.box.look.speaker_name, dialogue.box.text) == ("Otto", "Hallo.")
+    assert dialogue.setup.area.language == "de"
+
+
+def test_the_catalogues_of_a_list_are_of_one_language():
+    with pytest.raises(SetTextError, match=r"pl\.po.*it is in pl, and an earlier .* in de"):
+        Dialogue("Hi", catalog=[catalog({}), catalog({}, "pl")])

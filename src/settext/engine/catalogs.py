@@ -1,6 +1,7 @@
 """The engine's way to `translation/`, which is imported only once there is a catalogue."""
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from settext.commands.binding import Binder
@@ -10,8 +11,9 @@ from settext.script.script import Script
 if TYPE_CHECKING:
     from settext.translation.catalog import Catalog
 
-CatalogChoice: TypeAlias = "str | os.PathLike[str] | Catalog | bool"
-"""A catalogue's file, one that has been read, or False for the source's own words."""
+_OneCatalog: TypeAlias = "str | os.PathLike[str] | Catalog"
+CatalogChoice: TypeAlias = "_OneCatalog | Sequence[_OneCatalog] | bool"
+"""A catalogue's file, one that has been read, a list of those, or False for the source's words."""
 
 
 def open_catalog(choice: "CatalogChoice | None") -> "Catalog | None":

@@ -4,17 +4,20 @@ import hashlib
 import os
 from functools import lru_cache
 
+from settext.languages import language_tag
 from settext.markup.errors import UsageError, excerpt
+from settext.markup.source import Place
 from settext.translation.catalog import Catalog
 
 
 def open_catalog(choice: object) -> Catalog:
     if isinstance(choice, Catalog):
         return choice
+    if isinstance(choice, list | tuple) and choice:
+        return _joined(tuple(map(open_catalog, choice)))
     if not isinstance(choice, str | os.PathLike) or not choice:
-        raise UsageError(
-            f"catalog must be a file's path, a Catalog or False, not {excerpt(repr(choice))}"
-        )
+        wanted = "a file's path, a Catalog, a list of those, or False"
+        raise UsageError(f"catalog must be {wanted}, not {excerpt(repr(choice))}")
     try:
         file = os.stat(choice)
     except (OSError, ValueError):
@@ -28,6 +31,24 @@ def _read(path: str, version: tuple[int, ...]) -> Catalog:
     from settext.translation.files import read_catalog
 
     return read_catalog(path)
+
+
+@lru_cache(maxsize=16)
+def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
+    """Return one catalogue for a game of several scripts. It goes by the first one's name."""
+    language = next(filter(None, (each.language for each in catalogs)), None)
+    kind = type(catalogs[0])
+    for each in catalogs:
+        if type(each) is not kind:
+            cause = "Yarn Spinner's string tables cannot be in one list with other catalogues"
+            raise UsageError(cause, Place(each.path))
+        if language and each.language and language_tag(each.language) != language_tag(language):
+            cause = f"it is in {each.language}, and an earlier catalogue of the list in {language}"
+            raise UsageError(cause, Place(each.path))
+    # Scripts share their speakers. Of equal entries the last counts, so the usable ones go there.
+    entries = [entry for each in reversed(catalogs) for entry in each.entries]
+    entries.sort(key=lambda entry: bool(entry.translation) and not entry.needs_review)
+    return kind(entries, language, catalogs[0].path)
 
 
 @lru_cache(maxsize=16)
