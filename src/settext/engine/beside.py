@@ -67,6 +67,16 @@ class Bubble(NamedTuple):
     """Where the script wants it, in game units from the middle of the screen."""
     earlier: tuple[tuple[Box, float], ...] = ()
     """What it shows before `box`, if its text has a `blank`, each until so many seconds in."""
+    typed_to: int | None = None
+    """The offset in its passage that typing has come to. None is all of it."""
+
+    @property
+    def typed(self) -> Box:
+        """As much of `box` as is typed. Every line is there, in its place, even before it shows."""
+        if (offset := self.typed_to) is None:
+            return self.box
+        lines = (line.typed_up_to(max(offset, line.start)) for line in self.box.lines)
+        return self.box._replace(lines=tuple(lines))
 
     @classmethod
     def of(cls, mark: OpenBubble, area: Area) -> "Bubble":

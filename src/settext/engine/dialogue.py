@@ -12,7 +12,7 @@ from settext.engine.catalogs import CatalogChoice
 from settext.engine.interpreting import Interpreter
 from settext.engine.playback import Playback
 from settext.engine.producer import Producer
-from settext.engine.setup import Options, Setup
+from settext.engine.setup import Insets, Options, Setup
 from settext.engine.starting import changed_options, start_of
 from settext.engine.state import State
 from settext.engine.typist import Log, Progress
@@ -180,6 +180,7 @@ class Dialogue:
         *,
         width: float | None = None,
         height: int | None = None,
+        insets: Insets | None = None,
         font: FontChoice | None = None,
         language: str | int | None = None,
         catalog: "CatalogChoice | None" = None,
@@ -190,8 +191,9 @@ class Dialogue:
 
         With another `catalog`, or False for the source's words, the live passage starts again.
         """
-        sizes = {"width": width, "height": height, "font": font, "catalog": catalog}
-        asked = sizes | {"language": language, "breaking": breaking, "hyphenate": hyphenate}
+        sizes = {"width": width, "height": height, "insets": insets, "font": font}
+        words = {"language": language, "catalog": catalog}
+        asked = sizes | words | {"breaking": breaking, "hyphenate": hyphenate}
         setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]
         self._playback = self._playback.producer.configured(self._playback, setup)
         self._past_box = None

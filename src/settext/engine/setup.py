@@ -18,13 +18,13 @@ from settext.languages import (
     language_tag,
     slot_named,
 )
-from settext.layout.box import ANY_HEIGHT, Area
+from settext.layout.box import ANY_HEIGHT, Area, Inset
 from settext.layout.context import KEYBOARD, SCREENS, Context
 from settext.layout.fit_setter import BREAKINGS
 from settext.layout.hyphens import dictionary
 from settext.layout.passage import Style
 from settext.markup.errors import UsageError
-from settext.markup.source import Place, Source
+from settext.markup.source import Key, Place, Source
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText, Use
 
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from settext.translation.catalog import Catalog
 
 NO_SCRIPT = Script()
+
+Insets = Mapping[Key, tuple[float, float]]
+"""By speaker, the room that a portrait takes at the left and at the right, in the font's units."""
 
 _START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85}
 
@@ -50,6 +53,7 @@ class Options(TypedDict, total=False):
     width: float | None
     box_width: float | None
     height: int | None
+    insets: Insets | None
     breaking: str | None
     hyphenate: bool | None
     paused: bool | None
@@ -147,13 +151,16 @@ class Setup(NamedTuple):
         return Placing(role, area, self.style_for(role), limit, self.opening_for(role))
 
     def area_for(self, role: Role) -> Area:
+        area = self.area
+        if area.insets and not role.is_main_box:
+            area = area._replace(insets=())
         if role is Role.BUBBLE:
-            return self.rules.bubble_area(self.area)
+            return self.rules.bubble_area(area)
         if room := ROOMS.get(role):
             if self.rules.adapts_to_screen:
-                return self.area._replace(height=room.lines)
-            return room.area(self.area)
-        return self.area._replace(height=ANY_HEIGHT) if role is Role.LABEL else self.area
+                return area._replace(height=room.lines)
+            return room.area(area)
+        return area._replace(height=ANY_HEIGHT) if role is Role.LABEL else area
 
     def opening_for(self, role: Role) -> str:
         if room := ROOMS.get(role):
@@ -254,7 +261,24 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
     if hyphenate:
         dictionary(language)  # Says now if the extra is missing.
     sizes = width, box_width, chosen.get("height", 3), rules.leading
-    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot)
+    insets = (
+        _insets(chosen["insets"], width) if rules.adapts_to_screen and "insets" in chosen else ()
+    )
+    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot, insets)
+
+
+def _insets(given: Insets, width: float) -> tuple[Inset, ...]:
+    if not isinstance(given, Mapping):
+        raise UsageError('insets must be a dict by speaker, such as {"Mira": (2.5, 0)}')
+    for speaker, sides in given.items():
+        is_pair = isinstance(sides, tuple | list) and len(sides) == 2
+        if not (is_pair and all(isinstance(each, int | float) and each >= 0 for each in sides)):
+            raise UsageError(
+                f"the insets of {speaker!r} must be (left, right), each 0 or more, not {sides!r}"
+            )
+        if sum(sides) >= width:
+            raise UsageError(f"the insets of {speaker!r} leave no room in a width of {width:g}")
+    return tuple(Inset(speaker, *sides) for speaker, sides in given.items() if any(sides))
 
 
 def _language_and_slot(chosen: dict[str, Any], script: Script) -> tuple[str, str]:

@@ -140,6 +140,14 @@ class Typesetter(NamedTuple):
     can_overflow: bool
 
 
+class Inset(NamedTuple):
+    """The room that a speaker's portrait takes from each side of an area."""
+
+    speaker: Key
+    left: float
+    right: float
+
+
 class Area(NamedTuple):
     """The room that text is laid out in, and all else that layout depends on."""
 
@@ -158,6 +166,11 @@ class Area(NamedTuple):
     hyphenate: bool = False
     slot: str = ""
     """The language that the game takes the text for, which decides its quirks."""
+    insets: tuple[Inset, ...] = ()
+
+    def sides_for(self, speaker: Key | None) -> tuple[float, float]:
+        """Return how much room is taken at the left and at the right while this one speaks."""
+        return next((each[1:] for each in self.insets if each.speaker == speaker), (0.0, 0.0))
 
 
 def layout(passage: Passage, area: Area, shown: Sequence["Box"] = ()) -> list["Box"]:
@@ -191,6 +204,11 @@ class Box(NamedTuple):
     @property
     def speaker(self) -> Key | None:
         return self.look.speaker
+
+    @property
+    def hidden(self) -> bool:
+        """Whether the script has put the box away."""
+        return self.look.hidden
 
     @property
     def is_empty(self) -> bool:

@@ -96,6 +96,10 @@ class Look(NamedTuple):
     """The colour of a `backbox`."""
     speaker_name: str | None = None
     """What to call the speaker on screen, if the script says."""
+    expression: str | None = None
+    """Which of the speaker's portraits shows. None is the usual one."""
+    is_name_translated: bool = False
+    """Whether `speaker_name` comes from the catalogue, and so goes before a theme's name."""
 
 
 class StoryLine(NamedTuple):
@@ -162,6 +166,11 @@ class Passage(_PassageFields):
         return (
             f"{'' if file.startswith('<') else file + ':'}{'' if line is None else line}#{number}"
         )
+
+    @cached_property
+    def read_keys(self) -> tuple[str, ...]:
+        """What to remember it by. The player has read it if all of these are remembered."""
+        return (self.id,)
 
     @cached_property
     def starts(self) -> list[int]:
