@@ -14,11 +14,11 @@ _MOST_SAMPLED_PIXELS = 3_000_000
 
 
 class Canvas:
-    """Later shapes replace earlier ones, alpha and all."""
+    """Later shapes replace earlier ones, alpha and all. With `pixel`, nothing is smoothed."""
 
-    def __init__(self, width: float, height: float) -> None:
+    def __init__(self, width: float, height: float, pixel: bool = False) -> None:
         self.size = max(math.ceil(width), 1), max(math.ceil(height), 1)
-        self._scale = _SAMPLES if width * height < _MOST_SAMPLED_PIXELS else 1
+        self._scale = _SAMPLES if not pixel and width * height < _MOST_SAMPLED_PIXELS else 1
         self._image = Image.new("RGBA", (self.size[0] * self._scale, self.size[1] * self._scale))
         self._draw = ImageDraw.Draw(self._image)
 

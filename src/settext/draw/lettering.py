@@ -93,8 +93,15 @@ class _Prepared(NamedTuple, Generic[Surface]):
 
 
 class Lettering(Generic[Surface]):
-    def __init__(self, theme: Theme, em: float, convert: Callable[[Image.Image], Surface]) -> None:
+    def __init__(
+        self,
+        theme: Theme,
+        em: float,
+        convert: Callable[[Image.Image], Surface],
+        pixel: bool = False,
+    ) -> None:
         self._theme, self._em, self._convert = theme, em, convert
+        self._pixel = pixel
         self._prepared = lru_cache(maxsize=256)(self._prepare)
         self._stamped = lru_cache(maxsize=4096)(self._stamp)
         self._unknown_colors: set[int | str] = set()

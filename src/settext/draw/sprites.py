@@ -109,15 +109,17 @@ def key_cap(label: str, width: int, height: int, font: ShapedFont) -> Image.Imag
     return image
 
 
-def pointer(side: int, color: Rgba, quarter_turns: int) -> Image.Image:
+def pointer(side: int, color: Rgba, quarter_turns: int, pixel: bool = False) -> Image.Image:
     """Return the triangle that marks "more" and the chosen option."""
-    canvas = Canvas(side, side)
+    canvas = Canvas(side, side, pixel)
     points = _triangle(side / 2, side / 2, side * 0.38, quarter_turns)
     canvas.polygon(points, color, mix(color, _DARK, 0.55), side * 0.12)
     return canvas.image()
 
 
-def pill(width: int, height: int, fill: Rgba, roundness: float = 0.5) -> Image.Image:
-    canvas = Canvas(width, height)
+def pill(
+    width: int, height: int, fill: Rgba, roundness: float = 0.5, pixel: bool = False
+) -> Image.Image:
+    canvas = Canvas(width, height, pixel)
     canvas.polygon(rounded_rectangle(0, 0, width - 0.4, height - 0.4, height * roundness), fill)
     return canvas.image()

@@ -64,6 +64,35 @@ class Font(ABC):
     """Single rendering draws the font's own space, which is narrower than the game's gap."""
     scalable = True
     """Whether size commands have any effect under `fit`."""
+    grid: int | None = None
+    """Its pixels to the em, if it measures in whole pixels. A bitmap font always does."""
+    line_height: float | None = None
+    """How many ems apart its lines should be, if it is on a grid and made of pixels."""
+
+    @property
+    def native_size(self) -> int | None:
+        """The pixels to the em that it was designed for, if it is a bitmap or pixel font."""
+        return None
+
+    def crisp_size(self, pixels_per_em: float) -> int:
+        """Return the text size to use for this one: a whole multiple of its native size."""
+        step = self.native_size or 1
+        return max(int(pixels_per_em + 0.5) // step, 1) * step
+
+    def on_grid(self, pixels_per_em: int | None) -> "Font":
+        """Return this font with every width in whole pixels, or for None as it was loaded.
+
+        Equal requests share one. A font that is only widths stays as it is.
+        """
+        return self
+
+    def in_language(self, language: str) -> "Font":
+        """Return the font to use when this one is given for text in a language."""
+        return self
+
+    def usable_size(self, size: float) -> float:
+        """Return the size at which `fit` sets text that asks for this one."""
+        return size if self.scalable else 1.0
 
     @property
     def identity(self) -> str:
