@@ -1,7 +1,8 @@
 """Boxes to pixels. Pictures and pygame both show what `Painter` lists, so they agree."""
 
+from settext.draw.painter import Painter
 from settext.draw.pictures import picture
-from settext.draw.theme import Frame, Theme, UnknownColorWarning
+from settext.draw.theme import Character, Frame, Theme, UnknownColorWarning
 from settext.draw.view import View
 
-__all__ = ["Frame", "Theme", "UnknownColorWarning", "View", "picture"]
+__all__ = ["Character", "Frame", "Painter", "Theme", "UnknownColorWarning", "View", "picture"]

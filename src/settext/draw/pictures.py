@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from settext.draw.easel import Rect
 from settext.draw.lettering import Blits
-from settext.draw.painter import Painter, Rect
+from settext.draw.painter import Painter
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View
 from settext.layout.box import Box
@@ -90,7 +91,7 @@ def sheet(
         blits, size = painter.paint(view), painter.size(view.box)
         if caption:
             at = size[0], -round(0.62 * painter.em)
-            blits += painter.tag(caption, view.box.area, _CAPTION, at, from_right=True)
+            blits += painter.easel.tag(caption, view.box.area, _CAPTION, at, from_right=True)
         cells.append(_Cell(blits, bounds(blits, size, round(painter.em))))
 
     # Frames have clear margins, so neighbours can share theirs.

@@ -3,9 +3,9 @@
 import io
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from PIL import Image, ImageColor
 
@@ -58,6 +58,27 @@ class Frame(NamedTuple):
     shape: Shape = "round"
     image: Picture | None = None
     """Replaces the drawn frame. Its middle third stretches both ways, and its corners do not."""
+    borders: int | Sequence[int] | None = None
+    """The pixels of the image that keep their size: one number, or left, top, right, bottom."""
+    tiled: bool = False
+    """Whether the image's edges and middle repeat instead of stretching."""
+    tail: Picture | None = None
+    """Replaces the drawn tail. It points down, and its top covers the frame's border."""
+
+
+class Character(NamedTuple):
+    """How one speaker shows."""
+
+    name: str | Mapping[str, str] | None = None
+    """What to call them, or that by language."""
+    color: Color | None = None
+    """Of the name."""
+    bleep: Any = None
+    """A sound, or its path, to play as their letters appear."""
+    portraits: Mapping[Key, Picture] = {}
+    """By expression. The first is the default."""
+    side: Literal["left", "right"] = "left"
+    """Of the portrait. A right-to-left language swaps them."""
 
 
 FRAMES = {
@@ -71,6 +92,8 @@ FRAMES = {
     6: Frame("#292d35", "#45e0ee", "#f4f6fa", "scalloped"),
     7: Frame("#292d35", "#f0484a", "#f4f6fa", "scalloped"),
 }
+
+_NOBODY = Character()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +110,27 @@ class Theme:
     """What to call each speaker."""
     accent: Color = "#e8872b"
     """Of the "more" mark and the chosen option."""
+    characters: Mapping[Key, Character] = field(default_factory=dict)
+    """By speaker."""
+    bleep: Any = None
+    """For speakers who have none of their own."""
+    pixel: bool = False
+    """Whole pixels, and no smoothing anywhere."""
+    padding: int | Sequence[int] | None = None
+    """Pixels between the frame's borders and the text: one number, or across and down."""
+    line_spacing: float | None = None
+    """From one line to the next, in ems."""
+    name_plate: Literal["left", "center", "right"] | bool = True
+    """Where on the top edge the name is. True is where the text starts."""
+    tail: bool = True
+    choices: Literal["above", "below", "center", "inside"] | Sequence[int] | None = None
+    """Where options go, or a rectangle for them. None is the side of the box that has room."""
+    disabled_options: Literal["grey", "hide"] = "grey"
+    more_mark: Picture | bool = True
+    cursor: Picture | None = None
+    """Marks the chosen option. It points right."""
+    name_frame: Frame | None = None
+    """Of the name plate."""
 
     def __post_init__(self) -> None:
         for key, color in self.colors.items():
@@ -111,7 +155,20 @@ class Theme:
         """Return what a style's colour looks like."""
         return rgba(self.colors.get(color, PALETTE[color] if isinstance(color, int) else color))
 
-    def name(self, look: Look) -> str | None:
+    def replace(self, **changes: Any) -> Self:
+        """Return a theme that differs in these fields."""
+        return replace(self, **changes)
+
+    def character(self, speaker: Key | None) -> Character:
+        return _NOBODY if speaker is None else self.characters.get(speaker, _NOBODY)
+
+    def bleep_of(self, speaker: Key | None) -> Any:
+        """Return a speaker's sound or its path, or None."""
+        own = self.character(speaker).bleep
+        return self.bleep if own is None else own
+
+    def name(self, look: Look, language: str = "") -> str | None:
+        """Return what to call the speaker on screen."""
         return None if look.speaker is None else self.names.get(look.speaker, look.speaker_name)
 
     @classmethod

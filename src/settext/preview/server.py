@@ -138,7 +138,7 @@ class Preview:
     def play(self, asked: dict[str, str]) -> Json:
         token = secrets.token_hex(8)
         line = self._edited(asked)
-        theme = self._painter_for(line).theme
+        theme = self._painter_for(line).easel.theme
         self._plays[token] = Playing(line.dialogue(), bool(asked.get("still")), theme)
         if len(self._plays) > _PLAYS_KEPT:
             del self._plays[next(iter(self._plays))]
