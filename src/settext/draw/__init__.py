@@ -2,7 +2,22 @@
 
 from settext.draw.painter import Painter
 from settext.draw.pictures import picture
-from settext.draw.theme import Character, Frame, Theme, UnknownColorWarning
+from settext.draw.theme import (
+    Character,
+    Frame,
+    Theme,
+    UnknownColorWarning,
+    UnknownExpressionWarning,
+)
 from settext.draw.view import View
 
-__all__ = ["Character", "Frame", "Painter", "Theme", "UnknownColorWarning", "View", "picture"]
+__all__ = [
+    "Character",
+    "Frame",
+    "Painter",
+    "Theme",
+    "UnknownColorWarning",
+    "UnknownExpressionWarning",
+    "View",
+    "picture",
+]

@@ -1,30 +1,42 @@
 """The colours and pictures that a game can replace."""
 
-import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self, get_args
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, Self, get_args
 
 from PIL import Image, ImageColor
 
 from settext.commands.kinds import is_name
+from settext.draw import fields
+from settext.draw.fields import Field, FieldError
+from settext.languages import language_tag
 from settext.layout.passage import PALETTE, Look
-from settext.markup.errors import FileError, UsageError
-from settext.markup.files import read_bytes, read_text
-from settext.markup.source import Key, Place, as_key
-from settext.script.formats import parse_toml
+from settext.markup.errors import UsageError
+from settext.markup.source import Key
 
 Rgba = tuple[int, int, int, int]
 Color = str | Sequence[int]
 """A CSS colour such as `"#fa0"`, or RGB or RGBA numbers."""
 Shape = Literal["round", "square", "jagged", "scalloped", "paper", "stone"]
-Picture = Image.Image | str | os.PathLike[str]
+PlateSide = Literal["left", "center", "right"]
+ChoicesPlace = Literal["above", "below", "center", "inside"]
+
+
+class _PygameSurface(Protocol):
+    def get_colorkey(self) -> object: ...
+
+
+Picture = Image.Image | _PygameSurface | str | os.PathLike[str]
 
 
 class UnknownColorWarning(UserWarning):
     """A script names a colour that the theme lacks, so the text has the plain colour."""
+
+
+class UnknownExpressionWarning(UserWarning):
+    """A script names an expression that a character lacks, so the default portrait shows."""
 
 
 def rgba(color: Color) -> Rgba:
@@ -37,15 +49,7 @@ def rgba(color: Color) -> Rgba:
 
 
 def open_picture(picture: Picture) -> Image.Image:
-    if isinstance(picture, Image.Image):
-        return picture.convert("RGBA")
-    data = read_bytes(picture)
-    try:
-        with Image.open(io.BytesIO(data)) as image:
-            return image.convert("RGBA")
-    except (OSError, Image.DecompressionBombError):
-        cause = "cannot read it: it is not a picture that Pillow reads"
-        raise FileError(cause, Place(os.fspath(picture))) from None
+    return fields.picture(("picture",), picture)
 
 
 class Frame(NamedTuple):
@@ -74,7 +78,7 @@ class Character(NamedTuple):
     color: Color | None = None
     """Of the name."""
     bleep: Any = None
-    """A sound, or its path, to play as their letters appear."""
+    """A sound, or its path, to play as their letters appear. False is silence."""
     portraits: Mapping[Key, Picture] = {}
     """By expression. The first is the default."""
     side: Literal["left", "right"] = "left"
@@ -120,10 +124,10 @@ class Theme:
     """Pixels between the frame's borders and the text: one number, or across and down."""
     line_spacing: float | None = None
     """From one line to the next, in ems."""
-    name_plate: Literal["left", "center", "right"] | bool = True
+    name_plate: PlateSide | bool = True
     """Where on the top edge the name is. True is where the text starts."""
     tail: bool = True
-    choices: Literal["above", "below", "center", "inside"] | Sequence[int] | None = None
+    choices: ChoicesPlace | Sequence[int] | None = None
     """Where options go, or a rectangle for them. None is the side of the box that has room."""
     disabled_options: Literal["grey", "hide"] = "grey"
     more_mark: Picture | bool = True
@@ -133,20 +137,80 @@ class Theme:
     """Of the name plate."""
 
     def __post_init__(self) -> None:
-        for key, color in self.colors.items():
-            if not (is_name(key) if isinstance(key, str) else key in range(len(PALETTE))):
-                raise UsageError(f"colors are numbered 0 to 9 or have a name, so not {key!r}")
-            rgba(color)  # Refused now, and not when the story comes to it.
+        """Refuse now what would fail when the story comes to it, and open the pictures."""
+        self._check_colors_and_names()
+        self._check_layout()
+        fields.sound(("bleep",), self.bleep)
+        opened: dict[str, object] = {
+            name: {
+                key: check((name, key), each)
+                for key, each in fields.table((name,), getattr(self, name)).items()
+            }
+            for name, check in _TABLE_CHECKS.items()
+        }
         for key in self.frames.keys() - FRAMES.keys():
-            raise UsageError(f"frames are numbered {min(FRAMES)} to {max(FRAMES)}, so not {key!r}")
-        for frame in self.frames.values():
-            if frame.shape not in get_args(Shape):
-                raise UsageError(
-                    f"{frame.shape!r} is not a shape; the shapes are {', '.join(get_args(Shape))}"
-                )
+            fault = f"is no frame: they are numbered {min(FRAMES)} to {max(FRAMES)}"
+            raise FieldError(("frames", key), fault)
+        if not isinstance(self.more_mark, bool):
+            opened["more_mark"] = fields.picture(("more_mark",), self.more_mark)
+        if self.cursor is not None:
+            opened["cursor"] = fields.picture(("cursor",), self.cursor)
+        if self.name_frame is not None:
+            opened["name_frame"] = _checked_frame(("name_frame",), self.name_frame)
+        if self.padding is not None:
+            opened["padding"] = fields.margins(("padding",), self.padding, ("across", "down"))
+        if not isinstance(self.choices, str | None):
+            opened["choices"] = fields.rectangle(("choices",), self.choices)
+        for name, value in opened.items():
+            object.__setattr__(self, name, value)
+
+    def _check_colors_and_names(self) -> None:
+        for key, color in fields.table(("colors",), self.colors).items():
+            if not (is_name(key) if isinstance(key, str) else key in range(len(PALETTE))):
+                fault = "is no colour: they are numbered 0 to 9 or have a name"
+                raise FieldError(("colors", key), fault)
+            _check_color(("colors", key), color)
+        _check_color(("accent",), self.accent)
+        for speaker, name in fields.table(("names",), self.names).items():
+            fields.of_type(("names", speaker), name, str | None, "a string")
+
+    def _check_layout(self) -> None:
+        fields.switch(("pixel",), self.pixel)
+        fields.of_type(("tail",), self.tail, bool, "true or false (a picture goes in a frame)")
+        fields.one_of(("disabled_options",), self.disabled_options, ("grey", "hide"))
+        if self.line_spacing is not None:
+            fields.number(("line_spacing",), self.line_spacing, 0.5, 5)
+        if not isinstance(self.name_plate, bool):
+            fields.one_of(("name_plate",), self.name_plate, get_args(PlateSide), ", or false")
+        if isinstance(self.choices, str):
+            fields.one_of(("choices",), self.choices, get_args(ChoicesPlace), ", or a rectangle")
 
     def frame(self, number: int) -> Frame:
-        return self.frames.get(number) or FRAMES[number]
+        return self._frames[number]
+
+    @cached_property
+    def _frames(self) -> dict[int, Frame]:
+        return FRAMES | {number: self.completed(each) for number, each in self.frames.items()}
+
+    def completed(self, frame: Frame) -> Frame:
+        """Give a nine-slice the borders and colours that it leaves out, as its image has them."""
+        image = frame.image
+        if not isinstance(image, Image.Image) or (frame.borders is None and not self.pixel):
+            return frame
+        if frame.borders is None:
+            frame = frame._replace(borders=(image.width // 3, image.height // 3) * 2)
+        column = [
+            rgba(image.crop((image.width // 2, y, image.width // 2 + 1, y + 1)).tobytes())
+            for y in range(image.height // 2 + 1)
+        ]
+        if frame.fill == FRAMES[0].fill and column[-1][3]:
+            frame = frame._replace(fill=column[-1])
+            if frame.ink is None and 0 not in self.colors and sum(column[-1][:3]) < 300:
+                frame = frame._replace(ink="#ffffff")
+        if frame.border == FRAMES[0].border:
+            edges = (each for each in column if each[3] == 255 and each != column[-1])
+            frame = frame._replace(border=next(edges, frame.border))
+        return frame
 
     def has_color(self, color: int | str) -> bool:
         return isinstance(color, int) or color.startswith("#") or color in self.colors
@@ -157,6 +221,8 @@ class Theme:
 
     def replace(self, **changes: Any) -> Self:
         """Return a theme that differs in these fields."""
+        for name in changes.keys() - self.__dataclass_fields__.keys():
+            raise FieldError((name,), "is not a field of a theme")
         return replace(self, **changes)
 
     def character(self, speaker: Key | None) -> Character:
@@ -165,42 +231,86 @@ class Theme:
     def bleep_of(self, speaker: Key | None) -> Any:
         """Return a speaker's sound or its path, or None."""
         own = self.character(speaker).bleep
-        return self.bleep if own is None else own
+        sound = self.bleep if own is None else own
+        return None if sound is False else sound
 
     def name(self, look: Look, language: str = "") -> str | None:
         """Return what to call the speaker on screen."""
-        return None if look.speaker is None else self.names.get(look.speaker, look.speaker_name)
+        if look.speaker is None:
+            return None
+        if look.is_name_translated:
+            return look.speaker_name
+        own = self.character(look.speaker).name
+        if isinstance(own, Mapping):
+            language = language.lower()
+            while language and language not in own:
+                language = language.rpartition("-")[0]
+            own = own.get(language)
+        return self.names.get(look.speaker, look.speaker_name) if own is None else own
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Theme":
-        """Read a TOML file with the same fields. Pictures are relative to it."""
-        data = parse_toml(read_text(path), os.fspath(path))
-        folder = Path(path).parent
+        """Read a TOML file with the same fields. Pictures and sounds are relative to it."""
+        from settext.draw.theme_file import load_theme
 
-        def table(name: str) -> dict[Any, Any]:
-            return {as_key(key): value for key, value in data.pop(name, {}).items()}
+        return load_theme(path)
 
-        def frame(fields: dict[str, Any]) -> Frame:
-            colors: dict[str, Any] = {
-                key: rgba(fields[key]) for key in ("fill", "border", "ink") if key in fields
-            }
-            image = {"image": open_picture(folder / fields["image"])} if "image" in fields else {}
-            loaded: dict[str, Any] = {**fields, **colors, **image}
-            return Frame(**loaded)
 
-        try:
-            theme = cls(
-                {key: rgba(color) for key, color in table("colors").items()},
-                {number: frame(fields) for number, fields in table("frames").items()},
-                {name: open_picture(folder / file) for name, file in table("icons").items()},
-                {speaker: str(name) for speaker, name in table("names").items()},
-                rgba(data.pop("accent", cls.accent)),
+def _check_color(at: Field, color: Any) -> None:
+    try:
+        rgba(color)
+    except UsageError:
+        raise fields.refusal(at, "a colour, such as '#ffaa00'", color) from None
+
+
+def _checked_frame(at: Field, given: object) -> Frame:
+    frame: Frame = fields.of_type(at, given, Frame, "a Frame")
+    for name in ("fill", "border", *(() if frame.ink is None else ("ink",))):
+        _check_color((*at, name), getattr(frame, name))
+    fields.one_of((*at, "shape"), frame.shape, get_args(Shape))
+    fields.switch((*at, "tiled"), frame.tiled)
+    if frame.tail is not None:
+        frame = frame._replace(tail=fields.picture((*at, "tail"), frame.tail))
+    if frame.image is None:
+        if frame.borders is not None or frame.tiled:
+            name = "tiled" if frame.tiled else "borders"
+            raise FieldError((*at, name), "is for an image, and this frame has none")
+        return frame
+    image, borders = fields.picture((*at, "image"), frame.image), frame.borders
+    if borders is None and frame.tiled:
+        borders = (image.width // 3, image.height // 3) * 2
+    if borders is not None:
+        borders = fields.margins((*at, "borders"), borders, ("left", "top", "right", "bottom"))
+        if sum(borders[::2]) >= image.width or sum(borders[1::2]) >= image.height:
+            fault = f"leave no middle in an image of {image.width} by {image.height} pixels"
+            raise FieldError((*at, "borders"), fault)
+    return frame._replace(image=image, borders=borders)
+
+
+def _checked_character(at: Field, given: object) -> Character:
+    character: Character = fields.of_type(at, given, Character, "a Character")
+    name = character.name
+    fields.of_type((*at, "name"), name, str | Mapping | None, "a string, or a dict by language")
+    if isinstance(name, Mapping):
+        name = {
+            language_tag(str(tag)).lower(): fields.of_type(
+                (*at, "name", tag), each, str, "a string"
             )
-        except UsageError as error:
-            raise FileError(error.cause, Place(os.fspath(path))) from None
-        except (TypeError, AttributeError):
-            theme = None
-        if theme is None or data:
-            cause = "a theme has accent and the tables colors, icons, names and frames.N"
-            raise FileError(f"{cause} (with {', '.join(Frame._fields)})", Place(os.fspath(path)))
-        return theme
+            for tag, each in name.items()
+        }
+    if character.color is not None:
+        _check_color((*at, "color"), character.color)
+    fields.sound((*at, "bleep"), character.bleep)
+    fields.one_of((*at, "side"), character.side, ("left", "right"))
+    portraits: dict[Key, Picture] = {
+        str(expression): fields.picture((*at, "portraits", expression), each)
+        for expression, each in fields.table((*at, "portraits"), character.portraits).items()
+    }
+    return character._replace(name=name, portraits=portraits)
+
+
+_TABLE_CHECKS = {
+    "frames": _checked_frame,
+    "icons": fields.picture,
+    "characters": _checked_character,
+}
