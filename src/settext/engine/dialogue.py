@@ -10,6 +10,7 @@ from settext.engine import answers
 from settext.engine.beside import Bubble, Prompt
 from settext.engine.catalogs import CatalogChoice
 from settext.engine.interpreting import Interpreter
+from settext.engine.listening import Listener, Record, Said
 from settext.engine.playback import Playback
 from settext.engine.producer import Producer
 from settext.engine.setup import Insets, Options, Setup
@@ -33,6 +34,10 @@ class Dialogue:
     A line from a `Script` brings that script, its settings and its place along. In a Yarn story,
     it is a node.
     """
+
+    listener: Listener | None = None
+    is_loaded = False
+    """Whether it comes from a save."""
 
     def __init__(
         self,
@@ -60,6 +65,8 @@ class Dialogue:
         self._playback = playback
         self._skip_held_since: float | None = None
         self._past_box: Box | None = None
+        self._told = 0
+        """How much of the log the listener has had."""
 
     @property
     def state(self) -> State:
@@ -103,7 +110,7 @@ class Dialogue:
             if progress.now < passes_at:
                 break
             self._pass(at=passes_at)
-        return playback.take_log()
+        return self._take_log()
 
     def settle(self) -> list[Event]:
         """Run, with no time passing, to the next wait. Return the events on the way."""
@@ -112,10 +119,39 @@ class Dialogue:
     def settle_with_log(self) -> Log:
         """As `settle`, with the log of `update_with_log`."""
         self._playback.advance(instant=True)
+        return self._take_log()
+
+    def _take_log(self) -> Log:
+        self._tell_listener()
+        self._told = 0
         return self._playback.take_log()
 
+    def _tell_listener(self) -> None:
+        log = self._playback.log
+        untold, self._told = log[self._told :], len(log)
+        for entry in untold:
+            if self.listener is not None and isinstance(entry, Box):
+                self.listener.box_cleared(entry)
+
     def _pass(self, answer: object = None, at: float | None = None) -> None:
-        self._playback.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
+        playback = self._playback
+        stop, language = playback.producer.stop, self.setup.area.language
+        question = stop.question if stop and self.wait is Wait.PROMPT else None
+        said = question and Said.answering(question.labels, answer, language)
+        if said and self.listener is not None:
+            self.listener.answered(said)
+        playback.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
+        self._tell_listener()
+
+    @property
+    def waiting_since(self) -> float:
+        """The `time` at which typing came to this wait."""
+        return self._playback.typist.progress.due
+
+    def confirm_at(self, time: float) -> None:
+        """Pass a wait as of a `time` within the last update, so that no frame's rest is lost."""
+        if self.wait in CONFIRMABLE and not self.in_history:
+            self._pass(at=time)
 
     # Keys. The events that a key brings about come with the next `update` or `settle`.
 
@@ -136,6 +172,7 @@ class Dialogue:
         if self.wait is None and not self.in_history:
             playback.typist.progress.skipping = playback.typist.progress.may_skip
             playback.advance()
+        self._tell_listener()
 
     def hold_skip(self, held: bool) -> None:
         """Say whether the skip key is down. While it is, boxes pass by themselves."""
@@ -195,8 +232,12 @@ class Dialogue:
         words = {"language": language, "catalog": catalog}
         asked = sizes | words | {"breaking": breaking, "hyphenate": hyphenate}
         setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]
+        old = self.setup
         self._playback = self._playback.producer.configured(self._playback, setup)
         self._past_box = None
+        is_reworded = setup.catalog is not old.catalog or setup.area.language != old.area.language
+        if is_reworded and self.listener is not None:
+            self.listener.reworded()
 
     # What to show.
 
@@ -224,6 +265,17 @@ class Dialogue:
         """The earlier passages, oldest first."""
         last = self._playback.live_passage if self.finished else None
         return self._playback.producer.history.earlier(self.setup, last)
+
+    def recount(self, noted: Record | None = None) -> Record:
+        """Return what was said and answered, in today's words.
+
+        A story keeps no answers, so it has only those in `noted`, which a listener has collected.
+        """
+        if noted is None:
+            language = self.setup.area.language
+            history = self._playback.producer.history.earlier(self.setup, None)
+            noted = Record([Said("said", each, language) for each in history], [])
+        return self._playback.producer.recount(self._playback, noted)
 
     @property
     def wait(self) -> Wait | None:
@@ -263,9 +315,14 @@ class Dialogue:
         wait = self.wait or (Wait.PAGE if self.in_history else None)
         if wait is None or wait in (Wait.HOST, Wait.FINISHED):
             return "the dialogue is not waiting"
-        if locked_by := self._playback.typist.progress.locked_by:
-            return f"{locked_by} forbids it"
+        if self.history_lock:
+            return f"{self.history_lock} forbids it"
         return self._playback.producer.history.why_not_back(wait)
+
+    @property
+    def history_lock(self) -> str | None:
+        """The command that has forbidden going back, if any."""
+        return self._playback.typist.progress.locked_by
 
     @property
     def in_history(self) -> bool:
@@ -328,6 +385,7 @@ class Dialogue:
 
         dialogue = cls.__new__(cls)
         dialogue._take_over(parse(saved, state, options))
+        dialogue.is_loaded = True
         return dialogue
 
 

@@ -7,6 +7,7 @@ from settext.engine.forecast import forecast
 from settext.engine.interpreter.loop import run_stretch
 from settext.engine.interpreter.stage import Stage
 from settext.engine.journal import TRAILING, Journal
+from settext.engine.listening import Record
 from settext.engine.playback import Playback
 from settext.engine.setup import Placing, Setup
 from settext.engine.state import Change, Pending, State
@@ -76,6 +77,13 @@ class Interpreter:
         from settext.engine.configuring import configured
 
         return configured(self, playback, setup)
+
+    def recount(self, playback: Playback, noted: Record) -> Record:
+        from settext.engine.recounting import recount
+        from settext.engine.resuming import standing_of
+
+        standing = standing_of(self, playback)
+        return (standing and recount(standing, self.setup, playback.state)) or noted
 
     def saved(self, playback: Playback) -> str:
         from settext.engine.resuming import snapshot_of, standing_of

@@ -29,7 +29,7 @@ from settext.engine.setup import Setup
 from settext.engine.snapshot import ONLY_TO_RETELL
 from settext.engine.state import Change, Pending, State
 from settext.engine.typist import Progress
-from settext.engine.waits import Wait
+from settext.engine.waits import Question, Wait
 from settext.layout.passage import Look
 from settext.markup.errors import SetTextError
 from settext.markup.source import Key, Source
@@ -66,7 +66,7 @@ def retell(standing: Standing, setup: Setup, state: State) -> Retelling | None:
     """
     journal = standing.journal
     start = setup.translated(journal.start)
-    run = _Rerun(standing._replace(journal=replace(journal, start=start)), setup, state)
+    run = Rerun(standing._replace(journal=replace(journal, start=start)), setup, state)
     if not run.arrives():
         return None
     stage, live = run.stage, run.draft
@@ -81,13 +81,15 @@ def retell(standing: Standing, setup: Setup, state: State) -> Retelling | None:
     return Retelling(stage, live, restarted(standing.progress, run.look, run.bubbles), run.fault)
 
 
-class _Rerun(Trailing):
+class Rerun(Trailing):
     def __init__(self, standing: Standing, setup: Setup, state: State) -> None:
         self.strings: dict[Key, str] = {}
         self.bubbles: dict[int, OpenBubble] = {}
         self.look = Look()
         """At the start of `draft`."""
         self.fault: SetTextError | None = None
+        self.answers: list[tuple[int, Question, object]] = []
+        """Each after so many clearings."""
         self.handlers = {"blank": self._blank}
         self._standing, self._stretches = standing, standing.journal.stretches
         # What only the new words read was never noted, so it has today's value. The state's own
@@ -119,6 +121,8 @@ class _Rerun(Trailing):
             self._waits += not is_page
             if stretch:
                 self._enter(stretch)
+                if question := stage.stop.question:
+                    self.answers.append((self._clearings, question, stretch.answer))
             self._run(stretch and stretch.answer)
         return self._clearings == standing.progress.clearings and self._meets_trail()
 

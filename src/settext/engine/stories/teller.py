@@ -12,13 +12,14 @@ from typing import Self
 from settext.commands.values import Role
 from settext.engine.history import ReadHistory
 from settext.engine.interpreter.writer import Draft, Writer
+from settext.engine.listening import Record, Said
 from settext.engine.marks import Pause
 from settext.engine.playback import Playback
 from settext.engine.producer import CATCHING_UP
 from settext.engine.setup import Setup
 from settext.engine.state import Change, State
 from settext.engine.stories.commands import declared_commands, event_of
-from settext.engine.stories.wording import passage_of, story_of
+from settext.engine.stories.wording import passage_of, said_again, story_of
 from settext.engine.waits import PromptKind, Question, Stop, Wait
 from settext.layout.passage import Look, Passage
 from settext.markup.errors import SetTextError
@@ -163,6 +164,14 @@ class Teller:
         from settext.engine.stories.saving import configured
 
         return configured(self, playback, setup)
+
+    def recount(self, playback: Playback, noted: Record) -> Record:
+        def again(said: Said) -> Said:
+            role = self.role if said.kind == "said" else Role.LABEL
+            passage = said_again(said.passage, self.setup, role)
+            return Said(said.kind, passage, self.setup.area.language)
+
+        return Record([*map(again, noted.earlier)], [*map(again, noted.answers)])
 
     def saved(self, playback: Playback) -> str:
         from settext.engine.stories.saving import saved
