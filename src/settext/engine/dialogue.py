@@ -218,6 +218,7 @@ class Dialogue:
         width: float | None = None,
         height: int | None = None,
         insets: Insets | None = None,
+        line_spacing: float | None = None,
         font: FontChoice | None = None,
         language: str | int | None = None,
         catalog: "CatalogChoice | None" = None,
@@ -229,6 +230,7 @@ class Dialogue:
         With another `catalog`, or False for the source's words, the live passage starts again.
         """
         sizes = {"width": width, "height": height, "insets": insets, "font": font}
+        sizes["line_spacing"] = line_spacing
         words = {"language": language, "catalog": catalog}
         asked = sizes | words | {"breaking": breaking, "hyphenate": hyphenate}
         setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]

@@ -54,6 +54,7 @@ class Options(TypedDict, total=False):
     box_width: float | None
     height: int | None
     insets: Insets | None
+    line_spacing: float | None
     breaking: str | None
     hyphenate: bool | None
     paused: bool | None
@@ -237,11 +238,11 @@ def _handled(given: Iterable[str | type[Event]]) -> frozenset[str]:
 
 
 def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
-    for name in ("width", "box_width", "height", "font_size"):
+    for name in ("width", "box_width", "height", "font_size", "line_spacing"):
         value = chosen.get(name, 1)
-        kinds = int | float if "width" in name else int
+        kinds = int if name in ("height", "font_size") else int | float
         if not isinstance(value, kinds) or not 0 < value <= 1e9:
-            wanted = "a number" if "width" in name else "a whole number"
+            wanted = "a whole number" if kinds is int else "a number"
             raise _OptionError(
                 name, f"{name} must be {wanted} from above 0 to a billion, not {value!r}"
             )
@@ -260,10 +261,9 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
         raise _OptionError("breaking", f"breaking must be 'best' or 'greedy', not {breaking!r}")
     if hyphenate:
         dictionary(language)  # Says now if the extra is missing.
-    sizes = width, box_width, chosen.get("height", 3), rules.leading
-    insets = (
-        _insets(chosen["insets"], width) if rules.adapts_to_screen and "insets" in chosen else ()
-    )
+    face = chosen if rules.adapts_to_screen else {}
+    sizes = width, box_width, chosen.get("height", 3), face.get("line_spacing", rules.leading)
+    insets = _insets(face["insets"], width) if "insets" in face else ()
     return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot, insets)
 
 
