@@ -6,7 +6,7 @@ from settext.engine.interpreter.loop import interpret
 from settext.engine.interpreter.stage import Stage
 from settext.engine.interpreter.writer import Draft
 from settext.engine.waits import Question, Wait
-from settext.layout.box import Area, Box
+from settext.layout.box import Area, Box, layout
 from settext.markup import limits
 from settext.markup.errors import RunawayError, SetTextError
 from settext.markup.source import new_tuple
@@ -52,7 +52,7 @@ def read_through(stage: Stage, area: Area) -> Reading:
         fault = error
 
     boxes: list[Box] = []
-    lay_out = area.typesetter.lay_out
+    lay_out = layout if area.insets else area.typesetter.lay_out
     while draft and draft is not unread:
         if draft.look:
             boxes += lay_out(draft.passage(), area, ())

@@ -223,6 +223,8 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
     if (catalog := given.get("catalog")) and script is not NO_SCRIPT and not script.is_story:
         script = translated_script(script, catalog, binder)
     given = given | {"handles": handles}
+    if "insets" in given:  # The host may change its own dict later.
+        given["insets"] = {each.speaker: each[1:] for each in area.insets}
     return Setup(rules, area, context, script, binder, handles, given, catalog)
 
 

@@ -179,6 +179,10 @@ def layout(passage: Passage, area: Area, shown: Sequence["Box"] = ()) -> list["B
     `shown` are the boxes as far as they were typed before the rest of the passage changed. Their
     letters stay where they are.
     """
+    if area.insets:
+        from settext.layout.insets import beside_portraits
+
+        return beside_portraits(passage, area, shown)
     return area.typesetter.lay_out(passage, area, shown)
 
 
