@@ -87,7 +87,13 @@ class Bubble(NamedTuple):
     def boxes(self) -> list[Box]:
         return [*(box for box, _ in self.earlier), self.box]
 
-    def at(self, seconds: float) -> "Bubble":
-        """Return the bubble as it is this long after opening."""
+    def at(self, seconds: float, speed: float | None = None) -> "Bubble":
+        """Return the bubble as it is this long after opening: typed at a speed, or else whole."""
         box = next((box for box, until in self.earlier if seconds < until), self.box)
-        return self._replace(box=box, earlier=())
+        offset = None
+        if speed is not None and box.lines:
+            from settext.engine.bubble_typing import typed_to
+
+            since = max((until for _, until in self.earlier if until <= seconds), default=0.0)
+            offset = typed_to(box.lines[0].passage, seconds - since, speed)
+        return self._replace(box=box, earlier=(), typed_to=offset)

@@ -190,16 +190,16 @@ class Dialogue:
 
     def choose(self, index: int) -> None:
         """Take one of the prompt's options, counting from 0."""
-        self._pass(answers.chosen(self._open_prompt(), index))
+        self._answer(answers.chosen(self._open_prompt(), index))
 
     def enter(self, value: Key) -> None:
         """Answer a prompt with a number, a text, or the id of an item."""
-        self._pass(answers.entered(self._open_prompt(), value, self.setup.rules.dialect))
+        self._answer(answers.entered(self._open_prompt(), value, self.setup.rules.dialect))
 
     def cancel(self) -> None:
         """Back out of the prompt, if it allows that."""
         if self._open_prompt().can_cancel:
-            self._pass()
+            self._answer(None)
 
     def resume(self, answer: bool | None = None) -> None:
         """Go on after the `held` event. A question takes its answer here; None is its default."""
@@ -208,9 +208,16 @@ class Dialogue:
         self._pass(answer)
 
     def _open_prompt(self) -> Prompt:
-        if self.prompt is None:
+        """A host may answer a prompt that has made way for the pages of a smaller box."""
+        playback = self._playback
+        is_asked = playback.is_waiting and playback.typist.has_typed_all and not self.in_history
+        if not (is_asked and playback.prompt):
             raise UsageError("no prompt is showing")
-        return self.prompt
+        return playback.prompt
+
+    def _answer(self, answer: object) -> None:
+        self._playback.turn_to_last_typed_box()
+        self._pass(answer)
 
     def configure(
         self,
@@ -227,6 +234,7 @@ class Dialogue:
     ) -> None:
         """Change these options, and lay all out again at the same letter. Nothing replays.
 
+        What the player has not confirmed, and no longer fits, comes in further boxes.
         With another `catalog`, or False for the source's words, the live passage starts again.
         """
         sizes = {"width": width, "height": height, "insets": insets, "font": font}
@@ -305,7 +313,7 @@ class Dialogue:
 
     @property
     def bubbles(self) -> list[Bubble]:
-        return self._playback.typist.bubbles
+        return self._playback.typist.bubbles(self.text_speed)
 
     @property
     def can_back(self) -> bool:

@@ -135,6 +135,8 @@ class ReadHistory(History):
             own = [at for at, start in enumerate(starts) if start[0] == showing[0]]
             # With none, the letter that showed is in the live box now.
             begun = [at for at in own if starts[at] <= showing] or own[:1]
+            if live and showing >= (len(self.passages), live[-1].lines[-1].end):
+                begun = []
             self.steps_back = len(starts) - begun[-1] if begun else 0
             self.showing = showing if begun else None
 

@@ -44,6 +44,8 @@ class CloseBubbles(NamedTuple):
     """Whether they close in their own time, and typing waits for that."""
 
 
+SECONDS_PER_BUBBLE_LETTER = 1 / 60
+
 BUBBLES_KEPT = 100
 """When one more opens, the oldest closes."""
 

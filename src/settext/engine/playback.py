@@ -37,7 +37,10 @@ class Playback:
     def wait(self) -> Wait | None:
         if not self.is_waiting or (stop := self.producer.stop) is None:
             return None
-        return stop.wait if self.typist.has_caught_up else Wait.PAGE
+        typist = self.typist
+        # The host may end a hold at any moment, whichever box shows.
+        is_there = typist.has_typed_all if stop.wait is Wait.HOST else typist.has_caught_up
+        return stop.wait if is_there else Wait.PAGE
 
     @property
     def live_passage(self) -> Passage | None:
@@ -47,7 +50,8 @@ class Playback:
     @property
     def situation(self) -> tuple[object, ...]:
         typist = self.typist
-        untyped = typist.draft.length - typist.progress.offset, typist.draft.following
+        shown = typist.progress.confirmed if typist.is_behind else typist.progress.offset
+        untyped = typist.draft.length - shown, typist.draft.following
         return *self.producer.whereabouts, untyped, self._state_digest
 
     @property
@@ -64,11 +68,16 @@ class Playback:
         producer, typist = self.producer, self.typist
         if not (instant or self.text_speed > 0):
             raise UsageError(f"text_speed must be above 0, not {self.text_speed}")
-        if self.is_waiting:
-            return
-        if producer.history.position:  # A larger box got more to type while the player was back.
-            typist.progress.due = typist.progress.now
-            return
+        progress = typist.progress
+        if producer.history.position and not self.is_waiting:
+            progress.due = progress.now  # A larger box got more to type while the player was back.
+        elif not self.is_waiting:
+            self._play(instant)
+        if instant and progress.bubbles:
+            progress.settled_bubbles = max(progress.bubbles) + 1
+
+    def _play(self, instant: bool) -> None:
+        producer, typist = self.producer, self.typist
         if producer.stop is None:
             self._run_ahead(None)
         history, speed = producer.history, self.text_speed
@@ -78,6 +87,8 @@ class Playback:
             typist.resume(by_player=False)
             self._run_ahead(None)
         self.is_waiting = is_waiting
+        if self.wait is Wait.FINISHED:
+            typist.progress.confirmed = typist.progress.offset
         if self.is_waiting and self.fault and typist.has_caught_up:
             fault, self.fault = self.fault, None
             producer.note_fault()
@@ -90,12 +101,17 @@ class Playback:
     def pass_wait(self, answer: object, at: float | None, *, keeps_skipping: bool) -> None:
         typist, progress = self.typist, self.typist.progress
         progress.due = progress.now if at is None else at
-        typist.resume(by_player=self.wait is not Wait.HOST)
-        if typist.has_caught_up:
+        is_held = self.wait is Wait.HOST
+        typist.resume(by_player=not is_held)
+        if is_held or typist.has_caught_up:
             self._run_ahead(answer)
         progress.skipping |= keeps_skipping and progress.may_skip
         self.is_waiting = False
         self.advance()
+
+    def turn_to_last_typed_box(self) -> None:
+        while self.typist.is_behind:
+            self.typist.turn_page(self.producer.history, self.log)
 
     def _run_ahead(self, answer: object) -> None:
         live, typist = self.producer.writer.draft, self.typist
@@ -109,6 +125,7 @@ class Playback:
         goes_on = not live.following and self._is_within_passage()
         expected = typist.passage.runs[checked : len(live.runs) if goes_on else None]
         holds = expected == tuple(live.runs[checked:]) and bool(checked or not goes_on)
+        holds &= live.look is None or live.look == typist.passage.look_before(live.length)
         if not (holds and not live.following):
             # A forecast that has merely run out is not wrong.
             self._foresee(was_wrong=expected != tuple(live.runs[checked:][: len(expected)]))
@@ -144,8 +161,14 @@ class Playback:
         typist, progress = self.typist, self.typist.progress
         progress.offset = max(min(progress.offset, typist.draft.length), 0)
         self._lay_out_all()
-        if was_waiting:
-            self.is_waiting = typist.is_at_box_end or (typist.has_caught_up and not self.fault)
+        if typist.is_behind:
+            if progress.delay_is_forced and not was_waiting:
+                progress.reading_time += max(progress.due - progress.now, 0.0)
+            self.is_waiting = progress.unread = True
+            progress.due, progress.delay_is_forced = progress.now, False
+        elif was_waiting:
+            is_at_wait = typist.is_at_box_end or (typist.has_caught_up and not self.fault)
+            self.is_waiting = is_at_wait and not progress.reading_time
             progress.due = progress.due if self.is_waiting else progress.now
 
     def go_on_in_other_words(self, wait: Wait | None) -> None:
@@ -154,7 +177,10 @@ class Playback:
         if wait in (Wait.PROMPT, Wait.HOST, Wait.FINISHED):  # An answer may come at any moment.
             progress.offset, progress.look = typist.draft.length, producer.writer.look
             progress.unread, typist.marks_passed = True, len(typist.draft.marks)
+            progress.confirmed = progress.offset
         self._lay_out_all()
+        if progress.confirmed and (lines := typist.box.lines):
+            progress.confirmed = lines[0].start
         if wait not in (None, Wait.PAGE):  # The box was whole, and nothing is left to happen.
             self.is_waiting = typist.play(self._apply, producer.history, [], 1, instant=True)
 

@@ -250,6 +250,7 @@ def restarted(old: Progress, look: Look, bubbles: dict[int, OpenBubble]) -> Prog
     }
     progress = replace(old, offset=0, look=look, bubbles=still_open, effects=dict(old.effects))
     progress.unread = progress.skipping = False
+    progress.confirmed, progress.reading_time = 0, 0.0
     if not old.awaited_bubbles:
         progress.due, progress.delay_is_forced = old.now, False
     return progress

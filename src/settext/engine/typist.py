@@ -5,7 +5,7 @@ the result does not depend on how time is sliced into frames.
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
@@ -43,9 +43,13 @@ class Progress:
     """All that typing has come to, apart from its passage. No layout changes any of it."""
 
     offset: int = 0
+    confirmed: int = 0
+    """The player has asked to go on from the letters before this offset."""
     now: float = 0.0
     due: float = 0.0
     delay_is_forced: bool = False
+    reading_time: float = 0.0
+    """What was left of a forced delay when a smaller box put the last letters out of sight."""
     skipping: bool = False
     may_skip: bool = True
     unread: bool = False
@@ -56,6 +60,8 @@ class Progress:
     """By number, each with the time at which it opened."""
     awaited_bubbles: tuple[int, ...] = ()
     """Those that close when the current delay is over, even if `settle` cuts it short."""
+    settled_bubbles: int = 0
+    """Those with a lower number show whole, since `settle` has typed them."""
     clearings: int = 0
     """How many passages came before this one, empty ones too."""
     effects: dict[str, int] = field(default_factory=dict)
@@ -79,7 +85,7 @@ class Typist:
         self.lay_out()
 
     def lay_out(self, *, keeping_letters: bool = False) -> None:
-        """Lay the live passage out, and find the box that typing is in."""
+        """Lay the live passage out, and find the first box that the player is not done with."""
         draft, offset = self.draft, self.progress.offset
         is_forecast = self.forecast and self.forecast[0] is draft
         shown = [*self.earlier_boxes, self.box] if keeping_letters and offset else []
@@ -91,6 +97,9 @@ class Typist:
             is_past_cut = not self.progress.unread and offset < draft.length
             starts = [box.lines[0].start for box in self._boxes[1:]]
             self._index = bisect_left(starts, offset + is_past_cut)
+            unconfirmed = self.passage.content[self.progress.confirmed : offset].lstrip()
+            if unconfirmed:
+                self._index = min(self._index, bisect_right(starts, offset - len(unconfirmed)))
             self._typed_at: dict[int, float] = {}
         self._enter_box()
 
@@ -112,7 +121,13 @@ class Typist:
         while count and not lines[count - 1].start < min(offset, lines[count - 1].end):
             count -= 1
         begun = (*lines[: count - 1], lines[count - 1].typed_up_to(offset)) if count else ()
-        return Box(begun, self._area, self.progress.look)
+        look, area = self.progress.look, self._area
+        if begun and (area.insets or self.is_behind):
+            own = self._boxes[self._index].look
+            # A later speaker neither takes these words over, nor stands on them.
+            if self.is_behind or area.sides_for(own.speaker) != area.sides_for(look.speaker):
+                look = own._replace(hidden=look.hidden)
+        return Box(begun, area, look)
 
     @property
     def box_as_read(self) -> Box:
@@ -123,15 +138,18 @@ class Typist:
         line = next(line for line in reversed(box.lines) if line.text)
         return box._replace(look=self.passage.look_before(line.start + len(line.text)))
 
-    @property
-    def bubbles(self) -> list[Bubble]:
+    def bubbles(self, speed: float) -> list[Bubble]:
         now, opened = self.progress.now, self.progress.bubbles
         self._bubbles = {
             number: self._bubbles.get(number) or Bubble.of(mark, self._bubble_area)
             for number, (mark, since) in opened.items()
             if mark.seconds is None or now < since + mark.seconds
         }
-        return [each.at(now - opened[number][1]) for number, each in self._bubbles.items()]
+        settled = self.progress.settled_bubbles
+        return [
+            each.at(now - opened[number][1], None if number < settled else speed)
+            for number, each in self._bubbles.items()
+        ]
 
     def letter_age(self, index: int) -> float:
         if not self._offsets:
@@ -144,10 +162,20 @@ class Typist:
     @property
     def is_at_box_end(self) -> bool:
         """Whether the passage goes on in a further box from here."""
-        return self._next_box_at <= self.progress.offset < self.draft.length
+        return self._next_box_at <= self.progress.offset and self._next_box_at < self.draft.length
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether letters that were typed lie in further boxes, since the box has shrunk."""
+        return self._next_box_at < self.progress.offset
 
     @property
     def has_caught_up(self) -> bool:
+        """Whether all that the interpreter has written is typed, and its last box shows."""
+        return self.has_typed_all and not self.is_behind
+
+    @property
+    def has_typed_all(self) -> bool:
         """Whether all that the interpreter has written is typed."""
         draft = self.draft
         is_typed = self.progress.offset >= draft.length and self.marks_passed == len(draft.marks)
@@ -165,6 +193,14 @@ class Typist:
         """Play what is due. Return whether typing has caught up, or waits at a full box."""
         progress = self.progress
         while True:
+            if self.is_behind:
+                if progress.unread:
+                    return True
+                self.turn_page(history, log)
+                continue
+            if progress.reading_time:
+                progress.due += progress.reading_time
+                progress.reading_time, progress.delay_is_forced = 0.0, True
             if instant or (progress.skipping and not progress.delay_is_forced):
                 progress.due = min(progress.due, progress.now)
             elif progress.due > progress.now + _INSTANT:
@@ -183,9 +219,7 @@ class Typist:
             elif self.is_at_box_end:
                 if progress.unread:
                     return True
-                self._put_box_away(history, log)
-                self._index += 1
-                self._enter_box()
+                self.turn_page(history, log)
             elif offset < draft.length:
                 end = int(min(mark_at, self._next_box_at, draft.length))
                 self._type(end, speed, at_once=instant or progress.skipping)
@@ -194,11 +228,19 @@ class Typist:
                 if draft.look:
                     history.keep_passage(self.passage)
                 self.draft, self.marks_passed, self._resumed_at = draft.following, 0, -1
-                progress.offset, progress.effects = 0, {}
+                progress.offset, progress.confirmed, progress.effects = 0, 0, {}
                 progress.clearings += 1
                 self.lay_out()
             else:
                 return True
+
+    def turn_page(self, history: History, log: Log) -> None:
+        progress, start = self.progress, int(self._next_box_at)
+        self._put_box_away(history, log)
+        self._index += 1
+        self._enter_box()
+        progress.confirmed = max(progress.confirmed, start)
+        progress.unread = bool(self.passage.content[start : progress.offset].strip())
 
     def _put_box_away(self, history: History, log: Log) -> None:
         if not (box := self.box_as_read).is_empty:
@@ -279,6 +321,7 @@ class Typist:
             self._resumed_at = progress.offset
             progress.may_skip |= by_player
         if by_player:
+            progress.confirmed = int(min(progress.offset, self._next_box_at))
             progress.unread = progress.skipping = False
             progress.bubbles = {
                 number: each for number, each in progress.bubbles.items() if each[0].seconds is None

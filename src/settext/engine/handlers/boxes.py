@@ -9,7 +9,13 @@ from settext.commands.values import LineRef, Nested, Role
 from settext.engine.handlers.world import send
 from settext.engine.interpreter.loop import handles, run_beside
 from settext.engine.interpreter.stage import Stage
-from settext.engine.marks import BUBBLES_KEPT, CloseBubbles, OpenBubble, Pause
+from settext.engine.marks import (
+    BUBBLES_KEPT,
+    SECONDS_PER_BUBBLE_LETTER,
+    CloseBubbles,
+    OpenBubble,
+    Pause,
+)
 from settext.layout.passage import Look, Passage
 from settext.markup.errors import BadArgumentError, RunawayError
 from settext.markup.source import Key
@@ -17,7 +23,6 @@ from settext.markup.source import Key
 _FIRST_FOLLOWER = 1000
 _FRAMES = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
-_SECONDS_PER_BUBBLE_LETTER = 1 / 60
 
 
 @handles("tail")
@@ -92,9 +97,10 @@ def minibubble(
     drafts, noted = run_beside(stage, stage.tokens_of(text), Role.BUBBLE)
     look, passages, seconds = _with_speaker(Look(), speaker), [], 0.0
     for passage in (draft.passage() for draft in drafts):
-        paused = sum(mark.seconds for _, mark in passage.marks if isinstance(mark, Pause))
-        seconds += len(_spoken(passage)) * _SECONDS_PER_BUBBLE_LETTER + (paused or _BUBBLE_LINGERS)
-        passages.append((Passage(passage.content, passage.runs, look), seconds))
+        pauses = tuple(each for each in passage.marks if isinstance(each[1], Pause))
+        paused = sum(pause.seconds for _, pause in pauses)
+        seconds += len(_spoken(passage)) * SECONDS_PER_BUBBLE_LETTER + (paused or _BUBBLE_LINGERS)
+        passages.append((Passage(passage.content, passage.runs, look, (), pauses), seconds))
     memory, held = stage.memory, noted.skips_closing_wait
     stays = None if held else seconds + _BUBBLE_LINGERS * bool(paused)
     stage.writer.mark(OpenBubble(tuple(passages), memory.bubbles_shown, stays, x, y))

@@ -84,7 +84,7 @@ class PassageWriter:
                 return "wait", mark.value
 
     def bubble(self, bubble: OpenBubble) -> Data:
-        says = [[self.passage(passage), until] for passage, until in bubble.passages]
+        says = [[self.passage(it, with_marks=True), until] for it, until in bubble.passages]
         return {"says": says, **schema.written(bubble, schema.BUBBLE)}
 
     def event(self, event: Event) -> Data:
@@ -95,6 +95,7 @@ class PassageWriter:
     def progress(self, progress: Progress) -> Data:
         bubbles = [[self.bubble(bubble), since] for bubble, since in progress.bubbles.values()]
         more = {"look": self.look(progress.look), "bubbles": bubbles, "effects": progress.effects}
+        more["confirmed"] = None if progress.confirmed == progress.offset else progress.confirmed
         return schema.written(progress, schema.TYPING) | schema.filled(more)
 
     def history(self, history: History) -> Data:
@@ -150,6 +151,7 @@ class PassageReader:
         bubbles = [(self.bubble(each), since) for each, since in typing.get("bubbles", ())]
         return Progress(
             **schema.read(typing, schema.TYPING),
+            confirmed=typing["confirmed"] if "confirmed" in typing else typing.get("offset", 0),
             look=self.looks[typing["look"]],
             bubbles={each.number: (each, since) for each, since in bubbles},
             effects=dict(typing.get("effects", {})),

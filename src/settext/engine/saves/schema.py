@@ -39,6 +39,8 @@ TYPING: Data = {
     "offset": 0,
     "now": 0.0,
     "due": 0.0,
+    "reading_time": 0.0,
+    "settled_bubbles": 0,
     "letters_typed": 0,
     "clearings": 0,
     "locked_by": None,

@@ -1,0 +1,103 @@
+"""Text flows in the room that a portrait leaves."""
+
+import pytest
+from support import STYLES, random_markup, settled
+
+from settext import Dialogue, Wait, wrap
+from settext.fonts.cells import Cells
+from settext.markup.errors import UsageError
+
+ROOM = {"font": Cells(), "width": 20, "insets": {"Mira": (8, 0), "Odo": (0, 6)}}
+
+
+def placed(box):
+    return [(line.x, line.text) for line in box.lines]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "lines"),
+    [
+        ("|tail,Mira|The mill has stopped.", "en", [(8, "The mill has"), (8, "stopped.")]),
+        ("|tail,Odo|The mill has stopped.", "en", [(0, "The mill has"), (0, "stopped.")]),
+        ("|tail,Pip|The mill is at rest.", "en", [(0, "The mill is at rest.")]),
+        ("|tail,Mira||center|Stop", "en", [(12, "Stop")]),
+        ("|tail,Odo||center|Stop", "en", [(5, "Stop")]),
+        ("|tail,Mira|שלום", "he", [(16, "שלום")]),
+        ("|tail,Odo|שלום", "he", [(10, "שלום")]),
+    ],
+)
+def test_lines_stand_in_the_room_that_is_left(text, language, lines):
+    [box] = wrap(text, language=language, **ROOM)
+    assert (placed(box), box.area.width) == (lines, 20)
+
+
+def test_another_room_takes_a_further_box():
+    text = "|tail,Mira|Well?|tail,Odo| The mi\u00adll.|tail,Pip| Oh.|tail,Bo| Ah."
+    assert [(box.speaker, placed(box)) for box in wrap(text, **ROOM)] == [
+        ("Mira", [(8, "Well?")]),
+        ("Odo", [(0, "The mill.")]),
+        ("Bo", [(0, "Oh. Ah.")]),
+    ]
+
+
+def test_a_portrait_never_stands_on_the_words_of_the_speaker_before():
+    dialogue = settled("|tail,Odo|Well?|tail,Mira||break| No.", **ROOM)
+    assert (dialogue.box.speaker, placed(dialogue.box)) == ("Odo", [(0, "Well?")])
+    dialogue.confirm()
+    dialogue.settle()
+    assert (dialogue.box.speaker, placed(dialogue.box)) == ("Mira", [(8, "No.")])
+    assert dialogue.wait is Wait.CLOSE
+
+
+def test_text_that_changes_after_a_wait_goes_on_in_the_same_room():
+    text = "|tail,Odo|Hm.|break| |tail,Mira|Hi,|break| |string,0|.|break||tail,Odo| Oh."
+    dialogue = settled(text, "confirm", **ROOM)
+    dialogue.state.strings[0] = "old man of the mill"
+    dialogue.confirm()
+    dialogue.settle()
+    assert placed(dialogue.box) == [(8, "Hi, old man"), (8, "of the mill.")]
+    dialogue.confirm()
+    dialogue.settle()
+    assert placed(dialogue.box) == [(0, "Oh.")]
+
+
+def test_history_follows_configure_and_a_save_holds_no_insets():
+    dialogue = settled("|tail,Mira|One.|next,Odo|Two.", "confirm", "back", **ROOM)
+    assert placed(dialogue.box) == [(8, "One.")]
+    assert placed(Dialogue.load(dialogue.save()).box) == [(0, "One.")]
+    assert placed(Dialogue.load(dialogue.save(), insets={"Mira": (2, 0)}).box) == [(2, "One.")]
+    dialogue.configure(width=30)
+    assert placed(dialogue.box) == [(8, "One.")]
+    dialogue.configure(insets={})
+    assert placed(dialogue.box) == [(0, "One.")]
+
+
+def test_labels_bubbles_and_the_games_rules_have_none():
+    text = "|minibubble,@Oh,caller|Tea?|prompt,yesno,0,0|"
+    options = {**ROOM, "script": ["No."], "insets": {"caller": (8, 0)}}
+    dialogue = settled(text, **options)
+    boxes = dialogue.box, dialogue.bubbles[0].box, dialogue.prompt.labels[0]
+    assert [box.lines[0].x for box in boxes] == [8, 0, 0]
+    assert placed(settled(text, rules="game", **options).box) == [(0, "Tea?")]
+
+
+@pytest.mark.parametrize("insets", [[1, 2], {"A": 3}, {"A": (-1, 0)}, {"A": (12, 8)}])
+def test_bad_insets_are_refused(insets):
+    with pytest.raises(UsageError, match="insets"):
+        wrap("Hi", width=20, insets=insets)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_letter_is_lost_or_covered(seed):
+    text = random_markup(seed, [*STYLES, "|size,9|", *["|tail,Mira|", "|tail,Odo|"] * 4])
+    boxes = wrap(text, insets={"Mira": (3, 0), "Odo": (0.5, 2.5)})
+
+    def letters(boxes):
+        return "".join("".join(box.text for box in boxes).split())
+
+    assert letters(boxes) == letters(wrap(text))
+    for box in boxes:
+        left, right = box.area.sides_for(box.speaker)
+        for line in filter(lambda line: line.text, box.lines):
+            assert left - 1e-6 <= line.x <= box.area.width - right - line.width + 1e-6
+            assert max(run.style.size_y for run in line.runs) <= box.area.height

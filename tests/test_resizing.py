@@ -1,0 +1,170 @@
+"""A player who changes the text size reads all of the text, once, with each effect once."""
+
+import random
+
+import pytest
+from support import settled
+
+from settext import Dialogue, Script, Wait
+from settext.fonts.cells import Cells
+
+TEXT = "One two. Three four. Five six."
+LARGE, SMALL = {"width": 40, "height": 2}, {"width": 12, "height": 1}
+
+
+def large(text, *keys, **options):
+    return settled(text, *keys, font=Cells(), **LARGE, **options)
+
+
+def pages(dialogue):
+    """Confirm each full box, and return what showed up to the script's own wait."""
+    shown = [dialogue.box.text]
+    while dialogue.wait is Wait.PAGE:
+        dialogue.confirm()
+        assert dialogue.settle() == []
+        shown.append(dialogue.box.text)
+    return shown
+
+
+@pytest.fixture(params=["settext", "yarn"])
+def asking(request, tmp_path):
+    if request.param == "settext":
+        return Script([f"{TEXT}|prompt,yesno,1,1|", "Done."])[0]
+    path = tmp_path / "ask.yarn"
+    path.write_text(f"title: Start\n---\n{TEXT}\n-> Yes\n-> No\nDone.\n===\n")
+    return Script.load(path)["Start"]
+
+
+def test_what_no_longer_fits_comes_in_further_boxes():
+    dialogue = large("One two. |sound,a|Three |money,1|four. Five six.|next|Seven.")
+    dialogue.configure(**SMALL)
+    assert not dialogue.can_back
+    assert pages(dialogue) == ["One two.", "Three four.", "Five six."]
+    assert (dialogue.wait, dialogue.state.money) == (Wait.NEXT, 1)
+
+
+def test_shrinking_in_mid_sentence_waits_and_then_types_on():
+    dialogue = Dialogue(TEXT, font=Cells(), **LARGE)
+    while not dialogue.box.text.endswith("Thr"):
+        dialogue.update(0.01)
+    dialogue.configure(**SMALL)
+    dialogue.update(9)
+    assert (dialogue.box.text, dialogue.wait) == ("One two.", Wait.PAGE)
+    dialogue.confirm()
+    assert (dialogue.box.text, dialogue.wait) == ("Thre", None)
+
+
+def test_what_was_confirmed_is_not_asked_for_again():
+    dialogue = large("One two.|break| Three four. Five six.", "confirm")
+    dialogue.configure(**SMALL)
+    assert pages(dialogue) == ["Three four.", "Five six."]
+
+
+def test_shrinking_and_growing_comes_back_to_the_same_box(asking):
+    dialogue = large(asking)
+    before = dialogue.box, dialogue.prompt.options, dialogue.prompts_asked
+    dialogue.configure(**SMALL)
+    dialogue.confirm()
+    dialogue.configure(**LARGE)
+    assert (dialogue.box, dialogue.prompt.options, dialogue.prompts_asked) == before
+
+
+def test_a_prompt_makes_way_for_its_question(asking):
+    dialogue = large(asking)
+    dialogue.configure(**SMALL)
+    assert dialogue.prompt is None
+    assert pages(dialogue) == ["One two.", "Three four.", "Five six."]
+    assert dialogue.prompt.options == ["Yes", "No"]
+
+
+def test_a_host_may_still_answer_that_prompt(asking):
+    dialogue = large(asking)
+    dialogue.configure(**SMALL)
+    dialogue.choose(0)
+    dialogue.settle()
+    assert (dialogue.box.text, dialogue.history[0].text) == ("Done.", TEXT)
+
+
+def test_a_hold_can_be_ended_and_the_text_still_waits():
+    dialogue = large(f"{TEXT}|movewait,1| Seven.", handles=["movewait"])
+    dialogue.configure(**SMALL)
+    assert (dialogue.held.command, dialogue.box.text) == ("movewait", "One two.")
+    dialogue.resume()
+    assert dialogue.settle() == []
+    assert pages(dialogue) == ["One two.", "Three four.", "Five six.", "Seven."]
+
+
+@pytest.mark.parametrize("ending", ["|blank|Seven.", "|end|"])
+def test_the_time_for_reading_a_timed_box_is_kept_for_its_last_part(ending):
+    dialogue = Dialogue(f"|spd,0|One two. Three four.|wait,3|{ending}", font=Cells(), **LARGE)
+    dialogue.update(1)
+    dialogue.configure(**SMALL)
+    dialogue.update(60)
+    dialogue = Dialogue.load(dialogue.save(), height=1)
+    assert dialogue.box.text == "One two."
+    dialogue.confirm()
+    dialogue.update(1.9)
+    assert (dialogue.box.text, dialogue.finished) == ("Three four.", False)
+    dialogue.update(0.2)
+    assert dialogue.finished or dialogue.box.text == "Seven."
+
+
+def test_a_finished_dialogue_stays_finished():
+    dialogue = large(f"{TEXT}|end|")
+    dialogue.configure(**SMALL)
+    assert dialogue.finished
+
+
+def test_shrinking_in_history_keeps_the_live_text_for_later():
+    dialogue = large(f"Zero.|next|{TEXT}", "confirm", "back")
+    dialogue.configure(**SMALL)
+    assert (dialogue.box.text, dialogue.history_position) == ("Zero.", (1, 2))
+    dialogue.confirm()
+    assert pages(dialogue) == ["One two.", "Three four.", "Five six."]
+
+
+def test_each_part_keeps_its_own_speaker():
+    dialogue = large("|tail,Mira|One two. |tail,Odo|Three four.")
+    dialogue.configure(**SMALL)
+    assert (dialogue.box.speaker, dialogue.box.text) == ("Mira", "One two.")
+
+
+def test_a_save_opens_in_a_smaller_box_at_the_first_unconfirmed_word(asking):
+    dialogue = Dialogue.load(large(asking).save(), script=asking.script, **SMALL)
+    assert dialogue.box.text == "One two."
+    dialogue.confirm()
+    dialogue = Dialogue.load(dialogue.save(), script=asking.script)
+    assert pages(dialogue) == ["Three four.", "Five six."]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
+    dice = random.Random(seed)
+    words = [f"w{number:02}" for number in range(30)]
+    between = [*" " * 9, ". ", " |next|", "|break| ", " |blank|", "|line|", " |sound,a|"]
+    between += [" |tail,Mira|", " |tail,Odo|"]
+    text = "".join(word + dice.choice(between) for word in words)
+    dialogue = Dialogue(text, font=Cells(), **LARGE)
+    confirmed, events = set(), []
+    while not dialogue.finished:
+        chance = dice.random()
+        size = {"width": dice.randint(9, 40), "height": dice.randint(1, 3)}
+        size["insets"] = dice.choice([{}, {"Mira": (4, 0), "Odo": (0, 3)}])
+        if chance < 0.3:
+            dialogue.configure(**size)
+        elif chance < 0.35:
+            dialogue = Dialogue.load(dialogue.save(), **size)
+        elif chance < 0.45:
+            dialogue.back()
+        elif chance < 0.7:
+            if dialogue.wait and not dialogue.in_history:
+                confirmed.update(dialogue.box.text.replace(".", "").split())
+            dialogue.confirm()
+        else:
+            events += dialogue.update(dice.random())
+        left, right = dialogue.box.area.sides_for(dialogue.box.speaker)
+        for line in filter(lambda line: line.text, dialogue.box.lines):
+            assert left <= line.x <= dialogue.box.area.width - right - line.width
+    events += dialogue.update(0)
+    assert confirmed >= set(words)
+    assert len(events) == text.count("|sound,a|")
