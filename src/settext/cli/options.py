@@ -44,7 +44,7 @@ def add_layout_arguments(parser: ArgumentParser) -> None:
     group.add_argument(
         "--font",
         action="append",
-        help="a font file, a JSON width table, or 'cells'; repeat it for a fallback chain",
+        help="a font or BMFont file, a JSON width table, or 'cells'; repeat for a fallback chain",
     )
     group.add_argument(
         "--font-size", type=int, help="the game's size for a font file (default 100)"

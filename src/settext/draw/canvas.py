@@ -1,9 +1,9 @@
-"""Smooth shapes, by drawing them large and scaling down."""
+"""Shapes: smooth, by drawing them large and scaling down, or in whole pixels."""
 
 import math
 from collections.abc import Sequence
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from settext.draw.theme import Rgba
 
@@ -11,6 +11,7 @@ Point = tuple[float, float]
 
 _SAMPLES = 3
 _MOST_SAMPLED_PIXELS = 3_000_000
+_DITHER = (0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5)
 
 
 class Canvas:
@@ -33,7 +34,7 @@ class Canvas:
         scaled = [(x * self._scale, y * self._scale) for x, y in points]
         thickness = max(round(width * self._scale), 1)
         self._draw.line(scaled, color, thickness)
-        for point in scaled:
+        for point in scaled if thickness > 1 or self._scale > 1 else ():
             self._draw.circle(point, max(thickness / 2 - 0.5, 0), color)
 
     def image(self) -> Image.Image:
@@ -71,4 +72,25 @@ def faded(image: Image.Image, opacity: float) -> Image.Image:
         return image
     result = image.copy()
     result.putalpha(image.getchannel("A").point(lambda alpha: round(alpha * opacity)))
+    return result
+
+
+def dimmed(image: Image.Image, opacity: float, ground: Rgba) -> Image.Image:
+    """Return what `faded` would look like on this ground, with no pixel translucent for it."""
+    if opacity >= 1:
+        return image
+    result = Image.blend(Image.new("RGBA", image.size, ground), image, opacity)
+    result.putalpha(image.getchannel("A"))
+    return result
+
+
+def dissolved(image: Image.Image, share: float) -> Image.Image:
+    """Return a share of a picture's pixels, evenly scattered."""
+    if share >= 1:
+        return image
+    width, height = image.size
+    rows = [bytes(255 * (each < share * 16) for each in row) * (width // 4 + 1) for row in _DITHER]
+    kept = Image.frombytes("L", image.size, b"".join(rows[y % 4][:width] for y in range(height)))
+    result = image.copy()
+    result.putalpha(ImageChops.darker(image.getchannel("A"), kept))
     return result

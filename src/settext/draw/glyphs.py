@@ -5,10 +5,12 @@ import math
 from typing import Any, NamedTuple
 
 import uharfbuzz as hb
-from PIL import Image, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 from settext.draw.canvas import Canvas, mix, rounded_rectangle
 from settext.draw.theme import Rgba
+from settext.fonts.bitmap import BitmapFace
+from settext.fonts.pixels import enlarged, pixel_glyph, solid
 from settext.fonts.shaped import MISSING_LETTER_EMS, Glyph, ShapedFont
 
 _LEAST_CONTRAST = 0.3
@@ -23,29 +25,58 @@ class Stamp(NamedTuple):
 
 
 def glyphs_stamp(
-    glyphs: tuple[Glyph, ...] | None, em_x: float, em_y: float, shift: float, color: Rgba
+    glyphs: tuple[Glyph, ...] | None,
+    em_x: float,
+    em_y: float,
+    shift: float,
+    color: Rgba,
+    pixel: bool = False,
 ) -> Stamp | None:
     """Draw a cluster from its left end on the baseline, `shift` of a pixel further right."""
     if glyphs is None:
-        return _missing_letter(em_x, em_y, color)
+        return (_missing_pixel_letter if pixel else _missing_letter)(em_x, em_y, color)
     stamps = []
     for glyph in glyphs:
         scale_x, scale_y = em_x / glyph.face.units_per_em, em_y / glyph.face.units_per_em
         transform = scale_x, 0, 0, scale_y, shift + glyph.x * em_x, glyph.y * em_y
-        draw = _colored if glyph.face.is_color else _plain
-        if stamp := draw(glyph, transform, color):
-            stamps.append(stamp)
+        if glyph.face.is_color:
+            stamp = _colored(glyph, transform, color)
+        elif pixel or glyph.pixels:
+            stamp = _in_pixels(glyph, em_x, em_y, color, pixel)
+        elif isinstance(glyph.face, BitmapFace):
+            stamp = _stretched(glyph.face, glyph.id, transform, color)
+        else:
+            stamp = _plain(glyph, transform, color)
+        if stamp:
+            stamps.append(
+                stamp._replace(image=hard_edged(stamp.image))
+                if pixel and glyph.face.is_color
+                else stamp
+            )
     return merged(stamps)
 
 
-def text_stamp(text: str, font: ShapedFont, em: float, color: Rgba) -> Stamp | None:
+def has_own_colors(glyph: Glyph) -> bool:
+    return glyph.face.is_color or bool(glyph.pixels and glyph.pixels.image.mode != "L")
+
+
+def hard_edged(image: Image.Image) -> Image.Image:
+    """Return a picture with each pixel opaque or not there."""
+    image = image.copy()
+    image.putalpha(solid(image.getchannel("A")))
+    return image
+
+
+def text_stamp(
+    text: str, font: ShapedFont, em: float, color: Rgba, pixel: bool = False
+) -> Stamp | None:
     """Draw a short left-to-right label from its left end on the baseline."""
     glyphs: list[Glyph] = []
     x = 0.0
     for cluster in font.clusters(text):
         glyphs += [glyph._replace(x=glyph.x + x) for glyph in cluster.glyphs or ()]
         x += cluster.advance
-    return glyphs_stamp(tuple(glyphs), em, em, 0, color)
+    return glyphs_stamp(tuple(glyphs), em, em, 0, color, pixel)
 
 
 def merged(stamps: list[Stamp]) -> Stamp | None:
@@ -66,14 +97,19 @@ def tinted(mask: Image.Image, color: Rgba) -> Image.Image:
     return image
 
 
-def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float) -> Stamp:
+def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float, pixel: bool = False) -> Stamp:
     """Give a letter an edge if its colour is too close to the frame's."""
     if ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST:
         return stamp
-    reach = math.ceil(em * 0.1)
+    reach = 1 if pixel else math.ceil(em * 0.1)
     mask = Image.new("L", (stamp.image.width + 2 * reach, stamp.image.height + 2 * reach))
     mask.paste(stamp.image.getchannel("A"), (reach, reach))
-    mask = mask.filter(ImageFilter.GaussianBlur(em * 0.03)).point(lambda alpha: min(alpha * 5, 255))
+    if pixel:
+        mask = mask.filter(ImageFilter.MaxFilter(3))
+    else:
+        mask = mask.filter(ImageFilter.GaussianBlur(em * 0.03)).point(
+            lambda alpha: min(alpha * 5, 255)
+        )
     opposite = (0, 0, 0, 255) if _lightness(ground) > 0.5 else (255, 255, 255, 255)
     edge = Stamp(tinted(mask, mix(color, opposite, 0.68)), stamp.x - reach, stamp.y - reach)
     return merged([edge, stamp]) or stamp
@@ -81,6 +117,39 @@ def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float) -> Stamp:
 
 def _lightness(color: Rgba) -> float:
     return (0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2]) / 255
+
+
+def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) -> Stamp | None:
+    """Draw a glyph at the largest whole multiple of its pixels that this size has room for."""
+    font, em = glyph.face.font, max(round(min(em_x, em_y)), 1)
+    made_up = any(font.synthetic_bold), bool(font.synthetic_slant)
+    cut = glyph.pixels or pixel_glyph(glyph.face, glyph.id, em, *made_up)
+    if not cut.image.width:
+        return None
+    across, down = (max(int(each / cut.em + 0.06), 1) for each in (em_x, em_y))
+    image = cut.image
+    if hard:
+        image = solid(image) if image.mode == "L" else hard_edged(image)
+    x, y = cut.left + round(glyph.x * cut.em), cut.top - round(glyph.y * cut.em)
+    return Stamp(enlarged(_inked(image, color), across, down), x * across, y * down)
+
+
+def _stretched(
+    face: BitmapFace, glyph: int, transform: tuple[float, ...], color: Rgba
+) -> Stamp | None:
+    """Draw a bitmap that stands in for letters which an outline font lacks, at that one's size."""
+    (image, left, top), (scale_x, _, _, scale_y, x, y) = face.picture(glyph), transform
+    size = round(image.width * scale_x), round(image.height * scale_y)
+    if not all(size):
+        return None
+    image = _inked(image, color).resize(size, Image.Resampling.NEAREST)
+    return Stamp(image, round(x + left * scale_x), round(top * scale_y - y))
+
+
+def _inked(image: Image.Image, color: Rgba) -> Image.Image:
+    if image.mode == "L":
+        return tinted(image, color)
+    return ImageChops.multiply(image, Image.new("RGBA", image.size, color))
 
 
 def _plain(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp | None:
@@ -121,6 +190,14 @@ def _stamp(raster: Any, mode: str, raw_mode: str) -> Stamp | None:
         mode, (width, height), bytes(raster.buffer), "raw", raw_mode, stride, -1
     )
     return Stamp(image, left, -(bottom + height))
+
+
+def _missing_pixel_letter(em_x: float, em_y: float, color: Rgba) -> Stamp:
+    width, height = max(round(MISSING_LETTER_EMS * em_x) - 1, 1), max(round(0.75 * em_y), 1)
+    image = Image.new("RGBA", (width, height), color)
+    if min(width, height) > 2:
+        image.paste((0, 0, 0, 0), (1, 1, width - 1, height - 1))
+    return Stamp(image, 0, -height)
 
 
 def _missing_letter(em_x: float, em_y: float, color: Rgba) -> Stamp:

@@ -15,11 +15,13 @@ from typing import Generic, NamedTuple, TypeVar
 
 from PIL import Image
 
-from settext.draw.canvas import faded
-from settext.draw.glyphs import Stamp, glyphs_stamp, legible, merged, tinted
-from settext.draw.sprites import sprite_image
+from settext.draw.canvas import dimmed, dissolved, faded, mix
+from settext.draw.glyphs import Stamp, glyphs_stamp, has_own_colors, legible, merged, tinted
+from settext.draw.sprites import pixel_sprite_image, sprite_image
 from settext.draw.theme import Rgba, Theme, UnknownColorWarning
 from settext.fonts.font import LINE_HEIGHT, Sprite
+from settext.fonts.grid import GridFont
+from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import Glyph
 from settext.layout.box import Area, Line
 from settext.layout.letters import Letter, outline_font, place_letters
@@ -41,6 +43,10 @@ _GLITCH_CHANCE = {1: 0.03, 2: 0.45}
 _NOISE = [Random(index).random() for index in range(_JOLTS)]
 _NO_GROUND: Rgba = (0, 0, 0, 0)
 _SHADOW: Rgba = (0, 0, 0, 128)
+_BLACK: Rgba = (0, 0, 0, 255)
+_MID_GREY: Rgba = (128, 128, 128, 255)
+_STAND_IN_SIZE = 0.85
+"""Pixels cannot be squeezed into the game's narrower letters, so they are all made smaller."""
 
 
 class Ink(NamedTuple):
@@ -70,6 +76,8 @@ class _Look(NamedTuple):
     color: Rgba
     ground: Rgba
     opacity: float
+    shown: float = 1.0
+    """How far it has faded in."""
 
 
 class _Mark(NamedTuple):
@@ -106,15 +114,20 @@ class Lettering(Generic[Surface]):
         self._stamped = lru_cache(maxsize=4096)(self._stamp)
         self._unknown_colors: set[int | str] = set()
         turns = [2 * math.pi * phase / _PHASES for phase in range(_PHASES)]
-        self._wave = [
-            (round(0.035 * em * math.cos(t)), round(0.11 * em * math.sin(t))) for t in turns
-        ]
+        sway, swell = (0, max(0.11 * em, 1)) if pixel else (0.035 * em, 0.11 * em)
+        self._wave = [(round(sway * math.cos(t)), round(swell * math.sin(t))) for t in turns]
         reach = max(0.045 * em, 1)
         steps = [round((2 * chance - 1) * reach) for chance in _NOISE]
         self._shake = list(zip(steps, [*steps[97:], *steps[:97]], strict=True))
 
     def baseline(self, line: Line, area: Area) -> float:
         """Return how many pixels below the top of the text a line's letters stand."""
+        font = area.font
+        if isinstance(font, GridFont) and area.typesetter.shapes_words:
+            row = round(area.leading * font.grid)
+            sizes = (run.style.size_y for run in line.runs if not run.text.isspace())
+            under = (row - font.baseline(row)) * min(max(sizes, default=1), line.height)
+            return round(line.bottom * area.leading * self._em - under * self._em / font.grid)
         below = (area.leading - 1) / 2 + 0.17
         rise = line.height if area.typesetter.shapes_words else 1.0
         return (line.bottom * area.leading - below * rise) * self._em
@@ -174,14 +187,16 @@ class Lettering(Generic[Surface]):
             look = look._replace(color=_hue(position - int(clock.time * 14)))
         if style.fade:
             share = min(clock.letter_age(position) / _FADE_SECONDS, 1)
-            look = look._replace(opacity=look.opacity * round(share * _FADE_STEPS) / _FADE_STEPS)
+            look = look._replace(shown=round(share * _FADE_STEPS) / _FADE_STEPS)
         chance = _NOISE[(int(clock.time * 12) * 101 + position * 53 + clock.seed) % len(_NOISE)]
         if style.glitchy and not look.sprite and chance < _GLITCH_CHANCE[style.glitchy]:
             sign = _GLITCHES[int(chance * 1000) % len(_GLITCHES)]
             font = outline_font(area.font, area.language).variant(style.bold, style.italic)
             cluster = font.word_clusters(sign)[0]
-            room = _sized(1.15 * mark.letter.width * self._em / area.font.em / cluster.advance)
-            look = look._replace(glyphs=cluster.glyphs, em_x=min(look.em_x, room))
+            look = look._replace(glyphs=cluster.glyphs)
+            if not (self._pixel or font.grid) and cluster.advance:
+                room = _sized(1.15 * mark.letter.width * self._em / area.font.em / cluster.advance)
+                look = look._replace(em_x=min(look.em_x, room))
         if stamped := self._stamped(look, area):
             surface, left, top = stamped
             (x, y), (rest_x, rest_y) = blits[index][1], still[index][1]
@@ -195,30 +210,24 @@ class Lettering(Generic[Surface]):
         origin: tuple[int, int],
     ) -> _Prepared[Surface]:
         prepared: _Prepared[Surface] = _Prepared([], [], [], [], [])
-        unit = self._em / area.font.em
         baseline = self.baseline(line, area)
         self._warn_of_unknown_colors(line)
         for letter in place_letters(line, area):
             style = letter.style
             y = origin[1] + round(_clamped(baseline - letter.rise * self._em))
-            inset = 0.0 if letter.sprite else (letter.width - letter.natural_width) / 2
-            # Quarter pixels keep the spacing even without a picture for every position.
-            x, quarters = divmod(round(_clamped((letter.x + inset) * unit) * 4), 4)
-            width = (
-                letter.width * unit if letter.sprite else self._em * style.size_x * letter.squeeze
-            )
+            x, shift, width, height = self._place(letter, line, area)
             color, ground = ink.plain, ink.ground
             if style.color and style.color not in self._unknown_colors:
                 color = self._theme.color(style.color)
             if style.rainbow:
                 color, ground = _hue(letter.offset), _NO_GROUND
-            size = _sized(width), _sized(self._em * style.size_y)
+            size = _sized(width), _sized(height)
             shadow = self._shadow(style.shadow)
             look = _Look(
                 letter.glyphs,
                 letter.sprite,
                 *size,
-                quarters / 4,
+                shift,
                 shadow,
                 color,
                 ground,
@@ -246,35 +255,71 @@ class Lettering(Generic[Surface]):
                 cause = f"the theme has no colour '{excerpt(str(name), 40)}', so the text is plain"
                 warnings.warn(f"{run.span.place}: {cause}", UnknownColorWarning, stacklevel=2)
 
+    def _place(self, letter: Letter, line: Line, area: Area) -> tuple[int, float, float, float]:
+        """Return a letter's x, the share of a pixel beyond it, and its size across and down."""
+        unit, style, font = self._em / area.font.em, letter.style, area.font
+        across, down = self._em * style.size_x, self._em * style.size_y
+        spare = 0.0 if letter.sprite else (letter.width - letter.natural_width) * unit
+        if not (self._pixel or font.grid):
+            # Quarter pixels keep the spacing even without a picture for every position.
+            x, quarters = divmod(round(_clamped(letter.x * unit + spare / 2) * 4), 4)
+            width = letter.width * unit if letter.sprite else across * letter.squeeze
+            return x, quarters / 4, width, down
+        if letter.sprite:
+            across = letter.width * unit
+        elif outline_font(font, area.language) is not font:
+            share = _STAND_IN_SIZE
+            natural = letter.natural_width / (letter.squeeze or 1) * share
+            across, down, spare = across * share, down * share, (letter.width - natural) * unit
+        # Rounded apart, or a centred line that starts at half a pixel would be spaced unevenly.
+        x = round(_clamped(line.x * unit)) + round(_clamped((letter.x - line.x) * unit))
+        return x + int(round(_clamped(spare)) / 2), 0.0, across, down
+
     def _shadow(self, offset: tuple[float, float] | None) -> tuple[int, int] | None:
         if offset is None:
             return None
         right, up = (max(min(each / LINE_HEIGHT, 4), -4) * self._em for each in offset)
+        if self._pixel:  # A shadow of less than a pixel would be hidden.
+            right, up = (each and math.copysign(max(abs(each), 1), each) for each in (right, up))
         return round(right), -round(up)
 
     def _stamp(self, look: _Look, area: Area) -> tuple[Surface, int, int] | None:
+        pixel, ground = self._pixel, (*look.ground[:3], 255) if look.ground[3] else _MID_GREY
         stamp: Stamp | None
         if look.sprite:
-            height = _sized(
-                look.em_y * (abs(look.sprite.scale) if look.sprite.kind != "button" else 1)
-            )
-            size = max(round(look.em_x), 1), max(round(height), 1)
-            font = outline_font(area.font, area.language)
-            image = sprite_image(look.sprite, *size, self._theme, font)
-            stamp = Stamp(
-                image, (size[0] - image.width) // 2, -round(0.34 * look.em_y + image.height / 2)
-            )
+            stamp = self._sprite_stamp(look.sprite, look.em_x, look.em_y, area)
         else:
-            stamp = glyphs_stamp(look.glyphs, look.em_x, look.em_y, look.shift, look.color)
-            is_emoji = look.glyphs and look.glyphs[0].face.is_color
-            if stamp and not is_emoji and not look.shadow:
-                stamp = legible(stamp, look.color, look.ground, look.em_y)
+            stamp = glyphs_stamp(look.glyphs, look.em_x, look.em_y, look.shift, look.color, pixel)
+            if stamp and not look.shadow and not (look.glyphs and has_own_colors(look.glyphs[0])):
+                is_hard = pixel or bool(area.font.grid)
+                stamp = legible(stamp, look.color, look.ground, look.em_y, is_hard)
         if stamp and look.shadow:
-            shadow = tinted(stamp.image.getchannel("A"), _SHADOW)
+            color = mix(ground, _BLACK, 0.5) if pixel else _SHADOW
+            shadow = tinted(stamp.image.getchannel("A"), color)
             stamp = merged(
                 [Stamp(shadow, stamp.x + look.shadow[0], stamp.y + look.shadow[1]), stamp]
             )
-        return stamp and (self._convert(faded(stamp.image, look.opacity)), stamp.x, stamp.y)
+        if not stamp:
+            return None
+        if pixel:
+            image = dissolved(dimmed(stamp.image, look.opacity, ground), look.shown)
+        else:
+            image = faded(stamp.image, look.opacity * look.shown)
+        return self._convert(image), stamp.x, stamp.y
+
+    def _sprite_stamp(self, sprite: Sprite, width: float, em: float, area: Area) -> Stamp:
+        font = outline_font(area.font, area.language)
+        scale = 1 if sprite.kind == "button" else area.font.usable_size(abs(sprite.scale))
+        size = max(round(width), 1), max(round(_sized(em * scale)), 1)
+        if not self._pixel:
+            image = sprite_image(sprite, *size, self._theme, font)
+            return Stamp(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
+        # Larger text has larger pixels, and so have its pictures.
+        factor = max(int(min(em / self._em, *size)), 1)
+        image = pixel_sprite_image(sprite, size[0] // factor, size[1] // factor, self._theme, font)
+        middle = font.reach("H")[0] / 2 if isinstance(font, GridFont) else 0.34 * em / factor
+        top = -int(middle + image.height / 2) * factor
+        return Stamp(enlarged(image, factor), (size[0] - image.width * factor) // 2, top)
 
 
 def _hue(step: int) -> Rgba:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PIL import Image, ImageOps
 
+from settext.draw import pixel_art
 from settext.draw.canvas import Canvas, Point, mix, rounded_rectangle
 from settext.draw.glyphs import text_stamp
 from settext.draw.theme import Rgba, Theme, open_picture, rgba
@@ -12,8 +13,7 @@ from settext.fonts.font import Sprite
 from settext.fonts.shaped import ShapedFont
 from settext.markup.source import Key
 
-_DARK: Rgba = (58, 42, 34, 255)
-_WHITE: Rgba = (255, 255, 255, 255)
+_DARK, _WHITE = pixel_art.DARK, pixel_art.WHITE
 _ARROW_TURNS = {"RightArrow": 0, "DownArrow": 1, "LeftArrow": 2, "UpArrow": 3}
 
 
@@ -55,7 +55,7 @@ def sprite_image(
             open_picture(theme.icons[name]), (width, height), Image.Resampling.LANCZOS
         )
     if sprite.kind == "button":
-        return key_cap(str(name), width, height, font)
+        return key_cap(sprite.label, width, height, font)
     side = min(width, height)
     canvas = Canvas(side, side)
     name = _GAME_ICONS.get(name, name)
@@ -71,6 +71,21 @@ def sprite_image(
     shine = [(x * 0.5, y * 0.5 - 0.06) for x, y in outline]
     canvas.polygon(_scaled(shine, side), mix(fill, _WHITE, 0.4))
     return canvas.image()
+
+
+def pixel_sprite_image(
+    sprite: Sprite, width: int, height: int, theme: Theme, font: ShapedFont
+) -> Image.Image:
+    """Return a picture for this size as `sprite_image` does, scaled only by whole factors."""
+    name = "star" if sprite.kind == "star" else sprite.name
+    if name in theme.icons:
+        return pixel_art.fitted(open_picture(theme.icons[name]), width, height)
+    if sprite.kind == "button":
+        return pixel_art.key_cap(sprite, width, height, font, _ARROW_TURNS.get(str(name)))
+    name = _GAME_ICONS.get(name, name)
+    name = name if name in _SHAPES or name == "scribble" else "gem"
+    fill = rgba(_SHAPES[name][1]) if name in _SHAPES else _DARK
+    return pixel_art.icon(str(name), min(width, height), fill)
 
 
 def _scaled(points: list[Point], side: float) -> list[Point]:
@@ -101,7 +116,7 @@ def key_cap(label: str, width: int, height: int, font: ShapedFont) -> Image.Imag
         canvas.polygon(_triangle(*middle, height * 0.21, _ARROW_TURNS[label]), _DARK, _DARK, line)
         return canvas.image()
     image = canvas.image()
-    if stamp := text_stamp({"Escape": "Esc"}.get(label, label[:12]), font, height * 0.62, _DARK):
+    if stamp := text_stamp(label, font, height * 0.62, _DARK):
         text = stamp.image
         text = text.resize((max(min(text.width, round(right - left - 3 * line)), 1), text.height))
         corner = round(middle[0] - text.width / 2), max(round(height * 0.66 + stamp.y), 0)
@@ -111,7 +126,9 @@ def key_cap(label: str, width: int, height: int, font: ShapedFont) -> Image.Imag
 
 def pointer(side: int, color: Rgba, quarter_turns: int, pixel: bool = False) -> Image.Image:
     """Return the triangle that marks "more" and the chosen option."""
-    canvas = Canvas(side, side, pixel)
+    if pixel:
+        return pixel_art.pointer(side, color, quarter_turns)
+    canvas = Canvas(side, side)
     points = _triangle(side / 2, side / 2, side * 0.38, quarter_turns)
     canvas.polygon(points, color, mix(color, _DARK, 0.55), side * 0.12)
     return canvas.image()
@@ -120,6 +137,8 @@ def pointer(side: int, color: Rgba, quarter_turns: int, pixel: bool = False) -> 
 def pill(
     width: int, height: int, fill: Rgba, roundness: float = 0.5, pixel: bool = False
 ) -> Image.Image:
-    canvas = Canvas(width, height, pixel)
+    if pixel:
+        return pixel_art.pill(width, height, fill, roundness)
+    canvas = Canvas(width, height)
     canvas.polygon(rounded_rectangle(0, 0, width - 0.4, height - 0.4, height * roundness), fill)
     return canvas.image()

@@ -13,6 +13,9 @@ LINE_HEIGHT = 0.7
 GAME_SPACE = 0.3
 """What the game takes a space, or a letter that its font lacks, to be wide."""
 
+RUBY_SIZE = 0.5
+
+_RUBY_LINE_HEIGHT = 1.4
 _WORDS_KEPT = 60_000
 _LONGEST_WORD_KEPT = 40
 
@@ -30,6 +33,11 @@ class Sprite(NamedTuple):
     def is_lettered_key(self) -> bool:
         """Whether it is a key of the keyboard other than an arrow."""
         return self.kind == "button" and self.name != "" and "Arrow" not in str(self.name)
+
+    @property
+    def label(self) -> str:
+        """What a key's cap says."""
+        return {"Escape": "Esc"}.get(str(self.name), str(self.name)[:12])
 
     @property
     def is_long_key(self) -> bool:
@@ -66,8 +74,11 @@ class Font(ABC):
     """Whether size commands have any effect under `fit`."""
     grid: int | None = None
     """Its pixels to the em, if it measures in whole pixels. A bitmap font always does."""
-    line_height: float | None = None
-    """How many ems apart its lines should be, if it is on a grid and made of pixels."""
+
+    @property
+    def line_height(self) -> float | None:
+        """How many ems apart its lines should be, if it is on a grid. That is whole pixels."""
+        return None
 
     @property
     def native_size(self) -> int | None:
@@ -152,3 +163,15 @@ class Font(ABC):
         if sprite.kind == "button":
             return 1.5 if sprite.is_long_key else 0.75
         return LINE_HEIGHT * abs(sprite.scale)
+
+    def with_room_for(self, reading: str, widths: list[float]) -> list[float]:
+        """Return the advances of letters, widened to have this ruby over them."""
+        if not self.scalable:  # A terminal shows it after the letters, in brackets.
+            return [*widths[:-1], sum(widths[-1:]) + sum(self.advances(f"({reading})"))]
+        extra = max(sum(self.advances(reading)) * RUBY_SIZE - sum(widths), 0)
+        share = extra / max(sum(map(bool, widths)), 1)
+        return [width and width + share for width in widths]
+
+    def ruby_height(self, base: str, reading: str, leading: float) -> float:
+        """Return how many lines tall letters are with their ruby."""
+        return _RUBY_LINE_HEIGHT if self.scalable else 1.0

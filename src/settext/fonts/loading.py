@@ -1,7 +1,9 @@
 """Turns what a user gives as `font=` or `--font` into a `Font`."""
 
+import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from settext.fonts.cells import Cells
 from settext.fonts.font import Font
@@ -32,10 +34,8 @@ def game_font(slot: str, imported: Mapping[str, tuple[str, int]]) -> Font:
 def load_font(choice: FontChoice, language: str = "en", font_size: int | None = None) -> Font:
     """Return the chosen font. `font_size` is the game's size for a font file, in pixels."""
     if isinstance(choice, Font):
-        return choice
-    if not isinstance(choice, str | os.PathLike | Iterable):
-        raise UsageError(f"font must be a path, a list of paths or a Font, not {choice!r}")
-    paths = tuple(map(str, [choice] if isinstance(choice, str | os.PathLike) else choice))
+        return choice.in_language(language)
+    paths = _paths(choice)
     if paths == ("cells",):
         return Cells()
     if not any(path.lower().endswith(".json") for path in paths):
@@ -45,6 +45,33 @@ def load_font(choice: FontChoice, language: str = "en", font_size: int | None = 
     if len(paths) > 1:
         raise UsageError("a width table cannot be part of a fallback chain; give it alone")
     return _read_table(paths[0])
+
+
+def _paths(choice: object) -> tuple[str, ...]:
+    is_one = isinstance(choice, str | bytes | bytearray | memoryview | io.IOBase)
+    chain: list[Any] = [choice] if is_one or not isinstance(choice, Iterable) else list(choice)
+    for each in chain:
+        if not isinstance(each, str | os.PathLike):
+            raise UsageError(_wrong_type(each, each is not choice))
+    return tuple(map(os.fsdecode, chain))
+
+
+def _wrong_type(given: object, is_in_list: bool) -> str:
+    kind = type(given)
+    library = kind.__module__.partition(".")[0]
+    name = kind.__name__ if library == "builtins" else f"{kind.__module__}.{kind.__name__}"
+    hint = ""
+    if isinstance(given, io.IOBase):
+        name, hint = "an open file", "; pass its path"
+    elif library in ("pygame", "PIL", "pyglet"):
+        hint = "; pass the path that you made it from, and set the size with the box's text_size"
+    elif isinstance(given, bytes | bytearray | memoryview):
+        hint = "; write a font's data to a file, and pass its path as a str"
+    elif isinstance(given, int | float):
+        name, hint = repr(given), "; the size is the box's text_size"
+    wanted = "font must be the path of a .ttf, .otf or .fnt file, or a list of such paths"
+    wanted = "each font of a list must be a path" if is_in_list else wanted
+    return f"{wanted}, not {name}{hint}"
 
 
 def _read_table(path: str) -> WidthTable:

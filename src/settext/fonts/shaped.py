@@ -12,18 +12,21 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from operator import add, attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
 
-from settext.fonts.faces import SEMI_BOLD, Face, nunito
+from settext.fonts.faces import SEMI_BOLD, Face, nunito, open_face
 from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
 from settext.fonts.segments import graphemes
 from settext.fonts.styles import neighbours, styled
 from settext.fonts.system import advice, installed_faces, system_face
 from settext.fonts.table import GAME_FONT_SIZE, game_width
+
+if TYPE_CHECKING:
+    from settext.fonts.pixels import PixelGlyph
 
 MISSING_LETTER_EMS = 0.7
 
@@ -35,7 +38,7 @@ _stand_alone = re.compile(
 # In Nunito the advance of each of these depends on the next letter alone.
 _kern_in_pairs = re.compile("[!-~—‘’“”]*").fullmatch
 _JOIN_I_AND_J = ("nl", "nld")
-_x_advance = attrgetter("x_advance")
+_x_advance, _cluster = attrgetter("x_advance"), attrgetter("cluster")
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 _WARNINGS_PER_SCRIPT = 3
 # Letters that are typed one by one must not melt into each other.
@@ -58,6 +61,18 @@ class Glyph(NamedTuple):
     x: float
     y: float
     """In ems, from the cluster's left end on the baseline, upwards."""
+    pixels: "PixelGlyph | None" = None
+    """What a font on a grid has made of it."""
+
+
+class Shaped(NamedTuple):
+    """A glyph as HarfBuzz placed it, in its face's units."""
+
+    cluster: int
+    id: int
+    advance: int
+    x: int
+    y: int
 
 
 class Cluster(NamedTuple):
@@ -70,7 +85,7 @@ class Cluster(NamedTuple):
     """None for a letter that no font has."""
 
 
-class _Kind(NamedTuple):
+class Kind(NamedTuple):
     """What letters must share to be shaped together."""
 
     face: Face | None
@@ -90,8 +105,8 @@ class ShapedFont(Font):
         font_size: int = GAME_FONT_SIZE,
         weight: int = SEMI_BOLD,
     ) -> None:
-        self.faces = (*chosen, nunito(weight))
-        self._game_faces = tuple(chosen) or self.faces
+        self.chosen, self.faces = tuple(chosen), (*chosen, nunito(weight))
+        self._game_faces = self.chosen or self.faces
         self.name = ", ".join(face.family for face in self._game_faces)
         self.language, self.font_size = language, font_size
         self._warned: Counter[str] = Counter()
@@ -102,13 +117,25 @@ class ShapedFont(Font):
             self._pair_units = WordCache(self._units_of_first).__getitem__
         self.single_space = self.letter_width(" ")
 
-    def _measure_with(self, find_kind: Callable[[str], _Kind], first: Face) -> None:
+    def _measure_with(self, find_kind: Callable[[str], Kind], first: Face) -> None:
         self._kind = WordCache(find_kind).__getitem__
         self._pair_units = None
         self._advances = WordCache(self._word_advances)
         self.word_widths = WordCache(self.word_width)
-        self._plain_ascii = _Kind(first, "Latin", False) if first.has(_ASCII) else None
+        self._plain_ascii = Kind(first, "Latin", False) if first.has(_ASCII) else None
         self.space = self.word_clusters(" ")[0].advance * LINE_HEIGHT
+
+    @property
+    def native_size(self) -> int | None:
+        return self.faces[0].native_size
+
+    def on_grid(self, pixels_per_em: int | None) -> "ShapedFont":
+        if pixels_per_em is None and not self.faces[0].is_bitmap:
+            return self._plain
+        from settext.fonts.grid import grid_font
+
+        em = max(round(pixels_per_em or self.faces[0].units_per_em), 1)
+        return grid_font(self._plain, em, False, False)
 
     def variant(self, bold: bool, italic: bool) -> "ShapedFont":
         found = self._variants.get((bold, italic))
@@ -123,7 +150,7 @@ class ShapedFont(Font):
             others = [*plain.faces, *neighbours(face)] if face in plain.faces else installed_faces()
             return styled(face, bold, italic, others), styled(face, bold, italic)
 
-        def find_kind(letter: str) -> _Kind:
+        def find_kind(letter: str) -> Kind:
             kind = plain._kind(letter)
             if kind.face is None:
                 return kind
@@ -175,17 +202,23 @@ class ShapedFont(Font):
             return sum(map(self.word_widths.__getitem__, word.split(" ")))
         width = self.space
         for text, kind in self._stretches(word):
-            if face := kind.face:
-                units = sum(map(_x_advance, self._buffer(text, face, kind).glyph_positions))
-                width += units / face.units_per_em * LINE_HEIGHT
-            else:
+            if not (face := kind.face):
                 width += len(graphemes(text)) * MISSING_LETTER_EMS * LINE_HEIGHT
+                continue
+            if face.kerning:
+                units = sum(glyph.advance for glyph in self._glyphs(text, face, kind))
+            else:
+                units = sum(map(_x_advance, self._buffer(text, face, kind).glyph_positions))
+            width += units / face.units_per_em * LINE_HEIGHT
         return width
+
+    def _missing_letter_ems(self) -> float:
+        return MISSING_LETTER_EMS
 
     def _units_of_first(self, pair: str) -> int:
         """Return the advance of a letter before another, or before the space that ends its word."""
         face = self.faces[0]
-        buffer = self._buffer(pair.rstrip(), face, _Kind(face, "Latin", False))
+        buffer = self._buffer(pair.rstrip(), face, Kind(face, "Latin", False))
         return int(buffer.glyph_positions[0].x_advance)
 
     def clusters(self, text: str) -> Iterator[Cluster]:
@@ -208,23 +241,23 @@ class ShapedFont(Font):
                 start += len(text)
                 continue
             for letter in graphemes(text):
-                clusters.append(Cluster(start, MISSING_LETTER_EMS, None))
+                clusters.append(Cluster(start, self._missing_letter_ems(), None))
                 start += len(letter)
         return clusters
 
-    def _stretches(self, word: str) -> list[tuple[str, _Kind]]:
+    def _stretches(self, word: str) -> list[tuple[str, Kind]]:
         """Split a word into what is shaped together, with punctuation joining its word."""
         if self._plain_ascii and word.isascii() and word.isprintable():
             return [(word, self._plain_ascii)] if word else []
         stretches = []
         start = end = 0
-        current: _Kind | None = None
+        current: Kind | None = None
         for letter in word if _stand_alone(word) else graphemes(word):
             kind = self._kind(letter)
             if kind != current:
                 if kind.script == "Common":
                     joins = current and current.face is kind.face and current.is_rtl == kind.is_rtl
-                    kind = current if current and joins else _Kind(kind.face, "Latin", kind.is_rtl)
+                    kind = current if current and joins else Kind(kind.face, "Latin", kind.is_rtl)
                 if current and kind != current:
                     stretches.append((word[start:end], current))
                     start = end
@@ -232,7 +265,7 @@ class ShapedFont(Font):
             end += len(letter)
         return [*stretches, (word[start:], current)] if current else []
 
-    def _buffer(self, text: str, face: Face, kind: _Kind) -> hb.Buffer:
+    def _buffer(self, text: str, face: Face, kind: Kind) -> hb.Buffer:
         buffer = hb.Buffer()
         buffer.add_str(text.replace("\t", " "))
         buffer.direction = "rtl" if kind.is_rtl else "ltr"
@@ -244,31 +277,42 @@ class ShapedFont(Font):
         hb.shape(face.font, buffer, None if face.is_color else _FEATURES.get(kind.script))
         return buffer
 
-    def _shape(self, text: str, start: int, face: Face, kind: _Kind) -> list[Cluster]:
+    def _glyphs(self, text: str, face: Face, kind: Kind) -> list[Shaped]:
+        """Return them from left to right."""
         buffer = self._buffer(text, face, kind)
+        glyphs = [
+            Shaped(info.cluster, info.codepoint, at.x_advance, at.x_offset, at.y_offset)
+            for info, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
+        ]
+        if face.kerning and _FEATURES.get(kind.script) is not _NO_KERNING:
+            for index, (left, right) in enumerate(pairwise(glyphs[:])):
+                pair = (right.id, left.id) if kind.is_rtl else (left.id, right.id)
+                advance = max(left.advance + face.kerning.get(pair, 0), 0)
+                glyphs[index] = left._replace(advance=advance)
+        return glyphs
+
+    def _shape(self, text: str, start: int, face: Face, kind: Kind) -> list[Cluster]:
         clusters = []
         scale = 1 / face.units_per_em
-        shaped = zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
-        for offset, group in groupby(shaped, lambda pair: pair[0].cluster):
+        for offset, group in groupby(self._glyphs(text, face, kind), _cluster):
             x, glyphs = 0.0, []
-            for info, position in group:
-                place = x + position.x_offset * scale, position.y_offset * scale
-                glyphs.append(Glyph(face, info.codepoint, *place))
-                x += position.x_advance * scale
+            for glyph in group:
+                glyphs.append(Glyph(face, glyph.id, x + glyph.x * scale, glyph.y * scale))
+                x += glyph.advance * scale
             clusters.append(Cluster(start + offset, x, tuple(glyphs)))
         return clusters[::-1] if kind.is_rtl else clusters
 
-    def _find_kind(self, letter: str) -> _Kind:
+    def _find_kind(self, letter: str) -> Kind:
         if len(letter) == 1 and "\u4e00" <= letter <= "\u9fff":
             # A script has thousands of these, and ICU says the same of each.
             for face in self.faces:
                 if face.has(letter):
-                    return _Kind(face, "Han", False)
+                    return Kind(face, "Han", False)
             if fallback := system_face(letter, "Han", self.language, False):
-                return _Kind(fallback, "Han", False)
+                return Kind(fallback, "Han", False)
         return self._ask_unicode(letter)
 
-    def _ask_unicode(self, letter: str) -> _Kind:
+    def _ask_unicode(self, letter: str) -> Kind:
         import icu
 
         first = letter[0]
@@ -298,7 +342,7 @@ class ShapedFont(Font):
                 face = system_face(needed, script, self.language, is_emoji) or face
         if face is None:
             self._warn(letter, script, is_emoji)
-        return _Kind(face, script, is_rtl)
+        return Kind(face, script, is_rtl)
 
     def _warn(self, letter: str, script: str, is_emoji: bool) -> None:
         self._warned[script] += 1
@@ -324,4 +368,4 @@ def shaped_font(
 
 @lru_cache(maxsize=16)
 def _shared_font(paths: tuple[str, ...], language: str, font_size: int) -> ShapedFont:
-    return ShapedFont([Face(path) for path in paths], language, font_size)
+    return ShapedFont([open_face(path) for path in paths], language, font_size).on_grid(None)

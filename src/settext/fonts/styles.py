@@ -28,7 +28,7 @@ def neighbours(face: Face) -> list[Face]:
 
 def styled(face: Face, bold: bool, italic: bool, others: Iterable[Face] = ()) -> Face:
     """Return the nearest that the face or its family among `others` has, with the rest made up."""
-    if face.is_color:
+    if face.is_color or face.is_bitmap:
         return face
     weight = max(BOLD, face.weight + _BOLDER_BY) if bold else face.weight
     slanted = italic or face.is_slanted
@@ -60,7 +60,7 @@ def styled(face: Face, bold: bool, italic: bool, others: Iterable[Face] = ()) ->
 
 def _is_same_design(one: Face, other: Face) -> bool:
     widths = {each.font.get_style_value(hb.StyleTag.WIDTH) for each in (one, other)}
-    return one.family == other.family and len(widths) == 1
+    return one.family == other.family and len(widths) == 1 and not one.is_bitmap
 
 
 def _varied(face: Face, weight: float, slanted: bool) -> Face:

@@ -119,11 +119,9 @@ def _within_reason(passage: Passage, area: Area) -> Passage:
     """Bring the sizes down to what the box can show."""
 
     def sized(run: Run) -> Run:
-        size_x = size_y = 1.0
-        if area.font.scalable:
-            size_x, size_y = abs(run.style.size_x), abs(run.style.size_y)
-            size_x = min(size_x / max(size_y / area.height, 1), _WIDEST_SIZE)
-            size_y = min(size_y, area.height)
+        size_x, size_y = abs(run.style.size_x), abs(run.style.size_y)
+        size_x = area.font.usable_size(min(size_x / max(size_y / area.height, 1), _WIDEST_SIZE))
+        size_y = area.font.usable_size(min(size_y, area.height))
         if (size_x, size_y) == (run.style.size_x, run.style.size_y):
             return run
         return run._replace(style=run.style._replace(size_x=size_x, size_y=size_y))

@@ -16,7 +16,9 @@ _ROOM = 1000.0
 def plain_line(text: str, like: Area, size: float) -> tuple[Line, Area]:
     """Lay text out on one line from x = 0, in the font that draws `like`."""
     font = outline_font(like.font, like.language)
-    area = Area(FIT_SETTER, font, like.language, _ROOM, _ROOM, 1, 1.3)
+    area = Area(
+        FIT_SETTER, font, like.language, _ROOM, _ROOM, 1, like.leading if font.grid else 1.3
+    )
     run = Run(
         excerpt(text.replace("\n", " "), 80), Style(size_x=size, size_y=size), Span(Source(text))
     )

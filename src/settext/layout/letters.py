@@ -8,12 +8,13 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from settext.fonts.faces import BOLD
-from settext.fonts.font import Font, Sprite
+from settext.fonts.font import RUBY_SIZE, Font, Sprite
+from settext.fonts.grid import GridFont
 from settext.fonts.segments import graphemes
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
 from settext.layout.box import Area, Line
 from settext.layout.direction import RIGHT_TO_LEFT
-from settext.layout.measure import RUBY_SIZE, shaping_key
+from settext.layout.measure import shaping_key
 from settext.layout.passage import Run, Style
 from settext.markup.placeholders import PLACEHOLDER
 
@@ -94,6 +95,9 @@ def _ruby(run: Run, base: list[Letter], area: Area) -> Iterator[Letter]:
     """Yield a reading's letters, centred over their base. They appear with its last letter."""
     if not base:
         return
+    if isinstance(area.font, GridFont):
+        yield from _ruby_on_grid(run, base, area.font)
+        return
     style = run.style._replace(
         size_x=run.style.size_x * RUBY_SIZE, size_y=run.style.size_y * RUBY_SIZE
     )
@@ -108,6 +112,22 @@ def _ruby(run: Run, base: list[Letter], area: Area) -> Iterator[Letter]:
         place = base[-1].offset, run.ruby[cluster.start], x, width
         yield Letter(*place, style, None, cluster.glyphs, squeeze, width, rise)
         x += width
+
+
+def _ruby_on_grid(run: Run, base: list[Letter], font: GridFont) -> Iterator[Letter]:
+    small, style = font.small, run.style
+    share, pixel = small.grid / font.grid, font.em / font.grid
+    rise = font.ruby_place(run.text, run.ruby)[0] / font.grid * style.size_y
+    clusters = list(small.clusters(run.ruby))
+    naturals = [cluster.advance * font.em * share * style.size_x for cluster in clusters]
+    room = sum(letter.width for letter in base)
+    squeeze = min(room / (sum(naturals) or 1), 1)
+    x = min(letter.x for letter in base) + max(font.pixels(room - sum(naturals)), 0) // 2 * pixel
+    style = style._replace(size_x=style.size_x * share, size_y=style.size_y * share)
+    for cluster, natural in zip(clusters, naturals, strict=True):
+        place = base[-1].offset, run.ruby[cluster.start], x, natural * squeeze
+        yield Letter(*place, style, None, cluster.glyphs, 1.0, natural * squeeze, rise)
+        x += natural * squeeze
 
 
 def outline_font(font: Font, language: str) -> ShapedFont:

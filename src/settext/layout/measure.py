@@ -22,9 +22,7 @@ from settext.markup.source import new_tuple
 
 SOFT_HYPHEN = "\u00ad"
 INVISIBLE = re.compile("[\u00ad\u200b]")
-RUBY_SIZE = 0.5
 
-_RUBY_LINE_HEIGHT = 1.4
 _NO_WIDTH = re.compile(f"[\u00ad\u200b{LINE_FEEDS}]")
 _INK = re.compile(r"[^\s\u00ad\u200b](?:.*[^\s\u00ad\u200b])?", re.DOTALL)
 _SIMPLE_WORD = re.compile(
@@ -228,8 +226,9 @@ class _Cutter:
             self._hyphens[len(self._starts)] = hyphen
 
     def _height(self, start: int, end: int) -> float:
+        font, leading = self._area.font, self._area.leading
         sizes = (
-            run.style.size_y * (_RUBY_LINE_HEIGHT if run.ruby and self._area.font.scalable else 1)
+            run.style.size_y * (font.ruby_height(run.text, run.ruby, leading) if run.ruby else 1)
             for run in self._passage.runs_between(start, end)
             if not run.text.isspace()
         )
@@ -263,7 +262,7 @@ def advances(passage: Passage, font: Font, language: str) -> list[float]:
             pieces = (text[a:b] for a, b in pairwise([start, *inner, end]))
             widths = list(chain.from_iterable(map(_piece_advances(face).__getitem__, pieces)))
         if ruby:
-            widths = _with_room_for(ruby.ruby, widths, face)
+            widths = face.with_room_for(ruby.ruby, widths)
         result += widths if scale == 1 else [width * scale for width in widths]
     return result
 
@@ -281,11 +280,3 @@ def _piece_advances(font: Font) -> WordCache[Sequence[float]]:
         return [0.0 if _NO_WIDTH.match(letter) else next(visible) for letter in piece]
 
     return WordCache(measure)
-
-
-def _with_room_for(reading: str, widths: list[float], font: Font) -> list[float]:
-    if not font.scalable:  # A terminal shows it after the letters, in brackets.
-        return [*widths[:-1], sum(widths[-1:]) + sum(font.advances(f"({reading})"))]
-    extra = max(sum(font.advances(reading)) * RUBY_SIZE - sum(widths), 0)
-    share = extra / max(sum(map(bool, widths)), 1)
-    return [width and width + share for width in widths]

@@ -1,0 +1,132 @@
+"""Icons, key caps and marks, drawn pixel by pixel for small screens."""
+
+import math
+
+from PIL import Image
+
+from settext.draw.canvas import mix
+from settext.draw.glyphs import hard_edged, text_stamp
+from settext.draw.theme import Rgba
+from settext.fonts.font import Sprite
+from settext.fonts.grid import KEY_MARGIN, GridFont
+from settext.fonts.pixels import enlarged
+from settext.fonts.shaped import ShapedFont
+
+DARK: Rgba = (58, 42, 34, 255)
+WHITE: Rgba = (255, 255, 255, 255)
+
+_KEY_SIDE: Rgba = (185, 178, 168, 255)
+_LEAST_EDGED_POINTER = 7
+_NAMES = "heart", "star", "coin", "gem", "scribble"
+# In two sizes. `#` is the edge, `o` the colour and `+` the shine.
+_SHEETS = (
+    """
+    .##.##. ...#... ..###.. .#####. .####..
+    #+o#oo# ..#o#.. .#+oo#. #++ooo# #..#.#.
+    #ooooo# ###+### #+o#oo# #+oooo# #.####.
+    #ooooo# #ooooo# #oo#oo# .#ooo#. .##.#.#
+    .#ooo#. .#ooo#. #oo#oo# .#ooo#. #.###.#
+    ..#o#.. #oo#oo# .#ooo#. ..#o#.. #..#.#.
+    ...#... ###.### ..###.. ...#... .####..
+    """,
+    """
+    ......... ....#.... ..#####.. ......... ..####...
+    .###.###. ...#o#... .#++ooo#. ..#####.. .#..#.##.
+    #++o#ooo# ...#o#... #+oo#ooo# .#++ooo#. #..###..#
+    #+oooooo# ####+#### #+oo#ooo# #++ooooo# #.#.#.#.#
+    #ooooooo# #oo+oooo# #ooo#ooo# #ooooooo# .#######.
+    .#ooooo#. .#ooooo#. #ooo#ooo# .#ooooo#. #.#.#.#.#
+    ..#ooo#.. .#ooooo#. #ooo#ooo# ..#ooo#.. #..###..#
+    ...#o#... #ooo#ooo# .#ooooo#. ...#o#... .##.#..#.
+    ....#.... ####.#### ..#####.. ....#.... ...####..
+    """,
+)
+
+
+def fitted(picture: Image.Image, width: int, height: int) -> Image.Image:
+    """Enlarge or shrink a picture by a whole factor, to fit in this size."""
+    if factor := min(width // picture.width, height // picture.height):
+        return enlarged(picture, factor)
+    step = math.ceil(max(picture.width / width, picture.height / height))
+    size = max(picture.width // step, 1), max(picture.height // step, 1)
+    box = 0, 0, min(size[0] * step, picture.width), min(size[1] * step, picture.height)
+    return hard_edged(picture.resize(size, Image.Resampling.NEAREST, box))
+
+
+def icon(name: str, side: int, fill: Rgba) -> Image.Image:
+    drawings = [sheet.split()[_NAMES.index(name) :: len(_NAMES)] for sheet in _SHEETS]
+    rows = max(drawings, key=lambda rows: side // len(rows) * len(rows))
+    colors = {".": (0, 0, 0, 0), "#": mix(fill, DARK, 0.72), "o": fill, "+": mix(fill, WHITE, 0.6)}
+    data = b"".join(bytes(colors[each]) for each in "".join(rows))
+    return fitted(Image.frombytes("RGBA", (len(rows), len(rows)), data), side, side)
+
+
+def key_cap(
+    sprite: Sprite, width: int, em: int, font: ShapedFont, turns: int | None
+) -> Image.Image:
+    """Return a key with its label, or with an arrow that is turned so often from the right."""
+    if isinstance(font, GridFont):
+        font, width = font.small, width - 1  # Its last pixel parts it from the next letter.
+    else:
+        font = font.on_grid(max(round(em * 0.7), 8))
+    width, height = max(width, 3), max(em, 3)
+    face = None
+    if turns is not None:
+        face = _triangle(max((min(width, height) - 6) | 1, 3), DARK, turns)
+    elif sprite.label:
+        # The game's keys have a fixed width, which may hold only the start of a label.
+        for end in range(len(sprite.label), 0, -1):
+            stamp = text_stamp(sprite.label[:end], font, font.grid or em, DARK, True)
+            face = stamp and stamp.image
+            if not face or face.width <= width - 2 * KEY_MARGIN:
+                break
+        height = max(height, (face.height if face else 0) + 2 * KEY_MARGIN)
+    if face and (width - face.width) % 2:
+        width -= 1
+    radius = 2 if sprite.name != "" else min(width, height) / 2
+    image = _rounded(width, height, radius, DARK)
+    image.alpha_composite(_rounded(width - 2, height - 2, radius - 1, _KEY_SIDE), (1, 1))
+    image.alpha_composite(_rounded(width - 2, height - 3, radius - 1, WHITE), (1, 1))
+    if face:
+        corner = max((width - face.width) // 2, 0), max((height - face.height) // 2, 0)
+        image.alpha_composite(face, corner)
+    return image
+
+
+def pointer(side: int, color: Rgba, quarter_turns: int) -> Image.Image:
+    side = max(side, 1)
+    base = (side - 1) | 1  # An odd base makes a point.
+    if base < _LEAST_EDGED_POINTER:
+        triangle = _triangle(base, color, 0)
+    else:
+        triangle = Image.new("RGBA", (base // 2 + 2, base))
+        edge = mix(color, DARK, 0.55)
+        triangle.paste(edge, (0, 0, 1, base))
+        triangle.alpha_composite(_triangle(base, edge, 0), (1, 0))
+        triangle.alpha_composite(_triangle(base - 2, color, 0), (1, 1))
+    triangle = triangle.rotate(-90 * quarter_turns, expand=True)
+    image = Image.new("RGBA", (side, side))
+    image.paste(triangle, ((side - triangle.width) // 2, (side - triangle.height) // 2))
+    return image
+
+
+def pill(width: int, height: int, fill: Rgba, roundness: float) -> Image.Image:
+    return _rounded(width, height, min(height * roundness, height / 3), fill)
+
+
+def _triangle(base: int, color: Rgba, quarter_turns: int) -> Image.Image:
+    image = Image.new("RGBA", (base // 2 + 1, base))
+    for x in range(image.width):
+        image.paste(color, (x, x, x + 1, base - x))
+    return image.rotate(-90 * quarter_turns, expand=True)
+
+
+def _rounded(width: int, height: int, radius: float, fill: Rgba) -> Image.Image:
+    """Return a rectangle whose four corners are alike."""
+    width, height = max(width, 1), max(height, 1)
+    image, radius = Image.new("RGBA", (width, height)), min(radius, width / 2, height / 2)
+    for y in range(height):
+        depth = max(radius - min(y, height - 1 - y) - 0.5, 0)
+        inset = round(radius - math.sqrt(radius**2 - depth**2))
+        image.paste(fill, (inset, y, width - inset, y + 1))
+    return image
