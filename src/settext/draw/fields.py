@@ -11,6 +11,7 @@ from PIL import Image
 
 from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.files import read_bytes
+from settext.markup.frozen import located
 from settext.markup.source import Place
 
 Field = tuple[object, ...]
@@ -112,7 +113,7 @@ def picture(field: Field, value: Any) -> Image.Image:
 
 
 def _read_picture(path: str | os.PathLike[str]) -> Image.Image:
-    data = read_bytes(path)
+    data = read_bytes(located(path))
     try:
         with Image.open(io.BytesIO(data)) as image:
             return image.convert("RGBA")

@@ -11,11 +11,13 @@ from settext.draw.fields import Field, FieldError, table
 from settext.draw.theme import Character, Frame, Theme
 from settext.markup.errors import FileError
 from settext.markup.files import read_text
+from settext.markup.frozen import located
 from settext.markup.source import Key, Place, as_key
 from settext.script.formats import parse_toml, toml_places
 
 
 def load_theme(path: str | os.PathLike[str]) -> Theme:
+    path = located(path)
     text, name = read_text(path), os.fspath(path)
     try:
         return _Reader(Path(path).parent).theme(parse_toml(text, name))

@@ -1,7 +1,7 @@
 """Font files, opened with HarfBuzz."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -12,6 +12,7 @@ import uharfbuzz as hb
 
 from settext.markup.errors import FileError
 from settext.markup.files import file_errors
+from settext.markup.frozen import bundle_folder
 from settext.markup.source import Place
 
 SEMI_BOLD, BOLD = 600, 700
@@ -136,8 +137,16 @@ def packaged_font(package: str, *parts: str) -> str | None:
 
 
 @cache
-def nunito(weight: int) -> Face:
+def _nunito(weight: int) -> Face | None:
     path = packaged_font("fontpkg_nunito", "files", "Nunito[wght].ttf")
-    if path is None:
-        raise FileError("the default font is missing; run: pip install fontpkg-nunito")
-    return Face(path, weight=weight)
+    return Face(path, weight=weight) if path and os.path.exists(path) else None
+
+
+def with_default(chosen: Sequence[Face], weight: int) -> tuple[Face, ...]:
+    """Return these faces, then Nunito. A game that has a font of its own can do without it."""
+    if default := _nunito(weight):
+        return *chosen, default
+    if not chosen:
+        advice = "install the game again" if bundle_folder() else "run: pip install fontpkg-nunito"
+        raise FileError(f"the default font is missing; {advice}")
+    return tuple(chosen)

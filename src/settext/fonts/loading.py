@@ -10,6 +10,7 @@ from settext.fonts.font import Font
 from settext.fonts.table import GAME_FONT_SIZE, WidthTable, game_table
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import read_text
+from settext.markup.frozen import located
 from settext.markup.source import Place
 
 FontPath = str | os.PathLike[str]
@@ -38,6 +39,7 @@ def load_font(choice: FontChoice, language: str = "en", font_size: int | None = 
     paths = _paths(choice)
     if paths == ("cells",):
         return Cells()
+    paths = tuple(map(located, paths))
     if not any(path.lower().endswith(".json") for path in paths):
         from settext.fonts.shaped import shaped_font
 

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
 
-from settext.fonts.faces import SEMI_BOLD, Face, nunito, open_face
+from settext.fonts.faces import SEMI_BOLD, Face, open_face, with_default
 from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
 from settext.fonts.segments import graphemes
 from settext.fonts.styles import neighbours, styled
@@ -105,7 +105,7 @@ class ShapedFont(Font):
         font_size: int = GAME_FONT_SIZE,
         weight: int = SEMI_BOLD,
     ) -> None:
-        self.chosen, self.faces = tuple(chosen), (*chosen, nunito(weight))
+        self.chosen, self.faces = tuple(chosen), with_default(chosen, weight)
         self._game_faces = self.chosen or self.faces
         self.name = ", ".join(face.family for face in self._game_faces)
         self.language, self.font_size = language, font_size

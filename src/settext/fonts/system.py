@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 import uharfbuzz as hb
 
 from settext.fonts.faces import Face, faces_in, packaged_font
+from settext.markup.frozen import bundle_folder
 
 # The plain sans-serif families of Linux, Windows and macOS.
 _GOOD_FAMILIES = (
@@ -68,7 +69,8 @@ def advice(letter: str, script: str, is_emoji: bool) -> str:
     if is_emoji:
         return "install a colour emoji font, such as Noto Color Emoji"
     if unicodedata.east_asian_width(letter) in "WFH":
-        return 'install Noto Sans CJK, or settext\'s cjk extra (pip install ".[cjk]")'
+        extra = ', or settext\'s cjk extra (pip install ".[cjk]")'
+        return f"install Noto Sans CJK{'' if bundle_folder() else extra}"
     if script in ("Common", "Inherited", "Unknown"):
         return "install a font that has it, or name one with --font or font="
     return f"install a font for {script}, such as Noto Sans {script}"

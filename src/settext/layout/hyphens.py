@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from settext.markup.errors import UsageError
+from settext.markup.frozen import how_to_get
 
 _WORD = re.compile(r"(?<![\w\u00ad])[^\W\d_]{6,60}(?![\w\u00ad])")
 """A word with a soft hyphen has had its author's say."""
@@ -16,8 +17,7 @@ _WORD = re.compile(r"(?<![\w\u00ad])[^\W\d_]{6,60}(?![\w\u00ad])")
 def dictionary(language: str) -> Any:
     """Return the language's dictionary, or None if its words are not hyphenated."""
     if find_spec("pyphen") is None:
-        command = 'pip install ".[hyphenate]"'
-        raise UsageError(f"hyphenate needs settext[hyphenate]; in settext's folder, run: {command}")
+        raise UsageError(f"hyphenate needs settext[hyphenate]; {how_to_get('hyphenate', 'pyphen')}")
     import pyphen
 
     name = pyphen.language_fallback("en_US" if language == "en" else language)

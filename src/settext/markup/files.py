@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from settext.markup import limits
 from settext.markup.errors import FileError, UsageError
+from settext.markup.frozen import how_to_ship
 from settext.markup.source import Place
 
 _GLIMPSE_BYTES = 1 << 20
@@ -25,7 +26,9 @@ def file_errors(path: str | os.PathLike[str], doing: str = "read it") -> Iterato
     try:
         yield
     except OSError as error:
-        raise FileError(f"cannot {doing}: {error.strerror or error}", place) from None
+        is_missing = isinstance(error, FileNotFoundError) and doing.startswith("read")
+        advice = how_to_ship(place.path) if is_missing else ""
+        raise FileError(f"cannot {doing}: {error.strerror or error}{advice}", place) from None
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:

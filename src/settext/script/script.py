@@ -9,6 +9,7 @@ from settext.commands.values import LineRef
 from settext.languages import language_fault, language_tag
 from settext.markup.errors import FileError, MissingLineError, NotAtHandError, excerpt
 from settext.markup.files import read_text
+from settext.markup.frozen import located
 from settext.markup.source import Key, Markup, Place, Source, as_key, new_tuple
 from settext.script.folders import LanguageFolder, folder_around, folders_within, map_name
 from settext.script.formats import named_lines, split_lines
@@ -77,7 +78,7 @@ class Script:
         A story is a `.yarn` file, a `.yarnproject` or a folder. A game folder has its common lines.
         `language` picks among the slots of a data folder. `base` has the files that a mod lacks.
         """
-        path = Path(path)
+        path = Path(located(path))
         is_folder = os.path.isdir(path)
         settings = find_settings(path if is_folder else path.parent, base)
         if is_story(path, settings):

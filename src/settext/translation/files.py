@@ -8,6 +8,7 @@ from pathlib import PurePath
 from settext.languages import language_tag
 from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
+from settext.markup.frozen import how_to_get
 from settext.markup.source import Place
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.records import Document
@@ -70,7 +71,7 @@ def open_document(path: str, data: bytes | None) -> Document:
         return CsvDocument(path, data)
     if _ending(path) == ".xlsx":
         if find_spec("openpyxl") is None:
-            advice = 'in settext\'s folder, run: pip install ".[xlsx]"'
+            advice = how_to_get("xlsx", "openpyxl")
             raise FileError(f"a workbook needs settext[xlsx]; {advice}", Place(path))
         from settext.translation.workbook import WorkbookDocument
 
