@@ -1,0 +1,27 @@
+"""What settext needs in a frozen game, and the game's own dialogue files."""
+
+from pathlib import Path
+from typing import Any
+
+from PyInstaller.utils.hooks import collect_data_files, logger
+
+from settext.freezing.files import files_named
+from settext.freezing.imports import drop_unused_numpy, game_code, is_imported
+from settext.freezing.needs import extra_modules
+from settext.freezing.words import strings_in
+
+datas = collect_data_files("settext", includes=["fonts/data/*", "script/*.txt"])
+hiddenimports = ["fontpkg_nunito"]
+# Only settext's imports of these are passed over, not the game's. `hook` adds those in use.
+excludedimports = ["pyphen", "settext.translation.workbook"]
+
+
+def hook(api: Any) -> None:
+    graph, program = api.module_graph, Path(api.analysis.inputs[0])
+    strings = strings_in(game_code(graph, api.analysis.pathex))
+    files = files_named(strings, program.parent)
+    for file in files:
+        logger.info("settext: shipping %s", file.relative_to(program.parent))
+    api.add_datas([(str(file), str(file.parent.relative_to(program.parent))) for file in files])
+    api.add_imports(*extra_modules(strings, files, is_imported(graph, "openpyxl")))
+    drop_unused_numpy(graph)
