@@ -28,7 +28,7 @@ class Critter:
         y = GROUND - 26 - 40 * math.sin(math.pi * self.hop)
         pygame.draw.ellipse(screen, "#4d7a5e", (self.x - 24, GROUND - 6, 48, 12))
         for side in (-1, 1):
-            pygame.draw.aaline(
+            pygame.draw.line(
                 screen, "#33261c", (self.x + 8 * side, y), (self.x + 18 * side, y - 42), 3
             )
         pygame.draw.aacircle(screen, "#33261c", (self.x, y), 28)
@@ -105,7 +105,7 @@ def make_bleep():
     if not pygame.mixer.get_init():
         return None
     wave = (round(2500 * math.sin(sample / 24) * (1 - sample / 3000)) for sample in range(3000))
-    sound = pygame.Sound(buffer=array("h", wave))
+    sound = pygame.mixer.Sound(buffer=array("h", wave))
     return lambda speaker: sound.play()
 
 
