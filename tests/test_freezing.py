@@ -19,6 +19,11 @@ NUNITO = faces.packaged_font("fontpkg_nunito", "files", "Nunito[wght].ttf")
 CJK = "noto_cjk_sans_jp_regular"
 STORY = "title: Start\n---\nHello. #line:a\n===\n"
 CATALOG = 'msgctxt "line:a"\nmsgid "Hello."\nmsgstr "{}"\n'
+BITMAP_FONT = f"""info face="Tiny" size=8 unicode=1
+common lineHeight=8 base=7
+page id=0 file="tiny_0.png"
+char id={ord("水")} x=0 y=0 width=8 height=8 xoffset=0 yoffset=0 xadvance=8 page=0
+"""
 
 
 def write(folder, files):
@@ -85,9 +90,8 @@ def test_a_file_brings_those_that_it_needs(tmp_path):
     }
 
 
-@pytest.mark.parametrize("described", [b'page id=0 file="tiny_0.png"', b"BMF\3\3tiny_0.png\0"])
-def test_a_bitmap_font_brings_its_pages(tmp_path, described):
-    write(tmp_path, {"tiny.fnt": described, "tiny_0.png": "", "hero.png": ""})
+def test_a_bitmap_font_brings_its_pages(tmp_path):
+    write(tmp_path, {"tiny.fnt": BITMAP_FONT, "tiny_0.png": "", "hero.png": ""})
     assert shipped(tmp_path, "font = 'tiny.fnt'") == {"tiny.fnt", "tiny_0.png"}
 
 
@@ -102,7 +106,7 @@ def test_a_bitmap_font_brings_its_pages(tmp_path, described):
         ("Dialogue('こんにちは')", {}, [CJK]),
         ("", {"a.yarn": STORY.replace("Hello", "안녕")}, [CJK]),
         ("", {"ja.po": CATALOG.format("水")}, [CJK]),
-        ("Dialogue('水')", {"a.fnt": f"char id={ord('水')} x=0"}, []),
+        ("Dialogue('水')", {"a.fnt": BITMAP_FONT}, []),
     ],
 )
 def test_large_parts_are_shipped_only_when_used(tmp_path, code, files, expected):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from settext.draw.theme import Theme
+from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in
 from settext.fonts.styles import neighbours
 from settext.markup.errors import SetTextError
@@ -23,10 +24,10 @@ from settext.translation.files import is_sheet, read_catalog
 from settext.yarn.projects import story_files
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
-FONTS = {*OUTLINE_FONTS, ".fnt"}
+_FONTS = {*OUTLINE_FONTS, ".fnt"}
 WORDED = {".yarn", ".toml", ".txt"}
 _PICTURES_AND_SOUNDS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".wav", ".ogg", ".mp3"}
-_SURELY_OURS = {*STORY_SUFFIXES, ".po", *FONTS}
+_SURELY_OURS = {*STORY_SUFFIXES, ".po", *_FONTS}
 _OUTPUT_FOLDERS = ("build", "dist")
 _COMMAND = re.compile(r"\|[a-z]+(,[^|\n]*)?\|")
 _LICENCE = re.compile(r"ofl|licen[cs]e|copying", re.IGNORECASE)
@@ -105,18 +106,13 @@ def _needed_by(file: Path) -> Iterator[Path]:
         yield from story_files(file)
     elif suffix == ".toml":
         yield from (folder / each for each in _strings_of(tomllib.loads(read_text(file))))
-    elif suffix in FONTS:
+    elif suffix in _FONTS:
         yield from (each for each in folder.iterdir() if _is_font_licence(each))
     if suffix in OUTLINE_FONTS:
         for face in faces_in([str(file)])[:1]:
             yield from (Path(each.path) for each in neighbours(face) if each.family == face.family)
     elif suffix == ".fnt":
-        # Each of BMFont's three formats spells its pages' names out.
-        described = file.read_bytes()
-        pictures = (
-            each for each in _files_under(folder) if each.suffix.lower() in (".png", ".tga")
-        )
-        yield from (each for each in pictures if os.fsencode(each.name) in described)
+        yield from (folder / page for page, _ in read_description(str(file)).pages.values())
 
 
 def _is_font_licence(file: Path) -> bool:

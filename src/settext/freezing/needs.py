@@ -1,20 +1,20 @@
 """Which of settext's large optional parts a game uses."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in
-from settext.freezing.files import FONTS, OUTLINE_FONTS, WORDED
+from settext.freezing.files import OUTLINE_FONTS, WORDED
 from settext.markup.errors import SetTextError
 from settext.markup.files import read_text
 from settext.script.settings import FILE_NAME, read_settings
 from settext.translation.files import is_catalog, read_catalog
 
 _CJK_PACKAGE = "noto_cjk_sans_jp_regular"
-_BITMAP_LETTER = re.compile(r'\bchar\s+id="?(\d{1,6})\b')
 
 
 def extra_modules(strings: Collection[str], files: Collection[Path], has_xlsx: bool) -> list[str]:
@@ -37,9 +37,10 @@ def extra_modules(strings: Collection[str], files: Collection[Path], has_xlsx: b
 def _lacks_cjk_letters(strings: Collection[str], files: Collection[Path]) -> bool:
     letters = {letter for text in (*strings, *_texts(files)) for letter in text if _is_cjk(letter)}
     for file in files:
-        if file.suffix.lower() in FONTS - OUTLINE_FONTS:
-            listed = _BITMAP_LETTER.findall(file.read_text("latin-1"))
-            letters -= {chr(int(number)) for number in listed}
+        if file.suffix.lower() == ".fnt":
+            with suppress(SetTextError):
+                drawn = read_description(str(file)).chars
+                letters = {letter for letter in letters if ord(letter) not in drawn}
     faces = faces_in(str(file) for file in files if file.suffix.lower() in OUTLINE_FONTS)
     return not all(any(face.has(letter) for face in faces) for letter in letters)
 
