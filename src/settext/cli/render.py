@@ -9,11 +9,12 @@ from settext.cli.output import report, say, say_json
 from settext.cli.progress import progress
 from settext.cli.sources import Selection, add_source_arguments
 from settext.draw.animation import gif_bytes
-from settext.draw.pictures import BACKGROUND, image_painter, png_bytes, sheet
+from settext.draw.pictures import BACKGROUND, ImagePainter, image_painter, png_bytes, sheet
 from settext.draw.theme import Theme, rgba
 from settext.draw.view import View, still_views
 from settext.engine.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
 from settext.engine.controls import Controls
+from settext.engine.dialogue import Dialogue
 from settext.markup.errors import NotAtHandError, SetTextError, UsageError
 from settext.markup.files import write_atomically
 
@@ -54,9 +55,10 @@ def run(arguments: Namespace) -> int:
     if ending == ".gif":
         data = gif_bytes(selection.dialogue(selection.first()), keys, painter, background, drawing)
     else:
-        views, status = (
-            _file_views(selection) if is_whole_file else (_line_views(selection, keys), 0)
-        )
+        if is_whole_file:
+            views, status = _file_views(selection, painter)
+        else:
+            views = _line_views(painter.fitted(selection.dialogue(selection.first())), keys)
         if arguments.box is not None and not 1 <= arguments.box <= len(views):
             raise UsageError(f"there is no box {arguments.box}; there are {len(views)}")
         if not views:
@@ -71,19 +73,19 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def _line_views(selection: Selection, keys: list[KeyPress] | None) -> list[tuple[str, View]]:
-    dialogue = selection.dialogue(selection.first())
+def _line_views(dialogue: Dialogue, keys: list[KeyPress] | None) -> list[tuple[str, View]]:
     if confirms_by_itself(keys):
         return [("", view) for view in still_views(dialogue, keys)]
     deque(autoplay(dialogue, keys), maxlen=0)
     return [("", View.of(Controls(dialogue)))]
 
 
-def _file_views(selection: Selection) -> tuple[list[tuple[str, View]], int]:
+def _file_views(selection: Selection, painter: ImagePainter) -> tuple[list[tuple[str, View]], int]:
     views, status = [], 0
     for line in progress(list(selection.texts()), "laying out"):
         try:
-            for number, view in enumerate(still_views(selection.dialogue(line)), 1):
+            dialogue = painter.fitted(selection.dialogue(line))
+            for number, view in enumerate(still_views(dialogue), 1):
                 views.append((f"{selection.name(line)}, box {number}", view))
         except NotAtHandError as error:
             report(error, "note")

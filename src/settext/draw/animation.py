@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from settext.draw.painter import Painter
-from settext.draw.pictures import BACKGROUND, ImageBlits, blank, bounds, composite
+from settext.draw.pictures import BACKGROUND, ImageBlits, ImagePainter, blank, bounds, composite
 from settext.draw.theme import Color, Frame
 from settext.draw.view import View
 from settext.engine.autoplay import KeyPress, autoplay
@@ -31,7 +30,7 @@ class Shot(NamedTuple):
 
 
 class _Film:
-    def __init__(self, dialogue: Dialogue, painter: Painter[Image.Image]) -> None:
+    def __init__(self, dialogue: Dialogue, painter: ImagePainter) -> None:
         self.controls, self.painter = Controls(dialogue), painter
         self.shots: list[Shot] = []
         self._last: object = None
@@ -76,16 +75,16 @@ class _Film:
 def gif_bytes(
     dialogue: Dialogue,
     keys: Sequence[KeyPress] | None,
-    painter: Painter[Image.Image],
+    painter: ImagePainter,
     background: Color = BACKGROUND,
     progress: Callable[[Sequence[Shot]], Iterable[Shot]] = iter,
 ) -> bytes:
-    film = _Film(dialogue, painter)
+    film = _Film(painter.fitted(dialogue), painter)
     for _ in autoplay(dialogue, keys, film.type_out, film.announce):
         pass
     all_blits = (blit for shot in film.shots for blit in shot.blits)
     rect = bounds(all_blits, painter.size(dialogue.box), round(painter.em))
-    if rect.width * rect.height * len(film.shots) > _MOST_PIXELS:
+    if rect.width * rect.height * painter.zoom**2 * len(film.shots) > _MOST_PIXELS:
         cause = f"the animation is over the limit of {_MOST_PIXELS:,} pixels in all"
         raise UsageError(f"{cause}; give fewer --keys, or a smaller --scale")
 
@@ -100,7 +99,7 @@ def gif_bytes(
         strip.paste(draw(shot), (0, index * rect.height))
     palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (
-        draw(shot).quantize(palette=palette, dither=Image.Dither.NONE)
+        painter.enlarged(draw(shot).quantize(palette=palette, dither=Image.Dither.NONE))
         for shot in progress(film.shots)
     )
     durations = [round(shot.frames * FRAME_SECONDS * 1000) for shot in film.shots]

@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Generic, NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageOps
 
-from settext.draw import sprites
+from settext.draw import fields, spacing, sprites
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
-from settext.draw.theme import FRAMES, Frame, Rgba, Theme, rgba
+from settext.draw.pixel_frames import pixel_plate
+from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, open_picture, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.labels import plain_line
 from settext.layout.passage import PALETTE
@@ -19,7 +20,7 @@ from settext.markup.source import Key
 TALLEST_FRAME = 200
 """In lines. An area that is taller grows with its text."""
 
-_PADDING_EMS = 1.0, 0.62
+_TAG_TEXT_SIZE = 0.68
 _OUTSIDE: Rgba = (235, 40, 40, 80)
 
 Point = tuple[int, int]
@@ -44,6 +45,13 @@ class Rect(NamedTuple):
         return self.x <= x < self.right and self.y <= y < self.bottom
 
 
+class _Tag(NamedTuple):
+    line: Line
+    area: Area
+    size: Point
+    origin: Point
+
+
 class Easel(Generic[Surface]):
     """One theme at one size, with its cached pictures. The painter says where they go."""
 
@@ -56,15 +64,18 @@ class Easel(Generic[Surface]):
         self.upwards = False
         """Whether the tail, bubbles and prompts go above the box instead of below."""
         self.speakers: Speakers = {}
-        self.lettering = Lettering(theme, em, convert)
+        self.lettering = Lettering(theme, em, convert, theme.pixel)
         self.accent = rgba(theme.accent)
         self.art = lru_cache(maxsize=128)(lambda draw, *arguments: convert(draw(*arguments)))
         """Call a function that draws a picture, and keep the result for those arguments."""
-        frames = {number: theme.frame(number) for number in FRAMES}
-        self._inks = {
-            number: Ink(rgba(frame.ink) if frame.ink else theme.color(0), rgba(frame.fill))
-            for number, frame in frames.items()
-        }
+        # Frames are large, and a tail that follows a speaker makes many.
+        self._frames = lru_cache(maxsize=32)(lambda *key: convert(self._frame_image(*key)))
+        self._tags = lru_cache(maxsize=64)(self._tag)
+        self._inks = {number: self._ink_on(theme.frame(number)) for number in FRAMES}
+        self._name_frame = theme.name_frame and theme.completed(theme.name_frame)
+
+    def _ink_on(self, frame: Frame) -> Ink:
+        return Ink(rgba(frame.ink) if frame.ink else self.theme.color(0), rgba(frame.fill))
 
     def speaker_at(self, speaker: Key | None) -> Point | None:
         """Return where on the screen the host says that a speaker is."""
@@ -72,18 +83,20 @@ class Easel(Generic[Surface]):
             return None
         speakers = self.speakers
         place = speakers(speaker) if callable(speakers) else speakers.get(speaker)
-        return None if place is None else (round(place[0]), round(place[1]))
-
-    def name_tag(self, box: Box, at: Point, *, from_right: bool = False) -> Blits[Surface]:
-        """List the plate with the name of a box's speaker, if there is one."""
-        name = self.theme.name(box.look, box.area.language)
-        frame = self.theme.frame(box.look.frame)
-        return self.tag(name, box.area, frame, at, from_right=from_right) if name else []
+        if place is None:
+            return None
+        x, y = fields.numbers(("speakers", speaker), place, 2, "a point (x, y) or None")
+        return x, y
 
     def cursor(self) -> tuple[Surface, Point]:
         """Return the mark of the chosen option, which points the way of the text, and its size."""
-        side = round(0.55 * self.em)
-        return self.art(sprites.pointer, side, self.accent, 2 * self.mirrored), (side, side)
+        if isinstance(own := self.theme.cursor, Image.Image):
+            return self.art(self._cursor_image, self.mirrored), own.size
+        side, pixel = max(round(0.55 * self.em), 1) | self.theme.pixel, self.theme.pixel
+        return self.art(sprites.pointer, side, self.accent, 2 * self.mirrored, pixel), (side, side)
+
+    def _cursor_image(self, mirrored: bool) -> Image.Image:
+        return _turned(self.theme.cursor, mirrored, False)
 
     def ink(self, number: int, opacity: float = 1.0) -> Ink:
         return self._inks[number]._replace(opacity=opacity) if opacity < 1 else self._inks[number]
@@ -91,12 +104,46 @@ class Easel(Generic[Surface]):
     def frame(self, number: int, rect: Rect, tail: Tail | None = None) -> Blits[Surface]:
         if number == -1:
             return []
-        edge = margin(self.em)
-        surface = self.art(self._frame_image, number, rect.width, rect.height, tail)
-        return [(surface, (rect.x - edge, rect.y - edge))]
+        frame, edge = self.theme.frame(number), margin(self.em)
+        own_tail = self._own_tail(number, rect, tail) if tail and frame.tail else []
+        drawn = tail if self.has_tail(number) and not own_tail else None
+        surface = self._frames(number, rect[2:], drawn, bool(drawn) and self.mirrored)
+        return [(surface, (rect.x - edge, rect.y - edge)), *own_tail]
 
-    def _frame_image(self, number: int, width: int, height: int, tail: Tail | None) -> Image.Image:
-        return frame_image(self.theme.frame(number), width, height, self.em, tail)
+    def has_tail(self, number: int) -> bool:
+        """A drawn tail would not suit a frame that is an image."""
+        frame = self.theme.frame(number)
+        return self.theme.tail and number != -1 and (frame.image is None or frame.tail is not None)
+
+    def tail_rect(self, number: int, rect: Rect, tail: Tail) -> Rect:
+        """Return what a tail covers. Its tip is on the side away from the box."""
+        frame, overlap = self.theme.frame(number), 0
+        if isinstance(frame.tail, Image.Image):
+            width, height = frame.tail.size
+            overlap = spacing.border_of(frame, self.em, self.theme.pixel)[1]
+            if isinstance(frame.borders, tuple):
+                overlap = frame.borders[1 if tail.points_up else 3]
+        else:
+            width, height = round(1.5 * self.em), math.ceil(0.75 * self.em)
+        y = rect.y + overlap - height if tail.points_up else rect.bottom - overlap
+        return Rect(rect.x + tail.x - width // 2, y, width, height)
+
+    def _own_tail(self, number: int, rect: Rect, tail: Tail) -> Blits[Surface]:
+        if not self.has_tail(number):
+            return []
+        surface = self.art(self._tail_image, number, self.mirrored, tail.points_up)
+        return [(surface, self.tail_rect(number, rect, tail)[:2])]
+
+    def _tail_image(self, number: int, mirrored: bool, points_up: bool) -> Image.Image:
+        return _turned(self.theme.frame(number).tail, mirrored, points_up)
+
+    def _frame_image(
+        self, number: int | None, size: Point, tail: Tail | None, mirrored: bool
+    ) -> Image.Image:
+        """A number of None stands for the frame of names."""
+        frame = self._name_frame if number is None else self.theme.frame(number)
+        assert frame
+        return frame_image(frame, self.theme, size, self.em, tail, mirrored)
 
     def text(
         self, box: Box, ink: Ink, origin: tuple[int, int], clock: Clock | None
@@ -124,27 +171,83 @@ class Easel(Generic[Surface]):
         width = max(min(math.ceil((line.width - start) * unit) + 3, 20_000), 3)
         x = max(min((line.x + start) * unit, 1e6), -1e6)
         y = max(min(self.lettering.baseline(line, area) - 0.8 * tall, 1e6), -1e6)
-        band = self.art(sprites.pill, width, math.ceil(tall), color, 0.15)
+        band = self.art(sprites.pill, width, math.ceil(tall), color, 0.15, self.theme.pixel)
         return band, (origin[0] + round(x), origin[1] + round(y))
 
     def tag(
-        self, text: str, area: Area, frame: Frame, at: tuple[int, int], *, from_right: bool = False
+        self, text: str, area: Area, frame: Frame, at: Point, *, from_right: bool = False
     ) -> Blits[Surface]:
         """List a small label whose left or right end is centred on a point."""
-        line, area = plain_line(text, area, 0.68)
-        width, height = (
-            round(line.width * self.em / area.font.em + 0.9 * self.em),
-            round(0.95 * self.em),
-        )
-        x, y = at[0] - width * from_right, at[1] - height // 2
+        tag = self._tags(text, area, False, math.inf)
+        return self._paint_tag(tag, _ending_at(at, tag.size, from_right), frame)
+
+    def tag_size(self, text: str, area: Area) -> Point:
+        return self._tags(text, area, False, math.inf).size
+
+    def name_tag(
+        self, box: Box, at: Point, *, from_right: bool = False, widest: float = math.inf
+    ) -> Blits[Surface]:
+        """List the plate with the name of a box's speaker, if it has one. Placed as `tag` is."""
+        if not (tag := self._name(box, widest)):
+            return []
+        rect, color = _ending_at(at, tag.size, from_right), self.theme.character(box.speaker).color
+        plain = None if color is None else rgba(color)
+        if not self._name_frame:
+            return self._paint_tag(tag, rect, self.theme.frame(box.look.frame), plain)
+        edge, ink = margin(self.em), self._ink_on(self._name_frame)
+        plate = self._frames(None, tag.size, None, False), (rect.x - edge, rect.y - edge)
+        return [plate, *self._tag_text(tag, rect, ink._replace(plain=plain or ink.plain))]
+
+    def name_size(self, box: Box, widest: float = math.inf) -> Point | None:
+        return tag.size if (tag := self._name(box, widest)) else None
+
+    def _name(self, box: Box, widest: float) -> _Tag | None:
+        name = self.theme.name_plate and self.theme.name(box.look, box.area.language)
+        return self._tags(name, box.area, bool(self._name_frame), widest) if name else None
+
+    def _tag(self, text: str, like: Area, is_framed: bool, widest: float) -> _Tag:
+        em, is_on_grid = self.em, self.theme.pixel or bool(like.font.grid)
+        if is_on_grid:
+            like = like._replace(font=like.font.on_grid(round(em)))
+        across, height = round(0.45 * em), round((1.35 if is_on_grid else 0.95) * em)
+        if is_framed and self._name_frame:
+            left, top = spacing.border_of(self._name_frame, em, self.theme.pixel)
+            across, height = left + round(0.35 * em), height + 2 * top - 2 * is_on_grid
+        for length in range(min(len(text), 80), -1, -1):
+            shown = text if length == len(text) else text[:length].rstrip() + "..."
+            line, area = plain_line(shown, like, 1 if is_on_grid else _TAG_TEXT_SIZE)
+            width = round(line.width * em / area.font.em) + 2 * across
+            if width <= widest:
+                break
+        if is_on_grid:
+            top = (height - round(line.bottom * area.leading * em)) // 2
+        else:
+            top = round(height / 2 + 0.245 * em - self.lettering.baseline(line, area))
+        return _Tag(line, area, (width, height), (across, top))
+
+    def plate(self, rect: Rect, frame: Frame) -> tuple[Blits[Surface], Ink]:
+        """List the ground of a tag on this frame, and say what to write on it with."""
         fill = rgba(frame.border) if rgba(frame.border)[3] else rgba(Frame().border)
-        ink = Ink(rgba(rgba(frame.fill)[:3]), fill)
-        origin = (
-            x + round(0.45 * self.em),
-            y + round(0.72 * self.em - self.lettering.baseline(line, area)),
+        if self.theme.pixel:
+            surface = self.art(pixel_plate, rect.width, rect.height, fill, self.em)
+        else:
+            surface = self.art(sprites.pill, rect.width, rect.height, fill)
+        # The colours of an image may be two dark ones, or two light ones.
+        is_alike = frame.borders and abs(sum(fill[:3]) - sum(rgba(frame.fill)[:3])) < 230
+        opposite = "#ffffff" if sum(fill[:3]) < 384 else "#000000"
+        return [(surface, rect[:2])], Ink(
+            rgba(opposite if is_alike else rgba(frame.fill)[:3]), fill
         )
-        plate = self.art(sprites.pill, width, height, fill)
-        return [(plate, (x, y)), *self.lettering.line(line, area, ink, origin, None)]
+
+    def _paint_tag(
+        self, tag: _Tag, rect: Rect, frame: Frame, color: Rgba | None = None
+    ) -> Blits[Surface]:
+        plate, ink = self.plate(rect, frame)
+        return plate + self._tag_text(tag, rect, ink._replace(plain=color or ink.plain))
+
+    def _tag_text(self, tag: _Tag, rect: Rect, ink: Ink) -> Blits[Surface]:
+        origin = rect.x + tag.origin[0], rect.y + tag.origin[1]
+        return self.lettering.line(tag.line, tag.area, ink, origin, None)
 
     def beside(self, main: Rect, height: int, gap_ems: float) -> int:
         """Return the top of something this tall, on the side of the box that has room."""
@@ -153,12 +256,22 @@ class Easel(Generic[Surface]):
         return above if self.upwards else main.y + main.height + gap
 
     def inset(self, share: float) -> tuple[int, int]:
-        return round(_PADDING_EMS[0] * share * self.em), round(_PADDING_EMS[1] * share * self.em)
+        return spacing.inset(self.theme, self.em, share)
 
     def padded(self, width: float, lines: float, area: Area, share: float) -> tuple[int, int]:
         left, top = self.inset(share)
         text_width = min(width * self.em / area.font.em, 20_000)
         return math.ceil(text_width) + 2 * left, math.ceil(lines * area.leading * self.em) + 2 * top
+
+
+def _ending_at(at: Point, size: Point, from_right: bool) -> Rect:
+    return Rect(at[0] - size[0] * from_right, at[1] - size[1] // 2, *size)
+
+
+def _turned(picture: Picture | None, mirrored: bool, upside_down: bool) -> Image.Image:
+    assert picture is not None
+    image = ImageOps.mirror(open_picture(picture)) if mirrored else open_picture(picture)
+    return ImageOps.flip(image) if upside_down else image
 
 
 def used_lines(box: Box) -> float:

@@ -3,14 +3,17 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple
 
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Point, faded, mix, rounded_rectangle
-from settext.draw.theme import Frame, open_picture, rgba
+from settext.draw.nine_slice import nine_slice
+from settext.draw.pixel_frames import pixel_frame
+from settext.draw.spacing import inset
+from settext.draw.theme import Frame, Theme, rgba
 
 MARGIN_EMS = 0.9
 """Around a frame's box, for its spikes, tail and shadow."""
@@ -32,26 +35,39 @@ class Tail(NamedTuple):
     points_up: bool
 
 
-def frame_image(frame: Frame, width: int, height: int, em: float, tail: Tail | None) -> Image.Image:
+def frame_image(
+    frame: Frame, theme: Theme, size: tuple[int, int], em: float, tail: Tail | None, mirrored: bool
+) -> Image.Image:
     """Return a frame for a box of this size, with `margin(em)` more on each side."""
-    edge = margin(em)
+    edge, (width, height) = margin(em), size
     if frame.image is not None:
-        image = Image.new("RGBA", (width + 2 * edge, height + 2 * edge))
-        image.paste(_nine_slice(open_picture(frame.image), width, height, em), (edge, edge))
-        return image
+        return ImageOps.expand(nine_slice(frame, width, height, em, theme.pixel), edge)
+    if tail and mirrored:
+        tail = tail._replace(x=width - tail.x)
+    if theme.pixel:
+        image = pixel_frame(frame, size, edge, em, tail)
+    else:
+        image = _smooth_frame(frame, size, em, tail, min(inset(theme, em, 1)))
+    return ImageOps.mirror(image) if mirrored else image
+
+
+def _smooth_frame(
+    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
+) -> Image.Image:
+    """Curves and ornaments keep to the `room` that lies around the text."""
+    edge, (width, height) = margin(em), size
     canvas = Canvas(width + 2 * edge, height + 2 * edge)
     fill, border, thickness = rgba(frame.fill), rgba(frame.border), _BORDER_EMS * em
     box = edge, edge, edge + width, edge + height
-    outline = _shaped(
-        rounded_rectangle(*box, _RADIUS_EMS.get(frame.shape, 0) * em), frame.shape, em
-    )
+    radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (room - thickness))
+    outline = _shaped(rounded_rectangle(*box, radius), frame.shape, em)
     if tail:
         base = edge if tail.points_up else edge + height
         outline = _with_tail(outline, edge + tail.x, base, -1 if tail.points_up else 1, em)
     canvas.polygon(outline, fill, border, thickness)
-    if frame.shape in ("paper", "stone"):
-        inset = [side + 0.26 * em * sign for side, sign in zip(box, (1, 1, -1, -1), strict=True)]
-        inner = rounded_rectangle(inset[0], inset[1], inset[2], inset[3], 0.15 * em)
+    if frame.shape in ("paper", "stone") and room > 0.35 * em:
+        sides = [side + 0.26 * em * sign for side, sign in zip(box, (1, 1, -1, -1), strict=True)]
+        inner = rounded_rectangle(sides[0], sides[1], sides[2], sides[3], 0.15 * em)
         canvas.stroke([*inner, inner[0]], mix(fill, border, 0.22), thickness * 0.45)
     return _with_shadow(canvas.image(), em)
 
@@ -110,22 +126,3 @@ def _with_shadow(image: Image.Image, em: float) -> Image.Image:
     silhouette.paste(image.getchannel("A"), (0, round(0.1 * em)))
     shadow.putalpha(silhouette.filter(ImageFilter.GaussianBlur(0.09 * em)))
     return Image.alpha_composite(faded(shadow, 0.28), image)
-
-
-def _nine_slice(source: Image.Image, width: int, height: int, em: float) -> Image.Image:
-    corner = min(round(em), width // 2, height // 2)
-
-    def spans(source_length: int, length: int) -> list[tuple[float, float, int, int]]:
-        cuts = [source_length * third / 3 for third in range(4)]
-        places = [0, corner, length - corner, length]
-        return [(*cut, *place) for cut, place in zip(pairwise(cuts), pairwise(places), strict=True)]
-
-    image = Image.new("RGBA", (width, height))
-    for (x0, x1, left, right), (y0, y1, top, bottom) in product(
-        spans(source.width, width), spans(source.height, height)
-    ):
-        if right > left and bottom > top:
-            image.paste(
-                source.resize((right - left, bottom - top), box=(x0, y0, x1, y1)), (left, top)
-            )
-    return image

@@ -1,39 +1,243 @@
 """The main box: its frame, text, portrait, name and marks."""
 
+import math
+import warnings
+from functools import lru_cache
+from typing import Generic, NamedTuple
+
+from PIL import Image
+
 from settext.draw import sprites
-from settext.draw.easel import Easel, Rect
+from settext.draw.easel import Easel, Point, Rect
 from settext.draw.frames import Tail
 from settext.draw.lettering import Blits, Clock, Surface
+from settext.draw.portraits import Portraits
+from settext.draw.sizing import Plan
+from settext.draw.theme import UnknownExpressionWarning, open_picture
 from settext.draw.view import View
+from settext.layout.box import Box
+from settext.markup.errors import excerpt
+from settext.markup.source import Key
 
 _HISTORY_OPACITY = 0.55
+_TAIL_CLEARANCE_EMS = 1.8
 
 
-def paint_main_box(
-    easel: Easel[Surface], view: View, main: Rect, clock: Clock | None, tail_x: int | None
-) -> Blits[Surface]:
-    box, em, (x, y, width, height) = view.box, easel.em, main
-    frame, name = easel.theme.frame(box.look.frame), easel.theme.name(box.look, box.area.language)
-    tail = None
-    if box.speaker is not None and width > 4 * em:
-        wanted = width * (0.42 if easel.upwards else 0.16) if tail_x is None else tail_x
+class Surroundings(NamedTuple, Generic[Surface]):
+    """All of the main box that stands still while its text types."""
+
+    blits: Blits[Surface]
+    more_mark: Blits[Surface]
+    origin: Point
+    text: Rect
+    """The room for text, clear of borders, portrait and marks."""
+    taken: tuple[Rect, ...]
+    """The portrait, name plate, tags and tail, which may stand outside the box."""
+
+
+class _Status(NamedTuple):
+    history_position: tuple[int, int] | None
+    arrows: int
+    """One says that boxes pass by themselves, and two that they are skipped."""
+
+
+class MainBox(Generic[Surface]):
+    def __init__(self, easel: Easel[Surface], portraits: dict[Key, Portraits]) -> None:
+        self._easel, self._portraits = easel, portraits
+        self._cached = lru_cache(maxsize=32)(self._surround)
+        self._warned: set[tuple[Key, str]] = set()
+
+    def surroundings(
+        self,
+        view: View,
+        main: Rect,
+        plan: Plan,
+        speaker_at: tuple[int, int | None] | None,
+        arrows: int,
+    ) -> Surroundings[Surface]:
+        """`speaker_at` is on the screen, and may lack its y."""
+        easel, box = self._easel, view.box
+        if box.look.expression is not None:
+            self._warn_of_unknown_expression(box)
+        x, y = speaker_at or (None, None)
+        is_beside = y is None or main.y <= y <= main.bottom
+        points_up = easel.upwards if is_beside or y is None else y < main.y
         # In steps, so that a walking speaker does not redraw the frame for every pixel.
-        steps = round(min(max(wanted, 1.8 * em), width - 1.8 * em) / (em / 2))
-        tail = Tail(round(steps * em / 2), easel.upwards)
-    blits = easel.frame(box.look.frame, main, tail)
-    opacity = _HISTORY_OPACITY if view.history_position else 1.0
-    left, top = easel.inset(1)
-    blits += easel.text(box, easel.ink(box.look.frame, opacity), (x + left, y + top), clock)
-    # Tags share the top edge with an upward tail, and give way to it.
-    side = tail.x / width if tail and tail.points_up else 0.5
-    if name:
-        at = x + round(width * 0.4 if side < 0.35 else em), y
-        blits += easel.tag(name, box.area, frame, at)
-    if view.history_position:
-        place = " / ".join(map(str, view.history_position))
-        at = x + round(width * 0.62 if side > 0.7 else width - left), y
-        blits += easel.tag(place, box.area, frame, at, from_right=True)
-    if view.has_more and (clock is None or view.time % 1 < 0.7):
-        mark = easel.art(sprites.pointer, round(0.62 * em), easel.accent, 1)
-        blits.append((mark, (x + width - round(1.15 * em), y + height - round(0.85 * em))))
-    return blits
+        step = 1 if easel.theme.pixel and easel.em < 24 else easel.em / 2
+        if x is not None:
+            x = round(round(min(max(x - main.x, 0), main.width) / step) * step)
+        status = _Status(view.history_position, arrows)
+        empty = Box((), box.area, box.look)
+        name = easel.theme.name(box.look, box.area.language)
+        return self._cached(empty, main, plan, x, points_up, status, (name, easel.screen))
+
+    def paint(
+        self, view: View, still: Surroundings[Surface], clock: Clock | None
+    ) -> Blits[Surface]:
+        easel, box = self._easel, view.box
+        ink = easel.ink(box.look.frame, _HISTORY_OPACITY if view.history_position else 1.0)
+        blits = still.blits + easel.text(box, ink, still.origin, clock)
+        if view.has_more and (clock is None or view.time % 1 < 0.7):
+            blits += still.more_mark
+        return blits
+
+    def _surround(
+        self,
+        box: Box,
+        main: Rect,
+        plan: Plan,
+        tail_x: int | None,
+        points_up: bool,
+        status: _Status,
+        other_causes: object,
+    ) -> Surroundings[Surface]:
+        easel, number = self._easel, box.look.frame
+        text = _within(main, plan.text)
+        portrait, taken = self._portrait(box, main, plan)
+        # What stands on an edge keeps to the stretch that the portrait leaves free.
+        free = (text.x, text.right) if plan.portrait else (main.x, main.right)
+        name = self._name_rect(box, main, text)
+        tail = None
+        if box.speaker is not None and easel.has_tail(number) and main.width > 4 * easel.em:
+            is_covered = any(each.y < main.y for each in taken) and points_up
+            tail = self._tail(main, free if is_covered else None, tail_x, points_up, name)
+            taken.append(easel.tail_rect(number, main, tail))
+        blits = easel.frame(number, main, tail) + portrait
+        if name:
+            name = _clear_of(taken[-1:] if tail else [], name, free)
+            at = name.x, name.y + name.height // 2
+            blits += easel.name_tag(box, at, widest=_widest_name(text))
+            taken.append(name)
+        blits += self._status(box, main, text, status, taken)
+        origin = main.x + plan.origin[0], main.y + plan.origin[1]
+        return Surroundings(blits, self._more_mark(main, text, plan), origin, text, tuple(taken))
+
+    def _tail(
+        self,
+        main: Rect,
+        span: tuple[int, int] | None,
+        x: int | None,
+        points_up: bool,
+        name: Rect | None,
+    ) -> Tail:
+        easel, clearance = self._easel, _TAIL_CLEARANCE_EMS * self._easel.em
+        if x is None:
+            share = 0.42 if points_up else 0.16
+            x = round(main.width * (1 - share if easel.mirrored else share))
+            if name and (name.y < main.y) == points_up:  # With no one to point at, it gives way.
+                spot = Rect(main.x + x - round(easel.em), name.y, round(2 * easel.em), 1)
+                x = _clear_of([name], spot, (main.x, main.right)).x + round(easel.em) - main.x
+        least, most = clearance, main.width - clearance
+        if span:
+            least = max(least, span[0] - main.x + easel.em / 2)
+            most = min(most, span[1] - main.x - easel.em / 2)
+        return Tail(round(min(max(x, least), most)), points_up)
+
+    def _name_rect(self, box: Box, main: Rect, text: Rect) -> Rect | None:
+        easel = self._easel
+        if not (size := easel.name_size(box, _widest_name(text))):
+            return None
+        side, spare = easel.theme.name_plate, text.width - size[0]
+        x = spare // 2 if side == "center" else spare * ((side == "right") != easel.mirrored)
+        return Rect(text.x + x, self._edge_y(main, text, size[1]), *size)
+
+    def _edge_y(self, main: Rect, text: Rect, height: int) -> int:
+        """Return the top of a plate on the box's top edge, or its bottom one if the screen ends."""
+        easel = self._easel
+        reach = math.ceil(height * (0.25 if easel.theme.pixel else 0.5))
+        y = min(main.y + reach, text.y) - height
+        if easel.screen and y < easel.screen.y:
+            below = max(main.bottom - reach, text.bottom)
+            return below if below + height <= easel.screen.bottom else y
+        return y
+
+    def _status(
+        self, box: Box, main: Rect, text: Rect, status: _Status, taken: list[Rect]
+    ) -> Blits[Surface]:
+        """List the tag that says where in the history the box is, or how boxes pass."""
+        easel, frame = self._easel, self._easel.theme.frame(box.look.frame)
+        side = max(round(0.5 * easel.em), 3) | easel.theme.pixel
+        step, edge = round(0.75 * side), max(round(0.22 * easel.em), 2)
+        if status.history_position:
+            place = " / ".join(map(str, status.history_position))
+            size = easel.tag_size(place, box.area)
+        elif status.arrows:
+            size = side + step * (status.arrows - 1) + 4 * edge, side + 2 * edge
+        else:
+            return []
+        is_left = (easel.theme.name_plate == "right") != easel.mirrored
+        x = text.x if is_left else text.right - size[0]
+        rect = Rect(x, self._edge_y(main, text, size[1]), *size)
+        rect = _clear_of(taken, rect, (main.x, main.right))
+        taken.append(rect)
+        if status.history_position:
+            return easel.tag(place, box.area, frame, (rect.x, rect.y + rect.height // 2))
+        blits, ink = easel.plate(rect, frame)
+        arrow = easel.art(sprites.pointer, side, ink.plain, 2 * easel.mirrored, easel.theme.pixel)
+        places = [(rect.x + 2 * edge + step * each, rect.y + edge) for each in range(status.arrows)]
+        return blits + [(arrow, at) for at in places]
+
+    def _more_mark(self, main: Rect, text: Rect, plan: Plan) -> Blits[Surface]:
+        easel, (width, height) = self._easel, plan.spacing.mark
+        if not width:
+            return []
+        if isinstance(easel.theme.more_mark, bool):
+            mark = easel.art(sprites.pointer, width, easel.accent, 1, easel.theme.pixel)
+        else:
+            mark = easel.art(self._own_more_mark)
+        x = text.x - width - 1 if easel.mirrored else text.right + 1
+        below = plan.spacing.border[1] + max(round(0.12 * easel.em), 1)
+        return [(mark, (x, main.bottom - below - height))]
+
+    def _own_more_mark(self) -> Image.Image:
+        assert not isinstance(self._easel.theme.more_mark, bool)
+        return open_picture(self._easel.theme.more_mark)
+
+    def _portrait(self, box: Box, main: Rect, plan: Plan) -> tuple[Blits[Surface], list[Rect]]:
+        if plan.portrait is None or box.speaker is None:
+            return [], []
+        easel, portraits = self._easel, self._portraits[box.speaker]
+        column, expression = _within(main, plan.portrait), box.look.expression
+        if expression not in portraits.images:
+            expression = next(iter(portraits.images))
+        width, height = portraits.size(expression, column.width)
+        y = portraits.top(height, column.width, column.y, column.bottom)
+        if easel.screen and main.y >= easel.screen.y:  # The face matters more than the floor.
+            y = max(y, easel.screen.y)
+        rect = Rect(column.x + (column.width - width) // 2, y, width, height)
+        surface = easel.art(self._portrait_image, box.speaker, expression, column.width)
+        return [(surface, rect[:2])], [rect]
+
+    def _portrait_image(self, speaker: Key, expression: str, column: int) -> Image.Image:
+        return self._portraits[speaker].image(expression, column, self._easel.theme.pixel)
+
+    def _warn_of_unknown_expression(self, box: Box) -> None:
+        speaker, expression = box.speaker, box.look.expression
+        if speaker is None or expression is None or speaker not in self._portraits:
+            return
+        if expression in self._portraits[speaker].images or (speaker, expression) in self._warned:
+            return
+        # The last letter that shows was said with this expression, so its place is near.
+        if runs := [run for line in box.lines for run in line.typed_runs]:
+            self._warned.add((speaker, expression))
+            names = (excerpt(str(each), 40) for each in (speaker, expression))
+            cause = "{} has no portrait '{}', so the default one shows".format(*names)
+            warnings.warn(f"{runs[-1].span.place}: {cause}", UnknownExpressionWarning, stacklevel=2)
+
+
+def _within(main: Rect, part: Rect) -> Rect:
+    return part._replace(x=main.x + part.x, y=main.y + part.y)
+
+
+def _widest_name(text: Rect) -> int:
+    """The rest of the edge is for the tail and a tag."""
+    return round(0.7 * text.width)
+
+
+def _clear_of(others: list[Rect], rect: Rect, span: tuple[int, int]) -> Rect:
+    """Move a rectangle sideways, as little as will do. If nothing does, it stays."""
+    level = [each for each in others if each.y < rect.bottom and rect.y < each.bottom]
+    places = [x for each in level for x in (each.x - rect.width - 1, each.right + 1)]
+    places = [rect.x, *(x for x in places if span[0] <= x <= span[1] - rect.width)]
+    clear = (x for x in places if all(x + rect.width <= it.x or it.right <= x for it in level))
+    return rect._replace(x=min(clear, key=lambda x: abs(x - rect.x), default=rect.x))

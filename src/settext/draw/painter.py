@@ -1,34 +1,48 @@
 """Lays a dialogue out as a list of pictures and places, for any screen to show."""
 
-from collections.abc import Callable, Sequence
-from typing import Generic
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic
 
 from PIL import Image
 
+from settext.draw import fields
 from settext.draw.bubbles import paint_bubbles
 from settext.draw.choices import paint_choices
-from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect, Speakers, used_lines
+from settext.draw.easel import Easel, Point, Rect, Speakers
+from settext.draw.fitting import Fitting
 from settext.draw.lettering import Blits, Clock, Surface
-from settext.draw.main_box import paint_main_box
+from settext.draw.main_box import MainBox
+from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
 from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.engine.controls import Controls
-from settext.layout.box import Box
-from settext.layout.direction import direction_of
-from settext.layout.passage import Passage
+from settext.engine.dialogue import Dialogue
+from settext.layout.box import Area, Box
 
-EM_PIXELS = 36
-"""At scale 1."""
+__all__ = ["EM_PIXELS", "Painter"]
 
 _PLAIN_THEME = Theme()
-_SHARE_OF_SCREEN = 0.9, 0.3
-_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen room for a prompt.
+_LARGEST_TEXT = 1000
+
+# Each takes the attribute's name and a value other than None, and returns what to keep.
+_CHECKS: dict[str, Callable[[fields.Field, Any], object]] = {
+    "theme": lambda at, value: fields.of_type(at, value, Theme, "a Theme (see Theme.load)"),
+    "rect": lambda at, value: Rect(*fields.rectangle(at, value)),
+    "text_size": lambda at, value: fields.number(at, value, 2, _LARGEST_TEXT),
+    "scale": lambda at, value: fields.number(at, value, 0, _LARGEST_TEXT / EM_PIXELS),
+    "position": lambda at, value: fields.numbers(at, value, 2, "a point (x, y)"),
+    "speaker_x": lambda at, value: fields.number(at, value, -1e9, 1e9),
+    "speakers": lambda at, value: fields.of_type(
+        at, value, (Mapping, Callable), "a dict of points by speaker, or a function"
+    ),
+}
 
 
 class Painter(Generic[Surface]):
     """`convert` turns each picture, once, into whatever the screen takes.
 
-    Attributes named as the keywords can be changed at any time.
+    Attributes named as the keywords can be changed at any time. `rect` goes before `position`,
+    and `text_size` before `scale`.
     """
 
     def __init__(
@@ -36,80 +50,96 @@ class Painter(Generic[Surface]):
         convert: Callable[[Image.Image], Surface],
         *,
         theme: Theme | None = None,
-        rect: Sequence[int] | None = None,
+        rect: Sequence[float] | None = None,
         text_size: float | None = None,
         scale: float | None = None,
         position: Point | None = None,
         speakers: Speakers | None = None,
         reduced_motion: bool = False,
     ) -> None:
+        self._convert = fields.of_type(("convert",), convert, Callable, "a function")
         self.theme, self.rect, self.text_size = theme, rect, text_size
         self.scale, self.position = scale, position
         self.speakers: Speakers = {} if speakers is None else speakers
         self.reduced_motion = reduced_motion
-        self.speaker_x: int | None = None
+        self.speaker_x: float | None = None
         """Where the tail points if `speakers` does not know."""
         self.drawn_rect = Rect(0, 0, 0, 0)
         """Where the main box was last drawn."""
         self.upwards = False
         self.option_rects: dict[int, Rect] = {}
         """Where those of the last view's options are that can be chosen, by index."""
-        self._convert = convert
-        self.easel = Easel(convert, theme or _PLAIN_THEME, EM_PIXELS * (scale or 1))
+        self._screen: Point | None = None
+        self._adapts = True
+        self._fitting = Fitting()
+        self._sizer = Sizer(Wishes(*self._wishes()))
+        self._set_up(EM_PIXELS * (scale or 1))
 
-    @property
-    def em(self) -> float:
-        return self.easel.em
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _CHECKS and value is not None:
+            value = _CHECKS[name]((name,), value)
+        self.__dict__[name] = value
 
-    def fit(self, controls: Controls, screen_size: Point | None = None) -> None:
-        """Have text laid out as it will be drawn. Call it before `update`; `draw` does so too."""
+    # For a game.
 
-    def draw(self, controls: Controls, screen_size: Point) -> Blits[Surface]:
+    def fit(self, controls: Controls, screen_size: Sequence[int] | None = None) -> None:
+        """Have text laid out as it will be drawn, from now on. `draw` does so too.
+
+        Without a `rect`, the room for text may depend on the screen's size, so give that.
+        """
+        if screen_size is not None and screen_size != self._screen:
+            width, height = fields.numbers(("screen_size",), screen_size, 2, "(width, height)")
+            self._screen = max(width, 1), max(height, 1)
+        if controls.dialogue and not controls.dialogue.finished:
+            self._fit(controls.dialogue)
+
+    def draw(self, controls: Controls, screen_size: Sequence[int]) -> Blits[Surface]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
-        view, screen = View.of(controls), Rect(0, 0, *screen_size)
-        em = self.text_size or EM_PIXELS * (self.scale or self._scale_for(view.box, screen))
-        theme = self.theme or _PLAIN_THEME
-        if (theme, em) != (self.easel.theme, self.em):
-            self.easel = Easel(self._convert, theme, em)
-        width, height = self.size(view.box)
-        x, y = self.position or (
-            screen.width // 2 - width // 2,
-            screen.height - round(0.6 * em) - height,
-        )
-        self.upwards = y + height // 2 > screen.height // 2
-        self.easel.screen = screen
-        return self.paint(view, (x, y), None if self.speaker_x is None else self.speaker_x - x)
+        if controls.dialogue.finished:
+            self.option_rects = {}
+            return []
+        view = View.of(controls)
+        return self._paint(view, None, 0)
 
     def option_at(self, x: float, y: float) -> int | None:
         """Return the option that was last drawn at a point, if it can be chosen."""
         return next((index for index, rect in self.option_rects.items() if rect.holds(x, y)), None)
 
-    def _scale_for(self, box: Box, screen: Rect) -> float:
-        width, height = (side * EM_PIXELS / self.em for side in self.size(box))
-        natural = width, max(height, _LEAST_ROOM_EMS * EM_PIXELS)
-        room = zip(screen[2:], _SHARE_OF_SCREEN, natural, strict=True)
-        return max(round(min(pixels * share / size for pixels, share, size in room), 1), 0.1)
+    # For still pictures.
 
-    def size(self, box: Box) -> tuple[int, int]:
-        area = box.area
-        lines = area.height if area.height <= TALLEST_FRAME else used_lines(box)
-        return self.easel.padded(area.box_width, lines, area, 1)
+    @property
+    def em(self) -> float:
+        """The text size of the last box that was measured or drawn."""
+        return self.easel.em
+
+    def size(self, box: Box) -> Point:
+        return self._sizer_for(box.area).plan(box).size
 
     def paint(
-        self, view: View, corner: tuple[int, int] = (0, 0), tail_x: int | None = None
+        self, view: View, corner: Point = (0, 0), tail_x: int | None = None
     ) -> Blits[Surface]:
-        """Put the main box's top left at `corner`. The speaker stands `tail_x` to its right."""
-        easel = self.easel
-        easel.upwards, easel.speakers = self.upwards, self.speakers
-        easel.mirrored = direction_of(Passage.of(), view.box.area.language) == "rtl"
+        """List a view's pictures, with no screen around them, and the box at `corner`."""
+        self.speaker_x = None if tail_x is None else corner[0] + tail_x
+        return self._paint(view, corner, 0)
+
+    def _paint(self, view: View, corner: Point | None, arrows: int) -> Blits[Surface]:
+        box = view.box
+        sizer = self._sizer_for(box.area)
+        easel, plan = self.easel, sizer.plan(box)
+        main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, easel.em), *plan.size)
+        screen = easel.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
+        easel.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
         clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
-        main = self.drawn_rect = Rect(*corner, *self.size(view.box))
-        blits = [] if view.box.look.hidden else paint_main_box(easel, view, main, clock, tail_x)
+        speaker_at: tuple[int, int | None] | None = easel.speaker_at(box.speaker)
+        if speaker_at is None and self.speaker_x is not None:
+            speaker_at = round(self.speaker_x), None
+        still = self._main_box.surroundings(view, main, plan, speaker_at, arrows)
+        blits = [] if box.hidden else self._main_box.paint(view, still, clock)
         self.option_rects = {}
         taken = None
         if view.prompt:
-            on_left = (tail_x or 0) > main.width * 0.55
+            on_left = speaker_at[0] > main.x + main.width * 0.55 if speaker_at else easel.mirrored
             choices, taken, self.option_rects = paint_choices(
                 easel, view, view.prompt, main, clock, on_left
             )
@@ -117,3 +147,29 @@ class Painter(Generic[Surface]):
         if view.bubbles:
             blits += paint_bubbles(easel, view.bubbles, main, clock, taken)
         return blits
+
+    def _fit(self, dialogue: Dialogue) -> None:
+        self._adapts = dialogue.setup.rules.adapts_to_screen
+        self._fitting.fit(dialogue, self._current_sizer())
+
+    def _wishes(self) -> tuple[Any, ...]:
+        sizes = self.rect, self.text_size, self.scale, self.position
+        return self.theme or _PLAIN_THEME, *sizes, self._screen, self._adapts
+
+    def _current_sizer(self) -> Sizer:
+        if (wishes := self._wishes()) != self._sizer.wishes:
+            self._sizer = Sizer(Wishes(*wishes))
+        return self._sizer
+
+    def _sizer_for(self, area: Area) -> Sizer:
+        """Make the easel ready for text in this area, too."""
+        sizer = self._current_sizer()
+        em = sizer.em(area)
+        if em != self.easel.em or sizer.wishes.theme is not self.easel.theme:
+            self._set_up(em)
+        self.easel.mirrored, self.easel.speakers = is_mirrored(area.language), self.speakers or {}
+        return sizer
+
+    def _set_up(self, em: float) -> None:
+        self.easel: Easel[Surface] = Easel(self._convert, self._sizer.wishes.theme, em)
+        self._main_box = MainBox(self.easel, self._sizer.portraits)

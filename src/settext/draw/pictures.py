@@ -8,9 +8,10 @@ from PIL import Image
 
 from settext.draw.easel import Rect
 from settext.draw.lettering import Blits
-from settext.draw.painter import Painter
+from settext.draw.painter import EM_PIXELS, Painter
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View
+from settext.engine.dialogue import Dialogue
 from settext.layout.box import Box
 from settext.markup.errors import UsageError
 
@@ -22,10 +23,33 @@ _CAPTION = Frame("#eef4f1", "#00000060")
 ImageBlits = Blits[Image.Image]
 
 
-def image_painter(theme: Theme | None = None, scale: float = 1.0) -> Painter[Image.Image]:
+class ImagePainter(Painter[Image.Image]):
+    """Pixel art is drawn at its own size, and the finished picture is enlarged."""
+
+    def __init__(self, theme: Theme | None, scale: float) -> None:
+        is_pixel_art = isinstance(theme, Theme) and theme.pixel
+        super().__init__(lambda image: image, theme=theme, scale=None if is_pixel_art else scale)
+        self._wanted_em = EM_PIXELS * scale
+
+    @property
+    def zoom(self) -> int:
+        return max(round(self._wanted_em / self.em), 1) if self.easel.theme.pixel else 1
+
+    def enlarged(self, image: Image.Image) -> Image.Image:
+        size = image.width * self.zoom, image.height * self.zoom
+        _check_size(*size)
+        return image.resize(size, Image.Resampling.NEAREST) if self.zoom > 1 else image
+
+    def fitted(self, dialogue: Dialogue) -> Dialogue:
+        """Give a dialogue the theme's spacing, and the room for its portraits."""
+        self._fit(dialogue)
+        return dialogue
+
+
+def image_painter(theme: Theme | None = None, scale: float = 1.0) -> ImagePainter:
     if not 0.1 <= scale <= 10:
         raise UsageError(f"scale must be from 0.1 to 10, not {scale}")
-    return Painter(lambda image: image, theme=theme, scale=scale)
+    return ImagePainter(theme, scale)
 
 
 def bounds(
@@ -39,10 +63,14 @@ def bounds(
     return Rect(left, top, right - left, bottom - top)
 
 
-def blank(width: int, height: int, background: Color) -> Image.Image:
+def _check_size(width: int, height: int) -> None:
     if width * height > _MOST_PIXELS:
         cause = f"{width:,} by {height:,} pixels is over the limit of {_MOST_PIXELS:,}"
         raise UsageError(f"{cause}; draw fewer lines, or use a smaller --scale")
+
+
+def blank(width: int, height: int, background: Color) -> Image.Image:
+    _check_size(width, height)
     return Image.new("RGBA", (width, height), rgba(background))
 
 
@@ -53,12 +81,11 @@ def composite(image: Image.Image, blits: ImageBlits, x: int, y: int) -> Image.Im
     return image
 
 
-def draw_view(
-    view: View, painter: Painter[Image.Image], background: Color = BACKGROUND
-) -> Image.Image:
+def draw_view(view: View, painter: ImagePainter, background: Color = BACKGROUND) -> Image.Image:
     blits = painter.paint(view)
     rect = bounds(blits, painter.size(view.box), round(painter.em))
-    return composite(blank(rect.width, rect.height, background), blits, -rect.x, -rect.y)
+    image = composite(blank(rect.width, rect.height, background), blits, -rect.x, -rect.y)
+    return painter.enlarged(image)
 
 
 def picture(
@@ -81,7 +108,7 @@ class _Cell(NamedTuple):
 
 def sheet(
     views: Sequence[tuple[str, View]],
-    painter: Painter[Image.Image],
+    painter: ImagePainter,
     background: Color = BACKGROUND,
     progress: Callable[[Sequence[_Cell]], Iterable[_Cell]] = iter,
 ) -> Image.Image:
@@ -94,8 +121,8 @@ def sheet(
             blits += painter.easel.tag(caption, view.box.area, _CAPTION, at, from_right=True)
         cells.append(_Cell(blits, bounds(blits, size, round(painter.em))))
 
-    # Frames have clear margins, so neighbours can share theirs.
-    overlap = round(0.7 * painter.em)
+    # Frames have clear margins, so neighbours can share theirs. Portraits have none.
+    overlap = 0 if painter.easel.theme.characters else round(0.7 * painter.em)
     columns = max(round((len(cells) / 9) ** 0.5), 1)
     per_column = -(-len(cells) // columns)
     places, x, height = [], 0, 0
@@ -110,7 +137,7 @@ def sheet(
     image = blank(x, height, background)
     for cell, place in zip(progress(cells), places, strict=True):
         composite(image, cell.blits, *place)
-    return image
+    return painter.enlarged(image)
 
 
 def png_bytes(image: Image.Image) -> bytes:

@@ -21,7 +21,7 @@ Color = str | Sequence[int]
 """A CSS colour such as `"#fa0"`, or RGB or RGBA numbers."""
 Shape = Literal["round", "square", "jagged", "scalloped", "paper", "stone"]
 PlateSide = Literal["left", "center", "right"]
-ChoicesPlace = Literal["above", "below", "center", "inside"]
+ChoicesPlace = Literal["above", "below", "left", "right", "center", "inside"]
 
 
 class _PygameSurface(Protocol):

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from PIL import Image
-
 from settext.check.config import read_config
 from settext.check.stories import ReadStory
-from settext.draw.painter import Painter
+from settext.draw.pictures import ImagePainter
 from settext.engine.dialogue import Dialogue
 from settext.engine.rehearsal import stand_ins, story_state
 from settext.engine.setup import Options
@@ -31,7 +29,7 @@ class EditedNode:
         if self.language:
             self.options["language"] = self.language
 
-    def describe(self, painter: Painter[Image.Image]) -> Json:
+    def describe(self, painter: ImagePainter) -> Json:
         read = self._read()
         setup = read.setup(self.options)
         codes = read_config(self.script.settings).codes

@@ -8,8 +8,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from settext.check.checker import Checker
 from settext.check.comparing.files import Comparison
 from settext.check.config import CheckConfig, read_config
@@ -19,8 +17,7 @@ from settext.check.rules import never_set
 from settext.check.targets import guarding_setup
 from settext.commands.binding import Binder
 from settext.commands.values import LineRef
-from settext.draw.painter import Painter
-from settext.draw.pictures import draw_view
+from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.view import still_views
 from settext.engine.api import read
 from settext.engine.assignments import state_from
@@ -62,14 +59,14 @@ def _saved_slot_uses(
 
 
 def pane(
-    label: str, start: Callable[[], tuple[Setup, Iterable[Dialogue]]], painter: Painter[Image.Image]
+    label: str, start: Callable[[], tuple[Setup, Iterable[Dialogue]]], painter: ImagePainter
 ) -> Json:
     """Draw the boxes of some dialogues. A fault, even in starting them, is the pane's message."""
     shown: Json = {"title": label, "boxes": [], "message": None}
     try:
         setup, dialogues = start()
         shown["title"] += f"{setup.rules.name} rules, {setup.area.language}"
-        views = chain.from_iterable(map(still_views, dialogues))
+        views = chain.from_iterable(still_views(painter.fitted(each)) for each in dialogues)
         for index, view in enumerate(islice(views, _BOXES_SHOWN + 1)):
             if index == _BOXES_SHOWN:
                 shown["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
@@ -105,7 +102,7 @@ class EditedLine:
         if request.get("rules"):
             self.options["rules"] = request["rules"]
 
-    def describe(self, painter: Painter[Image.Image]) -> Json:
+    def describe(self, painter: ImagePainter) -> Json:
         guard = guarding_setup(self.script, self.options)
         return {
             "panes": [self._pane(*each, painter) for each in self._compared()],
@@ -140,9 +137,7 @@ class EditedLine:
             return [("Source: ", original(), options), ("Translation: ", self.script, self.options)]
         return [("", self.script, self.options)]
 
-    def _pane(
-        self, label: str, script: Script, options: Options, painter: Painter[Image.Image]
-    ) -> Json:
+    def _pane(self, label: str, script: Script, options: Options, painter: ImagePainter) -> Json:
         return pane(
             label, lambda: (_setup(script, options), self._dialogues(script, options)), painter
         )

@@ -30,8 +30,12 @@ class Playing:
         self._controls = Controls(dialogue)
         numbers = count()
         self._painter = Painter(
-            lambda image: _Stamp(next(numbers), image), theme=theme, reduced_motion=reduced_motion
+            lambda image: _Stamp(next(numbers), image),
+            theme=theme,
+            scale=1,
+            reduced_motion=reduced_motion,
         )
+        self._painter.fit(self._controls)
         self._sent: set[int] = set()
 
     def step(self, request: Mapping[str, str]) -> dict[str, Any]:
@@ -42,9 +46,9 @@ class Playing:
         events = dialogue.update(min(max(seconds, 0), _LONGEST_FRAME))
 
         view = View.of(self._controls)
-        edge = round(self._painter.em)
+        size, edge = self._painter.size(view.box), round(self._painter.em)
         blits = self._painter.paint(view, (edge, edge))
-        width, height = (side + 2 * edge for side in self._painter.size(view.box))
+        width, height = (side + 2 * edge for side in size)
         new = {}
         for (number, image), (x, y) in blits:
             width, height = max(width, x + image.width), max(height, y + image.height)

@@ -12,12 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import watchfiles
 from flask import Flask, Response, abort, request
-from PIL.Image import Image
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from settext.draw.painter import Painter
-from settext.draw.pictures import image_painter
+from settext.draw.pictures import ImagePainter, image_painter
 from settext.draw.theme import Theme
 from settext.languages import GAME_LANGUAGES
 from settext.markup.errors import SetTextError, UsageError
@@ -49,7 +47,7 @@ class Preview:
     def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
         self._open_workspace = open_workspace
         self._opened: Workspace | None = open_workspace()
-        self._painters: dict[str | None, Painter[Image]] = {}
+        self._painters: dict[str | None, ImagePainter] = {}
         self._plays: dict[str, Playing] = {}
         self._revision = 0
         self._changed = threading.Condition()
@@ -129,7 +127,7 @@ class Preview:
         line = self._edited(asked)
         return line.describe(self._painter_for(line))
 
-    def _painter_for(self, line: "EditedLine | EditedNode") -> Painter[Image]:
+    def _painter_for(self, line: "EditedLine | EditedNode") -> ImagePainter:
         path = line.script.settings.theme
         if path not in self._painters:
             self._painters[path] = image_painter(Theme.load(path) if path else None)

@@ -1,0 +1,268 @@
+"""How large the text is, how much of it a box holds, and where on the screen that goes."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+from settext.draw.easel import TALLEST_FRAME, Point, Rect, used_lines
+from settext.draw.portraits import portraits_in
+from settext.draw.spacing import Spacing
+from settext.draw.theme import Theme
+from settext.engine.rules import FIT
+from settext.layout.box import Area, Box, Inset
+from settext.layout.direction import direction_of
+from settext.layout.passage import Passage
+from settext.markup.errors import UsageError
+from settext.markup.source import Key
+
+EM_PIXELS = 36
+"""At scale 1."""
+
+_SHARE_OF_SCREEN = 0.9, 0.3
+_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen room for a prompt.
+_MOST_OF_SCREEN_HEIGHT = 0.45
+_LONGEST_LINE_EMS = 40
+_SHORTEST_LINE_EMS = 14
+_LINES_IN_A_RECTANGLE = 3
+_MOST_FOR_A_PORTRAIT = 0.6
+_SMALLEST_EM = 2
+_PIXEL_ART_EM = 11  # Outlines are hard to read on fewer pixels.
+_PIXEL_ART_ROWS = 20  # So many ems make the screen's height.
+_NOISE = 1e-6
+
+
+class Wishes(NamedTuple):
+    """All that the maker and the screen have to say about the box."""
+
+    theme: Theme
+    rect: Rect | None
+    text_size: float | None
+    scale: float | None
+    position: Point | None
+    screen: Point | None
+    adapts: bool
+    """Whether lines may be broken anew. If not, the text is scaled to its room."""
+
+
+class Plan(NamedTuple):
+    """Where the parts of a box go, from its top left corner."""
+
+    size: Point
+    origin: Point
+    """Where the lines' own positions count from."""
+    text: Rect
+    """The room that the speaker's portrait leaves."""
+    portrait: Rect | None
+    """Its column, from the box's ceiling to its floor."""
+    spacing: Spacing
+
+
+@lru_cache(maxsize=16)
+def is_mirrored(language: str) -> bool:
+    return direction_of(Passage.of(), language) == "rtl"
+
+
+class Sizer:
+    def __init__(self, wishes: Wishes) -> None:
+        self.wishes, self._theme = wishes, wishes.theme
+        self.portraits = portraits_in(wishes.theme)
+        self.em = lru_cache(maxsize=16)(self._em)
+        self._plans = lru_cache(maxsize=64)(self._plan)
+
+    # The size of the text.
+
+    def _em(self, area: Area) -> float:
+        _, rect, text_size, scale, _, screen, adapts = self.wishes
+        asked = text_size or (scale and EM_PIXELS * scale)
+        if not adapts and (rect or (screen and text_size)):
+            room = rect[2:] if rect else screen
+            assert room
+            return self._shrunk(asked or room[1] / area.leading, area, room)
+        if asked:
+            return self._crisp(max(asked, _SMALLEST_EM), area)
+        if adapts and self._is_on_grid(area) and (native := area.font.native_size):
+            return self._crisp(screen[1] / _PIXEL_ART_ROWS if screen and not rect else native, area)
+        if rect:
+            return self._crisp(self._em_for_rectangle(rect, area), area)
+        if self._theme.pixel and (adapts or not screen):
+            rows = screen[1] / _PIXEL_ART_ROWS if screen else 0
+            return self._crisp(max(rows, _PIXEL_ART_EM), area)
+        if not screen:
+            return self._crisp(EM_PIXELS, area)
+        width, height = self._natural_size(area, EM_PIXELS, self._lines(area))
+        natural = width, max(height, _LEAST_ROOM_EMS * EM_PIXELS)
+        shares = zip(screen, _SHARE_OF_SCREEN, natural, strict=True)
+        em = EM_PIXELS * min(pixels * share / size for pixels, share, size in shares)
+        return self._shrunk(em, area, screen)
+
+    def _em_for_rectangle(self, rect: Rect, area: Area) -> float:
+        """Return the largest size that gives the usual number of lines, none too short."""
+        em = max(min(rect.height // _LINES_IN_A_RECTANGLE, rect.width // _SHORTEST_LINE_EMS), 1)
+        least = min(_PIXEL_ART_EM, max(rect.height // 2, _SMALLEST_EM))
+        area = area._replace(leading=FIT.leading)  # Its own may come from this very size.
+        while em > least:
+            rows = _LINES_IN_A_RECTANGLE * self._leading(area, em) * em
+            if rows + 2 * Spacing.of(self._theme, em).down <= rect.height:
+                break
+            em -= 1
+        return max(em, least)
+
+    def _shrunk(self, em: float, area: Area, room: tuple[int, ...]) -> float:
+        """Return the largest size up to this one at which a whole area fits."""
+        while True:
+            size = self._crisp(max(em, _SMALLEST_EM), area)
+            width, height = self._natural_size(area, size, self._lines(area))
+            if width <= room[0] and height <= room[1]:
+                return size
+            if em <= _SMALLEST_EM:
+                if self.wishes.rect:
+                    raise _too_small(room, f"the text needs {width} by {height} at its smallest")
+                return size
+            em *= 0.98
+
+    def _is_on_grid(self, area: Area) -> bool:
+        return self._theme.pixel or bool(area.font.on_grid(None).grid)
+
+    def _crisp(self, em: float, area: Area) -> float:
+        return area.font.crisp_size(em) if self._is_on_grid(area) else em
+
+    def _leading(self, area: Area, em: float) -> float:
+        leading = self._theme.line_spacing or area.leading
+        if not self._is_on_grid(area):
+            return leading
+        own = area.font.on_grid(round(em)).line_height
+        return max(round((self._theme.line_spacing or own or leading) * em), 1) / em
+
+    # The room for the text.
+
+    def fitted(self, own: Area, has_own_width: bool) -> Area:
+        """Return the area to lay text out in, given the one that the dialogue came with."""
+        _, rect, text_size, _, _, screen, adapts = self.wishes
+        if not adapts:
+            return own
+        is_placed = bool(rect or text_size or self._is_on_grid(own))
+        # A box that is only scaled keeps its breaks on every screen.
+        em = self.em(own) if is_placed else EM_PIXELS
+        font = own.font.on_grid(round(em) if self._is_on_grid(own) else None)
+        area = own._replace(font=font, leading=self._leading(own, em), insets=())
+        spacing = Spacing.of(self._theme, em)
+        if rect:
+            area = _filling(area, rect[2:], spacing, em)
+        elif is_placed and screen:
+            area = self._on_screen(area, has_own_width, spacing, em)
+        height = rect.height if rect else self._natural_size(area, em, self._lines(area))[1]
+        unit, is_right = font.em / em, self._is_right(own)
+        insets = {each.speaker: each for each in own.insets}
+        for speaker in self.portraits:
+            room = self._room(speaker, area, em, height, None if is_placed else 1.0)
+            side = min(room, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
+            insets[speaker] = Inset(speaker, *((0, side) if is_right[speaker] else (side, 0)))
+        return area._replace(insets=tuple(each for each in insets.values() if any(each[1:])))
+
+    def _on_screen(self, area: Area, has_own_width: bool, spacing: Spacing, em: float) -> Area:
+        assert self.wishes.screen
+        (width, height), edge = self.wishes.screen, self._edge(em)
+        x, y = self.wishes.position or (edge, 0)
+        row, sides = area.leading * em, spacing.start + spacing.end
+        longest = area.width * em / area.font.em if has_own_width else _LONGEST_LINE_EMS * em
+        text_width = math.ceil(max(min(longest, width - max(x, 0) - edge - sides), em))
+        room = min(height * _MOST_OF_SCREEN_HEIGHT, height - y) - 2 * spacing.down
+        units = text_width * area.font.em / em
+        lines = max(min(area.height, int(room / row)), 1)
+        return area._replace(width=units, box_width=units, height=lines)
+
+    def _is_right(self, area: Area) -> dict[Key, bool]:
+        characters, mirrored = self._theme.characters, is_mirrored(area.language)
+        return {key: (characters[key].side == "right") != mirrored for key in self.portraits}
+
+    def _room(self, speaker: Key, area: Area, em: float, height: int, zoom: float | None) -> int:
+        """Return the pixels that a speaker's portrait takes, with the gap beside it."""
+        portraits, spacing = self.portraits[speaker], Spacing.of(self._theme, em)
+        text_width, gap = area.box_width * em / area.font.em, self._gap(spacing, em)
+        if self._theme.pixel:
+            return portraits.pixel_column(text_width) + gap
+        inner = height - 2 * (spacing.border[1] + (0 if portraits.is_cut_out else gap))
+        return max(int(portraits.column(text_width, max(inner, 1), zoom)), 1) + gap
+
+    def _gap(self, spacing: Spacing, em: float) -> int:
+        """Between the border and a portrait."""
+        usual = (0.25 if self._theme.pixel else 0.4) * em
+        return min(round(usual), spacing.start - spacing.border[0])
+
+    # The box around the text.
+
+    def plan(self, box: Box) -> Plan:
+        area = box.area
+        lines = area.height if area.height <= TALLEST_FRAME else used_lines(box)
+        return self._plans(area, box.speaker, lines)
+
+    def corner(self, size: Point, em: float) -> Point:
+        rect, position, screen = self.wishes.rect, self.wishes.position, self.wishes.screen
+        if rect or position or not screen:
+            return (rect.x, rect.y) if rect else position or (0, 0)
+        return screen[0] // 2 - size[0] // 2, screen[1] - self._edge(em) - size[1]
+
+    def _edge(self, em: float) -> int:
+        """Between the box and the screen's edge."""
+        return round((0.4 if self._theme.pixel else 0.6) * em)
+
+    def _lines(self, area: Area) -> int:
+        return area.height if area.height <= TALLEST_FRAME else _LINES_IN_A_RECTANGLE
+
+    def _natural_size(self, area: Area, em: float, lines: float) -> Point:
+        spacing = Spacing.of(self._theme, em)
+        width, height = _text_size(area, em, lines)
+        height += 2 * spacing.down
+        beside = max(self._rooms_outside(area, em, height).values(), default=0)
+        return width + beside + spacing.start + spacing.end, height
+
+    def _rooms_outside(self, area: Area, em: float, height: int) -> dict[Key, int]:
+        """Text that was laid out with no room for a portrait has it beside all its lines."""
+        return {
+            speaker: self._room(speaker, area, em, height, em / EM_PIXELS)
+            for speaker in self.portraits
+            if not any(area.sides_for(speaker))
+        }
+
+    def _plan(self, area: Area, speaker: Key | None, lines: float) -> Plan:
+        em, rect = self.em(area), self.wishes.rect
+        spacing = Spacing.of(self._theme, em)
+        natural = self._natural_size(area, em, lines)
+        width, height = (rect.width, rect.height) if rect else natural
+        text_height = _text_size(area, em, lines)[1]
+        is_centred = self._theme.padding is None
+        top = (height - text_height) // 2 if is_centred else spacing.down
+        left, right = spacing.start, spacing.end
+        if is_mirrored(area.language):
+            left, right = right, left
+        taken = [round(side * em / area.font.em) for side in area.sides_for(speaker)]
+        x, portrait = left, None
+        if speaker is not None and speaker in self.portraits:
+            is_right, gap = self._is_right(area)[speaker], self._gap(spacing, em)
+            if not any(taken):
+                taken[is_right] = self._rooms_outside(area, em, natural[1])[speaker]
+                x += taken[0]
+            column, (across, down) = max(taken[is_right] - gap, 1), spacing.border
+            start = width - across - gap - column if is_right else across + gap
+            portrait = Rect(start, down, column, height - 2 * down)
+        text = Rect(left + taken[0], top, width - left - right - sum(taken), text_height)
+        return Plan((width, height), (x, top), text, portrait, spacing)
+
+
+def _text_size(area: Area, em: float, lines: float) -> Point:
+    width = min(area.box_width * em / area.font.em, 20_000)
+    return math.ceil(width - _NOISE), math.ceil(lines * area.leading * em - _NOISE)
+
+
+def _filling(area: Area, size: tuple[int, ...], spacing: Spacing, em: float) -> Area:
+    sides, row = spacing.start + spacing.end, area.leading * em
+    lines = int((size[1] - 2 * spacing.least_down) / row + _NOISE)
+    if lines < 1 or size[0] - sides < em:
+        least = f"{math.ceil(sides + em)} by {math.ceil(row - _NOISE) + 2 * spacing.least_down}"
+        raise _too_small(size, f"one line at a text_size of {em:g} needs {least}")
+    width = (size[0] - sides) * area.font.em / em
+    return area._replace(width=width, box_width=width, height=min(lines, TALLEST_FRAME))
+
+
+def _too_small(size: tuple[int, ...], need: str) -> UsageError:
+    return UsageError(f"rect is {size[0]} by {size[1]} pixels, and {need}, padding included")
