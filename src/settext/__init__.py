@@ -1,5 +1,7 @@
 """An engine and toolkit for game dialogue: line breaking, typing, choices and going back."""
 
+from typing import TYPE_CHECKING
+
 from settext.commands.events import Event
 from settext.engine.api import organise_lines, wrap
 from settext.engine.beside import Bubble, Prompt
@@ -14,12 +16,16 @@ from settext.markup.errors import LostPlaceError, SetTextError
 from settext.markup.source import Markup
 from settext.script.script import Script
 
+if TYPE_CHECKING:
+    from settext.engine.controls import Controls
+
 __version__ = "0.1.0"
 
 __all__ = [
     "Box",
     "Bubble",
     "Cells",
+    "Controls",
     "Dialogue",
     "Event",
     "Line",
@@ -36,3 +42,12 @@ __all__ = [
     "organise_lines",
     "wrap",
 ]
+
+
+def __getattr__(name: str) -> "type[Controls]":
+    """The tools start without the controls."""
+    if name != "Controls":
+        raise AttributeError(f"module 'settext' has no attribute '{name}'")
+    from settext.engine.controls import Controls
+
+    return Controls

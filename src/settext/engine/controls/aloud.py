@@ -1,0 +1,77 @@
+"""What shows, as plain text for a screen reader, and when it is ready to be said."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
+
+from settext.engine.dialogue import Dialogue
+from settext.engine.typist import Log
+from settext.layout.box import Box
+from settext.layout.passage import Look, Run
+from settext.markup.source import Key
+
+if TYPE_CHECKING:
+    from settext.engine.controls.controls import Controls
+
+
+class Cast(Protocol):
+    """What the controls need of a `Theme`."""
+
+    @property
+    def disabled_options(self) -> str: ...
+
+    def name(self, look: Look, language: str = "") -> str | None: ...
+
+    def bleep_of(self, speaker: Key | None) -> Any: ...
+
+
+def text_of(controls: "Controls", dialogue: Dialogue) -> str:
+    theme, prompt = controls.theme, dialogue.prompt
+    bubbles = () if dialogue.in_history else dialogue.bubbles
+    parts = [spoken(dialogue.box, theme), *(spoken(each.box, theme) for each in bubbles)]
+    if prompt and prompt.labels:
+        hidden = prompt.disabled if theme and theme.disabled_options == "hide" else frozenset()
+        number = controls.selected + 1 - sum(index < controls.selected for index in hidden)
+        label = spoken(prompt.labels[controls.selected], theme)
+        parts.append(f"{label} ({number} / {len(prompt.labels) - len(hidden)})")
+    elif prompt:
+        parts.append(f"{prompt.caption.text if prompt.caption else ''} {controls.entry}".strip(" "))
+    return "\n".join(filter(None, parts))
+
+
+def spoken(box: Box, theme: Cast | None) -> str:
+    words, look = box.prose(_spoken_run), box.look
+    name = theme.name(look, box.area.language) if theme else look.speaker_name
+    return f"{name}: {words}" if name and words and look.speaker is not None else words
+
+
+def _spoken_run(run: Run) -> str:
+    return f"[{run.sprite.name or run.sprite.kind}]" * len(run.text) if run.sprite else run.text
+
+
+class Announcer:
+    """Has each box of one dialogue said once it is whole, also one that passes without a wait."""
+
+    def __init__(self) -> None:
+        self._said: tuple[object, str] = None, ""
+        self._has_said_all = False
+
+    def news(
+        self, dialogue: Dialogue, log: Log, theme: Cast | None, text: Callable[[], str]
+    ) -> list[str]:
+        if self._has_said_all:
+            return []
+        self._has_said_all, news = dialogue.finished, []
+        gone = [entry for entry in log if isinstance(entry, Box)]
+        for box in [*gone, dialogue.box_as_read] if dialogue.finished else gone:
+            if _identity(box) != self._said[0] and not box.is_empty:
+                self._said = _identity(box), ""
+                news.append(spoken(box, theme))
+        if dialogue.wait and (showing := text()):
+            said, self._said = self._said, (_identity(dialogue.box), showing)
+            news += [showing] * (said != self._said)
+        return news
+
+
+def _identity(box: Box) -> tuple[object, ...]:
+    """Tell apart boxes that say the same in two places of the script."""
+    return tuple((line.passage.origin, line.start, line.text) for line in box.lines)
