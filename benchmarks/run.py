@@ -15,7 +15,9 @@ from pathlib import Path
 
 import breaks
 from corpus import CACHE, without_commands
-from workloads import COLUMNS, FRAMES, GROWING
+from workloads.frames import FRAMES
+from workloads.growth import GROWING
+from workloads.wrapping import COLUMNS
 
 HERE = Path(__file__).resolve().parent
 SETTEXT = Path(sys.executable).with_name("settext")
@@ -33,7 +35,7 @@ def is_wanted(name):
 
 @cache
 def measure(name, *scale):
-    command = [sys.executable, HERE / "workloads.py", name, ARGUMENTS.game, *map(str, scale)]
+    command = [sys.executable, HERE / "timing.py", name, ARGUMENTS.game, *map(str, scale)]
     results = []
     for _ in range(ARGUMENTS.runs):
         done = subprocess.run(command, capture_output=True, text=True)

@@ -1,0 +1,37 @@
+"""Time one workload, and print its seconds as JSON: `python timing.py NAME GAME_FOLDER [SCALE]`."""
+
+import json
+import os
+import sys
+import time
+import tracemalloc
+from pathlib import Path
+
+from workloads import frames, wrapping
+from workloads.growth import GROWING
+
+os.environ |= {"SDL_VIDEODRIVER": "dummy", "QT_QPA_PLATFORM": "offscreen"}
+
+NAMED = vars(wrapping) | vars(frames)
+
+
+def _seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def main(name, game, scale=None):
+    work = GROWING[name](Path(game), int(scale)) if scale else NAMED[name](Path(game))
+    result = {"cold": _seconds(work)}
+    if not name.endswith("_loop"):  # It takes seconds, and is warm after its first box.
+        result["warm"] = _seconds(work)
+    if scale:
+        tracemalloc.start()
+        work()
+        result["bytes"] = tracemalloc.get_traced_memory()[1]
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
