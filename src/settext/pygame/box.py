@@ -1,250 +1,253 @@
 """The dialogue box: hand it events and time, and let it draw."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Unpack
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, TypeVar, Unpack
 
 import pygame
 from PIL import Image
 
 from settext.commands.events import Event
-from settext.draw.painter import EM_PIXELS, Painter
+from settext.draw.easel import Speakers
+from settext.draw.painter import Painter
 from settext.draw.theme import Theme
-from settext.draw.view import View
-from settext.engine.controls import Controls
+from settext.engine.controls import Backlog, Controls
+from settext.engine.controls.backlog import DEFAULT_SIZE
+from settext.engine.controls.checking import require
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
-from settext.engine.starting import changed_options
 from settext.engine.state import State
-from settext.engine.typist import Log
-from settext.layout.box import Box
-from settext.layout.passage import Run
 from settext.markup.source import Key
-from settext.pygame.input import Action, Bindings, Input
+from settext.pygame.events import Events
+from settext.pygame.input import Bindings
+from settext.pygame.sounds import Sounds
+from settext.pygame.viewport import Viewport
 
-_SHARE_OF_SCREEN = 0.9, 0.3
-_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen room for a prompt.
+RectLike = pygame.Rect | pygame.FRect | Sequence[float] | Sequence[Sequence[float]]
+
 _LARGE_PICTURE = 20_000
-_HOLD_AFTER_SECONDS = 0.35
+
+_T = TypeVar("_T")
+
+
+class _Of(Generic[_T]):
+    """An attribute that parts of the box hold under the same name."""
+
+    def __init__(self, *parts: str) -> None:
+        self._parts = parts
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, box: object, owner: type | None = None) -> _T:
+        value: _T = getattr(getattr(box, self._parts[0]), self._name)
+        return value
+
+    def __set__(self, box: object, value: _T) -> None:
+        for part in self._parts:
+            setattr(getattr(box, part), self._name, value)
 
 
 class DialogueBox:
-    """Shows one dialogue at a time, at the bottom of the screen unless given a `position`.
+    """Shows one dialogue at a time, at the bottom of the screen unless given a `rect`.
 
     Attributes named as the keywords can be changed at any time.
     """
+
+    state = _Of[State]("_controls")
+    theme = _Of[Theme | None]("_painter", "_controls")
+    text_size = _Of[float | None]("_painter")
+    scale = _Of[float | None]("_painter")
+    position = _Of[tuple[int, int] | None]("_painter")
+    speakers = _Of[Speakers]("_painter")
+    speaker_x = _Of[int | None]("_painter")
+    reduced_motion = _Of[bool]("_painter")
+    hidden = _Of[bool]("_controls")
+    text_speed = _Of[float]("_controls")
+    auto_advance = _Of[bool]("_controls")
+    auto_speed = _Of[float]("_controls")
+    skipping = _Of[bool]("_controls")
+    skip_unread = _Of[bool]("_controls")
+    read = _Of[set[str]]("_controls")
+    backlog_size = _Of[int]("_controls")
+    on_bleep = _Of[Callable[[Key | None], object] | None]("_controls")
+    on_text = _Of[Callable[[str], object] | None]("_controls")
 
     def __init__(
         self,
         dialogue: Dialogue | str | None = None,
         *,
         state: State | None = None,
+        rect: RectLike | None = None,
+        text_size: float | None = None,
         scale: float | None = None,
         position: tuple[int, int] | None = None,
+        viewport: RectLike | None = None,
         theme: Theme | None = None,
+        speakers: Speakers | None = None,
+        hidden: bool = False,
         text_speed: float = 1.0,
+        auto_advance: bool = False,
+        auto_speed: float = 1.0,
+        skip_unread: bool = True,
+        read: Iterable[str] | None = None,
+        backlog_size: int = DEFAULT_SIZE,
         reduced_motion: bool = False,
         bindings: Bindings | None = None,
         on_bleep: Callable[[Key | None], object] | None = None,
         on_text: Callable[[str], object] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self.state = State() if state is None else state
-        self.scale, self.position, self.theme = scale, position, theme
-        self.text_speed, self.reduced_motion = text_speed, reduced_motion
-        self.on_bleep, self.on_text = on_bleep, on_text
-        self.speaker_x: int | None = None
-        """Where on screen the tail points."""
-        self.rect = pygame.Rect(0, 0, 0, 0)
-        """Where the box was last drawn."""
-        self._options = options
-        self._input = Input(bindings or Bindings())
-        self._controls: Controls | None = None
-        self._painter: Painter[pygame.Surface] | None = None
-        self._painter_settings: object = None
-        self._skip_held_for: float | None = None
-        self._letters_bleeped = 0
-        self._announced: tuple[object, str] = None, ""
+        require("bindings", bindings, isinstance(bindings, Bindings | None), "a Bindings")
+        self._controls = controls = Controls(
+            state=state,
+            theme=theme,
+            text_speed=text_speed,
+            auto_advance=auto_advance,
+            auto_speed=auto_speed,
+            skip_unread=skip_unread,
+            read=read,
+            backlog_size=backlog_size,
+            on_bleep=on_bleep,
+            on_text=on_text,
+            **options,
+        )
+        self._painter = Painter(
+            _surface,
+            theme=theme,
+            text_size=text_size,
+            scale=scale,
+            position=position,
+            speakers=speakers,
+            reduced_motion=reduced_motion,
+        )
+        self._viewport = Viewport()
+        self._events = Events(controls, bindings or Bindings(), self._option_at)
+        self._screen_size: tuple[int, int] | None = None
+        self._rect, self._rect_as_told = pygame.Rect(0, 0, 0, 0), pygame.Rect(0, 0, 0, 0)
+        self.rect, self.viewport, self.hidden = rect, viewport, hidden
+        controls.before_typing, controls.play_file = self._fit, Sounds().play
         if dialogue is not None:
             self.show(dialogue)
 
     def show(self, dialogue: Dialogue | str) -> Dialogue:
-        """Start a dialogue. Markup gets this box's state and the options that it was made with."""
-        if isinstance(dialogue, str):
-            dialogue = Dialogue(dialogue, state=self.state, **self._options)
-        elif dialogue.text_speed != 1:  # As from a save.
-            self.text_speed = dialogue.text_speed
-        self._controls = Controls(dialogue)
-        self._letters_bleeped, self._announced, self._skip_held_for = (
-            dialogue.letters_typed,
-            (None, ""),
-            None,
-        )
-        return dialogue
+        """Start a dialogue. A line gets this box's state and options; a save brings its state."""
+        return self._controls.show(dialogue)
 
     def configure(self, **changes: Any) -> None:
         """As `Dialogue.configure`, for the dialogue that shows and for those to come."""
-        options = changed_options(self._options, changes)
-        dialogue = self.dialogue
-        had_said_all = (
-            dialogue and dialogue.finished and self._announced[0] == _identity(dialogue.box_as_read)
-        )
-        (dialogue or Dialogue("", **self._options)).configure(**changes)
-        self._options = options
-        if dialogue and had_said_all:  # Its last box has changed, but shows no more.
-            self._announced = _identity(dialogue.box_as_read), ""
+        self._controls.configure(**changes)
 
     @property
     def dialogue(self) -> Dialogue | None:
-        return self._controls.dialogue if self._controls else None
+        dialogue: Dialogue | None = self._controls.dialogue
+        return dialogue
 
     @property
     def active(self) -> bool:
-        return self.dialogue is not None and not self.dialogue.finished
+        """Whether a dialogue is under way, or the backlog is open."""
+        return self._controls.active
+
+    @property
+    def backlog(self) -> Backlog:
+        return self._controls.backlog
+
+    @property
+    def text(self) -> str:
+        """What shows, as plain text for a screen reader: speaker, words, bubbles and option."""
+        return self._controls.text
+
+    @property
+    def rect(self) -> pygame.Rect:
+        """Where the box was last drawn. Assign to it, or change it in place, to place the box."""
+        return self._rect
+
+    @rect.setter
+    def rect(self, rect: RectLike | None) -> None:
+        placed = _as_rect("rect", rect)
+        self._painter.rect = placed and tuple(placed)
+        if placed:
+            self._tell_rect(placed)
+
+    @property
+    def viewport(self) -> pygame.Rect | None:
+        """The rectangle of the window that the surface goes to. None has the box find it."""
+        return self._viewport.given
+
+    @viewport.setter
+    def viewport(self, rect: RectLike | None) -> None:
+        self._viewport.given = _as_rect("viewport", rect)
 
     def handle_event(self, event: pygame.event.Event) -> bool:
         """React to a pygame event. Return whether it was meant for the box."""
-        controls = self._controls
-        if controls is None or not self.active:
-            return False
-        if event.type == pygame.TEXTINPUT and controls.takes_entry:
-            controls.type(event.text)
-            return True
-        action = self._mouse_action(event, controls) or self._input.action(
-            event, controls.takes_entry
-        )
-        if action:
-            self._act(action, controls)
-        return action is not None and event.type != pygame.WINDOWFOCUSLOST
+        return self._events.handle(event)
 
     def handle_events(self, events: Iterable[pygame.event.Event]) -> list[pygame.event.Event]:
         """Handle a frame's events. Return those that are left for the game."""
         return [event for event in events if not self.handle_event(event)]
 
-    def _mouse_action(self, event: pygame.event.Event, controls: Controls) -> Action | None:
-        dialogue = controls.dialogue
-        if event.type == pygame.MOUSEWHEEL and event.y:
-            if dialogue.prompt:
-                return "up" if event.y > 0 else "down"
-            return "back" if event.y > 0 else "confirm" if dialogue.in_history else None
-        if event.type not in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
-            return None
-        rects = self._painter.option_rects if self._painter and dialogue.prompt else {}
-        pointed_at = [
-            index for index, rect in rects.items() if pygame.Rect(rect).collidepoint(event.pos)
-        ]
-        if pointed_at:
-            controls.select(pointed_at[0])
-        if event.type == pygame.MOUSEMOTION:
-            return None
-        if event.button == pygame.BUTTON_LEFT and (pointed_at or not dialogue.prompt):
-            return "confirm"
-        return "back" if event.button == pygame.BUTTON_RIGHT else None
-
-    def _act(self, action: Action, controls: Controls) -> None:
-        dialogue = controls.dialogue
-        if action == "confirm":
-            controls.accept()
-        elif action == "skip":
-            self._skip_held_for = None if dialogue.prompt else self._skip_held_for or 0.0
-            controls.cancel()
-        elif action == "release skip":
-            self._skip_held_for = None
-            dialogue.hold_skip(False)
-        elif action == "back":
-            dialogue.back()
-        elif action == "erase":
-            controls.erase()
-        elif action == "add":
-            controls.type("a")
-        else:
-            controls.move(1 if action == "down" else -1)
-
     def update(self, seconds: float) -> list[Event]:
         """Let time pass. Return the dialogue's events for the game."""
-        dialogue = self.dialogue
-        if dialogue is None:
-            return []
-        if self._skip_held_for is not None:
-            # A tap shows the rest of the box; only a real hold passes boxes by.
-            self._skip_held_for += seconds
-            dialogue.hold_skip(self._skip_held_for > _HOLD_AFTER_SECONDS)
-        dialogue.text_speed = self.text_speed
-        log = dialogue.update_with_log(seconds)
-        if self.on_bleep and dialogue.letters_typed > self._letters_bleeped + 1:
-            self._letters_bleeped = dialogue.letters_typed
-            self.on_bleep(dialogue.box.speaker)
-        if self.on_text:
-            self._announce(dialogue, log, self.on_text)
-        return [entry for entry in log if isinstance(entry, Event)]
-
-    def _announce(self, dialogue: Dialogue, log: Log, say: Callable[[str], object]) -> None:
-        """Say each box once it is whole, also one that passes without a wait."""
-        gone = [entry for entry in log if isinstance(entry, Box)]
-        for box in [*gone, dialogue.box_as_read] if dialogue.finished else gone:
-            if _identity(box) != self._announced[0] and not box.is_empty:
-                self._announced = _identity(box), ""
-                say(self._spoken(box))
-        showing = _identity(dialogue.box), self.text
-        if dialogue.wait and showing[1] and showing != self._announced:
-            self._announced = showing
-            say(showing[1])
-
-    @property
-    def text(self) -> str:
-        """What shows, as plain text for a screen reader: speaker, words, bubbles and option."""
-        if self._controls is None or not self.active:
-            return ""
-        view = View.of(self._controls)
-        parts = [self._spoken(view.box), *(self._spoken(bubble.box) for bubble in view.bubbles)]
-        if view.prompt and view.prompt.labels:
-            labels = view.prompt.labels
-            parts.append(
-                f"{self._spoken(labels[view.selected])} ({view.selected + 1} / {len(labels)})"
-            )
-        elif view.prompt:
-            parts.append(
-                f"{view.prompt.caption.text if view.prompt.caption else ''} {view.entry}".strip()
-            )
-        return "\n".join(filter(None, parts))
-
-    def _spoken(self, box: Box) -> str:
-        words, name = box.prose(_spoken_run), (self.theme or Theme()).name(box.look)
-        return f"{name}: {words}" if name and words else words
+        events = self._controls.update(seconds)
+        self._events.end_frame()
+        if self._controls.composition:
+            self._viewport.look()
+        return events
 
     def draw(self, screen: pygame.Surface) -> None:
-        if self._controls is None or not self.active:
+        if not isinstance(screen, pygame.Surface):
+            require("what the box draws on", screen, False, "a pygame.Surface")
+        controls, painter = self._controls, self._painter
+        self._screen_size = screen.get_size()
+        self._events.text_input.follow_prompt()
+        if controls.hidden or not controls.active:
             return
-        view = View.of(self._controls)
-        painter = self._painter_for(view.box, screen)
-        self.rect.size = painter.size(view.box)
-        if self.position is None:
-            self.rect.midbottom = (
-                screen.get_width() // 2,
-                screen.get_height() - round(0.6 * painter.em),
-            )
+        self._follow_rect()
+        screen.fblits(painter.draw(controls, self._screen_size))
+        if painter.drawn_rect.width:
+            self._tell_rect(pygame.Rect(painter.drawn_rect))
+        dialogue = self.dialogue
+        prompt = dialogue and dialogue.prompt and (dialogue, dialogue.prompts_asked)
+        self._viewport.note(screen, self._rect, prompt)
+        if controls.takes_entry:
+            entry = pygame.Rect(getattr(painter, "entry_rect", None) or self._rect)
+            self._events.text_input.place(self._viewport.to_window(entry))
+
+    def _option_at(self, position: tuple[int, int]) -> int | None:
+        return self._painter.option_at(*self._viewport.to_surface(position))
+
+    def _fit(self, controls: Controls) -> None:
+        self._follow_rect()
+        display = None if self._screen_size else pygame.display.get_surface()
+        self._painter.fit(controls, display.get_size() if display else self._screen_size)
+
+    def _tell_rect(self, rect: pygame.Rect) -> None:
+        self._rect.update(rect)
+        self._rect_as_told.update(rect)
+
+    def _follow_rect(self) -> None:
+        """Place the box, if the game has changed `rect` in place."""
+        rect, told, painter = self._rect, self._rect_as_told, self._painter
+        if rect == told:
+            return
+        if rect.size != told.size:
+            self.rect = rect
+        elif painter.rect:  # The box may be smaller than its rectangle, and must stay so.
+            painter.rect = tuple(pygame.Rect(*painter.rect).move(rect.x - told.x, rect.y - told.y))
         else:
-            self.rect.topleft = self.position
-        painter.upwards = self.rect.centery > screen.get_height() // 2
-        painter.reduced_motion = self.reduced_motion
-        tail_x = None if self.speaker_x is None else self.speaker_x - self.rect.x
-        screen.fblits(painter.paint(view, self.rect.topleft, tail_x))
-
-    def _painter_for(self, box: Box, screen: pygame.Surface) -> Painter[pygame.Surface]:
-        settings = self.scale, self.theme, screen.get_size(), box.area
-        if self._painter is None or settings != self._painter_settings:
-            scale = self.scale
-            if scale is None:
-                width, height = Painter(_surface).size(box)
-                natural = width, max(height, _LEAST_ROOM_EMS * EM_PIXELS)
-                room = zip(screen.get_size(), _SHARE_OF_SCREEN, natural, strict=True)
-                scale = min(pixels * share / size for pixels, share, size in room)
-            self._painter = Painter(_surface, theme=self.theme, scale=max(scale, 2 / EM_PIXELS))
-            self._painter_settings = settings
-        return self._painter
+            painter.position = rect.topleft
+        told.update(rect)
 
 
-def _spoken_run(run: Run) -> str:
-    return f"[{run.sprite.name or run.sprite.kind}]" * len(run.text) if run.sprite else run.text
+def _as_rect(name: str, given: Any) -> pygame.Rect | None:
+    if given is None:
+        return None
+    try:
+        rect = pygame.Rect(given)
+    except TypeError:
+        rect = pygame.Rect(0, 0, 0, 0)
+    wanted = "(x, y, width, height), with a width and a height above 0"
+    require(name, given, rect.width > 0 and rect.height > 0, wanted)
+    return rect
 
 
 def _surface(image: Image.Image) -> pygame.Surface:
@@ -254,8 +257,3 @@ def _surface(image: Image.Image) -> pygame.Surface:
         # A frame is nearly all opaque or clear, which run-length encoding copies or passes over.
         surface.set_alpha(255, pygame.RLEACCEL)
     return surface
-
-
-def _identity(box: Box) -> tuple[object, ...]:
-    """Tell apart boxes that say the same in two places of the script."""
-    return tuple((line.passage.origin, line.start, line.text) for line in box.lines)

@@ -1,76 +1,88 @@
-"""Turns pygame's events into what the player means."""
+"""Turns pygame's key events into what the player means."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Literal, NamedTuple
 
 import pygame
 
-Action = Literal["confirm", "skip", "release skip", "back", "up", "down", "erase", "add"]
+from settext.engine.controls import Action
+from settext.engine.controls.checking import require
 
-_PUSHED, _RELEASED = 0.6, 0.3
+Button = int | Literal["left shoulder", "right shoulder"] | None
+
+# Of two actions on one key the later wins, so a game's own bindings beat the rarer defaults.
+KEY_ACTIONS: tuple[Action, ...] = (
+    *("forward", "backlog", "auto", "skip_read"),
+    *("confirm", "skip", "back", "up", "down"),
+)
+_REPEAT_SLACK_MS = 250
 
 
 @dataclass(frozen=True)
 class Bindings:
-    """Keys, and buttons as a joystick numbers them. The skip key also cancels a prompt."""
+    """Keys, and buttons as a joystick numbers them. The skip key also cancels a prompt.
+
+    `()` and None turn one off. Shoulders go by name, since pads number them differently.
+    """
 
     confirm: tuple[int, ...] = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE, pygame.K_z)
     skip: tuple[int, ...] = (pygame.K_x, pygame.K_ESCAPE)
     back: tuple[int, ...] = (pygame.K_LEFT, pygame.K_BACKSPACE, pygame.K_b, pygame.K_PAGEUP)
     up: tuple[int, ...] = (pygame.K_UP, pygame.K_w)
     down: tuple[int, ...] = (pygame.K_DOWN, pygame.K_s)
-    confirm_button: int = 0
-    skip_button: int = 1
-    back_button: int = 2
+    confirm_button: Button = 0
+    skip_button: Button = 1
+    back_button: Button = 2
+    backlog: tuple[int, ...] = (pygame.K_l,)
+    auto: tuple[int, ...] = (pygame.K_u,)
+    skip_read: tuple[int, ...] = (pygame.K_LCTRL, pygame.K_RCTRL)
+    forward: tuple[int, ...] = (pygame.K_RIGHT, pygame.K_PAGEDOWN)
+    """A page down in the backlog, where `back` is a page up."""
+    backlog_button: Button = 3
+    auto_button: Button = "left shoulder"
+    skip_read_button: Button = "right shoulder"
+
+    def __post_init__(self) -> None:
+        for name in (each.name for each in fields(self)):
+            value = getattr(self, name)
+            if name.endswith("_button"):
+                is_right = isinstance(value, int | None) or value in _SHOULDERS
+                require(name, value, is_right, "a number, 'left shoulder' or 'right shoulder'")
+            else:
+                is_list = isinstance(value, tuple | list | set | frozenset)
+                is_right = is_list and all(isinstance(key, int) for key in value)
+                require(name, value, is_right, "a tuple of keys, such as (pygame.K_e,)")
 
 
-class Input:
+_SHOULDERS = "left shoulder", "right shoulder"
+
+
+class Signal(NamedTuple):
+    action: Action
+    is_down: bool = True
+    is_repeat: bool = False
+
+
+class Keyboard:
     def __init__(self, bindings: Bindings) -> None:
-        self._keys: dict[int, Action] = {}
-        for action in ("confirm", "skip", "back", "up", "down"):
-            self._keys |= dict.fromkeys(getattr(bindings, action), action)
-        self._buttons: dict[int, Action] = {
-            bindings.confirm_button: "confirm",
-            bindings.skip_button: "skip",
-            bindings.back_button: "back",
+        self.actions: dict[int, Action] = {
+            key: action for action in KEY_ACTIONS for key in getattr(bindings, action)
         }
-        self._stick_is_pushed = False
+        self._down_at: dict[int, int] = {}
 
-    def action(self, event: pygame.event.Event, is_typing_entry: bool) -> Action | None:
-        kind = event.type
-        if kind in (pygame.KEYUP, pygame.JOYBUTTONUP):
-            held = (
-                self._keys.get(event.key)
-                if kind == pygame.KEYUP
-                else self._buttons.get(event.button)
-            )
-            return "release skip" if held == "skip" else None
-        if kind == pygame.WINDOWFOCUSLOST:
-            return "release skip"
-        if kind == pygame.KEYDOWN:
-            if is_typing_entry and event.key == pygame.K_BACKSPACE:
-                return "erase"
-            is_letter = pygame.K_SPACE <= event.key < pygame.K_DELETE
-            return None if is_typing_entry and is_letter else self._keys.get(event.key)
-        if kind == pygame.JOYBUTTONDOWN:
-            return self._buttons.get(event.button)
-        if kind == pygame.JOYHATMOTION:
-            left: Action = "erase" if is_typing_entry else "back"
-            by_direction: dict[object, Action] = {
-                (0, 1): "up",
-                (0, -1): "down",
-                (-1, 0): left,
-                (1, 0): "add",
-            }
-            return by_direction.get(tuple(event.value))
-        if kind == pygame.JOYAXISMOTION and event.axis == 1:
-            return self._stick(event.value)
-        return None
+    def goes_down(self, key: int) -> bool:
+        """Note a KEYDOWN, and return whether it is only the repeat of a held key."""
+        # Unless the game has asked for repeats, pygame sends none. It may keep a KEYUP from us.
+        delay, interval = pygame.key.get_repeat() if pygame.display.get_init() else (0, 0)
+        now, before = pygame.time.get_ticks(), self._down_at.get(key)
+        self._down_at[key] = now
+        longest = max(delay, interval) + _REPEAT_SLACK_MS
+        return delay > 0 and before is not None and now - before < longest
 
-    def _stick(self, value: float) -> Action | None:
-        """A push counts once, until the stick has come back."""
-        was_pushed = self._stick_is_pushed
-        self._stick_is_pushed = abs(value) > (_RELEASED if was_pushed else _PUSHED)
-        if was_pushed or not self._stick_is_pushed:
-            return None
-        return "down" if value > 0 else "up"
+    def goes_up(self, key: int) -> list[Signal]:
+        self._down_at.pop(key, None)
+        return [Signal(self.actions[key], is_down=False)] if key in self.actions else []
+
+    def let_go(self) -> list[Signal]:
+        """The window will hear of no key coming up."""
+        return [signal for key in list(self._down_at) for signal in self.goes_up(key)]

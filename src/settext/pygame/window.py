@@ -8,7 +8,9 @@ from settext.engine.dialogue import Dialogue
 from settext.markup.errors import UsageError
 from settext.pygame.box import DialogueBox
 
-_KEYS = "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose"
+_KEYS = (
+    "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose    L log    U auto"
+)
 
 
 def play_in_window(dialogue: Dialogue, title: str, theme_path: str | None) -> None:

@@ -184,6 +184,15 @@ class Controls(Prompting):
     def read(self, ids: Iterable[str]) -> None:
         self._pacing.read = checking.read_ids(ids)
 
+    @property
+    def backlog_size(self) -> int:
+        """How many entries the backlog keeps. With 0, the player cannot open it."""
+        return self.backlog.size
+
+    @backlog_size.setter
+    def backlog_size(self, size: int) -> None:
+        self.backlog.size = size
+
     # Keys.
 
     @property

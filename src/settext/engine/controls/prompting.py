@@ -44,6 +44,12 @@ class Prompting:
         return self._composition if self._current() else ""
 
     @property
+    def has_noticed_prompt(self) -> bool:
+        """Whether the player has moved this prompt's cursor, or typed into it."""
+        choosing = self._current()
+        return choosing is not None and choosing.is_noticed
+
+    @property
     def _is_listening(self) -> bool:
         return True
 
