@@ -13,7 +13,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from settext.fonts.font import Sprite
-from settext.markup.source import Key, Span
+from settext.markup.source import Key, Source, Span
 
 SPRITE_LETTER = "\ufffc"
 LINE_FEEDS = "\n\u2028\u2029"
@@ -38,6 +38,20 @@ _CLEARING = re.compile(r"\|\s*(?:next|blank)\s*[|,]", re.IGNORECASE)
 @lru_cache(maxsize=16)
 def _clearings(markup: str) -> list[int]:
     return [found.end() for found in _CLEARING.finditer(markup)]
+
+
+def box_number(span: Span) -> int:
+    """Return which box of its line a place is in, from 1."""
+    return bisect_right(_clearings(span.source.text), span.start) + 1
+
+
+def line_name(source: Source) -> str:
+    """Return what ids call a line: `Mill:3`."""
+    file = os.path.splitext(os.path.basename(source.path))[0]
+    line = source.line_id
+    if isinstance(line, int) and line < 0:  # A common line, as a map names it.
+        line = -line - 1
+    return f"{'' if file.startswith('<') else file + ':'}{'' if line is None else line}"
 
 
 class Style(NamedTuple):
@@ -157,20 +171,14 @@ class Passage(_PassageFields):
             return self.origin.id
         if isinstance(self.origin, str):
             return self.origin
-        source, start, _ = self.origin
-        number = bisect_right(_clearings(source.text), start) + 1
-        file = os.path.splitext(os.path.basename(source.path))[0]
-        line = source.line_id
-        if isinstance(line, int) and line < 0:  # A common line, as a map names it.
-            line = -line - 1
-        return (
-            f"{'' if file.startswith('<') else file + ':'}{'' if line is None else line}#{number}"
-        )
+        return f"{line_name(self.origin.source)}#{box_number(self.origin)}"
 
     @cached_property
     def read_keys(self) -> tuple[str, ...]:
         """What to remember it by. The player has read it if all of these are remembered."""
-        return (self.id,)
+        from settext.layout.read_keys import read_keys
+
+        return read_keys(self)
 
     @cached_property
     def starts(self) -> list[int]:
