@@ -13,7 +13,7 @@ from settext.script.settings import Settings
 WORST_NUMBER = 999
 WORST_STRING = "Wonderberry"
 
-_HOST_SETS = (*BANKS, "color")
+_HOST_SETS = (*BANKS, "color", "expression")
 _KEYS: dict[str, tuple[type, type | None, str]] = {
     "select": (list, str, "a list of codes"),
     "ignore": (list, str, "a list of codes"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from settext.check.findings import Finding, Problem
-from settext.check.rules import RULES, missing_glyph, unknown_color
+from settext.check.rules import RULES, missing_glyph, unknown_color, unknown_expression
 from settext.check.rules.stories import BAD_ARGUMENT_ADVICE, MISSPELT_KEYWORD, UNNAMED_NODE
 from settext.check.story_files import StoryFiles
 from settext.check.story_slips import slips_in
@@ -15,12 +15,12 @@ from settext.engine.setup import Options, Setup
 from settext.engine.stories.commands import declared_commands, event_of
 from settext.markup.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.markup.source import Source
-from settext.yarn import faults, tree
+from settext.yarn import faces, faults, tree
 from settext.yarn.links import unnamed_nodes
 from settext.yarn.loading import read_story
-from settext.yarn.markup import MarkupError, RawText, check_markup
+from settext.yarn.markup import MarkupError, RawText, check_markup, speaker_in, speaker_length
 from settext.yarn.markup_meanings import CHOICES, style_changes
-from settext.yarn.markup_syntax import Letters, Marker, Piece, pieces_of
+from settext.yarn.markup_syntax import Letters, Marker, Piece, pieces_of, slots_in
 from settext.yarn.script import StoryScript
 
 
@@ -66,12 +66,16 @@ class ReadStory(NamedTuple):
             yield UNNAMED_NODE.finding(
                 Problem(place, message, group="named by no other", item=title)
             )
-        commands = declared_commands(self.script.settings.options.get("commands", {}))
+        settings = self.script.settings
+        commands = declared_commands(settings.options.get("commands", {}))
         for node in story.nodes.values():
             for statement in tree.walk(node.body):
                 yield from map(MISSPELT_KEYWORD.finding, slips_in(statement, story, commands))
                 if isinstance(statement, tree.Line):
                     yield from _in_line(RawText.of(statement), setup)
+                    if settings.theme:
+                        problems = unknown_expression.problems(_expressions(statement), settings)
+                        yield from map(unknown_expression.RULE.finding, problems)
                 elif isinstance(statement, tree.Command):
                     yield from _in_command(statement, story, commands)
 
@@ -100,6 +104,27 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
             place = raw.span_at(marker.start).place
             problems = unknown_color.problems([(name, place)], setup.script.settings)
             yield from map(unknown_color.RULE.finding, problems)
+
+
+def _expressions(line: tree.Line) -> Iterator[unknown_expression.Use]:
+    """A speaker or an expression that depends on a value is left to play."""
+    tagged, raw = faces.tagged_expression(line.tags), RawText.of(line)
+    if not (tagged or faces.MARKER in line.text):
+        return
+    try:
+        pieces = pieces_of(raw)
+        name = pieces[: speaker_length(pieces)]
+        speaker = speaker_in(raw) if not list(slots_in(name)) else None
+    except SetTextError:
+        return
+    if speaker and tagged:
+        yield speaker, tagged, line.span.place
+    for marker in pieces:
+        if speaker and isinstance(marker, Marker) and marker.name == faces.MARKER:
+            given = marker.properties.get(faces.MARKER)
+            if given and not given.slots:
+                text = "".join(part.text for part in given.parts if isinstance(part, Letters))
+                yield speaker, text, raw.span_at(marker.start).place
 
 
 def _shown(pieces: list[Piece]) -> Iterator[Letters]:

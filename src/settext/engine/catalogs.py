@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from settext.commands.binding import Binder
+from settext.layout.passage import Look
 from settext.markup.source import Source
 from settext.script.script import Script
 
@@ -27,6 +28,11 @@ def open_catalog(choice: "CatalogChoice | None") -> "Catalog | None":
 def name_of(catalog: "Catalog | None") -> tuple[str, str | None] | None:
     """Return what the versions of one catalogue share: the file's name, and the language."""
     return (os.path.basename(catalog.path), catalog.language) if catalog else None
+
+
+def with_translated_name(look: Look, catalog: "Catalog | None") -> Look:
+    name = catalog.names.get(str(look.speaker)) if catalog and look.speaker is not None else None
+    return look._replace(speaker_name=name, is_name_translated=True) if name else look
 
 
 def untranslated(source: Source) -> Source:

@@ -59,7 +59,8 @@ class Dialogue:
             producer.declare(state)
         else:
             producer = Interpreter.begin(source, setup, placing, state, seed)
-        self._take_over(Playback(producer, state, producer.writer.draft, Progress()))
+        writer = producer.writer
+        self._take_over(Playback(producer, state, writer.draft, Progress(look=writer.look)))
 
     def _take_over(self, playback: Playback) -> None:
         self._playback = playback

@@ -85,8 +85,6 @@ class Rerun(Trailing):
     def __init__(self, standing: Standing, setup: Setup, state: State) -> None:
         self.strings: dict[Key, str] = {}
         self.bubbles: dict[int, OpenBubble] = {}
-        self.look = Look()
-        """At the start of `draft`."""
         self.fault: SetTextError | None = None
         self.answers: list[tuple[int, Question, object]] = []
         """Each after so many clearings."""
@@ -103,6 +101,8 @@ class Rerun(Trailing):
         self._read(self._stretches[0])
         self.stage = standing.journal.begin(setup, setup.placing(standing.role), self._state)
         self.stage.keeps_bookmarks, self.stage.guide = True, self
+        self.look = self.stage.writer.look
+        """At the start of `draft`."""
         self.draft = self.stage.writer.draft
         """The passage that has been caught up with, which in the end is the live one."""
 

@@ -40,6 +40,8 @@ class Rules(NamedTuple):
     """By kind of list, the line that a pick leads to whatever `pickitem` says. -1 is none."""
     adapts_to_screen: bool
     """Whether a face may lay text out in its own font, as opposed to showing the game's breaks."""
+    shows_names: bool
+    """Whether the player sees who speaks, so that names need translating."""
     most_money: int
     has_slots: bool
     """Whether text stands in one of the game's slots. Without, its language is its slot."""
@@ -77,6 +79,7 @@ GAME = Rules(
     has_drawing_quirks=True,
     list_lines={_LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
     adapts_to_screen=False,
+    shows_names=False,
     most_money=999,
     has_slots=True,
     openings={"ja": "|size,0.8,0.9|"},
@@ -101,6 +104,7 @@ FIT = Rules(
     has_drawing_quirks=False,
     list_lines={},
     adapts_to_screen=True,
+    shows_names=True,
     most_money=2**63 - 1,
     has_slots=False,
     openings={},

@@ -3,10 +3,14 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from settext.markup.source import Place
 from settext.translation.units import Unit
+
+NAME_PREFIX = "speaker:"
+"""A speaker's name has this and the speaker's key as its id."""
 
 
 class Entry(NamedTuple):
@@ -38,6 +42,15 @@ class Catalog:
             return alike[unit.id]
         agreed = len({(each.translation, each.needs_review) for each in alike.values()}) == 1
         return next(iter(alike.values())) if agreed else None
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """By speaker. Only the id counts, since the source may be a name in the game's theme."""
+        return {
+            entry.id.removeprefix(NAME_PREFIX): " ".join(entry.translation.strip().splitlines())
+            for entry in self.entries
+            if entry.id.startswith(NAME_PREFIX) and not (entry.is_obsolete or entry.needs_review)
+        }
 
     def translation_of(self, unit: Unit) -> str | None:
         """Return a unit's translation, unless it is empty or marked for review."""

@@ -130,6 +130,11 @@ def check_markup(line: Line | RawText, language: str = "en") -> None:
             writer.check(piece)
 
 
+def speaker_in(raw: RawText) -> str | None:
+    """Return who says a line, where that depends on no value."""
+    return _Writer(raw, (), "en", _PLAIN).speaker(pieces_of(raw))
+
+
 def speaker_length(pieces: list[Piece]) -> int:
     """Return how many pieces name the speaker: up to a colon, or the end of `[character]`."""
     first = pieces[0] if pieces else None

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 
 from settext.translation.catalog import Catalog, Entry
@@ -10,7 +11,7 @@ from settext.translation.string_table import StringTable, lock_of
 from settext.yarn.markup_syntax import RawText
 from settext.yarn.slips import Slip, slips_in
 from settext.yarn.tree import Line, Story
-from settext.yarn.units import StoryUnit, as_in_table, from_table, units_of
+from settext.yarn.units import StoryUnit, as_in_table, from_table, unescaped, units_of
 
 _COLON = re.compile(r"\\.|:")
 
@@ -36,10 +37,14 @@ def translated(
 
 
 class Translation:
-    def __init__(self, story: Story, catalog: Catalog, language: str) -> None:
+    def __init__(
+        self, story: Story, catalog: Catalog, language: str, names: Mapping[str, str] = {}
+    ) -> None:
+        """`names` are the theme's, which only a check of the entries' sources needs."""
         self._story, self._language = story, language
         self.is_table = isinstance(catalog, StringTable)
-        self.units = units_of(story, splits_speakers=not self.is_table)
+        self.units = units_of(story, splits_speakers=not self.is_table, names=names)
+        self._names = {unescaped(it.id): it for it in self.units.values() if it.is_name}
         self._by_id = {each.id: each for each in catalog.entries if not each.is_obsolete}
         self._by_source: dict[str, dict[tuple[str, bool], Entry]] = defaultdict(dict)
         for entry in self._by_id.values():
@@ -55,7 +60,8 @@ class Translation:
         """Go by the id, and else by the words, which outlast the ids of untagged lines."""
         entry = self._by_id.get(unit.id)
         # Yarn Spinner plays a table's row whatever its lock says.
-        if entry and (self.is_table or self.is_current(entry, unit)):
+        # A name may have been extracted as a theme has it.
+        if entry and (self.is_table or unit.is_name or self.is_current(entry, unit)):
             return entry
         source = lock_of(as_in_table(unit.text)) if self.is_table else unit.text
         alike = self._by_source.get(source, {})
@@ -80,6 +86,11 @@ class Translation:
         name = self._sound_words(self.units[f"speaker:{unit.speaker}"]) or unit.speaker
         name = _COLON.sub(lambda found: "\\:" if found[0] == ":" else found[0], name)
         return f"{name}: {words}"
+
+    def name_of(self, speaker: str) -> str | None:
+        unit = self._names.get(f"speaker:{speaker}")
+        words = self._sound_words(unit) if unit else None
+        return words and unescaped(words)
 
     def _sound_words(self, unit: StoryUnit) -> str | None:
         entry = self.entry_for(unit)

@@ -1,12 +1,15 @@
 """A story's words, as catalogues hold them: a unit for each line, option and speaker's name."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from settext.yarn.markup import speaker_length
 from settext.yarn.markup_syntax import Letters, MarkupError, RawText, pieces_of
 from settext.yarn.tree import Line, Options, Story, walk
 
+_IS_MARKUP = re.compile(r"[\\\[\]{}]")
+_ESCAPED = re.compile(r"\\(\W)")
 _TABLE_LACKS = re.compile(r"\\([\\{}])")
 _IN_TABLE = re.compile(r'\\[\[\]:%"]|\\|\{[0-9]{1,6}\}|[{}]')
 
@@ -26,8 +29,13 @@ class StoryUnit(NamedTuple):
         return self.id.startswith("speaker:")
 
 
-def units_of(story: Story, *, splits_speakers: bool = True) -> dict[str, StoryUnit]:
-    """Return the units by id, in the files' order. A shadow has none of its own."""
+def units_of(
+    story: Story, *, splits_speakers: bool = True, names: Mapping[str, str] = {}
+) -> dict[str, StoryUnit]:
+    """Return the units by id, in the files' order. A shadow has none of its own.
+
+    `names` says what the theme calls the speakers.
+    """
     options = {
         item.line.id
         for node in story.nodes.values()
@@ -41,10 +49,15 @@ def units_of(story: Story, *, splits_speakers: bool = True) -> dict[str, StoryUn
             continue
         is_option = line.id in options
         speaker, text = _split(line) if splits_speakers and not is_option else ("", line.text)
-        if speaker:
-            units.setdefault(f"speaker:{speaker}", StoryUnit(f"speaker:{speaker}", speaker, line))
+        if speaker and (name_id := f"speaker:{speaker}") not in units:
+            in_theme = _IS_MARKUP.sub(r"\\\g<0>", names.get(unescaped(speaker), ""))
+            units[name_id] = StoryUnit(name_id, in_theme or speaker, line)
         units[f"line:{line.id}"] = StoryUnit(f"line:{line.id}", text, line, speaker, is_option)
     return units
+
+
+def unescaped(name: str) -> str:
+    return _ESCAPED.sub(r"\1", name)
 
 
 def _split(line: Line) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from settext.check.rules import (
     translation,
     unchecked,
     unknown_color,
+    unknown_expression,
 )
 
 RULES = {
@@ -25,6 +26,7 @@ RULES = {
         too_many_letters.RULE,
         open_effect.RULE,
         unknown_color.RULE,
+        unknown_expression.RULE,
         history_differs.RULE,
         never_set.RULE,
         translation.MISMATCH,

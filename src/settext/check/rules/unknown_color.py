@@ -4,12 +4,11 @@ from fnmatch import fnmatchcase
 
 from settext.check.findings import Problem, Rule, Severity
 from settext.commands.binding import Binder
-from settext.commands.values import Nested
 from settext.engine.setup import Setup
-from settext.markup.errors import SetTextError, excerpt
+from settext.markup.errors import excerpt
 from settext.markup.files import read_text
 from settext.markup.source import Place, Span
-from settext.markup.tokens import Command
+from settext.script.calls import calls_in
 from settext.script.formats import parse_toml
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
@@ -18,19 +17,10 @@ _MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]", re.IGNORECASE)
 
 
 def _names(text: str, span: Span, binder: Binder) -> Iterator[tuple[str, Span]]:
-    for token in binder.tokenize(text, span):
-        if not isinstance(token, Command):
-            continue
-        try:
-            call = binder.bind(token)
-        except SetTextError:
-            continue  # Reported in its own right.
+    for call, at in calls_in(text, span, binder):
         color = call.arguments["color"] if call.spec.name == "color" else None
         if isinstance(color, str) and not color.startswith("#"):
-            yield color, token.span
-        for part in call.references():
-            if isinstance(part, Nested):
-                yield from _names(part.text, token.span.shifted(part.offset), binder)
+            yield color, at
 
 
 def _theme_names(settings: Settings) -> list[str]:
@@ -42,10 +32,7 @@ def _theme_names(settings: Settings) -> list[str]:
 def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
     if not _MAY_NAME_A_COLOR.search(text.source.text):
         return
-    try:
-        used = list(_names(text.source.text, Span(text.source), setup.binder))
-    except SetTextError:
-        return
+    used = _names(text.source.text, Span(text.source), setup.binder)
     yield from problems([(name, span.place) for name, span in used], setup.script.settings)
 
 

@@ -52,7 +52,12 @@ QUESTIONS = (
 )
 
 CHARACTERS = (
-    _event("anim", "Changes a character's animation.", "entity:entity animation:label[animation]"),
+    _event(
+        "anim",
+        "Changes a character's animation, and the speaker's expression.",
+        "entity:entity animation:label[animation]",
+        action="anim",
+    ),
     _event("updateanim", "Refreshes a character's animation.", "entity:entity[present]"),
     _event(
         "face", "Turns a character to another.", "entity:entity target:entity mutual:switch=false"

@@ -3,9 +3,10 @@
 from functools import lru_cache
 
 from settext.commands.events import event_class
-from settext.commands.party import PARTY_BY_LOOK, speaker_name
+from settext.commands.party import speaker_key, speaker_name
 from settext.commands.table import COMMANDS
 from settext.commands.values import LineRef, Nested, Role
+from settext.engine.catalogs import with_translated_name
 from settext.engine.handlers.world import send
 from settext.engine.interpreter.loop import handles, run_beside
 from settext.engine.interpreter.stage import Stage
@@ -20,36 +21,43 @@ from settext.layout.passage import Look, Passage
 from settext.markup.errors import BadArgumentError, RunawayError
 from settext.markup.source import Key
 
-_FIRST_FOLLOWER = 1000
 _FRAMES = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
 
 
 @handles("tail")
 def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = None) -> None:
-    if isinstance(speaker, int) and by == "look":
-        speaker = PARTY_BY_LOOK.get(speaker, f"look {speaker}")
-    elif isinstance(speaker, int) and by == "follower":
-        speaker += _FIRST_FOLLOWER
+    speaker = speaker_key(speaker, by) if by else speaker
+    expression = None if animation in (None, "instant") else str(animation)
     stage.history.wipe(stage.writer.style, "a named speaker")
-    _set_speaker(stage, None if speaker == "null" else speaker)
+    _set_speaker(stage, None if speaker == "null" else speaker, expression)
     if animation != "instant":
         stage.writer.reveal()
-    if animation not in (None, "instant"):
+    if expression is not None:
         if speaker == "null":
             raise BadArgumentError("nobody (null) cannot be given an animation; use instant")
         entity = dict(stage.memory.names).get(speaker, speaker)
         stage.writer.mark(event_class(COMMANDS["anim"])(entity, animation))  # type: ignore[call-arg]
 
 
-def _set_speaker(stage: Stage, speaker: Key | None) -> None:
-    stage.writer.look = _with_speaker(stage.writer.look, speaker)
+@handles("anim")
+def anim(stage: Stage, entity: Key, animation: Key) -> None:
+    send(stage, entity=entity, animation=animation)
+    speaker = stage.writer.look.speaker
+    defined: dict[Key | None, int] = dict(stage.memory.names)
+    if defined.get(entity, entity) == defined.get(speaker, speaker):
+        stage.writer.set_look("expression", str(animation))
+
+
+def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
+    look = _with_speaker(stage.writer.look, speaker, expression)
+    stage.writer.look = with_translated_name(look, stage.setup.catalog)
     stage.writer.mark(stage.writer.look)
 
 
 @lru_cache(maxsize=256)
-def _with_speaker(look: Look, speaker: Key | None) -> Look:
-    return look._replace(speaker=speaker, speaker_name=speaker_name(speaker))
+def _with_speaker(look: Look, speaker: Key | None, expression: str | None = None) -> Look:
+    return Look(speaker, look.frame, look.hidden, look.backdrop, speaker_name(speaker), expression)
 
 
 @handles("faketail")
@@ -95,7 +103,8 @@ def minibubble(
     if speaker is None:
         raise BadArgumentError("a minibubble needs a speaker after its text")
     drafts, noted = run_beside(stage, stage.tokens_of(text), Role.BUBBLE)
-    look, passages, seconds = _with_speaker(Look(), speaker), [], 0.0
+    look = with_translated_name(_with_speaker(Look(), speaker), stage.setup.catalog)
+    passages, seconds = [], 0.0
     for passage in (draft.passage() for draft in drafts):
         pauses = tuple(each for each in passage.marks if isinstance(each[1], Pause))
         paused = sum(pause.seconds for _, pause in pauses)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from settext.commands.binding import Binder, Call
 from settext.commands.events import Event
 from settext.commands.values import Entity, Role, Variable
+from settext.engine.catalogs import with_translated_name
 from settext.engine.crashes import refuse_crash
 from settext.engine.history import NOTED_ON_READING
 from settext.engine.interpreter.jumps import organised
@@ -55,6 +56,8 @@ def begin(
         setup, placing.role, state, reader, Writer(placing.style), Memory(placing.limit, seed)
     )
     stage.token = new_tuple(Command, ("||", span))
+    if setup.catalog:
+        stage.writer.look = with_translated_name(stage.writer.look, setup.catalog)
     if setup.rules.breaks_ahead:
         reader.tokens = organised(stage, reader.tokens)
     if placing.opening:

@@ -19,7 +19,14 @@ STYLE: Data = {
     "italic": False,
     "seconds_per_letter": 0.02,
 }
-LOOK: Data = {"speaker": "caller", "frame": 0, "hidden": False, "backdrop": None}
+LOOK: Data = {
+    "speaker": "caller",
+    "frame": 0,
+    "hidden": False,
+    "backdrop": None,
+    "expression": None,
+    "is_name_translated": False,
+}
 SPRITE: Data = {"kind": "icon", "name": "", "scale": 1.0}
 FEED: Data = {"spacing": None, "to_top": False}
 PAUSE: Data = {"seconds": 0.0, "forced": False, "stops_skip": False}

@@ -4,6 +4,7 @@ A stretch has its effects as soon as it is run. So at any moment there is only t
 position, a stop, and one passage in which nothing but pauses is left to happen.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from settext.commands.values import Role
@@ -23,7 +24,7 @@ from settext.engine.stories.teller import Teller
 from settext.engine.stories.wording import digest_of, said_again
 from settext.engine.typist import Progress
 from settext.engine.waits import Stop, Wait
-from settext.layout.passage import Passage, StoryLine
+from settext.layout.passage import Look, Passage, StoryLine
 from settext.markup.errors import LostPlaceError
 from settext.markup.source import Place
 from settext.yarn import places, tree
@@ -67,18 +68,25 @@ def _go_on(
         _say_history_again(teller)
         history.showing = history.showing and (history.showing[0], 0)
     today = said_again(live, setup, role)
+    is_said_again = today is not live
+    looks = [(0, today.look_before(1)), *_looks_among(today.marks)]
     starts_again = switch and teller.stop is not CATCHING_UP
     if starts_again:
-        progress = restarted(progress, today.look, {})
+        progress = restarted(progress, looks[0][1], {})
     elif today.content == live.content:
-        today = today._replace(marks=live.marks)
+        # The marks that are left stay, with today's looks.
+        left = len(_looks_among(live.marks))
+        todays = (look for _, look in looks[max(len(looks) - left, 0) :])
+        marks = [(at, next(todays, it) if isinstance(it, Look) else it) for at, it in live.marks]
+        today = today._replace(marks=tuple(marks))
     else:
         is_whole = progress.offset >= len(live.content) and wait is not Wait.PAGE
         progress.offset = len(today.content) if is_whole else progress.offset
         progress.unread |= is_whole
         today = today._replace(marks=tuple(it for it in today.marks if it[0] > progress.offset))
-    if today.origin:
-        teller.writer.look = progress.look = today.look
+    if today.origin and (is_said_again or starts_again):
+        passed = len(looks) - len(_looks_among(today.marks))
+        teller.writer.look, progress.look = looks[-1][1], looks[max(passed - 1, 0)][1]
     teller.writer.draft = draft = Draft.of(today)
     playback = Playback(teller, state, draft, progress)
     if starts_again:
@@ -86,6 +94,10 @@ def _go_on(
     else:
         playback.go_on_at_same_letter(was_waiting=wait is not None)
     return playback
+
+
+def _looks_among(marks: Iterable[tuple[int, object]]) -> list[tuple[int, Look]]:
+    return [(offset, mark) for offset, mark in marks if isinstance(mark, Look)]
 
 
 def saved(teller: Teller, playback: Playback) -> str:

@@ -127,7 +127,7 @@ class Teller:
     def _write(self, passage: Passage) -> None:
         writer = self.writer
         writer.draft.following = draft = Draft.of(passage)
-        draft.marks.insert(0, (0, passage.look))
+        draft.marks.insert(0, (0, passage.look_before(1)))
         writer.draft, writer.look = draft, passage.look
 
     def _options_after_line(self, machine: Machine) -> Stop | None:

@@ -13,8 +13,9 @@ from settext.languages import language_tag
 from settext.layout.passage import Look, Passage, StoryLine
 from settext.markup.errors import SetTextError
 from settext.yarn import tree
+from settext.yarn.faces import expression_changes, tagged_expression
 from settext.yarn.machine import Say
-from settext.yarn.markup import MarkupError, MarkupWarning, RawText, as_written, mark_up
+from settext.yarn.markup import MarkedText, MarkupError, MarkupWarning, RawText, as_written, mark_up
 from settext.yarn.script import StoryScript
 
 
@@ -34,12 +35,45 @@ def passage_of(said: Say, setup: Setup, role: Role) -> Passage:
         message = f"{fault.place}: {fault.cause}; the line shows as it is written"
         warnings.warn(message, MarkupWarning, stacklevel=2)
         marked = as_written(line, values, style, find_speaker)
-    look = Look(marked.speaker, speaker_name=marked.speaker_name or marked.speaker)
-    pauses = tuple((offset, Pause(seconds)) for offset, seconds in marked.pauses)
+    name = marked.speaker_name
+    if setup.catalog and marked.speaker and name is None:
+        name = _translated_name(marked.speaker, setup)
+    look = Look(marked.speaker, speaker_name=name or marked.speaker, is_name_translated=bool(name))
+    if expression := tagged_expression(line.tags):
+        look = look._replace(expression=expression)
+    marks = _marks(marked, look)
     noted = tuple((digest_of([it]), value) for it, value in zip(line.values, values, strict=True))
     tags = (*line.tags, f"shadow:{line.shadow}") if line.shadow else line.tags
     origin = StoryLine(line.id, tags, marked.attributes, noted)
-    return Passage(marked.text, marked.runs, look, (), pauses, origin)
+    text = marked.text
+    earlier: list[tuple[int, Look]] = []
+    for offset, mark in marks:
+        if isinstance(mark, Look) and offset < len(text):
+            if offset > (earlier[-1][0] if earlier else 0):
+                earlier.append((offset, look))
+            look = mark
+    return Passage(text, marked.runs, look, tuple(earlier), marks, origin)
+
+
+def _marks(marked: MarkedText, look: Look) -> tuple[tuple[int, Look | Pause], ...]:
+    """Return the pauses and the changes of expression, in the order in which they are written."""
+    if not marked.attributes:
+        return ()
+    positions = (at for at, each in enumerate(marked.attributes) if each.name == "pause")
+    marks: list[tuple[int, int, Look | Pause]] = [
+        (offset, position, Pause(seconds))
+        for (offset, seconds), position in zip(marked.pauses, positions, strict=True)
+    ]
+    for offset, position, expression in expression_changes(marked.attributes, look.expression):
+        marks.append((offset, position, look._replace(expression=expression)))
+    return tuple((offset, mark) for offset, _, mark in sorted(marks, key=lambda each: each[:2]))
+
+
+def _translated_name(speaker: str, setup: Setup) -> str | None:
+    from settext.yarn.translating import translation_of
+
+    assert setup.catalog
+    return translation_of(story_of(setup), setup.catalog, setup.area.language).name_of(speaker)
 
 
 def _words(line: tree.Line, setup: Setup) -> RawText:
