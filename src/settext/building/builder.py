@@ -17,6 +17,7 @@ from settext.script.editing import changed_lines, file_with
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
 from settext.translation.catalog import Catalog, Entry
+from settext.translation.names import is_name_id
 from settext.translation.translating import translated_lines
 from settext.translation.units import Unit
 from settext.translation.weaving import Woven
@@ -105,7 +106,7 @@ class _Translation:
 
     def unused(self) -> int:
         live = (each for each in self._catalog.entries if each.translation and not each.is_obsolete)
-        return sum(each not in self._used for each in live)
+        return sum(each not in self._used and not is_name_id(each.id) for each in live)
 
 
 def _extents(woven: Woven) -> list[tuple[int, int]]:

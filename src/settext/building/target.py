@@ -1,6 +1,7 @@
 """Settles what a build reads, where each file goes, and the slot and language that it is for."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from settext.script.folders import folders_within, slot_around
 from settext.script.script import Script
 from settext.script.settings import Settings, find_settings
 from settext.translation.catalog import Catalog
+from settext.translation.names import Name, names_in
 
 
 class File(NamedTuple):
@@ -92,6 +94,16 @@ def setups_of(script: Script, options: Options, own: Settings) -> tuple[Setup, S
         slot = language if language_tag(language) in GAME_LANGUAGES else own_slot
     setup = guarding_setup(shown, {**options, "language": language, "slot": slot})
     return guarding_setup(script, {"rules": setup.rules.name}), setup
+
+
+def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
+    """Return the speakers' names. They go by the rules that a script plays under, not a check's."""
+    return names_in(
+        (each.script, each.binder)
+        for each in sources
+        if not each.script.folder
+        and Setup.of(script=each.script, rules=options.get("rules")).rules.shows_names
+    )
 
 
 def _over(source: Settings, own: Settings) -> Settings:

@@ -74,6 +74,8 @@ def run(arguments: Namespace) -> int:
         say_json(_as_json(built, outcome))
     else:
         _print(built, outcome, target, arguments)
+        if any(catalog.names.values()):
+            say("speakers keep their keys; to show their translated names, play with the catalogue")
     return int(bool(built.faults or built.overflows))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from settext.building.builder import build
-from settext.building.target import Target, target_of
+from settext.building.target import Target, names_shown, target_of
 from settext.check.comparing import entries
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.config import read_config
@@ -17,17 +17,19 @@ from settext.cli.findings_output import Report, count
 from settext.cli.options import layout_options
 from settext.cli.progress import progress
 from settext.cli.sources import heading
-from settext.cli.translated_stories import names_story, story_and_setup
+from settext.cli.translated_stories import names_story, settings_at, story_and_setup
 from settext.cli.wildcards import one_path
 from settext.languages import language_fault
 from settext.markup.errors import FileError, UsageError
 from settext.markup.files import decode, read_bytes, real_path
 from settext.markup.source import Place
+from settext.script.cast import cast_of
 from settext.script.formats import named_lines, split_lines
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
 from settext.translation.catalog import Catalog
 from settext.translation.files import is_catalog, open_document, read_catalog
+from settext.translation.names import is_name_id
 from settext.translation.translating import TranslatedLine, translated_lines
 from settext.translation.units import file_name
 
@@ -61,7 +63,8 @@ def _check_story(catalog: Catalog, arguments: Namespace, report: Report) -> None
     source = Path(one_path(arguments.against))
     document = open_document(catalog.path, read_bytes(catalog.path))
     story, _, shown = story_and_setup(source, catalog.path, document, options, arguments)
-    translation = Translation(story, catalog, shown.area.language)
+    names = cast_of(settings_at(source, arguments)).names
+    translation = Translation(story, catalog, shown.area.language, names)
     units = translation.units
     live = [each for each in catalog.entries if not each.is_obsolete]
     is_related = any(each.id in units for each in live)
@@ -88,18 +91,20 @@ def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
         found += (it for line in lines[path] for it in entries.unit_findings(line, catalog, shown))
     units = [unit for each in lines.values() for line in each for unit in line.units]
     names = {file_name(each.source.script) for each in target.files}
-    live = [each for each in catalog.entries if not each.is_obsolete]
+    live = [each for each in catalog.entries if not (each.is_obsolete or is_name_id(each.id))]
     elsewhere = [each for each in live if each.id.partition(":")[0] not in names]
     if live and len(elsewhere) == len(live) and not any(map(catalog.entry_for, units)):
         raise _stranger(catalog, arguments)
 
     found += entries.outdated(catalog, units, names)
+    speakers = names_shown((each.source for each in target.files), layout_options(arguments))
+    found += entries.name_findings(speakers, catalog, target.files[0].shown, is_all=not elsewhere)
     report.remarks.extend({heading(it.shown, offer_other=False): None for it in target.files})
     if codes & CODES:
         found += _in_boxes(target, catalog, lines, report)
     if others := sum(bool(each.translation) for each in elsewhere):
         report.remarks.append(f"not checked: {count(others, 'translation')} of other files")
-    _add(found, len(units), codes, catalog, report)
+    _add(found, len(units) + len(speakers), codes, catalog, report)
 
 
 def _add(

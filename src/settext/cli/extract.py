@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from settext.building.target import setups_of
+from settext.building.target import names_shown, setups_of
 from settext.cli.briefings import fresh_records
 from settext.cli.extract_sources import Sources, translated_scripts
 from settext.cli.findings_output import count
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, report, say, say_json
 from settext.cli.progress import progress
-from settext.cli.translated_stories import names_story, story_and_setup
+from settext.cli.translated_stories import names_story, settings_at, story_and_setup
 from settext.cli.wildcards import one_path
 from settext.engine.setup import Options, Setup
 from settext.languages import language_fault, language_tag
@@ -24,7 +24,8 @@ from settext.script.settings import find_settings
 from settext.script.texts import is_settext
 from settext.translation.files import is_catalog, is_sheet, is_string_table, open_document
 from settext.translation.matching import file_of
-from settext.translation.records import Document, Record
+from settext.translation.names import NAME_ROOM, is_name_id
+from settext.translation.records import Briefing, Document, Record
 from settext.translation.string_table import StringTableDocument
 from settext.translation.taking_over import Taken, merged, taken_from
 from settext.translation.updating import updated, with_distinct_ids, with_sources_restored
@@ -103,7 +104,8 @@ def _from_story(
     if arguments.translated:
         raise UsageError("--from takes SetText files; a story's string table is updated with -o")
     story, root, shown = story_and_setup(source, arguments.output, document, options, arguments)
-    fresh = list(story_records(story, root, shown, is_table=is_string_table(document)))
+    settings = settings_at(source, arguments)
+    fresh = list(story_records(story, root, shown, settings, is_table=is_string_table(document)))
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))
     old = document.records
@@ -120,13 +122,16 @@ def _from_scripts(
         cause = f"a string table is for a Yarn story, and {arguments.source} is none"
         raise FileError(cause, Place(path))
     sources = Sources(source, arguments)
-    sources.add_neighbours({file_of(each) for each in document.records if not each.is_obsolete})
+    live = (each for each in document.records if not (each.is_obsolete or is_name_id(each.id)))
+    sources.add_neighbours(set(map(file_of, live)))
     settings = find_settings(Path(path).parent, arguments.base)
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
     setups: list[Setup] = []
     fresh: list[Record] = []
+    files: dict[str, str] = {}
     for file, script in sources.opened():
+        files[script.path] = file
         setup, shown = setups_of(script, options, settings)
         setups.append(setup)
         fresh += fresh_records(setup, shown, file)
@@ -134,6 +139,10 @@ def _from_scripts(
             report(error, "warning")
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))
+    fresh[:0] = (
+        Record(name_id, text, briefing=Briefing("", NAME_ROOM, files[place.path], place.line or 0))
+        for name_id, text, place in names_shown(setups, options).values()
+    )
 
     old = with_sources_restored(document.records, fresh) if is_sheet(path) else document.records
     records, taken = updated(old, fresh), list[Taken]()

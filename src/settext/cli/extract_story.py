@@ -7,7 +7,10 @@ from settext.check.story_files import name_under
 from settext.cli.briefings import room_for
 from settext.commands.values import Role
 from settext.engine.setup import Setup
+from settext.script.cast import cast_of
+from settext.script.settings import Settings
 from settext.translation.matching import partners
+from settext.translation.names import NAME_ROOM
 from settext.translation.records import Briefing, Record
 from settext.translation.string_table import lock_of
 from settext.translation.updating import paired
@@ -16,15 +19,18 @@ from settext.yarn.tree import Story, Variable
 from settext.yarn.units import StoryUnit, as_in_table, units_of
 
 
-def story_records(story: Story, root: Path, shown: Setup, *, is_table: bool) -> Iterator[Record]:
+def story_records(
+    story: Story, root: Path, shown: Setup, settings: Settings, *, is_table: bool
+) -> Iterator[Record]:
     """Yield a story's units, untranslated. Bad markup is raised, since none could translate it."""
     box = room_for(Role.BOX, shown)
+    names = cast_of(settings).names
     files = {each: name_under(root, Path(each)) for each in story.paths}
-    for unit in units_of(story, splits_speakers=not is_table).values():
+    for unit in units_of(story, splits_speakers=not is_table, names=names).values():
         line, source = unit.line, unit.line.span.source
         pieces = [] if unit.is_name else pieces_of(RawText.of(line))
         slots = [piece for piece in pieces if isinstance(piece, Slot)]
-        room = "a speaker's name" if unit.is_name else "option, one short line"
+        room = NAME_ROOM if unit.is_name else "option, one short line"
         words = as_in_table(unit.text)
         briefing = Briefing(
             speaker=unit.speaker,

@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING
 from settext.building.target import setups_of
 from settext.engine.setup import Options, Setup
 from settext.script.script import is_story
-from settext.script.settings import find_settings
+from settext.script.settings import Settings, find_settings
 from settext.translation.records import Document
 
 if TYPE_CHECKING:
     from settext.yarn.tree import Story
 
 
+def settings_at(path: Path, arguments: Namespace) -> Settings:
+    return find_settings(path if os.path.isdir(path) else path.parent, arguments.base)
+
+
 def names_story(path: Path, arguments: Namespace) -> bool:
-    folder = path if os.path.isdir(path) else path.parent
-    return is_story(path, find_settings(folder, arguments.base))
+    return is_story(path, settings_at(path, arguments))
 
 
 def story_and_setup(

@@ -1,6 +1,6 @@
 """What is wrong with a catalogue's entries, as far as it shows without laying them out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from settext.check.comparing.words import from_difference, needs_translating
 from settext.check.findings import Finding, Problem
@@ -11,9 +11,13 @@ from settext.markup.errors import excerpt
 from settext.markup.source import Place, Source
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry
+from settext.translation.names import Name, is_name_id
+from settext.translation.retyping import is_retyped
 from settext.translation.translating import TranslatedLine
 from settext.translation.units import Unit
 
+STALE = "Run 'settext extract' again. It marks the translation for review."
+_BARS = "Remove them. A name shows as it is written."
 _SLIP = "Correct the translation. Until then, the build keeps the source's words for this unit."
 
 
@@ -34,6 +38,33 @@ def unit_findings(line: TranslatedLine, catalog: Catalog, setup: Setup) -> Itera
                 place = place_in(catalog, entry, offset)
                 yield MISMATCH.finding(Problem(place, message, advice=_SLIP))
             yield from _missing_letters(entry, catalog, setup)
+
+
+def name_findings(
+    names: Mapping[str, Name], catalog: Catalog, setup: Setup, *, is_all: bool
+) -> Iterator[Finding]:
+    """`is_all` says that the catalogue is of no other files, whose speakers it would have too."""
+    entries = {it.id: it for it in catalog.entries if is_name_id(it.id) and not it.is_obsolete}
+    for name in names.values():
+        entry = entries.pop(name.id, None)
+        place = place_in(catalog, entry or Entry(name.id, name.text))
+        if undone := how_undone(entry, name.text, lambda _: False):
+            message = f"the translation of '{excerpt(name.text)}' is {undone}"
+            yield Finding(place, UNTRANSLATED, message, undone)
+        elif entry:
+            if not is_retyped(name.text, entry.source):
+                now, then = from_difference(name.text, entry.source)
+                message = f"this translates '{then}', and the source now has '{now}'"
+                yield OUTDATED.finding(Problem(place, message, advice=STALE))
+            if "|" in entry.translation:
+                place = place_in(catalog, entry, entry.translation.index("|"))
+                yield MISMATCH.finding(Problem(place, "a name takes no commands", advice=_BARS))
+            else:
+                yield from _missing_letters(entry, catalog, setup)
+    for entry in entries.values() if is_all else ():
+        if entry.translation.strip():
+            message = f"the source no longer has the speaker '{excerpt(entry.source)}'"
+            yield Finding(place_in(catalog, entry), OUTDATED, message)
 
 
 def how_undone(entry: Entry | None, source: str, has_words: Callable[[str], bool]) -> Undone | None:
@@ -61,7 +92,8 @@ def outdated(catalog: Catalog, units: Sequence[Unit], files: set[str]) -> Iterat
     taken = {catalog.entry_for(unit) for unit in units}
     by_id = {unit.id: unit for unit in units}
     for entry in catalog.entries:
-        if entry in taken or entry.is_obsolete or not entry.translation.strip():
+        is_unused = entry not in taken and not is_name_id(entry.id)
+        if not is_unused or entry.is_obsolete or not entry.translation.strip():
             continue
         place = place_in(catalog, entry)
         if (unit := by_id.get(entry.id)) and unit.text != entry.source:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from settext.check.comparing.entries import how_undone, place_in
+from settext.check.comparing.entries import STALE, how_undone, place_in
 from settext.check.comparing.words import from_difference
 from settext.check.findings import Finding, Problem
 from settext.check.rules import missing_glyph
@@ -18,7 +18,6 @@ from settext.yarn.translating import Translation
 from settext.yarn.units import StoryUnit
 
 _SLIP = "Correct the translation. Until then, this unit plays in the source's words."
-_STALE = "Run 'settext extract' again. It marks the translation for review."
 _NO_WORDS = re.compile(r"\[[^\[\]]*\]|\{[0-9]+\}")
 
 
@@ -38,7 +37,7 @@ def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> 
                 yield MISMATCH.finding(problem)
             if not translation.is_current(entry, unit):
                 message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
-                yield OUTDATED.finding(Problem(place, message, advice=_STALE))
+                yield OUTDATED.finding(Problem(place, message, advice=STALE))
             yield from _missing_letters(entry, unit, catalog, shown)
     for entry in catalog.entries:
         if entry not in taken and not entry.is_obsolete and entry.translation.strip():
