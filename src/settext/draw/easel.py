@@ -8,9 +8,9 @@ from typing import Generic, NamedTuple
 from PIL import Image, ImageOps
 
 from settext.draw import fields, spacing, sprites
-from settext.draw.frames import Tail, frame_image, margin
+from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
-from settext.draw.pixel_frames import pixel_plate
+from settext.draw.pixel_frames import line_width, pixel_plate
 from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, open_picture, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.labels import plain_line
@@ -110,6 +110,15 @@ class Easel(Generic[Surface]):
         surface = self._frames(number, rect[2:], drawn, bool(drawn) and self.mirrored)
         return [(surface, (rect.x - edge, rect.y - edge)), *own_tail]
 
+    def border(self, number: int) -> tuple[int, int]:
+        """Return how far a frame's top and bottom borders reach into its box."""
+        borders = self.theme.frame(number).borders
+        if isinstance(borders, tuple):
+            return borders[1], borders[3]
+        if self.theme.pixel:
+            return line_width(self.em), 2 * line_width(self.em)
+        return (round(BORDER_EMS / 2 * self.em),) * 2
+
     def has_tail(self, number: int) -> bool:
         """A drawn tail would not suit a frame that is an image."""
         frame = self.theme.frame(number)
@@ -120,9 +129,7 @@ class Easel(Generic[Surface]):
         frame, overlap = self.theme.frame(number), 0
         if isinstance(frame.tail, Image.Image):
             width, height = frame.tail.size
-            overlap = spacing.border_of(frame, self.em, self.theme.pixel)[1]
-            if isinstance(frame.borders, tuple):
-                overlap = frame.borders[1 if tail.points_up else 3]
+            overlap = self.border(number)[not tail.points_up]
         else:
             width, height = round(1.5 * self.em), math.ceil(0.75 * self.em)
         y = rect.y + overlap - height if tail.points_up else rect.bottom - overlap

@@ -87,7 +87,7 @@ def rectangle(field: Field, value: Any) -> tuple[int, ...]:
 
 def sound(field: Field, value: Any) -> None:
     if isinstance(value, str | os.PathLike):
-        if not os.path.isfile(value):
+        if not os.path.isfile(located(value)):
             raise FieldError(field, f"names {os.fspath(value)}, and there is no such file")
     elif value is not None and value is not False and not hasattr(value, "play"):
         raise refusal(field, "a sound or its file's path", value)

@@ -18,7 +18,7 @@ from settext.draw.theme import Frame, Theme, rgba
 MARGIN_EMS = 0.9
 """Around a frame's box, for its spikes, tail and shadow."""
 
-_BORDER_EMS = 0.11
+BORDER_EMS = 0.11
 _RADIUS_EMS = {
     "round": 0.95,
     "square": 0.22,
@@ -57,7 +57,7 @@ def _smooth_frame(
     """Curves and ornaments keep to the `room` that lies around the text."""
     edge, (width, height) = margin(em), size
     canvas = Canvas(width + 2 * edge, height + 2 * edge)
-    fill, border, thickness = rgba(frame.fill), rgba(frame.border), _BORDER_EMS * em
+    fill, border, thickness = rgba(frame.fill), rgba(frame.border), BORDER_EMS * em
     box = edge, edge, edge + width, edge + height
     radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (room - thickness))
     outline = _shaped(rounded_rectangle(*box, radius), frame.shape, em)

@@ -121,17 +121,18 @@ class MainBox(Generic[Surface]):
         name: Rect | None,
     ) -> Tail:
         easel, clearance = self._easel, _TAIL_CLEARANCE_EMS * self._easel.em
-        if x is None:
-            share = 0.42 if points_up else 0.16
-            x = round(main.width * (1 - share if easel.mirrored else share))
-            if name and (name.y < main.y) == points_up:  # With no one to point at, it gives way.
-                spot = Rect(main.x + x - round(easel.em), name.y, round(2 * easel.em), 1)
-                x = _clear_of([name], spot, (main.x, main.right)).x + round(easel.em) - main.x
-        least, most = clearance, main.width - clearance
+        least, most = round(clearance), main.width - round(clearance)
         if span:
-            least = max(least, span[0] - main.x + easel.em / 2)
-            most = min(most, span[1] - main.x - easel.em / 2)
-        return Tail(round(min(max(x, least), most)), points_up)
+            least = max(least, span[0] - main.x + round(easel.em / 2))
+            most = min(most, span[1] - main.x - round(easel.em / 2))
+        if x is None:
+            share, half = 0.42 if points_up else 0.16, round(easel.em)
+            x = min(max(round(main.width * (1 - share if easel.mirrored else share)), least), most)
+            if name and (name.y < main.y) == points_up:  # With no one to point at, it gives way.
+                spot = Rect(main.x + x - half, name.y, 2 * half, 1)
+                room = main.x + least - half, main.x + most + half
+                x = _clear_of([name], spot, room).x + half - main.x
+        return Tail(min(max(x, least), most), points_up)
 
     def _name_rect(self, box: Box, main: Rect, text: Rect) -> Rect | None:
         easel = self._easel
@@ -145,9 +146,9 @@ class MainBox(Generic[Surface]):
         """Return the top of a plate on the box's top edge, or its bottom one if the screen ends."""
         easel = self._easel
         reach = math.ceil(height * (0.25 if easel.theme.pixel else 0.5))
-        y = min(main.y + reach, text.y) - height
+        y = min(main.y + reach, text.y - 1) - height
         if easel.screen and y < easel.screen.y:
-            below = max(main.bottom - reach, text.bottom)
+            below = max(main.bottom - reach, text.bottom + 1)
             return below if below + height <= easel.screen.bottom else y
         return y
 
@@ -201,7 +202,8 @@ class MainBox(Generic[Surface]):
         if expression not in portraits.images:
             expression = next(iter(portraits.images))
         width, height = portraits.size(expression, column.width)
-        y = portraits.top(height, column.width, column.y, column.bottom)
+        above, below = easel.border(box.look.frame)
+        y = portraits.top(height, column.width, main.y + above, main.bottom - below)
         if easel.screen and main.y >= easel.screen.y:  # The face matters more than the floor.
             y = max(y, easel.screen.y)
         rect = Rect(column.x + (column.width - width) // 2, y, width, height)
