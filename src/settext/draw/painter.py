@@ -90,17 +90,18 @@ class Painter(Generic[Surface]):
         if screen_size is not None and screen_size != self._screen:
             width, height = fields.numbers(("screen_size",), screen_size, 2, "(width, height)")
             self._screen = max(width, 1), max(height, 1)
+        controls.before_typing = controls.before_typing or self.fit
         if controls.dialogue and not controls.dialogue.finished:
             self._fit(controls.dialogue)
 
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> Blits[Surface]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
-        if controls.dialogue.finished:
+        if controls.hidden or not controls.dialogue or controls.dialogue.finished:
             self.option_rects = {}
             return []
-        view = View.of(controls)
-        return self._paint(view, None, 0)
+        arrows = 2 if controls.skipping else int(controls.auto_advance)
+        return self._paint(View.of(controls), None, arrows)
 
     def option_at(self, x: float, y: float) -> int | None:
         """Return the option that was last drawn at a point, if it can be chosen."""

@@ -1,0 +1,44 @@
+"""A painter and its controls on a screen that is a Pillow image."""
+
+from PIL import Image, ImageChops
+
+from settext.draw import Painter
+from settext.engine.controls import Controls
+
+GROUND = (10, 90, 10)
+LONG = (
+    "The mill has stopped, and nobody in the village knows why. Go down the lane, cross the "
+    "brook, and see what the miller is up to. Come back before dark, and tell me all about it."
+)
+ARABIC = "توقفت الطاحونة ولا أحد يعرف السبب"
+
+
+class Stage:
+    def __init__(self, text, screen=(320, 180), options=None, **settings):
+        self.screen, self.controls = screen, Controls(**options or {})
+        self.painter = Painter(lambda image: image, reduced_motion=True, **settings)
+        self.painter.fit(self.controls, screen)
+        self.dialogue = self.controls.show(text)
+
+    def picture(self):
+        """Type the box out, and draw it."""
+        self.controls.update(20)
+        image = Image.new("RGBA", self.screen, GROUND)
+        for stamp, at in self.painter.draw(self.controls, self.screen):
+            image.alpha_composite(stamp, at)
+        return image.convert("RGB")
+
+
+def block(color, width, height):
+    return Image.new("RGB", (width, height), color)
+
+
+def where(image, color):
+    """Return the left, top, right and bottom of the pixels in a colour, or None."""
+    red, green, blue = ImageChops.difference(image, block(color, *image.size)).split()
+    distance = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    return distance.point(lambda value: 255 * (value == 0)).getbbox()
+
+
+def colors(image):
+    return {color for _, color in image.getcolors(1 << 24)}
