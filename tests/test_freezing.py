@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from settext import Dialogue, Script, SetTextError, wrap
-from settext.draw import Theme
+from settext import Controls, Dialogue, Script, SetTextError, wrap
+from settext.draw import Character, Theme
 from settext.fonts import faces, system
 from settext.freezing.files import files_named
 from settext.freezing.needs import extra_modules
@@ -90,9 +90,10 @@ def test_a_file_brings_those_that_it_needs(tmp_path):
     }
 
 
-def test_a_bitmap_font_brings_its_pages(tmp_path):
-    write(tmp_path, {"tiny.fnt": BITMAP_FONT, "tiny_0.png": "", "hero.png": ""})
-    assert shipped(tmp_path, "font = 'tiny.fnt'") == {"tiny.fnt", "tiny_0.png"}
+@pytest.mark.parametrize("name", ["tiny.fnt", "tiny.xml"])
+def test_a_bitmap_font_brings_its_pages(tmp_path, name):
+    write(tmp_path, {name: BITMAP_FONT, "tiny_0.png": "", "hero.png": "", "keys.xml": "<a/>"})
+    assert shipped(tmp_path, f"load('{name}', 'keys.xml')") == {name, "tiny_0.png"}
 
 
 @pytest.mark.parametrize(
@@ -137,6 +138,15 @@ def test_relative_paths_lead_to_the_frozen_games_files(bundle):
     dialogue.settle()
     assert dialogue.box.text == "Hallo."
     assert Theme.load("theme.toml").icons["key"].size == (3, 2)
+
+
+def test_a_relative_bleep_is_played_from_the_frozen_games_files(bundle):
+    write(bundle, {"mira.wav": ""})
+    theme, played = Theme(characters={"Mira": Character(bleep="mira.wav")}), []
+    controls = Controls("|tail,Mira|Hello there.", theme=theme)
+    controls.play_file = played.append
+    controls.update(0.1)
+    assert played == [str(bundle / "mira.wav")]
 
 
 def test_a_file_in_the_working_folder_comes_first(bundle):

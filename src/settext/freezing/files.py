@@ -24,10 +24,10 @@ from settext.translation.files import is_sheet, read_catalog
 from settext.yarn.projects import story_files
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
-_FONTS = {*OUTLINE_FONTS, ".fnt"}
+BITMAP_FONTS = {".fnt", ".xml"}
 WORDED = {".yarn", ".toml", ".txt"}
 _PICTURES_AND_SOUNDS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".wav", ".ogg", ".mp3"}
-_SURELY_OURS = {*STORY_SUFFIXES, ".po", *_FONTS}
+_SURELY_OURS = {*STORY_SUFFIXES, ".po", ".fnt", *OUTLINE_FONTS}
 _OUTPUT_FOLDERS = ("build", "dist")
 _COMMAND = re.compile(r"\|[a-z]+(,[^|\n]*)?\|")
 _LICENCE = re.compile(r"ofl|licen[cs]e|copying", re.IGNORECASE)
@@ -86,10 +86,12 @@ def _is_named(file: Path, home: Path, names: set[str]) -> bool:
 
 
 def _reads_as_ours(file: Path) -> bool:
-    """A TOML, CSV or text file may as well hold passwords, which must not be handed out."""
+    """A TOML, CSV, XML or text file may as well hold passwords, which must not be handed out."""
     with suppress(SetTextError):
         if is_sheet(file):
             return bool(read_catalog(file).entries)
+        if file.suffix.lower() in BITMAP_FONTS:
+            return bool(read_description(str(file)).chars)
         if file.suffix.lower() in WORDED and _COMMAND.search(read_text(file)):
             return True
         if file.suffix.lower() == ".toml":
@@ -106,12 +108,12 @@ def _needed_by(file: Path) -> Iterator[Path]:
         yield from story_files(file)
     elif suffix == ".toml":
         yield from (folder / each for each in _strings_of(tomllib.loads(read_text(file))))
-    elif suffix in _FONTS:
+    elif suffix in OUTLINE_FONTS | BITMAP_FONTS:
         yield from (each for each in folder.iterdir() if _is_font_licence(each))
     if suffix in OUTLINE_FONTS:
         for face in faces_in([str(file)])[:1]:
             yield from (Path(each.path) for each in neighbours(face) if each.family == face.family)
-    elif suffix == ".fnt":
+    elif suffix in BITMAP_FONTS:
         yield from (folder / page for page, _ in read_description(str(file)).pages.values())
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in
-from settext.freezing.files import OUTLINE_FONTS, WORDED
+from settext.freezing.files import BITMAP_FONTS, OUTLINE_FONTS, WORDED
 from settext.markup.errors import SetTextError
 from settext.markup.files import read_text
 from settext.script.settings import FILE_NAME, read_settings
@@ -37,7 +37,7 @@ def extra_modules(strings: Collection[str], files: Collection[Path], has_xlsx: b
 def _lacks_cjk_letters(strings: Collection[str], files: Collection[Path]) -> bool:
     letters = {letter for text in (*strings, *_texts(files)) for letter in text if _is_cjk(letter)}
     for file in files:
-        if file.suffix.lower() == ".fnt":
+        if file.suffix.lower() in BITMAP_FONTS:
             with suppress(SetTextError):
                 drawn = read_description(str(file)).chars
                 letters = {letter for letter in letters if ord(letter) not in drawn}

@@ -6,6 +6,7 @@ from typing import Any
 
 from settext.engine.dialogue import Dialogue
 from settext.markup.errors import UsageError, excerpt
+from settext.markup.frozen import located
 
 SoundPlayer = Callable[[str], object]
 
@@ -25,7 +26,7 @@ class Bleeper:
 def play(bleep: Any, play_file: SoundPlayer | None) -> None:
     if isinstance(bleep, str | os.PathLike):
         if play_file:
-            play_file(os.fspath(bleep))
+            play_file(os.fspath(located(bleep)))
     elif hasattr(bleep, "play"):
         bleep.play()
     elif callable(bleep):
