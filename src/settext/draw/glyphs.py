@@ -126,7 +126,7 @@ def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) 
     cut = glyph.pixels or pixel_glyph(glyph.face, glyph.id, em, *made_up)
     if not cut.image.width:
         return None
-    across, down = (max(int(each / cut.em + 0.06), 1) for each in (em_x, em_y))
+    across, down = (max(int(each / cut.em + 0.01), 1) for each in (em_x, em_y))
     image = cut.image
     if hard:
         image = solid(image) if image.mode == "L" else hard_edged(image)

@@ -163,6 +163,8 @@ def _described(tags: list[_Tag], path: str) -> Description:
     line_height = common.number("lineHeight", most=_LARGEST_SIZE)
     if line_height < 1:
         raise FileError("lineHeight must be at least 1", common.place)
+    # A negative size says only that the generator matched the letters' height, not the cell's.
+    size = abs(info.number("size", 0, _LARGEST_SIZE))
     is_packed = common.number("packed", 0)
     charset = "" if info.number("unicode", 1) else str(info.fields.get("charset"))
 
@@ -184,8 +186,8 @@ def _described(tags: list[_Tag], path: str) -> Description:
 
     return Description(
         str(info.fields.get("face", "")),
-        # A negative size says only that the generator matched the letters' height, not the cell's.
-        abs(info.number("size", 0, _LARGEST_SIZE)) or line_height,
+        # Some tools write no size, or the same for every font.
+        size if 0 < size <= 1.5 * line_height else line_height,
         line_height,
         common.number("base", line_height),
         info.number("outline", 0) > 0 and common.number("alphaChnl", 0) == _GLYPH_AND_OUTLINE,

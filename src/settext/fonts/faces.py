@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib.util import find_spec
-from itertools import pairwise
 from types import MappingProxyType
 
 import uharfbuzz as hb
@@ -18,8 +17,6 @@ from settext.markup.source import Place
 SEMI_BOLD, BOLD = 600, 700
 _REGULAR = 400
 _BITMAP_FILES = (".fnt", ".xml")
-_PIXEL_SIZES = range(4, 49)
-_LETTERS_WITH_CURVES = "aegsSRQ&2358あのを永水한글عصжбאש"
 
 
 class Face:
@@ -69,47 +66,9 @@ class Face:
     @cached_property
     def native_size(self) -> int | None:
         """The pixels to the em of a font whose outlines are squares on a grid."""
-        glyphs = filter(None, map(self.font.get_nominal_glyph, map(ord, _LETTERS_WITH_CURVES)))
-        lengths: set[float] = set()
-        for glyph in glyphs:
-            pen = _CornerPen()
-            self.font.draw_glyph_with_pen(glyph, pen)
-            if not pen.is_square:
-                return None
-            for values in zip(*pen.corners, strict=True):
-                lengths.update(value - values[0] for value in values)
+        from settext.fonts.outlines import pixel_size
 
-        def is_grid(size: int) -> bool:
-            # Corners are whole units, so each is up to one off.
-            pixel = self.units_per_em / size
-            slack = min(max(1.01, pixel / 25), pixel / 8)
-            return all(abs(each - round(each / pixel) * pixel) <= slack for each in lengths)
-
-        return next(filter(is_grid, _PIXEL_SIZES), None) if any(lengths) else None
-
-
-class _CornerPen:
-    """Notes an outline's corners, and whether all its edges are level or upright."""
-
-    def __init__(self) -> None:
-        self.corners: list[tuple[float, float]] = []
-        self.is_square = True
-
-    def moveTo(self, point: tuple[float, float]) -> None:
-        self.corners.append(point)
-
-    def lineTo(self, *points: tuple[float, float]) -> None:
-        for (x, y), (next_x, next_y) in pairwise([self.corners[-1], *points]):
-            self.is_square &= min(abs(next_x - x), abs(next_y - y)) <= 1
-        self.corners.append(points[-1])
-
-    def curveTo(self, *points: tuple[float, float]) -> None:
-        self.is_square = False
-
-    qCurveTo = curveTo
-
-    def closePath(self) -> None:
-        pass
+        return pixel_size(self.font)
 
 
 def open_face(path: str) -> Face:

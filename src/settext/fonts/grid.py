@@ -7,7 +7,7 @@ from itertools import groupby
 from settext.fonts.bitmap import BitmapFace
 from settext.fonts.faces import Face
 from settext.fonts.font import Font, Sprite
-from settext.fonts.pixels import drawn_size, pixel_glyph
+from settext.fonts.pixels import drawn_size, pixel_glyph, stroke
 from settext.fonts.shaped import MISSING_LETTER_EMS, Cluster, Glyph, Kind, ShapedFont
 from settext.fonts.spacing import placed
 
@@ -83,6 +83,8 @@ class GridFont(ShapedFont):
             for glyph, place in group:
                 cut = None if face.is_color else pixel_glyph(face, glyph.id, em, bold, italic)
                 glyphs.append(Glyph(face, glyph.id, (x + place.x) / em, place.y / em, cut))
+                if place.bridge:
+                    glyphs.append(glyphs[-1]._replace(pixels=stroke(*place.bridge, em, italic)))
                 x += place.advance
             clusters.append(Cluster(start + offset, x / em, tuple(glyphs)))
         return clusters[::-1] if kind.is_rtl else clusters

@@ -35,17 +35,31 @@ class PixelGlyph:
             for y in range(mask.height)
         }
 
-    def touches(self, other: "PixelGlyph", x: int, y: int = 0, corners: bool = True) -> bool:
-        """Say whether its ink meets that of a glyph whose pen is this far right and down."""
-        shift, rows = x + other.left - self.left, self._rows
+    @cached_property
+    def spans(self) -> dict[int, tuple[int, int]]:
+        """By y, where the ink of that row starts and ends, from the pen."""
+        return {
+            y: (self.left + (bits & -bits).bit_length() - 1, self.left + bits.bit_length())
+            for y, bits in self._rows.items()
+            if bits
+        }
+
+    def contacts(self, other: "PixelGlyph", x: int, y: int = 0) -> list[int]:
+        """Return the rows at which it meets a glyph whose pen is this far right and down."""
+        shift, rows, found = x + other.left - self.left + 1, self._rows, []
         for row, bits in other._rows.items():
-            near = rows.get(row + y, 0)
-            if corners:
-                near |= rows.get(row + y - 1, 0) | rows.get(row + y + 1, 0)
-            near = near | near << 1 | near << 2
-            if (near & bits << shift + 1) if shift >= -1 else (near << -shift - 1 & bits):
-                return True
-        return False
+            near = rows.get(row + y - 1, 0) | rows.get(row + y, 0) | rows.get(row + y + 1, 0)
+            near |= near << 1 | near << 2
+            if near << max(-shift, 0) & bits << max(shift, 0):
+                found.append(row + y)
+        return found
+
+
+@lru_cache(maxsize=256)
+def stroke(left: int, top: int, width: int, height: int, em: int, italic: bool) -> PixelGlyph:
+    """Return a level stroke, to join two letters."""
+    image = Image.new("L", (width, height), 255)
+    return PixelGlyph(*(_slanted(image, left, top, em) if italic else (image, left, top)), 0, em)
 
 
 def drawn_size(face: Face, em: int) -> int:
