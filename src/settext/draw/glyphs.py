@@ -193,7 +193,7 @@ def _stamp(raster: Any, mode: str, raw_mode: str) -> Stamp | None:
 
 
 def _missing_pixel_letter(em_x: float, em_y: float, color: Rgba) -> Stamp:
-    width, height = max(round(MISSING_LETTER_EMS * em_x) - 1, 1), max(round(0.75 * em_y), 1)
+    width, height = max(round(0.6 * em_x), 1), max(round(0.75 * em_y), 1)
     image = Image.new("RGBA", (width, height), color)
     if min(width, height) > 2:
         image.paste((0, 0, 0, 0), (1, 1, width - 1, height - 1))

@@ -265,6 +265,7 @@ class Lettering(Generic[Surface]):
             x, quarters = divmod(round(_clamped(letter.x * unit + spare / 2) * 4), 4)
             width = letter.width * unit if letter.sprite else across * letter.squeeze
             return x, quarters / 4, width, down
+        spare = max(spare, 0)
         if letter.sprite:
             across = letter.width * unit
         elif outline_font(font, area.language) is not font:

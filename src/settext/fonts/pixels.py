@@ -143,4 +143,11 @@ def _slanted(image: Image.Image, left: int, top: int, em: int) -> tuple[Image.Im
     slanted = Image.new(image.mode, (image.width + shifts[0] - shifts[-1], image.height))
     for y, shift in enumerate(shifts):
         slanted.paste(image.crop((0, y, image.width, y + 1)), (shift - shifts[-1], y))
+    # A step would tear a stroke that already leans, so the pixel between is filled.
+    ink = PixelGlyph(image, 0, 0, 0, em)._rows
+    for y in range(image.height - 1):
+        upper, lower = ink[y], ink[y + 1]
+        torn = upper & lower << 1 & ~lower & ~(upper << 1) if shifts[y] > shifts[y + 1] else 0
+        for x in (x for x in range(image.width) if torn >> x & 1):
+            slanted.paste(image.crop((x, y, x + 1, y + 1)), (x + shifts[y + 1] - shifts[-1], y))
     return _trimmed(slanted, left + shifts[-1], top)

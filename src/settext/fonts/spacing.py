@@ -110,7 +110,9 @@ class _Outlines:
         if row is not None:
             start, end = first.spans[row][1], x + second.spans[row - down][0]
             bridge = (start, row + 1 - thickness, end - start, thickness) if end > start else None
-        advance = max(x + places[one].x - places[two].x, 1)
+        # A word may be split after any letter, whose ink must then end within the line.
+        ink_end = places[one].x + first.left + first.image.width
+        advance = max(x + places[one].x - places[two].x, ink_end if row is None else 1)
         places[one] = places[one]._replace(advance=advance, bridge=bridge)
 
     def place_marks(self) -> None:
