@@ -1,0 +1,191 @@
+"""Fonts on a pixel grid, and letters and small art with no smoothing."""
+
+from random import Random
+
+import pytest
+from PIL import Image, ImageOps
+from pixel_fonts import (
+    GROUND,
+    INK,
+    art,
+    boxes,
+    colors,
+    drawn,
+    enlarged,
+    write_bmfont,
+    write_pixel_ttf,
+)
+from test_font_variants import installed
+from test_fonts import CJK_FONT
+
+from settext import Dialogue, wrap
+from settext.draw import sprites
+from settext.draw.lettering import Ink
+from settext.draw.theme import Theme
+from settext.fonts.loading import default_font, load_font
+
+SIZES = range(10, 17)
+AGA = [".#.........", "#.#........", "###..##..##", "#.#.#.#.#.#", "#.#..##..##"]
+AGA += ["......#....", "....##....."]
+
+
+def picture(text, font, **options):
+    return drawn(boxes(text, font)[0], **options)
+
+
+def blots(image):
+    """Count the patches of ink that touch no other, even at a corner."""
+    left = {(x, y) for y, row in enumerate(art(image)) for x, at in enumerate(row) if at != "."}
+    count = 0
+    while left:
+        count, edge = count + 1, [left.pop()]
+        for x, y in edge:
+            near = left & {(x + a, y + b) for a in (-1, 0, 1) for b in (-1, 0, 1)}
+            left -= near
+            edge += near
+    return count
+
+
+@pytest.mark.parametrize(("size", "drop"), [(8, 0), (12, 0), (12, 33), (16, 31), (11, 0)])
+def test_a_pixel_font_comes_out_as_designed(tmp_path, size, drop):
+    font = load_font(write_pixel_ttf(tmp_path, size, drop))
+    assert (font.native_size, font.grid) == (size, None)
+    for factor in (1, 2, 3):
+        assert art(picture("Aga", font.on_grid(size * factor))) == enlarged(AGA, factor)
+    assert art(picture("Aga", font.on_grid(size + 3))) == AGA
+
+
+def test_a_grid_is_shared_and_can_be_left():
+    font = default_font("en")
+    assert font.native_size is None
+    assert font.on_grid(12) is font.on_grid(16).variant(True, False).on_grid(12)
+    assert font.on_grid(12).on_grid(None) is font
+
+
+def test_a_grid_survives_a_language_and_is_not_saved():
+    font = default_font("en").on_grid(12)
+    dialogue = Dialogue("Hello", font=font)
+    dialogue.configure(language="ja")
+    assert (dialogue.box.area.font.grid, dialogue.box.area.font.language) == (12, "ja")
+    assert Dialogue.load(dialogue.save()).box.area.font.name == font.name
+
+
+def test_sizes_come_back_off_the_grid():
+    font = default_font("en")
+    dialogue = Dialogue("|size,0.7|One|next||size,1.4|Two", font=font.on_grid(12))
+    dialogue.update(9)
+    dialogue.confirm()
+    dialogue.update(9)
+    assert dialogue.box.lines[0].runs[0].style.size_x == 1
+    dialogue.configure(font=font)
+    assert dialogue.box.lines[0].runs[0].style.size_x == 1.4
+    dialogue.back()
+    assert dialogue.box.lines[0].runs[0].style.size_x == 0.7
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_hinted_letters_keep_their_dots_and_stand_apart_on_one_line(size):
+    font = default_font("en").on_grid(size)
+    assert blots(picture("minimum", font)) == 9
+    assert blots(picture("jiffy, Wave!", font)) == 14
+    assert blots(picture("|bold|hill", font)) == 5
+    assert len({picture(letter, font).getbbox()[3] for letter in "eéènñuüH"}) == 1
+
+
+def test_a_centred_line_is_spaced_as_any_other():
+    font = default_font("en").on_grid(11)
+    for width in range(200, 206):
+        centred = drawn(boxes("|center|illicit million", font, width)[0])
+        assert art(centred) == art(picture("illicit million", font))
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_arabic_stays_joined(size):
+    font = load_font(installed("NotoSansArabic-Regular.ttf"), "ar").on_grid(size)
+    for word in ("محمد", "سلسلها", "للعمل", "|bold|محمد", "|italic|لحمها"):
+        assert blots(drawn(boxes(word, font, language="ar")[0])) == 1, word
+
+
+@pytest.mark.filterwarnings("ignore:no font has")
+@pytest.mark.parametrize("size", [8, 12, 15])
+def test_no_line_is_drawn_wider_than_the_box(size):
+    pieces = ["Wavy ", "jig, ", "well-known ", "fly", "灯台。", "|ruby,東,ひがし|", "\U000f0001"]
+    pieces += ["|bold|", "|size,0.7|", "|size,1.6|", "|size,9,1|", "|size,1|", "|icon,heart|"]
+    pieces += ["|button,9|", "|button,0|", "|center|"]
+    font, chance = load_font(CJK_FONT).on_grid(size), Random(size)
+    latin = default_font("en").on_grid(size)
+    for _ in range(30):
+        text, width = "A" + "".join(chance.choices(pieces, k=14)), chance.randrange(60, 140)
+        for box in boxes(text, chance.choice([font, latin]), width, 4):
+            for line in box.lines:
+                pixels = line.width * size / font.em
+                assert pixels == pytest.approx(round(pixels), abs=1e-3)
+            image = drawn(box, margin=20)
+            left, _, right, _ = image.getbbox()
+            assert left >= 20 and right <= 20 + width, text
+            assert "?" not in "".join(art(image))
+
+
+@pytest.mark.filterwarnings("ignore:no font has")
+@pytest.mark.parametrize("rules", ["fit", "game"])
+@pytest.mark.parametrize(
+    "start", ["", "|wavy|", "|shaky|", "|glitchy|", "|fadeletter|", "|size,0.8|", "|size,2,1|"]
+)
+def test_letters_have_one_colour(rules, start):
+    font = {"font": default_font("en").on_grid(12)} if rules == "fit" else {}
+    box = wrap(f"{start}Quick fox \U000f0001", rules=rules, **font)[0]
+    for time in (0.2, 0.45):
+        assert colors(drawn(box, em=12, time=time)) == {INK}
+
+
+def test_shadows_edges_and_dimming_are_solid():
+    font = default_font("en").on_grid(12)
+    assert colors(picture("|bold||italic|Hi", font)) == {INK}
+    assert colors(picture("|dropshadow,0.01,-0.01|Hi", font)) == {INK, (125, 125, 125, 255)}
+    assert colors(picture("|color,#ffffff|Hi", font)) == {(255,) * 4, (82, 82, 82, 255)}
+    assert colors(picture("Hi", font, ink=Ink(INK, GROUND, 0.5))) == {(225, 145, 135, 255)}
+
+
+@pytest.mark.parametrize("size", [8, 12, 16, 24])
+@pytest.mark.parametrize("sprite", ["icon,heart", "icon,146", "button,0", "button,4", "button,9"])
+def test_small_art_has_a_few_solid_colours(size, sprite):
+    found = colors(picture(f"|{sprite}|", default_font("en").on_grid(size)))
+    assert 1 <= len(found) <= 3
+    assert {color[3] for color in found} == {255}
+
+
+@pytest.mark.parametrize(("side", "size", "drawn_side"), [(4, 13, 12), (8, 12, 8), (16, 12, 8)])
+def test_a_themes_icon_is_scaled_by_a_whole_factor(side, size, drawn_side):
+    icon = Image.new("RGBA", (side, side), "blue")
+    icon.paste("red", (0, 0, side // 2, side))
+    image = picture(
+        "|icon,key|", default_font("en").on_grid(size), theme=Theme(icons={"key": icon})
+    )
+    counts = image.crop(image.getbbox()).getcolors()
+    assert sorted(counts) == [(drawn_side**2 // 2, c) for c in ((0, 0, 255, 255), (255, 0, 0, 255))]
+
+
+@pytest.mark.parametrize("side", range(1, 14))
+def test_pointers_and_pills_are_symmetrical(side):
+    for image in (sprites.pointer(side, INK, 1, True), sprites.pill(20, side, INK, 0.5, True)):
+        image = image.crop(image.getbbox())
+        assert image.tobytes() == ImageOps.mirror(image).tobytes()
+        assert "?" not in "".join(art(image))
+
+
+def test_ruby_takes_the_smallest_pixel_font(tmp_path):
+    large = write_pixel_ttf(tmp_path, 12)
+    small = write_bmfont(tmp_path, paint=lambda mark, _: (0, 255, 255, 255 * (mark == "#")))
+    image = picture("|ruby,H,Aga|", load_font([large, small]).on_grid(24))
+    assert art(image.crop((0, 0, image.width, image.getbbox()[1] + 7))) == AGA
+    assert colors(image) == {INK, (0, 40, 20, 255)}
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_ruby_touches_nothing(size):
+    font = load_font(CJK_FONT, "ja").on_grid(size)
+    box = boxes("国語jg|line||ruby,魔法,ぱほうぐ|", font, language="ja")[0]
+    rows = art(drawn(box))
+    bands = "".join("#" if "#" in row else " " for row in rows).split()
+    assert len(bands) == 3
+    assert len(bands[1]) >= 7
