@@ -225,3 +225,10 @@ def test_a_frame_that_stands_still_makes_no_pictures():
     stage.picture()
     first, second = (stage.painter.draw(stage.controls, stage.screen) for _ in range(2))
     assert [id(stamp) for stamp, _ in first] == [id(stamp) for stamp, _ in second]
+
+
+def test_padding_counts_from_the_outer_thirds_of_an_image_without_borders():
+    theme = Theme(frames={0: Frame(image=nine(4, 4, 4, 4))}, padding=0)
+    image = Stage(LONG, rect=(4, 80, 312, 96), text_size=20, theme=theme).picture()
+    left, top, _, bottom = where(image, INK)
+    assert left >= 24 and top >= 100 and bottom <= 156

@@ -30,7 +30,7 @@ class Spacing(NamedTuple):
     def of(cls, theme: Theme, em: float) -> "Spacing":
         border, (across, down), mark = _border(theme, em), inset(theme, em, 1), _mark(theme, em)
         least_down = down
-        if theme.padding is None:
+        if theme.padding is None and not _has_thirds(theme):
             least_down = min(down, border[1] + max(round(em * (0.1 if theme.pixel else 0.2)), 1))
         end = max(across, border[0] + mark[0] + 3) if mark[0] else across
         return cls(border, across, end, down, least_down, mark)
@@ -60,7 +60,14 @@ def border_of(frame: Frame, em: float, pixel: bool) -> tuple[int, int]:
 def _border(theme: Theme, em: float) -> tuple[int, int]:
     frames = [theme.frame(number) for number in {0, *theme.frames}]
     across, down = zip(*(border_of(frame, em, theme.pixel) for frame in frames), strict=True)
-    return max(across), max(down)
+    least = round(em) if theme.padding is not None and _has_thirds(theme) else 0
+    return max(*across, least), max(*down, least)
+
+
+def _has_thirds(theme: Theme) -> bool:
+    """Whether a frame is an image with no `borders`, whose outer thirds are drawn an em wide."""
+    frames = map(theme.frame, theme.frames)
+    return any(frame.image is not None and frame.borders is None for frame in frames)
 
 
 def _mark(theme: Theme, em: float) -> tuple[int, int]:
