@@ -1,53 +1,197 @@
 """Minibubbles: what others say beside the main box."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Generic, NamedTuple
 
-from settext.draw.easel import TALLEST_FRAME, Easel, Rect, used_lines
-from settext.draw.frames import Tail
+from PIL import Image
+
+from settext.draw.blocks import block_of, fitted, whole_pixels
+from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect
+from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Surface
+from settext.draw.menus import EDGE_EMS, Scene
+from settext.draw.placing import free_rooms, grown, moved_into, reflected
+from settext.draw.spacing import border_of
+from settext.draw.theme import Theme
 from settext.engine.beside import Bubble
-from settext.layout.box import NO_LINE
+from settext.layout.box import Box
 
 _BUBBLES_SHOWN = 6
+_INSET_SHARE = 0.65
+_TAIL_FROM_CORNER_EMS = 1.4
+_SHADOW_ALPHA = 80
+_FAR = 20_000
 
 
-def paint_bubbles(
+class _Shape(NamedTuple):
+    box: Box
+    """Laid out again, if the screen is too narrow for it."""
+    width: int
+    height: int
+    origin: Point
+    """Of its text's area, from its top left. It is as if the name were below."""
+    name: Point
+    """The size of its name's plate."""
+    overlap: int
+    """How much of its height is there for the plate to lie on."""
+
+
+class _Placed(NamedTuple):
+    shape: _Shape
+    rect: Rect
+    tail: Tail
+    whole: Rect
+    """With its tail and name."""
+
+
+class Bubbles(Generic[Surface]):
+    """Places bubbles anew only when they, their speakers or the screen have changed."""
+
+    def __init__(self) -> None:
+        self._placed_for: object = None
+        self._placed: list[_Placed] = []
+        self._frames: list[tuple[Blits[Surface], Blits[Surface]]] = []
+
+    @property
+    def rects(self) -> list[Rect]:
+        """Where the last ones were drawn, without their tails."""
+        return [placed.rect for placed in self._placed]
+
+    def paint(
+        self,
+        easel: Easel[Surface],
+        bubbles: Sequence[Bubble],
+        scene: Scene,
+        clock: Clock | None,
+        prompt: Rect | None,
+    ) -> Blits[Surface]:
+        bubbles = bubbles[-_BUBBLES_SHOWN:]
+        speakers = [(bubble.box, easel.speaker_at(bubble.box.speaker)) for bubble in bubbles]
+        taken = (*scene.taken, prompt) if prompt else scene.taken
+        key = easel, easel.screen, easel.mirrored, easel.upwards, scene.main, taken, speakers
+        if key != self._placed_for:
+            self._placed_for, self._placed = key, _place(easel, speakers, scene.main, taken)
+            self._frames = [
+                (easel.frame(0, each.rect, each.tail), _name(easel, each)) for each in self._placed
+            ]
+        blits: Blits[Surface] = []
+        for bubble, placed, (frame, name) in zip(bubbles, self._placed, self._frames, strict=True):
+            shape, rect = placed.shape, placed.rect
+            left, top = shape.origin
+            top += 0 if placed.tail.points_up else shape.overlap
+            typed = bubble._replace(box=shape.box).typed
+            blits += frame + easel.text(typed, easel.ink(0), (rect.x + left, rect.y + top), clock)
+            blits += name
+        return blits
+
+
+def _name(easel: Easel[Surface], placed: _Placed) -> Blits[Surface]:
+    """The plate is on the edge that has no tail."""
+    rect, inset = placed.rect, round(0.4 * easel.em)
+    x = rect.right - inset if easel.mirrored else rect.x + inset
+    at = x, rect.bottom if placed.tail.points_up else rect.y
+    return easel.name_tag(
+        placed.shape.box, at, from_right=easel.mirrored, widest=placed.shape.name[0]
+    )
+
+
+def _shape(easel: Easel[Surface], box: Box, widest: int) -> _Shape:
+    em, area = easel.em, box.area
+    left, top = easel.inset(_INSET_SHARE)
+    block = block_of(box, em)
+    if area.height <= TALLEST_FRAME:  # The game's are of one size, and text may leave them.
+        sizes = area.box_width * em / area.font.em, area.height * area.leading * em
+        block = block._replace(left=0, width=whole_pixels(sizes[0]), height=whole_pixels(sizes[1]))
+    if block.width > widest - 2 * left:
+        block = fitted(easel, box, widest - 2 * left)[0]
+    name = easel.name_size(box, widest - em) or (0, 0)
+    overlap = max(name[1] // 2 - top, 0)
+    width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)
+    x = width - left - block.width if easel.mirrored else left
+    height = min(block.height, _FAR) + 2 * top + overlap
+    return _Shape(block.box, width, height, (x - block.left, top), name, overlap)
+
+
+def _place(
     easel: Easel[Surface],
-    bubbles: Sequence[Bubble],
+    speakers: Sequence[tuple[Box, Point | None]],
     main: Rect,
-    clock: Clock | None,
-    prompt: Rect | None,
-) -> Blits[Surface]:
-    blits: Blits[Surface] = []
-    frame, em = easel.theme.frame(0), easel.em
-    x, distance, tallest = main.x + round(em / 2), 1.3, 0
-    for bubble in bubbles[-_BUBBLES_SHOWN:]:
-        box = bubble.box
-        area = box.area
-        is_fixed = area.height <= TALLEST_FRAME
-        room = (
-            area.box_width
-            if is_fixed
-            else max(line.x + line.width for line in (*box.lines, NO_LINE))
-        )
-        width, height = easel.padded(room, area.height if is_fixed else used_lines(box), area, 0.65)
-        name = easel.theme.name(box.look)
-        width = max(width, round(3 * em))
-        if x + width > main.x + main.width and tallest:
-            x, distance, tallest = main.x + round(em / 2), distance + tallest / em + 1.3, 0
-        if prompt and x + width + em / 2 > prompt.x and x < prompt.x + prompt.width:
-            distance = max(distance, prompt.height / em + 1.75)
-        rect = Rect(x, easel.beside(main, height, distance), width, height)
-        blits += easel.frame(0, rect, Tail(width - round(1.4 * em), easel.upwards))
-        left, top = easel.inset(0.65)
-        blits += easel.text(box, easel.ink(0), (x + left, rect.y + top), clock)
-        if name:
-            tag_y = rect.y + height if easel.upwards else rect.y
-            blits += easel.tag(
-                name,
-                area,
-                frame,
-                (x + round(0.4 * em), tag_y + (1 if easel.upwards else -1) * round(0.1 * em)),
-            )
-        x, tallest = x + width + round(0.4 * em), max(tallest, height)
-    return blits
+    taken: Sequence[Rect],
+) -> list[_Placed]:
+    """Each takes the free spot that is nearest to where it belongs, or covers something."""
+    edge = round(EDGE_EMS * easel.em)
+    if easel.screen:
+        screen = grown(easel.screen, -edge, -edge)
+    else:  # A picture grows up or down.
+        screen = grown(main, 0, _FAR)
+        screen = screen._replace(y=screen.y if easel.upwards else main.bottom, height=_FAR)
+    placed: list[_Placed] = []
+    for box, point in speakers:
+        shape = _shape(easel, box, screen.width if easel.screen else _FAR)
+        screen = screen if easel.screen else screen._replace(width=max(screen.width, shape.width))
+        others = [each.whole for each in placed]
+        # Better over the main box than over the choices or each other.
+        for obstacles in ([*taken, *others], [*(set(taken) - {main}), *others], []):
+            rooms = free_rooms(screen, [grown(each, edge, edge // 2) for each in obstacles])
+            spots = [
+                (cost, spot)
+                for room in rooms
+                for cost, spot in _spots(easel, shape, point, main, room)
+                if not obstacles or (shape.width <= room.width and spot.whole.height <= room.height)
+            ]
+            if spots:
+                placed.append(min(spots, key=lambda each: each[0])[1])
+                break
+        else:  # The screen is smaller than its margins.
+            placed.append(next(_spots(easel, shape, point, main, screen))[1])
+    return placed
+
+
+def _spots(
+    easel: Easel[Surface], shape: _Shape, point: Point | None, main: Rect, room: Rect
+) -> Iterator[tuple[float, _Placed]]:
+    """Yield the best places in a room, each with how far it is from the ideal."""
+    em, width = easel.em, shape.width
+    corner = min(round(_TAIL_FROM_CORNER_EMS * em), width // 2)
+    usual = corner if easel.mirrored else width - corner
+    lean, reach = _tail_tip(easel.theme, em, easel.mirrored) if easel.has_tail(0) else (0, 0)
+    plate = shape.name[1] - shape.name[1] // 2
+    height = reach + shape.height + plate
+    for points_up in (False, True) if point else (easel.upwards,):
+        above = reach if points_up else plate
+        if point:
+            y = point[1] if points_up else point[1] - height
+            wanted = Rect(point[0] - lean - usual, y, width, height)
+        else:
+            y = easel.beside(main, shape.height, 1.3) - above
+            wanted = Rect(main.x + round(em / 2), y, width, height)
+            wanted = reflected(wanted, main) if easel.mirrored else wanted
+        whole = moved_into(wanted, room)
+        tail_x, cost = usual, abs(whole.x - wanted.x) + 50.0 * abs(whole.y - wanted.y)
+        if point:
+            least = min(round(0.9 * em), width // 2)
+            tail_x = min(max(point[0] - lean - whole.x, least), width - least)
+            across, down = whole.x + tail_x + lean - point[0], whole.y - wanted.y
+            # A tail that stops short still points at the speaker. One that passes them does not.
+            has_passed = down < 0 if points_up else down > 0
+            cost = 2 * abs(across) + abs(down) * (4 if has_passed else 1) + 0.5 * points_up
+        rect = Rect(whole.x, whole.y + above, width, shape.height)
+        yield cost, _Placed(shape, rect, Tail(tail_x, points_up), whole)
+
+
+@lru_cache(maxsize=8)
+def _tail_tip(theme: Theme, em: float, mirrored: bool) -> Point:
+    """Return how far to the right of a tail's place its tip is, and how far from the frame."""
+    frame, side = theme.frame(0), round(2 * em)
+    if isinstance(image := frame.tail, Image.Image):
+        below = frame.borders[3] if isinstance(frame.borders, tuple) else None
+        root = image.width // 2, border_of(frame, em, theme.pixel)[1] if below is None else below
+    else:
+        image = frame_image(frame, theme, (2 * side, side), em, Tail(side, False), False)
+        root = margin(em) + side, margin(em) + side
+    inked = image.getchannel("A").point(lambda alpha: 255 * (alpha > _SHADOW_ALPHA))
+    bottom = (inked.getbbox() or (0, 0, *root))[3]
+    left, _, right, _ = inked.crop((0, bottom - 1, image.width, bottom)).getbbox() or root * 2
+    lean = (left + right) // 2 - root[0]
+    return -lean - 1 if mirrored else lean, max(bottom - root[1], 0)

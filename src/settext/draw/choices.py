@@ -1,87 +1,213 @@
 """A prompt: the list of options, or the field that an answer is typed into."""
 
 import math
+from typing import Generic, NamedTuple
 
 from settext.draw import sprites
-from settext.draw.canvas import mix
-from settext.draw.easel import Easel, Rect, used_lines, used_width
-from settext.draw.lettering import Blits, Clock, Surface
-from settext.draw.theme import rgba
+from settext.draw.blocks import Block, paint_block
+from settext.draw.easel import Easel, Rect
+from settext.draw.entry import field_size, paint_field
+from settext.draw.lettering import Blits, Clock, Ink, Surface
+from settext.draw.menus import Contents, Menu, Planner, Scene, Spacing
+from settext.draw.placing import reflected, scrolled, window
+from settext.draw.scrollbar import bar_width, paint_scrollbar
+from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.engine.beside import Prompt
-from settext.layout.box import Box
-from settext.layout.labels import plain_line
 
 _DISABLED_OPACITY = 0.4
-_OPTIONS_SHOWN = 6
+_GLOW_ALPHA = 61
+_PAGE_SECONDS = 1.5
+_LETTERS_A_SECOND = 15
 
 
-def paint_choices(
-    easel: Easel[Surface],
-    view: View,
-    prompt: Prompt,
-    main: Rect,
-    clock: Clock | None,
-    on_left: bool,
-) -> tuple[Blits[Surface], Rect, dict[int, Rect]]:
-    """Return its pictures, its rectangle, and those of the options that can be chosen."""
-    option_rects = {}
-    em = easel.em
-    number = max(view.box.look.frame, 0)
-    frame = easel.theme.frame(number)
-    rows = dict(enumerate(prompt.labels))
-    if rows:
-        first = max(min(view.selected - _OPTIONS_SHOWN // 2, len(rows) - _OPTIONS_SHOWN), 0)
-        rows = {
-            index: rows[index] for index in range(first, min(first + _OPTIONS_SHOWN, len(rows)))
-        }
-    else:
-        blanks = " _" * min(prompt.max_length - len(view.entry), 12)
-        line, area = plain_line(view.entry + blanks, view.box.area, 1)
-        rows = {-1: prompt.caption} if prompt.caption else {}
-        rows[view.selected] = Box((line,), area)
+def shown_options(prompt: Prompt, theme: Theme) -> list[int]:
+    """Return the positions of the options that the player sees."""
+    hidden = prompt.disabled if theme.disabled_options == "hide" else ()
+    return [index for index in range(len(prompt.labels)) if index not in hidden]
 
-    heights = [round((used_lines(row) * row.area.leading + 0.16) * em) for row in rows.values()]
-    widest = max(
-        used_width(row) * em / row.area.font.em for row in (*prompt.labels, *rows.values())
-    )
-    width, height = round(min(widest, 20_000) + 2.3 * em), sum(heights) + round(0.8 * em)
-    rect = Rect(
-        main.x if on_left else main.x + main.width - width,
-        easel.beside(main, height, 0.45),
-        width,
-        height,
-    )
-    blits = easel.frame(number, rect)
-    y = rect.y + round(0.4 * em)
-    for (index, row), tall in zip(rows.items(), heights, strict=True):
-        band = Rect(rect.x + round(0.4 * em), y, width - round(0.8 * em), tall)
-        if index == view.selected:
-            glow = mix(rgba(frame.fill), easel.accent, 0.24)
-            blits.append(
-                (easel.art(sprites.pill, *band[2:], glow, min(0.55 * em / tall, 0.5)), band[:2])
+
+class _Drawn(NamedTuple, Generic[Surface]):
+    still: Blits[Surface]
+    moving: list[tuple[Block, Ink, int, int]]
+    caret: Blits[Surface]
+
+
+class Choices(Generic[Surface]):
+    """Draws one prompt after another, and keeps how far the list has scrolled."""
+
+    def __init__(self) -> None:
+        self.rect: Rect | None = None
+        """Where the last prompt was drawn."""
+        self.option_rects: dict[int, Rect] = {}
+        """Where those of its options are that show and can be chosen, by index."""
+        self.entry_rect: Rect | None = None
+        """Where its field is, if it takes an entry."""
+        self._prompt: Prompt | None = None
+        self._on_left = False
+        self._planned_for: object = None
+        self._drawn_for: object = None
+        self._menu: Menu
+        self._shown: list[int] = []
+        self._drawn: _Drawn[Surface] = _Drawn([], [], [])
+        self._first = 0
+        self._answer: object = None
+        self._answer_since = 0.0
+
+    def clear(self) -> None:
+        """Note that no prompt shows."""
+        self.rect = self._prompt = None
+        self.put_away()
+
+    def put_away(self) -> None:
+        """Note that the prompt is out of sight, and will come back as it was."""
+        self.option_rects, self.entry_rect, self._drawn_for = {}, None, None
+
+    def paint(
+        self, easel: Easel[Surface], view: View, scene: Scene, clock: Clock | None, on_left: bool
+    ) -> Blits[Surface]:
+        prompt = view.prompt
+        if prompt is None:
+            self.clear()
+            return []
+        if prompt is not self._prompt:
+            # The list keeps its side, also when the speaker walks.
+            self._prompt, self._on_left, self._first, self._answer = prompt, on_left, 0, None
+            self._planned_for = None
+        # What else is taken changes only with these, or with a tail that the list should not flee.
+        plan = easel, easel.screen, easel.mirrored, scene.main, scene.text, scene.words_end
+        if plan != self._planned_for:
+            self._plan(easel, view, prompt, scene)
+            self._planned_for, self._drawn_for = plan, None
+        answer = view.selected, view.entry, view.composition
+        if answer != self._answer:
+            self._answer, self._answer_since = answer, view.time
+        seconds = view.time - self._answer_since
+        state = answer, self._page(view, seconds), view.box.look.frame
+        if state != self._drawn_for:
+            self._drawn, self._drawn_for = self._draw(easel, view, prompt, state[1]), state
+
+        still, moving, caret = self._drawn
+        blits = still + caret if caret and (clock is None or seconds % 1 < 0.6) else list(still)
+        clock = clock and clock._replace(letter_age=_long_ago) if moving else None
+        for each in moving:
+            blits += paint_block(easel, *each, clock)
+        return blits
+
+    def _plan(self, easel: Easel[Surface], view: View, prompt: Prompt, scene: Scene) -> None:
+        self._shown = shown = shown_options(prompt, easel.theme)
+        if shown:
+            count = easel.tag_size(f"{len(shown)} / {len(shown)}", view.box.area)
+            contents = Contents(tuple(prompt.labels[index] for index in shown), tag=count)
+        else:
+            caption = (prompt.caption,) if prompt.caption else ()
+            contents = Contents(caption, field_size(easel, prompt, view.box.area))
+        self._menu = Planner(easel, contents, scene, self._on_left).menu()
+        self.rect, self._first = self._menu.rect, 0
+
+    def _chosen(self, view: View) -> int:
+        """Return the row that must be in view."""
+        shown = self._shown
+        if not shown:
+            return len(self._menu.heights) - 1
+        return shown.index(view.selected) if view.selected in shown else 0
+
+    def _page(self, view: View, seconds: float) -> int:
+        """An option that is taller than its room turns its own pages, at a reader's pace."""
+        if not (self._menu.bar and self._shown):
+            return 0
+        pages = self._menu.pages[self._chosen(view)]
+        if len(pages) == 1:
+            return 0
+        letters = sum(line.length for line in pages[0].box.lines)
+        return int(seconds / (_PAGE_SECONDS + letters / _LETTERS_A_SECOND)) % len(pages)
+
+    def _in_view(self, prompt: Prompt, chosen: int) -> range:
+        menu, shown = self._menu, self._shown
+        # The cursor never stands on a grey option, so those beside it come into view with it.
+        start, stop = chosen, chosen + 1
+        while shown and start and shown[start - 1] in prompt.disabled:
+            start -= 1
+        while stop < len(shown) and shown[stop] in prompt.disabled:
+            stop += 1
+        room = menu.rows.height
+        self._first = scrolled(menu.heights, self._first, chosen, range(start, stop), room)
+        return window(menu.heights, self._first, room)
+
+    def _draw(
+        self, easel: Easel[Surface], view: View, prompt: Prompt, page: int
+    ) -> _Drawn[Surface]:
+        menu, shown, chosen = self._menu, self._shown, self._chosen(view)
+        number = max(view.box.look.frame, 0) if menu.frame else view.box.look.frame
+        spacing = Spacing.of(easel, has_cursor=bool(shown), is_framed=bool(menu.frame))
+        drawn = _Drawn(easel.frame(number, menu.frame) if menu.frame else [], [], [])
+        self.option_rects, self.entry_rect = {}, None
+        rows, y = self._in_view(prompt, chosen), menu.rows.y
+        for row in rows:
+            band = menu.rows._replace(y=y, height=menu.heights[row])
+            room = Rect(
+                band.x + spacing.before,
+                y + spacing.above,
+                band.width - spacing.before - spacing.after,
+                band.height - 2 * spacing.above,
             )
-            side = round(0.55 * em)
-            mark = easel.art(sprites.pointer, side, easel.accent, 0)
-            blits.append((mark, (band.x + round(0.3 * em), y + (tall - side) // 2)))
-        left = min((line.x for line in row.lines), default=0) * em / row.area.font.em
-        origin = band.x + round(em - left), y + round(0.08 * em)
-        blits += easel.text(
-            row._replace(area=row.area._replace(box_width=math.inf)),
-            easel.ink(number, _DISABLED_OPACITY if index in prompt.disabled else 1.0),
-            origin,
-            clock,
-        )
-        if prompt.labels and index not in prompt.disabled:
-            option_rects[index] = band
-        y += tall
-    if len(prompt.labels) > _OPTIONS_SHOWN:
-        place = f"{view.selected + 1} / {len(prompt.labels)}"
-        blits += easel.tag(
-            place,
-            view.box.area,
-            frame,
-            (rect.x + width - round(em / 2), rect.y),
-            from_right=True,
-        )
-    return blits, rect, option_rects
+            room, y = reflected(room, band) if easel.mirrored else room, band.bottom
+            is_grey = bool(shown) and shown[row] in prompt.disabled
+            ink = easel.ink(number, _DISABLED_OPACITY if is_grey else 1.0)
+            if row == len(menu.pages):
+                typed = view.entry, view.composition
+                field = paint_field(easel, prompt, *typed, view.box.area, ink, room)
+                drawn.still.extend(field.still)
+                drawn.caret.extend(field.caret)
+                self.entry_rect = room
+                continue
+            if shown and not is_grey:
+                self.option_rects[shown[row]] = band
+            block = menu.pages[row][page if row == chosen else 0]
+            if shown and row == chosen:
+                drawn.still.extend(_cursor(easel, band, spacing, block))
+            x = room.right - block.width if easel.mirrored else room.x
+            if block.moves:
+                drawn.moving.append((block, ink, x, room.y))
+            else:
+                drawn.still.extend(paint_block(easel, block, ink, x, room.y))
+        if menu.bar:
+            drawn.still.extend(self._marks(easel, view, rows, chosen, page))
+        return drawn
+
+    def _marks(
+        self, easel: Easel[Surface], view: View, rows: range, chosen: int, page: int
+    ) -> Blits[Surface]:
+        """List the scroll bar, and the count if there is room for it."""
+        menu, width = self._menu, bar_width(easel.em)
+        start, end = float(rows.start), float(rows.stop)
+        if self._shown and (pages := len(menu.pages[chosen])) > 1:
+            start, end = chosen + page / pages, chosen + (page + 1) / pages
+        x = menu.rows.x - menu.bar if easel.mirrored else menu.rows.right + menu.bar - width
+        bar = Rect(x, menu.rows.y, width, menu.rows.height)
+        blits = paint_scrollbar(easel, bar, start / len(menu.heights), end / len(menu.heights))
+        if menu.frame and menu.frame.y > menu.rect.y:
+            inset = round(easel.em / 2)
+            at = menu.frame.x + inset if easel.mirrored else menu.frame.right - inset, menu.frame.y
+            frame = easel.theme.frame(max(view.box.look.frame, 0))
+            count = f"{chosen + 1} / {len(self._shown)}"
+            blits += easel.tag(count, view.box.area, frame, at, from_right=not easel.mirrored)
+        return blits
+
+
+def _cursor(easel: Easel[Surface], band: Rect, spacing: Spacing, label: Block) -> Blits[Surface]:
+    mark, (width, height) = easel.cursor()
+    x = band.x + spacing.before - width - max(round(0.2 * easel.em), 2)
+    rect = Rect(x, band.y + spacing.above + label.middle(easel.em) - height // 2, width, height)
+    blits = [(mark, (reflected(rect, band) if easel.mirrored else rect)[:2])]
+    if easel.theme.pixel:  # A glow would add a colour to the game's palette.
+        return blits
+    glow, roundness = (*easel.accent[:3], _GLOW_ALPHA), min(0.55 * easel.em / band.height, 0.5)
+    return [
+        (easel.art(sprites.pill, max(band.width, 1), band.height, glow, roundness), band[:2]),
+        *blits,
+    ]
+
+
+def _long_ago(offset: int) -> float:
+    return math.inf

@@ -1,17 +1,20 @@
 """Lays a dialogue out as a list of pictures and places, for any screen to show."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Generic
 
 from PIL import Image
 
 from settext.draw import fields
-from settext.draw.bubbles import paint_bubbles
-from settext.draw.choices import paint_choices
+from settext.draw.backlog import BacklogPanel
+from settext.draw.bubbles import Bubbles
+from settext.draw.choices import Choices
 from settext.draw.easel import Easel, Point, Rect, Speakers
 from settext.draw.fitting import Fitting
 from settext.draw.lettering import Blits, Clock, Surface
 from settext.draw.main_box import MainBox
+from settext.draw.menus import Scene
 from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
 from settext.draw.theme import Theme
 from settext.draw.view import View
@@ -67,8 +70,11 @@ class Painter(Generic[Surface]):
         self.drawn_rect = Rect(0, 0, 0, 0)
         """Where the main box was last drawn."""
         self.upwards = False
-        self.option_rects: dict[int, Rect] = {}
-        """Where those of the last view's options are that can be chosen, by index."""
+        self.choices: Choices[Surface] = Choices()
+        self.bubbles: Bubbles[Surface] = Bubbles()
+        self.backlog: BacklogPanel[Surface] = BacklogPanel()
+        # The backlog may open when there is no dialogue that has been fitted.
+        self._areas = lru_cache(maxsize=1)(lambda sizer, own: sizer.fitted(own, True))
         self._screen: Point | None = None
         self._adapts = True
         self._fitting = Fitting()
@@ -97,11 +103,23 @@ class Painter(Generic[Surface]):
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> Blits[Surface]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
-        if controls.hidden or not controls.dialogue or controls.dialogue.finished:
-            self.option_rects = {}
+        if controls.hidden or not controls.active:
+            self.choices.clear()
             return []
-        arrows = 2 if controls.skipping else int(controls.auto_advance)
-        return self._paint(View.of(controls), None, arrows)
+        if controls.backlog.is_open:
+            self.choices.put_away()
+            return self._paint_backlog(controls)
+        return self._paint(View.of(controls), None)
+
+    @property
+    def option_rects(self) -> dict[int, Rect]:
+        """Where the options were last drawn that are in view and can be chosen, by index."""
+        return self.choices.option_rects
+
+    @property
+    def entry_rect(self) -> Rect | None:
+        """Where a name or number is being typed, for an input method's window to stand by."""
+        return self.choices.entry_rect
 
     def option_at(self, x: float, y: float) -> int | None:
         """Return the option that was last drawn at a point, if it can be chosen."""
@@ -122,9 +140,17 @@ class Painter(Generic[Surface]):
     ) -> Blits[Surface]:
         """List a view's pictures, with no screen around them, and the box at `corner`."""
         self.speaker_x = None if tail_x is None else corner[0] + tail_x
-        return self._paint(view, corner, 0)
+        return self._paint(view, corner)
 
-    def _paint(self, view: View, corner: Point | None, arrows: int) -> Blits[Surface]:
+    def _paint_backlog(self, controls: Controls) -> Blits[Surface]:
+        setup = controls.setup
+        self._adapts = setup.rules.adapts_to_screen
+        area = self._areas(self._current_sizer(), setup.area)
+        self._sizer_for(area)
+        self.easel.screen = self._screen and Rect(0, 0, *self._screen)
+        return self.backlog.paint(self.easel, controls.backlog, area)
+
+    def _paint(self, view: View, corner: Point | None) -> Blits[Surface]:
         box = view.box
         sizer = self._sizer_for(box.area)
         easel, plan = self.easel, sizer.plan(box)
@@ -135,18 +161,16 @@ class Painter(Generic[Surface]):
         speaker_at: tuple[int, int | None] | None = easel.speaker_at(box.speaker)
         if speaker_at is None and self.speaker_x is not None:
             speaker_at = round(self.speaker_x), None
-        still = self._main_box.surroundings(view, main, plan, speaker_at, arrows)
+        still = self._main_box.surroundings(view, main, plan, speaker_at, view.arrows)
         blits = [] if box.hidden else self._main_box.paint(view, still, clock)
-        self.option_rects = {}
-        taken = None
-        if view.prompt:
+        if not view.prompt:
+            self.choices.clear()
+        if view.prompt or view.bubbles:
+            scene = Scene.of(box, easel.em, main, still.text, still.taken)
             on_left = speaker_at[0] > main.x + main.width * 0.55 if speaker_at else easel.mirrored
-            choices, taken, self.option_rects = paint_choices(
-                easel, view, view.prompt, main, clock, on_left
-            )
-            blits += choices
-        if view.bubbles:
-            blits += paint_bubbles(easel, view.bubbles, main, clock, taken)
+            blits += self.choices.paint(easel, view, scene, clock, on_left)
+            if view.bubbles:
+                blits += self.bubbles.paint(easel, view.bubbles, scene, clock, self.choices.rect)
         return blits
 
     def _fit(self, dialogue: Dialogue) -> None:

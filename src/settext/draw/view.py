@@ -23,6 +23,10 @@ class View(NamedTuple):
     time: float = 0.0
     seed: int = 0
     letter_age: Callable[[int], float] = lambda offset: math.inf
+    composition: str = ""
+    """What an input method is composing, after the entry."""
+    arrows: int = 0
+    """One says that boxes pass by themselves, and two that they are skipped."""
 
     @classmethod
     def of(cls, controls: Controls) -> "View":
@@ -39,6 +43,8 @@ class View(NamedTuple):
             dialogue.time,
             dialogue.seed,
             dialogue.letter_age,
+            controls.composition,
+            2 if controls.skipping else int(controls.auto_advance),
         )
 
 

@@ -1,0 +1,231 @@
+"""The backlog: a panel of all that was said and chosen, with the newest at the bottom.
+
+Only the entries in view are laid out. So the place is kept as a row of an entry, and the model's
+count of lines says only how far to move from there.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Generic, NamedTuple
+
+from settext.draw.blocks import Block, area_of, block_of, paint_block, plain, reflowed
+from settext.draw.easel import Easel, Rect
+from settext.draw.lettering import Blits, Surface
+from settext.draw.menus import EDGE_EMS
+from settext.draw.placing import grown, reflected
+from settext.draw.scrollbar import bar_width, paint_scrollbar
+from settext.draw.theme import Rgba, rgba
+from settext.engine.controls import Backlog, BacklogEntry
+from settext.layout.box import Area, Box
+from settext.layout.passage import Style
+
+_WIDEST_EMS = 36
+_ENTRIES_KEPT = 200
+_TO_THE_OLDEST = 100_000
+"""A step of this many lines is not walked."""
+_UNCOUNTED = 10_000_000
+"""Stands for the lines below the view when they were never laid out."""
+
+_Place = tuple[int, int]
+"""An entry's index, and a row of it."""
+
+
+class _Row(NamedTuple):
+    block: Block
+    x: int
+    """From the left of the room for text."""
+    gap: int = 0
+    """Above it."""
+    color: Rgba | None = None
+    mark_x: int | None = None
+    """Where the mark of an answer is."""
+
+    @property
+    def height(self) -> int:
+        return self.gap + self.block.height
+
+
+class _Rows(Generic[Surface]):
+    """The entries as rows of one width, each laid out when it is first asked for."""
+
+    def __init__(self, easel: Easel[Surface], backlog: Backlog, like: Area, room: Rect) -> None:
+        self._easel, self._backlog, self._like, self._room = easel, backlog, like, room
+        self._kept: dict[int, list[_Row]] = {}
+        self.entries = len(backlog)
+
+    def of(self, index: int) -> list[_Row]:
+        if index not in self._kept:
+            if len(self._kept) >= _ENTRIES_KEPT:
+                del self._kept[next(iter(self._kept))]
+            before = self._backlog[index - 1] if index else None
+            self._kept[index] = self._laid_out(self._backlog[index], before)
+        return self._kept[index]
+
+    def at(self, place: _Place) -> _Row:
+        return self.of(place[0])[place[1]]
+
+    @property
+    def last(self) -> _Place:
+        return self.entries - 1, len(self.of(self.entries - 1)) - 1
+
+    def upwards(self, start: _Place) -> Iterator[_Place]:
+        for index in range(start[0], -1, -1):
+            top = start[1] if index == start[0] else len(self.of(index)) - 1
+            yield from ((index, row) for row in range(top, -1, -1))
+
+    def downwards(self, start: _Place) -> Iterator[_Place]:
+        for index in range(start[0], self.entries):
+            top = start[1] if index == start[0] else 0
+            yield from ((index, row) for row in range(top, len(self.of(index))))
+
+    def filling(self, places: Iterator[_Place]) -> list[_Place]:
+        """Return as many of these rows as the room holds, and at least one if there is one."""
+        taken: list[_Place] = []
+        left = self._room.height
+        for place in places:
+            left -= self.at(place).height
+            if left < 0 and taken:
+                break
+            taken.append(place)
+        return taken
+
+    def _laid_out(self, entry: BacklogEntry, before: BacklogEntry | None) -> list[_Row]:
+        easel, passage, width = self._easel, entry.passage, self._room.width
+        language, is_answer = entry.language or self._like.language, entry.kind != "said"
+        like = self._like._replace(language=language, font=self._like.font.in_language(language))
+        mark = easel.cursor()[1][0]
+        indent = mark + max(round(0.3 * easel.em), 2) if is_answer else 0
+        # An area's height limits the size of letters, and also cuts lines short at each page.
+        is_large = any(abs(run.style.size_y) > 1 for run in passage.runs)
+        area = area_of(easel, like, width - indent, self._room.height / 2 if is_large else math.inf)
+        lines = [line for box in reflowed(passage, area) for line in _single_lines(box)]
+        blocks = [block_of(line, easel.em) for line in lines or [Box((), area)]]
+        is_rtl = lines[0].lines[0].direction == "rtl" if lines else easel.mirrored
+        if is_answer:  # It stands by the cursor, on the side where the language starts.
+            rows = [
+                _Row(each, width - indent - each.width if easel.mirrored else indent)
+                for each in blocks
+            ]
+            rows[0] = rows[0]._replace(mark_x=width - mark if easel.mirrored else 0)
+        else:
+            rows = [_Row(each, each.left) for each in blocks]
+
+        name = None if is_answer else easel.theme.name(passage.look, language)
+        goes_on = before is not None and before.kind == "said" and not is_answer
+        if before and goes_on and easel.theme.name(before.passage.look, before.language) == name:
+            return [rows[0]._replace(gap=round(0.25 * easel.em)), *rows[1:]]
+        if name:
+            style = Style() if easel.theme.pixel else Style(size_x=0.8, size_y=0.8, bold=True)
+            first = reflowed(plain(name, style), area._replace(height=1))[0]
+            block, color = block_of(first, easel.em), easel.theme.character(passage.speaker).color
+            x = width - block.width if is_rtl else 0
+            rows.insert(0, _Row(block, x, color=easel.accent if color is None else rgba(color)))
+        gap = round((0.25 if is_answer else 0.5) * easel.em) if before else 0
+        return [rows[0]._replace(gap=gap), *rows[1:]]
+
+
+def _single_lines(box: Box) -> list[Box]:
+    return [Box((line._replace(bottom=line.height),), box.area) for line in box.lines]
+
+
+class BacklogPanel(Generic[Surface]):
+    def __init__(self) -> None:
+        self.rect = Rect(0, 0, 0, 0)
+        """Where it was last drawn."""
+        self._laid_out_for: object = None
+        self._newest: BacklogEntry | None = None
+        self._rows: _Rows[Surface]
+        self._bottom: _Place = 0, 0
+        """The lowest row in view."""
+        self._scroll = 0
+        """What the model's was when that was found."""
+        self._blits: Blits[Surface] = []
+
+    def paint(self, easel: Easel[Surface], backlog: Backlog, like: Area) -> Blits[Surface]:
+        """List the panel's pictures, and tell the backlog what is in view."""
+        screen = easel.screen or Rect(0, 0, round(24 * easel.em), round(14 * easel.em))
+        entries = len(backlog)
+        newest = backlog[-1] if entries else None
+        key = easel, screen, easel.mirrored, like, id(backlog), entries
+        is_new = key != self._laid_out_for or newest is not self._newest
+        if is_new or backlog.scroll != self._scroll:
+            self.rect, room, bar = _parts(easel, screen)
+            if is_new:
+                self._rows = _Rows(easel, backlog, like, room)
+                self._laid_out_for, self._newest = key, newest
+            self._blits = easel.frame(0, self.rect)
+            if entries:
+                self._blits += self._draw(easel, self._in_view(backlog, is_new), room, bar)
+            else:
+                backlog.stop_at(0)
+            self._scroll = backlog.scroll
+        return list(self._blits)
+
+    def _in_view(self, backlog: Backlog, is_new: bool) -> list[_Place]:
+        """Move as far as the player has scrolled. Return the rows that show, from the top."""
+        rows, step, scroll = self._rows, backlog.scroll - self._scroll, self._scroll
+        if not backlog.scroll:
+            step = scroll = 0
+        if step >= _TO_THE_OLDEST:
+            bottom, scroll, step = (0, 0), _UNCOUNTED, 0
+        elif not scroll or self._bottom[0] >= rows.entries:
+            bottom, scroll = rows.last, 0
+        else:
+            index, row = self._bottom
+            bottom = index, min(row, len(rows.of(index)) - 1)
+            scroll = _UNCOUNTED if is_new else scroll
+        walk = [
+            *islice(rows.upwards(bottom) if step > 0 else rows.downwards(bottom), abs(step) + 1)
+        ]
+        bottom, scroll = walk[-1], scroll + (len(walk) - 1) * (1 if step > 0 else -1)
+
+        shown = rows.filling(rows.upwards(bottom))[::-1]
+        if shown[0] == (0, 0):  # Past the oldest there is nothing, so more shows below.
+            full = rows.filling(rows.downwards((0, 0)))
+            shown, scroll = full, scroll - (len(full) - len(shown))
+        below = rows.filling(islice(rows.downwards(shown[-1]), 1, None))
+        is_last_page = not below or (below[-1][0] == rows.entries - 1 and below[-1] == rows.last)
+        # Rows differ in height, and a page must pass over none in either direction.
+        backlog.page = len(shown) if is_last_page else min(len(shown), len(below))
+        backlog.scroll = len(below) if is_last_page else scroll
+        self._bottom = shown[-1]
+        return shown
+
+    def _draw(
+        self, easel: Easel[Surface], shown: list[_Place], room: Rect, bar: Rect
+    ) -> Blits[Surface]:
+        rows, ink = self._rows, easel.ink(0)
+        spare = room.height - sum(rows.at(place).height for place in shown)
+        y = room.y + (0 if shown[0] == (0, 0) else max(spare, 0))
+        blits: Blits[Surface] = []
+        for row in map(rows.at, shown):
+            y += row.gap
+            if row.mark_x is not None:
+                mark, (_, tall) = easel.cursor()
+                blits.append(
+                    (mark, (room.x + row.mark_x, y + row.block.middle(easel.em) - tall // 2))
+                )
+            own_ink = ink._replace(plain=row.color) if row.color else ink
+            # Drawn at one origin and moved, so that scrolling prepares no line twice.
+            letters = paint_block(easel, row.block, own_ink, room.x + row.x, 0)
+            blits += [(picture, (left, top + y)) for picture, (left, top) in letters]
+            y += row.block.height
+        (first, top), (last, bottom) = shown[0], shown[-1]
+        start = (first + top / len(rows.of(first))) / rows.entries
+        end = (last + (bottom + 1) / len(rows.of(last))) / rows.entries
+        return blits + paint_scrollbar(easel, bar, start, end) if start or end < 1 else blits
+
+
+def _parts(easel: Easel[Surface], screen: Rect) -> tuple[Rect, Rect, Rect]:
+    """Return the frame, the room for text, and the scroll bar."""
+    em, edge = easel.em, round(EDGE_EMS * easel.em)
+    frame = grown(screen, -max(edge, (screen.width - round(_WIDEST_EMS * em)) // 2), -edge)
+    frame = frame._replace(width=max(frame.width, 1), height=max(frame.height, 1))
+    (across, down), slim, bar = easel.inset(1), easel.inset(0.5)[0], bar_width(em)
+    inner = grown(frame, -across, -down)
+    track = Rect(frame.right - slim - bar, inner.y, bar, inner.height)
+    room = inner._replace(width=min(track.x - max(round(0.3 * em), 2), inner.right) - inner.x)
+    if easel.mirrored:
+        return frame, reflected(room, frame), reflected(track, frame)
+    return frame, room, track

@@ -1,0 +1,260 @@
+"""Finds the place and the shape of a prompt: its rows, wrapped to the best room on the screen."""
+
+import math
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import Generic, NamedTuple
+
+from settext.draw.blocks import Block, block_of, fitted
+from settext.draw.easel import Easel, Rect
+from settext.draw.lettering import Surface
+from settext.draw.placing import distance, free_rooms, grown, moved_into, shared, window
+from settext.draw.scrollbar import bar_width
+from settext.layout.box import Box
+
+EDGE_EMS = 0.45
+"""Between a panel and the screen's edge or another panel, for spikes and shadows."""
+
+_LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
+_NARROWEST_EMS = 6
+_STILL_EMS = 20
+_FAR = 20_000
+
+
+class Scene(NamedTuple):
+    """What is on the screen before any prompt or bubble."""
+
+    main: Rect
+    taken: tuple[Rect, ...] = ()
+    """The main box if it shows, and all that sticks out of it."""
+    text: Rect | None = None
+    """The room for text in the main box, if it shows."""
+    words_end: int = 0
+    """The height on the screen at which its last line ends."""
+
+    @classmethod
+    def of(cls, box: Box, em: float, main: Rect, text: Rect, parts: Sequence[Rect]) -> "Scene":
+        if box.hidden:
+            return cls(main)
+        words = 0 if box.is_empty else block_of(box, em).height
+        return cls(main, (main, *parts), text, text.y + words)
+
+
+class Contents(NamedTuple):
+    labels: tuple[Box, ...]
+    field: tuple[int, int] | None = None
+    """The size of a last row that takes an entry."""
+    tag: tuple[int, int] = (0, 0)
+    """The size of the tag that numbers the options of a list that scrolls."""
+
+
+class Comfort(IntEnum):
+    CRAMPED = 0
+    BEARABLE = 1
+    """A whole row shows at a time, or three lines of it."""
+    ROOMY = 2
+
+
+class Menu(NamedTuple):
+    rect: Rect
+    """With the count, if that sticks out."""
+    frame: Rect | None
+    """None in the main box."""
+    rows: Rect
+    """Without the scroll bar."""
+    bar: int
+    """The width of that, with its gap. It is 0 if all is in view."""
+    pages: list[list[Block]]
+    """Of each label. There is one, unless it is taller than the room."""
+    heights: list[int]
+    comfort: Comfort
+
+    @property
+    def share_shown(self) -> float:
+        whole = sum(
+            tall * len(pages) for tall, pages in zip(self.heights, self.pages, strict=False)
+        )
+        return min(self.rows.height / max(whole, 1), 1)
+
+
+class Spacing(NamedTuple):
+    """Around the label in a row."""
+
+    before: int
+    """With the cursor."""
+    after: int
+    above: int
+
+    @classmethod
+    def of(cls, easel: Easel[Surface], *, has_cursor: bool, is_framed: bool) -> "Spacing":
+        em, is_tight = easel.em, easel.theme.pixel
+        side = round(em * (0.1 if is_tight else 0.3))
+        cursor = easel.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
+        above = 0 if is_tight or not is_framed else round(0.08 * em)
+        return cls(side + cursor, side if is_tight else round(0.5 * em), above)
+
+
+class Planner(Generic[Surface]):
+    def __init__(
+        self, easel: Easel[Surface], contents: Contents, scene: Scene, on_left: bool
+    ) -> None:
+        self._easel, self._contents, self._scene = easel, contents, scene
+        self._edge = round(EDGE_EMS * easel.em)
+        place = easel.theme.choices
+        self._place = place if isinstance(place, str | None) else Rect(*map(round, place))
+        self._on_left = (
+            (place == "left") != easel.mirrored if place in ("left", "right") else on_left
+        )
+
+    def menu(self) -> Menu:
+        """Return the menu in the first kind of room that is comfortable, or else in the best."""
+        place, screen = self._place, self._easel.screen
+        if place == "inside":
+            inside = self._inside()
+            if inside and inside.comfort is Comfort.ROOMY:
+                return inside
+        if screen is None:
+            return self._for_a_picture()
+        if isinstance(place, Rect) and (room := shared(place, screen)):
+            menu = self._arranged(room, fills=True)
+            if shared(menu.rect, room) == menu.rect:
+                return menu
+        within, best = grown(screen, -self._edge, -self._edge), None
+        for menu in self._covering_nothing(within):
+            if menu.comfort is Comfort.ROOMY:
+                return menu
+            best = menu if best is None or menu.comfort > best.comfort else best
+        return best if best and best.comfort else self._arranged(within)
+
+    def _covering_nothing(self, within: Rect) -> Iterator[Menu]:
+        scene, edge = self._scene, self._edge
+        yield from self._best_of(free_rooms(within, [grown(r, edge, edge) for r in scene.taken]))
+        if inside := self._inside():
+            yield inside
+        if scene.text:  # The rest of the main box may be covered.
+            words = scene.main._replace(height=scene.words_end - scene.main.y)
+            others = [rect for rect in scene.taken if rect != scene.main]
+            yield from self._best_of(free_rooms(within, [words, *others]))
+
+    def _best_of(self, rooms: Sequence[Rect]) -> list[Menu]:
+        main, place = self._scene.main, self._place
+
+        def merit(menu: Menu) -> tuple[float, ...]:
+            rect = menu.rect
+            wanted = self._wanted(rect.width, rect.height)
+            if place == "center":
+                is_as_asked = rect.x == wanted.x
+            else:
+                is_as_asked = rect.bottom <= main.y if self._is_above else rect.y >= main.bottom
+            share = round(menu.share_shown, 1) if menu.bar else 2
+            order = (is_as_asked, share) if place else (not menu.bar, is_as_asked, share)
+            return menu.comfort, *order, -distance(rect, wanted) - rect.height
+
+        least = 2 * self._easel.em, self._easel.em
+        menus = [self._arranged(r) for r in rooms if r.width > least[0] and r.height > least[1]]
+        return [max(menus, key=merit)] if menus else []
+
+    def _inside(self) -> Menu | None:
+        text, screen = self._scene.text, self._easel.screen
+        if text is None:
+            return None
+        top = self._scene.words_end
+        below = text._replace(y=top, height=text.bottom - top)
+        room = shared(below, screen or below)
+        return room and self._arranged(room, is_framed=False, fills=True)
+
+    def _for_a_picture(self) -> Menu:
+        """A picture grows around all that is drawn."""
+        main, height = self._scene.main, round(_STILL_EMS * self._easel.em)
+        beside = self._wanted(0, height, on_picture=True)
+        return self._arranged(Rect(main.x - _FAR, beside.y, 2 * _FAR + main.width, height))
+
+    @property
+    def _is_above(self) -> bool:
+        return self._place == "above" or (self._place != "below" and self._easel.upwards)
+
+    def _wanted(self, width: int, height: int, *, on_picture: bool = False) -> Rect:
+        main, screen = self._scene.main, self._easel.screen
+        if self._place == "center" and screen and not on_picture:
+            x, y = screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2
+            return Rect(x, y, width, height)
+        x = main.x if self._on_left else main.right - width
+        x = main.x + (main.width - width) // 2 if self._place == "center" else x
+        above = main.y - round(0.75 * self._easel.em) - height
+        return Rect(x, above if self._is_above else main.bottom + self._edge, width, height)
+
+    def _arranged(self, room: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
+        """Fit the rows into a room. With `fills`, they start at its top and take all its width."""
+        easel, (_, field, count) = self._easel, self._contents
+        spacing = Spacing.of(easel, has_cursor=not field, is_framed=is_framed)
+        across, down = panel_inset(easel) if is_framed else (0, 0)
+        sides = 2 * across + spacing.before + spacing.after
+        bar = overhang = 0
+        top = down
+        pages, heights = self._rows(room.width - sides, room.height - 2 * down, spacing)
+        if sum(heights) > room.height - 2 * down or any(len(each) > 1 for each in pages):
+            bar = bar_width(easel.em) + max(round(0.15 * easel.em), 1)
+            if is_framed and count[0] + easel.em <= room.width and 4 * count[1] <= room.height:
+                overhang, top = count[1] // 2, max(down, count[1] - count[1] // 2)
+            tall = room.height - overhang - top - down
+            pages, heights = self._rows(room.width - sides - bar, tall, spacing)
+        for_words, tall = room.width - sides - bar, room.height - overhang - top - down
+
+        windows = [window(heights, first, tall) for first in range(len(heights))]
+        shown = max(sum(heights[rows.start : rows.stop]) for rows in windows)
+        widest = max([field[0] if field else 0, *(page.width for each in pages for page in each)])
+        width = max(widest + sides + bar, round(count[0] + easel.em) if overhang else 0)
+        width = room.width if fills else min(width, room.width)
+        height = overhang + top + shown + down
+        rect = moved_into(
+            room._replace(height=height) if fills else self._wanted(width, height), room
+        )
+        frame = rect._replace(y=rect.y + overhang, height=height - overhang)
+        x = frame.x + across + bar * easel.mirrored
+        rows = Rect(x, frame.y + top, width - 2 * across - bar, shown)
+
+        natural = [block_of(label, easel.em).width for label in self._contents.labels]
+        is_narrow = for_words < min(max([widest, *natural]), _NARROWEST_EMS * easel.em)
+        paged = [each[0] for each in pages if len(each) > 1]
+        if is_narrow or shown > tall or any(page.height < 3 * easel.em for page in paged):
+            comfort = Comfort.CRAMPED
+        elif paged or any(len(each) < 2 and each.stop < len(heights) for each in windows):
+            comfort = Comfort.BEARABLE
+        else:
+            comfort = Comfort.ROOMY
+        return Menu(rect, frame if is_framed else None, rows, bar, pages, heights, comfort)
+
+    def _rows(
+        self, width: int, height: int, spacing: Spacing
+    ) -> tuple[list[list[Block]], list[int]]:
+        """Return the pages of each label, and the height of each row."""
+        easel, (labels, field, _) = self._easel, self._contents
+        for is_short in (False, True):
+            pages = [
+                fitted(
+                    easel, label, self._limit(label, width, is_short), height - 2 * spacing.above
+                )
+                for label in labels
+            ]
+            heights = [max(page.height for page in each) + 2 * spacing.above for each in pages]
+            heights += [field[1] + 2 * spacing.above] if field else []
+            if not spacing.above and any(len(each[0].box.lines) > 1 for each in pages):
+                # Or the player could not tell where an option ends.
+                gap = round(0.25 * easel.em)
+                heights = [max(each, min(each + gap, height)) for each in heights]
+            if sum(heights) <= height and all(len(each) == 1 for each in pages):
+                break
+        return pages, heights
+
+    def _limit(self, label: Box, width: int, is_short: bool) -> int:
+        """Return how wide a label may be. The game's have no limit of their own."""
+        easel, area = self._easel, label.area
+        if area.typesetter.can_overflow or (is_short and easel.screen):
+            return width
+        own = math.floor(min(area.width * easel.em / area.font.em, _FAR) + 0.01)
+        return min(width, max(own, round(_LINE_EMS * easel.em)) if easel.screen else own)
+
+
+def panel_inset(easel: Easel[Surface]) -> tuple[int, int]:
+    """Return the room between a list's frame and its rows, across and down."""
+    return easel.inset(0.4)[0], easel.inset(0.65)[1]
