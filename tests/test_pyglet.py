@@ -7,10 +7,10 @@ from pathlib import Path
 import pyglet
 import pytest
 from PIL import Image, ImageChops
+from settext.layout.passage import PALETTE
 from support import skip_outside_ci
 
 from settext.draw import Painter
-from settext.layout.passage import PALETTE
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "pyglet_box.py"
 
@@ -39,9 +39,13 @@ def press(game, name):
 
 
 def picture(game):
+    """Draw on a texture, since a window without a screen has only 16 bits of colour."""
+    texture, target = pyglet.image.Texture.create(*game.size), pyglet.image.Framebuffer()
+    target.attach_texture(texture)
+    target.bind()
     game.on_draw()
-    image = pyglet.image.get_buffer_manager().get_color_buffer().get_image_data()
-    pixels = image.get_bytes("RGBA", -4 * game.width)
+    target.unbind()
+    pixels = texture.get_image_data().get_bytes("RGBA", -4 * game.width)
     return Image.frombytes("RGBA", game.size, pixels).convert("RGB")
 
 
