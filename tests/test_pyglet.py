@@ -7,10 +7,10 @@ from pathlib import Path
 import pyglet
 import pytest
 from PIL import Image, ImageChops
-from settext.layout.passage import PALETTE
 from support import skip_outside_ci
 
 from settext.draw import Painter
+from settext.layout.passage import PALETTE
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "pyglet_box.py"
 
