@@ -83,8 +83,12 @@ PAIRS = [
     ("wrap, prose, best, cold : Qt", "wrap_prose_best", "qt_prose", "cold", None),
     ("wrap, prose, best, warm : Qt", "wrap_prose_best", "qt_prose", "warm", None),
     ("wrap, a loop to the limit : Qt", "wrap_loop", "qt_loop", "cold", FIRST_LOOP_RATIO / 5),
-    ("frame : fblits", "box_frames", "fblits_frames", "warm", 4),
+    ("frame : fblits", "box_frames", "fblits_frames", "warm", 2),
     ("frame without the box's picture : fblits", "box_frames_bare", "fblits_frames", "warm", None),
+    ("frame, pixel art, portrait : fblits", "portrait_frames", "fblits_portrait_frames", "warm", 2),
+    ("frame, pixel art, choices : fblits", "choices_frames", "fblits_choices_frames", "warm", 2),
+    ("frame, pixel art, backlog : fblits", "backlog_frames", "fblits_backlog_frames", "warm", 2),
+    ("backlog opens, 1,000 passages : 10", "open_long_backlog", "open_short_backlog", "cold", 1.2),
     ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),
 ]
 

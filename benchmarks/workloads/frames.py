@@ -5,11 +5,11 @@ from workloads.common import EM_PIXELS, LETTERS, each_of, nunito_path
 FRAMES = 300
 
 
-def _screen():
+def _screen(size=(960, 540)):
     import pygame
 
     pygame.init()
-    return pygame.display.set_mode((960, 540))
+    return pygame.display.set_mode(size)
 
 
 def _moving_box(opening):
@@ -20,6 +20,10 @@ def _moving_box(opening):
     box.update(0)
     assert len("".join(box.dialogue.box.text.split())) == 120
 
+    return _frames(box, screen)
+
+
+def _frames(box, screen):
     def frame(_):
         box.update(1 / 60)
         box.draw(screen)
@@ -67,3 +71,120 @@ def pygame_gui_frames(game):
         manager.draw_ui(screen)
 
     return each_of(frame, range(FRAMES))
+
+
+def _pixel_box(**options):
+    import pygame
+
+    from settext.draw import Character, Frame, Theme
+    from settext.pygame import DialogueBox
+
+    screen = _screen((320, 180))
+    frame, face = pygame.Surface((12, 12)), pygame.Surface((40, 40), pygame.SRCALPHA)
+    frame.fill("tan")
+    frame.fill("ivory", (2, 2, 8, 8))
+    pygame.draw.circle(face, "plum", (20, 20), 18)
+    theme = Theme(
+        pixel=True,
+        frames={0: Frame(image=frame, borders=4, tiled=True)},
+        characters={"Mira": Character(portraits={"calm": face})},
+    )
+    return DialogueBox(rect=(4, 124, 312, 52), text_size=8, theme=theme, **options), screen
+
+
+def _portrait_scene():
+    box, screen = _pixel_box()
+    box.show(f"|tail,Mira||spd,0||wavy|{LETTERS}")
+    box.update(0)
+    assert len("".join(box.dialogue.box.text.split())) == 120
+    return box, screen
+
+
+def _choices_scene():
+    box, screen = _pixel_box()
+    options = ",".join(f"0={LETTERS[: 10 + 4 * n]}" for n in range(4))
+    box.configure(script=["Bye."])
+    box.show(f"|tail,Mira||spd,0||wavy|{LETTERS}|wavy||prompt,{options}|")
+    box.update(1)
+    assert len(box.dialogue.prompt.options) == 4
+    return box, screen
+
+
+def _having_read(passages):
+    box, screen = _pixel_box(backlog_size=1000)
+    dialogue = box.show(
+        "|tail,Mira|" + "|next|".join(f"{n} {LETTERS[:80]}" for n in range(passages))
+    )
+    for _ in range(passages - 1):
+        box.update(60)
+        dialogue.confirm()
+    box.update(60)
+    box.draw(screen)
+    assert dialogue.box.text.startswith(f"{passages - 1} ")
+    return box, screen
+
+
+def _backlog_scene():
+    box, screen = _having_read(100)
+    box.backlog.open()
+    return box, screen
+
+
+def _bare_frames(box, screen):
+    """Blit the very pictures that the box does, to where it does, with nothing worked out."""
+    import pygame
+
+    blits = []
+
+    class Recorder(pygame.Surface):
+        def fblits(self, sequence):
+            blits.extend(sequence)
+
+    box.draw(Recorder(screen.get_size()))
+    assert blits
+    return each_of(lambda _: screen.fblits(blits), range(FRAMES))
+
+
+def portrait_frames(game):
+    return _frames(*_portrait_scene())
+
+
+def fblits_portrait_frames(game):
+    return _bare_frames(*_portrait_scene())
+
+
+def choices_frames(game):
+    return _frames(*_choices_scene())
+
+
+def fblits_choices_frames(game):
+    return _bare_frames(*_choices_scene())
+
+
+def backlog_frames(game):
+    return _frames(*_backlog_scene())
+
+
+def fblits_backlog_frames(game):
+    return _bare_frames(*_backlog_scene())
+
+
+def _opening_backlog(passages):
+    """Only the cold figure counts: by the second time, the entries in view are laid out."""
+    box, screen = _having_read(passages)
+
+    def work():
+        box.backlog.open()
+        box.update(1 / 60)
+        box.draw(screen)
+        box.backlog.close()
+
+    return work
+
+
+def open_long_backlog(game):
+    return _opening_backlog(1000)
+
+
+def open_short_backlog(game):
+    return _opening_backlog(10)
