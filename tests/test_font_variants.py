@@ -11,6 +11,7 @@ from test_fonts import CJK_FONT, SAMPLES
 from settext.draw.glyphs import text_stamp
 from settext.fonts.faces import packaged_font
 from settext.fonts.loading import default_font, load_font
+from settext.fonts.shaped import ShapedFont
 from settext.fonts.system import installed_faces
 
 STYLES = [(False, False), (True, False), (False, True), (True, True)]
@@ -119,3 +120,8 @@ def test_japanese_is_as_wide_letter_by_letter():
     )
     apart = sum(font.word_widths[letter] - font.space for letter in text)
     assert apart == pytest.approx(sum(font.advances(text)))
+
+
+def test_bold_does_not_borrow_the_widths_that_plain_has_measured():
+    font = ShapedFont((), "en")
+    assert font.ink_widths["mill"] < font.variant(True, False).ink_widths["mill"]

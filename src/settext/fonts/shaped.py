@@ -160,6 +160,8 @@ class ShapedFont(Font):
             return kind._replace(face=relative if relative.has(needed) else itself)
 
         font = copy.copy(plain)
+        for widths in ("ink_widths", "piece_widths"):
+            vars(font).pop(widths, None)  # Those that the plain font has measured are not its own.
         font._measure_with(find_kind, choices(plain.faces[0])[0])
         return font
 
@@ -167,8 +169,11 @@ class ShapedFont(Font):
         return any(face.has(letter) for face in self._game_faces)
 
     def can_draw(self, letter: str) -> bool:
+        warned = self._plain._warned.copy()
         with warnings.catch_warnings(action="ignore", category=MissingLetterWarning):
-            return self._kind(letter).face is not None
+            face = self._kind(letter).face
+        self._plain._warned = warned  # Asking must not use up the warnings for real text.
+        return face is not None
 
     def letter_width(self, letter: str) -> float:
         for face in self._game_faces:
