@@ -189,3 +189,14 @@ def test_a_wrong_type_is_told_what_to_pass():
 def test_ordinary_fonts_load_nothing_for_pixels():
     code = "import settext, sys; settext.wrap('Hi'); print({'PIL', 'pygame'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_key_cap_keeps_its_letters_sharp_without_pixel_mode(tmp_path):
+    labels = ["", "", "", "", "HaH", "", "", "", "", ""]
+    box = boxes("|button,4|", load_font(write_bmfont(tmp_path)), key_labels=labels)[0]
+    assert drawn(box, pixel=False) == drawn(box, pixel=True)
+    assert len(colors(drawn(box, pixel=False))) == 3
+
+
+def test_a_size_far_beyond_the_line_height_is_not_believed(tmp_path):
+    assert load_font(write_bmfont(tmp_path, info="size=32")).native_size == 9

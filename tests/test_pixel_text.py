@@ -1,5 +1,7 @@
 """Fonts on a pixel grid, and letters and small art with no smoothing."""
 
+import struct
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -23,6 +25,7 @@ from settext.draw import sprites
 from settext.draw.lettering import Ink
 from settext.draw.theme import Theme
 from settext.fonts.loading import default_font, load_font
+from settext.fonts.shaped import MissingLetterWarning, ShapedFont
 
 SIZES = range(10, 17)
 AGA = [".#.........", "#.#........", "###..##..##", "#.#.#.#.#.#", "#.#..##..##"]
@@ -189,3 +192,21 @@ def test_ruby_touches_nothing(size):
     bands = "".join("#" if "#" in row else " " for row in rows).split()
     assert len(bands) == 3
     assert len(bands[1]) >= 7
+
+
+def test_asking_for_letters_does_not_silence_the_warning():
+    font = ShapedFont((), "en").on_grid(12)
+    assert not any(map(font.can_draw, "\U000f0011\U000f0012\U000f0013"))
+    with pytest.warns(MissingLetterWarning, match="F0014"):
+        boxes("\U000f0014", font)
+
+
+def test_a_font_in_a_collection_is_hinted_too(tmp_path):
+    data = bytearray(Path(default_font("en").faces[0].path).read_bytes())
+    for record in range(12, 12 + 16 * data[5], 16):
+        offset = slice(record + 8, record + 12)
+        data[offset] = (int.from_bytes(data[offset]) + 16).to_bytes(4)
+    (path := tmp_path / "one.ttc").write_bytes(b"ttcf" + struct.pack(">3I", 1 << 16, 1, 16) + data)
+    assert art(picture("H", load_font(path).on_grid(12))) == art(
+        picture("H", default_font("en").on_grid(12))
+    )

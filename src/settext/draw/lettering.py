@@ -312,7 +312,7 @@ class Lettering(Generic[Surface]):
         font = outline_font(area.font, area.language)
         scale = 1 if sprite.kind == "button" else area.font.usable_size(abs(sprite.scale))
         size = max(round(width), 1), max(round(_sized(em * scale)), 1)
-        if not self._pixel:
+        if not (self._pixel or (font.grid and sprite.kind == "button")):
             image = sprite_image(sprite, *size, self._theme, font)
             return Stamp(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
         # Larger text has larger pixels, and so have its pictures.

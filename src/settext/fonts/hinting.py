@@ -41,7 +41,7 @@ def _drawn(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int, int]
     draw.text((1 - left, 1 - top), text, 255, font, anchor="ls")
     advance = round(font.getlength(letter, "1"))
     pen, baseline = 1 - left + round(font.getlength(text, "1")) - advance, 1 - top
-    start = pen - 3 * em // 2 if marker else 0
+    start = max(pen - 3 * em // 2, 0) if marker else 0
     if marker and (foot := mask.crop((0, 0, start, mask.height)).getbbox()):
         baseline = foot[3]
     return mask.crop((start, 0, mask.width, mask.height)), start - pen, -baseline, advance
