@@ -9,13 +9,13 @@ from rich.text import Text
 
 from settext.cli.output import box_text, line_text, run_text
 from settext.draw.theme import Theme
-from settext.engine.beside import Prompt
+from settext.engine.beside import Bubble, Prompt
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.engine.waits import Wait
 from settext.fonts.cells import Cells
 from settext.fonts.segments import graphemes
-from settext.layout.box import Box, Line
+from settext.layout.box import ANY_HEIGHT, Box, Line, layout
 from settext.layout.passage import Style
 from settext.markup.errors import excerpt
 from settext.markup.printable import printable
@@ -29,21 +29,26 @@ _RAINBOW = ("red", "dark_orange", "yellow", "green", "cyan", "bright_blue", "mag
 _FRAMES = {1: frames.HEAVY, 2: frames.HEAVY, 3: frames.DOUBLE, 4: frames.SQUARE, 5: frames.DOUBLE}
 _FRAME_CELLS = 4
 _OPTIONS_SHOWN = 8
+_ROWS_BESIDE_BACKLOG = 3
+_BACKLOG_KEYS = "Up/Down scroll   Left/Right page   L or Enter close"
 
 
 def screen(
-    controls: Controls, heading: str, notice: str, trace: list[str], theme: Theme
+    controls: Controls, heading: str, notice: str, trace: list[str], theme: Theme, rows: int = 24
 ) -> RenderableType:
     dialogue = controls.dialogue
+    if controls.backlog.is_open:
+        panel = _backlog(controls, theme, max(rows - _ROWS_BESIDE_BACKLOG, 1))
+        return Padding(Group(panel, Text(_BACKLOG_KEYS, "dim", no_wrap=True)), (0, 1))
     parts: list[RenderableType] = [
         Text(printable(heading), "dim"),
         Text(),
-        _main_box(dialogue, theme),
+        _main_box(dialogue, theme, "auto" if controls.auto_advance else ""),
     ]
     if dialogue.prompt:
         parts.append(_prompt(dialogue.prompt, controls, theme))
     if not dialogue.in_history:
-        parts += [_bubble(bubble.box, dialogue.time, theme) for bubble in dialogue.bubbles[-3:]]
+        parts += [_bubble(bubble, dialogue.time, theme) for bubble in dialogue.bubbles[-3:]]
     parts += [
         Text(_key_help(controls), "dim"),
         Text(printable(notice or _unknown_color(dialogue, theme))),
@@ -52,7 +57,7 @@ def screen(
     return Padding(Group(*parts), (0, 1))
 
 
-def _main_box(dialogue: Dialogue, theme: Theme) -> Panel:
+def _main_box(dialogue: Dialogue, theme: Theme, mode: str) -> Panel:
     box, position = dialogue.box, dialogue.history_position
     in_cells = isinstance(box.area.font, Cells)
     cells = round(box.area.box_width) if in_cells else Cells.default_width
@@ -65,7 +70,7 @@ def _main_box(dialogue: Dialogue, theme: Theme) -> Panel:
         rows.append(text)
     rows += [Text()] * (min(box.area.height, 12) - len(rows))
     is_waiting = dialogue.wait not in (None, Wait.PROMPT)
-    mark = f"history {position[0]} / {position[1]}" if position else "more" * is_waiting
+    mark = f"history {position[0]} / {position[1]}" if position else mode or "more" * is_waiting
     return Panel(
         Text("\n").join(rows),
         _FRAMES.get(box.look.frame, frames.ROUNDED),
@@ -78,13 +83,34 @@ def _main_box(dialogue: Dialogue, theme: Theme) -> Panel:
     )
 
 
+def _backlog(controls: Controls, theme: Theme, page: int) -> Panel:
+    """Lay out only as far up as the player has scrolled."""
+    backlog, area = controls.backlog, controls.dialogue.box.area
+    rows: list[Text] = []
+    for entry in reversed(backlog):
+        if len(rows) >= backlog.scroll + page:
+            break
+        boxes = layout(entry.passage, area._replace(height=ANY_HEIGHT))
+        lines = [_styled(line, 0, theme) for box in boxes for line in box.lines]
+        if entry.kind != "said":
+            lines = [Text("> ", "bold") + line for line in lines]
+        elif name := _title(boxes[0]):
+            lines.insert(0, name)
+        rows += [Text()] * bool(rows) + lines[::-1]
+    backlog.page = page
+    backlog.stop_at(len(rows) - page)
+    text = Text("\n", no_wrap=True).join(rows[backlog.scroll :][:page][::-1])
+    return Panel(text, title="backlog", title_align="left", height=page + 2)
+
+
 def _title(box: Box) -> Text | None:
     name = box.look.speaker_name
     return Text(printable(name), "bold") if name else None
 
 
-def _bubble(box: Box, time: float, theme: Theme) -> Padding:
-    text = Text("\n").join(_styled(line, time, theme) for line in box.lines)
+def _bubble(bubble: Bubble, time: float, theme: Theme) -> Padding:
+    box = bubble.box
+    text = Text("\n").join(_styled(line, time, theme) for line in bubble.typed.lines)
     widest = max(
         [cell_len(box.look.speaker_name or "") + 2, *map(cell_len, map(line_text, box.lines))]
     )
@@ -151,8 +177,8 @@ def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
 def _key_help(controls: Controls) -> str:
     prompt = controls.dialogue.prompt
     if prompt is None:
-        return "Enter confirm   X skip   B or Left back   F fast-forward   Q quit"
+        return "Enter confirm  X skip  B or Left back  F fast-forward  L log  U auto  Q quit"
     cancel = "Esc cancel   " * prompt.can_cancel
     if prompt.labels:
-        return f"Up/Down choose   Enter confirm   {cancel}B or Left back   Q quit"
+        return f"Up/Down choose   Enter confirm   {cancel}B or Left back   L log   Q quit"
     return f"Type, then Enter to confirm   {cancel}Left back   Ctrl-C quit"

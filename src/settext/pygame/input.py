@@ -12,7 +12,7 @@ Button = int | Literal["left shoulder", "right shoulder"] | None
 
 # Of two actions on one key the later wins, so a game's own bindings beat the rarer defaults.
 KEY_ACTIONS: tuple[Action, ...] = (
-    *("forward", "backlog", "auto", "skip_read"),
+    *("forward", "oldest", "newest", "backlog", "auto", "skip_read"),
     *("confirm", "skip", "back", "up", "down"),
 )
 _REPEAT_SLACK_MS = 250
@@ -38,6 +38,8 @@ class Bindings:
     skip_read: tuple[int, ...] = (pygame.K_LCTRL, pygame.K_RCTRL)
     forward: tuple[int, ...] = (pygame.K_RIGHT, pygame.K_PAGEDOWN)
     """A page down in the backlog, where `back` is a page up."""
+    oldest: tuple[int, ...] = (pygame.K_HOME,)
+    newest: tuple[int, ...] = (pygame.K_END,)
     backlog_button: Button = 3
     auto_button: Button = "left shoulder"
     skip_read_button: Button = "right shoulder"

@@ -20,7 +20,18 @@ from settext.layout.box import Box
 from settext.markup.source import Key
 
 Action = Literal[
-    "confirm", "skip", "back", "forward", "up", "down", "erase", "backlog", "auto", "skip_read"
+    "confirm",
+    "skip",
+    "back",
+    "forward",
+    "up",
+    "down",
+    "erase",
+    "backlog",
+    "auto",
+    "skip_read",
+    "oldest",
+    "newest",
 ]
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -28,6 +39,7 @@ ACTIONS: tuple[Action, ...] = get_args(Action)
 _DIRECTIONS = {"up": -1, "down": 1}
 _HURRYING = "confirm", "skip"
 _LINES_PER_NOTCH = 3
+_ALL_LINES = 10**9
 _BACKLOG_LOCK = "|lockbacktrack|"  # `end` forbids going back too, but hides nothing.
 
 
@@ -292,15 +304,20 @@ class Controls(Prompting):
             case "skip_read":
                 self.skipping = choosing is None
                 return self.skipping
+            case _:
+                return False
         return True
 
     def _press_in_backlog(self, action: Action) -> None:
         backlog = self.backlog
+        self._look_away()
         if action in _DIRECTIONS:
             backlog.scroll_by(-_DIRECTIONS[action])
             self._repeater.hold(_DIRECTIONS[action])
         elif action in ("back", "forward"):
             backlog.scroll_by(max(backlog.page - 1, 1) * (1 if action == "back" else -1))
+        elif action in ("oldest", "newest"):
+            backlog.scroll_by(_ALL_LINES if action == "oldest" else -backlog.scroll)
         elif action in ("confirm", "skip", "backlog"):
             backlog.close()
 
@@ -308,6 +325,7 @@ class Controls(Prompting):
         """Something else has had the player's eyes."""
         self._pacing.release_skip(self.dialogue)
         self._pacing.interrupt()
+        self._look_away()
         self._in_view_since, self._composition = self._now, ""
 
     def _prepare(self) -> None:

@@ -20,11 +20,17 @@ class Prompting:
     def _current(self) -> Choosing | None:
         dialogue = self.dialogue
         if dialogue is None or (prompt := dialogue.prompt) is None:
+            self._look_away()
             return None
         if self._choosing_for != (dialogue, dialogue.prompts_asked):
             self._choosing_for, self._composition = (dialogue, dialogue.prompts_asked), ""
             self._choosing = Choosing(prompt, dialogue.setup.rules.dialect)
         return self._choosing
+
+    def _look_away(self) -> None:
+        """A prompt that comes back into view must be noticed anew."""
+        if self._choosing:
+            self._choosing.is_noticed = False
 
     @property
     def selected(self) -> int:

@@ -1,0 +1,57 @@
+"""The terminal's keys, on a clock of our own."""
+
+import pytest
+from prompt_toolkit.key_binding import KeyPress
+from prompt_toolkit.keys import Keys
+from rich.console import Console
+
+from settext import Controls
+from settext.cli.keyboard import Keyboard
+from settext.cli.screen import screen
+from settext.draw import Theme
+
+CHOICE = "A long question, which takes a while to type.|prompt,yesno,0,0|"
+NAME = "A long question, which takes a while to type.|letterprompt,0,0,@N,9|"
+
+
+def play(text, *steps):
+    """A step is a key, or hundredths of a second."""
+    controls = Controls(text, script=["Done."], font="cells")
+    keyboard = Keyboard(controls)
+    for step in (1, *steps):
+        if isinstance(step, str):
+            keyboard.press(KeyPress(step))
+        for _ in range(0 if isinstance(step, str) else step):
+            keyboard.pass_time(0.01)
+            controls.update(0.01)
+    return controls
+
+
+@pytest.mark.parametrize("text", [CHOICE, NAME])
+@pytest.mark.parametrize("key", [Keys.Enter, " ", "z", Keys.Escape])
+@pytest.mark.parametrize(("delay", "step"), [(8, 8), (25, 25), (25, 3), (50, 8), (66, 4)])
+def test_a_mashed_or_held_key_neither_answers_nor_types(text, key, delay, step):
+    controls = play(text, key, delay, *[key, step] * 12, 100)
+    assert controls.dialogue.prompt and controls.entry == ""
+
+
+@pytest.mark.parametrize("steps", [(45, Keys.Enter, 17), (90, Keys.Enter), (Keys.Down, Keys.Enter)])
+def test_a_deliberate_answer_counts(steps):
+    assert play(CHOICE, Keys.Enter, *steps).dialogue.prompt is None
+
+
+def test_a_name_may_start_with_the_confirm_key():
+    assert play(NAME, "z", 50, "z", 5, "o").entry == "zo"
+    assert play(NAME, "z", 5, "Z").entry == "Z"
+
+
+def test_auto_advance_and_the_backlog():
+    def shown(*steps):
+        console = Console(width=60)
+        controls = play("|tail,Mira|One.|next|Two.|next|" + CHOICE, "u", 600, "l", *steps)
+        with console.capture() as captured:
+            console.print(screen(controls, "", "", [], Theme(), rows=7))
+        return captured.get()
+
+    assert "long question" in shown() and "One." not in shown()
+    assert "One." in shown(*[Keys.Left] * 9)
