@@ -9,22 +9,22 @@ from settext.draw import Character, Theme
 from settext.translation.catalog import Catalog, Entry
 
 SHOP = [
-    "|tail,Mira|Hello there.|next,Odo|Buy it?|prompt,map,0,2,1,2,@Buy,@Leave,1|",
+    "|tail,Mira|Hello there.|next,Odo|Buy it?|prompt,map,0,2,1,2,@Buy,@Leave,$1|",
     "Sold.|prompt,map,0,2,2,2,@Again,@Enough|",
     "Bye.",
 ]
 STORY = """title: Start
 ---
-Mira: Hello there.
-Odo: Buy it?
--> Buy
-    Odo: Sold.
+Mira: Hello there. #line:0
+Odo: Buy it? #line:1
+-> Buy #line:2
+    Odo: Sold. #line:3
 -> Leave
 Odo: Bye.
 ===
 """
 WORDS = {"Hello there.": "Hallo.", "Buy it?": "Kaufen?", "Buy": "Ja", "Sold.": "Verkauft."}
-GERMAN = Catalog([Entry("", source, words) for source, words in WORDS.items()], "de")
+GERMAN = Catalog([Entry(f"line:{at}", *pair) for at, pair in enumerate(WORDS.items())], "de")
 LONG = "One two three. Four five six. Seven eight."
 NARROW = {"font": "cells", "width": 15, "height": 1}
 
@@ -87,7 +87,7 @@ def test_the_backlog_never_runs_ahead_of_typing():
     controls.update(0.03)
     assert log(controls) == ["On"]
     assert log(tap(controls))[0].strip() == "One two three."
-    assert log(tap(controls, "confirm", "confirm"))[0].strip() == LONG
+    assert log(tap(controls, "confirm", "confirm", "confirm"))[0].strip() == LONG
     controls.show("Next.")
     assert [each.strip() for each in log(tap(controls))] == [LONG, "Next."]
 
@@ -139,7 +139,8 @@ def test_the_backlog_is_bounded():
 def test_an_open_backlog_stops_the_dialogue_and_takes_the_keys():
     controls = run(Controls(LONG, auto_advance=True), 0.1)
     shown = controls.text
-    tap(controls, "backlog", "up", "up", "down", "back")
+    controls.press("backlog")
+    tap(controls, "up", "up", "down", "back")
     assert (controls.text, controls.backlog.scroll) == (shown, controls.backlog.page)
     controls.press("skip")
     assert not controls.backlog.is_open and controls.text == shown
@@ -334,7 +335,7 @@ def test_each_character_has_a_bleep_and_skipping_has_none(tmp_path):
         def play(self):
             heard.append("sound")
 
-    characters = {"A": Character(bleep=Sound()), "B": Character(bleep=lambda: heard.append("call"))}
+    characters = {"A": Character(bleep=Sound()), "B": Character(bleep=False)}
     theme = Theme(characters=characters, bleep=path)
     controls = Controls(theme=theme)
     controls.play_file = heard.append
@@ -342,7 +343,7 @@ def test_each_character_has_a_bleep_and_skipping_has_none(tmp_path):
     for number in range(3):
         controls.show(lines[number])
         run(controls, 1)
-    assert list(dict.fromkeys(heard)) == ["sound", "call", str(path)]
+    assert list(dict.fromkeys(heard)) == ["sound", str(path)]
     heard.clear()
     controls.show(lines[0])
     controls.skipping = True

@@ -96,6 +96,7 @@ def test_a_resized_terminal_lays_the_box_out_again():
     terminal = Terminal("--text", "The old mill wheel turns when the brook runs fast.|next|Bye")
     terminal.expect("runs fast.", after="x")
     termios.tcsetwinsize(terminal.fd, (24, 16))
-    terminal.expect("│ runs fast. │")
+    terminal.expect("│ The old")
+    terminal.expect("│ runs fast. │", after="\rx")
     terminal.expect("history", after="b")
     assert terminal.finish("q") == 0

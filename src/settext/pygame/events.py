@@ -87,9 +87,4 @@ class Events:
         controls = self._controls
         if event.button == pygame.BUTTON_RIGHT:
             return controls.press("backlog" if controls.backlog.is_open else "back")
-        if event.button != pygame.BUTTON_LEFT or not controls.active:
-            return False
-        option = self._point(event.pos)
-        if option is not None or controls.backlog.is_open or not controls.dialogue.prompt:
-            return controls.press("confirm")
-        return False
+        return event.button == pygame.BUTTON_LEFT and controls.click(self._point(event.pos))

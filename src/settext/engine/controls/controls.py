@@ -253,6 +253,17 @@ class Controls(Prompting):
         elif _DIRECTIONS.get(action) == self._repeater.direction:
             self._repeater.hold(0)
 
+    def release_all(self) -> None:
+        """Let go of every key, as when the window loses the focus."""
+        for action in ACTIONS:
+            self.release(action)
+
+    def click(self, option: int | None) -> bool:
+        """Confirm, unless a prompt shows and the click is beside its options. Return as `press`."""
+        self.point(option)
+        is_beside = option is None and self._is_listening and self._current() is not None
+        return not is_beside and self.press("confirm")
+
     def scroll(self, down: int) -> bool:
         """Turn a wheel: through the backlog, the options or the history. Return as `press`."""
         dialogue = self.dialogue
