@@ -209,7 +209,7 @@ class DialogueBox:
         prompt = dialogue and dialogue.prompt and (dialogue, dialogue.prompts_asked)
         self._viewport.note(screen, self._rect, prompt)
         if controls.takes_entry:
-            entry = pygame.Rect(getattr(painter, "entry_rect", None) or self._rect)
+            entry = pygame.Rect(painter.entry_rect or self._rect)
             self._events.text_input.place(self._viewport.to_window(entry))
 
     def _option_at(self, position: tuple[int, int]) -> int | None:
