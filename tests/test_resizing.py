@@ -90,7 +90,8 @@ def test_a_hold_can_be_ended_and_the_text_still_waits():
     dialogue.configure(**SMALL)
     assert (dialogue.held.command, dialogue.box.text) == ("movewait", "One two.")
     dialogue.resume()
-    assert dialogue.settle() == []
+    dialogue.configure(width=11)
+    assert (dialogue.settle(), dialogue.held) == ([], None)
     assert pages(dialogue) == ["One two.", "Three four.", "Five six.", "Seven."]
 
 

@@ -194,6 +194,7 @@ class Typist:
         progress = self.progress
         while True:
             if self.is_behind:
+                self._pass_end_of_hold(apply, log)
                 if progress.unread:
                     return True
                 self.turn_page(history, log)
@@ -233,6 +234,16 @@ class Typist:
                 self.lay_out()
             else:
                 return True
+
+    def _pass_end_of_hold(self, apply: Callable[[Change], None], log: Log) -> None:
+        """Do now what follows a hold at once, or a save would stand before its end."""
+        marks = self.draft.marks
+        while self.marks_passed < len(marks):
+            offset, mark = marks[self.marks_passed]
+            if offset != self._resumed_at or isinstance(mark, Pause | CloseBubbles):
+                return
+            self.marks_passed += 1
+            self._pass_mark(mark, apply, log)
 
     def turn_page(self, history: History, log: Log) -> None:
         progress, start = self.progress, int(self._next_box_at)
@@ -317,7 +328,7 @@ class Typist:
     def resume(self, *, by_player: bool) -> None:
         """Note that a wait is over."""
         progress = self.progress
-        if self.has_caught_up:
+        if self.has_caught_up or not by_player:
             self._resumed_at = progress.offset
             progress.may_skip |= by_player
         if by_player:
