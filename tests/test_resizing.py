@@ -138,6 +138,17 @@ def test_a_save_opens_in_a_smaller_box_at_the_first_unconfirmed_word(asking):
     assert pages(dialogue) == ["Three four.", "Five six."]
 
 
+def test_a_save_has_the_dialogues_own_size_and_not_that_of_a_box(asking):
+    dialogue = settled(asking, font=Cells(), width=40)
+    dialogue.configure_for_face(width=20, height=2)
+    dialogue.configure_for_face(**SMALL)
+    loaded = Dialogue.load(dialogue.save(), script=asking.script)
+    assert (loaded.box.text, loaded.box.area.height, loaded.wait) == (TEXT, 3, Wait.PROMPT)
+    dialogue.configure(height=2)
+    area = Dialogue.load(dialogue.save(), script=asking.script).box.area
+    assert (area.width, area.height) == (40, 2)
+
+
 @pytest.mark.parametrize("seed", range(150))
 def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
     dice = random.Random(seed)

@@ -43,6 +43,6 @@ class Fitting:
         if "insets" in changes:
             changes["insets"] = {each.speaker: each[1:] for each in wanted.insets}
         if changes:
-            dialogue.configure(**changes)
+            dialogue.configure_for_face(**changes)
         self._dialogue, self._done_for = dialogue, (dialogue.setup, sizer)
         self._own, self._imposed, self._has_own_width = own, dialogue.setup.area, has_own_width

@@ -2,7 +2,7 @@
 
 import math
 import os
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 from settext.commands.events import Event
 from settext.commands.values import Role
@@ -246,9 +246,19 @@ class Dialogue:
         old = self.setup
         self._playback = self._playback.producer.configured(self._playback, setup)
         self._past_box = None
+        for name in self._playback.own_sizes.keys() & {name for name in sizes if sizes[name]}:
+            del self._playback.own_sizes[name]
         is_reworded = setup.catalog is not old.catalog or setup.area.language != old.area.language
         if is_reworded and self.listener is not None:
             self.listener.reworded()
+
+    def configure_for_face(self, **changes: Any) -> None:
+        """As `configure`, but a save keeps the dialogue's own size, to open in any other box."""
+        given = self.setup.given
+        own = {name: given.get(name) for name in changes.keys() & {"width", "height"}}
+        own |= self._playback.own_sizes
+        self.configure(**changes)
+        self._playback.own_sizes = own
 
     # What to show.
 

@@ -90,4 +90,4 @@ class Interpreter:
         from settext.engine.saves.writing import dump
 
         standing = standing_of(self, playback)
-        return dump(snapshot_of(self, playback), standing, self.setup, playback.state)
+        return dump(snapshot_of(self, playback), standing, playback.setup_to_save, playback.state)

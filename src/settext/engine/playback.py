@@ -10,6 +10,7 @@ from settext.commands.values import Role
 from settext.engine.beside import Prompt
 from settext.engine.interpreter.writer import Draft
 from settext.engine.producer import CATCHING_UP, Producer
+from settext.engine.setup import Setup
 from settext.engine.state import Change, State
 from settext.engine.typist import Log, Progress, Typist
 from settext.engine.waits import WITHIN_PASSAGE, Wait
@@ -31,6 +32,8 @@ class Playback:
         self.fault: SetTextError | None = None
         """What ended the last stretch, until typing gets there."""
         self.log: Log = []
+        self.own_sizes: dict[str, object] = {}
+        """The options that a face has replaced, as they were given. None is left out."""
         self._state_digest = 0
 
     @property
@@ -58,6 +61,12 @@ class Playback:
     def uncollected(self) -> tuple[Event, ...]:
         """The events that typing has reached, and the host has yet to get."""
         return tuple(entry for entry in self.log if isinstance(entry, Event))
+
+    @property
+    def setup_to_save(self) -> Setup:
+        setup = self.producer.setup
+        given = {**setup.given, **self.own_sizes}
+        return setup._replace(given={name: it for name, it in given.items() if it is not None})
 
     def take_log(self) -> Log:
         log, self.log = self.log, []
@@ -154,6 +163,7 @@ class Playback:
     def succeeding(self, old: "Playback") -> Self:
         """Keep what the host has yet to collect, and what it tells visits and prompts apart by."""
         self.log, self._state_digest = old.log, old._state_digest
+        self.own_sizes = old.own_sizes
         self.prompts_asked = old.prompts_asked - bool(old.prompt) + bool(self.prompt)
         return self
 

@@ -101,7 +101,7 @@ def _looks_among(marks: Iterable[tuple[int, object]]) -> list[tuple[int, Look]]:
 
 
 def saved(teller: Teller, playback: Playback) -> str:
-    passages, setup, stop = PassageWriter(), teller.setup, teller.stop
+    passages, setup, stop = PassageWriter(), playback.setup_to_save, teller.stop
     history = passages.history(teller.history)
     playing = {"has_begun": stop is not None, "text_speed": playback.text_speed}
     story = {
