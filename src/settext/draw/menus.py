@@ -115,16 +115,24 @@ class Planner(Generic[Surface]):
                 return inside
         if screen is None:
             return self._for_a_picture()
-        if isinstance(place, Rect) and (room := shared(place, screen)):
-            menu = self._arranged(room, fills=True)
-            if shared(menu.rect, room) == menu.rect:
-                return menu
+        if isinstance(place, Rect) and (menu := self._in_rectangle(place, screen)):
+            return menu
         within, best = grown(screen, -self._edge, -self._edge), None
         for menu in self._covering_nothing(within):
             if menu.comfort is Comfort.ROOMY:
                 return menu
             best = menu if best is None or menu.comfort > best.comfort else best
         return best if best and best.comfort else self._arranged(within)
+
+    def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
+        """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
+        em = self._easel.em
+        stroke = 0 if self._easel.theme.pixel else math.ceil(0.1 * em)
+        screen = grown(screen, -stroke, -stroke)
+        if not (room := shared(moved_into(rect, screen), screen)):
+            return None
+        menu = self._arranged(room, fills=True)
+        return menu if menu.rect.height <= room.height and menu.rows.width >= 3 * em else None
 
     def _covering_nothing(self, within: Rect) -> Iterator[Menu]:
         scene, edge = self._scene, self._edge

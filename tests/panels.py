@@ -1,0 +1,68 @@
+"""A painter and controls on a screen of Pillow's, for the tests of choices, bubbles and backlog."""
+
+from PIL import Image
+
+from settext.draw import Painter, Theme
+from settext.draw.easel import Rect
+from settext.engine.controls import Controls
+
+SCRIPT = ["Done."]
+SMALL = {"size": (320, 180), "text_size": 11, "theme": Theme(pixel=True)}
+GROUND = (95, 143, 124, 255)
+ACCENT = (232, 135, 43, 255)
+BLACK = (0, 0, 0, 255)
+PAPER, BORDER, CURSOR_EDGE = (255, 250, 240, 255), (74, 52, 38, 255), (136, 84, 38, 255)
+PIXEL_PALETTE = {GROUND, ACCENT, BLACK, PAPER, BORDER, CURSOR_EDGE}
+
+
+def colors(image):
+    return {color for _, color in image.getcolors(1 << 24)}
+
+
+def asking(labels, question="|tail,Mira|Which will it be?"):
+    fields = ["0"] * len(labels) + [f"@{label}" for label in labels]
+    return f"{question}|prompt,map,0,{len(labels)},{','.join(fields)}|"
+
+
+class Stage:
+    def __init__(self, text, size=(960, 540), options=(), seconds=30, **settings):
+        self.size, self.painter = size, Painter(lambda image: image, **settings)
+        options = dict(options) if hasattr(text, "script") else {"script": SCRIPT, **dict(options)}
+        self.controls = Controls(**options)
+        self.painter.fit(self.controls, size)
+        if text is not None:
+            self.show(text, seconds)
+
+    def show(self, text, seconds=30):
+        self.controls.show(text)
+        self.painter.fit(self.controls)
+        self.wait(seconds)
+
+    def wait(self, seconds):
+        self.controls.update(seconds)
+        return self.draw()
+
+    def press(self, *actions):
+        for action in actions:
+            self.controls.press(action)
+            self.controls.release(action)
+            self.draw()
+
+    def draw(self):
+        return self.painter.draw(self.controls, self.size)
+
+    def picture(self):
+        image = Image.new("RGBA", self.size, GROUND)
+        for picture, place in self.draw():
+            image.alpha_composite(picture, place)
+        return image
+
+    def inked(self, blits):
+        """Return the rectangle of each picture's pixels, shadows apart."""
+        for picture, (x, y) in blits:
+            if box := picture.getchannel("A").point(lambda alpha: 255 * (alpha > 80)).getbbox():
+                yield Rect(x + box[0], y + box[1], box[2] - box[0], box[3] - box[1])
+
+    @property
+    def screen(self):
+        return Rect(0, 0, *self.size)
