@@ -78,15 +78,7 @@ class Easel(Generic[Surface]):
         return Ink(rgba(frame.ink) if frame.ink else self.theme.color(0), rgba(frame.fill))
 
     def speaker_at(self, speaker: Key | None) -> Point | None:
-        """Return where on the screen the host says that a speaker is."""
-        if speaker is None:
-            return None
-        speakers = self.speakers
-        place = speakers(speaker) if callable(speakers) else speakers.get(speaker)
-        if place is None:
-            return None
-        x, y = fields.numbers(("speakers", speaker), place, 2, "a point (x, y) or None")
-        return x, y
+        return place_of(speaker, self.speakers)
 
     def cursor(self) -> tuple[Surface, Point]:
         """Return the mark of the chosen option, which points the way of the text, and its size."""
@@ -269,6 +261,20 @@ class Easel(Generic[Surface]):
         left, top = self.inset(share)
         text_width = min(width * self.em / area.font.em, 20_000)
         return math.ceil(text_width) + 2 * left, math.ceil(lines * area.leading * self.em) + 2 * top
+
+
+def place_of(speaker: Key | None, speakers: Speakers | None) -> Point | None:
+    """Return where on the screen the host says that a speaker is."""
+    if speaker is None or speakers is None:
+        return None
+    place = speakers(speaker) if callable(speakers) else speakers.get(speaker)
+    if place is None:
+        return None
+    try:
+        x, y = place
+        return round(x), round(y)
+    except (TypeError, ValueError, OverflowError):
+        raise fields.refusal(("speakers", speaker), "a point (x, y) or None", place) from None
 
 
 def _ending_at(at: Point, size: Point, from_right: bool) -> Rect:

@@ -15,7 +15,7 @@ from settext.draw.portraits import Portraits
 from settext.draw.sizing import Plan
 from settext.draw.theme import UnknownExpressionWarning, open_picture
 from settext.draw.view import View
-from settext.layout.box import Box
+from settext.layout.box import Box, Line
 from settext.markup.errors import excerpt
 from settext.markup.source import Key
 
@@ -46,40 +46,42 @@ class MainBox(Generic[Surface]):
         self._easel, self._portraits = easel, portraits
         self._cached = lru_cache(maxsize=32)(self._surround)
         self._warned: set[tuple[Key, str]] = set()
+        self._last_still: Surroundings[Surface] | None = None
+        self._last_lines: tuple[Line, ...] = ()
+        self._last_blits: Blits[Surface] = []
+        self._moves: bool | None = None
 
     def surroundings(
-        self,
-        view: View,
-        main: Rect,
-        plan: Plan,
-        speaker_at: tuple[int, int | None] | None,
-        arrows: int,
+        self, view: View, main: Rect, plan: Plan, speaker_at: tuple[int, int | None] | None
     ) -> Surroundings[Surface]:
         """`speaker_at` is on the screen, and may lack its y."""
         easel, box = self._easel, view.box
-        if box.look.expression is not None:
-            self._warn_of_unknown_expression(box)
         x, y = speaker_at or (None, None)
-        is_beside = y is None or main.y <= y <= main.bottom
-        points_up = easel.upwards if is_beside or y is None else y < main.y
+        points_up = easel.upwards if y is None or main.y <= y <= main.bottom else y < main.y
         # In steps, so that a walking speaker does not redraw the frame for every pixel.
         step = 1 if easel.theme.pixel and easel.em < 24 else easel.em / 2
         if x is not None:
             x = round(round(min(max(x - main.x, 0), main.width) / step) * step)
-        status = _Status(view.history_position, arrows)
+        status = _Status(view.history_position, view.arrows)
         empty = Box((), box.area, box.look)
-        name = easel.theme.name(box.look, box.area.language)
-        return self._cached(empty, main, plan, x, points_up, status, (name, easel.screen))
+        return self._cached(empty, main, plan, x, points_up, status, easel.screen)
 
     def paint(
         self, view: View, still: Surroundings[Surface], clock: Clock | None
     ) -> Blits[Surface]:
-        easel, box = self._easel, view.box
-        ink = easel.ink(box.look.frame, _HISTORY_OPACITY if view.history_position else 1.0)
-        blits = still.blits + easel.text(box, ink, still.origin, clock)
-        if view.has_more and (clock is None or view.time % 1 < 0.7):
-            blits += still.more_mark
-        return blits
+        box = view.box
+        is_repeat = still is self._last_still and box.lines == self._last_lines
+        if not is_repeat:
+            self._last_still, self._last_lines, self._moves = still, box.lines, None
+            self._warn_of_unknown_expression(box)
+        elif self._moves is None:  # Not asked while typing, when every frame is new anyway.
+            self._moves = _moves(box)
+        if not is_repeat or self._moves:
+            opacity = _HISTORY_OPACITY if view.history_position else 1.0
+            ink = self._easel.ink(box.look.frame, opacity)
+            self._last_blits = still.blits + self._easel.text(box, ink, still.origin, clock)
+        shows_mark = view.has_more and (clock is None or view.time % 1 < 0.7)
+        return self._last_blits + (still.more_mark if shows_mark else [])
 
     def _surround(
         self,
@@ -89,8 +91,9 @@ class MainBox(Generic[Surface]):
         tail_x: int | None,
         points_up: bool,
         status: _Status,
-        other_causes: object,
+        screen: Rect | None,
     ) -> Surroundings[Surface]:
+        """The screen is the easel's, and is given to tell cached results apart."""
         easel, number = self._easel, box.look.frame
         text = _within(main, plan.text)
         portrait, taken = self._portrait(box, main, plan)
@@ -225,6 +228,11 @@ class MainBox(Generic[Surface]):
             names = (excerpt(str(each), 40) for each in (speaker, expression))
             cause = "{} has no portrait '{}', so the default one shows".format(*names)
             warnings.warn(f"{runs[-1].span.place}: {cause}", UnknownExpressionWarning, stacklevel=2)
+
+
+def _moves(box: Box) -> bool:
+    styles = (run.style for line in box.lines for run in line.runs)
+    return any(it.wavy or it.shaky or it.rainbow or it.glitchy or it.fade for it in styles)
 
 
 def _within(main: Rect, part: Rect) -> Rect:

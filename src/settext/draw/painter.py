@@ -10,10 +10,10 @@ from settext.draw import fields
 from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import Bubbles
 from settext.draw.choices import Choices
-from settext.draw.easel import Easel, Point, Rect, Speakers
+from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect, Speakers, place_of
 from settext.draw.fitting import Fitting
 from settext.draw.lettering import Blits, Clock, Surface
-from settext.draw.main_box import MainBox
+from settext.draw.main_box import MainBox, Surroundings
 from settext.draw.menus import Scene
 from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
 from settext.draw.theme import Theme
@@ -77,6 +77,8 @@ class Painter(Generic[Surface]):
         self._areas = lru_cache(maxsize=1)(lambda sizer, own: sizer.fitted(own, True))
         self._screen: Point | None = None
         self._adapts = True
+        self._placed_for: object = None
+        self._surroundings: Surroundings[Surface]
         self._fitting = Fitting()
         self._sizer = Sizer(Wishes(*self._wishes()))
         self._set_up(EM_PIXELS * (scale or 1))
@@ -152,16 +154,18 @@ class Painter(Generic[Surface]):
 
     def _paint(self, view: View, corner: Point | None) -> Blits[Surface]:
         box = view.box
-        sizer = self._sizer_for(box.area)
-        easel, plan = self.easel, sizer.plan(box)
-        main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, easel.em), *plan.size)
-        screen = easel.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
-        easel.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
-        clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
-        speaker_at: tuple[int, int | None] | None = easel.speaker_at(box.speaker)
+        speaker_at: tuple[int, int | None] | None = place_of(box.speaker, self.speakers)
         if speaker_at is None and self.speaker_x is not None:
             speaker_at = round(self.speaker_x), None
-        still = self._main_box.surroundings(view, main, plan, speaker_at, view.arrows)
+        grows_with = box.area.height > TALLEST_FRAME and box.lines
+        setting = self._wishes(), corner, self.upwards, speaker_at
+        causes = setting, box.area, box.look, grows_with, view.history_position, view.arrows
+        if causes != self._placed_for:
+            self._place(view, corner, speaker_at)
+            self._placed_for = causes
+        easel, main, still = self.easel, self.drawn_rect, self._surroundings
+        easel.speakers = self.speakers or {}
+        clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
         blits = [] if box.hidden else self._main_box.paint(view, still, clock)
         if not view.prompt:
             self.choices.clear()
@@ -172,6 +176,16 @@ class Painter(Generic[Surface]):
             if view.bubbles:
                 blits += self.bubbles.paint(easel, view.bubbles, scene, clock, self.choices.rect)
         return blits
+
+    def _place(
+        self, view: View, corner: Point | None, speaker_at: tuple[int, int | None] | None
+    ) -> None:
+        sizer = self._sizer_for(view.box.area)
+        easel, plan = self.easel, sizer.plan(view.box)
+        main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, easel.em), *plan.size)
+        screen = easel.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
+        easel.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
+        self._surroundings = self._main_box.surroundings(view, main, plan, speaker_at)
 
     def _fit(self, dialogue: Dialogue) -> None:
         self._adapts = dialogue.setup.rules.adapts_to_screen
@@ -192,7 +206,7 @@ class Painter(Generic[Surface]):
         em = sizer.em(area)
         if em != self.easel.em or sizer.wishes.theme is not self.easel.theme:
             self._set_up(em)
-        self.easel.mirrored, self.easel.speakers = is_mirrored(area.language), self.speakers or {}
+        self.easel.mirrored, self._placed_for = is_mirrored(area.language), None
         return sizer
 
     def _set_up(self, em: float) -> None:
