@@ -210,3 +210,18 @@ def test_a_font_in_a_collection_is_hinted_too(tmp_path):
     assert art(picture("H", load_font(path).on_grid(12))) == art(
         picture("H", default_font("en").on_grid(12))
     )
+
+
+def test_a_dark_colour_on_a_dark_frame_is_lightened_and_keeps_its_shape():
+    font, dark = default_font("en").on_grid(11), Ink(INK, (41, 45, 53, 255))
+    image = picture("|color,#c00000|stopped", font, ink=dark)
+    assert art(image) == art(picture("stopped", font))
+    ((red, green, blue, _),) = colors(image)
+    assert red > 200 and 100 < green == blue < 160
+
+
+def test_a_rainbow_moves_one_hue_along_at_a_time():
+    box = boxes("|rainbow|l", default_font("en").on_grid(12))[0]
+    hues = [colors(drawn(box, time=(step + 0.5) / 14)).pop() for step in range(13)]
+    assert len(set(hues)) == 12
+    assert hues[0] == hues[12]

@@ -101,6 +101,11 @@ def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float, pixel: bool = Fa
     """Give a letter an edge if its colour is too close to the frame's."""
     if ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST:
         return stamp
+    if pixel and _lightness(ground) < 0.5:
+        # A light edge would drown strokes of one pixel, so the colour itself is made lighter.
+        lacking = _lightness(ground) + 1.5 * _LEAST_CONTRAST - _lightness(color)
+        lighter = mix(color, (255, 255, 255, 255), lacking / (1 - _lightness(color)))
+        return stamp._replace(image=tinted(stamp.image.getchannel("A"), (*lighter[:3], 255)))
     reach = 1 if pixel else math.ceil(em * 0.1)
     mask = Image.new("L", (stamp.image.width + 2 * reach, stamp.image.height + 2 * reach))
     mask.paste(stamp.image.getchannel("A"), (reach, reach))

@@ -34,7 +34,8 @@ _LARGEST_EM = 1200
 _FAR = 1_000_000
 _FADE_SECONDS = 0.6
 _FADE_STEPS = 12
-_HUES = 24
+_HUES = 12
+_HUES_A_SECOND = 14
 _GREY = 7  # The game dims its history with this colour, which needs no more dimming.
 _PHASES = 64
 _JOLTS = 251
@@ -97,7 +98,9 @@ class _Prepared(NamedTuple, Generic[Surface]):
     still: Blits[Surface]
     moving: _Moving[Surface]
     fancy: list[int]
-    """Which marks change their picture."""
+    """Which marks fade or glitch."""
+    rainbows: list[tuple[int, int, dict[int, Surface]]]
+    """For each mark that only changes colour: its index, offset, and pictures so far by hue."""
 
 
 class Lettering(Generic[Surface]):
@@ -144,10 +147,16 @@ class Lettering(Generic[Surface]):
         """List a line's typed letters. `first` counts the box's code points before this line."""
         untyped = line.untyped
         whole = line._replace(untyped=0) if untyped else line
-        offsets, marks, still, moving, fancy = self._prepared(whole, area, ink, origin)
+        offsets, marks, still, moving, fancy, rainbows = self._prepared(whole, area, ink, origin)
         blits = list(still)
         if clock:
             self._move(blits, moving, clock, first)
+            turn = first - int(clock.time * _HUES_A_SECOND)
+            for index, offset, pictures in rainbows:
+                if (hue := (offset + turn) % _HUES) not in pictures:
+                    stamped = self._stamped(marks[index].look._replace(color=_hue(hue)), area)
+                    pictures[hue] = (stamped or still[index])[0]
+                blits[index] = pictures[hue], blits[index][1]
             for index in fancy:
                 self._restamp(blits, index, marks[index], still, area, clock, first)
         if untyped:
@@ -184,9 +193,8 @@ class Lettering(Generic[Surface]):
     ) -> None:
         style, look, position = mark.letter.style, mark.look, first + mark.letter.offset
         if style.rainbow:
-            look = look._replace(color=_hue(position - int(clock.time * 14)))
-        if style.fade:
-            share = min(clock.letter_age(position) / _FADE_SECONDS, 1)
+            look = look._replace(color=_hue(position - int(clock.time * _HUES_A_SECOND)))
+        if style.fade and (share := clock.letter_age(position) / _FADE_SECONDS) < 1:
             look = look._replace(shown=round(share * _FADE_STEPS) / _FADE_STEPS)
         chance = _NOISE[(int(clock.time * 12) * 101 + position * 53 + clock.seed) % len(_NOISE)]
         if style.glitchy and not look.sprite and chance < _GLITCH_CHANCE[style.glitchy]:
@@ -197,7 +205,7 @@ class Lettering(Generic[Surface]):
             if not (self._pixel or font.grid) and cluster.advance:
                 room = _sized(1.15 * mark.letter.width * self._em / area.font.em / cluster.advance)
                 look = look._replace(em_x=min(look.em_x, room))
-        if stamped := self._stamped(look, area):
+        if look is not mark.look and (stamped := self._stamped(look, area)):
             surface, left, top = stamped
             (x, y), (rest_x, rest_y) = blits[index][1], still[index][1]
             blits[index] = surface, (mark.x + left + x - rest_x, mark.y + top + y - rest_y)
@@ -209,7 +217,7 @@ class Lettering(Generic[Surface]):
         ink: Ink,
         origin: tuple[int, int],
     ) -> _Prepared[Surface]:
-        prepared: _Prepared[Surface] = _Prepared([], [], [], [], [])
+        prepared: _Prepared[Surface] = _Prepared([], [], [], [], [], [])
         baseline = self.baseline(line, area)
         self._warn_of_unknown_colors(line)
         for letter in place_letters(line, area):
@@ -237,8 +245,10 @@ class Lettering(Generic[Surface]):
                 continue
             surface, left, top = stamped
             index, x = len(prepared.marks), origin[0] + x
-            if not style.single and (style.rainbow or style.fade or style.glitchy):
+            if not style.single and (style.fade or style.glitchy):
                 prepared.fancy.append(index)
+            elif not style.single and style.rainbow:
+                prepared.rainbows.append((index, letter.offset, {}))
             if not style.single and (style.wavy or style.shaky):
                 prepared.moving.append((index, surface, x + left, y + top, style.shaky))
             prepared.offsets.append(letter.offset)
@@ -324,7 +334,7 @@ class Lettering(Generic[Surface]):
 
 
 def _hue(step: int) -> Rgba:
-    red, green, blue = colorsys.hsv_to_rgb(step * 2 % _HUES / _HUES, 0.95, 0.8)
+    red, green, blue = colorsys.hsv_to_rgb(step % _HUES / _HUES, 0.95, 0.8)
     return round(red * 255), round(green * 255), round(blue * 255), 255
 
 
