@@ -89,3 +89,16 @@ def test_without_a_position_bubbles_line_up_from_where_the_language_starts():
     main = english.drawn_rect
     assert main.x < first.x < first.right < second.x and first.bottom == second.bottom < main.y
     assert arabic.bubbles.rects == [reflected(first, main), reflected(second, main)]
+
+
+def test_neighbours_stack_their_bubbles_and_are_not_covered():
+    speakers = {"A": (150, 95), "B": (152, 95)}
+    stage = Stage(said("A", "B"), (320, 400), seconds=0.5, text_size=11, speakers=speakers)
+    assert all(rect.bottom < 95 for rect in stage.painter.bubbles.rects)
+
+
+def test_without_a_tail_a_bubble_is_centred_over_its_speaker():
+    settings = {**SMALL, "theme": Theme(pixel=True, tail=False)}
+    stage = Stage(said("A"), seconds=0.5, speakers={"A": (150, 80)}, **settings)
+    [rect] = stage.painter.bubbles.rects
+    assert rect.x + rect.width // 2 == 150 and 70 < rect.bottom < 80

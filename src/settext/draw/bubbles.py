@@ -154,8 +154,11 @@ def _spots(
     """Yield the best places in a room, each with how far it is from the ideal."""
     em, width = easel.em, shape.width
     corner = min(round(_TAIL_FROM_CORNER_EMS * em), width // 2)
-    usual = corner if easel.mirrored else width - corner
-    lean, reach = _tail_tip(easel.theme, em, easel.mirrored) if easel.has_tail(0) else (0, 0)
+    if easel.has_tail(0):
+        usual = corner if easel.mirrored else width - corner
+        lean, reach = _tail_tip(easel.theme, em, easel.mirrored)
+    else:  # Only its place tells whose it is.
+        usual, lean, reach = width // 2, 0, round(0.25 * em)
     plate = shape.name[1] - shape.name[1] // 2
     height = reach + shape.height + plate
     for points_up in (False, True) if point else (easel.upwards,):
@@ -175,7 +178,8 @@ def _spots(
             across, down = whole.x + tail_x + lean - point[0], whole.y - wanted.y
             # A tail that stops short still points at the speaker. One that passes them does not.
             has_passed = down < 0 if points_up else down > 0
-            cost = 2 * abs(across) + abs(down) * (4 if has_passed else 1) + 0.5 * points_up
+            cost = 2 * abs(across) + abs(down) * (20 if has_passed else 1)
+            cost += 2 * height * points_up  # Below the point, it is likely to hide them.
         rect = Rect(whole.x, whole.y + above, width, shape.height)
         yield cost, _Placed(shape, rect, Tail(tail_x, points_up), whole)
 
