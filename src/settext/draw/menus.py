@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Generic, NamedTuple
 
-from settext.draw.blocks import Block, block_of, fitted
+from settext.draw.blocks import Block, block_of, fitted, whole_pixels
 from settext.draw.easel import Easel, Rect
 from settext.draw.lettering import Surface
 from settext.draw.placing import distance, free_rooms, grown, moved_into, shared, window
@@ -36,8 +36,8 @@ class Scene(NamedTuple):
     def of(cls, box: Box, em: float, main: Rect, text: Rect, parts: Sequence[Rect]) -> "Scene":
         if box.hidden:
             return cls(main)
-        words = 0 if box.is_empty else block_of(box, em).height
-        return cls(main, (main, *parts), text, text.y + words)
+        lines = max([line.bottom for line in box.lines], default=0.0)
+        return cls(main, (main, *parts), text, text.y + whole_pixels(lines * box.area.leading * em))
 
 
 class Contents(NamedTuple):
@@ -99,6 +99,11 @@ class Planner(Generic[Surface]):
         self, easel: Easel[Surface], contents: Contents, scene: Scene, on_left: bool
     ) -> None:
         self._easel, self._contents, self._scene = easel, contents, scene
+        self._natural = [block_of(label, easel.em) for label in contents.labels]
+        self._wrapped: dict[tuple[int, int], list[Block]] = {}
+        """By label and width. Many rooms are tried, and most are as wide as another."""
+        widths = [block.width for block in self._natural] + [*(contents.field or ())][:1]
+        self._least_width = min(max(widths), _NARROWEST_EMS * easel.em)
         self._edge = round(EDGE_EMS * easel.em)
         place = easel.theme.choices
         self._place = place if isinstance(place, str | None) else Rect(*map(round, place))
@@ -158,8 +163,11 @@ class Planner(Generic[Surface]):
             order = (is_as_asked, share) if place else (not menu.bar, is_as_asked, share)
             return menu.comfort, *order, -distance(rect, wanted) - rect.height
 
-        least = 2 * self._easel.em, self._easel.em
-        menus = [self._arranged(r) for r in rooms if r.width > least[0] and r.height > least[1]]
+        easel = self._easel
+        spacing = Spacing.of(easel, has_cursor=not self._contents.field, is_framed=True)
+        narrowest = self._least_width + 2 * panel_inset(easel)[0] + spacing.before + spacing.after
+        rooms = [room for room in rooms if room.width >= narrowest and room.height > easel.em]
+        menus = [self._arranged(room) for room in rooms]
         return [max(menus, key=merit)] if menus else []
 
     def _inside(self) -> Menu | None:
@@ -221,8 +229,7 @@ class Planner(Generic[Surface]):
         x = frame.x + across + bar * easel.mirrored
         rows = Rect(x, frame.y + top, width - 2 * across - bar, shown)
 
-        natural = [block_of(label, easel.em).width for label in self._contents.labels]
-        is_narrow = for_words < min(max([widest, *natural]), _NARROWEST_EMS * easel.em)
+        is_narrow = for_words < self._least_width
         paged = [each[0] for each in pages if len(each) > 1]
         if is_narrow or shown > tall or any(page.height < 3 * easel.em for page in paged):
             comfort = Comfort.CRAMPED
@@ -239,10 +246,8 @@ class Planner(Generic[Surface]):
         easel, (labels, field, _) = self._easel, self._contents
         for is_short in (False, True):
             pages = [
-                fitted(
-                    easel, label, self._limit(label, width, is_short), height - 2 * spacing.above
-                )
-                for label in labels
+                self._pages(index, self._limit(label, width, is_short), height - 2 * spacing.above)
+                for index, label in enumerate(labels)
             ]
             heights = [max(page.height for page in each) + 2 * spacing.above for each in pages]
             heights += [field[1] + 2 * spacing.above] if field else []
@@ -253,6 +258,16 @@ class Planner(Generic[Surface]):
             if sum(heights) <= height and all(len(each) == 1 for each in pages):
                 break
         return pages, heights
+
+    def _pages(self, index: int, width: int, height: int) -> list[Block]:
+        natural = self._natural[index]
+        label = natural.box
+        # A label of one line is the same in any room that holds it.
+        key = index, min(width, natural.width) if len(label.lines) == 1 else width
+        if key not in self._wrapped:
+            self._wrapped[key] = fitted(self._easel, label, width)
+        whole = self._wrapped[key]
+        return whole if whole[0].height <= height else fitted(self._easel, label, width, height)
 
     def _limit(self, label: Box, width: int, is_short: bool) -> int:
         """Return how wide a label may be. The game's have no limit of their own."""

@@ -8,7 +8,7 @@ from settext.engine.autoplay import KeyPress, autoplay
 from settext.engine.beside import Bubble, Prompt
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
-from settext.engine.waits import CONFIRMABLE
+from settext.engine.waits import CONFIRMABLE, Wait
 from settext.layout.box import Box
 
 
@@ -31,19 +31,22 @@ class View(NamedTuple):
     @classmethod
     def of(cls, controls: Controls) -> "View":
         dialogue = controls.dialogue
-        position = dialogue.history_position
+        position, wait = dialogue.history_position, dialogue.wait
+        # This runs for every frame, so it asks for no more than there is.
+        prompt = dialogue.prompt if wait is Wait.PROMPT else None
+        takes_entry = prompt is not None and not prompt.labels
         return cls(
             dialogue.box,
             () if position else dialogue.bubbles,
-            dialogue.prompt,
+            prompt,
             controls.selected,
-            controls.entry,
+            controls.entry if takes_entry else "",
             position,
-            dialogue.wait in CONFIRMABLE,
+            wait in CONFIRMABLE,
             dialogue.time,
             dialogue.seed,
             dialogue.letter_age,
-            controls.composition,
+            controls.composition if takes_entry else "",
             2 if controls.skipping else int(controls.auto_advance),
         )
 
