@@ -232,3 +232,12 @@ def test_padding_counts_from_the_outer_thirds_of_an_image_without_borders():
     image = Stage(LONG, rect=(4, 80, 312, 96), text_size=20, theme=theme).picture()
     left, top, _, bottom = where(image, INK)
     assert left >= 24 and top >= 100 and bottom <= 156
+
+
+def test_the_controls_follow_the_painters_theme():
+    heard = []
+    stage = Stage(LONG, theme=Theme(bleep=lambda: heard.append("first")))
+    stage.controls.update(0.2)
+    stage.painter.theme = Theme(bleep=lambda: heard.append("second"))
+    stage.controls.update(0.2)
+    assert heard == ["first", "second"]

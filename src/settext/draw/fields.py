@@ -89,8 +89,8 @@ def sound(field: Field, value: Any) -> None:
     if isinstance(value, str | os.PathLike):
         if not os.path.isfile(located(value)):
             raise FieldError(field, f"names {os.fspath(value)}, and there is no such file")
-    elif value is not None and value is not False and not hasattr(value, "play"):
-        raise refusal(field, "a sound or its file's path", value)
+    elif not (value is None or value is False or callable(value) or hasattr(value, "play")):
+        raise refusal(field, "a sound, its file's path, or a function", value)
 
 
 def picture(field: Field, value: Any) -> Image.Image:

@@ -77,6 +77,7 @@ class Painter(Generic[Surface]):
         self._areas = lru_cache(maxsize=1)(lambda sizer, own: sizer.fitted(own, True))
         self._screen: Point | None = None
         self._adapts = True
+        self._lent_theme: Theme | None = None
         self._placed_for: object = None
         self._surroundings: Surroundings[Surface]
         self._fitting = Fitting()
@@ -94,11 +95,14 @@ class Painter(Generic[Surface]):
         """Have text laid out as it will be drawn, from now on. `draw` does so too.
 
         Without a `rect`, the room for text may depend on the screen's size, so give that.
+        Controls that have no theme, for names and bleeps, get this painter's.
         """
         if screen_size is not None and screen_size != self._screen:
             width, height = fields.numbers(("screen_size",), screen_size, 2, "(width, height)")
             self._screen = max(width, 1), max(height, 1)
         controls.before_typing = controls.before_typing or self.fit
+        if controls.theme is None or controls.theme is self._lent_theme:
+            controls.theme = self._lent_theme = self.theme
         if controls.dialogue and not controls.dialogue.finished:
             self._fit(controls.dialogue)
 
