@@ -241,3 +241,13 @@ def test_the_controls_follow_the_painters_theme():
     stage.painter.theme = Theme(bleep=lambda: heard.append("second"))
     stage.controls.update(0.2)
     assert heard == ["first", "second"]
+
+
+def test_options_with_no_words_before_them_have_no_empty_box():
+    def has_box(text):
+        stage = Stage(text + "|prompt,0=Yes,0=No|", rect=RECT, theme=PIXEL)
+        image = stage.picture()
+        assert len(stage.painter.option_rects) == 2
+        return image.getpixel((20, 170)) == FILL
+
+    assert has_box("Well?") and has_box("|tail,Mira|") and not has_box("")

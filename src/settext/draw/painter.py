@@ -157,6 +157,8 @@ class Painter(Generic[Surface]):
         return self.backlog.paint(self.easel, controls.backlog, area)
 
     def _paint(self, view: View, corner: Point | None) -> Blits[Surface]:
+        if view.prompt and view.box.is_empty and self._has_nothing_to_show(view.box):
+            view = view._replace(box=view.box._replace(look=view.box.look._replace(hidden=True)))
         box = view.box
         speaker_at: tuple[int, int | None] | None = place_of(box.speaker, self.speakers)
         if speaker_at is None and self.speaker_x is not None:
@@ -180,6 +182,12 @@ class Painter(Generic[Surface]):
             if view.bubbles:
                 blits += self.bubbles.paint(easel, view.bubbles, scene, clock, self.choices.rect)
         return blits
+
+    def _has_nothing_to_show(self, box: Box) -> bool:
+        """Whether an empty box under a prompt may go, as for a menu. The game's own stays."""
+        theme = self.theme or _PLAIN_THEME
+        is_someone = theme.name(box.look, box.area.language) or box.speaker in theme.characters
+        return self._adapts and theme.choices != "inside" and not is_someone
 
     def _place(
         self, view: View, corner: Point | None, speaker_at: tuple[int, int | None] | None
