@@ -251,3 +251,11 @@ def test_options_with_no_words_before_them_have_no_empty_box():
         return image.getpixel((20, 170)) == FILL
 
     assert has_box("Well?") and has_box("|tail,Mira|") and not has_box("")
+
+
+def test_lines_close_up_a_little_to_fill_the_rectangle():
+    def area(theme):
+        return Stage(LONG, rect=RECT, text_size=12, theme=theme).dialogue.setup.area
+
+    assert (area(PIXEL).height, area(PIXEL).leading * 12) == (3, 15)
+    assert area(PIXEL.replace(line_spacing=1.3)).height == 2

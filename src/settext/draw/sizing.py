@@ -25,6 +25,8 @@ _LONGEST_LINE_EMS = 40
 _SHORTEST_LINE_EMS = 14
 _LINES_IN_A_RECTANGLE = 3
 _MOST_FOR_A_PORTRAIT = 0.6
+_TIGHTEST_SHARE = 0.87
+_TIGHTEST_EMS = 1.15
 _SMALLEST_EM = 2
 _PIXEL_ART_EM = 11  # Outlines are hard to read on fewer pixels.
 _PIXEL_ART_ROWS = 20  # So many ems make the screen's height.
@@ -147,7 +149,7 @@ class Sizer:
         area = own._replace(font=font, leading=self._leading(own, em), insets=())
         spacing = Spacing.of(self._theme, em)
         if rect:
-            area = _filling(area, rect[2:], spacing, em)
+            area = _filling(self._tightened(area, rect, spacing, em), rect[2:], spacing, em)
         elif is_placed and screen:
             area = self._on_screen(area, has_own_width, spacing, em)
         height = rect.height if rect else self._natural_size(area, em, self._lines(area))[1]
@@ -158,6 +160,15 @@ class Sizer:
             side = min(room, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
             insets[speaker] = Inset(speaker, *((0, side) if is_right[speaker] else (side, 0)))
         return area._replace(insets=tuple(each for each in insets.values() if any(each[1:])))
+
+    def _tightened(self, area: Area, rect: Rect, spacing: Spacing, em: float) -> Area:
+        """Move lines a little closer if that gains one, unless the maker has set their spacing."""
+        room, usual = rect.height - 2 * spacing.least_down, area.leading * em
+        row = room // (int(room / usual + _NOISE) + 1)
+        is_enough = row >= max(_TIGHTEST_SHARE * usual, _TIGHTEST_EMS * em)
+        return (
+            area._replace(leading=row / em) if is_enough and not self._theme.line_spacing else area
+        )
 
     def _on_screen(self, area: Area, has_own_width: bool, spacing: Spacing, em: float) -> Area:
         assert self.wishes.screen
