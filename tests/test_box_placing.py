@@ -140,10 +140,9 @@ def test_pixel_art_has_no_colours_in_between(style, size):
 @pytest.mark.parametrize("tiled", [True, False])
 def test_a_nine_slice_keeps_its_borders(tiled):
     frame = Frame(image=nine(5, 3, 3, 4), borders=(5, 3, 3, 4), tiled=tiled)
-    theme = PIXEL.replace(frames={0: frame}, name_plate=False, more_mark=False)
+    theme = PIXEL.replace(frames={0: frame}, name_plate=False, more_mark=False, tail=False)
     image = Stage("|tail,Mira|Hi", rect=RECT, theme=theme).picture()
     assert where(image, (255, 255, 0)) == (9, 127, 313, 172)
-    assert colors(image.crop((0, 0, 320, 124))) == {GROUND}  # No drawn tail.
     assert len(colors(image)) == 6
     top = [x for x in range(320) if image.getpixel((x, 124)) == (255, 255, 255)]
     assert top == list(range(9, 313, 4) if tiled else range(9, 9 + 76))
@@ -195,6 +194,7 @@ def test_right_to_left_mirrors_all_but_the_letters():
         clear = "#0000"
         plate = Frame(image=block("cyan", 3, 3), ink=clear)
         theme = PIXEL.replace(colors={0: clear}, name_frame=plate, more_mark=block(MARK, 5, 5))
+        theme = theme.replace(line_spacing=1.3)
         text = "|tail,Mira|" + (ARABIC if language == "ar" else "Hello")
         return Stage(text, options={"language": language}, rect=RECT, theme=theme).picture()
 
@@ -259,3 +259,10 @@ def test_lines_close_up_a_little_to_fill_the_rectangle():
 
     assert (area(PIXEL).height, area(PIXEL).leading * 12) == (3, 15)
     assert area(PIXEL.replace(line_spacing=1.3)).height == 2
+
+
+def test_a_nine_slice_bends_its_own_border_into_a_tail():
+    theme = PIXEL.replace(frames={0: Frame(image=nine(2, 2, 2, 2), borders=2)}, name_plate=False)
+    stage = Stage("|tail,Mira|Hi", rect=RECT, theme=theme, speakers={"Mira": (200, 40)})
+    column = [stage.picture().getpixel((200, y)) for y in range(117, 128)]
+    assert column == [GROUND] + [(0, 0, 255)] * 2 + [(255, 255, 0)] * 8

@@ -112,9 +112,9 @@ class Easel(Generic[Surface]):
         return (round(BORDER_EMS / 2 * self.em),) * 2
 
     def has_tail(self, number: int) -> bool:
-        """A drawn tail would not suit a frame that is an image."""
+        """An image has one only if it brings its own, or has borders to make one of."""
         frame = self.theme.frame(number)
-        return self.theme.tail and number != -1 and (frame.image is None or frame.tail is not None)
+        return number != -1 and bool(frame.image is None or frame.tail or frame.borders)
 
     def tail_rect(self, number: int, rect: Rect, tail: Tail) -> Rect:
         """Return what a tail covers. Its tip is on the side away from the box."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PIL import Image, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Point, faded, mix, rounded_rectangle
-from settext.draw.nine_slice import nine_slice
+from settext.draw.nine_slice import add_tail, nine_slice
 from settext.draw.pixel_frames import pixel_frame
 from settext.draw.spacing import inset
 from settext.draw.theme import Frame, Theme, rgba
@@ -41,7 +41,11 @@ def frame_image(
     """Return a frame for a box of this size, with `margin(em)` more on each side."""
     edge, (width, height) = margin(em), size
     if frame.image is not None:
-        return ImageOps.expand(nine_slice(frame, width, height, em, theme.pixel), edge)
+        image = ImageOps.expand(nine_slice(frame, width, height, em, theme.pixel), edge)
+        if tail:
+            box_edge = edge if tail.points_up else edge + height - 1
+            add_tail(image, frame, box_edge, edge + tail.x, round(0.55 * em), tail.points_up)
+        return image
     if tail and mirrored:
         tail = tail._replace(x=width - tail.x)
     if theme.pixel:

@@ -101,7 +101,8 @@ class MainBox(Generic[Surface]):
         free = (text.x, text.right) if plan.portrait else (main.x, main.right)
         name = self._name_rect(box, main, text)
         tail = None
-        if box.speaker is not None and easel.has_tail(number) and main.width > 4 * easel.em:
+        has_tail = easel.theme.tail and easel.has_tail(number) and main.width > 4 * easel.em
+        if has_tail and box.speaker is not None:
             is_covered = any(each.y < main.y for each in taken) and points_up
             tail = self._tail(main, free if is_covered else None, tail_x, points_up, name)
             taken.append(easel.tail_rect(number, main, tail))

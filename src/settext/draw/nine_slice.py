@@ -27,6 +27,23 @@ def nine_slice(frame: Frame, width: int, height: int, em: float, pixel: bool) ->
     return image
 
 
+def add_tail(
+    image: Image.Image, frame: Frame, box_edge: int, x: int, reach: int, points_up: bool
+) -> None:
+    """Bend the border, which ends at the row `box_edge`, into a point that stands out at `x`."""
+    assert isinstance(frame.borders, tuple)
+    thickness, outwards = (frame.borders[1], -1) if points_up else (frame.borders[3], 1)
+    thickness = min(thickness, image.height // 2)
+    # The colours from the outside in, as the frame has them at this very place.
+    layers = [image.getpixel((x, box_edge - outwards * depth)) for depth in range(thickness + 1)]
+    for depth, color in enumerate(layers):
+        assert color is not None
+        for inwards in range(depth - reach, thickness):
+            y, half = box_edge - outwards * inwards, min(reach + inwards - depth, reach)
+            if inwards < depth:
+                image.paste(color, (x - half, y, x + half + 1, y + 1))
+
+
 def _spans(source: int, first: int, last: int, length: int) -> list[tuple[int, int, int, int]]:
     """Return each piece's start and end in the source, and its start and length in the frame."""
     # In a box that is smaller than its borders, they lose their inner pixels.

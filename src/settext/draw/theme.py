@@ -127,6 +127,7 @@ class Theme:
     name_plate: PlateSide | bool = True
     """Where on the top edge the name is. True is where the text starts."""
     tail: bool = True
+    """Of the main box. Bubbles keep theirs."""
     choices: ChoicesPlace | Sequence[int] | None = None
     """Where options go, or a rectangle for them. None is the side of the box that has room."""
     disabled_options: Literal["grey", "hide"] = "grey"
