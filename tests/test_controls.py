@@ -219,6 +219,13 @@ def test_a_passage_is_read_only_after_its_last_box():
     assert read
 
 
+def test_the_last_passage_is_read_with_no_further_update():
+    controls = Controls("Bye.")
+    controls.press("confirm")
+    controls.press("confirm")
+    assert controls.read and not controls.active
+
+
 def test_skipping_stops_at_a_prompt(shop):
     controls = tap(Controls(shop[0], **shop[1]), "confirm", "confirm")
     controls.show(shop[0])

@@ -69,7 +69,7 @@ def test_the_rectangle_places_the_box_when_assigned_or_changed(screen):
     def inked():
         screen.fill("black")
         frame(box)
-        return pygame.mask.from_threshold(screen, "black", (1, 1, 1)).get_at(box.rect.center) == 0
+        return screen.get_at(box.rect.center)[:3] != (0, 0, 0)
 
     box = waiting("Hello", rect=(10, 20, 400, 90), text_size=20)
     assert box.rect == (10, 20, 400, 90) and inked()

@@ -1,7 +1,7 @@
 """The dialogue box: hand it events and time, and let it draw."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, TypeVar, Unpack
+from typing import Any, Generic, TypeVar, Unpack, cast
 
 import pygame
 from PIL import Image
@@ -39,8 +39,8 @@ class _Of(Generic[_T]):
         self._name = name
 
     def __get__(self, box: object, owner: type | None = None) -> _T:
-        value: _T = getattr(getattr(box, self._parts[0]), self._name)
-        return value
+        value: Any = self if box is None else getattr(getattr(box, self._parts[0]), self._name)
+        return cast(_T, value)
 
     def __set__(self, box: object, value: _T) -> None:
         for part in self._parts:

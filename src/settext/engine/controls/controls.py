@@ -290,6 +290,7 @@ class Controls(Prompting):
         match action:
             case "confirm":
                 self.accept()
+                self._pacing.note_wait(dialogue)  # A game may update no more once it is over.
             case "skip":
                 if choosing:
                     self._pacing.release_skip(dialogue)
