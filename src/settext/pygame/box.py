@@ -1,7 +1,7 @@
 """The dialogue box: hand it events and time, and let it draw."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, TypeVar, Unpack, cast
+from typing import Any, Unpack
 
 import pygame
 from PIL import Image
@@ -13,6 +13,7 @@ from settext.draw.theme import Theme
 from settext.engine.controls import Backlog, Controls
 from settext.engine.controls.backlog import DEFAULT_SIZE
 from settext.engine.controls.checking import require
+from settext.engine.controls.forwarding import Forwarded
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.engine.state import State
@@ -26,26 +27,6 @@ RectLike = pygame.Rect | pygame.FRect | Sequence[float] | Sequence[Sequence[floa
 
 _LARGE_PICTURE = 20_000
 
-_T = TypeVar("_T")
-
-
-class _Of(Generic[_T]):
-    """An attribute that parts of the box hold under the same name."""
-
-    def __init__(self, *parts: str) -> None:
-        self._parts = parts
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, box: object, owner: type | None = None) -> _T:
-        value: Any = self if box is None else getattr(getattr(box, self._parts[0]), self._name)
-        return cast(_T, value)
-
-    def __set__(self, box: object, value: _T) -> None:
-        for part in self._parts:
-            setattr(getattr(box, part), self._name, value)
-
 
 class DialogueBox:
     """Shows one dialogue at a time, at the bottom of the screen unless given a `rect`.
@@ -53,24 +34,24 @@ class DialogueBox:
     Attributes named as the keywords can be changed at any time.
     """
 
-    state = _Of[State]("_controls")
-    theme = _Of[Theme | None]("_painter", "_controls")
-    text_size = _Of[float | None]("_painter")
-    scale = _Of[float | None]("_painter")
-    position = _Of[tuple[int, int] | None]("_painter")
-    speakers = _Of[Speakers]("_painter")
-    speaker_x = _Of[int | None]("_painter")
-    reduced_motion = _Of[bool]("_painter")
-    hidden = _Of[bool]("_controls")
-    text_speed = _Of[float]("_controls")
-    auto_advance = _Of[bool]("_controls")
-    auto_speed = _Of[float]("_controls")
-    skipping = _Of[bool]("_controls")
-    skip_unread = _Of[bool]("_controls")
-    read = _Of[set[str]]("_controls")
-    backlog_size = _Of[int]("_controls")
-    on_bleep = _Of[Callable[[Key | None], object] | None]("_controls")
-    on_text = _Of[Callable[[str], object] | None]("_controls")
+    state = Forwarded[State]("_controls")
+    theme = Forwarded[Theme | None]("_painter", "_controls")
+    text_size = Forwarded[float | None]("_painter")
+    scale = Forwarded[float | None]("_painter")
+    position = Forwarded[tuple[int, int] | None]("_painter")
+    speakers = Forwarded[Speakers]("_painter")
+    speaker_x = Forwarded[int | None]("_painter")
+    reduced_motion = Forwarded[bool]("_painter")
+    hidden = Forwarded[bool]("_controls")
+    text_speed = Forwarded[float]("_controls")
+    auto_advance = Forwarded[bool]("_controls")
+    auto_speed = Forwarded[float]("_controls")
+    skipping = Forwarded[bool]("_controls")
+    skip_unread = Forwarded[bool]("_controls")
+    read = Forwarded[set[str]]("_controls")
+    backlog_size = Forwarded[int]("_controls")
+    on_bleep = Forwarded[Callable[[Key | None], object] | None]("_controls")
+    on_text = Forwarded[Callable[[str], object] | None]("_controls")
 
     def __init__(
         self,

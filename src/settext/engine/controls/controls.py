@@ -8,6 +8,7 @@ from settext.commands.events import Event
 from settext.engine.controls import aloud, bleeps, checking
 from settext.engine.controls.backlog import DEFAULT_SIZE, Backlog
 from settext.engine.controls.choosing import NOTICE_SECONDS, Flurry
+from settext.engine.controls.forwarding import Forwarded
 from settext.engine.controls.pacing import Pacing
 from settext.engine.controls.prompting import Prompting
 from settext.engine.controls.repeating import Repeater
@@ -151,14 +152,8 @@ class Controls(Prompting):
 
     # Pace.
 
-    @property
-    def auto_advance(self) -> bool:
-        """Whether boxes pass by themselves, after time enough to read them."""
-        return self._pacing.auto_advance
-
-    @auto_advance.setter
-    def auto_advance(self, is_on: bool) -> None:
-        self._pacing.auto_advance = bool(is_on)
+    auto_advance = Forwarded[bool]("_pacing")
+    """Whether boxes pass by themselves, after time enough to read them."""
 
     @property
     def auto_speed(self) -> float:
@@ -169,23 +164,11 @@ class Controls(Prompting):
     def auto_speed(self, factor: float) -> None:
         self._pacing.auto_speed = checking.factor("auto_speed", factor)
 
-    @property
-    def skipping(self) -> bool:
-        """Whether read text is being skipped. It ends at unread text, a prompt, or the end."""
-        return self._pacing.skipping
+    skipping = Forwarded[bool]("_pacing")
+    """Whether read text is being skipped. It ends at unread text, a prompt, or the end."""
 
-    @skipping.setter
-    def skipping(self, is_on: bool) -> None:
-        self._pacing.skipping = bool(is_on)
-
-    @property
-    def skip_unread(self) -> bool:
-        """Whether the held skip key passes unread text too."""
-        return self._pacing.skip_unread
-
-    @skip_unread.setter
-    def skip_unread(self, is_on: bool) -> None:
-        self._pacing.skip_unread = bool(is_on)
+    skip_unread = Forwarded[bool]("_pacing")
+    """Whether the held skip key passes unread text too."""
 
     @property
     def read(self) -> set[str]:
