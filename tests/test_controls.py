@@ -342,7 +342,7 @@ def test_each_character_has_a_bleep_and_skipping_has_none(tmp_path):
         def play(self):
             heard.append("sound")
 
-    characters = {"A": Character(bleep=Sound()), "B": Character(bleep=False)}
+    characters = {"A": Character(bleep=Sound()), "B": Character(bleep=lambda: heard.append("call"))}
     theme = Theme(characters=characters, bleep=path)
     controls = Controls(theme=theme)
     controls.play_file = heard.append
@@ -350,7 +350,7 @@ def test_each_character_has_a_bleep_and_skipping_has_none(tmp_path):
     for number in range(3):
         controls.show(lines[number])
         run(controls, 1)
-    assert list(dict.fromkeys(heard)) == ["sound", str(path)]
+    assert list(dict.fromkeys(heard)) == ["sound", "call", str(path)]
     heard.clear()
     controls.show(lines[0])
     controls.skipping = True
