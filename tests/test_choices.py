@@ -272,3 +272,13 @@ def test_labels_move_unless_motion_is_reduced():
 def test_a_still_picture_holds_a_long_list():
     few, many = (picture(View.of(Stage(asking(each)).controls)) for each in (SHORT, MANY))
     assert few.height < many.height < 3 * few.height
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 200), (200, 1)])
+def test_a_minimised_window_loses_no_choice(size):
+    stage = Stage("|minibubble,@Oh,1|" + asking(SHORT), size, seconds=1)
+    stage.press("down", "backlog", "backlog")
+    stage.size = 960, 540
+    stage.wait(0)
+    assert stage.controls.selected == 1
+    assert_fits(stage)

@@ -96,3 +96,11 @@ def test_the_rectangle_goes_with_the_prompt():
     stage.controls.accept()
     stage.wait(1)
     assert stage.painter.entry_rect is None
+
+
+def test_a_number_runs_from_the_left_in_every_language():
+    stage = Stage(
+        "|numberprompt,0,4,0,0|", options={"language": "ar"}, reduced_motion=True, **SMALL
+    )
+    stage.controls.type("12")
+    assert stage.picture() and 0 < caret(stage) < 20 and blanks(stage) == 2

@@ -12,8 +12,7 @@ from typing import Generic, NamedTuple
 from settext.draw.blocks import Block, area_of, block_of, paint_block, plain, reflowed
 from settext.draw.easel import Easel, Rect
 from settext.draw.lettering import Blits, Surface
-from settext.draw.menus import EDGE_EMS
-from settext.draw.placing import grown, reflected
+from settext.draw.placing import grown, reflected, within_margins
 from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Rgba, rgba
 from settext.engine.controls import Backlog, BacklogEntry
@@ -219,9 +218,8 @@ class BacklogPanel(Generic[Surface]):
 
 def _parts(easel: Easel[Surface], screen: Rect) -> tuple[Rect, Rect, Rect]:
     """Return the frame, the room for text, and the scroll bar."""
-    em, edge = easel.em, round(EDGE_EMS * easel.em)
-    frame = grown(screen, -max(edge, (screen.width - round(_WIDEST_EMS * em)) // 2), -edge)
-    frame = frame._replace(width=max(frame.width, 1), height=max(frame.height, 1))
+    em, frame = easel.em, within_margins(screen, easel.em)
+    frame = grown(frame, -max(frame.width - round(_WIDEST_EMS * em), 0) // 2, 0)
     (across, down), slim, bar = easel.inset(1), easel.inset(0.5)[0], bar_width(em)
     inner = grown(frame, -across, -down)
     track = Rect(frame.right - slim - bar, inner.y, bar, inner.height)

@@ -10,8 +10,8 @@ from settext.draw.blocks import block_of, fitted, whole_pixels
 from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Surface
-from settext.draw.menus import EDGE_EMS, Scene
-from settext.draw.placing import free_rooms, grown, moved_into, reflected
+from settext.draw.menus import Scene
+from settext.draw.placing import EDGE_EMS, free_rooms, grown, moved_into, reflected, within_margins
 from settext.draw.spacing import border_of
 from settext.draw.theme import Theme
 from settext.engine.beside import Bubble
@@ -122,7 +122,7 @@ def _place(
     """Each takes the free spot that is nearest to where it belongs, or covers something."""
     edge = round(EDGE_EMS * easel.em)
     if easel.screen:
-        screen = grown(easel.screen, -edge, -edge)
+        screen = within_margins(easel.screen, easel.em)
     else:  # A picture grows up or down.
         screen = grown(main, 0, _FAR)
         screen = screen._replace(y=screen.y if easel.upwards else main.bottom, height=_FAR)
@@ -143,8 +143,6 @@ def _place(
             if spots:
                 placed.append(min(spots, key=lambda each: each[0])[1])
                 break
-        else:  # The screen is smaller than its margins.
-            placed.append(next(_spots(easel, shape, point, main, screen))[1])
     return placed
 
 

@@ -1,5 +1,6 @@
 """The field that a name or a number is typed into."""
 
+from bisect import bisect_left
 from typing import Generic, NamedTuple
 
 from settext.draw.blocks import area_of, block_of, paint_block, plain, whole_pixels
@@ -10,7 +11,7 @@ from settext.draw.scrollbar import solid
 from settext.engine.beside import Prompt
 from settext.engine.waits import PromptKind
 from settext.fonts.segments import graphemes
-from settext.layout.box import Area, layout
+from settext.layout.box import Area, Direction, layout
 from settext.layout.direction import directions_in
 from settext.layout.letters import place_letters
 
@@ -57,10 +58,11 @@ def paint_field(
         return whole_pixels(sum(area.font.advances(text)) * unit) if text else 0
 
     letters = graphemes(entry + composition)
-    shown = letters[-max(rect.width, 1) :]
-    while shown and width_of("".join(shown)) > rect.width - 2 * stroke:
-        shown = shown[1:]
-    text = "".join(shown)
+    room = rect.width - 2 * stroke
+    first = bisect_left(
+        range(len(letters)), True, key=lambda start: width_of("".join(letters[start:])) <= room
+    )
+    text = "".join(letters[first:])
     width = width_of(text)
 
     # Digits run from the left in every language.
@@ -73,8 +75,8 @@ def paint_field(
         return reflected(part, rect) if is_rtl else part
 
     box = layout(plain(text), area)[0]
-    direction = "rtl" if is_rtl else "ltr"
-    lines = tuple(line._replace(x=0.0, direction=direction) for line in box.lines[:1])  # type: ignore[arg-type]
+    direction: Direction = "rtl" if is_rtl else "ltr"
+    lines = tuple(line._replace(x=0.0, direction=direction) for line in box.lines[:1])
     base = min(rect.y + round(0.5 * rect.height + 0.5 * em), rect.bottom - stroke)
     blits: Blits[Surface] = []
     for line in lines:

@@ -8,12 +8,18 @@ from typing import Generic, NamedTuple
 from settext.draw.blocks import Block, block_of, fitted, whole_pixels
 from settext.draw.easel import Easel, Rect
 from settext.draw.lettering import Surface
-from settext.draw.placing import distance, free_rooms, grown, moved_into, shared, window
+from settext.draw.placing import (
+    EDGE_EMS,
+    distance,
+    free_rooms,
+    grown,
+    moved_into,
+    shared,
+    window,
+    within_margins,
+)
 from settext.draw.scrollbar import bar_width
 from settext.layout.box import Box
-
-EDGE_EMS = 0.45
-"""Between a panel and the screen's edge or another panel, for spikes and shadows."""
 
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
 _NARROWEST_EMS = 6
@@ -122,7 +128,7 @@ class Planner(Generic[Surface]):
             return self._for_a_picture()
         if isinstance(place, Rect) and (menu := self._in_rectangle(place, screen)):
             return menu
-        within, best = grown(screen, -self._edge, -self._edge), None
+        within, best = within_margins(screen, self._easel.em), None
         for menu in self._covering_nothing(within):
             if menu.comfort is Comfort.ROOMY:
                 return menu

@@ -4,6 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from settext.draw.easel import Point, Rect
 
+EDGE_EMS = 0.45
+"""Between a panel and the screen's edge or another panel, for spikes and shadows."""
+
+_SMALLEST_SCREEN_EMS = 3
+
+
+def within_margins(screen: Rect, em: float) -> Rect:
+    """Return where panels may be. A minimised window counts as just large enough for one."""
+    edge, least = round(EDGE_EMS * em), round(_SMALLEST_SCREEN_EMS * em)
+    x, y, width, height = grown(screen, -edge, -edge)
+    return Rect(x, y, max(width, least), max(height, least))
+
 
 def grown(rect: Rect, across: int, down: int) -> Rect:
     """Return a rectangle with this much more on each side, or less."""
