@@ -28,16 +28,20 @@ def test_a_still_picture_shows_a_bubble_whole():
     assert [bubble.typed.text for bubble in view.bubbles] == ["Oh no!"]
 
 
-def own_tail():
+def own_tail(has_one=True):
     tail = Image.new("RGBA", (7, 8))
     tail.paste("red", (0, 0, 7, 4))
     tail.paste("red", (1, 4, 2, 8))
-    frame = Frame(image=Image.new("RGB", (9, 9), "white"), borders=(2, 2, 2, 2), tail=tail)
+    frame = Frame(
+        image=Image.new("RGB", (9, 9), "white"),
+        borders=(2, 2, 2, 2),
+        tail=tail if has_one else None,
+    )
     return Theme(pixel=True, frames={0: frame})
 
 
 @pytest.mark.parametrize("language", ["en", "ar"])
-@pytest.mark.parametrize("theme", [Theme(pixel=True), Theme(), own_tail()])
+@pytest.mark.parametrize("theme", [Theme(pixel=True), Theme(), own_tail(), own_tail(has_one=False)])
 @pytest.mark.parametrize("point", [(160, 70), (22, 70), (300, 60), (100, 8)])
 def test_the_tail_ends_at_the_speaker(point, theme, language):
     settings = {**SMALL, "theme": theme, "speakers": {"Odo": point}}
@@ -98,7 +102,7 @@ def test_neighbours_stack_their_bubbles_and_are_not_covered():
 
 
 def test_without_a_tail_a_bubble_is_centred_over_its_speaker():
-    settings = {**SMALL, "theme": Theme(pixel=True, tail=False)}
+    settings = {**SMALL, "theme": Theme(frames={0: Frame(image=Image.new("RGB", (9, 9), "white"))})}
     stage = Stage(said("A"), seconds=0.5, speakers={"A": (150, 80)}, **settings)
     [rect] = stage.painter.bubbles.rects
     assert rect.x + rect.width // 2 == 150 and 70 < rect.bottom < 80

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Generic, NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from settext.draw.blocks import block_of, fitted, whole_pixels
 from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect
@@ -12,7 +12,6 @@ from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Surface
 from settext.draw.menus import Scene
 from settext.draw.placing import EDGE_EMS, free_rooms, grown, moved_into, reflected, within_margins
-from settext.draw.spacing import border_of
 from settext.draw.theme import Theme
 from settext.engine.beside import Bubble
 from settext.layout.box import Box
@@ -154,7 +153,7 @@ def _spots(
     corner = min(round(_TAIL_FROM_CORNER_EMS * em), width // 2)
     if easel.has_tail(0):
         usual = corner if easel.mirrored else width - corner
-        lean, reach = _tail_tip(easel.theme, em, easel.mirrored)
+        lean, reach = _tail_tip(easel.theme, em, easel.mirrored, easel.border(0)[1])
     else:  # Only its place tells whose it is.
         usual, lean, reach = width // 2, 0, round(0.25 * em)
     plate = shape.name[1] - shape.name[1] // 2
@@ -183,17 +182,18 @@ def _spots(
 
 
 @lru_cache(maxsize=8)
-def _tail_tip(theme: Theme, em: float, mirrored: bool) -> Point:
-    """Return how far to the right of a tail's place its tip is, and how far from the frame."""
+def _tail_tip(theme: Theme, em: float, mirrored: bool, border: int) -> Point:
+    """Return how far to the right of a tail's place its tip is, and how far from the frame.
+
+    A theme may bring a tail of any shape, so this looks at the picture.
+    """
     frame, side = theme.frame(0), round(2 * em)
     if isinstance(image := frame.tail, Image.Image):
-        below = frame.borders[3] if isinstance(frame.borders, tuple) else None
-        root = image.width // 2, border_of(frame, em, theme.pixel)[1] if below is None else below
+        image, root = ImageOps.mirror(image) if mirrored else image, (image.width // 2, border)
     else:
-        image = frame_image(frame, theme, (2 * side, side), em, Tail(side, False), False)
+        image = frame_image(frame, theme, (2 * side, side), em, Tail(side, False), mirrored)
         root = margin(em) + side, margin(em) + side
     inked = image.getchannel("A").point(lambda alpha: 255 * (alpha > _SHADOW_ALPHA))
     bottom = (inked.getbbox() or (0, 0, *root))[3]
     left, _, right, _ = inked.crop((0, bottom - 1, image.width, bottom)).getbbox() or root * 2
-    lean = (left + right) // 2 - root[0]
-    return -lean - 1 if mirrored else lean, max(bottom - root[1], 0)
+    return (left + right) // 2 - root[0], max(bottom - root[1], 0)

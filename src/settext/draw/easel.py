@@ -289,7 +289,3 @@ def _turned(picture: Picture | None, mirrored: bool, upside_down: bool) -> Image
 
 def used_lines(box: Box) -> float:
     return min(max([0.7, *(line.bottom for line in box.lines)]), TALLEST_FRAME)
-
-
-def used_width(box: Box) -> float:
-    return max((line.width for line in box.lines), default=0.0)
