@@ -74,8 +74,9 @@ def check_contents(game, program, programs):
             name for name in names if f"{name.replace('/', '.')}.".startswith(f"{unwanted}.")
         ]:
             sys.exit(f"{game} does not use {unwanted}, but has {found[0]}")
-    if "fontpkg_nunito/LICENSE" not in names:
-        sys.exit(f"{game} lacks the default font's licence")
+    for wanted in ("settext.engine.dialogue", "fontpkg_nunito/LICENSE"):
+        if wanted not in names:
+            sys.exit(f"{game} lacks {wanted}")
 
 
 def main(folder):
