@@ -43,9 +43,7 @@ class Game(pyglet.window.Window):
         self.controls.point(self.painter.option_at(x, self.height - y))
 
     def on_mouse_press(self, x, y, button, modifiers):
-        option = self.painter.option_at(x, self.height - y)
-        if option is not None or not self.controls.dialogue.prompt:
-            self.controls.press("confirm")
+        self.controls.click(self.painter.option_at(x, self.height - y))
 
     def update(self, seconds):
         for event in self.controls.update(seconds):
