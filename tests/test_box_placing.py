@@ -266,3 +266,15 @@ def test_a_nine_slice_bends_its_own_border_into_a_tail():
     stage = Stage("|tail,Mira|Hi", rect=RECT, theme=theme, speakers={"Mira": (200, 40)})
     column = [stage.picture().getpixel((200, y)) for y in range(117, 128)]
     assert column == [GROUND] + [(0, 0, 255)] * 2 + [(255, 255, 0)] * 8
+
+
+@pytest.mark.parametrize("effects", ["", "|wavy|", "|wavy||rainbow|", "|shaky|"])
+def test_kept_frames_are_those_of_a_new_painter(effects):
+    def drawn(painter):
+        return [(each.tobytes(), at) for each, at in painter.draw(stage.controls, stage.screen)]
+
+    stage = Stage(effects + "Hi you", rect=RECT, theme=PIXEL)
+    stage.painter.reduced_motion = False
+    for _ in range(30):
+        stage.controls.update(0.13)
+        assert drawn(stage.painter) == drawn(Painter(lambda it: it, rect=RECT, theme=PIXEL))

@@ -64,6 +64,10 @@ class Clock(NamedTuple):
     seed: int
     letter_age: Callable[[int], float]
 
+    @property
+    def wave_phase(self) -> int:
+        return int(self.time * _PHASES * 1.1) % _PHASES
+
 
 class _Look(NamedTuple):
     """All that one letter's picture depends on."""
@@ -171,7 +175,7 @@ class Lettering(Generic[Surface]):
         first: int,
     ) -> None:
         wave, shake = self._wave, self._shake
-        phase = int(clock.time * _PHASES * 1.1) - 5 * first
+        phase = clock.wave_phase - 5 * first
         jolt = int(clock.time * 30) * 37 + clock.seed + 59 * first
         for index, surface, x, y, shakes in moving:
             dx, dy = (

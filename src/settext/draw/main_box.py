@@ -20,6 +20,7 @@ from settext.markup.errors import excerpt
 from settext.markup.source import Key
 
 _HISTORY_OPACITY = 0.55
+_EFFECTS = "wavy", "shaky", "rainbow", "glitchy", "fade"
 _TAIL_CLEARANCE_EMS = 1.8
 
 
@@ -48,8 +49,8 @@ class MainBox(Generic[Surface]):
         self._warned: set[tuple[Key, str]] = set()
         self._last_still: Surroundings[Surface] | None = None
         self._last_lines: tuple[Line, ...] = ()
-        self._last_blits: Blits[Surface] = []
-        self._moves: bool | None = None
+        self._effects: set[str] | None = None
+        self._by_phase: dict[int | None, Blits[Surface]] = {}
 
     def surroundings(
         self, view: View, main: Rect, plan: Plan, speaker_at: tuple[int, int | None] | None
@@ -70,18 +71,22 @@ class MainBox(Generic[Surface]):
         self, view: View, still: Surroundings[Surface], clock: Clock | None
     ) -> Blits[Surface]:
         box = view.box
-        is_repeat = still is self._last_still and box.lines == self._last_lines
-        if not is_repeat:
-            self._last_still, self._last_lines, self._moves = still, box.lines, None
+        if still is not self._last_still or box.lines != self._last_lines:
+            self._last_still, self._last_lines, self._effects = still, box.lines, None
+            self._by_phase = {}
             self._warn_of_unknown_expression(box)
-        elif self._moves is None:  # Not asked while typing, when every frame is new anyway.
-            self._moves = _moves(box)
-        if not is_repeat or self._moves:
+        elif self._effects is None:  # Not asked while typing, when every frame is new anyway.
+            self._effects = _effects_in(box)
+        # Waves come round again, so each of their phases is worked out once.
+        phase = clock.wave_phase if clock and self._effects == {"wavy"} else None
+        if (blits := self._by_phase.get(phase)) is None:
             opacity = _HISTORY_OPACITY if view.history_position else 1.0
             ink = self._easel.ink(box.look.frame, opacity)
-            self._last_blits = still.blits + self._easel.text(box, ink, still.origin, clock)
+            blits = still.blits + self._easel.text(box, ink, still.origin, clock)
+            if phase is not None or self._effects == set():
+                self._by_phase[phase] = blits
         shows_mark = view.has_more and (clock is None or view.time % 1 < 0.7)
-        return self._last_blits + (still.more_mark if shows_mark else [])
+        return blits + (still.more_mark if shows_mark else [])
 
     def _surround(
         self,
@@ -231,9 +236,9 @@ class MainBox(Generic[Surface]):
             warnings.warn(f"{runs[-1].span.place}: {cause}", UnknownExpressionWarning, stacklevel=2)
 
 
-def _moves(box: Box) -> bool:
-    styles = (run.style for line in box.lines for run in line.runs)
-    return any(it.wavy or it.shaky or it.rainbow or it.glitchy or it.fade for it in styles)
+def _effects_in(box: Box) -> set[str]:
+    styles = {run.style for line in box.lines for run in line.runs}
+    return {name for style in styles for name in _EFFECTS if getattr(style, name)}
 
 
 def _within(main: Rect, part: Rect) -> Rect:
