@@ -59,7 +59,7 @@ def frame():
 
 
 def coin():
-    return sprite(".yyyy. ywyyyY ywyYyY yyyYyY yyyyyY .YYYY.")
+    return sprite("..yyyy.. .ywwyyY. ywyyYyyY ywyyYyyY yyyyYyyY yyyyYyyY .yyyyyY. ..YYYY..")
 
 
 def people():

@@ -1,15 +1,18 @@
 """A pixel-art game of 320 by 180, whose dialogue and options menu are both a DialogueBox.
 
 Left and Right walk, Enter talks, and Tab opens the options, also in mid-sentence. In a dialogue,
-L opens the backlog and Ctrl skips what you have read. Needs: pip install ".[examples]"
+L opens the backlog, Ctrl skips what you have read, and H hides the box. To see a font of yours,
+such as a BMFont, name it on the command line. Needs: pip install ".[examples]"
 """
 
+import json
 import math
+import sys
 from array import array
 from pathlib import Path
 
 import art
-import fontpkg_noto_kufi_arabic
+import fontpkg
 import pygame
 
 from settext import Script, State
@@ -17,7 +20,7 @@ from settext.draw import Character, Frame, Theme
 from settext.pygame import DialogueBox
 
 HERE = Path(__file__).parent
-ARABIC_FONT = Path(fontpkg_noto_kufi_arabic.__file__).parent / "files/NotoKufiArabic[wght].ttf"
+ARABIC_FONT = fontpkg.path("Noto Kufi Arabic")
 
 
 def make_theme():
@@ -49,7 +52,8 @@ def bleep(pitch):
 
 
 class Harbour:
-    def __init__(self):
+    def __init__(self, fonts=(), read=()):
+        self.fonts = fonts
         self.story, self.state = Script.load(HERE / "story.yarn"), State()
         self.scenery, self.people, self.time = art.scenery(), art.people(), 0.0
         self.feet = {"Mira": (96, 107), "Odo": (246, 107), "Gull": (173, 93), "you": (120, 107)}
@@ -61,8 +65,11 @@ class Harbour:
             text_size=12,
             theme=theme,
             speakers=self.head_of,
+            font=fonts,
+            read=read,
         )
-        self.menu = DialogueBox(text_size=10, theme=theme.replace(choices="center"))
+        menu_theme = theme.replace(choices=(90, 2, 140, 116), line_spacing=1.3)
+        self.menu = DialogueBox(text_size=10, theme=menu_theme, font=[ARABIC_FONT])
 
     def head_of(self, name):
         x, y = self.feet[name]
@@ -74,7 +81,11 @@ class Harbour:
             self.menu.handle_event(event)
         elif key == pygame.K_TAB:
             self.menu.show(self.story["Options"])
-        elif not self.box.handle_event(event) and key == pygame.K_RETURN and not self.box.active:
+        elif self.box.handle_event(event):
+            pass
+        elif key == pygame.K_h:
+            self.box.hidden = self.box.active and not self.box.hidden
+        elif key == pygame.K_RETURN and not self.box.active:
             for name in ("Mira", "Odo"):
                 if abs(self.feet[name][0] - self.feet["you"][0]) < 30:
                     self.box.show(self.story[name])
@@ -97,10 +108,12 @@ class Harbour:
         elif event.command == "auto":
             self.box.auto_advance = not self.box.auto_advance
         elif event.command == "language":
-            catalog = [HERE / f"{name}.{event.tag}.po" for name in ("story", "arrival")]
-            font = [ARABIC_FONT] if event.tag == "ar" else []
-            for box in (self.box, self.menu):
-                box.configure(catalog=event.tag != "en" and catalog, font=font)
+            self.set_language(event.tag)
+
+    def set_language(self, tag):
+        catalog = tag != "en" and [HERE / f"story.{tag}.po", HERE / f"arrival.{tag}.po"]
+        self.box.configure(catalog=catalog, font=[ARABIC_FONT] if tag == "ar" else self.fonts)
+        self.menu.configure(catalog=catalog)
 
     def draw(self, screen):
         screen.blit(self.scenery, (0, 0))
@@ -115,7 +128,9 @@ def main():
     pygame.init()
     pygame.display.set_caption("Harbour - Tab: options, L: backlog, Ctrl: skip read text")
     window = pygame.display.set_mode((1280, 720), pygame.RESIZABLE)
-    screen, clock, harbour = pygame.Surface(art.SIZE), pygame.Clock(), Harbour()
+    read_file = Path(pygame.system.get_pref_path("settext", "harbour"), "read.json")
+    harbour = Harbour(sys.argv[1:], json.loads(read_file.read_text()) if read_file.exists() else ())
+    screen, clock = pygame.Surface(art.SIZE), pygame.Clock()
     gamepads = []  # A gamepad sends events only while its object lives.
     while not pygame.event.get(pygame.QUIT):
         for event in pygame.event.get(exclude=pygame.QUIT):
@@ -129,6 +144,7 @@ def main():
         window.fill("black")
         window.blit(scaled, scaled.get_rect(center=window.get_rect().center))
         pygame.display.flip()
+    read_file.write_text(json.dumps(sorted(harbour.box.read)))
 
 
 if __name__ == "__main__":
