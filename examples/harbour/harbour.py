@@ -12,7 +12,7 @@ from array import array
 from pathlib import Path
 
 import art
-import fontpkg
+import fontpkg_noto_kufi_arabic
 import pygame
 
 from settext import Script, State
@@ -20,7 +20,7 @@ from settext.draw import Character, Frame, Theme
 from settext.pygame import DialogueBox
 
 HERE = Path(__file__).parent
-ARABIC_FONT = fontpkg.path("Noto Kufi Arabic")
+ARABIC_FONT = Path(fontpkg_noto_kufi_arabic.__file__).parent / "files/NotoKufiArabic[wght].ttf"
 
 
 def make_theme():

@@ -21,6 +21,11 @@ def is_imported(graph: Any, module: str) -> bool:
     return graph.find_node(module) is not None
 
 
+def font_packages(graph: Any) -> set[str]:
+    """Return those that the game imports of the family that our default font comes in."""
+    return {name for name in map(_package, graph.nodes()) if name.startswith("fontpkg_")}
+
+
 def game_code(graph: Any, folders: Sequence[str]) -> list[CodeType]:
     """Return the scripts, and the modules that are imported from the game's own folders."""
 

@@ -6,7 +6,7 @@ from typing import Any
 from PyInstaller.utils.hooks import collect_data_files, logger
 
 from settext.freezing.files import files_named
-from settext.freezing.imports import drop_unused_numpy, game_code, is_imported
+from settext.freezing.imports import drop_unused_numpy, font_packages, game_code, is_imported
 from settext.freezing.needs import extra_modules
 from settext.freezing.words import strings_in
 
@@ -23,5 +23,7 @@ def hook(api: Any) -> None:
     for file in files:
         logger.info("settext: shipping %s", file.relative_to(program.parent))
     api.add_datas([(str(file), str(file.parent.relative_to(program.parent))) for file in files])
+    for package in {"fontpkg_nunito", *font_packages(graph)}:
+        api.add_datas(collect_data_files(package))
     api.add_imports(*extra_modules(strings, files, is_imported(graph, "openpyxl")))
     drop_unused_numpy(graph)
