@@ -1,6 +1,6 @@
 """Lines of text as lists of pictures and places, moving with time.
 
-A line is prepared once. After that a frame costs a little arithmetic for each moving letter.
+A line is prepared once. After that a frame costs a look-up for each stretch that waves or shakes.
 Motion depends on time, seed and a letter's position alone.
 """
 
@@ -8,15 +8,19 @@ import colorsys
 import math
 import warnings
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import groupby
 from random import Random
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
 from PIL import Image
 
 from settext.draw.canvas import dimmed, dissolved, faded, mix
 from settext.draw.glyphs import Stamp, glyphs_stamp, has_own_colors, legible, merged, tinted
+from settext.draw.motion import Blits as Blits
+from settext.draw.motion import Part, Path, Poses, at_time
+from settext.draw.motion import Surface as Surface
 from settext.draw.sprites import pixel_sprite_image, sprite_image
 from settext.draw.theme import Rgba, Theme, UnknownColorWarning
 from settext.fonts.font import LINE_HEIGHT, Sprite
@@ -27,9 +31,6 @@ from settext.layout.box import Area, Line
 from settext.layout.letters import Letter, outline_font, place_letters
 from settext.markup.errors import excerpt
 
-Surface = TypeVar("Surface")
-Blits = list[tuple[Surface, tuple[int, int]]]
-
 _LARGEST_EM = 1200
 _FAR = 1_000_000
 _FADE_SECONDS = 0.6
@@ -39,6 +40,7 @@ _HUES_A_SECOND = 14
 _GREY = 7  # The game dims its history with this colour, which needs no more dimming.
 _PHASES = 64
 _JOLTS = 251
+_WAVE_LEAD, _SHAKE_LEAD = -5, 59
 _GLITCHES = "@?!#*+-$&"
 _GLITCH_CHANCE = {1: 0.03, 2: 0.45}
 _NOISE = [Random(index).random() for index in range(_JOLTS)]
@@ -92,15 +94,14 @@ class _Mark(NamedTuple):
     y: int
 
 
-_Moving = list[tuple[int, Surface, int, int, bool]]
-"""For each mark that waves or shakes: its index, picture and place, and whether it shakes."""
-
-
 class _Prepared(NamedTuple, Generic[Surface]):
     offsets: list[int]
     marks: list[_Mark]
     still: Blits[Surface]
-    moving: _Moving[Surface]
+    moving: list[tuple[int, bool]]
+    """For each mark that waves or shakes: its index, and whether it shakes."""
+    stretches: list[tuple[slice, bool, Poses[Surface]]]
+    """Those marks, with all their poses. It is filled when they first move."""
     fancy: list[int]
     """Which marks fade or glitch."""
     rainbows: list[tuple[int, int, dict[int, Surface]]]
@@ -122,10 +123,11 @@ class Lettering(Generic[Surface]):
         self._unknown_colors: set[int | str] = set()
         turns = [2 * math.pi * phase / _PHASES for phase in range(_PHASES)]
         sway, swell = (0, max(0.11 * em, 1)) if pixel else (0.035 * em, 0.11 * em)
-        self._wave = [(round(sway * math.cos(t)), round(swell * math.sin(t))) for t in turns]
+        wave = [(round(sway * math.cos(t)), round(swell * math.sin(t))) for t in turns]
+        self._wave = Path(wave, _WAVE_LEAD)
         reach = max(0.045 * em, 1)
         steps = [round((2 * chance - 1) * reach) for chance in _NOISE]
-        self._shake = list(zip(steps, [*steps[97:], *steps[:97]], strict=True))
+        self._shake = Path(list(zip(steps, [*steps[97:], *steps[:97]], strict=True)), _SHAKE_LEAD)
 
     def baseline(self, line: Line, area: Area) -> float:
         """Return how many pixels below the top of the text a line's letters stand."""
@@ -149,41 +151,64 @@ class Lettering(Generic[Surface]):
         first: int = 0,
     ) -> Blits[Surface]:
         """List a line's typed letters. `first` counts the box's code points before this line."""
+        part = self.line_part(line, area, ink, origin, clock, first)
+        return at_time([part], clock.time if clock else 0.0)
+
+    def line_part(
+        self,
+        line: Line,
+        area: Area,
+        ink: Ink,
+        origin: tuple[int, int],
+        clock: Clock | None,
+        first: int,
+    ) -> Part[Surface]:
+        """As `line`, for any time."""
         untyped = line.untyped
         whole = line._replace(untyped=0) if untyped else line
-        offsets, marks, still, moving, fancy, rainbows = self._prepared(whole, area, ink, origin)
-        blits = list(still)
-        if clock:
-            self._move(blits, moving, clock, first)
-            turn = first - int(clock.time * _HUES_A_SECOND)
-            for index, offset, pictures in rainbows:
-                if (hue := (offset + turn) % _HUES) not in pictures:
-                    stamped = self._stamped(marks[index].look._replace(color=_hue(hue)), area)
-                    pictures[hue] = (stamped or still[index])[0]
-                blits[index] = pictures[hue], blits[index][1]
-            for index in fancy:
-                self._restamp(blits, index, marks[index], still, area, clock, first)
-        if untyped:
-            del blits[bisect_left(offsets, line.length - untyped) :]
-        return blits
+        prepared = self._prepared(whole, area, ink, origin)
+        offsets, marks, still, moving, stretches, fancy, rainbows = prepared
+        typed = bisect_left(offsets, line.length - untyped) if untyped else len(still)
+        if not (clock and (moving or fancy or rainbows)):
+            return still[:typed]
+        if moving and not stretches:
+            stretches += self._stretches(prepared)
+        wave_start, shake_start = _WAVE_LEAD * first, _SHAKE_LEAD * first + clock.seed
 
-    def _move(
-        self,
-        blits: Blits[Surface],
-        moving: _Moving[Surface],
-        clock: Clock,
-        first: int,
+        def moved(time: float) -> Blits[Surface]:
+            blits = still.copy()
+            for where, shakes, poses in stretches:
+                if shakes:
+                    blits[where] = poses[(int(time * 30) * 37 + shake_start) % _JOLTS]
+                else:
+                    blits[where] = poses[(int(time * _PHASES * 1.1) + wave_start) % _PHASES]
+            if rainbows:
+                self._recolor(blits, prepared, area, first - int(time * _HUES_A_SECOND))
+            if fancy:
+                now = clock._replace(time=time)
+                for index in fancy:
+                    self._restamp(blits, index, marks[index], still, area, now, first)
+            return blits[:typed] if untyped else blits
+
+        return moved
+
+    def _stretches(self, line: _Prepared[Surface]) -> Iterator[tuple[slice, bool, Poses[Surface]]]:
+        # Neighbours have the same distance between their index and their place in `moving`.
+        keys = ((index - place, shakes) for place, (index, shakes) in enumerate(line.moving))
+        place = 0
+        for (distance, shakes), neighbours in groupby(keys):
+            start, place = place + distance, place + len(list(neighbours))
+            where, path = slice(start, place + distance), self._shake if shakes else self._wave
+            yield where, shakes, path.poses(line.still[where], start)
+
+    def _recolor(
+        self, blits: Blits[Surface], line: _Prepared[Surface], area: Area, turn: int
     ) -> None:
-        wave, shake = self._wave, self._shake
-        phase = clock.wave_phase - 5 * first
-        jolt = int(clock.time * 30) * 37 + clock.seed + 59 * first
-        for index, surface, x, y, shakes in moving:
-            dx, dy = (
-                shake[(jolt + 59 * index) % _JOLTS]
-                if shakes
-                else wave[(phase - 5 * index) % _PHASES]
-            )
-            blits[index] = surface, (x + dx, y + dy)
+        for index, offset, pictures in line.rainbows:
+            if (hue := (offset + turn) % _HUES) not in pictures:
+                stamped = self._stamped(line.marks[index].look._replace(color=_hue(hue)), area)
+                pictures[hue] = (stamped or line.still[index])[0]
+            blits[index] = pictures[hue], blits[index][1]
 
     def _restamp(
         self,
@@ -221,7 +246,7 @@ class Lettering(Generic[Surface]):
         ink: Ink,
         origin: tuple[int, int],
     ) -> _Prepared[Surface]:
-        prepared: _Prepared[Surface] = _Prepared([], [], [], [], [], [])
+        prepared: _Prepared[Surface] = _Prepared([], [], [], [], [], [], [])
         baseline = self.baseline(line, area)
         self._warn_of_unknown_colors(line)
         for letter in place_letters(line, area):
@@ -254,7 +279,7 @@ class Lettering(Generic[Surface]):
             elif not style.single and style.rainbow:
                 prepared.rainbows.append((index, letter.offset, {}))
             if not style.single and (style.wavy or style.shaky):
-                prepared.moving.append((index, surface, x + left, y + top, style.shaky))
+                prepared.moving.append((index, style.shaky))
             prepared.offsets.append(letter.offset)
             prepared.marks.append(_Mark(letter, look, x, y))
             prepared.still.append((surface, (x + left, y + top)))
