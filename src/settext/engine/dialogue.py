@@ -290,7 +290,7 @@ class Dialogue:
     def recount(self, noted: Record | None = None) -> Record:
         """Return what was said and answered, in today's words.
 
-        A story keeps no answers, so it has only those in `noted`, which a listener has collected.
+        `noted` is what a listener has collected. It stands in where they cannot be worked out.
         """
         if noted is None:
             language = self.setup.area.language

@@ -37,7 +37,7 @@ _PAUSE = "pause"
 def configured(old: Teller, playback: Playback, setup: Setup) -> Playback:
     teller = Teller(setup, old.role, old.position, old.place)
     teller.stop, teller.spent = teller.ask(old.offer) if old.offer else old.stop, old.spent
-    teller.state_digest = old.state_digest
+    teller.state_digest, teller.choices = old.state_digest, list(old.choices)
     teller.history = ReadHistory(list(old.history.passages), old.history.showing)
     is_switch = setup.catalog is not old.setup.catalog
     if not is_switch and setup.area.language != old.setup.area.language:
@@ -111,6 +111,7 @@ def saved(teller: Teller, playback: Playback) -> str:
         "wait": playback.wait and playback.wait.value,
         "held": stop and stop.event and passages.event(stop.event),
         "offer": teller.offer and _write_offer(teller.offer),
+        "choices": [[count, passages.passage(label)] for count, label in teller.choices],
         "spent": list(teller.spent) if stop and stop.wait is Wait.HOST else None,
     }
     document = {
@@ -141,6 +142,7 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
     held = passages.event(data["held"]) if "held" in data else None
     stop, wait = data.get("stop"), Wait(data["wait"]) if "wait" in data else None
     teller.history, teller.spent = history, tuple(data.get("spent", (0, 0)))
+    teller.choices = [(count, passages.passage(label)) for count, label in data.get("choices", ())]
     try:
         teller.position = places.find(teller.story, data["position"])
     except LostPlaceError as lost:

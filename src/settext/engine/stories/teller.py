@@ -5,6 +5,7 @@ hold and `wait`, so whatever has an effect stands at its start, where typing has
 Variables therefore change at once, and the host's functions find them in the state.
 """
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
 from typing import Self
@@ -46,6 +47,8 @@ class Teller:
         self.stop: Stop | None = None
         self.offer: Offer | None = None
         """The options of the prompt that it has stopped at."""
+        self.choices: list[tuple[int, Passage]] = []
+        """The label of each option that was chosen, after so many passages."""
         self.spent = 0, 0
         """The commands run and the characters made since the last wait for input."""
         self.state_digest = 0
@@ -91,6 +94,7 @@ class Teller:
         machine, offer, self.offer = self.machine(state), self.offer, None
         try:
             if offer and isinstance(answer, int):
+                self._note_choice(answer)
                 machine.choose(answer)
             while (stop := self._take_step(machine)) is None:
                 pass
@@ -100,6 +104,11 @@ class Teller:
         self.stop = stop
         self.spent = machine.evaluator.commands, machine.evaluator.characters
         return None
+
+    def _note_choice(self, index: int) -> None:
+        assert self.stop and self.stop.question
+        passages = len(self.history.passages) + bool(self.writer.draft.look)
+        self.choices.append((passages, self.stop.question.labels[index]))
 
     def _take_step(self, machine: Machine) -> Stop | None:
         step = machine.step()
@@ -166,12 +175,15 @@ class Teller:
         return configured(self, playback, setup)
 
     def recount(self, playback: Playback, noted: Record) -> Record:
-        def again(said: Said) -> Said:
-            role = self.role if said.kind == "said" else Role.LABEL
-            passage = said_again(said.passage, self.setup, role)
-            return Said(said.kind, passage, self.setup.area.language)
-
-        return Record([*map(again, noted.earlier)], [*map(again, noted.answers)])
+        setup, language, passages = self.setup, self.setup.area.language, self.history.passages
+        chosen: defaultdict[int, list[Said]] = defaultdict(list)
+        for count, label in self.choices:
+            chosen[count].append(Said("chosen", said_again(label, setup, Role.LABEL), language))
+        earlier = chosen[0]
+        for count, passage in enumerate(passages, 1):
+            earlier += [Said("said", said_again(passage, setup, self.role), language)]
+            earlier += chosen[count]
+        return Record(earlier, chosen[len(passages) + 1])
 
     def saved(self, playback: Playback) -> str:
         from settext.engine.stories.saving import saved
