@@ -1,0 +1,51 @@
+"""Letters that join wave and shake as one."""
+
+import fontpkg
+import pytest
+from pixel_fonts import GROUND, INK
+
+from settext import wrap
+from settext.draw.lettering import Clock, Ink, Lettering
+from settext.draw.theme import Theme
+from settext.fonts.loading import load_font
+
+pytestmark = pytest.mark.filterwarnings("ignore::settext.fonts.shaped.MissingLetterWarning")
+
+
+def ways(text, language, pixel):
+    """Return the different paths that a line's letters take."""
+    font = load_font(fontpkg.path("Noto Kufi Arabic"), language).on_grid(24 if pixel else None)
+    [box] = wrap(text, font=font, language=language)
+    lettering = Lettering(Theme(), 24, lambda image: image, pixel)
+
+    def places(clock):
+        blits = lettering.line(box.lines[0], box.area, Ink(INK, GROUND), (0, 0), clock)
+        return [at for _, at in blits]
+
+    still = places(None)
+    assert len(still) > 2
+    frames = [places(Clock(step / 17, 1, lambda position: 9)) for step in range(17)]
+    return {
+        tuple((frame[index][0] - x, frame[index][1] - y) for frame in frames)
+        for index, (x, y) in enumerate(still)
+    }
+
+
+@pytest.mark.parametrize("pixel", [False, True])
+@pytest.mark.parametrize("effect", ["wavy", "shaky"])
+@pytest.mark.parametrize(
+    ("text", "language", "count"),
+    [
+        ("{0}مظلمة", "ar", 1),
+        ("{0}ليلة مظلمة", "ar", 2),
+        ("مظ{0}ل{0}مة", "ar", 1),
+        ("{0}مظ|color,1|لمة", "ar", 1),
+        ("{0}कमल नगर", "hi", 2),
+        ("{0}কলম", "bn", 1),
+        ("{0}dark", "en", 4),
+    ],
+)
+def test_each_word_that_joins_takes_one_path(text, language, count, effect, pixel):
+    paths = ways(text.format(f"|{effect}|"), language, pixel)
+    assert len(paths) == count
+    assert all(len(set(path)) > 1 for path in paths)
