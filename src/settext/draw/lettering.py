@@ -28,6 +28,7 @@ from settext.fonts.grid import GridFont
 from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import Glyph
 from settext.layout.box import Area, Line
+from settext.layout.joining import moved_by
 from settext.layout.letters import Letter, outline_font, place_letters
 from settext.markup.errors import excerpt
 
@@ -98,8 +99,8 @@ class _Prepared(NamedTuple, Generic[Surface]):
     offsets: list[int]
     marks: list[_Mark]
     still: Blits[Surface]
-    moving: list[tuple[int, bool]]
-    """For each mark that waves or shakes: its index, and whether it shakes."""
+    moving: list[tuple[int, bool, int]]
+    """For each mark that waves or shakes: its index, whether it shakes, and whom it moves with."""
     stretches: list[tuple[slice, bool, Poses[Surface]]]
     """Those marks, with all their poses. It is filled when they first move."""
     fancy: list[int]
@@ -194,12 +195,13 @@ class Lettering(Generic[Surface]):
 
     def _stretches(self, line: _Prepared[Surface]) -> Iterator[tuple[slice, bool, Poses[Surface]]]:
         # Neighbours have the same distance between their index and their place in `moving`.
-        keys = ((index - place, shakes) for place, (index, shakes) in enumerate(line.moving))
+        keys = ((index - place, shakes) for place, (index, shakes, _) in enumerate(line.moving))
         place = 0
         for (distance, shakes), neighbours in groupby(keys):
             start, place = place + distance, place + len(list(neighbours))
             where, path = slice(start, place + distance), self._shake if shakes else self._wave
-            yield where, shakes, path.poses(line.still[where], start)
+            turns = [turn for _, _, turn in line.moving[start - distance : place]]
+            yield where, shakes, path.poses(line.still[where], turns)
 
     def _recolor(
         self, blits: Blits[Surface], line: _Prepared[Surface], area: Area, turn: int
@@ -249,8 +251,10 @@ class Lettering(Generic[Surface]):
         prepared: _Prepared[Surface] = _Prepared([], [], [], [], [], [], [])
         baseline = self.baseline(line, area)
         self._warn_of_unknown_colors(line)
-        for letter in place_letters(line, area):
-            style = letter.style
+        letters, turns = place_letters(line, area), dict[int, int]()
+        movers = moved_by(letters) if area.typesetter.shapes_words else range(len(letters))
+        for letter, mover in zip(letters, movers, strict=True):
+            style, motion = letter.style, letters[mover].style
             y = origin[1] + round(_clamped(baseline - letter.rise * self._em))
             x, shift, width, height = self._place(letter, line, area)
             color, ground = ink.plain, ink.ground
@@ -278,8 +282,8 @@ class Lettering(Generic[Surface]):
                 prepared.fancy.append(index)
             elif not style.single and style.rainbow:
                 prepared.rainbows.append((index, letter.offset, {}))
-            if not style.single and (style.wavy or style.shaky):
-                prepared.moving.append((index, style.shaky))
+            if not motion.single and (motion.wavy or motion.shaky):
+                prepared.moving.append((index, motion.shaky, turns.setdefault(mover, index)))
             prepared.offsets.append(letter.offset)
             prepared.marks.append(_Mark(letter, look, x, y))
             prepared.still.append((surface, (x + left, y + top)))

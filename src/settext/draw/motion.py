@@ -32,11 +32,11 @@ class Path:
         self._stops, self._lead = sorted(set(offsets)), lead
         self._in_order = itemgetter(*map(self._stops.index, offsets))
 
-    def poses(self, letters: Blits[Surface], first: int) -> Poses[Surface]:
-        """Return where the letters are at each step. `first` is the index of the first."""
+    def poses(self, letters: Blits[Surface], turns: Sequence[int]) -> Poses[Surface]:
+        """Return where the letters are at each step. Those with equal `turns` move as one."""
         rounds = []
-        for index, (surface, (x, y)) in enumerate(letters, first):
+        for turn, (surface, (x, y)) in zip(turns, letters, strict=True):
             steps = self._in_order([(surface, (x + dx, y + dy)) for dx, dy in self._stops])
-            ahead = self._lead * index % len(steps)
+            ahead = self._lead * turn % len(steps)
             rounds.append(steps[ahead:] + steps[:ahead])
         return list(zip(*rounds, strict=True))
