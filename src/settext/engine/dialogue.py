@@ -211,7 +211,7 @@ class Dialogue:
     def _open_prompt(self) -> Prompt:
         """A host may answer a prompt that has made way for the pages of a smaller box."""
         playback = self._playback
-        is_asked = playback.is_waiting and playback.typist.has_typed_all and not self.in_history
+        is_asked = playback.wait_to_keep is Wait.PROMPT and not self.in_history
         if not (is_asked and playback.prompt):
             raise UsageError("no prompt is showing")
         return playback.prompt

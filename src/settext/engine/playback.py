@@ -46,6 +46,12 @@ class Playback:
         return stop.wait if is_there else Wait.PAGE
 
     @property
+    def wait_to_keep(self) -> Wait | None:
+        """As `wait`, but a prompt that has made way for its question is still open."""
+        is_asked = self.prompt and self.is_waiting and self.typist.has_typed_all
+        return Wait.PROMPT if is_asked else self.wait
+
+    @property
     def live_passage(self) -> Passage | None:
         passage = self.typist.passage
         return passage if passage.content.strip() else None
@@ -187,7 +193,8 @@ class Playback:
         if wait in (Wait.PROMPT, Wait.HOST, Wait.FINISHED):  # An answer may come at any moment.
             progress.offset, progress.look = typist.draft.length, producer.writer.look
             progress.unread, typist.marks_passed = True, len(typist.draft.marks)
-            progress.confirmed = progress.offset
+            # The player pages through a question before its prompt comes back.
+            progress.confirmed = 0 if wait is Wait.PROMPT else progress.offset
         self._lay_out_all()
         if progress.confirmed and (lines := typist.box.lines):
             progress.confirmed = lines[0].start

@@ -19,7 +19,8 @@ def snapshot_of(interpreter: Interpreter, playback: Playback) -> Snapshot:
 
 def standing_of(interpreter: Interpreter, playback: Playback) -> Standing | None:
     stage, journal = interpreter.stage, interpreter.journal
-    where = stage.memory.trail, stage.stop is not None, playback.wait, playback.typist.progress
+    wait = playback.wait_to_keep
+    where = stage.memory.trail, stage.stop is not None, wait, playback.typist.progress
     rest = stage.history, playback.uncollected, playback.text_speed
     return Standing(journal, stage.role, *where, *rest) if journal else None
 

@@ -43,7 +43,7 @@ def configured(old: Teller, playback: Playback, setup: Setup) -> Playback:
     if not is_switch and setup.area.language != old.setup.area.language:
         _say_history_again(teller)
     live, progress = _live(playback), replace(playback.typist.progress)
-    anew = _go_on(teller, playback.state, live, progress, playback.wait, is_switch)
+    anew = _go_on(teller, playback.state, live, progress, playback.wait_to_keep, is_switch)
     anew.text_speed, anew.fault = playback.text_speed, playback.fault
     return anew.succeeding(playback)
 
@@ -108,7 +108,7 @@ def saved(teller: Teller, playback: Playback) -> str:
         "position": places.describe(teller.story, teller.position),
         "line": _write_line(_live(playback), teller),
         "stop": stop and (_PAUSE if stop is CATCHING_UP else stop.wait.value),
-        "wait": playback.wait and playback.wait.value,
+        "wait": playback.wait_to_keep and playback.wait_to_keep.value,
         "held": stop and stop.event and passages.event(stop.event),
         "offer": teller.offer and _write_offer(teller.offer),
         "choices": [[count, passages.passage(label)] for count, label in teller.choices],
