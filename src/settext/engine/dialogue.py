@@ -2,33 +2,36 @@
 
 import math
 import os
+from itertools import count
 from typing import Any, Self, Unpack
 
 from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine import answers
-from settext.engine.beside import Bubble, Prompt
+from settext.engine.beside import Prompt
 from settext.engine.catalogs import CatalogChoice
 from settext.engine.interpreting import Interpreter
-from settext.engine.listening import Listener, Record, Said
+from settext.engine.listening import Listener, Said
 from settext.engine.playback import Playback
 from settext.engine.producer import Producer
-from settext.engine.setup import Insets, Options, Setup
+from settext.engine.setup import Insets, Options
+from settext.engine.showing import Showing
 from settext.engine.starting import changed_options, start_of
 from settext.engine.state import State
 from settext.engine.typist import Log, Progress
 from settext.engine.waits import CONFIRMABLE, Wait
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box
-from settext.layout.passage import Passage
 from settext.markup.errors import UsageError
-from settext.markup.source import Key, Place
+from settext.markup.source import Key
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
 
+_revisions = count()
 
-class Dialogue:
+
+class Dialogue(Showing):
     """One conversation. Nothing runs until the first `update` or `settle`.
 
     A line from a `Script` brings that script, its settings and its place along. In a Yarn story,
@@ -65,9 +68,15 @@ class Dialogue:
     def _take_over(self, playback: Playback) -> None:
         self._playback = playback
         self._skip_held_since: float | None = None
-        self._past_box: Box | None = None
         self._told = 0
         """How much of the log the listener has had."""
+        self._touch()
+
+    def _touch(self) -> None:
+        """Whatever may change what shows calls this."""
+        self.revision = next(_revisions)
+        """While it stays the same, only `time` has changed. No two dialogues share a value."""
+        self._still_until = -math.inf
 
     @property
     def state(self) -> State:
@@ -84,11 +93,9 @@ class Dialogue:
 
     @text_speed.setter
     def text_speed(self, factor: float) -> None:
-        self._playback.text_speed = factor
-
-    @property
-    def setup(self) -> Setup:
-        return self._playback.producer.setup
+        if factor != self._playback.text_speed:
+            self._touch()
+            self._playback.text_speed = factor
 
     # Time.
 
@@ -100,6 +107,9 @@ class Dialogue:
         """As `update`, but among the events are the boxes cleared and the bubbles opened."""
         if not 0 <= seconds < math.inf:
             raise UsageError(f"seconds must be 0 or more, not {seconds}")
+        if self.idle(seconds):
+            return []
+        self._touch()
         playback = self._playback
         progress = playback.typist.progress
         progress.now += seconds
@@ -111,7 +121,18 @@ class Dialogue:
             if progress.now < passes_at:
                 break
             self._pass(at=passes_at)
-        return self._take_log()
+        log = self._take_log()
+        if self._skip_held_since is None:
+            self._still_until = self._playback.still_until
+        return log
+
+    def idle(self, seconds: float) -> bool:
+        """Let time pass only if nothing is due in it, and return whether it did."""
+        progress = self._playback.typist.progress
+        if not progress.now <= (later := progress.now + seconds) < self._still_until:
+            return False
+        progress.now = later
+        return True
 
     def settle(self) -> list[Event]:
         """Run, with no time passing, to the next wait. Return the events on the way."""
@@ -119,6 +140,7 @@ class Dialogue:
 
     def settle_with_log(self) -> Log:
         """As `settle`, with the log of `update_with_log`."""
+        self._touch()
         self._playback.advance(instant=True)
         return self._take_log()
 
@@ -128,6 +150,7 @@ class Dialogue:
         return self._playback.take_log()
 
     def _tell_listener(self) -> None:
+        self._touch()  # Again, since a function of the host may have looked in meanwhile.
         log = self._playback.log
         untold, self._told = log[self._told :], len(log)
         for entry in untold:
@@ -135,6 +158,7 @@ class Dialogue:
                 self.listener.box_cleared(entry)
 
     def _pass(self, answer: object = None, at: float | None = None) -> None:
+        self._touch()
         playback = self._playback
         stop, language = playback.producer.stop, self.setup.area.language
         question = stop.question if stop and self.wait is Wait.PROMPT else None
@@ -143,11 +167,6 @@ class Dialogue:
             self.listener.answered(said)
         playback.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
         self._tell_listener()
-
-    @property
-    def waiting_since(self) -> float:
-        """The `time` at which typing came to this wait."""
-        return self._playback.typist.progress.due
 
     def confirm_at(self, time: float) -> None:
         """Pass a wait as of a `time` within the last update, so that no frame's rest is lost."""
@@ -158,6 +177,7 @@ class Dialogue:
 
     def confirm(self) -> None:
         """Show the rest of the box, or leave the history by a step, or go on."""
+        self._touch()
         self._past_box = None
         if self._playback.producer.history.forward():
             return
@@ -168,6 +188,7 @@ class Dialogue:
 
     def skip(self) -> None:
         """Show the rest of the box, unless the script forbids it."""
+        self._touch()
         playback = self._playback
         playback.advance()
         if self.wait is None and not self.in_history:
@@ -186,6 +207,7 @@ class Dialogue:
     def back(self) -> None:
         """Show the box before this one, if `can_back`."""
         if self.can_back:
+            self._touch()
             producer, self._past_box = self._playback.producer, None
             producer.history.back(producer.setup, producer.writer.style, producer.wrap_limit)
 
@@ -245,6 +267,7 @@ class Dialogue:
         setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]
         old = self.setup
         self._playback = self._playback.producer.configured(self._playback, setup)
+        self._touch()
         self._past_box = None
         for name in self._playback.own_sizes.keys() & {name for name in sizes if sizes[name]}:
             del self._playback.own_sizes[name]
@@ -259,137 +282,6 @@ class Dialogue:
         own |= self._playback.own_sizes
         self.configure(**changes)
         self._playback.own_sizes = own
-
-    # What to show.
-
-    @property
-    def box(self) -> Box:
-        producer, typist = self._playback.producer, self._playback.typist
-        self._past_box = self._past_box or producer.history.shown(
-            producer.setup, producer.writer.look
-        )
-        # A wait that `fit` adds is for reading the box, whatever has been done to its frame since.
-        return self._past_box or (typist.box_as_read if self.wait is Wait.PAGE else typist.box)
-
-    @property
-    def box_as_read(self) -> Box:
-        """The live box, with the speaker and frame that it had at its last letter."""
-        return self._playback.typist.box_as_read
-
-    @property
-    def passage(self) -> Passage | None:
-        """What is being said, whole and unbroken; None if nothing is."""
-        return None if self.finished else self._playback.live_passage
-
-    @property
-    def history(self) -> list[Passage]:
-        """The earlier passages, oldest first."""
-        last = self._playback.live_passage if self.finished else None
-        return self._playback.producer.history.earlier(self.setup, last)
-
-    def recount(self, noted: Record | None = None) -> Record:
-        """Return what was said and answered, in today's words.
-
-        `noted` is what a listener has collected. It stands in where they cannot be worked out.
-        """
-        if noted is None:
-            language = self.setup.area.language
-            history = self._playback.producer.history.earlier(self.setup, None)
-            noted = Record([Said("said", each, language) for each in history], [])
-        return self._playback.producer.recount(self._playback, noted)
-
-    @property
-    def wait(self) -> Wait | None:
-        """What the dialogue stands still for; None while it types."""
-        return self._playback.wait
-
-    @property
-    def finished(self) -> bool:
-        return self.wait is Wait.FINISHED
-
-    @property
-    def prompt(self) -> Prompt | None:
-        return self._playback.prompt if self.wait is Wait.PROMPT and not self.in_history else None
-
-    @property
-    def prompts_asked(self) -> int:
-        """When it rises, the prompt is a new one, even if it looks the same."""
-        return self._playback.prompts_asked
-
-    @property
-    def held(self) -> Event | None:
-        """The event that waits for `resume`."""
-        stop = self._playback.producer.stop
-        return stop.event if stop and self.wait is Wait.HOST else None
-
-    @property
-    def bubbles(self) -> list[Bubble]:
-        return self._playback.typist.bubbles(self.text_speed)
-
-    @property
-    def can_back(self) -> bool:
-        return self.why_not_back is None
-
-    @property
-    def why_not_back(self) -> str | None:
-        """Why `back` would do nothing, in words for the player; None if it would work."""
-        wait = self.wait or (Wait.PAGE if self.in_history else None)
-        if wait is None or wait in (Wait.HOST, Wait.FINISHED):
-            return "the dialogue is not waiting"
-        if self.history_lock:
-            return f"{self.history_lock} forbids it"
-        return self._playback.producer.history.why_not_back(wait)
-
-    @property
-    def history_lock(self) -> str | None:
-        """The command that has forbidden going back, if any."""
-        return self._playback.typist.progress.locked_by
-
-    @property
-    def in_history(self) -> bool:
-        return self.history_position is not None
-
-    @property
-    def history_position(self) -> tuple[int, int] | None:
-        """Which box of how many shows, such as (2, 5); None outside the history."""
-        return self._playback.producer.history.position
-
-    @property
-    def trace(self) -> dict[str, object]:
-        """Under `game`, the four fields of the game's backtracking."""
-        return self._playback.producer.history.trace()
-
-    @property
-    def role(self) -> Role:
-        return self._playback.producer.role
-
-    @property
-    def seed(self) -> int:
-        return self._playback.producer.seed
-
-    @property
-    def time(self) -> float:
-        """The seconds that `update` was given so far, for driving effects."""
-        return self._playback.typist.progress.now
-
-    @property
-    def letters_typed(self) -> int:
-        """How many letters have appeared one by one. When it rises, play a bleep."""
-        return self._playback.typist.progress.letters_typed
-
-    def letter_age(self, index: int) -> float:
-        """Return the seconds since the grapheme at this offset, through all runs, was typed."""
-        return math.inf if self.in_history else self._playback.typist.letter_age(index)
-
-    @property
-    def place(self) -> Place:
-        """Where the last command that ran stands."""
-        return self._playback.producer.place
-
-    @property
-    def situation(self) -> tuple[object, ...]:
-        """A value that is equal for two visits to the same wait with equal state."""
-        return self._playback.situation
 
     # Saving.
 

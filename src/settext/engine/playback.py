@@ -74,6 +74,13 @@ class Playback:
         given = {**setup.given, **self.own_sizes}
         return setup._replace(given={name: it for name, it in given.items() if it is not None})
 
+    @property
+    def still_until(self) -> float:
+        """After `advance`, the time before which another would change nothing that shows."""
+        if self.producer.history.position and not self.is_waiting:
+            return self.typist.progress.now
+        return self.typist.still_until(self.text_speed, is_waiting=self.is_waiting)
+
     def take_log(self) -> Log:
         log, self.log = self.log, []
         return log

@@ -34,6 +34,7 @@ Log = list[Event | Box | Bubble]
 """What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
 
 _INSTANT = 1e-9
+_EARLY = 1e-6  # More than an instant and any rounding.
 _LONGEST_GRAPHEME = 32
 _TAKES_NO_TIME = frozenset(" \n\u2028\u2029\u00ad\u200b")
 
@@ -150,6 +151,18 @@ class Typist:
             each.at(now - opened[number][1], None if number < settled else speed)
             for number, each in self._bubbles.items()
         ]
+
+    def still_until(self, speed: float, *, is_waiting: bool) -> float:
+        """Return a time just before the next letter or mark is due, or a bubble changes."""
+        progress = self.progress
+        times = [math.inf if is_waiting else progress.due]
+        for bubble in self.bubbles(speed) if progress.bubbles else ():
+            mark, since = progress.bubbles[bubble.number]
+            ends = [until for _, until in mark.passages[:-1] if progress.now - since < until]
+            times += [since + end for end in (*ends, mark.seconds) if end is not None]
+            if bubble.typed_to is not None:
+                times.append(progress.now)
+        return min(times) - _EARLY
 
     def letter_age(self, index: int) -> float:
         if not self._offsets:

@@ -30,6 +30,11 @@ class Pacing:
         self._had_time_for = ""
 
     @property
+    def is_idle(self) -> bool:
+        """Whether no box can pass by itself."""
+        return not (self.auto_advance or self.skipping) and self._held_for is None
+
+    @property
     def is_hurrying(self) -> bool:
         return self.skipping or self._is_skip_held
 

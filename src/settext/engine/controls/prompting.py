@@ -14,12 +14,21 @@ class Prompting:
 
     _choosing: Choosing | None = None
     _choosing_for: tuple[Dialogue, int] | None = None
+    _found: tuple[int, Choosing | None] = -1, None
+    """The current prompt's, as of a revision of the dialogue."""
     _composition = ""
     _has_just_composed = False
 
     def _current(self) -> Choosing | None:
         dialogue = self.dialogue
-        if dialogue is None or (prompt := dialogue.prompt) is None:
+        if dialogue is None:
+            return None
+        if dialogue.revision != self._found[0]:
+            self._found = dialogue.revision, self._find(dialogue)
+        return self._found[1]
+
+    def _find(self, dialogue: Dialogue) -> Choosing | None:
+        if (prompt := dialogue.prompt) is None:
             self._look_away()
             return None
         if self._choosing_for != (dialogue, dialogue.prompts_asked):
@@ -63,7 +72,7 @@ class Prompting:
     def takes_entry(self) -> bool:
         """Whether letter keys are for typing now."""
         choosing = self._current()
-        return self._is_listening and choosing is not None and choosing.entry is not None
+        return choosing is not None and choosing.entry is not None and self._is_listening
 
     def type(self, text: str) -> None:
         """Add to the entry what the prompt allows."""
