@@ -10,6 +10,7 @@ from PIL import Image
 from settext import Script
 from settext.draw import Character, Theme, picture
 from settext.draw.easel import Rect
+from settext.draw.motion import at_time
 from settext.draw.placing import free_rooms, reflected, shared
 from settext.draw.view import View
 
@@ -25,7 +26,7 @@ def list_blits(stage):
     painter, view = stage.painter, View.of(stage.controls)
     whole = stage.draw()
     choices, painter.choices = painter.choices, type(painter.choices)()
-    without = painter._paint(view._replace(prompt=None), None)
+    without = at_time(painter._paint(view._replace(prompt=None), None), view.time)
     painter.choices = choices
     return whole[len(without) :]
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from settext.draw.easel import Easel
 from settext.draw.lettering import Blits, Clock, Ink, Surface
+from settext.draw.motion import Parts, at_time
 from settext.layout.box import ANY_HEIGHT, Area, Box, layout
 from settext.layout.fit_setter import FIT_SETTER
 from settext.layout.letters import outline_font
@@ -85,10 +86,14 @@ def plain(text: str, style: Style = Style()) -> Passage:  # noqa: B008
     return Passage.of(Run(text, style, Span(Source(text))))
 
 
-def paint_block(
-    easel: Easel[Surface], block: Block, ink: Ink, x: int, y: int, clock: Clock | None = None
-) -> Blits[Surface]:
+def paint_block(easel: Easel[Surface], block: Block, ink: Ink, x: int, y: int) -> Blits[Surface]:
     """List a block's letters, with the top left of what they take at a point."""
+    return at_time(block_parts(easel, block, ink, x, y, None), 0.0)
+
+
+def block_parts(
+    easel: Easel[Surface], block: Block, ink: Ink, x: int, y: int, clock: Clock | None
+) -> Parts[Surface]:
     box = block.box
     unbounded = box._replace(area=box.area._replace(box_width=math.inf, height=ANY_HEIGHT))
     return easel.text(unbounded, ink, (x - block.left, y), clock)

@@ -11,6 +11,7 @@ from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Surface
 from settext.draw.menus import Scene
+from settext.draw.motion import Parts
 from settext.draw.placing import EDGE_EMS, free_rooms, grown, moved_into, reflected, within_margins
 from settext.draw.theme import Theme
 from settext.engine.beside import Bubble
@@ -64,7 +65,7 @@ class Bubbles(Generic[Surface]):
         scene: Scene,
         clock: Clock | None,
         prompt: Rect | None,
-    ) -> Blits[Surface]:
+    ) -> Parts[Surface]:
         bubbles = bubbles[-_BUBBLES_SHOWN:]
         speakers = [(bubble.box, easel.speaker_at(bubble.box.speaker)) for bubble in bubbles]
         taken = (*scene.taken, prompt) if prompt else scene.taken
@@ -74,15 +75,15 @@ class Bubbles(Generic[Surface]):
             self._frames = [
                 (easel.frame(0, each.rect, each.tail), _name(easel, each)) for each in self._placed
             ]
-        blits: Blits[Surface] = []
+        parts: Parts[Surface] = []
         for bubble, placed, (frame, name) in zip(bubbles, self._placed, self._frames, strict=True):
             shape, rect = placed.shape, placed.rect
             left, top = shape.origin
             top += 0 if placed.tail.points_up else shape.overlap
             typed = bubble._replace(box=shape.box).typed
-            blits += frame + easel.text(typed, easel.ink(0), (rect.x + left, rect.y + top), clock)
-            blits += name
-        return blits
+            text = easel.text(typed, easel.ink(0), (rect.x + left, rect.y + top), clock)
+            parts += frame, *text, name
+        return parts
 
 
 def _name(easel: Easel[Surface], placed: _Placed) -> Blits[Surface]:

@@ -4,11 +4,12 @@ import math
 from typing import Generic, NamedTuple
 
 from settext.draw import sprites
-from settext.draw.blocks import Block, paint_block
+from settext.draw.blocks import Block, block_parts, paint_block
 from settext.draw.easel import Easel, Rect
 from settext.draw.entry import field_size, paint_field
 from settext.draw.lettering import Blits, Clock, Ink, Surface
 from settext.draw.menus import Contents, Menu, Planner, Scene, Spacing
+from settext.draw.motion import Parts, at_time, blinking
 from settext.draw.placing import reflected, scrolled, window
 from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Theme
@@ -65,7 +66,7 @@ class Choices(Generic[Surface]):
 
     def paint(
         self, easel: Easel[Surface], view: View, scene: Scene, clock: Clock | None, on_left: bool
-    ) -> Blits[Surface]:
+    ) -> Parts[Surface]:
         prompt = view.prompt
         if prompt is None:
             self.clear()
@@ -82,17 +83,21 @@ class Choices(Generic[Surface]):
         answer = view.selected, view.entry, view.composition
         if answer != self._answer:
             self._answer, self._answer_since = answer, view.time
-        seconds = view.time - self._answer_since
-        state = answer, self._page(view, seconds), view.box.look.frame
-        if state != self._drawn_for:
-            self._drawn, self._drawn_for = self._draw(easel, view, prompt, state[1]), state
+        clock = clock and clock._replace(letter_age=_long_ago)
 
-        still, moving, caret = self._drawn
-        blits = still + caret if caret and (clock is None or seconds % 1 < 0.6) else list(still)
-        clock = clock and clock._replace(letter_age=_long_ago) if moving else None
-        for each in moving:
-            blits += paint_block(easel, *each, clock)
-        return blits
+        def parts_at(time: float) -> Parts[Surface]:
+            page = self._page(view, time - self._answer_since)
+            if (state := (answer, page, view.box.look.frame)) != self._drawn_for:
+                self._drawn, self._drawn_for = self._draw(easel, view, prompt, page), state
+            still, moving, caret = self._drawn
+            parts: Parts[Surface] = [still]
+            if caret:
+                parts.append(blinking(caret, 0.6, self._answer_since) if clock else caret)
+            return parts + [part for each in moving for part in block_parts(easel, *each, clock)]
+
+        if len(self._pages(view)) > 1:
+            return [lambda time: at_time(parts_at(time), time)]
+        return parts_at(view.time)
 
     def _plan(self, easel: Easel[Surface], view: View, prompt: Prompt, scene: Scene) -> None:
         self._shown = shown = shown_options(prompt, easel.theme)
@@ -112,12 +117,12 @@ class Choices(Generic[Surface]):
             return len(self._menu.heights) - 1
         return shown.index(view.selected) if view.selected in shown else 0
 
+    def _pages(self, view: View) -> list[Block]:
+        return self._menu.pages[self._chosen(view)] if self._menu.bar and self._shown else []
+
     def _page(self, view: View, seconds: float) -> int:
         """An option that is taller than its room turns its own pages, at a reader's pace."""
-        if not (self._menu.bar and self._shown):
-            return 0
-        pages = self._menu.pages[self._chosen(view)]
-        if len(pages) == 1:
+        if len(pages := self._pages(view)) < 2:
             return 0
         letters = sum(line.length for line in pages[0].box.lines)
         return int(seconds / (_PAGE_SECONDS + letters / _LETTERS_A_SECOND)) % len(pages)

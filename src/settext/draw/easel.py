@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 from settext.draw import fields, spacing, sprites
 from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
 from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
+from settext.draw.motion import Parts
 from settext.draw.pixel_frames import line_width, pixel_plate
 from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, open_picture, rgba
 from settext.layout.box import Area, Box, Line
@@ -144,22 +145,20 @@ class Easel(Generic[Surface]):
         assert frame
         return frame_image(frame, self.theme, size, self.em, tail, mirrored)
 
-    def text(
-        self, box: Box, ink: Ink, origin: tuple[int, int], clock: Clock | None
-    ) -> Blits[Surface]:
-        blits: Blits[Surface] = []
+    def text(self, box: Box, ink: Ink, origin: Point, clock: Clock | None) -> Parts[Surface]:
+        parts: Parts[Surface] = []
         first = 0
         for line in box.lines:
             if box.look.backdrop is not None and line.width > 0:
                 color = (*PALETTE[box.look.backdrop][:3], 102)
-                blits.append(self._highlight(line, box.area, origin, 0, color))
+                parts.append([self._highlight(line, box.area, origin, 0, color)])
             may_be_outside = line.width > box.area.box_width or line.bottom > box.area.height
             if may_be_outside and (box.excess_height(line) or box.excess_width(line)):
                 start = 0 if box.excess_height(line) else box.area.box_width - line.x
-                blits.append(self._highlight(line, box.area, origin, start, _OUTSIDE))
-            blits += self.lettering.line(line, box.area, ink, origin, clock, first)
+                parts.append([self._highlight(line, box.area, origin, start, _OUTSIDE)])
+            parts.append(self.lettering.line_part(line, box.area, ink, origin, clock, first))
             first += line.length
-        return blits
+        return parts
 
     def _highlight(
         self, line: Line, area: Area, origin: tuple[int, int], start: float, color: Rgba

@@ -67,10 +67,6 @@ class Clock(NamedTuple):
     seed: int
     letter_age: Callable[[int], float]
 
-    @property
-    def wave_phase(self) -> int:
-        return int(self.time * _PHASES * 1.1) % _PHASES
-
 
 class _Look(NamedTuple):
     """All that one letter's picture depends on."""

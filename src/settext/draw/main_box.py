@@ -11,16 +11,16 @@ from settext.draw import sprites
 from settext.draw.easel import Easel, Point, Rect
 from settext.draw.frames import Tail
 from settext.draw.lettering import Blits, Clock, Surface
+from settext.draw.motion import Parts, blinking
 from settext.draw.portraits import Portraits
 from settext.draw.sizing import Plan
 from settext.draw.theme import UnknownExpressionWarning, open_picture
 from settext.draw.view import View
-from settext.layout.box import Box, Line
+from settext.layout.box import Box
 from settext.markup.errors import excerpt
 from settext.markup.source import Key
 
 _HISTORY_OPACITY = 0.55
-_EFFECTS = "wavy", "shaky", "rainbow", "glitchy", "fade"
 _TAIL_CLEARANCE_EMS = 1.8
 
 
@@ -47,10 +47,6 @@ class MainBox(Generic[Surface]):
         self._easel, self._portraits = easel, portraits
         self._cached = lru_cache(maxsize=32)(self._surround)
         self._warned: set[tuple[Key, str]] = set()
-        self._last_still: Surroundings[Surface] | None = None
-        self._last_lines: tuple[Line, ...] = ()
-        self._effects: set[str] | None = None
-        self._by_phase: dict[int | None, Blits[Surface]] = {}
 
     def surroundings(
         self, view: View, main: Rect, plan: Plan, speaker_at: tuple[int, int | None] | None
@@ -69,24 +65,14 @@ class MainBox(Generic[Surface]):
 
     def paint(
         self, view: View, still: Surroundings[Surface], clock: Clock | None
-    ) -> Blits[Surface]:
+    ) -> Parts[Surface]:
         box = view.box
-        if still is not self._last_still or box.lines != self._last_lines:
-            self._last_still, self._last_lines, self._effects = still, box.lines, None
-            self._by_phase = {}
-            self._warn_of_unknown_expression(box)
-        elif self._effects is None:  # Not asked while typing, when every frame is new anyway.
-            self._effects = _effects_in(box)
-        # Waves come round again, so each of their phases is worked out once.
-        phase = clock.wave_phase if clock and self._effects == {"wavy"} else None
-        if (blits := self._by_phase.get(phase)) is None:
-            opacity = _HISTORY_OPACITY if view.history_position else 1.0
-            ink = self._easel.ink(box.look.frame, opacity)
-            blits = still.blits + self._easel.text(box, ink, still.origin, clock)
-            if phase is not None or self._effects == set():
-                self._by_phase[phase] = blits
-        shows_mark = view.has_more and (clock is None or view.time % 1 < 0.7)
-        return blits + (still.more_mark if shows_mark else [])
+        self._warn_of_unknown_expression(box)
+        ink = self._easel.ink(box.look.frame, _HISTORY_OPACITY if view.history_position else 1.0)
+        parts = [still.blits, *self._easel.text(box, ink, still.origin, clock)]
+        if view.has_more:
+            parts.append(blinking(still.more_mark, 0.7) if clock else still.more_mark)
+        return parts
 
     def _surround(
         self,
@@ -234,11 +220,6 @@ class MainBox(Generic[Surface]):
             names = (excerpt(str(each), 40) for each in (speaker, expression))
             cause = "{} has no portrait '{}', so the default one shows".format(*names)
             warnings.warn(f"{runs[-1].span.place}: {cause}", UnknownExpressionWarning, stacklevel=2)
-
-
-def _effects_in(box: Box) -> set[str]:
-    styles = {run.style for line in box.lines for run in line.runs}
-    return {name for style in styles for name in _EFFECTS if getattr(style, name)}
 
 
 def _within(main: Rect, part: Rect) -> Rect:

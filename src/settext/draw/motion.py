@@ -10,6 +10,7 @@ Blits = list[tuple[Surface, tuple[int, int]]]
 Part = Blits[Surface] | Callable[[float], Blits[Surface]]
 """Pictures that stand still, or a function that lists them for a time."""
 
+Parts = list[Part[Surface]]
 Poses = list[tuple[tuple[Surface, tuple[int, int]], ...]]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 from PIL import Image
 
@@ -15,12 +15,14 @@ from settext.draw.fitting import Fitting
 from settext.draw.lettering import Blits, Clock, Surface
 from settext.draw.main_box import MainBox, Surroundings
 from settext.draw.menus import Scene
+from settext.draw.motion import Parts, at_time
 from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
 from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.layout.box import Area, Box
+from settext.markup.source import Key
 
 __all__ = ["EM_PIXELS", "Painter"]
 
@@ -39,6 +41,17 @@ _CHECKS: dict[str, Callable[[fields.Field, Any], object]] = {
         at, value, (Mapping, Callable), "a dict of points by speaker, or a function"
     ),
 }
+
+_SETTINGS = {*_CHECKS, "reduced_motion", "upwards", "_screen", "_adapts"}
+
+
+class _Frame(NamedTuple, Generic[Surface]):
+    """What was last worked out. It serves for any time, until one of its causes changes."""
+
+    revision: object
+    places: list[tuple[Key | None, Point | None]]
+    """Of the speakers, which the host may move without a word."""
+    parts: Parts[Surface]
 
 
 class Painter(Generic[Surface]):
@@ -79,6 +92,8 @@ class Painter(Generic[Surface]):
         self._adapts = True
         self._lent_theme: Theme | None = None
         self._placed_for: object = None
+        self._fitted_for: int | None = None
+        self._frame: _Frame[Surface] | None = None
         self._surroundings: Surroundings[Surface]
         self._fitting = Fitting()
         self._sizer = Sizer(Wishes(*self._wishes()))
@@ -87,7 +102,9 @@ class Painter(Generic[Surface]):
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _CHECKS and value is not None:
             value = _CHECKS[name]((name,), value)
-        self.__dict__[name] = value
+        if name in _SETTINGS and not (name in vars(self) and _is_same(vars(self)[name], value)):
+            vars(self).update(_frame=None, _fitted_for=None)
+        vars(self)[name] = value
 
     # For a game.
 
@@ -101,21 +118,42 @@ class Painter(Generic[Surface]):
             width, height = fields.numbers(("screen_size",), screen_size, 2, "(width, height)")
             self._screen = max(width, 1), max(height, 1)
         controls.before_typing = controls.before_typing or self.fit
-        if controls.theme is None or controls.theme is self._lent_theme:
-            controls.theme = self._lent_theme = self.theme
-        if controls.dialogue and not controls.dialogue.finished:
-            self._fit(controls.dialogue)
+        theme, dialogue = controls.theme, controls.dialogue
+        if theme is None or theme is self._lent_theme:
+            controls.theme = vars(self)["_lent_theme"] = self.theme
+        if dialogue and dialogue.revision != self._fitted_for:
+            if not dialogue.finished:
+                self._fit(dialogue)
+            self._fitted_for = dialogue.revision
 
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> Blits[Surface]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
+        frame = self._frame
+        if not (frame and frame.revision == controls.revision and self._all_stand_at(frame.places)):
+            self._frame = None
+            return self._draw_anew(controls)
+        return at_time(frame.parts, controls.dialogue.time)
+
+    def _all_stand_at(self, places: list[tuple[Key | None, Point | None]]) -> bool:
+        for speaker, place in places:  # noqa: SIM110  # A generator would cost more than the loop.
+            if place_of(speaker, self.speakers) != place:
+                return False
+        return True
+
+    def _draw_anew(self, controls: Controls) -> Blits[Surface]:
         if controls.hidden or not controls.active:
             self.choices.clear()
             return []
         if controls.backlog.is_open:
             self.choices.put_away()
             return self._paint_backlog(controls)
-        return self._paint(View.of(controls), None)
+        view = View.of(controls)
+        speakers = view.box.speaker, *(bubble.box.speaker for bubble in view.bubbles)
+        places = [(each, place_of(each, self.speakers)) for each in speakers]
+        parts = self._paint(view, None)
+        self._frame = _Frame(controls.revision, places, parts)
+        return at_time(parts, view.time)
 
     @property
     def option_rects(self) -> dict[int, Rect]:
@@ -146,7 +184,8 @@ class Painter(Generic[Surface]):
     ) -> Blits[Surface]:
         """List a view's pictures, with no screen around them, and the box at `corner`."""
         self.speaker_x = None if tail_x is None else corner[0] + tail_x
-        return self._paint(view, corner)
+        self._frame = None
+        return at_time(self._paint(view, corner), view.time)
 
     def _paint_backlog(self, controls: Controls) -> Blits[Surface]:
         setup = controls.setup
@@ -156,7 +195,7 @@ class Painter(Generic[Surface]):
         self.easel.screen = self._screen and Rect(0, 0, *self._screen)
         return self.backlog.paint(self.easel, controls.backlog, area)
 
-    def _paint(self, view: View, corner: Point | None) -> Blits[Surface]:
+    def _paint(self, view: View, corner: Point | None) -> Parts[Surface]:
         if view.prompt and view.box.is_empty and self._has_nothing_to_show(view.box):
             view = view._replace(box=view.box._replace(look=view.box.look._replace(hidden=True)))
         box = view.box
@@ -172,16 +211,16 @@ class Painter(Generic[Surface]):
         easel, main, still = self.easel, self.drawn_rect, self._surroundings
         easel.speakers = self.speakers or {}
         clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
-        blits = [] if box.hidden else self._main_box.paint(view, still, clock)
+        parts = [] if box.hidden else self._main_box.paint(view, still, clock)
         if not view.prompt:
             self.choices.clear()
         if view.prompt or view.bubbles:
             scene = Scene.of(box, easel.em, main, still.text, still.taken)
             on_left = speaker_at[0] > main.x + main.width * 0.55 if speaker_at else easel.mirrored
-            blits += self.choices.paint(easel, view, scene, clock, on_left)
+            parts += self.choices.paint(easel, view, scene, clock, on_left)
             if view.bubbles:
-                blits += self.bubbles.paint(easel, view.bubbles, scene, clock, self.choices.rect)
-        return blits
+                parts += self.bubbles.paint(easel, view.bubbles, scene, clock, self.choices.rect)
+        return parts
 
     def _has_nothing_to_show(self, box: Box) -> bool:
         """Whether an empty box under a prompt may go, as for a menu. The game's own stays."""
@@ -219,8 +258,14 @@ class Painter(Generic[Surface]):
         if em != self.easel.em or sizer.wishes.theme is not self.easel.theme:
             self._set_up(em)
         self.easel.mirrored, self._placed_for = is_mirrored(area.language), None
+        self._frame = None
         return sizer
 
     def _set_up(self, em: float) -> None:
         self.easel: Easel[Surface] = Easel(self._convert, self._sizer.wishes.theme, em)
         self._main_box = MainBox(self.easel, self._sizer.portraits)
+
+
+def _is_same(old: object, new: object) -> bool:
+    """A game may assign the same in every frame. Equal dicts can go separate ways, though."""
+    return old is new or (isinstance(new, int | float | tuple) and old == new)

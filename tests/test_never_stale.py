@@ -1,0 +1,172 @@
+"""A box that reuses its frames looks and sounds as one that works out each anew."""
+
+import copy
+from random import Random
+
+import pygame
+import pytest
+from PIL import Image
+
+from settext import Controls, Dialogue, Wait
+from settext.draw import Character, Painter, Theme
+from settext.engine.controls.keys import ACTIONS
+from settext.pygame import DialogueBox
+from settext.pygame.box import _surface
+
+SCRIPT = [
+    "|tail,Mira|A |wavy|wave|wavy|, a |shaky|shake|shaky| and |rainbow|hues|rainbow|.|next,Odo|"
+    "Wait|wait,0.4| for it.|break| So|sound,bell|.|next,Mira|"
+    "|minibubble,2,Odo||fadeletter|Fading in.|next|"
+    "Which?|prompt,map,0,3,1,3,4,@Name,@Fight,@Wavy|",
+    "Who?|letterprompt,0,0,@Name,5|",
+    "Oh my.|wait,0.3||blank|Well.",
+    "Go.|battle,1|Won, and that took a good many more words than a small box holds.|next||goto,0|",
+    "|minibubble,@Hm,Odo||glitchy|Odd.|next||goto,0|",
+]
+FACE = {"calm": Image.new("RGBA", (16, 16), "plum")}
+THEMES = [
+    Theme(pixel=True),
+    Theme(pixel=True, accent="red", characters={"Mira": Character("M", portraits=FACE)}),
+]
+SETTINGS = {
+    "theme": THEMES,
+    "text_size": [8, 11],
+    "rect": [(4, 120, 312, 56), (20, 10, 200, 44), None],
+    "position": [None, (9, 70)],
+    "speaker_x": [None, 40, 250],
+    "reduced_motion": [False, False, True],
+    "hidden": [False] * 5 + [True],
+    "text_speed": [0.5, 1, 4],
+    "auto_advance": [False, False, True],
+    "auto_speed": [1, 5],
+    "skipping": [False, False, True],
+    "skip_unread": [False, True],
+}
+
+
+class Restless(Dialogue):
+    def idle(self, seconds):
+        return False
+
+
+class Game:
+    def __init__(self, kind):
+        self.kind, self.heard, self.places = kind, [], {}
+        self.screen = pygame.Surface((320, 180))
+        self.box = DialogueBox(theme=THEMES[0], text_size=8, speakers=self.places)
+        self.box.on_bleep = self.heard.append
+        self.start()
+
+    def start(self):
+        self.box.show(self.kind(SCRIPT[0], script=SCRIPT, handles=["battle"], seed=1))
+
+    def change(self, dice):
+        box, controls, dialogue = self.box, self.box._controls, self.box.dialogue
+        name = dice.choice(list(SETTINGS))
+        value, action = dice.choice(SETTINGS[name]), dice.choice(ACTIONS)
+        point = dice.randrange(320), dice.randrange(180)
+        changes = [
+            *[lambda: setattr(box, name, value)] * 6,
+            *[lambda: controls.press(action)] * 2,
+            *[lambda: self.answer(dice)] * 4,
+            *[lambda: controls.move(1)] * 2,
+            lambda: self.places.update({dice.choice(["Mira", "Odo"]): point}),
+            lambda: setattr(box, "speakers", dice.choice([self.places, self.places.get, {}])),
+            lambda: setattr(box, "on_text", dice.choice([None, self.heard.append])),
+            lambda: setattr(self, "screen", pygame.Surface(dice.choice([(320, 180), (280, 200)]))),
+            lambda: box.rect.move_ip(0, -1),
+            lambda: controls.type("a"),
+            lambda: controls.compose(dice.choice(["", "", "k"])),
+            lambda: dialogue.configure(language=dice.choice(["en", "ar"])),
+            lambda: dialogue.hold_skip(dice.random() < 0.2),
+            lambda: self.heard.append(len(dialogue.update(0.5))),
+            lambda: self.heard.append(len(dialogue.settle())),
+            controls.release_all,
+            box.backlog.close,
+            dialogue.skip,
+            dialogue.back,
+        ]
+        dice.choice(changes)()
+
+    def answer(self, dice):
+        controls, dialogue = self.box._controls, self.box.dialogue
+        if dialogue.finished:
+            self.start()
+        elif dialogue.wait is Wait.HOST:
+            dialogue.resume()
+        elif dialogue.prompt and dialogue.prompt.labels:
+            dialogue.choose(dice.randrange(3))
+        elif dialogue.prompt:
+            dice.choice([dialogue.enter, controls.type, controls.compose])("Al")
+        else:
+            dialogue.confirm()
+
+    def forget(self):
+        """Keep only what is meant to last: a list's side and scroll, the caret's beat, own size."""
+        old = self.box._painter
+        names = "theme", "rect", "text_size", "position", "speakers", "reduced_motion"
+        new = Painter(_surface, **{name: getattr(old, name) for name in names})
+        new.speaker_x, new._fitting = old.speaker_x, copy.copy(old._fitting)
+        new.choices, new.backlog = old.choices, old.backlog
+        new.choices.put_away()
+        new.choices._planned_for = None
+        self.box._painter = new
+
+    def pixels(self):
+        self.screen.fill("teal")
+        self.box.draw(self.screen)
+        return pygame.image.tobytes(self.screen, "RGB")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_play_looks_and_sounds_as_with_no_memory(seed):
+    dice, usual, forgetful = Random(seed), Game(Dialogue), Game(Restless)
+    kept = 0
+    for step in range(200):
+        change, seconds = dice.random(), dice.choice([None, 0, 1 / 60, 1 / 60, 0.1, 0.45])
+        for game in usual, forgetful:
+            if change < 0.5:
+                game.change(Random(change))
+            if seconds is not None:
+                game.heard += [type(event) for event in game.box.update(seconds)]
+        forgetful.forget()
+        frame = usual.box._painter._frame
+        is_same = usual.pixels() == forgetful.pixels()
+        assert is_same, f"at step {step}"
+        assert (usual.heard, usual.box.read) == (forgetful.heard, forgetful.box.read)
+        kept += frame is not None and frame is usual.box._painter._frame
+    assert kept > 10
+
+
+def test_each_change_to_an_entry_shows_at_once():
+    game = Game(Dialogue)
+    game.box.show(Dialogue(SCRIPT[1], script=SCRIPT)).settle()
+    controls, seen = game.box._controls, {game.pixels()}
+    for change, text in (controls.compose, "k"), (controls.compose, "ka"), (controls.type, "b"):
+        change(text)
+        seen.add(game.pixels())
+    assert len(seen) == 4
+
+
+def test_the_revision_stays_while_only_time_passes():
+    dialogue = Dialogue("|spd,0|a|wait,1|b|next|c")
+    dialogue.update(0)
+    paused = dialogue.revision
+    dialogue.update(0.9)
+    assert (dialogue.revision, dialogue.box.text, dialogue.time) == (paused, "a", 0.9)
+    assert not dialogue.idle(0.1) and dialogue.time == 0.9
+    dialogue.update(0.1)
+    waiting = dialogue.revision
+    assert waiting != paused and dialogue.box.text == "ab"
+    assert dialogue.idle(1000) and dialogue.revision == waiting
+    dialogue.confirm()
+    assert dialogue.revision != waiting
+
+
+def test_a_host_that_looks_in_while_the_dialogue_runs_leaves_nothing_stale():
+    controls = Controls("|spd,0||prompt,map,0,1,0,@Name|", script=[f"|spd,0|{SCRIPT[1]}"])
+    controls.update(1)
+    seen = []
+    controls.dialogue.listener.answered = lambda answer: seen.append(controls.takes_entry)
+    controls.dialogue.choose(0)
+    assert seen == [False] and controls.takes_entry
