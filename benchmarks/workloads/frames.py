@@ -130,18 +130,25 @@ def _backlog_scene():
     return box, screen
 
 
-def _bare_frames(box, screen):
-    """Blit the very pictures that the box does, to where it does, with nothing worked out."""
+def _recorded(draw, screen, frames):
+    """Return the very pictures that the box blits, and where to, for each frame."""
     import pygame
 
-    blits = []
+    recorded = []
 
     class Recorder(pygame.Surface):
         def fblits(self, sequence):
-            blits.extend(sequence)
+            recorded.append(list(sequence))
 
-    box.draw(Recorder(screen.get_size()))
-    assert blits
+    recorder = Recorder(screen.get_size())
+    for _ in range(frames):
+        draw(recorder)
+    assert len(recorded) == frames and all(recorded)
+    return recorded
+
+
+def _bare_frames(box, screen):
+    (blits,) = _recorded(box.draw, screen, 1)
     return each_of(lambda _: screen.fblits(blits), range(FRAMES))
 
 
@@ -167,6 +174,31 @@ def backlog_frames(game):
 
 def fblits_backlog_frames(game):
     return _bare_frames(*_backlog_scene())
+
+
+def _typing_scene():
+    """Boxes of 120 waving letters at the usual pace, each confirmed as soon as it is whole."""
+    box, screen = _pixel_box()
+    box.show("|tail,Mira||wavy|" + "|next|".join(LETTERS[n:] + LETTERS[:n] for n in range(120)))
+
+    def frame(target):
+        box.update(1 / 60)
+        box.draw(target)
+        if box.dialogue.wait:
+            box.dialogue.confirm()
+            assert box.active
+
+    return frame, screen
+
+
+def typing_frames(game):
+    frame, screen = _typing_scene()
+    return each_of(frame, [screen] * FRAMES)
+
+
+def fblits_typing_frames(game):
+    frame, screen = _typing_scene()
+    return each_of(screen.fblits, _recorded(frame, screen, FRAMES))
 
 
 def _opening_backlog(passages):
