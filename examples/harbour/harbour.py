@@ -48,7 +48,8 @@ def bleep(pitch):
         return None
     rate, _, channels = pygame.mixer.get_init()
     wave = (1500 * math.sin(math.tau * pitch * at / rate) for at in range(rate // 30))
-    return pygame.Sound(buffer=array("h", (round(each) for each in wave for _ in range(channels))))
+    samples = array("h", (round(each) for each in wave for _ in range(channels)))
+    return pygame.mixer.Sound(buffer=samples)
 
 
 class Harbour:
