@@ -27,6 +27,9 @@ _RADIUS_EMS = {
     "paper": 0.08,
     "stone": 0.3,
 }
+_STRAIGHT_SHAPES = "round", "square"
+_CORNER_EMS = 1.4
+"""This far from a corner or a tail, neither it nor its shadow bends the edge."""
 
 
 class Tail(NamedTuple):
@@ -50,9 +53,41 @@ def frame_image(
         tail = tail._replace(x=width - tail.x)
     if theme.pixel:
         image = pixel_frame(frame, size, edge, em, tail)
+    elif frame.shape in _STRAIGHT_SHAPES:
+        image = _straight_frame(frame, size, em, tail, min(inset(theme, em, 1)))
     else:
         image = _smooth_frame(frame, size, em, tail, min(inset(theme, em, 1)))
     return ImageOps.mirror(image) if mirrored else image
+
+
+def _straight_frame(
+    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
+) -> Image.Image:
+    """Draw only the corners and the tail, since smoothing costs by the pixel."""
+    edge, (width, height), corner = margin(em), size, math.ceil(_CORNER_EMS * em) + 2
+    x = tail.x if tail else 0
+    left, right, tall = (min(each, 2 * corner) for each in (x, width - x, height))
+    image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), room)
+    image = _widened(image, edge + left + corner, width - x - right)
+    image = _widened(image, edge + corner, x - left)
+    return _heightened(image, edge + corner, height - tall)
+
+
+def _widened(image: Image.Image, column: int, by: int) -> Image.Image:
+    turn = Image.Transpose.TRANSPOSE
+    return _heightened(image.transpose(turn), column, by).transpose(turn)
+
+
+def _heightened(image: Image.Image, row: int, by: int) -> Image.Image:
+    """Repeat one row so many more times."""
+    if not by:
+        return image
+    width, height = image.size
+    taller = image.crop((0, row, width, row + 1))
+    taller = taller.resize((width, height + by), Image.Resampling.NEAREST)
+    taller.paste(image.crop((0, 0, width, row)))
+    taller.paste(image.crop((0, row, width, height)), (0, row + by))
+    return taller
 
 
 def _smooth_frame(
