@@ -115,7 +115,8 @@ class Lettering(Generic[Surface]):
     ) -> None:
         self._theme, self._em, self._convert = theme, em, convert
         self._pixel = pixel
-        self._prepared = lru_cache(maxsize=256)(self._prepare)
+        # A line hashes by its place and size alone, which full lines of even letters all share.
+        self._prepared = lru_cache(maxsize=256)(lambda text, *key: self._prepare(*key))
         self._stamped = lru_cache(maxsize=4096)(self._stamp)
         self._unknown_colors: set[int | str] = set()
         turns = [2 * math.pi * phase / _PHASES for phase in range(_PHASES)]
@@ -163,7 +164,8 @@ class Lettering(Generic[Surface]):
         """As `line`, for any time."""
         untyped = line.untyped
         whole = line._replace(untyped=0) if untyped else line
-        prepared = self._prepared(whole, area, ink, origin)
+        text = line.passage.content[line.start : line.end]
+        prepared = self._prepared(text, whole, area, ink, origin)
         offsets, marks, still, moving, stretches, fancy, rainbows = prepared
         typed = bisect_left(offsets, line.length - untyped) if untyped else len(still)
         if not (clock and (moving or fancy or rainbows)):
