@@ -130,9 +130,9 @@ def test_the_flags_and_the_settings_take_both_options(cli, tmp_path):
 
 def test_ruby_takes_room_and_stays_whole():
     font = WidthTable({}, 1)
-    [box] = wrap("あ|ruby,講義,こうぎのじかん|", font=font, width=4, language="ja")
+    [box] = wrap("朝|ruby,講義,こうぎのじかん|", font=font, width=4, language="ja")
     assert [(line.text, line.width, line.bottom) for line in box.lines] == [
-        ("あ", 1, 1),
+        ("朝", 1, 1),
         ("講義", 3.5, 2.4),
     ]
     [box] = wrap("|ruby,講義,こうぎ|", font=Cells(scalable=False))

@@ -22,9 +22,9 @@ from settext.draw.motion import Blits as Blits
 from settext.draw.motion import Part, Path, Poses, at_time
 from settext.draw.motion import Surface as Surface
 from settext.draw.sprites import pixel_sprite_image, sprite_image
-from settext.draw.theme import Rgba, Theme, UnknownColorWarning
+from settext.draw.theme import Rgba, Theme, UnknownColorWarning, open_picture
 from settext.fonts.font import LINE_HEIGHT, Sprite
-from settext.fonts.grid import GridFont
+from settext.fonts.grid import SPRITE_AIR, GridFont
 from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import Glyph
 from settext.layout.box import Area, Line
@@ -358,10 +358,30 @@ class Lettering(Generic[Surface]):
             return Stamp(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
         # Larger text has larger pixels, and so have its pictures.
         factor = max(int(min(em / self._em, *size)), 1)
-        image = pixel_sprite_image(sprite, size[0] // factor, size[1] // factor, self._theme, font)
-        middle = font.reach("H")[0] / 2 if isinstance(font, GridFont) else 0.34 * em / factor
-        top = -int(middle + image.height / 2) * factor
-        return Stamp(enlarged(image, factor), (size[0] - image.width * factor) // 2, top)
+        across, down = size[0] // factor, size[1] // factor
+        if isinstance(font, GridFont):
+            image, top = self._sprite_on_grid(sprite, across, down, font, area)
+        else:
+            image = pixel_sprite_image(sprite, across, down, self._theme, font)
+            top = -int(0.34 * em / factor + image.height / 2)
+        left = (across - image.width) // 2 * factor + (size[0] - across * factor) // 2
+        return Stamp(enlarged(image, factor), left, top * factor)
+
+    def _sprite_on_grid(
+        self, sprite: Sprite, width: int, height: int, font: GridFont, area: Area
+    ) -> tuple[Image.Image, int]:
+        """Return a picture that leaves air at its sides, and its top from the baseline."""
+        row, scale = round(area.leading * font.grid), int(font.usable_size(abs(sprite.scale)))
+        names = dict(area.icon_widths).keys() & self._theme.icons.keys()
+        is_large = sprite.kind == "icon" and sprite.name in names
+        if is_large:
+            height = open_picture(self._theme.icons[sprite.name]).height * scale
+        width = max(width - 2 * SPRITE_AIR, 1)
+        image = pixel_sprite_image(sprite, width, height, self._theme, font)
+        top = -int(font.reach("H")[0] / 2 + image.height / 2)
+        if is_large and scale == 1:  # It keeps to its row.
+            top = min(max(top, -font.baseline(row)), row - font.baseline(row) - image.height)
+        return image, top
 
 
 def _hue(step: int) -> Rgba:

@@ -65,10 +65,7 @@ def key_cap(
     sprite: Sprite, width: int, em: int, font: ShapedFont, turns: int | None
 ) -> Image.Image:
     """Return a key with its label, or with an arrow that is turned so often from the right."""
-    if isinstance(font, GridFont):
-        font, width = font.small, width - 1  # Its last pixel parts it from the next letter.
-    else:
-        font = font.on_grid(max(round(em * 0.7), 8))
+    font = font.small if isinstance(font, GridFont) else font.on_grid(max(round(em * 0.7), 8))
     width, height = max(width, 3), max(em, 3)
     face = None
     if turns is not None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Mapping
 from itertools import count
 from typing import Any, Self, Unpack
 
@@ -249,6 +250,8 @@ class Dialogue(Showing):
         height: int | None = None,
         insets: Insets | None = None,
         line_spacing: float | None = None,
+        slack: tuple[float, float] | None = None,
+        icon_widths: Mapping[Key, float] | None = None,
         font: FontChoice | None = None,
         language: str | int | None = None,
         catalog: "CatalogChoice | None" = None,
@@ -260,8 +263,13 @@ class Dialogue(Showing):
         What the player has not confirmed, and no longer fits, comes in further boxes.
         With another `catalog`, or False for the source's words, the live passage starts again.
         """
-        sizes = {"width": width, "height": height, "insets": insets, "font": font}
-        sizes["line_spacing"] = line_spacing
+        sizes: dict[str, object] = {
+            "width": width,
+            "height": height,
+            "insets": insets,
+            "font": font,
+        }
+        sizes |= {"line_spacing": line_spacing, "slack": slack, "icon_widths": icon_widths}
         words = {"language": language, "catalog": catalog}
         asked = sizes | words | {"breaking": breaking, "hyphenate": hyphenate}
         setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]

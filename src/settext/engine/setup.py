@@ -18,7 +18,7 @@ from settext.languages import (
     language_tag,
     slot_named,
 )
-from settext.layout.box import ANY_HEIGHT, Area, Inset
+from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area, Inset
 from settext.layout.context import KEYBOARD, SCREENS, Context
 from settext.layout.fit_setter import BREAKINGS
 from settext.layout.hyphens import dictionary
@@ -55,6 +55,8 @@ class Options(TypedDict, total=False):
     height: int | None
     insets: Insets | None
     line_spacing: float | None
+    slack: tuple[float, float] | None
+    icon_widths: Mapping[Key, float] | None
     breaking: str | None
     hyphenate: bool | None
     paused: bool | None
@@ -153,8 +155,8 @@ class Setup(NamedTuple):
 
     def area_for(self, role: Role) -> Area:
         area = self.area
-        if area.insets and not role.is_main_box:
-            area = area._replace(insets=())
+        if (area.insets or area.slack != NO_SLACK) and not role.is_main_box:
+            area = area._replace(insets=(), slack=NO_SLACK)
         if role is Role.BUBBLE:
             return self.rules.bubble_area(area)
         if room := ROOMS.get(role):
@@ -266,7 +268,24 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
     face = chosen if rules.adapts_to_screen else {}
     sizes = width, box_width, chosen.get("height", 3), face.get("line_spacing", rules.leading)
     insets = _insets(face["insets"], width) if "insets" in face else ()
-    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot, insets)
+    rooms = insets, _slack(face.get("slack", NO_SLACK)), _icon_widths(face.get("icon_widths", {}))
+    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot, *rooms)
+
+
+def _is_length(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value <= 1e9
+
+
+def _slack(given: tuple[float, float]) -> tuple[float, float]:
+    if not (isinstance(given, tuple) and len(given) == 2 and all(map(_is_length, given))):
+        raise UsageError(f"slack must be (above, below), each 0 or more, not {given!r}")
+    return given
+
+
+def _icon_widths(given: Mapping[Key, float]) -> tuple[tuple[Key, float], ...]:
+    if not (isinstance(given, Mapping) and all(map(_is_length, given.values()))):
+        raise UsageError('icon_widths must be a dict by name, such as {"coin": 1.05}')
+    return tuple(given.items())
 
 
 def _insets(given: Insets, width: float) -> tuple[Inset, ...]:

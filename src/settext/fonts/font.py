@@ -164,11 +164,21 @@ class Font(ABC):
             return 1.5 if sprite.is_long_key else 0.75
         return LINE_HEIGHT * abs(sprite.scale)
 
-    def with_room_for(self, reading: str, widths: list[float]) -> list[float]:
-        """Return the advances of letters, widened to have this ruby over them."""
+    def rounded_down(self, width: float) -> float:
+        """Return a width in whole pixels, if it is on a grid."""
+        return width
+
+    def ruby_width(self, reading: str) -> float:
+        return sum(self.advances(reading)) * RUBY_SIZE
+
+    def with_room_for(self, reading: str, widths: list[float], overhang: float = 0) -> list[float]:
+        """Return the advances of letters, widened to have all but so much of a ruby over them."""
         if not self.scalable:  # A terminal shows it after the letters, in brackets.
             return [*widths[:-1], sum(widths[-1:]) + sum(self.advances(f"({reading})"))]
-        extra = max(sum(self.advances(reading)) * RUBY_SIZE - sum(widths), 0)
+        return self.widened(widths, max(self.ruby_width(reading) - overhang - sum(widths), 0))
+
+    def widened(self, widths: list[float], extra: float) -> list[float]:
+        """Return advances with this much spread over them."""
         share = extra / max(sum(map(bool, widths)), 1)
         return [width and width + share for width in widths]
 

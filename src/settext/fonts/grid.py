@@ -14,6 +14,9 @@ from settext.fonts.spacing import placed
 KEY_MARGIN = 2
 """The pixels on each side of a key's label: the cap's edge, and a blank one."""
 
+SPRITE_AIR = 1
+"""The blank pixels on each side of an icon or a key."""
+
 _LEAST_SMALL_EM = 9
 """Below this, hinted kana cannot be told apart."""
 _LEADING = 1.3
@@ -65,7 +68,7 @@ class GridFont(ShapedFont):
         if sprite.kind == "button":
             label = self.small.pixels(self.small.ink_widths[sprite.label]) - 1
             pixels = max(label + 2 * KEY_MARGIN, self.grid) if sprite.is_lettered_key else self.grid
-        return (pixels + 1) * self.em / self.grid
+        return (pixels + 2 * SPRITE_AIR) * self.em / self.grid
 
     def word_width(self, word: str) -> float:
         return sum(self.advances(word)) + self.space
@@ -136,6 +139,10 @@ class GridFont(ShapedFont):
         above, below = self._usual_reach
         return (row - above - below + 1) // 2 + above
 
+    def blank_below(self, row: int) -> int:
+        """Return how much of such a row is left under its lowest letters."""
+        return max(row - self.baseline(row) - self._usual_reach[1], 0)
+
     # Ruby.
 
     @cached_property
@@ -145,12 +152,16 @@ class GridFont(ShapedFont):
         plain = _rechained(faces, self.language, self.font_size)
         return grid_font(plain, min(max(self.grid // 2, _LEAST_SMALL_EM), self.grid), False, False)
 
-    def with_room_for(self, reading: str, widths: list[float]) -> list[float]:
-        small, inked = self.small, [at for at, width in enumerate(widths) if width]
-        extra = max(small.pixels(sum(small.advances(reading))) - self.pixels(sum(widths)), 0)
-        widths = list(widths)
+    def rounded_down(self, width: float) -> float:
+        return math.floor(width * self.grid / self.em + 1e-6) * self.em / self.grid
+
+    def ruby_width(self, reading: str) -> float:
+        return self.small.pixels(sum(self.small.advances(reading))) * self.em / self.grid
+
+    def widened(self, widths: list[float], extra: float) -> list[float]:
+        widths, inked = list(widths), [at for at, width in enumerate(widths) if width]
         for number, at in enumerate(inked):
-            widths[at] += (extra + number) // len(inked) * self.em / self.grid
+            widths[at] += (self.pixels(extra) + number) // len(inked) * self.em / self.grid
         return widths
 
     def ruby_place(self, base: str, reading: str) -> tuple[int, int]:
@@ -168,7 +179,8 @@ class GridFont(ShapedFont):
 
     def ruby_height(self, base: str, reading: str, leading: float) -> float:
         row = max(round(leading * self.grid), 1)
-        return 1 + max(self.ruby_place(base, reading)[1] + 1 - self.baseline(row), 0) / row
+        top = self.ruby_place(base, reading)[1] + (not self.blank_below(row))
+        return 1 + max(top - self.baseline(row), 0) / row
 
 
 grid_font = lru_cache(maxsize=128)(GridFont)

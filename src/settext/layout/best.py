@@ -18,7 +18,6 @@ from settext.layout.measure import Fragments
 TALLEST_SEARCHED = 12
 """The search grows with a box's lines, so taller boxes are cut first and broken afterwards."""
 
-_STEPS_PER_LINE = 40
 _DEEPEST_CALLS = 200
 
 _State = tuple[int, int, int]
@@ -32,7 +31,7 @@ _NO_WAY: _Way = inf, 0, None, False
 
 def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
     _, _, lefts, rights, heights, _, _ = fragments
-    width, height, top, _ = space
+    width, height, top, _, slack, _ = space
     last = len(rights) - 1
     # Most passages need two lines. If the longest first line costs nothing else, none is better.
     end = bisect_right(rights, lefts[0] + width + TOLERANCE, 2) - 1
@@ -51,15 +50,16 @@ def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
     plan, start = greedy(fragments, space, last_sentence_end), 0
     for box in filter(None, plan):
         [better] = _Search(fragments, space, prices, box[-1], False).plan(start)
-        as_tall = _height(fragments, start, better) <= _height(fragments, start, box)
-        start = box[-1]
-        if len(better) <= len(box) and as_tall:
+        room = max(height + slack - top, _height(fragments, start, box))
+        if len(better) <= len(box) and _height(fragments, start, better) <= room + TOLERANCE:
             box[:] = better
+        start, top = box[-1], 0.0
     return plan
 
 
 def _height(fragments: Fragments, start: int, ends: list[int]) -> float:
-    return sum(map(fragments.height, [start, *ends], ends))
+    gaps = sum(fragments.gaps.get(end, 0.0) for end in ends[:-1])
+    return gaps + sum(map(fragments.height, [start, *ends], ends))
 
 
 class _Search:
@@ -90,9 +90,9 @@ class _Search:
         if self.last - first > _DEEPEST_CALLS:
             for start in range(self.last - 1, first, -1):
                 self._way_from((start, 0, 0 if self.has_bottom else 1))
-        _, height, top, lines = self.space
+        _, height, top, lines, _, steps = self.space
         plan: Plan = [[]]
-        state = (first, _steps(top), lines) if self.has_bottom and top else (first, 0, 0)
+        state = (first, _steps(top, steps), lines) if self.has_bottom and top else (first, 0, 0)
         way: _Way | None = self._way_from(state) if lines < height else _NO_WAY
         if way is _NO_WAY:  # Not even one line fits under what the box holds.
             way = self._way_from((first, 0, 0))
@@ -125,7 +125,7 @@ class _Search:
         start, top, lines = state
         _, _, lefts, rights, heights, gaps, _ = self.fragments
         words, line_ends, _ = self.prices
-        width, most_lines, _, _ = self.space
+        width, most_lines, _, _, slack, steps = self.space
         known, last, reaches, has_bottom = self.known, self.last, self.reaches, self.has_bottom
         left, first_word = lefts[start], words[start]
         least, way = inf, _NO_WAY
@@ -145,10 +145,16 @@ class _Search:
             ragged = RAGGED * empty * empty
             if least <= ragged:
                 break
-            bottom = top + _STEPS_PER_LINE
+            bottom = top + steps
             if heights:
-                bottom = top + _steps(max(heights[start:end]))
-            if bottom > most_lines * _STEPS_PER_LINE and has_bottom:
+                bottom = top + _steps(max(heights[start:end]), steps)
+                if (
+                    has_bottom
+                    and (top or lines)
+                    and bottom > (most_lines + slack) * steps + TOLERANCE
+                ):
+                    continue
+            elif bottom > most_lines * steps and has_bottom:
                 continue
             # What the line costs if no other follows it in its box or paragraph.
             closing = 0.0
@@ -169,7 +175,7 @@ class _Search:
             cost, below = ragged + line_ends.get(end, 0.0), lines + 1
             if end in gaps:
                 cost = closing if lines else 0.0
-                bottom, below = bottom + _steps(gaps[end]), below + blank_lines(gaps[end])
+                bottom, below = bottom + _steps(gaps[end], steps), below + blank_lines(gaps[end])
             if not has_bottom:
                 bottom, below = 0, 1
             if below < most_lines and cost + floor < least:
@@ -190,5 +196,5 @@ class _Search:
         return way
 
 
-def _steps(lines: float) -> int:
-    return ceil(lines * _STEPS_PER_LINE - TOLERANCE)
+def _steps(lines: float, steps: int) -> int:
+    return ceil(lines * steps - TOLERANCE)

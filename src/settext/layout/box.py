@@ -18,6 +18,8 @@ TOLERANCE = 1e-7
 ANY_HEIGHT = 1_000_000
 """The height of an area that grows with its text."""
 
+NO_SLACK = 0.0, 0.0
+
 Direction = Literal["ltr", "rtl"]
 
 
@@ -167,6 +169,15 @@ class Area(NamedTuple):
     slot: str = ""
     """The language that the game takes the text for, which decides its quirks."""
     insets: tuple[Inset, ...] = ()
+    slack: tuple[float, float] = NO_SLACK
+    """The parts of a line that are free above and below `height`, for taller lines to use."""
+    icon_widths: tuple[tuple[Key, float], ...] = ()
+    """By name, the room for icons that need more than the font gives."""
+
+    @property
+    def tallest(self) -> float:
+        """How tall a box's lines may be together."""
+        return self.height + self.slack[0] + self.slack[1]
 
     def sides_for(self, speaker: Key | None) -> tuple[float, float]:
         """Return how much room is taken at the left and at the right while this one speaks."""
@@ -225,7 +236,7 @@ class Box(NamedTuple):
 
     def excess_height(self, line: Line) -> float:
         """Return by how many lines a line's letters stick out below, or 0."""
-        excess = round(line.bottom - self.area.height, 6)
+        excess = round(line.bottom - self.area.height - self.area.slack[1], 5)
         return excess if excess > 0 and line.text else 0.0
 
     @property

@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from settext.layout.best import best
 from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
 from settext.layout.clauses import endings, last_sentence_end
 from settext.layout.costs import prices
 from settext.layout.direction import direction_of, directions_in
-from settext.layout.greedy import Plan, Space, blank_lines, greedy
+from settext.layout.greedy import STEPS_PER_LINE, Plan, Space, blank_lines, greedy
 from settext.layout.measure import (
     INVISIBLE,
     Fragments,
@@ -20,6 +21,7 @@ from settext.layout.measure import (
     measure_words,
 )
 from settext.layout.passage import Passage, Run
+from settext.layout.ruby import in_parts_that_fit, overhang, overhang_in, rubies
 from settext.markup.source import new_tuple
 
 BREAKINGS = ("best", "greedy")
@@ -50,17 +52,20 @@ def _boxes(
     top, gap = above[-1].bottom if above else 0.0, gaps.get(0, 0.0)
     if gap and not above:  # Blank lines at the top give way to the text.
         tallest = fragments.height(0, fragments.reach(0, room))
-        gap = gap if gap + max(tallest, 1) <= area.height + TOLERANCE else 0.0
+        gap = gap if gap + max(tallest, 1) <= area.tallest + TOLERANCE else 0.0
     if not last:
         plan: Plan = [[]]
     elif not above and rights[last] - lefts[0] <= room + TOLERANCE:
         plan = [[last]]
     else:
         taken = len(above) + (blank_lines(gap) if gap else 0)
-        space = new_tuple(Space, (room, area.height, top + gap, taken))
+        space = new_tuple(Space, (room, area.height, top + gap, taken, 0.0, STEPS_PER_LINE))
+        if heights:
+            space = _for_tall_lines(space, area, is_begun=bool(above))
         plan = _plan(passage.content, area, fragments, space)
 
-    boxes, lines, start = [], [*above], 0
+    boxes: list[Box] = []
+    lines, start = [*above], 0
     x, height, finish, look = 0.0, 1.0, AS_WRITTEN, passage.look
     for box in plan:
         for end in box:
@@ -79,11 +84,28 @@ def _boxes(
             line = passage, first, after, width, x, top, height, direction, 0, finish
             lines.append(new_tuple(Line, line))
             start = end
+        if heights and not (above and not boxes):
+            lines = _lifted(lines, area)
         if passage.earlier_looks and lines:
             look = passage.look_before(lines[-1].start + len(lines[-1].text))
         boxes.append(new_tuple(Box, (tuple(lines), area, look)))
         lines, top, gap = [], 0.0, 0.0
     return boxes
+
+
+def _for_tall_lines(space: Space, area: Area, is_begun: bool) -> Space:
+    """Lines that show already cannot be lifted, so the slack above them counts as taken."""
+    top, grid = space.top + area.slack[0] * is_begun, area.font.grid
+    steps = max(round(area.leading * grid), 1) if grid else STEPS_PER_LINE
+    return space._replace(top=top, slack=sum(area.slack), steps=steps)
+
+
+def _lifted(lines: list[Line], area: Area) -> list[Line]:
+    """Move a box's lines into the slack above, as far as they need."""
+    excess = lines[-1].bottom - area.height - area.slack[1] if lines else 0.0
+    if (lift := min(excess, area.slack[0])) <= TOLERANCE:
+        return lines
+    return [line._replace(bottom=round(line.bottom - lift, 6)) for line in lines]
 
 
 def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
@@ -116,7 +138,7 @@ def _share_on_the_left(passage: Passage, start: int, end: int, direction: Direct
 
 
 def _within_reason(passage: Passage, area: Area) -> Passage:
-    """Bring the sizes down to what the box can show."""
+    """Bring the sizes down to what the box can show, and split ruby that is too wide."""
 
     def sized(run: Run) -> Run:
         size_x, size_y = abs(run.style.size_x), abs(run.style.size_y)
@@ -126,9 +148,12 @@ def _within_reason(passage: Passage, area: Area) -> Passage:
             return run
         return run._replace(style=run.style._replace(size_x=size_x, size_y=size_y))
 
-    if all(run.style.size_x == run.style.size_y == 1 for run in passage.runs):
+    if all(run.style.size_x == run.style.size_y == 1 and not run.ruby for run in passage.runs):
         return passage
-    runs = tuple(map(sized, passage.runs))
+    parts = (
+        in_parts_that_fit(run, area) if run.ruby else [run] for run in map(sized, passage.runs)
+    )
+    runs = tuple(chain.from_iterable(parts))
     return passage if runs == passage.runs else passage._replace(runs=runs)
 
 
@@ -143,14 +168,14 @@ def _continued(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
     fragments = fragments._replace(gaps={**fragments.gaps, 0: 0.0})
     spacer = [*above[:-1], above[-1]._replace(bottom=above[-1].bottom + gap)] if above else []
     boxes = _boxes(passage, area, fragments, line.direction, spacer)
-    if (added := boxes[0].lines[len(above) :]) and _keeps_its_letters(line, added[0], pen):
+    if (added := boxes[0].lines[len(above) :]) and _keeps_its_letters(line, added[0], pen, area):
         return [*earlier, boxes[0]._replace(lines=(*above, *added)), *boxes[1:]]
     rest = len(passage.content) - len(passage.content[pen:].lstrip(" "))
     fragments = measure_letters(passage, area, rest)
     return [*earlier, *_boxes(passage, area, fragments, line.direction, box.lines)]
 
 
-def _keeps_its_letters(old: Line, new: Line, pen: int) -> bool:
+def _keeps_its_letters(old: Line, new: Line, pen: int, area: Area) -> bool:
     def anchor(line: Line) -> tuple[float, ...]:
         edge = line.x + line.width if line.direction == "rtl" else line.x
         return line.start, round(edge, 6), line.bottom, line.height, line.finish.squeeze
@@ -160,7 +185,11 @@ def _keeps_its_letters(old: Line, new: Line, pen: int) -> bool:
     is_mixed = directions_in(typed) - {old.direction} or (
         old.direction == "rtl" and typed.rstrip()[-1:].isdigit()
     )
-    return anchor(old) == anchor(new) and new.end >= pen and not is_mixed
+    if anchor(old) != anchor(new) or new.end < pen or is_mixed:
+        return False
+    # What follows a reading decides how far its base is spread.
+    starts = (start for start, _, _ in rubies(old.passage) if old.start <= start < pen)
+    return all(overhang_in(old, at, area.font) == overhang_in(new, at, area.font) for at in starts)
 
 
 _passage_advances = lru_cache(maxsize=16)(advances)
@@ -169,12 +198,26 @@ _passage_advances = lru_cache(maxsize=16)(advances)
 def _advances(line: Line, area: Area) -> list[float]:
     if not line.length:
         return []
-    whole = _passage_advances(line.passage, area.font, area.language)
-    widths = [whole[offset] * line.finish.squeeze for offset in line.offsets]
+    whole = _passage_advances(line.passage, area)
+    spread = _spread_at_edges(line, area, whole)
+    widths = [spread.get(offset, whole[offset]) * line.finish.squeeze for offset in line.offsets]
     if line.finish.hyphen:
         style = line.runs[-1].style
         widths[-1] = hyphen_width(area.font, style.bold, style.italic) * style.size_x
     return widths
+
+
+def _spread_at_edges(line: Line, area: Area, advances: list[float]) -> dict[int, float]:
+    """Return by offset the advances of bases whose readings have lost what they hung over."""
+    passage, font, spread = line.passage, area.font, dict[int, float]()
+    for offset in {line.start, line.end - 1}:
+        run, end = passage.run_and_end_at(offset)
+        if run.ruby:
+            start, scale = end - len(run.text), run.style.size_x or 1
+            lost = sum(overhang(passage, start, font)) - sum(overhang_in(line, start, font))
+            widths = font.widened([each / scale for each in advances[start:end]], lost)
+            spread.update(enumerate([each * scale for each in widths], start))
+    return spread
 
 
 def _pauses(passage: Passage, language: str) -> set[int]:

@@ -10,6 +10,8 @@ from settext.layout.measure import Fragments
 MOST_BLANK_LINES = 30
 """That stand in a box as lines of their own. A taller gap is only room."""
 
+STEPS_PER_LINE = 40
+
 Plan = list[list[int]]
 """For each box, the breaks at which its lines end."""
 
@@ -21,6 +23,10 @@ class Space(NamedTuple):
     height: int
     top: float = 0.0
     lines: int = 0
+    slack: float = 0.0
+    """How much taller than `height` its lines may be together."""
+    steps: int = STEPS_PER_LINE
+    """Heights are rounded up to this part of a line."""
 
 
 def blank_lines(gap: float) -> int:
@@ -33,7 +39,7 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
     `sentence_end` gives the last break in a range that ends a sentence, or else the range's.
     """
     _, _, lefts, rights, heights, gaps, _ = fragments
-    width, height, top, lines = space
+    width, height, top, lines, slack, _ = space
     last, room = len(rights) - 1, width + TOLERANCE
     box: list[int] = []
     plan = [box]
@@ -46,7 +52,7 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
         if heights:
             gap = gaps.get(start, 0.0) if box else 0.0
             bottom, count = top + gap + max(heights[start:end]), 1 + blank_lines(gap)
-        if bottom <= height + TOLERANCE and len(after_line) + count <= height:
+        if bottom <= height + slack + TOLERANCE and len(after_line) + count <= height:
             box.append(end)
             after_line += [start + 1] * count
             start, top = end, bottom

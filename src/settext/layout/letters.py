@@ -16,6 +16,7 @@ from settext.layout.box import Area, Line
 from settext.layout.direction import RIGHT_TO_LEFT
 from settext.layout.measure import shaping_key
 from settext.layout.passage import Run, Style
+from settext.layout.ruby import overhang_in
 from settext.markup.placeholders import PLACEHOLDER
 
 _MOST_STRETCH = 1.1
@@ -86,17 +87,22 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
         letter
         for run, start, end in zip(runs, starts, starts[1:], strict=False)
         if run.ruby and area.font.scalable
-        for letter in _ruby(run, [each for each in letters if start <= each.offset < end], area)
+        for letter in _ruby(run, [it for it in letters if start <= it.offset < end], line, area)
     ]
     return sorted(letters + readings, key=lambda letter: letter.offset) if readings else letters
 
 
-def _ruby(run: Run, base: list[Letter], area: Area) -> Iterator[Letter]:
+def _ruby(run: Run, base: list[Letter], line: Line, area: Area) -> Iterator[Letter]:
     """Yield a reading's letters, centred over their base. They appear with its last letter."""
     if not base:
         return
+    whole, end = line.passage.run_and_end_at(line.offsets[base[0].offset])
+    start = end - len(whole.text)
+    before, after = (side * run.style.size_x for side in overhang_in(line, start, area.font))
+    left = min(letter.x for letter in base) - before
+    room = before + sum(letter.width for letter in base) + after
     if isinstance(area.font, GridFont):
-        yield from _ruby_on_grid(run, base, area.font)
+        yield from _ruby_on_grid(run, base[-1].offset, left, room, area.font)
         return
     style = run.style._replace(
         size_x=run.style.size_x * RUBY_SIZE, size_y=run.style.size_y * RUBY_SIZE
@@ -104,9 +110,8 @@ def _ruby(run: Run, base: list[Letter], area: Area) -> Iterator[Letter]:
     outlines = outline_font(area.font, area.language).variant(style.bold, style.italic)
     clusters = list(outlines.clusters(run.ruby))
     naturals = [cluster.advance * area.font.em * style.size_x for cluster in clusters]
-    room = sum(letter.width for letter in base)
     squeeze = min(room / (sum(naturals) or 1), 1)
-    x = min(letter.x for letter in base) + (room - sum(naturals) * squeeze) / 2
+    x = left + (room - sum(naturals) * squeeze) / 2
     for cluster, natural in zip(clusters, naturals, strict=True):
         width, rise = natural * squeeze, _RUBY_RISE * run.style.size_y
         place = base[-1].offset, run.ruby[cluster.start], x, width
@@ -114,18 +119,19 @@ def _ruby(run: Run, base: list[Letter], area: Area) -> Iterator[Letter]:
         x += width
 
 
-def _ruby_on_grid(run: Run, base: list[Letter], font: GridFont) -> Iterator[Letter]:
+def _ruby_on_grid(
+    run: Run, offset: int, left: float, room: float, font: GridFont
+) -> Iterator[Letter]:
     small, style = font.small, run.style
     share, pixel = small.grid / font.grid, font.em / font.grid
     rise = font.ruby_place(run.text, run.ruby)[0] / font.grid * style.size_y
     clusters = list(small.clusters(run.ruby))
     naturals = [cluster.advance * font.em * share * style.size_x for cluster in clusters]
-    room = sum(letter.width for letter in base)
     squeeze = min(room / (sum(naturals) or 1), 1)
-    x = min(letter.x for letter in base) + max(font.pixels(room - sum(naturals)), 0) // 2 * pixel
+    x = left + max(font.pixels(room - sum(naturals)), 0) // 2 * pixel
     style = style._replace(size_x=style.size_x * share, size_y=style.size_y * share)
     for cluster, natural in zip(clusters, naturals, strict=True):
-        place = base[-1].offset, run.ruby[cluster.start], x, natural * squeeze
+        place = offset, run.ruby[cluster.start], x, natural * squeeze
         yield Letter(*place, style, None, cluster.glyphs, 1.0, natural * squeeze, rise)
         x += natural * squeeze
 

@@ -18,6 +18,7 @@ from settext.fonts.segments import boundaries
 from settext.layout.box import TOLERANCE, Area
 from settext.layout.hyphens import hyphen_points
 from settext.layout.passage import LINE_FEEDS, Passage, Run
+from settext.layout.ruby import overhang, rubies
 from settext.markup.source import new_tuple
 
 SOFT_HYPHEN = "\u00ad"
@@ -134,13 +135,15 @@ def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) 
 class _Cutter:
     def __init__(self, passage: Passage, area: Area, pen: int) -> None:
         self._passage, self._text, self._area, self._pen = passage, passage.content, area, pen
-        self._x = list(accumulate(advances(passage, area.font, area.language), initial=0.0))
-        self._inside_ruby = {
-            offset
-            for run, start in zip(passage.runs, passage.starts, strict=False)
-            if run.ruby
-            for offset in range(start + 1, start + len(run.text))
-        }
+        self._x = list(accumulate(advances(passage, area), initial=0.0))
+        self._before: dict[int, float] = {}
+        self._after: dict[int, float] = {}
+        """By offset, what a line needs for a reading's overhang if it starts or ends there."""
+        self._inside_ruby: set[int] = set()
+        for start, end, run in rubies(passage):
+            sides = overhang(passage, start, area.font)
+            self._before[start], self._after[end] = (side * run.style.size_x for side in sides)
+            self._inside_ruby.update(range(start + 1, end))
         self._is_level = all(run.style.size_y == 1 and not run.ruby for run in passage.runs)
         self._shift = 0.0
         self._starts: list[int] = []
@@ -185,32 +188,35 @@ class _Cutter:
             self._shift += self._area.width + 1  # So that no line reaches across.
 
     def _add(self, start: int, ink_start: int, ink_end: int, is_hyphenated: bool) -> None:
-        x, room = self._x, self._area.width + TOLERANCE
+        width, room = self._width, self._area.width + TOLERANCE
         hyphen = self._hyphen_after(ink_end) if is_hyphenated else 0.0
-        if x[ink_end] - x[start] > room and start >= self._pen:
+        if width(start, ink_end) > room and start >= self._pen:
             start = ink_start  # The word matters more than the spaces before it.
-        if x[ink_end] - x[start] > room:
+        if width(start, ink_end) > room:
             for end in self._splits(start, ink_end):
                 self._append(start, end, 0.0)
                 start = end
-        self._append(start, ink_end, hyphen if x[ink_end] - x[start] + hyphen <= room else 0.0)
+        self._append(start, ink_end, hyphen if width(start, ink_end) + hyphen <= room else 0.0)
+
+    def _width(self, start: int, end: int) -> float:
+        return self._x[end] + self._after.get(end, 0) - self._x[start] + self._before.get(start, 0)
 
     def _splits(self, start: int, end: int) -> Iterator[int]:
         """Yield where to split a word that is wider than the box, between graphemes."""
-        x, room = self._x, self._area.width + TOLERANCE
+        room = self._area.width + TOLERANCE
         if start < self._pen < end:
             yield (start := self._pen)
         ends = (start + each for each in boundaries(self._text[start:end], "Character"))
         offsets = [each for each in ends if each not in self._inside_ruby]
         for before, after in pairwise(offsets):
-            if x[after] - x[start] > room and self._text[before] != " ":
+            if self._width(start, after) > room and self._text[before] != " ":
                 yield (start := before)
 
     def _append(self, start: int, end: int, hyphen: float) -> None:
         text, index = self._text, len(self._starts)
         ink_end = start + len(text[start:end].rstrip(" "))
-        left = self._x[start] + self._shift
-        right = self._x[ink_end] + self._shift + hyphen
+        left = self._x[start] + self._shift - self._before.get(start, 0)
+        right = self._x[ink_end] + self._shift + hyphen + self._after.get(ink_end, 0)
         height = 1.0 if self._is_level else self._height(start, end)
         if index in self._hyphens and right < self._rights[-1]:
             # These letters are narrower than the hyphen that would stand in for them.
@@ -232,7 +238,7 @@ class _Cutter:
             for run in self._passage.runs_between(start, end)
             if not run.text.isspace()
         )
-        return min(max(sizes, default=1.0), self._area.height)
+        return min(max(sizes, default=1.0), self._area.tallest)
 
     def _hyphen_after(self, offset: int) -> float:
         style = self._passage.run_at(offset - 1).style
@@ -247,28 +253,34 @@ def hyphen_width(font: Font, bold: bool, italic: bool) -> float:
     return font.variant(bold, italic).ink_widths["-"]
 
 
-def advances(passage: Passage, font: Font, language: str) -> list[float]:
+def advances(passage: Passage, area: Area) -> list[float]:
     """Return an advance for each code point. Text is shaped across changes of colour and effect."""
-    text = passage.content
-    breaks = boundaries(text, "Line", language)
+    text, font = passage.content, area.font
+    breaks = boundaries(text, "Line", area.language)
     result: list[float] = []
-    for (scale, bold, italic, sprite, ruby), runs in groupby(passage.runs, shaping_key):
-        start, face = len(result), font.variant(bold, italic)
+    for (scale, bold, italic, sprite, _), group in groupby(passage.runs, shaping_key):
+        start, face, runs = len(result), font.variant(bold, italic), list(group)
         end = start + sum([len(run.text) for run in runs])
         if sprite:
-            widths = [font.sprite_width(sprite)] * (end - start)
+            widths = [_sprite_width(sprite, area)] * (end - start)
         else:
             inner = breaks[bisect_right(breaks, start) : bisect_left(breaks, end)]
             pieces = (text[a:b] for a, b in pairwise([start, *inner, end]))
             widths = list(chain.from_iterable(map(_piece_advances(face).__getitem__, pieces)))
-        if ruby:
-            widths = face.with_room_for(ruby.ruby, widths)
+        if runs[0].ruby and widths:
+            widths = face.with_room_for(runs[0].ruby, widths, sum(overhang(passage, start, font)))
         result += widths if scale == 1 else [width * scale for width in widths]
     return result
 
 
-def shaping_key(run: Run) -> tuple[float, bool, bool, Sprite | None, Run | None]:
-    return run.style.size_x, run.style.bold, run.style.italic, run.sprite, run if run.ruby else None
+def _sprite_width(sprite: Sprite, area: Area) -> float:
+    own = dict(area.icon_widths).get(sprite.name) if sprite.kind == "icon" else None
+    return own * area.font.usable_size(abs(sprite.scale)) if own else area.font.sprite_width(sprite)
+
+
+def shaping_key(run: Run) -> tuple[float, bool, bool, Sprite | None, object]:
+    """A run with a reading is equal to no other."""
+    return run.style.size_x, run.style.bold, run.style.italic, run.sprite, run.ruby and object()
 
 
 @lru_cache(maxsize=16)
