@@ -207,10 +207,10 @@ class Easel(Generic[Surface]):
         em, is_on_grid = self.em, self.theme.pixel or bool(like.font.grid)
         if is_on_grid:
             like = like._replace(font=like.font.on_grid(round(em)))
-        across, height = round(0.45 * em), round((1.35 if is_on_grid else 0.95) * em)
-        if is_framed and self._name_frame:
-            left, top = spacing.border_of(self._name_frame, em, self.theme.pixel)
-            across, height = left + round(0.35 * em), height + 2 * top - 2 * is_on_grid
+        frame = self._name_frame if is_framed else None
+        across, height = round(0.45 * em), spacing.tag_height(self.theme, em, is_on_grid, frame)
+        if frame:
+            across = spacing.border_of(frame, em, self.theme.pixel)[0] + round(0.35 * em)
         for length in range(min(len(text), 80), -1, -1):
             shown = text if length == len(text) else text[:length].rstrip() + "..."
             line, area = plain_line(shown, like, 1 if is_on_grid else _TAG_TEXT_SIZE)

@@ -8,6 +8,7 @@ from settext.engine.setup import Setup
 from settext.layout.box import Area
 
 _OPTIONS = {"width": "width", "height": "height", "leading": "line_spacing", "insets": "insets"}
+_OPTIONS |= {"slack": "slack", "icon_widths": "icon_widths"}
 """By field of an area, the option that sets it."""
 
 
@@ -42,6 +43,8 @@ class Fitting:
         }
         if "insets" in changes:
             changes["insets"] = {each.speaker: each[1:] for each in wanted.insets}
+        if "icon_widths" in changes:
+            changes["icon_widths"] = dict(wanted.icon_widths)
         if changes:
             dialogue.configure_for_face(**changes)
         self._dialogue, self._done_for = dialogue, (dialogue.setup, sizer)

@@ -14,6 +14,7 @@ from settext.draw.lettering import Blits, Clock, Surface
 from settext.draw.motion import Parts, blinking
 from settext.draw.portraits import Portraits
 from settext.draw.sizing import Plan
+from settext.draw.spacing import overshoot
 from settext.draw.theme import UnknownExpressionWarning, open_picture
 from settext.draw.view import View
 from settext.layout.box import Box
@@ -144,7 +145,8 @@ class MainBox(Generic[Surface]):
         y = min(main.y + reach, text.y - 1) - height
         if easel.screen and y < easel.screen.y:
             below = max(main.bottom - reach, text.bottom + 1)
-            return below if below + height <= easel.screen.bottom else y
+            inside = min(easel.screen.y + overshoot(easel.theme, easel.em), text.y - 1 - height)
+            return below if below + height <= easel.screen.bottom else inside
         return y
 
     def _status(

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from settext.draw.easel import TALLEST_FRAME, Point, Rect, used_lines
 from settext.draw.portraits import portraits_in
-from settext.draw.spacing import Spacing
-from settext.draw.theme import Theme
+from settext.draw.spacing import Spacing, overshoot, tag_height
+from settext.draw.theme import Theme, open_picture
 from settext.engine.rules import FIT
+from settext.fonts.grid import SPRITE_AIR, GridFont
 from settext.layout.box import Area, Box, Inset
 from settext.layout.direction import direction_of
 from settext.layout.passage import Passage
@@ -28,6 +29,7 @@ _MOST_FOR_A_PORTRAIT = 0.6
 _TIGHTEST_SHARE = 0.87
 _TIGHTEST_EMS = 1.15
 _SMALLEST_EM = 2
+_WIDEST_ICON_ROWS = 2
 _PIXEL_ART_EM = 11  # Outlines are hard to read on fewer pixels.
 _PIXEL_ART_ROWS = 20  # So many ems make the screen's height.
 _NOISE = 1e-6
@@ -104,7 +106,10 @@ class Sizer:
         area = area._replace(leading=FIT.leading)  # Its own may come from this very size.
         while em > least:
             rows = _LINES_IN_A_RECTANGLE * self._leading(area, em) * em
-            if rows + 2 * Spacing.of(self._theme, em).down <= rect.height:
+            if (
+                rows + 2 * Spacing.of(self._theme, em).down + self._headroom(area, em)
+                <= rect.height
+            ):
                 break
             em -= 1
         return max(em, least)
@@ -114,7 +119,7 @@ class Sizer:
         while True:
             size = self._crisp(max(em, _SMALLEST_EM), area)
             width, height = self._natural_size(area, size, self._lines(area))
-            if width <= room[0] and height <= room[1]:
+            if width <= room[0] and height + self._headroom(area, size) <= room[1]:
                 return size
             if em <= _SMALLEST_EM:
                 if self.wishes.rect:
@@ -149,9 +154,13 @@ class Sizer:
         area = own._replace(font=font, leading=self._leading(own, em), insets=())
         spacing = Spacing.of(self._theme, em)
         if rect:
-            area = _filling(self._tightened(area, rect, spacing, em), rect[2:], spacing, em)
+            inner = rect._replace(height=rect.height - self._headroom(own, em))
+            area = _filling(self._tightened(area, inner, spacing, em), inner[2:], spacing, em)
+            area = area._replace(slack=self._slack(area, inner.height, spacing, em))
         elif is_placed and screen:
             area = self._on_screen(area, has_own_width, spacing, em)
+        if self._theme.pixel and (large := self._large_icons(area)):
+            area = area._replace(icon_widths=large)
         height = rect.height if rect else self._natural_size(area, em, self._lines(area))[1]
         unit, is_right = font.em / em, self._is_right(own)
         insets = {each.speaker: each for each in own.insets}
@@ -160,6 +169,47 @@ class Sizer:
             side = min(room, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
             insets[speaker] = Inset(speaker, *((0, side) if is_right[speaker] else (side, 0)))
         return area._replace(insets=tuple(each for each in insets.values() if any(each[1:])))
+
+    def _headroom(self, area: Area, em: float) -> int:
+        """Return what a name plate takes of a rectangle that leaves it no room on the screen."""
+        theme, rect, screen = self._theme, self.wishes.rect, self.wishes.screen
+        if not (rect and screen and theme.name_plate):
+            return 0
+        frame = theme.name_frame and theme.completed(theme.name_frame)
+        plate = tag_height(theme, em, self._is_on_grid(area), frame)
+        edge = Spacing.of(theme, em).least_down
+        above, below = rect.y + edge, screen[1] - rect.bottom + min(edge, math.ceil(plate / 4))
+        lacking = overshoot(theme, em) + plate + 1 - above
+        if lacking <= 0 or below > plate or rect.y < 0:
+            return 0
+        # One line of text matters more.
+        row = math.ceil(self._leading(area, em) * em - _NOISE)
+        return lacking if rect.height - lacking - 2 * edge >= row else 0
+
+    def _text_top(self, height: int, text_height: int, spacing: Spacing) -> int:
+        return (height - text_height) // 2 if self._theme.padding is None else spacing.down
+
+    def _slack(self, area: Area, height: int, spacing: Spacing, em: float) -> tuple[float, float]:
+        """Return what whole lines leave of a rectangle."""
+        row, text_height = area.leading * em, _text_size(area, em, area.height)[1]
+        top = self._text_top(height, text_height, spacing)
+        below = height - spacing.least_down - top - text_height
+        if isinstance(area.font, GridFont):
+            below += area.font.blank_below(round(row))
+        return max(min((top - spacing.least_down) / row, 1), 0), max(min(below / row, 1), 0)
+
+    def _large_icons(self, area: Area) -> tuple[tuple[Key, float], ...]:
+        """Return the widths of icons that are larger than the letters, and still fit a row."""
+        if not (grid := area.font.grid):
+            return ()
+        # A row has a blank pixel above or below its letters, which the next row's icon may take.
+        row = round(area.leading * grid) + 1
+        sizes = {name: open_picture(each).size for name, each in self._theme.icons.items()}
+        return tuple(
+            (name, (width + 2 * SPRITE_AIR) * area.font.em / grid)
+            for name, (width, height) in sizes.items()
+            if max(width, height) > grid and height <= row and width <= _WIDEST_ICON_ROWS * row
+        )
 
     def _tightened(self, area: Area, rect: Rect, spacing: Spacing, em: float) -> Area:
         """Move lines a little closer if that gains one, unless the maker has set their spacing."""
@@ -241,8 +291,8 @@ class Sizer:
         natural = self._natural_size(area, em, lines)
         width, height = (rect.width, rect.height) if rect else natural
         text_height = _text_size(area, em, lines)[1]
-        is_centred = self._theme.padding is None
-        top = (height - text_height) // 2 if is_centred else spacing.down
+        headroom = self._headroom(area, em)
+        top = headroom + self._text_top(height - headroom, text_height, spacing)
         left, right = spacing.start, spacing.end
         if is_mirrored(area.language):
             left, right = right, left
@@ -256,7 +306,10 @@ class Sizer:
             column, (across, down) = max(taken[is_right] - gap, 1), spacing.border
             start = width - across - gap - column if is_right else across + gap
             portrait = Rect(start, down, column, height - 2 * down)
-        text = Rect(left + taken[0], top, width - left - right - sum(taken), text_height)
+        above, below = (round(each * area.leading * em) for each in area.slack)
+        below = min(below, max(height - spacing.least_down - top - text_height, 0))
+        size = width - left - right - sum(taken), above + text_height + below
+        text = Rect(left + taken[0], top - above, *size)
         return Plan((width, height), (x, top), text, portrait, spacing)
 
 

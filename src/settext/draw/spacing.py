@@ -50,6 +50,17 @@ def inset(theme: Theme, em: float, share: float) -> tuple[int, int]:
     return sides[0], sides[1]
 
 
+def tag_height(theme: Theme, em: float, is_on_grid: bool, frame: Frame | None) -> int:
+    """Of a name plate or another small label, which may have a frame of its own."""
+    height = round((1.35 if is_on_grid else 0.95) * em)
+    return height + 2 * (border_of(frame, em, theme.pixel)[1] - is_on_grid) if frame else height
+
+
+def overshoot(theme: Theme, em: float) -> int:
+    """How far the stroke of a smooth frame lies outside its rectangle."""
+    return 0 if theme.pixel else math.ceil(0.1 * em)
+
+
 def border_of(frame: Frame, em: float, pixel: bool) -> tuple[int, int]:
     if isinstance(frame.borders, tuple):
         return max(frame.borders[::2]), max(frame.borders[1::2])
