@@ -185,6 +185,24 @@ def test_mashing_z_types_nothing():
     assert frame(box, *stroke("Z")) == "Name Z"
 
 
+@pytest.mark.parametrize("letter", "zx ")
+@pytest.mark.parametrize("seconds", [0.083, 0.35])
+def test_mashing_types_nothing_when_the_first_press_brings_the_entry(letter, seconds):
+    box = DialogueBox("A question that takes time to type. " * 2 + NAME[10:], script=SCRIPT)
+    frame(box, seconds=0.1)
+    for _ in range(5):
+        frame(box, *stroke(letter), seconds=seconds)
+    assert frame(box, seconds=0.5).endswith("\nName")
+    assert frame(box, *stroke("z"), *stroke("z"), *stroke("x")).endswith("\nName zzx")
+
+
+def test_a_press_that_just_misses_the_typing_is_not_typed():
+    box = DialogueBox("Who?" + NAME[10:], script=SCRIPT)
+    while not box.dialogue.prompt:
+        frame(box)
+    assert frame(box, *stroke("z"), *stroke("a")) == "Who?\nName a"
+
+
 def test_an_input_method_has_the_keys_while_it_composes(screen, monkeypatch):
     rects = []
     monkeypatch.setattr(pygame.key, "set_text_input_rect", rects.append)

@@ -65,7 +65,8 @@ class Events:
     def _key_down(self, event: pygame.event.Event) -> bool:
         controls, action = self._controls, self._keyboard.actions.get(event.key)
         is_repeat = self._keyboard.goes_down(event.key)
-        if self.text_input.key_down(event, confirms=action == "confirm", is_repeat=is_repeat):
+        hurries = action in ("confirm", "skip")
+        if self.text_input.key_down(event, hurries=hurries, is_repeat=is_repeat):
             return True
         if controls.takes_entry and event.key == pygame.K_BACKSPACE:
             action = "erase"

@@ -14,6 +14,7 @@ class TextInput:
 
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
+        self._last_key: int | None = None
         self._stale_key: int | None = None
         self._stale: set[str] = set()
         """The letters of a key that went down for something else, and is still held."""
@@ -21,7 +22,7 @@ class TextInput:
         self._is_open = self._was_stopped = False
         self._rect: pygame.Rect | None = None
 
-    def key_down(self, event: pygame.event.Event, *, confirms: bool, is_repeat: bool) -> bool:
+    def key_down(self, event: pygame.event.Event, *, hurries: bool, is_repeat: bool) -> bool:
         """Return whether the key is a letter for the prompt."""
         controls = self._controls
         is_letter = event.key <= sys.maxunicode and chr(event.key).isprintable()
@@ -30,9 +31,10 @@ class TextInput:
         if is_repeat:
             return is_for_prompt
         is_plain = not getattr(event, "mod", 0) & pygame.KMOD_SHIFT and not controls.composition
-        # One press before is how any prompt is reached, and a name may well start with a Z.
-        least_presses = 1 if event.key == pygame.K_SPACE else 2
-        is_mashed = confirms and is_plain and controls.quick_presses >= least_presses
+        # Any prompt is reached by one press, and after Enter a name may well start with a Z.
+        least_presses = 1 if event.key in (pygame.K_SPACE, self._last_key) else 2
+        is_hasty = controls.quick_presses >= least_presses or controls.is_prompt_new
+        is_mashed, self._last_key = hurries and is_plain and is_hasty, event.key
         if is_for_prompt and not (is_mashed and not controls.has_noticed_prompt):
             self._stale_key, self._stale = None, set()
             return True

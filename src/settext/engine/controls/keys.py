@@ -83,7 +83,7 @@ class Keys(Prompting, ABC):
         assert self.dialogue
         self._prepare()
         if action in _HURRYING and (choosing := self._current()):
-            is_meant = choosing.is_noticed or not (is_hasty or self._is_prompt_new)
+            is_meant = choosing.is_noticed or not (is_hasty or self.is_prompt_new)
             if repeat or not is_meant:
                 return True
         return self._press_in_dialogue(action, self.dialogue)
@@ -125,8 +125,10 @@ class Keys(Prompting, ABC):
         return True
 
     @property
-    def _is_prompt_new(self) -> bool:
-        assert self.dialogue
+    def is_prompt_new(self) -> bool:
+        """Whether a prompt has come into view too lately for the player to have seen it."""
+        if not self._current():
+            return False
         waited = self.dialogue.time - self.dialogue.waiting_since
         return min(waited, self._now - self._in_view_since) < NOTICE_SECONDS
 
