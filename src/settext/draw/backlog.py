@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Generic, NamedTuple
 
 from settext.draw.blocks import Block, area_of, block_of, paint_block, plain, reflowed
-from settext.draw.easel import Easel, Rect
+from settext.draw.easel import Easel, Rect, for_name
 from settext.draw.lettering import Blits, Surface
 from settext.draw.placing import grown, reflected, within_margins
 from settext.draw.scrollbar import bar_width, paint_scrollbar
@@ -205,9 +205,8 @@ class BacklogPanel(Generic[Surface]):
                 blits.append(
                     (mark, (room.x + row.mark_x, y + row.block.middle(easel.em) - tall // 2))
                 )
-            own_ink = ink._replace(plain=row.color) if row.color else ink
             # Drawn at one origin and moved, so that scrolling prepares no line twice.
-            letters = paint_block(easel, row.block, own_ink, room.x + row.x, 0)
+            letters = paint_block(easel, row.block, for_name(ink, row.color), room.x + row.x, 0)
             blits += [(picture, (left, top + y)) for picture, (left, top) in letters]
             y += row.block.height
         (first, top), (last, bottom) = shown[0], shown[-1]

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from settext.draw import fields, spacing, sprites
 from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
+from settext.draw.glyphs import standing_out, stands_out
 from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
 from settext.draw.motion import Parts
 from settext.draw.pixel_frames import line_width, pixel_plate
@@ -194,7 +195,7 @@ class Easel(Generic[Surface]):
             return self._paint_tag(tag, rect, self.theme.frame(box.look.frame), plain)
         edge, ink = margin(self.em), self._ink_on(self._name_frame)
         plate = self._frames(None, tag.size, None, False), (rect.x - edge, rect.y - edge)
-        return [plate, *self._tag_text(tag, rect, ink._replace(plain=plain or ink.plain))]
+        return [plate, *self._tag_text(tag, rect, for_name(ink, plain))]
 
     def name_size(self, box: Box, widest: float = math.inf) -> Point | None:
         return tag.size if (tag := self._name(box, widest)) else None
@@ -226,22 +227,28 @@ class Easel(Generic[Surface]):
     def plate(self, rect: Rect, frame: Frame) -> tuple[Blits[Surface], Ink]:
         """List the ground of a tag on this frame, and say what to write on it with."""
         fill = rgba(frame.border) if rgba(frame.border)[3] else rgba(Frame().border)
-        if self.theme.pixel:
-            surface = self.art(pixel_plate, rect.width, rect.height, fill, self.em)
-        else:
-            surface = self.art(sprites.pill, rect.width, rect.height, fill)
         # The colours of an image may be two dark ones, or two light ones.
         is_alike = frame.borders and abs(sum(fill[:3]) - sum(rgba(frame.fill)[:3])) < 230
         opposite = "#ffffff" if sum(fill[:3]) < 384 else "#000000"
-        return [(surface, rect[:2])], Ink(
-            rgba(opposite if is_alike else rgba(frame.fill)[:3]), fill
-        )
+        ink = Ink(rgba(opposite if is_alike else rgba(frame.fill)[:3]), fill)
+        return self._patch(rect, fill), ink
+
+    def _patch(self, rect: Rect, fill: Rgba) -> Blits[Surface]:
+        if self.theme.pixel:
+            return [(self.art(pixel_plate, rect.width, rect.height, fill, self.em), rect[:2])]
+        return [(self.art(sprites.pill, rect.width, rect.height, fill), rect[:2])]
 
     def _paint_tag(
         self, tag: _Tag, rect: Rect, frame: Frame, color: Rgba | None = None
     ) -> Blits[Surface]:
         plate, ink = self.plate(rect, frame)
-        return plate + self._tag_text(tag, rect, ink._replace(plain=color or ink.plain))
+        if color and not stands_out(color, ink.ground) and stands_out(color, ink.plain):
+            # The colour was chosen to be read on the box, so the plate keeps only a rim.
+            rim = line_width(self.em) if self.theme.pixel else max(round(0.06 * self.em), 1)
+            width, height = (max(side - 2 * rim, 1) for side in rect[2:])
+            plate += self._patch(Rect(rect.x + rim, rect.y + rim, width, height), ink.plain)
+            ink = ink._replace(ground=ink.plain)
+        return plate + self._tag_text(tag, rect, for_name(ink, color))
 
     def _tag_text(self, tag: _Tag, rect: Rect, ink: Ink) -> Blits[Surface]:
         origin = rect.x + tag.origin[0], rect.y + tag.origin[1]
@@ -260,6 +267,11 @@ class Easel(Generic[Surface]):
         left, top = self.inset(share)
         text_width = min(width * self.em / area.font.em, 20_000)
         return math.ceil(text_width) + 2 * left, math.ceil(lines * area.leading * self.em) + 2 * top
+
+
+def for_name(ink: Ink, color: Rgba | None) -> Ink:
+    """Names are small, and an edge around their letters would fill them in."""
+    return ink._replace(plain=standing_out(color, ink.ground)) if color else ink
 
 
 def place_of(speaker: Key | None, speakers: Speakers | None) -> Point | None:

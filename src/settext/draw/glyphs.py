@@ -97,14 +97,29 @@ def tinted(mask: Image.Image, color: Rgba) -> Image.Image:
     return image
 
 
+def stands_out(color: Rgba, ground: Rgba) -> bool:
+    return ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST
+
+
+def standing_out(color: Rgba, ground: Rgba) -> Rgba:
+    """Return a colour as it is, or as much darker or lighter as it needs to be on this ground."""
+    if stands_out(color, ground):
+        return color
+    own, behind = _lightness(color), _lightness(ground)
+    if behind < 0.5:
+        far, share = 255, (behind + 1.5 * _LEAST_CONTRAST - own) / (1 - own)
+    else:
+        far, share = 0, 1 - (behind - 1.5 * _LEAST_CONTRAST) / own
+    return mix(color, (far, far, far, color[3]), share)
+
+
 def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float, pixel: bool = False) -> Stamp:
     """Give a letter an edge if its colour is too close to the frame's."""
-    if ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST:
+    if stands_out(color, ground):
         return stamp
     if pixel and _lightness(ground) < 0.5:
         # A light edge would drown strokes of one pixel, so the colour itself is made lighter.
-        lacking = _lightness(ground) + 1.5 * _LEAST_CONTRAST - _lightness(color)
-        lighter = mix(color, (255, 255, 255, 255), lacking / (1 - _lightness(color)))
+        lighter = standing_out(color, ground)
         return stamp._replace(image=tinted(stamp.image.getchannel("A"), (*lighter[:3], 255)))
     reach = 1 if pixel else math.ceil(em * 0.1)
     mask = Image.new("L", (stamp.image.width + 2 * reach, stamp.image.height + 2 * reach))
