@@ -1,8 +1,12 @@
 """The backlog as it is drawn."""
 
+from itertools import pairwise
+
 import pytest
+from painting import where
 from panels import ACCENT, GROUND, PIXEL_PALETTE, SMALL, Stage, asking, colors
 
+from settext import Script
 from settext.draw import Character, Theme, backlog
 from settext.draw.placing import shared
 
@@ -172,3 +176,59 @@ def test_options_under_it_take_no_click_and_come_back_as_they_were():
     assert stage.painter.option_at(*rects[11][:2]) is None
     stage.press("backlog")
     assert stage.painter.option_rects == rects
+
+
+def finish(stage):
+    while not stage.controls.dialogue.finished:
+        stage.controls.accept()
+        stage.controls.update(60)
+
+
+@pytest.mark.parametrize("size", [1000, 4])
+def test_the_backlog_knows_where_conversations_start(size):
+    stage = Stage(None, **SMALL)
+    log, starts = stage.controls.backlog, [False, False, True, False, True, False, False]
+    log.size = size
+    for text in "A|next|B", "A|next|B":
+        stage.show(text)
+        finish(stage)
+    stage.show(asking(["Yes", "No"]))
+    assert log.starts_conversation(-1)
+    finish(stage)
+    assert [log.starts_conversation(n) for n in range(len(log))] == [False, *starts[-size:][1:]]
+
+
+def test_a_new_conversation_has_a_rule_and_its_name_again():
+    def rows_of(*texts):
+        stage = Stage(None, **SMALL)
+        for text in texts:
+            stage.show(text)
+            finish(stage)
+        stage.controls.backlog.open()
+        image = stage.picture()
+        rows = [colors(image.crop((18, y, 280, y + 1))) for y in range(9, 170)]
+        named = [ACCENT in row for row in rows]
+        names = sum(now and not before for before, now in pairwise([False, *named]))
+        return names, sum(len(row) == 1 and row != rows[-1] for row in rows)
+
+    assert rows_of("|tail,Mona|One.|next|Two.") == (1, 0)
+    assert rows_of("|tail,Mona|One.", "|tail,Mona|Two.") == (2, 1)
+
+
+@pytest.mark.parametrize("language", ["en", "ar"])
+def test_narration_stands_out_from_the_speech_before_it(language, tmp_path):
+    word = {"en": "Word", "ar": "كلمة"}[language]
+    story = f"title: A\n---\nMira: [color=1]{word}[/color]\n[color=2]{word}[/color]\n===\n"
+    (tmp_path / "a.yarn").write_text(story, "utf-8")
+    stage = Stage(Script.load(tmp_path)["A"], **SMALL, options={"language": language})
+    finish(stage)
+    stage.controls.backlog.open()
+    image = stage.picture().convert("RGB")
+    speech, narration = (where(image, Theme().color(n)[:3])[0] for n in (1, 2))
+    assert speech - narration == {"en": 10, "ar": -10}[language]
+
+
+def test_a_long_name_wraps_and_loses_no_letter():
+    name = "Her Serene Highness Wilhelmina of the Seven Windward Isles and Environs"
+    stage = read(["|tail,Mira|."], theme=Theme(pixel=True, names={"Mira": name}))
+    assert len(stage.draw()) == len(name.replace(" ", "")) + 2

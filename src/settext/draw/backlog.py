@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Generic, NamedTuple
 
+from PIL import Image
+
 from settext.draw.blocks import Block, area_of, block_of, paint_block, plain, reflowed
+from settext.draw.canvas import mix
 from settext.draw.easel import Easel, Rect, for_name
-from settext.draw.lettering import Blits, Surface
+from settext.draw.lettering import Blits, Ink, Surface
 from settext.draw.placing import grown, reflected, within_margins
 from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Rgba, rgba
@@ -39,6 +42,8 @@ class _Row(NamedTuple):
     color: Rgba | None = None
     mark_x: int | None = None
     """Where the mark of an answer is."""
+    is_ruled: bool = False
+    """Whether a line in its gap parts it from the conversation before."""
 
     @property
     def height(self) -> int:
@@ -57,8 +62,11 @@ class _Rows(Generic[Surface]):
         if index not in self._kept:
             if len(self._kept) >= _ENTRIES_KEPT:
                 del self._kept[next(iter(self._kept))]
-            before = self._backlog[index - 1] if index else None
-            self._kept[index] = self._laid_out(self._backlog[index], before)
+            is_parted = self._backlog.starts_conversation(index)
+            before = self._backlog[index - 1] if index and not is_parted else None
+            rows = self._kept[index] = self._laid_out(self._backlog[index], before)
+            if is_parted:
+                rows[0] = rows[0]._replace(gap=round(0.9 * self._easel.em), is_ruled=True)
         return self._kept[index]
 
     def at(self, place: _Place) -> _Row:
@@ -93,8 +101,10 @@ class _Rows(Generic[Surface]):
         easel, passage, width = self._easel, entry.passage, self._room.width
         language, is_answer = entry.language or self._like.language, entry.kind != "said"
         like = self._like._replace(language=language, font=self._like.font.in_language(language))
+        name = None if is_answer else easel.theme.name(passage.look, language)
         mark = easel.cursor()[1][0]
-        indent = mark + max(round(0.3 * easel.em), 2) if is_answer else 0
+        # Speech is indented under its name, so that narration after it is not taken for more.
+        indent = mark + max(round(0.3 * easel.em), 2) if is_answer or name else 0
         # An area's height limits the size of letters, and also cuts lines short at each page.
         is_large = any(abs(run.style.size_y) > 1 for run in passage.runs)
         area = area_of(easel, like, width - indent, self._room.height / 2 if is_large else math.inf)
@@ -108,24 +118,28 @@ class _Rows(Generic[Surface]):
             ]
             rows[0] = rows[0]._replace(mark_x=width - mark if easel.mirrored else 0)
         else:
-            rows = [_Row(each, each.left) for each in blocks]
+            rows = [_Row(each, each.left + (0 if is_rtl else indent)) for each in blocks]
 
-        name = None if is_answer else easel.theme.name(passage.look, language)
         goes_on = before is not None and before.kind == "said" and not is_answer
         if before and goes_on and easel.theme.name(before.passage.look, before.language) == name:
             return [rows[0]._replace(gap=round(0.25 * easel.em)), *rows[1:]]
         if name:
             style = Style() if easel.theme.pixel else Style(size_x=0.8, size_y=0.8, bold=True)
-            first = reflowed(plain(name, style), area._replace(height=1))[0]
-            block, color = block_of(first, easel.em), easel.theme.character(passage.speaker).color
-            x = width - block.width if is_rtl else 0
-            rows.insert(0, _Row(block, x, color=easel.accent if color is None else rgba(color)))
+            own = easel.theme.character(passage.speaker).color
+            color = easel.accent if own is None else rgba(own)
+            boxes = reflowed(plain(name, style), area_of(easel, like, width))
+            names = [block_of(line, easel.em) for box in boxes for line in _single_lines(box)]
+            rows[:0] = [_Row(each, (width - each.width) * is_rtl, color=color) for each in names]
         gap = round((0.25 if is_answer else 0.5) * easel.em) if before else 0
         return [rows[0]._replace(gap=gap), *rows[1:]]
 
 
 def _single_lines(box: Box) -> list[Box]:
     return [Box((line._replace(bottom=line.height),), box.area) for line in box.lines]
+
+
+def _rule(width: int, height: int, ink: Ink) -> Image.Image:
+    return Image.new("RGBA", (max(width, 1), height), mix(ink.ground, ink.plain, 0.3))
 
 
 class BacklogPanel(Generic[Surface]):
@@ -199,6 +213,9 @@ class BacklogPanel(Generic[Surface]):
         y = room.y + (0 if shown[0] == (0, 0) else max(spare, 0))
         blits: Blits[Surface] = []
         for row in map(rows.at, shown):
+            if row.is_ruled:
+                rule = easel.art(_rule, room.width, max(round(easel.em / 20), 1), ink)
+                blits.append((rule, (room.x, y + row.gap // 2)))
             y += row.gap
             if row.mark_x is not None:
                 mark, (_, tall) = easel.cursor()

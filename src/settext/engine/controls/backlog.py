@@ -97,6 +97,17 @@ class Backlog(Sequence[BacklogEntry]):
         entries = chain(reversed(self._answers), self._typed(), kept)
         return (entry for _, entry in zip(range(self._size), entries, strict=False))
 
+    def starts_conversation(self, index: int) -> bool:
+        """Return whether the entry before this one belongs to an earlier conversation."""
+        live, from_end = len(self._typed()) + len(self._answers), range(-len(self), 0)[index]
+        if from_end == -len(self):
+            return False
+        before, own = (
+            self._conversation if -at <= live else self._kept[at + live][0]
+            for at in (from_end - 1, from_end)
+        )
+        return before is not own  # A conversation that is played again is equal to the first.
+
     def clear(self) -> None:
         """Forget all but the live passage, as for a new game."""
         self._kept.clear()
