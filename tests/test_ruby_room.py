@@ -8,7 +8,7 @@ from painting import Stage, where
 from test_fonts import CJK_FONT
 from wcwidth import wcswidth
 
-from settext import Cells, wrap
+from settext import Cells, Dialogue, Wait, wrap
 from settext.cli.output import line_text
 from settext.draw import Frame, Theme
 from settext.fonts.loading import load_font
@@ -135,3 +135,36 @@ def test_a_line_ends_with_a_phrase_beside_ruby_and_styles(letters, height):
     text += "|ruby,買,か|ってきて。|wavy|いそいで！"
     [box] = set_in(text, letters, height=height)
     assert box.lines[0].text[-1] in "らを。"
+
+
+@pytest.mark.parametrize("breaking", ["best", "greedy"])
+@pytest.mark.parametrize("font", [PIXELS, SMOOTH], ids=["pixels", "smooth"])
+def test_lines_keep_to_their_slack_and_stay_put_when_the_rest_changes(font, breaking):
+    chance = Random(3)
+    for _ in range(60):
+        above, below = chance.randrange(9) / 16, chance.randrange(9) / 16
+        options = {"height": chance.choice([1, 2, 3, 14]), "slack": (above, below)}
+        options |= {"width": 9 * font.em, "line_spacing": 16 / 12, "breaking": breaking}
+        text = f"{chance_text(chance)}{KEEPER}|break||string,0|{chance_text(chance)}"
+        dialogue = Dialogue(text, font=font, language="ja", **options)
+        dialogue.state.strings[0] = "の"
+        while not dialogue.finished:
+            dialogue.settle()
+            box = dialogue.box
+            assert not box.overflows, text
+            bottoms = [-above, *(line.bottom for line in box.lines)]
+            assert all(
+                line.bottom - line.height >= top - 1e-5
+                for line, top in zip(box.lines, bottoms, strict=False)
+            ), text
+            if dialogue.wait is Wait.BREAK:
+                dialogue.state.strings[0] = "山"
+                dialogue.confirm()
+                dialogue.settle()
+                if (now := dialogue.box).lines[0].start == box.lines[0].start:
+                    old, new = box.lines[-1], now.lines[len(box.lines) - 1]
+                    shown = edges(box, old, True)[: sum(len(it.ruby) for it in old.typed_runs)]
+                    assert new.bottom == old.bottom
+                    assert edges(now, new, True)[: len(shown)] == shown, text
+            else:
+                dialogue.confirm()

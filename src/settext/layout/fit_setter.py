@@ -60,7 +60,7 @@ def _boxes(
     else:
         taken = len(above) + (blank_lines(gap) if gap else 0)
         space = new_tuple(Space, (room, area.height, top + gap, taken, 0.0, STEPS_PER_LINE))
-        if heights:
+        if heights and (area.font.grid or any(area.slack)):
             space = _for_tall_lines(space, area, is_begun=bool(above))
         plan = _plan(passage.content, area, fragments, space)
 
@@ -84,7 +84,7 @@ def _boxes(
             line = passage, first, after, width, x, top, height, direction, 0, finish
             lines.append(new_tuple(Line, line))
             start = end
-        if heights and not (above and not boxes):
+        if heights and area.slack[0] and not (above and not boxes):
             lines = _lifted(lines, area)
         if passage.earlier_looks and lines:
             look = passage.look_before(lines[-1].start + len(lines[-1].text))

@@ -140,11 +140,11 @@ class _Cutter:
         self._after: dict[int, float] = {}
         """By offset, what a line needs for a reading's overhang if it starts or ends there."""
         self._inside_ruby: set[int] = set()
-        for start, end, run in rubies(passage):
+        self._is_level = all(run.style.size_y == 1 and not run.ruby for run in passage.runs)
+        for start, end, run in () if self._is_level else rubies(passage):
             sides = overhang(passage, start, area.font)
             self._before[start], self._after[end] = (side * run.style.size_x for side in sides)
             self._inside_ruby.update(range(start + 1, end))
-        self._is_level = all(run.style.size_y == 1 and not run.ruby for run in passage.runs)
         self._shift = 0.0
         self._starts: list[int] = []
         self._lefts: list[float] = []
@@ -190,6 +190,9 @@ class _Cutter:
     def _add(self, start: int, ink_start: int, ink_end: int, is_hyphenated: bool) -> None:
         width, room = self._width, self._area.width + TOLERANCE
         hyphen = self._hyphen_after(ink_end) if is_hyphenated else 0.0
+        if not self._before and self._x[ink_end] - self._x[start] + hyphen <= room:
+            self._append(start, ink_end, hyphen)
+            return
         if width(start, ink_end) > room and start >= self._pen:
             start = ink_start  # The word matters more than the spaces before it.
         if width(start, ink_end) > room:
@@ -215,8 +218,10 @@ class _Cutter:
     def _append(self, start: int, end: int, hyphen: float) -> None:
         text, index = self._text, len(self._starts)
         ink_end = start + len(text[start:end].rstrip(" "))
-        left = self._x[start] + self._shift - self._before.get(start, 0)
-        right = self._x[ink_end] + self._shift + hyphen + self._after.get(ink_end, 0)
+        left = self._x[start] + self._shift
+        right = self._x[ink_end] + self._shift + hyphen
+        if self._before:
+            left, right = left - self._before.get(start, 0), right + self._after.get(ink_end, 0)
         height = 1.0 if self._is_level else self._height(start, end)
         if index in self._hyphens and right < self._rights[-1]:
             # These letters are narrower than the hyphen that would stand in for them.
@@ -232,6 +237,9 @@ class _Cutter:
             self._hyphens[len(self._starts)] = hyphen
 
     def _height(self, start: int, end: int) -> float:
+        run, run_end = self._passage.run_and_end_at(start)
+        if end <= run_end and run.style.size_y == 1 and not run.ruby:
+            return 1.0
         font, leading = self._area.font, self._area.leading
         sizes = (
             run.style.size_y * (font.ruby_height(run.text, run.ruby, leading) if run.ruby else 1)
