@@ -133,7 +133,17 @@ class Planner(Generic[Surface]):
             if menu.comfort is Comfort.ROOMY:
                 return menu
             best = menu if best is None or menu.comfort > best.comfort else best
-        return best if best and best.comfort else self._arranged(within)
+        if best and best.comfort:
+            return best
+        # The question matters more than the name, the tail and the portrait.
+        beside = self._best_of(free_rooms(within, [self._words])) if self._scene.text else []
+        return beside[0] if beside and beside[0].comfort else self._arranged(within)
+
+    @property
+    def _words(self) -> Rect:
+        """The main box down to its last line."""
+        main = self._scene.main
+        return main._replace(height=self._scene.words_end - main.y)
 
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
@@ -151,9 +161,8 @@ class Planner(Generic[Surface]):
         if inside := self._inside():
             yield inside
         if scene.text:  # The rest of the main box may be covered.
-            words = scene.main._replace(height=scene.words_end - scene.main.y)
             others = [rect for rect in scene.taken if rect != scene.main]
-            yield from self._best_of(free_rooms(within, [words, *others]))
+            yield from self._best_of(free_rooms(within, [self._words, *others]))
 
     def _best_of(self, rooms: Sequence[Rect]) -> list[Menu]:
         main, place = self._scene.main, self._place
