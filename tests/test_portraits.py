@@ -113,3 +113,22 @@ def test_render_draws_pixel_art_enlarged(cli, tmp_path, ending):
     left, top, right, bottom = where(image, CALM)
     assert (right - left, bottom - top) == (60, 60) and right < where(image, INK)[0]
     assert len(colors(image)) < 12
+
+
+@pytest.mark.parametrize("pixel", [True, False])
+def test_a_tall_figure_sinks_into_a_box_at_the_top_of_the_screen(pixel):
+    art = figure(30, 72)
+    art.paste(ANGRY, (5, 0, 25, 20))
+    tall = Theme(pixel=pixel, characters={"Mira": Character(portraits={"calm": art})})
+    image = Stage("|tail,Mira|Hello.", theme=tall, rect=(4, 2, 312, 52)).picture()
+    assert where(image, ANGRY)[1] <= 1 and 48 < where(image, CALM)[3] <= 54
+
+
+def test_beside_a_portrait_the_tail_shows_only_with_someone_to_point_at():
+    def has_tail(speaker, **settings):
+        plain = theme().replace(name_plate=False)
+        image = Stage(f"|tail,{speaker}|Hello.", theme=plain, rect=RECT, **settings).picture()
+        return len(colors(image.crop((0, 0, 320, RECT[1] - 2)))) > 1
+
+    assert has_tail("Odo") and has_tail("Mira", speakers={"Mira": (150, 60)})
+    assert not has_tail("Mira")

@@ -94,7 +94,8 @@ class MainBox(Generic[Surface]):
         name = self._name_rect(box, main, text)
         tail = None
         has_tail = easel.theme.tail and easel.has_tail(number) and main.width > 4 * easel.em
-        if has_tail and box.speaker is not None:
+        # A portrait shows who speaks, and a tail beside it would point at nobody.
+        if has_tail and box.speaker is not None and not (portrait and tail_x is None):
             is_covered = any(each.y < main.y for each in taken) and points_up
             tail = self._tail(main, free if is_covered else None, tail_x, points_up, name)
             taken.append(easel.tail_rect(number, main, tail))
@@ -201,14 +202,17 @@ class MainBox(Generic[Surface]):
         width, height = portraits.size(expression, column.width)
         above, below = easel.border(box.look.frame)
         y = portraits.top(height, column.width, main.y + above, main.bottom - below)
-        if easel.screen and main.y >= easel.screen.y:  # The face matters more than the floor.
-            y = max(y, easel.screen.y)
+        if easel.screen and y < easel.screen.y <= main.y:  # It sinks, so that the face shows.
+            y, height = easel.screen.y, max(y + height - easel.screen.y, 1)
         rect = Rect(column.x + (column.width - width) // 2, y, width, height)
-        surface = easel.art(self._portrait_image, box.speaker, expression, column.width)
+        surface = easel.art(self._portrait_image, box.speaker, expression, column.width, height)
         return [(surface, rect[:2])], [rect]
 
-    def _portrait_image(self, speaker: Key, expression: str, column: int) -> Image.Image:
-        return self._portraits[speaker].image(expression, column, self._easel.theme.pixel)
+    def _portrait_image(
+        self, speaker: Key, expression: str, column: int, height: int
+    ) -> Image.Image:
+        whole = self._portraits[speaker].image(expression, column, self._easel.theme.pixel)
+        return whole.crop((0, 0, whole.width, height))
 
     def _warn_of_unknown_expression(self, box: Box) -> None:
         speaker, expression = box.speaker, box.look.expression
