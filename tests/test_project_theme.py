@@ -41,3 +41,25 @@ def test_render_takes_the_theme(cli, project):
     assert cli("render", "game/story.toml", "--scale", 1, "-o", "game/a.png").status == 0
     with Image.open(project / "a.png") as image:
         assert (0x12, 0x34, 0x56) in colors(image)
+
+
+@pytest.mark.parametrize("pixel", ["true", "false"])
+def test_a_sheets_caption_leaves_a_long_name_clear(cli, project, pixel):
+    name = 'name = "Mira the Lamplighter of the Northern Road"\ncolor = "#ffff00"'
+    (project / "look.toml").write_text(f"pixel = {pixel}\n[characters.Mira]\n{name}")
+    (project / "story.toml").write_text('a_rather_long_name_for_a_line = "|tail,Mira|H|next|I"')
+
+    def name_pixels(*arguments):
+        cli("render", "game/story.toml", "--scale", 1, "-o", "game/a.png", *arguments)
+        with Image.open(project / "a.png") as image:
+            return {each: n for n, each in image.convert("RGB").getcolors(1 << 24)}[255, 255, 0]
+
+    assert name_pixels() == 2 * name_pixels("--keys", "confirm")
+
+
+def test_a_transcript_has_the_themes_names(cli, project):
+    (project / "look.toml").write_text('[characters.Mira]\nname = "Lamplighter"')
+    (project / "story.toml").write_text('start = "|tail,Mira|H|minibubble,@a,Mira|"')
+    printed = cli("play", "game/story.toml").out
+    assert "Lamplighter:\n" in printed and "(Lamplighter, in a bubble)" in printed
+    assert cli("play", "game/story.toml", "--theme", "none.toml").status == 2

@@ -55,3 +55,12 @@ def test_auto_advance_and_the_backlog():
 
     assert "long question" in shown() and "One." not in shown()
     assert "One." in shown(*[Keys.Left] * 9)
+
+
+@pytest.mark.parametrize(("keys", "times"), [((), 2), (("l",), 1)])
+def test_speakers_have_the_themes_names(keys, times):
+    console, theme = Console(width=60), Theme(names={"Mira": "Lamplighter"})
+    controls = play("|tail,Mira|One.|minibubble,@Hm,Mira|", 50, *keys)
+    with console.capture() as captured:
+        console.print(screen(controls, "", "", [], theme))
+    assert captured.get().count("Lamplighter") == times and "Mira" not in captured.get()

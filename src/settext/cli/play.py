@@ -43,5 +43,7 @@ def run(arguments: Namespace) -> int:
         dialogue = selection.dialogue(line, **(in_cells if adapts else {}))
         play_in_terminal(dialogue, selection.heading(), arguments.trace, theme)
     else:
-        print_transcript(selection.dialogue(line), keys, selection.heading(), arguments.trace)
+        print_transcript(
+            selection.dialogue(line), keys, selection.heading(), arguments.trace, theme
+        )
     return 0

@@ -74,7 +74,7 @@ def _main_box(dialogue: Dialogue, theme: Theme, mode: str) -> Panel:
     return Panel(
         Text("\n").join(rows),
         _FRAMES.get(box.look.frame, frames.ROUNDED),
-        title=_title(box),
+        title=_title(box, theme),
         title_align="left",
         subtitle=Text(mark) if mark else None,
         subtitle_align="right",
@@ -94,7 +94,7 @@ def _backlog(controls: Controls, theme: Theme, page: int) -> Panel:
         lines = [_styled(line, 0, theme) for box in boxes for line in box.lines]
         if entry.kind != "said":
             lines = [Text("> ", "bold") + line for line in lines]
-        elif name := _title(boxes[0]):
+        elif name := _title(boxes[0], theme):
             lines.insert(0, name)
         rows += [Text()] * bool(rows) + lines[::-1]
     backlog.page = page
@@ -103,18 +103,17 @@ def _backlog(controls: Controls, theme: Theme, page: int) -> Panel:
     return Panel(text, title="backlog", title_align="left", height=page + 2)
 
 
-def _title(box: Box) -> Text | None:
-    name = box.look.speaker_name
+def _title(box: Box, theme: Theme) -> Text | None:
+    name = theme.name(box.look, box.area.language)
     return Text(printable(name), "bold") if name else None
 
 
 def _bubble(bubble: Bubble, time: float, theme: Theme) -> Padding:
     box = bubble.box
     text = Text("\n").join(_styled(line, time, theme) for line in bubble.typed.lines)
-    widest = max(
-        [cell_len(box.look.speaker_name or "") + 2, *map(cell_len, map(line_text, box.lines))]
-    )
-    panel = Panel(text, title=_title(box), title_align="left", width=widest + _FRAME_CELLS)
+    title = _title(box, theme) or Text()
+    widest = max([title.cell_len + 2, *map(cell_len, map(line_text, box.lines))])
+    panel = Panel(text, title=title, title_align="left", width=widest + _FRAME_CELLS)
     return Padding(panel, (0, 0, 0, 4))
 
 

@@ -1,11 +1,15 @@
 """Play with no person, as plain text or as one JSON object for each wait."""
 
+from collections.abc import Callable
+
 from settext.cli.output import box_text, event_text, line_text, say, say_json
 from settext.commands.events import Event
 from settext.engine.autoplay import KeyPress, Moment, autoplay, confirms_by_itself
 from settext.engine.beside import Bubble, Prompt
 from settext.engine.dialogue import Dialogue
 from settext.layout.box import Box
+
+NameOf = Callable[[Box], str | None]
 
 
 def print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) -> None:
@@ -34,8 +38,9 @@ def _prompt_json(prompt: Prompt) -> dict[str, object]:
 
 
 def print_transcript(
-    dialogue: Dialogue, keys: list[KeyPress] | None, heading: str, trace: bool
+    dialogue: Dialogue, keys: list[KeyPress] | None, heading: str, trace: bool, theme: str | None
 ) -> None:
+    name_of = _names_in(theme)
     say(heading)
     printed: Box | None = None
     refusal, was_in_history = None, False
@@ -46,7 +51,7 @@ def print_transcript(
         if moment.is_repeat:
             say("\n(The dialogue has come round to where it was before.)")
             return
-        printed = _print_moment(dialogue, moment, printed, was_in_history, trace)
+        printed = _print_moment(dialogue, moment, printed, was_in_history, trace, name_of)
         refusal, was_in_history = dialogue.why_not_back, dialogue.in_history
     if dialogue.prompt and confirms_by_itself(keys):
         first = dialogue.prompt.first_enabled
@@ -54,26 +59,40 @@ def print_transcript(
         say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
 
 
+def _names_in(theme_path: str | None) -> NameOf:
+    if not theme_path:
+        return lambda box: box.look.speaker_name
+    from settext.draw.theme import Theme  # Pillow is slow to import.
+
+    theme = Theme.load(theme_path)
+    return lambda box: theme.name(box.look, box.area.language)
+
+
 def _print_moment(
-    dialogue: Dialogue, moment: Moment, printed: Box | None, was_in_history: bool, trace: bool
+    dialogue: Dialogue,
+    moment: Moment,
+    printed: Box | None,
+    was_in_history: bool,
+    trace: bool,
+    name_of: NameOf,
 ) -> Box | None:
     """Print what is new since the last wait. Return the live box, if it has been printed."""
     for entry in moment.log:
         if isinstance(entry, Box):
             if not _is_same(entry, printed):
-                _print_box(entry)
+                _print_box(entry, name_of)
             printed = None
         elif isinstance(entry, Event) and trace:
             say(f"  * {event_text(entry)}")
     if position := dialogue.history_position:
-        _print_box(dialogue.box, f"(history {position[0]} / {position[1]})")
+        _print_box(dialogue.box, name_of, f"(history {position[0]} / {position[1]})")
     elif not _is_same(dialogue.box, printed) or (was_in_history and not dialogue.finished):
         printed = dialogue.box_as_read
-        _print_box(printed)
+        _print_box(printed, name_of)
     for entry in moment.log:
         if isinstance(entry, Bubble):
             words = " ".join(line_text(line) for box in entry.boxes for line in box.lines)
-            say(f"    ({entry.box.look.speaker_name or 'caller'}, in a bubble) {words}")
+            say(f"    ({name_of(entry.box) or 'caller'}, in a bubble) {words}")
     if dialogue.prompt:
         _print_prompt(dialogue.prompt)
     if trace:
@@ -86,11 +105,11 @@ def _is_same(box: Box, printed: Box | None) -> bool:
     return printed is not None and box.lines == printed.lines
 
 
-def _print_box(box: Box, note: str = "") -> None:
+def _print_box(box: Box, name_of: NameOf, note: str = "") -> None:
     if box.is_empty and not note:
         return
     say()
-    name = box.look.speaker_name
+    name = name_of(box)
     if name or note:
         say(f"{name + ':' if name else ''} {note}".strip())
     for line in box.lines:

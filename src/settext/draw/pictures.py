@@ -117,8 +117,7 @@ def sheet(
     for caption, view in views:
         blits, size = painter.paint(view), painter.size(view.box)
         if caption:
-            at = size[0], -round(0.62 * painter.em)
-            blits += painter.easel.tag(caption, view.box.area, _CAPTION, at, from_right=True)
+            blits += _caption(painter, caption, view.box, blits)
         cells.append(_Cell(blits, bounds(blits, size, round(painter.em))))
 
     # Frames have clear margins, so neighbours can share theirs. Portraits have none.
@@ -138,6 +137,16 @@ def sheet(
     for cell, place in zip(progress(cells), places, strict=True):
         composite(image, cell.blits, *place)
     return painter.enlarged(image)
+
+
+def _caption(painter: ImagePainter, text: str, box: Box, drawn: ImageBlits) -> ImageBlits:
+    """List a tag at a box's top right, above any name or portrait that stands there."""
+    width, height = painter.easel.tag_size(text, box.area)
+    right, middle = painter.size(box)[0], -round(0.62 * painter.em)
+    for image, (x, y) in drawn:
+        if x > 0 and y < 0 and x + image.width > right - width:  # The frame starts left of 0.
+            middle = min(middle, y - 1 - (height + 1) // 2)
+    return painter.easel.tag(text, box.area, _CAPTION, (right, middle), from_right=True)
 
 
 def png_bytes(image: Image.Image) -> bytes:
