@@ -312,3 +312,17 @@ def test_a_pad_with_a_hat_has_no_d_pad_among_its_buttons():
     assert pad.tap(box, 0, "Hat", 4) == "Q\nb (2 / 3)"
     pad.tap(box, 4)
     assert box.auto_advance
+
+
+def test_configure_takes_the_boxs_own_options_beside_the_dialogues(screen):
+    settings = {"language": "de", "text_size": 20, "rect": (8, 8, 300, 90), "theme": Theme()}
+
+    def drawn(box):
+        screen.fill("black")
+        frame(box, seconds=5)
+        return pygame.image.tobytes(screen, "RGB")
+
+    changed = waiting("Some words.", reduced_motion=True)
+    changed.configure(**settings)
+    assert drawn(changed) == drawn(waiting("Some words.", reduced_motion=True, **settings))
+    assert changed.dialogue.setup.area.language == "de"

@@ -115,8 +115,15 @@ class DialogueBox:
         return self._controls.show(dialogue)
 
     def configure(self, **changes: Any) -> None:
-        """As `Dialogue.configure`, for the dialogue that shows and for those to come."""
-        self._controls.configure(**changes)
+        """As `Dialogue.configure`, for the dialogue that shows and for those to come.
+
+        It takes the box's own attributes too, so that an options menu needs one call.
+        """
+        own = {name: changes.pop(name) for name in list(changes) if name in _ATTRIBUTES}
+        if changes:
+            self._controls.configure(**changes)
+        for name, value in own.items():
+            setattr(self, name, value)
 
     @property
     def dialogue(self) -> Dialogue | None:
@@ -217,6 +224,10 @@ class DialogueBox:
         else:
             painter.position = rect.topleft
         told.update(rect)
+
+
+_ATTRIBUTES = {name for name, each in vars(DialogueBox).items() if isinstance(each, Forwarded)}
+_ATTRIBUTES |= {"rect", "viewport"}
 
 
 def _as_rect(name: str, given: Any) -> pygame.Rect | None:
