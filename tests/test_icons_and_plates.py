@@ -52,3 +52,19 @@ def test_a_name_shows_whole_over_the_text_of_a_box_that_fills_the_screen(
     (_, top, _, bottom), whole = where(tight, BLUE), where(roomy, BLUE)
     assert bottom - top == whole[3] - whole[1]
     assert bottom <= where(tight, RED)[1]
+
+
+def test_rows_are_not_tightened_at_the_cost_of_an_icon():
+    theme = Theme(pixel=True, icons={"coin": block(BLUE, 16, 16)})
+    for height in range(50, 70):
+        stage = Stage("|icon,coin|", theme=theme, rect=(4, 100, 312, height), text_size=12)
+        left, _, right, _ = where(stage.picture(), BLUE)
+        assert right - left == 16
+
+
+def test_a_tail_with_no_room_leaves_no_gap_in_the_border():
+    with_tail, without = (
+        Stage("Hi", (320, 90), theme=Theme(pixel=True, tail=tail), rect=(0, 0, 320, 90)).picture()
+        for tail in (True, False)
+    )
+    assert with_tail.tobytes() == without.tobytes()

@@ -94,6 +94,8 @@ class MainBox(Generic[Surface]):
         name = self._name_rect(box, main, text)
         tail = None
         has_tail = easel.theme.tail and easel.has_tail(number) and main.width > 4 * easel.em
+        if screen:  # Off the screen, it would only leave a gap in the border.
+            has_tail &= main.y > screen.y if points_up else main.bottom < screen.bottom
         # A portrait shows who speaks, and a tail beside it would point at nobody.
         if has_tail and box.speaker is not None and not (portrait and tail_x is None):
             is_covered = any(each.y < main.y for each in taken) and points_up

@@ -159,7 +159,7 @@ class Sizer:
             area = area._replace(slack=self._slack(area, inner.height, spacing, em))
         elif is_placed and screen:
             area = self._on_screen(area, has_own_width, spacing, em)
-        if self._theme.pixel and (large := self._large_icons(area)):
+        if large := self._large_icons(area):
             area = area._replace(icon_widths=large)
         height = rect.height if rect else self._natural_size(area, em, self._lines(area))[1]
         unit, is_right = font.em / em, self._is_right(own)
@@ -200,7 +200,7 @@ class Sizer:
 
     def _large_icons(self, area: Area) -> tuple[tuple[Key, float], ...]:
         """Return the widths of icons that are larger than the letters, and still fit a row."""
-        if not (grid := area.font.grid):
+        if not (self._theme.pixel and (grid := area.font.grid)):
             return ()
         # A row has a blank pixel above or below its letters, which the next row's icon may take.
         row = round(area.leading * grid) + 1
@@ -212,13 +212,14 @@ class Sizer:
         )
 
     def _tightened(self, area: Area, rect: Rect, spacing: Spacing, em: float) -> Area:
-        """Move lines a little closer if that gains one, unless the maker has set their spacing."""
+        """Move lines a little closer if that gains one, unless the theme needs them apart."""
         room, usual = rect.height - 2 * spacing.least_down, area.leading * em
         row = room // (int(room / usual + _NOISE) + 1)
         is_enough = row >= max(_TIGHTEST_SHARE * usual, _TIGHTEST_EMS * em)
-        return (
-            area._replace(leading=row / em) if is_enough and not self._theme.line_spacing else area
-        )
+        if not is_enough or self._theme.line_spacing:
+            return area
+        tight = area._replace(leading=row / em)
+        return tight if self._large_icons(tight) == self._large_icons(area) else area
 
     def _on_screen(self, area: Area, has_own_width: bool, spacing: Spacing, em: float) -> Area:
         assert self.wishes.screen
