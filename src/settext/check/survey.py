@@ -89,8 +89,7 @@ class Survey:
         for role in (role for role in roles if role is not Role.CALL):
             self._begin(text, setup, role, is_start)
             while self.walks.waiting:
-                for shown in _follow(*self.walks.waiting.pop()):
-                    yield shown._replace(text=text)
+                yield from _follow(text, *self.walks.waiting.pop())
 
     def _begin(self, text: ScriptText, setup: Setup, role: Role, is_start: bool) -> None:
         placing = setup.placing(role)
@@ -127,18 +126,18 @@ class Survey:
                 yield command
 
 
-def _follow(walker: Walker, answer: object) -> Iterator[Shown]:
+def _follow(text: ScriptText, walker: Walker, answer: object) -> Iterator[Shown]:
     stage = walker.stage
     while True:
         stop = (walker.attempt(partial(interpret, answer=answer)) and stage.stop) or _GONE
         answer = None
         while walker.unshown.following:
-            yield from _show(walker, walker.unshown, _GONE)
+            yield from _show(text, walker, walker.unshown, _GONE)
             walker.unshown = walker.unshown.following
         walker.is_unskippable = False
         if stop.wait in (Wait.BREAK, Wait.PAGE):
             continue
-        yield from _show(walker, walker.unshown, stop, walker.stopped_at)
+        yield from _show(text, walker, walker.unshown, stop, walker.stopped_at)
         walker.began_unskippable = False
         if stop.question:
             _offer_answers(walker, stop.question)
@@ -148,7 +147,7 @@ def _follow(walker: Walker, answer: object) -> Iterator[Shown]:
 
 
 def _show(
-    walker: Walker, draft: Draft, stop: Stop, goes_on_in: Source | None = None
+    text: ScriptText, walker: Walker, draft: Draft, stop: Stop, goes_on_in: Source | None = None
 ) -> Iterator[Shown]:
     stage, beside = walker.stage, []
     reading = None
@@ -158,7 +157,7 @@ def _show(
         elif type(mark) is OpenBubble:
             bubble = Bubble.of(mark, stage.setup.area_for(Role.BUBBLE))
             beside.append(bubble.box)
-            yield from (Shown([box], Role.BUBBLE) for box in bubble.boxes)
+            yield from (Shown([box], Role.BUBBLE, text=text) for box in bubble.boxes)
         elif type(mark) is HistoryLock:
             walker.is_locked = True
         elif mark is _NO_SKIP:
@@ -166,19 +165,19 @@ def _show(
     if stop.question:
         labels = Prompt.of(stop.question, stage.setup.area_for(Role.LABEL)).labels
         beside[:0] = labels
-        yield from (Shown([label], Role.LABEL) for label in labels)
+        yield from (Shown([label], Role.LABEL, text=text) for label in labels)
     if not (draft.runs or draft.marks):
         return
     passage = draft.passage()
     unread = _unread(passage, goes_on_in) if stop.wait is Wait.FINISHED else None
     if not draft.look:
         if unread and (unread.lines or unread.earlier):
-            yield Shown([], stage.role, unread=unread)
+            yield Shown([], stage.role, text=text, unread=unread)
         return
 
     pages = layout(passage, walker.area)
     timing, reading = (unread, walker.began_unskippable), reading or walker.unshown_reading
-    shown = Shown(pages, stage.role, tuple(beside), None, None, *timing, reading)
+    shown = Shown(pages, stage.role, tuple(beside), None, text, *timing, reading)
     first_box, walker.first_box = walker.first_box, None
     entry = stage.history.live_entry()
     if (
@@ -194,7 +193,8 @@ def _show(
     else:
         yield shown._replace(in_history=_in_history(walker, entry))
         if first_box:
-            yield Shown([first_box[0]], shown.role, in_history=_in_history(walker, first_box[1]))
+            in_history = _in_history(walker, first_box[1])
+            yield Shown([first_box[0]], shown.role, in_history=in_history, text=text)
 
 
 def _in_history(walker: Walker, entry: str) -> Box | None:
