@@ -22,3 +22,19 @@ assert not (loaded := [name for name in sys.modules if ".translation" in name]),
 def test_a_game_with_no_catalogue_loads_nothing_for_translating():
     result = subprocess.run([sys.executable, "-c", GAME], input="", capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+TOOL = """
+import sys
+from settext.cli.main import main
+
+main(["wrap", "--text", "Hi"])
+assert "settext.engine.dialogue" not in sys.modules
+import settext
+assert "Dialogue" in dir(settext) and settext.Dialogue("Hi").wait is None
+"""
+
+
+def test_wrapping_loads_nothing_for_playing():
+    result = subprocess.run([sys.executable, "-c", TOOL], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr

@@ -1,11 +1,11 @@
 """An engine and toolkit for game dialogue: line breaking, typing, choices and going back."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from settext.commands.events import Event
 from settext.engine.api import organise_lines, wrap
 from settext.engine.beside import Bubble, Prompt
-from settext.engine.dialogue import Dialogue
 from settext.engine.state import State
 from settext.engine.waits import PromptKind, Wait
 from settext.fonts.cells import Cells
@@ -18,6 +18,7 @@ from settext.script.script import Script
 
 if TYPE_CHECKING:
     from settext.engine.controls import Controls
+    from settext.engine.dialogue import Dialogue
 
 __version__ = "0.1.0"
 
@@ -44,10 +45,16 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> "type[Controls]":
-    """The tools start without the controls."""
-    if name != "Controls":
-        raise AttributeError(f"module 'settext' has no attribute '{name}'")
-    from settext.engine.controls import Controls
+_PLAYERS = {"Controls": "settext.engine.controls", "Dialogue": "settext.engine.dialogue"}
 
-    return Controls
+
+def __getattr__(name: str) -> "type[Controls | Dialogue]":
+    """The tools that play nothing start without these."""
+    if name not in _PLAYERS:
+        raise AttributeError(f"module 'settext' has no attribute '{name}'")
+    found: type[Controls | Dialogue] = getattr(import_module(_PLAYERS[name]), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_PLAYERS})

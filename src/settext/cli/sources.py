@@ -5,14 +5,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.wildcards import one_path
 from settext.commands.values import Role
 from settext.engine.api import read
 from settext.engine.assignments import state_from
-from settext.engine.dialogue import Dialogue
 from settext.engine.places import worst_place
 from settext.engine.reading import Reading
 from settext.engine.setup import Options, Setup, options_for
@@ -27,6 +26,9 @@ from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine, is_story
 from settext.script.settings import find_settings
 from settext.script.texts import ScriptText, shown_texts
+
+if TYPE_CHECKING:
+    from settext.engine.dialogue import Dialogue
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -165,7 +167,9 @@ class Selection:
             chosen["functions"] = self._story.functions
         return options_for(text._replace(role=self.role(text)), chosen)
 
-    def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> Dialogue:
+    def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> "Dialogue":
+        from settext.engine.dialogue import Dialogue
+
         state, seed, options = (
             self.state.copy(),
             self.arguments.seed,
