@@ -285,10 +285,10 @@ def test_a_minimised_window_loses_no_choice(size):
     assert_fits(stage)
 
 
-@pytest.mark.parametrize("top", range(84, 124, 8))
+@pytest.mark.parametrize("top", range(84, 124, 4))
 def test_a_cramped_list_covers_the_name_before_the_question(top):
     labels = ["Ask her right away before I lose my courage.", "Buy it.", "Ask later."]
-    stage = Stage(asking(labels), **{**SMALL, "text_size": 20}, rect=(4, top, 312, 176 - top))
+    stage = Stage(asking(labels), **{**SMALL, "text_size": 20}, rect=(4, top, 312, 44))
     for _ in labels:
         assert not shared(stage.painter.choices.rect, stage.painter.drawn_rect._replace(height=28))
         assert stage.controls.selected in stage.painter.option_rects
