@@ -106,3 +106,9 @@ def test_without_a_tail_a_bubble_is_centred_over_its_speaker():
     stage = Stage(said("A"), seconds=0.5, speakers={"A": (150, 80)}, **settings)
     [rect] = stage.painter.bubbles.rects
     assert rect.x + rect.width // 2 == 150 and 70 < rect.bottom < 80
+
+
+def test_a_long_name_does_not_stretch_a_bubble_across_the_screen():
+    theme = Theme(pixel=True, names={"Odo": "Odo the Seller of Lanterns and of Tea " * 2})
+    [rect] = Stage(said("Odo"), seconds=0.5, **{**SMALL, "theme": theme}).painter.bubbles.rects
+    assert 90 < rect.width <= 120

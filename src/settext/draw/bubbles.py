@@ -18,6 +18,7 @@ from settext.engine.beside import Bubble
 from settext.layout.box import Box
 
 _BUBBLES_SHOWN = 6
+_NAME_EMS = 10  # A name makes a bubble no wider than this.
 _INSET_SHARE = 0.65
 _TAIL_FROM_CORNER_EMS = 1.4
 _SHADOW_ALPHA = 80
@@ -105,7 +106,7 @@ def _shape(easel: Easel[Surface], box: Box, widest: int) -> _Shape:
         block = block._replace(left=0, width=whole_pixels(sizes[0]), height=whole_pixels(sizes[1]))
     if block.width > widest - 2 * left:
         block = fitted(easel, box, widest - 2 * left)[0]
-    name = easel.name_size(box, widest - em) or (0, 0)
+    name = easel.name_size(box, min(widest - em, max(block.width, _NAME_EMS * em))) or (0, 0)
     overlap = max(name[1] // 2 - top, 0)
     width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)
     x = width - left - block.width if easel.mirrored else left
