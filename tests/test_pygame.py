@@ -207,6 +207,23 @@ def test_play_in_a_window(cli, monkeypatch):
     assert cli("play", "--window", "--text", "A|next|B|nope|").err.startswith("<text>:1:9")
 
 
+def test_the_window_enlarges_pixel_art(cli, monkeypatch, tmp_path):
+    face = pygame.Surface((16, 16))
+    face.fill("magenta")
+    pygame.image.save(face, tmp_path / "face.png")
+    theme, areas = tmp_path / "theme.toml", []
+    theme.write_text('pixel = true\ncharacters.Mira.portraits.calm = "face.png"')
+
+    def flip():
+        window = pygame.display.get_surface()
+        areas.append(pygame.mask.from_threshold(window, "magenta", (1, 1, 1)).count())
+        pygame.event.post(pygame.Event(pygame.QUIT))
+
+    monkeypatch.setattr(pygame.display, "flip", flip)
+    assert cli("play", "--window", "--theme", theme, "--text", "|tail,Mira|A").status == 0
+    assert areas == [48 * 48]
+
+
 def test_every_box_is_read_aloud_once():
     spoken = []
     box = DialogueBox(

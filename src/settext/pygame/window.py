@@ -11,6 +11,7 @@ from settext.pygame.box import DialogueBox
 _KEYS = (
     "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose    L log    U auto"
 )
+_PIXEL_ART_SCREEN = 320, 180
 
 
 def play_in_window(dialogue: Dialogue, title: str, theme_path: str | None) -> None:
@@ -43,5 +44,17 @@ def _run(box: DialogueBox, title: str) -> None:
         screen.blit(font.render(_KEYS, True, "white"), (16, 14))
         if box.dialogue and box.dialogue.wait and (reason := box.dialogue.why_not_back):
             screen.blit(font.render(f"No going back: {reason}.", True, "#d5e6de"), (16, 38))
-        box.draw(screen)
+        _draw(box, screen)
         pygame.display.flip()
+
+
+def _draw(box: DialogueBox, screen: pygame.Surface) -> None:
+    """Pixel art is drawn on a small screen and enlarged, as a game does it."""
+    if not (box.theme and box.theme.pixel):
+        box.draw(screen)
+        return
+    (width, height), (least_width, least_height) = screen.get_size(), _PIXEL_ART_SCREEN
+    zoom = max(min(width // least_width, height // least_height), 1)
+    small = pygame.Surface((width // zoom, height // zoom), pygame.SRCALPHA)
+    box.draw(small)
+    box.viewport = screen.blit(pygame.transform.scale_by(small, zoom), (0, 0))
