@@ -148,6 +148,24 @@ def test_each_change_to_an_entry_shows_at_once():
     assert len(seen) == 4
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_boxes_pass_by_themselves_in_the_same_frames(seed):
+    dice, pair = Random(seed), [Controls(auto_advance=True) for _ in range(2)]
+    for controls, kind in zip(pair, (Dialogue, Restless), strict=True):
+        controls.show(kind("|next|".join(f"Box {n}." for n in range(60))))
+    for _ in range(400):
+        name = dice.choice(["auto_advance", "auto_speed", "skipping", "hidden", *[None] * 12])
+        value = dice.choice([not getattr(pair[0], name or "hidden"), name == "auto_advance"])
+        for controls in pair:
+            if passage := controls.dialogue.passage:
+                controls.read.update(passage.read_keys)
+            if name:
+                setattr(controls, name, 1 + 3 * value if name == "auto_speed" else value)
+            controls.update(0.07)
+        assert pair[0].text == pair[1].text
+    assert len(pair[0].backlog) > 1
+
+
 def test_the_revision_stays_while_only_time_passes():
     dialogue = Dialogue("|spd,0|a|wait,1|b|next|c")
     dialogue.update(0)

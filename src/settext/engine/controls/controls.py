@@ -60,7 +60,7 @@ class Controls(Keys):
         self._options: Options = options
         self._bleeper, self._announcer = bleeps.Bleeper(), aloud.Announcer()
         self._settled_for: object = None
-        """What the last whole update left, unless boxes pass by themselves."""
+        """What the last whole update left."""
         self.auto_advance, self.auto_speed = auto_advance, auto_speed
         self.skip_unread, self.read = skip_unread, checking.read_ids(read)
         if dialogue is not None:
@@ -185,7 +185,8 @@ class Controls(Keys):
         dialogue.text_speed = self.text_speed
         if not (is_over := dialogue.finished):
             self._prepare()
-        if self._pacing.is_idle and self._settled_for == self._causes() and dialogue.idle(seconds):
+        is_idle = is_over or self._pacing.is_idle_at(dialogue.time + seconds)
+        if is_idle and self._settled_for == self._causes() and dialogue.idle(seconds):
             return []
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
@@ -200,7 +201,7 @@ class Controls(Keys):
         # The host's functions come last, since one of them may show another dialogue.
         say, announcer = self.on_text, self._announcer
         news = announcer.news(dialogue, log, self.theme, lambda: self.text) if say else []
-        self._settled_for = self._causes() if self._pacing.is_idle else None
+        self._settled_for = self._causes()
         if is_bleep_due:
             self._bleep(dialogue.box.speaker)
         for text in news:

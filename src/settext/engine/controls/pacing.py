@@ -28,11 +28,14 @@ class Pacing:
         """The dialogue's time from which the box has had the player's eyes, in this mode."""
         self._mode: object = None
         self._had_time_for = ""
+        self._next_due = -math.inf
+        self._due_for: object = None
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether no box can pass by itself."""
-        return not (self.auto_advance or self.skipping) and self._held_for is None
+    def is_idle_at(self, time: float) -> bool:
+        """Whether no box will have passed by itself at this time, if the dialogue stands still."""
+        if self.skipping or self._held_for is not None:
+            return False
+        return time < self._next_due and self._due_for == (self.auto_advance, self.auto_speed)
 
     @property
     def is_hurrying(self) -> bool:
@@ -54,7 +57,7 @@ class Pacing:
 
     def interrupt(self) -> None:
         """The box gets its whole time again."""
-        self._mode = None
+        self._mode, self._next_due = None, -math.inf
 
     def before_typing(self, dialogue: Dialogue, seconds: float) -> None:
         if self._held_for is not None:
@@ -66,6 +69,8 @@ class Pacing:
 
     def after_typing(self, dialogue: Dialogue) -> None:
         """Pass each box whose time has come, as of that time, so that frames make no difference."""
+        # A hurry may end at any moment, and the box then gets its whole time.
+        was_hurrying, next_due = self.is_hurrying, math.inf
         while not dialogue.in_history:
             skips = self._skips_read_text(dialogue)
             if skips and dialogue.wait is None:
@@ -77,9 +82,12 @@ class Pacing:
             seconds = _SKIPPED_BOX_SECONDS if skips else self._reading_seconds(dialogue)
             due = max(dialogue.waiting_since, self._since) + seconds
             if due > dialogue.time:
+                next_due = due
                 break
             self._had_time_for = dialogue.box.prose() if dialogue.wait is Wait.BREAK else ""
             dialogue.confirm_at(due)
+        self._next_due = -math.inf if was_hurrying else next_due
+        self._due_for = self.auto_advance, self.auto_speed
         self.note_wait(dialogue)
 
     def _skips_read_text(self, dialogue: Dialogue) -> bool:
