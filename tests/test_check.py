@@ -132,8 +132,7 @@ def test_output_and_exit_status(cli, tmp_path):
     result = cli("check", "a.txt", "--ignore", "missing-glyph")
     assert result.status == 1
     assert result.out.splitlines()[:3] == [
-        "a.txt:2:3: error: unknown-command: "
-        "'nxt' is not a command; did you mean 'next'? (line id 1)",
+        "a.txt:2:3: error: unknown-command: 'nxt' is not a command; did you mean 'next'? (id 1)",
         "  > 你好|nxt|",
         "        ^",
     ]

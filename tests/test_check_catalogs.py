@@ -60,7 +60,7 @@ def test_a_finding_stands_at_its_unit(check, ending, line):
     assert result.status == 1
     assert (
         f"pl.{ending}:{line}:5: error: translation-mismatch: |var,2| is not in the source "
-        "(unit Mill:0#2)\n  > Mam |var,2|.\n        ^\n"
+        "(id Mill:0#2)\n  > Mam |var,2|.\n        ^\n"
     ) in result.out
     found = check(*texts, "--json", ending=ending).json[-1]
     assert [found[key] for key in ("path", "line", "id")] == [f"pl.{ending}", line, "Mill:0#2"]
@@ -168,7 +168,7 @@ def test_annotations_reports_and_baselines(check, tmp_path):
     texts = "Hi |var,1|.\nSo.", ["<b>Hej\n::error::x", UNBREAKABLE]
     assert "\n::error::x" not in check(*texts).out
     first, second = check(*texts, "--format", "github").out.splitlines()
-    assert first.startswith("::error file=pl.po,line=7,") and "(unit Mill:0#1)" in first
+    assert first.startswith("::error file=pl.po,line=7,") and "(id Mill:0#1)" in first
     assert second.startswith("::warning file=pl.po,line=12,")
     check(*texts, "--html", "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")

@@ -62,9 +62,10 @@ def test_set_gives_state(cli):
     assert "True 25 A=b" in cli("play", "--text", "|flagvalue,5| |var,0| |string,0|", *sets).out
 
 
+@pytest.mark.parametrize("flag", ["--id", "--line"])
 @pytest.mark.parametrize("line", ["-2", "1", "Mill:2"])
-def test_a_line_of_a_folder(cli, game_folder, line):
-    assert "Common zero." in cli("play", game_folder.parent, "--line", line).out
+def test_a_line_of_a_folder(cli, game_folder, flag, line):
+    assert "Common zero." in cli("play", game_folder.parent, flag, line).out
 
 
 def test_wrap_marks_what_leaves_the_box(cli):
@@ -100,7 +101,7 @@ def test_a_fault_hides_nothing_before_or_after_it(cli, monkeypatch):
         (["wrap", "no/such/folder.txt"], "cannot read it"),
         (["wrap", "."], "no game folder"),
         (["wrap"], "name a file"),
-        (["play", "--line", "99"], "has no line 99"),
+        (["play", "--line", "99"], "has no id 99"),
         (["play", "--keys", "confirm,bakc"], "'bakc' is not a key"),
         (["play", "--keys", "choose:7"], "no option 7"),
         (["play", "--set", "flag.5=yes"], "true or false"),

@@ -30,7 +30,7 @@ def test_what_the_game_accepts(rules):
         ("|flag,750,true|", "from 0 to 749"),
         ("|flag,met,true|", "from 0 to 749"),
         ("|setvar,0,2147483648|", "fits in 32 bits"),
-        ("|goto,3|", "has no line 3"),
+        ("|goto,3|", "has no id 3"),
         ("|goto,-3|", "not at hand"),
         ("a|minibubble,@b{colr}1{,1|", "1:16: 'colr' is not a command"),
         ("|prompt,map,0,3,0,0,@A,@B|", "3 of each"),

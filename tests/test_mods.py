@@ -157,7 +157,7 @@ def test_files_of_the_base_are_not_missing(cli, mod):
     assert cli(*check[:-2]).status == 1
     assert cli(*check).status == 0
     write(mod, "Nowy.|next|Dwa.\n\nTrzy.|goto,-9|\n")
-    assert "CommonDialogue.txt has no line 8" in cli(*check).out
+    assert "CommonDialogue.txt has no id 8" in cli(*check).out
 
 
 def test_fix_never_writes_into_the_base(cli, game_folder):

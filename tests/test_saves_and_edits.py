@@ -140,7 +140,7 @@ GIFT = "Take this.|next|You got a {}!|additem,0,{}||next|Use it well."
 def test_an_uncertain_place_is_an_error_that_keeps_state_and_history(new):
     old = [GIFT.format("plum", 1), "Between.", GIFT.format("pear", 2)]
     saved, own = settled(Script(old)[0], "confirm").save(), State()
-    with pytest.raises(LostPlaceError, match="line 0 of the script, 'Take this") as raised:
+    with pytest.raises(LostPlaceError, match="id 0 of the script, 'Take this") as raised:
         Dialogue.load(saved, script=["First.", *new, "Last.", "Very last."], state=own)
     lost = raised.value
     assert isinstance(lost, SetTextError)

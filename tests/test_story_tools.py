@@ -59,7 +59,7 @@ def test_set(cli, setting):
         (["--set", "gold=lots"], "must be a number"),
         (["--set", "rich=true"], "worked out from others"),
         (["--line", "Strat"], "did you mean 'Start'"),
-        (["--text", "Hi"], "--line picks a node"),
+        (["--text", "Hi"], "--id picks a node"),
         (["--rules", "game"], "use fit"),
     ],
 )

@@ -155,7 +155,7 @@ def test_everything_in_a_data_folder_is_taken_or_announced(cli, write):
 def test_a_map_in_a_folder_under_maps_has_its_language_and_common_lines(cli, write, path):
     write({"Dialogues3/CommonDialogue.txt": "a", "Dialogues3/Maps/Act/Mill.txt": "|goto,-2|"})
     out = cli("check", path).out
-    assert "language: ja" in out and "CommonDialogue.txt has no line 1" in out
+    assert "language: ja" in out and "CommonDialogue.txt has no id 1" in out
 
 
 def test_a_language_picks_its_folder(write, fixed):

@@ -56,7 +56,7 @@ def assert_told(result, *expected):
         (LONG_PROMPT, LONG_PROMPT.replace(",$1", ""), "1:1 lacks the source's ,$1"),
         (LONG_PROMPT, LONG_PROMPT.replace("$1", "$0"), "1:1 is $0, and the source's is $1"),
         (LONG_PROMPT, "|prompt,map,0,1,0,@Tak|", "1:1 and the source's has 2"),
-        (LONG_PROMPT, "|prompt,map,0,2,0,-1,@Tak,@Nie,$1|", "1:1 option 2 leads to line -1"),
+        (LONG_PROMPT, "|prompt,map,0,2,0,-1,@Tak,@Nie,$1|", "1:1 option 2 leads to id -1"),
         ("|anim,-4,Happy|a", "|anim,-4,Wesola|b", "1:1 one of the game's animations"),
         ("a|next,caller|b", "c|next,rozmowca|d", "1:2 the source has |next,caller|"),
         ("a|next,caller|b", "c|next,Caller|d", "1:2 no character 'Caller'"),
@@ -139,7 +139,7 @@ def test_in_a_game_of_ones_own_a_speaker_is_a_word_and_an_animation_is_not(again
     source = 'start = "|tail,Miller|Hi.|anim,Miller,wave|"\nbye = "Bye."\nlast = "So."'
     translation = 'start = "|tail,Mlynarz|Hej.|anim,Miller,machaj|"\nlast = "No."'
     result = against(source, translation, "--json", name="a.toml")
-    assert_told(result, "1:28 'machaj'", "2:1 line bye of the source is missing: 'Bye.'")
+    assert_told(result, "1:28 'machaj'", "2:1 id bye of the source is missing: 'Bye.'")
 
 
 @pytest.mark.parametrize(
@@ -183,10 +183,10 @@ POLISH = [
         ("Pomozesz", "\nPomozesz", ["1:1 this line is not in the source"]),
         ("Jaka", "\n\nJaka", ["4:1 2 lines here are not in the source"]),
         ("Jaka", "Do sprawdzenia przez kogos innego.\nJaka", ["4:1 "]),
-        ("\n\n", "\n", ["2:1 line 1 of the source is missing"]),
+        ("\n\n", "\n", ["2:1 id 1 of the source is missing"]),
         (POLISH[2] + "\n", "", ["3:1 '|flag,1,true|Thank you, dear friend.|goto,4|'"]),
-        ("|\nJaka", "|Jaka", ["3:1 line 3 has run into this"]),
-        ("\nEch.|halt|", "", ["6:1 line 5 of the source is missing: 'Hm.|halt|'"]),
+        ("|\nJaka", "|Jaka", ["3:1 id 3 has run into this"]),
+        ("\nEch.|halt|", "", ["6:1 id 5 of the source is missing: 'Hm.|halt|'"]),
         ("Ruszamy!|event,3|", "\nRuszamy!|event,4|", ["5:1 not in the", "6:9 |event,4| stands"]),
         ("\n\n|flag,1,true|Dzieki", "\n|flag,1,true|Dzieki", ["2:1 missing"]),
     ],

@@ -92,7 +92,7 @@ def _print(findings: list[Finding], excerpts: Excerpts, style: str, closing: lis
         return
     for finding in findings:
         if style == "github":
-            print_annotation(finding, excerpts)
+            print_annotation(finding)
         else:
             print_finding(finding, excerpts)
     if style == "text":

@@ -39,11 +39,7 @@ class Report(NamedTuple):
 def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:
     """Print it with its rule's advice, unless another is given."""
     place, rule = finding.place, finding.rule
-    noun = "unit" if excerpts.is_unit(place) else "line id"
-    line_id = "" if place.line_id is None else f" ({noun} {place.line_id})"
-    say(
-        f"{place}: {rule.severity}: {rule.code}: {finding.message}{line_id}".replace("\n", "\u240a")
-    )
+    say(f"{place}: {rule.severity}: {rule.code}: {_with_id(finding)}".replace("\n", "\u240a"))
     before, after = excerpts.around(place)
     if before or after:
         # The gutter keeps a script's text from starting a line, where CI would obey it.
@@ -56,7 +52,12 @@ def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = Non
     say()
 
 
-def print_annotation(finding: Finding, excerpts: Excerpts) -> None:
+def _with_id(finding: Finding) -> str:
+    line_id = finding.place.line_id
+    return finding.message if line_id is None else f"{finding.message} (id {line_id})"
+
+
+def print_annotation(finding: Finding) -> None:
     fields = finding.as_json()
     properties = {
         "file": fields["path"],
@@ -67,8 +68,7 @@ def print_annotation(finding: Finding, excerpts: Excerpts) -> None:
     where = ",".join(
         f"{name}={str(value).translate(_PROPERTY_ESCAPES)}" for name, value in properties.items()
     )
-    unit = f" (unit {finding.place.line_id})" * excerpts.is_unit(finding.place)
-    message = f"{finding.message}{unit}. {finding.rule.advice}".translate(_MESSAGE_ESCAPES)
+    message = f"{_with_id(finding)}. {finding.rule.advice}".translate(_MESSAGE_ESCAPES)
     say(f"::{_ANNOTATIONS[finding.rule.severity]} {where}::{message}")
 
 

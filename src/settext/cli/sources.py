@@ -39,7 +39,11 @@ def add_source_arguments(parser: ArgumentParser) -> None:
         help="a line file, a TOML script, a Yarn story, a folder, or - for standard input",
     )
     parser.add_argument(
-        "--line", metavar="ID", help="one line: 3, shop, -1 (common) or Map:3; or a node"
+        "--id",
+        "--line",
+        dest="line",
+        metavar="ID",
+        help="one text, by its id: 3 (ids count from 0), shop, -1 (common) or Map:3; or a node",
     )
     parser.add_argument("--text", help="this markup; with a file, its jumps lead there")
     parser.add_argument(
@@ -87,7 +91,7 @@ class Selection:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         if arguments.text is not None and arguments.line is not None:
-            raise UsageError("give --text or --line, not both")
+            raise UsageError("give --text or --id, not both")
         arguments.source = arguments.source and one_path(arguments.source)
         self._story = None
         if arguments.source and _is_story(Path(arguments.source), arguments.base):
@@ -118,7 +122,7 @@ class Selection:
         if self._story:
             return self._story.first()
         if not len(self.script):
-            raise FileError("it has no lines; pick one with --line", Place(self.script.path))
+            raise FileError("it has no lines; pick one with --id", Place(self.script.path))
         return self._shown(
             self.script["start" if "start" in self.script else next(iter(self.script))]
         )[0]
@@ -187,7 +191,7 @@ class Selection:
 
     def name(self, text: ScriptText) -> str:
         path, line_id = Path(text.source.path), text.source.line_id
-        noun = "node" if self._story else "line"
+        noun = "node" if self._story else "id"
         return "text" if line_id is None else f"{path.name} {noun} {line_id}"
 
 

@@ -18,7 +18,7 @@ from settext.yarn.script import StoryScript
 class OpenStory:
     def __init__(self, arguments: Namespace) -> None:
         if arguments.text is not None or arguments.role:
-            raise UsageError("--text and --role are for SetText; in a story, --line picks a node")
+            raise UsageError("--text and --role are for SetText; in a story, --id picks a node")
         files = story_at(Path(arguments.source))
         self.script = ReadStory.of(files, files.sources(arguments.encoding)).playable()
         story, asked = self.script.story, set(map(str, files.asked))

@@ -219,6 +219,7 @@ def _hold_to_limits(
 def _mismatch(text: str, parameter: Parameter, index: int, wanted: str) -> BadArgumentError:
     hint = " (\uff0c is a full-width comma)" if "\uff0c" in text else ""
     subject = parameter.name.replace("_", " ").strip() or f"parameter {index + 1}"
+    subject = "the id" if subject == "line" else subject
     return BadArgumentError(f"in {excerpt(text)}, {subject} must be {wanted}{hint}")
 
 
@@ -262,10 +263,15 @@ def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
     return spec
 
 
+_PLACEHOLDERS = {"line": "LINE_ID", "lines": "LINE_ID"}
+"""A bare LINE would read as the number that an editor shows."""
+
+
 def describe(name: str, form: tuple[Parameter, ...]) -> str:
     """Spell a form as a call, such as `|wait,SECONDS|`."""
     parts = [name]
     for each in form:
-        word = "/".join(each.keywords) or each.name.upper() + "..." * each.repeats
+        placeholder = _PLACEHOLDERS.get(each.name, each.name.upper())
+        word = "/".join(each.keywords) or placeholder + "..." * each.repeats
         parts.append(f"[,{word}]" if each.optional else f",{word}")
     return f"|{''.join(parts)}|"

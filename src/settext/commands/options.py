@@ -12,7 +12,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
     if dialect.names and "=" in source:
         return _pairs(arguments, dialect)
     if len(arguments) < 3:
-        raise MismatchError("yesno and two lines, or a source, a layout, a count, lines and labels")
+        raise MismatchError("yesno and two ids, or a source, a layout, a count, ids and labels")
     try:
         one_of(("yesno", "map", *_TABLES), arguments[0], dialect)
     except MismatchError as sources:
@@ -29,9 +29,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
     count = integer(arguments[2], dialect)
     rest = arguments[3:]
     if not 0 < 2 * count <= len(rest):
-        raise MismatchError(
-            f"a count above 0 and then that many lines and labels ({count} of each)"
-        )
+        raise MismatchError(f"a count above 0 and then that many ids and labels ({count} of each)")
     _refuse_stray_word(rest[2 * count :], dialect)
     table = _TABLES.get(source)
     label_table = None if source == "card" else table
@@ -50,7 +48,7 @@ def _pairs(arguments: list[Argument], dialect: Dialect) -> Choices:
     for text, offset in pairs:
         target, equals, label = text.partition("=")
         if not equals:
-            raise MismatchError("LINE=LABEL pairs, with } for a comma inside a label")
+            raise MismatchError("ID=LABEL pairs, with } for a comma inside a label")
         lines.append(line(Argument(target, offset), dialect, Role.BOX))
         labels.append(nested(Argument(label, offset + len(target) + 1), Role.LABEL))
     return Choices(tuple(lines), tuple(labels), _cancel(arguments[-1], len(pairs)))

@@ -67,5 +67,5 @@ def _replacement(token: Command, strings: Mapping[Key, str], script: Script) -> 
             raise BadArgumentError(f"in {excerpt(token.text)}, slot must be {wanted}")
         return str(strings.get(number, "")).replace("\r\n", "\n")
     if number is None:
-        raise BadArgumentError(f"in {excerpt(token.text)}, line must be a whole number")
+        raise BadArgumentError(f"in {excerpt(token.text)}, the id must be a whole number")
     return menu_format(script.row("MenuText", number).text, options[0].strip() if options else None)

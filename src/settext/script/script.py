@@ -176,7 +176,7 @@ class Script:
         if isinstance(line_id, int) and line_id < 0:
             return self.row(COMMON, -line_id - 1)._replace(line_id=line_id)
         raise MissingLineError(
-            f"{self.name} has no line {excerpt(repr(line_id))}{self._hint(line_id)}"
+            f"{self.name} has no id {excerpt(repr(line_id))}{self._hint(line_id)}"
         )
 
     def id_of(self, line: Source) -> Key:
@@ -185,7 +185,7 @@ class Script:
 
     def _hint(self, line_id: Key) -> str:
         if not isinstance(self._lines, Mapping):
-            return f"; its lines are 0 to {len(self) - 1}" if len(self) else "; it is empty"
+            return f"; its ids are 0 to {len(self) - 1}" if len(self) else "; it is empty"
         from difflib import get_close_matches
 
         nearest = get_close_matches(str(line_id)[:80], list(map(str, self._lines)), n=1)
@@ -204,17 +204,17 @@ class Script:
         if line.table:
             return self.row(line.table, line.id)
         if self.is_table and not (isinstance(line.id, int) and line.id < 0):
-            cause = f"line {line.id} is one of the current map, and {self.name} is not a map"
+            cause = f"id {line.id} is one of the current map, and {self.name} is not a map"
             return self._not_at_hand(cause)
         return self.source(line.id)
 
     def row(self, table_name: str, row_id: Key) -> Source:
         table = self.table(table_name)
         if table is None:
-            cause = f"line {row_id} of {table_name} is needed, and that file is not at hand"
+            cause = f"id {row_id} of {table_name} is needed, and that file is not at hand"
             return self._not_at_hand(f"{cause}; open the script from inside its language folder")
         if row_id not in table:
-            raise MissingLineError(f"{table.name} has no line {row_id!r}{table._hint(row_id)}")
+            raise MissingLineError(f"{table.name} has no id {row_id!r}{table._hint(row_id)}")
         return table.source(row_id)
 
     def trusting(self) -> "Script":

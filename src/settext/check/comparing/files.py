@@ -103,7 +103,7 @@ class Comparison:
         text = f"'{excerpt(theirs.text)}'" if theirs.text.strip() else "it is empty"
         return Problem(
             Place(self._script.path, line, 1, line_id),
-            f"line {line_id} of the source is missing{consequence}: {text}",
+            f"id {line_id} of the source is missing{consequence}: {text}",
             advice=f"Put it back here, from {theirs.path}:{theirs.line}.",
         )
 
@@ -128,7 +128,7 @@ class Comparison:
                     yield Problem(script.source(here[1]).place(), message, advice=advice)
                 elif len(there) > 1:
                     text = excerpt(self._original[there[1]])
-                    message = f"the source's line {there[1]} has run into this{shift}: '{text}'"
+                    message = f"the source's id {there[1]} has run into this{shift}: '{text}'"
                     advice = "Press Enter where its translation starts, or add it below."
                     yield Problem(script.source(here[0]).place(), message, advice=advice)
 

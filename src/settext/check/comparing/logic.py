@@ -137,4 +137,4 @@ def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:
 
 
 def _line(line: LineRef) -> str:
-    return f"line {line.id}" + f" of {line.table}" * bool(line.table)
+    return f"id {line.id}" + f" of {line.table}" * bool(line.table)

@@ -162,5 +162,5 @@ INSERTS = (
     command("cberrytotal", "Inserts the number of crystal berries found."),
     command("medaltotal", "Inserts the number of medals owned."),
     command("maxmedals", "Inserts the number of medals in the game."),
-    command("lore", "Shows the lore book in variable 0, then goes to line 1."),
+    command("lore", "Shows the lore book in variable 0, then goes to id 1."),
 )

@@ -23,7 +23,7 @@ class LostError(Exception):
 
     def __init__(self, line: Source, why: str) -> None:
         file = "the script" if line.path.startswith("<") else line.path
-        name = "the line" if line.line_id is None else f"line {line.line_id!r}"
+        name = "the line" if line.line_id is None else f"id {line.line_id!r}"
         self.cause = f"{name} of {file}, {excerpt(line.text)!r}, {why}"
         self.place = Place(line.path, line_id=line.line_id)
 
