@@ -229,3 +229,15 @@ def test_bubbles_and_labels_of_a_translation(check, tmp_path, source, translatio
         len(check(translation, "--against", "source.txt", "--select", "translation-mismatch"))
         == mismatches
     )
+
+
+@pytest.mark.parametrize(
+    ("tail", "expected"),
+    [("m", "one letter"), ("mmm", "three letters"), ("m" * 20, "20 letters")],
+)
+def test_too_wide_counts_the_letters_that_stick_out(cli, tail, expected):
+    texts = ("m" * length for length in range(40, 0, -1))
+    fitting = next(text for text in texts if cli("check", "--text", text).status == 0)
+    [finding] = cli("check", "--text", fitting + tail, "--json").json
+    assert finding["message"].startswith(f"about {expected} too wide for the box: 'mmm")
+    assert finding["column"] == len(fitting) + 1

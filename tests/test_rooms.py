@@ -48,7 +48,7 @@ def lines(count, command="line"):
 def test_one_line_too_many_is_one_finding(messages, name, most, place):
     assert messages(name, lines(most)) == []
     assert messages(name, lines(most + 1)) == [
-        f"the text is 1 line taller than the {place}, which holds {most}"
+        f"one line too many for the {place}, which holds {most}"
     ]
     assert len(messages(name, lines(most + 3))) == 1
 
@@ -65,12 +65,12 @@ def test_one_line_too_many_is_one_finding(messages, name, most, place):
 )
 def test_each_place_has_its_context(messages, text, place):
     [message] = messages("Items", text)
-    assert f"taller than the {place}" in message
+    assert f"too many for the {place}" in message
 
 
 def test_a_line_that_is_too_wide_everywhere_is_one_finding(messages):
     [message] = messages("Items", "a few more words " * 3 + "m" * 40)
-    assert "wider than the item list's box" in message
+    assert "too wide for the item list's box" in message
     assert len(messages("Items", f"{'m' * 40}|line|{'w' * 40}")) == 2
 
 
@@ -99,7 +99,7 @@ def test_sizes_and_wrap_limits(role, language, size, fitting):
 def test_the_board_shows_a_quests_first_page(messages):
     wide = "m" * 25
     [message] = messages("BoardQuests", wide)
-    assert "wider than the quest board's page" in message
+    assert "too wide for the quest board's page" in message
     assert messages("BoardQuests", f"Short.{{{wide}") == []
     assert messages("BoardQuests", f"Short.}}54}}{wide}") == []
     assert messages("BoardQuests", f"|questsize,0.3,1|{wide}") == []

@@ -9,7 +9,7 @@ from pathlib import Path
 from settext.building.builder import Built, Status, build
 from settext.building.destination import Outcome
 from settext.building.target import Target, target_of
-from settext.cli.findings_output import count
+from settext.check.counting import count
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, report, say, say_json
 from settext.cli.passed_over import note_passed_over

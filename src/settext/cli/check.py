@@ -6,6 +6,7 @@ from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
 from settext.check.config import known_codes
+from settext.check.counting import count
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
 from settext.check.gathering import gathered
@@ -13,7 +14,7 @@ from settext.check.originals import Originals
 from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
-from settext.cli.findings_output import Report, count, print_annotation, print_finding, tally
+from settext.cli.findings_output import Report, print_annotation, print_finding, tally
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.cli.wildcards import matching_paths, one_path

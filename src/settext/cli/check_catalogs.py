@@ -10,10 +10,11 @@ from settext.building.target import Target, names_shown, target_of
 from settext.check.comparing import entries
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.config import read_config
+from settext.check.counting import count
 from settext.check.findings import Finding
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
-from settext.cli.findings_output import Report, count
+from settext.cli.findings_output import Report
 from settext.cli.options import layout_options
 from settext.cli.progress import progress
 from settext.cli.sources import heading

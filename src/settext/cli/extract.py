@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from settext.building.target import names_shown, setups_of
+from settext.check.counting import count
 from settext.cli.briefings import fresh_records
 from settext.cli.extract_sources import Sources, translated_scripts
-from settext.cli.findings_output import count
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, report, say, say_json
 from settext.cli.progress import progress

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from settext.check.counting import count
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
 from settext.cli.output import say
@@ -70,10 +71,6 @@ def print_annotation(finding: Finding) -> None:
     )
     message = f"{_with_id(finding)}. {finding.rule.advice}".translate(_MESSAGE_ESCAPES)
     say(f"::{_ANNOTATIONS[finding.rule.severity]} {where}::{message}")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def tally(findings: Sequence[Finding]) -> str:

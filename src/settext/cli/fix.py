@@ -3,12 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from settext.check.counting import count
 from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.fix.obstacles import Obstacle
 from settext.check.rules import faults
 from settext.check.run import CheckRun
-from settext.cli.findings_output import count, print_finding
+from settext.cli.findings_output import print_finding
 from settext.cli.output import note, say, say_json
 from settext.cli.passed_over import first_few
 from settext.cli.progress import progress

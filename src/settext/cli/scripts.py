@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Container, Iterator
 from pathlib import Path
 
+from settext.check.counting import count
 from settext.check.targets import Opener, Targets, guarding_setup, no_script_cause
-from settext.cli.findings_output import count
 from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.output import report
 from settext.cli.passed_over import note_passed_over

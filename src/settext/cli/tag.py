@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from settext.check.counting import count
 from settext.check.story_files import stories_at
-from settext.cli.findings_output import count
 from settext.cli.output import say, say_json
 from settext.cli.wildcards import matching_paths
 from settext.markup.errors import UsageError

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePosixPath
 
+from settext.check.counting import count
 from settext.cli.extras import require
-from settext.cli.findings_output import count
 from settext.cli.output import note, say
 from settext.cli.passed_over import first_few
 from settext.cli.wildcards import one_path

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from settext.check.counting import spelt
 from settext.check.findings import Problem, Rule, Severity
 from settext.check.survey import Shown
 from settext.engine.rooms import ROOMS, name_of
@@ -11,10 +12,8 @@ def find(shown: Shown) -> Iterator[Problem]:
     subject = shown.text.source if shown.text and shown.role in ROOMS else None
     for box in shown.pages:
         if outside := [line for line in box.lines if box.excess_height(line)]:
-            excess = max(map(box.excess_height, outside))
-            lines = "line" if excess == 1 else "lines"
             holds = f"which holds {box.area.height}"
-            message = f"the text is {excess:.3g} {lines} taller than the {what}, {holds}"
+            message = f"{spelt(len(outside), 'line')} too many for the {what}, {holds}"
             yield Problem(outside[0].runs[0].span.place, message, subject)
 
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from settext.check.counting import spelt
 from settext.check.findings import Problem, Rule, Severity
 from settext.check.survey import Shown
 from settext.engine.rooms import ROOMS, name_of
@@ -9,28 +10,29 @@ from settext.markup.errors import excerpt
 from settext.markup.source import Span
 
 
-def first_outside(line: Line, box: Box) -> Span:
+def letters_outside(line: Line, box: Box) -> Iterator[Span]:
+    """Yield each letter or picture that reaches past the box's side."""
     x = 0.0
     for run in line.runs:
         for offset, advance in enumerate(game_setter.advances(run, box.area.font, box.area.slot)):
             x += advance
             if x > box.area.box_width and run.text[offset] != " ":
-                return run.span.shifted(offset)
-    return line.runs[0].span
+                yield run.span.shifted(offset)
 
 
 def find(shown: Shown) -> Iterator[Problem]:
     what = name_of(shown.role)
     wide = ((box, line) for box in shown.pages for line in box.lines if box.excess_width(line))
     for number, (box, line) in enumerate(wide):
+        outside = list(letters_outside(line, box)) or [line.runs[0].span]
         message = (
-            f"'{excerpt(line.text)}' is {box.excess_width(line):.2f} wider than the {what} "
-            f"({line.width:.2f} of {box.area.box_width:g})"
+            f"about {spelt(len(outside), 'letter')} too wide for the {what}: "
+            f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
         )
         # The places of one text break it at different words, so its faults are told apart by count.
         is_in_room = shown.role in ROOMS
         subject = (shown.text.source, number) if shown.text and is_in_room else line.runs[0].span
-        yield Problem(first_outside(line, box).place, message, subject)
+        yield Problem(outside[0].place, message, subject)
 
 
 RULE = Rule(
