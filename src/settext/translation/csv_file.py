@@ -9,16 +9,17 @@ from settext.markup import limits
 from settext.markup.errors import FileError
 from settext.markup.files import decode
 from settext.markup.source import Place
-from settext.translation.records import NUL, Record
+from settext.translation.records import NUL, Amendment, Record
 from settext.translation.retyping import guarded, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, Sheet, is_header
+from settext.translation.splicing import csv_with
 
 _SEPARATORS = ",;\t"
 
 
 class CsvDocument:
     def __init__(self, path: str, data: bytes | None) -> None:
-        self._separator, self._rows = ",", [list(COLUMNS)]
+        self._path, self._separator, self._rows = path, ",", [list(COLUMNS)]
         if data is not None:
             self._separator, self._rows = read_rows(path, data, is_header)
         self._sheet = Sheet([[*map(unguarded, row)] for row in self._rows], path)
@@ -38,6 +39,13 @@ class CsvDocument:
             writer.writerow(row)
         # Without the mark, Excel does not take the file for UTF-8.
         return text.getvalue().encode("utf-8-sig")
+
+    def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
+        cells = {at: guarded(text) for at, text in self._sheet.amended(amendments).items()}
+        return csv_with(data, self._path, self._separator, cells)
+
+    def lines_in(self, data: bytes) -> list[int]:
+        return [(each.slot or 0) + 1 for each in self.records]
 
 
 def read_rows(

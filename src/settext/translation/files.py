@@ -1,6 +1,7 @@
 """Opens a catalogue by its file's ending. Each format's library is imported only for its files."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import PurePath
@@ -47,13 +48,17 @@ def is_string_table(document: Document) -> bool:
 
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
+    return catalog_of(os.fspath(path), document, (each.entry for each in document.records))
+
+
+def catalog_of(path: str, document: Document, entries: Iterable[Entry]) -> Catalog:
     language = language_tag(document.language) if document.language else None
     kind = _SheetCatalog if is_sheet(path) else Catalog
     if is_string_table(document):
         from settext.translation.string_table import StringTable
 
         kind = StringTable
-    return kind((each.entry for each in document.records), language, os.fspath(path))
+    return kind(entries, language, path)
 
 
 def open_document(path: str, data: bytes | None) -> Document:

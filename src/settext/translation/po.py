@@ -1,5 +1,6 @@
 """Catalogues as gettext's PO files, for Poedit and Weblate."""
 
+import io
 import re
 import time
 from bisect import bisect_left
@@ -11,12 +12,14 @@ import polib
 from settext.markup.errors import FileError
 from settext.markup.files import decode
 from settext.markup.source import Place
-from settext.translation.records import NUL, Record, require_distinct_ids
+from settext.translation.records import NUL, Amendment, Record, require_distinct_ids
+from settext.translation.splicing import encoded
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _STRING_LINE = re.compile(r'\s*(?:#~\s*)?(?:(msg\w+)(?:\[\d+\])?\s+|(?="))(.*)')
 _WHOLE_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"\s*')
 _TIGHT_COMMENT = re.compile(r"^#(?![\s#~]|[.:,|](?:\s|$))")
+_MSGSTR = re.compile(r"\s*(?:#~\s*)?msgstr")
 _OUR_FLAG = "placeholders:"
 
 
@@ -30,6 +33,9 @@ class _Lines(str):
 class PoDocument:
     def __init__(self, path: str, data: bytes | None) -> None:
         self.records: list[Record] = []
+        self._path, self._encoding = path, "utf-8"
+        self._ordinals: list[int] = []
+        """Which of the file's msgstrs each record has. Amending moves their lines, but not that."""
         self._file = polib.POFile(wrapwidth=0)
         self._file.metadata = _new_header(path)
         if data is not None:
@@ -38,6 +44,7 @@ class PoDocument:
 
     def _read(self, path: str, data: bytes) -> None:
         encoding = polib.detect_encoding(data[:8192].decode("ascii", "replace").replace("\0", ""))
+        self._encoding = encoding
         try:
             lines = _LINE_END.split(decode(data, path, encoding))
         except FileError as error:
@@ -63,6 +70,7 @@ class PoDocument:
             if entry.msgid_plural:
                 raise FileError("settext has no plural entries; write |plural| in one", place)
             self.records.append(_record(entry, place, slot))
+            self._ordinals.append(at)
         require_distinct_ids(self.records, "line")
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
@@ -76,6 +84,73 @@ class PoDocument:
             region = rest.upper() if len(rest) == 2 else rest.title()
             self._file.metadata["Language"] = first + "_" * len(dash) + region
         return str(self._file).encode()
+
+    def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
+        lines, translations = self._lines(data)
+        # From the end, so that no line has moved yet.
+        for old, new in sorted(amendments, key=lambda each: -(each.old.slot or 0)):
+            _amend(lines, translations[self._ordinals[old.slot or 0]], old, new)
+        return encoded(data, "".join(lines), self._path, self._encoding)
+
+    def lines_in(self, data: bytes) -> list[int]:
+        translations = self._lines(data)[1]
+        return [translations[at] + 1 for at in self._ordinals]
+
+    def _lines(self, data: bytes) -> tuple[list[str], list[int]]:
+        """Return the lines with their ends, and the index of each that starts a msgstr."""
+        lines = io.StringIO(decode(data, self._path, self._encoding), newline="").readlines()
+        return lines, [at for at, it in enumerate(lines) if "msgstr" in it and _MSGSTR.match(it)]
+
+
+def _amend(lines: list[str], at: int, old: Record, new: Record) -> None:
+    """Rewrite the entry whose msgstr starts at an index."""
+
+    def start_of(index: int) -> str:
+        return lines[index].lstrip()[:7] if 0 <= index < len(lines) else "msgstr"
+
+    def ending_of(line: str) -> str:
+        return line[len(line.rstrip("\r\n")) :]
+
+    line_end = ending_of(lines[at - 1])
+    if new.translation != old.translation:
+        end = at
+        for index in range(at + 1, len(lines)):
+            if start_of(index)[:1] not in ('"', ""):
+                break
+            end = index if start_of(index) else end
+        parts = re.split(r"(?<=\n)", new.translation)
+        strings = [f'"{polib.escape(each)}"' for each in [""] * (len(parts) > 1) + parts]
+        lines[at : end + 1] = ["msgstr " + line_end.join(strings) + ending_of(lines[end])]
+    if new.needs_review == old.needs_review:
+        return
+    first = at
+    while not start_of(first).startswith("msgctxt") and not start_of(first - 1).startswith("msgstr"):
+        first -= 1
+    top = first
+    while start_of(top - 1)[:1] in ("#", "") and not start_of(top - 1).startswith("#~"):
+        top -= 1
+    lines[top:first] = _comments_with(lines[top:first], new.needs_review, line_end)
+
+
+def _comments_with(comments: list[str], is_fuzzy: bool, line_end: str) -> list[str]:
+    """Set or clear the flag. The previous source goes with it, as it does in gettext's tools."""
+    kinds = [each.lstrip()[:2] for each in comments]
+    if not is_fuzzy:
+        return [
+            _without_fuzzy(line) if kind == "#," else line
+            for line, kind in zip(comments, kinds, strict=True)
+            if kind != "#|"
+        ]
+    if "#," in kinds:
+        at = kinds.index("#,")
+        return [*comments[:at], comments[at].replace("#,", "#, fuzzy,", 1), *comments[at + 1 :]]
+    at = kinds.index("#|") if "#|" in kinds else len(kinds)
+    return [*comments[:at], f"#, fuzzy{line_end}", *comments[at:]]
+
+
+def _without_fuzzy(flags: str) -> str:
+    rest = re.sub(r",[ \t]*fuzzy[ \t]*(?=[,\r\n])", "", flags)
+    return "" if rest.strip() == "#" else rest
 
 
 def _new_header(path: str) -> dict[str, str]:

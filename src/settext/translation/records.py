@@ -54,6 +54,11 @@ class Record(NamedTuple):
         return bool(self.translation or self.notes or self.has_extras)
 
 
+class Amendment(NamedTuple):
+    old: Record
+    new: Record
+
+
 class Document(Protocol):
     """A catalogue's file, which keeps whatever it does not understand."""
 
@@ -62,6 +67,15 @@ class Document(Protocol):
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
         """Return the file's new contents. Call it once."""
+
+    def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
+        """Return the file with other translations and marks, and all else as it is.
+
+        `data` is what the document was read from, or what this has made of it since.
+        """
+
+    def lines_in(self, data: bytes) -> list[int]:
+        """Return each record's line or row in a file that was amended."""
 
 
 def require_distinct_ids(records: Iterable[Record], counted_in: str) -> None:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from settext.markup.errors import FileError, excerpt
 from settext.markup.source import Place
-from settext.translation.records import Record, require_distinct_ids
+from settext.translation.records import Amendment, Record, require_distinct_ids
+from settext.translation.splicing import Cells
 
 COLUMNS = (
     *("id", "speaker", "source", "translation", "status"),
@@ -117,6 +118,18 @@ class Sheet:
             rows += [Row(slot, {}) for slot in loose.pop(record.slot, ())]
             rows.append(Row(record.slot, {at: cells[name] for name, at in self.columns.items()}))
         return rows + [Row(slot, {}) for slots in (*loose.values(), last) for slot in slots]
+
+    def amended(self, amendments: Sequence[Amendment]) -> Cells:
+        """Return the cells that change. A mark brings back a status column that was deleted."""
+        columns = {"status": max(map(len, self._rows)), **self.columns}
+        changes = {}
+        for old, new in amendments:
+            before, after = self._cells(old), self._cells(new)
+            for name in (name for name in columns if before[name] != after[name]):
+                changes[old.slot or 0, columns[name]] = after[name]
+                if name not in self.columns:
+                    changes[self.header, columns[name]] = name
+        return changes
 
     def _cells(self, record: Record) -> dict[str, str]:
         speaker, room, file, line, *_ = record.briefing

@@ -14,8 +14,9 @@ from settext.markup.errors import FileError
 from settext.markup.source import Place
 from settext.translation.catalog import Catalog
 from settext.translation.csv_file import read_rows
-from settext.translation.records import Record, require_distinct_ids
+from settext.translation.records import Amendment, Record, require_distinct_ids
 from settext.translation.sheet import is_header
+from settext.translation.splicing import csv_with
 
 _COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "comment")
 _REVIEW = "(NEEDS UPDATE)"
@@ -47,12 +48,13 @@ def starts_as_table(data: bytes) -> bool:
 
 class StringTableDocument:
     def __init__(self, path: str, data: bytes | None) -> None:
-        self._separator, self._rows = ",", [list(_COLUMNS)]
+        self._path, self._separator, self._rows = path, ",", [list(_COLUMNS)]
         if data is not None:
             self._separator, self._rows = read_rows(path, data, _is_header)
         self._has_mark = data is None or data.startswith(_MARKS)
         self._header = next(at for at, row in enumerate(self._rows) if _is_header(row))
         headings = [cell.strip().lower() for cell in self._rows[self._header]]
+        self._width = len(headings)
         self._rows[self._header] += [name for name in _COLUMNS if name.lower() not in headings]
         self._columns = {
             cell.strip().lower(): at for at, cell in enumerate(self._rows[self._header])
@@ -101,11 +103,10 @@ class StringTableDocument:
             while unique_id in taken:  # An obsolete row has no mark, so it needs an id of its own.
                 unique_id += "~"
             taken.add(unique_id)
-            words = f"{_REVIEW} " * record.needs_review + record.translation
             cells = {
                 "language": language or "",
                 "id": unique_id,
-                "text": words if record.translation else told.words,
+                "text": _text(record),
                 "file": told.file,
                 "node": told.node,
                 "linenumber": str(told.line or ""),
@@ -117,3 +118,22 @@ class StringTableDocument:
             writer.writerow(row)
         writer.writerows(self._loose)
         return text.getvalue().encode("utf-8-sig" if self._has_mark else "utf-8")
+
+    def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
+        cells = {}
+        for old, new in amendments:
+            cells[old.slot or 0, self._columns["text"]] = _text(new)
+            if new.source != old.source:
+                lock = self._columns["lock"]
+                cells[old.slot or 0, lock] = new.source
+                if lock >= self._width:
+                    cells[self._header, lock] = "lock"
+        return csv_with(data, self._path, self._separator, cells)
+
+    def lines_in(self, data: bytes) -> list[int]:
+        return [(each.slot or 0) + 1 for each in self.records]
+
+
+def _text(record: Record) -> str:
+    words = f"{_REVIEW} " * record.needs_review + record.translation
+    return words if record.translation else record.briefing.words

@@ -18,9 +18,10 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from settext.markup.errors import FileError, excerpt
 from settext.markup.source import Place
-from settext.translation.records import Record
+from settext.translation.records import Amendment, Record
 from settext.translation.retyping import guarded, is_retyped, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, Row, Sheet, is_header
+from settext.translation.workbook_cells import workbook_with
 
 _WIDTHS = (26, 12, 55, 55, 10, 30, 30, 40, 28)
 _STYLE = "settext text"
@@ -85,15 +86,27 @@ class WorkbookDocument:
         self._book.save(data)
         return data.getvalue()
 
+    def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
+        changes = self._sheet.amended(amendments).items()
+        cells = {(row, column): self._spelt(text, row + 1) for (row, column), text in changes}
+        return workbook_with(data, self._path, self._page.title, cells) if cells else data
+
+    def lines_in(self, data: bytes) -> list[int]:
+        return [(each.slot or 0) + 1 for each in self.records]
+
     def _ending_with_the_rows(self, cells: str) -> str:
         return re.sub(r"\d+$", str(self._page.max_row), cells) if ":" in cells else cells
 
-    def _write(self, cell: Cell, text: str) -> None:
+    def _spelt(self, text: str, row: int) -> str:
         text = guarded(text) if text.startswith("'") else text
         text = _CONTROL.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
         if len(text) > _LONGEST_CELL:
             cause = f"'{excerpt(text)}' is longer than a cell's {_LONGEST_CELL:,} letters; use PO"
-            raise FileError(cause, Place(self._path, cell.row))
+            raise FileError(cause, Place(self._path, row))
+        return text
+
+    def _write(self, cell: Cell, text: str) -> None:
+        text = self._spelt(text, cell.row)
         if cell.has_style:
             cell.number_format = "@"
         else:
