@@ -21,7 +21,7 @@ _NEEDED = {"id", "source", "translation"}
 _TRANSLATION = re.compile(r"translation[ _]?\([a-z]{2,3}(?:[-_][a-z0-9]+)*\)")
 _REVIEW = re.compile(r"\b(?:(?:needs|for) )?(?:review|fuzzy)\b", re.IGNORECASE)
 _OBSOLETE = re.compile(r"\bobsolete\b", re.IGNORECASE)
-_FORMULA_ERROR = re.compile(r"#(?:NAME\?|(?:VALUE|REF|DIV/0|NUM|NULL|ERROR|SPILL)!|N/A)|Err:\d{3}")
+FORMULA_ERROR = re.compile(r"#(?:NAME\?|(?:VALUE|REF|DIV/0|NUM|NULL|ERROR|SPILL)!|N/A)|Err:\d{3}")
 
 
 class Row(NamedTuple):
@@ -79,7 +79,7 @@ class Sheet:
     def _record(self, slot: int, unit_id: str, source: str) -> Record:
         place, status = Place(self._path, slot + 1), self.cell(slot, "status")
         translation = _line_feeds(self.cell(slot, "translation"))
-        if _FORMULA_ERROR.fullmatch(translation) and translation != source:
+        if FORMULA_ERROR.fullmatch(translation) and translation != source:
             raise self.no_text(slot, "translation", f"a failed formula ({excerpt(translation)})")
         ours = self.columns.values()
         extras = (cell for column, cell in enumerate(self._rows[slot]) if column not in ours)

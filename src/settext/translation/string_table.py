@@ -19,7 +19,7 @@ from settext.translation.sheet import is_header
 from settext.translation.splicing import csv_with
 
 _COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "comment")
-_REVIEW = "(NEEDS UPDATE)"
+REVIEW_MARK = "(NEEDS UPDATE)"
 _HEAD_BYTES = 8192
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -83,8 +83,8 @@ class StringTableDocument:
         return Record(
             "line:" + self._cell(slot, "id").removeprefix("line:"),
             lock,
-            "" if is_source else text.removeprefix(_REVIEW).strip(),
-            text.startswith(_REVIEW),
+            "" if is_source else text.removeprefix(REVIEW_MARK).strip(),
+            text.startswith(REVIEW_MARK),
             place=Place(path, slot + 1),
             slot=slot,
             has_extras=any(cell for at, cell in enumerate(self._rows[slot]) if at not in ours),
@@ -135,5 +135,5 @@ class StringTableDocument:
 
 
 def _text(record: Record) -> str:
-    words = f"{_REVIEW} " * record.needs_review + record.translation
+    words = f"{REVIEW_MARK} " * record.needs_review + record.translation
     return words if record.translation else record.briefing.words
