@@ -1,14 +1,14 @@
 """Makes a translation's files from the source and a catalogue, and adds the breaks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from settext.building.target import File, Target
-from settext.check.fix.fixer import fixed_scripts
+from settext.check.fix.fixer import Fixed, fixed_scripts
 from settext.check.fix.scope import Extents
 from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
@@ -54,7 +54,9 @@ def build(
         translation.add(file)
     scripts, fixed_lines, overflows = translation.scripts, 0, 0
     if fix:
-        fixed, overflows = _with_breaks(target, translation, progress, only_changed)
+        fixed, _, overflows = with_breaks(
+            target.files, scripts, translation.extents, progress, only_changed=only_changed
+        )
         fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
         scripts = scripts | fixed
     files = {} if only_changed else {path: read_bytes(it) for path, it in target.copies.items()}
@@ -82,15 +84,8 @@ class _Translation:
         for _, units, woven in lines:
             self.counts.update(self._status(unit, woven) for unit in units)
             self._used.update(map(self._catalog.entry_for, units))
-        if script.is_toml:
-            named = {it.id: script.source(it.id)._replace(text=it.woven.text) for it in lines}
-            translated = script.with_lines(named)
-        else:
-            translated = script.with_lines([line.woven.text for line in lines])
-        translated.settings = file.shown.script.settings
-        self.scripts[script.path] = with_roles_of(script, translated)
-        extents = ((index, _extents(line.woven)) for index, line in enumerate(lines))
-        self.extents[script.path] = {index: found for index, found in extents if found}
+        by_id = {line.id: line.woven for line in lines}
+        self.scripts[script.path], self.extents[script.path] = woven_script(file, by_id)
 
     def _status(self, unit: Unit, woven: Woven) -> Status:
         entry = self._catalog.entry_for(unit)
@@ -109,37 +104,56 @@ class _Translation:
         return sum(each not in self._used and not is_name_id(each.id) for each in live)
 
 
-def _extents(woven: Woven) -> list[tuple[int, int]]:
+def woven_script(file: File, lines: Mapping[Key, Woven]) -> tuple[Script, Extents]:
+    """Return a file's script with these lines, and where their translated words stand."""
+    script = file.source.script
+    texts = {key: lines[key].text if key in lines else script.source(key).text for key in script}
+    if script.is_toml:
+        named = {key: script.source(key)._replace(text=text) for key, text in texts.items()}
+        translated = script.with_lines(named)
+    else:
+        translated = script.with_lines(list(texts.values()))
+    translated.settings = file.shown.script.settings
+    extents = ((at, unit_extents(lines[key])) for at, key in enumerate(script) if key in lines)
+    return with_roles_of(script, translated), {at: [*it.values()] for at, it in extents if it}
+
+
+def unit_extents(woven: Woven) -> dict[str, tuple[int, int]]:
     """Return where each translation starts and ends, with the numbered commands inside it."""
     found: dict[str, tuple[int, int]] = {}
     for origin, following in pairwise(woven.origins):
         if origin.unit:
             start, _ = found.get(origin.unit.id, (origin.start, 0))
             found[origin.unit.id] = start, following.start
-    return list(found.values())
+    return found
 
 
-def _with_breaks(
-    target: Target, translation: _Translation, progress: Progress, only_changed: bool
-) -> tuple[dict[str, Script], int]:
+def with_breaks(
+    files: Iterable[File],
+    scripts: Mapping[str, Script],
+    extents: Mapping[str, Extents],
+    progress: Progress = lambda each, doing: each,
+    *,
+    only_changed: bool = False,
+    starts: Collection[tuple[str, Key]] | None = None,
+) -> Fixed:
     """In its own slot, the source's text stays as its authors left it. In another, all may move."""
-    Script.join(translation.scripts)
+    Script.join(scripts)
     setups, only = [], {}
-    for _, source, shown in target.files:
+    for _, source, shown in files:
         path = source.script.path
         # Breaks alone would ship a file of the source's words over the slot's own.
-        is_shipped = not only_changed or translation.extents[path]
+        is_shipped = not only_changed or extents[path]
         is_moved = is_shipped and source.script.folder and shown.area.slot != source.area.slot
         if not is_moved:
-            only[path] = translation.extents[path]
+            only[path] = extents[path]
         if shown.rules.typesetter.can_overflow and (is_moved or only[path]):
-            setups.append(shown._replace(script=translation.scripts[path]))
+            setups.append(shown._replace(script=scripts[path]))
 
     def fail(error: FileError) -> None:
         raise error
 
-    fixed = fixed_scripts(setups, fail, lambda each: progress(each, "adding breaks"), only)
-    return fixed.scripts, fixed.left
+    return fixed_scripts(setups, fail, lambda each: progress(each, "adding breaks"), only, starts)
 
 
 def _encoded(source: Script, changes: dict[Key, str]) -> bytes:

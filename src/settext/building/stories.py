@@ -1,7 +1,6 @@
-"""Opens the story that `extract`, `build` or `check --against` is given, if it is one."""
+"""Opens the story that a catalogue translates, if its source is one."""
 
 import os
-from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,16 +14,21 @@ if TYPE_CHECKING:
     from settext.yarn.tree import Story
 
 
-def settings_at(path: Path, arguments: Namespace) -> Settings:
-    return find_settings(path if os.path.isdir(path) else path.parent, arguments.base)
+def settings_at(path: Path, base: str | None) -> Settings:
+    return find_settings(path if os.path.isdir(path) else path.parent, base)
 
 
-def names_story(path: Path, arguments: Namespace) -> bool:
-    return is_story(path, settings_at(path, arguments))
+def names_story(path: Path, base: str | None) -> bool:
+    return is_story(path, settings_at(path, base))
 
 
 def story_and_setup(
-    path: Path, catalog: str, document: Document, options: Options, arguments: Namespace
+    path: Path,
+    catalog: str,
+    document: Document,
+    options: Options,
+    encoding: str | None,
+    base: str | None,
 ) -> tuple["Story", Path, Setup]:
     """Return the whole story that a path is part of, and the folder that its files are named from.
 
@@ -36,7 +40,7 @@ def story_and_setup(
     found = story_at(path)
     files, root = with_catalogued(found, (each.file for each in document.records if each.file))
     whole = found._replace(project=found.project._replace(files=files))
-    script = ReadStory.of(whole, whole.sources(arguments.encoding)).playable()
-    settings = find_settings(Path(catalog).parent, arguments.base)
+    script = ReadStory.of(whole, whole.sources(encoding)).playable()
+    settings = find_settings(Path(catalog).parent, base)
     options = {**options, "rules": options.get("rules", "fit")}
     return script.story, root, setups_of(script, options, settings)[1]

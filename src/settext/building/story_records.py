@@ -1,10 +1,10 @@
-"""The part of `extract` that takes a Yarn story."""
+"""A Yarn story's units as a catalogue's records, and how old records follow them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from settext.building.briefings import room_for
 from settext.check.story_files import name_under
-from settext.cli.briefings import room_for
 from settext.commands.values import Role
 from settext.engine.setup import Setup
 from settext.script.cast import cast_of

@@ -80,6 +80,15 @@ def target_of(
     return Target(files, copies, others, destination)
 
 
+def trial_target(
+    source: Path, catalog: Catalog, options: Options, encoding: str | None, base: str | None
+) -> Target:
+    """Settle a build that is not written, as if it went beside the catalogue."""
+    is_inside = real_path(source) in real_path(Path(catalog.path)).parents
+    out = Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}")
+    return target_of(source, out, options, catalog=catalog, encoding=encoding, base=base)
+
+
 def setups_of(script: Script, options: Options, own: Settings) -> tuple[Setup, Setup]:
     """Return how a script is read, and how its translation is shown under its `own` settings."""
     own_slot = script.folder.slot if script.folder else None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from settext.building.builder import Built, Status, build
 from settext.building.destination import Outcome
+from settext.building.stories import names_story
 from settext.building.target import Target, target_of
 from settext.check.counting import count
 from settext.cli.options import add_layout_arguments, layout_options
@@ -15,7 +16,6 @@ from settext.cli.output import note, report, say, say_json
 from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.cli.sources import heading
-from settext.cli.translated_stories import names_story
 from settext.cli.wildcards import one_path
 from settext.languages import language_fault, slot_named, slot_number
 from settext.markup.errors import FileError, UsageError
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if is_catalog(arguments.source):
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
-    if names_story(Path(one_path(arguments.source)), arguments):
+    if names_story(Path(one_path(arguments.source)), arguments.base):
         raise UsageError(
             "a Yarn story needs no build: it plays in a catalogue's words with "
             f"catalog={arguments.catalog!r} in Dialogue, or --catalog in settext play"

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from settext.building.builder import build
-from settext.building.target import Target, names_shown, target_of
+from settext.building.stories import names_story, settings_at, story_and_setup
+from settext.building.target import Target, names_shown, trial_target
 from settext.check.comparing import entries
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.config import read_config
@@ -18,11 +19,10 @@ from settext.cli.findings_output import Report
 from settext.cli.options import layout_options
 from settext.cli.progress import progress
 from settext.cli.sources import heading
-from settext.cli.translated_stories import names_story, settings_at, story_and_setup
 from settext.cli.wildcards import one_path
 from settext.languages import language_fault
 from settext.markup.errors import FileError, UsageError
-from settext.markup.files import decode, read_bytes, real_path
+from settext.markup.files import decode, read_bytes
 from settext.markup.source import Place
 from settext.script.cast import cast_of
 from settext.script.formats import named_lines, split_lines
@@ -46,7 +46,9 @@ def check_catalogs(paths: list[str], arguments: Namespace) -> Report:
             f"settext check {paths[0]} --against SOURCE"
         )
     report = Report.empty()._replace(checked=count(len(paths), "catalogue"))
-    check = _check_story if names_story(Path(one_path(arguments.against)), arguments) else _check
+    check = (
+        _check_story if names_story(Path(one_path(arguments.against)), arguments.base) else _check
+    )
     for catalog in map(read_catalog, paths):
         language = None if arguments.language else catalog.language
         if fault := language and language_fault(language):
@@ -63,8 +65,10 @@ def _check_story(catalog: Catalog, arguments: Namespace, report: Report) -> None
     options["language"] = options.get("language") or catalog.language
     source = Path(one_path(arguments.against))
     document = open_document(catalog.path, read_bytes(catalog.path))
-    story, _, shown = story_and_setup(source, catalog.path, document, options, arguments)
-    names = cast_of(settings_at(source, arguments)).names
+    story, _, shown = story_and_setup(
+        source, catalog.path, document, options, arguments.encoding, arguments.base
+    )
+    names = cast_of(settings_at(source, arguments.base)).names
     translation = Translation(story, catalog, shown.area.language, names)
     units = translation.units
     live = [each for each in catalog.entries if not each.is_obsolete]
@@ -82,7 +86,8 @@ def _stranger(catalog: Catalog, arguments: Namespace) -> FileError:
 
 
 def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
-    target = _target(catalog, arguments)
+    against, options = Path(one_path(arguments.against)), layout_options(arguments)
+    target = trial_target(against, catalog, options, arguments.encoding, arguments.base)
     settings = target.files[0].shown.script.settings
     codes = read_config(settings, arguments.select, arguments.ignore).codes
     lines: _Lines = {}
@@ -118,20 +123,6 @@ def _add(
     # Units with the same words can share an entry, whose faults are told once.
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
     report.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))
-
-
-def _target(catalog: Catalog, arguments: Namespace) -> Target:
-    """Settle the build as if it went beside the catalogue, under the settings there."""
-    source = Path(one_path(arguments.against))
-    is_inside = real_path(source) in real_path(Path(catalog.path)).parents
-    return target_of(
-        source,
-        Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}"),
-        layout_options(arguments),
-        catalog=catalog,
-        encoding=arguments.encoding,
-        base=arguments.base,
-    )
 
 
 def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, report: Report) -> list[Finding]:

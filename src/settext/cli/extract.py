@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from settext.building.briefings import fresh_records
+from settext.building.stories import names_story, settings_at, story_and_setup
 from settext.building.target import names_shown, setups_of
 from settext.check.counting import count
-from settext.cli.briefings import fresh_records
 from settext.cli.extract_sources import Sources, translated_scripts
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, report, say, say_json
 from settext.cli.progress import progress
-from settext.cli.translated_stories import names_story, settings_at, story_and_setup
 from settext.cli.wildcards import one_path
 from settext.engine.setup import Options, Setup
 from settext.languages import language_fault, language_tag
@@ -82,7 +82,7 @@ def run(arguments: Namespace) -> int:
     options, source = layout_options(arguments), Path(one_path(arguments.source))
     if language and not language_fault(language):
         options["language"] = language_tag(language)
-    gather = _from_story if names_story(source, arguments) else _from_scripts
+    gather = _from_story if names_story(source, arguments.base) else _from_scripts
     records, taken = gather(source, document, options, arguments)
     records = with_distinct_ids(records)
     data = document.with_records(records, language)
@@ -99,12 +99,14 @@ def run(arguments: Namespace) -> int:
 def _from_story(
     source: Path, document: Document, options: Options, arguments: Namespace
 ) -> tuple[list[Record], list[Taken]]:
-    from settext.cli.extract_story import story_records, updated_story
+    from settext.building.story_records import story_records, updated_story
 
     if arguments.translated:
         raise UsageError("--from takes SetText files; a story's string table is updated with -o")
-    story, root, shown = story_and_setup(source, arguments.output, document, options, arguments)
-    settings = settings_at(source, arguments)
+    story, root, shown = story_and_setup(
+        source, arguments.output, document, options, arguments.encoding, arguments.base
+    )
+    settings = settings_at(source, arguments.base)
     fresh = list(story_records(story, root, shown, settings, is_table=is_string_table(document)))
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))

@@ -34,9 +34,16 @@ class Woven(NamedTuple):
 
 
 def weave(
-    line: str, units: Sequence[Unit], translation_of: Callable[[Unit], str | None], binder: Binder
+    line: str,
+    units: Sequence[Unit],
+    translation_of: Callable[[Unit], str | None],
+    binder: Binder,
+    unfinished: Unit | None = None,
 ) -> Woven:
-    """Return a line with its units translated. Those that have no translation stay as they are."""
+    """Return a line with its units translated. Those that have no translation stay as they are.
+
+    An `unfinished` unit is being typed, so its words go in whatever their slips, to be looked at.
+    """
     ordered = sorted(units, key=lambda unit: unit.extent[0])
     starts = [unit.extent[0] for unit in ordered]
     parts: list[str] = []
@@ -59,13 +66,15 @@ def weave(
             pieces, found = wording(unit, translation, binder)
             if found:
                 slips[unit.id] = found
-                continue
+                if unit != unfinished:
+                    continue
+                pieces = pieces or wording(unit, translation.rpartition("|")[0], binder).pieces
             add(line[start : unit.extent[0]], None, start)
             for offset, piece in pieces:
-                if isinstance(piece, int):
-                    copy(*unit.numbered[piece], unit.depth + 1)
-                else:
+                if isinstance(piece, str):
                     add(piece, unit, offset)
+                elif 0 <= piece < len(unit.numbered):
+                    copy(*unit.numbered[piece], unit.depth + 1)
             start = unit.extent[1]
         add(line[start:end], None, start)
 

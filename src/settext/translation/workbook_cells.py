@@ -24,7 +24,9 @@ def workbook_with(data: bytes, path: str, sheet_name: str, cells: Cells) -> byte
     reader = ExcelReader(io.BytesIO(data))
     reader.read_manifest()
     reader.read_workbook()
-    part = next(rel.target for sheet, rel in reader.parser.find_sheets() if sheet.name == sheet_name)
+    part = next(
+        rel.target for sheet, rel in reader.parser.find_sheets() if sheet.name == sheet_name
+    )
     written = io.BytesIO()
     with reader.archive as old, ZipFile(written, "w") as new:
         for member in old.infolist():
@@ -42,7 +44,9 @@ def _sheet_with(xml: str, cells: Cells, path: str) -> str:
         prefix, number = row[1], int(row[2])
         if changes := wanted.pop(number - 1, None):
             end = xml.index(f"</{prefix}row>", row.end())
-            splices.append((row.end(), end, _row_with(xml[row.end() : end], prefix, number, changes)))
+            splices.append(
+                (row.end(), end, _row_with(xml[row.end() : end], prefix, number, changes))
+            )
         if not wanted:
             break
     else:
@@ -50,7 +54,9 @@ def _sheet_with(xml: str, cells: Cells, path: str) -> str:
         raise FileError(cause, Place(path))
     # Some readers look no further than the extent that a sheet gives for itself.
     widest = max(column for _, column in cells) + 1
-    if (last := _LAST_COLUMN.search(xml, 0, splices[0][0])) and column_index_from_string(last[1]) < widest:
+    if (last := _LAST_COLUMN.search(xml, 0, splices[0][0])) and column_index_from_string(
+        last[1]
+    ) < widest:
         splices.append((*last.span(1), get_column_letter(widest)))
     return spliced(xml, splices)
 
@@ -65,6 +71,8 @@ def _row_with(xml: str, prefix: str, number: int, changes: Mapping[int, str]) ->
     for column, text in changes.items():
         style = "".join(_STYLE.findall(cells.get(column, "").partition(">")[0]))
         start = f'<{prefix}c r="{get_column_letter(column + 1)}{number}"{style}'
-        string = f'<{prefix}is><{prefix}t xml:space="preserve">{escape(text)}</{prefix}t></{prefix}is>'
+        string = (
+            f'<{prefix}is><{prefix}t xml:space="preserve">{escape(text)}</{prefix}t></{prefix}is>'
+        )
         cells[column] = f'{start} t="inlineStr">{string}</{prefix}c>' if text else f"{start}/>"
     return "".join(cells[column] for column in sorted(cells)) + _CELL.sub("", xml)

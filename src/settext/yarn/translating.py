@@ -43,7 +43,7 @@ class Translation:
         """`names` are the theme's, which only a check of the entries' sources needs."""
         self._story, self._language = story, language
         self.is_table = isinstance(catalog, StringTable)
-        self.units = units_of(story, splits_speakers=not self.is_table, names=names)
+        self.units = _units_of(story, not self.is_table, tuple(names.items()))
         self._names = {unescaped(it.id): it for it in self.units.values() if it.is_name}
         self._by_id = {each.id: each for each in catalog.entries if not each.is_obsolete}
         self._by_source: dict[str, dict[tuple[str, bool], Entry]] = defaultdict(dict)
@@ -97,6 +97,14 @@ class Translation:
         if not entry or entry.needs_review or not (words := self.words(entry, unit)):
             return None
         return None if self.slips(entry, unit) else words
+
+
+@lru_cache(maxsize=4)
+def _units_of(
+    story: Story, splits_speakers: bool, names: tuple[tuple[str, str], ...]
+) -> dict[str, StoryUnit]:
+    """An editor makes a translation of one story at each keystroke."""
+    return units_of(story, splits_speakers=splits_speakers, names=dict(names))
 
 
 @lru_cache(maxsize=16)

@@ -46,7 +46,7 @@ class BuiltLines:
         """Yield those findings of a run over the built files in which a translation has a hand."""
         boxes = checks.boxes()
         for finding in checks.findings():
-            origin, box = self._origin(finding.place), boxes.get(finding)
+            origin, box = self.origin(finding.place), boxes.get(finding)
             if origin is None:
                 continue
             if origin.unit is None:
@@ -70,7 +70,7 @@ class BuiltLines:
         line_id = place.line_id if file.shown.script.is_toml else place.line - 1
         return None if line_id is None else (file, line_id)
 
-    def _origin(self, place: Place) -> Origin | None:
+    def origin(self, place: Place) -> Origin | None:
         if not (found := self._line(place)):
             return None
         file, line_id = found
@@ -82,7 +82,7 @@ class BuiltLines:
         return woven.origin_of(offset)
 
     def _first_translated(self, box: Box) -> Origin | None:
-        origins = (self._origin(run.span.place) for line in box.lines for run in line.runs)
+        origins = (self.origin(run.span.place) for line in box.lines for run in line.runs)
         return next((each for each in origins if each and each.unit), None)
 
     def _is_in_source(self, finding: Finding, offset: int) -> bool:

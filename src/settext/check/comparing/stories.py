@@ -26,19 +26,7 @@ def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> 
     for unit in translation.units.values():
         entry = translation.entry_for(unit)
         taken.add(entry)
-        place = place_in(catalog, entry or Entry(unit.id, unit.text))
-        if undone := how_undone(entry, unit.text, partial(_has_words, is_name=unit.is_name)):
-            message = f"the translation of '{excerpt(unit.text)}' is {undone}"
-            yield Finding(place, UNTRANSLATED, message, undone)
-        elif entry:
-            start = max(entry.translation.find(translation.words(entry, unit)), 0)
-            for offset, message in translation.slips(entry, unit):
-                problem = Problem(place_in(catalog, entry, start + offset), message, advice=_SLIP)
-                yield MISMATCH.finding(problem)
-            if not translation.is_current(entry, unit):
-                message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
-                yield OUTDATED.finding(Problem(place, message, advice=STALE))
-            yield from _missing_letters(entry, unit, catalog, shown)
+        yield from entry_findings(unit, entry, translation, catalog, shown)
     for entry in catalog.entries:
         if entry not in taken and not entry.is_obsolete and entry.translation.strip():
             if changed := translation.units.get(entry.id):
@@ -47,6 +35,24 @@ def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> 
             else:
                 message = "the source no longer has these words under this id"
             yield Finding(place_in(catalog, entry), OUTDATED, message)
+
+
+def entry_findings(
+    unit: StoryUnit, entry: Entry | None, translation: Translation, catalog: Catalog, shown: Setup
+) -> Iterator[Finding]:
+    place = place_in(catalog, entry or Entry(unit.id, unit.text))
+    if undone := how_undone(entry, unit.text, partial(_has_words, is_name=unit.is_name)):
+        message = f"the translation of '{excerpt(unit.text)}' is {undone}"
+        yield Finding(place, UNTRANSLATED, message, undone)
+    elif entry:
+        start = max(entry.translation.find(translation.words(entry, unit)), 0)
+        for offset, message in translation.slips(entry, unit):
+            problem = Problem(place_in(catalog, entry, start + offset), message, advice=_SLIP)
+            yield MISMATCH.finding(problem)
+        if not translation.is_current(entry, unit):
+            message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
+            yield OUTDATED.finding(Problem(place, message, advice=STALE))
+        yield from _missing_letters(entry, unit, catalog, shown)
 
 
 def _has_words(text: str, *, is_name: bool) -> bool:

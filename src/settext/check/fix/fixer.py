@@ -6,7 +6,7 @@ that lead to each other and have a box that overflows.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from settext.check.config import read_config
@@ -62,8 +62,12 @@ def fixed_scripts(
     on_failure: Callable[[FileError], object],
     progress: Callable[[Sequence[Setup]], Iterable[Setup]] = iter,
     only: Mapping[str, Extents] | None = None,
+    starts: Collection[tuple[str, Key]] | None = None,
 ) -> Fixed:
-    """Fix each line file with the others as they will be. `only` says, by path, which text."""
+    """Fix each line file with the others as they will be. `only` says, by path, which text.
+
+    `starts` are the paths and ids of the lines that show that text, if they are known.
+    """
     scopes = {path: Scope(path, extents) for path, extents in (only or {}).items()}
     left: dict[str, set[Place]] = {}
     fixed: dict[str, Script] = {}
@@ -77,7 +81,7 @@ def fixed_scripts(
             script = fixed.get(setup.script.path, setup.script)
             file = _File(setup._replace(script=script), fixed, scopes.get(script.path))
             try:
-                if file.fix():
+                if file.fix(starts):
                     fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
                     changed = True
             except FileError as error:
@@ -113,10 +117,11 @@ class _File:
         self.obstacles: dict[Place, str] = {}
         setup.script.table(COMMON)  # Opened now, so that its fixed form can take its place.
 
-    def fix(self) -> bool:
+    def fix(self, wanted: Collection[tuple[str, Key]] | None = None) -> bool:
         """Return whether anything changed."""
         starts = [_Start(self._path, line_id) for line_id in self._setup.script]
-        groups = self._groups([*starts, *self._callers()])
+        starts += self._callers()
+        groups = self._groups([each for each in starts if wanted is None or each in wanted])
         before = self.lines
         while groups := [group for group in groups if any(map(self._is_broken, group.boxes))]:
             if self._unreadable and file_key(self._path) == COMMON.lower():
