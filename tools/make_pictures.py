@@ -41,6 +41,7 @@ def harbour_sheet():
     for index, (language, node, confirms) in enumerate(scenes):
         game = import_module("harbour").Harbour()
         game.set_language(language)
+        game.box.reduced_motion = True
         if node == "Shop":
             game.state.vars["coins"], game.feet["you"] = 12, (220, 107)
         if node:

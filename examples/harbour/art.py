@@ -59,7 +59,10 @@ def frame():
 
 
 def coin():
-    return sprite("..yyyy.. .ywwyyY. ywyyYyyY ywyyYyyY yyyyYyyY yyyyYyyY .yyyyyY. ..YYYY..")
+    return sprite("""
+        ...yyyy... .yywwyyyY. .ywyyyyyY. ywyyyYyyyY ywyyyYyyyY
+        yyyyyYyyyY yyyyyYyyyY .yyyyyyyY. .YYyyyYYY. ...YYYY...
+    """)
 
 
 def people():
