@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
-from settext.engine.state import State
+from settext.commands.kinds import GAME_SLOTS, is_name
+from settext.commands.values import Dialect
+from settext.engine.state import COMPLETED, OPEN, State
 from settext.markup.errors import UsageError, excerpt
 from settext.markup.numbers import read_integer
-from settext.markup.source import as_key
+from settext.markup.source import Key, as_key
 
 _FLAGS = {"flag": "flags", "regional": "regional_flags", "mapflag": "map_flags"}
 _NUMBERS = {"var": "vars", "quest": "quests"}
@@ -16,8 +18,7 @@ _COUNTS = ("money", "max_items", "max_storage", "area")
 def state_from(assignments: Iterable[str]) -> State:
     state = State()
     for assignment in assignments:
-        target, equals, value = assignment.partition("=")
-        bank, _, slot = target.strip().partition(".")
+        bank, slot, equals, value = _parts(assignment)
         if equals and slot and bank in _FLAGS:
             if value.strip().lower() not in ("true", "false"):
                 raise UsageError(f"in '{excerpt(assignment)}', the value must be true or false")
@@ -29,11 +30,50 @@ def state_from(assignments: Iterable[str]) -> State:
         elif equals and not slot and bank in _COUNTS:
             setattr(state, bank, _number(value, assignment))
         elif equals and not slot and bank in _LISTS:
-            setattr(state, bank, [as_key(each) for each in value.replace(",", " ").split()])
+            setattr(state, bank, _ids(value))
         else:
             examples = "flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2"
             raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as {examples}")
     return state
+
+
+def slot_of(assignment: str) -> tuple[str, Key]:
+    """Return what an assignment sets, such as `("flag", 5)`."""
+    bank, slot, _, _ = _parts(assignment)
+    return bank, as_key(slot)
+
+
+def why_inapplicable(assignment: str, dialect: Dialect) -> str | None:
+    """Say why no script in a dialect could meet what a well-formed assignment sets."""
+    bank, slot, _, value = _parts(assignment)
+    for key in _ids(value) if bank in _LISTS else [as_key(slot)] if slot else []:
+        if isinstance(key, str) and not dialect.names:
+            return f"the game's rules have only numbers, and '{excerpt(key)}' is a name"
+        if isinstance(key, str) and not is_name(key):
+            return f"'{excerpt(key)}' is neither a whole number nor a name"
+        if dialect.has_game_limits and bank in GAME_SLOTS and key not in range(GAME_SLOTS[bank]):
+            return f"the game has only {bank}.0 to {bank}.{GAME_SLOTS[bank] - 1}"
+        if dialect.has_game_limits and int(key) < 0:
+            return "the game's ids start at 0"
+    if bank in _NUMBERS or bank in _COUNTS:
+        number = _number(value, assignment)
+        if not dialect.holds(number):
+            return f"the value must fit in {dialect.integer_bits} bits"
+        if bank == "quest" and not OPEN <= number <= COMPLETED:
+            return "a quest is 0 (open), 1 (taken) or 2 (completed)"
+        if bank in _COUNTS and number < 0:
+            return "the value must be 0 or more"
+    return None
+
+
+def _parts(assignment: str) -> tuple[str, str, str, str]:
+    target, equals, value = assignment.partition("=")
+    bank, _, slot = target.strip().partition(".")
+    return bank, slot, equals, value
+
+
+def _ids(value: str) -> list[Key]:
+    return [as_key(each) for each in value.replace(",", " ").split()]
 
 
 def _number(value: str, assignment: str) -> int:

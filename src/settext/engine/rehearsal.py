@@ -61,9 +61,8 @@ def story_state(story: Story, assignments: Iterable[str]) -> State:
     """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type."""
     state = State()
     for assignment in assignments:
-        target, equals, text = assignment.partition("=")
-        name = target.strip().removeprefix("$")
-        name = name.partition(".")[2] if name.startswith(_BANKS) else name
+        _, equals, text = assignment.partition("=")
+        name = variable_of(assignment)
         where = f"in '{excerpt(assignment)}'"
         if not equals:
             raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as gold=12")
@@ -80,6 +79,11 @@ def story_state(story: Story, assignments: Iterable[str]) -> State:
         else:
             state.vars[name] = int(value) if value.is_integer() else value
     return state
+
+
+def variable_of(assignment: str) -> str:
+    name = assignment.partition("=")[0].strip().removeprefix("$")
+    return name.partition(".")[2] if name.startswith(_BANKS) else name
 
 
 def _value(text: str, variable: Declaration, story: Story, where: str) -> Value:

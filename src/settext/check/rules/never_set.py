@@ -63,10 +63,10 @@ class SlotUses:
         # A dialect without names has the game's own slots, which the game's code sets.
         for text in texts_of(script, binder, only) if binder.dialect.names else ():
             for call, span in _calls(text.source.text, Span(text.source), binder):
-                uses._add(call, span)
+                uses.add(call, span)
         return uses
 
-    def _add(self, call: Call, span: Span) -> None:
+    def add(self, call: Call, span: Span) -> None:
         spec, arguments = call
         self.sets.update(_SET_BY_THE_WAY.get(spec.action, ()))
         banks = {each.name: each.kind for form in spec.forms for each in form if each.kind in BANKS}
