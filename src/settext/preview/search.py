@@ -1,0 +1,105 @@
+"""Finds texts by their id, their file's name, their words as they are read, or their markup."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from settext.markup.errors import SetTextError
+from settext.markup.source import Key
+from settext.preview.folding import folded, unfolded_range
+from settext.preview.panes import Json
+from settext.preview.words import Text, texts_in
+
+if TYPE_CHECKING:
+    from settext.preview.workspace import Workspace
+
+_HITS_SHOWN = 200
+_BEFORE, _AFTER = 24, 100
+_SPACES = re.compile(r"\s+")
+_RANKS = {"id": 0, "name": 1, "file": 2, "words": 3, "markup": 4}
+
+
+class _Hit(NamedTuple):
+    kind: str
+    file: str
+    line_id: Key
+    text: Text
+
+
+def search(workspace: "Workspace", query: str, language: str) -> Json:
+    """Return the first hits, names before the rest, and how many there are. A text comes once."""
+    wanted = folded(query).strip()
+    hits: list[_Hit] = []
+    for name, opener in workspace.files(language).items() if wanted else ():
+        try:
+            texts = texts_in(opener())
+        except SetTextError:
+            continue  # Its message shows when it is picked.
+        hits += _hits_in(name, texts, wanted)
+    hits.sort(key=lambda hit: _RANKS[hit.kind])
+    return {"lines": [_shown(hit, wanted) for hit in islice(hits, _HITS_SHOWN)], "total": len(hits)}
+
+
+def _hits_in(name: str, texts: dict[Key, Text], wanted: str) -> Iterator[_Hit]:
+    is_file_wanted = wanted in folded(name)
+    ids = wanted.removeprefix("id "), _id_after_file(wanted, folded(name))
+    for line_id, text in texts.items():
+        spelt = str(line_id) if isinstance(line_id, int) else folded(line_id)
+        if spelt in ids:
+            yield _Hit("id", name, line_id, text)
+        elif isinstance(line_id, str) and wanted in spelt:
+            yield _Hit("name", name, line_id, text)
+        elif is_file_wanted:
+            yield _Hit("file", name, line_id, text)
+        elif wanted in text.folded_words:
+            yield _Hit("words", name, line_id, text)
+        elif wanted in text.folded_markup:
+            yield _Hit("markup", name, line_id, text)
+        is_file_wanted = False
+
+
+def _id_after_file(wanted: str, name: str) -> str | None:
+    """Read `Mill:3`, `Mill 3` and `Maps/Mill.txt, id 3`."""
+    base = name.rpartition("/")[2]
+    for spelling in (name, base, base.rpartition(".")[0] or base):
+        rest = wanted.removeprefix(spelling)
+        if rest != wanted and rest[:1] in (":", ",", " "):
+            return rest.lstrip(":, ").removeprefix("id ")
+    return None
+
+
+def _shown(hit: _Hit, wanted: str) -> Json:
+    kind, name, line_id, text = hit
+    shown: Json = {"file": name, "id": str(line_id), "kind": "name" if kind == "id" else kind}
+    shown |= {**text.gist, "mark": None, "name_mark": None, "range": None}
+    if kind == "id":
+        shown["name_mark"] = [0, len(str(line_id))]
+    elif kind == "name":
+        shown["name_mark"] = _range_in(str(line_id), wanted)
+    elif kind == "file":
+        shown["name_mark"] = _range_in(name, wanted)
+    if wanted in text.folded_words:
+        start, end = _range_in(words := text.words.text, wanted)
+        shown |= _excerpt(words, start, end)
+        shown |= {"is_markup": False, "range": list(text.words.range_of(start, end))}
+    elif kind == "markup":
+        start, end = _range_in(text.markup, wanted)
+        shown |= {**_excerpt(text.markup, start, end), "is_markup": True, "range": [start, end]}
+    return shown
+
+
+def _range_in(text: str, wanted: str) -> list[int]:
+    start = folded(text).index(wanted)
+    return list(unfolded_range(text, start, start + len(wanted)))
+
+
+def _excerpt(text: str, start: int, end: int) -> Json:
+    before, match, after = (
+        _SPACES.sub(" ", part) for part in (text[:start].lstrip(), text[start:end], text[end:])
+    )
+    if len(before) > _BEFORE:
+        before = before[-_BEFORE:]
+        before = "…" + (before.partition(" ")[2] or before)
+    after = after[:_AFTER].rstrip() + "…" * (len(after) > _AFTER)
+    return {"text": before + match + after, "mark": [len(before), len(before) + len(match)]}
