@@ -119,7 +119,7 @@ def test_search_links_and_saving_a_file(page, serve, game_folder):
     expect(page.locator("#lines.hits li")).to_have_count(1)
     page.press("#search", "ArrowDown")
     expect(page.locator("#place")).to_have_text("Maps/Mill.txt, line 2")
-    page.click("#links >> text=goto -2")
+    page.click("#links >> text=Goes on to")
     expect(page.locator("#text")).to_have_value("Common one.|goto,-1|")
     page.go_back()
     expect(page.locator("#place")).to_have_text("Maps/Mill.txt, line 2")

@@ -35,7 +35,8 @@ def test_state_and_links(preview):
     view = preview.view({"file": "a.yarn", "line": "Start", "state": "gold=3"})
     assert boxes(view) == ["You have 3.", "Rich."]
     assert [(it["label"], it["file"], it["id"]) for it in view["links"]] == [
-        ("jump Far", "b.yarn", "Far")
+        ("Goes on to", "b.yarn", "Far"),
+        ("Goes on to", "b.yarn", "Far (2)"),
     ]
 
 

@@ -1,215 +1,211 @@
-"""One line as it stands in the page's editor: its boxes, findings, fix and links."""
+"""One line, table row or TOML string as it stands in the page's editor."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from itertools import chain, islice
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from settext.check.checker import Checker
-from settext.check.comparing.files import Comparison
-from settext.check.config import CheckConfig, read_config
-from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_line
-from settext.check.rules import never_set
 from settext.check.targets import guarding_setup
-from settext.commands.binding import Binder
-from settext.commands.values import LineRef
-from settext.draw.pictures import ImagePainter, draw_view
-from settext.draw.view import still_views
+from settext.check.unread import why_unread
+from settext.draw.pictures import ImagePainter
 from settext.engine.api import read
-from settext.engine.assignments import state_from
+from settext.engine.assignments import state_from, why_inapplicable
 from settext.engine.dialogue import Dialogue
 from settext.engine.places import worst_place
 from settext.engine.reading import Reading
 from settext.engine.rules import RULE_SETS
 from settext.engine.setup import Options, Setup, options_for
-from settext.markup.errors import SetTextError, UsageError
-from settext.markup.source import Place, as_key
-from settext.markup.tokens import Command
-from settext.preview.images import data_url
-from settext.preview.workspace import Workspace
+from settext.markup.errors import SetTextError, UsageError, excerpt
+from settext.markup.files import real_path
+from settext.markup.source import Key, Source
+from settext.preview.edited import Edited
+from settext.preview.fields import field_name, fields_of
+from settext.preview.leads import lines_before, ways_from
+from settext.preview.line_findings import comparison_of, line_findings
+from settext.preview.panes import Json, Playable, empty_pane, finding_json, pane, told
 from settext.script.script import Script, ScriptLine
-from settext.script.texts import ScriptText, shown_texts, texts_of
+from settext.script.texts import ScriptText, file_key, shown_texts
 
-_BOXES_SHOWN = 40
-FINDINGS_SHOWN = 100
-_CLEAR = "#0000"
+if TYPE_CHECKING:
+    from settext.preview.workspace import Workspace
 
-Json = dict[str, Any]
+_LINE_BREAK = re.compile("[\r\n]")
+
+
+class EditedLine(Edited):
+    def __init__(self, workspace: "Workspace", request: Mapping[str, str]) -> None:
+        script = workspace.script(request.get("file", ""), request.get("language", ""))
+        super().__init__(workspace, request, script)
+        if request.get("rules"):
+            self.options["rules"] = request["rules"]
+        # With a space for each line break, the rest can be judged, and no offset moves.
+        text = _LINE_BREAK.sub(" ", self.text) if self._objection() else self.text
+        if text != script.source(self.line_id).text:
+            self.script = script.with_line(self.line_id, text)
+        self._line = self.script.source(self.line_id)
+
+    def playables(self) -> list[Playable]:
+        return self._playables(self.script, self.line_id, self.options)
+
+    def _playables(self, script: Script, line_id: Key, options: Options) -> list[Playable]:
+        state = state_from(self.entries.sound)
+
+        def reading_of(text: ScriptText) -> Reading:
+            line = ScriptLine.of(text.source, script)
+            return read(line, state.copy(), 0, text.role, options_for(text, options))
+
+        def start(shown: ScriptText) -> Dialogue:
+            text = worst_place(shown, reading_of)
+            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
+            return Dialogue(line, state=state.copy(), seed=0, role=text.role, **chosen)
+
+        return [
+            Playable(field_name(script, line_id, text.source), partial(start, text))
+            for text in shown_texts(script, _setup(script, options).binder, line_id)
+        ]
+
+    @cached_property
+    def _guarding(self) -> Setup:
+        return guarding_setup(self.script, self.options)
+
+    @cached_property
+    def _scripts(self) -> list[Script]:
+        """The open files of SetText in this language, which `check` would take together."""
+        scripts = []
+        for opener in self.workspace.files(self.language).values():
+            with suppress(SetTextError):  # Its message shows when it is picked.
+                if not (script := opener()).path.lower().endswith(".yarn"):
+                    scripts.append(self.script if script.path == self.script.path else script)
+        return scripts
+
+    def _guard(self) -> str:
+        return f"{self._guarding.rules.name} rules"
+
+    def _objection(self) -> tuple[int, str] | None:
+        found = _LINE_BREAK.search(self.text)
+        if not found or self.script.is_toml or not os.path.isfile(self.script.path):
+            return None
+        cause = "a line break here would shift the id of every later line in the file"
+        return found.start(), f"{cause}; write |line| or |next| instead"
+
+    def _judge_entry(self, entry: str) -> str | None:
+        state_from([entry])
+        setups = [_setup(self.script, options) for options in self._options_shown()]
+        causes = [why_inapplicable(entry, setup.rules.dialect) for setup in setups]
+        if all(causes):
+            raise UsageError(f"'{excerpt(entry)}' cannot apply: {causes[0]}")
+        # What a mod leaves to its base may read it too.
+        scripts = [
+            self.script,
+            *self._scripts,
+            *filter(None, [self.script.table("CommonDialogue")]),
+        ]
+        return next(filter(None, causes), None) or why_unread(entry, scripts, setups[0].binder)
+
+    def _options_shown(self) -> list[Options]:
+        if self.request.get("compare") == "rules":
+            return [{**self.options, "rules": name} for name in reversed(RULE_SETS)]
+        return [self.options]
+
+    def _fields(self) -> list[Json]:
+        return [
+            {"name": name, "text": self.text[start:end], "range": [start, end]}
+            for name, start, end in fields_of(self.script, self.line_id)
+        ]
+
+    def _panes(self, painter: ImagePainter) -> list[Json]:
+        def own(label: str, options: Options) -> Json:
+            return self._pane(label, self.script, self.line_id, options, painter)
+
+        if self.request.get("compare") != "source" or not self.workspace.originals:
+            return [own("", options) for options in self._options_shown()]
+        try:
+            if self._is_source(self.script):
+                message = f"{self.script.name} is the source itself, and no translation."
+                return [own("Source", self.options), empty_pane("Translation", message)]
+            source = self._source_pane(painter)
+        except SetTextError as error:
+            source = empty_pane("Source", told(error))
+        translation = own("Translation", self.options)
+        if translation["title"].partition(":")[2] == source["title"].partition(":")[2] != "":
+            translation["title"] += " (as the source; name its own with --language)"
+        return [source, translation]
+
+    def _pane(
+        self, label: str, script: Script, line_id: Key, options: Options, painter: ImagePainter
+    ) -> Json:
+        return pane(
+            label,
+            lambda: (_setup(script, options), self._playables(script, line_id, options)),
+            painter,
+        )
+
+    def _source_pane(self, painter: ImagePainter) -> Json:
+        if not (original := self._source_of(self.script)):
+            return empty_pane("Source", f"The source has no {self.script.name}.")
+        line_id = comparison_of(self.script, original, self._guarding.binder).id_at(self.line_id)
+        if line_id is None or line_id not in original:
+            return empty_pane("Source", "The source has no line that this one translates.")
+        options: Options = {**self.options, "language": None, "slot": None}
+        label = "Source" if line_id == self.line_id else f"Source, id {line_id}"
+        shown = self._pane(label, original, line_id, options, painter)
+        return {**shown, "markup": original.source(line_id).text}
+
+    def _is_source(self, script: Script) -> bool:
+        opener = self.workspace.originals and self.workspace.originals.of(Path(script.path))
+        return bool(opener and real_path(Path(opener().path)) == real_path(Path(script.path)))
+
+    def _source_of(self, script: Script) -> Script | None:
+        opener = self.workspace.originals and self.workspace.originals.of(Path(script.path))
+        if not opener or self._is_source(script):
+            return None
+        original = opener()
+        # A source that is one map says nothing of the common lines that were opened with it.
+        if script.is_table and original.folder and file_key(original.path) != file_key(script.path):
+            return None
+        for language in self.workspace.by_language:
+            if name := self.workspace.name_of(original.path, language):
+                return self.workspace.script(name, language)  # With its unsaved edits.
+        return original
+
+    def _findings(self) -> Iterator[Json]:
+        setup = self._guarding
+        found = line_findings(setup, self.line_id, self._scripts, self._source_of)
+        for finding, offset, start in found:
+            yield finding_json(finding, offset, start and self._link_to("", start))
+
+    def _fixed(self) -> str | None:
+        is_plain = not (self.script.is_toml or _LINE_BREAK.search(self.text))
+        if not (is_plain and isinstance(self.line_id, int)):
+            return None
+        fixed = fixed_line(self._guarding, self.line_id)
+        return fixed if fixed != self.text else None
+
+    def _links(self) -> Iterator[Json]:
+        ways = ways_from(self._line, self.script, _setup(self.script, self.options).binder)
+        return filter(None, (self._link_to(*way) for way in ways))
+
+    def _sources(self) -> Iterator[Json]:
+        binder = _setup(self.script, self.options).binder
+        for script in self._scripts if self.script.folder else [self.script]:
+            for line in lines_before(self._line, script, binder):
+                ways = ways_from(line, script, binder)
+                labels = (label for label, target in ways if target[1:4] == self._line[1:4])
+                label = next(labels, "")
+                if link := self._link_to("Goes on here" if label == "Goes on to" else label, line):
+                    yield link
+
+    def _link_to(self, label: str, line: Source) -> Json | None:
+        is_by_name = line.path.lower().endswith(".toml") or line.path.startswith("<")
+        line_id = line.line_id if is_by_name and line.line_id is not None else line.line - 1
+        path = self.script.path if line.path.startswith("<line ") else line.path
+        return self._link(label, path, line_id)
 
 
 def _setup(script: Script, options: Options) -> Setup:
     chosen: Options = {**options, "script": script}
     return Setup.of(**chosen)
-
-
-@lru_cache(maxsize=1)
-def _saved_slot_uses(
-    workspace: Workspace, language: str, binder: Binder
-) -> dict[str, never_set.SlotUses]:
-    """Read every open file once, not at each key."""
-    uses = {}
-    for name, opener in workspace.files(language).items():
-        with suppress(SetTextError):  # Its message shows when it is picked.
-            uses[name] = never_set.SlotUses.of(opener(), binder)
-    return uses
-
-
-def pane(
-    label: str, start: Callable[[], tuple[Setup, Iterable[Dialogue]]], painter: ImagePainter
-) -> Json:
-    """Draw the boxes of some dialogues. A fault, even in starting them, is the pane's message."""
-    shown: Json = {"title": label, "boxes": [], "message": None}
-    try:
-        setup, dialogues = start()
-        shown["title"] += f"{setup.rules.name} rules, {setup.area.language}"
-        views = chain.from_iterable(still_views(painter.fitted(each)) for each in dialogues)
-        for index, view in enumerate(islice(views, _BOXES_SHOWN + 1)):
-            if index == _BOXES_SHOWN:
-                shown["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
-                break
-            image = draw_view(view, painter, _CLEAR)
-            shown["boxes"].append(
-                {"image": data_url(image), "text": view.box.text, "width": image.width}
-            )
-    except SetTextError as error:
-        shown["message"] = str(error)
-    return shown
-
-
-class EditedLine:
-    def __init__(self, workspace: Workspace, request: Mapping[str, str]) -> None:
-        self.workspace, self.request = workspace, request
-        self.language = request.get("language", "")
-        self.line_id = as_key(request.get("line", ""))
-        saved = workspace.script(request.get("file", ""), self.language)
-        if self.line_id not in saved:
-            raise UsageError(f"{saved.name} has no line {self.line_id}")
-        self.text = request.get("text", saved[self.line_id])
-        if "\n" in self.text and os.path.isfile(saved.path) and not saved.is_toml:
-            cause = "a line break here would shift the id of every later line in the file"
-            raise UsageError(f"{cause}; write |line| or |next| instead")
-        self.script = (
-            saved if self.text == saved[self.line_id] else saved.with_line(self.line_id, self.text)
-        )
-        self.state = state_from(filter(str.strip, request.get("state", "").splitlines()))
-        self.options: Options = {**workspace.options}
-        if self.language:
-            self.options["language"] = self.language
-        if request.get("rules"):
-            self.options["rules"] = request["rules"]
-
-    def describe(self, painter: ImagePainter) -> Json:
-        guard = guarding_setup(self.script, self.options)
-        return {
-            "panes": [self._pane(*each, painter) for each in self._compared()],
-            "guard": f"{guard.rules.name} rules",
-            "findings": self._findings(guard),
-            "fixed": self._fixed(guard),
-            "links": list(self._links(guard)),
-        }
-
-    def dialogue(self) -> Dialogue:
-        """Return the line, or the first field of a row that shows, ready to play."""
-        return next(self._dialogues(self.script, self.options))
-
-    def _dialogues(self, script: Script, options: Options) -> Iterator[Dialogue]:
-        def reading_of(text: ScriptText) -> Reading:
-            line = ScriptLine.of(text.source, script)
-            return read(line, self.state, 0, text.role, options_for(text, options))
-
-        for shown in shown_texts(script, _setup(script, options).binder, self.line_id):
-            text = worst_place(shown, reading_of)
-            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
-            yield Dialogue(line, state=self.state.copy(), seed=0, role=text.role, **chosen)
-
-    def _compared(self) -> list[tuple[str, Script, Options]]:
-        compare, originals = self.request.get("compare"), self.workspace.originals
-        if compare == "rules":
-            return [
-                ("", self.script, {**self.options, "rules": name}) for name in reversed(RULE_SETS)
-            ]
-        if compare == "source" and originals and (original := originals.of(Path(self.script.path))):
-            options: Options = {**self.options, "language": None, "slot": None}
-            return [("Source: ", original(), options), ("Translation: ", self.script, self.options)]
-        return [("", self.script, self.options)]
-
-    def _pane(self, label: str, script: Script, options: Options, painter: ImagePainter) -> Json:
-        return pane(
-            label, lambda: (_setup(script, options), self._dialogues(script, options)), painter
-        )
-
-    def _findings(self, setup: Setup) -> list[Json]:
-        config = read_config(self.script.settings)
-        checker = Checker(config)
-        script, line_id, compared = self.script, self.line_id, []
-        originals = self.workspace.originals
-        if originals and (original := originals.of(Path(script.path))):
-            comparison = Comparison(script, original(), setup.binder)
-            if (paired := comparison.id_at(line_id)) is not None:
-                script, line_id = comparison.aligned, paired
-                compared += comparison.untranslated(line_id)[0]
-            compared += comparison.mismatches(line_id)
-        checker.check(setup._replace(script=script), texts_of(script, setup.binder, line_id))
-        findings = [*checker.findings(), *self._never_set(setup.binder, config)]
-        findings += (each for each in compared if each.rule.code in config.codes)
-        findings.sort(key=lambda finding: finding.reading_order)
-        placed = ((self._offset(finding.place), finding) for finding in findings)
-        found = (
-            {**finding.as_json(), "offset": offset}
-            for offset, finding in placed
-            if offset is not None
-        )
-        return list(islice(found, FINDINGS_SHOWN))
-
-    def _never_set(self, binder: Binder, config: CheckConfig) -> Iterator[Finding]:
-        edited = never_set.SlotUses.of(self.script, binder, self.line_id)
-        if edited.reads and never_set.RULE.code in config.codes:
-            saved = _saved_slot_uses(self.workspace, self.language, binder).values()
-            yield from never_set.NeverSet([edited, *saved]).findings(edited, config.host_sets)
-
-    def _offset(self, place: Place) -> int | None:
-        """Return where a place is in the edited text, in code points; None if it is elsewhere."""
-        source = self.script.source(self.line_id)
-        # Text that has grown in the editor can reach the places of the strings after it.
-        is_elsewhere = self.script.is_toml and place.line_id != self.line_id
-        return None if is_elsewhere else source.offset_of(place)
-
-    def _fixed(self, setup: Setup) -> str | None:
-        if not isinstance(self.line_id, int) or self.script.is_toml or "\n" in self.text:
-            return None
-        fixed = fixed_line(setup, self.line_id)
-        return fixed if fixed != self.text else None
-
-    def _links(self, setup: Setup) -> Iterator[Json]:
-        seen = set()
-        with suppress(SetTextError):
-            for token in setup.binder.tokenize(self.text):
-                if not isinstance(token, Command):
-                    continue
-                call = setup.binder.bind(token)
-                for reference in call.references():
-                    if isinstance(reference, LineRef) and reference not in seen:
-                        seen.add(reference)
-                        yield from self._link(call.spec.name, reference)
-
-    def _link(self, command: str, reference: LineRef) -> Iterator[Json]:
-        with suppress(SetTextError):
-            target = self.script.target(reference)
-            is_here = target.path == self.script.path
-            name = (
-                self.request["file"]
-                if is_here
-                else self.workspace.name_of(target.path, self.language)
-            )
-            if name:
-                line_id = self.workspace.script(name, self.language).id_of(target)
-                yield {
-                    "label": f"{command} {reference.id}",
-                    "file": name,
-                    "id": line_id,
-                    "text": target.text[:80],
-                }

@@ -19,8 +19,9 @@ from settext.draw.pictures import ImagePainter, image_painter
 from settext.draw.theme import Theme
 from settext.languages import GAME_LANGUAGES
 from settext.markup.errors import SetTextError, UsageError
-from settext.preview.editing import EditedLine, Json
+from settext.preview.editing import EditedLine
 from settext.preview.nodes import NodeFile, gist
+from settext.preview.panes import Json
 from settext.preview.playing import Playing
 from settext.preview.workspace import Workspace
 
@@ -125,7 +126,8 @@ class Preview:
 
     def view(self, asked: dict[str, str]) -> Json:
         line = self._edited(asked)
-        return line.describe(self._painter_for(line))
+        shown = line.describe(self._painter_for(line))
+        return {"error": next(iter(shown["errors"].values()))} if shown["errors"] else shown
 
     def _painter_for(self, line: "EditedLine | EditedNode") -> ImagePainter:
         path = line.script.settings.theme

@@ -20,7 +20,7 @@ _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
 _NAMING = ("next", "blank", "tail", "gettail", "tailextra")
 
-_FIELD_NAMES = {
+FIELD_NAMES = {
     "items": ("name", "", "description", "article"),
     "badgename": ("name", "description", "article"),
     "skills": ("name", "description"),
@@ -100,7 +100,7 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
         is_paged = table in _PAGED_TABLES and text.use in (Use.OTHER, Use.QUEST)
         if is_paged:
             extents = [page.span(1) for page in _PAGE.finditer(line.text, *extents[0]) if page[1]]
-        field = f".{_FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
+        field = f".{FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
         reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged
         for first, last in extents:
             context = _Context(prefix + field, text.role, text, 0, reserved)

@@ -1,0 +1,99 @@
+"""What `check` finds in one line, worked out from only the lines that can bear on it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from weakref import WeakKeyDictionary
+
+from settext.check.checker import Checker
+from settext.check.comparing.files import Comparison
+from settext.check.config import CheckConfig, read_config
+from settext.check.findings import Finding
+from settext.check.rules.never_set import RULE, NeverSet, SlotUses
+from settext.commands.binding import Binder
+from settext.engine.setup import Setup
+from settext.markup.source import Key, Place, Source
+from settext.preview.leads import lines_reaching
+from settext.script.script import COMMON, Script
+from settext.script.texts import texts_of
+
+SourceOf = Callable[[Script], Script | None]
+"""Gives the file that a script translates."""
+
+_slot_uses: WeakKeyDictionary[Script, dict[Binder, SlotUses]] = WeakKeyDictionary()
+
+
+@lru_cache(maxsize=64)
+def comparison_of(script: Script, original: Script, binder: Binder) -> Comparison:
+    return Comparison(script, original, binder)
+
+
+def line_findings(
+    setup: Setup, line_id: Key, scripts: Sequence[Script], source_of: SourceOf
+) -> Iterator[tuple[Finding, int, Source | None]]:
+    """Yield each finding with its offset, and any other line in which its box begins.
+
+    `scripts` are all that are checked together, in their order, with the setup's own among them.
+    """
+    script, binder, config = setup.script, setup.binder, read_config(setup.script.settings)
+    line, compared = script.source(line_id), list[Finding]()
+    if original := source_of(script):
+        comparison = comparison_of(script, original, binder)
+        paired = comparison.id_at(line_id)
+        compared += comparison.mismatches(line_id if paired is None else paired)
+        compared += comparison.untranslated(paired)[0] if paired is not None else ()
+        compared = [each for each in compared if each.rule.code in config.codes]
+
+    checker = Checker(config, keep_boxes=True)
+    for other in scripts:
+        if other is script or (script.folder and lines_reaching(line, other, binder)):
+            aligned = _aligned(other, binder, source_of)
+            starts = lines_reaching(line, aligned, binder)
+            texts = (texts_of(aligned, binder, each) for each in starts if each in aligned)
+            checker.check(setup._replace(script=aligned), chain.from_iterable(texts))
+
+    explained = {(each.explains, "bad-argument") for each in compared}
+    found = [each for each in checker.findings() if (each.place, each.rule.code) not in explained]
+    found += chain(compared, _never_set(setup, line_id, scripts, config))
+    for finding in sorted(found, key=lambda each: each.reading_order):
+        if (offset := _offset(finding.place, line, script)) is not None:
+            yield finding, offset, _box_start(checker, finding, line)
+
+
+def _aligned(script: Script, binder: Binder, source_of: SourceOf) -> Script:
+    """Return a translation with its lines, and the common ones, under the ids of their source."""
+
+    def alone(each: Script) -> Script:
+        original = source_of(each)
+        return comparison_of(each, original, binder).aligned if original else each
+
+    aligned, common = alone(script), script.table(COMMON)
+    if common and common.path != script.path and (shifted := alone(common)) is not common:
+        return aligned.beside({common.path: shifted})
+    return aligned
+
+
+def _never_set(
+    setup: Setup, line_id: Key, scripts: Sequence[Script], config: CheckConfig
+) -> Iterator[Finding]:
+    binder = setup.binder
+    in_line = SlotUses.of(setup.script, binder, line_id)
+    if in_line.reads and RULE.code in config.codes:
+        for script in scripts:
+            if binder not in (known := _slot_uses.setdefault(script, {})):
+                known[binder] = SlotUses.of(script, binder)
+        everywhere = NeverSet(_slot_uses[script][binder] for script in scripts)
+        yield from everywhere.findings(in_line, config.host_sets)
+
+
+def _offset(place: Place, line: Source, script: Script) -> int | None:
+    # Text that has grown in the editor can reach the places of the strings after it.
+    is_elsewhere = script.is_toml and place.line_id != line.line_id
+    return None if is_elsewhere else line.offset_of(place)
+
+
+def _box_start(checker: Checker, finding: Finding, line: Source) -> Source | None:
+    box = checker.boxes.get(finding)
+    runs = box.lines[0].passage.runs if box and box.lines else ()
+    start = next((run.span.source for run in runs if run.text), None)
+    return start if start and start[1:3] != line[1:3] else None
