@@ -109,6 +109,10 @@ class Selection:
         self.options["catalog"] = arguments.catalog
         self.setup = Setup.of(**self.options)
         self.state = self._story.state if self._story else state_from(arguments.set)
+        if arguments.set and not self._story:
+            from settext.cli.assignments import note_idle_assignments
+
+            note_idle_assignments(arguments.set, self.setup, arguments.text)
         self._scripts: dict[str, Script] = {}
 
     @property

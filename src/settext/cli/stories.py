@@ -5,10 +5,11 @@ from pathlib import Path
 
 from settext.check.stories import ReadStory
 from settext.check.story_files import story_at
+from settext.check.unread import why_unread_in_story
 from settext.cli.output import note
 from settext.cli.passed_over import first_few
 from settext.engine.rehearsal import stand_ins, story_state, without_jumps
-from settext.markup.errors import FileError, UsageError
+from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.source import Place
 from settext.script.texts import ScriptText
 from settext.yarn.links import START
@@ -23,6 +24,9 @@ class OpenStory:
         self.script = ReadStory.of(files, files.sources(arguments.encoding)).playable()
         story, asked = self.script.story, set(map(str, files.asked))
         self.state = story_state(story, arguments.set)
+        for assignment in arguments.set:
+            if remark := why_unread_in_story(assignment, story):
+                note(f"--set {excerpt(assignment)}: {remark}")
         self.functions = stand_ins(story)
         if self.functions:
             names = first_few(list(self.functions))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from settext.commands.game_names import QUESTS
 from settext.commands.kinds import GAME_SLOTS, is_name
 from settext.commands.values import Dialect
 from settext.engine.state import COMPLETED, OPEN, State
@@ -47,6 +48,8 @@ def why_inapplicable(assignment: str, dialect: Dialect) -> str | None:
     """Say why no script in a dialect could meet what a well-formed assignment sets."""
     bank, slot, _, value = _parts(assignment)
     for key in _ids(value) if bank in _LISTS else [as_key(slot)] if slot else []:
+        if bank == "quest" and key in QUESTS.split():
+            continue
         if isinstance(key, str) and not dialect.names:
             return f"the game's rules have only numbers, and '{excerpt(key)}' is a name"
         if isinstance(key, str) and not is_name(key):
