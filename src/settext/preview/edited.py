@@ -59,7 +59,7 @@ class Edited(ABC):
             "fields": self._fields(),
             "plays": attempt(lambda: [each.name for each in self.playables()], []),
             "guard": attempt(self._guard, ""),
-            "findings": attempt(lambda: list(islice(self._findings(), FINDINGS_SHOWN))),
+            "findings": attempt(lambda: list(islice(self.findings(), FINDINGS_SHOWN))),
             "fixed": attempt(self._fixed),
             "links": attempt(lambda: list(self._links()), []),
             "sources": attempt(lambda: list(islice(self._sources(), _SOURCES_SHOWN)), []),
@@ -99,7 +99,7 @@ class Edited(ABC):
         """Name the rules by which the findings go."""
 
     @abstractmethod
-    def _findings(self) -> Iterable[Json]: ...
+    def findings(self) -> Iterable[Json]: ...
 
     def _judge_entry(self, entry: str) -> str | None:
         """Raise a `UsageError` if an entry of State cannot apply. Else return any remark on it."""

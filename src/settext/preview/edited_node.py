@@ -62,7 +62,7 @@ class EditedNode(Edited):
     def _guard(self) -> str:
         return "Yarn"
 
-    def _findings(self) -> Iterator[Json]:
+    def findings(self) -> Iterator[Json]:
         codes = read_config(self.script.settings).codes
         found = dict.fromkeys(self._read.findings(self._read.setup(self.options)))
         for finding in sorted(found, key=lambda each: each.reading_order):

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cache, cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from settext.check.fix.fixer import fixed_line
 from settext.check.targets import guarding_setup
-from settext.check.unread import why_unread
+from settext.check.unread import why_unread, with_neighbours
 from settext.draw.pictures import ImagePainter
 from settext.engine.api import read
 from settext.engine.assignments import state_from, why_inapplicable
@@ -20,15 +20,15 @@ from settext.engine.reading import Reading
 from settext.engine.rules import RULE_SETS
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError, excerpt
-from settext.markup.files import real_path
 from settext.markup.source import Key, Source
 from settext.preview.edited import Edited
 from settext.preview.fields import field_name, fields_of
 from settext.preview.leads import lines_before, ways_from
 from settext.preview.line_findings import comparison_of, line_findings
 from settext.preview.panes import Json, Playable, empty_pane, finding_json, pane, told
+from settext.preview.sources import is_source, on_base_of, source_of
 from settext.script.script import Script, ScriptLine
-from settext.script.texts import ScriptText, file_key, shown_texts
+from settext.script.texts import ScriptText, shown_texts
 
 if TYPE_CHECKING:
     from settext.preview.workspace import Workspace
@@ -98,12 +98,7 @@ class EditedLine(Edited):
         causes = [why_inapplicable(entry, setup.rules.dialect) for setup in setups]
         if all(causes):
             raise UsageError(f"'{excerpt(entry)}' cannot apply: {causes[0]}")
-        # What a mod leaves to its base may read it too.
-        scripts = [
-            self.script,
-            *self._scripts,
-            *filter(None, [self.script.table("CommonDialogue")]),
-        ]
+        scripts = chain(self._scripts, with_neighbours(self.script))
         return next(filter(None, causes), None) or why_unread(entry, scripts, setups[0].binder)
 
     def _options_shown(self) -> list[Options]:
@@ -124,7 +119,7 @@ class EditedLine(Edited):
         if self.request.get("compare") != "source" or not self.workspace.originals:
             return [own("", options) for options in self._options_shown()]
         try:
-            if self._is_source(self.script):
+            if is_source(self.workspace, self.script):
                 message = f"{self.script.name} is the source itself, and no translation."
                 return [own("Source", self.options), empty_pane("Translation", message)]
             source = self._source_pane(painter)
@@ -145,36 +140,19 @@ class EditedLine(Edited):
         )
 
     def _source_pane(self, painter: ImagePainter) -> Json:
-        if not (original := self._source_of(self.script)):
+        if not (original := source_of(self.workspace, self.script)):
             return empty_pane("Source", f"The source has no {self.script.name}.")
         line_id = comparison_of(self.script, original, self._guarding.binder).id_at(self.line_id)
         if line_id is None or line_id not in original:
             return empty_pane("Source", "The source has no line that this one translates.")
         options: Options = {**self.options, "language": None, "slot": None}
         label = "Source" if line_id == self.line_id else f"Source, id {line_id}"
-        shown = self._pane(label, original, line_id, options, painter)
+        shown = self._pane(label, on_base_of(self.script, original), line_id, options, painter)
         return {**shown, "markup": original.source(line_id).text}
 
-    def _is_source(self, script: Script) -> bool:
-        opener = self.workspace.originals and self.workspace.originals.of(Path(script.path))
-        return bool(opener and real_path(Path(opener().path)) == real_path(Path(script.path)))
-
-    def _source_of(self, script: Script) -> Script | None:
-        opener = self.workspace.originals and self.workspace.originals.of(Path(script.path))
-        if not opener or self._is_source(script):
-            return None
-        original = opener()
-        # A source that is one map says nothing of the common lines that were opened with it.
-        if script.is_table and original.folder and file_key(original.path) != file_key(script.path):
-            return None
-        for language in self.workspace.by_language:
-            if name := self.workspace.name_of(original.path, language):
-                return self.workspace.script(name, language)  # With its unsaved edits.
-        return original
-
-    def _findings(self) -> Iterator[Json]:
-        setup = self._guarding
-        found = line_findings(setup, self.line_id, self._scripts, self._source_of)
+    def findings(self) -> Iterator[Json]:
+        setup, sources = self._guarding, cache(partial(source_of, self.workspace))
+        found = line_findings(setup, self.line_id, self._scripts, sources)
         for finding, offset, start in found:
             yield finding_json(finding, offset, start and self._link_to("", start))
 

@@ -19,7 +19,7 @@ from settext.script.words import word
 _Spot = tuple[str, int, int]
 
 _BY_ROLE = {Role.BUBBLE: "In a bubble", Role.LABEL: "As a label", Role.CALL: "Inserts"}
-_BY_ACTION = {
+_BY_NAME = {
     "checkmoney": "If the money is less than {amount}",
     "checkmapflag": "If map flag {slot} is on",
     "checkregional": "If regional flag {slot} is {value}",
@@ -153,8 +153,8 @@ def _cause(call: Call) -> str:
         count, bag = given["count"], "storage" if given["bag"] == 2 else "the bag"
         fill = {None: "is full", 0: "is empty"}.get(count, f"holds {count} or more")
         return f"If {bag} {fill}"
-    if action in _BY_ACTION:
-        return _BY_ACTION[action].format_map(spelt)
+    if words := _BY_NAME.get(call.spec.name):
+        return words.format_map(spelt)
     if action in ("goto", "common"):
         return "At random" if given.get("lines") else "Goes on to"
     return f"After {call.spec.name}"

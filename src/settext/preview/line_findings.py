@@ -14,7 +14,7 @@ from settext.commands.binding import Binder
 from settext.engine.setup import Setup
 from settext.markup.source import Key, Place, Source
 from settext.preview.leads import lines_reaching
-from settext.script.script import COMMON, Script
+from settext.script.script import Script
 from settext.script.texts import texts_of
 
 SourceOf = Callable[[Script], Script | None]
@@ -37,6 +37,7 @@ def line_findings(
     """
     script, binder, config = setup.script, setup.binder, read_config(setup.script.settings)
     line, compared = script.source(line_id), list[Finding]()
+    paired: Key | None = line_id
     if original := source_of(script):
         comparison = comparison_of(script, original, binder)
         paired = comparison.id_at(line_id)
@@ -45,12 +46,10 @@ def line_findings(
         compared = [each for each in compared if each.rule.code in config.codes]
 
     checker = Checker(config, keep_boxes=True)
-    for other in scripts:
-        if other is script or (script.folder and lines_reaching(line, other, binder)):
-            aligned = _aligned(other, binder, source_of)
-            starts = lines_reaching(line, aligned, binder)
-            texts = (texts_of(aligned, binder, each) for each in starts if each in aligned)
-            checker.check(setup._replace(script=aligned), chain.from_iterable(texts))
+    # A line too many has no id by which play could come to it.
+    for aligned, starts in () if paired is None else _starts(setup, paired, scripts, source_of):
+        texts = (texts_of(aligned, binder, each) for each in starts)
+        checker.check(setup._replace(script=aligned), chain.from_iterable(texts))
 
     explained = {(each.explains, "bad-argument") for each in compared}
     found = [each for each in checker.findings() if (each.place, each.rule.code) not in explained]
@@ -60,17 +59,33 @@ def line_findings(
             yield finding, offset, _box_start(checker, finding, line)
 
 
-def _aligned(script: Script, binder: Binder, source_of: SourceOf) -> Script:
-    """Return a translation with its lines, and the common ones, under the ids of their source."""
+def _starts(
+    setup: Setup, line_id: Key, scripts: Sequence[Script], source_of: SourceOf
+) -> Iterator[tuple[Script, list[Key]]]:
+    """Yield the lines from which play can reach one. A translation's have their source's ids."""
+    script, binder = setup.script, setup.binder
 
-    def alone(each: Script) -> Script:
+    def align(each: Script) -> Script:
         original = source_of(each)
         return comparison_of(each, original, binder).aligned if original else each
 
-    aligned, common = alone(script), script.table(COMMON)
-    if common and common.path != script.path and (shifted := alone(common)) is not common:
-        return aligned.beside({common.path: shifted})
-    return aligned
+    tables = (each for each in scripts if each.is_table and script.folder)
+    shifted = {each.path: aligned for each in tables if (aligned := align(each)) is not each}
+    for other in scripts:
+        # Aligning takes time, and changes none of the ids that a file names.
+        if other is script or (script.folder and _names(other, script, line_id, binder)):
+            aligned = align(other).beside(shifted) if shifted else align(other)
+            if other.path in shifted:  # The maps say in which roles its lines are shown.
+                aligned = aligned.beside({**_all_beside(scripts, shifted), **shifted})
+            yield aligned, lines_reaching(align(script).source(line_id), aligned, binder)
+
+
+def _all_beside(scripts: Sequence[Script], others: dict[str, Script]) -> dict[str, Script]:
+    return {each.path: each.beside(others) for each in scripts}
+
+
+def _names(other: Script, script: Script, line_id: Key, binder: Binder) -> bool:
+    return line_id not in script or bool(lines_reaching(script.source(line_id), other, binder))
 
 
 def _never_set(
