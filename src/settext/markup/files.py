@@ -3,8 +3,9 @@
 import codecs
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,6 +16,15 @@ from settext.markup.source import Place
 
 _GLIMPSE_BYTES = 1 << 20
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding (such as {})"
+
+read_listener: ContextVar[Callable[[str], None] | None] = ContextVar("read_listener", default=None)
+"""Whoever must know when what was read goes stale sets this."""
+
+
+def note_read(path: str | os.PathLike[str]) -> None:
+    """Say that a file is about to be read or looked for, or a folder listed."""
+    if listener := read_listener.get():
+        listener(os.fspath(path))
 
 
 @contextmanager
@@ -42,12 +52,14 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    note_read(path)
     with file_errors(path), open(path, "rb") as file:
         return read_stream(file, os.fspath(path))
 
 
 def glimpse(path: str | os.PathLike[str]) -> str | None:
     """Return the ASCII of a file's start, in whatever encoding. None if it is no text file."""
+    note_read(path)
     with file_errors(path):
         if not stat.S_ISREG(os.stat(path).st_mode):
             return None
@@ -130,7 +142,12 @@ def encode_like(original: bytes, text: str, path: str, encoding: str | None = No
     if not original.endswith(body) or len(original) - len(body) > len(codecs.BOM_UTF8):
         cause = f"{codec.name} would not keep its other bytes as they are; save it as UTF-8 first"
         raise FileError(cause, Place(path))
-    return original[: len(original) - len(body)] + codec.encode(text)[0]
+    try:
+        return original[: len(original) - len(body)] + codec.encode(text)[0]
+    except UnicodeEncodeError as error:
+        cause = f"its encoding, {encoding or codec.name}, has no {text[error.start]!r}"
+        place = Place(path, text.count("\n", 0, error.start) + 1)
+        raise FileError(f"{cause}; use another letter, or save it as UTF-8 first", place) from None
 
 
 def _decoded(data: bytes, encoding: str | None) -> tuple[str, codecs.CodecInfo]:

@@ -40,8 +40,23 @@ def file_with(script: Script, changes: Mapping[Key, str]) -> bytes:
     if script.is_toml:
         text = _with_strings(text, {script.source(key): new for key, new in changes.items()})
     else:
-        text = with_lines_replaced(text, [changes.get(at, it.text) for at, it in enumerate(old)])
-    return encode_like(data, text, path, script.encoding)
+        lines = [changes.get(at, it.text) for at, it in enumerate(old)]
+        text = with_lines_replaced(text, lines)
+        if split_lines(text) != lines:
+            cause = "this would change the number of its lines, and so their ids"
+            raise FileError(f"{cause}; an emptied line needs a line end of its own", Place(path))
+    return encoded_exactly(data, text, path, script.encoding)
+
+
+def encoded_exactly(original: bytes, text: str, path: str, encoding: str | None) -> bytes:
+    """Encode a file's new text as it was encoded, if it then reads back the same."""
+    data = encode_like(original, text, path, encoding)
+    # cp932 writes a yen sign as a backslash, and U+FEFF at the start is taken for a mark.
+    if (read := decode(data, path, encoding)) != text:
+        at = next((at for at, it in enumerate(text) if read[at : at + 1] != it), len(text))
+        cause = f"{text[at : at + 1]!r} would read back as something else; use another letter"
+        raise FileError(cause, Place(path, text.count("\n", 0, at) + 1))
+    return data
 
 
 def _with_strings(text: str, changes: Mapping[Source, str]) -> str:
