@@ -35,6 +35,14 @@ def sample_game():
     return SAMPLE_GAME
 
 
+@pytest.fixture(autouse=True)
+def state_home(tmp_path_factory, monkeypatch):
+    """No test touches the real user's drafts, or meets those of another test."""
+    folder = tmp_path_factory.getbasetemp() / f"state-{os.urandom(6).hex()}"
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder / "settext"
+
+
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Runs the command in an empty folder. Returns its status, output and errors."""

@@ -9,6 +9,7 @@ from settext.commands.values import Role
 from settext.engine.saves.envelope import opened
 from settext.engine.saves.options import read_setup
 from settext.markup.errors import UsageError
+from settext.preview.search import search
 from settext.preview.workspace import Workspace
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
@@ -146,7 +147,7 @@ def test_the_rest_comes_from_the_base(cli, mod, base):
     assert "Test room" in cli("play", "mod", "--line", "TestRoom:0", "--base", base).out
     assert cli("render", mod, "--line", 2, "--base", base, "-o", "a.png").status == 0
     assert "Aye" in cli("wrap", "--text", "|menu,5|", "--base", base).out
-    assert Workspace(Path("mod"), None, None, {}, base=base).search("Nowy", "")[1] == 1
+    assert search(Workspace(Path("mod"), None, None, {}, base=base), "Nowy", "")["total"] == 1
     write("mod/settext.toml", f'base = "../{base}"')
     assert wrap(Script.load(mod)[0])[0].text == "Nowy Aye."
 

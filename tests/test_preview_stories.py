@@ -1,9 +1,7 @@
 """The preview on Yarn stories."""
 
 import pytest
-
-from settext.preview.server import Preview
-from settext.preview.workspace import Workspace
+from editor import boxes, pick, start, type_in
 
 START = "title: Start\n---\n<<declare $gold = 0>>\nOdo: You have {$gold}.\n<<jump Far>>\n==="
 GROUP = "title: Far\nwhen: $gold > 0\n---\nRich.\n===\n\ntitle: Far\nwhen: always\n---\nPoor.\n==="
@@ -17,33 +15,34 @@ def preview(request, tmp_path):
     (folder / "b.yarn").write_text(GROUP, newline="\r\n")
     if has_project:
         (folder / "p.yarnproject").write_text("{}")
-    return Preview(lambda: Workspace(folder / opened, None, None, {}))
-
-
-def boxes(view):
-    return [box["text"] for box in view["panes"][0]["boxes"]]
+    return start(folder / opened)
 
 
 def test_nodes_are_its_lines(preview):
-    assert preview.files({})["files"] == ["a.yarn", "b.yarn"]
-    assert [each["id"] for each in preview.lines({"file": "b.yarn"})["lines"]] == ["Far", "Far (2)"]
-    assert preview.line({"file": "a.yarn", "line": "Start"})["text"] == START
-    assert boxes(preview.view({"file": "b.yarn", "line": "Far"})) == ["Rich."]
+    view = preview.view({"file": "b.yarn"})
+    assert [each["name"] for each in view["files"]] == ["a.yarn", "b.yarn"]
+    assert [each["id"] for each in view["lines"]] == ["Far", "Far (2)"]
+    assert pick(preview, "a.yarn", "Start")["text"] == START
+    assert boxes(view) == ["Rich."]
 
 
 def test_state_and_links(preview):
-    view = preview.view({"file": "a.yarn", "line": "Start", "state": "gold=3"})
+    view = preview.view({"file": "a.yarn", "id": "Start", "state": "gold=3"})
     assert boxes(view) == ["You have 3.", "Rich."]
-    assert [(it["label"], it["file"], it["id"]) for it in view["links"]] == [
-        ("Goes on to", "b.yarn", "Far"),
-        ("Goes on to", "b.yarn", "Far (2)"),
-    ]
+    links = view["shown"]["links"]
+    assert [(it["file"], it["id"]) for it in links] == [("b.yarn", "Far"), ("b.yarn", "Far (2)")]
 
 
 def test_an_edit_is_checked_with_the_rest_of_the_story(preview):
+    type_in(preview, "b.yarn", "Far", "title: Far\nwhen: $gold > 0\n---\nOne.\nTwo.\n===")
     text = "title: Far\nwhen: always\n---\n{$gold}\n<<jump Strat>>\n==="
-    view = preview.view({"file": "b.yarn", "line": "Far (2)", "text": text})
-    assert [(it["code"], it["offset"]) for it in view["findings"]] == [
+    shown = preview.view({"anchor": type_in(preview, "b.yarn", "Far (2)", text)})["shown"]
+    assert [(it["code"], it["offset"]) for it in shown["findings"]] == [
         ("missing-node", text.index("Strat"))
     ]
-    assert "did you mean" in view["panes"][0]["message"]
+    assert "did you mean" in shown["panes"][0]["message"]
+
+
+def test_an_unsaved_node_counts_where_it_is_jumped_to(preview):
+    type_in(preview, "b.yarn", "Far (2)", "title: Far\nwhen: always\n---\nNo.\nPenniless.\n===")
+    assert boxes(preview.view({"file": "a.yarn"})) == ["You have 0.", "No.", "Penniless."]

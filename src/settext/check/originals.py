@@ -17,13 +17,16 @@ class Originals:
 
     def __init__(self, path: str, encoding: str | None) -> None:
         self._is_one_file = not os.path.isdir(path)
+        self.root = Path(path)
+        """The file, or the folder that has the files."""
         if self._is_one_file:
             script = Script.load(path, encoding=encoding)
             found: dict[Path, Opener] = {Path(path): lambda: script}
             unsure: dict[Path, Opener] = {}
         else:
             folders, targets = folders_within(Path(path)), Targets(encoding)
-            targets.add(folders[0].path if len(folders) > 1 else Path(path))
+            self.root = folders[0].path if len(folders) > 1 else Path(path)
+            targets.add(self.root)
             # Plain text may be the source of a script, but is not missed where it has no partner.
             unsure = {
                 file: partial(Script.load, file, encoding=encoding)

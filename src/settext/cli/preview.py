@@ -1,4 +1,4 @@
-"""Edit and play dialogue in the browser. With no path, open a playground. No file is written."""
+"""Edit, play and save dialogue in the browser. With no path, open a playground."""
 
 import os
 import sys
@@ -24,46 +24,39 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--port", type=int, default=0, help="default: any that is free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--read-only", action="store_true", help="save nothing into the files")
     add_layout_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
     require("flask", "preview", "preview")
-    require("watchfiles", "preview", "preview")
-    from settext.preview.server import Preview, listen
-    from settext.preview.workspace import Workspace, watched_paths
+    from settext.preview.answers import Preview
+    from settext.preview.draft_folder import state_folder
+    from settext.preview.server import listen
+    from settext.preview.workspace import Workspace
 
     path = Path(one_path(arguments.path)) if arguments.path else None
     against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.
     Setup.of(**options)
-    open_workspace = partial(
-        Workspace, path, against, arguments.encoding, options, set(), arguments.base
-    )
-    workspace = open_workspace()
+    workspace = Workspace(path, against, arguments.encoding, options, None, arguments.base)
     if path and not os.path.isdir(path):
-        workspace.script(next(iter(workspace.files(""))), "")
+        language = workspace.default_language
+        workspace.editable(next(iter(workspace.paths[language])), language)
     note_passed_over(workspace.passed_over)
     for fault in {str(each): each for each in workspace.faults}.values():
         report(fault, "warning")
-    preview = Preview(open_workspace)
+    # The working folder itself may be replaced, and a relative path would stay with the old one.
+    against, base = (each and str(Path(each).absolute()) for each in (against, arguments.base))
+    open_workspace = partial(
+        Workspace, path and path.absolute(), against, arguments.encoding, options, set(), base
+    )
+    preview = Preview(open_workspace, state_folder() / "drafts", arguments.read_only)
     server = listen(preview, arguments.port)
-    stop = threading.Event()
-    watchers = [
-        threading.Thread(target=preview.watch, args=(folder, recursive, stop), daemon=True)
-        for folder, recursive in watched_paths(path, against)
-    ]
-    for watcher in watchers:
-        watcher.start()
     address = f"http://127.0.0.1:{server.port}/"
     say(f"The preview is at {address} (Ctrl-C stops it)")
     require_output()
     if sys.stdout.isatty() and not arguments.no_browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    try:
-        server.serve_forever()
-    finally:
-        stop.set()
-        for watcher in watchers:
-            watcher.join()
+    server.serve_forever()
     return 0

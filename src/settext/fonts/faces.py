@@ -10,7 +10,7 @@ from types import MappingProxyType
 import uharfbuzz as hb
 
 from settext.markup.errors import FileError
-from settext.markup.files import file_errors
+from settext.markup.files import file_errors, note_read
 from settext.markup.frozen import bundle_folder
 from settext.markup.source import Place
 
@@ -27,6 +27,7 @@ class Face:
     """By pair of glyphs in reading order, what HarfBuzz does not know of."""
 
     def __init__(self, path: str, index: int = 0, weight: float | None = None) -> None:
+        note_read(path)
         try:
             with file_errors(path, "read this font"), open(path, "rb"):
                 face = hb.Face(hb.Blob.from_file_path(path), index)

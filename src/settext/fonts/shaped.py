@@ -371,6 +371,11 @@ def shaped_font(
     return _shared_font(tuple(map(os.path.abspath, paths)), language, font_size)
 
 
+def forget_fonts() -> None:
+    """Have font files read again, because one has changed."""
+    _shared_font.cache_clear()
+
+
 @lru_cache(maxsize=16)
 def _shared_font(paths: tuple[str, ...], language: str, font_size: int) -> ShapedFont:
     return ShapedFont([open_face(path) for path in paths], language, font_size).on_grid(None)

@@ -128,6 +128,8 @@ def _options_in(workspace: "Workspace", language: str) -> Options:
     options: Options = {**workspace.options}
     if language and language not in workspace.by_language:
         options["language"] = language
+    elif language and language != workspace.default_language:
+        options["language"] = options["slot"] = None  # They were given for the first folder.
     elif language and language_tag(options.get("language") or "") in workspace.by_language:
         options["language"] = None  # It only picked the folder to open on.
     return options

@@ -2,12 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from copy import copy
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from settext.markup.source import Key, Source, as_key
-from settext.script.formats import split_lines
+from settext.markup.errors import FileError
+from settext.markup.files import decode, read_bytes
+from settext.markup.source import Key, Place, Source, as_key
+from settext.script.editing import encoded_exactly
+from settext.script.formats import LINE_END, split_lines
 from settext.script.script import Script
 
 if TYPE_CHECKING:
@@ -22,6 +27,7 @@ class NodeFile(Script):
     def __init__(self, path: Path, files: "StoryFiles", encoding: str | None) -> None:
         super().__init__()
         self.path, self.settings = str(path), files.settings()
+        self.encoding = encoding or self.settings.encoding
         self.files, self.sources = files, files.sources(encoding)
         self._rows = split_lines(next(it.text for it in self.sources if it.path == self.path))
         nodes: dict[Key, Source] = {}
@@ -41,11 +47,49 @@ class NodeFile(Script):
         edited = Source("\n".join([*self._rows[: node.line - 1], text, *after]), self.path)
         return [edited if each.path == self.path else each for each in self.sources]
 
+    def with_nodes(self, texts: Mapping[Key, str]) -> "NodeFile":
+        """Return this file with other texts for some nodes. They keep their ids."""
+        other, rows, nodes, end = copy(self), [], {}, 0
+        for key in self:
+            node = self.source(key)
+            rows += self._rows[end : node.line - 1]
+            nodes[key] = node._replace(text=texts.get(key, node.text), line=len(rows) + 1)
+            rows += nodes[key].text.split("\n")
+            end = node.line + node.text.count("\n")
+        other._rows, other._lines = rows + self._rows[end:], nodes
+        return other.beside({self.path: other})
 
-def gist(script: Script, line_id: Key) -> str:
-    """Return the start of a line, or of what a node says."""
-    text = script[line_id]
-    return (text.partition("---")[2].strip() if isinstance(script, NodeFile) else text)[:120]
+    def beside(self, by_path: Mapping[str, Script]) -> "NodeFile":
+        other = copy(self)
+        other.sources = [
+            Source("\n".join(file._rows), each.path)
+            if isinstance(file := by_path.get(each.path), NodeFile)
+            else each
+            for each in self.sources
+        ]
+        return other
+
+    def file_with(self, changes: Mapping[Key, str]) -> bytes:
+        """Return the file with other texts for some nodes. Every other byte stays as it is."""
+        data = read_bytes(self.path)
+        text = decode(data, self.path, self.encoding)
+        if split_lines(text) != self._rows:
+            raise FileError("it changed after it was read; save again", Place(self.path))
+        ends = [*LINE_END.findall(text), ""]
+        rows = list(zip(self._rows, ends, strict=False))
+        for key in sorted(changes, key=lambda key: -self.source(key).line):
+            start = self.source(key).line - 1
+            node = slice(start, start + self[key].count("\n") + 1)
+            rows[node] = _with_ends(LINE_END.split(changes[key]), rows[node], ends[0] or "\n")
+        return encoded_exactly(data, "".join(map("".join, rows)), self.path, self.encoding)
+
+
+def _with_ends(new: list[str], old: list[tuple[str, str]], usual: str) -> list[tuple[str, str]]:
+    """Give each row that stays its own line end, and the last row that of the old last."""
+    ends = [old[0][1] or usual] * len(new)
+    for was, now, count in SequenceMatcher(None, [it for it, _ in old], new).get_matching_blocks():
+        ends[now : now + count] = [end or usual for _, end in old[was : was + count]]
+    return list(zip(new, [*ends[:-1], old[-1][1]], strict=True))
 
 
 def _ranges(rows: list[str]) -> Iterator[tuple[int, int]]:

@@ -1,25 +1,36 @@
 """The files that a preview has open. A page names them by their keys here, never by a path."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from settext.check.originals import Originals
 from settext.check.targets import Opener, Reason, Targets, no_script_cause
 from settext.engine.setup import Options
 from settext.languages import language_tag
 from settext.markup.errors import FileError, UsageError, excerpt
-from settext.markup.files import real_path
+from settext.markup.files import note_read, real_path
 from settext.markup.source import Place
+from settext.preview.editable import Editable, editable_script
 from settext.preview.nodes import NodeFile
 from settext.script.demo import demo_script
 from settext.script.folders import folder_around, folders_within
 from settext.script.script import STORY_SUFFIXES, Script
-from settext.script.settings import find_settings
+from settext.script.settings import Settings, find_settings
 from settext.script.texts import file_key
 
-_HITS_SHOWN = 200
+if TYPE_CHECKING:
+    from settext.check.story_files import StoryFiles
+
+PLAYGROUND = "<playground>"
+"""Stands for the path of the playground's script."""
+
+
+class _File(NamedTuple):
+    path: Path
+    opener: Opener
 
 
 class Workspace:
@@ -35,40 +46,81 @@ class Workspace:
         base: str | None = None,
     ) -> None:
         """Snapshots share `known_names`, so that a file stays open when its last command goes."""
-        self.options = options
+        if path:
+            note_read(path)
+        if against:
+            note_read(against)
+        self.path, self.options = path, options
         self.title = real_path(path).name if path else "Playground"
+        self.is_folder = bool(path and os.path.isdir(path))
+        self.settings = (
+            find_settings(path if self.is_folder else path.parent, base) if path else Settings()
+        )
         self.originals = Originals(against, encoding) if against else None
         self.by_language: dict[str, dict[str, Opener]] = {}
-        """Each language folder's files by name. Files in no such folder are under ""."""
+        """Each language folder's scripts by name. Those in no such folder are under ""."""
+        self.catalogs: dict[str, Callable[[], Editable]] = {}
+        self.paths: dict[str, dict[str, str]] = {}
+        """For each language, the real path of each open file by name, catalogues too."""
+        self.homes = [real_path(path)] if path else []
+        """What was opened. Nothing outside these is written to."""
         self.passed_over: dict[Path, Reason] = {}
         self.faults: list[FileError] = []
-        self._encoding, self._base = encoding, base
+        self._roots: dict[str, Path] = {}
+        self._editables: dict[str, Editable] = {}
+        self._against, self._encoding, self._base = against, encoding, base
         self._known_names = set() if known_names is None else known_names
         if path is None:
             self.by_language[""] = {"Demo": cache(demo_script)}
-        elif os.path.isdir(path):
+            self.paths[""] = {"Demo": PLAYGROUND}
+        elif self.is_folder:
             self._open_folder(path)
+        elif os.path.exists(path) and not os.path.isfile(path):
+            cause = "the preview reads a file again and again, so it needs an ordinary one"
+            raise FileError(cause, Place(str(path)))
         elif path.suffix.lower() in STORY_SUFFIXES:
             self._open_story(path)
         else:
-            targets = self._search(path)
-            targets.require_any(path)
-            self.by_language[""] = {path.name: cache(targets.openers[path])}
-            folder = folder_around(path) if os.path.isfile(path) else None
-            if folder and (common := folder.tables.get("commondialogue")):
-                self.by_language[""] |= _named(self._search(common).openers, folder.path)
+            self._open_file(path)
+        self.default_language = self._first_language()
+        self.saved = self
+        """The snapshot without drafts."""
+
+    def at(self, path: Path) -> "Workspace":
+        """Return a snapshot of another path, opened in the same way."""
+        return Workspace(
+            path, self._against, self._encoding, self.options, self._known_names, self._base
+        )
+
+    def _offer(self, language: str, files: dict[str, _File]) -> None:
+        self.by_language[language] = {name: file.opener for name, file in files.items()}
+        self.paths[language] = {name: str(real_path(file.path)) for name, file in files.items()}
+
+    def _open_file(self, path: Path) -> None:
+        targets = self._search(path)
+        targets.require_any(path)
+        files = {path.name: _File(path, cache(targets.openers[path]))}
+        folder = folder_around(path) if os.path.isfile(path) else None
+        if folder and (common := folder.tables.get("commondialogue")):
+            files |= _named(self._search(common).openers, folder.path)
+            self.homes.append(real_path(folder.path) / common.name)
+        self._offer("", files)
 
     def _open_story(self, path: Path) -> None:
         """Open a file with the rest of its project, so that jumps can be followed."""
         from settext.check.story_files import story_at
 
         story = story_at(path)
-        self.by_language[""] = {
-            Path(os.path.relpath(real_path(file), real_path(story.home))).as_posix(): cache(
-                partial(NodeFile, file, story, self._encoding)
+        _note_story(story)
+        home = real_path(story.home)
+        self.homes.append(home)
+        files = {
+            Path(os.path.relpath(real_path(file), home)).as_posix(): _File(
+                file, cache(partial(NodeFile, file, story, self._encoding))
             )
             for file in dict.fromkeys([*story.asked, *story.project.files])
         }
+        self._offer("", files)
 
     def _story_openers(self, targets: Targets) -> dict[Path, Opener]:
         if not targets.story_files:
@@ -82,17 +134,19 @@ class Workspace:
         }
 
     def _open_folder(self, path: Path) -> None:
-        roots = {each.slot or "": each.path for each in folders_within(path)}
+        roots = self._roots = {each.slot or "": each.path for each in folders_within(path)}
         outside = self._search(path, leaving_out=roots.values())
         # Scripts that stand beside the language folders show in every language.
         is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
+        if not is_above:
+            self.homes += map(real_path, roots.values())
         beside = _named(outside.openers | self._story_openers(outside), path) if is_above else {}
         for language, root in roots.items():
             own = _named(self._search(root).openers, root)
             if files := own | {name: each for name, each in beside.items() if name not in own}:
-                self.by_language[language] = files
+                self._offer(language, files)
         if not roots and beside:
-            self.by_language[""] = beside
+            self._offer("", beside)
         if self.faults and not self.by_language:
             raise self.faults[0]
         if not self.by_language:
@@ -107,11 +161,41 @@ class Workspace:
         self.faults += targets.faults
         return targets
 
+    def _first_language(self) -> str:
+        """Return the folder that was asked for, else the first that is not the source."""
+        for options in (self.options, self.settings.options):
+            for asked in (options.get("slot"), options.get("language")):
+                if asked is not None and language_tag(asked) in self.by_language:
+                    return language_tag(asked)
+        return min(self.by_language, key=self.is_source, default="")
+
+    def is_source(self, language: str) -> bool:
+        """Say whether a language's folder is the one that `--against` names."""
+        root = self._roots.get(language)
+        return bool(root and self.originals and real_path(root) == real_path(self.originals.root))
+
+    @property
+    def notices(self) -> list[str]:
+        """Say what could not be opened."""
+        notices = list(dict.fromkeys(map(str, self.faults)))
+        asked = self.options.get("slot") or self.options.get("language")
+        if asked and len(self.paths) > 1 and language_tag(asked) not in self.paths:
+            shown = self._roots[self.default_language].name
+            notices.append(f"there is no folder for '{asked}', so {shown} is shown as that")
+        return notices
+
     def files(self, language: str) -> dict[str, Opener]:
-        wanted = language or language_tag(
-            self.options.get("slot") or self.options.get("language") or ""
-        )
-        return self.by_language.get(wanted) or next(iter(self.by_language.values()))
+        return self.by_language.get(language) or self.by_language.get(self.default_language, {})
+
+    def editable(self, name: str, language: str) -> Editable:
+        path = self.paths[language][name]
+        if path not in self._editables:
+            self._editables[path] = (
+                self.catalogs[name]()
+                if name in self.catalogs
+                else editable_script(self.saved.script(name, language))
+            )
+        return self._editables[path]
 
     def script(self, name: str, language: str) -> Script:
         opener = self.files(language).get(name)
@@ -121,52 +205,25 @@ class Workspace:
 
     def name_of(self, path: str, language: str) -> str | None:
         """Return the key of the open file at a path."""
-        stem = Path(path).name
-        names = (name for name in self.files(language) if name.rpartition("/")[2] == stem)
-        return next(
-            (name for name in names if Path(self.script(name, language).path).samefile(path)), None
-        )
-
-    def search(self, query: str, language: str) -> tuple[list[dict[str, object]], int]:
-        """Return the first lines that hold the query, and how many do."""
-        query = query.lower()
-        hits: list[dict[str, object]] = []
-        total = 0
-        for name, opener in self.files(language).items():
-            try:
-                script = opener()
-            except FileError:
-                continue  # Its message shows when it is picked.
-            for line_id in script:
-                position = script[line_id].lower().find(query)
-                total += position >= 0
-                if position >= 0 and len(hits) < _HITS_SHOWN:
-                    text = "…" * (position > 20) + script[line_id][max(position - 20, 0) :][:120]
-                    hits.append({"file": name, "id": line_id, "text": text})
-        return hits, total
+        paths = self.paths.get(language) or self.paths[self.default_language]
+        wanted = str(real_path(path))
+        return next((name for name, each in paths.items() if each == wanted), None)
 
 
-def _named(found: dict[Path, Opener], root: Path) -> dict[str, Opener]:
+def _named(found: dict[Path, Opener], root: Path) -> dict[str, _File]:
     # A link to a file elsewhere is not part of the opened script.
-    inside = {
-        path: opener
+    home = real_path(root)
+    return {
+        path.relative_to(root).as_posix(): _File(path, cache(opener))
         for path, opener in found.items()
-        if real_path(path).is_relative_to(real_path(root))
+        if real_path(path).is_relative_to(home)
     }
-    return {path.relative_to(root).as_posix(): cache(opener) for path, opener in inside.items()}
 
 
-def watched_paths(path: Path | None, against: str | None) -> list[tuple[Path, bool]]:
-    """Return the folders in which a change matters, and whether their subfolders do too."""
-    watched = []
-    for each in filter(None, (path, Path(against) if against else None)):
-        folder = None if os.path.isdir(each) else folder_around(each)
-        is_tree = os.path.isdir(each) or folder is not None
-        watched.append((folder.path if folder else each if is_tree else each.parent, is_tree))
-        if each.suffix.lower() in STORY_SUFFIXES:
-            from settext.check.story_files import story_at
-
-            watched.append((story_at(each).home, True))
-        if settings := find_settings(watched[-1][0]).path:
-            watched.append((Path(settings).parent, False))
-    return watched
+def _note_story(story: "StoryFiles") -> None:
+    """Have the folders watched in which a new file would join a story."""
+    for folder in {story.home, *(file.parent for file in story.project.files)}:
+        note_read(folder)
+    for below, inner, _ in os.walk(story.home) if story.has_project else ():
+        note_read(below)
+        inner[:] = [name for name in inner if not name.startswith(".")]

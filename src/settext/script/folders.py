@@ -7,7 +7,7 @@ from pathlib import Path
 
 from settext.languages import GAME_LANGUAGES, language_tag
 from settext.markup.errors import FileError
-from settext.markup.files import file_errors, real_path
+from settext.markup.files import file_errors, note_read, real_path
 from settext.markup.source import Place
 from settext.script.recognition import LINE_FILE_ENDINGS, has_script_name, is_backup, map_names
 
@@ -164,6 +164,7 @@ def _is_language_folder(folder: Path) -> bool:
 
 
 def entries(folder: Path) -> list[Path]:
+    note_read(folder)
     with file_errors(folder):
         return sorted(folder.iterdir(), key=lambda path: path.name.lower())
 

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from settext.markup.errors import FileError
-from settext.markup.files import read_text, real_path
+from settext.markup.files import note_read, read_text, real_path
 from settext.markup.source import Place
 from settext.script.formats import parse_toml, toml_places
 
@@ -93,6 +93,7 @@ def find_settings(start: Path, base: str | os.PathLike[str] | None = None) -> Se
     settings = _nearest(start)
     if not (folder := Path(base) if base else settings.base):
         return settings
+    note_read(folder)
     if not os.path.isdir(folder):
         place = None if base else settings.place("base")
         raise FileError(f"the base must be a folder of the game, and {folder} is no folder", place)
@@ -103,6 +104,7 @@ def find_settings(start: Path, base: str | os.PathLike[str] | None = None) -> Se
 def _nearest(start: Path) -> Settings:
     start = real_path(start)
     for folder in (start, *start.parents):
+        note_read(folder / FILE_NAME)
         if os.path.lexists(folder / FILE_NAME):
             return read_settings(folder / FILE_NAME)
     return Settings()

@@ -1,0 +1,250 @@
+"""What the page can ask for. Each public method is served as `POST /api/NAME`."""
+
+import secrets
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from functools import wraps
+from pathlib import Path
+
+from settext.draw.pictures import ImagePainter, image_painter
+from settext.draw.theme import Theme
+from settext.markup.errors import SetTextError, UsageError
+from settext.preview import saving
+from settext.preview.anchors import Anchor
+from settext.preview.drafted import DraftedWorkspace
+from settext.preview.drafts import Drafts
+from settext.preview.edited import Edited
+from settext.preview.editing import EditedLine
+from settext.preview.nodes import NodeFile
+from settext.preview.panes import Json, told
+from settext.preview.playing import Playing
+from settext.preview.search import search
+from settext.preview.selecting import Place, language_label, place_asked
+from settext.preview.snapshots import OpenFile, Snapshots
+from settext.preview.workspace import Workspace
+
+Asked = Mapping[str, str]
+
+_PLAYS_KEPT = 8
+_READ_ONLY = "This preview was started with --read-only."
+
+
+def _current(answer: Callable[["Preview", Asked], Json]) -> Callable[["Preview", Asked], Json]:
+    """Answer one request at a time, and from what is on disk now."""
+
+    @wraps(answer)
+    def fresh(preview: "Preview", asked: Asked) -> Json:
+        # Scripts, fonts and the painter all fill caches as they work.
+        with preview.lock, preview.snapshots.watch.listening():
+            preview.snapshots.refresh()
+            preview.drafts.refresh()
+            return answer(preview, asked)
+
+    return fresh
+
+
+class Preview:
+    def __init__(
+        self,
+        open_workspace: Callable[[], Workspace],
+        drafts_folder: Path | None = None,
+        read_only: bool = False,
+    ) -> None:
+        """Without a `drafts_folder`, drafts end with the server."""
+        self.snapshots = Snapshots(open_workspace)
+        self.drafts = Drafts(self.snapshots, drafts_folder)
+        self.lock = threading.RLock()
+        self._read_only, self._run = read_only, secrets.token_hex(4)
+        self._painters: dict[str | None, ImagePainter] = {}
+        self._painted_snapshot = 0
+        self._plays: dict[str, Playing] = {}
+
+    @property
+    def _revision(self) -> str:
+        return f"{self._run}.{self.snapshots.number}.{self.drafts.number}"
+
+    @_current
+    def revision(self, asked: Asked) -> Json:
+        return {"revision": self._revision}
+
+    @_current
+    def view(self, asked: Asked) -> Json:
+        place, workspace = place_asked(asked, self.snapshots, self.drafts), self._drafted()
+        is_open, language = not self.snapshots.fault, place.language
+        drafted = self.drafts.all()
+        counts = Counter(anchor.origin.path for anchor in drafted)
+        paths = workspace.paths[language] if is_open else {}
+        shown, lines = self._shown(asked, place, workspace), self._lines(place, workspace)
+        query = asked.get("query", "").strip() if is_open else ""
+        why_not = self._why_not_saved(place)
+        return {
+            "revision": self._revision,
+            "title": workspace.title,
+            "saving": {"allowed": not why_not, "why_not": why_not},
+            "notices": [*self.drafts.folder.notices, *(workspace.notices if is_open else ())],
+            "languages": [
+                {"value": each, "label": language_label(each)}
+                for each in filter(None, workspace.paths)
+            ],
+            "language": language,
+            "has_source": workspace.originals is not None,
+            "files": [{"name": name, "drafts": counts[path]} for name, path in paths.items()],
+            "file": place.file
+            and {"name": place.name, "kind": place.file.kind, "total": len(lines)},
+            "lines": lines,
+            "selection": place.anchor and _described(place.anchor, self._name_of(place)),
+            "drafts": [_described(anchor, anchor.shown_in) for anchor in drafted],
+            "shown": shown,
+            "search": search(workspace, query, language) if query else None,
+            "errors": dict.fromkeys(("text", "state", "language", "file")) | place.errors,
+        }
+
+    def _drafted(self) -> DraftedWorkspace:
+        texts: dict[str, dict[str, str]] = defaultdict(dict)
+        for anchor in self.drafts.all():
+            if anchor.spot and anchor.draft:
+                texts[anchor.spot.path][anchor.id] = saving.drawable(anchor.draft.text)
+        return DraftedWorkspace(self.snapshots.last, dict(texts))
+
+    def _name_of(self, place: Place) -> OpenFile:
+        if place.anchor and not place.anchor.spot:
+            return place.anchor.shown_in
+        return OpenFile(place.language, place.name)
+
+    def _why_not_saved(self, place: Place) -> str | None:
+        if self._read_only:
+            return _READ_ONLY
+        return saving.why_unwritable(self.snapshots.last, place.file) if place.file else None
+
+    def _lines(self, place: Place, workspace: DraftedWorkspace) -> list[Json]:
+        if not place.file:
+            return []
+        typed = workspace.drafts_in(place.name, place.language)
+        conflicts = {
+            anchor.id
+            for anchor in self.drafts.all()
+            if anchor.spot and anchor.spot.file is place.file and anchor.status == "conflict"
+        }
+        return [
+            {**line, "edited": line["id"] in typed, "conflict": line["id"] in conflicts}
+            for line in place.file.listing(typed)
+        ]
+
+    def _shown(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Json | None:
+        """Return the selection's panels, and add their faults to the place's."""
+        if not (anchor := place.anchor) or not anchor.spot:
+            return None
+        if anchor.draft and (objection := saving.objection(anchor.spot, anchor.draft.text)):
+            place.errors["text"] = objection
+        try:
+            edited = self._edited_at(asked, place, workspace)
+            shown = edited.describe(self._painter_for(edited))
+        except SetTextError as error:
+            place.errors["file"] = told(error)
+            return None
+        place.errors = shown.pop("errors", {}) | place.errors
+        return shown
+
+    def _edited(self, asked: Asked) -> Edited:
+        place = place_asked(asked, self.snapshots, self.drafts)
+        return self._edited_at(asked, place, self._drafted())
+
+    def _edited_at(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Edited:
+        if not (anchor := place.anchor) or not anchor.spot:
+            raise UsageError(anchor.why_lost if anchor else next(iter(place.errors.values())))
+        request = {**asked, "file": place.name, "line": anchor.id, "language": place.language}
+        file = workspace.script(place.name, place.language)
+        if not isinstance(file, NodeFile):
+            return EditedLine(workspace, request)
+        from settext.preview.edited_node import EditedNode
+
+        return EditedNode(workspace, request, file)
+
+    def _painter_for(self, edited: Edited) -> ImagePainter:
+        if self._painted_snapshot != self.snapshots.number:
+            self._painters, self._painted_snapshot = {}, self.snapshots.number
+        path = edited.script.settings.theme
+        if path not in self._painters:
+            self._painters[path] = image_painter(Theme.load(path) if path else None)
+        return self._painters[path]
+
+    @_current
+    def edit(self, asked: Asked) -> Json:
+        if "text" not in asked:
+            raise UsageError("an edit needs its text")
+        token, was = asked.get("anchor", ""), asked.get("was")
+        if not (anchor := self.drafts.find(token)):
+            language = asked.get("language") or self.snapshots.last.default_language
+            file = OpenFile(language, asked.get("file", ""))
+            anchor = self.drafts.forgotten(token, file, asked.get("id", ""), was or "")
+        was = anchor.origin.text if was is None else was
+        self.drafts.type(anchor, asked["text"], was, asked.get("tab", ""))
+        return {"revision": self._revision, "anchor": anchor.token}
+
+    @_current
+    def save(self, asked: Asked) -> Json:
+        one = self.drafts.find(asked.get("anchor", ""))
+        anchors = self.drafts.all() if asked.get("all") else [one] if one and one.draft else []
+        if self._read_only:
+            refused = dict.fromkeys(anchors, saving.Refusal("other", _READ_ONLY))
+        else:
+            is_forced = asked.get("force") and not asked.get("all")
+            overwrite = asked.get("overwrite") if is_forced else None
+            consent = saving.Consent(overwrite, bool(asked.get("fields")))
+            refused = saving.save(anchors, consent, self.drafts, self.snapshots)
+            self.drafts.refresh()
+        return {
+            "revision": self._revision,
+            "saved": [anchor.token for anchor in anchors if anchor not in refused],
+            "refused": [
+                {"anchor": it.token, "file": it.shown_in.name, "id": it.id, **refusal._asdict()}
+                for it, refusal in refused.items()
+            ],
+        }
+
+    @_current
+    def discard(self, asked: Asked) -> Json:
+        if (anchor := self.drafts.find(asked.get("anchor", ""))) and anchor.draft:
+            if asked.get("others"):
+                anchor.draft.others = []
+            else:
+                anchor.draft = None
+            self.drafts.changed(anchor)
+        return {"revision": self._revision}
+
+    @_current
+    def play(self, asked: Asked) -> Json:
+        token = secrets.token_hex(8)
+        line = self._edited(asked)
+        theme = self._painter_for(line).easel.theme
+        self._plays[token] = Playing(line.dialogue(), bool(asked.get("still")), theme)
+        if len(self._plays) > _PLAYS_KEPT:
+            del self._plays[next(iter(self._plays))]
+        return {"play": token}
+
+    def step(self, asked: Asked) -> Json:
+        with self.lock, self.snapshots.watch.listening():
+            if (playing := self._plays.get(asked.get("play", ""))) is None:
+                raise UsageError("this play is over; press Play to start again")
+            return playing.step(asked)
+
+
+def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
+    spot, draft = anchor.spot, anchor.draft
+    saved = spot.saved if spot else None
+    return {
+        "anchor": anchor.token,
+        "file": shown_in.name,
+        "id": anchor.id,
+        "language": shown_in.language,
+        "kind": spot.file.kind if spot else "script",
+        "file_line": spot.file.file_line(spot.id) if spot else None,
+        "multiline": spot.file.multiline if spot else True,
+        "text": draft.text if draft else saved,
+        "saved": saved,
+        "status": anchor.status,
+        "started_from": draft.started_from if draft else saved,
+        "why": anchor.why,
+        "others": list(draft.others) if draft else [],
+    }

@@ -1,0 +1,174 @@
+"""Keeps drafts in the user's state folder, so that they outlive the server.
+
+Each draft is one JSON file, so several previews share the folder and need no lock.
+"""
+
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from settext.markup.errors import FileError
+from settext.markup.files import file_errors, read_stream, write_atomically
+from settext.preview.anchors import Anchor, Draft, Origin
+from settext.preview.snapshots import Identity, OpenFile, identity_of
+
+VERSION = 1
+
+_NAME = re.compile(r"[0-9a-f]{16}\.json")
+_STRINGS = ("opened", "path", "former_path", "language", "file", "id", "saved")
+_FORM: dict[str, type] = {
+    **dict.fromkeys((*_STRINGS, "started_from", "text", "tab", "outline"), str),
+    "is_guess": bool,
+    "others": list,
+    "identity": list,
+}
+
+
+def state_folder() -> Path:
+    given = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
+    return Path(os.path.abspath(given or os.path.expanduser("~/.local/state")), "settext")
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    with file_errors(path.parent, "write there"):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.chmod(0o700)
+        write_atomically(path, data)
+        path.chmod(0o600)
+
+
+def lasting_secret(folder: Path) -> bytes:
+    """Return the user's secret, or one for this run alone if it cannot be kept."""
+    path, new = folder / "secret", secrets.token_bytes(32)
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) != len(new):
+            write_privately(path, new)
+        return path.read_bytes()
+    except (OSError, FileError):
+        return new
+
+
+class Kept(NamedTuple):
+    anchor: Anchor
+    opened: str
+    """The path that its preview was opened with."""
+
+
+class DraftFolder:
+    def __init__(self, path: Path | None, opened: str) -> None:
+        """With no path, nothing is kept."""
+        self._path, self._opened = path, opened
+        self._stamps: dict[str, Identity] = {}
+        self._unwritten: dict[str, tuple[Anchor, str]] = {}
+        self._unread: list[str] = []
+
+    @property
+    def notices(self) -> list[str]:
+        cause = next((cause for _, cause in self._unwritten.values()), None)
+        warning = f"Unsaved edits will not outlive this server: {cause}"
+        return [warning, *self._unread] if cause else list(self._unread)
+
+    def keep(self, anchor: Anchor) -> None:
+        """Write an anchor's draft, or remove the one that it no longer has."""
+        if self._path is None:
+            return
+        file = self._path / f"{anchor.token}.json"
+        self._unwritten.pop(anchor.token, None)
+        try:
+            if anchor.draft:
+                record = _record(anchor, anchor.draft, self._opened)
+                write_privately(file, json.dumps(record, indent=1).encode())
+                self._stamps[anchor.token] = identity_of(file)
+            elif anchor.token in self._stamps:
+                with file_errors(file, "remove it"):
+                    file.unlink(missing_ok=True)
+                del self._stamps[anchor.token]
+        except FileError as error:
+            self._unwritten[anchor.token] = anchor, str(error)
+
+    def retry(self) -> None:
+        for anchor, _ in list(self._unwritten.values())[:1]:
+            self.keep(anchor)
+
+    def has(self, anchor: Anchor) -> bool:
+        return self._path is None or anchor.token in self._stamps or anchor.token in self._unwritten
+
+    def news(self) -> Iterator[tuple[str, Kept | None]]:
+        """Yield by token the drafts that others have written, and None for those they removed."""
+        if self._path is None:
+            return
+        try:
+            names = set(filter(_NAME.fullmatch, os.listdir(self._path)))
+        except OSError:
+            self._stamps.clear()  # No preview removes the folder, so no draft has ended.
+            return
+        for token in [each for each in self._stamps if f"{each}.json" not in names]:
+            del self._stamps[token]
+            if token not in self._unwritten:
+                yield token, None
+        for name in sorted(names):
+            token, stamp = name.removesuffix(".json"), identity_of(f"{self._path}/{name}")
+            if stamp and stamp != self._stamps.get(token) and token not in self._unwritten:
+                self._stamps[token] = stamp
+                if kept := self._read(self._path / name):
+                    yield token, kept
+
+    def _read(self, file: Path) -> Kept | None:
+        try:
+            with open(file, "rb") as stream:
+                record = json.loads(read_stream(stream, str(file)))
+            if record["version"] > VERSION:
+                self._unread.append(f"{file} is a draft of a newer settext, and is left alone.")
+                return None
+            return Kept(_anchor(file.stem, record), record["opened"])
+        except FileNotFoundError:
+            return None
+        except (OSError, FileError, ValueError, LookupError, TypeError, RecursionError):
+            aside = file.with_suffix(f".{secrets.token_hex(2)}.damaged")
+            try:
+                os.rename(file, aside)
+                del self._stamps[file.stem]
+            except OSError:
+                aside = file
+            self._unread.append(f"A draft could not be read. What is left of it is in {aside}.")
+            return None
+
+
+def _record(anchor: Anchor, draft: Draft, opened: str) -> dict[str, Any]:
+    origin = anchor.origin
+    return {
+        "version": VERSION,
+        "text": draft.text,
+        "started_from": draft.started_from,
+        "others": draft.others,
+        "tab": draft.tab,
+        "opened": opened,
+        "language": anchor.shown_in.language,
+        "file": anchor.shown_in.name,
+        "path": origin.path,
+        "former_path": anchor.former_path,
+        "identity": anchor.identity,
+        "id": origin.id,
+        "is_guess": origin.is_guess,
+        "saved": origin.text,
+        "outline": " ".join(origin.outline),
+    }
+
+
+def _anchor(token: str, record: dict[str, Any]) -> Anchor:
+    is_sound = all(isinstance(record[key], kind) for key, kind in _FORM.items())
+    if not is_sound or not all(isinstance(each, str) for each in record["others"]):
+        raise ValueError("a value is of the wrong type")
+    outline = tuple(record["outline"].split())
+    return Anchor(
+        Origin(record["path"], record["id"], record["saved"], outline, record["is_guess"]),
+        OpenFile(record["language"], record["file"]),
+        Draft(record["started_from"], record["text"], record["tab"], record["others"]),
+        token,
+        tuple(record["identity"]),
+        record["former_path"],
+    )

@@ -1,0 +1,106 @@
+"""Works out which language, file and text a request means."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from settext.markup.errors import SetTextError, excerpt
+from settext.preview.anchors import Anchor, Spot
+from settext.preview.drafts import Drafts
+from settext.preview.editable import Editable
+from settext.preview.panes import told
+from settext.preview.snapshots import OpenFile, Snapshots
+
+
+@dataclass
+class Place:
+    """As much of a selection as exists."""
+
+    language: str
+    name: str = ""
+    file: Editable | None = None
+    anchor: Anchor | None = None
+    errors: dict[str, str] = field(default_factory=dict)
+
+
+def language_label(language: str) -> str:
+    import icu
+
+    if language.isdigit():
+        return f"Dialogues{language}"
+    return f"{icu.Locale(language).getDisplayLanguage(icu.Locale('en'))} ({language})"
+
+
+def place_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Drafts) -> Place:
+    workspace, anchor = snapshots.last, drafts.find(asked.get("anchor", ""))
+    language = asked.get("language", "")
+    if language not in workspace.paths or not language:
+        is_open = anchor and anchor.shown_in.language in workspace.paths
+        language = anchor.shown_in.language if anchor and is_open else workspace.default_language
+    place = Place(language)
+    if snapshots.fault:
+        place.anchor = anchor if anchor and anchor.draft else None
+        place.errors["file"] = told(snapshots.fault)
+        return place
+    name, id, blamed = asked.get("file", ""), asked.get("id", ""), "file"
+    if anchor:
+        here = (it for it in snapshots.files.get(anchor.origin.path, ()) if it.language == language)
+        own, was_in = next(here, None), anchor.shown_in.language
+        if own or was_in == language or was_in not in workspace.paths:
+            return _at_anchor(place, own and own.name, anchor, snapshots, drafts)
+        name, id, blamed = anchor.shown_in.name, anchor.id, "language"
+    paths = workspace.paths[language]
+    if not (found := _namesake(name, paths) if name else next(iter(paths))):
+        is_elsewhere = any(_namesake(name, each) for each in workspace.paths.values())
+        if is_elsewhere:
+            place.errors["language"] = f"{language_label(language)} has no {excerpt(name)}."
+        else:
+            place.errors["file"] = f"'{excerpt(name)}' is not one of the open files."
+        return place
+    if not (file := _open(place, found, snapshots)):
+        return place
+    if (id := id or next(iter(file.texts()), "")) in file.texts():
+        place.anchor = drafts.at(Spot(paths[found], id, file), OpenFile(language, found))
+    elif not id:
+        place.errors["file"] = f"{found} is empty."
+    else:
+        where = f" in {language_label(language)}" if len(workspace.paths) > 1 else ""
+        place.errors[blamed] = f"{found} has no id {excerpt(id)}{where}."
+    return place
+
+
+def _at_anchor(
+    place: Place, name: str | None, anchor: Anchor, snapshots: Snapshots, drafts: Drafts
+) -> Place:
+    if name:
+        _open(place, name, snapshots)
+    spot = anchor.spot
+    if anchor.draft:
+        place.anchor = anchor
+    elif spot and name:
+        # The old anchor stays as it is, for keystrokes that are still on their way.
+        is_same = spot.is_certain and spot.saved == anchor.origin.text
+        seen = spot._replace(is_certain=True)
+        place.anchor = anchor if is_same else drafts.at(seen, OpenFile(place.language, name))
+    else:
+        place.errors.setdefault("file", anchor.why_lost)
+    return place
+
+
+def _open(place: Place, name: str, snapshots: Snapshots) -> Editable | None:
+    place.name = name
+    try:
+        place.file = snapshots.last.editable(name, place.language)
+    except SetTextError as error:
+        place.errors["file"] = told(error)
+    return place.file
+
+
+def _namesake(name: str, names: Mapping[str, str]) -> str | None:
+    """To the game, the letter case and the ending of a file's name do not matter."""
+
+    def key(each: str) -> str:
+        stem, ending = os.path.splitext(each.lower())
+        return stem if ending in (".txt", ".bytes") else stem + ending
+
+    return name if name in names else next((it for it in names if key(it) == key(name)), None)

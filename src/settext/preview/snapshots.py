@@ -1,0 +1,97 @@
+"""The current snapshot of the disk, or the reason why there is none."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from settext.fonts.shaped import forget_fonts
+from settext.markup.errors import SetTextError
+from settext.preview.watch import Watch, is_scratch
+from settext.preview.workspace import Workspace
+from settext.script.recognition import LINE_FILE_ENDINGS, is_backup
+
+_RENAME_SECONDS = 0.05
+_NOT_FONTS = (*LINE_FILE_ENDINGS, ".toml", ".yarn", ".po", ".csv", ".xlsx")
+
+Identity = tuple[int, ...]
+"""What a file keeps when it is renamed. An inode alone is soon given to another file."""
+
+
+def identity_of(path: str | Path) -> Identity:
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ()
+    return found.st_ino, found.st_size, found.st_mtime_ns
+
+
+class OpenFile(NamedTuple):
+    language: str
+    name: str
+
+
+class Snapshots:
+    def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
+        self._open, self.watch = open_workspace, Watch()
+        with self.watch.listening():
+            self.last = open_workspace()
+            """The last that could be opened."""
+        self.opened = self.last.path
+        self.fault: SetTextError | None = None
+        """Why the files cannot be opened now."""
+        self.number = 0
+        self.files: dict[str, list[OpenFile]] = {}
+        """By real path. A script beside the language folders is a file of each language."""
+        self.new_paths: set[str] = set()
+        """Those that the snapshot before did not have."""
+        self._paths: set[str] = set()
+        self._identity: Identity = ()
+        self._index()
+        self.new_paths = set()
+
+    def refresh(self) -> None:
+        """Take a new snapshot if the disk has changed. Call it while the watch listens."""
+        if not (changed := self.watch.changes()):
+            return
+        if not all(map(os.path.exists, changed)):
+            time.sleep(_RENAME_SECONDS)  # An editor may be about to put the new file there.
+            changed += self.watch.changes()
+        if any(Path(path).suffix.lower() not in _NOT_FONTS for path in changed):
+            forget_fonts()
+        self.retake()
+
+    def retake(self) -> None:
+        self.number += 1
+        self.files = {}
+        try:
+            renamed = self._new_name()
+            self.last, self.fault = self.last.at(renamed) if renamed else self._open(), None
+        except SetTextError as error:
+            self.fault = error
+        else:
+            self._index()
+
+    def _index(self) -> None:
+        for language, paths in self.last.paths.items():
+            for name, path in paths.items():
+                self.files.setdefault(path, []).append(OpenFile(language, name))
+        self.new_paths, self._paths = self.files.keys() - self._paths, set(self.files)
+        self._identity = identity_of(self.last.path or "") or self._identity
+
+    def _new_name(self) -> Path | None:
+        """Return what a file that was opened alone is called now, if it has been renamed."""
+        path = self.last.path
+        if not path or self.last.is_folder or os.path.exists(self.opened or ""):
+            return None
+        if os.path.exists(path):
+            return path
+        with suppress(OSError), os.scandir(path.parent) as entries:
+            for entry in entries:
+                if (entry.inode(),) == self._identity[:1] and not is_scratch(entry.name):
+                    found = Path(entry.path)
+                    if identity_of(found) == self._identity and not is_backup(found):
+                        return found
+        return None
