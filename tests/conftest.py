@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from browser import chromium, page, serve  # noqa: F401
 
 from settext.cli.main import main
 

@@ -1,42 +1,61 @@
+// What every module needs: making elements, and asking the server.
 export const $ = (id) => document.getElementById(id);
 
 // Strings among the children become text nodes, so a script's text is never read as HTML.
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-export async function ask(name, request) {
-  let answer;
+export const button = (label, onclick, properties) => element("button", { onclick, ...properties }, label);
+
+const drawnFrom = new WeakMap();
+
+// Fills a node with `make(data)`, unless it shows that data already. So a refresh that changes
+// nothing takes away no focus, selected text or click, and a screen reader repeats nothing.
+export function draw(node, data, make) {
+  const key = JSON.stringify(data) ?? "";
+  if (drawnFrom.get(node) === key) return;
+  drawnFrom.set(node, key);
+  node.replaceChildren(...[make(data)].flat().filter(Boolean));
+}
+
+// Shows a text in a node, or hides the node if there is none.
+export function say(node, text) {
+  node.hidden = !text;
+  draw(node, text, () => text);
+}
+
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+// The server counts code points; JavaScript counts UTF-16 units.
+export const unitsBefore = (text, offset) => [...text].slice(0, offset).join("").length;
+
+export function withMark(text, range) {
+  if (!range) return [text];
+  const [start, end] = range.map((offset) => unitsBefore(text, offset));
+  return [text.slice(0, start), element("mark", {}, text.slice(start, end)), text.slice(end)];
+}
+
+// The same request may well succeed later.
+export class Unreachable extends Error {}
+
+export async function ask(name, request, signal) {
+  let response, answer;
   try {
-    const response = await fetch(`/api/${name}`, {
+    response = await fetch(`/api/${name}`, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(request),
+      signal,
     });
     answer = await response.json();
   } catch {
-    throw new Error("The preview does not answer. Is settext preview still running?");
+    signal?.throwIfAborted();
+    throw new Unreachable("The preview does not answer. Is settext preview still running?");
   }
+  if (response.status === 403) throw new Unreachable(answer.error);
   if (answer.error) throw new Error(answer.error);
   return answer;
-}
-
-// Returns a function that runs `work` once at a time, and once more if called meanwhile.
-export function oneAtATime(work, onError) {
-  let running = null;
-  let again = false;
-  async function loop() {
-    do {
-      again = false;
-      await work().catch(onError);
-    } while (again);
-    running = null;
-  }
-  return () => {
-    if (running) again = true;
-    else running = loop();
-    return running;
-  };
 }

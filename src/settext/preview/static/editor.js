@@ -1,47 +1,134 @@
-// The markup editor: tints commands, and shows findings at their text.
-import { $, element } from "./common.js";
+// The markup editor: a clear textarea over a copy of its text that bears the tints and marks.
+import { $, draw, say, unitsBefore } from "./common.js";
+import { mover, sharedEnds } from "./difference.js";
+import { redo, type, undo } from "./edits.js";
+import { directionOf, extent, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
+import { current, editorText, isAboutSelection, selection, shown, state, syntax, update } from "./state.js";
+import { endRun } from "./undo.js";
 
-const MARK_LENGTH = 24;
-const COMMANDS = { settext: /\|[^|]*\|/g, yarn: /<<.*?>>|\[.*?\]|\{.*?\}|#line:\S+/g };
+const area = $("text");
+let placedVisit = null; // The visit for which the caret has been placed.
 
-// The server counts code points; JavaScript counts UTF-16 units.
-const unitsBefore = (text, offset) => [...text].slice(0, offset).join("").length;
+export function render() {
+  const [line, text] = [selection(), editorText()];
+  showText(text);
+  if (line && placedVisit !== state.visit) placeCaret(text);
+  area.readOnly = current() !== null && !line;
+  area.placeholder = line ? "This line is empty." : current() ? "" : "Opening…";
+  area.ariaBusy = !current();
+  $("editor").lang = line?.language ?? "";
+  // A node is a program, whose indentation is on the left in any language.
+  if (!state.isComposing) $("editor").dir = line?.kind === "yarn" ? "ltr" : directionOf(text, syntax());
+  draw($("marks"), [text, syntax(), marks(text)], (data) => [tinted(...data), "\n"]);
 
-function extent(text, offset) {
-  const start = Math.min(unitsBefore(text, offset), Math.max(text.length - 1, 0));
-  const piece = /^(\|[^|]*\||[^ \n|]+|.)/s.exec(text.slice(start))?.[0] ?? "";
-  return [start, start + (piece[0] === "|" ? piece.length : Math.min(piece.length, MARK_LENGTH))];
+  const refusal = state.outbox.find((job) => job.refusal && isAboutSelection(job))?.refusal;
+  const error = refusal ?? state.failure?.message ?? current()?.errors.text;
+  say($("error"), error);
+  area.ariaInvalid = Boolean(error);
+
+  const source = shown()?.panes.find((pane) => typeof pane.markup === "string")?.markup;
+  $("source").hidden = source === undefined;
+  draw($("source-markup"), [source ?? "", syntax()], (data) => markupBlock(...data));
 }
 
-export function paintMarks(findings = []) {
-  const text = $("text").value;
-  const kinds = new Array(text.length).fill("");
-  for (const command of text.matchAll(COMMANDS[$("text").dataset.syntax ?? "settext"])) {
-    kinds.fill("command", command.index, command.index + command[0].length);
-  }
-  for (const severity of ["note", "warning", "error"]) {
-    for (const finding of findings.filter((each) => each.severity === severity)) {
-      kinds.fill(severity, ...extent(text, finding.offset));
-    }
-  }
-  const spans = document.createDocumentFragment();
-  for (let start = 0, end = 1; end <= text.length; end++) {
-    if (kinds[end] === kinds[start]) continue;
-    spans.append(element("span", { className: kinds[start] }, text.slice(start, end)));
-    start = end;
-  }
-  $("marks").replaceChildren(spans, "\n");
+// Setting the value moves the caret and ends a composition, so it is set only if it differs.
+function showText(text) {
+  const before = area.value;
+  if (before === text.replace(/\r\n?/g, "\n")) return;
+  const range = [area.selectionStart, area.selectionEnd].map(mover(before, text));
+  area.value = text;
+  area.setSelectionRange(...range);
 }
 
-export function showFindings(findings) {
-  paintMarks(findings);
-  const items = findings.map((finding) => {
-    const onclick = () => {
-      $("text").focus();
-      $("text").setSelectionRange(...extent($("text").value, finding.offset));
-    };
-    const content = [element("b", {}, finding.code), finding.message, element("small", {}, finding.advice)];
-    return element("li", { className: finding.severity }, element("button", { onclick }, ...content));
+function placeCaret(text) {
+  placedVisit = state.visit;
+  const isUntouchedNode = selection().kind === "yarn" && text === selection().text;
+  // What is typed after a node's closing === would be outside it.
+  const end = isUntouchedNode ? text.replace(/\n\s*===\s*$/, "").length : text.length;
+  area.setSelectionRange(...(state.range?.map((offset) => unitsBefore(text, offset)) ?? [end, end]));
+  $("editor").scrollTop = 0;
+  if (state.range) queueMicrotask(revealSelection);
+}
+
+// The findings are of the text that was answered, so they move along with what was typed since.
+function marks(text) {
+  if (!shown()) return [];
+  const { findings, error_offset } = shown();
+  const answered = selection().text;
+  const move = mover(answered, text);
+  return ["note", "warning", "error"].flatMap((severity) =>
+    [...(findings ?? []), { severity: "error", offset: error_offset }]
+      .filter((each) => each.severity === severity && Number.isInteger(each.offset))
+      .map((each) => ({ className: severity, range: extent(answered, each.offset).map(move) })));
+}
+
+// A textarea does not scroll to a selection that a script has made.
+function revealSelection() {
+  let left = area.selectionStart;
+  const span = [...$("marks").children].find((each) => (left -= each.textContent.length) < 0);
+  if (!span) return;
+  const range = new Range();
+  range.setStart(span.firstChild, left + span.textContent.length);
+  const [place, frame] = [range, $("editor")].map((each) => each.getBoundingClientRect());
+  if (place.top < frame.top || place.bottom > frame.bottom) $("editor").scrollTop += place.top - frame.top - frame.height / 2;
+}
+
+export function selectInEditor(start, end) {
+  area.setSelectionRange(start, end);
+  area.focus();
+  revealSelection();
+}
+
+// Undoes or redoes, and leaves the caret at the change.
+export function travel(action) {
+  const before = area.value;
+  action();
+  if (area.value === before) return;
+  const end = area.value.length - sharedEnds(before, area.value)[1];
+  selectInEditor(end, end);
+}
+
+const isOneLine = () => selection()?.multiline === false;
+
+area.oninput = (event) => {
+  if (isOneLine() && area.value.includes("\n")) {
+    const end = area.selectionEnd;
+    area.setRangeText(withoutLineBreaks(area.value.slice(0, end), syntax()), 0, end, "end");
+    area.setRangeText(withoutLineBreaks(area.value.slice(area.selectionEnd), syntax()), area.selectionEnd, area.value.length);
+  }
+  const isKey = /^(insertText|deleteContent)/.test(event.inputType) && (event.data?.length ?? 0) <= 1;
+  type(area.value, state.isComposing ? "composition" : isKey ? event.inputType : null);
+};
+
+// In a file of lines, a real line break would shift every later id.
+function insertBreak(command) {
+  if (syntax() === "yarn") return update({ notice: { text: "This text is one line, and cannot hold a line break." } });
+  area.setRangeText(command, area.selectionStart, area.selectionEnd, "end");
+  type(area.value, null);
+}
+
+area.onkeydown = (event) => {
+  const isPlainEnter = event.key === "Enter" && !(event.ctrlKey || event.metaKey || event.altKey);
+  // Safari ends a composition before the keydown of the Enter that ended it, which has code 229.
+  if (!isPlainEnter || event.isComposing || event.keyCode === 229) return;
+  // A held Enter is still the one that opened the line.
+  if (event.repeat && !selection()?.multiline) return event.preventDefault();
+  if (!event.shiftKey || !isOneLine()) return;
+  event.preventDefault();
+  insertBreak("|next|");
+};
+
+area.addEventListener("beforeinput", (event) => {
+  const action = { historyUndo: undo, historyRedo: redo }[event.inputType];
+  const isBreak = ["insertLineBreak", "insertParagraph"].includes(event.inputType) && isOneLine();
+  if (action || isBreak) event.preventDefault();
+  if (isBreak) insertBreak("|line|");
+  else if (action && document.activeElement === area) travel(action);
+});
+
+for (const [name, isComposing] of [["compositionstart", true], ["compositionend", false]]) {
+  area.addEventListener(name, () => {
+    endRun(selection()?.anchor);
+    update({ isComposing });
   });
-  $("findings").replaceChildren(...(items.length ? items : [element("li", { className: "quiet" }, "None.")]));
 }

@@ -1,0 +1,62 @@
+// What stands between the picked line and its file, and the ways out.
+import { $, button, draw, element } from "./common.js";
+import { differences } from "./difference.js";
+import { copy, dismissOthers, replaceText, revert, save } from "./edits.js";
+import { markupBlock } from "./markup.js";
+import { focusEditor } from "./navigation.js";
+import { editorText, isEdited, selection, syntax } from "./state.js";
+
+export function render({ refused, answer }) {
+  const line = selection();
+  const status = isEdited() ? line.status : null;
+  const canSave = answer?.saving.allowed;
+  const mine = editorText();
+
+  fill("conflict", status === "conflict" && [line.why, mine, line.saved, canSave], () => {
+    const [yours, disks] = compared(mine, line.saved);
+    return [
+      element("p", {}, line.why, " Choose one, or go on editing yours."),
+      element("h3", {}, "Yours", canSave && action("Save mine", () => save({ overwrite: line.saved, force: "1" }))),
+      yours,
+      element("h3", {}, "On disk", action("Take the disk’s", revert)),
+      disks,
+    ];
+  });
+
+  fill("stranded", status === "stranded" && [line.why], () => [
+    element("p", {}, line.why),
+    element("p", { className: "keys" }, button("Copy my text", () => copy(editorText())), action("Drop it", revert)),
+  ]);
+
+  const refusal = status && refused.find((each) => each.anchor === line.anchor && each.reason !== "conflict");
+  fill("refusal", refusal, () => [
+    element("p", {}, `Not saved: ${refusal.message}`),
+    refusal.reason === "fields" && action("Save anyway", () => save({ ...refusal.request, fields: "1" })),
+  ]);
+
+  fill("others", line?.others.length && [line.others, mine], () => [
+    element("p", {}, "Another tab had different text for this line."),
+    ...line.others.flatMap((text) => [
+      element("h3", {}, "From the other tab", action("Use this", () => replaceText(text, "You have the other tab’s text."))),
+      compared(mine, text)[1],
+    ]),
+    element("p", { className: "keys" }, action("Forget it", dismissOthers)),
+  ]);
+}
+
+function fill(id, data, make) {
+  $(id).hidden = !data;
+  draw($(id), data, () => data && make(data));
+}
+
+function action(label, act) {
+  return button(label, () => {
+    act();
+    focusEditor();
+  });
+}
+
+function compared(...texts) {
+  return differences(...texts).map((ranges, index) =>
+    markupBlock(texts[index], syntax(), ranges.map((range) => ({ range, className: "differs" }))));
+}

@@ -1,0 +1,56 @@
+// The list of all unsaved edits.
+import { $, button, draw, element } from "./common.js";
+import { differences } from "./difference.js";
+import { bringBack, copy, drop, saveAll } from "./edits.js";
+import { markupBlock } from "./markup.js";
+import { nounOf, placeName } from "./names.js";
+import { edit } from "./navigation.js";
+import { state, unsavedEdits, update } from "./state.js";
+
+const dialog = $("drafts");
+
+export function render({ answer, refused, dropped }) {
+  const edits = unsavedEdits();
+  const needsCare = edits.some((each) => each.status !== "edited" || refused.some(({ anchor }) => anchor === each.anchor));
+  $("unsaved").hidden = !edits.length && !dropped.length;
+  $("unsaved").className = needsCare ? "conflict" : edits.length ? "edited" : "";
+  draw($("unsaved"), edits.length, (count) => `${count} unsaved`);
+  for (const id of ["save-all", "save-listed"]) $(id).hidden = !edits.length || !answer?.saving.allowed;
+  if (!dialog.open) return;
+
+  draw($("draft-list"), [edits, refused, dropped], () => [
+    ...edits.map((each) => item(each, each.why ?? refused.find(({ anchor }) => anchor === each.anchor)?.message, [
+      button("Open", () => open(each)),
+      button("Copy", () => copy(each.text)),
+      each.anchor && button("Drop", () => drop(each)),
+    ])),
+    !edits.length && element("li", { className: "quiet" }, "There are no unsaved edits."),
+    ...dropped.map((each) => item({ ...each, status: "dropped" }, "Dropped.", [button("Bring back", () => bringBack(each))])),
+  ]);
+  if (!dialog.contains(document.activeElement)) $("draft-list").focus();
+}
+
+function item(draft, why, buttons) {
+  const ranges = typeof draft.saved === "string" ? differences(draft.text, draft.saved)[0] : [];
+  const language = state.answer?.languages.length > 1 && draft.language && element("span", { className: "quiet" }, draft.language);
+  const syntax = nounOf(draft.file) === "node" ? "yarn" : "settext";
+  return element(
+    "li",
+    { className: draft.status },
+    element("h3", {}, element("span", {}, placeName(draft)), language, ...buttons),
+    why && element("p", {}, why),
+    markupBlock(draft.text, syntax, ranges.map((range) => ({ range, className: "differs" }))),
+  );
+}
+
+function open({ anchor, file, id, language }) {
+  dialog.close();
+  edit({ anchor, file, id, language });
+}
+
+$("unsaved").onclick = () => {
+  dialog.showModal();
+  update({ notice: null });
+};
+dialog.onclose = () => update({});
+$("save-all").onclick = $("save-listed").onclick = saveAll;

@@ -1,0 +1,93 @@
+// What can be done to a line's text: typing, replacing, undoing, saving and dropping.
+import { editorText, isAboutSelection, selection, state, update } from "./state.js";
+import { enqueue } from "./sync.js";
+import * as history from "./undo.js";
+
+const placeOf = ({ anchor, file, id, language }) => ({ anchor, file, id, language });
+
+function setText(text, notice = null, was = editorText()) {
+  const line = selection();
+  const changes = { notice, refused: state.refused.filter((each) => each.anchor !== line?.anchor) };
+  const last = state.outbox.findLast(isAboutSelection);
+  if (last?.name === "edit" && !last.isSent && (last.refusal || last === state.outbox.at(-1))) {
+    Object.assign(last, { text, refusal: null });
+    update(changes);
+  } else if (line) {
+    enqueue({ name: "edit", text, saved: line.saved, request: { ...placeOf(line), was } }, changes);
+  } else {
+    enqueue({ name: "edit", text, isEarly: true, request: {} }, changes);
+  }
+}
+
+// Keys of one `run` that follow each other closely are undone together.
+export function type(text, run, notice) {
+  if (text === editorText()) return;
+  if (selection()) history.record(selection().anchor, { before: editorText(), after: text, run });
+  setText(text, notice);
+}
+
+// Puts another text in the editor, and says so.
+export const replaceText = (text, message) => type(text, null, { text: message, undo });
+
+export const canUndo = () => history.has(selection()?.anchor, "undo", editorText());
+export const canRedo = () => history.has(selection()?.anchor, "redo", editorText());
+
+export function undo() {
+  if (!canUndo()) return;
+  const { before, startedFrom } = history.take(selection().anchor, "undo");
+  setText(before, null, startedFrom);
+}
+
+export function redo() {
+  if (canRedo()) setText(history.take(selection().anchor, "redo").after);
+}
+
+function discard(draft, changes) {
+  // It has no visit, since it need not be of the picked line.
+  enqueue({ name: "discard", visit: null, text: draft.saved ?? "", request: placeOf(draft) }, {
+    refused: state.refused.filter((each) => each.anchor !== draft.anchor),
+    ...changes,
+  });
+}
+
+// Gives up the picked line's edits for the text on disk. Undone, a conflict is a conflict again.
+export function revert() {
+  const line = selection();
+  if (line.saved === null) return drop({ ...line, text: editorText() });
+  if (line.status !== "conflict") return replaceText(line.saved, "The saved text is back.");
+  history.record(line.anchor, { before: editorText(), after: line.saved, startedFrom: line.started_from });
+  discard(line, { notice: { text: "You have the disk’s version.", undo } });
+}
+
+export function drop(draft) {
+  const notice = { text: "The edit is dropped.", undo: () => bringBack(draft) };
+  discard(draft, { notice, dropped: [...state.dropped, draft] });
+}
+
+export function bringBack(draft) {
+  const request = { ...placeOf(draft), was: draft.started_from ?? draft.saved };
+  const changes = { notice: null, dropped: state.dropped.filter((each) => each !== draft) };
+  enqueue({ name: "edit", visit: null, text: draft.text, saved: draft.saved, request }, changes);
+}
+
+export const dismissOthers = () => enqueue({ name: "discard", request: { ...placeOf(selection()), others: "1" } });
+
+function requestSave(job) {
+  const refusal = state.outbox.find((each) => each.refusal && (job.request.all || isAboutSelection(each)))?.refusal;
+  const whyNot = state.answer?.saving.why_not ?? refusal;
+  if (whyNot) update({ notice: { text: `Not saved: ${whyNot}` } });
+  else enqueue({ name: "save", ...job });
+}
+
+// `consent` is what the user has agreed to, after a refusal.
+export function save(consent) {
+  const line = selection();
+  requestSave(line ? { request: { anchor: line.anchor, ...consent } } : { isEarly: true, request: {} });
+}
+
+export const saveAll = () => requestSave({ request: { all: "1" } });
+
+export async function copy(text) {
+  await navigator.clipboard.writeText(text);
+  update({ notice: { text: "Copied." } });
+}

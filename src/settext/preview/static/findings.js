@@ -1,0 +1,64 @@
+// What is known of the line: its fields, where it leads, its findings and their fix.
+import { $, button, draw, element, unitsBefore } from "./common.js";
+import { mover } from "./difference.js";
+import { selectInEditor } from "./editor.js";
+import { copy, replaceText } from "./edits.js";
+import { extent, markupBlock } from "./markup.js";
+import { nounOf, placeName } from "./names.js";
+import { edit, focusEditor } from "./navigation.js";
+import { editorText, isPending, selection, shown, syntax } from "./state.js";
+
+export function render() {
+  const { findings = null, guard = "", fixed = null, fields = [], links = [], sources = [] } = shown() ?? {};
+  const file = selection()?.file;
+  $("known").hidden = !shown();
+  $("known").ariaBusy = isPending();
+  draw($("fields"), fields.map((each) => each.name), (names) => names.map(field));
+  draw($("links"), [links, file], () => links.map((each) => link(each, "→")));
+  draw($("sources"), [sources, file], () => sources.map((each) => link(each, "←")));
+  $("reached").hidden = !sources.length;
+
+  draw($("guard"), guard, () => guard);
+  draw($("findings"), [findings, Boolean(shown())], () => {
+    if (!shown()) return [];
+    if (findings?.length) return findings.map(finding);
+    return element("li", { className: "quiet" }, findings ? "None." : "Not checked, because of the error above.");
+  });
+
+  $("fix").hidden = fixed === null;
+  draw($("fixed"), [fixed ?? "", syntax()], (data) => markupBlock(...data));
+  $("try").disabled = $("copy").disabled = isPending();
+}
+
+// The range is of the text that was answered, which may be a few keys behind the editor's.
+const selectAnswered = (range) => selectInEditor(...range.map(mover(selection().text, editorText())));
+
+function field(name, index) {
+  return button(name, () => selectAnswered(shown().fields[index].range.map((each) => unitsBefore(selection().text, each))));
+}
+
+function link({ label, file, id, text }, arrow) {
+  const place = file === selection().file ? `${nounOf(file)} ${id}` : placeName({ file, id });
+  return element(
+    "button",
+    { title: text, onclick: () => edit({ file, id }) },
+    element("span", { ariaHidden: true }, `${arrow} `),
+    element("bdi", {}, label), " ", element("b", {}, place), " ", element("bdi", { className: "quiet" }, text),
+  );
+}
+
+function finding({ severity, code, message, advice, offset, via }) {
+  const onclick = () => selectAnswered(extent(selection().text, offset ?? 0));
+  const content = [
+    element("span", { className: "unseen" }, `${severity}: `),
+    element("b", {}, code), " ", message,
+    element("small", {}, via && `When reached from ${placeName(via)}. `, advice),
+  ];
+  return element("li", { className: severity }, element("button", { onclick }, ...content));
+}
+
+$("try").onclick = () => {
+  replaceText(shown().fixed, "The breaks are added.");
+  focusEditor();
+};
+$("copy").onclick = () => copy(shown().fixed);

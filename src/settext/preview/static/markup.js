@@ -1,0 +1,42 @@
+// The little that the page knows of markup: enough to tint it, and to tell its direction.
+import { element, unitsBefore } from "./common.js";
+
+const MARK_LENGTH = 24;
+const COMMANDS = { settext: /\|[^|]*\|/g, yarn: /<<.*?>>|\[.*?\]|\{.*?\}|#line:\S+/g };
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
+
+// A pasted line often brings its line's end along, which is not meant as a break.
+export const withoutLineBreaks = (text, syntax) =>
+  text.replace(/\n+$/, "").replaceAll("\n", syntax === "yarn" ? " " : "|line|");
+
+// That of most of the words. The browser would go by the first letter, which is often a command's.
+export function directionOf(text, syntax) {
+  const letters = text.replace(COMMANDS[syntax], "").replace(/\P{L}/gu, "");
+  return letters.replace(RIGHT_TO_LEFT, "").length * 2 < letters.length ? "rtl" : "ltr";
+}
+
+// The range of the command or word at one of the server's offsets.
+export function extent(text, offset) {
+  const start = Math.min(unitsBefore(text, offset), text.replace(/.$/su, "").length);
+  const piece = /^(\|[^|]*\||[^ \n|]+|.)/su.exec(text.slice(start))?.[0] ?? "";
+  return [start, start + (piece[0] === "|" ? piece.length : unitsBefore(piece, MARK_LENGTH))];
+}
+
+// The text in spans, by command and by the marks: {range, className}, of which later ones win.
+export function tinted(text, syntax, marks = []) {
+  const kinds = new Array(text.length).fill("");
+  for (const command of text.matchAll(COMMANDS[syntax])) {
+    kinds.fill("command", command.index, command.index + command[0].length);
+  }
+  for (const { range, className } of marks) kinds.fill(className, ...range);
+  const spans = document.createDocumentFragment();
+  for (let start = 0, end = 1; end <= text.length; end++) {
+    if (kinds[end] === kinds[start]) continue;
+    spans.append(element("span", { className: kinds[start] }, text.slice(start, end)));
+    start = end;
+  }
+  return spans;
+}
+
+export const markupBlock = (text, syntax, marks) =>
+  element("pre", { className: "markup", dir: directionOf(text, syntax), tabIndex: 0 }, tinted(text, syntax, marks));

@@ -1,0 +1,40 @@
+// Going to another line.
+import { $ } from "./common.js";
+import { listed, state, update } from "./state.js";
+
+// Opens a draft by its anchor, or else a file's line by its id. With no id, the file's first.
+export function select({ anchor = "", file, id = "", language = state.inputs.language, range = null }, inputs) {
+  update({
+    inputs: { ...state.inputs, anchor, file, id, language, ...inputs },
+    visit: state.visit + 1,
+    range,
+    notice: null,
+    opensFirstHit: false,
+  });
+}
+
+// As `select`, but the browser's Back button returns.
+export function follow(place, inputs) {
+  history.pushState("visited", "");
+  select(place, inputs);
+}
+
+export const focusEditor = () => $("text").focus();
+
+export function edit(place) {
+  follow(place);
+  focusEditor();
+}
+
+export const placeOfRow = ({ file = state.answer.file.name, id, range }) => ({ file, id, range });
+
+export function chosenRow() {
+  const { file, id } = state.inputs;
+  return (listed() ?? []).findLastIndex((row) => row.id === id && (row.file ?? file) === file);
+}
+
+export function step(rows) {
+  const all = listed() ?? [];
+  const index = Math.max(0, Math.min(chosenRow() + rows, all.length - 1));
+  if (all.length && index !== chosenRow()) select(placeOfRow(all[index]));
+}

@@ -1,0 +1,59 @@
+// What a line is shown under: the Rules, Language and Compare menus, and the State box.
+import { $, button, draw, element, say } from "./common.js";
+import { select } from "./navigation.js";
+import { current, setInputs, shown, state, syntax } from "./state.js";
+
+const STATE_EXAMPLES = { settext: "flag.5=true\nvar.0=25\nstring.0=Mira", yarn: "gold=12\nmet_mira=true" };
+
+function show(id, value) {
+  if ($(id).value !== value) $(id).value = value;
+}
+
+export function render({ inputs, answer, answered }) {
+  const language = inputs.language || (answer?.language ?? "");
+  const languages = (answer?.languages ?? []).map(({ label, value }) => [label, value]);
+  if (!languages.some(([, value]) => value === language)) {
+    languages.unshift([inputs.language && answer ? `${language} (missing)` : language || "automatic", language]);
+  }
+  $("language").parentElement.hidden = !answer?.languages.length && !inputs.language;
+  draw($("language"), languages, () => languages.map((each) => new Option(...each)));
+  show("language", language);
+  say($("language-error"), current()?.errors.language);
+  $("language").ariaInvalid = Boolean(current()?.errors.language);
+
+  const hasSource = Boolean(answer?.has_source);
+  $("compare-source").hidden = $("compare-source").disabled = !hasSource;
+  show("compare", inputs.compare === "source" && !hasSource ? "" : inputs.compare);
+  show("rules", inputs.rules);
+  const isStory = answer?.file?.kind === "yarn";
+  $("rules").disabled = $("compare-rules").disabled = isStory;
+  $("compare").disabled = isStory && !hasSource;
+
+  show("state", inputs.state);
+  $("state").rows = Math.max(3, inputs.state.split("\n").length);
+  if (current()) $("state").placeholder = STATE_EXAMPLES[syntax()];
+  const isAnswered = answered?.inputs.state === inputs.state;
+  const notes = (isAnswered && shown()?.state_notes) || [];
+  const error = isAnswered && current()?.errors.state;
+  draw($("state-notes"), [notes, inputs.state], () => notes.map(note));
+  say($("state-error"), !notes.some((each) => each.severity === "error") && error);
+  $("state").ariaInvalid = Boolean(error);
+  // The State box may be out of view, and the boxes are not what it asks for.
+  $("state-warning").hidden = !error || !shown();
+}
+
+function note({ line, severity, message }) {
+  const entries = state.inputs.state.split("\n");
+  const start = entries.slice(0, line).reduce((sum, entry) => sum + entry.length + 1, 0);
+  const selectEntry = () => {
+    $("state").focus();
+    $("state").setSelectionRange(start, start + entries[line].length);
+  };
+  const made = button(element("b", {}, entries[line]), selectEntry);
+  made.append(" ", message);
+  return element("li", { className: severity }, made);
+}
+
+for (const name of ["rules", "compare", "state"]) $(name).oninput = () => setInputs({ [name]: $(name).value });
+$("language").onchange = () => select({ ...state.inputs, language: $("language").value });
+$("state-warning").onclick = () => $("state").focus();

@@ -1,0 +1,61 @@
+// Where the user is, whether the text is saved, and what has just happened.
+import { $, button, draw, element, say } from "./common.js";
+import { travel } from "./editor.js";
+import { canRedo, canUndo, copy, redo, revert, save, undo } from "./edits.js";
+import { placeName } from "./names.js";
+import { chosenRow, focusEditor, step } from "./navigation.js";
+import { current, isAboutSelection, isEdited, listed, selection, state, unsavedEdits, update } from "./state.js";
+
+export function render({ inputs, answer, trouble, notice }) {
+  const line = selection();
+  const place = placeName(line ?? inputs);
+  draw($("title"), answer?.title, (title) => title);
+  draw($("place"), place || "Markup", (text) => text);
+  say($("file-line"), line?.file_line && `line ${line.file_line} of the file`);
+  const title = `${unsavedEdits().length ? "● " : ""}${[place, answer?.title, "settext"].filter(Boolean).join(" – ")}`;
+  if (document.title !== title) document.title = title;
+
+  const [tone, words] = saveStatus();
+  say($("save-status"), words);
+  $("save-status").className = tone;
+  $("save-status").title = answer?.saving.why_not ?? "";
+  $("save").hidden = answer?.saving.allowed === false;
+  $("save").disabled = !isEdited() || line.saved === null;
+  $("revert").hidden = !isEdited() || ["conflict", "stranded"].includes(line.status);
+  $("undo").disabled = !canUndo();
+  $("redo").disabled = !canRedo();
+  $("previous").disabled = chosenRow() <= 0;
+  $("next").disabled = chosenRow() + 1 >= (listed() ?? []).length;
+
+  say($("trouble"), trouble && `${trouble} What you type is kept in this tab, and sent when it is back.`);
+  draw($("notices"), answer?.notices ?? [], (texts) => texts.map((text) => element("p", {}, text)));
+  // An open dialog makes all else inert, so the notice goes where it can be used.
+  const home = document.querySelector("dialog[open]") ?? document.body;
+  if ($("notice").parentElement !== home) home.append($("notice"));
+  draw($("notice"), notice && [notice.text, Boolean(notice.undo)], () => notice && [
+    element("span", {}, notice.text),
+    notice.undo && button("Undo", () => travel(state.notice.undo)),
+    notice.copy && button("Copy", () => copy(state.notice.copy)),
+    button("×", () => update({ notice: null }), { ariaLabel: "Dismiss" }),
+  ]);
+}
+
+function saveStatus() {
+  const line = selection();
+  if (!line) return ["", ""];
+  if (!current().saving.allowed) return isEdited() ? ["edited", "Edited, read-only"] : ["", "Read-only"];
+  if (!isEdited()) return ["saved", "Saved"];
+  if (line.status === "conflict") return ["conflict", "Changed on disk"];
+  if (line.status === "stranded") return ["conflict", "Gone from disk"];
+  const isSaving = !state.trouble && [...state.outbox, ...state.delivered].some((job) => job.name === "save" && isAboutSelection(job));
+  return ["edited", isSaving ? "Saving…" : "Unsaved"];
+}
+
+// These buttons go or turn off when pressed, and the focus would be lost with them.
+const actions = { save, revert, undo: () => travel(undo), redo: () => travel(redo), previous: () => step(-1), next: () => step(1) };
+for (const [id, action] of Object.entries(actions)) {
+  $(id).onclick = () => {
+    action();
+    focusEditor();
+  };
+}

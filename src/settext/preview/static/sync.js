@@ -1,0 +1,144 @@
+// Keeps the state in step with the server: sends the outbox in order, then asks for a view.
+// One request is out at a time, so an answer never overtakes an edit or another answer.
+import { Unreachable, ask, counted } from "./common.js";
+import { withoutLineBreaks } from "./markup.js";
+import { current, editorText, state, subscribe, update } from "./state.js";
+
+const POLL_MILLISECONDS = 500;
+const TAB = crypto.randomUUID();
+
+let isRunning = false;
+let viewing = null; // {visit, controller} of a view that nothing but the panels waits for.
+
+// A job that was made before its line arrived has `isEarly`, and no anchor yet.
+export function enqueue(job, changes) {
+  update({ outbox: [...state.outbox, { visit: state.visit, inputs: state.inputs, ...job }], ...changes });
+}
+
+const sendable = () => state.outbox.filter((job) => !job.refusal);
+
+function needsView() {
+  const { answer, answered, inputs, failure, delivered, revision } = state;
+  if (failure) return failure.inputs !== inputs;
+  return !current() || answered.inputs !== inputs || delivered.length > 0 || answer.revision !== revision;
+}
+
+async function run() {
+  if (viewing && viewing.visit !== state.visit) viewing.controller.abort();
+  const hasWork = () => !state.trouble && (sendable().length > 0 || needsView());
+  if (isRunning || !hasWork()) return;
+  isRunning = true;
+  try {
+    while (hasWork()) {
+      // Only as many as wait now, so that the boxes keep up with someone who never stops typing.
+      for (let left = sendable().length; left > 0 && sendable().length > 0; left--) await send(sendable()[0]);
+      await view();
+    }
+  } catch (error) {
+    if (!(error instanceof Unreachable)) throw error;
+    update({ trouble: error.message });
+  } finally {
+    isRunning = false;
+  }
+}
+
+async function send(job) {
+  const others = () => state.outbox.filter((each) => each !== job);
+  try {
+    if (job.isEarly) return await receive(await ask("view", job.inputs), job);
+    job.isSent = true;
+    const text = job.name === "edit" ? { text: job.text } : {};
+    const answer = await ask(job.name, { ...job.request, ...text, tab: TAB });
+    const outcome = job.name === "save" ? outcomeOfSave(job, answer) : {};
+    update({ outbox: others(), delivered: [...state.delivered, job], failure: null, ...outcome });
+  } catch (error) {
+    if (error instanceof Unreachable) throw error;
+    // Typed text stays until the next edit of its line replaces it.
+    if (job.name === "edit") Object.assign(job, { refusal: error.message, isSent: false });
+    update(job.refusal ? {} : { outbox: others(), notice: { text: error.message } });
+  }
+}
+
+function outcomeOfSave(job, { saved, refused }) {
+  if (!job.request.all) return { refused: refused.map((each) => ({ ...each, request: job.request })), notice: null };
+  const rest = refused.length ? ` ${refused.length} could not be saved.` : "";
+  return { refused, notice: { text: `Saved ${counted(saved.length, "edit")}.${rest}` } };
+}
+
+async function view() {
+  const { inputs, visit } = state;
+  viewing = { visit, controller: new AbortController() };
+  const { signal } = viewing.controller;
+  try {
+    await receive(await ask("view", inputs, signal), { inputs, visit });
+  } catch (error) {
+    if (error instanceof Unreachable) throw error;
+    if (!signal.aborted) update({ failure: { inputs, message: error.message } });
+  } finally {
+    viewing = null;
+  }
+}
+
+let compositionEnded = () => {};
+
+async function receive(answer, { inputs, visit }) {
+  const { selection } = answer;
+  const isTypedOver = () => state.outbox.some((job) => job.visit === visit && job.name === "edit" && !job.isEarly);
+  const changesEditor = visit === state.visit && !isTypedOver() && (!current() || selection?.text !== editorText());
+  if (state.isComposing && changesEditor) await new Promise((resolve) => (compositionEnded = resolve));
+  // The line went just as a key was pressed. Once sent, that key makes it a stranded draft.
+  if (!selection && isTypedOver() && sendable().length) return;
+
+  const changes = landEarlyJobs(selection, visit);
+  if (visit === state.visit) {
+    const place = selection ? { anchor: selection.anchor, file: selection.file, id: selection.id } : {};
+    const answered = { inputs: { ...inputs, ...place }, visit };
+    Object.assign(changes, { answer, answered, revision: answer.revision, delivered: [], failure: null });
+    changes.inputs = inputs === state.inputs ? answered.inputs : { ...state.inputs, ...place };
+  }
+  update(changes);
+}
+
+// Text that was typed before its line arrived goes at that line's end.
+function landEarlyJobs(selection, visit) {
+  const early = state.outbox.filter((job) => job.isEarly && job.visit === visit);
+  if (!early.length) return {};
+  if (!selection) {
+    const copy = early.findLast((job) => job.text)?.text;
+    const notice = copy ? { text: `There is no such line, so this was not added: ${copy}`, copy } : null;
+    return { outbox: state.outbox.filter((job) => !early.includes(job)), notice };
+  }
+  const { anchor, file, id, language, saved } = selection;
+  let was = selection.text;
+  for (const job of early) {
+    Object.assign(job, { isEarly: false, refusal: null, request: { anchor, file, id, language, was } });
+    if (job.name !== "edit") continue;
+    const added = selection.multiline ? job.text : withoutLineBreaks(job.text, selection.kind);
+    Object.assign(job, { text: (was = selection.text + added), saved });
+  }
+  return visit === state.visit ? { range: null } : {};
+}
+
+async function poll() {
+  if (!document.hidden || state.trouble) {
+    const before = state.answer;
+    try {
+      const { revision } = await ask("revision", {});
+      // A view that came meanwhile knows better.
+      const isNews = state.answer === before && revision !== state.revision;
+      if (isNews || state.trouble || state.failure) update({ revision, trouble: null, failure: null });
+    } catch (error) {
+      if (error.message !== state.trouble) update({ trouble: error.message });
+    }
+  }
+  setTimeout(poll, POLL_MILLISECONDS);
+}
+
+export function start() {
+  subscribe(() => {
+    if (!state.isComposing) compositionEnded();
+    run();
+  });
+  setTimeout(poll, POLL_MILLISECONDS);
+  addEventListener("beforeunload", (event) => state.outbox.length && event.preventDefault());
+}
