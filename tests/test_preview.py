@@ -26,9 +26,8 @@ def test_typing_shows_boxes_findings_and_a_fix(page, serve):
 
 
 def test_state_and_language(page, serve):
-    open_line(page, serve(), "|string,0|: |currency,var,0|")
+    open_line(page, serve("--language", "ru"), "|string,0|: |currency,var,0|")
     page.fill("#state", "string.0=Mira\nvar.0=3")
-    page.select_option("#language", "ru")
     expect_boxes(page, "Mira: 3 ягоды")
     page.fill("#state", "var.0=many")
     expect(page.locator("#state-notes")).to_contain_text("must be a whole number")
