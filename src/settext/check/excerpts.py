@@ -8,7 +8,7 @@ from settext.script.formats import split_lines
 from settext.script.script import Script
 
 if TYPE_CHECKING:
-    from settext.translation.catalog import Catalog
+    from settext.translation.catalog import Catalog, Entry
 
 _BEFORE, _AFTER = 45, 35
 _LINE_ENDS = str.maketrans("\n\r", "\u240a\u240d")
@@ -19,17 +19,21 @@ class Excerpts:
         self._scripts: dict[str, Script] = {}
         self._toml_lines: dict[str, list[str]] = {}
         self._story_lines: dict[str, list[str]] = {}
-        self._translations: dict[str, dict[Key | None, str]] = {}
+        self._entries: dict[str, dict[Key | None, Entry]] = {}
 
     def add_catalog(self, catalog: "Catalog") -> None:
         live = (each for each in catalog.entries if not each.is_obsolete)
-        self._translations[catalog.path] = {each.id: each.translation for each in live}
+        self._entries[catalog.path] = {each.id: each for each in live}
 
     def add_story_file(self, file: Source) -> None:
         self._story_lines[file.path] = split_lines(file.text)
 
     def is_unit(self, place: Place) -> bool:
-        return place.path in self._translations
+        return place.path in self._entries
+
+    def entry(self, place: Place) -> "Entry | None":
+        """Return the catalogue's entry at a place. A unit that the catalogue lacks has none."""
+        return self._entries.get(place.path, {}).get(place.line_id)
 
     def add(self, script: Script) -> None:
         """Keep the first script for a path: a later one may have its lines put in order."""
@@ -38,7 +42,7 @@ class Excerpts:
     def line(self, place: Place) -> str:
         """Return the line of the file on which a place is, or in a catalogue the translation."""
         if self.is_unit(place):
-            return self._translations[place.path].get(place.line_id, "")
+            return entry.translation if (entry := self.entry(place)) else ""
         script, index = self._scripts.get(place.path), (place.line or 0) - 1
         if place.path in self._story_lines:
             return "".join(self._story_lines[place.path][index : index + 1])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from settext.check.survey import Shown
 from settext.engine.setup import Setup
-from settext.markup.source import Place
+from settext.markup.source import Place, Source
 from settext.script.texts import ScriptText
 
 
@@ -16,16 +16,36 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
+class Plain(NamedTuple):
+    """A rule in words for someone who has only a text editor or a catalogue, and no settext."""
+
+    title: str
+    meaning: str
+    remedy: str
+    remedy_in_catalog: str = ""
+    """If it is another."""
+
+
+class Stretch(NamedTuple):
+    place: Place
+    length: int
+
+
 class Problem(NamedTuple):
     place: Place
     message: str
     subject: object = None
     """What it is about, if the same thing can show up at several places."""
     advice: str = ""
-    """In place of its rule's."""
+    """In place of its rule's. The report shows it, so it names no flag, tool or path."""
     group: str = ""
     item: str = ""
     explains: Place | None = None
+    tool_advice: str = ""
+    """In place of that, for someone who has settext."""
+    length: int | None = None
+    original: Source | None = None
+    counterpart: Stretch | None = None
 
 
 class Rule(NamedTuple):
@@ -35,13 +55,24 @@ class Rule(NamedTuple):
     advice: str
     example: str
     """Markup that the rule finds fault with."""
+    plain: Plain
     in_text: Callable[[ScriptText, Setup], Iterable[Problem]] | None = None
     in_box: Callable[[Shown], Iterable[Problem]] | None = None
 
     def finding(self, problem: Problem) -> "Finding":
-        rule = self._replace(advice=problem.advice) if problem.advice else self
-        place, message, _, _, group, item, explains = problem
-        return Finding(place, rule, message, group, item, explains=explains)
+        advice = problem.tool_advice or problem.advice
+        return Finding(
+            problem.place,
+            self._replace(advice=advice) if advice else self,
+            problem.message,
+            problem.group,
+            problem.item,
+            explains=problem.explains,
+            hint=problem.advice,
+            length=problem.length,
+            original=problem.original,
+            counterpart=problem.counterpart,
+        )
 
 
 class Finding(NamedTuple):
@@ -56,6 +87,14 @@ class Finding(NamedTuple):
     """The mismatches that follow from it. A baseline that accepts them all accepts it too."""
     explains: Place | None = None
     """A command that it makes invalid, which then needs no `bad-argument` of its own."""
+    hint: str = ""
+    """What anyone can do about it, beyond its rule's plain remedy."""
+    length: int | None = None
+    """Of the text at fault. 0 where something is missing; None for the command or word there."""
+    original: Source | None = None
+    """The source's text, where a translation differs from it."""
+    counterpart: Stretch | None = None
+    """The part of that text that the translation has lost or changed."""
 
     @property
     def reading_order(self) -> tuple[str, int, int, str]:

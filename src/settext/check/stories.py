@@ -156,7 +156,7 @@ def _in_command(
         if None not in words:
             event_of("".join(filter(None, words)), declared)
     except BadArgumentError as fault:
-        problem = Problem(command.span.place, fault.cause, advice=BAD_ARGUMENT_ADVICE)
+        problem = Problem(command.span.place, fault.cause, tool_advice=BAD_ARGUMENT_ADVICE)
         yield RULES[fault.code].finding(problem)
 
 

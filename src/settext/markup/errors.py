@@ -54,6 +54,11 @@ class RunawayError(SetTextError):
 class FileError(SetTextError):
     """A file cannot be read, or does not hold what it should."""
 
+    def __init__(self, cause: str, place: Place | None = None, *, plain: str = "") -> None:
+        super().__init__(cause, place)
+        self.plain = plain or cause
+        """For someone who has the file, but no settext. Any advice follows a semicolon."""
+
 
 class UsageError(SetTextError, ValueError):
     """An option or a call makes no sense."""

@@ -16,6 +16,7 @@ from settext.markup.source import Place
 
 _GLIMPSE_BYTES = 1 << 20
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding (such as {})"
+_SAVE_AS = 'open it in your editor, choose "Save as", and pick the encoding {}'
 
 read_listener: ContextVar[Callable[[str], None] | None] = ContextVar("read_listener", default=None)
 """Whoever must know when what was read goes stale sets this."""
@@ -173,10 +174,14 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> str:
         cause = (
             f"byte 0x{error.object[error.start]:02X} is not {encoding or error.encoding.upper()}"
         )
-        raise FileError(f"{cause}; {_ADVICE.format('cp1252 or cp932')}", place) from None
+        wanted = encoding or "UTF-8"
+        plain = f"it has a letter that is not saved as {wanted}; {_SAVE_AS.format(wanted)}"
+        cause += f"; {_ADVICE.format('cp1252 or cp932')}"
+        raise FileError(cause, place, plain=plain) from None
     except UnicodeError as error:
         raise FileError(f"it is not {encoding}: {error}", Place(path)) from None
     if "\0" in text:
         cause = "it has NUL characters, so it is binary, UTF-32, or UTF-16 without a mark"
-        raise FileError(f"{cause}; {_ADVICE.format('utf-16le')}", Place(path))
+        plain = f"it is damaged, or not saved as text; {_SAVE_AS.format('UTF-8')}"
+        raise FileError(f"{cause}; {_ADVICE.format('utf-16le')}", Place(path), plain=plain)
     return text

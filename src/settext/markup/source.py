@@ -87,6 +87,11 @@ class Span(NamedTuple):
             else new_tuple(Span, (self.source, self.start + offset, False))
         )
 
+    def length_to(self, last: "Span") -> int | None:
+        """Count the characters from here to another one, if both stand in one string."""
+        is_straight = self.source == last.source and not (self.pinned or last.pinned)
+        return last.start - self.start + 1 if is_straight and last.start >= self.start else None
+
     def pin(self) -> "Span":
         return Span(self.source, self.start, True)
 

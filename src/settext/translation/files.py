@@ -77,7 +77,8 @@ def open_document(path: str, data: bytes | None) -> Document:
     if _ending(path) == ".xlsx":
         if find_spec("openpyxl") is None:
             advice = how_to_get("xlsx", "openpyxl")
-            raise FileError(f"a workbook needs settext[xlsx]; {advice}", Place(path))
+            plain = 'the computer that checked it cannot open workbooks; save it as "CSV UTF-8"'
+            raise FileError(f"a workbook needs settext[xlsx]; {advice}", Place(path), plain=plain)
         from settext.translation.workbook import WorkbookDocument
 
         return WorkbookDocument(path, data)

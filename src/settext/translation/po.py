@@ -61,14 +61,20 @@ class PoDocument:
             raise FileError("this line cannot stand here in a PO file", place) from None
         if not translations or (len(self._file) and not any(e.msgctxt for e in self._file)):
             cause = "this is no catalogue of settext's: it has no entry with an id (msgctxt)"
-            raise FileError(cause, Place(path))
+            raise FileError(
+                cause,
+                Place(path),
+                plain="no entry has an id (msgctxt); use the catalogue that you were sent",
+            )
         for slot, entry in enumerate(self._file):
             at = bisect_left(translations, entry.linenum or 0)
             if at == len(translations):
                 raise FileError("this entry has no msgstr", Place(path, entry.linenum))
             place = Place(path, translations[at])
             if entry.msgid_plural:
-                raise FileError("settext has no plural entries; write |plural| in one", place)
+                raise FileError(
+                    "entries with plural forms cannot be used; write |plural| in one", place
+                )
             self.records.append(_record(entry, place, slot))
             self._ordinals.append(at)
         require_distinct_ids(self.records, "line")

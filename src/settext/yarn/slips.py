@@ -41,7 +41,7 @@ def slips_in(translation: str, unit: StoryUnit, story: Story, language: str) -> 
     try:
         ours = pieces_of(RawText(unit.text, unit.line.span))
     except SetTextError:
-        return [Slip(0, "the source's own markup is at fault; see settext check")]
+        return [Slip(0, "the source's own markup is at fault; correct that first")]
     theirs = pieces_of(raw)
     if unit.is_name:
         odd = (piece for piece in theirs if isinstance(piece, Slot | Marker))

@@ -60,7 +60,12 @@ class BuiltLines:
                 command = entry.translation[origin.offset + 1 :].partition("|")[0]
                 if is_overflow or f"|{command}|" not in entry.source:
                     place = place_in(self._catalog, entry, origin.offset)
-                    problem = Problem(place, finding.message, advice=_SHORTEN * is_overflow)
+                    problem = Problem(
+                        place,
+                        finding.message,
+                        tool_advice=_SHORTEN * is_overflow,
+                        length=self._length(finding, origin),
+                    )
                     yield finding.rule.finding(problem), box
 
     def _line(self, place: Place) -> tuple[BuiltFile, Key] | None:
@@ -80,6 +85,14 @@ class BuiltLines:
             if at < offset:
                 offset = max(at, offset - length)
         return woven.origin_of(offset)
+
+    def _length(self, finding: Finding, first: Origin) -> int | None:
+        """Return how much of a translation is at fault, without the breaks that were added."""
+        if not finding.length:
+            return None
+        column = (finding.place.column or 1) + finding.length - 1
+        last = self._origin(finding.place._replace(column=column))
+        return last.offset - first.offset + 1 if last and last.unit == first.unit else None
 
     def _first_translated(self, box: Box) -> Origin | None:
         origins = (self.origin(run.span.place) for line in box.lines for run in line.runs)

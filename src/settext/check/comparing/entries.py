@@ -36,7 +36,7 @@ def unit_findings(line: TranslatedLine, catalog: Catalog, setup: Setup) -> Itera
         elif entry:
             for offset, message in line.woven.slips.get(unit.id, ()):
                 place = place_in(catalog, entry, offset)
-                yield MISMATCH.finding(Problem(place, message, advice=_SLIP))
+                yield MISMATCH.finding(Problem(place, message, tool_advice=_SLIP))
             yield from _missing_letters(entry, catalog, setup)
 
 
@@ -55,7 +55,9 @@ def name_findings(
             if not is_retyped(name.text, entry.source):
                 now, then = from_difference(name.text, entry.source)
                 message = f"this translates '{then}', and the source now has '{now}'"
-                yield OUTDATED.finding(Problem(place, message, advice=STALE))
+                yield OUTDATED.finding(
+                    Problem(place, message, tool_advice=STALE, original=Source(name.text))
+                )
             if "|" in entry.translation:
                 place = place_in(catalog, entry, entry.translation.index("|"))
                 yield MISMATCH.finding(Problem(place, "a name takes no commands", advice=_BARS))
@@ -99,7 +101,7 @@ def outdated(catalog: Catalog, units: Sequence[Unit], files: set[str]) -> Iterat
         if (unit := by_id.get(entry.id)) and unit.text != entry.source:
             now, then = from_difference(unit.text, entry.source)
             message = f"this translates '{then}', and the source now has '{now}'"
-            yield Finding(place, OUTDATED, message)
+            yield Finding(place, OUTDATED, message, original=Source(unit.text))
         elif entry.id.partition(":")[0] in files:
             message = f"the source no longer has '{excerpt(entry.source)}' here"
             yield Finding(place, OUTDATED, message)

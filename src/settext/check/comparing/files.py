@@ -11,7 +11,7 @@ from settext.check.comparing.pairing import Pair, by_position, pair_lines
 from settext.check.comparing.parameters import Names
 from settext.check.comparing.words import bare_words, needs_translating
 from settext.check.comparing.written import commands_in
-from settext.check.findings import Finding, Problem
+from settext.check.findings import Finding, Problem, Stretch
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.commands.binding import Binder
 from settext.markup.errors import FileError, SetTextError, excerpt
@@ -85,7 +85,8 @@ class Comparison:
         for line_id, theirs in self._wanted.items():
             ours = self.aligned.source(line_id)
             if only in (None, line_id) and ours.text != theirs.text:
-                yield from map(MISMATCH.finding, self._differences(ours, theirs))
+                for problem in self._differences(ours, theirs):
+                    yield MISMATCH.finding(problem._replace(original=theirs))
 
     def _missing_keys(self) -> Iterator[Problem]:
         if self._pairs or not is_settext(self._script):
@@ -104,7 +105,11 @@ class Comparison:
         return Problem(
             Place(self._script.path, line, 1, line_id),
             f"id {line_id} of the source is missing{consequence}: {text}",
-            advice=f"Put it back here, from {theirs.path}:{theirs.line}.",
+            advice="Put it back at this line.",
+            tool_advice=f"Put it back here, from {theirs.path}:{theirs.line}.",
+            length=0,
+            original=theirs,
+            counterpart=_whole(theirs),
         )
 
     def _shifts(self) -> Iterator[Problem]:
@@ -118,19 +123,23 @@ class Comparison:
                     which = "this line is" if len(pairs) == 1 else f"{len(pairs)} lines here are"
                     advice = "Remove it, or join it to the line above. Write |line| for a break."
                     message = f"{which} not in the source{shift}"
-                    yield Problem(script.source(here[0]).place(), message, advice=advice)
+                    extra = script.source(here[0])
+                    yield Problem(extra.place(), message, advice=advice, length=len(extra.text))
                 elif not here and (shift or self._original[there[0]].strip()):
                     line = here.start + 1 if shift else max(here.start, there[0]) + 1
                     yield self._missing(there[0], line, shift)
                 elif len(here) > 1:
                     message = f"a stray Enter has cut this line off the one above{shift}"
                     advice = "Join the lines again. Write |line| for a break."
-                    yield Problem(script.source(here[1]).place(), message, advice=advice)
+                    place, theirs = script.source(here[1]).place(), self._original.source(there[0])
+                    yield Problem(place, message, advice=advice, length=0, original=theirs)
                 elif len(there) > 1:
                     text = excerpt(self._original[there[1]])
                     message = f"the source's id {there[1]} has run into this{shift}: '{text}'"
                     advice = "Press Enter where its translation starts, or add it below."
-                    yield Problem(script.source(here[0]).place(), message, advice=advice)
+                    place, theirs = script.source(here[0]).place(), self._original.source(there[1])
+                    problem = Problem(place, message, advice=advice, original=theirs)
+                    yield problem._replace(counterpart=_whole(theirs))
 
     def _unpaired_mismatches(self) -> Iterator[Place]:
         """Yield where lines differ if they go by id alone, as the first release's baselines do."""
@@ -157,14 +166,18 @@ class Comparison:
         mine, wanted = ours.text.split("@"), theirs.text.split("@")
         if theirs.text.strip() and not ours.text.strip():
             message = f"this line is empty, and the source's is '{excerpt(theirs.text)}'"
-            yield Problem(ours.place(), message, advice="Translate it, or copy the source's line.")
+            advice = "Translate it, or copy the source's line."
+            yield Problem(
+                ours.place(), message, advice=advice, length=0, counterpart=_whole(theirs)
+            )
             return
         advice = "An @ ends a field. Keep one for each that the source has, and add none."
-        for index, (use, text) in enumerate(zip(uses, wanted, strict=False)):
+        for index, (use, field) in enumerate(zip(uses, _fields(theirs), strict=False)):
             is_blank = index >= len(mine) or (use is not Use.NOT_MARKUP and not mine[index].strip())
-            if text.strip() and is_blank:
-                message = f"field {index + 1} of the source is missing: '{excerpt(text)}'"
-                yield Problem(ours.place(len(ours.text)), message, advice=advice)
+            if field.text.strip() and is_blank:
+                message = f"field {index + 1} of the source is missing: '{excerpt(field.text)}'"
+                end = ours.place(len(ours.text))
+                yield Problem(end, message, advice=advice, length=0, counterpart=_whole(field))
         if uses and len(mine) > max(len(wanted), len(uses)):
             message = f"this row has {len(mine)} fields, and the source's has {len(wanted)}"
             yield Problem(ours.place(), message, advice=advice)
@@ -203,6 +216,10 @@ class Comparison:
         return found, total
 
 
+def _whole(text: Source) -> Stretch:
+    return Stretch(text.place(), len(text.text))
+
+
 def _fields(row: Source) -> Iterator[Source]:
     column = row.column
     for text in row.text.split("@"):
@@ -226,7 +243,8 @@ def missing_file(path: Path, original: Script) -> Finding:
     problem = Problem(
         Place(str(path)),
         "this file of the source is missing",
-        advice=f"Translate a copy of {original.path}, which starts with '{excerpt(first)}'. "
+        advice="Translate a copy of the source's file, and save it under this name.",
+        tool_advice=f"Translate a copy of {original.path}, which starts with '{excerpt(first)}'. "
         "If your mod holds only the files that it changes, name the rest with --base.",
         group="files",
         item=path.name,

@@ -73,7 +73,8 @@ def differences(ours: list[Written], theirs: list[Written], end: Place) -> Itera
             yield from _changed(extra.pop(at - 1), each)
         else:
             place = ours[at].place() if at < len(ours) else end
-            yield Problem(place, f"the source's {excerpt(each.token.text)} is missing")
+            message = f"the source's {excerpt(each.token.text)} is missing"
+            yield Problem(place, message, length=0, counterpart=each.stretch)
     for each in extra.values():
         yield Problem(each.place(), f"{excerpt(each.token.text)} is not in the source")
 
@@ -90,11 +91,12 @@ def _stretches(ours: list[Hashable], theirs: list[Hashable]) -> Iterator[tuple[b
 def _changed(ours: Written, theirs: Written) -> Iterator[Problem]:
     if meaning(ours.call) == meaning(theirs.call):
         message = f"{excerpt(ours.token.text)} has changed places with another command"
-        yield Problem(ours.place(), message)
+        yield Problem(ours.place(), message, counterpart=theirs.stretch)
     elif _choices(ours) and _choices(theirs):
         yield from _prompt_differences(ours, theirs)
     else:
-        yield Problem(ours.place(), in_place_of(ours.token.text, theirs.token.text))
+        message = in_place_of(ours.token.text, theirs.token.text)
+        yield Problem(ours.place(), message, counterpart=theirs.stretch)
 
 
 def in_place_of(ours: str, theirs: str) -> str:
@@ -109,7 +111,8 @@ def _choices(written: Written) -> Choices | None:
 def _prompt_differences(ours: Written, theirs: Written) -> Iterator[Problem]:
     mine, wanted = _choices(ours), _choices(theirs)
     if mine and wanted:
-        yield from (Problem(ours.place(), each) for each in _option_differences(mine, wanted))
+        for message in _option_differences(mine, wanted):
+            yield Problem(ours.place(), message, counterpart=theirs.stretch)
 
 
 def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:

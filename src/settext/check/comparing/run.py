@@ -26,6 +26,7 @@ class TranslatedFiles:
         self._opened: dict[Path, Script] = {}
         self._folders: set[Path] = set()
         self.untranslated = self.texts = 0
+        self.without_source: list[str] = []
 
     def check(self, setup: Setup) -> None:
         script, checks = setup.script, self._checks
@@ -42,6 +43,8 @@ class TranslatedFiles:
         )
         if comparison:
             checks.add(script, comparison.mismatches())
+        else:
+            self.without_source.append(script.path)
         if comparison and UNTRANSLATED.code in checks.codes_for(script):
             notes, total = comparison.untranslated()
             checks.add(script, notes)

@@ -34,7 +34,8 @@ def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> 
                 message = f"this translates '{then}', and the source now has '{now}'"
             else:
                 message = "the source no longer has these words under this id"
-            yield Finding(place_in(catalog, entry), OUTDATED, message)
+            original = Source(changed.text) if changed else None
+            yield Finding(place_in(catalog, entry), OUTDATED, message, original=original)
 
 
 def entry_findings(
@@ -47,11 +48,13 @@ def entry_findings(
     elif entry:
         start = max(entry.translation.find(translation.words(entry, unit)), 0)
         for offset, message in translation.slips(entry, unit):
-            problem = Problem(place_in(catalog, entry, start + offset), message, advice=_SLIP)
+            problem = Problem(place_in(catalog, entry, start + offset), message, tool_advice=_SLIP)
             yield MISMATCH.finding(problem)
         if not translation.is_current(entry, unit):
             message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
-            yield OUTDATED.finding(Problem(place, message, advice=STALE))
+            yield OUTDATED.finding(
+                Problem(place, message, tool_advice=STALE, original=Source(unit.text))
+            )
         yield from _missing_letters(entry, unit, catalog, shown)
 
 

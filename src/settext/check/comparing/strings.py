@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from settext.check.comparing import logic, parameters
 from settext.check.comparing.written import Written, commands_in
-from settext.check.findings import Problem
+from settext.check.findings import Problem, Stretch
 from settext.commands.binding import Binder
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.placeholders import PLACEHOLDER
@@ -17,6 +17,7 @@ from settext.translation.wording import value_key
 
 _COMMAND = re.compile(r"\|[^|]*\|")
 _PAGE_FLAG = re.compile(r"\}[^}]*\}")
+_MOST_PLACED = 1000
 _RUN_A_LINE = ("call", "getfrommap")
 
 _VALUE = "Keep each value as the source writes it. Their order may change."
@@ -30,6 +31,10 @@ class _Value(NamedTuple):
     text: str
     place: Place
 
+    @property
+    def stretch(self) -> Stretch:
+        return Stretch(self.place, len(self.text))
+
 
 def differences(
     ours: Source, theirs: Source, names: parameters.Names, defined: set[str], binder: Binder
@@ -39,13 +44,26 @@ def differences(
     except SetTextError:
         return  # Reported in its own right, and it makes a comparison meaningless.
     for each, counterpart in parameters.counterparts(mine, wanted):
-        yield from parameters.slips(each, counterpart, names, defined, binder)
+        for slip in parameters.slips(each, counterpart, names, defined, binder):
+            shown = counterpart and _in_its_place(each, mine, counterpart, wanted)
+            yield slip._replace(counterpart=shown.stretch if shown else None)
     mine, wanted = _without_spoilt(mine, wanted), _without_spoilt(wanted, mine)
     end = ours.place(len(ours.text))
     yield from logic.differences(mine, wanted, end)
     yield from _value_differences(_values(ours, mine), _values(theirs, wanted), end)
     if (lost := _after_jump(ours, mine)) and not _after_jump(theirs, wanted):
         yield lost
+
+
+def _in_its_place(
+    ours: Written, mine: list[Written], theirs: Written, wanted: list[Written]
+) -> Written:
+    """Of the source's commands that are spelt alike, prefer the one that stands where ours does."""
+    if len(mine) > _MOST_PLACED:
+        return theirs
+    namesakes = ([each for each in side if each.name == ours.name] for side in (mine, wanted))
+    partner = next((b for a, b in zip(*namesakes, strict=False) if a is ours), theirs)
+    return partner if partner.token.text == theirs.token.text else theirs
 
 
 def _without_spoilt(commands: list[Written], others: list[Written]) -> list[Written]:
@@ -96,12 +114,14 @@ def _value_differences(ours: list[_Value], theirs: list[_Value], end: Place) -> 
         lost[value.kind].append(value)
     for value in _unmatched(ours, theirs):
         if lost[value.kind]:
-            message = logic.in_place_of(value.text, lost[value.kind].popleft().text)
+            wanted = lost[value.kind].popleft()
+            message = logic.in_place_of(value.text, wanted.text)
+            yield Problem(value.place, message, advice=_VALUE, counterpart=wanted.stretch)
         else:
-            message = f"{value.text} is not in the source"
-        yield Problem(value.place, message, advice=_VALUE)
+            yield Problem(value.place, f"{value.text} is not in the source", advice=_VALUE)
     for value in (each for values in lost.values() for each in values):
-        yield Problem(end, f"the source's {value.text} is missing", advice=_VALUE)
+        message = f"the source's {value.text} is missing"
+        yield Problem(end, message, advice=_VALUE, length=0, counterpart=value.stretch)
 
 
 def _unmatched(values: list[_Value], others: list[_Value]) -> Iterator[_Value]:
@@ -125,7 +145,8 @@ def _after_jump(line: Source, commands: list[Written]) -> Problem | None:
         if not (words := _COMMAND.sub("", line.text[end:]).strip()):
             return None
         message = f"'{excerpt(words, 30)}' never shows, since it comes after {excerpt(token.text)}"
-        return Problem(line.place(end), message, advice="Put the words before the jump.")
+        advice = "Put the words before the jump."
+        return Problem(line.place(end), message, advice=advice, length=len(line.text) - end)
     return None
 
 
@@ -135,4 +156,8 @@ def page_differences(ours: Source, theirs: Source) -> Iterator[Problem]:
     if list(dict.fromkeys(mine)) != list(dict.fromkeys(wanted)):
         written = [excerpt(" ".join(each)) or "none" for each in (mine, wanted)]
         message = f"the pages' flags are {written[0]}, and the source's are {written[1]}"
-        yield Problem(ours.place(), message, advice="Keep each }FLAG} as the source writes it.")
+        advice = "Keep each }FLAG} as the source writes it."
+        field = Stretch(theirs.place(), len(theirs.text))
+        yield Problem(
+            ours.place(), message, advice=advice, length=len(ours.text), counterpart=field
+        )

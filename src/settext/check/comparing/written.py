@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from settext.check.findings import Stretch
 from settext.commands.binding import Binder, Call
 from settext.commands.values import Nested, Role
 from settext.markup.errors import SetTextError, UnclosedCommandError
@@ -18,6 +19,10 @@ class Written(NamedTuple):
     @property
     def name(self) -> str:
         return self.token.name.strip().lower()
+
+    @property
+    def stretch(self) -> Stretch:
+        return Stretch(self.place(), len(self.token.text))
 
     def place(self, parameter: int | None = None) -> Place:
         """Return where the command starts, or the comma before one of its parameters."""

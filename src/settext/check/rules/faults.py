@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from settext.check.findings import Rule, Severity
+from settext.check.findings import Plain, Rule, Severity
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import NotAtHandError, SetTextError, UnclosedCommandError
@@ -45,6 +45,12 @@ FAULTS = (
         "A bar has no partner. From there on the game reads text as commands, and crashes.",
         "Put back the command's missing bar, or remove the stray one.",
         "Wait |color,1 here.",
+        Plain(
+            "A command is not closed",
+            "Each command stands between two bars, as in |color,1|. Here a bar has no partner, "
+            "so words are taken for a command, and the game can crash.",
+            "Put the missing bar back, or remove the stray one.",
+        ),
     ),
     Rule(
         "unknown-command",
@@ -53,6 +59,13 @@ FAULTS = (
         "`bold`, `italic` and `ruby` exist only under `fit`.",
         "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
         "Wait |colour,1|here.",
+        Plain(
+            "A command is not known",
+            "The game does not know the name between these bars. It was probably misspelt or "
+            "translated.",
+            "Correct the name. Commands stay as they are in every language. If it is one that "
+            "this game adds, tell whoever sent you this report.",
+        ),
     ),
     Rule(
         "bad-argument",
@@ -62,6 +75,13 @@ FAULTS = (
         "line breaker, such as `|button,4,1|`, and `|partygame|`, which always crashes.",
         "Correct the parameters; the command reference lists each form.",
         "Wait |color,12|here.",
+        Plain(
+            "A command is filled in wrongly",
+            "What follows a command's name is missing, or is not what the command takes. The "
+            "game can crash here.",
+            "Correct it as each entry says. Use plain commas between its parts. In a "
+            "translation, copy the command from the source.",
+        ),
     ),
     Rule(
         "missing-line",
@@ -70,6 +90,12 @@ FAULTS = (
         "Lines of files that are not at hand are taken on trust.",
         "Correct the id, or put back the line that was removed.",
         "Wait.|goto,900|",
+        Plain(
+            "A command leads nowhere",
+            "A command names an id that no text has. In a .txt file, ids count from 0, so id 100 "
+            "is on line 101.",
+            "Correct the id, or put back the line that was removed. Empty lines count too.",
+        ),
     ),
     Rule(
         "endless-loop",
@@ -78,5 +104,11 @@ FAULTS = (
         "way, a line inserts itself, or `|halt|` stands outside a bubble.",
         "Give the circle a way out, or remove the command.",
         "Wait.|halt|",
+        Plain(
+            "The dialogue never ends",
+            "The player would be stuck here: the texts lead round in a circle, or stop with no "
+            "way to go on.",
+            "Make the command lead somewhere else, or remove it.",
+        ),
     ),
 )

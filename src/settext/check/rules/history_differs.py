@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.check.survey import Shown
 from settext.layout.box import Box
 
@@ -45,5 +45,11 @@ RULE = Rule(
     "lines are broken anew. Reported only where the player can go back.",
     "Turn effects on and off within one box, and use plain |line|.",
     "|wavy|One.|next|Two.|wavy|",
+    Plain(
+        "A box changes when it is read again",
+        "The player can go back to earlier boxes. The game then shows this one differently: it "
+        "overflows, or loses letters or an effect. The picture shows it as it is then.",
+        "Turn each effect on and off within one box, and break lines with a plain |line|.",
+    ),
     in_box=find,
 )

@@ -2,7 +2,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
@@ -48,7 +48,8 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
 
 def problem(letter: str, place: Place, font_name: str) -> Problem:
     name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
-    return Problem(place, f"{font_name} has no '{letter}' ({name})", group=font_name, item=letter)
+    message = f"{font_name} has no '{letter}' ({name})"
+    return Problem(place, message, group=font_name, item=letter, length=1)
 
 
 RULE = Rule(
@@ -59,5 +60,11 @@ RULE = Rule(
     "Japanese and Korean are checked only with the game's own fonts imported.",
     "Use another letter, or ship a font that has it and name it with --font.",
     "Dziękuję!",
+    Plain(
+        "The font lacks a letter",
+        "The game's font does not have these letters, so they show as gaps or in another font.",
+        "Write them another way if you can. If your language needs them, ask whoever sent you "
+        "this report for a font that has them.",
+    ),
     in_text=find,
 )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from settext.check.findings import Finding, Rule, Severity
+from settext.check.findings import Finding, Plain, Rule, Severity
 from settext.commands.binding import Binder, Call
 from settext.commands.values import FlagTest, Nested, Variable
 from settext.markup.errors import SetTextError, excerpt
@@ -147,4 +147,10 @@ RULE = Rule(
     "checker cannot see your game's code.",
     "Correct the name, or list it in host_sets under [check] in settext.toml.",
     "",
+    Plain(
+        "A value is used but never set",
+        "The text asks for a value that none of these files sets. Unless the game itself sets "
+        "it, it is always empty, 0 or false.",
+        "See that its name is spelt right. If it is, leave it.",
+    ),
 )

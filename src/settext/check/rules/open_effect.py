@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
 from settext.markup.source import Span
@@ -37,5 +37,12 @@ RULE = Rule(
     "carries on into any line that follows. Bubbles and labels end their own effects.",
     "Repeat the command where the effect should end.",
     "That is |wavy|odd.|next|Anyway.",
+    Plain(
+        "An effect is left on",
+        "An effect such as |wavy| is turned on and never off, so it goes on into any text that "
+        "follows.",
+        "Write the same command again where the effect should end, as in |wavy|odd|wavy|. If "
+        "nothing follows, you can leave it.",
+    ),
     in_text=find,
 )

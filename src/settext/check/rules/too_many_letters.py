@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.check.survey import Shown
 from settext.layout.box import Box
 from settext.markup.source import Span
@@ -36,5 +36,11 @@ RULE = Rule(
     "options count with their box, a letter with a shadow counts twice, and spaces are free.",
     "Split the box with |next|.",
     "|size,0.2|" + "buzz " * 125,
+    Plain(
+        "Too many letters at once",
+        "The game can show only so many letters at a time, and the rest do not appear.",
+        "Shorten the text, or write |next| where a new box should start.",
+        "Shorten the translation.",
+    ),
     in_box=find,
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from settext.check.counting import spelt
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.check.survey import Shown
 from settext.engine.rooms import ROOMS, name_of
 
@@ -14,7 +14,9 @@ def find(shown: Shown) -> Iterator[Problem]:
         if outside := [line for line in box.lines if box.excess_height(line)]:
             holds = f"which holds {box.area.height}"
             message = f"{spelt(len(outside), 'line')} too many for the {what}, {holds}"
-            yield Problem(outside[0].runs[0].span.place, message, subject)
+            first, last = outside[0].runs[0], outside[-1].runs[-1]
+            length = first.span.length_to(last.span.shifted(len(last.text) - 1))
+            yield Problem(first.span.place, message, subject, length=length)
 
 
 RULE = Rule(
@@ -23,5 +25,13 @@ RULE = Rule(
     "Text reaches below its box. The game never starts a new box by itself.",
     "Add |next| or shorten the text; 'settext fix' adds the breaks for you.",
     "One|line|two|line|three|line|four.",
+    Plain(
+        "Too many lines for the box",
+        "The text reaches below its box. The game never starts a new box by itself.",
+        "Shorten the text. In a dialogue box you can also write |next| where a new box should "
+        "start.",
+        "Shorten the translation. Further boxes have been added already, where the game allows "
+        "them.",
+    ),
     in_box=find,
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from settext.check.counting import spelt
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.check.survey import Shown
 from settext.engine.rooms import ROOMS, name_of
 from settext.layout import game_setter
@@ -32,7 +32,7 @@ def find(shown: Shown) -> Iterator[Problem]:
         # The places of one text break it at different words, so its faults are told apart by count.
         is_in_room = shown.role in ROOMS
         subject = (shown.text.source, number) if shown.text and is_in_room else line.runs[0].span
-        yield Problem(outside[0].place, message, subject)
+        yield Problem(outside[0].place, message, subject, length=outside[0].length_to(outside[-1]))
 
 
 RULE = Rule(
@@ -43,5 +43,15 @@ RULE = Rule(
     "`call` insert. Inserted values count at their worst cases.",
     "Add |line| or shorten the text; 'settext fix' adds the breaks for you.",
     "We waited by the water until extraordinarily overwhelming numbers of moths came.",
+    Plain(
+        "Text is too wide for the box",
+        "The marked letters stick out at the side. Names and numbers that the game fills in "
+        "count at their longest. The figures in brackets are the widths of the text and of the "
+        "box.",
+        "Shorten the text, or write |line| before the word that should start a new line. Do not "
+        "press Enter for that.",
+        "Shorten the translation, or split its longest word. Line breaks have been added "
+        "already, where they help.",
+    ),
     in_box=find,
 )

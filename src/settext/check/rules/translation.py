@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from settext.check.findings import Rule, Severity
+from settext.check.findings import Plain, Rule, Severity
 
 
 class Undone(StrEnum):
@@ -24,6 +24,16 @@ MISMATCH = Rule(
     "In a catalogue: a translation that the build cannot use.",
     "Copy the source's commands, in the same order and on the same line.",
     "",
+    Plain(
+        "The translation does not match its source",
+        "Words are yours to change, but the game also needs the source's lines, commands and "
+        "values. Here one is missing, added or changed, so the game would do something else or "
+        "show the wrong text.",
+        "Compare what is marked, and copy the source's commands exactly. Keep each text on the "
+        "line that it has in the source.",
+        "Compare what is marked, and copy the source's commands and values exactly. Until then, "
+        "players see the source's words here.",
+    ),
 )
 
 OUTDATED = Rule(
@@ -33,6 +43,13 @@ OUTDATED = Rule(
     "were extracted, so the build does not use it.",
     "Run 'settext extract' again. It keeps the translation, and marks it for review.",
     "",
+    Plain(
+        "The source has changed",
+        "These words were changed or removed in the source after you got them, so your "
+        "translation may no longer fit, or be used.",
+        "Ask whoever sent you this report for an updated catalogue, and send them yours. Your "
+        "translations are kept, and those to look at again are marked.",
+    ),
 )
 
 UNTRANSLATED = Rule(
@@ -43,4 +60,12 @@ UNTRANSLATED = Rule(
     "them all.",
     "Translate it, unless it reads the same in your language.",
     "",
+    Plain(
+        "Not translated yet",
+        "Players would see the source's words here.",
+        "Translate the text, unless it reads the same in your language.",
+        "Translate the text, unless it reads the same in your language. If it is marked for "
+        'review ("Needs work" or "fuzzy"), read it again and clear the mark. If it is not in '
+        "your catalogue, ask for an updated one.",
+    ),
 )

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.commands.binding import Binder
 from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
@@ -44,7 +44,7 @@ def problems(used: list[tuple[str, Place]], settings: Settings) -> Iterator[Prob
         if name in known or any(fnmatchcase(f"color.{name}", each) for each in host_sets):
             continue
         if not settings.theme:
-            message = f"colour '{excerpt(name, 40)}' needs a theme, and settext.toml names none"
+            message = f"colour '{excerpt(name, 40)}' needs a theme, and the project names none"
         else:
             nearest = get_close_matches(name[:80], known, n=1)
             hint = f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
@@ -59,5 +59,11 @@ RULE = Rule(
     'Correct the name, or add it to [colors] in the file that theme = "theme.toml" names in '
     "settext.toml. If your code makes the theme, list color.NAME in host_sets under [check].",
     "",
+    Plain(
+        "A colour is not known",
+        "The game has no colour of this name, so the text shows in the plain colour.",
+        "Correct the name; names of colours are not translated. If the colour is new, ask "
+        "whoever sent you this report to add it.",
+    ),
     in_text=find,
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from settext.check.findings import Problem, Rule, Severity
+from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
 from settext.markup.source import Key, Place, Span
@@ -62,5 +62,11 @@ RULE = Rule(
     "Correct the name, or add it to the character's portraits in the theme. If it is only an "
     "animation, or your code adds the portrait, list expression.NAME in host_sets under [check].",
     "",
+    Plain(
+        "A portrait is not known",
+        "The speaker has no portrait of this name, so their first one shows.",
+        "Correct the name; names of portraits are not translated. If the portrait is new, ask "
+        "whoever sent you this report to add it.",
+    ),
     in_text=find,
 )
