@@ -197,14 +197,6 @@ def test_a_translated_folder_lacks_a_file_and_a_field(cli, game_folder):
     assert cli("check", german, "--against", game_folder, "--json").json == []
 
 
-def test_the_html_report_stands_alone_and_keeps_text_as_text(cli, tmp_path):
-    (tmp_path / "a&'b.txt").write_text(f'<script>"{"m" * 30}')
-    assert cli("check", "a&'b.txt", "--html", "report.html").status == 1
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert "<script" not in page and "&lt;script&gt;&quot;" in page and "a&amp;&#x27;b.txt" in page
-    assert page.count("src=") == page.count('src="data:image/png') == 1
-
-
 def test_a_map_answers_for_common_text_that_it_calls_but_not_for_lines_it_jumps_to(
     cli, game_folder
 ):

@@ -245,7 +245,9 @@ def test_untranslated_text_is_counted_and_named_on_request(against):
     for request in (["--each"], ["--select", "untranslated"]):
         notes = against(source, translation, "--json", *request).json
         assert [(each["line"], each["column"]) for each in notes] == [(1, 11), (1, 28), (3, 1)]
-    assert against(source, translation, "--ignore", "untranslated").out.endswith("no findings\n")
+    assert against(source, translation, "--ignore", "untranslated").out.endswith(
+        "no findings; did not look for untranslated\n"
+    )
 
 
 def test_missing_letters_are_one_list(against):

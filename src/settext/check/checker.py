@@ -45,8 +45,10 @@ class Checker:
                 for rule, in_box in self._box_rules if shown.pages else ():
                     for problem in in_box(shown):
                         self._add(rule, [problem], shown, path)
-        self._add_faults(self._survey.walks.faults)
+        # A file that cannot be read stops this check, but neither its other faults nor the next.
+        faults = sorted(self._survey.walks.faults, key=lambda it: isinstance(it, FileError))
         self._survey.walks.faults.clear()
+        self._add_faults(faults)
 
     def findings(self) -> list[Finding]:
         message = "this jump closes a circle that has no prompt or check in it"

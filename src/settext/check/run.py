@@ -49,6 +49,10 @@ class CheckRun:
     def codes_for(self, script: Script) -> frozenset[str]:
         return self._configs[self.checker_for(script)].codes
 
+    def codes(self) -> list[frozenset[str]]:
+        """Return what was looked for, under each of the settings that were met."""
+        return [config.codes for config in self._configs.values()]
+
     def add(self, script: Script, findings: Iterable[Finding]) -> None:
         """Take findings from elsewhere, as far as the script's settings ask for them."""
         codes = self.codes_for(script)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from enum import StrEnum
 from functools import cache, partial
@@ -92,7 +92,7 @@ class Targets:
         if self.faults:
             raise self.faults[0]
         if not self.openers:
-            raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
+            raise no_script_error(self.passed_over.values(), str(path))
 
     def _search(self, folder: Path, top: Path) -> list[Path]:
         """Take a folder's own files. Return the folders in it that are to be searched too."""
@@ -205,6 +205,21 @@ def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Rea
     # Only `Maps` shares the language of the folder around it. Others would be taken for English.
     is_stray = language is not None and language.slot and language.path == folder.parent
     return Reason.OUTLYING_FOLDER if is_stray or folder.is_symlink() else None
+
+
+def doubtful(passed_over: Mapping[Path, Reason], named: Collection[Path]) -> dict[Path, Reason]:
+    """Leave out what nobody would take for dialogue: backups, pictures, code and the like."""
+    return {
+        path: reason
+        for path, reason in passed_over.items()
+        if path in named
+        or reason in (Reason.NO_COMMANDS, Reason.OUTLYING_FOLDER)
+        or (reason is Reason.OTHER_KIND and path.suffix.lower() == ".txt" and has_script_name(path))
+    }
+
+
+def no_script_error(reasons: Iterable[Reason], path: str) -> FileError:
+    return FileError(no_script_cause(reasons), Place(path), plain="no dialogue was found in it")
 
 
 def no_script_cause(reasons: Iterable[Reason]) -> str:

@@ -2,23 +2,30 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
 from settext.check.config import known_codes
 from settext.check.counting import count
-from settext.check.excerpts import Excerpts
-from settext.check.findings import Finding, Severity
-from settext.check.gathering import gathered
+from settext.check.findings import Severity
 from settext.check.originals import Originals
+from settext.check.outcome import Outcome
 from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
-from settext.cli.findings_output import Report, print_annotation, print_finding, tally
+from settext.check.targets import doubtful
+from settext.cli.findings_output import (
+    annotate_gaps,
+    incomplete,
+    print_annotation,
+    print_finding,
+    summary,
+)
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.cli.wildcards import matching_paths, one_path
-from settext.markup.errors import FileError, UsageError
+from settext.markup.errors import FileError, SetTextError, UsageError
 from settext.markup.files import write_atomically
 from settext.script.settings import find_settings
 from settext.translation.files import is_catalog
@@ -43,61 +50,94 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="leave out the findings recorded there")
     parser.add_argument("--write-baseline", metavar="FILE", help="record the findings as accepted")
     parser.add_argument("--format", choices=("text", "json", "github"), default="text")
-    parser.add_argument("--html", metavar="FILE", help="also write a report with pictures")
+    parser.add_argument(
+        "--html", metavar="FILE", help="also write a report to send to a writer or translator"
+    )
 
 
 def run(arguments: Namespace) -> int:
-    known_codes([*arguments.select, *arguments.ignore])
-    if arguments.write_baseline and os.path.exists(arguments.write_baseline):
-        read_baseline(arguments.write_baseline)  # Refuses to overwrite any other kind of file.
     if arguments.html and not arguments.html.lower().endswith((".html", ".htm")):
         raise UsageError(f"the report's name must end in .html, and {arguments.html} does not")
     if arguments.write_baseline and (arguments.html or arguments.baseline):
         raise UsageError(
             "--write-baseline records all findings and reports none; run it on its own"
         )
+    style = "json" if arguments.json else arguments.format
+    try:
+        outcome = _check(arguments)
+    except SetTextError as error:
+        # An older report, or a run with no annotations, would pass for this run's result.
+        outcome = Outcome(failures={error.place.path if error.place else "": error})
+        if style == "github":
+            annotate_gaps(outcome)
+        with suppress(FileError):  # The first fault is the one to tell.
+            _write_report(outcome, arguments)
+        raise
+    if arguments.write_baseline:
+        write_baseline(arguments.write_baseline, outcome.findings, outcome.excerpts)
+        recorded = f"recorded {count(len(outcome.findings), 'finding')}"
+        lead = f"{incomplete(outcome)}; " if outcome.failures else ""
+        say(f"{lead}{recorded} in {arguments.write_baseline}")
+        return 2 if outcome.failures else 0
+    _write_report(outcome, arguments)
+    _print(outcome, style)
+    if outcome.failures:
+        return 2
+    return int(any(finding.rule.severity is not Severity.NOTE for finding in outcome.findings))
+
+
+def _check(arguments: Namespace) -> Outcome:
+    known_codes([*arguments.select, *arguments.ignore])
+    if arguments.write_baseline and os.path.exists(arguments.write_baseline):
+        read_baseline(arguments.write_baseline)  # Refuses to overwrite any other kind of file.
     accepted = read_baseline(arguments.baseline) if arguments.baseline else None
+    # Whoever asks for the untranslated texts wants more than their number.
+    singly = RULES.keys() if arguments.each else {UNTRANSLATED.code} & {*arguments.select}
+    outcome = Outcome(singly=singly)
     if catalogs := _catalogs(arguments):
         from settext.cli.check_catalogs import check_catalogs
 
-        report = check_catalogs(catalogs, arguments)
+        check_catalogs(catalogs, arguments, outcome)
     else:
-        report = _check_scripts(arguments)
-    findings, excerpts = report.findings, report.excerpts
-    if arguments.write_baseline:
-        write_baseline(arguments.write_baseline, findings, excerpts)
-        say(f"recorded {count(len(findings), 'finding')} in {arguments.write_baseline}")
-        return 2 if report.has_failed else 0
+        _check_scripts(arguments, outcome)
     if accepted is not None:
-        findings = new_findings(findings, accepted, excerpts)
-    # Whoever asks for the untranslated texts wants more than their number.
-    singly = RULES.keys() if arguments.each else {UNTRANSLATED.code} & {*arguments.select}
-    findings = gathered(findings, singly)
+        new = new_findings(outcome.findings, accepted, outcome.excerpts)
+        outcome.findings, outcome.accepted = new, len(outcome.findings) - len(new)
+    return outcome
 
-    summary = f"{report.checked} checked: {tally(findings)}{''.join(report.tails)}"
+
+def _write_report(outcome: Outcome, arguments: Namespace) -> None:
     if arguments.html:
-        from settext.preview.report import report_html
+        from settext.report.names import Names
+        from settext.report.page import report_html
 
-        page = report_html(findings, report.boxes, excerpts, [summary, *report.remarks])
-        write_atomically(arguments.html, page.encode("utf-8", "replace"))
-    style = "json" if arguments.json else arguments.format
-    _print(findings, excerpts, style, [*report.remarks, summary])
-    if report.has_failed:
-        return 2
-    return int(any(finding.rule.severity is not Severity.NOTE for finding in findings))
+        names = Names(_expanded(arguments.paths), _expanded([arguments.against]))
+        write_atomically(arguments.html, report_html(outcome, names).encode("utf-8", "replace"))
 
 
-def _print(findings: list[Finding], excerpts: Excerpts, style: str, closing: list[str]) -> None:
+def _expanded(patterns: list[str | None]) -> list[str]:
+    paths = []
+    for pattern in (each for each in patterns if each and each != "-"):
+        try:
+            paths += matching_paths(pattern)
+        except FileError:
+            paths.append(pattern)
+    return paths
+
+
+def _print(outcome: Outcome, style: str) -> None:
     if style == "json":
-        say_json([finding.as_json() for finding in findings])
-        return
-    for finding in findings:
-        if style == "github":
+        # With no catalogue read, an empty list would say that they are sound.
+        if outcome.checked or outcome.noun == "file":
+            say_json([finding.as_json() for finding in outcome.told()])
+    elif style == "github":
+        annotate_gaps(outcome)
+        for finding in outcome.told():
             print_annotation(finding)
-        else:
-            print_finding(finding, excerpts)
-    if style == "text":
-        say("\n".join(closing))
+    else:
+        for finding in outcome.told():
+            print_finding(finding, outcome.excerpts)
+        say("\n".join([*outcome.remarks, summary(outcome)]))
 
 
 def _catalogs(arguments: Namespace) -> list[str]:
@@ -117,7 +157,7 @@ def _is_listed_as_script(path: Path) -> bool:
     return any(Path(each).suffix == path.suffix.lower() for each in patterns)
 
 
-def _check_scripts(arguments: Namespace) -> Report:
+def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     against = arguments.against and one_path(arguments.against)
     if against and is_catalog(against) and not _is_listed_as_script(Path(against)):
         raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
@@ -129,27 +169,29 @@ def _check_scripts(arguments: Namespace) -> Report:
         from settext.check.comparing.run import TranslatedFiles
 
         translated = TranslatedFiles(checks, originals, scripts.includes)
-    checked = 0
     for setup in scripts:
+        script = setup.script
+        outcome.themes[script.path] = script.settings.theme
         try:
             (translated or checks).check(setup)
-            checked += 1
+            outcome.checked.append(script.path)
         except FileError as error:
-            scripts.fail(error)
-    in_stories: list[Finding] = []
+            scripts.fail(error, script.path)
+    if translated:
+        translated.note_missing_files(scripts.paths)
+        outcome.untranslated, outcome.texts = translated.untranslated, translated.texts
+        outcome.without_source = translated.without_source
+    outcome.findings, outcome.boxes = checks.findings(), checks.boxes()
+    outcome.excerpts = checks.excerpts
+    for codes in checks.codes():
+        outcome.note_codes(codes)
     if scripts.story_files:
-        if originals and not checked:
+        if originals and not outcome.checked:
             raise UsageError("a story is translated in a catalogue; check that with --against")
         from settext.cli.check_stories import check_stories
 
-        in_stories, files = check_stories(scripts, arguments, checks.excerpts)
-        checked += files
-    tails = [scripts.failure_summary("read")]
-    if translated:
-        translated.note_missing_files(scripts.paths)
-        if translated.untranslated:
-            tails.insert(0, f"; {translated.untranslated:,} of {translated.texts:,} untranslated")
-    found = [*checks.findings(), *in_stories], checks.excerpts, checks.boxes()
-    return Report(
-        *found, count(checked, "file"), [*scripts.headings], tails, bool(scripts.failures)
-    )
+        check_stories(scripts, arguments, outcome)
+    outcome.failures |= scripts.failures
+    outcome.stopped = {it: why for it, why in scripts.stopped.items() if it not in scripts.failures}
+    outcome.remarks += scripts.headings
+    outcome.passed_over = doubtful(scripts.passed_over, scripts.paths)

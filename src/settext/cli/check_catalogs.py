@@ -11,12 +11,12 @@ from settext.building.target import Target, names_shown, trial_target
 from settext.check.comparing import entries
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.config import read_config
-from settext.check.counting import count
 from settext.check.findings import Finding
+from settext.check.outcome import Outcome
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
-from settext.cli.findings_output import Report
 from settext.cli.options import layout_options
+from settext.cli.output import report
 from settext.cli.progress import progress
 from settext.cli.sources import heading
 from settext.cli.wildcards import one_path
@@ -39,25 +39,33 @@ _Lines = dict[Path, list[TranslatedLine]]
 _progress = partial(progress, into_logs=False)
 
 
-def check_catalogs(paths: list[str], arguments: Namespace) -> Report:
+def check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> None:
     if not arguments.against or is_catalog(arguments.against):
         raise UsageError(
             "a catalogue is checked against the files that it was extracted from: "
             f"settext check {paths[0]} --against SOURCE"
         )
-    report = Report.empty()._replace(checked=count(len(paths), "catalogue"))
+    outcome.noun = "catalogue"
     check = (
         _check_story if names_story(Path(one_path(arguments.against)), arguments.base) else _check
     )
-    for catalog in map(read_catalog, paths):
-        language = None if arguments.language else catalog.language
-        if fault := language and language_fault(language):
-            raise FileError(fault, Place(catalog.path))
-        check(catalog, arguments, report)
-    return report
+    for path in paths:
+        try:
+            catalog = read_catalog(path)
+            language = None if arguments.language else catalog.language
+            if fault := language and language_fault(language):
+                raise FileError(fault, Place(catalog.path))
+            check(catalog, arguments, outcome)
+            outcome.checked.append(path)
+        except FileError as error:
+            failed = error.place.path if error.place else path
+            if outcome.failures.setdefault(failed, error) is error:
+                report(error)
+            if failed != path:
+                outcome.stopped[path] = failed
 
 
-def _check_story(catalog: Catalog, arguments: Namespace, report: Report) -> None:
+def _check_story(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
     from settext.check.comparing.stories import story_findings
     from settext.yarn.translating import Translation
 
@@ -75,17 +83,18 @@ def _check_story(catalog: Catalog, arguments: Namespace, report: Report) -> None
     is_related = any(each.id in units for each in live)
     if live and not is_related and not any(map(translation.entry_for, units.values())):
         raise _stranger(catalog, arguments)
-    report.remarks.append(heading(shown, offer_other=False))
+    outcome.remarks.append(heading(shown, offer_other=False))
     codes = read_config(shown.script.settings, arguments.select, arguments.ignore).codes
-    _add(list(story_findings(translation, catalog, shown)), len(units), codes, catalog, report)
+    _add(list(story_findings(translation, catalog, shown)), len(units), codes, catalog, outcome)
 
 
 def _stranger(catalog: Catalog, arguments: Namespace) -> FileError:
     cause = f"none of its entries is of words in {arguments.against}; is that its source?"
-    return FileError(cause, Place(catalog.path))
+    plain = "none of its texts is in the source that it was compared with"
+    return FileError(cause, Place(catalog.path), plain=plain)
 
 
-def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
+def _check(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
     against, options = Path(one_path(arguments.against)), layout_options(arguments)
     target = trial_target(against, catalog, options, arguments.encoding, arguments.base)
     settings = target.files[0].shown.script.settings
@@ -102,30 +111,32 @@ def _check(catalog: Catalog, arguments: Namespace, report: Report) -> None:
     if live and len(elsewhere) == len(live) and not any(map(catalog.entry_for, units)):
         raise _stranger(catalog, arguments)
 
+    outcome.themes[catalog.path] = settings.theme
     found += entries.outdated(catalog, units, names)
     speakers = names_shown((each.source for each in target.files), layout_options(arguments))
     found += entries.name_findings(speakers, catalog, target.files[0].shown, is_all=not elsewhere)
-    report.remarks.extend({heading(it.shown, offer_other=False): None for it in target.files})
+    outcome.remarks.extend({heading(it.shown, offer_other=False): None for it in target.files})
     if codes & CODES:
-        found += _in_boxes(target, catalog, lines, report)
-    if others := sum(bool(each.translation) for each in elsewhere):
-        report.remarks.append(f"not checked: {count(others, 'translation')} of other files")
-    _add(found, len(units) + len(speakers), codes, catalog, report)
+        found += _in_boxes(target, catalog, lines, outcome)
+    outcome.of_other_files += sum(bool(each.translation) for each in elsewhere)
+    _add(found, len(units) + len(speakers), codes, catalog, outcome)
 
 
 def _add(
-    found: list[Finding], units: int, codes: Collection[str], catalog: Catalog, report: Report
+    found: list[Finding], units: int, codes: Collection[str], catalog: Catalog, outcome: Outcome
 ) -> None:
     undone = sum(each.rule.code == UNTRANSLATED.code for each in found)
-    if undone and UNTRANSLATED.code in codes:
-        report.tails.append(f"; {undone:,} of {units:,} untranslated")
-    report.excerpts.add_catalog(catalog)
+    if UNTRANSLATED.code in codes:
+        outcome.untranslated += undone
+        outcome.texts += units
+    outcome.note_codes(codes)
+    outcome.excerpts.add_catalog(catalog)
     # Units with the same words can share an entry, whose faults are told once.
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
-    report.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))
+    outcome.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))
 
 
-def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, report: Report) -> list[Finding]:
+def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, outcome: Outcome) -> list[Finding]:
     files = _built_files(target, catalog, lines)
     Script.join({path: each.shown.script for path, each in files.items()})
     checks = CheckRun(CODES, keep_boxes=True)
@@ -133,9 +144,9 @@ def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, report: Report) -
         checks.check(file.shown)
     built = BuiltLines(files, catalog)
     if broken := built.broken_boxes():
-        report.remarks.append(f"the build will add breaks to {broken:,} box{'es' * (broken > 1)}")
+        outcome.remarks.append(f"the build will add breaks to {broken:,} box{'es' * (broken > 1)}")
     found = dict(built.findings(checks))
-    report.boxes.update({finding: box for finding, box in found.items() if box})
+    outcome.boxes.update({finding: box for finding, box in found.items() if box})
     return list(found)
 
 

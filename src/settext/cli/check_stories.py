@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from settext.check.config import read_config
-from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
+from settext.check.outcome import Outcome
 from settext.check.stories import ReadStory
 from settext.check.story_files import stories_among
 from settext.cli.options import layout_options
@@ -13,11 +13,11 @@ from settext.cli.sources import heading
 from settext.markup.errors import FileError, UsageError
 from settext.markup.source import Place
 
+_UNSUITABLE = "the check was set up in a way that does not suit a story"
 
-def check_stories(
-    scripts: Scripts, arguments: Namespace, excerpts: Excerpts
-) -> tuple[list[Finding], int]:
-    """Return what is wrong in the files that were asked for, and how many those are."""
+
+def check_stories(scripts: Scripts, arguments: Namespace, outcome: Outcome) -> None:
+    """Add what is wrong in the files that were asked for."""
     found: dict[Finding, None] = {}
     checked: set[str] = set()
     for files in stories_among(scripts.story_files, scripts.fail):
@@ -28,11 +28,15 @@ def check_stories(
             codes = read_config(story.script.settings, arguments.select, arguments.ignore).codes
             findings = list(story.findings(setup))
         except (FileError, UsageError) as error:  # Such as options that suit only other files.
-            scripts.fail(FileError(error.cause, error.place or Place(str(files.asked[0]))))
+            plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
+            place = error.place or Place(str(files.asked[0]))
+            scripts.fail(FileError(error.cause, place, plain=plain), *files.asked)
             continue
         for source in sources:
-            excerpts.add_story_file(source)
+            outcome.excerpts.add_story_file(source)
         scripts.headings[heading(setup, offer_other=False)] = None
+        outcome.note_codes(codes)
         checked |= (asked := set(map(str, files.asked)))
         found |= {it: None for it in findings if it.place.path in asked and it.rule.code in codes}
-    return sorted(found, key=lambda finding: finding.reading_order), len(checked)
+    outcome.findings += sorted(found, key=lambda finding: finding.reading_order)
+    outcome.checked += sorted(checked)

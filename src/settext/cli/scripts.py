@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from settext.check.counting import count
-from settext.check.targets import Opener, Targets, guarding_setup, no_script_cause
+from settext.check.targets import Opener, Targets, guarding_setup, no_script_error
 from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.output import report
 from settext.cli.passed_over import note_passed_over
@@ -16,7 +16,6 @@ from settext.cli.wildcards import matching_paths
 from settext.engine.setup import Setup
 from settext.languages import language_fault, language_tag
 from settext.markup.errors import FileError, UsageError
-from settext.markup.source import Place
 from settext.script.folders import LanguageFolder, folders_within
 from settext.script.texts import file_key
 
@@ -43,6 +42,8 @@ class Scripts:
         self.headings: dict[str, None] = {}
         self.failures: dict[str, FileError] = {}
         """By path, what could not be read or written."""
+        self.stopped: dict[str, str] = {}
+        """By the path of a sound file, that of the failure which kept it from being done."""
         self._bases: dict[Path, LanguageFolder] = {}
         self.paths: list[Path] = []
         """As named, with wildcards expanded."""
@@ -71,7 +72,7 @@ class Scripts:
                 [arguments.text], "<text>", arguments.base
             )
         if not (self._openers or self.story_files or self.failures):
-            raise FileError(no_script_cause(self.passed_over.values()), Place(arguments.paths[0]))
+            raise no_script_error(self.passed_over.values(), arguments.paths[0])
 
     def _other_languages(self, path: Path) -> list[Path]:
         """In a data folder, the language picks a folder; it would make no sense for the rest."""
@@ -86,11 +87,11 @@ class Scripts:
         return others
 
     def __iter__(self) -> Iterator[Setup]:
-        for opener in progress(list(self._openers.values()), self._doing, into_logs=False):
+        for path, opener in progress(list(self._openers.items()), self._doing, into_logs=False):
             try:
                 script = opener()
             except FileError as error:
-                self.fail(error)
+                self.fail(error, path)
                 continue
             if script.folder and script.folder.base:
                 self._bases[script.folder.path] = script.folder.base
@@ -113,8 +114,10 @@ class Scripts:
             for each in (*self._openers, *map(Path, self.failures))
         )
 
-    def fail(self, error: FileError) -> None:
+    def fail(self, error: FileError, *stopped: str | Path) -> None:
+        """`stopped` are the files that were being worked on."""
         path = error.place.path if error.place else ""
+        self.stopped |= {str(each): path for each in stopped if Path(each) != Path(path)}
         if self.failures.setdefault(path, error) is error:
             report(error)
 

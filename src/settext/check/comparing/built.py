@@ -91,7 +91,7 @@ class BuiltLines:
         if not finding.length:
             return None
         column = (finding.place.column or 1) + finding.length - 1
-        last = self._origin(finding.place._replace(column=column))
+        last = self.origin(finding.place._replace(column=column))
         return last.offset - first.offset + 1 if last and last.unit == first.unit else None
 
     def _first_translated(self, box: Box) -> Origin | None:

@@ -1,0 +1,171 @@
+"""The page: what was not checked, each kind of problem, the contents, and then every entry."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from importlib.resources import files
+
+from settext.check.counting import count
+from settext.check.findings import Severity
+from settext.check.outcome import Outcome
+from settext.check.rules import RULES
+from settext.report.entries import Entry, EntryWriter, entries_of
+from settext.report.gaps import caveats, failures_html
+from settext.report.names import Names
+from settext.report.quotes import prose_html
+from settext.report.words import SENDER, text
+
+MOST_BYTES = 2_500_000
+"""Of the entries, without their pictures."""
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_MEANINGS = {
+    Severity.ERROR: "These break the game or the translation. Mend them first.",
+    Severity.WARNING: "The game goes on, but players may see something wrong.",
+    Severity.NOTE: "Worth a look. They may be as you meant them.",
+}
+
+
+def report_html(outcome: Outcome, names: Names) -> str:
+    return "\n".join(_Page(outcome, names).parts()) + "\n"
+
+
+class _Page:
+    def __init__(self, outcome: Outcome, names: Names) -> None:
+        self._outcome, self._names = outcome, names
+        self._writer = EntryWriter(outcome, names)
+        self._entries = entries_of(outcome.findings, outcome)
+        self._by_file: dict[str, dict[Severity, list[Entry]]] = defaultdict(dict)
+        self._counts: Counter[str] = Counter()
+        for entry in self._entries:
+            self._counts[entry.rule.code] += entry.problems
+            in_file = self._by_file[entry.findings[0].place.path]
+            in_file.setdefault(entry.rule.severity, []).append(entry)
+        self._numbers = {path: number for number, path in enumerate(self._by_file, 1)}
+        self._bytes = self._unlisted = 0
+
+    def parts(self) -> Iterator[str]:
+        outcome, names = self._outcome, self._names
+        listing = list(self._listing())  # It decides what there is no room for.
+        title = text(f"Dialogue check: {names.title}" if names.title else "Dialogue check")
+        style = files(__package__).joinpath("style.css").read_text("utf-8")
+        yield '<!doctype html><html lang="en"><meta charset="utf-8">'
+        yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        yield f"<title>{title}</title><style>{style}</style>"
+        yield f'<p class="quiet">{title} · {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}</p>'
+        gaps = [*caveats(outcome, names), *self._left_out()]
+        yield f"<h1>{self._verdict(bool(gaps))}</h1>"
+        yield from failures_html(outcome, names)
+        yield f"<p>{self._extent()}</p>"
+        if gaps:
+            yield '<section class="gaps"><h2>What this report leaves out</h2><ul>'
+            yield from (f"<li>{each}</li>" for each in gaps)
+            yield "</ul></section>"
+        if self._entries:
+            yield from self._kinds()
+            yield from self._contents()
+            yield from listing
+        yield "</html>"
+
+    def _verdict(self, has_gaps: bool) -> str:
+        if self._outcome.failures:
+            is_begun = self._outcome.checked or self._entries
+            return "The check is not complete" if is_begun else "Nothing could be checked"
+        if self._entries:
+            return self._tally()
+        if self._outcome.accepted:
+            return "No new problems"
+        return "No problems in what was checked" if has_gaps else "No problems found"
+
+    def _tally(self) -> str:
+        counts = Counter(RULES[code].severity for code in self._counts.elements())
+        *others, last = (count(counts[each], each) for each in Severity if counts[each])
+        return f"{', '.join(others)} and {last}" if others else last
+
+    def _extent(self) -> str:
+        outcome = self._outcome
+        checked = len(outcome.checked)
+        noun = f"other {outcome.noun}" if outcome.failures else outcome.noun
+        said = [f"{count(checked, noun)} {'was' if checked == 1 else 'were'} checked."]
+        said *= bool(checked)
+        if outcome.failures and self._entries:
+            said.append(f"Found so far: {self._tally()}.")
+        if outcome.untranslated:
+            said.append(f"Not translated yet: {outcome.untranslated} of {outcome.texts} texts.")
+        return " ".join(said)
+
+    def _left_out(self) -> Iterator[str]:
+        why = "to keep this file small enough to mail"
+        if pictures := self._writer.pictures.left_out:
+            yield f"The last {count(pictures, 'picture')}, {why}."
+        if self._unlisted:
+            yield (
+                f"The last {count(self._unlisted, 'problem')}, {why}. They are counted below. "
+                f"Ask {SENDER} for a new one when you have mended these."
+            )
+
+    def _kinds(self) -> Iterator[str]:
+        is_catalog = self._outcome.noun == "catalogue"
+        yield "<h2>What was found</h2>"
+        for severity in Severity:
+            for code, number in self._counts.most_common():
+                if (rule := RULES[code]).severity is severity:
+                    title, meaning, remedy, remedy_in_catalog = rule.plain
+                    remedy = remedy_in_catalog if is_catalog and remedy_in_catalog else remedy
+                    yield (
+                        f'<section class="kind {severity}" id="{code}"><h3>{text(title)} '
+                        f'<span class="count">{count(number, severity)}</span></h3>'
+                        f"<p>{prose_html(meaning)}</p>"
+                        f"<p><b>What to do:</b> {prose_html(remedy)}</p></section>"
+                    )
+
+    def _contents(self) -> Iterator[str]:
+        yield '<h2 id="contents">Contents</h2><ul class="contents">'
+        for path in sorted(self._by_file, key=lambda it: Severity.ERROR not in self._by_file[it]):
+            links = [
+                f'<a class="{each}" href="#{each}-{self._numbers[path]}">'
+                f"{count(sum(it.problems for it in entries), each)}</a>"
+                for each in Severity
+                if (entries := self._by_file[path].get(each))
+            ]
+            yield f"<li><span>{text(self._names.of(path))}</span> {' '.join(links)}</li>"
+        if self._outcome.noun == "catalogue":
+            how = "To find a text in your catalogue, search for its id."
+        else:
+            how = "“Line” is the line number that your editor shows. The id is the game's name "
+            how += "for a text; in a .txt file, ids count from 0."
+        yield f'</ul><p class="quiet">{how}</p>'
+
+    def _listing(self) -> Iterator[str]:
+        for severity, meaning in _MEANINGS.items():
+            paths = [path for path, each in self._by_file.items() if severity in each]
+            if not paths:
+                continue
+            yield f'<section class="{severity}"><h2>{severity.capitalize()}s</h2><p>{meaning}</p>'
+            for path in paths:
+                yield (
+                    f'<h3 class="file" id="{severity}-{self._numbers[path]}">'
+                    f'{text(self._names.of(path))} <a href="#contents">Contents</a></h3>'
+                )
+                yield from self._in_file(self._by_file[path][severity])
+            yield "</section>"
+
+    def _in_file(self, entries: list[Entry]) -> Iterator[str]:
+        unlisted = self._unlisted
+        rows: dict[str, list[str]] = defaultdict(list)
+        for entry in sorted(entries, key=lambda entry: entry.is_brief):
+            if self._bytes >= MOST_BYTES:
+                self._unlisted += entry.problems
+            elif entry.is_brief:
+                rows[entry.rule.code].append(row := self._writer.row(entry))
+                self._bytes += len(row.encode("utf-8", "replace"))
+            else:
+                article = self._writer.article(entry)
+                self._bytes += len(article.partition("<img")[0].encode("utf-8", "replace"))
+                yield article
+        for code, listed in rows.items():
+            title = f'<a href="#{code}">{text(RULES[code].plain.title)}</a>'
+            yield f'<div class="list"><p>{title}</p><ul>{"".join(listed)}</ul></div>'
+        if more := self._unlisted - unlisted:
+            yield f'<p class="quiet">There was no room for {count(more, "further problem")}.</p>'

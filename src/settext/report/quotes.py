@@ -1,0 +1,105 @@
+"""A text as its file has it, with what is at fault marked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+
+from settext.report.words import text
+
+Range = tuple[int, int]
+"""An empty one marks where something is missing."""
+
+_MARKUP = re.compile(r"\|[^|]{0,2000}\||@[A-Z0-9_]+@|\{[0-9]+\}|\[[^\[\]]{1,200}\]")
+_PIECE = re.compile(rf"{_MARKUP.pattern}|\{{[^{{|]{{1,200}}\{{|<<.{{0,200}}?>>|[$#\w]{{1,60}}|.")
+_PARAMETER = re.compile(r"[^,|]+")
+_WORD = re.compile(r"\w+|\S")
+_MOST_COMPARED = 400
+_MOST_MARKED = 600
+
+
+def piece_at(line: str, start: int, length: int | None) -> Range:
+    """With no length, take the command, marker or word that starts there."""
+    if length is None:
+        length = len(found[0]) if (found := _PIECE.match(line, start)) else 0
+    return min(start, len(line)), min(start + length, len(line))
+
+
+def markup_lacking(line: str, other: str) -> Iterator[Range]:
+    """Yield the commands and values that another text does not have. Line breaks are free."""
+    left = Counter(_MARKUP.findall(other))
+    for found in _MARKUP.finditer(line):
+        left[found[0]] -= 1
+        if left[found[0]] < 0 and not found[0].endswith("line|"):
+            yield found.span()
+
+
+def narrowed(ours: str, here: Range, theirs: str, there: Range) -> tuple[list[Range], list[Range]]:
+    """Of two forms of one command, mark only the parameters that differ. Labels may."""
+    sides = [*_PARAMETER.finditer(ours, *here)], [*_PARAMETER.finditer(theirs, *there)]
+    is_command = ours.startswith("|", here[0]) and theirs.startswith("|", there[0])
+    if is_command and all(sides) and sides[0][0][0] == sides[1][0][0]:
+        marks = _differing(*sides)
+        if any(marks):
+            return marks[0] or [here], marks[1] or [there]
+    return [here], [there]
+
+
+def changed_words(then: str, now: str) -> tuple[list[Range], list[Range]]:
+    return _differing([*_WORD.finditer(then)], [*_WORD.finditer(now)])
+
+
+def _differing(*sides: list[re.Match[str]]) -> tuple[list[Range], list[Range]]:
+    ours, theirs = (
+        ["@" if each[0].startswith("@") else each[0] for each in side[:_MOST_COMPARED]]
+        for side in sides
+    )
+    marks: tuple[list[Range], list[Range]] = [], []
+    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        for marked, found in zip(marks, (sides[0][a:b], sides[1][c:d]), strict=True):
+            if tag != "equal" and found:
+                marked.append((found[0].start(), found[-1].end()))
+    return marks
+
+
+def quote_html(line: str, marks: Iterable[Range], reach: int) -> str:
+    """Show the marks, and `reach` characters to each side of them."""
+    parts, at, is_first = [], 0, True
+    for start, end in sorted(set(marks)):
+        if end < at or (end == at and start < end):
+            continue
+        start = max(start, at)
+        parts.append(_shortened(line, at, start, 0 if is_first else reach, reach))
+        if start == end:
+            parts.append('<mark class="gap" title="Something is missing here"></mark>')
+        else:
+            parts.append(f"<mark>{_shortened(line, start, end, _MOST_MARKED, reach)}</mark>")
+        at, is_first = end, False
+    parts.append(_shortened(line, at, len(line), reach * (1 + is_first), 0))
+    return f'<p class="quote" dir="auto">{"".join(parts) if line.strip() else "<i>(empty)</i>"}</p>'
+
+
+def _shortened(line: str, start: int, end: int, head: int, tail: int) -> str:
+    if end - start <= head + tail + 10:
+        return _tinted(line, start, end)
+    return f"{_tinted(line, start, start + head)}<i>…</i>{_tinted(line, end - tail, end)}"
+
+
+def prose_html(words: str) -> str:
+    return _tinted(words, 0, len(words))
+
+
+def _tinted(line: str, start: int, end: int) -> str:
+    """Set commands apart from words, unless a lost bar keeps us from telling which is which."""
+    if line.count("|") % 2:
+        return text(line[start:end])
+    is_inside = line.count("|", 0, start) % 2
+    pieces = line[start:end].split("|")
+    parts = []
+    for index, piece in enumerate(pieces):
+        if (index + is_inside) % 2:
+            command = "|" * (index > 0) + piece + "|" * (index < len(pieces) - 1)
+            parts.append(f"<code>{text(command)}</code>" * bool(command))
+        else:
+            parts.append(text(piece))
+    return "".join(parts)
