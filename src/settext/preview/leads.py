@@ -1,7 +1,7 @@
 """Which lines a line leads to, and from which lines play can reach it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -65,10 +65,10 @@ def lines_before(target: Source, script: Script, binder: Binder) -> list[Source]
     return [line for line in dict.fromkeys(before) if line.path == script.path]
 
 
-def lines_reaching(target: Source, script: Script, binder: Binder) -> list[Key]:
-    """Return the ids in a script from which play can reach a line, by any number of steps."""
-    graph, pending = _graph(script, binder), [target]
-    reached = {_spot(target): target}
+def lines_reaching(targets: Sequence[Source], script: Script, binder: Binder) -> list[Key]:
+    """Return the ids in a script from which play can reach any of some lines, in any steps."""
+    graph, pending = _graph(script, binder), list(targets)
+    reached = {_spot(target): target for target in targets}
     while pending:
         for line in graph.get(_spot(pending.pop()), ()):
             if _spot(line) not in reached:

@@ -71,21 +71,20 @@ def _starts(
 
     tables = (each for each in scripts if each.is_table and script.folder)
     shifted = {each.path: aligned for each in tables if (aligned := align(each)) is not each}
+    by_path = {each.path: each for each in scripts} | shifted
+    own = align(script).beside(shifted) if shifted else align(script)
+    if script.path in shifted:  # The maps say in which roles its lines are shown.
+        own = own.beside({path: each.beside(shifted) for path, each in by_path.items()})
+    target = own.source(line_id)
+    near = lines_reaching([target], own, binder)
+    # Another file names them by the same ids, whether it is aligned and reads the drafts or not.
+    named = [script.source(each) for each in near if each in script]
     for other in scripts:
-        # Aligning takes time, and changes none of the ids that a file names.
-        if other is script or (script.folder and _names(other, script, line_id, binder)):
-            aligned = align(other).beside(shifted) if shifted else align(other)
-            if other.path in shifted:  # The maps say in which roles its lines are shown.
-                aligned = aligned.beside({**_all_beside(scripts, shifted), **shifted})
-            yield aligned, lines_reaching(align(script).source(line_id), aligned, binder)
-
-
-def _all_beside(scripts: Sequence[Script], others: dict[str, Script]) -> dict[str, Script]:
-    return {each.path: each.beside(others) for each in scripts}
-
-
-def _names(other: Script, script: Script, line_id: Key, binder: Binder) -> bool:
-    return line_id not in script or bool(lines_reaching(script.source(line_id), other, binder))
+        if other is script:
+            yield own, near
+        elif script.folder and (len(named) < len(near) or lines_reaching(named, other, binder)):
+            joined = align(other).beside(by_path)
+            yield joined, lines_reaching([target], joined, binder)
 
 
 def _never_set(
