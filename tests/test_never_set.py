@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from settext.draw.pictures import image_painter
-from settext.preview.editing import EditedLine
+from settext.preview.edited_line import EditedLine
 from settext.preview.workspace import Workspace
 
 
@@ -80,9 +80,9 @@ def test_the_games_own_slots_are_taken_on_trust(cli):
 
 
 def test_the_preview_knows_what_the_other_files_set(tmp_path):
-    write(tmp_path / "a.toml", a="Hi|next|there")
+    write(tmp_path / "a.toml", a="|var,gold||var,glod||var,n,1||var,n|")
     write(tmp_path / "b.toml", b="|setvar,gold,1|")
-    request = {"file": "a.toml", "line": "a", "text": "|var,gold||var,glod||var,n,1||var,n|"}
+    request = {"file": "a.toml", "line": "a"}
     line = EditedLine(Workspace(tmp_path, None, None, {}), request)
     [finding] = line.describe(image_painter())["findings"]
     assert (finding["code"], finding["offset"]) == ("never-set", 10)

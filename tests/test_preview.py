@@ -5,8 +5,7 @@ import sys
 from browser import expect_boxes, open_line, open_page, write
 from playwright.sync_api import expect
 
-from settext.draw.pictures import image_painter
-from settext.preview.editing import EditedLine
+from settext.preview.answers import Preview
 from settext.preview.workspace import Workspace
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
@@ -36,11 +35,13 @@ def test_state_and_language(page, serve):
 def test_a_translators_slips_show_at_their_lines(tmp_path):
     (tmp_path / "en.txt").write_text("Hi.|goto,2|\nSo.|minibubble,@Yes.,-4|\nBye.|end|")
     (tmp_path / "pl.txt").write_text("Hej.|goto,2|\n\nNo.|minibubble,@No, tak.,-4|\nBye.|end|")
-    workspace = Workspace(tmp_path / "pl.txt", str(tmp_path / "en.txt"), None, {})
+    preview = Preview(lambda: Workspace(tmp_path / "pl.txt", str(tmp_path / "en.txt"), None, {}))
 
-    def findings(line, **typed):
-        edited = EditedLine(workspace, {"file": "pl.txt", "line": str(line), **typed})
-        found = edited.describe(image_painter())["findings"]
+    def findings(line, text=None):
+        selection = {"anchor": preview.view({"id": str(line)})["selection"]["anchor"]}
+        if text:
+            preview.edit({**selection, "text": text})
+        found = preview.view(selection)["shown"]["findings"]
         return [(each["offset"], each["message"][:20]) for each in found]
 
     assert findings(0) == []

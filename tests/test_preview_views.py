@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 from settext.draw.pictures import image_painter
+from settext.preview.answers import Preview
+from settext.preview.edited_line import EditedLine
 from settext.preview.edited_node import EditedNode
-from settext.preview.editing import EditedLine
 from settext.preview.workspace import Workspace
 
 MILL, COMMON = "Maps/Mill.txt", "CommonDialogue.txt"
@@ -262,3 +263,75 @@ def test_links_in_a_story(tmp_path):
     ]
     sources = view(opened(tmp_path), "b.yarn", "B")["sources"]
     assert links(sources) == [("“Tell the rest”", "a.yarn", "A")]
+
+
+def typed(preview, file, line, text, **inputs):
+    """Leave a draft, and return the page's view of it."""
+    selection = preview.view({"file": file, "id": str(line), **inputs})["selection"]
+    preview.edit({"anchor": selection["anchor"], "text": text})
+    return preview.view({"anchor": selection["anchor"]})
+
+
+def shown_in(preview, file, line, **inputs):
+    return preview.view({"file": file, "id": str(line), **inputs})["shown"]
+
+
+def codes(shown):
+    return [finding["code"] for finding in shown["findings"]]
+
+
+def test_a_draft_counts_in_the_lines_that_call_it_or_follow_it(game_folder):
+    write(game_folder, {MILL: f"{FULL} |call,-1|\nTaken.|itemname,0||string,0|\nWe |call,-3|"})
+    preview = Preview(lambda: opened(game_folder))
+    assert codes(shown_in(preview, COMMON, 0)) == codes(shown_in(preview, COMMON, 1)) == []
+
+    assert codes(typed(preview, COMMON, 0, "|line|four")["shown"]) == ["too-tall"]
+    assert boxes(shown_in(preview, MILL, 0)["panes"][0])[0].endswith("four")
+    typed(preview, COMMON, 0, "|call,-2|")
+    assert codes(typed(preview, COMMON, 1, "|line|four")["shown"]) == ["too-tall"]
+    assert links(shown_in(preview, COMMON, 1)["sources"]) == [("Inserts", COMMON, "0")]
+    typed(preview, MILL, 0, "One |call,-1|")
+    assert codes(shown_in(preview, COMMON, 1)) == []
+
+    typed(preview, "Items.txt", 0, "Petal@old@A petal.@a")
+    assert boxes(shown_in(preview, MILL, 1)["panes"][0]) == ["Taken.Petal"]
+    assert preview.view({"query": "a petal"})["search"]["total"] == 1
+
+
+def test_a_draft_counts_in_the_fix_of_another_line(game_folder):
+    write(game_folder, {MILL: "One|goto,1,keep|\n numbers of moths came."})
+    preview = Preview(lambda: opened(game_folder))
+    assert shown_in(preview, MILL, 1)["fixed"] is None
+    typed(preview, MILL, 0, "We waited by the water until|goto,1,keep|")
+    assert "|line|" in shown_in(preview, MILL, 1)["fixed"]
+
+
+def test_a_line_break_is_an_error_at_its_offset(game_folder):
+    answer = typed(Preview(lambda: opened(game_folder)), MILL, 0, "One\ntwo |nxt|")
+    assert "line break" in answer["errors"]["text"] and answer["shown"]["error_offset"] == 3
+    assert [(it["code"], it["offset"]) for it in answer["shown"]["findings"]] == [
+        ("unknown-command", 8)
+    ]
+
+
+def test_a_draft_of_the_source_shows_beside_its_translation(two_languages):
+    preview = Preview(lambda: two_languages)
+    typed(preview, MILL, 0, "Howdy.|goto,2|", language="en")
+    source, _ = shown_in(preview, MILL, 0, language="de", compare="source")["panes"]
+    assert source["markup"] == "Howdy.|goto,2|"
+
+
+def test_drafts_in_other_files_of_a_story(tmp_path):
+    far = "title: B\n---\n<<declare $gold = 5>>\nFar.\n==="
+    write(tmp_path, {"a.yarn": "title: A\n---\n{$gold}\n<<jump B>>\n===", "b.yarn": far})
+    preview = Preview(lambda: opened(tmp_path))
+    typed(preview, "b.yarn", "B", far.replace("Far.", "Further."))
+    assert boxes(shown_in(preview, "a.yarn", "A")["panes"][0]) == ["5", "Further."]
+
+    (own,) = typed(preview, "b.yarn", "B", far.replace("Far.", "<<if $gold"))["shown"]["panes"]
+    assert own["boxes"] == [] and own["message"].startswith("b.yarn, line 4 of the file")
+    (pane,) = shown_in(preview, "a.yarn", "A")["panes"]
+    assert boxes(pane) == ["5"] and pane["message"].endswith("mended: B.")
+
+    typed(preview, "b.yarn", "B", far.replace("title: B", "title: C"))
+    assert "missing-node" in codes(shown_in(preview, "a.yarn", "A"))

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Script, SetTextError
-from settext.draw.pictures import image_painter
-from settext.preview.editing import EditedLine
+from settext.preview.answers import Preview
 from settext.preview.workspace import Workspace
 from settext.script.formats import named_lines, toml_places
 
@@ -153,8 +152,9 @@ def test_the_preview_marks_the_command_in_the_text(tmp_path, added):
     path = tmp_path / "a.toml"
     path.write_text('a = """\\\n  One\\n\\"two\\" \\\n|colour,1||goto,b|"""\nb = "|nxt|"')
     text = added + Script.load(path)["a"]
-    request = {"file": "a.toml", "line": "a", "text": text}
-    described = EditedLine(Workspace(path, None, None, {}), request).describe(image_painter())
+    preview = Preview(lambda: Workspace(path, None, None, {}))
+    preview.edit({"anchor": preview.view({})["selection"]["anchor"], "text": text})
+    described = preview.view({})["shown"]
     assert [finding["offset"] for finding in described["findings"]] == [text.index("|colour")]
 
 

@@ -15,7 +15,7 @@ from settext.preview.anchors import Anchor
 from settext.preview.drafted import DraftedWorkspace
 from settext.preview.drafts import Drafts
 from settext.preview.edited import Edited
-from settext.preview.editing import EditedLine
+from settext.preview.edited_line import EditedLine
 from settext.preview.nodes import NodeFile
 from settext.preview.panes import Json, told
 from settext.preview.playing import Playing

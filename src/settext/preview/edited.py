@@ -10,7 +10,7 @@ from settext.draw.pictures import ImagePainter
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.languages import language_tag
-from settext.markup.errors import FileError, SetTextError, UsageError
+from settext.markup.errors import SetTextError
 from settext.markup.source import Key, as_key
 from settext.preview.panes import FINDINGS_SHOWN, Json, Playable, told
 from settext.preview.state_entries import Entries, read_entries
@@ -30,11 +30,7 @@ class Edited(ABC):
         self.workspace, self.request, self.script = workspace, request, script
         self.language = request.get("language", "")
         self.line_id = as_key(request.get("line", ""))
-        if not len(script):
-            raise FileError(f"{script.name} is empty")
-        if self.line_id not in script:
-            raise UsageError(f"{script.name} has no id {self.line_id}")
-        self.text = request.get("text", script.source(self.line_id).text)
+        self.text = script.source(self.line_id).text
         self.options = _options_in(workspace, self.language)
 
     def describe(self, painter: ImagePainter) -> Json:
@@ -51,9 +47,6 @@ class Edited(ABC):
         notes = attempt(lambda: self.entries.notes, [])
         if bad := next((each for each in notes if each["severity"] == "error"), None):
             errors["state"] = bad["message"]
-        offset, objection = self._objection() or (None, None)
-        if objection:
-            errors["text"] = objection
         return {
             "panes": attempt(lambda: self._panes(painter), []),
             "fields": self._fields(),
@@ -64,7 +57,7 @@ class Edited(ABC):
             "links": attempt(lambda: list(self._links()), []),
             "sources": attempt(lambda: list(islice(self._sources(), _SOURCES_SHOWN)), []),
             "state_notes": notes,
-            "error_offset": offset,
+            "error_offset": self._error_offset(),
             "errors": errors,
         }
 
@@ -105,8 +98,8 @@ class Edited(ABC):
         """Raise a `UsageError` if an entry of State cannot apply. Else return any remark on it."""
         return None
 
-    def _objection(self) -> tuple[int, str] | None:
-        """Return where the text could not be saved as it is, and why."""
+    def _error_offset(self) -> int | None:
+        """Return where the text has what keeps it from being saved."""
         return None
 
     def _fields(self) -> list[Json]:
@@ -126,10 +119,6 @@ class Edited(ABC):
 def _options_in(workspace: "Workspace", language: str) -> Options:
     """A folder's name is its slot. Its language is for the options and its settings to say."""
     options: Options = {**workspace.options}
-    if language and language not in workspace.by_language:
-        options["language"] = language
-    elif language and language != workspace.default_language:
-        options["language"] = options["slot"] = None  # They were given for the first folder.
-    elif language and language_tag(options.get("language") or "") in workspace.by_language:
+    if language and language_tag(options.get("language") or "") in workspace.by_language:
         options["language"] = None  # It only picked the folder to open on.
     return options

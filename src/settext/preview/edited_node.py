@@ -1,7 +1,7 @@
 """One node of a Yarn story as it stands in the page's editor."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,17 +12,20 @@ from settext.draw.pictures import ImagePainter
 from settext.engine.dialogue import Dialogue
 from settext.engine.rehearsal import stand_ins, story_state
 from settext.engine.setup import Options
-from settext.markup.errors import UsageError
-from settext.markup.source import Place
+from settext.markup.errors import UsageError, excerpt
+from settext.markup.source import Key, Place, Source
 from settext.preview.edited import Edited
 from settext.preview.node_words import words_in_line
 from settext.preview.nodes import NodeFile
 from settext.preview.panes import Json, Playable, finding_json, pane
+from settext.script.script import Script
 from settext.yarn import tree
+from settext.yarn.faults import WARNINGS
 
 if TYPE_CHECKING:
     from settext.preview.workspace import Workspace
 
+_KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
 _TEST = re.compile(r"(?:<<)?\s*(?:once\s+)?(?:else)?if\b(.*?)>>")
 
 
@@ -30,22 +33,40 @@ class EditedNode(Edited):
     def __init__(self, workspace: "Workspace", request: Mapping[str, str], file: NodeFile) -> None:
         super().__init__(workspace, request, file)
         self._file = file
-        self._source = file.source(self.line_id)._replace(text=self.text)
+        self._source = file.source(self.line_id)
 
     @cached_property
     def _read(self) -> ReadStory:
-        return ReadStory.of(self._file.files, self._file.sources_with(self.line_id, self.text))
+        return ReadStory.of(self._file.files, self._file.sources)
 
     @cached_property
     def _nodes(self) -> list[tree.Node]:
         nodes = self._read.script.story.nodes.values()
         return [node for node in nodes if self._holds(node.span.place)]
 
+    @cached_property
+    def _rehearsed(self) -> tuple[ReadStory, list[Key]]:
+        """The story to play, and the other nodes that were emptied since they have a fault."""
+        errors = (each for each in self._read.faults if each.code not in WARNINGS)
+        places = [each.place for each in errors if each.place]
+        if not places or any(map(self._holds, places)):
+            return self._read, []
+        files, emptied = {}, list[Key]()
+        for path in dict.fromkeys(place.path for place in places):
+            if isinstance(file := self._file_at(path), NodeFile):
+                rows = {place.line for place in places if place.path == path}
+                texts = {key: text for key in file if (text := _emptied(file.source(key), rows))}
+                files[path] = file.with_nodes(texts)
+                emptied += texts
+        read = ReadStory.of(self._file.files, self._file.beside(files).sources)
+        is_sound = all(each.code in WARNINGS for each in read.faults)
+        return (read, emptied) if is_sound else (self._read, [])
+
     def playables(self) -> list[Playable]:
         return [Playable("", self._start)]
 
     def _start(self) -> Dialogue:
-        script = self._read.playable()
+        script = self._rehearsed[0].playable()
         if not self._nodes:
             raise UsageError("there is no node here to play")
         options: Options = {**self.options, "functions": stand_ins(script.story)}
@@ -57,7 +78,11 @@ class EditedNode(Edited):
         return why_unread_in_story(entry, self._read.script.story)
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
-        return [pane("", lambda: (self._read.setup(self.options), self.playables()), painter)]
+        shown = pane("", lambda: (self._read.setup(self.options), self.playables()), painter)
+        if emptied := excerpt(", ".join(map(str, self._rehearsed[1]))):
+            remark = f"Played as if empty, until a fault there is mended: {emptied}."
+            shown["message"] = shown["message"] or remark
+        return [shown]
 
     def _guard(self) -> str:
         return "Yarn"
@@ -90,11 +115,26 @@ class EditedNode(Edited):
     def _link_to(self, label: str, node: tree.Node) -> Json | None:
         """A node's id is not always its title: not in a group, nor while that is being retyped."""
         place = node.span.place
-        if not (name := self.workspace.name_of(place.path, self.language)):
+        if not (file := self._file_at(place.path)):
             return None
-        file = self.workspace.script(name, self.language)
         above = [each for each in file if file.source(each).line <= (place.line or 0)]
         return self._link(label, place.path, above[-1]) if above else None
+
+    def _file_at(self, path: str) -> Script | None:
+        name = self.workspace.name_of(path, self.language)
+        return self.workspace.script(name, self.language) if name else None
+
+
+def _emptied(node: Source, faulty_rows: Container[int | None]) -> str | None:
+    """Return a node with only its headers and sound declarations, or None if it has no fault."""
+    rows = dict(enumerate(node.text.split("\n"), node.line))
+    if not any(number in faulty_rows for number in rows):
+        return None
+    body = next((number for number, row in rows.items() if row.strip() == "---"), node.line)
+    return "\n".join(
+        row if number <= body or (_KEPT.match(row) and number not in faulty_rows) else ""
+        for number, row in rows.items()
+    )
 
 
 def _ways(block: tree.Block, cause: str) -> Iterator[tuple[str, str]]:

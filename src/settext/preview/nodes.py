@@ -40,13 +40,6 @@ class NodeFile(Script):
             nodes[key] = Source(text, self.path, start + 1, 1, key)
         self._lines = nodes
 
-    def sources_with(self, line_id: Key, text: str) -> list[Source]:
-        """Return the story's files as they would be with another text for one node."""
-        node = self.source(line_id)
-        after = self._rows[node.line + node.text.count("\n") :]
-        edited = Source("\n".join([*self._rows[: node.line - 1], text, *after]), self.path)
-        return [edited if each.path == self.path else each for each in self.sources]
-
     def with_nodes(self, texts: Mapping[Key, str]) -> "NodeFile":
         """Return this file with other texts for some nodes. They keep their ids."""
         other, rows, nodes, end = copy(self), [], {}, 0

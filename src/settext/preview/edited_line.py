@@ -42,10 +42,9 @@ class EditedLine(Edited):
         super().__init__(workspace, request, script)
         if request.get("rules"):
             self.options["rules"] = request["rules"]
-        # With a space for each line break, the rest can be judged, and no offset moves.
-        text = _LINE_BREAK.sub(" ", self.text) if self._objection() else self.text
-        if text != script.source(self.line_id).text:
-            self.script = script.with_line(self.line_id, text)
+        if self._error_offset() is not None:
+            # With a space for each line break, the rest can be judged, and no offset moves.
+            self.script = script.with_line(self.line_id, _LINE_BREAK.sub(" ", self.text))
         self._line = self.script.source(self.line_id)
 
     def playables(self) -> list[Playable]:
@@ -85,12 +84,10 @@ class EditedLine(Edited):
     def _guard(self) -> str:
         return f"{self._guarding.rules.name} rules"
 
-    def _objection(self) -> tuple[int, str] | None:
+    def _error_offset(self) -> int | None:
         found = _LINE_BREAK.search(self.text)
-        if not found or self.script.is_toml or not os.path.isfile(self.script.path):
-            return None
-        cause = "a line break here would shift the id of every later line in the file"
-        return found.start(), f"{cause}; write |line| or |next| instead"
+        is_line_file = not self.script.is_toml and os.path.isfile(self.script.path)
+        return found.start() if found and is_line_file else None
 
     def _judge_entry(self, entry: str) -> str | None:
         state_from([entry])
@@ -169,9 +166,10 @@ class EditedLine(Edited):
 
     def _sources(self) -> Iterator[Json]:
         binder = _setup(self.script, self.options).binder
+        by_path = {each.path: each for each in self._scripts}
         for script in self._scripts if self.script.folder else [self.script]:
             for line in lines_before(self._line, script, binder):
-                ways = ways_from(line, script, binder)
+                ways = ways_from(line, script.beside(by_path), binder)
                 labels = (label for label, target in ways if target[1:4] == self._line[1:4])
                 label = next(labels, "")
                 if link := self._link_to("Goes on here" if label == "Goes on to" else label, line):
