@@ -106,3 +106,9 @@ def held(page, name):
     is_holding = False
     for route in waiting:
         route.continue_()
+
+
+def save_by_rename(path, text):
+    """Save as many editors do: a new file, moved over the old one."""
+    path.with_suffix(".tmp").write_bytes(text.encode())
+    path.with_suffix(".tmp").replace(path)

@@ -3,6 +3,7 @@
 import { Unreachable, ask, counted } from "./common.js";
 import { withoutLineBreaks } from "./markup.js";
 import { current, editorText, state, subscribe, update } from "./state.js";
+import { carry } from "./undo.js";
 
 const POLL_MILLISECONDS = 500;
 const TAB = crypto.randomUUID();
@@ -91,6 +92,7 @@ async function receive(answer, { inputs, visit }) {
 
   const changes = landEarlyJobs(selection, visit);
   if (visit === state.visit) {
+    if (selection && current()?.selection) carry(current().selection.anchor, selection.anchor);
     const place = selection ? { anchor: selection.anchor, file: selection.file, id: selection.id } : {};
     const answered = { inputs: { ...inputs, ...place }, visit };
     Object.assign(changes, { answer, answered, revision: answer.revision, delivered: [], failure: null });

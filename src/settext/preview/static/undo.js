@@ -19,6 +19,11 @@ export function record(anchor, step) {
   histories.set(anchor, { undo: steps.slice(-STEPS_KEPT), redo: [] });
 }
 
+// The server gives a line a new anchor when its text is reworded on disk.
+export function carry(from, to) {
+  if (histories.has(from) && !histories.has(to)) histories.set(to, histories.get(from));
+}
+
 // Makes the next key start a step of its own.
 export function endRun(anchor) {
   const last = histories.get(anchor)?.undo.at(-1);

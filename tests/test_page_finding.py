@@ -1,0 +1,77 @@
+"""Finding a line in the page: the list, the search, links and keys."""
+
+from browser import held, open_line, open_page, settle
+from playwright.sync_api import expect
+
+
+def test_search_marks_the_match_and_enter_opens_it(page, serve, tmp_path):
+    lines = ["Nothing.", "😀 The |color,1|copper|color,0| bell rang.", "A copper bell again."]
+    (tmp_path / "Mill.txt").write_text("\n".join(lines), encoding="utf-8")
+    open_page(page, serve("Mill.txt"))
+    expect(page.locator("#line-1 .words")).to_have_text("😀 The copper bell rang.")
+    with held(page, "view"):
+        page.keyboard.press("/")
+        page.keyboard.type("Copper bell\n")
+    expect(page.locator("#lines mark")).to_have_text(["copper bell"] * 2)
+    expect(page.locator("#text")).to_have_value(lines[1])
+    expect(page.locator("#text")).to_be_focused()
+    selected = page.evaluate("text.value.slice(text.selectionStart, text.selectionEnd)")
+    assert selected == "copper|color,0| bell"
+    for key in ("Control+k", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#text")).to_have_value(lines[2])
+    expect(page.locator("#text")).to_be_focused()
+    page.fill("#search", "silver")
+    expect(page.locator("#count")).to_have_text("Nothing found")
+
+
+def test_long_names_show_where_they_differ_and_are_found(page, serve, tmp_path):
+    start = "chapter_two_the_harbour_at_night_ferryman_"
+    names = [f"{start}{part}_greeting" for part in ("angry", "calm")]
+    (tmp_path / "a.toml").write_text("".join(f'{it} = "Hi."\n' for it in names))
+    open_page(page, serve("a.toml"))
+    expect(page.locator("#lines b")).to_have_text(names)
+    expect(page.locator("#lines .own")).to_have_text(["angry_", "calm_"])
+    cut = "(all) => all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.className)"
+    assert page.eval_on_selector_all("#lines .name span", cut) == ["shared"] * 2
+    page.fill("#search", "calm")
+    expect(page.locator("#lines b mark")).to_have_text("calm")
+
+
+def test_links_show_labels_and_back_returns(page, serve, game_folder):
+    address = f"{serve(game_folder)}#file=Maps/Mill.txt"
+    open_line(page, address, "Well?|prompt,map,0,2,2,-2,@Stay,@Leave|")
+    expect(page.locator("#links button")).to_contain_text(
+        ["“Stay” id 2", "CommonDialogue.txt, id 1"]
+    )
+    page.click("#links >> text=Leave")
+    expect(page.locator("#text")).to_have_value("Common one.|goto,-1|")
+    page.fill("#state", "flag.1=true")
+    page.go_back()
+    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 0")
+    expect(page.locator("#state")).to_have_value("flag.1=true")
+
+
+def test_every_line_of_a_long_file_is_in_reach(page, serve, tmp_path):
+    (tmp_path / "Long.txt").write_text("\n".join(f"Line {each}." for each in range(6000)))
+    open_page(page, serve("Long.txt"))
+    expect(page.locator("#count")).to_have_text("6,000 lines")
+    assert page.locator("#lines li").count() < 200
+    page.evaluate("lines.scrollTop = lines.scrollHeight / 2")
+    page.click("#lines >> text=Line 3005.")
+    expect(page.locator("#text")).to_have_value("Line 3005.")
+    page.keyboard.press("End")
+    settle(page)
+    expect(page.locator("#place")).to_have_text("Long.txt, id 5999")
+    expect(page.get_by_role("listbox").get_by_role("option", selected=True)).to_be_in_viewport()
+
+
+def test_the_keys_are_listed_and_leave_the_focus_in_the_editor(page, serve, game_folder):
+    open_page(page, f"{serve(game_folder)}#file=Maps/Mill.txt")
+    page.focus("#text")
+    page.keyboard.press("F1")
+    expect(page.get_by_role("dialog", name="Keys")).to_contain_text("previous and next line")
+    for key in ("Escape", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowUp"):
+        page.keyboard.press(key)
+    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 1")
+    expect(page.locator("#text")).to_be_focused()

@@ -1,0 +1,158 @@
+"""The page never shows one thing's results under another's name."""
+
+import shutil
+
+import pytest
+from browser import expect_boxes, held, open_line, open_page, pick, save_by_rename, settle, write
+from playwright.sync_api import expect
+
+WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
+
+
+def open_mill(page, address):
+    open_page(page, f"{address}#file=Maps/Mill.txt&line=0")
+    expect_boxes(page, "Mill zero.", "Two.")
+
+
+def expect_nothing_shown(page):
+    expect_boxes(page)
+    expect(page.locator("#text")).to_have_value("")
+    expect(page.locator("#text")).not_to_be_editable()
+    for part in ("#findings", "#fix", "#links"):
+        expect(page.locator(part)).to_be_hidden()
+
+
+def test_bad_state_is_shown_at_its_entry_and_the_rest_goes_on(page, serve, game_folder):
+    open_mill(page, serve(game_folder))
+    write(page, WIDE)
+    expect(page.locator("#fix")).to_be_visible()
+    page.fill("#state", "flag.5\nflag.99999=true")
+    expect(page.locator("#state-notes b")).to_have_text(["flag.5", "flag.99999=true"])
+    pick(page, 2)
+    expect(page.locator(".scene img").first).to_have_attribute("alt", "Mill two.")
+    expect(page.locator("#fix")).to_be_hidden()
+    expect(page.locator("#error")).to_be_hidden()
+    expect(page.locator("#state-warning")).to_be_visible()
+
+
+def test_a_file_with_no_lines(page, serve, tmp_path):
+    (tmp_path / "a.yarn").write_text("title: Start\n---\nHi.\n===\n")
+    (tmp_path / "b.yarn").write_text("")
+    open_page(page, serve("."))
+    page.select_option("#file", "b.yarn")
+    expect(page.locator("#file-error")).to_contain_text("b.yarn")
+    expect_nothing_shown(page)
+    expect(page.locator("#lines li")).to_have_count(0)
+
+
+def test_a_language_that_lacks_the_line(page, serve, game_folder):
+    (german := game_folder.with_name("Dialogues4") / "Maps").mkdir(parents=True)
+    (german / "Mill.txt").write_text("Mühle.")
+    open_mill(page, serve(game_folder.parent))
+    expect(page.locator("#language option")).to_have_count(2)
+    pick(page, 2)
+    page.select_option("#language", "de")
+    expect(page.locator("#language-error")).to_contain_text("id 2")
+    expect_nothing_shown(page)
+    page.select_option("#language", "en")
+    expect(page.locator("#text")).to_have_value("Mill two.|goto,-2|")
+    expect(page.locator("#language-error")).to_be_hidden()
+
+
+def test_a_renamed_file_is_followed_and_a_deleted_one_is_said_to_be_gone(page, serve, game_folder):
+    open_mill(page, serve(game_folder))
+    renamed = (game_folder / "Maps" / "Mill.txt").rename(game_folder / "Maps" / "Wheel.txt")
+    expect(page.locator("#place")).to_have_text("Maps/Wheel.txt, id 0")
+    expect(page.locator("#file")).to_have_value("Maps/Wheel.txt")
+    content = renamed.read_bytes()
+    renamed.unlink()
+    expect(page.locator("#file-error")).to_contain_text("Wheel.txt")
+    expect(page.locator("#file option:checked")).to_have_text("Maps/Wheel.txt (missing)")
+    expect(page.locator("#lines li")).to_have_count(0)
+    expect_nothing_shown(page)
+    renamed.write_bytes(content)
+    expect_boxes(page, "Mill zero.", "Two.")
+
+
+def test_a_replaced_folder_is_still_followed(page, serve, game_folder, tmp_path):
+    open_mill(page, serve(game_folder))
+    aside = game_folder.rename(tmp_path / "aside")
+    expect(page.locator("#file-error")).to_be_visible()
+    expect_nothing_shown(page)
+    shutil.copytree(aside, game_folder)
+    expect_boxes(page, "Mill zero.", "Two.")
+    save_by_rename(game_folder / "Maps" / "Mill.txt", "Mill zero.|next|Three.\n\nMill two.")
+    expect_boxes(page, "Mill zero.", "Three.")
+
+
+def test_seven_tabs_all_keep_up(page, serve):
+    address = serve()
+    tabs = [page, *(page.context.new_page() for _ in range(6))]
+    for tab in tabs:
+        open_page(tab, address)
+    write(tabs[-1], "From the last.")
+    for tab in tabs:
+        expect_boxes(tab, "From the last.")
+
+
+def test_a_late_answer_is_pending_and_never_shown_for_another_line(page, serve, game_folder):
+    open_mill(page, serve(game_folder))
+    write(page, WIDE)
+    with held(page, "view"):
+        with page.expect_request("**/api/view"):
+            page.keyboard.type("!")
+        expect(page.locator("#panes")).to_have_attribute("aria-busy", "true")
+        expect(page.locator("#copy")).to_be_disabled()
+        expect(page.locator("#try")).to_be_disabled()
+        page.click("#line-2")
+        expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 2")
+        expect(page.locator("#fix")).to_be_hidden()
+        page.evaluate("""
+            window.seen = [];
+            const note = () => seen.push(...[...document.images].map((image) => image.alt));
+            new MutationObserver(note).observe(panes, {childList: true});
+        """)
+    settle(page)
+    assert page.evaluate("seen[0]") == "Mill two."
+    expect(page.locator("#lines .edited")).to_contain_text("We waited")
+
+
+def test_a_failed_view_takes_the_old_boxes_down(page, serve):
+    open_line(page, serve(), "Old.")
+    page.route("**/api/view", lambda it: it.fulfill(status=500, json={"error": "It broke."}))
+    page.fill("#text", "New.")
+    expect(page.locator("#error")).to_have_text("It broke.")
+    expect_boxes(page)
+    expect(page.locator("#text")).to_have_value("New.")
+    page.unroute("**/api/view")
+    expect_boxes(page, "New.")
+
+
+def test_unsaved_edits_count_in_the_lines_that_jump_to_them(page, serve, tmp_path):
+    (tmp_path / "Mill.txt").write_text("Old.\nFirst.|goto,0|")
+    open_line(page, serve("Mill.txt", "--rules", "fit"), "New.")
+    pick(page, 1)
+    expect_boxes(page, "First.", "New.")
+
+
+@pytest.mark.parametrize("opened", ["Dialogues4", "."])
+def test_a_source_opens_on_the_translation(page, serve, game_folder, opened):
+    (german := game_folder.with_name("Dialogues4")).mkdir()
+    (german / "AreaNames.txt").write_text("Wiese")
+    open_page(page, serve(game_folder.parent / opened, "--against", game_folder))
+    expect_boxes(page, "Meadow", "Wiese")
+
+
+def test_a_reload_keeps_every_input(page, serve, game_folder):
+    shutil.copytree(game_folder, game_folder.with_name("Dialogues4"))
+    open_mill(page, serve(game_folder.parent))
+    chosen = {"#rules": "fit", "#language": "de", "#compare": "rules"}
+    typed = {"#state": "flag.5=true\nstring.0=A & B #1", "#search": "mill t"}
+    for part, value in chosen.items():
+        page.select_option(part, value)
+    for part, value in typed.items():
+        page.fill(part, value)
+    page.reload()
+    expect(page.locator(".pane h3")).to_have_text(["game rules, de", "fit rules, de"])
+    expect(page.locator("#count")).to_have_text("1 hit")
+    assert {part: page.input_value(part) for part in chosen | typed} == chosen | typed
