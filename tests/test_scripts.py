@@ -140,3 +140,7 @@ def test_encodings_by_their_usual_names(tmp_path, encoding):
     assert Script.load(tmp_path / "a.txt", encoding=encoding)[0] == "水車"
     with pytest.raises(SetTextError, match="no known encoding"):
         Script.load(tmp_path / "a.txt", encoding="hex")
+
+
+def test_a_text_that_is_in_no_file_goes_by_its_id():
+    assert str(Script({5: "Hi"}).source(5).place()) == "<id 5>:1:1"

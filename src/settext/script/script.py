@@ -55,7 +55,7 @@ class Script:
         if isinstance(lines, Mapping):
             keyed = {as_key(key): text for key, text in lines.items()}
             self._lines = {
-                key: Source(text, f"<line {key}>", line_id=key) for key, text in keyed.items()
+                key: Source(text, f"<id {key}>", line_id=key) for key, text in keyed.items()
             }
         else:
             self._lines = lines

@@ -27,7 +27,8 @@ def write_source(source: Source) -> Data:
 
 def read_source(data: Data) -> Source:
     line, column = data.get("at", (1, 1))
-    place = data.get("file", "<text>"), line, column, data.get("id")
+    # Earlier saves call the texts of a script that was given as a mapping <line ID>.
+    place = re.sub("^<line ", "<id ", data.get("file", "<text>")), line, column, data.get("id")
     return Source(data["text"], *place, data.get("quoted", ""))
 
 
