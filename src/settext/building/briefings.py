@@ -21,13 +21,13 @@ def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Record]:
     """Yield a script's units, untranslated, with the room that they have when `shown`."""
     room_of = cache(lambda role: room_for(role, shown))
     for unit in units_of(setup.script, setup.binder):
-        room = _label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
-        kept = _placeholders(unit, setup.binder)
+        room = label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
+        kept = placeholders(unit, setup.binder)
         briefing = Briefing(unit.speaker, room, file, unit.place.line or 0, kept)
         yield Record(unit.id, unit.text, briefing=briefing)
 
 
-def _label_room(unit: Unit) -> str:
+def label_room(unit: Unit) -> str:
     if not unit.shown_in.has_room and not unit.depth:
         return "name or menu text, of unknown room; stay near the source's length"
     kind = "caption" if ".caption" in unit.id.rpartition("#")[2] else "option"
@@ -47,7 +47,7 @@ def room_for(role: Role, setup: Setup) -> str:
     return room + "; more takes a further box" * role.is_main_box
 
 
-def _placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:
+def placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:
     found = [f"|{number}|" for number in range(1, len(unit.numbered) + 1)]
     commands = (each for each in binder.tokenize(unit.text) if isinstance(each, Command))
     named = (each for each in commands if not each.name.isdigit())

@@ -40,12 +40,12 @@ def story_records(
             placeholders=tuple(f"{{{slot.number}}}" for slot in slots),
             node=story.nodes[line.node].title,
             words=words,
-            comment="" if unit.is_name else _comment(unit),
+            comment="" if unit.is_name else comment_on(unit),
         )
         yield Record(unit.id, lock_of(words) if is_table else unit.text, briefing=briefing)
 
 
-def _comment(unit: StoryUnit) -> str:
+def comment_on(unit: StoryUnit) -> str:
     """Say what the values are, and pass on the writer's tags and comment."""
     line = unit.line
     values = [

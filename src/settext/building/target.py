@@ -67,10 +67,9 @@ def target_of(
     targets.require_any(root)
     language = options.get("language") or catalog.language
     chosen: Options = {**options, "language": language, "slot": slot}
-    files = [
-        File(place(path), *setups_of(opener(), chosen, settings))
-        for path, opener in targets.openers.items()
-    ]
+    # All are opened first, so that each knows the tables that it takes words from.
+    scripts = {path: opener() for path, opener in targets.openers.items()}
+    files = [File(place(path), *setups_of(it, chosen, settings)) for path, it in scripts.items()]
     others = targets.passed_over
     copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
     bases = filter(None, (settings.base, files[0].source.script.settings.base))

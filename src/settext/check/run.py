@@ -12,6 +12,7 @@ from settext.check.rules import never_set
 from settext.engine.setup import Setup
 from settext.layout.box import Box
 from settext.script.script import COMMON, Script
+from settext.script.texts import ScriptText
 
 
 class CheckRun:
@@ -36,13 +37,15 @@ class CheckRun:
             self._configs[self._checkers[group]] = config
         return self._checkers[group]
 
-    def check(self, setup: Setup) -> None:
+    def check(self, setup: Setup, texts: Iterable[ScriptText] | None = None) -> None:
+        """Check some strings, by default all of the setup's script."""
         script = setup.script
         self._paths.add(script.path)
         self.excerpts.add(script)
         checker = self.checker_for(script)
-        checker.check(setup)
-        self._slot_uses[checker].append(never_set.SlotUses.of(script, setup.binder))
+        checker.check(setup, texts)
+        if never_set.RULE.code in self._configs[checker].codes:
+            self._slot_uses[checker].append(never_set.SlotUses.of(script, setup.binder))
         if checker.caused_elsewhere and (common := script.table(COMMON)):
             self.excerpts.add(common)
 

@@ -68,7 +68,7 @@ def weave(
                 slips[unit.id] = found
                 if unit != unfinished:
                     continue
-                pieces = pieces or wording(unit, translation.rpartition("|")[0], binder).pieces
+                pieces = wording(unit, _harmless(translation, unit), binder).pieces
             add(line[start : unit.extent[0]], None, start)
             for offset, piece in pieces:
                 if isinstance(piece, str):
@@ -80,3 +80,10 @@ def weave(
 
     copy(0, len(line), 0)
     return Woven("".join(parts), origins, slips)
+
+
+def _harmless(translation: str, unit: Unit) -> str:
+    """Leave out a command that is still open, and what would end a unit's field or parameter."""
+    closed = translation.rpartition("|")[0] if translation.count("|") % 2 else translation
+    ending = unit.reserved.replace("\n", "") + "{}" * bool(unit.depth)
+    return closed.translate(str.maketrans("", "", ending))

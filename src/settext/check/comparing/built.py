@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from settext.check.comparing.entries import place_in
 from settext.check.findings import Finding, Problem
@@ -10,6 +11,7 @@ from settext.check.run import CheckRun
 from settext.engine.setup import Setup
 from settext.layout.box import Box
 from settext.markup.source import Key, Place
+from settext.script.script import Script
 from settext.translation.catalog import Catalog
 from settext.translation.weaving import Origin, Woven
 
@@ -18,6 +20,7 @@ CODES = frozenset(("too-wide", "too-tall", "too-many-letters", "unknown-color"))
 
 _ADDED = re.compile(r"\|(?:line|next|color,[^|]*)\||\{line\{")
 _SHORTEN = "Shorten it, or make it smaller with |size|. The build's own breaks cannot mend it."
+_source_faults: WeakKeyDictionary[Script, set[tuple[str, Place]]] = WeakKeyDictionary()
 
 
 class BuiltFile(NamedTuple):
@@ -30,7 +33,6 @@ class BuiltFile(NamedTuple):
 class BuiltLines:
     def __init__(self, files: Mapping[str, BuiltFile], catalog: Catalog) -> None:
         self._files, self._catalog = files, catalog
-        self._source_faults: dict[str, set[tuple[str, Place]]] = {}
 
     def broken_boxes(self) -> int:
         """Return how many translated units get a break."""
@@ -103,14 +105,14 @@ class BuiltLines:
             return False
         (setup, _, _), line_id = found
         source = setup.script
-        if source.path not in self._source_faults:
+        if source not in _source_faults:
             checks = CheckRun(CODES)
             checks.check(setup)
-            self._source_faults[source.path] = {
+            _source_faults[source] = {
                 (each.rule.code, each.place._replace(column=None)) for each in checks.findings()
             }
         place = source.source(line_id).place(offset)._replace(column=None)
-        return (finding.rule.code, place) in self._source_faults[source.path]
+        return (finding.rule.code, place) in _source_faults[source]
 
 
 def _additions(plain: str, broken: str) -> Iterator[tuple[int, int]]:

@@ -120,7 +120,7 @@ class _File:
     def fix(self, wanted: Collection[tuple[str, Key]] | None = None) -> bool:
         """Return whether anything changed."""
         starts = [_Start(self._path, line_id) for line_id in self._setup.script]
-        starts += self._callers()
+        starts += self._callers(None if wanted is None else {path for path, _ in wanted})
         groups = self._groups([each for each in starts if wanted is None or each in wanted])
         before = self.lines
         while groups := [group for group in groups if any(map(self._is_broken, group.boxes))]:
@@ -217,13 +217,13 @@ class _File:
                 reached.update(run.span.source[1:3] for run in shown.passage.runs if run.text)
             yield start, boxes, reached
 
-    def _callers(self) -> Iterator[_Start]:
+    def _callers(self, paths: Collection[str] | None) -> Iterator[_Start]:
         """Yield the lines of the folder's other files that lead to this one."""
         script = self._setup.script
         folder = script.folder
         names = [(script.table, folder.tables), (script.map, folder.maps)] if folder else []
         for open_file, files in names:
-            for name in files:
+            for name in (it for it in files if paths is None or str(files[it]) in paths):
                 try:
                     other = open_file(name)
                 except FileError as error:
