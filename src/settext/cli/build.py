@@ -1,8 +1,5 @@
 """Write a translation's files from the source and a catalogue. Exit 1 if faults are left."""
 
-import os
-import shlex
-import subprocess
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -12,7 +9,7 @@ from settext.building.stories import names_story
 from settext.building.target import Target, target_of
 from settext.check.counting import count
 from settext.cli.options import add_layout_arguments, layout_options
-from settext.cli.output import note, report, say, say_json
+from settext.cli.output import command_line, note, report, say, say_json
 from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.cli.sources import heading
@@ -101,7 +98,7 @@ def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace)
     shown = ["--language", area.language]
     shown += ["--slot", str(slot_number(area.slot))] if slot_named(area.slot) else []
     if built.faults:
-        command = _command("check", arguments.catalog, "--against", arguments.source, *shown)
+        command = command_line("check", arguments.catalog, "--against", arguments.source, *shown)
         say(f"faulty units keep the source's words; see all faults with: {command}")
     if built.unused:
         unused = count(built.unused, "translation")
@@ -109,14 +106,9 @@ def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace)
     if built.fixed_lines:
         say(f"added breaks to {count(built.fixed_lines, 'line')}")
     if built.overflows:
-        command = _command("fix", str(out), *shown)
+        command = command_line("fix", str(out), *shown)
         say(f"{count(built.overflows, 'overflow')} that no break mends; see why with: {command}")
     changes = f"{len(outcome.written)} written" + f", {len(outcome.removed)} removed" * bool(
         outcome.removed
     )
     say(f"{count(len(built.files), 'file')} in {out}: {changes}")
-
-
-def _command(*words: str) -> str:
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return f"settext {join(words)}"

@@ -3,7 +3,6 @@
 import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
-from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
 from settext.check.config import known_codes
@@ -27,8 +26,7 @@ from settext.cli.scripts import Scripts, add_path_arguments
 from settext.cli.wildcards import matching_paths, one_path
 from settext.markup.errors import FileError, SetTextError, UsageError
 from settext.markup.files import write_atomically
-from settext.script.settings import find_settings
-from settext.translation.files import is_catalog
+from settext.translation.files import names_catalog
 
 
 def _codes(text: str) -> list[str]:
@@ -142,24 +140,15 @@ def _print(outcome: Outcome, style: str) -> None:
 
 def _catalogs(arguments: Namespace) -> list[str]:
     """Return the catalogues that are named, unless the settings list such files as scripts."""
-    patterns = [
-        each
-        for each in arguments.paths
-        if is_catalog(each) and not _is_listed_as_script(Path(each))
-    ]
+    patterns = [each for each in arguments.paths if names_catalog(each)]
     if patterns and (len(patterns) < len(arguments.paths) or arguments.text is not None):
         raise UsageError(f"{patterns[0]} is a catalogue; check it apart from scripts")
     return [path for pattern in patterns for path in matching_paths(pattern)]
 
 
-def _is_listed_as_script(path: Path) -> bool:
-    patterns = find_settings(path.parent).patterns_for(path)
-    return any(Path(each).suffix == path.suffix.lower() for each in patterns)
-
-
 def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     against = arguments.against and one_path(arguments.against)
-    if against and is_catalog(against) and not _is_listed_as_script(Path(against)):
+    if against and names_catalog(against):
         raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
     originals = Originals(against, arguments.encoding) if against else None
     scripts = Scripts(arguments, "checking", originals.names if originals else ())

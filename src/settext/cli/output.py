@@ -1,5 +1,6 @@
 """Printing, in such a way that a script's text stays text."""
 
+import os
 import sys
 from collections.abc import Iterable
 
@@ -73,3 +74,12 @@ def box_text(box: Box) -> str:
 def event_text(event: Event) -> str:
     fields = (f"{name}={value!r}" for name, value in vars(event).items() if value is not None)
     return " ".join([event.command, *fields])
+
+
+def command_line(*words: str) -> str:
+    """Spell a command of ours for the user's shell."""
+    import shlex
+    import subprocess
+
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return f"settext {join(words)}"

@@ -7,6 +7,7 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from settext.cli.extras import require
 from settext.cli.options import add_layout_arguments, layout_options
@@ -15,13 +16,18 @@ from settext.cli.passed_over import note_passed_over
 from settext.cli.streams import require_output
 from settext.cli.wildcards import one_path
 from settext.engine.setup import Setup
+from settext.translation.files import names_catalog
+
+if TYPE_CHECKING:
+    from settext.preview.answers import Preview
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", metavar="PATH", help="a file or folder")
+    parser.add_argument("path", nargs="?", metavar="PATH", help="a file, a folder or a catalogue")
     parser.add_argument(
         "--against", metavar="SOURCE", help="the file or folder that was translated"
     )
+    parser.add_argument("--catalog", metavar="FILE", help="translate PATH in this catalogue")
     parser.add_argument("--port", type=int, default=0, help="default: any that is free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--read-only", action="store_true", help="save nothing into the files")
@@ -30,9 +36,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("flask", "preview", "preview")
+    from settext.preview.server import listen
+
+    if arguments.catalog or any(
+        map(names_catalog, filter(None, (arguments.path, arguments.against)))
+    ):
+        from settext.cli.preview_catalogs import translating
+
+        preview: Preview = translating(arguments)
+    else:
+        preview = _of_scripts(arguments)
+    server = listen(preview, arguments.port)
+    address = f"http://127.0.0.1:{server.port}/"
+    say(f"The preview is at {address} (Ctrl-C stops it)")
+    require_output()
+    if sys.stdout.isatty() and not arguments.no_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    server.serve_forever()
+    return 0
+
+
+def _of_scripts(arguments: Namespace) -> "Preview":
     from settext.preview.answers import Preview
     from settext.preview.draft_folder import state_folder
-    from settext.preview.server import listen
     from settext.preview.workspace import Workspace
 
     path = Path(one_path(arguments.path)) if arguments.path else None
@@ -51,12 +77,4 @@ def run(arguments: Namespace) -> int:
     open_workspace = partial(
         Workspace, path and path.absolute(), against, arguments.encoding, options, set(), base
     )
-    preview = Preview(open_workspace, state_folder() / "drafts", arguments.read_only)
-    server = listen(preview, arguments.port)
-    address = f"http://127.0.0.1:{server.port}/"
-    say(f"The preview is at {address} (Ctrl-C stops it)")
-    require_output()
-    if sys.stdout.isatty() and not arguments.no_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    server.serve_forever()
-    return 0
+    return Preview(open_workspace, state_folder() / "drafts", arguments.read_only)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from settext.markup.errors import SetTextError
-from settext.preview.editable import Editable
+from settext.preview.editable import Editable, SelfFollowing
 from settext.preview.following import (
     Found,
     Outline,
@@ -93,7 +93,8 @@ class Anchor:
 
     def settle(self, spot: Spot, snapshots: Snapshots) -> None:
         """Take a spot as the one to follow from."""
-        outline = _outline(spot.file)
+        file = spot.file
+        outline = file.outline_at(spot.id) if isinstance(file, SelfFollowing) else _outline(file)
         self.origin = Origin(spot.path, spot.id, spot.saved, outline, not spot.is_certain)
         self.spot, self.snapshot, self.identity = spot, snapshots.number, identity_of(spot.path)
 
@@ -127,6 +128,8 @@ class Anchor:
 
     def _found_in(self, file: Editable) -> Found | None:
         _, id, text, outline, _ = self.origin
+        if isinstance(file, SelfFollowing):
+            return file.find(id, outline)
         if not outline or (file.positional and not id.isdecimal()):
             return find_unfollowed(id, text, file.texts(), file.positional)
         if file.positional:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
+from typing import TypeVar
 
 from settext.draw.pictures import ImagePainter, image_painter
 from settext.draw.theme import Theme
@@ -26,15 +27,16 @@ from settext.preview.workspace import Workspace
 
 Asked = Mapping[str, str]
 
+_Preview = TypeVar("_Preview", bound="Preview")
 _PLAYS_KEPT = 8
 _READ_ONLY = "This preview was started with --read-only."
 
 
-def _current(answer: Callable[["Preview", Asked], Json]) -> Callable[["Preview", Asked], Json]:
+def current(answer: Callable[[_Preview, Asked], Json]) -> Callable[[_Preview, Asked], Json]:
     """Answer one request at a time, and from what is on disk now."""
 
     @wraps(answer)
-    def fresh(preview: "Preview", asked: Asked) -> Json:
+    def fresh(preview: _Preview, asked: Asked) -> Json:
         # Scripts, fonts and the painter all fill caches as they work.
         with preview.lock, preview.snapshots.watch.listening():
             preview.snapshots.refresh()
@@ -64,18 +66,18 @@ class Preview:
     def _revision(self) -> str:
         return f"{self._run}.{self.snapshots.number}.{self.drafts.number}"
 
-    @_current
+    @current
     def revision(self, asked: Asked) -> Json:
         return {"revision": self._revision}
 
-    @_current
+    @current
     def view(self, asked: Asked) -> Json:
         place, workspace = place_asked(asked, self.snapshots, self.drafts), self._drafted()
         is_open, language = not self.snapshots.fault, place.language
         drafted = self.drafts.all()
         counts = Counter(anchor.origin.path for anchor in drafted)
         paths = workspace.paths[language] if is_open else {}
-        shown, lines = self._shown(asked, place, workspace), self._lines(place, workspace)
+        shown, lines = self._shown(asked, place, workspace), self._lines(asked, place, workspace)
         query = asked.get("query", "").strip() if is_open else ""
         why_not = self._why_not_saved(place)
         return {
@@ -96,7 +98,7 @@ class Preview:
             "selection": place.anchor and _described(place.anchor, self._name_of(place)),
             "drafts": [_described(anchor, anchor.shown_in) for anchor in drafted],
             "shown": shown,
-            "search": search(workspace, query, language) if query else None,
+            "search": self._search(workspace, query, language) if query else None,
             "errors": dict.fromkeys(("text", "state", "language", "file")) | place.errors,
         }
 
@@ -117,7 +119,7 @@ class Preview:
             return _READ_ONLY
         return saving.why_unwritable(self.snapshots.last, place.file) if place.file else None
 
-    def _lines(self, place: Place, workspace: DraftedWorkspace) -> list[Json]:
+    def _lines(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> list[Json]:
         if not place.file:
             return []
         typed = workspace.drafts_in(place.name, place.language)
@@ -128,8 +130,14 @@ class Preview:
         }
         return [
             {**line, "edited": line["id"] in typed, "conflict": line["id"] in conflicts}
-            for line in place.file.listing(typed)
+            for line in self._listing(asked, place, typed)
         ]
+
+    def _listing(self, asked: Asked, place: Place, typed: Mapping[str, str]) -> list[Json]:
+        return place.file.listing(typed) if place.file else []
+
+    def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
+        return search(workspace, query, language)
 
     def _shown(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Json | None:
         """Return the selection's panels, and add their faults to the place's."""
@@ -169,7 +177,7 @@ class Preview:
             self._painters[path] = image_painter(Theme.load(path) if path else None)
         return self._painters[path]
 
-    @_current
+    @current
     def edit(self, asked: Asked) -> Json:
         if "text" not in asked:
             raise UsageError("an edit needs its text")
@@ -182,7 +190,7 @@ class Preview:
         self.drafts.type(anchor, asked["text"], was, asked.get("tab", ""))
         return {"revision": self._revision, "anchor": anchor.token}
 
-    @_current
+    @current
     def save(self, asked: Asked) -> Json:
         one = self.drafts.find(asked.get("anchor", ""))
         anchors = self.drafts.all() if asked.get("all") else [one] if one and one.draft else []
@@ -203,7 +211,7 @@ class Preview:
             ],
         }
 
-    @_current
+    @current
     def discard(self, asked: Asked) -> Json:
         if (anchor := self.drafts.find(asked.get("anchor", ""))) and anchor.draft:
             if asked.get("others"):
@@ -213,7 +221,7 @@ class Preview:
             self.drafts.changed(anchor)
         return {"revision": self._revision}
 
-    @_current
+    @current
     def play(self, asked: Asked) -> Json:
         token = secrets.token_hex(8)
         line = self._edited(asked)

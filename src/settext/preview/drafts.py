@@ -118,6 +118,10 @@ class Drafts:
             self._remember(token, anchor)
         return self.find(anchor.token) or anchor
 
+    def alias(self, token: str, anchor: Anchor) -> None:
+        """Let a token that a page has made up stand for an anchor."""
+        self._remember(token, anchor)
+
     def _remember(self, token: str, anchor: Anchor) -> Anchor:
         self._anchors[token] = anchor
         if len(self._anchors) > _ANCHORS_KEPT:

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from settext.markup.source import as_key
+from settext.preview.following import Found, Outline
 from settext.preview.nodes import NodeFile
 from settext.preview.words import Text, texts_in
 from settext.script.editing import file_with
@@ -34,6 +35,16 @@ class Editable(Protocol):
         """Read the file again. Raise an error if it has changed, or cannot hold the texts."""
 
     def listing(self, drafts: Mapping[str, str], /) -> list[dict[str, Any]]: ...
+
+
+@runtime_checkable
+class SelfFollowing(Protocol):
+    """A file that knows its texts by more than their ids and words."""
+
+    def outline_at(self, id: str, /) -> Outline:
+        """Return what to find a text by in a later version. No part of it has a space."""
+
+    def find(self, id: str, outline: Outline, /) -> Found | None: ...
 
 
 def editable_script(script: Script) -> Editable:

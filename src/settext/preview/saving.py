@@ -11,7 +11,7 @@ from settext.markup.errors import SetTextError
 from settext.markup.files import real_path, write_atomically
 from settext.preview.anchors import Anchor, Spot
 from settext.preview.drafts import Drafts
-from settext.preview.editable import Editable, ScriptFile
+from settext.preview.editable import Editable, ScriptFile, SelfFollowing
 from settext.preview.snapshots import Snapshots
 from settext.preview.workspace import Workspace
 
@@ -136,7 +136,10 @@ def _carry_over(
         language, name = snapshots.files[old.path][0]
         file = snapshots.last.editable(name, language)
         texts, id = file.texts(), old.id
-        if texts.get(id) != (old.saved if written is None else written):
+        if isinstance(file, SelfFollowing):
+            if written is None or id not in texts:
+                return  # It is followed from where it last was for certain.
+        elif texts.get(id) != (old.saved if written is None else written):
             if file.kind != "yarn" or written is None:
                 return
             # The edit has renamed its node, or made several of it.

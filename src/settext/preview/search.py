@@ -14,7 +14,7 @@ from settext.preview.words import Text, texts_in
 if TYPE_CHECKING:
     from settext.preview.workspace import Workspace
 
-_HITS_SHOWN = 200
+HITS_SHOWN = 200
 _BEFORE, _AFTER = 24, 100
 _SPACES = re.compile(r"\s+")
 _RANKS = {"id": 0, "name": 1, "file": 2, "words": 3, "markup": 4}
@@ -38,7 +38,7 @@ def search(workspace: "Workspace", query: str, language: str) -> Json:
             continue  # Its message shows when it is picked.
         hits += _hits_in(name, texts, wanted)
     hits.sort(key=lambda hit: _RANKS[hit.kind])
-    return {"lines": [_shown(hit, wanted) for hit in islice(hits, _HITS_SHOWN)], "total": len(hits)}
+    return {"lines": [_shown(hit, wanted) for hit in islice(hits, HITS_SHOWN)], "total": len(hits)}
 
 
 def _hits_in(name: str, texts: dict[Key, Text], wanted: str) -> Iterator[_Hit]:
@@ -76,25 +76,29 @@ def _shown(hit: _Hit, wanted: str) -> Json:
     if kind == "id":
         shown["name_mark"] = [0, len(str(line_id))]
     elif kind == "name":
-        shown["name_mark"] = _range_in(str(line_id), wanted)
+        shown["name_mark"] = range_in(str(line_id), wanted)
     elif kind == "file":
-        shown["name_mark"] = _range_in(name, wanted)
+        shown["name_mark"] = range_in(name, wanted)
     if wanted in text.folded_words:
-        start, end = _range_in(words := text.words.text, wanted)
-        shown |= _excerpt(words, start, end)
+        start, end = range_in(words := text.words.text, wanted)
+        shown |= excerpt_around(words, start, end)
         shown |= {"is_markup": False, "range": list(text.words.range_of(start, end))}
     elif kind == "markup":
-        start, end = _range_in(text.markup, wanted)
-        shown |= {**_excerpt(text.markup, start, end), "is_markup": True, "range": [start, end]}
+        start, end = range_in(text.markup, wanted)
+        shown |= {
+            **excerpt_around(text.markup, start, end),
+            "is_markup": True,
+            "range": [start, end],
+        }
     return shown
 
 
-def _range_in(text: str, wanted: str) -> list[int]:
+def range_in(text: str, wanted: str) -> list[int]:
     start = folded(text).index(wanted)
     return list(unfolded_range(text, start, start + len(wanted)))
 
 
-def _excerpt(text: str, start: int, end: int) -> Json:
+def excerpt_around(text: str, start: int, end: int) -> Json:
     before, match, after = (
         _SPACES.sub(" ", part) for part in (text[:start].lstrip(), text[start:end], text[end:])
     )

@@ -40,6 +40,10 @@ class Watch:
         finally:
             read_listener.reset(token)
 
+    @property
+    def paths(self) -> list[str]:
+        return list(self._seen)
+
     def _add(self, path: str) -> None:
         if path not in self._seen:
             seen = _stat(path)

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from settext.languages import language_tag
 from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
 from settext.markup.frozen import how_to_get
 from settext.markup.source import Place
+from settext.script.settings import find_settings
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.records import Document
 from settext.translation.retyping import is_retyped
@@ -34,6 +35,14 @@ class _SheetCatalog(Catalog):
 def is_catalog(path: str | os.PathLike[str]) -> bool:
     """Say whether a path is named as a catalogue. It need not exist."""
     return _ending(path) in ENDINGS and not os.path.isdir(path)
+
+
+def names_catalog(path: str) -> bool:
+    """As `is_catalog`, unless the settings list such files as scripts."""
+    if not is_catalog(path):
+        return False
+    patterns = find_settings(Path(path).parent).patterns_for(Path(path))
+    return all(PurePath(each).suffix != _ending(path) for each in patterns)
 
 
 def is_sheet(path: str | os.PathLike[str]) -> bool:

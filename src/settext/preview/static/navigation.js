@@ -1,6 +1,6 @@
 // Going to another line.
 import { $ } from "./common.js";
-import { listed, state, update } from "./state.js";
+import { current, listed, state, update } from "./state.js";
 
 // Opens a draft by its anchor, or else a file's line by its id. With no id, the file's first.
 export function select({ anchor = "", file, id = "", language = state.inputs.language, range = null }, inputs) {
@@ -37,4 +37,8 @@ export function step(rows) {
   const all = listed() ?? [];
   const index = Math.max(0, Math.min(chosenRow() + rows, all.length - 1));
   if (all.length && index !== chosenRow()) select(placeOfRow(all[index]));
+  else if (Math.abs(rows) === 1 && beyond(rows)) select(placeOfRow(beyond(rows)));
 }
+
+// A catalogue's list is of one of its source's files, and a step may go on to the next.
+export const beyond = (rows) => (state.inputs.query ? null : current()?.catalog?.beyond[rows < 0 ? 0 : 1]);

@@ -12,8 +12,9 @@ import * as settings from "./settings.js";
 import { subscribe, update } from "./state.js";
 import * as status from "./status.js";
 import * as sync from "./sync.js";
+import * as units from "./units.js";
 
-const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, list];
+const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, list, units];
 
 subscribe((state) => PANELS.forEach((panel) => panel.render(state)));
 sync.start();

@@ -1,6 +1,7 @@
 // The page's one state. Every panel is drawn from it, and only `update` changes it.
 export const DEFAULT_INPUTS = {
   anchor: "", file: "", id: "", language: "", rules: "", compare: "source", state: "", query: "",
+  only: "", // Which of a catalogue's units are listed.
 };
 
 export const state = {

@@ -3,7 +3,7 @@ import { $, button, draw, element, say } from "./common.js";
 import { travel } from "./editor.js";
 import { canRedo, canUndo, copy, redo, revert, save, undo } from "./edits.js";
 import { placeName } from "./names.js";
-import { chosenRow, focusEditor, step } from "./navigation.js";
+import { beyond, chosenRow, focusEditor, step } from "./navigation.js";
 import { current, isAboutSelection, isEdited, listed, selection, state, unsavedEdits, update } from "./state.js";
 
 export function render({ inputs, answer, trouble, notice }) {
@@ -24,8 +24,8 @@ export function render({ inputs, answer, trouble, notice }) {
   $("revert").hidden = !isEdited() || ["conflict", "stranded"].includes(line.status);
   $("undo").disabled = !canUndo();
   $("redo").disabled = !canRedo();
-  $("previous").disabled = chosenRow() <= 0;
-  $("next").disabled = chosenRow() + 1 >= (listed() ?? []).length;
+  $("previous").disabled = chosenRow() <= 0 && !beyond(-1);
+  $("next").disabled = chosenRow() + 1 >= (listed() ?? []).length && !beyond(1);
 
   say($("trouble"), trouble && `${trouble} What you type is kept in this tab, and sent when it is back.`);
   draw($("notices"), answer?.notices ?? [], (texts) => texts.map((text) => element("p", {}, text)));

@@ -33,7 +33,8 @@ async function run() {
     while (hasWork()) {
       // Only as many as wait now, so that the boxes keep up with someone who never stops typing.
       for (let left = sendable().length; left > 0 && sendable().length > 0; left--) await send(sendable()[0]);
-      await view();
+      // A save may be what decides the line to show.
+      if (!sendable().some((job) => job.request.onwards)) await view();
     }
   } catch (error) {
     if (!(error instanceof Unreachable)) throw error;
@@ -60,8 +61,8 @@ async function send(job) {
   }
 }
 
-function outcomeOfSave(job, { saved, refused }) {
-  if (!job.request.all) return { refused: refused.map((each) => ({ ...each, request: job.request })), notice: null };
+function outcomeOfSave(job, { saved, refused, notice: text }) {
+  if (!job.request.all) return { refused: refused.map((each) => ({ ...each, request: job.request })), notice: text ? { text } : null };
   const rest = refused.length ? ` ${refused.length} could not be saved.` : "";
   return { refused, notice: { text: `Saved ${counted(saved.length, "edit")}.${rest}` } };
 }
@@ -113,7 +114,7 @@ function landEarlyJobs(selection, visit) {
   const { anchor, file, id, language, saved } = selection;
   let was = selection.text;
   for (const job of early) {
-    Object.assign(job, { isEarly: false, refusal: null, request: { anchor, file, id, language, was } });
+    Object.assign(job, { isEarly: false, refusal: null, request: { ...job.request, anchor, file, id, language, was } });
     if (job.name !== "edit") continue;
     const added = selection.multiline ? job.text : withoutLineBreaks(job.text, selection.kind);
     Object.assign(job, { text: (was = selection.text + added), saved });

@@ -1,0 +1,170 @@
+// The translator's part of the page: what is known of a unit, and the keys that go from one to the next.
+import { $, button, draw, element } from "./common.js";
+import { differences } from "./difference.js";
+import { replaceText, type } from "./edits.js";
+import { letterOf } from "./keys.js";
+import { markupBlock } from "./markup.js";
+import { edit, focusEditor, select } from "./navigation.js";
+import * as progress from "./progress.js";
+import { current, editorText, isEdited, selection, shown, state, syntax } from "./state.js";
+import { enqueue } from "./sync.js";
+
+const area = $("text");
+const KEYS = [
+  ["Enter", "Save or accept, and go to the next unit to do"],
+  ["Shift+Enter", "Write a line break"],
+  ["Ctrl+U", "Save marked for review, and go to the next"],
+  ["Ctrl+B", "Copy the source"],
+  ["Ctrl+I", "Insert the next placeholder that is missing"],
+];
+
+const isTranslating = () => state.answer?.catalog !== undefined;
+const unit = () => shown()?.unit ?? null;
+const spelt = (keys) => (/Mac|iPhone|iPad/.test(navigator.platform) ? keys.replace("Ctrl", "⌘") : keys);
+
+export function render() {
+  if (!isTranslating()) return;
+  if (!document.body.classList.contains("translating")) setUp();
+  const it = unit();
+  progress.render(it);
+  area.spellcheck = true;
+  if (selection()) area.placeholder = "Type the translation, then press Enter.";
+  $("panes").classList.toggle("untranslated", Boolean(shown()?.panes.at(-1)?.is_untranslated));
+  // Until the next unit arrives, its place is kept, so that the editor does not jump.
+  for (const id of ["units-above", "units-below", "units-around"]) $(id).classList.toggle("waiting", !current());
+  if (!current()) return;
+
+  const then = selection()?.source_then;
+  const { before, after, placeholders, ...briefing } = it ?? {};
+  draw($("unit-briefing"), it && [briefing, then, state.answer.catalog?.commands], () => it && above(it, then));
+  const missing = it?.placeholders.map(({ text }) => !editorText().includes(text));
+  draw($("unit-placeholders"), [placeholders, missing], () => it?.placeholders.map((each, at) => placeholder(each, missing[at])));
+  draw($("units-around"), it && [before, after, it.source, editorText()], () => it && around(it));
+
+  const isMarked = it?.status === "review" && !isEdited();
+  const canSave = state.answer.saving.allowed && it?.status !== "missing";
+  $("unit-tools").hidden = !it;
+  $("tools").classList.toggle("blank", !editorText() && !isEdited() && state.answer.saving.allowed);
+  $("unit-review").hidden = !canSave;
+  draw($("unit-review"), isMarked, () => (isMarked ? "Keep marked" : "For review"));
+  $("unit-review").disabled = !editorText().trim();
+  const label = !canSave ? "Next" : isEdited() ? "Save and next" : isMarked ? "Accept and next" : "Next";
+  draw($("unit-next"), label, () => [label, element("kbd", { ariaHidden: true }, "⏎")]);
+}
+
+function setUp() {
+  document.body.classList.add("translating");
+  if (document.activeElement === document.body) queueMicrotask(focusEditor);
+  const tool = (id, label, keys, act, className = "") =>
+    button(label, () => (act(), focusEditor()), { id, className, title: spelt(keys) });
+  $("units-above").append(element("div", { id: "unit-briefing" }));
+  $("units-below").append(element("div", { id: "unit-placeholders", role: "group", ariaLabel: "Placeholders" }), element("div", { id: "unit-done" }));
+  $("tools").append(element(
+    "span",
+    { id: "unit-tools" },
+    tool("unit-copy", "Copy source", "Ctrl+B", copySource),
+    tool("unit-review", "For review", "Ctrl+U", markAndGoOn),
+    tool("unit-next", "Next", "Enter", saveAndGoOn, "primary"),
+  ));
+  const entries = [...$("key-list").querySelectorAll("dt")];
+  const enter = entries.find((each) => each.textContent.startsWith("Enter"));
+  for (const each of [enter?.nextElementSibling, enter]) each?.remove();
+  $("key-list").prepend(...KEYS.flatMap(([keys, meaning]) =>
+    [element("dt", {}, element("kbd", {}, spelt(keys))), element("dd", {}, meaning)]));
+}
+
+function above({ status, why, source, previous, speaker, room, comment, notes, file, line }, then) {
+  const older = then ?? previous;
+  const ranges = older ? differences(older, source) : [[], []];
+  const block = (text, at) => markupBlock(text, syntax(), ranges[at].map((range) => ({ range, className: "differs" })));
+  const remark = (name, text) => text && element("p", { className: "remark" }, element("b", {}, name), " ", element("bdi", {}, text));
+  const isStale = ["missing", "outdated"].includes(status);
+  return [
+    element(
+      "p",
+      { id: "unit-facts" },
+      element("span", { id: "unit-status", className: `is-${status}` }, progress.NAMES[status]),
+      speaker && element("bdi", { id: "unit-speaker" }, speaker),
+      room && element("span", { id: "unit-room" }, room),
+      element("span", { id: "unit-place" }, line ? `${file}, line ${line} of the file` : file),
+    ),
+    why && element("div", { id: "unit-why", className: "card" }, element("p", {}, why, isStale && " To update the catalogue, run:"),
+      isStale && progress.command(state.answer.catalog.commands.extract)),
+    older && element("div", { id: "unit-previous" }, element("h3", {}, "Source before"), block(older, 0)),
+    source && element("div", { id: "unit-source" }, element("h3", {}, older ? "Source now" : "Source"), block(source, 1)),
+    remark("Context", comment),
+    remark("Notes", notes),
+  ];
+}
+
+function placeholder({ text, meaning, is_needed }, isMissing) {
+  const className = is_needed && isMissing ? "wanted" : "";
+  const made = button(element("code", { dir: "ltr" }, text), () => insert(text), { className, title: meaning });
+  if (is_needed && meaning) made.append(" ", element("bdi", {}, meaning));
+  if (className) made.append(element("span", { className: "unseen" }, " (missing)"));
+  return made;
+}
+
+function around({ before, after, source, speaker }) {
+  const words = (text) => element("span", { dir: "auto" }, text);
+  const said = (who, text) => element("span", { dir: "auto" }, who && element("b", {}, `${who} `), text);
+  const row = (each) => element(
+    "button",
+    { className: `is-${each.status}`, title: each.id, onclick: () => edit({ file: selection().file, id: each.id }) },
+    said(each.speaker, each.source),
+    words(each.text),
+  );
+  const own = element("div", { className: "own" }, said(speaker, source), words(editorText()));
+  return [element("h2", {}, "Before and after"), ...before.map(row), own, ...after.map(row)];
+}
+
+function insert(text) {
+  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
+  type(area.value, null);
+  focusEditor();
+}
+
+function insertMissing() {
+  const missing = unit()?.placeholders.filter(({ text }) => !editorText().includes(text)) ?? [];
+  if (missing.length) insert(missing[0].text);
+}
+
+function copySource() {
+  if (!unit()?.source) return;
+  if (editorText()) replaceText(unit().source, "The source is copied over your text.");
+  else type(unit().source, null);
+  area.setSelectionRange(area.value.length, area.value.length);
+  focusEditor();
+}
+
+const markAndGoOn = () => saveAndGoOn("1");
+
+// The server picks the next unit, under an anchor that is made up here. So what is typed before its
+// answer comes already belongs to that unit.
+function saveAndGoOn(review = "") {
+  const [line, onwards] = [selection(), crypto.randomUUID()];
+  if (current() && !line) return;
+  enqueue({ name: "save", isEarly: !line, request: { anchor: line?.anchor ?? "", onwards, review, only: state.inputs.only } });
+  select({ ...state.inputs, anchor: onwards });
+}
+
+function actionOf(event) {
+  const { key, target, shiftKey, altKey } = event;
+  const hasControl = event.ctrlKey || event.metaKey;
+  if (altKey || event.isComposing || event.keyCode === 229) return null;
+  if (key === "Enter" && target === area && !hasControl) {
+    if (event.repeat) return () => {};
+    return shiftKey ? () => insert(syntax() === "yarn" ? "[br/]" : "|line|") : saveAndGoOn;
+  }
+  if (!hasControl || shiftKey || target.closest("dialog, input, #state")) return null;
+  return { b: copySource, i: insertMissing, u: markAndGoOn }[letterOf(event)];
+}
+
+// Before the editor's own handlers, for which Enter is a line break.
+addEventListener("keydown", (event) => {
+  const action = isTranslating() && event.key && actionOf(event);
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+}, true);

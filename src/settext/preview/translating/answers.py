@@ -1,0 +1,166 @@
+"""What the page can ask for while a catalogue is open."""
+
+from pathlib import Path
+
+from settext.markup.errors import SetTextError
+from settext.markup.files import write_atomically
+from settext.preview import saving
+from settext.preview.anchors import Anchor, Spot
+from settext.preview.answers import Asked, Preview, current
+from settext.preview.drafted import DraftedWorkspace
+from settext.preview.edited import Edited
+from settext.preview.panes import Json
+from settext.preview.selecting import Place
+from settext.preview.translating.edited_unit import EditedUnit
+from settext.preview.translating.rows import TO_DO, Status, statuses_named, to_do
+from settext.preview.translating.searching import search_units
+from settext.preview.translating.units import Units
+from settext.preview.translating.workspace import Opener
+
+
+class Translating(Preview):
+    def __init__(
+        self,
+        opener: Opener,
+        commands: dict[str, str],
+        drafts_folder: Path | None = None,
+        read_only: bool = False,
+    ) -> None:
+        """`commands` has what to type to `extract`, `check`, `build` and `play` this catalogue."""
+        super().__init__(opener, drafts_folder, read_only)
+        self._commands = commands
+
+    @property
+    def _units(self) -> Units | None:
+        opened = None if self.snapshots.fault else next(iter(self.snapshots.last.catalogs.values()))
+        units = opened and opened()
+        return units if isinstance(units, Units) else None
+
+    @current
+    def view(self, asked: Asked) -> Json:
+        units = self._units
+        if units and not asked.get("id"):
+            start = next(to_do(units.order), units.order[0])
+            asked = {**asked, "id": start.item.id}
+        answer, units = super().view(asked), self._units
+        is_filtered = asked.get("only") or not answer["lines"]
+        answer["catalog"] = units and {
+            **units.progress,
+            "commands": self._commands,
+            "beyond": [None, None] if is_filtered else _beyond(answer["lines"], units),
+            "needs_build": units.source.needs_build,
+        }
+        for each in filter(None, [answer["selection"], *answer["drafts"]]):
+            each["kind"] = "catalog"
+            if units and each["status"] == "conflict":
+                each |= _conflict(self.drafts.find(each["anchor"]), units)
+        return answer
+
+    def _listing(self, asked: Asked, place: Place, typed: Asked) -> list[Json]:
+        """List the selected unit's file, or what the filter lets through of all files."""
+        units, anchor = place.file, place.anchor
+        assert isinstance(units, Units)
+        chosen = units.rows.get(anchor.id) if anchor else None
+        if wanted := statuses_named(asked.get("only", "")):
+            rows = [row for row in units.order if row.status in wanted or row is chosen]
+        else:
+            rows = units.files[(chosen or units.order[0]).item.file]
+        return units.listing(typed, rows)
+
+    def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
+        name, units = next(iter(workspace.catalogs)), self._units
+        assert units
+        return search_units(units, name, query, workspace.drafts_in(name, language))
+
+    def _edited_at(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Edited:
+        if not place.anchor or not place.anchor.spot or not isinstance(place.file, Units):
+            return super()._edited_at(asked, place, workspace)  # It says why not.
+        drafts = workspace.drafts_in(place.name, place.language)
+        return EditedUnit(place.file, {**asked, "line": place.anchor.id}, drafts)
+
+    @current
+    def save(self, asked: Asked) -> Json:
+        """Also accept an unchanged unit, or mark one for `review`.
+
+        The page may name an anchor, `onwards`, that is to stand for the next unit to do.
+        """
+        anchor = None if asked.get("all") else self.drafts.find(asked.get("anchor", ""))
+        is_edited, for_review = bool(anchor and anchor.draft), bool(asked.get("review"))
+        if not anchor or (is_edited and not for_review):
+            answer = super().save(asked)
+        else:
+            answer = {"saved": [], "refused": [], "notice": self._mark(anchor, for_review)}
+            self.drafts.refresh()
+        if anchor and (token := asked.get("onwards")):
+            is_held = bool(answer["refused"] or answer.get("notice")) and not self._read_only
+            onwards, notice = (anchor, None) if is_held else self._next(anchor, is_edited, asked)
+            self.drafts.alias(token, onwards)
+            answer["notice"] = notice or answer.get("notice")
+        return answer | {"revision": self._revision}
+
+    def _mark(self, anchor: Anchor, for_review: bool) -> str | None:
+        """Set or clear a unit's mark, with its text as it is typed. Return why not."""
+        spot = anchor.spot
+        if not spot or not isinstance(units := spot.file, Units):
+            return f"Not saved: {anchor.why_lost}"
+        text = anchor.draft.text if anchor.draft else spot.saved
+        if for_review and not text.strip():
+            return "An empty unit cannot be marked for review."
+        if not anchor.draft and (units.rows[spot.id].status is Status.REVIEW) == for_review:
+            return None
+        is_seen = spot.is_certain and spot.saved == anchor.origin.text
+        why = self._why_not_saved(Place("", file=units)) or saving.objection(spot, text)
+        if why or not is_seen or anchor.status == "conflict":
+            return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
+        try:
+            write_atomically(spot.path, units.bytes_with({spot.id: text}, for_review=for_review))
+        except SetTextError as error:
+            return f"Not saved: {error.cause}"
+        self.snapshots.watch.changes()
+        self.snapshots.retake()
+        if (written := self._units) and spot.id in written.rows:
+            anchor.settle(spot._replace(file=written), self.snapshots)
+            if anchor.draft:
+                anchor.draft.started_from = anchor.draft.text = anchor.origin.text
+                self.drafts.changed(anchor)
+        return None
+
+    def _next(self, anchor: Anchor, was_edited: bool, asked: Asked) -> tuple[Anchor, str | None]:
+        anchor.follow(self.snapshots)
+        spot = anchor.spot
+        if not spot or not isinstance(units := spot.file, Units):
+            return anchor, None
+        status, at = units.rows[spot.id].status, units.positions[spot.id]
+        if was_edited and status is Status.FAULTY and not anchor.draft:
+            return anchor, "Saved, but faulty: see Findings. Enter goes on all the same."
+        later, earlier = units.order[at + 1 :], units.order[:at]
+        for wanted in (statuses_named(asked.get("only", "")), TO_DO):
+            if row := next(to_do(later + earlier, wanted), None):
+                found = self.drafts.at(Spot(spot.path, row.item.id, units), anchor.shown_in)
+                is_round = units.positions[row.item.id] < at
+                return found, "That was the last unit, so this is the first one left." * is_round
+        if status in TO_DO:
+            return anchor, "This is the only unit left to do."
+        if unsaved := len(self.drafts.all()):
+            return anchor, f"No unit is left to do, but {unsaved} unsaved: Ctrl+Shift+S saves all."
+        if units.progress["counts"][Status.MISSING]:
+            return anchor, f"No unit is left to do until you run: {self._commands['extract']}"
+        following = self._commands["build" if units.source.needs_build else "play"]
+        return anchor, f"No unit is left to do. Next: {following}"
+
+
+def _beyond(lines: list[Json], units: Units) -> list[Json | None]:
+    """Return the units just before and after those that are listed."""
+    ends = units.positions[lines[0]["id"]] - 1, units.positions[lines[-1]["id"]] + 1
+    return [{"id": units.order[at].item.id} if 0 <= at < len(units.order) else None for at in ends]
+
+
+def _conflict(anchor: Anchor | None, units: Units) -> Json:
+    """Say what has changed of an entry, if it is not its translation."""
+    if not anchor or not anchor.spot or anchor.spot.is_certain:
+        return {}
+    then = units.source_in(anchor.origin.id, anchor.origin.outline)
+    if then != units.rows[anchor.id].item.key:
+        why = "This unit's source has changed since you began to translate it."
+        return {"why": why, "source_then": None if units.file.is_table else then}
+    return {"why": "This unit's mark or notes have changed on disk since you began to edit it."}

@@ -1,0 +1,232 @@
+"""Line files, game folders and TOML scripts as the source of a catalogue."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+from settext.building.briefings import label_room, placeholders, room_for
+from settext.building.surroundings import Leads, Line, Surroundings
+from settext.building.target import File, names_shown, trial_target
+from settext.building.trial import Trial
+from settext.check.comparing.entries import name_findings, unit_findings
+from settext.check.config import read_config
+from settext.check.findings import Finding
+from settext.commands.values import Role
+from settext.draw.view import View
+from settext.engine.assignments import state_from
+from settext.engine.dialogue import Dialogue
+from settext.engine.setup import Options, Setup, options_for
+from settext.engine.state import State
+from settext.layout.box import Box
+from settext.markup.errors import SetTextError
+from settext.markup.source import Source, Span, as_key
+from settext.markup.tokens import Command
+from settext.preview.translating.source import (
+    Fit,
+    Item,
+    Opening,
+    Placeholder,
+    Told,
+    Tried,
+    UnitSource,
+    given_options,
+)
+from settext.preview.translating.unit_boxes import views_of
+from settext.script.calls import calls_in
+from settext.script.folders import folder_around
+from settext.script.script import ScriptLine
+from settext.script.texts import shown_texts
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry
+from settext.translation.matching import partners
+from settext.translation.names import NAME_ROOM, is_name_id
+from settext.translation.records import Record
+from settext.translation.translating import TranslatedLine
+from settext.translation.units import Unit, units_of
+from settext.translation.wording import wording
+
+_NOTHING = Catalog([])
+
+
+class ScriptSource(UnitSource):
+    needs_build = True
+
+    def __init__(self, opening: Opening, catalog: Catalog) -> None:
+        _, source, options, encoding, base = opening
+        files = trial_target(source, catalog, options, encoding, base).files
+        self._files = {each.source.script.path: each for each in files}
+        self._originals = {path: it._replace(shown=it.source) for path, it in self._files.items()}
+        self.original, self.shown = files[0].source, files[0].shown
+        self._names = names_shown((each.source for each in files), options)
+        self._units = {
+            unit.id: unit for _, setup, _ in files for unit in units_of(setup.script, setup.binder)
+        }
+        name_of = cache(lambda path: _file_name(Path(path), source))
+        self.items = [
+            Item(name_id, text, text, name_of(place.path), place.line or 0)
+            for name_id, text, place in self._names.values()
+        ]
+        self.items += (
+            Item(it.id, it.text, it.text, name_of(it.line.path), it.line.line, it.speaker)
+            for it in self._units.values()
+        )
+        self._is_refused = cache(self._has_slips)
+        self._leads = Leads(each.source for each in files)
+        self._around = lru_cache(maxsize=8)(self._leads.surroundings)
+
+    def entries(self, catalog: Catalog) -> list[Entry | None]:
+        names = {it.id: it for it in catalog.entries if it.id in self._names and not it.is_obsolete}
+        return [*map(names.get, self._names), *map(catalog.entry_for, self._units.values())]
+
+    def is_faulty(self, item: Item, entry: Entry, catalog: Catalog) -> bool:
+        return self._is_refused(item.id, entry.translation)
+
+    def _has_slips(self, item_id: str, translation: str) -> bool:
+        if (unit := self._units.get(item_id)) is None:
+            return "|" in translation
+        binder = self._file_of(unit).source.binder
+        return translation != unit.text and bool(wording(unit, translation, binder).slips)
+
+    def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, str]:
+        return {old[theirs].id: new[ours].id for ours, theirs in partners(old, new).items()}
+
+    def told(self, item: Item) -> Told:
+        if (unit := self._units.get(item.id)) is None:
+            return Told(NAME_ROOM, [])
+        _, source, shown = self._file_of(unit)
+        room = label_room(unit) if unit.role is Role.LABEL else room_for(unit.role, shown)
+        return Told(room, list(_placeholders(unit, source)))
+
+    def require_state(self, state: Sequence[str]) -> None:
+        state_from(state)
+
+    def source_views(self, item: Item, state: Sequence[str], fit: Fit) -> list[View]:
+        unit = self._unit_for(item)
+        around = self._around(self._line_of(unit)) if unit else Surroundings([], set())
+        trial = Trial(self._originals, around, _NOTHING, fix=False)
+        setup = self._file_of(unit).source if unit else self.original
+        return self._views(item, unit, trial, state, fit(setup))
+
+    def tried(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Tried:
+        unit = self._unit_for(item)
+        around = self._around(self._line_of(unit)) if unit else Surroundings([], set())
+        trial = Trial(self._files, around, catalog, unit)
+        shown = self._file_of(unit).shown if unit else self.shown
+        shown = shown._replace(catalog=self._names_of(catalog))
+        codes = read_config(self.shown.script.settings).codes
+        found = [each for each in self._findings(item, trial, catalog) if each.rule.code in codes]
+        return Tried(lambda fit: self._views(item, unit, trial, state, fit(shown)), found)
+
+    def _findings(self, item: Item, trial: Trial, catalog: Catalog) -> Iterator[Finding]:
+        if name := self._names.get(item.id):
+            yield from name_findings({name.id: name}, catalog, self.shown, is_all=False)
+            return
+        unit = self._units[item.id]
+        path, line_id = self._line_of(unit)
+        woven, entry = trial.files[path].woven[line_id], catalog.entry_for(unit)
+        yield from unit_findings(
+            TranslatedLine(line_id, [unit], woven), catalog, self._files[path].shown
+        )
+        if entry and unit.id not in woven.slips:
+            yield from (each for each in trial.findings() if each.place.line_id == entry.id)
+
+    def _views(
+        self, item: Item, unit: Unit | None, trial: Trial, state: Sequence[str], like: Setup
+    ) -> list[View]:
+        views = views_of(unit, trial, self._widest(state), like) if unit else []
+        if item.id not in self._names:
+            return views
+        speaker = as_key(item.id.removeprefix(NAME_PREFIX))
+        box = views[0].box if views else Box((), like.area)
+        name = like.catalog.names.get(str(speaker)) if like.catalog else None
+        look = box.look._replace(speaker=speaker, hidden=False, speaker_name=name or item.text)
+        return [View(box._replace(look=look._replace(is_name_translated=True)))]
+
+    def dialogue(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Dialogue:
+        line = self._first_line(item)
+        path, line_id = line
+        trial = Trial(self._files, self._leads.onwards(line), catalog)
+        setup, unit = trial.files[path].shown, self._units.get(item.id)
+        texts = shown_texts(setup.script, setup.binder, line_id)
+        text = texts[0]
+        if unit and "@" in unit.reserved:
+            field = unit.line.text.count("@", 0, unit.extent[0])
+            role = unit.role if unit.shown_in.has_room else Role.BOX
+            source = setup.script.source(line_id)
+            fields = source.text.split("@")
+            column = source.column + sum(len(each) + 1 for each in fields[:field])
+            own = source._replace(text=fields[field], column=column)
+            text = unit.shown_in._replace(source=own, role=role)
+        options: Options = {**given_options(setup), "catalog": self._names_of(catalog)}
+        return Dialogue(
+            ScriptLine.of(text.source, setup.script),
+            state=state_from(state),
+            seed=0,
+            role=Role.BOX if text.role is Role.CALL else text.role,
+            **options_for(text, options),
+        )
+
+    def _first_line(self, item: Item) -> Line:
+        """A line that is only an option, a bubble or an insert plays from one that uses it."""
+        unit = self._unit_for(item)
+        if unit is None:
+            place = self._names[item.id].place
+            assert place.line_id is not None
+            return place.path, place.line_id
+        line = self._line_of(unit)
+        if unit.shown_in.role in (Role.LABEL, Role.BUBBLE, Role.CALL):
+            return next((it for it in self._leads.into.get(line, ()) if it[0] in self._files), line)
+        return line
+
+    def _unit_for(self, item: Item) -> Unit | None:
+        """A name shows with the first words that follow it."""
+        if (name := self._names.get(item.id)) is None:
+            return self._units[item.id]
+        units = (each for each in self._units.values() if each.line.path == name.place.path)
+        later = (each for each in units if not each.depth and each.place[1:3] >= name.place[1:3])
+        return next(later, None)
+
+    def _names_of(self, catalog: Catalog) -> Catalog | None:
+        if not self._names:
+            return None
+        return Catalog(each for each in catalog.entries if is_name_id(each.id))
+
+    def _widest(self, assignments: Sequence[str]) -> State:
+        """Return the values that `check` measures with, apart from those that are set."""
+        settings, state = self.shown.script.settings, state_from(assignments)
+        check = dict(settings.check)
+        for bank, values in (("vars", state.vars), ("strings", state.strings)):
+            check[bank] = {**check.get(bank, {}), **{str(key): it for key, it in values.items()}}
+        return read_config(settings._replace(check=check)).worst_case
+
+    def _file_of(self, unit: Unit) -> File:
+        return self._files[unit.line.path]
+
+    def _line_of(self, unit: Unit) -> Line:
+        return unit.line.path, self._file_of(unit).source.script.id_of(unit.line)
+
+
+def _file_name(path: Path, source: Path) -> str:
+    """Name a file from its language's folder, as the catalogue does."""
+    folder = folder_around(path)
+    root = folder.path if folder else source if os.path.isdir(source) else source.parent
+    return Path(os.path.relpath(path, root)).as_posix()
+
+
+def _placeholders(unit: Unit, setup: Setup) -> Iterator[Placeholder]:
+    def meaning(text: str) -> str:
+        calls = calls_in(text, Span(Source(text)), setup.binder)
+        return next((call.spec.summary for call, _ in calls), "")
+
+    kept = placeholders(unit, setup.binder)
+    for text, extent in zip(kept, unit.numbered, strict=False):
+        command = unit.line.text[slice(*extent)]
+        command = command.translate(str.maketrans("{}", "|,")) if unit.depth else command
+        yield Placeholder(text, f"{command} {meaning(command)}".strip())
+    for text in kept[len(unit.numbered) :]:
+        yield Placeholder(text, meaning(text) or "The game puts its own words here.")
+    with suppress(SetTextError):
+        commands = (it.text for it in setup.binder.tokenize(unit.text) if isinstance(it, Command))
+        for text in (each for each in dict.fromkeys(commands) if each not in kept):
+            yield Placeholder(text, meaning(text), is_needed=False)

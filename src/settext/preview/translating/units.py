@@ -1,0 +1,165 @@
+"""A catalogue as an editable file, whose texts are the translations of its source's units."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from settext.markup.errors import FileError
+from settext.markup.files import read_bytes
+from settext.markup.source import Place
+from settext.preview.following import Found, Outline
+from settext.preview.panes import Json
+from settext.preview.translating.rows import Row, Status, by_file, progress_of, rows_of
+from settext.preview.translating.source import UnitSource
+from settext.translation.catalog import Catalog, Entry
+from settext.translation.catalog_file import CatalogFile
+from settext.translation.records import Briefing, Record
+
+_NEIGHBOURS = 4
+"""On either side, by which a unit is told from others with the same words."""
+_GIST = 80
+_COMMANDS = {True: re.compile(r"\|[^|]*\|"), False: re.compile(r"(?<!\\)\[[^\[\]]*\]")}
+
+
+class Units:
+    kind, multiline, positional = "catalog", False, False
+
+    def __init__(
+        self,
+        file: CatalogFile,
+        source: UnitSource,
+        on_amended: Callable[[CatalogFile], object],
+        *,
+        is_whole: bool,
+    ) -> None:
+        self.file, self.source, self._on_amended = file, source, on_amended
+        self.path: Path | None = Path(file.path)
+        self.rows = rows_of(file, source, is_whole=is_whole)
+        self.files = by_file(self.rows)
+        self.order = [row for rows in self.files.values() for row in rows]
+        self.positions = {row.item.id: at for at, row in enumerate(self.order)}
+        self._texts = {row.item.id: self.record_of(row).translation for row in self.order}
+
+    @cached_property
+    def progress(self) -> Json:
+        return progress_of(self.files)
+
+    def record_of(self, row: Row) -> Record:
+        if row.record is None:
+            return Record(row.item.id, row.item.key)
+        return self.file.records[row.record]
+
+    def texts(self) -> Mapping[str, str]:
+        return self._texts
+
+    def file_line(self, id: str) -> int | None:
+        return None  # A translator has more use for the unit's place in the source.
+
+    def objection(self, id: str, text: str) -> str | None:
+        if self.rows[id].status is Status.MISSING:
+            return "this unit has no entry yet; run settext extract, and your text will follow"
+        return self.file.objection(text)
+
+    def bytes_with(self, changes: Mapping[str, str], *, for_review: bool = False) -> bytes:
+        """Saving a translation accepts it, unless it is saved `for_review`."""
+        if read_bytes(self.file.path) != self.file.data:
+            raise FileError("it changed after it was read; save again", Place(self.file.path))
+        records = {}
+        for id, text in changes.items():
+            row = self.rows[id]
+            assert row.record is not None
+            record = self.record_of(row)._replace(translation=text, needs_review=for_review)
+            if self.file.is_table:
+                record = record._replace(
+                    source=row.item.key, briefing=Briefing(words=row.item.text)
+                )
+            records[row.record] = record
+        amended = self.file.amended(records)
+        self._on_amended(amended)
+        return amended.data
+
+    def catalog_with(self, texts: Mapping[str, str]) -> Catalog:
+        """Return the catalogue as it would be with these translations accepted."""
+        entries = []
+        for id, text in texts.items():
+            row = self.rows[id]
+            record = self.record_of(row)
+            source = row.item.key if row.status is Status.MISSING else record.source
+            if row.status is not Status.OUTDATED:
+                entries.append(Entry(id, source, text, place=record.place))
+        return self.file.catalog_with(entries)
+
+    def listing(self, drafts: Mapping[str, str], rows: Iterable[Row] | None = None) -> list[Json]:
+        listed = []
+        for item, status, *_ in self.order if rows is None else rows:
+            text = drafts.get(item.id, self._texts[item.id]) or item.text
+            listed.append({"id": item.id, "text": self.words(text)[:_GIST], "status": status})
+        return listed
+
+    def words(self, text: str) -> str:
+        """Return a text without its commands, if it has anything else."""
+        if "|" not in text and "[" not in text:
+            return text
+        spaced = text.replace("|line|", " ").replace("[br/]", " ")
+        return _COMMANDS[self.source.needs_build].sub("", spaced).strip() or text
+
+    # Following a unit through changes on disk.
+
+    def outline_at(self, id: str) -> Outline:
+        """Return what to know a unit by: its entry's state, and its words among its neighbours'."""
+        at = self.positions[id]
+        near = self.order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
+        pairs = (f"{quote(row.item.id)},{quote(row.item.key)}" for row in near)
+        return self._state_of(id), str(self._counts[self.rows[id].item.key]), *pairs
+
+    def find(self, id: str, outline: Outline) -> Found | None:
+        """Follow a unit as `extract` follows its entry. It is certain if nothing of it changed."""
+        old = _records_in(outline)
+        key = next((each.source for each in old if each.id == id), None)
+        if key is None:  # Nothing is known of it but its id.
+            return Found(id, True) if id in self.rows else None
+        found = self._followed(id, key, old, was_alone=outline[1] == "1")
+        if found is None:
+            return None
+        is_same = self.rows[found].item.key == key and self._state_of(found) == outline[0]
+        return Found(found, is_same)
+
+    def _followed(self, id: str, key: str, old: list[Record], *, was_alone: bool) -> str | None:
+        if all(it.id in self.rows and self.rows[it.id].item.key == it.source for it in old):
+            return id
+        if was_alone and self._counts[key] == 1 and self.source.needs_build:
+            return self._by_key[key]
+        new = [Record(row.item.id, row.item.key) for row in self.order]
+        prefixes = {each.id.partition(":")[0] for each in old}
+        near = [each for each in new if each.id.partition(":")[0] in prefixes]
+        found = self.source.followed(old, near).get(id)
+        if (found is None or self.rows[found].item.key != key) and was_alone:
+            return self._by_key[key] if self._counts[key] == 1 else found
+        return found
+
+    def source_in(self, id: str, outline: Outline) -> str | None:
+        """Return the source that a unit had when an outline was taken."""
+        sources = (each.source for each in _records_in(outline) if each.id == id)
+        return next(sources, None)
+
+    def _state_of(self, id: str) -> str:
+        record = self.record_of(self.rows[id])
+        state = ascii((record.needs_review, record.notes))
+        return hashlib.sha256(state.encode()).hexdigest()[:12]
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(row.item.key for row in self.order)
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {row.item.key: row.item.id for row in self.order}
+
+
+def _records_in(outline: Outline) -> list[Record]:
+    pairs = (each.partition(",") for each in outline[2:])
+    return [Record(unquote(id), unquote(source)) for id, _, source in pairs]

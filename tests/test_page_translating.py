@@ -1,0 +1,115 @@
+"""A translator's work in a real browser, from the first unit to the built files."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from browser import expect_boxes, held, open_page, settle
+from catalogs import extract, state, translate
+from playwright.sync_api import expect
+from translator import write
+
+MOD = Path(__file__).parent.parent / "examples/mod/Dialogues0"
+
+
+def translate_unit(page, source, text, key="Enter"):
+    expect(page.locator("#unit-source .markup")).to_have_text(source)
+    page.keyboard.type(text)
+    page.keyboard.press(key)
+
+
+def next_command(page):
+    return shlex.split(page.locator("#unit-done .to-type code").inner_text())[1:]
+
+
+def test_a_translation_from_its_first_unit_to_built_files_by_keyboard(cli, serve, page):
+    shutil.copytree(MOD, "Dialogues0")
+    write({"Dialogues0/Maps/Pond.txt": ["|tail,1|Hello, |string,0|.|sound,Splash| Oh!"]})
+    cli("extract", "Dialogues0", "-o", "pl.po", "--language", "pl")
+    open_page(page, serve("pl.po", "--against", "Dialogues0"))
+    expect(page.locator("#progress")).to_contain_text("0 of 6 translated")
+
+    page.keyboard.type("Do widzenia!")
+    expect_boxes(page, "Come again!", "Do widzenia!")
+    page.keyboard.press("Enter")
+    translate_unit(page, "The wheel has stopped.", "Stoi.", "Control+u")
+    translate_unit(page, "Will you look at it?", "Rzucisz okiem?")
+    expect(page.locator("#unit-source")).to_contain_text("We waited")
+    page.keyboard.insert_text("Czekamy nad rzeka na cmy i motyle. " * 4)
+    page.keyboard.press("Enter")
+    translate_unit(page, "It turns again. Thank you!", "Rusza!")
+    translate_unit(page, "Hello, |string,0|.|1| Oh!", "Hej!", "Control+i")
+    page.keyboard.press("Enter")
+    expect(page.locator("#unit-status")).to_have_text("Faulty")
+    expect(page.locator("#findings")).to_contain_text("|string,0| is missing")
+    page.keyboard.type(" ")
+    page.keyboard.press("Control+i")
+    page.keyboard.press("Enter")
+    expect(page.locator("#unit-status")).to_have_text("For review")
+    page.keyboard.press("Enter")
+    expect(page.locator("#notice")).to_contain_text("No unit is left to do")
+    expect(page.locator("#progress")).to_contain_text("6 of 6 translated")
+
+    assert cli(*next_command(page)).status == 0
+    built = Path("pl-built/Dialogues0")
+    assert (built / "CommonDialogue.txt").read_bytes().strip() == b"Do widzenia!"
+    assert (built / "Maps/Pond.txt").read_bytes() == b"|tail,1|Hej!|sound,Splash| |string,0|"
+    first, long, _, last = (built / "Maps/Mill.txt").read_bytes().splitlines()
+    assert first == b"|checktrue,20,3|Stoi.|next|Rzucisz okiem?|prompt,yesno,1,-1|"
+    assert long.startswith(b"|flag,20,true|Czekamy") and b"|next|" in long
+    assert last == b"Rusza!"
+
+
+def test_a_story_is_translated_and_then_plays(cli, serve, page):
+    lines = ["<<declare $gold = 3>>", "Odo: You have {$gold}.", "-> Buy", "    Odo: [b]Sold[/b]!"]
+    write({"story.yarn": ["title: Start", "---", *lines, "==="]})
+    cli("extract", "story.yarn", "-o", "pl.csv", "--language", "pl")
+    open_page(page, serve("story.yarn", "--catalog", "pl.csv"))
+    translate_unit(page, "Odo", "Otto")
+    translate_unit(page, "You have {0}.", "Masz ", "Control+i")
+    expect_boxes(page, "You have 3.", "Masz 3")
+    page.keyboard.press("Enter")
+    translate_unit(page, "Buy", "Kupuję")
+    translate_unit(page, "[b]Sold[/b]!", "", "Control+b")
+    expect(page.locator("#text")).to_have_value("[b]Sold[/b]!")
+    translate_unit(page, "[b]Sold[/b]!", " Tak!")
+    expect(page.locator("#unit-done")).to_contain_text("catalog='pl.csv'")
+    played = cli(*next_command(page), "--keys", "choose:0").out
+    assert all(each in played for each in ("Otto", "Masz 3", "Kupuję", "Sold! Tak!"))
+
+
+def test_what_is_typed_ahead_of_the_server_goes_to_its_own_unit(cli, serve, page):
+    extract(cli, "pl.po", ["|tail,1|One.", "Two.", "Three."])
+    open_page(page, serve("pl.po", "--against", "a.txt"))
+    with held(page, "edit"):
+        page.keyboard.type("Raz.\nDwa.\nTrzy.\n")
+    expect(page.locator("#progress")).to_contain_text("3 of 3 translated")
+    assert state("pl.po") == ["One.=Raz.", "Two.=Dwa.", "Three.=Trzy."]
+
+
+def test_a_marked_unit_shows_what_changed_and_the_filter_finds_it(cli, serve, page):
+    extract(cli, "pl.po", ["|tail,1|One.", "The <b>red</b> mill.", "Three."])
+    translate("pl.po", "Raz.", "Czerwony.", "Trzy.")
+    extract(cli, "pl.po", ["|tail,1|One.", "The <b>old</b> mill.", "Three."])
+    open_page(page, serve("pl.po", "--against", "a.txt"))
+    expect(page.locator("#unit-briefing .differs")).to_have_text(["red", "old"])
+    expect(page.locator("#unit-source")).to_contain_text("<b>old</b>")
+    page.click("#only-review")
+    expect(page.locator("#lines li")).to_have_count(1)
+    page.keyboard.press("Control+s")
+    expect(page.locator("#unit-status")).to_have_text("Translated")
+    assert state("pl.po")[1] == "The <b>old</b> mill.=Czerwony."
+
+
+def test_an_extract_meanwhile_moves_the_draft_and_a_changed_source_holds_enter(cli, serve, page):
+    extract(cli, "pl.po", ["|tail,1|The red mill.", "Two."])
+    open_page(page, serve("pl.po", "--against", "a.txt"))
+    page.keyboard.type("Czerwony.")
+    settle(page)
+    extract(cli, "pl.po", ["New.", "|tail,1|The old mill.", "Two."])
+    expect(page.locator("#conflict")).to_contain_text("source has changed")
+    expect(page.locator("#unit-briefing .differs")).to_have_text(["red", "old"])
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Save mine").click()
+    expect(page.locator("#unit-status")).to_have_text("Translated")
+    assert state("pl.po") == ["New.=", "The old mill.=Czerwony.", "Two.="]
