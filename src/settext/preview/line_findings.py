@@ -9,7 +9,9 @@ from settext.check.checker import Checker
 from settext.check.comparing.files import Comparison
 from settext.check.config import CheckConfig, read_config
 from settext.check.findings import Finding
+from settext.check.fix.plans import excess
 from settext.check.rules.never_set import RULE, NeverSet, SlotUses
+from settext.check.survey import Survey
 from settext.commands.binding import Binder
 from settext.engine.setup import Setup
 from settext.markup.source import Key, Place, Source
@@ -57,6 +59,18 @@ def line_findings(
     for finding in sorted(found, key=lambda each: each.reading_order):
         if (offset := _offset(finding.place, line, script)) is not None:
             yield finding, offset, _box_start(checker, finding, line)
+
+
+def leads_to_overflow(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> bool:
+    """Say whether any box overflows on the ways through a line. If not, it needs no fix."""
+    survey = Survey(read_config(setup.script.settings).worst_case, goes_back=False)
+    return any(
+        excess(shown)
+        for script, starts in _starts(setup, line_id, scripts, lambda _: None)
+        for start in starts
+        for text in texts_of(script, setup.binder, start)
+        for shown in survey.walk(text, setup._replace(script=script))
+    )
 
 
 def _starts(
