@@ -54,6 +54,8 @@ def test_a_phrase_is_found_as_it_is_read(tmp_path, markup, query, shown, selecte
     [
         ("Odo: A new [b]wheel[/b]!", "new wheel", "new [b]wheel"),
         (r"Number \#1 \[sic\] here", "#1 [sic] h", r"\#1 \[sic\] h"),
+        (r"[b]Number[/b] \#1", "number #", r"Number[/b] \#"),
+        ("[b]Odd[/b] }", "odd }", "Odd[/b] }"),
         ("One[br/]two", "one two", "One[br/]two"),
         ("You have {$gold} left. #line:a", "{$gold} left", "{$gold} left"),
         ('[plural value={$n} one="a" other="pies"/] go', "pies go", 'pies"/] go'),

@@ -44,9 +44,9 @@ class Edited(ABC):
                 errors.setdefault("file" if error.place else "language", told(error))
                 return otherwise
 
-        notes = attempt(lambda: self.entries.notes, [])
-        if bad := next((each for each in notes if each["severity"] == "error"), None):
-            errors["state"] = bad["message"]
+        entries = attempt(lambda: self.entries, Entries([], [], []))
+        if entries.faults:
+            errors["state"] = entries.faults[0]
         return {
             "panes": attempt(lambda: self._panes(painter), []),
             "fields": self._fields(),
@@ -56,7 +56,7 @@ class Edited(ABC):
             "fixed": attempt(self._fixed),
             "links": attempt(lambda: list(self._links()), []),
             "sources": attempt(lambda: list(islice(self._sources(), _SOURCES_SHOWN)), []),
-            "state_notes": notes,
+            "state_notes": entries.notes,
             "error_offset": self._error_offset(),
             "errors": errors,
         }

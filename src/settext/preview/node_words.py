@@ -50,9 +50,16 @@ def _pieces(line: tree.Line) -> Iterator[Piece]:
         for each in _last_form(part) if isinstance(part, syntax.Marker) and is_choice else [part]:
             start = raw.span_at(each.start).start
             match each:
+                case syntax.Letters("}") if row[start - 1] == "}":  # It needs no backslash.
+                    yield Piece("}", start - 1, start)
+                case syntax.Letters(letters) if not row.startswith(letters, start):
+                    last = start + len(letters) - 1  # One such as `\#` ends them.
+                    yield from (
+                        Piece(letters[:-1], start, last),
+                        Piece(letters[-1], last, last + 2),
+                    )
                 case syntax.Letters(letters):
-                    is_escaped = row[start] == "\\" != letters[0]
-                    yield Piece(letters, start, start + len(letters) + is_escaped)
+                    yield Piece(letters, start, start + len(letters))
                 case syntax.Colon() | syntax.Percent():
                     yield Piece(row[start], start, start + 1)
                 case syntax.Slot(end=end):
