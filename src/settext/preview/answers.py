@@ -19,7 +19,7 @@ from settext.preview.edited import Edited
 from settext.preview.edited_line import EditedLine
 from settext.preview.nodes import NodeFile
 from settext.preview.panes import Json, told
-from settext.preview.playing import Playing
+from settext.preview.playing import Plays
 from settext.preview.search import search
 from settext.preview.selecting import Place, language_label, place_asked
 from settext.preview.snapshots import OpenFile, Snapshots
@@ -28,7 +28,6 @@ from settext.preview.workspace import Workspace
 Asked = Mapping[str, str]
 
 _Preview = TypeVar("_Preview", bound="Preview")
-_PLAYS_KEPT = 8
 _READ_ONLY = "This preview was started with --read-only."
 
 
@@ -60,7 +59,7 @@ class Preview:
         self._read_only, self._run = read_only, secrets.token_hex(4)
         self._painters: dict[str | None, ImagePainter] = {}
         self._painted_snapshot = 0
-        self._plays: dict[str, Playing] = {}
+        self._plays = Plays()
 
     @property
     def _revision(self) -> str:
@@ -223,19 +222,13 @@ class Preview:
 
     @current
     def play(self, asked: Asked) -> Json:
-        token = secrets.token_hex(8)
-        line = self._edited(asked)
-        theme = self._painter_for(line).easel.theme
-        self._plays[token] = Playing(line.dialogue(), bool(asked.get("still")), theme)
-        if len(self._plays) > _PLAYS_KEPT:
-            del self._plays[next(iter(self._plays))]
-        return {"play": token}
+        edited = self._edited(asked)
+        theme = self._painter_for(edited).easel.theme
+        return self._plays.start(edited.playables(), theme, asked)
 
     def step(self, asked: Asked) -> Json:
         with self.lock, self.snapshots.watch.listening():
-            if (playing := self._plays.get(asked.get("play", ""))) is None:
-                raise UsageError("this play is over; press Play to start again")
-            return playing.step(asked)
+            return self._plays.step(asked)
 
 
 def _described(anchor: Anchor, shown_in: OpenFile) -> Json:

@@ -1,89 +1,226 @@
-"""A dialogue that a page plays. The page sends time and keys, and gets pictures to put in place."""
+"""Dialogues that pages play. A page sends what the player did and when, and gets a frame.
 
+What a key means is for `Controls` to say. Inputs come late and in batches, so each is played at its
+own time, and the page tells when it has put a prompt on the screen.
+"""
+
+import json
+import math
+import secrets
 from collections.abc import Mapping
-from itertools import count
 from typing import Any, NamedTuple
 
-from PIL import Image
-
-from settext.draw.painter import Painter
 from settext.draw.theme import Theme
-from settext.draw.view import View
+from settext.engine.beside import Prompt
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
+from settext.engine.waits import PromptKind, Wait
 from settext.layout.passage import SPRITE_LETTER
-from settext.markup.errors import UsageError
-from settext.markup.numbers import read_decimal, read_integer
-from settext.preview.images import data_url
+from settext.markup.errors import SetTextError, UsageError
+from settext.preview.panes import Json, Playable, told
+from settext.preview.screen import Screen
 
-_LONGEST_FRAME = 0.25
-_LARGEST_STAGE = 4000
+PLAYS_KEPT = 16
+
+_LONGEST_GAP = 0.5
+"""While a page is silent, its play stands still. This is longer than any gap in a flurry."""
+_HOLDS_A_FRAME = 100
+_LONGEST_ENTRY = 1000
+_BACKLOG_READ_OUT = 20
 
 
-class _Stamp(NamedTuple):
-    number: int
-    image: Image.Image
+class Input(NamedTuple):
+    """One thing that happened in the page. `Playing._apply` lists the kinds."""
+
+    kind: str
+    at: float
+    """In seconds from the start of the play."""
+    action: Any = None
+    repeat: bool = False
+    x: float = -1.0
+    y: float = -1.0
+    number: int = 0
+    text: str = ""
+    composing: str = ""
+
+    @classmethod
+    def list_from(cls, text: str) -> list["Input"]:
+        try:
+            inputs = [cls(**each) for each in json.loads(text or "[]")]
+            is_sound = all(each._is_sound() for each in inputs)
+        except (ValueError, TypeError, OverflowError):
+            is_sound = False
+        if not is_sound:
+            raise UsageError("the player's inputs cannot be read; reload the page")
+        return inputs
+
+    @property
+    def is_hurrying(self) -> bool:
+        return self.kind == "click" or (self.kind == "press" and self.action in ("confirm", "skip"))
+
+    def _is_sound(self) -> bool:
+        has_texts = all(isinstance(each, str) for each in (self.kind, self.text, self.composing))
+        has_numbers = all(map(math.isfinite, (self.at, self.x, self.y)))
+        return has_texts and has_numbers and isinstance(self.number, int)
 
 
 class Playing:
-    def __init__(self, dialogue: Dialogue, reduced_motion: bool, theme: Theme) -> None:
-        self._controls = Controls(dialogue)
-        numbers = count()
-        self._painter = Painter(
-            lambda image: _Stamp(next(numbers), image),
-            theme=theme,
-            scale=1,
-            reduced_motion=reduced_motion,
+    def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool = False) -> None:
+        self.screen = Screen(dialogue, theme, reduced_motion=reduced_motion)
+        self._said: list[str] = []
+        self._events: list[str] = []
+        self.controls = Controls(theme=theme, on_text=self._said.append)
+        self.screen.painter.fit(self.controls, self.screen.size)
+        self.controls.show(dialogue)
+        self._now = 0.0
+        self._prompt_seen = 0
+        """The `_prompt_in_view` of the frame that the page had up at `_now`."""
+
+    def step(self, inputs: list[Input]) -> Json:
+        for each in inputs:
+            self._run_until(each.at)
+            self._apply(each)
+        self._run_until(self._now)
+        return {**self.screen.frame(self.controls), **self._beside_the_picture()}
+
+    def _run_until(self, time: float) -> None:
+        controls = self.controls
+        seconds, self._now = min(max(time - self._now, 0), _LONGEST_GAP), max(time, self._now)
+        events = controls.update(seconds)
+        for _ in range(_HOLDS_A_FRAME):
+            if controls.dialogue.wait is not Wait.HOST or controls.backlog.is_open:
+                break
+            controls.dialogue.resume()  # There is no game here to wait for.
+            events += controls.update(0)
+        self._events += [event.command for event in events]
+
+    @property
+    def _prompt_in_view(self) -> int:
+        """Tells one prompt from the next; 0 if none shows."""
+        dialogue = self.controls.dialogue
+        return (
+            dialogue.prompts_asked if dialogue.prompt and not self.controls.backlog.is_open else 0
         )
-        self._painter.fit(self._controls)
-        self._sent: set[int] = set()
 
-    def step(self, request: Mapping[str, str]) -> dict[str, Any]:
-        dialogue = self._controls.dialogue
-        if key := request.get("key"):
-            self._press(key, request.get("value", ""))
-        seconds = read_decimal(request.get("seconds", "")) or 0.0
-        events = dialogue.update(min(max(seconds, 0), _LONGEST_FRAME))
+    def _apply(self, given: Input) -> None:
+        controls = self.controls
+        match given.kind:
+            case "time":
+                pass
+            case "resize":
+                self.screen.set_width(given.x)
+            case "shown":
+                self._prompt_seen = given.number
+                # A prompt is new for a moment after the box was last out of sight.
+                controls.hidden = bool(given.number)
+                self._run_until(self._now)
+                controls.hidden = False
+            case "release":
+                controls.release(given.action)
+            case "release_all":
+                controls.release_all()
+            case _ if self._prompt_seen == self._prompt_in_view:
+                self._act(given)
+            case _ if self._prompt_in_view and given.is_hurrying:
+                controls.press("confirm", repeat=True)  # The flurry goes on, and answers nothing.
 
-        view = View.of(self._controls)
-        size, edge = self._painter.size(view.box), round(self._painter.em)
-        blits = self._painter.paint(view, (edge, edge))
-        width, height = (side + 2 * edge for side in size)
-        new = {}
-        for (number, image), (x, y) in blits:
-            width, height = max(width, x + image.width), max(height, y + image.height)
-            if number not in self._sent:
-                self._sent.add(number)
-                new[number] = data_url(image)
-        prompt = dialogue.prompt
+    def _act(self, given: Input) -> None:
+        """Do what was meant for the very prompt that shows, or for none."""
+        controls = self.controls
+        match given.kind:
+            case "press":
+                controls.press(given.action, repeat=bool(given.repeat))
+            case "point":
+                controls.point(self.screen.option_at(given.x, given.y))
+            case "click":
+                controls.click(self.screen.option_at(given.x, given.y))
+            case "scroll":
+                controls.scroll(given.number)
+            case "choose" if self._prompt_in_view:
+                controls.select(given.number)
+                if controls.selected == given.number and not controls.takes_entry:
+                    controls.accept()
+            case "enter" if controls.takes_entry:
+                # The page's own field does the editing, so this is all of its text.
+                while controls.entry:
+                    controls.erase()
+                controls.type(given.text[:_LONGEST_ENTRY])
+                controls.compose(given.composing[:_LONGEST_ENTRY])
+
+    def _beside_the_picture(self) -> Json:
+        controls, dialogue = self.controls, self.controls.dialogue
+        said, events, self._events = list(self._said), self._events, []
+        self._said.clear()
         return {
-            "size": [min(width, _LARGEST_STAGE), min(height, _LARGEST_STAGE)],
-            "stamps": new,
-            "blits": [[stamp.number, x, y] for stamp, (x, y) in blits],
-            "text": view.box.text,
+            "said": said,
+            "events": events,
             "wait": dialogue.wait,
             "history": dialogue.history_position,
             "why_not_back": dialogue.why_not_back,
-            "options": [it.replace(SPRITE_LETTER, "◆") for it in prompt.options] if prompt else [],
-            "enabled": prompt.enabled if prompt else [],
-            "selected": self._controls.selected,
-            "takes_entry": self._controls.takes_entry,
-            "can_cancel": bool(prompt and prompt.can_cancel),
-            "events": [event.command for event in events],
+            "auto": controls.auto_advance,
+            "backlog": self._backlog() if controls.backlog.is_open else None,
+            "prompt": self._prompt(dialogue.prompt)
+            if dialogue.prompt and self._prompt_in_view
+            else None,
         }
 
-    def _press(self, key: str, value: str) -> None:
-        controls = self._controls
-        number = read_integer(value) or 0
-        actions = {
-            "confirm": controls.accept,
-            "cancel": controls.cancel,
-            "back": controls.dialogue.back,
-            "move": lambda: controls.move(number),
-            "choose": lambda: controls.dialogue.choose(number),
-            "type": lambda: controls.type(value[:100]),
-            "erase": controls.erase,
+    def _backlog(self) -> list[str]:
+        backlog = self.controls.backlog
+        newest = range(len(backlog))[-_BACKLOG_READ_OUT:]
+        return [_readable(backlog[index].text) for index in newest]
+
+    def _prompt(self, prompt: Prompt) -> Json:
+        controls = self.controls
+        hides = controls.theme is not None and controls.theme.disabled_options == "hide"
+        is_new = self._prompt_seen != self._prompt_in_view or controls.is_prompt_new
+        return {
+            "number": self._prompt_in_view,
+            "options": [
+                {"index": index, "label": _readable(label), "enabled": index not in prompt.disabled}
+                for index, label in enumerate(prompt.options)
+                if not (hides and index in prompt.disabled)
+            ],
+            "selected": controls.selected,
+            "can_cancel": prompt.can_cancel,
+            "entry": controls.entry if controls.takes_entry else None,
+            "is_number": prompt.kind is PromptKind.NUMBER,
+            "caption": _readable(prompt.caption.prose()) if prompt.caption else "",
+            "is_hasty": (is_new or controls.quick_presses > 0) and not controls.has_noticed_prompt,
         }
-        if key not in actions:
-            raise UsageError("that is not a key")
-        actions[key]()
+
+
+class Plays:
+    """The plays of all tabs, by token. The one that has been silent for longest makes room."""
+
+    def __init__(self) -> None:
+        self._plays: dict[str, Playing] = {}
+
+    def start(self, playables: list[Playable], theme: Theme, asked: Mapping[str, str]) -> Json:
+        """Play the `field` of that name, or the first."""
+        playable = next((it for it in playables if asked.get("field", "") in ("", it.name)), None)
+        if playable is None:
+            raise UsageError("there is nothing here to play")
+        token = secrets.token_hex(8)
+        self._plays[token] = Playing(
+            playable.start(), theme, reduced_motion=bool(asked.get("still"))
+        )
+        if len(self._plays) > PLAYS_KEPT:
+            del self._plays[next(iter(self._plays))]
+        return {"play": token}
+
+    def step(self, asked: Mapping[str, str]) -> Json:
+        """Return the next frame, or `lost` for a play that is gone, or the `fault` that ends it."""
+        token = asked.get("play", "")
+        if (playing := self._plays.pop(token, None)) is None or asked.get("end"):
+            return {"lost": True}
+        try:
+            frame = playing.step(Input.list_from(asked.get("inputs", "")))
+        except SetTextError as error:
+            return {"fault": told(error)}
+        if playing.controls.active:
+            self._plays[token] = playing
+        return frame
+
+
+def _readable(text: str) -> str:
+    return text.replace(SPRITE_LETTER, "◆")

@@ -7,6 +7,7 @@ import * as editor from "./editor.js";
 import * as findings from "./findings.js";
 import "./keys.js";
 import * as list from "./list.js";
+import * as player from "./player.js";
 import * as search from "./search.js";
 import * as settings from "./settings.js";
 import { subscribe, update } from "./state.js";
@@ -14,7 +15,7 @@ import * as status from "./status.js";
 import * as sync from "./sync.js";
 import * as units from "./units.js";
 
-const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, list, units];
+const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, list, units];
 
 subscribe((state) => PANELS.forEach((panel) => panel.render(state)));
 sync.start();

@@ -1,102 +1,119 @@
-// Plays a line. The engine does all typing and layout; this only puts its pictures in place.
-import { $, ask, element } from "./common.js";
+// Keeps what plays in step with the page's state. A play is of one line, one set of inputs and one
+// revision; when any of them changes, its picture goes at once, and it starts again or closes.
+import { $, button, draw, element, unitsBefore } from "./common.js";
+import { Play } from "./play.js";
+import { listen, takeFocus } from "./player-input.js";
+import { hasFocus, prepare, showCover, showFrame } from "./player-stage.js";
+import { current, editorText, isPending, selection, shown, state, update } from "./state.js";
 
-const FRAME_MILLISECONDS = 30;
-const KEYS = {
-  Enter: ["confirm"], " ": ["confirm"], z: ["confirm"],
-  ArrowLeft: ["back"], Backspace: ["back"], b: ["back"],
-  x: ["cancel"], Escape: ["cancel"],
-  ArrowUp: ["move", "-1"], ArrowDown: ["move", "1"],
-};
+const PAUSE_MILLISECONDS = 600;
 
-let current = null;
+// What stands for `state.play`: {wish, visit, place, causes, play, timer}.
+let session = null;
 
-export async function play(request) {
-  const playing = (current = { keys: [], stamps: new Map(), frame: null, events: [] });
-  $("player").hidden = false;
-  $("canvas").height = 0;
-  $("stage").focus();
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches ? "yes" : "";
-  try {
-    const { play } = await ask("play", { ...request, still });
-    let before = performance.now();
-    while (current === playing && playing.frame?.wait !== "finished") {
-      const now = performance.now();
-      const [key = "", value = ""] = playing.keys.shift() ?? [];
-      const frame = await ask("step", { play, key, value, seconds: ((now - before) / 1000).toFixed(4) });
-      before = now;
-      await load(frame.stamps, playing.stamps);
-      if (current === playing) show(frame, playing);
-      await new Promise((resolve) => setTimeout(resolve, playing.keys.length ? 0 : FRAME_MILLISECONDS));
-    }
-  } catch (error) {
-    if (current === playing) $("status").textContent = error.message;
+const placeOf = ({ file, id }) => JSON.stringify([file, id]);
+
+function isSettled() {
+  const isSending = state.outbox.length + state.delivered.length > 0;
+  return !isPending() && !isSending && state.answer.revision === state.revision;
+}
+
+// Why there will be no play until something changes.
+function obstacle(field) {
+  const errors = current()?.errors ?? {};
+  const refusal = state.outbox.find((job) => job.refusal)?.refusal;
+  if (state.trouble) return "The play starts again when the preview answers.";
+  if (state.failure || refusal) return state.failure?.message ?? refusal;
+  if (!isSettled()) return null;
+  const plays = shown()?.plays ?? [];
+  if (!plays.length) return errors.file ?? errors.language ?? errors.text ?? "There is nothing here to play.";
+  return field === null || plays.includes(field) ? null : `${field} has nothing to play now.`;
+}
+
+export function render() {
+  const wish = state.play;
+  drawFields(wish);
+  $("player").hidden = !wish;
+  if (!wish) return end();
+  // Another language is another visit to the same line.
+  if (session?.wish === wish && session.visit !== state.visit && session.place !== placeOf(state.inputs)) return close();
+
+  const { rules, language, state: entries } = state.inputs;
+  const [whyNot, isReady] = [obstacle(wish.field), isSettled()];
+  const causes = JSON.stringify([rules, language, entries, editorText(), state.revision, whyNot, isReady]);
+  const place = { visit: state.visit, place: placeOf(state.inputs) };
+  if (session?.wish === wish && session.causes === causes) return void Object.assign(session, place);
+
+  // Only a play that was asked for starts at once: the others wait for a pause in the typing.
+  const isAsked = session?.wish !== wish || session.isAsked;
+  end();
+  session = { wish, causes, isAsked, ...place };
+  showCover(whyNot ?? (isAsked ? "" : "Starting again…"), { isFault: Boolean(whyNot) });
+  if (whyNot) session.isAsked = false;
+  else if (isReady) session.timer = setTimeout(start, isAsked ? 0 : PAUSE_MILLISECONDS);
+}
+
+async function start(note = "") {
+  const [own, play] = [session, new Play()];
+  Object.assign(own, { play, isAsked: false });
+  const still = matchMedia("(prefers-reduced-motion: reduce)").matches ? "1" : "";
+  const field = own.wish.field ?? "";
+  prepare(play, [note, current().errors.state && "An entry of State is left out."]);
+  const { fault, lost } = await play.run({ ...state.inputs, field, still }, showFrame);
+  if (session !== own) return;
+  own.play = null;
+  if (lost) {
+    showCover("Starting again…");
+    own.timer = setTimeout(start, PAUSE_MILLISECONDS, "The preview had lost this play, so it has started again.");
+  } else {
+    showCover(fault ?? "The dialogue has ended.", { isFault: Boolean(fault), again: fault ? null : () => open() });
   }
 }
 
-export function stop() {
-  current = null;
-  $("player").hidden = true;
+function end() {
+  clearTimeout(session?.timer);
+  session?.play?.stop();
+  session = null;
 }
 
-function load(urls, stamps) {
-  return Promise.all(Object.entries(urls).map(([number, src]) => {
-    const image = element("img", { src });
-    stamps.set(Number(number), image);
-    return image.decode();
-  }));
+// A field of null is the first, whatever its name.
+function open(field = state.play?.field ?? null) {
+  update({ play: { field } });
+  takeFocus();
+  $("player").scrollIntoView({ block: "nearest" });
 }
 
-function show(frame, playing) {
-  const canvas = $("canvas");
-  // The stage only grows, so that the buttons under it stay where they are.
-  const [width, height] = frame.size;
-  if (!playing.frame || width > canvas.width) canvas.width = width;
-  if (height > canvas.height) canvas.height = height;
-  const context = canvas.getContext("2d");
-  context.clearRect(0, 0, canvas.width, canvas.height);
-  for (const [number, x, y] of frame.blits) context.drawImage(playing.stamps.get(number), x, y);
-
-  if (frame.wait && $("spoken").textContent !== frame.text) $("spoken").textContent = frame.text;
-  if (String([frame.options, frame.enabled]) !== String([playing.frame?.options, playing.frame?.enabled])) {
-    $("options").replaceChildren(...frame.options.map((label, index) =>
-      element("button", { disabled: !frame.enabled[index], onclick: () => pressFromButton("choose", String(index)) }, label)));
-  }
-  [...$("options").children].forEach((button, index) => (button.ariaCurrent = index === frame.selected));
-  $("back").ariaDisabled = frame.why_not_back !== null;
-  $("skip").firstChild.data = frame.can_cancel ? "Cancel " : "Skip ";
-  playing.events = [...playing.events, ...frame.events].slice(-6);
-  $("status").textContent = [status(frame), playing.events.length && `Events: ${playing.events.join(", ")}.`]
-    .filter(Boolean).join(" ");
-  playing.frame = frame;
+function close() {
+  if (hasFocus()) $("play").focus({ preventScroll: true });
+  update({ play: null });
 }
 
-function status(frame) {
-  if (frame.wait === "finished") return "The dialogue has ended.";
-  if (frame.history) return `History: ${frame.history.join(" / ")}.`;
-  if (frame.takes_entry) return "Type the answer, then confirm.";
-  return frame.wait && frame.why_not_back ? `No going back: ${frame.why_not_back}.` : "";
+function drawFields(wish) {
+  const plays = shown()?.plays ?? [];
+  draw($("play-fields"), plays.length > 1 ? plays : [], (names) =>
+    names.map((name) => button(name, () => open(name), { ariaLabel: `Play ${name}` })));
+  [...$("play-fields").children].forEach((each, index) => (each.ariaCurrent = Boolean(wish) && plays[index] === (wish.field ?? plays[0])));
 }
 
-function pressFromButton(...key) {
-  current?.keys.push(key);
-  $("stage").focus();
+function fieldAtCaret() {
+  if (document.activeElement !== $("text") || !shown()) return undefined;
+  const holdsCaret = ({ range }) => {
+    const [start, end] = range.map((offset) => unitsBefore(selection().text, offset));
+    return start <= $("text").selectionStart && $("text").selectionStart <= end;
+  };
+  return shown().fields?.find((each) => holdsCaret(each) && shown().plays.includes(each.name))?.name;
 }
 
-$("stage").onkeydown = (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  let key = KEYS[event.key];
-  if (current?.frame?.takes_entry && event.key === "Backspace") key = ["erase"];
-  else if (current?.frame?.takes_entry && [...event.key].length === 1) key = ["type", event.key];
-  if (!key) return;
-  event.preventDefault();
-  event.stopPropagation();
-  current?.keys.push(key);
-};
-$("canvas").onclick = $("confirm").onclick = () => pressFromButton("confirm");
-$("back").onclick = () => pressFromButton("back");
-$("skip").onclick = () => pressFromButton("cancel");
+$("player").before(element("div", { id: "play-fields", role: "group", ariaLabel: "Play a field" }));
+listen(() => session?.play);
+$("play").onclick = () => open();
 $("stop").onclick = () => {
-  stop();
+  close();
   $("play").focus();
 };
+addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
+  if (event.isComposing || event.defaultPrevented || event.target.closest("dialog")) return;
+  event.preventDefault();
+  if (!event.repeat) open(fieldAtCaret());
+});

@@ -9,6 +9,7 @@ export const state = {
   visit: 0, // Counts the picks of a line. An answer belongs to the visit in which it was asked.
   range: null, // What to select in the editor when this visit's line arrives.
   opensFirstHit: false, // Enter was pressed in the search before its answer came.
+  play: null, // {field}, while the player is open. Another object asks for another play.
   isComposing: false, // An input method is at work in the editor.
 
   answer: null, // The server's last `view`, which may be of an earlier visit,

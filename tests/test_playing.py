@@ -1,0 +1,188 @@
+"""The server's side of the page's player, on a clock that the tests set."""
+
+import json
+
+import pytest
+
+from settext import Dialogue
+from settext.draw import Theme
+from settext.draw.pictures import image_painter
+from settext.draw.view import still_views
+from settext.preview import screen
+from settext.preview.panes import Playable
+from settext.preview.playing import PLAYS_KEPT, Input, Playing, Plays
+
+QUESTION = "Well?|prompt,yesno,0,1|"
+ANSWERS = ["Yes it is.", "No it is not."]
+
+
+class Page:
+    """Steps a play as a page does, and says which prompt it has shown."""
+
+    def __init__(self, text, theme=None, script=ANSWERS, **options):
+        self.playing = Playing(Dialogue(text, script=script, **options), theme or Theme())
+        self.dialogue = self.playing.controls.dialogue
+        self.now, self.said, self.events, self.stamps = 0.0, [], [], set()
+        self.frame, self._unsent = {"prompt": None}, []
+
+    def do(self, kind, after=0.0, **fields):
+        """Have something happen that the server hears of only at the next step."""
+        self.now += after
+        self._unsent.append(Input(kind, self.now, **fields))
+        return self
+
+    def step(self, after=0.0):
+        inputs, self._unsent = [*self.do("time", after)._unsent], []
+        before, self.frame = self.frame, self.playing.step(inputs)
+        self.said += self.frame["said"]
+        self.events += self.frame["events"]
+        self.stamps = (self.stamps - set(self.frame["forget"])) | set(self.frame["stamps"])
+        assert {number for number, _, _ in self.frame["blits"]} <= self.stamps
+        was, number = ((each["prompt"] or {}).get("number", 0) for each in (before, self.frame))
+        if was != number:
+            self.do("shown", number=number)
+        return self
+
+    def wait(self, seconds=1.0):
+        for _ in range(round(seconds * 10)):
+            self.step(0.1)
+        return self
+
+    def middle_of(self, option):
+        rect = self.playing.screen.painter.option_rects[option]
+        width, height = self.frame["size"]
+        return {"x": (rect.x + rect.width / 2) / width, "y": (rect.y + rect.height / 2) / height}
+
+
+@pytest.mark.parametrize("pixels", [0, 368, 1400, 10**9])
+@pytest.mark.parametrize("pixel", [False, True])
+def test_a_click_takes_the_option_under_it_and_none_beside(pixels, pixel):
+    page = Page(QUESTION, Theme(pixel=pixel)).do("resize", x=pixels).wait()
+    assert page.do("click", x=0.01, y=0.01).wait().frame["wait"] == "prompt"
+    assert page.do("point", **page.middle_of(1)).step().frame["prompt"]["selected"] == 1
+    assert page.do("click", **page.middle_of(1)).wait().said[-1] == ANSWERS[1]
+
+
+@pytest.mark.parametrize("gap", [0.05, 0.2, 0.39])
+@pytest.mark.parametrize("batch", [1, 3, 30])
+def test_hurrying_never_answers_however_the_presses_arrive(gap, batch):
+    page = Page("One.|next|" + QUESTION)
+    for number in range(1, 61):
+        page.do("press", gap, action="confirm")
+        if number % batch == 0:
+            page.step()
+    assert page.frame["wait"] == "prompt"
+    assert page.wait().do("press", action="confirm").wait().said[-1] == ANSWERS[0]
+
+
+def test_a_prompt_is_new_from_when_the_page_shows_it():
+    page = Page(QUESTION)
+    for _ in range(5):
+        page.do("press", 0.5, action="confirm")  # Slow presses at a picture that stands still.
+    assert page.do("time", 0.5).step().frame["wait"] == "prompt"
+    assert page.do("press", 0.1, action="confirm").step().frame["wait"] == "prompt"
+
+
+@pytest.mark.parametrize("then", ["A|next|B", "|prompt,yesno,1,1|", "|end|"])
+def test_what_was_meant_for_an_answered_prompt_does_nothing(then):
+    alone = Page(QUESTION, script=[then, "Later."]).wait().do("choose", number=0).wait()
+    page = Page(QUESTION, script=[then, "Later."]).wait()
+    place = page.middle_of(0)
+    page.do("choose", number=0).do("choose", 0.5, number=0).do("click", 0.5, **place)
+    page.do("press", 0.5, action="confirm").do("enter", text="A").wait()
+    assert (page.said, page.frame["wait"]) == (alone.said, alone.frame["wait"])
+
+
+@pytest.mark.parametrize("index", [-1, 2, 10**30])
+def test_an_option_that_is_not_there_answers_nothing(index):
+    assert Page(QUESTION).wait().do("choose", number=index).wait().frame["wait"] == "prompt"
+
+
+def test_an_entry_is_the_fields_text_as_far_as_the_prompt_allows():
+    page = Page("|numberprompt,0,3,0,0|").wait()
+    assert page.do("enter", text="1a２345").step().frame["prompt"]["entry"] == "123"
+    assert page.do("enter", text="13").step().frame["prompt"]["entry"] == "13"
+
+
+def test_held_events_go_on_at_once():
+    text, held = "A" + "|battlewon,0|" * 3 + "B", {"handles": ["battlewon"]}
+    unanswered = Dialogue(text, script=ANSWERS, **held)
+    unanswered.settle()
+    assert unanswered.wait == "host"
+    page = Page(text, **held).wait()
+    assert (page.said[-1], page.events) == ("AB", ["battlewon"] * 3)
+
+
+def test_the_page_keeps_only_so_many_pictures(monkeypatch):
+    monkeypatch.setattr(screen, "STAMPS_KEPT", 12)
+    page, most = Page("abcd|next|efgh|next|ijkl|next|mnop|next|qrst|next|abcd"), 0
+    for _ in range(6):
+        most = max(most, len(page.wait().stamps))
+        page.do("press", action="confirm")
+    assert most == 12
+
+
+@pytest.mark.parametrize("rules", ["fit", "game"])
+@pytest.mark.parametrize("pixel", [False, True])
+def test_lines_break_as_in_the_still_pictures(rules, pixel):
+    text = "We waited by the water until ever so many of the moths came, and it is as it is."
+    theme = Theme(pixel=pixel)
+    still = next(still_views(image_painter(theme).fitted(Dialogue(text, rules=rules))))
+    page = Page(text, theme, rules=rules).do("resize", x=368).wait(4)
+    assert page.dialogue.box.text == still.box.text
+    assert page.dialogue.box.area.height == still.box.area.height
+
+
+def test_text_that_leaves_its_box_stays_in_the_picture():
+    fitting, spilling = (
+        Page("A" + "|line|A" * lines, rules="game").wait().frame["size"] for lines in (2, 7)
+    )
+    assert spilling[0] == fitting[0]
+    assert spilling[1] > fitting[1]
+
+
+def test_a_box_that_grows_with_its_text_stays_in_the_picture():
+    page = Page("A" + "|line|A" * 20, role="quest").wait(3)
+    rect = page.playing.screen.painter.drawn_rect
+    assert 0 <= rect.y < rect.bottom <= page.frame["size"][1]
+
+
+def step(plays, token, *inputs):
+    return plays.step({"play": token, "inputs": json.dumps(inputs)})
+
+
+def start(plays, text="One."):
+    return plays.start([Playable("", lambda: Dialogue(text))], Theme(), {})["play"]
+
+
+def test_the_play_that_was_silent_for_longest_makes_room():
+    plays = Plays()
+    watched, silent = start(plays), start(plays)
+    for _ in range(PLAYS_KEPT - 1):
+        assert "blits" in step(plays, watched)
+        start(plays)
+    assert step(plays, silent) == {"lost": True}
+
+
+def test_a_play_that_has_ended_is_let_go():
+    plays = Plays()
+    token = start(plays, "A|end|")
+    assert step(plays, token, {"kind": "time", "at": 0.5})["wait"] == "finished"
+    assert step(plays, token) == {"lost": True}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        1,
+        {"kind": "time"},
+        {"kind": "time", "at": "1"},
+        {"kind": "time", "at": float("nan")},
+        {"kind": "time", "at": 10**400},
+        {"kind": "press", "at": 0, "action": ["jump"]},
+        {"kind": "enter", "at": 0, "text": 1},
+    ],
+)
+def test_inputs_that_make_no_sense_are_a_fault_in_words(given):
+    plays = Plays()
+    assert step(plays, start(plays), given)["fault"]
