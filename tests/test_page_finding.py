@@ -27,15 +27,15 @@ def test_search_marks_the_match_and_enter_opens_it(page, serve, tmp_path):
 
 def test_long_names_show_where_they_differ_and_are_found(page, serve, tmp_path):
     start = "chapter_two_the_harbour_at_night_ferryman_"
-    names = [f"{start}{part}_greeting" for part in ("angry", "calm")]
+    names = [start + end for end in ("angry_greeting", "calm_greeting", "calm_greeting_2")]
     (tmp_path / "a.toml").write_text("".join(f'{it} = "Hi."\n' for it in names))
     open_page(page, serve("a.toml"))
     expect(page.locator("#lines b")).to_have_text(names)
     expect(page.locator("#lines .own")).to_have_text(["angry_", "calm_"])
     cut = "(all) => all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.className)"
-    assert page.eval_on_selector_all("#lines .name span", cut) == ["shared"] * 2
+    assert page.eval_on_selector_all("#lines .name span", cut) == ["shared"] * 3
     page.fill("#search", "calm")
-    expect(page.locator("#lines b mark")).to_have_text("calm")
+    expect(page.locator("#lines b mark")).to_have_text(["calm"] * 2)
 
 
 def test_links_show_labels_and_back_returns(page, serve, game_folder):

@@ -106,6 +106,7 @@ def test_a_conflict_shows_both_versions_and_every_way_out(page, serve, mill):
     expect(versions).to_have_text(["The mill is open.", "The old mill is shut."])
     expect(page.locator("#conflict .differs")).to_have_text(["open", "old", "shut"])
     page.keyboard.press("Control+s")
+    expect(page.locator("#notice")).to_contain_text("Mill.txt, id 0 is not saved")
     write(page, "The mill is open now.")
     expect(versions.first).to_have_text("The mill is open now.")
     assert mill.read_text().startswith("The old mill is shut.")

@@ -92,7 +92,14 @@ def test_early_typing_for_a_line_that_has_gone_is_handed_back(page, serve, mill)
         page.click("#line-2")
         page.keyboard.type("Precious.")
         save_by_rename(mill, "Zero.")
-    expect(page.locator("#notice")).to_contain_text("Precious.")
+    expect(page.locator("#error")).to_contain_text("no such line")
+    expect(page.locator("#text")).to_have_value("Precious.")
+    pick(page, 0)
+    page.click("#unsaved")
+    page.click("#drafts >> text=Drop")
+    expect(page.locator("#draft-list")).to_contain_text("no unsaved edits")
+    page.keyboard.press("Control+z")
+    expect(page.locator("#draft-list .stranded pre")).to_have_text("Precious.")
     assert mill.read_text() == "Zero."
 
 
@@ -151,6 +158,7 @@ def test_direction_goes_by_the_words_and_marks_wrap_as_the_text_does(page, serve
 
 def test_the_boxes_are_in_view_while_typing_in_a_small_window(page, serve, mill, text):
     page.set_viewport_size({"width": 400, "height": 700})
-    open_line(page, serve(mill), WIDE * 3)
-    for part in ("#editor", "#save", ".scene img >> nth=0"):
+    open_line(page, serve(mill), f"{WIDE}|next|" * 5 + "The en")
+    page.keyboard.type("d.")
+    for part in ("#editor", "#save", "img[alt='The end.']"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)

@@ -22,5 +22,5 @@ addEventListener("popstate", (event) => {
   // Back returns to a line, and leaves the State and the menus as they are now.
   const { anchor, file, id, language } = inputs;
   const changes = event.state ? { anchor, file, id, language } : inputs;
-  update({ inputs: { ...state.inputs, ...changes }, visit: state.visit + 1, range: null, notice: null });
+  update({ inputs: { ...state.inputs, ...changes }, visit: state.visit + 1, hit: null, notice: null, failure: null });
 });

@@ -2,12 +2,26 @@
 import { $, draw, element } from "./common.js";
 import { current, isPending, selection, shown, state } from "./state.js";
 
+let drawn = null; // {panes, visit, text}, to tell which box a key has changed.
+
 export function render() {
+  const panes = shown()?.panes;
   $("panes").ariaBusy = isPending();
-  $("panes").classList.toggle("with-source", Boolean(shown()?.panes[0]?.title.startsWith("Source")));
+  $("panes").classList.toggle("with-source", Boolean(panes?.[0]?.title.startsWith("Source")));
   const whyNone = (current() || state.failure) && (selection() ? "There are no boxes to show for this text." : "No line is open.");
-  draw($("panes"), shown()?.panes ?? whyNone, (panes) =>
-    Array.isArray(panes) ? panes.map(pane) : panes && element("p", { className: "quiet" }, panes));
+  // The pictures are large, so they are compared only when there is a new answer.
+  if (panes && drawn?.panes === panes) return;
+  draw($("panes"), panes ?? whyNone, () => panes?.map(pane) ?? (whyNone && element("p", { className: "quiet" }, whyNone)));
+  const before = drawn;
+  drawn = panes && { panes, visit: state.visit, text: selection().text };
+  if (drawn && before?.visit === drawn.visit && before.text !== drawn.text) revealChange(before.panes, panes);
+}
+
+// In a long line, the box that is being typed in may be far down.
+function revealChange(before, after) {
+  const index = after.at(-1)?.boxes.findIndex((box, place) => box.text !== before.at(-1)?.boxes[place]?.text);
+  if (!(index >= 0) || !$("player").hidden || document.activeElement !== $("text")) return;
+  $("panes").lastChild.querySelectorAll("img")[index].scrollIntoView({ block: "nearest" });
 }
 
 function pane({ title, boxes, message }) {

@@ -22,7 +22,7 @@ export function render({ answer, refused, dropped }) {
     ...edits.map((each) => item(each, each.why ?? refused.find(({ anchor }) => anchor === each.anchor)?.message, [
       button("Open", () => open(each)),
       button("Copy", () => copy(each.text)),
-      each.anchor && button("Drop", () => drop(each)),
+      (each.anchor || each.why) && button("Drop", () => drop(each)),
     ])),
     !edits.length && element("li", { className: "quiet" }, "There are no unsaved edits."),
     ...dropped.map((each) => item({ ...each, status: "dropped" }, "Dropped.", [button("Bring back", () => bringBack(each))])),
@@ -37,7 +37,7 @@ function item(draft, why, buttons) {
   return element(
     "li",
     { className: draft.status },
-    element("h3", {}, element("span", {}, placeName(draft)), language, ...buttons),
+    element("h3", {}, element("span", {}, placeName(draft), " ", language), element("span", { className: "keys" }, ...buttons)),
     why && element("p", {}, why),
     markupBlock(draft.text, syntax, ranges.map((range) => ({ range, className: "differs" }))),
   );

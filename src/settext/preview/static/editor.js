@@ -45,21 +45,28 @@ function placeCaret(text) {
   const isUntouchedNode = selection().kind === "yarn" && text === selection().text;
   // What is typed after a node's closing === would be outside it.
   const end = isUntouchedNode ? text.replace(/\n\s*===\s*$/, "").length : text.length;
-  area.setSelectionRange(...(state.range?.map((offset) => unitsBefore(text, offset)) ?? [end, end]));
+  area.setSelectionRange(...(state.hit?.range?.map((offset) => unitsBefore(text, offset)) ?? [end, end]));
   $("editor").scrollTop = 0;
-  if (state.range) queueMicrotask(revealSelection);
+  if (state.hit?.range) queueMicrotask(revealSelection);
 }
 
 // The findings are of the text that was answered, so they move along with what was typed since.
 function marks(text) {
   if (!shown()) return [];
   const { findings, error_offset } = shown();
-  const answered = selection().text;
-  const move = mover(answered, text);
+  const move = mover(selection().text, text);
   return ["note", "warning", "error"].flatMap((severity) =>
     [...(findings ?? []), { severity: "error", offset: error_offset }]
       .filter((each) => each.severity === severity && Number.isInteger(each.offset))
-      .map((each) => ({ className: severity, range: extent(answered, each.offset).map(move) })));
+      .map((each) => ({ className: severity, range: rangeAt(each.offset).map(move) })));
+}
+
+// The range in the answered text of what is at one of the server's offsets. It ends with its field.
+export function rangeAt(offset) {
+  const { text } = selection();
+  const [start, end] = extent(text, offset);
+  const field = shown().fields?.find(({ range }) => range[0] <= offset && offset < range[1]);
+  return [start, field ? Math.min(end, unitsBefore(text, field.range[1])) : end];
 }
 
 // A textarea does not scroll to a selection that a script has made.

@@ -43,11 +43,14 @@ export function redo() {
 }
 
 function discard(draft, changes) {
-  // It has no visit, since it need not be of the picked line.
-  enqueue({ name: "discard", visit: null, text: draft.saved ?? "", request: placeOf(draft) }, {
+  const isRefused = (job) => job.refusal && (draft.anchor ? job.request.anchor === draft.anchor : job.visit === draft.visit);
+  update({
+    outbox: state.outbox.filter((job) => !isRefused(job)),
     refused: state.refused.filter((each) => each.anchor !== draft.anchor),
     ...changes,
   });
+  // It has no visit, since it need not be of the picked line.
+  if (draft.anchor) enqueue({ name: "discard", visit: null, text: draft.saved ?? "", request: placeOf(draft) });
 }
 
 // Gives up the picked line's edits for the text on disk. Undone, a conflict is a conflict again.
@@ -65,15 +68,16 @@ export function drop(draft) {
 }
 
 export function bringBack(draft) {
-  const request = { ...placeOf(draft), was: draft.started_from ?? draft.saved };
-  const changes = { notice: null, dropped: state.dropped.filter((each) => each !== draft) };
-  enqueue({ name: "edit", visit: null, text: draft.text, saved: draft.saved, request }, changes);
+  const { text, saved, visit, why } = draft;
+  const request = { ...placeOf(draft), was: draft.started_from ?? saved };
+  const job = draft.anchor ? { visit: null, saved, request } : { visit, isEarly: true, refusal: why, request };
+  enqueue({ name: "edit", text, ...job }, { notice: null, dropped: state.dropped.filter((each) => each !== draft) });
 }
 
 export const dismissOthers = () => enqueue({ name: "discard", request: { ...placeOf(selection()), others: "1" } });
 
 function requestSave(job) {
-  const refusal = state.outbox.find((each) => each.refusal && (job.request.all || isAboutSelection(each)))?.refusal;
+  const refusal = state.outbox.find((each) => each.refusal && !each.isEarly && (job.request.all || isAboutSelection(each)))?.refusal;
   const whyNot = state.answer?.saving.why_not ?? refusal;
   if (whyNot) update({ notice: { text: `Not saved: ${whyNot}` } });
   else enqueue({ name: "save", ...job });
@@ -89,5 +93,5 @@ export const saveAll = () => requestSave({ request: { all: "1" } });
 
 export async function copy(text) {
   await navigator.clipboard.writeText(text);
-  update({ notice: { text: "Copied." } });
+  update({ notice: { text: "Copied.", isBrief: true } });
 }

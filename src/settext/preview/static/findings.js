@@ -1,9 +1,9 @@
 // What is known of the line: its fields, where it leads, its findings and their fix.
 import { $, button, draw, element, unitsBefore } from "./common.js";
 import { mover } from "./difference.js";
-import { selectInEditor } from "./editor.js";
+import { rangeAt, selectInEditor } from "./editor.js";
 import { copy, replaceText } from "./edits.js";
-import { extent, markupBlock } from "./markup.js";
+import { markupBlock } from "./markup.js";
 import { nounOf, placeName } from "./names.js";
 import { edit, focusEditor } from "./navigation.js";
 import { editorText, isPending, selection, shown, syntax } from "./state.js";
@@ -48,7 +48,7 @@ function link({ label, file, id, text }, arrow) {
 }
 
 function finding({ severity, code, message, advice, offset, via }) {
-  const onclick = () => selectAnswered(extent(selection().text, offset ?? 0));
+  const onclick = () => selectAnswered(rangeAt(offset ?? 0));
   const content = [
     element("span", { className: "unseen" }, `${severity}: `),
     element("b", {}, code), " ", message,

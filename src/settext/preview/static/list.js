@@ -46,7 +46,7 @@ function reveal(chosen) {
   if (!listed() || choice === revealed) return;
   revealed = choice;
   const top = Math.max(chosen, 0) * rowHeight();
-  const margin = list.clientHeight > 5 * rowHeight() ? rowHeight() : 0;
+  const margin = list.clientHeight >= 3 * rowHeight() ? rowHeight() : 0;
   list.scrollTop = Math.min(Math.max(list.scrollTop, top + rowHeight() + margin - list.clientHeight), top - margin);
 }
 

@@ -13,7 +13,8 @@ export function shrinkingName(name, neighbours, mark) {
   const letters = [...name];
   const end = Math.max(letters.length - END_LENGTH, 0);
   const others = neighbours.filter((other) => other && other !== name);
-  const shared = Math.max(0, ...others.map((other) => sharedEnds(letters, [...other])[0]));
+  const alike = others.map((other) => sharedEnds(letters, [...other])[0]).filter((count) => count > letters.length / 3);
+  const shared = alike.length ? Math.min(...alike) : 0;
   const word = [...name.slice(0, unitsBefore(name, shared)).replace(/[\p{L}\p{N}]{0,8}$/u, "")].length;
   const cuts = [0, Math.min(word, end), end, letters.length];
   const parts = ["shared", "own", "end"].map((className, index) => {

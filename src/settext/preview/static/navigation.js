@@ -3,11 +3,12 @@ import { $ } from "./common.js";
 import { current, listed, state, update } from "./state.js";
 
 // Opens a draft by its anchor, or else a file's line by its id. With no id, the file's first.
-export function select({ anchor = "", file, id = "", language = state.inputs.language, range = null }, inputs) {
+export function select({ anchor = "", file, id = "", language = state.inputs.language, hit = null }, inputs) {
   update({
     inputs: { ...state.inputs, anchor, file, id, language, ...inputs },
     visit: state.visit + 1,
-    range,
+    hit,
+    failure: null,
     notice: null,
     opensFirstHit: false,
   });
@@ -26,11 +27,14 @@ export function edit(place) {
   focusEditor();
 }
 
-export const placeOfRow = ({ file = state.answer.file.name, id, range }) => ({ file, id, range });
+export const placeOfRow = ({ file = state.answer.file.name, id, kind, range }) =>
+  ({ file, id, hit: state.inputs.query ? { kind, range } : null });
 
+// Of the hits, none is chosen until the user picks one, even if the open line is among them.
 export function chosenRow() {
-  const { file, id } = state.inputs;
-  return (listed() ?? []).findLastIndex((row) => row.id === id && (row.file ?? file) === file);
+  const { file, id, query } = state.inputs;
+  const isChosen = (row) => row.id === id && (!query || (row.file === file && row.kind === state.hit?.kind));
+  return (listed() ?? []).findIndex(isChosen);
 }
 
 export function step(rows) {

@@ -27,7 +27,7 @@ function openHit() {
   focusEditor();
 }
 
-$("search").oninput = () => update({ inputs: { ...state.inputs, query: $("search").value }, opensFirstHit: false });
+$("search").oninput = () => update({ inputs: { ...state.inputs, query: $("search").value }, hit: null, opensFirstHit: false });
 $("search").onkeydown = (event) => {
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Enter" && state.inputs.query) update({ opensFirstHit: true });

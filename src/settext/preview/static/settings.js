@@ -24,6 +24,7 @@ export function render({ inputs, answer, answered }) {
   const hasSource = Boolean(answer?.has_source);
   $("compare-source").hidden = $("compare-source").disabled = !hasSource;
   show("compare", inputs.compare === "source" && !hasSource ? "" : inputs.compare);
+  document.body.classList.toggle("compares", $("compare").value !== "");
   show("rules", inputs.rules);
   const isStory = answer?.file?.kind === "yarn";
   $("rules").disabled = $("compare-rules").disabled = isStory;
@@ -50,7 +51,7 @@ function note({ line, severity, message }) {
     $("state").setSelectionRange(start, start + entries[line].length);
   };
   const made = button(element("b", {}, entries[line]), selectEntry);
-  made.append(" ", message);
+  made.append(" ", message.replace(`'${entries[line].trim()}' `, ""));
   return element("li", { className: severity }, made);
 }
 

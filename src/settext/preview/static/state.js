@@ -7,7 +7,7 @@ export const DEFAULT_INPUTS = {
 export const state = {
   inputs: DEFAULT_INPUTS, // What `view` is asked.
   visit: 0, // Counts the picks of a line. An answer belongs to the visit in which it was asked.
-  range: null, // What to select in the editor when this visit's line arrives.
+  hit: null, // The search's hit that this visit opened: {kind, range}.
   opensFirstHit: false, // Enter was pressed in the search before its answer came.
   play: null, // {field}, while the player is open. Another object asks for another play.
   isComposing: false, // An input method is at work in the editor.
@@ -23,7 +23,7 @@ export const state = {
   delivered: [], // Acknowledged, but newer than the answer.
   refused: [], // What the last save left unsaved, and why.
   dropped: [], // Drafts that can be brought back.
-  notice: null, // {text, undo, copy}: what has just happened.
+  notice: null, // {text, undo, isBrief}: what has just happened.
 };
 
 const listeners = [];
@@ -77,9 +77,10 @@ export function listed() {
 export function unsavedEdits() {
   const edits = new Map((state.answer?.drafts ?? []).map((draft) => [draft.anchor, draft]));
   for (const job of [...state.delivered, ...state.outbox].filter((each) => "text" in each)) {
-    const { anchor, file, id, language } = { ...job.inputs, ...job.request };
+    const { anchor, file, id, language } = { ...job.inputs, anchor: "", ...job.request };
     const key = anchor || job.visit;
     const edit = { anchor, file, id, language, status: "edited", saved: job.saved, ...edits.get(key), text: job.text };
+    if (job.refusal) Object.assign(edit, { status: "stranded", why: job.refusal, visit: job.visit });
     if (job.name === "discard" || edit.text === edit.saved) edits.delete(key);
     else edits.set(key, edit);
   }

@@ -1,7 +1,7 @@
 // Where the user is, whether the text is saved, and what has just happened.
 import { $, button, draw, element, say } from "./common.js";
 import { travel } from "./editor.js";
-import { canRedo, canUndo, copy, redo, revert, save, undo } from "./edits.js";
+import { canRedo, canUndo, redo, revert, save, undo } from "./edits.js";
 import { placeName } from "./names.js";
 import { beyond, chosenRow, focusEditor, step } from "./navigation.js";
 import { current, isAboutSelection, isEdited, listed, selection, state, unsavedEdits, update } from "./state.js";
@@ -32,10 +32,10 @@ export function render({ inputs, answer, trouble, notice }) {
   // An open dialog makes all else inert, so the notice goes where it can be used.
   const home = document.querySelector("dialog[open]") ?? document.body;
   if ($("notice").parentElement !== home) home.append($("notice"));
+  $("notice").className = notice?.isBrief ? "brief" : "";
   draw($("notice"), notice && [notice.text, Boolean(notice.undo)], () => notice && [
     element("span", {}, notice.text),
     notice.undo && button("Undo", () => travel(state.notice.undo)),
-    notice.copy && button("Copy", () => copy(state.notice.copy)),
     button("×", () => update({ notice: null }), { ariaLabel: "Dismiss" }),
   ]);
 }
@@ -59,3 +59,4 @@ for (const [id, action] of Object.entries(actions)) {
     focusEditor();
   };
 }
+$("notice").onanimationend = () => update({ notice: null });

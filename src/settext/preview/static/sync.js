@@ -2,6 +2,7 @@
 // One request is out at a time, so an answer never overtakes an edit or another answer.
 import { Unreachable, ask, counted } from "./common.js";
 import { withoutLineBreaks } from "./markup.js";
+import { placeName } from "./names.js";
 import { current, editorText, state, subscribe, update } from "./state.js";
 import { carry } from "./undo.js";
 
@@ -52,7 +53,7 @@ async function send(job) {
     const text = job.name === "edit" ? { text: job.text } : {};
     const answer = await ask(job.name, { ...job.request, ...text, tab: TAB });
     const outcome = job.name === "save" ? outcomeOfSave(job, answer) : {};
-    update({ outbox: others(), delivered: [...state.delivered, job], failure: null, ...outcome });
+    update({ outbox: others(), delivered: [...state.delivered, job], ...outcome });
   } catch (error) {
     if (error instanceof Unreachable) throw error;
     // Typed text stays until the next edit of its line replaces it.
@@ -61,10 +62,14 @@ async function send(job) {
   }
 }
 
-function outcomeOfSave(job, { saved, refused, notice: text }) {
-  if (!job.request.all) return { refused: refused.map((each) => ({ ...each, request: job.request })), notice: text ? { text } : null };
-  const rest = refused.length ? ` ${refused.length} could not be saved.` : "";
-  return { refused, notice: { text: `Saved ${counted(saved.length, "edit")}.${rest}` } };
+function outcomeOfSave({ request }, { saved, refused, notice }) {
+  if (request.all) {
+    const rest = refused.length ? ` ${refused.length} could not be saved: the list of unsaved edits says why.` : "";
+    return { refused, notice: { text: `Saved ${counted(saved.length, "edit")}.${rest}`, isBrief: !rest } };
+  }
+  // The user may have gone on to another line, where the refusal itself does not show.
+  const text = notice || (refused.length > 0 && `${placeName(refused[0])} is not saved. ${refused[0].message}`);
+  return { refused: refused.map((each) => ({ ...each, request })), notice: text ? { text } : null };
 }
 
 async function view() {
@@ -107,9 +112,8 @@ function landEarlyJobs(selection, visit) {
   const early = state.outbox.filter((job) => job.isEarly && job.visit === visit);
   if (!early.length) return {};
   if (!selection) {
-    const copy = early.findLast((job) => job.text)?.text;
-    const notice = copy ? { text: `There is no such line, so this was not added: ${copy}`, copy } : null;
-    return { outbox: state.outbox.filter((job) => !early.includes(job)), notice };
+    for (const job of early) job.refusal = "There is no such line, so this text has no place. Copy it before you leave the page.";
+    return { outbox: state.outbox.filter((job) => !early.includes(job) || job.text) };
   }
   const { anchor, file, id, language, saved } = selection;
   let was = selection.text;
@@ -119,7 +123,7 @@ function landEarlyJobs(selection, visit) {
     const added = selection.multiline ? job.text : withoutLineBreaks(job.text, selection.kind);
     Object.assign(job, { text: (was = selection.text + added), saved });
   }
-  return visit === state.visit ? { range: null } : {};
+  return visit === state.visit && state.hit ? { hit: { ...state.hit, range: null } } : {};
 }
 
 async function poll() {
@@ -129,7 +133,9 @@ async function poll() {
       const { revision } = await ask("revision", {});
       // A view that came meanwhile knows better.
       const isNews = state.answer === before && revision !== state.revision;
-      if (isNews || state.trouble || state.failure) update({ revision, trouble: null, failure: null });
+      // A failure stays up while its view is tried again.
+      const failure = state.failure && { ...state.failure, inputs: null };
+      if (isNews || state.trouble || failure) update({ revision, trouble: null, failure });
     } catch (error) {
       if (error.message !== state.trouble) update({ trouble: error.message });
     }
