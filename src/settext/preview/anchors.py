@@ -15,6 +15,7 @@ from settext.preview.following import (
     find_unfollowed,
     follow_line,
     follow_name,
+    mark,
     outline_of,
 )
 from settext.preview.snapshots import Identity, OpenFile, Snapshots, identity_of
@@ -29,6 +30,8 @@ class Origin(NamedTuple):
     outline: Outline = ()
     is_guess: bool = False
     """The id was a guess when a save of ours made the older version useless."""
+    was_unclear: bool = False
+    """It has since been seen reworded, doubled or gone."""
 
 
 class Spot(NamedTuple):
@@ -119,15 +122,27 @@ class Anchor:
         except SetTextError as error:
             self.why_lost = f"The file cannot be read: {error}"
             return
-        if not (found := self._found_in(file)):
+        found = self._found_in(file)
+        if found and found.is_certain and file.texts()[found.id] == self.origin.text:
+            if self._is_beyond_doubt(file):
+                self.settle(Spot(path, found.id, file, not self.origin.is_guess), snapshots)
+                return
+            found = found._replace(is_certain=False)
+        if file.positional and file.texts():  # An editor empties a file before it writes it.
+            self.origin = self.origin._replace(was_unclear=True)
+        if found:
+            self.spot = Spot(path, found.id, file, found.is_certain and not self.origin.is_guess)
+        else:
             self.why_lost = f"This text is no longer in {self.shown_in.name}."
-            return
-        self.spot = Spot(path, found.id, file, found.is_certain and not self.origin.is_guess)
-        if found.is_certain and self.spot.saved == self.origin.text:
-            self.settle(self.spot, snapshots)
+
+    def _is_beyond_doubt(self, file: Editable) -> bool:
+        """A line that was once unclear is not cleared by a further change among its equals."""
+        old, new, own = self.origin.outline, _outline(file), mark(self.origin.text)
+        is_unique = self.origin.text.strip() and old.count(own) == new.count(own) == 1
+        return not self.origin.was_unclear or old == new or bool(is_unique)
 
     def _found_in(self, file: Editable) -> Found | None:
-        _, id, text, outline, _ = self.origin
+        id, text, outline = self.origin[1:4]
         if isinstance(file, SelfFollowing):
             return file.find(id, outline)
         if not outline or (file.positional and not id.isdecimal()):

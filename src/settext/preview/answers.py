@@ -150,6 +150,9 @@ class Preview:
         except SetTextError as error:
             place.errors["file"] = told(error)
             return None
+        except Exception as error:  # A draft outlives the page, so it must always open.
+            place.errors.setdefault("text", f"settext failed to show this: {error!r:.300}")
+            return None
         place.errors = shown.pop("errors", {}) | place.errors
         return shown
 

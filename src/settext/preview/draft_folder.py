@@ -23,6 +23,7 @@ _STRINGS = ("opened", "path", "former_path", "language", "file", "id", "saved")
 _FORM: dict[str, type] = {
     **dict.fromkeys((*_STRINGS, "started_from", "text", "tab", "outline"), str),
     "is_guess": bool,
+    "was_unclear": bool,
     "others": list,
     "identity": list,
 }
@@ -91,8 +92,10 @@ class DraftFolder:
             self._unwritten[anchor.token] = anchor, str(error)
 
     def retry(self) -> None:
-        for anchor, _ in list(self._unwritten.values())[:1]:
+        for anchor, _ in list(self._unwritten.values()):
             self.keep(anchor)
+            if anchor.token in self._unwritten:
+                break
 
     def has(self, anchor: Anchor) -> bool:
         return self._path is None or anchor.token in self._stamps or anchor.token in self._unwritten
@@ -154,6 +157,7 @@ def _record(anchor: Anchor, draft: Draft, opened: str) -> dict[str, Any]:
         "identity": anchor.identity,
         "id": origin.id,
         "is_guess": origin.is_guess,
+        "was_unclear": origin.was_unclear,
         "saved": origin.text,
         "outline": " ".join(origin.outline),
     }
@@ -164,8 +168,9 @@ def _anchor(token: str, record: dict[str, Any]) -> Anchor:
     if not is_sound or not all(isinstance(each, str) for each in record["others"]):
         raise ValueError("a value is of the wrong type")
     outline = tuple(record["outline"].split())
+    doubts = record["is_guess"], record["was_unclear"]
     return Anchor(
-        Origin(record["path"], record["id"], record["saved"], outline, record["is_guess"]),
+        Origin(record["path"], record["id"], record["saved"], outline, *doubts),
         OpenFile(record["language"], record["file"]),
         Draft(record["started_from"], record["text"], record["tab"], record["others"]),
         token,

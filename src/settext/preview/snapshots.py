@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from settext.fonts.shaped import forget_fonts
 from settext.markup.errors import SetTextError
+from settext.markup.files import file_errors
 from settext.preview.watch import Watch, is_scratch
 from settext.preview.workspace import Workspace
 from settext.script.recognition import LINE_FILE_ENDINGS, is_backup
@@ -36,6 +37,7 @@ class OpenFile(NamedTuple):
 class Snapshots:
     def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
         self._open, self.watch = open_workspace, Watch()
+        forget_fonts()  # Only a font that is read from now on is watched.
         with self.watch.listening():
             self.last = open_workspace()
             """The last that could be opened."""
@@ -67,8 +69,9 @@ class Snapshots:
         self.number += 1
         self.files = {}
         try:
-            renamed = self._new_name()
-            self.last, self.fault = self.last.at(renamed) if renamed else self._open(), None
+            with file_errors(self.opened or ""):  # A file may vanish while it is being opened.
+                renamed = self._new_name()
+                self.last, self.fault = self.last.at(renamed) if renamed else self._open(), None
         except SetTextError as error:
             self.fault = error
         else:

@@ -11,7 +11,7 @@ from settext.check.targets import Opener, Reason, Targets, no_script_cause
 from settext.engine.setup import Options
 from settext.languages import language_tag
 from settext.markup.errors import FileError, UsageError, excerpt
-from settext.markup.files import note_read, real_path
+from settext.markup.files import file_errors, note_read, real_path
 from settext.markup.source import Place
 from settext.preview.editable import Editable, editable_script
 from settext.preview.nodes import NodeFile
@@ -48,6 +48,8 @@ class Workspace:
         """Snapshots share `known_names`, so that a file stays open when its last command goes."""
         if path:
             note_read(path)
+            with file_errors(path):
+                os.stat(path)
         if against:
             note_read(against)
         self.path, self.options = path, options
@@ -75,7 +77,7 @@ class Workspace:
             self.paths[""] = {"Demo": PLAYGROUND}
         elif self.is_folder:
             self._open_folder(path)
-        elif os.path.exists(path) and not os.path.isfile(path):
+        elif not os.path.isfile(path):
             cause = "the preview reads a file again and again, so it needs an ordinary one"
             raise FileError(cause, Place(str(path)))
         elif path.suffix.lower() in STORY_SUFFIXES:
@@ -100,7 +102,7 @@ class Workspace:
         targets = self._search(path)
         targets.require_any(path)
         files = {path.name: _File(path, cache(targets.openers[path]))}
-        folder = folder_around(path) if os.path.isfile(path) else None
+        folder = folder_around(path)
         if folder and (common := folder.tables.get("commondialogue")):
             files |= _named(self._search(common).openers, folder.path)
             self.homes.append(real_path(folder.path) / common.name)

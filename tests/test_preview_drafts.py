@@ -1,0 +1,265 @@
+"""Drafts and the selection follow their text, and nothing typed is lost."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from editor import boxes, drafts_of, pick, refusals, start, type_in, type_over
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "Dialogues0").mkdir()
+    return folder
+
+
+@pytest.fixture(params=["running", "restarted"])
+def later(request, tmp_path):
+    """Gives the preview that looks at a changed disk: the same one, or a new one."""
+
+    def preview_after(preview):
+        opened = preview.snapshots.opened
+        return preview if request.param == "running" else start(opened, tmp_path / "drafts")
+
+    return preview_after
+
+
+def write(file, letters):
+    """A letter is a line, and `_` an empty one."""
+    file.write_text("".join(f"{each * 6}\n".replace("_", "") for each in letters))
+
+
+def test_three_edits_and_the_selection_follow_an_inserted_line(folder, tmp_path, later):
+    write(file := folder / "MenuText.txt", "ab_cd")
+    preview = start(folder, tmp_path / "drafts")
+    anchors = [type_in(preview, "", id, f"typed {id}") for id in (1, 2, 3)]
+    write(file, "xab_cd")
+    preview = later(preview)
+    assert [preview.view({"anchor": it})["selection"]["id"] for it in anchors] == ["2", "3", "4"]
+    assert refusals(preview) == []
+    assert file.read_text().split("\n")[1:6] == ["a" * 6, "typed 1", "typed 2", "typed 3", "d" * 6]
+
+
+@pytest.mark.parametrize(
+    ("before", "id", "after", "new_id", "status"),
+    [
+        ("abc", 2, "bc", 1, "edited"),
+        ("abcd", 0, "bcda", 3, "edited"),
+        ("a_bcde", 1, "cdea_b", 4, "edited"),
+        ("abc", 1, "abcb", 1, "edited"),
+        ("a___b", 2, "xya___b", 4, "edited"),
+        ("a___b", 3, "ax__b", 3, "edited"),
+        ("__cc", 1, "__ccc", 1, "edited"),
+        ("abc", 1, "abbc", 1, "conflict"),
+        ("a___b", 2, "a____b", 2, "conflict"),
+        ("a___b", 3, "a__b", 2, "conflict"),
+        ("a_b", 1, "axb_", 1, "conflict"),
+        ("abc", 1, "axc", 1, "conflict"),
+        ("abcd", 1, "axcdb", 4, "conflict"),
+        ("abc", 1, "ac", 1, "stranded"),
+        ("a_b_", 1, "ab_", 1, "stranded"),
+        ("abc", 1, "", 1, "stranded"),
+    ],
+)
+def test_a_line_is_followed_or_held_back(
+    folder, tmp_path, later, before, id, after, new_id, status
+):
+    write(file := folder / "MenuText.txt", before)
+    preview = start(folder, tmp_path / "drafts")
+    type_in(preview, "", id, "typed")
+    write(file, after)
+    preview = later(preview)
+    assert drafts_of(preview) == [("MenuText.txt", str(new_id), "typed", status)]
+    if status != "edited":
+        assert len(refusals(preview)) == 1 and "typed" not in file.read_text()
+        write(file, before)
+        assert drafts_of(preview) == [("MenuText.txt", str(id), "typed", "edited")]
+
+
+def test_a_line_that_is_reworded_and_shifted_is_a_conflict(folder):
+    (file := folder / "MenuText.txt").write_text("The mill is shut.\nBye.\n")
+    preview = start(folder)
+    type_in(preview, "", 0, "typed")
+    file.write_text("Hello!\nThe mill is shut today.\nBye.\n")
+    assert drafts_of(preview) == [("MenuText.txt", "1", "typed", "conflict")]
+
+
+def test_a_keystroke_that_races_the_disk_lands_on_its_text(folder):
+    write(file := folder / "MenuText.txt", "ab_c")
+    preview = start(folder)
+    selections = [pick(preview, "", id) for id in (0, 1, 2)]
+    write(file, "xay__c")
+    for selection in selections:
+        preview.view({"anchor": selection["anchor"]})
+        type_over(preview, selection, "typed")
+    assert [(it[1], it[3]) for it in drafts_of(preview)] == [
+        ("1", "edited"),
+        ("1", "stranded"),
+        ("3", "conflict"),
+    ]
+
+
+def test_a_keystroke_reaches_a_restarted_server(folder):
+    write(file := folder / "MenuText.txt", "ab__")
+    preview = start(folder)
+    line, empty = pick(preview, "", 1), pick(preview, "", 3)
+    write(file, "xab__")
+    preview = start(folder)
+    type_over(preview, line, "ty")
+    type_over(preview, {**line, "text": "ty"}, "typed")
+    type_over(preview, empty, "filled")
+    assert [it[1:] for it in drafts_of(preview)] == [
+        ("2", "typed", "edited"),
+        ("3", "filled", "conflict"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("after", "id", "status"),
+    [
+        ('new = "N"\nshop = "Buy!"\nbye = "Bye."', "shop", "edited"),
+        ('[town]\nshop = "Buy!"\nbye = "Bye."', "town.shop", "edited"),
+        ('a = "Buy!"\nb = "Buy!"\nbye = "Bye."', "a", "conflict"),
+        ('shop = "Sell!"\nbye = "Buy!"', "shop", "conflict"),
+        ('bye = "Buy!"', "shop", "stranded"),
+    ],
+)
+def test_a_toml_key_is_followed(tmp_path, later, after, id, status):
+    (file := tmp_path / "a.toml").write_text('shop = "Buy!"\nbye = "Bye."')
+    preview = start(file, tmp_path / "drafts")
+    type_in(preview, "", "shop", "typed")
+    file.write_text(after)
+    assert drafts_of(later(preview)) == [("a.toml", id, "typed", status)]
+
+
+def test_a_yarn_node_is_followed(tmp_path, later):
+    def node(title, words):
+        return f"title: {title}\nwhen: always\n---\n{words}\n===\n"
+
+    (file := tmp_path / "a.yarn").write_text(node("A", "One.") + node("B", "Two."))
+    preview = start(file, tmp_path / "drafts")
+    type_in(preview, "", "A", "first")
+    type_in(preview, "", "B", "second")
+    file.write_text(node("A", "New.") + node("A", "One.") + node("C", "Two."))
+    assert sorted(drafts_of(later(preview))) == [
+        ("a.yarn", "A (2)", "first", "edited"),
+        ("a.yarn", "C", "second", "conflict"),
+    ]
+
+
+def test_a_renamed_file_is_followed_and_a_deleted_one_is_waited_for(game_folder, tmp_path, later):
+    shutil.copytree(game_folder, game_folder.with_name("Dialogues4"))
+    preview, maps = start(game_folder.parent, tmp_path / "drafts"), game_folder / "Maps"
+    anchor = type_in(preview, "Maps/Mill.txt", 2, "typed")
+    (maps / "Mill.txt").rename(maps / "Barn.txt")
+    preview = later(preview)
+    assert drafts_of(preview) == [("Maps/Barn.txt", "2", "typed", "edited")]
+    data = (maps / "Barn.txt").read_bytes()
+    (maps / "Barn.txt").unlink()
+    preview = later(preview)
+    view = preview.view({"anchor": anchor, "language": "en"})
+    assert (view["selection"]["status"], view["lines"], view["shown"]) == ("stranded", [], None)
+    (maps / "Barn.txt").write_bytes(data)
+    assert refusals(preview) == [] and (maps / "Barn.txt").read_text().endswith("typed")
+
+
+@pytest.mark.parametrize("aside", ["Mill.txt~", ".Mill.txt.swp", "Mill.txt.tmp", "sedA1b2"])
+def test_a_save_by_rename_with_a_look_in_the_middle(game_folder, aside):
+    preview, mill = start(game_folder), game_folder / "Maps" / "Mill.txt"
+    selected = pick(preview, "Maps/Mill.txt", 0)["anchor"]
+    type_in(preview, "Maps/Mill.txt", 2, "typed")
+    text = mill.read_text()
+    mill.rename(mill.with_name(aside))
+    preview.view({"anchor": selected})
+    mill.write_text(f"New.\n{text}")
+    assert drafts_of(preview) == [("Maps/Mill.txt", "3", "typed", "edited")]
+    selection = preview.view({"anchor": selected})["selection"]
+    assert (selection["file"], selection["id"]) == ("Maps/Mill.txt", "1")
+
+
+def test_a_file_that_was_opened_alone_is_followed(tmp_path):
+    write(file := tmp_path / "a.txt", "ab")
+    preview = start(file, tmp_path / "drafts")
+    type_in(preview, "", 1, "typed")
+    renamed = file.rename(tmp_path / "b.txt")
+    assert drafts_of(start(renamed, tmp_path / "drafts")) == [("b.txt", "1", "typed", "edited")]
+    assert refusals(preview) == []
+    assert renamed.read_text().endswith("typed\n") and not file.exists()
+    assert pick(preview)["file"] == "b.txt"
+
+
+def test_two_tabs_in_one_line_lose_nothing(folder, tmp_path):
+    write(folder / "MenuText.txt", "a")
+    preview = start(folder, tmp_path / "drafts")
+    seen = pick(preview)
+    type_over(preview, seen, "fir")
+    type_over(preview, seen, "first")  # The answer to the last was lost.
+    assert pick(preview)["others"] == []
+    anchor = type_over(preview, seen, "second", "two")
+    assert refusals(preview) == []
+    preview = start(folder, tmp_path / "drafts")
+    assert (pick(preview)["saved"], pick(preview)["others"]) == ("second", ["first"])
+    preview.discard({"anchor": anchor, "others": "1"})
+    assert drafts_of(preview) == []
+
+
+def test_two_previews_share_the_drafts_of_a_file(game_folder, tmp_path):
+    mill, drafts = game_folder / "Maps" / "Mill.txt", tmp_path / "drafts"
+    whole, alone = start(game_folder, drafts), start(mill, drafts)
+    unrelated = start(game_folder / "Items.txt", drafts)
+    selected, revision = pick(alone, "", 0), alone.revision({})
+    type_in(whole, "Maps/Mill.txt", 0, "one")
+    assert alone.revision({}) != revision
+    type_in(alone, "", 2, "two")
+    assert alone.view({"anchor": selected["anchor"]})["selection"]["text"] == "one"
+    assert [it[2] for it in drafts_of(whole)] == ["one", "two"] and drafts_of(unrelated) == []
+    assert refusals(whole) == []
+    assert drafts_of(alone) == [] and list(drafts.iterdir()) == []
+
+
+def test_unsaved_edits_count_where_they_are_jumped_to(game_folder):
+    for opened, name in ((game_folder, "Maps/Mill.txt"), (game_folder / "Maps/Mill.txt", "")):
+        preview = start(opened)
+        type_in(preview, "CommonDialogue.txt", 1, "Typed.")
+        view = preview.view({"file": name, "id": "2", "query": "typed"})
+        assert boxes(view)[-1].endswith("Typed.") and view["search"]["total"] == 1
+
+
+@pytest.mark.parametrize(
+    "damage", [b"", b'{"version": 1, "text": "my wo', b"[]", b'{"version": 1}']
+)
+def test_a_damaged_draft_is_kept_aside(folder, tmp_path, damage):
+    write(folder / "MenuText.txt", "ab")
+    preview = start(folder, drafts := tmp_path / "drafts")
+    anchor = type_in(preview, "", 0, "one")
+    type_in(preview, "", 1, "two")
+    (drafts / f"{anchor}.json").write_bytes(damage)
+    preview = start(folder, drafts)
+    assert [it[2] for it in drafts_of(preview)] == ["two"]
+    [aside] = drafts.glob("*.damaged")
+    assert aside.read_bytes() == damage and str(aside) in preview.view({})["notices"][0]
+
+
+def test_a_draft_is_private_and_a_newer_one_is_left_alone(folder, tmp_path):
+    write(folder / "MenuText.txt", "a")
+    anchor = type_in(start(folder, drafts := tmp_path / "drafts"), "", 0, "one")
+    record = json.loads((file := drafts / f"{anchor}.json").read_text())
+    assert (record["version"], record["text"], record["started_from"]) == (1, "one", "aaaaaa")
+    if sys.platform != "win32":
+        assert [each.stat().st_mode & 0o777 for each in (drafts, file)] == [0o700, 0o600]
+    file.write_text(json.dumps({**record, "version": 2}))
+    assert "newer settext" in start(folder, drafts).view({})["notices"][0] and file.exists()
+
+
+def test_the_page_is_told_while_drafts_cannot_be_kept(folder, tmp_path):
+    write(folder / "MenuText.txt", "ab")
+    (obstacle := tmp_path / "state").write_text("")
+    preview = start(folder, obstacle / "drafts")
+    type_in(preview, "", 0, "one")
+    type_in(preview, "", 1, "two")
+    assert "will not outlive" in preview.view({})["notices"][0]
+    obstacle.unlink()
+    assert preview.view({})["notices"] == []
+    shutil.rmtree(obstacle)
+    assert len(drafts_of(preview)) == len(drafts_of(start(folder, obstacle / "drafts"))) == 2
