@@ -36,7 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("flask", "preview", "preview")
-    from settext.preview.server import listen
+    from settext.preview.draft_folder import lasting_secret, state_folder
+    from settext.preview.server import Admission, listen
 
     if arguments.catalog or any(
         map(names_catalog, filter(None, (arguments.path, arguments.against)))
@@ -46,12 +47,14 @@ def run(arguments: Namespace) -> int:
         preview: Preview = translating(arguments)
     else:
         preview = _of_scripts(arguments)
-    server = listen(preview, arguments.port)
+    admission = Admission(lasting_secret(state_folder()))
+    server = listen(preview, arguments.port, admission)
     address = f"http://127.0.0.1:{server.port}/"
-    say(f"The preview is at {address} (Ctrl-C stops it)")
+    say(f"The preview is at {address}?key={admission.key(server.port)} (Ctrl-C stops it)")
     require_output()
     if sys.stdout.isatty() and not arguments.no_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        first_visit = f"{address}?ticket={admission.ticket}"
+        threading.Thread(target=webbrowser.open, args=(first_visit,), daemon=True).start()
     server.serve_forever()
     return 0
 
@@ -74,6 +77,8 @@ def _of_scripts(arguments: Namespace) -> "Preview":
         report(fault, "warning")
     # The working folder itself may be replaced, and a relative path would stay with the old one.
     against, base = (each and str(Path(each).absolute()) for each in (against, arguments.base))
+    if arguments.font and arguments.font != ["cells"]:
+        options["font"] = [Path(each).absolute() for each in arguments.font]
     open_workspace = partial(
         Workspace, path and path.absolute(), against, arguments.encoding, options, set(), base
     )

@@ -1,11 +1,13 @@
 """The preview's server: loopback only, and deaf to pages that are not its own."""
 
+import hmac
 import logging
 import mimetypes
+import secrets
 import socket
 from typing import Any
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, redirect, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
@@ -21,11 +23,35 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 
 
-def create_app(preview: Preview) -> Flask:
+class Admission:
+    """Keeps out the machine's other users, who can reach a loopback port too."""
+
+    def __init__(self, secret: bytes) -> None:
+        self._secret = secret
+        self.ticket: str | None = secrets.token_urlsafe(16)
+        """Good once, for the browser that we start: anybody can read a command line."""
+
+    def key(self, port: int | str) -> str:
+        """The same after a restart, and of no use to whoever has another port."""
+        return hmac.new(self._secret, str(port).encode(), "sha256").hexdigest()[:32]
+
+    def takes_ticket(self, given: str) -> bool:
+        is_good = self.ticket is not None and _is_same(given, self.ticket)
+        if is_good:
+            self.ticket = None
+        return is_good
+
+
+def _is_same(given: str, secret: str) -> bool:
+    return given.isascii() and hmac.compare_digest(given, secret)
+
+
+def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
     # Windows takes these from its registry, where .js is often plain text, which no browser runs.
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
@@ -49,11 +75,17 @@ def create_app(preview: Preview) -> Flask:
         return response
 
     @app.get("/")
-    def page() -> Response:
+    def page() -> Any:
+        if admission and admission.takes_ticket(request.args.get("ticket", "")):
+            return redirect(f"/?key={admission.key(request.environ['SERVER_PORT'])}")
         return app.send_static_file("index.html")
 
     @app.post("/api/<any(revision, view, edit, save, discard, play, step):name>")
     def api(name: str) -> Any:
+        # A header, since a browser sends a cookie to every port of a host.
+        key, port = request.headers.get("Preview-Key", ""), request.environ["SERVER_PORT"]
+        if admission and not _is_same(key, admission.key(port)):
+            abort(403, "Open the whole address that settext preview printed, with its key.")
         is_own = (
             "Origin" in request.headers or request.headers.get("Sec-Fetch-Site") == "same-origin"
         )
@@ -78,14 +110,14 @@ def create_app(preview: Preview) -> Flask:
     return app
 
 
-def listen(preview: Preview, port: int) -> BaseWSGIServer:
+def listen(preview: Preview, port: int, admission: Admission) -> BaseWSGIServer:
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     try:
         # Bound here because werkzeug would exit the process if the port is taken.
         with socket.create_server(("127.0.0.1", port)) as bound:
             port = bound.getsockname()[1]
             return make_server(
-                "127.0.0.1", port, create_app(preview), threaded=True, fd=bound.fileno()
+                "127.0.0.1", port, create_app(preview, admission), threaded=True, fd=bound.fileno()
             )
     except (OSError, OverflowError) as error:
         raise UsageError(f"cannot listen on port {port}: {error}; try another --port") from None

@@ -1,4 +1,6 @@
 // What every module needs: making elements, and asking the server.
+import { accessKey } from "./access.js";
+
 export const $ = (id) => document.getElementById(id);
 
 // Strings among the children become text nodes, so a script's text is never read as HTML.
@@ -46,7 +48,7 @@ export async function ask(name, request, signal) {
   try {
     response = await fetch(`/api/${name}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json" },
+      headers: { "Content-Type": "application/json", "Preview-Key": accessKey() },
       body: JSON.stringify(request),
       signal,
     });

@@ -1,0 +1,103 @@
+"""Who may ask the preview's server, and what it says to a request that makes no sense."""
+
+import itertools
+import mimetypes
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from browser import open_line, open_page
+from editor import pick, start
+from playwright.sync_api import expect
+
+from settext.preview.server import Admission, create_app
+
+OWN = {"Host": "localhost:80", "Origin": "http://localhost:80"}
+
+
+def test_the_key_of_the_printed_address_is_needed_once(page, serve, game_folder):
+    address = serve(game_folder)
+    bare = address.partition("?")[0]
+    page.goto(bare)
+    expect(page.locator("body")).to_contain_text("Open the whole address")
+    expect(page.locator("body")).not_to_contain_text("Meadow")
+    open_line(page.context.new_page(), address, "Typed.")
+    serve.stop()
+    assert serve(game_folder, "--port", urlsplit(address).port) == address
+    open_page(page, bare)
+    expect(page.locator("#text")).to_have_value("Typed.")
+
+
+def test_the_working_folder_may_be_replaced(page, serve, game_folder, tmp_path):
+    serve.folder = game_folder
+    open_page(page, serve("."))
+    shutil.copytree(game_folder, tmp_path / "copy")
+    (tmp_path / "copy" / "AreaNames.txt").write_text("Wood")
+    shutil.rmtree(game_folder)
+    (tmp_path / "copy").rename(game_folder)
+    expect(page.locator("#text")).to_have_value("Wood")
+    expect(page.locator(".scene img")).to_have_attribute("alt", "Wood")
+
+
+def test_a_key_fits_one_port_and_a_ticket_is_good_once():
+    admission = Admission(b"secret")
+    client, first = create_app(start(None), admission).test_client(), f"/?ticket={admission.ticket}"
+    assert client.get(first, headers=OWN).location == f"/?key={admission.key(80)}"
+    assert client.get(first, headers=OWN, buffered=True).location is None
+    for key, status in (("", 403), ("é", 403), (admission.key(81), 403), (admission.key(80), 200)):
+        answer = client.post("/api/view", json={}, headers={**OWN, "Preview-Key": key})
+        assert answer.status_code == status
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "headers", "status"),
+    [
+        ("/api/view", "{}", {"Host": "other.example"}, 403),
+        ("/api/view", "{}", {"Origin": "http://other.example"}, 403),
+        ("/api/view", " " * 10**7, {}, 413),
+        ("/api/view", "[1]", {}, 400),
+        ("/api/view", '{"id": 1}', {}, 400),
+        ("/api/view", "{", {}, 400),
+        ("/api/lock", "{}", {}, 404),
+    ],
+    ids=range(7),
+)
+def test_a_bad_request_is_refused(path, body, headers, status):
+    client = create_app(start(None)).test_client()
+    answer = client.post(path, data=body, content_type="application/json", headers=OWN | headers)
+    assert answer.status_code == status and answer.json["error"]
+
+
+def test_odd_values_break_nothing(game_folder):
+    preview = start(game_folder.parent)
+    client, sound = create_app(preview).test_client(), pick(preview, "Maps/Mill.txt", 1)
+    sound = {key: sound[key] for key in ("file", "id", "language", "text")}
+    fields = (*sound, "anchor", "was", "rules", "compare", "state", "query")
+    for field, value in itertools.product(fields, ["\0", "\ud800", "-1", "²", "9" * 5000]):
+        for name in ("edit", "view", "play", "step", "discard"):
+            answer = client.post(f"/api/{name}", json={**sound, field: value}, headers=OWN)
+            assert "settext failed" not in answer.text, (name, field, value[:9])
+
+
+def test_a_file_that_is_not_open_is_not_shown(game_folder, tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("hidden words|next|")
+    try:
+        (game_folder / "Maps" / "Link.txt").symlink_to(secret)
+    except OSError:
+        pytest.skip("this system makes no links")
+    preview = start(game_folder)
+    for name in ("../../secret.txt", str(secret), "Maps/Link.txt"):
+        view = preview.view({"file": name, "query": "hidden"})
+        assert "not one of the open files" in view["errors"]["file"] and not view["search"]["total"]
+
+
+def test_media_types_do_not_come_from_the_system(monkeypatch):
+    mimetypes.init()
+    for ending in (".js", ".css", ".html"):
+        monkeypatch.setitem(mimetypes.types_map, ending, "text/plain")
+    client = create_app(start(None)).test_client()
+    types = [
+        client.get(path, headers=OWN, buffered=True).mimetype
+        for path in ("/", "/static/page.js", "/static/style.css")
+    ]
+    assert types == ["text/html", "text/javascript", "text/css"]
