@@ -15,6 +15,7 @@ from pathlib import Path
 
 import breaks
 from corpus import CACHE, without_commands
+from workloads.editing import REQUESTS
 from workloads.frames import FRAMES
 from workloads.growth import GROWING
 from workloads.wrapping import COLUMNS
@@ -129,6 +130,17 @@ def build_rows():
             row(name, seconds, checking_seconds(), 3)
 
 
+def preview_rows():
+    """These have no peer. Each is set against its budget in seconds."""
+    for workload, budget in [
+        ("keystroke_in_map", 0.1),
+        ("keystroke_in_common", 0.1),
+        ("idle_poll", 0.005),
+    ]:
+        if is_wanted(name := f"preview, {workload.replace('_', ' ')} : budget"):
+            row(name, measure(workload)["warm"] / REQUESTS, budget, 1)
+
+
 def main():
     CACHE.mkdir(exist_ok=True)
     # An installed package has its bytecode; a checkout may not.
@@ -157,6 +169,7 @@ def main():
         extract_rows(ending)
     if has_game:
         build_rows()
+        preview_rows()
     if is_wanted(name := "settext wrap --text Hi, process : python -c pass"):
         seconds, _ = whole_process(SETTEXT, "wrap", "--text", "Hi", runs=4)
         row(name, seconds, whole_process(sys.executable, "-c", "pass", runs=4)[0], 10)

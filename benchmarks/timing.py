@@ -7,12 +7,12 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from workloads import frames, wrapping
+from workloads import editing, frames, wrapping
 from workloads.growth import GROWING
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "QT_QPA_PLATFORM": "offscreen"}
 
-NAMED = vars(wrapping) | vars(frames)
+NAMED = vars(wrapping) | vars(frames) | vars(editing)
 
 
 def _seconds(work):

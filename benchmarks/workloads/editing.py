@@ -1,0 +1,54 @@
+"""The preview's server on a whole game, without the browser. Nothing is saved."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+REQUESTS = 20
+
+
+def _preview(game):
+    from settext.preview.answers import Preview
+    from settext.preview.workspace import Workspace
+
+    drafts = tempfile.TemporaryDirectory()
+    return Preview(lambda: Workspace(game, None, None, {}), Path(drafts.name), True), drafts
+
+
+def _typing(game, is_wanted):
+    """Type at the end of the middle line of the longest file that is wanted."""
+    preview, drafts = _preview(game)
+    names = [each["name"] for each in preview.view({})["files"] if is_wanted(each["name"])]
+    workspace = preview.snapshots.last
+    name = max(names, key=lambda each: len(workspace.script(each, "")))
+    middle = str(len(workspace.script(name, "")) // 2)
+    selection = preview.view({"file": name, "id": middle})["selection"]
+    asked = {"anchor": selection["anchor"]}
+    texts = itertools.accumulate(itertools.cycle(" more words"), initial=selection["text"])
+    edits = itertools.pairwise(texts)
+
+    def work(drafts=drafts):
+        for was, text in itertools.islice(edits, REQUESTS):
+            preview.edit({**asked, "was": was, "text": text})
+            assert preview.view(asked)["shown"]["panes"][0]["boxes"]
+
+    return work
+
+
+def keystroke_in_map(game):
+    return _typing(game, lambda name: name.startswith("Maps/"))
+
+
+def keystroke_in_common(game):
+    return _typing(game, lambda name: name.startswith("CommonDialogue"))
+
+
+def idle_poll(game):
+    preview, drafts = _preview(game)
+    preview.view({"query": "reads every file"})
+
+    def work(drafts=drafts):
+        for _ in range(REQUESTS):
+            preview.revision({})
+
+    return work
