@@ -119,6 +119,8 @@ class Edited(ABC):
 def _options_in(workspace: "Workspace", language: str) -> Options:
     """A folder's name is its slot. Its language is for the options and its settings to say."""
     options: Options = {**workspace.options}
-    if language and language_tag(options.get("language") or "") in workspace.by_language:
+    if language in workspace.by_language and language not in ("", workspace.default_language):
+        options["language"] = options["slot"] = None  # They were given for the first folder.
+    elif language and language_tag(options.get("language") or "") in workspace.by_language:
         options["language"] = None  # It only picked the folder to open on.
     return options
