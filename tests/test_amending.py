@@ -83,7 +83,7 @@ def test_a_po_in_a_legacy_encoding_refuses_a_letter_that_it_cannot_hold():
     text = WRAPPED.replace("UTF-8", "ISO-8859-2")
     file = CatalogFile.of("pl.po", text.encode("iso-8859-2"))
     assert amended(file, 1, translation="Leć.").data == text.replace("Idź", "Leć").encode("l2")
-    with pytest.raises(FileError, match="cannot hold '行'; save the catalogue as UTF-8"):
+    with pytest.raises(FileError, match="has no '行'"):
         amended(file, 1, translation="行")
 
 

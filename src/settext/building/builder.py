@@ -11,7 +11,7 @@ from settext.building.target import File, Target
 from settext.check.fix.fixer import Fixed, fixed_scripts
 from settext.check.fix.scope import Extents
 from settext.markup.errors import FileError
-from settext.markup.files import read_bytes
+from settext.markup.files import UnencodableError, read_bytes
 from settext.markup.source import Key, Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.roles import with_roles_of
@@ -159,8 +159,8 @@ def with_breaks(
 def _encoded(source: Script, changes: dict[Key, str]) -> bytes:
     try:
         return file_with(source, changes)
-    except UnicodeEncodeError as error:
-        letter = error.object[error.start]
+    except UnencodableError as error:
+        letter = error.letter
         line = next(source.source(key) for key, text in changes.items() if letter in text)
         cause = (
             f"this line's translation has {letter!r}, which {source.encoding} cannot hold; "

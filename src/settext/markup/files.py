@@ -22,6 +22,10 @@ read_listener: ContextVar[Callable[[str], None] | None] = ContextVar("read_liste
 """Whoever must know when what was read goes stale sets this."""
 
 
+class UnencodableError(FileError):
+    letter: str
+
+
 def note_read(path: str | os.PathLike[str]) -> None:
     """Say that a file is about to be read or looked for, or a folder listed."""
     if listener := read_listener.get():
@@ -148,7 +152,9 @@ def encode_like(original: bytes, text: str, path: str, encoding: str | None = No
     except UnicodeEncodeError as error:
         cause = f"its encoding, {encoding or codec.name}, has no {text[error.start]!r}"
         place = Place(path, text.count("\n", 0, error.start) + 1)
-        raise FileError(f"{cause}; use another letter, or save it as UTF-8 first", place) from None
+        fault = UnencodableError(f"{cause}; use another letter, or save it as UTF-8 first", place)
+        fault.letter = text[error.start]
+        raise fault from None
 
 
 def _decoded(data: bytes, encoding: str | None) -> tuple[str, codecs.CodecInfo]:

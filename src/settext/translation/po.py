@@ -10,10 +10,9 @@ from pathlib import PurePath
 import polib
 
 from settext.markup.errors import FileError
-from settext.markup.files import decode
+from settext.markup.files import decode, encode_like
 from settext.markup.source import Place
 from settext.translation.records import NUL, Amendment, Record, require_distinct_ids
-from settext.translation.splicing import encoded
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _STRING_LINE = re.compile(r'\s*(?:#~\s*)?(?:(msg\w+)(?:\[\d+\])?\s+|(?="))(.*)')
@@ -96,7 +95,7 @@ class PoDocument:
         # From the end, so that no line has moved yet.
         for old, new in sorted(amendments, key=lambda each: -(each.old.slot or 0)):
             _amend(lines, translations[self._ordinals[old.slot or 0]], old, new)
-        return encoded(data, "".join(lines), self._path, self._encoding)
+        return encode_like(data, "".join(lines), self._path, self._encoding)
 
     def lines_in(self, data: bytes) -> list[int]:
         translations = self._lines(data)[1]

@@ -6,9 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from settext.markup.errors import FileError
 from settext.markup.files import decode, encode_like
-from settext.markup.source import Place
 
 Cells = Mapping[tuple[int, int], str]
 """By row and column, each counted from 0."""
@@ -25,15 +23,6 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
     return "".join([*parts, text[position:]])
 
 
-def encoded(data: bytes, text: str, path: str, encoding: str | None = None) -> bytes:
-    try:
-        return encode_like(data, text, path, encoding)
-    except UnicodeEncodeError as error:
-        letter = error.object[error.start]
-        cause = f"{encoding or error.encoding} cannot hold {letter!r}; save the catalogue as UTF-8"
-        raise FileError(cause, Place(path)) from None
-
-
 def by_row(cells: Cells) -> dict[int, dict[int, str]]:
     rows: dict[int, dict[int, str]] = defaultdict(dict)
     for (row, column), text in sorted(cells.items()):
@@ -48,7 +37,7 @@ def csv_with(data: bytes, path: str, separator: str, cells: Cells) -> bytes:
     for row, changes in sorted(by_row(cells).items(), reverse=True):
         extent = slice(starts[row], starts[row + 1])
         lines[extent] = [_row_with("".join(lines[extent]), separator, changes)]
-    return encoded(data, "".join(lines), path)
+    return encode_like(data, "".join(lines), path)
 
 
 def _row_with(row: str, separator: str, changes: Mapping[int, str]) -> str:
