@@ -76,6 +76,8 @@ def test_a_story_is_translated_and_then_plays(cli, serve, page):
     expect(page.locator("#unit-done")).to_contain_text("catalog='pl.csv'")
     played = cli(*next_command(page), "--keys", "choose:0").out
     assert all(each in played for each in ("Otto", "Masz 3", "Kupuję", "Sold! Tak!"))
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#spoken")).to_contain_text("Sold! Tak!")
 
 
 def test_what_is_typed_ahead_of_the_server_goes_to_its_own_unit(cli, serve, page):

@@ -4,7 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from settext.markup.source import Place
 from settext.translation.units import Unit
@@ -34,6 +34,14 @@ class Catalog:
         for entry in self.entries:
             if not entry.is_obsolete:
                 self._by_source[entry.source][entry.id] = entry
+
+    def with_entries(self, entries: Iterable[Entry]) -> Self:
+        """Return this with further entries, which count in place of those with their ids."""
+        other = type(self)(entries, self.language, self.path)
+        added = other._by_source.items()
+        merged = {source: self._by_source.get(source, {}) | alike for source, alike in added}
+        other.entries, other._by_source = self.entries + other.entries, self._by_source | merged
+        return other
 
     def entry_for(self, unit: Unit) -> Entry | None:
         """Return the entry that was made from these words. An id alone may have moved since."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from settext.translation.catalog import Catalog, Entry
+from settext.translation.catalog import Catalog
 from settext.translation.files import catalog_of, is_sheet, is_string_table, open_document
 from settext.translation.records import Amendment, Document, Record
 from settext.translation.sheet import FORMULA_ERROR
@@ -26,10 +26,6 @@ class CatalogFile:
     @cached_property
     def catalog(self) -> Catalog:
         return catalog_of(self.path, self.document, (each.entry for each in self.records))
-
-    def catalog_with(self, entries: list[Entry]) -> Catalog:
-        """Return the catalogue with further entries, which replace those with their ids."""
-        return catalog_of(self.path, self.document, [*self.catalog.entries, *entries])
 
     def objection(self, translation: str) -> str | None:
         """Say why the file would not give a translation back."""

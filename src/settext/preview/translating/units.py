@@ -91,7 +91,7 @@ class Units:
             source = row.item.key if row.status is Status.MISSING else record.source
             if row.status is not Status.OUTDATED:
                 entries.append(Entry(id, source, text, place=record.place))
-        return self.file.catalog_with(entries)
+        return self.file.catalog.with_entries(entries)
 
     def listing(self, drafts: Mapping[str, str], rows: Iterable[Row] | None = None) -> list[Json]:
         listed = []
