@@ -221,3 +221,9 @@ def test_a_catalogue_without_its_source_is_told_what_to_type(cli, game, argument
     result = cli("preview", *arguments)
     assert result.status == 2
     assert advice in result.err
+
+
+def test_the_letters_that_the_font_lacks_are_one_finding(game):
+    (finding,) = game.type("Mill:0#2", "No, gęś?")["shown"]["findings"]
+    assert (finding["code"], finding["offset"]) == ("missing-glyph", 5)
+    assert "ę (U+0119), ś (U+015B)" in finding["message"]

@@ -20,13 +20,12 @@ from settext.translation.files import names_catalog
 
 def translating(arguments: Namespace) -> Translating:
     catalog, source = map(one_path, _catalog_and_source(arguments))
-    if not os.path.lexists(catalog):
+    if not os.path.isfile(catalog):
         advice = command_line("extract", source, "-o", catalog)
         raise FileError(f"there is no such catalogue; make it with: {advice}", Place(catalog))
     base = arguments.base and os.path.abspath(arguments.base)
     paths = Path(catalog).absolute(), Path(source).absolute()
     opener = Opener(Opening(*paths, layout_options(arguments), arguments.encoding, base))
-    opener()  # What cannot be opened is better said here than in the page.
     commands = _commands(catalog, source, opener.units(paths[0]).source, arguments)
     return Translating(opener, commands, state_folder() / "drafts", arguments.read_only)
 

@@ -15,7 +15,7 @@ import * as status from "./status.js";
 import * as sync from "./sync.js";
 import * as units from "./units.js";
 
-const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, list, units];
+const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, units, list];
 
 subscribe((state) => PANELS.forEach((panel) => panel.render(state)));
 sync.start();

@@ -44,7 +44,7 @@ export function render(unit) {
   if (unit) $("unit-file").value = $("unit-file").title = unit.file;
   const own = files.find(({ name }) => name === $("unit-file").value);
   $("file-progress").hidden = files.length < 2;
-  draw($("file-progress"), own, () => own && bar(own.counts));
+  draw($("file-progress"), own, () => own && [bar(own.counts), element("span", { className: "quiet" }, summary(own.counts))]);
   const isDone = !toDo(counts) && !unsavedEdits().length;
   if (current()) draw($("unit-done"), isDone && catalog, () => isDone && done(catalog));
 }

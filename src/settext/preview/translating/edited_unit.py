@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 
+from settext.check.gathering import gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.view import View
@@ -21,6 +22,7 @@ from settext.translation.catalog import Catalog
 
 _BOXES_SHOWN = 12
 _CLEAR = "#0000"
+_EDGE = 24
 
 
 class EditedUnit(Edited):
@@ -79,7 +81,7 @@ class EditedUnit(Edited):
 
     def findings(self) -> Iterator[Json]:
         found = dict.fromkeys(() if self._is_gone else self._tried.findings)
-        for finding in sorted(found, key=lambda each: each.reading_order):
+        for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
             # The page says in its own way that a unit is empty.
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
                 yield finding_json(finding, (finding.place.column or 1) - 1)
@@ -124,6 +126,8 @@ def _draw(pane: Json, views: Callable[[], list[View]], painter: ImagePainter) ->
         shown = views()
         for view in shown[:_BOXES_SHOWN]:
             image = draw_view(view, painter, _CLEAR)
+            if view.box.hidden and (drawn := image.getbbox()):  # Its room would stay empty.
+                image = image.crop((0, drawn[1] - _EDGE, image.width, drawn[3] + _EDGE))
             picture = {"image": data_url(image), "width": image.width}
             pane["boxes"].append({**picture, "text": _own_text(view), "field": None})
         if len(shown) > _BOXES_SHOWN:

@@ -1,6 +1,7 @@
 """Line files, game folders and TOML scripts as the source of a catalogue."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -47,6 +48,7 @@ from settext.translation.units import Unit, units_of
 from settext.translation.wording import wording
 
 _NOTHING = Catalog([])
+_ALIAS = re.compile(r"Another name for `(\w+)`\.")
 
 
 class ScriptSource(UnitSource):
@@ -217,7 +219,9 @@ def _file_name(path: Path, source: Path) -> str:
 def _placeholders(unit: Unit, setup: Setup) -> Iterator[Placeholder]:
     def meaning(text: str) -> str:
         calls = calls_in(text, Span(Source(text)), setup.binder)
-        return next((call.spec.summary for call, _ in calls), "")
+        summary = next((call.spec.summary for call, _ in calls), "")
+        alias = _ALIAS.fullmatch(summary)
+        return (setup.binder.commands[alias[1]].summary if alias else summary).replace("`", "")
 
     kept = placeholders(unit, setup.binder)
     for text, extent in zip(kept, unit.numbered, strict=False):
