@@ -19,6 +19,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and
         ("a.txt", "a\rb\r", 1, "x\u2028y", "a\rx\u2028y\r"),
         ("Items.txt", "Leaf@old@A leaf.@a\n", 0, "Leaf@old@Green.@a", "Leaf@old@Green.@a\n"),
         ("a.toml", "# c\r\na = 'x' # d\r\n", "a", "it's\n", '# c\r\na = "it\'s\\n" # d\r\n'),
+        ("a.toml", '#\r\na = """\nx\ny\r\n"""', "a", "x\nz\n", '#\r\na = """\nx\nz\r\n"""'),
         ("a.yarn", NODES, "B", "title: B\n---\nX\nY\n===", NODES.replace("Two.", "X\r\nY")),
         ("a.yarn", NODES, "A", "// A tale\ntitle: C\n---\nOne.\n===", NODES.replace(": A", ": C")),
     ],

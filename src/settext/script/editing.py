@@ -13,6 +13,7 @@ from settext.script.formats import named_lines, split_lines, with_lines_replaced
 from settext.script.script import Script
 
 _TOML_OPENING = re.compile(r"""(?:\"{3}|'{3})(?:\r?\n)?|["']""")
+_TOML_LINE_END = re.compile(r"\r?\n")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -83,4 +84,7 @@ def _quoted_like(old: str, value: str, line_end: str) -> str:
         lines = [
             json.dumps(it, ensure_ascii=False)[1:-1].replace("\x7f", r"\u007f") for it in lines
         ]
-    return opening + line_end.join(lines) + opening.rstrip()
+    ends = _TOML_LINE_END.findall(old, len(opening))
+    ends = ends if len(ends) == len(lines) - 1 else [line_end] * (len(lines) - 1)
+    body = (line + end for line, end in zip(lines, [*ends, ""], strict=True))
+    return opening + "".join(body) + opening.rstrip()
