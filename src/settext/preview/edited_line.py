@@ -24,7 +24,12 @@ from settext.markup.source import Key, Source
 from settext.preview.edited import Edited
 from settext.preview.fields import field_name, fields_of
 from settext.preview.leads import lines_before, ways_from
-from settext.preview.line_findings import comparison_of, leads_to_overflow, line_findings
+from settext.preview.line_findings import (
+    comparison_of,
+    leads_to_overflow,
+    line_findings,
+    starts_reaching,
+)
 from settext.preview.panes import Json, Playable, empty_pane, finding_json, pane, told
 from settext.preview.sources import is_source, on_base_of, source_of
 from settext.script.script import Script, ScriptLine
@@ -157,10 +162,11 @@ class EditedLine(Edited):
         is_plain = not (self.script.is_toml or _LINE_BREAK.search(self.text))
         if not (is_plain and isinstance(self.line_id, int)):
             return None
-        # The fixer walks the whole file, which is too slow to do at every key.
+        # The fixer is too slow to run at every key, or from every line of the file.
         if not leads_to_overflow(self._guarding, self.line_id, self._scripts):
             return None
-        fixed = fixed_line(self._guarding, self.line_id)
+        starts = starts_reaching(self._guarding, self.line_id, self._scripts)
+        fixed = fixed_line(self._guarding, self.line_id, starts)
         return fixed if fixed != self.text else None
 
     def _links(self) -> Iterator[Json]:

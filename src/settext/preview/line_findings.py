@@ -73,6 +73,11 @@ def leads_to_overflow(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> 
     )
 
 
+def starts_reaching(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[tuple[str, Key]]:
+    ways = _starts(setup, line_id, scripts, lambda _: None)
+    return {(script.path, start) for script, starts in ways for start in starts}
+
+
 def _starts(
     setup: Setup, line_id: Key, scripts: Sequence[Script], source_of: SourceOf
 ) -> Iterator[tuple[Script, list[Key]]]:

@@ -97,11 +97,16 @@ def fixed_scripts(
         waiting = unsettled
 
 
-def fixed_line(setup: Setup, line_id: int) -> str:
-    """Return one line of the setup's script with breaks added, and the others left as they are."""
+def fixed_line(
+    setup: Setup, line_id: int, starts: Collection[tuple[str, Key]] | None = None
+) -> str:
+    """Return one line of the setup's script with breaks added, and the others left as they are.
+
+    `starts` are the paths and ids from which play can reach it. Without them, all are tried.
+    """
     whole_line = {line_id: [(0, len(setup.script.source(line_id).text))]}
     file = _File(setup, {}, Scope(setup.script.path, whole_line))
-    file.fix()
+    file.fix(starts)
     return file.lines[line_id]
 
 
