@@ -189,6 +189,17 @@ def test_a_file_that_was_opened_alone_is_followed(tmp_path):
     assert pick(preview)["file"] == "b.txt"
 
 
+def test_a_draft_says_so_if_its_file_is_there_but_not_open(tmp_path):
+    (folder := tmp_path / "game").mkdir()
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text("One.|next|\nTwo.\n")
+    type_in(start(folder, tmp_path / "drafts"), "a.txt", 1, "typed")
+    (folder / "a.txt").write_text("One.\nTwo.\n")  # Nothing marks it as a script now.
+    assert "preview that file" in refusals(start(folder, tmp_path / "drafts"))[0][1]
+    assert refusals(start(folder / "a.txt", tmp_path / "drafts")) == []
+    assert (folder / "a.txt").read_text() == "One.\ntyped\n"
+
+
 def test_two_tabs_in_one_line_lose_nothing(folder, tmp_path):
     write(folder / "MenuText.txt", "a")
     preview = start(folder, tmp_path / "drafts")

@@ -109,7 +109,9 @@ class Anchor:
             self.why_lost = f"The files cannot be opened: {snapshots.fault}"
             return
         if not (path := self._path_in(snapshots)):
-            self.why_lost = f"{self.shown_in.name} is gone, or is no longer one of the open files."
+            is_there = os.path.lexists(self.origin.path)
+            fate = "is not open here; preview that file to save this" if is_there else "is gone"
+            self.why_lost = f"{self.shown_in.name} {fate}."
             return
         if path != self.origin.path:
             self.former_path = "" if path == self.former_path else self.origin.path
