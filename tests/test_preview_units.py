@@ -62,7 +62,7 @@ def findings(view):
 
 
 def findings_of_check(cli, source, id):
-    found = json.loads(cli("check", "pl.po", "--against", source, "--each", "--json").out)
+    found = json.loads(cli("check", "pl.po", "--against", source, "--json").out)
     return {(it["code"], it["column"], it["message"]) for it in found if it["id"] == id}
 
 
