@@ -1,6 +1,7 @@
 """The page's player, in a real browser."""
 
 import re
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -67,8 +68,15 @@ def as_screen(page, width, height, ratio):
     page.context.new_cdp_session(page).send("Emulation.setDeviceMetricsOverride", metrics)
 
 
+def click_as_of(page, timestamp, x, y, count):
+    session = page.context.new_cdp_session(page)
+    click = {"x": x, "y": y, "button": "left", "clickCount": count, "timestamp": timestamp}
+    for kind in "mousePressed", "mouseReleased":
+        session.send("Input.dispatchMouseEvent", {"type": kind, **click})
+
+
 def requests_while_the_page_polls(page, name):
-    """Count the requests of one kind over three of the page's polls."""
+    """Count the requests of one kind over two of the page's polls."""
     seen = []
     page.wait_for_event("request", lambda it: it.url.endswith("/revision"))
     page.on("request", lambda it: it.url.endswith(f"/{name}") and seen.append(it))
@@ -116,12 +124,10 @@ def test_a_double_click_is_one_answer(page, start, then):
         page.click("#play")
         calm_prompt(page)
         button = page.locator("#options button").first.bounding_box()
-        page.mouse.move(
-            *place_of_option(page, 0) if is_in_picture else (button["x"] + 9, button["y"] + 9)
-        )
-        for count in 1, 2:
-            page.mouse.down(click_count=count)
-            page.mouse.up(click_count=count)
+        place = place_of_option(page, 0) if is_in_picture else (button["x"] + 9, button["y"] + 9)
+        first_at = time.time()
+        for count, after in (1, 0), (2, 0.45):
+            click_as_of(page, first_at + after, *place, count)
             if is_slow:
                 settled_frame(page)
         frame = settled_frame(page)
@@ -197,11 +203,31 @@ def test_the_key_that_confirms_is_not_typed(page, start, key):
 def test_hurrying_types_nothing(page, start):
     start("One.|next|" + NAMING)
     expect_said(page, "One.")
-    while not page.is_visible("#entry"):
-        page.keyboard.press("z")
-    page.keyboard.type("zzx")
-    calm_prompt(page)
-    expect(page.locator("#entry")).to_have_value("")
+    prompts = []
+
+    def stop_at_the_prompt(route):
+        """Keep the page at the moment that the prompt appears, however slow this machine is."""
+        if not prompts:
+            response = route.fetch()
+            prompts.extend(filter(None, [response.json()["prompt"]]))
+            route.fulfill(response=response)
+
+    page.route("**/api/step", stop_at_the_prompt)
+    page.keyboard.press("z")
+    expect(page.locator("#entry")).to_be_focused()
+    for key in "z", " ", "X", "Shift+Z", "o", "z":  # The X is under Caps Lock.
+        page.keyboard.press(key)
+    expect(page.locator("#entry")).to_have_value("Zoz")
+
+
+def test_clicking_through_to_the_end_does_not_play_again(page, start):
+    start("One.")
+    expect_said(page, "One.")
+    page.click("#canvas")
+    page.get_by_text("Play again").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.locator("#cover")).to_contain_text("The dialogue has ended.")
 
 
 def test_a_tap_on_the_picture_opens_a_phones_keyboard(page, start):
@@ -257,6 +283,8 @@ def test_the_log_and_auto_advance(page, start):
     expect_said(page, "A")
     page.keyboard.press("u")
     expect_said(page, re.compile(r"Well\?\s+Yes \(1 / 2\)"))
+    page.keyboard.press("ArrowDown")
+    expect_said(page, "No (2 / 2)")
     page.keyboard.press("Shift+L")
     expect(page.locator("#spoken p")).to_have_text(["Log.", "A", "B", "Well?"])
     expect(page.locator("#options")).to_be_hidden()

@@ -98,6 +98,21 @@ def test_an_option_that_is_not_there_answers_nothing(index):
     assert Page(QUESTION).wait().do("choose", number=index).wait().frame["wait"] == "prompt"
 
 
+def test_a_button_that_comes_under_a_clicking_mouse_is_guarded():
+    page = Page(QUESTION)
+    while not page.frame["prompt"]:
+        page.do("press", 0.2, action="confirm").step()
+    for _ in range(5):
+        assert page.do("choose", 0.35, number=1, repeat=True).step().frame["wait"] == "prompt"
+    assert page.wait().do("choose", number=1, repeat=True).wait().said[-1] == ANSWERS[1]
+
+
+def test_a_composition_shows_and_keeps_the_keys():
+    page = Page("|letterprompt,0,0,@Name,8|").wait().do("enter", text="A", composing="み")
+    page.do("press", 0.5, action="confirm").step()
+    assert (page.playing.controls.entry, page.playing.controls.composition) == ("A", "み")
+
+
 def test_an_entry_is_the_fields_text_as_far_as_the_prompt_allows():
     page = Page("|numberprompt,0,3,0,0|").wait()
     assert page.do("enter", text="1a２345").step().frame["prompt"]["entry"] == "123"

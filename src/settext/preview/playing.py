@@ -37,6 +37,7 @@ class Input(NamedTuple):
     """In seconds from the start of the play."""
     action: Any = None
     repeat: bool = False
+    """The key is held, or the mouse has not moved since its last click."""
     x: float = -1.0
     y: float = -1.0
     number: int = 0
@@ -138,8 +139,12 @@ class Playing:
                 controls.scroll(given.number)
             case "choose" if self._prompt_in_view:
                 controls.select(given.number)
-                if controls.selected == given.number and not controls.takes_entry:
-                    controls.accept()
+                if controls.selected != given.number or controls.takes_entry:
+                    return
+                if given.repeat:
+                    controls.press("confirm")
+                else:
+                    controls.accept()  # Who has gone to the option's button has seen it.
             case "enter" if controls.takes_entry:
                 # The page's own field does the editing, so this is all of its text.
                 while controls.entry:

@@ -12,12 +12,14 @@ const BACKLOG_ACTIONS = { ArrowRight: "forward", PageDown: "forward", Home: "old
 const KEYS_OF_AN_ENTRY = ["Enter", "Escape", "ArrowUp", "ArrowDown", "PageUp"];
 const LONGEST_ENTRY = 500;
 const LONGEST_DOUBLE_CLICK = 1000;
+const STILL_PIXELS = 5;
 const WHEEL_NOTCH = 60;
 const COMPOSING_KEY = 229; // Safari ends a composition before it reports the key that did.
 
 let current;
 let composition = null;
 let hasTyped = false;
+let isMouseStill = false; // Whether its last two clicks were in one place.
 const held = new Map();
 
 export function listen(currentPlay) {
@@ -25,6 +27,7 @@ export function listen(currentPlay) {
   listenToKeys();
   listenToEntry();
   listenToMouse();
+  ignoreDoubleClicks();
 }
 
 const frame = () => current()?.frame;
@@ -45,8 +48,9 @@ export function tap(event, action) {
   takeFocus();
 }
 
+// A button can come under a mouse that is still clicking to hurry the text.
 export function choose(event, index) {
-  send(event, { kind: "choose", number: index });
+  send(event, { kind: "choose", number: index, repeat: event.detail > 0 && isMouseStill });
   takeFocus();
 }
 
@@ -60,7 +64,7 @@ export function showEntry(text, isNewPrompt) {
 // A layout without Latin letters has them by their place on the keyboard.
 function keyName({ key, code }) {
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
-  return /^Key[A-Z]$/.test(code) && key !== "/" ? code[3].toLowerCase() : key;
+  return /^Key[A-Z]$/.test(code) ? code[3].toLowerCase() : key;
 }
 
 function listenToKeys() {
@@ -142,9 +146,12 @@ function listenToMouse() {
     turned %= WHEEL_NOTCH;
     if (number) send(event, { kind: "scroll", number });
   }, { passive: false });
+}
 
-  // Quick clicks may hurry through text. But after one that answered a prompt or started the play,
-  // the rest of a double click would land on whatever has come under the mouse since.
+// Quick clicks may hurry through text. But after one that answered a prompt or started the play, the
+// rest of a double click must not count, nor on anything else that has come under the mouse since.
+function ignoreDoubleClicks() {
+  let last = null;
   let ignoredUntil = 0;
   let isIgnored = false;
   const swallow = (event) => {
@@ -154,8 +161,12 @@ function listenToMouse() {
   };
   document.addEventListener("click", swallow, true);
   document.addEventListener("mousedown", (event) => {
-    isIgnored = event.detail > 1 && event.timeStamp < ignoredUntil;
+    const { x, y } = event;
+    const target = event.target.closest("button") ?? event.target;
+    isIgnored = event.detail > 1 && (event.timeStamp < ignoredUntil || target !== last?.target);
     if (isIgnored) return swallow(event);
+    isMouseStill = last !== null && Math.hypot(x - last.x, y - last.y) < STILL_PIXELS;
+    last = { x, y, target };
     const isDecision = frame()?.prompt || !event.target.closest("#canvas, #player-keys");
     ignoredUntil = isDecision ? event.timeStamp + LONGEST_DOUBLE_CLICK : 0;
   }, true);

@@ -71,7 +71,7 @@ export function showFrame(frame, before) {
   context.clearRect(0, 0, width, height);
   for (const [number, x, y] of frame.blits) context.drawImage(play.stamps.get(number), x, y);
 
-  const said = frame.backlog && !before?.backlog ? ["Log.", ...frame.backlog] : frame.said;
+  const said = news(frame, before);
   if (said.length) $("spoken").replaceChildren(...said.map((text) => element("p", {}, text)));
   showOptions(frame.prompt);
   showField(frame.prompt, frame.prompt?.number !== before?.prompt?.number);
@@ -79,6 +79,13 @@ export function showFrame(frame, before) {
   events = [...events, ...frame.events].slice(-EVENTS_SHOWN);
   const parts = [...notes, status(frame), events.length && `Events: ${events.join(", ")}.`];
   draw($("status"), [parts, Boolean(before)], () => parts.filter(Boolean).join(" "));
+}
+
+// A screen reader has the question once. After that it gets the option, and a field speaks for itself.
+function news({ said, backlog, prompt }, before) {
+  if (backlog && !before?.backlog) return ["Log.", ...backlog];
+  if (!prompt || prompt.number !== before?.prompt?.number) return said;
+  return prompt.options.length ? said.slice(-1).map((text) => text.split("\n").at(-1)) : [];
 }
 
 function status(frame) {
