@@ -227,3 +227,9 @@ def test_the_letters_that_the_font_lacks_are_one_finding(game):
     (finding,) = game.type("Mill:0#2", "No, gęś?")["shown"]["findings"]
     assert (finding["code"], finding["offset"]) == ("missing-glyph", 5)
     assert "ę (U+0119), ś (U+015B)" in finding["message"]
+
+
+def test_a_name_that_only_speaks_in_a_bubble_shows_on_that(cli):
+    write({"a.toml": ['start = "Hello.|minibubble,@Squawk!,Gull| Bye.|next|Well."']})
+    cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
+    assert boxes(Translator("pl.po", "a.toml").type("speaker:Gull", "Mewa"))[1] == ["Squawk!"]

@@ -81,12 +81,13 @@ function bar(counts) {
 export const command = (text) =>
   element("p", { className: "to-type" }, element("code", { dir: "ltr" }, text), button("Copy", () => copy(text)));
 
-function done({ counts, commands, needs_build }) {
+function done({ counts, commands, needs_build, is_for_the_game }) {
   const say = (...text) => element("p", {}, ...text);
   const parts = counts.missing
     ? [say(element("b", {}, `The catalogue lacks ${counted(counts.missing, "unit")} of the source.`), " All others are done. To add them, run:"), command(commands.extract)]
     : needs_build
-      ? [say(element("b", {}, "All units are translated."), " To write the files, run:"), command(commands.build)]
+      ? [say(element("b", {}, "All units are translated."), " To write the files, run:"), command(commands.build),
+        !is_for_the_game && say("Or give Dialogue ", element("code", {}, commands.argument), ", which shows the speakers’ names too.")]
       : [say(element("b", {}, "All units are translated."), " A story needs no build: give Dialogue ", element("code", {}, commands.argument), ", or try it with:"), command(commands.play)];
   return element("div", { className: `card ${counts.missing ? "" : "finished"}` }, ...parts);
 }

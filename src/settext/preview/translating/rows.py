@@ -65,7 +65,9 @@ def rows_of(file: CatalogFile, source: UnitSource, *, is_whole: bool) -> dict[st
         if is_whole or (prefix in files and not is_name_id(entry.id)):
             name = file.records[index].file or files.get(prefix, prefix)
             text = "" if file.is_table else entry.source
-            item = Item(entry.id + " (old)" * (entry.id in rows), text, entry.source, name, 0)
+            item = Item(
+                entry.id + " (old)" * (entry.id in rows) or "(none)", text, entry.source, name, 0
+            )
             why = "The source no longer has these words, so this translation is not used."
             rows[item.id] = Row(item, Status.OUTDATED, index, why)
     return rows

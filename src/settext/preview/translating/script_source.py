@@ -17,6 +17,7 @@ from settext.check.findings import Finding
 from settext.commands.values import Role
 from settext.draw.view import View
 from settext.engine.assignments import state_from
+from settext.engine.beside import Bubble
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options, Setup, options_for
 from settext.engine.state import State
@@ -140,10 +141,12 @@ class ScriptSource(UnitSource):
         if item.id not in self._names:
             return views
         speaker = as_key(item.id.removeprefix(NAME_PREFIX))
-        box = views[0].box if views else Box((), like.area)
+        view = views[0] if views else View(Box((), like.area))
+        box = view.bubbles[0].box if view.bubbles else view.box
         name = like.catalog.names.get(str(speaker)) if like.catalog else None
         look = box.look._replace(speaker=speaker, hidden=False, speaker_name=name or item.text)
-        return [View(box._replace(look=look._replace(is_name_translated=True)))]
+        box = box._replace(look=look._replace(is_name_translated=True))
+        return [view._replace(bubbles=[Bubble(box, 0, None)]) if view.bubbles else View(box)]
 
     def dialogue(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Dialogue:
         line = self._first_line(item)
@@ -186,8 +189,8 @@ class ScriptSource(UnitSource):
         if (name := self._names.get(item.id)) is None:
             return self._units[item.id]
         units = (each for each in self._units.values() if each.line.path == name.place.path)
-        later = (each for each in units if not each.depth and each.place[1:3] >= name.place[1:3])
-        return next(later, None)
+        later = (each for each in units if each.role is not Role.LABEL)
+        return next((each for each in later if each.place[1:3] >= name.place[1:3]), None)
 
     def _names_of(self, catalog: Catalog) -> Catalog | None:
         if not self._names:
