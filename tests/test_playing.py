@@ -154,6 +154,8 @@ def test_text_that_leaves_its_box_stays_in_the_picture():
     )
     assert spilling[0] == fitting[0]
     assert spilling[1] > fitting[1]
+    page = Page("A" + "|line|A" * 7 + "|next|B", rules="game").wait()
+    assert page.do("press", action="confirm").wait().frame["size"] == spilling
 
 
 def test_a_box_that_grows_with_its_text_stays_in_the_picture():

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from PIL import Image
 
+from settext.draw.motion import Blits
 from settext.draw.painter import Painter
 from settext.draw.pictures import image_painter
 from settext.draw.theme import Theme
@@ -51,6 +52,7 @@ class Screen:
         self._height = max(self._width * _SHAPE, height / _BOX_SHARE)
         """These two are at scale 1."""
         self._shown_size = self.size
+        self._growth = [1.0, 1.0]
         self._kept: dict[int, int] = {}
         """The pixels of each picture that the page has, the longest unused first."""
 
@@ -75,27 +77,26 @@ class Screen:
         if painter.drawn_rect.y < 0:  # Some boxes grow with their text.
             self._height = (painter.drawn_rect.height + 2 * painter.em) / (painter.scale or 1)
             blits = painter.draw(controls, self.size)
-        # Text that leaves its box under the game's rules is what a writer has come to see.
-        ends = [(x + stamp.image.width, y + stamp.image.height) for stamp, (x, y) in blits]
-        slack = painter.em / 2  # Frames have clear margins.
-        width, height = (
-            min(
-                max([side, *(end[axis] for end in ends if end[axis] > side + slack)]), _LARGEST_SIDE
-            )
-            for axis, side in enumerate(self.size)
-        )
-        self._shown_size = width, height
+        self._shown_size = self._side(blits, 0), self._side(blits, 1)
         used = {stamp.number: stamp.image for stamp, _ in blits}
         new = {
             number: data_url(image) for number, image in used.items() if number not in self._kept
         }
         return {
-            "size": [width, height],
+            "size": list(self._shown_size),
             "is_pixel_art": self._is_pixel_art,
             "blits": [[stamp.number, x, y] for stamp, (x, y) in blits],
             "stamps": new,
             "forget": self._make_room(used),
         }
+
+    def _side(self, blits: Blits[_Stamp], axis: int) -> int:
+        """Make room for text that leaves its box, and keep it, so that the buttons stay put."""
+        side = self.size[axis]
+        end = max((place[axis] + stamp.image.size[axis] for stamp, place in blits), default=0)
+        if end > side + self.painter.em / 2:  # Frames have clear margins.
+            self._growth[axis] = max(self._growth[axis], end / side)
+        return min(round(side * self._growth[axis]), _LARGEST_SIDE)
 
     def _make_room(self, used: dict[int, Image.Image]) -> list[int]:
         """Note the pictures of a frame, and return the older ones that the page can let go."""
