@@ -86,6 +86,18 @@ def test_typing_before_a_line_has_arrived_goes_to_that_line(page, serve, mill, t
     assert mill.read_text() == "Zero.\nOne. More.\nTwo."
 
 
+def test_typing_after_leaving_a_line_and_returning_loses_no_key(page, serve, mill, text):
+    open_page(page, serve(mill))
+    text.focus()
+    with held(page, "edit"):
+        away_and_back = ["Alt+ArrowDown", "Alt+ArrowUp"]
+        for key in ("a", "b", *away_and_back, "c", "Control+s", *away_and_back, "d"):
+            page.keyboard.press(key)
+    expect_boxes(page, "Zero.abcd")
+    expect(page.locator("#save-status")).to_have_text("Unsaved")
+    assert mill.read_text() == "Zero.abc\nOne.\nTwo."
+
+
 def test_early_typing_for_a_line_that_has_gone_is_handed_back(page, serve, mill):
     open_page(page, serve(mill))
     with held(page, "view"):

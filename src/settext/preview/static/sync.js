@@ -34,8 +34,8 @@ async function run() {
     while (hasWork()) {
       // Only as many as wait now, so that the boxes keep up with someone who never stops typing.
       for (let left = sendable().length; left > 0 && sendable().length > 0; left--) await send(sendable()[0]);
-      // A save may be what decides the line to show.
-      if (!sendable().some((job) => job.request.onwards)) await view();
+      // What was done in an earlier visit may change this line's text, or decide which line it is.
+      if (sendable().every((job) => job.visit === state.visit)) await view();
     }
   } catch (error) {
     if (!(error instanceof Unreachable)) throw error;
