@@ -43,11 +43,14 @@ def serve(tmp_path, tmp_path_factory):
     servers.stop()
 
 
+def chromium_path():
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @pytest.fixture(scope="module")
 def chromium():
-    names = ["chromium", "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
+    if (path := chromium_path()) is None:
         skip_outside_ci("no Chromium is on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)

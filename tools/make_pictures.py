@@ -1,6 +1,10 @@
-"""Draw the manual's pictures, with `settext render` and by playing the harbour."""
+"""Draw the manual's pictures: with `settext render`, by playing the harbour, and in Chromium.
+
+Name pictures to redraw only those.
+"""
 
 import sys
+import tempfile
 from importlib import import_module
 from pathlib import Path
 
@@ -19,6 +23,7 @@ LONG = (
     "we went home."
 )
 EFFECT = "|wavy|What a lovely day!|next|The |color,1|copper|color,0| bell|wavy| rang."
+EDIT = "|next,-4|And |wavy|then|wavy| what?|prompt,map,0,2,3,-1,@Tell the rest,@Another day|"
 
 PICTURES = {"story.gif": ["--text", STORY, "--keys", "confirm,back,confirm", "--scale", "0.9"]}
 for name, flag in {"game": "--rules", "greedy": "--breaking", "best": "--breaking"}.items():
@@ -55,7 +60,31 @@ def harbour_sheet():
     return pygame.transform.scale_by(sheet, 2)
 
 
+def photograph_preview(path):
+    """The example mod with an unsaved edit, served and opened as the browser tests do it."""
+    sys.path.insert(0, str(IMAGES.parents[1] / "tests"))
+    browser = import_module("browser")
+    with tempfile.TemporaryDirectory() as home, browser.sync_playwright() as playwright:
+        serve = browser.Servers(IMAGES.parents[1] / "examples", home)
+        chromium = playwright.chromium.launch(executable_path=browser.chromium_path())
+        page = chromium.new_page(viewport={"width": 1360, "height": 700})
+        try:
+            browser.open_page(page, f"{serve('mod')}#file=Maps/Mill.txt&id=1&compare=rules")
+            browser.write(page, page.input_value("#text") + EDIT)
+            page.screenshot(path=path)
+        finally:
+            serve.stop()
+
+
+def draw(name):
+    if name == "harbour.png":
+        pygame.image.save(harbour_sheet(), IMAGES / name)
+    elif name == "preview.png":
+        photograph_preview(IMAGES / name)
+    else:
+        main(["render", "-o", str(IMAGES / name), *PICTURES[name]])
+
+
 if __name__ == "__main__":
-    pygame.image.save(harbour_sheet(), IMAGES / "harbour.png")
-    for name, arguments in PICTURES.items():
-        main(["render", "-o", str(IMAGES / name), *arguments])
+    for name in sys.argv[1:] or ["harbour.png", *PICTURES, "preview.png"]:
+        draw(name)
