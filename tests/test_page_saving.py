@@ -61,7 +61,8 @@ def test_every_way_to_say_save(page, serve, mill):
 def test_read_only_says_so_and_writes_nothing(page, serve, mill):
     open_line(page, serve(mill, "--read-only"), "Open.")
     expect_status(page, "Edited, read-only")
-    expect(page.locator("#save")).to_be_hidden()
+    expect(page.locator("#why-read-only")).to_contain_text("--read-only")
+    expect(page.locator("#save:visible, #save-all:visible")).to_have_count(0)
     page.keyboard.press("Control+s")
     expect(page.locator("#notice")).to_contain_text("--read-only")
     assert mill.read_text().splitlines() == LINES

@@ -15,7 +15,9 @@ export function render({ answer, refused, dropped }) {
   $("unsaved").hidden = !edits.length && !dropped.length;
   $("unsaved").className = needsCare ? "conflict" : edits.length ? "edited" : "";
   draw($("unsaved"), edits.length, (count) => `${count} unsaved`);
-  for (const id of ["save-all", "save-listed"]) $(id).hidden = !edits.length || !answer?.saving.allowed;
+  // The server tells only whether the open file can be written.
+  const maySave = edits.some((each) => answer?.saving.allowed || each.file !== answer?.file?.name);
+  for (const id of ["save-all", "save-listed"]) $(id).hidden = !maySave;
   if (!dialog.open) return;
 
   draw($("draft-list"), [edits, refused, dropped], () => [

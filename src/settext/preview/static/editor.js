@@ -14,7 +14,7 @@ export function render() {
   showText(text);
   if (line && placedVisit !== state.visit) placeCaret(text);
   area.readOnly = current() !== null && !line;
-  area.placeholder = line ? "This line is empty." : current() ? "" : "Opening…";
+  area.placeholder = !current() ? "Opening…" : line && !text ? "This line is empty." : "";
   area.ariaBusy = !current();
   $("editor").lang = line?.language ?? "";
   // A node is a program, whose indentation is on the left in any language.

@@ -1,5 +1,5 @@
 // What can be done to a line's text: typing, replacing, undoing, saving and dropping.
-import { editorText, isAboutSelection, selection, state, update } from "./state.js";
+import { current, editorText, isAboutSelection, selection, state, update } from "./state.js";
 import { enqueue } from "./sync.js";
 import * as history from "./undo.js";
 
@@ -78,7 +78,7 @@ export const dismissOthers = () => enqueue({ name: "discard", request: { ...plac
 
 function requestSave(job) {
   const refusal = state.outbox.find((each) => each.refusal && !each.isEarly && (job.request.all || isAboutSelection(each)))?.refusal;
-  const whyNot = state.answer?.saving.why_not ?? refusal;
+  const whyNot = refusal ?? (!job.request.all && current()?.saving.why_not);
   if (whyNot) update({ notice: { text: `Not saved: ${whyNot}` } });
   else enqueue({ name: "save", ...job });
 }

@@ -18,7 +18,7 @@ export function render({ inputs, answer, trouble, notice }) {
   const [tone, words] = saveStatus();
   say($("save-status"), words);
   $("save-status").className = tone;
-  $("save-status").title = answer?.saving.why_not ?? "";
+  say($("why-read-only"), line && answer.saving.why_not);
   $("save").hidden = answer?.saving.allowed === false;
   $("save").disabled = !isEdited() || line.saved === null;
   $("revert").hidden = !isEdited() || ["conflict", "stranded"].includes(line.status);
