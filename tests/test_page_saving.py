@@ -157,7 +157,7 @@ def test_text_typed_while_the_server_is_gone_is_sent_when_it_is_back(page, serve
     pick(page, 1)
     serve.stop()
     page.keyboard.type(" Or at noon.")
-    expect(page.locator("#trouble")).to_contain_text("does not answer")
+    expect(page.locator("#trouble")).to_contain_text(f"--port {urlsplit(address).port}")
     expect(page.locator("#panes")).to_have_attribute("aria-busy", "true")
     page.keyboard.press("Alt+ArrowDown")
     page.keyboard.type(" Please.")
