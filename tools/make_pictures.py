@@ -25,6 +25,11 @@ LONG = (
 EFFECT = "|wavy|What a lovely day!|next|The |color,1|copper|color,0| bell|wavy| rang."
 EDIT = "|next,-4|And |wavy|then|wavy| what?|prompt,map,0,2,3,-1,@Tell the rest,@Another day|"
 
+PHOTOGRAPHS = {
+    "preview.png": (["mod"], "file=Maps/Mill.txt&id=1&compare=rules", EDIT),
+    "translating.png": (["mill.pl.po", "--against", "mod/Dialogues0"], "", "Zapraszam ponownie!"),
+}
+
 PICTURES = {"story.gif": ["--text", STORY, "--keys", "confirm,back,confirm", "--scale", "0.9"]}
 for name, flag in {"game": "--rules", "greedy": "--breaking", "best": "--breaking"}.items():
     PICTURES[f"breaking-{name}.png"] = ["--text", LONG, flag, name, "--scale", "0.45"]
@@ -60,8 +65,8 @@ def harbour_sheet():
     return pygame.transform.scale_by(sheet, 2)
 
 
-def photograph_preview(path):
-    """The example mod with an unsaved edit, served and opened as the browser tests do it."""
+def photograph_editor(path, arguments, address, typed):
+    """The examples with an unsaved edit, served and opened as the browser tests do it."""
     sys.path.insert(0, str(IMAGES.parents[1] / "tests"))
     browser = import_module("browser")
     with tempfile.TemporaryDirectory() as home, browser.sync_playwright() as playwright:
@@ -69,8 +74,8 @@ def photograph_preview(path):
         chromium = playwright.chromium.launch(executable_path=browser.chromium_path())
         page = chromium.new_page(viewport={"width": 1360, "height": 700})
         try:
-            browser.open_page(page, f"{serve('mod')}#file=Maps/Mill.txt&id=1&compare=rules")
-            browser.write(page, page.input_value("#text") + EDIT)
+            browser.open_page(page, f"{serve(*arguments)}#{address}")
+            browser.write(page, page.input_value("#text") + typed)
             page.screenshot(path=path)
         finally:
             serve.stop()
@@ -79,12 +84,12 @@ def photograph_preview(path):
 def draw(name):
     if name == "harbour.png":
         pygame.image.save(harbour_sheet(), IMAGES / name)
-    elif name == "preview.png":
-        photograph_preview(IMAGES / name)
+    elif name in PHOTOGRAPHS:
+        photograph_editor(IMAGES / name, *PHOTOGRAPHS[name])
     else:
         main(["render", "-o", str(IMAGES / name), *PICTURES[name]])
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["harbour.png", *PICTURES, "preview.png"]:
+    for name in sys.argv[1:] or ["harbour.png", *PICTURES, *PHOTOGRAPHS]:
         draw(name)
