@@ -115,3 +115,16 @@ def test_an_extract_meanwhile_moves_the_draft_and_a_changed_source_holds_enter(c
     page.get_by_role("button", name="Save mine").click()
     expect(page.locator("#unit-status")).to_have_text("Translated")
     assert state("pl.po") == ["New.=", "The old mill.=Czerwony.", "Two.="]
+
+
+def test_the_page_finds_an_overflow_far_down_and_does_not_say_that_all_is_done(cli, serve, page):
+    extract(cli, "pl.po", [f"|tail,1|Line {number}." for number in range(200)])
+    translate("pl.po", *["Tak."] * 199, "W" * 30)
+    open_page(page, serve("pl.po", "--against", "a.txt"))
+    expect(page.locator("#only-overflowing")).to_have_text("Too long 1")
+    expect(page.locator("#unit-done")).to_contain_text("1 translation is too long for its box")
+    page.keyboard.press("Enter")
+    expect(page.locator("#unit-status")).to_have_text("Too long")
+    page.fill("#text", "Nie.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#unit-done")).to_contain_text("All units are translated")

@@ -50,15 +50,15 @@ class Leads:
         setup = self.setups.get(source.path)
         return (source.path, setup.script.id_of(source)) if setup else None
 
-    def surroundings(self, line: Line) -> Surroundings:
-        shown = self._boxes(_reached({line}, self.into))
+    def surroundings(self, *own: Line) -> Surroundings:
+        shown = self._boxes(_reached({*own}, self.into))
         together: dict[Line, set[Line]] = defaultdict(set)
         for _, lines in shown:
             for each in lines:
                 together[each] |= lines
-        sharers = _reached({line}, together)
+        sharers = _reached({*own}, together)
         starts = {start for start, lines in shown if not sharers.isdisjoint(lines)}
-        return Surroundings(self._in_order({line, *starts}), sharers)
+        return Surroundings(self._in_order({*own, *starts}), sharers)
 
     def onwards(self, line: Line) -> Surroundings:
         """Return all that can follow a line in play."""

@@ -101,8 +101,12 @@ def _inserted_tables(files: Mapping[str, File], catalog: Catalog) -> dict[str, S
     return {
         path: with_roles_of(setup.script, TranslatedScript(setup.script, catalog, setup.binder))
         for path, (_, setup, _) in files.items()
-        if setup.script.is_table and file_key(path) != COMMON.lower()
+        if is_inserted_table(setup.script)
     }
+
+
+def is_inserted_table(script: Script) -> bool:
+    return script.is_table and file_key(script.path) != COMMON.lower()
 
 
 def _is_of(origin: Origin, unit: Unit) -> bool:

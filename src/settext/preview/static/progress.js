@@ -5,13 +5,13 @@ import { follow } from "./navigation.js";
 import { current, setInputs, state, unsavedEdits } from "./state.js";
 
 export const NAMES = {
-  translated: "Translated", review: "For review", faulty: "Faulty", empty: "Empty",
+  translated: "Translated", review: "For review", faulty: "Faulty", overflowing: "Too long", empty: "Empty",
   missing: "Not in the catalogue", outdated: "No longer in the source",
 };
-const COUNTED = ["translated", "review", "faulty", "empty", "missing"];
+const COUNTED = ["translated", "overflowing", "review", "faulty", "empty", "missing"];
 
 const sum = (counts, statuses) => statuses.reduce((total, status) => total + (counts[status] ?? 0), 0);
-const toDo = (counts) => sum(counts, ["review", "faulty", "empty"]);
+const toDo = (counts) => sum(counts, ["review", "faulty", "overflowing", "empty"]);
 const number = (count) => count.toLocaleString("en");
 
 export function render(unit) {
@@ -28,7 +28,7 @@ export function render(unit) {
 
   const filters = [
     ["todo", "To do", toDo(counts)],
-    ...["review", "faulty", "empty", "translated"].map((status) => [status, NAMES[status], counts[status]]),
+    ...["review", "faulty", "overflowing", "empty", "translated"].map((status) => [status, NAMES[status], counts[status]]),
     ["stale", "Out of date", counts.missing + counts.outdated],
   ];
   if (!$("filters").children.length) $("filters").append(...filters.map(([name]) => filter(name)));
@@ -45,7 +45,8 @@ export function render(unit) {
   const own = files.find(({ name }) => name === $("unit-file").value);
   $("file-progress").hidden = files.length < 2;
   draw($("file-progress"), own, () => own && [bar(own.counts), element("span", { className: "quiet" }, summary(own.counts))]);
-  const isDone = !toDo(counts) && !unsavedEdits().length;
+  // An overflow may be one that its translator can live with, so it does not hold back the command.
+  const isDone = toDo(counts) === counts.overflowing && !unsavedEdits().length;
   if (current()) draw($("unit-done"), isDone && catalog, () => isDone && done(catalog));
 }
 
@@ -65,7 +66,7 @@ const filter = (name) =>
   button("", () => setInputs({ only: state.inputs.only === name ? "" : name, query: "" }), { id: `only-${name}`, className: `is-${name}` });
 
 function summary(counts) {
-  const rest = ["review", "faulty"].filter((status) => counts[status]).map((status) => `${counts[status]} ${NAMES[status].toLowerCase()}`);
+  const rest = ["review", "faulty", "overflowing"].filter((status) => counts[status]).map((status) => `${counts[status]} ${NAMES[status].toLowerCase()}`);
   return [`${counts.translated ?? 0} of ${sum(counts, COUNTED)}`, ...rest].join(", ");
 }
 
@@ -81,13 +82,17 @@ function bar(counts) {
 export const command = (text) =>
   element("p", { className: "to-type" }, element("code", { dir: "ltr" }, text), button("Copy", () => copy(text)));
 
-function done({ counts, commands, needs_build, is_for_the_game }) {
+function done({ counts, commands, needs_build, is_for_the_game, is_measured }) {
   const say = (...text) => element("p", {}, ...text);
+  if (!is_measured && !counts.missing) return element("div", { className: "card" }, say("Every unit has a translation. Their boxes are still being measured…"));
+  const verdict = counts.overflowing
+    ? [element("b", {}, `${counted(counts.overflowing, "translation")} ${counts.overflowing > 1 ? "are too long for their boxes" : "is too long for its box"}.`), " To write the files all the same, run:"]
+    : [element("b", {}, "All units are translated."), " To write the files, run:"];
   const parts = counts.missing
-    ? [say(element("b", {}, `The catalogue lacks ${counted(counts.missing, "unit")} of the source.`), " All others are done. To add them, run:"), command(commands.extract)]
+    ? [say(element("b", {}, `The catalogue lacks ${counted(counts.missing, "unit")} of the source.`), " To add them, run:"), command(commands.extract)]
     : needs_build
-      ? [say(element("b", {}, "All units are translated."), " To write the files, run:"), command(commands.build),
+      ? [say(...verdict), command(commands.build),
         !is_for_the_game && say("Or give Dialogue ", element("code", {}, commands.argument), ", which shows the speakers’ names too.")]
       : [say(element("b", {}, "All units are translated."), " A story needs no build: give Dialogue ", element("code", {}, commands.argument), ", or try it with:"), command(commands.play)];
-  return element("div", { className: `card ${counts.missing ? "" : "finished"}` }, ...parts);
+  return element("div", { className: `card ${counts.missing || counts.overflowing ? "" : "finished"}` }, ...parts);
 }

@@ -127,10 +127,13 @@ function landEarlyJobs(selection, visit) {
 }
 
 async function poll() {
+  let pause = POLL_MILLISECONDS;
   if (!document.hidden || state.trouble) {
     const before = state.answer;
     try {
-      const { revision } = await ask("revision", {});
+      const { revision, is_busy } = await ask("revision", {});
+      // The server measures a catalogue a little at each request. Typing comes first.
+      if (is_busy && !isRunning) pause = 0;
       // A view that came meanwhile knows better.
       const isNews = state.answer === before && revision !== state.revision;
       // A failure stays up while its view is tried again.
@@ -140,7 +143,7 @@ async function poll() {
       if (error.message !== state.trouble) update({ trouble: error.message });
     }
   }
-  setTimeout(poll, POLL_MILLISECONDS);
+  setTimeout(poll, pause);
 }
 
 export function start() {

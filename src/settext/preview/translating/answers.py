@@ -17,6 +17,8 @@ from settext.preview.translating.searching import search_units
 from settext.preview.translating.units import Units
 from settext.preview.translating.workspace import Opener
 
+_FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
+
 
 class Translating(Preview):
     def __init__(
@@ -29,6 +31,20 @@ class Translating(Preview):
         """`commands` has what to type to `extract`, `check`, `build` and `play` this catalogue."""
         super().__init__(opener, drafts_folder, read_only)
         self._commands = commands
+        self._measured = 0
+        """How often measuring has brought news."""
+
+    @property
+    def _revision(self) -> str:
+        return f"{super()._revision}.{self._measured}"
+
+    @current
+    def revision(self, asked: Asked) -> Json:
+        """Also measure some boxes. While it `is_busy`, the page asks again at once."""
+        units = self._units
+        self._measured += bool(units and units.measure_more())
+        is_busy = units is not None and not units.overflows.is_complete
+        return {"revision": self._revision, "is_busy": is_busy}
 
     @property
     def _units(self) -> Units | None:
@@ -46,6 +62,7 @@ class Translating(Preview):
         is_filtered = asked.get("only") or not answer["lines"]
         answer["catalog"] = units and {
             **units.progress,
+            "is_measured": units.overflows.is_complete,
             "commands": self._commands,
             "beyond": [None, None] if is_filtered else _beyond(answer["lines"], units),
             "needs_build": units.source.needs_build,
@@ -132,8 +149,8 @@ class Translating(Preview):
         if not spot or not isinstance(units := spot.file, Units):
             return anchor, None
         status, at = units.rows[spot.id].status, units.positions[spot.id]
-        if was_edited and status is Status.FAULTY and not anchor.draft:
-            return anchor, "Saved, but faulty: see Findings. Enter goes on all the same."
+        if was_edited and status in _FLAWS and not anchor.draft:
+            return anchor, f"Saved, but {_FLAWS[status]}: see Findings. Enter goes on all the same."
         later, earlier = units.order[at + 1 :], units.order[:at]
         for wanted in (statuses_named(asked.get("only", "")), TO_DO):
             if row := next(to_do(later + earlier, wanted), None):
@@ -146,6 +163,8 @@ class Translating(Preview):
             return anchor, f"No unit is left to do, but {unsaved} unsaved: Ctrl+Shift+S saves all."
         if units.progress["counts"][Status.MISSING]:
             return anchor, f"No unit is left to do until you run: {self._commands['extract']}"
+        if not units.overflows.is_complete:
+            return anchor, "No unit is left to do so far. The boxes are still being measured."
         following = self._commands["build" if units.source.needs_build else "play"]
         return anchor, f"No unit is left to do. Next: {following}"
 

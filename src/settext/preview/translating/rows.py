@@ -17,13 +17,15 @@ class Status(StrEnum):
     REVIEW = "review"
     EMPTY = "empty"
     FAULTY = "faulty"
+    OVERFLOWING = "overflowing"
+    """The build takes it, but cannot keep it in its box."""
     MISSING = "missing"
     """The catalogue has no entry for this unit."""
     OUTDATED = "outdated"
     """The source has no unit for this entry."""
 
 
-TO_DO = frozenset((Status.REVIEW, Status.EMPTY, Status.FAULTY))
+TO_DO = frozenset((Status.REVIEW, Status.EMPTY, Status.FAULTY, Status.OVERFLOWING))
 
 
 class Row(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -10,7 +11,7 @@ from pathlib import Path
 from settext.building.briefings import label_room, placeholders, room_for
 from settext.building.surroundings import Leads, Line, Surroundings
 from settext.building.target import File, names_shown, trial_target
-from settext.building.trial import Trial
+from settext.building.trial import Trial, is_inserted_table
 from settext.check.comparing.entries import name_findings, unit_findings
 from settext.check.config import read_config
 from settext.check.findings import Finding
@@ -49,6 +50,7 @@ from settext.translation.units import Unit, units_of
 from settext.translation.wording import wording
 
 _NOTHING = Catalog([])
+_OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 _ALIAS = re.compile(r"Another name for `(\w+)`\.")
 
 
@@ -74,6 +76,9 @@ class ScriptSource(UnitSource):
             Item(it.id, it.text, it.text, name_of(it.line.path), it.line.line, it.speaker)
             for it in self._units.values()
         )
+        self._ids_in: dict[Line, list[str]] = defaultdict(list)
+        for unit in self._units.values():
+            self._ids_in[self._line_of(unit)].append(unit.id)
         self._is_refused = cache(self._has_slips)
         self._leads = Leads(each.source for each in files)
         self._around = lru_cache(maxsize=8)(self._leads.surroundings)
@@ -90,6 +95,28 @@ class ScriptSource(UnitSource):
             return "|" in translation
         binder = self._file_of(unit).source.binder
         return translation != unit.text and bool(wording(unit, translation, binder).slips)
+
+    def overflowing(self, ids: Sequence[str], catalog: Catalog) -> set[str]:
+        codes = _OVERFLOWS.intersection(read_config(self.shown.script.settings).codes)
+        if not codes or not (lines := self._lines_of(ids)):
+            return set()
+        try:
+            found = Trial(self._files, self._leads.surroundings(*lines), catalog).findings()
+        except SetTextError:  # That unit's own page says why. The others can still be measured.
+            parts = [[id] for id in ids] if len(ids) > 1 else []
+            return {id for part in parts for id in self.overflowing(part, catalog)}
+        return {str(each.place.line_id) for each in found if each.rule.code in codes} & {*ids}
+
+    def sharing_boxes(self, ids: Sequence[str]) -> list[str]:
+        sharers = {each for line in self._lines_of(ids) for each in self._around(line).sharers}
+        return [id for line in sharers for id in self._ids_in.get(line, ())]
+
+    def may_show_anywhere(self, item_id: str) -> bool:
+        unit = self._units.get(item_id)
+        return unit is not None and is_inserted_table(self._file_of(unit).source.script)
+
+    def _lines_of(self, ids: Sequence[str]) -> set[Line]:
+        return {self._line_of(self._units[id]) for id in ids if id in self._units}
 
     def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, str]:
         return {old[theirs].id: new[ours].id for ours, theirs in partners(old, new).items()}

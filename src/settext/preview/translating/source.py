@@ -73,6 +73,18 @@ class UnitSource(ABC):
     def is_faulty(self, item: Item, entry: Entry, catalog: Catalog) -> bool:
         """Say whether a translation would be refused."""
 
+    def overflowing(self, ids: Sequence[str], catalog: Catalog) -> set[str]:
+        """Return those of these items that the build's breaks do not keep in their boxes."""
+        return set()
+
+    def sharing_boxes(self, ids: Sequence[str]) -> list[str]:
+        """Return the items that these can push out of a box."""
+        return []
+
+    def may_show_anywhere(self, item_id: str) -> bool:
+        """Say whether commands may put an item's words into boxes that do not lead to it."""
+        return False
+
     @abstractmethod
     def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, str]:
         """Return the new id for each old one, as `extract` would pair them."""

@@ -13,7 +13,8 @@ from settext.markup.files import read_bytes
 from settext.markup.source import Place
 from settext.preview.following import Found, Outline
 from settext.preview.panes import Json
-from settext.preview.translating.rows import Row, Status, by_file, progress_of, rows_of
+from settext.preview.translating.overflows import Overflows
+from settext.preview.translating.rows import TO_DO, Row, Status, by_file, progress_of, rows_of
 from settext.preview.translating.source import UnitSource
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.catalog_file import CatalogFile
@@ -32,21 +33,41 @@ class Units:
         self,
         file: CatalogFile,
         source: UnitSource,
+        overflows: Overflows,
         on_amended: Callable[[CatalogFile], object],
         *,
         is_whole: bool,
     ) -> None:
         self.file, self.source, self._on_amended = file, source, on_amended
         self.path: Path | None = Path(file.path)
-        self.rows = rows_of(file, source, is_whole=is_whole)
-        self.files = by_file(self.rows)
-        self.order = [row for rows in self.files.values() for row in rows]
+        self.overflows = overflows
+        self._unmeasured = rows_of(file, source, is_whole=is_whole)
+        built = (row for row in self._unmeasured.values() if row.status is Status.TRANSLATED)
+        overflows.follow({row.item.id: self.record_of(row).translation for row in built})
+        overflows.step(file.catalog)
+        self._arrange()
         self.positions = {row.item.id: at for at, row in enumerate(self.order)}
         self._texts = {row.item.id: self.record_of(row).translation for row in self.order}
 
-    @cached_property
-    def progress(self) -> Json:
-        return progress_of(self.files)
+    def _arrange(self) -> None:
+        self.rows = dict(self._unmeasured)
+        for id in self.overflows.ids:
+            self.rows[id] = self.rows[id]._replace(status=Status.OVERFLOWING)
+        self.files = by_file(self.rows)
+        self.order = [row for rows in self.files.values() for row in rows]
+        self.progress = progress_of(self.files)
+        if not any(self.progress["counts"][each] for each in TO_DO - {Status.OVERFLOWING}):
+            self.overflows.make_sure()
+
+    def measure_more(self) -> bool:
+        """Take a step through the boxes that are not measured yet. Return whether there is news."""
+        if self.overflows.is_complete:
+            return False
+        before = self.overflows.ids
+        self.overflows.step(self.file.catalog)
+        if self.overflows.ids != before:
+            self._arrange()
+        return self.overflows.ids != before or self.overflows.is_complete
 
     def record_of(self, row: Row) -> Record:
         if row.record is None:

@@ -8,6 +8,7 @@ from settext.languages import language_fault
 from settext.markup.errors import FileError
 from settext.markup.files import note_read, read_bytes, real_path
 from settext.markup.source import Place
+from settext.preview.translating.overflows import Overflows
 from settext.preview.translating.rows import Status
 from settext.preview.translating.source import Opening, UnitSource
 from settext.preview.translating.units import Units
@@ -22,7 +23,7 @@ class Opener:
     def __init__(self, opening: Opening) -> None:
         self.opening = opening
         self._file: CatalogFile | None = None
-        self._source: tuple[object, Watch, UnitSource] | None = None
+        self._source: tuple[object, Watch, tuple[UnitSource, Overflows]] | None = None
 
     def __call__(self) -> Workspace:
         return CatalogWorkspace(self, self.opening.catalog)
@@ -34,16 +35,16 @@ class Opener:
         language = None if self.opening.options.get("language") else file.catalog.language
         if fault := language and language_fault(language):
             raise FileError(fault, Place(file.path))
-        source = self._source_of(file)
+        source, overflows = self._source_of(file)
         is_whole = os.path.isdir(self.opening.source) or not source.needs_build
-        units = Units(file, source, self._keep, is_whole=is_whole)
+        units = Units(file, source, overflows, self._keep, is_whole=is_whole)
         self._require_related(units)
         return units
 
     def _keep(self, file: CatalogFile) -> None:
         self._file = file
 
-    def _source_of(self, file: CatalogFile) -> UnitSource:
+    def _source_of(self, file: CatalogFile) -> tuple[UnitSource, Overflows]:
         causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.records}
         if self._source and self._source[0] == causes and not self._source[1].changes():
             for path in self._source[1].paths:
@@ -56,8 +57,8 @@ class Opener:
         finally:
             for path in watch.paths:
                 note_read(path)
-        self._source = causes, watch, source
-        return source
+        self._source = causes, watch, (source, Overflows(source))
+        return self._source[2]
 
     def _require_related(self, units: Units) -> None:
         live = [each for each in units.file.records if not each.is_obsolete]
