@@ -129,7 +129,7 @@ def drawn(box, pixel=True, em=None, theme=None, time=None, margin=8, ink=None):
     """Return a box's letters on nothing, with a margin all round."""
     area = box.area
     em = em or area.font.grid
-    lettering = Lettering(theme or Theme(), em, lambda image: image, pixel)
+    lettering = Lettering((theme or Theme()).replace(pixel=pixel), em, lambda image: image)
     size = round(area.box_width * em / area.font.em), round(area.height * area.leading * em)
     image = Image.new("RGBA", (size[0] + 2 * margin, size[1] + 2 * margin))
     clock = None if time is None else Clock(time, 1, lambda position: time)

@@ -16,7 +16,7 @@ def ways(text, language, pixel):
     """Return the different paths that a line's letters take."""
     font = load_font(fontpkg.path("Noto Kufi Arabic"), language).on_grid(24 if pixel else None)
     [box] = wrap(text, font=font, language=language)
-    lettering = Lettering(Theme(), 24, lambda image: image, pixel)
+    lettering = Lettering(Theme(pixel=pixel), 24, lambda image: image)
 
     def places(clock):
         blits = lettering.line(box.lines[0], box.area, Ink(INK, GROUND), (0, 0), clock)

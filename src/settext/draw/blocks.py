@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from settext.draw.easel import Easel
-from settext.draw.lettering import Blits, Clock, Ink, Surface
-from settext.draw.motion import Parts, at_time
+from settext.draw.lettering import Clock, Ink
+from settext.draw.motion import Blits, Parts, Surface, at_time
 from settext.layout.box import ANY_HEIGHT, Area, Box, layout
 from settext.layout.fit_setter import FIT_SETTER
 from settext.layout.letters import outline_font

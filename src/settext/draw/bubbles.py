@@ -9,9 +9,9 @@ from PIL import Image, ImageOps
 from settext.draw.blocks import block_of, fitted, whole_pixels
 from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect
 from settext.draw.frames import Tail, frame_image, margin
-from settext.draw.lettering import Blits, Clock, Surface
+from settext.draw.lettering import Clock
 from settext.draw.menus import Scene
-from settext.draw.motion import Parts
+from settext.draw.motion import Blits, Parts, Surface
 from settext.draw.placing import EDGE_EMS, free_rooms, grown, moved_into, reflected, within_margins
 from settext.draw.theme import Theme
 from settext.engine.beside import Bubble

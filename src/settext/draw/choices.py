@@ -7,9 +7,9 @@ from settext.draw import sprites
 from settext.draw.blocks import Block, block_parts, paint_block
 from settext.draw.easel import Easel, Rect
 from settext.draw.entry import field_size, paint_field
-from settext.draw.lettering import Blits, Clock, Ink, Surface
+from settext.draw.lettering import Clock, Ink
 from settext.draw.menus import Contents, Menu, Planner, Scene, Spacing
-from settext.draw.motion import Parts, at_time, blinking
+from settext.draw.motion import Blits, Parts, Surface, at_time, blinking
 from settext.draw.placing import reflected, scrolled, window
 from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Theme

@@ -10,8 +10,8 @@ from PIL import Image, ImageOps
 from settext.draw import fields, spacing, sprites
 from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
 from settext.draw.glyphs import standing_out, stands_out
-from settext.draw.lettering import Blits, Clock, Ink, Lettering, Surface
-from settext.draw.motion import Parts
+from settext.draw.lettering import Clock, Ink, Lettering
+from settext.draw.motion import Blits, Parts, Surface
 from settext.draw.pixel_frames import line_width, pixel_plate
 from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, open_picture, rgba
 from settext.layout.box import Area, Box, Line
@@ -66,7 +66,7 @@ class Easel(Generic[Surface]):
         self.upwards = False
         """Whether the tail, bubbles and prompts go above the box instead of below."""
         self.speakers: Speakers = {}
-        self.lettering = Lettering(theme, em, convert, theme.pixel)
+        self.lettering = Lettering(theme, em, convert)
         self.accent = rgba(theme.accent)
         self.art = lru_cache(maxsize=128)(lambda draw, *arguments: convert(draw(*arguments)))
         """Call a function that draws a picture, and keep the result for those arguments."""
@@ -262,11 +262,6 @@ class Easel(Generic[Surface]):
 
     def inset(self, share: float) -> tuple[int, int]:
         return spacing.inset(self.theme, self.em, share)
-
-    def padded(self, width: float, lines: float, area: Area, share: float) -> tuple[int, int]:
-        left, top = self.inset(share)
-        text_width = min(width * self.em / area.font.em, 20_000)
-        return math.ceil(text_width) + 2 * left, math.ceil(lines * area.leading * self.em) + 2 * top
 
 
 def for_name(ink: Ink, color: Rgba | None) -> Ink:

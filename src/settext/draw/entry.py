@@ -5,7 +5,8 @@ from typing import Generic, NamedTuple
 
 from settext.draw.blocks import area_of, block_of, paint_block, plain, whole_pixels
 from settext.draw.easel import Easel, Rect
-from settext.draw.lettering import Blits, Ink, Surface
+from settext.draw.lettering import Ink
+from settext.draw.motion import Blits, Surface
 from settext.draw.placing import reflected
 from settext.draw.scrollbar import solid
 from settext.engine.beside import Prompt

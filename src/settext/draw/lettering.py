@@ -18,9 +18,7 @@ from PIL import Image
 
 from settext.draw.canvas import dimmed, dissolved, faded, mix
 from settext.draw.glyphs import Stamp, glyphs_stamp, has_own_colors, legible, merged, tinted
-from settext.draw.motion import Blits as Blits
-from settext.draw.motion import Part, Path, Poses, at_time
-from settext.draw.motion import Surface as Surface
+from settext.draw.motion import Blits, Part, Path, Poses, Surface, at_time
 from settext.draw.sprites import pixel_sprite_image, sprite_image
 from settext.draw.theme import Rgba, Theme, UnknownColorWarning, open_picture
 from settext.fonts.font import LINE_HEIGHT, Sprite
@@ -106,15 +104,9 @@ class _Prepared(NamedTuple, Generic[Surface]):
 
 
 class Lettering(Generic[Surface]):
-    def __init__(
-        self,
-        theme: Theme,
-        em: float,
-        convert: Callable[[Image.Image], Surface],
-        pixel: bool = False,
-    ) -> None:
+    def __init__(self, theme: Theme, em: float, convert: Callable[[Image.Image], Surface]) -> None:
         self._theme, self._em, self._convert = theme, em, convert
-        self._pixel = pixel
+        self._pixel = pixel = theme.pixel
         # A line hashes by its place and size alone, which full lines of even letters all share.
         self._prepared = lru_cache(maxsize=256)(lambda text, *key: self._prepare(*key))
         self._stamped = lru_cache(maxsize=4096)(self._stamp)
@@ -140,16 +132,10 @@ class Lettering(Generic[Surface]):
         return (line.bottom * area.leading - below * rise) * self._em
 
     def line(
-        self,
-        line: Line,
-        area: Area,
-        ink: Ink,
-        origin: tuple[int, int],
-        clock: Clock | None,
-        first: int = 0,
+        self, line: Line, area: Area, ink: Ink, origin: tuple[int, int], clock: Clock | None
     ) -> Blits[Surface]:
-        """List a line's typed letters. `first` counts the box's code points before this line."""
-        part = self.line_part(line, area, ink, origin, clock, first)
+        """List the typed letters of a line that stands alone."""
+        part = self.line_part(line, area, ink, origin, clock, 0)
         return at_time([part], clock.time if clock else 0.0)
 
     def line_part(
@@ -161,7 +147,7 @@ class Lettering(Generic[Surface]):
         clock: Clock | None,
         first: int,
     ) -> Part[Surface]:
-        """As `line`, for any time."""
+        """As `line`, for any time. `first` counts the box's code points before this line."""
         untyped = line.untyped
         whole = line._replace(untyped=0) if untyped else line
         text = line.passage.content[line.start : line.end]

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 
 from settext.draw.blocks import Block, block_of, fitted, whole_pixels
 from settext.draw.easel import Easel, Rect
-from settext.draw.lettering import Surface
+from settext.draw.motion import Surface
 from settext.draw.placing import (
     EDGE_EMS,
     distance,

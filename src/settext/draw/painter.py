@@ -12,10 +12,10 @@ from settext.draw.bubbles import Bubbles
 from settext.draw.choices import Choices
 from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect, Speakers, place_of
 from settext.draw.fitting import Fitting
-from settext.draw.lettering import Blits, Clock, Surface
+from settext.draw.lettering import Clock
 from settext.draw.main_box import MainBox, Surroundings
 from settext.draw.menus import Scene
-from settext.draw.motion import Parts, at_time
+from settext.draw.motion import Blits, Parts, Surface, at_time
 from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
 from settext.draw.theme import Theme
 from settext.draw.view import View
@@ -23,8 +23,6 @@ from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.layout.box import Area, Box
 from settext.markup.source import Key
-
-__all__ = ["EM_PIXELS", "Painter"]
 
 _PLAIN_THEME = Theme()
 _LARGEST_TEXT = 1000
@@ -179,13 +177,10 @@ class Painter(Generic[Surface]):
     def size(self, box: Box) -> Point:
         return self._sizer_for(box.area).plan(box).size
 
-    def paint(
-        self, view: View, corner: Point = (0, 0), tail_x: int | None = None
-    ) -> Blits[Surface]:
-        """List a view's pictures, with no screen around them, and the box at `corner`."""
-        self.speaker_x = None if tail_x is None else corner[0] + tail_x
+    def paint(self, view: View) -> Blits[Surface]:
+        """List a view's pictures, with no screen around them, and the box at (0, 0)."""
         self._frame = None
-        return at_time(self._paint(view, corner), view.time)
+        return at_time(self._paint(view, (0, 0)), view.time)
 
     def _paint_backlog(self, controls: Controls) -> Blits[Surface]:
         setup = controls.setup

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from PIL import Image
 
 from settext.draw.easel import Rect
-from settext.draw.lettering import Blits
-from settext.draw.painter import EM_PIXELS, Painter
+from settext.draw.motion import Blits
+from settext.draw.painter import Painter
+from settext.draw.sizing import EM_PIXELS
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View
 from settext.engine.dialogue import Dialogue

@@ -4,7 +4,7 @@ from PIL import Image
 
 from settext.draw import sprites
 from settext.draw.easel import Easel, Rect
-from settext.draw.lettering import Blits, Surface
+from settext.draw.motion import Blits, Surface
 from settext.draw.theme import Rgba
 
 _UP, _DOWN = 3, 1
