@@ -3,7 +3,7 @@
 from PIL import Image
 
 from settext.draw import Painter, Theme
-from settext.draw.easel import Rect
+from settext.draw.placing import Rect
 from settext.engine.controls import Controls
 
 SCRIPT = ["Done."]

@@ -9,9 +9,8 @@ from PIL import Image
 
 from settext import Script
 from settext.draw import Character, Theme, picture
-from settext.draw.easel import Rect
 from settext.draw.motion import at_time
-from settext.draw.placing import free_rooms, reflected, shared
+from settext.draw.placing import Rect, free_rooms, reflected, shared
 from settext.draw.view import View
 
 TWO_LINES = [

@@ -13,10 +13,10 @@ from PIL import Image
 
 from settext.draw.blocks import Block, area_of, block_of, paint_block, plain, reflowed
 from settext.draw.canvas import mix
-from settext.draw.easel import Easel, Rect, for_name
+from settext.draw.easel import Easel, for_name
 from settext.draw.lettering import Ink
 from settext.draw.motion import Blits, Surface
-from settext.draw.placing import grown, reflected, within_margins
+from settext.draw.placing import Rect, grown, reflected, within_margins
 from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Rgba, rgba
 from settext.engine.controls import Backlog, BacklogEntry

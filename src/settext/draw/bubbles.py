@@ -7,12 +7,22 @@ from typing import Generic, NamedTuple
 from PIL import Image, ImageOps
 
 from settext.draw.blocks import block_of, fitted, whole_pixels
-from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect
+from settext.draw.easel import TALLEST_FRAME, Easel
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Clock
 from settext.draw.menus import Scene
 from settext.draw.motion import Blits, Parts, Surface
-from settext.draw.placing import EDGE_EMS, free_rooms, grown, moved_into, reflected, within_margins
+from settext.draw.placing import (
+    EDGE_EMS,
+    LARGEST_SIDE,
+    Point,
+    Rect,
+    free_rooms,
+    grown,
+    moved_into,
+    reflected,
+    within_margins,
+)
 from settext.draw.theme import Theme
 from settext.engine.beside import Bubble
 from settext.layout.box import Box
@@ -22,7 +32,6 @@ _NAME_EMS = 10  # A name makes a bubble no wider than this.
 _INSET_SHARE = 0.65
 _TAIL_FROM_CORNER_EMS = 1.4
 _SHADOW_ALPHA = 80
-_FAR = 20_000
 
 
 class _Shape(NamedTuple):
@@ -110,7 +119,7 @@ def _shape(easel: Easel[Surface], box: Box, widest: int) -> _Shape:
     overlap = max(name[1] // 2 - top, 0)
     width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)
     x = width - left - block.width if easel.mirrored else left
-    height = min(block.height, _FAR) + 2 * top + overlap
+    height = min(block.height, LARGEST_SIDE) + 2 * top + overlap
     return _Shape(block.box, width, height, (x - block.left, top), name, overlap)
 
 
@@ -125,11 +134,11 @@ def _place(
     if easel.screen:
         screen = within_margins(easel.screen, easel.em)
     else:  # A picture grows up or down.
-        screen = grown(main, 0, _FAR)
-        screen = screen._replace(y=screen.y if easel.upwards else main.bottom, height=_FAR)
+        screen = grown(main, 0, LARGEST_SIDE)
+        screen = screen._replace(y=screen.y if easel.upwards else main.bottom, height=LARGEST_SIDE)
     placed: list[_Placed] = []
     for box, point in speakers:
-        shape = _shape(easel, box, screen.width if easel.screen else _FAR)
+        shape = _shape(easel, box, screen.width if easel.screen else LARGEST_SIDE)
         screen = screen if easel.screen else screen._replace(width=max(screen.width, shape.width))
         others = [each.whole for each in placed]
         # Better over the main box than over the choices or each other.

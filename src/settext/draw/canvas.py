@@ -7,7 +7,7 @@ from PIL import Image, ImageChops, ImageDraw
 
 from settext.draw.theme import Rgba
 
-Point = tuple[float, float]
+Vertex = tuple[float, float]
 
 _SAMPLES = 3
 _MOST_SAMPLED_PIXELS = 3_000_000
@@ -24,13 +24,13 @@ class Canvas:
         self._draw = ImageDraw.Draw(self._image)
 
     def polygon(
-        self, points: Sequence[Point], fill: Rgba, border: Rgba | None = None, width: float = 0
+        self, points: Sequence[Vertex], fill: Rgba, border: Rgba | None = None, width: float = 0
     ) -> None:
         self._draw.polygon([(x * self._scale, y * self._scale) for x, y in points], fill)
         if border:
             self.stroke([*points, points[0]], border, width)
 
-    def stroke(self, points: Sequence[Point], color: Rgba, width: float) -> None:
+    def stroke(self, points: Sequence[Vertex], color: Rgba, width: float) -> None:
         scaled = [(x * self._scale, y * self._scale) for x, y in points]
         thickness = max(round(width * self._scale), 1)
         self._draw.line(scaled, color, thickness)
@@ -43,7 +43,7 @@ class Canvas:
 
 def rounded_rectangle(
     left: float, top: float, right: float, bottom: float, radius: float
-) -> list[Point]:
+) -> list[Vertex]:
     """Return its outline, clockwise from the left end of the top edge's curve."""
     radius = max(min(radius, (right - left) / 2, (bottom - top) / 2), 0)
     across, down = (left + radius, right - radius), (top + radius, bottom - radius)

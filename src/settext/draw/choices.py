@@ -5,12 +5,12 @@ from typing import Generic, NamedTuple
 
 from settext.draw import sprites
 from settext.draw.blocks import Block, block_parts, paint_block
-from settext.draw.easel import Easel, Rect
+from settext.draw.easel import Easel
 from settext.draw.entry import field_size, paint_field
 from settext.draw.lettering import Clock, Ink
 from settext.draw.menus import Contents, Menu, Planner, Scene, Spacing
 from settext.draw.motion import Blits, Parts, Surface, at_time, blinking
-from settext.draw.placing import reflected, scrolled, window
+from settext.draw.placing import Rect, reflected, scrolled, window
 from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Theme
 from settext.draw.view import View

@@ -13,6 +13,7 @@ from settext.draw.glyphs import standing_out, stands_out
 from settext.draw.lettering import Clock, Ink, Lettering
 from settext.draw.motion import Blits, Parts, Surface
 from settext.draw.pixel_frames import line_width, pixel_plate
+from settext.draw.placing import LARGEST_SIDE, Point, Rect
 from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, open_picture, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.labels import plain_line
@@ -25,26 +26,7 @@ TALLEST_FRAME = 200
 _TAG_TEXT_SIZE = 0.68
 _OUTSIDE: Rgba = (235, 40, 40, 80)
 
-Point = tuple[int, int]
 Speakers = Mapping[Key, Point] | Callable[[Key], Point | None]
-
-
-class Rect(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @property
-    def right(self) -> int:
-        return self.x + self.width
-
-    @property
-    def bottom(self) -> int:
-        return self.y + self.height
-
-    def holds(self, x: float, y: float) -> bool:
-        return self.x <= x < self.right and self.y <= y < self.bottom
 
 
 class _Tag(NamedTuple):
@@ -167,7 +149,7 @@ class Easel(Generic[Surface]):
         """Return a band behind a line, from `start` to its end."""
         unit = self.em / area.font.em
         tall = max(min(line.height, 10), 0.1) * self.em
-        width = max(min(math.ceil((line.width - start) * unit) + 3, 20_000), 3)
+        width = max(min(math.ceil((line.width - start) * unit) + 3, LARGEST_SIDE), 3)
         x = max(min((line.x + start) * unit, 1e6), -1e6)
         y = max(min(self.lettering.baseline(line, area) - 0.8 * tall, 1e6), -1e6)
         band = self.art(sprites.pill, width, math.ceil(tall), color, 0.15, self.theme.pixel)

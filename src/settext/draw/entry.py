@@ -4,10 +4,10 @@ from bisect import bisect_left
 from typing import Generic, NamedTuple
 
 from settext.draw.blocks import area_of, block_of, paint_block, plain, whole_pixels
-from settext.draw.easel import Easel, Rect
+from settext.draw.easel import Easel
 from settext.draw.lettering import Ink
 from settext.draw.motion import Blits, Surface
-from settext.draw.placing import reflected
+from settext.draw.placing import Rect, reflected
 from settext.draw.scrollbar import solid
 from settext.engine.beside import Prompt
 from settext.engine.waits import PromptKind

@@ -9,6 +9,7 @@ from typing import Any
 
 from PIL import Image
 
+from settext.draw.placing import LARGEST_SIDE
 from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.files import read_bytes
 from settext.markup.frozen import located
@@ -16,8 +17,6 @@ from settext.markup.source import Place
 
 Field = tuple[object, ...]
 """The keys that lead to a value, such as `("frames", 0, "fill")`."""
-
-LARGEST_SIDE = 20_000
 
 
 class FieldError(UsageError):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageFilter, ImageOps
 
-from settext.draw.canvas import Canvas, Point, faded, mix, rounded_rectangle
+from settext.draw.canvas import Canvas, Vertex, faded, mix, rounded_rectangle
 from settext.draw.nine_slice import add_tail, nine_slice
 from settext.draw.pixel_frames import pixel_frame
 from settext.draw.spacing import inset
@@ -115,7 +115,7 @@ def margin(em: float) -> int:
     return math.ceil(MARGIN_EMS * em)
 
 
-def _shaped(outline: list[Point], shape: str, em: float) -> list[Point]:
+def _shaped(outline: list[Vertex], shape: str, em: float) -> list[Vertex]:
     dice = Random(0)
     bumps: dict[str, tuple[float, Callable[[int], float]]] = {
         "jagged": (0.42, lambda step: dice.uniform(0.2, 0.4) if step % 2 else -0.04),
@@ -139,7 +139,7 @@ def _shaped(outline: list[Point], shape: str, em: float) -> list[Point]:
     return points
 
 
-def _with_tail(outline: list[Point], x: float, y: float, down: int, em: float) -> list[Point]:
+def _with_tail(outline: list[Vertex], x: float, y: float, down: int, em: float) -> list[Vertex]:
     """Replace the stretch of the outline nearest to (x, y) with a curved point."""
     left, right, tip = (x - 0.42 * em, y), (x + 0.42 * em, y), (x - 0.3 * em, y + down * 0.66 * em)
     first, last = sorted(
@@ -148,7 +148,7 @@ def _with_tail(outline: list[Point], x: float, y: float, down: int, em: float) -
     )
     start, end = outline[first], outline[last]
 
-    def curve(a: Point, b: Point) -> list[Point]:
+    def curve(a: Vertex, b: Vertex) -> list[Vertex]:
         shares = [step / 8 for step in range(9)]
         bow = [0.4 * em * share * (1 - share) for share in shares]
         return [

@@ -8,10 +8,11 @@ from typing import Generic, NamedTuple
 from PIL import Image
 
 from settext.draw import sprites
-from settext.draw.easel import Easel, Point, Rect
+from settext.draw.easel import Easel
 from settext.draw.frames import Tail
 from settext.draw.lettering import Clock
 from settext.draw.motion import Blits, Parts, Surface, blinking
+from settext.draw.placing import Point, Rect
 from settext.draw.portraits import Portraits
 from settext.draw.sizing import Plan
 from settext.draw.spacing import overshoot

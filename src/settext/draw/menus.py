@@ -6,10 +6,12 @@ from enum import IntEnum
 from typing import Generic, NamedTuple
 
 from settext.draw.blocks import Block, block_of, fitted, whole_pixels
-from settext.draw.easel import Easel, Rect
+from settext.draw.easel import Easel
 from settext.draw.motion import Surface
 from settext.draw.placing import (
     EDGE_EMS,
+    LARGEST_SIDE,
+    Rect,
     distance,
     free_rooms,
     grown,
@@ -24,7 +26,6 @@ from settext.layout.box import Box
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
 _NARROWEST_EMS = 6
 _STILL_EMS = 20
-_FAR = 20_000
 
 
 class Scene(NamedTuple):
@@ -198,7 +199,9 @@ class Planner(Generic[Surface]):
         """A picture grows around all that is drawn."""
         main, height = self._scene.main, round(_STILL_EMS * self._easel.em)
         beside = self._wanted(0, height, on_picture=True)
-        return self._arranged(Rect(main.x - _FAR, beside.y, 2 * _FAR + main.width, height))
+        return self._arranged(
+            Rect(main.x - LARGEST_SIDE, beside.y, 2 * LARGEST_SIDE + main.width, height)
+        )
 
     @property
     def _is_above(self) -> bool:
@@ -289,7 +292,7 @@ class Planner(Generic[Surface]):
         easel, area = self._easel, label.area
         if area.typesetter.can_overflow or (is_short and easel.screen):
             return width
-        own = math.floor(min(area.width * easel.em / area.font.em, _FAR) + 0.01)
+        own = math.floor(min(area.width * easel.em / area.font.em, LARGEST_SIDE) + 0.01)
         return min(width, max(own, round(_LINE_EMS * easel.em)) if easel.screen else own)
 
 

@@ -10,12 +10,13 @@ from settext.draw import fields
 from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import Bubbles
 from settext.draw.choices import Choices
-from settext.draw.easel import TALLEST_FRAME, Easel, Point, Rect, Speakers, place_of
+from settext.draw.easel import TALLEST_FRAME, Easel, Speakers, place_of
 from settext.draw.fitting import Fitting
 from settext.draw.lettering import Clock
 from settext.draw.main_box import MainBox, Surroundings
 from settext.draw.menus import Scene
 from settext.draw.motion import Blits, Parts, Surface, at_time
+from settext.draw.placing import Point, Rect
 from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
 from settext.draw.theme import Theme
 from settext.draw.view import View

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from settext.draw.easel import Rect
 from settext.draw.motion import Blits
 from settext.draw.painter import Painter
+from settext.draw.placing import Rect
 from settext.draw.sizing import EM_PIXELS
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View

@@ -1,13 +1,35 @@
 """Where things fit on a screen. Numbers only."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from settext.draw.easel import Point, Rect
+LARGEST_SIDE = 20_000
+"""In pixels, of anything that is drawn."""
 
 EDGE_EMS = 0.45
 """Between a panel and the screen's edge or another panel, for spikes and shadows."""
 
 _SMALLEST_SCREEN_EMS = 3
+
+Point = tuple[int, int]
+
+
+class Rect(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.x <= x < self.right and self.y <= y < self.bottom
 
 
 def within_margins(screen: Rect, em: float) -> Rect:

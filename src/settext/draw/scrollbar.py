@@ -3,8 +3,9 @@
 from PIL import Image
 
 from settext.draw import sprites
-from settext.draw.easel import Easel, Rect
+from settext.draw.easel import Easel
 from settext.draw.motion import Blits, Surface
+from settext.draw.placing import Rect
 from settext.draw.theme import Rgba
 
 _UP, _DOWN = 3, 1

@@ -4,7 +4,8 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from settext.draw.easel import TALLEST_FRAME, Point, Rect, used_lines
+from settext.draw.easel import TALLEST_FRAME, used_lines
+from settext.draw.placing import LARGEST_SIDE, Point, Rect
 from settext.draw.portraits import portraits_in
 from settext.draw.spacing import Spacing, overshoot, tag_height
 from settext.draw.theme import Theme, open_picture
@@ -315,7 +316,7 @@ class Sizer:
 
 
 def _text_size(area: Area, em: float, lines: float) -> Point:
-    width = min(area.box_width * em / area.font.em, 20_000)
+    width = min(area.box_width * em / area.font.em, LARGEST_SIDE)
     return math.ceil(width - _NOISE), math.ceil(lines * area.leading * em - _NOISE)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PIL import Image, ImageOps
 
 from settext.draw import pixel_art
-from settext.draw.canvas import Canvas, Point, mix, rounded_rectangle
+from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
 from settext.draw.glyphs import text_stamp
 from settext.draw.theme import Rgba, Theme, open_picture, rgba
 from settext.fonts.font import Sprite
@@ -17,23 +17,23 @@ _DARK, _WHITE = pixel_art.DARK, pixel_art.WHITE
 _ARROW_TURNS = {"RightArrow": 0, "DownArrow": 1, "LeftArrow": 2, "UpArrow": 3}
 
 
-def _around(count: int, point: Callable[[float], Point]) -> list[Point]:
+def _around(count: int, point: Callable[[float], Vertex]) -> list[Vertex]:
     return [point(2 * math.pi * step / count) for step in range(count)]
 
 
-def _heart(angle: float) -> Point:
+def _heart(angle: float) -> Vertex:
     cos = math.cos
     height = 13 * cos(angle) - 5 * cos(2 * angle) - 2 * cos(3 * angle) - cos(4 * angle)
     return 0.9 * math.sin(angle) ** 3, -height / 17.5 - 0.12
 
 
-def _star(angle: float) -> Point:
+def _star(angle: float) -> Vertex:
     radius = 0.7 + 0.22 * math.cos(5 * angle)
     return radius * math.sin(angle), 0.06 - radius * math.cos(angle)
 
 
 # Outlines from -1 to 1, with their colours.
-_SHAPES: dict[Key, tuple[list[Point], str]] = {
+_SHAPES: dict[Key, tuple[list[Vertex], str]] = {
     "heart": (_around(48, _heart), "#f0465a"),
     "star": (_around(10, _star), "#ffd23e"),
     "coin": (
@@ -88,11 +88,11 @@ def pixel_sprite_image(
     return pixel_art.icon(str(name), min(width, height), fill)
 
 
-def _scaled(points: list[Point], side: float) -> list[Point]:
+def _scaled(points: list[Vertex], side: float) -> list[Vertex]:
     return [((x + 1) * side / 2, (y + 1) * side / 2) for x, y in points]
 
 
-def _triangle(x: float, y: float, radius: float, quarter_turns: int) -> list[Point]:
+def _triangle(x: float, y: float, radius: float, quarter_turns: int) -> list[Vertex]:
     turn = quarter_turns * math.pi / 2
     return _around(3, lambda t: (x + radius * math.cos(t + turn), y + radius * math.sin(t + turn)))
 
