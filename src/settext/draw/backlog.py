@@ -9,12 +9,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Generic, NamedTuple
 
-from PIL import Image
-
 from settext.draw.blocks import Block, area_of, block_of, paint_block, plain, reflowed
 from settext.draw.canvas import mix
 from settext.draw.easel import Easel, for_name
-from settext.draw.lettering import Ink
 from settext.draw.motion import Blits, Surface
 from settext.draw.placing import Rect, grown, reflected, within_margins
 from settext.draw.scrollbar import bar_width, paint_scrollbar
@@ -139,10 +136,6 @@ def _single_lines(box: Box) -> list[Box]:
     return [Box((line._replace(bottom=line.height),), box.area) for line in box.lines]
 
 
-def _rule(width: int, height: int, ink: Ink) -> Image.Image:
-    return Image.new("RGBA", (max(width, 1), height), mix(ink.ground, ink.plain, 0.3))
-
-
 class BacklogPanel(Generic[Surface]):
     def __init__(self) -> None:
         self.rect = Rect(0, 0, 0, 0)
@@ -215,8 +208,9 @@ class BacklogPanel(Generic[Surface]):
         blits: Blits[Surface] = []
         for row in map(rows.at, shown):
             if row.is_ruled:
-                rule = easel.art(_rule, room.width, max(round(easel.em / 20), 1), ink)
-                blits.append((rule, (room.x, y + row.gap // 2)))
+                thickness = max(round(easel.em / 20), 1)
+                rule = Rect(room.x, y + row.gap // 2, max(room.width, 1), thickness)
+                blits += easel.filled(rule, mix(ink.ground, ink.plain, 0.3))
             y += row.gap
             if row.mark_x is not None:
                 mark, (_, tall) = easel.cursor()

@@ -59,8 +59,10 @@ def area_of(easel: Easel[Surface], like: Area, width: int, height: float = math.
     measures = font.on_grid(round(easel.em)) if easel.theme.pixel or font.grid else font
     room = max(width, 1) * measures.em / easel.em
     lines = max(int(min(height / (leading * easel.em) + _NOISE, ANY_HEIGHT)), 1)
-    area = Area(FIT_SETTER, measures, like.language, room, room, lines, leading, *like[7:9])
-    return area._replace(icon_widths=like.icon_widths)
+    area = Area(FIT_SETTER, measures, like.language, room, room, lines, leading)
+    return area._replace(
+        breaking=like.breaking, hyphenate=like.hyphenate, icon_widths=like.icon_widths
+    )
 
 
 def reflowed(passage: Passage, area: Area) -> list[Box]:

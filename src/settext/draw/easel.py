@@ -77,6 +77,11 @@ class Easel(Generic[Surface]):
     def ink(self, number: int, opacity: float = 1.0) -> Ink:
         return self._inks[number]._replace(opacity=opacity) if opacity < 1 else self._inks[number]
 
+    def filled(self, rect: Rect, color: Rgba) -> Blits[Surface]:
+        if rect.width < 1 or rect.height < 1:
+            return []
+        return [(self.art(Image.new, "RGBA", rect[2:], color), (rect.x, rect.y))]
+
     def frame(self, number: int, rect: Rect, tail: Tail | None = None) -> Blits[Surface]:
         if number == -1:
             return []

@@ -8,7 +8,6 @@ from settext.draw.easel import Easel
 from settext.draw.lettering import Ink
 from settext.draw.motion import Blits, Surface
 from settext.draw.placing import Rect, reflected
-from settext.draw.scrollbar import solid
 from settext.engine.beside import Prompt
 from settext.engine.waits import PromptKind
 from settext.fonts.segments import graphemes
@@ -88,11 +87,11 @@ def paint_field(
         for letter in place_letters(line, area) if composition else ():
             if letter.offset >= composed_from:
                 left, right = (round(each * unit) for each in (letter.x, letter.x + letter.width))
-                blits += solid(easel, Rect(x + left, base, right - left, stroke), easel.accent)
+                blits += easel.filled(Rect(x + left, base, right - left, stroke), easel.accent)
 
     step, gap = max(round(_BLANK_EMS * em), 3), 2 * stroke
     blanks = min(prompt.max_length - len(letters), (rect.width - width) // step)
     for start in range(width, width + blanks * step, step):
-        blits += solid(easel, placed(start + gap, base, step - gap, stroke), ink.plain)
+        blits += easel.filled(placed(start + gap, base, step - gap, stroke), ink.plain)
     top = max(base - round(em), rect.y)
-    return Field(blits, solid(easel, placed(width, top, stroke, base + stroke - top), easel.accent))
+    return Field(blits, easel.filled(placed(width, top, stroke, base + stroke - top), easel.accent))

@@ -21,6 +21,7 @@ from settext.draw.placing import (
     within_margins,
 )
 from settext.draw.scrollbar import bar_width
+from settext.draw.spacing import overshoot
 from settext.layout.box import Box
 
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
@@ -149,7 +150,7 @@ class Planner(Generic[Surface]):
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
         em = self._easel.em
-        stroke = 0 if self._easel.theme.pixel else math.ceil(0.1 * em)
+        stroke = overshoot(self._easel.theme, em)
         screen = grown(screen, -stroke, -stroke)
         if not (room := shared(moved_into(rect, screen), screen)):
             return None

@@ -1,12 +1,9 @@
 """The bar that shows which part of a list is in view."""
 
-from PIL import Image
-
 from settext.draw import sprites
 from settext.draw.easel import Easel
 from settext.draw.motion import Blits, Surface
 from settext.draw.placing import Rect
-from settext.draw.theme import Rgba
 
 _UP, _DOWN = 3, 1
 
@@ -14,12 +11,6 @@ _UP, _DOWN = 3, 1
 def bar_width(em: float) -> int:
     """It is odd, so that arrows have a point."""
     return max(round(0.5 * em), 3) | 1
-
-
-def solid(easel: Easel[Surface], rect: Rect, color: Rgba) -> Blits[Surface]:
-    if rect.width < 1 or rect.height < 1:
-        return []
-    return [(easel.art(Image.new, "RGBA", rect[2:], color), (rect.x, rect.y))]
 
 
 def paint_scrollbar(easel: Easel[Surface], rect: Rect, start: float, end: float) -> Blits[Surface]:
@@ -39,7 +30,7 @@ def paint_scrollbar(easel: Easel[Surface], rect: Rect, start: float, end: float)
     width = max(side // 3, 1) | 1
     x, y = x + (side - width) // 2, top + round(along * (track - length))
     if pixel:
-        return blits + solid(easel, Rect(x, y, width, length), easel.accent)
+        return blits + easel.filled(Rect(x, y, width, length), easel.accent)
     faint = (*easel.accent[:3], 50)
     return [
         *blits,
