@@ -14,7 +14,7 @@ from settext.draw.lettering import Clock, Ink, Lettering
 from settext.draw.motion import Blits, Parts, Surface
 from settext.draw.pixel_frames import line_width, pixel_plate
 from settext.draw.placing import LARGEST_SIDE, Point, Rect
-from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, open_picture, rgba
+from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, image_of, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.labels import plain_line
 from settext.layout.passage import PALETTE
@@ -275,8 +275,7 @@ def _ending_at(at: Point, size: Point, from_right: bool) -> Rect:
 
 
 def _turned(picture: Picture | None, mirrored: bool, upside_down: bool) -> Image.Image:
-    assert picture is not None
-    image = ImageOps.mirror(open_picture(picture)) if mirrored else open_picture(picture)
+    image = ImageOps.mirror(image_of(picture)) if mirrored else image_of(picture)
     return ImageOps.flip(image) if upside_down else image
 
 

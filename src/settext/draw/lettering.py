@@ -20,7 +20,7 @@ from settext.draw.canvas import dimmed, dissolved, faded, mix
 from settext.draw.glyphs import Stamp, glyphs_stamp, has_own_colors, legible, merged, tinted
 from settext.draw.motion import Blits, Part, Path, Poses, Surface, at_time
 from settext.draw.sprites import pixel_sprite_image, sprite_image
-from settext.draw.theme import Rgba, Theme, UnknownColorWarning, open_picture
+from settext.draw.theme import Rgba, Theme, UnknownColorWarning, image_of
 from settext.fonts.font import LINE_HEIGHT, Sprite
 from settext.fonts.grid import SPRITE_AIR, GridFont
 from settext.fonts.pixels import enlarged
@@ -361,7 +361,7 @@ class Lettering(Generic[Surface]):
         names = dict(area.icon_widths).keys() & self._theme.icons.keys()
         is_large = sprite.kind == "icon" and sprite.name in names
         if is_large:
-            height = open_picture(self._theme.icons[sprite.name]).height * scale
+            height = image_of(self._theme.icons[sprite.name]).height * scale
         width = max(width - 2 * SPRITE_AIR, 1)
         image = pixel_sprite_image(sprite, width, height, self._theme, font)
         top = -int(font.reach("H")[0] / 2 + image.height / 2)

@@ -16,7 +16,7 @@ from settext.draw.placing import Point, Rect
 from settext.draw.portraits import Portraits
 from settext.draw.sizing import Plan
 from settext.draw.spacing import overshoot
-from settext.draw.theme import UnknownExpressionWarning, open_picture
+from settext.draw.theme import UnknownExpressionWarning, image_of
 from settext.draw.view import View
 from settext.layout.box import Box
 from settext.markup.errors import excerpt
@@ -192,8 +192,7 @@ class MainBox(Generic[Surface]):
         return [(mark, (x, main.bottom - below - height))]
 
     def _own_more_mark(self) -> Image.Image:
-        assert not isinstance(self._easel.theme.more_mark, bool)
-        return open_picture(self._easel.theme.more_mark)
+        return image_of(self._easel.theme.more_mark)
 
     def _portrait(self, box: Box, main: Rect, plan: Plan) -> tuple[Blits[Surface], list[Rect]]:
         if plan.portrait is None or box.speaker is None:

@@ -4,12 +4,11 @@ from itertools import pairwise, product
 
 from PIL import Image
 
-from settext.draw.theme import Frame, open_picture
+from settext.draw.theme import Frame, image_of
 
 
 def nine_slice(frame: Frame, width: int, height: int, em: float, pixel: bool) -> Image.Image:
-    assert frame.image is not None
-    source = open_picture(frame.image)
+    source = image_of(frame.image)
     if not isinstance(frame.borders, tuple):
         return _in_thirds(source, width, height, em)
     left, top, right, bottom = frame.borders

@@ -8,7 +8,7 @@ from settext.draw.easel import TALLEST_FRAME, used_lines
 from settext.draw.placing import LARGEST_SIDE, Point, Rect
 from settext.draw.portraits import portraits_in
 from settext.draw.spacing import Spacing, overshoot, tag_height
-from settext.draw.theme import Theme, open_picture
+from settext.draw.theme import Theme, image_of
 from settext.engine.rules import FIT
 from settext.fonts.grid import SPRITE_AIR, GridFont
 from settext.layout.box import Area, Box, Inset
@@ -205,7 +205,7 @@ class Sizer:
             return ()
         # A row has a blank pixel above or below its letters, which the next row's icon may take.
         row = round(area.leading * grid) + 1
-        sizes = {name: open_picture(each).size for name, each in self._theme.icons.items()}
+        sizes = {name: image_of(each).size for name, each in self._theme.icons.items()}
         return tuple(
             (name, (width + 2 * SPRITE_AIR) * area.font.em / grid)
             for name, (width, height) in sizes.items()

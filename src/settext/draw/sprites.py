@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from settext.draw import pixel_art
 from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
 from settext.draw.glyphs import text_stamp
-from settext.draw.theme import Rgba, Theme, open_picture, rgba
+from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.fonts.font import Sprite
 from settext.fonts.shaped import ShapedFont
 from settext.markup.source import Key
@@ -52,7 +52,7 @@ def sprite_image(
     name = "star" if sprite.kind == "star" else sprite.name
     if name in theme.icons:
         return ImageOps.contain(
-            open_picture(theme.icons[name]), (width, height), Image.Resampling.LANCZOS
+            image_of(theme.icons[name]), (width, height), Image.Resampling.LANCZOS
         )
     if sprite.kind == "button":
         return key_cap(sprite.label, width, height, font)
@@ -79,7 +79,7 @@ def pixel_sprite_image(
     """Return a picture for this size as `sprite_image` does, scaled only by whole factors."""
     name = "star" if sprite.kind == "star" else sprite.name
     if name in theme.icons:
-        return pixel_art.fitted(open_picture(theme.icons[name]), width, height)
+        return pixel_art.fitted(image_of(theme.icons[name]), width, height)
     if sprite.kind == "button":
         return pixel_art.key_cap(sprite, width, height, font, _ARROW_TURNS.get(str(name)))
     name = _GAME_ICONS.get(name, name)

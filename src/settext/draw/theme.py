@@ -48,8 +48,10 @@ def rgba(color: Color) -> Rgba:
     return red, green, blue, alpha
 
 
-def open_picture(picture: Picture) -> Image.Image:
-    return fields.picture(("picture",), picture)
+def image_of(picture: Picture | bool | None) -> Image.Image:
+    """Return a picture of a `Theme`, which has opened them all. It must not be drawn on."""
+    assert isinstance(picture, Image.Image)
+    return picture
 
 
 class Frame(NamedTuple):
