@@ -16,21 +16,16 @@ from typing import Generic, NamedTuple
 
 from PIL import Image
 
-from settext.draw.canvas import dimmed, dissolved, faded, mix
-from settext.draw.glyphs import Stamp, glyphs_stamp, has_own_colors, legible, merged, tinted
+from settext.draw.letter_art import Appearance, LetterArt, drawable_size
 from settext.draw.motion import Blits, Part, Path, Poses, Surface, at_time
-from settext.draw.sprites import pixel_sprite_image, sprite_image
-from settext.draw.theme import Rgba, Theme, UnknownColorWarning, image_of
-from settext.fonts.font import LINE_HEIGHT, Sprite
-from settext.fonts.grid import SPRITE_AIR, GridFont
-from settext.fonts.pixels import enlarged
-from settext.fonts.shaped import Glyph
+from settext.draw.theme import Rgba, Theme, UnknownColorWarning
+from settext.fonts.font import LINE_HEIGHT
+from settext.fonts.grid import GridFont
 from settext.layout.box import Area, Line
 from settext.layout.joining import moved_by
 from settext.layout.letters import Letter, outline_font, place_letters
 from settext.markup.errors import excerpt
 
-_LARGEST_EM = 1200
 _FAR = 1_000_000
 _FADE_SECONDS = 0.6
 _FADE_STEPS = 12
@@ -44,9 +39,6 @@ _GLITCHES = "@?!#*+-$&"
 _GLITCH_CHANCE = {1: 0.03, 2: 0.45}
 _NOISE = [Random(index).random() for index in range(_JOLTS)]
 _NO_GROUND: Rgba = (0, 0, 0, 0)
-_SHADOW: Rgba = (0, 0, 0, 128)
-_BLACK: Rgba = (0, 0, 0, 255)
-_MID_GREY: Rgba = (128, 128, 128, 255)
 _STAND_IN_SIZE = 0.85
 """Pixels cannot be squeezed into the game's narrower letters, so they are all made smaller."""
 
@@ -66,50 +58,34 @@ class Clock(NamedTuple):
     letter_age: Callable[[int], float]
 
 
-class _Look(NamedTuple):
-    """All that one letter's picture depends on."""
-
-    glyphs: tuple[Glyph, ...] | None
-    sprite: Sprite | None
-    em_x: float
-    em_y: float
-    shift: float
-    shadow: tuple[int, int] | None
-    color: Rgba
-    ground: Rgba
-    opacity: float
-    shown: float = 1.0
-    """How far it has faded in."""
-
-
-class _Mark(NamedTuple):
+class _Placed(NamedTuple):
     letter: Letter
-    look: _Look
+    look: Appearance
     x: int
     y: int
 
 
 class _Prepared(NamedTuple, Generic[Surface]):
     offsets: list[int]
-    marks: list[_Mark]
+    placed: list[_Placed]
     still: Blits[Surface]
     moving: list[tuple[int, bool, int]]
-    """For each mark that waves or shakes: its index, whether it shakes, and whom it moves with."""
+    """For each that waves or shakes: its index, whether it shakes, and whom it moves with."""
     stretches: list[tuple[slice, bool, Poses[Surface]]]
-    """Those marks, with all their poses. It is filled when they first move."""
-    fancy: list[int]
-    """Which marks fade or glitch."""
+    """Those letters, with all their poses. It is filled when they first move."""
+    changing: list[int]
+    """Which letters fade or glitch."""
     rainbows: list[tuple[int, int, dict[int, Surface]]]
-    """For each mark that only changes colour: its index, offset, and pictures so far by hue."""
+    """For each letter that only changes colour: its index, offset, and pictures so far by hue."""
 
 
 class Lettering(Generic[Surface]):
     def __init__(self, theme: Theme, em: float, convert: Callable[[Image.Image], Surface]) -> None:
-        self._theme, self._em, self._convert = theme, em, convert
+        self._theme, self._em = theme, em
         self._pixel = pixel = theme.pixel
         # A line hashes by its place and size alone, which full lines of even letters all share.
         self._prepared = lru_cache(maxsize=256)(lambda text, *key: self._prepare(*key))
-        self._stamped = lru_cache(maxsize=4096)(self._stamp)
+        self._stamped = lru_cache(maxsize=4096)(LetterArt(theme, em, convert).stamp)
         self._unknown_colors: set[int | str] = set()
         turns = [2 * math.pi * phase / _PHASES for phase in range(_PHASES)]
         sway, swell = (0, max(0.11 * em, 1)) if pixel else (0.035 * em, 0.11 * em)
@@ -152,9 +128,9 @@ class Lettering(Generic[Surface]):
         whole = line._replace(untyped=0) if untyped else line
         text = line.passage.content[line.start : line.end]
         prepared = self._prepared(text, whole, area, ink, origin)
-        offsets, marks, still, moving, stretches, fancy, rainbows = prepared
+        offsets, placed, still, moving, stretches, changing, rainbows = prepared
         typed = bisect_left(offsets, line.length - untyped) if untyped else len(still)
-        if not (clock and (moving or fancy or rainbows)):
+        if not (clock and (moving or changing or rainbows)):
             return still[:typed]
         if moving and not stretches:
             stretches += self._stretches(prepared)
@@ -169,10 +145,10 @@ class Lettering(Generic[Surface]):
                     blits[where] = poses[(int(time * _PHASES * 1.1) + wave_start) % _PHASES]
             if rainbows:
                 self._recolor(blits, prepared, area, first - int(time * _HUES_A_SECOND))
-            if fancy:
+            if changing:
                 now = clock._replace(time=time)
-                for index in fancy:
-                    self._restamp(blits, index, marks[index], still, area, now, first)
+                for index in changing:
+                    self._restamp(blits, index, placed[index], still, area, now, first)
             return blits[:typed] if untyped else blits
 
         return moved
@@ -192,7 +168,7 @@ class Lettering(Generic[Surface]):
     ) -> None:
         for index, offset, pictures in line.rainbows:
             if (hue := (offset + turn) % _HUES) not in pictures:
-                stamped = self._stamped(line.marks[index].look._replace(color=_hue(hue)), area)
+                stamped = self._stamped(line.placed[index].look._replace(color=_hue(hue)), area)
                 pictures[hue] = (stamped or line.still[index])[0]
             blits[index] = pictures[hue], blits[index][1]
 
@@ -200,13 +176,13 @@ class Lettering(Generic[Surface]):
         self,
         blits: Blits[Surface],
         index: int,
-        mark: _Mark,
+        at_rest: _Placed,
         still: Blits[Surface],
         area: Area,
         clock: Clock,
         first: int,
     ) -> None:
-        style, look, position = mark.letter.style, mark.look, first + mark.letter.offset
+        style, look, position = at_rest.letter.style, at_rest.look, first + at_rest.letter.offset
         if style.rainbow:
             look = look._replace(color=_hue(position - int(clock.time * _HUES_A_SECOND)))
         if style.fade and (share := clock.letter_age(position) / _FADE_SECONDS) < 1:
@@ -218,12 +194,14 @@ class Lettering(Generic[Surface]):
             cluster = font.word_clusters(sign)[0]
             look = look._replace(glyphs=cluster.glyphs)
             if not (self._pixel or font.grid) and cluster.advance:
-                room = _sized(1.15 * mark.letter.width * self._em / area.font.em / cluster.advance)
+                room = drawable_size(
+                    1.15 * at_rest.letter.width * self._em / area.font.em / cluster.advance
+                )
                 look = look._replace(em_x=min(look.em_x, room))
-        if look is not mark.look and (stamped := self._stamped(look, area)):
+        if look is not at_rest.look and (stamped := self._stamped(look, area)):
             surface, left, top = stamped
             (x, y), (rest_x, rest_y) = blits[index][1], still[index][1]
-            blits[index] = surface, (mark.x + left + x - rest_x, mark.y + top + y - rest_y)
+            blits[index] = surface, (at_rest.x + left + x - rest_x, at_rest.y + top + y - rest_y)
 
     def _prepare(
         self,
@@ -246,9 +224,9 @@ class Lettering(Generic[Surface]):
                 color = self._theme.color(style.color)
             if style.rainbow:
                 color, ground = _hue(letter.offset), _NO_GROUND
-            size = _sized(width), _sized(height)
+            size = drawable_size(width), drawable_size(height)
             shadow = self._shadow(style.shadow)
-            look = _Look(
+            look = Appearance(
                 letter.glyphs,
                 letter.sprite,
                 *size,
@@ -261,15 +239,15 @@ class Lettering(Generic[Surface]):
             if not (stamped := self._stamped(look, area)):
                 continue
             surface, left, top = stamped
-            index, x = len(prepared.marks), origin[0] + x
+            index, x = len(prepared.placed), origin[0] + x
             if not style.single and (style.fade or style.glitchy):
-                prepared.fancy.append(index)
+                prepared.changing.append(index)
             elif not style.single and style.rainbow:
                 prepared.rainbows.append((index, letter.offset, {}))
             if not motion.single and (motion.wavy or motion.shaky):
                 prepared.moving.append((index, motion.shaky, turns.setdefault(mover, index)))
             prepared.offsets.append(letter.offset)
-            prepared.marks.append(_Mark(letter, look, x, y))
+            prepared.placed.append(_Placed(letter, look, x, y))
             prepared.still.append((surface, (x + left, y + top)))
         return prepared
 
@@ -311,72 +289,10 @@ class Lettering(Generic[Surface]):
             right, up = (each and math.copysign(max(abs(each), 1), each) for each in (right, up))
         return round(right), -round(up)
 
-    def _stamp(self, look: _Look, area: Area) -> tuple[Surface, int, int] | None:
-        pixel, ground = self._pixel, (*look.ground[:3], 255) if look.ground[3] else _MID_GREY
-        stamp: Stamp | None
-        if look.sprite:
-            stamp = self._sprite_stamp(look.sprite, look.em_x, look.em_y, area)
-        else:
-            stamp = glyphs_stamp(look.glyphs, look.em_x, look.em_y, look.shift, look.color, pixel)
-            if stamp and not look.shadow and not (look.glyphs and has_own_colors(look.glyphs[0])):
-                is_hard = pixel or bool(area.font.grid)
-                stamp = legible(stamp, look.color, look.ground, look.em_y, is_hard)
-        if stamp and look.shadow:
-            color = mix(ground, _BLACK, 0.5) if pixel else _SHADOW
-            shadow = tinted(stamp.image.getchannel("A"), color)
-            stamp = merged(
-                [Stamp(shadow, stamp.x + look.shadow[0], stamp.y + look.shadow[1]), stamp]
-            )
-        if not stamp:
-            return None
-        if pixel:
-            image = dissolved(dimmed(stamp.image, look.opacity, ground), look.shown)
-        else:
-            image = faded(stamp.image, look.opacity * look.shown)
-        return self._convert(image), stamp.x, stamp.y
-
-    def _sprite_stamp(self, sprite: Sprite, width: float, em: float, area: Area) -> Stamp:
-        font = outline_font(area.font, area.language)
-        scale = 1 if sprite.kind == "button" else area.font.usable_size(abs(sprite.scale))
-        size = max(round(width), 1), max(round(_sized(em * scale)), 1)
-        if not (self._pixel or (font.grid and sprite.kind == "button")):
-            image = sprite_image(sprite, *size, self._theme, font)
-            return Stamp(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
-        # Larger text has larger pixels, and so have its pictures.
-        factor = max(int(min(em / self._em, *size)), 1)
-        across, down = size[0] // factor, size[1] // factor
-        if isinstance(font, GridFont):
-            image, top = self._sprite_on_grid(sprite, across, down, font, area)
-        else:
-            image = pixel_sprite_image(sprite, across, down, self._theme, font)
-            top = -int(0.34 * em / factor + image.height / 2)
-        left = (across - image.width) // 2 * factor + (size[0] - across * factor) // 2
-        return Stamp(enlarged(image, factor), left, top * factor)
-
-    def _sprite_on_grid(
-        self, sprite: Sprite, width: int, height: int, font: GridFont, area: Area
-    ) -> tuple[Image.Image, int]:
-        """Return a picture that leaves air at its sides, and its top from the baseline."""
-        row, scale = round(area.leading * font.grid), int(font.usable_size(abs(sprite.scale)))
-        names = dict(area.icon_widths).keys() & self._theme.icons.keys()
-        is_large = sprite.kind == "icon" and sprite.name in names
-        if is_large:
-            height = image_of(self._theme.icons[sprite.name]).height * scale
-        width = max(width - 2 * SPRITE_AIR, 1)
-        image = pixel_sprite_image(sprite, width, height, self._theme, font)
-        top = -int(font.reach("H")[0] / 2 + image.height / 2)
-        if is_large and scale == 1:  # It keeps to its row.
-            top = min(max(top, -font.baseline(row)), row - font.baseline(row) - image.height)
-        return image, top
-
 
 def _hue(step: int) -> Rgba:
     red, green, blue = colorsys.hsv_to_rgb(step % _HUES / _HUES, 0.95, 0.8)
     return round(red * 255), round(green * 255), round(blue * 255), 255
-
-
-def _sized(pixels: float) -> float:
-    return round(max(min(abs(pixels), _LARGEST_EM), 0.01), 2)
 
 
 def _clamped(pixels: float) -> float:
