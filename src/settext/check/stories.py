@@ -15,7 +15,7 @@ from settext.engine.setup import Options, Setup
 from settext.engine.stories.commands import declared_commands, event_of
 from settext.markup.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.markup.source import Source
-from settext.yarn import faces, faults, tree
+from settext.yarn import faults, portraits, tree
 from settext.yarn.links import unnamed_nodes
 from settext.yarn.loading import read_story
 from settext.yarn.markup import MarkupError, RawText, check_markup, speaker_in, speaker_length
@@ -108,8 +108,8 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
 
 def _expressions(line: tree.Line) -> Iterator[unknown_expression.Use]:
     """A speaker or an expression that depends on a value is left to play."""
-    tagged, raw = faces.tagged_expression(line.tags), RawText.of(line)
-    if not (tagged or faces.MARKER in line.text):
+    tagged, raw = portraits.tagged_expression(line.tags), RawText.of(line)
+    if not (tagged or portraits.MARKER in line.text):
         return
     try:
         pieces = pieces_of(raw)
@@ -120,8 +120,8 @@ def _expressions(line: tree.Line) -> Iterator[unknown_expression.Use]:
     if speaker and tagged:
         yield speaker, tagged, line.span.place
     for marker in pieces:
-        if speaker and isinstance(marker, Marker) and marker.name == faces.MARKER:
-            given = marker.properties.get(faces.MARKER)
+        if speaker and isinstance(marker, Marker) and marker.name == portraits.MARKER:
+            given = marker.properties.get(portraits.MARKER)
             if given and not given.slots:
                 text = "".join(part.text for part in given.parts if isinstance(part, Letters))
                 yield speaker, text, raw.span_at(marker.start).place

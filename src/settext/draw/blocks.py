@@ -71,7 +71,9 @@ def reflowed(passage: Passage, area: Area) -> list[Box]:
     return layout(Passage(passage.content, runs, passage.look, origin=passage.origin), area)
 
 
-def fitted(easel: Easel[Surface], box: Box, width: int, height: float = math.inf) -> list[Block]:
+def pages_within(
+    easel: Easel[Surface], box: Box, width: int, height: float = math.inf
+) -> list[Block]:
     """Return a box as it is if that suits the room, and else in as many pages as it needs."""
     block = block_of(box, easel.em)
     fits = block.width <= width and block.height <= height

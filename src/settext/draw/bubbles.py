@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple
 
 from PIL import Image, ImageOps
 
-from settext.draw.blocks import block_of, fitted, whole_pixels
+from settext.draw.blocks import block_of, pages_within, whole_pixels
 from settext.draw.easel import TALLEST_FRAME, Easel
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Clock
@@ -114,7 +114,7 @@ def _shape(easel: Easel[Surface], box: Box, widest: int) -> _Shape:
         sizes = area.box_width * em / area.font.em, area.height * area.leading * em
         block = block._replace(left=0, width=whole_pixels(sizes[0]), height=whole_pixels(sizes[1]))
     if block.width > widest - 2 * left:
-        block = fitted(easel, box, widest - 2 * left)[0]
+        block = pages_within(easel, box, widest - 2 * left)[0]
     name = easel.name_size(box, min(widest - em, max(block.width, _NAME_EMS * em))) or (0, 0)
     overlap = max(name[1] // 2 - top, 0)
     width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)

@@ -8,7 +8,7 @@ from settext.draw.blocks import Block, block_parts, paint_block
 from settext.draw.easel import Easel
 from settext.draw.entry import field_size, paint_field
 from settext.draw.lettering import Clock, Ink
-from settext.draw.menus import Contents, Menu, Planner, Scene, Spacing
+from settext.draw.menus import Contents, Menu, Planner, RowPadding, Scene
 from settext.draw.motion import Blits, Parts, Surface, at_time, blinking
 from settext.draw.placing import Rect, reflected, scrolled, window
 from settext.draw.scrollbar import bar_width, paint_scrollbar
@@ -144,17 +144,17 @@ class Choices(Generic[Surface]):
     ) -> _Drawn[Surface]:
         menu, shown, chosen = self._menu, self._shown, self._chosen(view)
         number = max(view.box.look.frame, 0) if menu.frame else view.box.look.frame
-        spacing = Spacing.of(easel, has_cursor=bool(shown), is_framed=bool(menu.frame))
+        padding = RowPadding.of(easel, has_cursor=bool(shown), is_framed=bool(menu.frame))
         drawn = _Drawn(easel.frame(number, menu.frame) if menu.frame else [], [], [])
         self.option_rects, self.entry_rect = {}, None
         rows, y = self._in_view(prompt, chosen), menu.rows.y
         for row in rows:
             band = menu.rows._replace(y=y, height=menu.heights[row])
             room = Rect(
-                band.x + spacing.before,
-                y + spacing.above,
-                band.width - spacing.before - spacing.after,
-                band.height - 2 * spacing.above,
+                band.x + padding.before,
+                y + padding.above,
+                band.width - padding.before - padding.after,
+                band.height - 2 * padding.above,
             )
             room, y = reflected(room, band) if easel.mirrored else room, band.bottom
             is_grey = bool(shown) and shown[row] in prompt.disabled
@@ -170,7 +170,7 @@ class Choices(Generic[Surface]):
                 self.option_rects[shown[row]] = band
             block = menu.pages[row][page if row == chosen else 0]
             if shown and row == chosen:
-                drawn.still.extend(_cursor(easel, band, spacing, block))
+                drawn.still.extend(_cursor(easel, band, padding, block))
             x = room.right - block.width if easel.mirrored else room.x
             if block.moves:
                 drawn.moving.append((block, ink, x, room.y))
@@ -200,10 +200,10 @@ class Choices(Generic[Surface]):
         return blits
 
 
-def _cursor(easel: Easel[Surface], band: Rect, spacing: Spacing, label: Block) -> Blits[Surface]:
+def _cursor(easel: Easel[Surface], band: Rect, padding: RowPadding, label: Block) -> Blits[Surface]:
     mark, (width, height) = easel.cursor()
-    x = band.x + spacing.before - width - max(round(0.2 * easel.em), 2)
-    rect = Rect(x, band.y + spacing.above + label.middle(easel.em) - height // 2, width, height)
+    x = band.x + padding.before - width - max(round(0.2 * easel.em), 2)
+    rect = Rect(x, band.y + padding.above + label.middle(easel.em) - height // 2, width, height)
     blits = [(mark, (reflected(rect, band) if easel.mirrored else rect)[:2])]
     if easel.theme.pixel:  # A glow would add a colour to the game's palette.
         return blits

@@ -20,7 +20,7 @@ _BLANK_EMS = 0.7
 _ONE_LINE = 100_000
 
 
-class Field(NamedTuple, Generic[Surface]):
+class DrawnField(NamedTuple, Generic[Surface]):
     still: Blits[Surface]
     caret: Blits[Surface]
 
@@ -46,7 +46,7 @@ def paint_field(
     like: Area,
     ink: Ink,
     rect: Rect,
-) -> Field[Surface]:
+) -> DrawnField[Surface]:
     """Draw the entry, what an input method is composing after it, and a blank for each letter left.
 
     An entry that is too long for the field shows its end.
@@ -94,4 +94,6 @@ def paint_field(
     for start in range(width, width + blanks * step, step):
         blits += easel.filled(placed(start + gap, base, step - gap, stroke), ink.plain)
     top = max(base - round(em), rect.y)
-    return Field(blits, easel.filled(placed(width, top, stroke, base + stroke - top), easel.accent))
+    return DrawnField(
+        blits, easel.filled(placed(width, top, stroke, base + stroke - top), easel.accent)
+    )

@@ -14,7 +14,7 @@ from settext.draw.lettering import Clock
 from settext.draw.motion import Blits, Parts, Surface, blinking
 from settext.draw.placing import Point, Rect
 from settext.draw.portraits import Portraits
-from settext.draw.sizing import Plan
+from settext.draw.sizing import BoxPlan
 from settext.draw.spacing import overshoot
 from settext.draw.theme import UnknownExpressionWarning, image_of
 from settext.draw.view import View
@@ -26,7 +26,7 @@ _HISTORY_OPACITY = 0.55
 _TAIL_CLEARANCE_EMS = 1.8
 
 
-class Surroundings(NamedTuple, Generic[Surface]):
+class StillParts(NamedTuple, Generic[Surface]):
     """All of the main box that stands still while its text types."""
 
     blits: Blits[Surface]
@@ -47,12 +47,12 @@ class _Status(NamedTuple):
 class MainBox(Generic[Surface]):
     def __init__(self, easel: Easel[Surface], portraits: dict[Key, Portraits]) -> None:
         self._easel, self._portraits = easel, portraits
-        self._cached = lru_cache(maxsize=32)(self._surround)
+        self._cached = lru_cache(maxsize=32)(self._draw_still_parts)
         self._warned: set[tuple[Key, str]] = set()
 
-    def surroundings(
-        self, view: View, main: Rect, plan: Plan, speaker_at: tuple[int, int | None] | None
-    ) -> Surroundings[Surface]:
+    def still_parts(
+        self, view: View, main: Rect, plan: BoxPlan, speaker_at: tuple[int, int | None] | None
+    ) -> StillParts[Surface]:
         """`speaker_at` is on the screen, and may lack its y."""
         easel, box = self._easel, view.box
         x, y = speaker_at or (None, None)
@@ -65,9 +65,7 @@ class MainBox(Generic[Surface]):
         empty = Box((), box.area, box.look)
         return self._cached(empty, main, plan, x, points_up, status, easel.screen)
 
-    def paint(
-        self, view: View, still: Surroundings[Surface], clock: Clock | None
-    ) -> Parts[Surface]:
+    def paint(self, view: View, still: StillParts[Surface], clock: Clock | None) -> Parts[Surface]:
         box = view.box
         self._warn_of_unknown_expression(box)
         ink = self._easel.ink(box.look.frame, _HISTORY_OPACITY if view.history_position else 1.0)
@@ -76,16 +74,16 @@ class MainBox(Generic[Surface]):
             parts.append(blinking(still.more_mark, 0.7) if clock else still.more_mark)
         return parts
 
-    def _surround(
+    def _draw_still_parts(
         self,
         box: Box,
         main: Rect,
-        plan: Plan,
+        plan: BoxPlan,
         tail_x: int | None,
         points_up: bool,
         status: _Status,
         screen: Rect | None,
-    ) -> Surroundings[Surface]:
+    ) -> StillParts[Surface]:
         """The screen is the easel's, and is given to tell cached results apart."""
         easel, number = self._easel, box.look.frame
         text = _within(main, plan.text)
@@ -110,7 +108,7 @@ class MainBox(Generic[Surface]):
             taken.append(name)
         blits += self._status(box, main, text, status, taken)
         origin = main.x + plan.origin[0], main.y + plan.origin[1]
-        return Surroundings(blits, self._more_mark(main, text, plan), origin, text, tuple(taken))
+        return StillParts(blits, self._more_mark(main, text, plan), origin, text, tuple(taken))
 
     def _tail(
         self,
@@ -179,7 +177,7 @@ class MainBox(Generic[Surface]):
         places = [(rect.x + 2 * edge + step * each, rect.y + edge) for each in range(status.arrows)]
         return blits + [(arrow, at) for at in places]
 
-    def _more_mark(self, main: Rect, text: Rect, plan: Plan) -> Blits[Surface]:
+    def _more_mark(self, main: Rect, text: Rect, plan: BoxPlan) -> Blits[Surface]:
         easel, (width, height) = self._easel, plan.spacing.mark
         if not width:
             return []
@@ -194,7 +192,7 @@ class MainBox(Generic[Surface]):
     def _own_more_mark(self) -> Image.Image:
         return image_of(self._easel.theme.more_mark)
 
-    def _portrait(self, box: Box, main: Rect, plan: Plan) -> tuple[Blits[Surface], list[Rect]]:
+    def _portrait(self, box: Box, main: Rect, plan: BoxPlan) -> tuple[Blits[Surface], list[Rect]]:
         if plan.portrait is None or box.speaker is None:
             return [], []
         easel, portraits = self._easel, self._portraits[box.speaker]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Generic, NamedTuple
 
-from settext.draw.blocks import Block, block_of, fitted, whole_pixels
+from settext.draw.blocks import Block, block_of, pages_within, whole_pixels
 from settext.draw.easel import Easel
 from settext.draw.motion import Surface
 from settext.draw.placing import (
@@ -85,7 +85,7 @@ class Menu(NamedTuple):
         return min(self.rows.height / max(whole, 1), 1)
 
 
-class Spacing(NamedTuple):
+class RowPadding(NamedTuple):
     """Around the label in a row."""
 
     before: int
@@ -94,7 +94,7 @@ class Spacing(NamedTuple):
     above: int
 
     @classmethod
-    def of(cls, easel: Easel[Surface], *, has_cursor: bool, is_framed: bool) -> "Spacing":
+    def of(cls, easel: Easel[Surface], *, has_cursor: bool, is_framed: bool) -> "RowPadding":
         em, is_tight = easel.em, easel.theme.pixel
         side = round(em * (0.1 if is_tight else 0.3))
         cursor = easel.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
@@ -181,8 +181,8 @@ class Planner(Generic[Surface]):
             return menu.comfort, *order, -distance(rect, wanted) - rect.height
 
         easel = self._easel
-        spacing = Spacing.of(easel, has_cursor=not self._contents.field, is_framed=True)
-        narrowest = self._least_width + 2 * panel_inset(easel)[0] + spacing.before + spacing.after
+        padding = RowPadding.of(easel, has_cursor=not self._contents.field, is_framed=True)
+        narrowest = self._least_width + 2 * panel_inset(easel)[0] + padding.before + padding.after
         rooms = [room for room in rooms if room.width >= narrowest and room.height > easel.em]
         menus = [self._arranged(room) for room in rooms]
         return [max(menus, key=merit)] if menus else []
@@ -221,18 +221,18 @@ class Planner(Generic[Surface]):
     def _arranged(self, room: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
         """Fit the rows into a room. With `fills`, they start at its top and take all its width."""
         easel, (_, field, count) = self._easel, self._contents
-        spacing = Spacing.of(easel, has_cursor=not field, is_framed=is_framed)
+        padding = RowPadding.of(easel, has_cursor=not field, is_framed=is_framed)
         across, down = panel_inset(easel) if is_framed else (0, 0)
-        sides = 2 * across + spacing.before + spacing.after
+        sides = 2 * across + padding.before + padding.after
         bar = overhang = 0
         top = down
-        pages, heights = self._rows(room.width - sides, room.height - 2 * down, spacing)
+        pages, heights = self._rows(room.width - sides, room.height - 2 * down, padding)
         if sum(heights) > room.height - 2 * down or any(len(each) > 1 for each in pages):
             bar = bar_width(easel.em) + max(round(0.15 * easel.em), 1)
             if is_framed and count[0] + easel.em <= room.width and 4 * count[1] <= room.height:
                 overhang, top = count[1] // 2, max(down, count[1] - count[1] // 2)
             tall = room.height - overhang - top - down
-            pages, heights = self._rows(room.width - sides - bar, tall, spacing)
+            pages, heights = self._rows(room.width - sides - bar, tall, padding)
         for_words, tall = room.width - sides - bar, room.height - overhang - top - down
 
         windows = [window(heights, first, tall) for first in range(len(heights))]
@@ -259,18 +259,18 @@ class Planner(Generic[Surface]):
         return Menu(rect, frame if is_framed else None, rows, bar, pages, heights, comfort)
 
     def _rows(
-        self, width: int, height: int, spacing: Spacing
+        self, width: int, height: int, padding: RowPadding
     ) -> tuple[list[list[Block]], list[int]]:
         """Return the pages of each label, and the height of each row."""
         easel, (labels, field, _) = self._easel, self._contents
         for is_short in (False, True):
             pages = [
-                self._pages(index, self._limit(label, width, is_short), height - 2 * spacing.above)
+                self._pages(index, self._limit(label, width, is_short), height - 2 * padding.above)
                 for index, label in enumerate(labels)
             ]
-            heights = [max(page.height for page in each) + 2 * spacing.above for each in pages]
-            heights += [field[1] + 2 * spacing.above] if field else []
-            if not spacing.above and any(len(each[0].box.lines) > 1 for each in pages):
+            heights = [max(page.height for page in each) + 2 * padding.above for each in pages]
+            heights += [field[1] + 2 * padding.above] if field else []
+            if not padding.above and any(len(each[0].box.lines) > 1 for each in pages):
                 # Or the player could not tell where an option ends.
                 gap = round(0.25 * easel.em)
                 heights = [max(each, min(each + gap, height)) for each in heights]
@@ -284,9 +284,11 @@ class Planner(Generic[Surface]):
         # A label of one line is the same in any room that holds it.
         key = index, min(width, natural.width) if len(label.lines) == 1 else width
         if key not in self._wrapped:
-            self._wrapped[key] = fitted(self._easel, label, width)
+            self._wrapped[key] = pages_within(self._easel, label, width)
         whole = self._wrapped[key]
-        return whole if whole[0].height <= height else fitted(self._easel, label, width, height)
+        return (
+            whole if whole[0].height <= height else pages_within(self._easel, label, width, height)
+        )
 
     def _limit(self, label: Box, width: int, is_short: bool) -> int:
         """Return how wide a label may be. The game's have no limit of their own."""

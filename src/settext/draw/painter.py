@@ -13,7 +13,7 @@ from settext.draw.choices import Choices
 from settext.draw.easel import TALLEST_FRAME, Easel, Speakers, place_of
 from settext.draw.fitting import Fitting
 from settext.draw.lettering import Clock
-from settext.draw.main_box import MainBox, Surroundings
+from settext.draw.main_box import MainBox, StillParts
 from settext.draw.menus import Scene
 from settext.draw.motion import Blits, Parts, Surface, at_time
 from settext.draw.placing import Point, Rect
@@ -44,7 +44,7 @@ _CHECKS: dict[str, Callable[[fields.Field, Any], object]] = {
 _SETTINGS = {*_CHECKS, "reduced_motion", "upwards", "_screen", "_adapts"}
 
 
-class _Frame(NamedTuple, Generic[Surface]):
+class _LastDrawn(NamedTuple, Generic[Surface]):
     """What was last worked out. It serves for any time, until one of its causes changes."""
 
     revision: object
@@ -92,8 +92,8 @@ class Painter(Generic[Surface]):
         self._lent_theme: Theme | None = None
         self._placed_for: object = None
         self._fitted_for: int | None = None
-        self._frame: _Frame[Surface] | None = None
-        self._surroundings: Surroundings[Surface]
+        self._frame: _LastDrawn[Surface] | None = None
+        self._still_parts: StillParts[Surface]
         self._fitting = Fitting()
         self._sizer = Sizer(Wishes(*self._wishes()))
         self._set_up(EM_PIXELS * (scale or 1))
@@ -151,7 +151,7 @@ class Painter(Generic[Surface]):
         speakers = view.box.speaker, *(bubble.box.speaker for bubble in view.bubbles)
         places = [(each, place_of(each, self.speakers)) for each in speakers]
         parts = self._paint(view, None)
-        self._frame = _Frame(controls.revision, places, parts)
+        self._frame = _LastDrawn(controls.revision, places, parts)
         return at_time(parts, view.time)
 
     @property
@@ -204,7 +204,7 @@ class Painter(Generic[Surface]):
         if causes != self._placed_for:
             self._place(view, corner, speaker_at)
             self._placed_for = causes
-        easel, main, still = self.easel, self.drawn_rect, self._surroundings
+        easel, main, still = self.easel, self.drawn_rect, self._still_parts
         easel.speakers = self.speakers or {}
         clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
         parts = [] if box.hidden else self._main_box.paint(view, still, clock)
@@ -232,7 +232,7 @@ class Painter(Generic[Surface]):
         main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, easel.em), *plan.size)
         screen = easel.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
         easel.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
-        self._surroundings = self._main_box.surroundings(view, main, plan, speaker_at)
+        self._still_parts = self._main_box.still_parts(view, main, plan, speaker_at)
 
     def _fit(self, dialogue: Dialogue) -> None:
         self._adapts = dialogue.setup.rules.adapts_to_screen

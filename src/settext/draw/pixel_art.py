@@ -43,7 +43,7 @@ _SHEETS = (
 )
 
 
-def fitted(picture: Image.Image, width: int, height: int) -> Image.Image:
+def scaled_to_fit(picture: Image.Image, width: int, height: int) -> Image.Image:
     """Enlarge or shrink a picture by a whole factor, to fit in this size."""
     if factor := min(width // picture.width, height // picture.height):
         return enlarged(picture, factor)
@@ -58,7 +58,7 @@ def icon(name: str, side: int, fill: Rgba) -> Image.Image:
     rows = max(drawings, key=lambda rows: side // len(rows) * len(rows))
     colors = {".": (0, 0, 0, 0), "#": mix(fill, DARK, 0.72), "o": fill, "+": mix(fill, WHITE, 0.6)}
     data = b"".join(bytes(colors[each]) for each in "".join(rows))
-    return fitted(Image.frombytes("RGBA", (len(rows), len(rows)), data), side, side)
+    return scaled_to_fit(Image.frombytes("RGBA", (len(rows), len(rows)), data), side, side)
 
 
 def key_cap(

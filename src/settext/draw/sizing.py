@@ -49,7 +49,7 @@ class Wishes(NamedTuple):
     """Whether lines may be broken anew. If not, the text is scaled to its room."""
 
 
-class Plan(NamedTuple):
+class BoxPlan(NamedTuple):
     """Where the parts of a box go, from its top left corner."""
 
     size: Point
@@ -254,7 +254,7 @@ class Sizer:
 
     # The box around the text.
 
-    def plan(self, box: Box) -> Plan:
+    def plan(self, box: Box) -> BoxPlan:
         area = box.area
         lines = area.height if area.height <= TALLEST_FRAME else used_lines(box)
         return self._plans(area, box.speaker, lines)
@@ -287,7 +287,7 @@ class Sizer:
             if not any(area.sides_for(speaker))
         }
 
-    def _plan(self, area: Area, speaker: Key | None, lines: float) -> Plan:
+    def _plan(self, area: Area, speaker: Key | None, lines: float) -> BoxPlan:
         em, rect = self.em(area), self.wishes.rect
         spacing = Spacing.of(self._theme, em)
         natural = self._natural_size(area, em, lines)
@@ -312,7 +312,7 @@ class Sizer:
         below = min(below, max(height - spacing.least_down - top - text_height, 0))
         size = width - left - right - sum(taken), above + text_height + below
         text = Rect(left + taken[0], top - above, *size)
-        return Plan((width, height), (x, top), text, portrait, spacing)
+        return BoxPlan((width, height), (x, top), text, portrait, spacing)
 
 
 def _text_size(area: Area, em: float, lines: float) -> Point:

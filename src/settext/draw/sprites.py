@@ -79,7 +79,7 @@ def pixel_sprite_image(
     """Return a picture for this size as `sprite_image` does, scaled only by whole factors."""
     name = "star" if sprite.kind == "star" else sprite.name
     if name in theme.icons:
-        return pixel_art.fitted(image_of(theme.icons[name]), width, height)
+        return pixel_art.scaled_to_fit(image_of(theme.icons[name]), width, height)
     if sprite.kind == "button":
         return pixel_art.key_cap(sprite, width, height, font, _ARROW_TURNS.get(str(name)))
     name = _GAME_ICONS.get(name, name)

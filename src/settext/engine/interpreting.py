@@ -7,7 +7,7 @@ from settext.engine.forecast import forecast
 from settext.engine.interpreter.loop import run_stretch
 from settext.engine.interpreter.stage import Stage
 from settext.engine.journal import TRAILING, Journal
-from settext.engine.listening import Record
+from settext.engine.listening import Recount
 from settext.engine.playback import Playback
 from settext.engine.setup import Placing, Setup
 from settext.engine.state import Change, Pending, State
@@ -78,7 +78,7 @@ class Interpreter:
 
         return configured(self, playback, setup)
 
-    def recount(self, playback: Playback, noted: Record) -> Record:
+    def recount(self, playback: Playback, noted: Recount) -> Recount:
         from settext.engine.recounting import recount
         from settext.engine.resuming import standing_of
 

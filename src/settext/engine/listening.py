@@ -31,7 +31,7 @@ class Said(NamedTuple):
         return None
 
 
-class Record(NamedTuple):
+class Recount(NamedTuple):
     """A conversation so far, without its live passage."""
 
     earlier: list[Said]

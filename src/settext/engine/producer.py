@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 from settext.commands.values import Role
 from settext.engine.history import History
 from settext.engine.interpreter.writer import Writer
-from settext.engine.listening import Record
+from settext.engine.listening import Recount
 from settext.engine.setup import Setup
 from settext.engine.state import Change, State
 from settext.engine.waits import Stop, Wait
@@ -65,7 +65,7 @@ class Producer(Protocol):
     def configured(self, playback: "Playback", setup: Setup) -> "Playback":
         """Return a playback that goes on from this producer's, with other options."""
 
-    def recount(self, playback: "Playback", noted: Record) -> Record:
+    def recount(self, playback: "Playback", noted: Recount) -> Recount:
         """Return the conversation in today's words. `noted` is what a listener has of it."""
 
     def saved(self, playback: "Playback") -> str: ...

@@ -1,12 +1,12 @@
 """Lists all that a SetText dialogue has said and was answered, by running its journal again."""
 
-from settext.engine.listening import Record, Said
+from settext.engine.listening import Recount, Said
 from settext.engine.retelling import Rerun, Standing
 from settext.engine.setup import Setup
 from settext.engine.state import State
 
 
-def recount(standing: Standing, setup: Setup, state: State) -> Record | None:
+def recount(standing: Standing, setup: Setup, state: State) -> Recount | None:
     """Return None if the journal does not fit today's script."""
     run, language = Rerun(standing, setup, state), setup.area.language
     draft = run.draft
@@ -22,4 +22,4 @@ def recount(standing: Standing, setup: Setup, state: State) -> Record | None:
             earlier.append(Said("said", passage, language))
         earlier += answers.get(clearings, ())
         draft, clearings = draft.following, clearings + 1
-    return Record(earlier, answers.get(clearings, []))
+    return Recount(earlier, answers.get(clearings, []))

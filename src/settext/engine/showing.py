@@ -5,7 +5,7 @@ import math
 from settext.commands.events import Event
 from settext.commands.values import Role
 from settext.engine.beside import Bubble, Prompt
-from settext.engine.listening import Record, Said
+from settext.engine.listening import Recount, Said
 from settext.engine.playback import Playback
 from settext.engine.setup import Setup
 from settext.engine.waits import Wait
@@ -47,7 +47,7 @@ class Showing:
         last = self._playback.live_passage if self.finished else None
         return self._playback.producer.history.earlier(self.setup, last)
 
-    def recount(self, noted: Record | None = None) -> Record:
+    def recount(self, noted: Recount | None = None) -> Recount:
         """Return what was said and answered, in today's words.
 
         `noted` is what a listener has collected. It stands in where they cannot be worked out.
@@ -55,7 +55,7 @@ class Showing:
         if noted is None:
             language = self.setup.area.language
             history = self._playback.producer.history.earlier(self.setup, None)
-            noted = Record([Said("said", each, language) for each in history], [])
+            noted = Recount([Said("said", each, language) for each in history], [])
         return self._playback.producer.recount(self._playback, noted)
 
     @property

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from settext.engine.controls.controls import Controls
 
 
-class Cast(Protocol):
+class ThemeLike(Protocol):
     """What the controls need of a `Theme`."""
 
     @property
@@ -38,7 +38,7 @@ def text_of(controls: "Controls", dialogue: Dialogue) -> str:
     return "\n".join(filter(None, parts))
 
 
-def spoken(box: Box, theme: Cast | None) -> str:
+def spoken(box: Box, theme: ThemeLike | None) -> str:
     words, look = box.prose(_spoken_run), box.look
     name = theme.name(look, box.area.language) if theme else look.speaker_name
     return f"{name}: {words}" if name and words and look.speaker is not None else words
@@ -56,7 +56,7 @@ class Announcer:
         self._has_said_all = False
 
     def news(
-        self, dialogue: Dialogue, log: Log, theme: Cast | None, text: Callable[[], str]
+        self, dialogue: Dialogue, log: Log, theme: ThemeLike | None, text: Callable[[], str]
     ) -> list[str]:
         if self._has_said_all:
             return []

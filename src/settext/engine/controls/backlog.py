@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple, overload
 
 from settext.engine.dialogue import Dialogue
-from settext.engine.listening import Record, Said
+from settext.engine.listening import Recount, Said
 from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.markup.errors import UsageError
@@ -157,9 +157,9 @@ class Backlog(Sequence[BacklogEntry]):
         assert self._dialogue
         own = [self._kept.pop()[1] for _ in range(min(self._own, len(self._kept)))]
         self._own, self._begun = 0, None
-        self._take(self._dialogue.recount(Record(own[::-1], list(self._answers))))
+        self._take(self._dialogue.recount(Recount(own[::-1], list(self._answers))))
 
-    def _take(self, record: Record) -> None:
+    def _take(self, record: Recount) -> None:
         for entry in record.earlier:
             self._keep(entry)
         self._answers.clear()

@@ -30,7 +30,7 @@ class Controls(Keys):
         dialogue: Dialogue | str | None = None,
         *,
         state: State | None = None,
-        theme: aloud.Cast | None = None,
+        theme: aloud.ThemeLike | None = None,
         text_speed: float = 1.0,
         auto_advance: bool = False,
         auto_speed: float = 1.0,

@@ -13,7 +13,7 @@ from typing import Self
 from settext.commands.values import Role
 from settext.engine.history import ReadHistory
 from settext.engine.interpreter.writer import Draft, Writer
-from settext.engine.listening import Record, Said
+from settext.engine.listening import Recount, Said
 from settext.engine.marks import Pause
 from settext.engine.playback import Playback
 from settext.engine.producer import CATCHING_UP
@@ -174,7 +174,7 @@ class Teller:
 
         return configured(self, playback, setup)
 
-    def recount(self, playback: Playback, noted: Record) -> Record:
+    def recount(self, playback: Playback, noted: Recount) -> Recount:
         setup, language, passages = self.setup, self.setup.area.language, self.history.passages
         chosen: defaultdict[int, list[Said]] = defaultdict(list)
         for count, label in self.choices:
@@ -183,7 +183,7 @@ class Teller:
         for count, passage in enumerate(passages, 1):
             earlier += [Said("said", said_again(passage, setup, self.role), language)]
             earlier += chosen[count]
-        return Record(earlier, chosen[len(passages) + 1])
+        return Recount(earlier, chosen[len(passages) + 1])
 
     def saved(self, playback: Playback) -> str:
         from settext.engine.stories.saving import saved

@@ -13,9 +13,9 @@ from settext.languages import language_tag
 from settext.layout.passage import Look, Passage, StoryLine
 from settext.markup.errors import SetTextError
 from settext.yarn import tree
-from settext.yarn.faces import expression_changes, tagged_expression
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkedText, MarkupError, MarkupWarning, RawText, as_written, mark_up
+from settext.yarn.portraits import expression_changes, tagged_expression
 from settext.yarn.script import StoryScript
 
 
