@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 
 from PIL import Image, ImageOps
 
-from settext.draw import fields, spacing, sprites
+from settext.draw import spacing, sprites
 from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
 from settext.draw.glyphs import standing_out, stands_out
 from settext.draw.lettering import Clock, Ink, Lettering
@@ -18,6 +18,7 @@ from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, image_of, rg
 from settext.layout.box import Area, Box, Line
 from settext.layout.labels import plain_line
 from settext.layout.passage import PALETTE
+from settext.markup.refusals import refusal
 from settext.markup.source import Key
 
 TALLEST_FRAME = 200
@@ -267,7 +268,7 @@ def place_of(speaker: Key | None, speakers: Speakers | None) -> Point | None:
         x, y = place
         return round(x), round(y)
     except (TypeError, ValueError, OverflowError):
-        raise fields.refusal(("speakers", speaker), "a point (x, y) or None", place) from None
+        raise refusal(("speakers", speaker), "a point (x, y) or None", place) from None
 
 
 def _ending_at(at: Point, size: Point, from_right: bool) -> Rect:

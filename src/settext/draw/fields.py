@@ -10,29 +10,11 @@ from typing import Any
 from PIL import Image
 
 from settext.draw.placing import LARGEST_SIDE
-from settext.markup.errors import FileError, UsageError, excerpt
+from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
 from settext.markup.frozen import located
+from settext.markup.refusals import Field, FieldError, of_type, refusal
 from settext.markup.source import Place
-
-Field = tuple[object, ...]
-"""The keys that lead to a value, such as `("frames", 0, "fill")`."""
-
-
-class FieldError(UsageError):
-    def __init__(self, field: Field, fault: str) -> None:
-        self.field = ".".join(map(str, field))
-        super().__init__(f"{excerpt(self.field, 80)} {fault}")
-
-
-def refusal(field: Field, wanted: str, value: object) -> FieldError:
-    return FieldError(field, f"must be {wanted}, not {excerpt(repr(value))}")
-
-
-def of_type(field: Field, value: Any, kind: Any, wanted: str) -> Any:
-    if not isinstance(value, kind):
-        raise refusal(field, wanted, value)
-    return value
 
 
 def table(field: Field, value: Any) -> Mapping[Any, Any]:

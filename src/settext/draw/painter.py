@@ -23,20 +23,21 @@ from settext.draw.view import View
 from settext.engine.controls import Controls
 from settext.engine.dialogue import Dialogue
 from settext.layout.box import Area, Box
+from settext.markup.refusals import Field, of_type
 from settext.markup.source import Key
 
 _PLAIN_THEME = Theme()
 _LARGEST_TEXT = 1000
 
 # Each takes the attribute's name and a value other than None, and returns what to keep.
-_CHECKS: dict[str, Callable[[fields.Field, Any], object]] = {
-    "theme": lambda at, value: fields.of_type(at, value, Theme, "a Theme (see Theme.load)"),
+_CHECKS: dict[str, Callable[[Field, Any], object]] = {
+    "theme": lambda at, value: of_type(at, value, Theme, "a Theme (see Theme.load)"),
     "rect": lambda at, value: Rect(*fields.rectangle(at, value)),
     "text_size": lambda at, value: fields.number(at, value, 2, _LARGEST_TEXT),
     "scale": lambda at, value: fields.number(at, value, 0, _LARGEST_TEXT / EM_PIXELS),
     "position": lambda at, value: fields.numbers(at, value, 2, "a point (x, y)"),
     "speaker_x": lambda at, value: fields.number(at, value, -1e9, 1e9),
-    "speakers": lambda at, value: fields.of_type(
+    "speakers": lambda at, value: of_type(
         at, value, (Mapping, Callable), "a dict of points by speaker, or a function"
     ),
 }
@@ -72,7 +73,7 @@ class Painter(Generic[Surface]):
         speakers: Speakers | None = None,
         reduced_motion: bool = False,
     ) -> None:
-        self._convert = fields.of_type(("convert",), convert, Callable, "a function")
+        self._convert = of_type(("convert",), convert, Callable, "a function")
         self.theme, self.rect, self.text_size = theme, rect, text_size
         self.scale, self.position = scale, position
         self.speakers: Speakers = {} if speakers is None else speakers

@@ -10,10 +10,10 @@ from PIL import Image, ImageColor
 
 from settext.commands.kinds import is_name
 from settext.draw import fields
-from settext.draw.fields import Field, FieldError
 from settext.languages import language_tag
 from settext.layout.passage import PALETTE, Look
 from settext.markup.errors import UsageError
+from settext.markup.refusals import Field, FieldError, of_type, refusal
 from settext.markup.source import Key
 
 Rgba = tuple[int, int, int, int]
@@ -175,11 +175,11 @@ class Theme:
             _check_color(("colors", key), color)
         _check_color(("accent",), self.accent)
         for speaker, name in fields.table(("names",), self.names).items():
-            fields.of_type(("names", speaker), name, str | None, "a string")
+            of_type(("names", speaker), name, str | None, "a string")
 
     def _check_layout(self) -> None:
         fields.switch(("pixel",), self.pixel)
-        fields.of_type(("tail",), self.tail, bool, "true or false (a picture goes in a frame)")
+        of_type(("tail",), self.tail, bool, "true or false (a picture goes in a frame)")
         fields.one_of(("disabled_options",), self.disabled_options, ("grey", "hide"))
         if self.line_spacing is not None:
             fields.number(("line_spacing",), self.line_spacing, 0.5, 5)
@@ -263,11 +263,11 @@ def _check_color(at: Field, color: Any) -> None:
     try:
         rgba(color)
     except UsageError:
-        raise fields.refusal(at, "a colour, such as '#ffaa00'", color) from None
+        raise refusal(at, "a colour, such as '#ffaa00'", color) from None
 
 
 def _checked_frame(at: Field, given: object) -> Frame:
-    frame: Frame = fields.of_type(at, given, Frame, "a Frame")
+    frame: Frame = of_type(at, given, Frame, "a Frame")
     for name in ("fill", "border", *(() if frame.ink is None else ("ink",))):
         _check_color((*at, name), getattr(frame, name))
     fields.one_of((*at, "shape"), frame.shape, get_args(Shape))
@@ -291,14 +291,12 @@ def _checked_frame(at: Field, given: object) -> Frame:
 
 
 def _checked_character(at: Field, given: object) -> Character:
-    character: Character = fields.of_type(at, given, Character, "a Character")
+    character: Character = of_type(at, given, Character, "a Character")
     name = character.name
-    fields.of_type((*at, "name"), name, str | Mapping | None, "a string, or a dict by language")
+    of_type((*at, "name"), name, str | Mapping | None, "a string, or a dict by language")
     if isinstance(name, Mapping):
         name = {
-            language_tag(str(tag)).lower(): fields.of_type(
-                (*at, "name", tag), each, str, "a string"
-            )
+            language_tag(str(tag)).lower(): of_type((*at, "name", tag), each, str, "a string")
             for tag, each in name.items()
         }
     if character.color is not None:

@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from settext.draw.fields import Field, FieldError, table
+from settext.draw.fields import table
 from settext.draw.theme import Character, Frame, Theme
 from settext.markup.errors import FileError
 from settext.markup.files import read_text
 from settext.markup.frozen import located
+from settext.markup.refusals import Field, FieldError
 from settext.markup.source import Key, Place, as_key
 from settext.script.formats import parse_toml, toml_places
 

@@ -12,11 +12,11 @@ from settext.draw.painter import Painter
 from settext.draw.theme import Theme
 from settext.engine.controls import Backlog, Controls
 from settext.engine.controls.backlog import DEFAULT_SIZE
-from settext.engine.controls.checking import require
 from settext.engine.controls.forwarding import Forwarded
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.engine.state import State
+from settext.markup.refusals import of_type, refusal, require
 from settext.markup.source import Key
 from settext.pygame.events import Events
 from settext.pygame.input import Bindings
@@ -78,7 +78,7 @@ class DialogueBox:
         on_text: Callable[[str], object] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        require("bindings", bindings, isinstance(bindings, Bindings | None), "a Bindings")
+        of_type(("bindings",), bindings, Bindings | None, "a Bindings")
         self._controls = controls = Controls(
             state=state,
             theme=theme,
@@ -183,7 +183,7 @@ class DialogueBox:
 
     def draw(self, screen: pygame.Surface) -> None:
         if not isinstance(screen, pygame.Surface):
-            require("what the box draws on", screen, False, "a pygame.Surface")
+            raise refusal(("what the box draws on",), "a pygame.Surface", screen)
         controls, painter = self._controls, self._painter
         self._screen_size = screen.get_size()
         self._events.text_input.follow_prompt()

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import pygame
 
 from settext.engine.controls import Action
-from settext.engine.controls.checking import require
+from settext.markup.refusals import require
 
 Button = int | Literal["left shoulder", "right shoulder"] | None
 

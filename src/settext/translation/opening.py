@@ -5,8 +5,9 @@ import os
 from functools import lru_cache
 
 from settext.languages import language_tag
-from settext.markup.errors import UsageError, excerpt
+from settext.markup.errors import UsageError
 from settext.markup.frozen import located
+from settext.markup.refusals import refusal
 from settext.markup.source import Place
 from settext.translation.catalog import Catalog
 
@@ -18,7 +19,7 @@ def open_catalog(choice: object) -> Catalog:
         return _joined(tuple(map(open_catalog, choice)))
     if not isinstance(choice, str | os.PathLike) or not choice:
         wanted = "a file's path, a Catalog, a list of those, or False"
-        raise UsageError(f"catalog must be {wanted}, not {excerpt(repr(choice))}")
+        raise refusal(("catalog",), wanted, choice)
     choice = located(choice)
     try:
         file = os.stat(choice)

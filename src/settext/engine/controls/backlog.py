@@ -9,7 +9,7 @@ from settext.engine.dialogue import Dialogue
 from settext.engine.listening import Recount, Said
 from settext.layout.box import Box
 from settext.layout.passage import Passage
-from settext.markup.errors import UsageError
+from settext.markup.refusals import require
 
 BacklogEntry = Said
 
@@ -50,8 +50,7 @@ class Backlog(Sequence[BacklogEntry]):
 
     @size.setter
     def size(self, size: int) -> None:
-        if not isinstance(size, int) or size < 0:
-            raise UsageError(f"backlog_size must be a whole number from 0, not {size!r}")
+        require("backlog_size", size, isinstance(size, int) and size >= 0, "a whole number from 0")
         self._size = size
         self._kept, self._answers = deque(self._kept, size), deque(self._answers, size)
 

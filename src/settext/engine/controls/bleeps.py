@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from settext.engine.dialogue import Dialogue
-from settext.markup.errors import UsageError, excerpt
 from settext.markup.frozen import located
+from settext.markup.refusals import refusal
 
 SoundPlayer = Callable[[str], object]
 
@@ -33,4 +33,4 @@ def play(bleep: Any, play_file: SoundPlayer | None) -> None:
         bleep()
     elif bleep is not None and bleep is not False:
         wanted = "a sound's path, a function, or something with play()"
-        raise UsageError(f"a bleep must be {wanted}, not {excerpt(repr(bleep))}")
+        raise refusal(("a bleep",), wanted, bleep)

@@ -6,14 +6,9 @@ from typing import Any, cast
 
 from settext.engine.setup import Options, Setup
 from settext.engine.starting import start_of
-from settext.markup.errors import UsageError, excerpt
+from settext.markup.refusals import require
 
 _NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable}
-
-
-def require(name: str, value: object, is_right: bool, wanted: str) -> None:
-    if not is_right:
-        raise UsageError(f"{name} must be {wanted}, not {excerpt(repr(value))}")
 
 
 def factor(name: str, value: float) -> float:

@@ -16,6 +16,7 @@ from settext.engine.setup import Options, Setup
 from settext.engine.starting import changed_options
 from settext.engine.state import State
 from settext.layout.box import Box
+from settext.markup.refusals import of_type, require
 from settext.markup.source import Key
 
 
@@ -41,12 +42,12 @@ class Controls(Keys):
         on_text: Callable[[str], object] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        checking.require("state", state, isinstance(state, State | None), "a State")
-        checking.require("theme", theme, theme is None or hasattr(theme, "bleep_of"), "a Theme")
+        of_type(("state",), state, State | None, "a State")
+        require("theme", theme, theme is None or hasattr(theme, "bleep_of"), "a Theme")
         for name, each in ("on_bleep", on_bleep), ("on_text", on_text):
-            checking.require(name, each, each is None or callable(each), "a function")
+            require(name, each, each is None or callable(each), "a function")
         for name, switch in ("auto_advance", auto_advance), ("skip_unread", skip_unread):
-            checking.require(name, switch, switch in (True, False), "True or False")
+            require(name, switch, switch in (True, False), "True or False")
         if options:
             checking.setup_without_script(options)
         self.state = State() if state is None else state
@@ -71,7 +72,7 @@ class Controls(Keys):
     def show(self, dialogue: Dialogue | str) -> Dialogue:
         """Start a dialogue. A line gets this state and these options; a save brings its state."""
         wanted = "markup, a script's line or a Dialogue"
-        checking.require("dialogue", dialogue, isinstance(dialogue, Dialogue | str), wanted)
+        of_type(("dialogue",), dialogue, Dialogue | str, wanted)
         if isinstance(dialogue, str):
             dialogue = Dialogue(dialogue, state=self.state, **self._options)
             _point_to_text_size(dialogue.setup)

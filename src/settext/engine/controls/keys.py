@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from typing import Literal, get_args
 
-from settext.engine.controls import checking
 from settext.engine.controls.backlog import Backlog
 from settext.engine.controls.choosing import NOTICE_SECONDS, Flurry
 from settext.engine.controls.pacing import Pacing
 from settext.engine.controls.prompting import Prompting
 from settext.engine.controls.repeating import Repeater
 from settext.engine.dialogue import Dialogue
+from settext.markup.refusals import refusal
 
 Action = Literal[
     "confirm",
@@ -199,4 +199,4 @@ class Keys(Prompting, ABC):
 
 def _check(action: Action) -> None:
     if action not in ACTIONS:
-        checking.require("an action", action, False, f"one of {', '.join(ACTIONS)}")
+        raise refusal(("an action",), f"one of {', '.join(ACTIONS)}", action)
