@@ -3,6 +3,7 @@
 import struct
 
 from PIL import Image
+from support import framing
 
 from settext import wrap
 from settext.draw.lettering import Clock, Ink, Lettering
@@ -121,7 +122,7 @@ def write_pixel_ttf(folder, size=12, drop=0):
 def boxes(text, font, pixels=300, lines=8, **options):
     width = pixels * font.em / font.grid
     return wrap(
-        text, font=font, width=width, height=lines, line_spacing=font.line_height, **options
+        text, font=font, width=width, height=lines, _framing=framing(font.line_height), **options
     )
 
 

@@ -9,6 +9,8 @@ from settext import Dialogue
 from settext.cli.output import event_text
 from settext.commands.events import Event
 from settext.engine.autoplay import autoplay, parse_keys
+from settext.engine.rules import FIT
+from settext.layout.box import NO_SLACK, Framing, Inset
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
 
@@ -67,3 +69,8 @@ def random_markup(seed, commands=STYLES, length=40):
         parts.append(dice.choice(commands if dice.random() < 0.25 else WORDS))
         parts.append(dice.choice(["", " ", " ", " ", " ", "  "]))
     return "".join(parts)
+
+
+def framing(leading=FIT.leading, insets=None, slack=NO_SLACK):
+    """Return what a painter would give a dialogue. Insets are (left, right) by speaker."""
+    return Framing(leading, tuple(Inset(it, *sides) for it, sides in (insets or {}).items()), slack)

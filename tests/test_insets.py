@@ -1,13 +1,13 @@
 """Text flows in the room that a portrait leaves."""
 
 import pytest
-from support import STYLES, random_markup, settled
+from support import STYLES, framing, random_markup, settled
 
 from settext import Dialogue, Wait, wrap
 from settext.fonts.cells import Cells
 from settext.markup.errors import UsageError
 
-ROOM = {"font": Cells(), "width": 20, "insets": {"Mira": (8, 0), "Odo": (0, 6)}}
+ROOM = {"font": Cells(), "width": 20, "_framing": framing(insets={"Mira": (8, 0), "Odo": (0, 6)})}
 
 
 def placed(box):
@@ -65,32 +65,38 @@ def test_history_follows_configure_and_a_save_holds_no_insets():
     dialogue = settled("|tail,Mira|One.|next,Odo|Two.", "confirm", "back", **ROOM)
     assert placed(dialogue.box) == [(8, "One.")]
     assert placed(Dialogue.load(dialogue.save()).box) == [(0, "One.")]
-    assert placed(Dialogue.load(dialogue.save(), insets={"Mira": (2, 0)}).box) == [(2, "One.")]
+    narrow = framing(insets={"Mira": (2, 0)})
+    assert placed(Dialogue.load(dialogue.save(), _framing=narrow).box) == [(2, "One.")]
     dialogue.configure(width=30)
     assert placed(dialogue.box) == [(8, "One.")]
-    dialogue.configure(insets={})
+    dialogue.configure_for_face(framing=framing())
     assert placed(dialogue.box) == [(0, "One.")]
 
 
 def test_labels_bubbles_and_the_games_rules_have_none():
     text = "|minibubble,@Oh,caller|Tea?|prompt,yesno,0,0|"
-    options = {**ROOM, "script": ["No."], "insets": {"caller": (8, 0)}}
+    options = {**ROOM, "script": ["No."], "_framing": framing(insets={"caller": (8, 0)})}
     dialogue = settled(text, **options)
     boxes = dialogue.box, dialogue.bubbles[0].box, dialogue.prompt.labels[0]
     assert [box.lines[0].x for box in boxes] == [8, 0, 0]
     assert placed(settled(text, rules="game", **options).box) == [(0, "Tea?")]
 
 
-@pytest.mark.parametrize("insets", [[1, 2], {"A": 3}, {"A": (-1, 0)}, {"A": (12, 8)}])
-def test_bad_insets_are_refused(insets):
+def test_insets_that_leave_no_room_are_refused():
     with pytest.raises(UsageError, match="insets"):
-        wrap("Hi", width=20, insets=insets)
+        wrap("Hi", width=20, _framing=framing(insets={"A": (12, 8)}))
+
+
+@pytest.mark.parametrize("name", ["insets", "slack", "icon_widths", "line_spacing"])
+def test_what_only_a_painter_knows_is_no_option(name):
+    with pytest.raises(TypeError, match=name):
+        Dialogue("Hi", **{name: 1})
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_no_letter_is_lost_or_covered(seed):
     text = random_markup(seed, [*STYLES, "|size,9|", *["|tail,Mira|", "|tail,Odo|"] * 4])
-    boxes = wrap(text, insets={"Mira": (3, 0), "Odo": (0.5, 2.5)})
+    boxes = wrap(text, _framing=framing(insets={"Mira": (3, 0), "Odo": (0.5, 2.5)}))
 
     def letters(boxes):
         return "".join("".join(box.text for box in boxes).split())

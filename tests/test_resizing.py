@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import settled
+from support import framing, settled
 
 from settext import Dialogue, Script, Wait
 from settext.fonts.cells import Cells
@@ -161,11 +161,11 @@ def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
     while not dialogue.finished:
         chance = dice.random()
         size = {"width": dice.randint(9, 40), "height": dice.randint(1, 3)}
-        size["insets"] = dice.choice([{}, {"Mira": (4, 0), "Odo": (0, 3)}])
+        framed = framing(insets=dice.choice([{}, {"Mira": (4, 0), "Odo": (0, 3)}]))
         if chance < 0.3:
-            dialogue.configure(**size)
+            dialogue.configure_for_face(**size, framing=framed)
         elif chance < 0.35:
-            dialogue = Dialogue.load(dialogue.save(), **size)
+            dialogue = Dialogue.load(dialogue.save(), **size, _framing=framed)
         elif chance < 0.45:
             dialogue.back()
         elif chance < 0.7:

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 from painting import Stage, where
+from support import framing
 from test_fonts import CJK_FONT
 from wcwidth import wcswidth
 
@@ -52,12 +53,12 @@ def test_two_lines_share_a_box_as_soon_as_their_ink_fits(padding, breaking):
 
 
 def test_slack_gives_no_further_plain_line():
-    boxes = wrap("a|line|b|line|c", height=2, slack=(0.9, 0.9))
+    boxes = wrap("a|line|b|line|c", height=2, _framing=framing(slack=(0.9, 0.9)))
     assert sorted(line.bottom for box in boxes for line in box.lines) == [1, 1, 2]
 
 
 def test_lines_are_lifted_only_as_far_as_they_need():
-    [box] = set_in(f"{KEEPER}|line|あ", 9, SMOOTH, height=2, slack=(0.3, 0.3))
+    [box] = set_in(f"{KEEPER}|line|あ", 9, SMOOTH, height=2, _framing=framing(slack=(0.3, 0.3)))
     assert [line.bottom for line in box.lines] == pytest.approx([1.3, 2.3])
 
 
@@ -143,8 +144,8 @@ def test_lines_keep_to_their_slack_and_stay_put_when_the_rest_changes(font, brea
     chance = Random(3)
     for _ in range(60):
         above, below = chance.randrange(9) / 16, chance.randrange(9) / 16
-        options = {"height": chance.choice([1, 2, 3, 14]), "slack": (above, below)}
-        options |= {"width": 9 * font.em, "line_spacing": 16 / 12, "breaking": breaking}
+        options = {"height": chance.choice([1, 2, 3, 14]), "breaking": breaking}
+        options |= {"width": 9 * font.em, "_framing": framing(16 / 12, slack=(above, below))}
         text = f"{chance_text(chance)}{KEEPER}|break||string,0|{chance_text(chance)}"
         dialogue = Dialogue(text, font=font, language="ja", **options)
         dialogue.state.strings[0] = "の"

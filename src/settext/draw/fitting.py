@@ -1,15 +1,9 @@
 """Keeps a dialogue laid out for the room that its box has."""
 
-from typing import Any
-
 from settext.draw.sizing import Sizer
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Setup
-from settext.layout.box import Area
-
-_OPTIONS = {"width": "width", "height": "height", "leading": "line_spacing", "insets": "insets"}
-_OPTIONS |= {"slack": "slack", "icon_widths": "icon_widths"}
-"""By field of an area, the option that sets it."""
+from settext.layout.box import Area, Framing
 
 
 class Fitting:
@@ -27,24 +21,21 @@ class Fitting:
         is_known = dialogue is self._dialogue
         if is_known and setup is self._done_for[0] and sizer is self._done_for[1]:
             return
-        area = own = setup.area
+        area = setup.area
+        own = area._replace(**Framing(setup.rules.leading)._asdict())
         has_own_width = "width" in setup.given or "width" in setup.script.settings.options
-        if is_known:
-            # What differs from the last fit, the host has configured since.
-            kept = [key for key in _OPTIONS if getattr(area, key) == getattr(self._imposed, key)]
-            own = area._replace(**{key: getattr(self._own, key) for key in kept})
-            own = own._replace(box_width=self._own.box_width) if "width" in kept else own
-            has_own_width = self._has_own_width if "width" in kept else has_own_width
+        # A size that differs from the last fit's is one that the host has configured since.
+        if is_known and area.width == self._imposed.width:
+            own = own._replace(width=self._own.width, box_width=self._own.box_width)
+            has_own_width = self._has_own_width
+        if is_known and area.height == self._imposed.height:
+            own = own._replace(height=self._own.height)
         wanted = sizer.fitted(own, has_own_width)
-        changes: dict[str, Any] = {
-            option: getattr(wanted, key)
-            for key, option in (*_OPTIONS.items(), ("font", "font"))
-            if getattr(wanted, key) != getattr(area, key)
+        changes = {
+            name: getattr(wanted, name)
+            for name in ("width", "height", "font", "framing")
+            if getattr(wanted, name) != getattr(area, name)
         }
-        if "insets" in changes:
-            changes["insets"] = {each.speaker: each[1:] for each in wanted.insets}
-        if "icon_widths" in changes:
-            changes["icon_widths"] = dict(wanted.icon_widths)
         if changes:
             dialogue.configure_for_face(**changes)
         self._dialogue, self._done_for = dialogue, (dialogue.setup, sizer)

@@ -160,16 +160,16 @@ class Sizer:
             area = area._replace(slack=self._slack(area, inner.height, spacing, em))
         elif is_placed and screen:
             area = self._on_screen(area, has_own_width, spacing, em)
-        if large := self._large_icons(area):
-            area = area._replace(icon_widths=large)
+        area = area._replace(icon_widths=self._large_icons(area))
         height = rect.height if rect else self._natural_size(area, em, self._lines(area))[1]
         unit, is_right = font.em / em, self._is_right(own)
-        insets = {each.speaker: each for each in own.insets}
+        insets = []
         for speaker in self.portraits:
             room = self._room(speaker, area, em, height, None if is_placed else 1.0)
             side = min(room, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
-            insets[speaker] = Inset(speaker, *((0, side) if is_right[speaker] else (side, 0)))
-        return area._replace(insets=tuple(each for each in insets.values() if any(each[1:])))
+            if side:
+                insets.append(Inset(speaker, *((0, side) if is_right[speaker] else (side, 0))))
+        return area._replace(insets=tuple(insets))
 
     def _headroom(self, area: Area, em: float) -> int:
         """Return what a name plate takes of a rectangle that leaves it no room on the screen."""

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Mapping
 from itertools import count
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
 from settext.commands.events import Event
 from settext.commands.values import Role
@@ -15,14 +15,14 @@ from settext.engine.interpreting import Interpreter
 from settext.engine.listening import Listener, Said
 from settext.engine.playback import Playback
 from settext.engine.producer import Producer
-from settext.engine.setup import Insets, Options
+from settext.engine.setup import FRAMING, Options
 from settext.engine.showing import Showing
 from settext.engine.starting import changed_options, start_of
 from settext.engine.state import State
 from settext.engine.typist import Log, Progress
 from settext.engine.waits import CONFIRMABLE, Wait
 from settext.fonts.loading import FontChoice
-from settext.layout.box import Box
+from settext.layout.box import Box, Framing
 from settext.markup.errors import UsageError
 from settext.markup.source import Key
 
@@ -248,10 +248,6 @@ class Dialogue(Showing):
         *,
         width: float | None = None,
         height: int | None = None,
-        insets: Insets | None = None,
-        line_spacing: float | None = None,
-        slack: tuple[float, float] | None = None,
-        icon_widths: Mapping[Key, float] | None = None,
         font: FontChoice | None = None,
         language: str | int | None = None,
         catalog: "CatalogChoice | None" = None,
@@ -263,33 +259,35 @@ class Dialogue(Showing):
         What the player has not confirmed, and no longer fits, comes in further boxes.
         With another `catalog`, or False for the source's words, the live passage starts again.
         """
-        sizes: dict[str, object] = {
-            "width": width,
-            "height": height,
-            "insets": insets,
-            "font": font,
-        }
-        sizes |= {"line_spacing": line_spacing, "slack": slack, "icon_widths": icon_widths}
-        words = {"language": language, "catalog": catalog}
-        asked = sizes | words | {"breaking": breaking, "hyphenate": hyphenate}
-        setup = start_of("", self.role, changed_options(self.setup.given, asked))[1]
+        sizes = {"width": width, "height": height}
+        words = {"font": font, "language": language, "catalog": catalog}
+        self._configure({**sizes, **words, "breaking": breaking, "hyphenate": hyphenate})
+        for name in (name for name in sizes if sizes[name]):
+            self._playback.own_sizes.pop(name, None)
+
+    def configure_for_face(
+        self,
+        *,
+        width: float | None = None,
+        height: int | None = None,
+        font: FontChoice | None = None,
+        framing: Framing | None = None,
+    ) -> None:
+        """As `configure`, but a save keeps the dialogue's own size, to open in any other box."""
+        sizes, given = {"width": width, "height": height}, self.setup.given
+        self._configure({**sizes, "font": font, FRAMING: framing})
+        for name in (name for name in sizes if sizes[name]):
+            self._playback.own_sizes.setdefault(name, given.get(name))
+
+    def _configure(self, changes: Mapping[str, object]) -> None:
         old = self.setup
+        setup = start_of("", self.role, changed_options(old.given, changes))[1]
         self._playback = self._playback.producer.configured(self._playback, setup)
         self._touch()
         self._past_box = None
-        for name in self._playback.own_sizes.keys() & {name for name in sizes if sizes[name]}:
-            del self._playback.own_sizes[name]
         is_reworded = setup.catalog is not old.catalog or setup.area.language != old.area.language
         if is_reworded and self.listener is not None:
             self.listener.reworded()
-
-    def configure_for_face(self, **changes: Any) -> None:
-        """As `configure`, but a save keeps the dialogue's own size, to open in any other box."""
-        given = self.setup.given
-        own = {name: given.get(name) for name in changes.keys() & {"width", "height"}}
-        own |= self._playback.own_sizes
-        self.configure(**changes)
-        self._playback.own_sizes = own
 
     # Saving.
 

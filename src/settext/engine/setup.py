@@ -18,13 +18,13 @@ from settext.languages import (
     language_tag,
     slot_named,
 )
-from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area, Inset
+from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area, Framing
 from settext.layout.context import KEYBOARD, SCREENS, Context
 from settext.layout.fit_setter import BREAKINGS
 from settext.layout.hyphens import dictionary
 from settext.layout.passage import Style
 from settext.markup.errors import UsageError
-from settext.markup.source import Key, Place, Source
+from settext.markup.source import Place, Source
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText, Use
 
@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 
 NO_SCRIPT = Script()
 
-Insets = Mapping[Key, tuple[float, float]]
-"""By speaker, the room that a portrait takes at the left and at the right, in the font's units."""
+FRAMING = "_framing"
+"""The keyword under which a painter's `Framing` travels with the options. It is not for hosts."""
 
 _START_SIZES = {Role.BUBBLE: 0.75, Role.LABEL: 0.85}
 
@@ -53,10 +53,6 @@ class Options(TypedDict, total=False):
     width: float | None
     box_width: float | None
     height: int | None
-    insets: Insets | None
-    line_spacing: float | None
-    slack: tuple[float, float] | None
-    icon_widths: Mapping[Key, float] | None
     breaking: str | None
     hyphenate: bool | None
     paused: bool | None
@@ -100,7 +96,7 @@ class Setup(NamedTuple):
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> "Setup":
-        if unknown := options.keys() - Options.__optional_keys__:
+        if unknown := options.keys() - Options.__optional_keys__ - {FRAMING}:
             raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
         given = {name: value for name, value in options.items() if value is not None}
         script = as_script(options.get("script"))
@@ -225,8 +221,6 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
     if (catalog := given.get("catalog")) and script is not NO_SCRIPT and not script.is_story:
         script = translated_script(script, catalog, binder)
     given = given | {"handles": handles}
-    if "insets" in given:  # The host may change its own dict later.
-        given["insets"] = {each.speaker: each[1:] for each in area.insets}
     return Setup(rules, area, context, script, binder, handles, given, catalog)
 
 
@@ -242,7 +236,7 @@ def _handled(given: Iterable[str | type[Event]]) -> frozenset[str]:
 
 
 def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
-    for name in ("width", "box_width", "height", "font_size", "line_spacing"):
+    for name in ("width", "box_width", "height", "font_size"):
         value = chosen.get(name, 1)
         kinds = int if name in ("height", "font_size") else int | float
         if not isinstance(value, kinds) or not 0 < value <= 1e9:
@@ -265,41 +259,18 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
         raise _OptionError("breaking", f"breaking must be 'best' or 'greedy', not {breaking!r}")
     if hyphenate:
         dictionary(language)  # Says now if the extra is missing.
-    face = chosen if rules.adapts_to_screen else {}
-    sizes = width, box_width, chosen.get("height", 3), face.get("line_spacing", rules.leading)
-    insets = _insets(face["insets"], width) if "insets" in face else ()
-    rooms = insets, _slack(face.get("slack", NO_SLACK)), _icon_widths(face.get("icon_widths", {}))
-    return Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot, *rooms)
+    sizes = width, box_width, chosen.get("height", 3), rules.leading
+    area = Area(rules.typesetter, font, language, *sizes, breaking, hyphenate, slot)
+    return _framed(area, chosen[FRAMING]) if FRAMING in chosen and rules.adapts_to_screen else area
 
 
-def _is_length(value: object) -> bool:
-    return isinstance(value, int | float) and 0 <= value <= 1e9
-
-
-def _slack(given: tuple[float, float]) -> tuple[float, float]:
-    if not (isinstance(given, tuple) and len(given) == 2 and all(map(_is_length, given))):
-        raise UsageError(f"slack must be (above, below), each 0 or more, not {given!r}")
-    return given
-
-
-def _icon_widths(given: Mapping[Key, float]) -> tuple[tuple[Key, float], ...]:
-    if not (isinstance(given, Mapping) and all(map(_is_length, given.values()))):
-        raise UsageError('icon_widths must be a dict by name, such as {"coin": 1.05}')
-    return tuple(given.items())
-
-
-def _insets(given: Insets, width: float) -> tuple[Inset, ...]:
-    if not isinstance(given, Mapping):
-        raise UsageError('insets must be a dict by speaker, such as {"Mira": (2.5, 0)}')
-    for speaker, sides in given.items():
-        is_pair = isinstance(sides, tuple | list) and len(sides) == 2
-        if not (is_pair and all(isinstance(each, int | float) and each >= 0 for each in sides)):
+def _framed(area: Area, framing: Framing) -> Area:
+    for speaker, left, right in framing.insets:
+        if left + right >= area.width:
             raise UsageError(
-                f"the insets of {speaker!r} must be (left, right), each 0 or more, not {sides!r}"
+                f"the insets of {speaker!r} leave no room in a width of {area.width:g}"
             )
-        if sum(sides) >= width:
-            raise UsageError(f"the insets of {speaker!r} leave no room in a width of {width:g}")
-    return tuple(Inset(speaker, *sides) for speaker, sides in given.items() if any(sides))
+    return area._replace(**framing._asdict())
 
 
 def _language_and_slot(chosen: dict[str, Any], script: Script) -> tuple[str, str]:

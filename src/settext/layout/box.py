@@ -150,6 +150,15 @@ class Inset(NamedTuple):
     right: float
 
 
+class Framing(NamedTuple):
+    """Those fields of an area that only whatever draws the box can know. No save holds them."""
+
+    leading: float
+    insets: tuple[Inset, ...] = ()
+    slack: tuple[float, float] = NO_SLACK
+    icon_widths: tuple[tuple[Key, float], ...] = ()
+
+
 class Area(NamedTuple):
     """The room that text is laid out in, and all else that layout depends on."""
 
@@ -178,6 +187,10 @@ class Area(NamedTuple):
     def tallest(self) -> float:
         """How tall a box's lines may be together."""
         return self.height + self.slack[0] + self.slack[1]
+
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.leading, self.insets, self.slack, self.icon_widths)
 
     def sides_for(self, speaker: Key | None) -> tuple[float, float]:
         """Return how much room is taken at the left and at the right while this one speaks."""
