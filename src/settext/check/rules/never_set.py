@@ -1,16 +1,15 @@
 """Flags, variables and strings that are read, and that no file sets."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from settext.check.findings import Finding, Plain, Rule, Severity
 from settext.commands.binding import Binder, Call
-from settext.commands.values import FlagTest, Nested, Variable
-from settext.markup.errors import SetTextError, excerpt
+from settext.commands.values import FlagTest, Variable
+from settext.markup.errors import excerpt
 from settext.markup.source import Key, Span
-from settext.markup.tokens import Command
+from settext.script.calls import calls_in
 from settext.script.script import Script
 from settext.script.texts import texts_of
 
@@ -62,7 +61,7 @@ class SlotUses:
         uses = cls()
         # A dialect without names has the game's own slots, which the game's code sets.
         for text in texts_of(script, binder, only) if binder.dialect.names else ():
-            for call, span in _calls(text.source.text, Span(text.source), binder):
+            for call, span in calls_in(text.source.text, Span(text.source), binder):
                 uses.add(call, span)
         return uses
 
@@ -83,20 +82,6 @@ class SlotUses:
                         self.reads.append((Slot(banks[name], part), span))
                     else:
                         self.sets.add(Slot(banks[name], part))
-
-
-def _calls(text: str, span: Span, binder: Binder) -> Iterator[tuple[Call, Span]]:
-    tokens = []
-    with suppress(SetTextError):  # Faults are reported in their own right.
-        tokens = binder.tokenize(text, span)
-    for token in tokens:
-        with suppress(SetTextError):
-            if isinstance(token, Command):
-                call = binder.bind(token)
-                yield call, token.span
-                for part in call.references():
-                    if isinstance(part, Nested):
-                        yield from _calls(part.text, token.span.shifted(part.offset), binder)
 
 
 def _only_reads(call: Call, parameter: str) -> bool:
