@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.check.rules.misspelling import suggestion
 from settext.commands.binding import Binder, Call
 from settext.commands.values import FlagTest, Variable
 from settext.markup.errors import excerpt
@@ -114,13 +115,10 @@ class NeverSet:
         return slot in self._sets or (is_number and Slot(slot.bank, _ANY_NUMBER) in self._sets)
 
     def _hint(self, slot: Slot, host_sets: frozenset[str]) -> str:
-        from difflib import get_close_matches
-
         if isinstance(slot.key, str) and slot not in self._hints and len(self._hints) < _HINTS:
             known = (each.partition(".") for each in (*map(str, self._sets), *host_sets))
             names = {name for bank, _, name in known if bank == slot.bank} - {_ANY_NUMBER}
-            nearest = get_close_matches(slot.key[:80], names, n=1)
-            self._hints[slot] = f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
+            self._hints[slot] = suggestion(slot.key, names)
         return self._hints.get(slot, "")
 
 

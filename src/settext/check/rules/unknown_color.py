@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from settext.check.findings import Plain, Problem, Rule, Severity
+from settext.check.rules.misspelling import suggestion
 from settext.commands.binding import Binder
 from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
@@ -37,8 +38,6 @@ def find(text: ScriptText, setup: Setup) -> Iterator[Problem]:
 
 
 def problems(used: list[tuple[str, Place]], settings: Settings) -> Iterator[Problem]:
-    from difflib import get_close_matches
-
     known, host_sets = _theme_names(settings), settings.check.get("host_sets", ())
     for name, place in used:
         if name in known or any(fnmatchcase(f"color.{name}", each) for each in host_sets):
@@ -46,8 +45,7 @@ def problems(used: list[tuple[str, Place]], settings: Settings) -> Iterator[Prob
         if not settings.theme:
             message = f"colour '{excerpt(name, 40)}' needs a theme, and the project names none"
         else:
-            nearest = get_close_matches(name[:80], known, n=1)
-            hint = f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
+            hint = suggestion(name, known)
             message = f"the theme has no colour '{excerpt(name, 40)}'{hint}"
         yield Problem(place, message)
 

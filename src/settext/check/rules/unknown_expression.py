@@ -2,6 +2,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from settext.check.findings import Plain, Problem, Rule, Severity
+from settext.check.rules.misspelling import suggestion
 from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
 from settext.markup.source import Key, Place, Span
@@ -40,16 +41,13 @@ def _uses(text: ScriptText, setup: Setup) -> Iterator[Use]:
 
 
 def problems(uses: Iterable[Use], settings: Settings) -> Iterator[Problem]:
-    from difflib import get_close_matches
-
     cast, host_sets = cast_of(settings), settings.check.get("host_sets", ())
     for speaker, name, place in uses if cast.expressions else ():
         known = cast.expressions.get(str(speaker))
         if not known or name in known:
             continue
         if not any(fnmatchcase(f"expression.{name}", each) for each in host_sets):
-            nearest = get_close_matches(name[:80], known, n=1)
-            hint = f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
+            hint = suggestion(name, known)
             who = excerpt(str(speaker), 40)
             yield Problem(place, f"{who} has no portrait '{excerpt(name, 40)}'{hint}")
 
