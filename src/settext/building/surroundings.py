@@ -12,7 +12,6 @@ from settext.markup.errors import SetTextError
 from settext.markup.source import Key, Source, Span
 from settext.script.calls import calls_in
 from settext.script.roles import leads_in
-from settext.script.script import Script
 from settext.script.texts import texts_of
 
 Line = tuple[str, Key]
@@ -35,7 +34,8 @@ class Leads:
     def __init__(self, setups: Iterable[Setup]) -> None:
         self.setups = {each.script.path: each for each in setups}
         for setup in list(self.setups.values()):
-            for other in _neighbours(setup.script):
+            # Once open, these are shared by the script's edited copies.
+            for other in setup.script.neighbours():
                 self.setups.setdefault(other.path, setup._replace(script=other))
         self._ranks = {path: rank for rank, path in enumerate(self.setups)}
         self.into: dict[Line, list[Line]] = defaultdict(list)
@@ -90,17 +90,6 @@ class Leads:
 def walk(survey: Survey, setup: Setup, line_id: Key) -> Iterator[Shown]:
     for text in texts_of(setup.script, setup.binder, line_id):
         yield from survey.walk(text, setup)
-
-
-def _neighbours(script: Script) -> Iterator[Script]:
-    """Yield the files of a script's folder. Once open, they are shared by its edited copies."""
-    folder = script.folder
-    names = [(script.table, folder.tables), (script.map, folder.maps)] if folder else []
-    for open_file, files in names:
-        for name in files:
-            with suppress(SetTextError):
-                if other := open_file(name):
-                    yield other
 
 
 def _leads(setup: Setup) -> Iterator[tuple[Source, Source]]:

@@ -1,7 +1,6 @@
 """Says when a value that a user sets, to try a script out, is one that nothing reads."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from settext.check.rules.never_set import BANKS, Slot, SlotUses
@@ -9,7 +8,7 @@ from settext.commands.binding import Binder, Call
 from settext.commands.values import Variable
 from settext.engine.assignments import slot_of
 from settext.engine.rehearsal import variable_of
-from settext.markup.errors import FileError, excerpt
+from settext.markup.errors import excerpt
 from settext.markup.source import Span
 from settext.script.calls import calls_in
 from settext.script.script import Script
@@ -40,11 +39,7 @@ def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> st
 def with_neighbours(script: Script) -> Iterator[Script]:
     """Yield a script, then the other files of its language and its base that can be read."""
     yield script
-    if folder := script.folder:
-        for open_file, names in ((script.table, folder.tables), (script.map, folder.maps)):
-            for name in names:
-                with suppress(FileError):
-                    yield open_file(name) or script
+    yield from script.neighbours()
 
 
 def why_unread_in_story(assignment: str, story: tree.Story) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
@@ -252,6 +253,15 @@ class Script:
                 raise NotAtHandError(f"the map {excerpt(name)} is not at hand")
             self._open_neighbour(_map_key(name), self.folder.maps[name.lower()])
         return self._neighbours[_map_key(name)]
+
+    def neighbours(self) -> Iterator["Script"]:
+        """Yield the tables and maps of the language folder, passing over any that is unreadable."""
+        if folder := self.folder:
+            for open_file, names in ((self.table, folder.tables), (self.map, folder.maps)):
+                for name in names:
+                    with suppress(FileError):
+                        if other := open_file(name):
+                            yield other
 
     def _open_neighbour(self, key: str, path: Path) -> "Script":
         other = Script()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from settext.check.comparing import logic, strings
@@ -14,7 +14,7 @@ from settext.check.comparing.written import commands_in
 from settext.check.findings import Finding, Problem, Stretch
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.commands.binding import Binder
-from settext.markup.errors import FileError, SetTextError, excerpt
+from settext.markup.errors import SetTextError, excerpt
 from settext.markup.source import Key, Place, Source, Span
 from settext.script.roles import leads_in
 from settext.script.script import Script
@@ -229,13 +229,8 @@ def _fields(row: Source) -> Iterator[Source]:
 
 def _lines_around(script: Script) -> Iterator[Source]:
     """Yield the lines of a file, and of the others in its language."""
-    yield from map(script.source, script)
-    if folder := script.folder:
-        for open_file, names in ((script.table, folder.tables), (script.map, folder.maps)):
-            for name in names:
-                with suppress(FileError):  # Nobody asked for that file.
-                    if other := open_file(name):
-                        yield from map(other.source, other)
+    for each in chain([script], script.neighbours()):
+        yield from map(each.source, each)
 
 
 def missing_file(path: Path, original: Script) -> Finding:
