@@ -9,6 +9,7 @@ from settext.commands.values import Role
 from settext.engine.setup import Setup
 from settext.script.cast import cast_of
 from settext.script.settings import Settings
+from settext.translation.catalog import NAME_PREFIX
 from settext.translation.matching import partners
 from settext.translation.names import NAME_ROOM
 from settext.translation.records import Briefing, Record
@@ -68,7 +69,7 @@ def updated_story(old: Sequence[Record], fresh: Sequence[Record], story: Story) 
 
     def in_order(record: Record, at: int, is_settled: bool) -> Record:
         # Names are matched only among themselves: each stands in a file of its own.
-        file = record.id.partition("~")[0] if record.id.startswith("speaker:") else "story"
+        file = record.id.partition("~")[0] if record.id.startswith(NAME_PREFIX) else "story"
         text = f"\0{record.id}" if is_settled else record.source
         return record._replace(id=f"{file}:{at}#1", source=text)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from settext.translation.catalog import Catalog, Entry
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry
 from settext.translation.retyping import is_retyped
 from settext.translation.string_table import StringTable, lock_of
 from settext.yarn.markup_syntax import RawText
@@ -83,12 +83,12 @@ class Translation:
             return None
         if not unit.speaker:
             return words
-        name = self._sound_words(self.units[f"speaker:{unit.speaker}"]) or unit.speaker
+        name = self._sound_words(self.units[NAME_PREFIX + unit.speaker]) or unit.speaker
         name = _COLON.sub(lambda found: "\\:" if found[0] == ":" else found[0], name)
         return f"{name}: {words}"
 
     def name_of(self, speaker: str) -> str | None:
-        unit = self._names.get(f"speaker:{speaker}")
+        unit = self._names.get(NAME_PREFIX + speaker)
         words = self._sound_words(unit) if unit else None
         return words and unescaped(words)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from settext.translation.catalog import NAME_PREFIX
 from settext.yarn.markup import speaker_length
 from settext.yarn.markup_syntax import Letters, MarkupError, RawText, pieces_of
 from settext.yarn.tree import Line, Options, Story, walk
@@ -26,7 +27,7 @@ class StoryUnit(NamedTuple):
 
     @property
     def is_name(self) -> bool:
-        return self.id.startswith("speaker:")
+        return self.id.startswith(NAME_PREFIX)
 
 
 def units_of(
@@ -49,7 +50,7 @@ def units_of(
             continue
         is_option = line.id in options
         speaker, text = _split(line) if splits_speakers and not is_option else ("", line.text)
-        if speaker and (name_id := f"speaker:{speaker}") not in units:
+        if speaker and (name_id := NAME_PREFIX + speaker) not in units:
             in_theme = _IS_MARKUP.sub(r"\\\g<0>", names.get(unescaped(speaker), ""))
             units[name_id] = StoryUnit(name_id, in_theme or speaker, line)
         units[f"line:{line.id}"] = StoryUnit(f"line:{line.id}", text, line, speaker, is_option)
