@@ -1,11 +1,12 @@
 """Text flows in the room that a portrait leaves."""
 
 import pytest
+from painting import Stage, block
 from support import STYLES, framing, random_markup, settled
 
 from settext import Dialogue, Wait, wrap
+from settext.draw import Character, Theme
 from settext.fonts.cells import Cells
-from settext.markup.errors import UsageError
 
 ROOM = {"font": Cells(), "width": 20, "_framing": framing(insets={"Mira": (8, 0), "Odo": (0, 6)})}
 
@@ -82,9 +83,15 @@ def test_labels_bubbles_and_the_games_rules_have_none():
     assert placed(settled(text, rules="game", **options).box) == [(0, "Tea?")]
 
 
-def test_insets_that_leave_no_room_are_refused():
-    with pytest.raises(UsageError, match="insets"):
-        wrap("Hi", width=20, _framing=framing(insets={"A": (12, 8)}))
+@pytest.mark.parametrize("settings", [{}, {"rect": (0, 100, 320, 80), "text_size": 12}])
+def test_a_host_can_narrow_a_box_past_the_room_that_a_portrait_had(settings):
+    theme = Theme(characters={"Mira": Character(portraits={"calm": block("red", 40, 40)})})
+    narrowed = Stage("|tail,Mira|Hi", theme=theme, **settings)
+    narrowed.picture()
+    assert narrowed.dialogue.box.area.sides_for("Mira")[0] > 2
+    narrowed.controls.configure(width=2)
+    narrow = Stage("|tail,Mira|Hi", options={"width": 2}, theme=theme, **settings)
+    assert narrowed.picture() == narrow.picture()
 
 
 @pytest.mark.parametrize("name", ["insets", "slack", "icon_widths", "line_spacing"])

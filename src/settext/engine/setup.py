@@ -265,12 +265,9 @@ def _area(chosen: dict[str, Any], rules: Rules, script: Script) -> Area:
 
 
 def _framed(area: Area, framing: Framing) -> Area:
-    for speaker, left, right in framing.insets:
-        if left + right >= area.width:
-            raise UsageError(
-                f"the insets of {speaker!r} leave no room in a width of {area.width:g}"
-            )
-    return area._replace(**framing._asdict())
+    """A host may narrow the area past a portrait's room. The painter then works that out anew."""
+    insets = tuple(each for each in framing.insets if each.left + each.right < area.width)
+    return area._replace(**framing._replace(insets=insets)._asdict())
 
 
 def _language_and_slot(chosen: dict[str, Any], script: Script) -> tuple[str, str]:
