@@ -5,6 +5,7 @@ import pytest
 from support import settled
 
 from settext import Dialogue, Script
+from settext.draw import Theme
 from settext.translation.files import read_catalog
 
 TALK = 'start = "|tail,Mira|Hello.|minibubble,@Oh,Pip||next,Odo|Yes.|next,7|So.|next,null|End."\n'
@@ -70,6 +71,19 @@ def test_a_number_and_the_caller_have_the_names_that_a_theme_gives(cli, tmp_path
     assert dialogue.box.look.speaker_name == "Stimme"
     dialogue.confirm()
     assert (dialogue.box.speaker, dialogue.box.look.speaker_name) == (7, "Wache")
+
+
+@pytest.mark.parametrize(
+    ("language", "tag"), [("en", "en-GB"), ("fr-CA", "fr_CA"), ("zh-Hant-TW", "zh-Hant")]
+)
+def test_extract_takes_the_name_that_the_box_shows(cli, tmp_path, language, tag):
+    (tmp_path / "settext.toml").write_text(f'theme = "theme.toml"\nlanguage = "{language}"\n')
+    (tmp_path / "theme.toml").write_text(f'[characters.Mira]\nname = {{ {tag} = "Myra" }}\n')
+    (tmp_path / "talk.toml").write_text('start = "|tail,Mira|Hello."\n')
+    box = settled(Script.load("talk.toml")["start"]).box
+    assert Theme.load("theme.toml").name(box.look, box.area.language) == "Myra"
+    cli("extract", "talk.toml", "-o", "de.po")
+    assert names() == {"speaker:Mira": "Myra"}
 
 
 def test_the_game_shows_no_names(cli, tmp_path, game_folder):

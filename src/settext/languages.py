@@ -5,11 +5,14 @@ puts there. Each of the game's seven is named for the language that it was made 
 """
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import TypeVar
 
 GAME_LANGUAGES = ("en", "es", "pt", "ja", "de", "ko", "ru")
 UNDETERMINED = "und"
 
+_T = TypeVar("_T")
 _TAG = re.compile("[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
 _PRIVATE_USE = re.compile("q[a-t][a-z](-[a-z0-9]{1,8}){0,4}|x(-[a-z0-9]{1,8}){1,4}")
 
@@ -25,6 +28,14 @@ def language_tag(language: str | int) -> str:
         if tag == str(number) or tag.partition("-")[0] == known:
             return known
     return tag
+
+
+def for_language(by_tag: Mapping[str, _T], language: str) -> _T | None:
+    """Return what is given for a language, or else for a wider one: `zh` serves `zh-tw`."""
+    tag = language.lower()
+    while tag and tag not in by_tag:
+        tag = tag.rpartition("-")[0]
+    return by_tag.get(tag)
 
 
 def slot_named(slot: str | int) -> str | None:

@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 
 from settext.commands.kinds import is_name
 from settext.draw import fields
-from settext.languages import language_tag
+from settext.languages import for_language, language_tag
 from settext.layout.passage import PALETTE, Look
 from settext.markup.errors import UsageError
 from settext.markup.refusals import Field, FieldError, of_type, refusal
@@ -245,10 +245,7 @@ class Theme:
             return look.speaker_name
         own = self.character(look.speaker).name
         if isinstance(own, Mapping):
-            language = language.lower()
-            while language and language not in own:
-                language = language.rpartition("-")[0]
-            own = own.get(language)
+            own = for_language(own, language)
         return self.names.get(look.speaker, look.speaker_name) if own is None else own
 
     @classmethod
@@ -296,7 +293,7 @@ def _checked_character(at: Field, given: object) -> Character:
     of_type((*at, "name"), name, str | Mapping | None, "a string, or a dict by language")
     if isinstance(name, Mapping):
         name = {
-            language_tag(str(tag)).lower(): of_type((*at, "name", tag), each, str, "a string")
+            language_tag(str(tag)): of_type((*at, "name", tag), each, str, "a string")
             for tag, each in name.items()
         }
     if character.color is not None:

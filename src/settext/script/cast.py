@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from settext.languages import language_tag
+from settext.languages import for_language, language_tag
 from settext.markup.files import read_text
 from settext.script.formats import parse_toml
 from settext.script.settings import Settings
@@ -33,9 +33,8 @@ def _read(text: str, path: str, language: str) -> Cast:
     characters, expressions = _table(theme, "characters"), {}
     for key in characters:
         character = _table(characters, key)
-        by_language = {tag.lower(): name for tag, name in _table(character, "name").items()}
-        name = by_language.get(language.lower()) or by_language.get(language.partition("-")[0])
-        if isinstance(name := name or character.get("name"), str):
+        by_tag = {language_tag(tag): name for tag, name in _table(character, "name").items()}
+        if isinstance(name := for_language(by_tag, language) or character.get("name"), str):
             names[key] = name
         if portraits := _table(character, "portraits"):
             expressions[key] = list(portraits)
