@@ -380,3 +380,13 @@ def test_the_host_may_show_another_dialogue_from_within_update():
 def test_a_wrong_value_is_refused_at_once(wrong):
     with pytest.raises(SetTextError, match=next(iter(wrong))):
         Controls(**wrong)
+
+
+@pytest.mark.parametrize("name", ["text_speed", "auto_speed"])
+@pytest.mark.parametrize("wrong", ["fast", None, 0, float("nan")])
+def test_a_wrong_speed_is_refused_when_assigned_and_play_goes_on(name, wrong):
+    controls = Controls("Hello.")
+    with pytest.raises(SetTextError, match=f"{name} must be a number above 0"):
+        setattr(controls, name, wrong)
+    controls.update(9)
+    assert controls.text == "Hello."

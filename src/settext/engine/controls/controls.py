@@ -52,7 +52,7 @@ class Controls(Keys):
             checking.setup_without_script(options)
         self.state = State() if state is None else state
         self.theme, self.on_bleep, self.on_text = theme, on_bleep, on_text
-        self.text_speed = checking.factor("text_speed", text_speed)
+        self.text_speed = text_speed
         super().__init__(Backlog(backlog_size))
         self.before_typing: Callable[[Controls], object] | None = None
         """Called before any letter can appear: `Painter.fit` belongs here."""
@@ -129,6 +129,15 @@ class Controls(Keys):
 
     # Pace.
 
+    @property
+    def text_speed(self) -> float:
+        """A factor on the pace of typing."""
+        return self._text_speed
+
+    @text_speed.setter
+    def text_speed(self, factor: float) -> None:
+        self._text_speed = checking.factor("text_speed", factor)
+
     auto_advance = Forwarded[bool]("_pacing")
     """Whether boxes pass by themselves, after time enough to read them."""
 
@@ -183,7 +192,7 @@ class Controls(Keys):
         dialogue = self.dialogue
         if dialogue is None:
             return []
-        dialogue.text_speed = self.text_speed
+        dialogue.text_speed = self._text_speed
         if not (is_over := dialogue.finished):
             self._prepare()
         is_idle = is_over or self._pacing.is_idle_at(dialogue.time + seconds)
