@@ -4,14 +4,14 @@ _WORDS = "no one two three four five six seven eight nine ten eleven twelve"
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {_plural(number, noun)}"
 
 
 def spelt(number: int, noun: str) -> str:
     """Return "three letters", but "40 letters"."""
     words = _WORDS.split()
-    return (
-        f"{words[number]} {noun}{'s' * (number != 1)}"
-        if number < len(words)
-        else count(number, noun)
-    )
+    return f"{words[number] if number < len(words) else number} {_plural(number, noun)}"
+
+
+def _plural(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{noun}s"

@@ -29,9 +29,8 @@ def field_size(easel: Easel[Surface], prompt: Prompt, like: Area) -> tuple[int, 
     """It does not change with the entry, so that the frame stands still."""
     letter_ems = 0.75 if prompt.kind is PromptKind.NUMBER else 1.0
     width = min(prompt.max_length * letter_ems, _LONGEST_EMS) * easel.em
-    return round(width) + 3 * _stroke(easel.em), whole_pixels(
-        area_of(easel, like, 1).leading * easel.em
-    )
+    height = whole_pixels(area_of(easel, like, 1).leading * easel.em)
+    return round(width) + 3 * _stroke(easel.em), height
 
 
 def _stroke(em: float) -> int:

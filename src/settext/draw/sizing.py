@@ -107,10 +107,8 @@ class Sizer:
         area = area._replace(leading=FIT.leading)  # Its own may come from this very size.
         while em > least:
             rows = _LINES_IN_A_RECTANGLE * self._leading(area, em) * em
-            if (
-                rows + 2 * Spacing.of(self._theme, em).down + self._headroom(area, em)
-                <= rect.height
-            ):
+            around = 2 * Spacing.of(self._theme, em).down + self._headroom(area, em)
+            if rows + around <= rect.height:
                 break
             em -= 1
         return max(em, least)

@@ -25,9 +25,8 @@ def extra_modules(strings: Collection[str], files: Collection[Path], has_xlsx: b
     if hyphenates and find_spec("pyphen"):
         modules.append("pyphen")
     names = (*strings, *(file.name for file in files))
-    if (has_xlsx or any(name.lower().endswith(".xlsx") for name in names)) and find_spec(
-        "openpyxl"
-    ):
+    uses_workbooks = has_xlsx or any(name.lower().endswith(".xlsx") for name in names)
+    if uses_workbooks and find_spec("openpyxl"):
         modules.append("settext.translation.workbook")
     if find_spec(_CJK_PACKAGE) and _lacks_cjk_letters(strings, files):
         modules.append(_CJK_PACKAGE)

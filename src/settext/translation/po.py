@@ -129,9 +129,7 @@ def _amend(lines: list[str], at: int, old: Record, new: Record) -> None:
     if new.needs_review == old.needs_review:
         return
     first = at
-    while not start_of(first).startswith("msgctxt") and not start_of(first - 1).startswith(
-        "msgstr"
-    ):
+    while not (start_of(first).startswith("msgctxt") or start_of(first - 1).startswith("msgstr")):
         first -= 1
     top = first
     while start_of(top - 1)[:1] in ("#", "") and not start_of(top - 1).startswith("#~"):

@@ -54,9 +54,8 @@ def _sheet_with(xml: str, cells: Cells, path: str) -> str:
         raise FileError(cause, Place(path))
     # Some readers look no further than the extent that a sheet gives for itself.
     widest = max(column for _, column in cells) + 1
-    if (last := _LAST_COLUMN.search(xml, 0, splices[0][0])) and column_index_from_string(
-        last[1]
-    ) < widest:
+    last = _LAST_COLUMN.search(xml, 0, splices[0][0])
+    if last and column_index_from_string(last[1]) < widest:
         splices.append((*last.span(1), get_column_letter(widest)))
     return spliced(xml, splices)
 
