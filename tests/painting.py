@@ -41,4 +41,4 @@ def where(image, color):
 
 
 def colors(image):
-    return {color for _, color in image.getcolors(1 << 24)}
+    return {color for _, color in image.getcolors(image.width * image.height)}

@@ -15,10 +15,6 @@ PAPER, BORDER, CURSOR_EDGE = (255, 250, 240, 255), (74, 52, 38, 255), (136, 84, 
 PIXEL_PALETTE = {GROUND, ACCENT, BLACK, PAPER, BORDER, CURSOR_EDGE}
 
 
-def colors(image):
-    return {color for _, color in image.getcolors(1 << 24)}
-
-
 def asking(labels, question="|tail,Mira|Which will it be?"):
     fields = ["0"] * len(labels) + [f"@{label}" for label in labels]
     return f"{question}|prompt,map,0,{len(labels)},{','.join(fields)}|"

@@ -154,4 +154,4 @@ def enlarged(rows, factor):
 
 
 def colors(image):
-    return {color for _, color in image.getcolors(1 << 20) if color[3]}
+    return {color for _, color in image.getcolors(image.width * image.height) if color[3]}

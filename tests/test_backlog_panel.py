@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 import pytest
-from painting import where
-from panels import ACCENT, GROUND, PIXEL_PALETTE, SMALL, Stage, asking, colors
+from painting import colors, where
+from panels import ACCENT, GROUND, PIXEL_PALETTE, SMALL, Stage, asking
 
 from settext import Script
 from settext.draw import Character, Theme, backlog

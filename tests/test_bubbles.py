@@ -4,7 +4,8 @@ from itertools import combinations
 from random import Random
 
 import pytest
-from panels import GROUND, PIXEL_PALETTE, SMALL, Stage, asking, colors
+from painting import colors
+from panels import GROUND, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
 
 from settext import Dialogue

@@ -4,7 +4,8 @@ from itertools import product
 from random import Random
 
 import pytest
-from panels import ACCENT, PIXEL_PALETTE, SMALL, Stage, asking, colors
+from painting import colors
+from panels import ACCENT, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
 
 from settext import Script

@@ -20,7 +20,7 @@ def difference(a, b):
 
 
 def colors(image):
-    return {color[:3] for _, color in image.convert("RGBA").getcolors(1 << 24)}
+    return {color[:3] for _, color in image.convert("RGBA").getcolors(image.width * image.height)}
 
 
 @pytest.mark.parametrize("number", [each for each in range(10) if each != 7])

@@ -1,7 +1,8 @@
 """The field of a name or a number."""
 
 import pytest
-from panels import ACCENT, BLACK, PIXEL_PALETTE, SMALL, Stage, colors
+from painting import colors
+from panels import ACCENT, BLACK, PIXEL_PALETTE, SMALL, Stage
 
 from settext.draw.placing import shared
 

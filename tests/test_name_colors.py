@@ -1,7 +1,8 @@
 """A name in a character's colour can be read on any frame."""
 
 import pytest
-from panels import Stage, colors
+from painting import colors
+from panels import Stage
 
 from settext.draw import Character, Frame, Theme
 
@@ -25,7 +26,7 @@ def test_the_plate_suits_the_name(color, frame, pixel):
     image = stage.picture()
     places = [(x, y) for x in range(960) for y in range(540) if image.getpixel((x, y)) == color]
     (left, *_, right), (top, *_, bottom) = map(sorted, zip(*places, strict=True))
-    counts = image.crop((left, top, right, bottom)).getcolors(1 << 24)
+    counts = image.crop((left, top, right, bottom)).getcolors(image.width * image.height)
     ground = max(each for each in counts if each[1] != color)[1]
     assert abs(lightness(ground) - lightness(color)) > 0.5
     if pixel:

@@ -52,7 +52,9 @@ def test_a_sheets_caption_leaves_a_long_name_clear(cli, project, pixel):
     def name_pixels(*arguments):
         cli("render", "game/story.toml", "--scale", 1, "-o", "game/a.png", *arguments)
         with Image.open(project / "a.png") as image:
-            return {each: n for n, each in image.convert("RGB").getcolors(1 << 24)}[255, 255, 0]
+            return {
+                each: n for n, each in image.convert("RGB").getcolors(image.width * image.height)
+            }[255, 255, 0]
 
     assert name_pixels() == 2 * name_pixels("--keys", "confirm")
 

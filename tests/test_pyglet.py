@@ -50,7 +50,7 @@ def picture(game):
 
 
 def has_red(image):
-    return PALETTE[1][:3] in {color for _, color in image.getcolors(1 << 24)}
+    return PALETTE[1][:3] in {color for _, color in image.getcolors(image.width * image.height)}
 
 
 def test_it_draws_what_pillow_does(game):
