@@ -27,7 +27,7 @@ def test_check_knows_the_themes_colours(cli, project):
 
 def test_a_host_can_vouch_for_colours(cli, project):
     (project / "settext.toml").write_text('[check]\nhost_sets = ["color.*ew"]')
-    assert messages(cli) == [(10, "colour 'clue' needs a theme, and settext.toml names none")]
+    assert messages(cli) == [(10, "colour 'clue' needs a theme, and the project names none")]
 
 
 def test_a_theme_that_is_not_there(cli, project):
