@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r?\n")
-_IRREGULAR = re.compile(
+IRREGULAR = re.compile(
     r"\r?\n|(?P<fold>\\[ \t]*\r?\n[ \t\r\n]*)|\\(?:x.{2}|u.{4}|U.{8}|.)",
 )
 
@@ -29,7 +29,7 @@ def stretches(quoted: str) -> list[Stretch]:
     position = dropped.end() if dropped else quotes
     offset, down, columns = (0, 1, 0) if dropped else (0, 0, quotes)
     found = [Stretch(offset, down, columns)]
-    for match in (_IRREGULAR if quoted[0] == '"' else _LINE_END).finditer(quoted, position):
+    for match in (IRREGULAR if quoted[0] == '"' else _LINE_END).finditer(quoted, position):
         offset += match.start() - position + (match.lastgroup != "fold")
         if "\n" in match[0]:
             down += match[0].count("\n")

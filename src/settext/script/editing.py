@@ -1,8 +1,6 @@
 """Gives the bytes of a script's file with other lines. Every other byte stays as it is."""
 
-import json
 import os
-import re
 from collections.abc import Mapping
 from itertools import accumulate
 
@@ -11,10 +9,7 @@ from settext.markup.files import decode, encode_like, read_bytes
 from settext.markup.source import Key, Place, Source
 from settext.script.formats import named_lines, split_lines, with_lines_replaced
 from settext.script.script import Script
-
-_TOML_OPENING = re.compile(r"""(?:\"{3}|'{3})(?:\r?\n)?|["']""")
-_TOML_LINE_END = re.compile(r"\r?\n")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+from settext.script.toml_spelling import spelt_like
 
 
 def changed_lines(script: Script, edited: Script) -> dict[Key, str]:
@@ -66,25 +61,6 @@ def _with_strings(text: str, changes: Mapping[Source, str]) -> str:
     parts, position = [], 0
     for old in sorted(changes, key=lambda it: (it.line, it.column)):
         start = margins[old.line - 1] + old.column - 1
-        parts += [text[position:start], _quoted_like(old.quoted, changes[old], line_end)]
+        parts += [text[position:start], spelt_like(old, changes[old], line_end)]
         position = start + len(old.quoted)
     return "".join([*parts, text[position:]])
-
-
-def _quoted_like(old: str, value: str, line_end: str) -> str:
-    """Spell a TOML string with the quotes that another has, if they can hold it."""
-    opening = next(_TOML_OPENING.finditer(old))[0]
-    is_long = len(opening) >= 3
-    if is_long and len(opening) == 3 and value.startswith("\n"):
-        opening += line_end  # TOML drops the first.
-    lines = value.split("\n") if is_long else [value]
-    is_plain = not _CONTROL.search(value) and not any("'" in it or "\n" in it for it in lines)
-    if opening[0] == '"' or not is_plain:
-        opening = opening.replace("'", '"')
-        lines = [
-            json.dumps(it, ensure_ascii=False)[1:-1].replace("\x7f", r"\u007f") for it in lines
-        ]
-    ends = _TOML_LINE_END.findall(old, len(opening))
-    ends = ends if len(ends) == len(lines) - 1 else [line_end] * (len(lines) - 1)
-    body = (line + end for line, end in zip(lines, [*ends, ""], strict=True))
-    return opening + "".join(body) + opening.rstrip()
