@@ -70,6 +70,8 @@ class Anchor:
     why_lost: str = ""
     snapshot: int = -1
     """The one that `spot` is of."""
+    split_off: tuple[str, str] = ("", "")
+    """What a save made into other nodes, before and after this one. A page may still hold it."""
 
     @property
     def status(self) -> str:

@@ -202,7 +202,9 @@ class Preview:
             is_forced = asked.get("force") and not asked.get("all")
             overwrite = asked.get("overwrite") if is_forced else None
             consent = saving.Consent(overwrite, bool(asked.get("fields")))
-            refused = saving.save(anchors, consent, self.drafts, self.snapshots)
+            caret = asked.get("caret", "")
+            carets = {one: int(caret[:9])} if one and caret.isdecimal() else {}
+            refused = saving.save(anchors, consent, self.drafts, self.snapshots, carets)
             self.drafts.refresh()
         return {
             "revision": self._revision,

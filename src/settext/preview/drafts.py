@@ -139,6 +139,12 @@ class Drafts:
 
     def type(self, anchor: Anchor, text: str, was: str, tab: str) -> None:
         """Take the text that a page has typed over `was`."""
+        before, after = anchor.split_off
+        parts = [each.removeprefix(before).removesuffix(after) for each in (text, was)]
+        if [before + each + after for each in parts] == [text, was]:
+            text, was = parts
+        else:
+            anchor.split_off = "", ""
         draft = anchor.draft = anchor.draft or Draft(was, was, tab)
         is_unseen = draft.text not in (was, text) and not (tab and tab == draft.tab)
         if is_unseen and draft.text not in draft.others:

@@ -130,11 +130,13 @@ def _emptied(node: Source, faulty_rows: Container[int | None]) -> str | None:
     rows = dict(enumerate(node.text.split("\n"), node.line))
     if not any(number in faulty_rows for number in rows):
         return None
-    body = next((number for number, row in rows.items() if row.strip() == "---"), node.line)
-    return "\n".join(
-        row if number <= body or (_KEPT.match(row) and number not in faulty_rows) else ""
-        for number, row in rows.items()
-    )
+    kept, is_in_body = [], "---" not in map(str.strip, rows.values())
+    for number, row in rows.items():
+        is_sound = _KEPT.match(row) and number not in faulty_rows
+        kept.append(row if is_sound or not is_in_body or number == node.line else "")
+        # An unsaved edit may hold several nodes.
+        is_in_body = not row.lstrip().startswith("===") if is_in_body else row.strip() == "---"
+    return "\n".join(kept)
 
 
 def _ways(block: tree.Block, cause: str) -> Iterator[tuple[str, str]]:

@@ -56,7 +56,11 @@ def why_unwritable(workspace: Workspace, file: Editable) -> str | None:
 
 
 def save(
-    anchors: Iterable[Anchor], consent: Consent, drafts: Drafts, snapshots: Snapshots
+    anchors: Iterable[Anchor],
+    consent: Consent,
+    drafts: Drafts,
+    snapshots: Snapshots,
+    carets: Mapping[Anchor, int],
 ) -> dict[Anchor, Refusal]:
     """Write each file once, with those of its drafts that can be saved. Return the others."""
     refused = {}
@@ -81,7 +85,7 @@ def save(
         snapshots.retake()
     saved = {anchor for ready in by_file.values() for anchor in ready.values()} - refused.keys()
     for anchor, (spot, text) in written.items():
-        _carry_over(anchor, spot, text, anchor in saved, snapshots)
+        _carry_over(anchor, spot, text, anchor in saved, snapshots, carets.get(anchor))
         if anchor.draft and anchor in saved:
             anchor.draft.started_from = anchor.draft.text = anchor.origin.text
             anchor.draft = anchor.draft if anchor.draft.others else None
@@ -127,7 +131,12 @@ def _write(path: Path, file: Editable, changes: Mapping[str, str]) -> dict[str, 
 
 
 def _carry_over(
-    anchor: Anchor, old: Spot, written: str | None, is_saved: bool, snapshots: Snapshots
+    anchor: Anchor,
+    old: Spot,
+    written: str | None,
+    is_saved: bool,
+    snapshots: Snapshots,
+    caret: int | None,
 ) -> None:
     """After a save of our own we know where each text is, and need not follow it."""
     if is_saved:
@@ -143,6 +152,11 @@ def _carry_over(
             if file.kind != "yarn" or written is None:
                 return
             # The edit has renamed its node, or made several of it.
-            parts = [each for each, text in texts.items() if text in written]
-            id = id if id in parts else parts[0]
+            starts = {each: written.find(text) for each, text in texts.items() if text in written}
+            if caret is not None:
+                begun = [each for each, start in starts.items() if start <= caret]
+                id = max(begun, key=starts.__getitem__, default=id)
+            id = id if id in starts else next(iter(starts), id)
+            before, _, after = written.partition(texts[id])
+            anchor.split_off = before, after
         anchor.settle(Spot(old.path, id, file, old.is_certain or is_saved), snapshots)

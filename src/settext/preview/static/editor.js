@@ -35,7 +35,10 @@ export function render() {
 function showText(text) {
   const before = area.value;
   if (before === text.replace(/\r\n?/g, "\n")) return;
-  const range = [area.selectionStart, area.selectionEnd].map(mover(before, text));
+  // A save may leave one of several nodes, and all of them begin and end alike.
+  const cut = text.includes("\n") ? before.indexOf(text) : -1;
+  const move = cut > 0 ? (offset) => Math.max(offset - cut, 0) : mover(before, text);
+  const range = [area.selectionStart, area.selectionEnd].map(move);
   area.value = text;
   area.setSelectionRange(...range);
 }

@@ -1,4 +1,5 @@
 // What can be done to a line's text: typing, replacing, undoing, saving and dropping.
+import { $ } from "./common.js";
 import { current, editorText, isAboutSelection, selection, state, update } from "./state.js";
 import { enqueue } from "./sync.js";
 import * as history from "./undo.js";
@@ -76,11 +77,17 @@ export function bringBack(draft) {
 
 export const dismissOthers = () => enqueue({ name: "discard", request: { ...placeOf(selection()), others: "1" } });
 
+// If a save makes several nodes of one, the editor stays in the one that is being written.
+function caret() {
+  if (selection()?.kind !== "yarn") return {};
+  return { anchor: selection().anchor, caret: String([...editorText().slice(0, $("text").selectionStart)].length) };
+}
+
 function requestSave(job) {
   const refusal = state.outbox.find((each) => each.refusal && !each.isEarly && (job.request.all || isAboutSelection(each)))?.refusal;
   const whyNot = refusal ?? (!job.request.all && current()?.saving.why_not);
   if (whyNot) update({ notice: { text: `Not saved: ${whyNot}` } });
-  else enqueue({ name: "save", ...job });
+  else enqueue({ name: "save", ...job, request: { ...caret(), ...job.request } });
 }
 
 // `consent` is what the user has agreed to, after a refusal.
