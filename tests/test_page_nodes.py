@@ -35,3 +35,25 @@ def test_a_fault_in_an_unsaved_new_node_leaves_the_others_their_boxes(page, serv
     open_line(page, serve(story), f"{START}\n{NEW}".replace("Fresh", "<<if"))
     pick(page, 1)
     expect_boxes(page, "Bye.")
+
+
+def test_tab_indents_and_enter_keeps_the_indentation(page, serve, story):
+    open_page(page, serve(story))
+    page.focus("#text")
+    page.keyboard.type("\n-> Yes\n")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Good.\nVery good.\n")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.type("-> No")
+    text = START.replace("Hello.", "Hello.\n-> Yes\n    Good.\n    Very good.\n-> No")
+    expect(page.locator("#text")).to_have_value(text)
+    for key in ("Home", "Shift+ArrowUp", "Shift+ArrowUp", "Shift+Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#text")).to_have_value(text.replace("    ", ""))
+    for key in ("Control+z", "Escape", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#revert")).to_be_focused()
+    for key in ("Shift+Tab", "Shift+Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#text")).not_to_be_focused()
+    expect(page.locator("#text")).to_have_value(text)

@@ -5,6 +5,7 @@ import * as conflict from "./conflict.js";
 import * as drafts from "./drafts.js";
 import * as editor from "./editor.js";
 import * as findings from "./findings.js";
+import "./indenting.js";
 import "./keys.js";
 import * as list from "./list.js";
 import * as player from "./player.js";
