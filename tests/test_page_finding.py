@@ -75,3 +75,30 @@ def test_the_keys_are_listed_and_leave_the_focus_in_the_editor(page, serve, game
         page.keyboard.press(key)
     expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 1")
     expect(page.locator("#text")).to_be_focused()
+
+
+def test_keys_that_outrun_the_search_go_to_its_hit(page, serve, tmp_path):
+    (mill := tmp_path / "Mill.txt").write_bytes(b"Nothing.\nA bell.\nA gong.\nA big gong.")
+    open_page(page, serve(mill))
+    page.fill("#search", "bell")
+    expect(page.locator("#count")).to_have_text("1 hit")
+    with held(page, "view"):
+        page.keyboard.press("Control+k")
+        page.keyboard.type("gong")
+        page.keyboard.press("ArrowDown")
+        page.keyboard.type("\n Bongg")
+        for key in ("Backspace", "Control+s", "Alt+ArrowDown", "!"):
+            page.keyboard.press(key)
+    expect(page.locator("#text")).to_have_value("A big gong.!")
+    assert mill.read_bytes() == b"Nothing.\nA bell.\nA gong. Bong\nA big gong."
+    with held(page, "view"):
+        page.keyboard.press("Control+k")
+        page.keyboard.type("silver\n bell")
+    expect(page.locator("#search")).to_have_value("silver bell")
+    expect(page.locator("#text")).to_have_value("A big gong.!")
+    with held(page, "view"):
+        for query in ("bell\n", "gong"):
+            page.keyboard.press("Control+k")
+            page.keyboard.type(query)
+    expect(page.locator("#search")).to_have_value("gong")
+    expect(page.locator("#text")).to_have_value("A bell.")

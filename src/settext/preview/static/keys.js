@@ -3,6 +3,7 @@ import { $ } from "./common.js";
 import { travel } from "./editor.js";
 import { redo, save, saveAll, undo } from "./edits.js";
 import { step } from "./navigation.js";
+import { afterOpening } from "./search.js";
 import { state } from "./state.js";
 
 // On a layout with no Latin letters, a shortcut's letter is the one at that place on a US keyboard.
@@ -36,7 +37,7 @@ addEventListener("keydown", (event) => {
   const action = !event.defaultPrevented && event.key && actionOf(event);
   if (!action) return;
   event.preventDefault();
-  action();
+  afterOpening(action);
 });
 
 $("show-help").onclick = () => $("help").showModal();

@@ -10,7 +10,7 @@ export function select({ anchor = "", file, id = "", language = state.inputs.lan
     hit,
     failure: null,
     notice: null,
-    opensFirstHit: false,
+    whenFound: [],
   });
 }
 

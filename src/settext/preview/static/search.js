@@ -1,9 +1,10 @@
 // The search box and the menu of files.
 import { $, draw, say } from "./common.js";
+import { type } from "./edits.js";
 import { chosenRow, focusEditor, follow, placeOfRow, step } from "./navigation.js";
-import { current, listed, state, unsavedEdits, update } from "./state.js";
+import { current, editorText, listed, state, unsavedEdits, update } from "./state.js";
 
-export function render({ inputs, answer, answered, opensFirstHit }) {
+export function render({ inputs, answer, whenFound }) {
   if ($("search").value !== inputs.query) $("search").value = inputs.query;
 
   const open = current()?.file?.name ?? inputs.file;
@@ -16,23 +17,54 @@ export function render({ inputs, answer, answered, opensFirstHit }) {
   $("file").title = open;
   say($("file-error"), current()?.errors.file);
 
-  if (opensFirstHit && answered?.inputs.query === inputs.query) queueMicrotask(openHit);
+  if (whenFound.length) queueMicrotask(catchUp);
+}
+
+const isFound = () => state.answered?.inputs.query === state.inputs.query;
+const setQuery = (query) => update({ inputs: { ...state.inputs, query }, hit: null, whenFound: [] });
+const defer = (deed) => update({ whenFound: [...state.whenFound, deed] });
+
+// The keys that follow Enter are meant for the hit, however long the search takes.
+const isOpening = () => state.whenFound.some((deed) => deed.opens);
+export const afterOpening = (action) => (isOpening() ? defer({ action }) : action());
+
+function catchUp() {
+  const deeds = state.whenFound;
+  if (!deeds.length || !(isFound() || state.trouble || state.failure)) return;
+  update({ whenFound: [] });
+  if (isFound() && (listed()?.length || !deeds.some((deed) => deed.opens))) {
+    for (const { action, text } of deeds) action ? action() : typeLate(text);
+  } else if (deeds.some((deed) => deed.text)) {
+    setQuery(state.inputs.query + deeds.map((deed) => deed.text ?? "").join(""));
+  }
+}
+
+function typeLate(text) {
+  const search = $("search");
+  if (document.activeElement !== search) return type(editorText() + text, "insertText");
+  search.setRangeText(text, search.selectionStart, search.selectionEnd, "end");
+  setQuery(search.value);
 }
 
 function openHit() {
-  if (!state.opensFirstHit) return;
-  const hit = listed()?.[Math.max(chosenRow(), 0)];
-  if (!hit) return update({ opensFirstHit: false });
-  follow(placeOfRow(hit));
+  follow(placeOfRow(listed()[Math.max(chosenRow(), 0)]));
   focusEditor();
 }
 
-$("search").oninput = () => update({ inputs: { ...state.inputs, query: $("search").value }, hit: null, opensFirstHit: false });
+$("search").oninput = () => setQuery($("search").value);
+$("search").addEventListener("beforeinput", (event) => {
+  const isErasing = event.inputType === "deleteContentBackward" && state.whenFound.at(-1)?.text;
+  if (!isOpening() || !event.cancelable || !(event.data || isErasing)) return;
+  event.preventDefault();
+  if (isErasing) update({ whenFound: state.whenFound.slice(0, -1) });
+  else defer({ text: event.data });
+});
 $("search").onkeydown = (event) => {
+  const { key } = event;
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "Enter" && state.inputs.query) update({ opensFirstHit: true });
-  else if (event.key === "Enter" || (event.key === "Escape" && !state.inputs.query)) focusEditor();
-  else if (event.key === "ArrowDown" || event.key === "ArrowUp") step(event.key === "ArrowUp" ? -1 : 1);
+  if (key === "Enter" && state.inputs.query) isOpening() || defer({ action: openHit, opens: true });
+  else if (key === "Enter" || (key === "Escape" && !state.inputs.query)) focusEditor();
+  else if (key === "ArrowDown" || key === "ArrowUp") isOpening() || defer({ action: () => step(key === "ArrowUp" ? -1 : 1) });
   else return;
   event.preventDefault();
 };

@@ -8,7 +8,7 @@ export const state = {
   inputs: DEFAULT_INPUTS, // What `view` is asked.
   visit: 0, // Counts the picks of a line. An answer belongs to the visit in which it was asked.
   hit: null, // The search's hit that this visit opened: {kind, range}.
-  opensFirstHit: false, // Enter was pressed in the search before its answer came.
+  whenFound: [], // What was done in the search before its answer came: {action, opens} or {text}.
   play: null, // {field}, while the player is open. Another object asks for another play.
   isComposing: false, // An input method is at work in the editor.
 
