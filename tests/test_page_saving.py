@@ -196,3 +196,17 @@ def test_two_tabs_typing_in_one_line_lose_neither_text(page, serve, mill):
     page.click("text=Forget it")
     expect(page.locator("#others")).to_be_hidden()
     expect_text(page, "From the first.")
+
+
+def test_a_refusal_goes_when_its_cause_does(page, serve, tmp_path):
+    (path := tmp_path / "a.toml").write_text('start = "Hello."\n')
+    open_line(page, serve(path), "Typed.")
+    save_by_rename(path, 'start = "Hello."\nbroken = "\n')
+    expect_status(page, "File cannot be read")
+    expect(page.locator("#stranded")).to_contain_text("read: a.toml, line 2 of the file")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#notice")).to_contain_text("not saved")
+    save_by_rename(path, 'start = "Hello."\n')
+    expect_status(page, "Unsaved")
+    expect(page.locator("#refusal")).to_be_hidden()
+    expect(page.locator("#notice")).to_be_empty()

@@ -18,6 +18,7 @@ from settext.preview.following import (
     mark,
     outline_of,
 )
+from settext.preview.panes import told
 from settext.preview.snapshots import Identity, OpenFile, Snapshots, identity_of
 
 
@@ -124,7 +125,7 @@ class Anchor:
         try:
             file = _editable(snapshots, path)
         except SetTextError as error:
-            self.why_lost = f"The file cannot be read: {error}"
+            self.why_lost = f"The file cannot be read: {told(error)}"
             return
         found = self._found_in(file)
         if found and found.is_certain and file.texts()[found.id] == self.origin.text:

@@ -63,7 +63,11 @@ class Preview:
 
     @property
     def _revision(self) -> str:
-        return f"{self._run}.{self.snapshots.number}.{self.drafts.number}"
+        return f"{self._disk}.{self.drafts.number}"
+
+    @property
+    def _disk(self) -> str:
+        return f"{self._run}.{self.snapshots.number}"
 
     @current
     def revision(self, asked: Asked) -> Json:
@@ -81,6 +85,7 @@ class Preview:
         why_not = self._why_not_saved(place)
         return {
             "revision": self._revision,
+            "disk": self._disk,
             "title": workspace.title,
             "saving": {"allowed": not why_not, "why_not": why_not},
             "notices": [*self.drafts.folder.notices, *(workspace.notices if is_open else ())],
@@ -208,6 +213,7 @@ class Preview:
             self.drafts.refresh()
         return {
             "revision": self._revision,
+            "disk": self._disk,
             "saved": [anchor.token for anchor in anchors if anchor not in refused],
             "refused": [
                 {"anchor": it.token, "file": it.shown_in.name, "id": it.id, **refusal._asdict()}

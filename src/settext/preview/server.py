@@ -13,7 +13,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from settext.markup.errors import SetTextError, UsageError
 from settext.preview.answers import Preview
-from settext.preview.panes import Json
+from settext.preview.panes import Json, told
 
 MOST_REQUEST_BYTES = 256 * 1024
 
@@ -97,7 +97,7 @@ def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
         try:
             return getattr(preview, name)(asked)
         except SetTextError as error:
-            return {"error": str(error)}
+            return {"error": told(error)}
 
     @app.errorhandler(Exception)
     def failure(error: Exception) -> tuple[Json, int]:

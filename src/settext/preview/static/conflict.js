@@ -28,7 +28,7 @@ export function render({ refused, answer }) {
     element("p", { className: "keys" }, button("Copy my text", () => copy(editorText())), action("Drop it", revert)),
   ]);
 
-  const refusal = status && refused.find((each) => each.anchor === line.anchor && each.reason !== "conflict");
+  const refusal = status && status !== "stranded" && refused.find((each) => each.anchor === line.anchor && each.reason !== "conflict");
   fill("refusal", refusal, () => [
     element("p", {}, `Not saved: ${refusal.message}`),
     refusal.reason === "fields" && action("Save anyway", () => save({ ...refusal.request, fields: "1" })),

@@ -46,7 +46,7 @@ function saveStatus() {
   if (!current().saving.allowed) return isEdited() ? ["edited", "Edited, read-only"] : ["", "Read-only"];
   if (!isEdited()) return ["saved", "Saved"];
   if (line.status === "conflict") return ["conflict", "Changed on disk"];
-  if (line.status === "stranded") return ["conflict", "Gone from disk"];
+  if (line.status === "stranded") return ["conflict", current().errors.file ? "File cannot be read" : "Gone from disk"];
   const isSaving = !state.trouble && [...state.outbox, ...state.delivered].some((job) => job.name === "save" && isAboutSelection(job));
   return ["edited", isSaving ? "Saving…" : "Unsaved"];
 }

@@ -62,14 +62,15 @@ async function send(job) {
   }
 }
 
-function outcomeOfSave({ request }, { saved, refused, notice }) {
+function outcomeOfSave({ request }, { saved, refused, notice, disk }) {
   if (request.all) {
     const rest = refused.length ? ` ${refused.length} could not be saved: the list of unsaved edits says why.` : "";
-    return { refused, notice: { text: `Saved ${counted(saved.length, "edit")}.${rest}`, isBrief: !rest } };
+    const text = `Saved ${counted(saved.length, "edit")}.${rest}`;
+    return { refused: refused.map((each) => ({ ...each, disk })), notice: { text, isBrief: !rest, disk: rest && disk } };
   }
   // The user may have gone on to another line, where the refusal itself does not show.
-  const text = notice || (refused.length > 0 && `${placeName(refused[0])} is not saved. ${refused[0].message}`);
-  return { refused: refused.map((each) => ({ ...each, request })), notice: text ? { text } : null };
+  const text = notice || (refused.length > 0 && `${placeName(refused[0])} is not saved: ${refused[0].message}`);
+  return { refused: refused.map((each) => ({ ...each, request, disk })), notice: text ? { text, disk: refused.length > 0 && disk } : null };
 }
 
 async function view() {
@@ -102,6 +103,9 @@ async function receive(answer, { inputs, visit }) {
     const place = selection ? { anchor: selection.anchor, file: selection.file, id: selection.id } : {};
     const answered = { inputs: { ...inputs, ...place }, visit };
     Object.assign(changes, { answer, answered, revision: answer.revision, delivered: [], failure: null });
+    // Why a save was refused holds only until the files change.
+    changes.refused = state.refused.filter(({ disk }) => disk === answer.disk);
+    if (state.notice?.disk && state.notice.disk !== answer.disk) changes.notice = null;
     changes.inputs = inputs === state.inputs ? answered.inputs : { ...state.inputs, ...place };
   }
   update(changes);
