@@ -156,3 +156,19 @@ def test_a_reload_keeps_every_input(page, serve, game_folder):
     expect(page.locator(".pane h3")).to_have_text(["game rules, de", "fit rules, de"])
     expect(page.locator("#count")).to_have_text("1 hit")
     assert {part: page.input_value(part) for part in chosen | typed} == chosen | typed
+
+
+@pytest.mark.parametrize("opened", [(), ("Mill.txt",)])
+def test_without_language_folders_a_text_is_laid_out_for_any(page, serve, tmp_path, opened):
+    (tmp_path / "Mill.txt").write_text("Shut.")
+    open_line(page, serve(*opened, "--rules", "game"), WIDE)
+    english = page.locator(".scene img").first.get_attribute("alt")
+    expect(page.locator("#language")).to_be_hidden()
+    page.select_option("#layout", label="Japanese (ja)")
+    for _ in ("chosen", "reloaded"):
+        expect(page.locator(".pane h3")).to_have_text("game rules, ja")
+        expect(page.locator(".scene img").first).not_to_have_attribute("alt", english)
+        expect(page.locator("#text")).to_have_value(WIDE)
+        page.reload()
+    page.select_option("#layout", label="automatic")
+    expect_boxes(page, english)

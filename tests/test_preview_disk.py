@@ -133,6 +133,7 @@ def test_the_base_and_the_source_are_watched(game_folder, tmp_path):
 def test_it_opens_on_the_translation(against):
     view = start(MOD, against=against).view({"compare": "source"})
     assert [each["label"] for each in view["languages"]] == ["English (en)", "German (de)"]
+    assert view["layouts"] == []
     assert view["language"] == "de" and view["saving"]["allowed"]
     titles = [each["title"] for each in view["shown"]["panes"]]
     assert titles == ["Source: game rules, en", "Translation: game rules, de"]

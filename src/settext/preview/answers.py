@@ -94,6 +94,7 @@ class Preview:
                 for each in filter(None, workspace.paths)
             ],
             "language": language,
+            "layouts": [{"value": it, "label": language_label(it)} for it in workspace.layouts],
             "has_source": workspace.originals is not None,
             "files": [{"name": name, "drafts": counts[path]} for name, path in paths.items()],
             "file": place.file

@@ -24,7 +24,7 @@ _SOURCES_SHOWN = 20
 
 
 class Edited(ABC):
-    """`request` has the page's inputs: `file`, `line`, `language`, `rules`, `compare`, `state`."""
+    """`request` has the page's inputs: `file`, `line`, `state`, and what each menu is set to."""
 
     def __init__(self, workspace: "Workspace", request: Mapping[str, str], script: Script) -> None:
         self.workspace, self.request, self.script = workspace, request, script
@@ -32,6 +32,8 @@ class Edited(ABC):
         self.line_id = as_key(request.get("line", ""))
         self.text = script.source(self.line_id).text
         self.options = _options_in(workspace, self.language)
+        if (layout := request.get("layout")) in workspace.layouts:
+            self.options["language"] = self.options["slot"] = layout
 
     def describe(self, painter: ImagePainter) -> Json:
         """Return every panel. A fault leaves out those that depend on it, and is in `errors`."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from settext.check.originals import Originals
 from settext.check.targets import Opener, Reason, Targets, no_script_cause
 from settext.engine.setup import Options
-from settext.languages import language_tag
+from settext.languages import GAME_LANGUAGES, language_tag
 from settext.markup.errors import FileError, UsageError, excerpt
 from settext.markup.files import file_errors, note_read, real_path
 from settext.markup.source import Place
@@ -170,6 +170,11 @@ class Workspace:
                 if asked is not None and language_tag(asked) in self.by_language:
                     return language_tag(asked)
         return min(self.by_language, key=self.is_source, default="")
+
+    @property
+    def layouts(self) -> tuple[str, ...]:
+        """The languages that text can be laid out for, where no folders stand for languages."""
+        return GAME_LANGUAGES if "" in self.by_language and not self.catalogs else ()
 
     def is_source(self, language: str) -> bool:
         """Say whether a language's folder is the one that `--against` names."""

@@ -38,9 +38,9 @@ export function render() {
   // Another language is another visit to the same line.
   if (session?.wish === wish && session.visit !== state.visit && session.place !== placeOf(state.inputs)) return close();
 
-  const { rules, language, state: entries } = state.inputs;
+  const { rules, layout, language, state: entries } = state.inputs;
   const [whyNot, isReady] = [obstacle(wish.field), isSettled()];
-  const causes = JSON.stringify([rules, language, entries, editorText(), state.revision, whyNot, isReady]);
+  const causes = JSON.stringify([rules, layout, language, entries, editorText(), state.revision, whyNot, isReady]);
   const place = { visit: state.visit, place: placeOf(state.inputs) };
   if (session?.wish === wish && session.causes === causes) return void Object.assign(session, place);
 

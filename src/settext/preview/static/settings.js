@@ -1,4 +1,4 @@
-// What a line is shown under: the Rules, Language and Compare menus, and the State box.
+// What a line is shown under: the header's menus, and the State box.
 import { $, button, draw, element, say } from "./common.js";
 import { select } from "./navigation.js";
 import { current, setInputs, shown, state, syntax } from "./state.js";
@@ -20,6 +20,11 @@ export function render({ inputs, answer, answered }) {
   show("language", language);
   say($("language-error"), current()?.errors.language);
   $("language").ariaInvalid = Boolean(current()?.errors.language);
+
+  const layouts = (answer?.layouts ?? []).map(({ label, value }) => [label, value]);
+  $("layout").parentElement.hidden = !layouts.length;
+  draw($("layout"), layouts, () => [["automatic", ""], ...layouts].map((each) => new Option(...each)));
+  show("layout", layouts.some(([, value]) => value === inputs.layout) ? inputs.layout : "");
 
   const hasSource = Boolean(answer?.has_source);
   $("compare-source").hidden = $("compare-source").disabled = !hasSource;
@@ -55,6 +60,6 @@ function note({ line, severity, message }) {
   return element("li", { className: severity }, made);
 }
 
-for (const name of ["rules", "compare", "state"]) $(name).oninput = () => setInputs({ [name]: $(name).value });
+for (const name of ["rules", "layout", "compare", "state"]) $(name).oninput = () => setInputs({ [name]: $(name).value });
 $("language").onchange = () => select({ ...state.inputs, language: $("language").value });
 $("state-warning").onclick = () => $("state").focus();

@@ -1,6 +1,7 @@
 // The page's one state. Every panel is drawn from it, and only `update` changes it.
 export const DEFAULT_INPUTS = {
   anchor: "", file: "", id: "", language: "", rules: "", compare: "source", state: "", query: "",
+  layout: "", // The game's language that the same text is laid out for.
   only: "", // Which of a catalogue's units are listed.
 };
 
@@ -61,7 +62,7 @@ export const isPending = () =>
   !current() ||
   state.trouble !== null ||
   editorText() !== (selection()?.text ?? "") ||
-  ["rules", "compare", "state"].some((name) => state.inputs[name] !== state.answered.inputs[name]);
+  ["rules", "layout", "compare", "state"].some((name) => state.inputs[name] !== state.answered.inputs[name]);
 
 export const syntax = () => current()?.shown?.syntax ?? (selection()?.kind === "yarn" ? "yarn" : "settext");
 
