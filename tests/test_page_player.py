@@ -384,5 +384,6 @@ def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, serve):
 
     serve.stop()
     expect(page.locator("#canvas")).to_be_hidden()
-    serve("a.txt", "--port", urlsplit(address).port)
+    open_page(page.context.new_page(), serve("a.txt", "--port", urlsplit(address).port))
+    page.bring_to_front()
     expect_said(page, "One.")

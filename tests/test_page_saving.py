@@ -162,7 +162,10 @@ def test_text_typed_while_the_server_is_gone_is_sent_when_it_is_back(page, serve
     page.keyboard.press("Alt+ArrowDown")
     page.keyboard.type(" Please.")
     assert page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
-    serve(mill, "--port", urlsplit(address).port)
+    again = serve(mill)
+    assert urlsplit(again).port == urlsplit(address).port and again != address
+    open_page(page.context.new_page(), again)
+    page.bring_to_front()
     expect_boxes(page, "Bring some grain. Please.")
     expect(page.locator("#trouble")).to_be_hidden()
     assert page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")

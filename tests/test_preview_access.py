@@ -16,7 +16,7 @@ OWN = {"Host": "localhost:80", "Origin": "http://localhost:80"}
 
 
 def test_the_key_of_the_printed_address_is_needed_once(page, serve, game_folder):
-    address = serve(game_folder)
+    address = serve(game_folder, "--port", 0)
     bare = address.partition("?")[0]
     page.goto(bare)
     expect(page.locator("body")).to_contain_text("Open the whole address")
@@ -26,6 +26,12 @@ def test_the_key_of_the_printed_address_is_needed_once(page, serve, game_folder)
     assert serve(game_folder, "--port", urlsplit(address).port) == address
     open_page(page, bare)
     expect(page.locator("#text")).to_have_value("Typed.")
+
+
+def test_a_second_preview_of_the_same_files_takes_another_port(page, serve, game_folder):
+    first, second = serve(game_folder), serve(game_folder)
+    assert urlsplit(first).port != urlsplit(second).port
+    open_line(page, second, "Typed.")
 
 
 def test_the_working_folder_may_be_replaced(page, serve, game_folder, tmp_path):

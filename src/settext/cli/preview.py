@@ -1,6 +1,7 @@
 """Edit, play and save dialogue in the browser. With no path, open a playground."""
 
 import os
+import secrets
 import sys
 import threading
 import webbrowser
@@ -28,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--against", metavar="SOURCE", help="the file or folder that was translated"
     )
     parser.add_argument("--catalog", metavar="FILE", help="translate PATH in this catalogue")
-    parser.add_argument("--port", type=int, default=0, help="default: any that is free")
+    parser.add_argument("--port", type=int, help="default: one that PATH decides, if it is free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--read-only", action="store_true", help="save nothing into the files")
     add_layout_arguments(parser)
@@ -37,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     require("flask", "preview", "preview")
     from settext.preview.draft_folder import lasting_secret, state_folder
-    from settext.preview.server import Admission, listen
+    from settext.preview.server import Admission, listen, listen_as_before
 
     if arguments.catalog or any(
         map(names_catalog, filter(None, (arguments.path, arguments.against)))
@@ -47,8 +48,15 @@ def run(arguments: Namespace) -> int:
         preview: Preview = translating(arguments)
     else:
         preview = _of_scripts(arguments)
-    admission = Admission(lasting_secret(state_folder()))
-    server = listen(preview, arguments.port, admission)
+    if arguments.port is None:
+        # Whoever takes the port between two runs is sent the key by an open tab, so it is new.
+        admission = Admission(secrets.token_bytes(32))
+        paths = filter(None, (arguments.path, arguments.against, arguments.catalog))
+        opened = b"\0".join(os.fsencode(os.path.abspath(each)) for each in paths)
+        server = listen_as_before(preview, opened, admission)
+    else:
+        admission = Admission(lasting_secret(state_folder()))
+        server = listen(preview, arguments.port, admission)
     address = f"http://127.0.0.1:{server.port}/"
     say(f"The preview is at {address}?key={admission.key(server.port)} (Ctrl-C stops it)")
     require_output()

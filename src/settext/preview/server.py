@@ -5,6 +5,7 @@ import logging
 import mimetypes
 import secrets
 import socket
+import zlib
 from typing import Any
 
 from flask import Flask, Response, abort, redirect, request
@@ -17,6 +18,7 @@ from settext.preview.panes import Json, told
 
 MOST_REQUEST_BYTES = 256 * 1024
 
+_USUAL_PORTS = range(20_000, 32_768)  # Above those that browsers bar, below the ephemeral ones.
 _CHANGING = ("edit", "save", "discard")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
@@ -37,7 +39,7 @@ class Admission:
         """Good once, for the browser that we start: anybody can read a command line."""
 
     def key(self, port: int | str) -> str:
-        """The same after a restart, and of no use to whoever has another port."""
+        """Lasts as long as the secret, and is of no use to whoever has another port."""
         return hmac.new(self._secret, str(port).encode(), "sha256").hexdigest()[:32]
 
     def takes_ticket(self, given: str) -> bool:
@@ -108,6 +110,14 @@ def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
         return {"error": error.description}, error.code or 500
 
     return app
+
+
+def listen_as_before(preview: Preview, opened: bytes, admission: Admission) -> BaseWSGIServer:
+    """Take the same port for the same files, if it is free, so that an open tab finds them."""
+    try:
+        return listen(preview, _USUAL_PORTS[zlib.crc32(opened) % len(_USUAL_PORTS)], admission)
+    except UsageError:
+        return listen(preview, 0, admission)
 
 
 def listen(preview: Preview, port: int, admission: Admission) -> BaseWSGIServer:

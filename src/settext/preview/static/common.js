@@ -55,7 +55,7 @@ export async function ask(name, request, signal) {
     answer = await response.json();
   } catch {
     signal?.throwIfAborted();
-    throw new Unreachable(`The preview does not answer. If it has stopped, start it again with --port ${location.port}.`);
+    throw new Unreachable(`The preview does not answer. If it has stopped, start it again; if it takes another port, add --port ${location.port}.`);
   }
   if (response.status === 403) throw new Unreachable(answer.error);
   if (answer.error) throw new Error(answer.error);
