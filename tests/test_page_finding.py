@@ -102,3 +102,14 @@ def test_keys_that_outrun_the_search_go_to_its_hit(page, serve, tmp_path):
             page.keyboard.type(query)
     expect(page.locator("#search")).to_have_value("gong")
     expect(page.locator("#text")).to_have_value("A bell.")
+
+
+def test_the_closed_file_menu_shows_the_end_of_a_long_name(page, serve, tmp_path):
+    for part in ("one", "two"):
+        (tmp_path / f"the_harbour_at_night_with_the_ferryman_{part}.txt").write_text("|wavy|Hi.")
+    page.set_viewport_size({"width": 400, "height": 700})
+    open_page(page, serve("."))
+    page.select_option("#file", index=1)
+    expect(page.locator("#file-name .end")).to_have_text("_two.txt")
+    end, menu = (page.locator(it).bounding_box() for it in ("#file-name .end", "#file"))
+    assert menu["x"] < end["x"] < end["x"] + end["width"] < menu["x"] + menu["width"] <= 400

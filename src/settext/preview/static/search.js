@@ -1,6 +1,7 @@
 // The search box and the menu of files.
 import { $, draw, say } from "./common.js";
 import { type } from "./edits.js";
+import { shrinkingName } from "./names.js";
 import { chosenRow, focusEditor, follow, placeOfRow, step } from "./navigation.js";
 import { current, editorText, listed, state, unsavedEdits, update } from "./state.js";
 
@@ -15,6 +16,10 @@ export function render({ inputs, answer, whenFound }) {
   draw($("file"), files, () => files.map((each) => new Option(...each)));
   if ($("file").value !== open) $("file").value = open;
   $("file").title = open;
+  const index = files.findIndex(([, name]) => name === open);
+  const neighbours = [files[index - 1]?.[1], files[index + 1]?.[1]];
+  const [dot, remark] = open ? files[index][0].split(open) : [];
+  draw($("file-name"), [files[index], neighbours], () => [dot, shrinkingName(open, neighbours), remark]);
   say($("file-error"), current()?.errors.file);
 
   if (whenFound.length) queueMicrotask(catchUp);
