@@ -53,7 +53,7 @@ class Translator:
         return {name: n for name, n in self.view()["catalog"]["counts"].items() if n}
 
     def dialogue(self):
-        return self.preview._edited({"anchor": self.anchor}).dialogue()
+        return self.preview._edited({"anchor": self.anchor}).playables()[0].start()
 
 
 def boxes(view):

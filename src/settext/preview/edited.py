@@ -7,7 +7,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from settext.draw.pictures import ImagePainter
-from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.languages import language_tag
 from settext.markup.errors import SetTextError
@@ -66,9 +65,6 @@ class Edited(ABC):
     @abstractmethod
     def playables(self) -> list[Playable]:
         """Return the text, or each field of a row that shows, with the sound entries of State."""
-
-    def dialogue(self) -> Dialogue:
-        return self.playables()[0].start()
 
     @cached_property
     def entries(self) -> Entries:
