@@ -307,3 +307,39 @@ def test_findings_that_a_baseline_hides_are_counted(report, cli):
     page = report("a.txt", "--baseline", "b.json")
     assert headings(page, 1) == ["No new problems"] and "1 known problem" in page
     assert "no new findings; 1 accepted by the baseline" in report.result.out
+
+
+def panes(page):
+    return [words(each) for each in re.findall(r"<div>(<small>.*?)</div>", page)]
+
+
+@pytest.mark.parametrize("broken", ["|color,1 Rot.", "|colr,1|Rot.", "|color,x|Rot."])
+def test_a_broken_command_has_its_source_beside_it_though_lines_have_shifted(report, broken):
+    source = "|tail,1|One.\n|flag,1,true|Two.\n|color,1|Red.\n|flag,2,true|Four."
+    translated = f"|tail,1|Eins.\nMehr.\n|flag,1,true|Zwei.\n{broken}\n|flag,2,true|Vier."
+    write({"en.txt": source, "de.txt": translated})
+    page = report("de.txt", "--against", "en.txt", "--ignore", "translation-mismatch")
+    assert panes(page) == ["Source, line 3 |color,1|Red.", f"Translation {broken}"]
+
+
+def test_a_fault_that_the_source_has_too_is_shown_once(report):
+    write(dict.fromkeys(["en.txt", "de.txt"], "|tail,1|One.\n|colr,1|"))
+    page = report("de.txt", "--against", "en.txt")
+    assert "|colr,1|" in marks(page) and panes(page) == []
+
+
+def test_right_to_left_text_keeps_its_commands_in_one_piece(report):
+    write({"en.txt": "|flag,20,true|Hello [b/]", "ar.txt": "|flag,21,true|مرحبا بكم [b/]"})
+    page = report("ar.txt", "--against", "en.txt", "--select", "translation-mismatch")
+    quote = "<mark><code>|flag,21,true|</code></mark>مرحبا بكم <code>[b/]</code>"
+    assert f'dir="rtl">{quote}' in page
+
+
+def test_a_long_list_for_a_catalogue_is_parted_by_the_sources_files(cli, report):
+    lines = [f"|tail,1|Number {number}." for number in range(20)]
+    write({f"d/{name}.txt": "\n".join(lines) for name in "abc"})
+    cli("extract", "d", "-o", "pl.po")
+    translate("pl.po", "Number 0.", *[""] * 19, WIDE, *[""] * 19, "|1|")
+    page = report("pl.po", "--against", "d")
+    assert re.findall(r"<li><span>(.*?)</span>", page) == ["pl.po: c", "pl.po: b", "pl.po: a"]
+    assert "58 of 60 texts. Of those, 1 is the same as in the source" in words(page)

@@ -1,5 +1,6 @@
 """The text around a finding."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from settext.markup.files import read_text
@@ -20,6 +21,7 @@ class Excerpts:
         self._toml_lines: dict[str, list[str]] = {}
         self._story_lines: dict[str, list[str]] = {}
         self._entries: dict[str, dict[Key | None, Entry]] = {}
+        self._originals: dict[str, Callable[[Key], Source | None]] = {}
 
     def add_catalog(self, catalog: "Catalog") -> None:
         live = (each for each in catalog.entries if not each.is_obsolete)
@@ -27,6 +29,18 @@ class Excerpts:
 
     def add_story_file(self, file: Source) -> None:
         self._story_lines[file.path] = split_lines(file.text)
+
+    def add_originals(self, path: str, original_of: Callable[[Key], Source | None]) -> None:
+        self._originals[path] = original_of
+
+    def original(self, place: Place) -> Source | None:
+        """Return the source's text for a place in a translated file."""
+        original_of, script = self._originals.get(place.path), self._scripts.get(place.path)
+        if not original_of or script is None or not place.line:
+            return None
+        # A common line has another id when a map leads to it.
+        line_id = place.line_id if script.is_toml else place.line - 1
+        return None if line_id is None else original_of(line_id)
 
     def is_unit(self, place: Place) -> bool:
         return place.path in self._entries

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from settext.check.findings import Finding, Rule
+from settext.check.findings import Finding, Rule, Severity
 from settext.check.outcome import Outcome
 from settext.check.rules import missing_glyph
 from settext.check.rules.translation import MISMATCH, OUTDATED, Undone
+from settext.markup.source import Source
 from settext.report.names import Names
 from settext.report.pictures import Pictures
 from settext.report.quotes import (
@@ -24,6 +25,8 @@ from settext.translation.files import is_sheet
 
 _REACH = 70
 _REACH_BESIDE_SOURCE = 200
+_OF_COMMANDS = frozenset(("unknown-color", "open-effect"))
+"""Lesser findings than errors that are about a command."""
 
 
 class Entry(NamedTuple):
@@ -133,8 +136,21 @@ class EntryWriter:
             yield "Translation", line, [*marks, *markup_lacking(line, unit.source)]
         elif first.original:
             yield from _beside_source(entry, line, marks)
+        elif source := self._source_to_mend_by(first):
+            yield f"Source, line {source.line}", source.text, [*markup_lacking(source.text, line)]
+            yield "Translation", line, marks
+        elif unit and entry.rule.code in _OF_COMMANDS:
+            yield "Source", unit.source, [*markup_lacking(unit.source, line)]
+            yield "Translation", line, marks
         else:
             yield "", line, marks
+
+    def _source_to_mend_by(self, finding: Finding) -> Source | None:
+        """A broken command is mended by copying the source's, unless that is the same."""
+        if finding.rule.severity is not Severity.ERROR and finding.rule.code not in _OF_COMMANDS:
+            return None
+        source = self._excerpts.original(finding.place)
+        return source if source and source.text != self._excerpts.line(finding.place) else None
 
 
 def _beside_source(

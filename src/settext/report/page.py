@@ -1,5 +1,6 @@
 """The page: what was not checked, each kind of problem, the contents, and then every entry."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -9,6 +10,7 @@ from settext.check.counting import count
 from settext.check.findings import Severity
 from settext.check.outcome import Outcome
 from settext.check.rules import RULES
+from settext.check.rules.translation import Undone
 from settext.report.entries import Entry, EntryWriter, entries_of
 from settext.report.gaps import caveats, failures_html
 from settext.report.names import Names
@@ -18,6 +20,8 @@ from settext.report.words import SENDER, text
 MOST_BYTES = 2_500_000
 """Of the entries, without their pictures."""
 
+_MOST_IN_ONE_RUN = 30
+_UNIT_ID = re.compile(r"([^:]+):.*#\d")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MEANINGS = {
     Severity.ERROR: "These break the game or the translation. Mend them first.",
@@ -35,14 +39,28 @@ class _Page:
         self._outcome, self._names = outcome, names
         self._writer = EntryWriter(outcome, names)
         self._entries = entries_of(outcome.findings, outcome)
-        self._by_file: dict[str, dict[Severity, list[Entry]]] = defaultdict(dict)
+        self._by_file: dict[tuple[str, str], dict[Severity, list[Entry]]] = defaultdict(dict)
         self._counts: Counter[str] = Counter()
         for entry in self._entries:
             self._counts[entry.rule.code] += entry.problems
-            in_file = self._by_file[entry.findings[0].place.path]
+            in_file = self._by_file[self._heading(entry)]
             in_file.setdefault(entry.rule.severity, []).append(entry)
-        self._numbers = {path: number for number, path in enumerate(self._by_file, 1)}
+        self._numbers = {name: number for number, name in enumerate(self._by_file, 1)}
         self._bytes = self._unlisted = 0
+
+    def _heading(self, entry: Entry) -> tuple[str, str]:
+        """Return its path, and in a long list for a catalogue the file that its id names."""
+        place = entry.findings[0].place
+        is_split = len(self._entries) > _MOST_IN_ONE_RUN and self._outcome.excerpts.is_unit(place)
+        found = _UNIT_ID.match(str(place.line_id)) if is_split else None
+        return place.path, found[1] if found else ""
+
+    def _name(self, heading: tuple[str, str]) -> str:
+        path, part = heading
+        return text(self._names.of(path) + f": {part}" * bool(part))
+
+    def _urgency(self, heading: tuple[str, str]) -> int:
+        return min(map(list(Severity).index, self._by_file[heading]))
 
     def parts(self) -> Iterator[str]:
         outcome, names = self._outcome, self._names
@@ -93,6 +111,11 @@ class _Page:
             said.append(f"Found so far: {self._tally()}.")
         if outcome.untranslated:
             said.append(f"Not translated yet: {outcome.untranslated} of {outcome.texts} texts.")
+            if same := sum(each.group == Undone.SAME for each in outcome.findings):
+                verb = "is" if same == 1 else "are"
+                said.append(
+                    f"Of those, {same} {verb} the same as in the source, which may be right."
+                )
         return " ".join(said)
 
     def _left_out(self) -> Iterator[str]:
@@ -122,14 +145,14 @@ class _Page:
 
     def _contents(self) -> Iterator[str]:
         yield '<h2 id="contents">Contents</h2><ul class="contents">'
-        for path in sorted(self._by_file, key=lambda it: Severity.ERROR not in self._by_file[it]):
+        for heading in sorted(self._by_file, key=self._urgency):
             links = [
-                f'<a class="{each}" href="#{each}-{self._numbers[path]}">'
+                f'<a class="{each}" href="#{each}-{self._numbers[heading]}">'
                 f"{count(sum(it.problems for it in entries), each)}</a>"
                 for each in Severity
-                if (entries := self._by_file[path].get(each))
+                if (entries := self._by_file[heading].get(each))
             ]
-            yield f"<li><span>{text(self._names.of(path))}</span> {' '.join(links)}</li>"
+            yield f"<li><span>{self._name(heading)}</span> {' '.join(links)}</li>"
         if self._outcome.noun == "catalogue":
             how = "To find a text in your catalogue, search for its id."
         else:
@@ -139,16 +162,16 @@ class _Page:
 
     def _listing(self) -> Iterator[str]:
         for severity, meaning in _MEANINGS.items():
-            paths = [path for path, each in self._by_file.items() if severity in each]
-            if not paths:
+            headings = [heading for heading, each in self._by_file.items() if severity in each]
+            if not headings:
                 continue
             yield f'<section class="{severity}"><h2>{severity.capitalize()}s</h2><p>{meaning}</p>'
-            for path in paths:
+            for heading in headings:
                 yield (
-                    f'<h3 class="file" id="{severity}-{self._numbers[path]}">'
-                    f'{text(self._names.of(path))} <a href="#contents">Contents</a></h3>'
+                    f'<h3 class="file" id="{severity}-{self._numbers[heading]}">'
+                    f'{self._name(heading)} <a href="#contents">Contents</a></h3>'
                 )
-                yield from self._in_file(self._by_file[path][severity])
+                yield from self._in_file(self._by_file[heading][severity])
             yield "</section>"
 
     def _in_file(self, entries: list[Entry]) -> Iterator[str]:

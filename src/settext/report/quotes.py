@@ -1,6 +1,7 @@
 """A text as its file has it, with what is at fault marked."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -12,6 +13,7 @@ Range = tuple[int, int]
 
 _MARKUP = re.compile(r"\|[^|]{0,2000}\||@[A-Z0-9_]+@|\{[0-9]+\}|\[[^\[\]]{1,200}\]")
 _PIECE = re.compile(rf"{_MARKUP.pattern}|\{{[^{{|]{{1,200}}\{{|<<.{{0,200}}?>>|[$#\w]{{1,60}}|.")
+_TAG = re.compile(r"((?<!\\)\[/?[A-Za-z]\w*(?:(?: \w+)?=[^\[\]]{0,200}| ?/)?\])")
 _PARAMETER = re.compile(r"[^,|]+")
 _WORD = re.compile(r"\w+|\S")
 _MOST_COMPARED = 400
@@ -65,6 +67,9 @@ def _differing(*sides: list[re.Match[str]]) -> tuple[list[Range], list[Range]]:
 def quote_html(line: str, marks: Iterable[Range], reach: int) -> str:
     """Show the marks, and `reach` characters to each side of them."""
     parts, at, is_first = [], 0, True
+    direction = _direction(line)
+    if direction == "rtl":
+        marks = _widened(line, marks)
     for start, end in sorted(set(marks)):
         if end < at or (end == at and start < end):
             continue
@@ -76,7 +81,22 @@ def quote_html(line: str, marks: Iterable[Range], reach: int) -> str:
             parts.append(f"<mark>{_shortened(line, start, end, _MOST_MARKED, reach)}</mark>")
         at, is_first = end, False
     parts.append(_shortened(line, at, len(line), reach * (1 + is_first), 0))
-    return f'<p class="quote" dir="auto">{"".join(parts) if line.strip() else "<i>(empty)</i>"}</p>'
+    quoted = "".join(parts) if line.strip() else "<i>(empty)</i>"
+    return f'<p class="quote" dir="{direction}">{quoted}</p>'
+
+
+def _direction(line: str) -> str:
+    """That of most of the words. A browser would go by the first letter, often a command's."""
+    kinds = Counter(map(unicodedata.bidirectional, _MARKUP.sub("", line)))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+
+def _widened(line: str, marks: Iterable[Range]) -> Iterator[Range]:
+    """Mark whole commands, since the pieces of one would be laid out from right to left."""
+    commands = [each.span() for each in _MARKUP.finditer(line)]
+    for start, end in marks:
+        touched = [each for each in commands if each[0] < end and start < each[1]]
+        yield (min(start, touched[0][0]), max(end, touched[-1][1])) if touched else (start, end)
 
 
 def _shortened(line: str, start: int, end: int, head: int, tail: int) -> str:
@@ -101,5 +121,6 @@ def _tinted(line: str, start: int, end: int) -> str:
             command = "|" * (index > 0) + piece + "|" * (index < len(pieces) - 1)
             parts.append(f"<code>{text(command)}</code>" * bool(command))
         else:
-            parts.append(text(piece))
+            for at, part in enumerate(_TAG.split(piece)):
+                parts.append(f"<code>{text(part)}</code>" if at % 2 else text(part))
     return "".join(parts)

@@ -78,6 +78,11 @@ class Comparison:
             return line_id
         return next((there[0] for here, there in self._pairs if line_id in here and there), None)
 
+    def original_of(self, line_id: Key) -> Source | None:
+        """Return the source's text for one of the file's lines."""
+        at = self.id_at(line_id)
+        return self._original.source(at) if at is not None and at in self._original else None
+
     def mismatches(self, only: Key | None = None) -> Iterator[Finding]:
         problems = [*self._missing_keys(), *self._shifts()]
         former = tuple(self._unpaired_mismatches()) if problems else ()

@@ -72,6 +72,7 @@ class TranslatedFiles:
                 return None
             self._checks.excerpts.add(script)
             comparison = self._comparisons[script.path] = Comparison(script, original(), binder)
+            self._checks.excerpts.add_originals(script.path, comparison.original_of)
             if comparison.aligned is not script:
                 self._shifted[script.path] = comparison.aligned
         return self._comparisons[script.path]
