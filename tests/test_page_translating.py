@@ -4,6 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
 from browser import expect_boxes, held, open_page, settle
 from catalogs import extract, state, translate
 from playwright.sync_api import expect
@@ -128,3 +129,28 @@ def test_the_page_finds_an_overflow_far_down_and_does_not_say_that_all_is_done(c
     page.fill("#text", "Nie.")
     page.keyboard.press("Enter")
     expect(page.locator("#unit-done")).to_contain_text("All units are translated")
+
+
+def test_commands_read_as_typed_in_right_to_left_text_until_the_caret_enters(cli, serve, page):
+    write({"story.yarn": ["title: Start", "---", "[b]Oil[/b], 10[icon=coin/]", "==="]})
+    cli("extract", "story.yarn", "-o", "ar.po", "--language", "ar")
+    open_page(page, serve("ar.po", "--against", "story.yarn"))
+    page.keyboard.insert_text("[b]زيت[/b] المصباح، 10[icon=coin/]")
+    settle(page)
+    labels = page.locator("#upright span")
+    expect(labels).to_have_text(["[b]", "[/b]", "[icon=coin/]"])
+    covered = page.locator("#marks .command").last.bounding_box()
+    assert labels.last.bounding_box() == pytest.approx(covered, abs=1)
+    page.locator("#text").evaluate("area => area.setSelectionRange(8, 8)")
+    expect(labels).to_have_text(["[b]", "[icon=coin/]"])
+    page.fill("#text", "[b]Olej[/b]")
+    expect(labels).to_have_count(0)
+
+
+def test_a_placeholder_is_offered_as_often_as_the_source_has_it(cli, serve, page):
+    extract(cli, "pl.po", ["|tail,1|It is |shaky|hot|shaky| now."])
+    open_page(page, serve("pl.po", "--against", "a.txt"))
+    for words in ("Jest ", "goraco", "."):
+        page.keyboard.type(words)
+        page.keyboard.press("Control+i")
+    expect(page.locator("#text")).to_have_value("Jest |shaky|goraco|shaky|.")

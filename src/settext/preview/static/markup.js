@@ -9,6 +9,9 @@ const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{s
 export const withoutLineBreaks = (text, syntax) =>
   text.replace(/\n+$/, "").replaceAll("\n", syntax === "yarn" ? " " : "|line|");
 
+export const commandsIn = (text, syntax) => [...text.matchAll(COMMANDS[syntax])];
+export const isRightToLeft = (text) => text.search(RIGHT_TO_LEFT) >= 0;
+
 // That of most of the words. The browser would go by the first letter, which is often a command's.
 export function directionOf(text, syntax) {
   const letters = text.replace(COMMANDS[syntax], "").replace(/\P{L}/gu, "");

@@ -15,8 +15,9 @@ import { subscribe, update } from "./state.js";
 import * as status from "./status.js";
 import * as sync from "./sync.js";
 import * as units from "./units.js";
+import * as upright from "./upright.js";
 
-const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, units, list];
+const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, units, upright, list];
 
 subscribe((state) => PANELS.forEach((panel) => panel.render(state)));
 sync.start();

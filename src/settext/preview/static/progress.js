@@ -34,9 +34,10 @@ export function render(unit) {
   if (!$("filters").children.length) $("filters").append(...filters.map(([name]) => filter(name)));
   filters.forEach(([name, label, count], at) => {
     const made = $("filters").children[at];
-    draw(made, [label, count], () => [label, " ", element("b", {}, number(count))]);
+    const isCounting = name === "overflowing" && !catalog.is_measured;
+    draw(made, [label, count, isCounting], () => [label, " ", element("b", {}, number(count), isCounting && " so far")]);
     made.ariaPressed = state.inputs.only === name;
-    made.hidden = !count && state.inputs.only !== name;
+    made.hidden = !count && !isCounting && state.inputs.only !== name;
   });
 
   const options = files.map(({ name, counts }) => [`${name} · ${summary(counts)}`, name]);

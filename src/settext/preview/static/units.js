@@ -3,7 +3,7 @@ import { $, button, draw, element } from "./common.js";
 import { differences } from "./difference.js";
 import { replaceText, type } from "./edits.js";
 import { letterOf } from "./keys.js";
-import { markupBlock } from "./markup.js";
+import { directionOf, markupBlock, tinted } from "./markup.js";
 import { edit, focusEditor, select } from "./navigation.js";
 import * as progress from "./progress.js";
 import { current, editorText, isEdited, selection, shown, state, syntax } from "./state.js";
@@ -114,7 +114,8 @@ function around({ before, after, source, speaker }) {
     said(each.speaker, each.source),
     words(each.text),
   );
-  const own = element("div", { className: "own" }, said(speaker, source), words(editorText()));
+  const marked = (who, text) => Object.assign(said(who, tinted(text, syntax())), { dir: directionOf(text, syntax()) });
+  const own = element("div", { className: "own" }, marked(speaker, source), marked("", editorText()));
   return [element("h2", {}, "Before and after"), ...before.map(row), own, ...after.map(row)];
 }
 
@@ -125,7 +126,9 @@ function insert(text) {
 }
 
 function insertMissing() {
-  const missing = unit()?.placeholders.filter(({ text }) => !editorText().includes(text)) ?? [];
+  // The source may have one twice, such as a style that it switches on and off.
+  const isMissing = ({ text }) => editorText().split(text).length < Math.max(unit().source.split(text).length, 2);
+  const missing = unit()?.placeholders.filter(isMissing) ?? [];
   if (missing.length) insert(missing[0].text);
 }
 
