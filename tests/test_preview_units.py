@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from catalogs import records, translate
+from catalogs import extract, records, translate
 from translator import Translator, boxes, write
 
 from settext import wrap
@@ -233,3 +233,16 @@ def test_a_name_that_only_speaks_in_a_bubble_shows_on_that(cli):
     write({"a.toml": ['start = "Hello.|minibubble,@Squawk!,Gull| Bye.|next|Well."']})
     cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
     assert boxes(Translator("pl.po", "a.toml").type("speaker:Gull", "Mewa"))[1] == ["Squawk!"]
+
+
+@pytest.mark.parametrize("typed", ["Tak [/wav]", "Tak [wa", "Tak {", "Tak \\"])
+def test_a_storys_box_keeps_up_with_markup_that_cannot_be_read(cli, typed):
+    write({"story.yarn": ["title: Start", "---", "Yes. #line:a", "==="]})
+    cli("extract", "story.yarn", "-o", "pl.po", "--language", "pl")
+    assert boxes(Translator("pl.po", "story.yarn").type("line:a", typed))[1] == [typed]
+
+
+def test_advice_names_no_flag_that_only_check_has(cli):
+    extract(cli, "pl.po", ["|tail,1|Six."], "--language", "pl")
+    (finding,) = Translator("pl.po", "a.txt").type("a:0#1", "Sześć.")["shown"]["findings"]
+    assert finding["code"] == "missing-glyph" and "--each" not in finding["advice"]

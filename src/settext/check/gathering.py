@@ -9,6 +9,7 @@ from settext.check.rules import missing_glyph, translation
 
 _FILES_NAMED = 10
 _NODES_NAMED = 10
+EACH = " Add --each to see them one by one."
 
 
 def gathered(findings: Sequence[Finding], singly: Container[str] = ()) -> list[Finding]:
@@ -63,8 +64,7 @@ def _nodes(group: list[Finding], most_singly: int) -> Finding | None:
 
 def _summary(group: list[Finding], message: str) -> Finding:
     rule = group[0].rule
-    advice = f"{rule.advice} Add --each to see them one by one."
-    return group[0]._replace(message=message, rule=rule._replace(advice=advice))
+    return group[0]._replace(message=message, rule=rule._replace(advice=rule.advice + EACH))
 
 
 _SUMMARIES: dict[str, Callable[[list[Finding]], Finding | None]] = {

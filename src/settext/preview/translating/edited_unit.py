@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 
-from settext.check.gathering import gathered
+from settext.check.gathering import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.view import View
@@ -84,7 +84,8 @@ class EditedUnit(Edited):
         for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
             # The page says in its own way that a unit is empty.
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
-                yield finding_json(finding, (finding.place.column or 1) - 1)
+                advice = finding.rule.advice.removesuffix(EACH)  # That flag is check's.
+                yield finding_json(finding, (finding.place.column or 1) - 1) | {"advice": advice}
 
     def _briefing(self) -> Json:
         units, item, row = self._units, self._item, self._row

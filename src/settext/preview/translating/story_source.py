@@ -52,6 +52,7 @@ from settext.yarn.units import StoryUnit, as_in_table
 
 _TO_KEEP = re.compile(r"\\.|(\[[^\[\]]*\]|\{\d+\})")
 _GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b")
+_SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
 
 
@@ -146,9 +147,11 @@ class StorySource(UnitSource):
             values = tuple(map(evaluator.value, line.values))
             with warnings.catch_warnings(action="ignore", category=MarkupWarning):
                 said = passage_of(Say(line, values), setup, role)
-            if unfinished and line.id == unit.line.id:
+            # Markup that cannot be read is drawn as letters, so that the box keeps up with typing.
+            attempts = unfinished, _SIGNS.sub(r"\\\g<0>", unfinished)
+            for words in attempts if unfinished and line.id == unit.line.id else ():
                 with suppress(MarkupError, SetTextError, IndexError):
-                    raw, style = RawText(unfinished, line.span.pin()), setup.style_for(role)
+                    raw, style = RawText(words, line.span.pin()), setup.style_for(role)
                     has_speaker = role is Role.BOX and not unit.speaker
                     typed = mark_up(raw, values, setup.area.language, style, has_speaker)
                     return Passage(typed.text, typed.runs, said.look)
