@@ -1,6 +1,7 @@
 """`settext extract`: what it writes, and that updating loses nothing."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -196,3 +197,12 @@ def test_from_takes_no_catalogue(cli):
     extract(cli, "old.po", ["Yes"])
     result = cli("extract", "a.txt", "-o", "new.po", "--from", "old.po")
     assert result.status == 2 and "takes translated script files" in result.err
+
+
+@pytest.mark.parametrize(("language", "letter"), [("ja", "水"), ("ko", "물")])
+def test_the_room_is_counted_in_the_letters_of_the_language(cli, language, letter):
+    extract(cli, "x.po", ["|tail,1|One."], "--language", language)
+    room = int(re.search(r"about (\d+) letters", Path("x.po").read_text("utf-8"))[1])
+    for count, is_over in ((room * 3 // 4, False), (room * 5 // 4, True)):
+        Path("b.txt").write_text("|tail,1|" + letter * count, "utf-8")
+        assert ("too-wide" in cli("check", "b.txt", "--language", language).out) == is_over

@@ -5,16 +5,26 @@ from functools import cache
 
 from settext.commands.binding import Binder
 from settext.commands.values import Role
+from settext.engine.interpreter.loop import begin
+from settext.engine.reading import read_through
 from settext.engine.rooms import name_of
 from settext.engine.setup import Setup
+from settext.engine.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
 from settext.markup.placeholders import PLACEHOLDER
+from settext.markup.source import Source
 from settext.markup.tokens import Command
 from settext.translation.records import Briefing, Record
 from settext.translation.units import Unit, units_of
 from settext.translation.vocabulary import Part, part_of
 
 _ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
+_WIDE_TEXTS = {
+    "ja": "古い水車が止まっていた。",
+    "ko": "오래된 물레방아가 멈춰 있었다. ",
+    "zh": "古老的水車已停止了。",
+}
+"""For the languages whose letters take about twice the room."""
 
 
 def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Record]:
@@ -38,13 +48,21 @@ def room_for(role: Role, setup: Setup) -> str:
     if role is Role.CALL:
         return "inserted into other text, whose room it shares"
     area = setup.area_for(role)
-    size = setup.style_for(role).size_x if area.font.scalable else 1
-    letter = sum(area.font.advances(_ORDINARY_TEXT)) / len(_ORDINARY_TEXT) * size
+    size = _size_at_start(role, setup) if area.font.scalable else 1
+    sample = _WIDE_TEXTS.get(area.language.partition("-")[0].lower(), _ORDINARY_TEXT)
+    letter = sum(area.font.advances(sample)) / len(sample) * size
     lines = (
         "lines" if area.height == ANY_HEIGHT else f"{area.height} line" + "s" * (area.height > 1)
     )
     room = f"{name_of(role)}, {lines} of about {round(area.width / (letter or 1))} letters"
     return room + "; more takes a further box" * role.is_main_box
+
+
+def _size_at_start(role: Role, setup: Setup) -> float:
+    """Play a letter, since some slots open their boxes with a size command."""
+    placing = setup.placing(role)
+    stage = begin(Source("x"), setup, placing, Pending(State()), 0)
+    return read_through(stage, placing.area).boxes[0].lines[0].runs[-1].style.size_x
 
 
 def placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:
