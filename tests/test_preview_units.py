@@ -246,3 +246,16 @@ def test_advice_names_no_flag_that_only_check_has(cli):
     extract(cli, "pl.po", ["|tail,1|Six."], "--language", "pl")
     (finding,) = Translator("pl.po", "a.txt").type("a:0#1", "Sześć.")["shown"]["findings"]
     assert finding["code"] == "missing-glyph" and "--each" not in finding["advice"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "|tail,1|Well, |string,0|, |shaky|take|shaky| it."),
+        ("a.yarn", "title: A\n---\nWell, [icon=coin/], [b]take[/b][br/]it.\n==="),
+    ],
+)
+def test_the_list_shows_where_a_value_stands(cli, name, text):
+    write({name: [text]})
+    cli("extract", name, "-o", "pl.po", "--language", "pl")
+    assert Translator("pl.po", name).view()["lines"][0]["text"] == "Well, ◇, take it."

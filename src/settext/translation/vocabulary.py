@@ -5,7 +5,7 @@ from enum import Enum
 from settext.commands.binding import Call
 from settext.commands.table import text
 
-_VALUES = {spec.name for spec in text.INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
+VALUES = {spec.name for spec in text.INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
 _GRAMMAR = {"plural", "anstring", "ruby"}
 _STYLES = {spec.name for spec in (*text.LAYOUT, *text.STYLE)} | {"bold", "italic"}
 
@@ -25,4 +25,4 @@ def part_of(call: Call) -> Part:
         return Part.LOGIC
     if name in _GRAMMAR:
         return Part.GRAMMAR
-    return Part.VALUE if name in _VALUES else Part.STYLE if name in _STYLES else Part.LOGIC
+    return Part.VALUE if name in VALUES else Part.STYLE if name in _STYLES else Part.LOGIC

@@ -110,9 +110,9 @@ class EditedUnit(Edited):
         }
 
     def _neighbour(self, row: Row) -> Json:
-        item, words = row.item, self._units.words
+        item, gist = row.item, self._units.gist
         translation = self._drafts.get(item.id, self._units.texts()[item.id])
-        texts = {"source": words(item.text), "text": words(translation)}
+        texts = {"source": gist(item.text), "text": gist(translation)}
         return {"id": item.id, "speaker": item.speaker, "status": row.status, **texts}
 
 

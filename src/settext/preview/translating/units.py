@@ -19,11 +19,13 @@ from settext.preview.translating.source import UnitSource
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.catalog_file import CatalogFile
 from settext.translation.records import Briefing, Record
+from settext.translation.vocabulary import VALUES
 
 _NEIGHBOURS = 4
 """On either side, by which a unit is told from others with the same words."""
 _GIST = 80
 _COMMANDS = {True: re.compile(r"\|[^|]*\|"), False: re.compile(r"(?<!\\)\[[^\[\]]*\]")}
+_SELF_CLOSED = re.compile(r"(?<!\\)\[(?!br/)[^\[\]]*/\]")
 
 
 class Units:
@@ -118,8 +120,19 @@ class Units:
         listed = []
         for item, status, *_ in self.order if rows is None else rows:
             text = drafts.get(item.id, self._texts[item.id]) or item.text
-            listed.append({"id": item.id, "text": self.words(text)[:_GIST], "status": status})
+            listed.append({"id": item.id, "text": self.gist(text)[:_GIST], "status": status})
         return listed
+
+    def gist(self, text: str) -> str:
+        """Return a text's words, with a sign where the game puts in a value or a picture."""
+
+        def sign(command: re.Match[str]) -> str:
+            name = command[0].strip("|").partition(",")[0]
+            return "◇" if name.strip().lower() in VALUES else command[0]
+
+        is_markup = self.source.needs_build
+        signed = _COMMANDS[True].sub(sign, text) if is_markup else _SELF_CLOSED.sub("◇", text)
+        return self.words(signed)
 
     def words(self, text: str) -> str:
         """Return a text without its commands, if it has anything else."""
