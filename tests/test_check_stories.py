@@ -143,7 +143,7 @@ def test_formats_and_baselines(cli):
     story = Path("a.yarn")
     story.write_text(node("Odo: Hi[/b]"))
     assert "  > Odo: Hi[/b]\n           ^" in cli("check", story, "--html", "r.html").out
-    assert "Odo: Hi<mark>[/b]</mark>" in Path("r.html").read_text("utf-8")
+    assert "Odo: Hi<mark><code>[/b]</code></mark>" in Path("r.html").read_text("utf-8")
     assert cli("check", story, "--format", "github").out.startswith(
         "::error file=a.yarn,line=3,col=8,title=bad-markup::"
     )
