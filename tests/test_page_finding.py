@@ -110,6 +110,6 @@ def test_the_closed_file_menu_shows_the_end_of_a_long_name(page, serve, tmp_path
     page.set_viewport_size({"width": 400, "height": 700})
     open_page(page, serve("."))
     page.select_option("#file", index=1)
-    expect(page.locator("#file-name .end")).to_have_text("_two.txt")
-    end, menu = (page.locator(it).bounding_box() for it in ("#file-name .end", "#file"))
-    assert menu["x"] < end["x"] < end["x"] + end["width"] < menu["x"] + menu["width"] <= 400
+    expect(page.locator("#file-name bdi")).to_contain_text("_two.txt")
+    name, menu = (page.locator(it).bounding_box() for it in ("#file-name bdi", "#file"))
+    assert name["x"] < menu["x"] < name["x"] + name["width"] < menu["x"] + menu["width"] <= 400

@@ -1,7 +1,6 @@
 // The search box and the menu of files.
-import { $, draw, say } from "./common.js";
+import { $, draw, element, say } from "./common.js";
 import { type } from "./edits.js";
-import { shrinkingName } from "./names.js";
 import { chosenRow, focusEditor, follow, placeOfRow, step } from "./navigation.js";
 import { current, editorText, listed, state, unsavedEdits, update } from "./state.js";
 
@@ -16,10 +15,9 @@ export function render({ inputs, answer, whenFound }) {
   draw($("file"), files, () => files.map((each) => new Option(...each)));
   if ($("file").value !== open) $("file").value = open;
   $("file").title = open;
-  const index = files.findIndex(([, name]) => name === open);
-  const neighbours = [files[index - 1]?.[1], files[index + 1]?.[1]];
-  const [dot, remark] = open ? files[index][0].split(open) : [];
-  draw($("file-name"), [files[index], neighbours], () => [dot, shrinkingName(open, neighbours), remark]);
+  const [label] = files.find(([, name]) => name === open);
+  const dot = edited.has(open) && label.startsWith("● ") ? "● " : "";
+  draw($("file-name"), label, () => [dot, element("span", {}, element("bdi", {}, label.slice(dot.length)))]);
   say($("file-error"), current()?.errors.file);
 
   if (whenFound.length) queueMicrotask(catchUp);
