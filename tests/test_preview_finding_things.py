@@ -1,6 +1,6 @@
 """Search, links and State, in a browser."""
 
-from browser import expect_boxes, open_page
+from browser import expect_boxes, open_page, settle
 from playwright.sync_api import expect
 
 SELECTED = "text => text.value.slice(text.selectionStart, text.selectionEnd)"
@@ -13,6 +13,7 @@ def test_a_phrase_is_marked_opened_and_selected(page, serve, game_folder):
     expect(page.locator("#lines mark")).to_have_text("new wheel")
     page.press("#search", "Enter")
     expect(page.locator("#place")).to_contain_text("Maps/Mill.txt, id 1")
+    settle(page)
     assert page.locator("#text").evaluate(SELECTED) == "new |color,1|wheel"
 
 
