@@ -36,6 +36,16 @@ def test_every_other_byte_stays(tmp_path, name, before, id, text, after, encodin
     assert os.listdir(tmp_path) == [name]
 
 
+def test_a_comment_may_follow_a_node(tmp_path):
+    (file := tmp_path / "a.yarn").write_bytes(NODES.encode())
+    preview = start(file)
+    anchor = type_in(preview, "a.yarn", "A", "// A tale\ntitle: A\n---\nOne.\n===\n// Act two")
+    assert refusals(preview, anchor=anchor) == []
+    assert file.read_bytes() == NODES.replace("===\r", "===\r\n// Act two\r").encode()
+    view = preview.view({"anchor": anchor})
+    assert (view["selection"]["id"], view["drafts"]) == ("A", [])
+
+
 def test_a_node_can_become_two_while_the_next_has_a_draft(tmp_path):
     (file := tmp_path / "a.yarn").write_bytes(NODES.encode())
     preview = start(file)

@@ -99,8 +99,9 @@ class YarnFile(ScriptFile):
         self._nodes, self.positional, self.multiline = nodes, False, True
 
     def objection(self, id: str, text: str) -> str | None:
-        last_row = LINE_END.split(text.rstrip())[-1].strip()
-        if last_row and not last_row.startswith("===") and id != next(reversed(self._texts)):
+        rows = (row.strip() for row in reversed(LINE_END.split(text)))
+        last_row = next((row for row in rows if row and not row.startswith("//")), "===")
+        if not last_row.startswith("===") and id != next(reversed(self._texts)):
             return "this node would run into the next one; end it with a line of ==="
         return _nul_in(text)
 
