@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 import threading
+import warnings
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -37,9 +38,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("flask", "preview", "preview")
+    from settext.draw.theme import UnknownColorWarning, UnknownExpressionWarning
     from settext.preview.draft_folder import lasting_secret, state_folder
     from settext.preview.server import Admission, listen, listen_as_before
 
+    # The page has these as findings, and the terminal would get one for each letter typed.
+    for category in (UnknownColorWarning, UnknownExpressionWarning):
+        warnings.simplefilter("ignore", category)
     if arguments.catalog or any(
         map(names_catalog, filter(None, (arguments.path, arguments.against)))
     ):
