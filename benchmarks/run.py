@@ -89,7 +89,7 @@ PAIRS = [
     ("frame, pixel art, portrait : fblits", "portrait_frames", "fblits_portrait_frames", "warm", 2),
     ("frame, pixel art, choices : fblits", "choices_frames", "fblits_choices_frames", "warm", 2),
     ("frame, pixel art, backlog : fblits", "backlog_frames", "fblits_backlog_frames", "warm", 2),
-    ("frame, pixel art, typing : fblits", "typing_frames", "fblits_typing_frames", "warm", None),
+    ("frame, pixel art, typing : fblits", "typing_frames", "fblits_typing_frames", "warm", 2),
     ("backlog opens, 1,000 passages : 10", "open_long_backlog", "open_short_backlog", "cold", 1.2),
     ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),
 ]
