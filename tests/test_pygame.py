@@ -216,7 +216,7 @@ def test_the_window_enlarges_pixel_art(cli, monkeypatch, tmp_path):
 
     def flip():
         window = pygame.display.get_surface()
-        areas.append(pygame.mask.from_threshold(window, "magenta", (1, 1, 1)).count())
+        areas.append(pygame.mask.from_threshold(window, (255, 0, 255), (1, 1, 1)).count())
         pygame.event.post(pygame.Event(pygame.QUIT))
 
     monkeypatch.setattr(pygame.display, "flip", flip)
