@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from settext.check.fix.fixer import fixed_line
 from settext.check.targets import guarding_setup
 from settext.check.unread import why_unread, with_neighbours
+from settext.commands.binding import Binder
 from settext.draw.pictures import ImagePainter
 from settext.engine.api import read
 from settext.engine.assignments import state_from, why_inapplicable
@@ -75,6 +76,10 @@ class EditedLine(Edited):
     @cached_property
     def _guarding(self) -> Setup:
         return guarding_setup(self.script, self.options)
+
+    @cached_property
+    def _binder(self) -> Binder:
+        return _setup(self.script, self.options).binder
 
     @cached_property
     def _scripts(self) -> list[Script]:
@@ -170,15 +175,14 @@ class EditedLine(Edited):
         return fixed if fixed != self.text else None
 
     def _links(self) -> Iterator[Json]:
-        ways = ways_from(self._line, self.script, _setup(self.script, self.options).binder)
+        ways = ways_from(self._line, self.script, self._binder)
         return filter(None, (self._link_to(*way) for way in ways))
 
     def _sources(self) -> Iterator[Json]:
-        binder = _setup(self.script, self.options).binder
         by_path = {each.path: each for each in self._scripts}
         for script in self._scripts if self.script.folder else [self.script]:
-            for line in lines_before(self._line, script, binder):
-                ways = ways_from(line, script.beside(by_path), binder)
+            for line in lines_before(self._line, script, self._binder):
+                ways = ways_from(line, script.beside(by_path), self._binder)
                 labels = (label for label, target in ways if target[1:4] == self._line[1:4])
                 label = next(labels, "")
                 if link := self._link_to("Goes on here" if label == "Goes on to" else label, line):
@@ -187,8 +191,7 @@ class EditedLine(Edited):
     def _link_to(self, label: str, line: Source) -> Json | None:
         is_by_name = line.path.lower().endswith(".toml") or line.path.startswith("<")
         line_id = line.line_id if is_by_name and line.line_id is not None else line.line - 1
-        path = self.script.path if line.path.startswith("<line ") else line.path
-        return self._link(label, path, line_id)
+        return self._link(label, line.path, line_id)
 
 
 def _setup(script: Script, options: Options) -> Setup:
