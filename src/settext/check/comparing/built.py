@@ -15,7 +15,8 @@ from settext.script.script import Script
 from settext.translation.catalog import Catalog
 from settext.translation.weaving import Origin, Woven
 
-CODES = frozenset(("too-wide", "too-tall", "too-many-letters", "unknown-color"))
+OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
+CODES = OVERFLOWS | {"unknown-color"}
 """All else that a built line could suffer from is a slip, or the source's own."""
 
 _ADDED = re.compile(r"\|(?:line|next|color,[^|]*)\||\{line\{")

@@ -12,6 +12,7 @@ from settext.building.briefings import label_room, placeholders, room_for
 from settext.building.surroundings import Leads, Line, Surroundings
 from settext.building.target import File, names_shown, trial_target
 from settext.building.trial import Trial, is_inserted_table
+from settext.check.comparing.built import OVERFLOWS
 from settext.check.comparing.entries import name_findings, unit_findings
 from settext.check.config import read_config
 from settext.check.findings import Finding
@@ -50,7 +51,6 @@ from settext.translation.units import Unit, units_of
 from settext.translation.wording import wording
 
 _NOTHING = Catalog([])
-_OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 _ALIAS = re.compile(r"Another name for `(\w+)`\.")
 
 
@@ -97,7 +97,7 @@ class ScriptSource(UnitSource):
         return translation != unit.text and bool(wording(unit, translation, binder).slips)
 
     def overflowing(self, ids: Sequence[str], catalog: Catalog) -> set[str]:
-        codes = _OVERFLOWS.intersection(read_config(self.shown.script.settings).codes)
+        codes = OVERFLOWS.intersection(read_config(self.shown.script.settings).codes)
         if not codes or not (lines := self._lines_of(ids)):
             return set()
         try:
@@ -133,20 +133,21 @@ class ScriptSource(UnitSource):
 
     def source_views(self, item: Item, state: Sequence[str], fit: Fit) -> list[View]:
         unit = self._unit_for(item)
-        around = self._around(self._line_of(unit)) if unit else Surroundings([], set())
-        trial = Trial(self._originals, around, _NOTHING, fix=False)
+        trial = Trial(self._originals, self._around_unit(unit), _NOTHING, fix=False)
         setup = self._file_of(unit).source if unit else self.original
         return self._views(item, unit, trial, state, fit(setup))
 
     def tried(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Tried:
         unit = self._unit_for(item)
-        around = self._around(self._line_of(unit)) if unit else Surroundings([], set())
-        trial = Trial(self._files, around, catalog, unit)
+        trial = Trial(self._files, self._around_unit(unit), catalog, unit)
         shown = self._file_of(unit).shown if unit else self.shown
         shown = shown._replace(catalog=self._names_of(catalog))
         codes = read_config(self.shown.script.settings).codes
         found = [each for each in self._findings(item, trial, catalog) if each.rule.code in codes]
         return Tried(lambda fit: self._views(item, unit, trial, state, fit(shown)), found)
+
+    def _around_unit(self, unit: Unit | None) -> Surroundings:
+        return self._around(self._line_of(unit)) if unit else Surroundings([], set())
 
     def _findings(self, item: Item, trial: Trial, catalog: Catalog) -> Iterator[Finding]:
         if name := self._names.get(item.id):
