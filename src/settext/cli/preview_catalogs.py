@@ -53,8 +53,8 @@ def _commands(
         for each in value if isinstance(value, list) else [value]:
             flags += [f"--{name.replace('_', '-')}", *[str(each)] * (each is not True)]
     output = _output(Path(catalog), Path(source), opened)
-    is_game = os.path.isdir(source) and opened.shown.script.folder is not None
-    build = ["-o", str(output), *["--changed"] * is_game]
+    is_language_folder = os.path.isdir(source) and opened.shown.script.folder is not None
+    build = ["-o", str(output), *["--changed"] * is_language_folder]
     return {
         "extract": command_line("extract", source, "-o", catalog, *flags),
         "check": command_line("check", catalog, "--against", source, *flags),

@@ -21,7 +21,7 @@ from settext.preview.nodes import NodeFile
 from settext.preview.panes import Json, told
 from settext.preview.playing import Plays
 from settext.preview.search import search
-from settext.preview.selecting import Place, language_label, place_asked
+from settext.preview.selecting import Selection, language_label, selection_asked
 from settext.preview.snapshots import OpenFile, Snapshots
 from settext.preview.workspace import Workspace
 
@@ -75,14 +75,17 @@ class Preview:
 
     @current
     def view(self, asked: Asked) -> Json:
-        place, workspace = place_asked(asked, self.snapshots, self.drafts), self._drafted()
-        is_open, language = not self.snapshots.fault, place.language
+        selection, workspace = selection_asked(asked, self.snapshots, self.drafts), self._drafted()
+        is_open, language = not self.snapshots.fault, selection.language
         drafted = self.drafts.all()
         counts = Counter(anchor.origin.path for anchor in drafted)
         paths = workspace.paths[language] if is_open else {}
-        shown, lines = self._shown(asked, place, workspace), self._lines(asked, place, workspace)
+        shown, lines = (
+            self._shown(asked, selection, workspace),
+            self._lines(asked, selection, workspace),
+        )
         query = asked.get("query", "").strip() if is_open else ""
-        why_not = self._why_not_saved(place)
+        why_not = self._why_not_saved(selection)
         return {
             "revision": self._revision,
             "disk": self._disk,
@@ -97,14 +100,15 @@ class Preview:
             "layouts": [{"value": it, "label": language_label(it)} for it in workspace.layouts],
             "has_source": workspace.originals is not None,
             "files": [{"name": name, "drafts": counts[path]} for name, path in paths.items()],
-            "file": place.file
-            and {"name": place.name, "kind": place.file.kind, "total": len(lines)},
+            "file": selection.file
+            and {"name": selection.name, "kind": selection.file.kind, "total": len(lines)},
             "lines": lines,
-            "selection": place.anchor and _described(place.anchor, self._name_of(place)),
+            "selection": selection.anchor
+            and _described(selection.anchor, self._name_of(selection)),
             "drafts": [_described(anchor, anchor.shown_in) for anchor in drafted],
             "shown": shown,
             "search": self._search(workspace, query, language) if query else None,
-            "errors": dict.fromkeys(("text", "state", "language", "file")) | place.errors,
+            "errors": dict.fromkeys(("text", "state", "language", "file")) | selection.errors,
         }
 
     def _drafted(self) -> DraftedWorkspace:
@@ -114,63 +118,72 @@ class Preview:
                 texts[anchor.spot.path][anchor.id] = saving.drawable(anchor.draft.text)
         return DraftedWorkspace(self.snapshots.last, dict(texts))
 
-    def _name_of(self, place: Place) -> OpenFile:
-        if place.anchor and not place.anchor.spot:
-            return place.anchor.shown_in
-        return OpenFile(place.language, place.name)
+    def _name_of(self, selection: Selection) -> OpenFile:
+        if selection.anchor and not selection.anchor.spot:
+            return selection.anchor.shown_in
+        return OpenFile(selection.language, selection.name)
 
-    def _why_not_saved(self, place: Place) -> str | None:
+    def _why_not_saved(self, selection: Selection) -> str | None:
         if self._read_only:
             return _READ_ONLY
-        return saving.why_unwritable(self.snapshots.last, place.file) if place.file else None
+        return (
+            saving.why_unwritable(self.snapshots.last, selection.file) if selection.file else None
+        )
 
-    def _lines(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> list[Json]:
-        if not place.file:
+    def _lines(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> list[Json]:
+        if not selection.file:
             return []
-        typed = workspace.drafts_in(place.name, place.language)
+        typed = workspace.drafts_in(selection.name, selection.language)
         conflicts = {
             anchor.id
             for anchor in self.drafts.all()
-            if anchor.spot and anchor.spot.file is place.file and anchor.status == "conflict"
+            if anchor.spot and anchor.spot.file is selection.file and anchor.status == "conflict"
         }
         return [
             {**line, "edited": line["id"] in typed, "conflict": line["id"] in conflicts}
-            for line in self._listing(asked, place, typed)
+            for line in self._listing(asked, selection, typed)
         ]
 
-    def _listing(self, asked: Asked, place: Place, typed: Mapping[str, str]) -> list[Json]:
-        return place.file.listing(typed) if place.file else []
+    def _listing(self, asked: Asked, selection: Selection, typed: Mapping[str, str]) -> list[Json]:
+        return selection.file.listing(typed) if selection.file else []
 
     def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
         return search(workspace, query, language)
 
-    def _shown(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Json | None:
-        """Return the selection's panels, and add their faults to the place's."""
-        if not (anchor := place.anchor) or not anchor.spot:
+    def _shown(
+        self, asked: Asked, selection: Selection, workspace: DraftedWorkspace
+    ) -> Json | None:
+        """Return the selection's panels, and add their faults to its errors."""
+        if not (anchor := selection.anchor) or not anchor.spot:
             return None
         if anchor.draft and (objection := saving.objection(anchor.spot, anchor.draft.text)):
-            place.errors["text"] = objection
+            selection.errors["text"] = objection
         try:
-            edited = self._edited_at(asked, place, workspace)
+            edited = self._edited_at(asked, selection, workspace)
             shown = edited.describe(self._painter_for(edited))
         except SetTextError as error:
-            place.errors["file"] = told(error)
+            selection.errors["file"] = told(error)
             return None
         except Exception as error:  # A draft outlives the page, so it must always open.
-            place.errors.setdefault("text", f"settext failed to show this: {error!r:.300}")
+            selection.errors.setdefault("text", f"settext failed to show this: {error!r:.300}")
             return None
-        place.errors = shown.pop("errors", {}) | place.errors
+        selection.errors = shown.pop("errors", {}) | selection.errors
         return shown
 
     def _edited(self, asked: Asked) -> Edited:
-        place = place_asked(asked, self.snapshots, self.drafts)
-        return self._edited_at(asked, place, self._drafted())
+        selection = selection_asked(asked, self.snapshots, self.drafts)
+        return self._edited_at(asked, selection, self._drafted())
 
-    def _edited_at(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Edited:
-        if not (anchor := place.anchor) or not anchor.spot:
-            raise UsageError(anchor.why_lost if anchor else next(iter(place.errors.values())))
-        request = {**asked, "file": place.name, "line": anchor.id, "language": place.language}
-        file = workspace.script(place.name, place.language)
+    def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
+        if not (anchor := selection.anchor) or not anchor.spot:
+            raise UsageError(anchor.why_lost if anchor else next(iter(selection.errors.values())))
+        request = {
+            **asked,
+            "file": selection.name,
+            "line": anchor.id,
+            "language": selection.language,
+        }
+        file = workspace.script(selection.name, selection.language)
         if not isinstance(file, NodeFile):
             return EditedLine(workspace, request)
         from settext.preview.edited_node import EditedNode

@@ -13,7 +13,7 @@ from settext.preview.snapshots import OpenFile, Snapshots
 
 
 @dataclass
-class Place:
+class Selection:
     """As much of a selection as exists."""
 
     language: str
@@ -31,69 +31,71 @@ def language_label(language: str) -> str:
     return f"{icu.Locale(language).getDisplayLanguage(icu.Locale('en'))} ({language})"
 
 
-def place_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Drafts) -> Place:
+def selection_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Drafts) -> Selection:
     workspace, anchor = snapshots.last, drafts.find(asked.get("anchor", ""))
     language = asked.get("language", "")
     if language not in workspace.paths or not language:
         is_open = anchor and anchor.shown_in.language in workspace.paths
         language = anchor.shown_in.language if anchor and is_open else workspace.default_language
-    place = Place(language)
+    selection = Selection(language)
     if snapshots.fault:
-        place.anchor = anchor if anchor and anchor.draft else None
-        place.errors["file"] = told(snapshots.fault)
-        return place
+        selection.anchor = anchor if anchor and anchor.draft else None
+        selection.errors["file"] = told(snapshots.fault)
+        return selection
     name, id, blamed = asked.get("file", ""), asked.get("id", ""), "file"
     if anchor:
         here = (it for it in snapshots.files.get(anchor.origin.path, ()) if it.language == language)
         own, was_in = next(here, None), anchor.shown_in.language
         if own or was_in == language or was_in not in workspace.paths:
-            return _at_anchor(place, own and own.name, anchor, snapshots, drafts)
+            return _at_anchor(selection, own and own.name, anchor, snapshots, drafts)
         name, id, blamed = anchor.shown_in.name, anchor.id, "language"
     paths = workspace.paths[language]
     if not (found := _namesake(name, paths) if name else next(iter(paths))):
         is_elsewhere = any(_namesake(name, each) for each in workspace.paths.values())
         if is_elsewhere:
-            place.errors["language"] = f"{language_label(language)} has no {excerpt(name)}."
+            selection.errors["language"] = f"{language_label(language)} has no {excerpt(name)}."
         else:
-            place.errors["file"] = f"'{excerpt(name)}' is not one of the open files."
-        return place
-    if not (file := _open(place, found, snapshots)):
-        return place
+            selection.errors["file"] = f"'{excerpt(name)}' is not one of the open files."
+        return selection
+    if not (file := _open(selection, found, snapshots)):
+        return selection
     if (id := id or next(iter(file.texts()), "")) in file.texts():
-        place.anchor = drafts.at(Spot(paths[found], id, file), OpenFile(language, found))
+        selection.anchor = drafts.at(Spot(paths[found], id, file), OpenFile(language, found))
     elif not id:
-        place.errors["file"] = f"{found} is empty."
+        selection.errors["file"] = f"{found} is empty."
     else:
         where = f" in {language_label(language)}" if len(workspace.paths) > 1 else ""
-        place.errors[blamed] = f"{found} has no id {excerpt(id)}{where}."
-    return place
+        selection.errors[blamed] = f"{found} has no id {excerpt(id)}{where}."
+    return selection
 
 
 def _at_anchor(
-    place: Place, name: str | None, anchor: Anchor, snapshots: Snapshots, drafts: Drafts
-) -> Place:
+    selection: Selection, name: str | None, anchor: Anchor, snapshots: Snapshots, drafts: Drafts
+) -> Selection:
     if name:
-        _open(place, name, snapshots)
+        _open(selection, name, snapshots)
     spot = anchor.spot
     if anchor.draft:
-        place.anchor = anchor
+        selection.anchor = anchor
     elif spot and name:
         # The old anchor stays as it is, for keystrokes that are still on their way.
         is_same = spot.is_certain and spot.saved == anchor.origin.text
         seen = spot._replace(is_certain=True)
-        place.anchor = anchor if is_same else drafts.at(seen, OpenFile(place.language, name))
+        selection.anchor = (
+            anchor if is_same else drafts.at(seen, OpenFile(selection.language, name))
+        )
     else:
-        place.errors.setdefault("file", anchor.why_lost)
-    return place
+        selection.errors.setdefault("file", anchor.why_lost)
+    return selection
 
 
-def _open(place: Place, name: str, snapshots: Snapshots) -> Editable | None:
-    place.name = name
+def _open(selection: Selection, name: str, snapshots: Snapshots) -> Editable | None:
+    selection.name = name
     try:
-        place.file = snapshots.last.editable(name, place.language)
+        selection.file = snapshots.last.editable(name, selection.language)
     except SetTextError as error:
-        place.errors["file"] = told(error)
-    return place.file
+        selection.errors["file"] = told(error)
+    return selection.file
 
 
 def _namesake(name: str, names: Mapping[str, str]) -> str | None:

@@ -10,7 +10,7 @@ from settext.preview.answers import Asked, Preview, current
 from settext.preview.drafted import DraftedWorkspace
 from settext.preview.edited import Edited
 from settext.preview.panes import Json
-from settext.preview.selecting import Place
+from settext.preview.selecting import Selection
 from settext.preview.translating.edited_unit import EditedUnit
 from settext.preview.translating.rows import TO_DO, Status, statuses_named, to_do
 from settext.preview.translating.searching import search_units
@@ -74,9 +74,9 @@ class Translating(Preview):
                 each |= _conflict(self.drafts.find(each["anchor"]), units)
         return answer
 
-    def _listing(self, asked: Asked, place: Place, typed: Asked) -> list[Json]:
+    def _listing(self, asked: Asked, selection: Selection, typed: Asked) -> list[Json]:
         """List the selected unit's file, or what the filter lets through of all files."""
-        units, anchor = place.file, place.anchor
+        units, anchor = selection.file, selection.anchor
         assert isinstance(units, Units)
         chosen = units.rows.get(anchor.id) if anchor else None
         if wanted := statuses_named(asked.get("only", "")):
@@ -90,11 +90,15 @@ class Translating(Preview):
         assert units
         return search_units(units, name, query, workspace.drafts_in(name, language))
 
-    def _edited_at(self, asked: Asked, place: Place, workspace: DraftedWorkspace) -> Edited:
-        if not place.anchor or not place.anchor.spot or not isinstance(place.file, Units):
-            return super()._edited_at(asked, place, workspace)  # It says why not.
-        drafts = workspace.drafts_in(place.name, place.language)
-        return EditedUnit(place.file, {**asked, "line": place.anchor.id}, drafts)
+    def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
+        if (
+            not selection.anchor
+            or not selection.anchor.spot
+            or not isinstance(selection.file, Units)
+        ):
+            return super()._edited_at(asked, selection, workspace)  # It says why not.
+        drafts = workspace.drafts_in(selection.name, selection.language)
+        return EditedUnit(selection.file, {**asked, "line": selection.anchor.id}, drafts)
 
     @current
     def save(self, asked: Asked) -> Json:
@@ -127,7 +131,7 @@ class Translating(Preview):
         if not anchor.draft and (units.rows[spot.id].status is Status.REVIEW) == for_review:
             return None
         is_seen = spot.is_certain and spot.saved == anchor.origin.text
-        why = self._why_not_saved(Place("", file=units)) or saving.objection(spot, text)
+        why = self._why_not_saved(Selection("", file=units)) or saving.objection(spot, text)
         if why or not is_seen or anchor.status == "conflict":
             return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
         try:
