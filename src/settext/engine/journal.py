@@ -16,12 +16,12 @@ from settext.commands.binding import Binder
 from settext.engine.catalogs import untranslated
 from settext.engine.interpreter.loop import begin
 from settext.engine.interpreter.stage import Guide, Stage
-from settext.engine.saves.likeness import masked
 from settext.engine.setup import Placing, Setup
 from settext.engine.state import Change, Pending, State
 from settext.engine.waits import Wait
 from settext.markup.source import Key, Markup, Source
 from settext.markup.tokens import Token
+from settext.script.outline import masked
 
 Slot = tuple[str, Key | None]
 """A field of `State` and a key in it, the position that a list differs from, or None for all."""

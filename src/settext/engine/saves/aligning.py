@@ -11,9 +11,10 @@ from itertools import accumulate, takewhile
 from operator import eq
 
 from settext.commands.binding import Binder
-from settext.engine.saves.likeness import grams, has_effect, likeness, masked
+from settext.engine.saves.likeness import grams, has_effect, likeness
 from settext.markup.source import Source, Span
 from settext.markup.tokens import Command
+from settext.script.outline import masked
 
 _EDGES = ("next", "blank")
 _WINDOW = 300

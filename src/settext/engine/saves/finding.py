@@ -6,19 +6,11 @@ from functools import lru_cache
 from settext.commands.binding import Binder
 from settext.engine.saves import schema
 from settext.engine.saves.envelope import Data
-from settext.engine.saves.likeness import (
-    Reference,
-    commands_in,
-    digest,
-    grams,
-    has_effect,
-    likeness,
-    masked,
-    references_in,
-)
+from settext.engine.saves.likeness import grams, has_effect, likeness
 from settext.markup.errors import MissingLineError
 from settext.markup.source import Key, Source, Span
 from settext.markup.tokens import Command
+from settext.script.outline import Reference, commands_in, digest, masked, references_in
 from settext.script.script import Script
 
 _LEAST_LIKENESS = 0.3

@@ -10,11 +10,11 @@ from settext.engine.journal import trace_of
 from settext.engine.saves import schema
 from settext.engine.saves.envelope import Data
 from settext.engine.saves.finding import File, target
-from settext.engine.saves.likeness import Reference, references_in, with_ids
 from settext.engine.saves.pieces import read_source, write_source
 from settext.engine.setup import NO_SCRIPT, Setup
 from settext.markup.errors import MissingLineError, excerpt
 from settext.markup.source import Key, Place, Source
+from settext.script.outline import Reference, references_in, with_ids
 from settext.script.script import COMMON, Script
 
 

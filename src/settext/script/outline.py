@@ -1,0 +1,106 @@
+"""A file's lines as the matcher takes them, and as saves and `read` keep them.
+
+The ids in commands are masked, since inserting a line renumbers them.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from settext.commands.binding import Binder
+from settext.commands.values import Nested
+from settext.core.matching import Item
+from settext.markup.errors import SetTextError
+from settext.markup.source import Key, as_key
+from settext.markup.tokens import Command, tokenize
+from settext.script.script import Script
+
+_COMMAND = re.compile(r"\|[^|]*\|")
+_ID = re.compile(r"[\w.-]+")
+_PROBE = 987_654
+
+
+class Reference(NamedTuple):
+    """A line that a command names: of the dialogue's own script, of a table, or of a map."""
+
+    id: Key
+    table: str | None = None
+    map: Key | None = None
+
+
+def _references(markup: str, binder: Binder) -> Iterator[Reference]:
+    with suppress(SetTextError):  # The fault is raised if the dialogue gets there.
+        for token in tokenize(markup, literal_bars=True):
+            if type(token) is not Command:
+                continue
+            call = binder.bind(token)
+            if call.spec.action == "getfrommap":
+                yield Reference(call.arguments["line"], map=call.arguments["map_id"])
+            for each in call.references():
+                if isinstance(each, Nested):
+                    yield from _references(each.text, binder)
+                else:
+                    yield Reference(each.id, each.table)
+
+
+@lru_cache(maxsize=4096)
+def references_in(command: str, binder: Binder) -> tuple[tuple[int, int, Reference], ...]:
+    """Return each line that a command names, after where its id starts and ends in the command."""
+    ids = {each.id for each in _references(command, binder)}
+    found = []
+    for word in _ID.finditer(command) if ids else ():
+        if (line_id := as_key(word[0])) in ids:
+            # The same number may be a flag or a count, so the binder is asked with another there.
+            probed = f"{command[: word.start()]}{_PROBE}{command[word.end() :]}"
+            named = [each for each in _references(probed, binder) if each.id == _PROBE]
+            found += [(*word.span(), each._replace(id=line_id)) for each in named[:1]]
+    return tuple(found)
+
+
+def with_ids(command: str, ids: list[tuple[int, int, Key]]) -> str:
+    for start, end, line_id in reversed(ids):
+        command = f"{command[:start]}{line_id}{command[end:]}"
+    return command
+
+
+def commands_in(markup: str) -> list[str]:
+    return _COMMAND.findall(markup)
+
+
+def masked(markup: str, binder: Binder) -> str:
+    def mask(command: re.Match[str]) -> str:
+        places = references_in(command[0], binder)
+        return with_ids(command[0], [(start, end, "#") for start, end, _ in places])
+
+    return _COMMAND.sub(mask, markup)
+
+
+def digest(text: str) -> str:
+    import hashlib  # It is slow to load, and plain play needs none.
+
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
+
+
+def items_of(script: Script, binder: Binder) -> tuple[Item, ...]:
+    return _items(tuple([(each, script.source(each).text) for each in script]), binder)
+
+
+@lru_cache(maxsize=16)
+def _items(lines: tuple[tuple[Key, str], ...], binder: Binder) -> tuple[Item, ...]:
+    texts = ((key if isinstance(key, str) else None, masked(text, binder)) for key, text in lines)
+    return tuple(Item(digest(text), name, text) for name, text in texts)
+
+
+def written(items: Iterable[Item]) -> str:
+    """Return each line's digest, with `=` and its name if it has one."""
+    return " ".join(
+        str(key) if name is None else f"{key}={quote(str(name))}" for key, name, *_ in items
+    )
+
+
+def read(outline: str) -> list[Item]:
+    rows = (each.partition("=") for each in outline.split())
+    return [Item(key, unquote(name) if is_named else None) for key, is_named, name in rows]
