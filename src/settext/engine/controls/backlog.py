@@ -128,12 +128,11 @@ class Backlog(Sequence[BacklogEntry]):
 
     # What the dialogue tells it.
 
-    def follow(self, dialogue: Dialogue) -> None:
+    def follow(self, dialogue: Dialogue, record: Recount) -> None:
         """End the conversation so far, and go on with another, which may be under way."""
         for entry in (*self._typed(), *self._answers):
             self._keep(entry)
         self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
-        record = dialogue.recount()
         if opening := record.earlier or self._typed():
             self._conversation = _Conversation(dialogue.seed, opening[0].passage.id)
             self._forget(self._conversation)

@@ -10,6 +10,7 @@ from settext.engine.controls.backlog import DEFAULT_SIZE, Backlog
 from settext.engine.controls.forwarding import Forwarded
 from settext.engine.controls.keys import Keys
 from settext.engine.controls.pacing import Pacing
+from settext.engine.controls.read_set import ReadSet
 from settext.engine.dialogue import Dialogue
 from settext.engine.listening import Said
 from settext.engine.setup import Options, Setup
@@ -86,8 +87,12 @@ class Controls(Keys):
         if self.dialogue:
             self._pacing.note_wait(self.dialogue)
             self.dialogue.listener = None
-        self.backlog.follow(dialogue)
-        self.dialogue, dialogue.listener = dialogue, _Recorder(self.backlog, self._pacing)
+        record = dialogue.recount()
+        self.backlog.follow(dialogue, record)
+        for kind, passage, _ in record.earlier if dialogue.is_loaded else ():
+            if kind == "said" and not isinstance(passage.origin, str):  # Else its line is unknown.
+                self._pacing.read.add(passage, dialogue.setup)
+        self.dialogue, dialogue.listener = dialogue, _Recorder(self.backlog, self._pacing, dialogue)
         self._bleeper, self._announcer = bleeps.Bleeper(dialogue.letters_typed), aloud.Announcer()
         self._prepare()
         return dialogue
@@ -159,11 +164,11 @@ class Controls(Keys):
     @property
     def read(self) -> set[str]:
         """The passages that the player has seen to their end. Store `sorted(read)`."""
-        return self._pacing.read
+        return self._pacing.read.strings
 
     @read.setter
     def read(self, ids: Iterable[str]) -> None:
-        self._pacing.read, self._settled_for = checking.read_ids(ids), None
+        self._pacing.read, self._settled_for = ReadSet(checking.read_ids(ids)), None
 
     @property
     def backlog_size(self) -> int:
@@ -233,12 +238,12 @@ class Controls(Keys):
 class _Recorder:
     """Listens to the dialogue, so that what the host does with it directly is recorded too."""
 
-    def __init__(self, backlog: Backlog, pacing: Pacing) -> None:
-        self._backlog, self._pacing = backlog, pacing
+    def __init__(self, backlog: Backlog, pacing: Pacing, dialogue: Dialogue) -> None:
+        self._backlog, self._pacing, self._dialogue = backlog, pacing, dialogue
 
     def box_cleared(self, box: Box) -> None:
         self._backlog.box_cleared(box)
-        self._pacing.note_shown(box)
+        self._pacing.note_shown(box, self._dialogue)
 
     def answered(self, answer: Said) -> None:
         self._backlog.answered(answer)

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from settext.engine.controls.backlog import ends_passage
+from settext.engine.controls.read_set import ReadSet
 from settext.engine.dialogue import Dialogue
 from settext.engine.waits import CONFIRMABLE, WITHIN_PASSAGE, Wait
 from settext.layout.box import Box
@@ -18,7 +19,7 @@ _WIDE_LETTER_SECONDS = 0.13  # A kanji or a kana says as much as about three Lat
 
 class Pacing:
     def __init__(self) -> None:
-        self.read: set[str] = set()
+        self.read = ReadSet(set())
         self.auto_advance = False
         self.auto_speed = 1.0
         self.skipping = False
@@ -88,6 +89,8 @@ class Pacing:
             dialogue.confirm_at(due)
         self._next_due = -math.inf if was_hurrying else next_due
         self._due_for = self.auto_advance, self.auto_speed
+        if passage := dialogue.passage:  # So that the host finds today's ids in the set.
+            self.read.meet(passage, dialogue.setup)
         self.note_wait(dialogue)
 
     def _skips_read_text(self, dialogue: Dialogue) -> bool:
@@ -109,15 +112,15 @@ class Pacing:
 
     def _has_read(self, dialogue: Dialogue) -> bool:
         passage = dialogue.passage
-        return passage is None or self.read.issuperset(passage.read_keys)
+        return passage is None or self.read.has(passage, dialogue.setup)
 
     def note_wait(self, dialogue: Dialogue) -> None:
         if dialogue.wait is not None and dialogue.wait not in WITHIN_PASSAGE:
-            self.note_shown(dialogue.box_as_read)
+            self.note_shown(dialogue.box_as_read, dialogue)
 
-    def note_shown(self, box: Box) -> None:
+    def note_shown(self, box: Box, dialogue: Dialogue) -> None:
         if ends_passage(box):
-            self.read.update(box.lines[-1].passage.read_keys)
+            self.read.add(box.lines[-1].passage, dialogue.setup)
 
 
 @lru_cache(maxsize=4)
