@@ -10,7 +10,7 @@ from settext.check.counting import count
 from settext.check.findings import Severity
 from settext.check.originals import Originals
 from settext.check.outcome import Outcome
-from settext.check.rules import RULES
+from settext.check.rules import RULES, moved_id
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.run import CheckRun
 from settext.check.targets import doubtful
@@ -163,6 +163,10 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         outcome.themes[script.path] = script.settings.theme
         try:
             (translated or checks).check(setup)
+            # A comparison with the source has named the lines that moved.
+            is_compared = translated and script.path not in translated.without_source
+            if not is_compared and moved_id.RULE.code in checks.codes_for(script):
+                checks.add(script, moved_id.findings(script, setup.binder))
             outcome.checked.append(script.path)
         except FileError as error:
             scripts.fail(error, script.path)

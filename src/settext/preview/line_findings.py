@@ -10,6 +10,7 @@ from settext.check.comparing.files import Comparison
 from settext.check.config import CheckConfig, read_config
 from settext.check.findings import Finding
 from settext.check.fix.plans import excess
+from settext.check.rules import moved_id
 from settext.check.rules.never_set import RULE, NeverSet, SlotUses
 from settext.check.survey import Survey
 from settext.commands.binding import Binder
@@ -46,6 +47,8 @@ def line_findings(
         compared += comparison.mismatches(line_id if paired is None else paired)
         compared += comparison.untranslated(paired)[0] if paired is not None else ()
         compared = [each for each in compared if each.rule.code in config.codes]
+    elif moved_id.RULE.code in config.codes:
+        compared += moved_id.findings(script, binder)
 
     checker = Checker(config, keep_boxes=True)
     # A line too many has no id by which play could come to it.

@@ -263,6 +263,16 @@ class Script:
                         if other := open_file(name):
                             yield other
 
+    def in_base(self) -> "Script | None":
+        """Return the base's file that this file of a mod stands in for."""
+        folder, path = self.folder, Path(self.path)
+        if not (folder and folder.base) or folder.is_from_base(path):
+            return None
+        files = folder.base.tables if self.is_table else folder.base.maps
+        if not (theirs := files.get(folder.map_key(path))):
+            return None
+        return self._neighbours.get(str(theirs)) or self._open_neighbour(str(theirs), theirs)
+
     def _open_neighbour(self, key: str, path: Path) -> "Script":
         other = Script()
         other.folder, other.settings, other.encoding = self.folder, self.settings, self.encoding
