@@ -135,7 +135,8 @@ class ReadSet:
         return self.meet(passage, setup) <= self.strings
 
     def add(self, passage: Passage, setup: Setup) -> None:
-        unread = self.meet(passage, setup) - self.strings
+        # A saved line that is not in today's story for certain has an empty id.
+        unread = self.meet(passage, setup) - self.strings - {""}
         self.strings |= unread
         self._size += len(unread)
 
