@@ -140,5 +140,7 @@ def test_the_editor_shows_it_at_the_line_that_causes_it(moved):
     moved([ASK, "Welcome!", *SHOP[1:]])
     workspace = Workspace(Path("mod").resolve(), None, None, {})
     for line, codes in (1, ["moved-id"]), (2, []):
-        shown = EditedLine(workspace, {"file": "Maps/Shop.txt", "line": line}).describe(image_painter())
+        shown = EditedLine(workspace, {"file": "Maps/Shop.txt", "line": line}).describe(
+            image_painter()
+        )
         assert [each["code"] for each in shown["findings"]] == codes
