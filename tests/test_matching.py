@@ -87,6 +87,16 @@ def test_kinds_and_shapes_must_agree():
     assert told([unknown()], [Item("b")]) == "0?"
 
 
+def test_only_a_neighbour_that_changed_casts_doubt_on_a_reworded_text():
+    new = items(["N", MILL + "!", "B"])
+    assert told([*items([MILL]), unknown()], new).split()[0] == "1"
+    assert told([*items([MILL]), Item("a digest")], new).split()[0] == "1?"
+
+
+def test_a_text_may_move_to_where_another_was_removed():
+    assert told(items("ABC"), items("BA")) == "1 0 -"
+
+
 def edits(version):
     """Yield every version one edit away. An item is its text and who it is, if it is an old one."""
     for at in range(len(version) + 1):

@@ -59,9 +59,13 @@ class Match(NamedTuple):
     """The likeliest place in the new version. Doubtful items may share one."""
 
 
+class _Unknown:
+    """Equals only itself."""
+
+
 def unknown() -> Item:
-    """Return an item for text that was not kept."""
-    return Item(object(), shape=object())
+    """Return an item for text that was not kept, and may well be unchanged."""
+    return Item(_Unknown(), shape=_Unknown())
 
 
 def match(old: Sequence[Item], new: Sequence[Item]) -> list[Match]:
@@ -122,9 +126,7 @@ class _Matcher:
                 [self._old_keys[at] for at in olds], [self._new_keys[to] for to in news]
             )
             self.same.update((olds[at], news[to]) for at, to in found)
-        pairs = self._with_ends(sorted(self.same.items()))
-        replaced = _replaced(pairs) | {(at, to) for to, at in _replaced(_flipped(pairs))}
-        for at, _ in replaced:
+        for at, _ in _replaced(self._with_ends(sorted(self.same.items()))):
             if at not in named:
                 del self.same[at]
 
@@ -224,8 +226,9 @@ class _Matcher:
             for score, ours, theirs in scores:
                 rivals[0, ours].append(score)
                 rivals[1, theirs].append(score)
-            # A text whose words were not kept may be more similar still.
-            is_known = all(self._old[at].words for at in olds)
+            # A changed text whose words were not kept may be more similar still.
+            wordless = [self._old[at].key for at in olds if not self._old[at].words]
+            is_known = all(isinstance(key, _Unknown) for key in wordless)
             is_even, taken = is_in_place and len(olds) == len(news), set()
             for score, ours, theirs in scores:
                 at, to = olds[ours], news[theirs]
@@ -234,7 +237,7 @@ class _Matcher:
                 taken.add(to)
                 second = max([*rivals[0, ours][1:2], *rivals[1, theirs][1:2]], default=0)
                 is_ahead = is_known and score - second >= _MARGIN
-                is_clear = is_ahead and (is_in_place or score >= _NEARLY_EQUAL)
+                is_clear = is_ahead and ((is_in_place and not wordless) or score >= _NEARLY_EQUAL)
                 self._pair(at, to, is_clear or (is_even and ours == theirs))
 
 
