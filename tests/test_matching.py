@@ -69,6 +69,7 @@ MILL, WHEEL = "The mill has stopped today.", "We need a new wheel for it."
             ["D", MILL + "!", "N", "E", "A", "B", "C"],
             "4 5 6 0 1 3",
         ),
+        ([MILL, "x", "A"], ["x", "N", MILL + "!", "x", "A"], "2 3 4"),
         (["x#a", "x#b"], ["y#b", "z#a"], "1 0"),
         (["A#a"], ["A#b"], "0"),
         (["A#a"], ["B#b"], "-"),

@@ -121,14 +121,18 @@ class _Matcher:
         unique = _unique_pairs(self._old_keys, self._new_keys).items()
         self.same = {at: to for at, to in unique if to not in taken} | named
         self._carry_repeats()
+        self._pair_repeats()
+        if not any(isinstance(item.key, _Unknown) for item in self._old):
+            for at, _ in _replaced(self._with_ends(sorted(self.same.items()))):
+                if at not in named:
+                    del self.same[at]
+
+    def _pair_repeats(self) -> None:
         for olds, news in self._gaps():
             found = _certain_pairs(
                 [self._old_keys[at] for at in olds], [self._new_keys[to] for to in news]
             )
             self.same.update((olds[at], news[to]) for at, to in found)
-        for at, _ in _replaced(self._with_ends(sorted(self.same.items()))):
-            if at not in named:
-                del self.same[at]
 
     def _with_ends(self, pairs: list[Pair]) -> list[Pair]:
         return [(-1, -1), *pairs, (len(self._old), len(self._new))]
@@ -188,9 +192,12 @@ class _Matcher:
                     self.same[min(link)[1]] = max(link)[1]
 
     def pair_changed(self) -> None:
-        # A text may have been copied and then reworded, or have moved and got a successor.
-        olds, news = self._free()
-        self._repeated = {self._old_keys[at] for at in olds} & {self._new_keys[to] for to in news}
+        self._note_twins()
+        if self._twins:  # A reworded text can be the anchor that tells them apart.
+            self._pair_similar(self._gaps(), is_in_place=True)
+            self.doubtful.clear()
+            self._pair_repeats()
+            self._note_twins()
         for gap in self._gaps():
             self._doubt_equal(*gap)
         self._pair_similar(self._gaps(), is_in_place=True)
@@ -203,11 +210,16 @@ class _Matcher:
                     is_alike = self._old[at].shape == self._new[to].shape
                     self._pair(at, to, is_alike and len(olds) == len(news))
 
+    def _note_twins(self) -> None:
+        """A text that is unpaired in both versions may have moved, so no other is surely it."""
+        olds, news = self._free()
+        self._twins = {self._old_keys[at] for at in olds} & {self._new_keys[to] for to in news}
+
     def _are_named_apart(self, at: int, to: int) -> bool:
         return self._old[at].name is not None and self._new[to].name is not None
 
     def _pair(self, at: int, to: int, is_clear: bool) -> None:
-        has_twin = self._old_keys[at] in self._repeated or self._new_keys[to] in self._repeated
+        has_twin = self._old_keys[at] in self._twins or self._new_keys[to] in self._twins
         is_same = is_clear and not has_twin and not self._are_named_apart(at, to)
         (self.same if is_same else self.doubtful)[at] = to
 
@@ -257,7 +269,7 @@ def _replaced(pairs: list[Pair]) -> set[Pair]:
     return {
         pair
         for before, pair, after in zip(pairs, pairs[1:], pairs[2:], strict=False)
-        if ranks[after[1]] - ranks[before[1]] == 1 and after[1] - before[1] >= after[0] - before[0]
+        if ranks[after[1]] - ranks[before[1]] == 1 and after[1] - before[1] == after[0] - before[0]
     }
 
 
