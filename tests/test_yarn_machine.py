@@ -153,6 +153,7 @@ def once_blocks(*bodies):
         ),
     ],
 )
+@pytest.mark.filterwarnings("ignore::settext.yarn.once.OnceWarning")
 def test_once_outlasts_an_edit(old, new, fresh):
     state = State()
     play(old, state)

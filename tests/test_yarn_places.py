@@ -17,12 +17,12 @@ def saved_at(story, wanted):
     while shown(step := machine.step()) != wanted:
         if isinstance(step, Offer):
             machine.choose(0)
-    return json.loads(json.dumps(describe(story, machine.position)))
+    return json.loads(json.dumps(describe(story, machine.position, {}, [])))
 
 
 def resumed(old, new, at="Here"):
     story = story_of(new.replace(";", "\n"))
-    position = find(story, saved_at(story_of(old.replace(";", "\n")), at))
+    position = find(story, saved_at(story_of(old.replace(";", "\n")), at)).position
     machine = machine_for(story, position=position)
     if offer := machine.offer():
         machine.choose(0)
@@ -95,8 +95,8 @@ def test_a_place_that_is_not_certain_is_lost(old, new):
 
 def test_what_was_passed_over_stays_so_in_the_next_save():
     second, third = story_of("Here\nB\n<<pay>>\nC"), story_of("X\nHere\nB\n<<pay>>\nC")
-    position = find(second, saved_at(story_of("<<pay>>\nHere\nB\nC"), "Here"))
-    position = find(third, describe(second, position))
+    position = find(second, saved_at(story_of("<<pay>>\nHere\nB\nC"), "Here")).position
+    position = find(third, describe(second, position, {}, [])).position
     assert rest_of(machine_for(third, position=position)) == ["B", "C"]
 
 
@@ -152,7 +152,7 @@ def test_after_random_edits_nothing_runs_twice_and_no_command_is_missed(tagged):
                 units.insert(chance.randrange(len(units) + 1), moved)
         new = story_of(text_of_units(units))
         try:
-            position = find(new, saved_at(old, whole[at]))
+            position = find(new, saved_at(old, whole[at])).position
         except LostPlaceError:
             continue
         found += 1

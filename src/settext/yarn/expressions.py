@@ -7,9 +7,9 @@ from typing import Any
 
 from settext.markup import limits
 from settext.markup.errors import RunawayError, SetTextError
-from settext.yarn import once, tree
+from settext.yarn import tree
 from settext.yarn.functions import BY_CHANCE, PURE, call_host, checked_result
-from settext.yarn.storage import VISITS, Variables
+from settext.yarn.storage import ONCE, VISITS, Variables
 from settext.yarn.tree import Value
 from settext.yarn.values import operate, type_of
 
@@ -47,7 +47,7 @@ class Evaluator:
     def holds(self, condition: tree.Condition | None) -> bool:
         if condition is None:
             return True
-        if condition.once and once.is_used(self._story, self._variables, condition.once):
+        if condition.once and self._variables.get(ONCE + condition.once, False):
             return False
         return condition.test is None or bool(self.value(condition.test))
 

@@ -4,6 +4,7 @@ A machine is cheap, and is made anew from a `Position` after each wait for input
 what may run between two waits hold for its whole life.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from settext.yarn import once, tree
 from settext.yarn.expressions import Evaluator, Functions
 from settext.yarn.position import Frame, Position, following, statement_at
 from settext.yarn.saliency import specificity, strategy_named
-from settext.yarn.storage import SEEN, VISITS, Variables
+from settext.yarn.storage import ONCE, SEEN, VISITS, Variables
 from settext.yarn.tree import Value
 from settext.yarn.values import text_of
 
@@ -66,8 +67,11 @@ class Machine:
         variables: Variables,
         functions: Functions | None = None,
         saliency: str | None = None,
+        left: Counter[str] | None = None,
     ) -> None:
+        """In `left`, it counts how often each node ends, which a save needs."""
         self._story, self._variables = story, variables
+        self._left = Counter() if left is None else left
         self._frames, self._entering = list(position.frames), position.entering
         self._strategy = strategy_named(saliency)
         self.evaluator = Evaluator(story, variables, functions or {}, position.seed, position.draws)
@@ -82,6 +86,7 @@ class Machine:
         """Run up to the next step, and return it. None is the end of the story."""
         if self._entering is not None:
             title, self._entering = self._entering, None
+            once.follow_edits(self._story, self._variables)
             self._enter(title)
         while self._frames:
             if (statement := self._advance()) is None:
@@ -200,12 +205,17 @@ class Machine:
     def _pick(self, candidates: Sequence[_Candidate]) -> int:
         ranks = [(self._variables.count(SEEN + key), specificity(when)) for key, when in candidates]
         index = self._strategy.pick(ranks, self.evaluator.chance)
-        self._variables.count_up(SEEN + candidates[index][0])
+        self._count_up(SEEN + candidates[index][0])
         return index
 
     def _use(self, condition: tree.Condition | None) -> None:
         if condition is not None and condition.once is not None:
-            once.use(self._story, self._variables, condition.once)
+            self._variables.set(ONCE + condition.once, True)
+            once.remember(self._story, self._variables, ONCE + condition.once)
+
+    def _count_up(self, key: str) -> None:
+        self._variables.set(key, self._variables.count(key) + 1)
+        once.remember(self._story, self._variables, key)
 
     def _descend(self, branch: int, condition: tree.Condition | None) -> None:
         self._use(condition)
@@ -230,6 +240,7 @@ class Machine:
     def _leave(self) -> None:
         """End the running node, which is when its visit counts."""
         node = self._story.nodes[self._frames.pop().node]
+        self._left[node.name] += 1
         if node.tracking != "never":
             for name in dict.fromkeys((node.title, node.name)):
-                self._variables.count_up(VISITS + name)
+                self._count_up(VISITS + name)

@@ -1,20 +1,21 @@
-"""A node in brief, as a save keeps it, and which entries of two outlines are the same thing."""
+"""A node in brief, as a save or a state keeps it, and what has become of it in today's story."""
 
-from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from hashlib import blake2s
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from settext.core.matching import Item, Match, Verdict, match
 from settext.markup.source import Span
 from settext.yarn import tree
 from settext.yarn.position import Path
 
 LINE, ITEM, CHOICE, IF, CLAUSE, EFFECT = KINDS = "line", "item", "choice", "if", "clause", "effect"
-_ROUNDS = 8
-"""Of matching within the gaps that the round before left. Real edits need two or three."""
+_TEXT_KEPT = 200
+
+Part = tree.Statement | tree.Clause
+"""An option, or an item of a line group, is its line."""
 
 
 class Entry(NamedTuple):
@@ -26,37 +27,66 @@ class Entry(NamedTuple):
     """A digest of what it says or does."""
     name: str = ""
     """A digest of a line's tag, or of the variable, function or command that an effect is about."""
+    text: str = ""
+    """The start of a line or clause. It is stored only for those that must be found again."""
 
 
-def outline_of(node: tree.Node) -> list[Entry]:
-    return list(_entries(node.body, ()))
+class Outline(NamedTuple):
+    name: str
+    title: str
+    entries: list[Entry]
 
 
-def _entries(block: tree.Block, above: Path) -> Iterator[Entry]:
+def parts_of(block: tree.Block, above: Path = ()) -> Iterator[tuple[Path, Part]]:
     for index, statement in enumerate(block):
-        path = (*above, index)
-        if isinstance(statement, tree.Line):
-            yield _line_entry(path, LINE, statement)
-        elif isinstance(statement, tree.Options | tree.LineGroup):
-            yield Entry(path, CHOICE, digest(tuple(item.line.text for item in statement.items)))
+        yield (path := (*above, index)), statement
+        if isinstance(statement, tree.Options | tree.LineGroup):
             for branch, item in enumerate(statement.items):
-                yield _line_entry((*path, branch), ITEM, item.line)
-                yield from _entries(item.body, (*path, branch))
+                yield (*path, branch), item.line
+                yield from parts_of(item.body, (*path, branch))
         elif isinstance(statement, tree.If):
-            tests = [it.condition and it.condition.test for it in statement.clauses]
-            yield Entry(path, IF, digest(tests[0]))
             for branch, clause in enumerate(statement.clauses):
-                yield Entry((*path, branch), CLAUSE, digest((tests[0], tests[branch], not branch)))
-                yield from _entries(clause.body, (*path, branch))
-        else:
-            yield Entry(path, EFFECT, digest(statement), digest(_subject(statement)))
+                yield (*path, branch), clause
+                yield from parts_of(clause.body, (*path, branch))
 
 
-def _line_entry(path: Path, kind: str, line: tree.Line) -> Entry:
-    return Entry(path, kind, digest((line.text, line.values)), digest(line.id) * line.tagged)
+def outline_of(node: tree.Node) -> Outline:
+    parts = dict(parts_of(node.body))
+    return Outline(node.name, node.title, [_entry(path, parts) for path in parts])
 
 
-def _subject(effect: tree.Statement) -> object:
+def _entry(path: Path, parts: Mapping[Path, Part]) -> Entry:
+    def test_at(*clause_path: int) -> tree.Expression | None:
+        clause = parts[clause_path]
+        return (
+            clause.condition.test if isinstance(clause, tree.Clause) and clause.condition else None
+        )
+
+    match part := parts[path]:
+        case tree.Line():
+            mark, tag = digest((part.text, part.values)), digest(part.id) if part.tagged else ""
+            return Entry(path, LINE if len(path) % 2 else ITEM, mark, tag, part.text[:_TEXT_KEPT])
+        case tree.Options() | tree.LineGroup():
+            return Entry(path, CHOICE, digest(tuple(item.line.text for item in part.items)))
+        case tree.If():
+            return Entry(path, IF, digest(test_at(*path, 0)))
+        case tree.Clause():
+            mark = digest((test_at(*path[:-1], 0), test_at(*path), not path[-1]))
+            text = " ".join(line.text for line in lines_of(part.body)) or digest(part.body)
+            return Entry(path, CLAUSE, mark, "", text[:_TEXT_KEPT])
+    return Entry(path, EFFECT, digest(part), digest(subject(part)))
+
+
+def lines_of(block: tree.Block) -> Iterator[tree.Line]:
+    """Yield a block's own lines and options, without those of the blocks in it."""
+    for statement in block:
+        if isinstance(statement, tree.Line):
+            yield statement
+        elif isinstance(statement, tree.Options | tree.LineGroup):
+            yield from (item.line for item in statement.items)
+
+
+def subject(effect: Part) -> object:
     match effect:
         case tree.Set():
             return effect.variable
@@ -80,116 +110,77 @@ def _without_places(thing: object) -> object:
     return thing
 
 
-def written(outline: Sequence[Entry]) -> list[str]:
-    return [f"{len(path)} {kind} {mark} {name}".rstrip() for path, kind, mark, name in outline]
+def written(outline: Outline) -> dict[str, Any]:
+    rows = [f"{len(it.path)} {it.kind} {it.mark} {it.name}".rstrip() for it in outline.entries]
+    return {"node": outline.name, "title": outline.title, "outline": rows}
 
 
-def read(rows: Sequence[str]) -> list[Entry]:
+def read(data: Any, texts: Mapping[int, str]) -> Outline:
     """Undo `written`. Raise `ValueError` for rows that it cannot have made."""
-    outline: list[Entry] = []
+    entries: list[Entry] = []
     path: Path = ()
-    for row in rows:
+    for at, row in enumerate(data["outline"]):
         digits, kind, mark, name = (*row.split(), "")[:4]
         depth = int(digits)
-        if kind not in KINDS or not 0 < depth <= min(len(path) + 1, 1000):
+        is_in_place = kind in KINDS and (depth % 2 == 0) == (kind in (ITEM, CLAUSE))
+        if not is_in_place or not 0 < depth <= min(len(path) + 1, 1000):
             raise ValueError(row)
         path = (*path, 0) if depth > len(path) else (*path[: depth - 1], path[depth - 1] + 1)
-        outline.append(Entry(path, kind, mark, name))
-    return outline
+        entries.append(Entry(path, kind, mark, name, str(texts.get(at, ""))))
+    return Outline(str(data["node"]), str(data["title"]), entries)
 
 
-def keys_of(outline: Sequence[Entry], other: Sequence[Entry]) -> list[tuple[str, str]]:
-    """Return what to match each entry by: its tag if the other has that too, else its content."""
-    tags = {(it.kind, it.name) for it in other if it.name and it.kind != EFFECT}
-    return [(it.kind, it.name if (it.kind, it.name) in tags else it.mark) for it in outline]
+def is_named(node: tree.Node) -> bool:
+    """Say whether the author gave its name. In a group it is made up, unless it has a subtitle."""
+    return not node.when or any(key == "subtitle" for key, _ in node.headers)
 
 
-class Matching:
-    """Pairs the indexes of an old outline with those of a new one."""
+def match_nodes(
+    old: Sequence[Outline], story: tree.Story, others: Container[str] = ()
+) -> dict[str, tuple[Verdict, Outline | None]]:
+    """Find some nodes of a story's old version. `others` names today's that are none of them."""
+    titles, names = {it.title for it in old}, {it.name for it in old}
+    is_renamed = not titles <= story.titles.keys()
+    nodes = [it for it in story.nodes.values() if is_renamed or it.title in titles]
+    new = [outline_of(it) for it in nodes if it.name not in others]
+    kept = {it.name for it in nodes if it.name in names and is_named(it)}
 
-    def __init__(self, old: Sequence[Entry], new: Sequence[Entry]) -> None:
-        self._old, self._new = old, new
-        self._old_keys, self._new_keys = keys_of(old, new), keys_of(new, old)
-        self.pairs = dict(self._unique(range(len(old)), range(len(new))))
-        self._taken = set(self.pairs.values())
-        self.in_place: set[int] = set()
-        """Those of the new outline that have a pair, and were not moved."""
-        self.gaps: list[tuple[list[int], list[int]]] = []
-        """What is left unpaired on each side, between two pairs that kept their order."""
-        self._fill(range(len(old)), range(len(new)), sorted(self.pairs.items()), _ROUNDS)
-        self._pair_choices()
+    def item(outline: Outline) -> Item:
+        marks = tuple(it.mark for it in outline.entries if it.kind != CHOICE)
+        name = outline.name if outline.name in kept else None
+        return Item((outline.name, marks), name, frozenset(marks), shape=outline.name)
 
-    def _unique(self, olds: Sequence[int], news: Sequence[int]) -> list[tuple[int, int]]:
-        old_counts = Counter(self._old_keys[at] for at in olds)
-        new_counts = Counter(self._new_keys[at] for at in news)
-        where = {self._new_keys[at]: at for at in news}
-        keyed = ((at, self._old_keys[at]) for at in olds)
-        return [(at, where[key]) for at, key in keyed if old_counts[key] == 1 == new_counts[key]]
-
-    def _fill(
-        self, olds: Sequence[int], news: Sequence[int], pairs: list[tuple[int, int]], rounds: int
-    ) -> None:
-        """Pair what lies between the pairs that are in order."""
-        posts = [(-1, -1), *_in_order(pairs), (len(self._old), len(self._new))]
-        self.in_place.update(new for _, new in posts)
-        for (old_from, new_from), (old_to, new_to) in pairwise(posts):
-            gone = [at for at in _between(olds, old_from, old_to) if at not in self.pairs]
-            come = [at for at in _between(news, new_from, new_to) if at not in self._taken]
-            if not gone:
-                continue
-            found = self._unique(gone, come) or self._alike(gone, come) if rounds else []
-            if found:
-                self.pairs.update(found)
-                self._taken.update(at for _, at in found)
-                self._fill(gone, come, found, rounds - 1)
-            else:
-                self.gaps.append((gone, come))
-
-    def _alike(self, gone: list[int], come: list[int]) -> list[tuple[int, int]]:
-        """Pair repeats that stand at either end, or else all, if they were only reworded."""
-        for olds, news in ((gone, come), (gone[::-1], come[::-1])):
-            ends = list(zip(olds, news, strict=False))
-            differ = (self._old_keys[old] != self._new_keys[new] for old, new in ends)
-            if same := next((at for at, differs in enumerate(differ) if differs), len(ends)):
-                return sorted(ends[:same])
-        ends = list(zip(gone, come, strict=False))
-        fits = all(may_be_reworded(self._old[old], self._new[new]) for old, new in ends)
-        return ends if fits and len(gone) == len(come) else []
-
-    def _pair_choices(self) -> None:
-        """Find options, or a line group, by whichever of its items are left."""
-        old_index = {entry.path: at for at, entry in enumerate(self._old)}
-        new_index = {entry.path: at for at, entry in enumerate(self._new)}
-        owners: dict[int, set[int]] = {}
-        for old, new in self.pairs.items():
-            if self._old[old].kind == ITEM:
-                owner = new_index[self._new[new].path[:-1]]
-                owners.setdefault(old_index[self._old[old].path[:-1]], set()).add(owner)
-        for old, found in owners.items():
-            if len(found) == 1:
-                self.pairs[old] = found.pop()
+    # The order of nodes says nothing, so those that have kept their names are put out of the way.
+    olds, news = (sorted(side, key=lambda it: it.name * (it.name in kept)) for side in (old, new))
+    found = zip(olds, match([*map(item, olds)], [*map(item, news)]), strict=True)
+    return {it.name: (verdict, None if to is None else news[to]) for it, (verdict, to) in found}
 
 
-def may_be_reworded(old: Entry, new: Entry) -> bool:
-    """Two lines with different tags are different lines, as are effects on different things."""
-    named_apart = old.name and new.name and old.name != new.name
-    return old.kind == new.kind and len(old.path) == len(new.path) and not named_apart
+def match_entries(old: Sequence[Entry], new: Sequence[Entry], by_place: bool = True) -> list[Match]:
+    """Without `by_place`, an entry that was rewritten whole is never the same."""
 
+    def item(entry: Entry) -> Item:
+        shape = len(entry.path) if by_place else object()
+        if entry.kind == EFFECT:
+            return Item(entry.mark, kind=entry.name, shape=shape)
+        # A speaker's name is no sign that two lines are one.
+        words = entry.text.split(": ", 1)[-1]
+        return Item(entry.mark, entry.name or None, words, entry.kind, shape)
 
-def _between(indexes: Sequence[int], after: int, before: int) -> Sequence[int]:
-    return indexes[bisect_left(indexes, after + 1) : bisect_left(indexes, before)]
-
-
-def _in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Return the most pairs whose second halves rise too."""
-    lasts: list[int] = []
-    lengths = []
-    for _, new in pairs:
-        length = bisect_left(lasts, new)
-        lasts[length : length + 1] = [new]
-        lengths.append(length)
-    kept: list[tuple[int, int]] = []
-    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
-        if length == len(lasts) - len(kept) - 1:
-            kept.append(pair)
-    return kept[::-1]
+    found = match([*map(item, old)], [*map(item, new)])
+    # What holds a block goes where that block's contents went, which tells twins apart.
+    places = {entry.path: to for to, entry in enumerate(new)}
+    claims = {it.index: at for at, it in enumerate(found) if it.verdict is Verdict.SAME}
+    holders: defaultdict[Path, set[int]] = defaultdict(set)
+    for at, entry in reversed(list(enumerate(old))):
+        tos = [to for to in holders[entry.path] if new[to].kind == entry.kind]
+        tos = [to for to in tos if entry.kind == CHOICE or new[to].mark == entry.mark]
+        if len(tos) == 1 and not entry.name:
+            rival = claims.get(tos[0], at)
+            if rival != at and found[rival].index == tos[0] and not old[rival].name:
+                found[rival] = Match(Verdict.DOUBTFUL, tos[0])
+            found[at], claims[tos[0]] = Match(Verdict.SAME, tos[0]), at
+        verdict, to = found[at]
+        if verdict is Verdict.SAME and to is not None and len(new[to].path) > 1:
+            holders[entry.path[:-1]].add(places[new[to].path[:-1]])
+    return found

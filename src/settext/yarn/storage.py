@@ -13,6 +13,7 @@ _BANKS: dict[str, Bank] = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
 
 # No variable's name has a colon, so these prefixes clash with none.
 VISITS, ONCE, SEEN = "visits:", "once:", "seen:"
+OUTLINE = ONCE + "outline:"
 
 
 class Banks(Protocol):
@@ -37,12 +38,12 @@ class Variables:
     """Reads `banks`, and reports each change to `assign`, which must make it show in them."""
 
     def __init__(self, banks: Banks, assign: Callable[[Assignment], object]) -> None:
-        self._banks, self._assign = banks, assign
+        self.banks, self._assign = banks, assign
 
     def get(self, key: str, default: Value) -> Value:
         """Return a value of the same type as `default`."""
         kind = type_of(default)
-        stored = getattr(self._banks, _BANKS[kind]).get(key, default)
+        stored = getattr(self.banks, _BANKS[kind]).get(key, default)
         value = bool(stored) if kind == BOOL else as_value(stored)
         if value is None or type_of(value) != kind:
             holds = f"state.{_BANKS[kind]}[{key!r}] is {excerpt(repr(stored))}"
@@ -53,11 +54,8 @@ class Variables:
         self._assign(Assignment(_BANKS[type_of(value)], key, plain(value)))
 
     def set_if_absent(self, key: str, value: Value) -> None:
-        if key not in getattr(self._banks, _BANKS[type_of(value)]):
+        if key not in getattr(self.banks, _BANKS[type_of(value)]):
             self.set(key, value)
 
     def count(self, key: str) -> float:
         return float(self.get(key, 0.0))
-
-    def count_up(self, key: str) -> None:
-        self.set(key, self.count(key) + 1)

@@ -75,7 +75,7 @@ class Condition:
 
     test: Expression | None
     once: str | None
-    """For `once`, a key to remember it by: unique in the story, and stable under other edits."""
+    """For `once`, a key to remember it by: unique in the story. `once.py` follows edits."""
     span: Span
 
 

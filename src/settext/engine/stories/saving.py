@@ -20,24 +20,26 @@ from settext.engine.saves.passages import PassageReader, PassageWriter
 from settext.engine.saves.states import fill, write_state
 from settext.engine.setup import Setup
 from settext.engine.state import State
-from settext.engine.stories.teller import Teller
+from settext.engine.stories.teller import Teller, variables_in
 from settext.engine.stories.wording import digest_of, said_again
 from settext.engine.typist import Progress
 from settext.engine.waits import Stop, Wait
 from settext.layout.passage import Look, Passage, StoryLine
 from settext.markup.errors import LostPlaceError
 from settext.markup.source import Place
-from settext.yarn import places, tree
+from settext.yarn import once, places, tree
 from settext.yarn.machine import Offer, Say
 from settext.yarn.position import Position, statement_at
 
 _PAUSE = "pause"
+_Ids = dict[str, str | None]
 
 
 def configured(old: Teller, playback: Playback, setup: Setup) -> Playback:
     teller = Teller(setup, old.role, old.position, old.place)
     teller.stop, teller.spent = teller.ask(old.offer) if old.offer else old.stop, old.spent
     teller.state_digest, teller.choices = old.state_digest, list(old.choices)
+    teller.left = old.left.copy()
     teller.history = ReadHistory(list(old.history.passages), old.history.showing)
     is_switch = setup.catalog is not old.setup.catalog
     if not is_switch and setup.area.language != old.setup.area.language:
@@ -104,9 +106,13 @@ def saved(teller: Teller, playback: Playback) -> str:
     passages, setup, stop = PassageWriter(), playback.setup_to_save, teller.stop
     history = passages.history(teller.history)
     playing = {"has_begun": stop is not None, "text_speed": playback.text_speed}
+    said = [_live(playback), *teller.history.passages, *(label for _, label in teller.choices)]
+    shown = [
+        *map(_id_of, said),
+        *(it.line.id for it in (teller.offer.options if teller.offer else ())),
+    ]
     story = {
-        "position": places.describe(teller.story, teller.position),
-        "line": _write_line(_live(playback), teller),
+        "position": places.describe(teller.story, teller.position, teller.left, shown),
         "stop": stop and (_PAUSE if stop is CATCHING_UP else stop.wait.value),
         "wait": playback.wait_to_keep and playback.wait_to_keep.value,
         "held": stop and stop.event and passages.event(stop.event),
@@ -143,8 +149,10 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
     stop, wait = data.get("stop"), Wait(data["wait"]) if "wait" in data else None
     teller.history, teller.spent = history, tuple(data.get("spent", (0, 0)))
     teller.choices = [(count, passages.passage(label)) for count, label in data.get("choices", ())]
+    ids: _Ids = {}
     try:
-        teller.position = places.find(teller.story, data["position"])
+        found = places.find(teller.story, data["position"], _id_of(live), data.get("line"))
+        teller.position, teller.left, ids = found
     except LostPlaceError as lost:
         if stop != Wait.CLOSE:
             fill(state, values)
@@ -152,14 +160,17 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
             raise LostPlaceError(cause, lost.place, state, history.passages, events) from None
     if statement := statement_at(teller.story, teller.position):
         teller.place = statement.span.place
-    live = _under_todays_id(live, teller, data.get("line"))
+    live = _under_todays_id(live, teller, ids)
+    history.passages = [_under_todays_id(each, teller, ids) for each in history.passages]
+    teller.choices = [(at, _under_todays_id(label, teller, ids)) for at, label in teller.choices]
     is_switch = has_other_words(document, setup)
     if not is_switch and document["area"]["language"] != setup.area.language:
         _say_history_again(teller)
 
     trial = State()
     fill(trial, values)
-    if stop == Wait.PROMPT and (offer := _offer_today(teller, data["offer"], trial)):
+    once.follow_edits(teller.story, variables_in(trial))
+    if stop == Wait.PROMPT and (offer := _offer_today(teller, data["offer"], trial, ids)):
         teller.stop = teller.ask(offer)
     elif stop in (Wait.PROMPT, Wait.NEXT, Wait.CLOSE):
         teller.stop = teller.stop_after_line()
@@ -173,24 +184,17 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
     return playback
 
 
-def _write_line(live: Passage, teller: Teller) -> Data | None:
-    """The line in the box needs a place of its own if it has no tag, and play has gone past it."""
-    story, origin = teller.story, live.origin
-    line = story.lines.get(origin.id) if isinstance(origin, StoryLine) else None
-    if line is None or line.tagged or line is statement_at(story, teller.position):
-        return None
-    return places.describe_line(story, line)
+def _id_of(passage: Passage) -> str:
+    return passage.origin.id if isinstance(passage.origin, StoryLine) else ""
 
 
-def _under_todays_id(live: Passage, teller: Teller, place: Data | None) -> Passage:
-    """A line that has no tag gets another id when it is reworded or tagged."""
-    story, origin = teller.story, live.origin
-    if not isinstance(origin, StoryLine) or origin.id in story.lines:
-        return live
-    line = places.find_line(story, place) if place else statement_at(story, teller.position)
-    if not isinstance(line, tree.Line):
-        return live
-    return live._replace(origin=origin._replace(id=line.id))
+def _under_todays_id(passage: Passage, teller: Teller, ids: _Ids) -> Passage:
+    """An untagged line gets another id when it is reworded, and its own may pass to a twin."""
+    origin = passage.origin
+    if not isinstance(origin, StoryLine) or origin.id not in ids:
+        return passage
+    unclaimed = "" if origin.id in teller.story.lines else origin.id
+    return passage._replace(origin=origin._replace(id=ids[origin.id] or unclaimed))
 
 
 def _write_offer(offer: Offer) -> Data:
@@ -202,17 +206,18 @@ def _write_offer(offer: Offer) -> Data:
 
 
 def _logic_of(option: tree.Line) -> list[str | None]:
-    once = option.condition.once if option.condition else None
-    return [option.id, once, digest_of(tree.expressions_in(option))]
+    key = option.condition.once if option.condition else None
+    return [option.id, key, digest_of(tree.expressions_in(option))]
 
 
-def _offer_today(teller: Teller, data: Data, state: State) -> Offer | None:
+def _offer_today(teller: Teller, data: Data, state: State, ids: _Ids) -> Offer | None:
     """Options whose logic is as it was are not worked out again, since chance may have a part."""
     options = statement_at(teller.story, teller.position)
     if not isinstance(options, tree.Options):
         return None
     lines = [item.line for item in options.items]
-    if list(map(_logic_of, lines)) == data["logic"]:
+    then = [(ids.get(line_id, line_id), bool(key), it) for line_id, key, it in data["logic"]]
+    if [(line_id, bool(key), it) for line_id, key, it in map(_logic_of, lines)] == then:
         said = tuple(map(Say, lines, map(tuple, data["values"])))
         return Offer(said, tuple(data["enabled"]), options.span)
     machine = teller.machine(state)

@@ -5,9 +5,8 @@ hold and `wait`, so whatever has an effect stands at its start, where typing has
 Variables therefore change at once, and the host's functions find them in the state.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
-from functools import lru_cache
 from typing import Self
 
 from settext.commands.values import Role
@@ -27,11 +26,16 @@ from settext.markup.errors import SetTextError
 from settext.markup.source import Place, Source
 from settext.yarn import tree
 from settext.yarn.machine import Delay, Machine, Offer, Order, Say
+from settext.yarn.once import visits_asked_for
 from settext.yarn.position import Position, following
 from settext.yarn.saliency import strategy_named
 from settext.yarn.storage import VISITS, Assignment, Variables
 
 NOBODY = Look(None)
+
+
+def variables_in(state: State) -> Variables:
+    return Variables(state, lambda assignment: Change("set", *assignment).apply(state))
 
 
 class Teller:
@@ -49,6 +53,8 @@ class Teller:
         """The options of the prompt that it has stopped at."""
         self.choices: list[tuple[int, Passage]] = []
         """The label of each option that was chosen, after so many passages."""
+        self.left: Counter[str] = Counter()
+        """How often each node has ended."""
         self.spent = 0, 0
         """The commands run and the characters made since the last wait for input."""
         self.state_digest = 0
@@ -68,7 +74,7 @@ class Teller:
 
     def declare(self, state: State) -> None:
         """Give the state each declared variable that it lacks, for the host to read and change."""
-        variables = Variables(state, lambda assignment: Change("set", *assignment).apply(state))
+        variables = variables_in(state)
         for variable in self.story.declarations.values():
             # One that is only used may be declared by another story that shares the state.
             if variable.declared and variable.formula is None:
@@ -77,12 +83,13 @@ class Teller:
     def machine(self, state: State) -> Machine:
         def assign(assignment: Assignment) -> None:
             digest = Change("set", *assignment).apply_and_digest(state)
-            if not assignment.key.startswith(VISITS) or _asks_for_visits(self.story):
+            # If nothing reads visits, a loop comes back to an equal state though they are counted.
+            if not assignment.key.startswith(VISITS) or visits_asked_for(self.story):
                 self.state_digest += digest
 
         given = self.setup.given
         host = given.get("functions"), given.get("saliency")
-        machine = Machine(self.story, self.position, Variables(state, assign), *host)
+        machine = Machine(self.story, self.position, Variables(state, assign), *host, self.left)
         machine.evaluator.spend(*self.spent)
         return machine
 
@@ -189,20 +196,3 @@ class Teller:
         from settext.engine.stories.saving import saved
 
         return saved(self, playback)
-
-
-@lru_cache(maxsize=4)
-def _asks_for_visits(story: tree.Story) -> bool:
-    """If nothing does, a loop comes back to an equal state though its visits are counted."""
-    nodes = story.nodes.values()
-    statements = (each for node in nodes for each in tree.walk(node.body))
-    expressions = [
-        *(each for statement in statements for each in tree.expressions_in(statement)),
-        *(when.test for node in nodes for when in node.when),
-        *(variable.formula for variable in story.declarations.values()),
-    ]
-    return any(
-        isinstance(term, tree.Call) and term.function in ("visited", "visited_count")
-        for expression in filter(None, expressions)
-        for term, _ in tree.terms_in(expression)
-    )
