@@ -108,10 +108,11 @@ def test_a_toml_script_keeps_all_but_its_strings(build, spelling, words, end):
     assert "\n" not in text.replace(end, "")
 
 
-def test_a_folder_of_ones_own_scripts(build):
+def test_a_folder_of_ones_own_scripts(cli):
     write("story/one/a.toml", 'start = "One"')
     write("story/b.txt", "One|next|Two")
-    assert build({"One": "Raz"}, source="story").status == 0
+    write("pl.csv", "id,source,translation\na:start#1,One,Raz\nb:0#1,One,Raz")
+    assert cli("build", "story", "pl.csv", "-o", "out").status == 0
     assert tree("out") == {"one/a.toml": b'start = "Raz"', "b.txt": b"Raz|next|Two"}
 
 
@@ -275,7 +276,7 @@ def test_accents_that_were_typed_apart_are_joined(build, words):
     ("source", "rows", "unused"),
     [
         ("007\nTrue", "a:0#1,7,Bond\na:1#1,TRUE,Prawda", 0),
-        ("New\nNew too\nYes\nNo", "a:0#1,Yes,Tak\na:1#1,Yes,Ano\na:3#1,No,Nie", 2),
+        ("New\nNew too\nYes\nNo", "a:0#1,Yes,Tak\na:1#1,Yes,Ano\na:3#1,No,Nie", 1),
     ],
 )
 def test_a_translation_is_unused_if_no_unit_takes_it(cli, source, rows, unused):

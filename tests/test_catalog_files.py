@@ -17,6 +17,7 @@ from support import skip_outside_ci
 from settext import Script
 from settext.engine.setup import Setup
 from settext.translation.files import is_catalog, read_catalog
+from settext.translation.pairing import paired
 from settext.translation.retyping import is_retyped
 from settext.translation.units import units_of
 
@@ -63,8 +64,9 @@ def tool(*command):
 
 
 def translations(file):
-    catalog = read_catalog(file)
-    units = units_of(Script.load("a.txt"), Setup.of(rules="game").binder)
+    script, binder = Script.load("a.txt"), Setup.of(rules="game").binder
+    units = [*units_of(script, binder)]
+    catalog = paired(read_catalog(file), [unit[:2] for unit in units], script, binder)
     return [catalog.translation_of(unit) for unit in units]
 
 

@@ -111,8 +111,8 @@ def test_work_that_is_left_is_counted(check):
 def test_a_changed_source_is_told_and_a_moved_one_is_not(check):
     result = check("One.\nTwo.\nSix.", ["Raz.", "Dwa.", "Szesc."], "--json", later="\nOne.\nTen.")
     assert [each["message"] for each in result.json if each["code"] == "source-changed"] == [
-        "this translates 'Two.', and the source now has 'One.'",
-        "this translates 'Six.', and the source now has 'Ten.'",
+        "this translates 'Two.', and the source now has 'Ten.'",
+        "the source no longer has 'Six.' here",
     ]
 
 

@@ -122,13 +122,10 @@ def test_what_only_the_source_or_only_the_catalogue_has_is_said(cli):
     translate("pl.po", "Stoi.", "Tak.", "Zerkniesz?", "Tak.", "Dzięki.")
     write({"a.txt": ["|tail,1|The mill turns.", *LINES[1:4], "", "Yes.", "Brand new."]})
     before = Path("pl.po").read_bytes()
-    assert translator.counts() == {"translated": 3, "missing": 3, "outdated": 1}
-    units = {it["id"]: None for it in translator.view(only="stale")["lines"]}
-    units = {id: translator.view(id)["shown"]["unit"] for id in units}
+    assert translator.counts() == {"translated": 2, "review": 2, "missing": 2}
+    units = {id: translator.view(id)["shown"]["unit"] for id in ("a:0#1", "a:5#1", "a:6#1")}
     assert units["a:0#1"]["previous"] == "The mill has stopped."
-    assert "has the words of a:1#1" in units["a:5#1"]["why"]
     assert units["a:6#1"]["why"] == "The catalogue lacks this unit."
-    assert units["a:4#1"]["why"].startswith("The source no longer has")
     view = translator.type("a:6#1", "Nowość.")
     assert (boxes(view)[1], translator.save()) == (["Nowość."], ["other"])
     assert "run settext extract" in view["errors"]["text"]

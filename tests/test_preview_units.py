@@ -86,7 +86,7 @@ def test_a_unit_on_another_branch_has_the_style_and_the_words_that_lead_into_it(
         Opening(Path("pl.po"), Path("game"), {}), catalog := read_catalog("pl.po")
     )
     item = next(each for each in source.items if each.id == "Mill:3#1")
-    (view,) = source.tried(item, catalog, []).views(lambda setup: setup)
+    (view,) = source.tried(item, source.paired(catalog), []).views(lambda setup: setup)
     style = view.box.lines[0].runs[-1].style
     assert (view.box.text, style.size_x, style.color) == ("It turns, and all is well.", 0.6, 2)
 
@@ -96,7 +96,8 @@ def test_the_live_box_has_the_builds_breaks(game):
     game.save()
     catalog = read_catalog("pl.po")
     target = trial_target(Path("game/Dialogues0"), catalog, {}, None, None)
-    files = build(target, catalog, lambda each, _: each, fix=True, only_changed=True).files
+    paired = target.paired(catalog, {})
+    files = build(target, paired, lambda each, _: each, fix=True, only_changed=True).files
     (built,) = (data.decode().split("\n")[0] for data in files.values())
     assert "|next|" in built
     assert shown == [box.text for box in wrap(built, rules="game", language="pl", slot=0)]

@@ -156,7 +156,7 @@ def test_a_catalogue(report, cli, file):
     assert compared == ["|var,1|", "|var,2|", "stopped", "started"]
     assert "About eight letters too wide" in words(page) and outside == "m" * 8
     assert re.search(rf"{'Line' if file == 'pl.po' else 'Row'} \d+, id a:0#1", words(page))
-    assert "yet id a:1#1 The translation of 'The mill has started.' is not in" in words(page)
+    assert "id a:1#1 The translation of 'The mill has started.' is marked for review" in words(page)
     assert RULES["too-wide"].plain.remedy_in_catalog in words(page)
 
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from settext import Script
+from settext import Script, wrap
 from settext.engine.setup import Setup
 from settext.translation.catalog import Catalog, Entry
-from settext.translation.translating import translated_lines
 from settext.translation.units import units_of
 from settext.translation.weaving import weave
 
@@ -155,5 +154,5 @@ def test_an_entry_is_used_only_for_the_words_that_it_was_made_from():
         Entry("3#1", "Gone", "Weg", is_obsolete=True),
     ]
     script = Script(["New words", "Moved", "Unsure", "Gone"])
-    lines = translated_lines(script, Catalog(entries), Setup.of().binder)
-    assert [line.woven.text for line in lines] == ["New words", "Verschoben", "Unsure", "Gone"]
+    shown = [wrap(script[each], catalog=Catalog(entries))[0].text for each in script]
+    assert shown == ["New words", "Verschoben", "Unsure", "Weg"]

@@ -16,8 +16,8 @@ from settext.markup.source import Key, Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
-from settext.translation.catalog import Catalog, Entry
-from settext.translation.names import is_name_id
+from settext.translation.catalog import is_name_id
+from settext.translation.pairing import PairedCatalog
 from settext.translation.translating import translated_lines
 from settext.translation.units import Unit
 from settext.translation.weaving import Woven
@@ -47,7 +47,7 @@ class Built(NamedTuple):
 
 
 def build(
-    target: Target, catalog: Catalog, progress: Progress, *, fix: bool, only_changed: bool
+    target: Target, catalog: PairedCatalog, progress: Progress, *, fix: bool, only_changed: bool
 ) -> Built:
     translation = _Translation(catalog)
     for file in progress(target.files, "translating"):
@@ -65,25 +65,24 @@ def build(
         if changes or not only_changed:
             files[path] = _encoded(source.script, changes)
     counts, faults = translation.counts, translation.faults
-    return Built(files, counts, faults, translation.unused(), fixed_lines, overflows)
+    unused = sum(not is_name_id(each.id) for each in catalog.unused().values())
+    return Built(files, counts, faults, unused, fixed_lines, overflows)
 
 
 class _Translation:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: PairedCatalog) -> None:
         self.scripts: dict[str, Script] = {}
         self.extents: dict[str, Extents] = {}
         """By path, where the translated words stand."""
         self.counts: Counter[Status] = Counter()
         self.faults: list[tuple[str, FileError]] = []
         self._catalog = catalog
-        self._used: set[Entry | None] = set()
 
     def add(self, file: File) -> None:
         script = file.source.script
         lines = list(translated_lines(script, self._catalog, file.source.binder))
         for _, units, woven in lines:
             self.counts.update(self._status(unit, woven) for unit in units)
-            self._used.update(map(self._catalog.entry_for, units))
         by_id = {line.id: line.woven for line in lines}
         self.scripts[script.path], self.extents[script.path] = woven_script(file, by_id)
 
@@ -98,10 +97,6 @@ class _Translation:
             self.faults.append((unit.id, FileError(slips[0].message, place)))
             return Status.FAULTY
         return Status.TRANSLATED
-
-    def unused(self) -> int:
-        live = (each for each in self._catalog.entries if each.translation and not each.is_obsolete)
-        return sum(each not in self._used and not is_name_id(each.id) for each in live)
 
 
 def woven_script(file: File, lines: Mapping[Key, Woven]) -> tuple[Script, Extents]:

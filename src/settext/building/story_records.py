@@ -1,6 +1,6 @@
-"""A Yarn story's units as a catalogue's records, and how old records follow them."""
+"""A Yarn story's units as a catalogue's records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from settext.building.briefings import room_for
@@ -9,13 +9,10 @@ from settext.commands.values import Role
 from settext.engine.setup import Setup
 from settext.script.cast import cast_of
 from settext.script.settings import Settings
-from settext.translation.catalog import NAME_PREFIX
-from settext.translation.matching import partners
 from settext.translation.names import NAME_ROOM
 from settext.translation.records import Briefing, Record
-from settext.translation.string_table import lock_of
-from settext.translation.updating import paired
 from settext.yarn.markup_syntax import RawText, Slot, pieces_of
+from settext.yarn.translating import source_of
 from settext.yarn.tree import Story, Variable
 from settext.yarn.units import StoryUnit, as_in_table, units_of
 
@@ -43,7 +40,7 @@ def story_records(
             words=words,
             comment="" if unit.is_name else comment_on(unit),
         )
-        yield Record(unit.id, lock_of(words) if is_table else unit.text, briefing=briefing)
+        yield Record(unit.id, source_of(unit, is_table), briefing=briefing)
 
 
 def comment_on(unit: StoryUnit) -> str:
@@ -55,28 +52,3 @@ def comment_on(unit: StoryUnit) -> str:
         if isinstance(value, Variable)
     ]
     return "; ".join(filter(None, [*values, *(f"#{tag}" for tag in line.tags), line.comment]))
-
-
-def updated_story(old: Sequence[Record], fresh: Sequence[Record], story: Story) -> list[Record]:
-    """A tag says which entry is a line's. Untagged lines go by their words and neighbours."""
-    sources = {each.id: each.source for each in fresh}
-    # A string table may have no locks.
-    old = [each if each.source else each._replace(source=sources.get(each.id, "")) for each in old]
-    tags = {f"line:{line.id}" for line in story.lines.values() if line.tagged}
-    settled = {each.id: at for at, each in enumerate(old) if each.is_obsolete}
-    settled |= {each.id: at for at, each in enumerate(old) if not each.is_obsolete}
-    settled = {key: at for key, at in settled.items() if key in tags and key in sources}
-
-    def in_order(record: Record, at: int, is_settled: bool) -> Record:
-        # Names are matched only among themselves: each stands in a file of its own.
-        file = record.id.partition("~")[0] if record.id.startswith(NAME_PREFIX) else "story"
-        text = f"\0{record.id}" if is_settled else record.source
-        return record._replace(id=f"{file}:{at}#1", source=text)
-
-    pairs = partners(
-        [in_order(each, at, settled.get(each.id) == at) for at, each in enumerate(old)],
-        [in_order(each, at, each.id in settled) for at, each in enumerate(fresh)],
-    )
-    certain = {at: settled[each.id] for at, each in enumerate(fresh) if each.id in settled}
-    taken = set(certain.values())
-    return paired(old, fresh, {new: at for new, at in pairs.items() if at not in taken} | certain)

@@ -16,6 +16,8 @@ from settext.script.script import Script
 from settext.script.settings import Settings, find_settings
 from settext.translation.catalog import Catalog
 from settext.translation.names import Name, names_in
+from settext.translation.pairing import PairedCatalog, paired
+from settext.translation.units import units_of
 
 
 class File(NamedTuple):
@@ -32,6 +34,12 @@ class Target(NamedTuple):
     """By where it goes, each text file that is not known to be a script. A game may read it."""
     passed_over: dict[Path, Reason]
     destination: Destination
+
+    def paired(self, catalog: Catalog, options: Options) -> PairedCatalog:
+        sources = [each.source for each in self.files]
+        units = [each[:2] for each in names_shown(sources, options).values()]
+        units += (unit[:2] for each in sources for unit in units_of(each.script, each.binder))
+        return paired(catalog, units, sources[0].script, sources[0].binder)
 
 
 def target_of(

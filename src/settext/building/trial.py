@@ -16,8 +16,8 @@ from settext.markup.source import Key
 from settext.script.roles import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-from settext.translation.catalog import Catalog
 from settext.translation.live import TranslatedScript
+from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Unit, file_name, units_in_line
 from settext.translation.weaving import Origin, Woven, weave
 
@@ -38,7 +38,7 @@ class Trial:
         self,
         files: Mapping[str, File],
         around: Surroundings,
-        catalog: Catalog,
+        catalog: PairedCatalog,
         unfinished: Unit | None = None,
         *,
         fix: bool = True,
@@ -96,7 +96,7 @@ class Trial:
         return offsets
 
 
-def _inserted_tables(files: Mapping[str, File], catalog: Catalog) -> dict[str, Script]:
+def _inserted_tables(files: Mapping[str, File], catalog: PairedCatalog) -> dict[str, Script]:
     """Return those from which commands take words, such as the currency's, translated on demand."""
     return {
         path: with_roles_of(setup.script, TranslatedScript(setup.script, catalog, setup.binder))

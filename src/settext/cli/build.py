@@ -58,8 +58,9 @@ def run(arguments: Namespace) -> int:
         base=arguments.base,
     )
     note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
+    paired = target.paired(catalog, layout_options(arguments))
     built = build(
-        target, catalog, progress, fix=not arguments.no_fix, only_changed=arguments.changed
+        target, paired, progress, fix=not arguments.no_fix, only_changed=arguments.changed
     )
     if built.unused and built.counts[Status.EMPTY] == built.counts.total():
         cause = f"none of its translations is of words in {arguments.source}; is that its source?"

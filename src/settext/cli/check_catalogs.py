@@ -28,9 +28,9 @@ from settext.script.cast import cast_of
 from settext.script.formats import named_lines, split_lines
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
-from settext.translation.catalog import Catalog
+from settext.translation.catalog import Catalog, is_name_id
 from settext.translation.files import is_catalog, open_document, read_catalog
-from settext.translation.names import is_name_id
+from settext.translation.pairing import PairedCatalog, file_of, files_of
 from settext.translation.translating import TranslatedLine, translated_lines
 from settext.translation.units import file_name
 
@@ -79,13 +79,11 @@ def _check_story(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> No
     names = cast_of(settings_at(source, arguments.base)).names
     translation = Translation(story, catalog, shown.area.language, names)
     units = translation.units
-    live = [each for each in catalog.entries if not each.is_obsolete]
-    is_related = any(each.id in units for each in live)
-    if live and not is_related and not any(map(translation.entry_for, units.values())):
+    if not translation.catalog.is_related:
         raise _stranger(catalog, arguments)
     outcome.remarks.append(heading(shown, offer_other=False))
     codes = read_config(shown.script.settings, arguments.select, arguments.ignore).codes
-    _add(list(story_findings(translation, catalog, shown)), len(units), codes, catalog, outcome)
+    _add(list(story_findings(translation, shown)), len(units), codes, catalog, outcome)
 
 
 def _stranger(catalog: Catalog, arguments: Namespace) -> FileError:
@@ -94,10 +92,10 @@ def _stranger(catalog: Catalog, arguments: Namespace) -> FileError:
     return FileError(cause, Place(catalog.path), plain=plain)
 
 
-def _check(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
+def _check(read: Catalog, arguments: Namespace, outcome: Outcome) -> None:
     against, options = Path(one_path(arguments.against)), layout_options(arguments)
-    target = trial_target(against, catalog, options, arguments.encoding, arguments.base)
-    settings = target.files[0].shown.script.settings
+    target = trial_target(against, read, options, arguments.encoding, arguments.base)
+    catalog, settings = target.paired(read, options), target.files[0].shown.script.settings
     codes = read_config(settings, arguments.select, arguments.ignore).codes
     lines: _Lines = {}
     found: list[Finding] = []
@@ -105,20 +103,25 @@ def _check(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
         lines[path] = list(translated_lines(source.script, catalog, source.binder))
         found += (it for line in lines[path] for it in entries.unit_findings(line, catalog, shown))
     units = [unit for each in lines.values() for line in each for unit in line.units]
-    names = {file_name(each.source.script) for each in target.files}
-    live = [each for each in catalog.entries if not (each.is_obsolete or is_name_id(each.id))]
-    elsewhere = [each for each in live if each.id.partition(":")[0] not in names]
-    if live and len(elsewhere) == len(live) and not any(map(catalog.entry_for, units)):
+    names, files = {file_name(each.source.script).lower() for each in target.files}, files_of(read)
+    if files.isdisjoint(names) and not catalog.is_related:
         raise _stranger(catalog, arguments)
 
     outcome.themes[catalog.path] = settings.theme
-    found += entries.outdated(catalog, units, names)
-    speakers = names_shown((each.source for each in target.files), layout_options(arguments))
-    found += entries.name_findings(speakers, catalog, target.files[0].shown, is_all=not elsewhere)
+    speakers = names_shown((each.source for each in target.files), options).values()
+    found += entries.name_findings(speakers, catalog, target.files[0].shown)
+    found += (
+        it for each in (units, speakers) for unit in each for it in entries.changed(unit, catalog)
+    )
+    for entry in catalog.unused().values():
+        # The catalog's other files would have their speakers too.
+        if files <= names if is_name_id(entry.id) else file_of(entry.id) in names:
+            found.append(entries.gone(entry, catalog))
+        elif not is_name_id(entry.id):
+            outcome.of_other_files += 1
     outcome.remarks.extend({heading(it.shown, offer_other=False): None for it in target.files})
     if codes & CODES:
         found += _in_boxes(target, catalog, lines, outcome)
-    outcome.of_other_files += sum(bool(each.translation) for each in elsewhere)
     _add(found, len(units) + len(speakers), codes, catalog, outcome)
 
 
@@ -131,12 +134,13 @@ def _add(
         outcome.texts += units
     outcome.note_codes(codes)
     outcome.excerpts.add_catalog(catalog)
-    # Units with the same words can share an entry, whose faults are told once.
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
     outcome.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))
 
 
-def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, outcome: Outcome) -> list[Finding]:
+def _in_boxes(
+    target: Target, catalog: PairedCatalog, lines: _Lines, outcome: Outcome
+) -> list[Finding]:
     files = _built_files(target, catalog, lines)
     Script.join({path: each.shown.script for path, each in files.items()})
     checks = CheckRun(CODES, keep_boxes=True)
@@ -150,7 +154,7 @@ def _in_boxes(target: Target, catalog: Catalog, lines: _Lines, outcome: Outcome)
     return list(found)
 
 
-def _built_files(target: Target, catalog: Catalog, lines: _Lines) -> dict[str, BuiltFile]:
+def _built_files(target: Target, catalog: PairedCatalog, lines: _Lines) -> dict[str, BuiltFile]:
     written = build(target, catalog, _progress, fix=True, only_changed=False).files
     files = {}
     for path, source, shown in target.files:

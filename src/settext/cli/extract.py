@@ -22,13 +22,13 @@ from settext.markup.files import read_bytes, write_atomically
 from settext.markup.source import Place, Span
 from settext.script.settings import find_settings
 from settext.script.texts import is_settext
-from settext.translation.files import is_catalog, is_sheet, is_string_table, open_document
-from settext.translation.matching import file_of
-from settext.translation.names import NAME_ROOM, is_name_id
+from settext.translation.files import catalog_of, is_catalog, is_string_table, open_document
+from settext.translation.names import NAME_ROOM
+from settext.translation.pairing import files_of, partners
 from settext.translation.records import Briefing, Document, Record
 from settext.translation.string_table import StringTableDocument
 from settext.translation.taking_over import Taken, merged, taken_from
-from settext.translation.updating import updated, with_distinct_ids, with_sources_restored
+from settext.translation.updating import updated, with_distinct_ids
 
 _DOUBTS_SHOWN = 20
 _STATES = ("translated", "review", "empty")
@@ -99,7 +99,8 @@ def run(arguments: Namespace) -> int:
 def _from_story(
     source: Path, document: Document, options: Options, arguments: Namespace
 ) -> tuple[list[Record], list[Taken]]:
-    from settext.building.story_records import story_records, updated_story
+    from settext.building.story_records import story_records
+    from settext.yarn.translating import partners_in
 
     if arguments.translated:
         raise UsageError("--from takes SetText files; a story's string table is updated with -o")
@@ -110,10 +111,9 @@ def _from_story(
     fresh = list(story_records(story, root, shown, settings, is_table=is_string_table(document)))
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))
-    old = document.records
-    if is_sheet(arguments.output) and not is_string_table(document):
-        old = with_sources_restored(old, fresh)
-    return updated_story(old, fresh, story), []
+    catalog = catalog_of(arguments.output, document, document.records)
+    found = partners_in(story, catalog, [each[:2] for each in fresh])
+    return updated(document.records, fresh, found), []
 
 
 def _from_scripts(
@@ -124,8 +124,8 @@ def _from_scripts(
         cause = f"a string table is for a Yarn story, and {arguments.source} is none"
         raise FileError(cause, Place(path))
     sources = Sources(source, arguments)
-    live = (each for each in document.records if not (each.is_obsolete or is_name_id(each.id)))
-    sources.add_neighbours(set(map(file_of, live)))
+    catalog = catalog_of(path, document, document.records)
+    sources.add_neighbours(files_of(catalog))
     settings = find_settings(Path(path).parent, arguments.base)
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
@@ -146,8 +146,8 @@ def _from_scripts(
         for name_id, text, place in names_shown(setups, options).values()
     )
 
-    old = with_sources_restored(document.records, fresh) if is_sheet(path) else document.records
-    records, taken = updated(old, fresh), list[Taken]()
+    records = updated(document.records, fresh, partners(catalog, [each[:2] for each in fresh]))
+    taken: list[Taken] = []
     if arguments.translated:
         pairs = translated_scripts(Path(one_path(arguments.translated)), setups, arguments)
         found = [

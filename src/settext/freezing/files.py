@@ -20,7 +20,8 @@ from settext.markup.files import read_text
 from settext.script.recognition import holds_packages, is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME
-from settext.translation.files import is_sheet, read_catalog
+from settext.translation.catalog import is_sheet
+from settext.translation.files import read_catalog
 from settext.yarn.projects import story_files
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}

@@ -21,7 +21,7 @@ from settext.report.quotes import (
     quote_html,
 )
 from settext.report.words import sentence, text
-from settext.translation.files import is_sheet
+from settext.translation.catalog import is_sheet
 
 _REACH = 70
 _REACH_BESIDE_SOURCE = 200

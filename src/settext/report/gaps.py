@@ -12,7 +12,7 @@ from settext.markup.errors import FileError, SetTextError
 from settext.report.names import Names
 from settext.report.words import SENDER, sentence, text
 from settext.script.settings import FILE_NAME
-from settext.translation.files import is_sheet
+from settext.translation.catalog import is_sheet
 
 _NAMES_SHOWN = 30
 _NOT_YOURS = f"There is nothing to change in your files. Ask {SENDER} to mend it and check again."

@@ -1,13 +1,13 @@
 """A translation's entries, whichever kind of file holds them."""
 
+import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from settext.markup.source import Place
-from settext.translation.units import Unit
 
 NAME_PREFIX = "speaker:"
 """A speaker's name has this and the speaker's key as its id."""
@@ -23,33 +23,35 @@ class Entry(NamedTuple):
     """The translators' own."""
     place: Place | None = None
     """Of the translation in the catalogue's file."""
+    file: str = ""
+    line: int = 0
+    """Where the source had it when the catalog was written."""
+
+
+def is_sheet(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).lower().endswith((".csv", ".xlsx"))
+
+
+def is_name_id(entry_id: str) -> bool:
+    """A box of a file that is called `speaker` has a number."""
+    return entry_id.startswith(NAME_PREFIX) and "#" not in entry_id
 
 
 class Catalog:
     def __init__(
-        self, entries: Iterable[Entry], language: str | None = None, path: str = ""
+        self,
+        entries: Iterable[Entry],
+        language: str | None = None,
+        path: str = "",
+        *,
+        is_table: bool = False,
+        parts: Sequence["Catalog"] = (),
     ) -> None:
         self.entries, self.language, self.path = list(map(_composed, entries)), language, path
-        self._by_source: dict[str, dict[str, Entry]] = defaultdict(dict)
-        for entry in self.entries:
-            if not entry.is_obsolete:
-                self._by_source[entry.source][entry.id] = entry
-
-    def with_entries(self, entries: Iterable[Entry]) -> Self:
-        """Return this with further entries, which count in place of those with their ids."""
-        other = type(self)(entries, self.language, self.path)
-        added = other._by_source.items()
-        merged = {source: self._by_source.get(source, {}) | alike for source, alike in added}
-        other.entries, other._by_source = self.entries + other.entries, self._by_source | merged
-        return other
-
-    def entry_for(self, unit: Unit) -> Entry | None:
-        """Return the entry that was made from these words. An id alone may have moved since."""
-        alike = self._by_source.get(unit.text, {})
-        if unit.id in alike:
-            return alike[unit.id]
-        agreed = len({(each.translation, each.needs_review) for each in alike.values()}) == 1
-        return next(iter(alike.values())) if agreed else None
+        self.is_table = is_table
+        """Whether it is Yarn Spinner's string table, which has locks in place of sources."""
+        self.parts = parts
+        """The catalogs that it was joined from, if any. Each is paired with the source alone."""
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -60,10 +62,18 @@ class Catalog:
             if entry.id.startswith(NAME_PREFIX) and not (entry.is_obsolete or entry.needs_review)
         }
 
-    def translation_of(self, unit: Unit) -> str | None:
-        """Return a unit's translation, unless it is empty or marked for review."""
-        entry = self.entry_for(unit)
-        return entry.translation or None if entry and not entry.needs_review else None
+    @cached_property
+    def _by_source(self) -> dict[str, set[str]]:
+        translations = defaultdict(set)
+        for entry in self.entries:
+            if entry.translation and not (entry.is_obsolete or is_name_id(entry.id)):
+                translations[entry.source].add("" if entry.needs_review else entry.translation)
+        return translations
+
+    def translation_of_words(self, words: str) -> str | None:
+        """For text that is in no file: the translation that all entries of these words agree on."""
+        found = self._by_source.get(words, ())
+        return next(iter(found)) or None if len(found) == 1 else None
 
 
 def _composed(entry: Entry) -> Entry:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from settext.translation.catalog import Catalog
-from settext.translation.files import catalog_of, is_sheet, is_string_table, open_document
+from settext.translation.catalog import Catalog, is_sheet
+from settext.translation.files import catalog_of, is_string_table, open_document
 from settext.translation.records import Amendment, Document, Record
 from settext.translation.sheet import FORMULA_ERROR
 from settext.translation.string_table import REVIEW_MARK, lock_of
@@ -25,7 +25,7 @@ class CatalogFile:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return catalog_of(self.path, self.document, (each.entry for each in self.records))
+        return catalog_of(self.path, self.document, self.records)
 
     def objection(self, translation: str) -> str | None:
         """Say why the file would not give a translation back."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path, PurePath
 
@@ -12,24 +11,10 @@ from settext.markup.files import read_bytes
 from settext.markup.frozen import how_to_get
 from settext.markup.source import Place
 from settext.script.settings import find_settings
-from settext.translation.catalog import Catalog, Entry
-from settext.translation.records import Document
-from settext.translation.retyping import is_retyped
-from settext.translation.units import Unit
+from settext.translation.catalog import Catalog
+from settext.translation.records import Document, Record
 
 ENDINGS = (".po", ".csv", ".xlsx")
-
-
-class _SheetCatalog(Catalog):
-    """Knows a source such as 007 again after a spreadsheet made a number of it."""
-
-    @cached_property
-    def _live_entries(self) -> dict[str, Entry]:
-        return {each.id: each for each in self.entries if not each.is_obsolete}
-
-    def entry_for(self, unit: Unit) -> Entry | None:
-        entry = self._live_entries.get(unit.id)
-        return entry if entry and is_retyped(unit.text, entry.source) else super().entry_for(unit)
 
 
 def is_catalog(path: str | os.PathLike[str]) -> bool:
@@ -45,10 +30,6 @@ def names_catalog(path: str) -> bool:
     return all(PurePath(each).suffix != _ending(path) for each in patterns)
 
 
-def is_sheet(path: str | os.PathLike[str]) -> bool:
-    return _ending(path) in (".csv", ".xlsx")
-
-
 def is_string_table(document: Document) -> bool:
     from settext.translation.string_table import StringTableDocument
 
@@ -57,17 +38,13 @@ def is_string_table(document: Document) -> bool:
 
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
-    return catalog_of(os.fspath(path), document, (each.entry for each in document.records))
+    return catalog_of(os.fspath(path), document, document.records)
 
 
-def catalog_of(path: str, document: Document, entries: Iterable[Entry]) -> Catalog:
+def catalog_of(path: str, document: Document, records: Iterable[Record]) -> Catalog:
     language = language_tag(document.language) if document.language else None
-    kind = _SheetCatalog if is_sheet(path) else Catalog
-    if is_string_table(document):
-        from settext.translation.string_table import StringTable
-
-        kind = StringTable
-    return kind(entries, language, path)
+    entries = (each.entry for each in records)
+    return Catalog(entries, language, path, is_table=is_string_table(document))
 
 
 def open_document(path: str, data: bytes | None) -> Document:

@@ -1,7 +1,7 @@
 """A script that reads as its translation. Each line is translated when it is first asked for."""
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from settext.commands.binding import Binder
@@ -9,7 +9,8 @@ from settext.markup.errors import SetTextError
 from settext.markup.source import Key, Place, Source
 from settext.script.script import Script
 from settext.translation.catalog import Catalog
-from settext.translation.units import file_name, units_in_line
+from settext.translation.pairing import PairedCatalog, files_of, paired
+from settext.translation.units import Unit, file_name, units_in_line, units_of
 from settext.translation.weaving import Woven, weave
 
 
@@ -66,7 +67,24 @@ class TranslatedScript(Script):
             for unit in units_in_line(self.original, line_id, self._binder, self._name)
             if start <= unit.extent[0] and unit.extent[1] <= start + len(text)
         ]
-        return weave(text, units, self._catalog.translation_of, self._binder)
+        return weave(text, units, self._translation_of, self._binder)
+
+    @cached_property
+    def _paired(self) -> list[PairedCatalog]:
+        """Of several catalogs, those that have this file. With none, it may have been renamed."""
+        if isinstance(self._catalog, PairedCatalog):
+            return [self._catalog]
+        parts = self._catalog.parts or [self._catalog]
+        own = [each for each in parts if self._name.lower() in files_of(each)]
+        if not (own or self._name):
+            return []
+        units = [each[:2] for each in units_of(self.original, self._binder)]
+        return [paired(each, units, self.original, self._binder) for each in own or parts]
+
+    def _translation_of(self, unit: Unit) -> str | None:
+        if not self._paired:
+            return self._catalog.translation_of_words(unit.text)
+        return next(filter(None, (each.translation_of(unit) for each in self._paired)), None)
 
     def table(self, name: str) -> Script | None:
         table = self.original.table(name)
@@ -112,5 +130,6 @@ def translated(source: Source, script: Script, catalog: Catalog | None, binder: 
         return source
     if found := translated_script(script, catalog, binder).part(source):
         return found
-    alone = TranslatedScript(Script([source.text]), catalog, binder)
-    return TranslatedSource.of(source, alone._woven(0, 0, source.text))
+    units = units_in_line(Script([source.text]), 0, binder, "")
+    woven = weave(source.text, units, lambda it: catalog.translation_of_words(it.text), binder)
+    return TranslatedSource.of(source, woven)

@@ -23,11 +23,6 @@ class Name(NamedTuple):
     """Where it is first used."""
 
 
-def is_name_id(entry_id: str) -> bool:
-    """A box of a file that is called `speaker` has a number."""
-    return entry_id.startswith(NAME_PREFIX) and "#" not in entry_id
-
-
 def names_in(scripts: Iterable[tuple[Script, Binder]]) -> dict[str, Name]:
     """Return them by id. A number or the caller has a name only if the theme gives one."""
     names: dict[str, Name] = {}

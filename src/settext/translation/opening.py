@@ -40,9 +40,8 @@ def _read(path: str, version: tuple[int, ...]) -> Catalog:
 def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
     """Return one catalogue for a game of several scripts. It goes by the first one's name."""
     language = next(filter(None, (each.language for each in catalogs)), None)
-    kind = type(catalogs[0])
     for each in catalogs:
-        if type(each) is not kind:
+        if each.is_table != catalogs[0].is_table:
             cause = "Yarn Spinner's string tables cannot be in one list with other catalogues"
             raise UsageError(cause, Place(each.path))
         if language and each.language and language_tag(each.language) != language_tag(language):
@@ -51,7 +50,9 @@ def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
     # Scripts share their speakers. Of equal entries the last counts, so the usable ones go there.
     entries = [entry for each in reversed(catalogs) for entry in each.entries]
     entries.sort(key=lambda entry: bool(entry.translation) and not entry.needs_review)
-    return kind(entries, language, catalogs[0].path)
+    return Catalog(
+        entries, language, catalogs[0].path, is_table=catalogs[0].is_table, parts=catalogs
+    )
 
 
 @lru_cache(maxsize=16)

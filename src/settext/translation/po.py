@@ -12,7 +12,7 @@ import polib
 from settext.markup.errors import FileError
 from settext.markup.files import decode, encode_like
 from settext.markup.source import Place
-from settext.translation.records import NUL, Amendment, Record, require_distinct_ids
+from settext.translation.records import NUL, Amendment, Record, line_number, require_distinct_ids
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _STRING_LINE = re.compile(r'\s*(?:#~\s*)?(?:(msg\w+)(?:\[\d+\])?\s+|(?="))(.*)')
@@ -113,19 +113,23 @@ def _amend(lines: list[str], at: int, old: Record, new: Record) -> None:
     def start_of(index: int) -> str:
         return lines[index].lstrip()[:7] if 0 <= index < len(lines) else "msgstr"
 
-    def ending_of(line: str) -> str:
-        return line[len(line.rstrip("\r\n")) :]
-
-    line_end = ending_of(lines[at - 1])
-    if new.translation != old.translation:
-        end = at
-        for index in range(at + 1, len(lines)):
+    def rewrite(start: int, keyword: str, text: str) -> None:
+        end = start
+        for index in range(start + 1, len(lines)):
             if start_of(index)[:1] not in ('"', ""):
                 break
             end = index if start_of(index) else end
-        parts = re.split(r"(?<=\n)", new.translation)
+        parts = re.split(r"(?<=\n)", text)
         strings = [f'"{polib.escape(each)}"' for each in [""] * (len(parts) > 1) + parts]
-        lines[at : end + 1] = ["msgstr " + line_end.join(strings) + ending_of(lines[end])]
+        lines[start : end + 1] = [f"{keyword} {line_end.join(strings)}{_ending_of(lines[end])}"]
+
+    line_end = _ending_of(lines[at - 1])
+    if new.translation != old.translation:
+        rewrite(at, "msgstr", new.translation)
+    if new.source != old.source:
+        while not start_of(at).startswith("msgid"):
+            at -= 1
+        rewrite(at, "msgid", new.source)
     if new.needs_review == old.needs_review:
         return
     first = at
@@ -135,6 +139,10 @@ def _amend(lines: list[str], at: int, old: Record, new: Record) -> None:
     while start_of(top - 1)[:1] in ("#", "") and not start_of(top - 1).startswith("#~"):
         top -= 1
     lines[top:first] = _comments_with(lines[top:first], new.needs_review, line_end)
+
+
+def _ending_of(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
 
 
 def _comments_with(comments: list[str], is_fuzzy: bool, line_end: str) -> list[str]:
@@ -200,6 +208,7 @@ def _record(entry: polib.POEntry, place: Place, slot: int) -> Record:
         slot=slot,
         has_extras=bool(_own_flags(entry)),
         file=" ".join(name for name, _ in entry.occurrences),
+        line=line_number(entry.occurrences[-1][1]) if entry.occurrences else 0,
     )
 
 

@@ -43,15 +43,20 @@ class Record(NamedTuple):
     has_extras: bool = False
     """Whether people added to that rest."""
     file: str = ""
-    """The source file that the catalogue named for it when it was read."""
+    line: int = 0
+    """The place in the source that the catalogue named for it when it was read."""
 
     @property
     def entry(self) -> Entry:
-        return Entry(*self[:7])
+        return Entry(*self[:7], self.file, self.line)
 
     @property
     def has_work(self) -> bool:
         return bool(self.translation or self.notes or self.has_extras)
+
+
+def line_number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
 class Amendment(NamedTuple):

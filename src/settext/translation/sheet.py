@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from settext.markup.errors import FileError, excerpt
 from settext.markup.source import Place
-from settext.translation.records import Amendment, Record, require_distinct_ids
+from settext.translation.records import Amendment, Record, line_number, require_distinct_ids
 from settext.translation.splicing import Cells
 
 COLUMNS = (
@@ -95,6 +95,7 @@ class Sheet:
             slot=slot,
             has_extras=any(extras) or bool(_own_status(status)),
             file=self.cell(slot, "place").rpartition(":")[0],
+            line=line_number(self.cell(slot, "place").rpartition(":")[2]),
         )
 
     def no_text(self, slot: int, name: str, what: str) -> FileError:

@@ -12,9 +12,8 @@ from collections.abc import Sequence
 
 from settext.markup.errors import FileError
 from settext.markup.source import Place
-from settext.translation.catalog import Catalog
 from settext.translation.csv_file import read_rows
-from settext.translation.records import Amendment, Record, require_distinct_ids
+from settext.translation.records import Amendment, Record, line_number, require_distinct_ids
 from settext.translation.sheet import is_header
 from settext.translation.splicing import csv_with
 
@@ -22,10 +21,6 @@ _COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "com
 REVIEW_MARK = "(NEEDS UPDATE)"
 _HEAD_BYTES = 8192
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-
-class StringTable(Catalog):
-    """Its translations hold their speakers, and are escaped as Yarn Spinner's tools do it."""
 
 
 def lock_of(text: str) -> str:
@@ -89,6 +84,7 @@ class StringTableDocument:
             slot=slot,
             has_extras=any(cell for at, cell in enumerate(self._rows[slot]) if at not in ours),
             file=self._cell(slot, "file"),
+            line=line_number(self._cell(slot, "linenumber")),
         )
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from settext.commands.binding import Binder
 from settext.markup.source import Key
 from settext.script.script import Script
-from settext.translation.catalog import Catalog
+from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Unit, file_name, units_in_line
 from settext.translation.weaving import Woven, weave
 
@@ -17,7 +17,9 @@ class TranslatedLine(NamedTuple):
     woven: Woven
 
 
-def translated_lines(script: Script, catalog: Catalog, binder: Binder) -> Iterator[TranslatedLine]:
+def translated_lines(
+    script: Script, catalog: PairedCatalog, binder: Binder
+) -> Iterator[TranslatedLine]:
     """Yield every line of a file, with those translations in it that are ready and sound."""
     name = file_name(script)
     for line_id in script:

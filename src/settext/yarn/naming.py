@@ -19,8 +19,12 @@ class Namer:
         """Return eight hex digits that no tag has. Things alike in all traits go by their order."""
         while True:
             self._uses[traits] += 1
-            data = "\n".join((*traits, str(self._uses[traits]))).encode(errors="replace")
-            name = blake2s(data, digest_size=4).hexdigest()
+            name = made_up(traits, self._uses[traits])
             if name not in self._taken:
                 self._taken.add(name)
                 return name
+
+
+def made_up(traits: tuple[str, ...], ordinal: int) -> str:
+    data = "\n".join((*traits, str(ordinal))).encode(errors="replace")
+    return blake2s(data, digest_size=4).hexdigest()

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from settext.translation.catalog import NAME_PREFIX, Catalog, Entry
-from settext.translation.retyping import is_retyped
-from settext.translation.string_table import StringTable, lock_of
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
+from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
+from settext.translation.string_table import lock_of
 from settext.yarn.markup_syntax import RawText
+from settext.yarn.naming import made_up
 from settext.yarn.slips import Slip, slips_in
 from settext.yarn.tree import Line, Story
 from settext.yarn.units import StoryUnit, as_in_table, from_table, unescaped, units_of
@@ -42,30 +43,22 @@ class Translation:
     ) -> None:
         """`names` are the theme's, which only a check of the entries' sources needs."""
         self._story, self._language = story, language
-        self.is_table = isinstance(catalog, StringTable)
+        self.is_table = catalog.is_table
         self.units = _units_of(story, not self.is_table, tuple(names.items()))
         self._names = {unescaped(it.id): it for it in self.units.values() if it.is_name}
-        self._by_id = {each.id: each for each in catalog.entries if not each.is_obsolete}
-        self._by_source: dict[str, dict[tuple[str, bool], Entry]] = defaultdict(dict)
-        for entry in self._by_id.values():
-            self._by_source[entry.source][entry.translation, entry.needs_review] = entry
+        parts = catalog.parts or [catalog]
+        ids = self.units.keys() - {each.id for each in self._names.values()}
+        own = [it for it in parts if any(each.id in ids for each in it.entries)] or parts
+        # The catalog of another story has nothing for this one but names.
+        others = (Catalog(it for it in each.entries if is_name_id(it.id)) for each in parts)
+        self._catalogs = [*map(self._paired, [*own, *(others if catalog.parts else ())])]
+        self.catalog = self._catalogs[0]
 
-    def is_current(self, entry: Entry, unit: StoryUnit) -> bool:
-        """Say whether an entry was made from the words that a unit has now."""
-        if self.is_table:
-            return entry.source in ("", lock_of(as_in_table(unit.text)))
-        return is_retyped(unit.text, entry.source)
-
-    def entry_for(self, unit: StoryUnit) -> Entry | None:
-        """Go by the id, and else by the words, which outlast the ids of untagged lines."""
-        entry = self._by_id.get(unit.id)
-        # Yarn Spinner plays a table's row whatever its lock says.
-        # A name may have been extracted as a theme has it.
-        if entry and (self.is_table or unit.is_name or self.is_current(entry, unit)):
-            return entry
-        source = lock_of(as_in_table(unit.text)) if self.is_table else unit.text
-        alike = self._by_source.get(source, {})
-        return next(iter(alike.values())) if len(alike) == 1 else None
+    def _paired(self, catalog: Catalog) -> PairedCatalog:
+        if isinstance(catalog, PairedCatalog):
+            return catalog
+        units = [(each.id, source_of(each, self.is_table)) for each in self.units.values()]
+        return PairedCatalog(catalog, partners_in(self._story, catalog, units))
 
     def words(self, entry: Entry, unit: StoryUnit) -> str:
         """Return a translation, escaped as a line is."""
@@ -93,10 +86,36 @@ class Translation:
         return words and unescaped(words)
 
     def _sound_words(self, unit: StoryUnit) -> str | None:
-        entry = self.entry_for(unit)
-        if not entry or entry.needs_review or not (words := self.words(entry, unit)):
-            return None
-        return None if self.slips(entry, unit) else words
+        for entry in filter(None, (each.entry_for(unit) for each in self._catalogs)):
+            words = "" if entry.needs_review else self.words(entry, unit)
+            if words and not self.slips(entry, unit):
+                return words
+        return None
+
+
+def source_of(unit: StoryUnit, is_table: bool) -> str:
+    """Return what a catalog holds of a unit's words."""
+    return lock_of(as_in_table(unit.text)) if is_table else unit.text
+
+
+def partners_in(story: Story, catalog: Catalog, units: Texts) -> dict[str, Partner]:
+    """Return the entry for each of a story's units that has one."""
+    twins: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+    for line in story.lines.values():
+        if not line.shadow:
+            twins["line", story.nodes[line.node].title, line.text].append(line)
+    known = {each.id for each in catalog.entries if not each.is_obsolete}
+    lasting: set[str] = set()
+    for traits, lines in twins.items():
+        # Made-up ids of equal lines go by their order, and so do the tags that `tag` makes of them.
+        by_order = [made_up(traits, ordinal + 1) for ordinal in range(len(lines) + 1)]
+        if len(lines) > 1 or f"line:{by_order[1]}" in known:
+            found = set(by_order).intersection(line.id for line in lines)
+            ids = [line.id for line in lines if line.id in found]
+            is_by_order = ids == by_order[: len(ids)]
+            lines = [it for it in lines if it.tagged and not (is_by_order and it.id in found)]
+        lasting.update(f"line:{line.id}" for line in lines)
+    return story_partners(catalog, units, lasting)
 
 
 @lru_cache(maxsize=4)

@@ -12,7 +12,7 @@ from settext.engine.setup import Setup
 from settext.layout.box import Box
 from settext.markup.source import Key, Place
 from settext.script.script import Script
-from settext.translation.catalog import Catalog
+from settext.translation.pairing import PairedCatalog
 from settext.translation.weaving import Origin, Woven
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
@@ -32,7 +32,7 @@ class BuiltFile(NamedTuple):
 
 
 class BuiltLines:
-    def __init__(self, files: Mapping[str, BuiltFile], catalog: Catalog) -> None:
+    def __init__(self, files: Mapping[str, BuiltFile], catalog: PairedCatalog) -> None:
         self._files, self._catalog = files, catalog
 
     def broken_boxes(self) -> int:

@@ -1,6 +1,6 @@
 """What is wrong with a catalogue's entries, as far as it shows without laying them out."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from settext.check.comparing.words import from_difference, needs_translating
 from settext.check.findings import Finding, Problem
@@ -10,13 +10,12 @@ from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
 from settext.markup.source import Place, Source
 from settext.script.texts import ScriptText
-from settext.translation.catalog import Catalog, Entry
-from settext.translation.names import Name, is_name_id
-from settext.translation.retyping import is_retyped
+from settext.translation.catalog import Catalog, Entry, is_name_id
+from settext.translation.names import Name
+from settext.translation.pairing import AnyUnit, PairedCatalog
 from settext.translation.translating import TranslatedLine
-from settext.translation.units import Unit
 
-STALE = "Run 'settext extract' again. It marks the translation for review."
+_STALE = "Run 'settext extract' again. It marks the translation for review."
 _BARS = "Remove them. A name shows as it is written."
 _SLIP = "Correct the translation. Until then, the build keeps the source's words for this unit."
 
@@ -26,7 +25,7 @@ def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
     return Place(catalog.path, entry.place.line if entry.place else 1, offset + 1, entry.id)
 
 
-def unit_findings(line: TranslatedLine, catalog: Catalog, setup: Setup) -> Iterator[Finding]:
+def unit_findings(line: TranslatedLine, catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
     for unit in line.units:
         entry = catalog.entry_for(unit)
         place = place_in(catalog, entry or Entry(unit.id, unit.text))
@@ -40,33 +39,18 @@ def unit_findings(line: TranslatedLine, catalog: Catalog, setup: Setup) -> Itera
             yield from _missing_letters(entry, catalog, setup)
 
 
-def name_findings(
-    names: Mapping[str, Name], catalog: Catalog, setup: Setup, *, is_all: bool
-) -> Iterator[Finding]:
-    """`is_all` says that the catalogue is of no other files, whose speakers it would have too."""
-    entries = {it.id: it for it in catalog.entries if is_name_id(it.id) and not it.is_obsolete}
-    for name in names.values():
-        entry = entries.pop(name.id, None)
+def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
+    for name in names:
+        entry = catalog.entry_for(name)
         place = place_in(catalog, entry or Entry(name.id, name.text))
         if undone := how_undone(entry, name.text, lambda _: False):
             message = f"the translation of '{excerpt(name.text)}' is {undone}"
             yield Finding(place, UNTRANSLATED, message, undone)
+        elif entry and "|" in entry.translation:
+            place = place_in(catalog, entry, entry.translation.index("|"))
+            yield MISMATCH.finding(Problem(place, "a name takes no commands", advice=_BARS))
         elif entry:
-            if not is_retyped(name.text, entry.source):
-                now, then = from_difference(name.text, entry.source)
-                message = f"this translates '{then}', and the source now has '{now}'"
-                yield OUTDATED.finding(
-                    Problem(place, message, tool_advice=STALE, original=Source(name.text))
-                )
-            if "|" in entry.translation:
-                place = place_in(catalog, entry, entry.translation.index("|"))
-                yield MISMATCH.finding(Problem(place, "a name takes no commands", advice=_BARS))
-            else:
-                yield from _missing_letters(entry, catalog, setup)
-    for entry in entries.values() if is_all else ():
-        if entry.translation.strip():
-            message = f"the source no longer has the speaker '{excerpt(entry.source)}'"
-            yield Finding(place_in(catalog, entry), OUTDATED, message)
+            yield from _missing_letters(entry, catalog, setup)
 
 
 def how_undone(entry: Entry | None, source: str, has_words: Callable[[str], bool]) -> Undone | None:
@@ -89,19 +73,27 @@ def _missing_letters(entry: Entry, catalog: Catalog, setup: Setup) -> Iterator[F
             yield missing_glyph.RULE.finding(problem._replace(place=place))
 
 
-def outdated(catalog: Catalog, units: Sequence[Unit], files: set[str]) -> Iterator[Finding]:
-    """Yield the translations that no unit takes, among those of the files with these names."""
-    taken = {catalog.entry_for(unit) for unit in units}
-    by_id = {unit.id: unit for unit in units}
-    for entry in catalog.entries:
-        is_unused = entry not in taken and not is_name_id(entry.id)
-        if not is_unused or entry.is_obsolete or not entry.translation.strip():
-            continue
+def changed(unit: AnyUnit, catalog: PairedCatalog) -> Iterator[Finding]:
+    """Yield a finding if `extract` would mark a unit's translation for review."""
+    partner = catalog.partners.get(unit.id)
+    if not partner or not partner.needs_review:
+        return
+    entry = catalog.entries[partner.entry]
+    if not partner.is_reworded:
+        message = f"the source has changed, and this may be for another '{excerpt(unit.text)}'"
+    elif catalog.is_table:
+        message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
+    else:
+        now, then = from_difference(unit.text, entry.source)
+        message = f"this translates '{then}', and the source now has '{now}'"
+    if entry.translation.strip():
         place = place_in(catalog, entry)
-        if (unit := by_id.get(entry.id)) and unit.text != entry.source:
-            now, then = from_difference(unit.text, entry.source)
-            message = f"this translates '{then}', and the source now has '{now}'"
-            yield Finding(place, OUTDATED, message, original=Source(unit.text))
-        elif entry.id.partition(":")[0] in files:
-            message = f"the source no longer has '{excerpt(entry.source)}' here"
-            yield Finding(place, OUTDATED, message)
+        yield OUTDATED.finding(
+            Problem(place, message, tool_advice=_STALE, original=Source(unit.text))
+        )
+
+
+def gone(entry: Entry, catalog: Catalog) -> Finding:
+    words = "these words" if catalog.is_table else f"'{excerpt(entry.source)}'"
+    what = f"the speaker {words}" if is_name_id(entry.id) else f"{words} here"
+    return Finding(place_in(catalog, entry), OUTDATED, f"the source no longer has {what}")

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from settext.check.comparing.entries import STALE, how_undone, place_in
-from settext.check.comparing.words import from_difference
+from settext.check.comparing.entries import changed, gone, how_undone, place_in
 from settext.check.findings import Finding, Problem
 from settext.check.rules import missing_glyph
-from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED
+from settext.check.rules.translation import MISMATCH, UNTRANSLATED
 from settext.engine.setup import Setup
 from settext.markup.errors import excerpt
 from settext.markup.source import Source
@@ -21,26 +20,17 @@ _SLIP = "Correct the translation. Until then, this unit plays in the source's wo
 _NO_WORDS = re.compile(r"\[[^\[\]]*\]|\{[0-9]+\}")
 
 
-def story_findings(translation: Translation, catalog: Catalog, shown: Setup) -> Iterator[Finding]:
-    taken = set()
+def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
+    catalog = translation.catalog
     for unit in translation.units.values():
-        entry = translation.entry_for(unit)
-        taken.add(entry)
-        yield from entry_findings(unit, entry, translation, catalog, shown)
-    for entry in catalog.entries:
-        if entry not in taken and not entry.is_obsolete and entry.translation.strip():
-            if changed := translation.units.get(entry.id):
-                now, then = from_difference(changed.text, entry.source)
-                message = f"this translates '{then}', and the source now has '{now}'"
-            else:
-                message = "the source no longer has these words under this id"
-            original = Source(changed.text) if changed else None
-            yield Finding(place_in(catalog, entry), OUTDATED, message, original=original)
+        yield from entry_findings(unit, translation, shown)
+        yield from changed(unit, catalog)
+    yield from (gone(entry, catalog) for entry in catalog.unused().values())
 
 
-def entry_findings(
-    unit: StoryUnit, entry: Entry | None, translation: Translation, catalog: Catalog, shown: Setup
-) -> Iterator[Finding]:
+def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> Iterator[Finding]:
+    catalog = translation.catalog
+    entry = catalog.entry_for(unit)
     place = place_in(catalog, entry or Entry(unit.id, unit.text))
     if undone := how_undone(entry, unit.text, partial(_has_words, is_name=unit.is_name)):
         message = f"the translation of '{excerpt(unit.text)}' is {undone}"
@@ -50,11 +40,6 @@ def entry_findings(
         for offset, message in translation.slips(entry, unit):
             problem = Problem(place_in(catalog, entry, start + offset), message, tool_advice=_SLIP)
             yield MISMATCH.finding(problem)
-        if not translation.is_current(entry, unit):
-            message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
-            yield OUTDATED.finding(
-                Problem(place, message, tool_advice=STALE, original=Source(unit.text))
-            )
         yield from _missing_letters(entry, unit, catalog, shown)
 
 

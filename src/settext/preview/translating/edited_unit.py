@@ -18,7 +18,7 @@ from settext.preview.translating.rows import Row, Status
 from settext.preview.translating.source import Told, Tried, given_options
 from settext.preview.translating.units import Units
 from settext.script.script import Script
-from settext.translation.catalog import Catalog
+from settext.translation.pairing import PairedCatalog
 
 _BOXES_SHOWN = 12
 _CLEAR = "#0000"
@@ -36,7 +36,7 @@ class EditedUnit(Edited):
         self.text = drafts.get(self._item.id, units.texts()[self._item.id])
 
     @cached_property
-    def _catalog(self) -> Catalog:
+    def _catalog(self) -> PairedCatalog:
         return self._units.catalog_with({**self._drafts, self._item.id: self.text})
 
     @cached_property
@@ -91,8 +91,7 @@ class EditedUnit(Edited):
         units, item, row = self._units, self._item, self._row
         record, at = units.record_of(row), units.positions[item.id]
         room, placeholders, comment = Told("", []) if self._is_gone else self._source.told(item)
-        is_stale = row.status is Status.MISSING and record.source != item.key
-        previous = record.source if is_stale else record.previous * record.needs_review
+        previous = record.previous * record.needs_review or record.source * row.is_reworded
         return {
             "status": row.status,
             "why": row.why,

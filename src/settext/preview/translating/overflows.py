@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from settext.preview.translating.source import UnitSource
-from settext.translation.catalog import Catalog
+from settext.translation.pairing import PairedCatalog
 
 STEP = 48
 """Units that are measured at a time, while a keystroke may be waiting."""
@@ -34,7 +34,7 @@ class Overflows:
         self._waiting = {id: None for id in (*affected, *self._waiting) if id in texts}
         self.ids = frozenset(id for id in self.ids.difference(changed) if id in texts)
 
-    def step(self, catalog: Catalog) -> None:
+    def step(self, catalog: PairedCatalog) -> None:
         ids = [*islice(self._waiting, STEP)]
         for id in ids:
             del self._waiting[id]

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from settext.preview.panes import Json
 from settext.preview.translating.source import Item, UnitSource
-from settext.translation.catalog import Entry
-from settext.translation.catalog_file import CatalogFile
-from settext.translation.names import is_name_id
+from settext.translation.catalog import is_name_id
+from settext.translation.pairing import PairedCatalog
 
 
 class Status(StrEnum):
@@ -32,41 +31,21 @@ class Row(NamedTuple):
     item: Item
     status: Status
     record: int | None = None
-    """Its index in the file. A missing unit may show another's translation, or an older one."""
+    """Its index in the file. A missing unit may show a translation that may be another's."""
     why: str = ""
     """What is the matter between the catalogue and the source."""
+    is_reworded: bool = False
 
 
-def rows_of(file: CatalogFile, source: UnitSource, *, is_whole: bool) -> dict[str, Row]:
+def rows_of(catalog: PairedCatalog, source: UnitSource, *, is_whole: bool) -> dict[str, Row]:
     """Return them by id. Unless the source `is_whole`, entries of other files are left out."""
-    catalog, entries = file.catalog, source.entries(file.catalog)
-    indices = {id(entry): index for index, entry in enumerate(catalog.entries)}
-    owners: dict[int, str] = {}
-    for item, entry in zip(source.items, entries, strict=True):
-        if entry and (id(entry) not in owners or entry.id == item.id):
-            owners[id(entry)] = item.id
-    left = {it.id: it for it in catalog.entries if id(it) not in owners and not it.is_obsolete}
-
-    rows = {}
-    for item, entry in zip(source.items, entries, strict=True):
-        stale = left.get(item.id)
-        if entry and owners[id(entry)] == item.id:
-            rows[item.id] = _paired(item, entry, indices[id(entry)], file, source)
-        elif stale and (not entry or not entry.translation):
-            why = "The source has changed here since the catalogue was updated."
-            rows[item.id] = Row(item, Status.MISSING, indices[id(left.pop(item.id))], why)
-        elif entry and entry.translation:
-            why = f"The catalogue lacks this unit. For now it has the words of {owners[id(entry)]}."
-            rows[item.id] = Row(item, Status.MISSING, indices[id(entry)], why)
-        else:
-            rows[item.id] = Row(item, Status.MISSING, None, "The catalogue lacks this unit.")
-
+    rows = {item.id: _row(item, catalog, source) for item in source.items}
     files = {item.id.partition(":")[0]: item.file for item in source.items}
-    for entry in (each for each in left.values() if each.translation):
-        index, prefix = indices[id(entry)], entry.id.partition(":")[0]
+    for index, entry in catalog.unused().items():
+        prefix = entry.id.partition(":")[0]
         if is_whole or (prefix in files and not is_name_id(entry.id)):
-            name = file.records[index].file or files.get(prefix, prefix)
-            text = "" if file.is_table else entry.source
+            name = entry.file or files.get(prefix, prefix)
+            text = "" if catalog.is_table else entry.source
             item = Item(
                 entry.id + " (old)" * (entry.id in rows) or "(none)", text, entry.source, name, 0
             )
@@ -75,14 +54,23 @@ def rows_of(file: CatalogFile, source: UnitSource, *, is_whole: bool) -> dict[st
     return rows
 
 
-def _paired(item: Item, entry: Entry, index: int, file: CatalogFile, source: UnitSource) -> Row:
+def _row(item: Item, catalog: PairedCatalog, source: UnitSource) -> Row:
+    if (partner := catalog.partners.get(item.id)) is None:
+        return Row(item, Status.MISSING, None, "The catalogue lacks this unit.")
+    index, entry = partner.entry, catalog.entries[partner.entry]
+    if entry.is_obsolete:
+        return Row(item, Status.MISSING, index, "The catalogue has this unit as obsolete.")
+    if not (partner.is_certain or partner.is_reworded):
+        why = "The source has changed, and it is not certain which entry is this unit's."
+        return Row(item, Status.MISSING, index, why)
     if not entry.translation.strip():
-        return Row(item, Status.EMPTY, index)
-    if file.is_table and entry.source not in ("", item.key):
-        return Row(item, Status.REVIEW, index, "The source has changed since this was translated.")
+        return Row(item, Status.EMPTY, index, is_reworded=partner.is_reworded)
+    if partner.is_reworded:
+        why = "The source has changed since this was translated."
+        return Row(item, Status.REVIEW, index, why, is_reworded=True)
     if entry.needs_review:
         return Row(item, Status.REVIEW, index)
-    is_faulty = source.is_faulty(item, entry, file.catalog)
+    is_faulty = source.is_faulty(item, entry, catalog)
     return Row(item, Status.FAULTY if is_faulty else Status.TRANSLATED, index)
 
 

@@ -42,15 +42,14 @@ from settext.script.calls import calls_in
 from settext.script.folders import folder_around
 from settext.script.script import ScriptLine
 from settext.script.texts import shown_texts
-from settext.translation.catalog import NAME_PREFIX, Catalog, Entry
-from settext.translation.matching import partners
-from settext.translation.names import NAME_ROOM, is_name_id
-from settext.translation.records import Record
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
+from settext.translation.names import NAME_ROOM
+from settext.translation.pairing import PairedCatalog, Partner, Texts, paired, partners
 from settext.translation.translating import TranslatedLine
 from settext.translation.units import Unit, units_of
 from settext.translation.wording import wording
 
-_NOTHING = Catalog([])
+_NOTHING = PairedCatalog(Catalog([]), {})
 _ALIAS = re.compile(r"Another name for `(\w+)`\.")
 
 
@@ -83,11 +82,12 @@ class ScriptSource(UnitSource):
         self._leads = Leads(each.source for each in files)
         self._around = lru_cache(maxsize=8)(self._leads.surroundings)
 
-    def entries(self, catalog: Catalog) -> list[Entry | None]:
-        names = {it.id: it for it in catalog.entries if it.id in self._names and not it.is_obsolete}
-        return [*map(names.get, self._names), *map(catalog.entry_for, self._units.values())]
+    def paired(self, catalog: Catalog) -> PairedCatalog:
+        return paired(
+            catalog, [each[:2] for each in self.items], self.original.script, self.original.binder
+        )
 
-    def is_faulty(self, item: Item, entry: Entry, catalog: Catalog) -> bool:
+    def is_faulty(self, item: Item, entry: Entry, catalog: PairedCatalog) -> bool:
         return self._is_refused(item.id, entry.translation)
 
     def _has_slips(self, item_id: str, translation: str) -> bool:
@@ -96,7 +96,7 @@ class ScriptSource(UnitSource):
         binder = self._file_of(unit).source.binder
         return translation != unit.text and bool(wording(unit, translation, binder).slips)
 
-    def overflowing(self, ids: Sequence[str], catalog: Catalog) -> set[str]:
+    def overflowing(self, ids: Sequence[str], catalog: PairedCatalog) -> set[str]:
         codes = OVERFLOWS.intersection(read_config(self.shown.script.settings).codes)
         if not codes or not (lines := self._lines_of(ids)):
             return set()
@@ -118,8 +118,8 @@ class ScriptSource(UnitSource):
     def _lines_of(self, ids: Sequence[str]) -> set[Line]:
         return {self._line_of(self._units[id]) for id in ids if id in self._units}
 
-    def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, str]:
-        return {old[theirs].id: new[ours].id for ours, theirs in partners(old, new).items()}
+    def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
+        return partners(catalog, units)
 
     def told(self, item: Item) -> Told:
         if (unit := self._units.get(item.id)) is None:
@@ -137,7 +137,7 @@ class ScriptSource(UnitSource):
         setup = self._file_of(unit).source if unit else self.original
         return self._views(item, unit, trial, state, fit(setup))
 
-    def tried(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Tried:
+    def tried(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
         unit = self._unit_for(item)
         trial = Trial(self._files, self._around_unit(unit), catalog, unit)
         shown = self._file_of(unit).shown if unit else self.shown
@@ -149,9 +149,9 @@ class ScriptSource(UnitSource):
     def _around_unit(self, unit: Unit | None) -> Surroundings:
         return self._around(self._line_of(unit)) if unit else Surroundings([], set())
 
-    def _findings(self, item: Item, trial: Trial, catalog: Catalog) -> Iterator[Finding]:
+    def _findings(self, item: Item, trial: Trial, catalog: PairedCatalog) -> Iterator[Finding]:
         if name := self._names.get(item.id):
-            yield from name_findings({name.id: name}, catalog, self.shown, is_all=False)
+            yield from name_findings([name], catalog, self.shown)
             return
         unit = self._units[item.id]
         path, line_id = self._line_of(unit)
@@ -176,7 +176,7 @@ class ScriptSource(UnitSource):
         box = box._replace(look=look._replace(is_name_translated=True))
         return [view._replace(bubbles=[Bubble(box, 0, None)]) if view.bubbles else View(box)]
 
-    def dialogue(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Dialogue:
+    def dialogue(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         line = self._first_line(item)
         path, line_id = line
         trial = Trial(self._files, self._leads.onwards(line), catalog)
@@ -220,7 +220,7 @@ class ScriptSource(UnitSource):
         later = (each for each in units if each.role is not Role.LABEL)
         return next((each for each in later if each.place[1:3] >= name.place[1:3]), None)
 
-    def _names_of(self, catalog: Catalog) -> Catalog | None:
+    def _names_of(self, catalog: PairedCatalog) -> Catalog | None:
         if not self._names:
             return None
         return Catalog(each for each in catalog.entries if is_name_id(each.id))

@@ -10,6 +10,7 @@ from settext.draw.view import View
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options, Setup
 from settext.translation.catalog import Catalog, Entry
+from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.records import Record
 
 Fit = Callable[[Setup], Setup]
@@ -66,14 +67,13 @@ class UnitSource(ABC):
     needs_build: bool
 
     @abstractmethod
-    def entries(self, catalog: Catalog) -> list[Entry | None]:
-        """Return the entry that each item takes."""
+    def paired(self, catalog: Catalog) -> PairedCatalog: ...
 
     @abstractmethod
-    def is_faulty(self, item: Item, entry: Entry, catalog: Catalog) -> bool:
+    def is_faulty(self, item: Item, entry: Entry, catalog: PairedCatalog) -> bool:
         """Say whether a translation would be refused."""
 
-    def overflowing(self, ids: Sequence[str], catalog: Catalog) -> set[str]:
+    def overflowing(self, ids: Sequence[str], catalog: PairedCatalog) -> set[str]:
         """Return those of these items that the build's breaks do not keep in their boxes."""
         return set()
 
@@ -86,8 +86,12 @@ class UnitSource(ABC):
         return False
 
     @abstractmethod
-    def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, str]:
-        """Return the new id for each old one, as `extract` would pair them."""
+    def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]: ...
+
+    def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, tuple[str, bool]]:
+        """Return the new id for each old one as `extract` would, and whether that is certain."""
+        found = self._partners(Catalog(each.entry for each in old), [each[:2] for each in new])
+        return {old[each.entry].id: (id, each.is_certain) for id, each in found.items()}
 
     @abstractmethod
     def told(self, item: Item) -> Told: ...
@@ -97,10 +101,10 @@ class UnitSource(ABC):
         """`state` has assignments, as `--set` takes them."""
 
     @abstractmethod
-    def tried(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Tried: ...
+    def tried(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Tried: ...
 
     @abstractmethod
-    def dialogue(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Dialogue:
+    def dialogue(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         """Return the item's line in translation, ready to play."""
 
     @abstractmethod

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from settext.building.briefings import room_for
 from settext.building.stories import settings_at, story_and_setup
-from settext.building.story_records import comment_on, updated_story
+from settext.building.story_records import comment_on
 from settext.check.comparing.stories import entry_findings
 from settext.check.config import read_config
 from settext.check.story_files import name_under
@@ -39,15 +39,14 @@ from settext.script.cast import cast_of
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.catalog_file import CatalogFile
 from settext.translation.names import NAME_ROOM
-from settext.translation.records import Record
-from settext.translation.string_table import lock_of
+from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.yarn import tree
 from settext.yarn.expressions import Evaluator
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupError, MarkupWarning, RawText, mark_up
 from settext.yarn.script import StoryScript
 from settext.yarn.storage import Variables
-from settext.yarn.translating import Translation
+from settext.yarn.translating import Translation, partners_in, source_of
 from settext.yarn.units import StoryUnit, as_in_table
 
 _TO_KEEP = re.compile(r"\\.|(\[[^\[\]]*\]|\{\d+\})")
@@ -81,7 +80,7 @@ class StorySource(UnitSource):
             unit.line.span.source,
             as_in_table(unit.text) if self._is_table else unit.text,
         )
-        key = lock_of(text) if self._is_table else text
+        key = source_of(unit, self._is_table)
         return Item(unit.id, text, key, self._name_of(source.path), source.line, unit.speaker)
 
     def _translation(self, catalog: Catalog) -> Translation:
@@ -90,18 +89,16 @@ class StorySource(UnitSource):
             self._last = catalog, Translation(self._story, catalog, language, self._names)
         return self._last[1]
 
-    def entries(self, catalog: Catalog) -> list[Entry | None]:
-        return [*map(self._translation(catalog).entry_for, self._units.values())]
+    def paired(self, catalog: Catalog) -> PairedCatalog:
+        return self._translation(catalog).catalog
 
-    def is_faulty(self, item: Item, entry: Entry, catalog: Catalog) -> bool:
+    def is_faulty(self, item: Item, entry: Entry, catalog: PairedCatalog) -> bool:
         if (key := (item.id, entry.translation)) not in self._refused:
             self._refused[key] = bool(self._translation(catalog).slips(entry, self._units[item.id]))
         return self._refused[key]
 
-    def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, str]:
-        named = [each._replace(notes=each.id) for each in old]
-        paired = updated_story(named, new, self._story)
-        return {each.notes: each.id for each in paired if each.notes and not each.is_obsolete}
+    def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
+        return partners_in(self._story, catalog, units)
 
     def told(self, item: Item) -> Told:
         unit = self._units[item.id]
@@ -124,11 +121,11 @@ class StorySource(UnitSource):
     def source_views(self, item: Item, state: Sequence[str], fit: Fit) -> list[View]:
         return self._views(self._units[item.id], state, fit(self.original))
 
-    def tried(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Tried:
+    def tried(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
         unit, translation = self._units[item.id], self._translation(catalog)
-        entry = translation.entry_for(unit)
+        entry = catalog.entry_for(unit)
         codes = read_config(self.shown.script.settings).codes
-        found = entry_findings(unit, entry, translation, catalog, self.shown)
+        found = entry_findings(unit, translation, self.shown)
         is_refused = entry and not unit.is_name and translation.slips(entry, unit)
         unfinished = translation.words(entry, unit) if entry and is_refused else ""
         shown = self.shown._replace(catalog=catalog)
@@ -178,7 +175,7 @@ class StorySource(UnitSource):
         assert rest is not None
         return rest
 
-    def dialogue(self, item: Item, catalog: Catalog, state: Sequence[str]) -> Dialogue:
+    def dialogue(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         """Start at the line, whichever branch it is on, as a node of its own."""
         story, line = self._story, self._units[item.id].line
         node = replace(story.nodes[line.node], title=_PLAYED, name=_PLAYED, when=())

@@ -16,8 +16,9 @@ from settext.preview.panes import Json
 from settext.preview.translating.overflows import Overflows
 from settext.preview.translating.rows import TO_DO, Row, Status, by_file, progress_of, rows_of
 from settext.preview.translating.source import UnitSource
-from settext.translation.catalog import Catalog, Entry
+from settext.translation.catalog import Entry
 from settext.translation.catalog_file import CatalogFile
+from settext.translation.pairing import PairedCatalog
 from settext.translation.records import Briefing, Record
 from settext.translation.vocabulary import VALUES
 
@@ -43,10 +44,11 @@ class Units:
         self.file, self.source, self._on_amended = file, source, on_amended
         self.path: Path | None = Path(file.path)
         self.overflows = overflows
-        self._unmeasured = rows_of(file, source, is_whole=is_whole)
+        self.catalog = source.paired(file.catalog)
+        self._unmeasured = rows_of(self.catalog, source, is_whole=is_whole)
         built = (row for row in self._unmeasured.values() if row.status is Status.TRANSLATED)
         overflows.follow({row.item.id: self.record_of(row).translation for row in built})
-        overflows.step(file.catalog)
+        overflows.step(self.catalog)
         self._arrange()
         self.positions = {row.item.id: at for at, row in enumerate(self.order)}
         self._texts = {row.item.id: self.record_of(row).translation for row in self.order}
@@ -66,7 +68,7 @@ class Units:
         if self.overflows.is_complete:
             return False
         before = self.overflows.ids
-        self.overflows.step(self.file.catalog)
+        self.overflows.step(self.catalog)
         if self.overflows.ids != before:
             self._arrange()
         return self.overflows.ids != before or self.overflows.is_complete
@@ -96,25 +98,23 @@ class Units:
             row = self.rows[id]
             assert row.record is not None
             record = self.record_of(row)._replace(translation=text, needs_review=for_review)
+            # It now translates today's words. A string table shows those if it is emptied.
+            record = record._replace(source=row.item.key)
             if self.file.is_table:
-                record = record._replace(
-                    source=row.item.key, briefing=Briefing(words=row.item.text)
-                )
+                record = record._replace(briefing=Briefing(words=row.item.text))
             records[row.record] = record
         amended = self.file.amended(records)
         self._on_amended(amended)
         return amended.data
 
-    def catalog_with(self, texts: Mapping[str, str]) -> Catalog:
+    def catalog_with(self, texts: Mapping[str, str]) -> PairedCatalog:
         """Return the catalogue as it would be with these translations accepted."""
-        entries = []
-        for id, text in texts.items():
-            row = self.rows[id]
-            record = self.record_of(row)
-            source = row.item.key if row.status is Status.MISSING else record.source
-            if row.status is not Status.OUTDATED:
-                entries.append(Entry(id, source, text, place=record.place))
-        return self.file.catalog.with_entries(entries)
+        rows = (self.rows[id] for id in texts)
+        return self.catalog.with_entries(
+            Entry(row.item.id, row.item.key, texts[row.item.id], place=self.record_of(row).place)
+            for row in rows
+            if row.status is not Status.OUTDATED
+        )
 
     def listing(self, drafts: Mapping[str, str], rows: Iterable[Row] | None = None) -> list[Json]:
         listed = []
@@ -170,7 +170,7 @@ class Units:
         new = [Record(row.item.id, row.item.key) for row in self.order]
         prefixes = {each.id.partition(":")[0] for each in old}
         near = [each for each in new if each.id.partition(":")[0] in prefixes]
-        found = self.source.followed(old, near).get(id)
+        found = self.source.followed(old, near).get(id, (None,))[0]
         if (found is None or self.rows[found].item.key != key) and was_alone:
             return self._by_key[key] if self._counts[key] == 1 else found
         return found

@@ -9,7 +9,6 @@ from settext.markup.errors import FileError
 from settext.markup.files import note_read, read_bytes, real_path
 from settext.markup.source import Place
 from settext.preview.translating.overflows import Overflows
-from settext.preview.translating.rows import Status
 from settext.preview.translating.source import Opening, UnitSource
 from settext.preview.translating.units import Units
 from settext.preview.watch import Watch
@@ -62,10 +61,9 @@ class Opener:
 
     def _require_related(self, units: Units) -> None:
         live = [each for each in units.file.records if not each.is_obsolete]
-        rows = units.rows.values()
         if not units.source.items:
             raise FileError("it has no words to translate", Place(str(self.opening.source)))
-        if live and all(row.record is None or row.status is Status.OUTDATED for row in rows):
+        if not units.catalog.is_related:
             files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
             cause = (
                 f"none of its entries is of words in {self.opening.source}. Name what it was "
