@@ -174,6 +174,19 @@ def test_twins_that_nothing_tells_apart_lose_the_place(story):
         Dialogue.load(saved, script=story("A;Here;Here;B"))
 
 
+def test_a_last_line_that_is_not_certain_keeps_its_words(story):
+    saved = saved_at(story("A;Here"))
+    script = story("A;Here;Here")
+    loaded = Dialogue.load(saved, script=script)
+    assert (loaded.passage.id, play(loaded)) == ("", ["Here"])
+
+
+def test_a_node_that_calls_itself_loads_at_each_depth(story):
+    text = f"{PAY};Here;<<if $gold < 300>>;<<detour Start>>;<<endif>>;Back"
+    for depth in (1, 2, 3):
+        assert gold_after(saved_at(story(text), times=depth), story(f"New;{text}")) == 300
+
+
 def test_saves_of_the_release_go_on_unless_the_pay_may_have_crossed(story):
     paid, unpaid = RELEASED["paid"], RELEASED["unpaid"]
     for case, other in ((paid, unpaid), (unpaid, paid)):
@@ -216,6 +229,16 @@ def again(story, old, new, start="Start", name="story.yarn"):
         (REWARD, "-> Leave;-> Go", [["Leave", "Go"]]),
         ("A;Wlecome in. <<once>>;B", "A;New. <<once>>;Welcome in. <<once>>;B", ["A", "New.", "B"]),
         ("A;Hi <<once>>;B", "X;Hi <<once>>;A;Hi <<once>>;B", ["X", "Hi", "A", "B"]),
+        (
+            "A;-> Gift <<once>>;-> Go;    <<stop>>;B;<<stop>>;C;-> Gift <<once>>;-> Stay;D",
+            "C;-> Gift <<once>>;-> Stay;D",
+            ["C", ["Gift", "Stay"], "D"],
+        ),
+        (
+            "-> News? <<once>>;    Rain.;-> Go|Inn=-> News? <<once>>;    Beds.",
+            "<<jump Inn>>|Inn=-> News? <<once>>;    Beds.",
+            [["News?"], "Beds."],
+        ),
         ("=> Nice wether. <<once>>;B", "=> Nice weather. <<once>>;B", ["B"]),
         (
             "<<once>>;Wlecome in.;<<endonce>>",

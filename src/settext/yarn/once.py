@@ -8,13 +8,13 @@ an outline of their nodes. When play starts in another version, the values move 
 import json
 import os
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
 
-from settext.core.matching import Item, Verdict, match
+from settext.core.matching import Verdict
 from settext.markup.errors import UsageError
 from settext.yarn import outline, tree
 from settext.yarn.outline import CLAUSE, Entry, Outline, digest, parts_of
@@ -24,6 +24,7 @@ from settext.yarn.tree import Value
 _NODE = -1
 """Stands for the node itself, among the indexes of its outline."""
 
+_Text = tuple[str, ...]
 _Keys = dict[str, str]
 """Those of one line, block or node, by what each is for."""
 
@@ -138,19 +139,19 @@ def follow_edits(story: tree.Story, variables: Variables) -> None:
                 current.add(title)
             else:
                 stale.append((key, str(text)))
-    moves, outdated, followed = _plan(story, tuple(stale), frozenset(current))
+    moves, outdated, followed = _plan(story, tuple(stale), frozenset(current if stale else ()))
     used = [(it, value) for it in moves if (value := variables.get(it.key, _unset(it.key)))]
     today = {move.key: _unset(move.key) for move, _ in used if move.is_cleared}
     for move, value in used:
         today |= {key: max(value, today.get(key, value)) for key in move.to}
     for key, value in (today | dict.fromkeys(outdated, "")).items():
         variables.set(key, value)
-    keys = [it for bank in (banks.flags, banks.vars) for it in index.titles.keys() & bank.keys()]
-    for title, key in {index.titles[key]: key for key in sorted(keys)}.items():
-        if title not in current:
-            if title not in followed:
-                _read_signs(index, variables, title)
-            remember(story, variables, key)
+    held = (key for bank in (banks.flags, banks.vars) for key in index.titles.keys() & bank.keys())
+    unkept = sorted(key for key in held if index.titles[key] not in current)
+    for title, key in {index.titles[key]: key for key in unkept}.items():
+        if title not in followed:
+            _read_signs(index, variables, title)
+        remember(story, variables, key)
     for node in {it.doubted.name: it.doubted for it, _ in used if it.doubted}.values():
         cause = f"an edit has made it uncertain which `once` of node {node.title!r} was used up"
         message = f"{node.span.place}: {cause}, so each that may have been counts as used"
@@ -182,7 +183,7 @@ def _plan(
     olds = [(near, key, *it) for near, key, text in nearest.values() for it in _read(key, text)]
     others = {node.name for title in current for node in story.titles[title]}
     nodes = outline.match_nodes([old for _, _, old, _ in olds], story, others)
-    moves, gone, outdated, followed = [], [], [], set[str]()
+    moves, astray, outdated, followed = [], [], [], set[str]()
     for nearness, stored, old, keys in olds:
         is_own, (verdict, new) = nearness == 2, nodes[old.name]
         if is_own or (new and verdict is Verdict.SAME and (nearness or new.title == old.title)):
@@ -190,9 +191,11 @@ def _plan(
             followed.update([new.title] if new else [])
             for at, move in _moves(index, old, keys, verdict, new, is_own):
                 moves.append(move)
-                if is_own and not move.to and at != _NODE and move.key.startswith(ONCE):
-                    gone.append((move.key, old.entries[at]))
-    return moves + _moves_between_nodes(index, gone, others), outdated, followed
+                is_astray = move.doubted or not move.to
+                if is_own and is_astray and at != _NODE and move.key.startswith(ONCE):
+                    astray.append((move, _text_at(old.entries, at)))
+    claimed = {key for move in moves if not move.doubted for key in move.to}
+    return [*moves, *_moves_between_nodes(index, astray, claimed, others)], outdated, followed
 
 
 def _moves(
@@ -245,24 +248,26 @@ def _is_rival(entry: Entry, likeliest: Entry) -> bool:
 
 
 def _moves_between_nodes(
-    index: _Index, gone: list[tuple[str, Entry]], others: set[str]
-) -> list[_Move]:
-    """What is gone from its node may stand in another, though it may have stood there before."""
-    holders = [
-        (node, entries[at], keys["once"])
-        for node in (index.story.nodes.values() if gone else ())
-        if node.name not in others and len(index.keys[node.name]) > 1
-        for entries in [outline.outline_of(node).entries]
-        for at, keys in index.keys[node.name].items()
-        if at != _NODE and "once" in keys
-    ]
-    old = [Item((it.mark, it.text), it.name or None) for _, it in gone]
-    new = [Item((it.mark, it.text), it.name or None) for _, it, _ in holders]
-    return [
-        _Move(key, [holders[to][2]], False, holders[to][0])
-        for (key, _), item, (_, to) in zip(gone, old, match(old, new), strict=True)
-        if to is not None and new[to].key == item.key
-    ]
+    index: _Index, astray: list[tuple[_Move, _Text]], claimed: set[str], others: set[str]
+) -> Iterator[_Move]:
+    """What its own node lacks may stand in another, though it may have stood there before."""
+    holders = defaultdict(list)
+    for name in index.keys.keys() - others if astray else ():
+        node, own = index.story.nodes[name], index.keys[name]
+        entries = outline.outline_of(node).entries if len(own) > 1 else []
+        for at, keys in own.items():
+            if at != _NODE and "once" in keys and keys["once"] not in claimed:
+                holders[_text_at(entries, at)].append((keys["once"], node))
+    for move, text in astray:
+        for key, node in holders[text]:
+            if node is not move.doubted:
+                yield _Move(move.key, [key], False, node)
+
+
+def _text_at(entries: list[Entry], at: int) -> _Text:
+    """Return the digests of an entry, and of the first that it holds."""
+    depth = len(entries[at].path)
+    return entries[at].mark, *(it.mark for it in entries[at + 1 : at + 2] if len(it.path) > depth)
 
 
 def _signs_in(story: tree.Story) -> dict[str, list[str]]:

@@ -149,15 +149,17 @@ def loaded(document: Data, setup: Setup, state: State, values: Data) -> Playback
     stop, wait = data.get("stop"), Wait(data["wait"]) if "wait" in data else None
     teller.history, teller.spent = history, tuple(data.get("spent", (0, 0)))
     teller.choices = [(count, passages.passage(label)) for count, label in data.get("choices", ())]
-    ids: _Ids = {}
+    place, in_box = data["position"], (_id_of(live), data.get("line"))
     try:
-        found = places.find(teller.story, data["position"], _id_of(live), data.get("line"))
-        teller.position, teller.left, ids = found
+        teller.position, teller.left, ids = places.find(teller.story, place, *in_box)
     except LostPlaceError as lost:
         if stop != Wait.CLOSE:
             fill(state, values)
             cause = f"the dialogue cannot go on: {lost.cause}"
             raise LostPlaceError(cause, lost.place, state, history.passages, events) from None
+        # Nothing is left to run, but the lines that were shown must still be found.
+        ended = {"frames": [], "played": [*place["frames"], *place.get("played", ())]}
+        ids = places.find(teller.story, place | ended, *in_box).ids
     if statement := statement_at(teller.story, teller.position):
         teller.place = statement.span.place
     live = _under_todays_id(live, teller, ids)
