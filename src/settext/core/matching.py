@@ -19,7 +19,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _SIMILAR = 0.5
-_NEARLY_EQUAL = 0.8
+_NEARLY_EQUAL = 0.75
 _MARGIN = 0.15
 """How far the most similar text must be ahead of the next."""
 _COMPARED = 8
