@@ -120,7 +120,15 @@ def test_common_lines_and_other_maps_are_followed(tmp_path, start):
 def test_a_named_line_is_followed_by_its_name_or_its_text():
     saved = settled(Script({"a": "Hi.|next|Bye.", "b": "Other."})["a"]).save()
     assert played_on(Dialogue.load(saved, script={"a": "Yo!|next|Ciao."})) == ["Yo!", "Ciao."]
-    assert played_on(Dialogue.load(saved, script={"z": "Hi.|next|Bye!"})) == ["Hi.", "Bye!"]
+    assert played_on(Dialogue.load(saved, script={"z": "Hi.|next|Bye."})) == ["Hi.", "Bye."]
+    with pytest.raises(LostPlaceError, match="id 'a'"):
+        Dialogue.load(saved, script={"z": "Hi.|next|Bye!"})
+
+
+def test_twins_that_changed_places_are_not_mistaken_for_each_other():
+    old = ["|goto,2|", "Sure?|prompt,yesno,3,3|", "Sure?|prompt,yesno,4,4|", "Sold.", "Bought."]
+    with pytest.raises(LostPlaceError, match="id 2"):
+        patched(old, ["|goto,1|", old[2], old[1], *old[3:]])
 
 
 GIFT = "Take this.|next|You got a {}!|additem,0,{}||next|Use it well."
@@ -156,6 +164,233 @@ def test_an_effect_is_not_skipped():
 @pytest.mark.parametrize(("confirms", "boxes"), [(0, ["Bye."]), (1, [])])
 def test_a_dialogue_at_its_end_needs_no_place(confirms, boxes):
     assert played_on(patched(["Bye.|money,1|"], [], confirms)) == boxes
+
+
+# Each letter in braces is a spot for an effect. The save stands after "Your pay."
+
+PAY = [
+    "{a}Come in.|next||call,3||call,-1||goto,1|",
+    "{d}Your pay.|next|{e}Count it.|call,4||next||goto,2|",
+    "{g}Off you go.|next||common,1|",
+    "{b}Sit.",
+    "{f} All there?",
+    "Nice day.",
+]
+PAY_COMMON = ["{c}Well.", "{h}Bye."]
+BEHIND, AHEAD = "abcd", "efgh"
+
+
+def paying(lines=PAY, **amounts):
+    spots = dict.fromkeys(BEHIND + AHEAD, "") | {at: f"|money,{n}|" for at, n in amounts.items()}
+    lines, common = ([line.format(**spots) for line in file] for file in (lines, PAY_COMMON))
+    return Script(lines, tables={"CommonDialogue": common})
+
+
+def at_the_pay(script, **options):
+    dialogue = settled(script[0], **options)
+    while dialogue.box.text != "Your pay.":
+        dialogue.confirm()
+        dialogue.settle()
+    return dialogue.save()
+
+
+def total(saved, script):
+    try:
+        dialogue = Dialogue.load(saved, script=script)
+    except LostPlaceError:
+        return "lost"
+    played_on(dialogue)
+    return dialogue.state.money
+
+
+@BOTH_RULES
+@pytest.mark.parametrize("then", ["as saved", "saved again", "saved after an edit", "resized"])
+@pytest.mark.parametrize("source", BEHIND + AHEAD)
+def test_an_effect_that_moves_between_lines_runs_once_or_loses_the_place(rules, then, source):
+    script = paying(**{source: 100})
+    saved = at_the_pay(script, rules=rules)
+    if then == "saved after an edit":
+        script = paying([line.replace("Come in", "Come on in") for line in PAY], **{source: 100})
+    if then != "as saved":
+        dialogue = Dialogue.load(saved, script=script)
+        if then == "resized":
+            dialogue.configure(width=9)
+        saved = dialogue.save()
+    for spot in BEHIND + AHEAD:
+        has_crossed = (spot in BEHIND) != (source in BEHIND)
+        assert total(saved, paying(**{spot: 100})) == ("lost" if has_crossed else 100), spot
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "money"),
+    [
+        ({}, {"a": 100}, 0),
+        ({}, {"g": 100}, 100),
+        ({"a": 100}, {}, 100),
+        ({"g": 100}, {}, 0),
+        ({"a": 100}, {"a": 100, "g": 100}, 200),
+        ({"a": 100, "g": 5}, {"a": 150, "g": 7}, 107),
+        ({"a": 100}, {"g": 150}, "lost"),
+        ({"a": 100, "g": 5}, {"a": 5, "g": 100}, "lost"),
+    ],
+)
+def test_effects_may_be_added_removed_and_changed_in_place(old, new, money):
+    assert total(at_the_pay(paying(**old)), paying(**new)) == money
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (
+            ["|goto,1|", "Here.|money,100||next||goto,2|", "Your pay.|next||goto,3|", "Bye."],
+            ["|goto,2|", "Here.|money,100||next||goto,3|", "Your pay.|next||goto,1|", "Bye."],
+        ),
+        (
+            ["|call,2||goto,1|", "Your pay.|next|Bye.", "|money,100|"],
+            ["|goto,1|", "Your pay.|next|Bye.|call,2|", "|money,100|"],
+        ),
+        (
+            ["|money,100||goto,1|", "Your pay.|next|Again?|prompt,yesno,2,0|", "Bye."],
+            ["|goto,1|", "Your pay.|next|Again?|prompt,yesno,2,0|", "Bye.|money,100|"],
+        ),
+        (
+            ["|minibubble,@Hi{money}100{,1||goto,1|", "Your pay.|next|Bye."],
+            ["|minibubble,@Hi,1||goto,1|", "Your pay.|next|Bye.|money,100|"],
+        ),
+        (
+            ["|money,100|Your pay.|next|Bye.", "The next day."],
+            ["Your pay.|next|Bye.", "|money,100|The next day."],
+        ),
+    ],
+    ids=["linked anew", "a moved call", "in a loop", "in a bubble", "another conversation"],
+)
+def test_an_effect_does_not_cross_the_place_by_another_way(one, other):
+    assert total(at_the_pay(Script(one)), one) == 100
+    assert total(at_the_pay(Script(one)), other) == "lost"
+    assert total(at_the_pay(Script(other)), one) == "lost"
+
+
+def test_a_line_that_is_entered_beyond_the_typed_letters_has_not_run():
+    old = ["|money,100|Your pay, and more words.|goto,1,keep|", " Again?|prompt,yesno,2,0|", "Bye."]
+    dialogue = Dialogue(Script(old)[0])
+    dialogue.update(0.1)
+    new = [old[0].removeprefix("|money,100|"), "|money,100|" + old[1], old[2]]
+    assert total(dialogue.save(), new) == "lost"
+
+
+def test_an_effect_that_moved_past_the_last_box_does_not_run_again():
+    saved = at_the_pay(Script(["|money,100|Your pay."]))
+    assert total(saved, ["Your pay.|next|Bye.|money,100|"]) == 100
+
+
+def test_a_save_grows_with_the_lines_entered_and_not_with_how_often():
+    dialogue = settled(Script(["|addvar,0,1||checkvar,0,2000,1||goto,0|", "Done.|next|Bye."])[0])
+    assert (dialogue.state.vars[0], dialogue.box.text) == (2000, "Done.")
+    assert [file["entered"] for file in json.loads(dialogue.save())["files"]] == [[1, 0]]
+
+
+def test_an_effect_of_a_line_long_past_does_not_run_again():
+    old = [f"Step {n}.|next||goto,{n + 1}|" for n in range(30)] + ["Your pay.|next|Bye."]
+    saved = at_the_pay(Script(["|money,100|" + old[0], *old[1:]]))
+    assert total(saved, ["|money,100|" + old[0], *old[1:-1], old[-1] + "!"]) == 100
+    assert total(saved, [*old[:-1], old[-1] + "|money,100|"]) == "lost"
+
+
+# The release wrote these. Never write them again with newer code.
+FORMAT_2 = json.loads((Path(__file__).parent / "data/saves-2/edits.json").read_text("utf-8"))
+
+
+def edited(script, edits):
+    """Replace text throughout, and then put the lines in an order, with new ones among them."""
+    for old, new in edits.items():
+        script = (
+            [script[at] if type(at) is int else at for at in new]
+            if old == "order"
+            else [line.replace(old, new) for line in script]
+        )
+    return script
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "boxes"),
+    [
+        ("tea", {}, ["Some tea?", "Here it is."]),
+        ("tea", {"tea?": "more tea?", "Here it": "There it"}, ["Some more tea?", "There it is."]),
+        (
+            "tea",
+            {"whle": "while", "2,3": "3,4", "order": [0, "New.", 1, 2, 3, 4]},
+            ["Some tea?", "Here it is."],
+        ),
+        (
+            "tea",
+            {"whle": "while", "morning": "day", "2,3": "3,4", "order": ["New.", 0, 1, 2, 3, 4]},
+            ["Some tea?", "Here it is."],
+        ),
+        ("tea", {"order": [0, 4, 2, 3, 1]}, ["Some tea?", "Here it is."]),
+        ("tea", {"order": [0, 2, 3, 4]}, None),
+        ("twin", {}, ["I am.", "Well.", "Then open up."]),
+        (
+            "twin",
+            {"goto,5": "goto,7", "goto,4": "goto,6", "order": ["A.", "B.", 0, 1, 2, 3, 4, 5]},
+            ["I am.", "Well.", "Then open up."],
+        ),
+        ("twin", {"goto,4": "goto,3", "order": [0, 1, 2, 4, 5]}, None),
+        ("sibling", {"order": ["First.", 2, "Last.", "Very last."]}, None),
+        ("sibling", {"pear": "pear!", "order": ["First.", 2, "Last.", "Very last."]}, None),
+    ],
+)
+def test_a_save_of_format_2_follows_an_edit(name, edits, boxes):
+    saved, script = json.dumps(FORMAT_2[name]["saved"]), edited(FORMAT_2[name]["script"], edits)
+    if boxes:
+        assert played_on(Dialogue.load(saved, script=script)) == boxes
+    else:
+        with pytest.raises(LostPlaceError, match="is gone"):
+            Dialogue.load(saved, script=script)
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "money"),
+    [
+        ("paid", {}, 100),
+        ("paid", {"|money,100|": ""}, 100),
+        ("paid", {"money,100": "money,150"}, 100),
+        ("paid", {"|money,100|": "", "Your": "|money,100|Your"}, 100),
+        ("paid", {"|money,100|": "", "Count": "|money,100|Count"}, "lost"),
+        ("paid", {"|money,100|": "", "Off": "|money,100|Off"}, "lost"),
+        ("unpaid", {}, 100),
+        ("unpaid", {"Your": "|money,5|Your"}, 100),
+        ("unpaid", {"|money,100|": "", "Count": "|money,100|Count"}, 100),
+        ("unpaid", {"|money,100|": "", "Your": "|money,100|Your"}, "lost"),
+        ("unpaid", {"|money,100|": "", "Come": "|money,100|Come"}, "lost"),
+    ],
+)
+def test_an_effect_runs_once_after_a_save_of_format_2(name, edits, money):
+    case = FORMAT_2[name]
+    assert total(json.dumps(case["saved"]), edited(case["script"], edits)) == money
+
+
+def test_a_save_of_format_2_follows_a_name():
+    saved = json.dumps(FORMAT_2["named"]["saved"])
+    loaded = Dialogue.load(saved, script={"new": "Hm.", "tea": "Do sit.|next|Farewell."})
+    assert played_on(loaded) == ["Do sit.", "Farewell."]
+
+
+@pytest.mark.parametrize("is_mended", [False, True])
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_translated_line_is_followed(tmp_path, version, is_mended):
+    case, file, catalog = FORMAT_2["translated"], tmp_path / "Inn.txt", tmp_path / "de.po"
+    file.write_text("\n".join(case["script"]), "utf-8")
+    catalog.write_text(case["catalog"], "utf-8")
+    saved = json.dumps(case["saved"])
+    if version == 3:
+        saved = settled(Script.load(file)[1], catalog=catalog).save()
+    typo = {"whle": "while" if is_mended else "whle"}
+    file.write_text("\n".join(edited(["New.", *case["script"]], typo)), "utf-8")
+    catalog.write_text(
+        *edited([case["catalog"]], typo | {"Inn:2": "Inn:3", "Inn:1": "Inn:2"}), "utf-8"
+    )
+    loaded = Dialogue.load(saved, script=Script.load(file), catalog=catalog)
+    assert played_on(loaded) == ["Bleib doch.", "Leb wohl."]
 
 
 OLD_SAVES = json.loads((Path(__file__).parent / "data/saves-1/cases.json").read_text("utf-8"))

@@ -83,9 +83,9 @@ def test_files_of_version_1_still_open(rules):
     [
         (lambda text: text[:-40], "damaged"),
         (lambda text: text.replace("Two", "Too"), "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
-        (lambda text: text.replace('"version": 2', '"version": 0'), "older"),
-        (lambda text: text.replace('"version": 2', '"version": 1'), "damaged"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer"),
+        (lambda text: text.replace('"version": 3', '"version": 0'), "older"),
+        (lambda text: text.replace('"version": 3', '"version": 1'), "damaged"),
         (lambda text: "[]", "not a saved dialogue"),
         (lambda text: b"\xff\x00\x01", "damaged"),
         (lambda text: "[" * 100_000, "damaged"),

@@ -66,6 +66,7 @@ class Journal:
     def begin(self, setup: Setup, placing: Placing, state: State) -> Stage:
         stage = begin(self.start, setup, placing, Pending(state), self.seed)
         stage.memory.trail = trace_of(self.start, setup.binder)
+        stage.memory.enter(self.start)
         stage.history = setup.rules.new_history()
         stage.history.restart(stage.writer.style)
         stage.writer.draft.bookmarks.append(stage.bookmark())
@@ -186,10 +187,11 @@ class _WatchedBank(ChainMap[Key, Any]):
 
 
 class Trailing(Guide):
-    """Adds up the lines that are entered, which tells whether a second run went the same way."""
+    """Notes the lines that are entered. Their sum tells whether a second run went the same way."""
 
     def tokens(self, stage: Stage, source: Source) -> list[Token]:
         stage.memory.trail = (stage.memory.trail + trace_of(source, stage.setup.binder)) % 2**32
+        stage.memory.enter(source)
         return super().tokens(stage, source)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from settext.commands.binding import Call
 from settext.commands.values import LineRef, Nested, Role, Variable, Word
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from settext.engine.setup import Setup
 
 Handler = Callable[..., None]
+
+_Entered: TypeAlias = "tuple[_Entered, Source] | None"
+"""A chain of lines, so that the copies in bookmarks can share it."""
 
 _NO_COMMAND = Command("||", Span(Source("")))
 _NOTHING: Mapping[Any, Any] = {}
@@ -49,6 +52,18 @@ class Memory:
     """The number of each, and whether it is held open."""
     trail: int = 0
     """A sum over the lines that were entered, the same in every language. See `journal`."""
+    entered: "_Entered" = None
+
+    def enter(self, line: Source) -> None:
+        self.entered = self.entered, line
+
+    def lines_entered(self) -> list[Source]:
+        """Return each once, the latest first."""
+        lines, link = dict[Source, None](), self.entered
+        while link:
+            link, line = link
+            lines[line] = None
+        return list(lines)
 
 
 class Guide:

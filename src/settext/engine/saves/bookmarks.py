@@ -5,7 +5,8 @@ from contextlib import suppress
 from settext.engine.interpreter.reader import Level, Reader
 from settext.engine.interpreter.stage import Bookmark, Memory
 from settext.engine.saves import schema
-from settext.engine.saves.aligning import Standing, align
+from settext.engine.saves.aligning import Standing, align, name_of
+from settext.engine.saves.effects import check_effects
 from settext.engine.saves.envelope import Data
 from settext.engine.saves.lines import LineReader, LineWriter, LostError
 from settext.engine.saves.passages import NOWHERE, PassageReader, PassageWriter
@@ -51,16 +52,26 @@ class BookmarkReader:
         self.is_edited = False
         """Whether a line that was read is not as it was saved."""
 
+    def place(self, document: Data) -> Bookmark:
+        """Return where play goes on, if no effect would then run twice or never."""
+        data = document["place"]
+        try:
+            place = self.bookmark(data)
+            if "levels" in data and self._lines.has_script:
+                check_effects(place, document, self._lines)
+            return place
+        except LostError:
+            if data.get("wait") != Wait.CLOSE:
+                raise
+        # Nothing was left to run, so the box can just be closed.
+        return self.bookmark(data | {"levels": None})
+
     def bookmark(self, data: Data) -> Bookmark:
         *outer, innermost = data.get("levels") or [[]]
         levels = [self._level(pieces, Standing.STOPPED) for pieces in outer]
         stop = None
         if "wait" not in data:
             level = self._level(innermost, Standing.READING)
-        elif data["wait"] == Wait.CLOSE:
-            level, stop = ([], 0), Stop(Wait.CLOSE)
-            with suppress(LostError):  # Nothing was left to run, so the box can just be closed.
-                level, stop = self._stopped(innermost, data, is_inner=False)
         else:
             level, stop = self._stopped(innermost, data, is_inner=bool(outer))
         if stop and "held" in data:
@@ -129,7 +140,7 @@ class BookmarkReader:
     def _aligned(self, piece: Data, standing: Standing) -> int:
         self.is_edited = True
         old, new = self._lines.saved(piece["line"]), self._lines.today(piece["line"])
-        offset = align(old, new, piece["from"], standing, self._binder)
+        offset = align(old.text, new.text, piece["from"], standing, self._binder)
         if offset is None:
             raise LostError(old, "has changed so that the saved place in it is not certain")
         return offset
@@ -160,7 +171,7 @@ class BookmarkReader:
 
 
 def _is_next(command: Command | None) -> bool:
-    return command is not None and command.name.strip().lower() == "next"
+    return command is not None and name_of(command.text) == "next"
 
 
 def _stands_in(piece: Data) -> bool:

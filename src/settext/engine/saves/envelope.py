@@ -9,14 +9,14 @@ from settext.markup.errors import FileError
 Data = dict[str, Any]
 
 FORMAT = "settext dialogue"
-VERSION = 2
+VERSION = 3
 LOWEST_VERSION = 1
 
 # A host may keep keys of its own beside these.
 _PARTS = (
     *("options", "area", "role", "map", "state", "lines", "targets", "shown", "place", "opening"),
     *("passages", "history", "typing", "events", "styles", "looks", "catalog", "journal"),
-    *("story", "shared", "dialogue"),
+    *("files", "effects", "story", "shared", "dialogue"),
 )
 
 

@@ -1,21 +1,26 @@
 """The save's table of lines: where each stood, and which line of today's script it is."""
 
-import os
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
+from settext.core.matching import Item, Match, Verdict, match
 from settext.engine.catalogs import untranslated, untranslated_script
 from settext.engine.journal import trace_of
-from settext.engine.saves import schema
+from settext.engine.saves import format2, schema
 from settext.engine.saves.envelope import Data
-from settext.engine.saves.finding import File, target
+from settext.engine.saves.links import Links, item_of, stem, target
 from settext.engine.saves.pieces import read_source, write_source
 from settext.engine.setup import NO_SCRIPT, Setup
 from settext.markup.errors import MissingLineError, excerpt
 from settext.markup.source import Key, Place, Source
-from settext.script.outline import Reference, references_in, with_ids
+from settext.script import outline
+from settext.script.outline import Reference, items_of, masked, references_in, with_ids
 from settext.script.script import COMMON, Script
+
+_LATEST_LINES = 16
+"""So many of the lines entered are kept whole. The others are known by the outline alone."""
+
+Found = tuple[Source | None, bool]
+"""The line of today's script that a saved one may be, and whether that is certain."""
 
 
 class LostError(Exception):
@@ -32,7 +37,10 @@ class LineWriter:
     def __init__(self, setup: Setup) -> None:
         self.rows: list[Data] = []
         self.targets: dict[Reference, Data] = {}
+        self.files: list[Data] = []
+        self.links = Links(setup)
         self._script, self._binder = setup.script, setup.binder
+        self._files: dict[Script, tuple[int, dict[Key, int]]] = {}
         self._numbers: dict[Source, int] = {}
 
     def number(self, source: Source) -> int:
@@ -41,7 +49,7 @@ class LineWriter:
             row, original = write_source(source) | self._home(source), untranslated(source)
             if original is not source:
                 is_own = "loose" in row or self._script is NO_SCRIPT
-                row["original"] = original.text if is_own else trace_of(source, self._binder)
+                row["original" if is_own else "source"] = original.text
             self.rows.append(row)
         return self._numbers[source]
 
@@ -54,33 +62,30 @@ class LineWriter:
                 self.targets[reference] = schema.filled(reference._asdict()) | {"line": line}
 
     def _home(self, source: Source) -> Data:
-        script, source = untranslated_script(self._script), untranslated(source)
-        if script is NO_SCRIPT:
+        if self.links.script is NO_SCRIPT:
             return {"loose": True} if source.line_id is None else {}
-        for where, line_id in self._possible_homes(source):
-            with suppress(MissingLineError):
-                file, own_id = target(script, Reference(line_id, **where))
-                if own_id in file and (found := file.source(own_id)).text == source.text:
-                    if source.line_id is not None and found.path != source.path:
-                        continue
-                    clues = File(file, script, self._binder).clues(own_id)
-                    return {**where, "id": line_id, "clues": clues}
-        return {"loose": True}
+        if (home := self.links.home(source)) is None:
+            return {"loose": True}
+        leads = self.links.digest_of_targets(untranslated(source).text)
+        return schema.filled(home._asdict() | {"position": self._position(home), "targets": leads})
 
-    def _possible_homes(self, source: Source) -> Iterator[tuple[Data, Key]]:
-        script, line_id = untranslated_script(self._script), source.line_id
-        if line_id is None:  # A plain string may be a copy of one of the lines.
-            yield from (({}, each) for each in script if script.source(each).text == source.text)
-            return
-        yield {}, line_id
-        for table in (_stem(source.path), COMMON, "MenuText"):
-            yield {"table": table}, line_id
-        if script.folder:
-            yield {"map": script.folder.map_key(Path(source.path))}, line_id
+    def _position(self, home: Reference) -> tuple[int, int]:
+        file, line_id = target(self.links.script, home)
+        if file not in self._files:
+            self._files[file] = len(self.files), {each: at for at, each in enumerate(file)}
+            where = {"table": home.table if line_id == home.id else COMMON, "map": home.map}
+            kept = {"outline": outline.written(items_of(file, self._binder)), "entered": []}
+            self.files.append(schema.filled(where) | kept)
+        number, positions = self._files[file]
+        return number, positions[line_id]
 
-
-def _stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0].strip("<>")
+    def note_entered(self, lines: list[Source]) -> None:
+        for age, line in enumerate(lines):
+            if home := self.links.home(line):
+                number, at = self._position(home)
+                self.files[number]["entered"].append(at)
+                if age < _LATEST_LINES:
+                    self.number(line)
 
 
 class LineReader:
@@ -91,7 +96,10 @@ class LineReader:
             Reference(each["id"], each.get("table"), each.get("map")): each["line"]
             for each in document.get("targets", ())
         }
-        self._found: dict[int, Source] = {}
+        self._files: list[Data] = document.get("files", [])
+        self._matches: dict[int, tuple[list[Key], list[Match]]] = {}
+        self._found: dict[int, Found] = {}
+        self.links, self.has_script = Links(setup), setup.script is not NO_SCRIPT
         self._translated = setup.translated
 
     def saved(self, number: int) -> Source:
@@ -105,64 +113,104 @@ class LineReader:
     def today(self, number: int) -> Source:
         """Return a line as it is now. With no script at hand, that is as it was saved."""
         row, saved = self._rows[number], self.saved(number)
-        if self._script is NO_SCRIPT or self.is_loose(number):
+        if not self.has_script or self.is_loose(number):
             if isinstance(original := row.get("original", saved.text), str):
                 return self._translated(saved._replace(text=original))
             return saved
-        if number not in self._found:
-            found = self._find(row)
-            if found is None and "id" in row:
+        found, is_certain = self.likeliest(number)
+        if found is None or not is_certain:
+            if "id" in row:
                 raise LostError(read_source(row), "is gone, or too changed to be known for certain")
-            if found is None:
-                found = self._translated(saved)
-            elif "file" not in row and self._is_same(row, found):
-                found = self._translated(saved._replace(text=untranslated(found).text))
-            self._found[number] = found
+            return self._translated(saved)
+        if "file" not in row and row.get("source", saved.text) == untranslated(found).text:
+            return self._translated(saved._replace(text=untranslated(found).text))
+        return found
+
+    def likeliest(self, number: int) -> Found:
+        if number not in self._found:
+            self._found[number] = self._find(self._rows[number])
         return self._found[number]
 
-    def _is_same(self, row: Data, line: Source) -> bool:
-        """Whether a line is the saved one, in whichever words."""
-        if "original" in row:
-            return bool(row["original"] == trace_of(line, self._binder))
-        return bool(row["text"] == untranslated(line).text)
+    def entered(self) -> list[Found]:
+        files = enumerate(self._files)
+        return [self._find(it | {"position": (n, at)}) for n, it in files for at in it["entered"]]
 
-    def _find_in(self, file: Script, line_id: Key | None, row: Data) -> Key | None:
-        """Look among the source's own words if they are known, and else among the translation's."""
-        text, script = row["text"], self._script
-        originals = untranslated_script(file)
-        if "original" in row:
-            lines = map(originals.source, originals)
-            text = next((each.text for each in lines if self._is_same(row, each)), None)
-        if text is None:
-            lines_now = File(file, script, self._binder)
-            return lines_now.find(line_id, row["text"], row.get("clues", {}))
-        sources = File(originals, untranslated_script(script), self._binder)
-        return sources.find(line_id, text, row.get("clues", {}))
+    def unchanged_targets(self, number: int) -> list[Source] | None:
+        """Return the lines that a saved one leads to, if they are known to be as they were."""
+        text = untranslated(self.today(number)).text
+        is_same = _targets(self._rows[number]) == self.links.digest_of_targets(text)
+        return self.links.targets(text) if is_same else None
 
-    def _find(self, row: Data) -> Source | None:
-        script, line_id = self._script, row.get("id")
-        where = Reference(0 if line_id is None else line_id, row.get("table"), row.get("map"))
-        if "clues" not in row and "file" in row:
+    def _find(self, row: Data) -> Found:
+        where = Reference(row.get("id", 0), row.get("table"), row.get("map"))
+        if "file" in row and not ("position" in row or "clues" in row):
             where = self._by_file_name(where, row["file"])
-        with suppress(MissingLineError):
-            file, own_id = target(script, where)
-            found = self._find_in(file, None if line_id is None else own_id, row)
-            if found is not None:
-                is_common = own_id != where.id and isinstance(found, int)
-                return script.source(-int(found) - 1) if is_common else file.source(found)
-        return None
+        try:
+            file, own_id = target(self._script, where)
+        except MissingLineError:
+            return None, False
+        if "position" in row:
+            number, at = row["position"]
+            if number not in self._matches:
+                self._matches[number] = list(file), match(self._outline(number), self._items(file))
+            ids, matches = self._matches[number]
+        else:
+            ids = list(file)
+            at = ids.index(own_id) if own_id in file else own_id if type(own_id) is int else 0
+            line = item_of(self._source_text(row, file), self._binder, own_id)
+            old, new, at = format2.outlines(row.get("clues", {}), line, at, self._items(file))
+            matches = match(old, new)
+        verdict, index = matches[at]
+        if index is None:
+            return None, False
+        line_id = ids[index]
+        is_common = own_id != where.id and isinstance(line_id, int)
+        found = self._script.source(-int(line_id) - 1) if is_common else file.source(line_id)
+        is_named = isinstance(own_id, str) and line_id == own_id
+        return found, is_named or (verdict is Verdict.SAME and not self._is_twin(row, found, file))
+
+    def _outline(self, number: int) -> list[Item]:
+        old = outline.read(self._files[number]["outline"])
+        for row in self._rows:
+            file, at = row.get("position", (None, 0))
+            if file == number:
+                old[at] = item_of(row.get("source") or row["text"], self._binder, row["id"])
+        return old
+
+    def _items(self, file: Script) -> list[Item]:
+        file = untranslated_script(file)
+        return [item_of(file.source(each).text, self._binder, each) for each in file]
+
+    def _is_twin(self, row: Data, found: Source, file: Script) -> bool:
+        """Lines that differ only in their ids have one digest, and may have changed places."""
+        text, saved = untranslated(found).text, _targets(row)
+        if saved in (None, self.links.digest_of_targets(text)):
+            return False
+        originals, words = untranslated_script(file), masked(text, self._binder)
+        return any(
+            item.words == words and self.links.digest_of_targets(originals.source(it).text) == saved
+            for it, item in zip(originals, items_of(originals, self._binder), strict=True)
+        )
+
+    def _source_text(self, row: Data, file: Script) -> str:
+        """Of a translated line's source, format 2 has only the trace."""
+        if not isinstance(trace := row.get("original", row["text"]), int):
+            return str(trace)
+        lines = list(map(file.source, file))
+        same = [each for each in lines if trace_of(each, self._binder) == trace]
+        words = masked(row["text"], self._binder)
+        same += [each for each in lines if masked(each.text, self._binder) == words]
+        return untranslated(same[0]).text if same else str(row["text"])
 
     def _by_file_name(self, where: Reference, name: str) -> Reference:
         """Tell which file a line is from, if the save has only that file's name."""
-        script, stem = self._script, _stem(name)
-        if stem == _stem(script.path) or (isinstance(where.id, int) and where.id < 0):
+        script, name = self._script, stem(name)
+        if name == stem(script.path) or (isinstance(where.id, int) and where.id < 0):
             return where
-        if script.table(stem):
-            return where._replace(table=stem)
+        if script.table(name):
+            return where._replace(table=name)
         maps = script.folder.maps if script.folder else ()
-        return where._replace(
-            map=next((each for each in maps if _stem(each) == stem.lower()), None)
-        )
+        return where._replace(map=next((each for each in maps if stem(each) == name.lower()), None))
 
     def renumbered(self, command: str) -> str:
         """Return a command that stands in no line, naming the same lines by today's ids."""
@@ -175,3 +223,9 @@ class LineReader:
                     is_common = then != reference.id and isinstance(now, int)
                     ids.append((start, end, -int(now) - 1 if is_common else now))
         return with_ids(command, ids)
+
+
+def _targets(row: Data) -> str | None:
+    """Return the digest of the lines that a saved line led to."""
+    digests: list[str] = row.get("clues", {}).get("around", [])[2:]
+    return digests[0] if digests else row.get("targets")

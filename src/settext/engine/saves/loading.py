@@ -72,7 +72,7 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
 
     bookmarks = BookmarkReader(setup, lines, passages)
     try:
-        place = bookmarks.bookmark(document["place"])
+        place = bookmarks.place(document)
     except LostError as lost:
         fill(state, values)
         cause = f"the dialogue cannot go on: {lost.cause}"

@@ -3,13 +3,14 @@
 from settext.engine.retelling import Standing
 from settext.engine.saves import schema
 from settext.engine.saves.bookmarks import write_bookmark
+from settext.engine.saves.effects import sides_of
 from settext.engine.saves.envelope import sealed
 from settext.engine.saves.journals import write_journal
 from settext.engine.saves.lines import LineWriter
 from settext.engine.saves.options import map_of, write_setup
 from settext.engine.saves.passages import NOWHERE, PassageWriter
 from settext.engine.saves.states import write_state
-from settext.engine.setup import Setup
+from settext.engine.setup import NO_SCRIPT, Setup
 from settext.engine.snapshot import Snapshot
 from settext.engine.state import State
 
@@ -24,6 +25,10 @@ def dump(snapshot: Snapshot, standing: Standing | None, setup: Setup, state: Sta
         opening = write_bookmark(snapshot.opening, setup, lines, passages)
         spans = [run.span for run in snapshot.passages[0].runs if not run.span.pinned]
         shown = sorted({lines.number(span.source) for span in spans if span != NOWHERE})
+    effects = None
+    if "levels" in place and lines.links.script is not NO_SCRIPT:
+        lines.note_entered(snapshot.place.memory.lines_entered())
+        effects = sides_of(snapshot.place, lines.links)[0]
     typing = passages.progress(progress) | schema.written(snapshot, schema.PLAYING)
     journal = standing and write_journal(standing, lines)
     document = {
@@ -31,6 +36,8 @@ def dump(snapshot: Snapshot, standing: Standing | None, setup: Setup, state: Sta
         "map": map_of(setup.script),
         "state": write_state(state),
         "lines": lines.rows,
+        "files": lines.files,
+        "effects": effects,
         "targets": list(lines.targets.values()),
         "place": place,
         "opening": opening,
