@@ -104,18 +104,26 @@ def test_a_marked_unit_shows_what_changed_and_the_filter_finds_it(cli, serve, pa
     assert state("pl.po")[1] == "The <b>old</b> mill.=Czerwony."
 
 
-def test_an_extract_meanwhile_moves_the_draft_and_a_changed_source_holds_enter(cli, serve, page):
+def test_an_extract_meanwhile_moves_the_draft_and_enter_saves_for_the_new_source(cli, serve, page):
     extract(cli, "pl.po", ["|tail,1|The red mill.", "Two."])
     open_page(page, serve("pl.po", "--against", "a.txt"))
     page.keyboard.type("Czerwony.")
     settle(page)
     extract(cli, "pl.po", ["New.", "|tail,1|The old mill.", "Two."])
-    expect(page.locator("#conflict")).to_contain_text("source has changed")
     expect(page.locator("#unit-briefing .differs")).to_have_text(["red", "old"])
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="Save mine").click()
-    expect(page.locator("#unit-status")).to_have_text("Translated")
+    expect(page.locator("#unit-source .markup")).to_have_text("Two.")
     assert state("pl.po") == ["New.=", "The old mill.=Czerwony.", "Two.="]
+
+
+def test_work_goes_on_at_the_next_unit_when_the_open_one_is_removed(cli, serve, page):
+    extract(cli, "pl.po", ["|tail,1|One.", "Two.", "Three."])
+    open_page(page, serve("pl.po", "--against", "a.txt") + "#id=a:1%231")
+    extract(cli, "pl.po", ["|tail,1|One.", "Three."])
+    expect(page.locator("#notice")).to_contain_text("a:1#1 is no longer in the source")
+    translate_unit(page, "Three.", "Trzy.")
+    expect(page.locator("#unit-source .markup")).to_have_text("One.")
+    assert state("pl.po") == ["One.=", "Three.=Trzy."]
 
 
 def test_the_page_finds_an_overflow_far_down_and_does_not_say_that_all_is_done(cli, serve, page):

@@ -3,9 +3,13 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from editor import boxes, drafts_of, pick, refusals, start, type_in, type_over
+from translator import Translator
+
+RELEASED = Path(__file__).parent / "data/drafts-1"
 
 
 @pytest.fixture
@@ -54,7 +58,7 @@ def test_three_edits_and_the_selection_follow_an_inserted_line(folder, tmp_path,
         ("abc", 1, "abbc", 1, "conflict"),
         ("a___b", 2, "a____b", 2, "conflict"),
         ("a___b", 3, "a__b", 2, "conflict"),
-        ("a_b", 1, "axb_", 1, "conflict"),
+        ("a_b", 1, "axb_", 3, "conflict"),
         ("abc", 1, "axc", 1, "conflict"),
         ("abcd", 1, "axcdb", 4, "conflict"),
         ("abc", 1, "ac", 1, "stranded"),
@@ -95,7 +99,7 @@ def test_a_keystroke_that_races_the_disk_lands_on_its_text(folder):
         type_over(preview, selection, "typed")
     assert [(it[1], it[3]) for it in drafts_of(preview)] == [
         ("1", "edited"),
-        ("1", "stranded"),
+        ("2", "conflict"),
         ("3", "conflict"),
     ]
 
@@ -146,6 +150,153 @@ def test_a_yarn_node_is_followed(tmp_path, later):
         ("a.yarn", "A (2)", "first", "edited"),
         ("a.yarn", "C", "second", "conflict"),
     ]
+
+
+NODES = {
+    "a": "title: Mira\nwhen: once\n---\nMira: A stranger! What shall I call you?\n===",
+    "b": "title: Mira\nwhen: $met\n---\nMira: Any luck with the lantern?\n===",
+    "B": "title: Mira\nwhen: $met\n---\nMira: Any luck with the old lantern?\n===",
+    "c": "title: Mira\nwhen: $lit\n---\nMira: Light at last! Thank you.\n===",
+    "C": "title: Mira\nwhen: $lit\n---\nMira: Light at last! Thank you, friend.\n===",
+    "x": "title: Mira\nwhen: $rain\n---\nMira: Come in, quickly.\n===",
+    "o": "title: Odo\n---\nOdo: Hm.\n===",
+}
+CHANGED, DOUBTFUL = "has changed on disk", "may not be the text"
+
+
+@pytest.mark.parametrize(
+    ("before", "id", "after", "new_id", "why"),
+    [
+        ("abco", "Mira (2)", "aco", "Mira (2)", "no longer in"),
+        ("abco", "Mira (2)", "aCo", "Mira (2)", "no longer in"),
+        ("bco", "Mira", "co", "Mira", "no longer in"),
+        ("abco", "Mira (2)", "bcao", "Mira", ""),
+        ("abco", "Mira (2)", "axbco", "Mira (3)", ""),
+        ("abco", "Mira (2)", "bo", "Mira", ""),
+        ("abco", "Mira (2)", "aBco", "Mira (2)", CHANGED),
+        ("abco", "Mira (2)", "axBco", "Mira (3)", CHANGED),
+        ("abco", "Mira (2)", "acBo", "Mira (3)", CHANGED),
+        ("bo", "Mira", "xBo", "Mira (2)", CHANGED),
+        ("abco", "Mira (2)", "axco", "Mira (2)", DOUBTFUL),
+    ],
+)
+def test_a_node_of_a_group_is_followed(tmp_path, later, before, id, after, new_id, why):
+    (file := tmp_path / "a.yarn").write_text("\n".join(map(NODES.get, before)))
+    preview = start(file, tmp_path / "drafts")
+    anchor = type_in(preview, "", id, mine := NODES["b"].replace("luck", "news"))
+    file.write_text(text := "\n".join(map(NODES.get, after)))
+    preview = later(preview)
+    selection = preview.view({"anchor": anchor})["selection"]
+    assert selection["id"] == new_id and why in (selection["why"] or "")
+    assert len(refusals(preview)) == bool(why)
+    assert file.read_text() == (text if why else text.replace(NODES["b"], mine))
+
+
+def test_consent_to_overwrite_a_change_does_not_cover_a_later_doubt(folder):
+    write(file := folder / "MenuText.txt", "abc")
+    preview = start(folder)
+    anchor = type_in(preview, "", 1, "typed")
+    write(file, "axc")
+    seen = pick(preview, anchor=anchor)
+    write(file, "axyc")
+    consent = {"anchor": anchor, "force": "1", "overwrite": "x" * 6}
+    assert DOUBTFUL in refusals(preview, **consent, why=seen["why"])[0][1]
+    assert refusals(preview, **consent, why=pick(preview, anchor=anchor)["why"]) == []
+
+
+def test_renumbered_jumps_do_not_pass_a_draft_to_the_next_line(folder):
+    (file := folder / "MenuText.txt").write_text("A.\n|goto,4|\nB.\n|goto,5|\nC.\nD.")
+    preview = start(folder)
+    type_in(preview, "", 3, "typed")
+    file.write_text("New.\nA.\n|goto,5|\nB.\n|goto,6|\nC.\nD.")
+    assert drafts_of(preview) == [("MenuText.txt", "4", "typed", "conflict")]
+
+
+@pytest.mark.parametrize(
+    ("name", "after", "id"),
+    [("a.txt", "xab_cb", "5"), ("z.txt", "ab_cb", "4"), ("z.txt", "xab_cb", "5")],
+)
+def test_a_selection_without_a_draft_is_followed(folder, tmp_path, later, name, after, id):
+    (folder / "settext.toml").write_text('scripts = ["*.txt"]')
+    write(file := folder / "a.txt", "ab_cb")
+    write(folder / "copy.txt", "ab_cb")
+    preview = start(folder, tmp_path / "drafts")
+    seen = {key: pick(preview, "a.txt", 4)[key] for key in ("anchor", "file", "id")}
+    write(file.rename(folder / name), after)
+    preview = later(preview)
+    assert [preview.view(seen)["selection"][key] for key in ("file", "id")] == [name, id]
+    preview.edit({**seen, "was": "b" * 6, "text": "typed"})
+    assert drafts_of(preview) == [(name, id, "typed", "edited")]
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "status"),
+    [
+        ({}, "a.txt", "stranded"),
+        ({"new.txt": "xy"}, "a.txt", "stranded"),
+        ({"one.txt": "abc", "two.txt": "abc"}, "one.txt", "conflict"),
+    ],
+)
+def test_a_deleted_files_draft_goes_to_no_other(folder, tmp_path, later, files, name, status):
+    (folder / "settext.toml").write_text('scripts = ["*.txt"]')
+    write(folder / "a.txt", "abc")
+    write(folder / "copy.txt", "abc")
+    preview = start(folder, tmp_path / "drafts")
+    type_in(preview, "a.txt", 1, "typed")
+    for each, letters in files.items():
+        write(folder / each, letters)
+    (folder / "a.txt").unlink()
+    assert drafts_of(later(preview)) == [(name, "1", "typed", status)]
+
+
+def test_what_is_kept_for_selections_is_bounded_and_spares_a_drafts_version(folder, tmp_path):
+    write(file := folder / "MenuText.txt", "ab_c_d")
+    preview = start(folder, tmp_path / "drafts")
+    type_in(preview, "", 4, "typed")
+    for count in range(70):
+        file.write_text(f"Take {count}.")
+        pick(preview)
+    assert [len(list((tmp_path / it).iterdir())) < 55 for it in ("selections", "versions")] == [
+        1,
+        1,
+    ]
+    write(file, "ab_c_d")
+    assert drafts_of(start(folder, tmp_path / "drafts"))[0][1:] == ("4", "typed", "edited")
+
+
+MIRA = "title: Mira\nwhen: always\n---\nAny luck?\n===\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "id", "status"),
+    [
+        ("lines.txt", "", "", "3", "edited"),
+        ("lines.txt", "", "Cold?\nI am.\n", "5", "edited"),
+        ("lines.txt", "I am.\nGood", "Good", "3", "stranded"),
+        ("keys.toml", "", 'cart = "Buy!"\n', "stall", "edited"),
+        ("keys.toml", 'stall = "Buy!"', "", "stall", "stranded"),
+        ("nodes.yarn", "", MIRA.replace("luck", "news"), "Mira (3)", "edited"),
+        ("nodes.yarn", MIRA, "", "Mira (2)", "conflict"),
+        ("units.txt", "", "", "units:3#1", "edited"),
+        ("units.txt", "", "Cold?\nI am.\n", "units:5#1", "edited"),
+        ("units.txt", "I am.\nGood", "Good", "units:3#1", "conflict"),
+    ],
+)
+def test_drafts_of_version_1_are_followed(tmp_path, name, old, new, id, status):
+    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    for each in (drafts := tmp_path / "drafts").iterdir():
+        each.write_text(each.read_text().replace("PROJECT", tmp_path.as_posix()))
+    (file := tmp_path / name).write_text(file.read_text().replace(old, new, 1))
+    for _ in "as it was kept", "as it is kept again":
+        if name == "units.txt":
+            preview = Translator(tmp_path / "pl.po", file, drafts).preview
+        else:
+            preview = start(file, drafts)
+        [(_, now, text, verdict)] = drafts_of(preview)
+        assert (now, verdict) == (id, status)
+    assert len(refusals(preview)) == (status != "edited")
+    saved = (tmp_path / "pl.po" if name == "units.txt" else file).read_text()
+    assert (text in saved) == (status == "edited")
 
 
 def test_a_renamed_file_is_followed_and_a_deleted_one_is_waited_for(game_folder, tmp_path, later):
@@ -256,10 +407,10 @@ def test_a_draft_is_private_and_a_newer_one_is_left_alone(folder, tmp_path):
     write(folder / "MenuText.txt", "a")
     anchor = type_in(start(folder, drafts := tmp_path / "drafts"), "", 0, "one")
     record = json.loads((file := drafts / f"{anchor}.json").read_text())
-    assert (record["version"], record["text"], record["started_from"]) == (1, "one", "aaaaaa")
+    assert (record["version"], record["text"], record["started_from"]) == (2, "one", "aaaaaa")
     if sys.platform != "win32":
         assert [each.stat().st_mode & 0o777 for each in (drafts, file)] == [0o700, 0o600]
-    file.write_text(json.dumps({**record, "version": 2}))
+    file.write_text(json.dumps({**record, "version": 3}))
     assert "newer settext" in start(folder, drafts).view({})["notices"][0] and file.exists()
 
 

@@ -112,9 +112,67 @@ def test_drafts_follow_their_units_through_an_extract_and_a_restart(cli, tmp_pat
     assert translator.save(all="1").count("conflict") == 1
     assert [each.translation for each in records(file)] == ["", "", "", "Tak.", "", "Owszem."]
     selection = translator.view("a:2#1")["selection"]
-    assert (selection["status"], selection["source_then"]) == ("conflict", "The mill has stopped.")
-    assert translator.save(force="1", overwrite="") == []
+    assert (selection["status"], selection["source_then"]) == ("edited", "The mill has stopped.")
+    assert translator.save() == []
     assert state(file)[2] == "The old mill has stopped.=Stoi."
+
+
+@pytest.mark.parametrize("is_extracted", [True, False])
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_reworded_source_is_shown_and_then_enter_saves(cli, is_extracted, is_typed):
+    translator = opened(cli)
+    translator.type("a:2#1", "Zerkniesz?") if is_typed else translator.view("a:2#1")
+    write({"a.txt": ["New.", *LINES[:2], "Will you look now?", *LINES[3:]]})
+    if is_extracted:
+        cli("extract", "a.txt", "-o", "pl.po")
+    if is_typed:
+        assert translator.save() == ["conflict"]  # Nobody has seen the new source yet.
+    assert translator.view()["selection"]["source_then"] == "Will you look?"
+    translator.type("a:3#1", "Zerkniesz teraz?")
+    assert translator.enter() == "a:4#1"
+    assert "Will you look now?=Zerkniesz teraz?" in state("pl.po")
+    assert translator.view("a:3#1")["selection"]["source_then"] is None
+
+
+@pytest.mark.parametrize("is_extracted", [True, False])
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_removed_unit_leads_to_the_next_to_do(cli, is_extracted, is_typed):
+    translator = opened(cli)
+    translator.translate("a:3#1", "Tak.")
+    translator.translate("a:2#1", "Zerkniesz?")
+    if is_typed:
+        translator.type("a:2#1", "Spojrzysz?")
+    write({"a.txt": [*LINES[:2], *LINES[3:]]})
+    if is_extracted:
+        cli("extract", "a.txt", "-o", "pl.po")
+    view = translator.view()
+    if is_typed:
+        assert view["selection"]["status"] == "stranded"
+        assert translator.enter() == "a:3#1"
+        assert translator.drafts() == [("a:2#1", "Spojrzysz?", "stranded")]
+    else:
+        assert (view["removed"], view["shown"]["unit"]["source"]) == ("a:2#1", "Thank you.")
+
+
+def test_a_draft_follows_a_twin_in_a_story_whose_ids_stay(cli):
+    first, second = ["Tired?", "Tell me.", "I am.", "Rest."], ["Keeper?", "I am.", "Good."]
+    write({"s.yarn": ["title: A", "---", *first, *second, "==="]})
+    cli("extract", "s.yarn", "-o", "pl.po")
+    translator = Translator("pl.po", "s.yarn")
+    translator.type(records("pl.po")[5].id, "To ja.")
+    write({"s.yarn": ["title: A", "---", *second, *first, "==="]})
+    cli("extract", "s.yarn", "-o", "pl.po")
+    assert translator.save() == []
+    assert state("pl.po")[:2] == ["Keeper?=", "I am.=To ja."]
+
+
+def test_a_draft_of_one_twin_is_not_saved_over_the_other(cli):
+    translator = opened(cli, lines=["|tail,1|One.", "Yes.", "Yes.", "Two."])
+    translator.type("a:2#1", "Tak.")
+    extract(cli, "pl.po", ["|tail,1|One.", "Yes.", "Two."])
+    assert translator.view()["selection"]["status"] != "edited"
+    translator.enter()
+    assert "Yes.=Tak." not in state("pl.po")
 
 
 def test_what_only_the_source_or_only_the_catalogue_has_is_said(cli):

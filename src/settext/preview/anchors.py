@@ -1,25 +1,30 @@
 """An anchor follows one text through changes on disk. A draft is what was typed over that text."""
 
+import json
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import countOf
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
+from settext.core.matching import Item, Verdict, match
 from settext.markup.errors import SetTextError
-from settext.preview.editable import Editable, SelfFollowing
-from settext.preview.following import (
-    Found,
-    Outline,
-    find_unfollowed,
-    follow_line,
-    follow_name,
-    mark,
-    outline_of,
-)
+from settext.preview.editable import Editable, Followed, Outline, hash_of
 from settext.preview.panes import told
 from settext.preview.snapshots import Identity, OpenFile, Snapshots, identity_of
+
+
+@dataclass(frozen=True)
+class Version:
+    """A file as it was. All the anchors that were settled in it share one."""
+
+    name: str
+    outline: Outline = field(compare=False)
+    paths: Sequence[str] = field(compare=False)
+    """The files that were open then, none of which can be this one renamed."""
 
 
 class Origin(NamedTuple):
@@ -28,11 +33,14 @@ class Origin(NamedTuple):
     path: str
     id: str
     text: str
-    outline: Outline = ()
+    context: str = ""
+    version: Version | None = None
     is_guess: bool = False
     """The id was a guess when a save of ours made the older version useless."""
     was_unclear: bool = False
-    """It has since been seen reworded, doubled or gone."""
+    """It has since been seen reworded, in doubt or gone."""
+    hashes: Sequence[str] = ()
+    """What a draft of version 1 has in place of a `version`."""
 
 
 class Spot(NamedTuple):
@@ -46,6 +54,10 @@ class Spot(NamedTuple):
     @property
     def saved(self) -> str:
         return self.file.texts()[self.id]
+
+    @property
+    def context(self) -> str:
+        return self.file.context(self.id)
 
 
 @dataclass
@@ -73,6 +85,8 @@ class Anchor:
     """The one that `spot` is of."""
     split_off: tuple[str, str] = ("", "")
     """What a save made into other nodes, before and after this one. A page may still hold it."""
+    source_then: str | None = None
+    """A unit's source before it was reworded, to be shown until the unit is saved."""
 
     @property
     def status(self) -> str:
@@ -80,18 +94,31 @@ class Anchor:
             return "stranded"
         if not self.draft:
             return "saved"
-        is_safe = self.spot.is_certain and self.spot.saved == self.draft.started_from
-        return "edited" if is_safe else "conflict"
+        return "conflict" if self.why else "edited"
 
     @property
     def why(self) -> str | None:
         if not self.spot:
             return self.why_lost
-        if self.status != "conflict":
+        if not self.draft:
             return None
-        if self.draft and self.spot.saved != self.draft.started_from:
+        if not self.spot.is_certain:
+            return "The file has changed, and this may not be the text that you began to edit."
+        if self.spot.saved != self.draft.started_from:
             return "This text has changed on disk since you began to edit it."
-        return "The file has changed on disk, and this may not be the one that you began to edit."
+        if self.spot.context != self.origin.context:
+            return "This unit's source, mark or notes have changed since you began to edit it."
+        return None
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether its text is found for certain, and as it was last seen."""
+        spot, then = self.spot, (self.origin.text, self.origin.context)
+        return spot is not None and spot.is_certain and (spot.saved, spot.context) == then
+
+    @property
+    def path(self) -> str:
+        return self.spot.path if self.spot else self.origin.path
 
     @property
     def id(self) -> str:
@@ -99,10 +126,9 @@ class Anchor:
 
     def settle(self, spot: Spot, snapshots: Snapshots) -> None:
         """Take a spot as the one to follow from."""
-        file = spot.file
-        outline = file.outline_at(spot.id) if isinstance(file, SelfFollowing) else _outline(file)
-        self.origin = Origin(spot.path, spot.id, spot.saved, outline, not spot.is_certain)
-        self.spot, self.snapshot, self.identity = spot, snapshots.number, identity_of(spot.path)
+        path, version = spot.path, _version(spot.file, snapshots)
+        self.origin = Origin(path, spot.id, spot.saved, spot.context, version, not spot.is_certain)
+        self.spot, self.snapshot, self.identity = spot, snapshots.number, identity_of(path)
 
     def follow(self, snapshots: Snapshots) -> None:
         if self.snapshot == snapshots.number:
@@ -111,70 +137,70 @@ class Anchor:
         if snapshots.fault:
             self.why_lost = f"The files cannot be opened: {snapshots.fault}"
             return
-        if not (path := self._path_in(snapshots)):
-            is_there = os.path.lexists(self.origin.path)
-            fate = "is not open here; preview that file to save this" if is_there else "is gone"
-            self.why_lost = f"{self.shown_in.name} {fate}."
+        is_there = os.path.lexists(self.origin.path)
+        fate = "is not open here; preview that file to save this" if is_there else "is gone"
+        self.why_lost = f"{self.shown_in.name} {fate}."
+        path, is_same_file = self._path_in(snapshots)
+        if not path:
             return
-        if path != self.origin.path:
-            self.former_path = "" if path == self.former_path else self.origin.path
-            self.origin = self.origin._replace(path=path)
-        self.identity, names = identity_of(path), snapshots.files[path]
-        in_language = (each for each in names if each.language == self.shown_in.language)
-        self.shown_in = next(in_language, names[0])
+        names = snapshots.files[path]
+        shown_in = next((it for it in names if it.language == self.shown_in.language), names[0])
+        if is_same_file:
+            if path != self.origin.path:
+                self.former_path = "" if path == self.former_path else self.origin.path
+                self.origin = self.origin._replace(path=path)
+            self.identity, self.shown_in = identity_of(path), shown_in
+            self.why_lost = f"This text is no longer in {shown_in.name}."
         try:
             file = _editable(snapshots, path)
         except SetTextError as error:
             self.why_lost = f"The file cannot be read: {told(error)}"
             return
-        found = self._found_in(file)
-        if found and found.is_certain and file.texts()[found.id] == self.origin.text:
-            if self._is_beyond_doubt(file):
-                self.settle(Spot(path, found.id, file, not self.origin.is_guess), snapshots)
-                return
-            found = found._replace(is_certain=False)
-        if file.positional and file.texts():  # An editor empties a file before it writes it.
+        id, is_certain = self.followed_in(file).get(self.origin.id, (None, False))
+        if id is not None and (is_same_file or is_certain):
+            is_certain = is_certain and is_same_file and not self._stays_in_doubt(file)
+            self.spot, self.shown_in = Spot(path, id, file, is_certain), shown_in
+        if self.spot and self.is_unchanged:
+            self.settle(self.spot, snapshots)
+        elif file.texts() and not (
+            self.spot and self.spot.saved == self.origin.text and is_certain
+        ):
             self.origin = self.origin._replace(was_unclear=True)
-        if found:
-            self.spot = Spot(path, found.id, file, found.is_certain and not self.origin.is_guess)
-        else:
-            self.why_lost = f"This text is no longer in {self.shown_in.name}."
 
-    def _is_beyond_doubt(self, file: Editable) -> bool:
-        """A line that was once unclear is not cleared by a further change among its equals."""
-        old, new, own = self.origin.outline, _outline(file), mark(self.origin.text)
-        is_unique = self.origin.text.strip() and old.count(own) == new.count(own) == 1
-        return not self.origin.was_unclear or old == new or bool(is_unique)
+    def _stays_in_doubt(self, file: Editable) -> bool:
+        """The matcher sees two versions. Over several, a twin may slip into a lost text's place."""
+        origin = self.origin
+        if origin.was_unclear and (old := origin.version and origin.version.outline):
+            new, own = file.outline(), old[origin.id]
+            has_twin = any(countOf(each.values(), own) > 1 for each in (old, new))
+            return origin.is_guess or (has_twin and old != new)
+        return origin.is_guess
 
-    def _found_in(self, file: Editable) -> Found | None:
-        id, text, outline = self.origin[1:4]
-        if isinstance(file, SelfFollowing):
-            return file.find(id, outline)
-        if not outline or (file.positional and not id.isdecimal()):
-            return find_unfollowed(id, text, file.texts(), file.positional)
-        if file.positional:
-            return follow_line(outline, int(id), text, _outline(file), file.texts())
-        return follow_name(outline, id, text, file.texts())
+    def followed_in(self, file: Editable) -> Followed:
+        """Return where all the texts of the origin's version are now."""
+        origin = self.origin
+        if origin.version:
+            return _followed(origin.version, file)
+        return file.followed(file.recalled(origin.hashes, origin.id, origin.text))
 
-    def _path_in(self, snapshots: Snapshots) -> str | None:
-        path, files = self.origin.path, snapshots.files
+    def _path_in(self, snapshots: Snapshots) -> tuple[str | None, bool]:
+        """Return where the file is now, and whether that is certain."""
+        path, version, files = self.origin.path, self.origin.version, snapshots.files
+        paths = snapshots.last.paths.get(self.shown_in.language, {})
         if not path:
-            return snapshots.last.paths.get(self.shown_in.language, {}).get(self.shown_in.name)
+            return paths.get(self.shown_in.name), True
         # Some editors rename the old file away, and only then write the new one.
         if self.former_path in files and (
-            path not in files or self.origin.text in _texts(snapshots, self.former_path).values()
+            path not in files or (version and _renamed(version, [self.former_path], snapshots)[1])
         ):
-            return self.former_path
+            return self.former_path, True
         if path in files or os.path.lexists(path):
-            return path if path in files else None
-        renamed = [each for each in files if identity_of(each) == self.identity != ()] or [
-            each for each in snapshots.new_paths if self._has_same_lines(snapshots, each)
-        ]
-        return renamed[0] if len(renamed) == 1 else None
-
-    def _has_same_lines(self, snapshots: Snapshots, path: str) -> bool:
-        is_there = _texts(snapshots, path).get(self.origin.id) == self.origin.text
-        return is_there and _outline(_editable(snapshots, path)) == self.origin.outline
+            return path if path in files else None, True
+        if len(moved := [each for each in files if identity_of(each) == self.identity != ()]) == 1:
+            return moved[0], True
+        if not version:
+            return None, False
+        return _renamed(version, sorted(set(paths.values()).difference(version.paths)), snapshots)
 
 
 def _editable(snapshots: Snapshots, path: str) -> Editable:
@@ -182,17 +208,31 @@ def _editable(snapshots: Snapshots, path: str) -> Editable:
     return snapshots.last.editable(name, language)
 
 
-def _texts(snapshots: Snapshots, path: str) -> Mapping[str, str]:
-    try:
-        return _editable(snapshots, path).texts()
-    except SetTextError:
-        return {}
+@lru_cache(maxsize=4)
+def _version(file: Editable, snapshots: Snapshots) -> Version:
+    outline, paths = file.outline(), list(snapshots.files)
+    return Version(hash_of(json.dumps([outline, paths])), outline, paths)
 
 
-_outlines: WeakKeyDictionary[Editable, Outline] = WeakKeyDictionary()
+@lru_cache(maxsize=8)
+def _followed(version: Version, file: Editable) -> Followed:
+    if list(version.outline.items()) == list(file.outline().items()):
+        return {id: (id, True) for id in version.outline}
+    return file.followed(version.outline)
 
 
-def _outline(file: Editable) -> Outline:
-    if file not in _outlines:
-        _outlines[file] = outline_of(file.texts(), file.positional)
-    return _outlines[file]
+def _renamed(
+    version: Version, paths: Iterable[str], snapshots: Snapshots
+) -> tuple[str | None, bool]:
+    """Return which of some files a version has become, and whether that is certain."""
+
+    def item(outline: Outline) -> Item:
+        texts = tuple(outline.values())
+        return Item(texts, words=frozenset(filter(None, texts)), shape=texts)
+
+    items = {}
+    for path in paths:
+        with suppress(SetTextError):
+            items[path] = item(_editable(snapshots, path).outline())
+    ((verdict, index),) = match([item(version.outline)], list(items.values()))
+    return None if index is None else list(items)[index], verdict is Verdict.SAME

@@ -78,7 +78,7 @@ class Preview:
         selection, workspace = selection_asked(asked, self.snapshots, self.drafts), self._drafted()
         is_open, language = not self.snapshots.fault, selection.language
         drafted = self.drafts.all()
-        counts = Counter(anchor.origin.path for anchor in drafted)
+        counts = Counter(anchor.path for anchor in drafted)
         paths = workspace.paths[language] if is_open else {}
         shown, lines = (
             self._shown(asked, selection, workspace),
@@ -86,6 +86,8 @@ class Preview:
         )
         query = asked.get("query", "").strip() if is_open else ""
         why_not = self._why_not_saved(selection)
+        if selection.anchor:
+            self.drafts.folder.keep_selection(selection.anchor)
         return {
             "revision": self._revision,
             "disk": self._disk,
@@ -218,7 +220,9 @@ class Preview:
         if self._read_only:
             refused = dict.fromkeys(anchors, saving.Refusal("other", _READ_ONLY))
         else:
-            is_forced = asked.get("force") and not asked.get("all")
+            # Consent to overwrite a changed text is none to overwrite what may be another.
+            is_as_shown = one and asked.get("why", one.why) == one.why
+            is_forced = asked.get("force") and is_as_shown and not asked.get("all")
             overwrite = asked.get("overwrite") if is_forced else None
             consent = saving.Consent(overwrite, bool(asked.get("fields")))
             caret = asked.get("caret", "")
@@ -272,5 +276,6 @@ def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
         "status": anchor.status,
         "started_from": draft.started_from if draft else saved,
         "why": anchor.why,
+        "is_doubtful": bool(spot and not spot.is_certain),
         "others": list(draft.others) if draft else [],
     }

@@ -1,6 +1,7 @@
-"""Keeps drafts in the user's state folder, so that they outlive the server.
+"""Keeps drafts and the last selections in the user's state folder, so that they outlive the server.
 
-Each draft is one JSON file, so several previews share the folder and need no lock.
+Each is one JSON file, so several previews share the folder and need no lock. It names the version
+of its file, which is written once, so a keystroke costs the same in a file of any size.
 """
 
 import json
@@ -8,20 +9,27 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from settext.markup.errors import FileError
 from settext.markup.files import file_errors, read_stream, write_atomically
-from settext.preview.anchors import Anchor, Draft, Origin
+from settext.preview.anchors import Anchor, Draft, Origin, Version
+from settext.preview.editable import hash_of
 from settext.preview.snapshots import Identity, OpenFile, identity_of
 
-VERSION = 1
+VERSION = 2
 
+_SELECTIONS_KEPT = 50
+_DAMAGE = (OSError, FileError, ValueError, LookupError, TypeError, RecursionError)
 _NAME = re.compile(r"[0-9a-f]{16}\.json")
+_VERSION_NAMED = re.compile(rb'"of": "(\w+)"')
 _STRINGS = ("opened", "path", "former_path", "language", "file", "id", "saved")
 _FORM: dict[str, type] = {
-    **dict.fromkeys((*_STRINGS, "started_from", "text", "tab", "outline"), str),
+    **dict.fromkeys((*_STRINGS, "started_from", "text", "tab", "outline", "context", "of"), str),
     "is_guess": bool,
     "was_unclear": bool,
     "others": list,
@@ -66,6 +74,7 @@ class DraftFolder:
         self._stamps: dict[str, Identity] = {}
         self._unwritten: dict[str, tuple[Anchor, str]] = {}
         self._unread: list[str] = []
+        self._selected: tuple[str, Origin] | None = None
 
     @property
     def notices(self) -> list[str]:
@@ -81,8 +90,7 @@ class DraftFolder:
         self._unwritten.pop(anchor.token, None)
         try:
             if anchor.draft:
-                record = _record(anchor, anchor.draft, self._opened)
-                write_privately(file, json.dumps(record, indent=1).encode())
+                self._write(file, anchor)
                 self._stamps[anchor.token] = identity_of(file)
             elif anchor.token in self._stamps:
                 with file_errors(file, "remove it"):
@@ -90,6 +98,40 @@ class DraftFolder:
                 del self._stamps[anchor.token]
         except FileError as error:
             self._unwritten[anchor.token] = anchor, str(error)
+
+    def keep_selection(self, anchor: Anchor) -> None:
+        if self._path is None or anchor.draft or self._selected == (anchor.token, anchor.origin):
+            return
+        self._selected, folder = (anchor.token, anchor.origin), self._path.with_name("selections")
+        with suppress(OSError, FileError):  # No work is lost with it.
+            self._write(folder / f"{anchor.token}.json", anchor)
+            for file in sorted(folder.glob("*.json"), key=os.path.getmtime)[:-_SELECTIONS_KEPT]:
+                file.unlink()
+
+    def selection(self, token: str) -> Kept | None:
+        if self._path and _NAME.fullmatch(name := f"{token}.json"):
+            with suppress(*_DAMAGE):
+                file = self._path.with_name("selections") / name
+                kept = _kept(file, json.loads(file.read_bytes()))
+                kept.anchor.draft = None
+                return kept
+        return None
+
+    def _write(self, file: Path, anchor: Anchor) -> None:
+        version = anchor.origin.version
+        if version and not os.path.exists(stored := _version_path(file, version.name)):
+            self._drop_unused(stored.parent)
+            write_privately(stored, json.dumps([version.outline, version.paths]).encode())
+        write_privately(file, json.dumps(_record(anchor, self._opened), indent=1).encode())
+
+    def _drop_unused(self, versions: Path) -> None:
+        assert self._path
+        with suppress(OSError):
+            users = [*self._path.glob("*.json"), *versions.with_name("selections").glob("*.json")]
+            used = {it for each in users for it in _VERSION_NAMED.findall(each.read_bytes())}
+            for file in versions.glob("*.json"):
+                if os.fsencode(file.stem) not in used:
+                    file.unlink()
 
     def retry(self) -> None:
         for anchor, _ in list(self._unwritten.values()):
@@ -127,10 +169,10 @@ class DraftFolder:
             if record["version"] > VERSION:
                 self._unread.append(f"{file} is a draft of a newer settext, and is left alone.")
                 return None
-            return Kept(_anchor(file.stem, record), record["opened"])
+            return _kept(file, record)
         except FileNotFoundError:
             return None
-        except (OSError, FileError, ValueError, LookupError, TypeError, RecursionError):
+        except _DAMAGE:
             aside = file.with_suffix(f".{secrets.token_hex(2)}.damaged")
             try:
                 os.rename(file, aside)
@@ -141,8 +183,8 @@ class DraftFolder:
             return None
 
 
-def _record(anchor: Anchor, draft: Draft, opened: str) -> dict[str, Any]:
-    origin = anchor.origin
+def _record(anchor: Anchor, opened: str) -> dict[str, Any]:
+    origin, draft = anchor.origin, anchor.draft or Draft("", "")
     return {
         "version": VERSION,
         "text": draft.text,
@@ -159,21 +201,42 @@ def _record(anchor: Anchor, draft: Draft, opened: str) -> dict[str, Any]:
         "is_guess": origin.is_guess,
         "was_unclear": origin.was_unclear,
         "saved": origin.text,
-        "outline": " ".join(origin.outline),
+        "context": origin.context,
+        "of": origin.version.name if origin.version else "",
+        "outline": " ".join(origin.hashes),
     }
 
 
-def _anchor(token: str, record: dict[str, Any]) -> Anchor:
+def _kept(file: Path, record: dict[str, Any]) -> Kept:
+    record = {"context": "", "of": "", **record}
     is_sound = all(isinstance(record[key], kind) for key, kind in _FORM.items())
     if not is_sound or not all(isinstance(each, str) for each in record["others"]):
         raise ValueError("a value is of the wrong type")
-    outline = tuple(record["outline"].split())
-    doubts = record["is_guess"], record["was_unclear"]
-    return Anchor(
-        Origin(record["path"], record["id"], record["saved"], outline, *doubts),
+    version, context, hashes = None, record["context"], record["outline"].split()
+    with suppress(*_DAMAGE):  # Without it, the draft goes by its own text.
+        version = _read_version(_version_path(file, record["of"]))
+    # A unit of version 1: the hash of its mark and notes, a count, and some `id,source`.
+    for id, _, source in (each.partition(",") for each in hashes[2:] if "," in each):
+        context = f"{hashes[0]} {unquote(source)}" if unquote(id) == record["id"] else context
+    place = record["path"], record["id"], record["saved"]
+    anchor = Anchor(
+        Origin(*place, context, version, record["is_guess"], record["was_unclear"], hashes),
         OpenFile(record["language"], record["file"]),
         Draft(record["started_from"], record["text"], record["tab"], record["others"]),
-        token,
+        file.stem,
         tuple(record["identity"]),
         record["former_path"],
     )
+    return Kept(anchor, record["opened"])
+
+
+def _version_path(user: Path, name: str) -> Path:
+    return user.parent.with_name("versions") / f"{name}.json"
+
+
+@lru_cache(maxsize=16)
+def _read_version(file: Path) -> Version:
+    outline, paths = json.loads(text := file.read_text("ascii"))
+    if hash_of(text) != file.stem:
+        raise ValueError("it is not as it was written")
+    return Version(file.stem, outline, paths)

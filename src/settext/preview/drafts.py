@@ -9,6 +9,7 @@ from settext.preview.snapshots import OpenFile, Snapshots, identity_of
 from settext.preview.workspace import PLAYGROUND
 
 _ANCHORS_KEPT = 2000
+_DISPLACED = "Another unsaved edit is now in this one's place."
 
 
 class Drafts:
@@ -50,36 +51,31 @@ class Drafts:
         self.number += self.folder.notices != notices
 
     def _adopt(self) -> None:
-        files = self._snapshots.files
-        identities = set(map(identity_of, files)) - {()} if self._elsewhere else set()
-        for token, (anchor, opened) in list(self._elsewhere.items()):
-            path = anchor.origin.path
-            if (
-                token in self._anchors
-                or opened == self._opened
-                or path in files
-                or (
-                    not os.path.lexists(path)
-                    and (
-                        any(anchor.identity == each for each in identities)
-                        or any(map(Path(path).is_relative_to, self._snapshots.last.homes[:1]))
-                    )
-                )
-            ):
+        for token, kept in list(self._elsewhere.items()):
+            if token in self._anchors or self._is_ours(kept):
                 del self._elsewhere[token]
-                self._anchors[token] = self._drafted[token] = anchor
+                self._anchors[token] = self._drafted[token] = kept.anchor
                 self.number += 1
+
+    def _is_ours(self, kept: Kept) -> bool:
+        path, files = kept.anchor.origin.path, self._snapshots.files
+        if kept.opened == self._opened or path in files:
+            return True
+        return not os.path.lexists(path) and (
+            any(map(Path(path).is_relative_to, self._snapshots.last.homes[:1]))
+            or any(identity_of(each) == kept.anchor.identity != () for each in files)
+        )
 
     def _follow_drafts(self) -> None:
         origins = {anchor: anchor.origin for anchor in self.all()}
         for anchor in origins:
-            anchor.snapshot = anchor.snapshot if anchor.spot else -1
+            anchor.snapshot = -1 if anchor.why == _DISPLACED else anchor.snapshot
             anchor.follow(self._snapshots)
         taken = set()
         for anchor in sorted(origins, key=lambda it: it.status != "edited"):
             if anchor.spot and anchor.spot[:2] in taken:
                 anchor.spot, anchor.origin = None, origins[anchor]
-                anchor.why_lost = "Another unsaved edit is now in this one's place."
+                anchor.why_lost = _DISPLACED
             if anchor.spot:
                 taken.add(anchor.spot[:2])
             if anchor.origin != origins[anchor] or _is_spent(anchor):
@@ -88,7 +84,9 @@ class Drafts:
     def find(self, token: str) -> Anchor | None:
         """Return an anchor as it is in the snapshot, or the one with a draft on the same text."""
         if not (anchor := self._anchors.pop(token, None) or self._drafted.get(token)):
-            return None
+            if not (kept := self.folder.selection(token)) or not self._is_ours(kept):
+                return None
+            anchor = kept.anchor
         self._anchors[token] = anchor = self._drafted.get(anchor.token, anchor)
         anchor.follow(self._snapshots)
         is_free = anchor.spot and anchor.spot.is_certain and not anchor.draft
@@ -103,14 +101,14 @@ class Drafts:
             return anchor
         for anchor in self._anchors.values():
             is_current = anchor.snapshot == self._snapshots.number and not anchor.draft
-            if is_current and anchor.spot == spot and anchor.origin.text == spot.saved:
+            if is_current and anchor.spot == spot and anchor.is_unchanged:
                 return anchor
         anchor = Anchor(Origin(spot.path, spot.id, spot.saved), shown_in)
         anchor.settle(spot, self._snapshots)
         return self._remember(anchor.token, anchor)
 
     def forgotten(self, token: str, shown_in: OpenFile, id: str, text: str) -> Anchor:
-        """Return an anchor for a text that a page selected before this server started."""
+        """Return an anchor for a text that a page selected, and of which nothing is kept."""
         path = self._snapshots.last.paths.get(shown_in.language, {}).get(shown_in.name, "")
         anchor = Anchor(Origin(path, id, text), shown_in)
         self._remember(anchor.token, anchor)
@@ -132,7 +130,7 @@ class Drafts:
         """Return every anchor that is in a file now."""
         anchors = list(dict.fromkeys([*self.all(), *self._anchors.values()]))
         for anchor in anchors:
-            if anchor.origin.path == path:
+            if anchor.path == path:
                 anchor.follow(self._snapshots)
         now = self._snapshots.number
         return [it for it in anchors if it.snapshot == now and it.spot and it.spot.path == path]

@@ -11,7 +11,7 @@ from settext.markup.errors import SetTextError
 from settext.markup.files import real_path, write_atomically
 from settext.preview.anchors import Anchor, Spot
 from settext.preview.drafts import Drafts
-from settext.preview.editable import Editable, ScriptFile, SelfFollowing
+from settext.preview.editable import Editable, ScriptFile
 from settext.preview.snapshots import Snapshots
 from settext.preview.workspace import Workspace
 
@@ -73,7 +73,7 @@ def save(
     written: dict[Anchor, tuple[Spot, str | None]] = {}
     for file, ready in by_file.items():
         changes = {id: anchor.draft.text for id, anchor in ready.items() if anchor.draft}
-        path = next(iter(ready.values())).origin.path
+        path = next(iter(ready.values())).path
         present = drafts.of_file(path)
         errors = _write(Path(path), file, changes)
         refused |= {ready[id]: Refusal("other", error) for id, error in errors.items()}
@@ -141,11 +141,12 @@ def _carry_over(
     """After a save of our own we know where each text is, and need not follow it."""
     if is_saved:
         anchor.origin, anchor.former_path = anchor.origin._replace(text=written or ""), ""
+        anchor.source_then = None
     with suppress(SetTextError, LookupError):
         language, name = snapshots.files[old.path][0]
         file = snapshots.last.editable(name, language)
         texts, id = file.texts(), old.id
-        if isinstance(file, SelfFollowing):
+        if file.kind == "catalog":
             if written is None or id not in texts:
                 return  # It is followed from where it last was for certain.
         elif texts.get(id) != (old.saved if written is None else written):

@@ -44,7 +44,7 @@ def selection_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Draf
         return selection
     name, id, blamed = asked.get("file", ""), asked.get("id", ""), "file"
     if anchor:
-        here = (it for it in snapshots.files.get(anchor.origin.path, ()) if it.language == language)
+        here = (it for it in snapshots.files.get(anchor.path, ()) if it.language == language)
         own, was_in = next(here, None), anchor.shown_in.language
         if own or was_in == language or was_in not in workspace.paths:
             return _at_anchor(selection, own and own.name, anchor, snapshots, drafts)
@@ -79,11 +79,8 @@ def _at_anchor(
         selection.anchor = anchor
     elif spot and name:
         # The old anchor stays as it is, for keystrokes that are still on their way.
-        is_same = spot.is_certain and spot.saved == anchor.origin.text
-        seen = spot._replace(is_certain=True)
-        selection.anchor = (
-            anchor if is_same else drafts.at(seen, OpenFile(selection.language, name))
-        )
+        seen, shown_in = spot._replace(is_certain=True), OpenFile(selection.language, name)
+        selection.anchor = anchor if anchor.is_unchanged else drafts.at(seen, shown_in)
     else:
         selection.errors.setdefault("file", anchor.why_lost)
     return selection

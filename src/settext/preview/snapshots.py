@@ -47,12 +47,8 @@ class Snapshots:
         self.number = 0
         self.files: dict[str, list[OpenFile]] = {}
         """By real path. A script beside the language folders is a file of each language."""
-        self.new_paths: set[str] = set()
-        """Those that the snapshot before did not have."""
-        self._paths: set[str] = set()
         self._identity: Identity = ()
         self._index()
-        self.new_paths = set()
 
     def refresh(self) -> None:
         """Take a new snapshot if the disk has changed. Call it while the watch listens."""
@@ -81,7 +77,6 @@ class Snapshots:
         for language, paths in self.last.paths.items():
             for name, path in paths.items():
                 self.files.setdefault(path, []).append(OpenFile(language, name))
-        self.new_paths, self._paths = self.files.keys() - self._paths, set(self.files)
         self._identity = identity_of(self.last.path or "") or self._identity
 
     def _new_name(self) -> Path | None:

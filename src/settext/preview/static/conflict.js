@@ -12,11 +12,15 @@ export function render({ refused, answer }) {
   const canSave = answer?.saving.allowed;
   const mine = editorText();
 
-  fill("conflict", status === "conflict" && [line.why, mine, line.saved, canSave], () => {
+  fill("conflict", status === "conflict" && [line.why, line.id, mine, line.saved, canSave], () => {
     const [yours, disks] = compared(mine, line.saved);
+    const saveMine = () => save({ overwrite: line.saved, why: line.why, force: "1" });
+    const began = line.is_doubtful && line.started_from !== line.saved && compared(line.started_from, line.saved)[0];
     return [
       element("p", {}, line.why, " Choose one, or go on editing yours."),
-      element("h3", {}, "Yours", canSave && action("Save mine", () => save({ overwrite: line.saved, force: "1" }))),
+      began && element("h3", {}, "You began with"),
+      began,
+      element("h3", {}, "Yours", canSave && action(line.is_doubtful ? "Save mine here anyway" : "Save mine", saveMine)),
       yours,
       element("h3", {}, "On disk", action("Take the disk’s", revert)),
       disks,

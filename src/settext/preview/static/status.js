@@ -45,7 +45,7 @@ function saveStatus() {
   if (!line) return ["", ""];
   if (!current().saving.allowed) return isEdited() ? ["edited", "Edited, read-only"] : ["", "Read-only"];
   if (!isEdited()) return ["saved", "Saved"];
-  if (line.status === "conflict") return ["conflict", "Changed on disk"];
+  if (line.status === "conflict") return ["conflict", line.is_doubtful ? "May be another text" : "Changed on disk"];
   if (line.status === "stranded") return ["conflict", current().errors.file ? "File cannot be read" : "Gone from disk"];
   const isSaving = !state.trouble && [...state.outbox, ...state.delivered].some((job) => job.name === "save" && isAboutSelection(job));
   return ["edited", isSaving ? "Saving…" : "Unsaved"];

@@ -95,17 +95,19 @@ async function receive(answer, { inputs, visit }) {
   const changesEditor = visit === state.visit && !isTypedOver() && (!current() || selection?.text !== editorText());
   if (state.isComposing && changesEditor) await new Promise((resolve) => (compositionEnded = resolve));
   // The line went just as a key was pressed. Once sent, that key makes it a stranded draft.
-  if (!selection && isTypedOver() && sendable().length) return;
+  if ((!selection || answer.removed) && isTypedOver() && sendable().length) return;
 
   const changes = landEarlyJobs(selection, visit);
   if (visit === state.visit) {
-    if (selection && current()?.selection) carry(current().selection.anchor, selection.anchor);
+    if (answer.removed) changes.visit = ++visit; // It is another unit, so another visit.
+    else if (selection && current()?.selection) carry(current().selection.anchor, selection.anchor);
     const place = selection ? { anchor: selection.anchor, file: selection.file, id: selection.id } : {};
     const answered = { inputs: { ...inputs, ...place }, visit };
     Object.assign(changes, { answer, answered, revision: answer.revision, delivered: [], failure: null });
     // Why a save was refused holds only until the files change.
     changes.refused = state.refused.filter(({ disk }) => disk === answer.disk);
     if (state.notice?.disk && state.notice.disk !== answer.disk) changes.notice = null;
+    if (answer.removed && !state.notice?.undo) changes.notice = { text: `${answer.removed} is no longer in the source, so this is the next unit.` };
     changes.inputs = inputs === state.inputs ? answered.inputs : { ...state.inputs, ...place };
   }
   update(changes);

@@ -49,6 +49,7 @@ export function render() {
   draw($("unit-review"), isMarked, () => (isMarked ? "Keep marked" : "For review"));
   $("unit-review").disabled = !editorText().trim();
   const label = !canSave ? "Next" : isEdited() ? "Save and next" : isMarked ? "Accept and next" : "Next";
+  $("unit-next").disabled = isEdited() && selection().status === "conflict";
   draw($("unit-next"), label, () => [label, element("kbd", { ariaHidden: true }, "⏎")]);
 }
 

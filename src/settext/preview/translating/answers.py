@@ -10,7 +10,7 @@ from settext.preview.answers import Asked, Preview, current
 from settext.preview.drafted import DraftedWorkspace
 from settext.preview.edited import Edited
 from settext.preview.panes import Json
-from settext.preview.selecting import Selection
+from settext.preview.selecting import Selection, selection_asked
 from settext.preview.translating.edited_unit import EditedUnit
 from settext.preview.translating.rows import TO_DO, Status, statuses_named, to_do
 from settext.preview.translating.searching import search_units
@@ -54,11 +54,19 @@ class Translating(Preview):
 
     @current
     def view(self, asked: Asked) -> Json:
-        units = self._units
-        if units and not asked.get("id"):
-            start = next(to_do(units.order), units.order[0])
-            asked = {**asked, "id": start.item.id}
+        units, removed = self._units, None
+        if units:
+            if not asked.get("id"):
+                asked = {**asked, "id": next(to_do(units.order), units.order[0]).item.id}
+            anchor = self.drafts.find(asked.get("anchor", ""))
+            anchor = anchor or selection_asked(asked, self.snapshots, self.drafts).anchor
+            if anchor and anchor.spot:
+                self._show_rewording(anchor, anchor.spot)
+            elif anchor and not anchor.draft:
+                removed = anchor.id
+                asked = {**asked, "anchor": self._next(anchor, False, asked)[0].token}
         answer, units = super().view(asked), self._units
+        answer["removed"] = removed
         is_filtered = asked.get("only") or not answer["lines"]
         answer["catalog"] = units and {
             **units.progress,
@@ -70,9 +78,18 @@ class Translating(Preview):
         }
         for each in filter(None, [answer["selection"], *answer["drafts"]]):
             each["kind"] = "catalog"
-            if units and each["status"] == "conflict":
-                each |= _conflict(self.drafts.find(each["anchor"]), units)
+        if units and (selection := answer["selection"]) and not units.file.is_table:
+            selection["source_then"] = _source_then(self.drafts.find(selection["anchor"]))
         return answer
+
+    def _show_rewording(self, anchor: Anchor, spot: Spot) -> None:
+        """A new source holds back a save only until the page has shown it."""
+        then = _source_in(anchor.origin.context)
+        if spot.is_certain and then != _source_in(spot.context):
+            anchor.source_then = anchor.source_then or then
+            anchor.settle(spot, self.snapshots)
+            if anchor.draft:
+                self.drafts.changed(anchor)
 
     def _listing(self, asked: Asked, selection: Selection, typed: Asked) -> list[Json]:
         """List the selected unit's file, or what the filter lets through of all files."""
@@ -114,7 +131,8 @@ class Translating(Preview):
             answer = {"saved": [], "refused": [], "notice": self._mark(anchor, for_review)}
             self.drafts.refresh()
         if anchor and (token := asked.get("onwards")):
-            is_held = bool(answer["refused"] or answer.get("notice")) and not self._read_only
+            is_refused = answer["refused"] or answer.get("notice")
+            is_held = is_refused and anchor.spot and not self._read_only
             onwards, notice = (anchor, None) if is_held else self._next(anchor, is_edited, asked)
             self.drafts.alias(token, onwards)
             answer["notice"] = notice or answer.get("notice")
@@ -130,9 +148,8 @@ class Translating(Preview):
             return "An empty unit cannot be marked for review."
         if not anchor.draft and (units.rows[spot.id].status is Status.REVIEW) == for_review:
             return None
-        is_seen = spot.is_certain and spot.saved == anchor.origin.text
         why = self._why_not_saved(Selection("", file=units)) or saving.objection(spot, text)
-        if why or not is_seen or anchor.status == "conflict":
+        if why or not anchor.is_unchanged or anchor.status == "conflict":
             return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
         try:
             write_atomically(spot.path, units.bytes_with({spot.id: text}, for_review=for_review))
@@ -142,6 +159,7 @@ class Translating(Preview):
         self.snapshots.retake()
         if (written := self._units) and spot.id in written.rows:
             anchor.settle(spot._replace(file=written), self.snapshots)
+            anchor.source_then = None
             if anchor.draft:
                 anchor.draft.started_from = anchor.draft.text = anchor.origin.text
                 self.drafts.changed(anchor)
@@ -149,9 +167,10 @@ class Translating(Preview):
 
     def _next(self, anchor: Anchor, was_edited: bool, asked: Asked) -> tuple[Anchor, str | None]:
         anchor.follow(self.snapshots)
-        spot = anchor.spot
-        if not spot or not isinstance(units := spot.file, Units):
+        if not (units := self._units):
             return anchor, None
+        if not (spot := anchor.spot):
+            return self._after_removed(anchor, units, asked), None
         status, at = units.rows[spot.id].status, units.positions[spot.id]
         if was_edited and status in _FLAWS and not anchor.draft:
             return anchor, f"Saved, but {_FLAWS[status]}: see Findings. Enter goes on all the same."
@@ -172,6 +191,16 @@ class Translating(Preview):
         following = self._commands["build" if units.source.needs_build else "play"]
         return anchor, f"No unit is left to do. Next: {following}"
 
+    def _after_removed(self, anchor: Anchor, units: Units, asked: Asked) -> Anchor:
+        """Return the first unit to do from where one was, or else the one that is there now."""
+        old = list(anchor.origin.version.outline) if anchor.origin.version else [anchor.id]
+        followed = anchor.followed_in(units)
+        later = (followed[id][0] for id in old[old.index(anchor.id) :] if id in followed)
+        at = next((units.positions[id] for id in later), 0)
+        rows = units.order[at:] + units.order[:at]
+        row = next(to_do(rows, statuses_named(asked.get("only", "")) or TO_DO), rows[0])
+        return self.drafts.at(Spot(anchor.path, row.item.id, units), anchor.shown_in)
+
 
 def _beyond(lines: list[Json], units: Units) -> list[Json | None]:
     """Return the units just before and after those that are listed."""
@@ -179,12 +208,13 @@ def _beyond(lines: list[Json], units: Units) -> list[Json | None]:
     return [{"id": units.order[at].item.id} if 0 <= at < len(units.order) else None for at in ends]
 
 
-def _conflict(anchor: Anchor | None, units: Units) -> Json:
-    """Say what has changed of an entry, if it is not its translation."""
-    if not anchor or not anchor.spot or anchor.spot.is_certain:
-        return {}
-    then = units.source_in(anchor.origin.id, anchor.origin.outline)
-    if then != units.rows[anchor.id].item.key:
-        why = "This unit's source has changed since you began to translate it."
-        return {"why": why, "source_then": None if units.file.is_table else then}
-    return {"why": "This unit's mark or notes have changed on disk since you began to edit it."}
+def _source_in(context: str) -> str:
+    return context.partition(" ")[2]
+
+
+def _source_then(anchor: Anchor | None) -> str | None:
+    """Return the source that was there when the unit was opened, if it is another now."""
+    if not anchor or not anchor.spot:
+        return None
+    then = anchor.source_then or _source_in(anchor.origin.context)
+    return then if then != _source_in(anchor.spot.context) else None

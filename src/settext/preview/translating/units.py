@@ -1,17 +1,14 @@
 """A catalogue as an editable file, whose texts are the translations of its source's units."""
 
-import hashlib
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from settext.markup.errors import FileError
 from settext.markup.files import read_bytes
 from settext.markup.source import Place
-from settext.preview.following import Found, Outline
+from settext.preview.editable import Followed, Outline, hash_of
 from settext.preview.panes import Json
 from settext.preview.translating.overflows import Overflows
 from settext.preview.translating.rows import TO_DO, Row, Status, by_file, progress_of, rows_of
@@ -22,15 +19,13 @@ from settext.translation.pairing import PairedCatalog
 from settext.translation.records import Briefing, Record
 from settext.translation.vocabulary import VALUES
 
-_NEIGHBOURS = 4
-"""On either side, by which a unit is told from others with the same words."""
 _GIST = 80
 _COMMANDS = {True: re.compile(r"\|[^|]*\|"), False: re.compile(r"(?<!\\)\[[^\[\]]*\]")}
 _SELF_CLOSED = re.compile(r"(?<!\\)\[(?!br/)[^\[\]]*/\]")
 
 
 class Units:
-    kind, multiline, positional = "catalog", False, False
+    kind, multiline = "catalog", False
 
     def __init__(
         self,
@@ -141,59 +136,31 @@ class Units:
         spaced = text.replace("|line|", " ").replace("[br/]", " ")
         return _COMMANDS[self.source.needs_build].sub("", spaced).strip() or text
 
-    # Following a unit through changes on disk.
+    def outline(self) -> Outline:
+        """A unit is known by its source. An entry that has lost its unit is not followed."""
+        return {
+            item.id: None if status is Status.OUTDATED else item.key
+            for item, status, *_ in self.order
+        }
 
-    def outline_at(self, id: str) -> Outline:
-        """Return what to know a unit by: its entry's state, and its words among its neighbours'."""
-        at = self.positions[id]
-        near = self.order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
-        pairs = (f"{quote(row.item.id)},{quote(row.item.key)}" for row in near)
-        return self._state_of(id), str(self._counts[self.rows[id].item.key]), *pairs
+    def followed(self, old: Outline) -> Followed:
+        def records(outline: Outline) -> list[Record]:
+            rows = enumerate(outline.items(), 1)  # A story's ids do not give their order.
+            return [Record(id, key, line=at) for at, (id, key) in rows if key is not None]
 
-    def find(self, id: str, outline: Outline) -> Found | None:
-        """Follow a unit as `extract` follows its entry. It is certain if nothing of it changed."""
-        old = _records_in(outline)
-        key = next((each.source for each in old if each.id == id), None)
-        if key is None:  # Nothing is known of it but its id.
-            return Found(id, True) if id in self.rows else None
-        found = self._followed(id, key, old, was_alone=outline[1] == "1")
-        if found is None:
-            return None
-        is_same = self.rows[found].item.key == key and self._state_of(found) == outline[0]
-        return Found(found, is_same)
+        new = self.outline()
+        unknown = {id: (id, new[id] is None) for id in old if old[id] is None and id in new}
+        return unknown | self.source.followed(records(old), records(new))
 
-    def _followed(self, id: str, key: str, old: list[Record], *, was_alone: bool) -> str | None:
-        if all(it.id in self.rows and self.rows[it.id].item.key == it.source for it in old):
-            return id
-        if was_alone and self._counts[key] == 1 and self.source.needs_build:
-            return self._by_key[key]
-        new = [Record(row.item.id, row.item.key) for row in self.order]
-        prefixes = {each.id.partition(":")[0] for each in old}
-        near = [each for each in new if each.id.partition(":")[0] in prefixes]
-        found = self.source.followed(old, near).get(id, (None,))[0]
-        if (found is None or self.rows[found].item.key != key) and was_alone:
-            return self._by_key[key] if self._counts[key] == 1 else found
-        return found
-
-    def source_in(self, id: str, outline: Outline) -> str | None:
-        """Return the source that a unit had when an outline was taken."""
-        sources = (each.source for each in _records_in(outline) if each.id == id)
-        return next(sources, None)
-
-    def _state_of(self, id: str) -> str:
+    def context(self, id: str) -> str:
+        """Return a hash of the entry's mark and notes, a space, and the unit's source."""
         record = self.record_of(self.rows[id])
-        state = ascii((record.needs_review, record.notes))
-        return hashlib.sha256(state.encode()).hexdigest()[:12]
+        return f"{hash_of(ascii((record.needs_review, record.notes)))} {self.rows[id].item.key}"
 
-    @cached_property
-    def _counts(self) -> Counter[str]:
-        return Counter(row.item.key for row in self.order)
-
-    @cached_property
-    def _by_key(self) -> dict[str, str]:
-        return {row.item.key: row.item.id for row in self.order}
-
-
-def _records_in(outline: Outline) -> list[Record]:
-    pairs = (each.partition(",") for each in outline[2:])
-    return [Record(unquote(id), unquote(source)) for id, _, source in pairs]
+    def recalled(self, hashes: Sequence[str], id: str, text: str) -> Outline:
+        pairs = (each.partition(",") for each in hashes[2:])
+        near = {unquote(each): unquote(source) for each, _, source in pairs}
+        # The twin that is left may be one from beyond these few neighbours.
+        twins = sum(row.item.key == near.get(id) for row in self.order)
+        has_lost_twin = id in near and hashes[1].isdecimal() and 0 < twins < int(hashes[1])
+        return near if id in near and not has_lost_twin else {id: None}
