@@ -230,3 +230,13 @@ def test_a_loaded_story_marks_its_history_as_read():
     script = story("New.", "One.", "Two.", "Three.", "Four.")
     loaded = Controls(Dialogue.load(controls.dialogue.save(), script=script))
     assert skipped(sorted(loaded.read), script["Start"]) == ["One.", "Two."]
+
+
+def test_a_loaded_story_marks_the_right_one_of_equal_lines():
+    lines = ["Tired?", "I am.", "The keeper?", "Yes."]
+    controls = Controls(story(*lines)["Start"])
+    play(controls, 3)
+    script = story("Hungry?", "I am.", "Good.", *lines)
+    loaded = Controls(Dialogue.load(controls.dialogue.save(), script=script))
+    ids = list(script.story.lines)
+    assert [at for at, each in enumerate(ids) if each in loaded.read] == [3, 4]

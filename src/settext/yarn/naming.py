@@ -1,11 +1,12 @@
 """Makes up names for what a story leaves unnamed, which edits elsewhere do not change."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
 from hashlib import blake2s
 
 from settext.markup.source import Source
+from settext.yarn.tree import Line, Story
 
 
 class Namer:
@@ -19,12 +20,34 @@ class Namer:
         """Return eight hex digits that no tag has. Things alike in all traits go by their order."""
         while True:
             self._uses[traits] += 1
-            name = made_up(traits, self._uses[traits])
+            name = _made_up(traits, self._uses[traits])
             if name not in self._taken:
                 self._taken.add(name)
                 return name
 
 
-def made_up(traits: tuple[str, ...], ordinal: int) -> str:
+def _made_up(traits: tuple[str, ...], ordinal: int) -> str:
     data = "\n".join((*traits, str(ordinal))).encode(errors="replace")
     return blake2s(data, digest_size=4).hexdigest()
+
+
+def lasting_ids(story: Story, earlier: Container[str]) -> set[str]:
+    """Return the ids that cannot have passed to another line, given those of an earlier version.
+
+    Made-up ids of equal lines go by their order, and so do the tags that `tag` makes of them.
+    """
+    twins: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+    for line in story.lines.values():
+        twins["shadow" if line.shadow else "line", story.nodes[line.node].title, line.text].append(
+            line
+        )
+    lasting: set[str] = set()
+    for traits, lines in twins.items():
+        by_order = [_made_up(traits, ordinal + 1) for ordinal in range(len(lines) + 1)]
+        if len(lines) > 1 or by_order[1] in earlier:
+            found = set(by_order).intersection(line.id for line in lines)
+            ids = [line.id for line in lines if line.id in found]
+            is_by_order = ids == by_order[: len(ids)]
+            lines = [it for it in lines if it.tagged and not (is_by_order and it.id in found)]
+        lasting.update(line.id for line in lines)
+    return lasting

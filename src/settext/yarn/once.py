@@ -11,7 +11,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from settext.core.matching import Verdict
@@ -173,10 +173,13 @@ def _plan(
     """
     index, files = _index_of(story), {*_index_of(story).files.values()}
     names = {file.rpartition("/")[2] for file in files}
+    homes = {home.name: home for home in (Path(it).absolute().parent for it in story.paths)}
     nearest: dict[str, tuple[int, str, str]] = {}
     for key, text in stale:
         file, _, title = key.removeprefix(OUTLINE).rpartition(":")
-        nearness = (file in files) + (file.rpartition("/")[2] in names)
+        folder, _, name = file.rpartition("/")
+        is_renamed = folder in homes and not os.path.lexists(homes[folder] / name)
+        nearness = 2 if file in files or is_renamed else int(name in names)
         is_wanted = title not in current and (nearness or title in story.titles)
         if is_wanted and nearness >= nearest.get(title, (0,))[0]:
             nearest[title] = nearness, key, text

@@ -1,7 +1,6 @@
 """A story's lines in a catalogue's words."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -9,7 +8,7 @@ from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
 from settext.translation.string_table import lock_of
 from settext.yarn.markup_syntax import RawText
-from settext.yarn.naming import made_up
+from settext.yarn.naming import lasting_ids
 from settext.yarn.slips import Slip, slips_in
 from settext.yarn.tree import Line, Story
 from settext.yarn.units import StoryUnit, as_in_table, from_table, unescaped, units_of
@@ -100,22 +99,9 @@ def source_of(unit: StoryUnit, is_table: bool) -> str:
 
 def partners_in(story: Story, catalog: Catalog, units: Texts) -> dict[str, Partner]:
     """Return the entry for each of a story's units that has one."""
-    twins: dict[tuple[str, ...], list[Line]] = defaultdict(list)
-    for line in story.lines.values():
-        if not line.shadow:
-            twins["line", story.nodes[line.node].title, line.text].append(line)
-    known = {each.id for each in catalog.entries if not each.is_obsolete}
-    lasting: set[str] = set()
-    for traits, lines in twins.items():
-        # Made-up ids of equal lines go by their order, and so do the tags that `tag` makes of them.
-        by_order = [made_up(traits, ordinal + 1) for ordinal in range(len(lines) + 1)]
-        if len(lines) > 1 or f"line:{by_order[1]}" in known:
-            found = set(by_order).intersection(line.id for line in lines)
-            ids = [line.id for line in lines if line.id in found]
-            is_by_order = ids == by_order[: len(ids)]
-            lines = [it for it in lines if it.tagged and not (is_by_order and it.id in found)]
-        lasting.update(f"line:{line.id}" for line in lines)
-    return story_partners(catalog, units, lasting)
+    live = (each for each in catalog.entries if not each.is_obsolete)
+    lasting = lasting_ids(story, {each.id.removeprefix("line:") for each in live})
+    return story_partners(catalog, units, {f"line:{each}" for each in lasting})
 
 
 @lru_cache(maxsize=4)

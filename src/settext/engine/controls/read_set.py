@@ -44,11 +44,15 @@ class _Index:
         self.keys: dict[str, list[str]] = defaultdict(list)
         self.stamps: dict[str, list[re.Match[str]]] = defaultdict(list)
         self.outlines: dict[str, dict[str, re.Match[str]]] = defaultdict(dict)
+        self.versions: dict[str, re.Match[str]] = {}
+        self.stamped_in: dict[str, set[str]] = defaultdict(set)
         for each in strings:
             if found := _STAMP.fullmatch(each):
                 self.stamps[found["version"]].append(found)
+                self.stamped_in[found["key"]].add(found["version"])
             elif found := _OUTLINE.fullmatch(each):
                 self.outlines[found["name"]][found["version"]] = found
+                self.versions[found["version"]] = found
             else:
                 self.keys[_line_of(each)].append(each)
 
@@ -80,7 +84,11 @@ class _File:
     def renumber(self, strings: set[str], index: _Index) -> None:
         """Bring this file's keys up to date. What is doubtful or gone becomes unread."""
         keys = {key for line in self._places for key in index.keys.get(line, ())}
-        outlines = index.outlines[self.name]
+        # A story's ids outlast a change of its file's name, and lead to the outline from before.
+        former = {each for line in self._lines for each in index.stamped_in.get(line.id, ())}
+        outlines = index.outlines[self.name] or {
+            version: index.versions[version] for version in former & index.versions.keys()
+        }
         stale, kept = set[str](), {stamp["key"] for stamp in index.stamps[self.version]} & keys
         for version in outlines.keys() - {self.version}:
             old = outline.read(outlines[version]["outline"])
