@@ -1,7 +1,7 @@
 """Writing Yarn in the page."""
 
 import pytest
-from browser import expect_boxes, held, open_line, open_page, pick, settle
+from browser import expect_boxes, held, open_line, open_page, pick, save_by_rename, settle, write
 from playwright.sync_api import expect
 
 START, END = "title: Start\n---\nHello.\n===", "title: End\n---\nBye.\n==="
@@ -57,3 +57,22 @@ def test_tab_indents_and_enter_keeps_the_indentation(page, serve, story):
         page.keyboard.press(key)
     expect(page.locator("#text")).not_to_be_focused()
     expect(page.locator("#text")).to_have_value(text)
+
+
+def test_a_deleted_nodes_draft_is_not_passed_off_as_another_of_its_group(page, serve, tmp_path):
+    one, two, three, other = (
+        f"title: Mira\nwhen: $day == {at}\n---\n{words}\n===\n"
+        for at, words in enumerate(["A stranger!", "Any luck?", "Light at last!", "So rich!"])
+    )
+    (file := tmp_path / "a.yarn").write_text(one + two + three)
+    open_page(page, serve(file) + "#id=Mira (2)")
+    write(page, two.replace("luck", "news").strip())
+    save_by_rename(file, one + three)
+    expect(page.locator("#save-status")).to_have_text("Gone from disk")
+    expect(page.locator("#lines [aria-selected=true]")).to_have_count(0)
+    save_by_rename(file, one + other + three)
+    expect(page.locator("#conflict")).to_contain_text("may not be the text")
+    expect(page.locator("#conflict pre").first).to_contain_text("So rich!")
+    page.get_by_role("button", name="Save mine here anyway").click()
+    expect(page.locator("#save-status")).to_have_text("Saved")
+    assert file.read_text() == one + two.replace("luck", "news") + three

@@ -340,6 +340,13 @@ def test_a_file_that_was_opened_alone_is_followed(tmp_path):
     assert pick(preview)["file"] == "b.txt"
 
 
+def test_the_selection_is_found_in_a_file_that_is_opened_under_a_new_name(tmp_path):
+    write(file := tmp_path / "a.txt", "abc")
+    seen = {"anchor": pick(start(file, tmp_path / "drafts"), "", 1)["anchor"], "id": "1"}
+    write(renamed := file.rename(tmp_path / "b.txt"), "xabc")
+    assert pick(start(renamed, tmp_path / "drafts"), "a.txt", **seen)["id"] == "2"
+
+
 def test_a_draft_says_so_if_its_file_is_there_but_not_open(tmp_path):
     (folder := tmp_path / "game").mkdir()
     for name in ("a.txt", "b.txt"):

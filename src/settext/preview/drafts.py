@@ -84,9 +84,11 @@ class Drafts:
     def find(self, token: str) -> Anchor | None:
         """Return an anchor as it is in the snapshot, or the one with a draft on the same text."""
         if not (anchor := self._anchors.pop(token, None) or self._drafted.get(token)):
-            if not (kept := self.folder.selection(token)) or not self._is_ours(kept):
+            if not (kept := self.folder.selection(token)):
                 return None
-            anchor = kept.anchor
+            (anchor := kept.anchor).follow(self._snapshots)
+            if not (anchor.spot or self._is_ours(kept)):
+                return None
         self._anchors[token] = anchor = self._drafted.get(anchor.token, anchor)
         anchor.follow(self._snapshots)
         is_free = anchor.spot and anchor.spot.is_certain and not anchor.draft

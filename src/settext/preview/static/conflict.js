@@ -15,20 +15,17 @@ export function render({ refused, answer }) {
   fill("conflict", status === "conflict" && [line.why, line.id, mine, line.saved, canSave], () => {
     const [yours, disks] = compared(mine, line.saved);
     const saveMine = () => save({ overwrite: line.saved, why: line.why, force: "1" });
-    const began = line.is_doubtful && line.started_from !== line.saved && compared(line.started_from, line.saved)[0];
-    return [
-      element("p", {}, line.why, " Choose one, or go on editing yours."),
-      began && element("h3", {}, "You began with"),
-      began,
-      element("h3", {}, "Yours", canSave && action(line.is_doubtful ? "Save mine here anyway" : "Save mine", saveMine)),
-      yours,
-      element("h3", {}, "On disk", action("Take the disk’s", revert)),
-      disks,
+    const versions = [
+      [element("h3", {}, "Yours", canSave && action(line.is_doubtful ? "Save mine here anyway" : "Save mine", saveMine)), yours],
+      [element("h3", {}, "On disk", action("Take the disk’s", revert)), disks],
     ];
+    // What may be another text comes first, so that it is seen before it is overwritten.
+    if (line.is_doubtful) versions.reverse();
+    return [element("p", {}, line.why, " Choose one, or go on editing yours."), ...versions.flat()];
   });
 
   fill("stranded", status === "stranded" && [line.why], () => [
-    element("p", {}, line.why),
+    element("p", {}, line.why, answer.catalog && " Enter keeps your text, and goes to the next unit to do."),
     element("p", { className: "keys" }, button("Copy my text", () => copy(editorText())), action("Drop it", revert)),
   ]);
 

@@ -1,6 +1,6 @@
 // Going to another line.
 import { $ } from "./common.js";
-import { current, listed, state, update } from "./state.js";
+import { current, listed, selection, state, update } from "./state.js";
 
 // Opens a draft by its anchor, or else a file's line by its id. With no id, the file's first.
 export function select({ anchor = "", file, id = "", language = state.inputs.language, hit = null }, inputs) {
@@ -34,7 +34,8 @@ export const placeOfRow = ({ file = state.answer.file.name, id, kind, range }) =
 export function chosenRow() {
   const { file, id, query } = state.inputs;
   const isChosen = (row) => row.id === id && (!query || (row.file === file && row.kind === state.hit?.kind));
-  return (listed() ?? []).findIndex(isChosen);
+  // The id of a text that is gone may be another's now.
+  return selection()?.status === "stranded" && !query ? -1 : (listed() ?? []).findIndex(isChosen);
 }
 
 export function step(rows) {
