@@ -164,7 +164,7 @@ def two_languages(tmp_path):
 def test_the_source_is_paired_by_the_aligned_id(two_languages):
     source, translation = view(two_languages, MILL, 2, language="de", compare="source")["panes"]
     assert (source["title"], source["markup"]) == (
-        "Source, id 1: game rules, en",
+        "Source, id 1 (a guess): game rules, en",
         "So.|flag,1,true|",
     )
     assert (translation["title"], boxes(translation)) == ("Translation: game rules, de", ["Nun."])

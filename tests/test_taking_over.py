@@ -64,13 +64,13 @@ def test_words_that_a_comma_cut_off_are_kept(cli):
     assert state("pl.po")[-1] == "~A|minibubble,@b,1|=X|minibubble,@y, z,1|"
 
 
-def test_a_stray_enter_puts_only_its_surroundings_in_doubt(cli):
+def test_a_stray_enter_puts_only_its_line_in_doubt(cli):
     source = [f"|tail,{n}|Words of line {n}" for n in range(6)]
     translated = [f"|tail,{n}|Słowa wiersza {n}" for n in range(6)]
     translated[2] = translated[2].replace(" w", "\nw")
     take_over(cli, source, translated)
     assert state("pl.po") == [
-        f"{'?' * (n in (2, 3))}Words of line {n}=Słowa wiersza {n}" for n in range(6)
+        f"{'?' * (n == 2)}Words of line {n}=Słowa wiersza {n}" for n in range(6)
     ]
 
 
@@ -78,7 +78,10 @@ def test_a_stray_enter_and_a_lost_line_do_not_cancel_out(cli):
     source = [f"|tail,{n % 2}|Words {n}" for n in range(6)]
     translated = ["|tail,0|Słowa", "0", *(f"|tail,{n % 2}|Słowa {n}" for n in range(1, 5))]
     take_over(cli, source, translated)
-    assert all(each.needs_review for each in records("pl.po") if each.translation)
+    assert state("pl.po") == [
+        *(f"{'?' * (n < 2)}Words {n}=Słowa {n}" for n in range(5)),
+        "Words 5=",
+    ]
 
 
 def test_blank_lines_are_untranslated_and_shift_nothing(cli):

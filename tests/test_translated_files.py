@@ -4,10 +4,10 @@ import hashlib
 import json
 import random
 import shutil
+from pathlib import Path
 
 import pytest
-
-from settext.check.comparing.pairing import pair_lines
+from pseudo import pseudo
 
 LONG_PROMPT = "|prompt,map,0,2,0,0,@I would like to buy something today,@Nothing for me} thanks,$1|"
 
@@ -220,20 +220,52 @@ def test_a_line_lost_from_the_common_lines_is_no_fault_of_the_maps(cli, game_fol
     assert "'Common zero.'" in error["message"] and "CommonDialogue.txt:1" in error["advice"]
 
 
-def test_a_stray_enter_is_found_in_real_files(sample_game):
+def test_a_stray_enter_is_found_in_real_files(against, sample_game):
     dice = random.Random(1)
     for path in sorted(sample_game.glob("*/Maps/*.txt"))[::4]:
         lines = path.read_text("utf-8").splitlines()
-        ours = [
-            "|".join(each if at % 2 else each.swapcase() for at, each in enumerate(line.split("|")))
-            for line in lines
-        ]
+        ours = [*map(pseudo, lines)]
         if not (long := [at for at, line in enumerate(lines) if len(line) > 20]):
             continue
         at = dice.choice(long)
         ours[at : at + 1] = ours[at][:10], ours[at][10:]
-        odd = [pair for pair in pair_lines(ours, lines) if len(pair.ours) != len(pair.theirs)]
-        assert len(odd) == 1 and abs(odd[0].ours[-1] - at) <= 1, path
+        only = "--json", "--select", "translation-mismatch"
+        [error] = against("\n".join(lines), "\n".join(ours), *only).json
+        assert abs(error["line"] - at - 2) <= 1, path
+
+
+@pytest.mark.parametrize("other", ["Ech.|halt||event,1|", "Ech.halt|", "Ech.\nNo.|halt|"])
+def test_each_lost_bar_is_named_though_another_line_differs(against, other):
+    text = "\n".join([*POLISH[:5], other])
+    for bar in (at for at, each in enumerate("\n".join(POLISH[:5])) if each == "|"):
+        found = errors(against("\n".join(SOURCE), text[:bar] + text[bar + 1 :], "--json"))
+        assert [(each["line"], each["code"]) for each in found if each["line"] < 6] == [
+            (text.count("\n", 0, bar) + 1, "unclosed-command")
+        ]
+        assert found[-1]["line"] >= 6
+
+
+PLAIN = "Good morning.\nThe mill has stopped.\nGo and see why.\nThe river is low.\nFarewell."
+
+
+def test_a_guess_says_so_and_advises_no_removal(against):
+    lines = "Dzien dobry.\nMlyn sie zatrzymal.\nDo sprawdzenia.\nIdz i zobacz.\nRzeka opadla.\nPa."
+    [error] = against(PLAIN, lines, "--json").json
+    assert "a guess" in error["message"] and error["advice"].startswith("Compare lines 1 to 6 ")
+
+
+def test_a_line_that_has_moved_is_not_to_be_removed(against):
+    moved = [*POLISH[1:], POLISH[0]]
+    found = errors(against("\n".join(SOURCE), "\n".join(moved), "--json"))
+    assert [each["line"] for each in found] == [1, 6]
+    assert found[1]["advice"].startswith("Compare")
+
+
+def test_a_line_of_ones_own_does_not_hide_a_shift(against):
+    lines = [POLISH[0], "|flag,1,true|Dzieki, drogi", "przyjacielu.|goto,4|", *POLISH[3:], "Oj."]
+    lines[3] = lines[3].replace(",5,", ",6,")
+    found = against("\n".join(SOURCE), "\n".join(lines), "--json", "--ignore", "endless-loop")
+    assert_told(found, "2:1 id 1 of the source is missing", "3:1 a stray Enter")
 
 
 def test_untranslated_text_is_counted_and_named_on_request(against):
@@ -282,6 +314,14 @@ def test_a_released_baseline_hides_the_mismatches_that_it_hid(against, tmp_path)
     flags = released_baseline(tmp_path, *[(code, "f|event,3|")] * 2)
     assert against(source, "d|event,1|\nf|event,3|", *flags).json == []
     assert len(against(source, "\nd|event,1|\ne|event,2|\nf|event,3|", *flags).json) == 1
+
+
+def test_a_released_baseline_hides_a_shift_that_it_placed_elsewhere(against):
+    flags = "--json", "--baseline", Path(__file__).parent / "data" / "baseline-shifted-1.json"
+    lines = "Dzien dobry.\nMlyn sie zatrzymal. Idz i zobacz.\nRzeka opadla.\nZegnaj."
+    assert [each["line"] for each in against(PLAIN, lines, "--json").json] == [2]
+    assert against(PLAIN, lines, *flags).json == []
+    assert len(against(PLAIN, lines.replace("Dzien dobry.\n", ""), *flags).json) == 1
 
 
 def test_many_missing_files_are_one_error(cli, game_folder):

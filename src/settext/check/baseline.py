@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import groupby
 
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
@@ -82,6 +83,14 @@ def _not_accepted(
         if (places := finding.stands_for) and id(places) not in are_accepted:
             needed = Counter(_fingerprint(finding, line_of(place)) for place in places)
             are_accepted[id(places)] = not needed - accepted
+    guesses = (each for each in findings if each.may_be_at and is_new[_entry(each)])
+    for places, group in groupby(guesses, lambda each: each.may_be_at):
+        untried = iter(places)
+        for finding in group:
+            fingerprints = (_fingerprint(finding, line_of(place)) for place in untried)
+            if spare := next((each for each in fingerprints if left[each] > 0), None):
+                left[spare] -= 1
+                is_new[_entry(finding)] = False
     return [
         each
         for each in findings

@@ -85,6 +85,8 @@ class Finding(NamedTuple):
     """What it adds to its group's list, such as a letter."""
     stands_for: tuple[Place, ...] = ()
     """The mismatches that follow from it. A baseline that accepts them all accepts it too."""
+    may_be_at: tuple[Place, ...] = ()
+    """If its place is a guess, the lines at which a baseline may have accepted it instead."""
     explains: Place | None = None
     """A command that it makes invalid, which then needs no `bad-argument` of its own."""
     hint: str = ""

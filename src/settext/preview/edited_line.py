@@ -149,11 +149,13 @@ class EditedLine(Edited):
     def _source_pane(self, painter: ImagePainter) -> Json:
         if not (original := source_of(self.workspace, self.script)):
             return empty_pane("Source", f"The source has no {self.script.name}.")
-        line_id = comparison_of(self.script, original, self._guarding.binder).id_at(self.line_id)
+        comparison = comparison_of(self.script, original, self._guarding.binder)
+        line_id = comparison.id_at(self.line_id)
         if line_id is None or line_id not in original:
             return empty_pane("Source", "The source has no line that this one translates.")
         options: Options = {**self.options, "language": None, "slot": None}
         label = "Source" if line_id == self.line_id else f"Source, id {line_id}"
+        label += " (a guess)" * comparison.is_guess(self.line_id)
         shown = self._pane(label, on_base_of(self.script, original), line_id, options, painter)
         return {**shown, "markup": original.source(line_id).text}
 

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from settext.commands.binding import Binder
 from settext.commands.values import Nested, Role
+from settext.core.alignment import align
+from settext.core.matching import Verdict
 from settext.markup.errors import SetTextError
 from settext.markup.source import Key, Place, Source
 from settext.markup.tokens import Command, tokenize
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
-from settext.translation.aligning import Piece, likeliest_links, links
+from settext.translation.line_pairs import line_pairs
 from settext.translation.records import Record
 from settext.translation.unbreaking import (
     NEXT,
@@ -57,7 +59,7 @@ class _Line(NamedTuple):
 
 def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[Taken]:
     name, reader = file_name(source), _Reader(binder, bool(field_uses(source)))
-    lines = list(_paired_lines(source, translated, reader))
+    lines = list(_paired_lines(source, translated, binder))
     rejoined = {
         line.source_id: reader.rejoined(line.text, source.source(line.source_id).text)
         for line in lines
@@ -94,7 +96,7 @@ def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[T
             yield Taken(whole, place, doubt)
 
 
-def _paired_lines(source: Script, translated: Script, reader: "_Reader") -> Iterator[_Line]:
+def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterator[_Line]:
     theirs = [translated.source(key) for key in translated]
     if source.is_toml or translated.is_toml:
         for key, line in zip(translated, theirs, strict=True):
@@ -102,16 +104,15 @@ def _paired_lines(source: Script, translated: Script, reader: "_Reader") -> Iter
             known = key in source
             yield _Line(key if known else None, line.text, place, "" if known else _NO_PARTNER)
         return
-    sides = [source.source(key).text for key in source], [line.text for line in theirs]
-    for side in sides:
-        while side and not side[-1].strip():
-            side.pop()
-    pieces = ([Piece(text, reader.logic(text)) for text in side] for side in sides)
-    for at, span, is_certain in links(*pieces):
-        if span:
-            doubt = _NO_PARTNER if at is None else "" if is_certain else _SHIFTED
-            text = joined(sides[1][span.start : span.stop])
-            yield _Line(at, text, theirs[span.start].place(), doubt)
+    links = line_pairs(source, translated, binder)
+    for there, here, verdict in links:
+        if here:
+            is_certain = verdict is Verdict.SAME and len(there) == len(here)
+            doubt = _NO_PARTNER if not there else "" if is_certain else _SHIFTED
+            text = joined([theirs[at].text for at in here])
+            yield _Line(there[0] if there else None, text, theirs[here[0]].place(), doubt)
+    for line in theirs[links[-1].translated.stop if links else 0 :]:
+        yield _Line(None, line.text, line.place(), _NO_PARTNER)
 
 
 def _paired_units(
@@ -125,10 +126,10 @@ def _paired_units(
             kind = unit.id if is_alike else stem + re.sub(r"[\d.]", "", numbers)
             groups[kind][side].append(unit)
     return [
-        (left[at], right[span.start : span.stop])
+        (left[there[0]], right[here.start : here.stop])
         for left, right in groups.values()
-        for at, span, _ in likeliest_links(*([Piece(u.text) for u in s] for s in (left, right)))
-        if at is not None and span
+        for there, here, _ in align([unit.text for unit in left], [unit.text for unit in right])
+        if there and here
     ]
 
 

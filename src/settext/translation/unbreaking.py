@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from settext.translation.aligning import Piece, likeliest_links
+from settext.core.alignment import align
 
 NEXT = "|next|"
 
@@ -139,8 +139,8 @@ def _true_cuts(boxes: list[str], wanted: list[str]) -> tuple[list[int], bool]:
         cuts = [ends.get(end, 0) for end in accumulate(len(bare(box)) for box in wanted[:-1])]
         if all(cuts):
             return cuts, True
-    found = likeliest_links([*map(Piece, wanted)], [*map(Piece, boxes)])
-    return [link.translated.start for link in found if link.source], False
+    links = align(wanted, boxes)
+    return [link.translated.start for link in links for at in link.source if at], False
 
 
 def _ends_midway(text: str) -> bool:

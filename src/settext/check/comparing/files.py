@@ -1,28 +1,31 @@
 """A translated file beside its source: which lines belong together, and how they differ."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 
 from settext.check.comparing import logic, strings
-from settext.check.comparing.pairing import Pair, by_position, pair_lines
 from settext.check.comparing.parameters import Names
 from settext.check.comparing.words import bare_words, needs_translating
 from settext.check.comparing.written import commands_in
 from settext.check.findings import Finding, Problem, Stretch
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.commands.binding import Binder
+from settext.core.alignment import Link
+from settext.core.matching import Verdict
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.source import Key, Place, Source, Span
-from settext.script.roles import leads_in
 from settext.script.script import Script
 from settext.script.texts import Use, field_uses, is_settext
+from settext.translation.line_pairs import line_pairs
 from settext.translation.units import units_in_line
 
 _DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
 _SHIFT = ", which gives every later line the wrong id"
+_START = Link(range(0), range(0))
 
 
 class Comparison:
@@ -30,7 +33,9 @@ class Comparison:
         self._script, self._original, self._binder = script, original, binder
         self._names = Names(lambda: _lines_around(original), binder)
         self._defined = {name for each in script for name in _DEFINED.findall(script[each])}
-        self._pairs: list[Pair] = []
+        self._links: list[Link] = []
+        self._filled: list[Link] = []
+        """The links that have lines of the translation."""
         self._wanted: dict[Key, Source] = {}
         """The source's text for each line of `aligned` that can be compared."""
         self.aligned = script
@@ -45,11 +50,10 @@ class Comparison:
     def _align(self) -> None:
         script, original = self._script, self._original
         ours, theirs = ([each.source(at).text for at in each] for each in (script, original))
-        self._pairs = pair_lines(ours, theirs)
-        if self._only_adds_lines_in_use():
-            self._pairs = by_position(len(theirs), len(theirs))
+        self._links = line_pairs(original, script, self._binder)
+        self._filled = [link for link in self._links if link.translated]
         lines: dict[Key, Source] = {}
-        for here, there in self._pairs:
+        for there, here, _ in self._links:
             for at in there:
                 lines[at] = Source("", script.path, here.start + 1, 1, at)
             parts = ours[here.start : here.stop]
@@ -58,25 +62,28 @@ class Comparison:
                 lines[there[0]] = lines[there[0]]._replace(text="\n".join(parts))
                 text = "".join(theirs[there.start : there.stop])
                 self._wanted[there[0]] = original.source(there[0])._replace(text=text)
-        if any(here != there and there for here, there in self._pairs):
+        if any(here != there and there for there, here, _ in self._links):
             for at in range(len(lines), len(theirs)):
                 lines[at] = Source("", script.path, len(ours) + 1, 1, at)
-            self.aligned = script.with_lines(lines)
+            own = range(max(len(theirs), self._links[-1].translated.stop), len(ours))
+            self.aligned = script.with_lines(lines | {at: script.source(at) for at in own})
 
-    def _only_adds_lines_in_use(self) -> bool:
-        """A translation may put lines of its own at the end, such as a label that it needs."""
-        script = self._script
-        added = {at + 1 for at in range(len(self._original), len(script)) if script[at].strip()}
-        if not added:
-            return False
-        leads = leads_in(script, self._binder)
-        return added <= {lead.target.line for lead in leads if lead.target.path == script.path}
+    def _link_of(self, line_id: Key) -> Link | None:
+        """Return a line's link if lines have shifted. Empty lines at the end follow on."""
+        if self.aligned is self._script:
+            return None
+        at = int(line_id)
+        before = bisect_right(self._filled, at, key=lambda link: link.translated.start)
+        there, here, verdict = link = self._filled[before - 1] if before else _START
+        following = range(there.stop + at - here.stop, len(self._original))
+        return link if at in here else Link(following, range(0), verdict)
 
     def id_at(self, line_id: Key) -> Key | None:
         """Return the id in `aligned` of one of the file's lines; None if it is one too many."""
-        if self.aligned is self._script:
-            return line_id
-        return next((there[0] for here, there in self._pairs if line_id in here and there), None)
+        return next(iter(link.source), None) if (link := self._link_of(line_id)) else line_id
+
+    def is_guess(self, line_id: Key) -> bool:
+        return bool((link := self._link_of(line_id)) and link.verdict is Verdict.DOUBTFUL)
 
     def original_of(self, line_id: Key) -> Source | None:
         """Return the source's text for one of the file's lines."""
@@ -84,9 +91,9 @@ class Comparison:
         return self._original.source(at) if at is not None and at in self._original else None
 
     def mismatches(self, only: Key | None = None) -> Iterator[Finding]:
-        problems = [*self._missing_keys(), *self._shifts()]
-        former = tuple(self._unpaired_mismatches()) if problems else ()
-        yield from (MISMATCH.finding(each)._replace(stands_for=former) for each in problems)
+        found = [*map(MISMATCH.finding, self._missing_keys()), *self._shifts()]
+        former = tuple(self._unpaired_mismatches()) if found else ()
+        yield from (each._replace(stands_for=former) for each in found)
         for line_id, theirs in self._wanted.items():
             ours = self.aligned.source(line_id)
             if only in (None, line_id) and ours.text != theirs.text:
@@ -94,7 +101,7 @@ class Comparison:
                     yield MISMATCH.finding(problem._replace(original=theirs))
 
     def _missing_keys(self) -> Iterator[Problem]:
-        if self._pairs or not is_settext(self._script):
+        if self._links or not is_settext(self._script):
             return
         below = 1
         for line_id in self._original:
@@ -117,12 +124,28 @@ class Comparison:
             counterpart=_whole(theirs),
         )
 
-    def _shifts(self) -> Iterator[Problem]:
+    def _shifts(self) -> Iterator[Finding]:
+        last = max((there.stop for there, here, _ in self._links if here and there), default=0)
+        for verdict, stretch in groupby(self._links, lambda link: link.verdict):
+            links = list(stretch)
+            if verdict is Verdict.SAME:
+                yield from map(MISMATCH.finding, self._shifts_in(links, last))
+                continue
+            first, end = links[0].translated.start + 1, links[-1].translated.stop
+            where = f"lines {first} to {end}" if first < end else f"line {first}"
+            advice = f"Compare {where} with the source, to see what is out of step."
+            near = tuple(Place(self._script.path, line) for line in range(first - 1 or 1, end + 2))
+            for each in self._shifts_in(links, last):
+                message = f"{each.message} (a guess: the fault is in or beside {where})"
+                see = f" See {it.path}:{it.line}." if (it := each.original) else ""
+                guess = each._replace(message=message, advice=advice, tool_advice=advice + see)
+                yield MISMATCH.finding(guess)._replace(may_be_at=near)
+
+    def _shifts_in(self, links: list[Link], last: int) -> Iterator[Problem]:
         script = self._script
-        last = max((there.stop for here, there in self._pairs if here and there), default=0)
-        for is_extra, run in groupby(self._pairs, lambda pair: not pair.theirs):
+        for is_extra, run in groupby(links, lambda link: not link.source):
             pairs = list(run)
-            for here, there in pairs[:1] if is_extra else pairs:
+            for there, here, _ in pairs[:1] if is_extra else pairs:
                 shift = _SHIFT * (there.stop < last)
                 if is_extra:
                     which = "this line is" if len(pairs) == 1 else f"{len(pairs)} lines here are"
