@@ -180,6 +180,7 @@ POLISH = [
         ("drogi ", "drogi\n", ["4:1 a stray Enter"]),
         ("Dzieki, drogi ", "Dzieki,\n\ndrogi ", ["4:1 a stray Enter"]),
         ("|goto,4|", "|go\nto,4|", ["4:1 a stray Enter"]),
+        ("true|Dzieki, drogi ", "trueDzieki, drogi\n", ["3:1 has no partner", "4:1 a stray Enter"]),
         ("Pomozesz", "\nPomozesz", ["1:1 this line is not in the source"]),
         ("Jaka", "\n\nJaka", ["4:1 2 lines here are not in the source"]),
         ("Jaka", "Do sprawdzenia przez kogos innego.\nJaka", ["4:1 "]),

@@ -57,8 +57,9 @@ class Comparison:
             for at in there:
                 lines[at] = Source("", script.path, here.start + 1, 1, at)
             parts = ours[here.start : here.stop]
-            # An Enter inside a command leaves nothing that can be read.
-            if here and there and not any(part.count("|") % 2 for part in parts[:-1]):
+            # An Enter inside a command leaves nothing that can be read. A lost bar must be told.
+            odd = [part.count("|") % 2 for part in parts]
+            if here and there and (sum(odd) % 2 or not any(odd)):
                 lines[there[0]] = lines[there[0]]._replace(text="\n".join(parts))
                 text = "".join(theirs[there.start : there.stop])
                 self._wanted[there[0]] = original.source(there[0])._replace(text=text)

@@ -2,8 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
-from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import pairwise
 
 from settext.check.comparing.words import from_difference
 from settext.check.comparing.written import Written
@@ -11,6 +10,7 @@ from settext.check.findings import Problem
 from settext.commands.binding import Call
 from settext.commands.table import flow, state, world
 from settext.commands.values import Choices, LineRef, Nested
+from settext.core.matching import Item, in_order, match
 from settext.markup.errors import excerpt
 from settext.markup.source import Place
 
@@ -20,8 +20,6 @@ _GROUPS = (
 )
 _FREE = {"next", "blank", "break", "halt"}
 _BINDING = {spec.name for group in _GROUPS for spec in group} - _FREE
-_MOST_COMPARED = 1_000_000
-"""Pairs of commands. Past it, they are compared by position."""
 
 
 def meaning(call: Call | None) -> Hashable:
@@ -46,16 +44,16 @@ def _unworded(value: object) -> object:
 
 def differences(ours: list[Written], theirs: list[Written], end: Place) -> Iterator[Problem]:
     ours, theirs = ([each for each in side if meaning(each.call)] for side in (ours, theirs))
-    mine, wanted = ([meaning(each.call) for each in side] for side in (ours, theirs))
+    mine, wanted = ([Item(meaning(each.call)) for each in side] for side in (ours, theirs))
+    found = range(len(mine)) if mine == wanted else (to for _, to in match(wanted, mine))
+    kept = [(at, to) for at, to in enumerate(found) if to is not None and wanted[at] == mine[to]]
     extra: dict[int, Written] = {}
     lost: list[tuple[int, Written]] = []
-    for is_equal, here, there in _stretches(mine, wanted):
-        if is_equal:
-            for a, b in zip(here, there, strict=True):
-                yield from _prompt_differences(ours[a], theirs[b])
-        else:
-            extra |= {at: ours[at] for at in here}
-            lost += [(here.stop, theirs[at]) for at in there]
+    for (i, j), (k, m) in pairwise([(-1, -1), *in_order(kept), (len(theirs), len(ours))]):
+        if i >= 0:
+            yield from _prompt_differences(ours[j], theirs[i])
+        extra |= {at: ours[at] for at in range(j + 1, m)}
+        lost += [(m, each) for each in theirs[i + 1 : k]]
 
     # A lost command is paired with the same one elsewhere, or else with one of its name.
     for key in (lambda each: meaning(each.call), lambda each: each.name):
@@ -77,15 +75,6 @@ def differences(ours: list[Written], theirs: list[Written], end: Place) -> Itera
             yield Problem(place, message, length=0, counterpart=each.stretch)
     for each in extra.values():
         yield Problem(each.place(), f"{excerpt(each.token.text)} is not in the source")
-
-
-def _stretches(ours: list[Hashable], theirs: list[Hashable]) -> Iterator[tuple[bool, range, range]]:
-    if ours != theirs and len(ours) * len(theirs) <= _MOST_COMPARED:
-        for tag, a, b, c, d in SequenceMatcher(None, ours, theirs).get_opcodes():
-            yield tag == "equal", range(a, b), range(c, d)
-        return
-    for at, (mine, wanted) in enumerate(zip_longest(ours, theirs)):
-        yield mine == wanted, range(len(ours))[at : at + 1], range(len(theirs))[at : at + 1]
 
 
 def _changed(ours: Written, theirs: Written) -> Iterator[Problem]:
