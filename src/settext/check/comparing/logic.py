@@ -45,8 +45,8 @@ def _unworded(value: object) -> object:
 def differences(ours: list[Written], theirs: list[Written], end: Place) -> Iterator[Problem]:
     ours, theirs = ([each for each in side if meaning(each.call)] for side in (ours, theirs))
     mine, wanted = ([Item(meaning(each.call)) for each in side] for side in (ours, theirs))
-    found = range(len(mine)) if mine == wanted else (to for _, to in match(wanted, mine))
-    kept = [(at, to) for at, to in enumerate(found) if to is not None and wanted[at] == mine[to]]
+    places = range(len(mine)) if mine == wanted else (to for _, to in match(wanted, mine))
+    kept = [(at, to) for at, to in enumerate(places) if to is not None and wanted[at] == mine[to]]
     extra: dict[int, Written] = {}
     lost: list[tuple[int, Written]] = []
     for (i, j), (k, m) in pairwise([(-1, -1), *in_order(kept), (len(theirs), len(ours))]):
