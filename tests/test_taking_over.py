@@ -64,13 +64,13 @@ def test_words_that_a_comma_cut_off_are_kept(cli):
     assert state("pl.po")[-1] == "~A|minibubble,@b,1|=X|minibubble,@y, z,1|"
 
 
-def test_a_stray_enter_puts_only_its_line_in_doubt(cli):
+def test_a_stray_enter_puts_only_its_surroundings_in_doubt(cli):
     source = [f"|tail,{n}|Words of line {n}" for n in range(6)]
     translated = [f"|tail,{n}|Słowa wiersza {n}" for n in range(6)]
     translated[2] = translated[2].replace(" w", "\nw")
     take_over(cli, source, translated)
     assert state("pl.po") == [
-        f"{'?' * (n == 2)}Words of line {n}=Słowa wiersza {n}" for n in range(6)
+        f"{'?' * (n in (2, 3))}Words of line {n}=Słowa wiersza {n}" for n in range(6)
     ]
 
 
@@ -79,7 +79,7 @@ def test_a_stray_enter_and_a_lost_line_do_not_cancel_out(cli):
     translated = ["|tail,0|Słowa", "0", *(f"|tail,{n % 2}|Słowa {n}" for n in range(1, 5))]
     take_over(cli, source, translated)
     assert state("pl.po") == [
-        *(f"{'?' * (n < 2)}Words {n}=Słowa {n}" for n in range(5)),
+        *(f"{'?' * (n not in (2, 3))}Words {n}=Słowa {n}" for n in range(5)),
         "Words 5=",
     ]
 

@@ -23,7 +23,7 @@ _LOST_TOO = 4.0
 """How much cheaper it is to lose the text after a lost one."""
 _MOST_UNLIKE = 8.0
 """So low that a damaged text is never taken for a lost one and an added one."""
-_MARGIN = 5.0
+_MARGIN = 6.5
 _RUN, _BAD_FIT = 6, 12.0
 """If so many pairs in a row cost so much, they are doubtful, and as many on either side."""
 _SWAP = 3.0
