@@ -95,6 +95,9 @@ class PairedCatalog(Catalog):
 
 def paired(catalog: Catalog, units: Texts, script: Script, binder: Binder) -> PairedCatalog:
     """Pair the units of some files. Others beside `script` are read if text may be from there."""
+    places = {each[:2]: at for at, each in enumerate(catalog.entries) if not each.is_obsolete}
+    if len(places) == len(units) and all(map(places.__contains__, units)):  # It is up to date.
+        return PairedCatalog(catalog, {it[0]: Partner(places[it], True, False) for it in units})
     names = {file_of(id) for id, _ in units if not is_name_id(id)}
     found = partners(catalog, units, within=names)
     left = {text for id, text in units if id not in found or found[id].needs_review}
