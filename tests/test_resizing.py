@@ -180,3 +180,17 @@ def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
     events += dialogue.update(0)
     assert confirmed >= set(words)
     assert len(events) == text.count("|sound,a|")
+
+
+@pytest.mark.parametrize("key", [None, "confirm"])
+def test_the_history_comes_back_after_a_width_at_which_all_was_one_box(key):
+    text = "The mill has stopped. We need a new wheel.|next|Go on then, and fetch one for us."
+    dialogue = settled(text, "confirm", "back", font="cells", width=14, height=2)
+    assert (dialogue.box.text, dialogue.in_history) == ("The mill has\nstopped.", True)
+    dialogue.configure(width=80)
+    assert not dialogue.in_history
+    if key:
+        dialogue.confirm()
+        dialogue.settle()
+    dialogue.configure(width=14)
+    assert (dialogue.box.text == "The mill has\nstopped.") == dialogue.in_history == (not key)

@@ -115,13 +115,17 @@ class ReadHistory(History):
 
     passages: list[Passage] = field(default_factory=list)
     showing: tuple[int, int] | None = None
-    """While the player is back: a passage's index, and an offset in it. The live one is last."""
+    """While the player is back: a passage's index, and an offset in it. The live one is last.
+
+    It stays while a larger box shows that letter live, so that a smaller one can go back to it.
+    """
     boxes: list[tuple[int, Box]] = field(default_factory=list)
     """Each with its passage's index."""
     steps_back: int = 0
 
     def keep_box(self, box: Box) -> None:
         self.boxes.append((len(self.passages), box))
+        self._step(0)
 
     def keep_passage(self, passage: Passage) -> None:
         self.passages.append(passage)
@@ -138,7 +142,6 @@ class ReadHistory(History):
             if live and showing >= (len(self.passages), live[-1].lines[-1].end):
                 begun = []
             self.steps_back = len(starts) - begun[-1] if begun else 0
-            self.showing = showing if begun else None
 
     def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
         self.showing = other.showing and (other.showing[0], 0)
