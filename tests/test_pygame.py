@@ -7,11 +7,11 @@ import pygame
 import pytest
 from PIL import Image, ImageChops
 
-from settext import Dialogue, Script, State
+from settext import Cells, Dialogue, Script, SetTextError, State
 from settext.draw import View, picture
 from settext.draw.frames import margin
 from settext.engine.controls import Controls
-from settext.pygame import DialogueBox
+from settext.pygame import Bindings, DialogueBox
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SCRIPT = ["Zero.", "One.", "Got |string,0| |var,0|."]
@@ -290,3 +290,22 @@ def test_an_option_that_is_not_enabled_is_grey_and_ignores_the_mouse(
     darkest = min(pygame.image.tobytes(screen.subsurface(row), "RGB"))
     assert darkest < 40 if is_open else 100 < darkest < 200
     assert send(box, pygame.Event(pygame.MOUSEMOTION, pos=row.center), click(row.center)) == then
+
+
+def test_assigning_an_option_configures_the_box():
+    box = DialogueBox("The mill has stopped. We need a new wheel.")
+    box.update(9)
+    box.font, box.language = Cells(), "de"
+    assert box.dialogue.box.area.font is box.font
+    assert box.show("Next.").box.area.language == "de"
+    with pytest.raises(SetTextError, match="font cannot be set to None"):
+        box.font = None
+
+
+def test_bindings_can_be_changed():
+    box = DialogueBox("One.|next|Two.")
+    box.bindings = Bindings(confirm=(pygame.K_q,))
+    send(box, key(pygame.K_z))
+    assert box.text == "One."
+    send(box, key(pygame.K_q))
+    assert box.text == "Two."

@@ -1,6 +1,6 @@
 """The dialogue box: hand it events and time, and let it draw."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 import pygame
@@ -12,7 +12,7 @@ from settext.draw.painter import Painter
 from settext.draw.theme import Theme
 from settext.engine.controls import Backlog, Controls
 from settext.engine.controls.backlog import DEFAULT_SIZE
-from settext.engine.controls.forwarding import Forwarded
+from settext.engine.controls.forwarding import Forwarded, with_options_as_attributes
 from settext.engine.dialogue import Dialogue
 from settext.engine.setup import Options
 from settext.engine.state import State
@@ -28,6 +28,7 @@ RectLike = pygame.Rect | pygame.FRect | Sequence[float] | Sequence[Sequence[floa
 _LARGE_PICTURE = 20_000
 
 
+@with_options_as_attributes
 class DialogueBox:
     """Shows one dialogue at a time, at the bottom of the screen unless given a `rect`.
 
@@ -78,7 +79,6 @@ class DialogueBox:
         on_text: Callable[[str], object] | None = None,
         **options: Unpack[Options],
     ) -> None:
-        of_type(("bindings",), bindings, Bindings | None, "a Bindings")
         self._controls = controls = Controls(
             state=state,
             theme=theme,
@@ -102,7 +102,8 @@ class DialogueBox:
             reduced_motion=reduced_motion,
         )
         self._viewport = Viewport()
-        self._events = Events(controls, bindings or Bindings(), self._option_at)
+        self._events = Events(controls, self._option_at)
+        self.bindings = bindings
         self._screen_size: tuple[int, int] | None = None
         self._rect, self._rect_as_told = pygame.Rect(0, 0, 0, 0), pygame.Rect(0, 0, 0, 0)
         self.rect, self.viewport, self.hidden = rect, viewport, hidden
@@ -124,6 +125,21 @@ class DialogueBox:
             self._controls.configure(**changes)
         for name, value in own.items():
             setattr(self, name, value)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """The keywords that the next line will be played with."""
+        return self._controls.options
+
+    @property
+    def bindings(self) -> Bindings:
+        return self._bindings
+
+    @bindings.setter
+    def bindings(self, bindings: Bindings | None) -> None:
+        of_type(("bindings",), bindings, Bindings | None, "a Bindings")
+        self._bindings = bindings or Bindings()
+        self._events.bind(self._bindings)
 
     @property
     def dialogue(self) -> Dialogue | None:
@@ -227,7 +243,7 @@ class DialogueBox:
 
 
 _ATTRIBUTES = {name for name, each in vars(DialogueBox).items() if isinstance(each, Forwarded)}
-_ATTRIBUTES |= {"rect", "viewport"}
+_ATTRIBUTES |= {"rect", "viewport", "bindings"}
 
 
 def _as_rect(name: str, given: Any) -> pygame.Rect | None:

@@ -13,11 +13,14 @@ OptionAt = Callable[[tuple[int, int]], int | None]
 
 
 class Events:
-    def __init__(self, controls: Controls, bindings: Bindings, option_at: OptionAt) -> None:
+    def __init__(self, controls: Controls, option_at: OptionAt) -> None:
         self.text_input = TextInput(controls)
         self._controls, self._option_at = controls, option_at
-        self._keyboard, self._pads = Keyboard(bindings), Pads(bindings)
         self._mouse: tuple[int, int] | None = None
+
+    def bind(self, bindings: Bindings) -> None:
+        self._controls.release_all()
+        self._keyboard, self._pads = Keyboard(bindings), Pads(bindings)
 
     def end_frame(self) -> None:
         self._pads.end_frame()

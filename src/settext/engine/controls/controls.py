@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from settext.commands.events import Event
 from settext.engine.controls import aloud, bleeps, checking
 from settext.engine.controls.backlog import DEFAULT_SIZE, Backlog
-from settext.engine.controls.forwarding import Forwarded
+from settext.engine.controls.forwarding import Forwarded, with_options_as_attributes
 from settext.engine.controls.keys import Keys
 from settext.engine.controls.pacing import Pacing
 from settext.engine.controls.read_set import ReadSet
@@ -21,6 +21,7 @@ from settext.markup.refusals import of_type, require
 from settext.markup.source import Key
 
 
+@with_options_as_attributes
 class Controls(Keys):
     """Plays one dialogue after another. Hand it actions and time; a `Painter` draws it.
 

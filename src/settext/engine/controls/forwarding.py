@@ -1,6 +1,10 @@
-"""Lets an object show an attribute of its parts as its own."""
+"""Lets an object show attributes of its parts, and its options, as its own."""
 
 from typing import Any, Generic, TypeVar, cast
+
+from settext.markup.errors import UsageError
+
+_CONFIGURABLE = ("width", "height", "font", "language", "catalog", "breaking", "hyphenate")
 
 _T = TypeVar("_T")
 
@@ -21,3 +25,19 @@ class Forwarded(Generic[_T]):
     def __set__(self, whole: object, value: _T) -> None:
         for part in self._parts:
             setattr(getattr(whole, part), self._name, value)
+
+
+def with_options_as_attributes(owner: type[_T]) -> type[_T]:
+    """Make `box.font = x` mean `box.configure(font=x)`, where it would else be ignored."""
+
+    def attribute(name: str) -> property:
+        def change(whole: Any, value: object) -> None:
+            if value is None and name != "catalog":
+                raise UsageError(f"{name} cannot be set to None; give the value to use")
+            whole.configure(**{name: False if value is None else value})
+
+        return property(lambda whole: whole.options.get(name), change)
+
+    for name in _CONFIGURABLE:
+        setattr(owner, name, attribute(name))
+    return owner
