@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import tomllib
 import unicodedata
 from pathlib import Path
@@ -78,20 +79,21 @@ def test_a_catalogue_of_another_source_is_refused(build):
     assert result.status == 2 and "is that its source?" in result.err and not tree(".").get("out")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_line_file_keeps_its_encoding_and_line_ends(build, encoding, end):
     source = write("a.txt", f"One{end}Café{end}".encode(encoding))
-    options = ["--encoding", "cp1250"] * (encoding == "cp1250")
-    assert build({"One": "Żuk"}, *options, source=source, out="b.txt").status == 0
+    assert build({"One": "Żuk"}, source=source, out="b.txt").status == 0
     assert Path("b.txt").read_bytes() == f"Żuk{end}Café{end}".encode(encoding)
 
 
-def test_an_encoding_that_cannot_hold_a_translation(build):
-    source = write("a.txt", "Café\nOne".encode("cp1252"))
-    result = build({"One": "Żuk"}, "--encoding", "cp1252", source=source, out="b.txt")
-    assert result.status == 2 and "a.txt:2:1" in result.err and "'Ż'" in result.err
-    assert not Path("b.txt").exists()
+def test_a_legacy_encoding_is_built_as_utf_8(build):
+    write("old/Mill.txt", "Café\nOne|end|".encode("cp1252"))
+    write("old/Pond.txt", "Été|end|".encode("cp1252"))
+    write("old/Plain.txt", "Thé".encode("cp1252"))
+    assert build({"One": "Żuk"}, "--encoding", "cp1252", source="old").status == 0
+    texts = {name: data.decode("utf-8-sig") for name, data in tree("out").items()}
+    assert texts == {"Mill.txt": "Café\nŻuk|end|", "Pond.txt": "Été|end|", "Plain.txt": "Thé"}
 
 
 @pytest.mark.parametrize("spelling", ['"One"', "'One'", '"""\nOne"""', "'''One'''", r'"\u004Fne"'])
@@ -305,3 +307,111 @@ def test_the_commands_that_a_build_suggests_run_as_printed(build, cli):
     for command, finding in ((check, "has no |1|"), (fix, "too-wide")):
         result = cli(*command)
         assert finding in result.out and "slot: Dialogues6" in result.out
+
+
+@pytest.mark.parametrize("folder", ["mod/Dialogues4", "out"])
+@pytest.mark.parametrize(
+    ("part", "out"),
+    [("Maps", ""), ("Maps", "Maps"), ("Maps/Mill.txt", ""), ("Maps/Mill.txt", "Maps/Mill.txt")],
+)
+def test_a_part_is_built_into_the_whole(build, folder, part, out):
+    build({"Two.": "Dwa."}, "--no-fix", out=folder)
+    before = tree(folder)
+    result = build({"Two.": "2."}, "--no-fix", source=f"{SOURCE}/{part}", out=Path(folder, out))
+    assert result.status == 0
+    assert tree(folder) == before | {"Maps/Mill.txt": before["Maps/Mill.txt"].replace(b"Dwa", b"2")}
+    assert build({"Two.": "Dwa."}, "--no-fix", out=folder).status == 0 and tree(folder) == before
+
+
+@pytest.mark.parametrize("part", ["Maps", "Maps/Mill.txt"])
+def test_the_whole_is_built_over_a_part(build, part):
+    build({"Two.": "Dwa."}, "--changed", source=f"{SOURCE}/{part}", out="mod/Dialogues0")
+    assert list(tree("mod")) == ["Dialogues0/Maps/Mill.txt"]
+    assert build({"Meadow": "Łąka"}, "--changed", out="mod/Dialogues0").status == 0
+    assert list(tree("mod")) == ["Dialogues0/AreaNames.txt"]
+
+
+def test_only_a_file_that_the_source_has_lost_is_removed(build):
+    for name in ("story/one/a.txt", "story/b.txt", "story/c.txt"):
+        write(name, "One|end|")
+    build({}, source="story")
+    build({}, source="story/one")
+    assert tree("out").keys() == {"one/a.txt", "a.txt", "b.txt", "c.txt"}
+    os.remove("story/c.txt")
+    build({}, source="story")
+    assert tree("out").keys() == {"one/a.txt", "b.txt"}
+
+
+@pytest.mark.parametrize("step", ["replace", "remove"])
+@pytest.mark.parametrize("call", [1, 2, 3])
+def test_ctrl_c_right_after_a_step(build, monkeypatch, step, call):
+    build({"Two.": "Dwa.", "Luck": "Los", "Meadow": "Pole"}, "--changed")
+    calls, real = [], getattr(os, step)
+
+    def interrupted(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == call:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, step, interrupted)
+    assert build({"Two.": "2.", "Meadow": "Łąka"}, "--changed").status == 130
+    assert not list(Path("out").rglob("*.part"))
+    assert build({"Two.": "II."}, "--changed").status == 0
+    assert list(tree("out")) == ["Maps/Mill.txt"]
+
+
+@pytest.mark.parametrize("call", [1, 2, 3])
+def test_a_build_that_was_killed_can_be_run_again(build, monkeypatch, call):
+    build({"Two.": "Dwa.", "Luck": "Los"}, "--changed")
+    calls, real = [], os.replace
+
+    def copying(*arguments):
+        calls.append(real(*arguments))
+        if len(calls) == call:
+            shutil.copytree("out", "killed")
+
+    monkeypatch.setattr(os, "replace", copying)
+    build({"Two.": "2.", "Meadow": "Łąka"}, "--changed")
+    assert build({"Two.": "II."}, "--changed", out="killed").status == 0
+    assert tree("killed", hidden=True).keys() == {"Maps/Mill.txt", ".settext-build"}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("مرحبا", "cannot draw"),
+        ("שלום", "cannot draw"),
+        ("किताब", "cannot draw"),
+        ("|plural,5,kot,koty,kotów|", "'kotów' never shows"),
+    ],
+)
+def test_what_the_game_does_not_show_is_not_done(build, cli, words, cause):
+    result = build({"Two.": words}, "--json")
+    assert result.status == 1 and result.json["units"]["translated"] == 0
+    assert cause in result.json["faults"][0]["message"]
+    assert cause in cli("check", "pl.po", "--against", SOURCE).out
+    result = cli("check", write("a.txt", words))
+    assert result.status == 1 and cause in result.out
+    assert build({"Two.": words}, "--rules", "fit", "--json").json["units"]["translated"] == 1
+
+
+def test_a_lone_carriage_return_starts_no_id(cli):
+    source = write("a.txt", "One\rmore\nTwo")
+    assert "a.txt:1:4" in cli("check", source, "--select", "not-shown").out
+    write("pl.csv", "id,source,translation\na:1#1,Two,Dwa")
+    assert cli("build", source, "pl.csv", "-o", "b.txt").status == 0
+    assert Path("b.txt").read_bytes() == b"One\rmore\nDwa"
+    cli("extract", source, "-o", "new.csv")
+    assert "a:1#1,,Two" in Path("new.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["additem", "removeitem"])
+def test_an_item_command_may_be_bare_but_not_half_filled(cli, name):
+    assert cli("check", "--text", f"|{name}|Done.").status == 0
+    assert "lacks a parameter" in cli("check", "--text", f"|{name},0|Done.").out
+
+
+def test_the_source_is_not_compared_with_itself(build, cli):
+    build({"Two.": "Dwa."}, out="Data/Dialogues4")
+    found = cli("check", "Data", "--against", SOURCE, "--select", "untranslated", "--json").json
+    assert {Path(each["path"]).parts[1] for each in found} == {"Dialogues4"}

@@ -16,7 +16,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and
     ("name", "before", "id", "text", "after"),
     [
         ("a.txt", "a\r\nb\nc", 1, "é", "a\r\né\nc"),
-        ("a.txt", "a\rb\r", 1, "x\u2028y", "a\rx\u2028y\r"),
+        ("a.txt", "a\rb\nc\r", 1, "x\u2028y", "a\rb\nx\u2028y\r"),
         ("Items.txt", "Leaf@old@A leaf.@a\n", 0, "Leaf@old@Green.@a", "Leaf@old@Green.@a\n"),
         ("a.toml", "# c\r\na = 'x' # d\r\n", "a", "it's\n", '# c\r\na = "it\'s\\n" # d\r\n'),
         ("a.toml", '#\r\na = """\nx\ny\r\n"""', "a", "x\nz\n", '#\r\na = """\nx\nz\r\n"""'),
@@ -66,7 +66,6 @@ def test_a_node_can_become_two_while_the_next_has_a_draft(tmp_path):
         ("a.txt", "a\nb\n", None, 0, "x\ud83d", "U+D83D"),
         ("a.toml", "a = 'x'", None, "a", "x\udc00", "U+DC00"),
         ("a.txt", "a\nb", None, 1, "", "number of its lines"),
-        ("a.txt", "a\rb\nc\n", None, 1, "", "number of its lines"),
         ("a.txt", "a\nb\n", None, 0, "\ufeffx", "read back"),
         ("a.txt", "a\nb\n", "cp1252", 1, "żal", "cp1252, has no 'ż'"),
         ("a.txt", "a\nb\n", "shift_jis", 1, "¥5", "'¥' would read back"),

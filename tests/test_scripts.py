@@ -17,7 +17,6 @@ TEXT = "Größe\n\nthird\u2028still\x85third\n"
         TEXT.encode("utf-16"),
         b"\xfe\xff" + TEXT.encode("utf-16-be"),
         TEXT.replace("\n", "\r\n").encode(),
-        TEXT.replace("\n", "\r").encode(),
         TEXT[:-1].encode(),
     ],
 )

@@ -11,7 +11,7 @@ from settext.building.target import File, Target
 from settext.check.fix.fixer import Fixed, fixed_scripts
 from settext.check.fix.scope import Extents
 from settext.markup.errors import FileError
-from settext.markup.files import UnencodableError, read_bytes
+from settext.markup.files import as_unicode, read_bytes
 from settext.markup.source import Key, Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.roles import with_roles_of
@@ -59,11 +59,13 @@ def build(
         )
         fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
         scripts = scripts | fixed
-    files = {} if only_changed else {path: read_bytes(it) for path, it in target.copies.items()}
+    encoding = target.files[0].source.script.encoding
+    copies = () if only_changed else target.copies.items()
+    files = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copies}
     for path, source, _ in target.files:
         changes = changed_lines(source.script, scripts[source.script.path])
         if changes or not only_changed:
-            files[path] = _encoded(source.script, changes)
+            files[path] = file_with(source.script, changes, in_unicode=True)
     counts, faults = translation.counts, translation.faults
     unused = sum(not is_name_id(each.id) for each in catalog.unused().values())
     return Built(files, counts, faults, unused, fixed_lines, overflows)
@@ -149,16 +151,3 @@ def with_breaks(
         raise error
 
     return fixed_scripts(setups, fail, lambda each: progress(each, "adding breaks"), only, starts)
-
-
-def _encoded(source: Script, changes: dict[Key, str]) -> bytes:
-    try:
-        return file_with(source, changes)
-    except UnencodableError as error:
-        letter = error.letter
-        line = next(source.source(key) for key, text in changes.items() if letter in text)
-        cause = (
-            f"this line's translation has {letter!r}, which {source.encoding} cannot hold; "
-            "save the source as UTF-8, and the build will be UTF-8 too"
-        )
-        raise FileError(cause, line.place()) from None

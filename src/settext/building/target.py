@@ -11,7 +11,7 @@ from settext.engine.setup import Options, Setup
 from settext.languages import GAME_LANGUAGES, language_tag, slot_number
 from settext.markup.errors import UsageError
 from settext.markup.files import real_path
-from settext.script.folders import folders_within, slot_around
+from settext.script.folders import folder_around, folders_within, is_game_folder_name, slot_around
 from settext.script.script import Script
 from settext.script.settings import Settings, find_settings
 from settext.translation.catalog import Catalog
@@ -53,6 +53,7 @@ def target_of(
 ) -> Target:
     """The catalogue gives the language, and the settings if there are none around `out`."""
     is_folder, root = os.path.isdir(source), source
+    out = _place_of_part(source, out)
     if not is_folder:
         out = out / source.name if os.path.isdir(out) else out
         if (out.suffix.lower() == ".toml") != (source.suffix.lower() == ".toml"):
@@ -81,10 +82,19 @@ def target_of(
     others = targets.passed_over
     copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
     bases = filter(None, (settings.base, files[0].source.script.settings.base))
-    destination = Destination(
-        out, is_folder=is_folder, protected=[source, *targets.openers, *bases]
-    )
+    destination = Destination(out, root, protected=[source, *targets.openers, *bases])
     return Target(files, copies, others, destination)
+
+
+def _place_of_part(source: Path, out: Path) -> Path:
+    """Return where a part of a language goes, if `out` is the folder of a whole one."""
+    inner = source / "any file" if os.path.isdir(source) else source
+    language = os.path.exists(source) and folder_around(inner)
+    is_named = is_game_folder_name(out.name) and out.name.lower() != "maps"
+    if language and (is_named or os.path.isdir(out / "Maps")):
+        part = Path(os.path.relpath(source, language.path))
+        return out if ".." in part.parts else out / part  # A link may lead into it.
+    return out
 
 
 def trial_target(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from settext.markup.files import read_text
 from settext.markup.source import Key, Place, Source
-from settext.script.formats import split_lines
+from settext.script.formats import LINE_END, split_lines
 from settext.script.script import Script
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Excerpts:
         self._entries[catalog.path] = {each.id: each for each in live}
 
     def add_story_file(self, file: Source) -> None:
-        self._story_lines[file.path] = split_lines(file.text)
+        self._story_lines[file.path] = split_lines(file.text, LINE_END)
 
     def add_originals(self, path: str, original_of: Callable[[Key], Source | None]) -> None:
         self._originals[path] = original_of

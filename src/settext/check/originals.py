@@ -38,6 +38,7 @@ class Originals:
             found = targets.openers
         self._files = {_name(file): (file, opener) for file, opener in found.items()}
         self._partners = {_name(file): opener for file, opener in {**unsure, **found}.items()}
+        self.paths = set(map(real_path, {**unsure, **found}))
         self.names = {stem for _, stem in self._files}
         """Whatever has the name of a source's script is a script too."""
 

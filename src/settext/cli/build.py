@@ -65,7 +65,9 @@ def run(arguments: Namespace) -> int:
     if built.unused and built.counts[Status.EMPTY] == built.counts.total():
         cause = f"none of its translations is of words in {arguments.source}; is that its source?"
         raise FileError(cause, Place(catalog.path))
-    outcome = target.destination.replace_with(built.files)
+    outcome = target.destination.replace_with(
+        built.files, {it.path for it in target.files} | {*target.copies}
+    )
     for path in outcome.abandoned:
         note(f"{path} is no longer built, but it was edited, so it stays")
     if arguments.json:

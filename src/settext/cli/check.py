@@ -25,7 +25,7 @@ from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.cli.wildcards import matching_paths, one_path
 from settext.markup.errors import FileError, SetTextError, UsageError
-from settext.markup.files import write_atomically
+from settext.markup.files import real_path, write_atomically
 from settext.translation.files import names_catalog
 
 
@@ -162,9 +162,11 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         script = setup.script
         outcome.themes[script.path] = script.settings.theme
         try:
-            (translated or checks).check(setup)
+            is_source = originals and real_path(script.path) in originals.paths
+            comparer = None if is_source else translated
+            (comparer or checks).check(setup)
             # A comparison with the source has named the lines that moved.
-            is_compared = translated and script.path not in translated.without_source
+            is_compared = comparer and script.path not in comparer.without_source
             if not is_compared and moved_id.RULE.code in checks.codes_for(script):
                 checks.add(script, moved_id.findings(script, setup.binder))
             outcome.checked.append(script.path)

@@ -134,7 +134,8 @@ class Binder:
         offsets = accumulate((len(each) + 1 for each in texts), initial=len(name) + 2)
         written = list(map(Argument, texts, offsets))
         form = next((form for form in spec.forms if self._takes(form, written)), None)
-        if form is None or not _fills(form, written):
+        is_short = not form and written and spec.name in ("additem", "removeitem")
+        if form is None or is_short or not _fills(form, written):
             usage = " or ".join(describe(spec.name, form) for form in spec.forms)
             raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
         if spec.exact and len(written) > len(form):

@@ -5,11 +5,12 @@ A form names a limit in square brackets: `font:int[0..5]`. Limits bind only in a
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from settext.commands.game_names import ANIMATIONS, QUESTS
+from settext.markup.errors import excerpt
 from settext.markup.numbers import read_decimal, read_integer
 
 Test = Callable[[str], bool]
@@ -20,6 +21,26 @@ GAME_ROWS = {"Items": 187, "BadgeName": 91, "BoardQuests": 64}
 _LAST_LOOK, _LAST_ENEMY, _LAST_DECK, _LAST_BLEEP = 406, 115, 14, 16
 _LOWEST_ENTITY = -6
 _DIRECTIONS = ("right", "left", "up", "down", "away", "center")
+
+# Hebrew to Sinhala, Tibetan, Myanmar, Khmer, Mongolian, and the later right-to-left blocks.
+# One letter alone, as in a smiley, has no order to get wrong.
+_SHAPED = re.compile(
+    r"[\u0590-\u0dff\u0f00-\u109f\u1780-\u18af\ufb1d-\ufdff\ufe70-\ufefc"
+    r"\U00010800-\U00010fff\U0001e800-\U0001eeff]{2,}"
+)
+_THIRD_FORM = re.compile(r"\|\s*plural\s*(?:,[^,|]*){3},([^|]+)\|", re.IGNORECASE)
+
+
+def not_shown(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the offset of what the game takes without a crash but does not show, and why."""
+    if word := _SHAPED.search(text):
+        why = "it sets letters one by one from the left, and neither joins nor reorders them"
+        yield word.start(), f"the game cannot draw '{excerpt(word[0])}': {why}"
+    for form in _THIRD_FORM.finditer(text):
+        yield (
+            form.start(1) - 1,
+            f"the game's plural has two forms, so '{excerpt(form[1])}' never shows",
+        )
 
 
 class Limit(NamedTuple):

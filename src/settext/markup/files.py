@@ -22,10 +22,6 @@ read_listener: ContextVar[Callable[[str], None] | None] = ContextVar("read_liste
 """Whoever must know when what was read goes stale sets this."""
 
 
-class UnencodableError(FileError):
-    letter: str
-
-
 def note_read(path: str | os.PathLike[str]) -> None:
     """Say that a file is about to be read or looked for, or a folder listed."""
     if listener := read_listener.get():
@@ -90,8 +86,8 @@ def write_together(changes: Mapping[Path, bytes | None], *, makes_folders: bool 
                 target = _replaceable(path)
                 for folder in reversed(target.parents) if makes_folders else ():
                     if not os.path.lexists(folder):
+                        undo.callback(_if_there, os.rmdir, folder)
                         folder.mkdir()
-                        undo.callback(folder.rmdir)
                 draft, spare = _beside(target, tidy), None
                 if data is not None:
                     with open(draft, "xb") as file:
@@ -105,12 +101,13 @@ def write_together(changes: Mapping[Path, bytes | None], *, makes_folders: bool 
                 ready.append((path, target, None if data is None else draft, spare))
         with ExitStack() as restore:
             for path, target, new, spare in ready:
-                with file_errors(path, "write it"):
-                    os.replace(new, target) if new else os.remove(target)
+                # The way back comes first, since Ctrl+C may strike right after the change.
                 if spare:
                     restore.callback(os.replace, spare, target)
                 elif len(changes) > 1:
-                    restore.callback(os.remove, target)
+                    restore.callback(_if_there, os.remove, target)
+                with file_errors(path, "write it"):
+                    os.replace(new, target) if new else os.remove(target)
             restore.pop_all()
         undo.pop_all()
 
@@ -128,8 +125,14 @@ def _replaceable(path: Path) -> Path:
 def _beside(target: Path, tidy: ExitStack) -> str:
     """Return a name for a file that lasts no longer than `tidy`."""
     name = f"{target}.{os.urandom(4).hex()}.part"
-    tidy.callback(lambda: os.remove(name) if os.path.exists(name) else None)
+    for _ in range(2):  # Ctrl+C may cut one short.
+        tidy.callback(_if_there, os.remove, name)
     return name
+
+
+def _if_there(remove: Callable[[str], None], path: str | Path) -> None:
+    if os.path.exists(path):
+        remove(os.fspath(path))
 
 
 def read_stream(file: BinaryIO, path: str) -> bytes:
@@ -152,9 +155,15 @@ def encode_like(original: bytes, text: str, path: str, encoding: str | None = No
     except UnicodeEncodeError as error:
         cause = f"its encoding, {encoding or codec.name}, has no {text[error.start]!r}"
         place = Place(path, text.count("\n", 0, error.start) + 1)
-        fault = UnencodableError(f"{cause}; use another letter, or save it as UTF-8 first", place)
-        fault.letter = text[error.start]
-        raise fault from None
+        raise FileError(f"{cause}; use another letter, or save it as UTF-8 first", place) from None
+
+
+def as_unicode(data: bytes, path: str, encoding: str | None) -> bytes:
+    """Return a file so that it reads the same whatever encoding its reader assumes."""
+    has_bom = data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if has_bom or codecs.lookup(encoding or "utf-8").name.startswith("utf-8"):
+        return data
+    return decode(data, path, encoding).encode("utf-8-sig")
 
 
 def _decoded(data: bytes, encoding: str | None) -> tuple[str, codecs.CodecInfo]:

@@ -29,7 +29,9 @@ class NodeFile(Script):
         self.path, self.settings = str(path), files.settings()
         self.encoding = encoding or self.settings.encoding
         self.files, self.sources = files, files.sources(encoding)
-        self._rows = split_lines(next(it.text for it in self.sources if it.path == self.path))
+        self._rows = split_lines(
+            next(it.text for it in self.sources if it.path == self.path), LINE_END
+        )
         nodes: dict[Key, Source] = {}
         seen: Counter[str] = Counter()
         for start, end in _ranges(self._rows):
@@ -66,7 +68,7 @@ class NodeFile(Script):
         """Return the file with other texts for some nodes. Every other byte stays as it is."""
         data = read_bytes(self.path)
         text = decode(data, self.path, self.encoding)
-        if split_lines(text) != self._rows:
+        if split_lines(text, LINE_END) != self._rows:
             raise FileError("it changed after it was read; save again", Place(self.path))
         ends = [*LINE_END.findall(text), ""]
         rows = list(zip(self._rows, ends, strict=False))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import accumulate
 
 from settext.markup.errors import FileError
-from settext.markup.files import decode, encode_like, read_bytes
+from settext.markup.files import as_unicode, decode, encode_like, read_bytes
 from settext.markup.source import Key, Place, Source
 from settext.script.formats import named_lines, split_lines, with_lines_replaced
 from settext.script.script import Script
@@ -17,12 +17,13 @@ def changed_lines(script: Script, edited: Script) -> dict[Key, str]:
     return {line_id: text for line_id, text in texts if text != script.source(line_id).text}
 
 
-def file_with(script: Script, changes: Mapping[Key, str]) -> bytes:
-    """Return the script's file, in its own encoding, mark and line ends, with these lines."""
+def file_with(script: Script, changes: Mapping[Key, str], *, in_unicode: bool = False) -> bytes:
+    """Return the script's file with these lines. `in_unicode` gives up a legacy encoding."""
     path = script.path
     if not os.path.isfile(path):  # A second read of a pipe could wait for ever.
         raise FileError("cannot write it: it is no ordinary file", Place(path))
     data = read_bytes(path)
+    data = as_unicode(data, path, script.encoding) if in_unicode else data
     text = decode(data, path, script.encoding)
     old = [script.source(line_id) for line_id in script]
     if script.is_toml:

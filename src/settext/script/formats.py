@@ -9,17 +9,19 @@ from settext.markup.source import Key, Place, Source, as_key
 from settext.script.toml_values import KeyPath, find_values
 
 LINE_END = re.compile(r"\r*\n|\r")
+_ID_END = re.compile(r"\r*\n|\r\Z")
+"""The game splits a line file at line feeds alone."""
 
 
-def split_lines(text: str) -> list[str]:
+def split_lines(text: str, line_end: re.Pattern[str] = _ID_END) -> list[str]:
     """Return a line file's strings. A line's position is its id, so empty lines count."""
-    lines = LINE_END.split(text)
+    lines = line_end.split(text)
     return lines if lines[-1] else lines[:-1]
 
 
 def with_lines_replaced(text: str, lines: list[str]) -> str:
     """Return a line file's text with these lines, and its own line ends."""
-    ends = [*LINE_END.findall(text), ""]
+    ends = [*_ID_END.findall(text), ""]
     return "".join(line + end for line, end in zip(lines, ends, strict=False))
 
 

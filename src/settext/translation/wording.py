@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from settext.commands.binding import Binder, Call
+from settext.commands.game_limits import not_shown
 from settext.commands.values import Role
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.placeholders import PLACEHOLDER
@@ -41,6 +42,7 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
     except SetTextError as error:
         return Wording([], [Slip(_offset(error, translation), error.cause)])
     slips = [*_commands(unit, tokens, binder), *_placeholders(unit, translation)]
+    slips += map(Slip._make, not_shown(translation) if binder.dialect.has_game_limits else ())
     pieces: list[tuple[int, str | int]] = []
     for index, token in enumerate(tokens):
         text, offset = token.text, token.span.start

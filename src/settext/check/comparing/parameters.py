@@ -93,9 +93,6 @@ def slips(
     if ours.call is None:
         return
     arguments = [each.strip() for each in ours.token.arguments]
-    if ours.name == "plural" and len(arguments) > 3 and not binder.dialect.has_rich_text:
-        message = f"the game's plural has two forms, so '{excerpt(arguments[3])}' never shows"
-        yield Problem(ours.place(3), message, advice="Reword it so that two forms serve.")
     if _empty_parts(ours) > (_empty_parts(theirs) if theirs else 0):
         message = f"{excerpt(ours.token.text)} has an empty text, where the source has words"
         yield Problem(ours.place(), message, advice="Write the words after the @.")

@@ -24,6 +24,7 @@ RULES = {
         too_wide.RULE,
         too_tall.RULE,
         missing_glyph.RULE,
+        missing_glyph.NOT_SHOWN,
         too_many_letters.RULE,
         open_effect.RULE,
         unknown_color.RULE,

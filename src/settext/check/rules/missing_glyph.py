@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from settext.check.findings import Plain, Problem, Rule, Severity
+from settext.commands.game_limits import not_shown
 from settext.commands.values import Nested
 from settext.engine.setup import Setup
 from settext.markup.errors import SetTextError
@@ -67,4 +68,29 @@ RULE = Rule(
         "this report for a font that has them.",
     ),
     in_text=find,
+)
+
+
+def _find_not_shown(text: ScriptText, setup: Setup) -> Iterator[Problem]:
+    source = text.source
+    if setup.binder.dialect.has_game_limits:
+        yield from (Problem(source.place(at), why) for at, why in not_shown(source.text))
+        if (at := source.text.find("\r")) >= 0:
+            yield Problem(source.place(at), "a carriage return alone ends no line in the game")
+
+
+NOT_SHOWN = Rule(
+    "not-shown",
+    Severity.ERROR,
+    "Under `game`: text is in Arabic, Hebrew, Devanagari or another script that runs from the "
+    "right or joins its letters, a `plural` has a third form, or a line has a lone CR.",
+    "Use letters that stand apart, two forms, and LF or CRLF line ends. A game of your own can "
+    "draw these scripts and forms with --rules fit.",
+    "|plural,5,kot,koty,kotów|",
+    Plain(
+        "The game cannot show this",
+        "The game sets letters one by one from the left, and has only two forms for a number.",
+        "Write it another way, or tell whoever sent you this report.",
+    ),
+    in_text=_find_not_shown,
 )

@@ -53,9 +53,11 @@ SLOTS = (
 BELONGINGS = (
     command(
         "additem",
-        "Puts an item in the bag (0), with the key items (1) or in storage (2).",
+        "Puts an item in the bag (0), with the key items (1) or in storage (2). "
+        "Bare, it is for a multi-selection, which settext does not play.",
         "bag:0..2 var item:idvar",
         "bag:0..2 item:id",
+        "",
     ),
     command(
         "additemtoss",
@@ -74,9 +76,11 @@ BELONGINGS = (
     ),
     command(
         "removeitem",
-        "Takes an item from the bag (0), key items (1), storage (2) or medals (3), by its id.",
+        "Takes an item from the bag (0), key items (1), storage (2) or medals (3), by its id. "
+        "Bare, it is for a multi-selection, which settext does not play.",
         "bag:0..3 var item:idvar",
         "bag:0..3 item:id",
+        "",
     ),
     command(
         "removeitemat",

@@ -57,13 +57,15 @@ def _bag_is_full(stage: Stage) -> bool:
 
 
 @handles("additem")
-def additem(stage: Stage, bag: int, item: Key) -> None:
-    stage.change(Change("append", BAGS[bag], None, item))
+def additem(stage: Stage, bag: int | None, item: Key) -> None:
+    if bag is not None:
+        stage.change(Change("append", BAGS[bag], None, item))
 
 
 @handles("removeitem")
-def removeitem(stage: Stage, bag: int, item: Key) -> None:
-    stage.change(Change("remove", BAGS[bag], None, item))
+def removeitem(stage: Stage, bag: int | None, item: Key) -> None:
+    if bag is not None:
+        stage.change(Change("remove", BAGS[bag], None, item))
 
 
 @handles("removeitemat")
