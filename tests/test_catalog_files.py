@@ -143,11 +143,11 @@ def test_a_rearranged_csv_is_read_and_keeps_its_shape(cli, separator, encoding):
     with open("pl.csv", encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file, delimiter=separator)) == [
             *rows[:2],
-            ["Who", "Translation ", "Source", "ID", "status"],
-            ["Jan", "Tak", "Yes", "a:0#1", ""],
-            ["Chapter one", "", "", "", ""],
-            ["", "'- No", "Yes", "a:1#1", ""],
-            ["Ola", "siedem", "'007", "a:2#1", ""],
+            ["Who", " Translation ", "Source", "ID", "status", "reading order"],
+            ["Ola", "siedem", "'007", "a:2#1", "", "3"],
+            *rows[4:6],
+            ["", "'- No", "Yes", "a:1#1", "", "2"],
+            ["Jan", "Tak", "Yes", "a:0#1", "", "1"],
             ["Ewa", "", "Gone", "a:3#1", "obsolete"],
         ]
 
@@ -188,9 +188,10 @@ def test_a_workbook_keeps_its_other_sheets_columns_and_looks(cli):
     extract(cli, "pl.xlsx", ["Two", "One"])
     glossary, page = openpyxl.load_workbook("pl.xlsx")
     assert glossary["B1"].value == "młyn" and state("pl.xlsx") == ["Two=", "One=Raz"]
-    assert (page["E3"].value, page["J3"].value, page["J2"].value) == ("checked", "=LEN(D3)", None)
-    assert page["D3"].fill.fgColor.rgb.endswith("FFFF00") and page["D3"].comment.text == "Sure?"
-    assert page["D2"].number_format == "@" and page.max_row == 3
+    assert (page["E2"].value, page["J2"].value, page["J3"].value) == ("checked", "=LEN(D2)", None)
+    assert page["D2"].fill.fgColor.rgb.endswith("FFFF00") and page["D2"].comment.text == "Sure?"
+    assert page["D3"].number_format == "@" and page["E4"].value == "obsolete"
+    assert [cell.value for cell in page["K"]] == ["reading order", 2, 1, None]
 
 
 def test_cells_that_excel_retyped_are_read_as_text(cli):

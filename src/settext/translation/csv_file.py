@@ -11,7 +11,7 @@ from settext.markup.files import decode
 from settext.markup.source import Place
 from settext.translation.records import NUL, Amendment, Record
 from settext.translation.retyping import guarded, unguarded
-from settext.translation.sheet import COLUMNS, NO_HEADER, Sheet, is_header
+from settext.translation.sheet import COLUMNS, NO_HEADER, Changes, Sheet, is_header
 from settext.translation.splicing import csv_with
 
 _SEPARATORS = ",;\t"
@@ -19,29 +19,27 @@ _SEPARATORS = ",;\t"
 
 class CsvDocument:
     def __init__(self, path: str, data: bytes | None) -> None:
-        self._path, self._separator, self._rows = path, ",", [list(COLUMNS)]
-        if data is not None:
-            self._separator, self._rows = read_rows(path, data, is_header)
-        self._sheet = Sheet([[*map(unguarded, row)] for row in self._rows], path)
+        self._path, self._data = path, ",".join(COLUMNS).encode() if data is None else data
+        self._separator, self._rows = read_rows(path, self._data, is_header)
+        used = ({at: unguarded(it) for at, it in enumerate(row) if it} for row in self._rows)
+        self._sheet = Sheet({slot: row for slot, row in enumerate(used) if row}, path)
         self.records, self.language = self._sheet.records, self._sheet.language
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
-        rows = self._sheet.laid_out(records, language)
-        width = max(*map(len, self._rows), max(self._sheet.columns.values()) + 1)
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter=self._separator)
-        writer.writerows(self._rows[: self._sheet.header])
-        for slot, cells in rows:
-            row = [] if slot is None else self._rows[slot]
-            row = row + [""] * (width - len(row))
-            for column, cell in cells.items():
-                row[column] = guarded(cell)
-            writer.writerow(row)
-        # Without the mark, Excel does not take the file for UTF-8.
-        return text.getvalue().encode("utf-8-sig")
+        changes = self._sheet.updated(records, language)
+        columns = [self._sheet.columns[name] for name in ("source", "translation")]
+        for slot in (each.slot or 0 for each in self.records):
+            for at, cell in enumerate(self._rows[slot]):
+                if at in columns and guarded(unguarded(cell)) != cell:  # It lost its apostrophe.
+                    changes.setdefault((slot, at), cell)
+        # Without the byte order mark, Excel does not take the file for UTF-8.
+        return decode(self._with(self._data, changes), self._path).encode("utf-8-sig")
 
     def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
-        cells = {at: guarded(text) for at, text in self._sheet.amended(amendments).items()}
+        return self._with(data, self._sheet.amended(amendments))
+
+    def _with(self, data: bytes, changes: Changes) -> bytes:
+        cells = {at: guarded(it) if isinstance(it, str) else str(it) for at, it in changes.items()}
         return csv_with(data, self._path, self._separator, cells)
 
     def lines_in(self, data: bytes) -> list[int]:

@@ -1,43 +1,40 @@
-"""Replaces single cells and strings in a catalogue's file, and leaves every other byte."""
+"""Writes single cells into a CSV file, and leaves every other byte."""
 
 import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import TypeVar
 
 from settext.markup.files import decode, encode_like
+
+_T = TypeVar("_T")
 
 Cells = Mapping[tuple[int, int], str]
 """By row and column, each counted from 0."""
 
-Splice = tuple[int, int, str]
-"""From one offset to another, and what takes its place."""
 
-
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    parts, position = [], 0
-    for start, end, new in sorted(splices):
-        parts += [text[position:start], new]
-        position = end
-    return "".join([*parts, text[position:]])
-
-
-def by_row(cells: Cells) -> dict[int, dict[int, str]]:
-    rows: dict[int, dict[int, str]] = defaultdict(dict)
-    for (row, column), text in sorted(cells.items()):
-        rows[row][column] = text
+def by_row(cells: Mapping[tuple[int, int], _T]) -> dict[int, dict[int, _T]]:
+    rows: dict[int, dict[int, _T]] = defaultdict(dict)
+    for (row, column), value in sorted(cells.items()):
+        rows[row][column] = value
     return rows
 
 
 def csv_with(data: bytes, path: str, separator: str, cells: Cells) -> bytes:
+    """Cells below the last row make new rows."""
     lines = io.StringIO(decode(data, path), newline="").readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    starts = [0, *(reader.line_num for _ in reader)]
-    for row, changes in sorted(by_row(cells).items(), reverse=True):
-        extent = slice(starts[row], starts[row + 1])
-        lines[extent] = [_row_with("".join(lines[extent]), separator, changes)]
-    return encode_like(data, "".join(lines), path)
+    rows = ["".join(lines[a:b]) for a, b in pairwise([0, *(reader.line_num for _ in reader)])]
+    line_end = rows[0][len(rows[0].rstrip("\r\n")) :] or "\r\n"
+    for row, changes in by_row(cells).items():
+        while row >= len(rows):
+            rows[-1] += "" if rows[-1].endswith(("\r", "\n")) else line_end
+            rows.append(line_end)
+        rows[row] = _row_with(rows[row], separator, changes)
+    return encode_like(data, "".join(rows), path)
 
 
 def _row_with(row: str, separator: str, changes: Mapping[int, str]) -> str:

@@ -1,77 +1,148 @@
-"""Replaces single cells of a workbook in its XML. Rewriting it whole is slow, and drops shapes."""
+"""Writes cells into a workbook's XML, and leaves the rest of it as it is."""
 
 import io
 import re
+from collections import Counter
 from collections.abc import Mapping
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import column_index_from_string, get_column_letter
+from openpyxl.utils import (
+    absolute_coordinate,
+    column_index_from_string,
+    get_column_letter,
+    range_boundaries,
+)
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.table import Table
+from openpyxl.worksheet.worksheet import Worksheet
 
-from settext.markup.errors import FileError
-from settext.markup.source import Place
-from settext.translation.splicing import Cells, Splice, by_row, spliced
+from settext.translation.sheet import Changes, Sheet
+from settext.translation.splicing import by_row
 
-_ROW = re.compile(r"""<((?:\w+:)?)row\s[^>]*?\br=["'](\d+)["'][^>]*>""")
-_CELL = re.compile(r"<((?:\w+:)?c)\b([^>]*?)(?:/>|>.*?</\1>)", re.DOTALL)
-_COLUMN = re.compile(r"""\br=["']([A-Z]+)""")
-_STYLE = re.compile(r"""\ss=["']\d+["']""")
-_LAST_COLUMN = re.compile(r"""<(?:\w+:)?dimension\s+ref=["'][A-Z]+\d+:([A-Z]+)""")
+_TAG = r"<((?:\w+:)?{})\b([^>]*?)(?:/>|>(.*?)</\1>)"
+"""Gives an element's name, attributes and content."""
+_DATA, _ROW, _CELL, _COLUMN, _TABLE_COLUMN = (
+    re.compile(_TAG.format(name), re.DOTALL)
+    for name in ("sheetData", "row", "c", "col", "tableColumn")
+)
+_RANGE = r"""(<(?:\w+:)?(?:dimension|autoFilter|table)\b[^>]*?\sref=["'])([A-Z\d:]+)"""
+_QUOTE = "(?:'|&apos;)"
+_RESULT = re.compile(rb"(</(?:\w+:)?f>|<(?:\w+:)?f\s[^>]*/>)\s*<((?:\w+:)?v)>[^<]+</\2>")
+_CALCULATION = re.compile(r"<(?:\w+:)?calcPr\b(?![^>]*fullCalcOnLoad)")
 
 
-def workbook_with(data: bytes, path: str, sheet_name: str, cells: Cells) -> bytes:
+def workbook_with(data: bytes, page: Worksheet, sheet: Sheet, cells: Changes) -> bytes:
     reader = ExcelReader(io.BytesIO(data))
     reader.read_manifest()
     reader.read_workbook()
-    part = next(
-        rel.target for sheet, rel in reader.parser.find_sheets() if sheet.name == sheet_name
-    )
-    written = io.BytesIO()
+    sheets = {rel.target: sheet.name for sheet, rel in reader.parser.find_sheets()}
+    rows, header, written = by_row(cells), sheet.header, io.BytesIO()
+    last, headings = max(rows), rows.get(header, {})
+    ids = CellRange(None, *(sheet.columns["id"] + 1, header + 1) * 2)
+    tables = {it.displayName: it for it in page.tables.values() if ids <= CellRange(it.ref)}
     with reader.archive as old, ZipFile(written, "w") as new:
         for member in old.infolist():
-            content = old.read(member)
-            if member.filename == part:
-                content = _sheet_with(content.decode(), cells, path).encode()
+            name, content = member.filename, old.read(member)
+            if sheets.get(name) == page.title:
+                xml = _sheet_with(content.decode(), header, rows)
+                content = _grown(_RANGE, xml, header, last, max(headings, default=0)).encode()
+            elif name == reader.parser.workbook_part_name:
+                # LibreOffice takes a filter's range from the name that the workbook has for it.
+                title = re.escape(escape(page.title.replace("'", "''"))).replace("'", _QUOTE)
+                named = rf"(_FilterDatabase[^>]*>{_QUOTE}?{title}{_QUOTE}?!)([$A-Z\d:]+)"
+                xml = _grown(named, content.decode(), header, last, max(headings, default=0))
+                content = _CALCULATION.sub(r'\g<0> fullCalcOnLoad="1"', xml).encode()
+            elif "/tables/" in name and (
+                it := tables.get(_attribute(content.decode(), "displayName"))
+            ):
+                content = _table_with(content.decode(), it, header, last, headings).encode()
+            if name in sheets:  # Or a spreadsheet would show what formulas gave before the change.
+                content = _RESULT.sub(rb"\1", content)
             new.writestr(member, content, ZIP_DEFLATED, compresslevel=1)
     return written.getvalue()
 
 
-def _sheet_with(xml: str, cells: Cells, path: str) -> str:
-    wanted = by_row(cells)
-    splices: list[Splice] = []
-    for row in _ROW.finditer(xml):
-        prefix, number = row[1], int(row[2])
-        if changes := wanted.pop(number - 1, None):
-            end = xml.index(f"</{prefix}row>", row.end())
-            splices.append(
-                (row.end(), end, _row_with(xml[row.end() : end], prefix, number, changes))
-            )
-        if not wanted:
-            break
-    else:
-        cause = "its rows are not numbered; open it in a spreadsheet and save it once"
-        raise FileError(cause, Place(path))
-    # Some readers look no further than the extent that a sheet gives for itself.
-    widest = max(column for _, column in cells) + 1
-    last = _LAST_COLUMN.search(xml, 0, splices[0][0])
-    if last and column_index_from_string(last[1]) < widest:
-        splices.append((*last.span(1), get_column_letter(widest)))
-    return spliced(xml, splices)
+def _attribute(tag: str, name: str) -> str:
+    found = re.search(rf"""\s{name}=["']([^"']*)""", tag)
+    return found[1] if found else ""
 
 
-def _row_with(xml: str, prefix: str, number: int, changes: Mapping[int, str]) -> str:
-    cells: dict[int, str] = {}
-    column = -1
-    for cell in _CELL.finditer(xml):
-        named = _COLUMN.search(cell[2])
-        column = column_index_from_string(named[1]) - 1 if named else column + 1
-        cells[column] = cell[0]
-    for column, text in changes.items():
-        style = "".join(_STYLE.findall(cells.get(column, "").partition(">")[0]))
-        start = f'<{prefix}c r="{get_column_letter(column + 1)}{number}"{style}'
-        string = (
-            f'<{prefix}is><{prefix}t xml:space="preserve">{escape(text)}</{prefix}t></{prefix}is>'
-        )
-        cells[column] = f'{start} t="inlineStr">{string}</{prefix}c>' if text else f"{start}/>"
-    return "".join(cells[column] for column in sorted(cells)) + _CELL.sub("", xml)
+def _children(pattern: re.Pattern[str], xml: str) -> dict[int, re.Match[str]]:
+    """Return rows or cells by their index. One that names none follows the one before."""
+    found, index = {}, 0
+    for child in pattern.finditer(xml):
+        at = _attribute(child[2], "r")
+        letters = at.rstrip("0123456789")
+        index = column_index_from_string(letters) if letters else int(at or index + 1)
+        found[index - 1] = child
+    return found
+
+
+def _sheet_with(xml: str, header: int, changes: Mapping[int, Mapping[int, str | int]]) -> str:
+    body = next(_DATA.finditer(xml))
+    prefix, old = body[1].removesuffix("sheetData"), _children(_ROW, body[3])
+    styles = _styles(xml[: body.start()], [it[3] or "" for at, it in old.items() if at > header])
+    rows = {row: each[0] for row, each in old.items()}
+    for row, values in changes.items():
+        _, attributes, content = old[row].groups("") if row in old else ("", "", "")
+        found = _children(_CELL, content)
+        cells = {column: each[0] for column, each in found.items()}
+        for column, value in values.items():
+            style = _attribute(found[column][2], "s") if column in found else styles.get(column)
+            start = f'<c r="{get_column_letter(column + 1)}{row + 1}" s="{style or 0}"'
+            cells[column] = re.sub("(</?)", rf"\g<1>{prefix}", start + _value(value) + "</c>")
+        attributes = re.sub(r"""\s(?:r|spans)=["'][^"']*.""", "", attributes)
+        content = "".join(cells[column] for column in sorted(cells)) + _CELL.sub("", content)
+        rows[row] = f'<{prefix}row r="{row + 1}"{attributes}>{content}</{prefix}row>'
+    return "".join([xml[: body.start(3)], *map(rows.__getitem__, sorted(rows)), xml[body.end(3) :]])
+
+
+def _value(value: str | int) -> str:
+    if isinstance(value, int):
+        return f"><v>{value}</v>"
+    return f' t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is>' if value else ">"
+
+
+def _styles(head: str, rows: list[str]) -> dict[int, str]:
+    """Return the style for a new cell in each column: the commonest there, or the column's own."""
+    styles: dict[int, str] = {}
+    for _, tag, _ in _COLUMN.findall(head):
+        columns = range(int(_attribute(tag, "min")) - 1, int(_attribute(tag, "max")))
+        styles |= dict.fromkeys(columns, _attribute(tag, "style"))
+    sample = (cell for row in rows[:100] for cell in _children(_CELL, row).items())
+    counts = Counter((column, _attribute(cell[2], "s")) for column, cell in sample)
+    return styles | dict(pair for pair, _ in reversed(counts.most_common()))
+
+
+def _grown(pattern: str, xml: str, header: int, row: int, column: int) -> str:
+    """Make the ranges that take in the header reach as far as a row and a column."""
+
+    def grown(found: re.Match[str]) -> str:
+        left, top, right, bottom = range_boundaries(found[2])
+        if not (left and top and right and bottom and top <= header + 1 <= bottom):
+            return found[0]
+        cells = CellRange(None, left, top, max(right, column + 1), max(bottom, row + 1)).coord
+        return found[1] + (absolute_coordinate(cells) if "$" in found[2] else cells)
+
+    return re.sub(pattern, grown, xml)
+
+
+def _table_with(
+    xml: str, table: Table, header: int, last: int, headings: Mapping[int, str | int]
+) -> str:
+    """Excel takes a table for damaged unless its columns have the names that its header shows."""
+    cells, found = CellRange(table.ref), [*_TABLE_COLUMN.finditer(xml)]
+    columns = {at: each[0] for at, each in enumerate(found, cells.min_col - 1)}
+    for at, heading in headings.items():
+        name = f" name={quoteattr(str(heading))}"
+        if at in columns:
+            columns[at] = re.sub(r""" name=(["']).*?\1""", name, columns[at], count=1)
+        elif at - 1 in columns:
+            number = max(int(_attribute(each, "id")) for each in columns.values()) + 1
+            columns[at] = f'<{found[0][1]} id="{number}"{name}/>'
+    xml = xml[: found[0].start()] + "".join(columns.values()) + xml[found[-1].end() :]
+    xml = re.sub(r"(tableColumns count=.)\d+", rf"\g<1>{len(columns)}", xml)
+    # The row of totals must stay a table's last.
+    return _grown(_RANGE, xml, header, header if table.totalsRowCount else last, max(columns))
