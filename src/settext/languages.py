@@ -14,7 +14,20 @@ UNDETERMINED = "und"
 
 _T = TypeVar("_T")
 _TAG = re.compile("[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
+_SCRIPTS = {"latin": "latn", "cyrillic": "cyrl", "devanagari": "deva"}
 _PRIVATE_USE = re.compile("q[a-t][a-z](-[a-z0-9]{1,8}){0,4}|x(-[a-z0-9]{1,8}){1,4}")
+
+
+def standard_tag(language: str) -> str:
+    """Spell a tag or a locale's name as BCP 47 does: `sr_RS.UTF-8@latin` gives `sr-Latn-RS`."""
+    name, _, modifier = language.strip().lower().partition("@")
+    first, *rest = re.split("[-_]", re.sub(r"\.(utf|iso)[-\d]+$", "", name))
+    if script := _SCRIPTS.get(modifier):
+        rest.insert(0, script)
+    elif modifier not in ("", "euro"):
+        rest.append(modifier)
+    cased = (it.upper() if len(it) == 2 else it.title() if len(it) == 4 else it for it in rest)
+    return "-".join([first, *cased])
 
 
 @lru_cache(maxsize=64)
@@ -23,7 +36,7 @@ def language_tag(language: str | int) -> str:
 
     Languages that the game lacks keep their region, which can matter to fonts (`zh-tw`).
     """
-    tag = str(language).strip().lower().replace("_", "-")
+    tag = standard_tag(str(language)).lower()
     for number, known in enumerate(GAME_LANGUAGES):
         if tag == str(number) or tag.partition("-")[0] == known:
             return known

@@ -1,6 +1,7 @@
 """Write a script's words to a catalogue for translators, or bring one up to date."""
 
 import os
+import re
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from settext.cli.output import note, report, say, say_json
 from settext.cli.progress import progress
 from settext.cli.wildcards import one_path
 from settext.engine.setup import Options, Setup
-from settext.languages import language_fault, language_tag
+from settext.languages import language_fault, language_tag, standard_tag
 from settext.markup.errors import FileError, SetTextError, UsageError
 from settext.markup.files import read_bytes, write_atomically
 from settext.markup.source import Place, Span
@@ -31,6 +32,7 @@ from settext.translation.taking_over import Taken, merged, taken_from
 from settext.translation.updating import updated, with_distinct_ids
 
 _DOUBTS_SHOWN = 20
+_OUR_ID = re.compile(r"(?:line|speaker):.+|.+(?<!:):[^:#]+#\d.*")
 _STATES = ("translated", "review", "empty")
 
 
@@ -84,6 +86,7 @@ def run(arguments: Namespace) -> int:
         options["language"] = language_tag(language)
     gather = _from_story if names_story(source, arguments.base) else _from_scripts
     records, taken = gather(source, document, options, arguments)
+    _refuse_foreign(document, records, path)
     records = with_distinct_ids(records)
     data = document.with_records(records, language)
     if before is not None and read_bytes(path) != before:
@@ -159,6 +162,16 @@ def _from_scripts(
     return records, taken
 
 
+def _refuse_foreign(document: Document, records: Sequence[Record], path: str) -> None:
+    """An update would make all of another program's entries obsolete."""
+    live = {each.id for each in records if not each.is_obsolete}
+    # Any table's ids are read as those of lines, so there it takes a lock.
+    ours = (it.id in live or (it.source and _OUR_ID.fullmatch(it.id)) for it in document.records)
+    if document.records and not any(ours):
+        cause = "this seems to be another program's catalogue, since no id in it is of a script"
+        raise FileError(f"{cause}; name a new file after -o", Place(path))
+
+
 def _language(wanted: str | None, document: Document, path: str) -> str | None:
     """Return the catalogue's language, with its region: gettext tells pt_BR from pt."""
     if not wanted:
@@ -170,7 +183,7 @@ def _language(wanted: str | None, document: Document, path: str) -> str | None:
     if document.language and any(each.translation for each in document.records):
         cause = f"its translations are in {document.language}; write {wanted} to another file"
         raise FileError(cause, Place(path))
-    return tag if wanted.strip().isdigit() else wanted.strip().replace("_", "-")
+    return tag if wanted.strip().isdigit() else standard_tag(wanted)
 
 
 def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:

@@ -1,235 +1,302 @@
-"""Catalogues as gettext's PO files, for Poedit and Weblate."""
+"""Catalogues as gettext's PO files, for Poedit and Weblate.
 
-import io
+A file is a run of entries, each of which ends with its msgstr. An entry is a run of parts: comments
+of several kinds, and keywords with their strings. An update writes every part anew, with what
+people added to it. An amendment replaces only the parts that it changes.
+"""
+
 import re
 import time
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePath
-
-import polib
+from typing import NamedTuple
 
 from settext.markup.errors import FileError
 from settext.markup.files import decode, encode_like
 from settext.markup.source import Place
 from settext.translation.records import NUL, Amendment, Record, line_number, require_distinct_ids
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_STRING_LINE = re.compile(r'\s*(?:#~\s*)?(?:(msg\w+)(?:\[\d+\])?\s+|(?="))(.*)')
-_WHOLE_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"\s*')
-_TIGHT_COMMENT = re.compile(r"^#(?![\s#~]|[.:,|](?:\s|$))")
-_MSGSTR = re.compile(r"\s*(?:#~\s*)?msgstr")
+_END = r"\r\n?|\n"
+_STRING = r'"((?:[^"\\\r\n]++|\\(?:\r\n|[\s\S]))*+)"'
+_MARK = r"#(?:~\|?|\|)[ \t]*+"  # Obsolete, previous, or both.
+_STRINGS = rf"(?:(?:\s|{_MARK})*+{_STRING})++[ \t]*+(?:{_END})?"
+_COMMENT = rf'(?!{_MARK}(?:msg|"))#[^\r\n]*+(?:{_END})?'
+_ENTRY = re.compile(
+    rf"(?:\s++|{_COMMENT}|(?:{_MARK})?msg(?:ctxt|id_plural|id){_STRINGS})*+"
+    rf"(?P<msgstr>(?:{_MARK})?msgstr(?:\[\d+\])?{_STRINGS})?"
+)
+_PART = re.compile(rf"\s+|{_COMMENT}|({_MARK})?(msg[\w\[\]]+){_STRINGS}")
+_ORDER = ("", "#", "#.", "#:", "#,", "#|", "msgctxt", "msgid", "msgstr")
+_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9a-fA-F]+)|(\r\n|.))", re.DOTALL)
+_LETTERS = dict(zip('abfnrtv"\\', '\a\b\f\n\r\t\v"\\', strict=True))
+_ESCAPES = {ord(letter): f"\\{name}" for name, letter in _LETTERS.items()}
+_CHARSET = re.compile(rb"(?<![^\r\n])[^#\r\n]*?Content-Type:[^\r\n]{0,40}charset=([\w.:-]+)")
+_FUZZY = re.compile(r"(?<![^\s,])fuzzy(?![^\s,])")
 _OUR_FLAG = "placeholders:"
 
 
-class _Lines(str):
-    """polib would also end a line at U+2028 and its like, inside a string."""
+class _Part(NamedTuple):
+    kind: str
+    text: str
 
-    def splitlines(self, keepends: bool = False) -> list[str]:
-        return self.split("\n")
+
+class _Added(NamedTuple):
+    """What an entry has beside its record."""
+
+    notes: str = ""
+    """As they were spelt."""
+    comments: Sequence[str] = ()
+    references: Sequence[str] = ()
+    flags: Sequence[str] = ()
 
 
 class PoDocument:
     def __init__(self, path: str, data: bytes | None) -> None:
-        self.records: list[Record] = []
-        self._path, self._encoding = path, "utf-8"
-        self._ordinals: list[int] = []
-        """Which of the file's msgstrs each record has. Amending moves their lines, but not that."""
-        self._file = polib.POFile(wrapwidth=0)
-        self._file.metadata = _new_header(path)
-        if data is not None:
-            self._read(path, data)
-        self.language = self._file.metadata.get("Language") or None
-
-    def _read(self, path: str, data: bytes) -> None:
-        encoding = polib.detect_encoding(data[:8192].decode("ascii", "replace").replace("\0", ""))
-        self._encoding = encoding
+        self._path, self._encoding = path, _charset(data or b"")
         try:
-            lines = _LINE_END.split(decode(data, path, encoding))
+            text = _new_file(path) if data is None else decode(data, path, self._encoding)
         except FileError as error:
-            cause = NUL if b"\0" in data else f"it is not {encoding} text; save it as UTF-8"
-            raise FileError(cause, error.place) from None
-        translations = _translation_lines(lines, path)
-        # polib drops an obsolete entry's previous source, and wants a space after a `#`.
-        mended = (_TIGHT_COMMENT.sub("# ", re.sub(r"^#~\|", "#|", line)) for line in lines)
-        try:
-            self._file = polib.pofile(_Lines("\n".join(mended)), encoding="utf-8", wrapwidth=0)
-        except OSError as error:
-            line = re.search(r"\(line (\d+)\)", str(error))
-            place = Place(path, int(line[1]) if line else None)
-            raise FileError("this line cannot stand here in a PO file", place) from None
-        if not translations or (len(self._file) and not any(e.msgctxt for e in self._file)):
+            cause = f"it is not {self._encoding} text; save it as UTF-8"
+            raise FileError(NUL if b"\0" in (data or b"") else cause, error.place) from None
+        self._end = found[0] if (found := re.search(_END, text)) else "\n"
+        self.records: list[Record] = []
+        self._added: dict[int | None, _Added] = {None: _Added()}
+        self._header, self._fields = "", ""
+        for slot, (entry, first, line) in enumerate(_entries(text)):
+            if not entry["msgstr"]:
+                self._tail = self._only_comments(entry, Place(path, first), Place(path, line))
+                break
+            record, self._added[slot] = self._read(entry[0], slot, first, Place(path, line))
+            if self._header or record.id or record.source or record.is_obsolete:
+                self.records.append(record)
+            else:
+                self._header, self._fields = entry[0], record.translation
+        if not any(each.id for each in self.records) and (self.records or not self._header):
             cause = "this is no catalogue of settext's: it has no entry with an id (msgctxt)"
-            raise FileError(
-                cause,
-                Place(path),
-                plain="no entry has an id (msgctxt); use the catalogue that you were sent",
-            )
-        for slot, entry in enumerate(self._file):
-            at = bisect_left(translations, entry.linenum or 0)
-            if at == len(translations):
-                raise FileError("this entry has no msgstr", Place(path, entry.linenum))
-            place = Place(path, translations[at])
-            if entry.msgid_plural:
-                raise FileError(
-                    "entries with plural forms cannot be used; write |plural| in one", place
-                )
-            self.records.append(_record(entry, place, slot))
-            self._ordinals.append(at)
+            plain = "no entry has an id (msgctxt); use the catalogue that you were sent"
+            raise FileError(cause, Place(path), plain=plain)
         require_distinct_ids(self.records, "line")
+        named = re.search(r"(?m)^Language:[ \t]*(\S.*)", self._fields)
+        self.language = named[1].strip() if named else None
+
+    @staticmethod
+    def _only_comments(rest: re.Match[str], start: Place, end: Place) -> str:
+        """Return what follows the last entry."""
+        if stray := re.split(_END, rest.string[rest.end() :], maxsplit=1)[0]:
+            cause = 'a string must stand between two quotes, with \\" for a quote inside it'
+            raise FileError(
+                cause if '"' in stray else "this line cannot stand here in a PO file", end
+            )
+        if any(each.kind.startswith("msg") for each in _parts(rest[0])):
+            raise FileError("this entry has no msgstr", start)
+        return rest[0].strip()
+
+    def _read(self, entry: str, slot: int, line: int, place: Place) -> tuple[Record, _Added]:
+        texts: dict[str, list[str]] = {kind: [] for kind in _ORDER}
+        values: dict[str, str] = {}
+        for kind, text in _parts(entry):
+            if kind not in texts:
+                cause = "entries with plural forms cannot be used; write |plural| in one"
+                raise FileError(cause, place)
+            if kind in values:
+                raise FileError("the entry before this line has no msgstr", Place(self._path, line))
+            texts[kind].append(text)
+            if kind.startswith("msg") or (kind == "#|" and re.match(r"\S+?\s*msgid\b", text)):
+                values[kind] = self._value(text, Place(self._path, line))
+            line += _line_ends(text)
+        if "msgid" not in values:
+            raise FileError("this entry has no msgid", place)
+        id, is_obsolete = values.get("msgctxt", ""), texts["msgid"][0].startswith("#~")
+        comments, references, flags = (
+            [each[2:].strip() for each in texts[kind]] for kind in ("#.", "#:", "#,")
+        )
+        ours = ("Speaker: ", "Room: ", *["Context: "] * id.startswith("line:"))
+        file, number, references = ("", "", references) if is_obsolete else _place(references, id)
+        added = _Added(
+            "".join(texts["#"]),
+            [each for each in comments if not each.startswith(ours)],
+            references,
+            [*filter(None, map(str.strip, _FUZZY.sub("", ",".join(flags)).split(",")))],
+        )
+        has_own_flag = any(not each.startswith(_OUR_FLAG) for each in added.flags)
+        return Record(
+            id,
+            values["msgid"],
+            values["msgstr"],
+            any(map(_FUZZY.search, flags)),
+            is_obsolete,
+            _notes(added.notes),
+            place,
+            values.get("#|", ""),
+            slot=slot,
+            has_extras=bool(added.comments or references or has_own_flag or not id),
+            file=file,
+            line=line_number(number),
+        ), added
+
+    def _value(self, part: str, place: Place) -> str:
+        def unescaped(found: re.Match[str]) -> str:
+            octal, hexadecimal, name = found.groups()
+            if not name:
+                byte = (int(octal, 8) if octal else int(hexadecimal, 16)) % 256
+                return bytes([byte]).decode("ascii", "surrogateescape")
+            if name in "[]{}:":  # Yarn's escapes, as someone without a PO editor types them.
+                return found[0]
+            if name not in _LETTERS and name not in "\r\n":
+                raise FileError(f"{found[0]} is no escape; write \\\\ for a backslash", place)
+            return _LETTERS.get(name, "")
+
+        text = "".join(_ESCAPE.sub(unescaped, each) for each in re.findall(_STRING, part))
+        if not re.search(r"[\0\udc80-\udcff]", text):
+            return text
+        with suppress(UnicodeError):
+            if "\0" not in text:
+                return text.encode(self._encoding, "surrogateescape").decode(self._encoding)
+        raise FileError(f"the escapes in this string are not {self._encoding} text", place)
 
     def with_records(self, records: Sequence[Record], language: str | None) -> bytes:
-        self._file[:] = [
-            _entry(each, [] if each.slot is None else _own_flags(self._file[each.slot]))
-            for each in records
-        ]
-        self._file.metadata["Content-Type"] = "text/plain; charset=UTF-8"
+        fields = _with_field(self._fields, "Content-Type", "text/plain; charset=UTF-8")
         if language != self.language:
-            first, dash, rest = (language or "").partition("-")
-            region = rest.upper() if len(rest) == 2 else rest.title()
-            self._file.metadata["Language"] = first + "_" * len(dash) + region
-        return str(self._file).encode()
+            fields = _with_field(fields, "Language", _locale_name(language or ""))
+        header = {"msgid": _keyword("msgid", ""), "msgstr": _keyword("msgstr", fields)}
+        entries = [_with_parts(self._header, header, "\n").lstrip()]
+        for record in records:
+            added = self._added[record.slot]
+            flags = [each for each in added.flags if not each.startswith(_OUR_FLAG)]
+            if placeholders := record.briefing.placeholders:
+                flags.append(_OUR_FLAG + ":".join(map(_placeholder, placeholders)))
+            added = added._replace(flags=flags)
+            # gettext's tools join references, so one with no line seems to start the file's name.
+            if (start := record.file.removesuffix(f" {record.briefing.file}")) != record.file:
+                added = added._replace(references=[*added.references, start])
+            entries.append("".join(_spelt(record, added).values()))
+        text = "\n".join(entries) + f"\n{self._tail}\n" * bool(self._tail)
+        return re.sub(_END, self._end, text).encode()
 
     def amended(self, data: bytes, amendments: Sequence[Amendment]) -> bytes:
-        lines, translations = self._lines(data)
-        # From the end, so that no line has moved yet.
-        for old, new in sorted(amendments, key=lambda each: -(each.old.slot or 0)):
-            _amend(lines, translations[self._ordinals[old.slot or 0]], old, new)
-        return encode_like(data, "".join(lines), self._path, self._encoding)
+        entries = [each[0] for each in _ENTRY.finditer(decode(data, self._path, self._encoding))]
+        for old, new in amendments:
+            slot = old.slot or 0
+            before, after = (_spelt(each, self._added[slot]) for each in (old, new))
+            changes = {kind: text for kind, text in after.items() if text != before[kind]}
+            entries[slot] = _with_parts(entries[slot], changes, self._end)
+        return encode_like(data, "".join(entries), self._path, self._encoding)
 
     def lines_in(self, data: bytes) -> list[int]:
-        translations = self._lines(data)[1]
-        return [translations[at] + 1 for at in self._ordinals]
-
-    def _lines(self, data: bytes) -> tuple[list[str], list[int]]:
-        """Return the lines with their ends, and the index of each that starts a msgstr."""
-        lines = io.StringIO(decode(data, self._path, self._encoding), newline="").readlines()
-        return lines, [at for at, it in enumerate(lines) if "msgstr" in it and _MSGSTR.match(it)]
+        lines = [line for *_, line in _entries(decode(data, self._path, self._encoding))]
+        return [lines[each.slot or 0] for each in self.records]
 
 
-def _amend(lines: list[str], at: int, old: Record, new: Record) -> None:
-    """Rewrite the entry whose msgstr starts at an index."""
-
-    def start_of(index: int) -> str:
-        return lines[index].lstrip()[:7] if 0 <= index < len(lines) else "msgstr"
-
-    def rewrite(start: int, keyword: str, text: str) -> None:
-        end = start
-        for index in range(start + 1, len(lines)):
-            if start_of(index)[:1] not in ('"', ""):
-                break
-            end = index if start_of(index) else end
-        parts = re.split(r"(?<=\n)", text)
-        strings = [f'"{polib.escape(each)}"' for each in [""] * (len(parts) > 1) + parts]
-        lines[start : end + 1] = [f"{keyword} {line_end.join(strings)}{_ending_of(lines[end])}"]
-
-    line_end = _ending_of(lines[at - 1])
-    if new.translation != old.translation:
-        rewrite(at, "msgstr", new.translation)
-    if new.source != old.source:
-        while not start_of(at).startswith("msgid"):
-            at -= 1
-        rewrite(at, "msgid", new.source)
-    if new.needs_review == old.needs_review:
-        return
-    first = at
-    while not (start_of(first).startswith("msgctxt") or start_of(first - 1).startswith("msgstr")):
-        first -= 1
-    top = first
-    while start_of(top - 1)[:1] in ("#", "") and not start_of(top - 1).startswith("#~"):
-        top -= 1
-    lines[top:first] = _comments_with(lines[top:first], new.needs_review, line_end)
+def _charset(data: bytes) -> str:
+    if found := _CHARSET.search(data):
+        with suppress(LookupError, ValueError):  # A template says CHARSET.
+            "a".encode(name := found[1].decode())
+            return name
+    return "utf-8"
 
 
-def _ending_of(line: str) -> str:
-    return line[len(line.rstrip("\r\n")) :]
+def _line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
-def _comments_with(comments: list[str], is_fuzzy: bool, line_end: str) -> list[str]:
-    """Set or clear the flag. The previous source goes with it, as it does in gettext's tools."""
-    kinds = [each.lstrip()[:2] for each in comments]
-    if not is_fuzzy:
-        return [
-            _without_fuzzy(line) if kind == "#," else line
-            for line, kind in zip(comments, kinds, strict=True)
-            if kind != "#|"
-        ]
-    if "#," in kinds:
-        at = kinds.index("#,")
-        return [*comments[:at], comments[at].replace("#,", "#, fuzzy,", 1), *comments[at + 1 :]]
-    at = kinds.index("#|") if "#|" in kinds else len(kinds)
-    return [*comments[:at], f"#, fuzzy{line_end}", *comments[at:]]
+def _entries(text: str) -> Iterator[tuple[re.Match[str], int, int]]:
+    """Yield each with its first line and its msgstr's. The last has none, and gives its end."""
+    line = 1
+    for entry in _ENTRY.finditer(text):
+        yield entry, line, line + _line_ends(entry[0].removesuffix(entry["msgstr"] or ""))
+        line += _line_ends(entry[0])
 
 
-def _without_fuzzy(flags: str) -> str:
-    rest = re.sub(r",[ \t]*fuzzy[ \t]*(?=[,\r\n])", "", flags)
-    return "" if rest.strip() == "#" else rest
+def _parts(entry: str) -> Iterator[_Part]:
+    for found in _PART.finditer(entry):
+        text, start = found[0], found[0][:2].replace("#!", "#,")
+        if found[2]:
+            yield _Part("#|" if "|" in (found[1] or "") else found[2], text)
+        else:
+            yield _Part(start if start in ("#.", "#:", "#,") else "#" * (text[0] == "#"), text)
 
 
-def _new_header(path: str) -> dict[str, str]:
+def _with_parts(entry: str, changes: Mapping[str, str], end: str) -> str:
+    parts = list(_parts(entry))
+    for kind, text in changes.items():
+        later = _ORDER[_ORDER.index(kind) :]
+        at = next((at for at, each in enumerate(parts) if each.kind in later), len(parts))
+        rest = [each for each in parts[at:] if each.kind != kind]
+        parts[at:] = [_Part(kind, re.sub(_END, end, text)), *rest]
+    return "".join(each.text for each in parts)
+
+
+def _notes(comments: str) -> str:
+    return "\n".join(re.findall(r"# ?([^\r\n]*)", comments))
+
+
+def _place(lines: list[str], id: str) -> tuple[str, str, list[str]]:
+    """Part the source's file and line, whose name may have spaces, from people's references."""
+    pattern = re.compile(r"(\S.*?)(?::(\d+)(?!\S)|$)")
+    found = [each for line in lines for each in pattern.finditer(line)]
+    ours = max(
+        (each for each in found if each[2]),
+        key=lambda each: (
+            each[1].endswith(".yarn") or f"{PurePath(each[1].split()[-1]).stem}:" in id
+        ),
+        default=None,
+    )
+    others = [each[0] for each in found if each is not ours]
+    # gettext puts these marks around a name with spaces.
+    return (ours[1].strip("\u2068\u2069"), ours[2], others) if ours else ("", "", others)
+
+
+def _spelt(record: Record, added: _Added) -> dict[str, str]:
+    """Return an entry's parts by kind, in their order."""
+
+    def lines(start: str, texts: Sequence[str]) -> str:
+        return "".join(f"{start} {each}".rstrip() + "\n" for each in texts)
+
+    told, mark = record.briefing, "#~ " * record.is_obsolete
+    labels = ("Speaker", told.speaker), ("Room", told.room), ("Context", told.comment)
+    comments = [f"{name}: {' '.join(text.split())}" for name, text in labels if text]
+    place = [f"{' '.join(told.file.split())}:{told.line}"] if told.file else []
+    flags = ", ".join([*["fuzzy"] * record.needs_review, *added.flags])
+    notes = lines("#", re.split(_END, record.notes) if record.notes else [])
     return {
-        "Project-Id-Version": PurePath(path).stem,
-        "PO-Revision-Date": time.strftime("%Y-%m-%d %H:%M+0000", time.gmtime()),
-        "Last-Translator": "",
-        "Language-Team": "",
-        "Language": "",
-        "MIME-Version": "1.0",
-        "Content-Transfer-Encoding": "8bit",
+        "#": added.notes if record.notes == _notes(added.notes) else notes,
+        "#.": lines("#.", [*comments, *added.comments]),
+        "#:": lines("#:", [*place, *added.references]),
+        "#,": flags and lines("#,", [flags]),
+        "#|": record.previous and _keyword("msgid", record.previous, "#~| " if mark else "#| "),
+        "msgctxt": record.id and _keyword("msgctxt", record.id, mark),
+        "msgid": _keyword("msgid", record.source, mark),
+        # msgfmt refuses a line feed at either end unless the source has it, and no unit does.
+        "msgstr": _keyword("msgstr", record.translation.strip("\n"), mark),
     }
 
 
-def _translation_lines(lines: list[str], path: str) -> list[int]:
-    """Return where each msgstr starts. Refuse an open string, which polib would cut short."""
-    found = []
-    for number, line in enumerate(lines, 1):
-        if match := _STRING_LINE.match(line):
-            if not _WHOLE_STRING.fullmatch(match[2]):
-                cause = 'a string must stand between two quotes, with \\" for a quote inside it'
-                raise FileError(cause, Place(path, number))
-            if match[1] == "msgstr":
-                found.append(number)
-    return found
+def _keyword(keyword: str, text: str, mark: str = "") -> str:
+    lines = ["", *re.findall(r".*\n|.+", text)] if "\n" in text else [text]
+    return f"{mark}{keyword} " + mark.join(f'"{each.translate(_ESCAPES)}"\n' for each in lines)
 
 
-def _own_flags(entry: polib.POEntry) -> list[str]:
-    return [each for each in entry.flags if each != "fuzzy" and not each.startswith(_OUR_FLAG)]
+def _with_field(fields: str, name: str, value: str) -> str:
+    line = f"{name}: {value}"
+    changed, count = re.subn(rf"(?m)^{name}:.*", lambda _: line, fields)
+    return changed if count else f"{fields.rstrip()}\n{line}\n".lstrip()
 
 
-def _record(entry: polib.POEntry, place: Place, slot: int) -> Record:
-    return Record(
-        entry.msgctxt or "",
-        entry.msgid,
-        entry.msgstr,
-        entry.fuzzy,
-        bool(entry.obsolete),
-        entry.tcomment,
-        place,
-        entry.previous_msgid or "",
-        slot=slot,
-        has_extras=bool(_own_flags(entry)),
-        file=" ".join(name for name, _ in entry.occurrences),
-        line=line_number(entry.occurrences[-1][1]) if entry.occurrences else 0,
+def _locale_name(tag: str) -> str:
+    """Spell a tag as gettext does: `pt_BR`, `sr_RS@latin`, `ca@valencia`."""
+    name = re.sub(r"-Latn(-[A-Z]{2})?$", r"\1-latin", tag)
+    return re.sub(r"-(?=[a-z]{5,}$)", "@", name).replace("-", "_")
+
+
+def _new_file(path: str) -> str:
+    fields = (
+        f"Project-Id-Version: {PurePath(path).stem}\n"
+        f"PO-Revision-Date: {time.strftime('%Y-%m-%d %H:%M+0000', time.gmtime())}\n"
+        "Last-Translator: \nLanguage-Team: \nLanguage: \nMIME-Version: 1.0\n"
+        "Content-Type: \nContent-Transfer-Encoding: 8bit\n"
     )
-
-
-def _entry(record: Record, own_flags: list[str]) -> polib.POEntry:
-    speaker, room, file, line, placeholders, *_ = record.briefing
-    flags = ["fuzzy"] * record.needs_review + own_flags
-    if placeholders:
-        flags.append(_OUR_FLAG + ":".join(map(_placeholder, placeholders)))
-    told = (("Speaker", speaker), ("Room", room), ("Context", record.briefing.comment))
-    return polib.POEntry(
-        msgctxt=record.id,
-        msgid=record.source,
-        # msgfmt refuses a line feed at either end unless the source has it, and no unit does.
-        msgstr=record.translation.strip("\n"),
-        obsolete=record.is_obsolete,
-        tcomment=_LINE_END.sub("\n", record.notes),
-        comment="\n".join(f"{name}: {' '.join(text.split())}" for name, text in told if text),
-        occurrences=[(" ".join(file.split()), str(line))] if file else [],
-        flags=flags,
-        previous_msgid=record.previous or None,
-    )
+    return _keyword("msgid", "") + _keyword("msgstr", fields)
 
 
 def _placeholder(text: str) -> str:
