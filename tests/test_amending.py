@@ -165,3 +165,11 @@ def test_what_a_file_would_not_give_back_is_objected_to(path, data, text):
     file = CatalogFile.of(path, data.encode())
     assert file.objection(text)
     assert file.objection("Idź.") is None
+
+
+def test_a_string_table_accepts_its_source_as_a_translation():
+    table = f"id,text,lock,comment\nline:a,Taxi!,{lock_of('Taxi!')},ours\n"
+    file = amended(CatalogFile.of("pl.csv", table.encode()), 0, translation="Taxi!")
+    assert file.data.decode() == table.replace("ours", "ours (KEEP)")
+    file = amended(file, 0, translation="", briefing=Briefing(words="Taxi!"))
+    assert file.data.decode() == table

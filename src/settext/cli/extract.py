@@ -180,7 +180,9 @@ def _language(wanted: str | None, document: Document, path: str) -> str | None:
         raise UsageError(fault)
     if document.language and language_tag(document.language) == tag:
         return document.language
-    if document.language and any(each.translation for each in document.records):
+    # Yarn Spinner exports every table under the base language.
+    is_exported = is_string_table(document) and language_tag(document.language or "") == "en"
+    if document.language and not is_exported and any(it.translation for it in document.records):
         cause = f"its translations are in {document.language}; write {wanted} to another file"
         raise FileError(cause, Place(path))
     return tag if wanted.strip().isdigit() else standard_tag(wanted)

@@ -8,7 +8,7 @@ from settext.translation.catalog import Catalog, is_sheet
 from settext.translation.files import catalog_of, is_string_table, open_document
 from settext.translation.records import Amendment, Document, Record
 from settext.translation.sheet import FORMULA_ERROR
-from settext.translation.string_table import REVIEW_MARK, lock_of
+from settext.translation.string_table import REVIEW_MARK
 
 _NO_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -54,8 +54,6 @@ class CatalogFile:
         text = new.translation
         if text != old.translation:
             text = re.sub(r"\r\n?", "\n", text).strip()  # The spaces around it are the source's.
-        if self.is_table and not new.needs_review and lock_of(text) == new.source:
-            text = ""
         is_marked = new.needs_review and bool(text)
         is_accepted = old.needs_review and not is_marked
         previous = "" if is_accepted else old.previous

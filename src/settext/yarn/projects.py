@@ -4,7 +4,8 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,35 @@ def files_in(folder: Path) -> list[Path]:
 
 def story_files(path: str | os.PathLike[str]) -> list[Path]:
     return project_at(path).files
+
+
+def language_of_table(table: Path) -> str | None:
+    """Return the language that a project near a string table lists it under."""
+    table = Path(os.path.abspath(table))
+    for depth, folder in enumerate(table.parents):
+        is_root = folder.name == "Assets" or os.path.exists(folder / "project.godot")
+        below = "**/" if is_root else "*/" if depth < 2 else ""
+        for pattern in dict.fromkeys(("*.yarnproject", f"{below}*.yarnproject")):
+            with suppress(OSError):
+                for project in sorted(folder.glob(pattern)):
+                    if language := next(_languages_of(table, project), None):
+                        return language
+        if is_root:
+            break
+    return None
+
+
+def _languages_of(table: Path, project: Path) -> Iterator[str]:
+    # A faulty project may be another story's. Whoever loads it is told.
+    with suppress(FileError):
+        listed = _settings_in(project).get("localisation")
+        for language, files in listed.items() if isinstance(listed, dict) else ():
+            name = str(files.get("strings") if isinstance(files, dict) else "").replace("\\", "/")
+            inside = re.sub(r"^(?:res:/|\$\{UnityProjectRoot\})/", "", name)
+            starts = project.parents if inside != name else [project.parent]
+            wanted = (os.path.normpath(start / inside).lower() for start in starts)
+            if str(table).lower() in wanted:
+                yield language
 
 
 def _settings_in(path: Path) -> dict[str, object]:

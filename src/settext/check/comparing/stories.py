@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from settext.check.comparing.entries import changed, gone, how_undone, place_in
 from settext.check.findings import Finding, Problem
@@ -13,6 +12,7 @@ from settext.markup.errors import excerpt
 from settext.markup.source import Source
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry
+from settext.translation.string_table import is_kept
 from settext.yarn.translating import Translation
 from settext.yarn.units import StoryUnit
 
@@ -32,7 +32,8 @@ def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> I
     catalog = translation.catalog
     entry = catalog.entry_for(unit)
     place = place_in(catalog, entry or Entry(unit.id, unit.text))
-    if undone := how_undone(entry, unit.text, partial(_has_words, is_name=unit.is_name)):
+    may_stay = unit.is_name or bool(entry and is_kept(entry))
+    if undone := how_undone(entry, unit.text, lambda text: not may_stay and _has_words(text)):
         message = f"the translation of '{excerpt(unit.text)}' is {undone}"
         yield Finding(place, UNTRANSLATED, message, undone)
     elif entry:
@@ -43,8 +44,8 @@ def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> I
         yield from _missing_letters(entry, unit, catalog, shown)
 
 
-def _has_words(text: str, *, is_name: bool) -> bool:
-    return not is_name and sum(map(str.isalpha, _NO_WORDS.sub("", text))) > 1
+def _has_words(text: str) -> bool:
+    return sum(map(str.isalpha, _NO_WORDS.sub("", text))) > 1
 
 
 def _missing_letters(
