@@ -31,6 +31,7 @@ from settext.script.recognition import (
 )
 from settext.script.script import STORY_SUFFIXES, Script
 from settext.script.settings import FILE_NAME, find_settings
+from settext.yarn.projects import story_files
 
 Opener = Callable[[], Script]
 """Opening is put off so that one unreadable file does not stop the others."""
@@ -86,6 +87,16 @@ class Targets:
                     pending += reversed(self._search(folder, path))
                 except FileError as error:
                     self.faults.append(error)
+        # What `Script.load` reads is part of the story, though it is named like a backup.
+        backups = {
+            real_path(it): it for it, why in self._passed_over.items() if why is Reason.BACKUP
+        }
+        with suppress(FileError):  # No story is there, or its project reports the fault.
+            for file in story_files(path) if backups else ():
+                real = real_path(file)
+                for backup in backups.keys() & {real, *real.parents}:
+                    self._passed_over.pop(backups[backup], None)
+                    self._add_story(file, path)
 
     def require_any(self, path: Path) -> None:
         """Refuse a path that gave no script, or that could not be searched whole."""
@@ -115,9 +126,7 @@ class Targets:
         """`top` is the folder that is being searched, or None for a file that is named."""
         try:
             if path.suffix.lower() in STORY_SUFFIXES and not (top and is_backup(path)):
-                if real_path(path) not in self._taken:
-                    self.story_files[path] = top
-                self._taken.add(real_path(path))
+                self._add_story(path, top)
             elif reason := self._reason_against(path, language, top is None):
                 self._passed_over[path] = reason
             elif real_path(path) not in self._taken:
@@ -127,6 +136,11 @@ class Targets:
                 self._taken.add(real_path(path))
         except FileError as error:
             self.faults.append(error)
+
+    def _add_story(self, path: Path, top: Path | None) -> None:
+        if real_path(path) not in self._taken:
+            self.story_files[path] = top
+        self._taken.add(real_path(path))
 
     def _reason_against(
         self, path: Path, language: LanguageFolder | None, is_named: bool

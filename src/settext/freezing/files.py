@@ -77,12 +77,12 @@ def _is_named(file: Path, home: Path, names: set[str]) -> bool:
     is_named_in_full = any(len(each) >= len(file.name) for each in endings)
     if suffix in _PICTURES_AND_SOUNDS:
         return is_named_in_full
-    if not is_named_in_full and is_backup(file):
-        return False
     if suffix in STORY_SUFFIXES:
         folders = file.relative_to(home).parents[:-1]
         if any({each.as_posix().lower(), each.name.lower()} & names for each in folders):
             return True
+    if not is_named_in_full and is_backup(file):
+        return False
     return bool(endings) and (suffix in _SURELY_OURS or _reads_as_ours(file))
 
 

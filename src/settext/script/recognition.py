@@ -28,15 +28,16 @@ _PROJECT_TOML = re.compile(
 _INSTALLED_PACKAGES = ("node_modules", "site-packages", "__pycache__")
 
 # What file managers call a copy, in the game's languages and a few more.
-_COPY = "(copy|copia|cópia|copie|kopie|kopia|копия|コピー|복사본|副本)"
+_COPY = "(?:copy|copia|cópia|copie|kopie|kopia|копия|コピー|복사본|副本)"
 _BACKUP = re.compile(
-    rf".*~|~.*|#.*#|copy of .*|.* [-—] {_COPY}( ?\(?\d+\)?)?|.*\(.*\b{_COPY}\b.*\)"
-    r"|(.*[-_. (])?(bak|backups?)[-_. \d)]*|.*\.(old|orig|sync-conflict-.*)"
+    rf".*~|~.*|#.*#|.* [-—] {_COPY}( ?\(?\d+\)?)?|.*\(.*\b{_COPY}\b.*\)"
+    r"|.*\.(bak\d*|backup\d*|old|orig|sync-conflict-.*)"
 )
+_BACKUP_FOLDER = re.compile(r"old|orig|(bak|backups?)[-_. \d]*")
 # These could be part of an honest name, so they count only where the original is known.
 _VERSION_MARK = re.compile(
-    rf"(.+?)(?:[-_. の]+\(?(?:{_COPY}|old|orig|original|prev|\d{{4}}-?\d\d-?\d\d)[-_ \d]*\)?"
-    r"| ?\(\d+\))",
+    rf"(.+?)(?:[-_. の]+\(?(?:{_COPY}|bak|backups?|old|orig|original|prev|\d{{4}}-?\d\d-?\d\d)"
+    r"[-_. \d]*\)?| ?\(\d+\))|copy of (.+)",
     re.IGNORECASE,
 )
 
@@ -74,12 +75,13 @@ def is_backup(path: Path) -> bool:
     """Say whether a file or folder is named as editors, file managers and people name copies."""
     if _BACKUP.fullmatch(path.name.lower()) or _BACKUP.fullmatch(path.stem.lower()):
         return True
-    if path.name.lower() in ("old", "orig"):
+    if _BACKUP_FOLDER.fullmatch(path.name.lower()):
         return True
-    marked = _VERSION_MARK.fullmatch(path.stem)
-    return marked is not None and (
-        marked[1].lower() in game_files() or os.path.exists(path.parent / (marked[1] + path.suffix))
-    )
+    if not (marked := _VERSION_MARK.fullmatch(path.stem)):
+        return False
+    original = marked[1] or marked[2]
+    beside = path.parent / (original + path.suffix)
+    return original.lower() in game_files() or os.path.exists(beside)
 
 
 def holds_commands(text: str, commands: Container[str]) -> bool:

@@ -1,6 +1,5 @@
 """Which files make up a story: one file, all under a folder, or those that a project lists."""
 
-import glob
 import json
 import os
 import re
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from settext.markup.errors import FileError
 from settext.markup.files import file_errors, read_text
 from settext.markup.source import Place
+from settext.script.recognition import holds_packages
 
 _EVERY_STORY = ["**/*.yarn"]
 # Yarn Spinner allows comments and trailing commas in a project's JSON. A string is kept as it is.
@@ -97,37 +97,40 @@ def _settings_in(path: Path) -> dict[str, object]:
 def _read_project(path: Path) -> Project:
     place, settings = Place(str(path)), _settings_in(path)
 
-    def listed(key: str, default: list[str]) -> list[Path]:
+    def listed(key: str, default: list[str], any_file: str) -> list[Path]:
         patterns = settings.get(key.lower(), default)
         if not isinstance(patterns, list) or not all(
             isinstance(pattern, str) and pattern.isprintable() for pattern in patterns
         ):
             raise FileError(f'"{key}" must be a list of patterns, such as ["*.yarn"]', place)
-        return _matching(path.parent, patterns)
+        return _matching(path.parent, patterns, any_file)
 
     language = settings.get("baselanguage")
     if not isinstance(language, str | None):
         raise FileError('"baseLanguage" must be a language tag, such as "en"', place)
-    excluded = set(listed("excludeFiles", []))
-    included = listed("sourceFiles", _EVERY_STORY)
+    excluded = set(listed("excludeFiles", [], "*"))
+    included = listed("sourceFiles", _EVERY_STORY, "*.yarn")
     files = [file for file in included if excluded.isdisjoint((file, *file.parents))]
     return Project(_some(files, path), language)
 
 
-def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
-    """Return what the patterns match. A `*` passes over hidden files, such as macOS's `._` ones."""
+def _matching(folder: Path, patterns: Iterable[str], any_file: str = "*.yarn") -> list[Path]:
+    """Return what the patterns match. A `*` passes over hidden files and installed packages."""
     found = set()
     for pattern in patterns:
         # Projects are written on Windows too, where case and the kind of slash do not matter.
-        whole = Path(pattern.replace("\\", "/"))
+        whole = Path(re.sub(r"/\Z", "/**", pattern.replace("\\", "/")))
         parts = [_glob_for(part) for part in whole.parts[bool(whole.anchor) :]]
         if not parts or parts[-1] == "**":
             parts.append("*")
+        if parts[-1] in ("*", "*.*"):  # Unity puts a `.meta` file beside each story.
+            parts[-1] = _glob_for(any_file)
         start = folder / whole.anchor
         with file_errors(folder):
             for match in start.glob("/".join(parts)):
-                below = set(match.relative_to(start).parts) - set(whole.parts)
-                if not any(part.startswith(".") for part in below):
+                steps = (match, *match.parents)[: len(match.relative_to(start).parts)]
+                unnamed = (step for step in steps if step.name not in whole.parts)
+                if not any(step.name.startswith(".") or holds_packages(step) for step in unnamed):
                     found.add(Path(os.path.normpath(match)))
     return sorted(found)
 
@@ -136,8 +139,7 @@ def _glob_for(part: str) -> str:
     if part == "**":
         return part
     single = re.sub(r"\*+", "*", part)
-    escaped = glob.escape(single).replace("[*]", "*")
-    escaped = re.sub(r"\.yarn\Z", ".[yY][aA][rR][nN]", escaped)
+    escaped = re.sub(r"[\w\[?]", lambda it: f"[{it[0]}{it[0].swapcase()[0]}]", single)
     return f"**/{escaped}" if part.startswith("**.") else escaped
 
 
