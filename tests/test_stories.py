@@ -268,7 +268,6 @@ def test_declared_variables_are_in_the_state_from_the_start(start):
         "a[/b]",
         "[...]",
         "[a b:c]",
-        "[size=big]a[/size]",
         "[select value=x a=b/]",
     ],
 )
@@ -285,6 +284,25 @@ def test_a_line_with_bad_markup_shows_as_written_and_play_goes_on(start, words):
     dialogue.settle()
     dialogue.confirm()
     assert dialogue.passage.text == "On."
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("[size=120]b[/size]", "size"),
+        ("[size={100 + 20}]b[/size]", "size"),
+        ("[icon id=3/] b", "icon"),
+        ("[pause]b[/pause]", "pause"),
+        ("[ruby]b[/ruby]", "ruby"),
+    ],
+)
+def test_a_marker_that_we_cannot_follow_is_left_to_the_host(start, words, name):
+    node = start(f"Odo: [b]a[/b] {words} [pause=100/]c")
+    with pytest.warns(MarkupWarning, match=r"story\.yarn:3:15: .* the marker is left out"):
+        passage = Dialogue.load(settled(node).save(), script=node.script).passage
+    assert (passage.speaker, passage.text) == ("Odo", "a b c")
+    assert [each.name for each in passage.attributes] == ["b", name, "pause"]
+    assert [run.text for run in passage.runs if run.style != passage.runs[-1].style] == ["a"]
 
 
 @pytest.mark.parametrize("name", ["Mary Ann", 'A" 9 "B', "", "a\\", "a,b|c", "\0"])

@@ -111,3 +111,31 @@ def test_a_jump_into_another_folder_says_what_to_name(cli):
     Path("b.yarn").rename("town/b.yarn")
     assert "name the story's folder" in cli("play", "a.yarn").err
     assert cli("play", ".").status == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "column"),
+    [
+        ("<<set $a -= 2>", 14),
+        ("<<set $a -= 2> // less", 14),
+        ("<<if 2 > 1>\n<<endif>>", 11),
+        ("<<set $a -= 2", 1),
+        ("<<jump", 1),
+        ("<<wave>", 7),
+        ("-> Go <<if true> #a", 16),
+    ],
+)
+def test_a_command_that_lacks_its_end_is_marked_on_visible_text(cli, body, column):
+    Path("a.yarn").write_text(f"title: Start\n---\n{body}\n===\n")
+    [found] = cli("check", "a.yarn", "--json").json
+    assert (found["line"], found["column"]) == (3, column) and ">>" in found["message"]
+
+
+def test_a_translation_may_copy_a_marker_that_we_cannot_follow(cli):
+    Path("a.yarn").write_text("title: Start\n---\n[size=120]Stop[/size] #line:a\n===\n")
+    cli("extract", "a.yarn", "-o", "de.po")
+    entry = '[/size]"\nmsgstr "'
+    Path("de.po").write_text(
+        Path("de.po").read_text().replace(entry, f"{entry}[size=120]Halt[/size]")
+    )
+    assert "Halt" in cli("play", "a.yarn", "--catalog", "de.po").out

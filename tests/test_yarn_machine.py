@@ -14,7 +14,7 @@ from settext.yarn.inference import STANDARD_FUNCTIONS
     [
         ("1 / 3", "0.3333333"),
         ("0.1 + 0.2 == 0.3", "True"),
-        ("1234567.5", "1234567.5"),
+        ("1234567.5", "1234568"),
         ("1 / 100000", "0.00001"),
         ("100000 * 100000", "10000000000"),
         ("0 * -1", "0"),
@@ -51,7 +51,7 @@ def test_every_standard_function_that_loads_also_runs():
         ('{number("x")}', 2, "not a number"),
         ('{number("inf")}', 2, "too large"),
         ('{bool("x")}', 2, "neither true nor false"),
-        ("{dice(0)}", 2, "at least one side"),
+        ("{dice(-1)}", 2, "no whole number"),
         ("{random_range(3, 1)}", 2, "no whole number"),
         ('{format("{1}", 1)}', 2, "other brace"),
         ("{1 + prise()}", 6, r"did you mean price\(\)"),

@@ -78,7 +78,7 @@ def test_ruby_icons_pauses_and_the_hosts_markup():
     )
     assert (line.runs[0].text, line.runs[0].ruby) == ("講義", "こうぎ")
     assert line.runs[1].sprite.name == "key"
-    assert line.pauses == ((2, 0.25), (6, 0.5))
+    assert [(line.attributes[at].start, time) for at, time in line.pauses] == [(2, 0.25), (6, 0.5)]
     assert line.attributes[3] == ("mood", 4, 6, {"mood": 2, "on": True, "as": "7"})
 
 

@@ -85,7 +85,8 @@ class Cursor:
         _, word, start = self.peek()
         found = f"found '{excerpt(word)}'" if word else "the line ends"
         hint = "; to compare, write ==" if word == "=" and wanted in ("'>>'", "')'") else ""
-        return self.fault(f"expected {wanted}, but {found}{hint}", start)
+        last = len(self.text.rstrip()) - 1  # An editor cannot mark the line break.
+        return self.fault(f"expected {wanted}, but {found}{hint}", min(start, last))
 
     def variable(self) -> Variable:
         word, span = self.take("variable", "a variable, such as $gold")

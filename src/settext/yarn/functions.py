@@ -54,6 +54,7 @@ def _formatted(value: float, style: str) -> str:
         lead, width, always, optional = match.groups("")
         whole, _, part = _fixed(value, len(always + optional), "," in lead).partition(".")
         part = part.rstrip("0").ljust(len(always), "0")
+        whole = whole.removesuffix("0") if whole in ("0", "-0") else whole
         return whole.zfill(len(width) + whole.startswith("-")) + (part and f".{part}")
     raise SetTextError(f"format() takes a style like F2, N0, D3 or 0.0#, not {excerpt(style)!r}")
 
@@ -73,16 +74,12 @@ def _format(template: str, value: Value) -> str:
     return _FIELD.sub(fill, template)
 
 
-def _dice(chance: Random, sides: float) -> int:
-    if sides < 1:
-        raise SetTextError(f"a die needs at least one side, not {text_of(sides)}")
-    return chance.randint(1, int(sides))
-
-
-def _whole_between(chance: Random, low: float, high: float) -> int:
-    if math.ceil(low) > math.floor(high):
+def _whole_between(chance: Random, low: float, high: float) -> float:
+    """As in Yarn Spinner, a range that is just empty gives its start, so `dice(0)` is 1."""
+    if high < low - 1:
         raise SetTextError(f"there is no whole number from {text_of(low)} up to {text_of(high)}")
-    return chance.randint(math.ceil(low), math.floor(high))
+    first, last = math.ceil(low), math.floor(high)
+    return chance.randint(first, last) if first <= last else low
 
 
 PURE: dict[str, Callable[..., Any]] = {
@@ -94,7 +91,7 @@ PURE: dict[str, Callable[..., Any]] = {
     "min": min,
     "max": max,
     "round": round,
-    "round_places": lambda value, places: round(value, max(int(places), 0)),
+    "round_places": lambda value, places: round(value, max(round(places), 0)),
     "floor": math.floor,
     "ceil": math.ceil,
     "inc": lambda value: math.floor(value) + 1,
@@ -106,7 +103,7 @@ BY_CHANCE: dict[str, Callable[..., Any]] = {
     "random": Random.random,
     "random_range": _whole_between,
     "random_range_float": Random.uniform,
-    "dice": _dice,
+    "dice": lambda chance, sides: _whole_between(chance, 1, sides),
 }
 """Each takes a `Random` first."""
 

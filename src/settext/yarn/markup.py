@@ -12,7 +12,7 @@ from settext.markup import limits
 from settext.markup.errors import RunawayError
 from settext.markup.source import Span
 from settext.yarn import markup_meanings as meanings
-from settext.yarn.markup_meanings import MeaningError, Value, spelt
+from settext.yarn.markup_meanings import MeaningError, Value
 from settext.yarn.markup_syntax import (
     Closer,
     Colon,
@@ -27,6 +27,7 @@ from settext.yarn.markup_syntax import (
     pieces_of,
 )
 from settext.yarn.tree import Line
+from settext.yarn.values import text_of
 
 __all__ = [
     "Attribute",
@@ -45,7 +46,7 @@ _PLAIN = Style()
 
 
 class MarkupWarning(UserWarning):
-    """A line's markup has a fault, so the line shows as it is written."""
+    """A line's markup has a fault, so a marker is left out or the line shows as it is written."""
 
 
 class Attribute(NamedTuple):
@@ -64,10 +65,12 @@ class MarkedText(NamedTuple):
     """As the story's own language has it."""
     runs: tuple[Run, ...]
     pauses: tuple[tuple[int, float], ...] = ()
-    """Offsets and seconds."""
+    """Positions among the attributes, and seconds."""
     attributes: tuple[Attribute, ...] = ()
     speaker_name: str | None = None
     """What a translation calls the speaker, if that differs."""
+    faults: tuple[MarkupError, ...] = ()
+    """Of the markers that were left without effect."""
 
     @property
     def text(self) -> str:
@@ -127,7 +130,10 @@ def check_markup(line: Line | RawText, language: str = "en") -> None:
     writer = _Writer(raw, (), language, _PLAIN)
     for piece in pieces_of(raw):
         if isinstance(piece, Marker):
-            writer.check(piece)
+            # A translation is not to blame for a marker that it had to copy.
+            is_copied = raw.original and raw.text[piece.start : piece.end] in raw.original.text
+            if not is_copied or piece.name in meanings.CHOICES:
+                writer.check(piece)
 
 
 def speaker_in(raw: RawText) -> str | None:
@@ -156,6 +162,7 @@ class _Open(NamedTuple):
     attribute: int
     first_run: int
     changes: dict[str, Any]
+    is_reading: bool
 
 
 class _Writer:
@@ -166,6 +173,7 @@ class _Writer:
         self.length = 0
         self.pauses: list[tuple[int, float]] = []
         self.attributes: list[Attribute] = []
+        self.faults: list[MarkupError] = []
         self.open: dict[int, _Open] = {}
         """By where each marker starts, in the order of opening."""
         self.is_muted = False
@@ -193,10 +201,11 @@ class _Writer:
             elif isinstance(piece, Closer):
                 self._close(piece)
             elif isinstance(piece, Slot):
-                self._add(spelt(self._value(piece)), self._span(piece).pin())
+                self._add(text_of(self._value(piece)), self._span(piece).pin())
             else:
                 self._add_letters(Letters(":", piece.start) if isinstance(piece, Colon) else piece)
-        return MarkedText(None, tuple(self.runs), tuple(self.pauses), tuple(self.attributes))
+        marked = MarkedText(None, tuple(self.runs), tuple(self.pauses), tuple(self.attributes))
+        return marked._replace(faults=tuple(self.faults))
 
     def check(self, marker: Marker) -> None:
         """Try a marker with 1 for each value, which every property takes."""
@@ -224,6 +233,8 @@ class _Writer:
         name = marker.name
         if name in meanings.STAND_ALONE and not marker.closes_itself:
             raise MeaningError(f"[{name}] encloses nothing, so it must end with /]")
+        if name in ("icon", "br") and marker.is_in_ruby:
+            raise MeaningError(f"[ruby] encloses only letters, and no [{name}]")
         if name == "pause":
             meanings.pause_seconds(properties)
         elif name == "icon":
@@ -234,8 +245,15 @@ class _Writer:
 
     def _begin(self, marker: Marker) -> None:
         properties = {name: self._typed(each) for name, each in marker.properties.items()}
-        changes = self._meaning(marker, properties)
         name, span, start = marker.name, self._span(marker).pin(), self.length
+        try:
+            changes = self._meaning(marker, properties)
+        except MeaningError as error:
+            if name in meanings.CHOICES:
+                raise
+            # Yarn Spinner leaves these names to the game, so it counts as the host's markup.
+            self.faults.append(self.raw.error(str(error), marker.start))
+            name, changes = "", {}
         if name in meanings.CHOICES:
             form = marker.properties[meanings.form_name(name, properties, self.language)]
             self._add_form(form, self._filled(marker.properties["value"]))
@@ -244,12 +262,13 @@ class _Writer:
         elif name == "br":
             self._add("\n", span, feed=Feed(1.0))
         elif name == "pause":
-            self.pauses.append((start, meanings.pause_seconds(properties)))
+            self.pauses.append((len(self.attributes), meanings.pause_seconds(properties)))
         if not marker.closes_itself:
-            self.open[marker.start] = _Open(len(self.attributes), len(self.runs), changes)
+            opened = _Open(len(self.attributes), len(self.runs), changes, name == "ruby")
+            self.open[marker.start] = opened
             self.style = self.style._replace(**changes)
         if name not in meanings.CHOICES:
-            self.attributes.append(Attribute(name, start, self.length, properties))
+            self.attributes.append(Attribute(marker.name, start, self.length, properties))
         # Two spaces would meet where a marker that shows nothing stood between words.
         is_gap = marker.closes_itself and name not in (*meanings.CHOICES, "icon")
         follows_space = not self.runs or self.runs[-1].text[-1].isspace()
@@ -261,7 +280,7 @@ class _Writer:
             opened = self.open.pop(marker.start)
             attribute = self.attributes[opened.attribute]._replace(end=self.length)
             self.attributes[opened.attribute] = attribute
-            if marker.name == "ruby":
+            if opened.is_reading:
                 self._give_reading(opened.first_run, marker)
             self.trims_one |= attribute.properties.get("trimwhitespace") is True
         self.style = self.base
@@ -282,7 +301,7 @@ class _Writer:
             if isinstance(part, Letters):
                 self._add(part.text, self._span(part))
             else:
-                text = spelt(self._value(part)) if isinstance(part, Slot) else chooser
+                text = text_of(self._value(part)) if isinstance(part, Slot) else chooser
                 self._add(text, self.raw.span_at(part.start).pin())
 
     def _add_letters(self, letters: Letters) -> None:
@@ -316,7 +335,7 @@ class _Writer:
 
     def _filled(self, given: Property) -> str:
         texts = [
-            spelt(self._value(part))
+            text_of(self._value(part))
             if isinstance(part, Slot)
             else part.text
             if isinstance(part, Letters)

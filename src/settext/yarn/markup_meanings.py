@@ -10,6 +10,7 @@ from settext.fonts.font import Sprite
 from settext.markup.errors import excerpt
 from settext.markup.numbers import read_decimal
 from settext.markup.source import as_key
+from settext.yarn.values import text_of
 
 Value = str | float | bool
 Properties = Mapping[str, Value]
@@ -38,13 +39,6 @@ _MILLION = 1_000_000
 
 class MeaningError(Exception):
     """A property makes no sense. Whoever knows the marker's place reports it."""
-
-
-def spelt(value: Value) -> str:
-    """Return a value as a line shows it."""
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return str(value)
 
 
 def is_style(name: str) -> bool:
@@ -81,13 +75,13 @@ def pause_seconds(properties: Properties) -> float:
 
 def icon(properties: Properties) -> Sprite:
     name = properties["name"] if "name" in properties else needed("icon", "icon", properties)
-    return Sprite("icon", as_key(spelt(name)), _scale("scale", properties.get("scale", 1.0)))
+    return Sprite("icon", as_key(text_of(name)), _scale("scale", properties.get("scale", 1.0)))
 
 
 def form_name(marker: str, properties: Properties, language: str) -> str:
     """Return the property that holds the words for the marker's value. `other` serves the rest."""
     value = needed(marker, "value", properties)
-    wanted = spelt(value)
+    wanted = text_of(value)
     if marker != "select":
         if (number := read_decimal(wanted)) is None:
             raise _mismatch(f"the value of [{marker}]", "a number", value)
@@ -134,7 +128,7 @@ def _ordinal_format(language: str) -> Any:
 
 
 def _color(value: Value) -> int | str:
-    text = spelt(value)
+    text = text_of(value)
     if _HEX_COLOR.fullmatch(code := text.lower()):
         return code if len(code) > len("#rgba") else "#" + "".join(each * 2 for each in code[1:])
     if re.fullmatch("[0-9]", text):
@@ -145,7 +139,7 @@ def _color(value: Value) -> int | str:
 
 
 def _scale(name: str, value: Value) -> float:
-    text = spelt(value)
+    text = text_of(value)
     number = (read_decimal(text.removesuffix("%")) or 0) / (100 if text.endswith("%") else 1)
     if not 0 < number <= _LARGEST_SCALE:
         raise _mismatch(name, f"a factor above 0 and up to {_LARGEST_SCALE}, such as 1.5", value)
@@ -153,4 +147,4 @@ def _scale(name: str, value: Value) -> float:
 
 
 def _mismatch(what: str, expected: str, value: Value) -> MeaningError:
-    return MeaningError(f"{what} must be {expected}, not {excerpt(spelt(value))!r}")
+    return MeaningError(f"{what} must be {expected}, not {excerpt(text_of(value))!r}")

@@ -111,6 +111,7 @@ class Marker(NamedTuple):
     start: int
     end: int
     closes_itself: bool
+    is_in_ruby: bool
 
 
 class Closer(NamedTuple):
@@ -217,9 +218,8 @@ class _Scanner:
             if named[1] in properties:
                 raise self.raw.error(f"{excerpt(named[1])} is given twice", named.start(1))
             properties[named[1]], at = self._property(named[1], named.end())
-        marker = Marker(name, properties, start, end.end(), bool(end[1]))
-        if name in ("icon", "br") and any(each.name == "ruby" for each in self.open):
-            raise self.raw.error(f"[ruby] encloses only letters, and no [{name}]", start)
+        is_in_ruby = any(each.name == "ruby" for each in self.open)
+        marker = Marker(name, properties, start, end.end(), bool(end[1]), is_in_ruby)
         if not marker.closes_itself:
             self.open.append(marker)
             if len(self.open) > limits.NESTING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from settext.yarn.markup import Attribute
-from settext.yarn.markup_meanings import spelt
+from settext.yarn.values import text_of
 
 MARKER = "expression"
 
@@ -15,7 +15,7 @@ def tagged_expression(tags: Iterable[str]) -> str | None:
 
 def expression_of(marker: Attribute) -> str | None:
     """A marker that names none goes back to the usual portrait."""
-    return spelt(marker.properties.get(MARKER, "")) or None
+    return text_of(marker.properties.get(MARKER, "")) or None
 
 
 def expression_changes(

@@ -15,6 +15,8 @@ _SPACE = re.compile(r"\s*")
 _SPECIAL = re.compile(r"[\\{}#]|<<|//|\Z")
 _TAG = re.compile(r"#[ \t]*((?:://|(?!//)[^\s#<])*+)")
 _COMMAND_BREAK = re.compile(r"\{|>>|<<|\Z")
+_HALF_END = re.compile(r">(?=\s*+(?:#|//|\Z))")
+_UNCLOSED = "this command is not closed with >> on its line"
 KEYWORD = re.compile(
     r"<<\s*(if|elseif|else|endif|once|endonce|set|declare|call|jump|detour|return|wait"
     r"|enum|case|endenum|stop(?=\s*>>))(?=[\s>($!{\"]|\Z)"
@@ -58,6 +60,7 @@ class Scanner:
             return Piece(opening, span, self._line(cursor))
         if opening != "<<":
             return Piece("", span, self._line(cursor))
+        _require_end(cursor, start)
         keyword = KEYWORD.match(cursor.text, start)
         if not keyword:
             return Piece("", span, _command(cursor))
@@ -141,6 +144,13 @@ def skip_space(cursor: Cursor) -> int:
     return cursor.at
 
 
+def _require_end(cursor: Cursor, start: int) -> None:
+    """Otherwise a single `>` at the end is read as a comparison that lacks its right side."""
+    if cursor.text.find(">>", start) < 0:
+        half = _HALF_END.search(cursor.text, start)
+        raise cursor.fault(_UNCLOSED, half.start() if half else start)
+
+
 def _statement(keyword: str, cursor: Cursor, span: Span) -> Statement | None:
     match keyword:
         case "set":
@@ -190,7 +200,7 @@ def _command(cursor: Cursor) -> tree.Command:
         assert stop
         words, cursor.at = cursor.text[cursor.at : stop.start()], stop.start()
         if stop[0] not in ("{", ">>"):
-            raise cursor.fault("this command is not closed with >> on its line", start)
+            raise cursor.fault(_UNCLOSED, start)
         value = _braced(cursor)
         parts += filter(None, (words if value else words.rstrip(), value))
         if not value:
@@ -239,6 +249,7 @@ def _line_condition(cursor: Cursor) -> Condition | None:
     start = cursor.peek()[2]
     if not cursor.accept("<<"):
         return None
+    _require_end(cursor, start)
     once = cursor.accept("once")
     test = cursor.expression() if cursor.accept("if") else None
     if not once and not test:

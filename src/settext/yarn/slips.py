@@ -33,13 +33,14 @@ class Slip(NamedTuple):
 
 def slips_in(translation: str, unit: StoryUnit, story: Story, language: str) -> list[Slip]:
     source = Source(translation)
-    raw = RawText(translation, Span(source))
+    own = RawText(unit.text, unit.line.span)
+    raw = RawText(translation, Span(source), original=own)
     try:
         check_markup(raw, language)
     except SetTextError as error:
         return [Slip((error.place and source.offset_of(error.place)) or 0, error.cause)]
     try:
-        ours = pieces_of(RawText(unit.text, unit.line.span))
+        ours = pieces_of(own)
     except SetTextError:
         return [Slip(0, "the source's own markup is at fault; correct that first")]
     theirs = pieces_of(raw)

@@ -24,13 +24,12 @@ def type_of(value: Value) -> str:
 
 
 def text_of(value: Value) -> str:
-    """Write a value as a line shows it. A fraction has 7 digits, or else 2 after its point."""
+    """Write a value as a line shows it. A fraction has 7 digits, as a 32-bit float does."""
     if isinstance(value, bool | str):
         return str(value)
-    if value == int(value):
-        return str(int(value))
-    digits = f"{value:.7g}" if abs(value) < 100_000 else f"{value:.2f}"
-    return f"{Decimal(digits).normalize():f}"
+    if abs(value) >= 1_000_000 or not value:
+        return f"{value:z.0f}"
+    return f"{Decimal(f'{value:.7g}'):f}"
 
 
 def plain(value: Value) -> Value:
@@ -64,5 +63,7 @@ def operate(sign: str, left: Value, right: Value) -> Value:
     if sign in "/%" and not right:
         raise SetTextError("this divides by zero")
     result = number(_ARITHMETIC[sign](float(left), float(right)))
-    # The last digits are binary noise, with which 0.1 + 0.2 would not equal 0.3.
-    return result if result.is_integer() else float(f"{result:.15g}")
+    # Without this, 0.1 + 0.2 would not equal 0.3. A third keeps its digits, so that three make 1.
+    short = float(f"{result:.12g}")
+    is_noise = not result.is_integer() and math.isclose(short, result, rel_tol=1e-14)
+    return short if is_noise else result

@@ -129,8 +129,8 @@ FAULTS = (
     ),
     _rule(
         "bad-markup",
-        "a marker in square brackets is malformed, is closed without being open, or lacks a "
-        "property or a plural form that it needs.",
+        "a marker in square brackets is malformed, is closed without being open, has a value "
+        "that we cannot follow, or lacks a property or a plural form that it needs.",
         "Correct the marker. For a plain bracket, write \\[ or \\].",
         Plain(
             "A marker in square brackets is wrong",

@@ -35,6 +35,9 @@ def passage_of(said: Say, setup: Setup, role: Role) -> Passage:
         message = f"{fault.place}: {fault.cause}; the line shows as it is written"
         warnings.warn(message, MarkupWarning, stacklevel=2)
         marked = as_written(line, values, style, find_speaker)
+    for unusable in marked.faults:
+        message = f"{unusable.place}: {unusable.cause}; the marker is left out"
+        warnings.warn(message, MarkupWarning, stacklevel=2)
     name = marked.speaker_name
     if setup.catalog and marked.speaker and name is None:
         name = _translated_name(marked.speaker, setup)
@@ -59,10 +62,9 @@ def _marks(marked: MarkedText, look: Look) -> tuple[tuple[int, Look | Pause], ..
     """Return the pauses and the changes of expression, in the order in which they are written."""
     if not marked.attributes:
         return ()
-    positions = (at for at, each in enumerate(marked.attributes) if each.name == "pause")
     marks: list[tuple[int, int, Look | Pause]] = [
-        (offset, position, Pause(seconds))
-        for (offset, seconds), position in zip(marked.pauses, positions, strict=True)
+        (marked.attributes[position].start, position, Pause(seconds))
+        for position, seconds in marked.pauses
     ]
     for offset, position, expression in expression_changes(marked.attributes, look.expression):
         marks.append((offset, position, look._replace(expression=expression)))
