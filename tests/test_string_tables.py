@@ -106,3 +106,17 @@ def test_peoples_rows_and_comments_outlast_their_lines(cli):
         ("line:b", "Bye", "Ask Ola"),
         ("TODO: names", None, None),
     ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '"id" ,text\n"line:a" , "Hej, ""ty"" , tam" \n',
+        'id,source,translation\nline:a,"Hi" ,"Hej, ""ty"" , tam" \n',
+    ],
+)
+def test_a_space_may_follow_a_closing_quote(cli, table):
+    story("Hi #line:a")
+    write("pl.csv", table)
+    assert update(cli, "--language", "pl")["translated"] == 1
+    assert read_catalog("pl.csv").entries[0].translation == 'Hej, "ty" , tam'

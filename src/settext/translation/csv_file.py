@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from settext.markup import limits
@@ -12,7 +12,7 @@ from settext.markup.source import Place
 from settext.translation.records import NUL, Amendment, Record
 from settext.translation.retyping import guarded, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, Changes, Sheet, is_header
-from settext.translation.splicing import csv_with
+from settext.translation.splicing import csv_reader, csv_with
 
 _SEPARATORS = ",;\t"
 
@@ -59,7 +59,7 @@ def read_rows(
     separator, rows = _separator(text, path, is_header), []
     width = 0
     try:
-        for row in _reader(_lines(text), separator):
+        for row in csv_reader(text, separator):
             rows.append(row)
             if width and any(row[width:]):
                 advice = f"put quotes around text that has {separator!r} in it"
@@ -74,19 +74,11 @@ def read_rows(
     return separator, rows
 
 
-def _lines(text: str) -> io.StringIO:
-    return io.StringIO(text, newline="")
-
-
-def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-
-
 def _separator(text: str, path: str, is_header: Callable[[Sequence[str]], bool]) -> str:
     """Return the one that makes a line the header."""
-    for line in _lines(text):
+    for line in io.StringIO(text, newline=""):
         for separator in _SEPARATORS if "id" in line.lower() else "":
             with suppress(csv.Error):
-                if is_header(next(_reader([line], separator))):
+                if is_header(next(csv_reader(line, separator))):
                     return separator
     raise FileError(NO_HEADER, Place(path))

@@ -6,9 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from settext.markup.files import decode, encode_like
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _T = TypeVar("_T")
 
@@ -23,10 +26,17 @@ def by_row(cells: Mapping[tuple[int, int], _T]) -> dict[int, dict[int, _T]]:
     return rows
 
 
+def csv_reader(text: str, separator: str) -> "Reader":
+    """Spaces may stand around a quoted cell."""
+    tight = re.sub(rf'(?<![^{separator}\r\n])( *+"(?:[^"]|"")*+") *', r"\1", text)
+    lines = io.StringIO(tight, newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+
+
 def csv_with(data: bytes, path: str, separator: str, cells: Cells) -> bytes:
     """Cells below the last row make new rows."""
     lines = io.StringIO(decode(data, path), newline="").readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv_reader("".join(lines), separator)
     rows = ["".join(lines[a:b]) for a, b in pairwise([0, *(reader.line_num for _ in reader)])]
     line_end = rows[0][len(rows[0].rstrip("\r\n")) :] or "\r\n"
     for row, changes in by_row(cells).items():
@@ -39,7 +49,7 @@ def csv_with(data: bytes, path: str, separator: str, cells: Cells) -> bytes:
 
 def _row_with(row: str, separator: str, changes: Mapping[int, str]) -> str:
     body = row.rstrip("\r\n")
-    cell = rf'( *"(?:[^"]|"")*+"|[^{separator}]*){separator}'
+    cell = rf'( *"(?:[^"]|"")*+" *|[^{separator}]*){separator}'
     cells: list[str] = re.findall(cell, body + separator)
     is_all_quoted = all(each.lstrip(" ").startswith('"') for each in cells)
     cells += [""] * (max(changes) + 1 - len(cells))
