@@ -108,6 +108,14 @@ def test_a_status_stays_in_its_own_words(cli, file, status, is_marked, reworded)
     assert read(file)[1][3] == reworded
 
 
+@SHEETS
+def test_an_empty_entry_with_an_odd_id_is_not_taken_for_a_persons_row(cli, file):
+    Path("a b.toml").write_text('"odd #2 " = "Hi"\n')
+    for _ in range(2):
+        assert cli("extract", "a b.toml", "-o", file).status == 0
+    assert [row[0] for row in read(file)] == ["id", "a b:odd #2 #1"]
+
+
 def furnished(cli):
     """Make a workbook with one of everything that goes by a row's number."""
     extract(cli, "pl.xlsx", BEFORE)

@@ -22,7 +22,7 @@ NO_HEADER = "this is no catalogue: no row has the headings id, source and transl
 
 _NEEDED = {"id", "source", "translation"}
 _TRANSLATION = re.compile(r"translation[ _]?\([a-z]{2,3}(?:[-_][a-z0-9]+)*\)")
-_ID = re.compile(r"(?:line|speaker):\S.*|.*\S#\d+(?:\.[a-z]+\d*)?(?:~\d+)?")
+_ID = re.compile(r"(?:line|speaker):.+|(?:[^:]*:\S.*|.*\S)#\d\S*")
 # A mark stands alone between commas, so `review done` is none.
 _MARK = r"(?im)(?:^|[,;]) *(?:{})[.?! ]*(?=$|[,;(\r])"
 _REVIEW = re.compile(_MARK.format("(?:(?:needs|for|to|in) )?(?:review|fuzzy)"))
