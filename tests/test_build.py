@@ -9,6 +9,10 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from translator import Translator
+
+from settext import Script, wrap
+from settext.translation.files import read_catalog
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 FIXED = WIDE.replace("of moths", "|line|of moths")
@@ -415,3 +419,53 @@ def test_the_source_is_not_compared_with_itself(build, cli):
     build({"Two.": "Dwa."}, out="Data/Dialogues4")
     found = cli("check", "Data", "--against", SOURCE, "--select", "untranslated", "--json").json
     assert {Path(each["path"]).parts[1] for each in found} == {"Dialogues4"}
+
+
+ROWS = Path(__file__).parent / "data" / "rows-1"
+
+
+@pytest.mark.parametrize("name", ["pl.po", "pl.csv"])
+def test_a_finished_catalog_of_the_first_release_stays_finished(cli, name):
+    shutil.copytree(ROWS, ".", dirs_exist_ok=True)
+    for _ in range(2):
+        assert cli("check", name, "--against", "Dialogues0", "--json").json == []
+        result = cli("build", "Dialogues0", name, "-o", "out", "--json").json
+        assert result["units"]["translated"] == sum(result["units"].values())
+        assert tree("out") == tree(ROWS / "out")
+        total = cli("extract", "Dialogues0", "-o", name, "--json").json["total"]
+        assert total == {"translated": 15, "review": 0, "empty": 0, "obsolete": 0}
+    entries = {each.id: each[1:3] for each in read_catalog(name).entries}
+    assert entries["AreaDesc:0#2"] == ("Wet.", "Mokro.")
+    assert cli("build", "Dialogues0", catalog({"Cold.": "Brr."}), "-o", "out").status == 0
+
+
+def test_an_article_is_left_out_or_added(cli, game_folder):
+    write(SOURCE + "/Items.txt", "Leaf@@A leaf.@a\nSalt@@Salty.@ \nTea@@Hot.\nOil@@Fat.@")
+    rows = ["0.article#1,a,-", "1.article#1,-,das", "2.article#1,-,der", "3.article#1,-,ein"]
+    write("de.csv", "id,source,translation\n" + "\n".join(f"Items:{row}" for row in rows))
+    assert cli("build", SOURCE, "de.csv", "-o", "Dialogues4").status == 0
+    built = "Leaf@@A leaf.@\nSalt@@Salty.@das\nTea@@Hot.@der\nOil@@Fat.@ein"
+    assert tree("Dialogues4")["Items.txt"].decode() == built
+    assert cli("check", "Dialogues4", "--against", SOURCE).status == 0
+    cli("extract", SOURCE, "-o", "again.po", "--from", "Dialogues4")
+    taken = [it.translation for it in read_catalog("again.po").entries if it.translation]
+    assert taken[:4] == ["-", "das", "der", "ein"]
+    line = Script.load(write(SOURCE + "/Maps/Shop.txt", "(|anstring,0|)(|anstring,2|)"))[0]
+    assert wrap(line, catalog="de.csv")[0].text == "()(der)"
+
+
+def test_pages_and_articles_in_the_editor(cli):
+    shutil.copytree(ROWS, ".", dirs_exist_ok=True)
+    translator = Translator("pl.po", "Dialogues0")
+    assert translator.view("AreaDesc:0#1")["shown"]["unit"]["status"] == "missing"
+    cli("extract", "Dialogues0", "-o", "pl.po")
+    translator = Translator("pl.po", "Dialogues0")
+    assert translator.counts() == {"translated": 15}
+    translator.translate("Items:1.article#1", "ta")
+    translator.translate("Items:0.article#1", "-")
+    translator.translate("AreaDesc:0#2", "-")
+    translator.translate("CommonDialogue:0#1", "مرحبا")
+    assert translator.counts() == {"translated": 14, "faulty": 1}
+    cli("build", "Dialogues0", "pl.po", "-o", "out")
+    assert tree("out")["Items.txt"] == b"Listek@old@To listek.@\nSol@old@Slona.@ta\n"
+    assert tree("out")["AreaDesc.txt"].startswith(b"Zielono.\nSucho")

@@ -15,7 +15,7 @@ from settext.markup.placeholders import PLACEHOLDER
 from settext.markup.source import Source
 from settext.markup.tokens import Command
 from settext.translation.records import Briefing, Record
-from settext.translation.units import Unit, units_of
+from settext.translation.units import NOTHING, Unit, units_of
 from settext.translation.vocabulary import Part, part_of
 
 _ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
@@ -38,6 +38,8 @@ def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Record]:
 
 
 def label_room(unit: Unit) -> str:
+    if unit.is_optional:
+        return f"{'article' if '.article' in unit.id else 'further page'}; write {NOTHING} for none"
     if not unit.shown_in.has_room and not unit.depth:
         return "name or menu text, of unknown room; stay near the source's length"
     kind = "caption" if ".caption" in unit.id.rpartition("#")[2] else "option"

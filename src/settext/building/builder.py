@@ -84,7 +84,9 @@ class _Translation:
         script = file.source.script
         lines = list(translated_lines(script, self._catalog, file.source.binder))
         for _, units, woven in lines:
-            self.counts.update(self._status(unit, woven) for unit in units)
+            self.counts.update(
+                self._status(unit, woven) for unit in units if self._catalog.needs(unit)
+            )
         by_id = {line.id: line.woven for line in lines}
         self.scripts[script.path], self.extents[script.path] = woven_script(file, by_id)
 

@@ -29,7 +29,7 @@ from settext.translation.pairing import files_of, partners
 from settext.translation.records import Briefing, Document, Record
 from settext.translation.string_table import StringTableDocument
 from settext.translation.taking_over import Taken, merged, taken_from
-from settext.translation.updating import updated, with_distinct_ids
+from settext.translation.updating import in_pages, updated, with_articles, with_distinct_ids
 
 _DOUBTS_SHOWN = 20
 _OUR_ID = re.compile(r"(?:line|speaker):.+|.+(?<!:):[^:#]+#\d.*")
@@ -127,7 +127,8 @@ def _from_scripts(
         cause = f"a string table is for a Yarn story, and {arguments.source} is none"
         raise FileError(cause, Place(path))
     sources = Sources(source, arguments)
-    catalog = catalog_of(path, document, document.records)
+    old = list(in_pages(document.records))
+    catalog = catalog_of(path, document, old)
     sources.add_neighbours(files_of(catalog))
     settings = find_settings(Path(path).parent, arguments.base)
     if options.get("slot") is None:
@@ -149,7 +150,8 @@ def _from_scripts(
         for name_id, text, place in names_shown(setups, options).values()
     )
 
-    records = updated(document.records, fresh, partners(catalog, [each[:2] for each in fresh]))
+    known = partners(catalog, [each[:2] for each in fresh])
+    records = updated(old, fresh, known)
     taken: list[Taken] = []
     if arguments.translated:
         pairs = translated_scripts(Path(one_path(arguments.translated)), setups, arguments)
@@ -159,7 +161,7 @@ def _from_scripts(
             for each in taken_from(setup.script, script, setup.binder)
         ]
         records, taken = merged(records, found)
-    return records, taken
+    return with_articles(records, known), taken
 
 
 def _refuse_foreign(document: Document, records: Sequence[Record], path: str) -> None:

@@ -13,6 +13,7 @@ from settext.markup.source import Place
 from settext.script.settings import find_settings
 from settext.translation.catalog import Catalog
 from settext.translation.records import Document, Record
+from settext.translation.updating import in_pages
 
 ENDINGS = (".po", ".csv", ".xlsx")
 
@@ -38,7 +39,7 @@ def is_string_table(document: Document) -> bool:
 
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
     document = open_document(os.fspath(path), read_bytes(path))
-    return catalog_of(os.fspath(path), document, document.records)
+    return catalog_of(os.fspath(path), document, in_pages(document.records))
 
 
 def catalog_of(path: str, document: Document, records: Iterable[Record]) -> Catalog:

@@ -66,6 +66,7 @@ class TranslatedScript(Script):
             )
             for unit in units_in_line(self.original, line_id, self._binder, self._name)
             if start <= unit.extent[0] and unit.extent[1] <= start + len(text)
+            if not unit.separator or text == unit.line.text
         ]
         return weave(text, units, self._translation_of, self._binder)
 

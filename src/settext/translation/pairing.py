@@ -20,7 +20,7 @@ from settext.script.folders import entries
 from settext.script.script import Script
 from settext.translation.catalog import Catalog, Entry, is_name_id, is_sheet
 from settext.translation.retyping import is_retyped
-from settext.translation.units import units_of
+from settext.translation.units import is_missing_article, units_of
 
 _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL)
 _NO_UNIT = Item("", kind="a line without words")
@@ -68,6 +68,10 @@ class PairedCatalog(Catalog):
         goes_by_id = entry.id == unit.id and (self.is_table or is_name_id(entry.id))
         is_marked = not partner.is_certain or (partner.is_reworded and not goes_by_id)
         return entry._replace(needs_review=True) if is_marked else entry
+
+    def needs(self, unit: AnyUnit) -> bool:
+        """A catalog is whole without an entry for an article that the source lacks."""
+        return unit.id in self.partners or not is_missing_article(unit.id, unit.text)
 
     def translation_of(self, unit: AnyUnit) -> str | None:
         entry = self.entry_for(unit)

@@ -34,6 +34,11 @@ FIELD_NAMES = {
 _PAGED_TABLES = ("enemytattle", "boardquests", "discoveries", "synopsis")
 # In those tables `{` starts a page, and `}FLAG}` one that shows only with that flag.
 _PAGE = re.compile(r"\{|\}[^}|]*\}|((?:\|[^|]*\||[^{}|])+)")
+_AREA_PAGE = re.compile(r"((?:\|[^|]*\||[^{|])+)")
+_OPTIONAL_ID = re.compile(r".*:\d+\.article#1|(?i:areadesc):\d+#(?!1$)\d+")
+
+NOTHING = "-"
+"""Stands for no article or no further page, since an empty translation is one still to do."""
 
 Extent = tuple[int, int]
 """From one offset of a line to another."""
@@ -57,10 +62,22 @@ class Unit(NamedTuple):
     """How many commands' parameters it lies in."""
     reserved: str
     """The characters that mean something to its file or table."""
+    separator: str = ""
+    """What must go before a translation, in a row that lacks this field."""
 
     @property
     def place(self) -> Place:
         return self.line.place(self.extent[0])
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether it may be translated as `NOTHING`."""
+        return bool(_OPTIONAL_ID.fullmatch(self.id))
+
+
+def is_missing_article(unit_id: str, source: str) -> bool:
+    """Say whether a unit is only there for languages that need an article where it has none."""
+    return source == NOTHING and unit_id.endswith(".article#1")
 
 
 def file_name(script: Script) -> str:
@@ -98,13 +115,23 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
         start = column - line.column
         extents = [(start, start + len(text.source.text))]
         is_paged = table in _PAGED_TABLES and text.use in (Use.OTHER, Use.QUEST)
-        if is_paged:
-            extents = [page.span(1) for page in _PAGE.finditer(line.text, *extents[0]) if page[1]]
+        if is_paged or (text.use is Use.OTHER and file_key(script.path) == "areadesc"):
+            pages = (_PAGE if is_paged else _AREA_PAGE).finditer(line.text, *extents[0])
+            extents = [page.span(1) for page in pages if page[1]]
         field = f".{FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
         reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged
         for first, last in extents:
             context = _Context(prefix + field, text.role, text, 0, reserved)
             finder.search(line.text[first:last], first, context, "")
+    names, values = FIELD_NAMES.get(table, ()), line.text.split("@")
+    is_last = "article" in names and len(names) - len(values) in (0, 1)
+    if is_last and finder.units and not "".join(values[len(names) - 1 :]).strip():
+        start = len(line.text) - len("".join(values[len(names) - 1 :]))
+        blank = ScriptText(
+            line._replace(text="", column=line.column + start), Use.OTHER, Role.LABEL
+        )
+        where = blank, line, (start, len(line.text)), (), 0, "\n@", "@" * (len(names) - len(values))
+        finder.units.append(Unit(f"{prefix}.article#1", NOTHING, "", Role.LABEL, *where))
     return finder.units
 
 

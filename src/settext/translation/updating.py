@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from settext.translation.pairing import Partner
 from settext.translation.records import Record
+from settext.translation.units import NOTHING, is_missing_article
 
 
 def updated(
@@ -33,6 +35,37 @@ def _carried(old: Record, new: Record, partner: Partner) -> Record:
         previous=previous if needs_review and previous != new.source else "",
         briefing=new.briefing,
     )
+
+
+def has_pages(entry_id: str, source: str) -> bool:
+    """Say whether an entry is a whole row of `AreaDesc`, as the first release extracted it."""
+    is_area = re.fullmatch(r"(?i)areadesc:\d+#\d{1,9}", entry_id)
+    return bool(is_area) and "{" in re.sub(r"\|[^|]*\|", "", source)
+
+
+def in_pages(records: Iterable[Record]) -> Iterator[Record]:
+    for record in records:
+        if record.is_obsolete or not has_pages(record.id, record.source):
+            yield record
+            continue
+        stem, _, number = record.id.partition("#")
+        sources = re.split(r"\{+", record.source.strip("{"))
+        pages = re.split(r"\{+", record.translation.strip("{"), maxsplit=len(sources) - 1)
+        for at, (source, page) in enumerate(zip_longest(sources, pages, fillvalue="")):
+            words = page.strip() or NOTHING * bool(at and record.translation.strip())
+            first = Record("", "", "", record.needs_review, place=record.place) if at else record
+            page_id = f"{stem}#{int(number) + at}"
+            yield first._replace(id=page_id, source=source.strip(), translation=words)
+
+
+def with_articles(records: Sequence[Record], known: Container[str]) -> list[Record]:
+    """A row that is translated already stays whole when it gets an entry for a missing article."""
+    return [
+        each._replace(translation=each.translation or NOTHING * bool(records[at - 1].translation))
+        if is_missing_article(*each[:2]) and each.id not in known and not each.is_obsolete
+        else each
+        for at, each in enumerate(records)
+    ]
 
 
 def with_distinct_ids(records: Sequence[Record]) -> list[Record]:

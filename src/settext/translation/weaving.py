@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from settext.commands.binding import Binder
-from settext.translation.units import Unit
+from settext.translation.units import NOTHING, Unit
 from settext.translation.wording import Slip, wording
 
 
@@ -69,7 +69,12 @@ def weave(
                 if unit != unfinished:
                     continue
                 pieces = wording(unit, _harmless(translation, unit), binder).pieces
-            add(line[start : unit.extent[0]], None, start)
+            before = line[start : unit.extent[0]]
+            if translation.strip() == NOTHING and unit.is_optional:
+                if unit.text == NOTHING:
+                    continue
+                before, pieces = before.removesuffix("{"), []
+            add(before + unit.separator, None, start)
             for offset, piece in pieces:
                 if isinstance(piece, str):
                     add(piece, unit, offset)
@@ -78,7 +83,7 @@ def weave(
             start = unit.extent[1]
         add(line[start:end], None, start)
 
-    copy(0, len(line), 0)
+    copy(0, len(line) + 1, 0)  # A missing article starts at the very end.
     return Woven("".join(parts), origins, slips)
 
 

@@ -26,7 +26,7 @@ def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
 
 
 def unit_findings(line: TranslatedLine, catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
-    for unit in line.units:
+    for unit in filter(catalog.needs, line.units):
         entry = catalog.entry_for(unit)
         place = place_in(catalog, entry or Entry(unit.id, unit.text))
         if undone := how_undone(entry, unit.text, needs_translating):

@@ -19,9 +19,9 @@ from settext.core.matching import Verdict
 from settext.markup.errors import SetTextError, excerpt
 from settext.markup.source import Key, Place, Source, Span
 from settext.script.script import Script
-from settext.script.texts import Use, field_uses, is_settext
+from settext.script.texts import Use, field_uses, file_key, is_settext
 from settext.translation.line_pairs import line_pairs
-from settext.translation.units import units_in_line
+from settext.translation.units import FIELD_NAMES, units_in_line
 
 _DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
 _SHIFT = ", which gives every later line the wrong id"
@@ -200,9 +200,11 @@ class Comparison:
                 ours.place(), message, advice=advice, length=0, counterpart=_whole(theirs)
             )
             return
+        names = FIELD_NAMES.get(file_key(self._script.path), ())
         advice = "An @ ends a field. Keep one for each that the source has, and add none."
         for index, (use, field) in enumerate(zip(uses, _fields(theirs), strict=False)):
-            is_blank = index >= len(mine) or (use is not Use.NOT_MARKUP and not mine[index].strip())
+            is_needed = use is not Use.NOT_MARKUP and names[index] != "article"
+            is_blank = index >= len(mine) or (is_needed and not mine[index].strip())
             if field.text.strip() and is_blank:
                 message = f"field {index + 1} of the source is missing: '{excerpt(field.text)}'"
                 end = ours.place(len(ours.text))

@@ -9,6 +9,7 @@ from settext.preview.panes import Json
 from settext.preview.translating.source import Item, UnitSource
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import PairedCatalog
+from settext.translation.updating import has_pages
 
 
 class Status(StrEnum):
@@ -39,7 +40,7 @@ class Row(NamedTuple):
 
 def rows_of(catalog: PairedCatalog, source: UnitSource, *, is_whole: bool) -> dict[str, Row]:
     """Return them by id. Unless the source `is_whole`, entries of other files are left out."""
-    rows = {item.id: _row(item, catalog, source) for item in source.items}
+    rows = {item.id: _row(item, catalog, source) for item in filter(catalog.needs, source.items)}
     files = {item.id.partition(":")[0]: item.file for item in source.items}
     for index, entry in catalog.unused().items():
         prefix = entry.id.partition(":")[0]
@@ -60,6 +61,8 @@ def _row(item: Item, catalog: PairedCatalog, source: UnitSource) -> Row:
     index, entry = partner.entry, catalog.entries[partner.entry]
     if entry.is_obsolete:
         return Row(item, Status.MISSING, index, "The catalogue has this unit as obsolete.")
+    if has_pages(entry.id, entry.source):  # Saving one page would lose the others.
+        return Row(item, Status.MISSING, index, "The catalogue has all these pages as one entry.")
     if not (partner.is_certain or partner.is_reworded):
         why = "The source has changed, and it is not certain which entry is this unit's."
         return Row(item, Status.MISSING, index, why)
