@@ -86,7 +86,8 @@ def test_gettext_accepts_a_catalogue_and_its_rewriting_is_read_back(cli):
     lines = [long, "", "Changed words!", "Yes", *AWKWARD]
     Path("b.txt").write_text("\n".join([*lines[:3], "Ano", *AWKWARD, "|end|Extra"]), "utf-8")
     extract(cli, "pl.po", lines, "--from", "b.txt")
-    assert sum(each.is_obsolete for each in records("pl.po")) == 2
+    obsolete = [each.translation for each in records("pl.po") if each.is_obsolete]
+    assert obsolete == ["Znikło", "Ano", "|end|Extra"]
     assert tool("msgfmt", "--check", "pl.po").stderr == ""
     extract(cli, "new.po", lines)
     tool("msgmerge", "--previous", "-o", "merged.po", "pl.po", "new.po")
