@@ -41,7 +41,11 @@ def main(arguments):
         set_up("xlsx")
     if name == "test":
         os.chdir(ROOT)
-    module = ["pytest", *arguments[1:]] if name == "test" else ["settext", *arguments]
+    module = (
+        ["pytest", "-n", "auto", "--dist", "worksteal", *arguments[1:]]
+        if name == "test"
+        else ["settext", *arguments]
+    )
     command = [str(PYTHON), "-m", *module]
     if os.name != "nt":
         os.execv(PYTHON, command)

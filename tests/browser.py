@@ -48,7 +48,7 @@ def chromium_path():
     return next(filter(None, map(shutil.which, names)), None)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def chromium():
     if (path := chromium_path()) is None:
         skip_outside_ci("no Chromium is on the PATH")
