@@ -59,7 +59,7 @@ def test_no_edit_is_cheaper(language, seeds=range(40)):
         text = " ".join(words)
         if cost_of(text, language)[1] < inf or text.count("|call") > 1:
             continue
-        fixed = fixed_line(setup_of(text, language), 0)
+        fixed, _ = fixed_line(setup_of(text, language), 0)
         adds_box, least = min(cost_of(each, language) for each in every_edit(words))
         assert cost_of(fixed, language) == (adds_box, pytest.approx(least)), (seed, fixed)
         outcomes.add((adds_box, least < inf))

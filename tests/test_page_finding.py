@@ -113,3 +113,18 @@ def test_the_closed_file_menu_shows_the_end_of_a_long_name(page, serve, tmp_path
     expect(page.locator("#file-name bdi")).to_contain_text("_two.txt")
     name, menu = (page.locator(it).bounding_box() for it in ("#file-name bdi", "#file"))
     assert name["x"] < menu["x"] < name["x"] + name["width"] < menu["x"] + menu["width"] <= 400
+
+
+def test_a_place_opens_in_its_language_and_a_notice_can_be_dismissed(page, serve, tmp_path):
+    for slot in "01":
+        (folder := tmp_path / f"Dialogues{slot}").mkdir()
+        (folder / "CommonDialogue.txt").write_text(f"Hello|end|\nSlot {slot}")
+    (tmp_path / "plain.txt").write_text("No commands.")
+    open_page(page, serve("."))
+    page.fill("#search", "Dialogues1/CommonDialogue.txt:2:3")
+    page.press("#search", "Enter")
+    expect(page.locator("#text")).to_have_value("Slot 1")
+    assert page.evaluate("document.activeElement.selectionStart") == 2
+    expect(page.locator("#notices")).to_contain_text("passed over plain.txt")
+    page.click("#notices button")
+    expect(page.locator("#notices")).to_be_empty()

@@ -152,4 +152,6 @@ def with_breaks(
     def fail(error: FileError) -> None:
         raise error
 
-    return fixed_scripts(setups, fail, lambda each: progress(each, "adding breaks"), only, starts)
+    return fixed_scripts(
+        setups, fail, lambda each: progress(each, "adding breaks"), only, starts, wrap_rest=True
+    )

@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cache, partial
 from pathlib import Path
 
+from settext.check.counting import first_few
 from settext.commands.table import COMMANDS, RICH_COMMANDS
 from settext.engine.setup import Options, Setup
 from settext.markup.errors import FileError
@@ -46,6 +47,14 @@ class Reason(StrEnum):
     OTHER_KIND = "other-kind"
     NO_COMMANDS = "no-commands"
     OUTLYING_FOLDER = "outlying-folder"
+
+
+_EXPLANATIONS = {
+    Reason.BACKUP: "backups",
+    Reason.OTHER_KIND: "other kinds of file",
+    Reason.NO_COMMANDS: "no SetText commands; name a script, or list it in settext.toml",
+    Reason.OUTLYING_FOLDER: "folders that are links or that the game does not read; name them",
+}
 
 
 class Targets:
@@ -230,6 +239,14 @@ def doubtful(passed_over: Mapping[Path, Reason], named: Collection[Path]) -> dic
         or reason in (Reason.NO_COMMANDS, Reason.OUTLYING_FOLDER)
         or (reason is Reason.OTHER_KIND and path.suffix.lower() == ".txt" and has_script_name(path))
     }
+
+
+def passed_over_notes(reasons: Mapping[Path, Reason]) -> list[str]:
+    return [
+        f"passed over {first_few(names)} ({explanation})"
+        for reason, explanation in _EXPLANATIONS.items()
+        if (names := [str(path) for path, each in reasons.items() if each is reason])
+    ]
 
 
 def no_script_error(reasons: Iterable[Reason], path: str) -> FileError:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from settext.check.counting import first_few
 from settext.check.targets import Reason, Targets
 from settext.cli.options import wanted_folder
 from settext.cli.output import note
-from settext.cli.passed_over import first_few, note_passed_over
+from settext.cli.passed_over import note_passed_over
 from settext.cli.progress import progress
 from settext.engine.setup import Setup
 from settext.languages import language_tag

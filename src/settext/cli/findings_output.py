@@ -4,12 +4,11 @@ import os
 import sys
 from collections import Counter
 
-from settext.check.counting import count
+from settext.check.counting import count, first_few
 from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome
 from settext.cli.output import say
-from settext.cli.passed_over import first_few
 from settext.fonts.cells import Cells
 from settext.markup.printable import printable
 from settext.markup.source import Place

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from settext.check.counting import count
+from settext.check.counting import count, first_few
 from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.fix.obstacles import Obstacle
@@ -11,7 +11,6 @@ from settext.check.rules import faults
 from settext.check.run import CheckRun
 from settext.cli.findings_output import print_finding
 from settext.cli.output import note, say, say_json
-from settext.cli.passed_over import first_few
 from settext.cli.progress import progress
 from settext.cli.scripts import Scripts, add_path_arguments
 from settext.engine.setup import Setup

@@ -4,10 +4,9 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePosixPath
 
-from settext.check.counting import count
+from settext.check.counting import count, first_few
 from settext.cli.extras import require
 from settext.cli.output import note, say
-from settext.cli.passed_over import first_few
 from settext.cli.wildcards import one_path
 from settext.languages import GAME_LANGUAGES, language_tag
 from settext.markup.errors import FileError, UsageError

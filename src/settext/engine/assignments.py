@@ -1,5 +1,6 @@
 """Sets state from text such as `flag.5=true`, as command lines and forms give it."""
 
+import re
 from collections.abc import Iterable
 
 from settext.commands.game_names import QUESTS
@@ -14,6 +15,7 @@ _FLAGS = {"flag": "flags", "regional": "regional_flags", "mapflag": "map_flags"}
 _NUMBERS = {"var": "vars", "quest": "quests"}
 _LISTS = ("items", "key_items", "storage", "medals")
 _COUNTS = ("money", "max_items", "max_storage", "area")
+_QUOTED = re.compile("\".*\"|'.*'|“.*”", re.DOTALL)
 
 
 def state_from(assignments: Iterable[str]) -> State:
@@ -27,7 +29,7 @@ def state_from(assignments: Iterable[str]) -> State:
         elif equals and slot and bank in _NUMBERS:
             getattr(state, _NUMBERS[bank])[as_key(slot)] = _number(value, assignment)
         elif equals and slot and bank == "string":
-            state.strings[as_key(slot)] = value
+            state.strings[as_key(slot)] = string_in(assignment)
         elif equals and not slot and bank in _COUNTS:
             setattr(state, bank, _number(value, assignment))
         elif equals and not slot and bank in _LISTS:
@@ -36,6 +38,14 @@ def state_from(assignments: Iterable[str]) -> State:
             examples = "flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2"
             raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as {examples}")
     return state
+
+
+def string_in(assignment: str) -> str:
+    """Read the value of `name = Wren` or `name = "Wren"`. Spaces at its ends need the quotes."""
+    value = assignment.partition("=")[2].strip()
+    if value.startswith("="):
+        raise UsageError(f"in '{excerpt(assignment)}', write one =, or put the value in quotes")
+    return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if _QUOTED.fullmatch(value) else value
 
 
 def slot_of(assignment: str) -> tuple[str, Key]:

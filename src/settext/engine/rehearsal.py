@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
+from settext.engine.assignments import string_in
 from settext.engine.state import State
 from settext.markup.errors import UsageError, excerpt
 from settext.markup.numbers import read_decimal
 from settext.yarn import tree
+from settext.yarn.expressions import Evaluator
 from settext.yarn.spelling import Speller
+from settext.yarn.storage import Variables
 from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
 
 _EMPTY: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0}
@@ -25,6 +28,11 @@ def stand_ins(story: Story) -> dict[str, Callable[..., Value]]:
         return lambda *arguments: value
 
     return {name: giving(signature.result) for name, signature in story.functions.items()}
+
+
+def evaluator_for(story: Story, assignments: Iterable[str]) -> Evaluator:
+    variables = Variables(story_state(story, assignments), lambda assignment: None)
+    return Evaluator(story, variables, stand_ins(story), 0, 0)
 
 
 def with_members_titled(story: Story) -> Story:
@@ -61,17 +69,16 @@ def story_state(story: Story, assignments: Iterable[str]) -> State:
     """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type."""
     state = State()
     for assignment in assignments:
-        _, equals, text = assignment.partition("=")
         name = variable_of(assignment)
         where = f"in '{excerpt(assignment)}'"
-        if not equals:
+        if "=" not in assignment:
             raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as gold=12")
         if (variable := story.declarations.get(name)) is None:
             hint = Speller(story.declarations).hint(name)
             raise UsageError(f"{where}, the story has no variable ${excerpt(name)}{hint}")
         if variable.formula:
             raise UsageError(f"{where}, ${name} is worked out from others; set those")
-        value = _value(text, variable, story, where)
+        value = _value(string_in(assignment), variable, story, where)
         if isinstance(value, bool):
             state.flags[name] = value
         elif isinstance(value, str):
@@ -86,8 +93,7 @@ def variable_of(assignment: str) -> str:
     return name.partition(".")[2] if name.startswith(_BANKS) else name
 
 
-def _value(text: str, variable: Declaration, story: Story, where: str) -> Value:
-    word = text.strip()
+def _value(word: str, variable: Declaration, story: Story, where: str) -> Value:
     if enum := story.enums.get(variable.type):
         if (case := word.rpartition(".")[2]) not in enum.cases:
             raise UsageError(f"{where}, the value must be one of {', '.join(enum.cases)}")
@@ -97,7 +103,7 @@ def _value(text: str, variable: Declaration, story: Story, where: str) -> Value:
             raise UsageError(f"{where}, the value must be true or false")
         return word.lower() == "true"
     if variable.type != NUMBER:
-        return text
+        return word
     if (number := read_decimal(word)) is None:
         raise UsageError(f"{where}, the value must be a number")
     return float(number)

@@ -93,7 +93,10 @@ class Preview:
             "disk": self._disk,
             "title": workspace.title,
             "saving": {"allowed": not why_not, "why_not": why_not},
-            "notices": [*self.drafts.folder.notices, *(workspace.notices if is_open else ())],
+            "notices": [
+                *self.drafts.folder.notices,
+                *(workspace.notices(language) if is_open else ()),
+            ],
             "languages": [
                 {"value": each, "label": language_label(each)}
                 for each in filter(None, workspace.paths)

@@ -8,7 +8,9 @@ from functools import cache, cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_line
+from settext.check.fix.obstacles import Obstacle
 from settext.check.targets import guarding_setup
 from settext.check.unread import why_unread, with_neighbours
 from settext.commands.binding import Binder
@@ -21,7 +23,7 @@ from settext.engine.reading import Reading
 from settext.engine.rules import RULE_SETS
 from settext.engine.setup import Options, Setup, options_for
 from settext.markup.errors import SetTextError, UsageError, excerpt
-from settext.markup.source import Key, Source
+from settext.markup.source import Key, Place, Source
 from settext.preview.edited import Edited
 from settext.preview.fields import field_name, fields_of
 from settext.preview.leads import lines_before, ways_from
@@ -163,18 +165,36 @@ class EditedLine(Edited):
         setup, sources = self._guarding, cache(partial(source_of, self.workspace))
         found = line_findings(setup, self.line_id, self._scripts, sources)
         for finding, offset, start in found:
-            yield finding_json(finding, offset, start and self._link_to("", start))
+            shown = finding_json(finding, offset, start and self._link_to("", start))
+            yield shown | {"advice": self._advice(finding)}
 
-    def _fixed(self) -> str | None:
+    def _advice(self, finding: Finding) -> str:
+        """An overflow's own advice is to run `fix`, which may be of no use."""
+        advice, place = finding.rule.advice, finding.place._replace(line_id=None)
+        if finding.rule.code not in ("too-wide", "too-tall"):
+            return advice
+        fixed, obstacles = self._fix
+        why = obstacles.get(place) or obstacles.get(place._replace(column=None))
+        why = Obstacle.TOML if self.script.is_toml else why
+        if why in (None, Obstacle.OTHER_FILE):  # Only this line was tried.
+            return advice
+        if fixed != self.text:
+            return f"{advice} It cannot mend all of this line: {why}."
+        return f"'settext fix' adds no break here: {why}."
+
+    @cached_property
+    def _fix(self) -> tuple[str, dict[Place, str]]:
         is_plain = not (self.script.is_toml or _LINE_BREAK.search(self.text))
         if not (is_plain and isinstance(self.line_id, int)):
-            return None
+            return self.text, {}
         # The fixer is too slow to run at every key, or from every line of the file.
         if not leads_to_overflow(self._guarding, self.line_id, self._scripts):
-            return None
+            return self.text, {}
         starts = starts_reaching(self._guarding, self.line_id, self._scripts)
-        fixed = fixed_line(self._guarding, self.line_id, starts)
-        return fixed if fixed != self.text else None
+        return fixed_line(self._guarding, self.line_id, starts)
+
+    def _fixed(self) -> str | None:
+        return self._fix[0] if self._fix[0] != self.text else None
 
     def _links(self) -> Iterator[Json]:
         ways = ways_from(self._line, self.script, self._binder)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,14 +11,15 @@ from settext.check.stories import ReadStory
 from settext.check.unread import why_unread_in_story
 from settext.draw.pictures import ImagePainter
 from settext.engine.dialogue import Dialogue
-from settext.engine.rehearsal import stand_ins, story_state
+from settext.engine.rehearsal import evaluator_for, stand_ins, story_state
 from settext.engine.setup import Options
-from settext.markup.errors import UsageError, excerpt
+from settext.markup.errors import SetTextError, UsageError, excerpt
 from settext.markup.source import Key, Place, Source
 from settext.preview.edited import Edited
 from settext.preview.node_words import words_in_line
 from settext.preview.nodes import NodeFile
 from settext.preview.panes import Json, Playable, finding_json, pane
+from settext.preview.words import Text
 from settext.script.script import Script
 from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
@@ -26,7 +28,9 @@ if TYPE_CHECKING:
     from settext.preview.workspace import Workspace
 
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
+_END = re.compile(r"^[ \t]*===", re.MULTILINE)
 _TEST = re.compile(r"(?:<<)?\s*(?:once\s+)?(?:else)?if\b(.*?)>>")
+_UNMET = "With this State its when: is false, so play would not choose this node."
 
 
 class EditedNode(Edited):
@@ -82,7 +86,15 @@ class EditedNode(Edited):
         if emptied := excerpt(", ".join(map(str, self._rehearsed[1]))):
             remark = f"Played as if empty, until a fault there is mended: {emptied}."
             shown["message"] = shown["message"] or remark
+        shown["message"] = shown["message"] or self._unmet_when()
         return [shown]
+
+    def _unmet_when(self) -> str | None:
+        with suppress(SetTextError):  # The findings name a fault in it.
+            evaluator = evaluator_for(self._rehearsed[0].playable().story, self.entries.sound)
+            if not all(map(evaluator.holds, self._nodes[0].when)):
+                return _UNMET
+        return None
 
     def _guard(self) -> str:
         return "Yarn"
@@ -118,7 +130,15 @@ class EditedNode(Edited):
         if not (file := self._file_at(place.path)):
             return None
         above = [each for each in file if file.source(each).line <= (place.line or 0)]
-        return self._link(label, place.path, above[-1]) if above else None
+        if not (above and (link := self._link(label, place.path, above[-1]))):
+            return None
+        holder = file.source(above[-1])
+        start = holder.offset_of(place) or 0
+        if not _END.search(holder.text, 0, start) and link["id"].partition(" (")[0] == node.title:
+            return link
+        # Until it is saved, it is part of the text in which it was typed.
+        own = Text(_END.split(holder.text[start:])[0], file).gist
+        return link | own | {"name": f"{node.title} (unsaved)", "hit": {"range": [start, start]}}
 
     def _file_at(self, path: str) -> Script | None:
         name = self.workspace.name_of(path, self.language)

@@ -123,6 +123,14 @@ def _never_set(
 
 
 def _offset(place: Place, line: Source, script: Script) -> int | None:
+    # What the translation lacks has no text of its own, so it shows at the end of the one above.
+    if place.path == script.path and place.line and script.is_toml:
+        if place.line_id is not None and place.line_id not in script:
+            is_first = place.line == 1 and line.line_id == next(iter(script))
+            is_above = line.place(len(line.text)).line == place.line - 1
+            return len(line.text) if is_first or is_above else None
+    elif place.path == script.path and (place.line or 0) > len(script) == line.line:
+        return len(line.text)
     # Text that has grown in the editor can reach the places of the strings after it.
     is_elsewhere = script.is_toml and place.line_id != line.line_id
     return None if is_elsewhere else line.offset_of(place)

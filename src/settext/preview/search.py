@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, takewhile
+from operator import eq
 from typing import TYPE_CHECKING, NamedTuple
 
 from settext.markup.errors import SetTextError
-from settext.markup.source import Key
+from settext.markup.source import Key, Place, as_key
 from settext.preview.folding import folded, unfolded_range
 from settext.preview.panes import Json
 from settext.preview.words import Text, texts_in
+from settext.script.script import COMMON
+from settext.script.texts import file_key
 
 if TYPE_CHECKING:
     from settext.preview.workspace import Workspace
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
 HITS_SHOWN = 200
 _BEFORE, _AFTER = 24, 100
 _SPACES = re.compile(r"\s+")
+_PLACE = re.compile(r"(.+?\.\w+):(\d{1,9})(?::(\d{1,9}))?(?::|\.?$)")
 _RANKS = {"id": 0, "name": 1, "file": 2, "words": 3, "markup": 4}
 
 
@@ -29,6 +34,8 @@ class _Hit(NamedTuple):
 
 def search(workspace: "Workspace", query: str, language: str) -> Json:
     """Return the first hits, names before the rest, and how many there are. A text comes once."""
+    if (place := place_in_query(query)) and (lines := [*_at_place(workspace, place, language)]):
+        return {"lines": lines, "total": len(lines)}
     wanted = folded(query).strip()
     hits: list[_Hit] = []
     for name, opener in workspace.files(language).items() if wanted else ():
@@ -41,9 +48,51 @@ def search(workspace: "Workspace", query: str, language: str) -> Json:
     return {"lines": [_shown(hit, wanted) for hit in islice(hits, HITS_SHOWN)], "total": len(hits)}
 
 
+def place_in_query(query: str) -> Place | None:
+    """Read `Maps/Mill.txt:27:69`, with or without the rest of what `check` prints on that row."""
+    found = _PLACE.match(query.strip())
+    return Place(found[1], int(found[2]), int(found[3] or 1)) if found else None
+
+
+def likeness(asked: str, path: str) -> int:
+    """Count the names at the end of two paths that are the same."""
+    names = (re.split(r"[/\\]", folded(each))[::-1] for each in (asked, path))
+    return sum(takewhile(bool, map(eq, *names)))
+
+
+def id_in_query(wanted: str) -> str:
+    """Read `id 3` and `(id 3)` as `3`."""
+    return found[1] if (found := re.fullmatch(r"\(?id (.+?)\)?", wanted)) else wanted
+
+
+def _at_place(workspace: "Workspace", place: Place, language: str) -> Iterator[Json]:
+    """The folders in a path choose among namesakes, also those of another language."""
+    ranks = {
+        (each, name): (likeness(place.path, path), each == language)
+        for each, paths in workspace.paths.items()
+        for name, path in paths.items()
+    }
+    best = max(ranks.values())
+    for each, name in (file for file, rank in ranks.items() if rank == best and best[0]):
+        with suppress(SetTextError):
+            saved = workspace.saved.script(name, each)  # As `check` has read it.
+            here = place._replace(path=saved.path)
+            above = [it for it in map(saved.source, saved) if it.line <= (place.line or 0)]
+            exact = [it for it in above if it.offset_of(here) is not None]
+            for source in (exact or above)[-1:]:
+                # A missing line is reported on the row after the last.
+                if (place.line or 0) <= (source.place(len(source.text)).line or 0) + 1:
+                    id, at = saved.id_of(source), source.offset_of(here) or 0
+                    text = texts_in(workspace.files(each)[name]())[id]
+                    shown = _shown(_Hit("id", name, id, text), "")
+                    yield shown | {"language": each, "range": [at, at]}
+
+
 def _hits_in(name: str, texts: dict[Key, Text], wanted: str) -> Iterator[_Hit]:
     is_file_wanted = wanted in folded(name)
-    ids = wanted.removeprefix("id "), _id_after_file(wanted, folded(name))
+    ids = [id_in_query(wanted), _id_after_file(wanted, folded(name))]
+    if isinstance(asked := as_key(id_in_query(wanted)), int) and file_key(name) == COMMON.lower():
+        ids.append(str(-asked - 1))  # A map's id -1 is the first common line.
     for line_id, text in texts.items():
         spelt = str(line_id) if isinstance(line_id, int) else folded(line_id)
         if spelt in ids:
@@ -79,7 +128,7 @@ def _shown(hit: _Hit, wanted: str) -> Json:
         shown["name_mark"] = range_in(str(line_id), wanted)
     elif kind == "file":
         shown["name_mark"] = range_in(name, wanted)
-    if wanted in text.folded_words:
+    if wanted and wanted in text.folded_words:
         start, end = range_in(words := text.words.text, wanted)
         shown |= excerpt_around(words, start, end)
         shown |= {"is_markup": False, "range": list(text.words.range_of(start, end))}

@@ -2,12 +2,22 @@
 
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from settext.building.stories import names_story
+from settext.check.counting import first_few
 from settext.check.originals import Originals
-from settext.check.targets import Opener, Reason, Targets, no_script_cause
+from settext.check.targets import (
+    Opener,
+    Reason,
+    Targets,
+    doubtful,
+    no_script_cause,
+    passed_over_notes,
+)
 from settext.engine.setup import Options
 from settext.languages import GAME_LANGUAGES, language_tag
 from settext.markup.errors import FileError, UsageError, excerpt
@@ -16,7 +26,7 @@ from settext.markup.source import Place
 from settext.preview.editable import Editable, editable_script
 from settext.preview.nodes import NodeFile
 from settext.script.demo import demo_script
-from settext.script.folders import folder_around, folders_within
+from settext.script.folders import folder_around, folders_within, names_in
 from settext.script.script import STORY_SUFFIXES, Script
 from settext.script.settings import Settings, find_settings
 from settext.script.texts import file_key
@@ -26,6 +36,10 @@ if TYPE_CHECKING:
 
 PLAYGROUND = "<playground>"
 """Stands for the path of the playground's script."""
+_AGAINST_STORY = (
+    "--against is not used for a story, which is translated in a catalogue; "
+    "make one with 'settext extract', and open that with --against"
+)
 
 
 class _File(NamedTuple):
@@ -58,7 +72,11 @@ class Workspace:
         self.settings = (
             find_settings(path if self.is_folder else path.parent, base) if path else Settings()
         )
-        self.originals = Originals(against, encoding) if against else None
+        self.originals = (
+            Originals(against, encoding)
+            if against and not names_story(Path(against), base)
+            else None
+        )
         self.by_language: dict[str, dict[str, Opener]] = {}
         """Each language folder's scripts by name. Those in no such folder are under ""."""
         self.catalogs: dict[str, Callable[[], Editable]] = {}
@@ -181,15 +199,36 @@ class Workspace:
         root = self._roots.get(language)
         return bool(root and self.originals and real_path(root) == real_path(self.originals.root))
 
-    @property
-    def notices(self) -> list[str]:
-        """Say what could not be opened."""
+    def notices(self, language: str) -> list[str]:
+        """Say what could not be opened, what was left alone, and what a translation lacks."""
         notices = list(dict.fromkeys(map(str, self.faults)))
+        left = doubtful(self.passed_over, ()).items()
+        notices += passed_over_notes(
+            {Path(os.path.relpath(it, self.path)): why for it, why in left}
+        )
+        with suppress(FileError):  # A source that cannot be read says so beside its translation.
+            notices += self._missing_files(language)
+        has_story = any(name.lower().endswith(".yarn") for name in self.paths[language])
+        if self._against and (has_story or not self.originals):
+            notices.append(_AGAINST_STORY)
         asked = self.options.get("slot") or self.options.get("language")
         if asked and len(self.paths) > 1 and language_tag(asked) not in self.paths:
             shown = self._roots[self.default_language].name
             notices.append(f"there is no folder for '{asked}', so {shown} is shown as that")
         return notices
+
+    def _missing_files(self, language: str) -> list[str]:
+        root = self._roots.get(language, self.path)
+        if not (root and self.originals and self.is_folder):
+            return []
+        base, root = find_settings(root, self._base).base, real_path(root)
+        present = dict.fromkeys(map(Path, self.paths[language].values()), Script())
+        names = [
+            file.relative_to(root).as_posix()
+            for file, _, _ in self.originals.missing_from(root, present)
+            if not (base and file_key(str(file)) in names_in(base))
+        ]
+        return [f"files of the source are missing: {first_few(names)}"] if names else []
 
     def files(self, language: str) -> dict[str, Opener]:
         return self.by_language.get(language) or self.by_language.get(self.default_language, {})

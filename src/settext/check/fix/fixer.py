@@ -32,6 +32,8 @@ _MANY_BOXES = 500
 """A group with as many gets only the first and the last try, and two walks for each."""
 _WALKS = 4
 """To weed the bad plans out of one try. Two do it, unless dropping a plan spoils its neighbours."""
+_TALLER = 8
+"""How many times its box's height a wrapped text may have. A bound keeps the search linear."""
 
 
 class _Start(NamedTuple):
@@ -63,10 +65,13 @@ def fixed_scripts(
     progress: Callable[[Sequence[Setup]], Iterable[Setup]] = iter,
     only: Mapping[str, Extents] | None = None,
     starts: Collection[tuple[str, Key]] | None = None,
+    *,
+    wrap_rest: bool = False,
 ) -> Fixed:
     """Fix each line file with the others as they will be. `only` says, by path, which text.
 
     `starts` are the paths and ids of the lines that show that text, if they are known.
+    With `wrap_rest`, a text that cannot fit and runs far past the side is left too tall instead.
     """
     scopes = {path: Scope(path, extents) for path, extents in (only or {}).items()}
     left: dict[str, set[Place]] = {}
@@ -93,26 +98,50 @@ def fixed_scripts(
             unsettled += [setup] * bool(file.obstacles)
         # What is left in one file can become fixable through a change in another.
         if not changed or len(setups) == 1:
-            return Fixed(fixed, obstacles, len(set().union(*left.values())))
+            break
         waiting = unsettled
+    for setup in unsettled if wrap_rest else ():
+        script = fixed.get(setup.script.path, setup.script)
+        file = _File(setup._replace(script=script), fixed, scopes[script.path], only_wraps=True)
+        if file.fix(starts):
+            fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
+    return Fixed(fixed, obstacles, len(set().union(*left.values())))
 
 
 def fixed_line(
     setup: Setup, line_id: int, starts: Collection[tuple[str, Key]] | None = None
-) -> str:
-    """Return one line of the setup's script with breaks added, and the others left as they are.
+) -> tuple[str, dict[Place, str]]:
+    """Add breaks to one line of the setup's script only. Return it, and the obstacles.
 
     `starts` are the paths and ids from which play can reach it. Without them, all are tried.
     """
     whole_line = {line_id: [(0, len(setup.script.source(line_id).text))]}
     file = _File(setup, {}, Scope(setup.script.path, whole_line))
     file.fix(starts)
-    return file.lines[line_id]
+    return file.lines[line_id], file.obstacles
+
+
+def _runs_off(shown: Shown) -> bool:
+    """Say whether a line is half as wide again as its box, as one that the game never breaks is."""
+    return any(it.width > 1.5 * page.area.box_width for page in shown.pages for it in page.lines)
+
+
+def _heightened(shown: Shown) -> Shown:
+    pages = (
+        it._replace(area=it.area._replace(height=it.area.height * _TALLER)) for it in shown.pages
+    )
+    return shown._replace(pages=list(pages))
 
 
 class _File:
-    def __init__(self, setup: Setup, others: Mapping[str, Script], scope: Scope | None) -> None:
-        self._setup, self._others = setup, others
+    def __init__(
+        self,
+        setup: Setup,
+        others: Mapping[str, Script],
+        scope: Scope | None,
+        only_wraps: bool = False,
+    ) -> None:
+        self._setup, self._others, self._only_wraps = setup, others, only_wraps
         self._path = setup.script.path
         self.scope = scope or Scope(self._path)
         self._worst_case = read_config(setup.script.settings).worst_case
@@ -149,11 +178,12 @@ class _File:
     def _round(self, group: _Group) -> tuple[Insertions, _Group] | None:
         """Return insertions that mend some of a group's boxes, and the group after them."""
         boxes = [Use.of(shown) for shown in group.boxes]
-        before = Before(boxes, self._is_ours)
+        wanted = {use.letters for use in boxes if not self._only_wraps or _runs_off(use.shown)}
+        before = Before(boxes, lambda letters: letters in wanted and self._is_ours(letters))
         uses = Uses(boxes, self._roles_of, frozenset().union(*before.overflowing))
         planner = Planner(before, uses, self._setup, self.scope.holds)
         for tries_left in reversed(range(_TRIES if len(boxes) < _MANY_BOXES else 2)):
-            if not tries_left:
+            if not tries_left or self._only_wraps:
                 planner.bar_shared_text()
             batch = planner.batch()
             if not batch:
@@ -218,6 +248,7 @@ class _File:
             texts = texts_of(setup.script, setup.binder, start.line_id)
             reached = survey.walks.reached = {(start.path, setup.script.source(start.line_id).line)}
             boxes = [shown for text in texts for shown in survey.walk(text, setup)]
+            boxes = list(map(_heightened, boxes)) if self._only_wraps else boxes
             for shown in boxes:
                 reached.update(run.span.source[1:3] for run in shown.passage.runs if run.text)
             yield start, boxes, reached

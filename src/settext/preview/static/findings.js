@@ -37,11 +37,11 @@ function field(name, index) {
   return button(name, () => selectAnswered(shown().fields[index].range.map((each) => unitsBefore(selection().text, each))));
 }
 
-function link({ label, file, id, text }, arrow) {
-  const place = file === selection().file ? `${nounOf(file)} ${id}` : placeName({ file, id });
+function link({ label, file, id, text, hit, name = id }, arrow) {
+  const place = file === selection().file ? `${nounOf(file)} ${name}` : placeName({ file, id: name });
   return element(
     "button",
-    { title: text, onclick: () => edit({ file, id }) },
+    { title: text, onclick: () => edit({ file, id, hit }) },
     element("span", { ariaHidden: true }, `${arrow} `),
     element("bdi", {}, label), " ", element("b", {}, place), " ", element("bdi", { className: "quiet" }, text),
   );

@@ -27,8 +27,8 @@ export function edit(place) {
   focusEditor();
 }
 
-export const placeOfRow = ({ file = state.answer.file.name, id, kind, range }) =>
-  ({ file, id, hit: state.inputs.query ? { kind, range } : null });
+export const placeOfRow = ({ file = state.answer.file.name, id, language, kind, range }) =>
+  ({ file, id, language, hit: state.inputs.query ? { kind, range } : null });
 
 // Of the hits, none is chosen until the user picks one, even if the open line is among them.
 export function chosenRow() {

@@ -32,8 +32,7 @@ export function render({ inputs, answer, answered }) {
   document.body.classList.toggle("compares", $("compare").value !== "");
   show("rules", inputs.rules);
   const isStory = answer?.file?.kind === "yarn";
-  $("rules").disabled = $("compare-rules").disabled = isStory;
-  $("compare").disabled = isStory && !hasSource;
+  $("rules").disabled = $("compare").disabled = isStory;
 
   show("state", inputs.state);
   $("state").rows = Math.max(3, inputs.state.split("\n").length);

@@ -6,7 +6,7 @@ import { placeName } from "./names.js";
 import { beyond, chosenRow, focusEditor, step } from "./navigation.js";
 import { current, isAboutSelection, isEdited, listed, selection, state, unsavedEdits, update } from "./state.js";
 
-export function render({ inputs, answer, trouble, notice }) {
+export function render({ inputs, answer, trouble, notice, dismissed = [] }) {
   const line = selection();
   const place = placeName(line ?? inputs);
   draw($("title"), answer?.title, (title) => title);
@@ -28,7 +28,9 @@ export function render({ inputs, answer, trouble, notice }) {
   $("next").disabled = chosenRow() + 1 >= (listed() ?? []).length && !beyond(1);
 
   say($("trouble"), trouble && `${trouble} What you type is kept in this tab, and sent when it is back.`);
-  draw($("notices"), answer?.notices ?? [], (texts) => texts.map((text) => element("p", {}, text)));
+  const dismiss = (text) => button("×", () => update({ dismissed: [...dismissed, text] }), { ariaLabel: "Dismiss" });
+  const notices = (answer?.notices ?? []).filter((text) => !dismissed.includes(text));
+  draw($("notices"), [notices, dismissed], () => notices.map((text) => element("p", {}, text, " ", dismiss(text))));
   // An open dialog makes all else inert, so the notice goes where it can be used.
   const home = document.querySelector("dialog[open]") ?? document.body;
   if ($("notice").parentElement !== home) home.append($("notice"));

@@ -18,7 +18,7 @@ from settext.commands.values import Role
 from settext.draw.view import View
 from settext.engine.beside import Prompt
 from settext.engine.dialogue import Dialogue
-from settext.engine.rehearsal import stand_ins, story_state
+from settext.engine.rehearsal import evaluator_for, stand_ins, story_state
 from settext.engine.setup import Options, Setup
 from settext.engine.stories.wording import passage_of
 from settext.engine.waits import PromptKind, Question
@@ -41,11 +41,9 @@ from settext.translation.catalog_file import CatalogFile
 from settext.translation.names import NAME_ROOM
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.yarn import tree
-from settext.yarn.expressions import Evaluator
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupError, MarkupWarning, RawText, mark_up
 from settext.yarn.script import StoryScript
-from settext.yarn.storage import Variables
 from settext.yarn.translating import Translation, partners_in, source_of
 from settext.yarn.units import StoryUnit, as_in_table
 
@@ -137,8 +135,7 @@ class StorySource(UnitSource):
     def _views(
         self, unit: StoryUnit, state: Sequence[str], setup: Setup, unfinished: str = ""
     ) -> list[View]:
-        variables = Variables(story_state(self._story, state), lambda assignment: None)
-        evaluator = Evaluator(self._story, variables, stand_ins(self._story), 0, 0)
+        evaluator = evaluator_for(self._story, state)
 
         def passage(line: tree.Line, role: Role) -> Passage:
             values = tuple(map(evaluator.value, line.values))
