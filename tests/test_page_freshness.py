@@ -35,12 +35,11 @@ def test_bad_state_is_shown_at_its_entry_and_the_rest_goes_on(page, serve, game_
     expect(page.locator("#state-warning")).to_be_visible()
 
 
-def test_a_file_with_no_lines(page, serve, tmp_path):
-    (tmp_path / "a.yarn").write_text("title: Start\n---\nHi.\n===\n")
-    (tmp_path / "b.yarn").write_text("")
-    open_page(page, serve("."))
-    page.select_option("#file", "b.yarn")
-    expect(page.locator("#file-error")).to_contain_text("b.yarn")
+def test_a_file_with_no_lines(page, serve, game_folder):
+    (game_folder / "CommonDialogue.txt").write_text("")
+    open_page(page, serve(game_folder))
+    page.select_option("#file", "CommonDialogue.txt")
+    expect(page.locator("#file-error")).to_contain_text("CommonDialogue.txt")
     expect_nothing_shown(page)
     expect(page.locator("#lines li")).to_have_count(0)
 

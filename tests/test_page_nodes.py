@@ -76,3 +76,36 @@ def test_a_deleted_nodes_draft_is_not_passed_off_as_another_of_its_group(page, s
     page.get_by_role("button", name="Save mine here anyway").click()
     expect(page.locator("#save-status")).to_have_text("Saved")
     assert file.read_text() == one + two.replace("luck", "news") + three
+
+
+def test_an_empty_file_takes_nodes_and_a_save_keeps_the_new_row(page, serve, story):
+    story.write_text("")
+    open_page(page, serve(story))
+    page.click("#text")
+    for node in (f"{START}\n", END):
+        page.keyboard.type(node)
+        page.keyboard.press("Control+s")
+        expect(page.locator("#save-status")).to_have_text("Saved")
+    expect_boxes(page, "Bye.")
+    assert story.read_text().strip() == f"{START}\n{END}"
+
+
+def test_a_finding_at_a_rows_end_is_in_view_numbered_and_mended_in_its_row(page, serve, story):
+    ways = "".join(f"-> Way {at}\n    <<jump End>>\n" for at in range(20))
+    text = f"{END}\n" + START.replace("Hello.", f"{ways}Hello {{1 + 2\nGo.")
+    story.write_text(text)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    open_page(page, serve(story))
+    pick(page, 1)
+    expect(finding := page.locator("#findings .error")).to_be_in_viewport(ratio=1)
+    expect(finding).to_contain_text("line 47")
+    finding.click()
+    mark, row = page.locator("#marks .error"), page.locator("#rows .error")
+    expect(mark).to_have_text("2")
+    expect(mark).to_be_in_viewport()
+    assert row.evaluate("it => it.parentNode.start + [...rows.children].indexOf(it)") == 47
+    assert abs(mark.bounding_box()["y"] - row.bounding_box()["y"]) < 6
+    page.keyboard.type("}")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#save-status")).to_have_text("Saved")
+    assert story.read_text() == text.replace("+ 2", "+ 2}")

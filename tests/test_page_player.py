@@ -387,3 +387,21 @@ def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, serve):
     open_page(page.context.new_page(), serve("a.txt", "--port", urlsplit(address).port))
     page.bring_to_front()
     expect_said(page, "One.")
+
+
+def test_the_wheel_pages_through_the_history_and_the_options(page, start):
+    start("One.|next|Two.")
+    frame_where(page, lambda frame: frame["wait"] == "next")
+    page.click("#canvas")
+    expect_said(page, "Two.")
+    frame_where(page, lambda frame: frame["wait"] == "close")
+    page.mouse.wheel(0, -120)
+    expect_said(page, "One.")
+    page.mouse.wheel(0, 120)
+    expect_said(page, "Two.")
+    page.click("#canvas", button="right")
+    expect_said(page, "One.")
+    write(page, QUESTION)
+    assert calm_prompt(page)["prompt"]["selected"] == 0
+    page.mouse.wheel(0, 120)
+    assert calm_prompt(page)["prompt"]["selected"] == 1

@@ -213,3 +213,36 @@ def test_a_refusal_goes_when_its_cause_does(page, serve, tmp_path):
     expect_status(page, "Unsaved")
     expect(page.locator("#refusal")).to_be_hidden()
     expect(page.locator("#notice")).to_be_empty()
+
+
+def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, serve, mill):
+    old, other = serve(mill), page.context.new_page()
+    open_page(other, old)
+    open_page(page, old)
+    pick(page, 1)
+    serve.stop()
+    new = serve(mill)
+    page.keyboard.type(" Or at noon.")
+    expect(page.locator("#trouble")).to_contain_text("with its key")
+    page.on("dialog", lambda it: it.accept())
+    open_page(page, new)
+    open_page(other, old)
+    other.reload()
+    pick(other, 1)
+    expect_text(other, f"{LINES[1]} Or at noon.")
+    page.keyboard.press("Control+Shift+s")
+    expect_status(other, "Saved")
+    assert mill.read_text().splitlines()[1] == f"{LINES[1]} Or at noon."
+
+
+def test_what_is_typed_under_read_only_is_kept_but_never_saved(page, serve, mill):
+    open_line(page, serve(mill, "--read-only"), "Only a trial.")
+    serve.stop()
+    open_page(page, serve(mill))
+    pick(page, 1)
+    write(page, "Meant.")
+    page.keyboard.press("Control+Shift+s")
+    expect_status(page, "Saved")
+    assert mill.read_text().splitlines() == [LINES[0], "Meant.", *LINES[2:]]
+    open_page(page, serve(mill, "--read-only"))
+    expect_text(page, "Only a trial.")

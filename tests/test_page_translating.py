@@ -162,3 +162,20 @@ def test_a_placeholder_is_offered_as_often_as_the_source_has_it(cli, serve, page
         page.keyboard.type(words)
         page.keyboard.press("Control+i")
     expect(page.locator("#text")).to_have_value("Jest |shaky|goraco|shaky|.")
+
+
+def test_a_space_typed_before_a_save_is_there_for_the_next_word(cli, serve, page):
+    write({"a.txt": ["It is a new team."]})
+    cli("extract", "a.txt", "-o", "pl.po", "--language", "pl")
+    open_page(page, serve("pl.po", "--against", "a.txt"))
+    page.keyboard.type("To jest ")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#save-status")).to_have_text("Saved")
+    page.keyboard.type("nowy ")
+    with held(page, "save"):
+        page.keyboard.press("Control+s")
+        page.keyboard.type("zespol")
+    expect_boxes(page, "It is a new team.", "To jest nowy zespol")
+    page.keyboard.press("Control+s")
+    expect(page.locator("#save-status")).to_have_text("Saved")
+    assert state("pl.po") == ["It is a new team.=To jest nowy zespol"]

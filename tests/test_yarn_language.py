@@ -134,7 +134,7 @@ def test_a_once_block_keeps_its_key_when_lines_change():
     [
         ("We are #1 here", "syntax", 1, 8, r"write \#"),
         (r"A\nB", "syntax", 1, 2, "no escape"),
-        ("Hi {$a + 1", "syntax", 1, 10, "expected '}'"),
+        ("Hi {$a + 1", "syntax", 1, 11, "expected '}'"),
         ("Hi <<wait 1>>", "syntax", 1, 4, "a line of its own"),
         ("->\n  x", "syntax", 1, 3, "expected some text"),
         ("<<if $a = 1>>\nx\n<<endif>>", "syntax", 1, 9, "write =="),

@@ -85,6 +85,8 @@ class Anchor:
     """The one that `spot` is of."""
     split_off: tuple[str, str] = ("", "")
     """What a save made into other nodes, before and after this one. A page may still hold it."""
+    as_typed: str | None = None
+    """The text just saved, with the spaces at its end that the file drops. Typing goes on there."""
     source_then: str | None = None
     """A unit's source before it was reworded, to be shown until the unit is saved."""
 
@@ -130,6 +132,14 @@ class Anchor:
         self.origin = Origin(path, spot.id, spot.saved, spot.context, version, not spot.is_certain)
         self.spot, self.snapshot, self.identity = spot, snapshots.number, identity_of(path)
 
+    def end_draft(self) -> None:
+        """Note that its draft is saved. What other tabs had typed stays."""
+        if draft := self.draft:
+            if draft.text != self.origin.text == draft.text.strip():
+                self.as_typed, self.split_off = draft.text.lstrip(), ("", "")
+            draft.started_from = draft.text = self.origin.text
+            self.draft = draft if draft.others else None
+
     def follow(self, snapshots: Snapshots) -> None:
         if self.snapshot == snapshots.number:
             return
@@ -162,7 +172,7 @@ class Anchor:
             self.spot, self.shown_in = Spot(path, id, file, is_certain), shown_in
         if self.spot and self.is_unchanged:
             self.settle(self.spot, snapshots)
-        elif file.texts() and not (
+        elif any(file.texts().values()) and not (
             self.spot and self.spot.saved == self.origin.text and is_certain
         ):
             self.origin = self.origin._replace(was_unclear=True)

@@ -53,6 +53,8 @@ class Preview:
         read_only: bool = False,
     ) -> None:
         """Without a `drafts_folder`, drafts end with the server."""
+        if read_only and drafts_folder:  # No preview that saves may come upon these drafts.
+            drafts_folder = drafts_folder.parent / "read-only" / drafts_folder.name
         self.snapshots = Snapshots(open_workspace)
         self.drafts = Drafts(self.snapshots, drafts_folder)
         self.lock = threading.RLock()
@@ -265,7 +267,7 @@ class Preview:
 
 def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
     spot, draft = anchor.spot, anchor.draft
-    saved = spot.saved if spot else None
+    saved = spot and ((anchor.is_unchanged and anchor.as_typed) or spot.saved)
     return {
         "anchor": anchor.token,
         "file": shown_in.name,

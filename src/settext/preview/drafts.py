@@ -145,6 +145,9 @@ class Drafts:
             text, was = parts
         else:
             anchor.split_off = "", ""
+        if anchor.as_typed is not None and was.strip() == anchor.origin.text:
+            was = anchor.origin.text
+        anchor.as_typed = None
         draft = anchor.draft = anchor.draft or Draft(was, was, tab)
         is_unseen = draft.text not in (was, text) and not (tab and tab == draft.tab)
         if is_unseen and draft.text not in draft.others:

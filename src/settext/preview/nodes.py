@@ -29,12 +29,11 @@ class NodeFile(Script):
         self.path, self.settings = str(path), files.settings()
         self.encoding = encoding or self.settings.encoding
         self.files, self.sources = files, files.sources(encoding)
-        self._rows = split_lines(
-            next(it.text for it in self.sources if it.path == self.path), LINE_END
-        )
+        self._rows = _rows_in(next(it.text for it in self.sources if it.path == self.path))
         nodes: dict[Key, Source] = {}
         seen: Counter[str] = Counter()
-        for start, end in _ranges(self._rows):
+        # A file with no node has an empty one, to be typed in.
+        for start, end in [*_ranges(self._rows)] or [(0, 1)]:
             text = "\n".join(self._rows[start:end])
             title = found[1] if (found := _TITLE.search(text)) else "(no title)"
             seen[title] += 1
@@ -68,7 +67,7 @@ class NodeFile(Script):
         """Return the file with other texts for some nodes. Every other byte stays as it is."""
         data = read_bytes(self.path)
         text = decode(data, self.path, self.encoding)
-        if split_lines(text, LINE_END) != self._rows:
+        if _rows_in(text) != self._rows:
             raise FileError("it changed after it was read; save again", Place(self.path))
         ends = [*LINE_END.findall(text), ""]
         rows = list(zip(self._rows, ends, strict=False))
@@ -77,6 +76,10 @@ class NodeFile(Script):
             node = slice(start, start + self[key].count("\n") + 1)
             rows[node] = _with_ends(LINE_END.split(changes[key]), rows[node], ends[0] or "\n")
         return encoded_exactly(data, "".join(map("".join, rows)), self.path, self.encoding)
+
+
+def _rows_in(text: str) -> list[str]:
+    return split_lines(text, LINE_END) or [""]
 
 
 def _with_ends(new: list[str], old: list[tuple[str, str]], usual: str) -> list[tuple[str, str]]:

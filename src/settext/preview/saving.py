@@ -86,9 +86,8 @@ def save(
     saved = {anchor for ready in by_file.values() for anchor in ready.values()} - refused.keys()
     for anchor, (spot, text) in written.items():
         _carry_over(anchor, spot, text, anchor in saved, snapshots, carets.get(anchor))
-        if anchor.draft and anchor in saved:
-            anchor.draft.started_from = anchor.draft.text = anchor.origin.text
-            anchor.draft = anchor.draft if anchor.draft.others else None
+        if anchor in saved:
+            anchor.end_draft()
         if anchor.draft or anchor in saved:
             drafts.changed(anchor)
     return refused

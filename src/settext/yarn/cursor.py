@@ -85,8 +85,7 @@ class Cursor:
         _, word, start = self.peek()
         found = f"found '{excerpt(word)}'" if word else "the line ends"
         hint = "; to compare, write ==" if word == "=" and wanted in ("'>>'", "')'") else ""
-        last = len(self.text.rstrip()) - 1  # An editor cannot mark the line break.
-        return self.fault(f"expected {wanted}, but {found}{hint}", min(start, last))
+        return self.fault(f"expected {wanted}, but {found}{hint}", start)
 
     def variable(self) -> Variable:
         word, span = self.take("variable", "a variable, such as $gold")

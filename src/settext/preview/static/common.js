@@ -1,6 +1,4 @@
 // What every module needs: making elements, and asking the server.
-import { accessKey } from "./access.js";
-
 export const $ = (id) => document.getElementById(id);
 
 // Strings among the children become text nodes, so a script's text is never read as HTML.
@@ -43,12 +41,24 @@ export function withMark(text, range) {
 // The same request may well succeed later.
 export class Unreachable extends Error {}
 
-export async function ask(name, request, signal) {
+// Reads from the browser's storage, or writes to it.
+export function stored(storage, name, value) {
+  try {
+    return value === undefined ? window[storage].getItem(name) : window[storage].setItem(name, value);
+  } catch {
+    return null; // The browser keeps nothing for this site.
+  }
+}
+
+// The key in the address is remembered for other tabs and the bare address, but only once it has worked.
+const givenKey = new URLSearchParams(location.search).get("key") ?? "";
+
+export async function ask(name, request, signal, key = stored("localStorage", "key") ?? givenKey) {
   let response, answer;
   try {
     response = await fetch(`/api/${name}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", "Preview-Key": accessKey() },
+      headers: { "Content-Type": "application/json", "Preview-Key": key },
       body: JSON.stringify(request),
       signal,
     });
@@ -57,7 +67,9 @@ export async function ask(name, request, signal) {
     signal?.throwIfAborted();
     throw new Unreachable(`The preview does not answer. If it has stopped, start it again; if it takes another port, add --port ${location.port}.`);
   }
+  if (response.status === 403 && key !== givenKey) return ask(name, request, signal, givenKey);
   if (response.status === 403) throw new Unreachable(answer.error);
+  if (response.ok && key === givenKey) stored("localStorage", "key", key);
   if (answer.error) throw new Error(answer.error);
   return answer;
 }

@@ -1,10 +1,12 @@
 // The markup editor: a clear textarea over a copy of its text that bears the tints and marks.
-import { $, draw, say, unitsBefore } from "./common.js";
+import { $, draw, element, say, unitsBefore } from "./common.js";
 import { mover, sharedEnds } from "./difference.js";
 import { redo, type, undo } from "./edits.js";
 import { directionOf, extent, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
 import { current, editorText, isAboutSelection, selection, shown, state, syntax, update } from "./state.js";
 import { endRun } from "./undo.js";
+
+const EMPTY_NODE = "title: Start\n---\nWrite a line here.\n===";
 
 const area = $("text");
 let placedVisit = null; // The visit for which the caret has been placed.
@@ -14,12 +16,15 @@ export function render() {
   showText(text);
   if (line && placedVisit !== state.visit) placeCaret(text);
   area.readOnly = current() !== null && !line;
-  area.placeholder = !current() ? "Opening…" : line && !text ? "This line is empty." : "";
+  area.placeholder = !current() ? "Opening…" : line?.kind === "yarn" ? EMPTY_NODE : line ? "This line is empty." : "";
   area.ariaBusy = !current();
   $("editor").lang = line?.language ?? "";
   // A node is a program, whose indentation is on the left in any language.
   if (!state.isComposing) $("editor").dir = line?.kind === "yarn" ? "ltr" : directionOf(text, syntax());
-  draw($("marks"), [text, syntax(), marks(text)], (data) => [tinted(...data), "\n"]);
+  const marked = marks(text);
+  draw($("marks"), [text, syntax(), marked], (data) => [tinted(...data), "\n"]);
+  $("rows").start = line?.file_line ?? 1;
+  draw($("rows"), line?.kind === "yarn" && [text, marked], (data) => data && numbered(...data));
 
   const refusal = state.outbox.find((job) => job.refusal && isAboutSelection(job))?.refusal;
   const error = refusal ?? state.failure?.message ?? current()?.errors.text;
@@ -29,6 +34,15 @@ export function render() {
   const source = shown()?.panes.find((pane) => typeof pane.markup === "string")?.markup;
   $("source").hidden = source === undefined;
   draw($("source-markup"), [source ?? "", syntax()], (data) => markupBlock(...data));
+}
+
+export const rowAt = (text, offset) => text.slice(0, offset).split("\n").length - 1;
+
+// Each row holds its text again, unseen, so that its number stays beside it when it wraps.
+function numbered(text, marked) {
+  const rows = text.split("\n").map((row) => element("li", {}, row));
+  for (const { className, range } of marked) rows[rowAt(text, range[0])].className = className;
+  return rows;
 }
 
 // Setting the value moves the caret and ends a composition, so it is set only if it differs.
@@ -61,8 +75,11 @@ function marks(text) {
   return ["note", "warning", "error"].flatMap((severity) =>
     [...(findings ?? []), { severity: "error", offset: error_offset }]
       .filter((each) => each.severity === severity && Number.isInteger(each.offset))
-      .map((each) => ({ className: severity, range: rangeAt(each.offset).map(move) })));
+      .map((each) => ({ className: severity, range: visible(rangeAt(each.offset)).map(move) })));
 }
+
+// Where something is missing at a row's end, the word before it bears the mark.
+const visible = ([start, end]) => [start < end ? start : selection().text.slice(0, end).search(/\S{0,24}[ \t]{0,24}$/u), end];
 
 // The range in the answered text of what is at one of the server's offsets. It ends with its field.
 export function rangeAt(offset) {
@@ -74,11 +91,12 @@ export function rangeAt(offset) {
 
 // A textarea does not scroll to a selection that a script has made.
 function revealSelection() {
-  let left = area.selectionStart;
+  let left = Math.min(area.selectionStart, area.value.length - 1);
   const span = [...$("marks").children].find((each) => (left -= each.textContent.length) < 0);
   if (!span) return;
   const range = new Range();
   range.setStart(span.firstChild, left + span.textContent.length);
+  range.setEnd(span.firstChild, range.startOffset + 1); // An empty range at a line break has no place.
   const [place, frame] = [range, $("editor")].map((each) => each.getBoundingClientRect());
   if (place.top < frame.top || place.bottom > frame.bottom) $("editor").scrollTop += place.top - frame.top - frame.height / 2;
 }
@@ -86,6 +104,7 @@ function revealSelection() {
 export function selectInEditor(start, end) {
   area.setSelectionRange(start, end);
   area.focus();
+  $("editor").scrollIntoView({ block: "nearest" });
   revealSelection();
 }
 

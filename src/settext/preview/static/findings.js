@@ -1,7 +1,7 @@
 // What is known of the line: its fields, where it leads, its findings and their fix.
 import { $, button, draw, element, unitsBefore } from "./common.js";
 import { mover } from "./difference.js";
-import { rangeAt, selectInEditor } from "./editor.js";
+import { rangeAt, rowAt, selectInEditor } from "./editor.js";
 import { copy, replaceText } from "./edits.js";
 import { markupBlock } from "./markup.js";
 import { nounOf, placeName } from "./names.js";
@@ -19,7 +19,7 @@ export function render() {
   $("reached").hidden = !sources.length;
 
   draw($("guard"), guard, () => guard);
-  draw($("findings"), [findings, Boolean(shown())], () => {
+  draw($("findings"), [findings, findings?.map(lineOf), Boolean(shown())], () => {
     if (!shown()) return [];
     if (findings?.length) return findings.map(finding);
     return element("li", { className: "quiet" }, findings ? "None." : "Not checked, because of the error above.");
@@ -47,12 +47,17 @@ function link({ label, file, id, text, hit, name = id }, arrow) {
   );
 }
 
+function lineOf({ offset }) {
+  const { kind, text, file_line } = selection();
+  return kind === "yarn" && `At line ${file_line + rowAt(text, unitsBefore(text, offset))}. `;
+}
+
 function finding({ severity, code, message, advice, offset, via }) {
   const onclick = () => selectAnswered(rangeAt(offset ?? 0));
   const content = [
     element("span", { className: "unseen" }, `${severity}: `),
     element("b", {}, code), " ", message,
-    element("small", {}, via && `When reached from ${placeName(via)}. `, advice),
+    element("small", {}, lineOf({ offset }), via && `When reached from ${placeName(via)}. `, advice),
   ];
   return element("li", { className: severity }, element("button", { onclick }, ...content));
 }

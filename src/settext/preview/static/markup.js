@@ -18,10 +18,10 @@ export function directionOf(text, syntax) {
   return letters.replace(RIGHT_TO_LEFT, "").length * 2 < letters.length ? "rtl" : "ltr";
 }
 
-// The range of the command or word at one of the server's offsets.
+// The range of the command or word at one of the server's offsets. At a row's end it is empty.
 export function extent(text, offset) {
-  const start = Math.min(unitsBefore(text, offset), text.replace(/.$/su, "").length);
-  const piece = /^(\|[^|]*\||[^ \n|]+|.)/su.exec(text.slice(start))?.[0] ?? "";
+  const start = unitsBefore(text, offset);
+  const piece = /^(\|[^|\n]*\||[^ \n|]+|.)/u.exec(text.slice(start))?.[0] ?? "";
   return [start, start + (piece[0] === "|" ? piece.length : unitsBefore(piece, MARK_LENGTH))];
 }
 

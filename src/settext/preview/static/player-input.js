@@ -136,15 +136,19 @@ function listenToMouse() {
     takeFocus(); // On a phone, this opens the keyboard for an entry.
     send(event, { kind: "click", ...place(event) });
   };
+  canvas.oncontextmenu = (event) => {
+    event.preventDefault();
+    tap(event, "back");
+  };
 
   let turned = 0;
   canvas.addEventListener("wheel", (event) => {
-    if (!frame()?.backlog || event.ctrlKey) return;
+    if (!frame() || event.ctrlKey) return;
     event.preventDefault();
     turned += event.deltaMode ? Math.sign(event.deltaY) * WHEEL_NOTCH : event.deltaY;
-    const number = Math.trunc(turned / WHEEL_NOTCH);
-    turned %= WHEEL_NOTCH;
-    if (number) send(event, { kind: "scroll", number });
+    if (Math.abs(turned) < WHEEL_NOTCH) return;
+    send(event, { kind: "scroll", number: Math.sign(turned) });
+    turned = 0;
   }, { passive: false });
 }
 

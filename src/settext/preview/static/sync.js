@@ -1,6 +1,6 @@
 // Keeps the state in step with the server: sends the outbox in order, then asks for a view.
 // One request is out at a time, so an answer never overtakes an edit or another answer.
-import { Unreachable, ask, counted } from "./common.js";
+import { Unreachable, ask, counted, stored } from "./common.js";
 import { withoutLineBreaks } from "./markup.js";
 import { placeName } from "./names.js";
 import { current, editorText, state, subscribe, update } from "./state.js";
@@ -153,6 +153,10 @@ async function poll() {
 }
 
 export function start() {
+  // What the server has not taken outlasts a reload, and the opening of a new address in this tab.
+  Object.assign(state, JSON.parse(stored("sessionStorage", "unsent")));
+  stored("sessionStorage", "unsent", "{}");
+  addEventListener("pagehide", () => stored("sessionStorage", "unsent", JSON.stringify({ outbox: state.outbox, visit: state.visit + 1 })));
   subscribe(() => {
     if (!state.isComposing) compositionEnded();
     run();

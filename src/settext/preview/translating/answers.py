@@ -160,9 +160,8 @@ class Translating(Preview):
         if (written := self._units) and spot.id in written.rows:
             anchor.settle(spot._replace(file=written), self.snapshots)
             anchor.source_then = None
-            if anchor.draft:
-                anchor.draft.started_from = anchor.draft.text = anchor.origin.text
-                self.drafts.changed(anchor)
+            anchor.end_draft()
+            self.drafts.changed(anchor)
         return None
 
     def _next(self, anchor: Anchor, was_edited: bool, asked: Asked) -> tuple[Anchor, str | None]:
