@@ -10,6 +10,8 @@ from browser import chromium, page, serve  # noqa: F401
 from settext.cli.main import main
 
 os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+# Without bytecode, each command and server that a test starts would compile settext anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
 
