@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from settext.engine.controls import Controls
     from settext.engine.dialogue import Dialogue
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Box",
