@@ -1,7 +1,7 @@
 """Drives the preview's server as its page does, without a browser."""
 
-from settext.preview.answers import Preview
-from settext.preview.workspace import Workspace
+from settext.editor.api import Preview
+from settext.editor.workspace import Workspace
 
 
 def start(path, drafts=None, against=None, encoding=None, base=None, read_only=False, **options):

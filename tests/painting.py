@@ -3,7 +3,7 @@
 from PIL import Image, ImageChops
 
 from settext.draw import Painter
-from settext.engine.controls import Controls
+from settext.runtime.controls import Controls
 
 GROUND = (10, 90, 10)
 LONG = (

@@ -4,7 +4,7 @@ from PIL import Image
 
 from settext.draw import Painter, Theme
 from settext.draw.placing import Rect
-from settext.engine.controls import Controls
+from settext.runtime.controls import Controls
 
 SCRIPT = ["Done."]
 SMALL = {"size": (320, 180), "text_size": 11, "theme": Theme(pixel=True)}

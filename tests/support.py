@@ -7,10 +7,10 @@ import pytest
 
 from settext import Dialogue
 from settext.cli.output import event_text
-from settext.commands.events import Event
-from settext.engine.autoplay import autoplay, parse_keys
-from settext.engine.rules import FIT
 from settext.layout.box import NO_SLACK, Framing, Inset
+from settext.markup.events import Event
+from settext.runtime.autoplay import autoplay, parse_keys
+from settext.runtime.rules import FIT
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
 

@@ -10,7 +10,7 @@ from catalogs import ALL_FORMATS, extract
 from openpyxl import Workbook, load_workbook
 from openpyxl.styles import PatternFill
 
-from settext.markup.errors import FileError
+from settext.core.errors import FileError
 from settext.translation.catalog_file import CatalogFile
 from settext.translation.records import Briefing
 from settext.translation.string_table import lock_of

@@ -8,7 +8,7 @@ from settext import Script, State, wrap
 from settext.check.checker import Checker
 from settext.check.config import read_config
 from settext.check.survey import Survey
-from settext.engine.setup import Setup
+from settext.runtime.setup import Setup
 from settext.script.texts import texts_of
 
 

@@ -9,8 +9,8 @@ from PIL import ImageFont
 from pixel_fonts import INK, art, boxes, colors, drawn, enlarged, write_bmfont
 
 from settext import Dialogue, wrap
+from settext.core.errors import FileError, UsageError
 from settext.fonts.loading import default_font, load_font
-from settext.markup.errors import FileError, UsageError
 
 AV_GA = [
     ".#.#.#...........",

@@ -8,13 +8,13 @@ import pytest
 from support import STYLES, random_markup
 
 from settext import Cells, Dialogue, SetTextError, State, WidthTable, wrap
-from settext.engine.setup import Setup
 from settext.fonts.segments import boundaries
-from settext.layout import costs, hyphens
-from settext.layout.best import best
-from settext.layout.greedy import Space
+from settext.layout import breaking as costs
+from settext.layout import measure as hyphens
+from settext.layout.breaking import Space, best
 from settext.layout.letters import place_letters
 from settext.layout.measure import Fragments, measure_letters, measure_words
+from settext.runtime.setup import Setup
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 

@@ -6,8 +6,8 @@ import pytest
 from support import BOTH_RULES, settled
 
 from settext import Dialogue
-from settext.engine.beside import Bubble
-from settext.fonts.cells import Cells
+from settext.fonts.table import Cells
+from settext.runtime.bubbles_and_prompts import Bubble
 
 
 def opened(words, **options):

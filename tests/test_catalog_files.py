@@ -15,7 +15,7 @@ from openpyxl.styles import PatternFill
 from support import skip_outside_ci
 
 from settext import Script
-from settext.engine.setup import Setup
+from settext.runtime.setup import Setup
 from settext.translation.files import is_catalog, read_catalog
 from settext.translation.pairing import paired
 from settext.translation.retyping import is_retyped

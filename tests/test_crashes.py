@@ -5,8 +5,8 @@ from support import transcript
 
 from settext import Script, SetTextError, State
 from settext.cli.main import main
-from settext.commands.table import COMMANDS
-from settext.markup.errors import UsageError
+from settext.core.errors import UsageError
+from settext.markup.table import COMMANDS
 
 # The call, what the message says, and a call that works.
 ROWS = """

@@ -6,8 +6,8 @@ from support import settled
 
 from settext import Dialogue, SetTextError, wrap
 from settext.draw import Frame, Theme, View, picture
-from settext.engine.controls import Controls
 from settext.layout.passage import PALETTE
+from settext.runtime.controls import Controls
 
 
 def drawn(text, theme=None, **view):

@@ -6,15 +6,15 @@ from collections import Counter
 import pytest
 
 from settext import Dialogue, Script, State, Wait
+from settext.bugfables.typesetter import Pen
+from settext.check.checker import CheckRun
 from settext.check.fix.fixer import fixed_scripts
-from settext.check.run import CheckRun
 from settext.check.survey import Survey
-from settext.commands.events import Event
-from settext.commands.values import Role
-from settext.engine.autoplay import autoplay, parse_keys
-from settext.engine.setup import Setup
 from settext.layout.box import Box
-from settext.layout.game_setter import Pen
+from settext.markup.events import Event
+from settext.markup.values import Role
+from settext.runtime.autoplay import autoplay, parse_keys
+from settext.runtime.setup import Setup
 from settext.script.texts import texts_of
 
 TALL = "One.|line|Two.|line|Three.|line|Four."

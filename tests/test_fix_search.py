@@ -11,8 +11,8 @@ from settext.check.config import read_config
 from settext.check.fix.fixer import fixed_line
 from settext.check.fix.search import INSERTION
 from settext.check.survey import Survey
-from settext.engine.setup import Setup
-from settext.layout import costs
+from settext.layout import breaking as costs
+from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 
 WORDS = ["a", "the", "mill", "wheel,", "turns!", "miller", "waited", "overly", "moths!", "meadow"]

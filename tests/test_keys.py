@@ -3,7 +3,7 @@
 import pytest
 
 from settext import organise_lines, wrap
-from settext.layout.context import KEYBOARD
+from settext.bugfables.context import KEYBOARD
 
 
 @pytest.mark.parametrize(

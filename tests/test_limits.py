@@ -4,7 +4,7 @@ import pytest
 from support import BOTH_RULES
 
 from settext import Script, SetTextError, State, wrap
-from settext.markup import limits
+from settext.core import limits
 
 
 @BOTH_RULES

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Script, wrap
-from settext.commands.values import Role
-from settext.engine.saves.envelope import opened
-from settext.engine.saves.options import read_setup
-from settext.markup.errors import UsageError
-from settext.preview.search import search
-from settext.preview.workspace import Workspace
+from settext.core.errors import UsageError
+from settext.editor.search import search
+from settext.editor.workspace import Workspace
+from settext.markup.values import Role
+from settext.runtime.saves.options import read_setup
+from settext.runtime.saves.schema import opened
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 

@@ -6,8 +6,8 @@ import pytest
 from pseudo import pseudo
 
 from settext.draw.pictures import image_painter
-from settext.preview.edited_line import EditedLine
-from settext.preview.workspace import Workspace
+from settext.editor.edited_line import EditedLine
+from settext.editor.workspace import Workspace
 
 SHOP = [
     "Buy it?|prompt,map,0,2,1,2,@Yes,@No|",

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from settext.draw.pictures import image_painter
-from settext.preview.edited_line import EditedLine
-from settext.preview.workspace import Workspace
+from settext.editor.edited_line import EditedLine
+from settext.editor.workspace import Workspace
 
 
 def write(name, **lines):

@@ -9,9 +9,9 @@ from PIL import Image
 
 from settext import Controls, Dialogue, Wait
 from settext.draw import Character, Painter, Theme
-from settext.engine.controls.keys import ACTIONS
 from settext.pygame import DialogueBox
 from settext.pygame.box import _surface
+from settext.runtime.controls import ACTIONS
 
 SCRIPT = [
     "|tail,Mira|A |wavy|wave|wavy|, a |shaky|shake|shaky| and |rainbow|hues|rainbow|.|next,Odo|"

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from settext import Dialogue
 from settext.draw import Theme
-from settext.preview.playing import PLAYS_KEPT, Input, Playing
+from settext.editor.playing import PLAYS_KEPT, Input, Playing
 
 QUESTION = "Well?|prompt,yesno,1,2|"
 NAMING = "Who?|letterprompt,0,3,@Name,8|"

@@ -6,8 +6,8 @@ import pytest
 from support import BOTH_RULES, FLOW, STYLES, random_markup, settled
 
 from settext import Cells, Dialogue, Script, SetTextError, State, Wait, wrap
-from settext.engine.controls import Controls
 from settext.layout.letters import place_letters
+from settext.runtime.controls import Controls
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 

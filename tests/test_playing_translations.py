@@ -7,8 +7,8 @@ import pytest
 from support import BOTH_RULES, settled, transcript
 
 from settext import Dialogue, Script, SetTextError, State, Wait, wrap
-from settext.engine.controls import Controls
-from settext.script.folders import map_name
+from settext.bugfables.folders import map_name
+from settext.runtime.controls import Controls
 from settext.translation import files, live
 from settext.translation.catalog import Catalog, Entry
 

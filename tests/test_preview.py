@@ -5,8 +5,8 @@ import sys
 from browser import expect_boxes, open_line, open_page, write
 from playwright.sync_api import expect
 
-from settext.preview.answers import Preview
-from settext.preview.workspace import Workspace
+from settext.editor.api import Preview
+from settext.editor.workspace import Workspace
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 

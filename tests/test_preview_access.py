@@ -10,7 +10,7 @@ from browser import open_line, open_page
 from editor import pick, start
 from playwright.sync_api import expect
 
-from settext.preview.server import Admission, create_app
+from settext.editor.server import Admission, create_app
 
 OWN = {"Host": "localhost:80", "Origin": "http://localhost:80"}
 

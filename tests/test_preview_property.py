@@ -30,7 +30,7 @@ def change(lines, rng, new_text):
 
 @pytest.mark.parametrize("seed", range(25))
 def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr("settext.preview.answers.Preview._shown", lambda *_: None)
+    monkeypatch.setattr("settext.editor.api.Preview._shown", lambda *_: None)
     rng, file, drafts = random.Random(seed), tmp_path / "a.txt", tmp_path / "drafts"
     lines = [Line(rng.choice(["", "", "Yes.", f"A{at}", f"B{at}", f"C{at}"])) for at in range(14)]
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from editor import drafts_of, pick, refusals, start, type_in
 
-from settext.preview.server import create_app
+from settext.editor.server import create_app
 
 NODES = "// A tale\r\ntitle: A\r\n---\r\nOne.\n===\r\n\r\ntitle: B\r\n---\r\nTwo.\r\n==="
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")

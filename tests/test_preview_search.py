@@ -4,9 +4,9 @@ import unicodedata
 
 import pytest
 
-from settext.preview.search import search
-from settext.preview.words import gist
-from settext.preview.workspace import Workspace
+from settext.editor.search import search
+from settext.editor.words import gist
+from settext.editor.workspace import Workspace
 
 
 def opened(path, text):

@@ -6,7 +6,7 @@ import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
 from translator import Translator, boxes, write
 
-from settext.preview.translating import script_source
+from settext.editor.translating import script_source
 from settext.translation import catalog_file
 
 LINES = ["|tail,1|The mill has stopped.", "Yes.", "Will you look?", "Yes.", "Thank you."]

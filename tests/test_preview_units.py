@@ -8,10 +8,10 @@ from catalogs import extract, records, translate
 from translator import Translator, boxes, write
 
 from settext import wrap
-from settext.building.builder import build
-from settext.building.target import trial_target
-from settext.preview.translating.script_source import ScriptSource
-from settext.preview.translating.source import Opening
+from settext.editor.translating.script_source import ScriptSource
+from settext.editor.translating.source import Opening
+from settext.translation.build.builder import build
+from settext.translation.build.target import trial_target
 from settext.translation.files import read_catalog
 
 GAME = {

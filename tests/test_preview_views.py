@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from settext.draw.pictures import image_painter
-from settext.preview.answers import Preview
-from settext.preview.edited_line import EditedLine
-from settext.preview.edited_node import EditedNode
-from settext.preview.workspace import Workspace
+from settext.editor.api import Preview
+from settext.editor.edited_line import EditedLine
+from settext.editor.edited_node import EditedNode
+from settext.editor.workspace import Workspace
 
 MILL, COMMON = "Maps/Mill.txt", "CommonDialogue.txt"
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."

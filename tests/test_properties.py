@@ -10,10 +10,10 @@ from support import BOTH_RULES, FLOW, STYLES, random_markup
 from settext import Cells, Dialogue, SetTextError, State, organise_lines, wrap
 from settext.check.checker import Checker
 from settext.check.config import read_config
-from settext.commands.table import COMMANDS
-from settext.engine.autoplay import KeyPress, autoplay
-from settext.engine.setup import Setup
+from settext.markup.table import COMMANDS
 from settext.markup.tokens import tokenize, untokenize
+from settext.runtime.autoplay import KeyPress, autoplay
+from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.settings import Settings
 

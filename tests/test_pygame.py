@@ -10,8 +10,8 @@ from PIL import Image, ImageChops
 from settext import Cells, Dialogue, Script, SetTextError, State
 from settext.draw import View, picture
 from settext.draw.frames import margin
-from settext.engine.controls import Controls
 from settext.pygame import Bindings, DialogueBox
+from settext.runtime.controls import Controls
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SCRIPT = ["Zero.", "One.", "Got |string,0| |var,0|."]

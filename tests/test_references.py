@@ -5,9 +5,9 @@ from contextlib import suppress
 import pytest
 
 from settext import SetTextError
-from settext.commands.binding import binder_for
-from settext.commands.values import FIT_DIALECT, GAME_DIALECT, LineRef
+from settext.markup.binding import binder_for
 from settext.markup.tokens import Command
+from settext.markup.values import FIT_DIALECT, GAME_DIALECT, LineRef
 
 
 @pytest.mark.parametrize("dialect", [FIT_DIALECT, GAME_DIALECT])

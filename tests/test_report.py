@@ -10,9 +10,9 @@ import pytest
 from catalogs import ALL_FORMATS, extract, translate
 from PIL import Image
 
+from settext.check.report import page as page_module
+from settext.check.report import pictures
 from settext.check.rules import RULES
-from settext.report import page as page_module
-from settext.report import pictures
 
 WIDE = "m" * 30
 NOT_UTF8 = b"Hi|next|\nGr\xfc\xdfe"

@@ -6,7 +6,7 @@ import pytest
 from support import framing, settled
 
 from settext import Dialogue, Script, Wait
-from settext.fonts.cells import Cells
+from settext.fonts.table import Cells
 
 TEXT = "One two. Three four. Five six."
 LARGE, SMALL = {"width": 40, "height": 2}, {"width": 12, "height": 1}

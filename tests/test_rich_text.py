@@ -9,8 +9,8 @@ from settext import Dialogue, Script, SetTextError, State, wrap
 from settext.cli.output import line_text
 from settext.cli.screen import screen
 from settext.draw import Theme, UnknownColorWarning, lettering, picture
-from settext.engine.controls import Controls
-from settext.fonts.cells import Cells
+from settext.fonts.table import Cells
+from settext.runtime.controls import Controls
 
 
 def runs_of(text, **options):

@@ -8,8 +8,8 @@ import polib
 from pseudo import pseudo
 
 from settext import Dialogue, Script, State
-from settext.commands.events import Event
-from settext.engine.autoplay import KeyPress, autoplay
+from settext.markup.events import Event
+from settext.runtime.autoplay import KeyPress, autoplay
 
 
 def translate(path):

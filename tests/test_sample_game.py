@@ -6,7 +6,7 @@ import pytest
 from support import BOTH_RULES
 
 from settext import Dialogue, Script, State
-from settext.engine.autoplay import KeyPress, autoplay
+from settext.runtime.autoplay import KeyPress, autoplay
 
 
 def play_every_option(line, rules, start):

@@ -4,7 +4,7 @@ import pytest
 from support import settled
 
 from settext import Dialogue, Script, SetTextError, wrap
-from settext.markup import limits
+from settext.core import limits
 
 TEXT = "Größe\n\nthird\u2028still\x85third\n"
 

@@ -12,8 +12,8 @@ from settext.cli.screen import screen
 from settext.draw.painter import Painter
 from settext.draw.theme import Theme
 from settext.draw.view import View
-from settext.engine.autoplay import CONFIRM, autoplay, press
-from settext.engine.controls import Controls
+from settext.runtime.autoplay import CONFIRM, autoplay, press
+from settext.runtime.controls import Controls
 from settext.yarn.markup import MarkupWarning
 
 SHOP = """\
@@ -148,7 +148,7 @@ def test_wait_pauses_and_what_follows_it_happens_after(start):
 
 @pytest.mark.parametrize("body", ["<<jump Start>>", "<<wait 0>>\n<<jump Start>>"])
 def test_a_loop_with_no_line_meets_the_limit(start, body, monkeypatch):
-    monkeypatch.setattr("settext.markup.limits.COMMANDS", 500)
+    monkeypatch.setattr("settext.core.limits.COMMANDS", 500)
     with pytest.raises(SetTextError, match="500 commands"):
         settled(start(body))
 

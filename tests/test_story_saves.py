@@ -5,7 +5,7 @@ import random
 import pytest
 
 from settext import Dialogue, LostPlaceError, Script, SetTextError, State, Wait
-from settext.engine.controls import Controls
+from settext.runtime.controls import Controls
 
 STORY = """\
 title: Start

@@ -6,8 +6,8 @@ import pytest
 from support import BOTH_RULES, WORDS
 
 from settext import Dialogue, Script, State, Wait
-from settext.commands.binding import binder_for
-from settext.commands.values import FIT_DIALECT
+from settext.markup.binding import binder_for
+from settext.markup.values import FIT_DIALECT
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.units import units_of
 

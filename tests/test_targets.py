@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from settext.preview.workspace import Workspace
+from settext.editor.workspace import Workspace
 from settext.script.recognition import game_files
 from settext.script.texts import TABLES
 

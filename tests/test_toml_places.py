@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Script, SetTextError
-from settext.preview.answers import Preview
-from settext.preview.workspace import Workspace
+from settext.editor.api import Preview
+from settext.editor.workspace import Workspace
 from settext.script.formats import named_lines, toml_places
 
 LETTERS = [*"ab |#=,.[]{}\t\n\\\"'é語😀", "\n[table]\n", '\nkey = "', "''", '""']

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from settext.markup.source import Source
-from settext.script.toml_spelling import spelt_like
+from settext.core.source import Source
+from settext.script.toml import spelt_like
 
 FOLDED = '"""\\\n  Good day.|next|\\\n  Caf\\u00e9 is "open".|next|\\\n  Bye.\\\n  """'
 

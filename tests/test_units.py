@@ -3,10 +3,10 @@
 import pytest
 
 from settext import Script, wrap
-from settext.engine.setup import Setup
+from settext.runtime.setup import Setup
+from settext.translation.applying import weave
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.units import units_of
-from settext.translation.weaving import weave
 
 
 def units(line, rules="game"):

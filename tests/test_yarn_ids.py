@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from settext.markup.source import Source
+from settext.core.source import Source
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import open_document, read_catalog
-from settext.yarn.loading import load_story
 from settext.yarn.markup import mark_up
-from settext.yarn.translating import translated
+from settext.yarn.script import load_story
+from settext.yarn.translation import translated
 
 SHOP = """title: Start
 ---

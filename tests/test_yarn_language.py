@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from settext import SetTextError
-from settext.markup.source import Source
+from settext.core.source import Source
 from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
-from settext.yarn.loading import faults_in, load_story
+from settext.yarn.script import faults_in, load_story
 
 SUITE = Path(__file__).parents[2] / "shared" / "yarn"
 needs_suite = pytest.mark.skipif(not SUITE.is_dir(), reason="Yarn Spinner's stories are not here")

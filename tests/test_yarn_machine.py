@@ -4,9 +4,9 @@ import pytest
 from yarn_running import machine_for, node, play, rest_of, story_of
 
 from settext import SetTextError, State
-from settext.markup.errors import RunawayError
-from settext.yarn.functions import BY_CHANCE, PURE
-from settext.yarn.inference import STANDARD_FUNCTIONS
+from settext.core.errors import RunawayError
+from settext.yarn.library import BY_CHANCE, PURE
+from settext.yarn.types import STANDARD_FUNCTIONS
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@ import random
 import pytest
 
 from settext import SetTextError
-from settext.markup.source import Source, Span
-from settext.yarn.markup import RawText, check_markup, mark_up
+from settext.core.source import Source, Span
+from settext.yarn.line_parser import RawText
+from settext.yarn.markup import check_markup, mark_up
 
 
 def raw(text, **more):

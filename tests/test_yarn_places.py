@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from yarn_running import machine_for, node, rest_of, shown, story_of
 
-from settext.markup.errors import LostPlaceError, UsageError
+from settext.core.errors import LostPlaceError, UsageError
 from settext.yarn.machine import Offer
 from settext.yarn.places import describe, find
 from settext.yarn.position import statement_at

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from settext.preview.translating.answers import Translating
-from settext.preview.translating.source import Opening
-from settext.preview.translating.workspace import Opener
+from settext.editor.translating.api import Opener, Translating
+from settext.editor.translating.source import Opening
 
 COMMANDS = {name: f"the {name} command" for name in ("extract", "check", "build", "play")}
 

@@ -1,10 +1,10 @@
 """Drives the story machine with no dialogue around it."""
 
 from settext import State
-from settext.markup.source import Source
-from settext.yarn.loading import load_story
+from settext.core.source import Source
 from settext.yarn.machine import Delay, Machine, Offer, Order
 from settext.yarn.position import Position
+from settext.yarn.script import load_story
 from settext.yarn.storage import Variables
 from settext.yarn.values import text_of
 

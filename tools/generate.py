@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from settext.bugfables.limits import CHOICES, LIMITS
 from settext.check.rules import RULES
-from settext.commands.binding import describe
-from settext.commands.events import class_name, event_fields
-from settext.commands.game_limits import CHOICES, LIMITS
-from settext.commands.kinds import KINDS
-from settext.commands.spec import CommandSpec, Delivery, Parameter
-from settext.commands.table import COMMANDS, GROUPS, RICH_COMMANDS
-from settext.markup.errors import excerpt
+from settext.core.errors import excerpt
+from settext.markup.binding import describe
+from settext.markup.events import class_name, event_fields
+from settext.markup.kinds import KINDS
+from settext.markup.spec import CommandSpec, Delivery, Parameter
+from settext.markup.table import COMMANDS, GROUPS, RICH_COMMANDS
 
 ROOT = Path(__file__).resolve().parents[1]
 MARK = "<!-- From here on, tools/generate.py writes this page. -->\n"
@@ -73,7 +73,7 @@ def events_stub() -> str:
     text = "# Written by tools/generate.py from the command table.\n\n"
     text += "from dataclasses import dataclass\n\n"
     for name in ("Event", "StoryCommand"):
-        text += f"from settext.commands.events import {name} as {name}\n"
+        text += f"from settext.markup.events import {name} as {name}\n"
     for spec in COMMANDS.values():
         if spec.delivery is not Delivery.NONE:
             fields = "".join(f"\n    {name}: {kind}" for name, kind in event_fields(spec).items())

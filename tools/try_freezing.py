@@ -21,7 +21,7 @@ STEPS = {"story": ["start", "resume"], "own_font": ["start"]}
 PICTURES = {"story": {"english", "japanese", "choices"}, "own_font": {"own_font"}}
 CLUE_COLOR = (0xD0, 0, 0)
 
-NEVER_USED = ("settext.cli", "settext.check", "settext.preview", "settext.freezing")
+NEVER_USED = ("settext.cli", "settext.check", "settext.editor", "settext.freezing")
 NEVER_USED += ("rich", "prompt_toolkit", "flask", "tkinter")
 LEFT_OUT = {
     "story": (*NEVER_USED, "numpy", "openpyxl", "pyphen"),
@@ -74,7 +74,7 @@ def check_contents(game, program, programs):
             name for name in names if f"{name.replace('/', '.')}.".startswith(f"{unwanted}.")
         ]:
             sys.exit(f"{game} does not use {unwanted}, but has {found[0]}")
-    for wanted in ("settext.engine.dialogue", "fontpkg_nunito/LICENSE"):
+    for wanted in ("settext.runtime.dialogue", "fontpkg_nunito/LICENSE"):
         if wanted not in names:
             sys.exit(f"{game} lacks {wanted}")
 

@@ -8,8 +8,8 @@ REQUESTS = 20
 
 
 def _preview(game):
-    from settext.preview.answers import Preview
-    from settext.preview.workspace import Workspace
+    from settext.editor.api import Preview
+    from settext.editor.workspace import Workspace
 
     drafts = tempfile.TemporaryDirectory()
     return Preview(lambda: Workspace(game, None, None, {}), Path(drafts.name), True), drafts

@@ -45,7 +45,7 @@ def _checking(lines, rules):
     from settext import Script
     from settext.check.checker import Checker
     from settext.check.config import read_config
-    from settext.engine.setup import Setup
+    from settext.runtime.setup import Setup
 
     script = Script(lines)
     return lambda: Checker(read_config(script.settings)).check(Setup.of(script=script, rules=rules))
@@ -120,8 +120,8 @@ Odo: {words} #line:room{n}
 
 def _story(game, scale):
     """A story of 1,000 lines for each step of the scale."""
-    from settext.markup.source import Source
-    from settext.yarn.loading import load_story
+    from settext.core.source import Source
+    from settext.yarn.script import load_story
 
     count, words = 50 * scale, LETTERS[:60]
     text = "".join(YARN_NODE.format(n=n, next=(n + 1) % count, words=words) for n in range(count))

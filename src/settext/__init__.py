@@ -3,22 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from settext.commands.events import Event
-from settext.engine.api import organise_lines, wrap
-from settext.engine.beside import Bubble, Prompt
-from settext.engine.state import State
-from settext.engine.waits import PromptKind, Wait
-from settext.fonts.cells import Cells
-from settext.fonts.table import WidthTable
+from settext.core.errors import LostPlaceError, SetTextError
+from settext.core.source import Markup
+from settext.fonts.table import Cells, WidthTable
 from settext.layout.box import Box, Line
 from settext.layout.passage import Passage
-from settext.markup.errors import LostPlaceError, SetTextError
-from settext.markup.source import Markup
+from settext.markup.events import Event
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.state import State
+from settext.runtime.waits import PromptKind, Wait
+from settext.runtime.wrap import organise_lines, wrap
 from settext.script.script import Script
 
 if TYPE_CHECKING:
-    from settext.engine.controls import Controls
-    from settext.engine.dialogue import Dialogue
+    from settext.runtime.controls import Controls
+    from settext.runtime.dialogue import Dialogue
 
 __version__ = "0.2.0"
 
@@ -45,7 +44,7 @@ __all__ = [
 ]
 
 
-_PLAYERS = {"Controls": "settext.engine.controls", "Dialogue": "settext.engine.dialogue"}
+_PLAYERS = {"Controls": "settext.runtime.controls", "Dialogue": "settext.runtime.dialogue"}
 
 
 def __getattr__(name: str) -> "type[Controls | Dialogue]":

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from settext.commands.events import Event as Event
-from settext.commands.events import StoryCommand as StoryCommand
+from settext.markup.events import Event as Event
+from settext.markup.events import StoryCommand as StoryCommand
 
 @dataclass(frozen=True)
 class Minibubble(Event):

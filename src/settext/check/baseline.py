@@ -10,12 +10,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
-from settext.check.excerpts import Excerpts
 from settext.check.findings import Finding
+from settext.check.outcome import Excerpts
 from settext.check.rules.translation import MISMATCH
-from settext.markup.errors import FileError
-from settext.markup.files import read_text, write_atomically
-from settext.markup.source import Place
+from settext.core.errors import FileError
+from settext.core.files import read_text, write_atomically
+from settext.core.source import Place
 from settext.script.texts import file_key
 
 FORMAT = "settext baseline"

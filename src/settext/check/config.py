@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from settext.check.rules import RULES
 from settext.check.rules.never_set import BANKS
-from settext.engine.state import State
-from settext.markup.errors import FileError, UsageError, excerpt
-from settext.markup.source import Key, Place, as_key
+from settext.core.errors import FileError, UsageError, excerpt
+from settext.core.source import Key, Place, as_key
+from settext.runtime.state import State
 from settext.script.settings import Settings
 
 WORST_NUMBER = 999

@@ -1,12 +1,13 @@
 """Rules, and what they find."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from settext.check.survey import Shown
-from settext.engine.setup import Setup
-from settext.markup.source import Place, Source
+from settext.core.errors import excerpt
+from settext.core.source import Place, Source
+from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 
 
@@ -113,3 +114,34 @@ class Finding(NamedTuple):
             "message": self.message,
             "advice": self.rule.advice,
         }
+
+
+_NAMES_SHOWN = 5
+_WORDS = "no one two three four five six seven eight nine ten eleven twelve"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {_plural(number, noun)}"
+
+
+def spelt(number: int, noun: str) -> str:
+    """Return "three letters", but "40 letters"."""
+    words = _WORDS.split()
+    return f"{words[number] if number < len(words) else number} {_plural(number, noun)}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
+
+
+def _plural(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return the end of a message that offers the nearest known name, if one is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name[:80], known, n=1)
+    return f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""

@@ -1,27 +1,63 @@
 """Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from settext.check.findings import Finding, Problem
 from settext.check.rules import RULES, missing_glyph, unknown_color, unknown_expression
 from settext.check.rules.stories import BAD_ARGUMENT_ADVICE, MISSPELT_KEYWORD, UNNAMED_NODE
-from settext.check.story_files import StoryFiles
-from settext.check.story_slips import slips_in
-from settext.commands.spec import CommandSpec
-from settext.engine.rehearsal import with_members_titled
-from settext.engine.setup import Options, Setup
-from settext.engine.stories.commands import declared_commands, event_of
-from settext.markup.errors import BadArgumentError, RunawayError, SetTextError, excerpt
-from settext.markup.source import Source
+from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
+from settext.core.source import Source
+from settext.markup.spec import CommandSpec
+from settext.project.story_files import StoryFiles
+from settext.runtime.setup import Options, Setup
+from settext.runtime.stub_host import with_members_titled
+from settext.runtime.yarn_player import declared_commands, event_of
 from settext.yarn import faults, portraits, tree
-from settext.yarn.links import unnamed_nodes
-from settext.yarn.loading import read_story
-from settext.yarn.markup import MarkupError, RawText, check_markup, speaker_in, speaker_length
-from settext.yarn.markup_meanings import CHOICES, style_changes
-from settext.yarn.markup_syntax import Letters, Marker, Piece, pieces_of, slots_in
-from settext.yarn.script import StoryScript
+from settext.yarn.line_parser import (
+    Letters,
+    Marker,
+    MarkupError,
+    Piece,
+    RawText,
+    pieces_of,
+    slots_in,
+)
+from settext.yarn.links import ABOUT_NODES, unnamed_nodes
+from settext.yarn.markup import CHOICES, check_markup, speaker_in, speaker_length, style_changes
+from settext.yarn.script import StoryScript, read_story
+from settext.yarn.spelling import Speller
+
+_BEFORE_TITLE = Speller(["jump", "detour"])
+_BEFORE_VARIABLE = Speller(["set", "declare", "if", "elseif"])
+_ABOUT_NODES = Speller(ABOUT_NODES)
+
+
+def slips_in(
+    statement: tree.Statement, story: tree.Story, declared: Container[str]
+) -> Iterator[Problem]:
+    """A near name is no proof, since a game may have `<<bump>>`. What follows it must fit too."""
+    if isinstance(statement, tree.Command):
+        text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
+        name, first, *_ = [*text.split(maxsplit=1), "", ""]
+        meant = None
+        if first.strip() in story.titles:
+            meant = _BEFORE_TITLE.nearest(name)
+        elif first.startswith("$"):
+            meant = _BEFORE_VARIABLE.nearest(name)
+        if meant and name.lower() not in declared:
+            yield Problem(statement.span.place, _message("command", name, meant))
+    for expression in tree.expressions_in(statement):
+        for term, _depth in tree.terms_in(expression):
+            match term:
+                case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
+                    if name in story.functions and (meant := _ABOUT_NODES.nearest(name)):
+                        yield Problem(term.span.place, _message("function", name, meant))
+
+
+def _message(kind: str, name: str, meant: str) -> str:
+    return f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
 
 
 class ReadStory(NamedTuple):

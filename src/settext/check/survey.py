@@ -9,21 +9,21 @@ from copy import copy
 from functools import partial
 from typing import NamedTuple
 
+from settext.bugfables.backtracking import broken, show
 from settext.check.walker import Entered, LeftBehind, Overgrown, Reading, Unchanging, Walker, Walks
-from settext.commands.values import Role
-from settext.engine.backtracking import broken, show
-from settext.engine.beside import Bubble, Prompt
-from settext.engine.interpreter.loop import begin, interpret
-from settext.engine.interpreter.writer import Draft
-from settext.engine.marks import HistoryLock, OpenBubble, Signal
-from settext.engine.setup import Setup
-from settext.engine.state import State
-from settext.engine.waits import PromptKind, Question, Stop, Wait
+from settext.core import limits
+from settext.core.errors import NotAtHandError, SetTextError
+from settext.core.source import Place, Source
 from settext.layout.box import NO_LINE, Box, layout
 from settext.layout.passage import Passage, Run
-from settext.markup import limits
-from settext.markup.errors import NotAtHandError, SetTextError
-from settext.markup.source import Place, Source
+from settext.markup.interpreter import begin, interpret
+from settext.markup.values import Role
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.marks import HistoryLock, OpenBubble, Signal
+from settext.runtime.setup import Setup
+from settext.runtime.state import State
+from settext.runtime.waits import PromptKind, Question, Stop, Wait
+from settext.runtime.writer import Draft
 from settext.script.roles import is_led_to, roles_of
 from settext.script.texts import ScriptText
 

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from weakref import WeakKeyDictionary
 
 from settext.check.rules.never_set import BANKS, Slot, SlotUses
-from settext.commands.binding import Binder, Call
-from settext.commands.values import Variable
-from settext.engine.assignments import slot_of
-from settext.engine.rehearsal import variable_of
-from settext.markup.errors import excerpt
-from settext.markup.source import Span
-from settext.script.calls import calls_in
+from settext.core.errors import excerpt
+from settext.core.source import Span
+from settext.markup.binding import Binder, Call
+from settext.markup.values import Variable
+from settext.runtime.stub_host import slot_of, variable_of
+from settext.script.roles import calls_in
 from settext.script.script import Script
 from settext.yarn import tree
 

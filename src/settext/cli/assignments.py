@@ -5,9 +5,9 @@ from itertools import chain
 
 from settext.check.unread import why_unread, with_neighbours
 from settext.cli.output import report
-from settext.engine.assignments import why_inapplicable
-from settext.engine.setup import Setup
-from settext.markup.errors import UsageError, excerpt
+from settext.core.errors import UsageError, excerpt
+from settext.runtime.setup import Setup
+from settext.runtime.stub_host import why_inapplicable
 from settext.script.script import Script
 
 

@@ -3,20 +3,17 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from settext.building.builder import Built, Status, build
-from settext.building.destination import Outcome
-from settext.building.stories import names_story
-from settext.building.target import Target, target_of
-from settext.check.counting import count
-from settext.cli.options import add_layout_arguments, layout_options
-from settext.cli.output import command_line, note, report, say, say_json
+from settext.check.findings import count
+from settext.cli.options import add_layout_arguments, layout_options, one_path
+from settext.cli.output import command_line, note, progress, report, say, say_json
 from settext.cli.passed_over import note_passed_over
-from settext.cli.progress import progress
 from settext.cli.sources import heading
-from settext.cli.wildcards import one_path
-from settext.languages import language_fault, slot_named, slot_number
-from settext.markup.errors import FileError, UsageError
-from settext.markup.source import Place
+from settext.core.errors import FileError, UsageError
+from settext.core.languages import language_fault, slot_named, slot_number
+from settext.core.source import Place
+from settext.translation.build.builder import Built, Status, build
+from settext.translation.build.destination import Outcome
+from settext.translation.build.target import Target, names_story, target_of
 from settext.translation.files import is_catalog, read_catalog
 
 _FAULTS_SHOWN = 10

@@ -5,15 +5,12 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
+from settext.check.checker import CheckRun
 from settext.check.config import known_codes
-from settext.check.counting import count
-from settext.check.findings import Severity
-from settext.check.originals import Originals
+from settext.check.findings import Severity, count
 from settext.check.outcome import Outcome
 from settext.check.rules import RULES, moved_id
 from settext.check.rules.translation import UNTRANSLATED
-from settext.check.run import CheckRun
-from settext.check.targets import doubtful
 from settext.cli.findings_output import (
     annotate_gaps,
     incomplete,
@@ -21,11 +18,13 @@ from settext.cli.findings_output import (
     print_finding,
     summary,
 )
+from settext.cli.options import matching_paths, one_path
 from settext.cli.output import say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
-from settext.cli.wildcards import matching_paths, one_path
-from settext.markup.errors import FileError, SetTextError, UsageError
-from settext.markup.files import real_path, write_atomically
+from settext.core.errors import FileError, SetTextError, UsageError
+from settext.core.files import real_path, write_atomically
+from settext.project.discovery import doubtful
+from settext.project.originals import Originals
 from settext.translation.files import names_catalog
 
 
@@ -106,8 +105,8 @@ def _check(arguments: Namespace) -> Outcome:
 
 def _write_report(outcome: Outcome, arguments: Namespace) -> None:
     if arguments.html:
-        from settext.report.names import Names
-        from settext.report.page import report_html
+        from settext.check.report.page import report_html
+        from settext.check.report.words import Names
 
         names = Names(_expanded(arguments.paths), _expanded([arguments.against]))
         write_atomically(arguments.html, report_html(outcome, names).encode("utf-8", "replace"))
@@ -155,7 +154,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     translated = None
     if originals:
-        from settext.check.comparing.run import TranslatedFiles
+        from settext.check.comparing.files import TranslatedFiles
 
         translated = TranslatedFiles(checks, originals, scripts.includes)
     for setup in scripts:

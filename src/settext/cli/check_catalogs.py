@@ -5,33 +5,37 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from settext.building.builder import build
-from settext.building.stories import names_story, settings_at, story_and_setup
-from settext.building.target import Target, names_shown, trial_target
+from settext.check.checker import CheckRun
 from settext.check.comparing import entries
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.check.rules.translation import UNTRANSLATED
-from settext.check.run import CheckRun
-from settext.cli.options import layout_options
-from settext.cli.output import report
-from settext.cli.progress import progress
+from settext.cli.options import layout_options, one_path
+from settext.cli.output import progress, report
 from settext.cli.sources import heading
-from settext.cli.wildcards import one_path
-from settext.languages import language_fault
-from settext.markup.errors import FileError, UsageError
-from settext.markup.files import decode, read_bytes
-from settext.markup.source import Place
+from settext.core.errors import FileError, UsageError
+from settext.core.files import decode, read_bytes
+from settext.core.languages import language_fault
+from settext.core.source import Place
 from settext.script.cast import cast_of
 from settext.script.formats import named_lines, split_lines
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
+from settext.translation.applying import TranslatedLine, translated_lines
+from settext.translation.build.builder import build
+from settext.translation.build.target import (
+    Target,
+    names_shown,
+    names_story,
+    settings_at,
+    story_and_setup,
+    trial_target,
+)
 from settext.translation.catalog import Catalog, is_name_id
 from settext.translation.files import is_catalog, open_document, read_catalog
 from settext.translation.pairing import PairedCatalog, file_of, files_of
-from settext.translation.translating import TranslatedLine, translated_lines
 from settext.translation.units import file_name
 
 _Lines = dict[Path, list[TranslatedLine]]
@@ -67,7 +71,7 @@ def check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> 
 
 def _check_story(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
     from settext.check.comparing.stories import story_findings
-    from settext.yarn.translating import Translation
+    from settext.yarn.translation import Translation
 
     options = layout_options(arguments)
     options["language"] = options.get("language") or catalog.language

@@ -6,12 +6,12 @@ from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.check.stories import ReadStory
-from settext.check.story_files import stories_among
 from settext.cli.options import layout_options
 from settext.cli.scripts import Scripts
 from settext.cli.sources import heading
-from settext.markup.errors import FileError, UsageError
-from settext.markup.source import Place
+from settext.core.errors import FileError, UsageError
+from settext.core.source import Place
+from settext.project.story_files import stories_among
 
 _UNSUITABLE = "the check was set up in a way that does not suit a story"
 

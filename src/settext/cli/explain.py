@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from settext.check.config import known_codes
 from settext.check.rules import RULES
 from settext.cli.output import say
-from settext.markup.errors import excerpt
+from settext.core.errors import excerpt
 
 
 def add_arguments(parser: ArgumentParser) -> None:

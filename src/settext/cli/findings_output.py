@@ -4,14 +4,12 @@ import os
 import sys
 from collections import Counter
 
-from settext.check.counting import count, first_few
-from settext.check.excerpts import Excerpts
-from settext.check.findings import Finding, Severity
-from settext.check.outcome import Outcome
+from settext.check.findings import Finding, Severity, count, first_few
+from settext.check.outcome import Excerpts, Outcome
 from settext.cli.output import say
-from settext.fonts.cells import Cells
-from settext.markup.printable import printable
-from settext.markup.source import Place
+from settext.core.errors import printable
+from settext.core.source import Place
+from settext.fonts.table import Cells
 
 _ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -3,20 +3,18 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from settext.check.counting import count, first_few
-from settext.check.findings import Finding
+from settext.check.checker import CheckRun
+from settext.check.findings import Finding, count, first_few
 from settext.check.fix.fixer import fixed_scripts
-from settext.check.fix.obstacles import Obstacle
+from settext.check.fix.plans import Obstacle
 from settext.check.rules import faults
-from settext.check.run import CheckRun
 from settext.cli.findings_output import print_finding
-from settext.cli.output import note, say, say_json
-from settext.cli.progress import progress
+from settext.cli.output import note, progress, say, say_json
 from settext.cli.scripts import Scripts, add_path_arguments
-from settext.engine.setup import Setup
-from settext.markup.errors import FileError, UsageError
-from settext.markup.files import write_atomically
-from settext.markup.source import Place
+from settext.core.errors import FileError, UsageError
+from settext.core.files import write_atomically
+from settext.core.source import Place
+from settext.runtime.setup import Setup
 from settext.script.editing import changed_lines, file_with
 from settext.script.script import Script
 

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from settext import __version__
-from settext.cli.output import report, show_warning
-from settext.cli.streams import guarded_streams, require_output
-from settext.markup.errors import FileError, SetTextError
-from settext.markup.source import Place
+from settext.cli.output import guarded_streams, report, require_output, show_warning
+from settext.core.errors import FileError, SetTextError
+from settext.core.source import Place
 
 SUBCOMMANDS = {
     "play": "play a dialogue in the terminal or a window",

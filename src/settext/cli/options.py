@@ -1,13 +1,16 @@
 """The options that mean the same in every subcommand."""
 
+import glob
+import os
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
-from settext.engine.setup import Options
-from settext.languages import language_fault, language_tag
-from settext.layout.context import SCREENS
-from settext.layout.fit_setter import BREAKINGS
-from settext.markup.errors import UsageError
+from settext.bugfables.context import SCREENS
+from settext.core.errors import FileError, UsageError
+from settext.core.languages import language_fault, language_tag
+from settext.core.source import Place
+from settext.layout.typesetter import BREAKINGS
+from settext.runtime.setup import Options
 
 _KEYWORDS = (
     *("rules", "language", "slot", "width", "box_width", "height", "font", "font_size"),
@@ -81,3 +84,23 @@ def layout_options(arguments: Namespace) -> Options:
         raise UsageError(fault)
     given: dict[str, Any] = {name: getattr(arguments, name) for name in _KEYWORDS}
     return cast(Options, {name: value for name, value in given.items() if value is not None})
+
+
+def matching_paths(pattern: str) -> list[str]:
+    """Return the paths that an argument stands for. A file of that very name comes first."""
+    if not pattern:  # As from a shell variable that is not set. `Path` would read it as ".".
+        raise UsageError("a path is empty; write . for the working folder")
+    if os.path.lexists(pattern) or not {"*", "?"} & set(pattern):
+        return [pattern]
+    # Brackets are common in the names of folders, and no wildcard on Windows.
+    found = sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True))
+    if not found:
+        raise FileError("no file matches this", Place(pattern))
+    return found
+
+
+def one_path(pattern: str) -> str:
+    first, *others = matching_paths(pattern)
+    if others:
+        raise FileError(f"{len(others) + 1} files match this; name one", Place(pattern))
+    return first

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from settext.check.targets import Reason, passed_over_notes
 from settext.cli.output import note
+from settext.project.discovery import Reason, passed_over_notes
 
 
 def note_passed_over(reasons: Mapping[Path, Reason]) -> None:

@@ -3,12 +3,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from settext.cli.extras import require
+from settext.cli.output import require
 from settext.cli.sources import Selection, add_source_arguments
 from settext.cli.transcript import print_json, print_transcript
-from settext.engine.autoplay import KEY_NAMES, parse_keys
-from settext.engine.setup import Options
-from settext.fonts.cells import Cells
+from settext.fonts.table import Cells
+from settext.runtime.autoplay import KEY_NAMES, parse_keys
+from settext.runtime.setup import Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,18 +5,17 @@ from collections import deque
 from functools import partial
 from pathlib import Path
 
-from settext.cli.output import report, say, say_json
-from settext.cli.progress import progress
+from settext.cli.output import progress, report, say, say_json
 from settext.cli.sources import Selection, add_source_arguments
+from settext.core.errors import NotAtHandError, SetTextError, UsageError
+from settext.core.files import write_atomically
 from settext.draw.animation import gif_bytes
 from settext.draw.pictures import BACKGROUND, ImagePainter, image_painter, png_bytes, sheet
 from settext.draw.theme import Theme, rgba
 from settext.draw.view import View, still_views
-from settext.engine.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
-from settext.engine.controls import Controls
-from settext.engine.dialogue import Dialogue
-from settext.markup.errors import NotAtHandError, SetTextError, UsageError
-from settext.markup.files import write_atomically
+from settext.runtime.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
+from settext.runtime.controls import Controls
+from settext.runtime.dialogue import Dialogue
 
 _FILE_SCALE = 0.6
 

@@ -8,17 +8,16 @@ from rich.panel import Panel
 from rich.text import Text
 
 from settext.cli.output import box_text, line_text, run_text
+from settext.core.errors import excerpt, printable
 from settext.draw.theme import Theme
-from settext.engine.beside import Bubble, Prompt
-from settext.engine.controls import Controls
-from settext.engine.dialogue import Dialogue
-from settext.engine.waits import Wait
-from settext.fonts.cells import Cells
 from settext.fonts.segments import graphemes
+from settext.fonts.table import Cells
 from settext.layout.box import ANY_HEIGHT, Box, Line, layout
 from settext.layout.passage import Style
-from settext.markup.errors import excerpt
-from settext.markup.printable import printable
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.controls import Controls
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.waits import Wait
 
 # The terminal's own colours stay readable on its background, dark or light.
 _COLORS = (

@@ -5,18 +5,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from settext.check.counting import count
-from settext.check.targets import Opener, Targets, guarding_setup, no_script_error
-from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
-from settext.cli.output import report
+from settext.bugfables.folders import LanguageFolder, folders_within
+from settext.check.findings import count
+from settext.cli.options import add_layout_arguments, layout_options, matching_paths, wanted_folder
+from settext.cli.output import progress, report
 from settext.cli.passed_over import note_passed_over
-from settext.cli.progress import progress
 from settext.cli.sources import heading, loose_script, open_script
-from settext.cli.wildcards import matching_paths
-from settext.engine.setup import Setup
-from settext.languages import language_fault, language_tag
-from settext.markup.errors import FileError, UsageError
-from settext.script.folders import LanguageFolder, folders_within
+from settext.core.errors import FileError, UsageError
+from settext.core.languages import language_fault, language_tag
+from settext.project.discovery import Opener, Targets, guarding_setup, no_script_error
+from settext.runtime.setup import Setup
 from settext.script.texts import file_key
 
 

@@ -7,20 +7,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
-from settext.cli.wildcards import one_path
-from settext.commands.values import Role
-from settext.engine.api import read
-from settext.engine.assignments import state_from
-from settext.engine.places import worst_place
-from settext.engine.reading import Reading
-from settext.engine.setup import Options, Setup, options_for
-from settext.languages import slot_number
-from settext.markup.errors import FileError, UsageError
-from settext.markup.files import decode, read_stream
-from settext.markup.source import Place, Source
+from settext.bugfables.folders import LanguageFolder
+from settext.bugfables.worst_area import worst_place
+from settext.cli.options import add_layout_arguments, layout_options, one_path, wanted_folder
+from settext.core.errors import FileError, UsageError
+from settext.core.files import decode, read_stream
+from settext.core.languages import slot_number
+from settext.core.source import Place, Source
+from settext.markup.values import Role
+from settext.runtime.reading import Reading
+from settext.runtime.setup import Options, Setup, options_for
+from settext.runtime.stub_host import state_from
+from settext.runtime.wrap import read
 from settext.script.demo import demo_script
-from settext.script.folders import LanguageFolder
 from settext.script.formats import split_lines
 from settext.script.roles import role_of
 from settext.script.script import Script, ScriptLine, is_story
@@ -28,7 +27,7 @@ from settext.script.settings import find_settings
 from settext.script.texts import ScriptText, shown_texts
 
 if TYPE_CHECKING:
-    from settext.engine.dialogue import Dialogue
+    from settext.runtime.dialogue import Dialogue
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -176,7 +175,7 @@ class Selection:
         return options_for(text._replace(role=self.role(text)), chosen)
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> "Dialogue":
-        from settext.engine.dialogue import Dialogue
+        from settext.runtime.dialogue import Dialogue
 
         state, seed, options = (
             self.state.copy(),

@@ -3,14 +3,14 @@
 from argparse import Namespace
 from pathlib import Path
 
-from settext.check.counting import first_few
+from settext.check.findings import first_few
 from settext.check.stories import ReadStory
-from settext.check.story_files import story_at
 from settext.check.unread import why_unread_in_story
 from settext.cli.output import note
-from settext.engine.rehearsal import stand_ins, story_state, without_jumps
-from settext.markup.errors import FileError, UsageError, excerpt
-from settext.markup.source import Place
+from settext.core.errors import FileError, UsageError, excerpt
+from settext.core.source import Place
+from settext.project.story_files import story_at
+from settext.runtime.stub_host import stand_ins, story_state, without_jumps
 from settext.script.texts import ScriptText
 from settext.yarn.links import START
 from settext.yarn.script import StoryScript

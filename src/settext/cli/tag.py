@@ -4,16 +4,16 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from settext.check.counting import count
-from settext.check.story_files import stories_at
+from settext.check.findings import count
+from settext.cli.options import matching_paths
 from settext.cli.output import say, say_json
-from settext.cli.wildcards import matching_paths
-from settext.markup.errors import UsageError
-from settext.markup.files import write_together
-from settext.markup.source import Place
+from settext.core.errors import UsageError
+from settext.core.files import write_together
+from settext.core.source import Place
+from settext.project.story_files import stories_at
 from settext.script.script import STORY_SUFFIXES
-from settext.yarn.loading import load_story
-from settext.yarn.tagging import Tagging, tagged_file, taggings_of
+from settext.yarn.line_ids import Tagging, tagged_file, taggings_of
+from settext.yarn.script import load_story
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from settext.cli.output import box_text, event_text, line_text, say, say_json
-from settext.commands.events import Event
-from settext.engine.autoplay import KeyPress, Moment, autoplay, confirms_by_itself
-from settext.engine.beside import Bubble, Prompt
-from settext.engine.dialogue import Dialogue
 from settext.layout.box import Box
+from settext.markup.events import Event
+from settext.runtime.autoplay import KeyPress, Moment, autoplay, confirms_by_itself
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.dialogue import Dialogue
 
 NameOf = Callable[[Box], str | None]
 
@@ -62,7 +62,7 @@ def print_transcript(
 def _names_in(theme_path: str | None) -> NameOf:
     if not theme_path:
         return lambda box: box.look.speaker_name
-    from settext.draw.theme import Theme  # Pillow is slow to import.
+    from settext.draw.theme import Theme
 
     theme = Theme.load(theme_path)
     return lambda box: theme.name(box.look, box.area.language)

@@ -4,15 +4,14 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePosixPath
 
-from settext.check.counting import count, first_few
-from settext.cli.extras import require
-from settext.cli.output import note, say
-from settext.cli.wildcards import one_path
-from settext.languages import GAME_LANGUAGES, language_tag
-from settext.markup.errors import FileError, UsageError
-from settext.markup.files import real_path
-from settext.markup.source import Place
-from settext.script.unity import unpack
+from settext.bugfables.unity import unpack
+from settext.check.findings import count, first_few
+from settext.cli.options import one_path
+from settext.cli.output import note, require, say
+from settext.core.errors import FileError, UsageError
+from settext.core.files import real_path
+from settext.core.languages import GAME_LANGUAGES, language_tag
+from settext.core.source import Place
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,15 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
+from settext.bugfables.text_areas import ROOMS
 from settext.cli.output import label_text, line_text, report, say, say_json
 from settext.cli.sources import Selection, add_source_arguments
-from settext.commands.values import Role
-from settext.engine.api import organise_lines
-from settext.engine.catalogs import translated, translated_script
-from settext.engine.rooms import ROOMS
-from settext.engine.setup import Options, Setup
+from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
-from settext.markup.errors import NotAtHandError, SetTextError, UsageError
+from settext.markup.values import Role
+from settext.runtime.catalogs import translated, translated_script
+from settext.runtime.setup import Options, Setup
+from settext.runtime.wrap import organise_lines
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
 

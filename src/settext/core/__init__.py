@@ -1,1 +1,1 @@
-"""What every other folder may use. It knows neither language."""
+"""What every other folder may use: errors, positions, files, limits and the matcher."""

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from settext.core.errors import UsageError
 from settext.draw.pictures import BACKGROUND, ImageBlits, ImagePainter, blank, bounds, composite
 from settext.draw.theme import Color, Frame
 from settext.draw.view import View
-from settext.engine.autoplay import KeyPress, autoplay
-from settext.engine.controls import Controls
-from settext.engine.dialogue import Dialogue
-from settext.engine.typist import Log
-from settext.markup.errors import UsageError
+from settext.runtime.autoplay import KeyPress, autoplay
+from settext.runtime.controls import Controls
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.typist import Log
 
 FRAME_SECONDS = 0.05
 LONGEST_SECONDS = 300

@@ -6,8 +6,8 @@ from typing import Generic, NamedTuple
 
 from PIL import Image, ImageOps
 
-from settext.draw.blocks import block_of, pages_within, whole_pixels
-from settext.draw.easel import TALLEST_FRAME, Easel
+from settext.draw.backlog import block_of, pages_within, whole_pixels
+from settext.draw.context import TALLEST_FRAME, Easel
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Clock
 from settext.draw.menus import Scene
@@ -24,8 +24,8 @@ from settext.draw.placing import (
     within_margins,
 )
 from settext.draw.theme import Theme
-from settext.engine.beside import Bubble
 from settext.layout.box import Box
+from settext.runtime.bubbles_and_prompts import Bubble
 
 _BUBBLES_SHOWN = 6
 _NAME_EMS = 10  # A name makes a bubble no wider than this.

@@ -9,7 +9,7 @@ from PIL import Image, ImageChops, ImageFilter
 
 from settext.draw.canvas import Canvas, mix, rounded_rectangle
 from settext.draw.theme import Rgba
-from settext.fonts.bitmap import BitmapFace
+from settext.fonts.bmfont import BitmapFace
 from settext.fonts.pixels import enlarged, pixel_glyph, solid
 from settext.fonts.shaped import MISSING_LETTER_EMS, Glyph, ShapedFont
 

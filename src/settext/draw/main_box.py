@@ -7,8 +7,10 @@ from typing import Generic, NamedTuple
 
 from PIL import Image
 
+from settext.core.errors import excerpt
+from settext.core.source import Key
 from settext.draw import sprites
-from settext.draw.easel import Easel
+from settext.draw.context import Easel
 from settext.draw.frames import Tail
 from settext.draw.lettering import Clock
 from settext.draw.motion import Blits, Parts, Surface, blinking
@@ -19,8 +21,6 @@ from settext.draw.spacing import overshoot
 from settext.draw.theme import UnknownExpressionWarning, image_of
 from settext.draw.view import View
 from settext.layout.box import Box
-from settext.markup.errors import excerpt
-from settext.markup.source import Key
 
 _HISTORY_OPACITY = 0.55
 _TAIL_CLEARANCE_EMS = 1.8

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Generic, NamedTuple
 
-from settext.draw.blocks import Block, block_of, pages_within, whole_pixels
-from settext.draw.easel import Easel
+from settext.draw.backlog import Block, block_of, pages_within, whole_pixels
+from settext.draw.context import Easel
 from settext.draw.motion import Surface
 from settext.draw.placing import (
     EDGE_EMS,

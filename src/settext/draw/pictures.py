@@ -1,20 +1,21 @@
 """Still pictures: one view, or a sheet of many."""
 
+import base64
 import io
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from PIL import Image
 
+from settext.core.errors import UsageError
 from settext.draw.motion import Blits
 from settext.draw.painter import Painter
 from settext.draw.placing import Rect
 from settext.draw.sizing import EM_PIXELS
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View
-from settext.engine.dialogue import Dialogue
 from settext.layout.box import Box
-from settext.markup.errors import UsageError
+from settext.runtime.dialogue import Dialogue
 
 BACKGROUND = "#5f8f7c"
 
@@ -154,3 +155,7 @@ def png_bytes(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
+
+
+def data_url(image: Image.Image) -> str:
+    return "data:image/png;base64," + base64.b64encode(png_bytes(image)).decode("ascii")

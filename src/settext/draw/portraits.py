@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from settext.core.source import Key
 from settext.draw.theme import Character, Theme
-from settext.markup.source import Key
 
 _MOST_OF_WIDTH = 0.33
 _MOST_OF_WIDTH_IN_PIXEL_ART = 0.5

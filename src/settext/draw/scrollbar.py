@@ -1,7 +1,7 @@
 """The bar that shows which part of a list is in view."""
 
 from settext.draw import sprites
-from settext.draw.easel import Easel
+from settext.draw.context import Easel
 from settext.draw.motion import Blits, Surface
 from settext.draw.placing import Rect
 

@@ -4,18 +4,18 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from settext.draw.easel import TALLEST_FRAME, used_lines
+from settext.core.errors import UsageError
+from settext.core.source import Key
+from settext.draw.context import TALLEST_FRAME, used_lines
 from settext.draw.placing import LARGEST_SIDE, Point, Rect
 from settext.draw.portraits import portraits_in
 from settext.draw.spacing import Spacing, overshoot, tag_height
 from settext.draw.theme import Theme, image_of
-from settext.engine.rules import FIT
 from settext.fonts.grid import SPRITE_AIR, GridFont
 from settext.layout.box import Area, Box, Inset
-from settext.layout.direction import direction_of
 from settext.layout.passage import Passage
-from settext.markup.errors import UsageError
-from settext.markup.source import Key
+from settext.layout.typesetter import direction_of
+from settext.runtime.rules import FIT
 
 EM_PIXELS = 36
 """At scale 1."""

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from PIL import Image, ImageOps
 
+from settext.core.source import Key
 from settext.draw import pixel_art
 from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
 from settext.draw.glyphs import text_stamp
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.fonts.font import Sprite
 from settext.fonts.shaped import ShapedFont
-from settext.markup.source import Key
 
 _DARK, _WHITE = pixel_art.DARK, pixel_art.WHITE
 _ARROW_TURNS = {"RightArrow": 0, "DownArrow": 1, "LeftArrow": 2, "UpArrow": 3}

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from settext.engine.autoplay import KeyPress, autoplay
-from settext.engine.beside import Bubble, Prompt
-from settext.engine.controls import Controls
-from settext.engine.dialogue import Dialogue
-from settext.engine.waits import CONFIRMABLE, Wait
 from settext.layout.box import Box
+from settext.runtime.autoplay import KeyPress, autoplay
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.controls import Controls
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.waits import CONFIRMABLE, Wait
 
 
 class View(NamedTuple):

@@ -9,10 +9,9 @@ from types import MappingProxyType
 
 import uharfbuzz as hb
 
-from settext.markup.errors import FileError
-from settext.markup.files import file_errors, note_read
-from settext.markup.frozen import bundle_folder
-from settext.markup.source import Place
+from settext.core.errors import FileError
+from settext.core.files import bundle_folder, file_errors, note_read
+from settext.core.source import Place
 
 SEMI_BOLD, BOLD = 600, 700
 _REGULAR = 400
@@ -67,7 +66,6 @@ class Face:
     @cached_property
     def native_size(self) -> int | None:
         """The pixels to the em of a font whose outlines are squares on a grid."""
-        from settext.fonts.outlines import pixel_size
 
         return pixel_size(self.font)
 
@@ -75,7 +73,7 @@ class Face:
 def open_face(path: str) -> Face:
     if not path.lower().endswith(_BITMAP_FILES):
         return Face(path)
-    from settext.fonts.bitmap import BitmapFace
+    from settext.fonts.bmfont import BitmapFace
 
     return BitmapFace(path)
 
@@ -110,3 +108,60 @@ def with_default(chosen: Sequence[Face], weight: int) -> tuple[Face, ...]:
         advice = "install the game again" if bundle_folder() else "run: pip install fontpkg-nunito"
         raise FileError(f"the default font is missing; {advice}")
     return tuple(chosen)
+
+
+Point = tuple[float, float]
+
+_PIXEL_SIZES = range(4, 49)
+_LETTERS_WITH_CURVES = "aegsSRQ&2358あのを永水한글عصжбאש"
+
+
+class _Outline:
+    """A pen that notes each contour's points, and whether all edges are level or upright."""
+
+    def __init__(self, font: hb.Font, glyph: int) -> None:
+        self.contours: list[list[Point]] = []
+        self.is_square = True
+        font.draw_glyph_with_pen(glyph, self)
+
+    def moveTo(self, point: Point) -> None:
+        self.contours.append([point])
+
+    def lineTo(self, point: Point) -> None:
+        x, y = self.contours[-1][-1]
+        self.is_square &= min(abs(point[0] - x), abs(point[1] - y)) <= 1
+        self.contours[-1].append(point)
+
+    def curveTo(self, *points: Point) -> None:
+        self.is_square = False
+        self.contours[-1] += points
+
+    qCurveTo = curveTo
+
+    def closePath(self) -> None:
+        pass
+
+
+def contour_boxes(font: hb.Font, glyph: int) -> list[tuple[float, float, float, float]]:
+    """Return the left, bottom, right and top of each contour, in the font's units."""
+    axes = (zip(*contour, strict=True) for contour in _Outline(font, glyph).contours)
+    return [(min(xs), min(ys), max(xs), max(ys)) for xs, ys in axes]
+
+
+def pixel_size(font: hb.Font) -> int | None:
+    """Return the pixels to the em of a font whose letters are squares on a grid."""
+    lengths: set[float] = set()
+    for glyph in filter(None, map(font.get_nominal_glyph, map(ord, _LETTERS_WITH_CURVES))):
+        outline = _Outline(font, glyph)
+        if not outline.is_square:
+            return None
+        for values in zip(*(point for each in outline.contours for point in each), strict=True):
+            lengths.update(value - values[0] for value in values)
+
+    def is_grid(size: int) -> bool:
+        # Corners are whole units, so each is up to one off.
+        pixel = font.face.upem / size
+        slack = min(max(1.01, pixel / 25), pixel / 8)
+        return all(abs(each - round(each / pixel) * pixel) <= slack for each in lengths)
+
+    return next(filter(is_grid, _PIXEL_SIZES), None) if any(lengths) else None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeVar
 
-from settext.markup.source import Key
+from settext.core.source import Key
 
 LINE_HEIGHT = 0.7
 """In game units, at size 1."""

@@ -5,13 +5,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from settext.fonts.cells import Cells
+from settext.core.errors import FileError, UsageError
+from settext.core.files import located, read_text
+from settext.core.source import Place
 from settext.fonts.font import Font
-from settext.fonts.table import GAME_FONT_SIZE, WidthTable, game_table
-from settext.markup.errors import FileError, UsageError
-from settext.markup.files import read_text
-from settext.markup.frozen import located
-from settext.markup.source import Place
+from settext.fonts.table import GAME_FONT_SIZE, Cells, WidthTable, game_table
 
 FontPath = str | os.PathLike[str]
 FontChoice = Font | FontPath | Sequence[FontPath]

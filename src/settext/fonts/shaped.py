@@ -21,8 +21,7 @@ import uharfbuzz as hb
 from settext.fonts.faces import SEMI_BOLD, Face, open_face, with_default
 from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
 from settext.fonts.segments import graphemes
-from settext.fonts.styles import neighbours, styled
-from settext.fonts.system import advice, installed_faces, system_face
+from settext.fonts.system import advice, installed_faces, neighbours, styled, system_face
 from settext.fonts.table import GAME_FONT_SIZE, game_width
 
 if TYPE_CHECKING:

@@ -1,12 +1,13 @@
-"""Fonts that are only a table of widths, and the tables of the game's own fonts."""
+"""Fonts that are only widths: tables, and the cells of a terminal."""
 
 import os
 import unicodedata
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from settext.fonts.font import GAME_SPACE, Font
+from settext.fonts.font import GAME_SPACE, Font, Sprite
+from settext.fonts.segments import graphemes
 
 GAME_FONT_SIZE = 100
 """The game's font size is unpublished; this one matches the scale of its letters."""
@@ -68,3 +69,39 @@ def game_table(language: str) -> WidthTable:
     table = WidthTable(widths | {" ": GAME_SPACE}, wide=wide, name=data["family"])
     table.single_space = widths[" "]
     return table
+
+
+class Cells(Font):
+    """Terminal cells: Latin 1, CJK 2, combining 0, icon or button 2.
+
+    A real terminal cannot scale its letters; `scalable=False` lays text out accordingly.
+    """
+
+    name = "terminal cells"
+    default_width = 48
+    em = 2.0
+
+    def __init__(self, *, scalable: bool = True) -> None:
+        self.scalable = scalable
+
+    @property
+    def identity(self) -> str:
+        return self.name if self.scalable else f"{self.name}, unscaled"
+
+    def letter_width(self, letter: str) -> float:
+        from wcwidth import wcswidth
+
+        width = wcswidth(letter)
+        # A control character is shown as a one-cell picture of itself.
+        return 1 if width < 0 else width
+
+    def advances(self, text: str) -> Sequence[float]:
+        if text.isascii():
+            return [1] * len(text)
+        advances: list[float] = []
+        for grapheme in graphemes(text):
+            advances += [self.letter_width(grapheme)] + [0] * (len(grapheme) - 1)
+        return advances
+
+    def sprite_width(self, sprite: Sprite) -> float:
+        return 2

@@ -9,9 +9,9 @@ from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from settext.core.source import Key
 from settext.fonts.font import Font
 from settext.layout.passage import Look, Passage, Run
-from settext.markup.source import Key
 
 TOLERANCE = 1e-7
 

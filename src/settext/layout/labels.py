@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
+from settext.core.errors import excerpt
+from settext.core.source import Source, Span
 from settext.layout.box import NO_LINE, Area, Line, layout
-from settext.layout.fit_setter import FIT_SETTER
 from settext.layout.letters import outline_font
 from settext.layout.passage import Passage, Run, Style
-from settext.markup.errors import excerpt
-from settext.markup.source import Source, Span
+from settext.layout.typesetter import FIT_SETTER
 
 _ROOM = 1000.0
 

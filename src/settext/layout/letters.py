@@ -1,5 +1,6 @@
 """Where each letter of a line stands, left to right, and what to draw there."""
 
+import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -7,17 +8,16 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
+from settext.bugfables.names import PLACEHOLDER
 from settext.fonts.faces import BOLD
 from settext.fonts.font import RUBY_SIZE, Font, Sprite
 from settext.fonts.grid import GridFont
 from settext.fonts.segments import graphemes
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
 from settext.layout.box import Area, Line
-from settext.layout.direction import RIGHT_TO_LEFT
-from settext.layout.measure import shaping_key
+from settext.layout.measure import overhang_in, shaping_key
 from settext.layout.passage import Run, Style
-from settext.layout.ruby import overhang_in
-from settext.markup.placeholders import PLACEHOLDER
+from settext.layout.typesetter import RIGHT_TO_LEFT
 
 _MOST_STRETCH = 1.1
 _RUBY_RISE = 0.95
@@ -201,3 +201,31 @@ def _reordered(letters: list[Letter], line: Line, outlines: ShapedFont) -> list[
         placed.append(letter._replace(x=x, glyphs=glyphs))
         x += letter.width
     return sorted(placed, key=lambda each: each.offset)
+
+
+_JOINING = re.compile(
+    "["
+    "\u0600-\u077f\u0860-\u08ff\ufb50-\ufdff\ufe70-\ufefc"  # Arabic and Syriac
+    "\u07c0-\u07ff\u0840-\u085f\u1800-\u18af\ua840-\ua87f"  # N'Ko, Mandaic, Mongolian, Phags-pa
+    "\U00010d00-\U00010d3f\U0001e900-\U0001e95f"  # Hanifi Rohingya, Adlam
+    "\u0900-\u0a7f\ua8e0-\ua8ff\ua800-\ua82f"  # Devanagari, Bengali, Gurmukhi, Syloti Nagri
+    "\U00011180-\U000111df\U00011480-\U000114df\U00011600-\U0001165f"  # Sharada, Tirhuta, Modi
+    "\u200d]"
+)
+
+
+def moved_by(letters: Sequence[Letter]) -> Sequence[int]:
+    """Return for each letter the index of the one whose motion it has, which is mostly its own.
+
+    A word of a script that joins, or hangs from a headline, goes by its first letter that moves.
+    """
+    movers = list(range(len(letters)))
+    moving = {at for at, each in enumerate(letters) if each.style.wavy or each.style.shaky}
+    on_the_line = [at for at, each in enumerate(letters) if not each.rise] if moving else []
+    for joins, group in groupby(on_the_line, lambda at: bool(_JOINING.match(letters[at].text))):
+        word = list(group)
+        if joins and (moved := moving.intersection(word)):
+            first = min(moved)
+            for at in word:
+                movers[at] = first
+    return movers

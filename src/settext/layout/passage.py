@@ -12,8 +12,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from settext.core.source import Key, Source, Span
 from settext.fonts.font import Sprite
-from settext.markup.source import Key, Source, Span
 
 SPRITE_LETTER = "\ufffc"
 LINE_FEEDS = "\n\u2028\u2029"
@@ -176,7 +176,7 @@ class Passage(_PassageFields):
     @cached_property
     def read_keys(self) -> tuple[str, ...]:
         """What to remember it by. The player has read it if all of these are remembered."""
-        from settext.layout.read_keys import read_keys
+        from settext.runtime.read_keys import read_keys
 
         return read_keys(self)
 

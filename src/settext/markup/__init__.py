@@ -1,1 +1,1 @@
-"""Text to tokens and back, losslessly, with spans. Errors and limits."""
+"""The SetText language: its tokens, its table of commands, and its interpreter."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from settext.markup import limits
-from settext.markup.errors import RunawayError, UnclosedCommandError
-from settext.markup.source import Source, Span, new_tuple
+from settext.core import limits
+from settext.core.errors import RunawayError, UnclosedCommandError
+from settext.core.source import Source, Span, new_tuple
 
 
 class Text(NamedTuple):

@@ -6,22 +6,38 @@ from typing import Any, Unpack
 import pygame
 from PIL import Image
 
-from settext.commands.events import Event
-from settext.draw.easel import Speakers
+from settext.core.errors import UsageError, of_type, refusal, require
+from settext.core.source import Key, Place
+from settext.draw.context import Speakers
 from settext.draw.painter import Painter
 from settext.draw.theme import Theme
-from settext.engine.controls import Backlog, Controls
-from settext.engine.controls.backlog import DEFAULT_SIZE
-from settext.engine.controls.forwarding import Forwarded, with_options_as_attributes
-from settext.engine.dialogue import Dialogue
-from settext.engine.setup import Options
-from settext.engine.state import State
-from settext.markup.refusals import of_type, refusal, require
-from settext.markup.source import Key
+from settext.markup.events import Event
 from settext.pygame.events import Events
 from settext.pygame.input import Bindings
-from settext.pygame.sounds import Sounds
 from settext.pygame.viewport import Viewport
+from settext.runtime.backlog import DEFAULT_SIZE, Backlog
+from settext.runtime.controls import Controls, Forwarded, with_options_as_attributes
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.setup import Options
+from settext.runtime.state import State
+
+
+class Sounds:
+    def __init__(self) -> None:
+        self._loaded: dict[tuple[str, object], pygame.mixer.Sound] = {}
+
+    def play(self, path: str) -> None:
+        """With no mixer, as on a machine without speakers, do nothing."""
+        mixer = pygame.mixer.get_init() if pygame.mixer else None
+        if not mixer:
+            return
+        if (path, mixer) not in self._loaded:
+            try:
+                self._loaded[path, mixer] = pygame.mixer.Sound(path)
+            except (OSError, pygame.error) as error:
+                raise UsageError(f"cannot load this bleep: {error}", Place(path)) from None
+        self._loaded[path, mixer].play()
+
 
 RectLike = pygame.Rect | pygame.FRect | Sequence[float] | Sequence[Sequence[float]]
 

@@ -2,11 +2,11 @@
 
 import pygame
 
+from settext.core.errors import UsageError
 from settext.draw.pictures import BACKGROUND
 from settext.draw.theme import Theme
-from settext.engine.dialogue import Dialogue
-from settext.markup.errors import UsageError
 from settext.pygame.box import DialogueBox
+from settext.runtime.dialogue import Dialogue
 
 _KEYS = (
     "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose    L log    U auto"

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from settext.languages import for_language, language_tag
-from settext.markup.files import read_text
+from settext.core.files import read_text
+from settext.core.languages import for_language, language_tag
 from settext.script.formats import parse_toml
 from settext.script.settings import Settings
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from settext.markup.files import read_text
+from settext.core.files import read_text
 from settext.script.formats import split_lines
 from settext.script.script import Script
 

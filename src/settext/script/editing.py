@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from itertools import accumulate
 
-from settext.markup.errors import FileError
-from settext.markup.files import as_unicode, decode, encode_like, read_bytes
-from settext.markup.source import Key, Place, Source
+from settext.core.errors import FileError
+from settext.core.files import as_unicode, decode, encode_like, read_bytes
+from settext.core.source import Key, Place, Source
 from settext.script.formats import named_lines, split_lines, with_lines_replaced
 from settext.script.script import Script
-from settext.script.toml_spelling import spelt_like
+from settext.script.toml import spelt_like
 
 
 def changed_lines(script: Script, edited: Script) -> dict[Key, str]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from settext.markup.errors import FileError
-from settext.markup.source import Key, Place, Source, as_key
-from settext.script.toml_values import KeyPath, find_values
+from settext.core.errors import FileError
+from settext.core.source import Key, Place, Source, as_key
+from settext.script.toml import KeyPath, find_values
 
 LINE_END = re.compile(r"\r*\n|\r")
 _ID_END = re.compile(r"\r*\n|\r\Z")

@@ -10,12 +10,12 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from settext.commands.binding import Binder
-from settext.commands.values import Nested
+from settext.core.errors import SetTextError
 from settext.core.matching import Item
-from settext.markup.errors import SetTextError
-from settext.markup.source import Key, as_key
+from settext.core.source import Key, as_key
+from settext.markup.binding import Binder
 from settext.markup.tokens import Command, tokenize
+from settext.markup.values import Nested
 from settext.script.script import Script
 
 _COMMAND = re.compile(r"\|[^|]*\|")

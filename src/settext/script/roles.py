@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from settext.commands.binding import Binder
-from settext.commands.values import LineRef, Nested, Role
-from settext.markup.errors import SetTextError
-from settext.markup.source import Source
+from settext.bugfables.names import speaker_key
+from settext.core.errors import SetTextError
+from settext.core.source import Key, Source, Span
+from settext.markup.binding import Binder, Call
+from settext.markup.tokens import Command
+from settext.markup.values import LineRef, Nested, Role
 from settext.script.script import COMMON, Script
 
 _LineKey = tuple[str, int, int]
@@ -129,3 +131,31 @@ def references(text: str, binder: Binder, role: Role) -> Iterator[LineRef]:
 
 def _key(line: Source) -> _LineKey:
     return line.path, line.line, line.column
+
+
+def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[Call, Span]]:
+    """Yield each sound command, also inside parameters. Faults are reported in their own right."""
+    try:
+        tokens = binder.tokenize(text, span)
+    except SetTextError:
+        return
+    for token in tokens:
+        if not isinstance(token, Command):
+            continue
+        try:
+            call = binder.bind(token)
+        except SetTextError:
+            continue
+        yield call, token.span
+        for part in call.references():
+            if isinstance(part, Nested):
+                yield from calls_in(part.text, token.span.shifted(part.offset), binder)
+
+
+def speaker_named_by(call: Call) -> Key | None:
+    """Return who speaks after a command, or in its bubble, if it says."""
+    names_one = call.spec.action in ("tail", "next", "blank", "minibubble")
+    if not (names_one and (speaker := call.arguments.get("speaker"))):
+        return None
+    by = call.spec.presets.get("by")
+    return speaker_key(speaker.name, by if isinstance(by, str) else None)

@@ -6,13 +6,12 @@ from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
-from settext.commands.values import LineRef
-from settext.languages import language_fault, language_tag
-from settext.markup.errors import FileError, MissingLineError, NotAtHandError, excerpt
-from settext.markup.files import read_text
-from settext.markup.frozen import located
-from settext.markup.source import Key, Markup, Place, Source, as_key, new_tuple
-from settext.script.folders import LanguageFolder, folder_around, folders_within, map_name
+from settext.bugfables.folders import LanguageFolder, folder_around, folders_within, map_name
+from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
+from settext.core.files import located, read_text
+from settext.core.languages import language_fault, language_tag
+from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple
+from settext.markup.values import LineRef
 from settext.script.formats import named_lines, split_lines
 from settext.script.settings import Settings, find_settings
 

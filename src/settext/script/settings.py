@@ -8,9 +8,9 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from settext.markup.errors import FileError
-from settext.markup.files import note_read, read_text, real_path
-from settext.markup.source import Place
+from settext.core.errors import FileError
+from settext.core.files import note_read, read_text, real_path
+from settext.core.source import Place
 from settext.script.formats import parse_toml, toml_places
 
 FILE_NAME = "settext.toml"

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from settext.commands.binding import Binder
-from settext.commands.values import Role
-from settext.markup.source import Key, Source
+from settext.core.source import Key, Source
+from settext.markup.binding import Binder
+from settext.markup.values import Role
 from settext.script.roles import role_of
 from settext.script.script import Script
 

@@ -1,7 +1,7 @@
 """The few words that commands say by themselves."""
 
-from settext.markup.source import Source
-from settext.script.plurals import plural_category
+from settext.core.plurals import plural_category
+from settext.core.source import Source
 from settext.script.script import Script
 
 # Each has a row in the game's MenuText, and a text for scripts that have no such table.

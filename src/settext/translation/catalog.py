@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from settext.markup.source import Place
+from settext.core.source import Place
 
 NAME_PREFIX = "speaker:"
 """A speaker's name has this and the speaker's key as its id."""

@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from settext.markup import limits
-from settext.markup.errors import FileError
-from settext.markup.files import decode
-from settext.markup.source import Place
+from settext.core import limits
+from settext.core.errors import FileError
+from settext.core.files import decode
+from settext.core.source import Place
 from settext.translation.records import NUL, Amendment, Record
 from settext.translation.retyping import guarded, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, Changes, Sheet, is_header

@@ -2,8 +2,8 @@
 
 import re
 
-from settext.commands.binding import Binder
 from settext.core.alignment import Link, Piece, align
+from settext.markup.binding import Binder
 from settext.script.roles import leads_in
 from settext.script.script import Script
 

@@ -4,14 +4,14 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
-from settext.commands.binding import Binder
-from settext.markup.errors import SetTextError
-from settext.markup.source import Key, Place, Source
+from settext.core.errors import SetTextError
+from settext.core.source import Key, Place, Source
+from settext.markup.binding import Binder
 from settext.script.script import Script
+from settext.translation.applying import Woven, weave
 from settext.translation.catalog import Catalog
 from settext.translation.pairing import PairedCatalog, files_of, paired
 from settext.translation.units import Unit, file_name, units_in_line, units_of
-from settext.translation.weaving import Woven, weave
 
 
 class TranslatedSource(Source):

@@ -13,10 +13,10 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from settext.commands.binding import Binder
+from settext.bugfables.folders import entries
+from settext.core.errors import FileError
 from settext.core.matching import Item, Verdict, match
-from settext.markup.errors import FileError
-from settext.script.folders import entries
+from settext.markup.binding import Binder
 from settext.script.script import Script
 from settext.translation.catalog import Catalog, Entry, is_name_id, is_sheet
 from settext.translation.retyping import is_retyped

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import NamedTuple
 
-from settext.markup.errors import FileError
-from settext.markup.files import decode, encode_like
-from settext.markup.source import Place
+from settext.core.errors import FileError
+from settext.core.files import decode, encode_like
+from settext.core.source import Place
 from settext.translation.records import NUL, Amendment, Record, line_number, require_distinct_ids
 
 _END = r"\r\n?|\n"

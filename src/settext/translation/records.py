@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from settext.markup.errors import FileError, excerpt
-from settext.markup.source import Place
+from settext.core.errors import FileError, excerpt
+from settext.core.source import Place
 from settext.translation.catalog import Entry
 
 NUL = "it has NUL characters, so it is damaged, binary or UTF-16; save it as UTF-8"

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
-from settext.markup.errors import FileError, excerpt
-from settext.markup.source import Place
+from settext.core.errors import FileError, excerpt
+from settext.core.source import Place
 from settext.translation.records import Amendment, Record, line_number, require_distinct_ids
 
 COLUMNS = (

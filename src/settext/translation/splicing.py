@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
-from settext.markup.files import decode, encode_like
+from settext.core.files import decode, encode_like
 
 if TYPE_CHECKING:
     from _csv import Reader

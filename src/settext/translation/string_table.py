@@ -11,9 +11,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from settext.languages import language_tag
-from settext.markup.errors import FileError
-from settext.markup.source import Place
+from settext.core.errors import FileError
+from settext.core.languages import language_tag
+from settext.core.source import Place
 from settext.translation.catalog import Entry
 from settext.translation.csv_file import read_rows
 from settext.translation.records import Amendment, Record, line_number, require_distinct_ids

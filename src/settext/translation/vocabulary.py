@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from settext.commands.binding import Call
-from settext.commands.table import text
+from settext.markup.binding import Call
+from settext.markup.table import text
 
 VALUES = {spec.name for spec in text.INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
 _GRAMMAR = {"plural", "anstring", "ruby"}

@@ -14,8 +14,8 @@ from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from settext.markup.errors import FileError, excerpt
-from settext.markup.source import Place
+from settext.core.errors import FileError, excerpt
+from settext.core.source import Place
 from settext.translation.records import Amendment, Record
 from settext.translation.retyping import guarded, is_retyped, unguarded
 from settext.translation.sheet import COLUMNS, NO_HEADER, ORDER, Changes, Sheet, is_header

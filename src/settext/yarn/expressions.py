@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from random import Random
 from typing import Any
 
-from settext.markup import limits
-from settext.markup.errors import RunawayError, SetTextError
+from settext.core import limits
+from settext.core.errors import RunawayError, SetTextError
 from settext.yarn import tree
-from settext.yarn.functions import BY_CHANCE, PURE, call_host, checked_result
+from settext.yarn.library import BY_CHANCE, PURE, call_host, checked_result
 from settext.yarn.storage import ONCE, VISITS, Variables
 from settext.yarn.tree import Value
 from settext.yarn.values import operate, type_of

@@ -1,7 +1,7 @@
 """What can be wrong with a story."""
 
-from settext.markup.errors import SetTextError
-from settext.markup.source import Place
+from settext.core.errors import SetTextError
+from settext.core.source import Place
 
 SYNTAX = "yarn-syntax"
 TYPE = "yarn-type"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from settext.markup.errors import excerpt
-from settext.markup.source import Span
+from settext.core.errors import excerpt
+from settext.core.source import Span
 from settext.yarn import faults, tree
-from settext.yarn.blocks import Draft
-from settext.yarn.cursor import NAME
-from settext.yarn.enums import constant_of
+from settext.yarn.parser import Draft
+from settext.yarn.scanner import NAME
 from settext.yarn.spelling import Speller
+from settext.yarn.types import constant_of
 
 START = "Start"
 ABOUT_NODES = ("visited", "visited_count", "has_any_content")

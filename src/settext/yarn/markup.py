@@ -3,17 +3,19 @@
 Markup is read before values go in, so a value is plain text whatever it holds.
 """
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from settext.core import limits
+from settext.core.errors import RunawayError, excerpt
+from settext.core.source import Span, as_key
+from settext.fonts.font import Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style
-from settext.markup import limits
-from settext.markup.errors import RunawayError
-from settext.markup.source import Span
-from settext.yarn import markup_meanings as meanings
-from settext.yarn.markup_meanings import MeaningError, Value
-from settext.yarn.markup_syntax import (
+from settext.markup.values import read_decimal
+from settext.yarn.line_parser import (
     Closer,
     Colon,
     Letters,
@@ -28,6 +30,144 @@ from settext.yarn.markup_syntax import (
 )
 from settext.yarn.tree import Line
 from settext.yarn.values import text_of
+
+Value = str | float | bool
+Properties = Mapping[str, Value]
+
+CHOICES = ("select", "plural", "ordinal")
+STAND_ALONE = (*CHOICES, "icon", "br", "pause")
+"""These enclose nothing."""
+
+_SWITCHES = {
+    "b": "bold",
+    "bold": "bold",
+    "i": "italic",
+    "italic": "italic",
+    "wavy": "wavy",
+    "shaky": "shaky",
+    "rainbow": "rainbow",
+    "fade": "fade",
+    "fadeletter": "fade",
+    "center": "centered",
+}
+_HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+_COLOR_NAME = re.compile(r"[^\W\d][\w.-]*")
+_LARGEST_SCALE = 100
+_MILLION = 1_000_000
+
+
+class MeaningError(Exception):
+    """A property makes no sense. Whoever knows the marker's place reports it."""
+
+
+def is_style(name: str) -> bool:
+    return name in _SWITCHES or name in ("glitchy", "color", "colour", "size")
+
+
+def style_changes(name: str, properties: Properties) -> dict[str, Any]:
+    """Return the fields of `Style` that a marker sets; none if it is no style."""
+    if name in _SWITCHES:
+        return {_SWITCHES[name]: True}
+    if name == "glitchy":
+        return {"glitchy": 2 if properties.get(name) == 2 else 1}
+    if name in ("color", "colour"):
+        return {"color": _color(needed(name, name, properties))}
+    if name == "size":
+        scale = _scale(name, needed(name, name, properties))
+        return {"size_x": scale, "size_y": scale}
+    return {}
+
+
+def needed(marker: str, name: str, properties: Properties) -> Value:
+    if name not in properties:
+        raise MeaningError(f"[{marker}] needs {name}= and a value")
+    return properties[name]
+
+
+def pause_seconds(properties: Properties) -> float:
+    """A whole number is in milliseconds and one with a point in seconds, as in Yarn Spinner."""
+    length = properties.get("pause", 1.0)
+    if isinstance(length, str | bool) or not 0 <= length < math.inf:
+        raise _mismatch("pause", "milliseconds, as in 500, or seconds, as in 0.5", length)
+    return length / 1000 if isinstance(length, int) else length
+
+
+def icon(properties: Properties) -> Sprite:
+    name = properties["name"] if "name" in properties else needed("icon", "icon", properties)
+    return Sprite("icon", as_key(text_of(name)), _scale("scale", properties.get("scale", 1.0)))
+
+
+def form_name(marker: str, properties: Properties, language: str) -> str:
+    """Return the property that holds the words for the marker's value. `other` serves the rest."""
+    value = needed(marker, "value", properties)
+    wanted = text_of(value)
+    if marker != "select":
+        if (number := read_decimal(wanted)) is None:
+            raise _mismatch(f"the value of [{marker}]", "a number", value)
+        wanted = _category(marker, number, language)
+    forms = {name.casefold(): name for name in properties if name != "value"}
+    exact = wanted if wanted in properties and wanted != "value" else None
+    if name := exact or forms.get(wanted.casefold()) or forms.get("other"):
+        return name
+    if marker != "select" and forms.keys() >= {*categories_of_whole_numbers(marker, language)}:
+        return [*forms.values()][-1]  # Some languages keep `other` for fractions.
+    raise MeaningError(f"[{marker}] has no form for {excerpt(wanted)!r}, and no other=")
+
+
+@lru_cache(maxsize=64)
+def categories_of_whole_numbers(marker: str, language: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_category(marker, number, language) for number in range(200)))
+
+
+def _category(marker: str, number: float, language: str) -> str:
+    size = abs(number)
+    if size == int(size):  # No rule looks past the last six digits.
+        size = min(int(size), _MILLION + int(size) % _MILLION)
+    if marker == "plural":
+        return str(_cardinal_rules(language).select(size))
+    import icu
+
+    return str(_ordinal_format(language).format([icu.Formattable(float(size))]))
+
+
+@lru_cache(maxsize=32)
+def _cardinal_rules(language: str) -> Any:
+    import icu
+
+    return icu.PluralRules.forLocale(icu.Locale(language))
+
+
+@lru_cache(maxsize=32)
+def _ordinal_format(language: str) -> Any:
+    """PyICU offers the rules for ordinals only through a message."""
+    import icu
+
+    forms = "zero{zero} one{one} two{two} few{few} many{many} other{other}"
+    return icu.MessageFormat(f"{{0,selectordinal,{forms}}}", icu.Locale(language))
+
+
+def _color(value: Value) -> int | str:
+    text = text_of(value)
+    if _HEX_COLOR.fullmatch(code := text.lower()):
+        return code if len(code) > len("#rgba") else "#" + "".join(each * 2 for each in code[1:])
+    if re.fullmatch("[0-9]", text):
+        return int(text)
+    if _COLOR_NAME.fullmatch(text):
+        return text
+    raise _mismatch("a colour", "a number from 0 to 9, a code such as \\#c0392b, or a name", value)
+
+
+def _scale(name: str, value: Value) -> float:
+    text = text_of(value)
+    number = (read_decimal(text.removesuffix("%")) or 0) / (100 if text.endswith("%") else 1)
+    if not 0 < number <= _LARGEST_SCALE:
+        raise _mismatch(name, f"a factor above 0 and up to {_LARGEST_SCALE}, such as 1.5", value)
+    return number
+
+
+def _mismatch(what: str, expected: str, value: Value) -> MeaningError:
+    return MeaningError(f"{what} must be {expected}, not {excerpt(text_of(value))!r}")
+
 
 __all__ = [
     "Attribute",
@@ -132,7 +272,7 @@ def check_markup(line: Line | RawText, language: str = "en") -> None:
         if isinstance(piece, Marker):
             # A translation is not to blame for a marker that it had to copy.
             is_copied = raw.original and raw.text[piece.start : piece.end] in raw.original.text
-            if not is_copied or piece.name in meanings.CHOICES:
+            if not is_copied or piece.name in CHOICES:
                 writer.check(piece)
 
 
@@ -154,7 +294,7 @@ def speaker_length(pieces: list[Piece]) -> int:
         if isinstance(piece, Colon):
             return count if has_name else 0
         has_name |= isinstance(piece, Slot) or (isinstance(piece, Letters) and piece.text != " ")
-        has_name |= isinstance(piece, Marker) and piece.name in meanings.CHOICES
+        has_name |= isinstance(piece, Marker) and piece.name in CHOICES
     return 0
 
 
@@ -215,14 +355,14 @@ class _Writer:
         name = marker.name
         try:
             self._meaning(marker, properties)
-            if name not in meanings.CHOICES:
+            if name not in CHOICES:
                 return
-            meanings.needed(name, "value", properties)
+            needed(name, "value", properties)
             forms = {each.casefold() for each in properties}
             if not marker.properties["value"].slots:
-                meanings.form_name(name, properties, self.language)
+                form_name(name, properties, self.language)
             elif name != "select" and "other" not in forms:
-                for category in meanings.categories_of_whole_numbers(name, self.language):
+                for category in categories_of_whole_numbers(name, self.language):
                     if category not in forms:
                         raise MeaningError(f"[{name}] needs {category}= in {self.language}")
         except MeaningError as error:
@@ -231,17 +371,17 @@ class _Writer:
     def _meaning(self, marker: Marker, properties: dict[str, Value]) -> dict[str, Any]:
         """Return what a marker changes in the style, having made sure that it makes sense."""
         name = marker.name
-        if name in meanings.STAND_ALONE and not marker.closes_itself:
+        if name in STAND_ALONE and not marker.closes_itself:
             raise MeaningError(f"[{name}] encloses nothing, so it must end with /]")
         if name in ("icon", "br") and marker.is_in_ruby:
             raise MeaningError(f"[ruby] encloses only letters, and no [{name}]")
         if name == "pause":
-            meanings.pause_seconds(properties)
+            pause_seconds(properties)
         elif name == "icon":
-            meanings.icon(properties)
+            icon(properties)
         elif name == "ruby":
-            meanings.needed(name, name, properties)
-        return meanings.style_changes(name, properties)
+            needed(name, name, properties)
+        return style_changes(name, properties)
 
     def _begin(self, marker: Marker) -> None:
         properties = {name: self._typed(each) for name, each in marker.properties.items()}
@@ -249,28 +389,28 @@ class _Writer:
         try:
             changes = self._meaning(marker, properties)
         except MeaningError as error:
-            if name in meanings.CHOICES:
+            if name in CHOICES:
                 raise
             # Yarn Spinner leaves these names to the game, so it counts as the host's markup.
             self.faults.append(self.raw.error(str(error), marker.start))
             name, changes = "", {}
-        if name in meanings.CHOICES:
-            form = marker.properties[meanings.form_name(name, properties, self.language)]
+        if name in CHOICES:
+            form = marker.properties[form_name(name, properties, self.language)]
             self._add_form(form, self._filled(marker.properties["value"]))
         elif name == "icon":
-            self._add(SPRITE_LETTER, span, sprite=meanings.icon(properties))
+            self._add(SPRITE_LETTER, span, sprite=icon(properties))
         elif name == "br":
             self._add("\n", span, feed=Feed(1.0))
         elif name == "pause":
-            self.pauses.append((len(self.attributes), meanings.pause_seconds(properties)))
+            self.pauses.append((len(self.attributes), pause_seconds(properties)))
         if not marker.closes_itself:
             opened = _Open(len(self.attributes), len(self.runs), changes, name == "ruby")
             self.open[marker.start] = opened
             self.style = self.style._replace(**changes)
-        if name not in meanings.CHOICES:
+        if name not in CHOICES:
             self.attributes.append(Attribute(marker.name, start, self.length, properties))
         # Two spaces would meet where a marker that shows nothing stood between words.
-        is_gap = marker.closes_itself and name not in (*meanings.CHOICES, "icon")
+        is_gap = marker.closes_itself and name not in (*CHOICES, "icon")
         follows_space = not self.runs or self.runs[-1].text[-1].isspace()
         if marker.closes_itself:
             self.trims_one = properties.get("trimwhitespace", is_gap and follows_space) is True

@@ -14,8 +14,8 @@ from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from settext.core.errors import UsageError
 from settext.core.matching import Verdict
-from settext.markup.errors import UsageError
 from settext.yarn import outline, tree
 from settext.yarn.outline import CLAUSE, Entry, Outline, digest, parts_of
 from settext.yarn.storage import ONCE, OUTLINE, SEEN, VISITS, Variables

@@ -7,7 +7,7 @@ from hashlib import blake2s
 from typing import Any, NamedTuple
 
 from settext.core.matching import Item, Match, Verdict, match
-from settext.markup.source import Span
+from settext.core.source import Span
 from settext.yarn import tree
 from settext.yarn.position import Path
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from settext.core.errors import LostPlaceError, UsageError, excerpt
 from settext.core.matching import Match, Verdict, has_crossed
-from settext.markup.errors import LostPlaceError, UsageError, excerpt
 from settext.yarn import outline, tree
 from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Entry, Outline, digest, parts_of
 from settext.yarn.position import Frame, Path, Position

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from settext.markup.errors import FileError
-from settext.markup.files import file_errors, read_text
-from settext.markup.source import Place
+from settext.core.errors import FileError
+from settext.core.files import file_errors, read_text
+from settext.core.source import Place
 from settext.script.recognition import holds_packages
 
 _EVERY_STORY = ["**/*.yarn"]

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple, Protocol
 
-from settext.markup.errors import SetTextError, excerpt
-from settext.yarn.functions import as_value
+from settext.core.errors import SetTextError, excerpt
+from settext.yarn.library import as_value
 from settext.yarn.tree import BOOL, NUMBER, STRING, Value
 from settext.yarn.values import plain, type_of
 

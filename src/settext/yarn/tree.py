@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from settext.markup.source import Span
+from settext.core.source import Span
 
 Value = bool | float | str
 """Every number is a float, and an enum's case is its raw value."""

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from settext.translation.catalog import NAME_PREFIX
+from settext.yarn.line_parser import Letters, MarkupError, RawText, pieces_of
 from settext.yarn.markup import speaker_length
-from settext.yarn.markup_syntax import Letters, MarkupError, RawText, pieces_of
 from settext.yarn.tree import Line, Options, Story, walk
 
 _IS_MARKUP = re.compile(r"[\\\[\]{}]")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from settext.markup.errors import SetTextError
+from settext.core.errors import SetTextError
 from settext.yarn.tree import BOOL, NUMBER, STRING, Value
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {

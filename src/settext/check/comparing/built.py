@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from settext.check.checker import CheckRun
 from settext.check.comparing.entries import place_in
 from settext.check.findings import Finding, Problem
-from settext.check.run import CheckRun
-from settext.engine.setup import Setup
+from settext.core.source import Key, Place
 from settext.layout.box import Box
-from settext.markup.source import Key, Place
+from settext.runtime.setup import Setup
 from settext.script.script import Script
+from settext.translation.applying import Origin, Woven
 from settext.translation.pairing import PairedCatalog
-from settext.translation.weaving import Origin, Woven
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 CODES = OVERFLOWS | {"unknown-color"}

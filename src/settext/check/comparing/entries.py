@@ -6,14 +6,14 @@ from settext.check.comparing.words import from_difference, needs_translating
 from settext.check.findings import Finding, Problem
 from settext.check.rules import missing_glyph
 from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
-from settext.engine.setup import Setup
-from settext.markup.errors import excerpt
-from settext.markup.source import Place, Source
+from settext.core.errors import excerpt
+from settext.core.source import Place, Source
+from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
+from settext.translation.applying import TranslatedLine
 from settext.translation.catalog import Catalog, Entry, is_name_id
-from settext.translation.names import Name
 from settext.translation.pairing import AnyUnit, PairedCatalog
-from settext.translation.translating import TranslatedLine
+from settext.translation.units import Name
 
 _STALE = "Run 'settext extract' again. It marks the translation for review."
 _BARS = "Remove them. A name shows as it is written."

@@ -7,12 +7,12 @@ from itertools import pairwise
 from settext.check.comparing.words import from_difference
 from settext.check.comparing.written import Written
 from settext.check.findings import Problem
-from settext.commands.binding import Call
-from settext.commands.table import flow, state, world
-from settext.commands.values import Choices, LineRef, Nested
+from settext.core.errors import excerpt
 from settext.core.matching import Item, in_order, match
-from settext.markup.errors import excerpt
-from settext.markup.source import Place
+from settext.core.source import Place
+from settext.markup.binding import Call
+from settext.markup.table import flow, state, world
+from settext.markup.values import Choices, LineRef, Nested
 
 _GROUPS = (
     *(flow.FLOW, flow.CHECKS, flow.PROMPTS, state.SLOTS, state.BELONGINGS),

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from settext.bugfables.limits import ANIMATIONS
 from settext.check.comparing.logic import meaning
 from settext.check.comparing.written import Written, commands_in
 from settext.check.findings import Problem
-from settext.commands.binding import Binder
-from settext.commands.game_names import ANIMATIONS
-from settext.commands.values import Choices, Entity, Nested
-from settext.markup.errors import SetTextError, excerpt
-from settext.markup.numbers import read_decimal
-from settext.markup.source import Source, Span
+from settext.core.errors import SetTextError, excerpt
+from settext.core.source import Source, Span
+from settext.markup.binding import Binder
+from settext.markup.values import Choices, Entity, Nested, read_decimal
 
 _CHARACTERS = frozenset(("caller", "this", "parent", "party", "null"))
 _WORDS = frozenset(("true", "false", "null", "instant", "money", "x", "y", *ANIMATIONS.split()))

@@ -7,13 +7,13 @@ from settext.check.comparing.entries import changed, gone, how_undone, place_in
 from settext.check.findings import Finding, Problem
 from settext.check.rules import missing_glyph
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED
-from settext.engine.setup import Setup
-from settext.markup.errors import excerpt
-from settext.markup.source import Source
+from settext.core.errors import excerpt
+from settext.core.source import Source
+from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.string_table import is_kept
-from settext.yarn.translating import Translation
+from settext.yarn.translation import Translation
 from settext.yarn.units import StoryUnit
 
 _SLIP = "Correct the translation. Until then, this unit plays in the source's words."

@@ -5,15 +5,15 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from settext.bugfables.names import PLACEHOLDER
 from settext.check.comparing import logic, parameters
 from settext.check.comparing.written import Written, commands_in
 from settext.check.findings import Problem, Stretch
-from settext.commands.binding import Binder
-from settext.markup.errors import SetTextError, excerpt
-from settext.markup.placeholders import PLACEHOLDER
-from settext.markup.source import Place, Source, Span
+from settext.core.errors import SetTextError, excerpt
+from settext.core.source import Place, Source, Span
+from settext.markup.binding import Binder
+from settext.translation.errors import value_key
 from settext.translation.vocabulary import Part, part_of
-from settext.translation.wording import value_key
 
 _COMMAND = re.compile(r"\|[^|]*\|")
 _PAGE_FLAG = re.compile(r"\}[^}]*\}")

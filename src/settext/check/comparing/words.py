@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from settext.markup.errors import excerpt
+from settext.core.errors import excerpt
 
 _NO_WORDS = re.compile(r"\|[^|]*\||\s")
 

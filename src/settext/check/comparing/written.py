@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from settext.check.findings import Stretch
-from settext.commands.binding import Binder, Call
-from settext.commands.values import Nested, Role
-from settext.markup.errors import SetTextError, UnclosedCommandError
-from settext.markup.source import Place, Span
+from settext.core.errors import SetTextError, UnclosedCommandError
+from settext.core.source import Place, Span
+from settext.markup.binding import Binder, Call
 from settext.markup.tokens import Command
+from settext.markup.values import Nested, Role
 
 
 class Written(NamedTuple):

@@ -10,15 +10,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from settext.bugfables.organise import organise
 from settext.check.survey import Shown
 from settext.check.walker import Entered, Handover, Reading
-from settext.commands.binding import Binder
-from settext.commands.values import Nested
-from settext.engine.organise import organise
-from settext.engine.setup import Setup
+from settext.core.source import Source, Span, new_tuple
 from settext.layout.passage import Passage, Run
-from settext.markup.source import Source, Span, new_tuple
+from settext.markup.binding import Binder
 from settext.markup.tokens import Command, Text, Token
+from settext.markup.values import Nested
+from settext.runtime.setup import Setup
 
 _NO_LIMIT = 99999.0
 _LEAST_WINDOW = 200

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from settext.check.fix.edits import Spot, letter_spots, spot_of
 from settext.check.survey import Shown, Unread
 from settext.check.walker import Entered, Handover
-from settext.commands.values import Role
+from settext.core.source import Source
 from settext.layout.passage import Run
-from settext.markup.source import Source
+from settext.markup.values import Role
 
 # Where words are written without spaces, each letter may be one.
 _WORD = re.compile("[^\\s\u0e00-\u0eff\u3000-\u9fff]+|\\S")

@@ -12,10 +12,10 @@ from settext.check.rules import (
     too_tall,
     too_wide,
     translation,
-    unchecked,
     unknown_color,
     unknown_expression,
 )
+from settext.check.rules import faults as unchecked
 
 RULES = {
     rule.code: rule

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from settext.check.findings import Plain, Rule, Severity
-from settext.commands.values import Nested
-from settext.engine.setup import Setup
-from settext.markup.errors import NotAtHandError, SetTextError, UnclosedCommandError
-from settext.markup.source import Span
+from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError
+from settext.core.source import Span
 from settext.markup.tokens import Command
+from settext.markup.values import Nested
+from settext.runtime.setup import Setup
 
 
 def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
@@ -110,5 +110,21 @@ FAULTS = (
             "way to go on.",
             "Make the command lead somewhere else, or remove it.",
         ),
+    ),
+)
+
+
+RULE = Rule(
+    "unchecked",
+    Severity.WARNING,
+    "The checker reached its limit on the ways of arriving at this line, with different sizes, "
+    "effects or text kept in the box. Some of the line's boxes were not measured.",
+    "Clear the box, or reset the size, before jumping to this line.",
+    "",
+    Plain(
+        "A text was only partly measured",
+        "So many ways lead to this text that not all could be tried. It may overflow on one of "
+        "the others.",
+        "Look at it in the game. Or start it with |blank|, which clears the box.",
     ),
 )

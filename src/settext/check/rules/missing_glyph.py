@@ -2,14 +2,14 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import filterfalse
 
+from settext.bugfables.limits import not_shown
+from settext.bugfables.names import PLACEHOLDER
 from settext.check.findings import Plain, Problem, Rule, Severity
-from settext.commands.game_limits import not_shown
-from settext.commands.values import Nested
-from settext.engine.setup import Setup
-from settext.markup.errors import SetTextError
-from settext.markup.placeholders import PLACEHOLDER
-from settext.markup.source import Place, Span
+from settext.core.errors import SetTextError
+from settext.core.source import Place, Span
 from settext.markup.tokens import Command
+from settext.markup.values import Nested
+from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 
 

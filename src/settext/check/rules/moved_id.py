@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from settext.check.counting import count
-from settext.check.findings import Finding, Plain, Problem, Rule, Severity
-from settext.commands.binding import Binder
+from settext.check.findings import Finding, Plain, Problem, Rule, Severity, count
+from settext.core.errors import excerpt
 from settext.core.matching import Pair, Verdict, match
-from settext.markup.errors import excerpt
-from settext.markup.source import Place
+from settext.core.source import Place
+from settext.markup.binding import Binder
 from settext.script.outline import items_of
 from settext.script.script import Script
 from settext.script.texts import file_key

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from settext.check.findings import Finding, Plain, Rule, Severity
-from settext.check.rules.misspelling import suggestion
-from settext.commands.binding import Binder, Call
-from settext.commands.values import FlagTest, Variable
-from settext.markup.errors import excerpt
-from settext.markup.source import Key, Span
-from settext.script.calls import calls_in
+from settext.check.findings import Finding, Plain, Rule, Severity, suggestion
+from settext.core.errors import excerpt
+from settext.core.source import Key, Span
+from settext.markup.binding import Binder, Call
+from settext.markup.values import FlagTest, Variable
+from settext.script.roles import calls_in
 from settext.script.script import Script
 from settext.script.texts import texts_of
 

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from settext.check.findings import Plain, Problem, Rule, Severity
-from settext.engine.setup import Setup
-from settext.markup.errors import SetTextError
-from settext.markup.source import Span
+from settext.core.errors import SetTextError
+from settext.core.source import Span
 from settext.markup.tokens import Command
+from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 
 _EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic")

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from settext.check.findings import Plain, Problem, Rule, Severity
 from settext.check.survey import Shown
+from settext.core.source import Span
 from settext.layout.box import Box
-from settext.markup.source import Span
 
 LETTER_SLOTS = 499
 

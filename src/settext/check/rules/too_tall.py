@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 
-from settext.check.counting import spelt
-from settext.check.findings import Plain, Problem, Rule, Severity
+from settext.bugfables.text_areas import ROOMS, name_of
+from settext.check.findings import Plain, Problem, Rule, Severity, spelt
 from settext.check.survey import Shown
-from settext.engine.rooms import ROOMS, name_of
 
 
 def find(shown: Shown) -> Iterator[Problem]:

@@ -1,13 +1,12 @@
 from collections.abc import Iterator
 
-from settext.check.counting import spelt
-from settext.check.findings import Plain, Problem, Rule, Severity
+from settext.bugfables import typesetter as game_setter
+from settext.bugfables.text_areas import ROOMS, name_of
+from settext.check.findings import Plain, Problem, Rule, Severity, spelt
 from settext.check.survey import Shown
-from settext.engine.rooms import ROOMS, name_of
-from settext.layout import game_setter
+from settext.core.errors import excerpt
+from settext.core.source import Span
 from settext.layout.box import Box, Line
-from settext.markup.errors import excerpt
-from settext.markup.source import Span
 
 
 def letters_outside(line: Line, box: Box) -> Iterator[Span]:

@@ -2,15 +2,14 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from settext.check.findings import Plain, Problem, Rule, Severity
-from settext.check.rules.misspelling import suggestion
-from settext.commands.binding import Binder
-from settext.engine.setup import Setup
-from settext.markup.errors import excerpt
-from settext.markup.files import read_text
-from settext.markup.source import Place, Span
-from settext.script.calls import calls_in
+from settext.check.findings import Plain, Problem, Rule, Severity, suggestion
+from settext.core.errors import excerpt
+from settext.core.files import read_text
+from settext.core.source import Place, Span
+from settext.markup.binding import Binder
+from settext.runtime.setup import Setup
 from settext.script.formats import parse_toml
+from settext.script.roles import calls_in
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
 

@@ -1,13 +1,12 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from settext.check.findings import Plain, Problem, Rule, Severity
-from settext.check.rules.misspelling import suggestion
-from settext.engine.setup import Setup
-from settext.markup.errors import excerpt
-from settext.markup.source import Key, Place, Span
-from settext.script.calls import calls_in, speaker_named_by
+from settext.check.findings import Plain, Problem, Rule, Severity, suggestion
+from settext.core.errors import excerpt
+from settext.core.source import Key, Place, Span
+from settext.runtime.setup import Setup
 from settext.script.cast import cast_of
+from settext.script.roles import calls_in, speaker_named_by
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
 

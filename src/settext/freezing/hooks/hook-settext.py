@@ -6,9 +6,14 @@ from typing import Any
 from PyInstaller.utils.hooks import collect_data_files, logger
 
 from settext.freezing.files import files_named
-from settext.freezing.imports import drop_unused_numpy, font_packages, game_code, is_imported
-from settext.freezing.needs import extra_modules
-from settext.freezing.words import strings_in
+from settext.freezing.needs import (
+    drop_unused_numpy,
+    extra_modules,
+    font_packages,
+    game_code,
+    is_imported,
+    strings_in,
+)
 
 datas = collect_data_files("settext", includes=["fonts/data/*", "script/*.txt"])
 hiddenimports = ["fontpkg_nunito"]

@@ -1,0 +1,1 @@
+"""Bug Fables: its line breaker and its backtracking, step for step, and its files and limits."""

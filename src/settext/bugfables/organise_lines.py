@@ -1,0 +1,167 @@
+"""The character loop of the game's OrganiseLines, faults included.
+
+It adds breaks and changes nothing else. Widths are whole ten-millionths of a game unit, so that
+sums and comparisons are exact. docs/line-breaking.md maps each step to its place here.
+"""
+
+import math
+from functools import lru_cache
+
+from settext.bugfables.context import Context
+from settext.bugfables.names import filled_in
+from settext.core.errors import BadArgumentError, excerpt
+from settext.core.source import Source, Span, new_tuple
+from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
+from settext.markup.tokens import Command, Text, Token, untokenize
+from settext.markup.values import read_decimal, read_integer
+
+_UNIT = 10_000_000
+_BUTTON = round(0.7 * _UNIT)
+_SINGLE_BREAK_LETTER = 0.975
+_RUSSIAN_SINGLE_BREAK = 1.15
+_LINE = "|line|"
+FEED = Text("\n", Span(Source("\n"), pinned=True))
+"""Stands for each break that the breaker adds."""
+
+
+@lru_cache(maxsize=16)
+def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int], int]:
+    """Return the widths of words, and that of a space."""
+    step = round(_UNIT / 25 * (_SINGLE_BREAK_LETTER if single_break else 1))
+
+    def floored(letter: str) -> int:
+        # The nudge makes 0.28 * 25 floor to 7, as it does on paper.
+        return math.floor(font.letter_width(letter) * size * 25 + 1e-9) * step
+
+    letter_width = WordCache(floored).__getitem__
+    words = WordCache(lambda word: sum(map(letter_width, filled_in(word))))
+    return words, round(GAME_SPACE * size * _UNIT)
+
+
+def break_lines(
+    tokens: list[Token], max_offset: float, size: float, font: Font, slot: str, context: Context
+) -> list[Token]:
+    """Return the tokens with a break before each word that the game finds too far right."""
+    if "\n" in untokenize(tokens):
+        tokens = [part for token in tokens for part in _without_feeds(token)]
+    limit = round(max_offset * _UNIT)
+    single_break = False
+    widths, space = _widths(font, size, single_break)
+    # English forgets the width of the word that starts a new line.
+    counts_first_word = slot != "en" or context.english_break_fix
+
+    breaks: list[tuple[int, int]] = []
+    line = word = 0
+    word_token = word_offset = 0
+    for index, token in enumerate(tokens):
+        if type(token) is not Command:
+            *ended, pending = token.text.split(" ")
+            offset = 0
+            for letters in ended:
+                word += widths[letters]
+                line += space
+                if line + word > limit:
+                    breaks.append((word_token, word_offset))
+                    line = word if counts_first_word else 0
+                else:
+                    line += word
+                offset += len(letters) + 1
+                word, word_token, word_offset = 0, index, offset
+            word += widths[pending]
+            continue
+
+        name = token.name
+        if name in ("next", "blank") or ("line" in name and _line_applies(name, context)):
+            if line + word > limit:
+                breaks.append((word_token, word_offset))
+            line, word, word_token, word_offset = 0, 0, index + 1, 0
+        elif name == "button":
+            # Even a key of one letter counts double here, though it is drawn as narrow as an arrow.
+            line += _BUTTON * (2 if _button(token, context).is_lettered_key else 1)
+            word = 0
+        elif "size" in name and name != "battlesize" and token.arguments[:1] != ["multi"]:
+            size = _first_number(token)
+            widths, space = _widths(font, size, single_break)
+        elif name == "singlebreak":
+            single_break = True
+            widths, space = _widths(font, size, single_break)
+            scale = _RUSSIAN_SINGLE_BREAK if slot == "ru" else 1
+            limit = round(_first_number(token) * scale * _UNIT)
+
+    if line + word > limit:
+        breaks.append((word_token, word_offset))
+    broken = _with_feeds(tokens, breaks) if breaks else tokens
+    return _as_single_breaks(broken) if single_break else broken
+
+
+def _line_applies(name: str, context: Context) -> bool:
+    # The breaker has its own, simpler test than the commands have when they run.
+    if name == "shopline":
+        return context.shop
+    return name != "unpauseline" or not context.paused
+
+
+def _button(token: Command, context: Context) -> Sprite:
+    action = read_integer(",".join(token.arguments))
+    if action is None or not 0 <= action < len(context.key_labels):
+        raise _crash(token, "it takes one parameter there, a whole number from 0 to 9")
+    return Sprite("button", context.key_labels[action])
+
+
+def _first_number(token: Command) -> float:
+    number = read_decimal("".join(token.arguments[:1]))
+    if number is None:
+        raise _crash(token, "its first parameter must be a number there")
+    return number
+
+
+def _crash(token: Command, why: str) -> BadArgumentError:
+    cause = f"{excerpt(token.text)} crashes the game's line breaker: {why}"
+    return BadArgumentError(cause, token.span.place)
+
+
+def _without_feeds(token: Token) -> list[Token]:
+    if "\n" not in token.text:
+        return [token]
+    if type(token) is Command:
+        return [Command(token.text.replace("\n", ""), token.span)]
+    parts: list[Token] = []
+    offset = 0
+    for text in token.text.split("\n"):
+        if text:
+            parts.append(Text(text, token.span.shifted(offset)))
+        offset += len(text) + 1
+    return parts
+
+
+def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Token]:
+    """Put a line feed at each break, which is a token's index and an offset in that token."""
+    result: list[Token] = []
+    done = done_offset = 0
+    for index, offset in [*breaks, (len(tokens), 0)]:
+        if done_offset and index > done:
+            text, span = tokens[done]
+            if done_offset < len(text):
+                result.append(new_tuple(Text, (text[done_offset:], span.shifted(done_offset))))
+            done, done_offset = done + 1, 0
+        result += tokens[done:index]
+        if offset > done_offset:
+            text, span = tokens[index]
+            result.append(new_tuple(Text, (text[done_offset:offset], span.shifted(done_offset))))
+        result.append(FEED)
+        done, done_offset = index, offset
+    result.pop()
+    return result
+
+
+def _as_single_breaks(tokens: list[Token]) -> list[Token]:
+    """Write every line feed as `line`, then make each pair of those one."""
+    result: list[Token] = []
+    unpaired = False
+    span = next(token.span for token in tokens if token is not FEED).pin()
+    for token in tokens:
+        is_line = token.text in ("\n", _LINE)
+        if not (is_line and unpaired):
+            result.append(Command(_LINE, span) if token is FEED else token)
+        unpaired = is_line and not unpaired
+    return result

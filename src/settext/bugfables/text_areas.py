@@ -1,0 +1,76 @@
+"""The places outside the main box where the game shows the texts of its tables.
+
+docs/line-breaking.md says which numbers are documented, and how the others follow from them.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from settext.layout.box import ANY_HEIGHT, Area
+from settext.markup.values import Role
+
+
+class Wrapping(NamedTuple):
+    limit: float
+    box_width: float
+    """From where the text starts to the box's right edge."""
+    opening: str = ""
+    """The markup that the game puts before the text."""
+
+
+class Room(NamedTuple):
+    name: str
+    """What findings call it."""
+    size: tuple[float, float]
+    lines: int
+    wrapping: Wrapping
+    by_slot: Mapping[str, Wrapping]
+    """For the slots that have a wrapping of their own."""
+    context: Mapping[str, bool | str]
+    """The options that say what the game is doing there."""
+
+    def wrapping_in(self, slot: str) -> Wrapping:
+        return self.by_slot.get(slot, self.wrapping)
+
+    def area(self, main: Area) -> Area:
+        """Return the room as the game has it. Its lines are as tall as its text."""
+        limit, box_width, _ = self.wrapping_in(main.slot)
+        return main._replace(
+            width=limit, box_width=box_width, height=self.lines, leading=self.size[1]
+        )
+
+
+def _single(limit: float, box_width: float, then: str = "") -> Wrapping:
+    return Wrapping(limit, box_width, f"|single||singlebreak,{limit}|{then}")
+
+
+def _description(name: str, size: float, lines: int, width: float, **context: bool | str) -> Room:
+    english = {"en": _single(10.5, width)}
+    return Room(name, (size, size), lines, _single(9.9, width), english, context)
+
+
+ROOMS = {
+    # The breaker takes any open list for a shop.
+    Role.LIST: _description("item list's box", 0.75, 4, 10.75, screen="list", shop=True),
+    Role.BATTLE_LIST: _description(
+        "battle list's box", 0.75, 4, 10.75, screen="list", shop=True, battle=True
+    ),
+    Role.PAUSE_LIST: _description("pause menu's box", 0.75, 4, 10.75, screen="list", paused=True),
+    # The name and price take the first of five lines.
+    Role.SHOP: _description("shop's box", 0.675, 4, 10.7, shop=True),
+    Role.DESCRIPTION: _description("box of a gift or find", 0.675, 5, 10.7),
+    Role.HELP: Room("battle's help box", (0.75, 0.75), 2, Wrapping(9, 11.5), {}, {"battle": True}),
+    Role.QUEST: Room(
+        "quest board's page",
+        (0.65, 0.75),
+        ANY_HEIGHT,
+        _single(6, 7.25),
+        {"de": _single(10, 11.25, "|sizemulti,0.8,1|")},
+        {"screen": "quests"},
+    ),
+}
+
+
+def name_of(role: Role) -> str:
+    """Return what to call the place where a string of this role shows."""
+    return ROOMS[role].name if role in ROOMS else "bubble" if role is Role.BUBBLE else "box"

@@ -1,0 +1,191 @@
+"""The page: what was not checked, each kind of problem, the contents, and then every entry."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from importlib.resources import files
+
+from settext.check.findings import Severity, count
+from settext.check.outcome import Outcome
+from settext.check.report.entries import Entry, EntryWriter, entries_of, prose_html
+from settext.check.report.gaps import caveats, failures_html
+from settext.check.report.words import SENDER, Names, text
+from settext.check.rules import RULES
+from settext.check.rules.translation import Undone
+
+MOST_BYTES = 2_500_000
+"""Of the entries, without their pictures."""
+
+_MOST_IN_ONE_RUN = 30
+_UNIT_ID = re.compile(r"([^:]+):.*#\d")
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_MEANINGS = {
+    Severity.ERROR: "These break the game or the translation. Mend them first.",
+    Severity.WARNING: "The game goes on, but players may see something wrong.",
+    Severity.NOTE: "Worth a look. They may be as you meant them.",
+}
+
+
+def report_html(outcome: Outcome, names: Names) -> str:
+    return "\n".join(_Page(outcome, names).parts()) + "\n"
+
+
+class _Page:
+    def __init__(self, outcome: Outcome, names: Names) -> None:
+        self._outcome, self._names = outcome, names
+        self._writer = EntryWriter(outcome, names)
+        self._entries = entries_of(outcome.findings, outcome)
+        self._by_file: dict[tuple[str, str], dict[Severity, list[Entry]]] = defaultdict(dict)
+        self._counts: Counter[str] = Counter()
+        for entry in self._entries:
+            self._counts[entry.rule.code] += entry.problems
+            in_file = self._by_file[self._heading(entry)]
+            in_file.setdefault(entry.rule.severity, []).append(entry)
+        self._numbers = {name: number for number, name in enumerate(self._by_file, 1)}
+        self._bytes = self._unlisted = 0
+
+    def _heading(self, entry: Entry) -> tuple[str, str]:
+        """Return its path, and in a long list for a catalogue the file that its id names."""
+        place = entry.findings[0].place
+        is_split = len(self._entries) > _MOST_IN_ONE_RUN and self._outcome.excerpts.is_unit(place)
+        found = _UNIT_ID.match(str(place.line_id)) if is_split else None
+        return place.path, found[1] if found else ""
+
+    def _name(self, heading: tuple[str, str]) -> str:
+        path, part = heading
+        return text(self._names.of(path) + f": {part}" * bool(part))
+
+    def _urgency(self, heading: tuple[str, str]) -> int:
+        return min(map(list(Severity).index, self._by_file[heading]))
+
+    def parts(self) -> Iterator[str]:
+        outcome, names = self._outcome, self._names
+        listing = list(self._listing())  # It decides what there is no room for.
+        title = text(f"Dialogue check: {names.title}" if names.title else "Dialogue check")
+        style = files(__package__).joinpath("style.css").read_text("utf-8")
+        yield '<!doctype html><html lang="en"><meta charset="utf-8">'
+        yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        yield f"<title>{title}</title><style>{style}</style>"
+        yield f'<p class="quiet">{title} · {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}</p>'
+        gaps = [*caveats(outcome, names), *self._left_out()]
+        yield f"<h1>{self._verdict(bool(gaps))}</h1>"
+        yield from failures_html(outcome, names)
+        yield f"<p>{self._extent()}</p>"
+        if gaps:
+            yield '<section class="gaps"><h2>What this report leaves out</h2><ul>'
+            yield from (f"<li>{each}</li>" for each in gaps)
+            yield "</ul></section>"
+        if self._entries:
+            yield from self._kinds()
+            yield from self._contents()
+            yield from listing
+        yield "</html>"
+
+    def _verdict(self, has_gaps: bool) -> str:
+        if self._outcome.failures:
+            is_begun = self._outcome.checked or self._entries
+            return "The check is not complete" if is_begun else "Nothing could be checked"
+        if self._entries:
+            return self._tally()
+        if self._outcome.accepted:
+            return "No new problems"
+        return "No problems in what was checked" if has_gaps else "No problems found"
+
+    def _tally(self) -> str:
+        counts = Counter(RULES[code].severity for code in self._counts.elements())
+        *others, last = (count(counts[each], each) for each in Severity if counts[each])
+        return f"{', '.join(others)} and {last}" if others else last
+
+    def _extent(self) -> str:
+        outcome = self._outcome
+        checked = len(outcome.checked)
+        noun = f"other {outcome.noun}" if outcome.failures else outcome.noun
+        said = [f"{count(checked, noun)} {'was' if checked == 1 else 'were'} checked."]
+        said *= bool(checked)
+        if outcome.failures and self._entries:
+            said.append(f"Found so far: {self._tally()}.")
+        if outcome.untranslated:
+            said.append(f"Not translated yet: {outcome.untranslated} of {outcome.texts} texts.")
+            if same := sum(each.group == Undone.SAME for each in outcome.findings):
+                verb = "is" if same == 1 else "are"
+                said.append(
+                    f"Of those, {same} {verb} the same as in the source, which may be right."
+                )
+        return " ".join(said)
+
+    def _left_out(self) -> Iterator[str]:
+        why = "to keep this file small enough to mail"
+        if pictures := self._writer.pictures.left_out:
+            yield f"The last {count(pictures, 'picture')}, {why}."
+        if self._unlisted:
+            yield (
+                f"The last {count(self._unlisted, 'problem')}, {why}. They are counted below. "
+                f"Ask {SENDER} for a new one when you have mended these."
+            )
+
+    def _kinds(self) -> Iterator[str]:
+        is_catalog = self._outcome.noun == "catalogue"
+        yield "<h2>What was found</h2>"
+        for severity in Severity:
+            for code, number in self._counts.most_common():
+                if (rule := RULES[code]).severity is severity:
+                    title, meaning, remedy, remedy_in_catalog = rule.plain
+                    remedy = remedy_in_catalog if is_catalog and remedy_in_catalog else remedy
+                    yield (
+                        f'<section class="kind {severity}" id="{code}"><h3>{text(title)} '
+                        f'<span class="count">{count(number, severity)}</span></h3>'
+                        f"<p>{prose_html(meaning)}</p>"
+                        f"<p><b>What to do:</b> {prose_html(remedy)}</p></section>"
+                    )
+
+    def _contents(self) -> Iterator[str]:
+        yield '<h2 id="contents">Contents</h2><ul class="contents">'
+        for heading in sorted(self._by_file, key=self._urgency):
+            links = [
+                f'<a class="{each}" href="#{each}-{self._numbers[heading]}">'
+                f"{count(sum(it.problems for it in entries), each)}</a>"
+                for each in Severity
+                if (entries := self._by_file[heading].get(each))
+            ]
+            yield f"<li><span>{self._name(heading)}</span> {' '.join(links)}</li>"
+        if self._outcome.noun == "catalogue":
+            how = "To find a text in your catalogue, search for its id."
+        else:
+            how = "“Line” is the line number that your editor shows. The id is the game's name "
+            how += "for a text; in a .txt file, ids count from 0."
+        yield f'</ul><p class="quiet">{how}</p>'
+
+    def _listing(self) -> Iterator[str]:
+        for severity, meaning in _MEANINGS.items():
+            headings = [heading for heading, each in self._by_file.items() if severity in each]
+            if not headings:
+                continue
+            yield f'<section class="{severity}"><h2>{severity.capitalize()}s</h2><p>{meaning}</p>'
+            for heading in headings:
+                yield (
+                    f'<h3 class="file" id="{severity}-{self._numbers[heading]}">'
+                    f'{self._name(heading)} <a href="#contents">Contents</a></h3>'
+                )
+                yield from self._in_file(self._by_file[heading][severity])
+            yield "</section>"
+
+    def _in_file(self, entries: list[Entry]) -> Iterator[str]:
+        unlisted = self._unlisted
+        rows: dict[str, list[str]] = defaultdict(list)
+        for entry in sorted(entries, key=lambda entry: entry.is_brief):
+            if self._bytes >= MOST_BYTES:
+                self._unlisted += entry.problems
+            elif entry.is_brief:
+                rows[entry.rule.code].append(row := self._writer.row(entry))
+                self._bytes += len(row.encode("utf-8", "replace"))
+            else:
+                article = self._writer.article(entry)
+                self._bytes += len(article.partition("<img")[0].encode("utf-8", "replace"))
+                yield article
+        for code, listed in rows.items():
+            title = f'<a href="#{code}">{text(RULES[code].plain.title)}</a>'
+            yield f'<div class="list"><p>{title}</p><ul>{"".join(listed)}</ul></div>'
+        if more := self._unlisted - unlisted:
+            yield f'<p class="quiet">There was no room for {count(more, "further problem")}.</p>'

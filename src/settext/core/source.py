@@ -1,0 +1,142 @@
+"""Where a string came from, so that every letter and fault can be traced to its file."""
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import lru_cache
+from typing import NamedTuple
+
+_LINE_END = re.compile(r"\r?\n")
+IRREGULAR = re.compile(
+    r"\r?\n|(?P<fold>\\[ \t]*\r?\n[ \t\r\n]*)|\\(?:x.{2}|u.{4}|U.{8}|.)",
+)
+
+
+class Stretch(NamedTuple):
+    """From `offset` in the value up to the next stretch, each character takes one column."""
+
+    offset: int
+    lines_down: int
+    """From the opening quote."""
+    columns_in: int
+    """From the opening quote on its own line, and from the margin on the others."""
+
+
+@lru_cache(maxsize=64)
+def stretches(quoted: str) -> list[Stretch]:
+    """Map a valid string, given as its file spells it, from quote to quote."""
+    quotes = 3 if quoted.startswith(('"""', "'''")) else 1
+    # TOML drops a line end that follows the opening quotes.
+    dropped = _LINE_END.match(quoted, quotes)
+    position = dropped.end() if dropped else quotes
+    offset, down, columns = (0, 1, 0) if dropped else (0, 0, quotes)
+    found = [Stretch(offset, down, columns)]
+    for match in (IRREGULAR if quoted[0] == '"' else _LINE_END).finditer(quoted, position):
+        offset += match.start() - position + (match.lastgroup != "fold")
+        if "\n" in match[0]:
+            down += match[0].count("\n")
+            columns = len(match[0].rpartition("\n")[2])
+        else:
+            columns += match.end() - position
+        position = match.end()
+        found.append(Stretch(offset, down, columns))
+    return found
+
+
+Key = int | str
+"""What identifies a line, flag, variable or item: a number or, under `fit`, a name."""
+
+new_tuple = tuple.__new__
+"""Makes a named tuple from all its fields in a third of the time that calling it takes."""
+
+
+class Markup(str):
+    """A string whose commands run when it is inserted. Under `fit`, other values are text."""
+
+    __slots__ = ()
+
+
+class Place(NamedTuple):
+    """A position in a file. Lines and columns count from 1."""
+
+    path: str
+    line: int | None = None
+    column: int | None = None
+    line_id: Key | None = None
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self[:3] if part is not None)
+
+
+class Source(NamedTuple):
+    """A string and where it starts in its file."""
+
+    text: str
+    path: str = "<text>"
+    line: int = 1
+    column: int = 1
+    line_id: Key | None = None
+    quoted: str = ""
+    """A TOML string as its file spells it. It starts at its opening quote."""
+
+    def place(self, offset: int = 0) -> Place:
+        """Return where a character of `text` stands."""
+        if self.quoted:
+            parts = stretches(self.quoted)
+            start, down, columns = parts[bisect_right(parts, offset, key=lambda it: it.offset) - 1]
+            column = (1 if down else self.column) + columns + offset - start
+            return Place(self.path, self.line + down, column, self.line_id)
+        feeds = _feeds_in(self.text)
+        above = bisect_left(feeds, offset)
+        column = offset - feeds[above - 1] if above else self.column + offset
+        return Place(self.path, self.line + above, column, self.line_id)
+
+    def offset_of(self, place: Place) -> int | None:
+        """Return the offset in `text` that stands at a place; None if the place is elsewhere."""
+        if place.path != self.path or place.line is None or place.column is None:
+            return None
+        offset = bisect_left(
+            range(len(self.text)), True, key=lambda at: self.place(at)[:3] >= place[:3]
+        )
+        return offset if self.place(offset)[:3] == place[:3] else None
+
+
+@lru_cache(maxsize=8)
+def _feeds_in(text: str) -> list[int]:
+    return [feed.start() for feed in re.finditer("\n", text)] if "\n" in text else []
+
+
+class Span(NamedTuple):
+    """Where a piece of text starts in its source.
+
+    Text that stands in no file, such as an inserted value, is `pinned` to the command that made it.
+    """
+
+    source: Source
+    start: int = 0
+    pinned: bool = False
+
+    def shifted(self, offset: int) -> "Span":
+        return (
+            self
+            if self.pinned or not offset
+            else new_tuple(Span, (self.source, self.start + offset, False))
+        )
+
+    def length_to(self, last: "Span") -> int | None:
+        """Count the characters from here to another one, if both stand in one string."""
+        is_straight = self.source == last.source and not (self.pinned or last.pinned)
+        return last.start - self.start + 1 if is_straight and last.start >= self.start else None
+
+    def pin(self) -> "Span":
+        return Span(self.source, self.start, True)
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.start)
+
+
+def as_key(key: Key) -> Key:
+    """Read `"5"` as `5`, since JSON, TOML and command lines can only spell keys as strings."""
+    if isinstance(key, str) and key.isascii() and key.removeprefix("-").isdigit() and len(key) < 20:
+        return int(key)
+    return key

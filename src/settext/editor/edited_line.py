@@ -1,0 +1,379 @@
+"""One line, table row or TOML string as it stands in the page's editor."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from settext.bugfables.worst_area import worst_place
+from settext.check.checker import Checker
+from settext.check.comparing.files import Comparison
+from settext.check.config import CheckConfig, read_config
+from settext.check.findings import Finding
+from settext.check.fix.fixer import fixed_line
+from settext.check.fix.plans import Obstacle, excess
+from settext.check.rules import moved_id
+from settext.check.rules.never_set import RULE, NeverSet, SlotUses
+from settext.check.survey import Survey
+from settext.check.unread import why_unread, with_neighbours
+from settext.core.errors import SetTextError, UsageError, excerpt
+from settext.core.files import real_path
+from settext.core.source import Key, Place, Source
+from settext.draw.pictures import ImagePainter
+from settext.editor.edited import Edited, Json, Playable, empty_pane, finding_json, pane, told
+from settext.editor.fields import field_name, fields_of
+from settext.editor.links import lines_before, lines_reaching, ways_from
+from settext.markup.binding import Binder
+from settext.project.discovery import guarding_setup
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.reading import Reading
+from settext.runtime.rules import RULE_SETS
+from settext.runtime.setup import Options, Setup, options_for
+from settext.runtime.stub_host import state_from, why_inapplicable
+from settext.runtime.wrap import read
+from settext.script.script import Script, ScriptLine
+from settext.script.texts import ScriptText, file_key, shown_texts, texts_of
+
+if TYPE_CHECKING:
+    from settext.editor.workspace import Workspace
+
+
+SourceOf = Callable[[Script], Script | None]
+"""Gives the file that a script translates."""
+
+_slot_uses: WeakKeyDictionary[Script, dict[Binder, SlotUses]] = WeakKeyDictionary()
+
+
+@lru_cache(maxsize=64)
+def comparison_of(script: Script, original: Script, binder: Binder) -> Comparison:
+    return Comparison(script, original, binder)
+
+
+def line_findings(
+    setup: Setup, line_id: Key, scripts: Sequence[Script], source_of: SourceOf
+) -> Iterator[tuple[Finding, int, Source | None]]:
+    """Yield each finding with its offset, and any other line in which its box begins.
+
+    `scripts` are all that are checked together, in their order, with the setup's own among them.
+    """
+    script, binder, config = setup.script, setup.binder, read_config(setup.script.settings)
+    line, compared = script.source(line_id), list[Finding]()
+    paired: Key | None = line_id
+    if original := source_of(script):
+        comparison = comparison_of(script, original, binder)
+        paired = comparison.id_at(line_id)
+        compared += comparison.mismatches(line_id if paired is None else paired)
+        compared += comparison.untranslated(paired)[0] if paired is not None else ()
+        compared = [each for each in compared if each.rule.code in config.codes]
+    elif moved_id.RULE.code in config.codes:
+        compared += moved_id.findings(script, binder)
+
+    checker = Checker(config, keep_boxes=True)
+    # A line too many has no id by which play could come to it.
+    for aligned, starts in () if paired is None else _starts(setup, paired, scripts, source_of):
+        texts = (texts_of(aligned, binder, each) for each in starts)
+        checker.check(setup._replace(script=aligned), chain.from_iterable(texts))
+
+    explained = {(each.explains, "bad-argument") for each in compared}
+    found = [each for each in checker.findings() if (each.place, each.rule.code) not in explained]
+    found += chain(compared, _never_set(setup, line_id, scripts, config))
+    for finding in sorted(found, key=lambda each: each.reading_order):
+        if (offset := _offset(finding.place, line, script)) is not None:
+            yield finding, offset, _box_start(checker, finding, line)
+
+
+def leads_to_overflow(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> bool:
+    """Say whether any box overflows on the ways through a line. If not, it needs no fix."""
+    survey = Survey(read_config(setup.script.settings).worst_case, goes_back=False)
+    return any(
+        excess(shown)
+        for script, starts in _starts(setup, line_id, scripts, lambda _: None)
+        for start in starts
+        for text in texts_of(script, setup.binder, start)
+        for shown in survey.walk(text, setup._replace(script=script))
+    )
+
+
+def starts_reaching(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[tuple[str, Key]]:
+    ways = _starts(setup, line_id, scripts, lambda _: None)
+    return {(script.path, start) for script, starts in ways for start in starts}
+
+
+def _starts(
+    setup: Setup, line_id: Key, scripts: Sequence[Script], source_of: SourceOf
+) -> Iterator[tuple[Script, list[Key]]]:
+    """Yield the lines from which play can reach one. A translation's have their source's ids."""
+    script, binder = setup.script, setup.binder
+
+    def align(each: Script) -> Script:
+        original = source_of(each)
+        return comparison_of(each, original, binder).aligned if original else each
+
+    tables = (each for each in scripts if each.is_table and script.folder)
+    shifted = {each.path: aligned for each in tables if (aligned := align(each)) is not each}
+    by_path = {each.path: each for each in scripts} | shifted
+    own = align(script).beside(shifted) if shifted else align(script)
+    if script.path in shifted:  # The maps say in which roles its lines are shown.
+        own = own.beside({path: each.beside(shifted) for path, each in by_path.items()})
+    target = own.source(line_id)
+    near = lines_reaching([target], own, binder)
+    # Another file names them by the same ids, whether it is aligned and reads the drafts or not.
+    named = [script.source(each) for each in near if each in script]
+    for other in scripts:
+        if other is script:
+            yield own, near
+        elif script.folder and (len(named) < len(near) or lines_reaching(named, other, binder)):
+            joined = align(other).beside(by_path)
+            yield joined, lines_reaching([target], joined, binder)
+
+
+def _never_set(
+    setup: Setup, line_id: Key, scripts: Sequence[Script], config: CheckConfig
+) -> Iterator[Finding]:
+    binder = setup.binder
+    in_line = SlotUses.of(setup.script, binder, line_id)
+    if in_line.reads and RULE.code in config.codes:
+        for script in scripts:
+            if binder not in (known := _slot_uses.setdefault(script, {})):
+                known[binder] = SlotUses.of(script, binder)
+        everywhere = NeverSet(_slot_uses[script][binder] for script in scripts)
+        yield from everywhere.findings(in_line, config.host_sets)
+
+
+def _offset(place: Place, line: Source, script: Script) -> int | None:
+    # What the translation lacks has no text of its own, so it shows at the end of the one above.
+    if place.path == script.path and place.line and script.is_toml:
+        if place.line_id is not None and place.line_id not in script:
+            is_first = place.line == 1 and line.line_id == next(iter(script))
+            is_above = line.place(len(line.text)).line == place.line - 1
+            return len(line.text) if is_first or is_above else None
+    elif place.path == script.path and (place.line or 0) > len(script) == line.line:
+        return len(line.text)
+    # Text that has grown in the editor can reach the places of the strings after it.
+    is_elsewhere = script.is_toml and place.line_id != line.line_id
+    return None if is_elsewhere else line.offset_of(place)
+
+
+def _box_start(checker: Checker, finding: Finding, line: Source) -> Source | None:
+    box = checker.boxes.get(finding)
+    runs = box.lines[0].passage.runs if box and box.lines else ()
+    start = next((run.span.source for run in runs if run.text), None)
+    return start if start and start[1:3] != line[1:3] else None
+
+
+def is_source(workspace: "Workspace", script: Script) -> bool:
+    original = _paired(workspace, script)
+    return bool(original and real_path(Path(original.path)) == real_path(Path(script.path)))
+
+
+def source_of(workspace: "Workspace", script: Script) -> Script | None:
+    """A file is no translation of itself."""
+    if not (original := _paired(workspace, script)) or is_source(workspace, script):
+        return None
+    # A source that is one map says nothing of the common lines that were opened with it.
+    is_extra = script.is_table and real_path(Path(script.path)).name != workspace.title
+    if is_extra and file_key(original.path) != file_key(script.path):
+        return None
+    for language in workspace.by_language:
+        if name := workspace.name_of(original.path, language):
+            return workspace.script(name, language)  # With its unsaved edits.
+    return original
+
+
+def on_base_of(script: Script, original: Script) -> Script:
+    """Lend a mod's base to its source, unless that would put the source in another language."""
+    if not script.settings.base or original.settings.base:
+        return original
+    based = Script.load(original.path, encoding=original.encoding, base=script.settings.base)
+    languages = {Setup.of(script=each).area.language for each in (original, based)}
+    return based if len(languages) == 1 else original
+
+
+def _paired(workspace: "Workspace", script: Script) -> Script | None:
+    opener = workspace.originals and workspace.originals.of(Path(script.path))
+    return opener() if opener else None
+
+
+_LINE_BREAK = re.compile("[\r\n]")
+
+
+class EditedLine(Edited):
+    def __init__(self, workspace: "Workspace", request: Mapping[str, str]) -> None:
+        script = workspace.script(request.get("file", ""), request.get("language", ""))
+        super().__init__(workspace, request, script)
+        if request.get("rules"):
+            self.options["rules"] = request["rules"]
+        if self._error_offset() is not None:
+            # With a space for each line break, the rest can be judged, and no offset moves.
+            self.script = script.with_line(self.line_id, _LINE_BREAK.sub(" ", self.text))
+        self._line = self.script.source(self.line_id)
+
+    def playables(self) -> list[Playable]:
+        return self._playables(self.script, self.line_id, self.options)
+
+    def _playables(self, script: Script, line_id: Key, options: Options) -> list[Playable]:
+        state = state_from(self.entries.sound)
+
+        def reading_of(text: ScriptText) -> Reading:
+            line = ScriptLine.of(text.source, script)
+            return read(line, state.copy(), 0, text.role, options_for(text, options))
+
+        def start(shown: ScriptText) -> Dialogue:
+            text = worst_place(shown, reading_of)
+            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
+            return Dialogue(line, state=state.copy(), seed=0, role=text.role, **chosen)
+
+        return [
+            Playable(field_name(script, line_id, text.source), partial(start, text))
+            for text in shown_texts(script, _setup(script, options).binder, line_id)
+        ]
+
+    @cached_property
+    def _guarding(self) -> Setup:
+        return guarding_setup(self.script, self.options)
+
+    @cached_property
+    def _binder(self) -> Binder:
+        return _setup(self.script, self.options).binder
+
+    @cached_property
+    def _scripts(self) -> list[Script]:
+        """The open files of SetText in this language, which `check` would take together."""
+        scripts = []
+        for opener in self.workspace.files(self.language).values():
+            with suppress(SetTextError):  # Its message shows when it is picked.
+                if not (script := opener()).path.lower().endswith(".yarn"):
+                    scripts.append(self.script if script.path == self.script.path else script)
+        return scripts
+
+    def _guard(self) -> str:
+        return f"{self._guarding.rules.name} rules"
+
+    def _error_offset(self) -> int | None:
+        found = _LINE_BREAK.search(self.text)
+        is_line_file = not self.script.is_toml and os.path.isfile(self.script.path)
+        return found.start() if found and is_line_file else None
+
+    def _judge_entry(self, entry: str) -> str | None:
+        state_from([entry])
+        setups = [_setup(self.script, options) for options in self._options_shown()]
+        causes = [why_inapplicable(entry, setup.rules.dialect) for setup in setups]
+        if all(causes):
+            raise UsageError(f"'{excerpt(entry)}' cannot apply: {causes[0]}")
+        scripts = chain(self._scripts, with_neighbours(self.script))
+        return next(filter(None, causes), None) or why_unread(entry, scripts, setups[0].binder)
+
+    def _options_shown(self) -> list[Options]:
+        if self.request.get("compare") == "rules":
+            return [{**self.options, "rules": name} for name in reversed(RULE_SETS)]
+        return [self.options]
+
+    def _fields(self) -> list[Json]:
+        return [
+            {"name": name, "text": self.text[start:end], "range": [start, end]}
+            for name, start, end in fields_of(self.script, self.line_id)
+        ]
+
+    def _panes(self, painter: ImagePainter) -> list[Json]:
+        def own(label: str, options: Options) -> Json:
+            return self._pane(label, self.script, self.line_id, options, painter)
+
+        if self.request.get("compare") != "source" or not self.workspace.originals:
+            return [own("", options) for options in self._options_shown()]
+        try:
+            if is_source(self.workspace, self.script):
+                message = f"{self.script.name} is the source itself, and no translation."
+                return [own("Source", self.options), empty_pane("Translation", message)]
+            source = self._source_pane(painter)
+        except SetTextError as error:
+            source = empty_pane("Source", told(error))
+        translation = own("Translation", self.options)
+        if translation["title"].partition(":")[2] == source["title"].partition(":")[2] != "":
+            translation["title"] += " (as the source; name its own with --language)"
+        return [source, translation]
+
+    def _pane(
+        self, label: str, script: Script, line_id: Key, options: Options, painter: ImagePainter
+    ) -> Json:
+        return pane(
+            label,
+            lambda: (_setup(script, options), self._playables(script, line_id, options)),
+            painter,
+        )
+
+    def _source_pane(self, painter: ImagePainter) -> Json:
+        if not (original := source_of(self.workspace, self.script)):
+            return empty_pane("Source", f"The source has no {self.script.name}.")
+        comparison = comparison_of(self.script, original, self._guarding.binder)
+        line_id = comparison.id_at(self.line_id)
+        if line_id is None or line_id not in original:
+            return empty_pane("Source", "The source has no line that this one translates.")
+        options: Options = {**self.options, "language": None, "slot": None}
+        label = "Source" if line_id == self.line_id else f"Source, id {line_id}"
+        label += " (a guess)" * comparison.is_guess(self.line_id)
+        shown = self._pane(label, on_base_of(self.script, original), line_id, options, painter)
+        return {**shown, "markup": original.source(line_id).text}
+
+    def findings(self) -> Iterator[Json]:
+        setup, sources = self._guarding, cache(partial(source_of, self.workspace))
+        found = line_findings(setup, self.line_id, self._scripts, sources)
+        for finding, offset, start in found:
+            shown = finding_json(finding, offset, start and self._link_to("", start))
+            yield shown | {"advice": self._advice(finding)}
+
+    def _advice(self, finding: Finding) -> str:
+        """An overflow's own advice is to run `fix`, which may be of no use."""
+        advice, place = finding.rule.advice, finding.place._replace(line_id=None)
+        if finding.rule.code not in ("too-wide", "too-tall"):
+            return advice
+        fixed, obstacles = self._fix
+        why = obstacles.get(place) or obstacles.get(place._replace(column=None))
+        why = Obstacle.TOML if self.script.is_toml else why
+        if why in (None, Obstacle.OTHER_FILE):  # Only this line was tried.
+            return advice
+        if fixed != self.text:
+            return f"{advice} It cannot mend all of this line: {why}."
+        return f"'settext fix' adds no break here: {why}."
+
+    @cached_property
+    def _fix(self) -> tuple[str, dict[Place, str]]:
+        is_plain = not (self.script.is_toml or _LINE_BREAK.search(self.text))
+        if not (is_plain and isinstance(self.line_id, int)):
+            return self.text, {}
+        # The fixer is too slow to run at every key, or from every line of the file.
+        if not leads_to_overflow(self._guarding, self.line_id, self._scripts):
+            return self.text, {}
+        starts = starts_reaching(self._guarding, self.line_id, self._scripts)
+        return fixed_line(self._guarding, self.line_id, starts)
+
+    def _fixed(self) -> str | None:
+        return self._fix[0] if self._fix[0] != self.text else None
+
+    def _links(self) -> Iterator[Json]:
+        ways = ways_from(self._line, self.script, self._binder)
+        return filter(None, (self._link_to(*way) for way in ways))
+
+    def _sources(self) -> Iterator[Json]:
+        by_path = {each.path: each for each in self._scripts}
+        for script in self._scripts if self.script.folder else [self.script]:
+            for line in lines_before(self._line, script, self._binder):
+                ways = ways_from(line, script.beside(by_path), self._binder)
+                labels = (label for label, target in ways if target[1:4] == self._line[1:4])
+                label = next(labels, "")
+                if link := self._link_to("Goes on here" if label == "Goes on to" else label, line):
+                    yield link
+
+    def _link_to(self, label: str, line: Source) -> Json | None:
+        is_by_name = line.path.lower().endswith(".toml") or line.path.startswith("<")
+        line_id = line.line_id if is_by_name and line.line_id is not None else line.line - 1
+        return self._link(label, line.path, line_id)
+
+
+def _setup(script: Script, options: Options) -> Setup:
+    chosen: Options = {**options, "script": script}
+    return Setup.of(**chosen)

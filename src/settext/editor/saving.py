@@ -1,0 +1,162 @@
+"""Writes drafts into their files, or says why not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from settext.core.errors import SetTextError
+from settext.core.files import real_path, write_atomically
+from settext.editor.anchors import Anchor, Spot
+from settext.editor.drafts import Drafts
+from settext.editor.editable import Editable, ScriptFile
+from settext.editor.snapshots import Snapshots
+from settext.editor.workspace import Workspace
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Refusal(NamedTuple):
+    reason: str
+    """`conflict` and `fields` can be overruled; `other` cannot."""
+    message: str
+
+
+class Consent(NamedTuple):
+    overwrite: str | None = None
+    """The disk's text, which the user has seen and gives up."""
+    fields: bool = False
+
+
+def objection(spot: Spot, text: str) -> str | None:
+    """Say why a text would damage its file."""
+    if found := _SURROGATE.search(text):
+        return f"U+{ord(found[0]):04X} is only half of a letter, which no file can hold; remove it"
+    return spot.file.objection(spot.id, text)
+
+
+def drawable(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def why_unwritable(workspace: Workspace, file: Editable) -> str | None:
+    if file.path is None:
+        return "The playground has no file to save into; copy your text, or open a file."
+    path = real_path(file.path)
+    own = [file.script.settings] if isinstance(file, ScriptFile) else []
+    if any(settings.is_in_base(path) for settings in (workspace.settings, *own)):
+        return "This file is the base's, which is never written to; copy it into the mod."
+    if workspace.originals and path.is_relative_to(real_path(workspace.originals.root)):
+        return "This file is the source that --against names, which is never written to."
+    if not any(map(path.is_relative_to, workspace.homes)):
+        return f"This file is really {path}, outside what was opened; open that to save it."
+    return None
+
+
+def save(
+    anchors: Iterable[Anchor],
+    consent: Consent,
+    drafts: Drafts,
+    snapshots: Snapshots,
+    carets: Mapping[Anchor, int],
+) -> dict[Anchor, Refusal]:
+    """Write each file once, with those of its drafts that can be saved. Return the others."""
+    refused = {}
+    by_file: dict[Editable, dict[str, Anchor]] = defaultdict(dict)
+    for anchor in anchors:
+        if refusal := _refusal(anchor, consent, snapshots.last):
+            refused[anchor] = refusal
+        elif anchor.spot:
+            by_file[anchor.spot.file][anchor.id] = anchor
+    written: dict[Anchor, tuple[Spot, str | None]] = {}
+    for file, ready in by_file.items():
+        changes = {id: anchor.draft.text for id, anchor in ready.items() if anchor.draft}
+        path = next(iter(ready.values())).path
+        present = drafts.of_file(path)
+        errors = _write(Path(path), file, changes)
+        refused |= {ready[id]: Refusal("other", error) for id, error in errors.items()}
+        for anchor in present if len(errors) < len(changes) else ():
+            if spot := anchor.spot:
+                written[anchor] = spot, None if spot.id in errors else changes.get(spot.id)
+    if written:
+        snapshots.watch.changes()
+        snapshots.retake()
+    saved = {anchor for ready in by_file.values() for anchor in ready.values()} - refused.keys()
+    for anchor, (spot, text) in written.items():
+        _carry_over(anchor, spot, text, anchor in saved, snapshots, carets.get(anchor))
+        if anchor in saved:
+            anchor.end_draft()
+        if anchor.draft or anchor in saved:
+            drafts.changed(anchor)
+    return refused
+
+
+def _refusal(anchor: Anchor, consent: Consent, workspace: Workspace) -> Refusal | None:
+    spot, text = anchor.spot, anchor.draft.text if anchor.draft else ""
+    if not spot:
+        return Refusal("other", anchor.why_lost)
+    if why := why_unwritable(workspace, spot.file):
+        return Refusal("other", why)
+    if anchor.status == "conflict" and consent.overwrite != spot.saved:
+        return Refusal("conflict", anchor.why or "")
+    if why := objection(spot, text):
+        return Refusal("other", why)
+    if consent.fields or not isinstance(spot.file, ScriptFile):
+        return None
+    return Refusal("fields", why) if (why := spot.file.changed_fields(spot.id, text)) else None
+
+
+def _write(path: Path, file: Editable, changes: Mapping[str, str]) -> dict[str, str]:
+    """Write what the file can hold, and return by id why the rest was left out."""
+    errors = {}
+    try:
+        try:
+            data = file.bytes_with(changes)
+        except SetTextError:
+            for id, text in changes.items():
+                try:
+                    file.bytes_with({id: text})
+                except SetTextError as error:
+                    errors[id] = f"{path.name}: {error.cause}"
+            if len(errors) == len(changes):
+                return errors
+            data = file.bytes_with({id: text for id, text in changes.items() if id not in errors})
+        write_atomically(path, data)
+    except SetTextError as error:
+        return dict.fromkeys(changes, f"{path.name}: {error.cause}") | errors
+    return errors
+
+
+def _carry_over(
+    anchor: Anchor,
+    old: Spot,
+    written: str | None,
+    is_saved: bool,
+    snapshots: Snapshots,
+    caret: int | None,
+) -> None:
+    """After a save of our own we know where each text is, and need not follow it."""
+    if is_saved:
+        anchor.origin, anchor.former_path = anchor.origin._replace(text=written or ""), ""
+        anchor.source_then = None
+    with suppress(SetTextError, LookupError):
+        language, name = snapshots.files[old.path][0]
+        file = snapshots.last.editable(name, language)
+        texts, id = file.texts(), old.id
+        if file.kind == "catalog":
+            if written is None or id not in texts:
+                return  # It is followed from where it last was for certain.
+        elif texts.get(id) != (old.saved if written is None else written):
+            if file.kind != "yarn" or written is None:
+                return
+            # The edit has renamed its node, or made several of it.
+            starts = {each: written.find(text) for each, text in texts.items() if text in written}
+            if caret is not None:
+                begun = [each for each, start in starts.items() if start <= caret]
+                id = max(begun, key=starts.__getitem__, default=id)
+            id = id if id in starts else next(iter(starts), id)
+            before, _, after = written.partition(texts[id])
+            anchor.split_off = before, after
+        anchor.settle(Spot(old.path, id, file, old.is_certain or is_saved), snapshots)

@@ -1,0 +1,360 @@
+"""What the page can ask for while a catalogue is open."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from settext.core.errors import FileError, SetTextError
+from settext.core.files import note_read, read_bytes, real_path, write_atomically
+from settext.core.languages import language_fault
+from settext.core.source import Place
+from settext.editor import saving
+from settext.editor.anchors import Anchor, Spot
+from settext.editor.api import Asked, Preview, Selection, current, selection_asked
+from settext.editor.drafted import DraftedWorkspace
+from settext.editor.edited import Edited, Json
+from settext.editor.search import (
+    HITS_SHOWN,
+    excerpt_around,
+    id_in_query,
+    likeness,
+    place_in_query,
+    range_in,
+)
+from settext.editor.snapshots import Watch
+from settext.editor.translating.edited_unit import EditedUnit
+from settext.editor.translating.source import Opening, UnitSource
+from settext.editor.translating.units import (
+    TO_DO,
+    Overflows,
+    Row,
+    Status,
+    Units,
+    statuses_named,
+    to_do,
+)
+from settext.editor.words import folded
+from settext.editor.workspace import Workspace
+from settext.translation.build.target import names_story
+from settext.translation.catalog_file import CatalogFile
+
+_folded = lru_cache(maxsize=1 << 17)(folded)
+
+
+def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str]) -> Json:
+    wanted, saved = folded(query).strip(), units.texts()
+    by_id: list[tuple[Row, str | None]] = []
+    by_words: list[tuple[Row, str | None]] = []
+    place, wanted_id = place_in_query(query), id_in_query(wanted)
+    for row in units.order if wanted else ():
+        item = row.item
+        markup = drafts.get(item.id, saved[item.id]), item.text
+        texts = (*map(units.words, markup), *markup)
+        if text := next((each for each in texts if wanted in _folded(each)), None):
+            by_words.append((row, text))
+        elif wanted_id in _folded(item.id) or (place and _is_at(place, row, units)):
+            by_id.append((row, None))
+    by_id.sort(key=lambda hit: _folded(hit[0].item.id) != wanted_id)
+    hits = [*by_words, *by_id]
+    lines = []
+    for row, text in hits[:HITS_SHOWN]:
+        line = units.listing(drafts, [row])[0] | {"file": name, "kind": "words" if text else "name"}
+        if text:
+            lines.append(line | excerpt_around(text, *range_in(text, wanted)))
+        else:
+            mark = None if place else range_in(row.item.id, wanted_id)
+            lines.append(line | {"name_mark": mark})
+    return {"lines": lines, "total": len(hits)}
+
+
+def _is_at(place: Place, row: Row, units: Units) -> bool:
+    """Say whether a place is that of a unit's entry in the catalogue, or its line in the source."""
+    entry = None if row.record is None else units.catalog.entries[row.record].place
+    own = filter(None, (entry, Place(row.item.file, row.item.line)))
+    return any(it.line == place.line and likeness(place.path, it.path) for it in own)
+
+
+class Opener:
+    """Opens a catalogue's snapshots. A save reads neither the catalogue nor its source again."""
+
+    def __init__(self, opening: Opening) -> None:
+        self.opening = opening
+        self._file: CatalogFile | None = None
+        self._source: tuple[object, Watch, tuple[UnitSource, Overflows]] | None = None
+
+    def __call__(self) -> Workspace:
+        return CatalogWorkspace(self, self.opening.catalog)
+
+    def units(self, path: Path) -> Units:
+        data, file = read_bytes(path), self._file
+        if not file or (file.path, file.data) != (str(path), data):
+            file = self._file = CatalogFile.of(str(path), data)
+        language = None if self.opening.options.get("language") else file.catalog.language
+        if fault := language and language_fault(language):
+            raise FileError(fault, Place(file.path))
+        source, overflows = self._source_of(file)
+        is_whole = os.path.isdir(self.opening.source) or not source.needs_build
+        units = Units(file, source, overflows, self._keep, is_whole=is_whole)
+        self._require_related(units)
+        return units
+
+    def _keep(self, file: CatalogFile) -> None:
+        self._file = file
+
+    def _source_of(self, file: CatalogFile) -> tuple[UnitSource, Overflows]:
+        causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.records}
+        if self._source and self._source[0] == causes and not self._source[1].changes():
+            for path in self._source[1].paths:
+                note_read(path)
+            return self._source[2]
+        self._source, watch = None, Watch()
+        try:
+            with watch.listening():
+                source = _open_source(self.opening, file)
+        finally:
+            for path in watch.paths:
+                note_read(path)
+        self._source = causes, watch, (source, Overflows(source))
+        return self._source[2]
+
+    def _require_related(self, units: Units) -> None:
+        live = [each for each in units.file.records if not each.is_obsolete]
+        if not units.source.items:
+            raise FileError("it has no words to translate", Place(str(self.opening.source)))
+        if not units.catalog.is_related:
+            files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
+            cause = (
+                f"none of its entries is of words in {self.opening.source}. Name what it was "
+                f"extracted from{f', which has {files}' if files else ''}: "
+                f"settext preview {Path(units.file.path).name} --against SOURCE"
+            )
+            raise FileError(cause, Place(units.file.path))
+
+
+def _open_source(opening: Opening, file: CatalogFile) -> UnitSource:
+    note_read(opening.source)
+    if names_story(opening.source, opening.base):
+        from settext.editor.translating.story_source import StorySource
+
+        return StorySource(opening, file)
+    from settext.editor.translating.script_source import ScriptSource
+
+    return ScriptSource(opening, file.catalog)
+
+
+class CatalogWorkspace(Workspace):
+    def __init__(self, opener: Opener, path: Path) -> None:
+        self._opener = opener
+        super().__init__(path, None, None, {})
+
+    def _open_file(self, path: Path) -> None:
+        units = self._opener.units(path)
+        language = units.source.shown.area.language
+        self.by_language[language], self.paths[language] = {}, {path.name: str(real_path(path))}
+        self.catalogs[path.name] = lambda: units
+
+    def at(self, path: Path) -> Workspace:
+        return CatalogWorkspace(self._opener, path)
+
+
+_FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
+
+
+class Translating(Preview):
+    def __init__(
+        self,
+        opener: Opener,
+        commands: dict[str, str],
+        drafts_folder: Path | None = None,
+        read_only: bool = False,
+    ) -> None:
+        """`commands` has what to type to `extract`, `check`, `build` and `play` this catalogue."""
+        super().__init__(opener, drafts_folder, read_only)
+        self._commands = commands
+        self._measured = 0
+        """How often measuring has brought news."""
+
+    @property
+    def _revision(self) -> str:
+        return f"{super()._revision}.{self._measured}"
+
+    @current
+    def revision(self, asked: Asked) -> Json:
+        """Also measure some boxes. While it `is_busy`, the page asks again at once."""
+        units = self._units
+        self._measured += bool(units and units.measure_more())
+        is_busy = units is not None and not units.overflows.is_complete
+        return {"revision": self._revision, "is_busy": is_busy}
+
+    @property
+    def _units(self) -> Units | None:
+        opened = None if self.snapshots.fault else next(iter(self.snapshots.last.catalogs.values()))
+        units = opened and opened()
+        return units if isinstance(units, Units) else None
+
+    @current
+    def view(self, asked: Asked) -> Json:
+        units, removed = self._units, None
+        if units:
+            if not asked.get("id"):
+                asked = {**asked, "id": next(to_do(units.order), units.order[0]).item.id}
+            anchor = self.drafts.find(asked.get("anchor", ""))
+            anchor = anchor or selection_asked(asked, self.snapshots, self.drafts).anchor
+            if anchor and anchor.spot:
+                self._show_rewording(anchor, anchor.spot)
+            elif anchor and not anchor.draft:
+                removed = anchor.id
+                asked = {**asked, "anchor": self._next(anchor, False, asked)[0].token}
+        answer, units = super().view(asked), self._units
+        answer["removed"] = removed
+        is_filtered = asked.get("only") or not answer["lines"]
+        answer["catalog"] = units and {
+            **units.progress,
+            "is_measured": units.overflows.is_complete,
+            "commands": self._commands,
+            "beyond": [None, None] if is_filtered else _beyond(answer["lines"], units),
+            "needs_build": units.source.needs_build,
+            "is_for_the_game": units.source.shown.rules.has_slots,
+        }
+        for each in filter(None, [answer["selection"], *answer["drafts"]]):
+            each["kind"] = "catalog"
+        if units and (selection := answer["selection"]) and not units.file.is_table:
+            selection["source_then"] = _source_then(self.drafts.find(selection["anchor"]))
+        return answer
+
+    def _show_rewording(self, anchor: Anchor, spot: Spot) -> None:
+        """A new source holds back a save only until the page has shown it."""
+        then = _source_in(anchor.origin.context)
+        if spot.is_certain and then != _source_in(spot.context):
+            anchor.source_then = anchor.source_then or then
+            anchor.settle(spot, self.snapshots)
+            if anchor.draft:
+                self.drafts.changed(anchor)
+
+    def _listing(self, asked: Asked, selection: Selection, typed: Asked) -> list[Json]:
+        """List the selected unit's file, or what the filter lets through of all files."""
+        units, anchor = selection.file, selection.anchor
+        assert isinstance(units, Units)
+        chosen = units.rows.get(anchor.id) if anchor else None
+        if wanted := statuses_named(asked.get("only", "")):
+            rows = [row for row in units.order if row.status in wanted or row is chosen]
+        else:
+            rows = units.files[(chosen or units.order[0]).item.file]
+        return units.listing(typed, rows)
+
+    def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
+        name, units = next(iter(workspace.catalogs)), self._units
+        assert units
+        return search_units(units, name, query, workspace.drafts_in(name, language))
+
+    def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
+        if (
+            not selection.anchor
+            or not selection.anchor.spot
+            or not isinstance(selection.file, Units)
+        ):
+            return super()._edited_at(asked, selection, workspace)  # It says why not.
+        drafts = workspace.drafts_in(selection.name, selection.language)
+        return EditedUnit(selection.file, {**asked, "line": selection.anchor.id}, drafts)
+
+    @current
+    def save(self, asked: Asked) -> Json:
+        """Also accept an unchanged unit, or mark one for `review`.
+
+        The page may name an anchor, `onwards`, that is to stand for the next unit to do.
+        """
+        anchor = None if asked.get("all") else self.drafts.find(asked.get("anchor", ""))
+        is_edited, for_review = bool(anchor and anchor.draft), bool(asked.get("review"))
+        if not anchor or (is_edited and not for_review):
+            answer = super().save(asked)
+        else:
+            answer = {"saved": [], "refused": [], "notice": self._mark(anchor, for_review)}
+            self.drafts.refresh()
+        if anchor and (token := asked.get("onwards")):
+            is_refused = answer["refused"] or answer.get("notice")
+            is_held = is_refused and anchor.spot and not self._read_only
+            onwards, notice = (anchor, None) if is_held else self._next(anchor, is_edited, asked)
+            self.drafts.alias(token, onwards)
+            answer["notice"] = notice or answer.get("notice")
+        return answer | {"revision": self._revision}
+
+    def _mark(self, anchor: Anchor, for_review: bool) -> str | None:
+        """Set or clear a unit's mark, with its text as it is typed. Return why not."""
+        spot = anchor.spot
+        if not spot or not isinstance(units := spot.file, Units):
+            return f"Not saved: {anchor.why_lost}"
+        text = anchor.draft.text if anchor.draft else spot.saved
+        if for_review and not text.strip():
+            return "An empty unit cannot be marked for review."
+        if not anchor.draft and (units.rows[spot.id].status is Status.REVIEW) == for_review:
+            return None
+        why = self._why_not_saved(Selection("", file=units)) or saving.objection(spot, text)
+        if why or not anchor.is_unchanged or anchor.status == "conflict":
+            return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
+        try:
+            write_atomically(spot.path, units.bytes_with({spot.id: text}, for_review=for_review))
+        except SetTextError as error:
+            return f"Not saved: {error.cause}"
+        self.snapshots.watch.changes()
+        self.snapshots.retake()
+        if (written := self._units) and spot.id in written.rows:
+            anchor.settle(spot._replace(file=written), self.snapshots)
+            anchor.source_then = None
+            anchor.end_draft()
+            self.drafts.changed(anchor)
+        return None
+
+    def _next(self, anchor: Anchor, was_edited: bool, asked: Asked) -> tuple[Anchor, str | None]:
+        anchor.follow(self.snapshots)
+        if not (units := self._units):
+            return anchor, None
+        if not (spot := anchor.spot):
+            return self._after_removed(anchor, units, asked), None
+        status, at = units.rows[spot.id].status, units.positions[spot.id]
+        if was_edited and status in _FLAWS and not anchor.draft:
+            return anchor, f"Saved, but {_FLAWS[status]}: see Findings. Enter goes on all the same."
+        later, earlier = units.order[at + 1 :], units.order[:at]
+        for wanted in (statuses_named(asked.get("only", "")), TO_DO):
+            if row := next(to_do(later + earlier, wanted), None):
+                found = self.drafts.at(Spot(spot.path, row.item.id, units), anchor.shown_in)
+                is_round = units.positions[row.item.id] < at
+                return found, "That was the last unit, so this is the first one left." * is_round
+        if status in TO_DO:
+            return anchor, "This is the only unit left to do."
+        if unsaved := len(self.drafts.all()):
+            return anchor, f"No unit is left to do, but {unsaved} unsaved: Ctrl+Shift+S saves all."
+        if units.progress["counts"][Status.MISSING]:
+            return anchor, f"No unit is left to do until you run: {self._commands['extract']}"
+        if not units.overflows.is_complete:
+            return anchor, "No unit is left to do so far. The boxes are still being measured."
+        following = self._commands["build" if units.source.needs_build else "play"]
+        return anchor, f"No unit is left to do. Next: {following}"
+
+    def _after_removed(self, anchor: Anchor, units: Units, asked: Asked) -> Anchor:
+        """Return the first unit to do from where one was, or else the one that is there now."""
+        old = list(anchor.origin.version.outline) if anchor.origin.version else [anchor.id]
+        followed = anchor.followed_in(units)
+        later = (followed[id][0] for id in old[old.index(anchor.id) :] if id in followed)
+        at = next((units.positions[id] for id in later), 0)
+        rows = units.order[at:] + units.order[:at]
+        row = next(to_do(rows, statuses_named(asked.get("only", "")) or TO_DO), rows[0])
+        return self.drafts.at(Spot(anchor.path, row.item.id, units), anchor.shown_in)
+
+
+def _beyond(lines: list[Json], units: Units) -> list[Json | None]:
+    """Return the units just before and after those that are listed."""
+    ends = units.positions[lines[0]["id"]] - 1, units.positions[lines[-1]["id"]] + 1
+    return [{"id": units.order[at].item.id} if 0 <= at < len(units.order) else None for at in ends]
+
+
+def _source_in(context: str) -> str:
+    return context.partition(" ")[2]
+
+
+def _source_then(anchor: Anchor | None) -> str | None:
+    """Return the source that was there when the unit was opened, if it is another now."""
+    if not anchor or not anchor.spot:
+        return None
+    then = anchor.source_then or _source_in(anchor.origin.context)
+    return then if then != _source_in(anchor.spot.context) else None

@@ -1,0 +1,220 @@
+"""A Yarn story as the source of a catalogue."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from settext.check.comparing.stories import entry_findings
+from settext.check.config import read_config
+from settext.core.errors import SetTextError
+from settext.draw.view import View
+from settext.editor.translating.source import (
+    Fit,
+    Item,
+    Opening,
+    Placeholder,
+    Told,
+    Tried,
+    UnitSource,
+    given_options,
+)
+from settext.layout.box import Box, layout
+from settext.layout.passage import Look, Passage
+from settext.markup.values import Role
+from settext.project.story_files import name_under
+from settext.runtime.bubbles_and_prompts import Prompt
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.setup import Options, Setup
+from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
+from settext.runtime.waits import PromptKind, Question
+from settext.runtime.yarn_passages import passage_of
+from settext.script.cast import cast_of
+from settext.translation.build.notes import room_for
+from settext.translation.build.story_notes import comment_on
+from settext.translation.build.target import settings_at, story_and_setup
+from settext.translation.catalog import Catalog, Entry
+from settext.translation.catalog_file import CatalogFile
+from settext.translation.pairing import PairedCatalog, Partner, Texts
+from settext.translation.units import NAME_ROOM
+from settext.yarn import tree
+from settext.yarn.line_parser import MarkupError, RawText
+from settext.yarn.machine import Say
+from settext.yarn.markup import MarkupWarning, mark_up
+from settext.yarn.script import StoryScript
+from settext.yarn.translation import Translation, partners_in, source_of
+from settext.yarn.units import StoryUnit, as_in_table
+
+_TO_KEEP = re.compile(r"\\.|(\[[^\[\]]*\]|\{\d+\})")
+_GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b")
+_SIGNS = re.compile(r"[\[\]{}\\]")
+_PLAYED = "<the unit>"
+
+
+class StorySource(UnitSource):
+    needs_build = False
+
+    def __init__(self, opening: Opening, file: CatalogFile) -> None:
+        _, source, options, encoding, base = opening
+        options = {**options, "language": options.get("language") or file.catalog.language}
+        self._story, root, self.shown = story_and_setup(
+            source, file.path, file.document, options, encoding, base
+        )
+        settings = settings_at(source, base)
+        self.original = Setup.of(
+            script=StoryScript(self._story, str(source), settings), rules="fit"
+        )
+        self._names, self._is_table = cast_of(settings).names, file.is_table
+        self._last: tuple[Catalog, Translation] | None = None
+        self._units = self._translation(file.catalog).units
+        self._name_of = cache(lambda path: name_under(root, Path(path)))
+        self.items = [*map(self._item, self._units.values())]
+        self._refused: dict[tuple[str, str], bool] = {}
+
+    def _item(self, unit: StoryUnit) -> Item:
+        source, text = (
+            unit.line.span.source,
+            as_in_table(unit.text) if self._is_table else unit.text,
+        )
+        key = source_of(unit, self._is_table)
+        return Item(unit.id, text, key, self._name_of(source.path), source.line, unit.speaker)
+
+    def _translation(self, catalog: Catalog) -> Translation:
+        if not self._last or self._last[0] is not catalog:
+            language = self.shown.area.language
+            self._last = catalog, Translation(self._story, catalog, language, self._names)
+        return self._last[1]
+
+    def paired(self, catalog: Catalog) -> PairedCatalog:
+        return self._translation(catalog).catalog
+
+    def is_faulty(self, item: Item, entry: Entry, catalog: PairedCatalog) -> bool:
+        if (key := (item.id, entry.translation)) not in self._refused:
+            self._refused[key] = bool(self._translation(catalog).slips(entry, self._units[item.id]))
+        return self._refused[key]
+
+    def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
+        return partners_in(self._story, catalog, units)
+
+    def told(self, item: Item) -> Told:
+        unit = self._units[item.id]
+        if unit.is_name:
+            return Told(NAME_ROOM, [])
+        values = {f"{{{at}}}": value for at, value in enumerate(unit.line.values)}
+        found = dict.fromkeys(filter(None, _TO_KEEP.findall(unit.text)))
+        placeholders = [
+            Placeholder(text, _meaning(text, values.get(text)), not _GRAMMAR.match(text))
+            for text in found
+        ]
+        room = "option, one short line" if unit.is_option else room_for(Role.BOX, self.shown)
+        return Told(
+            room, placeholders, comment_on(unit._replace(line=replace(unit.line, values=())))
+        )
+
+    def require_state(self, state: Sequence[str]) -> None:
+        story_state(self._story, state)
+
+    def source_views(self, item: Item, state: Sequence[str], fit: Fit) -> list[View]:
+        return self._views(self._units[item.id], state, fit(self.original))
+
+    def tried(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
+        unit, translation = self._units[item.id], self._translation(catalog)
+        entry = catalog.entry_for(unit)
+        codes = read_config(self.shown.script.settings).codes
+        found = entry_findings(unit, translation, self.shown)
+        is_refused = entry and not unit.is_name and translation.slips(entry, unit)
+        unfinished = translation.words(entry, unit) if entry and is_refused else ""
+        shown = self.shown._replace(catalog=catalog)
+        return Tried(
+            lambda fit: self._views(unit, state, fit(shown), unfinished),
+            [each for each in found if each.rule.code in codes],
+        )
+
+    def _views(
+        self, unit: StoryUnit, state: Sequence[str], setup: Setup, unfinished: str = ""
+    ) -> list[View]:
+        evaluator = evaluator_for(self._story, state)
+
+        def passage(line: tree.Line, role: Role) -> Passage:
+            values = tuple(map(evaluator.value, line.values))
+            with warnings.catch_warnings(action="ignore", category=MarkupWarning):
+                said = passage_of(Say(line, values), setup, role)
+            # Markup that cannot be read is drawn as letters, so that the box keeps up with typing.
+            attempts = unfinished, _SIGNS.sub(r"\\\g<0>", unfinished)
+            for words in attempts if unfinished and line.id == unit.line.id else ():
+                with suppress(MarkupError, SetTextError, IndexError):
+                    raw, style = RawText(words, line.span.pin()), setup.style_for(role)
+                    has_speaker = role is Role.BOX and not unit.speaker
+                    typed = mark_up(raw, values, setup.area.language, style, has_speaker)
+                    return Passage(typed.text, typed.runs, said.look)
+            return said
+
+        if not unit.is_option:
+            boxes = layout(passage(unit.line, Role.BOX), setup.area_for(Role.BOX))
+            return [View(box) for box in (boxes[:1] if unit.is_name else boxes)]
+        *before, options = self._rest_from(unit.line)[: 1 + self._has_question(unit.line)]
+        assert isinstance(options, tree.Options)
+        lines = [item.line for item in options.items]
+        question = Question(PromptKind.CHOICE, tuple(passage(it, Role.LABEL) for it in lines))
+        box = Box((), setup.area, look=Look(None, hidden=True))
+        for line in (each for each in before if isinstance(each, tree.Line)):
+            box = layout(passage(line, Role.BOX), setup.area_for(Role.BOX))[-1]
+        prompt = Prompt.of(question, setup.area_for(Role.LABEL))
+        return [View(box, (), prompt, [each.id for each in lines].index(unit.line.id))]
+
+    def _has_question(self, option: tree.Line) -> bool:
+        return isinstance(self._rest_from(option)[0], tree.Line)
+
+    def _rest_from(self, line: tree.Line) -> tree.Block:
+        rest = _rest_from(line, self._story.nodes[line.node].body)
+        assert rest is not None
+        return rest
+
+    def dialogue(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
+        """Start at the line, whichever branch it is on, as a node of its own."""
+        story, line = self._story, self._units[item.id].line
+        node = replace(story.nodes[line.node], title=_PLAYED, name=_PLAYED, when=())
+        node = replace(node, body=self._rest_from(line))
+        nodes, titles = {**story.nodes, _PLAYED: node}, {**story.titles, _PLAYED: (node,)}
+        shown = self.shown.script
+        script = StoryScript(replace(story, nodes=nodes, titles=titles), shown.path, shown.settings)
+        options: Options = {**given_options(self.shown), "script": script, "catalog": catalog}
+        options |= {"functions": stand_ins(story), "source_language": self.original.area.language}
+        return Dialogue(script[_PLAYED], state=story_state(story, state), seed=0, **options)
+
+
+def _rest_from(line: tree.Line, block: tree.Block) -> tree.Block | None:
+    """Return what runs from a line on, without its condition. An option brings its question."""
+    for at, statement in enumerate(block):
+        after = block[at + 1 :]
+        if statement is line:
+            return (replace(line, condition=None), *after)
+        parts: Sequence[tree.Item | tree.Clause] = ()
+        if isinstance(statement, tree.Options | tree.LineGroup):
+            parts = statement.items
+            for item in (each for each in statement.items if each.line is line):
+                if isinstance(statement, tree.LineGroup):
+                    return (replace(line, condition=None), *item.body, *after)
+                freed = (
+                    replace(item, line=replace(line, condition=None)) if line.condition else item
+                )
+                items = tuple(freed if each is item else each for each in statement.items)
+                question = [each for each in block[:at][-1:] if isinstance(each, tree.Line)]
+                return (*question, replace(statement, items=items), *after)
+        elif isinstance(statement, tree.If):
+            parts = statement.clauses
+        for part in parts:
+            if (rest := _rest_from(line, part.body)) is not None:
+                return (*rest, *after)
+    return None
+
+
+def _meaning(text: str, value: tree.Expression | None) -> str:
+    if isinstance(value, tree.Variable):
+        return f"The value of ${value.name}."
+    if isinstance(value, tree.Call):
+        return f"What {value.function}() gives."
+    return "A value that the story works out." if text.startswith("{") else ""

@@ -1,0 +1,293 @@
+"""The words of a line or node as the player reads them, for lists, links and search."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from settext.core.errors import SetTextError
+from settext.core.source import Key, Source
+from settext.markup.binding import Call, binder_for
+from settext.markup.tokens import Bar, Command, tokenize
+from settext.markup.values import FIT_DIALECT, GAME_DIALECT, Nested, Role
+from settext.script.script import Script
+from settext.script.texts import field_uses
+from settext.yarn import line_parser as syntax
+from settext.yarn import tree
+from settext.yarn.markup import CHOICES
+from settext.yarn.parser import parse
+
+PICTURE = "◆"
+APART = " / "
+"""Stands between what is not read as one phrase, such as a line and its options."""
+
+_START_LENGTH = 120
+
+
+class Piece(NamedTuple):
+    """Letters, and the markup that they come from. If the lengths are equal, they are in step."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Words(NamedTuple):
+    pieces: list[Piece]
+    has_letters: bool
+    """Whether there is more to it than inserted values, pictures and spaces."""
+
+    @property
+    def text(self) -> str:
+        return "".join([piece.text for piece in self.pieces])
+
+    @property
+    def start(self) -> str:
+        """As much as a list shows."""
+        return " ".join(self.text.split())[:_START_LENGTH]
+
+    def range_of(self, start: int, end: int) -> tuple[int, int]:
+        """Return where a stretch of `text` stands in the markup."""
+        edges, at = list[int](), 0
+        for text, first, last in self.pieces:
+            if at < end and start < at + len(text) and first < last:
+                if len(text) == last - first:
+                    first, last = first + max(start - at, 0), min(last, first + end - at)
+                edges += first, last
+            at += len(text)
+        return min(edges, default=0), max(edges, default=0)
+
+
+def set_apart(pieces: list[Piece], others: list[Piece]) -> None:
+    if others:
+        pieces += [Piece(APART, 0, 0), *others] if pieces else others
+
+
+def gap_after(pieces: list[Piece]) -> str:
+    """Return what the end of a line or box stands for: a space, in a script that has spaces."""
+    letter = pieces[-1].text[-1:] if pieces else ""
+    if not letter or (letter == "-" and pieces[-1].text[-2:-1].isalpha()):
+        return ""
+    is_wide = unicodedata.east_asian_width(letter) in "WF"
+    return "" if is_wide and "HANGUL" not in unicodedata.name(letter, "") else " "
+
+
+_ALIKE = str.maketrans(
+    {
+        **dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u02bc", "'"),
+        **dict.fromkeys("“”„‟«»", '"'),
+        "\u2010": "-",
+        # Nobody types these: a soft hyphen, spaces of no width, marks of direction, a picture.
+        **dict.fromkeys(f"\xad\u200b\u2060\ufeff\u200e\u200f{PICTURE}"),
+    }
+)
+_SPACES = re.compile(r"\s+")
+
+
+def folded(text: str) -> str:
+    return _SPACES.sub(" ", _letters_folded(text))
+
+
+def unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
+    """Return where a stretch of `folded(text)` stands in `text`."""
+    origins, is_after_space = [], False
+    for offset, letter in enumerate(text):
+        for part in _letter_folded(letter):
+            if not (part.isspace() and is_after_space):
+                origins.append(offset)
+            is_after_space = part.isspace()
+        if len(origins) >= end:
+            break
+    last = origins[end - 1] + 1
+    while last < len(text) and unicodedata.combining(text[last]):
+        last += 1
+    return origins[start], last
+
+
+def _letters_folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFKD", decomposed).translate(_ALIKE)
+
+
+_letter_folded = lru_cache(maxsize=4096)(_letters_folded)
+
+
+_BREAKS = ("line", "backline", "next", "blank", "prompt", "goto", "common")
+_PICTURES = ("icon", "button", "stars")
+_VALUES = (
+    *("string", "call", "menu", "getfrommap", "var", "language_currency", "anstring", "area"),
+    *("flagvalue", "getstorage", "cberrytotal", "medaltotal", "maxmedals"),
+)
+_WITH_WORDS = ("ruby", "language_plural", "minibubble", "prompt", "letterprompt", "var")
+_FIELD_OR_PAGE_END = re.compile(r"@|\{|\}[^}|]*\}")
+_GIST_LENGTH = 120
+
+_BINDERS = binder_for(FIT_DIALECT), binder_for(GAME_DIALECT)
+
+
+class Text:
+    """One text of a file, with what is costly to work out from it."""
+
+    def __init__(self, markup: str, script: Script) -> None:
+        self.markup = markup
+        self._is_node = script.path.lower().endswith(".yarn")
+        self._is_row = bool(field_uses(script))
+
+    @cached_property
+    def words(self) -> Words:
+        if not self._is_node:
+            return words_in_markup(self.markup, self._is_row)
+
+        return words_in_node(self.markup)
+
+    @cached_property
+    def gist(self) -> dict[str, object]:
+        if self.words.has_letters:
+            return {"text": self.words.start, "is_markup": False}
+        body = self.markup.partition("---")[2].removesuffix("===") if self._is_node else self.markup
+        return {"text": " ".join(body.split())[:_GIST_LENGTH], "is_markup": True}
+
+    @cached_property
+    def folded_words(self) -> str:
+        return folded(self.words.text)
+
+    @cached_property
+    def folded_markup(self) -> str:
+        return folded(self.markup)
+
+
+_known: dict[str, dict[str, Text]] = {}
+"""By path and markup, the texts that each file had when it was last looked at."""
+
+
+def texts_in(script: Script) -> dict[Key, Text]:
+    known = _known.get(script.path, {})
+    markups = ((line_id, script.source(line_id).text) for line_id in script)
+    texts = {line_id: known.get(markup) or Text(markup, script) for line_id, markup in markups}
+    _known[script.path] = {text.markup: text for text in texts.values()}
+    return texts
+
+
+def gist(script: Script, line_id: Key) -> dict[str, object]:
+    """Return the start of a text's words, or of its markup if it has none."""
+    markup = script.source(line_id).text
+    return (_known.get(script.path, {}).get(markup) or Text(markup, script)).gist
+
+
+def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words:
+    """Options and bubbles come after the rest. An inserted value stays as it is written."""
+    try:
+        tokens = tokenize(markup, literal_bars=True)
+    except SetTextError:
+        return Words([], False)
+    pieces: list[Piece] = []
+    asides: list[Words] = []
+    has_letters = False
+    for token in tokens:
+        start = margin + token.span.start
+        end = start + len(token.text)
+        if not isinstance(token, Command):
+            text = "|" if isinstance(token, Bar) else token.text
+            pieces += _in_fields(text, start) if is_row else [Piece(text, start, end)]
+            has_letters = has_letters or bool(text.strip(" @"))
+            continue
+        spec = _BINDERS[0].commands.get(token.name.strip().lower())
+        action = spec.action if spec else ""
+        call = _bound(token) if action in _WITH_WORDS else None
+        if action in _BREAKS and (gap := gap_after(pieces)):
+            pieces.append(Piece(gap, start, end))
+        elif action in _PICTURES:
+            pieces.append(Piece(PICTURE, start, end))
+        elif action in _VALUES and not (call and call.arguments["value"] is not None):
+            pieces.append(Piece(token.text, start, end))
+        if call and (letters := list(call.letters())):
+            text, offset = letters[0] if action == "ruby" else letters[-1]
+            pieces.append(Piece(text, start + offset, start + offset + len(text)))
+            has_letters = True
+        for part in call.references() if call else ():
+            if isinstance(part, Nested) and part.role is not Role.CALL:
+                asides.append(words_in_markup(part.text, margin=start + part.offset))
+    for aside in asides:
+        set_apart(pieces, aside.pieces)
+    return Words(pieces, has_letters or any(each.has_letters for each in asides))
+
+
+def _bound(command: Command) -> Call | None:
+    """The words are the same under any rules that take the command."""
+    for binder in _BINDERS:
+        with suppress(SetTextError):
+            return binder.bind(command)
+    return None
+
+
+def _in_fields(text: str, margin: int) -> list[Piece]:
+    pieces, at = [], 0
+    for found in _FIELD_OR_PAGE_END.finditer(text):
+        pieces.append(Piece(text[at : found.start()], margin + at, margin + found.start()))
+        pieces.append(Piece(APART, 0, 0))
+        at = found.end()
+    return [*pieces, Piece(text[at:], margin + at, margin + len(text))]
+
+
+def words_in_node(text: str) -> Words:
+    """What cannot be read is left out."""
+    margins = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
+    pieces: list[Piece] = []
+    with suppress(SetTextError):
+        statements = [it for node in parse([Source(text)]).nodes for it in tree.walk(node.body)]
+        groups = (each for each in statements if isinstance(each, tree.Options | tree.LineGroup))
+        alternatives = {id(item.line) for group in groups for item in group.items}
+        was_apart = False
+        for line in (each for each in statements if isinstance(each, tree.Line)):
+            row = line.span.source
+            margin = margins[row.line - 1] + row.column - 1
+            said = [Piece(it, margin + start, margin + end) for it, start, end in _pieces(line)]
+            if (is_apart := id(line) in alternatives) or was_apart:
+                set_apart(pieces, said)
+            else:
+                pieces += [Piece(gap_after(pieces), 0, 0), *said]
+            was_apart = is_apart
+    return Words(pieces, any(piece.text.strip() for piece in pieces))
+
+
+def words_in_line(line: tree.Line) -> Words:
+    return Words(list(_pieces(line)), True)
+
+
+def _pieces(line: tree.Line) -> Iterator[Piece]:
+    """Offsets count in the line of the file."""
+    raw, row = syntax.RawText.of(line), line.span.source.text
+    try:
+        parts = syntax.pieces_of(raw)
+    except SetTextError:
+        parts = syntax.pieces_as_written(raw)
+    for part in parts:
+        is_choice = isinstance(part, syntax.Marker) and part.name in CHOICES
+        for each in _last_form(part) if isinstance(part, syntax.Marker) and is_choice else [part]:
+            start = raw.span_at(each.start).start
+            match each:
+                case syntax.Letters("}") if row[start - 1] == "}":  # It needs no backslash.
+                    yield Piece("}", start - 1, start)
+                case syntax.Letters(letters) if not row.startswith(letters, start):
+                    last = start + len(letters) - 1  # One such as `\#` ends them.
+                    yield from (
+                        Piece(letters[:-1], start, last),
+                        Piece(letters[-1], last, last + 2),
+                    )
+                case syntax.Letters(letters):
+                    yield Piece(letters, start, start + len(letters))
+                case syntax.Colon() | syntax.Percent():
+                    yield Piece(row[start], start, start + 1)
+                case syntax.Slot(end=end):
+                    yield Piece(row[start : (end := raw.span_at(end).start)], start, end)
+                case syntax.Marker("br" | "icon" as name, end=end):
+                    yield Piece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
+
+
+def _last_form(marker: syntax.Marker) -> list[syntax.Letters | syntax.Slot | syntax.Percent]:
+    forms = [given for name, given in marker.properties.items() if name != "value"]
+    return list(forms[-1].parts) if forms else []

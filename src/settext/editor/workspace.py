@@ -1,0 +1,274 @@
+"""The files that a preview has open. A page names them by their keys here, never by a path."""
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from settext.bugfables.folders import folder_around, folders_within, names_in
+from settext.check.findings import first_few
+from settext.core.errors import FileError, UsageError, excerpt
+from settext.core.files import file_errors, note_read, real_path
+from settext.core.languages import GAME_LANGUAGES, language_tag
+from settext.core.source import Place
+from settext.editor.editable import Editable, NodeFile, editable_script
+from settext.project.discovery import (
+    Opener,
+    Reason,
+    Targets,
+    doubtful,
+    no_script_cause,
+    passed_over_notes,
+)
+from settext.project.originals import Originals
+from settext.runtime.setup import Options
+from settext.script.demo import demo_script
+from settext.script.script import STORY_SUFFIXES, Script
+from settext.script.settings import Settings, find_settings
+from settext.script.texts import file_key
+from settext.translation.build.target import names_story
+
+if TYPE_CHECKING:
+    from settext.project.story_files import StoryFiles
+
+PLAYGROUND = "<playground>"
+"""Stands for the path of the playground's script."""
+_AGAINST_STORY = (
+    "--against is not used for a story, which is translated in a catalogue; "
+    "make one with 'settext extract', and open that with --against"
+)
+
+
+class _File(NamedTuple):
+    path: Path
+    opener: Opener
+
+
+class Workspace:
+    """A snapshot: when anything changes on disk, the server makes a new one."""
+
+    def __init__(
+        self,
+        path: Path | None,
+        against: str | None,
+        encoding: str | None,
+        options: Options,
+        known_names: set[str] | None = None,
+        base: str | None = None,
+    ) -> None:
+        """Snapshots share `known_names`, so that a file stays open when its last command goes."""
+        if path:
+            note_read(path)
+            with file_errors(path):
+                os.stat(path)
+        if against:
+            note_read(against)
+        self.path, self.options = path, options
+        self.title = real_path(path).name if path else "Playground"
+        self.is_folder = bool(path and os.path.isdir(path))
+        self.settings = (
+            find_settings(path if self.is_folder else path.parent, base) if path else Settings()
+        )
+        self.originals = (
+            Originals(against, encoding)
+            if against and not names_story(Path(against), base)
+            else None
+        )
+        self.by_language: dict[str, dict[str, Opener]] = {}
+        """Each language folder's scripts by name. Those in no such folder are under ""."""
+        self.catalogs: dict[str, Callable[[], Editable]] = {}
+        self.paths: dict[str, dict[str, str]] = {}
+        """For each language, the real path of each open file by name, catalogues too."""
+        self.homes = [real_path(path)] if path else []
+        """What was opened. Nothing outside these is written to."""
+        self.passed_over: dict[Path, Reason] = {}
+        self.faults: list[FileError] = []
+        self._roots: dict[str, Path] = {}
+        self._editables: dict[str, Editable] = {}
+        self._against, self._encoding, self._base = against, encoding, base
+        self._known_names = set() if known_names is None else known_names
+        if path is None:
+            self.by_language[""] = {"Demo": cache(demo_script)}
+            self.paths[""] = {"Demo": PLAYGROUND}
+        elif self.is_folder:
+            self._open_folder(path)
+        elif not os.path.isfile(path):
+            cause = "the preview reads a file again and again, so it needs an ordinary one"
+            raise FileError(cause, Place(str(path)))
+        elif path.suffix.lower() in STORY_SUFFIXES:
+            self._open_story(path)
+        else:
+            self._open_file(path)
+        self.default_language = self._first_language()
+        self.saved = self
+        """The snapshot without drafts."""
+
+    def at(self, path: Path) -> "Workspace":
+        """Return a snapshot of another path, opened in the same way."""
+        return Workspace(
+            path, self._against, self._encoding, self.options, self._known_names, self._base
+        )
+
+    def _offer(self, language: str, files: dict[str, _File]) -> None:
+        self.by_language[language] = {name: file.opener for name, file in files.items()}
+        self.paths[language] = {name: str(real_path(file.path)) for name, file in files.items()}
+
+    def _open_file(self, path: Path) -> None:
+        targets = self._search(path)
+        targets.require_any(path)
+        files = {path.name: _File(path, cache(targets.openers[path]))}
+        folder = folder_around(path)
+        if folder and (common := folder.tables.get("commondialogue")):
+            files |= _named(self._search(common).openers, folder.path)
+            self.homes.append(real_path(folder.path) / common.name)
+        self._offer("", files)
+
+    def _open_story(self, path: Path) -> None:
+        """Open a file with the rest of its project, so that jumps can be followed."""
+        from settext.project.story_files import story_at
+
+        story = story_at(path)
+        _note_story(story)
+        home = real_path(story.home)
+        self.homes.append(home)
+        files = {
+            Path(os.path.relpath(real_path(file), home)).as_posix(): _File(
+                file, cache(partial(NodeFile, file, story, self._encoding))
+            )
+            for file in dict.fromkeys([*story.asked, *story.project.files])
+        }
+        self._offer("", files)
+
+    def _story_openers(self, targets: Targets) -> dict[Path, Opener]:
+        if not targets.story_files:
+            return {}
+        from settext.project.story_files import stories_among
+
+        return {
+            file: partial(NodeFile, file, story, self._encoding)
+            for story in stories_among(targets.story_files, self.faults.append)
+            for file in story.asked
+        }
+
+    def _open_folder(self, path: Path) -> None:
+        roots = self._roots = {each.slot or "": each.path for each in folders_within(path)}
+        outside = self._search(path, leaving_out=roots.values())
+        # Scripts that stand beside the language folders show in every language.
+        is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
+        if not is_above:
+            self.homes += map(real_path, roots.values())
+        beside = _named(outside.openers | self._story_openers(outside), path) if is_above else {}
+        for language, root in roots.items():
+            own = _named(self._search(root).openers, root)
+            if files := own | {name: each for name, each in beside.items() if name not in own}:
+                self._offer(language, files)
+        if not roots and beside:
+            self._offer("", beside)
+        if self.faults and not self.by_language:
+            raise self.faults[0]
+        if not self.by_language:
+            raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
+
+    def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Targets:
+        names = self._known_names.union(self.originals.names if self.originals else ())
+        targets = Targets(self._encoding, names, self._base)
+        targets.add(path, leaving_out=leaving_out)
+        self._known_names.update(file_key(str(file)) for file in targets.openers)
+        self.passed_over |= targets.passed_over
+        self.faults += targets.faults
+        return targets
+
+    def _first_language(self) -> str:
+        """Return the folder that was asked for, else the first that is not the source."""
+        for options in (self.options, self.settings.options):
+            for asked in (options.get("slot"), options.get("language")):
+                if asked is not None and language_tag(asked) in self.by_language:
+                    return language_tag(asked)
+        return min(self.by_language, key=self.is_source, default="")
+
+    @property
+    def layouts(self) -> tuple[str, ...]:
+        """The languages that text can be laid out for, where no folders stand for languages."""
+        return GAME_LANGUAGES if "" in self.by_language and not self.catalogs else ()
+
+    def is_source(self, language: str) -> bool:
+        """Say whether a language's folder is the one that `--against` names."""
+        root = self._roots.get(language)
+        return bool(root and self.originals and real_path(root) == real_path(self.originals.root))
+
+    def notices(self, language: str) -> list[str]:
+        """Say what could not be opened, what was left alone, and what a translation lacks."""
+        notices = list(dict.fromkeys(map(str, self.faults)))
+        left = doubtful(self.passed_over, ()).items()
+        notices += passed_over_notes(
+            {Path(os.path.relpath(it, self.path)): why for it, why in left}
+        )
+        with suppress(FileError):  # A source that cannot be read says so beside its translation.
+            notices += self._missing_files(language)
+        has_story = any(name.lower().endswith(".yarn") for name in self.paths[language])
+        if self._against and (has_story or not self.originals):
+            notices.append(_AGAINST_STORY)
+        asked = self.options.get("slot") or self.options.get("language")
+        if asked and len(self.paths) > 1 and language_tag(asked) not in self.paths:
+            shown = self._roots[self.default_language].name
+            notices.append(f"there is no folder for '{asked}', so {shown} is shown as that")
+        return notices
+
+    def _missing_files(self, language: str) -> list[str]:
+        root = self._roots.get(language, self.path)
+        if not (root and self.originals and self.is_folder):
+            return []
+        base, root = find_settings(root, self._base).base, real_path(root)
+        present = dict.fromkeys(map(Path, self.paths[language].values()), Script())
+        names = [
+            file.relative_to(root).as_posix()
+            for file, _, _ in self.originals.missing_from(root, present)
+            if not (base and file_key(str(file)) in names_in(base))
+        ]
+        return [f"files of the source are missing: {first_few(names)}"] if names else []
+
+    def files(self, language: str) -> dict[str, Opener]:
+        return self.by_language.get(language) or self.by_language.get(self.default_language, {})
+
+    def editable(self, name: str, language: str) -> Editable:
+        path = self.paths[language][name]
+        if path not in self._editables:
+            self._editables[path] = (
+                self.catalogs[name]()
+                if name in self.catalogs
+                else editable_script(self.saved.script(name, language))
+            )
+        return self._editables[path]
+
+    def script(self, name: str, language: str) -> Script:
+        opener = self.files(language).get(name)
+        if opener is None:
+            raise UsageError(f"'{excerpt(name)}' is not one of the open files")
+        return opener()
+
+    def name_of(self, path: str, language: str) -> str | None:
+        """Return the key of the open file at a path."""
+        paths = self.paths.get(language) or self.paths[self.default_language]
+        wanted = str(real_path(path))
+        return next((name for name, each in paths.items() if each == wanted), None)
+
+
+def _named(found: dict[Path, Opener], root: Path) -> dict[str, _File]:
+    # A link to a file elsewhere is not part of the opened script.
+    home = real_path(root)
+    return {
+        path.relative_to(root).as_posix(): _File(path, cache(opener))
+        for path, opener in found.items()
+        if real_path(path).is_relative_to(home)
+    }
+
+
+def _note_story(story: "StoryFiles") -> None:
+    """Have the folders watched in which a new file would join a story."""
+    for folder in {story.home, *(file.parent for file in story.project.files)}:
+        note_read(folder)
+    for below, inner, _ in os.walk(story.home) if story.has_project else ():
+        note_read(below)
+        inner[:] = [name for name in inner if not name.startswith(".")]

@@ -1,1 +1,0 @@
-"""Plays Yarn stories. Nothing here is imported until one is used."""

@@ -1,0 +1,339 @@
+"""The breakers of `fit`, `best` and `greedy`, and what a break costs. They see only numbers.
+
+The cost of the rest of a text depends only on the break that it starts at and on how much of the
+box is used. So each such state is worked out once, and the time is linear in the text's length.
+Most states are never looked at: lines are tried from the longest down, and one is passed over if
+it and the cuts that it makes unavoidable already cost more than the best so far.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
+from math import ceil, inf
+from typing import NamedTuple
+
+from settext.core.source import new_tuple
+from settext.fonts.segments import boundaries
+from settext.layout.box import TOLERANCE
+from settext.layout.clauses import endings
+from settext.layout.measure import Fragments
+
+ONE_WORD_BOX = 1000.0
+"""A cut leaves a box with a single word."""
+CUT_IN_CLAUSE = 200.0
+"""The player must press a key in mid-thought. Dearer than a further box that avoids it."""
+FURTHER_BOX = 100.0
+CUT_AT_COMMA = 50.0
+"""A cut at a sentence's end costs nothing beyond the box."""
+SHORT_LAST_LINE = 25.0
+"""A box or paragraph ends in a line of one word, under `SHORT` of the width."""
+STRANDED_LETTER = 25.0
+"""A one-letter word ends a line, in a language that frowns on it."""
+RAGGED = 20.0
+"""Times the square of the share of a line that is left empty. A last line is free."""
+INSIDE_WORD = 15.0
+"""A line ends inside a Japanese or Chinese word."""
+BEFORE_PARTICLE = 3.0
+"""A line starts with the kana that end a Japanese phrase."""
+HYPHEN = 2.0
+"""Worth it where it fills a line that would be a third empty."""
+CUT_IN_WORD = 20.0
+"""A cut pays this many times what a line's end would at the same place."""
+
+SHORT = 0.25
+
+_FROWN_ON_ONE_LETTER = ("be", "bg", "cs", "hr", "pl", "ru", "sk", "sl", "sr", "uk")
+_ONE_LETTER_WORD = re.compile(r"(?<![^\s(«„“\"])[^\W\d_] +")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
+
+
+class Prices(NamedTuple):
+    """What each of a text's breaks costs, by its number."""
+
+    words: Sequence[int]
+    """How many words have ended by then."""
+    line_ends: Mapping[int, float]
+    """Beyond raggedness, for those that cost anything."""
+    cuts: Callable[[], Sequence[float]]
+    """Beyond the further box. Worked out on demand, since most passages need no cut."""
+
+
+def prices(text: str, language: str, ends: Sequence[int], hyphens: Mapping[int, object]) -> Prices:
+    """Price the breaks at these offsets, the first of which is the start of the text."""
+    line_ends = dict.fromkeys(hyphens, HYPHEN) if hyphens else {}
+    words: Sequence[int]
+    if not text.isascii() and _UNSPACED.search(text):
+        word_ends = set(boundaries(text, "Word", language))
+        inside = {
+            number: BEFORE_PARTICLE if end in word_ends else INSIDE_WORD
+            for number, end in enumerate(ends[1:-1], 1)
+            if end not in word_ends or ("ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum())
+        }
+        line_ends = inside | line_ends
+        words = list(accumulate([number not in inside for number in range(len(ends))]))
+    elif len(ends) == text.count(" ") + 2 and "-" not in text and not hyphens:
+        words = range(len(ends))
+    else:
+        is_apart = [text[end - 1].isspace() or text[end].isspace() for end in ends[1:-1]]
+        words = list(accumulate([0, *is_apart, 1]))
+    if language[:2] in _FROWN_ON_ONE_LETTER:
+        stranded = {found.end() for found in _ONE_LETTER_WORD.finditer(text)}
+        line_ends |= {number: STRANDED_LETTER for number, end in enumerate(ends) if end in stranded}
+
+    def cuts() -> list[float]:
+        at_marks = {
+            offset: 0.0 if each.is_sentence else CUT_AT_COMMA
+            for each in endings(text, language)
+            for offset in range(each.end, each.next + 1)
+        }
+        return [
+            at_marks.get(end, CUT_IN_CLAUSE + CUT_IN_WORD * line_ends.get(number, 0))
+            for number, end in enumerate(ends)
+        ]
+
+    return new_tuple(Prices, (words, line_ends, cuts))
+
+
+MOST_BLANK_LINES = 30
+"""That stand in a box as lines of their own. A taller gap is only room."""
+
+STEPS_PER_LINE = 40
+
+Plan = list[list[int]]
+"""For each box, the breaks at which its lines end."""
+
+
+class Space(NamedTuple):
+    """The size of every box, and how much of the first is taken before the text starts."""
+
+    width: float
+    height: int
+    top: float = 0.0
+    lines: int = 0
+    slack: float = 0.0
+    """How much taller than `height` its lines may be together."""
+    steps: int = STEPS_PER_LINE
+    """Heights are rounded up to this part of a line."""
+
+
+def blank_lines(gap: float) -> int:
+    return min(int(gap + TOLERANCE), MOST_BLANK_LINES)
+
+
+def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int], int]) -> Plan:
+    """Fill each line. Cut a full box after its last sentence, if half of its lines stay.
+
+    `sentence_end` gives the last break in a range that ends a sentence, or else the range's.
+    """
+    _, _, lefts, rights, heights, gaps, _ = fragments
+    width, height, top, lines, slack, _ = space
+    last, room = len(rights) - 1, width + TOLERANCE
+    box: list[int] = []
+    plan = [box]
+    # For each line of the box, blank ones too: the first break at which a cut would keep it.
+    after_line = [1] * min(lines, height)
+    start = 0
+    while start < last:
+        end = bisect_right(rights, lefts[start] + room, start + 2) - 1
+        bottom, count = top + 1, 1
+        if heights:
+            gap = gaps.get(start, 0.0) if box else 0.0
+            bottom, count = top + gap + max(heights[start:end]), 1 + blank_lines(gap)
+        if bottom <= height + slack + TOLERANCE and len(after_line) + count <= height:
+            box.append(end)
+            after_line += [start + 1] * count
+            start, top = end, bottom
+            continue
+        if box:
+            cut = sentence_end(after_line[(len(after_line) - 1) // 2], start)
+            if cut < start:
+                box[bisect_left(box, cut) :], start = [cut], cut
+        box, after_line, top = [], [], 0.0
+        plan.append(box)
+    return plan
+
+
+TALLEST_SEARCHED = 12
+"""The search grows with a box's lines, so taller boxes are cut first and broken afterwards."""
+
+_DEEPEST_CALLS = 200
+
+_State = tuple[int, int, int]
+"""A break, and the height (in steps) and the number of the lines above it in its box."""
+
+_Way = tuple[float, int, "_Way | None", bool]
+"""The cost from a state on, where its line ends, the way on from there, and whether that is cut."""
+
+_NO_WAY: _Way = inf, 0, None, False
+
+
+def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
+    _, _, lefts, rights, heights, _, _ = fragments
+    width, height, top, _, slack, _ = space
+    last = len(rights) - 1
+    # Most passages need two lines. If the longest first line costs nothing else, none is better.
+    end = bisect_right(rights, lefts[0] + width + TOLERANCE, 2) - 1
+    if end < last and height > 1 and not (heights or top or end in prices.line_ends):
+        second = rights[last] - lefts[end]
+        is_short = second < SHORT * width and prices.words[last - 1] == prices.words[end]
+        if second <= width and not is_short:
+            return [[end, last]]
+    if height <= TALLEST_SEARCHED:
+        return _Search(fragments, space, prices, last, True).plan(0)
+    cuts = prices.cuts()
+
+    def last_sentence_end(first: int, last: int) -> int:
+        return next((at for at in range(last, first - 1, -1) if not cuts[at]), last)
+
+    plan, start = greedy(fragments, space, last_sentence_end), 0
+    for box in filter(None, plan):
+        [better] = _Search(fragments, space, prices, box[-1], False).plan(start)
+        room = max(height + slack - top, _height(fragments, start, box))
+        if len(better) <= len(box) and _height(fragments, start, better) <= room + TOLERANCE:
+            box[:] = better
+        start, top = box[-1], 0.0
+    return plan
+
+
+def _height(fragments: Fragments, start: int, ends: list[int]) -> float:
+    gaps = sum(fragments.gaps.get(end, 0.0) for end in ends[:-1])
+    return gaps + sum(map(fragments.height, [start, *ends], ends))
+
+
+class _Search:
+    """Up to the break `last`. With no bottom, all goes in one box."""
+
+    __slots__ = (
+        *("fragments", "space", "prices", "last", "has_bottom"),
+        *("known", "reaches", "cuts", "floors"),
+    )
+
+    def __init__(
+        self, fragments: Fragments, space: Space, prices: Prices, last: int, has_bottom: bool
+    ) -> None:
+        self.fragments, self.space, self.prices = fragments, space, prices
+        self.last, self.has_bottom = last, has_bottom
+        self.known: dict[_State, _Way] = {}
+        self.cuts: Sequence[float] = ()
+        self.floors: list[float] = []
+        """The least that a cut at each break costs, with the boxes and cuts that must follow."""
+        self.reaches = reaches = [-last]
+        """Negated, the earliest break from which 0, 1, 2... lines can reach the last."""
+        lefts, rights, room = fragments.lefts, fragments.rights, space.width + 2 * TOLERANCE
+        while last and has_bottom:
+            last = bisect_left(lefts, rights[last] - room, 0, last - 1)
+            reaches.append(-last)
+
+    def plan(self, first: int) -> Plan:
+        if self.last - first > _DEEPEST_CALLS:
+            for start in range(self.last - 1, first, -1):
+                self._way_from((start, 0, 0 if self.has_bottom else 1))
+        _, height, top, lines, _, steps = self.space
+        plan: Plan = [[]]
+        state = (first, _steps(top, steps), lines) if self.has_bottom and top else (first, 0, 0)
+        way: _Way | None = self._way_from(state) if lines < height else _NO_WAY
+        if way is _NO_WAY:  # Not even one line fits under what the box holds.
+            way = self._way_from((first, 0, 0))
+            plan.append([])
+        while way:
+            _, end, way, is_cut = way
+            plan[-1].append(end)
+            if is_cut:
+                plan.append([])
+        return plan
+
+    def _price_cuts(self) -> list[float]:
+        self.cuts = self.prices.cuts()
+        self.floors = floors = [cut + FURTHER_BOX for cut in self.cuts]
+        height = self.space.height
+        last_box = -self.reaches[height] if height < len(self.reaches) else 0
+        for start in range(last_box - 1, 0, -1):
+            floors[start] += self._cheapest_cut(start, height)
+        return floors
+
+    def _cheapest_cut(self, start: int, lines: int) -> float:
+        """Return the least floor of the breaks that so many lines from `start` can reach."""
+        _, _, lefts, rights, _, _, _ = self.fragments
+        end, room = start, self.space.width + TOLERANCE
+        for _ in range(lines):
+            end = bisect_right(rights, lefts[end] + room, end + 2) - 1
+        return min(self.floors[start + 1 : end + 1]) if lines else inf
+
+    def _way_from(self, state: _State) -> _Way:
+        start, top, lines = state
+        _, _, lefts, rights, heights, gaps, _ = self.fragments
+        words, line_ends, _ = self.prices
+        width, most_lines, _, _, slack, steps = self.space
+        known, last, reaches, has_bottom = self.known, self.last, self.reaches, self.has_bottom
+        left, first_word = lefts[start], words[start]
+        least, way = inf, _NO_WAY
+        longest = bisect_right(rights, left + width + TOLERANCE, start + 2, last + 1) - 1
+        floors, floor = self.floors, 0.0  # The least that the rest costs if the box goes on.
+        lines_left = most_lines - lines - 1
+        if must_cut := has_bottom and bisect_left(reaches, -start) > lines_left + 1:
+            floors = floors or self._price_cuts()
+            floor = self._cheapest_cut(longest, lines_left)
+        for end in range(longest, start, -1):
+            if must_cut:
+                if lines_left and end < longest and floors[end + 1] < floor:
+                    floor = floors[end + 1]
+                if least <= floor and least <= floors[end]:
+                    continue
+            empty = 1 - (rights[end] - left) / width
+            ragged = RAGGED * empty * empty
+            if least <= ragged:
+                break
+            bottom = top + steps
+            if heights:
+                bottom = top + _steps(max(heights[start:end]), steps)
+                if (
+                    has_bottom
+                    and (top or lines)
+                    and bottom > (most_lines + slack) * steps + TOLERANCE
+                ):
+                    continue
+            elif bottom > most_lines * steps and has_bottom:
+                continue
+            # What the line costs if no other follows it in its box or paragraph.
+            closing = 0.0
+            if words[end - 1] == first_word:
+                if not lines:
+                    closing = ONE_WORD_BOX
+                elif empty > 1 - SHORT and start not in gaps:
+                    closing = SHORT_LAST_LINE
+            if end == last:
+                least = closing if lines else closing + ragged
+                way = least, end, None, False
+                if not least:
+                    break
+                continue
+
+            if least <= FURTHER_BOX and has_bottom and bisect_left(reaches, -end) > lines_left:
+                break  # This line, and any shorter one, leaves more than the box can hold.
+            cost, below = ragged + line_ends.get(end, 0.0), lines + 1
+            if end in gaps:
+                cost = closing if lines else 0.0
+                bottom, below = bottom + _steps(gaps[end], steps), below + blank_lines(gaps[end])
+            if not has_bottom:
+                bottom, below = 0, 1
+            if below < most_lines and cost + floor < least:
+                rest = known.get(following := (end, bottom, below)) or self._way_from(following)
+                if cost + rest[0] < least:
+                    least = cost + rest[0]
+                    way = least, end, rest, False
+            if has_bottom and least > FURTHER_BOX:
+                floors = floors or self.floors or self._price_cuts()
+                cut = self.cuts[end]
+                own = cut + closing + (ragged if cut or not lines else 0.0)
+                if own - cut + floors[end] < least:
+                    rest = known.get(following := (end, 0, 0)) or self._way_from(following)
+                    if own + FURTHER_BOX + rest[0] < least:
+                        least = own + FURTHER_BOX + rest[0]
+                        way = least, end, rest, True
+        known[state] = way
+        return way
+
+
+def _steps(lines: float, steps: int) -> int:
+    return ceil(lines * steps - TOLERANCE)

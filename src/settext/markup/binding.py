@@ -1,0 +1,269 @@
+"""Binds a written command to its row of the table, with typed arguments."""
+
+import keyword
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from settext.bugfables.limits import limits_for
+from settext.core.errors import (
+    BadArgumentError,
+    SetTextError,
+    UnclosedCommandError,
+    UnknownCommandError,
+    UsageError,
+    excerpt,
+)
+from settext.core.limits import CHARACTERS
+from settext.core.source import Span
+from settext.markup.kinds import KINDS, MismatchError, either, kind_named, read_options
+from settext.markup.lost_bars import BarReader
+from settext.markup.spec import CommandSpec, Delivery, Parameter, command
+from settext.markup.table import COMMANDS, RICH_COMMANDS
+from settext.markup.tokens import Command, Token, tokenize
+from settext.markup.values import FIT_DIALECT, Argument, Choices, Dialect, Letters, LineRef, Nested
+
+HostCommands = Mapping[str, str | Sequence[str]]
+"""A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""
+
+_LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
+_BUILT_IN_KINDS = ("options", "bubble", "caption", "command", "flags", "letters", "base", "reading")
+_LEADING_KINDS = frozenset(
+    ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
+)
+_LIST_ITEMS_ONLY = (-1, -2, -3)
+
+
+class Call(NamedTuple):
+    """A command and its arguments. Parameters of the forms not taken are None."""
+
+    spec: CommandSpec
+    arguments: Mapping[str, Any]
+
+    def rows(self) -> Iterator[tuple[str, int]]:
+        """Yield the table and id of each item, medal or quest that must exist in the game."""
+        for parameter in self.spec.limited:
+            if type(row := self.arguments[parameter.name]) is int:
+                limits = limits_for(parameter.limits, self.arguments)
+                yield from ((limit.table, row) for limit in limits if limit.table)
+
+    def references(self) -> Iterator[LineRef | Nested]:
+        """Yield every line and piece of markup that this call can lead to."""
+        for value in self.arguments.values():
+            if isinstance(value, Choices):
+                parts = (*value.lines, *value.labels)
+            else:
+                parts = value if type(value) is tuple else (value,)
+            for part in parts:
+                if isinstance(part, Nested) or (isinstance(part, LineRef) and self._leads_to(part)):
+                    yield part
+
+    def letters(self) -> Iterator[Letters]:
+        """Yield every parameter that can show as text."""
+        for value in self.arguments.values():
+            parts = value if type(value) is tuple else (value,)
+            yield from (part for part in parts if isinstance(part, Letters))
+
+    def _leads_to(self, line: LineRef) -> bool:
+        # To `pickitem`, the first three common lines mean "stay", "swap" and "drop".
+        return self.spec.name != "pickitem" or line.id not in _LIST_ITEMS_ONLY
+
+
+class Binder:
+    """Binds commands under one dialect, remembering the most recent ones."""
+
+    def __init__(self, dialect: Dialect, host_specs: tuple[CommandSpec, ...] = ()) -> None:
+        self.dialect = dialect
+        built_in = COMMANDS | RICH_COMMANDS if dialect.has_rich_text else COMMANDS
+        # A host may have its own `bold`, since the game has none.
+        self.commands = built_in | {spec.name: spec for spec in host_specs}
+        self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
+        self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
+        self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
+
+    def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
+        try:
+            return tokenize(text, span, literal_bars=self.dialect.literal_bars)
+        except UnclosedCommandError as error:
+            raise self._bars.fault_in(text, span) or error from None
+
+    def bind(self, token: Command) -> Call:
+        try:
+            return self._bind_text(token.text)
+        except SetTextError as error:
+            raise self._bars.fault_behind(token) or error.at(token.span.place) from None
+
+    def references_in(self, text: str) -> Iterator[LineRef | Nested]:
+        """Yield what the sound commands of a text lead to. Only those that can lead are bound."""
+        pieces = text.split("|")
+        if len(pieces) % 2 == 0 or len(text) > CHARACTERS:
+            return
+        for written in pieces[1::2]:
+            name, comma, _ = written.partition(",")
+            if comma and self._can_lead(name) and self._binds(written):
+                yield from self._bind_text(f"|{written}|").references()
+
+    def _has_leading_kind(self, name: str) -> bool:
+        spec = self.commands.get(name.strip().lower())
+        forms = spec.forms if spec else ()
+        return any(each.kind in _LEADING_KINDS for form in forms for each in form)
+
+    def _binds(self, command: str) -> bool:
+        try:
+            self._bind_text(f"|{command}|")
+        except SetTextError:
+            return False
+        return True
+
+    def _bind_uncached(self, text: str) -> Call:
+        name, *texts = text[1:-1].split(",")
+        spec = self.commands.get(name.strip().lower())
+        if spec is None:
+            raise self._unknown(name.strip().lower(), text)
+        offsets = accumulate((len(each) + 1 for each in texts), initial=len(name) + 2)
+        written = list(map(Argument, texts, offsets))
+        form = next((form for form in spec.forms if self._takes(form, written)), None)
+        is_short = not form and written and spec.name in ("additem", "removeitem")
+        if form is None or is_short or not _fills(form, written):
+            usage = " or ".join(describe(spec.name, form) for form in spec.forms)
+            raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
+        if spec.exact and len(written) > len(form):
+            advice = f"write {describe(spec.name, form)}, with }} for a comma in the text"
+            raise BadArgumentError(f"{excerpt(text)} has too many parameters; {advice}")
+
+        if not self.dialect.ignores_unknown_words:
+            self._refuse_misspelt_keyword(text, spec, form, written)
+
+        arguments: dict[str, Any] = {each.name: None for other in spec.forms for each in other}
+        for index, parameter in enumerate(form):
+            try:
+                arguments[parameter.name] = self._read(parameter, written, index)
+            except MismatchError as wanted:
+                raise _mismatch(text, parameter, index, str(wanted)) from None
+        arguments.pop("_", None)
+        if self.dialect.has_game_limits:
+            _hold_to_limits(text, form, texts, arguments)
+        return Call(spec, arguments)
+
+    def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
+        is_committed = any(each.commits for each in form[: len(written)])
+        return (is_committed or _fills(form, written)) and all(
+            self.dialect.keyword(argument.text) in parameter.keywords
+            for parameter, argument in zip(form, written, strict=False)
+            if parameter.keywords
+        )
+
+    def _refuse_misspelt_keyword(
+        self, text: str, spec: CommandSpec, taken: tuple[Parameter, ...], written: list[Argument]
+    ) -> None:
+        """Refuse a call such as `|setvar,mul,0,3|`, whose keyword a shorter form took as a name."""
+        if len(written) <= len(taken) or any(each.repeats for each in taken):
+            return
+        for form in spec.forms[: spec.forms.index(taken)]:
+            if len(form) <= len(taken) or not _fills(form, written):
+                continue
+            for index, (parameter, argument) in enumerate(zip(form, written, strict=False)):
+                words = parameter.keywords
+                if words and self.dialect.keyword(argument.text) not in words:
+                    raise _mismatch(text, parameter, index, either(words))
+
+    def _read(self, parameter: Parameter, written: list[Argument], index: int) -> object:
+        kind = kind_named(parameter.kind)
+        if kind is None:
+            return read_options(written[index:], self.dialect)
+        if parameter.repeats:
+            return tuple(kind.read(argument, self.dialect) for argument in written[index:])
+        if index < len(written):
+            return kind.read(written[index], self.dialect)
+        return parameter.default and kind.read(Argument(parameter.default, 0), self.dialect)
+
+    def _unknown(self, name: str, text: str) -> SetTextError:
+        from difflib import get_close_matches
+
+        if not name:
+            return UnknownCommandError(f"{excerpt(text)} names no command; is a bar doubled?")
+        if name in RICH_COMMANDS:
+            return UnknownCommandError(f"'{name}' is not a command of the game, only of rules fit")
+        if (match := _LOST_COMMA.match(name)) and match[1] in self.commands:
+            return BadArgumentError(
+                f"in {excerpt(text)}, '{match[1]}' needs a plain comma after it"
+            )
+        nearest = get_close_matches(name[:40], self.commands, n=1)
+        hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+        return UnknownCommandError(f"'{excerpt(name, 30)}' is not a command{hint}")
+
+
+def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:
+    return len(written) >= sum(not each.optional for each in form)
+
+
+def _hold_to_limits(
+    text: str, form: tuple[Parameter, ...], written: list[str], arguments: Mapping[str, Any]
+) -> None:
+    for index, (parameter, argument) in enumerate(zip(form, written, strict=False)):
+        for limit in limits_for(parameter.limits, arguments):
+            if not limit.accepts(argument):
+                raise _mismatch(text, parameter, index, f"{limit.wanted}, or the game crashes")
+
+
+def _mismatch(text: str, parameter: Parameter, index: int, wanted: str) -> BadArgumentError:
+    hint = " (\uff0c is a full-width comma)" if "\uff0c" in text else ""
+    subject = parameter.name.replace("_", " ").strip() or f"parameter {index + 1}"
+    subject = "the id" if subject == "line" else subject
+    return BadArgumentError(f"in {excerpt(text)}, {subject} must be {wanted}{hint}")
+
+
+def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> Binder:
+    """Return a binder that knows the host's commands too. Equal requests share one."""
+    if not host_commands:
+        return _shared_binder(dialect, ())
+    declared = tuple(
+        (name, (forms,) if isinstance(forms, str) else tuple(forms))
+        for name, forms in host_commands.items()
+    )
+    return _shared_binder(dialect, declared)
+
+
+@lru_cache(maxsize=16)
+def _shared_binder(dialect: Dialect, declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Binder:
+    return Binder(dialect, tuple(_host_spec(name.lower(), forms) for name, forms in declared))
+
+
+def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
+    if name in COMMANDS:
+        raise UsageError(f"'{name}' is a command already; give yours another name")
+    spec = command(name, "The host's own.", *forms, action="host", delivery=Delivery.HOLD)
+    for parameter in (each for form in spec.forms for each in form):
+        if keyword.iskeyword(parameter.name) or parameter.name == "command":
+            raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
+        if parameter.kind in _BUILT_IN_KINDS:
+            raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
+        if parameter.limits:
+            raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")
+        if parameter.default:
+            try:
+                kind = kind_named(parameter.kind) or KINDS["text"]
+                kind.read(Argument(parameter.default, 0), FIT_DIALECT)
+            except MismatchError as wanted:
+                raise UsageError(
+                    f"in '{name}', the default of {parameter.name} must be {wanted}"
+                ) from None
+    return spec
+
+
+_PLACEHOLDERS = {"line": "LINE_ID", "lines": "LINE_ID"}
+"""A bare LINE would read as the number that an editor shows."""
+
+
+def describe(name: str, form: tuple[Parameter, ...]) -> str:
+    """Spell a form as a call, such as `|wait,SECONDS|`."""
+    parts = [name]
+    for each in form:
+        placeholder = _PLACEHOLDERS.get(each.name, each.name.upper())
+        word = "/".join(each.keywords) or placeholder + "..." * each.repeats
+        parts.append(f"[,{word}]" if each.optional else f",{word}")
+    return f"|{''.join(parts)}|"

@@ -1,0 +1,152 @@
+"""Speakers, the frame, and bubbles."""
+
+from functools import lru_cache
+
+from settext.bugfables.names import speaker_key, speaker_name
+from settext.core.errors import BadArgumentError, RunawayError
+from settext.core.source import Key
+from settext.layout.passage import Look, Passage
+from settext.markup.events import event_class
+from settext.markup.handlers.world import send
+from settext.markup.interpreter import handles, run_beside
+from settext.markup.stage import Stage
+from settext.markup.table import COMMANDS
+from settext.markup.values import LineRef, Nested, Role
+from settext.runtime.catalogs import with_translated_name
+from settext.runtime.marks import (
+    BUBBLES_KEPT,
+    SECONDS_PER_BUBBLE_LETTER,
+    CloseBubbles,
+    OpenBubble,
+    Pause,
+)
+
+_FRAMES = range(-1, 8)
+_BUBBLE_LINGERS = 1.5
+
+
+@handles("tail")
+def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = None) -> None:
+    speaker = speaker_key(speaker, by) if by else speaker
+    expression = None if animation in (None, "instant") else str(animation)
+    stage.history.wipe(stage.writer.style, "a named speaker")
+    _set_speaker(stage, None if speaker == "null" else speaker, expression)
+    if animation != "instant":
+        stage.writer.reveal()
+    if expression is not None:
+        if speaker == "null":
+            raise BadArgumentError("nobody (null) cannot be given an animation; use instant")
+        entity = dict(stage.memory.names).get(speaker, speaker)
+        stage.writer.mark(event_class(COMMANDS["anim"])(entity, animation))  # type: ignore[call-arg]
+
+
+@handles("anim")
+def anim(stage: Stage, entity: Key, animation: Key) -> None:
+    send(stage, entity=entity, animation=animation)
+    speaker = stage.writer.look.speaker
+    defined: dict[Key | None, int] = dict(stage.memory.names)
+    if defined.get(entity, entity) == defined.get(speaker, speaker):
+        stage.writer.set_look("expression", str(animation))
+
+
+def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
+    look = _with_speaker(stage.writer.look, speaker, expression)
+    stage.writer.look = with_translated_name(look, stage.setup.catalog)
+    stage.writer.mark(stage.writer.look)
+
+
+@lru_cache(maxsize=256)
+def _with_speaker(look: Look, speaker: Key | None, expression: str | None = None) -> Look:
+    return Look(speaker, look.frame, look.hidden, look.backdrop, speaker_name(speaker), expression)
+
+
+@handles("faketail")
+def faketail(stage: Stage) -> None:
+    stage.writer.mark(Pause(0.3, forced=True))
+    stage.writer.reveal()
+
+
+@handles("define")
+def define(stage: Stage, number: int, name: str) -> None:
+    stage.reader.charge(len(stage.memory.names))
+    stage.memory.names = tuple((dict(stage.memory.names) | {name.strip(): number}).items())
+
+
+@handles("boxstyle")
+def boxstyle(stage: Stage, frame: int) -> None:
+    if frame in _FRAMES:
+        stage.writer.set_look("frame", frame)
+    if frame == -1:
+        _set_speaker(stage, None)
+
+
+@handles("hide")
+def hide(stage: Stage) -> None:
+    stage.writer.set_look("hidden", not stage.writer.look.hidden)
+
+
+@handles("backbox")
+def backbox(stage: Stage, color: int) -> None:
+    stage.writer.set_look("backdrop", color)
+
+
+@handles("minibubble")
+def minibubble(
+    stage: Stage,
+    text: LineRef | Nested | None,
+    speaker: Key | None,
+    x: float | None,
+    y: float | None,
+) -> None:
+    if text is None:
+        return
+    if speaker is None:
+        raise BadArgumentError("a minibubble needs a speaker after its text")
+    drafts, noted = run_beside(stage, stage.tokens_of(text), Role.BUBBLE)
+    look = with_translated_name(_with_speaker(Look(), speaker), stage.setup.catalog)
+    passages, seconds = [], 0.0
+    for passage in (draft.passage() for draft in drafts):
+        pauses = tuple(each for each in passage.marks if isinstance(each[1], Pause))
+        paused = sum(pause.seconds for _, pause in pauses)
+        seconds += len(_spoken(passage)) * SECONDS_PER_BUBBLE_LETTER + (paused or _BUBBLE_LINGERS)
+        passages.append((Passage(passage.content, passage.runs, look, (), pauses), seconds))
+    memory, held = stage.memory, noted.skips_closing_wait
+    stays = None if held else seconds + _BUBBLE_LINGERS * bool(paused)
+    stage.writer.mark(OpenBubble(tuple(passages), memory.bubbles_shown, stays, x, y))
+    memory.open_bubbles = (*memory.open_bubbles, (memory.bubbles_shown, held))[-BUBBLES_KEPT:]
+    memory.bubbles_shown += 1
+    send(stage, text="\n".join(_spoken(each) for each, _ in passages), speaker=speaker, x=x, y=y)
+
+
+def _spoken(passage: Passage) -> str:
+    """Return the text with the breaks that it has before layout."""
+    text = "".join(["\n" if run.feed else run.text for run in passage.runs])
+    return "\n".join([line.rstrip(" ") for line in text.split("\n")]).rstrip("\n")
+
+
+@handles("waitminibubble")
+def waitminibubble(stage: Stage, index: int | None) -> None:
+    shown = stage.memory.bubbles_shown
+    if stage.setup.rules.dialect.has_game_limits and index is not None and not 0 <= index < shown:
+        raise BadArgumentError(
+            f"there is no bubble {index} to wait for: they count from 0, and {shown} came before"
+        )
+    closed = _close(stage, index)
+    if any(closed.values()):
+        raise RunawayError("this waits for a bubble that |halt| holds open, so it waits for ever")
+    if closed:
+        stage.writer.mark(CloseBubbles(tuple(closed), wait=True))
+        stage.writer.unread = False
+
+
+@handles("destroyminibubble")
+def destroyminibubble(stage: Stage, index: int | None) -> None:
+    stage.writer.mark(CloseBubbles(tuple(_close(stage, index))))
+
+
+def _close(stage: Stage, index: int | None) -> dict[int, bool]:
+    """Forget one open bubble, or all. Return whether each of them was held open."""
+    opened = stage.memory.open_bubbles
+    closed = {number: held for number, held in opened if index in (None, number)}
+    stage.memory.open_bubbles = tuple(each for each in opened if each[0] not in closed)
+    return closed

@@ -1,0 +1,149 @@
+"""Questions to the player. An answer is an option's position, an entry, or None to cancel."""
+
+from settext.core.errors import BadArgumentError
+from settext.core.source import Key
+from settext.layout.passage import Passage
+from settext.markup import jumps
+from settext.markup.handlers import state as belongings
+from settext.markup.interpreter import handles, resumes, run_beside
+from settext.markup.stage import Stage
+from settext.markup.tokens import Token
+from settext.markup.values import Choices, LineRef, Nested, Role, Word
+from settext.runtime.state import Change
+from settext.runtime.waits import PromptKind, Question, Wait
+
+_STAY, _SWAP, _DROP = -1, -2, -3
+_MEDAL_LIST, _FIRST_QUEST_LIST, _LORE_LIST = 3, 14, 22
+_QUEST_TUTORIAL_FLAG = 64
+
+
+def _label(stage: Stage, tokens: list[Token]) -> Passage:
+    return run_beside(stage, tokens, Role.LABEL)[0][-1].passage()
+
+
+def _ask(stage: Stage, question: Question) -> None:
+    if not stage.in_box:
+        raise BadArgumentError(f"a {stage.role} cannot hold a prompt; only a main box can")
+    stage.wait(Wait.PROMPT, question)
+
+
+def _go_on(stage: Stage, tokens: list[Token]) -> None:
+    stage.history.wipe(stage.writer.style, "a prompt")
+    jumps.redirect(stage, tokens, clear=True)
+
+
+@handles("prompt")
+def prompt(stage: Stage, options: Choices) -> None:
+    labels = tuple(_label(stage, stage.tokens_of(label)) for label in options.labels)
+    _ask(stage, Question(PromptKind.CHOICE, labels, can_cancel=options.cancel is not None))
+
+
+@resumes("prompt")
+def after_prompt(stage: Stage, answer: int | None, options: Choices) -> None:
+    index = stage.memory.option = (options.cancel or 0) if answer is None else answer
+    ending = _quest_ending(stage, accepted=index == 0) if stage.memory.quest_prompt else []
+    _go_on(stage, stage.tokens_of(options.lines[index]) + ending)
+
+
+@handles("questprompt")
+def questprompt(stage: Stage) -> None:
+    stage.memory.quest_prompt = True
+
+
+def _quest_ending(stage: Stage, accepted: bool) -> list[Token]:
+    tokens = stage.markup("|activateselectedquest||break|" if accepted else "|break|")
+    tutorial = stage.tokens_of(Word("quest_tutorial"))
+    if accepted and tutorial and not stage.state.flags.get(_QUEST_TUTORIAL_FLAG):
+        tokens += stage.markup("|blank,null||boxstyle,4|") + tutorial
+        tokens += stage.markup(f"|flag,{_QUEST_TUTORIAL_FLAG},true||break|")
+    return tokens + stage.markup("|loadcamera||end|")
+
+
+@handles("numberprompt")
+def numberprompt(stage: Stage, length: int, **_: object) -> None:
+    digits = len(str(1 << stage.setup.rules.dialect.integer_bits - 1)) - 1
+    _ask(
+        stage, Question(PromptKind.NUMBER, can_cancel=True, max_length=min(max(length, 1), digits))
+    )
+
+
+@resumes("numberprompt")
+def after_numberprompt(
+    stage: Stage, answer: str | None, slot: Key, length: int, line: LineRef, cancel: LineRef
+) -> None:
+    if answer:
+        stage.set("vars", slot, int(answer))
+    _go_on(stage, stage.tokens_of(line if answer else cancel))
+
+
+@handles("letterprompt")
+def letterprompt(
+    stage: Stage, slot: Key, line: LineRef, caption: LineRef | Nested, length: int
+) -> None:
+    entry = str(stage.state.strings.get(slot, ""))
+    label = _label(stage, stage.tokens_of(caption))
+    _ask(stage, Question(PromptKind.LETTERS, max_length=max(length, 1), entry=entry, caption=label))
+
+
+@resumes("letterprompt")
+def after_letterprompt(stage: Stage, answer: str, slot: Key, line: LineRef, **_: object) -> None:
+    stage.set("strings", slot, answer)
+    stage.writer.reveal()
+    _go_on(stage, stage.tokens_of(line))
+
+
+def _listed(stage: Stage, listing: int) -> list[Key]:
+    """Return what a list holds, for the lists that `State` knows."""
+    if 0 <= listing < len(belongings.BAGS):
+        return list(getattr(stage.state, belongings.BAGS[listing]))
+    if listing == _LORE_LIST:
+        books = stage.setup.script.table("LoreText") or ()
+        return list(books)[: max(stage.number_in(belongings.LORE_BOOKS_VAR), 0)]
+    board = listing - _FIRST_QUEST_LIST
+    return [quest for quest, its_board in stage.state.quests.items() if its_board == board]
+
+
+def _listed_name(stage: Stage, listing: int, item: Key) -> str:
+    if 0 <= listing <= _MEDAL_LIST:
+        return belongings.name(stage, item, is_medal=listing == _MEDAL_LIST)
+    if listing == _LORE_LIST or 0 <= listing - _FIRST_QUEST_LIST <= 2:
+        return belongings.name_in(
+            stage, "LoreText" if listing == _LORE_LIST else "BoardQuests", item
+        )
+    return str(item)
+
+
+@handles("pickitem")
+def pickitem(stage: Stage, listing: int, **_: object) -> None:
+    items = _listed(stage, listing)
+    names = [stage.tokens_of_value(_listed_name(stage, listing, item)) for item in items]
+    labels = tuple(_label(stage, name) for name in names or [stage.tokens_of(Word("no_items"))])
+    _ask(stage, Question(PromptKind.ITEM, labels, can_cancel=True, items=tuple(items)))
+
+
+@resumes("pickitem")
+def after_pickitem(
+    stage: Stage,
+    answer: tuple[int | None, Key] | None,
+    listing: int,
+    slot: Key | None,
+    sell: bool | None,
+    line: LineRef,
+    cancel: LineRef,
+) -> None:
+    """`answer` is the position, if the item was in the list, and the item."""
+    if answer:
+        line = line._replace(id=stage.setup.rules.list_lines.get(listing, line.id))
+        stage.memory.option, item = answer
+        stage.set("vars", slot or 0, item)
+        stage.set("strings", 0, _listed_name(stage, listing, item))
+        if sell:
+            belongings.set_sale_price(stage, item)
+    target = line if answer else cancel
+    if target.id == _SWAP and answer:
+        stage.change(Change("remove", "items", None, answer[1]))
+        stage.change(Change("append", "items", None, stage.state.vars.get(0, 0)))
+    if target.id in (_SWAP, _DROP):
+        stage.memory.skips_closing_wait = True
+    elif target.id != _STAY:
+        jumps.redirect(stage, stage.tokens_of(target), clear=True)

@@ -1,0 +1,266 @@
+"""Flags, variables, strings, money, items, medals and quests."""
+
+from settext.core.errors import BadArgumentError
+from settext.core.source import Key, Markup, new_tuple
+from settext.markup import jumps
+from settext.markup.handlers.world import send, tell_host
+from settext.markup.interpreter import handles, resumes
+from settext.markup.kinds import GAME_SLOTS
+from settext.markup.stage import Stage
+from settext.markup.tokens import Token
+from settext.markup.values import LineRef, Word
+from settext.runtime.state import COMPLETED, OPEN, TAKEN, Change
+from settext.script.script import COMMON
+from settext.script.words import word
+
+_SLOT_COUNTS = {"flags": GAME_SLOTS["flag"], "map_flags": GAME_SLOTS["mapflag"]}
+
+
+def checked_slot(stage: Stage, bank: str, slot: Key) -> Key:
+    """Return a slot that may have come from a variable, which binding could not check."""
+    count = _SLOT_COUNTS.get(bank)
+    if count and stage.setup.rules.dialect.has_game_limits and slot not in range(count):
+        raise BadArgumentError(f"the variable holds {slot}, and the flags are 0 to {count - 1}")
+    return slot
+
+
+def set_variable(stage: Stage, slot: Key, number: int) -> None:
+    dialect = stage.setup.rules.dialect
+    half = 1 << dialect.integer_bits - 1
+    if not dialect.integers_wrap and not dialect.holds(number):
+        raise BadArgumentError(f"variable {slot} no longer fits in {dialect.integer_bits} bits")
+    stage.set("vars", slot, (number + half) % (2 * half) - half)
+
+
+def add_to_variable(stage: Stage, slot: Key, amount: int) -> None:
+    total = stage.number_in(slot) + amount
+    if stage.setup.rules.dialect.holds(total):
+        stage.change(new_tuple(Change, ("add", "vars", slot, amount)))
+    else:
+        set_variable(stage, slot, total)
+
+
+def add_money(stage: Stage, amount: int) -> None:
+    stage.change(Change("add money", "money", stage.setup.rules.most_money, amount))
+
+
+@handles("setflag")
+def setflag(stage: Stage, slot: Key, value: bool, bank: str) -> None:
+    stage.set(bank, checked_slot(stage, bank, slot), value)
+
+
+@handles("resetregion")
+def resetregion(stage: Stage) -> None:
+    stage.reader.charge(len(stage.state.regional_flags))
+    for slot in [slot for slot, value in stage.state.regional_flags.items() if value]:
+        stage.set("regional_flags", slot, False)
+
+
+@handles("setvar")
+def setvar(stage: Stage, slot: Key, value: int, operation: str | None = None) -> None:
+    if operation:
+        add_to_variable(stage, slot, -value if operation == "sub" else value)
+    else:
+        set_variable(stage, slot, value)
+
+
+@handles("addvar")
+def addvar(stage: Stage, slot: Key, value: int, operation: str | None) -> None:
+    current = stage.number_in(slot)
+    if operation == "*":
+        set_variable(stage, slot, current * value)
+    elif operation == "/":
+        if value == 0:
+            raise BadArgumentError(f"variable {slot} cannot be divided by 0")
+        sign = 1 if (current < 0) == (value < 0) else -1
+        set_variable(stage, slot, sign * (abs(current) // abs(value)))
+    else:
+        add_to_variable(stage, slot, -value if operation == "-" else value)
+
+
+@handles("clonestring")
+def clonestring(stage: Stage, source: Key, target: Key) -> None:
+    stage.set("strings", target, stage.state.strings.get(source, ""))
+
+
+@handles("money")
+def money(stage: Stage, sign: str | None, amount: int) -> None:
+    add_money(stage, -amount if sign and sign.strip() == "-" else amount)
+
+
+@handles("optiontovar")
+def optiontovar(stage: Stage, slot: Key) -> None:
+    stage.set("vars", slot, stage.memory.option or 0)
+
+
+BAGS = ("items", "key_items", "storage", "medals")
+
+_MONEY, _ITEM, _KEY_ITEM, _MEDAL, _CRYSTAL_BERRY = range(-1, 4)
+_GIFT_BAGS = {_ITEM: "items", _KEY_ITEM: "key_items", _MEDAL: "medals"}
+_BOUNTIES = (8, 9, 10, 21, 23)
+
+# Slots that the game reserves.
+_PRICE_VAR, _CRYSTAL_BERRIES_VAR, LORE_BOOKS_VAR, _QUESTS_DONE_VAR = 10, 14, 15, 47
+_QUESTS_SEEN_FLAG, _MEDAL_TUTORIAL_FLAG, _MYSTERY_FLAG = 2, 31, 681
+_MEDAL_TUTORIAL_LINE = 31
+
+
+def name_in(stage: Stage, table: str, item: Key) -> str:
+    """Return what a table calls an item or, without that table, the item's id."""
+    script = stage.setup.script
+    if script.table(table):
+        return Markup(script.field(table, item, 0).text)
+    return script[f"items.{item}"] if f"items.{item}" in script else str(item)
+
+
+def name(stage: Stage, item: Key, *, is_medal: bool) -> str:
+    return name_in(stage, "BadgeName" if is_medal else "Items", item)
+
+
+def article(stage: Stage, item: Key, *, is_medal: bool) -> str:
+    table, index = ("BadgeName", 2) if is_medal else ("Items", 3)
+    if stage.setup.script.table(table):
+        return stage.setup.script.field(table, item, index).text
+    return "an" if name(stage, item, is_medal=is_medal).lower().startswith(tuple("aeiou")) else "a"
+
+
+def price(stage: Stage, item: Key, *, is_medal: bool) -> int:
+    return int((stage.state.medal_prices if is_medal else stage.state.item_prices).get(item, 0))
+
+
+def set_sale_price(stage: Stage, item: Key) -> None:
+    stage.set("vars", _PRICE_VAR, min(max(price(stage, item, is_medal=False) // 2, 1), 999))
+
+
+def _bag_is_full(stage: Stage) -> bool:
+    return bool(len(stage.state.items) >= stage.state.max_items)
+
+
+@handles("additem")
+def additem(stage: Stage, bag: int | None, item: Key) -> None:
+    if bag is not None:
+        stage.change(Change("append", BAGS[bag], None, item))
+
+
+@handles("removeitem")
+def removeitem(stage: Stage, bag: int | None, item: Key) -> None:
+    if bag is not None:
+        stage.change(Change("remove", BAGS[bag], None, item))
+
+
+@handles("removeitemat")
+def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
+    held = getattr(stage.state, BAGS[bag])
+    if index is not None and not 0 <= index < len(held):
+        raise BadArgumentError(f"there is no item at position {index}: there are {len(held)}")
+    position = stage.memory.option if index is None else index
+    if position is not None and position < len(held):
+        stage.change(Change("remove at", BAGS[bag], position, held[position]))
+
+
+@handles("additemtoss")
+def additemtoss(stage: Stage, kind: int, item: Key) -> None:
+    if kind == _ITEM and _bag_is_full(stage):
+        stage.set("vars", 0, item)
+        ask = stage.tokens_of(Word("bag_full")) + stage.markup("|pickitem,0,1,true,false,-2,-3,5|")
+        jumps.redirect(stage, stage.markup("|boxstyle,4||spd,0|") + ask, clear=True)
+        return
+    if kind in _GIFT_BAGS:
+        stage.change(Change("append", _GIFT_BAGS[kind], None, item))
+    stage.memory.skips_closing_wait |= stage.in_box
+
+
+@handles("giveitem")
+def giveitem(stage: Stage, /, **arguments: Key) -> None:
+    kind, item = arguments["kind"], arguments["item"]
+    if arguments["everything"]:
+        for each in stage.setup.script.table("Items") or ():
+            stage.reader.charge(1)
+            additem(stage, 0, each)
+        return
+    if kind == _ITEM and _bag_is_full(stage):
+        return
+    if kind == _MONEY:
+        if not isinstance(item, int):
+            raise BadArgumentError(f"an amount of money must be a whole number, not '{item}'")
+        add_money(stage, item)
+        stage.set("vars", 0, item)
+    elif kind == _CRYSTAL_BERRY:
+        stage.set("crystal_berries", item, True)
+        add_to_variable(stage, _CRYSTAL_BERRIES_VAR, 1)
+        stage.set("strings", 0, Markup(word(stage.setup.script, "crystal_berry").text))
+    else:
+        is_medal = kind == _MEDAL
+        stage.set("strings", 0, name(stage, item, is_medal=is_medal))
+        stage.set("strings", 1, Markup(article(stage, item, is_medal=is_medal)))
+        stage.set("vars", _PRICE_VAR, price(stage, item, is_medal=is_medal))
+        stage.change(Change("append", _GIFT_BAGS[int(kind)], None, item))
+    tell_host(stage, **arguments)
+
+
+@resumes("giveitem")
+def after_giveitem(stage: Stage, answer: object, kind: int, line: LineRef, **_: object) -> None:
+    stage.writer.reveal()
+    tutorial = _medal_tutorial(stage) if kind == _MEDAL else []
+    jumps.redirect(stage, tutorial + stage.markup("|blank|") + stage.tokens_of(line), clear=False)
+
+
+def _medal_tutorial(stage: Stage) -> list[Token]:
+    common = stage.setup.script.table(COMMON)
+    if (
+        stage.state.flags.get(_MEDAL_TUTORIAL_FLAG)
+        or not common
+        or _MEDAL_TUTORIAL_LINE not in common
+    ):
+        return []
+    speaker = "null" if stage.writer.look.speaker is None else stage.writer.look.speaker
+    return [
+        *stage.markup("|blank,null||boxstyle,4|"),
+        *stage.tokens_of(common.source(_MEDAL_TUTORIAL_LINE)),
+        *stage.markup(f"|flag,{_MEDAL_TUTORIAL_FLAG},true||break||tail,{speaker}||boxstyle,0|"),
+    ]
+
+
+@handles("itemname")
+def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
+    if medal == "1" and stage.state.flags.get(_MYSTERY_FLAG):
+        stage.set("strings", slot, Markup(word(stage.setup.script, "mystery").text))
+    else:
+        stage.set("strings", slot, name(stage, item, is_medal=medal == "1"))
+
+
+@handles("itemvalue")
+def itemvalue(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
+    is_mystery = medal == "1" and stage.state.flags.get(_MYSTERY_FLAG)
+    stage.set("vars", slot, 35 if is_mystery else price(stage, item, is_medal=medal == "1"))
+
+
+@handles("addquest")
+def addquest(stage: Stage, quest: Key, board: int) -> None:
+    stage.set("quests", quest, board)
+
+
+@handles("activateselectedquest")
+def activateselectedquest(stage: Stage, quest: Key) -> None:
+    stage.set("quests", quest, TAKEN)
+    stage.set("flags", _QUESTS_SEEN_FLAG, True)
+
+
+@handles("completequest")
+def completequest(stage: Stage, quest: Key) -> None:
+    stage.set("quests", quest, COMPLETED)
+    add_to_variable(stage, _QUESTS_DONE_VAR, 1)
+
+
+@handles("takeopenquests")
+def takeopenquests(stage: Stage) -> None:
+    stage.reader.charge(len(stage.state.quests))
+    for quest, board in list(stage.state.quests.items()):
+        if board == OPEN and quest not in _BOUNTIES:
+            stage.set("quests", quest, TAKEN)
+
+
+@handles("librarybook")
+def librarybook(stage: Stage) -> None:
+    add_to_variable(stage, LORE_BOOKS_VAR, 1)
+    send(stage)

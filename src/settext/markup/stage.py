@@ -1,0 +1,301 @@
+"""All that a command can act on, and where the interpreter stands in its text."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from settext.core import limits
+from settext.core.errors import BadArgumentError, RunawayError
+from settext.core.source import Key, Source, Span, new_tuple
+from settext.layout.passage import Look, Style
+from settext.markup.binding import Call
+from settext.markup.tokens import Command, Text, Token
+from settext.markup.values import LineRef, Nested, Role, Variable, Word
+from settext.runtime.history import NO_HISTORY, History
+from settext.runtime.state import Change, Pending
+from settext.runtime.waits import Question, Stop, Wait
+from settext.runtime.writer import Draft, Writer
+from settext.script.words import word
+
+if TYPE_CHECKING:
+    from settext.runtime.setup import Setup
+
+
+Level = tuple[list[Token], int]
+"""A string's tokens, which never change, and the index of the next to run."""
+
+_Passed: TypeAlias = "tuple[_Passed, list[Token], int, int] | None"
+"""A chain of stretches of tokens, the last first, so that copies can share it."""
+
+
+class Reader:
+    __slots__ = ("_passed", "_start", "characters", "commands", "depth", "index", "outer", "tokens")
+
+    def __init__(self, tokens: list[Token], outer: tuple[Level, ...] = (), depth: int = 0) -> None:
+        self.tokens, self.index = tokens, 0
+        self.outer = outer
+        """The strings that this one was inserted into, the current line first."""
+        self.depth = depth
+        """How many strings enclose those, if they are a bubble's or a label's."""
+        self.commands = self.characters = 0
+        """Run and entered since the last wait for input."""
+        self._passed: _Passed = None
+        self._start = 0
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return (*self.outer, (self.tokens, self.index))
+
+    def insert(self, tokens: list[Token]) -> None:
+        """Run these tokens in place of the command that was just read."""
+        if self.depth + len(self.outer) >= limits.NESTING:
+            raise too_deep()
+        self.charge_for(tokens)
+        self._passed = self._passed_up_to(self.index - 1)
+        self.outer = self.levels
+        self.tokens, self.index, self._start = tokens, 0, 0
+
+    def leave(self) -> bool:
+        """Go on in the string around this one. Return whether there is one."""
+        if not self.outer:
+            return False
+        self._passed = self._passed_up_to(self.index)
+        self.tokens, self.index = self.outer[-1]
+        self.outer, self._start = self.outer[:-1], self.index
+        return True
+
+    def replace(self, tokens: list[Token]) -> None:
+        """Go on with another line, and drop what is left of this one."""
+        self.tokens, self.index, self.outer = tokens, 0, ()
+        self._passed, self._start = None, 0
+
+    def replace_rest(self, tokens: list[Token]) -> None:
+        """Go on in the same line, with these tokens for what is left of it."""
+        passed = self._passed_up_to(self.index)
+        self.replace(tokens)
+        self._passed = passed
+
+    def _passed_up_to(self, end: int) -> _Passed:
+        return (self._passed, self.tokens, self._start, end) if end > self._start else self._passed
+
+    def rest(self) -> list[Token]:
+        return [token for tokens, index in reversed(self.levels) for token in tokens[index:]]
+
+    def passed_backwards(self) -> Iterator[Token]:
+        """Yield what has run of the current line, with inserted text in place of its command."""
+        passed = self._passed_up_to(self.index)
+        while passed:
+            passed, tokens, start, end = passed
+            yield from (tokens[index] for index in range(end - 1, start - 1, -1))
+
+    def check_room(self, characters: int) -> None:
+        """Refuse text that the budget has no room for, before it is made."""
+        if self.characters + characters > limits.CHARACTERS:
+            raise past_limit(f"{limits.CHARACTERS:,} characters")
+
+    def charge(self, characters: int) -> None:
+        self.check_room(characters)
+        self.characters += characters
+
+    def charge_for(self, tokens: list[Token]) -> None:
+        self.charge(sum([len(token.text) for token in tokens]))
+
+
+def past_limit(budget: str) -> RunawayError:
+    return RunawayError(
+        f"the script runs past the limit of {budget} without waiting for the player"
+    )
+
+
+def too_deep() -> RunawayError:
+    cause = f"inserted text, bubbles and labels nest past the limit of {limits.NESTING}"
+    return RunawayError(f"{cause}; does one contain itself?")
+
+
+Handler = Callable[..., None]
+
+_Entered: TypeAlias = "tuple[_Entered, Source] | None"
+"""A chain of lines, so that the copies in bookmarks can share it."""
+
+_NO_COMMAND = Command("||", Span(Source("")))
+_NOTHING: Mapping[Any, Any] = {}
+
+
+@dataclass(slots=True)
+class Memory:
+    """What commands leave for later ones. Its mappings are replaced, never changed."""
+
+    wrap_limit: float | None = None
+    """What the game breaks lines at; None is nowhere."""
+    seed: int | None = None
+    random_draws: int = 0
+    size_locked: bool = False
+    skips_closing_wait: bool = False
+    commands_to_ignore: int = 0
+    testing: bool = False
+    quest_prompt: bool = False
+    option: int | None = None
+    """The position of the last option or item taken."""
+    bubbles_shown: int = 0
+    names: tuple[tuple[Key, int], ...] = ()
+    """The characters that `define` has named."""
+    open_bubbles: tuple[tuple[int, bool], ...] = ()
+    """The number of each, and whether it is held open."""
+    trail: int = 0
+    """A sum over the lines that were entered, the same in every language. See `journal`."""
+    entered: "_Entered" = None
+
+    def enter(self, line: Source) -> None:
+        self.entered = self.entered, line
+
+    def lines_entered(self) -> list[Source]:
+        """Return each once, the latest first."""
+        lines, link = dict[Source, None](), self.entered
+        while link:
+            link, line = link
+            lines[line] = None
+        return list(lines)
+
+
+class Guide:
+    """Decides which way the interpreter goes. This one follows the state; `check` has another."""
+
+    handlers: Mapping[str, Handler] = _NOTHING
+    """By action, those to use in place of the usual ones."""
+
+    def branch(self, stage: "Stage", taken: bool, action: Callable[["Stage"], None]) -> bool:
+        """Do `action` if a check says so, and return whether it was done."""
+        if taken:
+            action(stage)
+        return taken
+
+    def enters(self, stage: "Stage", tokens: list[Token], clear: bool) -> bool:
+        """Say whether to go on in another line, as opposed to ending here."""
+        return True
+
+    def line(self, stage: "Stage", line: LineRef) -> list[Token]:
+        return self.tokens(stage, stage.setup.script.target(line))
+
+    def tokens(self, stage: "Stage", source: Source) -> list[Token]:
+        return stage.setup.binder.tokenize(source.text, new_tuple(Span, (source, 0, False)))
+
+    def value(self, stage: "Stage", variable: Variable) -> Key:
+        if variable.slot is None:
+            return stage.state.money
+        if variable.may_hold_name:
+            value: Key = stage.state.vars.get(variable.slot, 0)
+            return value
+        return stage.number_in(variable.slot)
+
+
+BY_STATE = Guide()
+
+
+class Bookmark(NamedTuple):
+    """The interpreter between two commands, as far as it must be known to go on from there."""
+
+    reader: Reader
+    style: Style
+    look: Look
+    unread: bool
+    memory: Memory
+    stop: Stop | None
+    history: object = None
+    """What `History.checkpoint` gave."""
+    offset: int = 0
+    runs: int = 0
+    marks: int = 0
+    """These three say how much of its passage was written."""
+
+
+class Stage:
+    """Changes go to a pending view of the state, and into the passage as marks. So the real state
+    changes only when typing gets there."""
+
+    __slots__ = (
+        *("call", "guide", "history", "in_box", "keeps_bookmarks", "memory", "reader", "role"),
+        *("has_decided", "setup", "state", "stop", "token", "writer"),
+    )
+
+    call: Call
+    """The running command, bound."""
+
+    def __init__(
+        self,
+        setup: "Setup",
+        role: Role,
+        state: Pending,
+        reader: Reader,
+        writer: Writer,
+        memory: Memory,
+    ) -> None:
+        self.setup, self.role, self.state = setup, role, state
+        self.reader, self.writer, self.memory = reader, writer, memory
+        self.in_box = role is Role.BOX or role.is_main_box
+        """Whether this is dialogue mode, as opposed to a bubble, a label or a box of history."""
+        self.history: History = NO_HISTORY
+        self.guide = BY_STATE
+        self.keeps_bookmarks = False
+        self.has_decided = False
+        """Whether a check or an insert has run, which might go otherwise if it ran again."""
+        self.token = _NO_COMMAND
+        """The running command, as written."""
+        self.stop: Stop | None = None
+
+    @classmethod
+    def at(
+        cls, bookmark: Bookmark, setup: "Setup", role: Role, state: Pending, draft: Draft
+    ) -> "Stage":
+        """Return a stage that goes on from a bookmark, and writes into `draft`."""
+        writer = Writer(bookmark.style, bookmark.look, draft)
+        stage = cls(setup, role, state, copy(bookmark.reader), writer, copy(bookmark.memory))
+        writer.unread, stage.stop = bookmark.unread, bookmark.stop
+        stage.token = (bookmark.stop and bookmark.stop.command) or _NO_COMMAND
+        return stage
+
+    def bookmark(self) -> Bookmark:
+        writer, draft = self.writer, self.writer.draft
+        pen = writer.style, writer.look, writer.unread
+        rest = copy(self.memory), self.stop, self.history.checkpoint()
+        return Bookmark(
+            copy(self.reader), *pen, *rest, draft.length, len(draft.runs), len(draft.marks)
+        )
+
+    def wait(self, wait: Wait, question: Question | None = None) -> None:
+        self.stop = new_tuple(Stop, (wait, self.token, question, None))
+
+    def change(self, change: Change) -> None:
+        self.state.apply(change)
+        self.writer.mark(change)
+
+    def set(self, bank: str, key: Key, value: object) -> None:
+        self.change(Change("set", bank, key, value))
+
+    def number_in(self, slot: Key) -> int:
+        number = self.state.vars.get(slot, 0)
+        if not isinstance(number, int):
+            raise BadArgumentError(
+                f"variable {slot} holds {number!r}, and a whole number is needed"
+            )
+        return number
+
+    def markup(self, text: str) -> list[Token]:
+        """Return tokens for markup that the running command stands for."""
+        return self.setup.binder.tokenize(text, self.token.span.pin())
+
+    def tokens_of(self, text: Source | LineRef | Nested | Word) -> list[Token]:
+        if isinstance(text, LineRef):
+            return self.guide.line(self, text)
+        if isinstance(text, Word):
+            return self.markup(word(self.setup.script, text.name).text)
+        if isinstance(text, Nested):
+            return self.setup.binder.tokenize(text.text, self.token.span.shifted(text.offset))
+        return self.guide.tokens(self, text)
+
+    def tokens_of_value(self, value: object) -> list[Token]:
+        """Return tokens for a value from the state, whose commands run only if the rules say so."""
+        text = value if isinstance(value, str) else str(value)
+        if self.setup.rules.is_markup(text):
+            return self.markup(text)
+        return [Text(text, self.token.span.pin())] if text else []

@@ -1,0 +1,1 @@
+"""Finds and opens the files that a tool is given, and says how their lines hang together."""

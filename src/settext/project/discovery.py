@@ -1,0 +1,268 @@
+"""Turns the paths that a user names into scripts, and says which rules guard them."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from contextlib import suppress
+from enum import StrEnum
+from functools import cache, partial
+from pathlib import Path
+
+from settext.bugfables.folders import (
+    LanguageFolder,
+    entries,
+    folder_around,
+    folders_within,
+    is_game_folder_name,
+    names_in,
+)
+from settext.check.findings import first_few
+from settext.core.errors import FileError
+from settext.core.files import glimpse, real_path
+from settext.core.source import Place
+from settext.markup.table import COMMANDS, RICH_COMMANDS
+from settext.runtime.setup import Options, Setup
+from settext.script.recognition import (
+    game_files,
+    has_script_name,
+    holds_commands,
+    holds_packages,
+    is_backup,
+    is_other_text,
+)
+from settext.script.script import STORY_SUFFIXES, Script
+from settext.script.settings import FILE_NAME, find_settings
+from settext.yarn.projects import story_files
+
+Opener = Callable[[], Script]
+"""Opening is put off so that one unreadable file does not stop the others."""
+
+_START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
+
+
+class Reason(StrEnum):
+    """Why a file or folder was passed over."""
+
+    BACKUP = "backup"
+    OTHER_KIND = "other-kind"
+    NO_COMMANDS = "no-commands"
+    OUTLYING_FOLDER = "outlying-folder"
+
+
+_EXPLANATIONS = {
+    Reason.BACKUP: "backups",
+    Reason.OTHER_KIND: "other kinds of file",
+    Reason.NO_COMMANDS: "no SetText commands; name a script, or list it in settext.toml",
+    Reason.OUTLYING_FOLDER: "folders that are links or that the game does not read; name them",
+}
+
+
+class Targets:
+    """What is known to be a script, at or under the paths added. Nothing else may be written to."""
+
+    def __init__(
+        self, encoding: str | None, known_names: Container[str] = (), base: str | None = None
+    ) -> None:
+        """`known_names` are further file names to trust, in lower case and without their ending."""
+        self.openers: dict[Path, Opener] = {}
+        self.story_files: dict[Path, Path | None] = {}
+        """Yarn files and projects, each with the folder that was searched; None if it was named."""
+        self.faults: list[FileError] = []
+        """Of what could not be looked into."""
+        self._passed_over: dict[Path, Reason] = {}
+        self._encoding, self._known_names, self._base = encoding, known_names, base
+        self._taken: set[Path] = set()
+        self._settings_of = cache(partial(find_settings, base=base))
+        self._openers_of = cache(self._language_openers)
+        self._names_in = cache(names_in)
+        self._languages_in = cache(folders_within)
+
+    @property
+    def passed_over(self) -> dict[Path, Reason]:
+        reasons = self._passed_over.items()
+        return {path: reason for path, reason in reasons if real_path(path) not in self._taken}
+
+    def add(self, path: Path, *, leaving_out: Collection[Path] = ()) -> None:
+        """Take a file that the user names, or search a folder."""
+        if not os.path.isdir(path):
+            self._add_file(path, None, None)
+            return
+        pending, seen = [path], set(map(real_path, leaving_out))
+        while pending:
+            folder = pending.pop()
+            if real_path(folder) not in seen:
+                seen.add(real_path(folder))
+                try:
+                    pending += reversed(self._search(folder, path))
+                except FileError as error:
+                    self.faults.append(error)
+        # What `Script.load` reads is part of the story, though it is named like a backup.
+        backups = {
+            real_path(it): it for it, why in self._passed_over.items() if why is Reason.BACKUP
+        }
+        with suppress(FileError):  # No story is there, or its project reports the fault.
+            for file in story_files(path) if backups else ():
+                real = real_path(file)
+                for backup in backups.keys() & {real, *real.parents}:
+                    self._passed_over.pop(backups[backup], None)
+                    self._add_story(file, path)
+
+    def require_any(self, path: Path) -> None:
+        """Refuse a path that gave no script, or that could not be searched whole."""
+        if self.faults:
+            raise self.faults[0]
+        if not self.openers:
+            raise no_script_error(self.passed_over.values(), str(path))
+
+    def _search(self, folder: Path, top: Path) -> list[Path]:
+        """Take a folder's own files. Return the folders in it that are to be searched too."""
+        settings, inner = self._settings_of(folder), []
+        language, is_in_base = folder_around(folder / "any file"), settings.is_in_base(folder)
+        for entry in entries(folder):
+            if entry.name.startswith(".") or entry.name == FILE_NAME:
+                continue
+            if not os.path.isdir(entry):
+                self._add_file(entry, language, top)
+            elif settings.is_in_base(entry) and not is_in_base:
+                continue  # It is no part of the mod around it.
+            elif reason := _reason_against_folder(entry, language):
+                self._passed_over[entry] = reason
+            else:
+                inner.append(entry)
+        return inner
+
+    def _add_file(self, path: Path, language: LanguageFolder | None, top: Path | None) -> None:
+        """`top` is the folder that is being searched, or None for a file that is named."""
+        try:
+            if path.suffix.lower() in STORY_SUFFIXES and not (top and is_backup(path)):
+                self._add_story(path, top)
+            elif reason := self._reason_against(path, language, top is None):
+                self._passed_over[path] = reason
+            elif real_path(path) not in self._taken:
+                shared = self._openers_of(language.path) if language else {}
+                alone = partial(Script.load, path, encoding=self._encoding, base=self._base)
+                self.openers[path] = shared.get(path, alone)
+                self._taken.add(real_path(path))
+        except FileError as error:
+            self.faults.append(error)
+
+    def _add_story(self, path: Path, top: Path | None) -> None:
+        if real_path(path) not in self._taken:
+            self.story_files[path] = top
+        self._taken.add(real_path(path))
+
+    def _reason_against(
+        self, path: Path, language: LanguageFolder | None, is_named: bool
+    ) -> Reason | None:
+        if is_named and not os.path.isfile(path):
+            return None  # A pipe can be read only once, and opening says what else is wrong.
+        # Writing follows links, so the name at their end counts as well.
+        names = (path, real_path(path))
+        if any(map(is_backup, names)):
+            return Reason.BACKUP
+        settings = self._settings_of(path.parent)
+        listed_as = settings.patterns_for(path)
+        has_own_ending = any(Path(each).suffix == path.suffix.lower() != "" for each in listed_as)
+        is_listed_in_full = any(Path(each).name == path.name.lower() for each in listed_as)
+        if is_listed_in_full:
+            return None
+        is_fitting = has_script_name(path.with_suffix(".txt") if has_own_ending else path)
+        if not is_fitting or not (has_own_ending or has_script_name(names[1])):
+            return Reason.OTHER_KIND
+        if _key(path) in game_files() and path.suffix.lower() != ".toml":
+            return None
+        text = glimpse(path)
+        commands = {
+            *COMMANDS,
+            *RICH_COMMANDS,
+            *map(str.lower, settings.options.get("commands", ())),
+        }
+        if text is None:
+            return None if is_named and path.suffix else Reason.OTHER_KIND
+        if is_other_text(path, text, commands):
+            return Reason.OTHER_KIND
+        is_known = (
+            is_named
+            or listed_as
+            or _key(path) in self._known_names
+            or holds_commands(text, commands)
+            or (path.suffix.lower() == ".toml" and _START_LINE.search(text))
+            or (settings.base and _key(path) in self._names_in(settings.base))
+            or (language and self._has_namesake(path, language, commands))
+        )
+        return None if is_known else Reason.NO_COMMANDS
+
+    def _has_namesake(self, path: Path, language: LanguageFolder, commands: Container[str]) -> bool:
+        """Say whether this map holds commands in another language."""
+        name, data_folder = language.map_key(path), real_path(language.path).parent
+        with suppress(FileError):  # Nobody asked for those files.
+            return language.slot is not None and any(
+                name in each.maps and holds_commands(glimpse(each.maps[name]) or "", commands)
+                for each in self._languages_in(data_folder)
+            )
+        return False
+
+    def _language_openers(self, path: Path) -> dict[Path, Opener]:
+        """The files of a language are opened through one script, so that each is read once."""
+        settings = self._settings_of(path)
+        folder = LanguageFolder(path, settings.base)
+        home = Script.of_folder(folder, settings, self._encoding)
+        tables: dict[Path, Opener] = {
+            file: partial(lambda name: home.table(name) or home, name)
+            for name, file in folder.tables.items()
+        }
+        return tables | {file: partial(home.map, name) for name, file in folder.maps.items()}
+
+
+def _key(path: Path) -> str:
+    return path.stem.lower()
+
+
+def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Reason | None:
+    if is_backup(folder):
+        return Reason.BACKUP
+    if holds_packages(folder):
+        return Reason.OTHER_KIND
+    if is_game_folder_name(folder.name):
+        return None
+    # Only `Maps` shares the language of the folder around it. Others would be taken for English.
+    is_stray = language is not None and language.slot and language.path == folder.parent
+    return Reason.OUTLYING_FOLDER if is_stray or folder.is_symlink() else None
+
+
+def doubtful(passed_over: Mapping[Path, Reason], named: Collection[Path]) -> dict[Path, Reason]:
+    """Leave out what nobody would take for dialogue: backups, pictures, code and the like."""
+    return {
+        path: reason
+        for path, reason in passed_over.items()
+        if path in named
+        or reason in (Reason.NO_COMMANDS, Reason.OUTLYING_FOLDER)
+        or (reason is Reason.OTHER_KIND and path.suffix.lower() == ".txt" and has_script_name(path))
+    }
+
+
+def passed_over_notes(reasons: Mapping[Path, Reason]) -> list[str]:
+    return [
+        f"passed over {first_few(names)} ({explanation})"
+        for reason, explanation in _EXPLANATIONS.items()
+        if (names := [str(path) for path, each in reasons.items() if each is reason])
+    ]
+
+
+def no_script_error(reasons: Iterable[Reason], path: str) -> FileError:
+    return FileError(no_script_cause(reasons), Place(path), plain="no dialogue was found in it")
+
+
+def no_script_cause(reasons: Iterable[Reason]) -> str:
+    if not (found := set(reasons)):
+        return "there are no scripts in this folder"
+    if found == {Reason.BACKUP}:
+        return "this is no script, but a backup; rename it if it is the one in use"
+    return f"nothing here is known to be a script; list yours under 'scripts' in {FILE_NAME}"
+
+
+def guarding_setup(script: Script, options: Options) -> Setup:
+    """Checks guard against the game, so a loose line file is taken under `game` too."""
+    is_free = "rules" not in script.settings.options and not script.is_toml
+    chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
+    return Setup.of(**chosen)

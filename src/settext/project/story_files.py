@@ -1,0 +1,234 @@
+"""Which Yarn files make up one story."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from settext.core.errors import FileError
+from settext.core.files import read_text, real_path
+from settext.core.source import Source
+from settext.script.settings import Settings, find_settings
+from settext.yarn import tree
+from settext.yarn.links import terms_of, titles_asked_about
+from settext.yarn.parser import parse
+from settext.yarn.projects import Project, files_in, project_at
+
+
+class _Names(NamedTuple):
+    """A variable has its `$` here, and an enum a point after it."""
+
+    titles: set[str]
+    groups: set[str]
+    """The titles that other files may have too."""
+    declared: set[str]
+    used: set[str]
+
+
+def with_linked(named: list[Path], beside: Iterable[Path], encoding: str | None) -> list[Path]:
+    """Add the files that have what these use, or that name their nodes, and so on from those.
+
+    A file that repeats a title is another story.
+    """
+    ours = set(map(real_path, named))
+    others = [file for file in beside if real_path(file) not in ours]
+    if not others:
+        return named
+    names = {file: _names_in(file, encoding) for file in (*named, *others)}
+    having, naming = defaultdict(list), defaultdict(list)
+    for file in others:
+        for name in names[file].titles | names[file].declared:
+            having[name].append(file)
+        for name in names[file].used:
+            naming[name].append(file)
+
+    titles = {title for file in named for title in names[file].titles}
+    groups = {title for file in named for title in names[file].groups}
+    declared = {name for file in named for name in names[file].declared}
+    taken, seen = list(named), set(named)
+    for file in taken:
+        wanted = (names[file].used - declared) | names[file].groups
+        linked = {other for name in wanted for other in having.pop(name, ())}
+        linked |= {other for title in names[file].titles for other in naming.pop(title, ())}
+        for other in sorted(linked - seen):
+            seen.add(other)
+            theirs = names[other]
+            if all(it in groups and it in theirs.groups for it in theirs.titles & titles):
+                taken.append(other)
+                titles |= theirs.titles
+                groups |= theirs.groups
+                declared |= theirs.declared
+    return sorted(taken) if len(taken) > len(named) else named
+
+
+def _names_in(file: Path, encoding: str | None) -> _Names:
+    try:
+        draft = parse([Source(read_text(file, encoding), str(file))])
+    except FileError:  # Nothing links to it. If it was named, reading the story reports it.
+        return _Names(set(), set(), set(), set())
+    declared = {f"${declare.variable.name}" for declare in draft.declares}
+    declared |= {f"{enum.name}." for enum in draft.enums}
+    used = {title for title, _ in titles_asked_about(draft)}
+    used.update(_used_by(terms_of(draft)))
+    used.update(_used_by(it for node in draft.nodes for it in tree.walk(node.body)))
+    titles = {node.title for node in draft.nodes if node.title}
+    return _Names(titles, {node.title for node in draft.nodes if node.when}, declared, used)
+
+
+def _used_by(parts: Iterable[tree.Statement | tree.Expression]) -> Iterator[str]:
+    for part in parts:
+        match part:
+            case tree.Jump(tree.Literal(str(title))):
+                yield title
+            case tree.Variable(name) | tree.Set(tree.Variable(name)):
+                yield f"${name}"
+            case tree.Member(str(enum)):
+                yield f"{enum}."
+
+
+_PROJECT = ".yarnproject"
+
+
+class StoryFiles(NamedTuple):
+    """A story's files are read together, though only some may have been asked for."""
+
+    project: Project
+    asked: list[Path]
+    home: Path
+    """The folder whose settings apply."""
+    has_project: bool = False
+
+    def settings(self) -> Settings:
+        return find_settings(self.home)
+
+    def sources(self, encoding: str | None) -> list[Source]:
+        encoding = encoding or self.settings().encoding
+        return [Source(read_text(file, encoding), str(file)) for file in self.project.files]
+
+
+def stories_among(
+    found: Mapping[Path, Path | None], fail: Callable[[FileError], object]
+) -> list[StoryFiles]:
+    """Group files, each given with the folder that was searched for it, or None if it was named.
+
+    A file goes with the nearest project that lists it. Of the rest, those under one folder are a
+    story, and so are those that were named, with the files beside them that they are linked to.
+    """
+    read = cache(_listing)
+    projects_in = cache(_projects_in)
+    in_projects: dict[Path, dict[Path, Path]] = {}
+    loose: dict[Path | None, list[Path]] = {}
+    for path, folder in found.items():
+        real = real_path(path)
+        try:
+            if path.suffix.lower() == _PROJECT:
+                if folder and _lists_nothing(path):
+                    continue
+                files = {real_path(file): file for file in project_at(path).files}
+                in_projects[real] = files | in_projects.get(real, {})
+                continue
+            above = (each for parent in real.parents for each in projects_in(parent))
+            if owner := next((each for each in above if real in read(each)[1]), None):
+                in_projects.setdefault(real_path(owner), {})[real] = path
+            else:
+                loose.setdefault(folder, []).append(path)
+        except FileError as error:
+            if error.place and os.path.isabs(error.place.path):
+                error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
+            fail(error)
+    stories = [
+        StoryFiles(Project(files), files, folder) if folder else _around(files)
+        for folder, files in loose.items()
+    ]
+    for owner, asked in in_projects.items():
+        project, first = read(owner)[0], next(iter(asked.values()))
+        files = {it: asked.get(it) or _near(it, first) for it in map(real_path, project.files)}
+        named = project._replace(files=list(files.values()))
+        stories.append(StoryFiles(named, list(asked.values()), owner.parent, has_project=True))
+    return stories
+
+
+def story_at(path: Path) -> StoryFiles:
+    """Return the story that a file is part of, or that a folder or project holds."""
+    if not os.path.isdir(path):
+        return stories_among({path: None}, _raise)[0]
+    project = project_at(path)
+    if len(around := stories_among(dict.fromkeys(project.files, path), _raise)) == 1:
+        return around[0]
+    return StoryFiles(project, project.files, path)
+
+
+def stories_at(paths: list[Path]) -> list[StoryFiles]:
+    """Return the stories that paths are parts of. Those with no project are taken as one."""
+    if len(paths) == 1:
+        return [story_at(paths[0])]
+    files = {real_path(file): file for path in paths for file in project_at(path).files}
+    return stories_among(dict.fromkeys(files.values()), _raise)
+
+
+def _raise(error: FileError) -> None:
+    raise error
+
+
+def with_catalogued(story: StoryFiles, names: Iterable[str]) -> tuple[list[Path], Path]:
+    """Return a story's files with the others that a catalogue names, and where names start from.
+
+    A project says by itself which files there are.
+    """
+    files, home = story.project.files, real_path(story.home)
+    wanted = set(map(_spaced, names))
+    if story.has_project or not wanted:
+        return files, home
+
+    def is_named(file: Path, root: Path) -> bool:
+        return _spaced(name_under(root, file)) in wanted
+
+    roots = (it for it in (home, *home.parents) if any(is_named(file, it) for file in files))
+    root, known = next(roots, home), set(map(real_path, files))
+    folders = sorted({root / os.path.dirname(name) for name in wanted})
+    others = [
+        _near(file, files[0])
+        for folder in filter(os.path.isdir, folders)
+        for file in files_in(folder)
+        if is_named(file, root) and real_path(file) not in known
+    ]
+    return sorted([*files, *others], key=os.path.abspath) if others else files, root
+
+
+def name_under(root: Path, file: Path) -> str:
+    return Path(os.path.relpath(real_path(file.parent) / file.name, root)).as_posix()
+
+
+def _spaced(name: str) -> str:
+    """A PO file does not keep the kind or the number of spaces in a name."""
+    return " ".join(name.split())
+
+
+def _around(named: list[Path]) -> StoryFiles:
+    home = named[0].parent
+    beside = (file for folder in sorted({it.parent for it in named}) for file in files_in(folder))
+    files = with_linked(named, beside, find_settings(home).encoding)
+    return StoryFiles(Project(files), named, home)
+
+
+def _projects_in(folder: Path) -> list[Path]:
+    found = sorted(folder.glob(f"*{_PROJECT}"))
+    return [each for each in found if os.path.isfile(each) and not _lists_nothing(each)]
+
+
+def _lists_nothing(project: Path) -> bool:
+    """An older Yarn Spinner's project is a node, and its list of files is kept by Unity."""
+    return read_text(project).lstrip().startswith("title:")
+
+
+def _listing(path: Path) -> tuple[Project, set[Path]]:
+    project = project_at(path)
+    return project, set(map(real_path, project.files))
+
+
+def _near(path: Path, like: Path) -> Path:
+    """Spell a path from the working folder, if the user spelt theirs so."""
+    is_below = not like.is_absolute() and path.is_relative_to(here := real_path(Path()))
+    return path.relative_to(here) if is_below else path

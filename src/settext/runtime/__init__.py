@@ -1,0 +1,6 @@
+"""Plays dialogue: `Dialogue`, typing, history, checkpoints, saves and `Controls`.
+
+Nothing here reads a clock or a key, or keeps state outside the objects that it hands out.
+"""
+
+from settext.markup import handlers  # noqa: F401 - importing registers them with the interpreter

@@ -1,0 +1,198 @@
+"""What was said and answered, across conversations, and where the player has scrolled to."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple, overload
+
+from settext.core.errors import require
+from settext.layout.box import Box
+from settext.layout.passage import Passage
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.listening import Recount, Said
+
+BacklogEntry = Said
+
+DEFAULT_SIZE = 1000
+
+
+class _Conversation(NamedTuple):
+    """Equal for a dialogue and for what its saves load as."""
+
+    seed: int
+    first_id: str
+
+
+class Backlog(Sequence[BacklogEntry]):
+    """The newest `size` entries, oldest first. The live passage is in it as far as it is typed."""
+
+    def __init__(self, size: int = DEFAULT_SIZE) -> None:
+        self.is_open = False
+        self.scroll = 0
+        """How many lines the view is above the newest."""
+        self.page = 8
+        """How many lines are in view. Whatever draws the backlog sets it."""
+        self._kept: deque[tuple[_Conversation, Said]] = deque()
+        self._own = 0
+        """How many of those belong to the dialogue that shows."""
+        self._answers: deque[Said] = deque()
+        """They follow the live passage."""
+        self._dialogue: Dialogue | None = None
+        self._conversation: _Conversation | None = None
+        self._begun: Box | None = None
+        """The last box, if its passage goes on."""
+        self._live: tuple[Passage, int, Said] | None = None
+        self.size = size
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    @size.setter
+    def size(self, size: int) -> None:
+        require("backlog_size", size, isinstance(size, int) and size >= 0, "a whole number from 0")
+        self._size = size
+        self._kept, self._answers = deque(self._kept, size), deque(self._answers, size)
+
+    # The view.
+
+    def open(self) -> None:
+        self.is_open, self.scroll = True, 0
+
+    def close(self) -> None:
+        self.is_open = False
+
+    def scroll_by(self, lines_up: int) -> None:
+        self.scroll = max(self.scroll + lines_up, 0)
+
+    def stop_at(self, lines: int) -> None:
+        """Hear from what draws the backlog that it can be scrolled no further than this."""
+        self.scroll = max(min(self.scroll, lines), 0)
+
+    # The entries.
+
+    def __len__(self) -> int:
+        return min(len(self._kept) + len(self._typed()) + len(self._answers), self._size)
+
+    @overload
+    def __getitem__(self, index: int) -> BacklogEntry: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[BacklogEntry]: ...
+    def __getitem__(self, index: int | slice) -> BacklogEntry | list[BacklogEntry]:
+        if isinstance(index, slice):
+            return list(self)[index]
+        from_end = range(-len(self), 0)[index]
+        for newest in (self._answers, self._typed()):
+            if -from_end <= len(newest):
+                return newest[from_end]
+            from_end += len(newest)
+        return self._kept[from_end][1]
+
+    def __iter__(self) -> Iterator[BacklogEntry]:
+        return iter(list(reversed(self))[::-1])
+
+    def __reversed__(self) -> Iterator[BacklogEntry]:
+        kept = (entry for _, entry in reversed(self._kept))
+        entries = chain(reversed(self._answers), self._typed(), kept)
+        return (entry for _, entry in zip(range(self._size), entries, strict=False))
+
+    def starts_conversation(self, index: int) -> bool:
+        """Return whether the entry before this one belongs to an earlier conversation."""
+        live, from_end = len(self._typed()) + len(self._answers), range(-len(self), 0)[index]
+        if from_end == -len(self):
+            return False
+        before, own = (
+            self._conversation if -at <= live else self._kept[at + live][0]
+            for at in (from_end - 1, from_end)
+        )
+        return before is not own  # A conversation that is played again is equal to the first.
+
+    def clear(self) -> None:
+        """Forget all but the live passage, as for a new game."""
+        self._kept.clear()
+        self._answers.clear()
+        self._own = self.scroll = 0
+
+    def _typed(self) -> list[Said]:
+        """Return the live passage as far as it has shown, if any has."""
+        if self._dialogue is None:
+            return []
+        box: Box | None = self._dialogue.box_as_read
+        box = self._begun if not box or box.is_empty else box
+        if box is None:
+            return []
+        passage, end = box.lines[-1].passage, _typed_end(box)
+        if not (self._live and self._live[0] is passage and self._live[1] == end):
+            self._live = passage, end, Said("said", _cut(passage, end), box.area.language)
+        return [self._live[2]]
+
+    # What the dialogue tells it.
+
+    def follow(self, dialogue: Dialogue, record: Recount) -> None:
+        """End the conversation so far, and go on with another, which may be under way."""
+        for entry in (*self._typed(), *self._answers):
+            self._keep(entry)
+        self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
+        if opening := record.earlier or self._typed():
+            self._conversation = _Conversation(dialogue.seed, opening[0].passage.id)
+            self._forget(self._conversation)
+        self._take(record)
+
+    def box_cleared(self, box: Box) -> None:
+        self._begun = None if ends_passage(box) else box
+        if self._begun is None:
+            for entry in Said("said", box.lines[-1].passage, box.area.language), *self._answers:
+                self._keep(entry)
+            self._answers.clear()
+
+    def answered(self, answer: Said) -> None:
+        if self._typed():
+            self._answers.append(answer)
+        else:
+            self._keep(answer)
+
+    def reworded(self) -> None:
+        assert self._dialogue
+        own = [self._kept.pop()[1] for _ in range(min(self._own, len(self._kept)))]
+        self._own, self._begun = 0, None
+        self._take(self._dialogue.recount(Recount(own[::-1], list(self._answers))))
+
+    def _take(self, record: Recount) -> None:
+        for entry in record.earlier:
+            self._keep(entry)
+        self._answers.clear()
+        for answer in record.answers:
+            self.answered(answer)
+
+    def _keep(self, entry: Said) -> None:
+        assert self._dialogue
+        if self._conversation is None:
+            self._conversation = _Conversation(self._dialogue.seed, entry.passage.id)
+        self._kept.append((self._conversation, entry))
+        self._own += 1
+
+    def _forget(self, conversation: _Conversation) -> None:
+        others = [each for each in self._kept if each[0] != conversation]
+        self._kept = deque(others, self._size)
+
+
+def ends_passage(box: Box) -> bool:
+    """Return whether a box shows the last letter of its passage."""
+    return not box.is_empty and _typed_end(box) >= len(box.lines[-1].passage.content.rstrip())
+
+
+def _typed_end(box: Box) -> int:
+    line = box.lines[-1]
+    return line.offsets[line.length - line.untyped] if line.untyped else line.end
+
+
+def _cut(passage: Passage, end: int) -> Passage:
+    if end >= len(passage.content):
+        return passage
+    return passage._replace(
+        content=passage.content[:end],
+        runs=tuple(passage.runs_between(0, end)),
+        look=passage.look_before(end),
+        earlier_looks=tuple(each for each in passage.earlier_looks if each[0] < end),
+        marks=(),
+    )

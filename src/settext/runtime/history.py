@@ -1,0 +1,176 @@
+"""What going back needs, and `fit`'s history, which is a list of the passages that were read.
+
+The interpreter and typing each tell a history what they do, and a history listens to one of them.
+The game's own is in `backtracking.py`.
+"""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+from settext.layout.box import Area, Box, layout
+from settext.layout.passage import Look, Passage, Style
+from settext.runtime.waits import Wait
+
+if TYPE_CHECKING:
+    from settext.runtime.setup import Setup
+
+NOTED_ON_READING = {
+    *("icon", "button", "size", "shaky", "wavy", "rainbow", "glitchy"),
+    *("backline", "halfline", "quarterline"),
+}
+"""The commands that the game adds to its history before it decides whether to run them."""
+
+FIRST_BOX = "this is the first box"
+
+
+class History:
+    """This one remembers nothing, for text that nobody pages through."""
+
+    # What the interpreter tells it.
+
+    def record(self, markup: str) -> None:
+        """Note a command that the game would note."""
+
+    def record_letters(self, letters: str, style: Style) -> None:
+        pass
+
+    def store(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        """End a textbox, at `next` or `goto`."""
+
+    def restart(self, style: Style) -> None:
+        """Forget the current textbox."""
+
+    def wipe(self, style: Style, reason: str) -> None:
+        """Forget everything."""
+
+    def checkpoint(self) -> object:
+        """Return what `rewound` needs, at a cost that does not grow with the history."""
+        return None
+
+    def rewound(self, checkpoint: object) -> Self:
+        """Return this history without what the interpreter has told it since."""
+        return self
+
+    def latest(self) -> Self:
+        """Return a copy that is cheap, since it has only what tells whether going back works."""
+        return self
+
+    def live_entry(self) -> str:
+        """Return the markup that the live box would come back as, unless it comes back as is."""
+        return ""
+
+    # What typing tells it.
+
+    def keep_box(self, box: Box) -> None:
+        """Note a box that the player has seen, as it is cleared."""
+
+    def keep_passage(self, passage: Passage) -> None:
+        """Note a passage, after its last box."""
+
+    def lay_out(self, area: Area, live: list[Box]) -> None:
+        """Make the boxes again. `live` has those of the live passage that were read."""
+
+    def broken_anew(self, setup: "Setup", wrap_limit: float | None) -> Self:
+        """Return this history for another area, if it holds breaks of its own."""
+        return self
+
+    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        """Go back as far as the player is in the same history in other words."""
+
+    # What the player does with it.
+
+    def why_not_back(self, wait: Wait) -> str | None:
+        return FIRST_BOX
+
+    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        pass
+
+    def forward(self) -> bool:
+        """Step towards the live box. Return whether the key is used up, or passes the wait."""
+        return False
+
+    def shown(self, setup: "Setup", look: Look) -> Box | None:
+        """Return the box to show in place of the live one."""
+        return None
+
+    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
+        """Return the passages before the live one. `last` is the final one, once all is over."""
+        return []
+
+    @property
+    def position(self) -> tuple[int, int] | None:
+        """Which box of how many shows, from 1. None while the live box does."""
+        return None
+
+    def trace(self) -> dict[str, object]:
+        return {}
+
+
+NO_HISTORY = History()
+
+
+@dataclass
+class ReadHistory(History):
+    """Every passage that the player has read, and its boxes as they were laid out."""
+
+    passages: list[Passage] = field(default_factory=list)
+    showing: tuple[int, int] | None = None
+    """While the player is back: a passage's index, and an offset in it. The live one is last.
+
+    It stays while a larger box shows that letter live, so that a smaller one can go back to it.
+    """
+    boxes: list[tuple[int, Box]] = field(default_factory=list)
+    """Each with its passage's index."""
+    steps_back: int = 0
+
+    def keep_box(self, box: Box) -> None:
+        self.boxes.append((len(self.passages), box))
+        self._step(0)
+
+    def keep_passage(self, passage: Passage) -> None:
+        self.passages.append(passage)
+
+    def lay_out(self, area: Area, live: list[Box]) -> None:
+        laid_out = [*(layout(passage, area) for passage in self.passages), live]
+        self.boxes = [(at, box) for at, boxes in enumerate(laid_out) for box in boxes if box.lines]
+        showing, self.steps_back = self.showing, 0
+        if showing:
+            starts = [(index, box.lines[0].start) for index, box in self.boxes]
+            own = [at for at, start in enumerate(starts) if start[0] == showing[0]]
+            # With none, the letter that showed is in the live box now.
+            begun = [at for at in own if starts[at] <= showing] or own[:1]
+            if live and showing >= (len(self.passages), live[-1].lines[-1].end):
+                begun = []
+            self.steps_back = len(starts) - begun[-1] if begun else 0
+
+    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        self.showing = other.showing and (other.showing[0], 0)
+
+    def why_not_back(self, wait: Wait) -> str | None:
+        return FIRST_BOX if self.steps_back == len(self.boxes) else None
+
+    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+        self._step(1)
+
+    def forward(self) -> bool:
+        was_back = self.steps_back > 0
+        self._step(-was_back)
+        return was_back
+
+    def _step(self, back: int) -> None:
+        self.steps_back += back
+        self.showing = None
+        if self.steps_back:
+            index, box = self.boxes[-self.steps_back]
+            self.showing = index, box.lines[0].start
+
+    def shown(self, setup: "Setup", look: Look) -> Box | None:
+        return self.boxes[-self.steps_back][1] if self.steps_back else None
+
+    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
+        return [*self.passages, last] if last else list(self.passages)
+
+    @property
+    def position(self) -> tuple[int, int] | None:
+        count = len(self.boxes) + 1
+        return (count - self.steps_back, count) if self.steps_back else None

@@ -1,0 +1,68 @@
+"""Reads a dialogue straight through, with no player, no clock and no history."""
+
+from typing import NamedTuple
+
+from settext.core import limits
+from settext.core.errors import RunawayError, SetTextError
+from settext.core.source import new_tuple
+from settext.layout.box import Area, Box, layout
+from settext.markup.interpreter import interpret
+from settext.markup.stage import Stage
+from settext.runtime.waits import Question, Wait
+from settext.runtime.writer import Draft
+
+LETTERS_PER_BOX = 500
+"""A box of the game can hold any amount, so a huge one counts as many towards the limit."""
+
+_ENDS = (Wait.CLOSE, Wait.FINISHED, Wait.PROMPT)
+
+
+class Reading(NamedTuple):
+    boxes: list[Box]
+    """Those with letters, up to the end, the first prompt, or a fault."""
+    question: Question | None
+    fault: SetTextError | None
+
+
+def read_through(stage: Stage, area: Area) -> Reading:
+    """Stop also on coming to the same wait again with equal state."""
+    writer, reader, state = stage.writer, stage.reader, stage.state
+    draft: Draft | None = writer.draft
+    seen: dict[object, Draft] = {}
+    waits = letters = 0
+    question = fault = unread = None
+    try:
+        while (stop := interpret(stage)).wait not in _ENDS:
+            left = len(reader.tokens) - reader.index
+            outer = tuple([tokens[at - 1] for tokens, at in reader.outer]) if reader.outer else ()
+            # Flat, since the garbage collector soon stops looking at a tuple of plain values.
+            text, (source, start, pinned) = stop.command or stage.token
+            visit = (*source, start, pinned, text, left, outer, state.digest())
+            if visit in seen:
+                unread = None if seen[visit] is writer.draft else writer.draft
+                break
+            seen[visit] = writer.draft
+            waits, letters = waits + 1, letters + reader.characters
+            if waits + letters // LETTERS_PER_BOX > limits.BOXES:
+                raise too_many_boxes().at(stage.token.span.place)
+        question = stop.question
+    except RunawayError as runaway:
+        return Reading([], None, runaway)
+    except SetTextError as error:
+        fault = error
+
+    boxes: list[Box] = []
+    lay_out = layout if area.insets else area.typesetter.lay_out
+    while draft and draft is not unread:
+        if draft.look:
+            boxes += lay_out(draft.passage(), area, ())
+            if len(boxes) > limits.BOXES:
+                return Reading([], None, too_many_boxes().at(stage.token.span.place))
+        draft = draft.following
+    return new_tuple(Reading, ([box for box in boxes if box.lines], question, fault))
+
+
+def too_many_boxes() -> RunawayError:
+    return RunawayError(
+        f"with no person playing, this runs past the limit of {limits.BOXES:,} boxes"
+    )

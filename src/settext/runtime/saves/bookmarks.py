@@ -1,0 +1,275 @@
+"""Where the interpreter stands, as plain data, and the same place in today's script."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from contextlib import suppress
+from enum import Enum, auto
+from itertools import accumulate
+
+from settext.bugfables.organise_lines import FEED
+from settext.core.matching import Item, Verdict, match
+from settext.core.source import Source, Span
+from settext.markup.binding import Binder
+from settext.markup.stage import Bookmark, Level, Memory, Reader
+from settext.markup.tokens import Command, Text, Token, untokenize
+from settext.runtime.saves import schema
+from settext.runtime.saves.effects import check_effects
+from settext.runtime.saves.lines import (
+    LineReader,
+    LineWriter,
+    LostError,
+    is_in_its_line,
+    write_level,
+    write_token,
+)
+from settext.runtime.saves.links import item_of
+from settext.runtime.saves.passages import NOWHERE, PassageReader, PassageWriter
+from settext.runtime.saves.schema import Data
+from settext.runtime.setup import Setup
+from settext.runtime.waits import Stop, Wait
+from settext.script.outline import masked
+
+_TOKEN = re.compile(r"\|[^|]*\|?|[^|]+")
+_WORD = re.compile(r"\|[^|]*\|?| ?[^|\s]+|\s")
+
+Parts = list[tuple[str, Item]]
+
+
+class Standing(Enum):
+    """What the dialogue was doing at a place."""
+
+    READING = auto()
+    """Typing what follows."""
+    STOPPED = auto()
+    """Waiting at the command before it."""
+    BOX_OVER = auto()
+    """Waiting at `next` or at the end of the line, either of which can become the other."""
+
+
+def align(old: str, new: str, offset: int, standing: Standing, binder: Binder) -> int | None:
+    """Return the offset in today's line for one in the saved line, or None if it is uncertain."""
+    starts, boxes = _matched(old, new, _boxes, binder)
+    if standing is Standing.BOX_OVER:
+        at = bisect_left(starts, offset, lo=1) - 1
+        # If the box that was read is gone, play can still go on with the one after it.
+        return boxes[at][1] if at in boxes else boxes.get(at + 1, (0, 0))[0] or None
+    at = bisect_right(starts, offset, hi=len(starts) - 1) - 1
+    if standing is Standing.READING and at in boxes:
+        start, end = boxes[at]
+        if offset == starts[at]:
+            return start
+        edges, words = _matched(old[starts[at] : starts[at + 1]], new[start:end], _words, binder)
+        after = bisect_right(edges, offset - starts[at]) - 1
+        # The place is after a command. If that is gone, the word on either side of it tells.
+        for word, edge in ((after - 1, 1), (after, 0), (after - 2, 1)):
+            if word in words:
+                return start + words[word][edge]
+    edges, tokens = _matched(old, new, _tokens, binder)
+    command = tokens.get(bisect_right(edges, offset) - 2) if offset else (0, 0)
+    return command[1] if command else None
+
+
+def _matched(
+    old: str, new: str, split: Callable[[str, Binder], Parts], binder: Binder
+) -> tuple[list[int], dict[int, tuple[int, int]]]:
+    """Return the edges of the old parts, and where those that are certain start and end today."""
+    sides = split(old, binder), split(new, binder)
+    then, now = (list(accumulate([len(text) for text, _ in it], initial=0)) for it in sides)
+    matches = match(*([item for _, item in it] for it in sides))
+    same = {at: it.index for at, it in enumerate(matches) if it.verdict is Verdict.SAME}
+    return then, {at: (now[to], now[to + 1]) for at, to in same.items() if to is not None}
+
+
+def name_of(markup: str) -> str | None:
+    return markup.strip("|").split(",")[0].strip().lower() if markup.startswith("|") else None
+
+
+def _boxes(line: str, binder: Binder) -> Parts:
+    boxes, said = [], ""
+    for token in _TOKEN.findall(line):
+        if name_of(token) == "next":
+            boxes.append((said + token, item_of(said, binder)))
+        said = "" if name_of(token) == "next" else said + token
+    return [*boxes, (said, item_of(said, binder))]
+
+
+def _tokens(text: str, binder: Binder, pattern: re.Pattern[str] = _TOKEN) -> Parts:
+    parts = [(each, masked(each, binder)) for each in pattern.findall(text)]
+    return [(each, Item(words, words=words, kind=name_of(each))) for each, words in parts]
+
+
+def _words(text: str, binder: Binder) -> Parts:
+    return _tokens(text, binder, _WORD)
+
+
+def write_bookmark(
+    bookmark: Bookmark, setup: Setup, lines: LineWriter, passages: PassageWriter
+) -> Data:
+    reader, stop = bookmark.reader, bookmark.stop
+    data = {
+        "style": passages.style(bookmark.style),
+        "look": passages.look(bookmark.look),
+        "unread": bookmark.unread,
+        "memory": schema.written(bookmark.memory, schema.MEMORY),
+        "wait": stop and stop.wait.value,
+    }
+    if stop and stop.wait is Wait.FINISHED:
+        return schema.filled(data)
+    ahead = [token for token in reader.rest() if type(token) is Command]
+    data["levels"] = [write_level(*level, lines.number) for level in reader.levels]
+    if stop and stop.command:
+        ahead.append(stop.command)
+        data["command"] = write_token(stop.command, lines.number)
+        data["held"] = stop.event and passages.event(stop.event)
+    for command in ahead:
+        if not is_in_its_line(command) or "loose" in lines.rows[lines.number(command.span.source)]:
+            lines.note_targets(command.text)
+    if setup.rules.breaks_ahead:
+        data["passed"] = untokenize(reversed([*reader.passed_backwards()]))
+    data["spent"] = [reader.commands, reader.characters]
+    return schema.filled(data)
+
+
+class BookmarkReader:
+    def __init__(self, setup: Setup, lines: LineReader, passages: PassageReader) -> None:
+        self._binder, self._lines, self._passages = setup.binder, lines, passages
+        self.is_edited = False
+        """Whether a line that was read is not as it was saved."""
+
+    def place(self, document: Data) -> Bookmark:
+        """Return where play goes on, if no effect would then run twice or never."""
+        data = document["place"]
+        try:
+            place = self.bookmark(data)
+            if "levels" in data and self._lines.has_script:
+                check_effects(place, document, self._lines)
+            return place
+        except LostError:
+            if data.get("wait") != Wait.CLOSE:
+                raise
+        # Nothing was left to run, so the box can just be closed.
+        return self.bookmark(data | {"levels": None})
+
+    def bookmark(self, data: Data) -> Bookmark:
+        *outer, innermost = data.get("levels") or [[]]
+        levels = [self._level(pieces, Standing.STOPPED) for pieces in outer]
+        stop = None
+        if "wait" not in data:
+            level = self._level(innermost, Standing.READING)
+        else:
+            level, stop = self._stopped(innermost, data, is_inner=bool(outer))
+        if stop and "held" in data:
+            stop = stop._replace(event=self._passages.event(data["held"]))
+
+        reader = Reader(self._binder.tokenize(data.get("passed", ""), NOWHERE.pin()))
+        reader.index = len(reader.tokens)
+        reader.replace_rest(level[0])
+        reader.index, reader.outer = level[1], tuple(levels)
+        reader.commands, reader.characters = data.get("spent", (0, 0))
+        style, look = self._passages.styles[data["style"]], self._passages.looks[data["look"]]
+        memory = Memory(**schema.read(data.get("memory", {}), schema.MEMORY))
+        return Bookmark(reader, style, look, data.get("unread", False), memory, stop)
+
+    def _has_changed(self, line: int) -> bool:
+        return self._lines.today(line).text != self._lines.saved(line).text
+
+    def _stopped(self, pieces: list[Data], data: Data, *, is_inner: bool) -> tuple[Level, Stop]:
+        """Return the level that a wait stands in, and the wait at today's command."""
+        wait, command = Wait(data["wait"]), data.get("command")
+        first = pieces[0] if pieces else {}
+        is_in_line = "to" in first and (
+            not command or (command["line"], command.get("to")) == (first["line"], first["from"])
+        )
+        if not (is_in_line and self._has_changed(first["line"])):
+            token = Command(*self._tokens(command)[0]) if command else None
+            return self._level(pieces, Standing.READING), Stop(wait, token)
+
+        is_last = not is_inner and all("to" in each or _stands_in(each) for each in pieces)
+        ends_box = wait is Wait.CLOSE or (wait is Wait.NEXT and is_last)
+        level = self._level(pieces, Standing.BOX_OVER if ends_box else Standing.STOPPED)
+        old, new = self._lines.saved(first["line"]), self._lines.today(first["line"])
+        offset = level[0][0].span.start
+        anchor = self._last_command(new, offset)
+        if not ends_box:
+            return level, Stop(wait, anchor)
+        # A line that ends in `next` has two waits at its end.
+        is_past = wait is Wait.CLOSE and _is_next(self._last_command(old, first["from"]))
+        if _is_next(anchor) and not (is_past and offset == len(new.text)):
+            return level, Stop(Wait.NEXT, anchor)
+        return level, Stop(Wait.CLOSE)
+
+    def _last_command(self, line: Source, end: int) -> Command | None:
+        tokens = self._binder.tokenize(line.text[:end], Span(line))
+        return tokens[-1] if tokens and type(tokens[-1]) is Command else None
+
+    def _level(self, pieces: list[Data], standing: Standing) -> Level:
+        """Return the tokens. An empty one comes first, so that even a used-up line is known."""
+        tokens: list[Token] = []
+        index = 0
+        while index < len(pieces):
+            piece = pieces[index]
+            span = NOWHERE.pin()
+            if "to" in piece:
+                span = Span(self._lines.today(piece["line"]), piece["from"])
+            if "to" in piece and self._has_changed(piece["line"]):
+                start = self._aligned(piece, Standing.READING if index else standing)
+                span, end = span._replace(start=start), _end_of_line(pieces, index)
+                rest = self._binder.tokenize(span.source.text[start:], span)
+            else:
+                rest, end = self._tokens(piece), index + 1
+            tokens += rest if index else [Text("", span), *rest]
+            index = end
+        return tokens, min(len(tokens), 1)
+
+    def _aligned(self, piece: Data, standing: Standing) -> int:
+        self.is_edited = True
+        old, new = self._lines.saved(piece["line"]), self._lines.today(piece["line"])
+        offset = align(old.text, new.text, piece["from"], standing, self._binder)
+        if offset is None:
+            raise LostError(old, "has changed so that the saved place in it is not certain")
+        return offset
+
+    def _tokens(self, piece: Data) -> list[Token]:
+        if "feed" in piece:
+            return [FEED]
+        number = piece["line"]
+        if "to" in piece:
+            line = self._lines.today(number)
+            text = self._lines.saved(number).text[piece["from"] : piece["to"]]
+            tokens = self._binder.tokenize(text, Span(line, piece["from"]))
+            if not self._lines.is_loose(number):
+                return tokens
+        else:
+            # The line is only for naming a place in errors, so it need not be found.
+            line = self._lines.saved(number)
+            with suppress(LostError):
+                line = line if self._has_changed(number) else self._lines.today(number)
+            span = Span(line, piece["at"], piece.get("pinned", False))
+            if "text" in piece:
+                return [Text(piece["text"], span)]
+            tokens = self._binder.tokenize(piece["markup"], span)
+        return [
+            Command(self._lines.renumbered(each.text), each.span) if type(each) is Command else each
+            for each in tokens
+        ]
+
+
+def _is_next(command: Command | None) -> bool:
+    return command is not None and name_of(command.text) == "next"
+
+
+def _stands_in(piece: Data) -> bool:
+    return "feed" in piece or "stands_in" in piece
+
+
+def _end_of_line(pieces: list[Data], index: int) -> int:
+    """Return the index after the pieces that make up the rest of the line that starts at one."""
+    line, reached = pieces[index]["line"], pieces[index]["to"]
+    for at in range(index + 1, len(pieces)):
+        piece = pieces[at]
+        if "to" in piece and piece["line"] == line and piece["from"] >= reached:
+            reached = piece["to"]
+        elif not _stands_in(piece):
+            return at
+    return len(pieces)

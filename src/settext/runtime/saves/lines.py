@@ -1,0 +1,296 @@
+"""The save's table of lines: where each stood, and which line of today's script it is."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from settext.bugfables.organise_lines import FEED
+from settext.core.errors import MissingLineError, excerpt
+from settext.core.matching import Item, Match, Verdict, match
+from settext.core.source import Key, Place, Source
+from settext.markup.tokens import Text, Token
+from settext.runtime.catalogs import untranslated, untranslated_script
+from settext.runtime.journal import trace_of
+from settext.runtime.saves import format2, schema
+from settext.runtime.saves.links import Links, item_of, stem, target
+from settext.runtime.saves.schema import Data
+from settext.runtime.setup import NO_SCRIPT, Setup
+from settext.script import outline
+from settext.script.outline import Reference, items_of, masked, references_in, with_ids
+from settext.script.script import COMMON, Script
+
+LineNumber = Callable[[Source], int]
+"""Puts a line in the save's table, and returns its position there."""
+
+
+def write_source(source: Source) -> Data:
+    where = [source.line, source.column]
+    return {"text": source.text} | schema.filled(
+        {
+            "file": None if source.path == "<text>" else re.split(r"[/\\]", source.path)[-1],
+            "id": source.line_id,
+            "at": None if where == [1, 1] else where,
+            "quoted": source.quoted,
+        }
+    )
+
+
+def read_source(data: Data) -> Source:
+    line, column = data.get("at", (1, 1))
+    # Earlier saves call the texts of a script that was given as a mapping <line ID>.
+    place = re.sub("^<line ", "<id ", data.get("file", "<text>")), line, column, data.get("id")
+    return Source(data["text"], *place, data.get("quoted", ""))
+
+
+def is_in_its_line(token: Token) -> bool:
+    source, start, pinned = token.span
+    return not pinned and source.text.startswith(token.text, start)
+
+
+def write_token(token: Token, number: LineNumber) -> Data:
+    source, start, pinned = token.span
+    if token is FEED:
+        return {"feed": True}
+    if is_in_its_line(token):
+        return {"line": number(source), "from": start, "to": start + len(token.text)}
+    piece: Data = {"text" if type(token) is Text else "markup": token.text}
+    piece |= {"line": number(source), "at": start}
+    # The game's breaker replaces these two commands, adds `line`, and takes feeds out of commands.
+    replaced = ("|sstring,", "|menu,") if pinned else "|"
+    stands_in = source.text.startswith(replaced, start) or (pinned and token.text == "|line|")
+    return piece | schema.filled({"pinned": pinned, "stands_in": stands_in})
+
+
+def write_level(tokens: Sequence[Token], index: int, number: LineNumber) -> list[Data]:
+    """Return the tokens from `index` on. A line that is used up leaves an empty range."""
+    pieces: list[Data] = []
+    last = next((tokens[at] for at in range(index - 1, -1, -1) if tokens[at] is not FEED), None)
+    if last and is_in_its_line(last):
+        anchor = write_token(last, number)
+        pieces.append(anchor | {"from": anchor["to"]})
+    for token in tokens[index:]:
+        piece = write_token(token, number)
+        before = pieces[-1] if pieces else {}
+        if "to" in piece and (before.get("line"), before.get("to")) == (
+            piece["line"],
+            piece["from"],
+        ):
+            before["to"] = piece["to"]
+        else:
+            pieces.append(piece)
+    return pieces
+
+
+_LATEST_LINES = 16
+"""So many of the lines entered are kept whole. The others are known by the outline alone."""
+
+Found = tuple[Source | None, bool]
+"""The line of today's script that a saved one may be, and whether that is certain."""
+
+
+class LostError(Exception):
+    """A saved line, or the place in it, is not in today's script for certain."""
+
+    def __init__(self, line: Source, why: str) -> None:
+        file = "the script" if line.path.startswith("<") else line.path
+        name = "the line" if line.line_id is None else f"id {line.line_id!r}"
+        self.cause = f"{name} of {file}, {excerpt(line.text)!r}, {why}"
+        self.place = Place(line.path, line_id=line.line_id)
+
+
+class LineWriter:
+    def __init__(self, setup: Setup) -> None:
+        self.rows: list[Data] = []
+        self.targets: dict[Reference, Data] = {}
+        self.files: list[Data] = []
+        self.links = Links(setup)
+        self._script, self._binder = setup.script, setup.binder
+        self._files: dict[Script, tuple[int, dict[Key, int]]] = {}
+        self._numbers: dict[Source, int] = {}
+
+    def number(self, source: Source) -> int:
+        if source not in self._numbers:
+            self._numbers[source] = len(self.rows)
+            row, original = write_source(source) | self._home(source), untranslated(source)
+            if original is not source:
+                is_own = "loose" in row or self._script is NO_SCRIPT
+                row["original" if is_own else "source"] = original.text
+            self.rows.append(row)
+        return self._numbers[source]
+
+    def note_targets(self, command: str) -> None:
+        """Keep the lines that a command names, since no edit of the script will renumber it."""
+        for *_, reference in references_in(command, self._binder):
+            with suppress(MissingLineError):
+                file, line_id = target(self._script, reference)
+                line = self.number(file.source(line_id))
+                self.targets[reference] = schema.filled(reference._asdict()) | {"line": line}
+
+    def _home(self, source: Source) -> Data:
+        if self.links.script is NO_SCRIPT:
+            return {"loose": True} if source.line_id is None else {}
+        if (home := self.links.home(source)) is None:
+            return {"loose": True}
+        leads = self.links.digest_of_targets(untranslated(source).text)
+        return schema.filled(home._asdict() | {"position": self._position(home), "targets": leads})
+
+    def _position(self, home: Reference) -> tuple[int, int]:
+        file, line_id = target(self.links.script, home)
+        if file not in self._files:
+            self._files[file] = len(self.files), {each: at for at, each in enumerate(file)}
+            where = {"table": home.table if line_id == home.id else COMMON, "map": home.map}
+            kept = {"outline": outline.written(items_of(file, self._binder)), "entered": []}
+            self.files.append(schema.filled(where) | kept)
+        number, positions = self._files[file]
+        return number, positions[line_id]
+
+    def note_entered(self, lines: list[Source]) -> None:
+        for age, line in enumerate(lines):
+            if home := self.links.home(line):
+                number, at = self._position(home)
+                self.files[number]["entered"].append(at)
+                if age < _LATEST_LINES:
+                    self.number(line)
+
+
+class LineReader:
+    def __init__(self, document: Data, setup: Setup) -> None:
+        self._rows: list[Data] = document.get("lines", [])
+        self._script, self._binder = setup.script, setup.binder
+        self._targets = {
+            Reference(each["id"], each.get("table"), each.get("map")): each["line"]
+            for each in document.get("targets", ())
+        }
+        self._files: list[Data] = document.get("files", [])
+        self._matches: dict[int, tuple[list[Key], list[Match]]] = {}
+        self._found: dict[int, Found] = {}
+        self.links, self.has_script = Links(setup), setup.script is not NO_SCRIPT
+        self._translated = setup.translated
+
+    def saved(self, number: int) -> Source:
+        row = self._rows[number]
+        source = read_source(row)
+        return source if "file" in row else source._replace(line_id=None)
+
+    def is_loose(self, number: int) -> bool:
+        return bool(self._rows[number].get("loose"))
+
+    def today(self, number: int) -> Source:
+        """Return a line as it is now. With no script at hand, that is as it was saved."""
+        row, saved = self._rows[number], self.saved(number)
+        if not self.has_script or self.is_loose(number):
+            if isinstance(original := row.get("original", saved.text), str):
+                return self._translated(saved._replace(text=original))
+            return saved
+        found, is_certain = self.likeliest(number)
+        if found is None or not is_certain:
+            if "id" in row:
+                raise LostError(read_source(row), "is gone, or too changed to be known for certain")
+            return self._translated(saved)
+        if "file" not in row and row.get("source", saved.text) == untranslated(found).text:
+            return self._translated(saved._replace(text=untranslated(found).text))
+        return found
+
+    def likeliest(self, number: int) -> Found:
+        if number not in self._found:
+            self._found[number] = self._find(self._rows[number])
+        return self._found[number]
+
+    def entered(self) -> list[Found]:
+        files = enumerate(self._files)
+        return [self._find(it | {"position": (n, at)}) for n, it in files for at in it["entered"]]
+
+    def unchanged_targets(self, number: int) -> list[Source] | None:
+        """Return the lines that a saved one leads to, if they are known to be as they were."""
+        text = untranslated(self.today(number)).text
+        is_same = _targets(self._rows[number]) == self.links.digest_of_targets(text)
+        return self.links.targets(text) if is_same else None
+
+    def _find(self, row: Data) -> Found:
+        where = Reference(row.get("id", 0), row.get("table"), row.get("map"))
+        if "file" in row and not ("position" in row or "clues" in row):
+            where = self._by_file_name(where, row["file"])
+        try:
+            file, own_id = target(self._script, where)
+        except MissingLineError:
+            return None, False
+        if "position" in row:
+            number, at = row["position"]
+            if number not in self._matches:
+                self._matches[number] = list(file), match(self._outline(number), self._items(file))
+            ids, matches = self._matches[number]
+        else:
+            ids = list(file)
+            at = ids.index(own_id) if own_id in file else own_id if type(own_id) is int else 0
+            line = item_of(self._source_text(row, file), self._binder, own_id)
+            old, new, at = format2.outlines(row.get("clues", {}), line, at, self._items(file))
+            matches = match(old, new)
+        verdict, index = matches[at]
+        if index is None:
+            return None, False
+        line_id = ids[index]
+        is_common = own_id != where.id and isinstance(line_id, int)
+        found = self._script.source(-int(line_id) - 1) if is_common else file.source(line_id)
+        is_named = isinstance(own_id, str) and line_id == own_id
+        return found, is_named or (verdict is Verdict.SAME and not self._is_twin(row, found, file))
+
+    def _outline(self, number: int) -> list[Item]:
+        old = outline.read(self._files[number]["outline"])
+        for row in self._rows:
+            file, at = row.get("position", (None, 0))
+            if file == number:
+                old[at] = item_of(row.get("source") or row["text"], self._binder, row["id"])
+        return old
+
+    def _items(self, file: Script) -> list[Item]:
+        file = untranslated_script(file)
+        return [item_of(file.source(each).text, self._binder, each) for each in file]
+
+    def _is_twin(self, row: Data, found: Source, file: Script) -> bool:
+        """Lines that differ only in their ids have one digest, and may have changed places."""
+        text, saved = untranslated(found).text, _targets(row)
+        if saved in (None, self.links.digest_of_targets(text)):
+            return False
+        originals, words = untranslated_script(file), masked(text, self._binder)
+        return any(
+            item.words == words and self.links.digest_of_targets(originals.source(it).text) == saved
+            for it, item in zip(originals, items_of(originals, self._binder), strict=True)
+        )
+
+    def _source_text(self, row: Data, file: Script) -> str:
+        """Of a translated line's source, format 2 has only the trace."""
+        if not isinstance(trace := row.get("original", row["text"]), int):
+            return str(trace)
+        lines = list(map(file.source, file))
+        same = [each for each in lines if trace_of(each, self._binder) == trace]
+        words = masked(row["text"], self._binder)
+        same += [each for each in lines if masked(each.text, self._binder) == words]
+        return untranslated(same[0]).text if same else str(row["text"])
+
+    def _by_file_name(self, where: Reference, name: str) -> Reference:
+        """Tell which file a line is from, if the save has only that file's name."""
+        script, name = self._script, stem(name)
+        if name == stem(script.path) or (isinstance(where.id, int) and where.id < 0):
+            return where
+        if script.table(name):
+            return where._replace(table=name)
+        maps = script.folder.maps if script.folder else ()
+        return where._replace(map=next((each for each in maps if stem(each) == name.lower()), None))
+
+    def renumbered(self, command: str) -> str:
+        """Return a command that stands in no line, naming the same lines by today's ids."""
+        ids = []
+        for start, end, reference in references_in(command, self._binder):
+            if (number := self._targets.get(reference)) is not None:
+                then, now = self.saved(number).line_id, self.today(number).line_id
+                if now is not None and now != then:
+                    # A common line is counted down from -1 by a map.
+                    is_common = then != reference.id and isinstance(now, int)
+                    ids.append((start, end, -int(now) - 1 if is_common else now))
+        return with_ids(command, ids)
+
+
+def _targets(row: Data) -> str | None:
+    """Return the digest of the lines that a saved line led to."""
+    digests: list[str] = row.get("clues", {}).get("around", [])[2:]
+    return digests[0] if digests else row.get("targets")

@@ -1,0 +1,197 @@
+"""What the tools give a script in place of a game: values such as `flag.5=true`, and functions."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from settext.bugfables.limits import QUESTS
+from settext.core.errors import UsageError, excerpt
+from settext.core.source import Key, as_key
+from settext.markup.kinds import GAME_SLOTS, is_name
+from settext.markup.values import Dialect, read_decimal, read_integer
+from settext.runtime.state import COMPLETED, OPEN, State
+from settext.yarn import tree
+from settext.yarn.expressions import Evaluator
+from settext.yarn.spelling import Speller
+from settext.yarn.storage import Variables
+from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
+
+_FLAGS = {"flag": "flags", "regional": "regional_flags", "mapflag": "map_flags"}
+_NUMBERS = {"var": "vars", "quest": "quests"}
+_LISTS = ("items", "key_items", "storage", "medals")
+_COUNTS = ("money", "max_items", "max_storage", "area")
+_QUOTED = re.compile("\".*\"|'.*'|“.*”", re.DOTALL)
+
+
+def state_from(assignments: Iterable[str]) -> State:
+    state = State()
+    for assignment in assignments:
+        bank, slot, equals, value = _parts(assignment)
+        if equals and slot and bank in _FLAGS:
+            if value.strip().lower() not in ("true", "false"):
+                raise UsageError(f"in '{excerpt(assignment)}', the value must be true or false")
+            getattr(state, _FLAGS[bank])[as_key(slot)] = value.strip().lower() == "true"
+        elif equals and slot and bank in _NUMBERS:
+            getattr(state, _NUMBERS[bank])[as_key(slot)] = _number(value, assignment)
+        elif equals and slot and bank == "string":
+            state.strings[as_key(slot)] = string_in(assignment)
+        elif equals and not slot and bank in _COUNTS:
+            setattr(state, bank, _number(value, assignment))
+        elif equals and not slot and bank in _LISTS:
+            setattr(state, bank, _ids(value))
+        else:
+            examples = "flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2"
+            raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as {examples}")
+    return state
+
+
+def string_in(assignment: str) -> str:
+    """Read the value of `name = Wren` or `name = "Wren"`. Spaces at its ends need the quotes."""
+    value = assignment.partition("=")[2].strip()
+    if value.startswith("="):
+        raise UsageError(f"in '{excerpt(assignment)}', write one =, or put the value in quotes")
+    return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if _QUOTED.fullmatch(value) else value
+
+
+def slot_of(assignment: str) -> tuple[str, Key]:
+    """Return what an assignment sets, such as `("flag", 5)`."""
+    bank, slot, _, _ = _parts(assignment)
+    return bank, as_key(slot)
+
+
+def why_inapplicable(assignment: str, dialect: Dialect) -> str | None:
+    """Say why no script in a dialect could meet what a well-formed assignment sets."""
+    bank, slot, _, value = _parts(assignment)
+    for key in _ids(value) if bank in _LISTS else [as_key(slot)] if slot else []:
+        if bank == "quest" and key in QUESTS.split():
+            continue
+        if isinstance(key, str) and not dialect.names:
+            return f"the game's rules have only numbers, and '{excerpt(key)}' is a name"
+        if isinstance(key, str) and not is_name(key):
+            return f"'{excerpt(key)}' is neither a whole number nor a name"
+        if dialect.has_game_limits and bank in GAME_SLOTS and key not in range(GAME_SLOTS[bank]):
+            return f"the game has only {bank}.0 to {bank}.{GAME_SLOTS[bank] - 1}"
+        if dialect.has_game_limits and int(key) < 0:
+            return "the game's ids start at 0"
+    if bank in _NUMBERS or bank in _COUNTS:
+        number = _number(value, assignment)
+        if not dialect.holds(number):
+            return f"the value must fit in {dialect.integer_bits} bits"
+        if bank == "quest" and not OPEN <= number <= COMPLETED:
+            return "a quest is 0 (open), 1 (taken) or 2 (completed)"
+        if bank in _COUNTS and number < 0:
+            return "the value must be 0 or more"
+    return None
+
+
+def _parts(assignment: str) -> tuple[str, str, str, str]:
+    target, equals, value = assignment.partition("=")
+    bank, _, slot = target.strip().partition(".")
+    return bank, slot, equals, value
+
+
+def _ids(value: str) -> list[Key]:
+    return [as_key(each) for each in value.replace(",", " ").split()]
+
+
+def _number(value: str, assignment: str) -> int:
+    number = read_integer(value)
+    if number is None:
+        raise UsageError(f"in '{excerpt(assignment)}', the value must be a whole number")
+    return number
+
+
+_EMPTY: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0}
+_HasBody = TypeVar("_HasBody", tree.Node, tree.Item, tree.Clause)
+_BANKS = ("flag.", "var.", "string.")
+
+
+def stand_ins(story: Story) -> dict[str, Callable[..., Value]]:
+    """For each function of the host, make one that gives false, 0, "" or an enum's first case."""
+
+    def giving(kind: str | None) -> Callable[..., Value]:
+        cases = story.enums[kind].cases.values() if kind and kind in story.enums else ()
+        value = next(iter(cases), _EMPTY.get(kind, ""))
+        return lambda *arguments: value
+
+    return {name: giving(signature.result) for name, signature in story.functions.items()}
+
+
+def evaluator_for(story: Story, assignments: Iterable[str]) -> Evaluator:
+    variables = Variables(story_state(story, assignments), lambda assignment: None)
+    return Evaluator(story, variables, stand_ins(story), 0, 0)
+
+
+def with_members_titled(story: Story) -> Story:
+    """Let each node of a group be started by its `name`, whatever its conditions."""
+    members = {name: (replace(node, when=()),) for name, node in story.nodes.items() if node.when}
+    return replace(story, titles={**story.titles, **members})
+
+
+def without_jumps(story: Story) -> Story:
+    """Stop at each jump, so that showing every node does not show those after it again."""
+
+    def cut(statement: tree.Statement) -> tree.Statement:
+        match statement:
+            case tree.Jump(detour=False):
+                return tree.Stop(statement.span)
+            case tree.Options(items) | tree.LineGroup(items):
+                return replace(statement, items=tuple(map(with_cuts, items)))
+            case tree.If(clauses):
+                return replace(statement, clauses=tuple(map(with_cuts, clauses)))
+        return statement
+
+    def with_cuts(holder: _HasBody) -> _HasBody:
+        return replace(holder, body=tuple(map(cut, holder.body)))
+
+    nodes = {name: with_cuts(node) for name, node in story.nodes.items()}
+    titles = {
+        title: tuple(replace(node, body=nodes[node.name].body) for node in group)
+        for title, group in story.titles.items()
+    }
+    return replace(story, nodes=nodes, titles=titles)
+
+
+def story_state(story: Story, assignments: Iterable[str]) -> State:
+    """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type."""
+    state = State()
+    for assignment in assignments:
+        name = variable_of(assignment)
+        where = f"in '{excerpt(assignment)}'"
+        if "=" not in assignment:
+            raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as gold=12")
+        if (variable := story.declarations.get(name)) is None:
+            hint = Speller(story.declarations).hint(name)
+            raise UsageError(f"{where}, the story has no variable ${excerpt(name)}{hint}")
+        if variable.formula:
+            raise UsageError(f"{where}, ${name} is worked out from others; set those")
+        value = _value(string_in(assignment), variable, story, where)
+        if isinstance(value, bool):
+            state.flags[name] = value
+        elif isinstance(value, str):
+            state.strings[name] = value
+        else:
+            state.vars[name] = int(value) if value.is_integer() else value
+    return state
+
+
+def variable_of(assignment: str) -> str:
+    name = assignment.partition("=")[0].strip().removeprefix("$")
+    return name.partition(".")[2] if name.startswith(_BANKS) else name
+
+
+def _value(word: str, variable: Declaration, story: Story, where: str) -> Value:
+    if enum := story.enums.get(variable.type):
+        if (case := word.rpartition(".")[2]) not in enum.cases:
+            raise UsageError(f"{where}, the value must be one of {', '.join(enum.cases)}")
+        return enum.cases[case]
+    if variable.type == BOOL:
+        if word.lower() not in ("true", "false"):
+            raise UsageError(f"{where}, the value must be true or false")
+        return word.lower() == "true"
+    if variable.type != NUMBER:
+        return word
+    if (number := read_decimal(word)) is None:
+        raise UsageError(f"{where}, the value must be a number")
+    return float(number)

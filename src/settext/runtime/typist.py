@@ -1,0 +1,352 @@
+"""Types passages against time. Where it has come to is an offset.
+
+Time is only ever handed in. Each letter and mark falls due a fixed time after the one before, so
+the result does not depend on how time is sliced into frames.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+
+from settext.fonts.segments import graphemes
+from settext.layout.box import Area, Box, layout
+from settext.layout.passage import Look, Passage
+from settext.markup.events import Event
+from settext.runtime.bubbles_and_prompts import Bubble
+from settext.runtime.history import History
+from settext.runtime.marks import (
+    BUBBLES_KEPT,
+    CloseBubbles,
+    HistoryLock,
+    Mark,
+    OpenBubble,
+    Pause,
+    Signal,
+    effect_name,
+)
+from settext.runtime.state import Change
+from settext.runtime.writer import Draft
+
+PUNCTUATION_PAUSE = 0.15
+
+Log = list[Event | Box | Bubble]
+"""What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
+
+_INSTANT = 1e-9
+_EARLY = 1e-6  # More than an instant and any rounding.
+_LONGEST_GRAPHEME = 32
+_TAKES_NO_TIME = frozenset(" \n\u2028\u2029\u00ad\u200b")
+
+
+@dataclass
+class Progress:
+    """All that typing has come to, apart from its passage. No layout changes any of it."""
+
+    offset: int = 0
+    confirmed: int = 0
+    """The player has asked to go on from the letters before this offset."""
+    now: float = 0.0
+    due: float = 0.0
+    delay_is_forced: bool = False
+    reading_time: float = 0.0
+    """What was left of a forced delay when a smaller box put the last letters out of sight."""
+    skipping: bool = False
+    may_skip: bool = True
+    unread: bool = False
+    look: Look = field(default_factory=Look)
+    locked_by: str | None = None
+    letters_typed: int = 0
+    bubbles: dict[int, tuple[OpenBubble, float]] = field(default_factory=dict)
+    """By number, each with the time at which it opened."""
+    awaited_bubbles: tuple[int, ...] = ()
+    """Those that close when the current delay is over, even if `settle` cuts it short."""
+    settled_bubbles: int = 0
+    """Those with a lower number show whole, since `settle` has typed them."""
+    clearings: int = 0
+    """How many passages came before this one, empty ones too."""
+    effects: dict[str, int] = field(default_factory=dict)
+    """By `effect_name`, how many marks of this passage have happened."""
+
+
+class Typist:
+    def __init__(self, area: Area, bubble_area: Area, progress: Progress, draft: Draft) -> None:
+        self.progress = progress
+        self.draft = draft
+        """The live passage, as far as the interpreter has really come."""
+        self.marks_passed = 0
+        self.forecast: tuple[Draft, Passage] | None = None
+        """The last draft, and what it is expected to grow into."""
+        self.is_last_stretch = False
+        self._area, self._bubble_area = area, bubble_area
+        self._bubbles: dict[int, Bubble] = {}
+        self._resumed_at = -1
+        self._boxes: list[Box] = []
+        self._index = 0
+        self.lay_out()
+
+    def lay_out(self, *, keeping_letters: bool = False) -> None:
+        """Lay the live passage out, and find the first box that the player is not done with."""
+        draft, offset = self.draft, self.progress.offset
+        is_forecast = self.forecast and self.forecast[0] is draft
+        shown = [*self.earlier_boxes, self.box] if keeping_letters and offset else []
+        self.passage = self.forecast[1] if self.forecast and is_forecast else draft.passage()
+        self._boxes = layout(self.passage, self._area, shown)
+        self._pauses: Container[int] | None = None
+        if not shown:
+            # At a cut, typing is in the earlier box until the player has read that.
+            is_past_cut = not self.progress.unread and offset < draft.length
+            starts = [box.lines[0].start for box in self._boxes[1:]]
+            self._index = bisect_left(starts, offset + is_past_cut)
+            unconfirmed = self.passage.content[self.progress.confirmed : offset].lstrip()
+            if unconfirmed:
+                self._index = min(self._index, bisect_right(starts, offset - len(unconfirmed)))
+            self._typed_at: dict[int, float] = {}
+        self._enter_box()
+
+    def _enter_box(self) -> None:
+        later = self._boxes[self._index + 1 : self._index + 2]
+        self._next_box_at = later[0].lines[0].start if later else math.inf
+        self._offsets: list[int] = []
+
+    # What shows.
+
+    @property
+    def earlier_boxes(self) -> list[Box]:
+        return self._boxes[: self._index]
+
+    @property
+    def box(self) -> Box:
+        offset, lines = self.progress.offset, self._boxes[self._index].lines
+        count = len(lines)
+        while count and not lines[count - 1].start < min(offset, lines[count - 1].end):
+            count -= 1
+        begun = (*lines[: count - 1], lines[count - 1].typed_up_to(offset)) if count else ()
+        look, area = self.progress.look, self._area
+        if begun and (area.insets or self.is_behind):
+            own = self._boxes[self._index].look
+            # A later speaker neither takes these words over, nor stands on them.
+            if self.is_behind or area.sides_for(own.speaker) != area.sides_for(look.speaker):
+                look = own._replace(hidden=look.hidden)
+        return Box(begun, area, look)
+
+    @property
+    def box_as_read(self) -> Box:
+        """With the look of its last letter: a speaker named after that belongs to the next box."""
+        box = self.box
+        if box.is_empty:
+            return box
+        line = next(line for line in reversed(box.lines) if line.text)
+        return box._replace(look=self.passage.look_before(line.start + len(line.text)))
+
+    def bubbles(self, speed: float) -> list[Bubble]:
+        now, opened = self.progress.now, self.progress.bubbles
+        self._bubbles = {
+            number: self._bubbles.get(number) or Bubble.of(mark, self._bubble_area)
+            for number, (mark, since) in opened.items()
+            if mark.seconds is None or now < since + mark.seconds
+        }
+        settled = self.progress.settled_bubbles
+        return [
+            each.at(now - opened[number][1], None if number < settled else speed)
+            for number, each in self._bubbles.items()
+        ]
+
+    def still_until(self, speed: float, *, is_waiting: bool) -> float:
+        """Return a time just before the next letter or mark is due, or a bubble changes."""
+        progress = self.progress
+        times = [math.inf if is_waiting else progress.due]
+        for bubble in self.bubbles(speed) if progress.bubbles else ():
+            mark, since = progress.bubbles[bubble.number]
+            ends = [until for _, until in mark.passages[:-1] if progress.now - since < until]
+            times += [since + end for end in (*ends, mark.seconds) if end is not None]
+            if bubble.typed_to is not None:
+                times.append(progress.now)
+        return min(times) - _EARLY
+
+    def letter_age(self, index: int) -> float:
+        if not self._offsets:
+            self._offsets = [at for line in self._boxes[self._index].lines for at in line.offsets]
+        typed_at = self._typed_at.get(self._offsets[index]) if index < len(self._offsets) else None
+        return math.inf if typed_at is None else self.progress.now - typed_at
+
+    # Typing.
+
+    @property
+    def is_at_box_end(self) -> bool:
+        """Whether the passage goes on in a further box from here."""
+        return self._next_box_at <= self.progress.offset and self._next_box_at < self.draft.length
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether letters that were typed lie in further boxes, since the box has shrunk."""
+        return self._next_box_at < self.progress.offset
+
+    @property
+    def has_caught_up(self) -> bool:
+        """Whether all that the interpreter has written is typed, and its last box shows."""
+        return self.has_typed_all and not self.is_behind
+
+    @property
+    def has_typed_all(self) -> bool:
+        """Whether all that the interpreter has written is typed."""
+        draft = self.draft
+        is_typed = self.progress.offset >= draft.length and self.marks_passed == len(draft.marks)
+        return is_typed and not draft.following
+
+    def play(
+        self,
+        apply: Callable[[Change], None],
+        history: History,
+        log: Log,
+        speed: float,
+        *,
+        instant: bool,
+    ) -> bool:
+        """Play what is due. Return whether typing has caught up, or waits at a full box."""
+        progress = self.progress
+        while True:
+            if self.is_behind:
+                self._pass_end_of_hold(apply, log)
+                if progress.unread:
+                    return True
+                self.turn_page(history, log)
+                continue
+            if progress.reading_time:
+                progress.due += progress.reading_time
+                progress.reading_time, progress.delay_is_forced = 0.0, True
+            if instant or (progress.skipping and not progress.delay_is_forced):
+                progress.due = min(progress.due, progress.now)
+            elif progress.due > progress.now + _INSTANT:
+                return False
+            progress.delay_is_forced = False
+            if progress.awaited_bubbles:
+                self._close_bubbles(CloseBubbles(progress.awaited_bubbles))
+                progress.awaited_bubbles = ()
+            draft, offset = self.draft, progress.offset
+            marks = draft.marks
+            mark_at = marks[self.marks_passed][0] if self.marks_passed < len(marks) else math.inf
+            # Marks at a cut belong to the next box, unless a wait ended right there.
+            if mark_at <= offset and (offset == self._resumed_at or not self.is_at_box_end):
+                self.marks_passed += 1
+                self._pass_mark(marks[self.marks_passed - 1][1], apply, log)
+            elif self.is_at_box_end:
+                if progress.unread:
+                    return True
+                self.turn_page(history, log)
+            elif offset < draft.length:
+                end = int(min(mark_at, self._next_box_at, draft.length))
+                self._type(end, speed, at_once=instant or progress.skipping)
+            elif draft.following:
+                self._put_box_away(history, log)
+                if draft.look:
+                    history.keep_passage(self.passage)
+                self.draft, self.marks_passed, self._resumed_at = draft.following, 0, -1
+                progress.offset, progress.confirmed, progress.effects = 0, 0, {}
+                progress.clearings += 1
+                self.lay_out()
+            else:
+                return True
+
+    def _pass_end_of_hold(self, apply: Callable[[Change], None], log: Log) -> None:
+        """Do now what follows a hold at once, or a save would stand before its end."""
+        marks = self.draft.marks
+        while self.marks_passed < len(marks):
+            offset, mark = marks[self.marks_passed]
+            if offset != self._resumed_at or isinstance(mark, Pause | CloseBubbles):
+                return
+            self.marks_passed += 1
+            self._pass_mark(mark, apply, log)
+
+    def turn_page(self, history: History, log: Log) -> None:
+        progress, start = self.progress, int(self._next_box_at)
+        self._put_box_away(history, log)
+        self._index += 1
+        self._enter_box()
+        progress.confirmed = max(progress.confirmed, start)
+        progress.unread = bool(self.passage.content[start : progress.offset].strip())
+
+    def _put_box_away(self, history: History, log: Log) -> None:
+        if not (box := self.box_as_read).is_empty:
+            log.append(box)
+            history.keep_box(box)
+        self.progress.unread = False
+
+    def _pass_mark(self, mark: Mark, apply: Callable[[Change], None], log: Log) -> None:
+        progress = self.progress
+        if name := effect_name(mark):
+            progress.effects[name] = progress.effects.get(name, 0) + 1
+        if isinstance(mark, Look):
+            progress.look = mark
+        elif isinstance(mark, Change):
+            apply(mark)
+        elif isinstance(mark, Event):
+            log.append(mark)
+        elif isinstance(mark, Pause):
+            progress.due += mark.seconds
+            progress.delay_is_forced = mark.forced
+            progress.skipping &= not mark.stops_skip
+        elif isinstance(mark, Signal):
+            progress.skipping = False
+            progress.may_skip &= mark is not Signal.NO_SKIP
+        elif isinstance(mark, HistoryLock):
+            progress.locked_by = progress.locked_by or mark.reason
+        elif isinstance(mark, OpenBubble):
+            progress.bubbles[mark.number] = mark, progress.due
+            progress.bubbles.pop(mark.number - BUBBLES_KEPT, None)
+            self._bubbles[mark.number] = bubble = Bubble.of(mark, self._bubble_area)
+            self._bubbles.pop(mark.number - BUBBLES_KEPT, None)
+            log.append(bubble)
+        elif isinstance(mark, CloseBubbles):
+            self._close_bubbles(mark)
+
+    def _close_bubbles(self, mark: CloseBubbles) -> None:
+        progress = self.progress
+        for number in progress.bubbles.keys() & mark.numbers:
+            bubble, since = progress.bubbles[number]
+            if mark.wait:
+                progress.due = max(progress.due, since + (bubble.seconds or 0))
+                progress.delay_is_forced, progress.awaited_bubbles = True, mark.numbers
+            else:
+                del progress.bubbles[number]
+
+    def _type(self, end: int, speed: float, at_once: bool) -> None:
+        """Type the next grapheme, or all up to `end`."""
+        progress, passage = self.progress, self.passage
+        start, text = progress.offset, passage.content
+        if not at_once:
+            run, run_end = passage.run_and_end_at(start)
+            end = min(end, run_end)
+            seconds = 0.0 if run.style.single else run.style.seconds_per_letter
+            if seconds and not run.ruby:
+                end = start + len(graphemes(text[start : min(start + _LONGEST_GRAPHEME, end)])[0])
+            if seconds and text[start:end] not in _TAKES_NO_TIME:
+                self._typed_at.update(dict.fromkeys(range(start, end), progress.due))
+                progress.letters_typed += 1
+                seconds *= end - start if run.ruby else 1
+                progress.due += (seconds + PUNCTUATION_PAUSE * self._pauses_at(end)) / speed
+        progress.offset = end
+        progress.unread |= not text[start:end].isspace()
+
+    def _pauses_at(self, offset: int) -> bool:
+        draft = self.draft
+        # The game leaves out the pause on the last two letters of the string.
+        is_ending = self.is_last_stretch and self.marks_passed == len(draft.marks)
+        if is_ending and not draft.following and offset + 1 >= draft.length:
+            return False
+        if self._pauses is None:
+            self._pauses = self._area.typesetter.pauses(self.passage, self._area.language)
+        return offset in self._pauses
+
+    def resume(self, *, by_player: bool) -> None:
+        """Note that a wait is over."""
+        progress = self.progress
+        if self.has_caught_up or not by_player:
+            self._resumed_at = progress.offset
+            progress.may_skip |= by_player
+        if by_player:
+            progress.confirmed = int(min(progress.offset, self._next_box_at))
+            progress.unread = progress.skipping = False
+            progress.bubbles = {
+                number: each for number, each in progress.bubbles.items() if each[0].seconds is None
+            }

@@ -1,0 +1,156 @@
+"""Makes a translation's files from the source and a catalogue, and adds the breaks."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from enum import StrEnum
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from settext.check.fix.edits import Extents
+from settext.check.fix.fixer import Fixed, fixed_scripts
+from settext.core.errors import FileError
+from settext.core.files import as_unicode, read_bytes
+from settext.core.source import Key, Place
+from settext.script.editing import changed_lines, file_with
+from settext.script.roles import with_roles_of
+from settext.script.script import Script
+from settext.translation.applying import Woven, translated_lines
+from settext.translation.build.target import File, Target
+from settext.translation.catalog import is_name_id
+from settext.translation.pairing import PairedCatalog
+from settext.translation.units import Unit
+
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+class Status(StrEnum):
+    """What became of a unit. All but the first keep the source's words."""
+
+    TRANSLATED = "translated"
+    EMPTY = "empty"
+    FOR_REVIEW = "for review"
+    FAULTY = "faulty"
+
+
+class Built(NamedTuple):
+    files: dict[Path, bytes]
+    counts: Counter[Status]
+    faults: list[tuple[str, FileError]]
+    """The id of each faulty unit, and the first thing that is wrong with it."""
+    unused: int
+    """Translations of words that the source does not have."""
+    fixed_lines: int
+    overflows: int
+    """Those that no break mends."""
+
+
+def build(
+    target: Target, catalog: PairedCatalog, progress: Progress, *, fix: bool, only_changed: bool
+) -> Built:
+    translation = _Translation(catalog)
+    for file in progress(target.files, "translating"):
+        translation.add(file)
+    scripts, fixed_lines, overflows = translation.scripts, 0, 0
+    if fix:
+        fixed, _, overflows = with_breaks(
+            target.files, scripts, translation.extents, progress, only_changed=only_changed
+        )
+        fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
+        scripts = scripts | fixed
+    encoding = target.files[0].source.script.encoding
+    copies = () if only_changed else target.copies.items()
+    files = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copies}
+    for path, source, _ in target.files:
+        changes = changed_lines(source.script, scripts[source.script.path])
+        if changes or not only_changed:
+            files[path] = file_with(source.script, changes, in_unicode=True)
+    counts, faults = translation.counts, translation.faults
+    unused = sum(not is_name_id(each.id) for each in catalog.unused().values())
+    return Built(files, counts, faults, unused, fixed_lines, overflows)
+
+
+class _Translation:
+    def __init__(self, catalog: PairedCatalog) -> None:
+        self.scripts: dict[str, Script] = {}
+        self.extents: dict[str, Extents] = {}
+        """By path, where the translated words stand."""
+        self.counts: Counter[Status] = Counter()
+        self.faults: list[tuple[str, FileError]] = []
+        self._catalog = catalog
+
+    def add(self, file: File) -> None:
+        script = file.source.script
+        lines = list(translated_lines(script, self._catalog, file.source.binder))
+        for _, units, woven in lines:
+            self.counts.update(
+                self._status(unit, woven) for unit in units if self._catalog.needs(unit)
+            )
+        by_id = {line.id: line.woven for line in lines}
+        self.scripts[script.path], self.extents[script.path] = woven_script(file, by_id)
+
+    def _status(self, unit: Unit, woven: Woven) -> Status:
+        entry = self._catalog.entry_for(unit)
+        if not entry or not entry.translation.strip():
+            return Status.EMPTY
+        if entry.needs_review:
+            return Status.FOR_REVIEW
+        if slips := woven.slips.get(unit.id):
+            place = entry.place or Place(self._catalog.path)
+            self.faults.append((unit.id, FileError(slips[0].message, place)))
+            return Status.FAULTY
+        return Status.TRANSLATED
+
+
+def woven_script(file: File, lines: Mapping[Key, Woven]) -> tuple[Script, Extents]:
+    """Return a file's script with these lines, and where their translated words stand."""
+    script = file.source.script
+    texts = {key: lines[key].text if key in lines else script.source(key).text for key in script}
+    if script.is_toml:
+        named = {key: script.source(key)._replace(text=text) for key, text in texts.items()}
+        translated = script.with_lines(named)
+    else:
+        translated = script.with_lines(list(texts.values()))
+    translated.settings = file.shown.script.settings
+    extents = ((at, unit_extents(lines[key])) for at, key in enumerate(script) if key in lines)
+    return with_roles_of(script, translated), {at: [*it.values()] for at, it in extents if it}
+
+
+def unit_extents(woven: Woven) -> dict[str, tuple[int, int]]:
+    """Return where each translation starts and ends, with the numbered commands inside it."""
+    found: dict[str, tuple[int, int]] = {}
+    for origin, following in pairwise(woven.origins):
+        if origin.unit:
+            start, _ = found.get(origin.unit.id, (origin.start, 0))
+            found[origin.unit.id] = start, following.start
+    return found
+
+
+def with_breaks(
+    files: Iterable[File],
+    scripts: Mapping[str, Script],
+    extents: Mapping[str, Extents],
+    progress: Progress = lambda each, doing: each,
+    *,
+    only_changed: bool = False,
+    starts: Collection[tuple[str, Key]] | None = None,
+) -> Fixed:
+    """In its own slot, the source's text stays as its authors left it. In another, all may move."""
+    Script.join(scripts)
+    setups, only = [], {}
+    for _, source, shown in files:
+        path = source.script.path
+        # Breaks alone would ship a file of the source's words over the slot's own.
+        is_shipped = not only_changed or extents[path]
+        is_moved = is_shipped and source.script.folder and shown.area.slot != source.area.slot
+        if not is_moved:
+            only[path] = extents[path]
+        if shown.rules.typesetter.can_overflow and (is_moved or only[path]):
+            setups.append(shown._replace(script=scripts[path]))
+
+    def fail(error: FileError) -> None:
+        raise error
+
+    return fixed_scripts(
+        setups, fail, lambda each: progress(each, "adding breaks"), only, starts, wrap_rest=True
+    )

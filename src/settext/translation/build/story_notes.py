@@ -1,0 +1,54 @@
+"""A Yarn story's units as a catalogue's records."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from settext.markup.values import Role
+from settext.project.story_files import name_under
+from settext.runtime.setup import Setup
+from settext.script.cast import cast_of
+from settext.script.settings import Settings
+from settext.translation.build.notes import room_for
+from settext.translation.records import Briefing, Record
+from settext.translation.units import NAME_ROOM
+from settext.yarn.line_parser import RawText, Slot, pieces_of
+from settext.yarn.translation import source_of
+from settext.yarn.tree import Story, Variable
+from settext.yarn.units import StoryUnit, as_in_table, units_of
+
+
+def story_records(
+    story: Story, root: Path, shown: Setup, settings: Settings, *, is_table: bool
+) -> Iterator[Record]:
+    """Yield a story's units, untranslated. Bad markup is raised, since none could translate it."""
+    box = room_for(Role.BOX, shown)
+    names = cast_of(settings).names
+    files = {each: name_under(root, Path(each)) for each in story.paths}
+    for unit in units_of(story, splits_speakers=not is_table, names=names).values():
+        line, source = unit.line, unit.line.span.source
+        pieces = [] if unit.is_name else pieces_of(RawText.of(line))
+        slots = [piece for piece in pieces if isinstance(piece, Slot)]
+        room = NAME_ROOM if unit.is_name else "option, one short line"
+        words = as_in_table(unit.text)
+        briefing = Briefing(
+            speaker=unit.speaker,
+            room=room if unit.is_name or unit.is_option else box,
+            file=files[source.path],
+            line=source.line,
+            placeholders=tuple(f"{{{slot.number}}}" for slot in slots),
+            node=story.nodes[line.node].title,
+            words=words,
+            comment="" if unit.is_name else comment_on(unit),
+        )
+        yield Record(unit.id, source_of(unit, is_table), briefing=briefing)
+
+
+def comment_on(unit: StoryUnit) -> str:
+    """Say what the values are, and pass on the writer's tags and comment."""
+    line = unit.line
+    values = [
+        f"{{{number}}} is ${value.name}"
+        for number, value in enumerate(line.values)
+        if isinstance(value, Variable)
+    ]
+    return "; ".join(filter(None, [*values, *(f"#{tag}" for tag in line.tags), line.comment]))

@@ -1,0 +1,196 @@
+"""Settles what a build reads, where each file goes, and the slot and language that it is for."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from settext.bugfables.folders import (
+    folder_around,
+    folders_within,
+    is_game_folder_name,
+    slot_around,
+)
+from settext.core.errors import UsageError
+from settext.core.files import real_path
+from settext.core.languages import GAME_LANGUAGES, language_tag, slot_number
+from settext.project.discovery import Reason, Targets, guarding_setup
+from settext.runtime.setup import Options, Setup
+from settext.script.script import Script, is_story
+from settext.script.settings import Settings, find_settings
+from settext.translation.build.destination import Destination
+from settext.translation.catalog import Catalog
+from settext.translation.pairing import PairedCatalog, paired
+from settext.translation.records import Document
+from settext.translation.units import Name, names_in, units_of
+
+if TYPE_CHECKING:
+    from settext.yarn.tree import Story
+
+
+class File(NamedTuple):
+    path: Path
+    """Where its translation goes."""
+    source: Setup
+    shown: Setup
+    """The same script, as its translation will be shown."""
+
+
+class Target(NamedTuple):
+    files: list[File]
+    copies: dict[Path, Path]
+    """By where it goes, each text file that is not known to be a script. A game may read it."""
+    passed_over: dict[Path, Reason]
+    destination: Destination
+
+    def paired(self, catalog: Catalog, options: Options) -> PairedCatalog:
+        sources = [each.source for each in self.files]
+        units = [each[:2] for each in names_shown(sources, options).values()]
+        units += (unit[:2] for each in sources for unit in units_of(each.script, each.binder))
+        return paired(catalog, units, sources[0].script, sources[0].binder)
+
+
+def target_of(
+    source: Path,
+    out: Path,
+    options: Options,
+    *,
+    catalog: Catalog,
+    encoding: str | None = None,
+    base: str | None = None,
+) -> Target:
+    """The catalogue gives the language, and the settings if there are none around `out`."""
+    is_folder, root = os.path.isdir(source), source
+    out = _place_of_part(source, out)
+    if not is_folder:
+        out = out / source.name if os.path.isdir(out) else out
+        if (out.suffix.lower() == ".toml") != (source.suffix.lower() == ".toml"):
+            raise UsageError(f"{source.name} is built in its own format, so -o must end like it")
+    settings = find_settings(out if is_folder else out.parent, base)
+    settings = settings if settings.path else find_settings(Path(catalog.path).parent, base)
+    slot = _named_slot(options, out, settings)
+    for folder in folders_within(source)[:1] if is_folder else ():
+        if real_path(source) in real_path(folder.path).parents:  # A data folder's first language.
+            root, slot = folder.path, slot or folder.slot
+            is_moved = slot != folder.slot
+            if not slot_around(out):  # Else it names the language's folder already.
+                out /= f"Dialogues{slot_number(slot)}" if slot and is_moved else root.name
+
+    def place(file: Path) -> Path:
+        return out / file.relative_to(root) if is_folder else out
+
+    targets = Targets(encoding, base=base)
+    targets.add(root)
+    targets.require_any(root)
+    language = options.get("language") or catalog.language
+    chosen: Options = {**options, "language": language, "slot": slot}
+    # All are opened first, so that each knows the tables that it takes words from.
+    scripts = {path: opener() for path, opener in targets.openers.items()}
+    files = [File(place(path), *setups_of(it, chosen, settings)) for path, it in scripts.items()]
+    others = targets.passed_over
+    copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
+    bases = filter(None, (settings.base, files[0].source.script.settings.base))
+    destination = Destination(out, root, protected=[source, *targets.openers, *bases])
+    return Target(files, copies, others, destination)
+
+
+def _place_of_part(source: Path, out: Path) -> Path:
+    """Return where a part of a language goes, if `out` is the folder of a whole one."""
+    inner = source / "any file" if os.path.isdir(source) else source
+    language = os.path.exists(source) and folder_around(inner)
+    is_named = is_game_folder_name(out.name) and out.name.lower() != "maps"
+    if language and (is_named or os.path.isdir(out / "Maps")):
+        part = Path(os.path.relpath(source, language.path))
+        return out if ".." in part.parts else out / part  # A link may lead into it.
+    return out
+
+
+def trial_target(
+    source: Path, catalog: Catalog, options: Options, encoding: str | None, base: str | None
+) -> Target:
+    """Settle a build that is not written, as if it went beside the catalogue."""
+    is_inside = real_path(source) in real_path(Path(catalog.path)).parents
+    out = Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}")
+    return target_of(source, out, options, catalog=catalog, encoding=encoding, base=base)
+
+
+def setups_of(script: Script, options: Options, own: Settings) -> tuple[Setup, Setup]:
+    """Return how a script is read, and how its translation is shown under its `own` settings."""
+    own_slot = script.folder.slot if script.folder else None
+    shown = script.beside({})
+    shown.settings = _over(script.settings, own)
+    language = options.get("language")
+    if language is None:
+        language = shown.settings.options.get("language")
+    slot = options.get("slot")
+    if not slot and language is not None:
+        # A language that the game lacks takes the place of the one that it is made from.
+        slot = language if language_tag(language) in GAME_LANGUAGES else own_slot
+    setup = guarding_setup(shown, {**options, "language": language, "slot": slot})
+    return guarding_setup(script, {"rules": setup.rules.name}), setup
+
+
+def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
+    """Return the speakers' names. They go by the rules that a script plays under, not a check's."""
+    return names_in(
+        (each.script, each.binder)
+        for each in sources
+        if not each.script.folder
+        and Setup.of(script=each.script, rules=options.get("rules")).rules.shows_names
+    )
+
+
+def _over(source: Settings, own: Settings) -> Settings:
+    """Return the destination's settings over the source's, whose language is not the target's."""
+    if own.path in (None, source.path):
+        return source
+    kept = {name: each for name, each in source.options.items() if name not in ("language", "slot")}
+    commands = {**kept.get("commands", {}), **own.options.get("commands", {})}
+    return own._replace(
+        options={**kept, **own.options, "commands": commands},
+        check=own.check or source.check,
+        game_fonts={**source.game_fonts, **own.game_fonts},
+    )
+
+
+def _named_slot(options: Options, out: Path, settings: Settings) -> str | None:
+    by_name, given = slot_around(out), options.get("slot")
+    wanted = given if given is not None else by_name or settings.options.get("slot")
+    if wanted is None:
+        return None
+    slot = Setup.of(slot=wanted, rules="game").area.slot
+    if by_name and slot != by_name:
+        raise UsageError(f"{out} is in slot {slot_number(by_name)}, and --slot says {given}")
+    return slot
+
+
+def settings_at(path: Path, base: str | None) -> Settings:
+    return find_settings(path if os.path.isdir(path) else path.parent, base)
+
+
+def names_story(path: Path, base: str | None) -> bool:
+    return is_story(path, settings_at(path, base))
+
+
+def story_and_setup(
+    path: Path,
+    catalog: str,
+    document: Document,
+    options: Options,
+    encoding: str | None,
+    base: str | None,
+) -> tuple["Story", Path, Setup]:
+    """Return the whole story that a path is part of, and the folder that its files are named from.
+
+    The setup says how its translation is shown, under the settings by its catalogue.
+    """
+    from settext.check.stories import ReadStory
+    from settext.project.story_files import story_at, with_catalogued
+
+    found = story_at(path)
+    files, root = with_catalogued(found, (each.file for each in document.records if each.file))
+    whole = found._replace(project=found.project._replace(files=files))
+    script = ReadStory.of(whole, whole.sources(encoding)).playable()
+    settings = find_settings(Path(catalog).parent, base)
+    options = {**options, "rules": options.get("rules", "fit")}
+    return script.story, root, setups_of(script, options, settings)[1]

@@ -1,0 +1,436 @@
+"""Reads a translation that exists as script files, unit by unit."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise, takewhile
+from typing import NamedTuple
+
+from settext.core.alignment import align
+from settext.core.errors import SetTextError
+from settext.core.matching import Verdict
+from settext.core.source import Key, Place, Source
+from settext.markup.binding import Binder
+from settext.markup.tokens import Command, tokenize
+from settext.markup.values import Nested, Role
+from settext.script.roles import with_roles_of
+from settext.script.script import Script
+from settext.script.texts import field_uses
+from settext.translation.errors import wording
+from settext.translation.line_pairs import line_pairs
+from settext.translation.records import Record
+from settext.translation.units import Unit, file_name, units_in_line
+from settext.translation.vocabulary import Part, part_of
+
+NEXT = "|next|"
+
+_LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
+_VALUE = re.compile(r"\|(s?string|var|call|menu|button|icon|currency)\b", re.IGNORECASE)
+_COMMAND = re.compile(r"(\|[^|]*\|)")
+_COLOR = re.compile(r"\|color,([^|]*)\|", re.IGNORECASE)
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
+_SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
+_NEARBY = 12
+"""How many of a translation's breaks are tried for one of the source's."""
+
+
+def bare(text: str) -> str:
+    """Return a text without spaces and line breaks, for comparing."""
+    return "".join("".join(_split(text, _LINE)).split())
+
+
+def _split(text: str, command: re.Pattern[str]) -> list[str]:
+    """Split at a command, and not at a word that stands between two others."""
+    parts: list[list[str]] = [[]]
+    for token in _COMMAND.split(text):
+        if command.fullmatch(token):
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return ["".join(each) for each in parts]
+
+
+def joined(parts: Sequence[str]) -> str:
+    """Join what a break divided, with a space where the language has one."""
+    result, last = [], ""
+    for part in parts:
+        words = _as_shown(part)
+        first = words[:1]
+        is_tight = last in "-—/" or _UNSPACED.search(last + first)
+        if first.strip() and last.strip() and not is_tight:
+            result.append(" ")
+        result.append(part.lstrip(" ") if last == " " else part)
+        last = words[-1:] or last
+    return "".join(result)
+
+
+def _as_shown(text: str) -> str:
+    """Return a text with a letter for each value, a space for each break, and no other command."""
+    return _COMMAND.sub(
+        lambda found: "x" if _VALUE.match(found[0]) else " " * found[0].endswith("line|"), text
+    )
+
+
+class _Break(NamedTuple):
+    command: str
+    share: float
+    """Of the text, before it."""
+    follows_space: bool
+    is_midway: bool
+
+    def distance(self, other: "_Break") -> float:
+        spacing = 0.6 * (self.follows_space != other.follows_space)
+        ending = 0.2 * (self.is_midway != other.is_midway)
+        return abs(self.share - other.share) + spacing + ending + (self.command != other.command)
+
+
+def _breaks(text: str) -> list[_Break]:
+    parts = _split(text, _LINE)
+    commands = (token for token in _COMMAND.findall(text) if _LINE.fullmatch(token))
+    ends = list(accumulate(len(bare(part)) for part in parts))
+    return [
+        _Break(command, end / (ends[-1] or 1), _ends_in_space(part), _ends_midway(part))
+        for command, part, end in zip(commands, parts, ends, strict=False)
+    ]
+
+
+def without_layout_lines(translation: str, source: str) -> str:
+    """Where the source has breaks, keep their likes, and any other that looks deliberate."""
+    parts, found, wanted = _split(translation, _LINE), _breaks(translation), _breaks(source)
+    if len(found) <= len(wanted):
+        return translation
+    kept = {
+        at
+        for at, each in enumerate(found)
+        if wanted and bare(parts[at]) and not (each.follows_space or each.is_midway)
+    }
+    start = 0
+    for number, model in enumerate(wanted):
+        free = range(start, len(found) - len(wanted) + number + 1)[:_NEARBY]
+        best = min((found[at].distance(model), at) for at in free)[1]
+        kept.add(best)
+        start = best + 1
+    cuts = sorted(kept)
+    lines = [joined(parts[a + 1 : b + 1]) for a, b in pairwise([-1, *cuts, len(found)])]
+    commands = [*(found[at].command for at in cuts), ""]
+    return "".join(line + command for line, command in zip(lines, commands, strict=True)).strip()
+
+
+def _ends_in_space(text: str) -> bool:
+    return _as_shown(text).endswith(" ")
+
+
+def with_boxes_joined(translation: str, source: str) -> tuple[str, bool]:
+    """Leave as many `next`s as the source has. Also say whether it is certain which to leave."""
+    pattern = re.compile(re.escape(NEXT), re.IGNORECASE)
+    boxes, wanted = _split(translation, pattern), _split(source, pattern)
+    if len(boxes) <= len(wanted):
+        return translation, len(boxes) == len(wanted)
+    cuts, is_certain = _true_cuts(boxes, wanted)
+    groups = [boxes[start:end] for start, end in pairwise([0, *cuts, len(boxes)])]
+    colors = set(_COLOR.findall(source))
+    return NEXT.join(joined(_in_one_box(group, colors)) for group in groups), is_certain
+
+
+def _true_cuts(boxes: list[str], wanted: list[str]) -> tuple[list[int], bool]:
+    """Return the boxes at which the source's boxes start."""
+    if len(wanted) == 1:
+        return [], True
+    # `fix` cuts after a space, and a cut within a sentence is hardly the source's. Nor was a cut
+    # added where there are no words on one side.
+    for seems_added in (_ends_in_space, _ends_midway):
+        kinds = [
+            [
+                at
+                for at in range(1, len(side))
+                if not (seems_added(side[at - 1]) and bare(_COMMAND.sub("", side[at])))
+            ]
+            for side in (boxes, wanted)
+        ]
+        if len(kinds[0]) == len(kinds[1]) == len(wanted) - 1:
+            return kinds[0], True
+    if bare("".join(boxes)) == bare("".join(wanted)):
+        ends = {end: at for at, end in enumerate(accumulate(len(bare(box)) for box in boxes), 1)}
+        cuts = [ends.get(end, 0) for end in accumulate(len(bare(box)) for box in wanted[:-1])]
+        if all(cuts):
+            return cuts, True
+    links = align(wanted, boxes)
+    return [link.translated.start for link in links for at in link.source if at], False
+
+
+def _ends_midway(text: str) -> bool:
+    words = _COMMAND.sub("", text).strip()
+    return bool(words) and not _SENTENCE_END.search(words[-8:])
+
+
+def _in_one_box(boxes: list[str], source_colors: set[str]) -> list[str]:
+    """`next` resets the colour, so a split box restates it, also one that was set elsewhere."""
+    result: list[str] = []
+    color = "0"
+    for box in boxes:
+        opening = _COLOR.match(box)
+        own = [each for each in _COLOR.findall(box) if each not in source_colors]
+        if opening and result and (opening[1] == color != "0" or own == [opening[1]]):
+            result.append(box[opening.end() :])
+        else:
+            result.append("|color,0|" * (color != "0" and not opening) + box)
+        color = ["0", *_COLOR.findall(box)][-1]
+    return result
+
+
+_SHIFTED = "the files' lines are out of step here"
+_OTHER_LOGIC = "this line's commands or fields are not the source's"
+_OTHER_BOXES = "this line's boxes are not the source's"
+_MOVED_COMMAND = "a command has moved into or out of the words"
+_NO_PARTNER = "the source has no such line"
+_UNPAIRED = "an unpaired bar"
+_COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
+_EDGE = 200
+"""How far from a unit its styles are looked for."""
+
+
+class Taken(NamedTuple):
+    """A translation for a unit, or else words that have none, which become an obsolete entry."""
+
+    record: Record
+    place: Place
+    doubt: str = ""
+
+
+class _Line(NamedTuple):
+    """A translated line, and the source's line that it stands for."""
+
+    source_id: Key | None
+    text: str
+    place: Place
+    doubt: str = ""
+
+
+def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[Taken]:
+    name, reader = file_name(source), _Reader(binder, bool(field_uses(source)))
+    lines = list(_paired_lines(source, translated, binder))
+    rejoined = {
+        line.source_id: reader.rejoined(line.text, source.source(line.source_id).text)
+        for line in lines
+        if line.source_id is not None
+    }
+    # Read in the source's place, the translation's units get the source's ids.
+    texts = {key: rejoined.get(key, ("", ""))[0] for key in source}
+    standing_in = source.with_lines(
+        {key: Source(text, source.path, *source.source(key)[2:5]) for key, text in texts.items()}
+    )
+    with_roles_of(source, standing_in)
+    for source_id, text, place, doubt in lines:
+        original = "" if source_id is None else source.source(source_id).text
+        if text == original or not text.strip():
+            continue
+        lacks_units = source_id is None
+        if source_id is not None:
+            ours = units_in_line(source, source_id, binder, name)
+            theirs = units_in_line(standing_in, source_id, binder, name)
+            difference = rejoined[source_id][1]
+            if not {unit.id for unit in theirs} <= {unit.id for unit in ours}:
+                difference = difference or _OTHER_BOXES
+            doubt = doubt or difference
+            pairs = _paired_units(ours, theirs, is_alike=not difference)
+            for unit, parts in pairs:
+                if found := reader.translation(unit, parts):
+                    record = Record(unit.id, unit.text, found[0], bool(doubt or found[1]))
+                    yield Taken(record, place, doubt or found[1])
+            is_left = sum(len(parts) for _, parts in pairs) < len(theirs)
+            lacks_units = is_left or reader.may_hide_words(text, original)
+        if lacks_units:
+            line_id = place.line_id if source_id is None else source_id
+            whole = Record(f"{name}:{line_id}#", original.strip(), text.strip(), is_obsolete=True)
+            yield Taken(whole, place, doubt)
+
+
+def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterator[_Line]:
+    theirs = [translated.source(key) for key in translated]
+    if source.is_toml or translated.is_toml:
+        for key, line in zip(translated, theirs, strict=True):
+            place = line.place()._replace(line_id=key)
+            known = key in source
+            yield _Line(key if known else None, line.text, place, "" if known else _NO_PARTNER)
+        return
+    links = line_pairs(source, translated, binder)
+    for there, here, verdict in links:
+        if here:
+            is_certain = verdict is Verdict.SAME and len(there) == len(here)
+            doubt = _NO_PARTNER if not there else "" if is_certain else _SHIFTED
+            text = joined([theirs[at].text for at in here])
+            yield _Line(there[0] if there else None, text, theirs[here[0]].place(), doubt)
+    for line in theirs[links[-1].translated.stop if links else 0 :]:
+        yield _Line(None, line.text, line.place(), _NO_PARTNER)
+
+
+def _paired_units(
+    ours: Sequence[Unit], theirs: Sequence[Unit], *, is_alike: bool
+) -> list[tuple[Unit, list[Unit]]]:
+    """Pair by id, or else by order and length among the units of one kind."""
+    groups: dict[str, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate((ours, theirs)):
+        for unit in units:
+            stem, _, numbers = unit.id.rpartition("#")
+            kind = unit.id if is_alike else stem + re.sub(r"[\d.]", "", numbers)
+            groups[kind][side].append(unit)
+    return [
+        (left[there[0]], right[here.start : here.stop])
+        for left, right in groups.values()
+        for there, here, _ in align([unit.text for unit in left], [unit.text for unit in right])
+        if there and here
+    ]
+
+
+class _Reader:
+    def __init__(self, binder: Binder, is_table: bool) -> None:
+        self._binder, self._is_table = binder, is_table
+        self._commands: dict[str, tuple[Part, str]] = {}
+        self._faulty = {_UNPAIRED}
+
+    def _command(self, token: Command) -> tuple[Part, str]:
+        """Return what a command is to a translator, and its spelling without any words in it."""
+        if token.text not in self._commands:
+            try:
+                call = self._binder.bind(token)
+            except SetTextError:
+                self._faulty.add(token.text)
+                return Part.LOGIC, token.text
+            key = token.text
+            nested = [each for each in call.references() if isinstance(each, Nested)]
+            for each in sorted(nested, key=lambda it: -it.offset):
+                if each.role is not Role.CALL:
+                    key = key[: each.offset] + key[each.offset + len(each.text) :]
+            self._commands[token.text] = part_of(call), key.lower()
+        return self._commands[token.text]
+
+    def _pieces(self, text: str) -> list[tuple[str, str]]:
+        """Split a line into logic, each with its key, and what lies between, with none."""
+        try:
+            tokens = self._binder.tokenize(text)
+        except SetTextError:
+            return [("", ""), (text, _UNPAIRED), ("", "")]
+        pieces: list[tuple[str, str]] = []
+        between: list[str] = []
+        for token in tokens:
+            if isinstance(token, Command):
+                part, key = self._command(token)
+                found = [(token.text, key * (part is Part.LOGIC and key != NEXT))]
+            else:
+                parts = re.split("(@)", token.text) if self._is_table else [token.text]
+                found = [(each, "@" * (self._is_table and each == "@")) for each in parts]
+            for written, key in found:
+                if key:
+                    pieces += [("".join(between), ""), (written, key)]
+                    between = []
+                else:
+                    between.append(written)
+        return [*pieces, ("".join(between), "")]
+
+    def logic(self, text: str) -> tuple[str, ...]:
+        return tuple(key for _, key in self._pieces(text) if key)
+
+    def may_hide_words(self, text: str, source: str) -> bool:
+        """Say whether logic that differs can hold words: a label, a field or a faulty command."""
+        ours, theirs = Counter(self.logic(source)), Counter(self.logic(text))
+        return any("@" in key or key in self._faulty for key in (ours - theirs) + (theirs - ours))
+
+    def rejoined(self, text: str, source: str) -> tuple[str, str]:
+        """Return a line with the source's boxes, and what is in doubt about that."""
+        if text == source:
+            return text, ""
+        ours, theirs = self._pieces(source), self._pieces(text)
+        keys = [key for _, key in theirs]
+        if [key for _, key in ours] != keys or _UNPAIRED in keys:
+            return text, _OTHER_LOGIC
+        parts = [
+            (written, True) if key else with_boxes_joined(written, original)
+            for (original, _), (written, key) in zip(ours, theirs, strict=True)
+        ]
+        is_certain = all(each for _, each in parts)
+        return "".join(part for part, _ in parts), "" if is_certain else _OTHER_BOXES
+
+    def translation(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, str] | None:
+        """Return a unit's translation and what is in doubt about it, unless it is the source."""
+        text, is_in_order = self._renumbered(unit, parts)
+        if len(parts) == 1 and not unit.depth:
+            text = self._with_edge_styles(text, unit, parts[0])
+        if bare(text) == bare(unit.text):
+            return None
+        # A build can put breaks back only where the room is known.
+        if unit.role is not Role.LABEL:
+            text = without_layout_lines(text, unit.text)
+        slips = wording(unit, text, self._binder).slips
+        return text, slips[0].message if slips else "" if is_in_order else _MOVED_COMMAND
+
+    def _numbered(self, unit: Unit) -> list[str]:
+        commands = (unit.line.text[start:end] for start, end in unit.numbered)
+        return [each.lower() if unit.depth else "".join(self.logic(each)) for each in commands]
+
+    def _renumbered(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, bool]:
+        """Give commands the source's numbers. Those that it lacks go, and those it has come."""
+        wanted, found = self._numbered(unit), [key for it in parts for key in self._numbered(it)]
+        text = joined([part.text for part in parts])
+        if wanted == found and len(parts) == 1:
+            return text, True
+        keys, done, result = iter(found), 0, []
+        for token in re.split(r"(\|[^|]*\|)", text):
+            if not re.fullmatch(r"\|\d+\|", token):
+                result.append(token)
+            elif (key := next(keys, None)) in wanted[done : done + 20]:
+                reached = wanted.index(key, done) + 1
+                result += [f"|{number}|" for number in range(done + 1, reached + 1)]
+                done = reached
+        return "".join(result + [f"|{n}|" for n in range(done + 1, len(wanted) + 1)]), False
+
+    def _with_edge_styles(self, text: str, unit: Unit, translated: Unit) -> str:
+        """Keep a style around the translation's words, unless the source has it there too."""
+        (our_lead, our_trail), (lead, trail) = map(self._edge_styles, (unit, translated))
+        whole = lead + text + trail
+        if whole.startswith(our_lead) and whole.endswith(our_trail):
+            return whole[len(our_lead) : len(whole) - len(our_trail)]
+        return text
+
+    def _edge_styles(self, unit: Unit) -> tuple[str, str]:
+        """Return the styles right before a unit, and right after. Line breaks are left out."""
+        start, end = unit.extent
+        before = _COMMANDS.match(unit.line.text[max(start - _EDGE, 0) : start][::-1])
+        after = _COMMANDS.match(unit.line.text[end : end + _EDGE])
+        lead = self._styles(_commands_in(before[0][::-1] if before else "")[::-1])[::-1]
+        return "".join(lead), "".join(self._styles(_commands_in(after[0] if after else "")))
+
+    def _styles(self, commands: list[Command]) -> list[str]:
+        styles = takewhile(lambda each: self._command(each)[0] is Part.STYLE, commands)
+        return [each.text for each in styles if "line" not in each.name.lower()]
+
+
+def _commands_in(text: str) -> list[Command]:
+    return [token for token in tokenize(text) if isinstance(token, Command)]
+
+
+def merged(records: Sequence[Record], taken: Sequence[Taken]) -> tuple[list[Record], list[Taken]]:
+    """Fill the empty records, and keep rivals as obsolete. Also return what is new."""
+    result = list(records)
+    places = {each.id: at for at, each in enumerate(records) if not each.is_obsolete}
+    known = {(each.source, bare(each.translation)) for each in records if each.is_obsolete}
+    added = []
+    for new, place, doubt in taken:
+        old = None if new.is_obsolete else result[places[new.id]]
+        if old and bare(old.translation) == bare(new.translation):
+            continue
+        if old and old.translation:
+            new = new._replace(is_obsolete=True, needs_review=False)
+            doubt = f"the catalogue has another translation of {new.id}, which stays"
+        if new.is_obsolete and (new.source, bare(new.translation)) in known:
+            continue
+        note = f"Taken over: {doubt}." if doubt else ""
+        if old and not new.is_obsolete:
+            result[places[new.id]] = old._replace(
+                translation=new.translation,
+                needs_review=new.needs_review,
+                notes="\n".join(filter(None, (old.notes, note))),
+            )
+        else:
+            result.append(new._replace(notes=note))
+        added.append(Taken(new, place, doubt))
+    return result, added

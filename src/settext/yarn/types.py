@@ -1,0 +1,505 @@
+"""Gives each variable, function and enum its type and first value, from declarations and uses.
+
+Whatever must have one type shares a `_Slot`. Declarations go first, so a clash is blamed on a use.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from settext.core.errors import excerpt
+from settext.core.source import Span
+from settext.yarn import faults, tree
+from settext.yarn.parser import Draft, EnumDraft
+from settext.yarn.scanner import DEPTH, Declare
+from settext.yarn.spelling import Speller
+from settext.yarn.tree import (
+    BOOL,
+    NUMBER,
+    STRING,
+    Enum,
+    Expression,
+    Literal,
+    Signature,
+    Unary,
+    Value,
+)
+
+BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
+
+
+def constant_of(expression: Expression) -> Value | None:
+    match expression:
+        case Literal(value):
+            return value
+        case Unary("-", Literal(float(number))):
+            return 0 - number
+    return None
+
+
+def type_of(value: Value) -> str:
+    return BOOL if isinstance(value, bool) else STRING if isinstance(value, str) else NUMBER
+
+
+def enums_in(draft: Draft) -> dict[str, Enum]:
+    enums: dict[str, Enum] = {}
+    for enum in draft.enums:
+        if enum.name in enums or enum.name in BUILT_IN_TYPES.values():
+            cause = f"there is a type named '{excerpt(enum.name)}' already"
+            draft.report(cause, enum.span, faults.DECLARATION)
+        else:
+            enums[enum.name] = Enum(enum.name, _cases(enum, draft), enum.span)
+    return enums
+
+
+def _cases(enum: EnumDraft, draft: Draft) -> dict[str, Value]:
+    cases: dict[str, Value] = {}
+    owners: dict[Value, str] = {}
+    has_values = any(case.value for case in enum.cases)
+    for index, (name, written, span) in enumerate(enum.cases):
+        value = constant_of(written) if written else float(index)
+        if name in cases:
+            cause = f"this enum has a case '{excerpt(name)}' already"
+        elif has_values and not written:
+            cause = "this case needs a value, since another case of its enum has one"
+        elif value is None or isinstance(value, bool):
+            cause = "a case's value must be a plain number or string"
+        elif owners and type_of(value) != type_of(next(iter(owners))):
+            cause = "an enum's values must be all numbers or all strings"
+        elif value in owners:
+            cause = f"the case '{excerpt(owners[value])}' has this value already"
+        else:
+            cases[name], owners[value] = value, name
+            continue
+        draft.report(
+            cause, written.span if written and name not in cases else span, faults.DECLARATION
+        )
+        cases.setdefault(name, float(index))
+    return cases
+
+
+STANDARD_FUNCTIONS = {
+    "visited": Signature((STRING,), BOOL),
+    "visited_count": Signature((STRING,), NUMBER),
+    "has_any_content": Signature((STRING,), BOOL),
+    "string": Signature((None,), STRING),
+    "number": Signature((None,), NUMBER),
+    "bool": Signature((None,), BOOL),
+    "format": Signature((STRING, None), STRING),
+    "format_invariant": Signature((NUMBER,), STRING),
+    "random": Signature((), NUMBER),
+    **dict.fromkeys(
+        ("dice", "round", "floor", "ceil", "inc", "dec", "decimal", "int"),
+        Signature((NUMBER,), NUMBER),
+    ),
+    **dict.fromkeys(
+        ("random_range", "random_range_float", "min", "max", "round_places"),
+        Signature((NUMBER, NUMBER), NUMBER),
+    ),
+}
+
+
+@dataclass(slots=True, eq=False)
+class _Slot:
+    type: str | None = None
+    joined: "_Slot | None" = None
+
+    def root(self) -> "_Slot":
+        slot = self
+        while slot.joined:
+            slot.joined = slot.joined.joined or slot.joined
+            slot = slot.joined
+        return slot
+
+
+@dataclass(slots=True)
+class _HostFunction:
+    result: _Slot
+    calls: list[tuple[tree.Call, list[_Slot]]]
+
+
+class Inference:
+    """Is shown every declaration and statement, and is then told to `finish`."""
+
+    def __init__(self, draft: Draft, enums: Mapping[str, tree.Enum]) -> None:
+        self._draft = draft
+        self._enums = enums
+        self._enum_speller = Speller(enums)
+        self._owners: dict[str, list[str]] = {}
+        for enum in enums.values():
+            for case in enum.cases:
+                self._owners.setdefault(case, []).append(enum.name)
+        self._variables: dict[str, _Slot] = {}
+        self._host: dict[str, _HostFunction] = {}
+        self._sums: list[tuple[_Slot, Span]] = []
+        self._members: list[tuple[tree.Member, _Slot]] = []
+        self.members: dict[tree.Member, tree.Value] = {}
+        self.functions: dict[str, Signature] = {}
+
+    def type_of(self, variable: str) -> str | None:
+        return self._variable(variable).root().type
+
+    def declare(self, declare: Declare) -> None:
+        slot = self._variable(declare.variable.name)
+        if declare.type:
+            name, span = declare.type
+            named = name if name in self._enums else BUILT_IN_TYPES.get(name.lower())
+            if not named:
+                self._report(f"'{excerpt(name)}' is no enum, nor number, string or bool", span)
+            self._assign(declare.variable, slot, _Slot(named), span)
+        self._assign(declare.variable, slot, self._infer(declare.value), declare.value.span)
+
+    def condition(self, condition: tree.Condition | None) -> None:
+        if condition and condition.test:
+            self._require(condition.test, BOOL, "a condition")
+
+    def statement(self, statement: tree.Statement) -> None:
+        match statement:
+            case tree.Line():
+                for value in statement.values:
+                    self._infer(value)
+                self.condition(statement.condition)
+            case tree.Command(parts):
+                for part in parts:
+                    if not isinstance(part, str):
+                        self._infer(part)
+            case tree.If(clauses):
+                for clause in clauses:
+                    self.condition(clause.condition)
+            case tree.Set(variable, operator, value):
+                if operator and operator != "+":
+                    self._require(variable, NUMBER, f"'{operator}='")
+                    self._require(value, NUMBER, f"'{operator}='")
+                    return
+                slot = self._variable(variable.name)
+                if self._assign(variable, slot, self._infer(value), value.span) and operator:
+                    self._sums.append((slot, variable.span))
+            case tree.Jump(target):
+                self._require(target, STRING, "a node's title")
+            case tree.Wait(seconds):
+                self._require(seconds, NUMBER, "'wait'")
+            case tree.Evaluate(call):
+                self._infer(call)
+
+    def finish(self) -> None:
+        for name, function in self._host.items():
+            count = len(function.calls[0][1])
+            parameters = tuple(self._parameter(function, index) for index in range(count))
+            self.functions[name] = Signature(parameters, None)
+        for name, function in self._host.items():
+            parameters = self.functions[name].parameters
+            self.functions[name] = Signature(parameters, function.result.root().type)
+        for member, slot in self._members:
+            self._resolve(member, slot.root().type)
+        for slot, span in self._sums:
+            if (found := slot.root().type) not in (None, NUMBER, STRING):
+                self._report(f"'+' needs numbers or strings, but this is {_a(found)}", span)
+
+    def _report(self, cause: str, span: Span) -> None:
+        self._draft.report(cause, span, faults.TYPE)
+
+    def _variable(self, name: str) -> _Slot:
+        return self._variables.setdefault(name, _Slot())
+
+    def _assign(self, variable: tree.Variable, slot: _Slot, value: _Slot, span: Span) -> bool:
+        if fits := _join(slot, value):
+            return fits
+        held, given = _a(slot.root().type), _a(value.root().type)
+        self._report(f"${excerpt(variable.name)} is {held}, but this is {given}", span)
+        return False
+
+    def _raw_type(self, name: str | None) -> str | None:
+        if not name or name not in self._enums:
+            return name
+        return type_of(next(iter(self._enums[name].cases.values()), 0.0))
+
+    def _require(self, expression: Expression, wanted: str, user: str, raw: bool = False) -> None:
+        slot = self._infer(expression)
+        found = slot.root().type
+        if (raw or wanted == STRING) and self._raw_type(found) == wanted:
+            return
+        if not _join(slot, _Slot(wanted)):
+            self._report(f"{user} needs {_a(wanted)}, but this is {_a(found)}", expression.span)
+
+    def _infer(self, expression: Expression) -> _Slot:
+        match expression:
+            case tree.Literal(value):
+                return _Slot(type_of(value))
+            case tree.Variable(name):
+                return self._variable(name)
+            case tree.Member(enum, case):
+                owners = [enum] if enum else self._owners.get(case, [])
+                slot = _Slot(owners[0] if len(owners) == 1 and owners[0] in self._enums else None)
+                self._members.append((expression, slot))
+                return slot
+            case tree.Unary(operator, operand):
+                wanted = NUMBER if operator == "-" else BOOL
+                self._require(operand, wanted, f"'{operator}'")
+                return _Slot(wanted)
+            case tree.Binary():
+                return self._binary(expression)
+            case tree.Call():
+                return self._call(expression)
+
+    def _binary(self, binary: tree.Binary) -> _Slot:
+        operator = binary.operator
+        if operator not in ("+", "==", "!="):
+            wanted = BOOL if operator in ("and", "or", "xor") else NUMBER
+            self._require(binary.left, wanted, f"'{operator}'")
+            self._require(binary.right, wanted, f"'{operator}'")
+            return _Slot(NUMBER if operator in "-*/%" else BOOL)
+        left, right = self._infer(binary.left), self._infer(binary.right)
+        if not _join(left, right):
+            types = left.root().type, right.root().type
+            hint = "; convert one with string()" if operator == "+" and STRING in types else ""
+            cause = f"'{operator}' has {_a(types[0])} on one side and {_a(types[1])} on the other"
+            self._report(cause + hint, binary.span)
+            if operator == "+":
+                return _Slot(STRING if hint else types[0])
+        elif operator == "+":
+            self._sums.append((left, binary.span))
+        return left if operator == "+" else _Slot(BOOL)
+
+    def _call(self, call: tree.Call) -> _Slot:
+        name, given = excerpt(call.function), len(call.arguments)
+        if standard := STANDARD_FUNCTIONS.get(call.function):
+            if given != len(standard.parameters):
+                count = _arguments(len(standard.parameters))
+                self._report(f"{name}() takes {count}, but has {given} here", call.span)
+            wanted = iter(standard.parameters)
+            for argument in call.arguments:
+                if parameter := next(wanted, None):
+                    self._require(argument, parameter, f"{name}()", raw=True)
+                else:
+                    self._infer(argument)
+            return _Slot(standard.result)
+        slots = [self._infer(argument) for argument in call.arguments]
+        function = self._host.setdefault(call.function, _HostFunction(_Slot(), []))
+        first, first_slots = function.calls[0] if function.calls else (call, slots)
+        if given == len(first_slots):
+            function.calls.append((call, slots))
+        else:
+            count = _arguments(len(first_slots))
+            self._report(f"{name}() has {count} at {first.span.place}, but {given} here", call.span)
+        return function.result
+
+    def _parameter(self, function: _HostFunction, index: int) -> str | None:
+        """Return the one type that a host's function is given here, if it is given only one."""
+        types: set[str | None] = set()
+        numbered = None
+        for call, slots in function.calls:
+            found = slots[index].root().type
+            types.add(found)
+            if found in self._enums and self._raw_type(found) == NUMBER:
+                numbered = numbered or found
+                if found != numbered:
+                    cause = (
+                        f"{excerpt(call.function)}() is given {_a(numbered)} elsewhere, and could "
+                        f"not tell {_a(found)} from it, since both are numbers"
+                    )
+                    self._report(cause, call.arguments[index].span)
+        types.discard(None)
+        if len(types) != 1:
+            return None
+        only = types.pop()
+        for _, slots in function.calls:
+            _join(slots[index], _Slot(only))
+        return only
+
+    def _resolve(self, member: tree.Member, inferred: str | None) -> None:
+        name, case = member.enum or inferred, excerpt(member.case)
+        enum = self._enums.get(name or "")
+        if enum and member.case in enum.cases:
+            self.members[member] = enum.cases[member.case]
+        elif member.case in self._draft.unread or member.enum in self._draft.unread:
+            pass
+        elif enum:
+            self._report(f"the enum {excerpt(enum.name)} has no case '{case}'", member.span)
+        elif member.enum:
+            hint = self._enum_speller.hint(member.enum)
+            self._report(f"there is no enum '{excerpt(member.enum)}'{hint}", member.span)
+        elif member.case not in self._owners:
+            self._report(f"no enum has a case '{case}'", member.span)
+        elif inferred:
+            self._report(f"expected {_a(inferred)}, but this is an enum's case", member.span)
+        else:
+            choices = " or ".join(f"{excerpt(it)}.{case}" for it in self._owners[member.case][:3])
+            self._report(f"several enums have this case; write {choices}", member.span)
+
+
+def _join(one: _Slot, other: _Slot) -> bool:
+    """Make two slots share their type. False if they have different ones."""
+    one, other = one.root(), other.root()
+    if one.type and other.type:
+        return one.type == other.type
+    if one is not other:
+        untyped, rest = (other, one) if one.type else (one, other)
+        untyped.joined = rest
+    return True
+
+
+def _a(name: str | None) -> str:
+    if name in BUILT_IN_TYPES.values():
+        return f"a {name}".lower()
+    return f"a case of {excerpt(name or '')}"
+
+
+def _arguments(count: int) -> str:
+    return "1 argument" if count == 1 else f"{count} arguments"
+
+
+_DEFAULTS: dict[str, tree.Value] = {tree.BOOL: False, tree.NUMBER: 0.0, tree.STRING: ""}
+_DECLARED = 5
+_SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
+
+
+class Variables:
+    """Goes through a whole story when it is made."""
+
+    def __init__(self, draft: Draft, enums: Mapping[str, tree.Enum]) -> None:
+        self._draft = draft
+        self._enums = enums
+        self.types = Inference(draft, enums)
+        self._declares: dict[str, Declare] = {}
+        self._first_use: dict[str, Span] = {}
+        self._reads: Counter[str] = Counter()
+        self._given_value: set[str] = set()
+        self._set: set[str] = set()
+        self._doubtful = set(draft.unread)
+        for declare in draft.declares:
+            self._note_declare(declare)
+        self._formulas = {
+            name: declare.value
+            for name, declare in self._declares.items()
+            if constant_of(declare.value) is None and not isinstance(declare.value, tree.Member)
+        }
+        for declare in sorted(self._declares.values(), key=self._is_smart):
+            self.types.declare(declare)
+            self._note_reads([declare.value])
+        for node in draft.nodes:
+            self._note_node(node)
+        self.types.finish()
+        self._check_formulas()
+
+    def declarations(self) -> dict[str, tree.Declaration]:
+        found = {}
+        meant = self._misspellings()
+        for name, span in self._first_use.items():
+            kind, declare = self.types.type_of(name), self._declares.get(name)
+            hint = f"; did you mean ${excerpt(meant[name])}?" if name in meant else ""
+            if hint:
+                lack = "" if name in self._set else " or set"
+                cause = f"${excerpt(name)} is never declared{lack}{hint}"
+                self._draft.report(cause, span, faults.MISSPELT_VARIABLE)
+            if not kind and name not in self._doubtful and name not in self._formulas:
+                advice = hint or "; give it a first value with <<declare>>"
+                cause = f"nothing shows what type ${excerpt(name)} has{advice}"
+                self._draft.report(cause, span, faults.TYPE)
+            kind = kind or tree.STRING
+            default, formula = self._default(kind, declare), self._formulas.get(name)
+            found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
+        return found
+
+    def _is_smart(self, declare: Declare) -> bool:
+        return declare.variable.name in self._formulas
+
+    def _default(self, kind: str, declare: Declare | None) -> tree.Value:
+        if declare and isinstance(declare.value, tree.Member):
+            return self.types.members.get(declare.value, 0.0)
+        if declare and (constant := constant_of(declare.value)) is not None:
+            return constant
+        if kind in self._enums:
+            return next(iter(self._enums[kind].cases.values()), 0.0)
+        return _DEFAULTS[kind]
+
+    def _note_declare(self, declare: Declare) -> None:
+        name, span = declare.variable.name, declare.variable.span
+        if name in self._declares:
+            cause = f"${excerpt(name)} is declared already, at {self._first_use[name].place}"
+            self._draft.report(cause, span, faults.DECLARATION)
+        else:
+            self._declares[name], self._first_use[name] = declare, span
+            self._note_value(name, declare.value)
+
+    def _note_value(self, name: str, value: tree.Expression) -> None:
+        if isinstance(value, tree.Member):  # If it gives no type, the case is what gets reported.
+            self._doubtful.add(name)
+
+    def _note_node(self, node: tree.Node) -> None:
+        for condition in node.when:
+            self.types.condition(condition)
+            self._note_reads([condition.test] if condition.test else [])
+        for statement in tree.walk(node.body):
+            if isinstance(statement, tree.Set):
+                name, span = statement.variable.name, statement.variable.span
+                self._first_use.setdefault(name, span)
+                self._set.add(name)
+                if not statement.operator:
+                    self._given_value.add(name)
+                self._note_value(name, statement.value)
+                if name in self._formulas:
+                    cause = f"${excerpt(name)} is declared as a formula, so it cannot be set"
+                    self._draft.report(cause, span, faults.DECLARATION)
+            self.types.statement(statement)
+            self._note_reads(tree.expressions_in(statement))
+
+    def _note_reads(self, expressions: Iterable[tree.Expression]) -> None:
+        for expression in expressions:
+            for term, _ in tree.terms_in(expression):
+                if isinstance(term, tree.Variable):
+                    self._first_use.setdefault(term.name, term.span)
+                    self._reads[term.name] += 1
+
+    def _check_formulas(self) -> None:
+        """Refuse smart variables that could not be worked out within the limit of depth."""
+        uses = {
+            name: {
+                term.name: None
+                for term, _ in tree.terms_in(formula)
+                if isinstance(term, tree.Variable) and term.name in self._formulas
+            }
+            for name, formula in self._formulas.items()
+        }
+        try:
+            order = list(TopologicalSorter(uses).static_order())
+        except CycleError as error:
+            loop = error.args[1][::-1]
+            path = excerpt(" needs ".join(f"${name}" for name in loop), 200)
+            cause = f"this smart variable depends on itself: {path}"
+            self._draft.report(cause, self._first_use[loop[0]], faults.DECLARATION)
+            return
+        depths: dict[str, int] = {}
+        for name in order:
+            depths[name] = 1 + max(
+                depth + (depths.get(term.name, 0) if isinstance(term, tree.Variable) else 0)
+                for term, depth in tree.terms_in(self._formulas[name])
+            )
+            if depths[name] > DEPTH:
+                cause = f"with those that it uses, this formula is over the limit of {DEPTH} levels"
+                self._draft.report(cause, self._first_use[name], faults.LIMIT)
+                return
+
+    def _standing(self, name: str) -> int:
+        """How sure it is that a variable is meant, from read once (0) up to declared."""
+        if name in self._declares or name in self._draft.unread:
+            return _DECLARED
+        if name not in self._set:
+            return 2 if self._reads[name] > 1 else 0  # The host may set it.
+        if self._reads[name]:
+            return 4
+        return 3 if name in self._given_value else 1
+
+    def _misspellings(self) -> dict[str, str]:
+        standings = {name: self._standing(name) for name in self._first_use}
+        surer = [
+            Speller(it for it in standings if standings[it] > level) for level in range(_DECLARED)
+        ]
+        meant = {}
+        for name, standing in standings.items():
+            other = surer[standing].nearest(name) if standing < _DECLARED else None
+            # `$key1` and `$key2`, or `$door_a` and `$door_b`, are a series and no slip.
+            if other and _SERIAL.sub("", other) != _SERIAL.sub("", name):
+                meant[name] = other
+        return meant
