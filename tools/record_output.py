@@ -87,6 +87,8 @@ def record_all(out, game=None):
             record_game(out, game)
         for made in set(os.listdir()) - given - {"game"}:
             shutil.copy(made, out)
+    for log in out.glob("*.txt"):  # Progress is reported by the clock.
+        log.write_text(re.sub(r"(?m)^[a-z ]+: \d+ of \d+\n", "", log.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":
