@@ -12,7 +12,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
-import editor
+import editing
 import pytest
 from catalogs import records, translate
 from translator import Translator, write
@@ -272,14 +272,14 @@ def test_a_draft_stays_on_its_own_line_or_is_a_conflict(cli):
     for seed in SEEDS:
         project = Project(cli, seed, LineFile(), is_chained=False)
         drafts = Path(f"drafts{seed}").absolute()
-        preview = editor.start(project.folder.absolute(), drafts)
+        preview = editing.start(project.folder.absolute(), drafts)
         for at, line in list(enumerate(chain(*project.case.old)))[seed % 3 :: 3]:
-            editor.type_in(preview, "a.txt", at, f"Line {line.who}")
+            editing.type_in(preview, "a.txt", at, f"Line {line.who}")
         project.edit()
         if seed % 2:
-            preview = editor.start(project.folder.absolute(), drafts)
+            preview = editing.start(project.folder.absolute(), drafts)
         new = list(chain(*project.case.new))
-        for file, at, text, status in editor.drafts_of(preview):
+        for file, at, text, status in editing.drafts_of(preview):
             safe[status == "edited"] += 1
             if status == "edited":
                 assert (file, text) == (project.path.name, f"Line {new[int(at)].who}"), seed

@@ -29,7 +29,7 @@ def lowest_versions():
 def usual_tests():
     return [
         path
-        for path in sorted((ROOT / "tests").glob("test_*.py"))
+        for path in sorted((ROOT / "tests").rglob("test_*.py"))
         if path.name in TEXT_TESTS or "pygame" in path.read_text("utf-8")
     ]
 

@@ -225,7 +225,7 @@ def test_a_mark_that_has_no_cell_to_go_into_stops_the_update(cli, cause):
 
 
 def test_a_workbook_of_the_first_release_gets_rows_like_its_own(cli):
-    shutil.copy(Path(__file__).parent / "data/catalog-1.xlsx", "pl.xlsx")
+    shutil.copy(Path(__file__).parents[1] / "data/catalog-1.xlsx", "pl.xlsx")
     extract(cli, "pl.xlsx", AFTER)
     assert state("pl.xlsx") == [f"{line}=" for line in AFTER]
     page = openpyxl.load_workbook("pl.xlsx").active

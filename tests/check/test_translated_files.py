@@ -318,7 +318,7 @@ def test_a_released_baseline_hides_the_mismatches_that_it_hid(against, tmp_path)
 
 
 def test_a_released_baseline_hides_a_shift_that_it_placed_elsewhere(against):
-    flags = "--json", "--baseline", Path(__file__).parent / "data" / "baseline-shifted-1.json"
+    flags = "--json", "--baseline", Path(__file__).parents[1] / "data" / "baseline-shifted-1.json"
     lines = "Dzien dobry.\nMlyn sie zatrzymal. Idz i zobacz.\nRzeka opadla.\nZegnaj."
     assert [each["line"] for each in against(PLAIN, lines, "--json").json] == [2]
     assert against(PLAIN, lines, *flags).json == []

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from editor import boxes, drafts_of, pick, refusals, start, type_in, type_over
+from editing import boxes, drafts_of, pick, refusals, start, type_in, type_over
 from translator import Translator
 
-RELEASED = Path(__file__).parent / "data/drafts-1"
+RELEASED = Path(__file__).parents[1] / "data/drafts-1"
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ def test_a_dialogue_saved_at_any_point_goes_on_identically(rules):
 
 @BOTH_RULES
 def test_files_of_version_1_still_open(rules):
-    saved = (Path(__file__).parent / "data" / f"saved-{rules}-1.json").read_bytes()
+    saved = (Path(__file__).parents[1] / "data" / f"saved-{rules}-1.json").read_bytes()
     dialogue = Dialogue.load(saved, script=SCRIPT)
     assert (dialogue.box.text, dialogue.history_position) == ("One \ufffc.", (1, 2))
     assert (dialogue.state.money, dialogue.state.strings) == (5, {0: "Mira"})

@@ -5,12 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from editor import boxes, drafts_of, pick, start, type_in
+from editing import boxes, drafts_of, pick, start, type_in
 from PIL import Image
 
 from settext.fonts.shaped import shaped_font
 
-MOD = Path(__file__).parents[1] / "examples" / "mod"
+MOD = Path(__file__).parents[2] / "examples" / "mod"
 
 
 def picture(preview):

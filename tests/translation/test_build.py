@@ -421,7 +421,7 @@ def test_the_source_is_not_compared_with_itself(build, cli):
     assert {Path(each["path"]).parts[1] for each in found} == {"Dialogues4"}
 
 
-ROWS = Path(__file__).parent / "data" / "rows-1"
+ROWS = Path(__file__).parents[1] / "data" / "rows-1"
 
 
 @pytest.mark.parametrize("name", ["pl.po", "pl.csv"])

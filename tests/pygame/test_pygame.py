@@ -13,7 +13,7 @@ from settext.draw.frames import margin
 from settext.pygame import Bindings, DialogueBox
 from settext.runtime.controls import Controls
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT = ["Zero.", "One.", "Got |string,0| |var,0|."]
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from browser import open_line, open_page
-from editor import pick, start
+from editing import pick, start
 from playwright.sync_api import expect
 
 from settext.editor.server import Admission, create_app

@@ -15,8 +15,8 @@ import pytest
 from settext import Dialogue, Script, SetTextError, State, Wait
 from settext.translation.catalog import Catalog
 
-STORED = json.loads((Path(__file__).parent / "data/saves-1/cases.json").read_text("utf-8"))
-FORMAT_2 = json.loads((Path(__file__).parent / "data/saves-2/cases.json").read_text("utf-8"))
+STORED = json.loads((Path(__file__).parents[1] / "data/saves-1/cases.json").read_text("utf-8"))
+FORMAT_2 = json.loads((Path(__file__).parents[1] / "data/saves-2/cases.json").read_text("utf-8"))
 MOST_WAITS = 100
 
 

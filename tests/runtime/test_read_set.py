@@ -10,7 +10,7 @@ from settext import Controls, Dialogue, Script
 from settext.translation.catalog import Catalog, Entry
 
 LINES = ["The mill has stopped.", "Why?|next|Nobody knows.", "Go and see.", "Farewell."]
-RELEASED = Path(__file__).parent / "data" / "read-1.json"
+RELEASED = Path(__file__).parents[1] / "data" / "read-1.json"
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
 from settext.yarn.script import faults_in, load_story
 
-SUITE = Path(__file__).parents[2] / "shared" / "yarn"
+SUITE = Path(__file__).parents[3] / "shared" / "yarn"
 needs_suite = pytest.mark.skipif(not SUITE.is_dir(), reason="Yarn Spinner's stories are not here")
 
 

@@ -1,7 +1,7 @@
 """The preview on Yarn stories."""
 
 import pytest
-from editor import boxes, pick, start, type_in
+from editing import boxes, pick, start, type_in
 
 START = "title: Start\n---\n<<declare $gold = 0>>\nOdo: You have {$gold}.\n<<jump Far>>\n==="
 GROUP = "title: Far\nwhen: $gold > 0\n---\nRich.\n===\n\ntitle: Far\nwhen: always\n---\nPoor.\n==="

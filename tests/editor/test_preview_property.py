@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 import pytest
-from editor import pick, start, type_over
+from editing import pick, start, type_over
 
 
 @dataclass(eq=False)

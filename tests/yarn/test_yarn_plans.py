@@ -8,7 +8,7 @@ import pytest
 
 from settext import Dialogue, Script, State, Wait
 
-FOLDER = Path(__file__).parents[2] / "shared" / "yarn"
+FOLDER = Path(__file__).parents[3] / "shared" / "yarn"
 PLANS = sorted(FOLDER.glob("*.testplan"))
 pytestmark = pytest.mark.skipif(not PLANS, reason="Yarn Spinner's test plans are not at hand")
 

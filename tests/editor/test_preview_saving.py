@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from editor import drafts_of, pick, refusals, start, type_in
+from editing import drafts_of, pick, refusals, start, type_in
 
 from settext.editor.server import create_app
 

@@ -7,7 +7,7 @@ import pytest
 
 from settext import Dialogue, Script, SetTextError, Wait
 
-DATA = Path(__file__).parent / "data" / "yarn-spinner"
+DATA = Path(__file__).parents[1] / "data" / "yarn-spinner"
 RECORDED = json.loads((DATA / "transcripts.json").read_text("utf-8"))
 
 

@@ -297,7 +297,7 @@ def test_an_effect_of_a_line_long_past_does_not_run_again():
 
 
 # The release wrote these. Never write them again with newer code.
-FORMAT_2 = json.loads((Path(__file__).parent / "data/saves-2/edits.json").read_text("utf-8"))
+FORMAT_2 = json.loads((Path(__file__).parents[1] / "data/saves-2/edits.json").read_text("utf-8"))
 
 
 def edited(script, edits):
@@ -393,7 +393,7 @@ def test_a_translated_line_is_followed(tmp_path, version, is_mended):
     assert played_on(loaded) == ["Bleib doch.", "Leb wohl."]
 
 
-OLD_SAVES = json.loads((Path(__file__).parent / "data/saves-1/cases.json").read_text("utf-8"))
+OLD_SAVES = json.loads((Path(__file__).parents[1] / "data/saves-1/cases.json").read_text("utf-8"))
 
 
 @BOTH_RULES

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from editor import boxes, start, type_in
+from editing import boxes, start, type_in
 from translator import Translator, write
 from translator import boxes as unit_boxes
 

@@ -11,7 +11,7 @@ from settext.yarn.once import OnceWarning
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-RELEASED = json.loads((Path(__file__).parent / "data/stories-2/cases.json").read_text("utf-8"))
+RELEASED = json.loads((Path(__file__).parents[1] / "data/stories-2/cases.json").read_text("utf-8"))
 PAY = "<<set $gold += 100>>"
 
 

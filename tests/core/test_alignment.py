@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import records
-from editor import start, type_in
+from editing import start, type_in
 from pseudo import pseudo
 
 from settext.core.alignment import Piece, align

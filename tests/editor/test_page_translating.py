@@ -10,7 +10,7 @@ from catalogs import extract, state, translate
 from playwright.sync_api import expect
 from translator import write
 
-MOD = Path(__file__).parent.parent / "examples/mod/Dialogues0"
+MOD = Path(__file__).parents[2] / "examples/mod/Dialogues0"
 
 
 def translate_unit(page, source, text, key="Enter"):
