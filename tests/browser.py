@@ -44,7 +44,8 @@ def serve(tmp_path, tmp_path_factory):
 
 
 def chromium_path():
-    names = ["chromium", "chromium-browser", "google-chrome"]
+    # The shell opens a page in half the time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     return next(filter(None, map(shutil.which, names)), None)
 
 

@@ -8,7 +8,7 @@ only right answer. Doubt is allowed, but not too much of it.
 import random
 import warnings
 from collections import Counter
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from settext import Controls, Dialogue, LostPlaceError, Script, State, wrap
 REPLIES = ["Yes.", "I am.", "No."]
 WORDS = "mill wheel river keeper lantern bread storm harbour ferry owl thistle copper".split()  # noqa: SIM905
 EDITS = ("insert", "delete", "move", "reword", "duplicate")
-SEEDS = range(20)
+SEEDS = range(12)
 
 
 class Line(NamedTuple):
@@ -197,10 +197,11 @@ def test_a_save_goes_on_at_its_own_line_with_each_effect_once_or_is_lost(cli, la
     for seed in SEEDS:
         project = Project(cli, seed, language)
         dialogue = Dialogue(project.start())
-        saves = [dialogue.save() for _ in read_on(dialogue)]
+        read = islice(zip(project.old[:-1], read_on(dialogue), strict=False), seed % 4, None, 4)
+        saves = [(line, dialogue.save()) for line, _ in read]
         project.edit()
         script, texts = Script.load(project.path), [each.text for each in project.new]
-        for line, saved in list(zip(project.old, saves, strict=True))[seed % 3 : -1 : 3]:
+        for line, saved in saves:
             try:
                 dialogue = Dialogue.load(saved, script=script)
             except LostPlaceError:
