@@ -28,6 +28,7 @@ from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import Glyph
 from settext.layout.box import Area, Line
 from settext.layout.letters import Letter, moved_by, outline_font, place_letters
+from settext.layout.passage import Passage
 
 _LARGEST_EM = 1200
 _SHADOW: Rgba = (0, 0, 0, 128)
@@ -119,6 +120,7 @@ def drawable_size(pixels: float) -> float:
     return round(max(min(abs(pixels), _LARGEST_EM), 0.01), 2)
 
 
+_LINES_IN_VIEW = 32
 _FAR = 1_000_000
 _FADE_SECONDS = 0.6
 _FADE_STEPS = 12
@@ -178,6 +180,7 @@ class Lettering(Generic[Surface]):
         self._pixel = pixel = theme.pixel
         # A line hashes by its place and size alone, which full lines of even letters all share.
         self._prepared = lru_cache(maxsize=256)(lambda text, *key: self._prepare(*key))
+        self._latest: dict[int, tuple[Passage, object, _Prepared[Surface]]] = {}
         self._stamped = lru_cache(maxsize=4096)(LetterArt(theme, em, convert).stamp)
         self._unknown_colors: set[int | str] = set()
         turns = [2 * math.pi * phase / _PHASES for phase in range(_PHASES)]
@@ -218,9 +221,7 @@ class Lettering(Generic[Surface]):
     ) -> Part[Surface]:
         """As `line`, for any time. `first` counts the box's code points before this line."""
         untyped = line.untyped
-        whole = line._replace(untyped=0) if untyped else line
-        text = line.passage.content[line.start : line.end]
-        prepared = self._prepared(text, whole, area, ink, origin)
+        prepared = self._prepared_for(line, area, ink, origin, first)
         offsets, placed, still, moving, stretches, changing, rainbows = prepared
         typed = bisect_left(offsets, line.length - untyped) if untyped else len(still)
         if not (clock and (moving or changing or rainbows)):
@@ -229,7 +230,8 @@ class Lettering(Generic[Surface]):
             stretches += self._stretches(prepared)
         wave_start, shake_start = _WAVE_LEAD * first, _SHAKE_LEAD * first + clock.seed
 
-        def moved(time: float) -> Blits[Surface]:
+        # In quotes, since Python would work the type out anew for each line of each frame.
+        def moved(time: float) -> "Blits[Surface]":
             blits = still.copy()
             for where, shakes, poses in stretches:
                 if shakes:
@@ -245,6 +247,19 @@ class Lettering(Generic[Surface]):
             return blits[:typed] if untyped else blits
 
         return moved
+
+    def _prepared_for(
+        self, line: Line, area: Area, ink: Ink, origin: tuple[int, int], first: int
+    ) -> _Prepared[Surface]:
+        """While a box types, its lines are those of the frame before, and cheap to tell by that."""
+        key = line[1:8], line.finish, area, ink, origin
+        passage, known, prepared = self._latest.get(first, (None, None, None))
+        if prepared is None or passage is not line.passage or known != key:
+            text = line.passage.content[line.start : line.end]
+            prepared = self._prepared(text, line._replace(untyped=0), area, ink, origin)
+            self._latest = self._latest if len(self._latest) < _LINES_IN_VIEW else {}
+            self._latest[first] = line.passage, key, prepared
+        return prepared
 
     def _stretches(self, line: _Prepared[Surface]) -> Iterator[tuple[slice, bool, Poses[Surface]]]:
         # Neighbours have the same distance between their index and their place in `moving`.
