@@ -10,8 +10,7 @@ from PIL import Image
 from settext import Controls, Dialogue, Script, SetTextError, wrap
 from settext.draw import Character, Theme
 from settext.fonts import faces, system
-from settext.freezing.files import files_named
-from settext.freezing.needs import extra_modules, strings_in
+from settext.freezing.needs import extra_modules, files_named, strings_in
 from settext.layout import measure as hyphens
 
 NUNITO = faces.packaged_font("fontpkg_nunito", "files", "Nunito[wght].ttf")

@@ -47,7 +47,7 @@ class _Film:
             if key:
                 width, height = self.painter.size(view.box)
                 at = round(width * 0.42), height
-                blits += self.painter.easel.tag(f"key: {key.name}", view.box.area, _KEY_TAG, at)
+                blits += self.painter.context.tag(f"key: {key.name}", view.box.area, _KEY_TAG, at)
             identity = [(id(image), place) for image, place in blits]
             if identity == self._last:
                 self.shots[-1] = Shot(blits, self.shots[-1].frames + 1)

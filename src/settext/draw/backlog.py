@@ -11,11 +11,10 @@ from typing import Generic, NamedTuple
 
 from settext.core.source import Source, Span
 from settext.draw.canvas import mix
-from settext.draw.context import Easel, for_name
+from settext.draw.context import DrawContext, bar_width, for_name, paint_scrollbar
 from settext.draw.lettering import Clock, Ink
 from settext.draw.motion import Blits, Parts, Surface, at_time
 from settext.draw.placing import Rect, grown, reflected, within_margins
-from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Rgba, rgba
 from settext.layout.box import ANY_HEIGHT, Area, Box, layout
 from settext.layout.letters import outline_font
@@ -62,14 +61,16 @@ def whole_pixels(size: float) -> int:
     return math.ceil(max(min(size, 1e6), -1e6) - _NOISE)
 
 
-def area_of(easel: Easel[Surface], like: Area, width: int, height: float = math.inf) -> Area:
+def area_of(
+    context: DrawContext[Surface], like: Area, width: int, height: float = math.inf
+) -> Area:
     """Return an area of so many pixels, in which any text fits, with the letters of `like`."""
     font, leading = outline_font(like.font, like.language), like.leading
     if like.typesetter.can_overflow:  # Its lines are closer than is easy to read.
-        leading = round(_LEADING * easel.em) / easel.em
-    measures = font.on_grid(round(easel.em)) if easel.theme.pixel or font.grid else font
-    room = max(width, 1) * measures.em / easel.em
-    lines = max(int(min(height / (leading * easel.em) + _NOISE, ANY_HEIGHT)), 1)
+        leading = round(_LEADING * context.em) / context.em
+    measures = font.on_grid(round(context.em)) if context.theme.pixel or font.grid else font
+    room = max(width, 1) * measures.em / context.em
+    lines = max(int(min(height / (leading * context.em) + _NOISE, ANY_HEIGHT)), 1)
     area = Area(FIT_SETTER, measures, like.language, room, room, lines, leading)
     return area._replace(
         breaking=like.breaking, hyphenate=like.hyphenate, icon_widths=like.icon_widths
@@ -83,10 +84,10 @@ def reflowed(passage: Passage, area: Area) -> list[Box]:
 
 
 def pages_within(
-    easel: Easel[Surface], box: Box, width: int, height: float = math.inf
+    context: DrawContext[Surface], box: Box, width: int, height: float = math.inf
 ) -> list[Block]:
     """Return a box as it is if that suits the room, and else in as many pages as it needs."""
-    block = block_of(box, easel.em)
+    block = block_of(box, context.em)
     fits = block.width <= width and block.height <= height
     if box.area.typesetter.can_overflow:
         suits = fits and all(line.height <= line.bottom for line in box.lines)
@@ -94,25 +95,27 @@ def pages_within(
         suits = fits and len(box.lines) == 1
     if suits or not box.lines:
         return [block]
-    pages = reflowed(box.lines[0].passage, area_of(easel, box.area, width, height))
-    return [block_of(page._replace(look=box.look), easel.em) for page in pages]
+    pages = reflowed(box.lines[0].passage, area_of(context, box.area, width, height))
+    return [block_of(page._replace(look=box.look), context.em) for page in pages]
 
 
 def plain(text: str, style: Style = Style()) -> Passage:  # noqa: B008
     return Passage.of(Run(text, style, Span(Source(text))))
 
 
-def paint_block(easel: Easel[Surface], block: Block, ink: Ink, x: int, y: int) -> Blits[Surface]:
+def paint_block(
+    context: DrawContext[Surface], block: Block, ink: Ink, x: int, y: int
+) -> Blits[Surface]:
     """List a block's letters, with the top left of what they take at a point."""
-    return at_time(block_parts(easel, block, ink, x, y, None), 0.0)
+    return at_time(block_parts(context, block, ink, x, y, None), 0.0)
 
 
 def block_parts(
-    easel: Easel[Surface], block: Block, ink: Ink, x: int, y: int, clock: Clock | None
+    context: DrawContext[Surface], block: Block, ink: Ink, x: int, y: int, clock: Clock | None
 ) -> Parts[Surface]:
     box = block.box
     unbounded = box._replace(area=box.area._replace(box_width=math.inf, height=ANY_HEIGHT))
-    return easel.text(unbounded, ink, (x - block.left, y), clock)
+    return context.text(unbounded, ink, (x - block.left, y), clock)
 
 
 _WIDEST_EMS = 36
@@ -146,8 +149,10 @@ class _Row(NamedTuple):
 class _Rows(Generic[Surface]):
     """The entries as rows of one width, each laid out when it is first asked for."""
 
-    def __init__(self, easel: Easel[Surface], backlog: Backlog, like: Area, room: Rect) -> None:
-        self._easel, self._backlog, self._like, self._room = easel, backlog, like, room
+    def __init__(
+        self, context: DrawContext[Surface], backlog: Backlog, like: Area, room: Rect
+    ) -> None:
+        self._context, self._backlog, self._like, self._room = context, backlog, like, room
         self._kept: dict[int, list[_Row]] = {}
         self.entries = len(backlog)
 
@@ -159,7 +164,7 @@ class _Rows(Generic[Surface]):
             before = self._backlog[index - 1] if index and not is_parted else None
             rows = self._kept[index] = self._laid_out(self._backlog[index], before)
             if is_parted:
-                rows[0] = rows[0]._replace(gap=round(0.9 * self._easel.em), is_ruled=True)
+                rows[0] = rows[0]._replace(gap=round(0.9 * self._context.em), is_ruled=True)
         return self._kept[index]
 
     def at(self, place: _Place) -> _Row:
@@ -191,39 +196,41 @@ class _Rows(Generic[Surface]):
         return taken
 
     def _laid_out(self, entry: BacklogEntry, before: BacklogEntry | None) -> list[_Row]:
-        easel, passage, width = self._easel, entry.passage, self._room.width
+        context, passage, width = self._context, entry.passage, self._room.width
         language, is_answer = entry.language or self._like.language, entry.kind != "said"
         like = self._like._replace(language=language, font=self._like.font.in_language(language))
-        name = None if is_answer else easel.theme.name(passage.look, language)
-        mark = easel.cursor()[1][0]
+        name = None if is_answer else context.theme.name(passage.look, language)
+        mark = context.cursor()[1][0]
         # Speech is indented under its name, so that narration after it is not taken for more.
-        indent = mark + max(round(0.3 * easel.em), 2) if is_answer or name else 0
+        indent = mark + max(round(0.3 * context.em), 2) if is_answer or name else 0
         # An area's height limits the size of letters, and also cuts lines short at each page.
         is_large = any(abs(run.style.size_y) > 1 for run in passage.runs)
-        area = area_of(easel, like, width - indent, self._room.height / 2 if is_large else math.inf)
+        area = area_of(
+            context, like, width - indent, self._room.height / 2 if is_large else math.inf
+        )
         lines = [line for box in reflowed(passage, area) for line in _single_lines(box)]
-        blocks = [block_of(line, easel.em) for line in lines or [Box((), area)]]
-        is_rtl = lines[0].lines[0].direction == "rtl" if lines else easel.mirrored
+        blocks = [block_of(line, context.em) for line in lines or [Box((), area)]]
+        is_rtl = lines[0].lines[0].direction == "rtl" if lines else context.mirrored
         if is_answer:  # It stands by the cursor, on the side where the language starts.
             rows = [
-                _Row(each, width - indent - each.width if easel.mirrored else indent)
+                _Row(each, width - indent - each.width if context.mirrored else indent)
                 for each in blocks
             ]
-            rows[0] = rows[0]._replace(mark_x=width - mark if easel.mirrored else 0)
+            rows[0] = rows[0]._replace(mark_x=width - mark if context.mirrored else 0)
         else:
             rows = [_Row(each, each.left + (0 if is_rtl else indent)) for each in blocks]
 
         goes_on = before is not None and before.kind == "said" and not is_answer
-        if before and goes_on and easel.theme.name(before.passage.look, before.language) == name:
-            return [rows[0]._replace(gap=round(0.25 * easel.em)), *rows[1:]]
+        if before and goes_on and context.theme.name(before.passage.look, before.language) == name:
+            return [rows[0]._replace(gap=round(0.25 * context.em)), *rows[1:]]
         if name:
-            style = Style() if easel.theme.pixel else Style(size_x=0.8, size_y=0.8, bold=True)
-            own = easel.theme.character(passage.speaker).color
-            color = easel.accent if own is None else rgba(own)
-            boxes = reflowed(plain(name, style), area_of(easel, like, width))
-            names = [block_of(line, easel.em) for box in boxes for line in _single_lines(box)]
+            style = Style() if context.theme.pixel else Style(size_x=0.8, size_y=0.8, bold=True)
+            own = context.theme.character(passage.speaker).color
+            color = context.accent if own is None else rgba(own)
+            boxes = reflowed(plain(name, style), area_of(context, like, width))
+            names = [block_of(line, context.em) for box in boxes for line in _single_lines(box)]
             rows[:0] = [_Row(each, (width - each.width) * is_rtl, color=color) for each in names]
-        gap = round((0.25 if is_answer else 0.5) * easel.em) if before else 0
+        gap = round((0.25 if is_answer else 0.5) * context.em) if before else 0
         return [rows[0]._replace(gap=gap), *rows[1:]]
 
 
@@ -244,21 +251,21 @@ class BacklogPanel(Generic[Surface]):
         """What the model's was when that was found."""
         self._blits: Blits[Surface] = []
 
-    def paint(self, easel: Easel[Surface], backlog: Backlog, like: Area) -> Blits[Surface]:
+    def paint(self, context: DrawContext[Surface], backlog: Backlog, like: Area) -> Blits[Surface]:
         """List the panel's pictures, and tell the backlog what is in view."""
-        screen = easel.screen or Rect(0, 0, round(24 * easel.em), round(14 * easel.em))
+        screen = context.screen or Rect(0, 0, round(24 * context.em), round(14 * context.em))
         entries = len(backlog)
         newest = backlog[-1] if entries else None
-        key = easel, screen, easel.mirrored, like, id(backlog), entries
+        key = context, screen, context.mirrored, like, id(backlog), entries
         is_new = key != self._laid_out_for or newest is not self._newest
         if is_new or backlog.scroll != self._scroll:
-            self.rect, room, bar = _parts(easel, screen)
+            self.rect, room, bar = _parts(context, screen)
             if is_new:
-                self._rows = _Rows(easel, backlog, like, room)
+                self._rows = _Rows(context, backlog, like, room)
                 self._laid_out_for, self._newest = key, newest
-            self._blits = easel.frame(0, self.rect)
+            self._blits = context.frame(0, self.rect)
             if entries:
-                self._blits += self._draw(easel, self._in_view(backlog, is_new), room, bar)
+                self._blits += self._draw(context, self._in_view(backlog, is_new), room, bar)
             else:
                 backlog.stop_at(0)
             self._scroll = backlog.scroll
@@ -295,41 +302,41 @@ class BacklogPanel(Generic[Surface]):
         return shown
 
     def _draw(
-        self, easel: Easel[Surface], shown: list[_Place], room: Rect, bar: Rect
+        self, context: DrawContext[Surface], shown: list[_Place], room: Rect, bar: Rect
     ) -> Blits[Surface]:
-        rows, ink = self._rows, easel.ink(0)
+        rows, ink = self._rows, context.ink(0)
         spare = room.height - sum(rows.at(place).height for place in shown)
         y = room.y + (0 if shown[0] == (0, 0) else max(spare, 0))
         blits: Blits[Surface] = []
         for row in map(rows.at, shown):
             if row.is_ruled:
-                thickness = max(round(easel.em / 20), 1)
+                thickness = max(round(context.em / 20), 1)
                 rule = Rect(room.x, y + row.gap // 2, max(room.width, 1), thickness)
-                blits += easel.filled(rule, mix(ink.ground, ink.plain, 0.3))
+                blits += context.filled(rule, mix(ink.ground, ink.plain, 0.3))
             y += row.gap
             if row.mark_x is not None:
-                mark, (_, tall) = easel.cursor()
+                mark, (_, tall) = context.cursor()
                 blits.append(
-                    (mark, (room.x + row.mark_x, y + row.block.middle(easel.em) - tall // 2))
+                    (mark, (room.x + row.mark_x, y + row.block.middle(context.em) - tall // 2))
                 )
             # Drawn at one origin and moved, so that scrolling prepares no line twice.
-            letters = paint_block(easel, row.block, for_name(ink, row.color), room.x + row.x, 0)
+            letters = paint_block(context, row.block, for_name(ink, row.color), room.x + row.x, 0)
             blits += [(picture, (left, top + y)) for picture, (left, top) in letters]
             y += row.block.height
         (first, top), (last, bottom) = shown[0], shown[-1]
         start = (first + top / len(rows.of(first))) / rows.entries
         end = (last + (bottom + 1) / len(rows.of(last))) / rows.entries
-        return blits + paint_scrollbar(easel, bar, start, end) if start or end < 1 else blits
+        return blits + paint_scrollbar(context, bar, start, end) if start or end < 1 else blits
 
 
-def _parts(easel: Easel[Surface], screen: Rect) -> tuple[Rect, Rect, Rect]:
+def _parts(context: DrawContext[Surface], screen: Rect) -> tuple[Rect, Rect, Rect]:
     """Return the frame, the room for text, and the scroll bar."""
-    em, frame = easel.em, within_margins(screen, easel.em)
+    em, frame = context.em, within_margins(screen, context.em)
     frame = grown(frame, -max(frame.width - round(_WIDEST_EMS * em), 0) // 2, 0)
-    (across, down), slim, bar = easel.inset(1), easel.inset(0.5)[0], bar_width(em)
+    (across, down), slim, bar = context.inset(1), context.inset(0.5)[0], bar_width(em)
     inner = grown(frame, -across, -down)
     track = Rect(frame.right - slim - bar, inner.y, bar, inner.height)
     room = inner._replace(width=min(track.x - max(round(0.3 * em), 2), inner.right) - inner.x)
-    if easel.mirrored:
+    if context.mirrored:
         return frame, reflected(room, frame), reflected(track, frame)
     return frame, room, track

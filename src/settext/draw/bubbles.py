@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 from PIL import Image, ImageOps
 
 from settext.draw.backlog import block_of, pages_within, whole_pixels
-from settext.draw.context import TALLEST_FRAME, Easel
+from settext.draw.context import TALLEST_FRAME, DrawContext
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.lettering import Clock
 from settext.draw.menus import Scene
@@ -70,20 +70,29 @@ class Bubbles(Generic[Surface]):
 
     def paint(
         self,
-        easel: Easel[Surface],
+        context: DrawContext[Surface],
         bubbles: Sequence[Bubble],
         scene: Scene,
         clock: Clock | None,
         prompt: Rect | None,
     ) -> Parts[Surface]:
         bubbles = bubbles[-_BUBBLES_SHOWN:]
-        speakers = [(bubble.box, easel.speaker_at(bubble.box.speaker)) for bubble in bubbles]
+        speakers = [(bubble.box, context.speaker_at(bubble.box.speaker)) for bubble in bubbles]
         taken = (*scene.taken, prompt) if prompt else scene.taken
-        key = easel, easel.screen, easel.mirrored, easel.upwards, scene.main, taken, speakers
+        key = (
+            context,
+            context.screen,
+            context.mirrored,
+            context.upwards,
+            scene.main,
+            taken,
+            speakers,
+        )
         if key != self._placed_for:
-            self._placed_for, self._placed = key, _place(easel, speakers, scene.main, taken)
+            self._placed_for, self._placed = key, _place(context, speakers, scene.main, taken)
             self._frames = [
-                (easel.frame(0, each.rect, each.tail), _name(easel, each)) for each in self._placed
+                (context.frame(0, each.rect, each.tail), _name(context, each))
+                for each in self._placed
             ]
         parts: Parts[Surface] = []
         for bubble, placed, (frame, name) in zip(bubbles, self._placed, self._frames, strict=True):
@@ -91,55 +100,57 @@ class Bubbles(Generic[Surface]):
             left, top = shape.origin
             top += 0 if placed.tail.points_up else shape.overlap
             typed = bubble._replace(box=shape.box).typed
-            text = easel.text(typed, easel.ink(0), (rect.x + left, rect.y + top), clock)
+            text = context.text(typed, context.ink(0), (rect.x + left, rect.y + top), clock)
             parts += frame, *text, name
         return parts
 
 
-def _name(easel: Easel[Surface], placed: _Placed) -> Blits[Surface]:
+def _name(context: DrawContext[Surface], placed: _Placed) -> Blits[Surface]:
     """The plate is on the edge that has no tail."""
-    rect, inset = placed.rect, round(0.4 * easel.em)
-    x = rect.right - inset if easel.mirrored else rect.x + inset
+    rect, inset = placed.rect, round(0.4 * context.em)
+    x = rect.right - inset if context.mirrored else rect.x + inset
     at = x, rect.bottom if placed.tail.points_up else rect.y
-    return easel.name_tag(
-        placed.shape.box, at, from_right=easel.mirrored, widest=placed.shape.name[0]
+    return context.name_tag(
+        placed.shape.box, at, from_right=context.mirrored, widest=placed.shape.name[0]
     )
 
 
-def _shape(easel: Easel[Surface], box: Box, widest: int) -> _Shape:
-    em, area = easel.em, box.area
-    left, top = easel.inset(_INSET_SHARE)
+def _shape(context: DrawContext[Surface], box: Box, widest: int) -> _Shape:
+    em, area = context.em, box.area
+    left, top = context.inset(_INSET_SHARE)
     block = block_of(box, em)
     if area.height <= TALLEST_FRAME:  # The game's are of one size, and text may leave them.
         sizes = area.box_width * em / area.font.em, area.height * area.leading * em
         block = block._replace(left=0, width=whole_pixels(sizes[0]), height=whole_pixels(sizes[1]))
     if block.width > widest - 2 * left:
-        block = pages_within(easel, box, widest - 2 * left)[0]
-    name = easel.name_size(box, min(widest - em, max(block.width, _NAME_EMS * em))) or (0, 0)
+        block = pages_within(context, box, widest - 2 * left)[0]
+    name = context.name_size(box, min(widest - em, max(block.width, _NAME_EMS * em))) or (0, 0)
     overlap = max(name[1] // 2 - top, 0)
     width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)
-    x = width - left - block.width if easel.mirrored else left
+    x = width - left - block.width if context.mirrored else left
     height = min(block.height, LARGEST_SIDE) + 2 * top + overlap
     return _Shape(block.box, width, height, (x - block.left, top), name, overlap)
 
 
 def _place(
-    easel: Easel[Surface],
+    context: DrawContext[Surface],
     speakers: Sequence[tuple[Box, Point | None]],
     main: Rect,
     taken: Sequence[Rect],
 ) -> list[_Placed]:
     """Each takes the free spot that is nearest to where it belongs, or covers something."""
-    edge = round(EDGE_EMS * easel.em)
-    if easel.screen:
-        screen = within_margins(easel.screen, easel.em)
+    edge = round(EDGE_EMS * context.em)
+    if context.screen:
+        screen = within_margins(context.screen, context.em)
     else:  # A picture grows up or down.
         screen = grown(main, 0, LARGEST_SIDE)
-        screen = screen._replace(y=screen.y if easel.upwards else main.bottom, height=LARGEST_SIDE)
+        screen = screen._replace(
+            y=screen.y if context.upwards else main.bottom, height=LARGEST_SIDE
+        )
     placed: list[_Placed] = []
     for box, point in speakers:
-        shape = _shape(easel, box, screen.width if easel.screen else LARGEST_SIDE)
-        screen = screen if easel.screen else screen._replace(width=max(screen.width, shape.width))
+        shape = _shape(context, box, screen.width if context.screen else LARGEST_SIDE)
+        screen = screen if context.screen else screen._replace(width=max(screen.width, shape.width))
         others = [each.whole for each in placed]
         # Better over the main box than over the choices or each other.
         for obstacles in ([*taken, *others], [*(set(taken) - {main}), *others], []):
@@ -147,7 +158,7 @@ def _place(
             spots = [
                 (cost, spot)
                 for room in rooms
-                for cost, spot in _spots(easel, shape, point, main, room)
+                for cost, spot in _spots(context, shape, point, main, room)
                 if not obstacles or (shape.width <= room.width and spot.whole.height <= room.height)
             ]
             if spots:
@@ -157,27 +168,27 @@ def _place(
 
 
 def _spots(
-    easel: Easel[Surface], shape: _Shape, point: Point | None, main: Rect, room: Rect
+    context: DrawContext[Surface], shape: _Shape, point: Point | None, main: Rect, room: Rect
 ) -> Iterator[tuple[float, _Placed]]:
     """Yield the best places in a room, each with how far it is from the ideal."""
-    em, width = easel.em, shape.width
+    em, width = context.em, shape.width
     corner = min(round(_TAIL_FROM_CORNER_EMS * em), width // 2)
-    if easel.has_tail(0):
-        usual = corner if easel.mirrored else width - corner
-        lean, reach = _tail_tip(easel.theme, em, easel.mirrored, easel.border(0)[1])
+    if context.has_tail(0):
+        usual = corner if context.mirrored else width - corner
+        lean, reach = _tail_tip(context.theme, em, context.mirrored, context.border(0)[1])
     else:  # Only its place tells whose it is.
         usual, lean, reach = width // 2, 0, round(0.25 * em)
     plate = shape.name[1] - shape.name[1] // 2
     height = reach + shape.height + plate
-    for points_up in (False, True) if point else (easel.upwards,):
+    for points_up in (False, True) if point else (context.upwards,):
         above = reach if points_up else plate
         if point:
             y = point[1] if points_up else point[1] - height
             wanted = Rect(point[0] - lean - usual, y, width, height)
         else:
-            y = easel.beside(main, shape.height, 1.3) - above
+            y = context.beside(main, shape.height, 1.3) - above
             wanted = Rect(main.x + round(em / 2), y, width, height)
-            wanted = reflected(wanted, main) if easel.mirrored else wanted
+            wanted = reflected(wanted, main) if context.mirrored else wanted
         whole = moved_into(wanted, room)
         tail_x, cost = usual, abs(whole.x - wanted.x) + 50.0 * abs(whole.y - wanted.y)
         if point:

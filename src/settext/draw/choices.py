@@ -14,12 +14,11 @@ from settext.draw.backlog import (
     plain,
     whole_pixels,
 )
-from settext.draw.context import Easel
+from settext.draw.context import DrawContext, bar_width, paint_scrollbar
 from settext.draw.lettering import Clock, Ink
 from settext.draw.menus import Contents, Menu, Planner, RowPadding, Scene
 from settext.draw.motion import Blits, Parts, Surface, at_time, blinking
 from settext.draw.placing import Rect, reflected, scrolled, window
-from settext.draw.scrollbar import bar_width, paint_scrollbar
 from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.fonts.segments import graphemes
@@ -39,12 +38,12 @@ class DrawnField(NamedTuple, Generic[Surface]):
     caret: Blits[Surface]
 
 
-def field_size(easel: Easel[Surface], prompt: Prompt, like: Area) -> tuple[int, int]:
+def field_size(context: DrawContext[Surface], prompt: Prompt, like: Area) -> tuple[int, int]:
     """It does not change with the entry, so that the frame stands still."""
     letter_ems = 0.75 if prompt.kind is PromptKind.NUMBER else 1.0
-    width = min(prompt.max_length * letter_ems, _LONGEST_EMS) * easel.em
-    height = whole_pixels(area_of(easel, like, 1).leading * easel.em)
-    return round(width) + 3 * _stroke(easel.em), height
+    width = min(prompt.max_length * letter_ems, _LONGEST_EMS) * context.em
+    height = whole_pixels(area_of(context, like, 1).leading * context.em)
+    return round(width) + 3 * _stroke(context.em), height
 
 
 def _stroke(em: float) -> int:
@@ -52,7 +51,7 @@ def _stroke(em: float) -> int:
 
 
 def paint_field(
-    easel: Easel[Surface],
+    context: DrawContext[Surface],
     prompt: Prompt,
     entry: str,
     composition: str,
@@ -64,7 +63,7 @@ def paint_field(
 
     An entry that is too long for the field shows its end.
     """
-    em, stroke, area = easel.em, _stroke(easel.em), area_of(easel, like, _ONE_LINE)
+    em, stroke, area = context.em, _stroke(context.em), area_of(context, like, _ONE_LINE)
     unit = em / area.font.em
 
     def width_of(text: str) -> int:
@@ -80,7 +79,7 @@ def paint_field(
 
     # Digits run from the left in every language.
     directions = directions_in(text)
-    is_rtl = "rtl" in directions if len(directions) == 1 else easel.mirrored
+    is_rtl = "rtl" in directions if len(directions) == 1 else context.mirrored
     is_rtl &= prompt.kind is not PromptKind.NUMBER
 
     def placed(start: int, y: int, width: int, height: int) -> Rect:
@@ -95,20 +94,20 @@ def paint_field(
     for line in lines:
         block = block_of(box._replace(lines=lines), em)
         x = placed(width_of(text[: line.start]), 0, block.width, 0).x
-        blits += paint_block(easel, block, ink, x, rect.y)
+        blits += paint_block(context, block, ink, x, rect.y)
         composed_from = len(text) - len(composition) - line.start
         for letter in place_letters(line, area) if composition else ():
             if letter.offset >= composed_from:
                 left, right = (round(each * unit) for each in (letter.x, letter.x + letter.width))
-                blits += easel.filled(Rect(x + left, base, right - left, stroke), easel.accent)
+                blits += context.filled(Rect(x + left, base, right - left, stroke), context.accent)
 
     step, gap = max(round(_BLANK_EMS * em), 3), 2 * stroke
     blanks = min(prompt.max_length - len(letters), (rect.width - width) // step)
     for start in range(width, width + blanks * step, step):
-        blits += easel.filled(placed(start + gap, base, step - gap, stroke), ink.plain)
+        blits += context.filled(placed(start + gap, base, step - gap, stroke), ink.plain)
     top = max(base - round(em), rect.y)
     return DrawnField(
-        blits, easel.filled(placed(width, top, stroke, base + stroke - top), easel.accent)
+        blits, context.filled(placed(width, top, stroke, base + stroke - top), context.accent)
     )
 
 
@@ -161,7 +160,12 @@ class Choices(Generic[Surface]):
         self.option_rects, self.entry_rect, self._drawn_for = {}, None, None
 
     def paint(
-        self, easel: Easel[Surface], view: View, scene: Scene, clock: Clock | None, on_left: bool
+        self,
+        context: DrawContext[Surface],
+        view: View,
+        scene: Scene,
+        clock: Clock | None,
+        on_left: bool,
     ) -> Parts[Surface]:
         prompt = view.prompt
         if prompt is None:
@@ -172,9 +176,9 @@ class Choices(Generic[Surface]):
             self._prompt, self._on_left, self._first, self._answer = prompt, on_left, 0, None
             self._planned_for = None
         # What else is taken changes only with these, or with a tail that the list should not flee.
-        plan = easel, easel.screen, easel.mirrored, scene.main, scene.text, scene.words_end
+        plan = context, context.screen, context.mirrored, scene.main, scene.text, scene.words_end
         if plan != self._planned_for:
-            self._plan(easel, view, prompt, scene)
+            self._plan(context, view, prompt, scene)
             self._planned_for, self._drawn_for = plan, None
         answer = view.selected, view.entry, view.composition
         if answer != self._answer:
@@ -184,26 +188,28 @@ class Choices(Generic[Surface]):
         def parts_at(time: float) -> Parts[Surface]:
             page = self._page(view, time - self._answer_since)
             if (state := (answer, page, view.box.look.frame)) != self._drawn_for:
-                self._drawn, self._drawn_for = self._draw(easel, view, prompt, page), state
+                self._drawn, self._drawn_for = self._draw(context, view, prompt, page), state
             still, moving, caret = self._drawn
             parts: Parts[Surface] = [still]
             if caret:
                 parts.append(blinking(caret, 0.6, self._answer_since) if clock else caret)
-            return parts + [part for each in moving for part in block_parts(easel, *each, clock)]
+            return parts + [part for each in moving for part in block_parts(context, *each, clock)]
 
         if len(self._pages(view)) > 1:
             return [lambda time: at_time(parts_at(time), time)]
         return parts_at(view.time)
 
-    def _plan(self, easel: Easel[Surface], view: View, prompt: Prompt, scene: Scene) -> None:
-        self._shown = shown = shown_options(prompt, easel.theme)
+    def _plan(
+        self, context: DrawContext[Surface], view: View, prompt: Prompt, scene: Scene
+    ) -> None:
+        self._shown = shown = shown_options(prompt, context.theme)
         if shown:
-            count = easel.tag_size(f"{len(shown)} / {len(shown)}", view.box.area)
+            count = context.tag_size(f"{len(shown)} / {len(shown)}", view.box.area)
             contents = Contents(tuple(prompt.labels[index] for index in shown), tag=count)
         else:
             caption = (prompt.caption,) if prompt.caption else ()
-            contents = Contents(caption, field_size(easel, prompt, view.box.area))
-        self._menu = Planner(easel, contents, scene, self._on_left).menu()
+            contents = Contents(caption, field_size(context, prompt, view.box.area))
+        self._menu = Planner(context, contents, scene, self._on_left).menu()
         self.rect, self._first = self._menu.rect, 0
 
     def _chosen(self, view: View) -> int:
@@ -236,12 +242,12 @@ class Choices(Generic[Surface]):
         return window(menu.heights, self._first, room)
 
     def _draw(
-        self, easel: Easel[Surface], view: View, prompt: Prompt, page: int
+        self, context: DrawContext[Surface], view: View, prompt: Prompt, page: int
     ) -> _Drawn[Surface]:
         menu, shown, chosen = self._menu, self._shown, self._chosen(view)
         number = max(view.box.look.frame, 0) if menu.frame else view.box.look.frame
-        padding = RowPadding.of(easel, has_cursor=bool(shown), is_framed=bool(menu.frame))
-        drawn = _Drawn(easel.frame(number, menu.frame) if menu.frame else [], [], [])
+        padding = RowPadding.of(context, has_cursor=bool(shown), is_framed=bool(menu.frame))
+        drawn = _Drawn(context.frame(number, menu.frame) if menu.frame else [], [], [])
         self.option_rects, self.entry_rect = {}, None
         rows, y = self._in_view(prompt, chosen), menu.rows.y
         for row in rows:
@@ -252,12 +258,12 @@ class Choices(Generic[Surface]):
                 band.width - padding.before - padding.after,
                 band.height - 2 * padding.above,
             )
-            room, y = reflected(room, band) if easel.mirrored else room, band.bottom
+            room, y = reflected(room, band) if context.mirrored else room, band.bottom
             is_grey = bool(shown) and shown[row] in prompt.disabled
-            ink = easel.ink(number, _DISABLED_OPACITY if is_grey else 1.0)
+            ink = context.ink(number, _DISABLED_OPACITY if is_grey else 1.0)
             if row == len(menu.pages):
                 typed = view.entry, view.composition
-                field = paint_field(easel, prompt, *typed, view.box.area, ink, room)
+                field = paint_field(context, prompt, *typed, view.box.area, ink, room)
                 drawn.still.extend(field.still)
                 drawn.caret.extend(field.caret)
                 self.entry_rect = room
@@ -266,46 +272,51 @@ class Choices(Generic[Surface]):
                 self.option_rects[shown[row]] = band
             block = menu.pages[row][page if row == chosen else 0]
             if shown and row == chosen:
-                drawn.still.extend(_cursor(easel, band, padding, block))
-            x = room.right - block.width if easel.mirrored else room.x
+                drawn.still.extend(_cursor(context, band, padding, block))
+            x = room.right - block.width if context.mirrored else room.x
             if block.moves:
                 drawn.moving.append((block, ink, x, room.y))
             else:
-                drawn.still.extend(paint_block(easel, block, ink, x, room.y))
+                drawn.still.extend(paint_block(context, block, ink, x, room.y))
         if menu.bar:
-            drawn.still.extend(self._marks(easel, view, rows, chosen, page))
+            drawn.still.extend(self._marks(context, view, rows, chosen, page))
         return drawn
 
     def _marks(
-        self, easel: Easel[Surface], view: View, rows: range, chosen: int, page: int
+        self, context: DrawContext[Surface], view: View, rows: range, chosen: int, page: int
     ) -> Blits[Surface]:
         """List the scroll bar, and the count if there is room for it."""
-        menu, width = self._menu, bar_width(easel.em)
+        menu, width = self._menu, bar_width(context.em)
         start, end = float(rows.start), float(rows.stop)
         if self._shown and (pages := len(menu.pages[chosen])) > 1:
             start, end = chosen + page / pages, chosen + (page + 1) / pages
-        x = menu.rows.x - menu.bar if easel.mirrored else menu.rows.right + menu.bar - width
+        x = menu.rows.x - menu.bar if context.mirrored else menu.rows.right + menu.bar - width
         bar = Rect(x, menu.rows.y, width, menu.rows.height)
-        blits = paint_scrollbar(easel, bar, start / len(menu.heights), end / len(menu.heights))
+        blits = paint_scrollbar(context, bar, start / len(menu.heights), end / len(menu.heights))
         if menu.frame and menu.frame.y > menu.rect.y:
-            inset = round(easel.em / 2)
-            at = menu.frame.x + inset if easel.mirrored else menu.frame.right - inset, menu.frame.y
-            frame = easel.theme.frame(max(view.box.look.frame, 0))
+            inset = round(context.em / 2)
+            at = (
+                menu.frame.x + inset if context.mirrored else menu.frame.right - inset,
+                menu.frame.y,
+            )
+            frame = context.theme.frame(max(view.box.look.frame, 0))
             count = f"{chosen + 1} / {len(self._shown)}"
-            blits += easel.tag(count, view.box.area, frame, at, from_right=not easel.mirrored)
+            blits += context.tag(count, view.box.area, frame, at, from_right=not context.mirrored)
         return blits
 
 
-def _cursor(easel: Easel[Surface], band: Rect, padding: RowPadding, label: Block) -> Blits[Surface]:
-    mark, (width, height) = easel.cursor()
-    x = band.x + padding.before - width - max(round(0.2 * easel.em), 2)
-    rect = Rect(x, band.y + padding.above + label.middle(easel.em) - height // 2, width, height)
-    blits = [(mark, (reflected(rect, band) if easel.mirrored else rect)[:2])]
-    if easel.theme.pixel:  # A glow would add a colour to the game's palette.
+def _cursor(
+    context: DrawContext[Surface], band: Rect, padding: RowPadding, label: Block
+) -> Blits[Surface]:
+    mark, (width, height) = context.cursor()
+    x = band.x + padding.before - width - max(round(0.2 * context.em), 2)
+    rect = Rect(x, band.y + padding.above + label.middle(context.em) - height // 2, width, height)
+    blits = [(mark, (reflected(rect, band) if context.mirrored else rect)[:2])]
+    if context.theme.pixel:  # A glow would add a colour to the game's palette.
         return blits
-    glow, roundness = (*easel.accent[:3], _GLOW_ALPHA), min(0.55 * easel.em / band.height, 0.5)
+    glow, roundness = (*context.accent[:3], _GLOW_ALPHA), min(0.55 * context.em / band.height, 0.5)
     return [
-        (easel.art(sprites.pill, max(band.width, 1), band.height, glow, roundness), band[:2]),
+        (context.art(sprites.pill, max(band.width, 1), band.height, glow, roundness), band[:2]),
         *blits,
     ]
 

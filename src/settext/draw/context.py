@@ -14,7 +14,7 @@ from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
 from settext.draw.glyphs import standing_out, stands_out
 from settext.draw.lettering import Clock, Ink, Lettering
 from settext.draw.motion import Blits, Parts, Surface
-from settext.draw.pixel_frames import line_width, pixel_plate
+from settext.draw.pixel_art import line_width, pixel_plate
 from settext.draw.placing import LARGEST_SIDE, Point, Rect
 from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, image_of, rgba
 from settext.layout.box import Area, Box, Line
@@ -37,7 +37,7 @@ class _Tag(NamedTuple):
     origin: Point
 
 
-class Easel(Generic[Surface]):
+class DrawContext(Generic[Surface]):
     """One theme at one size, with its cached pictures. The painter says where they go."""
 
     def __init__(self, convert: Callable[[Image.Image], Surface], theme: Theme, em: float) -> None:
@@ -282,3 +282,39 @@ def _turned(picture: Picture | None, mirrored: bool, upside_down: bool) -> Image
 
 def used_lines(box: Box) -> float:
     return min(max([0.7, *(line.bottom for line in box.lines)]), TALLEST_FRAME)
+
+
+_UP, _DOWN = 3, 1
+
+
+def bar_width(em: float) -> int:
+    """It is odd, so that arrows have a point."""
+    return max(round(0.5 * em), 3) | 1
+
+
+def paint_scrollbar(
+    context: DrawContext[Surface], rect: Rect, start: float, end: float
+) -> Blits[Surface]:
+    """`start` and `end` are shares of the list. An arrow points to each side that has more."""
+    side, pixel = min(rect.width, max(rect.height // 2, 1)), context.theme.pixel
+    x = rect.x + (rect.width - side) // 2
+    blits = [
+        (context.art(sprites.pointer, side, context.accent, turns, pixel), (x, y))
+        for has_more, turns, y in ((start > 0, _UP, rect.y), (end < 1, _DOWN, rect.bottom - side))
+        if has_more
+    ]
+    top, track = rect.y + side + 1, rect.height - 2 * side - 2
+    if track < 2 * side:
+        return blits
+    length = max(round((end - start) * track), side)
+    along = start / (start + 1 - end) if start else 0.0
+    width = max(side // 3, 1) | 1
+    x, y = x + (side - width) // 2, top + round(along * (track - length))
+    if pixel:
+        return blits + context.filled(Rect(x, y, width, length), context.accent)
+    faint = (*context.accent[:3], 50)
+    return [
+        *blits,
+        (context.art(sprites.pill, width, track, faint), (x, top)),
+        (context.art(sprites.pill, width, length, context.accent), (x, y)),
+    ]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PIL import Image, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Vertex, faded, mix, rounded_rectangle
-from settext.draw.pixel_frames import pixel_frame
+from settext.draw.pixel_art import pixel_frame
 from settext.draw.spacing import inset
 from settext.draw.theme import Frame, Theme, image_of, rgba
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Generic, NamedTuple
 
 from settext.draw.backlog import Block, block_of, pages_within, whole_pixels
-from settext.draw.context import Easel
+from settext.draw.context import DrawContext, bar_width
 from settext.draw.motion import Surface
 from settext.draw.placing import (
     EDGE_EMS,
@@ -20,7 +20,6 @@ from settext.draw.placing import (
     window,
     within_margins,
 )
-from settext.draw.scrollbar import bar_width
 from settext.draw.spacing import overshoot
 from settext.layout.box import Box
 
@@ -94,34 +93,36 @@ class RowPadding(NamedTuple):
     above: int
 
     @classmethod
-    def of(cls, easel: Easel[Surface], *, has_cursor: bool, is_framed: bool) -> "RowPadding":
-        em, is_tight = easel.em, easel.theme.pixel
+    def of(
+        cls, context: DrawContext[Surface], *, has_cursor: bool, is_framed: bool
+    ) -> "RowPadding":
+        em, is_tight = context.em, context.theme.pixel
         side = round(em * (0.1 if is_tight else 0.3))
-        cursor = easel.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
+        cursor = context.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
         above = 0 if is_tight or not is_framed else round(0.08 * em)
         return cls(side + cursor, side if is_tight else round(0.5 * em), above)
 
 
 class Planner(Generic[Surface]):
     def __init__(
-        self, easel: Easel[Surface], contents: Contents, scene: Scene, on_left: bool
+        self, context: DrawContext[Surface], contents: Contents, scene: Scene, on_left: bool
     ) -> None:
-        self._easel, self._contents, self._scene = easel, contents, scene
-        self._natural = [block_of(label, easel.em) for label in contents.labels]
+        self._context, self._contents, self._scene = context, contents, scene
+        self._natural = [block_of(label, context.em) for label in contents.labels]
         self._wrapped: dict[tuple[int, int], list[Block]] = {}
         """By label and width. Many rooms are tried, and most are as wide as another."""
         widths = [block.width for block in self._natural] + [*(contents.field or ())][:1]
-        self._least_width = min(max(widths), _NARROWEST_EMS * easel.em)
-        self._edge = round(EDGE_EMS * easel.em)
-        place = easel.theme.choices
+        self._least_width = min(max(widths), _NARROWEST_EMS * context.em)
+        self._edge = round(EDGE_EMS * context.em)
+        place = context.theme.choices
         self._place = place if isinstance(place, str | None) else Rect(*map(round, place))
         self._on_left = (
-            (place == "left") != easel.mirrored if place in ("left", "right") else on_left
+            (place == "left") != context.mirrored if place in ("left", "right") else on_left
         )
 
     def menu(self) -> Menu:
         """Return the menu in the first kind of room that is comfortable, or else in the best."""
-        place, screen = self._place, self._easel.screen
+        place, screen = self._place, self._context.screen
         if place == "inside":
             inside = self._inside()
             if inside and inside.comfort is Comfort.ROOMY:
@@ -130,7 +131,7 @@ class Planner(Generic[Surface]):
             return self._for_a_picture()
         if isinstance(place, Rect) and (menu := self._in_rectangle(place, screen)):
             return menu
-        within, best = within_margins(screen, self._easel.em), None
+        within, best = within_margins(screen, self._context.em), None
         for menu in self._covering_nothing(within):
             if menu.comfort is Comfort.ROOMY:
                 return menu
@@ -149,8 +150,8 @@ class Planner(Generic[Surface]):
 
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
-        em = self._easel.em
-        stroke = overshoot(self._easel.theme, em)
+        em = self._context.em
+        stroke = overshoot(self._context.theme, em)
         screen = grown(screen, -stroke, -stroke)
         if not (room := shared(moved_into(rect, screen), screen)):
             return None
@@ -180,15 +181,15 @@ class Planner(Generic[Surface]):
             order = (is_as_asked, share) if place else (not menu.bar, is_as_asked, share)
             return menu.comfort, *order, -distance(rect, wanted) - rect.height
 
-        easel = self._easel
-        padding = RowPadding.of(easel, has_cursor=not self._contents.field, is_framed=True)
-        narrowest = self._least_width + 2 * panel_inset(easel)[0] + padding.before + padding.after
-        rooms = [room for room in rooms if room.width >= narrowest and room.height > easel.em]
+        context = self._context
+        padding = RowPadding.of(context, has_cursor=not self._contents.field, is_framed=True)
+        narrowest = self._least_width + 2 * panel_inset(context)[0] + padding.before + padding.after
+        rooms = [room for room in rooms if room.width >= narrowest and room.height > context.em]
         menus = [self._arranged(room) for room in rooms]
         return [max(menus, key=merit)] if menus else []
 
     def _inside(self) -> Menu | None:
-        text, screen = self._scene.text, self._easel.screen
+        text, screen = self._scene.text, self._context.screen
         if text is None:
             return None
         top = self._scene.words_end
@@ -198,7 +199,7 @@ class Planner(Generic[Surface]):
 
     def _for_a_picture(self) -> Menu:
         """A picture grows around all that is drawn."""
-        main, height = self._scene.main, round(_STILL_EMS * self._easel.em)
+        main, height = self._scene.main, round(_STILL_EMS * self._context.em)
         beside = self._wanted(0, height, on_picture=True)
         return self._arranged(
             Rect(main.x - LARGEST_SIDE, beside.y, 2 * LARGEST_SIDE + main.width, height)
@@ -206,30 +207,30 @@ class Planner(Generic[Surface]):
 
     @property
     def _is_above(self) -> bool:
-        return self._place == "above" or (self._place != "below" and self._easel.upwards)
+        return self._place == "above" or (self._place != "below" and self._context.upwards)
 
     def _wanted(self, width: int, height: int, *, on_picture: bool = False) -> Rect:
-        main, screen = self._scene.main, self._easel.screen
+        main, screen = self._scene.main, self._context.screen
         if self._place == "center" and screen and not on_picture:
             x, y = screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2
             return Rect(x, y, width, height)
         x = main.x if self._on_left else main.right - width
         x = main.x + (main.width - width) // 2 if self._place == "center" else x
-        above = main.y - round(0.75 * self._easel.em) - height
+        above = main.y - round(0.75 * self._context.em) - height
         return Rect(x, above if self._is_above else main.bottom + self._edge, width, height)
 
     def _arranged(self, room: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
         """Fit the rows into a room. With `fills`, they start at its top and take all its width."""
-        easel, (_, field, count) = self._easel, self._contents
-        padding = RowPadding.of(easel, has_cursor=not field, is_framed=is_framed)
-        across, down = panel_inset(easel) if is_framed else (0, 0)
+        context, (_, field, count) = self._context, self._contents
+        padding = RowPadding.of(context, has_cursor=not field, is_framed=is_framed)
+        across, down = panel_inset(context) if is_framed else (0, 0)
         sides = 2 * across + padding.before + padding.after
         bar = overhang = 0
         top = down
         pages, heights = self._rows(room.width - sides, room.height - 2 * down, padding)
         if sum(heights) > room.height - 2 * down or any(len(each) > 1 for each in pages):
-            bar = bar_width(easel.em) + max(round(0.15 * easel.em), 1)
-            if is_framed and count[0] + easel.em <= room.width and 4 * count[1] <= room.height:
+            bar = bar_width(context.em) + max(round(0.15 * context.em), 1)
+            if is_framed and count[0] + context.em <= room.width and 4 * count[1] <= room.height:
                 overhang, top = count[1] // 2, max(down, count[1] - count[1] // 2)
             tall = room.height - overhang - top - down
             pages, heights = self._rows(room.width - sides - bar, tall, padding)
@@ -238,19 +239,19 @@ class Planner(Generic[Surface]):
         windows = [window(heights, first, tall) for first in range(len(heights))]
         shown = max(sum(heights[rows.start : rows.stop]) for rows in windows)
         widest = max([field[0] if field else 0, *(page.width for each in pages for page in each)])
-        width = max(widest + sides + bar, round(count[0] + easel.em) if overhang else 0)
+        width = max(widest + sides + bar, round(count[0] + context.em) if overhang else 0)
         width = room.width if fills else min(width, room.width)
         height = overhang + top + shown + down
         rect = moved_into(
             room._replace(height=height) if fills else self._wanted(width, height), room
         )
         frame = rect._replace(y=rect.y + overhang, height=height - overhang)
-        x = frame.x + across + bar * easel.mirrored
+        x = frame.x + across + bar * context.mirrored
         rows = Rect(x, frame.y + top, width - 2 * across - bar, shown)
 
         is_narrow = for_words < self._least_width
         paged = [each[0] for each in pages if len(each) > 1]
-        if is_narrow or shown > tall or any(page.height < 3 * easel.em for page in paged):
+        if is_narrow or shown > tall or any(page.height < 3 * context.em for page in paged):
             comfort = Comfort.CRAMPED
         elif paged or any(len(each) < 2 and each.stop < len(heights) for each in windows):
             comfort = Comfort.BEARABLE
@@ -262,7 +263,7 @@ class Planner(Generic[Surface]):
         self, width: int, height: int, padding: RowPadding
     ) -> tuple[list[list[Block]], list[int]]:
         """Return the pages of each label, and the height of each row."""
-        easel, (labels, field, _) = self._easel, self._contents
+        context, (labels, field, _) = self._context, self._contents
         for is_short in (False, True):
             pages = [
                 self._pages(index, self._limit(label, width, is_short), height - 2 * padding.above)
@@ -272,7 +273,7 @@ class Planner(Generic[Surface]):
             heights += [field[1] + 2 * padding.above] if field else []
             if not padding.above and any(len(each[0].box.lines) > 1 for each in pages):
                 # Or the player could not tell where an option ends.
-                gap = round(0.25 * easel.em)
+                gap = round(0.25 * context.em)
                 heights = [max(each, min(each + gap, height)) for each in heights]
             if sum(heights) <= height and all(len(each) == 1 for each in pages):
                 break
@@ -284,21 +285,23 @@ class Planner(Generic[Surface]):
         # A label of one line is the same in any room that holds it.
         key = index, min(width, natural.width) if len(label.lines) == 1 else width
         if key not in self._wrapped:
-            self._wrapped[key] = pages_within(self._easel, label, width)
+            self._wrapped[key] = pages_within(self._context, label, width)
         whole = self._wrapped[key]
         return (
-            whole if whole[0].height <= height else pages_within(self._easel, label, width, height)
+            whole
+            if whole[0].height <= height
+            else pages_within(self._context, label, width, height)
         )
 
     def _limit(self, label: Box, width: int, is_short: bool) -> int:
         """Return how wide a label may be. The game's have no limit of their own."""
-        easel, area = self._easel, label.area
-        if area.typesetter.can_overflow or (is_short and easel.screen):
+        context, area = self._context, label.area
+        if area.typesetter.can_overflow or (is_short and context.screen):
             return width
-        own = math.floor(min(area.width * easel.em / area.font.em, LARGEST_SIDE) + 0.01)
-        return min(width, max(own, round(_LINE_EMS * easel.em)) if easel.screen else own)
+        own = math.floor(min(area.width * context.em / area.font.em, LARGEST_SIDE) + 0.01)
+        return min(width, max(own, round(_LINE_EMS * context.em)) if context.screen else own)
 
 
-def panel_inset(easel: Easel[Surface]) -> tuple[int, int]:
+def panel_inset(context: DrawContext[Surface]) -> tuple[int, int]:
     """Return the room between a list's frame and its rows, across and down."""
-    return easel.inset(0.4)[0], easel.inset(0.65)[1]
+    return context.inset(0.4)[0], context.inset(0.65)[1]

@@ -8,18 +8,17 @@ from PIL import Image
 
 from settext.core.errors import Field, of_type
 from settext.core.source import Key
-from settext.draw import theme as fields
 from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import Bubbles
 from settext.draw.choices import Choices
-from settext.draw.context import TALLEST_FRAME, Easel, Speakers, place_of
+from settext.draw.context import TALLEST_FRAME, DrawContext, Speakers, place_of
 from settext.draw.lettering import Clock
 from settext.draw.main_box import MainBox, StillParts
 from settext.draw.menus import Scene
 from settext.draw.motion import Blits, Parts, Surface, at_time
 from settext.draw.placing import Point, Rect
 from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
-from settext.draw.theme import Theme
+from settext.draw.theme import Theme, number, numbers, rectangle
 from settext.draw.view import View
 from settext.layout.box import Area, Box, Framing
 from settext.runtime.controls import Controls
@@ -69,11 +68,11 @@ _LARGEST_TEXT = 1000
 # Each takes the attribute's name and a value other than None, and returns what to keep.
 _CHECKS: dict[str, Callable[[Field, Any], object]] = {
     "theme": lambda at, value: of_type(at, value, Theme, "a Theme (see Theme.load)"),
-    "rect": lambda at, value: Rect(*fields.rectangle(at, value)),
-    "text_size": lambda at, value: fields.number(at, value, 2, _LARGEST_TEXT),
-    "scale": lambda at, value: fields.number(at, value, 0, _LARGEST_TEXT / EM_PIXELS),
-    "position": lambda at, value: fields.numbers(at, value, 2, "a point (x, y)"),
-    "speaker_x": lambda at, value: fields.number(at, value, -1e9, 1e9),
+    "rect": lambda at, value: Rect(*rectangle(at, value)),
+    "text_size": lambda at, value: number(at, value, 2, _LARGEST_TEXT),
+    "scale": lambda at, value: number(at, value, 0, _LARGEST_TEXT / EM_PIXELS),
+    "position": lambda at, value: numbers(at, value, 2, "a point (x, y)"),
+    "speaker_x": lambda at, value: number(at, value, -1e9, 1e9),
     "speakers": lambda at, value: of_type(
         at, value, (Mapping, Callable), "a dict of points by speaker, or a function"
     ),
@@ -152,7 +151,7 @@ class Painter(Generic[Surface]):
         Controls that have no theme, for names and bleeps, get this painter's.
         """
         if screen_size is not None and screen_size != self._screen:
-            width, height = fields.numbers(("screen_size",), screen_size, 2, "(width, height)")
+            width, height = numbers(("screen_size",), screen_size, 2, "(width, height)")
             self._screen = max(width, 1), max(height, 1)
         controls.before_typing = controls.before_typing or self.fit
         theme, dialogue = controls.theme, controls.dialogue
@@ -211,7 +210,7 @@ class Painter(Generic[Surface]):
     @property
     def em(self) -> float:
         """The text size of the last box that was measured or drawn."""
-        return self.easel.em
+        return self.context.em
 
     def size(self, box: Box) -> Point:
         return self._sizer_for(box.area).plan(box).size
@@ -226,8 +225,8 @@ class Painter(Generic[Surface]):
         self._adapts = setup.rules.adapts_to_screen
         area = self._areas(self._current_sizer(), setup.area)
         self._sizer_for(area)
-        self.easel.screen = self._screen and Rect(0, 0, *self._screen)
-        return self.backlog.paint(self.easel, controls.backlog, area)
+        self.context.screen = self._screen and Rect(0, 0, *self._screen)
+        return self.backlog.paint(self.context, controls.backlog, area)
 
     def _paint(self, view: View, corner: Point | None) -> Parts[Surface]:
         if view.prompt and view.box.is_empty and self._has_nothing_to_show(view.box):
@@ -242,18 +241,18 @@ class Painter(Generic[Surface]):
         if causes != self._placed_for:
             self._place(view, corner, speaker_at)
             self._placed_for = causes
-        easel, main, still = self.easel, self.drawn_rect, self._still_parts
-        easel.speakers = self.speakers or {}
+        context, main, still = self.context, self.drawn_rect, self._still_parts
+        context.speakers = self.speakers or {}
         clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
         parts = [] if box.hidden else self._main_box.paint(view, still, clock)
         if not view.prompt:
             self.choices.clear()
         if view.prompt or view.bubbles:
-            scene = Scene.of(box, easel.em, main, still.text, still.taken)
-            on_left = speaker_at[0] > main.x + main.width * 0.55 if speaker_at else easel.mirrored
-            parts += self.choices.paint(easel, view, scene, clock, on_left)
+            scene = Scene.of(box, context.em, main, still.text, still.taken)
+            on_left = speaker_at[0] > main.x + main.width * 0.55 if speaker_at else context.mirrored
+            parts += self.choices.paint(context, view, scene, clock, on_left)
             if view.bubbles:
-                parts += self.bubbles.paint(easel, view.bubbles, scene, clock, self.choices.rect)
+                parts += self.bubbles.paint(context, view.bubbles, scene, clock, self.choices.rect)
         return parts
 
     def _has_nothing_to_show(self, box: Box) -> bool:
@@ -266,10 +265,10 @@ class Painter(Generic[Surface]):
         self, view: View, corner: Point | None, speaker_at: tuple[int, int | None] | None
     ) -> None:
         sizer = self._sizer_for(view.box.area)
-        easel, plan = self.easel, sizer.plan(view.box)
-        main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, easel.em), *plan.size)
-        screen = easel.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
-        easel.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
+        context, plan = self.context, sizer.plan(view.box)
+        main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, context.em), *plan.size)
+        screen = context.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
+        context.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
         self._still_parts = self._main_box.still_parts(view, main, plan, speaker_at)
 
     def _fit(self, dialogue: Dialogue) -> None:
@@ -286,18 +285,20 @@ class Painter(Generic[Surface]):
         return self._sizer
 
     def _sizer_for(self, area: Area) -> Sizer:
-        """Make the easel ready for text in this area, too."""
+        """Make the draw context ready for text in this area, too."""
         sizer = self._current_sizer()
         em = sizer.em(area)
-        if em != self.easel.em or sizer.wishes.theme is not self.easel.theme:
+        if em != self.context.em or sizer.wishes.theme is not self.context.theme:
             self._set_up(em)
-        self.easel.mirrored, self._placed_for = is_mirrored(area.language), None
+        self.context.mirrored, self._placed_for = is_mirrored(area.language), None
         self._frame = None
         return sizer
 
     def _set_up(self, em: float) -> None:
-        self.easel: Easel[Surface] = Easel(self._convert, self._sizer.wishes.theme, em)
-        self._main_box = MainBox(self.easel, self._sizer.portraits)
+        self.context: DrawContext[Surface] = DrawContext(
+            self._convert, self._sizer.wishes.theme, em
+        )
+        self._main_box = MainBox(self.context, self._sizer.portraits)
 
 
 def _is_same(old: object, new: object) -> bool:

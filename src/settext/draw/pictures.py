@@ -35,7 +35,7 @@ class ImagePainter(Painter[Image.Image]):
 
     @property
     def zoom(self) -> int:
-        return max(round(self._wanted_em / self.em), 1) if self.easel.theme.pixel else 1
+        return max(round(self._wanted_em / self.em), 1) if self.context.theme.pixel else 1
 
     def enlarged(self, image: Image.Image) -> Image.Image:
         size = image.width * self.zoom, image.height * self.zoom
@@ -123,7 +123,7 @@ def sheet(
         cells.append(_Cell(blits, bounds(blits, size, round(painter.em))))
 
     # Frames have clear margins, so neighbours can share theirs. Portraits have none.
-    overlap = 0 if painter.easel.theme.characters else round(0.7 * painter.em)
+    overlap = 0 if painter.context.theme.characters else round(0.7 * painter.em)
     columns = max(round((len(cells) / 9) ** 0.5), 1)
     per_column = -(-len(cells) // columns)
     places, x, height = [], 0, 0
@@ -143,12 +143,12 @@ def sheet(
 
 def _caption(painter: ImagePainter, text: str, box: Box, drawn: ImageBlits) -> ImageBlits:
     """List a tag at a box's top right, above any name or portrait that stands there."""
-    width, height = painter.easel.tag_size(text, box.area)
+    width, height = painter.context.tag_size(text, box.area)
     right, middle = painter.size(box)[0], -round(0.62 * painter.em)
     for image, (x, y) in drawn:
         if x > 0 and y < 0 and x + image.width > right - width:  # The frame starts left of 0.
             middle = min(middle, y - 1 - (height + 1) // 2)
-    return painter.easel.tag(text, box.area, _CAPTION, (right, middle), from_right=True)
+    return painter.context.tag(text, box.area, _CAPTION, (right, middle), from_right=True)
 
 
 def png_bytes(image: Image.Image) -> bytes:

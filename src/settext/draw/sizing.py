@@ -8,8 +8,7 @@ from settext.core.errors import UsageError
 from settext.core.source import Key
 from settext.draw.context import TALLEST_FRAME, used_lines
 from settext.draw.placing import LARGEST_SIDE, Point, Rect
-from settext.draw.portraits import portraits_in
-from settext.draw.spacing import Spacing, overshoot, tag_height
+from settext.draw.spacing import Spacing, overshoot, portraits_in, tag_height
 from settext.draw.theme import Theme, image_of
 from settext.fonts.grid import SPRITE_AIR, GridFont
 from settext.layout.box import Area, Box, Inset

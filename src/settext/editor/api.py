@@ -351,7 +351,7 @@ class Preview:
     @current
     def play(self, asked: Asked) -> Json:
         edited = self._edited(asked)
-        theme = self._painter_for(edited).easel.theme
+        theme = self._painter_for(edited).context.theme
         return self._plays.start(edited.playables(), theme, asked)
 
     def step(self, asked: Asked) -> Json:

@@ -5,10 +5,10 @@ from typing import Any
 
 from PyInstaller.utils.hooks import collect_data_files, logger
 
-from settext.freezing.files import files_named
 from settext.freezing.needs import (
     drop_unused_numpy,
     extra_modules,
+    files_named,
     font_packages,
     game_code,
     is_imported,
