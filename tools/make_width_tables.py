@@ -12,7 +12,7 @@ from pathlib import Path
 
 import uharfbuzz as hb
 
-DATA = Path(__file__).parent.parent / "src" / "settext" / "fonts" / "data"
+DATA = Path(__file__).parent.parent / "src" / "settext" / "bugfables" / "data"
 
 
 def write_table(font_path: str) -> None:

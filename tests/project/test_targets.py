@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from settext.bugfables.tables import FIELD_USES, game_files
 from settext.editor.workspace import Workspace
-from settext.script.recognition import game_files
-from settext.script.texts import TABLES
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 TALL = "a|line|b|line|c|line|d"
@@ -112,7 +111,7 @@ def test_the_games_files_are_known_by_name(write, fixed):
     known = ["Dialogues0/CardDialogue.txt", "Dialogues0/Maps/antbridge", "loose/TestRoom.bytes"]
     write(dict.fromkeys([*known, "Dialogues0/Maps/notes.txt", "Dialogues0/plans.txt"], WIDE))
     assert fixed(".") == set(known)
-    assert TABLES.keys() <= game_files().keys()
+    assert FIELD_USES.keys() <= game_files().keys()
 
 
 def test_a_translation_is_known_by_its_source(cli, write, fixed):

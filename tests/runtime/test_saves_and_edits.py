@@ -106,7 +106,7 @@ def game_folder(path, common, mill, barn):
 
 @pytest.mark.parametrize("start", ["|goto,-2|", "|common,1|", "|getfrommap,{map},1|"])
 def test_common_lines_and_other_maps_are_followed(tmp_path, start):
-    from settext.script.recognition import map_names
+    from settext.bugfables.tables import map_names
 
     start = start.format(map=map_names().index("AntTunnels"))
     old = ["Other.", "Stay a whle.|next|Tea?|prompt,yesno,-3,-1|", "Here it is."]

@@ -5,11 +5,12 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from settext.bugfables.tables import map_names
 from settext.core.errors import FileError
 from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
-from settext.script.recognition import LINE_FILE_ENDINGS, has_script_name, is_backup, map_names
+from settext.script.recognition import LINE_FILE_ENDINGS, has_script_name, is_backup
 
 _LANGUAGE_FOLDER = re.compile(r"dialogues?(\d+)", re.IGNORECASE)
 

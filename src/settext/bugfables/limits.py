@@ -32,6 +32,9 @@ QUESTS = """
 
 Test = Callable[[str], bool]
 
+GAME_SLOTS = {"flag": 750, "var": 70, "string": 15, "regional": 100, "mapflag": 10}
+"""How many flags, variables and strings the game has."""
+
 GAME_ROWS = {"Items": 187, "BadgeName": 91, "BoardQuests": 64}
 """How many rows the game's tables have. A mod may have more, so binding cannot refuse an id."""
 

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 
 from settext.bugfables.context import Context
+from settext.bugfables.limits import GAME_SLOTS
+from settext.bugfables.menu_text import menu_format
 from settext.bugfables.organise_lines import break_lines
 from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.core.source import Key
 from settext.fonts.font import Font
-from settext.markup.kinds import GAME_SLOTS
 from settext.markup.tokens import Command, Token, tokenize
 from settext.markup.values import read_integer
 from settext.script.script import Script
@@ -28,12 +29,6 @@ def organise(
         return tokens
     replaced = _replace_functions(tokens, strings, script)
     return break_lines(replaced, max_offset, size, font, slot, context)
-
-
-def menu_format(text: str, option: str | None) -> str:
-    """Apply option 1 (a stutter), 2 (upper case) or 3 (both) to a menu text."""
-    word = text.upper() if option in ("2", "3") else text
-    return f"{text[:1]}-{word}" if option in ("1", "3") else word
 
 
 def _replace_functions(

@@ -1,14 +1,18 @@
-"""The typesetter of `game`: letters go where the pen stands, whether or not that is in the box.
+"""How the game measures and places letters: where the pen stands, in the box or not.
 
-The game's breaker has put its feeds into the passage already, and this adds none.
+The game's breaker has put its feeds into the passage already, and this adds none. Widths come from
+the fonts that the user has imported from the game, or else from the tables in `data/`.
 """
 
+import os
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from settext.bugfables.names import WORST_VALUE, fitted
 from settext.fonts.font import GAME_SPACE, Font, WordCache
+from settext.fonts.loading import load_font
+from settext.fonts.table import WidthTable, game_width
 from settext.layout.box import Area, Box, Line, Typesetter
 from settext.layout.passage import Feed, Passage, Run
 
@@ -16,6 +20,33 @@ _JAPANESE_FEED = 1.25
 _RUSSIAN_SINGLE_WIDTH = 0.9
 _NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
 _LINE_FEED = Feed()
+
+
+def game_font(slot: str, imported: Mapping[str, tuple[str, int]]) -> Font:
+    """Return the font that `game` uses when none is given: the game's own, else our table."""
+    has_own_font = slot in ("ja", "ko", "ru")
+    found = imported.get(slot) or (None if has_own_font else imported.get("default"))
+    return load_font(found[0], slot, found[1]) if found else _width_table(slot)
+
+
+@lru_cache(maxsize=8)
+def _width_table(slot: str) -> WidthTable:
+    """Return the widths that the game uses in a slot."""
+    import json
+
+    stem = "balsamiq-sans" if slot == "ru" else "bubblegum-sans"
+    with open(os.path.join(os.path.dirname(__file__), "data", f"{stem}.json"), "rb") as file:
+        data = json.load(file)
+    widths = {
+        letter: game_width(int(advance) / data["units_per_em"])
+        for advance, letters in data["advances"].items()
+        for letter in letters
+    }
+    # The game's Japanese and Korean fonts are not open, so their letters count as one em.
+    wide = game_width(1) if slot in ("ja", "ko") else None
+    table = WidthTable(widths | {" ": GAME_SPACE}, wide=wide, name=data["family"])
+    table.single_space = widths[" "]
+    return table
 
 
 class Pen:

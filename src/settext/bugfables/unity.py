@@ -7,11 +7,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from settext.bugfables.folders import folders_within
+from settext.bugfables.tables import game_files
 from settext.core.errors import FileError
 from settext.core.files import file_errors
 from settext.core.source import Place
 from settext.markup.table import COMMANDS
-from settext.script.recognition import LINE_FILE_ENDINGS, game_files, holds_commands, is_backup
+from settext.script.recognition import LINE_FILE_ENDINGS, holds_commands, is_backup
 from settext.script.settings import FILE_NAME, VERSION
 
 _LANGUAGE_FOLDER = re.compile(r"dialogues?(\d{1,3})")

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from settext.bugfables.tables import FIELD_NAMES
 from settext.core.source import Key, Source
 from settext.script.script import Script
 from settext.script.texts import field_uses, file_key
-from settext.translation.units import FIELD_NAMES
 
 
 class Field(NamedTuple):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from settext.bugfables.menu_text import word
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source, Span
 from settext.editor.words import words_in_markup
@@ -13,7 +14,6 @@ from settext.markup.binding import Binder, Call
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role, Variable, Word
 from settext.script.roles import calls_in, leads_in, references
 from settext.script.script import Script
-from settext.script.words import word
 
 _Spot = tuple[str, int, int]
 

@@ -2,14 +2,14 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from settext.core.errors import FileError, UsageError
 from settext.core.files import located, read_text
 from settext.core.source import Place
 from settext.fonts.font import Font
-from settext.fonts.table import GAME_FONT_SIZE, Cells, WidthTable, game_table
+from settext.fonts.table import GAME_FONT_SIZE, Cells, WidthTable
 
 FontPath = str | os.PathLike[str]
 FontChoice = Font | FontPath | Sequence[FontPath]
@@ -21,13 +21,6 @@ def default_font(language: str) -> Font:
     from settext.fonts.shaped import shaped_font
 
     return shaped_font((), language)
-
-
-def game_font(slot: str, imported: Mapping[str, tuple[str, int]]) -> Font:
-    """Return the font that `game` uses when none is given: the game's own, else our table."""
-    has_own_font = slot in ("ja", "ko", "ru")
-    found = imported.get(slot) or (None if has_own_font else imported.get("default"))
-    return load_font(found[0], slot, found[1]) if found else game_table(slot)
 
 
 def load_font(choice: FontChoice, language: str = "en", font_size: int | None = None) -> Font:

@@ -1,10 +1,8 @@
 """Fonts that are only widths: tables, and the cells of a terminal."""
 
-import os
 import unicodedata
 import zlib
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from settext.fonts.font import GAME_SPACE, Font, Sprite
 from settext.fonts.segments import graphemes
@@ -49,26 +47,6 @@ def game_width(em_advance: float, font_size: int = GAME_FONT_SIZE) -> float:
     """Return the game's width at size 1 for a letter that advances this share of an em."""
     pixels = int(em_advance * font_size + 0.5)
     return (pixels * 0.75 - 2) / font_size
-
-
-@lru_cache(maxsize=8)
-def game_table(language: str) -> WidthTable:
-    """Return the widths that the game uses for a language."""
-    import json
-
-    stem = "balsamiq-sans" if language == "ru" else "bubblegum-sans"
-    with open(os.path.join(os.path.dirname(__file__), "data", f"{stem}.json"), "rb") as file:
-        data = json.load(file)
-    widths = {
-        letter: game_width(int(advance) / data["units_per_em"])
-        for advance, letters in data["advances"].items()
-        for letter in letters
-    }
-    # The game's Japanese and Korean fonts are not open, so their letters count as one em.
-    wide = game_width(1) if language in ("ja", "ko") else None
-    table = WidthTable(widths | {" ": GAME_SPACE}, wide=wide, name=data["family"])
-    table.single_space = widths[" "]
-    return table
 
 
 class Cells(Font):

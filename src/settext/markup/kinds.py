@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from settext.bugfables.limits import GAME_SLOTS
 from settext.core.source import Key
 from settext.markup.values import (
     Argument,
@@ -21,8 +22,6 @@ from settext.markup.values import (
     read_decimal,
     read_integer,
 )
-
-GAME_SLOTS = {"flag": 750, "var": 70, "string": 15, "regional": 100, "mapflag": 10}
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 _VARIABLE = re.compile(r"\s*v(?:ar)?(\s*\d+\s*)", re.ASCII)

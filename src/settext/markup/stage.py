@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from settext.bugfables.menu_text import word
 from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError
 from settext.core.source import Key, Source, Span, new_tuple
@@ -16,7 +17,6 @@ from settext.runtime.history import NO_HISTORY, History
 from settext.runtime.state import Change, Pending
 from settext.runtime.waits import Question, Stop, Wait
 from settext.runtime.writer import Draft, Writer
-from settext.script.words import word
 
 if TYPE_CHECKING:
     from settext.runtime.setup import Setup

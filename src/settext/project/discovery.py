@@ -16,6 +16,7 @@ from settext.bugfables.folders import (
     is_game_folder_name,
     names_in,
 )
+from settext.bugfables.tables import game_files
 from settext.check.findings import first_few
 from settext.core.errors import FileError
 from settext.core.files import glimpse, real_path
@@ -23,7 +24,6 @@ from settext.core.source import Place
 from settext.markup.table import COMMANDS, RICH_COMMANDS
 from settext.runtime.setup import Options, Setup
 from settext.script.recognition import (
-    game_files,
     has_script_name,
     holds_commands,
     holds_packages,

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from settext.bugfables.backtracking import GameHistory
-from settext.bugfables.typesetter import GAME_SETTER
+from settext.bugfables.typesetter import GAME_SETTER, game_font
 from settext.core.source import Markup
 from settext.fonts.font import Font
-from settext.fonts.loading import default_font, game_font
+from settext.fonts.loading import default_font
 from settext.layout.box import ANY_HEIGHT, Area, Typesetter
 from settext.layout.typesetter import FIT_SETTER
 from settext.markup.values import FIT_DIALECT, GAME_DIALECT, Dialect

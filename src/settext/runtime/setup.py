@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, Unpack, cast
 
 from settext.bugfables.context import KEYBOARD, SCREENS, Context
+from settext.bugfables.tables import Use
 from settext.bugfables.text_areas import ROOMS
 from settext.core.errors import UsageError
 from settext.core.languages import (
@@ -36,7 +37,7 @@ from settext.runtime.catalogs import (
 from settext.runtime.rules import RULE_SETS, Rules
 from settext.script.roles import role_of
 from settext.script.script import Lines, Script, ScriptLine
-from settext.script.texts import ScriptText, Use
+from settext.script.texts import ScriptText
 
 if TYPE_CHECKING:
     from settext.translation.catalog import Catalog

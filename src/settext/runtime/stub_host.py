@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from settext.bugfables.limits import QUESTS
+from settext.bugfables.limits import GAME_SLOTS, QUESTS
 from settext.core.errors import UsageError, excerpt
 from settext.core.source import Key, as_key
-from settext.markup.kinds import GAME_SLOTS, is_name
+from settext.markup.kinds import is_name
 from settext.markup.values import Dialect, read_decimal, read_integer
 from settext.runtime.state import COMPLETED, OPEN, State
 from settext.yarn import tree

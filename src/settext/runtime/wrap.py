@@ -7,10 +7,11 @@ from typing import Any, Unpack
 
 from settext.bugfables.context import Context
 from settext.bugfables.organise import organise
+from settext.bugfables.typesetter import game_font
 from settext.core.errors import UsageError
 from settext.core.languages import language_tag
 from settext.core.source import Source, Span, new_tuple
-from settext.fonts.loading import FontChoice, game_font, load_font
+from settext.fonts.loading import FontChoice, load_font
 from settext.layout.box import Box
 from settext.markup.binding import binder_for
 from settext.markup.interpreter import begin

@@ -3,17 +3,11 @@
 import os
 import re
 from collections.abc import Container
-from functools import cache
 from pathlib import Path
 
-LINE_FILE_ENDINGS = ("", ".txt", ".bytes")
+from settext.bugfables.tables import game_files
 
-_TABLES = (
-    *("ActionCommands", "AreaDesc", "AreaNames", "BadgeName", "BoardGame", "BoardQuests"),
-    *("CardDialogue", "CardText", "CommonDialogue", "Credits", "Discoveries", "EnemyTattle"),
-    *("Fishing", "FortuneTeller0", "FortuneTeller1", "FortuneTeller2", "Items", "LibraryMap"),
-    *("LoreText", "MenuText", "MusicList", "Skills", "Synopsis"),
-)
+LINE_FILE_ENDINGS = ("", ".txt", ".bytes")
 
 _PROJECT_TEXT = re.compile(
     r"(read.?me|licen[cs]e|copying|changelog|requirements)([-_. ].*)?"
@@ -44,19 +38,6 @@ _VERSION_MARK = re.compile(
 _COMMAND = re.compile(r"(?<!`)\|(\w+)(?:,[^|\n]*)?\|")
 _MARKDOWN_TABLE = re.compile(r"^(?=[^\n]*\|)(?=[^\n]*--)[-|: \t]+\r?$", re.MULTILINE)
 _SHELL = re.compile(r"\||&&|\$[({]")
-
-
-@cache
-def map_names() -> tuple[str, ...]:
-    """Return the game's maps, in the order of its numbers for them."""
-    return tuple(Path(__file__).with_name("map_names.txt").read_text(encoding="ascii").split())
-
-
-@cache
-def game_files() -> dict[str, str]:
-    """By name in lower case, where each of the game's files lies in a language folder."""
-    maps = {name.lower(): f"Maps/{name}" for name in map_names()}
-    return maps | {name.lower(): name for name in _TABLES}
 
 
 def has_script_name(path: Path) -> bool:

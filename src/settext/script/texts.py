@@ -2,63 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from enum import Enum
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from settext.bugfables.tables import (
+    DIALOGUE_TABLES,
+    FIELD_USES,
+    MENU_TABLES,
+    NOT_SETTEXT,
+    ROLES_BY_USE,
+    Use,
+    menu_use,
+)
 from settext.core.source import Key, Source
 from settext.markup.binding import Binder
 from settext.markup.values import Role
 from settext.script.roles import role_of
 from settext.script.script import Script
 
-
-class Use(Enum):
-    DIALOGUE = "a line, in whatever role the script gives it"
-    BATTLE_BOX = "a main box during a battle"
-    DESCRIPTION = "the small print of an item or medal"
-    SKILL = "the small print of a skill"
-    STRATEGY = "the small print of a battle's strategy"
-    HELP = "how to perform an action command"
-    QUEST = "a quest's description, of which the board shows the first page"
-    OTHER = "markup whose room the documentation does not give"
-    NOT_MARKUP = "a number, or a text that the game never shows"
-
-
-_NAME_AND_PAGES = (Use.OTHER, Use.OTHER)
-
-TABLES: dict[str, tuple[Use, ...]] = {
-    "items": (Use.OTHER, Use.NOT_MARKUP, Use.DESCRIPTION, Use.OTHER),
-    "badgename": (Use.OTHER, Use.DESCRIPTION, Use.OTHER),
-    "skills": (Use.OTHER, Use.SKILL),
-    "enemytattle": (*_NAME_AND_PAGES, *[Use.BATTLE_BOX] * 3),
-    "loretext": (Use.OTHER, Use.DIALOGUE),
-    "boardquests": (Use.OTHER, Use.QUEST, Use.OTHER),
-    "discoveries": _NAME_AND_PAGES,
-    "synopsis": _NAME_AND_PAGES,
-    "cardtext": (Use.OTHER, Use.NOT_MARKUP),
-}
-"""By file name, the use of each field. `@` separates the fields."""
-
-_ROLES = {
-    Use.DIALOGUE: (Role.BOX,),
-    Use.BATTLE_BOX: (Role.BOX,),
-    Use.DESCRIPTION: (Role.LIST, Role.BATTLE_LIST, Role.PAUSE_LIST, Role.SHOP, Role.DESCRIPTION),
-    Use.SKILL: (Role.BATTLE_LIST, Role.PAUSE_LIST),
-    Use.STRATEGY: (Role.BATTLE_LIST,),
-    Use.HELP: (Role.HELP,),
-    Use.QUEST: (Role.QUEST,),
-    Use.OTHER: (Role.LABEL,),
-    Use.NOT_MARKUP: (),
-}
-"""Every place where the game shows a string of each use, the tightest first."""
-
-_STRATEGY_ROWS = (69, 70, 71, 72, 272)
 _PAGE_END = re.compile("[{}]")
-_DIALOGUE_FILES = ("commondialogue", "carddialogue", *(f"fortuneteller{n}" for n in range(3)))
-_MENU_FILES = ("menutext", "actioncommands", "areanames", "areadesc", "musiclist", "fishing")
-_NOT_SETTEXT = ("credits", "boardgame", "librarymap")
 
 
 class ScriptText(NamedTuple):
@@ -78,13 +41,13 @@ def file_key(path: str) -> str:
 
 
 def is_settext(script: Script) -> bool:
-    return file_key(script.path) not in _NOT_SETTEXT or script.is_toml
+    return file_key(script.path) not in NOT_SETTEXT or script.is_toml
 
 
 def field_uses(script: Script) -> tuple[Use, ...] | None:
     """Return the uses of a table's fields, or None if `@` separates nothing in this file."""
     is_map = (script.folder and not script.is_table) or script.is_toml
-    return None if is_map else TABLES.get(file_key(script.path))
+    return None if is_map else FIELD_USES.get(file_key(script.path))
 
 
 def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterator[ScriptText]:
@@ -93,14 +56,14 @@ def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterato
         return
     key, uses = file_key(script.path), field_uses(script)
     is_menu = (
-        key not in _DIALOGUE_FILES if script.is_table else key in _MENU_FILES and not script.folder
+        key not in DIALOGUE_TABLES if script.is_table else key in MENU_TABLES and not script.folder
     )
     for line_id in script if only is None else [only]:
         source = script.source(line_id)
         if uses:
             yield from fields(source, uses)
         elif source.text and is_menu:
-            yield from _in_each_place(source, _menu_use(key, line_id))
+            yield from _in_each_place(source, menu_use(key, line_id))
         elif source.text:
             yield ScriptText(source, role=role_of(source, script, binder))
 
@@ -111,13 +74,15 @@ def shown_texts(script: Script, binder: Binder, line_id: Key) -> list[ScriptText
     A field that shows in several places comes once, in the tightest.
     """
     texts = list(texts_of(script, binder, line_id)) or [ScriptText(script.source(line_id))]
-    sized = [text for text in texts if text.has_room and text.role not in _ROLES[text.use][1:]]
+    sized = [
+        text for text in texts if text.has_room and text.role not in ROLES_BY_USE[text.use][1:]
+    ]
     return sized or [text._replace(role=Role.BOX) for text in texts]
 
 
 def other_places(text: ScriptText) -> list[ScriptText]:
     """Return a string as it shows in the places that `shown_texts` leaves out."""
-    return [text._replace(role=role) for role in _ROLES[text.use][1:]]
+    return [text._replace(role=role) for role in ROLES_BY_USE[text.use][1:]]
 
 
 def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:
@@ -130,11 +95,5 @@ def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:
         column += len(text) + 1
 
 
-def _menu_use(key: str, line_id: Key) -> Use:
-    if key == "actioncommands":
-        return Use.HELP
-    return Use.STRATEGY if key == "menutext" and line_id in _STRATEGY_ROWS else Use.OTHER
-
-
 def _in_each_place(source: Source, use: Use) -> list[ScriptText]:
-    return [ScriptText(source, use, role) for role in _ROLES[use] if source.text]
+    return [ScriptText(source, use, role) for role in ROLES_BY_USE[use] if source.text]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settext.bugfables.names import speaker_name
+from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE_PAGE, Use
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder, Call
@@ -15,7 +16,7 @@ from settext.markup.values import Entity, Nested, Role
 from settext.script.cast import cast_of
 from settext.script.roles import calls_in, speaker_named_by
 from settext.script.script import Script
-from settext.script.texts import ScriptText, Use, field_uses, file_key, is_settext, texts_of
+from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
 from settext.translation.catalog import NAME_PREFIX
 from settext.translation.vocabulary import Part, part_of
 
@@ -23,21 +24,6 @@ _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
 _NAMING = ("next", "blank", "tail", "gettail", "tailextra")
 
-FIELD_NAMES = {
-    "items": ("name", "", "description", "article"),
-    "badgename": ("name", "description", "article"),
-    "skills": ("name", "description"),
-    "enemytattle": ("name", "biography", "vi", "kabbu", "leif"),
-    "loretext": ("name", "book"),
-    "boardquests": ("name", "description", "author"),
-    "discoveries": ("name", "description"),
-    "synopsis": ("name", "description"),
-    "cardtext": ("description", ""),
-}
-_PAGED_TABLES = ("enemytattle", "boardquests", "discoveries", "synopsis")
-# In those tables `{` starts a page, and `}FLAG}` one that shows only with that flag.
-_PAGE = re.compile(r"\{|\}[^}|]*\}|((?:\|[^|]*\||[^{}|])+)")
-_AREA_PAGE = re.compile(r"((?:\|[^|]*\||[^{|])+)")
 _OPTIONAL_ID = re.compile(r".*:\d+\.article#1|(?i:areadesc):\d+#(?!1$)\d+")
 
 NOTHING = "-"
@@ -117,9 +103,9 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
     for column, text in sorted(firsts.items()):
         start = column - line.column
         extents = [(start, start + len(text.source.text))]
-        is_paged = table in _PAGED_TABLES and text.use in (Use.OTHER, Use.QUEST)
+        is_paged = table in PAGED_TABLES and text.use in (Use.OTHER, Use.QUEST)
         if is_paged or (text.use is Use.OTHER and file_key(script.path) == "areadesc"):
-            pages = (_PAGE if is_paged else _AREA_PAGE).finditer(line.text, *extents[0])
+            pages = (TABLE_PAGE if is_paged else AREA_PAGE).finditer(line.text, *extents[0])
             extents = [page.span(1) for page in pages if page[1]]
         field = f".{FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
         reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 
+from settext.bugfables.tables import FIELD_NAMES, Use
 from settext.check.checker import CheckRun
 from settext.check.comparing import logic, strings
 from settext.check.comparing.parameters import Names
@@ -22,9 +23,9 @@ from settext.markup.binding import Binder
 from settext.project.originals import Originals
 from settext.runtime.setup import Setup
 from settext.script.script import Script
-from settext.script.texts import Use, field_uses, file_key, is_settext
+from settext.script.texts import field_uses, file_key, is_settext
 from settext.translation.line_pairs import line_pairs
-from settext.translation.units import FIELD_NAMES, units_in_line
+from settext.translation.units import units_in_line
 
 _DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
 _SHIFT = ", which gives every later line the wrong id"

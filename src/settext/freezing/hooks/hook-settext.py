@@ -15,7 +15,7 @@ from settext.freezing.needs import (
     strings_in,
 )
 
-datas = collect_data_files("settext", includes=["fonts/data/*", "script/*.txt"])
+datas = collect_data_files("settext", includes=["bugfables/data/*", "script/*.txt"])
 hiddenimports = ["fontpkg_nunito"]
 # Only settext's imports of these are passed over, not the game's. `hook` adds those in use.
 excludedimports = ["pyphen", "settext.translation.workbook"]

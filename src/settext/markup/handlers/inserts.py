@@ -1,6 +1,6 @@
 """Commands that stand for text."""
 
-from settext.bugfables.organise import menu_format
+from settext.bugfables.menu_text import currency_word, inflected_currency_word, menu_format
 from settext.core.plurals import plural_index
 from settext.core.source import Key, Markup
 from settext.markup import jumps
@@ -9,7 +9,6 @@ from settext.markup.interpreter import handles
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command, Text, Token
 from settext.markup.values import Letters, LineRef, write_decimal
-from settext.script.words import currency_word, inflected_currency_word
 
 _MEDALS_IN_THE_GAME = 120
 _AFTER_LORE = "|break||hide||fwait,0.05||boxstyle,3||fwait,0.05||hide||goto,1|"

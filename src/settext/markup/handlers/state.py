@@ -1,17 +1,17 @@
 """Flags, variables, strings, money, items, medals and quests."""
 
+from settext.bugfables.limits import GAME_SLOTS
+from settext.bugfables.menu_text import word
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key, Markup, new_tuple
 from settext.markup import jumps
 from settext.markup.handlers.world import send, tell_host
 from settext.markup.interpreter import handles, resumes
-from settext.markup.kinds import GAME_SLOTS
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Word
 from settext.runtime.state import COMPLETED, OPEN, TAKEN, Change
 from settext.script.script import COMMON
-from settext.script.words import word
 
 _SLOT_COUNTS = {"flags": GAME_SLOTS["flag"], "map_flags": GAME_SLOTS["mapflag"]}
 

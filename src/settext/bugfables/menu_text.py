@@ -1,4 +1,4 @@
-"""The few words that commands say by themselves."""
+"""The words that commands say by themselves, which the game takes from its table MenuText."""
 
 from settext.core.plurals import plural_category
 from settext.core.source import Source
@@ -53,3 +53,9 @@ def _currency_name(amount: int, language: str) -> str:
     last = 0 if 11 <= abs(amount) % 100 <= 14 else abs(amount) % 10
     form = "one" if last == 1 else "few" if 2 <= last <= 4 else "many"
     return f"currency_{form}_ru"
+
+
+def menu_format(text: str, option: str | None) -> str:
+    """Apply option 1 (a stutter), 2 (upper case) or 3 (both) to a menu text."""
+    word = text.upper() if option in ("2", "3") else text
+    return f"{text[:1]}-{word}" if option in ("1", "3") else word
