@@ -10,7 +10,7 @@ from support import BOTH_RULES, FLOW, STYLES, random_markup
 from settext import Cells, Dialogue, SetTextError, State, organise_lines, wrap
 from settext.check.checker import Checker
 from settext.check.config import read_config
-from settext.markup.table import COMMANDS
+from settext.markup.commands import COMMANDS
 from settext.markup.tokens import tokenize, untokenize
 from settext.runtime.autoplay import KeyPress, autoplay
 from settext.runtime.setup import Setup

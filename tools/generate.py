@@ -6,10 +6,10 @@ from settext.bugfables.limits import CHOICES, LIMITS
 from settext.check.rules import RULES
 from settext.core.errors import excerpt
 from settext.markup.binding import describe
+from settext.markup.commands import COMMANDS, GROUPS, RICH_COMMANDS
 from settext.markup.events import class_name, event_fields
 from settext.markup.kinds import KINDS
 from settext.markup.spec import CommandSpec, Delivery, Parameter
-from settext.markup.table import COMMANDS, GROUPS, RICH_COMMANDS
 
 ROOT = Path(__file__).resolve().parents[1]
 MARK = "<!-- From here on, tools/generate.py writes this page. -->\n"

@@ -3,9 +3,9 @@
 The classes are made on first use from the command table. `events.pyi` lists them.
 """
 
+from settext.markup.commands import COMMANDS
 from settext.markup.events import Event, StoryCommand, class_name, event_class
 from settext.markup.spec import Delivery
-from settext.markup.table import COMMANDS
 
 _SPECS = {
     class_name(spec.name): spec for spec in COMMANDS.values() if spec.delivery is not Delivery.NONE

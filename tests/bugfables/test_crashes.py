@@ -6,7 +6,7 @@ from support import transcript
 from settext import Script, SetTextError, State
 from settext.cli.main import main
 from settext.core.errors import UsageError
-from settext.markup.table import COMMANDS
+from settext.markup.commands import COMMANDS
 
 # The call, what the message says, and a call that works.
 ROWS = """

@@ -6,7 +6,7 @@ import json
 import openpyxl
 import pytest
 
-from settext.markup.binding import binder_for
+from settext.markup.commands import binder_for
 from settext.markup.values import GAME_DIALECT
 from settext.script.script import Script
 from settext.translation.units import units_of

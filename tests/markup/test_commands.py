@@ -6,7 +6,7 @@ import pytest
 from support import BOTH_RULES, settled, transcript
 
 from settext import Script, SetTextError, State, wrap
-from settext.markup.table import COMMANDS
+from settext.markup.commands import COMMANDS
 
 LINES = ["Zero.", "One.", "Two.", "|var,0|/|string,0|", "Hm|halt|"]
 

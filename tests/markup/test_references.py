@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from settext import SetTextError
-from settext.markup.binding import binder_for
+from settext.markup.commands import binder_for
 from settext.markup.tokens import Command
 from settext.markup.values import FIT_DIALECT, GAME_DIALECT, LineRef
 

@@ -6,7 +6,7 @@ import pytest
 from support import BOTH_RULES, WORDS
 
 from settext import Dialogue, Script, State, Wait
-from settext.markup.binding import binder_for
+from settext.markup.commands import binder_for
 from settext.markup.values import FIT_DIALECT
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.units import units_of

@@ -11,7 +11,7 @@ from settext.bugfables.tables import game_files
 from settext.core.errors import FileError
 from settext.core.files import file_errors
 from settext.core.source import Place
-from settext.markup.table import COMMANDS
+from settext.markup.commands import COMMANDS
 from settext.script.recognition import LINE_FILE_ENDINGS, holds_commands, is_backup
 from settext.script.settings import FILE_NAME, VERSION
 

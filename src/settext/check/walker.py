@@ -15,7 +15,7 @@ from settext.bugfables.typesetter import Pen
 from settext.core.errors import NotAtHandError, RunawayError, SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.layout.box import Area, Box
-from settext.markup.interpreter import HANDLERS
+from settext.markup.commands import COMMANDS
 from settext.markup.stage import Guide, Handler, Reader, Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Role, Variable
@@ -146,12 +146,12 @@ def _nothing(stage: Stage, **arguments: Any) -> None:
 def _noskip(stage: Stage) -> None:
     assert isinstance(stage.guide, Walker)
     stage.guide.is_unskippable = True
-    HANDLERS["noskip"](stage)
+    COMMANDS["noskip"].run(stage)
 
 
 def _setbreak(stage: Stage, width: float | None, again: bool = False) -> None:
     assert isinstance(stage.guide, Walker)
-    HANDLERS["setbreak"](stage, width, again)
+    COMMANDS["setbreak"].run(stage, width, again)
     if again:
         stage.guide.read(stage.guide.reading.line)
 

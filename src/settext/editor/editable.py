@@ -15,7 +15,7 @@ from settext.core.files import decode, read_bytes
 from settext.core.matching import Item, Verdict, match, unknown
 from settext.core.source import Key, Place, Source, as_key
 from settext.editor.words import Text, texts_in
-from settext.markup.binding import binder_for
+from settext.markup.commands import binder_for
 from settext.markup.values import FIT_DIALECT
 from settext.script.editing import encoded_exactly, file_with
 from settext.script.formats import LINE_END, split_lines

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source
-from settext.markup.binding import Call, binder_for
+from settext.markup.binding import Call
+from settext.markup.commands import binder_for
 from settext.markup.tokens import Bar, Command, tokenize
 from settext.markup.values import FIT_DIALECT, GAME_DIALECT, Nested, Role
 from settext.script.script import Script

@@ -1,8 +1,7 @@
 """Binds a written command to its row of the table, with typed arguments."""
 
-import keyword
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -13,23 +12,17 @@ from settext.core.errors import (
     SetTextError,
     UnclosedCommandError,
     UnknownCommandError,
-    UsageError,
     excerpt,
 )
 from settext.core.limits import CHARACTERS
 from settext.core.source import Span
-from settext.markup.kinds import KINDS, MismatchError, either, kind_named, read_options
+from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
-from settext.markup.spec import CommandSpec, Delivery, Parameter, command
-from settext.markup.table import COMMANDS, RICH_COMMANDS
+from settext.markup.spec import CommandSpec, Parameter
 from settext.markup.tokens import Command, Token, tokenize
-from settext.markup.values import FIT_DIALECT, Argument, Choices, Dialect, Letters, LineRef, Nested
-
-HostCommands = Mapping[str, str | Sequence[str]]
-"""A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""
+from settext.markup.values import Argument, Choices, Dialect, Letters, LineRef, Nested
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
-_BUILT_IN_KINDS = ("options", "bubble", "caption", "command", "flags", "letters", "base", "reading")
 _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
 )
@@ -74,11 +67,11 @@ class Call(NamedTuple):
 class Binder:
     """Binds commands under one dialect, remembering the most recent ones."""
 
-    def __init__(self, dialect: Dialect, host_specs: tuple[CommandSpec, ...] = ()) -> None:
-        self.dialect = dialect
-        built_in = COMMANDS | RICH_COMMANDS if dialect.has_rich_text else COMMANDS
-        # A host may have its own `bold`, since the game has none.
-        self.commands = built_in | {spec.name: spec for spec in host_specs}
+    def __init__(
+        self, dialect: Dialect, commands: Mapping[str, CommandSpec], of_fit: Container[str]
+    ) -> None:
+        """`of_fit` names the commands that only the other dialect may have, for an error's sake."""
+        self.dialect, self.commands, self._of_fit = dialect, commands, of_fit
         self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
@@ -184,7 +177,7 @@ class Binder:
 
         if not name:
             return UnknownCommandError(f"{excerpt(text)} names no command; is a bar doubled?")
-        if name in RICH_COMMANDS:
+        if name in self._of_fit:
             return UnknownCommandError(f"'{name}' is not a command of the game, only of rules fit")
         if (match := _LOST_COMMA.match(name)) and match[1] in self.commands:
             return BadArgumentError(
@@ -213,46 +206,6 @@ def _mismatch(text: str, parameter: Parameter, index: int, wanted: str) -> BadAr
     subject = parameter.name.replace("_", " ").strip() or f"parameter {index + 1}"
     subject = "the id" if subject == "line" else subject
     return BadArgumentError(f"in {excerpt(text)}, {subject} must be {wanted}{hint}")
-
-
-def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> Binder:
-    """Return a binder that knows the host's commands too. Equal requests share one."""
-    if not host_commands:
-        return _shared_binder(dialect, ())
-    declared = tuple(
-        (name, (forms,) if isinstance(forms, str) else tuple(forms))
-        for name, forms in host_commands.items()
-    )
-    return _shared_binder(dialect, declared)
-
-
-@lru_cache(maxsize=16)
-def _shared_binder(dialect: Dialect, declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Binder:
-    return Binder(dialect, tuple(_host_spec(name.lower(), forms) for name, forms in declared))
-
-
-def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-        raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
-    if name in COMMANDS:
-        raise UsageError(f"'{name}' is a command already; give yours another name")
-    spec = command(name, "The host's own.", *forms, action="host", delivery=Delivery.HOLD)
-    for parameter in (each for form in spec.forms for each in form):
-        if keyword.iskeyword(parameter.name) or parameter.name == "command":
-            raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
-        if parameter.kind in _BUILT_IN_KINDS:
-            raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
-        if parameter.limits:
-            raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")
-        if parameter.default:
-            try:
-                kind = kind_named(parameter.kind) or KINDS["text"]
-                kind.read(Argument(parameter.default, 0), FIT_DIALECT)
-            except MismatchError as wanted:
-                raise UsageError(
-                    f"in '{name}', the default of {parameter.name} must be {wanted}"
-                ) from None
-    return spec
 
 
 _PLACEHOLDERS = {"line": "LINE_ID", "lines": "LINE_ID"}

@@ -5,7 +5,6 @@ there are no callbacks, and a dialogue can be copied or saved between any two co
 charged to the budgets in `limits`, which only a wait for input refills.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,7 +17,7 @@ from settext.layout.passage import Feed
 from settext.markup.binding import Binder, Call
 from settext.markup.events import Event
 from settext.markup.jumps import organised
-from settext.markup.stage import Handler, Memory, Reader, Stage, past_limit, too_deep
+from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
 from settext.markup.tokens import Command, Text, Token
 from settext.markup.values import Entity, Role, Variable
 from settext.runtime.catalogs import with_translated_name
@@ -29,10 +28,6 @@ from settext.runtime.writer import Draft, Writer
 
 if TYPE_CHECKING:
     from settext.runtime.setup import Placing, Setup
-
-HANDLERS: dict[str, Handler] = {}
-"""By action. `settext.markup.handlers` fills this and `RESUMERS` as it is imported."""
-RESUMERS: dict[str, Handler] = {}
 
 _TEST_MODE_COMMANDS = {
     *("next", "blank", "speed", "icon", "menu", "color", "shaky", "faketail", "rainbow"),
@@ -185,11 +180,11 @@ def _perform(
         if variables:
             keywords = keywords | {name: _resolved(stage, keywords[name]) for name in variables}
         if answer is not _STARTING:
-            RESUMERS[action](stage, answer, **keywords)
+            stage.call.spec.resume(stage, answer, **keywords)
             return
         if is_noted:
             stage.history.record(token.text)
-        (stage.guide.handlers.get(action) or HANDLERS[action])(stage, **keywords)
+        (stage.guide.handlers.get(action) or stage.call.spec.run)(stage, **keywords)
     except SetTextError as error:
         raise error.at(token.span.place) from None
 
@@ -248,21 +243,3 @@ def run_beside(stage: Stage, tokens: list[Token], role: Role) -> tuple[list[Draf
         if isinstance(mark, Change | Event):
             stage.writer.mark(mark)
     return [draft for draft in drafts if draft.look] or drafts[:1], memory
-
-
-def handles(*actions: str) -> Callable[[Handler], Handler]:
-    """Make a function the behaviour of these actions. It gets the stage and the arguments."""
-    return _registrar(HANDLERS, actions)
-
-
-def resumes(*actions: str) -> Callable[[Handler], Handler]:
-    """Make a function finish these actions after their stop. It gets the answer too."""
-    return _registrar(RESUMERS, actions)
-
-
-def _registrar(table: dict[str, Handler], actions: tuple[str, ...]) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        table.update(dict.fromkeys(actions, handler))
-        return handler
-
-    return register

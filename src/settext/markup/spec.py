@@ -8,7 +8,7 @@ A form lists parameters, separated by spaces:
     amount:int       a parameter and its kind (see `kinds.py`); one named `_` is read and dropped
     axis:word(x|y)   a word, which in some dialects must be one of these
     size:float=1     optional, with its default; `size:float?` defaults to None
-    font:int[0..5]   with the game's limits, separated by commas (see `game_limits.py`)
+    font:int[0..5]   with the game's limits, separated by commas (see `bugfables/limits.py`)
     lines:line+      all that remain, at least one
     options:options  all that remain, read as a prompt's options
 
@@ -16,7 +16,7 @@ A call takes the first form whose keywords it has and whose required parameters 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from functools import lru_cache
 from types import MappingProxyType
@@ -57,17 +57,25 @@ class Delivery(StrEnum):
     """An event that the host answers with true or false."""
 
 
+def nothing(stage: object, answer: object = None, /, **arguments: object) -> None:
+    """The handler of what has no effect."""
+
+
 class CommandSpec(NamedTuple):
     name: str
     summary: str
     notation: tuple[str, ...]
     action: str
-    """The name of the behaviour in the engine. Aliases share one."""
+    """What tools know its behaviour by: the name of its handler, which aliases share."""
     delivery: Delivery = Delivery.NONE
     presets: Mapping[str, object] = MappingProxyType({})
     """Arguments that the name itself implies."""
     exact: bool = False
     """Whether a surplus parameter is an error, since it would be text that is lost."""
+    run: Callable[..., None] = nothing
+    """Its handler, which takes the stage, and the arguments and presets by name."""
+    resume: Callable[..., None] = nothing
+    """Finishes it if `run` has stopped. It takes the answer to that stop after the stage."""
 
     @property
     def forms(self) -> tuple[tuple[Parameter, ...], ...]:
@@ -83,12 +91,15 @@ def command(
     name: str,
     summary: str,
     *forms: str,
+    run: Callable[..., None] = nothing,
+    resume: Callable[..., None] = nothing,
     action: str | None = None,
     delivery: Delivery = Delivery.NONE,
     exact: bool = False,
     **presets: object,
 ) -> CommandSpec:
-    return CommandSpec(name, summary, forms or ("",), action or name, delivery, presets, exact)
+    action = action or run.__name__.rstrip("_")
+    return CommandSpec(name, summary, forms or ("",), action, delivery, presets, exact, run, resume)
 
 
 def alias(name: str, of: CommandSpec, summary: str = "", **presets: object) -> CommandSpec:

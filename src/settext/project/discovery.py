@@ -21,7 +21,7 @@ from settext.check.findings import first_few
 from settext.core.errors import FileError
 from settext.core.files import glimpse, real_path
 from settext.core.source import Place
-from settext.markup.table import COMMANDS, RICH_COMMANDS
+from settext.markup.commands import COMMANDS, RICH_COMMANDS
 from settext.runtime.setup import Options, Setup
 from settext.script.recognition import (
     has_script_name,

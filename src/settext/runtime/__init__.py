@@ -2,5 +2,3 @@
 
 Nothing here reads a clock or a key, or keeps state outside the objects that it hands out.
 """
-
-from settext.markup import handlers  # noqa: F401 - importing registers them with the interpreter

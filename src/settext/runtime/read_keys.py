@@ -22,7 +22,8 @@ from settext.core.files import real_path
 from settext.core.languages import language_fault
 from settext.core.source import Source, Span
 from settext.layout.passage import Passage, StoryLine, box_number, line_name
-from settext.markup.table import COMMANDS, RICH_COMMANDS, text
+from settext.markup.commands import COMMANDS, RICH_COMMANDS
+from settext.markup.commands.inserts import INSERTS
 from settext.script.settings import find_settings
 
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][A-Za-z]{2,4})?")
@@ -62,7 +63,7 @@ def _is_language(folder: str) -> bool:
 
 _PIECE = re.compile(r"\|([^|,]*)[^|]*+\||[^|]+")
 _CANNOT_JUMP = {
-    *(spec.name for spec in text.INSERTS),
+    *(spec.name for spec in INSERTS),
     *(name for name, spec in COMMANDS.items() if not re.search(":(line|opt)", str(spec.notation))),
     *RICH_COMMANDS,
     *("", "minibubble"),

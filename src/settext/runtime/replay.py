@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source
 from settext.layout.passage import Look
+from settext.markup.commands import COMMANDS
 from settext.markup.events import Event
-from settext.markup.interpreter import HANDLERS, run_stretch
+from settext.markup.interpreter import run_stretch
 from settext.markup.stage import Bookmark, Stage
 from settext.markup.tokens import Token
 from settext.markup.values import Role
@@ -158,7 +159,7 @@ class Rerun(Trailing):
         ):
             stage.wait(Wait.PAGE)
         else:
-            HANDLERS["blank"](stage, **arguments)
+            COMMANDS["blank"].run(stage, **arguments)
 
     def _catch_up(self) -> None:
         """Put away the passages that typing has left behind."""
@@ -211,7 +212,7 @@ def _is_at_page(stage: Stage) -> bool:
 
 def _blank_at_once(stage: Stage, **arguments: Any) -> None:
     stage.writer.unread = False
-    HANDLERS["blank"](stage, **arguments)
+    COMMANDS["blank"].run(stage, **arguments)
 
 
 def _take_out_effects(live: Draft, happened: dict[str, int], stage: Stage) -> list[Mark]:

@@ -23,7 +23,8 @@ from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area, Framing
 from settext.layout.measure import dictionary
 from settext.layout.passage import Style
 from settext.layout.typesetter import BREAKINGS
-from settext.markup.binding import Binder, HostCommands, binder_for
+from settext.markup.binding import Binder
+from settext.markup.commands import HostCommands, binder_for
 from settext.markup.events import Event
 from settext.markup.spec import Delivery
 from settext.markup.values import Role

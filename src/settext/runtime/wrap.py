@@ -13,7 +13,7 @@ from settext.core.languages import language_tag
 from settext.core.source import Source, Span, new_tuple
 from settext.fonts.loading import FontChoice, load_font
 from settext.layout.box import Box
-from settext.markup.binding import binder_for
+from settext.markup.commands import binder_for
 from settext.markup.interpreter import begin
 from settext.markup.tokens import untokenize
 from settext.markup.values import GAME_DIALECT, Role

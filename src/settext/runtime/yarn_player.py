@@ -16,7 +16,7 @@ from settext.core.errors import BadArgumentError, RunawayError, SetTextError, Us
 from settext.core.source import Place, Source
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage
-from settext.markup.binding import HostCommands
+from settext.markup.commands import HostCommands
 from settext.markup.events import Event, StoryCommand, event_class
 from settext.markup.kinds import MismatchError, kind_named
 from settext.markup.spec import CommandSpec, Parameter, command

@@ -3,9 +3,10 @@
 from enum import Enum
 
 from settext.markup.binding import Call
-from settext.markup.table import text
+from settext.markup.commands import text
+from settext.markup.commands.inserts import INSERTS
 
-VALUES = {spec.name for spec in text.INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
+VALUES = {spec.name for spec in INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
 _GRAMMAR = {"plural", "anstring", "ruby"}
 _STYLES = {spec.name for spec in (*text.LAYOUT, *text.STYLE)} | {"bold", "italic"}
 

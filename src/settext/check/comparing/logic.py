@@ -11,11 +11,11 @@ from settext.core.errors import excerpt
 from settext.core.matching import Item, in_order, match
 from settext.core.source import Place
 from settext.markup.binding import Call
-from settext.markup.table import flow, state, world
+from settext.markup.commands import checks, flow, prompts, state, world
 from settext.markup.values import Choices, LineRef, Nested
 
 _GROUPS = (
-    *(flow.FLOW, flow.CHECKS, flow.PROMPTS, state.SLOTS, state.BELONGINGS),
+    *(flow.FLOW, checks.CHECKS, prompts.PROMPTS, state.SLOTS, state.BELONGINGS),
     *(world.QUESTIONS, world.SCENES, world.PROGRESS),
 )
 _FREE = {"next", "blank", "break", "halt"}

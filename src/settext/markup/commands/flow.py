@@ -3,11 +3,11 @@
 import os
 from functools import partial
 
-from settext.core.errors import BadArgumentError, RunawayError
+from settext.core.errors import RunawayError
 from settext.core.source import Key
 from settext.markup import jumps
-from settext.markup.handlers.boxes import tail
-from settext.markup.interpreter import handles, resumes
+from settext.markup.commands.boxes import tail
+from settext.markup.spec import command, nothing
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
 from settext.runtime.marks import HistoryLock
@@ -16,21 +16,18 @@ from settext.runtime.waits import Wait
 _NEXT = Wait.NEXT  # Looking an enum's member up is slow, and this is the commonest command.
 
 
-@handles("next")
-def next_box(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
+def next_(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
     if stage.in_box:
         stage.wait(_NEXT)
     else:
         blank(stage, speaker, animation)
 
 
-@resumes("next")
 def pass_next(stage: Stage, answer: None, speaker: Key | None, animation: Key | None) -> None:
     stage.history.store(stage.setup, stage.writer.style, stage.memory.wrap_limit)
     blank(stage, speaker, animation)
 
 
-@handles("blank")
 def blank(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
     writer = stage.writer
     if stage.setup.rules.waits_before_clearing:
@@ -46,29 +43,19 @@ def blank(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
         tail(stage, speaker, animation)
 
 
-@resumes("blank")
 def pass_blank(stage: Stage, answer: None, **arguments: Key | None) -> None:
     blank(stage, **arguments)
 
 
-@handles("break")
-def wait_in_box(stage: Stage) -> None:
+def break_(stage: Stage) -> None:
     if stage.in_box:
         stage.wait(Wait.BREAK)
 
 
-@handles("nothing")
-@resumes("break")
-def nothing(stage: Stage, answer: None = None) -> None:
-    pass
-
-
-@handles("breakend")
 def breakend(stage: Stage) -> None:
     jumps.insert(stage, stage.markup("|break||destroyminibubble||end|"))
 
 
-@handles("end")
 def end(stage: Stage) -> None:
     if stage.in_box:
         stage.memory.skips_closing_wait = True
@@ -76,12 +63,10 @@ def end(stage: Stage) -> None:
             stage.writer.mark(HistoryLock("|end|"))
 
 
-@handles("breakflag")
 def breakflag(stage: Stage, slot: Key) -> None:
     jumps.branch(stage, not stage.state.flags.get(slot), end)
 
 
-@handles("goto")
 def goto(
     stage: Stage,
     lines: tuple[LineRef, ...] | None,
@@ -104,12 +89,10 @@ def goto(
     jumps.goto(stage, lines[-1])
 
 
-@handles("common")
 def common(stage: Stage, line: LineRef) -> None:
     jumps.redirect(stage, stage.tokens_of(line), clear=True)
 
 
-@handles("halt")
 def halt(stage: Stage) -> None:
     if stage.role is not Role.BUBBLE:
         raise RunawayError("|halt| outside a bubble hangs the game for ever")
@@ -118,27 +101,67 @@ def halt(stage: Stage) -> None:
     stage.memory.skips_closing_wait = stage.reader.depth > 0
 
 
-@handles("lockbacktrack")
 def lockbacktrack(stage: Stage) -> None:
     stage.writer.mark(HistoryLock("|lockbacktrack|"))
 
 
-@handles("ignorenext")
 def ignorenext(stage: Stage, count: int) -> None:
     stage.memory.commands_to_ignore = count
 
 
-@handles("testdiag")
 def testdiag(stage: Stage) -> None:
     stage.memory.testing = True
 
 
-@handles("questbreak")
 def questbreak(stage: Stage) -> None:
     if not stage.setup.context.allows("quests"):
         stage.reader.replace([])
 
 
-@handles("partygame")
-def partygame(stage: Stage) -> None:
-    raise BadArgumentError("|partygame| always crashes the game: its minigame was never finished")
+_SPEAKER = "speaker:entity? animation:label[transition]?"
+
+FLOW = (
+    command(
+        "next", "Waits for the player, then does `blank`.", _SPEAKER, run=next_, resume=pass_next
+    ),
+    command(
+        "blank",
+        "Clears the box and its colour; with a speaker, does `tail` too.",
+        _SPEAKER,
+        run=blank,
+        resume=pass_blank,
+    ),
+    command("break", "Waits for the player and keeps the box.", run=break_),
+    command("breakend", "Does `break`, `destroyminibubble` and `end`.", run=breakend),
+    command("end", "Removes the closing wait.", run=end),
+    command(
+        "breakflag", "Removes the closing wait if the flag is false.", "slot:flag", run=breakflag
+    ),
+    command(
+        "goto",
+        "Goes on with another line, in a cleared box unless `keep`, and with commands after it.",
+        "random lines:line+",
+        "line:line keep:'keep'",
+        "line:line then:command+",
+        "line:line",
+        run=goto,
+    ),
+    command(
+        "common", "Goes on with a common line, in a cleared box.", "line:commonline", run=common
+    ),
+    command("halt", "Holds a bubble open. Anywhere else it hangs the game.", run=halt),
+    command("lockbacktrack", "Forbids going back for the rest of the dialogue.", run=lockbacktrack),
+    command("ignorenext", "Passes over the next commands.", "count:int", run=ignorenext),
+    command(
+        "testdiag", "From here on, runs only the commands of the game's test mode.", run=testdiag
+    ),
+    command("questbreak", "Ends the string, except on the quest board.", "_:bool", run=questbreak),
+)
+
+
+INERT = tuple(
+    command(name, "Accepted, and does nothing in a dialogue.", run=nothing)
+    for name in (
+        "buffer", "checkitem", "getitem", "leafin", "leafout", "librarybreak", "name", "openboard",
+    )
+)  # fmt: skip

@@ -5,8 +5,8 @@ from settext.bugfables.menu_text import word
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key, Markup, new_tuple
 from settext.markup import jumps
-from settext.markup.handlers.world import send, tell_host
-from settext.markup.interpreter import handles, resumes
+from settext.markup.commands.world import send, tell_host
+from settext.markup.spec import Delivery, command
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Word
@@ -44,19 +44,16 @@ def add_money(stage: Stage, amount: int) -> None:
     stage.change(Change("add money", "money", stage.setup.rules.most_money, amount))
 
 
-@handles("setflag")
 def setflag(stage: Stage, slot: Key, value: bool, bank: str) -> None:
     stage.set(bank, checked_slot(stage, bank, slot), value)
 
 
-@handles("resetregion")
 def resetregion(stage: Stage) -> None:
     stage.reader.charge(len(stage.state.regional_flags))
     for slot in [slot for slot, value in stage.state.regional_flags.items() if value]:
         stage.set("regional_flags", slot, False)
 
 
-@handles("setvar")
 def setvar(stage: Stage, slot: Key, value: int, operation: str | None = None) -> None:
     if operation:
         add_to_variable(stage, slot, -value if operation == "sub" else value)
@@ -64,7 +61,6 @@ def setvar(stage: Stage, slot: Key, value: int, operation: str | None = None) ->
         set_variable(stage, slot, value)
 
 
-@handles("addvar")
 def addvar(stage: Stage, slot: Key, value: int, operation: str | None) -> None:
     current = stage.number_in(slot)
     if operation == "*":
@@ -78,19 +74,64 @@ def addvar(stage: Stage, slot: Key, value: int, operation: str | None) -> None:
         add_to_variable(stage, slot, -value if operation == "-" else value)
 
 
-@handles("clonestring")
 def clonestring(stage: Stage, source: Key, target: Key) -> None:
     stage.set("strings", target, stage.state.strings.get(source, ""))
 
 
-@handles("money")
 def money(stage: Stage, sign: str | None, amount: int) -> None:
     add_money(stage, -amount if sign and sign.strip() == "-" else amount)
 
 
-@handles("optiontovar")
-def optiontovar(stage: Stage, slot: Key) -> None:
-    stage.set("vars", slot, stage.memory.option or 0)
+SLOTS = (
+    command(
+        "flag",
+        "Sets a flag.",
+        "_:text slot:invar value:bool",
+        "slot:flag value:bool",
+        run=setflag,
+        bank="flags",
+    ),
+    command(
+        "mapflag",
+        "Sets a map flag.",
+        "_:text slot:invar value:bool",
+        "slot:mapflag value:bool",
+        run=setflag,
+        bank="map_flags",
+    ),
+    command(
+        "regionalflag",
+        "Sets a regional flag.",
+        "slot:regional value:bool",
+        run=setflag,
+        bank="regional_flags",
+    ),
+    command("resetregion", "Makes every regional flag false.", run=resetregion),
+    command(
+        "setvar",
+        "Sets a variable, or adds to it, or subtracts from it.",
+        "operation:'add|sub' slot:var var value:invar",
+        "operation:'add|sub' slot:var value:int",
+        "slot:var value:int",
+        run=setvar,
+    ),
+    command("copyvar", "Sets a variable.", "value:int slot:var", run=setvar),
+    command(
+        "addvar",
+        "Adds to a variable, or does `-`, `*` or `/` with it.",
+        "slot:var value:value operation:word(+|-|*|/)?",
+        run=addvar,
+    ),
+    command("clonestring", "Copies a string.", "source:string target:string", run=clonestring),
+    command(
+        "money",
+        "Adds money, or with `-` takes it. Under `game` it stays within 0 and 999.",
+        "var sign:'-|+'[minus] amount:invar",
+        "var amount:invar",
+        "amount:int",
+        run=money,
+    ),
+)
 
 
 BAGS = ("items", "key_items", "storage", "medals")
@@ -136,19 +177,16 @@ def _bag_is_full(stage: Stage) -> bool:
     return bool(len(stage.state.items) >= stage.state.max_items)
 
 
-@handles("additem")
 def additem(stage: Stage, bag: int | None, item: Key) -> None:
     if bag is not None:
         stage.change(Change("append", BAGS[bag], None, item))
 
 
-@handles("removeitem")
 def removeitem(stage: Stage, bag: int | None, item: Key) -> None:
     if bag is not None:
         stage.change(Change("remove", BAGS[bag], None, item))
 
 
-@handles("removeitemat")
 def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
     held = getattr(stage.state, BAGS[bag])
     if index is not None and not 0 <= index < len(held):
@@ -158,7 +196,6 @@ def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
         stage.change(Change("remove at", BAGS[bag], position, held[position]))
 
 
-@handles("additemtoss")
 def additemtoss(stage: Stage, kind: int, item: Key) -> None:
     if kind == _ITEM and _bag_is_full(stage):
         stage.set("vars", 0, item)
@@ -170,7 +207,6 @@ def additemtoss(stage: Stage, kind: int, item: Key) -> None:
     stage.memory.skips_closing_wait |= stage.in_box
 
 
-@handles("giveitem")
 def giveitem(stage: Stage, /, **arguments: Key) -> None:
     kind, item = arguments["kind"], arguments["item"]
     if arguments["everything"]:
@@ -198,7 +234,6 @@ def giveitem(stage: Stage, /, **arguments: Key) -> None:
     tell_host(stage, **arguments)
 
 
-@resumes("giveitem")
 def after_giveitem(stage: Stage, answer: object, kind: int, line: LineRef, **_: object) -> None:
     stage.writer.reveal()
     tutorial = _medal_tutorial(stage) if kind == _MEDAL else []
@@ -221,7 +256,6 @@ def _medal_tutorial(stage: Stage) -> list[Token]:
     ]
 
 
-@handles("itemname")
 def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
     if medal == "1" and stage.state.flags.get(_MYSTERY_FLAG):
         stage.set("strings", slot, Markup(word(stage.setup.script, "mystery").text))
@@ -229,30 +263,25 @@ def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
         stage.set("strings", slot, name(stage, item, is_medal=medal == "1"))
 
 
-@handles("itemvalue")
 def itemvalue(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
     is_mystery = medal == "1" and stage.state.flags.get(_MYSTERY_FLAG)
     stage.set("vars", slot, 35 if is_mystery else price(stage, item, is_medal=medal == "1"))
 
 
-@handles("addquest")
 def addquest(stage: Stage, quest: Key, board: int) -> None:
     stage.set("quests", quest, board)
 
 
-@handles("activateselectedquest")
 def activateselectedquest(stage: Stage, quest: Key) -> None:
     stage.set("quests", quest, TAKEN)
     stage.set("flags", _QUESTS_SEEN_FLAG, True)
 
 
-@handles("completequest")
 def completequest(stage: Stage, quest: Key) -> None:
     stage.set("quests", quest, COMPLETED)
     add_to_variable(stage, _QUESTS_DONE_VAR, 1)
 
 
-@handles("takeopenquests")
 def takeopenquests(stage: Stage) -> None:
     stage.reader.charge(len(stage.state.quests))
     for quest, board in list(stage.state.quests.items()):
@@ -260,7 +289,91 @@ def takeopenquests(stage: Stage) -> None:
             stage.set("quests", quest, TAKEN)
 
 
-@handles("librarybook")
 def librarybook(stage: Stage) -> None:
     add_to_variable(stage, LORE_BOOKS_VAR, 1)
     send(stage)
+
+
+BELONGINGS = (
+    command(
+        "additem",
+        "Puts an item in the bag (0), with the key items (1) or in storage (2). "
+        "Bare, it is for a multi-selection, which settext does not play.",
+        "bag:0..2 var item:idvar",
+        "bag:0..2 item:id",
+        "",
+        run=additem,
+    ),
+    command(
+        "additemtoss",
+        "Gives an item (0), key item (1) or medal (2) and ends; a full bag asks what to drop.",
+        "kind:0..3 var item:idvar",
+        "kind:0..3 item:id",
+        run=additemtoss,
+    ),
+    command(
+        "giveitem",
+        "Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), "
+        "then clears and jumps. With a full bag it does nothing.",
+        "everything:'all'",
+        "kind:-1..3 var item:idvar line:line entity:entity[number]=-1",
+        "kind:-1..3 item:id[gift] line:line entity:entity[number]=-1",
+        run=giveitem,
+        resume=after_giveitem,
+        delivery=Delivery.HOLD,
+    ),
+    command(
+        "removeitem",
+        "Takes an item from the bag (0), key items (1), storage (2) or medals (3), by its id. "
+        "Bare, it is for a multi-selection, which settext does not play.",
+        "bag:0..3 var item:idvar",
+        "bag:0..3 item:id",
+        "",
+        run=removeitem,
+    ),
+    command(
+        "removeitemat",
+        "Takes the item at a position, by default the one last picked.",
+        "bag:0..2 opt",
+        "bag:0..2 index:value[0..,no-money]?",
+        run=removeitemat,
+    ),
+    command(
+        "itemname",
+        "Puts the name of an item, or with `1` a medal, in a string.",
+        "item:item[ware] slot:string=0 medal:word(0|1)?",
+        run=itemname,
+    ),
+    command(
+        "itemvalue",
+        "Puts the price of an item, or with `1` a medal, in a variable.",
+        "item:item[ware] slot:var=0 medal:word(0|1)?",
+        run=itemvalue,
+    ),
+    command("addboard", "Opens a quest.", "quest:label[quest-name]", run=addquest, board=0),
+    command(
+        "addquest",
+        "Makes a quest open (0), taken (1) or completed (2).",
+        "quest:id[quest] board:0..2=0",
+        run=addquest,
+    ),
+    command(
+        "activateselectedquest",
+        "Takes a quest, by default from variable 0.",
+        "quest:item[quest]=v0",
+        run=activateselectedquest,
+    ),
+    command(
+        "completequest",
+        "Completes a quest, and counts it in variable 47.",
+        "quest:id[quest]",
+        run=completequest,
+    ),
+    command("takeopenquests", "Takes every open quest but the bounties.", run=takeopenquests),
+    command(
+        "librarybook",
+        "Counts a lore book in variable 15.",
+        run=librarybook,
+        delivery=Delivery.EVENT,
+    ),
+)

@@ -1,12 +1,118 @@
-"""Commands about the world outside the box. They reach the host as events."""
+"""Commands that reach the host: as events, as holds, and as questions."""
 
 from functools import partial
+from typing import Any
 
+from settext.core.errors import BadArgumentError
+from settext.core.source import Key
+from settext.markup import jumps
+from settext.markup.commands.checks import jump_if
+from settext.markup.events import Event, event_class
 from settext.markup.spec import Delivery, alias, command
+from settext.markup.stage import Stage
+from settext.markup.values import Entity, LineRef, Word
+from settext.runtime.waits import Stop, Wait
 
-_event = partial(command, action="world", delivery=Delivery.EVENT)
-_hold = partial(command, action="world", delivery=Delivery.HOLD)
-_question = partial(command, action="question", delivery=Delivery.QUESTION)
+
+def send(stage: Stage, /, **arguments: Any) -> Event:
+    """Tell the host of the running command."""
+    call = stage.call
+    fields = {}
+    for name in call.arguments:
+        value = arguments[name]
+        if isinstance(call.arguments[name], Entity):
+            value = dict(stage.memory.names).get(value, value)
+        fields[name] = _plain(value)
+    event = event_class(call.spec)(**fields)
+    stage.writer.mark(event)
+    return event
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, LineRef):
+        return value.id
+    return tuple(map(_plain, value)) if type(value) is tuple else value
+
+
+def tell_host(stage: Stage, /, **arguments: Any) -> None:
+    """Send the event. If the host handles it, hold; if not, go on as if it had not answered."""
+    spec = stage.call.spec
+    event = send(stage, **arguments)
+    if spec.delivery is not Delivery.EVENT and spec.name in stage.setup.handles and stage.in_box:
+        stage.stop = Stop(Wait.HOST, stage.token, event=event)
+    else:
+        spec.resume(stage, None, **arguments)
+
+
+def after_world(
+    stage: Stage,
+    answer: object,
+    /,
+    ends: bool = False,
+    reveals: bool = False,
+    regroup: bool | None = None,
+    **_: object,
+) -> None:
+    # The game puts the box away for these, and brings it back whether or not it was there.
+    if reveals or regroup:
+        stage.writer.reveal()
+    stage.memory.skips_closing_wait |= ends and stage.in_box
+
+
+def event(stage: Stage, running: str | None, id: int | None) -> None:
+    send(stage, running=running and running.lower(), id=id)
+    after_world(stage, None, ends=running is None)
+
+
+def after_question(
+    stage: Stage, answer: object, line: LineRef, default: bool, jumps_on: bool, **asked: object
+) -> None:
+    # The game jumps whatever the answer when the question is one that it cannot ask.
+    always = str(asked.get("animation")).startswith("!") or asked.get("axis", "x") not in (
+        "x",
+        "y",
+        "z",
+    )
+    reply = default if answer is None else bool(answer)
+    jump_if(stage, always or reply == jumps_on, line, clear=False)
+
+
+def after_host_command(stage: Stage, answer: object, /, **arguments: object) -> None:
+    """A host's own command jumps to its first line parameter when answered with true."""
+    for value in arguments.values():
+        if isinstance(value, LineRef):
+            jump_if(stage, bool(answer), value, clear=False)
+            return
+
+
+def after_caravanmedal(stage: Stage, answer: object, line: LineRef) -> None:
+    jumps.branch(stage, bool(answer), lambda stage: jumps.goto(stage, line, clear=False))
+
+
+def after_save(stage: Stage, answer: object) -> None:
+    outcome = Word("saved" if answer is None or answer else "not_saved")
+    jumps.redirect(stage, stage.tokens_of(outcome) + stage.markup("|stopskip|"), clear=True)
+
+
+def anim(stage: Stage, entity: Key, animation: Key) -> None:
+    send(stage, entity=entity, animation=animation)
+    speaker = stage.writer.look.speaker
+    defined: dict[Key | None, int] = dict(stage.memory.names)
+    if defined.get(entity, entity) == defined.get(speaker, speaker):
+        stage.writer.set_look("expression", str(animation))
+
+
+def partygame(stage: Stage) -> None:
+    raise BadArgumentError("|partygame| always crashes the game: its minigame was never finished")
+
+
+_event = partial(
+    command, run=tell_host, resume=after_world, action="world", delivery=Delivery.EVENT
+)
+_hold = partial(_event, delivery=Delivery.HOLD)
+_question = partial(
+    command, run=tell_host, resume=after_question, action="question", delivery=Delivery.QUESTION
+)
 
 _XYZ = "x:float y:float z:float"
 _MOVE = "entity:entity x:float y:nullable z:float speed:float=1 moving:int=1 stopped:int=0"
@@ -44,20 +150,27 @@ QUESTIONS = (
         "caravanmedal",
         "Has the caravan several prize medals? Does `goto` with `keep` if so. Default: no.",
         "line:line",
+        resume=after_caravanmedal,
         action="caravanmedal",
     ),
     _question(
-        "save", "Did saving work? Clears the box and says which. Default: yes.", action="save"
+        "save",
+        "Did saving work? Clears the box and says which. Default: yes.",
+        resume=after_save,
+        action="save",
     ),
 )
 
+ANIM = _event(
+    "anim",
+    "Changes a character's animation, and the speaker's expression.",
+    "entity:entity animation:label[animation]",
+    run=anim,
+    action="anim",
+)
+
 CHARACTERS = (
-    _event(
-        "anim",
-        "Changes a character's animation, and the speaker's expression.",
-        "entity:entity animation:label[animation]",
-        action="anim",
-    ),
+    ANIM,
     _event("updateanim", "Refreshes a character's animation.", "entity:entity[present]"),
     _event(
         "face", "Turns a character to another.", "entity:entity target:entity mutual:switch=false"
@@ -165,6 +278,7 @@ SCENES = (
         "Starts a scripted event and removes the closing wait, or says whether one is running.",
         "running:'true|false|True|False'",
         "id:id[0..228]",
+        run=event,
         action="event",
     ),
     _hold(
@@ -181,7 +295,7 @@ SCENES = (
     ),
     _hold("beegame", "Plays the flying arcade game.", reveals=True),
     _hold("dungeongame", "Plays the maze arcade game.", reveals=True),
-    command("partygame", "Always crashes the game."),
+    command("partygame", "Always crashes the game.", run=partygame),
     _hold("scorecheck", "Shows the arcade's high scores."),
     _hold("chapterintro", "Plays a chapter's title card.", "chapter:int[1..7]"),
     _hold("waitcn", "Waits for a title card to finish."),

@@ -6,11 +6,11 @@ from settext.bugfables.names import speaker_key, speaker_name
 from settext.core.errors import BadArgumentError, RunawayError
 from settext.core.source import Key
 from settext.layout.passage import Look, Passage
+from settext.markup.commands.world import ANIM, send
 from settext.markup.events import event_class
-from settext.markup.handlers.world import send
-from settext.markup.interpreter import handles, run_beside
+from settext.markup.interpreter import run_beside
+from settext.markup.spec import Delivery, alias, command
 from settext.markup.stage import Stage
-from settext.markup.table import COMMANDS
 from settext.markup.values import LineRef, Nested, Role
 from settext.runtime.catalogs import with_translated_name
 from settext.runtime.marks import (
@@ -25,7 +25,6 @@ _FRAMES = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
 
 
-@handles("tail")
 def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = None) -> None:
     speaker = speaker_key(speaker, by) if by else speaker
     expression = None if animation in (None, "instant") else str(animation)
@@ -37,16 +36,7 @@ def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = Non
         if speaker == "null":
             raise BadArgumentError("nobody (null) cannot be given an animation; use instant")
         entity = dict(stage.memory.names).get(speaker, speaker)
-        stage.writer.mark(event_class(COMMANDS["anim"])(entity, animation))  # type: ignore[call-arg]
-
-
-@handles("anim")
-def anim(stage: Stage, entity: Key, animation: Key) -> None:
-    send(stage, entity=entity, animation=animation)
-    speaker = stage.writer.look.speaker
-    defined: dict[Key | None, int] = dict(stage.memory.names)
-    if defined.get(entity, entity) == defined.get(speaker, speaker):
-        stage.writer.set_look("expression", str(animation))
+        stage.writer.mark(event_class(ANIM)(entity, animation))  # type: ignore[call-arg]
 
 
 def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
@@ -60,19 +50,16 @@ def _with_speaker(look: Look, speaker: Key | None, expression: str | None = None
     return Look(speaker, look.frame, look.hidden, look.backdrop, speaker_name(speaker), expression)
 
 
-@handles("faketail")
 def faketail(stage: Stage) -> None:
     stage.writer.mark(Pause(0.3, forced=True))
     stage.writer.reveal()
 
 
-@handles("define")
 def define(stage: Stage, number: int, name: str) -> None:
     stage.reader.charge(len(stage.memory.names))
     stage.memory.names = tuple((dict(stage.memory.names) | {name.strip(): number}).items())
 
 
-@handles("boxstyle")
 def boxstyle(stage: Stage, frame: int) -> None:
     if frame in _FRAMES:
         stage.writer.set_look("frame", frame)
@@ -80,17 +67,14 @@ def boxstyle(stage: Stage, frame: int) -> None:
         _set_speaker(stage, None)
 
 
-@handles("hide")
 def hide(stage: Stage) -> None:
     stage.writer.set_look("hidden", not stage.writer.look.hidden)
 
 
-@handles("backbox")
 def backbox(stage: Stage, color: int) -> None:
     stage.writer.set_look("backdrop", color)
 
 
-@handles("minibubble")
 def minibubble(
     stage: Stage,
     text: LineRef | Nested | None,
@@ -124,7 +108,6 @@ def _spoken(passage: Passage) -> str:
     return "\n".join([line.rstrip(" ") for line in text.split("\n")]).rstrip("\n")
 
 
-@handles("waitminibubble")
 def waitminibubble(stage: Stage, index: int | None) -> None:
     shown = stage.memory.bubbles_shown
     if stage.setup.rules.dialect.has_game_limits and index is not None and not 0 <= index < shown:
@@ -139,7 +122,6 @@ def waitminibubble(stage: Stage, index: int | None) -> None:
         stage.writer.unread = False
 
 
-@handles("destroyminibubble")
 def destroyminibubble(stage: Stage, index: int | None) -> None:
     stage.writer.mark(CloseBubbles(tuple(_close(stage, index))))
 
@@ -150,3 +132,49 @@ def _close(stage: Stage, index: int | None) -> dict[int, bool]:
     closed = {number: held for number, held in opened if index in (None, number)}
     stage.memory.open_bubbles = tuple(each for each in opened if each[0] not in closed)
     return closed
+
+
+_TAIL = command(
+    "tail",
+    "Names the speaker (`null` for none), who may also change animation.",
+    "speaker:entity animation:label[transition]?",
+    run=tail,
+)
+_FOLLOWER_TAIL = _TAIL._replace(notation=("speaker:entity[follower] animation:label[transition]?",))
+
+BOXES = (
+    _TAIL,
+    alias("gettail", _TAIL, "`tail`, with a number taken as a character's look.", by="look"),
+    alias(
+        "tailextra", _FOLLOWER_TAIL, "`tail`, with a number counting the followers.", by="follower"
+    ),
+    command("faketail", "Pauses as if the speaker changed.", run=faketail),
+    command("define", "Gives a character's number a name.", "number:int name:text", run=define),
+    command("boxstyle", "Picks the frame, 0 to 7; -1 is none.", "frame:int _:int?", run=boxstyle),
+    command(
+        "hide",
+        "Hides the box, or shows it again. It also comes back after a speaker who is not "
+        "`instant`, `faketail`, `giveitem`, `letterprompt`, regrouping followers, a battle "
+        "or an arcade game.",
+        run=hide,
+    ),
+    command("backbox", "Puts a see-through colour behind the text.", "color:0..9=4", run=backbox),
+    command(
+        "minibubble",
+        "Has a character say something in a small bubble.",
+        "text:bubble speaker:entity x:float y:float",
+        "text:bubble speaker:entity y:float?",
+        "text:bubble?",
+        run=minibubble,
+        delivery=Delivery.EVENT,
+    ),
+    command(
+        "waitminibubble",
+        "Waits for every bubble, or one, to close.",
+        "index:int?",
+        run=waitminibubble,
+    ),
+    command(
+        "destroyminibubble", "Closes every bubble, or one.", "index:int?", run=destroyminibubble
+    ),
+)

@@ -4,8 +4,9 @@ from settext.core.errors import BadArgumentError
 from settext.core.source import Key
 from settext.layout.passage import Passage
 from settext.markup import jumps
-from settext.markup.handlers import state as belongings
-from settext.markup.interpreter import handles, resumes, run_beside
+from settext.markup.commands import state as belongings
+from settext.markup.interpreter import run_beside
+from settext.markup.spec import command
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import Choices, LineRef, Nested, Role, Word
@@ -32,20 +33,17 @@ def _go_on(stage: Stage, tokens: list[Token]) -> None:
     jumps.redirect(stage, tokens, clear=True)
 
 
-@handles("prompt")
 def prompt(stage: Stage, options: Choices) -> None:
     labels = tuple(_label(stage, stage.tokens_of(label)) for label in options.labels)
     _ask(stage, Question(PromptKind.CHOICE, labels, can_cancel=options.cancel is not None))
 
 
-@resumes("prompt")
 def after_prompt(stage: Stage, answer: int | None, options: Choices) -> None:
     index = stage.memory.option = (options.cancel or 0) if answer is None else answer
     ending = _quest_ending(stage, accepted=index == 0) if stage.memory.quest_prompt else []
     _go_on(stage, stage.tokens_of(options.lines[index]) + ending)
 
 
-@handles("questprompt")
 def questprompt(stage: Stage) -> None:
     stage.memory.quest_prompt = True
 
@@ -59,7 +57,6 @@ def _quest_ending(stage: Stage, accepted: bool) -> list[Token]:
     return tokens + stage.markup("|loadcamera||end|")
 
 
-@handles("numberprompt")
 def numberprompt(stage: Stage, length: int, **_: object) -> None:
     digits = len(str(1 << stage.setup.rules.dialect.integer_bits - 1)) - 1
     _ask(
@@ -67,7 +64,6 @@ def numberprompt(stage: Stage, length: int, **_: object) -> None:
     )
 
 
-@resumes("numberprompt")
 def after_numberprompt(
     stage: Stage, answer: str | None, slot: Key, length: int, line: LineRef, cancel: LineRef
 ) -> None:
@@ -76,7 +72,6 @@ def after_numberprompt(
     _go_on(stage, stage.tokens_of(line if answer else cancel))
 
 
-@handles("letterprompt")
 def letterprompt(
     stage: Stage, slot: Key, line: LineRef, caption: LineRef | Nested, length: int
 ) -> None:
@@ -85,7 +80,6 @@ def letterprompt(
     _ask(stage, Question(PromptKind.LETTERS, max_length=max(length, 1), entry=entry, caption=label))
 
 
-@resumes("letterprompt")
 def after_letterprompt(stage: Stage, answer: str, slot: Key, line: LineRef, **_: object) -> None:
     stage.set("strings", slot, answer)
     stage.writer.reveal()
@@ -113,7 +107,6 @@ def _listed_name(stage: Stage, listing: int, item: Key) -> str:
     return str(item)
 
 
-@handles("pickitem")
 def pickitem(stage: Stage, listing: int, **_: object) -> None:
     items = _listed(stage, listing)
     names = [stage.tokens_of_value(_listed_name(stage, listing, item)) for item in items]
@@ -121,7 +114,6 @@ def pickitem(stage: Stage, listing: int, **_: object) -> None:
     _ask(stage, Question(PromptKind.ITEM, labels, can_cancel=True, items=tuple(items)))
 
 
-@resumes("pickitem")
 def after_pickitem(
     stage: Stage,
     answer: tuple[int | None, Key] | None,
@@ -147,3 +139,51 @@ def after_pickitem(
         stage.memory.skips_closing_wait = True
     elif target.id != _STAY:
         jumps.redirect(stage, stage.tokens_of(target), clear=True)
+
+
+def optiontovar(stage: Stage, slot: Key) -> None:
+    stage.set("vars", slot, stage.memory.option or 0)
+
+
+PROMPTS = (
+    command(
+        "prompt",
+        "Offers options, each of which leads to a line.",
+        "options:options",
+        run=prompt,
+        resume=after_prompt,
+    ),
+    command(
+        "numberprompt",
+        "Asks for a number and puts it in a variable.",
+        "slot:var length:int line:line cancel:line",
+        run=numberprompt,
+        resume=after_numberprompt,
+    ),
+    command(
+        "letterprompt",
+        "Has the player edit a string.",
+        "slot:string line:line caption:caption length:int",
+        run=letterprompt,
+        resume=after_letterprompt,
+    ),
+    command(
+        "pickitem",
+        "Offers a list; the pick goes to a variable and its name to string 0.",
+        "listing:int slot:var _:bool sell:bool line:line cancel:line _:int?",
+        "listing:int line:line cancel:line",
+        run=pickitem,
+        resume=after_pickitem,
+    ),
+    command(
+        "questprompt",
+        "Has the first option of later prompts take the quest in variable 0.",
+        run=questprompt,
+    ),
+    command(
+        "optiontovar",
+        "Puts the number of the last option taken in a variable.",
+        "slot:var=0",
+        run=optiontovar,
+    ),
+)

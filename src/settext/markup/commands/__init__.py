@@ -1,0 +1,99 @@
+"""The command table: the game's 219 commands, the rich text of `fit`, and a host's own.
+
+Each module here has a few groups of commands. A group is a tuple of rows, and stands below the
+handlers that they name. To add a command, write its handler and its row in the module where it
+belongs; `spec.py` explains a row's notation. Binding, events, the checks of arguments and the
+manual's list all follow from the row. `tools/generate.py` writes that list and `events.pyi` anew.
+"""
+
+import keyword
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from settext.core.errors import UsageError
+from settext.markup.binding import Binder
+from settext.markup.commands import boxes, checks, flow, inserts, prompts, state, text, world
+from settext.markup.kinds import KINDS, MismatchError, kind_named
+from settext.markup.spec import CommandSpec, Delivery, command
+from settext.markup.values import FIT_DIALECT, Argument, Dialect
+
+GROUPS = {
+    "Lines and sizes": text.LAYOUT,
+    "Style": text.STYLE,
+    "Speakers, boxes and bubbles": boxes.BOXES,
+    "Typing": text.TYPING,
+    "Inserts": inserts.INSERTS,
+    "Flow": flow.FLOW,
+    "Checks": checks.CHECKS,
+    "Prompts": prompts.PROMPTS,
+    "Flags and variables": state.SLOTS,
+    "Items and quests": state.BELONGINGS,
+    "Questions for the host": world.QUESTIONS,
+    "Characters": world.CHARACTERS,
+    "Camera and screen": world.CAMERA,
+    "Sound": world.SOUND,
+    "Scenes": world.SCENES,
+    "Shops, stats and menus": world.PROGRESS,
+    "Rendering hints": world.RENDERING,
+    "Without effect": flow.INERT,
+}
+
+COMMANDS = {spec.name: spec for group in GROUPS.values() for spec in group}
+RICH_COMMANDS = {spec.name: spec for spec in (*text.RICH_STYLE, *inserts.RICH_INSERTS)}
+
+HostCommands = Mapping[str, str | Sequence[str]]
+"""A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""
+
+_BUILT_IN_KINDS = ("options", "bubble", "caption", "command", "flags", "letters", "base", "reading")
+
+
+def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> Binder:
+    """Return a binder that knows the host's commands too. Equal requests share one."""
+    if not host_commands:
+        return _shared_binder(dialect, ())
+    declared = tuple(
+        (name, (forms,) if isinstance(forms, str) else tuple(forms))
+        for name, forms in host_commands.items()
+    )
+    return _shared_binder(dialect, declared)
+
+
+@lru_cache(maxsize=16)
+def _shared_binder(dialect: Dialect, declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Binder:
+    built_in = COMMANDS | RICH_COMMANDS if dialect.has_rich_text else COMMANDS
+    # A host may have its own `bold`, since the game has none.
+    own = {name.lower(): _host_spec(name.lower(), forms) for name, forms in declared}
+    return Binder(dialect, built_in | own, RICH_COMMANDS)
+
+
+def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
+    if name in COMMANDS:
+        raise UsageError(f"'{name}' is a command already; give yours another name")
+    spec = command(
+        name,
+        "The host's own.",
+        *forms,
+        run=world.tell_host,
+        resume=world.after_host_command,
+        action="host",
+        delivery=Delivery.HOLD,
+    )
+    for parameter in (each for form in spec.forms for each in form):
+        if keyword.iskeyword(parameter.name) or parameter.name == "command":
+            raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
+        if parameter.kind in _BUILT_IN_KINDS:
+            raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
+        if parameter.limits:
+            raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")
+        if parameter.default:
+            try:
+                kind = kind_named(parameter.kind) or KINDS["text"]
+                kind.read(Argument(parameter.default, 0), FIT_DIALECT)
+            except MismatchError as wanted:
+                raise UsageError(
+                    f"in '{name}', the default of {parameter.name} must be {wanted}"
+                ) from None
+    return spec
