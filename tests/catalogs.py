@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from settext.translation.files import open_document
+from settext.translation.files import open_file
 
 ALL_FORMATS = pytest.mark.parametrize("file", ["pl.po", "pl.csv", "pl.xlsx"])
 
@@ -17,16 +17,16 @@ def extract(cli, file, lines, *options):
 
 
 def records(file):
-    return open_document(str(file), Path(file).read_bytes()).records
+    return open_file(str(file), Path(file).read_bytes()).entries
 
 
 def translate(file, *translations, **fields):
     """Fill a catalogue in from the top, as a translator would."""
-    document = open_document(str(file), Path(file).read_bytes())
-    pairs = zip(document.records, translations, strict=False)
-    filled = [record._replace(translation=text, **fields) for record, text in pairs]
-    rest = document.records[len(filled) :]
-    Path(file).write_bytes(document.with_records(filled + rest, document.language))
+    opened = open_file(str(file), Path(file).read_bytes())
+    pairs = zip(opened.entries, translations, strict=False)
+    filled = [entry._replace(translation=text, **fields) for entry, text in pairs]
+    rest = opened.entries[len(filled) :]
+    Path(file).write_bytes(opened.updated(filled + rest, opened.language))
 
 
 def state(file):

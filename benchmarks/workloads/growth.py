@@ -86,12 +86,12 @@ def _long_history(rules):
 
 
 def _shifted_catalog(game, scale):
-    from settext.translation.records import Record
+    from settext.translation.catalog import Entry
     from settext.translation.updating import updated
 
     texts = [text if n % 3 else "Yes." for n, text in enumerate(prose()[: 400 * scale])]
-    old = [Record(f"a:{n}#1", text, "x") for n, text in enumerate(texts)]
-    new = [Record(f"a:{n + 1}#1", text + "!" * (n % 2)) for n, text in enumerate(texts)]
+    old = [Entry(f"a:{n}#1", text, "x") for n, text in enumerate(texts)]
+    new = [Entry(f"a:{n + 1}#1", text + "!" * (n % 2)) for n, text in enumerate(texts)]
     return lambda: updated(old, new)
 
 

@@ -11,9 +11,9 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.styles import PatternFill
 
 from settext.core.errors import FileError
-from settext.translation.catalog_file import CatalogFile
-from settext.translation.records import Briefing
-from settext.translation.string_table import lock_of
+from settext.translation.catalog import TranslatorNotes
+from settext.translation.files import open_file
+from settext.translation.formats.string_table import lock_of
 
 WRAPPED = """\
 # A translation of ours.
@@ -51,9 +51,9 @@ msgstr "Idź."
 
 
 def amended(file, index, **fields):
-    new = file.amended({index: file.records[index]._replace(**fields)})
-    assert [each[:8] for each in CatalogFile.of(file.path, new.data).records] == [
-        each[:8] for each in new.records
+    new = file.amended({index: file.entries[index]._replace(**fields)})
+    assert [each[:8] for each in open_file(file.path, new.data).entries] == [
+        each[:8] for each in new.entries
     ]
     return new
 
@@ -64,7 +64,7 @@ def test_a_po_keeps_its_wrapping_comments_flags_and_obsolete_entries(line_end, e
     def spelt(text):
         return text.replace("\n", line_end).encode(encoding)
 
-    file = CatalogFile.of("pl.po", spelt(WRAPPED))
+    file = open_file("pl.po", spelt(WRAPPED))
     file = amended(file, 0, needs_review=False)
     accepted = WRAPPED.replace("fuzzy, ", "").replace(
         '#| msgid ""\n#| "The mill "\n#| "stopped."\n', ""
@@ -81,7 +81,7 @@ def test_a_po_keeps_its_wrapping_comments_flags_and_obsolete_entries(line_end, e
 
 def test_a_po_in_a_legacy_encoding_refuses_a_letter_that_it_cannot_hold():
     text = WRAPPED.replace("UTF-8", "ISO-8859-2")
-    file = CatalogFile.of("pl.po", text.encode("iso-8859-2"))
+    file = open_file("pl.po", text.encode("iso-8859-2"))
     assert amended(file, 1, translation="Leć.").data == text.replace("Idź", "Leć").encode("l2")
     with pytest.raises(FileError, match="has no '行'"):
         amended(file, 1, translation="行")
@@ -96,7 +96,7 @@ def test_a_csv_keeps_its_semicolons_quotes_and_peoples_rows_and_columns():
         "Chapter 2",
         "x;a:0#1;Stop.",
     ]
-    file = CatalogFile.of("pl.csv", "\r\n".join(rows).encode())
+    file = open_file("pl.csv", "\r\n".join(rows).encode())
     file = amended(file, 0, translation='Idź; "już"', needs_review=False)
     file = amended(file, 1, translation="=1")
     rows[2] = '"two\nlines";a:1#1;"Go.";"Idź; ""już""";ask Ola'
@@ -105,17 +105,17 @@ def test_a_csv_keeps_its_semicolons_quotes_and_peoples_rows_and_columns():
 
 
 def test_a_mark_brings_back_the_status_column():
-    file = CatalogFile.of("pl.csv", b"id,source,translation\na:0#1,A,x\na:1#1,B,y\n")
+    file = open_file("pl.csv", b"id,source,translation\na:0#1,A,x\na:1#1,B,y\n")
     file = amended(file, 1, needs_review=True)
     assert file.data == b"id,source,translation,status\na:0#1,A,x\na:1#1,B,y,review\n"
-    assert not amended(file, 1, needs_review=False).records[1].needs_review
+    assert not amended(file, 1, needs_review=False).entries[1].needs_review
 
 
 def test_a_string_table_gets_its_lock_and_shows_the_source_where_it_has_no_translation():
     head, lock = "language,id,text,lock,comment\n", lock_of("Odo: Hi")
-    file = CatalogFile.of("pl.csv", f"{head}pl,line:a,(NEEDS UPDATE) Odo: Hej,old,ours\n".encode())
-    told = Briefing(words="Odo: Hi")
-    file = amended(file, 0, needs_review=False, source=lock, briefing=told)
+    file = open_file("pl.csv", f"{head}pl,line:a,(NEEDS UPDATE) Odo: Hej,old,ours\n".encode())
+    told = TranslatorNotes(words="Odo: Hi")
+    file = amended(file, 0, needs_review=False, source=lock, for_translator=told)
     assert file.data.decode() == f"{head}pl,line:a,Odo: Hej,{lock},ours\n"
     file = amended(file, 0, translation="")
     assert file.data.decode() == f"{head}pl,line:a,Odo: Hi,{lock},ours\n"
@@ -129,7 +129,7 @@ def test_a_workbook_keeps_its_other_parts_and_the_cells_look():
         page.append(row)
     page["C2"].fill = PatternFill("solid", fgColor="FFFF00")
     book.save(saved := io.BytesIO())
-    file = amended(CatalogFile.of("pl.xlsx", saved.getvalue()), 0, translation="=<&>")
+    file = amended(open_file("pl.xlsx", saved.getvalue()), 0, translation="=<&>")
     file = amended(file, 1, translation="007", needs_review=True)
 
     old, new = zipfile.ZipFile(saved), zipfile.ZipFile(io.BytesIO(file.data))
@@ -145,7 +145,7 @@ def test_a_workbook_keeps_its_other_parts_and_the_cells_look():
 def test_any_run_of_saves_reads_back(cli, tmp_path, monkeypatch, file):
     monkeypatch.chdir(tmp_path)
     extract(cli, file, ["|tail,1|One|sound,a| two.", "Three.", "Four."], "--language", "pl")
-    opened, chance = CatalogFile.of(file, Path(file).read_bytes()), random.Random(1)
+    opened, chance = open_file(file, Path(file).read_bytes()), random.Random(1)
     pieces = [*"\"',;\t\n\\ =#ż<&\x0b\x1c\u2028", "\r\n", "msgstr", "\\n", "1/2", "true"]
     for _ in range(60):
         text = "".join(chance.choices(pieces, k=chance.randrange(5)))
@@ -162,14 +162,14 @@ def test_any_run_of_saves_reads_back(cli, tmp_path, monkeypatch, file):
     ],
 )
 def test_what_a_file_would_not_give_back_is_objected_to(path, data, text):
-    file = CatalogFile.of(path, data.encode())
+    file = open_file(path, data.encode())
     assert file.objection(text)
     assert file.objection("Idź.") is None
 
 
 def test_a_string_table_accepts_its_source_as_a_translation():
     table = f"id,text,lock,comment\nline:a,Taxi!,{lock_of('Taxi!')},ours\n"
-    file = amended(CatalogFile.of("pl.csv", table.encode()), 0, translation="Taxi!")
+    file = amended(open_file("pl.csv", table.encode()), 0, translation="Taxi!")
     assert file.data.decode() == table.replace("ours", "ours (KEEP)")
-    file = amended(file, 0, translation="", briefing=Briefing(words="Taxi!"))
+    file = amended(file, 0, translation="", for_translator=TranslatorNotes(words="Taxi!"))
     assert file.data.decode() == table

@@ -17,8 +17,8 @@ from support import skip_outside_ci
 from settext import Script
 from settext.runtime.setup import Setup
 from settext.translation.files import is_catalog, read_catalog
+from settext.translation.formats.retyping import is_retyped
 from settext.translation.pairing import paired
-from settext.translation.retyping import is_retyped
 from settext.translation.units import units_of
 
 AWKWARD = [

@@ -7,7 +7,7 @@ import pytest
 
 from settext.core.source import Source
 from settext.translation.catalog import Catalog, Entry
-from settext.translation.files import open_document, read_catalog
+from settext.translation.files import open_file, read_catalog
 from settext.yarn.markup import mark_up
 from settext.yarn.script import load_story
 from settext.yarn.translation import translated
@@ -47,9 +47,9 @@ def write(text, name="shop.yarn"):
 def translate(path, words):
     ids = {line.span.source.line: f"line:{line.id}" for line in load_story(".").lines.values()}
     words = {ids.get(key, key): text for key, text in words.items()}
-    document = open_document(path, Path(path).read_bytes())
-    records = [each._replace(translation=words.get(each.id, "")) for each in document.records]
-    Path(path).write_bytes(document.with_records(records, document.language))
+    document = open_file(path, Path(path).read_bytes())
+    records = [each._replace(translation=words.get(each.id, "")) for each in document.entries]
+    Path(path).write_bytes(document.updated(records, document.language))
 
 
 def played(path):
@@ -295,7 +295,7 @@ def test_extracting_a_part_keeps_the_entries_of_the_rest(cli, part, output):
         write("{}", "my tale/p.yarnproject")
     name, _, flag = output.partition(" --")
     cli("extract", "my tale", "-o", name, "--language", "de", *[f"--{flag}"] * bool(flag))
-    ids = [each.id for each in open_document(name, Path(name).read_bytes()).records]
+    ids = [each.id for each in open_file(name, Path(name).read_bytes()).entries]
     translate(name, dict.fromkeys(ids, "Wort."))
     cli("extract", "my tale", "-o", name)
     before = Path(name).read_bytes()

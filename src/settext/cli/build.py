@@ -14,7 +14,7 @@ from settext.core.source import Place
 from settext.translation.build.builder import Built, Status, build
 from settext.translation.build.destination import Outcome
 from settext.translation.build.target import Target, names_story, target_of
-from settext.translation.files import is_catalog, read_catalog
+from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
 _FAULTS_SHOWN = 10
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source", metavar="SOURCE", help="a language folder, a line file or a TOML script"
     )
-    parser.add_argument("catalog", metavar="FILE", help="the catalogue: .po, .csv or .xlsx")
+    parser.add_argument("catalog", metavar="FILE", help=f"the catalogue: {ENDINGS}")
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT", help="laid out as SOURCE is"
     )

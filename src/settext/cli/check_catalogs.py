@@ -34,7 +34,7 @@ from settext.translation.build.target import (
     trial_target,
 )
 from settext.translation.catalog import Catalog, is_name_id
-from settext.translation.files import is_catalog, open_document, read_catalog
+from settext.translation.files import is_catalog, open_file, read_catalog
 from settext.translation.pairing import PairedCatalog, file_of, files_of
 from settext.translation.units import file_name
 
@@ -76,7 +76,7 @@ def _check_story(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> No
     options = layout_options(arguments)
     options["language"] = options.get("language") or catalog.language
     source = Path(one_path(arguments.against))
-    document = open_document(catalog.path, read_bytes(catalog.path))
+    document = open_file(catalog.path, read_bytes(catalog.path))
     story, _, shown = story_and_setup(
         source, catalog.path, document, options, arguments.encoding, arguments.base
     )

@@ -30,13 +30,13 @@ from settext.translation.build.target import (
     setups_of,
     story_and_setup,
 )
-from settext.translation.files import catalog_of, is_catalog, is_string_table, open_document
+from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes
+from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
+from settext.translation.formats.string_table import StringTable
 from settext.translation.importing import Taken, merged, taken_from
 from settext.translation.pairing import files_of, partners
-from settext.translation.records import Briefing, Document, Record
-from settext.translation.string_table import StringTableDocument
 from settext.translation.units import NAME_ROOM, file_name
-from settext.translation.updating import in_pages, updated, with_articles, with_distinct_ids
+from settext.translation.updating import updated, with_articles, with_distinct_ids
 
 
 class Sources:
@@ -149,7 +149,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output",
         required=True,
         metavar="FILE",
-        help="the catalogue: .po, .csv or .xlsx; one that exists is updated",
+        help=f"the catalogue: {ENDINGS}; one that exists is updated",
     )
     parser.add_argument(
         "--from",
@@ -170,7 +170,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     path = arguments.output
     if not is_catalog(path):
-        raise UsageError(f"-o must name a file that ends in .po, .csv or .xlsx, not {path}")
+        raise UsageError(f"-o must name a file that ends in {ENDINGS}, not {path}")
     if is_catalog(arguments.source):
         raise UsageError("SOURCE is the script, and the catalogue comes after -o")
     if arguments.translated and is_catalog(arguments.translated):
@@ -178,11 +178,11 @@ def run(arguments: Namespace) -> int:
             "--from takes translated script files; a catalogue to update comes after -o"
         )
     before = read_bytes(path) if os.path.isfile(path) else None
-    document = open_document(path, before or None)
-    if arguments.string_table and not is_string_table(document):
+    document = open_file(path, before or None)
+    if arguments.string_table and not document.is_table:
         if before or Path(path).suffix.lower() != ".csv":
             raise UsageError(f"--string-table needs a .csv that is new or is one, not {path}")
-        document = StringTableDocument(path, None)
+        document = StringTable(path, None)
     language = _language(arguments.language, document, path)
 
     options, source = layout_options(arguments), Path(one_path(arguments.source))
@@ -192,7 +192,7 @@ def run(arguments: Namespace) -> int:
     records, taken = gather(source, document, options, arguments)
     _refuse_foreign(document, records, path)
     records = with_distinct_ids(records)
-    data = document.with_records(records, language)
+    data = document.updated(records, language)
     if before is not None and read_bytes(path) != before:
         raise FileError("it was saved while it was being updated; run this again", Place(path))
     if data != before:
@@ -204,8 +204,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _from_story(
-    source: Path, document: Document, options: Options, arguments: Namespace
-) -> tuple[list[Record], list[Taken]]:
+    source: Path, document: CatalogFile, options: Options, arguments: Namespace
+) -> tuple[list[Entry], list[Taken]]:
     from settext.translation.build.story_notes import story_records
     from settext.yarn.translation import partners_in
 
@@ -215,30 +215,30 @@ def _from_story(
         source, arguments.output, document, options, arguments.encoding, arguments.base
     )
     settings = settings_at(source, arguments.base)
-    fresh = list(story_records(story, root, shown, settings, is_table=is_string_table(document)))
+    fresh = list(story_records(story, root, shown, settings, is_table=document.is_table))
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))
-    catalog = catalog_of(arguments.output, document, document.records)
+    catalog = document.catalog
     found = partners_in(story, catalog, [each[:2] for each in fresh])
-    return updated(document.records, fresh, found), []
+    return updated(document.entries, fresh, found), []
 
 
 def _from_scripts(
-    source: Path, document: Document, options: Options, arguments: Namespace
-) -> tuple[list[Record], list[Taken]]:
+    source: Path, document: CatalogFile, options: Options, arguments: Namespace
+) -> tuple[list[Entry], list[Taken]]:
     path = arguments.output
-    if is_string_table(document):
+    if document.is_table:
         cause = f"a string table is for a Yarn story, and {arguments.source} is none"
         raise FileError(cause, Place(path))
     sources = Sources(source, arguments)
-    old = list(in_pages(document.records))
-    catalog = catalog_of(path, document, old)
+    old = list(in_pages(document.entries))
+    catalog = document.catalog_of(old)
     sources.add_neighbours(files_of(catalog))
     settings = find_settings(Path(path).parent, arguments.base)
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
     setups: list[Setup] = []
-    fresh: list[Record] = []
+    fresh: list[Entry] = []
     files: dict[str, str] = {}
     for file, script in sources.opened():
         files[script.path] = file
@@ -250,7 +250,11 @@ def _from_scripts(
     if not fresh:
         raise FileError("it has no words to translate", Place(arguments.source))
     fresh[:0] = (
-        Record(name_id, text, briefing=Briefing("", NAME_ROOM, files[place.path], place.line or 0))
+        Entry(
+            name_id,
+            text,
+            for_translator=TranslatorNotes("", NAME_ROOM, files[place.path], place.line or 0),
+        )
         for name_id, text, place in names_shown(setups, options).values()
     )
 
@@ -268,17 +272,17 @@ def _from_scripts(
     return with_articles(records, known), taken
 
 
-def _refuse_foreign(document: Document, records: Sequence[Record], path: str) -> None:
+def _refuse_foreign(document: CatalogFile, records: Sequence[Entry], path: str) -> None:
     """An update would make all of another program's entries obsolete."""
     live = {each.id for each in records if not each.is_obsolete}
     # Any table's ids are read as those of lines, so there it takes a lock.
-    ours = (it.id in live or (it.source and _OUR_ID.fullmatch(it.id)) for it in document.records)
-    if document.records and not any(ours):
+    ours = (it.id in live or (it.source and _OUR_ID.fullmatch(it.id)) for it in document.entries)
+    if document.entries and not any(ours):
         cause = "this seems to be another program's catalogue, since no id in it is of a script"
         raise FileError(f"{cause}; name a new file after -o", Place(path))
 
 
-def _language(wanted: str | None, document: Document, path: str) -> str | None:
+def _language(wanted: str | None, document: CatalogFile, path: str) -> str | None:
     """Return the catalogue's language, with its region: gettext tells pt_BR from pt."""
     if not wanted:
         return document.language
@@ -287,8 +291,8 @@ def _language(wanted: str | None, document: Document, path: str) -> str | None:
     if document.language and language_tag(document.language) == tag:
         return document.language
     # Yarn Spinner exports every table under the base language.
-    is_exported = is_string_table(document) and language_tag(document.language or "") == "en"
-    if document.language and not is_exported and any(it.translation for it in document.records):
+    is_exported = document.is_table and language_tag(document.language or "") == "en"
+    if document.language and not is_exported and any(it.translation for it in document.entries):
         cause = f"its translations are in {document.language}; write {wanted} to another file"
         raise FileError(cause, Place(path))
     return tag if wanted.strip().isdigit() else standard_tag(wanted)
@@ -316,17 +320,17 @@ def _warn(taken: Sequence[Taken]) -> None:
         note(f"and {more} more; the catalogue's notes give each reason")
 
 
-def _state(record: Record) -> str:
+def _state(record: Entry) -> str:
     return "empty" if not record.translation else "review" if record.needs_review else "translated"
 
 
-def _print(records: Sequence[Record], taken: Sequence[Taken] | None, arguments: Namespace) -> None:
+def _print(records: Sequence[Entry], taken: Sequence[Taken] | None, arguments: Namespace) -> None:
     files: dict[str, Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(_STATES, 0)))
     total = Counter(dict.fromkeys((*_STATES, "obsolete"), 0))
     for record in records:
         total["obsolete" if record.is_obsolete else _state(record)] += 1
         if not record.is_obsolete:
-            files[record.briefing.file][_state(record)] += 1
+            files[record.for_translator.file][_state(record)] += 1
     over = Counter(dict.fromkeys(("translated", "review", "obsolete"), 0))
     over.update("obsolete" if it.record.is_obsolete else _state(it.record) for it in taken or ())
     if arguments.json:

@@ -24,8 +24,7 @@ from settext.fonts.system import neighbours
 from settext.script.recognition import holds_packages, is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings
-from settext.translation.catalog import is_sheet
-from settext.translation.files import is_catalog, read_catalog
+from settext.translation.files import is_catalog, is_sheet, read_catalog
 from settext.yarn.projects import story_files
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}

@@ -1,16 +1,40 @@
-"""A translation's entries, whichever kind of file holds them."""
+"""The catalog model: a translation's entries, and the file that holds them.
 
-import os
+A `Catalog` is what playing, checking and building read. A `CatalogFile` also knows how to write
+entries back, with all that people have added around them. Each format is a subclass of it.
+"""
+
+import re
 import unicodedata
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from settext.core.errors import FileError, excerpt
+from settext.core.languages import language_tag
 from settext.core.source import Place
 
 NAME_PREFIX = "speaker:"
 """A speaker's name has this and the speaker's key as its id."""
+NUL = "it has NUL characters, so it is damaged, binary or UTF-16; save it as UTF-8"
+
+
+class TranslatorNotes(NamedTuple):
+    """What a translator is told of a unit. It is written anew each time, and never read."""
+
+    speaker: str = ""
+    text_area: str = ""
+    file: str = ""
+    line: int = 0
+    placeholders: tuple[str, ...] = ()
+    """What a translation must keep."""
+    node: str = ""
+    words: str = ""
+    """For a string table, which shows the source where a translation will go."""
+    comment: str = ""
 
 
 class Entry(NamedTuple):
@@ -22,14 +46,21 @@ class Entry(NamedTuple):
     notes: str = ""
     """The translators' own."""
     place: Place | None = None
-    """Of the translation in the catalogue's file."""
+    """Of the translation in the catalog's file."""
+    previous: str = ""
+    """The source that a translation under review was made from."""
     file: str = ""
     line: int = 0
     """Where the source had it when the catalog was written."""
+    position: int | None = None
+    """Where its file has the rest of it, such as flags or further columns. A new one has none."""
+    has_extras: bool = False
+    """Whether people added to that rest."""
+    for_translator: TranslatorNotes = TranslatorNotes()
 
-
-def is_sheet(path: str | os.PathLike[str]) -> bool:
-    return os.fspath(path).lower().endswith((".csv", ".xlsx"))
+    @property
+    def has_work(self) -> bool:
+        return bool(self.translation or self.notes or self.has_extras)
 
 
 def is_name_id(entry_id: str) -> bool:
@@ -88,3 +119,72 @@ def _composed(entry: Entry) -> Entry:
         else:
             letters.append(letter)
     return entry._replace(translation="".join(letters))
+
+
+class CatalogFile(ABC):
+    """A format reads in `__init__`, where no data means a new file, and has two ways to write."""
+
+    is_table = False
+
+    def __init__(self, path: str, data: bytes, entries: list[Entry], language: str | None) -> None:
+        self.path, self.data, self.entries, self.language = path, data, entries, language
+
+    @abstractmethod
+    def updated(self, entries: Sequence[Entry], language: str | None) -> bytes:
+        """Return the file's contents with these entries in place of its own."""
+
+    @abstractmethod
+    def _amend(self, changes: Sequence[tuple[Entry, Entry]]) -> None:
+        """Write each new entry over its old one in `data`, and leave every other byte.
+
+        This is a shallow copy of the file, so replace its attributes and change none in place.
+        """
+
+    def amended(self, changes: Mapping[int, Entry]) -> Self:
+        """Return the file with other translations and marks at these indices. Nothing is reread."""
+        file = copy(self)
+        vars(file).pop("catalog", None)
+        file.entries = list(self.entries)
+        for index, entry in changes.items():
+            file.entries[index] = _as_read(self.entries[index], entry)
+        file._amend([(self.entries[index], file.entries[index]) for index in changes])
+        return file
+
+    def objection(self, translation: str) -> str | None:
+        """Say why the file would not give a translation back."""
+        found = re.search(r"[\x00\ud800-\udfff]", translation)
+        return found and f"U+{ord(found[0]):04X} is no letter, and would damage the catalogue"
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return self.catalog_of(self.entries)
+
+    def catalog_of(self, entries: Iterable[Entry]) -> Catalog:
+        language = language_tag(self.language) if self.language else None
+        return Catalog(entries, language, self.path, is_table=self.is_table)
+
+
+def _as_read(old: Entry, new: Entry) -> Entry:
+    """Return an amended entry as the file will give it back."""
+    text = new.translation
+    if text != old.translation:
+        text = re.sub(r"\r\n?", "\n", text).strip()  # The spaces around it are the source's.
+    is_marked = new.needs_review and bool(text)
+    is_accepted = old.needs_review and not is_marked
+    previous = "" if is_accepted else old.previous
+    return new._replace(translation=text, needs_review=is_marked, previous=previous)
+
+
+def line_number(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def require_distinct_ids(entries: Iterable[Entry], counted_in: str) -> None:
+    first: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.id and not entry.is_obsolete:
+            other = first.setdefault(entry.id, entry)
+            if other is not entry and other.place:
+                where = f"{counted_in} {other.place.line}"
+                cause = f"the id '{excerpt(entry.id)}' stands in {where} too; keep one of the two"
+                raise FileError(cause, entry.place)

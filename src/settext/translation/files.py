@@ -1,27 +1,67 @@
-"""Opens a catalogue by its file's ending. Each format's library is imported only for its files."""
+"""Opens a catalog's file by the ending of its name. `FORMATS` is the one list of formats."""
 
 import hashlib
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from settext.core.errors import FileError, UsageError, refusal
 from settext.core.files import how_to_get, located, read_bytes
 from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.script.settings import find_settings
-from settext.translation.catalog import Catalog
-from settext.translation.records import Document, Record
-from settext.translation.updating import in_pages
+from settext.translation.catalog import Catalog, CatalogFile, Entry
+from settext.translation.formats.csv import CsvFile
+from settext.translation.formats.po import PoFile
+from settext.translation.formats.string_table import StringTable, starts_as_table
+from settext.translation.units import NOTHING
 
-ENDINGS = (".po", ".csv", ".xlsx")
+
+def _open_csv(path: str, data: bytes | None) -> CatalogFile:
+    return (StringTable if data and starts_as_table(data) else CsvFile)(path, data)
+
+
+def _open_xlsx(path: str, data: bytes | None) -> CatalogFile:
+    if find_spec("openpyxl") is None:
+        advice = how_to_get("xlsx", "openpyxl")
+        plain = 'the computer that checked it cannot open workbooks; save it as "CSV UTF-8"'
+        raise FileError(f"a workbook needs settext[xlsx]; {advice}", Place(path), plain=plain)
+    from settext.translation.formats.xlsx import XlsxFile
+
+    return XlsxFile(path, data)
+
+
+class Format(NamedTuple):
+    open: Callable[[str, bytes | None], CatalogFile]
+    is_sheet: bool = False
+    """Whether people edit it in a spreadsheet, which counts in rows and may retype a cell."""
+
+
+FORMATS = {
+    ".po": Format(PoFile),
+    ".csv": Format(_open_csv, is_sheet=True),
+    ".xlsx": Format(_open_xlsx, is_sheet=True),
+}
+ENDINGS = " or ".join(", ".join(FORMATS).rsplit(", ", 1))
+"""As a message lists them."""
+
+
+def _ending(path: str | os.PathLike[str]) -> str:
+    return PurePath(path).suffix.lower()
 
 
 def is_catalog(path: str | os.PathLike[str]) -> bool:
-    """Say whether a path is named as a catalogue. It need not exist."""
-    return _ending(path) in ENDINGS and not os.path.isdir(path)
+    """Say whether a path is named as a catalog. It need not exist."""
+    return _ending(path) in FORMATS and not os.path.isdir(path)
+
+
+def is_sheet(path: str | os.PathLike[str]) -> bool:
+    return _ending(path) in FORMATS and FORMATS[_ending(path)].is_sheet
 
 
 def names_catalog(path: str) -> bool:
@@ -32,49 +72,37 @@ def names_catalog(path: str) -> bool:
     return all(PurePath(each).suffix != _ending(path) for each in patterns)
 
 
-def is_string_table(document: Document) -> bool:
-    from settext.translation.string_table import StringTableDocument
-
-    return isinstance(document, StringTableDocument)
+def open_file(path: str, data: bytes | None) -> CatalogFile:
+    """Read a file from its contents, or with none make a new one."""
+    if _ending(path) not in FORMATS:
+        raise FileError(f"a catalogue's name must end in {ENDINGS}", Place(path))
+    return FORMATS[_ending(path)].open(path, data)
 
 
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
-    document = open_document(os.fspath(path), read_bytes(path))
-    return catalog_of(os.fspath(path), document, in_pages(document.records))
+    file = open_file(os.fspath(path), read_bytes(path))
+    return file.catalog_of(in_pages(file.entries))
 
 
-def catalog_of(path: str, document: Document, records: Iterable[Record]) -> Catalog:
-    language = language_tag(document.language) if document.language else None
-    entries = (each.entry for each in records)
-    return Catalog(entries, language, path, is_table=is_string_table(document))
+def has_pages(entry_id: str, source: str) -> bool:
+    """Say whether an entry is a whole row of `AreaDesc`, as the first release extracted it."""
+    is_area = "{" in source and re.fullmatch(r"(?i)areadesc:\d+#\d{1,9}", entry_id)
+    return bool(is_area) and "{" in re.sub(r"\|[^|]*\|", "", source)
 
 
-def open_document(path: str, data: bytes | None) -> Document:
-    """Return a file's document, or with no data a new one."""
-    if _ending(path) == ".po":
-        from settext.translation.po import PoDocument
-
-        return PoDocument(path, data)
-    if _ending(path) == ".csv":
-        from settext.translation.csv_file import CsvDocument
-        from settext.translation.string_table import StringTableDocument, starts_as_table
-
-        if data and starts_as_table(data):
-            return StringTableDocument(path, data)
-        return CsvDocument(path, data)
-    if _ending(path) == ".xlsx":
-        if find_spec("openpyxl") is None:
-            advice = how_to_get("xlsx", "openpyxl")
-            plain = 'the computer that checked it cannot open workbooks; save it as "CSV UTF-8"'
-            raise FileError(f"a workbook needs settext[xlsx]; {advice}", Place(path), plain=plain)
-        from settext.translation.workbook import WorkbookDocument
-
-        return WorkbookDocument(path, data)
-    raise FileError("a catalogue's name must end in .po, .csv or .xlsx", Place(path))
-
-
-def _ending(path: str | os.PathLike[str]) -> str:
-    return PurePath(path).suffix.lower()
+def in_pages(entries: Iterable[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        if entry.is_obsolete or not has_pages(entry.id, entry.source):
+            yield entry
+            continue
+        stem, _, number = entry.id.partition("#")
+        sources = re.split(r"\{+", entry.source.strip("{"))
+        pages = re.split(r"\{+", entry.translation.strip("{"), maxsplit=len(sources) - 1)
+        for at, (source, page) in enumerate(zip_longest(sources, pages, fillvalue="")):
+            words = page.strip() or NOTHING * bool(at and entry.translation.strip())
+            first = Entry("", "", "", entry.needs_review, place=entry.place) if at else entry
+            page_id = f"{stem}#{int(number) + at}"
+            yield first._replace(id=page_id, source=source.strip(), translation=words)
 
 
 def open_catalog(choice: object) -> Catalog:
@@ -96,7 +124,6 @@ def open_catalog(choice: object) -> Catalog:
 
 @lru_cache(maxsize=16)
 def _read(path: str, version: tuple[int, ...]) -> Catalog:
-
     return read_catalog(path)
 
 

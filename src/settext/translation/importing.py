@@ -16,9 +16,9 @@ from settext.markup.values import Nested, Role
 from settext.script.roles import with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
+from settext.translation.catalog import Entry
 from settext.translation.errors import wording
 from settext.translation.line_pairs import line_pairs
-from settext.translation.records import Record
 from settext.translation.units import Unit, file_name, units_in_line
 from settext.translation.vocabulary import Part, part_of
 
@@ -192,7 +192,7 @@ _EDGE = 200
 class Taken(NamedTuple):
     """A translation for a unit, or else words that have none, which become an obsolete entry."""
 
-    record: Record
+    record: Entry
     place: Place
     doubt: str = ""
 
@@ -235,13 +235,13 @@ def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[T
             pairs = _paired_units(ours, theirs, is_alike=not difference)
             for unit, parts in pairs:
                 if found := reader.translation(unit, parts):
-                    record = Record(unit.id, unit.text, found[0], bool(doubt or found[1]))
+                    record = Entry(unit.id, unit.text, found[0], bool(doubt or found[1]))
                     yield Taken(record, place, doubt or found[1])
             is_left = sum(len(parts) for _, parts in pairs) < len(theirs)
             lacks_units = is_left or reader.may_hide_words(text, original)
         if lacks_units:
             line_id = place.line_id if source_id is None else source_id
-            whole = Record(f"{name}:{line_id}#", original.strip(), text.strip(), is_obsolete=True)
+            whole = Entry(f"{name}:{line_id}#", original.strip(), text.strip(), is_obsolete=True)
             yield Taken(whole, place, doubt)
 
 
@@ -408,7 +408,7 @@ def _commands_in(text: str) -> list[Command]:
     return [token for token in tokenize(text) if isinstance(token, Command)]
 
 
-def merged(records: Sequence[Record], taken: Sequence[Taken]) -> tuple[list[Record], list[Taken]]:
+def merged(records: Sequence[Entry], taken: Sequence[Taken]) -> tuple[list[Entry], list[Taken]]:
     """Fill the empty records, and keep rivals as obsolete. Also return what is new."""
     result = list(records)
     places = {each.id: at for at, each in enumerate(records) if not each.is_obsolete}

@@ -18,8 +18,9 @@ from settext.core.errors import FileError
 from settext.core.matching import Item, Verdict, match
 from settext.markup.binding import Binder
 from settext.script.script import Script
-from settext.translation.catalog import Catalog, Entry, is_name_id, is_sheet
-from settext.translation.retyping import is_retyped
+from settext.translation.catalog import Catalog, Entry, is_name_id
+from settext.translation.files import is_sheet
+from settext.translation.formats.retyping import is_retyped
 from settext.translation.units import is_missing_article, units_of
 
 _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
+from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
-from settext.translation.string_table import lock_of
 from settext.yarn.line_ids import lasting_ids
 from settext.yarn.line_parser import RawText
 from settext.yarn.translation_errors import Slip, slips_in

@@ -12,7 +12,7 @@ from settext.core.source import Source
 from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry
-from settext.translation.string_table import is_kept
+from settext.translation.formats.string_table import is_kept
 from settext.yarn.translation import Translation
 from settext.yarn.units import StoryUnit
 

@@ -14,7 +14,7 @@ from settext.check.report.words import Names, sentence, text
 from settext.check.rules import missing_glyph
 from settext.check.rules.translation import MISMATCH, OUTDATED, Undone
 from settext.core.source import Source
-from settext.translation.catalog import is_sheet
+from settext.translation.files import is_sheet
 
 Range = tuple[int, int]
 """An empty one marks where something is missing."""

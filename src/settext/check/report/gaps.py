@@ -11,7 +11,7 @@ from settext.check.report.words import SENDER, Names, sentence, text
 from settext.core.errors import FileError, SetTextError
 from settext.project.discovery import Reason
 from settext.script.settings import FILE_NAME
-from settext.translation.catalog import is_sheet
+from settext.translation.files import is_sheet
 
 _NAMES_SHOWN = 30
 _NOT_YOURS = f"There is nothing to change in your files. Ask {SENDER} to mend it and check again."

@@ -37,7 +37,8 @@ from settext.editor.translating.units import (
 from settext.editor.words import folded
 from settext.editor.workspace import Workspace
 from settext.translation.build.target import names_story
-from settext.translation.catalog_file import CatalogFile
+from settext.translation.catalog import CatalogFile
+from settext.translation.files import open_file
 
 _folded = lru_cache(maxsize=1 << 17)(folded)
 
@@ -89,7 +90,7 @@ class Opener:
     def units(self, path: Path) -> Units:
         data, file = read_bytes(path), self._file
         if not file or (file.path, file.data) != (str(path), data):
-            file = self._file = CatalogFile.of(str(path), data)
+            file = self._file = open_file(str(path), data)
         language = None if self.opening.options.get("language") else file.catalog.language
         if fault := language and language_fault(language):
             raise FileError(fault, Place(file.path))
@@ -103,7 +104,7 @@ class Opener:
         self._file = file
 
     def _source_of(self, file: CatalogFile) -> tuple[UnitSource, Overflows]:
-        causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.records}
+        causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
         if self._source and self._source[0] == causes and not self._source[1].changes():
             for path in self._source[1].paths:
                 note_read(path)
@@ -119,7 +120,7 @@ class Opener:
         return self._source[2]
 
     def _require_related(self, units: Units) -> None:
-        live = [each for each in units.file.records if not each.is_obsolete]
+        live = [each for each in units.file.entries if not each.is_obsolete]
         if not units.source.items:
             raise FileError("it has no words to translate", Place(str(self.opening.source)))
         if not units.catalog.is_related:

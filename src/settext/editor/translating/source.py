@@ -11,7 +11,6 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.setup import Options, Setup
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.pairing import PairedCatalog, Partner, Texts
-from settext.translation.records import Record
 
 Fit = Callable[[Setup], Setup]
 """Gives a setup the theme's spacing, and the room for its portraits."""
@@ -88,9 +87,9 @@ class UnitSource(ABC):
     @abstractmethod
     def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]: ...
 
-    def followed(self, old: Sequence[Record], new: Sequence[Record]) -> dict[str, tuple[str, bool]]:
+    def followed(self, old: Sequence[Entry], new: Sequence[Entry]) -> dict[str, tuple[str, bool]]:
         """Return the new id for each old one as `extract` would, and whether that is certain."""
-        found = self._partners(Catalog(each.entry for each in old), [each[:2] for each in new])
+        found = self._partners(Catalog(old), [each[:2] for each in new])
         return {old[each.entry].id: (id, each.is_certain) for id, each in found.items()}
 
     @abstractmethod

@@ -36,8 +36,7 @@ from settext.script.cast import cast_of
 from settext.translation.build.notes import room_for
 from settext.translation.build.story_notes import comment_on
 from settext.translation.build.target import settings_at, story_and_setup
-from settext.translation.catalog import Catalog, Entry
-from settext.translation.catalog_file import CatalogFile
+from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.units import NAME_ROOM
 from settext.yarn import tree
@@ -61,7 +60,7 @@ class StorySource(UnitSource):
         _, source, options, encoding, base = opening
         options = {**options, "language": options.get("language") or file.catalog.language}
         self._story, root, self.shown = story_and_setup(
-            source, file.path, file.document, options, encoding, base
+            source, file.path, file, options, encoding, base
         )
         settings = settings_at(source, base)
         self.original = Setup.of(

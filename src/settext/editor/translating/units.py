@@ -15,11 +15,9 @@ from settext.core.source import Place
 from settext.editor.editable import Followed, Outline, hash_of
 from settext.editor.edited import Json
 from settext.editor.translating.source import Item, UnitSource
-from settext.translation.catalog import Entry, is_name_id
-from settext.translation.catalog_file import CatalogFile
+from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
+from settext.translation.files import has_pages
 from settext.translation.pairing import PairedCatalog
-from settext.translation.records import Briefing, Record
-from settext.translation.updating import has_pages
 from settext.translation.vocabulary import VALUES
 
 STEP = 48
@@ -207,10 +205,10 @@ class Units:
             self._arrange()
         return self.overflows.ids != before or self.overflows.is_complete
 
-    def record_of(self, row: Row) -> Record:
+    def record_of(self, row: Row) -> Entry:
         if row.record is None:
-            return Record(row.item.id, row.item.key)
-        return self.file.records[row.record]
+            return Entry(row.item.id, row.item.key)
+        return self.file.entries[row.record]
 
     def texts(self) -> Mapping[str, str]:
         return self._texts
@@ -235,7 +233,7 @@ class Units:
             # It now translates today's words. A string table shows those if it is emptied.
             record = record._replace(source=row.item.key)
             if self.file.is_table:
-                record = record._replace(briefing=Briefing(words=row.item.text))
+                record = record._replace(for_translator=TranslatorNotes(words=row.item.text))
             records[row.record] = record
         amended = self.file.amended(records)
         self._on_amended(amended)
@@ -283,9 +281,9 @@ class Units:
         }
 
     def followed(self, old: Outline) -> Followed:
-        def records(outline: Outline) -> list[Record]:
+        def records(outline: Outline) -> list[Entry]:
             rows = enumerate(outline.items(), 1)  # A story's ids do not give their order.
-            return [Record(id, key, line=at) for at, (id, key) in rows if key is not None]
+            return [Entry(id, key, line=at) for at, (id, key) in rows if key is not None]
 
         new = self.outline()
         unknown = {id: (id, new[id] is None) for id in old if old[id] is None and id in new}

@@ -14,7 +14,7 @@ from settext.markup.values import Role
 from settext.runtime.reading import read_through
 from settext.runtime.setup import Setup
 from settext.runtime.state import Pending, State
-from settext.translation.records import Briefing, Record
+from settext.translation.catalog import Entry, TranslatorNotes
 from settext.translation.units import NOTHING, Unit, units_of
 from settext.translation.vocabulary import Part, part_of
 
@@ -27,14 +27,14 @@ _WIDE_TEXTS = {
 """For the languages whose letters take about twice the room."""
 
 
-def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Record]:
+def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Entry]:
     """Yield a script's units, untranslated, with the room that they have when `shown`."""
     room_of = cache(lambda role: room_for(role, shown))
     for unit in units_of(setup.script, setup.binder):
         room = label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
         kept = placeholders(unit, setup.binder)
-        briefing = Briefing(unit.speaker, room, file, unit.place.line or 0, kept)
-        yield Record(unit.id, unit.text, briefing=briefing)
+        notes = TranslatorNotes(unit.speaker, room, file, unit.place.line or 0, kept)
+        yield Entry(unit.id, unit.text, for_translator=notes)
 
 
 def label_room(unit: Unit) -> str:

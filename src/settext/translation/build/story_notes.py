@@ -9,7 +9,7 @@ from settext.runtime.setup import Setup
 from settext.script.cast import cast_of
 from settext.script.settings import Settings
 from settext.translation.build.notes import room_for
-from settext.translation.records import Briefing, Record
+from settext.translation.catalog import Entry, TranslatorNotes
 from settext.translation.units import NAME_ROOM
 from settext.yarn.line_parser import RawText, Slot, pieces_of
 from settext.yarn.translation import source_of
@@ -19,7 +19,7 @@ from settext.yarn.units import StoryUnit, as_in_table, units_of
 
 def story_records(
     story: Story, root: Path, shown: Setup, settings: Settings, *, is_table: bool
-) -> Iterator[Record]:
+) -> Iterator[Entry]:
     """Yield a story's units, untranslated. Bad markup is raised, since none could translate it."""
     box = room_for(Role.BOX, shown)
     names = cast_of(settings).names
@@ -30,9 +30,9 @@ def story_records(
         slots = [piece for piece in pieces if isinstance(piece, Slot)]
         room = NAME_ROOM if unit.is_name else "option, one short line"
         words = as_in_table(unit.text)
-        briefing = Briefing(
+        notes = TranslatorNotes(
             speaker=unit.speaker,
-            room=room if unit.is_name or unit.is_option else box,
+            text_area=room if unit.is_name or unit.is_option else box,
             file=files[source.path],
             line=source.line,
             placeholders=tuple(f"{{{slot.number}}}" for slot in slots),
@@ -40,7 +40,7 @@ def story_records(
             words=words,
             comment="" if unit.is_name else comment_on(unit),
         )
-        yield Record(unit.id, source_of(unit, is_table), briefing=briefing)
+        yield Entry(unit.id, source_of(unit, is_table), for_translator=notes)
 
 
 def comment_on(unit: StoryUnit) -> str:

@@ -19,9 +19,8 @@ from settext.runtime.setup import Options, Setup
 from settext.script.script import Script, is_story
 from settext.script.settings import Settings, find_settings
 from settext.translation.build.destination import Destination
-from settext.translation.catalog import Catalog
+from settext.translation.catalog import Catalog, CatalogFile
 from settext.translation.pairing import PairedCatalog, paired
-from settext.translation.records import Document
 from settext.translation.units import Name, names_in, units_of
 
 if TYPE_CHECKING:
@@ -175,7 +174,7 @@ def names_story(path: Path, base: str | None) -> bool:
 def story_and_setup(
     path: Path,
     catalog: str,
-    document: Document,
+    document: CatalogFile,
     options: Options,
     encoding: str | None,
     base: str | None,
@@ -188,7 +187,7 @@ def story_and_setup(
     from settext.project.story_files import story_at, with_catalogued
 
     found = story_at(path)
-    files, root = with_catalogued(found, (each.file for each in document.records if each.file))
+    files, root = with_catalogued(found, (each.file for each in document.entries if each.file))
     whole = found._replace(project=found.project._replace(files=files))
     script = ReadStory.of(whole, whole.sources(encoding)).playable()
     settings = find_settings(Path(catalog).parent, base)

@@ -1,13 +1,24 @@
-"""Writes cells into a workbook's XML, and leaves the rest of it as it is."""
+"""Catalogs as Excel workbooks.
 
+openpyxl reads them, but would drop shapes if it wrote them. So cells are written into the
+workbook's XML, and the rest of it stays as it is.
+"""
+
+import datetime
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Mapping
+from typing import cast
 from xml.sax.saxutils import escape, quoteattr
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from openpyxl import Workbook, load_workbook
+from openpyxl.cell import Cell, MergedCell
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles import Alignment, Font
+from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import (
     absolute_coordinate,
     column_index_from_string,
@@ -18,8 +29,28 @@ from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.table import Table
 from openpyxl.worksheet.worksheet import Worksheet
 
-from settext.translation.sheet import Changes, Sheet
-from settext.translation.splicing import by_row
+from settext.core.errors import FileError, excerpt
+from settext.core.source import Place
+from settext.translation.catalog import Entry
+from settext.translation.formats.retyping import guarded, is_retyped, unguarded
+from settext.translation.formats.sheet import (
+    COLUMNS,
+    NO_HEADER,
+    ORDER,
+    Changes,
+    Sheet,
+    by_row,
+    is_header,
+)
+
+_WIDTHS = (26, 12, 55, 55, 10, 30, 30, 40, 28)
+_COMMENTS = -1
+"""Stands for a column of people's own, so that a row with a comment counts as having work."""
+_NEVER_READ = ("speaker", "room", ORDER)
+_LONGEST_CELL = 32_767
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+_DATES = (datetime.date, datetime.time, datetime.timedelta)
 
 _TAG = r"<((?:\w+:)?{})\b([^>]*?)(?:/>|>(.*?)</\1>)"
 """Gives an element's name, attributes and content."""
@@ -33,8 +64,110 @@ _RESULT = re.compile(rb"(</(?:\w+:)?f>|<(?:\w+:)?f\s[^>]*/>)\s*<((?:\w+:)?v)>[^<
 _CALCULATION = re.compile(r"<(?:\w+:)?calcPr\b(?![^>]*fullCalcOnLoad)")
 
 
-def workbook_with(data: bytes, page: Worksheet, sheet: Sheet, cells: Changes) -> bytes:
-    reader = ExcelReader(io.BytesIO(data))
+class XlsxFile(Sheet):
+    def __init__(self, path: str, data: bytes | None) -> None:
+        data = _new_book() if data is None else data
+        pages = _load(path, data).worksheets
+        found = [(page, rows) for page in pages if (rows := _catalog_rows(page))]
+        if not found:
+            raise FileError(NO_HEADER, Place(path))
+        if len(found) > 1:
+            names = " and ".join(f"'{page.title}'" for page, _ in found[:2])
+            cause = f"the sheets {names} are both catalogues; change the heading 'id' in the spare"
+            raise FileError(cause, Place(path))
+        self._page, rows = found[0]
+        super().__init__(path, data, rows)
+        self.entries = [*map(self._as_typed, self.entries)]
+
+    def _as_typed(self, entry: Entry) -> Entry:
+        """Refuse a cell from which the typed text cannot be known."""
+        row = entry.position or 0
+        for name in ("id", "source", "translation"):
+            cell = cast(Cell, self._page.cell(row + 1, self.columns[name] + 1))
+            if cell.data_type == "f":
+                raise self.no_text(row, name, f"a formula ({excerpt(_text(cell))})")
+        if cell.data_type != "s" and is_retyped(entry.source, entry.translation):
+            return entry._replace(translation=entry.source)
+        if isinstance(cell.value, _DATES):
+            raise self.no_text(row, name, f"a date or time ({entry.translation})")
+        return entry
+
+    def _with_cells(self, changes: Changes) -> bytes:
+        cells: Changes = {}
+        for (row, column), value in changes.items():
+            old = self._page._cells.get((row + 1, column + 1))
+            if old is None or not (isinstance(old, MergedCell) or old.data_type == "f"):
+                cells[row, column] = self._spelt(value, row) if isinstance(value, str) else value
+            elif column not in map(self.columns.get, _NEVER_READ):
+                cause = "is merged with another; split them"
+                if old.data_type == "f":
+                    cause = "has a formula; move that to a column of your own"
+                place = Place(self.path, row + 1, column + 1)
+                raise FileError(f"the cell {old.coordinate} must change, but it {cause}", place)
+        return _workbook_with(self, self._page, cells) if cells else self.data
+
+    def _spelt(self, text: str, row: int) -> str:
+        text = guarded(text) if text.startswith("'") else text
+        text = _CONTROL.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+        if len(text) > _LONGEST_CELL:
+            cause = f"'{excerpt(text)}' is longer than a cell's {_LONGEST_CELL:,} letters; use PO"
+            raise FileError(cause, Place(self.path, row + 1))
+        return text
+
+
+def _new_book() -> bytes:
+    book = Workbook()
+    page = book.worksheets[0]
+    page.title, page.freeze_panes = "Translation", "A2"
+    for column, (name, width) in enumerate(zip(COLUMNS, _WIDTHS, strict=True), 1):
+        page.cell(1, column, name).font = Font(DEFAULT_FONT.name, DEFAULT_FONT.size, bold=True)
+        look = page.column_dimensions[get_column_letter(column)]
+        look.width, look.alignment = width, Alignment(wrap_text=True, vertical="top")
+        look.number_format = "@"  # Excel then neither runs nor retypes what is typed.
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def _load(path: str, data: bytes) -> Workbook:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return load_workbook(io.BytesIO(data))
+    except Exception as error:  # openpyxl passes on whatever zipfile and XML parsers raise.
+        cause = f"it is no Excel workbook, or is damaged or has a password ({excerpt(str(error))})"
+        raise FileError(cause, Place(path)) from None
+
+
+def _catalog_rows(page: Worksheet) -> dict[int, dict[int, str]]:
+    """Return the cells that are in use, or none if the sheet has no header."""
+    # `iter_rows` would make every cell up to the last, and a stray one may be a million rows down.
+    cells = {}
+    for (row, column), cell in page._cells.items():
+        if cell.value is not None or isinstance(cell, MergedCell):
+            cells[row - 1, column - 1] = "" if cell.value is None else _text(cell)
+        if cell.comment:
+            cells[row - 1, _COMMENTS] = cell.coordinate
+    rows = by_row(cells)
+    return rows if any(is_header(row.values()) for row in rows.values()) else {}
+
+
+def _text(cell: Cell) -> str:
+    """Return a cell as it shows, near enough."""
+    value = getattr(cell.value, "text", cell.value)  # An array formula is an object.
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        shape = re.fullmatch(r"(0+)(?:\.(0+))?(%?)", cell.number_format)
+        if not shape:
+            return f"{value:.15g}"
+        whole, decimals, percent = shape.groups("")
+        number = f"{value * (100 if percent else 1):.{len(decimals)}f}"
+        return number.zfill(len(whole)) + percent
+    # A CSV file that was saved as a workbook still has its apostrophes.
+    return unguarded(_ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), str(value)))
+
+
+def _workbook_with(sheet: Sheet, page: Worksheet, cells: Changes) -> bytes:
+    reader = ExcelReader(io.BytesIO(sheet.data))
     reader.read_manifest()
     reader.read_workbook()
     sheets = {rel.target: sheet.name for sheet, rel in reader.parser.find_sheets()}
