@@ -1,7 +1,6 @@
 """Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from settext.check.findings import Finding, Problem
@@ -12,7 +11,6 @@ from settext.core.source import Source
 from settext.markup.spec import CommandSpec
 from settext.project.story_files import StoryFiles
 from settext.runtime.setup import Options, Setup
-from settext.runtime.stub_host import with_members_titled
 from settext.runtime.yarn_player import declared_commands, event_of
 from settext.yarn import faults, portraits, tree
 from settext.yarn.line_parser import (
@@ -26,7 +24,7 @@ from settext.yarn.line_parser import (
 )
 from settext.yarn.links import ABOUT_NODES, unnamed_nodes
 from settext.yarn.markup import CHOICES, check_markup, speaker_in, speaker_length, style_changes
-from settext.yarn.script import StoryScript, read_story
+from settext.yarn.script import StoryScript
 from settext.yarn.spelling import Speller
 
 _BEFORE_TITLE = Speller(["jump", "detour"])
@@ -70,20 +68,11 @@ class ReadStory(NamedTuple):
 
     @classmethod
     def of(cls, files: StoryFiles, sources: Sequence[Source]) -> "ReadStory":
-        written, found = read_story(*sources)
-        story = replace(with_members_titled(written), language=files.project.language)
-        name = files.asked[0] if len(files.asked) == 1 else files.home
-        return cls(StoryScript(story, str(name), files.settings()), found, written)
+        script = files.script(sources, files.settings())
+        return cls(script, list(script.faults), script.written)
 
     def playable(self) -> StoryScript:
-        """Return the script, or raise the first fault that keeps it from running."""
-        for fault in self.faults:
-            if fault.code == faults.MISSING_NODE and not fault.cause.endswith("?"):
-                hint = "if it is in a file that was not read, name the story's folder or project"
-                raise faults.StoryError(f"{fault.cause}; {hint}", fault.place, fault.code)
-            if fault.code not in faults.WARNINGS:
-                raise fault
-        return self.script
+        return self.script.playable()
 
     def setup(self, options: Options) -> Setup:
         chosen: Options = {**options, "script": self.script}

@@ -30,7 +30,7 @@ from settext.script.recognition import (
     is_backup,
     is_other_text,
 )
-from settext.script.script import STORY_SUFFIXES, Script
+from settext.script.script import STORY_SUFFIXES, Loader, Script
 from settext.script.settings import FILE_NAME, find_settings
 from settext.yarn.projects import story_files
 
@@ -65,6 +65,7 @@ class Targets:
     ) -> None:
         """`known_names` are further file names to trust, in lower case and without their ending."""
         self.openers: dict[Path, Opener] = {}
+        self.languages: dict[Path, Path | None] = {}
         self.story_files: dict[Path, Path | None] = {}
         """Yarn files and projects, each with the folder that was searched; None if it was named."""
         self.faults: list[FileError] = []
@@ -142,6 +143,7 @@ class Targets:
                 shared = self._openers_of(language.path) if language else {}
                 alone = partial(Script.load, path, encoding=self._encoding, base=self._base)
                 self.openers[path] = shared.get(path, alone)
+                self.languages[path] = language.path if language and path in shared else None
                 self._taken.add(real_path(path))
         except FileError as error:
             self.faults.append(error)
@@ -206,7 +208,7 @@ class Targets:
         """The files of a language are opened through one script, so that each is read once."""
         settings = self._settings_of(path)
         folder = LanguageFolder(path, settings.base)
-        home = Script.of_folder(folder, settings, self._encoding)
+        home = Loader(self._encoding).home(folder, settings)
         tables: dict[Path, Opener] = {
             file: partial(lambda name: home.table(name) or home, name)
             for name, file in folder.tables.items()
@@ -263,6 +265,6 @@ def no_script_cause(reasons: Iterable[Reason]) -> str:
 
 def guarding_setup(script: Script, options: Options) -> Setup:
     """Checks guard against the game, so a loose line file is taken under `game` too."""
-    is_free = "rules" not in script.settings.options and not script.is_toml
+    is_free = "rules" not in script.settings.options and not (script.is_toml or script.is_story)
     chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
     return Setup.of(**chosen)

@@ -2,7 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +11,14 @@ from typing import NamedTuple
 from settext.core.errors import FileError
 from settext.core.files import read_text, real_path
 from settext.core.source import Source
+from settext.runtime.stub_host import with_members_titled
+from settext.script.script import Loader
 from settext.script.settings import Settings, find_settings
 from settext.yarn import tree
 from settext.yarn.links import terms_of, titles_asked_about
 from settext.yarn.parser import parse
-from settext.yarn.projects import Project, files_in, project_at
+from settext.yarn.projects import YarnProject, files_in, project_at
+from settext.yarn.script import StoryScript, read_story, sources_of
 
 
 class _Names(NamedTuple):
@@ -94,7 +98,7 @@ _PROJECT = ".yarnproject"
 class StoryFiles(NamedTuple):
     """A story's files are read together, though only some may have been asked for."""
 
-    project: Project
+    project: YarnProject
     asked: list[Path]
     home: Path
     """The folder whose settings apply."""
@@ -104,8 +108,18 @@ class StoryFiles(NamedTuple):
         return find_settings(self.home)
 
     def sources(self, encoding: str | None) -> list[Source]:
-        encoding = encoding or self.settings().encoding
-        return [Source(read_text(file, encoding), str(file)) for file in self.project.files]
+        return sources_of(self.project.files, self.home, Loader(encoding))
+
+    def script(self, sources: Sequence[Source], settings: Settings) -> StoryScript:
+        """Return the story as far as it can be read. A group's members can be started by name."""
+        written, faults = read_story(*sources)
+        story = replace(with_members_titled(written), language=self.project.language)
+        script = StoryScript(
+            story, str(self.asked[0] if len(self.asked) == 1 else self.home), settings
+        )
+        script.sources, script.faults, script.written = sources, faults, written
+        script.asked = frozenset(map(str, self.asked))
+        return script
 
 
 def stories_among(
@@ -139,7 +153,7 @@ def stories_among(
                 error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
             fail(error)
     stories = [
-        StoryFiles(Project(files), files, folder) if folder else _around(files)
+        StoryFiles(YarnProject(files), files, folder) if folder else _around(files)
         for folder, files in loose.items()
     ]
     for owner, asked in in_projects.items():
@@ -210,7 +224,7 @@ def _around(named: list[Path]) -> StoryFiles:
     home = named[0].parent
     beside = (file for folder in sorted({it.parent for it in named}) for file in files_in(folder))
     files = with_linked(named, beside, find_settings(home).encoding)
-    return StoryFiles(Project(files), named, home)
+    return StoryFiles(YarnProject(files), named, home)
 
 
 def _projects_in(folder: Path) -> list[Path]:
@@ -223,7 +237,7 @@ def _lists_nothing(project: Path) -> bool:
     return read_text(project).lstrip().startswith("title:")
 
 
-def _listing(path: Path) -> tuple[Project, set[Path]]:
+def _listing(path: Path) -> tuple[YarnProject, set[Path]]:
     project = project_at(path)
     return project, set(map(real_path, project.files))
 

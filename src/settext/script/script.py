@@ -1,14 +1,19 @@
-"""A script: lines by id, and the tables around them."""
+"""A script is lines by id. In a game folder it also reaches the tables and maps around it.
+
+`Loader` is the one piece that makes scripts of files. `Script.load` uses a new one for each call,
+and a `Project` keeps one for all its files.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
+from functools import cache
 from pathlib import Path
 
 from settext.bugfables.folders import LanguageFolder, folder_around, folders_within, map_name
 from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
-from settext.core.files import located, read_text
+from settext.core.files import decode, located, read_bytes, real_path
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple
 from settext.markup.values import LineRef
@@ -59,6 +64,7 @@ class Script:
             }
         else:
             self._lines = lines
+        self._loader: Loader | None = None
         self._neighbours: dict[str, Script] = {}
         for name, rows in (tables or {}).items():
             table = self._neighbours[name.lower()] = Script(rows)
@@ -79,39 +85,12 @@ class Script:
         `language` picks among the slots of a data folder. `base` has the files that a mod lacks.
         """
         path = Path(located(path))
-        is_folder = os.path.isdir(path)
-        settings = find_settings(path if is_folder else path.parent, base)
-        if is_story(path, settings):
-            from settext.yarn.script import open_story
+        loader = Loader(encoding, base)
+        if loader.is_story(path):
+            from settext.yarn.script import open_story  # Plain play needs no Yarn parser.
 
-            return open_story(path, settings, encoding)
-        if is_folder:
-            home = cls.of_folder(pick_folder(path, settings, language), settings, encoding)
-            return home.table(COMMON) or home
-        script = cls()
-        script.settings, script.encoding = settings, encoding or settings.encoding
-        script._read(path)
-        if not script.is_toml and (folder := folder_around(path, settings.base)):
-            script.folder = folder
-            script.is_table = folder.is_table(path)
-            key = path.stem.lower() if script.is_table else _map_key(folder.map_key(path))
-            script._neighbours[key] = script
-        return script
-
-    @classmethod
-    def of_folder(
-        cls, folder: LanguageFolder, settings: Settings, encoding: str | None
-    ) -> "Script":
-        """Return a script with no lines of its own, through which a folder's files are opened."""
-        script = cls()
-        script.folder, script.path, script.is_table = folder, str(folder.path), True
-        script.settings, script.encoding = settings, encoding or settings.encoding
-        return script
-
-    def _read(self, path: Path) -> None:
-        self.path = str(path)
-        text = read_text(path, self.encoding)
-        self._lines = named_lines(text, self.path) if self.is_toml else split_lines(text)
+            return open_story(path, loader)
+        return loader.script(path, language)
 
     def with_lines(self, lines: Sequence[str] | Mapping[Key, Source]) -> "Script":
         """Return this file's script as it would be with other lines."""
@@ -239,7 +218,7 @@ class Script:
         """Return a file from the top of the language folder, if it is at hand."""
         key = name.lower()
         if key not in self._neighbours and self.folder and key in self.folder.tables:
-            self._open_neighbour(key, self.folder.tables[key]).is_table = True
+            self._open_neighbour(key, self.folder.tables[key], is_table=True)
         return self._neighbours.get(key)
 
     def map(self, map_id: Key) -> "Script":
@@ -272,27 +251,104 @@ class Script:
             return None
         return self._neighbours.get(str(theirs)) or self._open_neighbour(str(theirs), theirs)
 
-    def _open_neighbour(self, key: str, path: Path) -> "Script":
-        other = Script()
-        other.folder, other.settings, other.encoding = self.folder, self.settings, self.encoding
+    def _open_neighbour(self, key: str, path: Path, *, is_table: bool = False) -> "Script":
+        loader = self._loader or Loader()
+        encoding = self.encoding
         if self.folder and self.folder.is_from_base(path):
             theirs = find_settings(path.parent)
-            other.encoding = (
-                self.encoding if theirs.path in (None, self.settings.path) else theirs.encoding
-            )
-        other._neighbours = self._neighbours
-        other._read(path)
+            encoding = encoding if theirs.path in (None, self.settings.path) else theirs.encoding
+        other = loader.read(path, self.settings, encoding)
+        other.folder, other.is_table, other._neighbours = self.folder, is_table, self._neighbours
         self._neighbours[key] = other
         return other
 
 
+class Loader:
+    """Makes scripts of files. It reads each file once, and each folder's settings."""
+
+    def __init__(
+        self, encoding: str | None = None, base: str | os.PathLike[str] | None = None
+    ) -> None:
+        self.encoding, self.base = encoding, base
+        self._unsaved: dict[Path, bytes] = {}
+        self._real_path = cache(real_path)
+        self._settings: dict[Path, Settings] = {}
+        self._texts: dict[tuple[Path, str | None], str] = {}
+        self._lines: dict[tuple[Path, str | None], Sequence[str] | Mapping[Key, Source]] = {}
+
+    def with_unsaved(self, files: Mapping[Path, bytes]) -> "Loader":
+        """Return a loader that finds these bytes in those files, and has read all the others."""
+        other, changed = copy(self), {real_path(path): data for path, data in files.items()}
+        other._unsaved = self._unsaved | changed
+        other._texts = {
+            it: text for it, text in self._texts.items() if self._real_path(it[0]) not in changed
+        }
+        other._lines = {it: lines for it, lines in self._lines.items() if it in other._texts}
+        return other
+
+    def settings(self, folder: Path) -> Settings:
+        if folder not in self._settings:
+            self._settings[folder] = find_settings(folder, self.base)
+        return self._settings[folder]
+
+    def settings_at(self, path: Path) -> Settings:
+        """Return the settings of a file or a folder."""
+        return self.settings(path if os.path.isdir(path) else path.parent)
+
+    def is_story(self, path: Path) -> bool:
+        """Say if this is a Yarn file or project, or a folder that has some and is no game's."""
+        if not os.path.isdir(path):
+            return path.suffix.lower() in STORY_SUFFIXES
+        files = (name.lower() for _, _, names in os.walk(path) for name in names)
+        is_game = folders_within(path, self.settings(path).base)
+        return not is_game and any(name.endswith(STORY_SUFFIXES) for name in files)
+
+    def text(self, path: Path, encoding: str | None) -> str:
+        if (path, encoding) not in self._texts:
+            data = self._unsaved.get(real_path(path)) if self._unsaved else None
+            data = read_bytes(path) if data is None else data
+            self._texts[path, encoding] = decode(data, str(path), encoding)
+        return self._texts[path, encoding]
+
+    def script(self, path: Path, language: str | int | None = None) -> Script:
+        """Open a line file, a TOML script, or the common lines of a game folder."""
+        settings = self.settings_at(path)
+        if os.path.isdir(path):
+            home = self.home(pick_folder(path, settings, language), settings)
+            return home.table(COMMON) or home
+        script = self.read(path, settings, self.encoding or settings.encoding)
+        if not script.is_toml and (folder := folder_around(path, settings.base)):
+            script.folder = folder
+            script.is_table = folder.is_table(path)
+            key = path.stem.lower() if script.is_table else _map_key(folder.map_key(path))
+            script._neighbours[key] = script
+        return script
+
+    def home(self, folder: LanguageFolder, settings: Settings) -> Script:
+        """Return a script with no lines of its own, through which a folder's files are opened."""
+        script = self._empty(folder.path, settings, self.encoding or settings.encoding)
+        script.folder, script.is_table = folder, True
+        return script
+
+    def read(self, path: Path, settings: Settings, encoding: str | None) -> Script:
+        """Return one file's script, which is in no language folder yet."""
+        script = self._empty(path, settings, encoding)
+        if (path, encoding) not in self._lines:
+            text = self.text(path, encoding)
+            lines = named_lines(text, script.path) if script.is_toml else split_lines(text)
+            self._lines[path, encoding] = lines
+        script._lines = self._lines[path, encoding]
+        return script
+
+    def _empty(self, path: Path, settings: Settings, encoding: str | None) -> Script:
+        script = Script()
+        script.path, script.settings, script.encoding = str(path), settings, encoding
+        script._loader = self
+        return script
+
+
 def is_story(path: Path, settings: Settings) -> bool:
-    """Say whether a path is a Yarn file or project, or a folder that has some and is no game's."""
-    if not os.path.isdir(path):
-        return path.suffix.lower() in STORY_SUFFIXES
-    return not folders_within(path, settings.base) and any(
-        name.lower().endswith(STORY_SUFFIXES) for _, _, names in os.walk(path) for name in names
-    )
+    return Loader(base=settings.base).is_story(path)
 
 
 def _map_key(name: str) -> str:

@@ -19,21 +19,21 @@ _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOT
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])', re.DOTALL)
 
 
-class Project(NamedTuple):
+class YarnProject(NamedTuple):
     files: list[Path]
     language: str | None = None
 
 
-def project_at(path: str | os.PathLike[str]) -> Project:
+def project_at(path: str | os.PathLike[str]) -> YarnProject:
     """A folder with one `.yarnproject` in it stands for that project."""
     path = Path(path)
     with file_errors(path):
         if path.is_dir():
             projects = _matching(path, ["*.yarnproject"])
             if len(projects) != 1:
-                return Project(_some(_matching(path, _EVERY_STORY), path))
+                return YarnProject(_some(_matching(path, _EVERY_STORY), path))
             path = projects[0]
-    return _read_project(path) if path.suffix.lower() == ".yarnproject" else Project([path])
+    return _read_project(path) if path.suffix.lower() == ".yarnproject" else YarnProject([path])
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -94,7 +94,7 @@ def _settings_in(path: Path) -> dict[str, object]:
     return {key.lower(): value for key, value in settings.items() if value is not None}
 
 
-def _read_project(path: Path) -> Project:
+def _read_project(path: Path) -> YarnProject:
     place, settings = Place(str(path)), _settings_in(path)
 
     def listed(key: str, default: list[str], any_file: str) -> list[Path]:
@@ -111,7 +111,7 @@ def _read_project(path: Path) -> Project:
     excluded = set(listed("excludeFiles", [], "*"))
     included = listed("sourceFiles", _EVERY_STORY, "*.yarn")
     files = [file for file in included if excluded.isdisjoint((file, *file.parents))]
-    return Project(_some(files, path), language)
+    return YarnProject(_some(files, path), language)
 
 
 def _matching(folder: Path, patterns: Iterable[str], any_file: str = "*.yarn") -> list[Path]:

@@ -5,14 +5,16 @@ Each function takes paths (of a `.yarn` file, a folder or a `.yarnproject`) and 
 """
 
 import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Self
 
 from settext.core.errors import MissingLineError, SetTextError, excerpt
 from settext.core.files import read_text, real_path
 from settext.core.source import Key, Source
-from settext.script.script import Script
+from settext.script.script import Loader, Script
 from settext.script.settings import Settings
-from settext.yarn.faults import WARNINGS
+from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
 from settext.yarn.links import check_jumps, check_visits, lines_in, titles_in
 from settext.yarn.parser import parse
 from settext.yarn.projects import project_at
@@ -92,6 +94,14 @@ class StoryScript(Script):
     ) -> None:
         super().__init__()
         self.story, self.path = story, path
+        self.written = story
+        """As in its files, where a group's members have no titles of their own."""
+        self.sources: Sequence[Source] = ()
+        """The whole text of each file."""
+        self.faults: Sequence[SetTextError] = ()
+        """Warnings too. A `Project` gives a story as far as it can be read."""
+        self.asked = frozenset(story.paths)
+        """The files that a tool was asked about. The others were only read with them."""
         self.settings = settings or Settings()
         if story.language and "language" not in self.settings.options:
             options = {**self.settings.options, "language": story.language}
@@ -107,14 +117,31 @@ class StoryScript(Script):
             raise MissingLineError(cause)
         return super().source(line_id)
 
+    def playable(self) -> Self:
+        """Return this script, or raise the first fault that keeps it from running."""
+        for fault in self.faults:
+            if fault.code == MISSING_NODE and not fault.cause.endswith("?"):
+                hint = "if it is in a file that was not read, name the story's folder or project"
+                raise StoryError(f"{fault.cause}; {hint}", fault.place, fault.code)
+            if fault.code not in WARNINGS:
+                raise fault
+        return self
+
 
 def _start_of(source: Source) -> tuple[str, int, int]:
     return source.path, source.line, 1
 
 
-def open_story(path: Path, settings: Settings, encoding: str | None) -> StoryScript:
+def sources_of(files: Iterable[Path], home: Path, loader: Loader) -> list[Source]:
+    """Read a story's files, under the settings of the folder `home`."""
+    encoding = loader.encoding or loader.settings(home).encoding
+    return [Source(loader.text(file, encoding), str(file)) for file in files]
+
+
+def open_story(path: Path, loader: Loader) -> StoryScript:
     """Open a `.yarn` file, a `.yarnproject`, or a folder of either."""
-    encoding = encoding or settings.encoding
+    settings = loader.settings_at(path)
+    encoding = loader.encoding or settings.encoding
     script = StoryScript(load_story(path, encoding=encoding), os.fspath(path), settings)
     script.encoding = encoding
     return script

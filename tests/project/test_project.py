@@ -1,0 +1,54 @@
+"""A project is a snapshot of the disk, with unsaved text laid over it."""
+
+from pathlib import Path
+
+import pytest
+
+from settext import SetTextError, wrap
+from settext.project.project import Project
+
+
+def text_of(line):
+    return " ".join(box.text for box in wrap(line))
+
+
+def test_unsaved_text_is_seen_from_other_files_and_not_by_the_saved_project(game_folder):
+    mill, common = game_folder / "Maps" / "Mill.txt", game_folder / "CommonDialogue.txt"
+    saved = Project([game_folder.parent])
+    assert {mill, common} < set(saved.files) and saved.setup(mill).rules.name == "game"
+    before = text_of(saved.script(mill)[2])
+    assert "Common one." in before
+    edited = saved.with_unsaved({common: b"Zero.\nTyped."})
+    assert text_of(edited.script(mill)[2]) == "Mill two. Typed."
+    again = edited.with_unsaved({mill: b"\n\nTwo.|goto,-2|"})
+    assert text_of(again.script(mill)[2]) == "Two. Typed."
+    assert text_of(saved.script(mill)[2]) == before
+
+
+def test_a_file_is_read_once(game_folder):
+    mill, room = game_folder / "Maps" / "Mill.txt", game_folder / "Maps" / "TestRoom.txt"
+    project = Project([game_folder])
+    assert project.script(mill)[0] == "Mill zero.|next|Two."
+    mill.write_text("Changed.")
+    assert project.with_unsaved({room: b"Typed."}).script(mill)[0] == "Mill zero.|next|Two."
+    assert Project([game_folder]).script(mill)[0] == "Changed."
+
+
+def test_unsaved_bytes_that_cannot_be_read_stop_only_their_file(game_folder):
+    mill, room = game_folder / "Maps" / "Mill.txt", game_folder / "Maps" / "TestRoom.txt"
+    project = Project([game_folder]).with_unsaved({mill: b"ok\n\xff"})
+    with pytest.raises(SetTextError, match=r"Mill\.txt:2:1"):
+        project.script(mill)
+    assert project.script(room)[0] == "Test room zero."
+
+
+def test_a_yarn_file_gives_its_whole_story_with_its_faults(cli):
+    first, second = Path("a.yarn"), Path("b.yarn")
+    first.write_text("title: Start\n---\n<<jump Help>>\n===\n")
+    second.write_text("title: Help\n---\nHello.\n===\n")
+    saved = Project([Path()])
+    assert saved.files == [first, second] and saved.script(first) is saved.script(second)
+    assert list(saved.script(first)) == ["Start", "Help"] and not saved.script(first).faults
+    assert saved.setup(first).rules.name == "fit"
+    edited = saved.with_unsaved({second.absolute(): b"title: Other\n---\nHello.\n===\n"})
+    assert "missing-node" in [fault.code for fault in edited.script(first).faults]
