@@ -23,14 +23,14 @@ def test_no_command_that_leads_somewhere_is_passed_over(dialect):
                 [token] = binder.tokenize(text)
                 assert isinstance(token, Command)
                 expected = list(binder.bind(token).references())
-            assert list(binder.references_in(text)) == expected, text
+            assert list(binder.references_in(text)) == [(0, each) for each in expected], text
             leading |= {name for _ in expected}
     assert {"goto", "call", "prompt", "minibubble"} <= leading
 
 
 def test_faults_are_passed_over():
     references_in = binder_for(FIT_DIALECT).references_in
-    [found] = references_in("|goto,| |nonsense,1| | GOTO ,2|")
+    [(offset, found)] = references_in("|goto,| |nonsense,1| | GOTO ,2|")
     assert isinstance(found, LineRef)
-    assert found.id == 2
+    assert (offset, found.id) == (21, 2)
     assert not list(references_in("|goto,2| |"))

@@ -114,7 +114,7 @@ class CheckRun:
         self._configs: dict[Checker, CheckConfig] = {}
         self._paths: set[str] = set()
         self._added: dict[Checker, list[Finding]] = defaultdict(list)
-        self._slot_uses: dict[Checker, list[never_set.SlotUses]] = defaultdict(list)
+        self._setups: dict[Checker, list[Setup]] = defaultdict(list)
 
     def checker_for(self, script: Script) -> Checker:
         group = script.folder.path.resolve() if script.folder else script.path
@@ -132,7 +132,7 @@ class CheckRun:
         checker = self.checker_for(script)
         checker.check(setup, texts)
         if never_set.RULE.code in self._configs[checker].codes:
-            self._slot_uses[checker].append(never_set.SlotUses.of(script, setup.binder))
+            self._setups[checker].append(setup)
         if checker.caused_elsewhere and (common := script.table(COMMON)):
             self.excerpts.add(common)
 
@@ -150,7 +150,7 @@ class CheckRun:
 
     def findings(self) -> list[Finding]:
         """Return what is wrong with the files checked, but not with those they only lead to."""
-        unset = never_set.NeverSet(chain.from_iterable(self._slot_uses.values()))
+        unset = never_set.NeverSet(chain.from_iterable(self._setups.values()))
         found: list[Finding] = []
         for checker, config in self._configs.items():
             in_group = [
@@ -164,8 +164,8 @@ class CheckRun:
             in_group = [it for it in in_group if (it.place, it.rule.code) not in explained]
             in_group += self._added[checker]
             if never_set.RULE.code in config.codes:
-                for uses in self._slot_uses[checker]:
-                    in_group += unset.findings(uses, config.host_sets)
+                for setup in self._setups[checker]:
+                    in_group += unset.findings(setup, config.host_sets)
             found += sorted(in_group, key=lambda finding: finding.reading_order)
         return found
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from settext.check.rules import RULES
-from settext.check.rules.never_set import BANKS
 from settext.core.errors import FileError, UsageError, excerpt
 from settext.core.source import Key, Place, as_key
 from settext.runtime.state import State
+from settext.script.links import BANKS
 from settext.script.settings import Settings
 
 WORST_NUMBER = 999

@@ -24,7 +24,7 @@ from settext.runtime.setup import Setup
 from settext.runtime.state import State
 from settext.runtime.waits import PromptKind, Question, Stop, Wait
 from settext.runtime.writer import Draft
-from settext.script.roles import is_led_to, roles_of
+from settext.script.links import is_led_to, roles_of
 from settext.script.texts import ScriptText
 
 _GONE = Stop(Wait.FINISHED)

@@ -21,7 +21,7 @@ from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.script.cast import cast_of
 from settext.script.formats import named_lines, split_lines
-from settext.script.roles import with_roles_of
+from settext.script.links import with_roles_of
 from settext.script.script import Script
 from settext.translation.applying import TranslatedLine, translated_lines
 from settext.translation.build.builder import build

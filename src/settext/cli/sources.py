@@ -21,7 +21,7 @@ from settext.runtime.stub_host import state_from
 from settext.runtime.wrap import read
 from settext.script.demo import demo_script
 from settext.script.formats import split_lines
-from settext.script.roles import role_of
+from settext.script.links import role_of
 from settext.script.script import Script, ScriptLine, is_story
 from settext.script.settings import find_settings
 from settext.script.texts import ScriptText, shown_texts

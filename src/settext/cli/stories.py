@@ -25,7 +25,7 @@ class OpenStory:
         story, asked = self.script.story, set(map(str, files.asked))
         self.state = story_state(story, arguments.set)
         for assignment in arguments.set:
-            if remark := why_unread_in_story(assignment, story):
+            if remark := why_unread_in_story(assignment, self.script):
                 note(f"--set {excerpt(assignment)}: {remark}")
         self.functions = stand_ins(story)
         if self.functions:

@@ -8,17 +8,16 @@ from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from settext.bugfables.worst_area import worst_place
 from settext.check.checker import Checker
 from settext.check.comparing.files import Comparison
-from settext.check.config import CheckConfig, read_config
+from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_line
 from settext.check.fix.plans import Obstacle, excess
-from settext.check.rules import moved_id
-from settext.check.rules.never_set import RULE, NeverSet, SlotUses
+from settext.check.recheck import lines_reaching
+from settext.check.rules import moved_id, never_set
 from settext.check.survey import Survey
 from settext.check.unread import why_unread, with_neighbours
 from settext.core.errors import SetTextError, UsageError, excerpt
@@ -27,7 +26,7 @@ from settext.core.source import Key, Place, Source
 from settext.draw.pictures import ImagePainter
 from settext.editor.edited import Edited, Json, Playable, empty_pane, finding_json, pane, told
 from settext.editor.fields import field_name, fields_of
-from settext.editor.links import lines_before, lines_reaching, ways_from
+from settext.editor.links import ways_from
 from settext.markup.binding import Binder
 from settext.project.discovery import guarding_setup
 from settext.runtime.dialogue import Dialogue
@@ -36,6 +35,7 @@ from settext.runtime.rules import RULE_SETS
 from settext.runtime.setup import Options, Setup, options_for
 from settext.runtime.stub_host import state_from, why_inapplicable
 from settext.runtime.wrap import read
+from settext.script.links import LinkGraph
 from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText, file_key, shown_texts, texts_of
 
@@ -45,8 +45,6 @@ if TYPE_CHECKING:
 
 SourceOf = Callable[[Script], Script | None]
 """Gives the file that a script translates."""
-
-_slot_uses: WeakKeyDictionary[Script, dict[Binder, SlotUses]] = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=64)
@@ -81,7 +79,10 @@ def line_findings(
 
     explained = {(each.explains, "bad-argument") for each in compared}
     found = [each for each in checker.findings() if (each.place, each.rule.code) not in explained]
-    found += chain(compared, _never_set(setup, line_id, scripts, config))
+    found += compared
+    if never_set.RULE.code in config.codes:
+        unset = never_set.NeverSet(setup._replace(script=each) for each in scripts)
+        found += unset.findings(setup, config.host_sets)
     for finding in sorted(found, key=lambda each: each.reading_order):
         if (offset := _offset(finding.place, line, script)) is not None:
             yield finding, offset, _box_start(checker, finding, line)
@@ -130,19 +131,6 @@ def _starts(
         elif script.folder and (len(named) < len(near) or lines_reaching(named, other, binder)):
             joined = align(other).beside(by_path)
             yield joined, lines_reaching([target], joined, binder)
-
-
-def _never_set(
-    setup: Setup, line_id: Key, scripts: Sequence[Script], config: CheckConfig
-) -> Iterator[Finding]:
-    binder = setup.binder
-    in_line = SlotUses.of(setup.script, binder, line_id)
-    if in_line.reads and RULE.code in config.codes:
-        for script in scripts:
-            if binder not in (known := _slot_uses.setdefault(script, {})):
-                known[binder] = SlotUses.of(script, binder)
-        everywhere = NeverSet(_slot_uses[script][binder] for script in scripts)
-        yield from everywhere.findings(in_line, config.host_sets)
 
 
 def _offset(place: Place, line: Source, script: Script) -> int | None:
@@ -361,7 +349,8 @@ class EditedLine(Edited):
     def _sources(self) -> Iterator[Json]:
         by_path = {each.path: each for each in self._scripts}
         for script in self._scripts if self.script.folder else [self.script]:
-            for line in lines_before(self._line, script, self._binder):
+            before = (link.line for link in LinkGraph([script], self._binder).into(self._line))
+            for line in dict.fromkeys(each for each in before if each.path == script.path):
                 ways = ways_from(line, script.beside(by_path), self._binder)
                 labels = (label for label, target in ways if target[1:4] == self._line[1:4])
                 label = next(labels, "")

@@ -77,7 +77,7 @@ class EditedNode(Edited):
 
     def _judge_entry(self, entry: str) -> str | None:
         story_state(self._read.script.story, [entry])
-        return why_unread_in_story(entry, self._read.script.story)
+        return why_unread_in_story(entry, self._read.script)
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
         shown = pane("", lambda: (self._read.setup(self.options), self.playables()), painter)

@@ -1,21 +1,17 @@
-"""Which lines a line leads to, and from which lines play can reach it."""
+"""Says in a writer's words why a line leads to each of its targets."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from settext.bugfables.menu_text import word
 from settext.core.errors import SetTextError
-from settext.core.source import Key, Source, Span
+from settext.core.source import Source, Span
 from settext.editor.words import words_in_markup
 from settext.markup.binding import Binder, Call
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role, Variable, Word
-from settext.script.roles import calls_in, leads_in, references
+from settext.script.links import calls_in, line_from_map
 from settext.script.script import Script
-
-_Spot = tuple[str, int, int]
 
 _BY_ROLE = {Role.BUBBLE: "In a bubble", Role.LABEL: "As a label", Role.CALL: "Inserts"}
 _BY_NAME = {
@@ -47,69 +43,15 @@ class Way(NamedTuple):
 
 def ways_from(line: Source, script: Script, binder: Binder) -> list[Way]:
     """A line that is missing has no way to it. That is for the findings to say."""
-    ways: dict[tuple[str, _Spot], Way] = {}
+    ways: dict[object, Way] = {}
     for call, _ in calls_in(line.text, Span(line), binder):
         for label, reference in _labelled(call, script):
             with suppress(SetTextError):
                 target = script.target(reference)
-                ways[label, _spot(target)] = Way(label, target)
-        for target in _from_other_map(call, script):
-            ways[_BY_ROLE[Role.CALL], _spot(target)] = Way(_BY_ROLE[Role.CALL], target)
+                ways[label, target[1:4]] = Way(label, target)
+        if inserted := line_from_map(call, script):
+            ways[_BY_ROLE[Role.CALL], inserted[1:4]] = Way(_BY_ROLE[Role.CALL], inserted)
     return list(ways.values())
-
-
-def lines_before(target: Source, script: Script, binder: Binder) -> list[Source]:
-    """Return the lines of a script that name a line, which may be another file's."""
-    before = _graph(script, binder).get(_spot(target), ())
-    return [line for line in dict.fromkeys(before) if line.path == script.path]
-
-
-def lines_reaching(targets: Sequence[Source], script: Script, binder: Binder) -> list[Key]:
-    """Return the ids in a script from which play can reach any of some lines, in any steps."""
-    graph, pending = _graph(script, binder), list(targets)
-    reached = {_spot(target): target for target in targets}
-    while pending:
-        for line in graph.get(_spot(pending.pop()), ()):
-            if _spot(line) not in reached:
-                reached[_spot(line)] = line
-                pending.append(line)
-    lines = (line for _, line in sorted(reached.items()) if line.path == script.path)
-    return list(dict.fromkeys(map(script.id_of, lines)))
-
-
-_graphs: WeakKeyDictionary[Script, dict[Binder, dict[_Spot, list[Source]]]] = WeakKeyDictionary()
-
-
-def _graph(script: Script, binder: Binder) -> dict[_Spot, list[Source]]:
-    """Return, for each line that play from a script can come to, the lines that name it."""
-    known = _graphs.setdefault(script, {})
-    if binder in known:
-        return known[binder]
-    steps = [(lead.line, lead.target) for lead in leads_in(script, binder)]
-    for line in map(script.source, script):
-        if "getfrommap" in line.text.lower():
-            for call, _ in calls_in(line.text, Span(line), binder):
-                steps += ((line, target) for target in _from_other_map(call, script))
-    graph: dict[_Spot, list[Source]] = defaultdict(list)
-    for line, target in steps:
-        # The ids in a common line mean the lines of the map from which it was reached.
-        if target.path != script.path and _spot(target) not in graph:
-            for reference in references(target.text, binder, Role.BOX):
-                with suppress(SetTextError):
-                    steps.append((target, script.target(reference)))
-        graph[_spot(target)].append(line)
-    known[binder] = dict(graph)
-    return known[binder]
-
-
-def _spot(line: Source) -> _Spot:
-    return line.path, line.line, line.column
-
-
-def _from_other_map(call: Call, script: Script) -> Iterator[Source]:
-    if call.spec.action == "getfrommap":
-        with suppress(SetTextError):
-            yield script.map(call.arguments["map_id"]).source(call.arguments["line"])
 
 
 def _labelled(call: Call, script: Script) -> Iterator[tuple[str, LineRef]]:

@@ -88,15 +88,20 @@ class Binder:
         except SetTextError as error:
             raise self._bars.fault_behind(token) or error.at(token.span.place) from None
 
-    def references_in(self, text: str) -> Iterator[LineRef | Nested]:
-        """Yield what the sound commands of a text lead to. Only those that can lead are bound."""
-        pieces = text.split("|")
+    def references_in(self, text: str) -> Iterator[tuple[int, LineRef | Nested]]:
+        """Yield what the sound commands of a text lead to, each after its command's offset.
+
+        Only those that can lead are bound.
+        """
+        pieces, offset = text.split("|"), 0
         if len(pieces) % 2 == 0 or len(text) > CHARACTERS:
             return
-        for written in pieces[1::2]:
+        for before, written in zip(pieces[::2], pieces[1::2], strict=False):
+            offset += len(before)
             name, comma, _ = written.partition(",")
             if comma and self._can_lead(name) and self._binds(written):
-                yield from self._bind_text(f"|{written}|").references()
+                yield from ((offset, it) for it in self._bind_text(f"|{written}|").references())
+            offset += len(written) + 2
 
     def _has_leading_kind(self, name: str) -> bool:
         spec = self.commands.get(name.strip().lower())

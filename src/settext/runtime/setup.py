@@ -36,7 +36,7 @@ from settext.runtime.catalogs import (
     translated_script,
 )
 from settext.runtime.rules import RULE_SETS, Rules
-from settext.script.roles import role_of
+from settext.script.links import role_of
 from settext.script.script import Lines, Script, ScriptLine
 from settext.script.texts import ScriptText
 

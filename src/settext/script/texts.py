@@ -18,7 +18,7 @@ from settext.bugfables.tables import (
 from settext.core.source import Key, Source
 from settext.markup.binding import Binder
 from settext.markup.values import Role
-from settext.script.roles import role_of
+from settext.script.links import role_of
 from settext.script.script import Script
 
 _PAGE_END = re.compile("[{}]")

@@ -13,7 +13,7 @@ from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.markup.tokens import Command, tokenize
 from settext.markup.values import Nested, Role
-from settext.script.roles import with_roles_of
+from settext.script.links import with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.catalog import Entry

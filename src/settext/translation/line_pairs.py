@@ -4,7 +4,7 @@ import re
 
 from settext.core.alignment import Link, Piece, align
 from settext.markup.binding import Binder
-from settext.script.roles import leads_in
+from settext.script.links import LinkGraph
 from settext.script.script import Script
 
 _FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|color|wavy|shaky|rainbow|f?wait")
@@ -15,7 +15,7 @@ def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]
     """At a file's end, empty lines are in no link, nor are added ones that the file leads to."""
     sides = [[script.source(at).text for at in script] for script in (source, translated)]
     if added := {at + 1 for at in range(len(source), len(translated)) if sides[1][at].strip()}:
-        targets = (lead.target for lead in leads_in(translated, binder))
+        targets = (link.target for link in LinkGraph([translated], binder).links())
         if added <= {each.line for each in targets if each.path == translated.path}:
             del sides[1][len(source) :]
     for side in sides:

@@ -14,7 +14,7 @@ from settext.markup.binding import Binder, Call
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
 from settext.script.cast import cast_of
-from settext.script.roles import calls_in, speaker_named_by
+from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
 from settext.translation.catalog import NAME_PREFIX

@@ -8,7 +8,6 @@ that lead to each other and have a box that overflows.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from settext.check.config import read_config
 from settext.check.fix.edits import Extents, Insertions, Scope, with_insertions
@@ -17,39 +16,11 @@ from settext.check.fix.uses import Use, Uses
 from settext.check.survey import Shown, Survey
 from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source
-from settext.markup.binding import Binder
 from settext.markup.values import Role
 from settext.runtime.setup import Setup
-from settext.script.roles import leads_in, roles_of, with_roles_of
+from settext.script.links import LinkGraph, roles_of, with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-
-_ANY_MAP = None
-_known: WeakKeyDictionary[Script, dict[object, list[Key]]] = WeakKeyDictionary()
-
-
-def lines_leading_to(target: Script, other: Script, binder: Binder) -> list[Key]:
-    if other not in _known:
-        _known[other] = _callers_in(other, binder)
-    callers = _known[other]
-    pending = list(callers.get(target.path if target.is_table else _ANY_MAP, ()))
-    reached: set[Key] = set()
-    while pending:
-        if (line_id := pending.pop()) not in reached:
-            reached.add(line_id)
-            pending += callers.get((line_id,), ())
-    return sorted(reached)
-
-
-def _callers_in(script: Script, binder: Binder) -> dict[object, list[Key]]:
-    """Return the lines that lead to each other file, by its path, and to each line, by `(id,)`."""
-    callers: dict[object, list[Key]] = defaultdict(list)
-    callers[_ANY_MAP] = [key for key in script if "getfrommap" in script.source(key).text.lower()]
-    for line, target, _ in leads_in(script, binder):
-        is_here = target.path == script.path
-        callers[(script.id_of(target),) if is_here else target.path].append(script.id_of(line))
-    return callers
-
 
 _LESSER_ARRIVALS = 32
 """Many, so that a box which overflows anyway hides none that an edit would harm."""
@@ -294,5 +265,8 @@ class _File:
                     continue
                 if other and other.path != script.path:
                     other = self._scripts[other.path] = self._others.get(other.path, other)
-                    for line_id in lines_leading_to(script, other, self._setup.binder):
-                        yield _Start(other.path, line_id)
+                    graph = LinkGraph([other], self._setup.binder)
+                    ours = (it.target for it in graph.links() if it.target.path == script.path)
+                    for line in graph.reaching(ours):
+                        if line.path == other.path:
+                            yield _Start(other.path, other.id_of(line))

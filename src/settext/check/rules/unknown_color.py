@@ -9,7 +9,7 @@ from settext.core.source import Place, Span
 from settext.markup.binding import Binder
 from settext.runtime.setup import Setup
 from settext.script.formats import parse_toml
-from settext.script.roles import calls_in
+from settext.script.links import calls_in
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
 

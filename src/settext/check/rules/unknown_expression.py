@@ -6,7 +6,7 @@ from settext.core.errors import excerpt
 from settext.core.source import Key, Place, Span
 from settext.runtime.setup import Setup
 from settext.script.cast import cast_of
-from settext.script.roles import calls_in, speaker_named_by
+from settext.script.links import calls_in, speaker_named_by
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
 

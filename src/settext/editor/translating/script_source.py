@@ -13,6 +13,7 @@ from settext.check.comparing.built import OVERFLOWS
 from settext.check.comparing.entries import name_findings, unit_findings
 from settext.check.config import read_config
 from settext.check.findings import Finding
+from settext.check.recheck import Leads, Line, Surroundings
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError
 from settext.core.source import Source, Span, as_key
@@ -32,7 +33,6 @@ from settext.layout.passage import Look
 from settext.markup.interpreter import begin
 from settext.markup.tokens import Command
 from settext.markup.values import Role
-from settext.project.links import Leads, Line, Surroundings
 from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import read_through
@@ -40,7 +40,7 @@ from settext.runtime.setup import Options, Setup, options_for
 from settext.runtime.state import Pending, State
 from settext.runtime.stub_host import state_from
 from settext.runtime.waits import PromptKind
-from settext.script.roles import calls_in
+from settext.script.links import calls_in
 from settext.script.script import ScriptLine
 from settext.script.texts import shown_texts
 from settext.translation.applying import TranslatedLine
@@ -291,7 +291,7 @@ class ScriptSource(UnitSource):
             return place.path, place.line_id
         line = self._line_of(unit)
         if unit.shown_in.role in (Role.LABEL, Role.BUBBLE, Role.CALL):
-            return next((it for it in self._leads.into.get(line, ()) if it[0] in self._files), line)
+            return next((it for it in self._leads.before(line) if it[0] in self._files), line)
         return line
 
     def _unit_for(self, item: Item) -> Unit | None:

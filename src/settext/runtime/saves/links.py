@@ -15,6 +15,7 @@ from settext.markup.tokens import Command
 from settext.markup.values import Nested
 from settext.runtime.catalogs import untranslated, untranslated_script
 from settext.runtime.setup import Setup
+from settext.script.links import LinkGraph
 from settext.script.outline import Reference, commands_in, digest, masked, references_in
 from settext.script.script import COMMON, Script
 
@@ -118,9 +119,6 @@ class Links:
         return digest("\n".join(texts)) if texts else None
 
     def reached_from(self, texts: Iterable[str]) -> set[Source]:
-        waiting, reached = list(texts), set[Source]()
-        while waiting:
-            new = set(self.targets(waiting.pop())) - reached
-            reached |= new
-            waiting += [line.text for line in new]
-        return reached
+        first = [line for text in texts for line in self.targets(text)]
+        reached = LinkGraph([self.script], self.binder).reached_from(first)
+        return set(filter(None, map(self.line_of, reached)))

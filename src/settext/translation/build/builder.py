@@ -13,7 +13,7 @@ from settext.core.errors import FileError
 from settext.core.files import as_unicode, read_bytes
 from settext.core.source import Key, Place
 from settext.script.editing import changed_lines, file_with
-from settext.script.roles import with_roles_of
+from settext.script.links import with_roles_of
 from settext.script.script import Script
 from settext.translation.applying import Woven, translated_lines
 from settext.translation.build.target import File, Target

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from settext.check.checker import CheckRun
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.findings import Finding
+from settext.check.recheck import Surroundings, walk
 from settext.check.survey import Shown, Survey
 from settext.core.source import Key
 from settext.layout.box import Box
-from settext.project.links import Surroundings, walk
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
-from settext.script.roles import with_roles_of
+from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
 from settext.translation.applying import Origin, Woven, weave

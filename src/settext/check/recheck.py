@@ -1,16 +1,16 @@
-"""Which lines have a hand in one line's boxes, so that it can be built without the whole game."""
+"""Which lines an edit can affect, so that only those are built and checked again."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from settext.check.config import read_config
 from settext.check.survey import Shown, Survey
-from settext.core.errors import SetTextError
-from settext.core.source import Key, Source, Span
+from settext.core.source import Key, Source
+from settext.markup.binding import Binder
 from settext.runtime.setup import Setup
-from settext.script.roles import calls_in, leads_in
+from settext.script.links import LinkGraph
+from settext.script.script import Script
 from settext.script.texts import texts_of
 
 Line = tuple[str, Key]
@@ -27,8 +27,14 @@ class Surroundings(NamedTuple):
     """The line, those whose words share a box with it or stand beside it, and so on."""
 
 
+def lines_reaching(targets: Iterable[Source], script: Script, binder: Binder) -> list[Key]:
+    """Return the ids in a script from which play can reach any of some lines, in any steps."""
+    lines = LinkGraph([script], binder).reaching(targets)
+    return list(dict.fromkeys(script.id_of(it) for it in lines if it.path == script.path))
+
+
 class Leads:
-    """The ways between the lines of a source."""
+    """Finds the lines that have a hand in one line's boxes, among the files of one language."""
 
     def __init__(self, setups: Iterable[Setup]) -> None:
         self.setups = {each.script.path: each for each in setups}
@@ -37,20 +43,27 @@ class Leads:
             for other in setup.script.neighbours():
                 self.setups.setdefault(other.path, setup._replace(script=other))
         self._ranks = {path: rank for rank, path in enumerate(self.setups)}
-        self.into: dict[Line, list[Line]] = defaultdict(list)
-        self._out_of: dict[Line, list[Line]] = defaultdict(list)
-        for setup in self.setups.values():
-            for origin, target in _leads(setup):
-                if (here := self.line_of(origin)) and (there := self.line_of(target)):
-                    self.into[there].append(here)
-                    self._out_of[here].append(there)
+        self._graphs = [LinkGraph([it.script], it.binder) for it in self.setups.values()]
+
+    def before(self, line: Line) -> list[Line]:
+        """Return the lines that name one."""
+        source = self._source(line)
+        return self._lines(link.line for graph in self._graphs for link in graph.into(source))
+
+    def _source(self, line: Line) -> Source:
+        return self.setups[line[0]].script.source(line[1])
+
+    def _lines(self, sources: Iterable[Source]) -> list[Line]:
+        return list(dict.fromkeys(filter(None, map(self.line_of, sources))))
 
     def line_of(self, source: Source) -> Line | None:
         setup = self.setups.get(source.path)
         return (source.path, setup.script.id_of(source)) if setup else None
 
     def surroundings(self, *own: Line) -> Surroundings:
-        shown = self._boxes(_reached({*own}, self.into))
+        sources = list(map(self._source, own))
+        reaching = self._lines(it for graph in self._graphs for it in graph.reaching(sources))
+        shown = self._boxes({*reaching})
         together: dict[Line, set[Line]] = defaultdict(set)
         for _, lines in shown:
             for each in lines:
@@ -61,7 +74,8 @@ class Leads:
 
     def onwards(self, line: Line) -> Surroundings:
         """Return all that can follow a line in play."""
-        lines = _reached({line}, self._out_of)
+        start = [self._source(line)]
+        lines = {*self._lines(it for graph in self._graphs for it in graph.reached_from(start))}
         return Surroundings(self._in_order(lines | {*self.surroundings(line).starts}), lines)
 
     def _boxes(self, starts: set[Line]) -> list[tuple[Line, set[Line]]]:
@@ -81,7 +95,7 @@ class Leads:
 
     def _in_order(self, lines: Iterable[Line]) -> list[Line]:
         def order(line: Line) -> tuple[int, int]:
-            return self._ranks[line[0]], self.setups[line[0]].script.source(line[1]).line
+            return self._ranks[line[0]], self._source(line).line
 
         return sorted(lines, key=order)
 
@@ -89,16 +103,6 @@ class Leads:
 def walk(survey: Survey, setup: Setup, line_id: Key) -> Iterator[Shown]:
     for text in texts_of(setup.script, setup.binder, line_id):
         yield from survey.walk(text, setup)
-
-
-def _leads(setup: Setup) -> Iterator[tuple[Source, Source]]:
-    script = setup.script
-    yield from (lead[:2] for lead in leads_in(script, setup.binder))
-    for line in (each for each in map(script.source, script) if "getfrommap" in each.text.lower()):
-        for call, _ in calls_in(line.text, Span(line), setup.binder):
-            if call.spec.name == "getfrommap":
-                with suppress(SetTextError):
-                    yield line, script.map(call.arguments["map_id"]).source(call.arguments["line"])
 
 
 def _reached(lines: set[Line], ways: Mapping[Line, Iterable[Line]]) -> set[Line]:

@@ -1,0 +1,414 @@
+"""The link graph: which line or node leads to, calls, reads and sets what.
+
+It is read from the text alone, so it has every link, whether play can take it or not. A command
+with a fault, or one that names a missing line, makes no link; `check` reports those.
+
+Each file is indexed on first use, and the index is dropped with its script. It has the file's own
+lines and those of other files that play can go on to from there, because the ids in a common line
+mean the lines of whichever map led to it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache, wraps
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+from settext.bugfables.names import speaker_key
+from settext.core.errors import SetTextError
+from settext.core.source import Key, Source, Span
+from settext.markup.binding import Binder, Call
+from settext.markup.tokens import Command
+from settext.markup.values import FlagTest, LineRef, Nested, Role, Variable
+from settext.script.script import COMMON, Script
+
+_T = TypeVar("_T")
+_Spot = tuple[str, int, int]
+
+BANKS = {
+    "flag": "flag",
+    "var": "variable",
+    "string": "string",
+    "regional": "regional flag",
+    "mapflag": "map flag",
+}
+"""Each kind of parameter that names a value of the state, with what a message calls it."""
+
+STORY_BANK = "$"
+ANY = "<any>"
+"""The key of a value that a command picks while it runs."""
+
+
+class Link(NamedTuple):
+    """A line or node names another."""
+
+    line: Source
+    target: Source
+    role: Role
+    """What the target is shown as. A detour is a call."""
+    span: Span
+    """Of the command."""
+
+
+class StateKey(NamedTuple):
+    """A flag, variable or string."""
+
+    bank: str
+    key: Key
+
+    def __str__(self) -> str:
+        return f"${self.key}" if self.bank == STORY_BANK else f"{self.bank}.{self.key}"
+
+
+class Access(NamedTuple):
+    """A line or node reads or sets a value of the state."""
+
+    line: Source
+    subject: StateKey
+    sets: bool
+    span: Span
+    is_implied: bool = False
+    """Whether the command does so by the way, as `giveitem` reads flag 31."""
+
+
+class LinkGraph:
+    """The links of some scripts, in both directions. It costs nothing until it is asked."""
+
+    def __init__(self, scripts: Iterable[Script], binder: Binder) -> None:
+        self._scripts, self._binder = list(scripts), binder
+
+    def links(self) -> list[Link]:
+        return _distinct(it for index in self._indexes() for it in index.links)
+
+    def out_of(self, line: Source) -> list[Link]:
+        return _distinct(
+            it for index in self._indexes() for it in index.out_of.get(_spot(line), ())
+        )
+
+    def into(self, line: Source) -> list[Link]:
+        return _distinct(it for index in self._indexes() for it in index.into.get(_spot(line), ()))
+
+    def reaching(self, lines: Iterable[Source]) -> list[Source]:
+        """Return some lines and all from which play can come to them, by path and position."""
+        return self._followed(lines, lambda index, at: [it.line for it in index.into.get(at, ())])
+
+    def reached_from(self, lines: Iterable[Source]) -> list[Source]:
+        """Return some lines and all that play can go on to from them, by path and position."""
+        return self._followed(
+            lines, lambda index, at: [it.target for it in index.out_of.get(at, ())]
+        )
+
+    def accesses(self) -> Iterator[Access]:
+        """Yield every read and change of the state, looking at one script at a time."""
+        for script in self._scripts:
+            yield from _accesses(script, self._binder)
+
+    def _indexes(self) -> Iterator["_Index"]:
+        return (_index(script, self._binder) for script in self._scripts)
+
+    def _followed(
+        self, lines: Iterable[Source], step: Callable[["_Index", _Spot], list[Source]]
+    ) -> list[Source]:
+        starts = {_spot(line): line for line in lines}
+        found = dict(starts)
+        for index in self._indexes():
+            pending, seen = list(starts), set(starts)
+            while pending:
+                for line in step(index, pending.pop()):
+                    if (spot := _spot(line)) not in seen:
+                        seen.add(spot)
+                        pending.append(spot)
+                        found.setdefault(spot, line)
+        return [found[spot] for spot in sorted(found)]
+
+
+def _spot(line: Source) -> _Spot:
+    """A common line is the same line whether it is reached as -1 or as 0."""
+    return line[1:4]
+
+
+def _distinct(links: Iterable[Link]) -> list[Link]:
+    """Several maps may lead through one common line."""
+    return list(
+        {(_spot(it.span.source), it.span.start, _spot(it.target)): it for it in links}.values()
+    )
+
+
+def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binder], _T]:
+    """Keep a result for as long as its script lives. So the result must not hold the script."""
+    known: WeakKeyDictionary[Script, dict[Binder, _T]] = WeakKeyDictionary()
+
+    @wraps(find)
+    def cached(script: Script, binder: Binder) -> _T:
+        by_binder = known.setdefault(script, {})
+        if binder not in by_binder:
+            by_binder[binder] = find(script, binder)
+        return by_binder[binder]
+
+    return cached
+
+
+# Links
+
+
+class _Index:
+    def __init__(self, links: list[Link]) -> None:
+        self.links = links
+        self.out_of: dict[_Spot, list[Link]] = {}
+        self.into: dict[_Spot, list[Link]] = {}
+        for link in links:
+            self.out_of.setdefault(_spot(link.line), []).append(link)
+            self.into.setdefault(_spot(link.target), []).append(link)
+
+
+@_per_script
+def _index(script: Script, binder: Binder) -> _Index:
+    if script.is_story:
+        return _Index(list(_story_links(script)))
+    lines = list(map(script.source, script))
+    seen, links = set(map(_spot, lines)), []
+    for line in lines:
+        for link in (*_named_by(line, script, binder), *_from_other_maps(line, script, binder)):
+            links.append(link)
+            if _spot(link.target) not in seen:
+                seen.add(_spot(link.target))
+                lines.append(link.target)
+    return _Index(links)
+
+
+def _named_by(line: Source, script: Script, binder: Binder) -> Iterator[Link]:
+    for offset, reference in _references(line.text, binder) if "," in line.text else ():
+        with suppress(SetTextError):
+            yield Link(line, script.target(reference), reference.role, Span(line, offset))
+
+
+@lru_cache(maxsize=1 << 15)
+def _references(text: str, binder: Binder) -> list[tuple[int, LineRef]]:
+    """Return the lines that a text names, each after the offset of its command."""
+    found = []
+    for offset, part in binder.references_in(text):
+        if not isinstance(part, Nested):
+            found.append((offset, part))
+            continue
+        for at, inner in _references(part.text, binder):
+            role = part.role if part.role in _ASIDES else inner.role
+            found.append((offset + part.offset + at, inner._replace(role=role)))
+    return found
+
+
+def _from_other_maps(line: Source, script: Script, binder: Binder) -> Iterator[Link]:
+    if "getfrommap" in line.text.lower():
+        for call, span in calls_in(line.text, Span(line), binder):
+            if target := line_from_map(call, script):
+                yield Link(line, target, Role.CALL, span)
+
+
+def line_from_map(call: Call, script: Script) -> Source | None:
+    """Return the line that a command inserts from another map, if it is such a command."""
+    if call.spec.action == "getfrommap":
+        with suppress(SetTextError):
+            return script.map(call.arguments["map_id"]).source(call.arguments["line"])
+    return None
+
+
+def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[Call, Span]]:
+    """Yield each sound command, also inside parameters. Faults are reported in their own right."""
+    try:
+        tokens = binder.tokenize(text, span)
+    except SetTextError:
+        return
+    for token in tokens:
+        if not isinstance(token, Command):
+            continue
+        try:
+            call = binder.bind(token)
+        except SetTextError:
+            continue
+        yield call, token.span
+        for part in call.references():
+            if isinstance(part, Nested):
+                yield from calls_in(part.text, token.span.shifted(part.offset), binder)
+
+
+def speaker_named_by(call: Call) -> Key | None:
+    """Return who speaks after a command, or in its bubble, if it says."""
+    names_one = call.spec.action in ("tail", "next", "blank", "minibubble")
+    if not (names_one and (speaker := call.arguments.get("speaker"))):
+        return None
+    by = call.spec.presets.get("by")
+    return speaker_key(speaker.name, by if isinstance(by, str) else None)
+
+
+# Roles: what a line is shown as, which follows from the commands that lead to it.
+
+_BY_RANK = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
+_ASIDES = (Role.BUBBLE, Role.LABEL)
+_Steps = dict[_Spot, list[tuple[_Spot, Role]]]
+
+
+class _Roles(NamedTuple):
+    by_line: dict[_Spot, set[Role]]
+    led_to: set[_Spot]
+
+
+_roles: WeakKeyDictionary[Script, dict[Binder, _Roles]] = WeakKeyDictionary()
+
+
+def role_of(line: Source, script: Script, binder: Binder) -> Role:
+    """Return a line's role: a box, unless it is reached only as a bubble, label or call."""
+    return next(filter(roles_of(line, script, binder).__contains__, _BY_RANK))
+
+
+def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
+    """Return every role in which a line is reached."""
+    return _roles_around(line, script, binder).by_line.get(_spot(line), {Role.BOX})
+
+
+def is_led_to(line: Source, script: Script, binder: Binder) -> bool:
+    return _spot(line) in _roles_around(line, script, binder).led_to
+
+
+def with_roles_of(original: Script, edited: Script) -> Script:
+    """Return `edited`, whose lines name the same lines as before and need not be read again."""
+    _roles[edited] = _roles.setdefault(original, {})
+    return edited
+
+
+def _roles_around(line: Source, script: Script, binder: Binder) -> _Roles:
+    if line.path != script.path:
+        script = script.table(COMMON) or script
+    by_binder = _roles.get(script) or _roles.setdefault(script, {})
+    if binder not in by_binder:
+        steps = dict(_steps(script, binder))
+        # Every map may lead to the common lines; only a map itself leads to its own.
+        for name in script.folder.maps if script.folder and script is script.table(COMMON) else ():
+            with suppress(SetTextError):
+                steps |= _steps(script.map(name), binder)
+        by_binder[binder] = _spread(steps)
+    return by_binder[binder]
+
+
+@_per_script
+def _steps(script: Script, binder: Binder) -> _Steps:
+    """Return the links of a file's own lines. One that another map inserts keeps its role."""
+    steps: _Steps = {}
+    for line in map(script.source, script):
+        for link in _named_by(line, script, binder):
+            steps.setdefault(_spot(line), []).append((_spot(link.target), link.role))
+    return steps
+
+
+def _spread(steps: _Steps) -> _Roles:
+    """Start as a box at each line that nothing leads to, then in each circle not yet reached."""
+    led_to = {target for targets in steps.values() for target, _ in targets}
+    jumped_to = {target for each in steps.values() for target, role in each if role is Role.BOX}
+    roles: dict[_Spot, set[Role]] = defaultdict(set)
+    for start in sorted(steps, key=lambda line: (line in led_to, line not in jumped_to)):
+        pending = [] if start in roles else [(start, Role.BOX)]
+        while pending:
+            line, role = pending.pop()
+            if role not in roles[line]:
+                roles[line].add(role)
+                # A jump or call inside a bubble or label stays inside it.
+                pending += [
+                    (target, role if role in _ASIDES and wanted not in _ASIDES else wanted)
+                    for target, wanted in steps.get(line, ())
+                ]
+    return _Roles(roles, led_to)
+
+
+# Reading and setting the state
+
+_READERS = ("string", "flagvalue", "checkregional", "checkmapflag")
+_PICK = (("var", 0), ("var", 10), ("string", 0))
+_IMPLIED_SETS: dict[str, tuple[tuple[str, int], ...]] = {
+    "pickitem": _PICK,
+    "additemtoss": (*_PICK, ("var", 1)),
+    "giveitem": (*_PICK, ("string", 1), ("var", 14), ("flag", 31)),
+    "lore": (("string", 0),),
+    "librarybook": (("var", 15),),
+    "completequest": (("var", 47),),
+    "activateselectedquest": (("flag", 2),),
+    "questprompt": (("flag", 2), ("flag", 64)),
+}
+_IMPLIED_READS: dict[str, tuple[tuple[str, int], ...]] = {
+    "giveitem": (("flag", 31),),
+    "itemname": (("flag", 681),),
+    "itemvalue": (("flag", 681),),
+    "questprompt": (("flag", 64), ("var", 0)),
+    "lore": (("var", 0),),
+    "termacadecheck": (("var", 28), ("var", 29)),
+}
+
+
+@_per_script
+def _accesses(script: Script, binder: Binder) -> list[Access]:
+    if script.is_story:
+        return list(_story_accesses(script))
+    return [it for line in map(script.source, script) for it in _accesses_in(line, binder)]
+
+
+def _accesses_in(line: Source, binder: Binder) -> Iterator[Access]:
+    for call, span in calls_in(line.text, Span(line), binder):
+        for bank, key, sets in _named(call):
+            yield Access(line, StateKey(bank, key), sets, span)
+        for bank, key, sets in _implied(call):
+            yield Access(line, StateKey(bank, key), sets, span, is_implied=True)
+
+
+def _named(call: Call) -> Iterator[tuple[str, Key, bool]]:
+    """Yield the bank and key of each value that the arguments name, and whether it is set."""
+    spec, arguments = call.spec, call.arguments
+    banks = {each.name: each.kind for form in spec.forms for each in form if each.kind in BANKS}
+    for name, value in arguments.items():
+        for part in value if type(value) is tuple else (value,):
+            if isinstance(part, FlagTest):
+                yield "flag", part.slot, False
+            elif isinstance(part, Variable) and part.slot is not None:
+                yield "var", part.slot, False
+                if name in banks and spec.action == "setflag":
+                    yield banks[name], ANY, True
+            elif name in banks and isinstance(part, int | str):
+                yield banks[name], part, not _only_reads(call, name)
+
+
+def _only_reads(call: Call, parameter: str) -> bool:
+    if call.spec.action == "var":
+        return call.arguments["value"] is None
+    if call.spec.action == "clonestring":
+        return parameter == "source"
+    return call.spec.action in _READERS
+
+
+def _implied(call: Call) -> Iterator[tuple[str, Key, bool]]:
+    action, arguments = call.spec.action, call.arguments
+    yield from ((bank, key, True) for bank, key in _IMPLIED_SETS.get(action, ()))
+    yield from ((bank, key, False) for bank, key in _IMPLIED_READS.get(action, ()))
+    if action == "flagvalue" and isinstance(arguments["slot"], Variable):
+        yield "flag", ANY, False
+    elif action == "breakflag":
+        yield "flag", arguments["slot"], False
+    elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
+        yield "var", arguments["value"], False
+
+
+# Yarn. It is imported here, since a game of SetText alone should not wait for it.
+
+
+def _story_links(script: Script) -> Iterator[Link]:
+    from settext.yarn.script import StoryScript
+    from settext.yarn.uses import jumps_in
+
+    assert isinstance(script, StoryScript)
+    for node, target, jump in jumps_in(script.story):
+        yield Link(node, target, Role.CALL if jump.detour else Role.BOX, jump.span)
+
+
+def _story_accesses(script: Script) -> Iterator[Access]:
+    from settext.yarn.script import StoryScript
+    from settext.yarn.uses import variables_in
+
+    assert isinstance(script, StoryScript)
+    for node, variable, sets, is_implied in variables_in(script.story):
+        yield Access(node, StateKey(STORY_BANK, variable.name), sets, variable.span, is_implied)
