@@ -87,7 +87,7 @@ def _long_history(rules):
 
 def _shifted_catalog(game, scale):
     from settext.translation.catalog import Entry
-    from settext.translation.updating import updated
+    from settext.translation.pairing import updated
 
     texts = [text if n % 3 else "Yes." for n, text in enumerate(prose()[: 400 * scale])]
     old = [Entry(f"a:{n}#1", text, "x") for n, text in enumerate(texts)]

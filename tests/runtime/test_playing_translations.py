@@ -79,13 +79,17 @@ def test_units_that_are_not_ready_keep_the_sources_words():
 
 
 def test_only_the_lines_that_play_are_translated(monkeypatch):
-    woven = []
-    weave = live.weave
-    monkeypatch.setattr(live, "weave", lambda line, *rest: woven.append(line) or weave(line, *rest))
+    applied = []
+    apply_translations = live.apply_translations
+    monkeypatch.setattr(
+        live,
+        "apply_translations",
+        lambda line, *rest: applied.append(line) or apply_translations(line, *rest),
+    )
     script = Script(["One.|goto,2|", "Two.", "Three."])
     for _ in range(2):
         wrap(script[0], catalog=GERMAN)
-    assert woven == ["One.|goto,2|", "Three."]
+    assert applied == ["One.|goto,2|", "Three."]
 
 
 def test_a_file_is_read_once_and_again_when_it_has_changed(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from settext import Script, wrap
 from settext.runtime.setup import Setup
-from settext.translation.applying import weave
+from settext.translation.applying import apply_translations
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.units import units_of
 
@@ -14,10 +14,10 @@ def units(line, rules="game"):
     return list(units_of(script, Setup.of(rules=rules).binder))
 
 
-def woven(line, *translations, rules="game"):
+def applied(line, *translations, rules="game"):
     found = units(line, rules)
     by_id = {unit.id: text for unit, text in zip(found, translations, strict=False)}
-    return weave(
+    return apply_translations(
         found[0].line.text, found, lambda unit: by_id.get(unit.id), Setup.of(rules=rules).binder
     )
 
@@ -67,7 +67,7 @@ def test_fields_and_pages(game_folder):
         ("Items:0.article#1", "a"),
     ]
     pages = table(game_folder, "Discoveries", "Cave@Dark.{Deep.}12}Wet.")
-    assert woven(pages, "H", "1", "2", "3").text == "H@1{2}12}3"
+    assert applied(pages, "H", "1", "2", "3").text == "H@1{2}12}3"
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_fields_and_pages(game_folder):
     ],
 )
 def test_a_translation_is_made_safe_for_its_place(line, translations, expected):
-    assert woven(line, *translations)[::2] == (expected, {})
+    assert applied(line, *translations)[::2] == (expected, {})
 
 
 @pytest.mark.parametrize(
@@ -115,18 +115,18 @@ def test_a_translation_is_made_safe_for_its_place(line, translations, expected):
     ],
 )
 def test_a_faulty_translation_keeps_the_source_and_says_why(line, translation, reason):
-    result = woven(line, translation)
-    [slips] = result.slips.values()
-    assert result.text == line and any(reason in slip.message for slip in slips)
+    result = applied(line, translation)
+    [errors] = result.errors.values()
+    assert result.text == line and any(reason in slip.message for slip in errors)
 
 
 def test_a_table_refuses_its_separator(game_folder):
-    [[slip]] = woven(table(game_folder, "Items", "Leaf@@A leaf.@a"), "a@b").slips.values()
+    [[slip]] = applied(table(game_folder, "Items", "Leaf@@A leaf.@a"), "a@b").errors.values()
     assert (slip.offset, "field" in slip.message) == (1, True)
 
 
-def test_a_woven_line_knows_where_each_letter_came_from():
-    result = woven("|tail,1|A|wait,1|b|next|C", "xx|1|yy")
+def test_a_applied_line_knows_where_each_letter_came_from():
+    result = applied("|tail,1|A|wait,1|b|next|C", "xx|1|yy")
     assert result.origin_of(result.text.index("yy") + 1)[1:] == (
         units("|tail,1|A|wait,1|b|next|C")[0],
         6,
@@ -142,7 +142,7 @@ def test_the_sample_games_ids_are_unique_and_its_own_words_are_accepted(sample_g
     assert len({unit.id for unit in found}) == len(found) > 7000
     for unit in found:
         # The space is dropped, and keeps the translation from counting as the source itself.
-        result = weave(unit.line.text, [unit], lambda unit: unit.text + " ", binder)
+        result = apply_translations(unit.line.text, [unit], lambda unit: unit.text + " ", binder)
         assert result[::2] == (unit.line.text, {})
 
 

@@ -8,9 +8,9 @@ import pytest
 from settext.core.source import Source
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import open_file, read_catalog
+from settext.translation.story import translated
 from settext.yarn.markup import mark_up
 from settext.yarn.script import load_story
-from settext.yarn.translation import translated
 
 SHOP = """title: Start
 ---

@@ -6,7 +6,7 @@ from yarn_running import machine_for, node, play, rest_of, story_of
 from settext import SetTextError, State
 from settext.core.errors import RunawayError
 from settext.yarn.library import BY_CHANCE, PURE
-from settext.yarn.types import STANDARD_FUNCTIONS
+from settext.yarn.type_checker import STANDARD_FUNCTIONS
 
 
 @pytest.mark.parametrize(

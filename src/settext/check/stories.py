@@ -12,7 +12,8 @@ from settext.markup.spec import CommandSpec
 from settext.project.story_files import StoryFiles
 from settext.runtime.setup import Options, Setup
 from settext.runtime.yarn_player import declared_commands, event_of
-from settext.yarn import faults, portraits, tree
+from settext.yarn import faults, tree
+from settext.yarn.faults import Speller
 from settext.yarn.line_parser import (
     Letters,
     Marker,
@@ -22,10 +23,17 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
-from settext.yarn.links import ABOUT_NODES, unnamed_nodes
-from settext.yarn.markup import CHOICES, check_markup, speaker_in, speaker_length, style_changes
+from settext.yarn.markup import (
+    CHOICES,
+    EXPRESSION,
+    check_markup,
+    speaker_in,
+    speaker_length,
+    style_changes,
+    tagged_expression,
+)
 from settext.yarn.script import StoryScript
-from settext.yarn.spelling import Speller
+from settext.yarn.titles import ABOUT_NODES, unnamed_nodes
 
 _BEFORE_TITLE = Speller(["jump", "detour"])
 _BEFORE_VARIABLE = Speller(["set", "declare", "if", "elseif"])
@@ -133,8 +141,8 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
 
 def _expressions(line: tree.Line) -> Iterator[unknown_expression.Use]:
     """A speaker or an expression that depends on a value is left to play."""
-    tagged, raw = portraits.tagged_expression(line.tags), RawText.of(line)
-    if not (tagged or portraits.MARKER in line.text):
+    tagged, raw = tagged_expression(line.tags), RawText.of(line)
+    if not (tagged or EXPRESSION in line.text):
         return
     try:
         pieces = pieces_of(raw)
@@ -145,8 +153,8 @@ def _expressions(line: tree.Line) -> Iterator[unknown_expression.Use]:
     if speaker and tagged:
         yield speaker, tagged, line.span.place
     for marker in pieces:
-        if speaker and isinstance(marker, Marker) and marker.name == portraits.MARKER:
-            given = marker.properties.get(portraits.MARKER)
+        if speaker and isinstance(marker, Marker) and marker.name == EXPRESSION:
+            given = marker.properties.get(EXPRESSION)
             if given and not given.slots:
                 text = "".join(part.text for part in given.parts if isinstance(part, Letters))
                 yield speaker, text, raw.span_at(marker.start).place

@@ -11,8 +11,8 @@ from settext.cli.sources import heading
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import language_fault, slot_named, slot_number
 from settext.core.source import Place
-from settext.translation.build.builder import Built, Status, build
-from settext.translation.build.destination import Outcome
+from settext.translation.build.builder import BuildStatus, Built, build
+from settext.translation.build.destination import Replacement
 from settext.translation.build.target import Target, names_story, target_of
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
     built = build(
         target, paired, progress, fix=not arguments.no_fix, only_changed=arguments.changed
     )
-    if built.unused and built.counts[Status.EMPTY] == built.counts.total():
+    if built.unused and built.counts[BuildStatus.EMPTY] == built.counts.total():
         cause = f"none of its translations is of words in {arguments.source}; is that its source?"
         raise FileError(cause, Place(catalog.path))
     outcome = target.destination.replace_with(
@@ -76,9 +76,9 @@ def run(arguments: Namespace) -> int:
     return int(bool(built.faults or built.overflows))
 
 
-def _as_json(built: Built, outcome: Outcome) -> dict[str, object]:
+def _as_json(built: Built, outcome: Replacement) -> dict[str, object]:
     return {
-        "units": {status.name.lower(): built.counts[status] for status in Status},
+        "units": {status.name.lower(): built.counts[status] for status in BuildStatus},
         "faults": [{"id": unit_id, "message": fault.cause} for unit_id, fault in built.faults],
         "unused": built.unused,
         "fixed_lines": built.fixed_lines,
@@ -88,12 +88,12 @@ def _as_json(built: Built, outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _print(built: Built, outcome: Outcome, target: Target, arguments: Namespace) -> None:
+def _print(built: Built, outcome: Replacement, target: Target, arguments: Namespace) -> None:
     for unit_id, fault in built.faults[:_FAULTS_SHOWN]:
         report(FileError(f"{fault.cause} ({unit_id})", fault.place))
     out, area = target.destination.path, target.files[0].shown.area
     say("\n".join(dict.fromkeys(heading(it.shown, offer_other=False) for it in target.files)))
-    counts = ", ".join(f"{built.counts[status]} {status}" for status in Status)
+    counts = ", ".join(f"{built.counts[status]} {status}" for status in BuildStatus)
     say(f"{count(built.counts.total(), 'unit')}: {counts}")
     shown = ["--language", area.language]
     shown += ["--slot", str(slot_number(area.slot))] if slot_named(area.slot) else []

@@ -71,7 +71,7 @@ def check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> 
 
 def _check_story(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
     from settext.check.comparing.stories import story_findings
-    from settext.yarn.translation import Translation
+    from settext.translation.story import Translation
 
     options = layout_options(arguments)
     options["language"] = options.get("language") or catalog.language
@@ -167,7 +167,7 @@ def _built_files(target: Target, catalog: PairedCatalog, lines: _Lines) -> dict[
         script = shown.script.with_lines(
             named_lines(text, original.path) if original.is_toml else split_lines(text)
         )
-        woven = {line.id: line.woven for line in lines[path]}
+        applied = {line.id: line.applied for line in lines[path]}
         built = shown._replace(script=with_roles_of(original, script))
-        files[original.path] = BuiltFile(source, woven, built)
+        files[original.path] = BuiltFile(source, applied, built)
     return files

@@ -33,10 +33,15 @@ from settext.translation.build.target import (
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable
-from settext.translation.importing import Taken, merged, taken_from
-from settext.translation.pairing import files_of, partners
-from settext.translation.units import NAME_ROOM, file_name
-from settext.translation.updating import updated, with_articles, with_distinct_ids
+from settext.translation.importing import Imported, imported_from, with_imported
+from settext.translation.pairing import (
+    files_of,
+    partners,
+    updated,
+    with_articles,
+    with_distinct_ids,
+)
+from settext.translation.units import NAME_AREA, file_name
 
 
 class Sources:
@@ -205,9 +210,9 @@ def run(arguments: Namespace) -> int:
 
 def _from_story(
     source: Path, document: CatalogFile, options: Options, arguments: Namespace
-) -> tuple[list[Entry], list[Taken]]:
+) -> tuple[list[Entry], list[Imported]]:
     from settext.translation.build.story_notes import story_records
-    from settext.yarn.translation import partners_in
+    from settext.translation.story import partners_in
 
     if arguments.translated:
         raise UsageError("--from takes SetText files; a story's string table is updated with -o")
@@ -225,7 +230,7 @@ def _from_story(
 
 def _from_scripts(
     source: Path, document: CatalogFile, options: Options, arguments: Namespace
-) -> tuple[list[Entry], list[Taken]]:
+) -> tuple[list[Entry], list[Imported]]:
     path = arguments.output
     if document.is_table:
         cause = f"a string table is for a Yarn story, and {arguments.source} is none"
@@ -253,22 +258,22 @@ def _from_scripts(
         Entry(
             name_id,
             text,
-            for_translator=TranslatorNotes("", NAME_ROOM, files[place.path], place.line or 0),
+            for_translator=TranslatorNotes("", NAME_AREA, files[place.path], place.line or 0),
         )
         for name_id, text, place in names_shown(setups, options).values()
     )
 
     known = partners(catalog, [each[:2] for each in fresh])
     records = updated(old, fresh, known)
-    taken: list[Taken] = []
+    taken: list[Imported] = []
     if arguments.translated:
         pairs = translated_scripts(Path(one_path(arguments.translated)), setups, arguments)
         found = [
             each
             for setup, script in progress(pairs, "taking over")
-            for each in taken_from(setup.script, script, setup.binder)
+            for each in imported_from(setup.script, script, setup.binder)
         ]
-        records, taken = merged(records, found)
+        records, taken = with_imported(records, found)
     return with_articles(records, known), taken
 
 
@@ -307,7 +312,7 @@ def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
             yield SetTextError(f"{error.cause}; its words are left out", error.place)
 
 
-def _warn(taken: Sequence[Taken]) -> None:
+def _warn(taken: Sequence[Imported]) -> None:
     doubts: dict[tuple[Place, str], set[str]] = defaultdict(set)
     for record, place, doubt in taken:
         if doubt:
@@ -324,7 +329,9 @@ def _state(record: Entry) -> str:
     return "empty" if not record.translation else "review" if record.needs_review else "translated"
 
 
-def _print(records: Sequence[Entry], taken: Sequence[Taken] | None, arguments: Namespace) -> None:
+def _print(
+    records: Sequence[Entry], taken: Sequence[Imported] | None, arguments: Namespace
+) -> None:
     files: dict[str, Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(_STATES, 0)))
     total = Counter(dict.fromkeys((*_STATES, "obsolete"), 0))
     for record in records:
@@ -332,7 +339,7 @@ def _print(records: Sequence[Entry], taken: Sequence[Taken] | None, arguments: N
         if not record.is_obsolete:
             files[record.for_translator.file][_state(record)] += 1
     over = Counter(dict.fromkeys(("translated", "review", "obsolete"), 0))
-    over.update("obsolete" if it.record.is_obsolete else _state(it.record) for it in taken or ())
+    over.update("obsolete" if it.entry.is_obsolete else _state(it.entry) for it in taken or ())
     if arguments.json:
         say_json({"files": files, "total": total, "taken_over": None if taken is None else over})
         return

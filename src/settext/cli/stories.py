@@ -12,8 +12,8 @@ from settext.core.source import Place
 from settext.project.story_files import story_at
 from settext.runtime.stub_host import stand_ins, story_state, without_jumps
 from settext.script.texts import ScriptText
-from settext.yarn.links import START
 from settext.yarn.script import StoryScript
+from settext.yarn.titles import START
 
 
 class OpenStory:

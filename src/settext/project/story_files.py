@@ -15,10 +15,10 @@ from settext.runtime.stub_host import with_members_titled
 from settext.script.script import Loader
 from settext.script.settings import Settings, find_settings
 from settext.yarn import tree
-from settext.yarn.links import terms_of, titles_asked_about
 from settext.yarn.parser import parse
 from settext.yarn.projects import YarnProject, files_in, project_at
 from settext.yarn.script import StoryScript, read_story, sources_of
+from settext.yarn.titles import terms_of, titles_asked_about
 
 
 class _Names(NamedTuple):

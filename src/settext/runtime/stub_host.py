@@ -12,8 +12,8 @@ from settext.markup.kinds import is_name
 from settext.markup.values import Dialect, read_decimal, read_integer
 from settext.runtime.state import COMPLETED, OPEN, State
 from settext.yarn import tree
-from settext.yarn.expressions import Evaluator
-from settext.yarn.spelling import Speller
+from settext.yarn.evaluator import Evaluator
+from settext.yarn.faults import Speller
 from settext.yarn.storage import Variables
 from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
 

@@ -15,8 +15,14 @@ from settext.runtime.setup import Setup
 from settext.yarn import tree
 from settext.yarn.line_parser import MarkupError, RawText
 from settext.yarn.machine import Say
-from settext.yarn.markup import MarkedText, MarkupWarning, as_written, mark_up
-from settext.yarn.portraits import expression_changes, tagged_expression
+from settext.yarn.markup import (
+    MarkedText,
+    MarkupWarning,
+    as_written,
+    expression_changes,
+    mark_up,
+    tagged_expression,
+)
 from settext.yarn.script import StoryScript
 
 
@@ -73,7 +79,7 @@ def _marks(marked: MarkedText, look: Look) -> tuple[tuple[int, Look | Pause], ..
 
 
 def _translated_name(speaker: str, setup: Setup) -> str | None:
-    from settext.yarn.translation import translation_of
+    from settext.translation.story import translation_of
 
     assert setup.catalog
     return translation_of(story_of(setup), setup.catalog, setup.area.language).name_of(speaker)
@@ -82,7 +88,7 @@ def _translated_name(speaker: str, setup: Setup) -> str | None:
 def _words(line: tree.Line, setup: Setup) -> RawText:
     if setup.catalog is None:
         return RawText.of(line)
-    from settext.yarn.translation import translated
+    from settext.translation.story import translated
 
     own = setup.given.get("source_language", setup.script.settings.options.get("language"))
     languages = setup.area.language, None if own is None else language_tag(own)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from settext.core.source import Key
 from settext.markup.binding import Binder
 from settext.script.script import Script
-from settext.translation.errors import Slip, wording
+from settext.translation.errors import TranslationError, wording
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import NOTHING, Unit, file_name, units_in_line
 
 
-class Origin(NamedTuple):
-    """From `start` of a woven line on, the text comes from one place."""
+class TextOrigin(NamedTuple):
+    """From `start` of a applied line on, the text comes from one place."""
 
     start: int
     unit: Unit | None
@@ -22,40 +22,40 @@ class Origin(NamedTuple):
     """In that translation, or in the source's line."""
 
 
-class Woven(NamedTuple):
+class Applied(NamedTuple):
     text: str
-    origins: list[Origin]
-    slips: dict[str, list[Slip]]
+    origins: list[TextOrigin]
+    errors: dict[str, list[TranslationError]]
     """By id, for the units that keep the source's words because their translation is faulty."""
 
-    def origin_of(self, offset: int) -> Origin:
+    def origin_of(self, offset: int) -> TextOrigin:
         """Return where a character comes from."""
         start, unit, at = self.origins[
             bisect_right(self.origins, offset, key=lambda it: it.start) - 1
         ]
-        return Origin(offset, unit, at + offset - start)
+        return TextOrigin(offset, unit, at + offset - start)
 
 
-def weave(
+def apply_translations(
     line: str,
     units: Sequence[Unit],
     translation_of: Callable[[Unit], str | None],
     binder: Binder,
     unfinished: Unit | None = None,
-) -> Woven:
+) -> Applied:
     """Return a line with its units translated. Those that have no translation stay as they are.
 
-    An `unfinished` unit is being typed, so its words go in whatever their slips, to be looked at.
+    An `unfinished` unit is being typed, so its words go in whatever their errors, to be looked at.
     """
     ordered = sorted(units, key=lambda unit: unit.extent[0])
     starts = [unit.extent[0] for unit in ordered]
     parts: list[str] = []
-    origins, slips = [Origin(0, None, 0)], {}
+    origins, errors = [TextOrigin(0, None, 0)], {}
     length = 0
 
     def add(text: str, unit: Unit | None, offset: int) -> None:
         nonlocal length
-        origins.append(Origin(length, unit, offset))
+        origins.append(TextOrigin(length, unit, offset))
         parts.append(text)
         length += len(text)
 
@@ -68,7 +68,7 @@ def weave(
                 continue
             pieces, found = wording(unit, translation, binder)
             if found:
-                slips[unit.id] = found
+                errors[unit.id] = found
                 if unit != unfinished:
                     continue
                 pieces = wording(unit, _harmless(translation, unit), binder).pieces
@@ -87,7 +87,7 @@ def weave(
         add(line[start:end], None, start)
 
     copy(0, len(line) + 1, 0)  # A missing article starts at the very end.
-    return Woven("".join(parts), origins, slips)
+    return Applied("".join(parts), origins, errors)
 
 
 def _harmless(translation: str, unit: Unit) -> str:
@@ -100,7 +100,7 @@ def _harmless(translation: str, unit: Unit) -> str:
 class TranslatedLine(NamedTuple):
     id: Key
     units: list[Unit]
-    woven: Woven
+    applied: Applied
 
 
 def translated_lines(
@@ -111,4 +111,6 @@ def translated_lines(
     for line_id in script:
         units = units_in_line(script, line_id, binder, name)
         text = script.source(line_id).text
-        yield TranslatedLine(line_id, units, weave(text, units, catalog.translation_of, binder))
+        yield TranslatedLine(
+            line_id, units, apply_translations(text, units, catalog.translation_of, binder)
+        )

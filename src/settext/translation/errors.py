@@ -12,8 +12,7 @@ from settext.core.errors import SetTextError, excerpt
 from settext.markup.binding import Binder, Call
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Role
-from settext.translation.units import Unit
-from settext.translation.vocabulary import Part, part_of
+from settext.translation.units import Part, Unit, part_of
 
 _NUMBER = re.compile(r"\|\s*(\d{1,6})\s*\|", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
@@ -22,7 +21,7 @@ _INTO_PARAMETER = str.maketrans("|,", "{}")
 _TOGGLES = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic", "center")
 
 
-class Slip(NamedTuple):
+class TranslationError(NamedTuple):
     """Something that keeps a translation out of the script."""
 
     offset: int
@@ -33,23 +32,25 @@ class Slip(NamedTuple):
 class Wording(NamedTuple):
     pieces: list[tuple[int, str | int]]
     """Each with its offset in the translation: markup, or the index of a numbered command."""
-    slips: list[Slip]
+    errors: list[TranslationError]
 
 
 def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
     try:
         tokens = binder.tokenize(translation)
     except SetTextError as error:
-        return Wording([], [Slip(_offset(error, translation), error.cause)])
-    slips = [*_commands(unit, tokens, binder), *_placeholders(unit, translation)]
-    slips += map(Slip._make, not_shown(translation) if binder.dialect.has_game_limits else ())
+        return Wording([], [TranslationError(_offset(error, translation), error.cause)])
+    errors = [*_commands(unit, tokens, binder), *_placeholders(unit, translation)]
+    errors += map(
+        TranslationError._make, not_shown(translation) if binder.dialect.has_game_limits else ()
+    )
     pieces: list[tuple[int, str | int]] = []
     for index, token in enumerate(tokens):
         text, offset = token.text, token.span.start
         if isinstance(token, Command) and (number := _NUMBER.fullmatch(text)):
             pieces.append((offset, int(number[1]) - 1))
             continue
-        slips += _characters(unit, token)
+        errors += _characters(unit, token)
         # The spaces around a unit come from the source.
         text = text.lstrip() if index == 0 else text
         offset += len(token.text) - len(text)
@@ -59,7 +60,7 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
                 " " if unit.role is Role.LABEL or isinstance(token, Command) else "|line|", text
             ).replace("\t", " ")  # The game breaks lines only at spaces.
         pieces.append((offset, text.translate(_INTO_PARAMETER) if unit.depth else text))
-    return Wording(pieces, sorted(slips))
+    return Wording(pieces, sorted(errors))
 
 
 def _offset(error: SetTextError, text: str) -> int:
@@ -67,7 +68,7 @@ def _offset(error: SetTextError, text: str) -> int:
     return sum(len(each) + 1 for each in text.split("\n")[: (line or 1) - 1]) + (column or 1) - 1
 
 
-def _characters(unit: Unit, token: Token) -> Iterator[Slip]:
+def _characters(unit: Unit, token: Token) -> Iterator[TranslationError]:
     reasons = {
         "@": "it would end the table's field",
         "{": "it would start a page",
@@ -84,21 +85,23 @@ def _characters(unit: Unit, token: Token) -> Iterator[Slip]:
         offset, letter = token.span.start + found.start(), found[0]
         is_control = unicodedata.category(letter) in ("Cc", "Cs") and not letter.isspace()
         if why := refused.get(letter, "it is a control character" * is_control):
-            yield Slip(offset, f"{letter!r} cannot stand here: {why}")
+            yield TranslationError(offset, f"{letter!r} cannot stand here: {why}")
 
 
-def _placeholders(unit: Unit, translation: str) -> Iterator[Slip]:
+def _placeholders(unit: Unit, translation: str) -> Iterator[TranslationError]:
     wanted = set(PLACEHOLDER.findall(unit.text))
     for lost in sorted(wanted - set(PLACEHOLDER.findall(translation))):
-        yield Slip(0, f"the source's {lost} is missing; the game looks for it letter by letter")
+        yield TranslationError(
+            0, f"the source's {lost} is missing; the game looks for it letter by letter"
+        )
     for found in PLACEHOLDER.finditer(translation):
         if found[0] not in wanted:
-            yield Slip(
+            yield TranslationError(
                 found.start(), f"{found[0]} is not in the source, so nothing would replace it"
             )
 
 
-def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[Slip]:
+def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[TranslationError]:
     if "|" not in unit.text and not any(isinstance(each, Command) for each in tokens):
         return
     source = [each for each in binder.tokenize(unit.text) if isinstance(each, Command)]
@@ -112,7 +115,7 @@ def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[Slip]
         try:
             call = binder.bind(token)
         except SetTextError as error:
-            yield Slip(token.span.start, error.cause)
+            yield TranslationError(token.span.start, error.cause)
             continue
         if part_of(call) is Part.LOGIC:
             why = (
@@ -120,33 +123,43 @@ def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[Slip]
                 if call.spec.name == "next"
                 else "logic comes from the source"
             )
-            yield Slip(token.span.start, f"{excerpt(token.text)} cannot be added: {why}")
+            yield TranslationError(
+                token.span.start, f"{excerpt(token.text)} cannot be added: {why}"
+            )
         if call.spec.name == "plural" and token.text.lower().startswith("|plural,var,"):
             # As |currency,var,purse| is spelt. It would count a variable that is named var.
-            yield Slip(token.span.start, "plural takes its variable alone, as in |plural,purse,…|")
+            yield TranslationError(
+                token.span.start, "plural takes its variable alone, as in |plural,purse,…|"
+            )
         ours.append((token, call))
     yield from _numbers(numbers, len(unit.numbered))
     yield from _values(ours, theirs)
     yield from _styles(ours, theirs)
     if "ignorenext" in unit.line.text.lower() and len(ours) != len(theirs):
-        yield Slip(0, "this line's |ignorenext| counts commands, so none may be added or left out")
+        yield TranslationError(
+            0, "this line's |ignorenext| counts commands, so none may be added or left out"
+        )
 
 
-def _numbers(numbers: list[tuple[int, int]], count: int) -> Iterator[Slip]:
+def _numbers(numbers: list[tuple[int, int]], count: int) -> Iterator[TranslationError]:
     seen: set[int] = set()
     highest = 0
     for number, offset in numbers:
         if not 1 <= number <= count:
-            yield Slip(offset, f"the source has no |{number}|")
+            yield TranslationError(offset, f"the source has no |{number}|")
         elif number in seen:
-            yield Slip(offset, f"|{number}| stands twice")
+            yield TranslationError(offset, f"|{number}| stands twice")
         elif number < highest:
-            yield Slip(
+            yield TranslationError(
                 offset, f"|{number}| must come before |{highest}|, since they happen in that order"
             )
         seen.add(number)
         highest = max(highest, number * (number <= count))
-    yield from (Slip(0, f"|{each}| is missing") for each in range(1, count + 1) if each not in seen)
+    yield from (
+        TranslationError(0, f"|{each}| is missing")
+        for each in range(1, count + 1)
+        if each not in seen
+    )
 
 
 def value_key(call: Call) -> tuple[object, ...]:
@@ -156,7 +169,9 @@ def value_key(call: Call) -> tuple[object, ...]:
     ]
 
 
-def _values(ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]) -> Iterator[Slip]:
+def _values(
+    ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]
+) -> Iterator[TranslationError]:
     wanted = Counter(value_key(call) for _, call in theirs if part_of(call) is Part.VALUE)
     found: Counter[tuple[object, ...]] = Counter()
     for token, call in ours:
@@ -164,27 +179,31 @@ def _values(ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]
             continue
         found[key := value_key(call)] += 1
         if key not in wanted:
-            yield Slip(token.span.start, f"{excerpt(token.text)} is not in the source")
+            yield TranslationError(token.span.start, f"{excerpt(token.text)} is not in the source")
         elif found[key] > wanted[key] and _runs_a_line(call):
-            yield Slip(token.span.start, f"{excerpt(token.text)} would run its line once more")
+            yield TranslationError(
+                token.span.start, f"{excerpt(token.text)} would run its line once more"
+            )
     for token, call in {value_key(call): (token, call) for token, call in theirs}.values():
         key = value_key(call)
         is_short = found[key] < (wanted[key] if _runs_a_line(call) else 1)
         if key in wanted and is_short:
-            yield Slip(0, f"the source's {excerpt(token.text)} is missing")
+            yield TranslationError(0, f"the source's {excerpt(token.text)} is missing")
 
 
 def _runs_a_line(call: Call) -> bool:
     return call.spec.name in ("call", "getfrommap")
 
 
-def _styles(ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]) -> Iterator[Slip]:
+def _styles(
+    ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]
+) -> Iterator[TranslationError]:
     """Effects and sizes outlast a box, so a unit must leave them as its source does."""
     for name in _TOGGLES:
         mine = [token for token, call in ours if call.spec.name == name]
         if (len(mine) - sum(call.spec.name == name for _, call in theirs)) % 2:
             offset = mine[-1].span.start if mine else 0
-            yield Slip(
+            yield TranslationError(
                 offset,
                 f"one |{name}| is missing or too many, which would change the text after this",
             )
@@ -193,7 +212,7 @@ def _styles(ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]
     if last[0] != last[1]:
         ending = excerpt(sizes[1][-1][0].text) if sizes[1] else "|size,1|"
         offset = sizes[0][-1][0].span.start if sizes[0] else 0
-        yield Slip(offset, f"the size would stay changed after this; end with {ending}")
+        yield TranslationError(offset, f"the size would stay changed after this; end with {ending}")
 
 
 def _size(call: Call) -> tuple[object, object]:

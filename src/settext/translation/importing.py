@@ -6,21 +6,61 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
-from settext.core.alignment import align
+from settext.core.alignment import Link, Piece, align
 from settext.core.errors import SetTextError
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.markup.tokens import Command, tokenize
 from settext.markup.values import Nested, Role
-from settext.script.links import with_roles_of
+from settext.script.links import LinkGraph, with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.catalog import Entry
 from settext.translation.errors import wording
-from settext.translation.line_pairs import line_pairs
-from settext.translation.units import Unit, file_name, units_in_line
-from settext.translation.vocabulary import Part, part_of
+from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
+
+_FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|color|wavy|shaky|rainbow|f?wait")
+"""The commands that translators add and drop."""
+
+
+def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]:
+    """At a file's end, empty lines are in no link, nor are added ones that the file leads to."""
+    sides = [[script.source(at).text for at in script] for script in (source, translated)]
+    if added := {at + 1 for at in range(len(source), len(translated)) if sides[1][at].strip()}:
+        targets = (link.target for link in LinkGraph([translated], binder).links())
+        if added <= {each.line for each in targets if each.path == translated.path}:
+            del sides[1][len(source) :]
+    for side in sides:
+        while side and not side[-1].strip():
+            side.pop()
+    ours, theirs = ({*map(_spelling, "".join(side).split("|"))} for side in sides)
+    shared = ours & theirs
+    # Where a bar is lost, a command is known by its name and the bar that it has left.
+    names = "|".join(map(re.escape, sorted(binder.commands, key=len, reverse=True)))
+    command = rf"(?:{names})(?:,[^| ]{{0,99}})?"
+    any_command = re.compile(rf"\|?((?<=\|){command}|{command}(?=\|))\|?")
+
+    def read(line: str) -> Piece:
+        parts, words, marks = line.split("|"), "", set[str]()
+        if len(parts) % 2 == 0:
+            parts = ["", "|", *any_command.split(line)]
+        for at, part in enumerate(parts):
+            if at % 2 == 0:
+                words += part
+            elif not _FREE.match(spelling := _spelling(part)):
+                # What only one file has, such as a translated speaker, tells no lines apart.
+                marks.add(spelling if spelling in shared else spelling.partition(",")[0])
+        if "@" in words:
+            marks.add("@" * words.count("@"))
+        return Piece(words.strip(), frozenset(marks))
+
+    return align(sides[0], sides[1], read)
+
+
+def _spelling(command: str) -> str:
+    return command.partition(",@")[0].replace(" ", "").lower()
+
 
 NEXT = "|next|"
 
@@ -189,15 +229,15 @@ _EDGE = 200
 """How far from a unit its styles are looked for."""
 
 
-class Taken(NamedTuple):
+class Imported(NamedTuple):
     """A translation for a unit, or else words that have none, which become an obsolete entry."""
 
-    record: Entry
+    entry: Entry
     place: Place
     doubt: str = ""
 
 
-class _Line(NamedTuple):
+class _PairedLine(NamedTuple):
     """A translated line, and the source's line that it stands for."""
 
     source_id: Key | None
@@ -206,11 +246,11 @@ class _Line(NamedTuple):
     doubt: str = ""
 
 
-def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[Taken]:
-    name, reader = file_name(source), _Reader(binder, bool(field_uses(source)))
+def imported_from(source: Script, translated: Script, binder: Binder) -> Iterator[Imported]:
+    name, importer = file_name(source), _Importer(binder, bool(field_uses(source)))
     lines = list(_paired_lines(source, translated, binder))
     rejoined = {
-        line.source_id: reader.rejoined(line.text, source.source(line.source_id).text)
+        line.source_id: importer.rejoined(line.text, source.source(line.source_id).text)
         for line in lines
         if line.source_id is not None
     }
@@ -234,24 +274,26 @@ def taken_from(source: Script, translated: Script, binder: Binder) -> Iterator[T
             doubt = doubt or difference
             pairs = _paired_units(ours, theirs, is_alike=not difference)
             for unit, parts in pairs:
-                if found := reader.translation(unit, parts):
-                    record = Entry(unit.id, unit.text, found[0], bool(doubt or found[1]))
-                    yield Taken(record, place, doubt or found[1])
+                if found := importer.translation(unit, parts):
+                    entry = Entry(unit.id, unit.text, found[0], bool(doubt or found[1]))
+                    yield Imported(entry, place, doubt or found[1])
             is_left = sum(len(parts) for _, parts in pairs) < len(theirs)
-            lacks_units = is_left or reader.may_hide_words(text, original)
+            lacks_units = is_left or importer.may_hide_words(text, original)
         if lacks_units:
             line_id = place.line_id if source_id is None else source_id
             whole = Entry(f"{name}:{line_id}#", original.strip(), text.strip(), is_obsolete=True)
-            yield Taken(whole, place, doubt)
+            yield Imported(whole, place, doubt)
 
 
-def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterator[_Line]:
+def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterator[_PairedLine]:
     theirs = [translated.source(key) for key in translated]
     if source.is_toml or translated.is_toml:
         for key, line in zip(translated, theirs, strict=True):
             place = line.place()._replace(line_id=key)
             known = key in source
-            yield _Line(key if known else None, line.text, place, "" if known else _NO_PARTNER)
+            yield _PairedLine(
+                key if known else None, line.text, place, "" if known else _NO_PARTNER
+            )
         return
     links = line_pairs(source, translated, binder)
     for there, here, verdict in links:
@@ -259,9 +301,9 @@ def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterato
             is_certain = verdict is Verdict.SAME and len(there) == len(here)
             doubt = _NO_PARTNER if not there else "" if is_certain else _SHIFTED
             text = joined([theirs[at].text for at in here])
-            yield _Line(there[0] if there else None, text, theirs[here[0]].place(), doubt)
+            yield _PairedLine(there[0] if there else None, text, theirs[here[0]].place(), doubt)
     for line in theirs[links[-1].translated.stop if links else 0 :]:
-        yield _Line(None, line.text, line.place(), _NO_PARTNER)
+        yield _PairedLine(None, line.text, line.place(), _NO_PARTNER)
 
 
 def _paired_units(
@@ -282,7 +324,7 @@ def _paired_units(
     ]
 
 
-class _Reader:
+class _Importer:
     def __init__(self, binder: Binder, is_table: bool) -> None:
         self._binder, self._is_table = binder, is_table
         self._commands: dict[str, tuple[Part, str]] = {}
@@ -360,8 +402,8 @@ class _Reader:
         # A build can put breaks back only where the room is known.
         if unit.role is not Role.LABEL:
             text = without_layout_lines(text, unit.text)
-        slips = wording(unit, text, self._binder).slips
-        return text, slips[0].message if slips else "" if is_in_order else _MOVED_COMMAND
+        errors = wording(unit, text, self._binder).errors
+        return text, errors[0].message if errors else "" if is_in_order else _MOVED_COMMAND
 
     def _numbered(self, unit: Unit) -> list[str]:
         commands = (unit.line.text[start:end] for start, end in unit.numbered)
@@ -408,13 +450,15 @@ def _commands_in(text: str) -> list[Command]:
     return [token for token in tokenize(text) if isinstance(token, Command)]
 
 
-def merged(records: Sequence[Entry], taken: Sequence[Taken]) -> tuple[list[Entry], list[Taken]]:
-    """Fill the empty records, and keep rivals as obsolete. Also return what is new."""
-    result = list(records)
-    places = {each.id: at for at, each in enumerate(records) if not each.is_obsolete}
-    known = {(each.source, bare(each.translation)) for each in records if each.is_obsolete}
+def with_imported(
+    entries: Sequence[Entry], imported: Sequence[Imported]
+) -> tuple[list[Entry], list[Imported]]:
+    """Fill the empty entries, and keep rivals as obsolete. Also return what is new."""
+    result = list(entries)
+    places = {each.id: at for at, each in enumerate(entries) if not each.is_obsolete}
+    known = {(each.source, bare(each.translation)) for each in entries if each.is_obsolete}
     added = []
-    for new, place, doubt in taken:
+    for new, place, doubt in imported:
         old = None if new.is_obsolete else result[places[new.id]]
         if old and bare(old.translation) == bare(new.translation):
             continue
@@ -432,5 +476,5 @@ def merged(records: Sequence[Entry], taken: Sequence[Taken]) -> tuple[list[Entry
             )
         else:
             result.append(new._replace(notes=note))
-        added.append(Taken(new, place, doubt))
+        added.append(Imported(new, place, doubt))
     return result, added

@@ -8,7 +8,7 @@ from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.script.script import Script
-from settext.translation.applying import Woven, weave
+from settext.translation.applying import Applied, apply_translations
 from settext.translation.catalog import Catalog
 from settext.translation.pairing import PairedCatalog, files_of, paired
 from settext.translation.units import Unit, file_name, units_in_line, units_of
@@ -18,23 +18,23 @@ class TranslatedSource(Source):
     """A string in other words. Its places are those of the original, which is what a file has."""
 
     original: Source
-    _woven: Woven
+    _applied: Applied
 
     @classmethod
-    def of(cls, original: Source, woven: Woven) -> Source:
-        if woven.text == original.text:
+    def of(cls, original: Source, applied: Applied) -> Source:
+        if applied.text == original.text:
             return original
-        source = cls(woven.text, *original[1:5])
-        source.original, source._woven = original, woven
+        source = cls(applied.text, *original[1:5])
+        source.original, source._applied = original, applied
         return source
 
     def _replace(self, /, **changes: Any) -> Source:  # type: ignore[override]
         if "text" in changes:
             return Source(*self)._replace(**changes)
-        return self.of(self.original._replace(**changes), self._woven)
+        return self.of(self.original._replace(**changes), self._applied)
 
     def place(self, offset: int = 0) -> Place:
-        _, unit, at = self._woven.origin_of(offset)
+        _, unit, at = self._applied.origin_of(offset)
         return self.original.place(unit.extent[0] if unit else at)
 
 
@@ -54,10 +54,10 @@ class TranslatedScript(Script):
         if line_id not in self:  # A common line, which its own file has translated.
             return line
         if line not in self._translated:
-            self._translated[line] = TranslatedSource.of(line, self._woven(line_id, 0, line.text))
+            self._translated[line] = TranslatedSource.of(line, self._applied(line_id, 0, line.text))
         return self._translated[line]
 
-    def _woven(self, line_id: Key, start: int, text: str) -> Woven:
+    def _applied(self, line_id: Key, start: int, text: str) -> Applied:
         """Translate a line, or the field of it that starts at an offset."""
         units = [
             unit._replace(
@@ -68,7 +68,7 @@ class TranslatedScript(Script):
             if start <= unit.extent[0] and unit.extent[1] <= start + len(text)
             if not unit.separator or text == unit.line.text
         ]
-        return weave(text, units, self._translation_of, self._binder)
+        return apply_translations(text, units, self._translation_of, self._binder)
 
     @cached_property
     def _paired(self) -> list[PairedCatalog]:
@@ -112,7 +112,7 @@ class TranslatedScript(Script):
             start = source.column - line.column
             if line.path != source.path or not line.text.startswith(source.text, start):
                 return None
-        return TranslatedSource.of(source, self._woven(line_id, start, source.text))
+        return TranslatedSource.of(source, self._applied(line_id, start, source.text))
 
 
 def untranslated_script(script: Script) -> Script:
@@ -132,5 +132,7 @@ def translated(source: Source, script: Script, catalog: Catalog | None, binder: 
     if found := translated_script(script, catalog, binder).part(source):
         return found
     units = units_in_line(Script([source.text]), 0, binder, "")
-    woven = weave(source.text, units, lambda it: catalog.translation_of_words(it.text), binder)
-    return TranslatedSource.of(source, woven)
+    applied = apply_translations(
+        source.text, units, lambda it: catalog.translation_of_words(it.text), binder
+    )
+    return TranslatedSource.of(source, applied)

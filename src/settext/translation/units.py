@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder, Call
+from settext.markup.commands import text as text_commands
+from settext.markup.commands.inserts import INSERTS
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
 from settext.script.cast import cast_of
@@ -18,7 +21,29 @@ from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
 from settext.translation.catalog import NAME_PREFIX
-from settext.translation.vocabulary import Part, part_of
+
+VALUES = {spec.name for spec in INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
+_GRAMMAR = {"plural", "anstring", "ruby"}
+_STYLES = {spec.name for spec in (*text_commands.LAYOUT, *text_commands.STYLE)} | {"bold", "italic"}
+
+
+class Part(Enum):
+    """What a command is to a translator."""
+
+    STYLE = "stands as written, and may be moved, added or left out"
+    VALUE = "stands as written, and must stay, in any order"
+    GRAMMAR = "stands for words that one language needs and another does not"
+    LOGIC = "is hidden at a unit's edge, and is a number inside it"
+
+
+def part_of(call: Call) -> Part:
+    name = call.spec.name
+    if call.spec.action == "host" or (name == "var" and call.arguments["value"] is not None):
+        return Part.LOGIC
+    if name in _GRAMMAR:
+        return Part.GRAMMAR
+    return Part.VALUE if name in VALUES else Part.STYLE if name in _STYLES else Part.LOGIC
+
 
 _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
@@ -247,7 +272,7 @@ def _name(speaker: Entity | None) -> str:
     return "" if speaker is None or speaker.name == "null" else speaker_name(speaker.name) or ""
 
 
-NAME_ROOM = "a speaker's name"
+NAME_AREA = "a speaker's name"
 
 
 class Name(NamedTuple):

@@ -14,8 +14,8 @@ from settext.core import limits
 from settext.core.errors import MissingLineError, RunawayError, SetTextError, UsageError, excerpt
 from settext.core.source import Span
 from settext.yarn import once, tree
-from settext.yarn.expressions import Evaluator, Functions
-from settext.yarn.position import Frame, Position, following, statement_at
+from settext.yarn.evaluator import Evaluator, Functions
+from settext.yarn.position import CallFrame, Position, following, statement_at
 from settext.yarn.storage import ONCE, SEEN, VISITS, Variables
 from settext.yarn.tree import Value
 from settext.yarn.values import text_of
@@ -280,7 +280,7 @@ class Machine:
         node = nodes[self._pick([(it.name, it.when) for it in nodes]) if nodes[0].when else 0]
         for condition in node.when:
             self._use(condition)
-        self._frames.append(Frame(node.name))
+        self._frames.append(CallFrame(node.name))
 
     def _leave(self) -> None:
         """End the running node, which is when its visit counts."""

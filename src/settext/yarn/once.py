@@ -17,7 +17,7 @@ from typing import NamedTuple
 from settext.core.errors import UsageError
 from settext.core.matching import Verdict
 from settext.yarn import outline, tree
-from settext.yarn.outline import CLAUSE, Entry, Outline, digest, parts_of
+from settext.yarn.outline import CLAUSE, Outline, Row, digest, parts_of
 from settext.yarn.storage import ONCE, OUTLINE, SEEN, VISITS, Variables
 from settext.yarn.tree import Value
 
@@ -243,7 +243,7 @@ def _read(key: str, text: str) -> Iterator[tuple[Outline, dict[int, _Keys]]]:
         raise UsageError(f"state.strings[{key!r}] is damaged; the story keeps it") from None
 
 
-def _is_rival(entry: Entry, likeliest: Entry) -> bool:
+def _is_rival(entry: Row, likeliest: Row) -> bool:
     if entry.kind == CLAUSE:  # Of two equal blocks, either may be the one that ran.
         return likeliest.kind == CLAUSE and entry.text != likeliest.text
     is_near = entry.mark == likeliest.mark or entry.path[:-1] == likeliest.path[:-1]
@@ -267,7 +267,7 @@ def _moves_between_nodes(
                 yield _Move(move.key, [key], False, node)
 
 
-def _text_at(entries: list[Entry], at: int) -> _Text:
+def _text_at(entries: list[Row], at: int) -> _Text:
     """Return the digests of an entry, and of the first that it holds."""
     depth = len(entries[at].path)
     return entries[at].mark, *(it.mark for it in entries[at + 1 : at + 2] if len(it.path) > depth)

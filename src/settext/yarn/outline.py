@@ -18,7 +18,7 @@ Part = tree.Statement | tree.Clause
 """An option, or an item of a line group, is its line."""
 
 
-class Entry(NamedTuple):
+class Row(NamedTuple):
     """A statement, or one of its items or clauses."""
 
     path: Path
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
 class Outline(NamedTuple):
     name: str
     title: str
-    entries: list[Entry]
+    entries: list[Row]
 
 
 def parts_of(block: tree.Block, above: Path = ()) -> Iterator[tuple[Path, Part]]:
@@ -55,7 +55,7 @@ def outline_of(node: tree.Node) -> Outline:
     return Outline(node.name, node.title, [_entry(path, parts) for path in parts])
 
 
-def _entry(path: Path, parts: Mapping[Path, Part]) -> Entry:
+def _entry(path: Path, parts: Mapping[Path, Part]) -> Row:
     def test_at(*clause_path: int) -> tree.Expression | None:
         clause = parts[clause_path]
         return (
@@ -65,16 +65,16 @@ def _entry(path: Path, parts: Mapping[Path, Part]) -> Entry:
     match part := parts[path]:
         case tree.Line():
             mark, tag = digest((part.text, part.values)), digest(part.id) if part.tagged else ""
-            return Entry(path, LINE if len(path) % 2 else ITEM, mark, tag, part.text[:_TEXT_KEPT])
+            return Row(path, LINE if len(path) % 2 else ITEM, mark, tag, part.text[:_TEXT_KEPT])
         case tree.Options() | tree.LineGroup():
-            return Entry(path, CHOICE, digest(tuple(item.line.text for item in part.items)))
+            return Row(path, CHOICE, digest(tuple(item.line.text for item in part.items)))
         case tree.If():
-            return Entry(path, IF, digest(test_at(*path, 0)))
+            return Row(path, IF, digest(test_at(*path, 0)))
         case tree.Clause():
             mark = digest((test_at(*path[:-1], 0), test_at(*path), not path[-1]))
             text = " ".join(line.text for line in lines_of(part.body)) or digest(part.body)
-            return Entry(path, CLAUSE, mark, "", text[:_TEXT_KEPT])
-    return Entry(path, EFFECT, digest(part), digest(subject(part)))
+            return Row(path, CLAUSE, mark, "", text[:_TEXT_KEPT])
+    return Row(path, EFFECT, digest(part), digest(subject(part)))
 
 
 def lines_of(block: tree.Block) -> Iterator[tree.Line]:
@@ -117,7 +117,7 @@ def written(outline: Outline) -> dict[str, Any]:
 
 def read(data: Any, texts: Mapping[int, str]) -> Outline:
     """Undo `written`. Raise `ValueError` for rows that it cannot have made."""
-    entries: list[Entry] = []
+    entries: list[Row] = []
     path: Path = ()
     for at, row in enumerate(data["outline"]):
         digits, kind, mark, name = (*row.split(), "")[:4]
@@ -126,7 +126,7 @@ def read(data: Any, texts: Mapping[int, str]) -> Outline:
         if not is_in_place or not 0 < depth <= min(len(path) + 1, 1000):
             raise ValueError(row)
         path = (*path, 0) if depth > len(path) else (*path[: depth - 1], path[depth - 1] + 1)
-        entries.append(Entry(path, kind, mark, name, str(texts.get(at, ""))))
+        entries.append(Row(path, kind, mark, name, str(texts.get(at, ""))))
     return Outline(str(data["node"]), str(data["title"]), entries)
 
 
@@ -156,10 +156,10 @@ def match_nodes(
     return {it.name: (verdict, None if to is None else news[to]) for it, (verdict, to) in found}
 
 
-def match_entries(old: Sequence[Entry], new: Sequence[Entry], by_place: bool = True) -> list[Match]:
+def match_entries(old: Sequence[Row], new: Sequence[Row], by_place: bool = True) -> list[Match]:
     """Without `by_place`, an entry that was rewritten whole is never the same."""
 
-    def item(entry: Entry) -> Item:
+    def item(entry: Row) -> Item:
         shape = len(entry.path) if by_place else object()
         if entry.kind == EFFECT:
             return Item(entry.mark, kind=entry.name, shape=shape)

@@ -11,7 +11,16 @@ from settext.core.source import Source, Span
 from settext.yarn import faults, tree
 from settext.yarn.faults import SYNTAX, StoryError
 from settext.yarn.line_ids import Namer
-from settext.yarn.scanner import KEYWORD, NAME, Case, Cursor, Declare, Piece, Scanner, skip_space
+from settext.yarn.scanner import (
+    KEYWORD,
+    NAME,
+    BodyPiece,
+    Case,
+    Cursor,
+    Declare,
+    Scanner,
+    skip_space,
+)
 from settext.yarn.tree import Condition, Node
 
 _TAB_WIDTH = 8
@@ -19,19 +28,19 @@ _DIVIDERS = ("elseif", "else", "endif", "endonce")
 _STRUCTURE = ("if", "once", *_DIVIDERS, "enum", "case", "endenum")
 
 
-class EnumDraft(NamedTuple):
+class ParsedEnum(NamedTuple):
     name: str
     cases: list[Case]
     span: Span
 
 
 @dataclass
-class Draft:
+class ParsedStory:
     """What has been read of a story's files, before any of it is checked against the rest."""
 
     nodes: list[tree.Node] = field(default_factory=list)
     declares: list[Declare] = field(default_factory=list)
-    enums: list[EnumDraft] = field(default_factory=list)
+    enums: list[ParsedEnum] = field(default_factory=list)
     faults: list[StoryError] = field(default_factory=list)
     unread: set[str] = field(default_factory=set)
     """The names on lines with bad syntax. No further fault is drawn from their absence."""
@@ -45,22 +54,22 @@ class Draft:
             self.unread.update(NAME.findall(source.text))
 
 
-class _Row(NamedTuple):
-    piece: Piece
+class _IndentedPiece(NamedTuple):
+    piece: BodyPiece
     indent: int
     gap: Source | None
     """The least indented of the blank lines just above."""
 
 
-def read_body(lines: list[Source], scanner: Scanner, draft: Draft) -> tree.Block:
+def read_body(lines: list[Source], scanner: Scanner, parsed: ParsedStory) -> tree.Block:
     try:
-        return _Nester(_rows(lines, scanner, draft), draft).block(floor=0, depth=0)
+        return _Nester(_rows(lines, scanner, parsed), parsed).block(floor=0, depth=0)
     except StoryError as fault:
-        draft.give_up(fault, *lines)
+        parsed.give_up(fault, *lines)
         return ()
 
 
-def _rows(lines: Iterable[Source], scanner: Scanner, draft: Draft) -> list[_Row]:
+def _rows(lines: Iterable[Source], scanner: Scanner, parsed: ParsedStory) -> list[_IndentedPiece]:
     rows = []
     gap = None
     for line in lines:
@@ -73,21 +82,21 @@ def _rows(lines: Iterable[Source], scanner: Scanner, draft: Draft) -> list[_Row]
             try:
                 piece = scanner.piece(cursor)
             except StoryError as fault:
-                draft.give_up(fault, line)
+                parsed.give_up(fault, line)
                 piece, cursor.at = _stand_in(cursor, start), len(line.text)
-            rows.append(_Row(piece, indent, gap))
+            rows.append(_IndentedPiece(piece, indent, gap))
             gap = None
-    rows.append(_Row(Piece("end", Span(Source(""))), -1, gap))
+    rows.append(_IndentedPiece(BodyPiece("end", Span(Source(""))), -1, gap))
     return rows
 
 
-def _stand_in(cursor: Cursor, start: int) -> Piece:
+def _stand_in(cursor: Cursor, start: int) -> BodyPiece:
     """Keep the shape that a faulty piece gives the node, so that one fault is reported as one."""
     keyword = KEYWORD.match(cursor.text, start)
     kind = keyword[1] if keyword else cursor.text[start : start + 2]
     if kind == "else" and keyword and cursor.text[keyword.end() :].lstrip().startswith("if"):
         kind = "elseif"
-    return Piece(kind if kind in (*_STRUCTURE, "->", "=>") else "", cursor.span(start))
+    return BodyPiece(kind if kind in (*_STRUCTURE, "->", "=>") else "", cursor.span(start))
 
 
 def _indent_of(line: Source) -> int:
@@ -96,14 +105,14 @@ def _indent_of(line: Source) -> int:
 
 
 class _Nester:
-    def __init__(self, rows: list[_Row], draft: Draft) -> None:
+    def __init__(self, rows: list[_IndentedPiece], parsed: ParsedStory) -> None:
         self._rows = rows[::-1]
-        self._draft = draft
+        self._parsed = parsed
         self._open: list[str] = []
         self._cut_short: list[str] = []
 
     @property
-    def _next(self) -> _Row:
+    def _next(self) -> _IndentedPiece:
         return self._rows[-1]
 
     def block(self, floor: int, depth: int) -> tree.Block:
@@ -125,7 +134,7 @@ class _Nester:
             else:
                 self._rows.pop()
                 if isinstance(content, Declare):
-                    self._draft.declares.append(content)
+                    self._parsed.declares.append(content)
                 elif isinstance(content, tree.Statement):
                     statements.append(content)
                 elif kind:
@@ -138,7 +147,7 @@ class _Nester:
                 self._cut_short.pop()
             return
         opener = {"endonce": "once", "case": "enum", "endenum": "enum"}.get(kind, "if")
-        self._draft.report(f"this <<{kind}>> has no <<{opener}>> before it", span)
+        self._parsed.report(f"this <<{kind}>> has no <<{opener}>> before it", span)
 
     def _group(self, floor: int, depth: int) -> tree.Options | tree.LineGroup:
         arrow, span, _ = self._next.piece
@@ -149,7 +158,7 @@ class _Nester:
             has_body = inner > row.indent
             if not has_body and gap and _indent_of(gap) > row.indent:
                 cause = f"this line is indented under a {arrow} but empty; remove its spaces"
-                self._draft.report(cause, Span(gap))
+                self._parsed.report(cause, Span(gap))
             body = self.block(inner, depth) if has_body else ()
             if isinstance(row.piece.content, tree.Line):
                 items.append(tree.Item(row.piece.content, body))
@@ -175,18 +184,18 @@ class _Nester:
             if self._next.indent < floor or belongs_outside:
                 where = " in the option that it is under" if floor else ""
                 cause = f"this <<{opening.kind}>> has no <<{closer}>>{where}"
-                self._draft.report(cause, opening.span)
+                self._parsed.report(cause, opening.span)
                 self._cut_short.append(closer)
                 break
             self._rows.pop()
             if piece.kind.startswith("end"):
                 if piece.kind != closer:
-                    self._draft.report(f"expected <<{closer}>> here", piece.span)
+                    self._parsed.report(f"expected <<{closer}>> here", piece.span)
                 break
             if previous.kind == "else":
-                self._draft.report(f"<<{piece.kind}>> cannot follow <<else>>", piece.span)
+                self._parsed.report(f"<<{piece.kind}>> cannot follow <<else>>", piece.span)
             elif piece.kind == "elseif" and opening.kind == "once":
-                self._draft.report("<<once>> can have an <<else>>, but no <<elseif>>", piece.span)
+                self._parsed.report("<<once>> can have an <<else>>, but no <<elseif>>", piece.span)
         self._open.pop()
         return tree.If(tuple(clauses), opening.span)
 
@@ -196,14 +205,14 @@ class _Nester:
         while self._next.piece.kind == "case":
             cases.append(self._rows.pop().piece.content)
         if self._next.piece.kind != "endenum":
-            self._draft.report("expected <<endenum>> right after this enum's cases", span)
+            self._parsed.report("expected <<endenum>> right after this enum's cases", span)
         else:
             self._rows.pop()
             if not cases:
-                self._draft.report("an enum needs at least one <<case>>", span, faults.DECLARATION)
+                self._parsed.report("an enum needs at least one <<case>>", span, faults.DECLARATION)
         if isinstance(name, str):
             readable = [case for case in cases if isinstance(case, Case)]
-            self._draft.enums.append(EnumDraft(name, readable, span))
+            self._parsed.enums.append(ParsedEnum(name, readable, span))
 
 
 _HEADER = re.compile(rf"\s*+({NAME.pattern})\s*:\s*")
@@ -214,28 +223,28 @@ _LONGEST_TITLE = 1000
 _ONLY_ONCE = ("title", "subtitle", "tracking")
 
 
-def parse(sources: Sequence[Source]) -> Draft:
-    draft, namer = Draft(), Namer(sources)
+def parse(sources: Sequence[Source]) -> ParsedStory:
+    parsed, namer = ParsedStory(), Namer(sources)
     for source in sources:
-        for headers, body in _split(_lines_of(source, draft), draft):
+        for headers, body in _split(_lines_of(source, parsed), parsed):
             if headers:
-                draft.nodes.append(_node(headers, body, namer, draft))
+                parsed.nodes.append(_node(headers, body, namer, parsed))
             else:
-                draft.unread.update(name for line in body for name in NAME.findall(line.text))
-    if sources and not draft.nodes and not draft.faults:
+                parsed.unread.update(name for line in body for name in NAME.findall(line.text))
+    if sources and not parsed.nodes and not parsed.faults:
         cause = "the story has no nodes; a node starts with 'title: Name' and then ---"
-        draft.report(cause, Span(sources[0]))
-    return draft
+        parsed.report(cause, Span(sources[0]))
+    return parsed
 
 
-def _lines_of(source: Source, draft: Draft) -> Iterator[Source]:
+def _lines_of(source: Source, parsed: ParsedStory) -> Iterator[Source]:
     for number, text in enumerate(re.split(r"\r\n?|\n", source.text), source.line):
         # Files that were joined have a byte order mark further down.
         bare = text.removeprefix("\ufeff")
         line = Source(bare, source.path, number, 1 if number == 1 else 1 + len(text) - len(bare))
         if len(text) > limits.CHARACTERS:
             cause = f"this line is over the limit of {limits.CHARACTERS:,} characters"
-            draft.report(cause, Span(line), faults.LIMIT)
+            parsed.report(cause, Span(line), faults.LIMIT)
         elif joined := _JOINED.match(bare):
             yield line._replace(text=joined[0].removesuffix("\ufeff"))
             yield line._replace(text=bare[joined.end() :], column=line.column + joined.end())
@@ -243,7 +252,9 @@ def _lines_of(source: Source, draft: Draft) -> Iterator[Source]:
             yield line
 
 
-def _split(lines: Iterator[Source], draft: Draft) -> Iterator[tuple[list[Source], list[Source]]]:
+def _split(
+    lines: Iterator[Source], parsed: ParsedStory
+) -> Iterator[tuple[list[Source], list[Source]]]:
     """Yield each node's header lines and body lines. A lack of headers is reported here."""
     headers: list[Source] = []
     body: list[Source] | None = None
@@ -253,11 +264,11 @@ def _split(lines: Iterator[Source], draft: Draft) -> Iterator[tuple[list[Source]
         if body is None:
             if fence and not headers:
                 cause = "has no 'title:' above it" if fence == "---" else "ends no node"
-                draft.report(f"this {fence} {cause}", Span(line))
+                parsed.report(f"this {fence} {cause}", Span(line))
             if fence == "---":
                 body = []
             elif fence and headers:
-                yield _unopened(headers, draft)
+                yield _unopened(headers, parsed)
                 headers = []
             elif not fence and line.text.strip() and not line.text.lstrip().startswith(("//", "#")):
                 headers.append(line)
@@ -265,16 +276,16 @@ def _split(lines: Iterator[Source], draft: Draft) -> Iterator[tuple[list[Source]
             yield headers, body
             headers, body = [], None
         elif fence and (following := _take_headers(body)):
-            draft.report("the node above is not closed with ===", Span(following[0]))
+            parsed.report("the node above is not closed with ===", Span(following[0]))
             yield headers, body
             headers, body = following, []
         else:
             body.append(line)
     if body is not None and headers:
-        draft.report("this node is not closed with ===", Span(headers[0]))
+        parsed.report("this node is not closed with ===", Span(headers[0]))
         yield headers, body
     elif headers:
-        yield _unopened(headers, draft)
+        yield _unopened(headers, parsed)
 
 
 def _key_of(line: Source) -> str | None:
@@ -294,18 +305,18 @@ def _take_headers(body: list[Source]) -> list[Source]:
     return []
 
 
-def _unopened(lines: list[Source], draft: Draft) -> tuple[list[Source], list[Source]]:
+def _unopened(lines: list[Source], parsed: ParsedStory) -> tuple[list[Source], list[Source]]:
     titles = [line for line in lines if _key_of(line) == "title"]
     cause = (
         "this node has no --- between its headers and its body"
         if titles
         else "this is outside any node; a node starts with 'title: Name' and then ---"
     )
-    draft.give_up(StoryError(cause, (titles or lines)[0].place()), *lines)
+    parsed.give_up(StoryError(cause, (titles or lines)[0].place()), *lines)
     return titles[:1], []
 
 
-def _node(headers: list[Source], body: list[Source], namer: Namer, draft: Draft) -> Node:
+def _node(headers: list[Source], body: list[Source], namer: Namer, parsed: ParsedStory) -> Node:
     pairs: list[tuple[str, str]] = []
     single: dict[str, tuple[str, Span]] = {}
     when: list[Condition] = []
@@ -313,35 +324,35 @@ def _node(headers: list[Source], body: list[Source], namer: Namer, draft: Draft)
         header = _HEADER.match(line.text)
         if not header:
             cause = "expected a header such as 'title: Name', or the --- that starts the body"
-            draft.give_up(StoryError(cause, line.place()), line)
+            parsed.give_up(StoryError(cause, line.place()), line)
             continue
         key, value = header[1], line.text[header.end() :].partition("//")[0].strip()
         span = Span(line, header.end())
         pairs.append((key, value))
         if key == "when":
-            when.append(_when(Cursor(line, header.end()), draft))
+            when.append(_when(Cursor(line, header.end()), parsed))
         elif key in single:
-            draft.report(f"this node has a '{key}:' already", Span(line))
+            parsed.report(f"this node has a '{key}:' already", Span(line))
         elif key in _ONLY_ONCE:
             single[key] = value[:_LONGEST_TITLE], span
             if len(value) > _LONGEST_TITLE:
                 cause = f"this {key} is over the limit of {_LONGEST_TITLE:,} characters"
-                draft.report(cause, span, faults.LIMIT)
+                parsed.report(cause, span, faults.LIMIT)
     title, span = single.get("title", ("", Span(headers[0])))
     if "title" not in single:
-        draft.report("this node has no 'title:' header", span)
+        parsed.report("this node has no 'title:' header", span)
     elif not NAME.fullmatch(title):
-        draft.report(_bad_title(title), span)
+        parsed.report(_bad_title(title), span)
     tracking, tracking_span = single.get("tracking", (None, span))
     if tracking not in (None, "always", "never"):
-        draft.report("'tracking:' is either 'always' or 'never'", tracking_span)
+        parsed.report("'tracking:' is either 'always' or 'never'", tracking_span)
     name = title
     if when:
         conditions = ("".join(value.split()) for key, value in pairs if key == "when")
         subtitle, _ = single.get("subtitle", ("", span))
         name = f"{title}.{subtitle or namer.name('node', title, *conditions)}"
     when = [replace(it, once=f"node:{name}") if it.once else it for it in when]
-    block = read_body(body, Scanner(title, name, namer), draft)
+    block = read_body(body, Scanner(title, name, namer), parsed)
     return Node(title, name, tuple(pairs), tuple(when), tracking, block, span)
 
 
@@ -351,7 +362,7 @@ def _bad_title(title: str) -> str:
     return f"'{excerpt(title)}' cannot be a title; use letters, digits and _, with no digit first"
 
 
-def _when(cursor: Cursor, draft: Draft) -> Condition:
+def _when(cursor: Cursor, parsed: ParsedStory) -> Condition:
     span = cursor.span(cursor.at)
     try:
         word = cursor.accept("always", "once")
@@ -362,6 +373,6 @@ def _when(cursor: Cursor, draft: Draft) -> Condition:
         if cursor.peek()[1] not in ("", "//"):
             raise cursor.unexpected("the end of the condition")
     except StoryError as fault:
-        draft.give_up(fault, cursor.source)
+        parsed.give_up(fault, cursor.source)
         return Condition(None, None, span)
     return Condition(test, word if word == "once" else None, span)

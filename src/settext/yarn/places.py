@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from settext.core.errors import LostPlaceError, UsageError, excerpt
 from settext.core.matching import Match, Verdict, has_crossed
 from settext.yarn import outline, tree
-from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Entry, Outline, digest, parts_of
-from settext.yarn.position import Frame, Path, Position
+from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Outline, Row, digest, parts_of
+from settext.yarn.position import CallFrame, Path, Position
 
 _PAST, _AHEAD, _ASIDE = "past", "ahead", "aside"
 _SHORT = 6
@@ -35,7 +35,7 @@ class Found(NamedTuple):
 
 class _Saved(NamedTuple):
     outline: Outline
-    frame: Frame
+    frame: CallFrame
     left: int
     ids: dict[int, str]
     text: str
@@ -149,7 +149,7 @@ def find(story: tree.Story, data: Any, in_box: str = "", its_frame: Any = None) 
 def _read(data: Any) -> _Saved:
     done = frozenset(tuple(map(int, path)) for path in data.get("done", ()))
     path = tuple(map(int, data.get("path", (-1,))))
-    frame = Frame(str(data["node"]), path, done, bool(data.get("between")))
+    frame = CallFrame(str(data["node"]), path, done, bool(data.get("between")))
     lines, text = data.get("lines", ()), str(data.get("text", ""))
     own = outline.read(data, {at: words for at, _, words in lines})
     if len(path) % 2 == 0 or not {_anchor(frame), *done} <= {(), *(it.path for it in own.entries)}:
@@ -166,12 +166,12 @@ def _counted(text: str) -> Counter[str]:
     return Counter({it[:_SHORT]: int(it[_SHORT + 1 :] or 1) for it in text.split()})
 
 
-def _anchor(frame: Frame) -> Path:
+def _anchor(frame: CallFrame) -> Path:
     """Return the path of the entry that ran last, which is empty at the top of the node."""
     return frame.path[:-1] if frame.path[-1] == -1 else frame.path
 
 
-def _is_line_at(entry: Entry, frame: Frame) -> bool:
+def _is_line_at(entry: Row, frame: CallFrame) -> bool:
     return entry.path == _anchor(frame) and entry.kind in (LINE, ITEM) and not frame.between
 
 
@@ -190,12 +190,12 @@ def _node_by_tag(story: tree.Story, saved: _Saved) -> tree.Node | None:
     return next((story.nodes[it.node] for it in lines if it.tagged and digest(it.id) == tag), None)
 
 
-def _frame_in(node: Outline, saved: _Saved, found: list[Match], pairs: dict[int, int]) -> Frame:
+def _frame_in(node: Outline, saved: _Saved, found: list[Match], pairs: dict[int, int]) -> CallFrame:
     old, anchor = saved.outline.entries, _anchor(saved.frame)
     paths = {(): ()} | {old[at].path: node.entries[to].path for at, to in pairs.items()}
 
-    def after(path: Path, between: bool) -> Frame:
-        return Frame(node.name, path if len(path) % 2 else (*path, -1), between=between)
+    def after(path: Path, between: bool) -> CallFrame:
+        return CallFrame(node.name, path if len(path) % 2 else (*path, -1), between=between)
 
     if anchor in paths:
         return after(paths[anchor], saved.frame.between)
@@ -210,7 +210,7 @@ def _frame_in(node: Outline, saved: _Saved, found: list[Match], pairs: dict[int,
     return after(max([block, *(now for was, now in kept if was < anchor and now < limit)]), True)
 
 
-def _standing(path: Path, frame: Frame) -> str:
+def _standing(path: Path, frame: CallFrame) -> str:
     """Say whether play has gone by a path, may yet come to it, or took another branch."""
     if any(path[:depth] in frame.done for depth in range(1, len(path) + 1, 2)):
         return _PAST
@@ -220,12 +220,14 @@ def _standing(path: Path, frame: Frame) -> str:
     return _AHEAD if len(path) > len(frame.path) and not frame.between else _PAST
 
 
-def _has_run(path: Path, frame: Frame) -> bool:
+def _has_run(path: Path, frame: CallFrame) -> bool:
     """Of what is past: one that lies in a branch that is over may have run, or not."""
     return path[:-1] == frame.path[: len(path) - 1] or path in frame.done
 
 
-def _without_repeats(saved: _Saved, frame: Frame, new: list[Entry], pairs: dict[int, int]) -> Frame:
+def _without_repeats(
+    saved: _Saved, frame: CallFrame, new: list[Row], pairs: dict[int, int]
+) -> CallFrame:
     """Mark what has run and now stands ahead as done."""
     old = saved.outline.entries
     were = [_standing(entry.path, saved.frame) for entry in old]
@@ -291,20 +293,20 @@ def _reached(story: tree.Story, jumps: Iterable[_Effect]) -> set[str]:
     return names
 
 
-def _ahead(story: tree.Story, frames: Sequence[Frame]) -> set[str]:
+def _ahead(story: tree.Story, frames: Sequence[CallFrame]) -> set[str]:
     """Return the nodes that play may yet enter."""
     effects = ((it, frame) for frame in frames for it in _effects_of(story)[frame.node])
     return _reached(story, (it for it, frame in effects if _standing(it.path, frame) == _AHEAD))
 
 
-def _branches(number: int, entries: list[Entry], pairs: dict[int, int]) -> dict[Path, str]:
+def _branches(number: int, entries: list[Row], pairs: dict[int, int]) -> dict[Path, str]:
     """Name a played node's blocks by where they stand in the save."""
     return {(): f"{number}."} | {entries[to].path: f"{number}.{at}" for at, to in pairs.items()}
 
 
 def _sides(
     story: tree.Story,
-    frames: Sequence[Frame],
+    frames: Sequence[CallFrame],
     left: Mapping[str, int],
     branches: Mapping[str, dict[Path, str]],
 ) -> _Sides:
@@ -348,7 +350,7 @@ def _has_changed_sides(then: _Sides, now: _Sides) -> bool:
 
 
 def _sides_of_format_2(
-    story: tree.Story, saved: Sequence[_Saved], frames: Sequence[Frame]
+    story: tree.Story, saved: Sequence[_Saved], frames: Sequence[CallFrame]
 ) -> tuple[_Sides, _Sides]:
     """Such a save knows only the running nodes, so the worst is assumed of the rest."""
     then, now = (

@@ -11,7 +11,7 @@ It names what ran last, and ends in -1 at the top of a block.
 """
 
 
-class Frame(NamedTuple):
+class CallFrame(NamedTuple):
     node: str
     path: Path = (-1,)
     done: frozenset[Path] = frozenset()
@@ -19,14 +19,14 @@ class Frame(NamedTuple):
     between: bool = False
     """Whether the statement that ran last has been removed, so that `path` is the one before it."""
 
-    def at(self, path: Path) -> "Frame":
-        return Frame(self.node, path, self.done)
+    def at(self, path: Path) -> "CallFrame":
+        return CallFrame(self.node, path, self.done)
 
 
 class Position(NamedTuple):
     """`Position(entering="Start", seed=7)` begins a story."""
 
-    frames: tuple[Frame, ...] = ()
+    frames: tuple[CallFrame, ...] = ()
     """Each node that waits for a detour to return, and then the one that is running."""
     entering: str | None = None
     """The title to begin at, until the story has begun."""
@@ -49,7 +49,7 @@ def block_at(node: tree.Node, path: Path) -> tree.Block:
     return block
 
 
-def following(node: tree.Node, frame: Frame) -> tuple[Path, tree.Statement] | None:
+def following(node: tree.Node, frame: CallFrame) -> tuple[Path, tree.Statement] | None:
     """Return the statement that runs next, and its path. None at the node's end."""
     path = frame.path
     while path:
@@ -61,7 +61,7 @@ def following(node: tree.Node, frame: Frame) -> tuple[Path, tree.Statement] | No
     return None
 
 
-def last_run(node: tree.Node, frame: Frame) -> tree.Statement | None:
+def last_run(node: tree.Node, frame: CallFrame) -> tree.Statement | None:
     """Return what ran last. At the top of an option or of a group's item, that is its line."""
     path = frame.path
     if frame.between:

@@ -212,7 +212,7 @@ class Case(NamedTuple):
     span: Span
 
 
-class Piece(NamedTuple):
+class BodyPiece(NamedTuple):
     kind: str
     """`->`, `=>`, the keyword of a command that is no whole statement, or else empty."""
     span: Span
@@ -228,54 +228,56 @@ class Scanner:
         self._name = name
         self._namer = namer
 
-    def piece(self, cursor: Cursor) -> Piece:
+    def piece(self, cursor: Cursor) -> BodyPiece:
         """Read the piece at the cursor. Further ones may follow a command on its line."""
         start = cursor.at
         opening, span = cursor.text[start : start + 2], cursor.span(start)
         if opening in ("->", "=>"):
             cursor.at += 2
-            return Piece(opening, span, self._line(cursor))
+            return BodyPiece(opening, span, self._line(cursor))
         if opening != "<<":
-            return Piece("", span, self._line(cursor))
+            return BodyPiece("", span, self._line(cursor))
         _require_end(cursor, start)
         keyword = KEYWORD.match(cursor.text, start)
         if not keyword:
-            return Piece("", span, _command(cursor))
+            return BodyPiece("", span, _command(cursor))
         cursor.at = keyword.end()
         statement = _statement(keyword[1], cursor, span)
-        piece = Piece("", span, statement) if statement else self._part(keyword[1], cursor, span)
+        piece = (
+            BodyPiece("", span, statement) if statement else self._part(keyword[1], cursor, span)
+        )
         cursor.expect(">>")
         _tags(cursor)
         return piece
 
-    def _part(self, keyword: str, cursor: Cursor, span: Span) -> Piece:
+    def _part(self, keyword: str, cursor: Cursor, span: Span) -> BodyPiece:
         """Read a command that opens, divides or closes a block, or that declares something."""
         match keyword:
             case "if" | "elseif":
-                return Piece(keyword, span, Condition(cursor.expression(), None, span))
+                return BodyPiece(keyword, span, Condition(cursor.expression(), None, span))
             case "once":
                 start = cursor.at
                 test = cursor.expression() if cursor.accept("if") else None
                 spelling = "".join(cursor.text[start : cursor.at].split())
                 key = self._namer.name("once", self._name, spelling)
-                return Piece(keyword, span, Condition(test, f"{self._name}.{key}", span))
+                return BodyPiece(keyword, span, Condition(test, f"{self._name}.{key}", span))
             case "declare":
                 variable = cursor.variable()
                 if not cursor.accept("=", "to"):
                     raise cursor.unexpected("'=' and the variable's first value")
                 value = cursor.expression()
                 named = cursor.take("name", "a type") if cursor.accept("as") else None
-                return Piece(keyword, span, Declare(variable, value, named))
+                return BodyPiece(keyword, span, Declare(variable, value, named))
             case "enum":
                 name, span = cursor.take("name", "the enum's name")
-                return Piece(keyword, span, name)
+                return BodyPiece(keyword, span, name)
             case "case":
                 name, span = cursor.take("name", "the case's name")
                 raw = cursor.expression() if cursor.accept("=", "to") else None
-                return Piece(keyword, span, Case(name, raw, span))
+                return BodyPiece(keyword, span, Case(name, raw, span))
             case "else" if cursor.peek()[1] == "if":
                 raise cursor.fault("write 'elseif' as one word", span.start)
-        return Piece(keyword, span)
+        return BodyPiece(keyword, span)
 
     def _line(self, cursor: Cursor) -> Line:
         start = skip_space(cursor)

@@ -15,11 +15,11 @@ from settext.core.source import Key, Source
 from settext.script.script import Loader, Script
 from settext.script.settings import Settings
 from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
-from settext.yarn.links import check_jumps, check_visits, lines_in, titles_in
 from settext.yarn.parser import parse
 from settext.yarn.projects import project_at
+from settext.yarn.titles import check_jumps, check_visits, lines_in, titles_in
 from settext.yarn.tree import Story
-from settext.yarn.types import Variables, enums_in
+from settext.yarn.type_checker import Declarations, enums_in
 
 Origin = str | os.PathLike[str] | Source
 
@@ -43,7 +43,7 @@ def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, li
     sources, language = _sources(origins, encoding)
     draft = parse(sources)
     titles, enums = titles_in(draft), enums_in(draft)
-    variables = Variables(draft, enums)
+    variables = Declarations(draft, enums)
     check_jumps(draft, titles)
     check_visits(draft, titles)
     kept = {id(node) for group in titles.values() for node in group}

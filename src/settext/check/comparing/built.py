@@ -12,7 +12,7 @@ from settext.core.source import Key, Place
 from settext.layout.box import Box
 from settext.runtime.setup import Setup
 from settext.script.script import Script
-from settext.translation.applying import Origin, Woven
+from settext.translation.applying import Applied, TextOrigin
 from settext.translation.pairing import PairedCatalog
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
@@ -26,7 +26,7 @@ _source_faults: WeakKeyDictionary[Script, set[tuple[str, Place]]] = WeakKeyDicti
 
 class BuiltFile(NamedTuple):
     source: Setup
-    woven: Mapping[Key, Woven]
+    applied: Mapping[Key, Applied]
     shown: Setup
     """Its script has the translations and the breaks."""
 
@@ -38,10 +38,10 @@ class BuiltLines:
     def broken_boxes(self) -> int:
         """Return how many translated units get a break."""
         units = (
-            woven.origin_of(offset).unit
+            applied.origin_of(offset).unit
             for file in self._files.values()
-            for line_id, woven in file.woven.items()
-            for offset, _ in _additions(woven.text, file.shown.script.source(line_id).text)
+            for line_id, applied in file.applied.items()
+            for offset, _ in _additions(applied.text, file.shown.script.source(line_id).text)
         )
         return len({unit.id for unit in units if unit})
 
@@ -78,18 +78,18 @@ class BuiltLines:
         line_id = place.line_id if file.shown.script.is_toml else place.line - 1
         return None if line_id is None else (file, line_id)
 
-    def origin(self, place: Place) -> Origin | None:
+    def origin(self, place: Place) -> TextOrigin | None:
         if not (found := self._line(place)):
             return None
         file, line_id = found
-        built, woven = file.shown.script.source(line_id), file.woven[line_id]
+        built, applied = file.shown.script.source(line_id), file.applied[line_id]
         offset = built.offset_of(place) or 0
-        for at, length in _additions(woven.text, built.text):
+        for at, length in _additions(applied.text, built.text):
             if at < offset:
                 offset = max(at, offset - length)
-        return woven.origin_of(offset)
+        return applied.origin_of(offset)
 
-    def _length(self, finding: Finding, first: Origin) -> int | None:
+    def _length(self, finding: Finding, first: TextOrigin) -> int | None:
         """Return how much of a translation is at fault, without the breaks that were added."""
         if not finding.length:
             return None
@@ -97,7 +97,7 @@ class BuiltLines:
         last = self.origin(finding.place._replace(column=column))
         return last.offset - first.offset + 1 if last and last.unit == first.unit else None
 
-    def _first_translated(self, box: Box) -> Origin | None:
+    def _first_translated(self, box: Box) -> TextOrigin | None:
         origins = (self.origin(run.span.place) for line in box.lines for run in line.runs)
         return next((each for each in origins if each and each.unit), None)
 

@@ -33,7 +33,7 @@ def unit_findings(line: TranslatedLine, catalog: PairedCatalog, setup: Setup) ->
             message = f"the translation of '{excerpt(unit.text)}' is {undone}"
             yield Finding(place, UNTRANSLATED, message, undone)
         elif entry:
-            for offset, message in line.woven.slips.get(unit.id, ()):
+            for offset, message in line.applied.errors.get(unit.id, ()):
                 place = place_in(catalog, entry, offset)
                 yield MISMATCH.finding(Problem(place, message, tool_advice=_SLIP))
             yield from _missing_letters(entry, catalog, setup)

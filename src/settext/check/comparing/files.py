@@ -24,7 +24,7 @@ from settext.project.originals import Originals
 from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.texts import field_uses, file_key, is_settext
-from settext.translation.line_pairs import line_pairs
+from settext.translation.importing import line_pairs
 from settext.translation.units import units_in_line
 
 _DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)

@@ -13,8 +13,7 @@ from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.formats.string_table import is_kept
-from settext.yarn.translation import Translation
-from settext.yarn.units import StoryUnit
+from settext.translation.story import StoryUnit, Translation
 
 _SLIP = "Correct the translation. Until then, this unit plays in the source's words."
 _NO_WORDS = re.compile(r"\[[^\[\]]*\]|\{[0-9]+\}")
@@ -38,7 +37,7 @@ def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> I
         yield Finding(place, UNTRANSLATED, message, undone)
     elif entry:
         start = max(entry.translation.find(translation.words(entry, unit)), 0)
-        for offset, message in translation.slips(entry, unit):
+        for offset, message in translation.errors(entry, unit):
             problem = Problem(place_in(catalog, entry, start + offset), message, tool_advice=_SLIP)
             yield MISMATCH.finding(problem)
         yield from _missing_letters(entry, unit, catalog, shown)

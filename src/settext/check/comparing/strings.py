@@ -13,7 +13,7 @@ from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Place, Source, Span
 from settext.markup.binding import Binder
 from settext.translation.errors import value_key
-from settext.translation.vocabulary import Part, part_of
+from settext.translation.units import Part, part_of
 
 _COMMAND = re.compile(r"\|[^|]*\|")
 _PAGE_FLAG = re.compile(r"\}[^}]*\}")

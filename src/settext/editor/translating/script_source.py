@@ -51,8 +51,7 @@ from settext.translation.build.trial import Trial, is_inserted_table
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
 from settext.translation.errors import wording
 from settext.translation.pairing import PairedCatalog, Partner, Texts, paired, partners
-from settext.translation.units import NAME_ROOM, Unit, units_of
-from settext.translation.vocabulary import Part, part_of
+from settext.translation.units import NAME_AREA, Part, Unit, part_of, units_of
 
 _OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 
@@ -106,9 +105,9 @@ def _view(box: Box, role: Role, prompt: list[Shown], like: Setup) -> View:
 def _alone(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
     """Show words that no walk comes to: those of unknown room, a caption, or those after an end."""
     file = trial.files[unit.line.path]
-    woven = file.woven[file.source.script.id_of(unit.line)]
-    extent = unit_extents(woven).get(unit.id)
-    text = woven.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
+    applied = file.applied[file.source.script.id_of(unit.line)]
+    extent = unit_extents(applied).get(unit.id)
+    text = applied.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
     text = text.translate(_OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text
     has_role = unit.role is not Role.CALL and (unit.depth or unit.shown_in.has_room)
     role = unit.role if has_role else Role.BOX
@@ -176,7 +175,7 @@ class ScriptSource(UnitSource):
         if (unit := self._units.get(item_id)) is None:
             return "|" in translation
         binder = self._file_of(unit).source.binder
-        return translation != unit.text and bool(wording(unit, translation, binder).slips)
+        return translation != unit.text and bool(wording(unit, translation, binder).errors)
 
     def overflowing(self, ids: Sequence[str], catalog: PairedCatalog) -> set[str]:
         codes = OVERFLOWS.intersection(read_config(self.shown.script.settings).codes)
@@ -205,7 +204,7 @@ class ScriptSource(UnitSource):
 
     def told(self, item: Item) -> Told:
         if (unit := self._units.get(item.id)) is None:
-            return Told(NAME_ROOM, [])
+            return Told(NAME_AREA, [])
         _, source, shown = self._file_of(unit)
         room = label_room(unit) if unit.role is Role.LABEL else room_for(unit.role, shown)
         return Told(room, list(_placeholders(unit, source)))
@@ -237,11 +236,11 @@ class ScriptSource(UnitSource):
             return
         unit = self._units[item.id]
         path, line_id = self._line_of(unit)
-        woven, entry = trial.files[path].woven[line_id], catalog.entry_for(unit)
+        applied, entry = trial.files[path].applied[line_id], catalog.entry_for(unit)
         yield from unit_findings(
-            TranslatedLine(line_id, [unit], woven), catalog, self._files[path].shown
+            TranslatedLine(line_id, [unit], applied), catalog, self._files[path].shown
         )
-        if entry and unit.id not in woven.slips:
+        if entry and unit.id not in applied.errors:
             yield from (each for each in trial.findings() if each.place.line_id == entry.id)
 
     def _views(

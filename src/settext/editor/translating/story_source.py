@@ -38,14 +38,13 @@ from settext.translation.build.story_notes import comment_on
 from settext.translation.build.target import settings_at, story_and_setup
 from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.pairing import PairedCatalog, Partner, Texts
-from settext.translation.units import NAME_ROOM
+from settext.translation.story import StoryUnit, Translation, as_in_table, partners_in, source_of
+from settext.translation.units import NAME_AREA
 from settext.yarn import tree
 from settext.yarn.line_parser import MarkupError, RawText
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up
 from settext.yarn.script import StoryScript
-from settext.yarn.translation import Translation, partners_in, source_of
-from settext.yarn.units import StoryUnit, as_in_table
 
 _TO_KEEP = re.compile(r"\\.|(\[[^\[\]]*\]|\{\d+\})")
 _GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b")
@@ -92,7 +91,9 @@ class StorySource(UnitSource):
 
     def is_faulty(self, item: Item, entry: Entry, catalog: PairedCatalog) -> bool:
         if (key := (item.id, entry.translation)) not in self._refused:
-            self._refused[key] = bool(self._translation(catalog).slips(entry, self._units[item.id]))
+            self._refused[key] = bool(
+                self._translation(catalog).errors(entry, self._units[item.id])
+            )
         return self._refused[key]
 
     def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
@@ -101,7 +102,7 @@ class StorySource(UnitSource):
     def told(self, item: Item) -> Told:
         unit = self._units[item.id]
         if unit.is_name:
-            return Told(NAME_ROOM, [])
+            return Told(NAME_AREA, [])
         values = {f"{{{at}}}": value for at, value in enumerate(unit.line.values)}
         found = dict.fromkeys(filter(None, _TO_KEEP.findall(unit.text)))
         placeholders = [
@@ -124,7 +125,7 @@ class StorySource(UnitSource):
         entry = catalog.entry_for(unit)
         codes = read_config(self.shown.script.settings).codes
         found = entry_findings(unit, translation, self.shown)
-        is_refused = entry and not unit.is_name and translation.slips(entry, unit)
+        is_refused = entry and not unit.is_name and translation.errors(entry, unit)
         unfinished = translation.words(entry, unit) if entry and is_refused else ""
         shown = self.shown._replace(catalog=catalog)
         return Tried(

@@ -18,7 +18,7 @@ from settext.editor.translating.source import Item, UnitSource
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages
 from settext.translation.pairing import PairedCatalog
-from settext.translation.vocabulary import VALUES
+from settext.translation.units import VALUES
 
 STEP = 48
 """Units that are measured at a time, while a keystroke may be waiting."""

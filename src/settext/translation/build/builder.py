@@ -15,7 +15,7 @@ from settext.core.source import Key, Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.links import with_roles_of
 from settext.script.script import Script
-from settext.translation.applying import Woven, translated_lines
+from settext.translation.applying import Applied, translated_lines
 from settext.translation.build.target import File, Target
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import PairedCatalog
@@ -24,7 +24,7 @@ from settext.translation.units import Unit
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
-class Status(StrEnum):
+class BuildStatus(StrEnum):
     """What became of a unit. All but the first keep the source's words."""
 
     TRANSLATED = "translated"
@@ -35,7 +35,7 @@ class Status(StrEnum):
 
 class Built(NamedTuple):
     files: dict[Path, bytes]
-    counts: Counter[Status]
+    counts: Counter[BuildStatus]
     faults: list[tuple[str, FileError]]
     """The id of each faulty unit, and the first thing that is wrong with it."""
     unused: int
@@ -75,34 +75,34 @@ class _Translation:
         self.scripts: dict[str, Script] = {}
         self.extents: dict[str, Extents] = {}
         """By path, where the translated words stand."""
-        self.counts: Counter[Status] = Counter()
+        self.counts: Counter[BuildStatus] = Counter()
         self.faults: list[tuple[str, FileError]] = []
         self._catalog = catalog
 
     def add(self, file: File) -> None:
         script = file.source.script
         lines = list(translated_lines(script, self._catalog, file.source.binder))
-        for _, units, woven in lines:
+        for _, units, applied in lines:
             self.counts.update(
-                self._status(unit, woven) for unit in units if self._catalog.needs(unit)
+                self._status(unit, applied) for unit in units if self._catalog.needs(unit)
             )
-        by_id = {line.id: line.woven for line in lines}
-        self.scripts[script.path], self.extents[script.path] = woven_script(file, by_id)
+        by_id = {line.id: line.applied for line in lines}
+        self.scripts[script.path], self.extents[script.path] = applied_script(file, by_id)
 
-    def _status(self, unit: Unit, woven: Woven) -> Status:
+    def _status(self, unit: Unit, applied: Applied) -> BuildStatus:
         entry = self._catalog.entry_for(unit)
         if not entry or not entry.translation.strip():
-            return Status.EMPTY
+            return BuildStatus.EMPTY
         if entry.needs_review:
-            return Status.FOR_REVIEW
-        if slips := woven.slips.get(unit.id):
+            return BuildStatus.FOR_REVIEW
+        if errors := applied.errors.get(unit.id):
             place = entry.place or Place(self._catalog.path)
-            self.faults.append((unit.id, FileError(slips[0].message, place)))
-            return Status.FAULTY
-        return Status.TRANSLATED
+            self.faults.append((unit.id, FileError(errors[0].message, place)))
+            return BuildStatus.FAULTY
+        return BuildStatus.TRANSLATED
 
 
-def woven_script(file: File, lines: Mapping[Key, Woven]) -> tuple[Script, Extents]:
+def applied_script(file: File, lines: Mapping[Key, Applied]) -> tuple[Script, Extents]:
     """Return a file's script with these lines, and where their translated words stand."""
     script = file.source.script
     texts = {key: lines[key].text if key in lines else script.source(key).text for key in script}
@@ -116,10 +116,10 @@ def woven_script(file: File, lines: Mapping[Key, Woven]) -> tuple[Script, Extent
     return with_roles_of(script, translated), {at: [*it.values()] for at, it in extents if it}
 
 
-def unit_extents(woven: Woven) -> dict[str, tuple[int, int]]:
+def unit_extents(applied: Applied) -> dict[str, tuple[int, int]]:
     """Return where each translation starts and ends, with the numbered commands inside it."""
     found: dict[str, tuple[int, int]] = {}
-    for origin, following in pairwise(woven.origins):
+    for origin, following in pairwise(applied.origins):
         if origin.unit:
             start, _ = found.get(origin.unit.id, (origin.start, 0))
             found[origin.unit.id] = start, following.start

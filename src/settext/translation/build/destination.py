@@ -17,7 +17,7 @@ _VERSION = 1
 _Digests = dict[Path, list[str]]
 
 
-class Outcome(NamedTuple):
+class Replacement(NamedTuple):
     written: list[Path]
     removed: list[Path]
     """Those of an earlier build that this one does not make."""
@@ -47,7 +47,7 @@ class Destination:
         name = path.relative_to(self._record.parent)
         return any(os.path.isfile(each / name) for each in self._source.parents)
 
-    def replace_with(self, files: Mapping[Path, bytes], part: Collection[Path]) -> Outcome:
+    def replace_with(self, files: Mapping[Path, bytes], part: Collection[Path]) -> Replacement:
         """Put these in the place of the last build's files: all of them, or after an error none.
 
         `part` has the place of each of the source's files, whether or not it is built this time.
@@ -84,7 +84,7 @@ class Destination:
         write_together(changes | {path: files[path] for path in written}, makes_folders=True)
         write_together(self._records_with(records, paths, claimed))
         _remove_leftovers({*paths, *part, *changes})
-        return Outcome(written, removed, [path for path in stale if path not in own])
+        return Replacement(written, removed, [path for path in stale if path not in own])
 
     def _records_with(
         self, records: Mapping[Path, _Digests], paths: list[Path], claimed: _Digests

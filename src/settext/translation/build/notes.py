@@ -15,8 +15,7 @@ from settext.runtime.reading import read_through
 from settext.runtime.setup import Setup
 from settext.runtime.state import Pending, State
 from settext.translation.catalog import Entry, TranslatorNotes
-from settext.translation.units import NOTHING, Unit, units_of
-from settext.translation.vocabulary import Part, part_of
+from settext.translation.units import NOTHING, Part, Unit, part_of, units_of
 
 _ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
 _WIDE_TEXTS = {

@@ -10,11 +10,10 @@ from settext.script.cast import cast_of
 from settext.script.settings import Settings
 from settext.translation.build.notes import room_for
 from settext.translation.catalog import Entry, TranslatorNotes
-from settext.translation.units import NAME_ROOM
+from settext.translation.story import StoryUnit, as_in_table, source_of, story_units
+from settext.translation.units import NAME_AREA
 from settext.yarn.line_parser import RawText, Slot, pieces_of
-from settext.yarn.translation import source_of
 from settext.yarn.tree import Story, Variable
-from settext.yarn.units import StoryUnit, as_in_table, units_of
 
 
 def story_records(
@@ -24,11 +23,11 @@ def story_records(
     box = room_for(Role.BOX, shown)
     names = cast_of(settings).names
     files = {each: name_under(root, Path(each)) for each in story.paths}
-    for unit in units_of(story, splits_speakers=not is_table, names=names).values():
+    for unit in story_units(story, splits_speakers=not is_table, names=names).values():
         line, source = unit.line, unit.line.span.source
         pieces = [] if unit.is_name else pieces_of(RawText.of(line))
         slots = [piece for piece in pieces if isinstance(piece, Slot)]
-        room = NAME_ROOM if unit.is_name else "option, one short line"
+        room = NAME_AREA if unit.is_name else "option, one short line"
         words = as_in_table(unit.text)
         notes = TranslatorNotes(
             speaker=unit.speaker,

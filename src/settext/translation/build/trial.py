@@ -14,23 +14,23 @@ from settext.runtime.state import State
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-from settext.translation.applying import Origin, Woven, weave
-from settext.translation.build.builder import with_breaks, woven_script
+from settext.translation.applying import Applied, TextOrigin, apply_translations
+from settext.translation.build.builder import applied_script, with_breaks
 from settext.translation.build.target import File
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Unit, file_name, units_in_line
 
 
-class _WovenLines(dict[Key, Woven]):
+class _AppliedLines(dict[Key, Applied]):
     """Lines that are left out are the source's."""
 
     def __init__(self, script: Script) -> None:
         super().__init__()
         self._script = script
 
-    def __missing__(self, line_id: Key) -> Woven:
-        return Woven(self._script.source(line_id).text, [Origin(0, None, 0)], {})
+    def __missing__(self, line_id: Key) -> Applied:
+        return Applied(self._script.source(line_id).text, [TextOrigin(0, None, 0)], {})
 
 
 class Trial:
@@ -48,21 +48,23 @@ class Trial:
         paths = {path for path, _ in (*around.starts, *around.sharers)}
         tables = _inserted_tables(files, catalog)
         files = {path: file for path, file in files.items() if path in paths}
-        woven = {path: _WovenLines(file.source.script) for path, file in files.items()}
+        applied = {path: _AppliedLines(file.source.script) for path, file in files.items()}
         for path, line_id in (line for line in around.sharers if line[0] in files):
             script, binder = files[path].source.script, files[path].source.binder
             units = units_in_line(script, line_id, binder, file_name(script))
             text = script.source(line_id).text
-            woven[path][line_id] = weave(text, units, catalog.translation_of, binder, unfinished)
-        made = {path: woven_script(file, woven[path]) for path, file in files.items()}
+            applied[path][line_id] = apply_translations(
+                text, units, catalog.translation_of, binder, unfinished
+            )
+        made = {path: applied_script(file, applied[path]) for path, file in files.items()}
         scripts = tables | {path: script for path, (script, _) in made.items()}
         if fix:
             extents = {path: each for path, (_, each) in made.items()}
-            shared = (file for path, file in files.items() if woven[path])
+            shared = (file for path, file in files.items() if applied[path])
             scripts |= with_breaks(shared, scripts, extents, starts=set(around.starts)).scripts
         Script.join(scripts)
         self.files = {
-            path: BuiltFile(file.source, woven[path], file.shown._replace(script=scripts[path]))
+            path: BuiltFile(file.source, applied[path], file.shown._replace(script=scripts[path]))
             for path, file in files.items()
         }
         self._lines = BuiltLines(self.files, catalog)
@@ -109,7 +111,7 @@ def is_inserted_table(script: Script) -> bool:
     return script.is_table and file_key(script.path) != COMMON.lower()
 
 
-def _is_of(origin: Origin, unit: Unit) -> bool:
+def _is_of(origin: TextOrigin, unit: Unit) -> bool:
     if origin.unit:
         return origin.unit.id == unit.id
     is_inside = unit.extent[0] <= origin.offset < unit.extent[1]

@@ -12,9 +12,9 @@ from graphlib import CycleError, TopologicalSorter
 from settext.core.errors import excerpt
 from settext.core.source import Span
 from settext.yarn import faults, tree
-from settext.yarn.parser import Draft, EnumDraft
+from settext.yarn.faults import Speller
+from settext.yarn.parser import ParsedEnum, ParsedStory
 from settext.yarn.scanner import DEPTH, Declare
-from settext.yarn.spelling import Speller
 from settext.yarn.tree import (
     BOOL,
     NUMBER,
@@ -43,18 +43,18 @@ def type_of(value: Value) -> str:
     return BOOL if isinstance(value, bool) else STRING if isinstance(value, str) else NUMBER
 
 
-def enums_in(draft: Draft) -> dict[str, Enum]:
+def enums_in(parsed: ParsedStory) -> dict[str, Enum]:
     enums: dict[str, Enum] = {}
-    for enum in draft.enums:
+    for enum in parsed.enums:
         if enum.name in enums or enum.name in BUILT_IN_TYPES.values():
             cause = f"there is a type named '{excerpt(enum.name)}' already"
-            draft.report(cause, enum.span, faults.DECLARATION)
+            parsed.report(cause, enum.span, faults.DECLARATION)
         else:
-            enums[enum.name] = Enum(enum.name, _cases(enum, draft), enum.span)
+            enums[enum.name] = Enum(enum.name, _cases(enum, parsed), enum.span)
     return enums
 
 
-def _cases(enum: EnumDraft, draft: Draft) -> dict[str, Value]:
+def _cases(enum: ParsedEnum, parsed: ParsedStory) -> dict[str, Value]:
     cases: dict[str, Value] = {}
     owners: dict[Value, str] = {}
     has_values = any(case.value for case in enum.cases)
@@ -73,7 +73,7 @@ def _cases(enum: EnumDraft, draft: Draft) -> dict[str, Value]:
         else:
             cases[name], owners[value] = value, name
             continue
-        draft.report(
+        parsed.report(
             cause, written.span if written and name not in cases else span, faults.DECLARATION
         )
         cases.setdefault(name, float(index))
@@ -123,8 +123,8 @@ class _HostFunction:
 class Inference:
     """Is shown every declaration and statement, and is then told to `finish`."""
 
-    def __init__(self, draft: Draft, enums: Mapping[str, tree.Enum]) -> None:
-        self._draft = draft
+    def __init__(self, parsed: ParsedStory, enums: Mapping[str, tree.Enum]) -> None:
+        self._parsed = parsed
         self._enums = enums
         self._enum_speller = Speller(enums)
         self._owners: dict[str, list[str]] = {}
@@ -198,7 +198,7 @@ class Inference:
                 self._report(f"'+' needs numbers or strings, but this is {_a(found)}", span)
 
     def _report(self, cause: str, span: Span) -> None:
-        self._draft.report(cause, span, faults.TYPE)
+        self._parsed.report(cause, span, faults.TYPE)
 
     def _variable(self, name: str) -> _Slot:
         return self._variables.setdefault(name, _Slot())
@@ -313,7 +313,7 @@ class Inference:
         enum = self._enums.get(name or "")
         if enum and member.case in enum.cases:
             self.members[member] = enum.cases[member.case]
-        elif member.case in self._draft.unread or member.enum in self._draft.unread:
+        elif member.case in self._parsed.unread or member.enum in self._parsed.unread:
             pass
         elif enum:
             self._report(f"the enum {excerpt(enum.name)} has no case '{case}'", member.span)
@@ -355,20 +355,20 @@ _DECLARED = 5
 _SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
 
 
-class Variables:
+class Declarations:
     """Goes through a whole story when it is made."""
 
-    def __init__(self, draft: Draft, enums: Mapping[str, tree.Enum]) -> None:
-        self._draft = draft
+    def __init__(self, parsed: ParsedStory, enums: Mapping[str, tree.Enum]) -> None:
+        self._parsed = parsed
         self._enums = enums
-        self.types = Inference(draft, enums)
+        self.types = Inference(parsed, enums)
         self._declares: dict[str, Declare] = {}
         self._first_use: dict[str, Span] = {}
         self._reads: Counter[str] = Counter()
         self._given_value: set[str] = set()
         self._set: set[str] = set()
-        self._doubtful = set(draft.unread)
-        for declare in draft.declares:
+        self._doubtful = set(parsed.unread)
+        for declare in parsed.declares:
             self._note_declare(declare)
         self._formulas = {
             name: declare.value
@@ -378,7 +378,7 @@ class Variables:
         for declare in sorted(self._declares.values(), key=self._is_smart):
             self.types.declare(declare)
             self._note_reads([declare.value])
-        for node in draft.nodes:
+        for node in parsed.nodes:
             self._note_node(node)
         self.types.finish()
         self._check_formulas()
@@ -392,11 +392,11 @@ class Variables:
             if hint:
                 lack = "" if name in self._set else " or set"
                 cause = f"${excerpt(name)} is never declared{lack}{hint}"
-                self._draft.report(cause, span, faults.MISSPELT_VARIABLE)
+                self._parsed.report(cause, span, faults.MISSPELT_VARIABLE)
             if not kind and name not in self._doubtful and name not in self._formulas:
                 advice = hint or "; give it a first value with <<declare>>"
                 cause = f"nothing shows what type ${excerpt(name)} has{advice}"
-                self._draft.report(cause, span, faults.TYPE)
+                self._parsed.report(cause, span, faults.TYPE)
             kind = kind or tree.STRING
             default, formula = self._default(kind, declare), self._formulas.get(name)
             found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
@@ -418,7 +418,7 @@ class Variables:
         name, span = declare.variable.name, declare.variable.span
         if name in self._declares:
             cause = f"${excerpt(name)} is declared already, at {self._first_use[name].place}"
-            self._draft.report(cause, span, faults.DECLARATION)
+            self._parsed.report(cause, span, faults.DECLARATION)
         else:
             self._declares[name], self._first_use[name] = declare, span
             self._note_value(name, declare.value)
@@ -441,7 +441,7 @@ class Variables:
                 self._note_value(name, statement.value)
                 if name in self._formulas:
                     cause = f"${excerpt(name)} is declared as a formula, so it cannot be set"
-                    self._draft.report(cause, span, faults.DECLARATION)
+                    self._parsed.report(cause, span, faults.DECLARATION)
             self.types.statement(statement)
             self._note_reads(tree.expressions_in(statement))
 
@@ -468,7 +468,7 @@ class Variables:
             loop = error.args[1][::-1]
             path = excerpt(" needs ".join(f"${name}" for name in loop), 200)
             cause = f"this smart variable depends on itself: {path}"
-            self._draft.report(cause, self._first_use[loop[0]], faults.DECLARATION)
+            self._parsed.report(cause, self._first_use[loop[0]], faults.DECLARATION)
             return
         depths: dict[str, int] = {}
         for name in order:
@@ -478,12 +478,12 @@ class Variables:
             )
             if depths[name] > DEPTH:
                 cause = f"with those that it uses, this formula is over the limit of {DEPTH} levels"
-                self._draft.report(cause, self._first_use[name], faults.LIMIT)
+                self._parsed.report(cause, self._first_use[name], faults.LIMIT)
                 return
 
     def _standing(self, name: str) -> int:
         """How sure it is that a variable is meant, from read once (0) up to declared."""
-        if name in self._declares or name in self._draft.unread:
+        if name in self._declares or name in self._parsed.unread:
             return _DECLARED
         if name not in self._set:
             return 2 if self._reads[name] > 1 else 0  # The host may set it.

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from settext.core.errors import excerpt
 from settext.core.source import Span
 from settext.yarn import faults, tree
-from settext.yarn.parser import Draft
+from settext.yarn.faults import Speller
+from settext.yarn.parser import ParsedStory
 from settext.yarn.scanner import NAME
-from settext.yarn.spelling import Speller
-from settext.yarn.types import constant_of
+from settext.yarn.type_checker import constant_of
 
 START = "Start"
 ABOUT_NODES = ("visited", "visited_count", "has_any_content")
@@ -16,10 +16,10 @@ ABOUT_NODES = ("visited", "visited_count", "has_any_content")
 Titles = Mapping[str, tuple[tree.Node, ...]]
 
 
-def titles_in(draft: Draft) -> Titles:
+def titles_in(parsed: ParsedStory) -> Titles:
     titles: dict[str, list[tree.Node]] = {}
     names: dict[str, tree.Node] = {}
-    for node in draft.nodes:
+    for node in parsed.nodes:
         if not node.title:
             continue
         group = titles.setdefault(node.title, [])
@@ -28,28 +28,28 @@ def titles_in(draft: Draft) -> Titles:
             cause = f"the node at {group[0].span.place} is titled '{title}' too"
             if node.when or group[0].when:
                 cause += "; in a node group, every node needs a 'when:' header"
-            draft.report(cause, node.span, faults.REPEATED_TITLE)
+            parsed.report(cause, node.span, faults.REPEATED_TITLE)
         elif twin is not node:
             cause = f"the node at {twin.span.place} has the same title and subtitle"
-            draft.report(cause, node.span, faults.REPEATED_TITLE)
+            parsed.report(cause, node.span, faults.REPEATED_TITLE)
         else:
             group.append(node)
     return {title: tuple(group) for title, group in titles.items()}
 
 
-def lines_in(draft: Draft) -> dict[str, tree.Line]:
+def lines_in(parsed: ParsedStory) -> dict[str, tree.Line]:
     lines: dict[str, tree.Line] = {}
-    for node in draft.nodes:
+    for node in parsed.nodes:
         for line in tree.walk(node.body):
             if isinstance(line, tree.Line) and line.id:
                 first = lines.setdefault(line.id, line)
                 if first is not line:
                     cause = f"the line at {first.span.place} has the id '{excerpt(line.id)}' too"
                     at = line.span.source.text.rfind(f"line:{line.id}", 0, line.end.start) - 1
-                    draft.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
+                    parsed.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
     for line in lines.values():
         if line.shadow and (cause := _shadow_fault(line, lines.get(line.shadow))):
-            draft.report(cause, line.span, faults.SHADOW)
+            parsed.report(cause, line.span, faults.SHADOW)
     return lines
 
 
@@ -63,53 +63,53 @@ def _shadow_fault(shadow: tree.Line, original: tree.Line | None) -> str:
     return ""
 
 
-def terms_of(draft: Draft) -> Iterator[tree.Expression]:
+def terms_of(parsed: ParsedStory) -> Iterator[tree.Expression]:
     """Yield every expression of a story, and all inside each."""
-    expressions = [declare.value for declare in draft.declares]
-    for node in draft.nodes:
+    expressions = [declare.value for declare in parsed.declares]
+    for node in parsed.nodes:
         expressions += (condition.test for condition in node.when if condition.test)
         for statement in tree.walk(node.body):
             expressions += tree.expressions_in(statement)
     return (term for expression in expressions for term, _ in tree.terms_in(expression))
 
 
-def titles_asked_about(draft: Draft) -> Iterator[tuple[str, Span]]:
-    for term in terms_of(draft):
+def titles_asked_about(parsed: ParsedStory) -> Iterator[tuple[str, Span]]:
+    for term in terms_of(parsed):
         match term:
             case tree.Call(function, (tree.Literal(str(title), span),)) if function in ABOUT_NODES:
                 yield title, span
 
 
-def check_visits(draft: Draft, titles: Titles) -> None:
-    known = {*titles, *(node.name for node in draft.nodes)}
+def check_visits(parsed: ParsedStory, titles: Titles) -> None:
+    known = {*titles, *(node.name for node in parsed.nodes)}
     speller = Speller(sorted(known))
-    for title, span in titles_asked_about(draft):
+    for title, span in titles_asked_about(parsed):
         if title not in known:
             cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
-            draft.report(cause, span, faults.UNKNOWN_TITLE)
+            parsed.report(cause, span, faults.UNKNOWN_TITLE)
 
 
-def check_jumps(draft: Draft, titles: Titles) -> None:
+def check_jumps(parsed: ParsedStory, titles: Titles) -> None:
     speller = Speller(titles)
     meant = set()
-    for node in draft.nodes:
+    for node in parsed.nodes:
         for jump in tree.walk(node.body):
             title = constant_of(jump.target) if isinstance(jump, tree.Jump) else None
             if isinstance(jump, tree.Jump) and isinstance(title, str) and title not in titles:
                 cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
-                draft.report(cause, jump.target.span, faults.MISSING_NODE)
+                parsed.report(cause, jump.target.span, faults.MISSING_NODE)
                 meant.add(speller.nearest(title) or title)
     # With no `Start`, the host starts where it likes, and any node may be such a place.
     if START in titles:
-        _check_reach(draft, titles, {START, *meant, *draft.unread, *_declared_strings(draft)})
+        _check_reach(parsed, titles, {START, *meant, *parsed.unread, *_declared_strings(parsed)})
 
 
-def _check_reach(draft: Draft, titles: Titles, starts: set[str]) -> None:
+def _check_reach(parsed: ParsedStory, titles: Titles, starts: set[str]) -> None:
     reached = _reached(titles, starts)
     for title, group in titles.items():
         if title not in reached:
             cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
-            draft.report(cause, group[0].span, faults.UNREACHED_NODE)
+            parsed.report(cause, group[0].span, faults.UNREACHED_NODE)
 
 
 def unnamed_nodes(story: tree.Story) -> list[tree.Node]:
@@ -129,9 +129,9 @@ def unnamed_nodes(story: tree.Story) -> list[tree.Node]:
     return strays if START in titles or len(strays) > 1 else []
 
 
-def _declared_strings(draft: Draft) -> Iterator[str]:
-    values = [declare.value for declare in draft.declares]
-    values += (case.value for enum in draft.enums for case in enum.cases if case.value)
+def _declared_strings(parsed: ParsedStory) -> Iterator[str]:
+    values = [declare.value for declare in parsed.declares]
+    values += (case.value for enum in parsed.enums for case in enum.cases if case.value)
     for value in values:
         yield from _strings_in(value)
 

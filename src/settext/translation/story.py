@@ -1,0 +1,358 @@
+"""A Yarn story in a catalog's words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from settext.core.errors import SetTextError, excerpt
+from settext.core.source import Source, Span
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
+from settext.translation.errors import TranslationError
+from settext.translation.formats.string_table import lock_of
+from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
+from settext.yarn.line_ids import lasting_ids
+from settext.yarn.line_parser import (
+    Letters,
+    Marker,
+    MarkupError,
+    Percent,
+    Piece,
+    Property,
+    RawText,
+    Slot,
+    pieces_of,
+    slots_in,
+)
+from settext.yarn.markup import CHOICES, check_markup, is_style, speaker_length
+from settext.yarn.tree import STRING, Line, Options, Story, Variable, walk
+
+_IS_MARKUP = re.compile(r"[\\\[\]{}]")
+_ESCAPED = re.compile(r"\\(\W)")
+_TABLE_LACKS = re.compile(r"\\([\\{}])")
+_IN_TABLE = re.compile(r'\\[\[\]:%"]|\\|\{[0-9]{1,6}\}|[{}]')
+
+
+class StoryUnit(NamedTuple):
+    id: str
+    """`line:shop1`, or `speaker:Odo`."""
+    text: str
+    line: Line
+    """For a speaker, the first that they say."""
+    speaker: str = ""
+    """The plain name that `text` leaves out, escaped as in the line."""
+    is_option: bool = False
+
+    @property
+    def is_name(self) -> bool:
+        return self.id.startswith(NAME_PREFIX)
+
+
+def story_units(
+    story: Story, *, splits_speakers: bool = True, names: Mapping[str, str] = {}
+) -> dict[str, StoryUnit]:
+    """Return the units by id, in the files' order. A shadow has none of its own.
+
+    `names` says what the theme calls the speakers.
+    """
+    options = {
+        item.line.id
+        for node in story.nodes.values()
+        for statement in walk(node.body)
+        if isinstance(statement, Options)
+        for item in statement.items
+    }
+    units: dict[str, StoryUnit] = {}
+    for line in story.lines.values():
+        if line.shadow or not line.text:
+            continue
+        is_option = line.id in options
+        speaker, text = _split(line) if splits_speakers and not is_option else ("", line.text)
+        if speaker and (name_id := NAME_PREFIX + speaker) not in units:
+            in_theme = _IS_MARKUP.sub(r"\\\g<0>", names.get(unescaped(speaker), ""))
+            units[name_id] = StoryUnit(name_id, in_theme or speaker, line)
+        units[f"line:{line.id}"] = StoryUnit(f"line:{line.id}", text, line, speaker, is_option)
+    return units
+
+
+def unescaped(name: str) -> str:
+    return _ESCAPED.sub(r"\1", name)
+
+
+def _split(line: Line) -> tuple[str, str]:
+    """Part a plain name from its words. One with values or markup stays with them."""
+    try:
+        pieces = pieces_of(RawText.of(line))
+    except MarkupError:
+        return "", line.text
+    length = speaker_length(pieces)
+    if length and all(isinstance(piece, Letters) for piece in pieces[: length - 1]):
+        colon = pieces[length - 1].start
+        if line.text[colon] == ":" and (words := line.text[colon + 1 :].strip()):
+            return line.text[:colon].strip(), words
+    return "", line.text
+
+
+def as_in_table(text: str) -> str:
+    """Spell a line as a string table does, where braces and backslashes are not escaped."""
+    return _TABLE_LACKS.sub(r"\1", text)
+
+
+def from_table(text: str, line: Line) -> str:
+    """Escape a string table's text. A brace is a letter only if the line has one as a letter."""
+    has_braces = any(found[1] == "{" for found in _TABLE_LACKS.finditer(line.text))
+
+    def escaped(found: re.Match[str]) -> str:
+        piece = found[0]
+        if piece == "\\" or (has_braces and piece in ("{", "}")):
+            return "\\" + piece
+        is_letters = has_braces and piece[0] == "{" and int(piece[1:-1]) >= len(line.values)
+        return f"\\{piece[:-1]}\\}}" if is_letters else piece
+
+    return _IN_TABLE.sub(escaped, text)
+
+
+_FREE = (*CHOICES, "ruby", "br", "nomarkup", "character")
+"""Each language uses these as it needs them."""
+
+
+def _errors_in(
+    translation: str, unit: StoryUnit, story: Story, language: str
+) -> list[TranslationError]:
+    source = Source(translation)
+    own = RawText(unit.text, unit.line.span)
+    raw = RawText(translation, Span(source), original=own)
+    try:
+        check_markup(raw, language)
+    except SetTextError as error:
+        return [TranslationError((error.place and source.offset_of(error.place)) or 0, error.cause)]
+    try:
+        ours = pieces_of(own)
+    except SetTextError:
+        return [TranslationError(0, "the source's own markup is at fault; correct that first")]
+    theirs = pieces_of(raw)
+    if unit.is_name:
+        odd = (piece for piece in theirs if isinstance(piece, Slot | Marker))
+        return [TranslationError(piece.start, "a name takes no values or markup") for piece in odd][
+            :1
+        ]
+    count = len(unit.line.values)
+    if added := [slot for slot in slots_in(theirs) if slot.number >= count]:
+        return [
+            TranslationError(slot.start, f"the source has no {{{slot.number}}}") for slot in added
+        ]
+    comparison = _Comparison(unit, story, translation, ours, theirs)
+    return [*comparison.values(), *comparison.markers(), *comparison.choices()]
+
+
+class _Comparison:
+    def __init__(
+        self,
+        unit: StoryUnit,
+        story: Story,
+        translation: str,
+        ours: list[Piece],
+        theirs: list[Piece],
+    ) -> None:
+        self._unit, self._story, self._translation = unit, story, translation
+        self._ours, self._theirs = ours, theirs
+
+    def _meaning(self, slot: Slot) -> str | int:
+        """A variable that a line names twice has two numbers, and either will do."""
+        value = self._unit.line.values[slot.number]
+        return value.name if isinstance(value, Variable) else slot.number
+
+    def _shown(self, pieces: list[Piece]) -> dict[str | int, Slot]:
+        """Return the values that do more than choose a form."""
+        slots = []
+        for piece in pieces:
+            if isinstance(piece, Marker) and piece.name in CHOICES:
+                forms = [each for name, each in piece.properties.items() if name != "value"]
+                slots += [slot for form in forms for slot in form.slots]
+                if any(isinstance(part, Percent) for form in forms for part in form.parts):
+                    slots += _chooser(piece)
+            else:
+                slots += slots_in([piece])
+        return {self._meaning(slot): slot for slot in reversed(slots)}
+
+    def values(self) -> Iterator[TranslationError]:
+        ours, theirs = self._shown(self._ours), self._shown(self._theirs)
+        for meaning, slot in reversed(ours.items()):
+            if meaning not in theirs:
+                yield TranslationError(0, f"the translation lacks {{{slot.number}}}")
+        name = self._ours[: speaker_length(self._ours)] if not self._unit.speaker else []
+        if not self._unit.is_option and slots_in(name):
+            their_name = self._theirs[: speaker_length(self._theirs)]
+            if self._shown(name).keys() != self._shown(their_name).keys():
+                yield TranslationError(
+                    0, "the translation must start with its speaker, as the source does"
+                )
+
+    def _key(self, marker: Marker) -> tuple[object, ...]:
+        def spelling(given: Property) -> tuple[object, ...]:
+            letters = "".join(part.text for part in given.parts if isinstance(part, Letters))
+            return letters, *map(self._meaning, given.slots)
+
+        named = marker.properties.items()
+        given = frozenset((name, spelling(it)) for name, it in named if name != "trimwhitespace")
+        return marker.name, marker.closes_itself, given
+
+    def markers(self) -> Iterator[TranslationError]:
+        """A style may be split in two, as words move. The host's markers are counted."""
+        ours, theirs = _kept_markers(self._ours), _kept_markers(self._theirs)
+        for marker in self._beyond(ours, theirs):
+            written = excerpt(self._unit.text[marker.start : marker.end])
+            yield TranslationError(0, f"the translation lacks {written}")
+        for marker in self._beyond(theirs, ours):
+            written = excerpt(self._translation[marker.start : marker.end])
+            yield TranslationError(marker.start, f"the source has no {written} for this one")
+
+    def _beyond(self, markers: list[Marker], others: list[Marker]) -> Iterator[Marker]:
+        left = Counter(map(self._key, others))
+        for marker in markers:
+            key = self._key(marker)
+            if left[key] <= 0:
+                yield marker
+            left[key] -= not is_style(marker.name)
+
+    def choices(self) -> Iterator[TranslationError]:
+        known: dict[str | int, set[str]] = {}
+        for marker in self._ours:
+            if isinstance(marker, Marker) and marker.name == "select":
+                for slot in _chooser(marker):
+                    known.setdefault(self._meaning(slot), set()).update(_forms(marker))
+        for marker in self._theirs:
+            if not isinstance(marker, Marker) or marker.name not in CHOICES:
+                continue
+            for slot in _chooser(marker):
+                meaning, forms = self._meaning(slot), _forms(marker)
+                variable = self._story.declarations.get(str(meaning))
+                if marker.name != "select":
+                    if variable and variable.type == STRING:
+                        yield TranslationError(
+                            slot.start, f"{{{slot.number}}} is no number; use [select]"
+                        )
+                elif lacking := "other" not in forms and known.get(meaning, {"other"}) - forms:
+                    yield TranslationError(marker.start, f"[select] needs {excerpt(min(lacking))}=")
+                elif known.get(meaning, set()) - forms - {"other"} and (
+                    strays := forms - known[meaning] - {"other"}
+                ):
+                    cause = f"the source has no form {excerpt(min(strays))}=; keep its names"
+                    yield TranslationError(marker.start, cause)
+
+
+def _kept_markers(pieces: list[Piece]) -> list[Marker]:
+    return [each for each in pieces if isinstance(each, Marker) and each.name not in _FREE]
+
+
+def _chooser(marker: Marker) -> list[Slot]:
+    return marker.properties["value"].slots if "value" in marker.properties else []
+
+
+def _forms(marker: Marker) -> set[str]:
+    return {name.casefold() for name in marker.properties} - {"value", "trimwhitespace"}
+
+
+_COLON = re.compile(r"\\.|:")
+
+
+def translated(
+    line: Line,
+    story: Story,
+    catalog: Catalog | None,
+    language: str = "en",
+    source_language: str | None = None,
+) -> RawText:
+    """Return the text to give to `mark_up`, with the line's own values.
+
+    A line whose translation is absent, for review or refused keeps the story's words. Their plurals
+    then follow `source_language`, or else the project's, or else English.
+    """
+    own = RawText.of(line)
+    if catalog is None:
+        return own
+    own = own._replace(language=source_language or story.language or "en")
+    text = translation_of(story, catalog, language).text_of(line)
+    return own if text is None else RawText(text, line.span.pin(), original=own)
+
+
+class Translation:
+    def __init__(
+        self, story: Story, catalog: Catalog, language: str, names: Mapping[str, str] = {}
+    ) -> None:
+        """`names` are the theme's, which only a check of the entries' sources needs."""
+        self._story, self._language = story, language
+        self.is_table = catalog.is_table
+        self.units = _story_units(story, not self.is_table, tuple(names.items()))
+        self._names = {unescaped(it.id): it for it in self.units.values() if it.is_name}
+        parts = catalog.parts or [catalog]
+        ids = self.units.keys() - {each.id for each in self._names.values()}
+        own = [it for it in parts if any(each.id in ids for each in it.entries)] or parts
+        # The catalog of another story has nothing for this one but names.
+        others = (Catalog(it for it in each.entries if is_name_id(it.id)) for each in parts)
+        self._catalogs = [*map(self._paired, [*own, *(others if catalog.parts else ())])]
+        self.catalog = self._catalogs[0]
+
+    def _paired(self, catalog: Catalog) -> PairedCatalog:
+        if isinstance(catalog, PairedCatalog):
+            return catalog
+        units = [(each.id, source_of(each, self.is_table)) for each in self.units.values()]
+        return PairedCatalog(catalog, partners_in(self._story, catalog, units))
+
+    def words(self, entry: Entry, unit: StoryUnit) -> str:
+        """Return a translation, escaped as a line is."""
+        text = entry.translation.replace("\t", " ").strip()
+        if self.is_table:
+            return from_table(text, unit.line)
+        return text.removeprefix(f"{unit.speaker}:").lstrip() if unit.speaker else text
+
+    def errors(self, entry: Entry, unit: StoryUnit) -> list[TranslationError]:
+        return _errors_in(self.words(entry, unit), unit, self._story, self._language)
+
+    def text_of(self, line: Line) -> str | None:
+        unit = self.units.get(f"line:{line.shadow or line.id}")
+        if unit is None or (words := self._sound_words(unit)) is None:
+            return None
+        if not unit.speaker:
+            return words
+        name = self._sound_words(self.units[NAME_PREFIX + unit.speaker]) or unit.speaker
+        name = _COLON.sub(lambda found: "\\:" if found[0] == ":" else found[0], name)
+        return f"{name}: {words}"
+
+    def name_of(self, speaker: str) -> str | None:
+        unit = self._names.get(NAME_PREFIX + speaker)
+        words = self._sound_words(unit) if unit else None
+        return words and unescaped(words)
+
+    def _sound_words(self, unit: StoryUnit) -> str | None:
+        for entry in filter(None, (each.entry_for(unit) for each in self._catalogs)):
+            words = "" if entry.needs_review else self.words(entry, unit)
+            if words and not self.errors(entry, unit):
+                return words
+        return None
+
+
+def source_of(unit: StoryUnit, is_table: bool) -> str:
+    """Return what a catalog holds of a unit's words."""
+    return lock_of(as_in_table(unit.text)) if is_table else unit.text
+
+
+def partners_in(story: Story, catalog: Catalog, units: Texts) -> dict[str, Partner]:
+    """Return the entry for each of a story's units that has one."""
+    live = (each for each in catalog.entries if not each.is_obsolete)
+    lasting = lasting_ids(story, {each.id.removeprefix("line:") for each in live})
+    return story_partners(catalog, units, {f"line:{each}" for each in lasting})
+
+
+@lru_cache(maxsize=4)
+def _story_units(
+    story: Story, splits_speakers: bool, names: tuple[tuple[str, str], ...]
+) -> dict[str, StoryUnit]:
+    """An editor makes a translation of one story at each keystroke."""
+    return story_units(story, splits_speakers=splits_speakers, names=dict(names))
+
+
+@lru_cache(maxsize=16)
+def translation_of(story: Story, catalog: Catalog, language: str) -> Translation:
+    return Translation(story, catalog, language)
