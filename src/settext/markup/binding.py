@@ -1,10 +1,15 @@
-"""Binds a written command to its row of the table, with typed arguments."""
+"""Binds a written command to its row of the table, with typed arguments.
+
+A `Binder` knows the commands of one dialect. It keeps the tokens of recent lines and the `Call` of
+each recent command, so a line that is checked, played or run ahead again is parsed only once.
+"""
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from settext.bugfables.limits import limits_for
 from settext.core.errors import (
@@ -15,25 +20,41 @@ from settext.core.errors import (
     excerpt,
 )
 from settext.core.limits import CHARACTERS
-from settext.core.source import Span
+from settext.core.source import Source, Span
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
 from settext.markup.spec import CommandSpec, Parameter
 from settext.markup.tokens import Command, Token, tokenize
-from settext.markup.values import Argument, Choices, Dialect, Letters, LineRef, Nested
+from settext.markup.values import (
+    Argument,
+    Choices,
+    Dialect,
+    Entity,
+    Letters,
+    LineRef,
+    Nested,
+    Variable,
+)
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
 _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
 )
 _LIST_ITEMS_ONLY = (-1, -2, -3)
+_CALLS_KEPT = 4096
+_CHARACTERS_KEPT = 500_000
 
 
-class Call(NamedTuple):
+@dataclass(slots=True)
+class Call:
     """A command and its arguments. Parameters of the forms not taken are None."""
 
     spec: CommandSpec
     arguments: Mapping[str, Any]
+    keywords: dict[str, Any]
+    """What its handler is given."""
+    variables: list[str]
+    """The keywords whose values are known only when it runs."""
 
     def rows(self) -> Iterator[tuple[str, int]]:
         """Yield the table and id of each item, medal or quest that must exist in the game."""
@@ -65,18 +86,31 @@ class Call(NamedTuple):
 
 
 class Binder:
-    """Binds commands under one dialect, remembering the most recent ones."""
-
     def __init__(
         self, dialect: Dialect, commands: Mapping[str, CommandSpec], of_fit: Container[str]
     ) -> None:
         """`of_fit` names the commands that only the other dialect may have, for an error's sake."""
         self.dialect, self.commands, self._of_fit = dialect, commands, of_fit
-        self._bind_text = lru_cache(maxsize=4096)(self._bind_uncached)
+        self.calls: dict[str, Call] = {}
+        """The recent commands, by how they are written."""
+        self._lines: dict[Span, list[Token]] = {}
+        self._characters_kept = 0
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
+        """Split text into tokens. Those of a whole line are shared, and must not be changed."""
+        # Not a subclass: two translated lines can be equal, and yet have different places.
+        if not (span and "|" in text and type(line := span.source) is Source and line.text is text):
+            return self._split(text, span)
+        if not (tokens := self._lines.get(span)):
+            self._characters_kept += len(text)
+            if self._characters_kept > _CHARACTERS_KEPT:
+                self._lines, self._characters_kept = {}, len(text)
+            tokens = self._lines[span] = self._split(text, span)
+        return tokens
+
+    def _split(self, text: str, span: Span | None) -> list[Token]:
         try:
             return tokenize(text, span, literal_bars=self.dialect.literal_bars)
         except UnclosedCommandError as error:
@@ -115,7 +149,14 @@ class Binder:
             return False
         return True
 
-    def _bind_uncached(self, text: str) -> Call:
+    def _bind_text(self, text: str) -> Call:
+        if not (call := self.calls.get(text)):
+            if len(self.calls) >= _CALLS_KEPT:
+                self.calls.clear()
+            call = self.calls[text] = self._parse(text)
+        return call
+
+    def _parse(self, text: str) -> Call:
         name, *texts = text[1:-1].split(",")
         spec = self.commands.get(name.strip().lower())
         if spec is None:
@@ -143,7 +184,12 @@ class Binder:
         arguments.pop("_", None)
         if self.dialect.has_game_limits:
             _hold_to_limits(text, form, texts, arguments)
-        return Call(spec, arguments)
+        keywords = {
+            name: value.name if type(value) is Entity and value.name != "this" else value
+            for name, value in arguments.items()
+        }
+        variables = [name for name, value in keywords.items() if type(value) in (Variable, Entity)]
+        return Call(spec, arguments, {**keywords, **spec.presets}, variables)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
         is_committed = any(each.commits for each in form[: len(written)])

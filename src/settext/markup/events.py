@@ -8,11 +8,23 @@ from settext.markup.kinds import kind_named
 from settext.markup.spec import CommandSpec
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Event:
     """Something for the host to do. Its fields are the command's parameters."""
 
     command: ClassVar[str]
+
+    # Written once here, since having them generated doubles the time to make each class.
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__qualname__}({fields})"
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,13 @@ def _make_class(name: str, summary: str, notation: tuple[str, ...]) -> type[Even
     fields = event_fields(CommandSpec(name, summary, notation, name)).items()
     namespace = {"command": name, "__doc__": summary}
     made = make_dataclass(
-        class_name(name), fields, bases=(Event,), namespace=namespace, frozen=True
+        class_name(name),
+        fields,
+        bases=(Event,),
+        namespace=namespace,
+        frozen=True,
+        eq=False,
+        repr=False,
     )
     made.__module__ = "settext.events"
     return made

@@ -5,8 +5,7 @@ there are no callbacks, and a dialogue can be copied or saved between any two co
 charged to the budgets in `limits`, which only a wait for input refills.
 """
 
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from settext.bugfables.crashes import refuse_crash
 from settext.bugfables.organise_lines import FEED
@@ -14,12 +13,12 @@ from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Source, Span, new_tuple
 from settext.layout.passage import Feed
-from settext.markup.binding import Binder, Call
+from settext.markup.binding import Call
 from settext.markup.events import Event
 from settext.markup.jumps import organised
 from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
 from settext.markup.tokens import Command, Text, Token
-from settext.markup.values import Entity, Role, Variable
+from settext.markup.values import Role, Variable
 from settext.runtime.catalogs import with_translated_name
 from settext.runtime.history import NOTED_ON_READING
 from settext.runtime.state import Change, Pending
@@ -33,11 +32,11 @@ _TEST_MODE_COMMANDS = {
     *("next", "blank", "speed", "icon", "menu", "color", "shaky", "faketail", "rainbow"),
     *("glitchy", "wavy", "goto", "call", "minibubble", "breakend"),
 }
-_COMMANDS_KEPT = 4096
 _LONGEST_RUNAWAY_SHOWN = 1000
 _BREAKERS_FEED = Feed()
 _CLOSE, _FINISHED = Stop(Wait.CLOSE), Stop(Wait.FINISHED)
 _HOST = Wait.HOST
+_STARTING = object()
 
 
 def begin(
@@ -62,7 +61,6 @@ def begin(
 def interpret(stage: Stage, answer: object = None) -> Stop:
     """Finish what stopped, given the answer to it, and run to the next stop."""
     reader, writer, history = stage.reader, stage.writer, stage.history
-    prepared = _prepared_for(stage.setup.binder)
     stopped, stage.stop = stage.stop, None
     if stopped:
         if stopped.wait is not _HOST:
@@ -73,7 +71,7 @@ def interpret(stage: Stage, answer: object = None) -> Stop:
         else:
             if stopped.wait in WITHIN_PASSAGE:
                 writer.mark(stopped.wait)
-            _perform(stage, stopped.command, prepared, answer)
+            perform(stage, stopped.command, answer)
         if stage.keeps_bookmarks:
             writer.draft.bookmarks.append(stage.bookmark())
 
@@ -90,9 +88,9 @@ def interpret(stage: Stage, answer: object = None) -> Stop:
             if reader.commands > limits.COMMANDS:
                 raise past_limit(f"{limits.COMMANDS:,} commands").at(token.span.place)
             if stage.keeps_bookmarks:
-                _perform_and_bookmark(stage, token, prepared)
+                _perform_and_bookmark(stage, token)
             else:
-                _perform(stage, token, prepared)
+                perform(stage, token)
         elif token is FEED:
             writer.feed(_BREAKERS_FEED, token.span, "")
         elif text := token.text.replace("\r", "") if type(token) is Text else "|":
@@ -129,71 +127,35 @@ def _close(stage: Stage) -> None:
         stage.writer.draft.bookmarks.append(stage.bookmark())
 
 
-class _Prepared(NamedTuple):
-    """What running a command needs, worked out once for each way that it is written."""
-
-    call: Call
-    action: str
-    keywords: dict[str, Any]
-    variables: tuple[str, ...]
-    """The keywords whose values are known only when it runs."""
-    is_noted: bool
-
-
-@lru_cache(maxsize=16)
-def _prepared_for(binder: Binder) -> dict[str, _Prepared]:
-    return {}
-
-
-def _prepare(token: Command, binder: Binder, prepared: dict[str, _Prepared]) -> _Prepared:
-    call = binder.bind(token)
-    keywords = {
-        name: value.name if type(value) is Entity and value.name != "this" else value
-        for name, value in call.arguments.items()
-    }
-    variables = tuple([name for name, each in keywords.items() if type(each) in (Variable, Entity)])
-    keywords.update(call.spec.presets)
-    if len(prepared) >= _COMMANDS_KEPT:
-        prepared.clear()
-    is_noted = call.spec.name in NOTED_ON_READING
-    found = prepared[token.text] = _Prepared(call, call.spec.action, keywords, variables, is_noted)
-    return found
-
-
-_STARTING = object()
-
-
-def _perform(
-    stage: Stage, token: Command, prepared: dict[str, _Prepared], answer: object = _STARTING
-) -> None:
-    memory = stage.memory
-    is_watched = answer is _STARTING and (memory.commands_to_ignore > 0 or memory.testing)
-    if is_watched and _passes_over(stage, token):
+def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
+    """Start a command or, given the answer to its stop, finish it."""
+    memory, binder = stage.memory, stage.setup.binder
+    is_watched = memory.commands_to_ignore > 0 or memory.testing
+    if is_watched and answer is _STARTING and _passes_over(stage, token):
         return
-    stage.token, setup = token, stage.setup
-    stage.call, action, keywords, variables, is_noted = prepared.get(token.text) or _prepare(
-        token, setup.binder, prepared
-    )
+    stage.token = token
+    stage.call = call = binder.calls.get(token.text) or binder.bind(token)
+    spec, keywords = call.spec, call.keywords
     try:
-        if setup.rules.dialect.has_game_limits:
-            refuse_crash(stage.call, setup.script, stage.role)
-        if variables:
-            keywords = keywords | {name: _resolved(stage, keywords[name]) for name in variables}
+        if binder.dialect.has_game_limits:
+            refuse_crash(call, stage.setup.script, stage.role)
+        if call.variables:
+            keywords = _resolved(stage, call)
         if answer is not _STARTING:
-            stage.call.spec.resume(stage, answer, **keywords)
+            spec.resume(stage, answer, **keywords)
             return
-        if is_noted:
+        if spec.name in NOTED_ON_READING:
             stage.history.record(token.text)
-        (stage.guide.handlers.get(action) or stage.call.spec.run)(stage, **keywords)
+        stage.guide.handlers.get(spec.action, spec.run)(stage, **keywords)
     except SetTextError as error:
         raise error.at(token.span.place) from None
 
 
-def _perform_and_bookmark(stage: Stage, token: Command, prepared: dict[str, _Prepared]) -> None:
+def _perform_and_bookmark(stage: Stage, token: Command) -> None:
     """Leave a bookmark after each command that must not run twice."""
     draft, marks = stage.writer.draft, len(stage.writer.draft.marks)
     stage.has_decided = False
-    _perform(stage, token, prepared)
+    perform(stage, token)
     if stage.stop or stage.has_decided or draft.following or len(draft.marks) > marks:
         stage.writer.draft.bookmarks.append(stage.bookmark())
 
@@ -209,16 +171,15 @@ def _passes_over(stage: Stage, token: Command) -> bool:
     return True
 
 
-def _resolved(stage: Stage, value: Variable | Entity) -> object:
-    if isinstance(value, Variable):
-        return stage.guide.value(stage, value)
-    speaker = stage.writer.look.speaker
-    return value.name if speaker is None else speaker
-
-
-def perform(stage: Stage, token: Command) -> None:
-    """Run one command, from outside the loop."""
-    _perform(stage, token, _prepared_for(stage.setup.binder))
+def _resolved(stage: Stage, call: Call) -> dict[str, object]:
+    """Return a call's keywords, with the present value of each variable and of `this`."""
+    keywords, speaker = dict(call.keywords), stage.writer.look.speaker
+    for name in call.variables:
+        if isinstance(value := keywords[name], Variable):
+            keywords[name] = stage.guide.value(stage, value)
+        else:
+            keywords[name] = value.name if speaker is None else speaker
+    return keywords
 
 
 def run_beside(stage: Stage, tokens: list[Token], role: Role) -> tuple[list[Draft], Memory]:

@@ -26,7 +26,7 @@ def meaning(call: Call | None) -> Hashable:
     """Return what a command does to flow and state, without its wording; None if nothing."""
     if call is None:
         return None
-    spec, arguments = call
+    spec, arguments = call.spec, call.arguments
     sets_variable = spec.name == "var" and arguments["value"] is not None
     if not (spec.name in _BINDING or spec.action == "host" or sets_variable):
         return None
