@@ -13,7 +13,7 @@ from settext.check.config import read_config
 from settext.markup.commands import COMMANDS
 from settext.markup.tokens import tokenize, untokenize
 from settext.runtime.autoplay import KeyPress, autoplay
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.script.script import Script
 from settext.script.settings import Settings
 
@@ -60,7 +60,7 @@ def by_the_letter(text, limit, width_of, is_english):
 
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_organise_lines_agrees_with_the_procedure_letter_by_letter(language):
-    font = Setup.of(rules="game").area.font
+    font = make_setup(rules="game").area.font
 
     def width_of(letter):
         return round(font.letter_width(letter) * 10_000) // 400 * 4
@@ -184,13 +184,13 @@ def test_junk_raises_only_our_errors(rules):
                 assert isinstance(dialogue.box.text, str)
             finished += dialogue.finished
         if seed % 5 == 0:
-            Checker(read_config(Settings())).check(Setup.of(rules=rules, script=script))
+            Checker(read_config(Settings())).check(make_setup(rules=rules, script=script))
     assert finished > 100
 
 
 @pytest.mark.parametrize("language", ["en", "nl", "tr", "ca"])
 def test_word_widths_from_pairs_of_letters_agree_with_shaping(language):
-    font, dice = Setup.of(language=language).area.font, random.Random(0)
+    font, dice = make_setup(language=language).area.font, random.Random(0)
     letters = [*map(chr, range(33, 127)), *"—‘’“”", *"fijlAVTo" * 5]
     for _ in range(5000):
         word = "".join(dice.choices(letters, k=dice.randint(1, 6)))

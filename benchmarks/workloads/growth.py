@@ -45,10 +45,12 @@ def _checking(lines, rules):
     from settext import Script
     from settext.check.checker import Checker
     from settext.check.config import read_config
-    from settext.runtime.setup import Setup
+    from settext.runtime.options import make_setup
 
     script = Script(lines)
-    return lambda: Checker(read_config(script.settings)).check(Setup.of(script=script, rules=rules))
+    return lambda: Checker(read_config(script.settings)).check(
+        make_setup(script=script, rules=rules)
+    )
 
 
 def _many_lines(game, scale):

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from settext.bugfables.rules import organise_lines
 from settext.core.errors import LostPlaceError, SetTextError
 from settext.core.source import Markup
 from settext.fonts.table import Cells, WidthTable
@@ -12,7 +13,7 @@ from settext.markup.events import Event
 from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.state import State
 from settext.runtime.waits import PromptKind, Wait
-from settext.runtime.wrap import organise_lines, wrap
+from settext.runtime.wrap import wrap
 from settext.script.script import Script
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Script, wrap
+from settext.bugfables.typesetter import slot_of
 from settext.core.errors import UsageError
 from settext.editor.search import search
 from settext.editor.workspace import Workspace
@@ -46,7 +47,7 @@ def test_the_slot_decides_the_layout(tmp_path, number, slot, language, role):
 def test_fit_knows_no_slots(tmp_path):
     line = Script.load(write(tmp_path / "Dialogues6/Maps/Mill.txt", "|plural,5,a,b,c|"))[0]
     [box] = wrap(line, rules="fit", language="en")
-    assert (box.text, box.area.slot) == ("b", "en")
+    assert (box.text, slot_of(box.area)) == ("b", "en")
 
 
 def test_the_language_decides_where_fix_breaks(cli):
@@ -121,7 +122,7 @@ def test_the_settings_may_name_an_invented_language(cli, language, rules):
 
 def test_a_save_keeps_its_slot():
     dialogue = Dialogue(WIDE, rules="game", language="uk", slot=6)
-    assert Dialogue.load(dialogue.save()).setup.area.slot == "ru"
+    assert Dialogue.load(dialogue.save()).setup.game.slot == "ru"
 
 
 @pytest.mark.parametrize(("saved", "language"), [("polish", "polish"), ("9", "und")])

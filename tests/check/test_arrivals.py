@@ -8,14 +8,14 @@ from settext import Script, State, wrap
 from settext.check.checker import Checker
 from settext.check.config import read_config
 from settext.check.survey import Survey
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.script.texts import texts_of
 
 
 def findings(lines, *codes, rules="game"):
     script = Script(lines)
     checker = Checker(read_config(script.settings, codes))
-    checker.check(Setup.of(script=script, rules=rules))
+    checker.check(make_setup(script=script, rules=rules))
     return [(each.place.line_id, each.rule.code) for each in checker.findings()]
 
 
@@ -70,7 +70,7 @@ def test_a_limit_that_is_reached_is_reported():
 )
 def test_ten_times_the_lines_lay_out_about_ten_times_the_text(script_of, rules):
     def letters_laid_out(count):
-        setup, survey = Setup.of(script=script_of(count), rules=rules), Survey(State())
+        setup, survey = make_setup(script=script_of(count), rules=rules), Survey(State())
         texts = texts_of(setup.script, setup.binder)
         boxes = [box for text in texts for each in survey.walk(text, setup) for box in each.pages]
         assert not survey.walks.arrivals.unfollowed

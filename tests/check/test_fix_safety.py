@@ -14,7 +14,7 @@ from settext.layout.box import Box
 from settext.markup.events import Event
 from settext.markup.values import Role
 from settext.runtime.autoplay import autoplay, parse_keys
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.script.texts import texts_of
 
 TALL = "One.|line|Two.|line|Three.|line|Four."
@@ -23,7 +23,7 @@ FULL = "The old mill wheel turns all day"
 
 def fixed(lines):
     script = Script(lines)
-    script = fixed_scripts([Setup.of(script=script, rules="game")], pytest.fail).scripts.get(
+    script = fixed_scripts([make_setup(script=script, rules="game")], pytest.fail).scripts.get(
         script.path, script
     )
     return [str(script[line_id]) for line_id in script]
@@ -164,7 +164,7 @@ def experience(lines, line_id, flag):
 
 def entries(lines):
     """Return the lines that play can begin at: all but those that are only ever called."""
-    setup = Setup.of(script=Script(lines), rules="game")
+    setup = make_setup(script=Script(lines), rules="game")
     texts = texts_of(setup.script, setup.binder)
     return [text.source.line_id for text in texts if text.role is not Role.CALL]
 
@@ -223,7 +223,7 @@ def test_the_text_that_is_placed_grows_linearly(script, is_mended, monkeypatch):
             patch.setattr(Pen, "__init__", counting)
             after = fixed(script(size))
         checks = CheckRun(["too-wide", "too-tall"])
-        checks.check(Setup.of(script=Script(after), rules="game"))
+        checks.check(make_setup(script=Script(after), rules="game"))
         assert (not checks.findings()) == is_mended
     assert placed[100] < 10 * placed[25]  # A chain takes one walk more; a square would be 16.
 

@@ -12,7 +12,7 @@ from settext.check.fix.fixer import fixed_line
 from settext.check.fix.search import INSERTION
 from settext.check.survey import Survey
 from settext.layout import breaking as costs
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.script.texts import ScriptText
 
 WORDS = ["a", "the", "mill", "wheel,", "turns!", "miller", "waited", "overly", "moths!", "meadow"]
@@ -21,7 +21,7 @@ OTHERS = ["|string,0|", "|sstring,0|", "|button,4|s", "|size,0.8|mill", "|size,1
 
 def setup_of(text, language):
     options = {"width": 4.5, "box_width": 5, "height": 2, "language": language}
-    return Setup.of(script=Script([text, "mill"]), rules="game", **options)
+    return make_setup(script=Script([text, "mill"]), rules="game", **options)
 
 
 def cost_of(text, language):

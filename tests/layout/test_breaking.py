@@ -14,7 +14,7 @@ from settext.layout import measure as hyphens
 from settext.layout.breaking import Space, best
 from settext.layout.letters import place_letters
 from settext.layout.measure import Fragments, measure_letters, measure_words
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 
@@ -176,7 +176,7 @@ WORDS = [
 
 
 def test_cached_words_measure_as_their_letters_do():
-    area = Setup.of(width=3.5).area
+    area = make_setup(width=3.5).area
     for seed in range(600):
         dice = random.Random(seed)
         text = " ".join(["an extra old mill", *dice.choices(WORDS[: dice.choice([21, 99])], k=5)])
@@ -190,7 +190,7 @@ def test_cached_words_measure_as_their_letters_do():
 
 @pytest.mark.parametrize("language", ["en", "fr", "ja", "zh", "ko"])
 def test_words_with_quotes_and_dots_break_where_unicode_says(language):
-    area, dice = Setup.of(font="cells", width=19, language=language).area, random.Random(0)
+    area, dice = make_setup(font="cells", width=19, language=language).area, random.Random(0)
     before = ["", "", "", *"“‘\"'(", "“‘", "('", "“("]
     after = ["", "", "", *"”’\"').!", "?’", ".)", '",']
     for _ in range(2000):

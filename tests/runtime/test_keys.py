@@ -3,7 +3,7 @@
 import pytest
 
 from settext import organise_lines, wrap
-from settext.bugfables.context import KEYBOARD
+from settext.bugfables.options import KEYBOARD
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from openpyxl.styles import PatternFill
 from support import skip_outside_ci
 
 from settext import Script
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.translation.files import is_catalog, read_catalog
 from settext.translation.formats.retyping import is_retyped
 from settext.translation.pairing import paired
@@ -64,7 +64,7 @@ def tool(*command):
 
 
 def translations(file):
-    script, binder = Script.load("a.txt"), Setup.of(rules="game").binder
+    script, binder = Script.load("a.txt"), make_setup(rules="game").binder
     units = [*units_of(script, binder)]
     catalog = paired(read_catalog(file), [unit[:2] for unit in units], script, binder)
     return [catalog.translation_of(unit) for unit in units]

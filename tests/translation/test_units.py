@@ -3,7 +3,7 @@
 import pytest
 
 from settext import Script, wrap
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.translation.applying import apply_translations
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.units import units_of
@@ -11,14 +11,14 @@ from settext.translation.units import units_of
 
 def units(line, rules="game"):
     script = line if isinstance(line, Script) else Script([line])
-    return list(units_of(script, Setup.of(rules=rules).binder))
+    return list(units_of(script, make_setup(rules=rules).binder))
 
 
 def applied(line, *translations, rules="game"):
     found = units(line, rules)
     by_id = {unit.id: text for unit, text in zip(found, translations, strict=False)}
     return apply_translations(
-        found[0].line.text, found, lambda unit: by_id.get(unit.id), Setup.of(rules=rules).binder
+        found[0].line.text, found, lambda unit: by_id.get(unit.id), make_setup(rules=rules).binder
     )
 
 
@@ -136,7 +136,7 @@ def test_a_applied_line_knows_where_each_letter_came_from():
 
 def test_the_sample_games_ids_are_unique_and_its_own_words_are_accepted(sample_game):
     home = Script.load(sample_game)
-    binder = Setup.of(script=home).binder
+    binder = make_setup(script=home).binder
     scripts = [*map(home.table, home.folder.tables), *map(home.map, home.folder.maps)]
     found = [unit for script in scripts for unit in units(script)]
     assert len({unit.id for unit in found}) == len(found) > 7000

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from settext.bugfables.organise import organise
+from settext.bugfables.organise_lines import organise
 from settext.core.source import Source, Span
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, Style
@@ -13,12 +13,10 @@ from settext.markup.stage import Memory, Reader, Stage
 from settext.markup.tokens import tokenize, untokenize
 from settext.markup.values import Role, write_decimal
 from settext.runtime.history import FIRST_BOX, History
+from settext.runtime.setup import Setup
 from settext.runtime.state import Pending, State
 from settext.runtime.waits import Wait
 from settext.runtime.writer import Writer
-
-if TYPE_CHECKING:
-    from settext.runtime.setup import Setup
 
 _NO_STATE = State()
 _LONGEST_COPIED = 1000
@@ -44,7 +42,7 @@ class GameHistory(History):
     def record_letters(self, letters: str, style: Style) -> None:
         self.record(" " * letters.count(" ") if style.single else letters.replace("\n", ""))
 
-    def store(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+    def store(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         # Going back has stored this textbox already, and coming forward has counted it.
         if not self.backtacking:
             self.diagstring.append(broken(self.tempdiag, setup, wrap_limit))
@@ -68,7 +66,7 @@ class GameHistory(History):
             return f"{self.wiped_by} wiped the game's history" if self.wiped_by else FIRST_BOX
         return None
 
-    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+    def back(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         if not self.backtacking:
             self.diagstring.append(broken(self.tempdiag, setup, wrap_limit))
             self.backtacking = True
@@ -79,7 +77,7 @@ class GameHistory(History):
             self.currentdialogue += 1
         return self.position is not None
 
-    def shown(self, setup: "Setup", look: Look) -> Box | None:
+    def shown(self, setup: Setup, look: Look) -> Box | None:
         return show(self.diagstring[self.currentdialogue], setup, look) if self.position else None
 
     @property
@@ -97,7 +95,7 @@ class GameHistory(History):
 
     # The rest is ours: the game neither lists its history, nor saves it, nor changes its box.
 
-    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
+    def earlier(self, setup: Setup, last: Passage | None) -> list[Passage]:
         entries = self.diagstring[: len(self.diagstring) - self.backtacking]
         return [_passage(entry.replace("\n", ""), setup, Look(None)) for entry in entries]
 
@@ -118,32 +116,30 @@ class GameHistory(History):
         entries, accumulated = then.diagstring[:stored], then.accumulated[:recorded]
         return replace(then, diagstring=entries, accumulated=accumulated)
 
-    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+    def go_where(self, other: Self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         if other.backtacking and self.diagstring:
             self.back(setup, style, wrap_limit)
             self.currentdialogue = other.currentdialogue
 
-    def broken_anew(self, setup: "Setup", wrap_limit: float | None) -> Self:
+    def broken_anew(self, setup: Setup, wrap_limit: float | None) -> Self:
         entries = [broken(each.replace("\n", ""), setup, wrap_limit) for each in self.diagstring]
         return replace(self, diagstring=entries, accumulated=list(self.accumulated))
 
 
-def broken(entry: str, setup: "Setup", wrap_limit: float | None) -> str:
+def broken(entry: str, setup: Setup, wrap_limit: float | None) -> str:
     """Put an entry through the line breaker. It starts with its own size."""
     if wrap_limit is None:
         return entry
     area, tokens = setup.area, tokenize(entry, Span(Source(entry, "<history>")))
-    return untokenize(
-        organise(tokens, wrap_limit, 1, area.font, area.slot, setup.context, {}, setup.script)
-    )
+    return untokenize(organise(tokens, wrap_limit, 1, area.font, setup.game, {}, setup.script))
 
 
-def show(entry: str, setup: "Setup", look: Look) -> Box:
+def show(entry: str, setup: Setup, look: Look) -> Box:
     passage = _passage("|color,7|" + re.sub(" {2,}", " ", entry), setup, look)
     return layout(passage, setup.area)[0]._replace(look=look)
 
 
-def _passage(markup: str, setup: "Setup", look: Look) -> Passage:
+def _passage(markup: str, setup: Setup, look: Look) -> Passage:
     """Run an entry outside dialogue mode."""
     reader = Reader(tokenize(markup, Span(Source(markup, "<history>"))))
     stage = Stage(setup, Role.LABEL, Pending(_NO_STATE), reader, Writer(Style(), look), Memory())

@@ -1,17 +1,29 @@
-"""The game's own names: the characters that scripts know by number, and words such as `@VAR@`.
+"""The game's own names: for its slots, its characters, and the values that its code fills in.
 
-Those that the documentation names stand for small numbers, so each is measured as a number.
+A slot is a `DialoguesN` folder. It decides the breaker, widths and font, whatever language a mod
+puts there. Each of the game's seven is named for the language that it was made for.
 """
 
 import re
 from collections.abc import Sequence
 
+from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Key
 
 PARTY_BY_LOOK: dict[Key, Key] = {0: -4, 1: -5, 2: -6}
 
 _FIRST_FOLLOWER = 1000
 _NAMES = {-1: "Leader", -2: "Second", -3: "Third", -4: "Vi", -5: "Kabbu", -6: "Leif"}
+
+
+def slot_named(slot: str | int) -> str | None:
+    """Return a slot's name: the game's language for it, or the number of one that a mod adds."""
+    name = language_tag(slot)
+    return name if name in GAME_LANGUAGES or re.fullmatch("[1-9][0-9]{0,2}", name) else None
+
+
+def slot_number(slot: str) -> int:
+    return GAME_LANGUAGES.index(slot) if slot in GAME_LANGUAGES else int(slot)
 
 
 def speaker_key(speaker: Key, by: str | None) -> Key:
@@ -30,6 +42,7 @@ def speaker_name(speaker: Key | None) -> str | None:
 
 PLACEHOLDER = re.compile("@[A-Z][A-Z0-9]+@")
 WORST_VALUE = "999"
+"""The placeholders that the documentation names stand for small numbers, so all measure so."""
 
 
 def filled_in(text: str) -> str:

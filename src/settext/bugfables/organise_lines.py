@@ -1,19 +1,34 @@
-"""The character loop of the game's OrganiseLines, faults included.
+"""The game's automatic line breaking, OrganiseLines, step for step and with its faults.
 
-It adds breaks and changes nothing else. Widths are whole ten-millionths of a game unit, so that
-sums and comparisons are exact. docs/line-breaking.md maps each step to its place here.
+The game breaks a string before it runs it. It first puts in the texts that `sstring` and `menu`
+stand for. Then it reads from left to right, with two sums: the width of the line so far, and that
+of the word that it is in. Where a word ends, and the two together exceed the limit, a line feed
+goes before that word. A few commands end the line, take up width, or change the size or the limit;
+all others have no width. Japanese is never broken.
+
+Three faults make its lines longer than the limit. In English, the word that starts a new line is
+not counted. In other languages it is, but without the space after it. And a `button` makes the
+breaker forget the width of the letters just before it.
+
+Widths here are whole ten-millionths of a game unit, so that sums and comparisons are exact.
+`settext.organise_lines`, in `rules.py`, is the same for a plain string.
 """
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 
-from settext.bugfables.context import Context
+from settext.bugfables.limits import GAME_SLOTS
+from settext.bugfables.menu_text import menu_format
 from settext.bugfables.names import filled_in
-from settext.core.errors import BadArgumentError, excerpt
-from settext.core.source import Source, Span, new_tuple
+from settext.bugfables.options import GameOptions
+from settext.core import limits
+from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
+from settext.core.source import Key, Source, Span, new_tuple
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
-from settext.markup.tokens import Command, Text, Token, untokenize
+from settext.markup.tokens import Command, Text, Token, tokenize, untokenize
 from settext.markup.values import read_decimal, read_integer
+from settext.script.script import Script
 
 _UNIT = 10_000_000
 _BUTTON = round(0.7 * _UNIT)
@@ -22,6 +37,55 @@ _RUSSIAN_SINGLE_BREAK = 1.15
 _LINE = "|line|"
 FEED = Text("\n", Span(Source("\n"), pinned=True))
 """Stands for each break that the breaker adds."""
+
+
+def organise(
+    tokens: list[Token],
+    max_offset: float,
+    size: float,
+    font: Font,
+    game: GameOptions,
+    strings: Mapping[Key, str],
+    script: Script,
+) -> list[Token]:
+    if game.slot == "ja":
+        return tokens
+    return _break_lines(_replace_functions(tokens, strings, script), max_offset, size, font, game)
+
+
+def _replace_functions(
+    tokens: list[Token], strings: Mapping[Key, str], script: Script
+) -> list[Token]:
+    result: list[Token] = []
+    inserted = 0
+    for token in tokens:
+        if type(token) is not Command or not token.text.startswith(("|sstring,", "|menu,")):
+            result.append(token)
+            continue
+        try:
+            text = _replacement(token, strings, script)
+            inserted += len(text)
+            if inserted > limits.CHARACTERS:
+                raise RunawayError(
+                    f"the inserted text is over the limit of {limits.CHARACTERS:,} characters"
+                )
+            result += tokenize(text, token.span.pin())
+        except SetTextError as error:
+            raise error.at(token.span.place) from None
+    return result
+
+
+def _replacement(token: Command, strings: Mapping[Key, str], script: Script) -> str:
+    first, *options = token.arguments
+    number = read_integer(first)
+    if token.name == "sstring":
+        if number is None or not 0 <= number < GAME_SLOTS["string"]:
+            wanted = f"a whole number from 0 to {GAME_SLOTS['string'] - 1}"
+            raise BadArgumentError(f"in {excerpt(token.text)}, slot must be {wanted}")
+        return str(strings.get(number, "")).replace("\r\n", "\n")
+    if number is None:
+        raise BadArgumentError(f"in {excerpt(token.text)}, the id must be a whole number")
+    return menu_format(script.row("MenuText", number).text, options[0].strip() if options else None)
 
 
 @lru_cache(maxsize=16)
@@ -38,8 +102,8 @@ def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int]
     return words, round(GAME_SPACE * size * _UNIT)
 
 
-def break_lines(
-    tokens: list[Token], max_offset: float, size: float, font: Font, slot: str, context: Context
+def _break_lines(
+    tokens: list[Token], max_offset: float, size: float, font: Font, game: GameOptions
 ) -> list[Token]:
     """Return the tokens with a break before each word that the game finds too far right."""
     if "\n" in untokenize(tokens):
@@ -48,7 +112,7 @@ def break_lines(
     single_break = False
     widths, space = _widths(font, size, single_break)
     # English forgets the width of the word that starts a new line.
-    counts_first_word = slot != "en" or context.english_break_fix
+    counts_first_word = game.slot != "en" or game.english_break_fix
 
     breaks: list[tuple[int, int]] = []
     line = word = 0
@@ -71,13 +135,13 @@ def break_lines(
             continue
 
         name = token.name
-        if name in ("next", "blank") or ("line" in name and _line_applies(name, context)):
+        if name in ("next", "blank") or ("line" in name and _line_applies(name, game)):
             if line + word > limit:
                 breaks.append((word_token, word_offset))
             line, word, word_token, word_offset = 0, 0, index + 1, 0
         elif name == "button":
             # Even a key of one letter counts double here, though it is drawn as narrow as an arrow.
-            line += _BUTTON * (2 if _button(token, context).is_lettered_key else 1)
+            line += _BUTTON * (2 if _button(token, game).is_lettered_key else 1)
             word = 0
         elif "size" in name and name != "battlesize" and token.arguments[:1] != ["multi"]:
             size = _first_number(token)
@@ -85,7 +149,7 @@ def break_lines(
         elif name == "singlebreak":
             single_break = True
             widths, space = _widths(font, size, single_break)
-            scale = _RUSSIAN_SINGLE_BREAK if slot == "ru" else 1
+            scale = _RUSSIAN_SINGLE_BREAK if game.slot == "ru" else 1
             limit = round(_first_number(token) * scale * _UNIT)
 
     if line + word > limit:
@@ -94,18 +158,18 @@ def break_lines(
     return _as_single_breaks(broken) if single_break else broken
 
 
-def _line_applies(name: str, context: Context) -> bool:
+def _line_applies(name: str, game: GameOptions) -> bool:
     # The breaker has its own, simpler test than the commands have when they run.
     if name == "shopline":
-        return context.shop
-    return name != "unpauseline" or not context.paused
+        return game.shop
+    return name != "unpauseline" or not game.paused
 
 
-def _button(token: Command, context: Context) -> Sprite:
+def _button(token: Command, game: GameOptions) -> Sprite:
     action = read_integer(",".join(token.arguments))
-    if action is None or not 0 <= action < len(context.key_labels):
+    if action is None or not 0 <= action < len(game.key_labels):
         raise _crash(token, "it takes one parameter there, a whole number from 0 to 9")
-    return Sprite("button", context.key_labels[action])
+    return Sprite("button", game.key_labels[action])
 
 
 def _first_number(token: Command) -> float:

@@ -6,7 +6,9 @@ docs/line-breaking.md says which numbers are documented, and how the others foll
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from settext.layout.box import ANY_HEIGHT, Area
+from settext.bugfables.options import GameOptions
+from settext.layout.box import ANY_HEIGHT
+from settext.layout.passage import Style
 from settext.markup.values import Role
 
 
@@ -18,7 +20,7 @@ class Wrapping(NamedTuple):
     """The markup that the game puts before the text."""
 
 
-class Room(NamedTuple):
+class TextArea(NamedTuple):
     name: str
     """What findings call it."""
     size: tuple[float, float]
@@ -26,30 +28,25 @@ class Room(NamedTuple):
     wrapping: Wrapping
     by_slot: Mapping[str, Wrapping]
     """For the slots that have a wrapping of their own."""
-    context: Mapping[str, bool | str]
-    """The options that say what the game is doing there."""
+    situation: Mapping[str, bool | str]
+    """Those of the `GameOptions` that say what the game is doing there."""
 
     def wrapping_in(self, slot: str) -> Wrapping:
         return self.by_slot.get(slot, self.wrapping)
-
-    def area(self, main: Area) -> Area:
-        """Return the room as the game has it. Its lines are as tall as its text."""
-        limit, box_width, _ = self.wrapping_in(main.slot)
-        return main._replace(
-            width=limit, box_width=box_width, height=self.lines, leading=self.size[1]
-        )
 
 
 def _single(limit: float, box_width: float, then: str = "") -> Wrapping:
     return Wrapping(limit, box_width, f"|single||singlebreak,{limit}|{then}")
 
 
-def _description(name: str, size: float, lines: int, width: float, **context: bool | str) -> Room:
+def _description(
+    name: str, size: float, lines: int, width: float, **situation: bool | str
+) -> TextArea:
     english = {"en": _single(10.5, width)}
-    return Room(name, (size, size), lines, _single(9.9, width), english, context)
+    return TextArea(name, (size, size), lines, _single(9.9, width), english, situation)
 
 
-ROOMS = {
+TEXT_AREAS = {
     # The breaker takes any open list for a shop.
     Role.LIST: _description("item list's box", 0.75, 4, 10.75, screen="list", shop=True),
     Role.BATTLE_LIST: _description(
@@ -59,8 +56,10 @@ ROOMS = {
     # The name and price take the first of five lines.
     Role.SHOP: _description("shop's box", 0.675, 4, 10.7, shop=True),
     Role.DESCRIPTION: _description("box of a gift or find", 0.675, 5, 10.7),
-    Role.HELP: Room("battle's help box", (0.75, 0.75), 2, Wrapping(9, 11.5), {}, {"battle": True}),
-    Role.QUEST: Room(
+    Role.HELP: TextArea(
+        "battle's help box", (0.75, 0.75), 2, Wrapping(9, 11.5), {}, {"battle": True}
+    ),
+    Role.QUEST: TextArea(
         "quest board's page",
         (0.65, 0.75),
         ANY_HEIGHT,
@@ -71,6 +70,21 @@ ROOMS = {
 }
 
 
+_START_SIZES = {Role.BUBBLE: (0.75, 0.75), Role.LABEL: (0.85, 0.85)}
+
+
+def start_style(role: Role, game: GameOptions) -> Style:
+    if size := TEXT_AREAS[role].size if role in TEXT_AREAS else _START_SIZES.get(role):
+        return Style(size_x=size[0], size_y=size[1])
+    return Style(seconds_per_letter=0.03 if game.slot == "ja" else 0.02)
+
+
+def text_area_opening(role: Role, game: GameOptions) -> str:
+    return TEXT_AREAS[role].wrapping_in(game.slot).opening if role in TEXT_AREAS else ""
+
+
 def name_of(role: Role) -> str:
     """Return what to call the place where a string of this role shows."""
-    return ROOMS[role].name if role in ROOMS else "bubble" if role is Role.BUBBLE else "box"
+    return (
+        TEXT_AREAS[role].name if role in TEXT_AREAS else "bubble" if role is Role.BUBBLE else "box"
+    )

@@ -7,9 +7,10 @@ the fonts that the user has imported from the game, or else from the tables in `
 import os
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
-from settext.bugfables.names import WORST_VALUE, fitted
+from settext.bugfables.names import PLACEHOLDER, WORST_VALUE, fitted
 from settext.fonts.font import GAME_SPACE, Font, WordCache
 from settext.fonts.loading import load_font
 from settext.fonts.table import WidthTable, game_width
@@ -71,7 +72,7 @@ class Pen:
                     self._feed(_LINE_FEED, run, 1)
                 self._take(run._replace(text=letters))
         elif run.text:
-            widths = advances(run, self._area.font, self._area.slot)
+            widths = advances(run, self._area)
             if inked := len(run.text.rstrip(" ")):
                 self._width = round(self.x + sum(widths[:inked]), 6)
             self._height = max(self._height, run.style.size_y)
@@ -83,7 +84,7 @@ class Pen:
     def _feed(self, feed: Feed, run: Run, length: int) -> None:
         if not self._close_line():
             self._blank_lines += 1
-        default = _JAPANESE_FEED if self._area.slot == "ja" else 1.0
+        default = _JAPANESE_FEED if slot_of(self._area) == "ja" else 1.0
         ems = run.style.size_y * (default if feed.spacing is None else feed.spacing)
         # A box for small print counts in its own, closer lines.
         self.top += ems / self._area.leading
@@ -132,12 +133,12 @@ def _with_one_color_a_line(runs: Sequence[Run]) -> tuple[Run, ...]:
     return tuple(reversed(result))
 
 
-def advances(run: Run, font: Font, slot: str) -> list[float]:
+def advances(run: Run, area: Area) -> list[float]:
     """Return how far the game moves on after each letter of a run."""
-    scale = run.style.size_x
+    font, scale = area.font, run.style.size_x
     if run.sprite:
         return [font.sprite_width(run.sprite) * scale] * len(run.text)
-    if run.style.single and slot == "ru":
+    if run.style.single and slot_of(area) == "ru":
         scale *= _RUSSIAN_SINGLE_WIDTH
     space = font.single_space if run.style.single else GAME_SPACE
     widths = list(map(_letter_advances(font, space, scale).__getitem__, run.text))
@@ -152,7 +153,7 @@ def _letter_advances(font: Font, space: float, scale: float) -> WordCache[float]
 
 
 def _line_advances(line: Line, area: Area) -> list[float]:
-    return [width for run in line.runs for width in advances(run, area.font, area.slot)]
+    return [width for run in line.runs for width in advances(run, area)]
 
 
 def _pauses(passage: Passage, language: str) -> set[int]:
@@ -163,4 +164,24 @@ def _pauses(passage: Passage, language: str) -> set[int]:
     }
 
 
-GAME_SETTER = Typesetter(_lay_out, _line_advances, _pauses, shapes_words=False, can_overflow=True)
+@dataclass(frozen=True, eq=False)
+class _GameTypesetter(Typesetter):
+    slot: str = "en"
+
+
+@cache  # Areas are equal only if they have the same one.
+def game_typesetter(slot: str) -> Typesetter:
+    return _GameTypesetter(
+        _lay_out,
+        _line_advances,
+        _pauses,
+        shapes_words=False,
+        can_overflow=True,
+        narrowed=PLACEHOLDER,
+        slot=slot,
+    )
+
+
+def slot_of(area: Area) -> str:
+    """Return the language that the game takes an area's text for."""
+    return area.typesetter.slot if isinstance(area.typesetter, _GameTypesetter) else area.language

@@ -10,7 +10,8 @@ from settext.core.errors import BadArgumentError, RunawayError, SetTextError, ex
 from settext.core.source import Source
 from settext.markup.spec import CommandSpec
 from settext.project.story_files import StoryFiles
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options, make_setup
+from settext.runtime.setup import Setup
 from settext.runtime.yarn_player import declared_commands, event_of
 from settext.yarn import faults, tree
 from settext.yarn.faults import Speller
@@ -84,7 +85,7 @@ class ReadStory(NamedTuple):
 
     def setup(self, options: Options) -> Setup:
         chosen: Options = {**options, "script": self.script}
-        return Setup.of(**chosen)
+        return make_setup(**chosen)
 
     def findings(self, setup: Setup) -> Iterator[Finding]:
         story = self.script.story

@@ -104,7 +104,7 @@ class Survey:
             stage.history.restart(placing.style)
         # A line that leads here may have opened any number of bubbles.
         stage.memory.bubbles_shown = 0 if is_start else limits.COMMANDS
-        route = setup.script.path, setup.area, setup.context, text.use
+        route = setup.script.path, setup.area, setup.game, text.use
         reading = Reading(text.source, placing.limit, placing.style.size_x, placing.opening)
         walker = Walker(self.walks, stage, placing.area, route, reading)
         walker.running = text.source.place()

@@ -3,13 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from settext.bugfables.names import slot_named, slot_number
+from settext.bugfables.typesetter import slot_of
 from settext.check.findings import count
 from settext.cli.options import add_layout_arguments, layout_options, one_path
 from settext.cli.output import command_line, note, progress, report, say, say_json
 from settext.cli.passed_over import note_passed_over
 from settext.cli.sources import heading
 from settext.core.errors import FileError, UsageError
-from settext.core.languages import language_fault, slot_named, slot_number
+from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.translation.build.builder import BuildStatus, Built, build
 from settext.translation.build.destination import Replacement
@@ -96,7 +98,7 @@ def _print(built: Built, outcome: Replacement, target: Target, arguments: Namesp
     counts = ", ".join(f"{built.counts[status]} {status}" for status in BuildStatus)
     say(f"{count(built.counts.total(), 'unit')}: {counts}")
     shown = ["--language", area.language]
-    shown += ["--slot", str(slot_number(area.slot))] if slot_named(area.slot) else []
+    shown += ["--slot", str(slot_number(slot_of(area)))] if slot_named(slot_of(area)) else []
     if built.faults:
         command = command_line("check", arguments.catalog, "--against", arguments.source, *shown)
         say(f"faulty units keep the source's words; see all faults with: {command}")

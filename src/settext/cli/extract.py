@@ -18,7 +18,8 @@ from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
 from settext.project.discovery import Reason, Targets
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options
+from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.settings import find_settings
 from settext.script.texts import is_settext

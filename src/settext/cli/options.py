@@ -5,12 +5,12 @@ import os
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
-from settext.bugfables.context import SCREENS
+from settext.bugfables.options import SCREENS
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Place
 from settext.layout.typesetter import BREAKINGS
-from settext.runtime.setup import Options
+from settext.runtime.options import Options
 
 _KEYWORDS = (
     *("rules", "language", "slot", "width", "box_width", "height", "font", "font_size"),

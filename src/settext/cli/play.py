@@ -8,7 +8,7 @@ from settext.cli.sources import Selection, add_source_arguments
 from settext.cli.transcript import print_json, print_transcript
 from settext.fonts.table import Cells
 from settext.runtime.autoplay import KEY_NAMES, parse_keys
-from settext.runtime.setup import Options
+from settext.runtime.options import Options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,17 +11,17 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from settext.bugfables.names import slot_number
 from settext.cli.options import add_layout_arguments, layout_options, one_path
 from settext.cli.output import command_line, report, require, require_output, say
 from settext.cli.passed_over import note_passed_over
 from settext.core.errors import FileError, UsageError
 from settext.core.files import real_path
-from settext.core.languages import slot_number
 from settext.core.source import Place
 from settext.editor.draft_folder import state_folder
 from settext.editor.translating.api import Opener, Translating
 from settext.editor.translating.source import Opening, UnitSource
-from settext.runtime.setup import Setup
+from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _of_scripts(arguments: Namespace) -> "Preview":
     path = Path(one_path(arguments.path)) if arguments.path else None
     against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.
-    Setup.of(**options)
+    make_setup(**options)
     workspace = Workspace(path, against, arguments.encoding, options, None, arguments.base)
     if path and not os.path.isdir(path):
         language = workspace.default_language
@@ -153,6 +153,6 @@ def _output(catalog: Path, source: Path, opened: UnitSource) -> Path:
     if not os.path.isdir(source):
         return folder / source.name
     is_language = (
-        real_path(source).name.lower().startswith("dialogues") and opened.shown.rules.has_slots
+        real_path(source).name.lower().startswith("dialogues") and opened.shown.rules.is_game
     )
-    return folder / f"Dialogues{slot_number(opened.shown.area.slot)}" if is_language else folder
+    return folder / f"Dialogues{slot_number(opened.shown.game.slot)}" if is_language else folder

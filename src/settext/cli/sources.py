@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from settext.bugfables.folders import LanguageFolder
+from settext.bugfables.names import slot_number
 from settext.bugfables.worst_area import worst_place
 from settext.cli.options import add_layout_arguments, layout_options, one_path, wanted_folder
 from settext.core.errors import FileError, UsageError
 from settext.core.files import decode, read_stream
-from settext.core.languages import slot_number
 from settext.core.source import Place, Source
 from settext.markup.values import Role
+from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
-from settext.runtime.setup import Options, Setup, options_for
+from settext.runtime.setup import Setup
 from settext.runtime.stub_host import state_from
 from settext.runtime.wrap import read
 from settext.script.demo import demo_script
@@ -106,7 +107,7 @@ class Selection:
             self.script = demo_script()
         self.options: Options = {**layout_options(arguments), "script": self.script}
         self.options["catalog"] = arguments.catalog
-        self.setup = Setup.of(**self.options)
+        self.setup = make_setup(**self.options)
         self.state = self._story.state if self._story else state_from(arguments.set)
         if arguments.set and not self._story:
             from settext.cli.assignments import note_idle_assignments
@@ -205,7 +206,7 @@ def _is_story(path: Path, base: str | None) -> bool:
 def heading(setup: Setup, *, offer_other: bool) -> str:
     """Name the rules and language in force."""
     text = f"rules: {setup.rules.name}, language: {setup.area.language}"
-    if setup.area.slot != setup.area.language:
-        text += f", slot: Dialogues{slot_number(setup.area.slot)}"
+    if setup.game.slot != setup.area.language:
+        text += f", slot: Dialogues{slot_number(setup.game.slot)}"
     other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
     return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text

@@ -2,15 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from settext.bugfables.text_areas import ROOMS
+from settext.bugfables.rules import organise_lines
+from settext.bugfables.text_areas import TEXT_AREAS
 from settext.cli.output import label_text, line_text, report, say, say_json
 from settext.cli.sources import Selection, add_source_arguments
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
 from settext.runtime.catalogs import translated, translated_script
-from settext.runtime.setup import Options, Setup
-from settext.runtime.wrap import organise_lines
+from settext.runtime.options import Options, make_setup
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
 
@@ -54,26 +54,26 @@ def _identity(line: ScriptText) -> dict[str, object]:
 def _print_markup(selection: Selection, line: ScriptText, results: list[object]) -> None:
     options: Options = {**selection.options, "rules": "game"}
     line = line._replace(role=Role(selection.arguments.role or line.role))
-    setup = Setup.of(**options).for_text(line)
-    area, context, size, source = setup.area, setup.context, 1.0, line.source
+    setup = make_setup(**options).for_text(line)
+    area, game, size, source = setup.area, setup.game, 1.0, line.source
     script = selection.line(line).script
     source = translated(source, script, setup.catalog, setup.binder)
     if setup.catalog:
         script = translated_script(script, setup.catalog, setup.binder)
-    if line.role in ROOMS:
+    if line.role in TEXT_AREAS:
         area, size = setup.area_for(line.role), setup.style_for(line.role).size_x
-        opening = setup.opening_for(line.role)
+        opening = setup.placing(line.role).opening
         source = source._replace(text=opening + source.text, column=source.column - len(opening))
     markup = organise_lines(
         ScriptLine.of(source, script),
         area.width,
         size=size,
         font=area.font,
-        language=area.slot,
-        english_break_fix=context.english_break_fix,
-        paused=context.paused,
-        shop=context.shop,
-        key_labels=context.key_labels,
+        language=game.slot,
+        english_break_fix=game.english_break_fix,
+        paused=game.paused,
+        shop=game.shop,
+        key_labels=game.key_labels,
         state=selection.state,
     )
     if selection.arguments.json:

@@ -64,6 +64,14 @@ class UsageError(SetTextError, ValueError):
     """An option or a call makes no sense."""
 
 
+class OptionError(UsageError):
+    """Names the option at fault, so that its line in `settext.toml` can be the place."""
+
+    def __init__(self, option: str, cause: str) -> None:
+        super().__init__(cause)
+        self.option = option
+
+
 class LostPlaceError(SetTextError):
     """A saved dialogue's place is not in today's script for certain. The rest of it is here."""
 

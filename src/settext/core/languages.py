@@ -1,8 +1,4 @@
-"""Language tags, and the game's slots.
-
-A slot is a `DialoguesN` folder. It decides the breaker, widths and font, whatever language a mod
-puts there. Each of the game's seven is named for the language that it was made for.
-"""
+"""Language tags: how they are spelt, and whether one names a language."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +6,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 GAME_LANGUAGES = ("en", "es", "pt", "ja", "de", "ko", "ru")
+"""These may also be given by number, which is their position here."""
 UNDETERMINED = "und"
 
 _T = TypeVar("_T")
@@ -49,16 +46,6 @@ def for_language(by_tag: Mapping[str, _T], language: str) -> _T | None:
     while tag and tag not in by_tag:
         tag = tag.rpartition("-")[0]
     return by_tag.get(tag)
-
-
-def slot_named(slot: str | int) -> str | None:
-    """Return a slot's name: the game's language for it, or the number of one that a mod adds."""
-    name = language_tag(slot)
-    return name if name in GAME_LANGUAGES or re.fullmatch("[1-9][0-9]{0,2}", name) else None
-
-
-def slot_number(slot: str) -> int:
-    return GAME_LANGUAGES.index(slot) if slot in GAME_LANGUAGES else int(slot)
 
 
 @lru_cache(maxsize=64)

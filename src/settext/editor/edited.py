@@ -15,7 +15,8 @@ from settext.draw.pictures import ImagePainter, data_url, draw_view
 from settext.draw.view import still_views
 from settext.editor.words import gist
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options
+from settext.runtime.setup import Setup
 from settext.script.script import Script
 
 if TYPE_CHECKING:

@@ -30,9 +30,10 @@ from settext.editor.links import ways_from
 from settext.markup.binding import Binder
 from settext.project.discovery import guarding_setup
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.rules import RULE_SETS
-from settext.runtime.setup import Options, Setup, options_for
+from settext.runtime.setup import Setup
 from settext.runtime.stub_host import state_from, why_inapplicable
 from settext.runtime.wrap import read
 from settext.script.links import LinkGraph
@@ -178,7 +179,7 @@ def on_base_of(script: Script, original: Script) -> Script:
     if not script.settings.base or original.settings.base:
         return original
     based = Script.load(original.path, encoding=original.encoding, base=script.settings.base)
-    languages = {Setup.of(script=each).area.language for each in (original, based)}
+    languages = {make_setup(script=each).area.language for each in (original, based)}
     return based if len(languages) == 1 else original
 
 
@@ -365,4 +366,4 @@ class EditedLine(Edited):
 
 def _setup(script: Script, options: Options) -> Setup:
     chosen: Options = {**options, "script": script}
-    return Setup.of(**chosen)
+    return make_setup(**chosen)

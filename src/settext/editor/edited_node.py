@@ -16,7 +16,7 @@ from settext.editor.editable import NodeFile
 from settext.editor.edited import Edited, Json, Playable, finding_json, pane
 from settext.editor.words import Text, words_in_line
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.setup import Options
+from settext.runtime.options import Options
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.script.script import Script
 from settext.yarn import tree

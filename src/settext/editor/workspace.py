@@ -23,7 +23,7 @@ from settext.project.discovery import (
     passed_over_notes,
 )
 from settext.project.originals import Originals
-from settext.runtime.setup import Options
+from settext.runtime.options import Options
 from settext.script.demo import demo_script
 from settext.script.script import STORY_SUFFIXES, Script
 from settext.script.settings import Settings, find_settings

@@ -6,6 +6,7 @@ its top: a first line at size 1 has its `bottom` at 1.
 
 import re
 from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -129,7 +130,8 @@ def _appearance(line: Line) -> list[object]:
 NO_LINE = Line(Passage.of(), 0, 0)
 
 
-class Typesetter(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Typesetter:
     """How one rule set turns passages into boxes."""
 
     lay_out: Callable[[Passage, "Area", Sequence["Box"]], list["Box"]]
@@ -140,6 +142,8 @@ class Typesetter(NamedTuple):
     shapes_words: bool
     """Whether letters join, reorder and grow their line, or are each drawn alone on one grid."""
     can_overflow: bool
+    narrowed: re.Pattern[str] | None = None
+    """Finds the words whose letters are drawn narrower, to fit advances that are not theirs."""
 
 
 class Inset(NamedTuple):
@@ -175,8 +179,6 @@ class Area(NamedTuple):
     """How far apart lines are drawn, in ems."""
     breaking: str = "best"
     hyphenate: bool = False
-    slot: str = ""
-    """The language that the game takes the text for, which decides its quirks."""
     insets: tuple[Inset, ...] = ()
     slack: tuple[float, float] = NO_SLACK
     """The parts of a line that are free above and below `height`, for taller lines to use."""

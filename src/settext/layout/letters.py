@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from settext.bugfables.names import PLACEHOLDER
 from settext.fonts.faces import BOLD
 from settext.fonts.font import RUBY_SIZE, Font, Sprite
 from settext.fonts.grid import GridFont
@@ -51,9 +50,8 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
     starts = list(accumulate((len(run.text) for run in runs), initial=0))
     outlines = outline_font(area.font, area.language)
 
-    # Under the game's rules a placeholder has only the room of its value.
-    placeholders = () if shapes_words else PLACEHOLDER.finditer(text)
-    narrowed = {offset for found in placeholders for offset in range(*found.span())}
+    words = area.typesetter.narrowed.finditer(text) if area.typesetter.narrowed else ()
+    narrowed = {offset for found in words for offset in range(*found.span())}
 
     letters = []
     clusters = [

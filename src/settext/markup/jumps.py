@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from settext.bugfables.organise import organise
+from settext.bugfables.organise_lines import organise
 from settext.core.source import new_tuple
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command, Token
@@ -16,7 +16,7 @@ def organised(stage: Stage, tokens: list[Token], limit: float | None = None) -> 
     if limit is None or not setup.rules.breaks_ahead:
         return tokens
     size, area, strings = stage.writer.style.size_x, setup.area, stage.state.strings
-    return organise(tokens, limit, size, area.font, area.slot, setup.context, strings, setup.script)
+    return organise(tokens, limit, size, area.font, setup.game, strings, setup.script)
 
 
 def insert(stage: Stage, tokens: list[Token]) -> None:

@@ -22,7 +22,8 @@ from settext.core.errors import FileError
 from settext.core.files import glimpse, real_path
 from settext.core.source import Place
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options, make_setup
+from settext.runtime.setup import Setup
 from settext.script.recognition import (
     has_script_name,
     holds_commands,
@@ -267,4 +268,4 @@ def guarding_setup(script: Script, options: Options) -> Setup:
     """Checks guard against the game, so a loose line file is taken under `game` too."""
     is_free = "rules" not in script.settings.options and not (script.is_toml or script.is_story)
     chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
-    return Setup.of(**chosen)
+    return make_setup(**chosen)

@@ -13,7 +13,8 @@ from settext.bugfables.folders import LanguageFolder
 from settext.core.errors import FileError
 from settext.project.discovery import Targets, guarding_setup
 from settext.project.story_files import StoryFiles, stories_among, story_at
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options
+from settext.runtime.setup import Setup
 from settext.script.script import Loader, Script
 from settext.yarn.script import sources_of
 

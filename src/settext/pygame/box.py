@@ -18,7 +18,7 @@ from settext.pygame.viewport import Viewport
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.controls import Controls, Forwarded, with_options_as_attributes
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.setup import Options
+from settext.runtime.options import Options
 from settext.runtime.state import State
 
 

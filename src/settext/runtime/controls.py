@@ -15,10 +15,11 @@ from settext.runtime import sound as bleeps
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.listening import Said
+from settext.runtime.options import Options, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompt_input import NOTICE_SECONDS, Choosing, Flurry, writable
 from settext.runtime.read_set import ReadSet
-from settext.runtime.setup import Options, Setup, changed_options, start_of
+from settext.runtime.setup import Setup
 from settext.runtime.state import State
 
 _NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable}

@@ -17,9 +17,10 @@ from settext.markup.values import Dialect, Role
 from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.catalogs import CatalogChoice
 from settext.runtime.listening import Listener, Recount, Said
+from settext.runtime.options import FRAMING, Options, changed_options, start_of
 from settext.runtime.playback import Playback, Producer
 from settext.runtime.settext_player import Interpreter
-from settext.runtime.setup import FRAMING, Options, Setup, changed_options, start_of
+from settext.runtime.setup import Setup
 from settext.runtime.state import State
 from settext.runtime.typist import Log, Progress
 from settext.runtime.waits import CONFIRMABLE, PromptKind, Wait

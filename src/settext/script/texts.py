@@ -1,10 +1,10 @@
 """The strings of a file, each with what it is shown as, for lines and for the game's tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from settext.bugfables.tables import (
     DIALOGUE_TABLES,
@@ -15,6 +15,7 @@ from settext.bugfables.tables import (
     Use,
     menu_use,
 )
+from settext.bugfables.text_areas import TEXT_AREAS
 from settext.core.source import Key, Source
 from settext.markup.binding import Binder
 from settext.markup.values import Role
@@ -33,6 +34,13 @@ class ScriptText(NamedTuple):
     def has_room(self) -> bool:
         """Whether we know how much room the game gives it."""
         return self.use is not Use.OTHER
+
+    @property
+    def situation(self) -> Mapping[str, Any]:
+        """Those of the `GameOptions` that say what the game is doing while it shows."""
+        if self.role in TEXT_AREAS:
+            return TEXT_AREAS[self.role].situation
+        return {"battle": True} if self.use is Use.BATTLE_BOX else {}
 
 
 @lru_cache(maxsize=1024)

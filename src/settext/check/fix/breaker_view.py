@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from settext.bugfables.organise import organise
+from settext.bugfables.organise_lines import organise
 from settext.check.survey import Shown
 from settext.check.walker import Entered, Handover, Reading
 from settext.core.source import Source, Span, new_tuple
@@ -233,7 +233,7 @@ class BreakerView:
             return []
         before = [*given.settings[first], *[_LINE] * (start > given.start)]
         setup, (_, limit, size, _) = self._setup, given.reading
-        facts = limit or _NO_LIMIT, size, self.area.font, self.area.slot, setup.context
+        facts = limit or _NO_LIMIT, size, self.area.font, setup.game
         feeds, at = [], max(start, given.start)
         broken = organise(before + tokens, *facts, {}, setup.script)
         if given.is_broken_twice:

@@ -73,7 +73,7 @@ def _unbreakable(box: Box) -> Iterator[Obstacle]:
     for line in filter(box.excess_width, box.lines):
         widths: list[float] = []
         for run in line.runs:
-            letters = advances(run, area.font, area.slot)
+            letters = advances(run, area)
             widths += letters
             if run.span.pinned and sum(letters[: len(run.text.rstrip())]) > area.box_width:
                 yield Obstacle.VALUE

@@ -199,7 +199,7 @@ class _View:
         self._stretches: dict[tuple[int, int, int, bool], _Placed] = {}
         self._drops: dict[Style, float] = {}
         runs, area = breaker.passage.runs, breaker.area
-        widths = (each for run in runs for each in advances(run, area.font, area.slot))
+        widths = (each for run in runs for each in advances(run, area))
         self._x = list(accumulate(widths, initial=0.0))
         self._uneven = list(accumulate(_unevenness(runs), initial=0))
         """How many letters before each offset need the pen."""

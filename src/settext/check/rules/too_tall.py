@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from settext.bugfables.text_areas import ROOMS, name_of
+from settext.bugfables.text_areas import TEXT_AREAS, name_of
 from settext.check.findings import Plain, Problem, Rule, Severity, spelt
 from settext.check.survey import Shown
 
@@ -8,7 +8,7 @@ from settext.check.survey import Shown
 def find(shown: Shown) -> Iterator[Problem]:
     what = name_of(shown.role)
     # A text that is too long for several of its places is one fault, wherever each box ends.
-    subject = shown.text.source if shown.text and shown.role in ROOMS else None
+    subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
     for box in shown.pages:
         if outside := [line for line in box.lines if box.excess_height(line)]:
             holds = f"which holds {box.area.height}"

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from settext.bugfables import typesetter as game_setter
-from settext.bugfables.text_areas import ROOMS, name_of
+from settext.bugfables.text_areas import TEXT_AREAS, name_of
 from settext.check.findings import Plain, Problem, Rule, Severity, spelt
 from settext.check.survey import Shown
 from settext.core.errors import excerpt
@@ -13,7 +13,7 @@ def letters_outside(line: Line, box: Box) -> Iterator[Span]:
     """Yield each letter or picture that reaches past the box's side."""
     x = 0.0
     for run in line.runs:
-        for offset, advance in enumerate(game_setter.advances(run, box.area.font, box.area.slot)):
+        for offset, advance in enumerate(game_setter.advances(run, box.area)):
             x += advance
             if x > box.area.box_width and run.text[offset] != " ":
                 yield run.span.shifted(offset)
@@ -29,7 +29,7 @@ def find(shown: Shown) -> Iterator[Problem]:
             f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
         )
         # The places of one text break it at different words, so its faults are told apart by count.
-        is_in_room = shown.role in ROOMS
+        is_in_room = shown.role in TEXT_AREAS
         subject = (shown.text.source, number) if shown.text and is_in_room else line.runs[0].span
         yield Problem(outside[0].place, message, subject, length=outside[0].length_to(outside[-1]))
 

@@ -216,7 +216,7 @@ class Translating(Preview):
             "commands": self._commands,
             "beyond": [None, None] if is_filtered else _beyond(answer["lines"], units),
             "needs_build": units.source.needs_build,
-            "is_for_the_game": units.source.shown.rules.has_slots,
+            "is_for_the_game": units.source.shown.rules.is_game,
         }
         for each in filter(None, [answer["selection"], *answer["drafts"]]):
             each["kind"] = "catalog"

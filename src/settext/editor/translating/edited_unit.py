@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 
+from settext.bugfables.names import slot_number
 from settext.check.gathering import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError
-from settext.core.languages import slot_number
 from settext.draw.pictures import ImagePainter, data_url, draw_view
 from settext.draw.view import View
 from settext.editor.edited import Edited, Json, Playable, empty_pane, finding_json, title_of, told
@@ -113,8 +113,8 @@ class EditedUnit(Edited):
 
 
 def _title(setup: Setup) -> str:
-    area = setup.area
-    in_slot = f", in Dialogues{slot_number(area.slot)}" if area.slot != area.language else ""
+    slot = setup.game.slot
+    in_slot = f", in Dialogues{slot_number(slot)}" if slot != setup.area.language else ""
     return title_of(setup) + in_slot
 
 

@@ -35,8 +35,9 @@ from settext.markup.tokens import Command
 from settext.markup.values import Role
 from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.options import Options, options_for
 from settext.runtime.reading import read_through
-from settext.runtime.setup import Options, Setup, options_for
+from settext.runtime.setup import Setup
 from settext.runtime.state import Pending, State
 from settext.runtime.stub_host import state_from
 from settext.runtime.waits import PromptKind

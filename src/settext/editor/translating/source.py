@@ -8,7 +8,8 @@ from typing import NamedTuple, cast
 from settext.check.findings import Finding
 from settext.draw.view import View
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options
+from settext.runtime.setup import Setup
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 

@@ -28,7 +28,8 @@ from settext.markup.values import Role
 from settext.project.story_files import name_under
 from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options, make_setup
+from settext.runtime.setup import Setup
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.waits import PromptKind, Question
 from settext.runtime.yarn_passages import passage_of
@@ -62,7 +63,7 @@ class StorySource(UnitSource):
             source, file.path, file, options, encoding, base
         )
         settings = settings_at(source, base)
-        self.original = Setup.of(
+        self.original = make_setup(
             script=StoryScript(self._story, str(source), settings), rules="fit"
         )
         self._names, self._is_table = cast_of(settings).names, file.is_table

@@ -114,7 +114,7 @@ def testdiag(stage: Stage) -> None:
 
 
 def questbreak(stage: Stage) -> None:
-    if not stage.setup.context.allows("quests"):
+    if not stage.setup.game.allows("quests"):
         stage.reader.replace([])
 
 

@@ -79,7 +79,7 @@ def var(stage: Stage, slot: Key, width: int | None, fill: str | None, value: int
 
 
 def currency(stage: Stage, amount: int) -> None:
-    unit = currency_word(stage.setup.script, amount, stage.setup.area.slot)
+    unit = currency_word(stage.setup.script, amount, stage.setup.game.slot)
     jumps.insert(stage, stage.markup(f"{amount} {unit.text}"))
 
 

@@ -21,7 +21,7 @@ def line(stage: Stage, spacing: float, when: str | None = None) -> None:
         and not stage.writer.style.single
     ):
         stage.history.record(stage.token.text)
-    if stage.setup.context.allows(when):
+    if stage.setup.game.allows(when):
         stage.writer.feed(Feed(spacing), stage.token.span.pin())
 
 
@@ -39,7 +39,7 @@ def size(
     both: float | None,
     when: str | None,
 ) -> None:
-    context, memory = stage.setup.context, stage.memory
+    context, memory = stage.setup.game, stage.memory
     if not context.allows(when) or (memory.size_locked and lock not in ("force", "unlock")):
         return
     if not only or (not context.paused and context.screen == "list"):
@@ -163,7 +163,7 @@ def icon(stage: Stage, name: Key, scale: float) -> None:
 
 
 def button(stage: Stage, action: int) -> None:
-    _show(stage, Sprite("button", stage.setup.context.key_labels[action]))
+    _show(stage, Sprite("button", stage.setup.game.key_labels[action]))
 
 
 def stars(stage: Stage, count: int) -> None:
@@ -237,7 +237,7 @@ def wait(stage: Stage, seconds: float, forced: bool = False) -> None:
 
 
 def forcewait(stage: Stage, seconds: float) -> None:
-    if not stage.setup.context.paused:
+    if not stage.setup.game.paused:
         stage.writer.mark(Signal.STOP_SKIP)
         wait(stage, seconds, forced=True)
 

@@ -7,6 +7,7 @@ from settext.core.errors import LostPlaceError, SetTextError
 from settext.markup.values import Role
 from settext.runtime.checkpoint import Snapshot, with_wrap_limit
 from settext.runtime.journal import Journal, Stretch
+from settext.runtime.options import Options, make_setup
 from settext.runtime.playback import Playback
 from settext.runtime.replay import Standing
 from settext.runtime.resuming import resume, retold
@@ -33,7 +34,7 @@ from settext.runtime.saves.schema import (
     write_state,
     write_value,
 )
-from settext.runtime.setup import NO_SCRIPT, Options, Setup
+from settext.runtime.setup import NO_SCRIPT, Setup
 from settext.runtime.state import State
 from settext.runtime.waits import Wait
 
@@ -80,7 +81,7 @@ def _read_stretch(data: Any) -> tuple[int, Stretch]:
 
 def parse(saved: str | bytes, state: State | None, options: Options) -> Playback:
     """`state`, if given, is filled: on success and at a `LostPlaceError`, and else left alone."""
-    Setup.of(**options)  # So that a fault in the keywords is not laid to the file.
+    make_setup(**options)  # So that a fault in the keywords is not laid to the file.
     version, document = opened(saved)
     try:
         document = format1.migrated(document) if version == 1 else document
@@ -150,7 +151,9 @@ def _read(document: Data, setup: Setup, state: State, values: Data) -> Playback:
     has_new_area = area != write_area(setup)
     if has_new_area:
         slot = area.get("slot", area["language"])
-        as_saved = setup._replace(area=setup.area._replace(width=area["width"], slot=slot))
+        as_saved = setup._replace(
+            area=setup.area._replace(width=area["width"]), game=setup.game._replace(slot=slot)
+        )
         snapshot = with_wrap_limit(
             snapshot, as_saved.placing(role).limit, setup.placing(role).limit
         )

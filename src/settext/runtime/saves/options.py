@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from settext.bugfables.names import slot_named
 from settext.core.errors import UsageError
-from settext.core.languages import UNDETERMINED, language_tag, slot_named
+from settext.core.languages import UNDETERMINED, language_tag
 from settext.fonts.table import Cells
 from settext.markup.values import Role
 from settext.runtime.catalogs import name_of, open_catalog
+from settext.runtime.options import Options, make_setup, start_of, without_language
 from settext.runtime.saves.schema import Data
-from settext.runtime.setup import NO_SCRIPT, Options, Setup, as_script, start_of, without_language
+from settext.runtime.setup import NO_SCRIPT, Setup, as_script
 from settext.script.script import Script
 
 _AS_GIVEN = (
@@ -27,7 +29,7 @@ def write_options(setup: Setup) -> Data:
     if "font" in given:
         data["font"] = setup.area.font.identity
     if "key_labels" in given:
-        data["key_labels"] = list(setup.context.key_labels)
+        data["key_labels"] = list(setup.game.key_labels)
     if commands := given.get("commands"):
         data["commands"] = {
             name: forms if isinstance(forms, str) else list(forms)
@@ -53,7 +55,7 @@ def has_other_words(document: Data, setup: Setup) -> bool:
 def write_area(setup: Setup) -> Data:
     """Return what the game's breaks, as they stand in the save, were made for."""
     area = setup.area
-    slot = {"slot": area.slot} if area.slot != area.language else {}
+    slot = {"slot": setup.game.slot} if setup.game.slot != area.language else {}
     return {"font": area.font.identity, "language": area.language, "width": area.width, **slot}
 
 
@@ -112,7 +114,7 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
         # Another language may bring another default font, which is no fault.
         as_laid_out: Data = {"language": _known(area["language"])}
         as_laid_out["slot"] = slot_named(area.get("slot", area["language"])) or _PLAIN_SLOT
-        as_saved = Setup.of(**{**saved, **passed, **as_laid_out})
+        as_saved = make_setup(**{**saved, **passed, **as_laid_out})
         if as_saved.area.font.identity != font:
             raise UsageError(
                 f"this dialogue was laid out in {font}; pass that font again, or another"

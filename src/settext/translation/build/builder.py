@@ -142,10 +142,10 @@ def with_breaks(
         path = source.script.path
         # Breaks alone would ship a file of the source's words over the slot's own.
         is_shipped = not only_changed or extents[path]
-        is_moved = is_shipped and source.script.folder and shown.area.slot != source.area.slot
+        is_moved = is_shipped and source.script.folder and shown.game.slot != source.game.slot
         if not is_moved:
             only[path] = extents[path]
-        if shown.rules.typesetter.can_overflow and (is_moved or only[path]):
+        if shown.area.typesetter.can_overflow and (is_moved or only[path]):
             setups.append(shown._replace(script=scripts[path]))
 
     def fail(error: FileError) -> None:

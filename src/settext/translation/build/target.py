@@ -11,11 +11,13 @@ from settext.bugfables.folders import (
     is_game_folder_name,
     slot_around,
 )
+from settext.bugfables.names import slot_number
 from settext.core.errors import UsageError
 from settext.core.files import real_path
-from settext.core.languages import GAME_LANGUAGES, language_tag, slot_number
+from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.project.discovery import Reason, Targets, guarding_setup
-from settext.runtime.setup import Options, Setup
+from settext.runtime.options import Options, make_setup
+from settext.runtime.setup import Setup
 from settext.script.script import Script, is_story
 from settext.script.settings import Settings, find_settings
 from settext.translation.build.destination import Destination
@@ -135,7 +137,7 @@ def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
         (each.script, each.binder)
         for each in sources
         if not each.script.folder
-        and Setup.of(script=each.script, rules=options.get("rules")).rules.shows_names
+        and make_setup(script=each.script, rules=options.get("rules")).rules.shows_names
     )
 
 
@@ -157,7 +159,7 @@ def _named_slot(options: Options, out: Path, settings: Settings) -> str | None:
     wanted = given if given is not None else by_name or settings.options.get("slot")
     if wanted is None:
         return None
-    slot = Setup.of(slot=wanted, rules="game").area.slot
+    slot = make_setup(slot=wanted, rules="game").game.slot
     if by_name and slot != by_name:
         raise UsageError(f"{out} is in slot {slot_number(by_name)}, and --slot says {given}")
     return slot

@@ -1,0 +1,127 @@
+"""The `game` rules, which predict what Bug Fables does, and its breaker as a public function.
+
+`GAME` is how the engine reaches this folder. `Rules`, in `runtime/setup.py`, explains each part.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from settext.bugfables.backtracking import GameHistory
+from settext.bugfables.options import GameOptions
+from settext.bugfables.organise_lines import organise
+from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
+from settext.bugfables.typesetter import game_font, game_typesetter
+from settext.core.errors import UsageError
+from settext.core.languages import language_tag
+from settext.core.source import Source, Span, new_tuple
+from settext.fonts.font import Font
+from settext.fonts.loading import FontChoice, load_font
+from settext.layout.box import Area
+from settext.markup.commands import binder_for
+from settext.markup.tokens import untokenize
+from settext.markup.values import GAME_DIALECT, Role
+from settext.runtime.setup import Rules, as_script
+from settext.runtime.state import State
+from settext.script.script import Lines, Script, ScriptLine
+
+_BOX_WIDTH = 11.0
+_LORE_LIST = 22
+_LISTS_THAT_LEAD_NOWHERE = (-3, -2, -1, *range(9, 18), 19, 20, 21, 32, 35)
+
+
+def _main_area(
+    language: str, font: Font | None, width: float | None, game: GameOptions, script: Script
+) -> Area:
+    font = font or game_font(game.slot, script.settings.game_fonts)
+    width = width or (9.75 if game.slot == "en" else 10.5)
+    box_width = game.box_width or max(width, _BOX_WIDTH)
+    return Area(game_typesetter(game.slot), font, language, width, box_width, 3, GAME.leading)
+
+
+def _area_for(role: Role, main: Area, game: GameOptions) -> Area:
+    if role is Role.BUBBLE:
+        return main._replace(width=3.5 if game.slot == "en" else 3.25, box_width=4.0, height=2)
+    text_area = TEXT_AREAS[role]
+    width, box_width, _ = text_area.wrapping_in(game.slot)
+    # Its lines are as tall as its text.
+    height, leading = text_area.lines, text_area.size[1]
+    return main._replace(width=width, box_width=box_width, height=height, leading=leading)
+
+
+def _opening(role: Role, game: GameOptions) -> str:
+    is_shrunk = role.is_main_box and game.slot == "ja"
+    return "|size,0.8,0.9|" if is_shrunk else text_area_opening(role, game)
+
+
+GAME = Rules(
+    name="game",
+    is_game=True,
+    dialect=GAME_DIALECT,
+    main_area=_main_area,
+    area_for=_area_for,
+    opening=_opening,
+    leading=1.0,
+    adapts_to_screen=False,
+    breaks_ahead=True,
+    new_history=GameHistory,
+    is_markup=lambda value: True,
+    waits_before_clearing=False,
+    end_forbids_back=False,
+    formats_late_menus=False,
+    has_drawing_quirks=True,
+    list_lines={_LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
+    shows_names=False,
+    most_money=999,
+)
+
+
+def organise_lines(
+    text: str,
+    max_offset: float,
+    *,
+    size: float = 1.0,
+    font: FontChoice | None = None,
+    font_size: int | None = None,
+    language: str | int = "en",
+    english_break_fix: bool = False,
+    paused: bool = False,
+    shop: bool = False,
+    key_labels: Sequence[str] | None = None,
+    state: State | None = None,
+    script: Script | Lines | None = None,
+) -> str:
+    """Return `text` with the line breaks that the game's OrganiseLines would put in."""
+    language = language_tag(language)
+    if language == "ja":  # Before tokenizing, so that even a stray bar passes, as in the game.
+        return text
+    if not abs(max_offset) < 1e30 or not abs(size) < 1e30:
+        raise UsageError(f"max_offset and size must be finite, not {max_offset} and {size}")
+    source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
+    if isinstance(text, ScriptLine):
+        source, script = text.source, script or text.script
+    script = as_script(script)
+    labels = None if key_labels is None else tuple(key_labels)
+    game = _game_options(
+        slot=language,
+        paused=paused,
+        shop=shop,
+        english_break_fix=english_break_fix,
+        key_labels=labels,
+    )
+    tokens = organise(
+        binder_for(GAME_DIALECT).tokenize(text, new_tuple(Span, (source, 0, False))),
+        max_offset,
+        size,
+        game_font(language, script.settings.game_fonts)
+        if font is None
+        else load_font(font, language, font_size),
+        game,
+        state.strings if state else {},
+        script,
+    )
+    return untokenize(tokens)
+
+
+@lru_cache(maxsize=32)
+def _game_options(**keywords: object) -> GameOptions:
+    return GameOptions.of(keywords)

@@ -1,0 +1,224 @@
+"""The keywords of `Dialogue` and `wrap`, and how they are settled into a `Setup`.
+
+A keyword comes first, then the script's `settext.toml`, then its folder, then the rules' default.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypedDict, Unpack, cast
+
+from settext.bugfables.options import language_and_game, options_of
+from settext.core.errors import OptionError, UsageError
+from settext.core.languages import language_fault, language_tag
+from settext.core.source import Place, Source, new_tuple
+from settext.fonts.font import Font
+from settext.fonts.loading import FontChoice, load_font
+from settext.layout.box import Area, Framing
+from settext.layout.measure import dictionary
+from settext.layout.typesetter import BREAKINGS
+from settext.markup.commands import HostCommands, binder_for
+from settext.markup.events import Event
+from settext.markup.spec import Delivery
+from settext.markup.values import Role
+from settext.runtime.catalogs import (
+    CatalogChoice,
+    name_of,
+    open_catalog,
+    translated,
+    translated_script,
+)
+from settext.runtime.rules import RULE_SETS
+from settext.runtime.setup import NO_SCRIPT, Placing, Setup, as_script
+from settext.script.links import role_of
+from settext.script.script import Lines, Script, ScriptLine
+from settext.script.texts import ScriptText
+
+FRAMING = "_framing"
+"""The keyword under which a painter's `Framing` travels with the options. It is not for hosts."""
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `Dialogue` and `wrap`. None means the same as leaving one out."""
+
+    rules: str | None
+    script: Script | Lines | None
+    catalog: "CatalogChoice | None"
+    language: str | int | None
+    source_language: str | int | None
+    slot: str | int | None
+    font: FontChoice | None
+    font_size: int | None
+    width: float | None
+    box_width: float | None
+    height: int | None
+    breaking: str | None
+    hyphenate: bool | None
+    paused: bool | None
+    shop: bool | None
+    battle: bool | None
+    screen: str | None
+    english_break_fix: bool | None
+    key_labels: Sequence[str] | None
+    commands: HostCommands | None
+    handles: Iterable[str | type[Event]] | None
+    functions: Mapping[str, Callable[..., Any]] | None
+    saliency: str | None
+
+
+def make_setup(**options: Unpack[Options]) -> Setup:
+    if unknown := options.keys() - Options.__optional_keys__ - {FRAMING}:
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+    given = {name: value for name, value in options.items() if value is not None}
+    script = as_script(options.get("script"))
+    chosen = options_of(script)
+    commands = {**chosen.get("commands", {}), **(options.get("commands") or {})}
+    given.pop("catalog", None)
+    if catalog := open_catalog(options.get("catalog")):
+        given["catalog"] = catalog
+        if catalog.language and "language" not in given:
+            if fault := language_fault(language_tag(catalog.language)):
+                raise UsageError(fault, Place(catalog.path))
+            chosen["language"] = catalog.language
+    elif "source_language" in given:
+        chosen["language"] = given["source_language"]
+    try:
+        return _settle(chosen | given | {"commands": commands}, script, given)
+    except OptionError as error:
+        from_file = error.option in script.settings.options and error.option not in given
+        place = script.settings.place(error.option) if from_file else None
+        raise UsageError(error.cause, place) from None
+
+
+def options_for(text: ScriptText, options: Options) -> Options:
+    """Add what a string's place in the game's tables says about when it is shown."""
+    return cast(Options, {**options, **text.situation})
+
+
+def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Setup:
+    rules = RULE_SETS.get(chosen.get("rules", "fit"))
+    if rules is None:
+        raise OptionError("rules", f"rules must be 'fit' or 'game', not {chosen['rules']!r}")
+    if script.is_story and rules.is_game:
+        cause = f"{script.name} is a Yarn story, which the {rules.name} rules cannot play; use fit"
+        raise OptionError("rules", cause)
+    try:
+        # A story's commands are bound apart from SetText's, and need no declaring.
+        binder = binder_for(rules.dialect, None if script.is_story else chosen["commands"])
+    except UsageError as error:
+        raise OptionError("commands", error.cause) from None
+    handles = _handled(chosen.get("handles", ()))
+    if not isinstance(chosen.get("functions", {}), Mapping):
+        raise UsageError('functions must be a dict by name, such as {"is_night": is_night}')
+    for name in () if script.is_story else handles:
+        if name not in binder.commands or binder.commands[name].delivery is Delivery.NONE:
+            raise UsageError(
+                f"'{name}' is not a command that reaches the host, so it cannot be handled"
+            )
+    _check_sizes(chosen)
+    language, game = language_and_game(chosen, script, is_game=rules.is_game)
+    font = load_font(chosen["font"], language, game.font_size) if "font" in chosen else None
+    area = _with_options(rules.main_area(language, font, chosen.get("width"), game, script), chosen)
+    if FRAMING in chosen and rules.adapts_to_screen:
+        area = _framed(area, chosen[FRAMING])
+    if (catalog := given.get("catalog")) and script is not NO_SCRIPT and not script.is_story:
+        script = translated_script(script, catalog, binder)
+    return Setup(rules, area, game, script, binder, handles, given | {"handles": handles}, catalog)
+
+
+def _handled(given: Iterable[str | type[Event]]) -> frozenset[str]:
+    if isinstance(given, str | type):
+        raise UsageError('handles must be a list, such as ["battle"]')
+    names = set()
+    for each in given:
+        if not isinstance(name := getattr(each, "command", each), str):
+            raise UsageError(f"handles takes a command's name or its own event class, not {each!r}")
+        names.add(name.lower())
+    return frozenset(names)
+
+
+def _check_sizes(chosen: dict[str, Any]) -> None:
+    for name in ("width", "box_width", "height", "font_size"):
+        value = chosen.get(name, 1)
+        kinds = int if name in ("height", "font_size") else int | float
+        if not isinstance(value, kinds) or not 0 < value <= 1e9:
+            wanted = "a whole number" if kinds is int else "a number"
+            raise OptionError(
+                name, f"{name} must be {wanted} from above 0 to a billion, not {value!r}"
+            )
+
+
+def _with_options(area: Area, chosen: dict[str, Any]) -> Area:
+    breaking, hyphenate = chosen.get("breaking", "best"), bool(chosen.get("hyphenate"))
+    if breaking not in BREAKINGS:
+        raise OptionError("breaking", f"breaking must be 'best' or 'greedy', not {breaking!r}")
+    if hyphenate:
+        dictionary(area.language)  # Says now if the extra is missing.
+    height = chosen.get("height", area.height)
+    return area._replace(height=height, breaking=breaking, hyphenate=hyphenate)
+
+
+def _framed(area: Area, framing: Framing) -> Area:
+    """A host may narrow the area past a portrait's inset. The painter then works that out anew."""
+    insets = tuple(each for each in framing.insets if each.left + each.right < area.width)
+    return area._replace(**framing._replace(insets=insets)._asdict())
+
+
+_UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))
+_BOX = Role.BOX
+
+
+def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Source, Setup, Placing]:
+    """A line from a `Script` brings that script, its settings and its role along."""
+    if "catalog" in options:  # Its file may have changed, so a path must not be remembered.
+        options = {**options, "catalog": open_catalog(options["catalog"])}
+    can_remember = _UNCHANGING.issuperset(map(type, options.values())) or all(
+        name == "catalog" or isinstance(each, (*_UNCHANGING, Font))
+        for name, each in options.items()
+    )
+    if isinstance(font := options.get("font"), str):
+        # A width table is read each time, and a relative path depends on the working folder.
+        can_remember &= font == "cells" or (os.path.isabs(font) and font[-5:].lower() != ".json")
+    settle: Callable[..., tuple[Setup, Placing]] = _remembered if can_remember else _settled
+    if not isinstance(text, ScriptLine):
+        source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
+        setup, placing = settle(role or _BOX, **options)
+        is_translated = setup.catalog and not setup.script.is_story
+        return setup.translated(source) if is_translated else source, setup, placing
+    options = {**options, "script": options.get("script") or text.script}
+    setup, placing = settle(role or _BOX, **options)
+    if setup.script.is_story:
+        return text.source, setup, placing
+    if role is None and (role := role_of(text.source, text.script, setup.binder)) is not _BOX:
+        setup, placing = settle(role, **options)
+    if setup.catalog:
+        return translated(text.source, text.script, setup.catalog, setup.binder), setup, placing
+    return text.source, setup, placing
+
+
+def changed_options(options: Mapping[str, Any], changes: Mapping[str, Any]) -> Any:
+    """Return options with those changes that are not None."""
+    changed = {**options, **{name: value for name, value in changes.items() if value is not None}}
+    if changes.get("catalog") is not None:
+        old, new = open_catalog(options.get("catalog")), open_catalog(changes["catalog"])
+        if name_of(old) != name_of(new):
+            changed = without_language(changed | {"language": options.get("language")}, bool(old))
+            changed["language"] = changes.get("language")
+    return changed
+
+
+def without_language(options: Mapping[str, Any], had_catalog: bool) -> dict[str, Any]:
+    """A language belongs to the words that it was given for. The source's is kept for later."""
+    others = dict(options)
+    language = others.pop("language", None)
+    return others if had_catalog or language is None else others | {"source_language": language}
+
+
+def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:
+    if role not in list(Role):
+        raise UsageError(f"role must be one of {', '.join(Role)}, not {role!r}")
+    setup = make_setup(**options).for_text(ScriptText(Source(""), role=Role(role)))
+    return setup, setup.placing(Role(role))
+
+
+_remembered = lru_cache(maxsize=32, typed=True)(_settled)
