@@ -1,14 +1,86 @@
-"""Drives the preview's server as its page does, without a browser."""
+"""Drives `settext preview` over HTTP as its page does, without a browser."""
 
-from settext.editor.api import Preview
-from settext.editor.workspace import Workspace
+import io
+import json
+import os
+import re
+import tempfile
+import warnings
+from contextlib import redirect_stdout
+from functools import partialmethod
+from unittest.mock import patch
+
+from werkzeug.serving import BaseWSGIServer
+
+from settext.cli.main import main
 
 
-def start(path, drafts=None, against=None, encoding=None, base=None, read_only=False, **options):
-    against, base, names = against and str(against), base and str(base), set()
-    return Preview(
-        lambda: Workspace(path, against, encoding, options, names, base), drafts, read_only
-    )
+class Client:
+    """Each request of the page is a method, which takes the request's JSON and gives the answer."""
+
+    def __init__(self, app, address):
+        self.app, self.http = app, app.test_client()
+        self.origin, self.key = re.search(r"(http://\S+)/\?key=(\w+)", address).groups()
+        self.headers = {"Origin": self.origin, "Preview-Key": self.key}
+
+    def post(self, name, **request):
+        request.setdefault("headers", self.headers)
+        return self.http.post(f"/api/{name}", base_url=self.origin, **request)
+
+    def ask(self, name, asked):
+        answer = self.post(name, json=asked)
+        assert answer.status_code == 200, answer.text
+        return answer.json
+
+    revision = partialmethod(ask, "revision")
+    view = partialmethod(ask, "view")
+    edit = partialmethod(ask, "edit")
+    save = partialmethod(ask, "save")
+    discard = partialmethod(ask, "discard")
+    play = partialmethod(ask, "play")
+    step = partialmethod(ask, "step")
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def start(path, state=None, *, in_terminal=False, **options):
+    """Run the command, with each option as a flag. Previews with one `state` share their drafts."""
+    arguments, apps = ["preview", "--port", "0", *[str(path)] * (path is not None)], []
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        arguments += [flag] if value is True else [flag, str(value)] if value else []
+
+    def take_app(server):
+        apps.append(server.app)
+        server.server_close()
+
+    if state is None:
+        os.makedirs(os.environ["XDG_STATE_HOME"], exist_ok=True)
+        state = tempfile.mkdtemp(dir=os.environ["XDG_STATE_HOME"])
+    printed = Terminal() if in_terminal else io.StringIO()
+    with (
+        patch.object(BaseWSGIServer, "serve_forever", take_app),
+        patch.dict(os.environ, XDG_STATE_HOME=str(state)),
+        redirect_stdout(printed),
+        warnings.catch_warnings(),
+    ):
+        assert main(arguments) == 0
+    client = Client(apps[0], printed.getvalue())
+    client.path = path
+    return client
+
+
+def drafts_folder(state):
+    return state / "settext" / "drafts"
+
+
+def played(preview, **asked):
+    """Play a selection, skip the typing of its first box, and return that frame."""
+    inputs = [{"kind": "press", "at": 0.3, "action": "confirm"}, {"kind": "time", "at": 0.6}]
+    return preview.step({"play": preview.play(asked)["play"], "inputs": json.dumps(inputs)})
 
 
 def pick(preview, file="", id="", **inputs):

@@ -1,11 +1,8 @@
-"""Drives the preview of a catalogue as the translator's page does, without a browser."""
+"""Drives `settext preview` of a catalog as the translator's page does, without a browser."""
 
 from pathlib import Path
 
-from settext.editor.translating.api import Opener, Translating
-from settext.editor.translating.source import Opening
-
-COMMANDS = {name: f"the {name} command" for name in ("extract", "check", "build", "play")}
+from editing import played, start
 
 
 def write(files):
@@ -15,9 +12,8 @@ def write(files):
 
 
 class Translator:
-    def __init__(self, catalog, source, drafts=None, read_only=False, **options):
-        opener = Opener(Opening(Path(catalog).absolute(), Path(source).absolute(), options))
-        self.preview = Translating(opener, COMMANDS, drafts, read_only)
+    def __init__(self, catalog, source, state=None, **options):
+        self.preview = start(catalog, state, against=source, **options)
         self.anchor, self.notice = "", None
 
     def view(self, id=None, **inputs):
@@ -51,8 +47,8 @@ class Translator:
     def counts(self):
         return {name: n for name, n in self.view()["catalog"]["counts"].items() if n}
 
-    def dialogue(self):
-        return self.preview._edited({"anchor": self.anchor}).playables()[0].start()
+    def played(self):
+        return played(self.preview, anchor=self.anchor)
 
 
 def boxes(view):

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 import pytest
+from editing import start
 
 from settext import Dialogue, Script, wrap
 from settext.bugfables.typesetter import slot_of
 from settext.core.errors import UsageError
-from settext.editor.search import search
-from settext.editor.workspace import Workspace
 from settext.markup.values import Role
 from settext.runtime.saves.options import read_setup
 from settext.runtime.saves.schema import opened
@@ -148,7 +147,7 @@ def test_the_rest_comes_from_the_base(cli, mod, base):
     assert "Test room" in cli("play", "mod", "--line", "TestRoom:0", "--base", base).out
     assert cli("render", mod, "--line", 2, "--base", base, "-o", "a.png").status == 0
     assert "Aye" in cli("wrap", "--text", "|menu,5|", "--base", base).out
-    assert search(Workspace(Path("mod"), None, None, {}, base=base), "Nowy", "")["total"] == 1
+    assert start("mod", base=base).view({"query": "Nowy"})["search"]["total"] == 1
     write("mod/settext.toml", f'base = "../{base}"')
     assert wrap(Script.load(mod)[0])[0].text == "Nowy Aye."
 

@@ -3,11 +3,8 @@
 from pathlib import Path
 
 import pytest
+from editing import start
 from pseudo import pseudo
-
-from settext.draw.pictures import image_painter
-from settext.editor.edited_line import EditedLine
-from settext.editor.workspace import Workspace
 
 SHOP = [
     "Buy it?|prompt,map,0,2,1,2,@Yes,@No|",
@@ -138,9 +135,7 @@ def test_a_comparison_with_the_source_does_not_report_it_twice(moved, cli):
 
 def test_the_editor_shows_it_at_the_line_that_causes_it(moved):
     moved([ASK, "Welcome!", *SHOP[1:]])
-    workspace = Workspace(Path("mod").resolve(), None, None, {})
+    preview = start("mod")
     for line, codes in (1, ["moved-id"]), (2, []):
-        shown = EditedLine(workspace, {"file": "Maps/Shop.txt", "line": line}).describe(
-            image_painter()
-        )
+        shown = preview.view({"file": "Maps/Shop.txt", "id": str(line)})["shown"]
         assert [each["code"] for each in shown["findings"]] == codes

@@ -3,10 +3,7 @@
 from pathlib import Path
 
 import pytest
-
-from settext.draw.pictures import image_painter
-from settext.editor.edited_line import EditedLine
-from settext.editor.workspace import Workspace
+from editing import start
 
 
 def write(name, **lines):
@@ -82,8 +79,6 @@ def test_the_games_own_slots_are_taken_on_trust(cli):
 def test_the_preview_knows_what_the_other_files_set(tmp_path):
     write(tmp_path / "a.toml", a="|var,gold||var,glod||var,n,1||var,n|")
     write(tmp_path / "b.toml", b="|setvar,gold,1|")
-    request = {"file": "a.toml", "line": "a"}
-    line = EditedLine(Workspace(tmp_path, None, None, {}), request)
-    [finding] = line.describe(image_painter())["findings"]
+    [finding] = start(tmp_path).view({"file": "a.toml", "id": "a"})["shown"]["findings"]
     assert (finding["code"], finding["offset"]) == ("never-set", 10)
     assert finding["message"].endswith("did you mean 'gold'?")

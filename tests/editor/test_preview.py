@@ -3,10 +3,8 @@
 import sys
 
 from browser import expect_boxes, open_line, open_page, write
+from editing import start
 from playwright.sync_api import expect
-
-from settext.editor.api import Preview
-from settext.editor.workspace import Workspace
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 
@@ -35,7 +33,7 @@ def test_state_and_language(page, serve):
 def test_a_translators_slips_show_at_their_lines(tmp_path):
     (tmp_path / "en.txt").write_text("Hi.|goto,2|\nSo.|minibubble,@Yes.,-4|\nBye.|end|")
     (tmp_path / "pl.txt").write_text("Hej.|goto,2|\n\nNo.|minibubble,@No, tak.,-4|\nBye.|end|")
-    preview = Preview(lambda: Workspace(tmp_path / "pl.txt", str(tmp_path / "en.txt"), None, {}))
+    preview = start(tmp_path / "pl.txt", against=tmp_path / "en.txt")
 
     def findings(line, text=None):
         selection = {"anchor": preview.view({"id": str(line)})["selection"]["anchor"]}

@@ -2,6 +2,7 @@
 
 import itertools
 import mimetypes
+import queue
 import shutil
 from urllib.parse import urlsplit
 
@@ -9,10 +10,6 @@ import pytest
 from browser import open_line, open_page
 from editing import pick, start
 from playwright.sync_api import expect
-
-from settext.editor.server import Admission, create_app
-
-OWN = {"Host": "localhost:80", "Origin": "http://localhost:80"}
 
 
 def test_the_key_of_the_printed_address_is_needed_once(page, serve, game_folder):
@@ -45,43 +42,48 @@ def test_the_working_folder_may_be_replaced(page, serve, game_folder, tmp_path):
     expect(page.locator(".scene img")).to_have_attribute("alt", "Wood")
 
 
-def test_a_key_fits_one_port_and_a_ticket_is_good_once():
-    admission = Admission(b"secret")
-    client, first = create_app(start(None), admission).test_client(), f"/?ticket={admission.ticket}"
-    assert client.get(first, headers=OWN).location == f"/?key={admission.key(80)}"
-    assert client.get(first, headers=OWN, buffered=True).location is None
-    for key, status in (("", 403), ("é", 403), (admission.key(81), 403), (admission.key(80), 200)):
-        answer = client.post("/api/view", json={}, headers={**OWN, "Preview-Key": key})
+def test_a_key_fits_one_port_and_a_ticket_is_good_once(tmp_path, monkeypatch):
+    visits = queue.Queue()
+    monkeypatch.setattr("webbrowser.open", visits.put)
+    preview = start(None, tmp_path, in_terminal=True)
+    first = visits.get(timeout=20)
+    assert preview.http.get(first).location == f"/?key={preview.key}"
+    assert preview.http.get(first, buffered=True).location is None
+    others = (start(None, tmp_path) for _ in range(9))
+    other = next(each for each in others if each.origin != preview.origin)
+    for key, status in (("", 403), ("é", 403), (other.key, 403), (preview.key, 200)):
+        answer = preview.post("view", json={}, headers=preview.headers | {"Preview-Key": key})
         assert answer.status_code == status
 
 
 @pytest.mark.parametrize(
-    ("path", "body", "headers", "status"),
+    ("name", "body", "headers", "status"),
     [
-        ("/api/view", "{}", {"Host": "other.example"}, 403),
-        ("/api/view", "{}", {"Origin": "http://other.example"}, 403),
-        ("/api/view", " " * 10**7, {}, 413),
-        ("/api/view", "[1]", {}, 400),
-        ("/api/view", '{"id": 1}', {}, 400),
-        ("/api/view", "{", {}, 400),
-        ("/api/lock", "{}", {}, 404),
+        ("view", "{}", {"Host": "other.example"}, 403),
+        ("view", "{}", {"Origin": "http://other.example"}, 403),
+        ("view", " " * 10**7, {}, 413),
+        ("view", "[1]", {}, 400),
+        ("view", '{"id": 1}', {}, 400),
+        ("view", "{", {}, 400),
+        ("lock", "{}", {}, 404),
     ],
     ids=range(7),
 )
-def test_a_bad_request_is_refused(path, body, headers, status):
-    client = create_app(start(None)).test_client()
-    answer = client.post(path, data=body, content_type="application/json", headers=OWN | headers)
+def test_a_bad_request_is_refused(name, body, headers, status):
+    preview = start(None)
+    headers = preview.headers | headers
+    answer = preview.post(name, data=body, content_type="application/json", headers=headers)
     assert answer.status_code == status and answer.json["error"]
 
 
 def test_odd_values_break_nothing(game_folder):
     preview = start(game_folder.parent)
-    client, sound = create_app(preview).test_client(), pick(preview, "Maps/Mill.txt", 1)
+    sound = pick(preview, "Maps/Mill.txt", 1)
     sound = {key: sound[key] for key in ("file", "id", "language", "text")}
     fields = (*sound, "anchor", "was", "rules", "compare", "state", "query")
     for field, value in itertools.product(fields, ["\0", "\ud800", "-1", "²", "9" * 5000]):
         for name in ("edit", "view", "play", "step", "discard"):
-            answer = client.post(f"/api/{name}", json={**sound, field: value}, headers=OWN)
+            answer = preview.post(name, json={**sound, field: value})
             assert "settext failed" not in answer.text, (name, field, value[:9])
 
 
@@ -101,9 +103,9 @@ def test_media_types_do_not_come_from_the_system(monkeypatch):
     mimetypes.init()
     for ending in (".js", ".css", ".html"):
         monkeypatch.setitem(mimetypes.types_map, ending, "text/plain")
-    client = create_app(start(None)).test_client()
+    preview = start(None)
     types = [
-        client.get(path, headers=OWN, buffered=True).mimetype
+        preview.http.get(path, base_url=preview.origin, buffered=True).mimetype
         for path in ("/", "/static/page.js", "/static/style.css")
     ]
     assert types == ["text/html", "text/javascript", "text/css"]

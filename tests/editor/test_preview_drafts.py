@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from editing import boxes, drafts_of, pick, refusals, start, type_in, type_over
+from editing import boxes, drafts_folder, drafts_of, pick, refusals, start, type_in, type_over
 from translator import Translator
 
 RELEASED = Path(__file__).parents[1] / "data/drafts-1"
@@ -23,8 +23,7 @@ def later(request, tmp_path):
     """Gives the preview that looks at a changed disk: the same one, or a new one."""
 
     def preview_after(preview):
-        opened = preview.snapshots.opened
-        return preview if request.param == "running" else start(opened, tmp_path / "drafts")
+        return preview if request.param == "running" else start(preview.path, tmp_path / "state")
 
     return preview_after
 
@@ -36,7 +35,7 @@ def write(file, letters):
 
 def test_three_edits_and_the_selection_follow_an_inserted_line(folder, tmp_path, later):
     write(file := folder / "MenuText.txt", "ab_cd")
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     anchors = [type_in(preview, "", id, f"typed {id}") for id in (1, 2, 3)]
     write(file, "xab_cd")
     preview = later(preview)
@@ -70,7 +69,7 @@ def test_a_line_is_followed_or_held_back(
     folder, tmp_path, later, before, id, after, new_id, status
 ):
     write(file := folder / "MenuText.txt", before)
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     type_in(preview, "", id, "typed")
     write(file, after)
     preview = later(preview)
@@ -131,7 +130,7 @@ def test_a_keystroke_reaches_a_restarted_server(folder):
 )
 def test_a_toml_key_is_followed(tmp_path, later, after, id, status):
     (file := tmp_path / "a.toml").write_text('shop = "Buy!"\nbye = "Bye."')
-    preview = start(file, tmp_path / "drafts")
+    preview = start(file, tmp_path / "state")
     type_in(preview, "", "shop", "typed")
     file.write_text(after)
     assert drafts_of(later(preview)) == [("a.toml", id, "typed", status)]
@@ -142,7 +141,7 @@ def test_a_yarn_node_is_followed(tmp_path, later):
         return f"title: {title}\nwhen: always\n---\n{words}\n===\n"
 
     (file := tmp_path / "a.yarn").write_text(node("A", "One.") + node("B", "Two."))
-    preview = start(file, tmp_path / "drafts")
+    preview = start(file, tmp_path / "state")
     type_in(preview, "", "A", "first")
     type_in(preview, "", "B", "second")
     file.write_text(node("A", "New.") + node("A", "One.") + node("C", "Two."))
@@ -182,7 +181,7 @@ CHANGED, DOUBTFUL = "has changed on disk", "may not be the text"
 )
 def test_a_node_of_a_group_is_followed(tmp_path, later, before, id, after, new_id, why):
     (file := tmp_path / "a.yarn").write_text("\n".join(map(NODES.get, before)))
-    preview = start(file, tmp_path / "drafts")
+    preview = start(file, tmp_path / "state")
     anchor = type_in(preview, "", id, mine := NODES["b"].replace("luck", "news"))
     file.write_text(text := "\n".join(map(NODES.get, after)))
     preview = later(preview)
@@ -220,7 +219,7 @@ def test_a_selection_without_a_draft_is_followed(folder, tmp_path, later, name, 
     (folder / "settext.toml").write_text('scripts = ["*.txt"]')
     write(file := folder / "a.txt", "ab_cb")
     write(folder / "copy.txt", "ab_cb")
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     seen = {key: pick(preview, "a.txt", 4)[key] for key in ("anchor", "file", "id")}
     write(file.rename(folder / name), after)
     preview = later(preview)
@@ -241,7 +240,7 @@ def test_a_deleted_files_draft_goes_to_no_other(folder, tmp_path, later, files, 
     (folder / "settext.toml").write_text('scripts = ["*.txt"]')
     write(folder / "a.txt", "abc")
     write(folder / "copy.txt", "abc")
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     type_in(preview, "a.txt", 1, "typed")
     for each, letters in files.items():
         write(folder / each, letters)
@@ -251,17 +250,15 @@ def test_a_deleted_files_draft_goes_to_no_other(folder, tmp_path, later, files, 
 
 def test_what_is_kept_for_selections_is_bounded_and_spares_a_drafts_version(folder, tmp_path):
     write(file := folder / "MenuText.txt", "ab_c_d")
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     type_in(preview, "", 4, "typed")
     for count in range(70):
         file.write_text(f"Take {count}.")
         pick(preview)
-    assert [len(list((tmp_path / it).iterdir())) < 55 for it in ("selections", "versions")] == [
-        1,
-        1,
-    ]
+    for name in ("selections", "versions"):
+        assert len(list(drafts_folder(tmp_path / "state").with_name(name).iterdir())) < 55
     write(file, "ab_c_d")
-    assert drafts_of(start(folder, tmp_path / "drafts"))[0][1:] == ("4", "typed", "edited")
+    assert drafts_of(start(folder, tmp_path / "state"))[0][1:] == ("4", "typed", "edited")
 
 
 MIRA = "title: Mira\nwhen: always\n---\nAny luck?\n===\n"
@@ -284,14 +281,15 @@ MIRA = "title: Mira\nwhen: always\n---\nAny luck?\n===\n"
 )
 def test_drafts_of_version_1_are_followed(tmp_path, name, old, new, id, status):
     shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
-    for each in (drafts := tmp_path / "drafts").iterdir():
+    shutil.copytree(RELEASED / "drafts", drafts_folder(state := tmp_path / "state"))
+    for each in drafts_folder(state).iterdir():
         each.write_text(each.read_text().replace("PROJECT", tmp_path.as_posix()))
     (file := tmp_path / name).write_text(file.read_text().replace(old, new, 1))
     for _ in "as it was kept", "as it is kept again":
         if name == "units.txt":
-            preview = Translator(tmp_path / "pl.po", file, drafts).preview
+            preview = Translator(tmp_path / "pl.po", file, state).preview
         else:
-            preview = start(file, drafts)
+            preview = start(file, state)
         [(_, now, text, verdict)] = drafts_of(preview)
         assert (now, verdict) == (id, status)
     assert len(refusals(preview)) == (status != "edited")
@@ -301,7 +299,7 @@ def test_drafts_of_version_1_are_followed(tmp_path, name, old, new, id, status):
 
 def test_a_renamed_file_is_followed_and_a_deleted_one_is_waited_for(game_folder, tmp_path, later):
     shutil.copytree(game_folder, game_folder.with_name("Dialogues4"))
-    preview, maps = start(game_folder.parent, tmp_path / "drafts"), game_folder / "Maps"
+    preview, maps = start(game_folder.parent, tmp_path / "state"), game_folder / "Maps"
     anchor = type_in(preview, "Maps/Mill.txt", 2, "typed")
     (maps / "Mill.txt").rename(maps / "Barn.txt")
     preview = later(preview)
@@ -331,10 +329,10 @@ def test_a_save_by_rename_with_a_look_in_the_middle(game_folder, aside):
 
 def test_a_file_that_was_opened_alone_is_followed(tmp_path):
     write(file := tmp_path / "a.txt", "ab")
-    preview = start(file, tmp_path / "drafts")
+    preview = start(file, tmp_path / "state")
     type_in(preview, "", 1, "typed")
     renamed = file.rename(tmp_path / "b.txt")
-    assert drafts_of(start(renamed, tmp_path / "drafts")) == [("b.txt", "1", "typed", "edited")]
+    assert drafts_of(start(renamed, tmp_path / "state")) == [("b.txt", "1", "typed", "edited")]
     assert refusals(preview) == []
     assert renamed.read_text().endswith("typed\n") and not file.exists()
     assert pick(preview)["file"] == "b.txt"
@@ -342,41 +340,41 @@ def test_a_file_that_was_opened_alone_is_followed(tmp_path):
 
 def test_the_selection_is_found_in_a_file_that_is_opened_under_a_new_name(tmp_path):
     write(file := tmp_path / "a.txt", "abc")
-    seen = {"anchor": pick(start(file, tmp_path / "drafts"), "", 1)["anchor"], "id": "1"}
+    seen = {"anchor": pick(start(file, tmp_path / "state"), "", 1)["anchor"], "id": "1"}
     write(renamed := file.rename(tmp_path / "b.txt"), "xabc")
-    assert pick(start(renamed, tmp_path / "drafts"), "a.txt", **seen)["id"] == "2"
+    assert pick(start(renamed, tmp_path / "state"), "a.txt", **seen)["id"] == "2"
 
 
 def test_a_draft_says_so_if_its_file_is_there_but_not_open(tmp_path):
     (folder := tmp_path / "game").mkdir()
     for name in ("a.txt", "b.txt"):
         (folder / name).write_text("One.|next|\nTwo.\n")
-    type_in(start(folder, tmp_path / "drafts"), "a.txt", 1, "typed")
+    type_in(start(folder, tmp_path / "state"), "a.txt", 1, "typed")
     (folder / "a.txt").write_text("One.\nTwo.\n")  # Nothing marks it as a script now.
-    assert "preview that file" in refusals(start(folder, tmp_path / "drafts"))[0][1]
-    assert refusals(start(folder / "a.txt", tmp_path / "drafts")) == []
+    assert "preview that file" in refusals(start(folder, tmp_path / "state"))[0][1]
+    assert refusals(start(folder / "a.txt", tmp_path / "state")) == []
     assert (folder / "a.txt").read_text() == "One.\ntyped\n"
 
 
 def test_two_tabs_in_one_line_lose_nothing(folder, tmp_path):
     write(folder / "MenuText.txt", "a")
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     seen = pick(preview)
     type_over(preview, seen, "fir")
     type_over(preview, seen, "first")  # The answer to the last was lost.
     assert pick(preview)["others"] == []
     anchor = type_over(preview, seen, "second", "two")
     assert refusals(preview) == []
-    preview = start(folder, tmp_path / "drafts")
+    preview = start(folder, tmp_path / "state")
     assert (pick(preview)["saved"], pick(preview)["others"]) == ("second", ["first"])
     preview.discard({"anchor": anchor, "others": "1"})
     assert drafts_of(preview) == []
 
 
 def test_two_previews_share_the_drafts_of_a_file(game_folder, tmp_path):
-    mill, drafts = game_folder / "Maps" / "Mill.txt", tmp_path / "drafts"
-    whole, alone = start(game_folder, drafts), start(mill, drafts)
-    unrelated = start(game_folder / "Items.txt", drafts)
+    mill, state = game_folder / "Maps" / "Mill.txt", tmp_path / "state"
+    whole, alone = start(game_folder, state), start(mill, state)
+    unrelated = start(game_folder / "Items.txt", state)
     selected, revision = pick(alone, "", 0), alone.revision({})
     type_in(whole, "Maps/Mill.txt", 0, "one")
     assert alone.revision({}) != revision
@@ -384,7 +382,7 @@ def test_two_previews_share_the_drafts_of_a_file(game_folder, tmp_path):
     assert alone.view({"anchor": selected["anchor"]})["selection"]["text"] == "one"
     assert [it[2] for it in drafts_of(whole)] == ["one", "two"] and drafts_of(unrelated) == []
     assert refusals(whole) == []
-    assert drafts_of(alone) == [] and list(drafts.iterdir()) == []
+    assert drafts_of(alone) == [] and list(drafts_folder(state).iterdir()) == []
 
 
 def test_unsaved_edits_count_where_they_are_jumped_to(game_folder):
@@ -400,11 +398,12 @@ def test_unsaved_edits_count_where_they_are_jumped_to(game_folder):
 )
 def test_a_damaged_draft_is_kept_aside(folder, tmp_path, damage):
     write(folder / "MenuText.txt", "ab")
-    preview = start(folder, drafts := tmp_path / "drafts")
+    drafts = drafts_folder(state := tmp_path / "state")
+    preview = start(folder, state)
     anchor = type_in(preview, "", 0, "one")
     type_in(preview, "", 1, "two")
     (drafts / f"{anchor}.json").write_bytes(damage)
-    preview = start(folder, drafts)
+    preview = start(folder, state)
     assert [it[2] for it in drafts_of(preview)] == ["two"]
     [aside] = drafts.glob("*.damaged")
     assert aside.read_bytes() == damage and str(aside) in preview.view({})["notices"][0]
@@ -412,23 +411,24 @@ def test_a_damaged_draft_is_kept_aside(folder, tmp_path, damage):
 
 def test_a_draft_is_private_and_a_newer_one_is_left_alone(folder, tmp_path):
     write(folder / "MenuText.txt", "a")
-    anchor = type_in(start(folder, drafts := tmp_path / "drafts"), "", 0, "one")
+    drafts = drafts_folder(state := tmp_path / "state")
+    anchor = type_in(start(folder, state), "", 0, "one")
     record = json.loads((file := drafts / f"{anchor}.json").read_text())
     assert (record["version"], record["text"], record["started_from"]) == (2, "one", "aaaaaa")
     if sys.platform != "win32":
         assert [each.stat().st_mode & 0o777 for each in (drafts, file)] == [0o700, 0o600]
     file.write_text(json.dumps({**record, "version": 3}))
-    assert "newer settext" in start(folder, drafts).view({})["notices"][0] and file.exists()
+    assert "newer settext" in start(folder, state).view({})["notices"][0] and file.exists()
 
 
 def test_the_page_is_told_while_drafts_cannot_be_kept(folder, tmp_path):
     write(folder / "MenuText.txt", "ab")
     (obstacle := tmp_path / "state").write_text("")
-    preview = start(folder, obstacle / "drafts")
+    preview = start(folder, obstacle)
     type_in(preview, "", 0, "one")
     type_in(preview, "", 1, "two")
     assert "will not outlive" in preview.view({})["notices"][0]
     obstacle.unlink()
     assert preview.view({})["notices"] == []
     shutil.rmtree(obstacle)
-    assert len(drafts_of(preview)) == len(drafts_of(start(folder, obstacle / "drafts"))) == 2
+    assert len(drafts_of(preview)) == len(drafts_of(start(folder, obstacle))) == 2

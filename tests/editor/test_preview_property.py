@@ -31,7 +31,7 @@ def change(lines, rng, new_text):
 @pytest.mark.parametrize("seed", range(25))
 def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, monkeypatch, seed):
     monkeypatch.setattr("settext.editor.api.Preview._shown", lambda *_: None)
-    rng, file, drafts = random.Random(seed), tmp_path / "a.txt", tmp_path / "drafts"
+    rng, file, state = random.Random(seed), tmp_path / "a.txt", tmp_path / "state"
     lines = [Line(rng.choice(["", "", "Yes.", f"A{at}", f"B{at}", f"C{at}"])) for at in range(14)]
 
     def texts():
@@ -42,7 +42,7 @@ def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, mon
         (tmp_path / "a.tmp").replace(file)
 
     write()
-    preview, typed, saves = start(file, drafts), {}, 0
+    preview, typed, saves = start(file, state), {}, 0
     for step in range(60):
         action = rng.choice(["type", "type", "disk", "disk", "save", "restart"])
         if action == "type":
@@ -58,7 +58,7 @@ def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, mon
             lines = changed if [line.text for line in changed] != before else lines
             write()
         elif action == "restart":
-            preview = start(file, drafts)
+            preview = start(file, state)
         else:
             asked = {"anchor": rng.choice([*typed, ""])} if rng.random() < 0.5 else {"all": "1"}
             for anchor in preview.save(asked)["saved"]:

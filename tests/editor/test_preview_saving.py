@@ -6,8 +6,6 @@ import sys
 import pytest
 from editing import drafts_of, pick, refusals, start, type_in
 
-from settext.editor.server import create_app
-
 NODES = "// A tale\r\ntitle: A\r\n---\r\nOne.\n===\r\n\r\ntitle: B\r\n---\r\nTwo.\r\n==="
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
 
@@ -74,12 +72,12 @@ def test_a_node_can_become_two_while_the_next_has_a_draft(tmp_path):
 )
 def test_what_would_damage_the_file_is_refused(tmp_path, name, before, encoding, id, text, cause):
     (file := tmp_path / name).write_bytes(before.encode())
-    preview = start(file, tmp_path / "drafts", encoding=encoding)
+    preview = start(file, tmp_path / "state", encoding=encoding)
     type_in(preview, name, id, text)
     [(reason, message)] = refusals(preview)
     assert reason == "other" and cause in message
     assert file.read_bytes() == before.encode()
-    assert drafts_of(start(file, tmp_path / "drafts")) == [(name, str(id), text, "edited")]
+    assert drafts_of(start(file, tmp_path / "state")) == [(name, str(id), text, "edited")]
 
 
 def test_saving_all_writes_what_it_can(tmp_path):
@@ -179,7 +177,7 @@ def test_a_file_that_is_not_open_cannot_be_named(game_folder, tmp_path):
         ({"Sec-Fetch-Site": "same-site"}, 403),
         ({"Origin": "http://localhost:81"}, 403),
         ({"Origin": "null"}, 403),
-        ({"Origin": "http://localhost:80"}, 200),
+        ({"Origin": "{own}"}, 200),
         ({"Sec-Fetch-Site": "same-origin"}, 200),
     ],
 )
@@ -187,6 +185,9 @@ def test_only_its_own_page_may_save(tmp_path, headers, status):
     (file := tmp_path / "a.txt").write_text("a\n")
     preview = start(file)
     type_in(preview, "a.txt", 0, "b")
-    client, headers = create_app(preview).test_client(), {"Host": "localhost:80", **headers}
-    assert client.post("/api/save", json={"all": "1"}, headers=headers).status_code == status
+    headers = {name: it.format(own=preview.origin) for name, it in headers.items()}
+    answer = preview.post(
+        "save", json={"all": "1"}, headers={"Preview-Key": preview.key, **headers}
+    )
+    assert answer.status_code == status
     assert pick(preview)["saved"] == ("b" if status == 200 else "a")

@@ -3,15 +3,16 @@
 import unicodedata
 
 import pytest
-
-from settext.editor.search import search
-from settext.editor.words import gist
-from settext.editor.workspace import Workspace
+from editing import start
 
 
 def opened(path, text):
     path.write_text(text, encoding="utf-8", newline="\n")
-    return Workspace(path, None, None, {})
+    return start(path)
+
+
+def search(preview, query):
+    return preview.view({"query": query})["search"]
 
 
 def marked(hit):
@@ -44,8 +45,8 @@ def marked(hit):
     ],
 )
 def test_a_phrase_is_found_as_it_is_read(tmp_path, markup, query, shown, selected):
-    workspace = opened(tmp_path / "x.txt", f"Other.|end|\n{markup}")
-    (hit,) = search(workspace, query, "")["lines"]
+    preview = opened(tmp_path / "x.txt", f"Other.|end|\n{markup}")
+    (hit,) = search(preview, query)["lines"]
     assert (hit["id"], marked(hit), markup[slice(*hit["range"])]) == ("1", shown, selected)
 
 
@@ -66,15 +67,13 @@ def test_a_phrase_is_found_as_it_is_read(tmp_path, markup, query, shown, selecte
 )  # fmt: skip
 def test_a_phrase_in_a_story(tmp_path, line, query, selected):
     node = f"title: Start\n---\nFirst.\n  {line}\n==="
-    (hit,) = search(opened(tmp_path / "a.yarn", f"title: A\n---\nX\n===\n{node}"), query, "")[
-        "lines"
-    ]
+    (hit,) = search(opened(tmp_path / "a.yarn", f"title: A\n---\nX\n===\n{node}"), query)["lines"]
     assert (hit["id"], node[slice(*hit["range"])]) == ("Start", selected)
 
 
 def test_names_come_first(tmp_path):
     text = 'a = "|tail,mill|Hi"\nb = "The mill."\nold_mill = "Yes."\nmill = "No."'
-    hits = search(opened(tmp_path / "mill.toml", f'start = "Go"\n{text}'), "Mill", "")["lines"]
+    hits = search(opened(tmp_path / "mill.toml", f'start = "Go"\n{text}'), "Mill")["lines"]
     assert [(hit["id"], hit["kind"], hit["name_mark"]) for hit in hits] == [
         ("mill", "name", [0, 4]),
         ("old_mill", "name", [4, 8]),
@@ -86,17 +85,17 @@ def test_names_come_first(tmp_path):
 
 @pytest.mark.parametrize("query", ["Mill:2", "mill 2", "Maps/Mill.txt, id 2"])
 def test_a_line_is_found_by_its_file_and_id(game_folder, query):
-    hits = search(Workspace(game_folder, None, None, {}), query, "")["lines"]
+    hits = search(start(game_folder), query)["lines"]
     assert [(hit["file"], hit["id"]) for hit in hits] == [("Maps/Mill.txt", "2")]
 
 
 def test_the_excerpt_is_around_the_match_and_the_total_counts_all(tmp_path):
-    workspace = opened(tmp_path / "x.txt", f"{'far ' * 99}needle{' off' * 99}|end|\n" * 250)
-    found = search(workspace, "needle", "")
+    preview = opened(tmp_path / "x.txt", f"{'far ' * 99}needle{' off' * 99}|end|\n" * 250)
+    found = search(preview, "needle")
     assert (found["total"], len(found["lines"])) == (250, 200)
     assert marked(hit := found["lines"][0]) == "needle"
     assert hit["text"].startswith("…far") and len(hit["text"]) < 140
-    assert search(workspace, " \xad ", "") == {"lines": [], "total": 0}
+    assert search(preview, " \xad ") == {"lines": [], "total": 0}
 
 
 @pytest.mark.parametrize(
@@ -112,5 +111,5 @@ def test_the_excerpt_is_around_the_match_and_the_total_counts_all(tmp_path):
     ],
 )
 def test_a_list_shows_words_or_else_markup(tmp_path, name, markup, shown, is_markup):
-    script = opened(tmp_path / name, markup).script(name, "")
-    assert gist(script, next(iter(script))) == {"text": shown, "is_markup": is_markup}
+    line = opened(tmp_path / name, markup).view({})["lines"][0]
+    assert (line["text"], line["is_markup"]) == (shown, is_markup)

@@ -55,7 +55,8 @@ def test_enter_goes_across_files_wraps_round_and_says_what_is_next(cli):
     assert (translator.enter(), translator.notice) == ("a:0#1", "This is the only unit left to do.")
     translator.type("a:0#1", "Raz.")
     assert translator.enter() == "a:0#1"
-    assert translator.notice == "No unit is left to do. Next: the build command"
+    build = "settext build a.txt pl.po -o " + str(Path("pl-built", "a.txt"))
+    assert translator.notice == f"No unit is left to do. Next: {build}"
 
 
 @ALL_FORMATS
@@ -91,7 +92,7 @@ def test_a_mark_that_came_just_now_is_not_accepted_unseen(cli):
 
 @ALL_FORMATS
 def test_drafts_follow_their_units_through_an_extract_and_a_restart(cli, tmp_path, file):
-    translator = opened(cli, file, drafts=tmp_path / "drafts")
+    translator = opened(cli, file, state=tmp_path / "state")
     for id, text in {
         "a:0#1": "Stoi.",
         "a:1#1": "Tak.",
@@ -107,7 +108,7 @@ def test_drafts_follow_their_units_through_an_extract_and_a_restart(cli, tmp_pat
         ("a:5#1", "Owszem.", "edited"),
     ]
     assert sorted(translator.drafts()) == expected
-    translator = Translator(file, "a.txt", tmp_path / "drafts")
+    translator = Translator(file, "a.txt", tmp_path / "state")
     assert sorted(translator.drafts()) == expected
     assert translator.save(all="1").count("conflict") == 1
     assert [each.translation for each in records(file)] == ["", "", "", "Tak.", "", "Owszem."]

@@ -157,9 +157,7 @@ def test_the_translator_is_told_who_speaks_and_what_the_numbers_are(cli, game):
 def test_play_goes_on_in_translation_with_unsaved_words(game):
     game.type("Mill:3#1", "gra.")
     game.type("Mill:1#1", "Kręci się i")
-    dialogue = game.dialogue()
-    dialogue.skip()
-    assert dialogue.box.text == "Kręci się i gra."
+    assert game.played()["said"] == ["Kręci się i gra."]
 
 
 def test_a_speakers_name_shows_on_their_box(cli):
@@ -170,9 +168,7 @@ def test_a_speakers_name_shows_on_their_box(cli):
     view = translator.type("speaker:Mira", "Mirka")
     named = translator.view("a:start#1")["shown"]["panes"][1]["boxes"]
     assert view["shown"]["panes"][1]["boxes"] == named != plain
-    dialogue = translator.dialogue()
-    dialogue.skip()
-    assert dialogue.box.look.speaker_name == "Mirka"
+    assert translator.played()["said"] == ["Mirka: Hello."]
 
 
 def test_a_storys_units_show_and_play_whichever_branch_they_are_on(story):
@@ -183,10 +179,10 @@ def test_a_storys_units_show_and_play_whichever_branch_they_are_on(story):
     assert unit["placeholders"][0]["meaning"] == "The value of $gold."
     assert boxes(story.view(state="gold=2"))[1] == ["Masz 2 monet."]
     assert boxes(story.type("line:steal", "Kradnę")) == [["Steal"], ["Kradnę"]]
-    dialogue = story.dialogue()
-    dialogue.skip()
-    assert dialogue.box.text == "Masz 7 monet."
-    assert (dialogue.prompt.options, dialogue.prompt.enabled) == (["Buy", "Kradnę"], [True, True])
+    frame = story.played()
+    assert frame["said"] == ["Odo: Masz 7 monet.\nBuy (1 / 2)"]
+    options = [(each["label"], each["enabled"]) for each in frame["prompt"]["options"]]
+    assert options == [("Buy", True), ("Kradnę", True)]
 
 
 def test_a_storys_findings_are_those_of_check(cli, story):

@@ -3,17 +3,14 @@
 import shutil
 
 import pytest
+from editing import played, start
 
-from settext.draw.pictures import image_painter
-from settext.editor.api import Preview
 from settext.editor.edited_line import EditedLine
-from settext.editor.edited_node import EditedNode
 from settext.editor.workspace import Workspace
 
 MILL, COMMON = "Maps/Mill.txt", "CommonDialogue.txt"
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 FULL = "One|line|two|line|three"
-PAINTER = image_painter(scale=0.25)
 
 
 def write(folder, files):
@@ -23,18 +20,13 @@ def write(folder, files):
 
 
 def opened(path, against=None, base=None, **options):
-    return Workspace(path, against and str(against), None, options, base=base and str(base))
+    return start(path, against=against, base=base, **options)
 
 
-def edited(workspace, file, line, **inputs):
-    request = {"file": file, "line": str(line), **inputs}
-    if file.endswith(".yarn"):
-        return EditedNode(workspace, request, workspace.script(file, ""))
-    return EditedLine(workspace, request)
-
-
-def view(workspace, file, line, **inputs):
-    return edited(workspace, file, line, **inputs).describe(PAINTER)
+def view(preview, file, line, **inputs):
+    """Return a selection's panels, with the faults that they have."""
+    answer = preview.view({"file": file, "id": str(line), **inputs})
+    return answer["shown"] | {"errors": {name: it for name, it in answer["errors"].items() if it}}
 
 
 def boxes(pane):
@@ -50,10 +42,10 @@ def assert_findings_are_those_of_check(cli, folder, against=None):
         return {(it["path"], it["line"], it["column"], it["message"]) for it in findings}
 
     flags = ["--against", against] if against else []
-    workspace, found = opened(folder, against), []
-    for name, opener in workspace.files("").items():
+    project, found = Workspace(folder, against and str(against), None, {}), []
+    for name, opener in project.files("").items():
         for line_id in opener():
-            found += edited(workspace, name, line_id).findings()
+            found += EditedLine(project, {"file": name, "line": str(line_id)}).findings()
     assert found and keys(found) == keys(cli("check", folder, "--each", "--json", *flags).json)
 
 
@@ -73,14 +65,14 @@ LEADING_IN = {
 def test_findings_that_arise_when_another_line_leads_in(cli, game_folder):
     write(game_folder, LEADING_IN)
     assert_findings_are_those_of_check(cli, game_folder)
-    workspace = opened(game_folder)
+    preview = opened(game_folder)
     for file, line, via in [
         (MILL, 1, (MILL, "0")),
         (COMMON, 0, (MILL, "2")),
         (MILL, 4, (MILL, "3")),
         ("Maps/TestRoom.txt", 0, ("Maps/Far.txt", "0")),
     ]:
-        (finding,) = view(workspace, file, line)["findings"]
+        (finding,) = view(preview, file, line)["findings"]
         assert (finding["code"], finding["via"]["file"], finding["via"]["id"]) == ("too-tall", *via)
 
 
@@ -128,8 +120,8 @@ def test_entries_for_a_story(tmp_path):
 
 def test_a_fault_in_one_field_leaves_the_others(tmp_path):
     write(tmp_path, {"EnemyTattle.txt": "Moth@Pages@|oops|@Second.@Third."})
-    row = edited(opened(tmp_path / "EnemyTattle.txt"), "EnemyTattle.txt", 0)
-    shown = row.describe(PAINTER)
+    preview = opened(tmp_path / "EnemyTattle.txt")
+    shown = view(preview, "EnemyTattle.txt", 0)
     (pane,) = shown["panes"]
     assert [(it["field"], it["text"]) for it in pane["boxes"]] == [
         ("Kabbu", "Second."),
@@ -138,8 +130,8 @@ def test_a_fault_in_one_field_leaves_the_others(tmp_path):
     assert pane["message"].startswith("EnemyTattle.txt, id 0: 'oops' is not a command")
     assert shown["fields"][1] == {"name": "Biography", "text": "Pages", "range": [5, 10]}
     assert shown["plays"] == ["Vi", "Kabbu", "Leif"]
-    last = row.playables()[2]
-    assert last.start() is not last.start()
+    for _ in range(2):  # Each play starts afresh.
+        assert played(preview, field="Leif")["said"] == ["Third."]
 
 
 def test_broken_check_settings_leave_the_boxes(tmp_path):
@@ -188,15 +180,15 @@ def test_a_side_that_is_lacking_says_so(two_languages, file, line, language, mes
 def test_a_folder_keeps_the_language_that_its_settings_give(tmp_path):
     write(tmp_path, {f"en/Dialogues0/{MILL}": "Hi.|end|", f"pl/Dialogues0/{MILL}": "Hej.|end|"})
     write(tmp_path, {"pl/settext.toml": 'language = "pl"'})
-    workspace = opened(tmp_path / "pl", tmp_path / "en")
-    panes = view(workspace, MILL, 0, language="en", compare="source")["panes"]
+    preview = opened(tmp_path / "pl", tmp_path / "en")
+    panes = view(preview, MILL, 0, language="en", compare="source")["panes"]
     assert [pane["title"][-2:] for pane in panes] == ["en", "pl"]
 
 
 def test_both_sides_of_a_mod_read_the_base(game_folder, tmp_path):
     write(tmp_path, {f"en/{MILL}": "Hi.|goto,-1|", f"de/{MILL}": "Hallo.|goto,-1|"})
-    workspace = opened(tmp_path / "de", tmp_path / "en", game_folder, language="de")
-    shown = view(workspace, MILL, 0, compare="source")
+    preview = opened(tmp_path / "de", tmp_path / "en", game_folder, language="de")
+    shown = view(preview, MILL, 0, compare="source")
     assert [(boxes(pane)[-1:], pane["message"]) for pane in shown["panes"]] == [
         (["Common zero."], None)
     ] * 2
@@ -239,11 +231,11 @@ def test_links_across_files_and_back(game_folder):
 
 def test_links_between_named_lines(tmp_path):
     write(tmp_path, {"a.toml": 'start = "So?|prompt,rest=Tell the rest|"\nrest = "No."'})
-    workspace = opened(tmp_path)
-    assert links(view(workspace, "a.toml", "start")["links"]) == [
+    preview = opened(tmp_path)
+    assert links(view(preview, "a.toml", "start")["links"]) == [
         ("“Tell the rest”", "a.toml", "rest")
     ]
-    assert links(view(workspace, "a.toml", "rest")["sources"]) == [
+    assert links(view(preview, "a.toml", "rest")["sources"]) == [
         ("“Tell the rest”", "a.toml", "start")
     ]
 
@@ -272,42 +264,38 @@ def typed(preview, file, line, text, **inputs):
     return preview.view({"anchor": selection["anchor"]})
 
 
-def shown_in(preview, file, line, **inputs):
-    return preview.view({"file": file, "id": str(line), **inputs})["shown"]
-
-
 def codes(shown):
     return [finding["code"] for finding in shown["findings"]]
 
 
 def test_a_draft_counts_in_the_lines_that_call_it_or_follow_it(game_folder):
     write(game_folder, {MILL: f"{FULL} |call,-1|\nTaken.|itemname,0||string,0|\nWe |call,-3|"})
-    preview = Preview(lambda: opened(game_folder))
-    assert codes(shown_in(preview, COMMON, 0)) == codes(shown_in(preview, COMMON, 1)) == []
+    preview = opened(game_folder)
+    assert codes(view(preview, COMMON, 0)) == codes(view(preview, COMMON, 1)) == []
 
     assert codes(typed(preview, COMMON, 0, "|line|four")["shown"]) == ["too-tall"]
-    assert boxes(shown_in(preview, MILL, 0)["panes"][0])[0].endswith("four")
+    assert boxes(view(preview, MILL, 0)["panes"][0])[0].endswith("four")
     typed(preview, COMMON, 0, "|call,-2|")
     assert codes(typed(preview, COMMON, 1, "|line|four")["shown"]) == ["too-tall"]
-    assert links(shown_in(preview, COMMON, 1)["sources"]) == [("Inserts", COMMON, "0")]
+    assert links(view(preview, COMMON, 1)["sources"]) == [("Inserts", COMMON, "0")]
     typed(preview, MILL, 0, "One |call,-1|")
-    assert codes(shown_in(preview, COMMON, 1)) == []
+    assert codes(view(preview, COMMON, 1)) == []
 
     typed(preview, "Items.txt", 0, "Petal@old@A petal.@a")
-    assert boxes(shown_in(preview, MILL, 1)["panes"][0]) == ["Taken.Petal"]
+    assert boxes(view(preview, MILL, 1)["panes"][0]) == ["Taken.Petal"]
     assert preview.view({"query": "a petal"})["search"]["total"] == 1
 
 
 def test_a_draft_counts_in_the_fix_of_another_line(game_folder):
     write(game_folder, {MILL: "One|goto,1,keep|\n numbers of moths came."})
-    preview = Preview(lambda: opened(game_folder))
-    assert shown_in(preview, MILL, 1)["fixed"] is None
+    preview = opened(game_folder)
+    assert view(preview, MILL, 1)["fixed"] is None
     typed(preview, MILL, 0, "We waited by the water until|goto,1,keep|")
-    assert "|line|" in shown_in(preview, MILL, 1)["fixed"]
+    assert "|line|" in view(preview, MILL, 1)["fixed"]
 
 
 def test_a_line_break_is_an_error_at_its_offset(game_folder):
-    answer = typed(Preview(lambda: opened(game_folder)), MILL, 0, "One\ntwo |nxt|")
+    answer = typed(opened(game_folder), MILL, 0, "One\ntwo |nxt|")
     assert "line break" in answer["errors"]["text"] and answer["shown"]["error_offset"] == 3
     assert [(it["code"], it["offset"]) for it in answer["shown"]["findings"]] == [
         ("unknown-command", 8)
@@ -315,23 +303,23 @@ def test_a_line_break_is_an_error_at_its_offset(game_folder):
 
 
 def test_a_draft_of_the_source_shows_beside_its_translation(two_languages):
-    preview = Preview(lambda: two_languages)
+    preview = two_languages
     typed(preview, MILL, 0, "Howdy.|goto,2|", language="en")
-    source, _ = shown_in(preview, MILL, 0, language="de", compare="source")["panes"]
+    source, _ = view(preview, MILL, 0, language="de", compare="source")["panes"]
     assert source["markup"] == "Howdy.|goto,2|"
 
 
 def test_drafts_in_other_files_of_a_story(tmp_path):
     far = "title: B\n---\n<<declare $gold = 5>>\nFar.\n==="
     write(tmp_path, {"a.yarn": "title: A\n---\n{$gold}\n<<jump B>>\n===", "b.yarn": far})
-    preview = Preview(lambda: opened(tmp_path))
+    preview = opened(tmp_path)
     typed(preview, "b.yarn", "B", far.replace("Far.", "Further."))
-    assert boxes(shown_in(preview, "a.yarn", "A")["panes"][0]) == ["5", "Further."]
+    assert boxes(view(preview, "a.yarn", "A")["panes"][0]) == ["5", "Further."]
 
     (own,) = typed(preview, "b.yarn", "B", far.replace("Far.", "<<if $gold"))["shown"]["panes"]
     assert own["boxes"] == [] and own["message"].startswith("b.yarn, line 4 of the file")
-    (pane,) = shown_in(preview, "a.yarn", "A")["panes"]
+    (pane,) = view(preview, "a.yarn", "A")["panes"]
     assert boxes(pane) == ["5"] and pane["message"].endswith("mended: B.")
 
     typed(preview, "b.yarn", "B", far.replace("title: B", "title: C"))
-    assert "missing-node" in codes(shown_in(preview, "a.yarn", "A"))
+    assert "missing-node" in codes(view(preview, "a.yarn", "A"))

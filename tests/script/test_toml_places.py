@@ -5,10 +5,9 @@ import random
 from pathlib import Path
 
 import pytest
+from editing import start
 
 from settext import Dialogue, Script, SetTextError
-from settext.editor.api import Preview
-from settext.editor.workspace import Workspace
 from settext.script.formats import named_lines, toml_places
 
 LETTERS = [*"ab |#=,.[]{}\t\n\\\"'é語😀", "\n[table]\n", '\nkey = "', "''", '""']
@@ -152,7 +151,7 @@ def test_the_preview_marks_the_command_in_the_text(tmp_path, added):
     path = tmp_path / "a.toml"
     path.write_text('a = """\\\n  One\\n\\"two\\" \\\n|colour,1||goto,b|"""\nb = "|nxt|"')
     text = added + Script.load(path)["a"]
-    preview = Preview(lambda: Workspace(path, None, None, {}))
+    preview = start(path)
     preview.edit({"anchor": preview.view({})["selection"]["anchor"], "text": text})
     described = preview.view({})["shown"]
     assert [finding["offset"] for finding in described["findings"]] == [text.index("|colour")]
