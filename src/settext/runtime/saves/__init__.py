@@ -1,4 +1,4 @@
-"""A dialogue as JSON, and back. docs/saves.md describes the file.
+"""A dialogue as JSON, and back. docs/formats.md describes the file.
 
 `writing` turns a snapshot into a document of plain data, and `loading` turns one back. `envelope`
 guards it, and `format1` and `format2` read old ones. The script may have been edited in between:
