@@ -3,11 +3,12 @@
 import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from pathlib import Path
 
 from settext.check.baseline import new_findings, read_baseline, write_baseline
 from settext.check.checker import CheckRun
-from settext.check.config import known_codes
-from settext.check.findings import Severity, count
+from settext.check.config import known_codes, read_config
+from settext.check.findings import Finding, Severity, count
 from settext.check.outcome import Outcome
 from settext.check.rules import RULES, moved_id
 from settext.check.rules.translation import UNTRANSLATED
@@ -18,14 +19,18 @@ from settext.cli.findings_output import (
     print_finding,
     summary,
 )
-from settext.cli.options import matching_paths, one_path
+from settext.cli.options import heading
 from settext.cli.output import say, say_json
-from settext.cli.scripts import Scripts, add_path_arguments
+from settext.cli.paths import Batch, add_path_arguments, matching_paths, one_path
 from settext.core.errors import FileError, SetTextError, UsageError
 from settext.core.files import real_path, write_atomically
+from settext.core.source import Place
 from settext.project.discovery import doubtful
-from settext.project.originals import Originals
+from settext.project.originals import TranslationSource
+from settext.project.project import guarding_setup
 from settext.translation.files import names_catalog
+
+_UNSUITABLE = "the check was set up in a way that does not suit a story"
 
 
 def _codes(text: str) -> list[str]:
@@ -149,15 +154,15 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     against = arguments.against and one_path(arguments.against)
     if against and names_catalog(against):
         raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
-    originals = Originals(against, arguments.encoding) if against else None
-    scripts = Scripts(arguments, "checking", originals.names if originals else ())
+    originals = TranslationSource(Path(against), arguments.encoding) if against else None
+    batch = Batch(arguments, originals.names if originals else ())
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     translated = None
     if originals:
         from settext.check.comparing.files import TranslatedFiles
 
-        translated = TranslatedFiles(checks, originals, scripts.includes)
-    for setup in scripts:
+        translated = TranslatedFiles(checks, originals, batch.includes)
+    for setup in batch.setups("checking"):
         script = setup.script
         outcome.themes[script.path] = script.settings.theme
         try:
@@ -170,22 +175,51 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
                 checks.add(script, moved_id.findings(script, setup.binder))
             outcome.checked.append(script.path)
         except FileError as error:
-            scripts.fail(error, script.path)
+            batch.fail(error, script.path)
     if translated:
-        translated.note_missing_files(scripts.paths)
+        translated.note_missing_files(batch.project.paths)
         outcome.untranslated, outcome.texts = translated.untranslated, translated.texts
         outcome.without_source = translated.without_source
     outcome.findings, outcome.boxes = checks.findings(), checks.boxes()
     outcome.excerpts = checks.excerpts
     for codes in checks.codes():
         outcome.note_codes(codes)
-    if scripts.story_files:
+    if batch.project.story_files:
         if originals and not outcome.checked:
             raise UsageError("a story is translated in a catalogue; check that with --against")
-        from settext.cli.check_stories import check_stories
+        _check_stories(batch, arguments, outcome)
+    outcome.failures |= batch.failures
+    outcome.stopped = {it: why for it, why in batch.stopped.items() if it not in batch.failures}
+    outcome.remarks += batch.headings
+    outcome.passed_over = doubtful(batch.project.passed_over, batch.project.paths)
 
-        check_stories(scripts, arguments, outcome)
-    outcome.failures |= scripts.failures
-    outcome.stopped = {it: why for it, why in scripts.stopped.items() if it not in scripts.failures}
-    outcome.remarks += scripts.headings
-    outcome.passed_over = doubtful(scripts.passed_over, scripts.paths)
+
+def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:
+    """Add what is wrong in the Yarn files that were asked for."""
+    from settext.check.stories import ReadStory
+
+    project, stories = batch.project, batch.project.stories
+    for fault in project.faults:
+        batch.fail(fault)
+    found: dict[Finding, None] = {}
+    checked: set[str] = set()
+    for files in stories:
+        try:
+            script = files.read(project.loader)
+            setup = guarding_setup(script, project.options)
+            codes = read_config(script.settings, arguments.select, arguments.ignore).codes
+            findings = list(ReadStory(script, list(script.faults), script.written).findings(setup))
+        except (FileError, UsageError) as error:  # Such as options that suit only other files.
+            plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
+            place = error.place or Place(str(files.asked[0]))
+            batch.fail(FileError(error.cause, place, plain=plain), *files.asked)
+            continue
+        for source in script.sources:
+            outcome.excerpts.add_story_file(source)
+        batch.headings[heading(setup, offer_other=False)] = None
+        outcome.note_codes(codes)
+        checked |= script.asked
+        asked = (it for it in findings if it.place.path in script.asked)
+        found |= {it: None for it in asked if it.rule.code in codes}
+    outcome.findings += sorted(found, key=lambda finding: finding.reading_order)
+    outcome.checked += sorted(checked)

@@ -12,9 +12,9 @@ from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.check.rules.translation import UNTRANSLATED
-from settext.cli.options import layout_options, one_path
+from settext.cli.options import heading, layout_options
 from settext.cli.output import progress, report
-from settext.cli.sources import heading
+from settext.cli.paths import one_path
 from settext.core.errors import FileError, UsageError
 from settext.core.files import decode, read_bytes
 from settext.core.languages import language_fault

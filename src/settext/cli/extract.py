@@ -5,19 +5,20 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from settext.bugfables.folders import entries, folder_around, folders_within
 from settext.check.findings import count, first_few
-from settext.cli.options import add_layout_arguments, layout_options, one_path, wanted_folder
+from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.output import note, progress, report, say, say_json
-from settext.cli.passed_over import note_passed_over
+from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, SetTextError, UsageError
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
-from settext.project.discovery import Reason, Targets
+from settext.project.discovery import Reason
+from settext.project.project import Project
+from settext.project.story_files import name_under
 from settext.runtime.options import Options
 from settext.runtime.setup import Setup
 from settext.script.script import Script
@@ -45,55 +46,50 @@ from settext.translation.pairing import (
 from settext.translation.units import NAME_AREA, file_name
 
 
-class Sources:
-    def __init__(self, path: Path, arguments: Namespace) -> None:
-        folders = folders_within(path) if os.path.isdir(path) else []
-        if folders and real_path(path) in real_path(folders[0].path).parents:
-            path = folders[0].path
-            if len(folders) > 1:
-                note(f"the source is {path}; name another language's folder to translate that")
-        self._path, self._arguments = path, arguments
-        language = folder_around(path / "any file" if os.path.isdir(path) else path)
-        self._language = language and language.path
-        self._root = self._language or (path if os.path.isdir(path) else path.parent)
-        targets = Targets(arguments.encoding, base=arguments.base)
-        targets.add(path)
-        targets.require_any(path)
-        catalog = real_path(arguments.output)
-        note_passed_over({k: v for k, v in targets.passed_over.items() if real_path(k) != catalog})
-        self._openers = targets.openers
+def _source_project(path: Path, arguments: Namespace) -> Project:
+    folders = folders_within(path) if os.path.isdir(path) else []
+    if folders and real_path(path) in real_path(folders[0].path).parents:
+        path = folders[0].path
+        if len(folders) > 1:
+            note(f"the source is {path}; name another language's folder to translate that")
+    project = Project([path], None, arguments.encoding, arguments.base)
+    project.require_scripts()
+    catalog = real_path(arguments.output)
+    note_passed_over({k: v for k, v in project.passed_over.items() if real_path(k) != catalog})
+    return project
 
-    def add_neighbours(self, names: Collection[str]) -> None:
-        """Add the files beside the source that the catalogue has, so that they stay in it."""
-        stems = {name.rpartition("/")[2] for name in names}
-        missing = stems - {file.stem.lower() for file in self._openers}
-        if not missing or (os.path.isdir(self._path) and not self._language):
-            return
-        targets = Targets(self._arguments.encoding, missing, self._arguments.base)
-        beside = (each for each in entries(self._root) if each.suffix == self._path.suffix)
-        for each in [self._language] if self._language else beside:
-            targets.add(each)
-        if targets.faults:
-            raise targets.faults[0]
-        named = {real_path(file): opener for file, opener in self._openers.items()}
-        self._openers = {
-            file: named.pop(real_path(file), opener)
-            for file, opener in targets.openers.items()
-            if real_path(file) in named or file.stem.lower() in missing
-        } | named
 
-    def opened(self) -> Iterator[tuple[str, Script]]:
-        """Yield each script, after its path from the language's folder."""
-        taken: dict[str, Path] = {}
-        for file, opener in progress(list(self._openers.items()), "extracting"):
-            script = opener()
-            _claim(taken, script, file)
-            folder, root = (
-                (file.parent, self._root)
-                if file.is_relative_to(self._root)
-                else (real_path(file.parent), real_path(self._root))
-            )
-            yield Path(os.path.relpath(folder / file.name, root)).as_posix(), script
+def _source_scripts(
+    project: Project, names: Collection[str], arguments: Namespace
+) -> Iterator[tuple[str, Script]]:
+    """Yield each script, after its path from the language's folder.
+
+    The files beside the source that the catalog `names` come too, so that they stay in it.
+    """
+    [path], files = project.paths, dict.fromkeys(project.script_files, project)
+    is_folder = os.path.isdir(path)
+    language = folder_around(path / "any file" if is_folder else path)
+    root = language.path if language else path if is_folder else path.parent
+    missing = {name.rpartition("/")[2] for name in names} - {file.stem.lower() for file in files}
+    if missing and (language or not is_folder):
+        beside = [root] if language else [it for it in entries(root) if it.suffix == path.suffix]
+        wider = Project(beside, None, arguments.encoding, arguments.base, known_names=missing)
+        if wider.faults:
+            raise wider.faults[0]
+        own = set(map(real_path, files))
+        wanted = (
+            it for it in wider.script_files if real_path(it) in own or it.stem.lower() in missing
+        )
+        found = dict.fromkeys(wanted, wider)
+        own -= set(map(real_path, found))
+        files = found | {file: project for file in files if real_path(file) in own}
+    taken: dict[str, Path] = {}
+    for file in progress(list(files), "extracting"):
+        script = files[file].script(file)
+        _claim(taken, script, file)
+        is_under = file.is_relative_to(root)
+        name = file.relative_to(root).as_posix() if is_under else name_under(real_path(root), file)
+        yield name, script
 
 
 def _claim(taken: dict[str, Path], script: Script, file: Path) -> str:
@@ -108,18 +104,17 @@ def translated_scripts(
     path: Path, sources: Sequence[Setup], arguments: Namespace
 ) -> list[tuple[Setup, Script]]:
     """Pair a translation's files with the source's, by name. One file stands for any one."""
-    load = partial(Script.load, encoding=arguments.encoding)
     if len(sources) == 1 and not os.path.isdir(path):
-        return [(sources[0], load(path))]
+        return [(sources[0], Project(encoding=arguments.encoding).script(path))]
     by_name = {file_name(setup.script).lower(): setup for setup in sources}
     stems = {name.rpartition("/")[2] for name in by_name}
-    targets = Targets(arguments.encoding, stems)
-    targets.add(_one_language(path, wanted_folder(arguments)))
-    targets.require_any(path)
-    note_passed_over({k: v for k, v in targets.passed_over.items() if v is not Reason.OTHER_KIND})
+    folder = _one_language(path, wanted_folder(arguments))
+    project = Project([folder], None, arguments.encoding, known_names=stems)
+    project.require_scripts()
+    note_passed_over({k: v for k, v in project.passed_over.items() if v is not Reason.OTHER_KIND})
     pairs, strays, taken = [], [], dict[str, Path]()
-    for file, opener in targets.openers.items():
-        script = opener()
+    for file in project.script_files:
+        script = project.script(file)
         if setup := by_name.get(_claim(taken, script, file)):
             pairs.append((setup, script))
         else:
@@ -236,17 +231,16 @@ def _from_scripts(
     if document.is_table:
         cause = f"a string table is for a Yarn story, and {arguments.source} is none"
         raise FileError(cause, Place(path))
-    sources = Sources(source, arguments)
+    project = _source_project(source, arguments)
     old = list(in_pages(document.entries))
     catalog = document.catalog_of(old)
-    sources.add_neighbours(files_of(catalog))
     settings = find_settings(Path(path).parent, arguments.base)
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
     setups: list[Setup] = []
     fresh: list[Entry] = []
     files: dict[str, str] = {}
-    for file, script in sources.opened():
+    for file, script in _source_scripts(project, files_of(catalog), arguments):
         files[script.path] = file
         setup, shown = setups_of(script, options, settings)
         setups.append(setup)

@@ -10,7 +10,7 @@ from settext.check.fix.plans import Obstacle
 from settext.check.rules import faults
 from settext.cli.findings_output import print_finding
 from settext.cli.output import note, progress, say, say_json
-from settext.cli.scripts import Scripts, add_path_arguments
+from settext.cli.paths import Batch, add_path_arguments
 from settext.core.errors import FileError, UsageError
 from settext.core.files import write_atomically
 from settext.core.source import Place
@@ -30,35 +30,35 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.write and (arguments.text is not None or "-" in arguments.paths):
         raise UsageError("--write needs files; with --text or standard input, copy from the diff")
-    scripts = Scripts(arguments, "reading")
-    if stories := list(map(str, scripts.story_files)):
+    batch = Batch(arguments)
+    if stories := list(map(str, batch.project.story_files)):
         note(f"left {first_few(stories)} alone (a Yarn story always fits its box)")
     changes: list[dict[str, object]] = []
     results: list[Setup] = []
-    setups = list(scripts)
+    setups = list(batch.setups("reading"))
     # A base may have settings of its own, which do not say that it is one.
     projects = {each.script.settings.base: each.script.settings for each in setups}.values()
     for script in (setup.script for setup in setups if arguments.write):
         if any(settings.is_in_base(script.path) for settings in projects):
             raise UsageError(_IN_BASE, Place(script.path))
     shown_progress = partial(progress, doing="fixing", into_logs=False)
-    fixed, obstacles, _ = fixed_scripts(setups, scripts.fail, shown_progress)
+    fixed, obstacles, _ = fixed_scripts(setups, batch.fail, shown_progress)
     for setup in setups:
         try:
             if changed := fixed.get(setup.script.path):
                 changes += _change(setup.script, changed, arguments)
                 setup = setup._replace(script=changed)
         except FileError as error:
-            scripts.fail(error)
+            batch.fail(error)
         results.append(setup)
-    checks = _check_again(results, scripts)
+    checks = _check_again(results, batch)
     left = checks.findings()
     toml_paths = {setup.script.path for setup in setups if setup.script.is_toml}
 
     def reason(finding: Finding) -> str | None:
         if finding.rule.code not in _OVERFLOWS:
             return None
-        if finding.place.path in scripts.failures:
+        if finding.place.path in batch.failures:
             return Obstacle.FILE_ERROR
         if finding.place.path in toml_paths:
             return Obstacle.TOML
@@ -67,10 +67,10 @@ def run(arguments: Namespace) -> int:
 
     if arguments.json:
         unfixed = [finding.as_json() | {"reason": reason(finding)} for finding in left]
-        reasons = scripts.passed_over.items()
+        reasons = batch.project.passed_over.items()
         passed_over = [{"path": str(path), "reason": str(reason)} for path, reason in reasons]
         passed_over += [{"path": path, "reason": "story"} for path in stories]
-        failed = [{"path": path, "message": each.cause} for path, each in scripts.failures.items()]
+        failed = [{"path": path, "message": each.cause} for path, each in batch.failures.items()]
         outcomes = {"unfixed": unfixed, "passed_over": passed_over, "failed": failed}
         say_json({"written": arguments.write, "changes": changes, **outcomes})
     else:
@@ -81,12 +81,12 @@ def run(arguments: Namespace) -> int:
             advice = None if finding.rule.code not in _OVERFLOWS else ""
             print_finding(finding, checks.excerpts, f"Not fixed: {why}." if why else advice)
         outcome = "changed" if arguments.write else "would change (add --write)"
-        for heading in scripts.headings:
+        for heading in batch.headings:
             say(heading)
-        failures = scripts.failure_summary("read or written" if arguments.write else "read")
+        failures = batch.failure_summary("read or written" if arguments.write else "read")
         summary = f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'finding')} left"
         say(summary + failures)
-    return 2 if scripts.failures else int(bool(left))
+    return 2 if batch.failures else int(bool(left))
 
 
 def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[str, object]]:
@@ -105,7 +105,7 @@ def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[st
     ]
 
 
-def _check_again(setups: list[Setup], scripts: Scripts) -> CheckRun:
+def _check_again(setups: list[Setup], batch: Batch) -> CheckRun:
     fixed = {setup.script.path: setup.script for setup in setups}
     # Text after an error cannot be laid out, so errors are part of what is left.
     checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.FAULTS)])
@@ -113,5 +113,5 @@ def _check_again(setups: list[Setup], scripts: Scripts) -> CheckRun:
         try:
             checks.check(setup._replace(script=setup.script.beside(fixed)))
         except FileError as error:
-            scripts.fail(error)
+            batch.fail(error)
     return checks

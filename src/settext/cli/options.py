@@ -1,16 +1,15 @@
 """The options that mean the same in every subcommand."""
 
-import glob
-import os
 from argparse import ArgumentParser, Namespace
 from typing import Any, cast
 
+from settext.bugfables.names import slot_number
 from settext.bugfables.options import SCREENS
-from settext.core.errors import FileError, UsageError
+from settext.core.errors import UsageError
 from settext.core.languages import language_fault, language_tag
-from settext.core.source import Place
 from settext.layout.typesetter import BREAKINGS
 from settext.runtime.options import Options
+from settext.runtime.setup import Setup
 
 _KEYWORDS = (
     *("rules", "language", "slot", "width", "box_width", "height", "font", "font_size"),
@@ -86,21 +85,10 @@ def layout_options(arguments: Namespace) -> Options:
     return cast(Options, {name: value for name, value in given.items() if value is not None})
 
 
-def matching_paths(pattern: str) -> list[str]:
-    """Return the paths that an argument stands for. A file of that very name comes first."""
-    if not pattern:  # As from a shell variable that is not set. `Path` would read it as ".".
-        raise UsageError("a path is empty; write . for the working folder")
-    if os.path.lexists(pattern) or not {"*", "?"} & set(pattern):
-        return [pattern]
-    # Brackets are common in the names of folders, and no wildcard on Windows.
-    found = sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True))
-    if not found:
-        raise FileError("no file matches this", Place(pattern))
-    return found
-
-
-def one_path(pattern: str) -> str:
-    first, *others = matching_paths(pattern)
-    if others:
-        raise FileError(f"{len(others) + 1} files match this; name one", Place(pattern))
-    return first
+def heading(setup: Setup, *, offer_other: bool) -> str:
+    """Name the rules and language in force."""
+    text = f"rules: {setup.rules.name}, language: {setup.area.language}"
+    if setup.game.slot != setup.area.language:
+        text += f", slot: Dialogues{slot_number(setup.game.slot)}"
+    other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
+    return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text

@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from settext.cli.output import require
-from settext.cli.sources import Selection, add_source_arguments
+from settext.cli.sources import add_source_arguments, pick_lines
 from settext.cli.transcript import print_json, print_transcript
 from settext.fonts.table import Cells
 from settext.runtime.autoplay import KEY_NAMES, parse_keys
@@ -22,28 +22,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    selection = Selection(arguments)
-    line = selection.first()
+    picked = pick_lines(arguments)
+    line = picked.first()
     keys = None if arguments.keys is None else parse_keys(arguments.keys)
-    theme = arguments.theme or selection.script.settings.theme
+    theme = arguments.theme or picked.script.settings.theme
     if arguments.window:
         require("pygame", "pygame", "--window")
         from settext.pygame.window import play_in_window
 
-        play_in_window(selection.dialogue(line), f"settext: {selection.heading()}", theme)
+        play_in_window(picked.dialogue(line), f"settext: {picked.heading()}", theme)
     elif arguments.json:
-        print_json(selection.dialogue(line), keys, arguments.trace)
+        print_json(picked.dialogue(line), keys, arguments.trace)
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
         # Rules that lay text out for the screen it is on get the terminal's own font.
         width = arguments.width or Cells.default_width
         in_cells: Options = {"font": Cells(scalable=False), "width": width}
-        adapts = selection.setup.rules.adapts_to_screen
-        dialogue = selection.dialogue(line, **(in_cells if adapts else {}))
-        play_in_terminal(dialogue, selection.heading(), arguments.trace, theme)
+        adapts = picked.setup.rules.adapts_to_screen
+        dialogue = picked.dialogue(line, **(in_cells if adapts else {}))
+        play_in_terminal(dialogue, picked.heading(), arguments.trace, theme)
     else:
-        print_transcript(
-            selection.dialogue(line), keys, selection.heading(), arguments.trace, theme
-        )
+        print_transcript(picked.dialogue(line), keys, picked.heading(), arguments.trace, theme)
     return 0

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from settext.bugfables.names import slot_number
-from settext.cli.options import add_layout_arguments, layout_options, one_path
+from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import command_line, report, require, require_output, say
-from settext.cli.passed_over import note_passed_over
+from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, UsageError
 from settext.core.files import real_path
 from settext.core.source import Place

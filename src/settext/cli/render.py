@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from settext.cli.output import progress, report, say, say_json
-from settext.cli.sources import Selection, add_source_arguments
+from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.core.files import write_atomically
 from settext.draw.animation import gif_bytes
@@ -39,12 +39,10 @@ def run(arguments: Namespace) -> int:
     if ending == ".gif" and (arguments.box is not None or rgba(arguments.background)[3] < 255):
         raise UsageError("--box and a see-through --background are for a PNG, not a GIF")
     arguments.seed = arguments.seed or 0
-    selection = Selection(arguments)
+    picked = pick_lines(arguments)
     keys = None if arguments.keys is None else parse_keys(arguments.keys)
-    is_whole_file = ending == ".png" and arguments.source and not selection.is_one_line and not keys
-    theme = (
-        Theme.load(path) if (path := arguments.theme or selection.script.settings.theme) else None
-    )
+    is_whole_file = ending == ".png" and arguments.source and not picked.is_one_line and not keys
+    theme = Theme.load(path) if (path := arguments.theme or picked.script.settings.theme) else None
     default_scale = _FILE_SCALE if is_whole_file else 1.0
     painter = image_painter(theme, default_scale if arguments.scale is None else arguments.scale)
     background = rgba(arguments.background)
@@ -52,12 +50,12 @@ def run(arguments: Namespace) -> int:
 
     status = 0
     if ending == ".gif":
-        data = gif_bytes(selection.dialogue(selection.first()), keys, painter, background, drawing)
+        data = gif_bytes(picked.dialogue(picked.first()), keys, painter, background, drawing)
     else:
         if is_whole_file:
-            views, status = _file_views(selection, painter)
+            views, status = _file_views(picked, painter)
         else:
-            views = _line_views(painter.fitted(selection.dialogue(selection.first())), keys)
+            views = _line_views(painter.fitted(picked.dialogue(picked.first())), keys)
         if arguments.box is not None and not 1 <= arguments.box <= len(views):
             raise UsageError(f"there is no box {arguments.box}; there are {len(views)}")
         if not views:
@@ -68,7 +66,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         say_json({"path": arguments.output})
     else:
-        say(f"{selection.heading()}\nwrote {arguments.output}")
+        say(f"{picked.heading()}\nwrote {arguments.output}")
     return status
 
 
@@ -79,13 +77,13 @@ def _line_views(dialogue: Dialogue, keys: list[KeyPress] | None) -> list[tuple[s
     return [("", View.of(Controls(dialogue)))]
 
 
-def _file_views(selection: Selection, painter: ImagePainter) -> tuple[list[tuple[str, View]], int]:
+def _file_views(picked: PickedLines, painter: ImagePainter) -> tuple[list[tuple[str, View]], int]:
     views, status = [], 0
-    for line in progress(list(selection.texts()), "laying out"):
+    for line in progress(list(picked.texts()), "laying out"):
         try:
-            dialogue = painter.fitted(selection.dialogue(line))
+            dialogue = painter.fitted(picked.dialogue(line))
             for number, view in enumerate(still_views(dialogue), 1):
-                views.append((f"{selection.name(line)}, box {number}", view))
+                views.append((f"{picked.name(line)}, box {number}", view))
         except NotAtHandError as error:
             report(error, "note")
         except SetTextError as error:

@@ -1,34 +1,46 @@
-"""Where the text comes from: a file, a folder, `--text`, standard input, or the demo."""
+"""The lines that `play`, `wrap` and `render` show, and dialogues for them.
+
+They come from a file, a folder, `--text`, standard input, or the demo.
+"""
 
 import os
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from copy import copy
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from settext.bugfables.folders import LanguageFolder
-from settext.bugfables.names import slot_number
 from settext.bugfables.worst_area import worst_place
-from settext.cli.options import add_layout_arguments, layout_options, one_path, wanted_folder
-from settext.core.errors import FileError, UsageError
-from settext.core.files import decode, read_stream
+from settext.check.findings import first_few
+from settext.check.unread import why_unread, why_unread_in_story, with_neighbours
+from settext.cli.options import add_layout_arguments, heading, layout_options
+from settext.cli.output import note, report
+from settext.cli.paths import one_path, standard_input
+from settext.core.errors import FileError, UsageError, excerpt
 from settext.core.source import Place, Source
 from settext.markup.values import Role
+from settext.project.project import Project
 from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
-from settext.runtime.setup import Setup
-from settext.runtime.stub_host import state_from
+from settext.runtime.state import State
+from settext.runtime.stub_host import (
+    stand_ins,
+    state_from,
+    story_state,
+    why_inapplicable,
+    without_jumps,
+)
 from settext.runtime.wrap import read
 from settext.script.demo import demo_script
-from settext.script.formats import split_lines
 from settext.script.links import role_of
-from settext.script.script import Script, ScriptLine, is_story
-from settext.script.settings import find_settings
+from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText, shown_texts
+from settext.yarn.titles import START
 
 if TYPE_CHECKING:
     from settext.runtime.dialogue import Dialogue
+    from settext.yarn.script import StoryScript
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -65,55 +77,49 @@ def add_source_arguments(parser: ArgumentParser) -> None:
     add_layout_arguments(parser)
 
 
-def loose_script(lines: list[str], name: str, base: str | None = None) -> Script:
-    """Return a script that is in no file, under the settings of the working folder."""
-    script = Script(lines)
-    script.path, script.settings = name, find_settings(Path(), base)
-    if script.settings.base:
-        script.folder = LanguageFolder(Path(), script.settings.base)
-    return script
+def pick_lines(arguments: Namespace) -> "PickedLines":
+    if arguments.text is not None and arguments.line is not None:
+        raise UsageError("give --text or --id, not both")
+    source = arguments.source = arguments.source and one_path(arguments.source)
+    project = Project((), layout_options(arguments), arguments.encoding, arguments.base)
+    if source == "-":
+        script = standard_input(project)
+    elif source and project.loader.is_story(Path(source)):
+        if arguments.text is not None or arguments.role:
+            raise UsageError("--text and --role are for SetText; in a story, --id picks a node")
+        return PickedNodes(project.files_of_story(Path(source)).read(project.loader), arguments)
+    elif source:
+        script = project.script(Path(source))
+    else:
+        script = demo_script() if arguments.text is None else project.loader.loose([], "<script>")
+    return PickedLines(script, arguments)
 
 
-def open_script(source: str, arguments: Namespace) -> Script:
-    if source != "-":
-        wanted = wanted_folder(arguments)
-        return Script.load(
-            source, encoding=arguments.encoding, language=wanted, base=arguments.base
-        )
-    encoding = arguments.encoding or find_settings(Path()).encoding
-    text = decode(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", encoding)
-    return loose_script(split_lines(text), "<stdin>", arguments.base)
+class PickedLines:
+    """The lines of a SetText script that the arguments pick."""
 
+    _NOUN = "id"
 
-class Selection:
-    """The lines that the arguments pick, and dialogues for them."""
-
-    def __init__(self, arguments: Namespace) -> None:
-        self.arguments = arguments
-        if arguments.text is not None and arguments.line is not None:
-            raise UsageError("give --text or --id, not both")
-        arguments.source = arguments.source and one_path(arguments.source)
-        self._story = None
-        if arguments.source and _is_story(Path(arguments.source), arguments.base):
-            from settext.cli.stories import OpenStory
-
-            self._story = OpenStory(arguments)
-            self.script: Script = self._story.script
-        elif arguments.source:
-            self.script = open_script(arguments.source, arguments)
-        elif arguments.text is not None:
-            self.script = loose_script([], "<script>", arguments.base)
-        else:
-            self.script = demo_script()
-        self.options: Options = {**layout_options(arguments), "script": self.script}
+    def __init__(self, script: Script, arguments: Namespace) -> None:
+        self.script, self.arguments = script, arguments
+        self.options: Options = {**layout_options(arguments), "script": script}
         self.options["catalog"] = arguments.catalog
         self.setup = make_setup(**self.options)
-        self.state = self._story.state if self._story else state_from(arguments.set)
-        if arguments.set and not self._story:
-            from settext.cli.assignments import note_idle_assignments
-
-            note_idle_assignments(arguments.set, self.setup, arguments.text)
         self._scripts: dict[str, Script] = {}
+        self._host: Options = {}
+        self.state = self._state(arguments.set)
+
+    def _state(self, assignments: list[str]) -> State:
+        """Say when a `--set` can make no difference. The command runs all the same."""
+        state, setup = state_from(assignments), self.setup
+        for assignment in assignments:
+            flag = f"--set {excerpt(assignment)}"
+            scripts = chain([Script([self.arguments.text or ""])], with_neighbours(setup.script))
+            if cause := why_inapplicable(assignment, setup.rules.dialect):
+                report(UsageError(f"{flag} cannot apply: {cause}"), "warning")
+            elif remark := why_unread(assignment, scripts, setup.binder):
+                note(f"{flag}: {remark}")
+        return state
 
     @property
     def is_one_line(self) -> bool:
@@ -123,43 +129,36 @@ class Selection:
         """Return what to play: the line asked for, else `start`, else the first."""
         if self.is_one_line:
             return next(self.texts())
-        if self._story:
-            return self._story.first()
         if not len(self.script):
             raise FileError("it has no lines; pick one with --id", Place(self.script.path))
-        return self._shown(
-            self.script["start" if "start" in self.script else next(iter(self.script))]
-        )[0]
+        start = "start" if "start" in self.script else next(iter(self.script))
+        return self._shown(self.script[start])[0]
 
     def texts(self) -> Iterator[ScriptText]:
         """Yield the line asked for, or else every line that is not empty. Rows come as fields."""
-        if self._story:
-            if not self.is_one_line:
-                apart = self._story.node_by_node()
-                self._scripts = dict.fromkeys(apart.story.paths, apart)
-            yield from self._story.nodes()
-        elif self.arguments.text is not None:
+        if self.arguments.text is not None:
             yield ScriptText(Source(self.arguments.text))
         elif self.is_one_line:
             yield from self._shown(self.script[self.arguments.line])
         else:
-            scripts = [self.script]
-            if (folder := self.script.folder) and os.path.isdir(self.arguments.source):
-                own = [name for name, path in folder.maps.items() if not folder.is_from_base(path)]
-                scripts *= not folder.is_from_base(self.script.path)
-                scripts += map(self.script.map, own)
-            for script in scripts:
-                yield from (
-                    text for each in script if script[each] for text in self._shown(script[each])
-                )
+            for script in self._own_scripts():
+                for line in filter(None, map(script.__getitem__, script)):
+                    yield from self._shown(line)
+
+    def _own_scripts(self) -> list[Script]:
+        """Of a game folder, return the common lines and the maps, unless they are the base's."""
+        script, folder = self.script, self.script.folder
+        if not (folder and os.path.isdir(self.arguments.source)):
+            return [script]
+        maps = [script.map(name) for name, it in folder.maps.items() if not folder.is_from_base(it)]
+        return maps if folder.is_from_base(script.path) else [script, *maps]
 
     def _shown(self, line: ScriptLine) -> list[ScriptText]:
-        self._scripts[line.source.path] = line.script
-        if line.source.path != line.script.path:  # A common line, played as from this map.
-            return [
-                ScriptText(line.source, role=role_of(line.source, line.script, self.setup.binder))
-            ]
-        texts = shown_texts(line.script, self.setup.binder, line.script.id_of(line.source))
+        script, binder = line.script, self.setup.binder
+        self._scripts[line.source.path] = script
+        if line.source.path != script.path:  # A common line, played as from this map.
+            return [ScriptText(line.source, role=role_of(line.source, script, binder))]
+        texts = shown_texts(script, binder, script.id_of(line.source))
         return [worst_place(text, self.reading) for text in texts]
 
     def line(self, text: ScriptText) -> ScriptLine:
@@ -169,21 +168,16 @@ class Selection:
         return Role(self.arguments.role or text.role)
 
     def _options_for(self, text: ScriptText, overrides: Options) -> Options:
-        chosen: Options = {**layout_options(self.arguments), **overrides}
+        chosen: Options = {**layout_options(self.arguments), **self._host, **overrides}
         chosen["catalog"] = self.setup.catalog
-        if self._story:
-            chosen["functions"] = self._story.functions
         return options_for(text._replace(role=self.role(text)), chosen)
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> "Dialogue":
-        from settext.runtime.dialogue import Dialogue
+        from settext.runtime.dialogue import Dialogue  # `wrap` needs nothing for playing.
 
-        state, seed, options = (
-            self.state.copy(),
-            self.arguments.seed,
-            self._options_for(text, overrides),
-        )
-        return Dialogue(self.line(text), state=state, seed=seed, role=self.role(text), **options)
+        state, seed, role = self.state.copy(), self.arguments.seed, self.role(text)
+        options = self._options_for(text, overrides)
+        return Dialogue(self.line(text), state=state, seed=seed, role=role, **options)
 
     def reading(self, text: ScriptText) -> Reading:
         options = self._options_for(text, {})
@@ -191,22 +185,45 @@ class Selection:
 
     def heading(self) -> str:
         is_loose = self.arguments.source and not self.script.folder and not self.arguments.rules
-        return heading(self.setup, offer_other=bool(is_loose) and not self._story)
+        return heading(self.setup, offer_other=bool(is_loose) and not self.script.is_story)
 
     def name(self, text: ScriptText) -> str:
         path, line_id = Path(text.source.path), text.source.line_id
-        noun = "node" if self._story else "id"
-        return "text" if line_id is None else f"{path.name} {noun} {line_id}"
+        return "text" if line_id is None else f"{path.name} {self._NOUN} {line_id}"
 
 
-def _is_story(path: Path, base: str | None) -> bool:
-    return is_story(path, find_settings(path if os.path.isdir(path) else path.parent, base))
+class PickedNodes(PickedLines):
+    """The node that the arguments pick, or else those of the Yarn files that they name."""
 
+    _NOUN = "node"
 
-def heading(setup: Setup, *, offer_other: bool) -> str:
-    """Name the rules and language in force."""
-    text = f"rules: {setup.rules.name}, language: {setup.area.language}"
-    if setup.game.slot != setup.area.language:
-        text += f", slot: Dialogues{slot_number(setup.game.slot)}"
-    other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
-    return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
+    def __init__(self, script: "StoryScript", arguments: Namespace) -> None:
+        self._story = script.playable()
+        nodes = script.story.nodes.values()
+        self._nodes = [node for node in nodes if node.span.source.path in script.asked]
+        super().__init__(script, arguments)
+        self._host["functions"] = functions = stand_ins(script.story)
+        if functions:
+            names = first_few(list(functions))
+            note(f'with no game here, its functions give false, 0 or "": {names}')
+
+    def _state(self, assignments: list[str]) -> State:
+        state = story_state(self._story.story, assignments)
+        for assignment in assignments:
+            if remark := why_unread_in_story(assignment, self.script):
+                note(f"--set {excerpt(assignment)}: {remark}")
+        return state
+
+    def first(self) -> ScriptText:
+        titles = [self.arguments.line] if self.is_one_line else [it.title for it in self._nodes]
+        if not titles:
+            raise FileError("it has no nodes", Place(self.script.path))
+        return ScriptText(self.script.source(START if START in titles else titles[0]))
+
+    def texts(self) -> Iterator[ScriptText]:
+        if not self.is_one_line:
+            apart = copy(self._story)
+            apart.story = without_jumps(apart.story)
+            self._scripts = dict.fromkeys(apart.story.paths, apart)
+        names = [self.arguments.line] if self.is_one_line else [it.name for it in self._nodes]
+        return (ScriptText(self.script.source(name)) for name in names)

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from settext.check.findings import count
-from settext.cli.options import matching_paths
 from settext.cli.output import say, say_json
+from settext.cli.paths import matching_paths
 from settext.core.errors import UsageError
 from settext.core.files import write_together
 from settext.core.source import Place

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from settext.bugfables.rules import organise_lines
 from settext.bugfables.text_areas import TEXT_AREAS
 from settext.cli.output import label_text, line_text, report, say, say_json
-from settext.cli.sources import Selection, add_source_arguments
+from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
@@ -25,19 +25,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.source is None and arguments.text is None:
         raise UsageError("name a file or folder, give --text, or use - for standard input")
-    selection = Selection(arguments)
-    if arguments.markup and selection.script.is_story:
+    picked = pick_lines(arguments)
+    if arguments.markup and picked.script.is_story:
         raise UsageError("--markup shows what the game does to SetText, and this is a Yarn story")
     if not (arguments.json or arguments.markup):
-        say(selection.heading())
+        say(picked.heading())
     results: list[object] = []
     status = 0
-    for line in selection.texts():
+    for line in picked.texts():
         # One faulty line should not hide the rest of a file.
         try:
-            (_print_markup if arguments.markup else _print_boxes)(selection, line, results)
+            (_print_markup if arguments.markup else _print_boxes)(picked, line, results)
         except SetTextError as error:
-            if isinstance(error, NotAtHandError) and not selection.is_one_line:
+            if isinstance(error, NotAtHandError) and not picked.is_one_line:
                 report(error, "note")
             else:
                 report(error)
@@ -51,12 +51,12 @@ def _identity(line: ScriptText) -> dict[str, object]:
     return {"path": line.source.path, "id": line.source.line_id}
 
 
-def _print_markup(selection: Selection, line: ScriptText, results: list[object]) -> None:
-    options: Options = {**selection.options, "rules": "game"}
-    line = line._replace(role=Role(selection.arguments.role or line.role))
+def _print_markup(picked: PickedLines, line: ScriptText, results: list[object]) -> None:
+    options: Options = {**picked.options, "rules": "game"}
+    line = line._replace(role=Role(picked.arguments.role or line.role))
     setup = make_setup(**options).for_text(line)
     area, game, size, source = setup.area, setup.game, 1.0, line.source
-    script = selection.line(line).script
+    script = picked.line(line).script
     source = translated(source, script, setup.catalog, setup.binder)
     if setup.catalog:
         script = translated_script(script, setup.catalog, setup.binder)
@@ -74,31 +74,31 @@ def _print_markup(selection: Selection, line: ScriptText, results: list[object])
         paused=game.paused,
         shop=game.shop,
         key_labels=game.key_labels,
-        state=selection.state,
+        state=picked.state,
     )
-    if selection.arguments.json:
+    if picked.arguments.json:
         results.append({**_identity(line), "markup": markup})
     else:
-        say(markup if selection.is_one_line else f"\n{selection.name(line)}\n{markup}")
+        say(markup if picked.is_one_line else f"\n{picked.name(line)}\n{markup}")
 
 
-def _print_boxes(selection: Selection, line: ScriptText, results: list[object]) -> None:
-    boxes, question, fault = selection.reading(line)
-    role = selection.role(line)
+def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object]) -> None:
+    boxes, question, fault = picked.reading(line)
+    role = picked.role(line)
     for number, box in enumerate(boxes, 1):
-        if selection.arguments.json:
+        if picked.arguments.json:
             lines = [_line_json(box, each) for each in box.lines]
             shown = {"role": role, "speaker": box.speaker, "lines": lines}
             results.append(_identity(line) | shown)
             continue
         speaker = f" ({box.look.speaker_name})" if box.look.speaker_name else ""
         place = "" if role is Role.BOX else f" ({role})"
-        say(f"\n{selection.name(line)}{place}, box {number}{speaker}")
+        say(f"\n{picked.name(line)}{place}, box {number}{speaker}")
         for each in box.lines:
             say(f"{each.width:7.2f}  {line_text(each)}{_marks(box, each)}".rstrip())
     if fault:
         raise fault
-    if question and not selection.arguments.json:
+    if question and not picked.arguments.json:
         options = (
             label_text(label.runs) + " (not enabled)" * (index in question.disabled)
             for index, label in enumerate(question.labels)

@@ -7,8 +7,7 @@ from functools import lru_cache, partial
 from settext.core.errors import SetTextError
 from settext.core.source import as_key
 from settext.editor.editable import NodeFile
-from settext.editor.workspace import Workspace
-from settext.project.discovery import Opener
+from settext.editor.workspace import Opener, Workspace
 from settext.script.script import COMMON, Script
 
 Texts = Mapping[str, Mapping[str, str]]

@@ -28,7 +28,7 @@ from settext.editor.edited import Edited, Json, Playable, empty_pane, finding_js
 from settext.editor.fields import field_name, fields_of
 from settext.editor.links import ways_from
 from settext.markup.binding import Binder
-from settext.project.discovery import guarding_setup
+from settext.project.project import guarding_setup
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
@@ -184,8 +184,7 @@ def on_base_of(script: Script, original: Script) -> Script:
 
 
 def _paired(workspace: "Workspace", script: Script) -> Script | None:
-    opener = workspace.originals and workspace.originals.of(Path(script.path))
-    return opener() if opener else None
+    return workspace.originals.original_of(Path(script.path)) if workspace.originals else None
 
 
 _LINE_BREAK = re.compile("[\r\n]")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from settext.bugfables.folders import folder_around, folders_within, names_in
 from settext.check.findings import first_few
@@ -14,21 +14,14 @@ from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 from settext.editor.editable import Editable, NodeFile, editable_script
-from settext.project.discovery import (
-    Opener,
-    Reason,
-    Targets,
-    doubtful,
-    no_script_cause,
-    passed_over_notes,
-)
-from settext.project.originals import Originals
+from settext.project.discovery import Reason, doubtful, no_script_error, passed_over_notes
+from settext.project.originals import TranslationSource
+from settext.project.project import Project
 from settext.runtime.options import Options
 from settext.script.demo import demo_script
 from settext.script.script import STORY_SUFFIXES, Script
-from settext.script.settings import Settings, find_settings
+from settext.script.settings import Settings
 from settext.script.texts import file_key
-from settext.translation.build.target import names_story
 
 if TYPE_CHECKING:
     from settext.project.story_files import StoryFiles
@@ -41,9 +34,9 @@ _AGAINST_STORY = (
 )
 
 
-class _File(NamedTuple):
-    path: Path
-    opener: Opener
+_Files = dict[str, tuple[Path, "Opener"]]
+Opener = Callable[[], Script]
+"""Opening is put off so that one unreadable file does not stop the others."""
 
 
 class Workspace:
@@ -68,14 +61,11 @@ class Workspace:
         self.path, self.options = path, options
         self.title = real_path(path).name if path else "Playground"
         self.is_folder = bool(path and os.path.isdir(path))
-        self.settings = (
-            find_settings(path if self.is_folder else path.parent, base) if path else Settings()
-        )
-        self.originals = (
-            Originals(against, encoding)
-            if against and not names_story(Path(against), base)
-            else None
-        )
+        self._project = project = Project((), options, encoding, base)
+        self.settings = project.settings(path) if path else Settings()
+        self.originals = None
+        if against and not project.loader.is_story(Path(against)):
+            self.originals = TranslationSource(Path(against), encoding)
         self.by_language: dict[str, dict[str, Opener]] = {}
         """Each language folder's scripts by name. Those in no such folder are under ""."""
         self.catalogs: dict[str, Callable[[], Editable]] = {}
@@ -84,7 +74,7 @@ class Workspace:
         self.homes = [real_path(path)] if path else []
         """What was opened. Nothing outside these is written to."""
         self.passed_over: dict[Path, Reason] = {}
-        self.faults: list[FileError] = []
+        self._searched: list[Project] = []
         self._roots: dict[str, Path] = {}
         self._editables: dict[str, Editable] = {}
         self._against, self._encoding, self._base = against, encoding, base
@@ -111,45 +101,48 @@ class Workspace:
             path, self._against, self._encoding, self.options, self._known_names, self._base
         )
 
-    def _offer(self, language: str, files: dict[str, _File]) -> None:
-        self.by_language[language] = {name: file.opener for name, file in files.items()}
-        self.paths[language] = {name: str(real_path(file.path)) for name, file in files.items()}
+    def _offer(self, language: str, files: _Files) -> None:
+        self.by_language[language] = {name: opener for name, (_, opener) in files.items()}
+        self.paths[language] = {name: str(real_path(path)) for name, (path, _) in files.items()}
 
     def _open_file(self, path: Path) -> None:
-        targets = self._search(path)
-        targets.require_any(path)
-        files = {path.name: _File(path, cache(targets.openers[path]))}
+        project = self._search(path)
+        project.require_scripts()
+        files: _Files = {path.name: (path, partial(project.script, path))}
         folder = folder_around(path)
         if folder and (common := folder.tables.get("commondialogue")):
-            files |= _named(self._search(common).openers, folder.path)
+            files |= self._named(self._search(common), folder.path)
             self.homes.append(real_path(folder.path) / common.name)
         self._offer("", files)
 
     def _open_story(self, path: Path) -> None:
         """Open a file with the rest of its project, so that jumps can be followed."""
-        from settext.project.story_files import story_at
-
-        story = story_at(path)
+        story = self._project.files_of_story(path)
         _note_story(story)
         home = real_path(story.home)
         self.homes.append(home)
         files = {
-            Path(os.path.relpath(real_path(file), home)).as_posix(): _File(
-                file, cache(partial(NodeFile, file, story, self._encoding))
+            Path(os.path.relpath(real_path(file), home)).as_posix(): (
+                file,
+                self._nodes(file, story),
             )
             for file in dict.fromkeys([*story.asked, *story.project.files])
         }
         self._offer("", files)
 
-    def _story_openers(self, targets: Targets) -> dict[Path, Opener]:
-        if not targets.story_files:
-            return {}
-        from settext.project.story_files import stories_among
+    def _nodes(self, file: Path, story: "StoryFiles") -> Opener:
+        return cache(partial(NodeFile, file, story, self._encoding))
 
+    def _named(self, project: Project, root: Path, *, with_stories: bool = False) -> _Files:
+        found: dict[Path, Opener] = {it: partial(project.script, it) for it in project.script_files}
+        for story in project.stories if with_stories else ():
+            found |= {file: self._nodes(file, story) for file in story.asked}
+        # A link to a file elsewhere is not part of the opened script.
+        home = real_path(root)
         return {
-            file: partial(NodeFile, file, story, self._encoding)
-            for story in stories_among(targets.story_files, self.faults.append)
-            for file in story.asked
+            path.relative_to(root).as_posix(): (path, opener)
+            for path, opener in found.items()
+            if real_path(path).is_relative_to(home)
         }
 
     def _open_folder(self, path: Path) -> None:
@@ -159,9 +152,9 @@ class Workspace:
         is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
         if not is_above:
             self.homes += map(real_path, roots.values())
-        beside = _named(outside.openers | self._story_openers(outside), path) if is_above else {}
+        beside = self._named(outside, path, with_stories=True) if is_above else {}
         for language, root in roots.items():
-            own = _named(self._search(root).openers, root)
+            own = self._named(self._search(root), root)
             if files := own | {name: each for name, each in beside.items() if name not in own}:
                 self._offer(language, files)
         if not roots and beside:
@@ -169,16 +162,21 @@ class Workspace:
         if self.faults and not self.by_language:
             raise self.faults[0]
         if not self.by_language:
-            raise FileError(no_script_cause(self.passed_over.values()), Place(str(path)))
+            raise no_script_error(self.passed_over.values(), str(path))
 
-    def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Targets:
+    def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Project:
         names = self._known_names.union(self.originals.names if self.originals else ())
-        targets = Targets(self._encoding, names, self._base)
-        targets.add(path, leaving_out=leaving_out)
-        self._known_names.update(file_key(str(file)) for file in targets.openers)
-        self.passed_over |= targets.passed_over
-        self.faults += targets.faults
-        return targets
+        project = Project(
+            [path], None, self._encoding, self._base, known_names=names, leaving_out=leaving_out
+        )
+        self._known_names.update(file_key(str(file)) for file in project.script_files)
+        self.passed_over |= project.passed_over
+        self._searched.append(project)
+        return project
+
+    @property
+    def faults(self) -> list[FileError]:
+        return [fault for project in self._searched for fault in project.faults]
 
     def _first_language(self) -> str:
         """Return the folder that was asked for, else the first that is not the source."""
@@ -220,7 +218,7 @@ class Workspace:
         root = self._roots.get(language, self.path)
         if not (root and self.originals and self.is_folder):
             return []
-        base, root = find_settings(root, self._base).base, real_path(root)
+        base, root = self._project.settings(root).base, real_path(root)
         present = dict.fromkeys(map(Path, self.paths[language].values()), Script())
         names = [
             file.relative_to(root).as_posix()
@@ -253,16 +251,6 @@ class Workspace:
         paths = self.paths.get(language) or self.paths[self.default_language]
         wanted = str(real_path(path))
         return next((name for name, each in paths.items() if each == wanted), None)
-
-
-def _named(found: dict[Path, Opener], root: Path) -> dict[str, _File]:
-    # A link to a file elsewhere is not part of the opened script.
-    home = real_path(root)
-    return {
-        path.relative_to(root).as_posix(): _File(path, cache(opener))
-        for path, opener in found.items()
-        if real_path(path).is_relative_to(home)
-    }
 
 
 def _note_story(story: "StoryFiles") -> None:

@@ -1,11 +1,15 @@
-"""Turns the paths that a user names into scripts, and says which rules guard them."""
+"""Finds the scripts at or under the paths that a user names, and says why it left other files.
+
+`fix --write` and the editor write to what is found here, so a file counts only if something shows
+that it is a script: its name, its commands, a listing in settext.toml, or being named by the user.
+"""
 
 import os
 import re
-from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from enum import StrEnum
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from settext.bugfables.folders import (
@@ -22,8 +26,6 @@ from settext.core.errors import FileError
 from settext.core.files import glimpse, real_path
 from settext.core.source import Place
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
-from settext.runtime.options import Options, make_setup
-from settext.runtime.setup import Setup
 from settext.script.recognition import (
     has_script_name,
     holds_commands,
@@ -31,12 +33,9 @@ from settext.script.recognition import (
     is_backup,
     is_other_text,
 )
-from settext.script.script import STORY_SUFFIXES, Loader, Script
-from settext.script.settings import FILE_NAME, find_settings
+from settext.script.script import STORY_SUFFIXES, Loader
+from settext.script.settings import FILE_NAME
 from settext.yarn.projects import story_files
-
-Opener = Callable[[], Script]
-"""Opening is put off so that one unreadable file does not stop the others."""
 
 _START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
 
@@ -58,24 +57,17 @@ _EXPLANATIONS = {
 }
 
 
-class Targets:
-    """What is known to be a script, at or under the paths added. Nothing else may be written to."""
-
-    def __init__(
-        self, encoding: str | None, known_names: Container[str] = (), base: str | None = None
-    ) -> None:
-        """`known_names` are further file names to trust, in lower case and without their ending."""
-        self.openers: dict[Path, Opener] = {}
-        self.languages: dict[Path, Path | None] = {}
+class Discovery:
+    def __init__(self, loader: Loader, known_names: Container[str]) -> None:
+        self.scripts: dict[Path, LanguageFolder | None] = {}
+        """SetText files, each with the language folder through which it is opened, if any."""
         self.story_files: dict[Path, Path | None] = {}
         """Yarn files and projects, each with the folder that was searched; None if it was named."""
         self.faults: list[FileError] = []
-        """Of what could not be looked into."""
         self._passed_over: dict[Path, Reason] = {}
-        self._encoding, self._known_names, self._base = encoding, known_names, base
+        self._known_names, self._settings_of = known_names, loader.settings
         self._taken: set[Path] = set()
-        self._settings_of = cache(partial(find_settings, base=base))
-        self._openers_of = cache(self._language_openers)
+        self._files_of = cache(self._language_files)
         self._names_in = cache(names_in)
         self._languages_in = cache(folders_within)
 
@@ -84,7 +76,7 @@ class Targets:
         reasons = self._passed_over.items()
         return {path: reason for path, reason in reasons if real_path(path) not in self._taken}
 
-    def add(self, path: Path, *, leaving_out: Collection[Path] = ()) -> None:
+    def add(self, path: Path, leaving_out: Collection[Path]) -> None:
         """Take a file that the user names, or search a folder."""
         if not os.path.isdir(path):
             self._add_file(path, None, None)
@@ -108,13 +100,6 @@ class Targets:
                 for backup in backups.keys() & {real, *real.parents}:
                     self._passed_over.pop(backups[backup], None)
                     self._add_story(file, path)
-
-    def require_any(self, path: Path) -> None:
-        """Refuse a path that gave no script, or that could not be searched whole."""
-        if self.faults:
-            raise self.faults[0]
-        if not self.openers:
-            raise no_script_error(self.passed_over.values(), str(path))
 
     def _search(self, folder: Path, top: Path) -> list[Path]:
         """Take a folder's own files. Return the folders in it that are to be searched too."""
@@ -141,10 +126,7 @@ class Targets:
             elif reason := self._reason_against(path, language, top is None):
                 self._passed_over[path] = reason
             elif real_path(path) not in self._taken:
-                shared = self._openers_of(language.path) if language else {}
-                alone = partial(Script.load, path, encoding=self._encoding, base=self._base)
-                self.openers[path] = shared.get(path, alone)
-                self.languages[path] = language.path if language and path in shared else None
+                self.scripts[path] = language and self._files_of(language.path).get(path)
                 self._taken.add(real_path(path))
         except FileError as error:
             self.faults.append(error)
@@ -205,16 +187,9 @@ class Targets:
             )
         return False
 
-    def _language_openers(self, path: Path) -> dict[Path, Opener]:
-        """The files of a language are opened through one script, so that each is read once."""
-        settings = self._settings_of(path)
-        folder = LanguageFolder(path, settings.base)
-        home = Loader(self._encoding).home(folder, settings)
-        tables: dict[Path, Opener] = {
-            file: partial(lambda name: home.table(name) or home, name)
-            for name, file in folder.tables.items()
-        }
-        return tables | {file: partial(home.map, name) for name, file in folder.maps.items()}
+    def _language_files(self, path: Path) -> dict[Path, LanguageFolder]:
+        folder = LanguageFolder(path, self._settings_of(path).base)
+        return dict.fromkeys([*folder.tables.values(), *folder.maps.values()], folder)
 
 
 def _key(path: Path) -> str:
@@ -253,19 +228,12 @@ def passed_over_notes(reasons: Mapping[Path, Reason]) -> list[str]:
 
 
 def no_script_error(reasons: Iterable[Reason], path: str) -> FileError:
-    return FileError(no_script_cause(reasons), Place(path), plain="no dialogue was found in it")
+    return FileError(_no_script_cause(reasons), Place(path), plain="no dialogue was found in it")
 
 
-def no_script_cause(reasons: Iterable[Reason]) -> str:
+def _no_script_cause(reasons: Iterable[Reason]) -> str:
     if not (found := set(reasons)):
         return "there are no scripts in this folder"
     if found == {Reason.BACKUP}:
         return "this is no script, but a backup; rename it if it is the one in use"
     return f"nothing here is known to be a script; list yours under 'scripts' in {FILE_NAME}"
-
-
-def guarding_setup(script: Script, options: Options) -> Setup:
-    """Checks guard against the game, so a loose line file is taken under `game` too."""
-    is_free = "rules" not in script.settings.options and not (script.is_toml or script.is_story)
-    chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
-    return make_setup(**chosen)

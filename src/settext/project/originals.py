@@ -2,51 +2,45 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from functools import partial
 from pathlib import Path
 
 from settext.bugfables.folders import folders_within
 from settext.core.files import real_path
-from settext.project.discovery import Opener, Reason, Targets
+from settext.project.discovery import Reason, no_script_error
+from settext.project.project import Project
 from settext.script.script import Script
 from settext.script.texts import file_key, is_settext
 
 
-class Originals:
-    """A source: one file, which stands against any file, or a folder, whose files pair by name."""
+class TranslationSource:
+    """What `--against` names: one file, which stands against any, or a folder of namesakes."""
 
-    def __init__(self, path: str, encoding: str | None) -> None:
+    def __init__(self, path: Path, encoding: str | None) -> None:
         self._is_one_file = not os.path.isdir(path)
-        self.root = Path(path)
+        folders = [] if self._is_one_file else folders_within(path)
+        self.root = folders[0].path if len(folders) > 1 else path
         """The file, or the folder that has the files."""
+        self._project = project = Project([] if self._is_one_file else [self.root], None, encoding)
+        # Plain text may be the source of a script, but is not missed where it has no partner.
+        unsure = [file for file, why in project.passed_over.items() if why is Reason.NO_COMMANDS]
+        found = [path] if self._is_one_file else project.script_files
+        if project.faults or not (found or unsure):
+            raise next(
+                iter(project.faults), no_script_error(project.passed_over.values(), str(path))
+            )
         if self._is_one_file:
-            script = Script.load(path, encoding=encoding)
-            found: dict[Path, Opener] = {Path(path): lambda: script}
-            unsure: dict[Path, Opener] = {}
-        else:
-            folders, targets = folders_within(Path(path)), Targets(encoding)
-            self.root = folders[0].path if len(folders) > 1 else Path(path)
-            targets.add(self.root)
-            # Plain text may be the source of a script, but is not missed where it has no partner.
-            unsure = {
-                file: partial(Script.load, file, encoding=encoding)
-                for file, reason in targets.passed_over.items()
-                if reason is Reason.NO_COMMANDS
-            }
-            if targets.faults or not unsure:
-                targets.require_any(Path(path))
-            found = targets.openers
-        self._files = {_name(file): (file, opener) for file, opener in found.items()}
-        self._partners = {_name(file): opener for file, opener in {**unsure, **found}.items()}
-        self.paths = set(map(real_path, {**unsure, **found}))
+            project.script(path)  # Says now if it cannot be read.
+        self._files = {_name(file): file for file in found}
+        self._partners = {_name(file): file for file in (*unsure, *found)}
+        self.paths = set(map(real_path, (*unsure, *found)))
         self.names = {stem for _, stem in self._files}
         """Whatever has the name of a source's script is a script too."""
 
-    def of(self, file: Path) -> Opener | None:
-        if self._is_one_file:
-            return next(iter(self._files.values()))[1]
+    def original_of(self, file: Path) -> Script | None:
         is_map, stem = _name(file)
-        return self._partners.get((is_map, stem)) or self._partners.get((not is_map, stem))
+        partner = self._partners.get((is_map, stem)) or self._partners.get((not is_map, stem))
+        partner = self.root if self._is_one_file else partner
+        return self._project.script(partner) if partner else None
 
     def missing_from(
         self, path: Path, opened: Mapping[Path, Script]
@@ -62,10 +56,10 @@ class Originals:
             present = {
                 _name(file): each for file, each in opened.items() if file.is_relative_to(folder)
             }
-            for (is_map, stem), (file, opener) in self._files.items():
+            for (is_map, stem), file in self._files.items():
                 if not present or (is_map, stem) in present or (only_maps and not is_map):
                     continue
-                if is_settext(script := opener()) and len(script):
+                if is_settext(script := self._project.script(file)) and len(script):
                     home = folder / "Maps" if is_map and not only_maps else folder
                     yield home / file.name, script, next(iter(present.values()))
 

@@ -4,19 +4,25 @@ It finds the scripts and stories under some paths, and opens each when it is fir
 is read once, so a project is a snapshot: to see a change on disk, make a new one.
 """
 
+import os
 from collections.abc import Collection, Container, Iterable, Mapping
 from copy import copy
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from settext.bugfables.folders import LanguageFolder
-from settext.core.errors import FileError
-from settext.project.discovery import Targets, guarding_setup
-from settext.project.story_files import StoryFiles, stories_among, story_at
-from settext.runtime.options import Options
+from settext.bugfables.folders import LanguageFolder, folders_within
+from settext.core.errors import FileError, UsageError
+from settext.core.languages import language_fault, language_tag
+from settext.project.discovery import Discovery, no_script_error
+from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.script.script import Loader, Script
-from settext.yarn.script import sources_of
+from settext.script.settings import Settings
+
+# The Yarn parser is imported where it is needed, to keep it out of start-up.
+if TYPE_CHECKING:
+    from settext.project.story_files import StoryFiles
 
 
 class Project:
@@ -31,59 +37,108 @@ class Project:
         leaving_out: Collection[Path] = (),
     ) -> None:
         """`known_names` are further file names to trust, in lower case and without their ending."""
+        self.paths = list(paths)
         self.options: Options = options or {}
-        self._loader = Loader(encoding, base)
-        self._found = found = Targets(encoding, known_names, base)
-        for path in paths:
-            found.add(path, leaving_out=leaving_out)
-        self.passed_over = found.passed_over
-        self.faults: list[FileError] = found.faults
+        self.loader = Loader(encoding, base)
+        found = Discovery(self.loader, known_names)
+        self.faults = found.faults
         """Of what could not be looked into."""
+        for path in self.paths:
+            try:
+                found.add(path, leaving_out or self._other_languages(path))
+            except FileError as error:
+                self.faults.append(error)
+        self.passed_over = found.passed_over
+        self.script_files = list(found.scripts)
+        """The SetText files."""
+        self.story_files = found.story_files
+        """The Yarn files and Yarn projects."""
+        self._folders = found.scripts
         self._scripts: dict[Path, Script] = {}
-        self._homes: dict[Path, Script] = {}
+        self._homes: dict[LanguageFolder, Script] = {}
+
+    @property
+    def _wanted(self) -> str | int | None:
+        """What picks among the language folders of a data folder."""
+        return self.options.get("slot") or self.options.get("language")
+
+    def _other_languages(self, path: Path) -> list[Path]:
+        """In a data folder, the language picks a folder; it would make no sense for the rest."""
+        wanted = self._wanted
+        if not (wanted and os.path.isdir(path)) or len(folders := folders_within(path)) < 2:
+            return []
+        others = [each.path for each in folders if each.slot != language_tag(wanted)]
+        if len(others) == len(folders):
+            cause = f"{path} has no folder for the language '{wanted}'; name a slot"
+            raise UsageError(language_fault(language_tag(wanted)) or cause)
+        return others
+
+    def require_scripts(self) -> None:
+        """Refuse paths that gave no SetText file, or that could not be searched whole."""
+        if self.faults:
+            raise self.faults[0]
+        if not self.script_files:
+            raise no_script_error(self.passed_over.values(), str(self.paths[0]))
+
+    @cached_property
+    def stories(self) -> list["StoryFiles"]:
+        """The Yarn files, grouped. A faulty Yarn project joins `faults`."""
+        if not self.story_files:
+            return []
+        from settext.project.story_files import stories_among
+
+        return stories_among(self.story_files, self.faults.append)
+
+    @cached_property
+    def _story_of(self) -> dict[Path, "StoryFiles"]:
+        return {file: story for story in self.stories for file in story.asked}
 
     @property
     def files(self) -> list[Path]:
         """The SetText files, and then the Yarn files."""
-        return [*self._found.openers, *self._stories]
+        return [*self.script_files, *self._story_of]
 
-    @cached_property
-    def _stories(self) -> dict[Path, StoryFiles]:
-        stories = stories_among(self._found.story_files, self.faults.append)
-        return {file: story for story in stories for file in story.asked}
+    def settings(self, path: Path) -> Settings:
+        return self.loader.settings_at(path)
 
     def script(self, path: Path) -> Script:
         """Open any file or folder. A Yarn file gives its whole story, as far as it can be read."""
         if path not in self._scripts:
-            if language := self._found.languages.get(path):
-                self._scripts[path] = self._in_language(path, language)
-            elif self._loader.is_story(path):
-                story = self._stories.get(path) or story_at(path)
-                sources = sources_of(story.project.files, story.home, self._loader)
-                script = story.script(sources, self._loader.settings(story.home))
-                self._scripts |= dict.fromkeys([path, *story.asked], script)
+            if folder := self._folders.get(path):
+                self._scripts[path] = self._in_folder(path, folder)
+            elif self.loader.is_story(path):
+                story = self.files_of_story(path)
+                self._scripts |= dict.fromkeys([path, *story.asked], story.read(self.loader))
             else:
-                wanted = self.options.get("slot") or self.options.get("language")
-                self._scripts[path] = self._loader.script(path, wanted)
+                self._scripts[path] = self.loader.script(path, self._wanted)
         return self._scripts[path]
 
-    def _in_language(self, path: Path, language: Path) -> Script:
-        if language not in self._homes:
-            settings = self._loader.settings(language)
-            folder = LanguageFolder(language, settings.base)
-            self._homes[language] = self._loader.home(folder, settings)
-        home = self._homes[language]
-        assert home.folder
-        if home.folder.tables.get(path.stem.lower()) == path:
+    def _in_folder(self, path: Path, folder: LanguageFolder) -> Script:
+        if folder not in self._homes:
+            self._homes[folder] = self.loader.home(folder, self.loader.settings(folder.path))
+        home = self._homes[folder]
+        if folder.tables.get(path.stem.lower()) == path:
             return home.table(path.stem) or home
-        return home.map(home.folder.map_key(path))
+        return home.map(folder.map_key(path))
+
+    def files_of_story(self, path: Path) -> "StoryFiles":
+        """Return the story that a file is part of, or that a folder or a Yarn project holds."""
+        from settext.project.story_files import story_at
+
+        return self._story_of.get(path) or story_at(path)
 
     def setup(self, path: Path) -> Setup:
-        """Return a file's script with the options under which the tools judge it."""
         return guarding_setup(self.script(path), self.options)
 
     def with_unsaved(self, files: Mapping[Path, bytes]) -> "Project":
         """Return this project as it would be with these bytes in those scripts and stories."""
         other = copy(self)
-        other._loader, other._scripts, other._homes = self._loader.with_unsaved(files), {}, {}
+        other.loader, other._scripts, other._homes = self.loader.with_unsaved(files), {}, {}
         return other
+
+
+def guarding_setup(script: Script, options: Options) -> Setup:
+    """Checks guard against the game, so a loose line file is taken under `game` too."""
+    is_free = "rules" not in script.settings.options and not (script.is_toml or script.is_story)
+    chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
+    return make_setup(**chosen)

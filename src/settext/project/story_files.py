@@ -110,6 +110,10 @@ class StoryFiles(NamedTuple):
     def sources(self, encoding: str | None) -> list[Source]:
         return sources_of(self.project.files, self.home, Loader(encoding))
 
+    def read(self, loader: Loader) -> StoryScript:
+        sources = sources_of(self.project.files, self.home, loader)
+        return self.script(sources, loader.settings(self.home))
+
     def script(self, sources: Sequence[Source], settings: Settings) -> StoryScript:
         """Return the story as far as it can be read. A group's members can be started by name."""
         written, faults = read_story(*sources)

@@ -330,6 +330,14 @@ class Loader:
         script.folder, script.is_table = folder, True
         return script
 
+    def loose(self, lines: list[str], name: str) -> Script:
+        """Return a script that is in no file, under the settings of the working folder."""
+        script = Script(lines)
+        script.path, script.settings, script._loader = name, self.settings(Path()), self
+        if script.settings.base:
+            script.folder = LanguageFolder(Path(), script.settings.base)
+        return script
+
     def read(self, path: Path, settings: Settings, encoding: str | None) -> Script:
         """Return one file's script, which is in no language folder yet."""
         script = self._empty(path, settings, encoding)
@@ -345,10 +353,6 @@ class Loader:
         script.path, script.settings, script.encoding = str(path), settings, encoding
         script._loader = self
         return script
-
-
-def is_story(path: Path, settings: Settings) -> bool:
-    return Loader(base=settings.base).is_story(path)
 
 
 def _map_key(name: str) -> str:

@@ -20,7 +20,7 @@ from settext.core.errors import FileError, SetTextError, excerpt
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
-from settext.project.originals import Originals
+from settext.project.originals import TranslationSource
 from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.texts import field_uses, file_key, is_settext
@@ -286,7 +286,7 @@ class TranslatedFiles:
     """So a line too many is one finding, and the jumps that it misleads are none."""
 
     def __init__(
-        self, checks: CheckRun, originals: Originals, is_checked: Callable[[Path], bool]
+        self, checks: CheckRun, originals: TranslationSource, is_checked: Callable[[Path], bool]
     ) -> None:
         self._checks, self._originals, self._is_checked = checks, originals, is_checked
         self._comparisons: dict[str, Comparison] = {}
@@ -336,10 +336,10 @@ class TranslatedFiles:
 
     def _comparison(self, script: Script, binder: Binder) -> Comparison | None:
         if script.path not in self._comparisons:
-            if not (original := self._originals.of(Path(script.path))):
+            if not (original := self._originals.original_of(Path(script.path))):
                 return None
             self._checks.excerpts.add(script)
-            comparison = self._comparisons[script.path] = Comparison(script, original(), binder)
+            comparison = self._comparisons[script.path] = Comparison(script, original, binder)
             self._checks.excerpts.add_originals(script.path, comparison.original_of)
             if comparison.aligned is not script:
                 self._shifted[script.path] = comparison.aligned

@@ -15,10 +15,11 @@ from settext.bugfables.names import slot_number
 from settext.core.errors import UsageError
 from settext.core.files import real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
-from settext.project.discovery import Reason, Targets, guarding_setup
+from settext.project.discovery import Reason
+from settext.project.project import Project, guarding_setup
 from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
-from settext.script.script import Script, is_story
+from settext.script.script import Loader, Script
 from settext.script.settings import Settings, find_settings
 from settext.translation.build.destination import Destination
 from settext.translation.catalog import Catalog, CatalogFile
@@ -80,18 +81,17 @@ def target_of(
     def place(file: Path) -> Path:
         return out / file.relative_to(root) if is_folder else out
 
-    targets = Targets(encoding, base=base)
-    targets.add(root)
-    targets.require_any(root)
+    project = Project([root], None, encoding, base)
+    project.require_scripts()
     language = options.get("language") or catalog.language
     chosen: Options = {**options, "language": language, "slot": slot}
     # All are opened first, so that each knows the tables that it takes words from.
-    scripts = {path: opener() for path, opener in targets.openers.items()}
+    scripts = {path: project.script(path) for path in project.script_files}
     files = [File(place(path), *setups_of(it, chosen, settings)) for path, it in scripts.items()]
-    others = targets.passed_over
+    others = project.passed_over
     copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
     bases = filter(None, (settings.base, files[0].source.script.settings.base))
-    destination = Destination(out, root, protected=[source, *targets.openers, *bases])
+    destination = Destination(out, root, protected=[source, *scripts, *bases])
     return Target(files, copies, others, destination)
 
 
@@ -166,11 +166,11 @@ def _named_slot(options: Options, out: Path, settings: Settings) -> str | None:
 
 
 def settings_at(path: Path, base: str | None) -> Settings:
-    return find_settings(path if os.path.isdir(path) else path.parent, base)
+    return Loader(base=base).settings_at(path)
 
 
 def names_story(path: Path, base: str | None) -> bool:
-    return is_story(path, settings_at(path, base))
+    return Loader(base=base).is_story(path)
 
 
 def story_and_setup(
@@ -185,13 +185,12 @@ def story_and_setup(
 
     The setup says how its translation is shown, under the settings by its catalogue.
     """
-    from settext.check.stories import ReadStory
     from settext.project.story_files import story_at, with_catalogued
 
     found = story_at(path)
     files, root = with_catalogued(found, (each.file for each in document.entries if each.file))
     whole = found._replace(project=found.project._replace(files=files))
-    script = ReadStory.of(whole, whole.sources(encoding)).playable()
+    script = whole.read(Loader(encoding, base)).playable()
     settings = find_settings(Path(catalog).parent, base)
     options = {**options, "rules": options.get("rules", "fit")}
     return script.story, root, setups_of(script, options, settings)[1]
