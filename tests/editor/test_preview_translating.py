@@ -55,8 +55,7 @@ def test_enter_goes_across_files_wraps_round_and_says_what_is_next(cli):
     assert (translator.enter(), translator.notice) == ("a:0#1", "This is the only unit left to do.")
     translator.type("a:0#1", "Raz.")
     assert translator.enter() == "a:0#1"
-    build = "settext build a.txt pl.po -o " + str(Path("pl-built", "a.txt"))
-    assert translator.notice == f"No unit is left to do. Next: {build}"
+    assert translator.notice == "No unit is left to do. Next: settext build d pl.po -o pl-built"
 
 
 @ALL_FORMATS
