@@ -66,7 +66,7 @@ def test_one_run_finds_faults_of_every_kind(check):
 
 
 def test_every_fault_has_a_rule_of_its_severity():
-    codes = {code for name, code in vars(faults).items() if name.isupper()} - {faults.WARNINGS}
+    codes = {code for name, code in vars(faults).items() if name.isupper() and type(code) is str}
     assert {code for code in codes if RULES[code].severity == "warning"} == faults.WARNINGS
 
 

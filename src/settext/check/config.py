@@ -42,8 +42,6 @@ class _Everywhere(dict[Key, Any]):
 class CheckConfig(NamedTuple):
     codes: frozenset[str]
     worst_case: State
-    host_sets: frozenset[str] = frozenset()
-    """The slots that the host's code sets, as `var.gold` or `flag.quest_*`."""
 
 
 def read_config(
@@ -71,21 +69,14 @@ def read_config(
         strings=_Everywhere(table.get("strings", {}), table.get("worst_string", WORST_STRING)),
         money=number,
     )
-    return CheckConfig(chosen - known_codes(ignore), state, _host_sets(settings))
-
-
-def _host_sets(settings: Settings) -> frozenset[str]:
-    listed = settings.check.get("host_sets", ())
-    for entry in listed:
+    codes = chosen - known_codes(ignore)
+    for entry in table.get("host_sets", ()):
         bank, _, name = entry.partition(".")
         if bank not in _HOST_SETS or not name:
             forms = ", ".join(f"{each}.NAME" for each in _HOST_SETS)
             cause = f"in host_sets, '{excerpt(entry)}' must be one of {forms}"
             raise FileError(cause, settings.place("check.host_sets"))
-    # Whoever gives a slot a worst case knows that it is set.
-    variables = (f"var.{name}" for name in settings.check.get("vars", ()))
-    strings = (f"string.{name}" for name in settings.check.get("strings", ()))
-    return frozenset((*listed, *variables, *strings))
+    return CheckConfig(codes, state)
 
 
 def known_codes(codes: Iterable[str], place: Place | None = None) -> frozenset[str]:

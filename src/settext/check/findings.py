@@ -1,14 +1,15 @@
-"""Rules, and what they find."""
+"""What a rule is, and what it finds. The rules themselves are in `rules/`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from settext.check.survey import Shown
-from settext.core.errors import excerpt
 from settext.core.source import Place, Source
 from settext.runtime.setup import Setup
+from settext.script.settings import Settings
 from settext.script.texts import ScriptText
+from settext.yarn.tree import Story
 
 
 class Severity(StrEnum):
@@ -28,52 +29,35 @@ class Plain(NamedTuple):
 
 
 class Stretch(NamedTuple):
+    """Some characters of a file."""
+
     place: Place
     length: int
 
 
-class Problem(NamedTuple):
-    place: Place
-    message: str
-    subject: object = None
-    """What it is about, if the same thing can show up at several places."""
-    advice: str = ""
-    """In place of its rule's. The report shows it, so it names no flag, tool or path."""
-    group: str = ""
-    item: str = ""
-    explains: Place | None = None
-    tool_advice: str = ""
-    """In place of that, for someone who has settext."""
-    length: int | None = None
-    original: Source | None = None
-    counterpart: Stretch | None = None
+FileFinding = tuple[Setup, "Finding"]
 
 
 class Rule(NamedTuple):
+    """One kind of finding. The checker calls whichever of its functions it has."""
+
     code: str
     severity: Severity
     explanation: str
     advice: str
-    example: str
-    """Markup that the rule finds fault with."""
     plain: Plain
-    in_text: Callable[[ScriptText, Setup], Iterable[Problem]] | None = None
-    in_box: Callable[[Shown], Iterable[Problem]] | None = None
-
-    def finding(self, problem: Problem) -> "Finding":
-        advice = problem.tool_advice or problem.advice
-        return Finding(
-            problem.place,
-            self._replace(advice=advice) if advice else self,
-            problem.message,
-            problem.group,
-            problem.item,
-            explains=problem.explains,
-            hint=problem.advice,
-            length=problem.length,
-            original=problem.original,
-            counterpart=problem.counterpart,
-        )
+    example: str = ""
+    """Markup that the rule finds fault with."""
+    in_text: Callable[[ScriptText, Setup], Iterable["Finding"]] | None = None
+    """Looks at one string, whether play reaches it or not."""
+    in_box: Callable[[Shown], Iterable["Finding"]] | None = None
+    """Looks at one box as it is laid out, on each way into it."""
+    in_file: Callable[[Setup], Iterable["Finding"]] | None = None
+    in_files: Callable[[Sequence[Setup], Sequence[Setup]], Iterable[FileFinding]] | None = None
+    """Judges some files by all those that are checked together."""
+    in_story: Callable[[Story, Settings], Iterable["Finding"]] | None = None
+    summary: Callable[[list["Finding"]], str | None] | None = None
+    """Gives one message for the findings of a group, or None to have them told one by one."""
 
 
 class Finding(NamedTuple):
@@ -84,6 +68,8 @@ class Finding(NamedTuple):
     """Findings of one rule and group, such as a font, are reported as one."""
     item: str = ""
     """What it adds to its group's list, such as a letter."""
+    subject: object = None
+    """What it is about, if the same thing can show up at several places."""
     stands_for: tuple[Place, ...] = ()
     """The mismatches that follow from it. A baseline that accepts them all accepts it too."""
     may_be_at: tuple[Place, ...] = ()
@@ -91,13 +77,19 @@ class Finding(NamedTuple):
     explains: Place | None = None
     """A command that it makes invalid, which then needs no `bad-argument` of its own."""
     hint: str = ""
-    """What anyone can do about it, beyond its rule's plain remedy."""
+    """In place of its rule's advice. The report shows it, so it names no flag, tool or path."""
+    tool_advice: str = ""
+    """In place of that, for someone who has settext."""
     length: int | None = None
     """Of the text at fault. 0 where something is missing; None for the command or word there."""
     original: Source | None = None
     """The source's text, where a translation differs from it."""
     counterpart: Stretch | None = None
     """The part of that text that the translation has lost or changed."""
+
+    @property
+    def advice(self) -> str:
+        return self.tool_advice or self.hint or self.rule.advice
 
     @property
     def reading_order(self) -> tuple[str, int, int, str]:
@@ -112,36 +104,5 @@ class Finding(NamedTuple):
             "code": self.rule.code,
             "severity": self.rule.severity,
             "message": self.message,
-            "advice": self.rule.advice,
+            "advice": self.advice,
         }
-
-
-_NAMES_SHOWN = 5
-_WORDS = "no one two three four five six seven eight nine ten eleven twelve"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {_plural(number, noun)}"
-
-
-def spelt(number: int, noun: str) -> str:
-    """Return "three letters", but "40 letters"."""
-    words = _WORDS.split()
-    return f"{words[number] if number < len(words) else number} {_plural(number, noun)}"
-
-
-def first_few(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
-
-
-def _plural(number: int, noun: str) -> str:
-    return noun if number == 1 else f"{noun}s"
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """Return the end of a message that offers the nearest known name, if one is near."""
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(name[:80], known, n=1)
-    return f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""

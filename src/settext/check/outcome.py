@@ -1,12 +1,12 @@
 """What a whole check found, and what it did not look at."""
 
-from collections.abc import Callable, Collection, Container
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from settext.check.findings import Finding, Rule
-from settext.check.gathering import gathered
 from settext.check.rules import RULES
 from settext.core.errors import SetTextError
 from settext.core.files import read_text
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from settext.translation.catalog import Catalog, Entry
 
 
+EACH = " Add --each to see them one by one."
 _BEFORE, _AFTER = 45, 35
 _LINE_ENDS = str.maketrans("\n\r", "\u240a\u240d")
 
@@ -96,6 +97,25 @@ class Excerpts:
         line, offset = self.line(place).translate(_LINE_ENDS), (place.column or 1) - 1
         before, after = line[max(offset - _BEFORE, 0) : offset], line[offset : offset + _AFTER]
         return "..." * (offset > _BEFORE) + before, after + "..." * (len(line) > offset + _AFTER)
+
+
+def gathered(findings: Sequence[Finding], singly: Container[str] = ()) -> list[Finding]:
+    """Make one finding of each group that has one cure, except for the codes in `singly`.
+
+    It stands where the group's first stood. Baselines know them singly, so this comes after those.
+    """
+    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if finding.group and finding.rule.code not in singly:
+            groups[finding.rule.code, finding.group].append(finding)
+    summaries = {key: it[0].rule.summary(it) for key, it in groups.items() if it[0].rule.summary}
+    result = []
+    for finding in findings:
+        if not (summary := summaries.get(key := (finding.rule.code, finding.group))):
+            result.append(finding)
+        elif finding is groups[key][0]:
+            result.append(finding._replace(message=summary, tool_advice=finding.advice + EACH))
+    return result
 
 
 @dataclass

@@ -1,11 +1,16 @@
 """Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from settext.check.findings import Finding, Problem
-from settext.check.rules import RULES, missing_glyph, unknown_color, unknown_expression
-from settext.check.rules.stories import BAD_ARGUMENT_ADVICE, MISSPELT_KEYWORD, UNNAMED_NODE
+from settext.check.findings import Finding
+from settext.check.rules import RULES
+from settext.check.rules.display import (
+    ExpressionUse,
+    missing_glyph,
+    unknown_color,
+    unknown_expressions,
+)
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.core.source import Source
 from settext.markup.spec import CommandSpec
@@ -14,7 +19,6 @@ from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.runtime.yarn_player import declared_commands, event_of
 from settext.yarn import faults, tree
-from settext.yarn.faults import Speller
 from settext.yarn.line_parser import (
     Letters,
     Marker,
@@ -34,37 +38,6 @@ from settext.yarn.markup import (
     tagged_expression,
 )
 from settext.yarn.script import StoryScript
-from settext.yarn.titles import ABOUT_NODES, unnamed_nodes
-
-_BEFORE_TITLE = Speller(["jump", "detour"])
-_BEFORE_VARIABLE = Speller(["set", "declare", "if", "elseif"])
-_ABOUT_NODES = Speller(ABOUT_NODES)
-
-
-def slips_in(
-    statement: tree.Statement, story: tree.Story, declared: Container[str]
-) -> Iterator[Problem]:
-    """A near name is no proof, since a game may have `<<bump>>`. What follows it must fit too."""
-    if isinstance(statement, tree.Command):
-        text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
-        name, first, *_ = [*text.split(maxsplit=1), "", ""]
-        meant = None
-        if first.strip() in story.titles:
-            meant = _BEFORE_TITLE.nearest(name)
-        elif first.startswith("$"):
-            meant = _BEFORE_VARIABLE.nearest(name)
-        if meant and name.lower() not in declared:
-            yield Problem(statement.span.place, _message("command", name, meant))
-    for expression in tree.expressions_in(statement):
-        for term, _depth in tree.terms_in(expression):
-            match term:
-                case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
-                    if name in story.functions and (meant := _ABOUT_NODES.nearest(name)):
-                        yield Problem(term.span.place, _message("function", name, meant))
-
-
-def _message(kind: str, name: str, meant: str) -> str:
-    return f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
 
 
 class ReadStory(NamedTuple):
@@ -94,22 +67,16 @@ class ReadStory(NamedTuple):
             if finding.rule.code == faults.UNREACHED_NODE:
                 finding = finding._replace(group="not reached", item=titles[finding.place])
             yield finding
-        for node in unnamed_nodes(self.written):
-            place, title = node.span.place, excerpt(node.title)
-            message = f"no other node names '{title}'"
-            yield UNNAMED_NODE.finding(
-                Problem(place, message, group="named by no other", item=title)
-            )
+        for rule in RULES.values():
+            yield from rule.in_story(self.written, self.script.settings) if rule.in_story else ()
         settings = self.script.settings
         commands = declared_commands(settings.options.get("commands", {}))
         for node in story.nodes.values():
             for statement in tree.walk(node.body):
-                yield from map(MISSPELT_KEYWORD.finding, slips_in(statement, story, commands))
                 if isinstance(statement, tree.Line):
                     yield from _in_line(RawText.of(statement), setup)
                     if settings.theme:
-                        problems = unknown_expression.problems(_expressions(statement), settings)
-                        yield from map(unknown_expression.RULE.finding, problems)
+                        yield from unknown_expressions(_expressions(statement), settings)
                 elif isinstance(statement, tree.Command):
                     yield from _in_command(statement, story, commands)
 
@@ -117,7 +84,7 @@ class ReadStory(NamedTuple):
 def _finding(fault: SetTextError) -> Finding:
     assert fault.place
     code = faults.LIMIT if isinstance(fault, RunawayError) else fault.code
-    return RULES[code].finding(Problem(fault.place, fault.cause))
+    return Finding(fault.place, RULES[code], fault.cause)
 
 
 def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
@@ -131,16 +98,15 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
         for offset, letter in enumerate(letters.text, letters.start):
             if letter not in seen and not letter.isspace() and not font.can_draw(letter):
                 place = raw.span_at(offset).place
-                yield missing_glyph.RULE.finding(missing_glyph.problem(letter, place, font.name))
+                yield missing_glyph(letter, place, font.name)
             seen.add(letter)
     for marker in pieces:
         if isinstance(marker, Marker) and (name := _color_name(marker)):
             place = raw.span_at(marker.start).place
-            problems = unknown_color.problems([(name, place)], setup.script.settings)
-            yield from map(unknown_color.RULE.finding, problems)
+            yield from unknown_color(name, place, setup.script.settings)
 
 
-def _expressions(line: tree.Line) -> Iterator[unknown_expression.Use]:
+def _expressions(line: tree.Line) -> Iterator[ExpressionUse]:
     """A speaker or an expression that depends on a value is left to play."""
     tagged, raw = tagged_expression(line.tags), RawText.of(line)
     if not (tagged or EXPRESSION in line.text):
@@ -190,8 +156,8 @@ def _in_command(
         if None not in words:
             event_of("".join(filter(None, words)), declared)
     except BadArgumentError as fault:
-        problem = Problem(command.span.place, fault.cause, tool_advice=BAD_ARGUMENT_ADVICE)
-        yield RULES[fault.code].finding(problem)
+        advice = "Correct the arguments, or the command's declaration in settext.toml."
+        yield Finding(command.span.place, RULES[fault.code], fault.cause, tool_advice=advice)
 
 
 def _sample(value: tree.Expression, story: tree.Story) -> str | None:

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.typesetter import slot_of
-from settext.check.findings import count
 from settext.cli.options import add_layout_arguments, heading, layout_options
 from settext.cli.output import command_line, note, progress, report, say, say_json
 from settext.cli.paths import note_passed_over, one_path
-from settext.core.errors import FileError, UsageError
+from settext.core.errors import FileError, UsageError, count
 from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.translation.build.builder import BuildStatus, Built, build

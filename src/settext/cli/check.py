@@ -8,9 +8,9 @@ from pathlib import Path
 from settext.check.baseline import new_findings, read_baseline, write_baseline
 from settext.check.checker import CheckRun
 from settext.check.config import known_codes, read_config
-from settext.check.findings import Finding, Severity, count
+from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome
-from settext.check.rules import RULES, moved_id
+from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
 from settext.cli.findings_output import (
     annotate_gaps,
@@ -22,7 +22,7 @@ from settext.cli.findings_output import (
 from settext.cli.options import heading
 from settext.cli.output import say, say_json
 from settext.cli.paths import Batch, add_path_arguments, matching_paths, one_path
-from settext.core.errors import FileError, SetTextError, UsageError
+from settext.core.errors import FileError, SetTextError, UsageError, count
 from settext.core.files import real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
@@ -169,10 +169,6 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
             is_source = originals and real_path(script.path) in originals.paths
             comparer = None if is_source else translated
             (comparer or checks).check(setup)
-            # A comparison with the source has named the lines that moved.
-            is_compared = comparer and script.path not in comparer.without_source
-            if not is_compared and moved_id.RULE.code in checks.codes_for(script):
-                checks.add(script, moved_id.findings(script, setup.binder))
             outcome.checked.append(script.path)
         except FileError as error:
             batch.fail(error, script.path)

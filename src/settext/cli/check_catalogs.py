@@ -70,7 +70,7 @@ def check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> 
 
 
 def _check_story(catalog: Catalog, arguments: Namespace, outcome: Outcome) -> None:
-    from settext.check.comparing.stories import story_findings
+    from settext.check.comparing.entries import story_findings
     from settext.translation.story import Translation
 
     options = layout_options(arguments)

@@ -8,11 +8,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from settext.bugfables.folders import entries, folder_around, folders_within
-from settext.check.findings import count, first_few
 from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
 from settext.cli.output import note, progress, report, say, say_json
 from settext.cli.paths import note_passed_over, one_path
-from settext.core.errors import FileError, SetTextError, UsageError
+from settext.core.errors import FileError, SetTextError, UsageError, count, first_few
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span

@@ -4,10 +4,10 @@ import os
 import sys
 from collections import Counter
 
-from settext.check.findings import Finding, Severity, count, first_few
+from settext.check.findings import Finding, Severity
 from settext.check.outcome import Excerpts, Outcome
 from settext.cli.output import say
-from settext.core.errors import printable
+from settext.core.errors import count, first_few, printable
 from settext.core.source import Place
 from settext.fonts.table import Cells
 
@@ -17,7 +17,7 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:
-    """Print it with its rule's advice, unless another is given."""
+    """Print it with its advice, unless another is given."""
     place, rule = finding.place, finding.rule
     say(f"{place}: {rule.severity}: {rule.code}: {_with_id(finding)}".replace("\n", "\u240a"))
     before, after = excerpts.around(place)
@@ -27,7 +27,7 @@ def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = Non
         encoding = sys.stdout.encoding or "utf-8"
         as_printed = printable(before).encode(encoding, "backslashreplace").decode(encoding)
         say(f"    {' ' * int(sum(Cells().advances(as_printed)))}^")
-    if advice := rule.advice if advice is None else advice:
+    if advice := finding.advice if advice is None else advice:
         say(f"    {advice}")
     say()
 
@@ -40,7 +40,7 @@ def _with_id(finding: Finding) -> str:
 def print_annotation(finding: Finding) -> None:
     rule, place = finding.rule, finding.place
     place = place._replace(line=place.line or 1, column=place.column or 1)
-    _annotate(rule.severity, place, rule.code, f"{_with_id(finding)}. {rule.advice}")
+    _annotate(rule.severity, place, rule.code, f"{_with_id(finding)}. {finding.advice}")
 
 
 def annotate_gaps(outcome: Outcome) -> None:

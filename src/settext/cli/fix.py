@@ -4,14 +4,14 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from settext.check.checker import CheckRun
-from settext.check.findings import Finding, count, first_few
+from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.fix.plans import Obstacle
 from settext.check.rules import faults
 from settext.cli.findings_output import print_finding
 from settext.cli.output import note, progress, say, say_json
 from settext.cli.paths import Batch, add_path_arguments
-from settext.core.errors import FileError, UsageError
+from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
 from settext.runtime.setup import Setup

@@ -8,10 +8,9 @@ from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
 from settext.bugfables.folders import LanguageFolder
-from settext.check.findings import count
 from settext.cli.options import add_layout_arguments, heading, layout_options
 from settext.cli.output import note, progress, report
-from settext.core.errors import FileError, UsageError
+from settext.core.errors import FileError, UsageError, count
 from settext.core.files import decode, read_stream
 from settext.core.source import Place
 from settext.project.discovery import Reason, no_script_error, passed_over_notes

@@ -12,12 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from settext.bugfables.worst_area import worst_place
-from settext.check.findings import first_few
 from settext.check.unread import why_unread, why_unread_in_story, with_neighbours
 from settext.cli.options import add_layout_arguments, heading, layout_options
 from settext.cli.output import note, report
 from settext.cli.paths import one_path, standard_input
-from settext.core.errors import FileError, UsageError, excerpt
+from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.source import Place, Source
 from settext.markup.values import Role
 from settext.project.project import Project

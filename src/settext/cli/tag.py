@@ -4,10 +4,9 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from settext.check.findings import count
 from settext.cli.output import say, say_json
 from settext.cli.paths import matching_paths
-from settext.core.errors import UsageError
+from settext.core.errors import UsageError, count
 from settext.core.files import write_together
 from settext.core.source import Place
 from settext.project.story_files import stories_at

@@ -5,10 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path, PurePosixPath
 
 from settext.bugfables.unity import unpack
-from settext.check.findings import count, first_few
 from settext.cli.output import note, require, say
 from settext.cli.paths import one_path
-from settext.core.errors import FileError, UsageError
+from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place

@@ -1,6 +1,6 @@
 """The one family of errors. Each names its cause and, where there is one, its place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from settext.core.source import Place
@@ -132,3 +132,33 @@ _CONTROLS |= dict.fromkeys(range(0x7F, 0xA0), "\ufffd")
 def printable(text: str) -> str:
     """Return text with each control character but the line feed as a one-cell picture."""
     return text.translate(_CONTROLS)
+
+
+_WORDS = "no one two three four five six seven eight nine ten eleven twelve"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {_plural(number, noun)}"
+
+
+def spelt(number: int, noun: str) -> str:
+    """Return "three letters", but "40 letters"."""
+    words = _WORDS.split()
+    return f"{words[number] if number < len(words) else number} {_plural(number, noun)}"
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + f" and {more} more" * (more > 0)
+
+
+def _plural(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{noun}s"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return the end of a message that offers the nearest known name, if one is near."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name[:80], known, n=1)
+    return f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from settext.bugfables.folders import folder_around, folders_within, names_in
-from settext.check.findings import first_few
-from settext.core.errors import FileError, UsageError, excerpt
+from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place

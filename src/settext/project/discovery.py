@@ -21,8 +21,7 @@ from settext.bugfables.folders import (
     names_in,
 )
 from settext.bugfables.tables import game_files
-from settext.check.findings import first_few
-from settext.core.errors import FileError
+from settext.core.errors import FileError, first_few
 from settext.core.files import glimpse, real_path
 from settext.core.source import Place
 from settext.markup.commands import COMMANDS, RICH_COMMANDS

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from settext.check.checker import CheckRun
 from settext.check.comparing.entries import place_in
-from settext.check.findings import Finding, Problem
+from settext.check.findings import Finding
 from settext.core.source import Key, Place
 from settext.layout.box import Box
 from settext.runtime.setup import Setup
@@ -17,7 +17,7 @@ from settext.translation.pairing import PairedCatalog
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 CODES = OVERFLOWS | {"unknown-color"}
-"""All else that a built line could suffer from is a slip, or the source's own."""
+"""All else that a built line could suffer from is a translation error, or the source's own."""
 
 _ADDED = re.compile(r"\|(?:line|next|color,[^|]*)\||\{line\{")
 _SHORTEN = "Shorten it, or make it smaller with |size|. The build's own breaks cannot mend it."
@@ -63,13 +63,14 @@ class BuiltLines:
                 command = entry.translation[origin.offset + 1 :].partition("|")[0]
                 if is_overflow or f"|{command}|" not in entry.source:
                     place = place_in(self._catalog, entry, origin.offset)
-                    problem = Problem(
+                    moved = Finding(
                         place,
+                        finding.rule,
                         finding.message,
                         tool_advice=_SHORTEN * is_overflow,
                         length=self._length(finding, origin),
                     )
-                    yield finding.rule.finding(problem), box
+                    yield moved, box
 
     def _line(self, place: Place) -> tuple[BuiltFile, Key] | None:
         if not (file := self._files.get(place.path)) or place.line is None:

@@ -1,10 +1,11 @@
-"""What is wrong with a catalogue's entries, as far as it shows without laying them out."""
+"""What is wrong with a catalog's entries, as far as it shows without laying them out."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
-from settext.check.comparing.words import from_difference, needs_translating
-from settext.check.findings import Finding, Problem
-from settext.check.rules import missing_glyph
+from settext.check.comparing.strings import from_difference, needs_translating
+from settext.check.findings import Finding
+from settext.check.rules.display import missing_glyphs
 from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
 from settext.core.errors import excerpt
 from settext.core.source import Place, Source
@@ -12,12 +13,14 @@ from settext.runtime.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.applying import TranslatedLine
 from settext.translation.catalog import Catalog, Entry, is_name_id
+from settext.translation.formats.string_table import is_kept
 from settext.translation.pairing import AnyUnit, PairedCatalog
+from settext.translation.story import StoryUnit, Translation
 from settext.translation.units import Name
 
 _STALE = "Run 'settext extract' again. It marks the translation for review."
 _BARS = "Remove them. A name shows as it is written."
-_SLIP = "Correct the translation. Until then, the build keeps the source's words for this unit."
+_IN_BUILD = "Correct the translation. Until then, the build keeps the source's words for this unit."
 
 
 def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
@@ -28,32 +31,42 @@ def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
 def unit_findings(line: TranslatedLine, catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
     for unit in filter(catalog.needs, line.units):
         entry = catalog.entry_for(unit)
-        place = place_in(catalog, entry or Entry(unit.id, unit.text))
-        if undone := how_undone(entry, unit.text, needs_translating):
-            message = f"the translation of '{excerpt(unit.text)}' is {undone}"
-            yield Finding(place, UNTRANSLATED, message, undone)
+        if undone := _undone(unit, catalog, needs_translating):
+            yield undone
         elif entry:
             for offset, message in line.applied.errors.get(unit.id, ()):
                 place = place_in(catalog, entry, offset)
-                yield MISMATCH.finding(Problem(place, message, tool_advice=_SLIP))
-            yield from _missing_letters(entry, catalog, setup)
+                yield Finding(place, MISMATCH, message, tool_advice=_IN_BUILD)
+            yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)
 
 
 def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
     for name in names:
         entry = catalog.entry_for(name)
-        place = place_in(catalog, entry or Entry(name.id, name.text))
-        if undone := how_undone(entry, name.text, lambda _: False):
-            message = f"the translation of '{excerpt(name.text)}' is {undone}"
-            yield Finding(place, UNTRANSLATED, message, undone)
+        if undone := _undone(name, catalog, lambda _: False):
+            yield undone
         elif entry and "|" in entry.translation:
             place = place_in(catalog, entry, entry.translation.index("|"))
-            yield MISMATCH.finding(Problem(place, "a name takes no commands", advice=_BARS))
+            yield Finding(place, MISMATCH, "a name takes no commands", hint=_BARS)
         elif entry:
-            yield from _missing_letters(entry, catalog, setup)
+            yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)
 
 
-def how_undone(entry: Entry | None, source: str, has_words: Callable[[str], bool]) -> Undone | None:
+def _undone(
+    unit: AnyUnit, catalog: PairedCatalog, has_words: Callable[[str], bool]
+) -> Finding | None:
+    entry = catalog.entry_for(unit)
+    if not (how := _how_undone(entry, unit.text, has_words)):
+        return None
+    message = f"the translation of '{excerpt(unit.text)}' is {how}"
+    return Finding(
+        place_in(catalog, entry or Entry(unit.id, unit.text)), UNTRANSLATED, message, how
+    )
+
+
+def _how_undone(
+    entry: Entry | None, source: str, has_words: Callable[[str], bool]
+) -> Undone | None:
     """A copy of the source counts only if `has_words` says that there is something to translate."""
     if entry is None:
         return Undone.ABSENT
@@ -65,12 +78,15 @@ def how_undone(entry: Entry | None, source: str, has_words: Callable[[str], bool
     return Undone.SAME if is_copy and has_words(source) else None
 
 
-def _missing_letters(entry: Entry, catalog: Catalog, setup: Setup) -> Iterator[Finding]:
-    text = Source(entry.translation)
-    for problem in missing_glyph.find(ScriptText(text), setup):
-        if problem.item not in entry.source:
-            place = place_in(catalog, entry, text.offset_of(problem.place) or 0)
-            yield missing_glyph.RULE.finding(problem._replace(place=place))
+def _missing_letters(
+    entry: Entry, markup: str, source: str, catalog: Catalog, setup: Setup
+) -> Iterator[Finding]:
+    text = Source(markup)
+    for finding in missing_glyphs(ScriptText(text), setup):
+        if finding.item not in source:
+            yield finding._replace(
+                place=place_in(catalog, entry, text.offset_of(finding.place) or 0)
+            )
 
 
 def changed(unit: AnyUnit, catalog: PairedCatalog) -> Iterator[Finding]:
@@ -88,12 +104,42 @@ def changed(unit: AnyUnit, catalog: PairedCatalog) -> Iterator[Finding]:
         message = f"this translates '{then}', and the source now has '{now}'"
     if entry.translation.strip():
         place = place_in(catalog, entry)
-        yield OUTDATED.finding(
-            Problem(place, message, tool_advice=_STALE, original=Source(unit.text))
-        )
+        yield Finding(place, OUTDATED, message, tool_advice=_STALE, original=Source(unit.text))
 
 
 def gone(entry: Entry, catalog: Catalog) -> Finding:
     words = "these words" if catalog.is_table else f"'{excerpt(entry.source)}'"
     what = f"the speaker {words}" if is_name_id(entry.id) else f"{words} here"
     return Finding(place_in(catalog, entry), OUTDATED, f"the source no longer has {what}")
+
+
+_IN_PLAY = "Correct the translation. Until then, this unit plays in the source's words."
+_NO_WORDS = re.compile(r"\[[^\[\]]*\]|\{[0-9]+\}")
+
+
+def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
+    catalog = translation.catalog
+    for unit in translation.units.values():
+        yield from entry_findings(unit, translation, shown)
+        yield from changed(unit, catalog)
+    yield from (gone(entry, catalog) for entry in catalog.unused().values())
+
+
+def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> Iterator[Finding]:
+    catalog = translation.catalog
+    entry = catalog.entry_for(unit)
+    may_stay = unit.is_name or bool(entry and is_kept(entry))
+    if undone := _undone(unit, catalog, lambda text: not may_stay and _has_words(text)):
+        yield undone
+    elif entry:
+        start = max(entry.translation.find(translation.words(entry, unit)), 0)
+        for offset, message in translation.errors(entry, unit):
+            yield Finding(
+                place_in(catalog, entry, start + offset), MISMATCH, message, tool_advice=_IN_PLAY
+            )
+        markup = entry.translation.replace("|", " ")  # To that rule, a bar starts a command.
+        yield from _missing_letters(entry, markup, unit.text, catalog, shown)
+
+
+def _has_words(text: str) -> bool:
+    return sum(map(str.isalpha, _NO_WORDS.sub("", text))) > 1

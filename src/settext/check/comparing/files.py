@@ -9,11 +9,9 @@ from pathlib import Path
 
 from settext.bugfables.tables import FIELD_NAMES, Use
 from settext.check.checker import CheckRun
-from settext.check.comparing import logic, strings
-from settext.check.comparing.parameters import Names
-from settext.check.comparing.words import bare_words, needs_translating
-from settext.check.comparing.written import commands_in
-from settext.check.findings import Finding, Problem, Stretch
+from settext.check.comparing import strings
+from settext.check.comparing.strings import KnownNames, bare_words, commands_in, needs_translating
+from settext.check.findings import Finding, Stretch
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.core.alignment import Link
 from settext.core.errors import FileError, SetTextError, excerpt
@@ -35,7 +33,7 @@ _START = Link(range(0), range(0))
 class Comparison:
     def __init__(self, script: Script, original: Script, binder: Binder) -> None:
         self._script, self._original, self._binder = script, original, binder
-        self._names = Names(lambda: _lines_around(original), binder)
+        self._names = KnownNames(lambda: _lines_around(original), binder)
         self._defined = {name for each in script for name in _DEFINED.findall(script[each])}
         self._links: list[Link] = []
         self._filled: list[Link] = []
@@ -96,16 +94,16 @@ class Comparison:
         return self._original.source(at) if at is not None and at in self._original else None
 
     def mismatches(self, only: Key | None = None) -> Iterator[Finding]:
-        found = [*map(MISMATCH.finding, self._missing_keys()), *self._shifts()]
+        found = [*self._missing_keys(), *self._shifts()]
         former = tuple(self._unpaired_mismatches()) if found else ()
         yield from (each._replace(stands_for=former) for each in found)
         for line_id, theirs in self._wanted.items():
             ours = self.aligned.source(line_id)
             if only in (None, line_id) and ours.text != theirs.text:
-                for problem in self._differences(ours, theirs):
-                    yield MISMATCH.finding(problem._replace(original=theirs))
+                for finding in self._differences(ours, theirs):
+                    yield finding._replace(original=theirs)
 
-    def _missing_keys(self) -> Iterator[Problem]:
+    def _missing_keys(self) -> Iterator[Finding]:
         if self._links or not is_settext(self._script):
             return
         below = 1
@@ -116,13 +114,14 @@ class Comparison:
             elif self._original[line_id].strip():
                 yield self._missing(line_id, below, "")
 
-    def _missing(self, line_id: Key, line: int, consequence: str) -> Problem:
+    def _missing(self, line_id: Key, line: int, consequence: str) -> Finding:
         theirs = self._original.source(line_id)
         text = f"'{excerpt(theirs.text)}'" if theirs.text.strip() else "it is empty"
-        return Problem(
+        return Finding(
             Place(self._script.path, line, 1, line_id),
+            MISMATCH,
             f"id {line_id} of the source is missing{consequence}: {text}",
-            advice="Put it back at this line.",
+            hint="Put it back at this line.",
             tool_advice=f"Put it back here, from {theirs.path}:{theirs.line}.",
             length=0,
             original=theirs,
@@ -134,7 +133,7 @@ class Comparison:
         for verdict, stretch in groupby(self._links, lambda link: link.verdict):
             links = list(stretch)
             if verdict is Verdict.SAME:
-                yield from map(MISMATCH.finding, self._shifts_in(links, last))
+                yield from self._shifts_in(links, last)
                 continue
             first, end = links[0].translated.start + 1, links[-1].translated.stop
             where = f"lines {first} to {end}" if first < end else f"line {first}"
@@ -143,10 +142,11 @@ class Comparison:
             for each in self._shifts_in(links, last):
                 message = f"{each.message} (a guess: the fault is in or beside {where})"
                 see = f" See {it.path}:{it.line}." if (it := each.original) else ""
-                guess = each._replace(message=message, advice=advice, tool_advice=advice + see)
-                yield MISMATCH.finding(guess)._replace(may_be_at=near)
+                yield each._replace(
+                    message=message, hint=advice, tool_advice=advice + see, may_be_at=near
+                )
 
-    def _shifts_in(self, links: list[Link], last: int) -> Iterator[Problem]:
+    def _shifts_in(self, links: list[Link], last: int) -> Iterator[Finding]:
         script = self._script
         for is_extra, run in groupby(links, lambda link: not link.source):
             pairs = list(run)
@@ -157,7 +157,9 @@ class Comparison:
                     advice = "Remove it, or join it to the line above. Write |line| for a break."
                     message = f"{which} not in the source{shift}"
                     extra = script.source(here[0])
-                    yield Problem(extra.place(), message, advice=advice, length=len(extra.text))
+                    yield Finding(
+                        extra.place(), MISMATCH, message, hint=advice, length=len(extra.text)
+                    )
                 elif not here and (shift or self._original[there[0]].strip()):
                     line = here.start + 1 if shift else max(here.start, there[0]) + 1
                     yield self._missing(there[0], line, shift)
@@ -165,14 +167,20 @@ class Comparison:
                     message = f"a stray Enter has cut this line off the one above{shift}"
                     advice = "Join the lines again. Write |line| for a break."
                     place, theirs = script.source(here[1]).place(), self._original.source(there[0])
-                    yield Problem(place, message, advice=advice, length=0, original=theirs)
+                    yield Finding(place, MISMATCH, message, hint=advice, length=0, original=theirs)
                 elif len(there) > 1:
                     text = excerpt(self._original[there[1]])
                     message = f"the source's id {there[1]} has run into this{shift}: '{text}'"
                     advice = "Press Enter where its translation starts, or add it below."
                     place, theirs = script.source(here[0]).place(), self._original.source(there[1])
-                    problem = Problem(place, message, advice=advice, original=theirs)
-                    yield problem._replace(counterpart=_whole(theirs))
+                    yield Finding(
+                        place,
+                        MISMATCH,
+                        message,
+                        hint=advice,
+                        original=theirs,
+                        counterpart=_whole(theirs),
+                    )
 
     def _unpaired_mismatches(self) -> Iterator[Place]:
         """Yield where lines differ if they go by id alone, as the first release's baselines do."""
@@ -190,18 +198,18 @@ class Comparison:
             with suppress(SetTextError):
                 sides = [[*commands_in(it.text, Span(it), self._binder)] for it in (ours, theirs)]
                 is_sound = all(each.call for side in sides for each in side)
-                if is_sound and any(logic.differences(sides[0], sides[1], ours.place())):
+                if is_sound and any(strings.logic_differences(sides[0], sides[1], ours.place())):
                     yield ours.place()
 
-    def _lacks(self, ours: Source, theirs: Source) -> Iterator[Problem]:
+    def _lacks(self, ours: Source, theirs: Source) -> Iterator[Finding]:
         """Yield what is wrong with the line as a whole, or with the number of its fields."""
         uses = field_uses(self._script) or ()
         mine, wanted = ours.text.split("@"), theirs.text.split("@")
         if theirs.text.strip() and not ours.text.strip():
             message = f"this line is empty, and the source's is '{excerpt(theirs.text)}'"
             advice = "Translate it, or copy the source's line."
-            yield Problem(
-                ours.place(), message, advice=advice, length=0, counterpart=_whole(theirs)
+            yield Finding(
+                ours.place(), MISMATCH, message, hint=advice, length=0, counterpart=_whole(theirs)
             )
             return
         names = FIELD_NAMES.get(file_key(self._script.path), ())
@@ -212,12 +220,14 @@ class Comparison:
             if field.text.strip() and is_blank:
                 message = f"field {index + 1} of the source is missing: '{excerpt(field.text)}'"
                 end = ours.place(len(ours.text))
-                yield Problem(end, message, advice=advice, length=0, counterpart=_whole(field))
+                yield Finding(
+                    end, MISMATCH, message, hint=advice, length=0, counterpart=_whole(field)
+                )
         if uses and len(mine) > max(len(wanted), len(uses)):
             message = f"this row has {len(mine)} fields, and the source's has {len(wanted)}"
-            yield Problem(ours.place(), message, advice=advice)
+            yield Finding(ours.place(), MISMATCH, message, hint=advice)
 
-    def _differences(self, ours: Source, theirs: Source) -> Iterator[Problem]:
+    def _differences(self, ours: Source, theirs: Source) -> Iterator[Finding]:
         known = self._names, self._defined, self._binder
         uses = field_uses(self._script)
         if lacks := list(self._lacks(ours, theirs)):
@@ -270,16 +280,16 @@ def _lines_around(script: Script) -> Iterator[Source]:
 
 def missing_file(path: Path, original: Script) -> Finding:
     first = next((text for each in original if (text := original[each].strip())), "")
-    problem = Problem(
+    return Finding(
         Place(str(path)),
+        MISMATCH,
         "this file of the source is missing",
-        advice="Translate a copy of the source's file, and save it under this name.",
+        hint="Translate a copy of the source's file, and save it under this name.",
         tool_advice=f"Translate a copy of {original.path}, which starts with '{excerpt(first)}'. "
         "If your mod holds only the files that it changes, name the rest with --base.",
         group="files",
         item=path.name,
     )
-    return MISMATCH.finding(problem)
 
 
 class TranslatedFiles:
@@ -303,12 +313,11 @@ class TranslatedFiles:
         try:
             comparison = self._comparison(script, setup.binder)
         except FileError:
-            checks.check(setup)
+            checks.check(setup, is_compared=True)
             raise
         aligned = comparison.aligned if comparison else script
-        checks.check(
-            setup._replace(script=aligned.beside(self._shifted) if self._shifted else aligned)
-        )
+        aligned = aligned.beside(self._shifted) if self._shifted else aligned
+        checks.check(setup._replace(script=aligned), is_compared=bool(comparison))
         if comparison:
             checks.add(script, comparison.mismatches())
         else:

@@ -1,19 +1,91 @@
-"""Every way in which one translated string differs from its source, and may not."""
+"""Every way in which one translated string differs from its source, and may not.
+
+Words, layout and style are the translator's. Its logic (jumps, checks, prompts and changes of
+state), the values that it inserts and the names in its parameters must be the source's.
+"""
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
+from settext.bugfables.limits import ANIMATIONS
 from settext.bugfables.names import PLACEHOLDER
-from settext.check.comparing import logic, parameters
-from settext.check.comparing.written import Written, commands_in
-from settext.check.findings import Problem, Stretch
-from settext.core.errors import SetTextError, excerpt
+from settext.check.findings import Finding, Stretch
+from settext.check.rules.translation import MISMATCH
+from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
+from settext.core.matching import Item, in_order, match
 from settext.core.source import Place, Source, Span
-from settext.markup.binding import Binder
+from settext.markup.binding import Binder, Call
+from settext.markup.commands import checks, flow, prompts, state, world
+from settext.markup.tokens import Command
+from settext.markup.values import Choices, Entity, LineRef, Nested, Role, read_decimal
 from settext.translation.errors import value_key
 from settext.translation.units import Part, part_of
+
+
+class Written(NamedTuple):
+    token: Command
+    call: Call | None
+    """None if the command is faulty, which is reported in its own right."""
+
+    @property
+    def name(self) -> str:
+        return self.token.name.strip().lower()
+
+    @property
+    def stretch(self) -> Stretch:
+        return Stretch(self.place(), len(self.token.text))
+
+    def place(self, parameter: int | None = None) -> Place:
+        """Return where the command starts, or the comma before one of its parameters."""
+        if parameter is None:
+            return self.token.span.place
+        before = ",".join([self.token.name, *self.token.arguments[:parameter]])
+        return self.token.span.shifted(len(before) + 1).place
+
+
+def commands_in(text: str, span: Span, binder: Binder) -> Iterator[Written]:
+    """Raises where a bar is lost, since words and commands cannot be told apart then."""
+    for token in binder.tokenize(text, span):
+        if not isinstance(token, Command):
+            continue
+        try:
+            call = binder.bind(token)
+        except UnclosedCommandError:
+            raise
+        except SetTextError:
+            yield Written(token, None)
+            continue
+        yield Written(token, call)
+        for part in call.references():
+            if isinstance(part, Nested) and part.role is not Role.CALL:
+                yield from commands_in(part.text, token.span.shifted(part.offset), binder)
+
+
+_NO_WORDS = re.compile(r"\|[^|]*\||\s")
+
+
+def bare_words(text: str) -> str:
+    """Return a text without its commands and spaces."""
+    return _NO_WORDS.sub("", text)
+
+
+def needs_translating(text: str) -> bool:
+    """Dots, numbers and single letters read the same in most languages."""
+    return sum(map(str.isalpha, bare_words(text))) > 1
+
+
+def from_difference(ours: str, theirs: str) -> tuple[str, str]:
+    """Shorten two texts for a message. Long ones are shown from where they differ."""
+    alike = next((at for at, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b), 0)
+    if max(len(ours), len(theirs)) > 60 and (start := alike - 20) > 15:
+        ours, theirs = (f"{each[:12]}...{each[start:]}" for each in (ours, theirs))
+    return excerpt(ours), excerpt(theirs)
+
 
 _COMMAND = re.compile(r"\|[^|]*\|")
 _PAGE_FLAG = re.compile(r"\}[^}]*\}")
@@ -37,19 +109,19 @@ class _Value(NamedTuple):
 
 
 def differences(
-    ours: Source, theirs: Source, names: parameters.Names, defined: set[str], binder: Binder
-) -> Iterator[Problem]:
+    ours: Source, theirs: Source, names: "KnownNames", defined: set[str], binder: Binder
+) -> Iterator[Finding]:
     try:
         mine, wanted = (list(commands_in(each.text, Span(each), binder)) for each in (ours, theirs))
     except SetTextError:
         return  # Reported in its own right, and it makes a comparison meaningless.
-    for each, counterpart in parameters.counterparts(mine, wanted):
-        for slip in parameters.slips(each, counterpart, names, defined, binder):
+    for each, counterpart in _counterparts(mine, wanted):
+        for error in _parameter_errors(each, counterpart, names, defined, binder):
             shown = counterpart and _in_its_place(each, mine, counterpart, wanted)
-            yield slip._replace(counterpart=shown.stretch if shown else None)
+            yield error._replace(counterpart=shown.stretch if shown else None)
     mine, wanted = _without_spoilt(mine, wanted), _without_spoilt(wanted, mine)
     end = ours.place(len(ours.text))
-    yield from logic.differences(mine, wanted, end)
+    yield from logic_differences(mine, wanted, end)
     yield from _value_differences(_values(ours, mine), _values(theirs, wanted), end)
     if (lost := _after_jump(ours, mine)) and not _after_jump(theirs, wanted):
         yield lost
@@ -77,7 +149,7 @@ def _without_spoilt(commands: list[Written], others: list[Written]) -> list[Writ
     hidden = Counter(f"|{each}|" for each in inner.split("|"))
     kept = []
     for each in commands:
-        if sound[each.token.text] > 0 or not (logic.meaning(each.call) or _is_value(each)):
+        if sound[each.token.text] > 0 or not (meaning(each.call) or _is_value(each)):
             sound[each.token.text] -= 1
             kept.append(each)
         elif hidden[each.token.text] > 0:
@@ -108,20 +180,20 @@ def _values(line: Source, commands: list[Written]) -> list[_Value]:
     ]
 
 
-def _value_differences(ours: list[_Value], theirs: list[_Value], end: Place) -> Iterator[Problem]:
+def _value_differences(ours: list[_Value], theirs: list[_Value], end: Place) -> Iterator[Finding]:
     lost: dict[str, deque[_Value]] = defaultdict(deque)
     for value in _unmatched(theirs, ours):
         lost[value.kind].append(value)
     for value in _unmatched(ours, theirs):
         if lost[value.kind]:
             wanted = lost[value.kind].popleft()
-            message = logic.in_place_of(value.text, wanted.text)
-            yield Problem(value.place, message, advice=_VALUE, counterpart=wanted.stretch)
+            message = in_place_of(value.text, wanted.text)
+            yield Finding(value.place, MISMATCH, message, hint=_VALUE, counterpart=wanted.stretch)
         else:
-            yield Problem(value.place, f"{value.text} is not in the source", advice=_VALUE)
+            yield Finding(value.place, MISMATCH, f"{value.text} is not in the source", hint=_VALUE)
     for value in (each for values in lost.values() for each in values):
         message = f"the source's {value.text} is missing"
-        yield Problem(end, message, advice=_VALUE, length=0, counterpart=value.stretch)
+        yield Finding(end, MISMATCH, message, hint=_VALUE, length=0, counterpart=value.stretch)
 
 
 def _unmatched(values: list[_Value], others: list[_Value]) -> Iterator[_Value]:
@@ -135,7 +207,7 @@ def _unmatched(values: list[_Value], others: list[_Value]) -> Iterator[_Value]:
             yield value
 
 
-def _after_jump(line: Source, commands: list[Written]) -> Problem | None:
+def _after_jump(line: Source, commands: list[Written]) -> Finding | None:
     if any(each.name in ("ignorenext", "testdiag") for each in commands):
         return None
     for token in (each.token for each in commands if each.name in ("goto", "common")):
@@ -146,11 +218,11 @@ def _after_jump(line: Source, commands: list[Written]) -> Problem | None:
             return None
         message = f"'{excerpt(words, 30)}' never shows, since it comes after {excerpt(token.text)}"
         advice = "Put the words before the jump."
-        return Problem(line.place(end), message, advice=advice, length=len(line.text) - end)
+        return Finding(line.place(end), MISMATCH, message, hint=advice, length=len(line.text) - end)
     return None
 
 
-def page_differences(ours: Source, theirs: Source) -> Iterator[Problem]:
+def page_differences(ours: Source, theirs: Source) -> Iterator[Finding]:
     """In a table's field, `}FLAG}` starts a page that shows only with that flag."""
     mine, wanted = (_PAGE_FLAG.findall(_COMMAND.sub("", each.text)) for each in (ours, theirs))
     if list(dict.fromkeys(mine)) != list(dict.fromkeys(wanted)):
@@ -158,6 +230,301 @@ def page_differences(ours: Source, theirs: Source) -> Iterator[Problem]:
         message = f"the pages' flags are {written[0]}, and the source's are {written[1]}"
         advice = "Keep each }FLAG} as the source writes it."
         field = Stretch(theirs.place(), len(theirs.text))
-        yield Problem(
-            ours.place(), message, advice=advice, length=len(ours.text), counterpart=field
+        yield Finding(
+            ours.place(), MISMATCH, message, hint=advice, length=len(ours.text), counterpart=field
         )
+
+
+# Logic
+
+_GROUPS = (
+    *(flow.FLOW, checks.CHECKS, prompts.PROMPTS, state.SLOTS, state.BELONGINGS),
+    *(world.QUESTIONS, world.SCENES, world.PROGRESS),
+)
+_FREE = {"next", "blank", "break", "halt"}
+_BINDING = {spec.name for group in _GROUPS for spec in group} - _FREE
+
+
+def meaning(call: Call | None) -> Hashable:
+    """Return what a command does to flow and state, without its wording; None if nothing."""
+    if call is None:
+        return None
+    spec, arguments = call.spec, call.arguments
+    sets_variable = spec.name == "var" and arguments["value"] is not None
+    if not (spec.name in _BINDING or spec.action == "host" or sets_variable):
+        return None
+    values = tuple(_unworded(value) for name, value in arguments.items() if name != "caption")
+    return "end" if spec.name == "breakend" else spec.action, *spec.presets.items(), values
+
+
+def _unworded(value: object) -> object:
+    if isinstance(value, Choices):
+        return value.lines, value.cancel
+    if type(value) is tuple:
+        return tuple(each.text if isinstance(each, Nested) else each for each in value)
+    return value
+
+
+def logic_differences(ours: list[Written], theirs: list[Written], end: Place) -> Iterator[Finding]:
+    ours, theirs = ([each for each in side if meaning(each.call)] for side in (ours, theirs))
+    mine, wanted = ([Item(meaning(each.call)) for each in side] for side in (ours, theirs))
+    places = range(len(mine)) if mine == wanted else (to for _, to in match(wanted, mine))
+    kept = [(at, to) for at, to in enumerate(places) if to is not None and wanted[at] == mine[to]]
+    extra: dict[int, Written] = {}
+    lost: list[tuple[int, Written]] = []
+    for (i, j), (k, m) in pairwise([(-1, -1), *in_order(kept), (len(theirs), len(ours))]):
+        if i >= 0:
+            yield from _prompt_differences(ours[j], theirs[i])
+        extra |= {at: ours[at] for at in range(j + 1, m)}
+        lost += [(m, each) for each in theirs[i + 1 : k]]
+
+    # A lost command is paired with the same one elsewhere, or else with one of its name.
+    for key in (lambda each: meaning(each.call), lambda each: each.name):
+        candidates: dict[Hashable, deque[int]] = defaultdict(deque)
+        for at, each in extra.items():
+            candidates[key(each)].append(at)
+        lost, unpaired = [], lost
+        for at, each in unpaired:
+            if found := candidates[key(each)]:
+                yield from _changed(extra.pop(found.popleft()), each)
+            else:
+                lost.append((at, each))
+    for at, each in lost:
+        if at - 1 in extra:
+            yield from _changed(extra.pop(at - 1), each)
+        else:
+            place = ours[at].place() if at < len(ours) else end
+            message = f"the source's {excerpt(each.token.text)} is missing"
+            yield Finding(place, MISMATCH, message, length=0, counterpart=each.stretch)
+    for each in extra.values():
+        yield Finding(each.place(), MISMATCH, f"{excerpt(each.token.text)} is not in the source")
+
+
+def _changed(ours: Written, theirs: Written) -> Iterator[Finding]:
+    if meaning(ours.call) == meaning(theirs.call):
+        message = f"{excerpt(ours.token.text)} has changed places with another command"
+        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.stretch)
+    elif _choices(ours) and _choices(theirs):
+        yield from _prompt_differences(ours, theirs)
+    else:
+        message = in_place_of(ours.token.text, theirs.token.text)
+        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.stretch)
+
+
+def in_place_of(ours: str, theirs: str) -> str:
+    return " stands where the source has ".join(from_difference(ours, theirs))
+
+
+def _choices(written: Written) -> Choices | None:
+    options = written.call.arguments.get("options") if written.call else None
+    return options if isinstance(options, Choices) else None
+
+
+def _prompt_differences(ours: Written, theirs: Written) -> Iterator[Finding]:
+    mine, wanted = _choices(ours), _choices(theirs)
+    if mine and wanted:
+        for message in _option_differences(mine, wanted):
+            yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.stretch)
+
+
+def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:
+    if len(ours.lines) != len(theirs.lines):
+        yield f"this prompt has {len(ours.lines)} options, and the source's has {len(theirs.lines)}"
+        return
+    for verb, sides in (
+        ("leads to", (ours.lines, theirs.lines)),
+        ("is labelled by", (ours.labels, theirs.labels)),
+    ):
+        # Labels may be worded freely, but those that are lines must stay with their options.
+        if changed := [
+            f"option {number} {verb} {_line(a)}, not the source's {_line(b)}"
+            for number, (a, b) in enumerate(zip(*sides, strict=True), 1)
+            if isinstance(a, LineRef) and isinstance(b, LineRef) and a != b
+        ]:
+            yield excerpt("; ".join(changed), 300)
+    if ours.cancel == theirs.cancel:
+        return
+    if ours.cancel is None:
+        yield f"this prompt lacks the source's ,${theirs.cancel} at its end, so it has no cancel"
+    else:
+        source = "none" if theirs.cancel is None else f"${theirs.cancel}"
+        yield f"this prompt's cancel option is ${ours.cancel}, and the source's is {source}"
+
+
+def _line(line: LineRef) -> str:
+    return f"id {line.id}" + f" of {line.table}" * bool(line.table)
+
+
+# Parameters that were cut by a comma, or translated though they are names
+
+_CHARACTERS = frozenset(("caller", "this", "parent", "party", "null"))
+_WORDS = frozenset(("true", "false", "null", "instant", "money", "x", "y", *ANIMATIONS.split()))
+_SHOWN_AS_TEXT = ("plural", "ruby", "button", "color", "define")
+_NO_OPTION = re.compile(r"\s*(\$.*|none|-1|)\s*", re.IGNORECASE)
+_VARIABLE = re.compile(r"v(ar)?\d+")
+
+_COMMA = "Write } for a comma inside a bubble or an option."
+_NAME = "Leave the names and keywords inside a command as the source has them."
+
+
+class KnownNames:
+    """The words in the parameters of some lines. They are read only when one is in doubt."""
+
+    def __init__(self, lines: Callable[[], Iterable[Source]], binder: Binder) -> None:
+        self._lines, self._binder = lines, binder
+
+    @cached_property
+    def _known(self) -> tuple[set[str], set[str]]:
+        characters, words = set(_CHARACTERS), set(_WORDS)
+        for line in self._lines():
+            with suppress(SetTextError):
+                for each in commands_in(line.text, Span(line), self._binder):
+                    characters.update(_characters(each).values())
+                    words.update(map(str.strip, each.token.arguments))
+                    if each.call and each.name == "define":
+                        characters.add(each.call.arguments["name"].strip())
+        return characters, words
+
+    def has_character(self, name: str) -> bool:
+        return name in _CHARACTERS or name in self._known[0]
+
+    def has_word(self, word: str) -> bool:
+        return word in _WORDS or word in self._known[1]
+
+
+def _characters(written: Written) -> dict[str, str]:
+    """Return the characters that a command calls by name, by parameter."""
+    arguments = written.call.arguments.items() if written.call else ()
+    return {
+        parameter: value.name
+        for parameter, value in arguments
+        if isinstance(value, Entity) and isinstance(value.name, str)
+    }
+
+
+def _counterparts(
+    ours: list[Written], theirs: list[Written]
+) -> Iterator[tuple[Written, Written | None]]:
+    """Yield each command that the source does not have as written, with the one it replaces."""
+    shared = Counter(each.token.text for each in ours) & Counter(each.token.text for each in theirs)
+
+    def changed(side: list[Written]) -> Iterator[Written]:
+        left = shared.copy()
+        for each in side:
+            left[each.token.text] -= 1
+            if left[each.token.text] < 0:
+                yield each
+
+    by_name: dict[str, deque[Written]] = defaultdict(deque)
+    for each in changed(theirs):
+        if each.token.arguments:
+            by_name[each.name].append(each)
+    for each in changed(ours):
+        found = by_name[each.name] if each.token.arguments else None
+        yield each, found.popleft() if found else None
+
+
+def _parameter_errors(
+    ours: Written, theirs: Written | None, names: KnownNames, defined: set[str], binder: Binder
+) -> Iterator[Finding]:
+    """`defined` has the names that the translation itself gives to characters."""
+    if (cut := _cutting_comma(ours, theirs)) is not None:
+        yield _cut(ours, cut)
+        return
+    if ours.call is None:
+        return
+    arguments = [each.strip() for each in ours.token.arguments]
+    if _empty_parts(ours) > (_empty_parts(theirs) if theirs else 0):
+        message = f"{excerpt(ours.token.text)} has an empty text, where the source has words"
+        yield Finding(ours.place(), MISMATCH, message, hint="Write the words after the @.")
+    if theirs and (index := _decimal_comma(arguments, theirs.token.arguments)):
+        number = ",".join(arguments[index - 1 : index + 1])
+        message = f"this comma makes two parameters of {number}"
+        yield Finding(ours.place(index), MISMATCH, message, hint="Write a point for decimals.")
+    if meaning(ours.call):
+        return  # Compared whole.
+
+    source = f"; the source has {excerpt(theirs.token.text)}" if theirs else ""
+    characters = _characters(ours)
+    for parameter, name in characters.items():
+        # Outside the game, a speaker's name is shown, and so it may be translated.
+        is_free = parameter == "speaker" and binder.dialect.names
+        if not (is_free or name in defined or names.has_character(name)):
+            message = f"the source knows no character '{excerpt(name)}'{source}"
+            yield Finding(ours.place(), MISMATCH, message, hint=_NAME)
+    if theirs is None or ours.name in _SHOWN_AS_TEXT:
+        return
+    own_words = {
+        word
+        for form in ours.call.spec.forms
+        for each in form
+        for word in (*each.keywords, *re.findall(r"(?<=[(|])\w+", each.kind))
+    }
+    for index, (word, wanted) in enumerate(zip(arguments, theirs.token.arguments, strict=False)):
+        is_text = word.startswith("@") or (ours.name == "minibubble" and not index)
+        if is_text or word in characters.values() or not (_is_word(word) and _is_word(wanted)):
+            continue
+        # A parameter that was read as a truth value or a keyword may be in any case.
+        is_same = word.lower() == wanted.strip().lower() and ours.call == theirs.call
+        if not (is_same or word in own_words or names.has_word(word)):
+            message = f"'{excerpt(word)}' is no name or keyword that the source knows{source}"
+            yield Finding(ours.place(), MISMATCH, message, hint=_NAME)
+
+
+def _decimal_comma(ours: list[str], theirs: list[str]) -> int | None:
+    """Return the index of a parameter that is really the decimals of the source's number."""
+    for index, (mine, wanted) in enumerate(zip(ours, theirs, strict=False)):
+        if mine != wanted:
+            is_split = ".".join(ours[index : index + 2]) == wanted and len(ours) > len(theirs)
+            return index + 1 if is_split and read_decimal(wanted) is not None else None
+    return None
+
+
+def _is_word(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not _VARIABLE.fullmatch(text.strip())
+
+
+def _empty_parts(written: Written) -> int:
+    parts = written.call.references() if written.call else ()
+    return sum(isinstance(each, Nested) and not each.text.strip() for each in parts)
+
+
+def _cutting_comma(ours: Written, theirs: Written | None) -> int | None:
+    """Return the index of a parameter that is really the rest of the text before it."""
+    mine, wanted = ours.token.arguments, theirs.token.arguments if theirs else []
+    if ours.name == "minibubble" and len(mine) > 2 and mine[0].startswith("@"):
+        has_moved = 1 < len(wanted) < len(mine) and mine[1 - len(wanted) :] == wanted[1:]
+        is_prose = mine[1].startswith(" ") and read_decimal(mine[1]) is None
+        is_as_source = [each.strip() for each in mine[1:2]] == wanted[1:2]
+        return 1 if (has_moved or is_prose) and not is_as_source else None
+    if ours.name not in ("prompt", "letterprompt") or theirs is None:
+        return None
+    options = ours.call.arguments.get("options") if ours.call else None
+    if isinstance(options, Choices):
+        has_surplus = _surplus(ours) > _surplus(theirs)
+    else:
+        has_surplus = len(mine) > len(wanted)
+    after_text = (
+        index
+        for index in range(1, len(mine))
+        if mine[index - 1].startswith("@") and not mine[index].startswith(("@", "$"))
+    )
+    # Labels that are lines can stand between those that are text.
+    ranked = sorted(after_text, key=lambda index: mine[index] in wanted[index : index + 1])
+    return ranked[0] if has_surplus and ranked else None
+
+
+def _surplus(prompt: Written) -> int:
+    """Return how many parameters after a prompt's last label mean nothing."""
+    options = prompt.call.arguments["options"] if prompt.call else None
+    rest = prompt.token.arguments[3 + 2 * len(options.lines) :] if options else []
+    return sum(not _NO_OPTION.fullmatch(each) for each in rest)
+
+
+def _cut(written: Written, index: int) -> Finding:
+    before, after = (excerpt(each, 30) for each in written.token.arguments[index - 1 : index + 1])
+    if written.name == "minibubble":
+        message = f"this comma cuts the bubble after '{before[1:]}' and makes '{after}' the speaker"
+    else:
+        message = f"this comma cuts the label after '{before[1:]}', so it loses '{after}'"
+    return Finding(written.place(index), MISMATCH, message, hint=_COMMA, explains=written.place())

@@ -12,7 +12,7 @@ from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.edits import Insertions, Shifts, Spot, letter_spots
 from settext.check.fix.search import cheapest, gaps_in
 from settext.check.fix.uses import NoWait, Use, Uses
-from settext.check.rules import too_tall, too_wide
+from settext.check.rules.display import too_tall, too_wide
 from settext.check.survey import Shown
 from settext.check.walker import Overgrown
 from settext.core.source import Place
@@ -141,7 +141,7 @@ class Planner:
         for box in self._before.overflowing:
             lines = {Place(path, line + 1) for path, line, _ in box}
             for use in self._before.places[box]:
-                problems = [*too_wide.find(use.shown), *too_tall.find(use.shown)]
+                problems = [*too_wide(use.shown), *too_tall(use.shown)]
                 places = lines.union(each.place._replace(line_id=None) for each in problems)
                 if problems and (new := [place for place in places if place not in found]):
                     why = obstacle(use, self._uses, box in self._planned, self._may_edit)

@@ -11,7 +11,7 @@ from settext.check.findings import Finding, Rule, Severity
 from settext.check.outcome import Outcome
 from settext.check.report.pictures import Pictures
 from settext.check.report.words import Names, sentence, text
-from settext.check.rules import missing_glyph
+from settext.check.rules.display import MISSING_GLYPH
 from settext.check.rules.translation import MISMATCH, OUTDATED, Undone
 from settext.core.source import Source
 from settext.translation.files import is_sheet
@@ -152,7 +152,7 @@ class Entry(NamedTuple):
     @property
     def problems(self) -> int:
         """The letters that one text needs count as one."""
-        return 1 if self.rule.code == missing_glyph.RULE.code else len(self.findings)
+        return 1 if self.rule.code == MISSING_GLYPH.code else len(self.findings)
 
     @property
     def is_brief(self) -> bool:
@@ -176,7 +176,7 @@ class EntryWriter:
 
     def row(self, entry: Entry) -> str:
         first = entry.findings[0]
-        if entry.rule.code == missing_glyph.RULE.code:
+        if entry.rule.code == MISSING_GLYPH.code:
             letters = dict.fromkeys(each.item for each in entry.findings)
             said = text(", ".join(f"{each} (U+{ord(each):04X})" for each in letters))
         else:

@@ -1,41 +1,14 @@
-"""Every rule. `settext explain` and docs/checks.md are written from these."""
+"""Every rule. `settext explain`, the report and docs/checks.md are written from these.
 
-from settext.check.rules import (
-    faults,
-    history_differs,
-    missing_glyph,
-    moved_id,
-    never_set,
-    open_effect,
-    stories,
-    too_many_letters,
-    too_tall,
-    too_wide,
-    translation,
-    unknown_color,
-    unknown_expression,
-)
-from settext.check.rules import faults as unchecked
+To add a check, define a `Rule` in one of this folder's modules, beside the function that finds it.
+"""
+
+from settext.check.findings import Rule
+from settext.check.rules import display, faults, files, stories, translation
 
 RULES = {
     rule.code: rule
-    for rule in (
-        *faults.FAULTS,
-        too_wide.RULE,
-        too_tall.RULE,
-        missing_glyph.RULE,
-        missing_glyph.NOT_SHOWN,
-        too_many_letters.RULE,
-        open_effect.RULE,
-        unknown_color.RULE,
-        unknown_expression.RULE,
-        history_differs.RULE,
-        never_set.RULE,
-        moved_id.RULE,
-        translation.MISMATCH,
-        translation.OUTDATED,
-        translation.UNTRANSLATED,
-        unchecked.RULE,
-        *stories.FAULTS,
-    )
+    for module in (faults, display, files, translation, stories)
+    for rule in vars(module).values()
+    if isinstance(rule, Rule)
 }

@@ -10,7 +10,7 @@ from settext.markup.values import Nested
 from settext.runtime.setup import Setup
 
 
-def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
+def faults_of_markup(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
     try:
         tokens = setup.binder.tokenize(text, span)
     except SetTextError as fault:
@@ -28,7 +28,9 @@ def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
             continue
         for reference in references:
             if isinstance(reference, Nested):
-                yield from faults_in(reference.text, token.span.shifted(reference.offset), setup)
+                yield from faults_of_markup(
+                    reference.text, token.span.shifted(reference.offset), setup
+                )
                 continue
             try:
                 setup.script.target(reference)
@@ -38,89 +40,91 @@ def faults_in(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
                 yield fault.at(token.span.place)
 
 
-FAULTS = (
-    Rule(
-        "unclosed-command",
-        Severity.ERROR,
-        "A bar has no partner. From there on the game reads text as commands, and crashes.",
-        "Put back the command's missing bar, or remove the stray one.",
-        "Wait |color,1 here.",
-        Plain(
-            "A command is not closed",
-            "Each command stands between two bars, as in |color,1|. Here a bar has no partner, "
-            "so words are taken for a command, and the game can crash.",
-            "Put the missing bar back, or remove the stray one.",
-        ),
+UNCLOSED_COMMAND = Rule(
+    "unclosed-command",
+    Severity.ERROR,
+    "A bar has no partner. From there on the game reads text as commands, and crashes.",
+    "Put back the command's missing bar, or remove the stray one.",
+    Plain(
+        "A command is not closed",
+        "Each command stands between two bars, as in |color,1|. Here a bar has no partner, "
+        "so words are taken for a command, and the game can crash.",
+        "Put the missing bar back, or remove the stray one.",
     ),
-    Rule(
-        "unknown-command",
-        Severity.ERROR,
-        "The name between the bars is neither one of the game's 219 commands nor one of your own. "
-        "`bold`, `italic` and `ruby` exist only under `fit`.",
-        "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
-        "Wait |colour,1|here.",
-        Plain(
-            "A command is not known",
-            "The game does not know the name between these bars. It was probably misspelt or "
-            "translated.",
-            "Correct the name. Commands stay as they are in every language. If it is one that "
-            "this game adds, tell whoever sent you this report.",
-        ),
-    ),
-    Rule(
-        "bad-argument",
-        Severity.ERROR,
-        "A parameter is missing, of the wrong kind or out of range, here or in the markup of a "
-        "bubble or option. This includes a lost or full-width comma, forms that crash the game's "
-        "line breaker, such as `|button,4,1|`, and `|partygame|`, which always crashes.",
-        "Correct the parameters; the command reference lists each form.",
-        "Wait |color,12|here.",
-        Plain(
-            "A command is filled in wrongly",
-            "What follows a command's name is missing, or is not what the command takes. The "
-            "game can crash here.",
-            "Correct it as each entry says. Use plain commas between its parts. In a "
-            "translation, copy the command from the source.",
-        ),
-    ),
-    Rule(
-        "missing-line",
-        Severity.ERROR,
-        "A command names a line that does not exist. Ids count from 0, and empty lines count too. "
-        "Lines of files that are not at hand are taken on trust.",
-        "Correct the id, or put back the line that was removed.",
-        "Wait.|goto,900|",
-        Plain(
-            "A command leads nowhere",
-            "A command names an id that no text has. In a .txt file, ids count from 0, so id 100 "
-            "is on line 101.",
-            "Correct the id, or put back the line that was removed. Empty lines count too.",
-        ),
-    ),
-    Rule(
-        "endless-loop",
-        Severity.ERROR,
-        "The dialogue can never end: lines lead round in a circle with no prompt or check on the "
-        "way, a line inserts itself, or `|halt|` stands outside a bubble.",
-        "Give the circle a way out, or remove the command.",
-        "Wait.|halt|",
-        Plain(
-            "The dialogue never ends",
-            "The player would be stuck here: the texts lead round in a circle, or stop with no "
-            "way to go on.",
-            "Make the command lead somewhere else, or remove it.",
-        ),
-    ),
+    example="Wait |color,1 here.",
 )
 
+UNKNOWN_COMMAND = Rule(
+    "unknown-command",
+    Severity.ERROR,
+    "The name between the bars is neither one of the game's 219 commands nor one of your own. "
+    "`bold`, `italic` and `ruby` exist only under `fit`.",
+    "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
+    Plain(
+        "A command is not known",
+        "The game does not know the name between these bars. It was probably misspelt or "
+        "translated.",
+        "Correct the name. Commands stay as they are in every language. If it is one that "
+        "this game adds, tell whoever sent you this report.",
+    ),
+    example="Wait |colour,1|here.",
+)
 
-RULE = Rule(
+BAD_ARGUMENT = Rule(
+    "bad-argument",
+    Severity.ERROR,
+    "A parameter is missing, of the wrong kind or out of range, here or in the markup of a "
+    "bubble or option. This includes a lost or full-width comma, forms that crash the game's "
+    "line breaker, such as `|button,4,1|`, and `|partygame|`, which always crashes.",
+    "Correct the parameters; the command reference lists each form.",
+    Plain(
+        "A command is filled in wrongly",
+        "What follows a command's name is missing, or is not what the command takes. The "
+        "game can crash here.",
+        "Correct it as each entry says. Use plain commas between its parts. In a "
+        "translation, copy the command from the source.",
+    ),
+    example="Wait |color,12|here.",
+)
+
+MISSING_LINE = Rule(
+    "missing-line",
+    Severity.ERROR,
+    "A command names a line that does not exist. Ids count from 0, and empty lines count too. "
+    "Lines of files that are not at hand are taken on trust.",
+    "Correct the id, or put back the line that was removed.",
+    Plain(
+        "A command leads nowhere",
+        "A command names an id that no text has. In a .txt file, ids count from 0, so id 100 "
+        "is on line 101.",
+        "Correct the id, or put back the line that was removed. Empty lines count too.",
+    ),
+    example="Wait.|goto,900|",
+)
+
+ENDLESS_LOOP = Rule(
+    "endless-loop",
+    Severity.ERROR,
+    "The dialogue can never end: lines lead round in a circle with no prompt or check on the "
+    "way, a line inserts itself, or `|halt|` stands outside a bubble.",
+    "Give the circle a way out, or remove the command.",
+    Plain(
+        "The dialogue never ends",
+        "The player would be stuck here: the texts lead round in a circle, or stop with no "
+        "way to go on.",
+        "Make the command lead somewhere else, or remove it.",
+    ),
+    example="Wait.|halt|",
+)
+
+FAULTS = (UNCLOSED_COMMAND, UNKNOWN_COMMAND, BAD_ARGUMENT, MISSING_LINE, ENDLESS_LOOP)
+
+UNCHECKED = Rule(
     "unchecked",
     Severity.WARNING,
     "The checker reached its limit on the ways of arriving at this line, with different sizes, "
     "effects or text kept in the box. Some of the line's boxes were not measured.",
     "Clear the box, or reset the size, before jumping to this line.",
-    "",
     Plain(
         "A text was only partly measured",
         "So many ways lead to this text that not all could be tried. It may overflow on one of "

@@ -1,18 +1,209 @@
-"""The faults of Yarn stories. Reading a story finds them, so these only name and explain them."""
+"""The rules for Yarn stories. Most only name and explain a fault that reading a story finds."""
 
-from settext.check.findings import Plain, Rule, Severity
+from collections.abc import Container, Iterator
+from functools import partial
+
+from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.core.errors import excerpt
+from settext.script.settings import Settings
+from settext.yarn import tree
+from settext.yarn.faults import Speller
+from settext.yarn.titles import ABOUT_NODES, unnamed_nodes
+
+_NODES_NAMED = 10
+_BEFORE_TITLE = Speller(["jump", "detour"])
+_BEFORE_VARIABLE = Speller(["set", "declare", "if", "elseif"])
+_ABOUT_NODES = Speller(ABOUT_NODES)
 
 
-def _rule(
-    code: str, explanation: str, advice: str, plain: Plain, severity: Severity = Severity.ERROR
-) -> Rule:
-    return Rule(code, severity, f"In Yarn: {explanation}", advice, "", plain)
+def _unnamed_nodes(story: tree.Story, settings: Settings) -> Iterator[Finding]:
+    for node in unnamed_nodes(story):
+        title = excerpt(node.title)
+        message = f"no other node names '{title}'"
+        yield Finding(node.span.place, UNNAMED_NODE, message, "named by no other", title)
 
 
-UNNAMED_NODE = _rule(
+def _nodes(group: list[Finding], most_singly: int) -> str | None:
+    if len(group) <= most_singly:
+        return None
+    names = ", ".join(each.item for each in group[:_NODES_NAMED])
+    if (more := len(group) - _NODES_NAMED) > 0:
+        names += f" and {more:,} more"
+    return f"{len(group):,} nodes are {group[0].group}: {names}"
+
+
+def _misspelt_keywords(story: tree.Story, settings: Settings) -> Iterator[Finding]:
+    declared = {name.lower() for name in settings.options.get("commands", ())}
+    for node in story.nodes.values():
+        for statement in tree.walk(node.body):
+            yield from _misspelt_in(statement, story, declared)
+
+
+def _misspelt_in(
+    statement: tree.Statement, story: tree.Story, declared: Container[str]
+) -> Iterator[Finding]:
+    """A near name is no proof, since a game may have `<<bump>>`. What follows it must fit too."""
+    if isinstance(statement, tree.Command):
+        text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
+        name, first, *_ = [*text.split(maxsplit=1), "", ""]
+        meant = None
+        if first.strip() in story.titles:
+            meant = _BEFORE_TITLE.nearest(name)
+        elif first.startswith("$"):
+            meant = _BEFORE_VARIABLE.nearest(name)
+        if meant and name.lower() not in declared:
+            yield Finding(statement.span.place, MISSPELT_KEYWORD, _message("command", name, meant))
+    for expression in tree.expressions_in(statement):
+        for term, _depth in tree.terms_in(expression):
+            match term:
+                case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
+                    if name in story.functions and (meant := _ABOUT_NODES.nearest(name)):
+                        yield Finding(
+                            term.span.place, MISSPELT_KEYWORD, _message("function", name, meant)
+                        )
+
+
+def _message(kind: str, name: str, meant: str) -> str:
+    return f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
+
+
+YARN_SYNTAX = Rule(
+    "yarn-syntax",
+    Severity.ERROR,
+    "In Yarn: a header, line, command or expression cannot be read, or a block is not closed.",
+    "Correct it. To show one of # { } [ ] < > / as text, put a backslash before it.",
+    Plain(
+        "A line of the story cannot be understood",
+        "Something here is not written as Yarn needs it, or a block is not closed. The story "
+        "cannot be played.",
+        "Correct it as each entry says. To show one of # { } [ ] < > / as text, put a "
+        "backslash before it.",
+    ),
+)
+
+YARN_TYPE = Rule(
+    "yarn-type",
+    Severity.ERROR,
+    "In Yarn: a value has the wrong type for its place, or nothing shows which type it has.",
+    "Give the variable a first value with <<declare>>, or convert with string() or number().",
+    Plain(
+        "A value is of the wrong kind",
+        "A number, a text and a true-or-false value are mixed up here, or nothing shows "
+        "which of them is meant.",
+        "Use a value of the kind that is asked for, or give the variable a first value, as "
+        "in <<declare $gold = 0>>.",
+    ),
+)
+
+YARN_DECLARATION = Rule(
+    "yarn-declaration",
+    Severity.ERROR,
+    "In Yarn: a variable or enum is declared twice or wrongly, or a smart variable is set or "
+    "depends on itself.",
+    "Keep one sound declaration of each variable and enum in the whole story.",
+    Plain(
+        "A variable is declared wrongly",
+        "A variable or enum is declared twice or wrongly, or is changed though its value is "
+        "worked out from others.",
+        "Keep one sound declaration of it in the whole story.",
+    ),
+)
+
+YARN_LIMIT = Rule(
+    "yarn-limit",
+    Severity.ERROR,
+    "In Yarn: blocks or expressions are nested too deeply, or a line is too long.",
+    "Split it over several nodes, lines or variables.",
+    Plain(
+        "A part of the story is too long or too deep",
+        "A line is too long, or too many blocks or brackets stand inside one another.",
+        "Split it over several nodes, lines or variables.",
+    ),
+)
+
+MISSING_NODE = Rule(
+    "missing-node",
+    Severity.ERROR,
+    "In Yarn: a jump or detour names a title that no node of the story has.",
+    "Correct the title. If the node is in another file, name their folder or .yarnproject.",
+    Plain(
+        "A jump leads nowhere",
+        "No node of the story has this title, so the story cannot go on from here.",
+        "Correct the title, or add the node. If it is in another file, tell whoever sent you "
+        "this report.",
+    ),
+)
+
+REPEATED_TITLE = Rule(
+    "repeated-title",
+    Severity.ERROR,
+    "In Yarn: two nodes have one title, and are not a node group.",
+    "Rename one, or give each a when: header. Check separate stories in separate runs.",
+    Plain(
+        "Two nodes have one title",
+        "A jump to this title could mean either node.",
+        "Rename one of them, or give each a when: header.",
+    ),
+)
+
+REPEATED_ID = Rule(
+    "repeated-id",
+    Severity.ERROR,
+    "In Yarn: two lines have one `#line:` tag, so catalogues and saves cannot tell them apart.",
+    "Remove the tag from the copy, or make it a #shadow: of the first.",
+    Plain(
+        "Two lines have one id",
+        "Two lines end in the same #line: tag, so translations and saved games cannot tell "
+        "them apart.",
+        "Remove the tag from the line that was copied.",
+    ),
+)
+
+BAD_SHADOW = Rule(
+    "bad-shadow",
+    Severity.ERROR,
+    "In Yarn: a `#shadow:` tag names no line, or its line has other words or has expressions.",
+    "Make the two lines the same, or remove the tag.",
+    Plain(
+        "A repeated line differs from its original",
+        "A #shadow: tag says that this line repeats another. That line is missing or has "
+        "other words, or has values in braces.",
+        "Make the two lines the same, or remove the tag.",
+    ),
+)
+
+BAD_MARKUP = Rule(
+    "bad-markup",
+    Severity.ERROR,
+    "In Yarn: a marker in square brackets is malformed, is closed without being open, has a value "
+    "that we cannot follow, or lacks a property or a plural form that it needs.",
+    "Correct the marker. For a plain bracket, write \\[ or \\].",
+    Plain(
+        "A marker in square brackets is wrong",
+        "A marker such as [b] is misspelt, is closed without being opened, or lacks "
+        "something that it needs.",
+        "Correct the marker. For a plain bracket, write \\[ or \\].",
+    ),
+)
+
+UNREACHED_NODE = Rule(
+    "unreached-node",
+    Severity.WARNING,
+    "In Yarn: the story has a `Start`, and nothing leads from there to this node.",
+    "Jump to it or remove it. If your game starts it, accept this in a baseline.",
+    Plain(
+        "A node is never reached",
+        "No way leads from Start to this node, so players do not see it unless the game starts it.",
+        "Add a <<jump>> to it, or remove it. If the game starts it, leave it.",
+    ),
+    summary=partial(_nodes, most_singly=_NODES_NAMED),
+)
+
+UNNAMED_NODE = Rule(
     "unnamed-node",
-    "no other node names this one, in a story where `unreached-node` cannot be checked: it has no "
-    "`Start`, or a jump computes its title.",
+    Severity.NOTE,
+    "In Yarn: no other node names this one, in a story where `unreached-node` cannot be checked: "
+    "it has no `Start`, or a jump computes its title.",
     "See that your game or such a jump starts it.",
     Plain(
         "Nothing in the story leads to a node",
@@ -20,12 +211,14 @@ UNNAMED_NODE = _rule(
         "its title.",
         "If that is so, leave it. If not, add a <<jump>> to it, or remove it.",
     ),
-    Severity.NOTE,
+    in_story=_unnamed_nodes,
+    summary=partial(_nodes, most_singly=1),
 )
 
-MISSPELT_KEYWORD = _rule(
+MISSPELT_KEYWORD = Rule(
     "misspelt-keyword",
-    "a command or function that would go to your game looks like one of Yarn's own, as in "
+    Severity.WARNING,
+    "In Yarn: a command or function that would go to your game looks like one of Yarn's own, as in "
     "`<<Jump Shop>>`.",
     "Correct it; Yarn's words are in lower case. If the command is yours, declare it.",
     Plain(
@@ -34,149 +227,31 @@ MISSPELT_KEYWORD = _rule(
         "handed to the game instead.",
         "Correct the spelling, in lower case. If it is a command of this game's, leave it.",
     ),
+    in_story=_misspelt_keywords,
+)
+
+MISSPELT_VARIABLE = Rule(
+    "misspelt-variable",
     Severity.WARNING,
-)
-
-FAULTS = (
-    _rule(
-        "yarn-syntax",
-        "a header, line, command or expression cannot be read, or a block is not closed.",
-        "Correct it. To show one of # { } [ ] < > / as text, put a backslash before it.",
-        Plain(
-            "A line of the story cannot be understood",
-            "Something here is not written as Yarn needs it, or a block is not closed. The story "
-            "cannot be played.",
-            "Correct it as each entry says. To show one of # { } [ ] < > / as text, put a "
-            "backslash before it.",
-        ),
-    ),
-    _rule(
-        "yarn-type",
-        "a value has the wrong type for its place, or nothing shows which type it has.",
-        "Give the variable a first value with <<declare>>, or convert with string() or number().",
-        Plain(
-            "A value is of the wrong kind",
-            "A number, a text and a true-or-false value are mixed up here, or nothing shows "
-            "which of them is meant.",
-            "Use a value of the kind that is asked for, or give the variable a first value, as "
-            "in <<declare $gold = 0>>.",
-        ),
-    ),
-    _rule(
-        "yarn-declaration",
-        "a variable or enum is declared twice or wrongly, or a smart variable is set or depends "
-        "on itself.",
-        "Keep one sound declaration of each variable and enum in the whole story.",
-        Plain(
-            "A variable is declared wrongly",
-            "A variable or enum is declared twice or wrongly, or is changed though its value is "
-            "worked out from others.",
-            "Keep one sound declaration of it in the whole story.",
-        ),
-    ),
-    _rule(
-        "yarn-limit",
-        "blocks or expressions are nested too deeply, or a line is too long.",
-        "Split it over several nodes, lines or variables.",
-        Plain(
-            "A part of the story is too long or too deep",
-            "A line is too long, or too many blocks or brackets stand inside one another.",
-            "Split it over several nodes, lines or variables.",
-        ),
-    ),
-    _rule(
-        "missing-node",
-        "a jump or detour names a title that no node of the story has.",
-        "Correct the title. If the node is in another file, name their folder or .yarnproject.",
-        Plain(
-            "A jump leads nowhere",
-            "No node of the story has this title, so the story cannot go on from here.",
-            "Correct the title, or add the node. If it is in another file, tell whoever sent you "
-            "this report.",
-        ),
-    ),
-    _rule(
-        "repeated-title",
-        "two nodes have one title, and are not a node group.",
-        "Rename one, or give each a when: header. Check separate stories in separate runs.",
-        Plain(
-            "Two nodes have one title",
-            "A jump to this title could mean either node.",
-            "Rename one of them, or give each a when: header.",
-        ),
-    ),
-    _rule(
-        "repeated-id",
-        "two lines have one `#line:` tag, so catalogues and saves cannot tell them apart.",
-        "Remove the tag from the copy, or make it a #shadow: of the first.",
-        Plain(
-            "Two lines have one id",
-            "Two lines end in the same #line: tag, so translations and saved games cannot tell "
-            "them apart.",
-            "Remove the tag from the line that was copied.",
-        ),
-    ),
-    _rule(
-        "bad-shadow",
-        "a `#shadow:` tag names no line, or its line has other words or has expressions.",
-        "Make the two lines the same, or remove the tag.",
-        Plain(
-            "A repeated line differs from its original",
-            "A #shadow: tag says that this line repeats another. That line is missing or has "
-            "other words, or has values in braces.",
-            "Make the two lines the same, or remove the tag.",
-        ),
-    ),
-    _rule(
-        "bad-markup",
-        "a marker in square brackets is malformed, is closed without being open, has a value "
-        "that we cannot follow, or lacks a property or a plural form that it needs.",
-        "Correct the marker. For a plain bracket, write \\[ or \\].",
-        Plain(
-            "A marker in square brackets is wrong",
-            "A marker such as [b] is misspelt, is closed without being opened, or lacks "
-            "something that it needs.",
-            "Correct the marker. For a plain bracket, write \\[ or \\].",
-        ),
-    ),
-    _rule(
-        "unreached-node",
-        "the story has a `Start`, and nothing leads from there to this node.",
-        "Jump to it or remove it. If your game starts it, accept this in a baseline.",
-        Plain(
-            "A node is never reached",
-            "No way leads from Start to this node, so players do not see it unless the game "
-            "starts it.",
-            "Add a <<jump>> to it, or remove it. If the game starts it, leave it.",
-        ),
-        Severity.WARNING,
-    ),
-    UNNAMED_NODE,
-    MISSPELT_KEYWORD,
-    _rule(
-        "misspelt-variable",
-        "a variable is not declared, and its name is close to another's.",
-        "Correct the name, or <<declare>> it.",
-        Plain(
-            "A variable's name looks misspelt",
-            "This variable is not declared, and its name is close to another's. It has a value "
-            "of its own.",
-            "Correct the name. If it is meant to be another variable, <<declare>> it.",
-        ),
-        Severity.WARNING,
-    ),
-    _rule(
-        "unknown-title",
-        "`visited`, `visited_count` or `has_any_content` asks about a node that the story lacks, "
-        "so its answer never changes.",
-        "Correct the title. If the node is in another file, name their folder or .yarnproject.",
-        Plain(
-            "A condition asks about a missing node",
-            "No node of the story has this title, so the condition always gives the same answer.",
-            "Correct the title. If the node is in another file, tell whoever sent you this report.",
-        ),
-        Severity.WARNING,
+    "In Yarn: a variable is not declared, and its name is close to another's.",
+    "Correct the name, or <<declare>> it.",
+    Plain(
+        "A variable's name looks misspelt",
+        "This variable is not declared, and its name is close to another's. It has a value "
+        "of its own.",
+        "Correct the name. If it is meant to be another variable, <<declare>> it.",
     ),
 )
 
-BAD_ARGUMENT_ADVICE = "Correct the arguments, or the command's declaration in settext.toml."
+UNKNOWN_TITLE = Rule(
+    "unknown-title",
+    Severity.WARNING,
+    "In Yarn: `visited`, `visited_count` or `has_any_content` asks about a node that the story "
+    "lacks, so its answer never changes.",
+    "Correct the title. If the node is in another file, name their folder or .yarnproject.",
+    Plain(
+        "A condition asks about a missing node",
+        "No node of the story has this title, so the condition always gives the same answer.",
+        "Correct the title. If the node is in another file, tell whoever sent you this report.",
+    ),
+)

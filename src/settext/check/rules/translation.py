@@ -2,7 +2,8 @@
 
 from enum import StrEnum
 
-from settext.check.findings import Plain, Rule, Severity
+from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.core.errors import first_few
 
 
 class Undone(StrEnum):
@@ -14,6 +15,20 @@ class Undone(StrEnum):
     ABSENT = "not in the catalogue"
 
 
+_FILES_NAMED = 10
+
+
+def _missing_files(group: list[Finding]) -> str | None:
+    names = first_few([each.item for each in group], _FILES_NAMED)
+    is_long = len(group) > _FILES_NAMED
+    return f"{len(group)} files of the source are missing: {names}" if is_long else None
+
+
+def _undone(group: list[Finding]) -> str | None:
+    message = f"{len(group):,} texts are {group[0].group}, and this is the first"
+    return message if len(group) > 1 else None
+
+
 MISMATCH = Rule(
     "translation-mismatch",
     Severity.ERROR,
@@ -23,7 +38,6 @@ MISMATCH = Rule(
     "and the order of values may differ freely, and a speaker may be any that the source knows. "
     "In a catalogue: a translation that the build cannot use.",
     "Copy the source's commands, in the same order and on the same line.",
-    "",
     Plain(
         "The translation does not match its source",
         "Words are yours to change, but the game also needs the source's lines, commands and "
@@ -34,6 +48,7 @@ MISMATCH = Rule(
         "Compare what is marked, and copy the source's commands and values exactly. Until then, "
         "players see the source's words here.",
     ),
+    summary=_missing_files,
 )
 
 OUTDATED = Rule(
@@ -42,7 +57,6 @@ OUTDATED = Rule(
     "In a catalogue: a translation is of words that the source has changed or removed since they "
     "were extracted, so the build does not use it.",
     "Run 'settext extract' again. It keeps the translation, and marks it for review.",
-    "",
     Plain(
         "The source has changed",
         "These words were changed or removed in the source after you got them, so your "
@@ -59,7 +73,6 @@ UNTRANSLATED = Rule(
     "catalogue, is absent, empty or marked for review. One note counts each kind; `--each` names "
     "them all.",
     "Translate it, unless it reads the same in your language.",
-    "",
     Plain(
         "Not translated yet",
         "Players would see the source's words here.",
@@ -68,4 +81,5 @@ UNTRANSLATED = Rule(
         'review ("Needs work" or "fuzzy"), read it again and clear the mark. If it is not in '
         "your catalogue, ask for an updated one.",
     ),
+    summary=_undone,
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 
 from settext.bugfables.names import slot_number
-from settext.check.gathering import EACH, gathered
+from settext.check.outcome import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError
 from settext.draw.pictures import ImagePainter, data_url, draw_view
@@ -81,7 +81,7 @@ class EditedUnit(Edited):
         for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
             # The page says in its own way that a unit is empty.
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
-                advice = finding.rule.advice.removesuffix(EACH)  # That flag is check's.
+                advice = finding.advice.removesuffix(EACH)  # That flag is check's.
                 yield finding_json(finding, (finding.place.column or 1) - 1) | {"advice": advice}
 
     def _briefing(self) -> Json:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from settext.check.comparing.stories import entry_findings
+from settext.check.comparing.entries import entry_findings
 from settext.check.config import read_config
 from settext.core.errors import SetTextError
 from settext.draw.view import View

@@ -1,0 +1,448 @@
+"""The rules about what the player sees: boxes, letters, effects, colours and portraits."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from itertools import filterfalse
+
+from settext.bugfables import typesetter as game_setter
+from settext.bugfables.limits import not_shown
+from settext.bugfables.names import PLACEHOLDER
+from settext.bugfables.text_areas import TEXT_AREAS, name_of
+from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.check.survey import Shown
+from settext.core.errors import SetTextError, excerpt, spelt, suggestion
+from settext.core.files import read_text
+from settext.core.source import Key, Place, Span
+from settext.layout.box import Box, Line
+from settext.markup.tokens import Command
+from settext.markup.values import Nested
+from settext.runtime.setup import Setup
+from settext.script.cast import cast_of
+from settext.script.formats import parse_toml
+from settext.script.links import calls_in, speaker_named_by
+from settext.script.settings import Settings
+from settext.script.texts import ScriptText
+
+
+def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
+    """Yield each letter or picture that reaches past the box's side."""
+    x = 0.0
+    for run in line.runs:
+        for offset, advance in enumerate(game_setter.advances(run, box.area)):
+            x += advance
+            if x > box.area.box_width and run.text[offset] != " ":
+                yield run.span.shifted(offset)
+
+
+def too_wide(shown: Shown) -> Iterator[Finding]:
+    what = name_of(shown.role)
+    wide = ((box, line) for box in shown.pages for line in box.lines if box.excess_width(line))
+    for number, (box, line) in enumerate(wide):
+        outside = list(_letters_outside(line, box)) or [line.runs[0].span]
+        message = (
+            f"about {spelt(len(outside), 'letter')} too wide for the {what}: "
+            f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
+        )
+        # The places of one text break it at different words, so its faults are told apart by count.
+        is_in_room = shown.role in TEXT_AREAS
+        subject = (shown.text.source, number) if shown.text and is_in_room else line.runs[0].span
+        yield Finding(
+            outside[0].place,
+            TOO_WIDE,
+            message,
+            subject=subject,
+            length=outside[0].length_to(outside[-1]),
+        )
+
+
+TOO_WIDE = Rule(
+    "too-wide",
+    Severity.WARNING,
+    "A line reaches past the side of its box. In English the game forgets the first word of each "
+    "new line, in Japanese it breaks no lines, and it never measures what `string`, `var` or "
+    "`call` insert. Inserted values count at their worst cases.",
+    "Add |line| or shorten the text; 'settext fix' adds the breaks for you.",
+    Plain(
+        "Text is too wide for the box",
+        "The marked letters stick out at the side. Names and numbers that the game fills in "
+        "count at their longest. The figures in brackets are the widths of the text and of the "
+        "box.",
+        "Shorten the text, or write |line| before the word that should start a new line. Do not "
+        "press Enter for that.",
+        "Shorten the translation, or split its longest word. Line breaks have been added "
+        "already, where they help.",
+    ),
+    example="We waited by the water until extraordinarily overwhelming numbers of moths came.",
+    in_box=too_wide,
+)
+
+
+def too_tall(shown: Shown) -> Iterator[Finding]:
+    what = name_of(shown.role)
+    # A text that is too long for several of its places is one fault, wherever each box ends.
+    subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
+    for box in shown.pages:
+        if outside := [line for line in box.lines if box.excess_height(line)]:
+            holds = f"which holds {box.area.height}"
+            message = f"{spelt(len(outside), 'line')} too many for the {what}, {holds}"
+            first, last = outside[0].runs[0], outside[-1].runs[-1]
+            length = first.span.length_to(last.span.shifted(len(last.text) - 1))
+            yield Finding(first.span.place, TOO_TALL, message, subject=subject, length=length)
+
+
+TOO_TALL = Rule(
+    "too-tall",
+    Severity.WARNING,
+    "Text reaches below its box. The game never starts a new box by itself.",
+    "Add |next| or shorten the text; 'settext fix' adds the breaks for you.",
+    Plain(
+        "Too many lines for the box",
+        "The text reaches below its box. The game never starts a new box by itself.",
+        "Shorten the text. In a dialogue box you can also write |next| where a new box should "
+        "start.",
+        "Shorten the translation. Further boxes have been added already, where the game allows "
+        "them.",
+    ),
+    example="One|line|two|line|three|line|four.",
+    in_box=too_tall,
+)
+
+
+def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
+    """Yield what is shown as letters, inside bubbles, options, ruby and plurals too."""
+    for token in setup.binder.tokenize(text, span):
+        if not isinstance(token, Command):
+            yield token
+            continue
+        try:
+            call = setup.binder.bind(token)
+        except SetTextError:
+            continue  # Reported in its own right.
+        for letters in call.letters():
+            yield letters.text, token.span.shifted(letters.offset)
+        for reference in call.references():
+            if isinstance(reference, Nested):
+                yield from _pieces(reference.text, token.span.shifted(reference.offset), setup)
+
+
+def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
+    font = setup.area.font
+    has = font.can_draw if setup.rules.adapts_to_screen else font.has
+    missing = {each for each in filterfalse(has, set(text.source.text)) if not each.isspace()}
+    try:
+        pieces = list(_pieces(text.source.text, Span(text.source), setup)) if missing else []
+    except SetTextError:
+        return
+    for letters, span in pieces:
+        if not setup.rules.adapts_to_screen:
+            letters = PLACEHOLDER.sub(lambda found: " " * len(found[0]), letters)
+        for offset, letter in enumerate(letters):
+            if letter in missing:
+                missing.remove(letter)
+                yield missing_glyph(letter, span.shifted(offset).place, font.name)
+
+
+def missing_glyph(letter: str, place: Place, font_name: str) -> Finding:
+    name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
+    message = f"{font_name} has no '{letter}' ({name})"
+    return Finding(place, MISSING_GLYPH, message, group=font_name, item=letter, length=1)
+
+
+def _missing_letters(group: list[Finding]) -> str | None:
+    if len(group) == 1:
+        return None
+    letters = sorted({each.item for each in group})
+    lines = len({each.place[:2] for each in group})
+    listed = ", ".join(f"{letter} (U+{ord(letter):04X})" for letter in letters)
+    where = f"in {lines} lines from here on" if lines > 1 else "in this line"
+    return f"{group[0].group} lacks letters that are used {where}: {listed}"
+
+
+MISSING_GLYPH = Rule(
+    "missing-glyph",
+    Severity.WARNING,
+    "The font lacks a letter, so the game gives it the width of a space and cannot draw it in "
+    "that font. One warning lists all the letters that a font lacks; `--each` names every line. "
+    "Japanese and Korean are checked only with the game's own fonts imported.",
+    "Use another letter, or ship a font that has it and name it with --font.",
+    Plain(
+        "The font lacks a letter",
+        "The game's font does not have these letters, so they show as gaps or in another font.",
+        "Write them another way if you can. If your language needs them, ask whoever sent you "
+        "this report for a font that has them.",
+    ),
+    example="Dziękuję!",
+    in_text=missing_glyphs,
+    summary=_missing_letters,
+)
+
+
+def _not_shown(text: ScriptText, setup: Setup) -> Iterator[Finding]:
+    source = text.source
+    if setup.binder.dialect.has_game_limits:
+        yield from (Finding(source.place(at), NOT_SHOWN, why) for at, why in not_shown(source.text))
+        if (at := source.text.find("\r")) >= 0:
+            yield Finding(
+                source.place(at), NOT_SHOWN, "a carriage return alone ends no line in the game"
+            )
+
+
+NOT_SHOWN = Rule(
+    "not-shown",
+    Severity.ERROR,
+    "Under `game`: text is in Arabic, Hebrew, Devanagari or another script that runs from the "
+    "right or joins its letters, a `plural` has a third form, or a line has a lone CR.",
+    "Use letters that stand apart, two forms, and LF or CRLF line ends. A game of your own can "
+    "draw these scripts and forms with --rules fit.",
+    Plain(
+        "The game cannot show this",
+        "The game sets letters one by one from the left, and has only two forms for a number.",
+        "Write it another way, or tell whoever sent you this report.",
+    ),
+    example="|plural,5,kot,koty,kotów|",
+    in_text=_not_shown,
+)
+
+
+LETTER_SLOTS = 499
+
+
+def _slots_taken(box: Box) -> Iterator[Span]:
+    for line in box.lines:
+        runs = [run for run in line.runs if not run.sprite]
+        yield from [run.span for run in runs if run.style.single][:1]
+        for run in (run for run in runs if not run.style.single):
+            for offset, letter in enumerate(run.text):
+                if letter != " ":
+                    yield from [run.span.shifted(offset)] * (2 if run.style.shadow else 1)
+
+
+def _too_many_letters(shown: Shown) -> Iterator[Finding]:
+    boxes = [*shown.pages, *shown.beside]
+    letters = sum(line.length for box in boxes for line in box.lines)
+    # Only letters that are each an object of their own come from the game's pool.
+    if 2 * letters > LETTER_SLOTS and not boxes[0].area.typesetter.shapes_words:
+        slots = [span for box in boxes for span in _slots_taken(box)]
+        if len(slots) > LETTER_SLOTS:
+            message = f"{len(slots)} letters show at once, and the game draws only {LETTER_SLOTS}"
+            yield Finding(slots[LETTER_SLOTS].place, TOO_MANY_LETTERS, message)
+
+
+TOO_MANY_LETTERS = Rule(
+    "too-many-letters",
+    Severity.WARNING,
+    f"The game can draw {LETTER_SLOTS} letters at once; later ones do not appear. Bubbles and "
+    "options count with their box, a letter with a shadow counts twice, and spaces are free.",
+    "Split the box with |next|.",
+    Plain(
+        "Too many letters at once",
+        "The game can show only so many letters at a time, and the rest do not appear.",
+        "Shorten the text, or write |next| where a new box should start.",
+        "Shorten the translation.",
+    ),
+    example="|size,0.2|" + "buzz " * 125,
+    in_box=_too_many_letters,
+)
+
+
+_EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic")
+
+
+def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
+    lowered = text.source.text.lower()
+    if not text.role.is_main_box or not any(name in lowered for name in _EFFECTS):
+        return
+    try:
+        tokens = setup.binder.tokenize(text.source.text, Span(text.source))
+    except SetTextError:
+        return
+    # The rules may lack `bold`, or the host may have its own.
+    commands = setup.binder.commands
+    effects = [name for name in _EFFECTS if name in commands and commands[name].action != "host"]
+    opened: dict[str, Span] = {}
+    for token in tokens:
+        name = token.name.strip().lower() if isinstance(token, Command) else ""
+        if name in effects and not opened.pop(name, None):
+            opened[name] = token.span
+    for name, span in opened.items():
+        yield Finding(span.place, OPEN_EFFECT, f"|{name}| is still on at the end of the line")
+
+
+OPEN_EFFECT = Rule(
+    "open-effect",
+    Severity.NOTE,
+    "An effect, bold or italic is turned on and never off. Unlike colour, it outlasts `next`, and "
+    "carries on into any line that follows. Bubbles and labels end their own effects.",
+    "Repeat the command where the effect should end.",
+    Plain(
+        "An effect is left on",
+        "An effect such as |wavy| is turned on and never off, so it goes on into any text that "
+        "follows.",
+        "Write the same command again where the effect should end, as in |wavy|odd|wavy|. If "
+        "nothing follows, you can leave it.",
+    ),
+    example="That is |wavy|odd.|next|Anyway.",
+    in_text=_open_effect,
+)
+
+
+_MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]", re.IGNORECASE)
+
+
+def _is_set_by_host(name: str, settings: Settings) -> bool:
+    """Say whether `host_sets` lists something such as `color.gold`, perhaps by a pattern."""
+    return any(fnmatchcase(name, each) for each in settings.check.get("host_sets", ()))
+
+
+def _theme_names(settings: Settings) -> list[str]:
+    theme = parse_toml(read_text(settings.theme), settings.theme) if settings.theme else {}
+    colors = theme.get("colors")
+    return list(colors) if isinstance(colors, dict) else []
+
+
+def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
+    if not _MAY_NAME_A_COLOR.search(text.source.text):
+        return
+    for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
+        color = call.arguments["color"] if call.spec.name == "color" else None
+        if isinstance(color, str) and not color.startswith("#"):
+            yield from unknown_color(color, span.place, setup.script.settings)
+
+
+def unknown_color(name: str, place: Place, settings: Settings) -> Iterator[Finding]:
+    known = _theme_names(settings)
+    if name not in known and not _is_set_by_host(f"color.{name}", settings):
+        if not settings.theme:
+            message = f"colour '{excerpt(name, 40)}' needs a theme, and the project names none"
+        else:
+            hint = suggestion(name, known)
+            message = f"the theme has no colour '{excerpt(name, 40)}'{hint}"
+        yield Finding(place, UNKNOWN_COLOR, message)
+
+
+UNKNOWN_COLOR = Rule(
+    "unknown-color",
+    Severity.WARNING,
+    "Under `fit`: `color` takes a name that the theme lacks, so the text has the plain colour.",
+    'Correct the name, or add it to [colors] in the file that theme = "theme.toml" names in '
+    "settext.toml. If your code makes the theme, list color.NAME in host_sets under [check].",
+    Plain(
+        "A colour is not known",
+        "The game has no colour of this name, so the text shows in the plain colour.",
+        "Correct the name; names of colours are not translated. If the colour is new, ask "
+        "whoever sent you this report to add it.",
+    ),
+    in_text=_unknown_colors,
+)
+
+
+ExpressionUse = tuple[Key, str, Place]
+"""A speaker, an expression, and where the script asks for it."""
+
+
+def _unknown_expression(text: ScriptText, setup: Setup) -> Iterable[Finding]:
+    settings = setup.script.settings
+    return unknown_expressions(_expressions(text, setup), settings) if settings.theme else ()
+
+
+def _expressions(text: ScriptText, setup: Setup) -> Iterator[ExpressionUse]:
+    """An `anim` counts only if this string has made its character the speaker."""
+    speaker: Key | None = None
+    defined: dict[Key | None, Key] = {}
+    for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
+        action, given = call.spec.action, call.arguments
+        expression = None
+        if action == "define":
+            defined[given["name"].strip()] = given["number"]
+        elif action == "anim":
+            entity = given["entity"].name
+            if entity == "this" or defined.get(entity, entity) == defined.get(speaker, speaker):
+                expression = given["animation"]
+        elif action != "minibubble" and (named := speaker_named_by(call)) is not None:
+            speaker = speaker if named == "this" else named
+            expression = None if given["animation"] == "instant" else given["animation"]
+        if speaker is not None and expression is not None:
+            yield speaker, str(expression), span.place
+
+
+def unknown_expressions(uses: Iterable[ExpressionUse], settings: Settings) -> Iterator[Finding]:
+    cast = cast_of(settings)
+    for speaker, name, place in uses if cast.expressions else ():
+        known = cast.expressions.get(str(speaker))
+        if known and name not in known and not _is_set_by_host(f"expression.{name}", settings):
+            hint = suggestion(name, known)
+            who = excerpt(str(speaker), 40)
+            yield Finding(
+                place, UNKNOWN_EXPRESSION, f"{who} has no portrait '{excerpt(name, 40)}'{hint}"
+            )
+
+
+UNKNOWN_EXPRESSION = Rule(
+    "unknown-expression",
+    Severity.WARNING,
+    "A speaker who has portraits in the theme gets an expression that is not among them, so the "
+    "first one shows.",
+    "Correct the name, or add it to the character's portraits in the theme. If it is only an "
+    "animation, or your code adds the portrait, list expression.NAME in host_sets under [check].",
+    Plain(
+        "A portrait is not known",
+        "The speaker has no portrait of this name, so their first one shows.",
+        "Correct the name; names of portraits are not translated. If the portrait is new, ask "
+        "whoever sent you this report to add it.",
+    ),
+    in_text=_unknown_expression,
+)
+
+
+def _by_effect(box: Box) -> list[tuple[tuple[object, ...], str]]:
+    """Return the letters in stretches of equal effects, however they are split into runs."""
+    stretches: list[tuple[tuple[object, ...], str]] = []
+    for run in (run for line in box.lines for run in line.runs):
+        style = run.style
+        effects = style.wavy, style.shaky, style.rainbow, style.glitchy
+        # The game records no stars, and nobody would miss them.
+        letters = "" if run.sprite and run.sprite.kind == "star" else run.text.replace(" ", "")
+        if stretches and stretches[-1][0] == effects:
+            stretches[-1] = effects, stretches[-1][1] + letters
+        elif letters:
+            stretches.append((effects, letters))
+    return stretches
+
+
+def _history_differs(shown: Shown) -> Iterator[Finding]:
+    live, past = shown.pages[0], shown.in_history
+    if past is None or live.is_empty:
+        return
+    now, then = _by_effect(live), _by_effect(past)
+    if past.overflows and not live.overflows:
+        change = "overflows"
+    elif "".join(letters for _, letters in now) != "".join(letters for _, letters in then):
+        change = "loses letters"
+    elif now != then:
+        change = "changes its effects"
+    else:
+        return
+    first = next(run for line in live.lines for run in line.runs)
+    yield Finding(
+        first.span.place, HISTORY_DIFFERS, f"this box {change} when the player goes back to it"
+    )
+
+
+HISTORY_DIFFERS = Rule(
+    "history-differs",
+    Severity.NOTE,
+    "The game replays a box from a stripped copy: effects turned on in an earlier box are off, "
+    "`halfline` counts twice, conditional line commands and single-rendered letters are gone, and "
+    "lines are broken anew. Reported only where the player can go back.",
+    "Turn effects on and off within one box, and use plain |line|.",
+    Plain(
+        "A box changes when it is read again",
+        "The player can go back to earlier boxes. The game then shows this one differently: it "
+        "overflows, or loses letters or an effect. The picture shows it as it is then.",
+        "Turn each effect on and off within one box, and break lines with a plain |line|.",
+    ),
+    example="|wavy|One.|next|Two.|wavy|",
+    in_box=_history_differs,
+)
