@@ -1,4 +1,24 @@
-"""The game's backtracking, step for step. docs/backtracking.md maps its design to this file."""
+"""The game's backtracking, which lets a player page back through a dialogue, step for step.
+
+The game keeps no picture of a box. As it types, it collects the box's letters and a few of its
+commands in `tempdiag`. Each `next` or `goto` puts that through the line breaker and adds it to the
+list `diagstring`. To go back is to run an entry of that list again, in grey. Most commands were
+never collected, so a box can come back looking different.
+
+`currentdialogue` counts the boxes. While it equals the length of the list, the live box shows, and
+while it is less, that entry does. The first step back adds the live box to the list, so that the
+player can come forward through it. `backtacking` then keeps the waiting `next` from adding it
+again. Waiting on C in `A|next|B|next|C|next|D`:
+
+    key       currentdialogue   diagstring   shows
+              2                 A B          C, live
+    back      1                 A B C        B
+    confirm   2                 A B C        C, the stored copy
+    confirm   3                 A B C        D, live
+
+The interpreter and its commands call the methods from `record` to `wipe`. The player's keys call
+`back` and `forward`.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -18,6 +38,13 @@ from settext.runtime.state import Pending, State
 from settext.runtime.waits import Wait
 from settext.runtime.writer import Writer
 
+_RECORDED_ON_READING = {
+    *("icon", "button", "size", "shaky", "wavy", "rainbow", "glitchy"),
+    *("backline", "halfline", "quarterline"),
+}
+_RECORDED_ON_RUNNING = ("line", "halfline", "quarterline")
+"""So the two short kinds are recorded twice."""
+
 _NO_STATE = State()
 _LONGEST_COPIED = 1000
 
@@ -32,12 +59,18 @@ class GameHistory(History):
     backtacking: bool = False
     wiped_by: str | None = None
 
+    recorded_commands = _RECORDED_ON_READING
+
     @property
     def tempdiag(self) -> str:
         return "".join(self.accumulated)
 
     def record(self, markup: str) -> None:
         self.accumulated.append(markup)
+
+    def record_line(self, name: str, markup: str, style: Style) -> None:
+        if name in _RECORDED_ON_RUNNING and not style.single:
+            self.record(markup)
 
     def record_letters(self, letters: str, style: Style) -> None:
         self.record(" " * letters.count(" ") if style.single else letters.replace("\n", ""))

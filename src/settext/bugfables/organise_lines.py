@@ -24,9 +24,9 @@ from settext.bugfables.names import filled_in
 from settext.bugfables.options import GameOptions
 from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
-from settext.core.source import Key, Source, Span, new_tuple
+from settext.core.source import Key, new_tuple
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
-from settext.markup.tokens import Command, Text, Token, tokenize, untokenize
+from settext.markup.tokens import FEED, Command, Text, Token, tokenize, untokenize
 from settext.markup.values import read_decimal, read_integer
 from settext.script.script import Script
 
@@ -35,8 +35,6 @@ _BUTTON = round(0.7 * _UNIT)
 _SINGLE_BREAK_LETTER = 0.975
 _RUSSIAN_SINGLE_BREAK = 1.15
 _LINE = "|line|"
-FEED = Text("\n", Span(Source("\n"), pinned=True))
-"""Stands for each break that the breaker adds."""
 
 
 def organise(

@@ -11,7 +11,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from settext.bugfables.worst_area import worst_place
 from settext.check.unread import why_unread, why_unread_in_story, with_neighbours
 from settext.cli.options import add_layout_arguments, heading, layout_options
 from settext.cli.output import note, report
@@ -34,7 +33,7 @@ from settext.runtime.wrap import read
 from settext.script.demo import demo_script
 from settext.script.links import role_of
 from settext.script.script import Script, ScriptLine
-from settext.script.texts import ScriptText, shown_texts
+from settext.script.texts import ScriptText, shown_texts, worst_place
 from settext.yarn.titles import START
 
 if TYPE_CHECKING:
@@ -158,7 +157,7 @@ class PickedLines:
         if line.source.path != script.path:  # A common line, played as from this map.
             return [ScriptText(line.source, role=role_of(line.source, script, binder))]
         texts = shown_texts(script, binder, script.id_of(line.source))
-        return [worst_place(text, self.reading) for text in texts]
+        return [worst_place(text, lambda each: self.reading(each).boxes) for text in texts]
 
     def line(self, text: ScriptText) -> ScriptLine:
         return ScriptLine.of(text.source, self._scripts.get(text.source.path, self.script))

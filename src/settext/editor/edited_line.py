@@ -9,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from settext.bugfables.worst_area import worst_place
 from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_line
 from settext.check.fix.plans import Obstacle
@@ -33,7 +32,7 @@ from settext.runtime.stub_host import state_from, why_inapplicable
 from settext.runtime.wrap import read
 from settext.script.links import LinkGraph
 from settext.script.script import Script, ScriptLine
-from settext.script.texts import ScriptText, file_key, shown_texts
+from settext.script.texts import ScriptText, file_key, shown_texts, worst_place
 
 if TYPE_CHECKING:
     from settext.editor.workspace import Workspace
@@ -96,7 +95,7 @@ class EditedLine(Edited):
             return read(line, state.copy(), 0, text.role, options_for(text, options))
 
         def start(shown: ScriptText) -> Dialogue:
-            text = worst_place(shown, reading_of)
+            text = worst_place(shown, lambda each: reading_of(each).boxes)
             line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
             return Dialogue(line, state=state.copy(), seed=0, role=text.role, **chosen)
 

@@ -1,4 +1,4 @@
-"""Laid-out text, and the area that it is laid out in. Everything here is immutable.
+"""Laid-out text, the area that it is laid out in, and `layout`. Everything here is immutable.
 
 Across, lengths are in the font's units from the box's left edge. Down, they are in lines from
 its top: a first line at size 1 has its `bottom` at 1.
@@ -20,6 +20,8 @@ ANY_HEIGHT = 1_000_000
 """The height of an area that grows with its text."""
 
 NO_SLACK = 0.0, 0.0
+
+_INK = re.compile(r"\S")
 
 Direction = Literal["ltr", "rtl"]
 
@@ -147,7 +149,7 @@ class Typesetter:
 
 
 class Inset(NamedTuple):
-    """The room that a speaker's portrait takes from each side of an area."""
+    """The width that a speaker's portrait takes from each side of an area."""
 
     speaker: Key
     left: float
@@ -164,7 +166,7 @@ class Framing(NamedTuple):
 
 
 class Area(NamedTuple):
-    """The room that text is laid out in, and all else that layout depends on."""
+    """A text area's size, and all else that layout depends on."""
 
     typesetter: Typesetter
     font: Font
@@ -183,7 +185,7 @@ class Area(NamedTuple):
     slack: tuple[float, float] = NO_SLACK
     """The parts of a line that are free above and below `height`, for taller lines to use."""
     icon_widths: tuple[tuple[Key, float], ...] = ()
-    """By name, the room for icons that need more than the font gives."""
+    """By name, the width of icons that need more than the font gives."""
 
     @property
     def tallest(self) -> float:
@@ -195,21 +197,8 @@ class Area(NamedTuple):
         return Framing(self.leading, self.insets, self.slack, self.icon_widths)
 
     def sides_for(self, speaker: Key | None) -> tuple[float, float]:
-        """Return how much room is taken at the left and at the right while this one speaks."""
+        """Return how much is taken at the left and at the right while this one speaks."""
         return next((each[1:] for each in self.insets if each.speaker == speaker), (0.0, 0.0))
-
-
-def layout(passage: Passage, area: Area, shown: Sequence["Box"] = ()) -> list["Box"]:
-    """Return a passage's boxes: at least one, and more if it is too tall and the rules page.
-
-    `shown` are the boxes as far as they were typed before the rest of the passage changed. Their
-    letters stay where they are.
-    """
-    if area.insets:
-        from settext.layout.insets import beside_portraits
-
-        return beside_portraits(passage, area, shown)
-    return area.typesetter.lay_out(passage, area, shown)
 
 
 class Box(NamedTuple):
@@ -260,3 +249,93 @@ class Box(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<Box {[line.text for line in self.lines]!r}>"
+
+
+def layout(passage: Passage, area: Area, shown: Sequence[Box] = ()) -> list[Box]:
+    """Return a passage's boxes: at least one, and more if it is too tall and the rules page.
+
+    `shown` are the boxes as far as they were typed before the rest of the passage changed. Their
+    letters stay where they are.
+    """
+    if area.insets:
+        return _beside_portraits(passage, area, shown)
+    return area.typesetter.lay_out(passage, area, shown)
+
+
+class _Part(NamedTuple):
+    """A range of a passage that has one width."""
+
+    start: int
+    end: int
+    left: float
+    right: float
+
+    def within(self, area: Area) -> Area:
+        width = area.width - self.left - self.right
+        return area._replace(width=width, box_width=width, insets=())
+
+
+def _beside_portraits(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
+    """Lay a passage out in the width that its speaker's portrait leaves.
+
+    A box shows one portrait, so a further box begins where that width changes with the speaker.
+    Each part is set as a passage of its own, and its lines are then moved.
+    """
+    parts = _parts(passage, area)
+    earlier: list[Box] = []
+    begun: list[Box] = []
+    kept: dict[int, Line] = {}
+    """By the identity of their moved copies, the lines that show already."""
+    if shown and shown[-1].lines:
+        *earlier, box = shown
+        pen = box.lines[-1].start
+        parts = [part for part in parts[:-1] if part.end > pen] + parts[-1:]
+        parts[0] = parts[0]._replace(start=0)
+        begun = [box._replace(lines=tuple(_moved(it, -parts[0].left) for it in box.lines))]
+        kept = dict(zip(map(id, begun[0].lines), box.lines, strict=True))
+
+    runs: list[Run] = []
+    laid_out: list[tuple[_Part, Box]] = []
+    for part in parts:
+        words = passage if part.end - part.start == len(passage.content) else _cut(passage, part)
+        boxes = area.typesetter.lay_out(words, part.within(area), () if laid_out else begun)
+        laid_out += [(part, box) for box in boxes]
+        # The typesetter may have brought sizes down.
+        fresh = (line.passage for box in boxes for line in box.lines if id(line) not in kept)
+        runs += next(fresh, words).runs
+    whole = passage if tuple(runs) == passage.runs else passage._replace(runs=tuple(runs))
+
+    def placed(part: _Part, box: Box) -> Box:
+        lines = tuple(
+            kept.get(id(line)) or _moved(line, part.left, part.start)._replace(passage=whole)
+            for line in box.lines
+        )
+        end = lines[-1].start + len(lines[-1].text) if lines else part.end
+        return Box(lines, area, passage.look_before(end))
+
+    return [*earlier, *(placed(*each) for each in laid_out)]
+
+
+def _parts(passage: Passage, area: Area) -> list[_Part]:
+    text, parts = passage.content, list[_Part]()
+    for change, look in (*passage.earlier_looks, (len(text), passage.look)):
+        # No box starts with the space between two speakers' words.
+        end = ink.start() if (ink := _INK.search(text, change)) else len(text)
+        left, right = area.sides_for(look.speaker)
+        if parts and ((parts[-1].left, parts[-1].right) == (left, right) or parts[-1].end == end):
+            parts[-1] = parts[-1]._replace(end=end)
+        else:
+            parts.append(_Part(parts[-1].end if parts else 0, end, left, right))
+    return parts
+
+
+def _cut(passage: Passage, part: _Part) -> Passage:
+    return Passage.of(*passage.runs_between(part.start, part.end))
+
+
+def _moved(line: Line, across: float, letters: int = 0) -> Line:
+    finish = line.finish
+    if finish is not AS_WRITTEN:
+        finish = finish._replace(omitted=tuple(each + letters for each in finish.omitted))
+    start, end = line.start + letters, line.end + letters
+    return line._replace(start=start, end=end, x=line.x + across, finish=finish)

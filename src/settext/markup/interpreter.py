@@ -8,7 +8,6 @@ charged to the budgets in `limits`, which only a wait for input refills.
 from typing import TYPE_CHECKING
 
 from settext.bugfables.crashes import refuse_crash
-from settext.bugfables.organise_lines import FEED
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Source, Span, new_tuple
@@ -17,10 +16,8 @@ from settext.markup.binding import Call
 from settext.markup.events import Event
 from settext.markup.jumps import organised
 from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
-from settext.markup.tokens import Command, Text, Token
+from settext.markup.tokens import FEED, Command, Text, Token
 from settext.markup.values import Role, Variable
-from settext.runtime.catalogs import with_translated_name
-from settext.runtime.history import NOTED_ON_READING
 from settext.runtime.state import Change, Pending
 from settext.runtime.waits import WITHIN_PASSAGE, Stop, Wait
 from settext.runtime.writer import Draft, Writer
@@ -50,7 +47,7 @@ def begin(
     )
     stage.token = new_tuple(Command, ("||", span))
     if setup.catalog:
-        stage.writer.look = with_translated_name(stage.writer.look, setup.catalog)
+        stage.writer.look = setup.with_translated_name(stage.writer.look)
     if setup.rules.breaks_ahead:
         reader.tokens = organised(stage, reader.tokens)
     if placing.opening:
@@ -144,7 +141,7 @@ def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
         if answer is not _STARTING:
             spec.resume(stage, answer, **keywords)
             return
-        if spec.name in NOTED_ON_READING:
+        if spec.name in stage.history.recorded_commands:
             stage.history.record(token.text)
         stage.guide.handlers.get(spec.action, spec.run)(stage, **keywords)
     except SetTextError as error:
@@ -166,7 +163,7 @@ def _passes_over(stage: Stage, token: Command) -> bool:
         memory.commands_to_ignore -= 1
     elif "line" in name or name.lower() in _TEST_MODE_COMMANDS:
         return False
-    if name.strip().lower() in NOTED_ON_READING:
+    if name.strip().lower() in stage.history.recorded_commands:
         stage.history.record(token.text)
     return True
 

@@ -39,6 +39,9 @@ class Command(NamedTuple):
 
 Token = Text | Bar | Command
 
+FEED = Text("\n", Span(Source("\n"), pinned=True))
+"""Stands for each break that a line breaker has added before the string runs."""
+
 
 def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False) -> list[Token]:
     """Split `text`, which starts at `span`, into text and commands."""

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from settext.core.source import Source
-from settext.layout.passage import Look
 from settext.markup.binding import Binder
 from settext.script.script import Script
 
@@ -28,11 +27,6 @@ def open_catalog(choice: "CatalogChoice | None") -> "Catalog | None":
 def name_of(catalog: "Catalog | None") -> tuple[str, str | None] | None:
     """Return what the versions of one catalogue share: the file's name, and the language."""
     return (os.path.basename(catalog.path), catalog.language) if catalog else None
-
-
-def with_translated_name(look: Look, catalog: "Catalog | None") -> Look:
-    name = catalog.names.get(str(look.speaker)) if catalog and look.speaker is not None else None
-    return look._replace(speaker_name=name, is_name_translated=True) if name else look
 
 
 def untranslated(source: Source) -> Source:

@@ -10,12 +10,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from settext.bugfables.organise_lines import FEED
 from settext.layout.passage import Passage, Run
 from settext.markup.events import Event
 from settext.markup.interpreter import perform
 from settext.markup.jumps import organised
 from settext.markup.stage import BY_STATE, Bookmark, Guide, Stage
+from settext.markup.tokens import FEED
 from settext.markup.values import Role
 from settext.runtime.history import History
 from settext.runtime.journal import Journal

@@ -1,9 +1,10 @@
 """What going back needs, and `fit`'s history, which is a list of the passages that were read.
 
 The interpreter and typing each tell a history what they do, and a history listens to one of them.
-The game's own is in `backtracking.py`.
+The game's own is in `bugfables/backtracking.py`.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
@@ -14,12 +15,6 @@ from settext.runtime.waits import Wait
 if TYPE_CHECKING:
     from settext.runtime.setup import Setup
 
-NOTED_ON_READING = {
-    *("icon", "button", "size", "shaky", "wavy", "rainbow", "glitchy"),
-    *("backline", "halfline", "quarterline"),
-}
-"""The commands that the game adds to its history before it decides whether to run them."""
-
 FIRST_BOX = "this is the first box"
 
 
@@ -28,8 +23,13 @@ class History:
 
     # What the interpreter tells it.
 
+    recorded_commands: Container[str] = ()
+
     def record(self, markup: str) -> None:
-        """Note a command that the game would note."""
+        """Note one of `recorded_commands` as it is read, even if it is then passed over."""
+
+    def record_line(self, name: str, markup: str, style: Style) -> None:
+        """Note `line`, or a command of its family, as it runs."""
 
     def record_letters(self, letters: str, style: Style) -> None:
         pass

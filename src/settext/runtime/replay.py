@@ -17,6 +17,7 @@ from settext.markup.interpreter import run_stretch
 from settext.markup.stage import Bookmark, Stage
 from settext.markup.tokens import Token
 from settext.markup.values import Role
+from settext.runtime.catalogs import translated
 from settext.runtime.checkpoint import ONLY_TO_RETELL
 from settext.runtime.history import History
 from settext.runtime.journal import (
@@ -66,7 +67,7 @@ def retell(standing: Standing, setup: Setup, state: State) -> Retelling | None:
     Otherwise the journal is left in the new words, and so are the strings that the dialogue set.
     """
     journal = standing.journal
-    start = setup.translated(journal.start)
+    start = translated(journal.start, setup.script, setup.catalog, setup.binder)
     run = Rerun(standing._replace(journal=replace(journal, start=start)), setup, state)
     if not run.arrives():
         return None

@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from settext.bugfables.options import GameOptions
 from settext.bugfables.text_areas import start_style
 from settext.core.errors import UsageError
-from settext.core.source import Source
 from settext.fonts.font import Font
 from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area
-from settext.layout.passage import Style
+from settext.layout.passage import Look, Style
 from settext.markup.binding import Binder
 from settext.markup.values import Dialect, Role
-from settext.runtime.catalogs import translated
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText
 
@@ -97,9 +95,10 @@ class Setup(NamedTuple):
             **self.given.get("commands", {}),
         }
 
-    def translated(self, source: Source) -> Source:
-        """Return a string in the words that this setup plays."""
-        return translated(source, self.script, self.catalog, self.binder)
+    def with_translated_name(self, look: Look) -> Look:
+        names = self.catalog.names if self.catalog and look.speaker is not None else {}
+        name = names.get(str(look.speaker))
+        return look._replace(speaker_name=name, is_name_translated=True) if name else look
 
     def for_text(self, text: ScriptText) -> "Setup":
         """Return this setup as it is where the game shows a string of its tables."""

@@ -1,7 +1,8 @@
 """The strings of a file, each with what it is shown as, for lines and for the game's tables."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +17,9 @@ from settext.bugfables.tables import (
     menu_use,
 )
 from settext.bugfables.text_areas import TEXT_AREAS
+from settext.core.errors import SetTextError
 from settext.core.source import Key, Source
+from settext.layout.box import Box
 from settext.markup.binding import Binder
 from settext.markup.values import Role
 from settext.script.links import role_of
@@ -88,9 +91,15 @@ def shown_texts(script: Script, binder: Binder, line_id: Key) -> list[ScriptText
     return sized or [text._replace(role=Role.BOX) for text in texts]
 
 
-def other_places(text: ScriptText) -> list[ScriptText]:
-    """Return a string as it shows in the places that `shown_texts` leaves out."""
-    return [text._replace(role=role) for role in ROLES_BY_USE[text.use][1:]]
+def worst_place(text: ScriptText, boxes_of: Callable[[ScriptText], list[Box]]) -> ScriptText:
+    """Return one of `shown_texts` in the first of its places where it overflows, or as it is."""
+    if others := [text._replace(role=role) for role in ROLES_BY_USE[text.use][1:]]:
+        # Whoever plays the string meets its fault again, and reports it.
+        with suppress(SetTextError):
+            for each in (text, *others):
+                if any(box.overflows for box in boxes_of(each)):
+                    return each
+    return text
 
 
 def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:

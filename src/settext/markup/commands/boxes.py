@@ -12,7 +12,6 @@ from settext.markup.interpreter import run_beside
 from settext.markup.spec import Delivery, alias, command
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
-from settext.runtime.catalogs import with_translated_name
 from settext.runtime.marks import (
     BUBBLES_KEPT,
     SECONDS_PER_BUBBLE_LETTER,
@@ -41,7 +40,7 @@ def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = Non
 
 def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
     look = _with_speaker(stage.writer.look, speaker, expression)
-    stage.writer.look = with_translated_name(look, stage.setup.catalog)
+    stage.writer.look = stage.setup.with_translated_name(look)
     stage.writer.mark(stage.writer.look)
 
 
@@ -87,7 +86,7 @@ def minibubble(
     if speaker is None:
         raise BadArgumentError("a minibubble needs a speaker after its text")
     drafts, noted = run_beside(stage, stage.tokens_of(text), Role.BUBBLE)
-    look = with_translated_name(_with_speaker(Look(), speaker), stage.setup.catalog)
+    look = stage.setup.with_translated_name(_with_speaker(Look(), speaker))
     passages, seconds = [], 0.0
     for passage in (draft.passage() for draft in drafts):
         pauses = tuple(each for each in passage.marks if isinstance(each[1], Pause))

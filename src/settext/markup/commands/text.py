@@ -15,12 +15,7 @@ _SCRIBBLE_ICON = 146
 
 
 def line(stage: Stage, spacing: float, when: str | None = None) -> None:
-    # The game has noted the two short kinds on reading them, and does so again here.
-    if (
-        stage.call.spec.name in ("line", "halfline", "quarterline")
-        and not stage.writer.style.single
-    ):
-        stage.history.record(stage.token.text)
+    stage.history.record_line(stage.call.spec.name, stage.token.text, stage.writer.style)
     if stage.setup.game.allows(when):
         stage.writer.feed(Feed(spacing), stage.token.span.pin())
 

@@ -7,12 +7,11 @@ from contextlib import suppress
 from enum import Enum, auto
 from itertools import accumulate
 
-from settext.bugfables.organise_lines import FEED
 from settext.core.matching import Item, Verdict, match
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder
 from settext.markup.stage import Bookmark, Level, Memory, Reader
-from settext.markup.tokens import Command, Text, Token, untokenize
+from settext.markup.tokens import FEED, Command, Text, Token, untokenize
 from settext.runtime.saves import schema
 from settext.runtime.saves.effects import check_effects
 from settext.runtime.saves.lines import (

@@ -8,9 +8,8 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from settext.bugfables.organise_lines import FEED
 from settext.core.source import Markup, Source, Span
-from settext.markup.tokens import Bar, Command, Text, Token, untokenize
+from settext.markup.tokens import FEED, Bar, Command, Text, Token, untokenize
 from settext.runtime.saves import schema
 from settext.runtime.saves.lines import is_in_its_line, write_level, write_source, write_token
 from settext.runtime.saves.schema import Data, write_value

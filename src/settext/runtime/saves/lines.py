@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
-from settext.bugfables.organise_lines import FEED
 from settext.core.errors import MissingLineError, excerpt
 from settext.core.matching import Item, Match, Verdict, match
 from settext.core.source import Key, Place, Source
-from settext.markup.tokens import Text, Token
-from settext.runtime.catalogs import untranslated, untranslated_script
+from settext.markup.tokens import FEED, Text, Token
+from settext.runtime.catalogs import translated, untranslated, untranslated_script
 from settext.runtime.journal import trace_of
 from settext.runtime.saves import format2, schema
 from settext.runtime.saves.links import Links, item_of, stem, target
@@ -165,7 +165,9 @@ class LineReader:
         self._matches: dict[int, tuple[list[Key], list[Match]]] = {}
         self._found: dict[int, Found] = {}
         self.links, self.has_script = Links(setup), setup.script is not NO_SCRIPT
-        self._translated = setup.translated
+        self._translated = partial(
+            translated, script=setup.script, catalog=setup.catalog, binder=setup.binder
+        )
 
     def saved(self, number: int) -> Source:
         row = self._rows[number]
