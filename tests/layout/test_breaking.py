@@ -3,6 +3,7 @@
 import itertools
 import random
 import sys
+from operator import sub
 
 import pytest
 from support import STYLES, random_markup
@@ -180,12 +181,14 @@ def test_cached_words_measure_as_their_letters_do():
     for seed in range(600):
         dice = random.Random(seed)
         text = " ".join(["an extra old mill", *dice.choices(WORDS[: dice.choice([21, 99])], k=5)])
-        quick, slow = (
-            measure_words(text, area),
-            measure_letters(wrap(text)[0].lines[0].passage, area),
+        passage = (
+            wrap(text.replace(" ", dice.choice([" ", "|line|", " \n"]), 2))[0].lines[0].passage
         )
-        assert list(quick.ends) == slow.ends
-        assert quick.rights[1:] == pytest.approx(slow.rights[1:])
+        quick, slow = measure_words(passage, area), measure_letters(passage, area)
+        assert (quick.starts[:-1], quick.ends, quick.gaps) == (slow.starts, slow.ends, slow.gaps)
+        widths = [list(map(sub, each.rights[1:], each.lefts)) for each in (quick, slow)]
+        assert widths[0] == pytest.approx(widths[1])
+        assert slow.gaps or quick.rights[1:] == pytest.approx(slow.rights[1:])
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "ja", "zh", "ko"])
@@ -197,7 +200,7 @@ def test_words_with_quotes_and_dots_break_where_unicode_says(language):
         middles = dice.choices(["a", "a", "5", "it's", "...", ".5"], k=3)
         words = [dice.choice(before) + each + dice.choice(after) for each in middles]
         text = " ".join([*words[:1], "an extra old mill house", *words[1:]])
-        if fragments := measure_words(text, area):
+        if fragments := measure_words(wrap(text)[0].lines[0].passage, area):
             assert fragments.ends[1:] == boundaries(text, "Line", language), text
 
 
@@ -217,7 +220,7 @@ def cost_of(plan, fragments, space, prices):
             if is_last and end < last:
                 total += costs.FURTHER_BOX + cut
             if not is_last and end not in fragments.gaps:
-                total += costs.RAGGED * empty**2 + prices.line_ends.get(end, 0)
+                total += costs.RAGGED * empty**2 + prices.line_ends[end]
             elif is_last and (cut or is_first):
                 total += costs.RAGGED * empty**2
             if prices.words[end - 1] == prices.words[start] and (is_last or end in fragments.gaps):
@@ -243,7 +246,7 @@ def random_problem(dice):
     last, width = dice.randint(2, 7), dice.randint(9, 20)
     is_ordinary = dice.random() < 0.6
     gaps = {at: dice.choice([0, 0, 1]) for at in range(1, last) if dice.random() < 0.15}
-    gaps, lefts, rights, x = {} if is_ordinary else gaps, [], [0], 0
+    gaps, lefts, rights, x = dict.fromkeys(gaps, 0) if is_ordinary else gaps, [], [0], 0
     for number in range(last):
         x += (width + 1) * (number in gaps)
         lefts.append(x)
@@ -253,10 +256,10 @@ def random_problem(dice):
     space = Space(width, dice.randint(1 + (not is_ordinary), 4))
     cuts = dice.choices([0, costs.CUT_AT_COMMA, costs.CUT_IN_CLAUSE], k=last + 1)
     words = list(itertools.accumulate(dice.choices([1, 1, 1, 0], k=last + 1)))
-    line_ends = {at: dice.choice([2, 15, 25]) for at in range(1, last) if dice.random() < 0.2}
+    line_ends = dice.choices([0, 2, 15, 25], [12, 1, 1, 1], k=last + 1)
     ends = range(last + 1)
     prices = costs.Prices(words, line_ends, lambda: cuts)
-    return Fragments(ends, ends, lefts, rights, heights, gaps), space, prices
+    return Fragments(ends, ends, lefts, rights, heights, gaps, {}), space, prices
 
 
 def test_best_costs_no_more_than_any_other_way():

@@ -18,7 +18,7 @@ from settext.draw.pixel_art import line_width, pixel_plate
 from settext.draw.placing import LARGEST_SIDE, Point, Rect
 from settext.draw.theme import FRAMES, Frame, Picture, Rgba, Theme, image_of, rgba
 from settext.layout.box import Area, Box, Line
-from settext.layout.labels import plain_line
+from settext.layout.letters import plain_line
 from settext.layout.passage import PALETTE
 
 TALLEST_FRAME = 200

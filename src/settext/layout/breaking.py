@@ -8,12 +8,12 @@ it and the cuts that it makes unavoidable already cost more than the best so far
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, repeat
 from math import ceil, inf
-from typing import NamedTuple
+from operator import not_
 
-from settext.core.source import new_tuple
 from settext.fonts.segments import boundaries
 from settext.layout.box import TOLERANCE
 from settext.layout.clauses import endings
@@ -43,43 +43,47 @@ CUT_IN_WORD = 20.0
 
 SHORT = 0.25
 
-_FROWN_ON_ONE_LETTER = ("be", "bg", "cs", "hr", "pl", "ru", "sk", "sl", "sr", "uk")
+_FROWN_ON_ONE_LETTER = {"be", "bg", "cs", "hr", "pl", "ru", "sk", "sl", "sr", "uk"}
 _ONE_LETTER_WORD = re.compile(r"(?<![^\s(«„“\"])[^\W\d_] +")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
 
 
-class Prices(NamedTuple):
+@dataclass(slots=True)
+class Prices:
     """What each of a text's breaks costs, by its number."""
 
     words: Sequence[int]
     """How many words have ended by then."""
-    line_ends: Mapping[int, float]
-    """Beyond raggedness, for those that cost anything."""
+    line_ends: Sequence[float]
+    """Beyond raggedness."""
     cuts: Callable[[], Sequence[float]]
     """Beyond the further box. Worked out on demand, since most passages need no cut."""
 
 
-def prices(text: str, language: str, ends: Sequence[int], hyphens: Mapping[int, object]) -> Prices:
+def prices(
+    text: str, language: str, ends: Sequence[int], hyphens: Iterable[int], are_words: bool = False
+) -> Prices:
     """Price the breaks at these offsets, the first of which is the start of the text."""
-    line_ends = dict.fromkeys(hyphens, HYPHEN) if hyphens else {}
+    line_ends = [0.0] * len(ends)
     words: Sequence[int]
-    if not text.isascii() and _UNSPACED.search(text):
-        word_ends = set(boundaries(text, "Word", language))
-        inside = {
-            number: BEFORE_PARTICLE if end in word_ends else INSIDE_WORD
-            for number, end in enumerate(ends[1:-1], 1)
-            if end not in word_ends or ("ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum())
-        }
-        line_ends = inside | line_ends
-        words = list(accumulate([number not in inside for number in range(len(ends))]))
-    elif len(ends) == text.count(" ") + 2 and "-" not in text and not hyphens:
+    if are_words:
         words = range(len(ends))
+    elif not text.isascii() and _UNSPACED.search(text):
+        after_words = {
+            end: BEFORE_PARTICLE if "ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum() else 0.0
+            for end in boundaries(text, "Word", language)[:-1]
+        }
+        line_ends[1:-1] = map(after_words.get, ends[1:-1], repeat(INSIDE_WORD))
+        words = list(accumulate(map(not_, line_ends)))
     else:
         is_apart = [text[end - 1].isspace() or text[end].isspace() for end in ends[1:-1]]
         words = list(accumulate([0, *is_apart, 1]))
+    for number in hyphens:
+        line_ends[number] = HYPHEN
     if language[:2] in _FROWN_ON_ONE_LETTER:
         stranded = {found.end() for found in _ONE_LETTER_WORD.finditer(text)}
-        line_ends |= {number: STRANDED_LETTER for number, end in enumerate(ends) if end in stranded}
+        for number, end in enumerate(ends):
+            line_ends[number] = STRANDED_LETTER if end in stranded else line_ends[number]
 
     def cuts() -> list[float]:
         at_marks = {
@@ -88,11 +92,11 @@ def prices(text: str, language: str, ends: Sequence[int], hyphens: Mapping[int, 
             for offset in range(each.end, each.next + 1)
         }
         return [
-            at_marks.get(end, CUT_IN_CLAUSE + CUT_IN_WORD * line_ends.get(number, 0))
-            for number, end in enumerate(ends)
+            at_marks.get(end, CUT_IN_CLAUSE + CUT_IN_WORD * price)
+            for end, price in zip(ends, line_ends, strict=True)
         ]
 
-    return new_tuple(Prices, (words, line_ends, cuts))
+    return Prices(words, line_ends, cuts)
 
 
 MOST_BLANK_LINES = 30
@@ -104,7 +108,8 @@ Plan = list[list[int]]
 """For each box, the breaks at which its lines end."""
 
 
-class Space(NamedTuple):
+@dataclass(slots=True)
+class Space:
     """The size of every box, and how much of the first is taken before the text starts."""
 
     width: float
@@ -126,21 +131,21 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
 
     `sentence_end` gives the last break in a range that ends a sentence, or else the range's.
     """
-    _, _, lefts, rights, heights, gaps, _ = fragments
-    width, height, top, lines, slack, _ = space
-    last, room = len(rights) - 1, width + TOLERANCE
+    lefts, rights, heights = fragments.lefts, fragments.rights, fragments.heights
+    height, top = space.height, space.top
+    last, room, tallest = len(rights) - 1, space.width + TOLERANCE, height + space.slack + TOLERANCE
     box: list[int] = []
     plan = [box]
     # For each line of the box, blank ones too: the first break at which a cut would keep it.
-    after_line = [1] * min(lines, height)
+    after_line = [1] * min(space.lines, height)
     start = 0
     while start < last:
         end = bisect_right(rights, lefts[start] + room, start + 2) - 1
         bottom, count = top + 1, 1
         if heights:
-            gap = gaps.get(start, 0.0) if box else 0.0
+            gap = fragments.gaps.get(start, 0.0) if box else 0.0
             bottom, count = top + gap + max(heights[start:end]), 1 + blank_lines(gap)
-        if bottom <= height + slack + TOLERANCE and len(after_line) + count <= height:
+        if bottom <= tallest and len(after_line) + count <= height:
             box.append(end)
             after_line += [start + 1] * count
             start, top = end, bottom
@@ -169,12 +174,11 @@ _NO_WAY: _Way = inf, 0, None, False
 
 
 def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
-    _, _, lefts, rights, heights, _, _ = fragments
-    width, height, top, _, slack, _ = space
-    last = len(rights) - 1
+    lefts, rights = fragments.lefts, fragments.rights
+    width, height, top, last = space.width, space.height, space.top, len(rights) - 1
     # Most passages need two lines. If the longest first line costs nothing else, none is better.
     end = bisect_right(rights, lefts[0] + width + TOLERANCE, 2) - 1
-    if end < last and height > 1 and not (heights or top or end in prices.line_ends):
+    if end < last and height > 1 and not (fragments.heights or top or prices.line_ends[end]):
         second = rights[last] - lefts[end]
         is_short = second < SHORT * width and prices.words[last - 1] == prices.words[end]
         if second <= width and not is_short:
@@ -189,7 +193,7 @@ def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
     plan, start = greedy(fragments, space, last_sentence_end), 0
     for box in filter(None, plan):
         [better] = _Search(fragments, space, prices, box[-1], False).plan(start)
-        room = max(height + slack - top, _height(fragments, start, box))
+        room = max(height + space.slack - top, _height(fragments, start, box))
         if len(better) <= len(box) and _height(fragments, start, better) <= room + TOLERANCE:
             box[:] = better
         start, top = box[-1], 0.0
@@ -206,7 +210,7 @@ class _Search:
 
     __slots__ = (
         *("fragments", "space", "prices", "last", "has_bottom"),
-        *("known", "reaches", "cuts", "floors"),
+        *("known", "reaches", "cuts", "floors", "free"),
     )
 
     def __init__(
@@ -224,14 +228,22 @@ class _Search:
         while last and has_bottom:
             last = bisect_left(lefts, rights[last] - room, 0, last - 1)
             reaches.append(-last)
+        last_line = bisect_left(lefts, rights[self.last] - space.width, 0, self.last - 1)
+        last_word = bisect_left(prices.words, prices.words[self.last - 1])
+        self.free = range(0) if fragments.heights else range(last_line, last_word)
+        """The breaks after which the rest is one line of several words, which costs nothing."""
 
     def plan(self, first: int) -> Plan:
         if self.last - first > _DEEPEST_CALLS:
             for start in range(self.last - 1, first, -1):
                 self._way_from((start, 0, 0 if self.has_bottom else 1))
-        _, height, top, lines, _, steps = self.space
+        height, top, lines = self.space.height, self.space.top, self.space.lines
         plan: Plan = [[]]
-        state = (first, _steps(top, steps), lines) if self.has_bottom and top else (first, 0, 0)
+        state = (
+            (first, _steps(top, self.space.steps), lines)
+            if self.has_bottom and top
+            else (first, 0, 0)
+        )
         way: _Way | None = self._way_from(state) if lines < height else _NO_WAY
         if way is _NO_WAY:  # Not even one line fits under what the box holds.
             way = self._way_from((first, 0, 0))
@@ -254,7 +266,7 @@ class _Search:
 
     def _cheapest_cut(self, start: int, lines: int) -> float:
         """Return the least floor of the breaks that so many lines from `start` can reach."""
-        _, _, lefts, rights, _, _, _ = self.fragments
+        lefts, rights = self.fragments.lefts, self.fragments.rights
         end, room = start, self.space.width + TOLERANCE
         for _ in range(lines):
             end = bisect_right(rights, lefts[end] + room, end + 2) - 1
@@ -262,11 +274,11 @@ class _Search:
 
     def _way_from(self, state: _State) -> _Way:
         start, top, lines = state
-        _, _, lefts, rights, heights, gaps, _ = self.fragments
-        words, line_ends, _ = self.prices
-        width, most_lines, _, _, slack, steps = self.space
+        fragments, space, words = self.fragments, self.space, self.prices.words
+        rights, heights, gaps = fragments.rights, fragments.heights, fragments.gaps
+        width, most_lines, steps = space.width, space.height, space.steps
         known, last, reaches, has_bottom = self.known, self.last, self.reaches, self.has_bottom
-        left, first_word = lefts[start], words[start]
+        left, first_word = fragments.lefts[start], words[start]
         least, way = inf, _NO_WAY
         longest = bisect_right(rights, left + width + TOLERANCE, start + 2, last + 1) - 1
         floors, floor = self.floors, 0.0  # The least that the rest costs if the box goes on.
@@ -290,7 +302,7 @@ class _Search:
                 if (
                     has_bottom
                     and (top or lines)
-                    and bottom > (most_lines + slack) * steps + TOLERANCE
+                    and bottom > (most_lines + space.slack) * steps + TOLERANCE
                 ):
                     continue
             elif bottom > most_lines * steps and has_bottom:
@@ -311,14 +323,17 @@ class _Search:
 
             if least <= FURTHER_BOX and has_bottom and bisect_left(reaches, -end) > lines_left:
                 break  # This line, and any shorter one, leaves more than the box can hold.
-            cost, below = ragged + line_ends.get(end, 0.0), lines + 1
+            cost, below = ragged + self.prices.line_ends[end], lines + 1
             if end in gaps:
                 cost = closing if lines else 0.0
                 bottom, below = bottom + _steps(gaps[end], steps), below + blank_lines(gaps[end])
             if not has_bottom:
                 bottom, below = 0, 1
             if below < most_lines and cost + floor < least:
-                rest = known.get(following := (end, bottom, below)) or self._way_from(following)
+                if end in self.free:
+                    rest: _Way = 0.0, last, None, False
+                else:
+                    rest = known.get(following := (end, bottom, below)) or self._way_from(following)
                 if cost + rest[0] < least:
                     least = cost + rest[0]
                     way = least, end, rest, False

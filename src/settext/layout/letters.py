@@ -8,18 +8,22 @@ from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
+from settext.core.errors import excerpt
+from settext.core.source import Source, Span
 from settext.fonts.faces import BOLD
 from settext.fonts.font import RUBY_SIZE, Font, Sprite
 from settext.fonts.grid import GridFont
 from settext.fonts.segments import graphemes
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
-from settext.layout.box import Area, Line
-from settext.layout.measure import overhang_in, shaping_key
-from settext.layout.passage import Run, Style
-from settext.layout.typesetter import RIGHT_TO_LEFT
+from settext.layout.box import NO_LINE, Area, Line, layout
+from settext.layout.measure import shaping_key
+from settext.layout.passage import Passage, Run, Style
+from settext.layout.ruby import overhang_in
+from settext.layout.typesetter import FIT_SETTER, RIGHT_TO_LEFT
 
 _MOST_STRETCH = 1.1
 _RUBY_RISE = 0.95
+_LABEL_WIDTH = 1000.0
 
 
 class Letter(NamedTuple):
@@ -99,39 +103,49 @@ def _ruby(run: Run, base: list[Letter], line: Line, area: Area) -> Iterator[Lett
     before, after = (side * run.style.size_x for side in overhang_in(line, start, area.font))
     left = min(letter.x for letter in base) - before
     room = before + sum(letter.width for letter in base) + after
-    if isinstance(area.font, GridFont):
-        yield from _ruby_on_grid(run, base[-1].offset, left, room, area.font)
-        return
-    style = run.style._replace(
-        size_x=run.style.size_x * RUBY_SIZE, size_y=run.style.size_y * RUBY_SIZE
-    )
-    outlines = outline_font(area.font, area.language).variant(style.bold, style.italic)
+    font, style = area.font, run.style
+    if isinstance(font, GridFont):
+        outlines: ShapedFont = font.small
+        share, rise = (
+            font.small.grid / font.grid,
+            font.ruby_place(run.text, run.ruby)[0] / font.grid,
+        )
+    else:
+        outlines = outline_font(font, area.language).variant(style.bold, style.italic)
+        share, rise = RUBY_SIZE, _RUBY_RISE
+    small = style._replace(size_x=style.size_x * share, size_y=style.size_y * share)
     clusters = list(outlines.clusters(run.ruby))
-    naturals = [cluster.advance * area.font.em * style.size_x for cluster in clusters]
-    squeeze = min(room / (sum(naturals) or 1), 1)
-    x = left + (room - sum(naturals) * squeeze) / 2
+    naturals = [cluster.advance * font.em * small.size_x for cluster in clusters]
+    squeeze, spare = min(room / (sum(naturals) or 1), 1), max(room - sum(naturals), 0)
+    x = left + (
+        font.pixels(spare) // 2 * font.em / font.grid if isinstance(font, GridFont) else spare / 2
+    )
     for cluster, natural in zip(clusters, naturals, strict=True):
-        width, rise = natural * squeeze, _RUBY_RISE * run.style.size_y
+        width = natural * squeeze
         place = base[-1].offset, run.ruby[cluster.start], x, width
-        yield Letter(*place, style, None, cluster.glyphs, squeeze, width, rise)
+        drawn = cluster.glyphs, 1.0 if font.grid else squeeze, width, rise * style.size_y
+        yield Letter(*place, small, None, *drawn)
         x += width
 
 
-def _ruby_on_grid(
-    run: Run, offset: int, left: float, room: float, font: GridFont
-) -> Iterator[Letter]:
-    small, style = font.small, run.style
-    share, pixel = small.grid / font.grid, font.em / font.grid
-    rise = font.ruby_place(run.text, run.ruby)[0] / font.grid * style.size_y
-    clusters = list(small.clusters(run.ruby))
-    naturals = [cluster.advance * font.em * share * style.size_x for cluster in clusters]
-    squeeze = min(room / (sum(naturals) or 1), 1)
-    x = left + max(font.pixels(room - sum(naturals)), 0) // 2 * pixel
-    style = style._replace(size_x=style.size_x * share, size_y=style.size_y * share)
-    for cluster, natural in zip(clusters, naturals, strict=True):
-        place = offset, run.ruby[cluster.start], x, natural * squeeze
-        yield Letter(*place, style, None, cluster.glyphs, 1.0, natural * squeeze, rise)
-        x += natural * squeeze
+@lru_cache(maxsize=256)
+def plain_line(text: str, like: Area, size: float) -> tuple[Line, Area]:
+    """Lay text that is not markup, such as a name, out on a line, in the font of `like`."""
+    font = outline_font(like.font, like.language)
+    area = Area(
+        FIT_SETTER,
+        font,
+        like.language,
+        _LABEL_WIDTH,
+        _LABEL_WIDTH,
+        1,
+        like.leading if font.grid else 1.3,
+    )
+    run = Run(
+        excerpt(text.replace("\n", " "), 80), Style(size_x=size, size_y=size), Span(Source(text))
+    )
+    lines = layout(Passage.of(run), area)[0].lines
+    return (lines[0]._replace(x=0.0) if lines else NO_LINE), area
 
 
 def outline_font(font: Font, language: str) -> ShapedFont:

@@ -1,29 +1,29 @@
 """Measuring: cuts a passage into fragments, which no line may split, and finds their widths.
 
-As in Japanese print, one that is wider than its base may hang over the kana or punctuation beside
-it, by up to one of its own letters. The base is spread over what is left.
-
 Each stretch between two of Unicode's break opportunities is shaped on its own, here and for
 drawing alike. So widths can be cached and summed, and a line is drawn as wide as it was measured.
+`measure_words` sums whole words, which is enough for most passages, and `measure_letters` gives
+the same numbers for any passage from the advance of each letter.
 """
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
 from itertools import accumulate, chain, count, groupby, pairwise
 from math import inf
-from operator import add
-from typing import Any, NamedTuple
+from operator import add, attrgetter
+from typing import Any
 
 from settext.core.errors import UsageError
 from settext.core.files import how_to_get
-from settext.core.source import new_tuple
 from settext.fonts.font import Font, Sprite, WordCache
-from settext.fonts.segments import boundaries, graphemes
-from settext.layout.box import TOLERANCE, Area, Line
-from settext.layout.passage import LINE_FEEDS, Passage, Run
+from settext.fonts.segments import boundaries
+from settext.layout.box import TOLERANCE, Area
+from settext.layout.passage import LINE_FEEDS, Feed, Passage, Run, Style
+from settext.layout.ruby import overhang, rubies
 
 _WORD = re.compile(r"(?<![\w\u00ad])[^\W\d_]{6,60}(?![\w\u00ad])")
 """A word with a soft hyphen has had its author's say."""
@@ -49,101 +49,6 @@ def hyphen_points(text: str, language: str) -> Iterator[int]:
             yield from (word.start() + at for at in patterns.positions(word[0]) if not at.data)
 
 
-_MAY_BE_OVERHUNG = re.compile("[ぁ-ゖァ-ヺー、。，．「」『』（）]")
-
-
-class Overhang(NamedTuple):
-    """How far a reading reaches beyond its base, at size 1."""
-
-    before: float = 0.0
-    after: float = 0.0
-
-
-def overhang(passage: Passage, start: int, font: Font) -> Overhang:
-    """Return that of the ruby at this offset, as it is in the middle of a line."""
-    run, end = passage.run_and_end_at(start)
-    font = font.variant(run.style.bold, run.style.italic)
-    extra = font.ruby_width(run.ruby) - sum(font.advances(run.text))
-    if extra <= 0 or not font.scalable:
-        return Overhang()
-    text, half = passage.content, font.rounded_down(extra / 2)
-
-    def room(at: int, beyond: int) -> float:
-        if at < 0 or not _MAY_BE_OVERHUNG.match(text, at):
-            return 0.0
-        other = passage.run_at(at)
-        sizes = {(each.style.size_x, each.style.size_y) for each in (run, other)}
-        if other.ruby or len(sizes) > 1:
-            return 0.0
-        width, letter = sum(font.advances(text[at])), font.ruby_width("あ")
-        if 0 <= beyond < len(text) and passage.run_at(beyond).ruby:
-            width = (width - letter / 2) / 2  # Two readings share it, and must not run together.
-        return font.rounded_down(max(min(width, letter), 0))
-
-    return Overhang(min(half, room(start - 1, start - 2)), min(extra - half, room(end, end + 1)))
-
-
-def overhang_in(line: Line, start: int, font: Font) -> Overhang:
-    """As `overhang`, but at a line's edge there is nothing to hang over."""
-    before, after = overhang(line.passage, start, font)
-    end = line.passage.run_and_end_at(start)[1]
-    return Overhang(before * (start > line.start), after * (end < line.end))
-
-
-def rubies(passage: Passage) -> Iterator[tuple[int, int, Run]]:
-    """Yield each run that has a reading, after its start and end."""
-    for run, (start, end) in zip(passage.runs, pairwise(passage.starts), strict=True):
-        if run.ruby and run.text:
-            yield start, end, run
-
-
-def in_parts_that_fit(run: Run, area: Area) -> Iterator[Run]:
-    """Halve a base that is wider than the box, and its reading with it, until each part fits."""
-    text, base = run.text, run.text.strip()
-    if base != text:  # Spaces take no room at a line's end, so nothing may stand over them.
-        start = text.index(base)
-        end = start + len(base)
-        yield from [run.cut(0, start)._replace(ruby="")] if start else ()
-        yield from in_parts_that_fit(run.cut(start, end), area) if base else ()
-        yield from [run.cut(end, len(text))._replace(ruby="")] if text[end:] else ()
-    elif not run.ruby or _fits(run, area):
-        yield run
-    elif inner := _places_to_cut(text, area.language):
-        cut, reading = min(inner, key=lambda at: abs(2 * at - len(text))), graphemes(run.ruby)
-        share = round(len(reading) * cut / len(text))
-        for part, letters in (
-            (run.cut(0, cut), reading[:share]),
-            (run.cut(cut, len(text)), reading[share:]),
-        ):
-            yield from in_parts_that_fit(part._replace(ruby="".join(letters).strip()), area)
-    else:
-        yield _with_shorter_reading(run, area)
-
-
-def _places_to_cut(text: str, language: str) -> list[int]:
-    """Those where a line may end, unless all are far from the middle."""
-    breaks = boundaries(text, "Line", language)
-    near = [at for at in breaks if len(text) <= 5 * at <= 4 * len(text)]
-    return near or boundaries(text, "Character")[:-1]
-
-
-def _with_shorter_reading(run: Run, area: Area) -> Run:
-    """One letter cannot be split, so it gets as much of its reading as there is room for."""
-    shown, best = "", run._replace(ruby="")
-    for letter in graphemes(run.ruby):
-        shown += letter
-        if not _fits(longer := run._replace(ruby=f"{shown}…"), area):
-            break
-        best = longer
-    return best
-
-
-def _fits(run: Run, area: Area) -> bool:
-    font = area.font.variant(run.style.bold, run.style.italic)
-    widths = font.with_room_for(run.ruby, list(font.advances(run.text)))
-    return sum(widths) * run.style.size_x <= area.width + TOLERANCE
-
-
 SOFT_HYPHEN = "\u00ad"
 INVISIBLE = re.compile("[\u00ad\u200b]")
 
@@ -154,10 +59,14 @@ _SIMPLE_WORD = re.compile(
     r"[.,;:!?]*(?: \.\.+[!?]*)*(?:[”’\"')][.,;]?)?"
 ).fullmatch
 _split_but_before_dots = re.compile(r" (?!\.)").split
+_size_and_type = attrgetter("size_x", "size_y", "bold", "italic", "centered")
+_PLAIN = _size_and_type(Style())
+_PLAIN_FEEDS = None, Feed(1.0)
 _NONE: Mapping[int, float] = {}
 
 
-class Fragments(NamedTuple):
+@dataclass(slots=True)
+class Fragments:
     """Break 0 is the start, and break n the end. Fragment i lies between breaks i and i + 1.
 
     A line from break i to break j is `rights[j] - lefts[i]` wide.
@@ -169,12 +78,14 @@ class Fragments(NamedTuple):
     """The offset at which a line ends at each break, with its trailing spaces."""
     lefts: Sequence[float]
     rights: Sequence[float]
-    heights: Sequence[float] = ()
+    heights: Sequence[float]
     """Of each fragment, in lines. Empty if all are 1."""
-    gaps: Mapping[int, float] = _NONE
+    gaps: Mapping[int, float]
     """The breaks that the author forces, each with the room that is left blank below it."""
-    hyphens: Mapping[int, float] = _NONE
+    hyphens: Mapping[int, float]
     """The breaks that show a hyphen, each with its width."""
+    are_words: bool = False
+    """Whether it is known that each fragment is one word, with a space after it."""
 
     def reach(self, start: int, width: float) -> int:
         """Return the furthest break that a line from this one can end at."""
@@ -184,51 +95,58 @@ class Fragments(NamedTuple):
         return max(self.heights[start:end]) if self.heights else 1.0
 
 
-def is_ordinary(passage: Passage) -> bool:
-    """Say whether it is only words and spaces, at size 1, so that cached widths will do."""
-    for _, style, _, sprite, ruby, _ in passage.runs:
-        if sprite or ruby or style.bold or style.italic or style.centered:
-            return False
-        if not style.size_x == style.size_y == 1:
-            return False
-    # What is unprintable here: line feeds, soft hyphens, and every other kind of space.
-    return passage.content.isprintable() and passage.content[:1] > " "
-
-
-def measure_words(text: str, area: Area) -> Fragments | None:
-    """Measure an ordinary passage. Return None if it has a word that is wider than the box."""
-    font, room = area.font, area.width
+def measure_words(passage: Passage, area: Area) -> Fragments | None:
+    """Measure lines of plain words at size 1, each of which fits the box. Else return None."""
+    for run in passage.runs:
+        is_plain = _size_and_type(run.style) == _PLAIN and run.feed in _PLAIN_FEEDS
+        if not is_plain or run.sprite or run.ruby:
+            return None
+    text, room = passage.content, area.width
     # Text without spaces is one long word, which is no use to remember.
-    is_spaced = " " in text
-    if (is_spaced or text.isascii()) and "-" not in text and "—" not in text:
+    if (" " in text or text.isascii()) and "-" not in text and "—" not in text:
         words = _split_but_before_dots(text) if " ." in text else text.split(" ")
-        simple = _simple_widths(font)
+        simple = _simple_widths(area.font)
         widths = list(map(simple.__getitem__, words))
         lefts = list(accumulate(widths, initial=0.0))
         total, space = lefts[-1], simple.space
         if total - space <= room:  # It fits on a line, so its breaks do not matter.
             ends, edges = [0, len(text)], [0.0, total - space]
-            return new_tuple(Fragments, (ends, ends, edges, edges, (), _NONE, _NONE))
+            return Fragments(ends, ends, edges, edges, (), _NONE, _NONE)
         if total < inf:  # Its spaces are its only break opportunities.
             if simple.widest > room and max(widths) > room:
                 return None
             ends = list(map(add, accumulate(map(len, words), initial=0), count()))
             ends[-1] -= 1
             rights = list(accumulate(widths, initial=-space))
-            return new_tuple(Fragments, (ends, ends, lefts, rights, (), _NONE, _NONE))
+            return Fragments(ends, ends, lefts, rights, (), _NONE, _NONE, True)
+    return _measure_by_unicode(text, area)
 
-    ends = [0, *boundaries(text, "Line", area.language)]
-    pieces = [text[start:end] for start, end in pairwise(ends)]
-    if is_spaced:
-        inks, spaced = zip(*map(font.piece_widths.__getitem__, pieces), strict=True)
+
+def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
+    lines, font, room = text.split("\n"), area.font, area.width
+    # What is unprintable here: soft hyphens, and every other kind of space.
+    if not (min(lines)[:1] > " " and all(map(str.isprintable, lines))):
+        return None
+    starts = [0, *boundaries(text, "Line", area.language)]
+    ends, gaps = starts[:], {}
+    pieces = [text[start:end] for start, end in pairwise(starts)]
+    feed = -1
+    for line in lines[:-1]:
+        feed += len(line) + 1
+        number = bisect_right(starts, feed)
+        ends[number], gaps[number], pieces[number - 1] = feed, 0.0, pieces[number - 1][:-1]
+    if " " in text or gaps:
+        inks, spaced = map(list, zip(*map(font.piece_widths.__getitem__, pieces), strict=True))
+        for number in gaps:
+            spaced[number - 1] += room + 1  # So that no line reaches across.
         lefts = list(accumulate(spaced, initial=0.0))
         rights = [0.0, *map(add, lefts, inks)]
     else:
-        inks = tuple(map(font.ink_widths.__getitem__, pieces))
+        inks = list(map(font.ink_widths.__getitem__, pieces))
         lefts = rights = list(accumulate(inks, initial=0.0))
     if lefts[-1] > room and max(inks) > room:
         return None
-    return new_tuple(Fragments, (ends, ends, lefts, rights, (), _NONE, _NONE))
+    return Fragments(starts, ends, lefts, rights, (), gaps, _NONE)
 
 
 class _SimpleWidths(WordCache[float]):

@@ -4,27 +4,23 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
 from settext.core.source import new_tuple
 from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
-from settext.layout.breaking import STEPS_PER_LINE, Plan, Space, best, blank_lines, greedy, prices
+from settext.layout.breaking import Plan, Space, best, blank_lines, greedy, prices
 from settext.layout.clauses import endings, last_sentence_end
 from settext.layout.measure import (
     INVISIBLE,
     Fragments,
     advances,
     hyphen_width,
-    in_parts_that_fit,
-    is_ordinary,
     measure_letters,
     measure_words,
-    overhang,
-    overhang_in,
-    rubies,
 )
 from settext.layout.passage import Passage, Run
+from settext.layout.ruby import in_parts_that_fit, overhang, overhang_in, rubies
 
 RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
@@ -57,11 +53,11 @@ _WIDEST_SIZE = 100.0
 def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
     if shown and shown[-1].lines:
         return _continued(_within_reason(passage, area), area, shown)
-    text, direction = passage.content, direction_of(passage, area.language)
-    if not area.hyphenate and is_ordinary(passage) and (fragments := measure_words(text, area)):
-        return _boxes(passage, area, fragments, direction)
-    passage = _within_reason(passage, area)
-    return _boxes(passage, area, measure_letters(passage, area), direction)
+    direction = direction_of(passage, area.language)
+    if area.hyphenate or not (fragments := measure_words(passage, area)):
+        passage = _within_reason(passage, area)
+        fragments = measure_letters(passage, area)
+    return _boxes(passage, area, fragments, direction)
 
 
 def _boxes(
@@ -72,9 +68,9 @@ def _boxes(
     above: Sequence[Line] = (),
 ) -> list[Box]:
     """Break the fragments, and place their lines. The first box has the lines `above` already."""
-    starts, ends, lefts, rights, heights, gaps, hyphens = fragments
+    lefts, rights, heights = fragments.lefts, fragments.rights, fragments.heights
     room, last = area.width, len(rights) - 1
-    top, gap = above[-1].bottom if above else 0.0, gaps.get(0, 0.0)
+    top, gap = above[-1].bottom if above else 0.0, fragments.gaps.get(0, 0.0) if heights else 0.0
     if gap and not above:  # Blank lines at the top give way to the text.
         tallest = fragments.height(0, fragments.reach(0, room))
         gap = gap if gap + max(tallest, 1) <= area.tallest + TOLERANCE else 0.0
@@ -83,11 +79,28 @@ def _boxes(
     elif not above and rights[last] - lefts[0] <= room + TOLERANCE:
         plan = [[last]]
     else:
-        taken = len(above) + (blank_lines(gap) if gap else 0)
-        space = new_tuple(Space, (room, area.height, top + gap, taken, 0.0, STEPS_PER_LINE))
-        if heights and (area.font.grid or any(area.slack)):
-            space = _for_tall_lines(space, area, is_begun=bool(above))
-        plan = _plan(passage.content, area, fragments, space)
+        space = Space(room, area.height, top + gap, len(above) + (blank_lines(gap) if gap else 0))
+        if heights and (grid := area.font.grid):
+            space.steps = max(round(area.leading * grid), 1)
+        if heights:  # Lines that show already cannot be lifted, so the slack above them is taken.
+            space.top += area.slack[0] * bool(above)
+            space.slack = sum(area.slack)
+        if area.breaking == "best":
+            plan = best(
+                fragments,
+                space,
+                prices(
+                    passage.content,
+                    area.language,
+                    fragments.ends,
+                    fragments.hyphens,
+                    fragments.are_words,
+                ),
+            )
+        else:
+            plan = greedy(
+                fragments, space, partial(_sentence_end, passage.content, area, fragments.ends)
+            )
 
     boxes: list[Box] = []
     lines, start = [*above], 0
@@ -95,15 +108,15 @@ def _boxes(
     for box in plan:
         for end in box:
             width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1 / 1e6  # A quicker `round`.
-            first, after = starts[start], ends[end]
-            if heights:  # The passage is not ordinary.
+            first, after = fragments.starts[start], fragments.ends[end]
+            if heights:  # It was measured by letters.
                 for each in range(blank_lines(gap), 0, -1):
                     lines.append(Line(passage, first, first, bottom=top + gap - each + 1))
                 height = max(heights[start:end])
-                finish = _finish(passage, area, first, after, end in hyphens, width)
+                finish = _finish(passage, area, first, after, end in fragments.hyphens, width)
                 width = width if finish.squeeze == 1 else room
                 x = (room - width) * _share_on_the_left(passage, first, after, direction)
-                top, gap = round(top + gap + height, 6), gaps.get(end, 0.0)
+                top, gap = round(top + gap + height, 6), fragments.gaps.get(end, 0.0)
             else:
                 x, top = room - width if direction == "rtl" else 0.0, top + 1.0
             line = passage, first, after, width, x, top, height, direction, 0, finish
@@ -118,13 +131,6 @@ def _boxes(
     return boxes
 
 
-def _for_tall_lines(space: Space, area: Area, is_begun: bool) -> Space:
-    """Lines that show already cannot be lifted, so the slack above them counts as taken."""
-    top, grid = space.top + area.slack[0] * is_begun, area.font.grid
-    steps = max(round(area.leading * grid), 1) if grid else STEPS_PER_LINE
-    return space._replace(top=top, slack=sum(area.slack), steps=steps)
-
-
 def _lifted(lines: list[Line], area: Area) -> list[Line]:
     """Move a box's lines into the slack above, as far as they need."""
     excess = lines[-1].bottom - area.height - area.slack[1] if lines else 0.0
@@ -133,17 +139,11 @@ def _lifted(lines: list[Line], area: Area) -> list[Line]:
     return [line._replace(bottom=round(line.bottom - lift, 6)) for line in lines]
 
 
-def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
-    ends = fragments.ends
-    if area.breaking == "best":
-        return best(fragments, space, prices(text, area.language, ends, fragments.hyphens))
-
-    def sentence_end(first: int, last: int) -> int:
-        found = last_sentence_end(text, area.language, ends[first - 1], ends[last])
-        number = bisect_right(ends, found.next, first, last + 1) - 1 if found else 0
-        return number if found and number >= first and ends[number] >= found.end else last
-
-    return greedy(fragments, space, sentence_end)
+def _sentence_end(text: str, area: Area, ends: Sequence[int], first: int, last: int) -> int:
+    """Return the last of these breaks that ends a sentence, or else `last`."""
+    found = last_sentence_end(text, area.language, ends[first - 1], ends[last])
+    number = bisect_right(ends, found.next, first, last + 1) - 1 if found else 0
+    return number if found and number >= first and ends[number] >= found.end else last
 
 
 def _finish(
@@ -190,7 +190,7 @@ def _continued(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
     # The blank room above the pen's line stays too.
     gap = line.bottom - line.height - (above[-1].bottom if above else 0.0)
     fragments = measure_letters(passage, area, line.start, pen)
-    fragments = fragments._replace(gaps={**fragments.gaps, 0: 0.0})
+    fragments.gaps = {**fragments.gaps, 0: 0.0}
     spacer = [*above[:-1], above[-1]._replace(bottom=above[-1].bottom + gap)] if above else []
     boxes = _boxes(passage, area, fragments, line.direction, spacer)
     if (added := boxes[0].lines[len(above) :]) and _keeps_its_letters(line, added[0], pen, area):

@@ -76,8 +76,8 @@ def gaps_in(views: Sequence[BreakerView], uses: Uses, may_edit: Callable[[Spot],
     sites = [_sites(view) for view in views]
     content = views[0].passage.content
     ends = sorted({0, *(site.offset for site in sites[0].values()), len(content)})
-    counted, line_prices, cuts = prices(content, views[0].area.language, ends, {})
-    cut_prices, words = cuts(), _words_before(content, ends)
+    priced = prices(content, views[0].area.language, ends, ())
+    counted, cut_prices, words = priced.words, priced.cuts(), _words_before(content, ends)
     if counted[-1] - counted[0] > len(content.split()):  # Words that no space divides.
         words = list(counted)
 
@@ -95,7 +95,7 @@ def gaps_in(views: Sequence[BreakerView], uses: Uses, may_edit: Callable[[Spot],
             content[offset - 1] in " \n",
             line,
             cut,
-            line_prices.get(number, 0.0),
+            priced.line_ends[number],
             cut_prices[number],
             is_seen,
             spot if spot in uses.shared else None,
