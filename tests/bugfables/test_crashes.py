@@ -4,8 +4,6 @@ import pytest
 from support import transcript
 
 from settext import Script, SetTextError, State
-from settext.cli.main import main
-from settext.core.errors import UsageError
 from settext.markup.commands import COMMANDS
 
 # The call, what the message says, and a call that works.
@@ -121,11 +119,12 @@ def test_play_stops_at_the_crash(call, cause, sound):
 
 
 @each(CRASHES)
-def test_check_reports_the_crash(call, cause, sound, tmp_path, capsys):
+def test_check_reports_the_crash(call, cause, sound, tmp_path, cli):
     path = tmp_path / "lines.txt"
     path.write_text(f"Hi |{call}|\nOne.\nHi |{sound}|\n")
-    assert main(["check", str(path)]) == 1
-    errors = [line for line in capsys.readouterr().out.splitlines() if "bad-argument" in line]
+    status, output, _ = cli("check", path)
+    assert status == 1
+    errors = [line for line in output.splitlines() if "bad-argument" in line]
     assert len(errors) == 1
     assert f"lines.txt:1:{17 if '{' in call else 4}:" in errors[0]
     assert cause in errors[0]
@@ -171,5 +170,6 @@ def test_the_breaker_replaces_sstring_before_clamp_can_crash():
 
 
 def test_a_hosts_command_cannot_have_the_games_limits():
-    with pytest.raises(UsageError, match="limits"):
+    with pytest.raises(SetTextError, match="limits") as raised:
         play("give,1", "game", commands={"give": "item:id[gift]"})
+    assert isinstance(raised.value, ValueError)

@@ -3,7 +3,7 @@
 import pytest
 from support import BOTH_RULES, settled, transcript
 
-from settext import Script, State, wrap
+from settext import Script, State, WidthTable, wrap
 
 SCRIBBLE = "\ufffc"
 
@@ -131,3 +131,18 @@ def test_a_command_that_was_passed_over_runs_in_the_history():
 def test_center_with_a_parameter_goes_back_to_the_first_line(command, rules, lines):
     box = wrap(f"a|line|b|{command}|c|line|d", rules=rules)[0]
     assert [(line.text, line.bottom) for line in box.lines] == lines
+
+
+def test_letters_are_placed_by_the_slot_and_not_by_the_language():
+    def shown(text, **options):
+        return wrap(text, rules="game", font=WidthTable({"a": 1.0}), role="label", **options)[0]
+
+    def feed(**options):
+        first, second = shown("a\na", **options).lines
+        return second.bottom - first.bottom
+
+    assert feed(language="pl", slot="ja") == pytest.approx(1.25 * feed(language="ja", slot="en"))
+    russian = shown("|single|a", language="pl", slot="ru").lines[0].width
+    assert russian == pytest.approx(
+        0.9 * shown("|single|a", language="ru", slot="en").lines[0].width
+    )

@@ -6,8 +6,8 @@ import json
 import openpyxl
 import pytest
 
+from settext.bugfables.rules import GAME_DIALECT
 from settext.markup.commands import binder_for
-from settext.markup.values import GAME_DIALECT
 from settext.script.script import Script
 from settext.translation.units import units_of
 

@@ -5,9 +5,10 @@ from contextlib import suppress
 import pytest
 
 from settext import SetTextError
+from settext.bugfables.rules import GAME_DIALECT
 from settext.markup.commands import binder_for
 from settext.markup.tokens import Command
-from settext.markup.values import FIT_DIALECT, GAME_DIALECT, LineRef
+from settext.markup.values import FIT_DIALECT, LineRef
 
 
 @pytest.mark.parametrize("dialect", [FIT_DIALECT, GAME_DIALECT])

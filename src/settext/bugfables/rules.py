@@ -19,10 +19,20 @@ from settext.fonts.loading import FontChoice, load_font
 from settext.layout.box import Area
 from settext.markup.commands import binder_for
 from settext.markup.tokens import untokenize
-from settext.markup.values import GAME_DIALECT, Role
+from settext.markup.values import Dialect, Role
 from settext.runtime.setup import Rules, as_script
 from settext.runtime.state import State
 from settext.script.script import Lines, Script, ScriptLine
+
+GAME_DIALECT = Dialect(
+    names=False,
+    literal_bars=False,
+    has_game_limits=True,
+    ignores_unknown_words=True,
+    integer_bits=32,
+    integers_wrap=True,
+    has_rich_text=False,
+)
 
 _BOX_WIDTH = 11.0
 _LORE_LIST = 22

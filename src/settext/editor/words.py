@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from settext.bugfables.rules import GAME_DIALECT
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source
 from settext.markup.binding import Call
 from settext.markup.commands import binder_for
 from settext.markup.tokens import Bar, Command, tokenize
-from settext.markup.values import FIT_DIALECT, GAME_DIALECT, Nested, Role
+from settext.markup.values import FIT_DIALECT, Nested, Role
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.yarn import line_parser as syntax

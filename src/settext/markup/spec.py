@@ -12,7 +12,8 @@ A form lists parameters, separated by spaces:
     lines:line+      all that remain, at least one
     options:options  all that remain, read as a prompt's options
 
-A call takes the first form whose keywords it has and whose required parameters it fills.
+A call takes the first form whose keywords it has and whose required parameters it fills. The
+row's handler gets the parameters of all its forms by name, with None for those that were not taken.
 """
 
 import re

@@ -29,15 +29,6 @@ class Dialect(NamedTuple):
         return -(1 << self.integer_bits - 1) <= number < 1 << self.integer_bits - 1
 
 
-GAME_DIALECT = Dialect(
-    names=False,
-    literal_bars=False,
-    has_game_limits=True,
-    ignores_unknown_words=True,
-    integer_bits=32,
-    integers_wrap=True,
-    has_rich_text=False,
-)
 FIT_DIALECT = Dialect(
     names=True,
     literal_bars=True,

@@ -183,14 +183,9 @@ def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Sour
     if not isinstance(text, ScriptLine):
         source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
         setup, placing = settle(role or _BOX, **options)
-        is_translated = setup.catalog and not setup.script.is_story
-        return (
-            translated(source, setup.script, setup.catalog, setup.binder)
-            if is_translated
-            else source,
-            setup,
-            placing,
-        )
+        if setup.catalog and not setup.script.is_story:
+            source = translated(source, setup.script, setup.catalog, setup.binder)
+        return source, setup, placing
     options = {**options, "script": options.get("script") or text.script}
     setup, placing = settle(role or _BOX, **options)
     if setup.script.is_story:

@@ -7,7 +7,7 @@ from settext.core.errors import RunawayError
 from settext.core.source import Key
 from settext.markup import jumps
 from settext.markup.commands.boxes import tail
-from settext.markup.spec import command, nothing
+from settext.markup.spec import command
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
 from settext.runtime.marks import HistoryLock
@@ -160,7 +160,7 @@ FLOW = (
 
 
 INERT = tuple(
-    command(name, "Accepted, and does nothing in a dialogue.", run=nothing)
+    command(name, "Accepted, and does nothing in a dialogue.")
     for name in (
         "buffer", "checkitem", "getitem", "leafin", "leafout", "librarybreak", "name", "openboard",
     )

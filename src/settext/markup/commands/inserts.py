@@ -84,7 +84,7 @@ def currency(stage: Stage, amount: int) -> None:
 
 
 def plural(stage: Stage, value: int, one: Letters, many: Letters) -> None:
-    jumps.insert(stage, [Text((one if value == 1 else many).text, stage.token.span.pin())])
+    _say(stage, (one if value == 1 else many).text)
 
 
 def anstring(stage: Stage, item: Key, medal: int) -> None:
@@ -198,13 +198,12 @@ def ruby(stage: Stage, base: Letters, reading: Letters) -> None:
 
 
 def language_plural(stage: Stage, value: int, forms: tuple[Letters, ...]) -> None:
-    form = forms[plural_index(value, stage.setup.area.language, len(forms))]
-    jumps.insert(stage, [Text(form.text, stage.token.span.pin())])
+    _say(stage, forms[plural_index(value, stage.setup.area.language, len(forms))].text)
 
 
 def language_currency(stage: Stage, amount: int) -> None:
     unit = inflected_currency_word(stage.setup.script, amount, stage.setup.area.language)
-    # A catalogue has only the source's words for it, so one of them may have to hold several forms.
+    # A catalog has only the source's words for it, so one of them may have to hold several forms.
     word = unit.text.replace("|plural,amount,", f"|plural,{amount},")
     jumps.insert(stage, stage.markup(f"{amount} {word}"))
 

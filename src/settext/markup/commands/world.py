@@ -68,11 +68,8 @@ def after_question(
     stage: Stage, answer: object, line: LineRef, default: bool, jumps_on: bool, **asked: object
 ) -> None:
     # The game jumps whatever the answer when the question is one that it cannot ask.
-    always = str(asked.get("animation")).startswith("!") or asked.get("axis", "x") not in (
-        "x",
-        "y",
-        "z",
-    )
+    is_axis = asked.get("axis", "x") in ("x", "y", "z")
+    always = str(asked.get("animation")).startswith("!") or not is_axis
     reply = default if answer is None else bool(answer)
     jump_if(stage, always or reply == jumps_on, line, clear=False)
 
