@@ -62,3 +62,42 @@ def test_patterns_ignore_case_and_take_folders(cli, sources, excluded, titles):
     project = json.dumps({"sourceFiles": [sources], "excludeFiles": excluded})
     write({"p.yarnproject": project, "Dialogue/b.yarn.meta": "guid: 1"})
     assert set(Script.load("p.yarnproject")) == set(titles)
+
+
+def project(*sources, excluded=()):
+    return json.dumps({"sourceFiles": sources, "excludeFiles": excluded})
+
+
+def test_a_project_in_a_subfolder_says_which_files_are_the_story(cli):
+    write({"yarn/a.yarn": node("Start"), "yarn/draft.yarn": node("Start") + node("Draft")})
+    write({"yarn/p.yarnproject": project("*.yarn", excluded=["draft.yarn"])})
+    assert list(Script.load(".")) == ["Start"]
+    assert cli("check", ".", "--select", "repeated-title").status == 0
+    assert {Path(it["path"]).name for it in cli("wrap", ".", "--json").json} == {"a.yarn"}
+
+
+@pytest.mark.parametrize(
+    "projects",
+    [
+        {"a.yarnproject": project("a.yarn"), "b.yarnproject": project("b/*.yarn")},
+        {"b/b.yarnproject": project("*.yarn")},
+    ],
+)
+def test_a_folder_of_several_stories_loads_only_if_each_stands_alone(cli, projects):
+    write({"a.yarn": node("Start"), "b/b.yarn": node("Help"), **projects})
+    assert set(Script.load(".")) == {"Start", "Help"} and cli("check", ".").status == 0
+
+    write({"a.yarn": node("Start", "<<jump Help>>")})
+    assert [it["code"] for it in cli("check", ".", "--json").json] == ["missing-node"]
+    with pytest.raises(SetTextError, match=r"a\.yarn:3.*Help.*holds 2 stories"):
+        Script.load(".")
+
+    write({"a.yarn": node("Start"), "b/b.yarn": node("Start")})
+    with pytest.raises(SetTextError, match="holds 2 stories, so name one"):
+        Script.load(".")
+
+
+def test_an_older_project_in_a_subfolder_lists_nothing(cli):
+    write({"a.yarn": node("Start", "<<jump Help>>"), "b/b.yarn": node("Help")})
+    write({"b/old.yarnproject": node("Program")})
+    assert set(Script.load(".")) == {"Start", "Help"} and cli("check", ".").status == 0

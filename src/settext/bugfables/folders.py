@@ -2,12 +2,12 @@
 
 import os
 import re
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from settext.bugfables.tables import map_names
 from settext.core.errors import FileError
-from settext.core.files import file_errors, note_read, real_path
+from settext.core.files import file_errors, real_path, until_changed
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 from settext.script.recognition import LINE_FILE_ENDINGS, has_script_name, is_backup
@@ -86,6 +86,7 @@ def _is_map_group(path: Path) -> bool:
     return is_own and os.path.isdir(path)
 
 
+@until_changed
 def line_files(folder: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in filter(_is_line_file, entries(folder)):
@@ -157,17 +158,20 @@ def names_in(folder: Path) -> set[str]:
 
 
 def _is_language_folder(folder: Path) -> bool:
-    if _LANGUAGE_FOLDER.fullmatch(_name(folder)):
-        return True
+    return bool(_LANGUAGE_FOLDER.fullmatch(_name(folder))) or _has_common_lines(folder)
+
+
+@partial(until_changed, notes=False)  # Else each new file beside a loose script would be news.
+def _has_common_lines(folder: Path) -> bool:
     with file_errors(folder):
         names = map(str.lower, os.listdir(folder))
     return any(name.rsplit(".", 1)[0] == "commondialogue" for name in names)
 
 
-def entries(folder: Path) -> list[Path]:
-    note_read(folder)
+@until_changed
+def entries(folder: Path) -> tuple[Path, ...]:
     with file_errors(folder):
-        return sorted(folder.iterdir(), key=lambda path: path.name.lower())
+        return tuple(sorted(folder.iterdir(), key=lambda path: path.name.lower()))
 
 
 def map_name(number: int) -> str | None:

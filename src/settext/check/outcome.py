@@ -13,7 +13,7 @@ from settext.core.files import read_text
 from settext.core.source import Key, Place, Source
 from settext.layout.box import Box
 from settext.project.discovery import Reason
-from settext.script.formats import LINE_END, split_lines
+from settext.script.formats import split_lines, split_rows
 from settext.script.script import Script
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Excerpts:
         self._entries[catalog.path] = {each.id: each for each in live}
 
     def add_story_file(self, file: Source) -> None:
-        self._story_lines[file.path] = split_lines(file.text, LINE_END)
+        self._story_lines[file.path] = split_rows(file.text)
 
     def add_originals(self, path: str, original_of: Callable[[Key], Source | None]) -> None:
         self._originals[path] = original_of

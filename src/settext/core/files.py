@@ -4,11 +4,13 @@ import codecs
 import os
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import lru_cache, wraps
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 from settext.core import limits
 from settext.core.errors import FileError, UsageError
@@ -50,6 +52,9 @@ def how_to_ship(path: str) -> str:
     return f"; the game was frozen without it, and its maker can add {option}"
 
 
+_Result = TypeVar("_Result")
+# A file system's clock moves in ticks of some milliseconds, but FAT's in two whole seconds.
+_TICK_NS, _FAT_TICK_NS = 5 * 10**7, 3 * 10**9
 _GLIMPSE_BYTES = 1 << 20
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding (such as {})"
 _SAVE_AS = 'open it in your editor, choose "Save as", and pick the encoding {}'
@@ -62,6 +67,41 @@ def note_read(path: str | os.PathLike[str]) -> None:
     """Say that a file is about to be read or looked for, or a folder listed."""
     if listener := read_listener.get():
         listener(os.fspath(path))
+
+
+class Stamp(NamedTuple):
+    """What `stat` tells of the version of a file, or of a folder's list of names."""
+
+    version: tuple[int, ...]
+    is_folder: bool
+    is_recent: bool
+    """Changed so lately that a further change might leave the same version."""
+
+
+def stamp_of(path: str | os.PathLike[str]) -> Stamp | None:
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    times, now = (found.st_mtime_ns, found.st_ctime_ns), time.time_ns()
+    is_recent = any(abs(now - it) < (_TICK_NS if it % 10**9 else _FAT_TICK_NS) for it in times)
+    version = found.st_dev, found.st_ino, found.st_mode, found.st_size, *times
+    return Stamp(version, stat.S_ISDIR(found.st_mode), is_recent)
+
+
+def until_changed(read: Callable[..., _Result], notes: bool = True) -> Callable[..., _Result]:
+    """Keep what a function makes of a file or folder, its first argument, until that changes."""
+    kept = lru_cache(maxsize=32)(lambda stamp, *arguments: read(*arguments))
+
+    @wraps(read)
+    def current(path: Path, *others: object) -> _Result:
+        if notes:
+            note_read(path)
+        stamp = stamp_of(path)
+        is_sure = stamp and not stamp.is_recent and (stamp.is_folder or os.path.isfile(path))
+        return kept(stamp, path, *others) if is_sure else read(path, *others)
+
+    return current
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from settext.editor.words import Text, texts_in
 from settext.markup.commands import binder_for
 from settext.markup.values import FIT_DIALECT
 from settext.script.editing import encoded_exactly, file_with
-from settext.script.formats import LINE_END, split_lines
+from settext.script.formats import LINE_END, split_rows
 from settext.script.outline import commands_in, masked
 from settext.script.script import Script
 from settext.script.texts import field_uses
@@ -88,7 +88,7 @@ class NodeFile(Script):
 
 
 def _rows_in(text: str) -> list[str]:
-    return split_lines(text, LINE_END) or [""]
+    return split_rows(text) or [""]
 
 
 def _with_ends(new: list[str], old: list[tuple[str, str]], usual: str) -> list[tuple[str, str]]:

@@ -1,9 +1,12 @@
-"""The current snapshot of the disk, or the reason why there is none."""
+"""The editor's current snapshot of the disk, or the reason why there is none.
+
+Whatever is read while a request is answered is watched. The next request compares those paths with
+the disk, and opens a new workspace if one has changed.
+"""
 
 import hashlib
 import os
 import re
-import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,29 +15,20 @@ from typing import NamedTuple
 
 from settext.core import limits
 from settext.core.errors import SetTextError
-from settext.core.files import file_errors, read_listener
+from settext.core.files import Stamp, file_errors, read_listener, stamp_of
 from settext.editor.workspace import Workspace
 from settext.fonts.shaped import forget_fonts
 from settext.script.recognition import LINE_FILE_ENDINGS, is_backup
 
-# FAT keeps times to two seconds.
-_LONGEST_TICK_NS = 3 * 10**9
 _SCRATCH = re.compile(r"^[.#~]|(~|\.(tmp|part|sw.|bak)|___jb_\w+)$", re.IGNORECASE)
 
 
-class _Seen(NamedTuple):
-    stamp: tuple[int, ...] | None
-    """None if nothing is there."""
-    is_folder: bool = False
-    is_recent: bool = False
-    """Changed so lately that a further change might leave the same stamp."""
-    content: object = None
-    """Of folders and recent files."""
-
-
 class Watch:
+    """Says which of the files and folders that were read have changed."""
+
     def __init__(self) -> None:
-        self._seen: dict[str, _Seen] = {}
+        self._seen: dict[str, tuple[Stamp | None, object]] = {}
+        """Each path's stamp, and the content of folders and recent files."""
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -51,38 +45,28 @@ class Watch:
 
     def _add(self, path: str) -> None:
         if path not in self._seen:
-            seen = _stat(path)
-            is_needed = seen.is_folder or seen.is_recent
-            self._seen[path] = seen._replace(content=_content(path)) if is_needed else seen
+            stamp = stamp_of(path)
+            is_needed = stamp and (stamp.is_folder or stamp.is_recent)
+            self._seen[path] = stamp, _content(path) if is_needed else None
 
     def changes(self) -> list[str]:
         """Return the paths that have changed since they were read, or since the last call."""
         changed = []
-        for path, old in self._seen.items():
-            new = _stat(path)
-            if new.stamp == old.stamp and not old.is_recent:
+        for path, (old, content) in self._seen.items():
+            new = stamp_of(path)
+            is_same = (new and new.version) == (old and old.version)
+            if is_same and not (old and old.is_recent):
                 continue
-            self._seen[path] = new = new._replace(content=_content(path))
+            self._seen[path] = _, now = new, _content(path)
             # An editor's scratch file changes a folder's stamp, and nothing that we listed.
-            is_restamped = new.stamp != old.stamp and not (new.is_folder and old.is_folder)
-            if is_restamped or new.content != old.content:
+            stays_folder = new and old and new.is_folder and old.is_folder
+            if now != content or not (is_same or stays_folder):
                 changed.append(path)
         return changed
 
 
 def is_scratch(name: str) -> bool:
     return bool(_SCRATCH.search(name))
-
-
-def _stat(path: str) -> _Seen:
-    try:
-        found = os.stat(path)
-    except (OSError, ValueError):
-        return _Seen(None)
-    stamp = found.st_ino, found.st_mode, found.st_size, found.st_mtime_ns, found.st_ctime_ns
-    now = time.time_ns()
-    is_recent = min(abs(now - found.st_mtime_ns), abs(now - found.st_ctime_ns)) < _LONGEST_TICK_NS
-    return _Seen(stamp, stat.S_ISDIR(found.st_mode), is_recent)
 
 
 def _content(path: str) -> object:

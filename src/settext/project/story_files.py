@@ -16,7 +16,7 @@ from settext.script.script import Loader
 from settext.script.settings import Settings, find_settings
 from settext.yarn import tree
 from settext.yarn.parser import parse
-from settext.yarn.projects import YarnProject, files_in, project_at
+from settext.yarn.projects import YarnProject, files_in, lists_files, project_at
 from settext.yarn.script import StoryScript, read_story, sources_of
 from settext.yarn.titles import terms_of, titles_asked_about
 
@@ -142,7 +142,7 @@ def stories_among(
         real = real_path(path)
         try:
             if path.suffix.lower() == _PROJECT:
-                if folder and _lists_nothing(path):
+                if folder and os.path.isfile(path) and not lists_files(path):
                     continue
                 files = {real_path(file): file for file in project_at(path).files}
                 in_projects[real] = files | in_projects.get(real, {})
@@ -232,13 +232,7 @@ def _around(named: list[Path]) -> StoryFiles:
 
 
 def _projects_in(folder: Path) -> list[Path]:
-    found = sorted(folder.glob(f"*{_PROJECT}"))
-    return [each for each in found if os.path.isfile(each) and not _lists_nothing(each)]
-
-
-def _lists_nothing(project: Path) -> bool:
-    """An older Yarn Spinner's project is a node, and its list of files is kept by Unity."""
-    return read_text(project).lstrip().startswith("title:")
+    return list(filter(lists_files, sorted(folder.glob(f"*{_PROJECT}"))))
 
 
 def _listing(path: Path) -> tuple[YarnProject, set[Path]]:

@@ -13,10 +13,22 @@ _ID_END = re.compile(r"\r*\n|\r\Z")
 """The game splits a line file at line feeds alone."""
 
 
-def split_lines(text: str, line_end: re.Pattern[str] = _ID_END) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Return a line file's strings. A line's position is its id, so empty lines count."""
-    lines = line_end.split(text)
-    return lines if lines[-1] else lines[:-1]
+    *ended, last = text.split("\n")
+    lines = [line.rstrip("\r") for line in ended]
+    return [*lines, last.removesuffix("\r")] if last else lines
+
+
+def split_rows(text: str) -> list[str]:
+    """Return a text's lines as a text editor counts them, where a lone CR ends one too."""
+    rows = LINE_END.split(text)
+    return rows if rows[-1] else rows[:-1]
+
+
+def lines_in(text: str, path: str) -> list[str] | dict[Key, Source]:
+    """Return a script file's strings, in the format that its name says."""
+    return named_lines(text, path) if path.lower().endswith(".toml") else split_lines(text)
 
 
 def with_lines_replaced(text: str, lines: list[str]) -> str:

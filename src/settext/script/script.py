@@ -10,14 +10,15 @@ from contextlib import suppress
 from copy import copy
 from functools import cache
 from pathlib import Path
+from typing import Any, cast
 
 from settext.bugfables.folders import LanguageFolder, folder_around, folders_within, map_name
 from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
-from settext.core.files import decode, located, read_bytes, real_path
+from settext.core.files import decode, located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple
 from settext.markup.values import LineRef
-from settext.script.formats import named_lines, split_lines
+from settext.script.formats import lines_in
 from settext.script.settings import Settings, find_settings
 
 COMMON = "CommonDialogue"
@@ -271,19 +272,16 @@ class Loader:
     ) -> None:
         self.encoding, self.base = encoding, base
         self._unsaved: dict[Path, bytes] = {}
-        self._real_path = cache(real_path)
+        self._real = cache(real_path)
         self._settings: dict[Path, Settings] = {}
-        self._texts: dict[tuple[Path, str | None], str] = {}
-        self._lines: dict[tuple[Path, str | None], Sequence[str] | Mapping[Key, Source]] = {}
+        self._read: dict[tuple[Path, str | None], Any] = {}
+        """By file and encoding, a script's lines or a Yarn file's text."""
 
     def with_unsaved(self, files: Mapping[Path, bytes]) -> "Loader":
         """Return a loader that finds these bytes in those files, and has read all the others."""
         other, changed = copy(self), {real_path(path): data for path, data in files.items()}
         other._unsaved = self._unsaved | changed
-        other._texts = {
-            it: text for it, text in self._texts.items() if self._real_path(it[0]) not in changed
-        }
-        other._lines = {it: lines for it, lines in self._lines.items() if it in other._texts}
+        other._read = {it: self._read[it] for it in self._read if self._real(it[0]) not in changed}
         return other
 
     def settings(self, folder: Path) -> Settings:
@@ -304,11 +302,15 @@ class Loader:
         return not is_game and any(name.endswith(STORY_SUFFIXES) for name in files)
 
     def text(self, path: Path, encoding: str | None) -> str:
-        if (path, encoding) not in self._texts:
-            data = self._unsaved.get(real_path(path)) if self._unsaved else None
-            data = read_bytes(path) if data is None else data
-            self._texts[path, encoding] = decode(data, str(path), encoding)
-        return self._texts[path, encoding]
+        """Return the whole of a Yarn file."""
+        if (path, encoding) not in self._read:
+            text = self._unsaved_text(path, encoding)
+            self._read[path, encoding] = read_text(path, encoding) if text is None else text
+        return cast(str, self._read[path, encoding])
+
+    def _unsaved_text(self, path: Path, encoding: str | None) -> str | None:
+        data = self._unsaved.get(self._real(path)) if self._unsaved else None
+        return None if data is None else decode(data, str(path), encoding)
 
     def script(self, path: Path, language: str | int | None = None) -> Script:
         """Open a line file, a TOML script, or the common lines of a game folder."""
@@ -341,11 +343,11 @@ class Loader:
     def read(self, path: Path, settings: Settings, encoding: str | None) -> Script:
         """Return one file's script, which is in no language folder yet."""
         script = self._empty(path, settings, encoding)
-        if (path, encoding) not in self._lines:
-            text = self.text(path, encoding)
-            lines = named_lines(text, script.path) if script.is_toml else split_lines(text)
-            self._lines[path, encoding] = lines
-        script._lines = self._lines[path, encoding]
+        if (path, encoding) not in self._read:
+            text = self._unsaved_text(path, encoding)
+            lines = _read_lines(path, encoding) if text is None else lines_in(text, script.path)
+            self._read[path, encoding] = lines
+        script._lines = self._read[path, encoding]
         return script
 
     def _empty(self, path: Path, settings: Settings, encoding: str | None) -> Script:
@@ -353,6 +355,12 @@ class Loader:
         script.path, script.settings, script.encoding = str(path), settings, encoding
         script._loader = self
         return script
+
+
+@until_changed
+def _read_lines(path: Path, encoding: str | None) -> list[str] | dict[Key, Source]:
+    """Each map that a game loads needs the same tables, so these outlast a loader."""
+    return lines_in(read_text(path, encoding), str(path))
 
 
 def _map_key(name: str) -> str:

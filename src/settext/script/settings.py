@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from settext.core.errors import FileError
-from settext.core.files import note_read, read_text, real_path
+from settext.core.files import note_read, read_text, real_path, until_changed
 from settext.core.source import Place
 from settext.script.formats import parse_toml, toml_places
 
@@ -102,14 +102,16 @@ def find_settings(start: Path, base: str | os.PathLike[str] | None = None) -> Se
 
 
 def _nearest(start: Path) -> Settings:
-    start = real_path(start)
-    for folder in (start, *start.parents):
-        note_read(folder / FILE_NAME)
-        if os.path.lexists(folder / FILE_NAME):
-            return read_settings(folder / FILE_NAME)
+    folder, inner = str(real_path(start)), None
+    while folder != inner:
+        note_read(file := os.path.join(folder, FILE_NAME))
+        if os.path.lexists(file):
+            return read_settings(Path(file))
+        folder, inner = os.path.dirname(folder), folder
     return Settings()
 
 
+@until_changed
 def read_settings(path: Path) -> Settings:
     text = read_text(path)
     options = parse_toml(text, str(path))

@@ -25,15 +25,38 @@ class YarnProject(NamedTuple):
 
 
 def project_at(path: str | os.PathLike[str]) -> YarnProject:
-    """A folder with one `.yarnproject` in it stands for that project."""
-    path = Path(path)
+    """Return the files of all the stories at a path."""
+    parts = projects_at(Path(path))
+    if len(parts) == 1:
+        return parts[0]
+    languages = {part.language for part in parts}
+    files = sorted({file for part in parts for file in part.files})
+    return YarnProject(files, languages.pop() if len(languages) == 1 else None)
+
+
+def projects_at(path: Path) -> list[YarnProject]:
+    """Return the stories at a path. Only a folder can have several.
+
+    A folder with one `.yarnproject` at its top stands for that. In any other, each project is a
+    story, and so are the files that lie outside the folders of all projects.
+    """
     with file_errors(path):
-        if path.is_dir():
-            projects = _matching(path, ["*.yarnproject"])
-            if len(projects) != 1:
-                return YarnProject(_some(_matching(path, _EVERY_STORY), path))
-            path = projects[0]
-    return _read_project(path) if path.suffix.lower() == ".yarnproject" else YarnProject([path])
+        if not path.is_dir():
+            is_project = path.suffix.lower() == ".yarnproject"
+            return [_read_project(path) if is_project else YarnProject([path])]
+    if len(own := _matching(path, ["*.yarnproject"])) == 1:
+        return [_read_project(own[0])]
+    found = list(filter(lists_files, _matching(path, ["**/*.yarnproject"])))
+    projects, homes = list(map(_read_project, found)), {file.parent for file in found}
+    listed = {file for project in projects for file in project.files}
+    others = (file for file in _matching(path, _EVERY_STORY) if file not in listed)
+    loose = [file for file in others if homes.isdisjoint(file.parents)]
+    return [*projects, YarnProject(_some(loose, path))] if loose or not projects else projects
+
+
+def lists_files(project: Path) -> bool:
+    """An older Yarn Spinner's project is a node, and its list of files is kept by Unity."""
+    return os.path.isfile(project) and not read_text(project).lstrip().startswith("title:")
 
 
 def files_in(folder: Path) -> list[Path]:

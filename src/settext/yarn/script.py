@@ -16,7 +16,7 @@ from settext.script.script import Loader, Script
 from settext.script.settings import Settings
 from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
 from settext.yarn.parser import parse
-from settext.yarn.projects import project_at
+from settext.yarn.projects import project_at, projects_at
 from settext.yarn.titles import check_jumps, check_visits, lines_in, titles_in
 from settext.yarn.tree import Story
 from settext.yarn.type_checker import Declarations, enums_in
@@ -142,6 +142,14 @@ def open_story(path: Path, loader: Loader) -> StoryScript:
     """Open a `.yarn` file, a `.yarnproject`, or a folder of either."""
     settings = loader.settings_at(path)
     encoding = loader.encoding or settings.encoding
-    script = StoryScript(load_story(path, encoding=encoding), os.fspath(path), settings)
+    parts = projects_at(path)
+    try:
+        for part in parts if len(parts) > 1 else ():  # As `check` and Yarn Spinner take them.
+            load_story(*part.files, encoding=encoding)
+        script = StoryScript(load_story(path, encoding=encoding), os.fspath(path), settings)
+    except StoryError as fault:
+        if len(parts) > 1:
+            fault.cause += f"; {path} holds {len(parts)} stories, so name one's .yarnproject"
+        raise
     script.encoding = encoding
     return script
