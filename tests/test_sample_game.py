@@ -19,8 +19,8 @@ def play_every_option(line, rules, start):
         for _ in autoplay(dialogue, keys or None):
             assert rules == "game" or not dialogue.box.overflows
         plays += 1
-        if (prompt := dialogue.prompt) and dialogue.place not in prompts_met:
-            prompts_met.add(dialogue.place)
+        if (prompt := dialogue.prompt) and dialogue._player.place not in prompts_met:
+            prompts_met.add(dialogue._player.place)
             answers = [KeyPress("choose", str(index)) for index in range(len(prompt.options))]
             answers = (answers or [KeyPress("enter", "1")]) + [
                 KeyPress("cancel")

@@ -149,7 +149,7 @@ def experience(lines, line_id, flag):
         others += [entry for entry in moment.log if isinstance(entry, Event)]
         others += dialogue.prompt.options if dialogue.prompt else []
         has_waited |= dialogue.wait is not Wait.FINISHED
-    boxes.append(dialogue.box_as_read)
+    boxes.append(dialogue._player.typist.box_as_read)
     letters = [
         (letter, run.style)
         for box in boxes

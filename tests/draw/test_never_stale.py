@@ -169,22 +169,26 @@ def test_boxes_pass_by_themselves_in_the_same_frames(seed):
 def test_the_revision_stays_while_only_time_passes():
     dialogue = Dialogue("|spd,0|a|wait,1|b|next|c")
     dialogue.update(0)
-    paused = dialogue.revision
+    paused = dialogue._revision
     dialogue.update(0.9)
-    assert (dialogue.revision, dialogue.box.text, dialogue.time) == (paused, "a", 0.9)
-    assert not dialogue.idle(0.1) and dialogue.time == 0.9
+    assert (dialogue._revision, dialogue.box.text, dialogue._player.progress.now) == (
+        paused,
+        "a",
+        0.9,
+    )
+    assert not dialogue._idle(0.1) and dialogue._player.progress.now == 0.9
     dialogue.update(0.1)
-    waiting = dialogue.revision
+    waiting = dialogue._revision
     assert waiting != paused and dialogue.box.text == "ab"
-    assert dialogue.idle(1000) and dialogue.revision == waiting
+    assert dialogue._idle(1000) and dialogue._revision == waiting
     dialogue.confirm()
-    assert dialogue.revision != waiting
+    assert dialogue._revision != waiting
 
 
 def test_a_host_that_looks_in_while_the_dialogue_runs_leaves_nothing_stale():
     controls = Controls("|spd,0||prompt,map,0,1,0,@Name|", script=[f"|spd,0|{SCRIPT[1]}"])
     controls.update(1)
     seen = []
-    controls.dialogue.listener.answered = lambda answer: seen.append(controls.takes_entry)
+    controls.dialogue._listener.answered = lambda answer: seen.append(controls.takes_entry)
     controls.dialogue.choose(0)
     assert seen == [False] and controls.takes_entry

@@ -70,7 +70,7 @@ def test_history_follows_configure_and_a_save_holds_no_insets():
     assert placed(Dialogue.load(dialogue.save(), _framing=narrow).box) == [(2, "One.")]
     dialogue.configure(width=30)
     assert placed(dialogue.box) == [(8, "One.")]
-    dialogue.configure_for_face(framing=framing())
+    dialogue._configure_for_front_end(framing=framing())
     assert placed(dialogue.box) == [(0, "One.")]
 
 

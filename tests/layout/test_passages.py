@@ -80,7 +80,7 @@ def test_no_letter_moves_or_is_lost_whatever_the_host_changes():
             before = letters_on_screen(dialogue.box)
             dialogue.state.strings[0] = dice.choice(["", "x", "Mira Stone ", "שלום", "m" * 20])
             dialogue.confirm()
-            read += (gone := [box for box in dialogue.settle_with_log() if hasattr(box, "lines")])
+            read += (gone := [box for box in dialogue._settle_with_log() if hasattr(box, "lines")])
             assert letters_on_screen([*gone, dialogue.box][0])[: len(before)] == before, seed
         shown = [*read, dialogue.box]
         assert not any(box.overflows or len(box.lines) > 4 for box in shown), seed
@@ -227,8 +227,8 @@ def test_wrap_gives_the_boxes_that_a_player_reads(rules):
         dialogue, read = Dialogue(text, rules=rules, width=6), []
         while not dialogue.finished:
             dialogue.confirm()
-            read += [each for each in dialogue.settle_with_log() if hasattr(each, "lines")]
-        read += [] if dialogue.box.is_empty else [dialogue.box_as_read]
+            read += [each for each in dialogue._settle_with_log() if hasattr(each, "lines")]
+        read += [] if dialogue.box.is_empty else [dialogue._player.typist.box_as_read]
         assert list(map(looks, read)) == list(map(looks, wrap(text, rules=rules, width=6))), seed
 
 
@@ -237,7 +237,7 @@ def reloaded(dialogue):
 
 
 def reconfigured(dialogue):
-    dialogue.configure(width=dialogue.setup.area.width + 0.001)
+    dialogue.configure(width=dialogue._player.setup.area.width + 0.001)
     return dialogue
 
 
@@ -247,7 +247,7 @@ def test_a_box_that_was_confirmed_does_not_come_back_during_a_pause(go_on):
     dialogue.confirm()
     dialogue.update(0.5)
     dialogue = go_on(dialogue)
-    assert (dialogue.box.text, dialogue.settle_with_log()) == ("", [])
+    assert (dialogue.box.text, dialogue._settle_with_log()) == ("", [])
     dialogue.back()
     assert (dialogue.box.text, dialogue.history_position) == ("One two.", (1, 2))
 

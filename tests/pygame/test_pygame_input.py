@@ -325,4 +325,4 @@ def test_configure_takes_the_boxs_own_options_beside_the_dialogues(screen):
     changed = waiting("Some words.", reduced_motion=True)
     changed.configure(**settings)
     assert drawn(changed) == drawn(waiting("Some words.", reduced_motion=True, **settings))
-    assert changed.dialogue.setup.area.language == "de"
+    assert changed.dialogue._player.setup.area.language == "de"

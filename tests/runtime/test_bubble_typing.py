@@ -58,7 +58,7 @@ def test_it_is_whole_for_as_long_at_any_text_speed(speed):
 
 
 def test_it_is_whole_in_the_log_and_after_settle():
-    [logged] = [each for each in opened("Oh my").update_with_log(0) if isinstance(each, Bubble)]
+    [logged] = [each for each in opened("Oh my")._update_with_log(0) if isinstance(each, Bubble)]
     assert logged.typed.text == typed(settled("|minibubble,@Oh my,Odo|Hi.")) == "Oh my"
 
 

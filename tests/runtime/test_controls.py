@@ -390,3 +390,25 @@ def test_a_wrong_speed_is_refused_when_assigned_and_play_goes_on(name, wrong):
         setattr(controls, name, wrong)
     controls.update(9)
     assert controls.text == "Hello."
+
+
+@pytest.mark.parametrize("rules", ["fit", "game"])
+def test_the_backlog_has_what_the_host_drives_directly_once_and_again_after_loading(rules):
+    script = [
+        "|tail,Mira|Hi.|next,Odo|Tea?|prompt,yesno,1,1|",
+        "Who?|letterprompt,0,2,@Name,5|",
+        "Bye.",
+    ]
+    controls = Controls(script[0], script=script, rules=rules)
+    dialogue = controls.dialogue
+    for step in (dialogue.confirm, lambda: dialogue.choose(1), lambda: dialogue.enter("Pip")):
+        dialogue.settle()
+        step()
+    dialogue.settle()
+    loaded = Controls(Dialogue.load(dialogue.save(), script=script))
+    for backlog in (controls.backlog, loaded.backlog):
+        assert [(each.kind, each.text) for each in backlog] == [
+            *(("said", "Hi."), ("said", "Tea?"), ("chosen", "No")),
+            *(("said", "Who?"), ("entered", "Pip"), ("said", "Bye.")),
+        ]
+        assert [each.passage.speaker for each in backlog[:2]] == ["Mira", "Odo"]

@@ -366,7 +366,7 @@ def test_a_list_of_catalogues_serves_a_game_of_several_scripts(tmp_path):
     dialogue = settled(Script.load(tmp_path / "story.yarn")["Start"])
     dialogue.configure(catalog=both)
     assert (dialogue.box.look.speaker_name, dialogue.box.text) == ("Otto", "Hallo.")
-    assert dialogue.setup.area.language == "de"
+    assert dialogue._player.setup.area.language == "de"
 
 
 def test_the_catalogues_of_a_list_are_of_one_language():

@@ -62,11 +62,11 @@ def test_what_was_confirmed_is_not_asked_for_again():
 
 def test_shrinking_and_growing_comes_back_to_the_same_box(asking):
     dialogue = large(asking)
-    before = dialogue.box, dialogue.prompt.options, dialogue.prompts_asked
+    before = dialogue.box, dialogue.prompt.options, dialogue._player.prompts_asked
     dialogue.configure(**SMALL)
     dialogue.confirm()
     dialogue.configure(**LARGE)
-    assert (dialogue.box, dialogue.prompt.options, dialogue.prompts_asked) == before
+    assert (dialogue.box, dialogue.prompt.options, dialogue._player.prompts_asked) == before
 
 
 def test_a_prompt_makes_way_for_its_question(asking):
@@ -140,8 +140,8 @@ def test_a_save_opens_in_a_smaller_box_at_the_first_unconfirmed_word(asking):
 
 def test_a_save_has_the_dialogues_own_size_and_not_that_of_a_box(asking):
     dialogue = settled(asking, font=Cells(), width=40)
-    dialogue.configure_for_face(width=20, height=2)
-    dialogue.configure_for_face(**SMALL)
+    dialogue._configure_for_front_end(width=20, height=2)
+    dialogue._configure_for_front_end(**SMALL)
     loaded = Dialogue.load(dialogue.save(), script=asking.script)
     assert (loaded.box.text, loaded.box.area.height, loaded.wait) == (TEXT, 3, Wait.PROMPT)
     dialogue.configure(height=2)
@@ -163,7 +163,7 @@ def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
         size = {"width": dice.randint(9, 40), "height": dice.randint(1, 3)}
         framed = framing(insets=dice.choice([{}, {"Mira": (4, 0), "Odo": (0, 3)}]))
         if chance < 0.3:
-            dialogue.configure_for_face(**size, framing=framed)
+            dialogue._configure_for_front_end(**size, framing=framed)
         elif chance < 0.35:
             dialogue = Dialogue.load(dialogue.save(), **size, _framing=framed)
         elif chance < 0.45:

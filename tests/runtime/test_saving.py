@@ -40,7 +40,7 @@ def view(dialogue):
         *(dialogue.box, dialogue.wait, dialogue.bubbles, dialogue.prompt, dialogue.held),
         *(dialogue.state, dialogue.trace, dialogue.can_back, dialogue.history_position),
         [(each.id, each.text, each.speaker) for each in dialogue.history],
-        dialogue.letters_typed,
+        dialogue._player.progress.letters_typed,
     )
 
 

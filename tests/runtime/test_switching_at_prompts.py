@@ -50,7 +50,7 @@ def test_switching_back_while_paging_shows_the_prompt(asked):
     dialogue, catalog = asked
     dialogue.configure(catalog=catalog)
     dialogue.confirm()
-    script = dialogue.setup.given["script"]
+    script = dialogue._player.setup.given["script"]
     loaded = Dialogue.load(dialogue.save(), script=script, catalog=False)
     dialogue.configure(catalog=False)
     for each in dialogue, loaded:
@@ -61,5 +61,5 @@ def test_a_save_goes_on_at_its_page(asked):
     dialogue, catalog = asked
     dialogue.configure(catalog=catalog)
     dialogue.confirm()
-    script = dialogue.setup.given["script"]
+    script = dialogue._player.setup.given["script"]
     assert pages(Dialogue.load(dialogue.save(), script=script, catalog=catalog)) == PAGES[1:]

@@ -52,7 +52,7 @@ def test_a_map_brings_its_folder(tmp_path, ending, case):
     (folder / f"{case('CommonDialogue')}{ending}").write_text("Gemeinsam")
     (folder / case("Maps") / f"Mill{ending}").write_text("|goto,-1|")
     dialogue = settled(Script.load(folder / case("Maps") / f"Mill{ending}")[0])
-    assert (dialogue.box.text, dialogue.setup.rules.name, dialogue.box.area.language) == (
+    assert (dialogue.box.text, dialogue._player.setup.rules.name, dialogue.box.area.language) == (
         "Gemeinsam",
         "game",
         "de",
@@ -75,7 +75,7 @@ def test_the_order_in_which_rules_are_chosen(game_folder):
     def rules(**options):
         return Dialogue(
             Script.load(game_folder / "Maps" / "Mill.txt")[0], **options
-        ).setup.rules.name
+        )._player.setup.rules.name
 
     assert rules() == "game"
     (game_folder.parent / "settext.toml").write_text('rules = "fit"')

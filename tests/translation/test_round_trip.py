@@ -66,7 +66,7 @@ def outcomes(line, start, spell=str):
         # The game keeps the name of an item that it gives.
         state.strings = {slot: spell(text) for slot, text in state.strings.items()}
         yield keys, events, state, dialogue.finished
-        place = dialogue.place[1], Path(dialogue.place.path).name
+        place = dialogue._player.place[1], Path(dialogue._player.place.path).name
         if (prompt := dialogue.prompt) and place not in prompts_met:
             prompts_met.add(place)
             answers = [KeyPress("choose", str(index)) for index in range(len(prompt.options))]

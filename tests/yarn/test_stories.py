@@ -222,7 +222,7 @@ def test_a_folder_and_a_project_are_one_story(tmp_path):
     (tmp_path / "game.yarnproject").write_text(json.dumps(project))
     script = Script.load(tmp_path / "game.yarnproject")
     assert sorted(script) == ["End", "Start"]
-    assert Dialogue("End", script=script).setup.area.language == "de"
+    assert Dialogue("End", script=script).box.area.language == "de"
     with pytest.raises(SetTextError, match="no node 'Stat'; did you mean 'Start'"):
         script["Stat"]
 

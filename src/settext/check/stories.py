@@ -17,7 +17,7 @@ from settext.markup.spec import CommandSpec
 from settext.project.story_files import StoryFiles
 from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
-from settext.runtime.yarn_player import declared_commands, event_of
+from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.yarn import faults, tree
 from settext.yarn.line_parser import (
     Letters,

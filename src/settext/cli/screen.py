@@ -47,7 +47,10 @@ def screen(
     if dialogue.prompt:
         parts.append(_prompt(dialogue.prompt, controls, theme))
     if not dialogue.in_history:
-        parts += [_bubble(bubble, dialogue.time, theme) for bubble in dialogue.bubbles[-3:]]
+        parts += [
+            _bubble(bubble, dialogue._player.progress.now, theme)
+            for bubble in dialogue.bubbles[-3:]
+        ]
     parts += [
         Text(_key_help(controls), "dim"),
         Text(printable(notice or _unknown_color(dialogue, theme))),
@@ -63,7 +66,7 @@ def _main_box(dialogue: Dialogue, theme: Theme, mode: str) -> Panel:
     rows = []
     for line in box.lines:
         text = Text(" " * round(max(line.x, 0) * cells / box.area.box_width))
-        text += _styled(line, dialogue.time, theme)
+        text += _styled(line, dialogue._player.progress.now, theme)
         if box.excess_width(line) or box.excess_height(line):
             text.append(" <- outside", "reverse")
         rows.append(text)

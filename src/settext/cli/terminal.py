@@ -97,7 +97,7 @@ class Keyboard:
             controls.press(action)
             controls.release(action)
         if action == "backlog" and not (in_backlog or controls.backlog.is_open):
-            self.notice = f"No backlog: {dialogue.history_lock} forbids it."
+            self.notice = f"No backlog: {dialogue._player.progress.locked_by} forbids it."
 
 
 _FRAME_SECONDS = 1 / 30
@@ -113,11 +113,11 @@ def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool, theme_path: 
     controls = Controls(dialogue)
     keys, console, keyboard = create_input(), Console(), Keyboard(controls)
     events: deque[str] = deque(maxlen=_EVENTS_SHOWN)
-    drawn, columns, widest = None, 0, dialogue.setup.area.width
+    drawn, columns, widest = None, 0, dialogue._player.setup.area.width
     with keys.raw_mode(), Live(console=console, screen=True, auto_refresh=False) as live:
         before = time.monotonic()
         while not (dialogue.finished or keyboard.has_quit or keys.closed):
-            if columns != console.width and dialogue.setup.rules.adapts_to_screen:
+            if columns != console.width and dialogue._player.setup.rules.adapts_to_screen:
                 columns = console.width
                 dialogue.configure(width=min(widest, max(columns - _FRAME_CELLS, _FEWEST_CELLS)))
             now = time.monotonic()

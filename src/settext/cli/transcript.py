@@ -87,7 +87,7 @@ def _print_moment(
     if position := dialogue.history_position:
         _print_box(dialogue.box, name_of, f"(history {position[0]} / {position[1]})")
     elif not _is_same(dialogue.box, printed) or (was_in_history and not dialogue.finished):
-        printed = dialogue.box_as_read
+        printed = dialogue._player.typist.box_as_read
         _print_box(printed, name_of)
     for entry in moment.log:
         if isinstance(entry, Bubble):

@@ -38,7 +38,7 @@ class _Film:
     def roll(self, seconds: float, key: KeyPress | None = None) -> None:
         dialogue = self.controls.dialogue
         for _ in range(round(seconds / FRAME_SECONDS)):
-            if dialogue.time > LONGEST_SECONDS:
+            if dialogue._player.progress.now > LONGEST_SECONDS:
                 raise UsageError(
                     f"the animation runs past the limit of {LONGEST_SECONDS} s; give --keys"
                 )

@@ -37,7 +37,7 @@ class Fitting:
         self._has_own_width = False
 
     def fit(self, dialogue: Dialogue, sizer: Sizer) -> None:
-        setup = dialogue.setup
+        setup = dialogue._player.setup
         is_known = dialogue is self._dialogue
         if is_known and setup is self._done_for[0] and sizer is self._done_for[1]:
             return
@@ -57,9 +57,13 @@ class Fitting:
             if getattr(wanted, name) != getattr(area, name)
         }
         if changes:
-            dialogue.configure_for_face(**changes)
-        self._dialogue, self._done_for = dialogue, (dialogue.setup, sizer)
-        self._own, self._imposed, self._has_own_width = own, dialogue.setup.area, has_own_width
+            dialogue._configure_for_front_end(**changes)
+        self._dialogue, self._done_for = dialogue, (dialogue._player.setup, sizer)
+        self._own, self._imposed, self._has_own_width = (
+            own,
+            dialogue._player.setup.area,
+            has_own_width,
+        )
 
 
 _PLAIN_THEME = Theme()
@@ -157,10 +161,10 @@ class Painter(Generic[Surface]):
         theme, dialogue = controls.theme, controls.dialogue
         if theme is None or theme is self._lent_theme:
             controls.theme = vars(self)["_lent_theme"] = self.theme
-        if dialogue and dialogue.revision != self._fitted_for:
+        if dialogue and dialogue._revision != self._fitted_for:
             if not dialogue.finished:
                 self._fit(dialogue)
-            self._fitted_for = dialogue.revision
+            self._fitted_for = dialogue._revision
 
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> Blits[Surface]:
         """List the pictures of this frame, back to front, each with its top left corner."""
@@ -169,7 +173,7 @@ class Painter(Generic[Surface]):
         if not (frame and frame.revision == controls.revision and self._all_stand_at(frame.places)):
             self._frame = None
             return self._draw_anew(controls)
-        return at_time(frame.parts, controls.dialogue.time)
+        return at_time(frame.parts, controls.dialogue._player.progress.now)
 
     def _all_stand_at(self, places: list[tuple[Key | None, Point | None]]) -> bool:
         for speaker, place in places:  # noqa: SIM110  # A generator would cost more than the loop.
@@ -272,7 +276,7 @@ class Painter(Generic[Surface]):
         self._still_parts = self._main_box.still_parts(view, main, plan, speaker_at)
 
     def _fit(self, dialogue: Dialogue) -> None:
-        self._adapts = dialogue.setup.rules.adapts_to_screen
+        self._adapts = dialogue._player.setup.rules.adapts_to_screen
         self._fitting.fit(dialogue, self._current_sizer())
 
     def _wishes(self) -> tuple[Any, ...]:

@@ -43,9 +43,9 @@ class View(NamedTuple):
             controls.entry if takes_entry else "",
             position,
             wait in CONFIRMABLE,
-            dialogue.time,
-            dialogue.seed,
-            dialogue.letter_age,
+            dialogue._player.progress.now,
+            dialogue._player.seed,
+            dialogue._player.letter_age,
             controls.composition if takes_entry else "",
             2 if controls.skipping else int(controls.auto_advance),
         )
@@ -65,14 +65,14 @@ def still_views(dialogue: Dialogue, keys: Sequence[KeyPress] | None = None) -> I
                 bubbles, prompt = [], None
         prompt, is_repeat = dialogue.prompt, moment.is_repeat
         if dialogue.finished:
-            last = dialogue.box_as_read
+            last = dialogue._player.typist.box_as_read
             if bubbles or not last.is_empty:
                 yield _still(last, bubbles, None, dialogue)
     if not dialogue.finished and not is_repeat:
-        yield _still(dialogue.box_as_read, bubbles, prompt, dialogue)
+        yield _still(dialogue._player.typist.box_as_read, bubbles, prompt, dialogue)
 
 
 def _still(box: Box, bubbles: list[Bubble], prompt: Prompt | None, dialogue: Dialogue) -> View:
     shown = box._replace(look=box.look._replace(hidden=box.is_empty and box.look.hidden))
     selected, entry = (prompt.first_enabled, prompt.entry) if prompt else (0, "")
-    return View(shown, bubbles, prompt, selected, entry=entry, seed=dialogue.seed)
+    return View(shown, bubbles, prompt, selected, entry=entry, seed=dialogue._player.seed)

@@ -46,9 +46,9 @@ class Screen:
     def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool) -> None:
         still = image_painter(theme)
         width, height = still.size(still.fitted(dialogue).box)
-        area, numbers = dialogue.setup.area, count()
+        area, numbers = dialogue._player.setup.area, count()
         self._is_pixel_art = theme.pixel or bool(area.font.grid)
-        if self._is_pixel_art and dialogue.setup.rules.adapts_to_screen:
+        if self._is_pixel_art and dialogue._player.setup.rules.adapts_to_screen:
             # Or the painter would give a pixel font all of the screen's width. It rounds up.
             unit = area.font.em / still.em
             dialogue.configure(width=(math.floor(area.width / unit + 1e-6) - 1e-9) * unit)
@@ -202,7 +202,9 @@ class Playing:
         """Tells one prompt from the next; 0 if none shows."""
         dialogue = self.controls.dialogue
         return (
-            dialogue.prompts_asked if dialogue.prompt and not self.controls.backlog.is_open else 0
+            dialogue._player.prompts_asked
+            if dialogue.prompt and not self.controls.backlog.is_open
+            else 0
         )
 
     def _apply(self, given: Input) -> None:

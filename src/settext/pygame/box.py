@@ -226,7 +226,7 @@ class DialogueBox:
         if painter.drawn_rect.width:
             self._tell_rect(pygame.Rect(painter.drawn_rect))
         dialogue = self.dialogue
-        prompt = dialogue and dialogue.prompt and (dialogue, dialogue.prompts_asked)
+        prompt = dialogue and dialogue.prompt and (dialogue, dialogue._player.prompts_asked)
         self._viewport.note(screen, self._rect, prompt)
         if controls.takes_entry:
             entry = pygame.Rect(painter.entry_rect or self._rect)

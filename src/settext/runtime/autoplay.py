@@ -78,7 +78,7 @@ def confirms_by_itself(keys: Sequence[KeyPress] | None) -> bool:
 def autoplay(
     dialogue: Dialogue,
     keys: Sequence[KeyPress] | None = None,
-    advance: Callable[[Dialogue], Log] = Dialogue.settle_with_log,
+    advance: Callable[[Dialogue], Log] = Dialogue._settle_with_log,
     before_key: Callable[[KeyPress], object] = lambda key: None,
 ) -> Iterator[Moment]:
     """Yield each wait and the end, until a key is needed and none is left.
@@ -99,12 +99,12 @@ def autoplay(
             log = advance(dialogue)
         except SetTextError:
             if dialogue.finished:
-                yield Moment(key, dialogue.settle_with_log())
+                yield Moment(key, dialogue._settle_with_log())
             raise
         boxes += max(sum(_weight(entry) for entry in log if isinstance(entry, Box)), 1)
         if boxes > limits.BOXES:
-            raise too_many_boxes().at(dialogue.place)
-        visit = dialogue.situation, len(left)
+            raise too_many_boxes().at(dialogue._player.place)
+        visit = dialogue._player.situation, len(left)
         is_repeat = confirms and not dialogue.finished and visit in seen
         seen.add(visit)
         yield Moment(key, log, is_repeat)

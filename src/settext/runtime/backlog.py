@@ -9,18 +9,25 @@ from settext.core.errors import require
 from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.listening import Recount, Said
+from settext.runtime.player import Conversation, Said
 
 BacklogEntry = Said
 
 DEFAULT_SIZE = 1000
 
 
-class _Conversation(NamedTuple):
+class _Identity(NamedTuple):
     """Equal for a dialogue and for what its saves load as."""
 
     seed: int
     first_id: str
+
+
+def conversation_of(dialogue: Dialogue) -> Conversation:
+    """Where the answers cannot be worked out, the history stands in."""
+    player = dialogue._player
+    language, history = player.setup.area.language, player.history.earlier(player.setup, None)
+    return player.conversation() or Conversation([Said("said", it, language) for it in history], [])
 
 
 class Backlog(Sequence[BacklogEntry]):
@@ -32,13 +39,13 @@ class Backlog(Sequence[BacklogEntry]):
         """How many lines the view is above the newest."""
         self.page = 8
         """How many lines are in view. Whatever draws the backlog sets it."""
-        self._kept: deque[tuple[_Conversation, Said]] = deque()
+        self._kept: deque[tuple[_Identity, Said]] = deque()
         self._own = 0
         """How many of those belong to the dialogue that shows."""
         self._answers: deque[Said] = deque()
         """They follow the live passage."""
         self._dialogue: Dialogue | None = None
-        self._conversation: _Conversation | None = None
+        self._conversation: _Identity | None = None
         self._begun: Box | None = None
         """The last box, if its passage goes on."""
         self._live: tuple[Passage, int, Said] | None = None
@@ -117,7 +124,7 @@ class Backlog(Sequence[BacklogEntry]):
         """Return the live passage as far as it has shown, if any has."""
         if self._dialogue is None:
             return []
-        box: Box | None = self._dialogue.box_as_read
+        box: Box | None = self._dialogue._player.typist.box_as_read
         box = self._begun if not box or box.is_empty else box
         if box is None:
             return []
@@ -128,13 +135,13 @@ class Backlog(Sequence[BacklogEntry]):
 
     # What the dialogue tells it.
 
-    def follow(self, dialogue: Dialogue, record: Recount) -> None:
+    def follow(self, dialogue: Dialogue, record: Conversation) -> None:
         """End the conversation so far, and go on with another, which may be under way."""
         for entry in (*self._typed(), *self._answers):
             self._keep(entry)
         self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
         if opening := record.earlier or self._typed():
-            self._conversation = _Conversation(dialogue.seed, opening[0].passage.id)
+            self._conversation = _Identity(dialogue._player.seed, opening[0].passage.id)
             self._forget(self._conversation)
         self._take(record)
 
@@ -155,9 +162,10 @@ class Backlog(Sequence[BacklogEntry]):
         assert self._dialogue
         own = [self._kept.pop()[1] for _ in range(min(self._own, len(self._kept)))]
         self._own, self._begun = 0, None
-        self._take(self._dialogue.recount(Recount(own[::-1], list(self._answers))))
+        noted = Conversation(own[::-1], list(self._answers))
+        self._take(self._dialogue._player.conversation() or noted)
 
-    def _take(self, record: Recount) -> None:
+    def _take(self, record: Conversation) -> None:
         for entry in record.earlier:
             self._keep(entry)
         self._answers.clear()
@@ -167,11 +175,11 @@ class Backlog(Sequence[BacklogEntry]):
     def _keep(self, entry: Said) -> None:
         assert self._dialogue
         if self._conversation is None:
-            self._conversation = _Conversation(self._dialogue.seed, entry.passage.id)
+            self._conversation = _Identity(self._dialogue._player.seed, entry.passage.id)
         self._kept.append((self._conversation, entry))
         self._own += 1
 
-    def _forget(self, conversation: _Conversation) -> None:
+    def _forget(self, conversation: _Identity) -> None:
         others = [each for each in self._kept if each[0] != conversation]
         self._kept = deque(others, self._size)
 

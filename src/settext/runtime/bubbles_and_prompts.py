@@ -6,10 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from settext.core.source import Key
-from settext.fonts.segments import boundaries
+from settext.core.errors import UsageError, excerpt
+from settext.core.source import Key, as_key
+from settext.fonts.segments import boundaries, graphemes
 from settext.layout.box import Area, Box, layout
 from settext.layout.passage import Passage
+from settext.markup.values import Dialect
 from settext.runtime.marks import SECONDS_PER_BUBBLE_LETTER, OpenBubble, Pause
 from settext.runtime.waits import PromptKind, Question
 
@@ -58,6 +60,45 @@ class Prompt(NamedTuple):
     def first_enabled(self) -> int:
         """Where the cursor starts."""
         return self.enabled.index(True) if self.disabled else 0
+
+
+def chosen(prompt: Prompt, index: int) -> object:
+    """Return the answer that an option gives, or refuse it."""
+    if not prompt.labels:
+        raise UsageError(f"a {prompt.kind} prompt has no options; it takes an entry")
+    if not isinstance(index, int) or not 0 <= index < len(prompt.labels):
+        raise UsageError(
+            f"there is no option {index}; the options are 0 to {len(prompt.labels) - 1}"
+        )
+    if index in prompt.disabled:
+        label = excerpt(prompt.options[index])
+        raise UsageError(f"option {index}, '{label}', is not enabled, so it cannot be chosen")
+    if prompt.kind is PromptKind.CHOICE:
+        return index
+    # An empty list shows one option, which says so and cancels.
+    return (index, prompt.items[index]) if prompt.items else None
+
+
+def entered(prompt: Prompt, value: Key, dialect: Dialect) -> object:
+    """Return the answer that an entry gives, or refuse it."""
+    if prompt.kind is PromptKind.CHOICE:
+        raise UsageError("a choice takes no entry; choose one of its options")
+    if prompt.kind is PromptKind.ITEM:
+        item = as_key(value)
+        if not (dialect.holds(item) if isinstance(item, int) else dialect.names):
+            raise UsageError(f"'{excerpt(str(item))}' cannot be the id of an item")
+        return prompt.items.index(item) if item in prompt.items else None, item
+    text = str(value)  # A plain string: what a player types is never `Markup`.
+    if len(graphemes(text)) > prompt.max_length:
+        raise UsageError(f"'{excerpt(text)}' is longer than the {prompt.max_length} allowed")
+    if prompt.kind is PromptKind.NUMBER:
+        if text and not (text.isascii() and text.isdigit()):
+            raise UsageError(f"'{text}' is not a number of plain digits")
+    elif not text:
+        raise UsageError("a letter prompt needs at least one letter")
+    elif "|" in text and not dialect.literal_bars:
+        raise UsageError("the game's letter prompt has no bar")
+    return text
 
 
 class Bubble(NamedTuple):

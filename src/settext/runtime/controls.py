@@ -12,11 +12,11 @@ from settext.layout.box import Box
 from settext.markup.events import Event
 from settext.runtime import sound as aloud
 from settext.runtime import sound as bleeps
-from settext.runtime.backlog import DEFAULT_SIZE, Backlog
+from settext.runtime.backlog import DEFAULT_SIZE, Backlog, conversation_of
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.listening import Said
 from settext.runtime.options import Options, changed_options, start_of
 from settext.runtime.pacing import Pacing
+from settext.runtime.player import Said
 from settext.runtime.prompt_input import NOTICE_SECONDS, Choosing, Flurry, writable
 from settext.runtime.read_set import ReadSet
 from settext.runtime.setup import Setup
@@ -110,17 +110,17 @@ class Prompting:
         dialogue = self.dialogue
         if dialogue is None:
             return None
-        if dialogue.revision != self._found[0]:
-            self._found = dialogue.revision, self._find(dialogue)
+        if dialogue._revision != self._found[0]:
+            self._found = dialogue._revision, self._find(dialogue)
         return self._found[1]
 
     def _find(self, dialogue: Dialogue) -> Choosing | None:
         if (prompt := dialogue.prompt) is None:
             self._look_away()
             return None
-        if self._choosing_for != (dialogue, dialogue.prompts_asked):
-            self._choosing_for, self._composition = (dialogue, dialogue.prompts_asked), ""
-            self._choosing = Choosing(prompt, dialogue.setup.rules.dialect)
+        if self._choosing_for != (dialogue, dialogue._player.prompts_asked):
+            self._choosing_for, self._composition = (dialogue, dialogue._player.prompts_asked), ""
+            self._choosing = Choosing(prompt, dialogue._player.setup.rules.dialect)
         return self._choosing
 
     def _look_away(self) -> None:
@@ -359,7 +359,7 @@ class Keys(Prompting, ABC):
         """Whether a prompt has come into view too lately for the player to have seen it."""
         if not self._current():
             return False
-        waited = self.dialogue.time - self.dialogue.waiting_since
+        waited = self.dialogue._player.progress.now - self.dialogue._player.progress.due
         return min(waited, self._now - self._in_view_since) < NOTICE_SECONDS
 
     def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
@@ -386,7 +386,7 @@ class Keys(Prompting, ABC):
                 if choosing and choosing.is_long:
                     self._repeater.hold(_DIRECTIONS[action])
             case "backlog":
-                if dialogue.history_lock != _BACKLOG_LOCK and self.backlog.size:
+                if dialogue._player.progress.locked_by != _BACKLOG_LOCK and self.backlog.size:
                     self.backlog.open()
             case "auto":
                 self._pacing.auto_advance = not self._pacing.auto_advance
@@ -488,24 +488,30 @@ class Controls(Keys):
         of_type(("dialogue",), dialogue, Dialogue | str, wanted)
         if isinstance(dialogue, str):
             dialogue = Dialogue(dialogue, state=self.state, **self._options)
-            _point_to_text_size(dialogue.setup)
+            _point_to_text_size(dialogue._player.setup)
         elif dialogue is self.dialogue:
             return dialogue
         elif dialogue.text_speed != 1:  # As from a save.
             self.text_speed = dialogue.text_speed
-        if dialogue.is_loaded:
+        if dialogue._is_loaded:
             self.state = dialogue.state
         self._let_go()
         if self.dialogue:
             self._pacing.note_wait(self.dialogue)
-            self.dialogue.listener = None
-        record = dialogue.recount()
+            self.dialogue._listener = None
+        record = conversation_of(dialogue)
         self.backlog.follow(dialogue, record)
-        for kind, passage, _ in record.earlier if dialogue.is_loaded else ():
+        for kind, passage, _ in record.earlier if dialogue._is_loaded else ():
             if kind == "said" and not isinstance(passage.origin, str):  # Else its line is unknown.
-                self._pacing.read.add(passage, dialogue.setup)
-        self.dialogue, dialogue.listener = dialogue, _Recorder(self.backlog, self._pacing, dialogue)
-        self._bleeper, self._announcer = bleeps.Bleeper(dialogue.letters_typed), aloud.Announcer()
+                self._pacing.read.add(passage, dialogue._player.setup)
+        self.dialogue, dialogue._listener = (
+            dialogue,
+            _Recorder(self.backlog, self._pacing, dialogue),
+        )
+        self._bleeper, self._announcer = (
+            bleeps.Bleeper(dialogue._player.progress.letters_typed),
+            aloud.Announcer(),
+        )
         self._prepare()
         return dialogue
 
@@ -528,7 +534,7 @@ class Controls(Keys):
     def setup(self) -> Setup:
         """The options in force, settled, also before the first dialogue."""
         dialogue = self.dialogue
-        return dialogue.setup if dialogue else setup_without_script(self._options)
+        return dialogue._player.setup if dialogue else setup_without_script(self._options)
 
     @property
     def text(self) -> str:
@@ -542,7 +548,7 @@ class Controls(Keys):
         dialogue, pacing, choosing = self.dialogue, self._pacing, self._current()
         answer = choosing and (choosing.selected, choosing.entry and choosing.entry.text)
         modes = self.hidden, self.backlog.is_open, pacing.skipping, pacing.auto_advance
-        return dialogue and dialogue.revision, answer, self._composition, modes
+        return dialogue and dialogue._revision, answer, self._composition, modes
 
     # Pace.
 
@@ -612,18 +618,18 @@ class Controls(Keys):
         dialogue.text_speed = self._text_speed
         if not (is_over := dialogue.finished):
             self._prepare()
-        is_idle = is_over or self._pacing.is_idle_at(dialogue.time + seconds)
-        if is_idle and self._settled_for == self._causes() and dialogue.idle(seconds):
+        is_idle = is_over or self._pacing.is_idle_at(dialogue._player.progress.now + seconds)
+        if is_idle and self._settled_for == self._causes() and dialogue._idle(seconds):
             return []
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
         was_finished, was_hurrying = dialogue.finished, self._pacing.is_hurrying
-        log = dialogue.update_with_log(seconds)
+        log = dialogue._update_with_log(seconds)
         if was_finished:
             self._pacing.note_wait(dialogue)
         else:
             self._pacing.after_typing(dialogue)
-            log += dialogue.update_with_log(0)
+            log += dialogue._update_with_log(0)
         is_bleep_due = self._bleeper.is_due(dialogue) and not was_hurrying
         # The host's functions come last, since one of them may show another dialogue.
         say, announcer = self.on_text, self._announcer
@@ -638,7 +644,7 @@ class Controls(Keys):
 
     def _causes(self) -> object:
         """Return all that an update depends on, apart from the time and the pace."""
-        return (self.revision, self.theme) if self.on_text else self.dialogue.revision
+        return (self.revision, self.theme) if self.on_text else self.dialogue._revision
 
     def _bleep(self, speaker: Key | None) -> None:
         if self.theme:

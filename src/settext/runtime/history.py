@@ -5,9 +5,12 @@ The game's own is in `bugfables/backtracking.py`.
 """
 
 from collections.abc import Container
+from copy import copy
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, Self
 
+from settext.core.chain import Chain
 from settext.layout.box import Area, Box, layout
 from settext.layout.passage import Look, Passage, Style
 from settext.runtime.waits import Wait
@@ -48,8 +51,8 @@ class History:
         return None
 
     def rewound(self, checkpoint: object) -> Self:
-        """Return this history without what the interpreter has told it since."""
-        return self
+        """Return a copy without what the interpreter has told it since."""
+        return copy(self)
 
     def latest(self) -> Self:
         """Return a copy that is cheap, since it has only what tells whether going back works."""
@@ -113,33 +116,38 @@ NO_HISTORY = History()
 class ReadHistory(History):
     """Every passage that the player has read, and its boxes as they were laid out."""
 
-    passages: list[Passage] = field(default_factory=list)
+    passages: Chain[Passage] = field(default_factory=Chain)
     showing: tuple[int, int] | None = None
     """While the player is back: a passage's index, and an offset in it. The live one is last.
 
     It stays while a larger box shows that letter live, so that a smaller one can go back to it.
     """
-    boxes: list[tuple[int, Box]] = field(default_factory=list)
+    boxes: Chain[tuple[int, Box]] = field(default_factory=Chain)
     """Each with its passage's index."""
     steps_back: int = 0
 
     def keep_box(self, box: Box) -> None:
-        self.boxes.append((len(self.passages), box))
+        self.boxes = self.boxes.plus((len(self.passages), box))
         self._step(0)
 
     def keep_passage(self, passage: Passage) -> None:
-        self.passages.append(passage)
+        self.passages = self.passages.plus(passage)
 
     def lay_out(self, area: Area, live: list[Box]) -> None:
-        laid_out = [*(layout(passage, area) for passage in self.passages), live]
-        self.boxes = [(at, box) for at, boxes in enumerate(laid_out) for box in boxes if box.lines]
+        count = len(self.passages)
+        if not self.boxes or self.boxes.last[1].area != area:
+            laid_out = enumerate(layout(passage, area) for passage in self.passages)
+            self.boxes = Chain.of((at, box) for at, boxes in laid_out for box in boxes if box.lines)
+        while self.boxes and self.boxes.last[0] == count:
+            self.boxes = self.boxes.before
+        self.boxes = self.boxes.plus(*((count, box) for box in live if box.lines))
         showing, self.steps_back = self.showing, 0
         if showing:
             starts = [(index, box.lines[0].start) for index, box in self.boxes]
             own = [at for at, start in enumerate(starts) if start[0] == showing[0]]
             # With none, the letter that showed is in the live box now.
             begun = [at for at in own if starts[at] <= showing] or own[:1]
-            if live and showing >= (len(self.passages), live[-1].lines[-1].end):
+            if live and showing >= (count, live[-1].lines[-1].end):
                 begun = []
             self.steps_back = len(starts) - begun[-1] if begun else 0
 
@@ -161,11 +169,14 @@ class ReadHistory(History):
         self.steps_back += back
         self.showing = None
         if self.steps_back:
-            index, box = self.boxes[-self.steps_back]
+            index, box = self._box_shown()
             self.showing = index, box.lines[0].start
 
     def shown(self, setup: "Setup", look: Look) -> Box | None:
-        return self.boxes[-self.steps_back][1] if self.steps_back else None
+        return self._box_shown()[1] if self.steps_back else None
+
+    def _box_shown(self) -> tuple[int, Box]:
+        return next(islice(reversed(self.boxes), self.steps_back - 1, None))
 
     def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
         return [*self.passages, last] if last else list(self.passages)

@@ -1,17 +1,19 @@
 """What a dialogue was told from outside: each answer, and each value that it read from the state.
 
 The logic is the same in every language. So with these a conversation can be run again in other
-words, on no real state, and comes to the same place. `retelling` does that.
+words, on no real state, and comes to the same place. `replay` does that.
 """
 
 import zlib
 from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
+from settext.core.chain import Chain
 from settext.core.source import Key, Markup, Source
 from settext.markup.binding import Binder
 from settext.markup.interpreter import begin
@@ -34,6 +36,7 @@ _UNREAD = object()
 
 
 class Stretch(NamedTuple):
+    moment: int
     answer: object
     """To the wait before it."""
     readings: dict[Slot, Any]
@@ -44,24 +47,34 @@ class Stretch(NamedTuple):
 class Journal:
     start: Source
     seed: int
-    stretches: dict[int, Stretch] = field(default_factory=lambda: {0: Stretch(None, {})})
-    """In order, by `moment`."""
+    stretches: Chain[Stretch] = field(default_factory=lambda: Chain.of([Stretch(0, None, {})]))
+    """Only the last one's readings change."""
     waits: int = 0
     """How many were passed, not counting those for a page, which depend on the words."""
     own_strings: dict[Key, str] = field(default_factory=dict)
     """What the dialogue has last set each string to."""
     changed: set[Slot] = field(default_factory=set)
     """By the last stretch so far. If its rest is run again, these no longer tell how it began."""
+    trail: int = 0
+    """In a checkpoint, the interpreter's at the end of the last stretch. A replay must meet it."""
 
     def __post_init__(self) -> None:
         self._known: dict[Slot, Any] = {}
-        for stretch in self.stretches.values():
+        for stretch in self.stretches:
             for (bank, key), value in stretch.readings.items():
                 if key is None or bank in _READ_BY_KEY:
                     self._known[bank, key] = plain_copy(value)
                 else:
                     amend(self._known[bank, None], key, value)
         self._is_watching = False
+
+    def copy(self) -> "Journal":
+        """Its cost depends on how many slots of the state were used, and not on the stretches."""
+        other, last = copy(self), self.stretches.last
+        other.stretches = self.stretches.before.plus(last._replace(readings=dict(last.readings)))
+        other.own_strings, other.changed = dict(self.own_strings), set(self.changed)
+        other._known, other._is_watching = dict(self._known), False
+        return other
 
     def begin(self, setup: Setup, placing: Placing, state: State) -> Stage:
         stage = begin(self.start, setup, placing, Pending(state), self.seed)
@@ -75,7 +88,7 @@ class Journal:
     def note_passing(self, wait: Wait, clearings: int, answer: object) -> None:
         if wait is Wait.HOST and answer is not None:
             answer = bool(answer)
-        self.stretches[moment(self.waits, clearings)] = Stretch(answer, {})
+        self.stretches = self.stretches.plus(Stretch(moment(self.waits, clearings), answer, {}))
         self.waits += wait is not Wait.PAGE
         self.changed.clear()
 
@@ -90,7 +103,7 @@ class Journal:
         if bank == "strings" and key is not None and self.is_own(key, value):
             value = OWN
         known = self._known.get((bank, key), _UNREAD)
-        readings = next(reversed(self.stretches.values())).readings
+        readings = self.stretches.last.readings
         if key is None and isinstance(value, dict | list):
             self._known[bank, None] = value = plain_copy(value)
             _note_differences(readings, bank, known, value)

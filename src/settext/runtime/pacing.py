@@ -64,9 +64,9 @@ class Pacing:
         if self._held_for is not None:
             self._held_for += seconds
             dialogue.hold_skip(self.skip_unread and self._is_skip_held)
-        mode = self.auto_advance, self.is_hurrying, dialogue.in_history, dialogue.setup.area
+        mode = self.auto_advance, self.is_hurrying, dialogue.in_history, dialogue._player.setup.area
         if mode != self._mode:
-            self._mode, self._since = mode, dialogue.time
+            self._mode, self._since = mode, dialogue._player.progress.now
 
     def after_typing(self, dialogue: Dialogue) -> None:
         """Pass each box whose time has come, as of that time, so that frames make no difference."""
@@ -81,16 +81,16 @@ class Pacing:
             if dialogue.wait not in CONFIRMABLE or not (skips or self.auto_advance):
                 break
             seconds = _SKIPPED_BOX_SECONDS if skips else self._reading_seconds(dialogue)
-            due = max(dialogue.waiting_since, self._since) + seconds
-            if due > dialogue.time:
+            due = max(dialogue._player.progress.due, self._since) + seconds
+            if due > dialogue._player.progress.now:
                 next_due = due
                 break
             self._had_time_for = dialogue.box.prose() if dialogue.wait is Wait.BREAK else ""
-            dialogue.confirm_at(due)
+            dialogue._confirm_at(due)
         self._next_due = -math.inf if was_hurrying else next_due
         self._due_for = self.auto_advance, self.auto_speed
         if passage := dialogue.passage:  # So that the host finds today's ids in the set.
-            self.read.meet(passage, dialogue.setup)
+            self.read.meet(passage, dialogue._player.setup)
         self.note_wait(dialogue)
 
     def _skips_read_text(self, dialogue: Dialogue) -> bool:
@@ -112,15 +112,15 @@ class Pacing:
 
     def _has_read(self, dialogue: Dialogue) -> bool:
         passage = dialogue.passage
-        return passage is None or self.read.has(passage, dialogue.setup)
+        return passage is None or self.read.has(passage, dialogue._player.setup)
 
     def note_wait(self, dialogue: Dialogue) -> None:
         if dialogue.wait is not None and dialogue.wait not in WITHIN_PASSAGE:
-            self.note_shown(dialogue.box_as_read, dialogue)
+            self.note_shown(dialogue._player.typist.box_as_read, dialogue)
 
     def note_shown(self, box: Box, dialogue: Dialogue) -> None:
         if ends_passage(box):
-            self.read.add(box.lines[-1].passage, dialogue.setup)
+            self.read.add(box.lines[-1].passage, dialogue._player.setup)
 
 
 @lru_cache(maxsize=4)

@@ -8,8 +8,7 @@ from settext.core.errors import UsageError
 from settext.fonts.segments import graphemes
 from settext.layout.passage import SPRITE_LETTER
 from settext.markup.values import Dialect
-from settext.runtime import dialogue as answers
-from settext.runtime.bubbles_and_prompts import Prompt
+from settext.runtime.bubbles_and_prompts import Prompt, entered
 from settext.runtime.waits import PromptKind
 
 _DIAL = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 -.'"
@@ -46,7 +45,7 @@ class Entry:
 
     def _allows(self, text: str) -> bool:
         try:
-            answers.entered(self._prompt, text, self._dialect)
+            entered(self._prompt, text, self._dialect)
         except UsageError:
             return False
         return True

@@ -4,94 +4,44 @@ The history, the bubbles and the style then are what they would have been in tho
 passage is left to be typed from its start, without the effects that have happened.
 """
 
-from collections import Counter
-from dataclasses import fields, replace
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from dataclasses import fields
+from typing import Any
 
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source
 from settext.layout.passage import Look
 from settext.markup.commands import COMMANDS
-from settext.markup.events import Event
 from settext.markup.interpreter import run_stretch
 from settext.markup.stage import Bookmark, Stage
 from settext.markup.tokens import Token
-from settext.markup.values import Role
-from settext.runtime.catalogs import translated
-from settext.runtime.checkpoint import ONLY_TO_RETELL
-from settext.runtime.history import History
-from settext.runtime.journal import (
-    OWN,
-    TRAILING,
-    Journal,
-    Stretch,
-    Trailing,
-    amend,
-    moment,
-    plain_copy,
-)
+from settext.runtime.checkpoint import Checkpoint
+from settext.runtime.journal import OWN, Journal, Stretch, Trailing, amend, moment, plain_copy
 from settext.runtime.marks import Mark, OpenBubble, effect_name
+from settext.runtime.player import Conversation, Said
 from settext.runtime.setup import Setup
 from settext.runtime.state import Change, Pending, State
-from settext.runtime.typist import Progress
-from settext.runtime.waits import Question, Wait
+from settext.runtime.waits import Wait
 from settext.runtime.writer import Draft
 
-
-class Standing(NamedTuple):
-    """How far a dialogue has come, in terms that hold in every language."""
-
-    journal: Journal
-    role: Role
-    trail: int
-    """Where the interpreter has stopped."""
-    has_begun: bool
-    wait: Wait | None
-    progress: Progress
-    history: History
-    """Only for where the player is in it."""
-    events: tuple[Event, ...]
-    text_speed: float
+ONLY_TO_REPLAY = -1
+"""As a bookmark's `marks`: effects after it have run, so no checkpoint may stand there."""
 
 
-class Retelling(NamedTuple):
-    stage: Stage
-    live: Draft
-    progress: Progress
-    fault: SetTextError | None
+class Replay(Trailing):
+    """Guides the interpreter along the way that a checkpoint's journal has noted."""
 
-
-def retell(standing: Standing, setup: Setup, state: State) -> Retelling | None:
-    """Return None if the run goes another way, as it does once the script has been edited.
-
-    Otherwise the journal is left in the new words, and so are the strings that the dialogue set.
-    """
-    journal = standing.journal
-    start = translated(journal.start, setup.script, setup.catalog, setup.binder)
-    run = Rerun(standing._replace(journal=replace(journal, start=start)), setup, state)
-    if not run.arrives():
-        return None
-    stage, live = run.stage, run.draft
-    stage.guide = TRAILING
-    stage.history.go_where(standing.history, setup, stage.writer.style, stage.memory.wrap_limit)
-    for mark in _take_out_effects(live, standing.progress.effects, stage):
-        run.note(mark)
-    for key, text in run.strings.items():
-        if journal.is_own(key, state.strings.get(key)):
-            state.strings[key] = text
-    journal.start, journal.own_strings = start, run.strings
-    return Retelling(stage, live, restarted(standing.progress, run.look, run.bubbles), run.fault)
-
-
-class Rerun(Trailing):
-    def __init__(self, standing: Standing, setup: Setup, state: State) -> None:
-        self.strings: dict[Key, str] = {}
+    def __init__(
+        self, checkpoint: Checkpoint[Any], journal: Journal, setup: Setup, state: State
+    ) -> None:
+        self._strings: dict[Key, str] = {}
         self.bubbles: dict[int, OpenBubble] = {}
         self.fault: SetTextError | None = None
-        self.answers: list[tuple[int, Question, object]] = []
-        """Each after so many clearings."""
+        self._answers: defaultdict[int, list[Said]] = defaultdict(list)
+        """By the number of clearings before them."""
         self.handlers = {"blank": self._blank}
-        self._standing, self._stretches = standing, standing.journal.stretches
+        self._checkpoint, self._journal = checkpoint, journal
+        self._stretches = {stretch.moment: stretch for stretch in journal.stretches}
         # What only the new words read was never noted, so it has today's value. The state's own
         # class is left behind, since setting one of its fields may change the game.
         self._state = State(
@@ -101,20 +51,23 @@ class Rerun(Trailing):
         self._waits = self._clearings = self._marks_noted = 0
         self._trails: set[int] = set()
         self._read(self._stretches[0])
-        self.stage = standing.journal.begin(setup, setup.placing(standing.role), self._state)
+        self.stage = journal.begin(setup, setup.placing(checkpoint.role), self._state)
         self.stage.keeps_bookmarks, self.stage.guide = True, self
         self.look = self.stage.writer.look
         """At the start of `draft`."""
-        self.draft = self.stage.writer.draft
+        self._first = self.draft = self.stage.writer.draft
         """The passage that has been caught up with, which in the end is the live one."""
 
     def arrives(self) -> bool:
-        """Run to the stop that the dialogue stands before, and say whether it is the same."""
-        standing, stage = self._standing, self.stage
-        if not standing.has_begun:
-            return stage.memory.trail == standing.trail
+        """Run to the stop that the dialogue stands before, and say whether it is the same.
+
+        It is not if the run goes another way, as it does once the script has been edited.
+        """
+        stage, language = self.stage, self.stage.setup.area.language
+        if not self._checkpoint.has_begun:
+            return stage.memory.trail == self._journal.trail
         self._run(None)
-        while self._waits < standing.journal.waits or self._is_at_passed_page():
+        while self._waits < self._journal.waits or self._is_at_passed_page():
             assert stage.stop
             stretch = self._stretches.get(moment(self._waits, self._clearings))
             is_page = stage.stop.wait is Wait.PAGE
@@ -123,10 +76,32 @@ class Rerun(Trailing):
             self._waits += not is_page
             if stretch:
                 self._enter(stretch)
-                if question := stage.stop.question:
-                    self.answers.append((self._clearings, question, stretch.answer))
+                question = stage.stop.question
+                if said := question and Said.answering(question.labels, stretch.answer, language):
+                    self._answers[self._clearings].append(said)
             self._run(stretch and stretch.answer)
-        return self._clearings == standing.progress.clearings and self._meets_trail()
+        return self._clearings == self._checkpoint.progress.clearings and self._meets_trail()
+
+    def conversation(self) -> Conversation:
+        earlier, draft, clearings = [], self._first, 0
+        while draft is not self.draft and draft.following:
+            if (passage := draft.passage()).content.strip():
+                earlier.append(Said("said", passage, self.stage.setup.area.language))
+            earlier += self._answers[clearings]
+            draft, clearings = draft.following, clearings + 1
+        return Conversation(earlier, self._answers[clearings])
+
+    def hand_over(self, state: State) -> None:
+        """Make the stage fit to play on, and put the strings that it set into the new words."""
+        stage, checkpoint, journal = self.stage, self._checkpoint, self._journal
+        style, wrap_limit = stage.writer.style, stage.memory.wrap_limit
+        stage.history.go_where(checkpoint.history, stage.setup, style, wrap_limit)
+        for mark in _take_out_effects(self.draft, checkpoint.progress.effects, stage):
+            self._note(mark)
+        for key, text in self._strings.items():
+            if journal.is_own(key, state.strings.get(key)):
+                state.strings[key] = text
+        journal.own_strings = self._strings
 
     def _run(self, answer: object) -> None:
         self._trails = {self.stage.memory.trail}
@@ -134,17 +109,17 @@ class Rerun(Trailing):
         self._catch_up()
 
     def _is_at_passed_page(self) -> bool:
-        return self._clearings < self._standing.progress.clearings and _is_at_page(self.stage)
+        return self._clearings < self._checkpoint.progress.clearings and _is_at_page(self.stage)
 
     def _meets_trail(self) -> bool:
         # The new words may wait before a clearing where the old ones went on.
         stage = self.stage
         ahead = Stage.at(stage.bookmark(), stage.setup, stage.role, Pending(stage.state), Draft())
         ahead.guide = self
-        while self._standing.trail not in self._trails and _is_at_page(ahead):
+        while self._journal.trail not in self._trails and _is_at_page(ahead):
             self.handlers = {"blank": _blank_at_once}
             run_stretch(ahead, None)
-        return self._standing.trail in self._trails
+        return self._journal.trail in self._trails
 
     def tokens(self, stage: Stage, source: Source) -> list[Token]:
         tokens = super().tokens(stage, source)
@@ -164,7 +139,7 @@ class Rerun(Trailing):
 
     def _catch_up(self) -> None:
         """Put away the passages that typing has left behind."""
-        while self.draft.following and self._clearings < self._standing.progress.clearings:
+        while self.draft.following and self._clearings < self._checkpoint.progress.clearings:
             draft = self.draft
             self._note_marks()
             self.look = next(
@@ -178,14 +153,14 @@ class Rerun(Trailing):
 
     def _note_marks(self) -> None:
         for _, mark in self.draft.marks[self._marks_noted :]:
-            self.note(mark)
+            self._note(mark)
         self._marks_noted = len(self.draft.marks)
 
-    def note(self, mark: Mark) -> None:
+    def _note(self, mark: Mark) -> None:
         if isinstance(mark, OpenBubble):
             self.bubbles[mark.number] = mark
         elif isinstance(mark, Change) and mark.bank == "strings" and mark.key is not None:
-            self.strings[mark.key] = mark.value
+            self._strings[mark.key] = mark.value
 
     def _enter(self, stretch: Stretch) -> None:
         self._note_marks()
@@ -204,7 +179,7 @@ class Rerun(Trailing):
                 self._own_slots.add(key)
             else:
                 amend(getattr(state, bank), key, value)
-        state.strings |= {key: self.strings.get(key, "") for key in self._own_slots}
+        state.strings |= {key: self._strings.get(key, "") for key in self._own_slots}
 
 
 def _is_at_page(stage: Stage) -> bool:
@@ -239,20 +214,6 @@ def _take_out_effects(live: Draft, happened: dict[str, int], stage: Stage) -> li
     first = max(past, default=0)
     openings = [each for each in bookmarks[:first] if not each.runs and not each.stop]
     live.marks = kept
-    live.bookmarks = [each._replace(marks=ONLY_TO_RETELL) for each in openings[-1:]]
+    live.bookmarks = [each._replace(marks=ONLY_TO_REPLAY) for each in openings[-1:]]
     live.bookmarks += [each._replace(marks=each.marks - len(taken)) for each in bookmarks[first:]]
     return taken
-
-
-def restarted(old: Progress, look: Look, bubbles: dict[int, OpenBubble]) -> Progress:
-    still_open = {
-        number: (bubbles.get(number, bubble), since)
-        for number, (bubble, since) in old.bubbles.items()
-        if bubble.seconds is None or old.now < since + bubble.seconds
-    }
-    progress = replace(old, offset=0, look=look, bubbles=still_open, effects=dict(old.effects))
-    progress.unread = progress.skipping = False
-    progress.confirmed, progress.reading_time = 0, 0.0
-    if not old.awaited_bubbles:
-        progress.due, progress.delay_is_forced = old.now, False
-    return progress

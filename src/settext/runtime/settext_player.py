@@ -1,41 +1,252 @@
-"""The SetText interpreter as a producer of passages."""
+"""Plays SetText: runs the interpreter for the typist, and resumes it from a checkpoint.
 
+The interpreter leaves a bookmark after each command that must not run twice, and a checkpoint
+stands at the last one that typing has passed. What follows is interpreted again on resuming, so
+it comes from today's script and options. Only other words need more: see `replay`.
+"""
+
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from typing import Self
+from copy import copy
+from dataclasses import replace
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple, Self
 
 from settext.core.errors import SetTextError
 from settext.core.source import Place, Source
 from settext.layout.passage import Passage
-from settext.markup.interpreter import interpret, run_stretch
-from settext.markup.stage import Stage
+from settext.markup.interpreter import interpret, perform, run_stretch
+from settext.markup.jumps import organised
+from settext.markup.stage import BY_STATE, Bookmark, Guide, Stage
+from settext.markup.tokens import FEED
+from settext.markup.values import Role
+from settext.runtime.catalogs import translated
+from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.journal import TRAILING, Journal
-from settext.runtime.listening import Recount
-from settext.runtime.playback import Playback
+from settext.runtime.player import Conversation, Player
+from settext.runtime.replay import ONLY_TO_REPLAY, Replay
+from settext.runtime.saves.bookmarks import SavedPlace
+from settext.runtime.saves.passages import is_inserted
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, Pending, State
-from settext.runtime.waits import WITHIN_PASSAGE, Stop
+from settext.runtime.typist import Progress
+from settext.runtime.waits import WITHIN_PASSAGE, Wait
 from settext.runtime.writer import Draft
 
-HORIZON = 2000
+_HORIZON = 2000
 """How many letters and marks to look ahead at least. A passage may have no end."""
 
 _SHORT_HORIZON = 300
 """How many after a forecast has proved wrong, since the next may too. It is a few boxes."""
 
-
-def forecast(stage: Stage, *, was_wrong: bool) -> Passage:
-    """Return the stage's passage as it will be if the host changes nothing and answers nothing."""
-    draft = Draft.of(stage.writer.draft.passage())
-    written = draft.length + len(draft.marks)
-    # Looking as far again as the passage is long keeps the cost of an endless one linear.
-    horizon = written + (_SHORT_HORIZON if was_wrong else written + HORIZON)
-    run_through(
-        Stage.at(stage.bookmark(), stage.setup, stage.role, Pending(stage.state), draft), horizon
-    )
-    return draft.passage()
+_decisive = attrgetter(
+    *("seed", "random_draws", "option", "names", "wrap_limit", "size_locked", "testing"),
+    *("skips_closing_wait", "commands_to_ignore", "quest_prompt"),
+)
+"""Gives the part of a `Memory` that the rest of play depends on."""
 
 
-def run_through(stage: Stage, horizon: int) -> None:
+class SetTextPosition(NamedTuple):
+    place: Bookmark
+    """Where the interpreter goes on. Its stop needs no `question`: that is asked again."""
+    opening: Bookmark | None
+    """Before the live passage's first letter, from where that can be run again."""
+    journal: Journal | None
+    """A dialogue from a save of format 1 has none."""
+
+
+class SetTextPlayer(Player[SetTextPosition]):
+    def __init__(
+        self, stage: Stage, journal: Journal | None, state: State, live: Draft, progress: Progress
+    ) -> None:
+        super().__init__(stage.setup, stage.role, state, live, progress)
+        self._stage, self._journal = stage, journal
+        self.writer, self.history, self.stop = stage.writer, stage.history, stage.stop
+        self.seed = stage.memory.seed or 0
+        stage.keeps_bookmarks, stage.guide = True, TRAILING
+
+    @classmethod
+    def begin(cls, source: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Self:
+        journal = Journal(source, seed)
+        with journal.watching(state) as watched:
+            stage = journal.begin(setup, placing, watched)
+        return cls(stage, journal, state, stage.writer.draft, Progress(look=stage.writer.look))
+
+    @property
+    def wrap_limit(self) -> float | None:
+        return self._stage.memory.wrap_limit
+
+    @property
+    def place(self) -> Place:
+        return self._stage.token.span.place
+
+    @property
+    def _whereabouts(self) -> tuple[object, ...]:
+        levels = [(len(each) - at, *each[at - 1 : at]) for each, at in self._stage.reader.levels]
+        return *levels, self.stop and self.stop.command
+
+    def run(self, answer: object) -> SetTextError | None:
+        stage, journal = self._stage, self._journal
+        if journal and stage.stop:
+            journal.note_passing(stage.stop.wait, self.progress.clearings, answer)
+        with journal.watching(self.state) if journal else nullcontext(self.state) as watched:
+            stage.setup, stage.state = self.setup, Pending(watched)
+            fault = run_stretch(stage, answer)
+        self.stop = stage.stop
+        return fault
+
+    def _forecast(self, *, was_wrong: bool) -> Passage:
+        """Return the passage as it will be if the host changes nothing and answers nothing."""
+        stage, draft = self._stage, Draft.of(self.writer.draft.passage())
+        written = draft.length + len(draft.marks)
+        # Looking as far again as the passage is long keeps the cost of an endless one linear.
+        horizon = written + (_SHORT_HORIZON if was_wrong else written + _HORIZON)
+        ahead = Stage.at(stage.bookmark(), self.setup, self.role, Pending(stage.state), draft)
+        _run_through(ahead, horizon)
+        return draft.passage()
+
+    def _apply(self, change: Change) -> None:
+        super()._apply(change)
+        if self._journal:
+            self._journal.note_change(change)
+
+    def _note_fault(self) -> None:
+        self.writer.draft.bookmarks.append(self._stage.bookmark())
+
+    def conversation(self) -> Conversation | None:
+        checkpoint = self.checkpoint()
+        journal = checkpoint.position.journal
+        replay = journal and Replay(checkpoint, journal, self.setup, self.state)
+        return replay.conversation() if replay and replay.arrives() else None
+
+    def checkpoint(self) -> Checkpoint[SetTextPosition]:
+        typist, drafts = self.typist, [self.typist.draft]
+        passed = [
+            each
+            for each in typist.draft.bookmarks
+            if each.offset <= self.progress.offset and each.marks <= typist.marks_passed
+        ]
+        while not drafts[-1].bookmarks and drafts[-1].following:
+            drafts.append(drafts[-1].following)
+        place: Bookmark = next(
+            each for each in (*passed[-1:], *drafts[-1].bookmarks) if each.marks != ONLY_TO_REPLAY
+        )
+        opening = next((each for each in reversed(passed) if not each.runs and not each.stop), None)
+        passages = [draft.passage() for draft in drafts]
+        passages[-1] = _up_to(passages[-1], place)
+        if journal := self._journal and self._journal.copy():
+            journal.trail = self._stage.memory.trail
+        # At its stop, the game's history also holds the paging that was done there.
+        is_current = place.stop and place.stop is self.stop
+        history_mark = self.history.checkpoint() if is_current else place.history
+        position = SetTextPosition(place, opening, journal)
+        return self._checkpoint_at(position, _key_of(place), passages, history_mark)
+
+    @classmethod
+    def resume(
+        cls,
+        checkpoint: Checkpoint[SetTextPosition],
+        setup: Setup,
+        state: State,
+        changed: Differences,
+    ) -> Self:
+        place, opening, journal = checkpoint.position
+        if not changed.words:
+            return cls._restore(checkpoint, setup, state, changed.area, is_edited=False)
+        if journal and (player := cls.replay(checkpoint, journal, setup, state)):
+            return player
+        # With no journal to go by, the new words count as an edit. The history stays as it is.
+        saved = SavedPlace.of(place, opening, checkpoint, setup)
+        return cls.resume_after_edit(checkpoint, saved, None, setup, state, changed.area)
+
+    @classmethod
+    def replay(
+        cls, checkpoint: Checkpoint[Any], journal: Journal, setup: Setup, state: State
+    ) -> Self | None:
+        """Go on in other words. None says that the journal does not fit today's script."""
+        journal = journal.copy()
+        journal.start = translated(journal.start, setup.script, setup.catalog, setup.binder)
+        replay = Replay(checkpoint, journal, setup, state)
+        if not replay.arrives():
+            return None
+        replay.hand_over(state)
+        progress = checkpoint.progress.restarted(replay.look, replay.bubbles)
+        player = cls(replay.stage, journal, state, replay.draft, progress)
+        player.fault = None if checkpoint.wait is Wait.FINISHED else replay.fault
+        return player._go_on_in_other_words(checkpoint)
+
+    @classmethod
+    def resume_after_edit(
+        cls,
+        checkpoint: Checkpoint[Any],
+        saved: SavedPlace,
+        journal: Journal | None,
+        setup: Setup,
+        state: State,
+        has_new_area: bool,
+    ) -> Self:
+        """Go on where a place is in today's script, or raise `LostPlaceError`."""
+        place, opening, is_edited = saved.find()
+        found = replace(checkpoint, position=SetTextPosition(place, opening, journal))
+        return cls._restore(found, setup, state, has_new_area, is_edited=is_edited)
+
+    @classmethod
+    def _restore(
+        cls,
+        checkpoint: Checkpoint[SetTextPosition],
+        setup: Setup,
+        state: State,
+        has_new_area: bool,
+        *,
+        is_edited: bool,
+    ) -> Self:
+        """Go on at the same letter. `is_edited` says that the words may differ."""
+        (place, opening, journal), role = checkpoint.position, checkpoint.role
+        passages, progress = checkpoint.passages, checkpoint.progress.copy()
+        breaks_anew = (has_new_area or is_edited) and setup.rules.breaks_ahead
+
+        def adapted(bookmark: Bookmark) -> Bookmark:
+            if has_new_area:
+                bookmark = _with_wrap_limit(bookmark, checkpoint.setup, setup, role)
+            return _broken_anew(bookmark, setup, role, state) if breaks_anew else bookmark
+
+        shown, opening = passages[0], opening and adapted(opening)
+        place = adapted(place)._replace(offset=len(shown.content))
+        if opening and shown.runs and (again := _run_again(opening, place, setup, role, state)):
+            passage, there = _with_values_of(shown, again[0]), again[1]
+            if passage and (is_edited or passage.content == shown.content):
+                old, new = len(shown.content), len(passage.content)
+                progress.offset = _moved(progress.offset, old, new)
+                marks = tuple((_moved(at, old, new), mark) for at, mark in shown.marks)
+                passages = (passage._replace(marks=marks),)
+                place = place._replace(style=there.style)
+                if breaks_anew:  # Only from the start of the box do the breaks come out right.
+                    reader = copy(there.reader)
+                    if reader.outer and place.reader.outer:  # Keep the value being inserted.
+                        reader.tokens, reader.index = place.reader.tokens, place.reader.index
+                    place = place._replace(reader=reader)
+                if is_edited:  # The speaker may have been mended too.
+                    progress.look = there.look if progress.look == place.look else progress.look
+                    place = place._replace(look=there.look)
+
+        drafts = [Draft.of(passage) for passage in passages]
+        for draft, following in pairwise(drafts):
+            draft.following = following
+        if opening:
+            drafts[0].bookmarks.append(opening._replace(offset=0, runs=0, marks=ONLY_TO_REPLAY))
+        stage = _stage_at(place, setup, role, state, drafts[-1])
+        stage.history = checkpoint.new_history()
+        if has_new_area:
+            stage.history = stage.history.broken_anew(setup, stage.memory.wrap_limit)
+        drafts[-1].bookmarks.append(stage.bookmark())
+        player = cls(stage, journal and journal.copy(), state, drafts[0], progress)
+        if checkpoint.has_begun and stage.stop is None:
+            player.fault = player.run(None)
+        return player._go_on_at_same_letter(checkpoint)
+
+
+def _run_through(stage: Stage, horizon: int) -> None:
     """Run to the end of the passage, or until it has this many letters and marks."""
     draft = stage.writer.draft
     # A fault is raised when the dialogue really gets there.
@@ -46,76 +257,105 @@ def run_through(stage: Stage, horizon: int) -> None:
             interpret(stage)
 
 
-class Interpreter:
-    def __init__(self, stage: Stage, journal: Journal | None) -> None:
-        self.stage, self.journal = stage, journal
-        self.role, self.writer, self.history = stage.role, stage.writer, stage.history
-        stage.keeps_bookmarks, stage.guide = True, TRAILING
+def _key_of(place: Bookmark) -> tuple[object, ...]:
+    """The tokens on either side of a place have their spans, and so name the line and offset."""
+    levels = [(len(each) - at, *each[max(at - 1, 0) : at + 1]) for each, at in place.reader.levels]
+    stop = place.stop and (place.stop.wait, place.stop.command)
+    return *levels, stop, place.style, place.look, _decisive(place.memory)
 
-    @classmethod
-    def begin(cls, source: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Self:
-        journal = Journal(source, seed)
-        with journal.watching(state) as watched:
-            return cls(journal.begin(setup, placing, watched), journal)
 
-    @property
-    def setup(self) -> Setup:
-        return self.stage.setup
+def _up_to(passage: Passage, bookmark: Bookmark) -> Passage:
+    content = passage.content[: bookmark.offset]
+    return passage._replace(
+        content=content,
+        runs=passage.runs[: bookmark.runs],
+        look=passage.look_before(len(content.rstrip())),
+        earlier_looks=tuple(each for each in passage.earlier_looks if each[0] < len(content)),
+        marks=passage.marks[: bookmark.marks],
+        origin=passage.origin if content else "",
+    )
 
-    @property
-    def stop(self) -> Stop | None:
-        return self.stage.stop
 
-    @property
-    def seed(self) -> int:
-        return self.stage.memory.seed or 0
+def _moved(offset: int, old: int, new: int) -> int:
+    """Return an offset for a passage whose length has changed."""
+    return offset + new - old if offset >= old else min(offset, new)
 
-    @property
-    def wrap_limit(self) -> float | None:
-        return self.stage.memory.wrap_limit
 
-    @property
-    def place(self) -> Place:
-        return self.stage.token.span.place
+def _stage_at(place: Bookmark, setup: Setup, role: Role, state: State, draft: Draft) -> Stage:
+    stage, stop = Stage.at(place, setup, role, Pending(state), draft), place.stop
+    if stop and stop.wait is Wait.PROMPT and stop.command and not stop.question:
+        # Ask again on a stage of its own, since what the labels do has been done.
+        scratch = Stage.at(place, setup, role, Pending(state), Draft())
+        perform(scratch, stop.command)
+        stage.stop = scratch.stop
+    return stage
 
-    @property
-    def whereabouts(self) -> tuple[object, ...]:
-        stage = self.stage
-        levels = [(len(each) - at, *each[at - 1 : at]) for each, at in stage.reader.levels]
-        return *levels, stage.stop and stage.stop.command
 
-    def run(self, state: State, answer: object, clearings: int) -> SetTextError | None:
-        stage, journal = self.stage, self.journal
-        if journal and stage.stop:
-            journal.note_passing(stage.stop.wait, clearings, answer)
-        with journal.watching(state) if journal else nullcontext(state) as watched:
-            stage.state = Pending(watched)
-            return run_stretch(stage, answer)
+def _with_wrap_limit(bookmark: Bookmark, old: Setup, new: Setup, role: Role) -> Bookmark:
+    """Return a bookmark for a box of another width, unless its script has set a limit itself."""
+    if bookmark.memory.wrap_limit != old.placing(role).limit:
+        return bookmark
+    return bookmark._replace(memory=replace(bookmark.memory, wrap_limit=new.placing(role).limit))
 
-    def forecast(self, *, was_wrong: bool) -> Passage:
-        return forecast(self.stage, was_wrong=was_wrong)
 
-    def note_change(self, change: Change) -> None:
-        if self.journal:
-            self.journal.note_change(change)
+def _broken_anew(bookmark: Bookmark, setup: Setup, role: Role, state: State) -> Bookmark:
+    """Put what is left of the current line through the game's breaker again."""
+    stage = Stage.at(bookmark, setup, role, Pending(state), Draft())
+    (tokens, index), *inner = bookmark.reader.levels
+    line = organised(stage, [token for token in tokens[index:] if token is not FEED])
+    reader = copy(bookmark.reader)
+    if inner:
+        reader.outer = ((tokens[:index] + line, index), *inner[:-1])
+    else:
+        reader.tokens = tokens[:index] + line
+    return bookmark._replace(reader=reader)
 
-    def note_fault(self) -> None:
-        self.writer.draft.bookmarks.append(self.stage.bookmark())
 
-    def configured(self, playback: Playback, setup: Setup) -> Playback:
-        from settext.runtime.configuring import configured
+class _Straight(Guide):
+    """Takes no branch: a check may have failed then, and pass now for what the passage has set."""
 
-        return configured(self, playback, setup)
+    def branch(self, stage: Stage, taken: bool, action: Callable[[Stage], None]) -> bool:
+        return False
 
-    def recount(self, playback: Playback, noted: Recount) -> Recount:
-        from settext.runtime.resuming import recount, standing_of
 
-        standing = standing_of(self, playback)
-        return (standing and recount(standing, self.setup, playback.state)) or noted
+def _run_again(
+    opening: Bookmark, place: Bookmark, setup: Setup, role: Role, state: State
+) -> tuple[Passage, Bookmark] | None:
+    """Run from the start of a passage to a place in it, with no effect on anything."""
+    wanted = _place_of(place)
+    for guide in (BY_STATE, _Straight()):
+        draft = Draft()
+        stage = Stage.at(opening, setup, role, Pending(state), draft)
+        stage.keeps_bookmarks, stage.guide = True, guide
+        _run_through(stage, 2 * (place.offset + place.marks) + _HORIZON)
+        if found := [each for each in draft.bookmarks if _place_of(each) == wanted]:
+            there: Bookmark = min(found, key=lambda each: abs(each.offset - place.offset))
+            return _up_to(draft.passage(), there), there
+    return None
 
-    def saved(self, playback: Playback) -> str:
-        from settext.runtime.resuming import snapshot_of, standing_of
-        from settext.runtime.saves.dialogue import dump
 
-        standing = standing_of(self, playback)
-        return dump(snapshot_of(self, playback), standing, playback.setup_to_save, playback.state)
+def _place_of(bookmark: Bookmark) -> tuple[object, ...]:
+    """Return what is equal for two bookmarks at the same place, however the line was broken."""
+    ahead: list[object] = []
+    for tokens, start in bookmark.reader.levels:
+        left = (tokens[index] for index in range(start, len(tokens)))
+        if token := next((each for each in left if each is not FEED), None):
+            source, offset, pinned = token.span
+            ahead.append(type(token) if pinned else (source.text, offset))
+        elif (last := next((it for it in reversed(tokens) if it is not FEED), None)) and (
+            not last.span.pinned
+        ):
+            ahead.append(last.span.source.text)
+    return bookmark.stop and bookmark.stop.wait, *ahead
+
+
+def _with_values_of(shown: Passage, today: Passage) -> Passage | None:
+    """Put back the inserted text that showed, which the state as it is now may no longer give."""
+    values, now = ([run.text for run in each.runs if is_inserted(run)] for each in (shown, today))
+    if "".join(values) == "".join(now):
+        return today
+    if len(values) != len(now) or today.earlier_looks:
+        return None
+    texts = iter(values)
+    runs = tuple(run._replace(text=next(texts)) if is_inserted(run) else run for run in today.runs)
+    return today._replace(content="".join([run.text for run in runs]), runs=runs)

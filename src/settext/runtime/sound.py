@@ -65,7 +65,7 @@ class Announcer:
             return []
         self._has_said_all, news = dialogue.finished, []
         gone = [entry for entry in log if isinstance(entry, Box)]
-        for box in [*gone, dialogue.box_as_read] if dialogue.finished else gone:
+        for box in [*gone, dialogue._player.typist.box_as_read] if dialogue.finished else gone:
             if _identity(box) != self._said[0] and not box.is_empty:
                 self._said = _identity(box), ""
                 news.append(spoken(box, theme))
@@ -89,9 +89,9 @@ class Bleeper:
 
     def is_due(self, dialogue: Dialogue) -> bool:
         """Say yes at every other letter, and once a frame at most."""
-        if dialogue.letters_typed <= self._bleeped_at + 1:
+        if dialogue._player.progress.letters_typed <= self._bleeped_at + 1:
             return False
-        self._bleeped_at = dialogue.letters_typed
+        self._bleeped_at = dialogue._player.progress.letters_typed
         return True
 
 

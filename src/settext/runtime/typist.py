@@ -7,7 +7,7 @@ the result does not depend on how time is sliced into frames.
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from settext.fonts.segments import graphemes
 from settext.layout.box import Area, Box, layout
@@ -67,6 +67,24 @@ class Progress:
     """How many passages came before this one, empty ones too."""
     effects: dict[str, int] = field(default_factory=dict)
     """By `effect_name`, how many marks of this passage have happened."""
+
+    def copy(self) -> "Progress":
+        return replace(self, bubbles=dict(self.bubbles), effects=dict(self.effects))
+
+    def restarted(self, look: Look, bubbles: dict[int, OpenBubble]) -> "Progress":
+        """Return a copy at the start of the passage, with these bubbles for those that are open."""
+        progress = self.copy()
+        progress.bubbles = {
+            number: (bubbles.get(number, bubble), since)
+            for number, (bubble, since) in self.bubbles.items()
+            if bubble.seconds is None or self.now < since + bubble.seconds
+        }
+        progress.offset = progress.confirmed = 0
+        progress.unread = progress.skipping = False
+        progress.look, progress.reading_time = look, 0.0
+        if not self.awaited_bubbles:
+            progress.due, progress.delay_is_forced = self.now, False
+        return progress
 
 
 class Typist:
@@ -181,6 +199,11 @@ class Typist:
     def is_behind(self) -> bool:
         """Whether letters that were typed lie in further boxes, since the box has shrunk."""
         return self._next_box_at < self.progress.offset
+
+    @property
+    def shown_to(self) -> int:
+        """The offset that typing has come to, without the letters that lie in further boxes."""
+        return self.progress.confirmed if self.is_behind else self.progress.offset
 
     @property
     def has_caught_up(self) -> bool:

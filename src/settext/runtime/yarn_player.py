@@ -5,31 +5,29 @@ hold and `wait`, so whatever has an effect stands at its start, where typing has
 Variables therefore change at once, and the host's functions find them in the state.
 """
 
-import keyword
-import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 from settext.core import limits
-from settext.core.errors import BadArgumentError, RunawayError, SetTextError, UsageError, excerpt
+from settext.core.chain import Chain
+from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Place, Source
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage
-from settext.markup.commands import HostCommands
-from settext.markup.events import Event, StoryCommand, event_class
-from settext.markup.kinds import MismatchError, kind_named
-from settext.markup.spec import CommandSpec, Parameter, command
-from settext.markup.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, Role, Variable
+from settext.markup.values import Role
+from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
-from settext.runtime.listening import Recount, Said
 from settext.runtime.marks import Pause
-from settext.runtime.playback import CATCHING_UP, Playback
+from settext.runtime.player import CATCHING_UP, Conversation, Player, Said
 from settext.runtime.reading import LETTERS_PER_BOX, Reading, too_many_boxes
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, State
+from settext.runtime.typist import Progress
 from settext.runtime.waits import PromptKind, Question, Stop, Wait
 from settext.runtime.writer import Draft, Writer
+from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import passage_of, said_again, story_of
 from settext.yarn import tree
 from settext.yarn.machine import Delay, Machine, Offer, Order, Say, strategy_named
@@ -37,187 +35,98 @@ from settext.yarn.once import visits_asked_for
 from settext.yarn.position import Position, following
 from settext.yarn.storage import VISITS, Assignment, Variables
 
-_VALUE = "\0"
-"""Stands for a value while a command is parted into words."""
-_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"(?!\S)|\S+')
-_ESCAPE = re.compile(r'\\(["\\])')
+_NOBODY = Look(None)
 
 
-def declared_commands(declared: HostCommands) -> dict[str, CommandSpec]:
-    """Return them by name in lower case. Any name will do, since SetText's mean nothing here."""
-    specs = {}
-    for name, forms in declared.items():
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-            raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
-        notation = (forms,) if isinstance(forms, str) else forms
-        spec = specs[name.lower()] = command(name, "The host's own.", *notation, action="host")
-        for parameter in (each for form in spec.forms for each in form):
-            if keyword.iskeyword(parameter.name) or parameter.name == "command":
-                raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
-            if not kind_named(parameter.kind) or parameter.limits:
-                raise UsageError(f"in a story, '{name}' cannot take {parameter.name} in that way")
-            if parameter.default:
-                try:
-                    _read(parameter, parameter.default)
-                except MismatchError as wanted:
-                    cause = f"in '{name}', the default of {parameter.name} must be {wanted}"
-                    raise UsageError(cause) from None
-    return specs
+class YarnPosition(NamedTuple):
+    """All that a Yarn player knows, apart from the passage in the box and the history."""
 
-
-def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = None) -> Event:
-    """With the `order` that made the text, each of its values stays in one argument."""
-    name = [*text.split(maxsplit=1), ""][0]
-    spec = declared.get(name.lower())
-    if spec is None:
-        return StoryCommand(name, text)
-    words = (_words_of(order) if order else _parted(text))[1:]
-    form = next((form for form in spec.forms if _takes(form, words)), None)
-    if form is None:
-        usage = " or ".join(_described(spec.name, form) for form in spec.forms)
-        raise BadArgumentError(f"<<{excerpt(text)}>> does not fit its declaration; write {usage}")
-    fields: dict[str, object] = {each.name: None for other in spec.forms for each in other}
-    for index, parameter in enumerate(form):
-        try:
-            if parameter.repeats:
-                fields[parameter.name] = tuple(_read(parameter, word) for word in words[index:])
-            elif (word := words[index] if index < len(words) else parameter.default) is not None:
-                fields[parameter.name] = _read(parameter, word)
-        except MismatchError as wanted:
-            cause = f"in <<{excerpt(text)}>>, {parameter.name} must be {wanted}"
-            raise BadArgumentError(cause) from None
-    fields.pop("_", None)
-    return event_class(spec)(**fields)
-
-
-def _words_of(order: Order) -> list[str]:
-    template = ""
-    values: list[str] = []
-    for written, text in zip(order.command.parts, order.parts, strict=True):
-        # A value that gives the command's name may give its arguments too.
-        if isinstance(written, str) or not template.strip():
-            template += text
-            values += _VALUE * text.count(_VALUE)
-        else:
-            template += _VALUE
-            values.append(text)
-    left = iter(values)
-    return [re.sub(_VALUE, lambda _: next(left), word) for word in _parted(template)]
-
-
-def _parted(text: str) -> list[str]:
-    """Spaces part words, except between double quotes."""
-    return [
-        found[0] if found[1] is None else _ESCAPE.sub(r"\1", found[1])
-        for found in _WORD.finditer(text)
-    ]
-
-
-def _takes(form: tuple[Parameter, ...], words: list[str]) -> bool:
-    has_room = len(words) <= len(form) or any(each.repeats for each in form)
-    return (
-        has_room
-        and len(words) >= sum(not each.optional for each in form)
-        and all(
-            FIT_DIALECT.keyword(word) in parameter.keywords
-            for parameter, word in zip(form, words, strict=False)
-            if parameter.keywords
-        )
-    )
-
-
-def _read(parameter: Parameter, word: str) -> object:
-    kind = kind_named(parameter.kind)
-    assert kind
-    value = kind.read(Argument(word, 0), FIT_DIALECT)
-    if isinstance(value, LineRef):
-        return value.id
-    if isinstance(value, Entity):
-        return value.name
-    # SetText's ways to name a variable or to spell a comma mean nothing in a story.
-    if isinstance(value, Variable):
-        raise MismatchError("a number; write a variable as {$name}")
-    return word if isinstance(value, Letters) else value
-
-
-def _described(name: str, form: tuple[Parameter, ...]) -> str:
-    words = [
-        ("[{}]" if each.optional else "{}").format(
-            "/".join(each.keywords) or each.name.upper() + "..." * each.repeats
-        )
-        for each in form
-    ]
-    return f"<<{' '.join([name, *words])}>>"
-
-
-NOBODY = Look(None)
+    machine: Position
+    place: Place
+    stop: Stop | None = None
+    offer: Offer | None = None
+    """The options of the prompt that it has stopped at."""
+    fault: SetTextError | None = None
+    choices: Chain[tuple[int, Passage]] = Chain()
+    """The label of each option that was chosen, after so many passages."""
+    left: Chain[str] = Chain()
+    """The nodes that have ended, which a save needs to tell what has run."""
+    spent: tuple[int, ...] = (0, 0)
+    """The commands run and the characters made since the last wait for input."""
 
 
 def variables_in(state: State) -> Variables:
     return Variables(state, lambda assignment: Change("set", *assignment).apply(state))
 
 
-class Teller:
-    wrap_limit = None
+def machine_for(
+    setup: Setup, position: Position, variables: Variables, left: Counter[str] | None = None
+) -> Machine:
+    host = setup.given.get("functions"), setup.given.get("saliency")
+    return Machine(story_of(setup), position, variables, *host, left)
 
-    def __init__(self, setup: Setup, role: Role, position: Position, place: Place) -> None:
-        self.setup, self.role, self.position, self.place = setup, role, position, place
-        self.story = story_of(setup)
-        self.commands = declared_commands(setup.declared_commands)
+
+def stop_after_line(story: tree.Story, position: Position) -> Stop:
+    for frame in reversed(position.frames):
+        if ahead := following(story.nodes[frame.node], frame):
+            return Stop(Wait.CLOSE if isinstance(ahead[1], tree.Stop) else Wait.NEXT)
+    return Stop(Wait.CLOSE)
+
+
+class YarnPlayer(Player[YarnPosition]):
+    history: ReadHistory
+
+    def __init__(
+        self,
+        position: YarnPosition,
+        setup: Setup,
+        role: Role,
+        state: State,
+        live: Draft,
+        progress: Progress,
+    ) -> None:
+        super().__init__(setup, role, state, live, progress)
+        self._position, self._place, self.stop, self._offer, self.fault = position[:5]
+        self._choices, self._left, self._spent = position[5:]
+        self._story, self._commands = story_of(setup), declared_commands(setup.declared_commands)
         strategy_named(setup.given.get("saliency"))  # Refused now, and not in mid-story.
-        self.writer = Writer(setup.style_for(role), NOBODY)
-        self.history = ReadHistory()
-        self.stop: Stop | None = None
-        self.offer: Offer | None = None
-        """The options of the prompt that it has stopped at."""
-        self.choices: list[tuple[int, Passage]] = []
-        """The label of each option that was chosen, after so many passages."""
-        self.left: Counter[str] = Counter()
-        """How often each node has ended."""
-        self.spent = 0, 0
-        """The commands run and the characters made since the last wait for input."""
-        self.state_digest = 0
+        self.writer, self.history = Writer(setup.style_for(role), _NOBODY, live), ReadHistory()
+        self.seed = self._position.seed
+        if self._offer:
+            self.stop = self._stop_at(self._offer)
 
     @classmethod
-    def begin(cls, title: Source, setup: Setup, role: Role, seed: int) -> Self:
+    def begin(cls, source: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Self:
+        player = cls._at_node(source, setup, placing.role, state, seed)
+        declare(story_of(setup), state)
+        return player
+
+    @classmethod
+    def _at_node(cls, title: Source, setup: Setup, role: Role, state: State, seed: int) -> Self:
         node = setup.script.source(title.text)
-        return cls(setup, role, Position(entering=node.text, seed=seed), node.place())
+        position = YarnPosition(Position(entering=node.text, seed=seed), node.place())
+        return cls(position, setup, role, state, Draft(), Progress(look=_NOBODY))
 
     @property
-    def seed(self) -> int:
-        return self.position.seed
+    def place(self) -> Place:
+        return self._place
 
     @property
-    def whereabouts(self) -> tuple[object, ...]:
-        return self.position, self.stop and self.stop.wait, self.state_digest
+    def _whereabouts(self) -> tuple[object, ...]:
+        return self._position, self.stop and self.stop.wait
 
-    def declare(self, state: State) -> None:
-        """Give the state each declared variable that it lacks, for the host to read and change."""
-        variables = variables_in(state)
-        for variable in self.story.declarations.values():
-            # One that is only used may be declared by another story that shares the state.
-            if variable.declared and variable.formula is None:
-                variables.set_if_absent(variable.name, variable.default)
-
-    def machine(self, state: State) -> Machine:
-        def assign(assignment: Assignment) -> None:
-            digest = Change("set", *assignment).apply_and_digest(state)
-            # If nothing reads visits, a loop comes back to an equal state though they are counted.
-            if not assignment.key.startswith(VISITS) or visits_asked_for(self.story):
-                self.state_digest += digest
-
-        given = self.setup.given
-        host = given.get("functions"), given.get("saliency")
-        machine = Machine(self.story, self.position, Variables(state, assign), *host, self.left)
-        machine.evaluator.spend(*self.spent)
-        return machine
-
-    def run(self, state: State, answer: object, clearings: int) -> SetTextError | None:
+    def run(self, answer: object) -> SetTextError | None:
+        # A cutscene may add marks without end, and none that has happened is needed again.
+        del self.writer.draft.marks[: self.typist.marks_passed]
+        self.typist.marks_passed = 0
         if self.stop is None:
-            self.writer.mark(NOBODY)
+            self.writer.mark(_NOBODY)
         elif self.stop.wait is not Wait.HOST:
-            self.spent = 0, 0
-        machine, offer, self.offer = self.machine(state), self.offer, None
+            self._spent = 0, 0
+        left, variables = Counter[str](), Variables(self.state, self._assign)
+        machine = machine_for(self.setup, self._position, variables, left)
+        machine.evaluator.spend(*self._spent)
+        offer, self._offer = self._offer, None
         try:
             if offer and isinstance(answer, int):
                 self._note_choice(answer)
@@ -225,36 +134,45 @@ class Teller:
             while (stop := self._take_step(machine)) is None:
                 pass
         except SetTextError as fault:
-            self.stop, self.position = Stop(Wait.FINISHED), Position(seed=self.seed)
-            return fault.at(self.place)
+            self.stop, self._position = Stop(Wait.FINISHED), Position(seed=self.seed)
+            return fault.at(self._place)
+        finally:
+            self._left = self._left.plus(*left.elements())
         self.stop = stop
-        self.spent = machine.evaluator.commands, machine.evaluator.characters
+        self._spent = machine.evaluator.commands, machine.evaluator.characters
         return None
+
+    def _assign(self, assignment: Assignment) -> None:
+        digest = Change("set", *assignment).apply_and_digest(self.state)
+        # If nothing reads visits, a loop comes back to an equal state though they are counted.
+        if not assignment.key.startswith(VISITS) or visits_asked_for(self._story):
+            self._state_digest += digest
 
     def _note_choice(self, index: int) -> None:
         assert self.stop and self.stop.question
         passages = len(self.history.passages) + bool(self.writer.draft.look)
-        self.choices.append((passages, self.stop.question.labels[index]))
+        self._choices = self._choices.plus((passages, self.stop.question.labels[index]))
 
     def _take_step(self, machine: Machine) -> Stop | None:
         step = machine.step()
-        self.position = machine.position
+        self._position = machine.position
         match step:
             case Say():
-                self.place = step.line.span.place
+                self._place = step.line.span.place
                 self._write(passage_of(step, self.setup, self.role))
-                return self._options_after_line(machine) or self.stop_after_line()
+                options = self._options_after_line(machine)
+                return options or stop_after_line(self._story, self._position)
             case Offer():
-                self.place = step.span.place
-                return self.ask(step)
+                self._place = step.span.place
+                return self._stop_at(step)
             case Order():
-                self.place = step.command.span.place
-                event = event_of(step.text, self.commands, step)
+                self._place = step.command.span.place
+                event = event_of(step.text, self._commands, step)
                 self.writer.mark(event)
                 is_held = event.command.lower() in self.setup.handles
                 return Stop(Wait.HOST, event=event) if is_held else None
             case Delay():
-                self.place = step.span.place
+                self._place = step.span.place
                 self.writer.mark(Pause(step.seconds))
                 return CATCHING_UP
         return Stop(Wait.FINISHED)
@@ -269,69 +187,106 @@ class Teller:
         # A fault in the options comes up again, once the player has read the line.
         with suppress(SetTextError):
             if offer := machine.options_after_line():
-                stop = self.ask(offer)
-                self.position = machine.position
+                stop = self._stop_at(offer)
+                self._position = machine.position
                 return stop
         return None
 
-    def stop_after_line(self) -> Stop:
-        for frame in reversed(self.position.frames):
-            if ahead := following(self.story.nodes[frame.node], frame):
-                return Stop(Wait.CLOSE if isinstance(ahead[1], tree.Stop) else Wait.NEXT)
-        return Stop(Wait.CLOSE)
-
-    def ask(self, offer: Offer) -> Stop:
+    def _stop_at(self, offer: Offer) -> Stop:
         labels = tuple(passage_of(option, self.setup, Role.LABEL) for option in offer.options)
         disabled = frozenset(at for at, is_enabled in enumerate(offer.enabled) if not is_enabled)
-        self.offer = offer
+        self._offer = offer
         return Stop(Wait.PROMPT, question=Question(PromptKind.CHOICE, labels, disabled=disabled))
 
-    def forecast(self, *, was_wrong: bool) -> Passage:
-        return self.writer.draft.passage()
-
-    def note_change(self, change: Change) -> None:
-        pass
-
-    def note_fault(self) -> None:
-        pass
-
-    def configured(self, playback: Playback, setup: Setup) -> Playback:
-        from settext.runtime.saves.story import configured
-
-        return configured(self, playback, setup)
-
-    def recount(self, playback: Playback, noted: Recount) -> Recount:
+    def conversation(self) -> Conversation:
         setup, language, passages = self.setup, self.setup.area.language, self.history.passages
         chosen: defaultdict[int, list[Said]] = defaultdict(list)
-        for count, label in self.choices:
+        for count, label in self._choices:
             chosen[count].append(Said("chosen", said_again(label, setup, Role.LABEL), language))
         earlier = chosen[0]
         for count, passage in enumerate(passages, 1):
             earlier += [Said("said", said_again(passage, setup, self.role), language)]
             earlier += chosen[count]
-        return Recount(earlier, chosen[len(passages) + 1])
+        return Conversation(earlier, chosen[len(passages) + 1])
 
-    def saved(self, playback: Playback) -> str:
-        from settext.runtime.saves.story import saved
+    def checkpoint(self) -> Checkpoint[YarnPosition]:
+        where = self._position, self._place, self.stop, self._offer, self.fault
+        position = YarnPosition(*where, self._choices, self._left, self._spent)
+        key = self._whereabouts, self._offer and self._offer.enabled
+        return self._checkpoint_at(position, key, [self.typist.draft.passage()], None)
 
-        return saved(self, playback)
+    @classmethod
+    def resume(
+        cls, checkpoint: Checkpoint[YarnPosition], setup: Setup, state: State, changed: Differences
+    ) -> Self:
+        """Nothing has to run again: each passage is said anew from its line and its values."""
+        position, role, [shown] = checkpoint.position, checkpoint.role, checkpoint.passages
+        history, progress = checkpoint.new_history(), checkpoint.progress.copy()
+        assert isinstance(history, ReadHistory)
+        if changed.words or setup.area.language != checkpoint.setup.area.language:
+            showing = history.showing
+            passages = Chain.of(said_again(each, setup, role) for each in history.passages)
+            history = ReadHistory(
+                passages, (showing[0], 0) if showing and changed.words else showing
+            )
+
+        live = said_again(shown, setup, role)
+        looks = [live.look_before(1), *_looks_among(live.marks)]
+        starts_again = changed.words and position.stop is not CATCHING_UP
+        has_todays_looks = live.origin and (live is not shown or starts_again)
+        if starts_again:
+            progress = progress.restarted(looks[0], {})
+        elif live.content == shown.content:
+            # The marks that are left stay, with today's looks.
+            todays = iter(looks[max(len(looks) - len(_looks_among(shown.marks)), 0) :])
+            marks = [
+                (at, next(todays, it) if isinstance(it, Look) else it) for at, it in shown.marks
+            ]
+            live = live._replace(marks=tuple(marks))
+        else:
+            is_whole = progress.offset >= len(shown.content) and checkpoint.wait is not Wait.PAGE
+            progress.offset = len(live.content) if is_whole else progress.offset
+            progress.unread |= is_whole
+            live = live._replace(marks=tuple(it for it in live.marks if it[0] > progress.offset))
+
+        player = cls(position, setup, role, state, Draft.of(live), progress)
+        player.history = history
+        if has_todays_looks:
+            passed = len(looks) - len(_looks_among(live.marks))
+            player.writer.look, progress.look = looks[-1], looks[max(passed - 1, 0)]
+        if starts_again:
+            return player._go_on_in_other_words(checkpoint)
+        return player._go_on_at_same_letter(checkpoint)
+
+
+def _looks_among(marks: Iterable[tuple[int, object]]) -> list[Look]:
+    return [mark for _, mark in marks if isinstance(mark, Look)]
+
+
+def declare(story: tree.Story, state: State) -> None:
+    """Give the state each declared variable that it lacks, for the host to read and change."""
+    variables = variables_in(state)
+    for variable in story.declarations.values():
+        # One that is only used may be declared by another story that shares the state.
+        if variable.declared and variable.formula is None:
+            variables.set_if_absent(variable.name, variable.default)
 
 
 def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Reading:
     """Stop at the end, a prompt or a fault, or on coming to a place again with equal state."""
-    teller = Teller.begin(title, setup, placing.role, seed)
     # The state's own class is left behind, since setting one of its fields may change the game.
     state = State(dict(state.flags), dict(state.vars), dict(state.strings))
+    player = YarnPlayer._at_node(title, setup, placing.role, state, seed)
     boxes: list[Box] = []
     seen: set[object] = set()
     weight = 0
     while True:
-        draft = teller.writer.draft
-        fault = teller.run(state, None, 0)
+        draft = player.writer.draft
+        fault = player.run(None)
         if isinstance(fault, RunawayError):
             return Reading([], None, fault)
         draft.marks.clear()
-        if (visit := teller.whereabouts) in seen:
+        if (visit := (player._whereabouts, player._state_digest)) in seen:
             return Reading(boxes, None, None)
         seen.add(visit)
         if line := draft.following:
@@ -339,7 +294,7 @@ def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed
             boxes += laid_out
             weight += max(len(laid_out), 1 + line.length // LETTERS_PER_BOX)
             if weight > limits.BOXES:
-                return Reading([], None, too_many_boxes().at(teller.place))
-        assert teller.stop
-        if teller.stop.wait in (Wait.FINISHED, Wait.PROMPT):
-            return Reading(boxes, teller.stop.question, fault)
+                return Reading([], None, too_many_boxes().at(player.place))
+        assert player.stop
+        if player.stop.wait in (Wait.FINISHED, Wait.PROMPT):
+            return Reading(boxes, player.stop.question, fault)

@@ -65,7 +65,7 @@ class EditedUnit(Edited):
             script = Script()
             script.settings, script.folder = setup.script.settings, setup.script.folder
             blank = Dialogue("", **given_options(setup._replace(script=script)))
-            return setup._replace(area=painter.fitted(blank).setup.area)
+            return setup._replace(area=painter.fitted(blank)._player.setup.area)
 
         _draw(original, lambda: source.source_views(item, state, fit), painter)
         _draw(translated, lambda: self._tried.views(fit), painter)

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 from itertools import accumulate
+from typing import Any
 
 from settext.core.matching import Item, Verdict, match
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder
 from settext.markup.stage import Bookmark, Level, Memory, Reader
 from settext.markup.tokens import FEED, Command, Text, Token, untokenize
+from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.saves import schema
-from settext.runtime.saves.effects import check_effects
+from settext.runtime.saves.effects import check_effects, sides_of
 from settext.runtime.saves.lines import (
     LineReader,
     LineWriter,
@@ -25,7 +27,7 @@ from settext.runtime.saves.lines import (
 from settext.runtime.saves.links import item_of
 from settext.runtime.saves.passages import NOWHERE, PassageReader, PassageWriter
 from settext.runtime.saves.schema import Data
-from settext.runtime.setup import Setup
+from settext.runtime.setup import NO_SCRIPT, Setup
 from settext.runtime.waits import Stop, Wait
 from settext.script.outline import masked
 
@@ -35,7 +37,7 @@ _WORD = re.compile(r"\|[^|]*\|?| ?[^|\s]+|\s")
 Parts = list[tuple[str, Item]]
 
 
-class Standing(Enum):
+class _Doing(Enum):
     """What the dialogue was doing at a place."""
 
     READING = auto()
@@ -46,15 +48,15 @@ class Standing(Enum):
     """Waiting at `next` or at the end of the line, either of which can become the other."""
 
 
-def align(old: str, new: str, offset: int, standing: Standing, binder: Binder) -> int | None:
+def _align(old: str, new: str, offset: int, doing: _Doing, binder: Binder) -> int | None:
     """Return the offset in today's line for one in the saved line, or None if it is uncertain."""
     starts, boxes = _matched(old, new, _boxes, binder)
-    if standing is Standing.BOX_OVER:
+    if doing is _Doing.BOX_OVER:
         at = bisect_left(starts, offset, lo=1) - 1
         # If the box that was read is gone, play can still go on with the one after it.
         return boxes[at][1] if at in boxes else boxes.get(at + 1, (0, 0))[0] or None
     at = bisect_right(starts, offset, hi=len(starts) - 1) - 1
-    if standing is Standing.READING and at in boxes:
+    if doing is _Doing.READING and at in boxes:
         start, end = boxes[at]
         if offset == starts[at]:
             return start
@@ -80,29 +82,51 @@ def _matched(
     return then, {at: (now[to], now[to + 1]) for at, to in same.items() if to is not None}
 
 
-def name_of(markup: str) -> str | None:
+def _name_of(markup: str) -> str | None:
     return markup.strip("|").split(",")[0].strip().lower() if markup.startswith("|") else None
 
 
 def _boxes(line: str, binder: Binder) -> Parts:
     boxes, said = [], ""
     for token in _TOKEN.findall(line):
-        if name_of(token) == "next":
+        if _name_of(token) == "next":
             boxes.append((said + token, item_of(said, binder)))
-        said = "" if name_of(token) == "next" else said + token
+        said = "" if _name_of(token) == "next" else said + token
     return [*boxes, (said, item_of(said, binder))]
 
 
 def _tokens(text: str, binder: Binder, pattern: re.Pattern[str] = _TOKEN) -> Parts:
     parts = [(each, masked(each, binder)) for each in pattern.findall(text)]
-    return [(each, Item(words, words=words, kind=name_of(each))) for each, words in parts]
+    return [(each, Item(words, words=words, kind=_name_of(each))) for each, words in parts]
 
 
 def _words(text: str, binder: Binder) -> Parts:
     return _tokens(text, binder, _WORD)
 
 
-def write_bookmark(
+def write_place(
+    place: Bookmark,
+    opening: Bookmark | None,
+    checkpoint: Checkpoint[Any],
+    lines: LineWriter,
+    passages: PassageWriter,
+) -> Data:
+    """Return the keys of a save that say where it stands. `lines.tables` completes them."""
+    setup, runs = checkpoint.setup, checkpoint.passages[0].runs
+    data: Data = {"place": _write_bookmark(place, setup, lines, passages)}
+    if "levels" not in data["place"]:
+        return data
+    if opening and runs:
+        data["opening"] = _write_bookmark(opening, setup, lines, passages)
+        spans = [run.span for run in runs if not run.span.pinned and run.span != NOWHERE]
+        data["shown"] = sorted({lines.number(span.source) for span in spans})
+    if lines.links.script is not NO_SCRIPT:
+        lines.note_entered(place.memory.lines_entered())
+        data["effects"] = sides_of(place, lines.links)[0]
+    return data
+
+
+def _write_bookmark(
     bookmark: Bookmark, setup: Setup, lines: LineWriter, passages: PassageWriter
 ) -> Data:
     reader, stop = bookmark.reader, bookmark.stop
@@ -130,32 +154,53 @@ def write_bookmark(
     return schema.filled(data)
 
 
-class BookmarkReader:
-    def __init__(self, setup: Setup, lines: LineReader, passages: PassageReader) -> None:
-        self._binder, self._lines, self._passages = setup.binder, lines, passages
-        self.is_edited = False
-        """Whether a line that was read is not as it was saved."""
+class SavedPlace:
+    """What `write_place` gave, to be found in a script that may have been edited since."""
 
-    def place(self, document: Data) -> Bookmark:
+    def __init__(self, document: Data, setup: Setup, passages: PassageReader) -> None:
+        self.lines = LineReader(document, setup)
+        self._document, self._binder, self._passages = document, setup.binder, passages
+        self._is_edited = False
+
+    @classmethod
+    def of(
+        cls, place: Bookmark, opening: Bookmark | None, checkpoint: Checkpoint[Any], setup: Setup
+    ) -> "SavedPlace":
+        """Describe a live checkpoint's place, to be found in the words of another setup."""
+        lines, passages = LineWriter(checkpoint.setup), PassageWriter()
+        document = write_place(place, opening, checkpoint, lines, passages) | lines.tables()
+        return cls(document, setup, PassageReader(passages.tables(), setup.binder.commands))
+
+    def find(self) -> tuple[Bookmark, Bookmark | None, bool]:
+        """Return the place, the opening, and whether a line that they need has been edited."""
+        document, opening, is_reworded = self._document, None, False
+        place = self._place(document)
+        # Without its opening the live passage just stays in the words that were saved.
+        with suppress(LostError):
+            opening = self._bookmark(document["opening"]) if "opening" in document else None
+            is_reworded = any(map(self._has_changed, document.get("shown", ())))
+        return place, opening, is_reworded or self._is_edited
+
+    def _place(self, document: Data) -> Bookmark:
         """Return where play goes on, if no effect would then run twice or never."""
         data = document["place"]
         try:
-            place = self.bookmark(data)
-            if "levels" in data and self._lines.has_script:
-                check_effects(place, document, self._lines)
+            place = self._bookmark(data)
+            if "levels" in data and self.lines.has_script:
+                check_effects(place, document, self.lines)
             return place
         except LostError:
             if data.get("wait") != Wait.CLOSE:
                 raise
         # Nothing was left to run, so the box can just be closed.
-        return self.bookmark(data | {"levels": None})
+        return self._bookmark(data | {"levels": None})
 
-    def bookmark(self, data: Data) -> Bookmark:
+    def _bookmark(self, data: Data) -> Bookmark:
         *outer, innermost = data.get("levels") or [[]]
-        levels = [self._level(pieces, Standing.STOPPED) for pieces in outer]
+        levels = [self._level(pieces, _Doing.STOPPED) for pieces in outer]
         stop = None
         if "wait" not in data:
-            level = self._level(innermost, Standing.READING)
+            level = self._level(innermost, _Doing.READING)
         else:
             level, stop = self._stopped(innermost, data, is_inner=bool(outer))
         if stop and "held" in data:
@@ -171,7 +216,7 @@ class BookmarkReader:
         return Bookmark(reader, style, look, data.get("unread", False), memory, stop)
 
     def _has_changed(self, line: int) -> bool:
-        return self._lines.today(line).text != self._lines.saved(line).text
+        return self.lines.today(line).text != self.lines.saved(line).text
 
     def _stopped(self, pieces: list[Data], data: Data, *, is_inner: bool) -> tuple[Level, Stop]:
         """Return the level that a wait stands in, and the wait at today's command."""
@@ -182,12 +227,12 @@ class BookmarkReader:
         )
         if not (is_in_line and self._has_changed(first["line"])):
             token = Command(*self._tokens(command)[0]) if command else None
-            return self._level(pieces, Standing.READING), Stop(wait, token)
+            return self._level(pieces, _Doing.READING), Stop(wait, token)
 
         is_last = not is_inner and all("to" in each or _stands_in(each) for each in pieces)
         ends_box = wait is Wait.CLOSE or (wait is Wait.NEXT and is_last)
-        level = self._level(pieces, Standing.BOX_OVER if ends_box else Standing.STOPPED)
-        old, new = self._lines.saved(first["line"]), self._lines.today(first["line"])
+        level = self._level(pieces, _Doing.BOX_OVER if ends_box else _Doing.STOPPED)
+        old, new = self.lines.saved(first["line"]), self.lines.today(first["line"])
         offset = level[0][0].span.start
         anchor = self._last_command(new, offset)
         if not ends_box:
@@ -202,7 +247,7 @@ class BookmarkReader:
         tokens = self._binder.tokenize(line.text[:end], Span(line))
         return tokens[-1] if tokens and type(tokens[-1]) is Command else None
 
-    def _level(self, pieces: list[Data], standing: Standing) -> Level:
+    def _level(self, pieces: list[Data], doing: _Doing) -> Level:
         """Return the tokens. An empty one comes first, so that even a used-up line is known."""
         tokens: list[Token] = []
         index = 0
@@ -210,9 +255,9 @@ class BookmarkReader:
             piece = pieces[index]
             span = NOWHERE.pin()
             if "to" in piece:
-                span = Span(self._lines.today(piece["line"]), piece["from"])
+                span = Span(self.lines.today(piece["line"]), piece["from"])
             if "to" in piece and self._has_changed(piece["line"]):
-                start = self._aligned(piece, Standing.READING if index else standing)
+                start = self._aligned(piece, _Doing.READING if index else doing)
                 span, end = span._replace(start=start), _end_of_line(pieces, index)
                 rest = self._binder.tokenize(span.source.text[start:], span)
             else:
@@ -221,10 +266,10 @@ class BookmarkReader:
             index = end
         return tokens, min(len(tokens), 1)
 
-    def _aligned(self, piece: Data, standing: Standing) -> int:
-        self.is_edited = True
-        old, new = self._lines.saved(piece["line"]), self._lines.today(piece["line"])
-        offset = align(old.text, new.text, piece["from"], standing, self._binder)
+    def _aligned(self, piece: Data, doing: _Doing) -> int:
+        self._is_edited = True
+        old, new = self.lines.saved(piece["line"]), self.lines.today(piece["line"])
+        offset = _align(old.text, new.text, piece["from"], doing, self._binder)
         if offset is None:
             raise LostError(old, "has changed so that the saved place in it is not certain")
         return offset
@@ -234,28 +279,28 @@ class BookmarkReader:
             return [FEED]
         number = piece["line"]
         if "to" in piece:
-            line = self._lines.today(number)
-            text = self._lines.saved(number).text[piece["from"] : piece["to"]]
+            line = self.lines.today(number)
+            text = self.lines.saved(number).text[piece["from"] : piece["to"]]
             tokens = self._binder.tokenize(text, Span(line, piece["from"]))
-            if not self._lines.is_loose(number):
+            if not self.lines.is_loose(number):
                 return tokens
         else:
             # The line is only for naming a place in errors, so it need not be found.
-            line = self._lines.saved(number)
+            line = self.lines.saved(number)
             with suppress(LostError):
-                line = line if self._has_changed(number) else self._lines.today(number)
+                line = line if self._has_changed(number) else self.lines.today(number)
             span = Span(line, piece["at"], piece.get("pinned", False))
             if "text" in piece:
                 return [Text(piece["text"], span)]
             tokens = self._binder.tokenize(piece["markup"], span)
         return [
-            Command(self._lines.renumbered(each.text), each.span) if type(each) is Command else each
+            Command(self.lines.renumbered(each.text), each.span) if type(each) is Command else each
             for each in tokens
         ]
 
 
 def _is_next(command: Command | None) -> bool:
-    return command is not None and name_of(command.text) == "next"
+    return command is not None and _name_of(command.text) == "next"
 
 
 def _stands_in(piece: Data) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from settext.core.errors import MissingLineError, excerpt
+from settext.core.errors import LostPlaceError, MissingLineError, excerpt
 from settext.core.matching import Item, Match, Verdict, match
 from settext.core.source import Key, Place, Source
 from settext.markup.tokens import FEED, Text, Token
@@ -88,14 +88,14 @@ Found = tuple[Source | None, bool]
 """The line of today's script that a saved one may be, and whether that is certain."""
 
 
-class LostError(Exception):
+class LostError(LostPlaceError):
     """A saved line, or the place in it, is not in today's script for certain."""
 
     def __init__(self, line: Source, why: str) -> None:
         file = "the script" if line.path.startswith("<") else line.path
         name = "the line" if line.line_id is None else f"id {line.line_id!r}"
-        self.cause = f"{name} of {file}, {excerpt(line.text)!r}, {why}"
-        self.place = Place(line.path, line_id=line.line_id)
+        cause = f"{name} of {file}, {excerpt(line.text)!r}, {why}"
+        super().__init__(cause, Place(line.path, line_id=line.line_id))
 
 
 class LineWriter:
@@ -117,6 +117,10 @@ class LineWriter:
                 row["original" if is_own else "source"] = original.text
             self.rows.append(row)
         return self._numbers[source]
+
+    def tables(self) -> Data:
+        """Return the lines that all the rest names by position, and what finds them again."""
+        return {"lines": self.rows, "files": self.files, "targets": list(self.targets.values())}
 
     def note_targets(self, command: str) -> None:
         """Keep the lines that a command names, since no edit of the script will renumber it."""

@@ -6,13 +6,13 @@ from typing import Any
 
 from settext.bugfables.backtracking import GameHistory
 from settext.bugfables.names import speaker_name
+from settext.core.chain import Chain
 from settext.core.errors import UsageError
 from settext.core.source import Source, Span
 from settext.fonts.font import Sprite
 from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.events import Event, StoryCommand, event_class
 from settext.markup.spec import CommandSpec
-from settext.runtime.checkpoint import is_inserted
 from settext.runtime.history import History, ReadHistory
 from settext.runtime.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, Signal
 from settext.runtime.saves import schema
@@ -23,6 +23,10 @@ from settext.runtime.waits import Wait
 
 NOWHERE = Span(Source("", "<saved>"))
 _INSERTED = NOWHERE.pin()
+
+
+def is_inserted(run: Run) -> bool:
+    return run.span.pinned and bool(run.text) and not run.feed and not run.sprite
 
 
 class PassageWriter:
@@ -98,12 +102,22 @@ class PassageWriter:
         return schema.written(progress, schema.TYPING) | schema.filled(more)
 
     def history(self, history: History) -> Data:
-        return _HISTORIES[type(history)][0](self, history)
+        if isinstance(history, GameHistory):
+            texts = schema.filled({"diagstring": history.diagstring, "tempdiag": history.tempdiag})
+            return texts | schema.written(history, schema.BACKTRACKING)
+        assert isinstance(history, ReadHistory)
+        passages = [self.passage(passage) for passage in history.passages]
+        return schema.filled({"passages": passages, "showing": history.showing})
+
+    def tables(self) -> Data:
+        """Return the styles and looks that all the rest names by position."""
+        return {"styles": self.styles.rows, "looks": self.looks.rows}
 
 
 class PassageReader:
     def __init__(self, document: Data, commands: Mapping[str, CommandSpec]) -> None:
-        self.styles = [Style(**schema.read(each, schema.STYLE)) for each in document["styles"]]
+        styles = document.get("styles", ())  # A story that has said nothing has none.
+        self.styles = [Style(**schema.read(each, schema.STYLE)) for each in styles]
         self.looks = list(map(_look, document["looks"]))
         self._commands = commands
 
@@ -157,7 +171,12 @@ class PassageReader:
         )
 
     def history(self, data: Data, kind: Callable[[], History]) -> History:
-        return _HISTORIES[kind][1](self, data)
+        if kind is GameHistory:
+            entries, live = data.get("diagstring", []), [data.get("tempdiag", "")]
+            rest = schema.read(data, schema.BACKTRACKING)
+            return GameHistory(diagstring=entries, accumulated=live, **rest)
+        passages = Chain.of(map(self.passage, data.get("passages", ())))
+        return ReadHistory(passages, tuple(data["showing"]) if "showing" in data else None)
 
 
 def _write_line(line: StoryLine) -> Data:
@@ -186,29 +205,3 @@ def _run(text: str, style: Style, more: Data | None = None) -> Run:
     feed = Feed(**schema.read(more["feed"], schema.FEED)) if "feed" in more else None
     span = _INSERTED if more.get("inserted") else NOWHERE
     return Run(text, style, span, sprite, more.get("ruby", ""), feed)
-
-
-def _write_read_history(writer: PassageWriter, history: ReadHistory) -> Data:
-    passages = [writer.passage(passage) for passage in history.passages]
-    return schema.filled({"passages": passages, "showing": history.showing})
-
-
-def _read_read_history(reader: PassageReader, data: Data) -> History:
-    passages = [reader.passage(passage) for passage in data.get("passages", ())]
-    return ReadHistory(passages, tuple(data["showing"]) if "showing" in data else None)
-
-
-def _write_game_history(writer: PassageWriter, history: GameHistory) -> Data:
-    texts = schema.filled({"diagstring": history.diagstring, "tempdiag": history.tempdiag})
-    return texts | schema.written(history, schema.BACKTRACKING)
-
-
-def _read_game_history(reader: PassageReader, data: Data) -> History:
-    texts = {"diagstring": data.get("diagstring", []), "accumulated": [data.get("tempdiag", "")]}
-    return GameHistory(**texts, **schema.read(data, schema.BACKTRACKING))
-
-
-_HISTORIES: dict[object, tuple[Callable[..., Data], Callable[..., History]]] = {
-    ReadHistory: (_write_read_history, _read_read_history),
-    GameHistory: (_write_game_history, _read_game_history),
-}
