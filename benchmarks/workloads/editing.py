@@ -20,8 +20,8 @@ def _typing(game, is_wanted):
     preview, drafts = _preview(game)
     names = [each["name"] for each in preview.view({})["files"] if is_wanted(each["name"])]
     workspace = preview.snapshots.last
-    name = max(names, key=lambda each: len(workspace.script(each, "")))
-    middle = str(len(workspace.script(name, "")) // 2)
+    name = max(names, key=lambda each: len(workspace.document(each, "").texts))
+    middle = str(len(workspace.document(name, "").texts) // 2)
     selection = preview.view({"file": name, "id": middle})["selection"]
     asked = {"anchor": selection["anchor"]}
     texts = itertools.accumulate(itertools.cycle(" more words"), initial=selection["text"])

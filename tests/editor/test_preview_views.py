@@ -1,12 +1,14 @@
 """What the preview works out for a line or node: findings, State, the source, and links."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from editing import played, start
 
-from settext.editor.edited_line import EditedLine
-from settext.editor.workspace import Workspace
+from settext.project.document import Scope, document_of
+from settext.project.originals import TranslationSource
+from settext.project.project import Project
 
 MILL, COMMON = "Maps/Mill.txt", "CommonDialogue.txt"
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
@@ -42,10 +44,14 @@ def assert_findings_are_those_of_check(cli, folder, against=None):
         return {(it["path"], it["line"], it["column"], it["message"]) for it in findings}
 
     flags = ["--against", against] if against else []
-    project, found = Workspace(folder, against and str(against), None, {}), []
-    for name, opener in project.files("").items():
-        for line_id in opener():
-            found += EditedLine(project, {"file": name, "line": str(line_id)}).findings()
+    project, found = Project([folder]), []
+    documents = [document_of(project, path) for path in project.files]
+    source = against and TranslationSource(against, None)
+    scope = Scope(
+        {}, lambda: documents, original_of=lambda it: source and source.original_of(Path(it.path))
+    )
+    for document in (each.within(scope) for each in documents):
+        found += (it.finding.as_json() for id in document.entries for it in document.findings(id))
     assert found and keys(found) == keys(cli("check", folder, "--each", "--json", *flags).json)
 
 

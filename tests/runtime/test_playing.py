@@ -9,8 +9,8 @@ from settext.draw import Theme
 from settext.draw.pictures import image_painter
 from settext.draw.view import still_views
 from settext.editor import playing as screen
-from settext.editor.edited import Playable
 from settext.editor.playing import PLAYS_KEPT, Input, Playing, Plays
+from settext.project.document import Playable
 
 QUESTION = "Well?|prompt,yesno,0,1|"
 ANSWERS = ["Yes it is.", "No it is not."]

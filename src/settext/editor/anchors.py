@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError
 from settext.core.matching import Item, Verdict, match
-from settext.editor.editable import Editable, Followed, Outline, hash_of
+from settext.editor.editable import Editable, hash_of
 from settext.editor.edited import told
 from settext.editor.snapshots import Identity, OpenFile, Snapshots, identity_of
+from settext.project.document.interface import Followed, Outline
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,8 @@ from settext.editor import saving
 from settext.editor.anchors import Anchor, Spot
 from settext.editor.drafted import DraftedWorkspace
 from settext.editor.drafts import Drafts
-from settext.editor.editable import Editable, NodeFile
-from settext.editor.edited import Edited, Json, told
-from settext.editor.edited_line import EditedLine
+from settext.editor.editable import Editable, Json
+from settext.editor.edited import Edited, EditedEntry, told
 from settext.editor.playing import Plays
 from settext.editor.search import search
 from settext.editor.snapshots import OpenFile, Snapshots
@@ -284,17 +283,12 @@ class Preview:
             "line": anchor.id,
             "language": selection.language,
         }
-        file = workspace.script(selection.name, selection.language)
-        if not isinstance(file, NodeFile):
-            return EditedLine(workspace, request)
-        from settext.editor.edited_node import EditedNode
-
-        return EditedNode(workspace, request, file)
+        return EditedEntry(workspace, request)
 
     def _painter_for(self, edited: Edited) -> ImagePainter:
         if self._painted_snapshot != self.snapshots.number:
             self._painters, self._painted_snapshot = {}, self.snapshots.number
-        path = edited.script.settings.theme
+        path = edited.settings.theme
         if path not in self._painters:
             self._painters[path] = image_painter(Theme.load(path) if path else None)
         return self._painters[path]

@@ -1,14 +1,10 @@
 """A snapshot with the drafts laid over it, from which all that is shown or played is worked out."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import lru_cache, partial
 
-from settext.core.errors import SetTextError
-from settext.core.source import as_key
-from settext.editor.editable import NodeFile
 from settext.editor.workspace import Opener, Workspace
-from settext.script.script import COMMON, Script
+from settext.project.document import Document
 
 Texts = Mapping[str, Mapping[str, str]]
 """Typed texts, by their file's real path and their id."""
@@ -17,13 +13,13 @@ Texts = Mapping[str, Mapping[str, str]]
 class DraftedWorkspace(Workspace):
     """`files` keeps the objects, and so the caches, of scripts whose own lines have not changed.
 
-    `script` also reads the drafts of the files that it jumps to.
+    `document` also reads the drafts of the files that it jumps to.
     """
 
     def __init__(self, saved: Workspace, texts: Texts) -> None:
         vars(self).update(vars(saved))
         self.saved, self._texts = saved, texts
-        self._joined: dict[tuple[str, str], Script] = {}
+        self._joined: dict[tuple[str, str], Document] = {}
         self.by_language = {
             language: {name: self._opener(name, language) for name in files}
             for language, files in saved.by_language.items()
@@ -41,27 +37,14 @@ class DraftedWorkspace(Workspace):
         opener, typed = self.saved.by_language[language][name], self.drafts_in(name, language)
         return partial(_with_texts, opener, tuple(typed.items())) if typed else opener
 
-    def script(self, name: str, language: str) -> Script:
+    def document(self, name: str, language: str) -> Document:
         if (name, language) not in self._joined:
-            self._joined[name, language] = self._among_drafts(name, language)
+            document, files = super().document(name, language), self.files(language)
+            others = [files[each]() for each in self.drafted(language) if each != name]
+            self._joined[name, language] = document.beside(others) if others else document
         return self._joined[name, language]
-
-    def _among_drafts(self, name: str, language: str) -> Script:
-        script, files = super().script(name, language), self.files(language)
-        drafted = (files[each]() for each in self.drafted(language) if each != name)
-        if not (others := {each.path: each for each in drafted}):
-            return script
-        with suppress(SetTextError):
-            script.table(COMMON)  # A map that was opened alone has not read it yet.
-        return script.beside(others)
 
 
 @lru_cache(maxsize=256)
-def _with_texts(opener: Opener, typed: tuple[tuple[str, str], ...]) -> Script:
-    script, texts = opener(), {as_key(id): text for id, text in typed}
-    if isinstance(script, NodeFile):
-        return script.with_nodes(texts)
-    lines = {key: script.source(key) for key in script}
-    if script.is_toml:
-        return script.with_lines(lines | {it: lines[it]._replace(text=texts[it]) for it in texts})
-    return script.with_lines([texts.get(key, line.text) for key, line in lines.items()])
+def _with_texts(opener: Opener, typed: tuple[tuple[str, str], ...]) -> Document:
+    return opener().with_edits(dict(typed))

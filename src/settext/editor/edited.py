@@ -1,59 +1,39 @@
 """What the page shows of the text in its editor, whichever kind of text that is."""
 
 import os
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from settext.check.findings import Finding
 from settext.core.errors import SetTextError, UsageError, excerpt
+from settext.core.files import real_path
 from settext.core.languages import language_tag
-from settext.core.source import Key, as_key
 from settext.draw.pictures import ImagePainter, data_url, draw_view
 from settext.draw.view import still_views
-from settext.editor.words import gist
-from settext.runtime.dialogue import Dialogue
+from settext.editor.editable import Json, gist
+from settext.editor.workspace import Workspace
+from settext.project.document import Document, Playable, Scope
+from settext.project.document.interface import EntryLink
 from settext.runtime.options import Options
+from settext.runtime.rules import RULE_SETS
 from settext.runtime.setup import Setup
 from settext.script.script import Script
-
-if TYPE_CHECKING:
-    from settext.editor.workspace import Workspace
-
+from settext.script.settings import Settings
+from settext.script.texts import file_key
 
 FINDINGS_SHOWN = 100
 _BOXES_SHOWN = 40
 _CLEAR = "#0000"
 
-Json = dict[str, Any]
-
-
-class Playable(NamedTuple):
-    name: str
-    """That of a table row's field. A line or node has none."""
-    start: Callable[[], Dialogue]
-    """Makes a fresh dialogue at each call."""
-
 
 def empty_pane(title: str, message: str | None = None) -> Json:
     return {"title": title, "markup": None, "boxes": [], "message": message}
-
-
-def pane(
-    label: str, start: Callable[[], tuple[Setup, Iterable[Playable]]], painter: ImagePainter
-) -> Json:
-    """Draw the boxes of some dialogues. A fault, even in starting them, is the pane's message."""
-    shown = empty_pane(label)
-    try:
-        setup, playables = start()
-        shown["title"] = f"{label}: " * bool(label) + title_of(setup)
-        for playable in playables:
-            _add_boxes(shown, playable, painter)
-    except SetTextError as error:
-        shown["message"] = told(error)
-    return shown
 
 
 def title_of(setup: Setup) -> str:
@@ -95,92 +75,77 @@ def finding_json(finding: Finding, offset: int, via: Json | None = None) -> Json
     return {**finding.as_json(), "offset": offset, "via": via}
 
 
-class Entries(NamedTuple):
+class Assignments(NamedTuple):
     sound: list[str]
     notes: list[Json]
     faults: list[str]
 
 
-def read_entries(text: str, judge: Callable[[str], str | None]) -> Entries:
-    """`judge` raises a `UsageError` for an entry that cannot apply, and may return a remark."""
-    entries = Entries([], [], [])
-    for line, entry in enumerate(text.split("\n")):
+def read_assignments(text: str, judge: Callable[[str], str | None]) -> Assignments:
+    """`judge` raises a `UsageError` for a row that cannot apply, and may return a remark."""
+    read = Assignments([], [], [])
+    for line, row in enumerate(text.split("\n")):
         try:
-            if not entry.strip():
+            if not row.strip():
                 continue
-            if remark := judge(entry):
-                entries.notes.append({"line": line, "severity": "note", "message": remark})
-            entries.sound.append(entry)
+            if remark := judge(row):
+                read.notes.append({"line": line, "severity": "note", "message": remark})
+            read.sound.append(row)
         except UsageError as error:
-            entries.faults.append(error.cause)
-            quoted = f"'{excerpt(entry)}'"  # The page shows the entry itself.
+            read.faults.append(error.cause)
+            quoted = f"'{excerpt(row)}'"  # The page shows the row itself.
             cause = error.cause.removeprefix(f"in {quoted}, ").removeprefix(f"{quoted} ")
-            entries.notes.append({"line": line, "severity": "error", "message": cause})
-    return entries
+            read.notes.append({"line": line, "severity": "error", "message": cause})
+    return read
 
 
 _SOURCES_SHOWN = 20
+_LINE_BREAK = re.compile("[\r\n]")
 
 
 class Edited(ABC):
     """`request` has the page's inputs: `file`, `line`, `state`, and what each menu is set to."""
 
-    def __init__(self, workspace: "Workspace", request: Mapping[str, str], script: Script) -> None:
-        self.workspace, self.request, self.script = workspace, request, script
-        self.language = request.get("language", "")
-        self.line_id = as_key(request.get("line", ""))
-        self.text = script.source(self.line_id).text
-        self.options = _options_in(workspace, self.language)
-        if (layout := request.get("layout")) in workspace.layouts:
-            self.options["language"] = self.options["slot"] = layout
+    def __init__(self, request: Mapping[str, str], settings: Settings) -> None:
+        self.request, self.settings, self.id = request, settings, request["line"]
+        self._errors: dict[str, str] = {}
 
     def describe(self, painter: ImagePainter) -> Json:
         """Return every panel. A fault leaves out those that depend on it, and is in `errors`."""
-        errors: dict[str, str] = {}
-
-        def attempt(work: Callable[[], Any], otherwise: object = None) -> Any:
-            try:
-                return work()
-            except SetTextError as error:
-                errors.setdefault("file" if error.place else "language", told(error))
-                return otherwise
-
-        entries = attempt(lambda: self.entries, Entries([], [], []))
-        if entries.faults:
-            errors["state"] = entries.faults[0]
+        state = self._attempt(lambda: self.state, Assignments([], [], []))
+        if state.faults:
+            self._errors["state"] = state.faults[0]
         return {
-            "panes": attempt(lambda: self._panes(painter), []),
-            "fields": self._fields(),
-            "plays": attempt(lambda: [each.name for each in self.playables()], []),
-            "guard": attempt(self._guard, ""),
-            "findings": attempt(lambda: list(islice(self.findings(), FINDINGS_SHOWN))),
-            "fixed": attempt(self._fixed),
-            "links": attempt(lambda: list(self._links()), []),
-            "sources": attempt(lambda: list(islice(self._sources(), _SOURCES_SHOWN)), []),
-            "state_notes": entries.notes,
-            "error_offset": self._error_offset(),
-            "errors": errors,
+            "panes": self._attempt(lambda: self._panes(painter), []),
+            "plays": self._attempt(lambda: [each.name for each in self.playables()], []),
+            "guard": self._attempt(self._guard, ""),
+            "findings": self._attempt(lambda: list(islice(self._findings(), FINDINGS_SHOWN))),
+            "state_notes": state.notes,
+            "errors": self._errors,
+            "fields": [],
+            "fixed": None,
+            "links": [],
+            "sources": [],
+            "error_offset": None,
         }
 
-    @abstractmethod
-    def playables(self) -> list[Playable]:
-        """Return the text, or each field of a row that shows, with the sound entries of State."""
+    def _attempt(self, work: Callable[[], Any], otherwise: object = None) -> Any:
+        try:
+            return work()
+        except SetTextError as error:
+            self._errors.setdefault("file" if error.place else "language", told(error))
+            return otherwise
 
     @cached_property
-    def entries(self) -> Entries:
-        return read_entries(self.request.get("state", ""), self._judge_entry)
+    def state(self) -> Assignments:
+        return read_assignments(self.request.get("state", ""), self._judge)
 
-    def _link(self, label: str, path: str, line_id: Key) -> Json | None:
-        """Return a way to another text, if its file is open."""
-        if path == self.script.path:
-            name, script = self.request.get("file", ""), self.script
-        elif found := self.workspace.name_of(path, self.language):
-            name, script = found, self.workspace.script(found, self.language)
-        else:
-            return None
-        if line_id not in script:
-            return None
-        return {"label": label, "file": name, "id": str(line_id), **gist(script, line_id)}
+    @abstractmethod
+    def _judge(self, assignment: str) -> str | None:
+        """Raise a `UsageError` if a row of State cannot apply. Else return any remark on it."""
+
+    @abstractmethod
+    def playables(self) -> list[Playable]: ...
 
     @abstractmethod
     def _panes(self, painter: ImagePainter) -> list[Json]: ...
@@ -190,31 +155,153 @@ class Edited(ABC):
         """Name the rules by which the findings go."""
 
     @abstractmethod
-    def findings(self) -> Iterable[Json]: ...
+    def _findings(self) -> Iterable[Json]: ...
 
-    def _judge_entry(self, entry: str) -> str | None:
-        """Raise a `UsageError` if an entry of State cannot apply. Else return any remark on it."""
+
+class EditedEntry(Edited):
+    """A line, row or node."""
+
+    def __init__(self, workspace: Workspace, request: Mapping[str, str]) -> None:
+        self._workspace, self._language = workspace, request["language"]
+        document = workspace.document(request["file"], self._language)
+        super().__init__(request, document.settings)
+        options = _options_in(workspace, self._language)
+        if (layout := request.get("layout")) in workspace.layouts:
+            options["language"] = options["slot"] = layout
+        if request.get("rules") and document.can_compare:
+            options["rules"] = request["rules"]
+        scope = Scope(options, self._documents, self._document_at, partial(_source_of, workspace))
+        self._document = document.within(scope)
+        self._compared = request.get("compare") if document.can_compare else None
+        self._shown = [self._document]
+        if self._compared == "rules":
+            scopes = (scope._replace(options={**options, "rules": it}) for it in RULE_SETS)
+            self._shown = [*map(document.within, scopes)][::-1]
+
+    def _documents(self) -> Iterator[Document]:
+        for opener in self._workspace.files(self._language).values():
+            with suppress(SetTextError):  # Its message shows when it is picked.
+                yield opener()
+
+    def _document_at(self, path: str) -> Document | None:
+        name = self._workspace.name_of(path, self._language)
+        return self._workspace.document(name, self._language) if name else None
+
+    def describe(self, painter: ImagePainter) -> Json:
+        document, id = self._document, self.id
+        text = document.texts[id]
+        line_break = None if document.multiline else _LINE_BREAK.search(text)
+
+        def links(find: Callable[[str], Iterable[EntryLink]], most: int | None = None) -> Any:
+            return self._attempt(lambda: [*map(self._link, islice(find(id), most))], [])
+
+        return super().describe(painter) | {
+            "fields": [
+                {"name": name, "text": text[start:end], "range": [start, end]}
+                for name, start, end in document.fields(id)
+            ],
+            "fixed": self._attempt(lambda: document.fixed(id)),
+            "links": links(document.links_from),
+            "sources": links(document.links_to, _SOURCES_SHOWN),
+            "error_offset": line_break and line_break.start(),
+        }
+
+    def _link(self, link: EntryLink) -> Json:
+        label, document, id, inner = link
+        is_own = document.path == self._document.path
+        name = (
+            self.request["file"]
+            if is_own
+            else self._workspace.name_of(document.path, self._language)
+        )
+        shown = {"label": label, "file": name, "id": id}
+        if not inner:
+            return shown | gist(document, document.texts[id])
+        title, start, text = inner
+        unsaved = {"name": f"{title} (unsaved)", "hit": {"range": [start, start]}}
+        return shown | gist(document, text) | unsaved
+
+    def playables(self) -> list[Playable]:
+        return self._document.playables(self.id, self.state.sound)
+
+    def _judge(self, assignment: str) -> str | None:
+        self._document.require_state([assignment])
+        causes = [each.why_inapplicable(assignment) for each in self._shown]
+        if all(causes):
+            raise UsageError(f"'{excerpt(assignment)}' cannot apply: {causes[0]}")
+        return next(filter(None, causes), None) or self._shown[0].why_unread(assignment)
+
+    def _guard(self) -> str:
+        return self._document.checked_under
+
+    def _findings(self) -> Iterator[Json]:
+        for finding, offset, via in self._document.findings(self.id):
+            yield finding_json(finding, offset, via and self._link(via))
+
+    def _panes(self, painter: ImagePainter) -> list[Json]:
+        document = self._document
+        if self._compared != "source" or not self._workspace.originals:
+            return [self._pane("", each, self.id, painter) for each in self._shown]
+        try:
+            if _is_source(self._workspace, document.script):
+                message = f"{document.script.name} is the source itself, and no translation."
+                own = self._pane("Source", document, self.id, painter)
+                return [own, empty_pane("Translation", message)]
+            source = self._source_pane(painter)
+        except SetTextError as error:
+            source = empty_pane("Source", told(error))
+        translation = self._pane("Translation", document, self.id, painter)
+        if translation["title"].partition(":")[2] == source["title"].partition(":")[2] != "":
+            translation["title"] += " (as the source; name its own with --language)"
+        return [source, translation]
+
+    def _source_pane(self, painter: ImagePainter) -> Json:
+        if not _source_of(self._workspace, self._document.script):
+            return empty_pane("Source", f"The source has no {self._document.script.name}.")
+        if not (found := self._document.counterpart(self.id)):
+            return empty_pane("Source", "The source has no line that this one translates.")
+        original, id, is_guess = found
+        label = ("Source" if id == self.id else f"Source, id {id}") + " (a guess)" * is_guess
+        return self._pane(label, original, id, painter) | {"markup": original.texts[id]}
+
+    def _pane(self, label: str, document: Document, id: str, painter: ImagePainter) -> Json:
+        """Draw an entry's boxes. A fault, even in starting its dialogue, is the pane's message."""
+        shown = empty_pane(label)
+        try:
+            playables = document.playables(id, self.state.sound)
+            shown["title"] = f"{label}: " * bool(label) + title_of(document.setup)
+            for playable in playables:
+                _add_boxes(shown, playable, painter)
+            shown["message"] = shown["message"] or document.remark_on_play(id, self.state.sound)
+        except SetTextError as error:
+            shown["message"] = told(error)
+        return shown
+
+
+def _is_source(workspace: Workspace, script: Script) -> bool:
+    original = _paired(workspace, script)
+    return bool(original and real_path(Path(original.path)) == real_path(Path(script.path)))
+
+
+def _source_of(workspace: Workspace, script: Script) -> Script | None:
+    """A file is no translation of itself."""
+    if not (original := _paired(workspace, script)) or _is_source(workspace, script):
         return None
-
-    def _error_offset(self) -> int | None:
-        """Return where the text has what keeps it from being saved."""
+    # A source that is one map says nothing of the common lines that were opened with it.
+    is_extra = script.is_table and real_path(Path(script.path)).name != workspace.title
+    if is_extra and file_key(original.path) != file_key(script.path):
         return None
-
-    def _fields(self) -> list[Json]:
-        return []
-
-    def _fixed(self) -> str | None:
-        return None
-
-    def _links(self) -> Iterable[Json]:
-        return ()
-
-    def _sources(self) -> Iterable[Json]:
-        """Yield the texts that lead to this one."""
-        return ()
+    for language in workspace.by_language:
+        if name := workspace.name_of(original.path, language):
+            return workspace.document(name, language).script  # With its unsaved edits.
+    return original
 
 
-def _options_in(workspace: "Workspace", language: str) -> Options:
+def _paired(workspace: Workspace, script: Script) -> Script | None:
+    return workspace.originals.original_of(Path(script.path)) if workspace.originals else None
+
+
+def _options_in(workspace: Workspace, language: str) -> Options:
     """A folder's name is its slot. Its language is for the options and its settings to say."""
     options: Options = {**workspace.options}
     if language in workspace.by_language and language not in ("", workspace.default_language):

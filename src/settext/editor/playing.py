@@ -18,8 +18,10 @@ from settext.draw.motion import Blits
 from settext.draw.painter import Painter
 from settext.draw.pictures import data_url, image_painter
 from settext.draw.theme import Theme
-from settext.editor.edited import Json, Playable, told
+from settext.editor.editable import Json
+from settext.editor.edited import told
 from settext.layout.passage import SPRITE_LETTER
+from settext.project.document import Playable
 from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue

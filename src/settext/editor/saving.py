@@ -11,7 +11,7 @@ from settext.core.errors import SetTextError
 from settext.core.files import real_path, write_atomically
 from settext.editor.anchors import Anchor, Spot
 from settext.editor.drafts import Drafts
-from settext.editor.editable import Editable, ScriptFile
+from settext.editor.editable import DocumentFile, Editable
 from settext.editor.snapshots import Snapshots
 from settext.editor.workspace import Workspace
 
@@ -45,7 +45,7 @@ def why_unwritable(workspace: Workspace, file: Editable) -> str | None:
     if file.path is None:
         return "The playground has no file to save into; copy your text, or open a file."
     path = real_path(file.path)
-    own = [file.script.settings] if isinstance(file, ScriptFile) else []
+    own = [file.document.settings] if isinstance(file, DocumentFile) else []
     if any(settings.is_in_base(path) for settings in (workspace.settings, *own)):
         return "This file is the base's, which is never written to; copy it into the mod."
     if workspace.originals and path.is_relative_to(real_path(workspace.originals.root)):
@@ -103,9 +103,13 @@ def _refusal(anchor: Anchor, consent: Consent, workspace: Workspace) -> Refusal 
         return Refusal("conflict", anchor.why or "")
     if why := objection(spot, text):
         return Refusal("other", why)
-    if consent.fields or not isinstance(spot.file, ScriptFile):
+    if consent.fields or not isinstance(spot.file, DocumentFile):
         return None
-    return Refusal("fields", why) if (why := spot.file.changed_fields(spot.id, text)) else None
+    return (
+        Refusal("fields", why)
+        if (why := spot.file.document.changed_fields(spot.id, text))
+        else None
+    )
 
 
 def _write(path: Path, file: Editable, changes: Mapping[str, str]) -> dict[str, str]:

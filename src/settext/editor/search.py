@@ -1,21 +1,22 @@
 """Finds texts by their id, their file's name, their words as they are read, or their markup."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice, takewhile
 from operator import eq
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from settext.core.errors import SetTextError
-from settext.core.source import Key, Place, as_key
-from settext.editor.edited import Json
-from settext.editor.words import Text, folded, texts_in, unfolded_range
+from settext.core.source import Place, as_key
+from settext.editor.editable import Json, gist
+from settext.editor.workspace import Workspace
+from settext.project.document import Document
+from settext.project.words import PICTURE
 from settext.script.script import COMMON
 from settext.script.texts import file_key
-
-if TYPE_CHECKING:
-    from settext.editor.workspace import Workspace
 
 HITS_SHOWN = 200
 _BEFORE, _AFTER = 24, 100
@@ -27,11 +28,11 @@ _RANKS = {"id": 0, "name": 1, "file": 2, "words": 3, "markup": 4}
 class _Hit(NamedTuple):
     kind: str
     file: str
-    line_id: Key
-    text: Text
+    document: Document
+    id: str
 
 
-def search(workspace: "Workspace", query: str, language: str) -> Json:
+def search(workspace: Workspace, query: str, language: str) -> Json:
     """Return the first hits, names before the rest, and how many there are. A text comes once."""
     if (place := place_in_query(query)) and (lines := [*_at_place(workspace, place, language)]):
         return {"lines": lines, "total": len(lines)}
@@ -39,10 +40,10 @@ def search(workspace: "Workspace", query: str, language: str) -> Json:
     hits: list[_Hit] = []
     for name, opener in workspace.files(language).items() if wanted else ():
         try:
-            texts = texts_in(opener())
+            document = opener()
         except SetTextError:
             continue  # Its message shows when it is picked.
-        hits += _hits_in(name, texts, wanted)
+        hits += _hits_in(name, document, wanted)
     hits.sort(key=lambda hit: _RANKS[hit.kind])
     return {"lines": [_shown(hit, wanted) for hit in islice(hits, HITS_SHOWN)], "total": len(hits)}
 
@@ -64,7 +65,7 @@ def id_in_query(wanted: str) -> str:
     return found[1] if (found := re.fullmatch(r"\(?id (.+?)\)?", wanted)) else wanted
 
 
-def _at_place(workspace: "Workspace", place: Place, language: str) -> Iterator[Json]:
+def _at_place(workspace: Workspace, place: Place, language: str) -> Iterator[Json]:
     """The folders in a path choose among namesakes, also those of another language."""
     ranks = {
         (each, name): (likeness(place.path, path), each == language)
@@ -74,36 +75,29 @@ def _at_place(workspace: "Workspace", place: Place, language: str) -> Iterator[J
     best = max(ranks.values())
     for each, name in (file for file, rank in ranks.items() if rank == best and best[0]):
         with suppress(SetTextError):
-            saved = workspace.saved.script(name, each)  # As `check` has read it.
-            here = place._replace(path=saved.path)
-            above = [it for it in map(saved.source, saved) if it.line <= (place.line or 0)]
-            exact = [it for it in above if it.offset_of(here) is not None]
-            for source in (exact or above)[-1:]:
-                # A missing line is reported on the row after the last.
-                if (place.line or 0) <= (source.place(len(source.text)).line or 0) + 1:
-                    id, at = saved.id_of(source), source.offset_of(here) or 0
-                    text = texts_in(workspace.files(each)[name]())[id]
-                    shown = _shown(_Hit("id", name, id, text), "")
-                    yield shown | {"language": each, "range": [at, at]}
+            # As `check` has read it.
+            if found := workspace.saved.document(name, each).entry_at(place):
+                id, at = found
+                shown = _shown(_Hit("id", name, workspace.files(each)[name](), id), "")
+                yield shown | {"language": each, "range": [at, at]}
 
 
-def _hits_in(name: str, texts: dict[Key, Text], wanted: str) -> Iterator[_Hit]:
+def _hits_in(name: str, document: Document, wanted: str) -> Iterator[_Hit]:
     is_file_wanted = wanted in folded(name)
     ids = [id_in_query(wanted), _id_after_file(wanted, folded(name))]
     if isinstance(asked := as_key(id_in_query(wanted)), int) and file_key(name) == COMMON.lower():
         ids.append(str(-asked - 1))  # A map's id -1 is the first common line.
-    for line_id, text in texts.items():
-        spelt = str(line_id) if isinstance(line_id, int) else folded(line_id)
-        if spelt in ids:
-            yield _Hit("id", name, line_id, text)
-        elif isinstance(line_id, str) and wanted in spelt:
-            yield _Hit("name", name, line_id, text)
+    for id, text in document.texts.items():
+        if folded(id) in ids:
+            yield _Hit("id", name, document, id)
+        elif wanted in folded(id) and not id.isdigit():
+            yield _Hit("name", name, document, id)
         elif is_file_wanted:
-            yield _Hit("file", name, line_id, text)
-        elif wanted in text.folded_words:
-            yield _Hit("words", name, line_id, text)
-        elif wanted in text.folded_markup:
-            yield _Hit("markup", name, line_id, text)
+            yield _Hit("file", name, document, id)
+        elif wanted in folded(document.words(text).text):
+            yield _Hit("words", name, document, id)
+        elif wanted in folded(text):
+            yield _Hit("markup", name, document, id)
         is_file_wanted = False
 
 
@@ -118,26 +112,23 @@ def _id_after_file(wanted: str, name: str) -> str | None:
 
 
 def _shown(hit: _Hit, wanted: str) -> Json:
-    kind, name, line_id, text = hit
-    shown: Json = {"file": name, "id": str(line_id), "kind": "name" if kind == "id" else kind}
-    shown |= {**text.gist, "mark": None, "name_mark": None, "range": None}
+    kind, name, document, id = hit
+    words = document.words(markup := document.texts[id])
+    shown: Json = {"file": name, "id": id, "kind": "name" if kind == "id" else kind}
+    shown |= {**gist(document, markup), "mark": None, "name_mark": None, "range": None}
     if kind == "id":
-        shown["name_mark"] = [0, len(str(line_id))]
+        shown["name_mark"] = [0, len(id)]
     elif kind == "name":
-        shown["name_mark"] = range_in(str(line_id), wanted)
+        shown["name_mark"] = range_in(id, wanted)
     elif kind == "file":
         shown["name_mark"] = range_in(name, wanted)
-    if wanted and wanted in text.folded_words:
-        start, end = range_in(words := text.words.text, wanted)
-        shown |= excerpt_around(words, start, end)
-        shown |= {"is_markup": False, "range": list(text.words.range_of(start, end))}
+    if wanted and wanted in folded(words.text):
+        start, end = range_in(words.text, wanted)
+        shown |= excerpt_around(words.text, start, end)
+        shown |= {"is_markup": False, "range": list(words.range_of(start, end))}
     elif kind == "markup":
-        start, end = range_in(text.markup, wanted)
-        shown |= {
-            **excerpt_around(text.markup, start, end),
-            "is_markup": True,
-            "range": [start, end],
-        }
+        start, end = range_in(markup, wanted)
+        shown |= excerpt_around(markup, start, end) | {"is_markup": True, "range": [start, end]}
     return shown
 
 
@@ -155,3 +146,46 @@ def excerpt_around(text: str, start: int, end: int) -> Json:
         before = "…" + (before.partition(" ")[2] or before)
     after = after[:_AFTER].rstrip() + "…" * (len(after) > _AFTER)
     return {"text": before + match + after, "mark": [len(before), len(before) + len(match)]}
+
+
+_ALIKE = str.maketrans(
+    {
+        **dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u02bc", "'"),
+        **dict.fromkeys("“”„‟«»", '"'),
+        "\u2010": "-",
+        # Nobody types these: a soft hyphen, spaces of no width, marks of direction, a picture.
+        **dict.fromkeys(f"\xad\u200b\u2060\ufeff\u200e\u200f{PICTURE}"),
+    }
+)
+
+
+@lru_cache(maxsize=1 << 17)
+def folded(text: str) -> str:
+    """Return a text without the differences that a search ignores."""
+    return _SPACES.sub(" ", _letters_folded(text))
+
+
+def unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
+    """Return where a stretch of `folded(text)` stands in `text`."""
+    origins, is_after_space = [], False
+    for offset, letter in enumerate(text):
+        for part in _letter_folded(letter):
+            if not (part.isspace() and is_after_space):
+                origins.append(offset)
+            is_after_space = part.isspace()
+        if len(origins) >= end:
+            break
+    last = origins[end - 1] + 1
+    while last < len(text) and unicodedata.combining(text[last]):
+        last += 1
+    return origins[start], last
+
+
+def _letters_folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFKD", decomposed).translate(_ALIKE)
+
+
+_letter_folded = lru_cache(maxsize=4096)(_letters_folded)

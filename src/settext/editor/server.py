@@ -14,7 +14,8 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from settext.core.errors import SetTextError, UsageError
 from settext.editor.api import Preview
-from settext.editor.edited import Json, told
+from settext.editor.editable import Json
+from settext.editor.edited import told
 
 MOST_REQUEST_BYTES = 256 * 1024
 

@@ -5,25 +5,24 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from settext.bugfables.folders import folder_around, folders_within, names_in
 from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
-from settext.editor.editable import Editable, NodeFile, editable_script
+from settext.editor.editable import DocumentFile, Editable
 from settext.project.discovery import Reason, doubtful, no_script_error, passed_over_notes
+from settext.project.document import Document, Scope, document_of
+from settext.project.document.settext_file import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
+from settext.project.story_files import StoryFiles
 from settext.runtime.options import Options
 from settext.script.demo import demo_script
 from settext.script.script import STORY_SUFFIXES, Script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
-
-if TYPE_CHECKING:
-    from settext.project.story_files import StoryFiles
 
 PLAYGROUND = "<playground>"
 """Stands for the path of the playground's script."""
@@ -34,7 +33,7 @@ _AGAINST_STORY = (
 
 
 _Files = dict[str, tuple[Path, "Opener"]]
-Opener = Callable[[], Script]
+Opener = Callable[[], Document]
 """Opening is put off so that one unreadable file does not stop the others."""
 
 
@@ -79,7 +78,9 @@ class Workspace:
         self._against, self._encoding, self._base = against, encoding, base
         self._known_names = set() if known_names is None else known_names
         if path is None:
-            self.by_language[""] = {"Demo": cache(demo_script)}
+            self.by_language[""] = {
+                "Demo": cache(lambda: SetTextDocument(demo_script(), Scope({})))
+            }
             self.paths[""] = {"Demo": PLAYGROUND}
         elif self.is_folder:
             self._open_folder(path)
@@ -107,7 +108,7 @@ class Workspace:
     def _open_file(self, path: Path) -> None:
         project = self._search(path)
         project.require_scripts()
-        files: _Files = {path.name: (path, partial(project.script, path))}
+        files: _Files = {path.name: (path, _opener(project, path))}
         folder = folder_around(path)
         if folder and (common := folder.tables.get("commondialogue")):
             files |= self._named(self._search(common), folder.path)
@@ -123,24 +124,19 @@ class Workspace:
         files = {
             Path(os.path.relpath(real_path(file), home)).as_posix(): (
                 file,
-                self._nodes(file, story),
+                _opener(self._project, file, story),
             )
             for file in dict.fromkeys([*story.asked, *story.project.files])
         }
         self._offer("", files)
 
-    def _nodes(self, file: Path, story: "StoryFiles") -> Opener:
-        return cache(partial(NodeFile, file, story, self._encoding))
-
     def _named(self, project: Project, root: Path, *, with_stories: bool = False) -> _Files:
-        found: dict[Path, Opener] = {it: partial(project.script, it) for it in project.script_files}
-        for story in project.stories if with_stories else ():
-            found |= {file: self._nodes(file, story) for file in story.asked}
+        files = project.files if with_stories else project.script_files
         # A link to a file elsewhere is not part of the opened script.
         home = real_path(root)
         return {
-            path.relative_to(root).as_posix(): (path, opener)
-            for path, opener in found.items()
+            path.relative_to(root).as_posix(): (path, _opener(project, path))
+            for path in files
             if real_path(path).is_relative_to(home)
         }
 
@@ -235,11 +231,11 @@ class Workspace:
             self._editables[path] = (
                 self.catalogs[name]()
                 if name in self.catalogs
-                else editable_script(self.saved.script(name, language))
+                else DocumentFile(self.saved.document(name, language))
             )
         return self._editables[path]
 
-    def script(self, name: str, language: str) -> Script:
+    def document(self, name: str, language: str) -> Document:
         opener = self.files(language).get(name)
         if opener is None:
             raise UsageError(f"'{excerpt(name)}' is not one of the open files")
@@ -252,7 +248,11 @@ class Workspace:
         return next((name for name, each in paths.items() if each == wanted), None)
 
 
-def _note_story(story: "StoryFiles") -> None:
+def _opener(project: Project, path: Path, story: StoryFiles | None = None) -> Opener:
+    return cache(partial(document_of, project, path, story))
+
+
+def _note_story(story: StoryFiles) -> None:
     """Have the folders watched in which a new file would join a story."""
     for folder in {story.home, *(file.parent for file in story.project.files)}:
         note_read(folder)

@@ -217,6 +217,7 @@ class _Nester:
 
 _HEADER = re.compile(rf"\s*+({NAME.pattern})\s*:\s*")
 _FENCE = re.compile(r"\s*+(---|===)(?:-*+|=*+)\s*+(?://|\Z)")
+_FIRST_WORD = re.compile(r"\s*([^\s/]*)")
 _JOINED = re.compile(r"\s*+={3,}+\ufeff?(?=.)")
 """A node's end with more on its line, as when files with no last line end are joined."""
 _LONGEST_TITLE = 1000
@@ -235,6 +236,25 @@ def parse(sources: Sequence[Source]) -> ParsedStory:
         cause = "the story has no nodes; a node starts with 'title: Name' and then ---"
         parsed.report(cause, Span(sources[0]))
     return parsed
+
+
+def node_ranges(source: Source) -> Iterator[tuple[str, int, int]]:
+    """Yield each node's title, and the numbers of its first and last line, counted from 1.
+
+    Every line that is not blank is in one: comments go with the node below them, and so does a
+    node that is not closed. The title is empty where none is written.
+    """
+    title, first, last = "", 0, 0
+    for line in _lines_of(source, ParsedStory()):
+        if line.line > last and line.text.strip():
+            first = first or line.line
+            if _key_of(line) == "title":
+                title = title or _FIRST_WORD.findall(line.text.partition(":")[2])[0]
+            if (fence := _FENCE.match(line.text)) and fence[1] == "===":
+                yield title, first, line.line
+                title, first, last = "", 0, line.line
+    if first:
+        yield title, first, line.line - (not line.text)
 
 
 def _lines_of(source: Source, parsed: ParsedStory) -> Iterator[Source]:

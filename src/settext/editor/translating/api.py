@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
 from settext.core.errors import FileError, SetTextError
@@ -13,10 +12,12 @@ from settext.editor import saving
 from settext.editor.anchors import Anchor, Spot
 from settext.editor.api import Asked, Preview, Selection, current, selection_asked
 from settext.editor.drafted import DraftedWorkspace
-from settext.editor.edited import Edited, Json
+from settext.editor.editable import Json
+from settext.editor.edited import Edited
 from settext.editor.search import (
     HITS_SHOWN,
     excerpt_around,
+    folded,
     id_in_query,
     likeness,
     place_in_query,
@@ -34,13 +35,10 @@ from settext.editor.translating.units import (
     statuses_named,
     to_do,
 )
-from settext.editor.words import folded
 from settext.editor.workspace import Workspace
 from settext.translation.build.target import names_story
 from settext.translation.catalog import CatalogFile
 from settext.translation.files import open_file
-
-_folded = lru_cache(maxsize=1 << 17)(folded)
 
 
 def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str]) -> Json:
@@ -52,11 +50,11 @@ def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str])
         item = row.item
         markup = drafts.get(item.id, saved[item.id]), item.text
         texts = (*map(units.words, markup), *markup)
-        if text := next((each for each in texts if wanted in _folded(each)), None):
+        if text := next((each for each in texts if wanted in folded(each)), None):
             by_words.append((row, text))
-        elif wanted_id in _folded(item.id) or (place and _is_at(place, row, units)):
+        elif wanted_id in folded(item.id) or (place and _is_at(place, row, units)):
             by_id.append((row, None))
-    by_id.sort(key=lambda hit: _folded(hit[0].item.id) != wanted_id)
+    by_id.sort(key=lambda hit: folded(hit[0].item.id) != wanted_id)
     hits = [*by_words, *by_id]
     lines = []
     for row, text in hits[:HITS_SHOWN]:

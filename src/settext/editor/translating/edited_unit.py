@@ -9,9 +9,11 @@ from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError
 from settext.draw.pictures import ImagePainter, data_url, draw_view
 from settext.draw.view import View
-from settext.editor.edited import Edited, Json, Playable, empty_pane, finding_json, title_of, told
+from settext.editor.editable import Json
+from settext.editor.edited import Edited, empty_pane, finding_json, title_of, told
 from settext.editor.translating.source import Told, Tried, given_options
 from settext.editor.translating.units import Row, Status, Units
+from settext.project.document import Playable
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.setup import Setup
 from settext.script.script import Script
@@ -26,7 +28,7 @@ class EditedUnit(Edited):
     """A marked or unsaved translation is shown and checked as it would be once accepted."""
 
     def __init__(self, units: Units, request: Mapping[str, str], drafts: Mapping[str, str]) -> None:
-        self.request, self.script = request, units.source.shown.script
+        super().__init__(request, units.source.shown.script.settings)
         self._units, self._source, self._drafts = units, units.source, drafts
         self._row = units.rows[request["line"]]
         self._item, self._is_gone = self._row.item, self._row.status is Status.OUTDATED
@@ -38,7 +40,7 @@ class EditedUnit(Edited):
 
     @cached_property
     def _tried(self) -> Tried:
-        return self._source.tried(self._item, self._catalog, self.entries.sound)
+        return self._source.tried(self._item, self._catalog, self.state.sound)
 
     def describe(self, painter: ImagePainter) -> Json:
         syntax = "settext" if self._source.needs_build else "yarn"
@@ -47,15 +49,15 @@ class EditedUnit(Edited):
     def playables(self) -> list[Playable]:
         if self._is_gone:
             return []
-        start = partial(self._source.dialogue, self._item, self._catalog, self.entries.sound)
+        start = partial(self._source.dialogue, self._item, self._catalog, self.state.sound)
         return [Playable("", start)]
 
-    def _judge_entry(self, entry: str) -> str | None:
-        self._source.require_state([entry])
+    def _judge(self, assignment: str) -> str | None:
+        self._source.require_state([assignment])
         return None
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
-        source, item, state = self._source, self._item, self.entries.sound
+        source, item, state = self._source, self._item, self.state.sound
         original = empty_pane(f"Source: {_title(source.original)}")
         translated = empty_pane(f"Translation: {_title(source.shown)}")
         if self._is_gone:
@@ -76,7 +78,7 @@ class EditedUnit(Edited):
     def _guard(self) -> str:
         return f"{self._source.shown.rules.name} rules"
 
-    def findings(self) -> Iterator[Json]:
+    def _findings(self) -> Iterator[Json]:
         found = dict.fromkeys(() if self._is_gone else self._tried.findings)
         for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
             # The page says in its own way that a unit is empty.

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 from settext.core.errors import FileError
 from settext.core.files import read_bytes
 from settext.core.source import Place
-from settext.editor.editable import Followed, Outline, hash_of
-from settext.editor.edited import Json
+from settext.editor.editable import Json, hash_of
 from settext.editor.translating.source import Item, UnitSource
+from settext.project.document.interface import Followed, Outline
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages
 from settext.translation.pairing import PairedCatalog

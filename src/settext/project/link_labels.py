@@ -1,5 +1,6 @@
-"""Says in a writer's words why a line leads to each of its targets."""
+"""Says in a writer's words why a line or node leads to each of its targets."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -7,11 +8,12 @@ from typing import NamedTuple
 from settext.bugfables.menu_text import word
 from settext.core.errors import SetTextError
 from settext.core.source import Source, Span
-from settext.editor.words import words_in_markup
 from settext.markup.binding import Binder, Call
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role, Variable, Word
+from settext.project.words import words_in_line, words_in_markup
 from settext.script.links import calls_in, line_from_map
 from settext.script.script import Script
+from settext.yarn import tree
 
 _BY_ROLE = {Role.BUBBLE: "In a bubble", Role.LABEL: "As a label", Role.CALL: "Inserts"}
 _BY_NAME = {
@@ -32,6 +34,7 @@ _BY_NAME = {
     "giveitem": "After the gift",
     "termacadecheck": "If the high scores stand",
 }
+_TEST = re.compile(r"(?:<<)?\s*(?:once\s+)?(?:else)?if\b(.*?)>>")
 _BY_PARAMETER = {"cancel": "If the player cancels", "beaten": "If the high scores are beaten"}
 
 
@@ -109,3 +112,34 @@ def _spelt(value: object) -> str:
     if isinstance(value, float):
         return f"{value:g}"
     return str(value.name if isinstance(value, Entity) else value)
+
+
+def jumps_from(block: tree.Block, cause: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each title that is named, after the option and conditions that lead there."""
+    for statement in block:
+        match statement:
+            case tree.Jump(tree.Literal(title), is_detour):
+                yield cause or ("Makes a detour" if is_detour else "Goes on to"), str(title)
+            case tree.Options(items):
+                for item in items:
+                    yield from jumps_from(item.body, f"“{words_in_line(item.line).start}”")
+            case tree.LineGroup(items):
+                for item in items:
+                    yield from jumps_from(
+                        item.body, cause or f"After “{words_in_line(item.line).start}”"
+                    )
+            case tree.If(clauses):
+                for clause in clauses:
+                    when = _when(clause.condition)
+                    joined = f"{cause}, {when[0].lower()}{when[1:]}" if cause else when
+                    yield from jumps_from(clause.body, joined)
+
+
+def _when(condition: tree.Condition | None) -> str:
+    if condition is None:
+        return "Otherwise"
+    found = _TEST.match(condition.span.source.text, condition.span.start)
+    test = found[1].strip() if found else ""
+    if condition.once is None:
+        return f"If {test}"
+    return f"The first time that {test}" if test else "The first time"

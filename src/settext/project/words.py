@@ -1,21 +1,20 @@
-"""The words of a line or node as the player reads them, for lists, links and search."""
+"""The words of a line or node as the player reads them, and where each stands in the markup."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from settext.bugfables.rules import GAME_DIALECT
 from settext.core.errors import SetTextError
-from settext.core.source import Key, Source
+from settext.core.source import Source
 from settext.markup.binding import Call
 from settext.markup.commands import binder_for
 from settext.markup.tokens import Bar, Command, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
-from settext.script.script import Script
-from settext.script.texts import field_uses
 from settext.yarn import line_parser as syntax
 from settext.yarn import tree
 from settext.yarn.markup import CHOICES
@@ -26,6 +25,8 @@ APART = " / "
 """Stands between what is not read as one phrase, such as a line and its options."""
 
 _START_LENGTH = 120
+_TEXTS_KEPT = 1 << 16
+"""A search reads every text of a game, at each key."""
 
 
 class Piece(NamedTuple):
@@ -36,19 +37,19 @@ class Piece(NamedTuple):
     end: int
 
 
-class Words(NamedTuple):
+@dataclass(frozen=True)
+class Words:
     pieces: list[Piece]
     has_letters: bool
     """Whether there is more to it than inserted values, pictures and spaces."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "".join([piece.text for piece in self.pieces])
 
-    @property
+    @cached_property
     def start(self) -> str:
-        """As much as a list shows."""
-        return " ".join(self.text.split())[:_START_LENGTH]
+        return start_of(self.text)
 
     def range_of(self, start: int, end: int) -> tuple[int, int]:
         """Return where a stretch of `text` stands in the markup."""
@@ -62,60 +63,23 @@ class Words(NamedTuple):
         return min(edges, default=0), max(edges, default=0)
 
 
-def set_apart(pieces: list[Piece], others: list[Piece]) -> None:
+def start_of(text: str) -> str:
+    """Return as much as a list shows."""
+    return " ".join(text.split())[:_START_LENGTH]
+
+
+def _set_apart(pieces: list[Piece], others: list[Piece]) -> None:
     if others:
         pieces += [Piece(APART, 0, 0), *others] if pieces else others
 
 
-def gap_after(pieces: list[Piece]) -> str:
+def _gap_after(pieces: list[Piece]) -> str:
     """Return what the end of a line or box stands for: a space, in a script that has spaces."""
     letter = pieces[-1].text[-1:] if pieces else ""
     if not letter or (letter == "-" and pieces[-1].text[-2:-1].isalpha()):
         return ""
     is_wide = unicodedata.east_asian_width(letter) in "WF"
     return "" if is_wide and "HANGUL" not in unicodedata.name(letter, "") else " "
-
-
-_ALIKE = str.maketrans(
-    {
-        **dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u02bc", "'"),
-        **dict.fromkeys("“”„‟«»", '"'),
-        "\u2010": "-",
-        # Nobody types these: a soft hyphen, spaces of no width, marks of direction, a picture.
-        **dict.fromkeys(f"\xad\u200b\u2060\ufeff\u200e\u200f{PICTURE}"),
-    }
-)
-_SPACES = re.compile(r"\s+")
-
-
-def folded(text: str) -> str:
-    return _SPACES.sub(" ", _letters_folded(text))
-
-
-def unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
-    """Return where a stretch of `folded(text)` stands in `text`."""
-    origins, is_after_space = [], False
-    for offset, letter in enumerate(text):
-        for part in _letter_folded(letter):
-            if not (part.isspace() and is_after_space):
-                origins.append(offset)
-            is_after_space = part.isspace()
-        if len(origins) >= end:
-            break
-    last = origins[end - 1] + 1
-    while last < len(text) and unicodedata.combining(text[last]):
-        last += 1
-    return origins[start], last
-
-
-def _letters_folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text).casefold()
-    return unicodedata.normalize("NFKD", decomposed).translate(_ALIKE)
-
-
-_letter_folded = lru_cache(maxsize=4096)(_letters_folded)
 
 
 _BREAKS = ("line", "backline", "next", "blank", "prompt", "goto", "common")
@@ -126,60 +90,11 @@ _VALUES = (
 )
 _WITH_WORDS = ("ruby", "language_plural", "minibubble", "prompt", "letterprompt", "var")
 _FIELD_OR_PAGE_END = re.compile(r"@|\{|\}[^}|]*\}")
-_GIST_LENGTH = 120
 
 _BINDERS = binder_for(FIT_DIALECT), binder_for(GAME_DIALECT)
 
 
-class Text:
-    """One text of a file, with what is costly to work out from it."""
-
-    def __init__(self, markup: str, script: Script) -> None:
-        self.markup = markup
-        self._is_node = script.path.lower().endswith(".yarn")
-        self._is_row = bool(field_uses(script))
-
-    @cached_property
-    def words(self) -> Words:
-        if not self._is_node:
-            return words_in_markup(self.markup, self._is_row)
-
-        return words_in_node(self.markup)
-
-    @cached_property
-    def gist(self) -> dict[str, object]:
-        if self.words.has_letters:
-            return {"text": self.words.start, "is_markup": False}
-        body = self.markup.partition("---")[2].removesuffix("===") if self._is_node else self.markup
-        return {"text": " ".join(body.split())[:_GIST_LENGTH], "is_markup": True}
-
-    @cached_property
-    def folded_words(self) -> str:
-        return folded(self.words.text)
-
-    @cached_property
-    def folded_markup(self) -> str:
-        return folded(self.markup)
-
-
-_known: dict[str, dict[str, Text]] = {}
-"""By path and markup, the texts that each file had when it was last looked at."""
-
-
-def texts_in(script: Script) -> dict[Key, Text]:
-    known = _known.get(script.path, {})
-    markups = ((line_id, script.source(line_id).text) for line_id in script)
-    texts = {line_id: known.get(markup) or Text(markup, script) for line_id, markup in markups}
-    _known[script.path] = {text.markup: text for text in texts.values()}
-    return texts
-
-
-def gist(script: Script, line_id: Key) -> dict[str, object]:
-    """Return the start of a text's words, or of its markup if it has none."""
-    markup = script.source(line_id).text
-    return (_known.get(script.path, {}).get(markup) or Text(markup, script)).gist
-
-
+@lru_cache(maxsize=_TEXTS_KEPT)
 def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words:
     """Options and bubbles come after the rest. An inserted value stays as it is written."""
     try:
@@ -200,7 +115,7 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
         spec = _BINDERS[0].commands.get(token.name.strip().lower())
         action = spec.action if spec else ""
         call = _bound(token) if action in _WITH_WORDS else None
-        if action in _BREAKS and (gap := gap_after(pieces)):
+        if action in _BREAKS and (gap := _gap_after(pieces)):
             pieces.append(Piece(gap, start, end))
         elif action in _PICTURES:
             pieces.append(Piece(PICTURE, start, end))
@@ -214,7 +129,7 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
             if isinstance(part, Nested) and part.role is not Role.CALL:
                 asides.append(words_in_markup(part.text, margin=start + part.offset))
     for aside in asides:
-        set_apart(pieces, aside.pieces)
+        _set_apart(pieces, aside.pieces)
     return Words(pieces, has_letters or any(each.has_letters for each in asides))
 
 
@@ -235,6 +150,7 @@ def _in_fields(text: str, margin: int) -> list[Piece]:
     return [*pieces, Piece(text[at:], margin + at, margin + len(text))]
 
 
+@lru_cache(maxsize=_TEXTS_KEPT)
 def words_in_node(text: str) -> Words:
     """What cannot be read is left out."""
     margins = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
@@ -249,9 +165,9 @@ def words_in_node(text: str) -> Words:
             margin = margins[row.line - 1] + row.column - 1
             said = [Piece(it, margin + start, margin + end) for it, start, end in _pieces(line)]
             if (is_apart := id(line) in alternatives) or was_apart:
-                set_apart(pieces, said)
+                _set_apart(pieces, said)
             else:
-                pieces += [Piece(gap_after(pieces), 0, 0), *said]
+                pieces += [Piece(_gap_after(pieces), 0, 0), *said]
             was_apart = is_apart
     return Words(pieces, any(piece.text.strip() for piece in pieces))
 

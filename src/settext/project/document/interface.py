@@ -1,0 +1,242 @@
+"""One file of a script, as an editor sees it: a list of entries, each with an id and a text.
+
+An entry is a line, a table's row or a TOML string in SetText, and a node in Yarn. A document never
+changes. `with_edits` gives another, and so does `within`, which says what it is judged among.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from settext.check.findings import Finding
+from settext.core.matching import Item, Verdict, match, unknown
+from settext.core.source import Place, Source
+from settext.project.words import Words, start_of
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.options import Options, make_setup
+from settext.runtime.setup import Setup
+from settext.script.script import Script
+from settext.script.settings import Settings
+
+Outline = Mapping[str, str | None]
+"""What each text of a file is known by, in order and by id. None if that was not kept."""
+
+Followed = dict[str, tuple[str, bool]]
+"""For each old id that is not gone, the new one and whether that is certain."""
+
+
+class Scope(NamedTuple):
+    """The options and the other files that a document is checked and played with."""
+
+    options: Options
+    documents: Callable[[], Iterable["Document"]] = tuple
+    """Gives the files that `check` would take together, in its order. By default it is alone."""
+    document_at: Callable[[str], "Document | None"] = lambda path: None
+    original_of: Callable[[Script], Script | None] = lambda script: None
+    """Gives the file that a script translates."""
+
+
+class Playable(NamedTuple):
+    name: str
+    """That of a table row's field. A line or node has none."""
+    start: Callable[[], Dialogue]
+    """Makes a fresh dialogue at each call."""
+
+
+class EntryLink(NamedTuple):
+    label: str
+    """What leads there, in a writer's words."""
+    document: "Document"
+    id: str
+    inner: tuple[str, int, str] | None = None
+    """The title, offset and text of a node that was typed into that entry, and has no id yet."""
+
+
+class EntryFinding(NamedTuple):
+    finding: Finding
+    offset: int
+    via: EntryLink | None = None
+    """The entry in which the box at fault begins, if that is another."""
+
+
+class RowField(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+class Counterpart(NamedTuple):
+    """The entry that another translates."""
+
+    document: "Document"
+    id: str
+    is_guess: bool
+
+
+class Document(ABC):
+    kind: str
+    """`script` or `yarn`, for whoever colours the markup."""
+    can_compare: bool
+    """Whether it can be shown under either rule set, and beside a file that it translates."""
+    path: str
+    """As places spell it."""
+    multiline: bool
+    """Whether an entry may have line breaks."""
+    settings: Settings
+    scope: Scope
+
+    # Entries
+
+    @property
+    @abstractmethod
+    def entries(self) -> Mapping[str, Source]:
+        """By id, in the file's order."""
+
+    @cached_property
+    def texts(self) -> Mapping[str, str]:
+        return {id: entry.text for id, entry in self.entries.items()}
+
+    def entry_at(self, place: Place) -> tuple[str, int] | None:
+        """Return the id and the offset that a place in this file has, or else the entry above."""
+        here, row = place._replace(path=self.path), place.line or 0
+        above = [(id, entry) for id, entry in self.entries.items() if entry.line <= row]
+        exact = [(id, entry) for id, entry in above if entry.offset_of(here) is not None]
+        for id, entry in (exact or above)[-1:]:
+            # A missing line is reported on the row after the last.
+            if row <= (entry.place(len(entry.text)).line or 0) + 1:
+                return id, entry.offset_of(here) or 0
+        return None
+
+    def fields(self, id: str) -> list[RowField]:
+        """Only a table's row has any."""
+        return []
+
+    @abstractmethod
+    def words(self, text: str) -> Words:
+        """Return what the player reads of an entry's text."""
+
+    def summary(self, text: str) -> str:
+        """Return the start of a text's markup, to stand for one that has no words."""
+        return start_of(text)
+
+    # Editing
+
+    @abstractmethod
+    def within(self, scope: Scope) -> Self: ...
+
+    @abstractmethod
+    def with_edits(self, edits: Mapping[str, str]) -> Self:
+        """Return this file with other texts for some entries. All keep their ids."""
+
+    @abstractmethod
+    def beside(self, edited: Iterable["Document"]) -> Self:
+        """Return this file, reading those in place of the saved files that it leads to."""
+
+    @abstractmethod
+    def bytes_with(self, edits: Mapping[str, str]) -> bytes:
+        """Return the file with other texts for some entries. Every other byte stays as it is.
+
+        It is read again, and it is an error if it has changed or cannot hold the texts.
+        """
+
+    @abstractmethod
+    def objection(self, id: str, text: str) -> str | None:
+        """Say why a text would damage the file."""
+
+    def changed_fields(self, id: str, text: str) -> str | None:
+        """Say so if a table's row would have more or fewer fields."""
+        old, new = len(self.fields(id)), text.count("@") + 1
+        if old in (0, new):
+            return None
+        return f"the row's fields, which @ separates, would go from {old} to {new}"
+
+    def followed(self, old: Outline) -> Followed:
+        """Say which entry each text of an earlier version of this file has become."""
+        names, ids = self._lasting_ids(old), list(self.texts)
+        before, after = (
+            [
+                (unknown() if text is None else self._matcher_item(text))._replace(
+                    name=id if id in names else None
+                )
+                for id, text in version.items()
+            ]
+            for version in (old, self.texts)
+        )
+        return {
+            id: (ids[index], verdict is Verdict.SAME)
+            for id, (verdict, index) in zip(old, match(before, after), strict=True)
+            if index is not None
+        }
+
+    @abstractmethod
+    def _lasting_ids(self, old: Outline) -> set[str]:
+        """Return the ids that the author gave, and that an insertion does not change."""
+
+    @abstractmethod
+    def _matcher_item(self, text: str) -> Item: ...
+
+    # Checking
+
+    @property
+    @abstractmethod
+    def checked_under(self) -> str:
+        """Names the rules by which the findings go."""
+
+    @abstractmethod
+    def findings(self, id: str) -> Iterator[EntryFinding]:
+        """Yield what `check` finds in an entry, in reading order."""
+
+    def fixed(self, id: str) -> str | None:
+        """Return the entry as `fix` would write it, if that is otherwise."""
+        return None
+
+    @abstractmethod
+    def links_from(self, id: str) -> Iterator[EntryLink]:
+        """Yield the entries that one leads to, as far as their files are in the scope."""
+
+    @abstractmethod
+    def links_to(self, id: str) -> Iterator[EntryLink]: ...
+
+    def counterpart(self, id: str) -> Counterpart | None:
+        """Return the entry of the scope's original that this one translates."""
+        return None
+
+    def _document_at(self, path: str) -> "Document | None":
+        return self if path == self.path else self.scope.document_at(path)
+
+    # Playing. A `state` is a list of assignments, as `--set` takes them.
+
+    @property
+    @abstractmethod
+    def script(self) -> Script:
+        """What is played. For a Yarn file, that is its whole story."""
+
+    @cached_property
+    def setup(self) -> Setup:
+        options: Options = {**self.scope.options, "script": self.script}
+        return make_setup(**options)
+
+    @abstractmethod
+    def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
+        """Return the entry, or each field of a row that shows."""
+
+    def remark_on_play(self, id: str, state: Sequence[str]) -> str | None:
+        """Say how playing an entry here differs from coming to it in the game."""
+        return None
+
+    @abstractmethod
+    def require_state(self, state: Sequence[str]) -> None:
+        """Raise a `UsageError` for an assignment that cannot be read."""
+
+    def why_inapplicable(self, assignment: str) -> str | None:
+        """Say why these rules have no place for a value."""
+        return None
+
+    @abstractmethod
+    def why_unread(self, assignment: str) -> str | None:
+        """Say so if nothing reads a value."""
+
+
+def nul_objection(text: str) -> str | None:
+    return "a NUL character would make the file unreadable; remove it" if "\0" in text else None
