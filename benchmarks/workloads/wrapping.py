@@ -2,6 +2,7 @@
 
 import ctypes
 import ctypes.util
+import importlib
 import sys
 import textwrap
 
@@ -44,8 +45,9 @@ def textwrap_game(game):
 
 
 def _wrapping(strings, **options):
-    import icu  # noqa: F401 - as for the peers, loading libraries is not timed
-    import uharfbuzz  # noqa: F401
+    # As for the peers, loading libraries is not timed.
+    for library in ("icu", "settext.fonts.shaped", "find_system_fonts_filename", "ctypes.util"):
+        importlib.import_module(library)
 
     nunito_path()
     return each_of(

@@ -9,7 +9,7 @@ from itertools import chain
 
 from settext.core.source import new_tuple
 from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
-from settext.layout.breaking import Plan, Space, best, blank_lines, greedy, prices
+from settext.layout.breaking import STEPS_PER_LINE, Plan, Space, best, blank_lines, greedy, prices
 from settext.layout.clauses import endings, last_sentence_end
 from settext.layout.measure import (
     INVISIBLE,
@@ -19,7 +19,7 @@ from settext.layout.measure import (
     measure_letters,
     measure_words,
 )
-from settext.layout.passage import Passage, Run
+from settext.layout.passage import Look, Passage, Run
 from settext.layout.ruby import in_parts_that_fit, overhang, overhang_in, rubies
 
 RIGHT_TO_LEFT = re.compile(
@@ -54,10 +54,48 @@ def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
     if shown and shown[-1].lines:
         return _continued(_within_reason(passage, area), area, shown)
     direction = direction_of(passage, area.language)
-    if area.hyphenate or not (fragments := measure_words(passage, area)):
-        passage = _within_reason(passage, area)
-        fragments = measure_letters(passage, area)
-    return _boxes(passage, area, fragments, direction)
+    if not area.hyphenate and (fragments := measure_words(passage, area)):
+        return _boxes_of_words(passage, area, fragments, direction)
+    passage = _within_reason(passage, area)
+    return _boxes(passage, area, measure_letters(passage, area), direction)
+
+
+def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
+    ends = fragments.ends
+    if area.breaking == "greedy":
+        return greedy(fragments, space, partial(_sentence_end, text, area.language, ends))
+    priced = prices(text, area.language, ends, fragments.hyphens, fragments.are_words)
+    return best(fragments, space, priced)
+
+
+def _sentence_end(text: str, language: str, ends: Sequence[int], first: int, last: int) -> int:
+    """Return the last of these breaks that ends a sentence, or else `last`."""
+    found = last_sentence_end(text, language, ends[first - 1], ends[last])
+    number = bisect_right(ends, found.next, first, last + 1) - 1 if found else 0
+    return number if found and number >= first and ends[number] >= found.end else last
+
+
+def _boxes_of_words(
+    passage: Passage, area: Area, fragments: Fragments, direction: Direction
+) -> list[Box]:
+    """As `_boxes`, for lines that are all one line tall, flush with the edge, and as written."""
+    lefts, rights, room = fragments.lefts, fragments.rights, area.width
+    if rights[-1] <= room + TOLERANCE:
+        plan = [[len(rights) - 1]]
+    else:
+        plan = _plan(passage.content, area, fragments, Space(room, area.height))
+    boxes, start = [], 0
+    for box in plan:
+        lines, bottom = [], 0.0
+        for end in box:
+            width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1 / 1e6  # A quicker `round`.
+            first, after = fragments.starts[start], fragments.ends[end]
+            x, bottom, start = room - width if direction == "rtl" else 0.0, bottom + 1.0, end
+            line = passage, first, after, width, x, bottom, 1.0, direction, 0, AS_WRITTEN
+            lines.append(new_tuple(Line, line))
+        look = _look_of(lines, passage) if passage.earlier_looks else passage.look
+        boxes.append(new_tuple(Box, (tuple(lines), area, look)))
+    return boxes
 
 
 def _boxes(
@@ -68,67 +106,46 @@ def _boxes(
     above: Sequence[Line] = (),
 ) -> list[Box]:
     """Break the fragments, and place their lines. The first box has the lines `above` already."""
-    lefts, rights, heights = fragments.lefts, fragments.rights, fragments.heights
-    room, last = area.width, len(rights) - 1
-    top, gap = above[-1].bottom if above else 0.0, fragments.gaps.get(0, 0.0) if heights else 0.0
+    room, grid = area.width, area.font.grid
+    top, gap = above[-1].bottom if above else 0.0, fragments.gaps.get(0, 0.0)
     if gap and not above:  # Blank lines at the top give way to the text.
         tallest = fragments.height(0, fragments.reach(0, room))
         gap = gap if gap + max(tallest, 1) <= area.tallest + TOLERANCE else 0.0
-    if not last:
+    if not (last := len(fragments.heights)):
         plan: Plan = [[]]
-    elif not above and rights[last] - lefts[0] <= room + TOLERANCE:
+    elif not above and fragments.reach(0, room) == last:
         plan = [[last]]
     else:
-        space = Space(room, area.height, top + gap, len(above) + (blank_lines(gap) if gap else 0))
-        if heights and (grid := area.font.grid):
-            space.steps = max(round(area.leading * grid), 1)
-        if heights:  # Lines that show already cannot be lifted, so the slack above them is taken.
-            space.top += area.slack[0] * bool(above)
-            space.slack = sum(area.slack)
-        if area.breaking == "best":
-            plan = best(
-                fragments,
-                space,
-                prices(
-                    passage.content,
-                    area.language,
-                    fragments.ends,
-                    fragments.hyphens,
-                    fragments.are_words,
-                ),
-            )
-        else:
-            plan = greedy(
-                fragments, space, partial(_sentence_end, passage.content, area, fragments.ends)
-            )
+        # Lines that show already cannot be lifted, so the slack above them counts as taken.
+        taken = top + gap + area.slack[0] * bool(above), len(above) + blank_lines(gap)
+        steps = max(round(area.leading * grid), 1) if grid else STEPS_PER_LINE
+        space = Space(room, area.height, *taken, sum(area.slack), steps)
+        plan = _plan(passage.content, area, fragments, space)
 
     boxes: list[Box] = []
     lines, start = [*above], 0
-    x, height, finish, look = 0.0, 1.0, AS_WRITTEN, passage.look
     for box in plan:
         for end in box:
-            width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1 / 1e6  # A quicker `round`.
+            width = ((fragments.rights[end] - fragments.lefts[start]) * 1e6 + 0.5) // 1 / 1e6
             first, after = fragments.starts[start], fragments.ends[end]
-            if heights:  # It was measured by letters.
-                for each in range(blank_lines(gap), 0, -1):
-                    lines.append(Line(passage, first, first, bottom=top + gap - each + 1))
-                height = max(heights[start:end])
-                finish = _finish(passage, area, first, after, end in fragments.hyphens, width)
-                width = width if finish.squeeze == 1 else room
-                x = (room - width) * _share_on_the_left(passage, first, after, direction)
-                top, gap = round(top + gap + height, 6), fragments.gaps.get(end, 0.0)
-            else:
-                x, top = room - width if direction == "rtl" else 0.0, top + 1.0
-            line = passage, first, after, width, x, top, height, direction, 0, finish
-            lines.append(new_tuple(Line, line))
-            start = end
-        if heights and area.slack[0] and not (above and not boxes):
+            for each in range(blank_lines(gap), 0, -1):
+                lines.append(Line(passage, first, first, bottom=top + gap - each + 1))
+            height = fragments.height(start, end)
+            finish = _finish(passage, area, first, after, end in fragments.hyphens, width)
+            width = width if finish.squeeze == 1 else room
+            x = (room - width) * _share_on_the_left(passage, first, after, direction)
+            top, gap, start = round(top + gap + height, 6), fragments.gaps.get(end, 0.0), end
+            lines.append(Line(passage, first, after, width, x, top, height, direction, 0, finish))
+        if area.slack[0] and (boxes or not above):
             lines = _lifted(lines, area)
-        if passage.earlier_looks and lines:
-            look = passage.look_before(lines[-1].start + len(lines[-1].text))
-        boxes.append(new_tuple(Box, (tuple(lines), area, look)))
+        boxes.append(Box(tuple(lines), area, _look_of(lines, passage)))
         lines, top, gap = [], 0.0, 0.0
     return boxes
+
+
+def _look_of(lines: list[Line], passage: Passage) -> Look:
+    """Return the look of a box's last letter."""
+    return passage.look_before(lines[-1].start + len(lines[-1].text)) if lines else passage.look
 
 
 def _lifted(lines: list[Line], area: Area) -> list[Line]:
@@ -137,13 +154,6 @@ def _lifted(lines: list[Line], area: Area) -> list[Line]:
     if (lift := min(excess, area.slack[0])) <= TOLERANCE:
         return lines
     return [line._replace(bottom=round(line.bottom - lift, 6)) for line in lines]
-
-
-def _sentence_end(text: str, area: Area, ends: Sequence[int], first: int, last: int) -> int:
-    """Return the last of these breaks that ends a sentence, or else `last`."""
-    found = last_sentence_end(text, area.language, ends[first - 1], ends[last])
-    number = bisect_right(ends, found.next, first, last + 1) - 1 if found else 0
-    return number if found and number >= first and ends[number] >= found.end else last
 
 
 def _finish(

@@ -8,7 +8,7 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 from settext.bugfables.limits import limits_for
@@ -20,7 +20,7 @@ from settext.core.errors import (
     excerpt,
 )
 from settext.core.limits import CHARACTERS
-from settext.core.source import Source, Span
+from settext.core.source import Source, Span, new_tuple
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
 from settext.markup.spec import CommandSpec, Parameter
@@ -41,6 +41,7 @@ _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
 )
 _LIST_ITEMS_ONLY = (-1, -2, -3)
+_is_optional = attrgetter("optional")
 _CALLS_KEPT = 4096
 _CHARACTERS_KEPT = 500_000
 
@@ -161,8 +162,10 @@ class Binder:
         spec = self.commands.get(name.strip().lower())
         if spec is None:
             raise self._unknown(name.strip().lower(), text)
-        offsets = accumulate((len(each) + 1 for each in texts), initial=len(name) + 2)
-        written = list(map(Argument, texts, offsets))
+        written, offset = [], len(name) + 2
+        for each in texts:
+            written.append(new_tuple(Argument, (each, offset)))
+            offset += len(each) + 1
         form = next((form for form in spec.forms if self._takes(form, written)), None)
         is_short = not form and written and spec.name in ("additem", "removeitem")
         if form is None or is_short or not _fills(form, written):
@@ -192,12 +195,12 @@ class Binder:
         return Call(spec, arguments, {**keywords, **spec.presets}, variables)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
-        is_committed = any(each.commits for each in form[: len(written)])
-        return (is_committed or _fills(form, written)) and all(
-            self.dialect.keyword(argument.text) in parameter.keywords
-            for parameter, argument in zip(form, written, strict=False)
-            if parameter.keywords
-        )
+        is_committed = False
+        for parameter, argument in zip(form, written, strict=False):
+            if parameter.keywords and self.dialect.keyword(argument.text) not in parameter.keywords:
+                return False
+            is_committed |= parameter.commits
+        return is_committed or _fills(form, written)
 
     def _refuse_misspelt_keyword(
         self, text: str, spec: CommandSpec, taken: tuple[Parameter, ...], written: list[Argument]
@@ -240,7 +243,7 @@ class Binder:
 
 
 def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:
-    return len(written) >= sum(not each.optional for each in form)
+    return len(written) >= len(form) - sum(map(_is_optional, form))
 
 
 def _hold_to_limits(

@@ -36,13 +36,13 @@ def read_through(stage: Stage, area: Area) -> Reading:
             left = len(reader.tokens) - reader.index
             outer = tuple([tokens[at - 1] for tokens, at in reader.outer]) if reader.outer else ()
             # Flat, since the garbage collector soon stops looking at a tuple of plain values.
-            text, (source, start, pinned) = stop.command or stage.token
-            visit = (*source, start, pinned, text, left, outer, state.digest())
-            if visit in seen:
-                unread = None if seen[visit] is writer.draft else writer.draft
+            text, span = stage.token.text, stage.token.span
+            visit = (*span.source, span.start, span.pinned, text, left, outer, state.digest())
+            first, waits = seen.setdefault(visit, writer.draft), waits + 1
+            if len(seen) < waits:
+                unread = None if first is writer.draft else writer.draft
                 break
-            seen[visit] = writer.draft
-            waits, letters = waits + 1, letters + reader.characters
+            letters += reader.characters
             if waits + letters // LETTERS_PER_BOX > limits.BOXES:
                 raise too_many_boxes().at(stage.token.span.place)
         question = stop.question

@@ -106,11 +106,9 @@ class Writer:
 
     def keep_reading_time(self) -> None:
         """Before the box goes, make the pause after its last letter hold even if skipped."""
-        draft = self.draft
-        if not draft.marks:
-            return
-        for index in range(len(draft.marks) - 1, -1, -1):
-            offset, mark = draft.marks[index]
+        draft, index = self.draft, 0
+        for offset, mark in reversed(draft.marks):
+            index -= 1
             if type(mark) is Wait:
                 return
             if type(mark) is Pause:
