@@ -12,6 +12,7 @@ from settext.check.config import CheckConfig, read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Excerpts
 from settext.check.rules import RULES
+from settext.check.rules.display import HISTORY_DIFFERS
 from settext.check.rules.faults import BAD_ARGUMENT, ENDLESS_LOOP, UNCHECKED, faults_of_markup
 from settext.check.rules.files import MOVED_ID
 from settext.check.survey import Shown, Survey
@@ -32,7 +33,7 @@ class Checker:
         rules = [rule for rule in RULES.values() if rule.code in config.codes]
         self._text_rules = [rule.in_text for rule in rules if rule.in_text]
         self._box_rules = [rule.in_box for rule in rules if rule.in_box]
-        self._survey = Survey(config.worst_case)
+        self._survey = Survey(config.worst_case, goes_back=HISTORY_DIFFERS in rules)
         self._found: dict[object, Finding] = {}
         self._keeps_boxes = keep_boxes
         self.caused_elsewhere: set[Finding] = set()
@@ -46,10 +47,10 @@ class Checker:
         for text in texts_of(setup.script, setup.binder) if texts is None else texts:
             if text.source != previous:  # It comes once for each place where it shows.
                 self._add_faults(faults_of_markup(text.source.text, Span(text.source), setup))
+                for in_text in self._text_rules:
+                    for finding in in_text(text, setup):
+                        self._add(finding)
             previous = text.source
-            for in_text in self._text_rules:
-                for finding in in_text(text, setup):
-                    self._add(finding)
             for shown in self._survey.walk(text, setup):
                 for in_box in self._box_rules if shown.pages else ():
                     for finding in in_box(shown):
@@ -86,7 +87,7 @@ class Checker:
             if shown and place.path != path and self._is_made_by(path, shown, place):
                 self.caused_elsewhere.add(finding)
             if shown and self._keeps_boxes:
-                is_past = code == "history-differs" and shown.in_history
+                is_past = finding.rule is HISTORY_DIFFERS and shown.in_history
                 self.boxes[finding] = is_past or shown.pages[0]
 
     def _is_made_by(self, path: str, shown: Shown, place: Place) -> bool:

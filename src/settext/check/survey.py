@@ -1,26 +1,26 @@
 """Walks every way through a script with the engine's own interpreter, and collects its boxes.
 
 Both sides of every check and every option of every prompt are taken. Nothing is remembered about
-the state: inserted values are worst cases. `arrivals.py` keeps the cost linear.
+the state: inserted values are worst cases. `walker.py` keeps the cost linear.
 """
 
 from collections.abc import Iterator
 from copy import copy
-from functools import partial
 from typing import NamedTuple
 
-from settext.bugfables.backtracking import broken, show
+from settext.bugfables.backtracking import GameHistory, broken, show
+from settext.bugfables.tables import Use
 from settext.check.walker import Entered, LeftBehind, Overgrown, Reading, Unchanging, Walker, Walks
 from settext.core import limits
 from settext.core.errors import NotAtHandError, SetTextError
 from settext.core.source import Place, Source
 from settext.layout.box import NO_LINE, Box, layout
-from settext.layout.passage import Passage, Run
+from settext.layout.passage import Passage, Run, Style
 from settext.markup.interpreter import begin, interpret
 from settext.markup.values import Role
 from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.marks import HistoryLock, OpenBubble, Signal
-from settext.runtime.setup import Setup
+from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import State
 from settext.runtime.waits import PromptKind, Question, Stop, Wait
 from settext.runtime.writer import Draft
@@ -29,6 +29,10 @@ from settext.script.texts import ScriptText
 
 _GONE = Stop(Wait.FINISHED)
 _NO_SKIP = Signal.NO_SKIP
+_OF_LINES = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
+_ASIDES = (Role.BUBBLE, Role.LABEL)
+_WITHIN_BOX = (Wait.BREAK, Wait.PAGE)
+_CAN_GO_BACK = (Wait.NEXT, Wait.CLOSE)
 
 
 class Unread(NamedTuple):
@@ -66,6 +70,13 @@ class Shown(NamedTuple):
         return (lines[0] if lines else NO_LINE).passage
 
 
+class _CountingHistory(GameHistory):
+    """A survey shows no earlier entry again, so it need not break their lines."""
+
+    def store(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
+        super().store(setup, style, None)
+
+
 class Survey:
     """Collects from any number of strings, entering no line twice in the same condition."""
 
@@ -76,31 +87,41 @@ class Survey:
         self._goes_back = goes_back
         self._state = Unchanging(worst_case)
         self.walks = Walks(lesser_arrivals)
+        self._given: Setup | None = None
+        self._prepared: dict[tuple[Use, Role, Role], tuple[Setup, Placing]] = {}
 
     def walk(self, text: ScriptText, setup: Setup) -> Iterator[Shown]:
         if not text.has_room:
             return
-        roles = [text.role]
-        if text.role in (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL):
+        roles: list[Role] = [] if text.role is Role.CALL else [text.role]
+        if text.role in _OF_LINES:
             uses = roles_of(text.source, setup.script, setup.binder)
-            roles += [role for role in (Role.BUBBLE, Role.LABEL) if role in uses - {text.role}]
+            roles += [role for role in _ASIDES if role in uses and role is not text.role]
         is_start = not is_led_to(text.source, setup.script, setup.binder)
-        setup = setup.for_text(text)._replace(script=setup.script.trusting())
-        for role in (role for role in roles if role is not Role.CALL):
-            self._begin(text, setup, role, is_start)
+        for role in roles:
+            self._begin(text, *self._prepare(text, setup, role), is_start)
             while self.walks.waiting:
                 yield from _follow(text, *self.walks.waiting.pop())
 
-    def _begin(self, text: ScriptText, setup: Setup, role: Role, is_start: bool) -> None:
-        placing = setup.placing(role)
+    def _prepare(self, text: ScriptText, setup: Setup, role: Role) -> tuple[Setup, Placing]:
+        """Most strings of a file start alike."""
+        if setup is not self._given:
+            self._given, self._prepared = setup, {}
+        if (key := (text.use, text.role, role)) not in self._prepared:
+            setup = setup.for_text(text)._replace(script=setup.script.trusting())
+            self._prepared[key] = setup, setup.placing(role)
+        return self._prepared[key]
+
+    def _begin(self, text: ScriptText, setup: Setup, placing: Placing, is_start: bool) -> None:
         try:
             stage = begin(text.source, setup, placing, self._state, 0)
         except SetTextError as fault:
             if not isinstance(fault, NotAtHandError):
                 self.walks.faults.append(fault.at(text.source.place()))
             return
-        if self._goes_back:
-            stage.history = setup.rules.new_history()
+        # Other histories show a box again as it was.
+        if self._goes_back and stage.in_box and isinstance(setup.rules.new_history(), GameHistory):
+            stage.history = _CountingHistory()
             stage.history.restart(placing.style)
         # A line that leads here may have opened any number of bubbles.
         stage.memory.bubbles_shown = 0 if is_start else limits.COMMANDS
@@ -129,13 +150,13 @@ class Survey:
 def _follow(text: ScriptText, walker: Walker, answer: object) -> Iterator[Shown]:
     stage = walker.stage
     while True:
-        stop = (walker.attempt(partial(interpret, answer=answer)) and stage.stop) or _GONE
+        stop = walker.attempt(interpret, answer) or _GONE
         answer = None
         while walker.unshown.following:
             yield from _show(text, walker, walker.unshown, _GONE)
             walker.unshown = walker.unshown.following
         walker.is_unskippable = False
-        if stop.wait in (Wait.BREAK, Wait.PAGE):
+        if stop.wait in _WITHIN_BOX:
             continue
         yield from _show(text, walker, walker.unshown, stop, walker.stopped_at)
         walker.began_unskippable = False
@@ -169,44 +190,27 @@ def _show(
     if not (draft.runs or draft.marks):
         return
     passage = draft.passage()
-    unread = _unread(passage, goes_on_in) if stop.wait is Wait.FINISHED else None
+    unread = _unread(passage, goes_on_in) if stop.wait is _GONE.wait else None
     if not draft.look:
         if unread and (unread.lines or unread.earlier):
             yield Shown([], stage.role, text=text, unread=unread)
         return
 
     pages = layout(passage, walker.area)
-    timing, reading = (unread, walker.began_unskippable), reading or walker.unshown_reading
-    shown = Shown(pages, stage.role, tuple(beside), None, text, *timing, reading)
     first_box, walker.first_box = walker.first_box, None
-    entry = stage.history.live_entry()
-    if (
-        not entry
-        or stop.wait not in (Wait.NEXT, Wait.CLOSE)
-        or not stage.in_box
-        or walker.is_locked
-    ):
-        yield shown
-    elif stage.history.why_not_back(stop.wait):
-        walker.first_box = pages[0], entry
-        yield shown
-    else:
-        yield shown._replace(in_history=_in_history(walker, entry))
-        if first_box:
-            in_history = _in_history(walker, first_box[1])
-            yield Shown([first_box[0]], shown.role, in_history=in_history, text=text)
+    entry = stop.wait in _CAN_GO_BACK and not walker.is_locked and stage.history.live_entry()
+    if entry and stage.history.why_not_back(stop.wait):
+        walker.first_box, entry = (pages[0], entry), ""
+    in_history = _in_history(walker, entry) if entry else None
+    timing, reading = (unread, walker.began_unskippable), reading or walker.unshown_reading
+    yield Shown(pages, stage.role, tuple(beside), in_history, text, *timing, reading)
+    if entry and first_box:
+        yield Shown([first_box[0]], stage.role, (), _in_history(walker, first_box[1]), text)
 
 
 def _in_history(walker: Walker, entry: str) -> Box | None:
-    boxes: list[Box] = []
-    walker.attempt(
-        lambda stage: boxes.append(
-            show(
-                broken(entry, stage.setup, stage.memory.wrap_limit), stage.setup, stage.writer.look
-            )
-        )
-    )
-    return boxes[0] if boxes else None
+    setup, limit = walker.stage.setup, walker.stage.memory.wrap_limit
+    return walker.attempt(lambda stage: show(broken(entry, setup, limit), setup, stage.writer.look))
 
 
 def _unread(passage: Passage, goes_on_in: Source | None) -> Unread:

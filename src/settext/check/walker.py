@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from settext.bugfables.typesetter import Pen
 from settext.core.errors import NotAtHandError, RunawayError, SetTextError
@@ -21,6 +21,8 @@ from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Role, Variable
 from settext.runtime.state import Change, Pending
 from settext.runtime.writer import Draft, Writer
+
+_T = TypeVar("_T")
 
 MOST_ARRIVALS = 200
 """At one line. Real scripts have up to a dozen."""
@@ -143,6 +145,14 @@ def _nothing(stage: Stage, **arguments: Any) -> None:
     pass
 
 
+def _world(stage: Stage, /, **arguments: Any) -> None:
+    """No host listens here, and the class of each event would take time to make."""
+    if stage.setup.handles:
+        stage.call.spec.run(stage, **arguments)
+    else:
+        stage.call.spec.resume(stage, None, **arguments)
+
+
 def _noskip(stage: Stage) -> None:
     assert isinstance(stage.guide, Walker)
     stage.guide.is_unskippable = True
@@ -163,6 +173,7 @@ class Walker(Guide):
     handlers: Mapping[str, Handler] = {
         "lore": _nothing,
         "removeitemat": _nothing,
+        "world": _world,
         "noskip": _noskip,
         "setbreak": _setbreak,
     }
@@ -186,18 +197,17 @@ class Walker(Guide):
         self._measured: tuple[Draft | None, int, Fill | None] = None, 0, None
         """The draft that was last measured, how many runs it had, and the result."""
 
-    def attempt(self, action: Callable[[Stage], object]) -> bool:
-        """Return whether it went without a fault."""
+    def attempt(self, action: Callable[..., _T], *arguments: object) -> _T | None:
+        """Run an action on the stage. Return what it gives, or None if it met a fault."""
         try:
-            action(self.stage)
+            return action(self.stage, *arguments)
         except NotAtHandError:
-            return False
+            pass
         except SetTextError as fault:
             self.walks.faults.append(fault.at(self.stage.token.span.place))
             if isinstance(fault, RunawayError):  # What it wrote is no box of the author's.
                 self.unshown = self.stage.writer.draft = Draft()
-            return False
-        return True
+        return None
 
     def fork(self) -> "Walker":
         """Return a walker with a copy of this one's box, and nothing left to run."""
@@ -267,8 +277,13 @@ class Walker(Guide):
     def branch(self, stage: Stage, taken: bool, action: Callable[[Stage], None]) -> bool:
         self.running = None
         other = self.fork()
+
+        def leaves_line(forked: Stage) -> bool:
+            action(forked)
+            return bool(forked.reader.tokens or other.stopped_at)
+
         # An action that stays in the line, as `breakflag` does, changes no box.
-        if other.attempt(action) and (other.stage.reader.tokens or other.stopped_at):
+        if other.attempt(leaves_line):
             self.walks.waiting.append((other, None))
         return False
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from settext.check.config import read_config
 from settext.check.fix.edits import Extents, Insertions, Scope, with_insertions
 from settext.check.fix.plans import Before, Letters, Plan, Planner, excess, merged
-from settext.check.fix.uses import Use, Uses
+from settext.check.fix.uses import PlacedBox, Uses
 from settext.check.survey import Shown, Survey
 from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source
@@ -168,14 +168,14 @@ class _File:
 
     def _is_broken(self, shown: Shown) -> bool:
         is_whole = self.scope.extents is None
-        return bool(excess(shown)) and (is_whole or self._is_ours(Use.of(shown).letters))
+        return bool(excess(shown)) and (is_whole or self._is_ours(PlacedBox.of(shown).letters))
 
     def _is_ours(self, letters: Letters) -> bool:
         return self.scope.extents is None or any(map(self.scope.holds, letters))
 
     def _round(self, group: _Group) -> tuple[Insertions, _Group] | None:
         """Return insertions that mend some of a group's boxes, and the group after them."""
-        boxes = [Use.of(shown) for shown in group.boxes]
+        boxes = [PlacedBox.of(shown) for shown in group.boxes]
         wanted = {use.letters for use in boxes if not self._only_wraps or _runs_off(use.shown)}
         before = Before(boxes, lambda letters: letters in wanted and self._is_ours(letters))
         uses = Uses(boxes, self._roles_of, frozenset().union(*before.overflowing))

@@ -11,7 +11,7 @@ from settext.bugfables.typesetter import advances
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.edits import Insertions, Shifts, Spot, letter_spots
 from settext.check.fix.search import cheapest, gaps_in
-from settext.check.fix.uses import NoWait, Use, Uses
+from settext.check.fix.uses import NoWait, PlacedBox, Uses
 from settext.check.rules.display import too_tall, too_wide
 from settext.check.survey import Shown
 from settext.check.walker import Overgrown
@@ -43,7 +43,7 @@ _NO_WAIT = {
 }
 
 
-def obstacle(box: Use, uses: Uses, had_plan: bool, may_edit: Callable[[Spot], bool]) -> str:
+def obstacle(box: PlacedBox, uses: Uses, had_plan: bool, may_edit: Callable[[Spot], bool]) -> str:
     role = box.shown.role
     if role is Role.LABEL:
         return Obstacle.OPTION
@@ -188,9 +188,9 @@ def excess(shown: Shown) -> float:
 class Before:
     """The boxes as they are without the plans."""
 
-    def __init__(self, uses: Iterable[Use], is_ours: Callable[[Letters], bool]) -> None:
+    def __init__(self, uses: Iterable[PlacedBox], is_ours: Callable[[Letters], bool]) -> None:
         """`is_ours` says which boxes are to be mended."""
-        self.places: dict[Letters, list[Use]] = defaultdict(list)
+        self.places: dict[Letters, list[PlacedBox]] = defaultdict(list)
         for use in uses:
             self.places[use.letters].append(use)
         self._excess: dict[Letters, dict[Role, float]] = defaultdict(dict)

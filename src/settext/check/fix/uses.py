@@ -32,7 +32,7 @@ class NoWait(IntEnum):
     FEW_WORDS = auto()
 
 
-class Use(NamedTuple):
+class PlacedBox(NamedTuple):
     """A box, with where its letters stand."""
 
     shown: Shown
@@ -41,14 +41,14 @@ class Use(NamedTuple):
     """A box is known by these."""
 
     @classmethod
-    def of(cls, shown: Shown) -> "Use":
+    def of(cls, shown: Shown) -> "PlacedBox":
         spots = letter_spots(shown.passage.runs)
         return cls(shown, spots, frozenset(spots.values()))
 
 
 class Uses:
     def __init__(
-        self, uses: Sequence[Use], roles_of: Callable[[Source], set[Role]], wanted: Set[Spot]
+        self, uses: Sequence[PlacedBox], roles_of: Callable[[Source], set[Role]], wanted: Set[Spot]
     ) -> None:
         """Of the letters, only those that are `wanted` can be asked about."""
         self._wanted = wanted
@@ -65,7 +65,7 @@ class Uses:
         for use in uses:
             self._note(use, timed)
 
-    def _note(self, use: Use, timed: set[Spot]) -> None:
+    def _note(self, use: PlacedBox, timed: set[Spot]) -> None:
         shown, letters, _ = use
         passage, offsets = shown.passage, list(letters)
         if not offsets:

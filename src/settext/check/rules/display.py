@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import filterfalse
+from functools import cache, lru_cache
 
 from settext.bugfables import typesetter as game_setter
 from settext.bugfables.limits import not_shown
@@ -37,17 +37,21 @@ def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
 
 
 def too_wide(shown: Shown) -> Iterator[Finding]:
-    what = name_of(shown.role)
-    wide = ((box, line) for box in shown.pages for line in box.lines if box.excess_width(line))
+    wide = [
+        (box, line)
+        for box in shown.pages
+        for line in box.lines
+        if line.width > box.area.box_width and box.excess_width(line)
+    ]
     for number, (box, line) in enumerate(wide):
         outside = list(_letters_outside(line, box)) or [line.runs[0].span]
         message = (
-            f"about {spelt(len(outside), 'letter')} too wide for the {what}: "
+            f"about {spelt(len(outside), 'letter')} too wide for the {name_of(shown.role)}: "
             f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
         )
         # The places of one text break it at different words, so its faults are told apart by count.
-        is_in_room = shown.role in TEXT_AREAS
-        subject = (shown.text.source, number) if shown.text and is_in_room else line.runs[0].span
+        is_in_area = shown.role in TEXT_AREAS
+        subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
         yield Finding(
             outside[0].place,
             TOO_WIDE,
@@ -80,13 +84,15 @@ TOO_WIDE = Rule(
 
 
 def too_tall(shown: Shown) -> Iterator[Finding]:
-    what = name_of(shown.role)
-    # A text that is too long for several of its places is one fault, wherever each box ends.
-    subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
     for box in shown.pages:
-        if outside := [line for line in box.lines if box.excess_height(line)]:
-            holds = f"which holds {box.area.height}"
-            message = f"{spelt(len(outside), 'line')} too many for the {what}, {holds}"
+        height = box.area.height
+        if outside := [it for it in box.lines if it.bottom > height and box.excess_height(it)]:
+            # A text that is too long for several places is one fault, wherever each box ends.
+            subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
+            holds = f"which holds {height}"
+            message = (
+                f"{spelt(len(outside), 'line')} too many for the {name_of(shown.role)}, {holds}"
+            )
             first, last = outside[0].runs[0], outside[-1].runs[-1]
             length = first.span.length_to(last.span.shifted(len(last.text) - 1))
             yield Finding(first.span.place, TOO_TALL, message, subject=subject, length=length)
@@ -127,10 +133,15 @@ def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
                 yield from _pieces(reference.text, token.span.shifted(reference.offset), setup)
 
 
+@lru_cache(maxsize=8)
+def _lacking(has: Callable[[str], bool]) -> Callable[[str], bool]:
+    return cache(lambda letter: not (has(letter) or letter.isspace()))
+
+
 def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     font = setup.area.font
-    has = font.can_draw if setup.rules.adapts_to_screen else font.has
-    missing = {each for each in filterfalse(has, set(text.source.text)) if not each.isspace()}
+    lacks = _lacking(font.can_draw if setup.rules.adapts_to_screen else font.has)
+    missing = set(filter(lacks, set(text.source.text)))
     try:
         pieces = list(_pieces(text.source.text, Span(text.source), setup)) if missing else []
     except SetTextError:
@@ -221,7 +232,7 @@ def _slots_taken(box: Box) -> Iterator[Span]:
 
 def _too_many_letters(shown: Shown) -> Iterator[Finding]:
     boxes = [*shown.pages, *shown.beside]
-    letters = sum(line.length for box in boxes for line in box.lines)
+    letters = sum([len(box.lines[0].passage.content) for box in boxes if box.lines])
     # Only letters that are each an object of their own come from the game's pool.
     if 2 * letters > LETTER_SLOTS and not boxes[0].area.typesetter.shapes_words:
         slots = [span for box in boxes for span in _slots_taken(box)]
@@ -399,11 +410,12 @@ UNKNOWN_EXPRESSION = Rule(
 def _by_effect(box: Box) -> list[tuple[tuple[object, ...], str]]:
     """Return the letters in stretches of equal effects, however they are split into runs."""
     stretches: list[tuple[tuple[object, ...], str]] = []
-    for run in (run for line in box.lines for run in line.runs):
+    for run in box.lines[0].passage.runs if box.lines else ():
         style = run.style
         effects = style.wavy, style.shaky, style.rainbow, style.glitchy
         # The game records no stars, and nobody would miss them.
-        letters = "" if run.sprite and run.sprite.kind == "star" else run.text.replace(" ", "")
+        is_star = run.sprite and run.sprite.kind == "star"
+        letters = "" if is_star else run.text.replace(" ", "").replace("\n", "")
         if stretches and stretches[-1][0] == effects:
             stretches[-1] = effects, stretches[-1][1] + letters
         elif letters:
