@@ -6,6 +6,7 @@ import pytest
 
 from settext import SetTextError, wrap
 from settext.project.project import Project
+from settext.script.links import LinkGraph
 
 
 def text_of(line):
@@ -52,3 +53,27 @@ def test_a_yarn_file_gives_its_whole_story_with_its_faults(cli):
     assert saved.setup(first).rules.name == "fit"
     edited = saved.with_unsaved({second.absolute(): b"title: Other\n---\nHello.\n===\n"})
     assert "missing-node" in [fault.code for fault in edited.script(first).faults]
+
+
+def targets(project, path):
+    setup = project.setup(path)
+    return [link.target.text for link in LinkGraph([setup.script], setup.binder).links()]
+
+
+def test_links_are_kept_until_their_file_or_one_that_they_lead_to_changes(game_folder):
+    mill, room = game_folder / "Maps" / "Mill.txt", game_folder / "Maps" / "TestRoom.txt"
+    common = game_folder / "CommonDialogue.txt"
+
+    def first_link(project):
+        return LinkGraph([project.script(mill)], project.setup(mill).binder).links()[0]
+
+    saved = Project([game_folder])
+    assert first_link(saved) is first_link(saved.with_unsaved({room: b"Typed."}))
+    assert targets(saved.with_unsaved({common: b"Zero.\nTyped."}), mill) == ["Typed."]
+    assert targets(saved.with_unsaved({mill: b"|goto,1|\nHere."}), mill) == ["Here."]
+    assert targets(saved.with_unsaved({common: b"\xff"}), mill) == []
+    assert targets(saved, mill) == ["Common one.|goto,-1|", "Common zero."]
+
+    calling = saved.with_unsaved({mill: b"|getfrommap,0,0|"})
+    assert targets(calling, mill) == ["Test room zero."]
+    assert targets(calling.with_unsaved({room: b"Typed."}), mill) == ["Typed."]

@@ -27,7 +27,7 @@ from settext.core.files import real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
 from settext.project.originals import TranslationSource
-from settext.project.project import guarding_setup
+from settext.project.setups import guarding_setup
 from settext.translation.files import names_catalog
 
 _UNSUITABLE = "the check was set up in a way that does not suit a story"

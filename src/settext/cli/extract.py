@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from settext.bugfables.folders import entries, folder_around, folders_within
-from settext.cli.options import add_layout_arguments, layout_options, wanted_folder
+from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, progress, report, say, say_json
 from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, SetTextError, UsageError, count, first_few
@@ -17,10 +17,11 @@ from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
 from settext.project.discovery import Reason
 from settext.project.project import Project
+from settext.project.setups import translation_setups
 from settext.project.story_files import name_under
 from settext.runtime.options import Options
 from settext.runtime.setup import Setup
-from settext.script.script import Script
+from settext.script.script import Script, wanted_slot
 from settext.script.settings import find_settings
 from settext.script.texts import is_settext
 from settext.translation.build.notes import fresh_records
@@ -28,7 +29,6 @@ from settext.translation.build.target import (
     names_shown,
     names_story,
     settings_at,
-    setups_of,
     story_and_setup,
 )
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes
@@ -107,7 +107,7 @@ def translated_scripts(
         return [(sources[0], Project(encoding=arguments.encoding).script(path))]
     by_name = {file_name(setup.script).lower(): setup for setup in sources}
     stems = {name.rpartition("/")[2] for name in by_name}
-    folder = _one_language(path, wanted_folder(arguments))
+    folder = _one_language(path, wanted_slot(vars(arguments)))
     project = Project([folder], None, arguments.encoding, known_names=stems)
     project.require_scripts()
     note_passed_over({k: v for k, v in project.passed_over.items() if v is not Reason.OTHER_KIND})
@@ -125,7 +125,7 @@ def translated_scripts(
     return pairs
 
 
-def _one_language(path: Path, wanted: str | None) -> Path:
+def _one_language(path: Path, wanted: str | int | None) -> Path:
     folders = folders_within(path) if os.path.isdir(path) else []
     if len(folders) < 2:
         return path
@@ -241,7 +241,7 @@ def _from_scripts(
     files: dict[str, str] = {}
     for file, script in _source_scripts(project, files_of(catalog), arguments):
         files[script.path] = file
-        setup, shown = setups_of(script, options, settings)
+        setup, shown = translation_setups(script, options, settings)
         setups.append(setup)
         fresh += fresh_records(setup, shown, file)
         for error in _unreadable_lines(setup):

@@ -70,12 +70,6 @@ def add_layout_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def wanted_folder(arguments: Namespace) -> str | None:
-    """Return what picks among the `DialoguesN` of a data folder."""
-    wanted: str | None = arguments.slot or arguments.language
-    return wanted
-
-
 def layout_options(arguments: Namespace) -> Options:
     # A number may name a folder that a mod adds, which is known once the script is open.
     tag = language_tag(arguments.language or "en")

@@ -14,7 +14,8 @@ from settext.core.errors import FileError, UsageError, count
 from settext.core.files import decode, read_stream
 from settext.core.source import Place
 from settext.project.discovery import Reason, no_script_error, passed_over_notes
-from settext.project.project import Project, guarding_setup
+from settext.project.project import Project
+from settext.project.setups import guarding_setup
 from settext.runtime.setup import Setup
 from settext.script.formats import split_lines
 from settext.script.script import Script
@@ -49,7 +50,7 @@ def note_passed_over(reasons: Mapping[Path, Reason]) -> None:
 
 
 def standard_input(project: Project) -> Script:
-    encoding = project.loader.encoding or project.settings(Path()).encoding
+    encoding = project.loader.encoding_under(project.settings(Path()))
     text = decode(read_stream(sys.stdin.buffer, _STDIN.name), _STDIN.name, encoding)
     return project.loader.loose(split_lines(text), _STDIN.name)
 

@@ -6,7 +6,6 @@ They come from a file, a folder, `--text`, standard input, or the demo.
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from copy import copy
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -30,9 +29,8 @@ from settext.runtime.stub_host import (
     without_jumps,
 )
 from settext.runtime.wrap import read
-from settext.script.demo import demo_script
 from settext.script.links import role_of
-from settext.script.script import Script, ScriptLine
+from settext.script.script import Script, ScriptLine, demo_script
 from settext.script.texts import ScriptText, shown_texts, worst_place
 from settext.yarn.titles import START
 
@@ -220,8 +218,8 @@ class PickedNodes(PickedLines):
 
     def texts(self) -> Iterator[ScriptText]:
         if not self.is_one_line:
-            apart = copy(self._story)
-            apart.story = without_jumps(apart.story)
+            whole = self._story
+            apart = type(whole)(without_jumps(whole.story), whole.path, whole.settings)
             self._scripts = dict.fromkeys(apart.story.paths, apart)
         names = [self.arguments.line] if self.is_one_line else [it.name for it in self._nodes]
         return (ScriptText(self.script.source(name)) for name in names)

@@ -19,8 +19,7 @@ from settext.project.originals import TranslationSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
 from settext.runtime.options import Options
-from settext.script.demo import demo_script
-from settext.script.script import STORY_SUFFIXES, Script
+from settext.script.script import STORY_SUFFIXES, Script, demo_script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
 

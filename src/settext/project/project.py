@@ -15,9 +15,10 @@ from settext.bugfables.folders import LanguageFolder, folders_within
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import language_fault, language_tag
 from settext.project.discovery import Discovery, no_script_error
-from settext.runtime.options import Options, make_setup
+from settext.project.setups import guarding_setup
+from settext.runtime.options import Options
 from settext.runtime.setup import Setup
-from settext.script.script import Loader, Script
+from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
 
 # The Yarn parser is imported where it is needed, to keep it out of start-up.
@@ -57,15 +58,10 @@ class Project:
         self._scripts: dict[Path, Script] = {}
         self._homes: dict[LanguageFolder, Script] = {}
 
-    @property
-    def _wanted(self) -> str | int | None:
-        """What picks among the language folders of a data folder."""
-        return self.options.get("slot") or self.options.get("language")
-
     def _other_languages(self, path: Path) -> list[Path]:
         """In a data folder, the language picks a folder; it would make no sense for the rest."""
-        wanted = self._wanted
-        if not (wanted and os.path.isdir(path)) or len(folders := folders_within(path)) < 2:
+        wanted = wanted_slot(self.options)
+        if wanted is None or not os.path.isdir(path) or len(folders := folders_within(path)) < 2:
             return []
         others = [each.path for each in folders if each.slot != language_tag(wanted)]
         if len(others) == len(folders):
@@ -110,7 +106,7 @@ class Project:
                 story = self.files_of_story(path)
                 self._scripts |= dict.fromkeys([path, *story.asked], story.read(self.loader))
             else:
-                self._scripts[path] = self.loader.script(path, self._wanted)
+                self._scripts[path] = self.loader.script(path, wanted_slot(self.options))
         return self._scripts[path]
 
     def _in_folder(self, path: Path, folder: LanguageFolder) -> Script:
@@ -135,10 +131,3 @@ class Project:
         other = copy(self)
         other.loader, other._scripts, other._homes = self.loader.with_unsaved(files), {}, {}
         return other
-
-
-def guarding_setup(script: Script, options: Options) -> Setup:
-    """Checks guard against the game, so a loose line file is taken under `game` too."""
-    is_free = "rules" not in script.settings.options and not (script.is_toml or script.is_story)
-    chosen: Options = {"rules": "game" if is_free else None, **options, "script": script}
-    return make_setup(**chosen)

@@ -66,12 +66,14 @@ class Options(TypedDict, total=False):
     saliency: str | None
 
 
-def make_setup(**options: Unpack[Options]) -> Setup:
+def make_setup(defaults: Options | None = None, /, **options: Unpack[Options]) -> Setup:
+    """Decide which option wins. A tool's `defaults` count where nothing else gives one."""
     if unknown := options.keys() - Options.__optional_keys__ - {FRAMING}:
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
     given = {name: value for name, value in options.items() if value is not None}
     script = as_script(options.get("script"))
     chosen = options_of(script)
+    given = {name: it for name, it in (defaults or {}).items() if name not in chosen} | given
     commands = {**chosen.get("commands", {}), **(options.get("commands") or {})}
     given.pop("catalog", None)
     if catalog := open_catalog(options.get("catalog")):

@@ -136,14 +136,14 @@ def _distinct(links: Iterable[Link]) -> list[Link]:
 
 
 def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binder], _T]:
-    """Keep a result for as long as its script lives. So the result must not hold the script."""
+    """Keep a result for a script and its unchanged copies. It must not hold the script."""
     known: WeakKeyDictionary[Script, dict[Binder, _T]] = WeakKeyDictionary()
 
     @wraps(find)
     def cached(script: Script, binder: Binder) -> _T:
         by_binder = known.setdefault(script, {})
         if binder not in by_binder:
-            by_binder[binder] = find(script, binder)
+            by_binder[binder] = script.derived((find, binder), lambda: find(script, binder))
         return by_binder[binder]
 
     return cached

@@ -5,26 +5,39 @@ and a `Project` keeps one for all its files.
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from copy import copy
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from settext.bugfables.folders import LanguageFolder, folder_around, folders_within, map_name
+from settext.bugfables.folders import (
+    LanguageFolder,
+    entries,
+    folder_around,
+    folders_within,
+    map_name,
+)
 from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
 from settext.core.files import decode, located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple
 from settext.markup.values import LineRef
-from settext.script.formats import lines_in
+from settext.script.formats import lines_in, split_lines
 from settext.script.settings import Settings, find_settings
 
 COMMON = "CommonDialogue"
 STORY_SUFFIXES = (".yarn", ".yarnproject")
 
 Lines = Sequence[str] | Mapping[int, str] | Mapping[str, str] | Mapping[Key, str]
+_Result = TypeVar("_Result")
+_Neighbour = tuple[bool, str]
+"""Whether a file is a map or a table, and its name."""
+_Derived = dict[Hashable, tuple[object, dict[_Neighbour, object]]]
+"""Each result, with the lines of the neighbours that it was worked out from."""
+_needs: ContextVar[set[_Neighbour] | None] = ContextVar("needs", default=None)
 
 
 class ScriptLine(Markup):
@@ -66,6 +79,7 @@ class Script:
         else:
             self._lines = lines
         self._loader: Loader | None = None
+        self._derived: _Derived = {}
         self._neighbours: dict[str, Script] = {}
         for name, rows in (tables or {}).items():
             table = self._neighbours[name.lower()] = Script(rows)
@@ -96,7 +110,7 @@ class Script:
     def with_lines(self, lines: Sequence[str] | Mapping[Key, Source]) -> "Script":
         """Return this file's script as it would be with other lines."""
         other = copy(self)
-        other._lines = lines
+        other._lines, other._derived = lines, {}
         return other.beside({})
 
     def with_line(self, line_id: Key, text: str) -> "Script":
@@ -218,6 +232,8 @@ class Script:
     def table(self, name: str) -> "Script | None":
         """Return a file from the top of the language folder, if it is at hand."""
         key = name.lower()
+        if (needs := _needs.get()) is not None:
+            needs.add((False, key))
         if key not in self._neighbours and self.folder and key in self.folder.tables:
             self._open_neighbour(key, self.folder.tables[key], is_table=True)
         return self._neighbours.get(key)
@@ -227,6 +243,8 @@ class Script:
         name = map_name(map_id) if isinstance(map_id, int) else map_id
         if name is None:
             raise MissingLineError(f"the game has no map {map_id}")
+        if (needs := _needs.get()) is not None:
+            needs.add((True, name))
         if _map_key(name) not in self._neighbours:
             if not self.folder or name.lower() not in self.folder.maps:
                 raise NotAtHandError(f"the map {excerpt(name)} is not at hand")
@@ -241,6 +259,42 @@ class Script:
                     with suppress(FileError):
                         if other := open_file(name):
                             yield other
+
+    def files_beside(self, names: Collection[str]) -> Iterator["Script"]:
+        """Yield the readable files around this one that have these names, in lower case."""
+        if self.folder:
+            for name in sorted(names):
+                key = name.removeprefix("maps/")
+                with suppress(FileError):
+                    if other := self.table(name) or (key in self.folder.maps and self.map(key)):
+                        yield other
+        elif self._loader:
+            for path in entries((own := Path(self.path)).parent):
+                if path.suffix == own.suffix and path.stem.lower() in names:
+                    with suppress(FileError):
+                        yield self._loader.script(path)
+
+    def derived(self, key: Hashable, compute: Callable[[], _Result]) -> _Result:
+        """Keep a result for every copy of this file, until it or a file that it read differs.
+
+        `key` must stand for all else that the result depends on.
+        """
+        key = key, self._is_trusting
+        result, needed = self._derived.get(key, (None, None))
+        if needed is None or any(self._lines_of(*it) is not lines for it, lines in needed.items()):
+            token = _needs.set(needs := set[_Neighbour]())
+            try:
+                result = compute()
+            finally:
+                _needs.reset(token)
+            self._derived[key] = result, {it: self._lines_of(*it) for it in needs}
+        return cast(_Result, result)
+
+    def _lines_of(self, is_map: bool, name: str) -> object:
+        with suppress(FileError, NotAtHandError):
+            other = self.map(name) if is_map else self.table(name)
+            return other and other._lines
+        return None
 
     def in_base(self) -> "Script | None":
         """Return the base's file that this file of a mod stands in for."""
@@ -275,7 +329,7 @@ class Loader:
         self._real = cache(real_path)
         self._settings: dict[Path, Settings] = {}
         self._read: dict[tuple[Path, str | None], Any] = {}
-        """By file and encoding, a script's lines or a Yarn file's text."""
+        """By file and encoding: a Yarn file's text, or a script's lines and what is derived."""
 
     def with_unsaved(self, files: Mapping[Path, bytes]) -> "Loader":
         """Return a loader that finds these bytes in those files, and has read all the others."""
@@ -292,6 +346,9 @@ class Loader:
     def settings_at(self, path: Path) -> Settings:
         """Return the settings of a file or a folder."""
         return self.settings(path if os.path.isdir(path) else path.parent)
+
+    def encoding_under(self, settings: Settings) -> str | None:
+        return self.encoding or settings.encoding
 
     def is_story(self, path: Path) -> bool:
         """Say if this is a Yarn file or project, or a folder that has some and is no game's."""
@@ -316,9 +373,9 @@ class Loader:
         """Open a line file, a TOML script, or the common lines of a game folder."""
         settings = self.settings_at(path)
         if os.path.isdir(path):
-            home = self.home(pick_folder(path, settings, language), settings)
+            home = self.home(_pick_folder(path, settings, language), settings)
             return home.table(COMMON) or home
-        script = self.read(path, settings, self.encoding or settings.encoding)
+        script = self.read(path, settings, self.encoding_under(settings))
         if not script.is_toml and (folder := folder_around(path, settings.base)):
             script.folder = folder
             script.is_table = folder.is_table(path)
@@ -328,7 +385,7 @@ class Loader:
 
     def home(self, folder: LanguageFolder, settings: Settings) -> Script:
         """Return a script with no lines of its own, through which a folder's files are opened."""
-        script = self._empty(folder.path, settings, self.encoding or settings.encoding)
+        script = self._empty(folder.path, settings, self.encoding_under(settings))
         script.folder, script.is_table = folder, True
         return script
 
@@ -346,8 +403,8 @@ class Loader:
         if (path, encoding) not in self._read:
             text = self._unsaved_text(path, encoding)
             lines = _read_lines(path, encoding) if text is None else lines_in(text, script.path)
-            self._read[path, encoding] = lines
-        script._lines = self._read[path, encoding]
+            self._read[path, encoding] = lines, {}
+        script._lines, script._derived = self._read[path, encoding]
         return script
 
     def _empty(self, path: Path, settings: Settings, encoding: str | None) -> Script:
@@ -367,11 +424,10 @@ def _map_key(name: str) -> str:
     return f"maps/{name.lower()}"
 
 
-def pick_folder(path: Path, settings: Settings, language: str | int | None) -> LanguageFolder:
+def _pick_folder(path: Path, settings: Settings, language: str | int | None) -> LanguageFolder:
     """Return the language folder that `path` is, or the one of a data folder that is asked for."""
     folders = folders_within(path, settings.base)
-    if language is None:
-        language = settings.options.get("slot", settings.options.get("language"))
+    language = wanted_slot({"slot": language}, settings.options)
     if not folders:
         cause = (
             "this is no game folder: it has neither CommonDialogue nor a Dialogues0; name a file"
@@ -385,3 +441,16 @@ def pick_folder(path: Path, settings: Settings, language: str | int | None) -> L
     at_hand = ", ".join(str(folder.slot) for folder in folders)
     cause = f"it has no language '{language}', only {at_hand}; name a slot"
     raise FileError(language_fault(language_tag(language)) or cause, Place(str(path)))
+
+
+def wanted_slot(*layers: Mapping[str, Any]) -> str | int | None:
+    """Return what picks among the language folders of a data folder. The first layer wins."""
+    given = (options.get(name) for options in layers for name in ("slot", "language"))
+    return next((each for each in given if each not in (None, "")), None)
+
+
+def demo_script() -> Script:
+    """Return the story that plays when no script is given. It is valid under both rule sets."""
+    script = Script(split_lines(read_text(Path(__file__).with_name("demo.txt"))))
+    script.path = "<demo>"
+    return script

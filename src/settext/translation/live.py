@@ -44,7 +44,7 @@ def untranslated(source: Source) -> Source:
 
 class TranslatedScript(Script):
     def __init__(self, original: Script, catalog: Catalog, binder: Binder) -> None:
-        vars(self).update(vars(original))
+        vars(self).update(vars(original), _derived={})
         self.original, self._catalog, self._binder = original, catalog, binder
         self._name = file_name(original)
         self._translated: dict[Source, Source] = {}

@@ -7,14 +7,10 @@ this puts the entries back in the order and the files that they had.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from enum import IntEnum, auto
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
-from settext.bugfables.folders import entries
-from settext.core.errors import FileError
 from settext.core.matching import Item, Verdict, match
 from settext.markup.binding import Binder
 from settext.script.script import Script
@@ -107,7 +103,9 @@ def paired(catalog: Catalog, units: Texts, script: Script, binder: Binder) -> Pa
     found = partners(catalog, units, within=names)
     left = {text for id, text in units if id not in found or found[id].needs_review}
     if left and any(entry.source in left for entry in catalog.entries):
-        others = _files_beside(script, files_of(catalog) - names)
+        # The entries of a file that cannot be read count as those of one that is gone.
+        absent = files_of(catalog) - names
+        others = script.files_beside(absent) if absent and not script.path.startswith("<") else ()
         more = [(unit.id, unit.text) for each in others for unit in units_of(each, binder)]
         found = partners(catalog, [*units, *more])
     return PairedCatalog(catalog, {id: found[id] for id, _ in units if id in found})
@@ -121,23 +119,6 @@ def file_of(id: str) -> str:
 def files_of(catalog: Catalog) -> set[str]:
     live = (each.id for each in catalog.entries if not (each.is_obsolete or is_name_id(each.id)))
     return {file_of(id) for id in live if "#" in id}
-
-
-def _files_beside(script: Script, names: Collection[str]) -> Iterator[Script]:
-    if not names or script.path.startswith("<"):
-        return
-    if folder := script.folder:
-        for name in sorted(names):
-            key = name.removeprefix("maps/")
-            with suppress(FileError):  # Its entries then count as those of a file that is gone.
-                if other := script.table(name) or (key in folder.maps and script.map(key)):
-                    yield other
-        return
-    own = Path(script.path)
-    for path in entries(own.parent):
-        if path.suffix == own.suffix and path.stem.lower() in names:
-            with suppress(FileError):
-                yield Script.load(path, encoding=script.encoding)
 
 
 def partners(

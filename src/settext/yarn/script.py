@@ -134,14 +134,14 @@ def _start_of(source: Source) -> tuple[str, int, int]:
 
 def sources_of(files: Iterable[Path], home: Path, loader: Loader) -> list[Source]:
     """Read a story's files, under the settings of the folder `home`."""
-    encoding = loader.encoding or loader.settings(home).encoding
+    encoding = loader.encoding_under(loader.settings(home))
     return [Source(loader.text(file, encoding), str(file)) for file in files]
 
 
 def open_story(path: Path, loader: Loader) -> StoryScript:
     """Open a `.yarn` file, a `.yarnproject`, or a folder of either."""
     settings = loader.settings_at(path)
-    encoding = loader.encoding or settings.encoding
+    encoding = loader.encoding_under(settings)
     parts = projects_at(path)
     try:
         for part in parts if len(parts) > 1 else ():  # As `check` and Yarn Spinner take them.

@@ -34,7 +34,7 @@ from settext.project.document.interface import (
     nul_objection,
 )
 from settext.project.link_labels import ways_from
-from settext.project.project import guarding_setup
+from settext.project.setups import guarding_setup
 from settext.project.words import Words, words_in_markup
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import make_setup, options_for

@@ -14,12 +14,12 @@ from settext.bugfables.folders import (
 from settext.bugfables.names import slot_number
 from settext.core.errors import UsageError
 from settext.core.files import real_path
-from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.project.discovery import Reason
-from settext.project.project import Project, guarding_setup
+from settext.project.project import Project
+from settext.project.setups import slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
-from settext.script.script import Loader, Script
+from settext.script.script import Loader
 from settext.script.settings import Settings, find_settings
 from settext.translation.build.destination import Destination
 from settext.translation.catalog import Catalog, CatalogFile
@@ -70,7 +70,7 @@ def target_of(
             raise UsageError(f"{source.name} is built in its own format, so -o must end like it")
     settings = find_settings(out if is_folder else out.parent, base)
     settings = settings if settings.path else find_settings(Path(catalog.path).parent, base)
-    slot = _named_slot(options, out, settings)
+    slot = slot_of_build(options, out, settings)
     for folder in folders_within(source)[:1] if is_folder else ():
         if real_path(source) in real_path(folder.path).parents:  # A data folder's first language.
             root, slot = folder.path, slot or folder.slot
@@ -87,7 +87,9 @@ def target_of(
     chosen: Options = {**options, "language": language, "slot": slot}
     # All are opened first, so that each knows the tables that it takes words from.
     scripts = {path: project.script(path) for path in project.script_files}
-    files = [File(place(path), *setups_of(it, chosen, settings)) for path, it in scripts.items()]
+    files = [
+        File(place(path), *translation_setups(it, chosen, settings)) for path, it in scripts.items()
+    ]
     others = project.passed_over
     copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
     bases = filter(None, (settings.base, files[0].source.script.settings.base))
@@ -115,22 +117,6 @@ def trial_target(
     return target_of(source, out, options, catalog=catalog, encoding=encoding, base=base)
 
 
-def setups_of(script: Script, options: Options, own: Settings) -> tuple[Setup, Setup]:
-    """Return how a script is read, and how its translation is shown under its `own` settings."""
-    own_slot = script.folder.slot if script.folder else None
-    shown = script.beside({})
-    shown.settings = _over(script.settings, own)
-    language = options.get("language")
-    if language is None:
-        language = shown.settings.options.get("language")
-    slot = options.get("slot")
-    if not slot and language is not None:
-        # A language that the game lacks takes the place of the one that it is made from.
-        slot = language if language_tag(language) in GAME_LANGUAGES else own_slot
-    setup = guarding_setup(shown, {**options, "language": language, "slot": slot})
-    return guarding_setup(script, {"rules": setup.rules.name}), setup
-
-
 def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
     """Return the speakers' names. They go by the rules that a script plays under, not a check's."""
     return names_in(
@@ -139,30 +125,6 @@ def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
         if not each.script.folder
         and make_setup(script=each.script, rules=options.get("rules")).rules.shows_names
     )
-
-
-def _over(source: Settings, own: Settings) -> Settings:
-    """Return the destination's settings over the source's, whose language is not the target's."""
-    if own.path in (None, source.path):
-        return source
-    kept = {name: each for name, each in source.options.items() if name not in ("language", "slot")}
-    commands = {**kept.get("commands", {}), **own.options.get("commands", {})}
-    return own._replace(
-        options={**kept, **own.options, "commands": commands},
-        check=own.check or source.check,
-        game_fonts={**source.game_fonts, **own.game_fonts},
-    )
-
-
-def _named_slot(options: Options, out: Path, settings: Settings) -> str | None:
-    by_name, given = slot_around(out), options.get("slot")
-    wanted = given if given is not None else by_name or settings.options.get("slot")
-    if wanted is None:
-        return None
-    slot = make_setup(slot=wanted, rules="game").game.slot
-    if by_name and slot != by_name:
-        raise UsageError(f"{out} is in slot {slot_number(by_name)}, and --slot says {given}")
-    return slot
 
 
 def settings_at(path: Path, base: str | None) -> Settings:
@@ -193,4 +155,4 @@ def story_and_setup(
     script = whole.read(Loader(encoding, base)).playable()
     settings = find_settings(Path(catalog).parent, base)
     options = {**options, "rules": options.get("rules", "fit")}
-    return script.story, root, setups_of(script, options, settings)[1]
+    return script.story, root, translation_setups(script, options, settings)[1]
