@@ -17,7 +17,7 @@ def read(passages, **settings):
     """Return a stage with its backlog open after these have been read."""
     stage = Stage("|next|".join(passages), **{**SMALL, **settings})
     while not stage.controls.dialogue.finished:
-        stage.controls.accept()
+        stage.controls._accept()
         stage.controls.update(60)
     stage.controls.backlog.open()
     return stage
@@ -180,7 +180,7 @@ def test_options_under_it_take_no_click_and_come_back_as_they_were():
 
 def finish(stage):
     while not stage.controls.dialogue.finished:
-        stage.controls.accept()
+        stage.controls._accept()
         stage.controls.update(60)
 
 

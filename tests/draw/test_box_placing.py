@@ -96,12 +96,12 @@ def test_a_dialogue_gets_its_own_area_back():
     stage = Stage(LONG, options={"width": 7, "height": 2}, rect=RECT, theme=PIXEL)
     stage.painter.rect = stage.painter.theme = None
     stage.picture()
-    assert stage.dialogue._player.setup.area == Dialogue(LONG, width=7, height=2).setup.area
+    assert stage.dialogue._player.setup.area == Dialogue(LONG, width=7, height=2)._player.setup.area
 
 
 def test_dialogues_to_come_are_fitted_before_they_type():
     stage = Stage("A", rect=RECT, text_size=10)
-    assert stage.controls.show(LONG).setup.area == stage.dialogue._player.setup.area
+    assert stage.controls.show(LONG)._player.setup.area == stage.dialogue._player.setup.area
     assert stage.dialogue._player.setup.area.width > 15
 
 

@@ -35,7 +35,7 @@ def assert_fits(stage, within=None):
     within = within or stage.screen
     inked = list(stage.inked(list_blits(stage)))
     assert inked and [rect for rect in inked if shared(rect, within) != rect] == []
-    chosen = stage.painter.option_rects[stage.controls.selected]
+    chosen = stage.painter.option_rects[stage.controls._input.selected]
     assert shared(chosen, within) == chosen
 
 
@@ -65,7 +65,7 @@ def story(tmp_path, is_open):
 def test_every_option_comes_into_view_on_the_screen(labels, settings):
     stage = Stage(asking(labels), **settings)
     for index in [*range(len(labels)), 0]:
-        assert stage.controls.selected == index
+        assert stage.controls._input.selected == index
         assert_fits(stage)
         stage.press("down")
 
@@ -93,7 +93,7 @@ def test_any_list_fits_any_screen(seed):
     )
     for _ in range(4):
         assert_fits(stage)
-        stage.controls.select(dice.randrange(len(labels)))
+        stage.controls._input.select(dice.randrange(len(labels)))
         stage.wait(dice.uniform(0, 20))
 
 
@@ -281,7 +281,7 @@ def test_a_minimised_window_loses_no_choice(size):
     stage.press("down", "backlog", "backlog")
     stage.size = 960, 540
     stage.wait(0)
-    assert stage.controls.selected == 1
+    assert stage.controls._input.selected == 1
     assert_fits(stage)
 
 
@@ -291,5 +291,5 @@ def test_a_cramped_list_covers_the_name_before_the_question(top):
     stage = Stage(asking(labels), **{**SMALL, "text_size": 20}, rect=(4, top, 312, 44))
     for _ in labels:
         assert not shared(stage.painter.choices.rect, stage.painter.drawn_rect._replace(height=28))
-        assert stage.controls.selected in stage.painter.option_rects
+        assert stage.controls._input.selected in stage.painter.option_rects
         stage.press("down")

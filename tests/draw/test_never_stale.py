@@ -69,7 +69,7 @@ class Game:
             *[lambda: setattr(box, name, value)] * 6,
             *[lambda: controls.press(action)] * 2,
             *[lambda: self.answer(dice)] * 4,
-            *[lambda: controls.move(1)] * 2,
+            *[lambda: controls._input.move(1)] * 2,
             lambda: self.places.update({dice.choice(["Mira", "Odo"]): point}),
             lambda: setattr(box, "speakers", dice.choice([self.places, self.places.get, {}])),
             lambda: setattr(box, "on_text", dice.choice([None, self.heard.append])),

@@ -110,7 +110,10 @@ def test_a_button_that_comes_under_a_clicking_mouse_is_guarded():
 def test_a_composition_shows_and_keeps_the_keys():
     page = Page("|letterprompt,0,0,@Name,8|").wait().do("enter", text="A", composing="み")
     page.do("press", 0.5, action="confirm").step()
-    assert (page.playing.controls.entry, page.playing.controls.composition) == ("A", "み")
+    assert (page.playing.controls._input.entry, page.playing.controls._input.composition) == (
+        "A",
+        "み",
+    )
 
 
 def test_an_entry_is_the_fields_text_as_far_as_the_prompt_allows():

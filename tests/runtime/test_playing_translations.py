@@ -218,7 +218,7 @@ def test_a_prompt_keeps_its_entry():
     controls = Controls(dialogue)
     controls.type("Pi")
     dialogue.configure(catalog=GERMAN)
-    assert (dialogue.prompt.caption.text, controls.entry) == ("Zwei.", "Pi")
+    assert (dialogue.prompt.caption.text, controls._input.entry) == ("Zwei.", "Pi")
 
 
 def test_a_hold_can_be_resumed_at_once():

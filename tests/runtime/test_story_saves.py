@@ -81,8 +81,8 @@ def act(dialogue, chance):
         dialogue.back()
     else:
         controls = Controls(dialogue)
-        controls.select(pick % 3)
-        controls.accept()
+        controls._input.select(pick % 3)
+        controls._accept()
     return []
 
 

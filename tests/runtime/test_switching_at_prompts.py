@@ -30,12 +30,12 @@ def asked(request, tmp_path):
 def test_the_question_is_paged_through_and_the_cursor_stays(asked):
     dialogue, catalog = asked
     controls = Controls(dialogue)
-    controls.select(1)
+    controls._input.select(1)
     dialogue.configure(catalog=catalog)
     controls.update(1)
     assert dialogue.prompt is None
     assert pages(dialogue) == PAGES
-    assert (dialogue.wait, controls.selected) == (Wait.PROMPT, 1)
+    assert (dialogue.wait, controls._input.selected) == (Wait.PROMPT, 1)
 
 
 def test_a_host_may_answer_at_once(asked):

@@ -182,11 +182,11 @@ def test_an_option_that_is_not_enabled_cannot_be_chosen(start):
         dialogue.choose(0)
     controls, visited = Controls(dialogue), []
     for down in (0, 1, 1, -1, -1):
-        controls.move(down)
-        visited.append(controls.selected)
+        controls._input.move(down)
+        visited.append(controls._input.selected)
     assert visited == [1, 3, 1, 3, 1]
-    controls.select(2)
-    assert controls.selected == 1
+    controls._input.select(2)
+    assert controls._input.selected == 1
     press(dialogue, CONFIRM)
     dialogue.settle()
     assert dialogue.box.text == "None."

@@ -161,14 +161,14 @@ def _unknown_color(dialogue: Dialogue, theme: Theme) -> str:
 def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
     if not prompt.labels:
         caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
-        blanks = "_" * min(prompt.max_length - len(controls.entry), 20)
-        return Text(printable(f"  {caption}> {controls.entry}{blanks}"), "bold")
+        blanks = "_" * min(prompt.max_length - len(controls._input.entry), 20)
+        return Text(printable(f"  {caption}> {controls._input.entry}{blanks}"), "bold")
     first = max(
-        min(controls.selected - _OPTIONS_SHOWN // 2, len(prompt.labels) - _OPTIONS_SHOWN), 0
+        min(controls._input.selected - _OPTIONS_SHOWN // 2, len(prompt.labels) - _OPTIONS_SHOWN), 0
     )
     rows = []
     for index, label in enumerate(prompt.labels[first : first + _OPTIONS_SHOWN], first):
-        is_selected = index == controls.selected
+        is_selected = index == controls._input.selected
         row = Text("  > " if is_selected else "    ", "bold" if is_selected else "")
         row += Text(" ").join(_styled(line, 0, theme) for line in label.lines)
         rows.append(Text(row.plain, "dim strike") if index in prompt.disabled else row)

@@ -59,10 +59,10 @@ class Keyboard:
         if doubted and not is_again:
             self._act(doubted)
         is_at_prompt = controls.dialogue.prompt and not controls.backlog.is_open
-        may_hurry = press.key in (*_CONFIRM, Keys.Escape) and not controls.has_noticed_prompt
+        may_hurry = press.key in (*_CONFIRM, Keys.Escape) and not controls._input.is_noticed
         if not (is_again and is_at_prompt and may_hurry):
             self._act(press)
-        elif doubted or controls.quick_presses:
+        elif doubted or controls._quick_presses:
             controls.press("confirm", repeat=True)
         else:
             self._doubted = press

@@ -66,7 +66,7 @@ class _Film:
 
     def announce(self, key: KeyPress) -> None:
         if key.name == "choose":
-            self.controls.select(int(key.value))
+            self.controls._input.select(int(key.value))
         elif key.name == "enter":
             self.controls.type(key.value)
         self.roll(_KEY_SECONDS, key)

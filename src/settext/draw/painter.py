@@ -157,7 +157,7 @@ class Painter(Generic[Surface]):
         if screen_size is not None and screen_size != self._screen:
             width, height = numbers(("screen_size",), screen_size, 2, "(width, height)")
             self._screen = max(width, 1), max(height, 1)
-        controls.before_typing = controls.before_typing or self.fit
+        controls._before_typing = controls._before_typing or self.fit
         theme, dialogue = controls.theme, controls.dialogue
         if theme is None or theme is self._lent_theme:
             controls.theme = vars(self)["_lent_theme"] = self.theme
@@ -170,7 +170,9 @@ class Painter(Generic[Surface]):
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
         frame = self._frame
-        if not (frame and frame.revision == controls.revision and self._all_stand_at(frame.places)):
+        if not (
+            frame and frame.revision == controls._revision and self._all_stand_at(frame.places)
+        ):
             self._frame = None
             return self._draw_anew(controls)
         return at_time(frame.parts, controls.dialogue._player.progress.now)
@@ -192,7 +194,7 @@ class Painter(Generic[Surface]):
         speakers = view.box.speaker, *(bubble.box.speaker for bubble in view.bubbles)
         places = [(each, place_of(each, self.speakers)) for each in speakers]
         parts = self._paint(view, None)
-        self._frame = _LastDrawn(controls.revision, places, parts)
+        self._frame = _LastDrawn(controls._revision, places, parts)
         return at_time(parts, view.time)
 
     @property
@@ -225,7 +227,7 @@ class Painter(Generic[Surface]):
         return at_time(self._paint(view, (0, 0)), view.time)
 
     def _paint_backlog(self, controls: Controls) -> Blits[Surface]:
-        setup = controls.setup
+        setup = controls._setup
         self._adapts = setup.rules.adapts_to_screen
         area = self._areas(self._current_sizer(), setup.area)
         self._sizer_for(area)

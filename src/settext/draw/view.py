@@ -39,14 +39,14 @@ class View(NamedTuple):
             dialogue.box,
             () if position else dialogue.bubbles,
             prompt,
-            controls.selected,
-            controls.entry if takes_entry else "",
+            controls._input.selected,
+            controls._input.entry if takes_entry else "",
             position,
             wait in CONFIRMABLE,
             dialogue._player.progress.now,
             dialogue._player.seed,
             dialogue._player.letter_age,
-            controls.composition if takes_entry else "",
+            controls._input.composition if takes_entry else "",
             2 if controls.skipping else int(controls.auto_advance),
         )
 

@@ -244,17 +244,17 @@ class Playing:
             case "scroll":
                 controls.scroll(given.number)
             case "choose" if self._prompt_in_view:
-                controls.select(given.number)
-                if controls.selected != given.number or controls.takes_entry:
+                controls._input.select(given.number)
+                if controls._input.selected != given.number or controls.takes_entry:
                     return
                 if given.repeat:
                     controls.press("confirm")
                 else:
-                    controls.accept()  # Who has gone to the option's button has seen it.
+                    controls._accept()  # Who has gone to the option's button has seen it.
             case "enter" if controls.takes_entry:
                 # The page's own field does the editing, so this is all of its text.
-                while controls.entry:
-                    controls.erase()
+                while controls._input.entry:
+                    controls._input.erase()
                 controls.type(given.text[:_LONGEST_ENTRY])
                 controls.compose(given.composing[:_LONGEST_ENTRY])
 
@@ -283,7 +283,7 @@ class Playing:
     def _prompt(self, prompt: Prompt) -> Json:
         controls = self.controls
         hides = controls.theme is not None and controls.theme.disabled_options == "hide"
-        is_new = self._prompt_seen != self._prompt_in_view or controls.is_prompt_new
+        is_new = self._prompt_seen != self._prompt_in_view or controls._is_prompt_new
         return {
             "number": self._prompt_in_view,
             "options": [
@@ -291,12 +291,12 @@ class Playing:
                 for index, label in enumerate(prompt.options)
                 if not (hides and index in prompt.disabled)
             ],
-            "selected": controls.selected,
+            "selected": controls._input.selected,
             "can_cancel": prompt.can_cancel,
-            "entry": controls.entry if controls.takes_entry else None,
+            "entry": controls._input.entry if controls.takes_entry else None,
             "is_number": prompt.kind is PromptKind.NUMBER,
             "caption": _readable(prompt.caption.prose()) if prompt.caption else "",
-            "is_hasty": (is_new or controls.quick_presses > 0) and not controls.has_noticed_prompt,
+            "is_hasty": (is_new or controls._quick_presses > 0) and not controls._input.is_noticed,
         }
 
 

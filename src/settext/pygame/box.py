@@ -123,7 +123,7 @@ class DialogueBox:
         self._screen_size: tuple[int, int] | None = None
         self._rect, self._rect_as_told = pygame.Rect(0, 0, 0, 0), pygame.Rect(0, 0, 0, 0)
         self.rect, self.viewport, self.hidden = rect, viewport, hidden
-        controls.before_typing, controls.play_file = self._fit, Sounds().play
+        controls._before_typing, controls.play_file = self._fit, Sounds().play
         if dialogue is not None:
             self.show(dialogue)
 
@@ -143,9 +143,9 @@ class DialogueBox:
             setattr(self, name, value)
 
     @property
-    def options(self) -> Mapping[str, Any]:
+    def _options(self) -> Mapping[str, Any]:
         """The keywords that the next line will be played with."""
-        return self._controls.options
+        return self._controls._options
 
     @property
     def bindings(self) -> Bindings:
@@ -209,7 +209,7 @@ class DialogueBox:
         """Let time pass. Return the dialogue's events for the game."""
         events = self._controls.update(seconds)
         self._events.end_frame()
-        if self._controls.composition:
+        if self._controls._input.composition:
             self._viewport.look()
         return events
 

@@ -32,12 +32,14 @@ class TextInput:
         is_for_prompt = is_letter and controls.takes_entry
         if is_repeat:
             return is_for_prompt
-        is_plain = not getattr(event, "mod", 0) & pygame.KMOD_SHIFT and not controls.composition
+        is_plain = (
+            not getattr(event, "mod", 0) & pygame.KMOD_SHIFT and not controls._input.composition
+        )
         # Any prompt is reached by one press, and after Enter a name may well start with a Z.
         least_presses = 1 if event.key in (pygame.K_SPACE, self._last_key) else 2
-        is_hasty = controls.quick_presses >= least_presses or controls.is_prompt_new
+        is_hasty = controls._quick_presses >= least_presses or controls._is_prompt_new
         is_mashed, self._last_key = hurries and is_plain and is_hasty, event.key
-        if is_for_prompt and not (is_mashed and not controls.has_noticed_prompt):
+        if is_for_prompt and not (is_mashed and not controls._input.is_noticed):
             self._stale_key, self._stale = None, set()
             return True
         self._stale_key = event.key
@@ -59,7 +61,7 @@ class TextInput:
         if not controls.takes_entry:
             self._stale = {text.lower()}  # The game may have kept this key's KEYDOWN to itself.
             return False
-        if controls.composition or text.lower() not in self._stale:
+        if controls._input.composition or text.lower() not in self._stale:
             controls.type(text)
         return True
 
@@ -148,7 +150,7 @@ class Events:
         if controls.takes_entry and event.key == pygame.K_BACKSPACE:
             action = "erase"
         if action is None or (action == "forward" and not controls.backlog.is_open):
-            return controls.takes_entry and bool(controls.composition)
+            return controls.takes_entry and bool(controls._input.composition)
         return controls.press(action, repeat=is_repeat)
 
     def _point(self, position: tuple[int, int]) -> int | None:

@@ -1,8 +1,12 @@
-"""Plays one dialogue after another: time, pace, the backlog, bleeps and the screen reader."""
+"""What keys and the mouse mean, for every front end, through one dialogue after another.
+
+`Controls` turns actions and time into calls of a `Dialogue`. It keeps what outlasts one: the pace,
+the backlog and the set of what was read. What starts with an underscore is for the painter and
+the front ends of this package, and is no part of the API.
+"""
 
 import math
 import warnings
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, Literal, TypeVar, Unpack, cast, get_args
 
@@ -10,51 +14,51 @@ from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key
 from settext.layout.box import Box
 from settext.markup.events import Event
-from settext.runtime import sound as aloud
-from settext.runtime import sound as bleeps
+from settext.runtime import sound
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog, conversation_of
+from settext.runtime.checkpoint import events_in
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.player import Said
-from settext.runtime.prompt_input import NOTICE_SECONDS, Choosing, Flurry, writable
+from settext.runtime.prompt_input import PromptInput, writable
 from settext.runtime.read_set import ReadSet
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
 
+Action = Literal[
+    "confirm",
+    "skip",
+    "back",
+    "forward",
+    "up",
+    "down",
+    "erase",
+    "backlog",
+    "auto",
+    "skip_read",
+    "oldest",
+    "newest",
+]
+
+ACTIONS: tuple[Action, ...] = get_args(Action)
+
+_DIRECTIONS = {"up": -1, "down": 1}
+_HURRYING = "confirm", "skip"
+_LINES_PER_NOTCH = 3
+_ALL_LINES = 10**9
+_BACKLOG_LOCK = "|lockbacktrack|"  # `end` forbids going back too, but hides nothing.
+
+_QUIET_SECONDS = 0.4
+"""Presses closer than this are one flurry. The slowest mashing is about four a second."""
+_NOTICE_SECONDS = 0.3
+"""A press this soon after a prompt appears was decided on before it."""
+_DELAY_SECONDS = 0.4
+_STEP_SECONDS = 0.07
+_LONGEST_FRAME = 0.1  # A stall must not throw the cursor down the list.
+
+_NO_PROMPT = PromptInput()
 _NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable}
-
-
-def _above_zero(name: str, value: float) -> float:
-    require(name, value, isinstance(value, int | float) and value > 0, "a number above 0")
-    return value
-
-
-def _duration(value: float) -> None:
-    require("seconds", value, isinstance(value, int | float) and 0 <= value < math.inf, "0 or more")
-
-
-def read_ids(given: Iterable[str] | None) -> set[str]:
-    """A set stays the host's own. A list, as JSON gives it, becomes one."""
-    wanted = "a set or list of strings"
-    require(
-        "read", given, isinstance(given, Iterable | None) and not isinstance(given, str), wanted
-    )
-    ids = given if isinstance(given, set) else list(given or ())
-    require("read", given, all(isinstance(each, str) for each in ids), wanted)
-    return ids if isinstance(ids, set) else set(ids)
-
-
-def setup_without_script(options: Mapping[str, Any]) -> Setup:
-    """Settle all that can be settled before a line brings its script's commands along."""
-    for name, kind in _NEED_A_SCRIPT.items():
-        value = options.get(name)
-        is_right = value is None or (isinstance(value, kind) and not isinstance(value, str))
-        require(name, value, is_right, "a dict" if kind is Mapping else 'a list, such as ["fight"]')
-    others = {name: value for name, value in options.items() if name not in _NEED_A_SCRIPT}
-    return start_of("", None, cast(Options, others))[1]
-
-
 _CONFIGURABLE = ("width", "height", "font", "language", "catalog", "breaking", "hyphenate")
 
 _T = TypeVar("_T")
@@ -87,364 +91,30 @@ def with_options_as_attributes(owner: type[_T]) -> type[_T]:
                 raise UsageError(f"{name} cannot be set to None; give the value to use")
             whole.configure(**{name: False if value is None else value})
 
-        return property(lambda whole: whole.options.get(name), change)
+        return property(lambda whole: whole._options.get(name), change)
 
     for name in _CONFIGURABLE:
         setattr(owner, name, attribute(name))
     return owner
 
 
-class Prompting:
-    # `Any` stands for None, as in typeshed: who passes a dialogue need not check for one.
-    dialogue: Dialogue | Any = None
-    """The one that shows, or showed last. None before the first."""
-
-    _choosing: Choosing | None = None
-    _choosing_for: tuple[Dialogue, int] | None = None
-    _found: tuple[int, Choosing | None] = -1, None
-    """The current prompt's, as of a revision of the dialogue."""
-    _composition = ""
-    _has_just_composed = False
-
-    def _current(self) -> Choosing | None:
-        dialogue = self.dialogue
-        if dialogue is None:
-            return None
-        if dialogue._revision != self._found[0]:
-            self._found = dialogue._revision, self._find(dialogue)
-        return self._found[1]
-
-    def _find(self, dialogue: Dialogue) -> Choosing | None:
-        if (prompt := dialogue.prompt) is None:
-            self._look_away()
-            return None
-        if self._choosing_for != (dialogue, dialogue._player.prompts_asked):
-            self._choosing_for, self._composition = (dialogue, dialogue._player.prompts_asked), ""
-            self._choosing = Choosing(prompt, dialogue._player.setup.rules.dialect)
-        return self._choosing
-
-    def _look_away(self) -> None:
-        """A prompt that comes back into view must be noticed anew."""
-        if self._choosing:
-            self._choosing.is_noticed = False
-
-    @property
-    def selected(self) -> int:
-        """The option under the cursor."""
-        choosing = self._current()
-        return choosing.selected if choosing else 0
-
-    @property
-    def entry(self) -> str:
-        """What has been typed into the prompt."""
-        choosing = self._current()
-        return choosing.entry.text if choosing and choosing.entry else ""
-
-    @property
-    def composition(self) -> str:
-        """What an input method is still putting together, to show after `entry`."""
-        return self._composition if self._current() else ""
-
-    @property
-    def has_noticed_prompt(self) -> bool:
-        """Whether the player has moved this prompt's cursor, or typed into it."""
-        choosing = self._current()
-        return choosing is not None and choosing.is_noticed
-
-    @property
-    def _is_listening(self) -> bool:
-        return True
-
-    @property
-    def takes_entry(self) -> bool:
-        """Whether letter keys are for typing now."""
-        choosing = self._current()
-        return choosing is not None and choosing.entry is not None and self._is_listening
-
-    def type(self, text: str) -> None:
-        """Add to the entry what the prompt allows."""
-        choosing = self._current()
-        if choosing and choosing.entry and self._is_listening:
-            self.compose("")
-            before = choosing.entry.text
-            choosing.entry.type(text)
-            choosing.is_noticed |= choosing.entry.text != before
-
-    def compose(self, text: str) -> None:
-        """Show an input method's unfinished text. While there is any, the keys are its own."""
-        if self.takes_entry:
-            # The key that ends a composition may be reported after the end.
-            self._has_just_composed |= bool(self._composition) and not text
-            self._composition = writable(text)
-
-    def point(self, index: int | None) -> None:
-        """Say which option the mouse has moved onto, or None for none."""
-        if self._is_listening and (choosing := self._current()):
-            choosing.point(index)
-
-    def select(self, index: int) -> None:
-        """Put the cursor on an option, unless that is not enabled."""
-        choosing, prompt = self._current(), self.dialogue and self.dialogue.prompt
-        if choosing and prompt and prompt.labels:
-            choosing.select(index % len(prompt.labels))
-
-    def move(self, down: int, *, wraps: bool = True) -> None:
-        """Move through the options, or turn an entry like a dial."""
-        if choosing := self._current():
-            choosing.move(down, wraps=wraps)
-
-    def erase(self) -> None:
-        if (choosing := self._current()) and choosing.entry:
-            choosing.entry.erase()
-            choosing.is_noticed = True
-
-    def accept(self) -> None:
-        """Confirm, or answer the prompt at once."""
-        choosing, dialogue = self._current(), self.dialogue
-        if dialogue is None:
-            return
-        if choosing is None:
-            dialogue.confirm()
-        elif choosing.entry is None:
-            dialogue.choose(choosing.selected)
-        elif choosing.entry.is_complete:
-            dialogue.enter(choosing.entry.text)
-
-    def cancel(self) -> None:
-        """Back out of a prompt at once; elsewhere, skip the typing."""
-        if self.dialogue and self.dialogue.prompt:
-            self.dialogue.cancel()
-        elif self.dialogue:
-            self.dialogue.skip()
-
-
-_DELAY_SECONDS = 0.4
-_STEP_SECONDS = 0.07
-_LONGEST_FRAME = 0.1  # A stall must not throw the cursor down the list.
-
-
-class Repeater:
-    def __init__(self) -> None:
-        self.direction = 0
-        self._until_step = 0.0
-
-    def hold(self, direction: int) -> None:
-        self.direction, self._until_step = direction, _DELAY_SECONDS
-
-    def steps(self, seconds: float) -> int:
-        """Let time pass, and return how far to go."""
-        self._until_step -= min(seconds, _LONGEST_FRAME)
-        steps = 0
-        while self._until_step <= 0:
-            steps += self.direction
-            self._until_step += _STEP_SECONDS
-        return steps
-
-
-Action = Literal[
-    "confirm",
-    "skip",
-    "back",
-    "forward",
-    "up",
-    "down",
-    "erase",
-    "backlog",
-    "auto",
-    "skip_read",
-    "oldest",
-    "newest",
-]
-
-ACTIONS: tuple[Action, ...] = get_args(Action)
-
-_DIRECTIONS = {"up": -1, "down": 1}
-_HURRYING = "confirm", "skip"
-_LINES_PER_NOTCH = 3
-_ALL_LINES = 10**9
-_BACKLOG_LOCK = "|lockbacktrack|"  # `end` forbids going back too, but hides nothing.
-
-
-class Keys(Prompting, ABC):
-    def __init__(self, backlog: Backlog) -> None:
-        self.backlog = backlog
-        self.hidden = False
-        """While it is, nothing is drawn, no key counts, and the dialogue stands still."""
-        self._pacing, self._flurry, self._repeater = Pacing(), Flurry(), Repeater()
-        self._now = self._in_view_since = 0.0
-
-    @abstractmethod
-    def _prepare(self) -> None:
-        """A letter may be about to appear."""
-
-    @property
-    def active(self) -> bool:
-        """Whether a dialogue is under way, or the backlog is open."""
-        return self.backlog.is_open or (self.dialogue is not None and not self.dialogue.finished)
-
-    @property
-    def _is_listening(self) -> bool:
-        return not (self.hidden or self.backlog.is_open)
-
-    @property
-    def quick_presses(self) -> int:
-        """How many times in a row the player has just hit confirm or skip; 0 after a quiet."""
-        return self._flurry.length(self._now)
-
-    def press(self, action: Action, *, repeat: bool = False) -> bool:
-        """Act on a key that went down, and return whether it was meant for the dialogue.
-
-        `repeat` says that it is only the system's echo of a held key.
-        """
-        _check(action)
-        if self.hidden or not self.active:
-            return False
-        is_hasty = self.quick_presses > 0
-        if action in _HURRYING:
-            self._flurry.note_press(self._now)
-        if self.composition or self._has_just_composed:
-            return True
-        if repeat and (action in ("backlog", "auto", "skip_read") or self._repeater.direction):
-            return True
-        self._repeater.hold(0)
-        if self.backlog.is_open:
-            self._press_in_backlog(action)
-            return True
-        assert self.dialogue
-        self._prepare()
-        if action in _HURRYING and (choosing := self._current()):
-            is_meant = choosing.is_noticed or not (is_hasty or self.is_prompt_new)
-            if repeat or not is_meant:
-                return True
-        return self._press_in_dialogue(action, self.dialogue)
-
-    def release(self, action: Action) -> None:
-        """Hear that a key came up. Skip, skip_read, up and down go on until then."""
-        _check(action)
-        if action == "skip":
-            self._pacing.release_skip(self.dialogue)
-        elif action == "skip_read":
-            self._pacing.skipping = False
-        elif _DIRECTIONS.get(action) == self._repeater.direction:
-            self._repeater.hold(0)
-
-    def release_all(self) -> None:
-        """Let go of every key, as when the window loses the focus."""
-        for action in ACTIONS:
-            self.release(action)
-
-    def click(self, option: int | None) -> bool:
-        """Confirm, unless a prompt shows and the click is beside its options. Return as `press`."""
-        self.point(option)
-        is_beside = option is None and self._is_listening and self._current() is not None
-        return not is_beside and self.press("confirm")
-
-    def scroll(self, down: int) -> bool:
-        """Turn a wheel: through the backlog, the options or the history. Return as `press`."""
-        dialogue = self.dialogue
-        if self.hidden or not self.active or not down:
-            return False
-        if self.backlog.is_open:
-            self.backlog.scroll_by(-down * _LINES_PER_NOTCH)
-        elif self._current():
-            self.move(down, wraps=False)
-        elif down < 0:
-            return self.press("back")
-        else:
-            return dialogue is not None and dialogue.in_history and self.press("confirm")
-        return True
-
-    @property
-    def is_prompt_new(self) -> bool:
-        """Whether a prompt has come into view too lately for the player to have seen it."""
-        if not self._current():
-            return False
-        waited = self.dialogue._player.progress.now - self.dialogue._player.progress.due
-        return min(waited, self._now - self._in_view_since) < NOTICE_SECONDS
-
-    def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
-        choosing = self._current()
-        match action:
-            case "confirm":
-                self.accept()
-                self._pacing.note_wait(dialogue)  # A game may update no more once it is over.
-            case "skip":
-                if choosing:
-                    self._pacing.release_skip(dialogue)
-                else:
-                    self._pacing.hold_skip(dialogue)
-                self.cancel()
-            case "back":
-                dialogue.back()
-            case "forward":
-                self.type("a")
-                return self.takes_entry
-            case "erase":
-                self.erase()
-            case "up" | "down":
-                self.move(_DIRECTIONS[action])
-                if choosing and choosing.is_long:
-                    self._repeater.hold(_DIRECTIONS[action])
-            case "backlog":
-                if dialogue._player.progress.locked_by != _BACKLOG_LOCK and self.backlog.size:
-                    self.backlog.open()
-            case "auto":
-                self._pacing.auto_advance = not self._pacing.auto_advance
-            case "skip_read":
-                self._pacing.skipping = choosing is None
-                return self._pacing.skipping
-            case _:
-                return False
-        return True
-
-    def _press_in_backlog(self, action: Action) -> None:
-        backlog = self.backlog
-        self._look_away()
-        if action in _DIRECTIONS:
-            backlog.scroll_by(-_DIRECTIONS[action])
-            self._repeater.hold(_DIRECTIONS[action])
-        elif action in ("back", "forward"):
-            backlog.scroll_by(max(backlog.page - 1, 1) * (1 if action == "back" else -1))
-        elif action in ("oldest", "newest"):
-            backlog.scroll_by(_ALL_LINES if action == "oldest" else -backlog.scroll)
-        elif action in ("confirm", "skip", "backlog"):
-            backlog.close()
-
-    def _let_go(self) -> None:
-        """Something else has had the player's eyes."""
-        self._pacing.release_skip(self.dialogue)
-        self._pacing.interrupt()
-        self._look_away()
-        self._in_view_since, self._composition = self._now, ""
-
-    def _repeat(self, seconds: float) -> None:
-        steps, choosing = self._repeater.steps(seconds), self._current()
-        if self.hidden or not (self.backlog.is_open or (choosing and choosing.is_noticed)):
-            self._repeater.hold(0)
-        elif self.backlog.is_open:
-            self.backlog.scroll_by(-steps)
-        elif steps:
-            self.move(steps, wraps=False)
-
-
-def _check(action: Action) -> None:
-    if action not in ACTIONS:
-        raise refusal(("an action",), f"one of {', '.join(ACTIONS)}", action)
-
-
 @with_options_as_attributes
-class Controls(Keys):
+class Controls:
     """Plays one dialogue after another. Hand it actions and time; a `Painter` draws it.
 
     Attributes named as the keywords can be changed at any time.
     """
+
+    # `Any` stands for None, as in typeshed: who passes a dialogue need not check for one.
+    dialogue: Dialogue | Any = None
+    """The one that shows, or showed last. None before the first."""
 
     def __init__(
         self,
         dialogue: Dialogue | str | None = None,
         *,
         state: State | None = None,
-        theme: aloud.ThemeLike | None = None,
+        theme: sound.ThemeLike | None = None,
         text_speed: float = 1.0,
         auto_advance: bool = False,
         auto_speed: float = 1.0,
@@ -462,21 +132,31 @@ class Controls(Keys):
         for name, switch in ("auto_advance", auto_advance), ("skip_unread", skip_unread):
             require(name, switch, switch in (True, False), "True or False")
         if options:
-            setup_without_script(options)
+            _setup_without_script(options)
         self.state = State() if state is None else state
         self.theme, self.on_bleep, self.on_text = theme, on_bleep, on_text
         self.text_speed = text_speed
-        super().__init__(Backlog(backlog_size))
-        self.before_typing: Callable[[Controls], object] | None = None
+        self.backlog = Backlog(backlog_size)
+        self.hidden = False
+        """While it is, nothing is drawn, no key counts, and the dialogue stands still."""
+        self._before_typing: Callable[[Controls], object] | None = None
         """Called before any letter can appear: `Painter.fit` belongs here."""
-        self.play_file: bleeps.SoundPlayer | None = None
+        self.play_file: sound.SoundPlayer | None = None
         """Plays a bleep that a theme gives as a path."""
         self._options: Options = options
-        self._bleeper, self._announcer = bleeps.Bleeper(), aloud.Announcer()
+        """The keywords that the next line will be played with."""
+        self._pacing, self._flurry, self._repeater = Pacing(), _Flurry(), _Repeater()
+        self._now = self._in_view_since = 0.0
+        self._last_input = self._input_in_view = _NO_PROMPT
+        self._asked: tuple[Dialogue, int] | None = None
+        """Which prompt `_last_input` is for."""
+        self._seen_revision = -1
+        self._has_just_composed = False
+        self._bleeper, self._announcer = sound.Bleeper(), sound.Announcer()
         self._settled_for: object = None
         """What the last whole update left."""
         self.auto_advance, self.auto_speed = auto_advance, auto_speed
-        self.skip_unread, self.read = skip_unread, read_ids(read)
+        self.skip_unread, self.read = skip_unread, _read_ids(read)
         if dialogue is not None:
             self.show(dialogue)
 
@@ -504,14 +184,10 @@ class Controls(Keys):
         for kind, passage, _ in record.earlier if dialogue._is_loaded else ():
             if kind == "said" and not isinstance(passage.origin, str):  # Else its line is unknown.
                 self._pacing.read.add(passage, dialogue._player.setup)
-        self.dialogue, dialogue._listener = (
-            dialogue,
-            _Recorder(self.backlog, self._pacing, dialogue),
-        )
-        self._bleeper, self._announcer = (
-            bleeps.Bleeper(dialogue._player.progress.letters_typed),
-            aloud.Announcer(),
-        )
+        self.dialogue = dialogue
+        dialogue._listener = _Recorder(self.backlog, self._pacing, dialogue)
+        self._bleeper = sound.Bleeper(dialogue._player.progress.letters_typed)
+        self._announcer = sound.Announcer()
         self._prepare()
         return dialogue
 
@@ -521,34 +197,41 @@ class Controls(Keys):
         if self.dialogue:
             self.dialogue.configure(**changes)
         else:
-            setup_without_script(options)
+            _setup_without_script(options)
         self._options = options
         self._prepare()
 
     @property
-    def options(self) -> Mapping[str, Any]:
-        """The keywords that the next line will be played with."""
-        return self._options
-
-    @property
-    def setup(self) -> Setup:
-        """The options in force, settled, also before the first dialogue."""
-        dialogue = self.dialogue
-        return dialogue._player.setup if dialogue else setup_without_script(self._options)
+    def active(self) -> bool:
+        """Whether a dialogue is under way, or the backlog is open."""
+        return self.backlog.is_open or (self.dialogue is not None and not self.dialogue.finished)
 
     @property
     def text(self) -> str:
         """What shows, as plain text for a screen reader: speaker, words, bubbles and option."""
         dialogue = self.dialogue
-        return aloud.text_of(self, dialogue) if dialogue and not dialogue.finished else ""
+        if dialogue is None or dialogue.finished:
+            return ""
+        return sound.text_of(dialogue, self._input, self.theme)
 
     @property
-    def revision(self) -> object:
+    def _setup(self) -> Setup:
+        """The options in force, settled, also before the first dialogue."""
+        dialogue = self.dialogue
+        return dialogue._player.setup if dialogue else _setup_without_script(self._options)
+
+    @property
+    def _revision(self) -> object:
         """A value that stays equal while only the time changes in a `View` of these controls."""
-        dialogue, pacing, choosing = self.dialogue, self._pacing, self._current()
-        answer = choosing and (choosing.selected, choosing.entry and choosing.entry.text)
+        dialogue, pacing, given = self.dialogue, self._pacing, self._input
         modes = self.hidden, self.backlog.is_open, pacing.skipping, pacing.auto_advance
-        return dialogue and dialogue._revision, answer, self._composition, modes
+        return (
+            dialogue and dialogue._revision,
+            given.selected,
+            given.entry,
+            given.composition,
+            modes,
+        )
 
     # Pace.
 
@@ -586,7 +269,7 @@ class Controls(Keys):
 
     @read.setter
     def read(self, ids: Iterable[str]) -> None:
-        self._pacing.read, self._settled_for = ReadSet(read_ids(ids)), None
+        self._pacing.read, self._settled_for = ReadSet(_read_ids(ids)), None
 
     @property
     def backlog_size(self) -> int:
@@ -597,15 +280,214 @@ class Controls(Keys):
     def backlog_size(self, size: int) -> None:
         self.backlog.size = size
 
+    # Prompts.
+
+    @property
+    def _input(self) -> PromptInput:
+        """That of the prompt in view. It outlasts a look at the history, and a change of size."""
+        dialogue = self.dialogue
+        if dialogue is not None and dialogue._revision != self._seen_revision:
+            self._seen_revision, player = dialogue._revision, dialogue._player
+            if (prompt := dialogue.prompt) is None:
+                self._last_input.is_noticed = False  # It must be noticed anew when it is back.
+            elif self._asked != (dialogue, player.prompts_asked):
+                self._asked = dialogue, player.prompts_asked
+                self._last_input = PromptInput(prompt, player.setup.rules.dialect)
+            self._input_in_view = self._last_input if prompt else _NO_PROMPT
+        return self._input_in_view
+
+    @property
+    def _is_prompt_new(self) -> bool:
+        """Whether a prompt has come into view too lately for the player to have seen it."""
+        if not self._input:
+            return False
+        progress = self.dialogue._player.progress
+        return min(progress.now - progress.due, self._now - self._in_view_since) < _NOTICE_SECONDS
+
+    @property
+    def takes_entry(self) -> bool:
+        """Whether letter keys are for typing now."""
+        return self._input.takes_entry and self._is_listening
+
+    def type(self, text: str) -> None:
+        """Add to the entry what the prompt allows."""
+        if self.takes_entry:
+            self.compose("")
+            self._input.type(text)
+
+    def compose(self, text: str) -> None:
+        """Show an input method's unfinished text. While there is any, the keys are its own."""
+        if self.takes_entry:
+            # The key that ends a composition may be reported after the end.
+            self._has_just_composed |= bool(self._input.composition) and not text
+            self._input.composition = writable(text)
+
+    def point(self, index: int | None) -> None:
+        """Say which option the mouse has moved onto, or None for none."""
+        if self._is_listening:
+            self._input.point(index)
+
+    def _accept(self) -> None:
+        """Confirm, or answer the prompt at once."""
+        given, dialogue = self._input, self.dialogue
+        if given.takes_entry:
+            if given.allows(given.entry):
+                dialogue.enter(given.entry)
+        elif given:
+            dialogue.choose(given.selected)
+        elif dialogue:
+            dialogue.confirm()
+
+    # Keys.
+
+    @property
+    def _is_listening(self) -> bool:
+        return not (self.hidden or self.backlog.is_open)
+
+    @property
+    def _quick_presses(self) -> int:
+        """How many times in a row the player has just hit confirm or skip; 0 after a quiet."""
+        return self._flurry.length(self._now)
+
+    def press(self, action: Action, *, repeat: bool = False) -> bool:
+        """Act on a key that went down, and return whether it was meant for the dialogue.
+
+        `repeat` says that it is only the system's echo of a held key.
+        """
+        _check_action(action)
+        if self.hidden or not self.active:
+            return False
+        is_hasty = self._quick_presses > 0
+        if action in _HURRYING:
+            self._flurry.note_press(self._now)
+        if self._input.composition or self._has_just_composed:
+            return True
+        if repeat and (action in ("backlog", "auto", "skip_read") or self._repeater.direction):
+            return True
+        self._repeater.hold(0)
+        if self.backlog.is_open:
+            self._press_in_backlog(action)
+            return True
+        assert self.dialogue
+        self._prepare()
+        if action in _HURRYING and (given := self._input):
+            is_meant = given.is_noticed or not (is_hasty or self._is_prompt_new)
+            if repeat or not is_meant:
+                return True
+        return self._press_in_dialogue(action, self.dialogue)
+
+    def release(self, action: Action) -> None:
+        """Hear that a key came up. Skip, skip_read, up and down go on until then."""
+        _check_action(action)
+        if action == "skip":
+            self._pacing.release_skip(self.dialogue)
+        elif action == "skip_read":
+            self._pacing.skipping = False
+        elif _DIRECTIONS.get(action) == self._repeater.direction:
+            self._repeater.hold(0)
+
+    def release_all(self) -> None:
+        """Let go of every key, as when the window loses the focus."""
+        for action in ACTIONS:
+            self.release(action)
+
+    def click(self, option: int | None) -> bool:
+        """Confirm, unless a prompt shows and the click is beside its options. Return as `press`."""
+        self.point(option)
+        is_beside = option is None and self._is_listening and bool(self._input)
+        return not is_beside and self.press("confirm")
+
+    def scroll(self, down: int) -> bool:
+        """Turn a wheel: through the backlog, the options or the history. Return as `press`."""
+        dialogue = self.dialogue
+        if self.hidden or not self.active or not down:
+            return False
+        if self.backlog.is_open:
+            self.backlog.scroll_by(-down * _LINES_PER_NOTCH)
+        elif self._input:
+            self._input.move(down, wraps=False)
+        elif down < 0:
+            return self.press("back")
+        else:
+            return dialogue is not None and dialogue.in_history and self.press("confirm")
+        return True
+
+    def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
+        given = self._input
+        match action:
+            case "confirm":
+                self._accept()
+                self._pacing.note_wait(dialogue)  # A game may update no more once it is over.
+            case "skip":
+                if given:
+                    self._pacing.release_skip(dialogue)
+                    dialogue.cancel()
+                else:
+                    self._pacing.hold_skip(dialogue)
+                    dialogue.skip()
+            case "back":
+                dialogue.back()
+            case "forward":
+                self.type("a")
+                return self.takes_entry
+            case "erase":
+                self._input.erase()
+            case "up" | "down":
+                self._input.move(_DIRECTIONS[action])
+                if given.is_long:
+                    self._repeater.hold(_DIRECTIONS[action])
+            case "backlog":
+                if dialogue._player.progress.locked_by != _BACKLOG_LOCK and self.backlog.size:
+                    self.backlog.open()
+            case "auto":
+                self._pacing.auto_advance = not self._pacing.auto_advance
+            case "skip_read":
+                self._pacing.skipping = not given
+                return self._pacing.skipping
+            case _:
+                return False
+        return True
+
+    def _press_in_backlog(self, action: Action) -> None:
+        backlog = self.backlog
+        self._last_input.is_noticed = False
+        if action in _DIRECTIONS:
+            backlog.scroll_by(-_DIRECTIONS[action])
+            self._repeater.hold(_DIRECTIONS[action])
+        elif action in ("back", "forward"):
+            backlog.scroll_by(max(backlog.page - 1, 1) * (1 if action == "back" else -1))
+        elif action in ("oldest", "newest"):
+            backlog.scroll_by(_ALL_LINES if action == "oldest" else -backlog.scroll)
+        elif action in ("confirm", "skip", "backlog"):
+            backlog.close()
+
+    def _let_go(self) -> None:
+        """Something else has had the player's eyes."""
+        self._pacing.release_skip(self.dialogue)
+        self._pacing.interrupt()
+        self._last_input.is_noticed, self._last_input.composition = False, ""
+        self._in_view_since = self._now
+
+    def _repeat(self, seconds: float) -> None:
+        steps, given = self._repeater.steps(seconds), self._input
+        if self.hidden or not (self.backlog.is_open or given.is_noticed):
+            self._repeater.hold(0)
+        elif self.backlog.is_open:
+            self.backlog.scroll_by(-steps)
+        elif steps:
+            self._input.move(steps, wraps=False)
+
     # Time.
 
     def _prepare(self) -> None:
-        if self.before_typing:
-            self.before_typing(self)
+        """A letter may be about to appear."""
+        if self._before_typing:
+            self._before_typing(self)
 
     def update(self, seconds: float) -> list[Event]:
         """Let time pass. Return the dialogue's events for the game."""
-        _duration(seconds)
+        is_time = isinstance(seconds, int | float) and 0 <= seconds < math.inf
+        require("seconds", seconds, is_time, "0 or more")
         self._now, self._has_just_composed = self._now + seconds, False
         if self._repeater.direction:
             self._repeat(seconds)
@@ -640,15 +522,15 @@ class Controls(Keys):
         for text in news:
             assert say
             say(text)
-        return [entry for entry in log if isinstance(entry, Event)]
+        return events_in(log)
 
     def _causes(self) -> object:
         """Return all that an update depends on, apart from the time and the pace."""
-        return (self.revision, self.theme) if self.on_text else self.dialogue._revision
+        return (self._revision, self.theme) if self.on_text else self.dialogue._revision
 
     def _bleep(self, speaker: Key | None) -> None:
         if self.theme:
-            bleeps.play(self.theme.bleep_of(speaker), self.play_file)
+            sound.play(self.theme.bleep_of(speaker), self.play_file)
         if self.on_bleep:
             self.on_bleep(speaker)
 
@@ -668,6 +550,72 @@ class _Recorder:
 
     def reworded(self) -> None:
         self._backlog.reworded()
+
+
+class _Repeater:
+    """Repeats a held direction key."""
+
+    def __init__(self) -> None:
+        self.direction = 0
+        self._until_step = 0.0
+
+    def hold(self, direction: int) -> None:
+        self.direction, self._until_step = direction, _DELAY_SECONDS
+
+    def steps(self, seconds: float) -> int:
+        """Let time pass, and return how far to go."""
+        self._until_step -= min(seconds, _LONGEST_FRAME)
+        steps = 0
+        while self._until_step <= 0:
+            steps += self.direction
+            self._until_step += _STEP_SECONDS
+        return steps
+
+
+class _Flurry:
+    """The run of quick presses that the last one belongs to."""
+
+    def __init__(self) -> None:
+        self._last_press = -math.inf
+        self._presses = 0
+
+    def length(self, now: float) -> int:
+        """Return how many presses it has had, or 0 if it is over."""
+        return self._presses if now - self._last_press < _QUIET_SECONDS else 0
+
+    def note_press(self, now: float) -> None:
+        self._presses, self._last_press = self.length(now) + 1, now
+
+
+def _check_action(action: Action) -> None:
+    if action not in ACTIONS:
+        raise refusal(("an action",), f"one of {', '.join(ACTIONS)}", action)
+
+
+def _above_zero(name: str, value: float) -> float:
+    require(name, value, isinstance(value, int | float) and value > 0, "a number above 0")
+    return value
+
+
+def _read_ids(given: Iterable[str] | None) -> set[str]:
+    """A set stays the host's own. A list, as JSON gives it, becomes one."""
+    wanted = "a set or list of strings"
+    require(
+        "read", given, isinstance(given, Iterable | None) and not isinstance(given, str), wanted
+    )
+    ids = given if isinstance(given, set) else list(given or ())
+    require("read", given, all(isinstance(each, str) for each in ids), wanted)
+    return ids if isinstance(ids, set) else set(ids)
+
+
+def _setup_without_script(options: Mapping[str, Any]) -> Setup:
+    """Settle all that can be settled before a line brings its script's commands along."""
+    for name, kind in _NEED_A_SCRIPT.items():
+        value = options.get(name)
+        is_right = value is None or (isinstance(value, kind) and not isinstance(value, str))
+        require(name, value, is_right, "a dict" if kind is Mapping else 'a list, such as ["fight"]')
+    others = {name: value for name, value in options.items() if name not in _NEED_A_SCRIPT}
+    return start_of("", None, cast(Options, others))[1]
 
 
 def _point_to_text_size(setup: Setup) -> None:

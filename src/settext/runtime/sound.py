@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from settext.core.errors import refusal
 from settext.core.files import located
@@ -10,10 +10,8 @@ from settext.core.source import Key
 from settext.layout.box import Box
 from settext.layout.passage import Look, Run
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.prompt_input import PromptInput
 from settext.runtime.typist import Log
-
-if TYPE_CHECKING:
-    from settext.runtime.controls import Controls
 
 
 class ThemeLike(Protocol):
@@ -27,17 +25,17 @@ class ThemeLike(Protocol):
     def bleep_of(self, speaker: Key | None) -> Any: ...
 
 
-def text_of(controls: "Controls", dialogue: Dialogue) -> str:
-    theme, prompt = controls.theme, dialogue.prompt
+def text_of(dialogue: Dialogue, given: PromptInput, theme: ThemeLike | None) -> str:
+    prompt = dialogue.prompt
     bubbles = () if dialogue.in_history else dialogue.bubbles
     parts = [spoken(dialogue.box, theme), *(spoken(each.box, theme) for each in bubbles)]
     if prompt and prompt.labels:
         hidden = prompt.disabled if theme and theme.disabled_options == "hide" else frozenset()
-        number = controls.selected + 1 - sum(index < controls.selected for index in hidden)
-        label = spoken(prompt.labels[controls.selected], theme)
+        number = given.selected + 1 - sum(index < given.selected for index in hidden)
+        label = spoken(prompt.labels[given.selected], theme)
         parts.append(f"{label} ({number} / {len(prompt.labels) - len(hidden)})")
     elif prompt:
-        parts.append(f"{prompt.caption.text if prompt.caption else ''} {controls.entry}".strip(" "))
+        parts.append(f"{prompt.caption.text if prompt.caption else ''} {given.entry}".strip(" "))
     return "\n".join(filter(None, parts))
 
 
