@@ -44,7 +44,7 @@ class View(NamedTuple):
             position,
             wait in CONFIRMABLE,
             dialogue._player.progress.now,
-            dialogue._player.seed,
+            dialogue.seed,
             dialogue._player.letter_age,
             controls._input.composition if takes_entry else "",
             2 if controls.skipping else int(controls.auto_advance),
@@ -75,4 +75,4 @@ def still_views(dialogue: Dialogue, keys: Sequence[KeyPress] | None = None) -> I
 def _still(box: Box, bubbles: list[Bubble], prompt: Prompt | None, dialogue: Dialogue) -> View:
     shown = box._replace(look=box.look._replace(hidden=box.is_empty and box.look.hidden))
     selected, entry = (prompt.first_enabled, prompt.entry) if prompt else (0, "")
-    return View(shown, bubbles, prompt, selected, entry=entry, seed=dialogue._player.seed)
+    return View(shown, bubbles, prompt, selected, entry=entry, seed=dialogue.seed)

@@ -141,7 +141,7 @@ class Backlog(Sequence[BacklogEntry]):
             self._keep(entry)
         self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
         if opening := record.earlier or self._typed():
-            self._conversation = _Identity(dialogue._player.seed, opening[0].passage.id)
+            self._conversation = _Identity(dialogue.seed, opening[0].passage.id)
             self._forget(self._conversation)
         self._take(record)
 
@@ -175,7 +175,7 @@ class Backlog(Sequence[BacklogEntry]):
     def _keep(self, entry: Said) -> None:
         assert self._dialogue
         if self._conversation is None:
-            self._conversation = _Identity(self._dialogue._player.seed, entry.passage.id)
+            self._conversation = _Identity(self._dialogue.seed, entry.passage.id)
         self._kept.append((self._conversation, entry))
         self._own += 1
 

@@ -135,6 +135,14 @@ class Dialogue:
     def state(self, state: State) -> None:
         self._player.state = state
 
+    @property
+    def seed(self) -> int:
+        return self._player.seed
+
+    @property
+    def role(self) -> Role:
+        return self._player.role
+
     # The history.
 
     @property
