@@ -8,11 +8,10 @@ from catalogs import extract, records, translate
 from translator import Translator, boxes, write
 
 from settext import wrap
-from settext.editor.translating.script_source import ScriptSource
-from settext.editor.translating.source import Opening
+from settext.project.document import SourceRequest, source_of_catalog
 from settext.translation.build.builder import build
 from settext.translation.build.target import trial_target
-from settext.translation.files import read_catalog
+from settext.translation.files import open_file, read_catalog
 
 GAME = {
     "game/Dialogues0/CommonDialogue.txt": ["Come again!", "Perhaps."],
@@ -82,11 +81,9 @@ def test_the_live_box_is_the_units_own(game, id, source):
 
 
 def test_a_unit_on_another_branch_has_the_style_and_the_words_that_lead_into_it(game):
-    source = ScriptSource(
-        Opening(Path("pl.po"), Path("game"), {}), catalog := read_catalog("pl.po")
-    )
-    item = next(each for each in source.items if each.id == "Mill:3#1")
-    (view,) = source.tried(item, source.paired(catalog), []).views(lambda setup: setup)
+    file = open_file("pl.po", Path("pl.po").read_bytes())
+    source = source_of_catalog(SourceRequest(Path("game"), {}), file)
+    (view,) = source.tried("Mill:3#1", source.paired(file.catalog), []).views(lambda setup: setup)
     style = view.box.lines[0].runs[-1].style
     assert (view.box.text, style.size_x, style.color) == ("It turns, and all is well.", 0.6, 2)
 
@@ -97,7 +94,7 @@ def test_the_live_box_has_the_builds_breaks(game):
     catalog = read_catalog("pl.po")
     target = trial_target(Path("game/Dialogues0"), catalog, {}, None, None)
     paired = target.paired(catalog, {})
-    files = build(target, paired, lambda each, _: each, fix=True, only_changed=True).files
+    files = build(target.files, {}, paired, lambda each, _: each, fix=True, only_changed=True).files
     (built,) = (data.decode().split("\n")[0] for data in files.values())
     assert "|next|" in built
     assert shown == [box.text for box in wrap(built, rules="game", language="pl", slot=0)]

@@ -57,7 +57,12 @@ def run(arguments: Namespace) -> int:
     note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
     paired = target.paired(catalog, layout_options(arguments))
     built = build(
-        target, paired, progress, fix=not arguments.no_fix, only_changed=arguments.changed
+        target.files,
+        target.copies,
+        paired,
+        progress,
+        fix=not arguments.no_fix,
+        only_changed=arguments.changed,
     )
     if built.unused and built.counts[BuildStatus.EMPTY] == built.counts.total():
         cause = f"none of its translations is of words in {arguments.source}; is that its source?"

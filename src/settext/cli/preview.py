@@ -20,7 +20,7 @@ from settext.core.files import real_path
 from settext.core.source import Place
 from settext.editor.draft_folder import state_folder
 from settext.editor.translating.api import Opener, Translating
-from settext.editor.translating.source import Opening, UnitSource
+from settext.project.document import CatalogSource, SourceRequest
 from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
 
@@ -107,7 +107,9 @@ def translating(arguments: Namespace) -> Translating:
         raise FileError(f"there is no such catalogue; make it with: {advice}", Place(catalog))
     base = arguments.base and os.path.abspath(arguments.base)
     paths = Path(catalog).absolute(), Path(source).absolute()
-    opener = Opener(Opening(*paths, layout_options(arguments), arguments.encoding, base))
+    opener = Opener(
+        paths[0], SourceRequest(paths[1], layout_options(arguments), arguments.encoding, base)
+    )
     commands = _commands(catalog, source, opener.units(paths[0]).source, arguments)
     return Translating(opener, commands, state_folder() / "drafts", arguments.read_only)
 
@@ -125,7 +127,7 @@ def _catalog_and_source(arguments: Namespace) -> tuple[str, str]:
 
 
 def _commands(
-    catalog: str, source: str, opened: UnitSource, arguments: Namespace
+    catalog: str, source: str, opened: CatalogSource, arguments: Namespace
 ) -> dict[str, str]:
     """Spell what to run next, with the options under which the page shows the boxes."""
     given = {**layout_options(arguments), "encoding": arguments.encoding, "base": arguments.base}
@@ -146,7 +148,7 @@ def _commands(
     }
 
 
-def _output(catalog: Path, source: Path, opened: UnitSource) -> Path:
+def _output(catalog: Path, source: Path, opened: CatalogSource) -> Path:
     """Suggest a folder beside the catalogue, or beside the source if the catalogue is in that."""
     is_inside = real_path(source) in real_path(catalog).parents
     folder = (real_path(source) if is_inside else catalog).with_name(f"{catalog.stem}-built")

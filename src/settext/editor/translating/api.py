@@ -6,7 +6,6 @@ from pathlib import Path
 
 from settext.core.errors import FileError, SetTextError
 from settext.core.files import note_read, read_bytes, real_path, write_atomically
-from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.editor import saving
 from settext.editor.anchors import Anchor, Spot
@@ -25,7 +24,6 @@ from settext.editor.search import (
 )
 from settext.editor.snapshots import Watch
 from settext.editor.translating.edited_unit import EditedUnit
-from settext.editor.translating.source import Opening, UnitSource
 from settext.editor.translating.units import (
     TO_DO,
     Overflows,
@@ -36,7 +34,7 @@ from settext.editor.translating.units import (
     to_do,
 )
 from settext.editor.workspace import Workspace
-from settext.translation.build.target import names_story
+from settext.project.document import CatalogSource, SourceRequest, source_of_catalog
 from settext.translation.catalog import CatalogFile
 from settext.translation.files import open_file
 
@@ -49,7 +47,7 @@ def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str])
     for row in units.order if wanted else ():
         item = row.item
         markup = drafts.get(item.id, saved[item.id]), item.text
-        texts = (*map(units.words, markup), *markup)
+        texts = (*map(units.source.words, markup), *markup)
         if text := next((each for each in texts if wanted in folded(each)), None):
             by_words.append((row, text))
         elif wanted_id in folded(item.id) or (place and _is_at(place, row, units)):
@@ -77,23 +75,20 @@ def _is_at(place: Place, row: Row, units: Units) -> bool:
 class Opener:
     """Opens a catalogue's snapshots. A save reads neither the catalogue nor its source again."""
 
-    def __init__(self, opening: Opening) -> None:
-        self.opening = opening
+    def __init__(self, catalog: Path, request: SourceRequest) -> None:
+        self._catalog, self._request = catalog, request
         self._file: CatalogFile | None = None
-        self._source: tuple[object, Watch, tuple[UnitSource, Overflows]] | None = None
+        self._source: tuple[object, Watch, tuple[CatalogSource, Overflows]] | None = None
 
     def __call__(self) -> Workspace:
-        return CatalogWorkspace(self, self.opening.catalog)
+        return CatalogWorkspace(self, self._catalog)
 
     def units(self, path: Path) -> Units:
         data, file = read_bytes(path), self._file
         if not file or (file.path, file.data) != (str(path), data):
             file = self._file = open_file(str(path), data)
-        language = None if self.opening.options.get("language") else file.catalog.language
-        if fault := language and language_fault(language):
-            raise FileError(fault, Place(file.path))
         source, overflows = self._source_of(file)
-        is_whole = os.path.isdir(self.opening.source) or not source.needs_build
+        is_whole = os.path.isdir(self._request.path) or not source.needs_build
         units = Units(file, source, overflows, self._keep, is_whole=is_whole)
         self._require_related(units)
         return units
@@ -101,7 +96,7 @@ class Opener:
     def _keep(self, file: CatalogFile) -> None:
         self._file = file
 
-    def _source_of(self, file: CatalogFile) -> tuple[UnitSource, Overflows]:
+    def _source_of(self, file: CatalogFile) -> tuple[CatalogSource, Overflows]:
         causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
         if self._source and self._source[0] == causes and not self._source[1].changes():
             for path in self._source[1].paths:
@@ -110,7 +105,9 @@ class Opener:
         self._source, watch = None, Watch()
         try:
             with watch.listening():
-                source = _open_source(self.opening, file)
+                note_read(self._request.path)
+                source = source_of_catalog(self._request, file)
+                source.read_ahead()
         finally:
             for path in watch.paths:
                 note_read(path)
@@ -119,27 +116,16 @@ class Opener:
 
     def _require_related(self, units: Units) -> None:
         live = [each for each in units.file.entries if not each.is_obsolete]
-        if not units.source.items:
-            raise FileError("it has no words to translate", Place(str(self.opening.source)))
+        if not units.source.units:
+            raise FileError("it has no words to translate", Place(str(self._request.path)))
         if not units.catalog.is_related:
             files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
             cause = (
-                f"none of its entries is of words in {self.opening.source}. Name what it was "
+                f"none of its entries is of words in {self._request.path}. Name what it was "
                 f"extracted from{f', which has {files}' if files else ''}: "
                 f"settext preview {Path(units.file.path).name} --against SOURCE"
             )
             raise FileError(cause, Place(units.file.path))
-
-
-def _open_source(opening: Opening, file: CatalogFile) -> UnitSource:
-    note_read(opening.source)
-    if names_story(opening.source, opening.base):
-        from settext.editor.translating.story_source import StorySource
-
-        return StorySource(opening, file)
-    from settext.editor.translating.script_source import ScriptSource
-
-    return ScriptSource(opening, file.catalog)
 
 
 class CatalogWorkspace(Workspace):

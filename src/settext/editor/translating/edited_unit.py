@@ -11,12 +11,13 @@ from settext.draw.pictures import ImagePainter, data_url, draw_view
 from settext.draw.view import View
 from settext.editor.editable import Json
 from settext.editor.edited import Edited, empty_pane, finding_json, title_of, told
-from settext.editor.translating.source import Told, Tried, given_options
 from settext.editor.translating.units import Row, Status, Units
 from settext.project.document import Playable
+from settext.project.document.catalog_source import Tried, given_options
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.setup import Setup
 from settext.script.script import Script
+from settext.translation.catalog import TranslatorNotes
 from settext.translation.pairing import PairedCatalog
 
 _BOXES_SHOWN = 12
@@ -40,16 +41,15 @@ class EditedUnit(Edited):
 
     @cached_property
     def _tried(self) -> Tried:
-        return self._source.tried(self._item, self._catalog, self.state.sound)
+        return self._source.tried(self.id, self._catalog, self.state.sound)
 
     def describe(self, painter: ImagePainter) -> Json:
-        syntax = "settext" if self._source.needs_build else "yarn"
-        return {**super().describe(painter), "syntax": syntax, "unit": self._briefing()}
+        return {**super().describe(painter), "syntax": self._source.syntax, "unit": self._notes()}
 
     def playables(self) -> list[Playable]:
         if self._is_gone:
             return []
-        start = partial(self._source.dialogue, self._item, self._catalog, self.state.sound)
+        start = partial(self._source.dialogue, self.id, self._catalog, self.state.sound)
         return [Playable("", start)]
 
     def _judge(self, assignment: str) -> str | None:
@@ -57,7 +57,7 @@ class EditedUnit(Edited):
         return None
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
-        source, item, state = self._source, self._item, self.state.sound
+        source, state = self._source, self.state.sound
         original = empty_pane(f"Source: {_title(source.original)}")
         translated = empty_pane(f"Translation: {_title(source.shown)}")
         if self._is_gone:
@@ -69,7 +69,7 @@ class EditedUnit(Edited):
             blank = Dialogue("", **given_options(setup._replace(script=script)))
             return setup._replace(area=painter.fitted(blank)._player.setup.area)
 
-        _draw(original, lambda: source.source_views(item, state, fit), painter)
+        _draw(original, lambda: source.source_views(self.id, state, fit), painter)
         _draw(translated, lambda: self._tried.views(fit), painter)
         if not self.text.strip():
             translated["is_untranslated"] = True
@@ -86,10 +86,11 @@ class EditedUnit(Edited):
                 advice = finding.advice.removesuffix(EACH)  # That flag is check's.
                 yield finding_json(finding, (finding.place.column or 1) - 1) | {"advice": advice}
 
-    def _briefing(self) -> Json:
+    def _notes(self) -> Json:
         units, item, row = self._units, self._item, self._row
         record, at = units.record_of(row), units.positions[item.id]
-        room, placeholders, comment = Told("", []) if self._is_gone else self._source.told(item)
+        notes = TranslatorNotes() if self._is_gone else self._source.notes(item.id)
+        placeholders = [] if self._is_gone else self._source.placeholders(item.id)
         previous = record.previous * record.needs_review or record.source * row.is_reworded
         return {
             "status": row.status,
@@ -97,8 +98,8 @@ class EditedUnit(Edited):
             "source": item.text,
             "previous": "" if units.file.is_table else previous,
             "speaker": item.speaker,
-            "room": room,
-            "comment": comment,
+            "room": notes.text_area,
+            "comment": notes.comment,
             "notes": record.notes,
             "file": item.file,
             "line": item.line,

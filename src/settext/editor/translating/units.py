@@ -1,6 +1,5 @@
 """A catalogue as an editable file, whose texts are the translations of its source's units."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
@@ -13,19 +12,18 @@ from settext.core.errors import FileError
 from settext.core.files import read_bytes
 from settext.core.source import Place
 from settext.editor.editable import Json, hash_of
-from settext.editor.translating.source import Item, UnitSource
+from settext.project.document.catalog_source import CatalogSource, CatalogUnit
 from settext.project.document.interface import Followed, Outline
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages
 from settext.translation.pairing import PairedCatalog
-from settext.translation.units import VALUES
 
 STEP = 48
 """Units that are measured at a time, while a keystroke may be waiting."""
 
 
 class Overflows:
-    def __init__(self, source: UnitSource) -> None:
+    def __init__(self, source: CatalogSource) -> None:
         self.ids: frozenset[str] = frozenset()
         self._source = source
         self._texts: Mapping[str, str] = {}
@@ -78,7 +76,7 @@ TO_DO = frozenset((Status.REVIEW, Status.EMPTY, Status.FAULTY, Status.OVERFLOWIN
 
 
 class Row(NamedTuple):
-    item: Item
+    item: CatalogUnit
     status: Status
     record: int | None = None
     """Its index in the file. A missing unit may show a translation that may be another's."""
@@ -87,16 +85,16 @@ class Row(NamedTuple):
     is_reworded: bool = False
 
 
-def rows_of(catalog: PairedCatalog, source: UnitSource, *, is_whole: bool) -> dict[str, Row]:
+def rows_of(catalog: PairedCatalog, source: CatalogSource, *, is_whole: bool) -> dict[str, Row]:
     """Return them by id. Unless the source `is_whole`, entries of other files are left out."""
-    rows = {item.id: _row(item, catalog, source) for item in filter(catalog.needs, source.items)}
-    files = {item.id.partition(":")[0]: item.file for item in source.items}
+    rows = {item.id: _row(item, catalog, source) for item in filter(catalog.needs, source.units)}
+    files = {item.id.partition(":")[0]: item.file for item in source.units}
     for index, entry in catalog.unused().items():
         prefix = entry.id.partition(":")[0]
         if is_whole or (prefix in files and not is_name_id(entry.id)):
             name = entry.file or files.get(prefix, prefix)
             text = "" if catalog.is_table else entry.source
-            item = Item(
+            item = CatalogUnit(
                 entry.id + " (old)" * (entry.id in rows) or "(none)", text, entry.source, name, 0
             )
             why = "The source no longer has these words, so this translation is not used."
@@ -104,7 +102,7 @@ def rows_of(catalog: PairedCatalog, source: UnitSource, *, is_whole: bool) -> di
     return rows
 
 
-def _row(item: Item, catalog: PairedCatalog, source: UnitSource) -> Row:
+def _row(item: CatalogUnit, catalog: PairedCatalog, source: CatalogSource) -> Row:
     if (partner := catalog.partners.get(item.id)) is None:
         return Row(item, Status.MISSING, None, "The catalogue lacks this unit.")
     index, entry = partner.entry, catalog.entries[partner.entry]
@@ -122,7 +120,7 @@ def _row(item: Item, catalog: PairedCatalog, source: UnitSource) -> Row:
         return Row(item, Status.REVIEW, index, why, is_reworded=True)
     if entry.needs_review:
         return Row(item, Status.REVIEW, index)
-    is_faulty = source.is_faulty(item, entry, catalog)
+    is_faulty = source.is_faulty(item.id, entry, catalog)
     return Row(item, Status.FAULTY if is_faulty else Status.TRANSLATED, index)
 
 
@@ -157,8 +155,6 @@ def statuses_named(name: str) -> frozenset[Status]:
 
 
 _GIST = 80
-_COMMANDS = {True: re.compile(r"\|[^|]*\|"), False: re.compile(r"(?<!\\)\[[^\[\]]*\]")}
-_SELF_CLOSED = re.compile(r"(?<!\\)\[(?!br/)[^\[\]]*/\]")
 
 
 class Units:
@@ -167,7 +163,7 @@ class Units:
     def __init__(
         self,
         file: CatalogFile,
-        source: UnitSource,
+        source: CatalogSource,
         overflows: Overflows,
         on_amended: Callable[[CatalogFile], object],
         *,
@@ -257,21 +253,7 @@ class Units:
 
     def gist(self, text: str) -> str:
         """Return a text's words, with a sign where the game puts in a value or a picture."""
-
-        def sign(command: re.Match[str]) -> str:
-            name = command[0].strip("|").partition(",")[0]
-            return "◇" if name.strip().lower() in VALUES else command[0]
-
-        is_markup = self.source.needs_build
-        signed = _COMMANDS[True].sub(sign, text) if is_markup else _SELF_CLOSED.sub("◇", text)
-        return self.words(signed)
-
-    def words(self, text: str) -> str:
-        """Return a text without its commands, if it has anything else."""
-        if "|" not in text and "[" not in text:
-            return text
-        spaced = text.replace("|line|", " ").replace("[br/]", " ")
-        return _COMMANDS[self.source.needs_build].sub("", spaced).strip() or text
+        return self.source.words(text, value="◇")
 
     def outline(self) -> Outline:
         """A unit is known by its source. An entry that has lost its unit is not followed."""

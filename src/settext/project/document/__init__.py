@@ -1,18 +1,37 @@
 """What a tool needs of a script, whichever language it is written in.
 
-`Document` is one file: its entries, and their words, findings, links and dialogues. It has one
-class for SetText and one for Yarn, and this is the only place that chooses between them.
+A `Document` is one file: its entries, and their words, findings, links and dialogues. A
+`CatalogSource` is all the files that a catalog translates: their units, and what a translation
+makes of them. Each has one class for SetText and one for Yarn, and only this module chooses.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from settext.core.errors import FileError
+from settext.core.languages import language_fault
+from settext.core.source import Place
+from settext.project.document.catalog_source import CatalogSource, SourceRequest
 from settext.project.document.interface import Document, Playable, Scope
 from settext.project.document.settext_file import SetTextDocument
+from settext.project.document.settext_source import SetTextSource
 from settext.project.document.yarn_file import YarnDocument
+from settext.project.document.yarn_source import YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
+from settext.script.script import Loader
+from settext.translation.build.target import File
+from settext.translation.catalog import CatalogFile
 
-__all__ = ["Document", "Playable", "Scope", "document_of"]
+__all__ = [
+    "CatalogSource",
+    "Document",
+    "Playable",
+    "Scope",
+    "SourceRequest",
+    "document_of",
+    "source_of_catalog",
+]
 
 
 def document_of(project: Project, path: Path, story: StoryFiles | None = None) -> Document:
@@ -21,3 +40,24 @@ def document_of(project: Project, path: Path, story: StoryFiles | None = None) -
         return SetTextDocument(project.script(path), Scope(project.options))
     story = story or project.files_of_story(path)
     return YarnDocument.read(path, story, project.loader).within(Scope(project.options))
+
+
+def source_of_catalog(
+    request: SourceRequest, file: CatalogFile, files: Iterable[tuple[str, File]] | None = None
+) -> CatalogSource:
+    """Open what a catalog translates.
+
+    By default that is what `build` would take. `extract` names `files` itself, which are only read
+    if the source is SetText, and it takes a catalog in any language.
+    """
+    if files is None and not request.options.get("language"):
+        if fault := (language := file.catalog.language) and language_fault(language):
+            raise FileError(fault, Place(file.path))
+        request = request._replace(options={**request.options, "language": language})
+    if Loader(base=request.base).is_story(request.path):
+        return YarnSource(request, file)
+    return (
+        SetTextSource(files, request.options)
+        if files
+        else SetTextSource.as_built(request, file.catalog)
+    )

@@ -16,7 +16,7 @@ from settext.script.editing import changed_lines, file_with
 from settext.script.links import with_roles_of
 from settext.script.script import Script
 from settext.translation.applying import Applied, translated_lines
-from settext.translation.build.target import File, Target
+from settext.translation.build.target import File
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Unit
@@ -46,22 +46,28 @@ class Built(NamedTuple):
 
 
 def build(
-    target: Target, catalog: PairedCatalog, progress: Progress, *, fix: bool, only_changed: bool
+    sources: Sequence[File],
+    copies: Mapping[Path, Path],
+    catalog: PairedCatalog,
+    progress: Progress,
+    *,
+    fix: bool,
+    only_changed: bool,
 ) -> Built:
     translation = _Translation(catalog)
-    for file in progress(target.files, "translating"):
+    for file in progress(sources, "translating"):
         translation.add(file)
     scripts, fixed_lines, overflows = translation.scripts, 0, 0
     if fix:
         fixed, _, overflows = with_breaks(
-            target.files, scripts, translation.extents, progress, only_changed=only_changed
+            sources, scripts, translation.extents, progress, only_changed=only_changed
         )
         fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
         scripts = scripts | fixed
-    encoding = target.files[0].source.script.encoding
-    copies = () if only_changed else target.copies.items()
-    files = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copies}
-    for path, source, _ in target.files:
+    encoding = sources[0].source.script.encoding
+    copied = () if only_changed else copies.items()
+    files = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copied}
+    for path, source, _ in sources:
         changes = changed_lines(source.script, scripts[source.script.path])
         if changes or not only_changed:
             files[path] = file_with(source.script, changes, in_unicode=True)

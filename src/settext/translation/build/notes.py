@@ -1,7 +1,6 @@
-"""Tells a translator of each unit: who says it, where it stands, and how much room it has."""
+"""Words the translator notes of a unit: its text area, and what a translation must keep."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable
 
 from settext.bugfables.names import PLACEHOLDER
 from settext.bugfables.text_areas import name_of
@@ -14,8 +13,9 @@ from settext.markup.values import Role
 from settext.runtime.reading import read_through
 from settext.runtime.setup import Setup
 from settext.runtime.state import Pending, State
-from settext.translation.catalog import Entry, TranslatorNotes
-from settext.translation.units import NOTHING, Part, Unit, part_of, units_of
+from settext.translation.units import NOTHING, Part, Unit, part_of
+
+OPTION_AREA = "option, one short line"
 
 _ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
 _WIDE_TEXTS = {
@@ -26,26 +26,18 @@ _WIDE_TEXTS = {
 """For the languages whose letters take about twice the room."""
 
 
-def fresh_records(setup: Setup, shown: Setup, file: str) -> Iterator[Entry]:
-    """Yield a script's units, untranslated, with the room that they have when `shown`."""
-    room_of = cache(lambda role: room_for(role, shown))
-    for unit in units_of(setup.script, setup.binder):
-        room = label_room(unit) if unit.role is Role.LABEL else room_of(unit.role)
-        kept = placeholders(unit, setup.binder)
-        notes = TranslatorNotes(unit.speaker, room, file, unit.place.line or 0, kept)
-        yield Entry(unit.id, unit.text, for_translator=notes)
-
-
-def label_room(unit: Unit) -> str:
+def unit_area(unit: Unit, area_of: Callable[[Role], str]) -> str:
+    """`area_of` words the text area of a role, which is the same for all units of a file."""
+    if unit.role is not Role.LABEL:
+        return area_of(unit.role)
     if unit.is_optional:
         return f"{'article' if '.article' in unit.id else 'further page'}; write {NOTHING} for none"
     if not unit.shown_in.has_room and not unit.depth:
         return "name or menu text, of unknown room; stay near the source's length"
-    kind = "caption" if ".caption" in unit.id.rpartition("#")[2] else "option"
-    return f"{kind}, one short line"
+    return "caption, one short line" if ".caption" in unit.id.rpartition("#")[2] else OPTION_AREA
 
 
-def room_for(role: Role, setup: Setup) -> str:
+def role_area(role: Role, setup: Setup) -> str:
     if role is Role.CALL:
         return "inserted into other text, whose room it shares"
     area = setup.area_for(role)

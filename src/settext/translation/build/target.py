@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from settext.bugfables.folders import (
     folder_around,
@@ -20,14 +20,11 @@ from settext.project.setups import slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.script.script import Loader
-from settext.script.settings import Settings, find_settings
+from settext.script.settings import find_settings
 from settext.translation.build.destination import Destination
-from settext.translation.catalog import Catalog, CatalogFile
+from settext.translation.catalog import Catalog
 from settext.translation.pairing import PairedCatalog, paired
 from settext.translation.units import Name, names_in, units_of
-
-if TYPE_CHECKING:
-    from settext.yarn.tree import Story
 
 
 class File(NamedTuple):
@@ -127,32 +124,5 @@ def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
     )
 
 
-def settings_at(path: Path, base: str | None) -> Settings:
-    return Loader(base=base).settings_at(path)
-
-
 def names_story(path: Path, base: str | None) -> bool:
     return Loader(base=base).is_story(path)
-
-
-def story_and_setup(
-    path: Path,
-    catalog: str,
-    document: CatalogFile,
-    options: Options,
-    encoding: str | None,
-    base: str | None,
-) -> tuple["Story", Path, Setup]:
-    """Return the whole story that a path is part of, and the folder that its files are named from.
-
-    The setup says how its translation is shown, under the settings by its catalogue.
-    """
-    from settext.project.story_files import story_at, with_catalogued
-
-    found = story_at(path)
-    files, root = with_catalogued(found, (each.file for each in document.entries if each.file))
-    whole = found._replace(project=found.project._replace(files=files))
-    script = whole.read(Loader(encoding, base)).playable()
-    settings = find_settings(Path(catalog).parent, base)
-    options = {**options, "rules": options.get("rules", "fit")}
-    return script.story, root, translation_setups(script, options, settings)[1]

@@ -1,25 +1,50 @@
-"""A build of a few lines, in memory, for looking at one unit while it is typed."""
+"""Builds in memory: a few lines, to look at one unit while it is typed, or all, to check them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from settext.check.checker import CheckRun
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.findings import Finding
+from settext.check.outcome import Outcome
 from settext.check.recheck import Surroundings, walk
 from settext.check.survey import Shown, Survey
-from settext.core.source import Key
+from settext.core.errors import SetTextError
+from settext.core.files import decode
+from settext.core.source import Key, Source
+from settext.draw.view import View
 from settext.layout.box import Box
+from settext.layout.passage import Look
+from settext.markup.interpreter import begin
+from settext.markup.tokens import Command
+from settext.markup.values import Role
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.reading import read_through
 from settext.runtime.setup import Setup
-from settext.runtime.state import State
+from settext.runtime.state import Pending, State
+from settext.runtime.waits import PromptKind
+from settext.script.formats import named_lines, split_lines
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-from settext.translation.applying import Applied, TextOrigin, apply_translations
-from settext.translation.build.builder import applied_script, with_breaks
+from settext.translation.applying import Applied, TextOrigin, TranslatedLine, apply_translations
+from settext.translation.build.builder import (
+    Progress,
+    applied_script,
+    build,
+    unit_extents,
+    with_breaks,
+)
 from settext.translation.build.target import File
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
-from settext.translation.units import Unit, file_name, units_in_line
+from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
+
+_OUT_OF_PARAMETER = str.maketrans("{}", "|,")
+
+Lines = dict[Path, list[TranslatedLine]]
+"""By the path of their built file."""
 
 
 class _AppliedLines(dict[Key, Applied]):
@@ -116,3 +141,109 @@ def _is_of(origin: TextOrigin, unit: Unit) -> bool:
         return origin.unit.id == unit.id
     is_inside = unit.extent[0] <= origin.offset < unit.extent[1]
     return is_inside and not any(start <= origin.offset < end for start, end in unit.numbered)
+
+
+def views_of(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
+    """Of the ways to a unit, take one on which it overflows, or else the first."""
+    found = [
+        (offsets, shown, main)
+        for shown, main in _with_main_boxes(trial.shown(unit, state, like))
+        if shown.pages and (offsets := trial.offsets_in(shown.pages[0], unit))
+    ]
+    found.sort(key=lambda each: not each[1].pages[0].overflows)
+    chosen: dict[int, list[View]] = {}
+    covered: set[int] = set()
+    for offsets, shown, main in found:
+        if covered.isdisjoint(offsets):
+            covered |= offsets
+            chosen[min(offsets)] = [_view(box, shown.role, main, like) for box in shown.pages]
+    return [view for at in sorted(chosen) for view in chosen[at]] or _alone(
+        unit, trial, state, like
+    )
+
+
+def _with_main_boxes(boxes: Iterable[Shown]) -> Iterator[tuple[Shown, list[Shown]]]:
+    """Give each option the others of its prompt, and last the box that asks."""
+    waiting: list[Shown] = []
+    for shown in boxes:
+        if shown.reading is None and shown.role is Role.LABEL:
+            waiting.append(shown)
+            continue
+        theirs = [each for each in waiting if any(each.pages[0] is it for it in shown.beside)]
+        for each in waiting:
+            yield each, [*theirs, shown] if any(each is it for it in theirs) else []
+        waiting = []
+        yield shown, []
+    yield from ((each, []) for each in waiting)
+
+
+def _view(box: Box, role: Role, prompt: list[Shown], like: Setup) -> View:
+    nothing = Box((), like.area, look=Look(None, hidden=True))
+    if role is Role.BUBBLE:
+        return View(nothing, [Bubble(box, 0, None)])
+    if role is not Role.LABEL:
+        return View(box)
+    labels = [each.pages[0] for each in prompt[:-1]] or [box]
+    selected = next(at for at, each in enumerate(labels) if each is box)
+    asking = prompt[-1].pages[-1] if prompt and prompt[-1].pages else nothing
+    return View(asking, (), Prompt(PromptKind.CHOICE, tuple(labels)), selected)
+
+
+def _alone(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
+    """Show words that no walk comes to: those of unknown room, a caption, or those after an end."""
+    file = trial.files[unit.line.path]
+    applied = file.applied[file.source.script.id_of(unit.line)]
+    extent = unit_extents(applied).get(unit.id)
+    text = applied.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
+    text = text.translate(_OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text
+    has_role = unit.role is not Role.CALL and (unit.depth or unit.shown_in.has_room)
+    role = unit.role if has_role else Role.BOX
+    setup = file.shown._replace(area=like.area, script=file.shown.script.trusting())
+    placing = setup.placing(role)
+    stage = begin(Source(text), setup, placing, Pending(state), 0)
+    return [_view(box, role, [], like) for box in read_through(stage, placing.area).boxes]
+
+
+def _style_before(unit: Unit, setup: Setup) -> str:
+    """Return the style commands of a unit's page that stand before it."""
+    before = unit.line.text[unit.shown_in.source.column - unit.line.column : unit.extent[0]]
+    for page_end in {"{", "}"} & set(unit.reserved):
+        before = before.rpartition(page_end)[2]
+    styles = []
+    with suppress(SetTextError):
+        for token in setup.binder.tokenize(before):
+            if isinstance(token, Command) and "line" not in token.name:
+                styles += [token.text] * (part_of(setup.binder.bind(token)) is Part.STYLE)
+    return "".join(styles)
+
+
+def build_findings(
+    sources: Sequence[File],
+    copies: Mapping[Path, Path],
+    catalog: PairedCatalog,
+    lines: Lines,
+    outcome: Outcome,
+    progress: Progress,
+) -> list[Finding]:
+    """Build all files, and check their boxes."""
+    written = build(sources, copies, catalog, progress, fix=True, only_changed=False).files
+    files = {}
+    for path, source, shown in sources:
+        original = source.script
+        text = decode(written[path], original.path, original.encoding)
+        script = shown.script.with_lines(
+            named_lines(text, original.path) if original.is_toml else split_lines(text)
+        )
+        applied = {line.id: line.applied for line in lines[path]}
+        built = shown._replace(script=with_roles_of(original, script))
+        files[original.path] = BuiltFile(source, applied, built)
+    Script.join({path: each.shown.script for path, each in files.items()})
+    checks = CheckRun(CODES, keep_boxes=True)
+    for file in progress(list(files.values()), "checking"):
+        checks.check(file.shown)
+    checked = BuiltLines(files, catalog)
+    if broken := checked.broken_boxes():
+        outcome.remarks.append(f"the build will add breaks to {broken:,} box{'es' * (broken > 1)}")
+    found = dict(checked.findings(checks))
+    outcome.boxes.update({finding: box for finding, box in found.items() if box})
+    return list(found)

@@ -1,31 +1,33 @@
-"""A Yarn story as the source of a catalogue."""
+"""A Yarn story as the source of a catalog."""
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
-from settext.check.comparing.entries import entry_findings
+from settext.check.comparing.entries import entry_findings, story_findings
 from settext.check.config import read_config
-from settext.core.errors import SetTextError
+from settext.check.findings import Finding
+from settext.check.outcome import Outcome
+from settext.core.errors import SetTextError, UsageError
 from settext.draw.view import View
-from settext.editor.translating.source import (
-    Fit,
-    Item,
-    Opening,
-    Placeholder,
-    Told,
-    Tried,
-    UnitSource,
-    given_options,
-)
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.values import Role
-from settext.project.story_files import name_under
+from settext.project.document.catalog_source import (
+    CatalogSource,
+    CatalogUnit,
+    Fit,
+    Placeholder,
+    SourceRequest,
+    Tried,
+    given_options,
+)
+from settext.project.setups import translation_setups
+from settext.project.story_files import name_under, story_at, with_catalogued
 from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup
@@ -34,52 +36,62 @@ from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.waits import PromptKind, Question
 from settext.runtime.yarn_passages import passage_of
 from settext.script.cast import cast_of
-from settext.translation.build.notes import room_for
-from settext.translation.build.story_notes import comment_on
-from settext.translation.build.target import settings_at, story_and_setup
-from settext.translation.catalog import Catalog, CatalogFile, Entry
+from settext.script.script import Loader
+from settext.translation.build.builder import Progress
+from settext.translation.build.notes import OPTION_AREA, role_area
+from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
-from settext.translation.story import StoryUnit, Translation, as_in_table, partners_in, source_of
+from settext.translation.story import (
+    StoryUnit,
+    Translation,
+    as_in_table,
+    partners_in,
+    source_of,
+    story_units,
+)
 from settext.translation.units import NAME_AREA
 from settext.yarn import tree
-from settext.yarn.line_parser import MarkupError, RawText
+from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up
 from settext.yarn.script import StoryScript
 
+_MARKER = re.compile(r"(?<!\\)\[[^\[\]]*\]")
 _TO_KEEP = re.compile(r"\\.|(\[[^\[\]]*\]|\{\d+\})")
 _GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b")
 _SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
 
 
-class StorySource(UnitSource):
-    needs_build = False
+class YarnSource(CatalogSource):
+    syntax, needs_build = "yarn", False
 
-    def __init__(self, opening: Opening, file: CatalogFile) -> None:
-        _, source, options, encoding, base = opening
-        options = {**options, "language": options.get("language") or file.catalog.language}
-        self._story, root, self.shown = story_and_setup(
-            source, file.path, file, options, encoding, base
-        )
-        settings = settings_at(source, base)
-        self.original = make_setup(
-            script=StoryScript(self._story, str(source), settings), rules="fit"
-        )
+    def __init__(self, request: SourceRequest, file: CatalogFile) -> None:
+        """Read the whole story that the path is part of, with the files that the catalog names."""
+        loader, found = Loader(request.encoding, request.base), story_at(request.path)
+        files, root = with_catalogued(found, (each.file for each in file.entries if each.file))
+        script = found._replace(project=found.project._replace(files=files)).read(loader).playable()
+        options: Options = {"rules": "fit", **request.options}
+        _, self.shown = translation_setups(script, options, loader.settings(Path(file.path).parent))
+        self._story, settings = script.story, loader.settings_at(request.path)
+        own = StoryScript(self._story, str(request.path), settings)
+        self.original = make_setup(script=own, rules="fit")
         self._names, self._is_table = cast_of(settings).names, file.is_table
-        self._last: tuple[Catalog, Translation] | None = None
-        self._units = self._translation(file.catalog).units
+        self._units = story_units(self._story, splits_speakers=not file.is_table, names=self._names)
         self._name_of = cache(lambda path: name_under(root, Path(path)))
-        self.items = [*map(self._item, self._units.values())]
+        self.units = [*map(self._catalog_unit, self._units.values())]
+        self._last: tuple[Catalog, Translation] | None = None
         self._refused: dict[tuple[str, str], bool] = {}
 
-    def _item(self, unit: StoryUnit) -> Item:
+    def _catalog_unit(self, unit: StoryUnit) -> CatalogUnit:
         source, text = (
             unit.line.span.source,
             as_in_table(unit.text) if self._is_table else unit.text,
         )
         key = source_of(unit, self._is_table)
-        return Item(unit.id, text, key, self._name_of(source.path), source.line, unit.speaker)
+        return CatalogUnit(
+            unit.id, text, key, self._name_of(source.path), source.line, unit.speaker
+        )
 
     def _translation(self, catalog: Catalog) -> Translation:
         if not self._last or self._last[0] is not catalog:
@@ -90,39 +102,83 @@ class StorySource(UnitSource):
     def paired(self, catalog: Catalog) -> PairedCatalog:
         return self._translation(catalog).catalog
 
-    def is_faulty(self, item: Item, entry: Entry, catalog: PairedCatalog) -> bool:
-        if (key := (item.id, entry.translation)) not in self._refused:
-            self._refused[key] = bool(
-                self._translation(catalog).errors(entry, self._units[item.id])
-            )
+    def is_faulty(self, id: str, entry: Entry, catalog: PairedCatalog) -> bool:
+        if (key := (id, entry.translation)) not in self._refused:
+            self._refused[key] = bool(self._translation(catalog).errors(entry, self._units[id]))
         return self._refused[key]
 
-    def _partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
+    def partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
         return partners_in(self._story, catalog, units)
 
-    def told(self, item: Item) -> Told:
-        unit = self._units[item.id]
-        if unit.is_name:
-            return Told(NAME_AREA, [])
-        values = {f"{{{at}}}": value for at, value in enumerate(unit.line.values)}
-        found = dict.fromkeys(filter(None, _TO_KEEP.findall(unit.text)))
-        placeholders = [
-            Placeholder(text, _meaning(text, values.get(text)), not _GRAMMAR.match(text))
-            for text in found
-        ]
-        room = "option, one short line" if unit.is_option else room_for(Role.BOX, self.shown)
-        return Told(
-            room, placeholders, comment_on(unit._replace(line=replace(unit.line, values=())))
+    def notes(self, id: str) -> TranslatorNotes:
+        unit = self._units[id]
+        line, source = unit.line, unit.line.span.source
+        area = NAME_AREA if unit.is_name else OPTION_AREA if unit.is_option else self._box_area
+        comments = [] if unit.is_name else [*(f"#{tag}" for tag in line.tags), line.comment]
+        return TranslatorNotes(
+            speaker=unit.speaker,
+            text_area=area,
+            file=self._name_of(source.path),
+            line=source.line,
+            node=self._story.nodes[line.node].title,
+            words=as_in_table(unit.text),
+            comment="; ".join(filter(None, comments)),
         )
+
+    @cached_property
+    def _box_area(self) -> str:
+        return role_area(Role.BOX, self.shown)
+
+    def fresh_entries(self) -> list[Entry]:
+        return [*map(self._with_values, super().fresh_entries())]
+
+    def _with_values(self, entry: Entry) -> Entry:
+        """Say what a line's values are. Bad markup is raised, since none could translate it."""
+        unit, notes = self._units[entry.id], entry.for_translator
+        if unit.is_name:
+            return entry
+        slots = (each for each in pieces_of(RawText.of(unit.line)) if isinstance(each, Slot))
+        values = [
+            f"{{{number}}} is ${value.name}"
+            for number, value in enumerate(unit.line.values)
+            if isinstance(value, tree.Variable)
+        ]
+        notes = notes._replace(
+            placeholders=tuple(f"{{{slot.number}}}" for slot in slots),
+            comment="; ".join(filter(None, [*values, notes.comment])),
+        )
+        return entry._replace(for_translator=notes)
+
+    def importable(self) -> list[Setup]:
+        raise UsageError("--from takes SetText files; a story's string table is updated with -o")
+
+    def check(
+        self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
+    ) -> Iterable[Finding]:
+        return story_findings(self._translation(catalog), self.shown)
+
+    def placeholders(self, id: str) -> list[Placeholder]:
+        unit = self._units[id]
+        values = {f"{{{at}}}": value for at, value in enumerate(unit.line.values)}
+        found = dict.fromkeys(filter(None, () if unit.is_name else _TO_KEEP.findall(unit.text)))
+        return [
+            Placeholder(it, _meaning(it, values.get(it)), not _GRAMMAR.match(it)) for it in found
+        ]
+
+    def words(self, text: str, *, value: str = "") -> str:
+        def shown(marker: re.Match[str]) -> str:
+            return value if marker[0].endswith("/]") else ""
+
+        return _MARKER.sub(shown, text.replace("[br/]", " ")).strip() or text
 
     def require_state(self, state: Sequence[str]) -> None:
         story_state(self._story, state)
 
-    def source_views(self, item: Item, state: Sequence[str], fit: Fit) -> list[View]:
-        return self._views(self._units[item.id], state, fit(self.original))
+    def source_views(self, id: str, state: Sequence[str], fit: Fit) -> list[View]:
+        return self._views(self._units[id], state, fit(self.original))
 
-    def tried(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
-        unit, translation = self._units[item.id], self._translation(catalog)
+    def tried(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
+        unit, translation = self._units[id], self._translation(catalog)
         entry = catalog.entry_for(unit)
         codes = read_config(self.shown.script.settings).codes
         found = entry_findings(unit, translation, self.shown)
@@ -158,7 +214,7 @@ class StorySource(UnitSource):
             return [View(box) for box in (boxes[:1] if unit.is_name else boxes)]
         *before, options = self._rest_from(unit.line)[: 1 + self._has_question(unit.line)]
         assert isinstance(options, tree.Options)
-        lines = [item.line for item in options.items]
+        lines = [each.line for each in options.items]
         question = Question(PromptKind.CHOICE, tuple(passage(it, Role.LABEL) for it in lines))
         box = Box((), setup.area, look=Look(None, hidden=True))
         for line in (each for each in before if isinstance(each, tree.Line)):
@@ -174,9 +230,9 @@ class StorySource(UnitSource):
         assert rest is not None
         return rest
 
-    def dialogue(self, item: Item, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
+    def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         """Start at the line, whichever branch it is on, as a node of its own."""
-        story, line = self._story, self._units[item.id].line
+        story, line = self._story, self._units[id].line
         node = replace(story.nodes[line.node], title=_PLAYED, name=_PLAYED, when=())
         node = replace(node, body=self._rest_from(line))
         nodes, titles = {**story.nodes, _PLAYED: node}, {**story.titles, _PLAYED: (node,)}
