@@ -131,7 +131,7 @@ def build_rows():
 
 
 def preview_rows():
-    """These have no peer. Each is set against its budget in seconds."""
+    """These have no peer. A request is set against its budget in seconds."""
     for workload, budget in [
         ("keystroke_in_map", 0.1),
         ("keystroke_in_common", 0.1),
@@ -139,6 +139,8 @@ def preview_rows():
     ]:
         if is_wanted(name := f"preview, {workload.replace('_', ' ')} : budget"):
             row(name, measure(workload)["warm"] / REQUESTS, budget, 1)
+    if is_wanted(name := "re-check after a one-line edit : full check"):
+        row(name, measure("recheck")["warm"] / REQUESTS, measure("full_check")["warm"], 1 / 50)
 
 
 def main():

@@ -52,3 +52,39 @@ def idle_poll(game):
             preview.revision({})
 
     return work
+
+
+def full_check(game):
+    from settext.check.checker import CheckRun
+    from settext.project.project import Project
+
+    def work():
+        project, checks = Project([game]), CheckRun()
+        for path in project.files:
+            checks.check(project.setup(path))
+        checks.findings()
+
+    return work
+
+
+def recheck(game):
+    """Lay an edit of the longest map's middle line over the disk, and find that line's faults."""
+    from settext.project.document import document_of
+    from settext.project.project import Project
+
+    project = Project([game])
+    maps = [path for path in project.files if path.parent.name == "Maps"]
+    path = max(maps, key=lambda each: len(project.script(each)))
+    lines = [project.script(path)[each] for each in project.script(path)]
+    middle = len(lines) // 2
+    list(document_of(project, path).findings(str(middle)))
+    endings = (f" {number}" for number in itertools.count())
+
+    def work():
+        for ending in itertools.islice(endings, REQUESTS):
+            text = "\n".join([*lines[:middle], lines[middle] + ending, *lines[middle + 1 :]])
+            list(
+                document_of(project.with_unsaved({path: text.encode()}), path).findings(str(middle))
+            )
+
+    return work

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from settext import SetTextError, wrap
+from settext.project.document import document_of
 from settext.project.project import Project
 from settext.script.links import LinkGraph
 
@@ -77,3 +78,17 @@ def test_links_are_kept_until_their_file_or_one_that_they_lead_to_changes(game_f
     calling = saved.with_unsaved({mill: b"|getfrommap,0,0|"})
     assert targets(calling, mill) == ["Test room zero."]
     assert targets(calling.with_unsaved({room: b"Typed."}), mill) == ["Typed."]
+
+
+def test_a_document_is_checked_with_the_unsaved_text_of_the_others(game_folder):
+    mill, common = game_folder / "Maps" / "Mill.txt", game_folder / "CommonDialogue.txt"
+
+    def codes(project):
+        return [each.finding.rule.code for each in document_of(project, mill).findings("2")]
+
+    saved = Project([game_folder])
+    shortened = saved.with_unsaved({common: b"Only one."})
+    assert (codes(saved), codes(shortened), codes(saved)) == ([], ["missing-line"], [])
+    assert codes(shortened.with_unsaved({mill: b"\n\n|goto,-1|"})) == []
+    [link] = document_of(saved.with_unsaved({common: b"Zero.\nTyped."}), mill).links_from("2")
+    assert link.document.texts[link.id] == "Typed."

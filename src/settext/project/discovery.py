@@ -11,6 +11,7 @@ from contextlib import suppress
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from settext.bugfables.folders import (
     LanguageFolder,
@@ -56,10 +57,16 @@ _EXPLANATIONS = {
 }
 
 
+class FolderMember(NamedTuple):
+    folder: LanguageFolder
+    name: str
+    is_map: bool
+
+
 class Discovery:
     def __init__(self, loader: Loader, known_names: Container[str]) -> None:
-        self.scripts: dict[Path, LanguageFolder | None] = {}
-        """SetText files, each with the language folder through which it is opened, if any."""
+        self.scripts: dict[Path, FolderMember | None] = {}
+        """SetText files, each with its place in the language folder that opens it, if any."""
         self.story_files: dict[Path, Path | None] = {}
         """Yarn files and projects, each with the folder that was searched; None if it was named."""
         self.faults: list[FileError] = []
@@ -125,7 +132,7 @@ class Discovery:
             elif reason := self._reason_against(path, language, top is None):
                 self._passed_over[path] = reason
             elif real_path(path) not in self._taken:
-                self.scripts[path] = language and self._files_of(language.path).get(path)
+                self.scripts[path] = self._files_of(language.path).get(path) if language else None
                 self._taken.add(real_path(path))
         except FileError as error:
             self.faults.append(error)
@@ -186,9 +193,12 @@ class Discovery:
             )
         return False
 
-    def _language_files(self, path: Path) -> dict[Path, LanguageFolder]:
+    def _language_files(self, path: Path) -> dict[Path, FolderMember]:
         folder = LanguageFolder(path, self._settings_of(path).base)
-        return dict.fromkeys([*folder.tables.values(), *folder.maps.values()], folder)
+        tables = {file: FolderMember(folder, name, False) for name, file in folder.tables.items()}
+        return tables | {
+            file: FolderMember(folder, name, True) for name, file in folder.maps.items()
+        }
 
 
 def _key(path: Path) -> str:

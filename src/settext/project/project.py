@@ -97,25 +97,26 @@ class Project:
     def settings(self, path: Path) -> Settings:
         return self.loader.settings_at(path)
 
+    def is_story(self, path: Path) -> bool:
+        return path not in self._folders and self.loader.is_story(path)
+
     def script(self, path: Path) -> Script:
         """Open any file or folder. A Yarn file gives its whole story, as far as it can be read."""
         if path not in self._scripts:
-            if folder := self._folders.get(path):
-                self._scripts[path] = self._in_folder(path, folder)
-            elif self.loader.is_story(path):
+            if member := self._folders.get(path):
+                self._scripts[path] = self._in_folder(*member)
+            elif self.is_story(path):
                 story = self.files_of_story(path)
                 self._scripts |= dict.fromkeys([path, *story.asked], story.read(self.loader))
             else:
                 self._scripts[path] = self.loader.script(path, wanted_slot(self.options))
         return self._scripts[path]
 
-    def _in_folder(self, path: Path, folder: LanguageFolder) -> Script:
+    def _in_folder(self, folder: LanguageFolder, name: str, is_map: bool) -> Script:
         if folder not in self._homes:
             self._homes[folder] = self.loader.home(folder, self.loader.settings(folder.path))
         home = self._homes[folder]
-        if folder.tables.get(path.stem.lower()) == path:
-            return home.table(path.stem) or home
-        return home.map(folder.map_key(path))
+        return home.map(name) if is_map else home.table(name) or home
 
     def files_of_story(self, path: Path) -> "StoryFiles":
         """Return the story that a file is part of, or that a folder or a Yarn project holds."""
@@ -129,5 +130,6 @@ class Project:
     def with_unsaved(self, files: Mapping[Path, bytes]) -> "Project":
         """Return this project as it would be with these bytes in those scripts and stories."""
         other = copy(self)
-        other.loader, other._scripts, other._homes = self.loader.with_unsaved(files), {}, {}
+        other.loader = self.loader.with_unsaved(files)
+        other._scripts, other._homes = {}, {}
         return other

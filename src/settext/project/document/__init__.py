@@ -5,7 +5,9 @@ A `Document` is one file: its entries, and their words, findings, links and dial
 makes of them. Each has one class for SetText and one for Yarn, and only this module chooses.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from settext.core.errors import FileError
@@ -35,11 +37,22 @@ __all__ = [
 
 
 def document_of(project: Project, path: Path, story: StoryFiles | None = None) -> Document:
-    """Open one of a project's files. A Yarn file is read with its own story, or with `story`."""
-    if not project.loader.is_story(path):
-        return SetTextDocument(project.script(path), Scope(project.options))
+    """Open a file among a project's others. A Yarn file is read with `story`, or with its own."""
+    scope = Scope(project.options, partial(_documents, project), partial(_document_at, project))
+    if not project.is_story(path):
+        return SetTextDocument(project.script(path), scope)
     story = story or project.files_of_story(path)
-    return YarnDocument.read(path, story, project.loader).within(Scope(project.options))
+    return YarnDocument.read(path, story, project.loader).within(scope)
+
+
+def _documents(project: Project) -> Iterator[Document]:
+    for path in project.files:
+        with suppress(FileError):  # Whoever asks for that file is told.
+            yield document_of(project, path)
+
+
+def _document_at(project: Project, path: str) -> Document | None:
+    return document_of(project, Path(path)) if Path(path) in project.files else None
 
 
 def source_of_catalog(
