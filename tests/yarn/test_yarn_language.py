@@ -10,6 +10,7 @@ from settext import SetTextError
 from settext.core.source import Source
 from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
+from settext.yarn.line_parser import RawText
 from settext.yarn.script import faults_in, load_story
 
 SUITE = Path(__file__).parents[3] / "shared" / "yarn"
@@ -62,7 +63,9 @@ def test_a_line_has_text_values_condition_tags_and_comment():
     assert line.condition.once == "line:x"
     assert line.end.place[1:3] == (3, written.index(" //") + 1)
     for word in ("Odo", "has", "left"):
-        assert line.span_at(line.text.index(word)).place.column == written.index(word) + 1
+        assert (
+            RawText.of(line).span_at(line.text.index(word)).place.column == written.index(word) + 1
+        )
 
 
 @pytest.mark.parametrize(

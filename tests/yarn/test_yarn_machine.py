@@ -5,8 +5,7 @@ from yarn_running import machine_for, node, play, rest_of, story_of
 
 from settext import SetTextError, State
 from settext.core.errors import RunawayError
-from settext.yarn.library import BY_CHANCE, PURE
-from settext.yarn.type_checker import STANDARD_FUNCTIONS
+from settext.yarn.library import FUNCTIONS
 
 
 @pytest.mark.parametrize(
@@ -38,9 +37,11 @@ def test_an_expression_shows_as(expression, text):
     assert play(f"{{{expression}}}") == [text]
 
 
-def test_every_standard_function_that_loads_also_runs():
-    about_nodes = {"visited", "visited_count", "has_any_content"}
-    assert {*PURE, *BY_CHANCE, *about_nodes} == set(STANDARD_FUNCTIONS)
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_every_standard_function_that_loads_also_runs(name):
+    arguments = ('"Start"' if it == "String" else "1" for it in FUNCTIONS[name].parameters)
+    example = {"Bool": "true", "Number": "0", "String": '""'}[FUNCTIONS[name].result]
+    assert play(f"{{{name}({', '.join(arguments)}) == {example}}}") in (["True"], ["False"])
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,8 @@ from settext.runtime.writer import Draft, Writer
 from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import passage_of, said_again, story_of
 from settext.yarn import tree
+from settext.yarn.library import visits_asked_for
 from settext.yarn.machine import Delay, Machine, Offer, Order, Say, strategy_named
-from settext.yarn.once import visits_asked_for
 from settext.yarn.position import Position, following
 from settext.yarn.storage import VISITS, Assignment, Variables
 

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 from settext.core import limits
-from settext.core.errors import RunawayError, SetTextError
+from settext.core.errors import RunawayError, SetTextError, excerpt
 from settext.yarn import tree
-from settext.yarn.library import BY_CHANCE, PURE, call_host, checked_result
+from settext.yarn.library import FUNCTIONS, Needs
 from settext.yarn.storage import ONCE, VISITS, Variables
 from settext.yarn.tree import Value
-from settext.yarn.values import operate, type_of
+from settext.yarn.values import as_value, operate, plain, type_of
 
+_T = TypeVar("_T")
+_R = TypeVar("_R")
 Functions = Mapping[str, Callable[..., Any]]
 
 
@@ -24,11 +26,6 @@ class Evaluator:
         self.seed, self.draws = seed, draws
         self.commands = self.characters = 0
         self._depth = 0
-        self._about_nodes: Functions = {
-            "visited": lambda name: variables.count(VISITS + name) > 0,
-            "visited_count": lambda name: variables.count(VISITS + name),
-            "has_any_content": lambda title: bool(self.open_nodes(title)),
-        }
 
     def spend(self, commands: int = 0, characters: int = 0) -> None:
         self.commands += commands
@@ -80,9 +77,9 @@ class Evaluator:
                 declared = self._story.declarations[expression.name]
                 if declared.formula is None:
                     return self._variables.get(declared.name, declared.default)
-                return self._nested(self.value, declared.formula)  # type: ignore[no-any-return]
+                return self._nested(self.value, declared.formula)
             case tree.Member():
-                return self._story.value_of(expression)
+                return self._story.members[expression]
             case tree.Unary(operator="not"):
                 return not self.value(expression.operand)
             case tree.Unary():
@@ -95,8 +92,7 @@ class Evaluator:
                 left, right = self.value(expression.left), self.value(expression.right)
                 return self.combine(expression.operator, left, right)
             case tree.Call():
-                name = expression.function
-                result = checked_result(name, self.call(expression), self._result_type(name))
+                result = self._checked(expression.function, self.call(expression))
                 self.spend(characters=len(result) if isinstance(result, str) else 0)
                 return result
 
@@ -104,29 +100,40 @@ class Evaluator:
         """Return whatever a function does. The host's come before the standard ones."""
         name, arguments = call.function, [self.value(each) for each in call.arguments]
         if name in self._functions:
-            return call_host(name, self._functions[name], arguments)
-        if name in PURE:
-            return PURE[name](*arguments)
-        if name in BY_CHANCE:
-            return BY_CHANCE[name](self.chance(), *arguments)
-        if name in self._about_nodes:
-            return self._nested(self._about_nodes[name], *arguments)
-        near = get_close_matches(name, [*self._functions, *PURE, *BY_CHANCE, *self._about_nodes], 1)
-        hint = f"did you mean {near[0]}()?" if near else "the game must give it in functions="
-        raise SetTextError(f"there is no function {name}(); {hint}", call.span.place)
+            try:
+                return self._functions[name](*map(plain, arguments))
+            except Exception as error:
+                raise SetTextError(f"{name}() raised {type(error).__name__}: {error}") from error
+        if name not in FUNCTIONS:
+            near = get_close_matches(name, [*self._functions, *FUNCTIONS], 1)
+            hint = f"did you mean {near[0]}()?" if near else "the game must give it in functions="
+            raise SetTextError(f"there is no function {name}(); {hint}", call.span.place)
+        function = FUNCTIONS[name]
+        match function.needs:
+            case Needs.CHANCE:
+                return function.run(self.chance(), *arguments)
+            case Needs.VISITS:
+                return function.run(self._variables.count(f"{VISITS}{arguments[0]}"))
+            case Needs.OPEN_NODES:
+                return function.run(self._nested(self.open_nodes, str(arguments[0])))
+        return function.run(*arguments)
 
-    def _result_type(self, name: str) -> str | None:
-        signature = self._story.functions.get(name)
+    def _checked(self, name: str, result: object) -> Value:
+        """Return a function's result as a value of the type that the story uses it as."""
+        signature, value = self._story.functions.get(name), as_value(result)
         wanted = signature.result if signature else None
         if wanted is not None and wanted in self._story.enums:
-            return type_of(next(iter(self._story.enums[wanted].cases.values())))
-        return wanted
+            wanted = type_of(next(iter(self._story.enums[wanted].cases.values())))
+        if value is None or wanted not in (None, type_of(value)):
+            need = f"the story needs a {wanted or 'Bool, Number or String'}"
+            raise SetTextError(f"{name}() returned {excerpt(repr(result))}, but {need}")
+        return value
 
-    def _nested(self, work: Callable[..., Any], *arguments: object) -> Any:
+    def _nested(self, work: Callable[[_T], _R], argument: _T) -> _R:
         if self._depth >= limits.NESTING:
             raise RunawayError(f"smart variables and conditions nest over {limits.NESTING} deep")
         self._depth += 1
         try:
-            return work(*arguments)
+            return work(argument)
         finally:
             self._depth -= 1

@@ -34,7 +34,7 @@ _LONGEST = 80
 
 
 class Speller:
-    """Knows names that are one slip away, leaving case and underscores aside."""
+    """Knows names that are one typing error away, leaving case and underscores aside."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = list(names)
@@ -55,7 +55,7 @@ class Speller:
 
 
 def _variants(name: str) -> list[str]:
-    """Return a name, and it less each letter. Two names that are one slip apart share one."""
+    """Return a name, and it less each letter. Two names that are one error apart share one."""
     plain = name.casefold().replace("_", "")
     if not 3 < len(plain) <= _LONGEST:
         return [plain]

@@ -1,18 +1,19 @@
-"""The functions that every story has, and the calling of the host's."""
+"""The functions that every story has. A new one is a row of `FUNCTIONS`."""
 
-import enum
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
-from numbers import Real
+from enum import Enum, auto
+from functools import lru_cache
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from settext.core.errors import RunawayError, SetTextError, excerpt
 from settext.core.limits import CHARACTERS
-from settext.yarn.tree import Value
-from settext.yarn.values import number, plain, text_of, type_of
+from settext.yarn import tree
+from settext.yarn.tree import BOOL, NUMBER, STRING, Value
+from settext.yarn.values import number, text_of
 
 _FIELD = re.compile(r"\{\{|\}\}|\{0(?::([^{}]*))?\}|[{}]")
 _LETTER_FORMAT = re.compile(r"([DFNP])([0-9]{0,2})", re.IGNORECASE)
@@ -82,55 +83,68 @@ def _whole_between(chance: Random, low: float, high: float) -> float:
     return chance.randint(first, last) if first <= last else low
 
 
-PURE: dict[str, Callable[..., Any]] = {
-    "string": text_of,
-    "number": _to_number,
-    "bool": _to_bool,
-    "format": _format,
-    "format_invariant": text_of,
-    "min": min,
-    "max": max,
-    "round": round,
-    "round_places": lambda value, places: round(value, max(round(places), 0)),
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "inc": lambda value: math.floor(value) + 1,
-    "dec": lambda value: math.ceil(value) - 1,
-    "decimal": lambda value: float(Decimal(repr(value)) - int(value)),
-    "int": int,
+class Needs(Enum):
+    """What a function is given beside the story's arguments, or in their place."""
+
+    NOTHING = auto()
+    CHANCE = auto()
+    """A `Random`, before the arguments."""
+    VISITS = auto()
+    """In place of a node's name, how often it was visited."""
+    OPEN_NODES = auto()
+    """In place of a title, those of its nodes that may run now."""
+
+
+class Function(NamedTuple):
+    parameters: tuple[str | None, ...]
+    """Their types. None stands for any."""
+    result: str
+    run: Callable[..., Any]
+    needs: Needs = Needs.NOTHING
+
+
+_ONE, _TWO = (NUMBER,), (NUMBER, NUMBER)
+FUNCTIONS = {
+    "visited": Function((STRING,), BOOL, lambda visits: visits > 0, Needs.VISITS),
+    "visited_count": Function((STRING,), NUMBER, float, Needs.VISITS),
+    "has_any_content": Function((STRING,), BOOL, bool, Needs.OPEN_NODES),
+    "string": Function((None,), STRING, text_of),
+    "number": Function((None,), NUMBER, _to_number),
+    "bool": Function((None,), BOOL, _to_bool),
+    "format": Function((STRING, None), STRING, _format),
+    "format_invariant": Function(_ONE, STRING, text_of),
+    "min": Function(_TWO, NUMBER, min),
+    "max": Function(_TWO, NUMBER, max),
+    "round": Function(_ONE, NUMBER, round),
+    "round_places": Function(_TWO, NUMBER, lambda value, n: round(value, max(round(n), 0))),
+    "floor": Function(_ONE, NUMBER, math.floor),
+    "ceil": Function(_ONE, NUMBER, math.ceil),
+    "inc": Function(_ONE, NUMBER, lambda value: math.floor(value) + 1),
+    "dec": Function(_ONE, NUMBER, lambda value: math.ceil(value) - 1),
+    "decimal": Function(_ONE, NUMBER, lambda value: float(Decimal(repr(value)) - int(value))),
+    "int": Function(_ONE, NUMBER, int),
+    "random": Function((), NUMBER, Random.random, Needs.CHANCE),
+    "random_range": Function(_TWO, NUMBER, _whole_between, Needs.CHANCE),
+    "random_range_float": Function(_TWO, NUMBER, Random.uniform, Needs.CHANCE),
+    "dice": Function(_ONE, NUMBER, lambda chance, n: _whole_between(chance, 1, n), Needs.CHANCE),
 }
-BY_CHANCE: dict[str, Callable[..., Any]] = {
-    "random": Random.random,
-    "random_range": _whole_between,
-    "random_range_float": Random.uniform,
-    "dice": lambda chance, sides: _whole_between(chance, 1, sides),
-}
-"""Each takes a `Random` first."""
+_ABOUT_VISITS = [name for name, each in FUNCTIONS.items() if each.needs is Needs.VISITS]
+ABOUT_NODES = _ABOUT_VISITS + [
+    name for name, it in FUNCTIONS.items() if it.needs is Needs.OPEN_NODES
+]
 
 
-def as_value(result: object) -> Value | None:
-    """Return what a story makes of a Python object. None if it has no such type."""
-    if isinstance(result, enum.Enum):
-        result = result.value
-    if isinstance(result, bool):
-        return result
-    if isinstance(result, str):
-        return str.__str__(result)
-    return number(result) if isinstance(result, Real | Decimal) else None
-
-
-def call_host(name: str, function: Callable[..., Any], arguments: Sequence[Value]) -> object:
-    """Call one of the host's functions. What it raises is the `__cause__` of our error."""
-    try:
-        return function(*map(plain, arguments))
-    except Exception as error:
-        raise SetTextError(f"{name}() raised {type(error).__name__}: {error}") from error
-
-
-def checked_result(name: str, result: object, wanted: str | None) -> Value:
-    """Return a function's result as a value of the type that the story uses it as."""
-    value = as_value(result)
-    if value is None or wanted not in (None, type_of(value)):
-        need = f"a {wanted}" if wanted else "a Bool, Number or String"
-        raise SetTextError(f"{name}() returned {excerpt(repr(result))}, but the story needs {need}")
-    return value
+@lru_cache(maxsize=16)
+def visits_asked_for(story: tree.Story) -> frozenset[str]:
+    """Return the names whose visits the story reads: all of them, if it works one out."""
+    expressions = [each for node in story.nodes.values() for each in tree.expressions_of(node)]
+    expressions += (each.formula for each in story.declarations.values() if each.formula)
+    names = [
+        name
+        for expression in expressions
+        for term, _ in tree.terms_in(expression)
+        if isinstance(term, tree.Call) and term.function in _ABOUT_VISITS
+        for name in term.arguments
+    ]
+    written = [str(it.value) for it in names if isinstance(it, tree.Literal)]
+    return frozenset(written if len(written) == len(names) else [*story.nodes, *story.titles])

@@ -1,6 +1,6 @@
 """Makes up ids for what a story leaves unnamed, and writes them into its files as tags.
 
-Since the ids stay what they were, no catalogue or save notices.
+Since the ids stay what they were, no catalog or save notices.
 """
 
 import re
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from settext.core.errors import FileError
 from settext.core.files import decode, encode_like, read_bytes
 from settext.core.source import Place, Source
+from settext.yarn.line_parser import RawText
 from settext.yarn.tree import Line, Story
 
 
@@ -45,9 +46,8 @@ def lasting_ids(story: Story, earlier: Container[str]) -> set[str]:
     """
     twins: dict[tuple[str, ...], list[Line]] = defaultdict(list)
     for line in story.lines.values():
-        twins["shadow" if line.shadow else "line", story.nodes[line.node].title, line.text].append(
-            line
-        )
+        kind = "shadow" if line.shadow else "line"
+        twins[kind, story.nodes[line.node].title, line.text].append(line)
     lasting: set[str] = set()
     for traits, lines in twins.items():
         by_order = [_made_up(traits, ordinal + 1) for ordinal in range(len(lines) + 1)]
@@ -77,7 +77,7 @@ def taggings_of(story: Story) -> dict[str, list[Tagging]]:
         if not line.tagged and not line.shadow:
             source = line.end.source
             # A wide space at the end is part of the text.
-            at = max(line.end.start, line.span_at(len(line.text)).start)
+            at = max(line.end.start, RawText.of(line).span_at(len(line.text)).start)
             after = f"{source.text[:at]} #line:{line.id}{source.text[at:]}"
             files[source.path].append(Tagging(source.path, source.line, source.text, after))
     return {path: sorted(taggings) for path, taggings in files.items()}

@@ -51,25 +51,12 @@ def strategy_named(name: str | None) -> Strategy:
     return STRATEGIES[name or DEFAULT]
 
 
-def specificity(conditions: Iterable[tree.Condition | None]) -> int:
+def _specificity(conditions: Iterable[tree.Condition | None]) -> int:
     """Count each `once`, and each part of a test that `and`, `or` or `xor` joins."""
-    return sum(
-        (each.once is not None) + (0 if each.test is None else 1 + _joins_in(each.test))
-        for each in conditions
-        if each is not None
-    )
-
-
-def _joins_in(expression: tree.Expression) -> int:
-    match expression:
-        case tree.Binary():
-            is_join = expression.operator in ("and", "or", "xor")
-            return is_join + _joins_in(expression.left) + _joins_in(expression.right)
-        case tree.Unary():
-            return _joins_in(expression.operand)
-        case tree.Call():
-            return sum(map(_joins_in, expression.arguments))
-    return 0
+    given = [each for each in conditions if each]
+    terms = (term for each in given if each.test for term, _ in tree.terms_in(each.test))
+    joins = sum(isinstance(it, tree.Binary) and it.operator in ("and", "or", "xor") for it in terms)
+    return joins + sum(bool(each.once) + bool(each.test) for each in given)
 
 
 class Say(NamedTuple):
@@ -248,7 +235,9 @@ class Machine:
         return self.say(line)
 
     def _pick(self, candidates: Sequence[_Candidate]) -> int:
-        ranks = [(self._variables.count(SEEN + key), specificity(when)) for key, when in candidates]
+        ranks = [
+            (self._variables.count(SEEN + key), _specificity(when)) for key, when in candidates
+        ]
         index = self._strategy.pick(ranks, self.evaluator.chance)
         self._count_up(SEEN + candidates[index][0])
         return index

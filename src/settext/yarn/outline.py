@@ -1,10 +1,14 @@
-"""A node in brief, as a save or a state keeps it, and what has become of it in today's story."""
+"""A node in brief, as a save or a state keeps it, and what has become of it in today's story.
+
+An outline has a row of digests for each statement, item and clause, in the file's order.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from hashlib import blake2s
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from settext.core.matching import Item, Match, Verdict, match
 from settext.core.source import Span
@@ -34,33 +38,39 @@ class Row(NamedTuple):
 class Outline(NamedTuple):
     name: str
     title: str
-    entries: list[Row]
+    rows: list[Row]
+    parts: Sequence[Part] = ()
+    """What each row stands for. An outline that was stored has none."""
 
 
 def parts_of(block: tree.Block, above: Path = ()) -> Iterator[tuple[Path, Part]]:
     for index, statement in enumerate(block):
         yield (path := (*above, index)), statement
-        if isinstance(statement, tree.Options | tree.LineGroup):
-            for branch, item in enumerate(statement.items):
-                yield (*path, branch), item.line
-                yield from parts_of(item.body, (*path, branch))
-        elif isinstance(statement, tree.If):
-            for branch, clause in enumerate(statement.clauses):
-                yield (*path, branch), clause
-                yield from parts_of(clause.body, (*path, branch))
+        for at, branch in enumerate(tree.branches_of(statement)):
+            yield (*path, at), branch.line if isinstance(branch, tree.Item) else branch
+            yield from parts_of(branch.body, (*path, at))
 
 
-def outline_of(node: tree.Node) -> Outline:
-    parts = dict(parts_of(node.body))
-    return Outline(node.name, node.title, [_entry(path, parts) for path in parts])
+class _Outlines(dict[str, Outline]):
+    def __init__(self, story: tree.Story) -> None:
+        self._nodes = story.nodes
 
-
-def _entry(path: Path, parts: Mapping[Path, Part]) -> Row:
-    def test_at(*clause_path: int) -> tree.Expression | None:
-        clause = parts[clause_path]
-        return (
-            clause.condition.test if isinstance(clause, tree.Clause) and clause.condition else None
+    def __missing__(self, name: str) -> Outline:
+        parts = dict(parts_of(self._nodes[name].body))
+        rows = [_row(path, parts) for path in parts]
+        return self.setdefault(
+            name, Outline(name, self._nodes[name].title, rows, [*parts.values()])
         )
+
+
+outlines_of = lru_cache(maxsize=16)(_Outlines)
+"""A story's outlines by the nodes' names. Each is made when it is first asked for."""
+
+
+def _row(path: Path, parts: Mapping[Path, Part]) -> Row:
+    def test_at(*clause_path: int) -> tree.Expression | None:
+        condition = cast(tree.Clause, parts[clause_path]).condition
+        return condition.test if condition else None
 
     match part := parts[path]:
         case tree.Line():
@@ -111,23 +121,23 @@ def _without_places(thing: object) -> object:
 
 
 def written(outline: Outline) -> dict[str, Any]:
-    rows = [f"{len(it.path)} {it.kind} {it.mark} {it.name}".rstrip() for it in outline.entries]
+    rows = [f"{len(it.path)} {it.kind} {it.mark} {it.name}".rstrip() for it in outline.rows]
     return {"node": outline.name, "title": outline.title, "outline": rows}
 
 
 def read(data: Any, texts: Mapping[int, str]) -> Outline:
     """Undo `written`. Raise `ValueError` for rows that it cannot have made."""
-    entries: list[Row] = []
+    rows: list[Row] = []
     path: Path = ()
-    for at, row in enumerate(data["outline"]):
-        digits, kind, mark, name = (*row.split(), "")[:4]
+    for at, text in enumerate(data["outline"]):
+        digits, kind, mark, name = (*text.split(), "")[:4]
         depth = int(digits)
         is_in_place = kind in KINDS and (depth % 2 == 0) == (kind in (ITEM, CLAUSE))
         if not is_in_place or not 0 < depth <= min(len(path) + 1, 1000):
-            raise ValueError(row)
+            raise ValueError(text)
         path = (*path, 0) if depth > len(path) else (*path[: depth - 1], path[depth - 1] + 1)
-        entries.append(Row(path, kind, mark, name, str(texts.get(at, ""))))
-    return Outline(str(data["node"]), str(data["title"]), entries)
+        rows.append(Row(path, kind, mark, name, str(texts.get(at, ""))))
+    return Outline(str(data["node"]), str(data["title"]), rows)
 
 
 def is_named(node: tree.Node) -> bool:
@@ -142,11 +152,11 @@ def match_nodes(
     titles, names = {it.title for it in old}, {it.name for it in old}
     is_renamed = not titles <= story.titles.keys()
     nodes = [it for it in story.nodes.values() if is_renamed or it.title in titles]
-    new = [outline_of(it) for it in nodes if it.name not in others]
+    new = [outlines_of(story)[it.name] for it in nodes if it.name not in others]
     kept = {it.name for it in nodes if it.name in names and is_named(it)}
 
     def item(outline: Outline) -> Item:
-        marks = tuple(it.mark for it in outline.entries if it.kind != CHOICE)
+        marks = tuple(it.mark for it in outline.rows if it.kind != CHOICE)
         name = outline.name if outline.name in kept else None
         return Item((outline.name, marks), name, frozenset(marks), shape=outline.name)
 
@@ -156,31 +166,31 @@ def match_nodes(
     return {it.name: (verdict, None if to is None else news[to]) for it, (verdict, to) in found}
 
 
-def match_entries(old: Sequence[Row], new: Sequence[Row], by_place: bool = True) -> list[Match]:
-    """Without `by_place`, an entry that was rewritten whole is never the same."""
+def match_rows(old: Sequence[Row], new: Sequence[Row], by_place: bool = True) -> list[Match]:
+    """Without `by_place`, a row that was rewritten whole is never the same."""
 
-    def item(entry: Row) -> Item:
-        shape = len(entry.path) if by_place else object()
-        if entry.kind == EFFECT:
-            return Item(entry.mark, kind=entry.name, shape=shape)
+    def item(row: Row) -> Item:
+        shape = len(row.path) if by_place else object()
+        if row.kind == EFFECT:
+            return Item(row.mark, kind=row.name, shape=shape)
         # A speaker's name is no sign that two lines are one.
-        words = entry.text.split(": ", 1)[-1]
-        return Item(entry.mark, entry.name or None, words, entry.kind, shape)
+        words = row.text.split(": ", 1)[-1]
+        return Item(row.mark, row.name or None, words, row.kind, shape)
 
     found = match([*map(item, old)], [*map(item, new)])
     # What holds a block goes where that block's contents went, which tells twins apart.
-    places = {entry.path: to for to, entry in enumerate(new)}
+    places = {row.path: to for to, row in enumerate(new)}
     claims = {it.index: at for at, it in enumerate(found) if it.verdict is Verdict.SAME}
     holders: defaultdict[Path, set[int]] = defaultdict(set)
-    for at, entry in reversed(list(enumerate(old))):
-        tos = [to for to in holders[entry.path] if new[to].kind == entry.kind]
-        tos = [to for to in tos if entry.kind == CHOICE or new[to].mark == entry.mark]
-        if len(tos) == 1 and not entry.name:
+    for at, row in reversed(list(enumerate(old))):
+        tos = [to for to in holders[row.path] if new[to].kind == row.kind]
+        tos = [to for to in tos if row.kind == CHOICE or new[to].mark == row.mark]
+        if len(tos) == 1 and not row.name:
             rival = claims.get(tos[0], at)
             if rival != at and found[rival].index == tos[0] and not old[rival].name:
                 found[rival] = Match(Verdict.DOUBTFUL, tos[0])
             found[at], claims[tos[0]] = Match(Verdict.SAME, tos[0]), at
         verdict, to = found[at]
         if verdict is Verdict.SAME and to is not None and len(new[to].path) > 1:
-            holders[entry.path[:-1]].add(places[new[to].path[:-1]])
+            holders[row.path[:-1]].add(places[new[to].path[:-1]])
     return found

@@ -1,28 +1,23 @@
 """A position as plain data for a save, and finding it again in a story that was edited since.
 
-A save holds an outline of each node that the dialogue has played. The matcher finds the statement
-that ran last, and play goes on after it. What had run, and now stands further on in the node, is
-passed over. The save also sorts the story's effects by how often play has gone by them. If one has
-moved to where that differs, it would run twice or never, so the place is lost.
+A save holds an outline of each node that the dialogue has played. Finding takes four steps:
+
+1. The matcher finds each node, and in it the statement that ran last. Play goes on after that.
+2. If that statement was removed, play goes on after the one that stood before it.
+3. What had run, and now stands further on in the node, is marked as done.
+4. If an effect would now run twice or never (see `effects.py`), the place is lost.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from settext.core.errors import LostPlaceError, UsageError, excerpt
-from settext.core.matching import Match, Verdict, has_crossed
-from settext.yarn import outline, tree
-from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Outline, Row, digest, parts_of
+from settext.core.matching import Verdict
+from settext.yarn import effects, outline, tree
+from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Outline, digest, outlines_of
 from settext.yarn.position import CallFrame, Path, Position
-
-_PAST, _AHEAD, _ASIDE = "past", "ahead", "aside"
-_SHORT = 6
-"""The digits kept of a digest, where there is one for each effect or node of the story."""
-_ANY_TITLE = ""
-
-_Sides = dict[str, Counter[str]]
 
 
 class Found(NamedTuple):
@@ -31,21 +26,6 @@ class Found(NamedTuple):
     left: Counter[str]
     ids: dict[str, str | None]
     """Today's id of each untagged line that was shown. None if it is gone or not certain."""
-
-
-class _Saved(NamedTuple):
-    outline: Outline
-    frame: CallFrame
-    left: int
-    ids: dict[int, str]
-    text: str
-    """The start of the line that it is at, if it is at one."""
-
-    def lost(self, why: str) -> LostPlaceError:
-        at = f" at {excerpt(self.text)!r}" if self.text else ""
-        return LostPlaceError(
-            f"the dialogue was saved{at} in node {self.outline.title!r}, but {why}"
-        )
 
 
 def describe(
@@ -60,31 +40,28 @@ def describe(
     running = [frame.node for frame in position.frames]
     ended = dict.fromkeys([*left, *(story.lines[it].node for it in shown if it in untagged)])
     names = [*running, *(name for name in ended if name not in running)]
-    nodes, branches = [], {}
+    nodes, blocks = [], effects.Blocks()
     for number, name in enumerate(names):
-        own = outline.outline_of(story.nodes[name])
+        node = outlines_of(story)[name]
         lines = [
-            [at, part.id, own.entries[at].text if part.id == shown[0] else ""]
-            for at, (_, part) in enumerate(parts_of(story.nodes[name].body))
+            [at, part.id, node.rows[at].text if part.id == shown[0] else ""]
+            for at, part in enumerate(node.parts)
             if isinstance(part, tree.Line) and part.id in untagged
         ]
-        nodes.append(outline.written(own) | {"left": left.get(name, 0), "lines": lines})
-        branches[name] = _branches(number, own.entries, {at: at for at in range(len(own.entries))})
-        for frame in position.frames[number : number + 1]:
-            texts = (it.text for it in own.entries if _is_line_at(it, frame))
-            done = [list(path) for path in sorted(frame.done)]
-            nodes[-1] |= {"path": list(frame.path), "done": done, "between": frame.between}
-            nodes[-1]["text"] = next(texts, "")
+        nodes.append(outline.written(node) | {"left": left.get(name, 0), "lines": lines})
+        blocks |= _block_names(number, node, {at: at for at in range(len(node.rows))})
+    for data, frame in zip(nodes, position.frames, strict=False):
+        node = outlines_of(story)[frame.node]
+        data["path"], data["done"] = list(frame.path), [list(path) for path in sorted(frame.done)]
+        data["between"] = frame.between
+        data["text"] = "" if (at := _line_at(node, frame)) is None else node.rows[at].text
     prints = _fingerprints(story)
-    sides = _sides(story, position.frames, left, branches) if running else {}
+    sides = effects.sides_of(story, position.frames, left, blocks) if running else {}
     return position._asdict() | {
         "frames": nodes[: len(running)],
         "played": nodes[len(running) :],
         "others": " ".join(sorted({*prints.values()} - {prints[name] for name in names})),
-        "effects": {
-            side: " ".join(it if count == 1 else f"{it}*{count}" for it, count in effects.items())
-            for side, effects in sides.items()
-        },
+        "effects": effects.written(sides),
     }
 
 
@@ -95,280 +72,147 @@ def find(story: tree.Story, data: Any, in_box: str = "", its_frame: Any = None) 
     at the last frame.
     """
     try:
-        saved = [_read(each) for each in (*data["frames"], *data.get("played", ()))]
-        running, others = len(data["frames"]), set(data.get("others", "").split())
-        then = {side: _counted(each) for side, each in data.get("effects", {}).items()}
+        running = [*map(_SavedNode, data["frames"])]
+        saved = [*running, *map(_SavedNode, data.get("played", ()))]
+        saved += [_SavedNode(its_frame)] if its_frame else []
+        others, then = set(data.get("others", "").split()), effects.read(data.get("effects", {}))
         entering = None if data["entering"] is None else str(data["entering"])
         seed, draws = int(data["seed"]), int(data["draws"])
-        saved += [_read(its_frame)] if its_frame else []
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         raise UsageError("the saved place in the story is damaged") from None
     if entering is not None and entering not in story.titles:
         raise LostPlaceError(f"the dialogue was to begin at node {entering!r}, which is gone")
-    for each in saved[-1:] if "effects" not in data else ():
-        entries = enumerate(each.outline.entries)
-        each.ids.update((at, in_box) for at, it in entries if _is_line_at(it, each.frame))
+    is_format_2 = "effects" not in data
+    if is_format_2 and saved and saved[-1].line is not None:
+        saved[-1].ids[saved[-1].line] = in_box
 
-    olds = {each.outline.name: each.outline for each in saved}
     unplayed = {name for name, mark in _fingerprints(story).items() if mark in others}
-    nodes = outline.match_nodes([*olds.values()], story, unplayed)
-    frames, branches, left, ids = [], {}, Counter[str](), dict[str, str | None]()
-    for number, each in enumerate(saved):
-        verdict, new = nodes[each.outline.name]
+    nodes = outline.match_nodes([*{it.old.name: it.old for it in saved}.values()], story, unplayed)
+    frames, blocks, left, ids = [], effects.Blocks(), Counter[str](), dict[str, str | None]()
+    for number, node in enumerate(saved):
+        verdict, new = nodes[node.old.name]
+        holder = node.holder_of_tag(story)
+        has_moved = holder is not None and holder is not new
+        if new:  # If the line has moved out of it, play has left it.
+            left[new.name] = node.left + has_moved
+        if has_moved:
+            verdict, new = Verdict.SAME, holder
+        ids |= dict.fromkeys(node.ids.values())
+        if number < len(running) and verdict is not Verdict.SAME:
+            raise node.lost("that node is gone")
         if new:
-            left[new.name] = each.left
-        if (node := _node_by_tag(story, each)) and not (new and new.name == node.name):
-            left.update([new.name] if new else [])
-            verdict, new = Verdict.SAME, outline.outline_of(node)
-        found = outline.match_entries(each.outline.entries, new.entries) if new else []
-        pairs = {
-            at: to for at, (it, to) in enumerate(found) if it is Verdict.SAME and to is not None
-        }
-        ids |= dict.fromkeys(each.ids.values())
-        if new:
-            branches[new.name] = _branches(number, new.entries, pairs)
-        if new and verdict is Verdict.SAME:
-            parts = [part for _, part in parts_of(story.nodes[new.name].body)]
-            for at in each.ids.keys() & pairs:
-                line = parts[pairs[at]]
-                ids[each.ids[at]] = line.id if isinstance(line, tree.Line) else None
-            if number < running:
-                frame = _frame_in(new, each, found, pairs)
-                frames.append(_without_repeats(each, frame, new.entries, pairs))
-        elif number < running:
-            raise each.lost("that node is gone")
+            edited = _EditedNode(node, new)
+            blocks |= _block_names(number, new, edited.pairs)
+            ids |= edited.ids() if verdict is Verdict.SAME else {}
+            frames += [edited.frame()] if number < len(running) else []
     if frames:
-        now = _sides(story, frames, +left, branches)
-        if "effects" not in data:
-            then, now = _sides_of_format_2(story, saved[:running], frames)
-        if _has_changed_sides(then, now):
-            raise saved[running - 1].lost("a command or a `set` has moved across that place")
+        now = effects.sides_of(story, frames, +left, blocks)
+        if is_format_2:
+            then, now = effects.sides_in_format_2(
+                story, [(it.old, it.frame) for it in running], frames
+            )
+        if effects.has_changed_sides(then, now):
+            raise running[-1].lost("a command or a `set` has moved across that place")
     return Found(Position(tuple(frames), entering, seed, draws), +left, ids)
 
 
-def _read(data: Any) -> _Saved:
-    done = frozenset(tuple(map(int, path)) for path in data.get("done", ()))
-    path = tuple(map(int, data.get("path", (-1,))))
-    frame = CallFrame(str(data["node"]), path, done, bool(data.get("between")))
-    lines, text = data.get("lines", ()), str(data.get("text", ""))
-    own = outline.read(data, {at: words for at, _, words in lines})
-    if len(path) % 2 == 0 or not {_anchor(frame), *done} <= {(), *(it.path for it in own.entries)}:
-        raise ValueError(frame)
-    own.entries[:] = [
-        it._replace(text=text) if _is_line_at(it, frame) else it for it in own.entries
-    ]
-    return _Saved(
-        own, frame, int(data.get("left", 0)), {int(it[0]): str(it[1]) for it in lines}, text
-    )
+class _SavedNode:
+    def __init__(self, data: Any) -> None:
+        done = frozenset(tuple(map(int, path)) for path in data.get("done", ()))
+        path, lines = tuple(map(int, data.get("path", (-1,)))), data.get("lines", ())
+        self.frame = CallFrame(str(data["node"]), path, done, bool(data.get("between")))
+        self.old = outline.read(data, {at: text for at, _, text in lines})
+        paths = {(), *(row.path for row in self.old.rows)}
+        if len(path) % 2 == 0 or not {self.frame.anchor, *done} <= paths:
+            raise ValueError(path)
+        self.left, self.text = int(data.get("left", 0)), str(data.get("text", ""))
+        self.ids = {int(at): str(id) for at, id, _ in lines}
+        self.line = _line_at(self.old, self.frame)
+        if self.line is not None:
+            self.old.rows[self.line] = self.old.rows[self.line]._replace(text=self.text)
+
+    def holder_of_tag(self, story: tree.Story) -> Outline | None:
+        """Return the node that has the saved line today, if that line has a tag."""
+        tag = "" if self.line is None else self.old.rows[self.line].name
+        lines = (it for it in story.lines.values() if it.tagged and digest(it.id) == tag)
+        return outlines_of(story)[line.node] if tag and (line := next(lines, None)) else None
+
+    def lost(self, why: str) -> LostPlaceError:
+        at = f" at {excerpt(self.text)!r}" if self.text else ""
+        return LostPlaceError(f"the dialogue was saved{at} in node {self.old.title!r}, but {why}")
 
 
-def _counted(text: str) -> Counter[str]:
-    return Counter({it[:_SHORT]: int(it[_SHORT + 1 :] or 1) for it in text.split()})
+class _EditedNode:
+    """A saved node beside today's. `at` is an index of the old rows, and `to` one of the new."""
+
+    def __init__(self, saved: _SavedNode, new: Outline) -> None:
+        self._saved, self._old, self._new = saved, saved.old.rows, new
+        self._matches = outline.match_rows(self._old, new.rows)
+        self.pairs = {
+            at: to
+            for at, (verdict, to) in enumerate(self._matches)
+            if verdict is Verdict.SAME and to is not None
+        }
+
+    def ids(self) -> dict[str, str | None]:
+        parts = {id: self.pairs[at] for at, id in self._saved.ids.items() if at in self.pairs}
+        return {id: getattr(self._new.parts[to], "id", None) for id, to in parts.items()}
+
+    def frame(self) -> CallFrame:
+        """Return where play goes on, with what has run and now stands ahead marked as done."""
+        path, between = self._anchor()
+        then = self._saved.frame
+        now = CallFrame(self._new.name, path if len(path) % 2 else (*path, -1), between=between)
+        moves = [(*self._old[at][:2], self._new.rows[to].path) for at, to in self.pairs.items()]
+        over = (
+            new
+            for old, kind, new in moves
+            if then.is_past(old) and now.is_ahead(new)
+            if kind in (LINE, CHOICE) or (kind == EFFECT and then.has_run(old))
+        )
+        now = now._replace(done=frozenset(over))
+        for old, kind, new in moves:
+            if kind in (EFFECT, CHOICE) and then.is_ahead(old) and not now.is_ahead(new):
+                why = "something that was still to run has been moved out of its way"
+                raise self._saved.lost(why)
+            if kind == EFFECT and then.is_past(old) and now.is_ahead(new):
+                why = "something that may have run already has been moved after it"
+                raise self._saved.lost(why)
+        return now
+
+    def _anchor(self) -> tuple[Path, bool]:
+        """Return today's path of what ran last, and whether another stands in for that."""
+        anchor, rows = self._saved.frame.anchor, self._new.rows
+        paths = {(): ()} | {self._old[at].path: rows[to].path for at, to in self.pairs.items()}
+        if anchor in paths:
+            return paths[anchor], self._saved.frame.between
+        at = [row.path for row in self._old].index(anchor)
+        if self._matches[at].verdict is Verdict.DOUBTFUL:
+            raise self._saved.lost("too much has changed around it to tell where that is now")
+        if self._old[at].kind not in (LINE, EFFECT) or (block := paths.get(anchor[:-1])) is None:
+            raise self._saved.lost("that part of it is gone")
+        # It was removed, so play goes on after what stood before it, and skips nothing later.
+        kept = [(was, now) for was, now in paths.items() if was and now[:-1] == block]
+        limit = min((now for was, now in kept if was > anchor), default=(*block, len(rows)))
+        return max([block, *(now for was, now in kept if was < anchor and now < limit)]), True
 
 
-def _anchor(frame: CallFrame) -> Path:
-    """Return the path of the entry that ran last, which is empty at the top of the node."""
-    return frame.path[:-1] if frame.path[-1] == -1 else frame.path
+def _line_at(node: Outline, frame: CallFrame) -> int | None:
+    """Return the index of the row that ran last, if it is a line."""
+    lines = {row.path: at for at, row in enumerate(node.rows) if row.kind in (LINE, ITEM)}
+    return None if frame.between else lines.get(frame.anchor)
 
 
-def _is_line_at(entry: Row, frame: CallFrame) -> bool:
-    return entry.path == _anchor(frame) and entry.kind in (LINE, ITEM) and not frame.between
+def _block_names(number: int, node: Outline, pairs: dict[int, int]) -> effects.Blocks:
+    """Name a played node's blocks by where they stand in the save."""
+    inner = {(node.name, node.rows[to].path): f"{number}.{at}" for at, to in pairs.items()}
+    return {(node.name, ()): f"{number}."} | inner
 
 
 @lru_cache(maxsize=4)
 def _fingerprints(story: tree.Story) -> dict[str, str]:
     """Return what each node is known by. A made-up name may pass to another node."""
     return {
-        name: digest(name if outline.is_named(node) else (node.title, node.body))[:_SHORT]
+        name: digest(name if outline.is_named(node) else (node.title, node.body))[: effects.SHORT]
         for name, node in story.nodes.items()
     }
-
-
-def _node_by_tag(story: tree.Story, saved: _Saved) -> tree.Node | None:
-    tag = next((it.name for it in saved.outline.entries if _is_line_at(it, saved.frame)), "")
-    lines = story.lines.values() if tag else ()
-    return next((story.nodes[it.node] for it in lines if it.tagged and digest(it.id) == tag), None)
-
-
-def _frame_in(node: Outline, saved: _Saved, found: list[Match], pairs: dict[int, int]) -> CallFrame:
-    old, anchor = saved.outline.entries, _anchor(saved.frame)
-    paths = {(): ()} | {old[at].path: node.entries[to].path for at, to in pairs.items()}
-
-    def after(path: Path, between: bool) -> CallFrame:
-        return CallFrame(node.name, path if len(path) % 2 else (*path, -1), between=between)
-
-    if anchor in paths:
-        return after(paths[anchor], saved.frame.between)
-    at = [entry.path for entry in old].index(anchor)
-    if found[at].verdict is Verdict.DOUBTFUL:
-        raise saved.lost("too much has changed around it to tell where that is now")
-    if old[at].kind not in (LINE, EFFECT) or (block := paths.get(anchor[:-1])) is None:
-        raise saved.lost("that part of it is gone")
-    # It was removed, so play goes on after what stood before it, and skips nothing that followed.
-    kept = [(was, now) for was, now in paths.items() if was and now[:-1] == block]
-    limit = min((now for was, now in kept if was > anchor), default=(*block, len(node.entries)))
-    return after(max([block, *(now for was, now in kept if was < anchor and now < limit)]), True)
-
-
-def _standing(path: Path, frame: CallFrame) -> str:
-    """Say whether play has gone by a path, may yet come to it, or took another branch."""
-    if any(path[:depth] in frame.done for depth in range(1, len(path) + 1, 2)):
-        return _PAST
-    for depth, (own, current) in enumerate(zip(path, frame.path, strict=False)):
-        if own != current:
-            return _ASIDE if depth % 2 else _PAST if own < current else _AHEAD
-    return _AHEAD if len(path) > len(frame.path) and not frame.between else _PAST
-
-
-def _has_run(path: Path, frame: CallFrame) -> bool:
-    """Of what is past: one that lies in a branch that is over may have run, or not."""
-    return path[:-1] == frame.path[: len(path) - 1] or path in frame.done
-
-
-def _without_repeats(
-    saved: _Saved, frame: CallFrame, new: list[Row], pairs: dict[int, int]
-) -> CallFrame:
-    """Mark what has run and now stands ahead as done."""
-    old = saved.outline.entries
-    were = [_standing(entry.path, saved.frame) for entry in old]
-    done = set()
-    for at, to in pairs.items():
-        path, kind = old[at][:2]
-        is_over = kind in (LINE, CHOICE) or (kind == EFFECT and _has_run(path, saved.frame))
-        if is_over and were[at] == _PAST and _standing(new[to].path, frame) == _AHEAD:
-            done.add(new[to].path)
-    frame = frame._replace(done=frozenset(done))
-    are = [_standing(entry.path, frame) for entry in new]
-    for at, to in pairs.items():
-        if old[at].kind in (EFFECT, CHOICE) and were[at] == _AHEAD != are[to]:
-            raise saved.lost("something that was still to run has been moved out of its way")
-        if old[at].kind == EFFECT and were[at] == _PAST and are[to] == _AHEAD:
-            raise saved.lost("something that may have run already has been moved after it")
-    return frame
-
-
-class _Effect(NamedTuple):
-    path: Path
-    marks: tuple[str, ...]
-    """Its digest, and its subject's, which still tells if it is changed as well as moved."""
-    is_certain: bool
-    """Whether it runs each time that its node does."""
-    target: str | None
-    """The title that it leads to. Jumps count as effects, since they set the order of the rest."""
-    is_detour: bool
-
-
-@lru_cache(maxsize=4)
-def _effects_of(story: tree.Story) -> dict[str, list[_Effect]]:
-    effects: dict[str, list[_Effect]] = {name: [] for name in story.nodes}
-    for name, node in story.nodes.items():
-        may_have_left = False
-        for path, part in parts_of(node.body):
-            is_certain = len(path) == 1 and not may_have_left
-            if isinstance(part, tree.Set | tree.Command | tree.Evaluate):
-                marks = digest(part)[:_SHORT], digest(outline.subject(part))[:_SHORT]
-                effects[name].append(_Effect(path, marks, is_certain, None, False))
-            elif isinstance(part, tree.Jump):
-                to = str(part.target.value) if isinstance(part.target, tree.Literal) else _ANY_TITLE
-                effects[name].append(
-                    _Effect(path, (digest(part)[:_SHORT],), is_certain, to, part.detour)
-                )
-                may_have_left |= not part.detour
-            may_have_left |= isinstance(part, tree.Return | tree.Stop)
-    return effects
-
-
-def _reached(story: tree.Story, jumps: Iterable[_Effect]) -> set[str]:
-    """Return the nodes that play can come to by way of some jumps."""
-    effects, waiting = _effects_of(story), [it.target for it in jumps]
-    titles, names = set[str](), set[str]()
-    while waiting:
-        if (title := waiting.pop()) == _ANY_TITLE:
-            return set(story.nodes)
-        if title is not None and title not in titles:
-            titles.add(title)
-            for node in story.titles.get(title, ()):
-                names.add(node.name)
-                waiting += (it.target for it in effects[node.name])
-    return names
-
-
-def _ahead(story: tree.Story, frames: Sequence[CallFrame]) -> set[str]:
-    """Return the nodes that play may yet enter."""
-    effects = ((it, frame) for frame in frames for it in _effects_of(story)[frame.node])
-    return _reached(story, (it for it, frame in effects if _standing(it.path, frame) == _AHEAD))
-
-
-def _branches(number: int, entries: list[Row], pairs: dict[int, int]) -> dict[Path, str]:
-    """Name a played node's blocks by where they stand in the save."""
-    return {(): f"{number}."} | {entries[to].path: f"{number}.{at}" for at, to in pairs.items()}
-
-
-def _sides(
-    story: tree.Story,
-    frames: Sequence[CallFrame],
-    left: Mapping[str, int],
-    branches: Mapping[str, dict[Path, str]],
-) -> _Sides:
-    """Sort all effects, so that one may move within its side and still run as often as it should.
-
-    Those that play has left behind for good are on side 1. For the others, the side is how often
-    they have run. Where only their own block could tell that, it is a side of its own.
-    """
-    effects, ahead = _effects_of(story), _ahead(story, frames)
-    played = {*left, *(frame.node for frame in frames)}
-    within = played | _reached(story, (it for name in played for it in effects[name]))
-    behind = [it for name in left for it in effects[name]]
-    behind += (it for at in frames for it in effects[at.node] if _standing(it.path, at) == _PAST)
-    called = {it.target for it in behind if it.is_detour}
-    sides: _Sides = defaultdict(Counter)
-    for name, own in effects.items():
-        ended, running = left.get(name, 0), [frame for frame in frames if frame.node == name]
-        for path, marks, is_certain, *_ in own:
-            standings = [_standing(path, frame) for frame in running]
-            passed = [at for at, it in zip(running, standings, strict=True) if it == _PAST]
-            if name not in ahead and _AHEAD not in standings:
-                side = "1" if name in within else "0"
-            elif name not in played:
-                side = "called" if story.nodes[name].title in called else "0"
-            elif (is_certain or not ended) and all(_has_run(path, at) for at in passed):
-                side = str(ended + len(passed))
-            else:
-                side = branches.get(name, {}).get(path[:-1], "new")
-            sides[side].update(marks)
-    return sides
-
-
-def _has_changed_sides(then: _Sides, now: _Sides) -> bool:
-    totals = [Counter(it for own in each.values() for it in own.elements()) for each in (then, now)]
-    for side in then:
-        old, new = then[side], now.get(side, Counter())
-        rest = [Counter({it: total[it] for it in old}) for total in totals]
-        if has_crossed((old, rest[0] - old), (new, rest[1] - new)):
-            return True
-    return False
-
-
-def _sides_of_format_2(
-    story: tree.Story, saved: Sequence[_Saved], frames: Sequence[CallFrame]
-) -> tuple[_Sides, _Sides]:
-    """Such a save knows only the running nodes, so the worst is assumed of the rest."""
-    then, now = (
-        {_PAST: Counter[str](), _AHEAD: Counter[str]()},
-        defaultdict[str, Counter[str]](Counter),
-    )
-    for each, frame in zip(saved, frames, strict=True):
-        new = outline.outline_of(story.nodes[frame.node])
-        for sides, own, at in ((then, each.outline, each.frame), (now, new, frame)):
-            for path, _, mark, name, _ in (it for it in own.entries if it.kind == EFFECT):
-                side = _PAST if _standing(path, at) == _PAST else _AHEAD
-                sides[side].update((mark[:_SHORT], name[:_SHORT]))
-    for name in story.nodes.keys() - {frame.node for frame in frames}:
-        now["elsewhere"].update(it.marks[0] for it in _effects_of(story)[name])
-    if _ahead(story, frames):
-        subjects = {
-            it.marks[1] for at in frames for it in _effects_of(story)[at.node] if it.marks[1:]
-        }
-        gained = now[_PAST] - then[_PAST]
-        then[_AHEAD].update({it: gained[it] for it in subjects})
-    return then, now

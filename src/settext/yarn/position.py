@@ -22,6 +22,30 @@ class CallFrame(NamedTuple):
     def at(self, path: Path) -> "CallFrame":
         return CallFrame(self.node, path, self.done)
 
+    @property
+    def anchor(self) -> Path:
+        """The path of the statement, item or clause that ran last. Empty at the top of the node."""
+        return self.path[:-1] if self.path[-1] == -1 else self.path
+
+    def is_past(self, path: Path) -> bool:
+        return self._distance(path) < 0
+
+    def is_ahead(self, path: Path) -> bool:
+        """What lies in a branch that was not taken is neither ahead nor past."""
+        return self._distance(path) > 0
+
+    def has_run(self, path: Path) -> bool:
+        """Of what is past: one that lies in a branch that is over may have run, or not."""
+        return path[:-1] == self.path[: len(path) - 1] or path in self.done
+
+    def _distance(self, path: Path) -> int:
+        if any(path[:depth] in self.done for depth in range(1, len(path) + 1, 2)):
+            return -1
+        for depth, (own, current) in enumerate(zip(path, self.path, strict=False)):
+            if own != current:
+                return 0 if depth % 2 else own - current
+        return 1 if len(path) > len(self.path) and not self.between else -1
+
 
 class Position(NamedTuple):
     """`Position(entering="Start", seed=7)` begins a story."""
@@ -34,18 +58,11 @@ class Position(NamedTuple):
     draws: int = 0
 
 
-def body_of(statement: tree.Statement, branch: int) -> tree.Block:
-    if isinstance(statement, tree.If):
-        return statement.clauses[branch].body
-    assert isinstance(statement, tree.Options | tree.LineGroup)
-    return statement.items[branch].body
-
-
-def block_at(node: tree.Node, path: Path) -> tree.Block:
+def _block_at(node: tree.Node, path: Path) -> tree.Block:
     """Return the block that the last index of a path counts in."""
     block = node.body
     for depth in range(0, len(path) - 1, 2):
-        block = body_of(block[path[depth]], path[depth + 1])
+        block = tree.branches_of(block[path[depth]])[path[depth + 1]].body
     return block
 
 
@@ -53,7 +70,7 @@ def following(node: tree.Node, frame: CallFrame) -> tuple[Path, tree.Statement] 
     """Return the statement that runs next, and its path. None at the node's end."""
     path = frame.path
     while path:
-        block, path = block_at(node, path), (*path[:-1], path[-1] + 1)
+        block, path = _block_at(node, path), (*path[:-1], path[-1] + 1)
         if path[-1] >= len(block):
             path = path[:-2]
         elif path not in frame.done:
@@ -61,18 +78,12 @@ def following(node: tree.Node, frame: CallFrame) -> tuple[Path, tree.Statement] 
     return None
 
 
-def last_run(node: tree.Node, frame: CallFrame) -> tree.Statement | None:
-    """Return what ran last. At the top of an option or of a group's item, that is its line."""
-    path = frame.path
-    if frame.between:
-        return None
-    if path[-1] >= 0:
-        return block_at(node, path)[path[-1]]
-    owner = block_at(node, path[:-2])[path[-3]] if len(path) > 1 else None
-    return owner.items[path[-2]].line if isinstance(owner, tree.Options | tree.LineGroup) else None
-
-
 def statement_at(story: tree.Story, position: Position) -> tree.Statement | None:
-    """Return what ran last in the node that is running."""
-    frames = position.frames
-    return last_run(story.nodes[frames[-1].node], frames[-1]) if frames else None
+    """Return what ran last. At the top of an option or of a group's item, that is its line."""
+    if not position.frames or (frame := position.frames[-1]).between:
+        return None
+    node, path = story.nodes[frame.node], frame.path
+    if path[-1] >= 0:
+        return _block_at(node, path)[path[-1]]
+    owner = _block_at(node, path[:-2])[path[-3]] if len(path) > 1 else None
+    return owner.items[path[-2]].line if isinstance(owner, tree.Options | tree.LineGroup) else None

@@ -1,12 +1,12 @@
 """Where a story keeps what it remembers, among the flags, numbers and strings of a state."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from settext.core.errors import SetTextError, excerpt
-from settext.yarn.library import as_value
+from settext.runtime.state import State
 from settext.yarn.tree import BOOL, NUMBER, STRING, Value
-from settext.yarn.values import plain, type_of
+from settext.yarn.values import as_value, plain, type_of
 
 Bank = Literal["flags", "vars", "strings"]
 _BANKS: dict[str, Bank] = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
@@ -14,17 +14,6 @@ _BANKS: dict[str, Bank] = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
 # No variable's name has a colon, so these prefixes clash with none.
 VISITS, ONCE, SEEN = "visits:", "once:", "seen:"
 OUTLINE = ONCE + "outline:"
-
-
-class Banks(Protocol):
-    """What a story reads of a `State`."""
-
-    @property
-    def flags(self) -> Mapping[Any, Any]: ...
-    @property
-    def vars(self) -> Mapping[Any, Any]: ...
-    @property
-    def strings(self) -> Mapping[Any, Any]: ...
 
 
 class Assignment(NamedTuple):
@@ -37,7 +26,7 @@ class Assignment(NamedTuple):
 class Variables:
     """Reads `banks`, and reports each change to `assign`, which must make it show in them."""
 
-    def __init__(self, banks: Banks, assign: Callable[[Assignment], object]) -> None:
+    def __init__(self, banks: State, assign: Callable[[Assignment], object]) -> None:
         self.banks, self._assign = banks, assign
 
     def get(self, key: str, default: Value) -> Value:

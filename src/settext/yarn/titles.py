@@ -6,12 +6,12 @@ from settext.core.errors import excerpt
 from settext.core.source import Span
 from settext.yarn import faults, tree
 from settext.yarn.faults import Speller
+from settext.yarn.library import ABOUT_NODES
 from settext.yarn.parser import ParsedStory
 from settext.yarn.scanner import NAME
 from settext.yarn.type_checker import constant_of
 
 START = "Start"
-ABOUT_NODES = ("visited", "visited_count", "has_any_content")
 
 Titles = Mapping[str, tuple[tree.Node, ...]]
 
@@ -66,10 +66,7 @@ def _shadow_fault(shadow: tree.Line, original: tree.Line | None) -> str:
 def terms_of(parsed: ParsedStory) -> Iterator[tree.Expression]:
     """Yield every expression of a story, and all inside each."""
     expressions = [declare.value for declare in parsed.declares]
-    for node in parsed.nodes:
-        expressions += (condition.test for condition in node.when if condition.test)
-        for statement in tree.walk(node.body):
-            expressions += tree.expressions_in(statement)
+    expressions += (each for node in parsed.nodes for each in tree.expressions_of(node))
     return (term for expression in expressions for term, _ in tree.terms_in(expression))
 
 
@@ -101,15 +98,10 @@ def check_jumps(parsed: ParsedStory, titles: Titles) -> None:
                 meant.add(speller.nearest(title) or title)
     # With no `Start`, the host starts where it likes, and any node may be such a place.
     if START in titles:
-        _check_reach(parsed, titles, {START, *meant, *parsed.unread, *_declared_strings(parsed)})
-
-
-def _check_reach(parsed: ParsedStory, titles: Titles, starts: set[str]) -> None:
-    reached = _reached(titles, starts)
-    for title, group in titles.items():
-        if title not in reached:
+        reached = _reached(titles, {START, *meant, *parsed.unread, *_declared_strings(parsed)})
+        for title in (each for each in titles if each not in reached):
             cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
-            parsed.report(cause, group[0].span, faults.UNREACHED_NODE)
+            parsed.report(cause, titles[title][0].span, faults.UNREACHED_NODE)
 
 
 def unnamed_nodes(story: tree.Story) -> list[tree.Node]:

@@ -6,7 +6,6 @@ of a file, without its line end.
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -33,7 +32,7 @@ class Variable:
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """`Food.Apple`, or `.Apple` with no `enum`. `Story.value_of` gives its value."""
+    """`Food.Apple`, or `.Apple` with no `enum`. `Story.members` has its value."""
 
     enum: str | None
     case: str
@@ -106,12 +105,6 @@ class Line:
     """Just after its text, condition and tags: where a further tag would go."""
     anchors: tuple[tuple[int, int], ...] = ()
     """Offsets in `text` from which it is out of step with the file, each with the one in `span`."""
-
-    def span_at(self, offset: int) -> Span:
-        """Return where a character of `text` stands."""
-        index = bisect_right(self.anchors, offset, key=lambda anchor: anchor[0])
-        in_text, in_file = self.anchors[index - 1] if index else (0, 0)
-        return self.span.shifted(in_file + offset - in_text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -267,21 +260,27 @@ class Story:
     language: str | None = None
     """The `baseLanguage` of a `.yarnproject`."""
 
-    def value_of(self, member: Member) -> Value:
-        return self.members[member]
+
+def branches_of(statement: Statement) -> tuple[Item | Clause, ...]:
+    if isinstance(statement, Options | LineGroup):
+        return statement.items
+    return statement.clauses if isinstance(statement, If) else ()
 
 
 def walk(block: Block) -> Iterator[Statement]:
     """Yield every statement at any depth in the file's order, and each item's line among them."""
     for statement in block:
         yield statement
-        if isinstance(statement, Options | LineGroup):
-            for item in statement.items:
-                yield item.line
-                yield from walk(item.body)
-        elif isinstance(statement, If):
-            for clause in statement.clauses:
-                yield from walk(clause.body)
+        for branch in branches_of(statement):
+            if isinstance(branch, Item):
+                yield branch.line
+            yield from walk(branch.body)
+
+
+def expressions_of(node: Node) -> Iterator[Expression]:
+    yield from (condition.test for condition in node.when if condition.test)
+    for statement in walk(node.body):
+        yield from expressions_in(statement)
 
 
 def expressions_in(statement: Statement) -> list[Expression]:

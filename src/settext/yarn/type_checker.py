@@ -13,34 +13,25 @@ from settext.core.errors import excerpt
 from settext.core.source import Span
 from settext.yarn import faults, tree
 from settext.yarn.faults import Speller
+from settext.yarn.library import FUNCTIONS
 from settext.yarn.parser import ParsedEnum, ParsedStory
 from settext.yarn.scanner import DEPTH, Declare
-from settext.yarn.tree import (
-    BOOL,
-    NUMBER,
-    STRING,
-    Enum,
-    Expression,
-    Literal,
-    Signature,
-    Unary,
-    Value,
-)
+from settext.yarn.tree import BOOL, NUMBER, STRING, Enum, Expression, Signature, Value
+from settext.yarn.values import type_of
 
 BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
+_DEFAULTS: dict[str, Value] = {BOOL: False, NUMBER: 0.0, STRING: ""}
+_DECLARED = 5
+_SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
 
 
 def constant_of(expression: Expression) -> Value | None:
     match expression:
-        case Literal(value):
+        case tree.Literal(value):
             return value
-        case Unary("-", Literal(float(number))):
+        case tree.Unary("-", tree.Literal(float(number))):
             return 0 - number
     return None
-
-
-def type_of(value: Value) -> str:
-    return BOOL if isinstance(value, bool) else STRING if isinstance(value, str) else NUMBER
 
 
 def enums_in(parsed: ParsedStory) -> dict[str, Enum]:
@@ -73,32 +64,10 @@ def _cases(enum: ParsedEnum, parsed: ParsedStory) -> dict[str, Value]:
         else:
             cases[name], owners[value] = value, name
             continue
-        parsed.report(
-            cause, written.span if written and name not in cases else span, faults.DECLARATION
-        )
+        blamed = written.span if written and name not in cases else span
+        parsed.report(cause, blamed, faults.DECLARATION)
         cases.setdefault(name, float(index))
     return cases
-
-
-STANDARD_FUNCTIONS = {
-    "visited": Signature((STRING,), BOOL),
-    "visited_count": Signature((STRING,), NUMBER),
-    "has_any_content": Signature((STRING,), BOOL),
-    "string": Signature((None,), STRING),
-    "number": Signature((None,), NUMBER),
-    "bool": Signature((None,), BOOL),
-    "format": Signature((STRING, None), STRING),
-    "format_invariant": Signature((NUMBER,), STRING),
-    "random": Signature((), NUMBER),
-    **dict.fromkeys(
-        ("dice", "round", "floor", "ceil", "inc", "dec", "decimal", "int"),
-        Signature((NUMBER,), NUMBER),
-    ),
-    **dict.fromkeys(
-        ("random_range", "random_range_float", "min", "max", "round_places"),
-        Signature((NUMBER, NUMBER), NUMBER),
-    ),
-}
 
 
 @dataclass(slots=True, eq=False)
@@ -123,7 +92,7 @@ class _HostFunction:
 class Inference:
     """Is shown every declaration and statement, and is then told to `finish`."""
 
-    def __init__(self, parsed: ParsedStory, enums: Mapping[str, tree.Enum]) -> None:
+    def __init__(self, parsed: ParsedStory, enums: Mapping[str, Enum]) -> None:
         self._parsed = parsed
         self._enums = enums
         self._enum_speller = Speller(enums)
@@ -135,7 +104,7 @@ class Inference:
         self._host: dict[str, _HostFunction] = {}
         self._sums: list[tuple[_Slot, Span]] = []
         self._members: list[tuple[tree.Member, _Slot]] = []
-        self.members: dict[tree.Member, tree.Value] = {}
+        self.members: dict[tree.Member, Value] = {}
         self.functions: dict[str, Signature] = {}
 
     def type_of(self, variable: str) -> str | None:
@@ -184,13 +153,10 @@ class Inference:
                 self._infer(call)
 
     def finish(self) -> None:
+        # Parameters go first, since they may give a result its type.
+        parameters = {name: self._parameters(function) for name, function in self._host.items()}
         for name, function in self._host.items():
-            count = len(function.calls[0][1])
-            parameters = tuple(self._parameter(function, index) for index in range(count))
-            self.functions[name] = Signature(parameters, None)
-        for name, function in self._host.items():
-            parameters = self.functions[name].parameters
-            self.functions[name] = Signature(parameters, function.result.root().type)
+            self.functions[name] = Signature(parameters[name], function.result.root().type)
         for member, slot in self._members:
             self._resolve(member, slot.root().type)
         for slot, span in self._sums:
@@ -264,7 +230,7 @@ class Inference:
 
     def _call(self, call: tree.Call) -> _Slot:
         name, given = excerpt(call.function), len(call.arguments)
-        if standard := STANDARD_FUNCTIONS.get(call.function):
+        if standard := FUNCTIONS.get(call.function):
             if given != len(standard.parameters):
                 count = _arguments(len(standard.parameters))
                 self._report(f"{name}() takes {count}, but has {given} here", call.span)
@@ -284,6 +250,9 @@ class Inference:
             count = _arguments(len(first_slots))
             self._report(f"{name}() has {count} at {first.span.place}, but {given} here", call.span)
         return function.result
+
+    def _parameters(self, function: _HostFunction) -> tuple[str | None, ...]:
+        return tuple(self._parameter(function, at) for at in range(len(function.calls[0][1])))
 
     def _parameter(self, function: _HostFunction, index: int) -> str | None:
         """Return the one type that a host's function is given here, if it is given only one."""
@@ -350,15 +319,10 @@ def _arguments(count: int) -> str:
     return "1 argument" if count == 1 else f"{count} arguments"
 
 
-_DEFAULTS: dict[str, tree.Value] = {tree.BOOL: False, tree.NUMBER: 0.0, tree.STRING: ""}
-_DECLARED = 5
-_SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
-
-
 class Declarations:
     """Goes through a whole story when it is made."""
 
-    def __init__(self, parsed: ParsedStory, enums: Mapping[str, tree.Enum]) -> None:
+    def __init__(self, parsed: ParsedStory, enums: Mapping[str, Enum]) -> None:
         self._parsed = parsed
         self._enums = enums
         self.types = Inference(parsed, enums)
@@ -397,7 +361,7 @@ class Declarations:
                 advice = hint or "; give it a first value with <<declare>>"
                 cause = f"nothing shows what type ${excerpt(name)} has{advice}"
                 self._parsed.report(cause, span, faults.TYPE)
-            kind = kind or tree.STRING
+            kind = kind or STRING
             default, formula = self._default(kind, declare), self._formulas.get(name)
             found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
         return found
@@ -405,7 +369,7 @@ class Declarations:
     def _is_smart(self, declare: Declare) -> bool:
         return declare.variable.name in self._formulas
 
-    def _default(self, kind: str, declare: Declare | None) -> tree.Value:
+    def _default(self, kind: str, declare: Declare | None) -> Value:
         if declare and isinstance(declare.value, tree.Member):
             return self.types.members.get(declare.value, 0.0)
         if declare and (constant := constant_of(declare.value)) is not None:
@@ -423,7 +387,7 @@ class Declarations:
             self._declares[name], self._first_use[name] = declare, span
             self._note_value(name, declare.value)
 
-    def _note_value(self, name: str, value: tree.Expression) -> None:
+    def _note_value(self, name: str, value: Expression) -> None:
         if isinstance(value, tree.Member):  # If it gives no type, the case is what gets reported.
             self._doubtful.add(name)
 
@@ -445,7 +409,7 @@ class Declarations:
             self.types.statement(statement)
             self._note_reads(tree.expressions_in(statement))
 
-    def _note_reads(self, expressions: Iterable[tree.Expression]) -> None:
+    def _note_reads(self, expressions: Iterable[Expression]) -> None:
         for expression in expressions:
             for term, _ in tree.terms_in(expression):
                 if isinstance(term, tree.Variable):
@@ -499,7 +463,7 @@ class Declarations:
         meant = {}
         for name, standing in standings.items():
             other = surer[standing].nearest(name) if standing < _DECLARED else None
-            # `$key1` and `$key2`, or `$door_a` and `$door_b`, are a series and no slip.
+            # `$key1` and `$key2`, or `$door_a` and `$door_b`, are a series and no typing error.
             if other and _SERIAL.sub("", other) != _SERIAL.sub("", name):
                 meant[name] = other
         return meant

@@ -1,9 +1,11 @@
 """A story's values: how they are written, and what the operators do to them."""
 
+import enum
 import math
 import operator
 from collections.abc import Callable
 from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 from settext.core.errors import SetTextError
@@ -45,6 +47,17 @@ def number(value: Any) -> float:
     except OverflowError:
         pass
     raise SetTextError("this number is too large, or is not a number at all")
+
+
+def as_value(result: object) -> Value | None:
+    """Return what a story makes of a Python object. None if it has no such type."""
+    if isinstance(result, enum.Enum):
+        result = result.value
+    if isinstance(result, bool):
+        return result
+    if isinstance(result, str):
+        return str.__str__(result)
+    return number(result) if isinstance(result, Real | Decimal) else None
 
 
 def operate(sign: str, left: Value, right: Value) -> Value:

@@ -8,7 +8,8 @@ from settext.core.errors import excerpt
 from settext.script.settings import Settings
 from settext.yarn import tree
 from settext.yarn.faults import Speller
-from settext.yarn.titles import ABOUT_NODES, unnamed_nodes
+from settext.yarn.library import ABOUT_NODES
+from settext.yarn.titles import unnamed_nodes
 
 _NODES_NAMED = 10
 _BEFORE_TITLE = Speller(["jump", "detour"])
