@@ -78,11 +78,8 @@ class Checker:
             self._add(Finding(fault.place, RULES[fault.code], fault.cause))
 
     def _add(self, finding: Finding, shown: Shown | None = None, path: str = "") -> None:
-        place, code, subject = finding.place, finding.rule.code, finding.subject
-        if isinstance(subject, Span):
-            subject = subject.place[:3]  # A common line is the same line as -1 and as 0.
-        key = code, place.path, place[:3] if subject is None else subject
-        if code in self.codes and key not in self._found:
+        place, key = finding.place, finding.identity
+        if finding.rule.code in self.codes and key not in self._found:
             self._found[key] = finding
             if shown and place.path != path and self._is_made_by(path, shown, place):
                 self.caused_elsewhere.add(finding)

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from settext.check.survey import Shown
-from settext.core.source import Place, Source
+from settext.core.source import Place, Source, Span
 from settext.runtime.setup import Setup
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
-from settext.yarn.tree import Story
+
+if TYPE_CHECKING:
+    from settext.yarn.tree import Story
 
 
 class Severity(StrEnum):
@@ -28,7 +30,7 @@ class Plain(NamedTuple):
     """If it is another."""
 
 
-class Stretch(NamedTuple):
+class TextRange(NamedTuple):
     """Some characters of a file."""
 
     place: Place
@@ -55,7 +57,7 @@ class Rule(NamedTuple):
     in_file: Callable[[Setup], Iterable["Finding"]] | None = None
     in_files: Callable[[Sequence[Setup], Sequence[Setup]], Iterable[FileFinding]] | None = None
     """Judges some files by all those that are checked together."""
-    in_story: Callable[[Story, Settings], Iterable["Finding"]] | None = None
+    in_story: Callable[["Story", Settings], Iterable["Finding"]] | None = None
     summary: Callable[[list["Finding"]], str | None] | None = None
     """Gives one message for the findings of a group, or None to have them told one by one."""
 
@@ -84,12 +86,18 @@ class Finding(NamedTuple):
     """Of the text at fault. 0 where something is missing; None for the command or word there."""
     original: Source | None = None
     """The source's text, where a translation differs from it."""
-    counterpart: Stretch | None = None
+    counterpart: TextRange | None = None
     """The part of that text that the translation has lost or changed."""
 
     @property
     def advice(self) -> str:
         return self.tool_advice or self.hint or self.rule.advice
+
+    @property
+    def identity(self) -> object:
+        """Equal for one fault however it is reached, as a common line is by -1 and by 0."""
+        subject = self.subject.place[:3] if isinstance(self.subject, Span) else self.subject
+        return self.rule.code, self.place.path, self.place[:3] if subject is None else subject
 
     @property
     def reading_order(self) -> tuple[str, int, int, str]:

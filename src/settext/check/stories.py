@@ -1,7 +1,6 @@
 """Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from settext.check.findings import Finding
 from settext.check.rules import RULES
@@ -12,10 +11,7 @@ from settext.check.rules.display import (
     unknown_expressions,
 )
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
-from settext.core.source import Source
 from settext.markup.spec import CommandSpec
-from settext.project.story_files import StoryFiles
-from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.yarn import faults, tree
@@ -40,45 +36,25 @@ from settext.yarn.markup import (
 from settext.yarn.script import StoryScript
 
 
-class ReadStory(NamedTuple):
-    """A story as far as it can be read."""
-
-    script: StoryScript
-    faults: list[SetTextError]
-    written: tree.Story
-    """As in its files, where a group's members have no titles of their own."""
-
-    @classmethod
-    def of(cls, files: StoryFiles, sources: Sequence[Source]) -> "ReadStory":
-        script = files.script(sources, files.settings())
-        return cls(script, list(script.faults), script.written)
-
-    def playable(self) -> StoryScript:
-        return self.script.playable()
-
-    def setup(self, options: Options) -> Setup:
-        chosen: Options = {**options, "script": self.script}
-        return make_setup(**chosen)
-
-    def findings(self, setup: Setup) -> Iterator[Finding]:
-        story = self.script.story
-        titles = {node.span.place: excerpt(node.title) for node in story.nodes.values()}
-        for finding in map(_finding, self.faults):
-            if finding.rule.code == faults.UNREACHED_NODE:
-                finding = finding._replace(group="not reached", item=titles[finding.place])
-            yield finding
-        for rule in RULES.values():
-            yield from rule.in_story(self.written, self.script.settings) if rule.in_story else ()
-        settings = self.script.settings
-        commands = declared_commands(settings.options.get("commands", {}))
-        for node in story.nodes.values():
-            for statement in tree.walk(node.body):
-                if isinstance(statement, tree.Line):
-                    yield from _in_line(RawText.of(statement), setup)
-                    if settings.theme:
-                        yield from unknown_expressions(_expressions(statement), settings)
-                elif isinstance(statement, tree.Command):
-                    yield from _in_command(statement, story, commands)
+def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
+    story = script.story
+    titles = {node.span.place: excerpt(node.title) for node in story.nodes.values()}
+    for finding in map(_finding, script.faults):
+        if finding.rule.code == faults.UNREACHED_NODE:
+            finding = finding._replace(group="not reached", item=titles[finding.place])
+        yield finding
+    for rule in RULES.values():
+        yield from rule.in_story(script.written, script.settings) if rule.in_story else ()
+    settings = script.settings
+    commands = declared_commands(settings.options.get("commands", {}))
+    for node in story.nodes.values():
+        for statement in tree.walk(node.body):
+            if isinstance(statement, tree.Line):
+                yield from _in_line(RawText.of(statement), setup)
+                if settings.theme:
+                    yield from unknown_expressions(_expressions(statement), settings)
+            elif isinstance(statement, tree.Command):
+                yield from _in_command(statement, story, commands)
 
 
 def _finding(fault: SetTextError) -> Finding:

@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 from settext.bugfables.backtracking import GameHistory, broken, show
 from settext.bugfables.tables import Use
-from settext.check.walker import Entered, LeftBehind, Overgrown, Reading, Unchanging, Walker, Walks
+from settext.check.walker import (
+    BreakerInput,
+    Entered,
+    LeftBehind,
+    Overgrown,
+    Unchanging,
+    Walker,
+    Walks,
+)
 from settext.core import limits
 from settext.core.errors import NotAtHandError, SetTextError
 from settext.core.source import Place, Source
@@ -61,7 +69,7 @@ class Shown(NamedTuple):
     """The string that play began at."""
     unread: Unread | None = None
     is_unskippable: bool = False
-    reading: Reading | None = None
+    reading: BreakerInput | None = None
     """The string that it starts in. None for a bubble or label that a command opens."""
 
     @property
@@ -126,7 +134,7 @@ class Survey:
         # A line that leads here may have opened any number of bubbles.
         stage.memory.bubbles_shown = 0 if is_start else limits.COMMANDS
         route = setup.script.path, setup.area, setup.game, text.use
-        reading = Reading(text.source, placing.limit, placing.style.size_x, placing.opening)
+        reading = BreakerInput(text.source, placing.limit, placing.style.size_x, placing.opening)
         walker = Walker(self.walks, stage, placing.area, route, reading)
         walker.running = text.source.place()
         # No other walk comes to a start, so it need not be remembered.

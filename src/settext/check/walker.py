@@ -88,7 +88,7 @@ class Unchanging(Pending):
         pass
 
 
-class Reading(NamedTuple):
+class BreakerInput(NamedTuple):
     """A string, and what the game's breaker is given with it."""
 
     line: Source
@@ -100,8 +100,8 @@ class Reading(NamedTuple):
 class Entered(NamedTuple):
     """A mark that says which line the text goes on in."""
 
-    reading: Reading
-    left: Reading
+    reading: BreakerInput
+    left: BreakerInput
 
 
 class Handover(NamedTuple):
@@ -179,7 +179,7 @@ class Walker(Guide):
     }
 
     def __init__(
-        self, walks: Walks, stage: Stage, area: Area, route: Hashable, reading: Reading
+        self, walks: Walks, stage: Stage, area: Area, route: Hashable, reading: BreakerInput
     ) -> None:
         self.walks, self.stage, self.area, self.route = walks, stage, area, route
         stage.guide = self
@@ -325,5 +325,5 @@ class Walker(Guide):
     def read(self, line: Source) -> None:
         """Note that a line goes through the breaker now."""
         writer, left = self.stage.writer, self.reading
-        self.reading = Reading(line, self.stage.memory.wrap_limit, writer.style.size_x)
+        self.reading = BreakerInput(line, self.stage.memory.wrap_limit, writer.style.size_x)
         writer.draft.marks.append((writer.draft.length, Entered(self.reading, left)))

@@ -110,10 +110,10 @@ def _check(arguments: Namespace) -> Outcome:
 
 def _write_report(outcome: Outcome, arguments: Namespace) -> None:
     if arguments.html:
+        from settext.check.report.names import FileNames
         from settext.check.report.page import report_html
-        from settext.check.report.words import Names
 
-        names = Names(_expanded(arguments.paths), _expanded([arguments.against]))
+        names = FileNames(_expanded(arguments.paths), _expanded([arguments.against]))
         write_atomically(arguments.html, report_html(outcome, names).encode("utf-8", "replace"))
 
 
@@ -192,7 +192,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
 
 def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:
     """Add what is wrong in the Yarn files that were asked for."""
-    from settext.check.stories import ReadStory
+    from settext.check.stories import check_story
 
     project, stories = batch.project, batch.project.stories
     for fault in project.faults:
@@ -204,7 +204,7 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
             script = files.read(project.loader)
             setup = guarding_setup(script, project.options)
             codes = read_config(script.settings, arguments.select, arguments.ignore).codes
-            findings = list(ReadStory(script, list(script.faults), script.written).findings(setup))
+            findings = list(check_story(script, setup))
         except (FileError, UsageError) as error:  # Such as options that suit only other files.
             plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
             place = error.place or Place(str(files.asked[0]))

@@ -40,7 +40,7 @@ ANY = "<any>"
 """The key of a value that a command picks while it runs."""
 
 
-class Link(NamedTuple):
+class LineLink(NamedTuple):
     """A line or node names another."""
 
     line: Source
@@ -78,15 +78,15 @@ class LinkGraph:
     def __init__(self, scripts: Iterable[Script], binder: Binder) -> None:
         self._scripts, self._binder = list(scripts), binder
 
-    def links(self) -> list[Link]:
+    def links(self) -> list[LineLink]:
         return _distinct(it for index in self._indexes() for it in index.links)
 
-    def out_of(self, line: Source) -> list[Link]:
+    def out_of(self, line: Source) -> list[LineLink]:
         return _distinct(
             it for index in self._indexes() for it in index.out_of.get(_spot(line), ())
         )
 
-    def into(self, line: Source) -> list[Link]:
+    def into(self, line: Source) -> list[LineLink]:
         return _distinct(it for index in self._indexes() for it in index.into.get(_spot(line), ()))
 
     def reaching(self, lines: Iterable[Source]) -> list[Source]:
@@ -104,11 +104,11 @@ class LinkGraph:
         for script in self._scripts:
             yield from _accesses(script, self._binder)
 
-    def _indexes(self) -> Iterator["_Index"]:
+    def _indexes(self) -> Iterator["_FileLinks"]:
         return (_index(script, self._binder) for script in self._scripts)
 
     def _followed(
-        self, lines: Iterable[Source], step: Callable[["_Index", _Spot], list[Source]]
+        self, lines: Iterable[Source], step: Callable[["_FileLinks", _Spot], list[Source]]
     ) -> list[Source]:
         starts = {_spot(line): line for line in lines}
         found = dict(starts)
@@ -128,7 +128,7 @@ def _spot(line: Source) -> _Spot:
     return line[1:4]
 
 
-def _distinct(links: Iterable[Link]) -> list[Link]:
+def _distinct(links: Iterable[LineLink]) -> list[LineLink]:
     """Several maps may lead through one common line."""
     return list(
         {(_spot(it.span.source), it.span.start, _spot(it.target)): it for it in links}.values()
@@ -152,20 +152,20 @@ def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binde
 # Links
 
 
-class _Index:
-    def __init__(self, links: list[Link]) -> None:
+class _FileLinks:
+    def __init__(self, links: list[LineLink]) -> None:
         self.links = links
-        self.out_of: dict[_Spot, list[Link]] = {}
-        self.into: dict[_Spot, list[Link]] = {}
+        self.out_of: dict[_Spot, list[LineLink]] = {}
+        self.into: dict[_Spot, list[LineLink]] = {}
         for link in links:
             self.out_of.setdefault(_spot(link.line), []).append(link)
             self.into.setdefault(_spot(link.target), []).append(link)
 
 
 @_per_script
-def _index(script: Script, binder: Binder) -> _Index:
+def _index(script: Script, binder: Binder) -> _FileLinks:
     if script.is_story:
-        return _Index(list(_story_links(script)))
+        return _FileLinks(list(_story_links(script)))
     lines = list(map(script.source, script))
     seen, links = set(map(_spot, lines)), []
     for line in lines:
@@ -174,13 +174,13 @@ def _index(script: Script, binder: Binder) -> _Index:
             if _spot(link.target) not in seen:
                 seen.add(_spot(link.target))
                 lines.append(link.target)
-    return _Index(links)
+    return _FileLinks(links)
 
 
-def _named_by(line: Source, script: Script, binder: Binder) -> Iterator[Link]:
+def _named_by(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
     for offset, reference in _references(line.text, binder) if "," in line.text else ():
         with suppress(SetTextError):
-            yield Link(line, script.target(reference), reference.role, Span(line, offset))
+            yield LineLink(line, script.target(reference), reference.role, Span(line, offset))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -197,11 +197,11 @@ def _references(text: str, binder: Binder) -> list[tuple[int, LineRef]]:
     return found
 
 
-def _from_other_maps(line: Source, script: Script, binder: Binder) -> Iterator[Link]:
+def _from_other_maps(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
     if "getfrommap" in line.text.lower():
         for call, span in calls_in(line.text, Span(line), binder):
             if target := line_from_map(call, script):
-                yield Link(line, target, Role.CALL, span)
+                yield LineLink(line, target, Role.CALL, span)
 
 
 def line_from_map(call: Call, script: Script) -> Source | None:
@@ -396,13 +396,13 @@ def _implied(call: Call) -> Iterator[tuple[str, Key, bool]]:
 # Yarn. It is imported here, since a game of SetText alone should not wait for it.
 
 
-def _story_links(script: Script) -> Iterator[Link]:
+def _story_links(script: Script) -> Iterator[LineLink]:
     from settext.yarn.script import StoryScript
     from settext.yarn.uses import jumps_in
 
     assert isinstance(script, StoryScript)
     for node, target, jump in jumps_in(script.story):
-        yield Link(node, target, Role.CALL if jump.detour else Role.BOX, jump.span)
+        yield LineLink(node, target, Role.CALL if jump.detour else Role.BOX, jump.span)
 
 
 def _story_accesses(script: Script) -> Iterator[Access]:

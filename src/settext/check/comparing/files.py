@@ -11,7 +11,7 @@ from settext.bugfables.tables import FIELD_NAMES, Use
 from settext.check.checker import CheckRun
 from settext.check.comparing import strings
 from settext.check.comparing.strings import KnownNames, bare_words, commands_in, needs_translating
-from settext.check.findings import Finding, Stretch
+from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.core.alignment import Link
 from settext.core.errors import FileError, SetTextError, excerpt
@@ -261,8 +261,8 @@ class Comparison:
         return found, total
 
 
-def _whole(text: Source) -> Stretch:
-    return Stretch(text.place(), len(text.text))
+def _whole(text: Source) -> TextRange:
+    return TextRange(text.place(), len(text.text))
 
 
 def _fields(row: Source) -> Iterator[Source]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from settext.bugfables.limits import ANIMATIONS
 from settext.bugfables.names import PLACEHOLDER
-from settext.check.findings import Finding, Stretch
+from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
 from settext.core.matching import Item, in_order, match
@@ -37,8 +37,8 @@ class Written(NamedTuple):
         return self.token.name.strip().lower()
 
     @property
-    def stretch(self) -> Stretch:
-        return Stretch(self.place(), len(self.token.text))
+    def range(self) -> TextRange:
+        return TextRange(self.place(), len(self.token.text))
 
     def place(self, parameter: int | None = None) -> Place:
         """Return where the command starts, or the comma before one of its parameters."""
@@ -104,8 +104,8 @@ class _Value(NamedTuple):
     place: Place
 
     @property
-    def stretch(self) -> Stretch:
-        return Stretch(self.place, len(self.text))
+    def range(self) -> TextRange:
+        return TextRange(self.place, len(self.text))
 
 
 def differences(
@@ -118,7 +118,7 @@ def differences(
     for each, counterpart in _counterparts(mine, wanted):
         for error in _parameter_errors(each, counterpart, names, defined, binder):
             shown = counterpart and _in_its_place(each, mine, counterpart, wanted)
-            yield error._replace(counterpart=shown.stretch if shown else None)
+            yield error._replace(counterpart=shown.range if shown else None)
     mine, wanted = _without_spoilt(mine, wanted), _without_spoilt(wanted, mine)
     end = ours.place(len(ours.text))
     yield from logic_differences(mine, wanted, end)
@@ -188,12 +188,12 @@ def _value_differences(ours: list[_Value], theirs: list[_Value], end: Place) -> 
         if lost[value.kind]:
             wanted = lost[value.kind].popleft()
             message = in_place_of(value.text, wanted.text)
-            yield Finding(value.place, MISMATCH, message, hint=_VALUE, counterpart=wanted.stretch)
+            yield Finding(value.place, MISMATCH, message, hint=_VALUE, counterpart=wanted.range)
         else:
             yield Finding(value.place, MISMATCH, f"{value.text} is not in the source", hint=_VALUE)
     for value in (each for values in lost.values() for each in values):
         message = f"the source's {value.text} is missing"
-        yield Finding(end, MISMATCH, message, hint=_VALUE, length=0, counterpart=value.stretch)
+        yield Finding(end, MISMATCH, message, hint=_VALUE, length=0, counterpart=value.range)
 
 
 def _unmatched(values: list[_Value], others: list[_Value]) -> Iterator[_Value]:
@@ -229,7 +229,7 @@ def page_differences(ours: Source, theirs: Source) -> Iterator[Finding]:
         written = [excerpt(" ".join(each)) or "none" for each in (mine, wanted)]
         message = f"the pages' flags are {written[0]}, and the source's are {written[1]}"
         advice = "Keep each }FLAG} as the source writes it."
-        field = Stretch(theirs.place(), len(theirs.text))
+        field = TextRange(theirs.place(), len(theirs.text))
         yield Finding(
             ours.place(), MISMATCH, message, hint=advice, length=len(ours.text), counterpart=field
         )
@@ -295,7 +295,7 @@ def logic_differences(ours: list[Written], theirs: list[Written], end: Place) ->
         else:
             place = ours[at].place() if at < len(ours) else end
             message = f"the source's {excerpt(each.token.text)} is missing"
-            yield Finding(place, MISMATCH, message, length=0, counterpart=each.stretch)
+            yield Finding(place, MISMATCH, message, length=0, counterpart=each.range)
     for each in extra.values():
         yield Finding(each.place(), MISMATCH, f"{excerpt(each.token.text)} is not in the source")
 
@@ -303,12 +303,12 @@ def logic_differences(ours: list[Written], theirs: list[Written], end: Place) ->
 def _changed(ours: Written, theirs: Written) -> Iterator[Finding]:
     if meaning(ours.call) == meaning(theirs.call):
         message = f"{excerpt(ours.token.text)} has changed places with another command"
-        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.stretch)
+        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.range)
     elif _choices(ours) and _choices(theirs):
         yield from _prompt_differences(ours, theirs)
     else:
         message = in_place_of(ours.token.text, theirs.token.text)
-        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.stretch)
+        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.range)
 
 
 def in_place_of(ours: str, theirs: str) -> str:
@@ -324,7 +324,7 @@ def _prompt_differences(ours: Written, theirs: Written) -> Iterator[Finding]:
     mine, wanted = _choices(ours), _choices(theirs)
     if mine and wanted:
         for message in _option_differences(mine, wanted):
-            yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.stretch)
+            yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.range)
 
 
 def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:

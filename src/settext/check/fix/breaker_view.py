@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from settext.bugfables.organise_lines import organise
 from settext.check.survey import Shown
-from settext.check.walker import Entered, Handover, Reading
+from settext.check.walker import BreakerInput, Entered, Handover
 from settext.core.source import Source, Span, new_tuple
 from settext.layout.passage import Passage, Run
 from settext.markup.binding import Binder
@@ -77,7 +77,7 @@ def _string_around(letter: Span, binder: Binder) -> _String:
 class _Pass:
     """What the breaker is given of one string. Each token's span is its offset in the box."""
 
-    def __init__(self, reading: Reading, string: _String, start: int) -> None:
+    def __init__(self, reading: BreakerInput, string: _String, start: int) -> None:
         self.reading, self.start = reading, start
         self.tokens: list[Token] = []
         self.ends: list[int] = []
@@ -151,7 +151,7 @@ class BreakerView:
         else:
             first = next(run for run in passage.runs if run.text)
             size = self._setup.style_for(shown.role).size_x
-            reading = Reading(first.span.source, self.area.width, size)
+            reading = BreakerInput(first.span.source, self.area.width, size)
             self._passes.append(_Pass(reading, _string_around(first.span, binder), 0))
         runs: list[Run] = []
         marks, at = list(reversed(passage.marks)), 0
@@ -176,7 +176,7 @@ class BreakerView:
             at += len(run.text)
         return runs
 
-    def _enter(self, reading: Reading, at: int) -> None:
+    def _enter(self, reading: BreakerInput, at: int) -> None:
         string = _string(reading.line.text, 0, reading.opening, self._setup.binder)
         self._passes.append(_Pass(reading, string, at))
 

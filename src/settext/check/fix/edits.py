@@ -10,7 +10,7 @@ from settext.core.source import Span, new_tuple
 from settext.layout.passage import Run
 
 
-class Spot(NamedTuple):
+class FileOffset(NamedTuple):
     """A line of a file and an offset in it, both from 0."""
 
     path: str
@@ -18,15 +18,15 @@ class Spot(NamedTuple):
     offset: int
 
 
-Insertions = dict[Spot, str]
+Insertions = dict[FileOffset, str]
 
 
-def spot_of(span: Span) -> Spot:
+def spot_of(span: Span) -> FileOffset:
     source = span.source
-    return Spot(source.path, source.line - 1, source.column - 1 + span.start)
+    return FileOffset(source.path, source.line - 1, source.column - 1 + span.start)
 
 
-def letter_spots(runs: Iterable[Run]) -> dict[int, Spot]:
+def letter_spots(runs: Iterable[Run]) -> dict[int, FileOffset]:
     """Return where each letter stands, by its offset. An inserted value stands at its command."""
     spots, before = {}, 0
     for run in runs:
@@ -34,13 +34,13 @@ def letter_spots(runs: Iterable[Run]) -> dict[int, Spot]:
         step = not run.span.pinned
         for offset, letter in enumerate(run.text):
             if not letter.isspace():
-                spots[before + offset] = new_tuple(Spot, (path, line, start + offset * step))
+                spots[before + offset] = new_tuple(FileOffset, (path, line, start + offset * step))
         before += len(run.text)
     return spots
 
 
 def with_insertions(lines: list[str], insertions: Insertions) -> list[str]:
-    by_line: dict[int, list[Spot]] = defaultdict(list)
+    by_line: dict[int, list[FileOffset]] = defaultdict(list)
     for spot in sorted(insertions):
         by_line[spot.line].append(spot)
     result = list(lines)
@@ -63,28 +63,28 @@ class Shifts:
             added.append(added[-1] + len(text))
             self._ends[spot[:2]].append(spot.offset + added[-1])
 
-    def before(self, spot: Spot) -> Spot:
+    def before(self, spot: FileOffset) -> FileOffset:
         if (ends := self._ends.get(spot[:2])) is None:
             return spot
         added = self._added[spot[:2]][bisect_left(ends, spot.offset + 1)]
-        return Spot(spot.path, spot.line, spot.offset - added)
+        return FileOffset(spot.path, spot.line, spot.offset - added)
 
 
 Extents = Mapping[int, Sequence[tuple[int, int]]]
 """By line, from one offset to another."""
 
 
-class Scope(NamedTuple):
+class Editable(NamedTuple):
     path: str
     extents: Extents | None = None
     """None is the whole file."""
 
-    def holds(self, spot: Spot) -> bool:
+    def holds(self, spot: FileOffset) -> bool:
         if spot.path != self.path or self.extents is None:
             return spot.path == self.path
         return any(start <= spot.offset < end for start, end in self.extents.get(spot.line, ()))
 
-    def after(self, insertions: Insertions) -> "Scope":
+    def after(self, insertions: Insertions) -> "Editable":
         """Return the same text, as it stands once these are in."""
         if self.extents is None:
             return self
@@ -99,4 +99,4 @@ class Scope(NamedTuple):
             line: [(moved(line, start), moved(line, end)) for start, end in self.extents[line]]
             for line in added
         }
-        return Scope(self.path, {**self.extents, **shifted})
+        return Editable(self.path, {**self.extents, **shifted})

@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import NamedTuple
 
 from settext.check.config import read_config
-from settext.check.fix.edits import Extents, Insertions, Scope, with_insertions
-from settext.check.fix.plans import Before, Letters, Plan, Planner, excess, merged
+from settext.check.fix.edits import Editable, Extents, Insertions, with_insertions
+from settext.check.fix.plans import BoxesBefore, FixPlanner, Letters, Plan, excess, merged
 from settext.check.fix.uses import PlacedBox, Uses
 from settext.check.survey import Shown, Survey
 from settext.core.errors import FileError
@@ -71,7 +71,7 @@ def fixed_scripts(
     `starts` are the paths and ids of the lines that show that text, if they are known.
     With `wrap_rest`, a text that cannot fit and runs far past the side is left too tall instead.
     """
-    scopes = {path: Scope(path, extents) for path, extents in (only or {}).items()}
+    scopes = {path: Editable(path, extents) for path, extents in (only or {}).items()}
     left: dict[str, set[Place]] = {}
     fixed: dict[str, Script] = {}
     obstacles: dict[Place, str] = {}
@@ -82,7 +82,7 @@ def fixed_scripts(
         unsettled, changed = [], False
         for setup in progress(waiting):
             script = fixed.get(setup.script.path, setup.script)
-            file = _File(setup._replace(script=script), fixed, scopes.get(script.path))
+            file = _FileFixer(setup._replace(script=script), fixed, scopes.get(script.path))
             try:
                 if file.fix(starts):
                     fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
@@ -100,7 +100,9 @@ def fixed_scripts(
         waiting = unsettled
     for setup in unsettled if wrap_rest else ():
         script = fixed.get(setup.script.path, setup.script)
-        file = _File(setup._replace(script=script), fixed, scopes[script.path], only_wraps=True)
+        file = _FileFixer(
+            setup._replace(script=script), fixed, scopes[script.path], only_wraps=True
+        )
         if file.fix(starts):
             fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
     return Fixed(fixed, obstacles, len(set().union(*left.values())))
@@ -114,7 +116,7 @@ def fixed_line(
     `starts` are the paths and ids from which play can reach it. Without them, all are tried.
     """
     whole_line = {line_id: [(0, len(setup.script.source(line_id).text))]}
-    file = _File(setup, {}, Scope(setup.script.path, whole_line))
+    file = _FileFixer(setup, {}, Editable(setup.script.path, whole_line))
     file.fix(starts)
     return file.lines[line_id], file.obstacles
 
@@ -131,17 +133,17 @@ def _heightened(shown: Shown) -> Shown:
     return shown._replace(pages=list(pages))
 
 
-class _File:
+class _FileFixer:
     def __init__(
         self,
         setup: Setup,
         others: Mapping[str, Script],
-        scope: Scope | None,
+        scope: Editable | None,
         only_wraps: bool = False,
     ) -> None:
         self._setup, self._others, self._only_wraps = setup, others, only_wraps
         self._path = setup.script.path
-        self.scope = scope or Scope(self._path)
+        self.scope = scope or Editable(self._path)
         self._worst_case = read_config(setup.script.settings).worst_case
         self.lines = [setup.script.source(line_id).text for line_id in setup.script]
         self._scripts = {self._path: setup.script}
@@ -177,9 +179,9 @@ class _File:
         """Return insertions that mend some of a group's boxes, and the group after them."""
         boxes = [PlacedBox.of(shown) for shown in group.boxes]
         wanted = {use.letters for use in boxes if not self._only_wraps or _runs_off(use.shown)}
-        before = Before(boxes, lambda letters: letters in wanted and self._is_ours(letters))
+        before = BoxesBefore(boxes, lambda letters: letters in wanted and self._is_ours(letters))
         uses = Uses(boxes, self._roles_of, frozenset().union(*before.overflowing))
-        planner = Planner(before, uses, self._setup, self.scope.holds)
+        planner = FixPlanner(before, uses, self._setup, self.scope.holds)
         for tries_left in reversed(range(_TRIES if len(boxes) < _MANY_BOXES else 2)):
             if not tries_left or self._only_wraps:
                 planner.bar_shared_text()
@@ -193,7 +195,7 @@ class _File:
         return None
 
     def _verified(
-        self, plans: list[Plan], group: _Group, before: Before
+        self, plans: list[Plan], group: _Group, before: BoxesBefore
     ) -> tuple[Insertions, _Group] | None:
         """Drop plans until those that are left, made together, mend their boxes and harm none."""
         for _ in range(_WALKS if len(group.boxes) < _MANY_BOXES else 2):

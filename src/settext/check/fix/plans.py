@@ -9,7 +9,7 @@ from typing import NamedTuple
 from settext.bugfables.text_areas import name_of
 from settext.bugfables.typesetter import advances
 from settext.check.fix.breaker_view import BreakerView
-from settext.check.fix.edits import Insertions, Shifts, Spot, letter_spots
+from settext.check.fix.edits import FileOffset, Insertions, Shifts, letter_spots
 from settext.check.fix.search import cheapest, gaps_in
 from settext.check.fix.uses import NoWait, PlacedBox, Uses
 from settext.check.rules.display import too_tall, too_wide
@@ -43,7 +43,9 @@ _NO_WAIT = {
 }
 
 
-def obstacle(box: PlacedBox, uses: Uses, had_plan: bool, may_edit: Callable[[Spot], bool]) -> str:
+def obstacle(
+    box: PlacedBox, uses: Uses, had_plan: bool, may_edit: Callable[[FileOffset], bool]
+) -> str:
     role = box.shown.role
     if role is Role.LABEL:
         return Obstacle.OPTION
@@ -83,7 +85,7 @@ def _unbreakable(box: Box) -> Iterator[Obstacle]:
                 yield Obstacle.WORD
 
 
-Letters = frozenset[Spot]
+Letters = frozenset[FileOffset]
 
 _UNEDITED = (Role.LABEL, Role.QUEST)
 """A quest's description shows in the pause menu too, at a width that nobody has documented."""
@@ -92,26 +94,30 @@ _UNEDITED = (Role.LABEL, Role.QUEST)
 class Plan(NamedTuple):
     box: Letters
     insertions: Insertions
-    shared: frozenset[Spot]
+    shared: frozenset[FileOffset]
     """Those of its spots that other boxes show too."""
 
 
-class Planner:
+class FixPlanner:
     """Plans for the boxes of one round, each only when its plan could be used."""
 
     def __init__(
-        self, before: "Before", uses: Uses, setup: Setup, may_edit: Callable[[Spot], bool]
+        self,
+        before: "BoxesBefore",
+        uses: Uses,
+        setup: Setup,
+        may_edit: Callable[[FileOffset], bool],
     ) -> None:
         self._before, self._uses, self._setup, self._may_edit = before, uses, setup, may_edit
         self._plans: dict[Letters, Plan | None] = {}
-        self._barred: set[Spot] = set()
+        self._barred: set[FileOffset] = set()
         self._planned: set[Letters] = set()
 
     def batch(self) -> list[Plan]:
         """Return plans that cannot touch each other's boxes."""
         batch = []
-        in_boxes: set[Spot] = set()
-        edited: set[Spot] = set()
+        in_boxes: set[FileOffset] = set()
+        edited: set[FileOffset] = set()
         for box in self._before.overflowing:
             if box.isdisjoint(edited) and (plan := self._plan(box)):
                 lines = {spot[:2] for spot in plan.insertions}
@@ -185,7 +191,7 @@ def excess(shown: Shown) -> float:
     )
 
 
-class Before:
+class BoxesBefore:
     """The boxes as they are without the plans."""
 
     def __init__(self, uses: Iterable[PlacedBox], is_ours: Callable[[Letters], bool]) -> None:
@@ -194,8 +200,8 @@ class Before:
         for use in uses:
             self.places[use.letters].append(use)
         self._excess: dict[Letters, dict[Role, float]] = defaultdict(dict)
-        self._holding: dict[Spot, list[Letters]] = defaultdict(list)
-        self._overgrown: set[Spot] = set()
+        self._holding: dict[FileOffset, list[Letters]] = defaultdict(list)
+        self._overgrown: set[FileOffset] = set()
         for box, places in self.places.items():
             by_role = self._excess[box]
             for shown, _, _ in places:
@@ -213,7 +219,7 @@ class Before:
         overflows = list(self._judge(after, merged(plans)))
         left = {whole for box, _ in overflows for whole in self._wholes(box)}
         failed = {plan.box for plan in plans if plan.box in left}
-        at_spot: dict[Spot, set[Letters]] = defaultdict(set)
+        at_spot: dict[FileOffset, set[Letters]] = defaultdict(set)
         in_line: dict[tuple[str, int], set[Letters]] = defaultdict(set)
         for plan in plans:
             for spot in plan.insertions:

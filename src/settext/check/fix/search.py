@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from settext.bugfables.typesetter import Pen, advances
 from settext.check.fix.breaker_view import BreakerView
-from settext.check.fix.edits import Spot, spot_of
+from settext.check.fix.edits import FileOffset, spot_of
 from settext.check.fix.uses import Uses
 from settext.core.source import Span, new_tuple
 from settext.fonts.segments import boundaries
@@ -39,7 +39,7 @@ _LONGEST_COLOR = 12
 
 
 class Edit(NamedTuple):
-    spot: Spot
+    spot: FileOffset
     markup: str
 
 
@@ -57,7 +57,7 @@ class Gap(NamedTuple):
     cut_price: float = 0.0
     is_seen: bool = True
     """Whether the breaker would see the insertion."""
-    shared_spot: Spot | None = None
+    shared_spot: FileOffset | None = None
     """Where it stands, if other boxes show it too."""
 
 
@@ -71,7 +71,9 @@ class _Site(NamedTuple):
     is_seen: bool
 
 
-def gaps_in(views: Sequence[BreakerView], uses: Uses, may_edit: Callable[[Spot], bool]) -> Gaps:
+def gaps_in(
+    views: Sequence[BreakerView], uses: Uses, may_edit: Callable[[FileOffset], bool]
+) -> Gaps:
     """Return the gaps of a text that shows in each of these views."""
     sites = [_sites(view) for view in views]
     content = views[0].passage.content
@@ -111,7 +113,7 @@ def _words_before(content: str, offsets: list[int]) -> list[int]:
     return [bisect_right(ends, offset) for offset in offsets]
 
 
-def _sites(view: BreakerView) -> dict[Spot, _Site]:
+def _sites(view: BreakerView) -> dict[FileOffset, _Site]:
     """Return, in order, where in the files a command would stand between two words."""
     passage, language = view.passage, view.area.language
     content = passage.content
@@ -148,7 +150,7 @@ def _bars(text: str) -> list[int]:
     return [bar.start() for bar in re.finditer(r"\|", text)]
 
 
-def _edits(spot: Spot, span: Span, uses: Uses) -> tuple[Edit | None, Edit | None]:
+def _edits(spot: FileOffset, span: Span, uses: Uses) -> tuple[Edit | None, Edit | None]:
     """Return how to write a `line` and a `next` at a spot, where they are allowed."""
     text, start = span.source.text, span.start
     is_nested = bisect_left(_bars(text), start) % 2
@@ -176,7 +178,7 @@ class Insertion(NamedTuple):
     is_next: bool
 
 
-class _Placed(NamedTuple):
+class _PlacedText(NamedTuple):
     """Text that starts a line, and a break after it. Heights are in lines from its top."""
 
     bottom: float
@@ -195,8 +197,8 @@ class _View:
 
     def __init__(self, breaker: BreakerView) -> None:
         self.breaker, self.height = breaker, breaker.area.height + 1e-6
-        self._pieces: dict[tuple[int, int], _Placed] = {}
-        self._stretches: dict[tuple[int, int, int, bool], _Placed] = {}
+        self._pieces: dict[tuple[int, int], _PlacedText] = {}
+        self._stretches: dict[tuple[int, int, int, bool], _PlacedText] = {}
         self._drops: dict[Style, float] = {}
         runs, area = breaker.passage.runs, breaker.area
         widths = (each for run in runs for each in advances(run, area))
@@ -204,7 +206,7 @@ class _View:
         self._uneven = list(accumulate(_unevenness(runs), initial=0))
         """How many letters before each offset need the pen."""
 
-    def stretch(self, restart: int, start: int, end: int, is_seen: bool) -> _Placed:
+    def stretch(self, restart: int, start: int, end: int, is_seen: bool) -> _PlacedText:
         key = restart, start, end, is_seen
         if (known := self._stretches.get(key)) is None:
             feeds = self.breaker.feeds(restart, start, end, is_seen)
@@ -217,17 +219,17 @@ class _View:
                     is_too_wide |= above.is_too_wide
                 bottom, drop, _, _, ragged, short = known
                 known = new_tuple(
-                    _Placed, (top + bottom, top + drop, is_too_wide, cost, ragged, short)
+                    _PlacedText, (top + bottom, top + drop, is_too_wide, cost, ragged, short)
                 )
             self._stretches[key] = known
         return known
 
-    def _piece(self, start: int, end: int) -> _Placed:
+    def _piece(self, start: int, end: int) -> _PlacedText:
         if (known := self._pieces.get((start, end))) is None:
             known = self._pieces[start, end] = self._place(start, end)
         return known
 
-    def _place(self, start: int, end: int) -> _Placed:
+    def _place(self, start: int, end: int) -> _PlacedText:
         passage, area = self.breaker.passage, self.breaker.area
         after = passage.run_at(min(end, len(passage.content) - 1))
         text = passage.content[start:end].rstrip(" ")
@@ -241,7 +243,7 @@ class _View:
             pen = self._pen(start, end, after)
             lines = [line for line in pen.lines if line.text]
             if not lines:
-                return _Placed(0.0, pen.top, False, 0.0, costs.RAGGED, 0.0)
+                return _PlacedText(0.0, pen.top, False, 0.0, costs.RAGGED, 0.0)
             text, width, drop = lines[-1].text, lines[-1].width, pen.top
             bottom, rows = max(line.bottom for line in lines), len(lines)
             is_too_wide = any(map(Box((), area).excess_width, lines))
@@ -251,7 +253,7 @@ class _View:
         is_authors = rows > 1 or passage.content[start - 1 : start] in "\n"
         short = costs.SHORT_LAST_LINE if is_short and not is_authors else 0.0
         ragged = costs.RAGGED * empty * empty
-        return new_tuple(_Placed, (bottom, drop, is_too_wide, 0.0, ragged, short))
+        return new_tuple(_PlacedText, (bottom, drop, is_too_wide, 0.0, ragged, short))
 
     def _pen(self, start: int, end: int, after: Run) -> Pen:
         """Return the pen after some text and a break."""
@@ -273,14 +275,14 @@ class _State(NamedTuple):
 
 def cheapest(breakers: Sequence[BreakerView], gaps: Gaps) -> list[Insertion] | None:
     """Return what makes the text fit in all of its places, with a `next` only if it takes one."""
-    search = _Search([_View(breaker) for breaker in breakers], gaps)
+    search = _InsertionSearch([_View(breaker) for breaker in breakers], gaps)
     found = search.run(may_cut=False)
     if found is None and any(gap.next for gap in gaps):
         found = search.run(may_cut=True)
     return found
 
 
-class _Search:
+class _InsertionSearch:
     def __init__(self, views: list[_View], gaps: Gaps) -> None:
         self._views, self._gaps = views, gaps
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from settext.check.fix.edits import Spot, letter_spots, spot_of
+from settext.check.fix.edits import FileOffset, letter_spots, spot_of
 from settext.check.survey import Shown, Unread
 from settext.check.walker import Entered, Handover
 from settext.core.source import Source
@@ -36,8 +36,8 @@ class PlacedBox(NamedTuple):
     """A box, with where its letters stand."""
 
     shown: Shown
-    spots: dict[int, Spot]
-    letters: frozenset[Spot]
+    spots: dict[int, FileOffset]
+    letters: frozenset[FileOffset]
     """A box is known by these."""
 
     @classmethod
@@ -48,16 +48,19 @@ class PlacedBox(NamedTuple):
 
 class Uses:
     def __init__(
-        self, uses: Sequence[PlacedBox], roles_of: Callable[[Source], set[Role]], wanted: Set[Spot]
+        self,
+        uses: Sequence[PlacedBox],
+        roles_of: Callable[[Source], set[Role]],
+        wanted: Set[FileOffset],
     ) -> None:
         """Of the letters, only those that are `wanted` can be asked about."""
         self._wanted = wanted
         self._roles_of = roles_of
-        self._without_line: set[Spot] = set()
+        self._without_line: set[FileOffset] = set()
         self._counted_lines: set[tuple[str, int]] = set()
-        self._colors: dict[Spot, int | str] = {}
-        self._owners: dict[Spot, object] = {}
-        self.shared: set[Spot] = set()
+        self._colors: dict[FileOffset, int | str] = {}
+        self._owners: dict[FileOffset, object] = {}
+        self.shared: set[FileOffset] = set()
         """The spots that show in more than one box."""
         endings = [use.shown.unread for use in uses if use.shown.unread]
         timed = set(letter_spots(_on_a_timer(endings)).values())
@@ -65,7 +68,7 @@ class Uses:
         for use in uses:
             self._note(use, timed)
 
-    def _note(self, use: PlacedBox, timed: set[Spot]) -> None:
+    def _note(self, use: PlacedBox, timed: set[FileOffset]) -> None:
         shown, letters, _ = use
         passage, offsets = shown.passage, list(letters)
         if not offsets:
@@ -124,19 +127,19 @@ class Uses:
         if "ignorenext" in runs.text.lower():
             self._counted_lines.add((line.path, line.line - 1))
 
-    def _bar_wait(self, spot: Spot, cause: NoWait) -> None:
+    def _bar_wait(self, spot: FileOffset, cause: NoWait) -> None:
         self._without_wait[spot] = min(cause, self._without_wait.get(spot, cause))
 
-    def why_no_wait(self, spot: Spot) -> NoWait | None:
+    def why_no_wait(self, spot: FileOffset) -> NoWait | None:
         return self._without_wait.get(spot)
 
-    def is_counted(self, spot: Spot) -> bool:
+    def is_counted(self, spot: FileOffset) -> bool:
         return spot[:2] in self._counted_lines
 
-    def allows_line(self, spot: Spot) -> bool:
+    def allows_line(self, spot: FileOffset) -> bool:
         return spot not in self._without_line and not self.is_counted(spot)
 
-    def color_after_next(self, spot: Spot) -> int | str | None:
+    def color_after_next(self, spot: FileOffset) -> int | str | None:
         """Return what colour to set after a `next` at a spot; None forbids the `next`."""
         is_barred = spot in self._without_wait or self.is_counted(spot)
         return None if is_barred else self._colors[spot]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.outcome import Outcome
+from settext.check.report.names import FileNames, sentence, text
 from settext.check.report.pictures import Pictures
-from settext.check.report.words import Names, sentence, text
 from settext.check.rules.display import MISSING_GLYPH
 from settext.check.rules.translation import MISMATCH, OUTDATED, Undone
 from settext.core.source import Source
@@ -140,7 +140,7 @@ _OF_COMMANDS = frozenset(("unknown-color", "open-effect"))
 """Lesser findings than errors that are about a command."""
 
 
-class Entry(NamedTuple):
+class ReportEntry(NamedTuple):
     """Findings of one kind that are about the same text, and the same box."""
 
     findings: list[Finding]
@@ -160,21 +160,21 @@ class Entry(NamedTuple):
         return bool(self.findings[0].group) and self.rule.code != MISMATCH.code
 
 
-def entries_of(findings: Iterable[Finding], outcome: Outcome) -> list[Entry]:
+def entries_of(findings: Iterable[Finding], outcome: Outcome) -> list[ReportEntry]:
     alike: dict[object, list[Finding]] = defaultdict(list)
     for finding in findings:
         path, line, _, line_id = finding.place
         box = outcome.boxes.get(finding)
         alike[path, line, line_id, finding.rule.code, finding.original, id(box)].append(finding)
-    return [Entry(each) for each in alike.values()]
+    return [ReportEntry(each) for each in alike.values()]
 
 
 class EntryWriter:
-    def __init__(self, outcome: Outcome, names: Names) -> None:
+    def __init__(self, outcome: Outcome, names: FileNames) -> None:
         self._outcome, self._excerpts, self._names = outcome, outcome.excerpts, names
         self.pictures = Pictures(outcome.themes)
 
-    def row(self, entry: Entry) -> str:
+    def row(self, entry: ReportEntry) -> str:
         first = entry.findings[0]
         if entry.rule.code == MISSING_GLYPH.code:
             letters = dict.fromkeys(each.item for each in entry.findings)
@@ -183,7 +183,7 @@ class EntryWriter:
             said = " ".join(map(self._message, entry.findings))
         return f"<li>{self._where(first)} <bdi>{said}</bdi></li>"
 
-    def article(self, entry: Entry) -> str:
+    def article(self, entry: ReportEntry) -> str:
         first, rule = entry.findings[0], entry.rule
         messages = dict.fromkeys(map(self._message, entry.findings))
         hints = dict.fromkeys(prose_html(each.hint) for each in entry.findings if each.hint)
@@ -214,7 +214,7 @@ class EntryWriter:
             parts.append(f"id {text(line_id)}")
         return f'<span class="where">{", ".join(parts) or "<b>The whole file</b>"}</span>'
 
-    def _texts(self, entry: Entry) -> str:
+    def _texts(self, entry: ReportEntry) -> str:
         first = entry.findings[0]
         if not first.place.line:
             return ""
@@ -228,7 +228,7 @@ class EntryWriter:
             )
         )
 
-    def _panes(self, entry: Entry, line: str) -> Iterator[tuple[str, str, list[Range]]]:
+    def _panes(self, entry: ReportEntry, line: str) -> Iterator[tuple[str, str, list[Range]]]:
         """Yield each text to show, with its label and its marks."""
         first = entry.findings[0]
         marks = [piece_at(line, (it.place.column or 1) - 1, it.length) for it in entry.findings]
@@ -265,7 +265,7 @@ class EntryWriter:
 
 
 def _beside_source(
-    entry: Entry, line: str, marks: list[Range]
+    entry: ReportEntry, line: str, marks: list[Range]
 ) -> Iterator[tuple[str, str, list[Range]]]:
     source = entry.findings[0].original
     assert source

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from settext.check.findings import Severity
 from settext.check.outcome import Outcome
-from settext.check.report.entries import Entry, EntryWriter, entries_of, prose_html
-from settext.check.report.words import SENDER, Names, sentence, text
+from settext.check.report.entries import EntryWriter, ReportEntry, entries_of, prose_html
+from settext.check.report.names import SENDER, FileNames, sentence, text
 from settext.check.rules import RULES
 from settext.check.rules.translation import Undone
 from settext.core.errors import FileError, SetTextError, count, first_few
@@ -32,16 +32,16 @@ _MEANINGS = {
 }
 
 
-def report_html(outcome: Outcome, names: Names) -> str:
+def report_html(outcome: Outcome, names: FileNames) -> str:
     return "\n".join(_Page(outcome, names).parts()) + "\n"
 
 
 class _Page:
-    def __init__(self, outcome: Outcome, names: Names) -> None:
+    def __init__(self, outcome: Outcome, names: FileNames) -> None:
         self._outcome, self._names = outcome, names
         self._writer = EntryWriter(outcome, names)
         self._entries = entries_of(outcome.findings, outcome)
-        self._by_file: dict[tuple[str, str], dict[Severity, list[Entry]]] = defaultdict(dict)
+        self._by_file: dict[tuple[str, str], dict[Severity, list[ReportEntry]]] = defaultdict(dict)
         self._counts: Counter[str] = Counter()
         for entry in self._entries:
             self._counts[entry.rule.code] += entry.problems
@@ -50,7 +50,7 @@ class _Page:
         self._numbers = {name: number for number, name in enumerate(self._by_file, 1)}
         self._bytes = self._unlisted = 0
 
-    def _heading(self, entry: Entry) -> tuple[str, str]:
+    def _heading(self, entry: ReportEntry) -> tuple[str, str]:
         """Return its path, and in a long list for a catalogue the file that its id names."""
         place = entry.findings[0].place
         is_split = len(self._entries) > _MOST_IN_ONE_RUN and self._outcome.excerpts.is_unit(place)
@@ -176,7 +176,7 @@ class _Page:
                 yield from self._in_file(self._by_file[heading][severity])
             yield "</section>"
 
-    def _in_file(self, entries: list[Entry]) -> Iterator[str]:
+    def _in_file(self, entries: list[ReportEntry]) -> Iterator[str]:
         unlisted = self._unlisted
         rows: dict[str, list[str]] = defaultdict(list)
         for entry in sorted(entries, key=lambda entry: entry.is_brief):
@@ -217,7 +217,7 @@ class _Failure(NamedTuple):
     remedy: str = _NOT_YOURS
 
 
-def _failures_html(outcome: Outcome, names: Names) -> Iterator[str]:
+def _failures_html(outcome: Outcome, names: FileNames) -> Iterator[str]:
     alike: dict[_Failure, dict[str, SetTextError]] = defaultdict(dict)
     for path, error in outcome.failures.items():
         alike[_explained(path, error, names)][path] = error
@@ -235,7 +235,7 @@ def _failures_html(outcome: Outcome, names: Names) -> Iterator[str]:
         yield f"<p><b>What to do:</b> {text(remedy)}</p></section>"
 
 
-def _explained(path: str, error: SetTextError, names: Names) -> _Failure:
+def _explained(path: str, error: SetTextError, names: FileNames) -> _Failure:
     """Only the sender can mend the set-up, and has its causes in the terminal."""
     if os.path.basename(path) == FILE_NAME:
         return _Failure("The project's settings could not be read")
@@ -256,7 +256,7 @@ def _line(error: SetTextError) -> str:
     return f" ({'row' if is_sheet(error.place.path) else 'line'} {error.place.line})"
 
 
-def _caveats(outcome: Outcome, names: Names) -> Iterator[str]:
+def _caveats(outcome: Outcome, names: FileNames) -> Iterator[str]:
     """Yield, as HTML, each further reason why there may be more problems than are listed."""
     for reason, why in _PASSED_OVER.items():
         if passed := [names.of(it) for it, each in outcome.passed_over.items() if each is reason]:

@@ -5,7 +5,7 @@ import io
 import warnings
 from collections.abc import Mapping
 
-from settext.check.report.words import text
+from settext.check.report.names import text
 from settext.core.errors import FileError, UsageError, excerpt
 from settext.draw.pictures import ImagePainter, draw_view, image_painter
 from settext.draw.theme import Theme

@@ -1,23 +1,25 @@
 """The rules for Yarn stories. Most only name and explain a fault that reading a story finds."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from settext.check.findings import Finding, Plain, Rule, Severity
 from settext.core.errors import excerpt
+from settext.core.source import Span
 from settext.script.settings import Settings
-from settext.yarn import tree
-from settext.yarn.faults import Speller
 from settext.yarn.library import ABOUT_NODES
-from settext.yarn.titles import unnamed_nodes
+
+# Yarn is imported where it is needed, to keep it out of the start of a check of SetText.
+if TYPE_CHECKING:
+    from settext.yarn.tree import Story
 
 _NODES_NAMED = 10
-_BEFORE_TITLE = Speller(["jump", "detour"])
-_BEFORE_VARIABLE = Speller(["set", "declare", "if", "elseif"])
-_ABOUT_NODES = Speller(ABOUT_NODES)
 
 
-def _unnamed_nodes(story: tree.Story, settings: Settings) -> Iterator[Finding]:
+def _unnamed_nodes(story: "Story", settings: Settings) -> Iterator[Finding]:
+    from settext.yarn.titles import unnamed_nodes
+
     for node in unnamed_nodes(story):
         title = excerpt(node.title)
         message = f"no other node names '{title}'"
@@ -33,39 +35,36 @@ def _nodes(group: list[Finding], most_singly: int) -> str | None:
     return f"{len(group):,} nodes are {group[0].group}: {names}"
 
 
-def _misspelt_keywords(story: tree.Story, settings: Settings) -> Iterator[Finding]:
-    declared = {name.lower() for name in settings.options.get("commands", ())}
-    for node in story.nodes.values():
-        for statement in tree.walk(node.body):
-            yield from _misspelt_in(statement, story, declared)
-
-
-def _misspelt_in(
-    statement: tree.Statement, story: tree.Story, declared: Container[str]
-) -> Iterator[Finding]:
+def _misspelt_keywords(story: "Story", settings: Settings) -> Iterator[Finding]:
     """A near name is no proof, since a game may have `<<bump>>`. What follows it must fit too."""
-    if isinstance(statement, tree.Command):
-        text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
-        name, first, *_ = [*text.split(maxsplit=1), "", ""]
-        meant = None
-        if first.strip() in story.titles:
-            meant = _BEFORE_TITLE.nearest(name)
-        elif first.startswith("$"):
-            meant = _BEFORE_VARIABLE.nearest(name)
-        if meant and name.lower() not in declared:
-            yield Finding(statement.span.place, MISSPELT_KEYWORD, _message("command", name, meant))
-    for expression in tree.expressions_in(statement):
-        for term, _depth in tree.terms_in(expression):
-            match term:
-                case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
-                    if name in story.functions and (meant := _ABOUT_NODES.nearest(name)):
-                        yield Finding(
-                            term.span.place, MISSPELT_KEYWORD, _message("function", name, meant)
-                        )
+    from settext.yarn import tree
+    from settext.yarn.faults import Speller
+
+    before_title, about_nodes = Speller(["jump", "detour"]), Speller(ABOUT_NODES)
+    before_variable = Speller(["set", "declare", "if", "elseif"])
+    declared = {name.lower() for name in settings.options.get("commands", ())}
+    for statement in (it for node in story.nodes.values() for it in tree.walk(node.body)):
+        if isinstance(statement, tree.Command):
+            text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
+            name, first, *_ = [*text.split(maxsplit=1), "", ""]
+            meant = None
+            if first.strip() in story.titles:
+                meant = before_title.nearest(name)
+            elif first.startswith("$"):
+                meant = before_variable.nearest(name)
+            if meant and name.lower() not in declared:
+                yield _misspelt(statement.span, "command", name, meant)
+        for expression in tree.expressions_in(statement):
+            for term, _depth in tree.terms_in(expression):
+                match term:
+                    case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
+                        if name in story.functions and (meant := about_nodes.nearest(name)):
+                            yield _misspelt(term.span, "function", name, meant)
 
 
-def _message(kind: str, name: str, meant: str) -> str:
-    return f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
+def _misspelt(span: Span, kind: str, name: str, meant: str) -> Finding:
+    message = f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
+    return Finding(span.place, MISSPELT_KEYWORD, message)
 
 
 YARN_SYNTAX = Rule(

@@ -14,7 +14,7 @@ from settext.check.comparing.entries import changed, gone, name_findings, unit_f
 from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
-from settext.check.recheck import Leads, Line, Surroundings
+from settext.check.recheck import AffectedLines, LanguageLinks, Line
 from settext.core.errors import SetTextError
 from settext.core.source import Source, Span, as_key
 from settext.draw.view import View
@@ -102,7 +102,7 @@ class SetTextSource(CatalogSource):
         )
         self._is_refused = cache(self._has_errors)
         self._role_area = cache(lambda path, role: role_area(role, self._files[path].shown))
-        self._around = lru_cache(maxsize=8)(lambda line: self._leads.surroundings(line))
+        self._around = lru_cache(maxsize=8)(lambda line: self._links.affected_by(line))
 
     @classmethod
     def as_built(cls, request: SourceRequest, catalog: Catalog) -> "SetTextSource":
@@ -116,11 +116,11 @@ class SetTextSource(CatalogSource):
         return cls(named, options, target.copies)
 
     @cached_property
-    def _leads(self) -> Leads:
-        return Leads(each.source for each in self._all)
+    def _links(self) -> LanguageLinks:
+        return LanguageLinks(each.source for each in self._all)
 
     def read_ahead(self) -> None:
-        _ = self._leads
+        _ = self._links
 
     @cached_property
     def _ids_in(self) -> dict[Line, list[str]]:
@@ -148,7 +148,7 @@ class SetTextSource(CatalogSource):
         if not codes or not (lines := self._lines_of(ids)):
             return set()
         try:
-            found = Trial(self._files, self._leads.surroundings(*lines), catalog).findings()
+            found = Trial(self._files, self._links.affected_by(*lines), catalog).findings()
         except SetTextError:  # That unit's own page says why. The others can still be measured.
             parts = [[id] for id in ids] if len(ids) > 1 else []
             return {id for part in parts for id in self.overflowing(part, catalog)}
@@ -240,8 +240,8 @@ class SetTextSource(CatalogSource):
         found = [each for each in self._findings(id, trial, catalog) if each.rule.code in codes]
         return Tried(lambda fit: self._views(id, unit, trial, state, fit(shown)), found)
 
-    def _around_unit(self, unit: Unit | None) -> Surroundings:
-        return self._around(self._line_of(unit)) if unit else Surroundings([], set())
+    def _around_unit(self, unit: Unit | None) -> AffectedLines:
+        return self._around(self._line_of(unit)) if unit else AffectedLines([], set())
 
     def _findings(self, id: str, trial: Trial, catalog: PairedCatalog) -> Iterator[Finding]:
         if name := self._names.get(id):
@@ -275,7 +275,7 @@ class SetTextSource(CatalogSource):
     def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         line = self._first_line(id)
         path, line_id = line
-        trial = Trial(self._files, self._leads.onwards(line), catalog)
+        trial = Trial(self._files, self._links.onwards(line), catalog)
         setup, unit = trial.files[path].shown, self._units.get(id)
         texts = shown_texts(setup.script, setup.binder, line_id)
         text = texts[0]
@@ -305,7 +305,7 @@ class SetTextSource(CatalogSource):
             return place.path, place.line_id
         line = self._line_of(unit)
         if unit.shown_in.role in (Role.LABEL, Role.BUBBLE, Role.CALL):
-            return next((it for it in self._leads.before(line) if it[0] in self._files), line)
+            return next((it for it in self._links.before(line) if it[0] in self._files), line)
         return line
 
     def _unit_for(self, id: str) -> Unit | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from settext.check.config import read_config
-from settext.check.stories import ReadStory
+from settext.check.stories import check_story
 from settext.check.unread import why_unread_in_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
@@ -149,9 +149,7 @@ class YarnDocument(Document):
 
     def findings(self, id: str) -> Iterator[EntryFinding]:
         script, codes = self.script, read_config(self.settings).codes
-        found = dict.fromkeys(
-            ReadStory(script, [*script.faults], script.written).findings(self.setup)
-        )
+        found = dict.fromkeys(check_story(script, self.setup))
         for finding in sorted(found, key=lambda each: each.reading_order):
             if finding.rule.code in codes and self._holds(id, finding.place):
                 yield EntryFinding(finding, self._nodes[id].offset_of(finding.place) or 0)

@@ -8,7 +8,7 @@ from settext.check.checker import CheckRun
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
-from settext.check.recheck import Surroundings, walk
+from settext.check.recheck import AffectedLines, walk
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
 from settext.core.files import decode
@@ -62,7 +62,7 @@ class Trial:
     def __init__(
         self,
         files: Mapping[str, File],
-        around: Surroundings,
+        around: AffectedLines,
         catalog: PairedCatalog,
         unfinished: Unit | None = None,
         *,

@@ -21,7 +21,7 @@ def sentence(message: str) -> str:
     return start + message[1:] + "." * (not message.endswith((".", "?", "'")))
 
 
-class Names:
+class FileNames:
     def __init__(self, checked: Sequence[str], sources: Sequence[str] = ()) -> None:
         self._checked = {_absolute(each) for each in checked}
         self._sources = {_absolute(each) for each in sources}
