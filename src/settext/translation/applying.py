@@ -13,7 +13,7 @@ from settext.translation.units import NOTHING, Unit, file_name, units_in_line
 
 
 class TextOrigin(NamedTuple):
-    """From `start` of a applied line on, the text comes from one place."""
+    """From `start` of a translated line on, the text comes from one place."""
 
     start: int
     unit: Unit | None
@@ -23,6 +23,8 @@ class TextOrigin(NamedTuple):
 
 
 class Applied(NamedTuple):
+    """A line with its translations in."""
+
     text: str
     origins: list[TextOrigin]
     errors: dict[str, list[TranslationError]]
@@ -30,9 +32,8 @@ class Applied(NamedTuple):
 
     def origin_of(self, offset: int) -> TextOrigin:
         """Return where a character comes from."""
-        start, unit, at = self.origins[
-            bisect_right(self.origins, offset, key=lambda it: it.start) - 1
-        ]
+        index = bisect_right(self.origins, offset, key=lambda it: it.start) - 1
+        start, unit, at = self.origins[index]
         return TextOrigin(offset, unit, at + offset - start)
 
 

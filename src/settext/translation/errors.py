@@ -29,6 +29,11 @@ class TranslationError(NamedTuple):
     message: str
 
 
+Errors = Iterator[tuple[int, str]]
+"""The offset and the message of each."""
+_Commands = list[tuple[Command, Call]]
+
+
 class Wording(NamedTuple):
     pieces: list[tuple[int, str | int]]
     """Each with its offset in the translation: markup, or the index of a numbered command."""
@@ -41,9 +46,7 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
     except SetTextError as error:
         return Wording([], [TranslationError(_offset(error, translation), error.cause)])
     errors = [*_commands(unit, tokens, binder), *_placeholders(unit, translation)]
-    errors += map(
-        TranslationError._make, not_shown(translation) if binder.dialect.has_game_limits else ()
-    )
+    errors += not_shown(translation) if binder.dialect.has_game_limits else ()
     pieces: list[tuple[int, str | int]] = []
     for index, token in enumerate(tokens):
         text, offset = token.text, token.span.start
@@ -56,11 +59,11 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
         offset += len(token.text) - len(text)
         text = text.rstrip() if index == len(tokens) - 1 else text
         if "\n" in unit.reserved:
-            text = _LINE_END.sub(
-                " " if unit.role is Role.LABEL or isinstance(token, Command) else "|line|", text
-            ).replace("\t", " ")  # The game breaks lines only at spaces.
+            is_one_line = unit.role is Role.LABEL or isinstance(token, Command)
+            text = _LINE_END.sub(" " if is_one_line else "|line|", text)
+            text = text.replace("\t", " ")  # The game breaks lines only at spaces.
         pieces.append((offset, text.translate(_INTO_PARAMETER) if unit.depth else text))
-    return Wording(pieces, sorted(errors))
+    return Wording(pieces, sorted(map(TranslationError._make, errors)))
 
 
 def _offset(error: SetTextError, text: str) -> int:
@@ -68,13 +71,9 @@ def _offset(error: SetTextError, text: str) -> int:
     return sum(len(each) + 1 for each in text.split("\n")[: (line or 1) - 1]) + (column or 1) - 1
 
 
-def _characters(unit: Unit, token: Token) -> Iterator[TranslationError]:
-    reasons = {
-        "@": "it would end the table's field",
-        "{": "it would start a page",
-        "}": "it would start a page",
-    }
-    refused = {each: why for each, why in reasons.items() if each in unit.reserved}
+def _characters(unit: Unit, token: Token) -> Errors:
+    refused = dict.fromkeys("{}", "it would start a page") | {"@": "it would end the table's field"}
+    refused = {letter: why for letter, why in refused.items() if letter in unit.reserved}
     if unit.depth:
         refused |= {"{": "here it would be read as a bar", "}": "here it would be read as a comma"}
     if unit.depth > 1:
@@ -85,29 +84,25 @@ def _characters(unit: Unit, token: Token) -> Iterator[TranslationError]:
         offset, letter = token.span.start + found.start(), found[0]
         is_control = unicodedata.category(letter) in ("Cc", "Cs") and not letter.isspace()
         if why := refused.get(letter, "it is a control character" * is_control):
-            yield TranslationError(offset, f"{letter!r} cannot stand here: {why}")
+            yield offset, f"{letter!r} cannot stand here: {why}"
 
 
-def _placeholders(unit: Unit, translation: str) -> Iterator[TranslationError]:
+def _placeholders(unit: Unit, translation: str) -> Errors:
     wanted = set(PLACEHOLDER.findall(unit.text))
     for lost in sorted(wanted - set(PLACEHOLDER.findall(translation))):
-        yield TranslationError(
-            0, f"the source's {lost} is missing; the game looks for it letter by letter"
-        )
+        yield 0, f"the source's {lost} is missing; the game looks for it letter by letter"
     for found in PLACEHOLDER.finditer(translation):
         if found[0] not in wanted:
-            yield TranslationError(
-                found.start(), f"{found[0]} is not in the source, so nothing would replace it"
-            )
+            yield found.start(), f"{found[0]} is not in the source, so nothing would replace it"
 
 
-def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[TranslationError]:
+def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Errors:
     if "|" not in unit.text and not any(isinstance(each, Command) for each in tokens):
         return
     source = [each for each in binder.tokenize(unit.text) if isinstance(each, Command)]
     theirs = [(each, binder.bind(each)) for each in source if not _NUMBER.fullmatch(each.text)]
     numbers: list[tuple[int, int]] = []
-    ours: list[tuple[Command, Call]] = []
+    ours: _Commands = []
     for token in (each for each in tokens if isinstance(each, Command)):
         if number := _NUMBER.fullmatch(token.text):
             numbers.append((int(number[1]), token.span.start))
@@ -115,63 +110,48 @@ def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Iterator[Trans
         try:
             call = binder.bind(token)
         except SetTextError as error:
-            yield TranslationError(token.span.start, error.cause)
+            yield token.span.start, error.cause
             continue
         if part_of(call) is Part.LOGIC:
-            why = (
-                "the build adds the breaks"
-                if call.spec.name == "next"
-                else "logic comes from the source"
-            )
-            yield TranslationError(
-                token.span.start, f"{excerpt(token.text)} cannot be added: {why}"
-            )
+            is_break = call.spec.name == "next"
+            why = "the build adds the breaks" if is_break else "logic comes from the source"
+            yield token.span.start, f"{excerpt(token.text)} cannot be added: {why}"
         if call.spec.name == "plural" and token.text.lower().startswith("|plural,var,"):
             # As |currency,var,purse| is spelt. It would count a variable that is named var.
-            yield TranslationError(
-                token.span.start, "plural takes its variable alone, as in |plural,purse,…|"
-            )
+            yield token.span.start, "plural takes its variable alone, as in |plural,purse,…|"
         ours.append((token, call))
     yield from _numbers(numbers, len(unit.numbered))
     yield from _values(ours, theirs)
     yield from _styles(ours, theirs)
     if "ignorenext" in unit.line.text.lower() and len(ours) != len(theirs):
-        yield TranslationError(
-            0, "this line's |ignorenext| counts commands, so none may be added or left out"
-        )
+        yield 0, "this line's |ignorenext| counts commands, so none may be added or left out"
 
 
-def _numbers(numbers: list[tuple[int, int]], count: int) -> Iterator[TranslationError]:
+def _numbers(numbers: list[tuple[int, int]], count: int) -> Errors:
     seen: set[int] = set()
     highest = 0
     for number, offset in numbers:
         if not 1 <= number <= count:
-            yield TranslationError(offset, f"the source has no |{number}|")
+            yield offset, f"the source has no |{number}|"
         elif number in seen:
-            yield TranslationError(offset, f"|{number}| stands twice")
+            yield offset, f"|{number}| stands twice"
         elif number < highest:
-            yield TranslationError(
-                offset, f"|{number}| must come before |{highest}|, since they happen in that order"
+            yield (
+                offset,
+                f"|{number}| must come before |{highest}|, since they happen in that order",
             )
         seen.add(number)
         highest = max(highest, number * (number <= count))
-    yield from (
-        TranslationError(0, f"|{each}| is missing")
-        for each in range(1, count + 1)
-        if each not in seen
-    )
+    yield from ((0, f"|{each}| is missing") for each in range(1, count + 1) if each not in seen)
 
 
 def value_key(call: Call) -> tuple[object, ...]:
     """Return what a value shows, without how: `|string,0,true|` and `|sstring,0|` are one value."""
-    return call.spec.action, *list(call.arguments.values())[
-        : 2 if call.spec.name == "getfrommap" else 1
-    ]
+    count = 2 if call.spec.name == "getfrommap" else 1
+    return call.spec.action, *list(call.arguments.values())[:count]
 
 
-def _values(
-    ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]
-) -> Iterator[TranslationError]:
+def _values(ours: _Commands, theirs: _Commands) -> Errors:
     wanted = Counter(value_key(call) for _, call in theirs if part_of(call) is Part.VALUE)
     found: Counter[tuple[object, ...]] = Counter()
     for token, call in ours:
@@ -179,40 +159,34 @@ def _values(
             continue
         found[key := value_key(call)] += 1
         if key not in wanted:
-            yield TranslationError(token.span.start, f"{excerpt(token.text)} is not in the source")
+            yield token.span.start, f"{excerpt(token.text)} is not in the source"
         elif found[key] > wanted[key] and _runs_a_line(call):
-            yield TranslationError(
-                token.span.start, f"{excerpt(token.text)} would run its line once more"
-            )
+            yield token.span.start, f"{excerpt(token.text)} would run its line once more"
     for token, call in {value_key(call): (token, call) for token, call in theirs}.values():
         key = value_key(call)
         is_short = found[key] < (wanted[key] if _runs_a_line(call) else 1)
         if key in wanted and is_short:
-            yield TranslationError(0, f"the source's {excerpt(token.text)} is missing")
+            yield 0, f"the source's {excerpt(token.text)} is missing"
 
 
 def _runs_a_line(call: Call) -> bool:
     return call.spec.name in ("call", "getfrommap")
 
 
-def _styles(
-    ours: list[tuple[Command, Call]], theirs: list[tuple[Command, Call]]
-) -> Iterator[TranslationError]:
+def _styles(ours: _Commands, theirs: _Commands) -> Errors:
     """Effects and sizes outlast a box, so a unit must leave them as its source does."""
     for name in _TOGGLES:
         mine = [token for token, call in ours if call.spec.name == name]
         if (len(mine) - sum(call.spec.name == name for _, call in theirs)) % 2:
             offset = mine[-1].span.start if mine else 0
-            yield TranslationError(
-                offset,
-                f"one |{name}| is missing or too many, which would change the text after this",
-            )
+            effect = "which would change the text after this"
+            yield offset, f"one |{name}| is missing or too many, {effect}"
     sizes = [[each for each in side if each[1].spec.name == "size"] for side in (ours, theirs)]
     last = [_size(side[-1][1]) if side else (1.0, 1.0) for side in sizes]
     if last[0] != last[1]:
         ending = excerpt(sizes[1][-1][0].text) if sizes[1] else "|size,1|"
         offset = sizes[0][-1][0].span.start if sizes[0] else 0
-        yield TranslationError(offset, f"the size would stay changed after this; end with {ending}")
+        yield offset, f"the size would stay changed after this; end with {ending}"
 
 
 def _size(call: Call) -> tuple[object, object]:

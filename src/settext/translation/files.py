@@ -129,7 +129,7 @@ def _read(path: str, version: tuple[int, ...]) -> Catalog:
 
 @lru_cache(maxsize=16)
 def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
-    """Return one catalogue for a game of several scripts. It goes by the first one's name."""
+    """Return one catalog for a game of several scripts. It goes by the first one's name."""
     language = next(filter(None, (each.language for each in catalogs)), None)
     for each in catalogs:
         if each.is_table != catalogs[0].is_table:
@@ -148,7 +148,7 @@ def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
 
 @lru_cache(maxsize=16)
 def digest_of(catalog: Catalog) -> str:
-    """Return what is equal for two catalogues that give the same words."""
+    """Return what is equal for two catalogs that give the same words."""
     words = sorted(
         (each.id, each.source, each.translation, each.needs_review)
         for each in catalog.entries

@@ -1,4 +1,8 @@
-"""Reads a translation that exists as script files, unit by unit."""
+"""Imports a translation that exists as script files, unit by unit.
+
+Its lines are paired with the source's, and the breaks that only made the text fit are taken out.
+Then it is split into units as the source is. Whatever is in doubt is marked for review.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -20,50 +24,7 @@ from settext.translation.catalog import Entry
 from settext.translation.errors import wording
 from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
 
-_FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|color|wavy|shaky|rainbow|f?wait")
-"""The commands that translators add and drop."""
-
-
-def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]:
-    """At a file's end, empty lines are in no link, nor are added ones that the file leads to."""
-    sides = [[script.source(at).text for at in script] for script in (source, translated)]
-    if added := {at + 1 for at in range(len(source), len(translated)) if sides[1][at].strip()}:
-        targets = (link.target for link in LinkGraph([translated], binder).links())
-        if added <= {each.line for each in targets if each.path == translated.path}:
-            del sides[1][len(source) :]
-    for side in sides:
-        while side and not side[-1].strip():
-            side.pop()
-    ours, theirs = ({*map(_spelling, "".join(side).split("|"))} for side in sides)
-    shared = ours & theirs
-    # Where a bar is lost, a command is known by its name and the bar that it has left.
-    names = "|".join(map(re.escape, sorted(binder.commands, key=len, reverse=True)))
-    command = rf"(?:{names})(?:,[^| ]{{0,99}})?"
-    any_command = re.compile(rf"\|?((?<=\|){command}|{command}(?=\|))\|?")
-
-    def read(line: str) -> Piece:
-        parts, words, marks = line.split("|"), "", set[str]()
-        if len(parts) % 2 == 0:
-            parts = ["", "|", *any_command.split(line)]
-        for at, part in enumerate(parts):
-            if at % 2 == 0:
-                words += part
-            elif not _FREE.match(spelling := _spelling(part)):
-                # What only one file has, such as a translated speaker, tells no lines apart.
-                marks.add(spelling if spelling in shared else spelling.partition(",")[0])
-        if "@" in words:
-            marks.add("@" * words.count("@"))
-        return Piece(words.strip(), frozenset(marks))
-
-    return align(sides[0], sides[1], read)
-
-
-def _spelling(command: str) -> str:
-    return command.partition(",@")[0].replace(" ", "").lower()
-
-
-NEXT = "|next|"
-
+_NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
 _VALUE = re.compile(r"\|(s?string|var|call|menu|button|icon|currency)\b", re.IGNORECASE)
 _COMMAND = re.compile(r"(\|[^|]*\|)")
@@ -72,151 +33,11 @@ _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\u
 _SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
 _NEARBY = 12
 """How many of a translation's breaks are tried for one of the source's."""
-
-
-def bare(text: str) -> str:
-    """Return a text without spaces and line breaks, for comparing."""
-    return "".join("".join(_split(text, _LINE)).split())
-
-
-def _split(text: str, command: re.Pattern[str]) -> list[str]:
-    """Split at a command, and not at a word that stands between two others."""
-    parts: list[list[str]] = [[]]
-    for token in _COMMAND.split(text):
-        if command.fullmatch(token):
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return ["".join(each) for each in parts]
-
-
-def joined(parts: Sequence[str]) -> str:
-    """Join what a break divided, with a space where the language has one."""
-    result, last = [], ""
-    for part in parts:
-        words = _as_shown(part)
-        first = words[:1]
-        is_tight = last in "-—/" or _UNSPACED.search(last + first)
-        if first.strip() and last.strip() and not is_tight:
-            result.append(" ")
-        result.append(part.lstrip(" ") if last == " " else part)
-        last = words[-1:] or last
-    return "".join(result)
-
-
-def _as_shown(text: str) -> str:
-    """Return a text with a letter for each value, a space for each break, and no other command."""
-    return _COMMAND.sub(
-        lambda found: "x" if _VALUE.match(found[0]) else " " * found[0].endswith("line|"), text
-    )
-
-
-class _Break(NamedTuple):
-    command: str
-    share: float
-    """Of the text, before it."""
-    follows_space: bool
-    is_midway: bool
-
-    def distance(self, other: "_Break") -> float:
-        spacing = 0.6 * (self.follows_space != other.follows_space)
-        ending = 0.2 * (self.is_midway != other.is_midway)
-        return abs(self.share - other.share) + spacing + ending + (self.command != other.command)
-
-
-def _breaks(text: str) -> list[_Break]:
-    parts = _split(text, _LINE)
-    commands = (token for token in _COMMAND.findall(text) if _LINE.fullmatch(token))
-    ends = list(accumulate(len(bare(part)) for part in parts))
-    return [
-        _Break(command, end / (ends[-1] or 1), _ends_in_space(part), _ends_midway(part))
-        for command, part, end in zip(commands, parts, ends, strict=False)
-    ]
-
-
-def without_layout_lines(translation: str, source: str) -> str:
-    """Where the source has breaks, keep their likes, and any other that looks deliberate."""
-    parts, found, wanted = _split(translation, _LINE), _breaks(translation), _breaks(source)
-    if len(found) <= len(wanted):
-        return translation
-    kept = {
-        at
-        for at, each in enumerate(found)
-        if wanted and bare(parts[at]) and not (each.follows_space or each.is_midway)
-    }
-    start = 0
-    for number, model in enumerate(wanted):
-        free = range(start, len(found) - len(wanted) + number + 1)[:_NEARBY]
-        best = min((found[at].distance(model), at) for at in free)[1]
-        kept.add(best)
-        start = best + 1
-    cuts = sorted(kept)
-    lines = [joined(parts[a + 1 : b + 1]) for a, b in pairwise([-1, *cuts, len(found)])]
-    commands = [*(found[at].command for at in cuts), ""]
-    return "".join(line + command for line, command in zip(lines, commands, strict=True)).strip()
-
-
-def _ends_in_space(text: str) -> bool:
-    return _as_shown(text).endswith(" ")
-
-
-def with_boxes_joined(translation: str, source: str) -> tuple[str, bool]:
-    """Leave as many `next`s as the source has. Also say whether it is certain which to leave."""
-    pattern = re.compile(re.escape(NEXT), re.IGNORECASE)
-    boxes, wanted = _split(translation, pattern), _split(source, pattern)
-    if len(boxes) <= len(wanted):
-        return translation, len(boxes) == len(wanted)
-    cuts, is_certain = _true_cuts(boxes, wanted)
-    groups = [boxes[start:end] for start, end in pairwise([0, *cuts, len(boxes)])]
-    colors = set(_COLOR.findall(source))
-    return NEXT.join(joined(_in_one_box(group, colors)) for group in groups), is_certain
-
-
-def _true_cuts(boxes: list[str], wanted: list[str]) -> tuple[list[int], bool]:
-    """Return the boxes at which the source's boxes start."""
-    if len(wanted) == 1:
-        return [], True
-    # `fix` cuts after a space, and a cut within a sentence is hardly the source's. Nor was a cut
-    # added where there are no words on one side.
-    for seems_added in (_ends_in_space, _ends_midway):
-        kinds = [
-            [
-                at
-                for at in range(1, len(side))
-                if not (seems_added(side[at - 1]) and bare(_COMMAND.sub("", side[at])))
-            ]
-            for side in (boxes, wanted)
-        ]
-        if len(kinds[0]) == len(kinds[1]) == len(wanted) - 1:
-            return kinds[0], True
-    if bare("".join(boxes)) == bare("".join(wanted)):
-        ends = {end: at for at, end in enumerate(accumulate(len(bare(box)) for box in boxes), 1)}
-        cuts = [ends.get(end, 0) for end in accumulate(len(bare(box)) for box in wanted[:-1])]
-        if all(cuts):
-            return cuts, True
-    links = align(wanted, boxes)
-    return [link.translated.start for link in links for at in link.source if at], False
-
-
-def _ends_midway(text: str) -> bool:
-    words = _COMMAND.sub("", text).strip()
-    return bool(words) and not _SENTENCE_END.search(words[-8:])
-
-
-def _in_one_box(boxes: list[str], source_colors: set[str]) -> list[str]:
-    """`next` resets the colour, so a split box restates it, also one that was set elsewhere."""
-    result: list[str] = []
-    color = "0"
-    for box in boxes:
-        opening = _COLOR.match(box)
-        own = [each for each in _COLOR.findall(box) if each not in source_colors]
-        if opening and result and (opening[1] == color != "0" or own == [opening[1]]):
-            result.append(box[opening.end() :])
-        else:
-            result.append("|color,0|" * (color != "0" and not opening) + box)
-        color = ["0", *_COLOR.findall(box)][-1]
-    return result
-
+_FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|color|wavy|shaky|rainbow|f?wait")
+"""The commands that translators add and drop."""
+_COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
+_EDGE = 200
+"""How far from a unit its styles are looked for."""
 
 _SHIFTED = "the files' lines are out of step here"
 _OTHER_LOGIC = "this line's commands or fields are not the source's"
@@ -224,9 +45,6 @@ _OTHER_BOXES = "this line's boxes are not the source's"
 _MOVED_COMMAND = "a command has moved into or out of the words"
 _NO_PARTNER = "the source has no such line"
 _UNPAIRED = "an unpaired bar"
-_COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
-_EDGE = 200
-"""How far from a unit its styles are looked for."""
 
 
 class Imported(NamedTuple):
@@ -285,6 +103,221 @@ def imported_from(source: Script, translated: Script, binder: Binder) -> Iterato
             yield Imported(whole, place, doubt)
 
 
+def with_imported(
+    entries: Sequence[Entry], imported: Sequence[Imported]
+) -> tuple[list[Entry], list[Imported]]:
+    """Fill the empty entries, and keep rivals as obsolete. Also return what is new."""
+    result = list(entries)
+    places = {each.id: at for at, each in enumerate(entries) if not each.is_obsolete}
+    known = {(each.source, _bare(each.translation)) for each in entries if each.is_obsolete}
+    added = []
+    for new, place, doubt in imported:
+        old = None if new.is_obsolete else result[places[new.id]]
+        if old and _bare(old.translation) == _bare(new.translation):
+            continue
+        if old and old.translation:
+            new = new._replace(is_obsolete=True, needs_review=False)
+            doubt = f"the catalogue has another translation of {new.id}, which stays"
+        if new.is_obsolete and (new.source, _bare(new.translation)) in known:
+            continue
+        note = f"Taken over: {doubt}." if doubt else ""
+        if old and not new.is_obsolete:
+            result[places[new.id]] = old._replace(
+                translation=new.translation,
+                needs_review=new.needs_review,
+                notes="\n".join(filter(None, (old.notes, note))),
+            )
+        else:
+            result.append(new._replace(notes=note))
+        added.append(Imported(new, place, doubt))
+    return result, added
+
+
+def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]:
+    """Say which lines of a translated file belong to which of its source.
+
+    At a file's end, empty lines are in no link, nor are added ones that the file leads to.
+    """
+    sides = [[script.source(at).text for at in script] for script in (source, translated)]
+    if added := {at + 1 for at in range(len(source), len(translated)) if sides[1][at].strip()}:
+        targets = (link.target for link in LinkGraph([translated], binder).links())
+        if added <= {each.line for each in targets if each.path == translated.path}:
+            del sides[1][len(source) :]
+    for side in sides:
+        while side and not side[-1].strip():
+            side.pop()
+    ours, theirs = ({*map(_spelling, "".join(side).split("|"))} for side in sides)
+    shared = ours & theirs
+    # Where a bar is lost, a command is known by its name and the bar that it has left.
+    names = "|".join(map(re.escape, sorted(binder.commands, key=len, reverse=True)))
+    command = rf"(?:{names})(?:,[^| ]{{0,99}})?"
+    any_command = re.compile(rf"\|?((?<=\|){command}|{command}(?=\|))\|?")
+
+    def read(line: str) -> Piece:
+        parts, words, marks = line.split("|"), "", set[str]()
+        if len(parts) % 2 == 0:
+            parts = ["", "|", *any_command.split(line)]
+        for at, part in enumerate(parts):
+            if at % 2 == 0:
+                words += part
+            elif not _FREE.match(spelling := _spelling(part)):
+                # What only one file has, such as a translated speaker, tells no lines apart.
+                marks.add(spelling if spelling in shared else spelling.partition(",")[0])
+        if "@" in words:
+            marks.add("@" * words.count("@"))
+        return Piece(words.strip(), frozenset(marks))
+
+    return align(sides[0], sides[1], read)
+
+
+def _spelling(command: str) -> str:
+    return command.partition(",@")[0].replace(" ", "").lower()
+
+
+def _bare(text: str) -> str:
+    """Return a text without spaces and line breaks, for comparing."""
+    return "".join("".join(_split(text, _LINE)).split())
+
+
+def _split(text: str, command: re.Pattern[str]) -> list[str]:
+    """Split at a command, and not at a word that stands between two others."""
+    parts: list[list[str]] = [[]]
+    for token in _COMMAND.split(text):
+        if command.fullmatch(token):
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return ["".join(each) for each in parts]
+
+
+def _joined(parts: Sequence[str]) -> str:
+    """Join what a break divided, with a space where the language has one."""
+    result, last = [], ""
+    for part in parts:
+        words = _as_shown(part)
+        first = words[:1]
+        is_tight = last in "-—/" or _UNSPACED.search(last + first)
+        if first.strip() and last.strip() and not is_tight:
+            result.append(" ")
+        result.append(part.lstrip(" ") if last == " " else part)
+        last = words[-1:] or last
+    return "".join(result)
+
+
+def _as_shown(text: str) -> str:
+    """Return a text with a letter for each value, a space for each break, and no other command."""
+    return _COMMAND.sub(
+        lambda found: "x" if _VALUE.match(found[0]) else " " * found[0].endswith("line|"), text
+    )
+
+
+class _Break(NamedTuple):
+    command: str
+    share: float
+    """Of the text, before it."""
+    follows_space: bool
+    is_midway: bool
+
+    def distance(self, other: "_Break") -> float:
+        spacing = 0.6 * (self.follows_space != other.follows_space)
+        ending = 0.2 * (self.is_midway != other.is_midway)
+        return abs(self.share - other.share) + spacing + ending + (self.command != other.command)
+
+
+def _breaks(text: str) -> list[_Break]:
+    parts = _split(text, _LINE)
+    commands = (token for token in _COMMAND.findall(text) if _LINE.fullmatch(token))
+    ends = list(accumulate(len(_bare(part)) for part in parts))
+    return [
+        _Break(command, end / (ends[-1] or 1), _ends_in_space(part), _ends_midway(part))
+        for command, part, end in zip(commands, parts, ends, strict=False)
+    ]
+
+
+def _without_layout_lines(translation: str, source: str) -> str:
+    """Where the source has breaks, keep their likes, and any other that looks deliberate."""
+    parts, found, wanted = _split(translation, _LINE), _breaks(translation), _breaks(source)
+    if len(found) <= len(wanted):
+        return translation
+    kept = {
+        at
+        for at, each in enumerate(found)
+        if wanted and _bare(parts[at]) and not (each.follows_space or each.is_midway)
+    }
+    start = 0
+    for number, model in enumerate(wanted):
+        free = range(start, len(found) - len(wanted) + number + 1)[:_NEARBY]
+        best = min((found[at].distance(model), at) for at in free)[1]
+        kept.add(best)
+        start = best + 1
+    cuts = sorted(kept)
+    lines = [_joined(parts[a + 1 : b + 1]) for a, b in pairwise([-1, *cuts, len(found)])]
+    commands = [*(found[at].command for at in cuts), ""]
+    return "".join(line + command for line, command in zip(lines, commands, strict=True)).strip()
+
+
+def _ends_in_space(text: str) -> bool:
+    return _as_shown(text).endswith(" ")
+
+
+def _with_boxes_joined(translation: str, source: str) -> tuple[str, bool]:
+    """Leave as many `next`s as the source has. Also say whether it is certain which to leave."""
+    pattern = re.compile(re.escape(_NEXT), re.IGNORECASE)
+    boxes, wanted = _split(translation, pattern), _split(source, pattern)
+    if len(boxes) <= len(wanted):
+        return translation, len(boxes) == len(wanted)
+    cuts, is_certain = _true_cuts(boxes, wanted)
+    groups = [boxes[start:end] for start, end in pairwise([0, *cuts, len(boxes)])]
+    colors = set(_COLOR.findall(source))
+    return _NEXT.join(_joined(_in_one_box(group, colors)) for group in groups), is_certain
+
+
+def _true_cuts(boxes: list[str], wanted: list[str]) -> tuple[list[int], bool]:
+    """Return the boxes at which the source's boxes start."""
+    if len(wanted) == 1:
+        return [], True
+    # `fix` cuts after a space, and a cut within a sentence is hardly the source's. Nor was a cut
+    # added where there are no words on one side.
+    for seems_added in (_ends_in_space, _ends_midway):
+        kinds = [
+            [
+                at
+                for at in range(1, len(side))
+                if not (seems_added(side[at - 1]) and _bare(_COMMAND.sub("", side[at])))
+            ]
+            for side in (boxes, wanted)
+        ]
+        if len(kinds[0]) == len(kinds[1]) == len(wanted) - 1:
+            return kinds[0], True
+    if _bare("".join(boxes)) == _bare("".join(wanted)):
+        ends = {end: at for at, end in enumerate(accumulate(len(_bare(box)) for box in boxes), 1)}
+        cuts = [ends.get(end, 0) for end in accumulate(len(_bare(box)) for box in wanted[:-1])]
+        if all(cuts):
+            return cuts, True
+    links = align(wanted, boxes)
+    return [link.translated.start for link in links for at in link.source if at], False
+
+
+def _ends_midway(text: str) -> bool:
+    words = _COMMAND.sub("", text).strip()
+    return bool(words) and not _SENTENCE_END.search(words[-8:])
+
+
+def _in_one_box(boxes: list[str], source_colors: set[str]) -> list[str]:
+    """`next` resets the colour, so a split box restates it, also one that was set elsewhere."""
+    result: list[str] = []
+    color = "0"
+    for box in boxes:
+        opening = _COLOR.match(box)
+        own = [each for each in _COLOR.findall(box) if each not in source_colors]
+        if opening and result and (opening[1] == color != "0" or own == [opening[1]]):
+            result.append(box[opening.end() :])
+        else:
+            result.append("|color,0|" * (color != "0" and not opening) + box)
+        color = ["0", *_COLOR.findall(box)][-1]
+    return result
+
+
 def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterator[_PairedLine]:
     theirs = [translated.source(key) for key in translated]
     if source.is_toml or translated.is_toml:
@@ -300,7 +333,7 @@ def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterato
         if here:
             is_certain = verdict is Verdict.SAME and len(there) == len(here)
             doubt = _NO_PARTNER if not there else "" if is_certain else _SHIFTED
-            text = joined([theirs[at].text for at in here])
+            text = _joined([theirs[at].text for at in here])
             yield _PairedLine(there[0] if there else None, text, theirs[here[0]].place(), doubt)
     for line in theirs[links[-1].translated.stop if links else 0 :]:
         yield _PairedLine(None, line.text, line.place(), _NO_PARTNER)
@@ -357,7 +390,7 @@ class _Importer:
         for token in tokens:
             if isinstance(token, Command):
                 part, key = self._command(token)
-                found = [(token.text, key * (part is Part.LOGIC and key != NEXT))]
+                found = [(token.text, key * (part is Part.LOGIC and key != _NEXT))]
             else:
                 parts = re.split("(@)", token.text) if self._is_table else [token.text]
                 found = [(each, "@" * (self._is_table and each == "@")) for each in parts]
@@ -386,7 +419,7 @@ class _Importer:
         if [key for _, key in ours] != keys or _UNPAIRED in keys:
             return text, _OTHER_LOGIC
         parts = [
-            (written, True) if key else with_boxes_joined(written, original)
+            (written, True) if key else _with_boxes_joined(written, original)
             for (original, _), (written, key) in zip(ours, theirs, strict=True)
         ]
         is_certain = all(each for _, each in parts)
@@ -397,11 +430,11 @@ class _Importer:
         text, is_in_order = self._renumbered(unit, parts)
         if len(parts) == 1 and not unit.depth:
             text = self._with_edge_styles(text, unit, parts[0])
-        if bare(text) == bare(unit.text):
+        if _bare(text) == _bare(unit.text):
             return None
-        # A build can put breaks back only where the room is known.
+        # A build can put breaks back only where the text area is known.
         if unit.role is not Role.LABEL:
-            text = without_layout_lines(text, unit.text)
+            text = _without_layout_lines(text, unit.text)
         errors = wording(unit, text, self._binder).errors
         return text, errors[0].message if errors else "" if is_in_order else _MOVED_COMMAND
 
@@ -412,11 +445,11 @@ class _Importer:
     def _renumbered(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, bool]:
         """Give commands the source's numbers. Those that it lacks go, and those it has come."""
         wanted, found = self._numbered(unit), [key for it in parts for key in self._numbered(it)]
-        text = joined([part.text for part in parts])
+        text = _joined([part.text for part in parts])
         if wanted == found and len(parts) == 1:
             return text, True
         keys, done, result = iter(found), 0, []
-        for token in re.split(r"(\|[^|]*\|)", text):
+        for token in _COMMAND.split(text):
             if not re.fullmatch(r"\|\d+\|", token):
                 result.append(token)
             elif (key := next(keys, None)) in wanted[done : done + 20]:
@@ -448,33 +481,3 @@ class _Importer:
 
 def _commands_in(text: str) -> list[Command]:
     return [token for token in tokenize(text) if isinstance(token, Command)]
-
-
-def with_imported(
-    entries: Sequence[Entry], imported: Sequence[Imported]
-) -> tuple[list[Entry], list[Imported]]:
-    """Fill the empty entries, and keep rivals as obsolete. Also return what is new."""
-    result = list(entries)
-    places = {each.id: at for at, each in enumerate(entries) if not each.is_obsolete}
-    known = {(each.source, bare(each.translation)) for each in entries if each.is_obsolete}
-    added = []
-    for new, place, doubt in imported:
-        old = None if new.is_obsolete else result[places[new.id]]
-        if old and bare(old.translation) == bare(new.translation):
-            continue
-        if old and old.translation:
-            new = new._replace(is_obsolete=True, needs_review=False)
-            doubt = f"the catalogue has another translation of {new.id}, which stays"
-        if new.is_obsolete and (new.source, bare(new.translation)) in known:
-            continue
-        note = f"Taken over: {doubt}." if doubt else ""
-        if old and not new.is_obsolete:
-            result[places[new.id]] = old._replace(
-                translation=new.translation,
-                needs_review=new.needs_review,
-                notes="\n".join(filter(None, (old.notes, note))),
-            )
-        else:
-            result.append(new._replace(notes=note))
-        added.append(Imported(new, place, doubt))
-    return result, added

@@ -125,7 +125,7 @@ def translated_script(script: Script, catalog: Catalog, binder: Binder) -> Trans
 
 
 def translated(source: Source, script: Script, catalog: Catalog | None, binder: Binder) -> Source:
-    """Return any string in a catalogue's words. One that is no line is known by its words alone."""
+    """Return any string in a catalog's words. One that is no line is known by its words alone."""
     source, script = untranslated(source), untranslated_script(script)
     if catalog is None:
         return source

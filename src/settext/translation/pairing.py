@@ -1,15 +1,18 @@
 """Which entry of a catalog is which unit's, after the source has changed.
 
-`extract`, `build`, `check`, the editor and play all ask here, so they agree. The matcher decides;
-this puts the entries back in the order and the files that they had.
+`extract`, `build`, `check`, the editor and play all ask here, so they agree. A catalog is an old
+version of the source, which the matcher compares with today's, from the outside in: files, named
+lines, and then the units in each. What is left may have moved elsewhere, or have an obsolete entry.
+Each step only adds candidates, and the best evidence wins.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum, auto
-from itertools import chain
-from typing import NamedTuple, Protocol, TypeVar
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple, Protocol
 
 from settext.core.matching import Item, Verdict, match
 from settext.markup.binding import Binder
@@ -23,9 +26,12 @@ _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL
 _NO_UNIT = Item("", kind="a line without words")
 _MOST_LINES_WITHOUT = 20
 
-_T = TypeVar("_T")
 Texts = Sequence[tuple[str, str]]
 """The id and the source text of each unit."""
+_Scope = tuple[str, str]
+"""A file, and a line's name. Numbered lines are one scope, with no name."""
+_Listed = Sequence[tuple[int | None, Item]]
+"""Items for the matcher, each with the index that it stands for, if any."""
 
 
 class Partner(NamedTuple):
@@ -126,39 +132,37 @@ def partners(
 ) -> dict[str, Partner]:
     """Return the entry for each unit of SetText that has one. `within` names the only files."""
     pairing = _Pairing(catalog, units)
-    old, new = _files(pairing.old, pairing.live), _files(pairing.new, pairing.units)
-    if within is not None:
-        old = {name: old[name] for name in within if name in old}
-    for then, now in _followed(old, new, pairing, lambda file: chain(*file.values())):
-        for olds, news in _followed(then, now, pairing, list):
+    old, new = pairing.old, pairing.new
+    for in_old, in_new in pairing.followed(old.by_file(within), new.by_file()):
+        for olds, news in pairing.followed(old.by_line(in_old), new.by_line(in_new)):
             pairing.pair_lines(olds, news)
     if within is None:
-        pairing.pair_moved(_scopes(old), _scopes(new))
+        pairing.pair_moved()
     return pairing.result(lambda entry, unit: file_of(entry) == file_of(unit))
 
 
 def story_partners(catalog: Catalog, units: Texts, lasting: Collection[str]) -> dict[str, Partner]:
     """As `partners`, for a story. An id that is not `lasting` may have passed to another line."""
-    pairing = _Pairing(catalog, units)
-    olds = pairing.live
-    if all(catalog.entries[at].line for at in olds):  # People sort their sheets.
-        olds = sorted(olds, key=lambda at: (catalog.entries[at].file, catalog.entries[at].line))
-    elif {pairing.old[at] for at in olds} == {units[to] for to in pairing.units}:
+    pairing, entries = _Pairing(catalog, units), catalog.entries
+    old, new = pairing.old, pairing.new
+    if all(entries[at].line for at in old.live):  # People sort their sheets.
+        old.live.sort(key=lambda at: (entries[at].file, entries[at].line))
+    elif {old.texts[at] for at in old.live} == {units[to] for to in new.live}:
         lasting = [id for id, _ in units]  # With no order to go by, nothing shows an edit.
-    named = {pairing.old[at][0] for at in olds}.intersection(lasting)
-    old, new = (
-        [
-            Item(text, id if id in named else None, "" if catalog.is_table else text)
-            for id, text in side
-        ]
-        for side in ([pairing.old[at] for at in olds], [units[to] for to in pairing.units])
-    )
-    pairing.add(olds, pairing.units, old, new)
+    named = {old.texts[at][0] for at in old.live}.intersection(lasting)
+
+    def item(id: str, text: str) -> Item:
+        return Item(text, id if id in named else None, "" if catalog.is_table else text)
+
+    pairing.add(*([(it, item(*side.texts[it])) for it in side.live] for side in (old, new)))
     return pairing.result(lambda entry, unit: True)
 
 
 class _Evidence(IntEnum):
-    """Where an entry or a unit has several candidates, the first of these counts."""
+    """Where an entry or a unit has several candidates, the first of these counts.
+
+    Those up to `REWORDED` are certain.
+    """
 
     EQUAL = auto()
     CAME_BACK = auto()
@@ -168,95 +172,170 @@ class _Evidence(IntEnum):
     MAY_HAVE_COME_BACK = auto()
 
 
-_CERTAIN = (_Evidence.EQUAL, _Evidence.CAME_BACK, _Evidence.REWORDED)
+class _Version:
+    """The id and the source of each entry, or of each unit."""
+
+    def __init__(self, texts: Texts, live: Iterable[int]) -> None:
+        self.texts = texts
+        self.live = [at for at in live if not is_name_id(texts[at][0])]
+
+    @cached_property
+    def _ids(self) -> dict[int, tuple[str, int | str, str]]:
+        return {at: _parts(self.texts[at][0]) for at in self.live}
+
+    def scope(self, at: int) -> _Scope:
+        file, line, _ = self._ids[at]
+        return file, "" if isinstance(line, int) else line
+
+    def by_file(self, within: Collection[str] | None = None) -> dict[str, list[int]]:
+        files = _grouped(self.live, lambda at: self.scope(at)[0])
+        return files if within is None else {name: files[name] for name in files.keys() & within}
+
+    def by_line(self, among: list[int]) -> dict[str, list[int]]:
+        return _grouped(among, lambda at: self.scope(at)[1])
+
+    def _in_order(self, among: list[int]) -> list[int]:
+        """People sort their sheets, so the order comes from the ids."""
+
+        def order(at: int) -> tuple[_Scope, int | str, str]:
+            _, line, rest = self._ids[at]
+            return self.scope(at), line, re.sub(r"\d+", lambda number: number[0].zfill(9), rest)
+
+        return sorted(among, key=order)
+
+    def in_lines(self, among: list[int]) -> _Listed:
+        """List one scope, with an item for each line that has no unit."""
+        listed: list[tuple[int | None, Item]] = []
+        last = -1
+        for at in self._in_order(among):
+            if isinstance(line := self._ids[at][1], int):
+                listed += [(None, _NO_UNIT)] * min(line - last - 1, _MOST_LINES_WITHOUT)
+                last = line
+            listed.append((at, Item(self.texts[at][1], None, self.texts[at][1])))
+        return listed
+
+    def in_scopes(self, name_of: Callable[[int], int]) -> _Listed:
+        """List all, with a mark on either side of each scope."""
+        listed: list[tuple[int | None, Item]] = []
+        for scope, among in groupby(self._in_order(self.live), self.scope):
+            start, end = (Item((scope, side), (scope, side), kind="mark") for side in (0, 1))
+            items = ((at, Item(self.texts[at][1], name_of(at), self.texts[at][1])) for at in among)
+            listed += [(None, start), *items, (None, end)]
+        return listed
 
 
 class _Pairing:
     """`at` is an index of the entries throughout, and `to` one of the units."""
 
     def __init__(self, catalog: Catalog, units: Texts) -> None:
-        self.new, self.old = units, [(each.id, each.source) for each in catalog.entries]
-        self._places = {id: to for to, (id, _) in enumerate(units)}
-        for at, (id, source) in enumerate(self.old) if is_sheet(catalog.path) else ():
-            text = units[self._places[id]][1] if id in self._places else source
+        texts = [(each.id, each.source) for each in catalog.entries]
+        places = {id: to for to, (id, _) in enumerate(units)}
+        for at, (id, source) in enumerate(texts) if is_sheet(catalog.path) else ():
+            text = units[places[id]][1] if id in places else source
             # A spreadsheet makes 7 of 007, and a string table may have no locks.
             if text != source and (not source if catalog.is_table else is_retyped(text, source)):
-                self.old[at] = id, text
+                texts[at] = id, text
         self._obsolete = [at for at, each in enumerate(catalog.entries) if each.is_obsolete]
         live = [at for at, each in enumerate(catalog.entries) if not each.is_obsolete]
-        self.live = [at for at in live if not is_name_id(self.old[at][0])]
-        self.units = [to for to, (id, _) in enumerate(units) if not is_name_id(id)]
+        self.old, self.new = _Version(texts, live), _Version(units, range(len(units)))
         self._found: list[tuple[_Evidence, int, int]] = []
         for at in live:
-            if is_name_id(id := self.old[at][0]) and id in self._places:
-                self._note(at, self._places[id], Verdict.SAME)
+            if is_name_id(id := texts[at][0]) and id in places:
+                self._note(at, places[id], Verdict.SAME)
+
+    def _is_reworded(self, at: int, to: int) -> bool:
+        return self.old.texts[at][1] != self.new.texts[to][1]
 
     def _note(self, at: int, to: int, verdict: Verdict) -> None:
-        same = _Evidence.EQUAL if self.old[at][1] == self.new[to][1] else _Evidence.REWORDED
+        same = _Evidence.REWORDED if self._is_reworded(at, to) else _Evidence.EQUAL
         self._found.append((same if verdict is Verdict.SAME else _Evidence.DOUBTFUL, at, to))
 
-    def add(self, olds: list[int], news: list[int], old: list[Item], new: list[Item]) -> None:
-        """Match items, which have the indices `olds` and `news`, or -1."""
-        for at, (verdict, index) in zip(olds, match(old, new), strict=True):
-            if index is not None and at >= 0 and news[index] >= 0:
-                self._note(at, news[index], verdict)
+    def _equal(self) -> dict[int, int]:
+        return {at: to for evidence, at, to in self._found if evidence is _Evidence.EQUAL}
+
+    def add(self, old: _Listed, new: _Listed) -> None:
+        for at, to, verdict, _ in _matched(old, new):
+            self._note(at, to, verdict)
+
+    def followed(
+        self, old: dict[str, list[int]], new: dict[str, list[int]]
+    ) -> list[tuple[list[int], list[int]]]:
+        """Return the files, or the named lines, that have one name or were renamed."""
+        if old.keys() <= new.keys() or new.keys() <= old.keys():
+            return [(old[name], new[name]) for name in new if name in old]
+
+        def items(groups: dict[str, list[int]], texts: Texts) -> Iterator[tuple[int, Item]]:
+            for rank, name in enumerate(sorted(groups)):
+                words = frozenset(texts[it][1] for it in groups[name])
+                kept = name if name in old and name in new else None
+                yield rank, Item(words, kept, words, shape=object())
+
+        olds, news = ([side[name] for name in sorted(side)] for side in (old, new))
+        found = _matched([*items(old, self.old.texts)], [*items(new, self.new.texts)])
+        return [(olds[at], news[to]) for at, to, verdict, _ in found if verdict is Verdict.SAME]
 
     def pair_lines(self, olds: list[int], news: list[int]) -> None:
         """Pair within a line file, or within a named line."""
-        places = {self.new[to]: to for to in news}
-        if all(self.old[at] in places for at in olds):  # No id has moved.
-            self._found += ((_Evidence.EQUAL, at, places[self.old[at]]) for at in olds)
-            return
-        (olds, old), (news, new) = _in_lines(self.old, olds), _in_lines(self.new, news)
-        self.add(olds, news, old, new)
+        places = {self.new.texts[to]: to for to in news}
+        if all(self.old.texts[at] in places for at in olds):  # No id has moved.
+            self._found += ((_Evidence.EQUAL, at, places[self.old.texts[at]]) for at in olds)
+        else:
+            self.add(self.old.in_lines(olds), self.new.in_lines(news))
 
-    def pair_moved(self, old: dict[object, list[int]], new: dict[object, list[int]]) -> None:
+    def pair_moved(self) -> None:
         """Pair what has moved to another file or named line, with all else held in place."""
-        held = {at: to for evidence, at, to in self._found if evidence is _Evidence.EQUAL}
-        if len(held) >= len(self.new):
+        old, new, held = self.old, self.new, self._equal()
+        if len(held) >= len(new.texts):
             return
-        olds, old_items = _in_scopes(self.old, old, lambda at: held.get(at, -at - 1))
-        news, new_items = _in_scopes(self.new, new, lambda to: to)
-        then, now = ({it: scope for scope in side for it in side[scope]} for side in (old, new))
-        matches = match(old_items, new_items)
-        for rank, (verdict, index) in enumerate(matches):
-            if index is None or (at := olds[rank]) < 0 or at in held or (to := news[index]) < 0:
+        known = {*map(old.scope, old.live)}
+        listed = old.in_scopes(lambda at: held.get(at, -at - 1)), new.in_scopes(lambda to: to)
+        for at, to, verdict, has_neighbour in _matched(*listed):
+            if at in held or old.scope(at) == new.scope(to):
                 continue
-            if then[at] == now[to]:
-                continue
-            if self.old[at][1] != self.new[to][1]:
+            if self._is_reworded(at, to):
                 self._found.append((_Evidence.REWORDED_ELSEWHERE, at, to))
                 continue
             # Where the catalog does not say what stood before, the words may have been there too.
             # An entry that was written by hand, with no place in its id, has only its words.
-            is_new_place = now[to] not in old and "#" in self.old[at][0]
-            is_alone = is_new_place and not any(
-                olds[rank + step] >= 0 and matches[rank + step] == (Verdict.SAME, index + step)
-                for step in (1, -1)
-            )
-            self._note(at, to, Verdict.DOUBTFUL if is_alone else verdict)
+            is_new_place = new.scope(to) not in known and "#" in old.texts[at][0]
+            self._note(at, to, Verdict.DOUBTFUL if is_new_place and not has_neighbour else verdict)
 
     def result(self, is_near: Callable[[str, str], bool]) -> dict[str, Partner]:
         """`is_near` says if an obsolete entry's id and a unit's are of one file."""
-        taken = {to for evidence, _, to in self._found if evidence is _Evidence.EQUAL}
-        if self._obsolete and len(taken) < len(self.new):
-            news = sorted(range(len(self.new)), key=lambda to: to in taken)
-            old = [Item(self.old[at][1], self.old[at]) for at in self._obsolete]
-            matches = match(old, [Item(self.new[to][1], self.new[to]) for to in news])
-            for at, (verdict, index) in zip(self._obsolete, matches, strict=True):
-                if index is not None:
-                    is_back = is_near(self.old[at][0], self.new[news[index]][0])
-                    is_back &= verdict is Verdict.SAME
-                    evidence = _Evidence.CAME_BACK if is_back else _Evidence.MAY_HAVE_COME_BACK
-                    self._found.append((evidence, at, news[index]))
+        old, new, taken = self.old.texts, self.new.texts, {*self._equal().values()}
+        if self._obsolete and len(taken) < len(new):
+            news = sorted(range(len(new)), key=lambda to: to in taken)
+            obsolete = [(at, Item(old[at][1], old[at])) for at in self._obsolete]
+            units = [(to, Item(new[to][1], new[to])) for to in news]
+            for at, to, verdict, _ in _matched(obsolete, units):
+                is_back = verdict is Verdict.SAME and is_near(old[at][0], new[to][0])
+                evidence = _Evidence.CAME_BACK if is_back else _Evidence.MAY_HAVE_COME_BACK
+                self._found.append((evidence, at, to))
         found: dict[str, Partner] = {}
         used: set[int] = set()
         for evidence, at, to in sorted(self._found, key=lambda each: each[0]):
-            id, text = self.new[to]
-            if at not in used and id not in found:
+            if at not in used and new[to][0] not in found:
                 used.add(at)
-                found[id] = Partner(at, evidence in _CERTAIN, self.old[at][1] != text)
+                is_certain = evidence <= _Evidence.REWORDED
+                found[new[to][0]] = Partner(at, is_certain, self._is_reworded(at, to))
         return found
+
+
+def _matched(old: _Listed, new: _Listed) -> Iterator[tuple[int, int, Verdict, bool]]:
+    """Yield each pair of indices, its verdict, and whether a neighbour has come along."""
+    found = match([item for _, item in old], [item for _, item in new])
+    for rank, (verdict, index) in enumerate(found):
+        at, to = old[rank][0], None if index is None else new[index][0]
+        if index is not None and at is not None and to is not None:
+            steps = (
+                it for it in (1, -1) if 0 <= rank + it < len(old) and old[rank + it][0] is not None
+            )
+            yield (
+                at,
+                to,
+                verdict,
+                any(found[rank + it] == (Verdict.SAME, index + it) for it in steps),
+            )
 
 
 def _parts(id: str) -> tuple[str, int | str, str]:
@@ -266,80 +345,11 @@ def _parts(id: str) -> tuple[str, int | str, str]:
     return file.lower(), int(line) if line.isdecimal() and len(line) < 10 else line, rest
 
 
-def _files(texts: Texts, among: list[int]) -> dict[str, dict[str, list[int]]]:
-    """Group by file, and then by the line's name. Numbered lines are one group, with none."""
-    files: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index in among:
-        file, line, _ = _parts(texts[index][0])
-        files[file]["" if isinstance(line, int) else line].append(index)
-    return files
-
-
-def _scopes(files: dict[str, dict[str, list[int]]]) -> dict[object, list[int]]:
-    return {
-        (file, line): files[file][line] for file in sorted(files) for line in sorted(files[file])
-    }
-
-
-def _followed(
-    old: Mapping[str, _T],
-    new: Mapping[str, _T],
-    pairing: _Pairing,
-    units: Callable[[_T], Iterable[int]],
-) -> Iterator[tuple[_T, _T]]:
-    """Yield the files, or the named lines, that have one name or were renamed."""
-    if old.keys() <= new.keys() or new.keys() <= old.keys():
-        yield from ((old[name], new[name]) for name in new if name in old)
-        return
-
-    def items(side: Mapping[str, _T], texts: Texts) -> Iterator[Item]:
-        for name in sorted(side):
-            words = frozenset(texts[index][1] for index in units(side[name]))
-            yield Item(words, name if name in old and name in new else None, words, shape=object())
-
-    names = sorted(new)
-    matches = match([*items(old, pairing.old)], [*items(new, pairing.new)])
-    for name, (verdict, index) in zip(sorted(old), matches, strict=True):
-        if verdict is Verdict.SAME and index is not None:
-            yield old[name], new[names[index]]
-
-
-def _in_order(texts: Texts, among: list[int]) -> list[int]:
-    """People sort their sheets, so the order comes from the ids."""
-
-    def order(index: int) -> tuple[int | str, str]:
-        _, line, rest = _parts(texts[index][0])
-        return line, re.sub(r"\d+", lambda number: number[0].zfill(9), rest)
-
-    return sorted(among, key=order)
-
-
-def _in_lines(texts: Texts, among: list[int]) -> tuple[list[int], list[Item]]:
-    """Return indices and their items, with -1 for each line that has no unit."""
-    indices: list[int] = []
-    last = -1
-    for index in _in_order(texts, among):
-        if isinstance(line := _parts(texts[index][0])[1], int):
-            indices += [-1] * min(line - last - 1, _MOST_LINES_WITHOUT)
-            last = line
-        indices.append(index)
-    return indices, [
-        Item(texts[it][1], None, texts[it][1]) if it >= 0 else _NO_UNIT for it in indices
-    ]
-
-
-def _in_scopes(
-    texts: Texts, scopes: dict[object, list[int]], name_of: Callable[[int], int]
-) -> tuple[list[int], list[Item]]:
-    """Return indices and their items, with -1 for a mark on either side of each scope."""
-    indices: list[int] = []
-    items: list[Item] = []
-    for scope, among in scopes.items():
-        among = _in_order(texts, among)
-        start, end = (Item((scope, side), (scope, side), kind="mark") for side in (0, 1))
-        indices += [-1, *among, -1]
-        items += [start, *(Item(texts[it][1], name_of(it), texts[it][1]) for it in among), end]
-    return indices, items
+def _grouped(indices: list[int], name_of: Callable[[int], str]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for index in indices:
+        groups[name_of(index)].append(index)
+    return groups
 
 
 def updated(

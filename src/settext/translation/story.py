@@ -1,15 +1,20 @@
-"""A Yarn story in a catalog's words."""
+"""A Yarn story in a catalog's words.
+
+Each line, option and speaker's name is a unit. A translation is played only if it has no error:
+no value or markup of the source may be lost, added or broken.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Source, Span
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
-from settext.translation.errors import TranslationError
+from settext.translation.errors import Errors, TranslationError
 from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
 from settext.yarn.line_ids import lasting_ids
@@ -32,6 +37,9 @@ _IS_MARKUP = re.compile(r"[\\\[\]{}]")
 _ESCAPED = re.compile(r"\\(\W)")
 _TABLE_LACKS = re.compile(r"\\([\\{}])")
 _IN_TABLE = re.compile(r'\\[\[\]:%"]|\\|\{[0-9]{1,6}\}|[{}]')
+_COLON = re.compile(r"\\.|:")
+_FREE = (*CHOICES, "ruby", "br", "nomarkup", "character")
+"""Each language uses these as it needs them."""
 
 
 class StoryUnit(NamedTuple):
@@ -70,13 +78,13 @@ def story_units(
         is_option = line.id in options
         speaker, text = _split(line) if splits_speakers and not is_option else ("", line.text)
         if speaker and (name_id := NAME_PREFIX + speaker) not in units:
-            in_theme = _IS_MARKUP.sub(r"\\\g<0>", names.get(unescaped(speaker), ""))
+            in_theme = _IS_MARKUP.sub(r"\\\g<0>", names.get(_unescaped(speaker), ""))
             units[name_id] = StoryUnit(name_id, in_theme or speaker, line)
         units[f"line:{line.id}"] = StoryUnit(f"line:{line.id}", text, line, speaker, is_option)
     return units
 
 
-def unescaped(name: str) -> str:
+def _unescaped(name: str) -> str:
     return _ESCAPED.sub(r"\1", name)
 
 
@@ -99,7 +107,7 @@ def as_in_table(text: str) -> str:
     return _TABLE_LACKS.sub(r"\1", text)
 
 
-def from_table(text: str, line: Line) -> str:
+def _from_table(text: str, line: Line) -> str:
     """Escape a string table's text. A brace is a letter only if the line has one as a letter."""
     has_braces = any(found[1] == "{" for found in _TABLE_LACKS.finditer(line.text))
 
@@ -111,150 +119,6 @@ def from_table(text: str, line: Line) -> str:
         return f"\\{piece[:-1]}\\}}" if is_letters else piece
 
     return _IN_TABLE.sub(escaped, text)
-
-
-_FREE = (*CHOICES, "ruby", "br", "nomarkup", "character")
-"""Each language uses these as it needs them."""
-
-
-def _errors_in(
-    translation: str, unit: StoryUnit, story: Story, language: str
-) -> list[TranslationError]:
-    source = Source(translation)
-    own = RawText(unit.text, unit.line.span)
-    raw = RawText(translation, Span(source), original=own)
-    try:
-        check_markup(raw, language)
-    except SetTextError as error:
-        return [TranslationError((error.place and source.offset_of(error.place)) or 0, error.cause)]
-    try:
-        ours = pieces_of(own)
-    except SetTextError:
-        return [TranslationError(0, "the source's own markup is at fault; correct that first")]
-    theirs = pieces_of(raw)
-    if unit.is_name:
-        odd = (piece for piece in theirs if isinstance(piece, Slot | Marker))
-        return [TranslationError(piece.start, "a name takes no values or markup") for piece in odd][
-            :1
-        ]
-    count = len(unit.line.values)
-    if added := [slot for slot in slots_in(theirs) if slot.number >= count]:
-        return [
-            TranslationError(slot.start, f"the source has no {{{slot.number}}}") for slot in added
-        ]
-    comparison = _Comparison(unit, story, translation, ours, theirs)
-    return [*comparison.values(), *comparison.markers(), *comparison.choices()]
-
-
-class _Comparison:
-    def __init__(
-        self,
-        unit: StoryUnit,
-        story: Story,
-        translation: str,
-        ours: list[Piece],
-        theirs: list[Piece],
-    ) -> None:
-        self._unit, self._story, self._translation = unit, story, translation
-        self._ours, self._theirs = ours, theirs
-
-    def _meaning(self, slot: Slot) -> str | int:
-        """A variable that a line names twice has two numbers, and either will do."""
-        value = self._unit.line.values[slot.number]
-        return value.name if isinstance(value, Variable) else slot.number
-
-    def _shown(self, pieces: list[Piece]) -> dict[str | int, Slot]:
-        """Return the values that do more than choose a form."""
-        slots = []
-        for piece in pieces:
-            if isinstance(piece, Marker) and piece.name in CHOICES:
-                forms = [each for name, each in piece.properties.items() if name != "value"]
-                slots += [slot for form in forms for slot in form.slots]
-                if any(isinstance(part, Percent) for form in forms for part in form.parts):
-                    slots += _chooser(piece)
-            else:
-                slots += slots_in([piece])
-        return {self._meaning(slot): slot for slot in reversed(slots)}
-
-    def values(self) -> Iterator[TranslationError]:
-        ours, theirs = self._shown(self._ours), self._shown(self._theirs)
-        for meaning, slot in reversed(ours.items()):
-            if meaning not in theirs:
-                yield TranslationError(0, f"the translation lacks {{{slot.number}}}")
-        name = self._ours[: speaker_length(self._ours)] if not self._unit.speaker else []
-        if not self._unit.is_option and slots_in(name):
-            their_name = self._theirs[: speaker_length(self._theirs)]
-            if self._shown(name).keys() != self._shown(their_name).keys():
-                yield TranslationError(
-                    0, "the translation must start with its speaker, as the source does"
-                )
-
-    def _key(self, marker: Marker) -> tuple[object, ...]:
-        def spelling(given: Property) -> tuple[object, ...]:
-            letters = "".join(part.text for part in given.parts if isinstance(part, Letters))
-            return letters, *map(self._meaning, given.slots)
-
-        named = marker.properties.items()
-        given = frozenset((name, spelling(it)) for name, it in named if name != "trimwhitespace")
-        return marker.name, marker.closes_itself, given
-
-    def markers(self) -> Iterator[TranslationError]:
-        """A style may be split in two, as words move. The host's markers are counted."""
-        ours, theirs = _kept_markers(self._ours), _kept_markers(self._theirs)
-        for marker in self._beyond(ours, theirs):
-            written = excerpt(self._unit.text[marker.start : marker.end])
-            yield TranslationError(0, f"the translation lacks {written}")
-        for marker in self._beyond(theirs, ours):
-            written = excerpt(self._translation[marker.start : marker.end])
-            yield TranslationError(marker.start, f"the source has no {written} for this one")
-
-    def _beyond(self, markers: list[Marker], others: list[Marker]) -> Iterator[Marker]:
-        left = Counter(map(self._key, others))
-        for marker in markers:
-            key = self._key(marker)
-            if left[key] <= 0:
-                yield marker
-            left[key] -= not is_style(marker.name)
-
-    def choices(self) -> Iterator[TranslationError]:
-        known: dict[str | int, set[str]] = {}
-        for marker in self._ours:
-            if isinstance(marker, Marker) and marker.name == "select":
-                for slot in _chooser(marker):
-                    known.setdefault(self._meaning(slot), set()).update(_forms(marker))
-        for marker in self._theirs:
-            if not isinstance(marker, Marker) or marker.name not in CHOICES:
-                continue
-            for slot in _chooser(marker):
-                meaning, forms = self._meaning(slot), _forms(marker)
-                variable = self._story.declarations.get(str(meaning))
-                if marker.name != "select":
-                    if variable and variable.type == STRING:
-                        yield TranslationError(
-                            slot.start, f"{{{slot.number}}} is no number; use [select]"
-                        )
-                elif lacking := "other" not in forms and known.get(meaning, {"other"}) - forms:
-                    yield TranslationError(marker.start, f"[select] needs {excerpt(min(lacking))}=")
-                elif known.get(meaning, set()) - forms - {"other"} and (
-                    strays := forms - known[meaning] - {"other"}
-                ):
-                    cause = f"the source has no form {excerpt(min(strays))}=; keep its names"
-                    yield TranslationError(marker.start, cause)
-
-
-def _kept_markers(pieces: list[Piece]) -> list[Marker]:
-    return [each for each in pieces if isinstance(each, Marker) and each.name not in _FREE]
-
-
-def _chooser(marker: Marker) -> list[Slot]:
-    return marker.properties["value"].slots if "value" in marker.properties else []
-
-
-def _forms(marker: Marker) -> set[str]:
-    return {name.casefold() for name in marker.properties} - {"value", "trimwhitespace"}
-
-
-_COLON = re.compile(r"\\.|:")
 
 
 def translated(
@@ -285,7 +149,7 @@ class Translation:
         self._story, self._language = story, language
         self.is_table = catalog.is_table
         self.units = _story_units(story, not self.is_table, tuple(names.items()))
-        self._names = {unescaped(it.id): it for it in self.units.values() if it.is_name}
+        self._names = {_unescaped(it.id): it for it in self.units.values() if it.is_name}
         parts = catalog.parts or [catalog]
         ids = self.units.keys() - {each.id for each in self._names.values()}
         own = [it for it in parts if any(each.id in ids for each in it.entries)] or parts
@@ -304,11 +168,12 @@ class Translation:
         """Return a translation, escaped as a line is."""
         text = entry.translation.replace("\t", " ").strip()
         if self.is_table:
-            return from_table(text, unit.line)
+            return _from_table(text, unit.line)
         return text.removeprefix(f"{unit.speaker}:").lstrip() if unit.speaker else text
 
     def errors(self, entry: Entry, unit: StoryUnit) -> list[TranslationError]:
-        return _errors_in(self.words(entry, unit), unit, self._story, self._language)
+        found = _errors_in(self.words(entry, unit), unit, self._story, self._language)
+        return [*map(TranslationError._make, found)]
 
     def text_of(self, line: Line) -> str | None:
         unit = self.units.get(f"line:{line.shadow or line.id}")
@@ -323,7 +188,7 @@ class Translation:
     def name_of(self, speaker: str) -> str | None:
         unit = self._names.get(NAME_PREFIX + speaker)
         words = self._sound_words(unit) if unit else None
-        return words and unescaped(words)
+        return words and _unescaped(words)
 
     def _sound_words(self, unit: StoryUnit) -> str | None:
         for entry in filter(None, (each.entry_for(unit) for each in self._catalogs)):
@@ -356,3 +221,127 @@ def _story_units(
 @lru_cache(maxsize=16)
 def translation_of(story: Story, catalog: Catalog, language: str) -> Translation:
     return Translation(story, catalog, language)
+
+
+def _errors_in(translation: str, unit: StoryUnit, story: Story, language: str) -> Errors:
+    source, own = Source(translation), RawText(unit.text, unit.line.span)
+    raw = RawText(translation, Span(source), original=own)
+    try:
+        check_markup(raw, language)
+    except SetTextError as error:
+        yield (error.place and source.offset_of(error.place)) or 0, error.cause
+        return
+    try:
+        ours, theirs = pieces_of(own), pieces_of(raw)
+    except SetTextError:
+        yield 0, "the source's own markup is at fault; correct that first"
+        return
+    if unit.is_name:
+        for piece in [each for each in theirs if isinstance(each, Slot | Marker)][:1]:
+            yield piece.start, "a name takes no values or markup"
+    elif added := [slot for slot in slots_in(theirs) if slot.number >= len(unit.line.values)]:
+        yield from ((slot.start, f"the source has no {{{slot.number}}}") for slot in added)
+    else:
+        comparison = _Comparison(unit, ours, theirs)
+        yield from chain(
+            comparison.values(), comparison.markers(translation), comparison.choices(story)
+        )
+
+
+class _Comparison:
+    def __init__(self, unit: StoryUnit, ours: list[Piece], theirs: list[Piece]) -> None:
+        self._unit, self._ours, self._theirs = unit, ours, theirs
+
+    def _meaning(self, slot: Slot) -> str | int:
+        """A variable that a line names twice has two numbers, and either will do."""
+        value = self._unit.line.values[slot.number]
+        return value.name if isinstance(value, Variable) else slot.number
+
+    def _shown(self, pieces: list[Piece]) -> dict[str | int, Slot]:
+        """Return the values that do more than choose a form."""
+        slots = []
+        for piece in pieces:
+            if isinstance(piece, Marker) and piece.name in CHOICES:
+                forms = [each for name, each in piece.properties.items() if name != "value"]
+                slots += [slot for form in forms for slot in form.slots]
+                if any(isinstance(part, Percent) for form in forms for part in form.parts):
+                    slots += _chooser(piece)
+            else:
+                slots += slots_in([piece])
+        return {self._meaning(slot): slot for slot in reversed(slots)}
+
+    def values(self) -> Errors:
+        ours, theirs = self._shown(self._ours), self._shown(self._theirs)
+        for meaning, slot in reversed(ours.items()):
+            if meaning not in theirs:
+                yield 0, f"the translation lacks {{{slot.number}}}"
+        name = self._ours[: speaker_length(self._ours)] if not self._unit.speaker else []
+        if not self._unit.is_option and slots_in(name):
+            their_name = self._theirs[: speaker_length(self._theirs)]
+            if self._shown(name).keys() != self._shown(their_name).keys():
+                yield 0, "the translation must start with its speaker, as the source does"
+
+    def _key(self, marker: Marker) -> tuple[object, ...]:
+        def spelling(given: Property) -> tuple[object, ...]:
+            letters = "".join(part.text for part in given.parts if isinstance(part, Letters))
+            return letters, *map(self._meaning, given.slots)
+
+        named = marker.properties.items()
+        given = frozenset((name, spelling(it)) for name, it in named if name != "trimwhitespace")
+        return marker.name, marker.closes_itself, given
+
+    def markers(self, translation: str) -> Errors:
+        """A style may be split in two, as words move. The host's markers are counted."""
+        ours, theirs = _kept_markers(self._ours), _kept_markers(self._theirs)
+        for marker in self._beyond(ours, theirs):
+            written = excerpt(self._unit.text[marker.start : marker.end])
+            yield 0, f"the translation lacks {written}"
+        for marker in self._beyond(theirs, ours):
+            written = excerpt(translation[marker.start : marker.end])
+            yield marker.start, f"the source has no {written} for this one"
+
+    def _beyond(self, markers: list[Marker], others: list[Marker]) -> Iterator[Marker]:
+        left = Counter(map(self._key, others))
+        for marker in markers:
+            key = self._key(marker)
+            if left[key] <= 0:
+                yield marker
+            left[key] -= not is_style(marker.name)
+
+    def choices(self, story: Story) -> Errors:
+        known: dict[str | int, set[str]] = {}
+        for marker, slot in _choices(self._ours):
+            if marker.name == "select":
+                known.setdefault(self._meaning(slot), set()).update(_forms(marker))
+        for marker, slot in _choices(self._theirs):
+            meaning, forms = self._meaning(slot), _forms(marker)
+            wanted = known.get(meaning, {"other"})
+            if marker.name != "select":
+                variable = story.declarations.get(str(meaning))
+                if variable and variable.type == STRING:
+                    yield slot.start, f"{{{slot.number}}} is no number; use [select]"
+            elif "other" not in forms and wanted - forms:
+                yield marker.start, f"[select] needs {excerpt(min(wanted - forms))}="
+            elif wanted - forms - {"other"} and (strays := forms - wanted - {"other"}):
+                yield (
+                    marker.start,
+                    f"the source has no form {excerpt(min(strays))}=; keep its names",
+                )
+
+
+def _choices(pieces: list[Piece]) -> list[tuple[Marker, Slot]]:
+    """Return each marker that chooses a form, with the value that it chooses by."""
+    markers = (each for each in pieces if isinstance(each, Marker) and each.name in CHOICES)
+    return [(marker, slot) for marker in markers for slot in _chooser(marker)]
+
+
+def _kept_markers(pieces: list[Piece]) -> list[Marker]:
+    return [each for each in pieces if isinstance(each, Marker) and each.name not in _FREE]
+
+
+def _chooser(marker: Marker) -> list[Slot]:
+    return marker.properties["value"].slots if "value" in marker.properties else []
+
+
+def _forms(marker: Marker) -> set[str]:
+    return {name.casefold() for name in marker.properties} - {"value", "trimwhitespace"}

@@ -65,7 +65,7 @@ class Unit(NamedTuple):
     """What the translator sees: words, style and values, and `|1|` for any other command."""
     speaker: str
     role: Role
-    """What it shows as, which gives its room."""
+    """What it shows as, which gives its text area."""
     shown_in: ScriptText
     """The string that it is part of."""
     line: Source
@@ -222,13 +222,8 @@ class _Finder:
             for part in call.references() if call else ():
                 if call and isinstance(part, Nested) and part.role is not Role.CALL:
                     is_bubble = part.role is Role.BUBBLE
-                    kind = (
-                        "bubble"
-                        if is_bubble
-                        else "option"
-                        if "options" in call.arguments
-                        else "caption"
-                    )
+                    kind = "option" if "options" in call.arguments else "caption"
+                    kind = "bubble" if is_bubble else kind
                     inner = context._replace(
                         id=self._next_id(f"{context.id}.{kind}"),
                         role=part.role,
@@ -250,21 +245,14 @@ class _Finder:
 
 def _without_edges(box: list[_Piece]) -> list[_Piece]:
     """Drop the commands around the words. A style stays if it pairs with one among them."""
-    kept = [
-        at
-        for at, each in enumerate(box)
-        if each.is_words or each.part in (Part.VALUE, Part.GRAMMAR)
-    ]
+    shown = (Part.VALUE, Part.GRAMMAR)
+    kept = [at for at, each in enumerate(box) if each.is_words or each.part in shown]
     first, last = kept[0], kept[-1]
-    inside = {
-        each.call.spec.name for each in box[first:last] if each.call and each.part is Part.STYLE
+    styles = {
+        at: it.call.spec.name for at, it in enumerate(box) if it.call and it.part is Part.STYLE
     }
-    inside = {name for name in inside if "line" not in name}
-    paired = [
-        at
-        for at, each in enumerate(box)
-        if each.part is Part.STYLE and each.call and each.call.spec.name in inside
-    ]
+    inside = {name for at, name in styles.items() if first <= at < last and "line" not in name}
+    paired = [at for at, name in styles.items() if name in inside]
     return box[min([first, *paired]) : max([last, *paired]) + 1]
 
 

@@ -1,1 +1,1 @@
-"""Writes a translation's files: the source's logic, the catalogue's words, and breaks that fit."""
+"""Writes a translation's files: the source's logic, the catalog's words, and breaks that fit."""

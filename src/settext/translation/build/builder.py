@@ -1,4 +1,4 @@
-"""Makes a translation's files from the source and a catalogue, and adds the breaks."""
+"""Makes a translation's files from the source and a catalog, and adds the breaks."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -17,9 +17,8 @@ from settext.script.links import with_roles_of
 from settext.script.script import Script
 from settext.translation.applying import Applied, translated_lines
 from settext.translation.build.target import File
-from settext.translation.catalog import is_name_id
+from settext.translation.catalog import Entry, is_name_id
 from settext.translation.pairing import PairedCatalog
-from settext.translation.units import Unit
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
@@ -54,13 +53,23 @@ def build(
     fix: bool,
     only_changed: bool,
 ) -> Built:
-    translation = _Translation(catalog)
+    scripts: dict[str, Script] = {}
+    extents: dict[str, Extents] = {}
+    counts, faults, fixed_lines, overflows = Counter[BuildStatus](), [], 0, 0
     for file in progress(sources, "translating"):
-        translation.add(file)
-    scripts, fixed_lines, overflows = translation.scripts, 0, 0
+        script, lines = file.source.script, {}
+        for line_id, units, applied in translated_lines(script, catalog, file.source.binder):
+            lines[line_id] = applied
+            for unit in filter(catalog.needs, units):
+                entry, errors = catalog.entry_for(unit), applied.errors.get(unit.id)
+                counts[_status(entry, bool(errors))] += 1
+                if entry and errors:
+                    place = entry.place or Place(catalog.path)
+                    faults.append((unit.id, FileError(errors[0].message, place)))
+        scripts[script.path], extents[script.path] = applied_script(file, lines)
     if fix:
         fixed, _, overflows = with_breaks(
-            sources, scripts, translation.extents, progress, only_changed=only_changed
+            sources, scripts, extents, progress, only_changed=only_changed
         )
         fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
         scripts = scripts | fixed
@@ -71,41 +80,16 @@ def build(
         changes = changed_lines(source.script, scripts[source.script.path])
         if changes or not only_changed:
             files[path] = file_with(source.script, changes, in_unicode=True)
-    counts, faults = translation.counts, translation.faults
     unused = sum(not is_name_id(each.id) for each in catalog.unused().values())
     return Built(files, counts, faults, unused, fixed_lines, overflows)
 
 
-class _Translation:
-    def __init__(self, catalog: PairedCatalog) -> None:
-        self.scripts: dict[str, Script] = {}
-        self.extents: dict[str, Extents] = {}
-        """By path, where the translated words stand."""
-        self.counts: Counter[BuildStatus] = Counter()
-        self.faults: list[tuple[str, FileError]] = []
-        self._catalog = catalog
-
-    def add(self, file: File) -> None:
-        script = file.source.script
-        lines = list(translated_lines(script, self._catalog, file.source.binder))
-        for _, units, applied in lines:
-            self.counts.update(
-                self._status(unit, applied) for unit in units if self._catalog.needs(unit)
-            )
-        by_id = {line.id: line.applied for line in lines}
-        self.scripts[script.path], self.extents[script.path] = applied_script(file, by_id)
-
-    def _status(self, unit: Unit, applied: Applied) -> BuildStatus:
-        entry = self._catalog.entry_for(unit)
-        if not entry or not entry.translation.strip():
-            return BuildStatus.EMPTY
-        if entry.needs_review:
-            return BuildStatus.FOR_REVIEW
-        if errors := applied.errors.get(unit.id):
-            place = entry.place or Place(self._catalog.path)
-            self.faults.append((unit.id, FileError(errors[0].message, place)))
-            return BuildStatus.FAULTY
-        return BuildStatus.TRANSLATED
+def _status(entry: Entry | None, has_errors: bool) -> BuildStatus:
+    if not entry or not entry.translation.strip():
+        return BuildStatus.EMPTY
+    if entry.needs_review:
+        return BuildStatus.FOR_REVIEW
+    return BuildStatus.FAULTY if has_errors else BuildStatus.TRANSLATED
 
 
 def applied_script(file: File, lines: Mapping[Key, Applied]) -> tuple[Script, Extents]:

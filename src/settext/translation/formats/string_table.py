@@ -67,10 +67,10 @@ class StringTable(CatalogFile):
         self._columns = {
             cell.strip().lower(): at for at, cell in enumerate(self._rows[self._header])
         }
-        positions = range(self._header + 1, len(self._rows))
-        entries = [self._entry(path, at) for at in positions if self._is_line(at)]
+        below = range(self._header + 1, len(self._rows))
+        entries = [self._entry(path, at) for at in below if self._is_line(at)]
         self._loose = [
-            self._rows[at] for at in positions if any(self._rows[at]) and not self._is_line(at)
+            self._rows[at] for at in below if any(self._rows[at]) and not self._is_line(at)
         ]
         require_distinct_ids(entries, "row")
         language = language_of_table(Path(path)) or self._language_of(entries)
@@ -81,9 +81,9 @@ class StringTable(CatalogFile):
             return f"in a string table, {_REVIEW_MARK} is the mark for review"
         return super().objection(translation)
 
-    def _is_line(self, position: int) -> bool:
-        id = self._cell(position, "id")
-        is_filled = any(self._cell(position, name) for name in ("text", "lock"))
+    def _is_line(self, row: int) -> bool:
+        id = self._cell(row, "id")
+        is_filled = any(self._cell(row, name) for name in ("text", "lock"))
         return id.startswith("line:") or (is_filled and len(id.split()) == 1)
 
     def _language_of(self, entries: list[Entry]) -> str | None:
@@ -98,24 +98,24 @@ class StringTable(CatalogFile):
                 raise FileError(f"{cause}; {advice}, or give all rows one language", entry.place)
         return named[0][1] if named else None
 
-    def _cell(self, position: int, name: str) -> str:
-        return "".join(self._rows[position][self._columns[name] :][:1]).strip()
+    def _cell(self, row: int, name: str) -> str:
+        return "".join(self._rows[row][self._columns[name] :][:1]).strip()
 
-    def _entry(self, path: str, position: int) -> Entry:
-        text = self._cell(position, "text").replace("\r\n", "\n").removeprefix(_GUARD)
-        lock, comment = self._cell(position, "lock"), self._cell(position, "comment")
+    def _entry(self, path: str, row: int) -> Entry:
+        text = self._cell(row, "text").replace("\r\n", "\n").removeprefix(_GUARD)
+        lock, comment = self._cell(row, "lock"), self._cell(row, "comment")
         is_source = lock == lock_of(text) and _KEEP_MARK not in comment
         ours = {self._columns[name.lower()] for name in _COLUMNS if name != "comment"}
         return Entry(
-            "line:" + self._cell(position, "id").removeprefix("line:"),
+            "line:" + self._cell(row, "id").removeprefix("line:"),
             lock,
             "" if is_source else _REVIEW_MARKS.sub("", text),
             text.startswith(_REVIEW_MARK),
-            place=Place(path, position + 1),
-            position=position,
-            has_extras=any(cell for at, cell in enumerate(self._rows[position]) if at not in ours),
-            file=self._cell(position, "file"),
-            line=line_number(self._cell(position, "linenumber")),
+            place=Place(path, row + 1),
+            position=row,
+            has_extras=any(cell for at, cell in enumerate(self._rows[row]) if at not in ours),
+            file=self._cell(row, "file"),
+            line=line_number(self._cell(row, "linenumber")),
         )
 
     def updated(self, entries: Sequence[Entry], language: str | None) -> bytes:
@@ -130,16 +130,10 @@ class StringTable(CatalogFile):
             while unique_id in taken:  # An obsolete row has no mark, so it needs an id of its own.
                 unique_id += "~"
             taken.add(unique_id)
-            cells = {
-                "language": language or "",
-                "id": unique_id,
-                "text": _text(entry) or row[self._columns["text"]] * entry.is_obsolete,
-                "file": told.file,
-                "node": told.node,
-                "linenumber": str(told.line or ""),
-                "lock": entry.source,
-                "comment": _comment(row[self._columns["comment"]] or _guarded(told.comment), entry),
-            }
+            cells = _cells(entry, row[self._columns["comment"]] or _guarded(told.comment))
+            cells["text"] = cells["text"] or row[self._columns["text"]] * entry.is_obsolete
+            cells |= {"language": language or "", "id": unique_id, "node": told.node}
+            cells |= {"file": told.file, "linenumber": str(told.line or "")}
             for name, cell in cells.items():
                 row[self._columns[name]] = cell
             writer.writerow(row)
@@ -149,29 +143,26 @@ class StringTable(CatalogFile):
     def _amend(self, changes: Sequence[tuple[Entry, Entry]]) -> None:
         cells = {}
         for old, new in changes:
-            position = old.position or 0
-            comment = "".join(self._rows[position][self._columns["comment"] :][:1])
-            before, after = (
-                {"text": _text(it), "lock": it.source, "comment": _comment(comment, it)}
-                for it in (old, new)
-            )
+            row = old.position or 0
+            comment = "".join(self._rows[row][self._columns["comment"] :][:1])
+            before, after = _cells(old, comment), _cells(new, comment)
             for name in (name for name in after if name == "text" or after[name] != before[name]):
-                cells[position, (column := self._columns[name])] = after[name]
+                cells[row, (column := self._columns[name])] = after[name]
                 if column >= self._width:
                     cells[self._header, column] = name
         self.data = csv_with(self.data, self.path, self._separator, cells)
 
 
-def _text(entry: Entry) -> str:
+def _cells(entry: Entry, comment: str) -> dict[str, str]:
     words = f"{_REVIEW_MARK} " * entry.needs_review + entry.translation
-    return _guarded(words if entry.translation else entry.for_translator.words)
+    comment = re.sub(rf" ?{re.escape(_KEEP_MARK)}", "", comment)
+    return {
+        "text": _guarded(words if entry.translation else entry.for_translator.words),
+        "lock": entry.source,
+        # Without the mark, a translation that equals its source would count as none.
+        "comment": f"{comment} {_KEEP_MARK}".lstrip() if is_kept(entry) else comment,
+    }
 
 
 def _guarded(text: str) -> str:
     return _GUARD * text.startswith(("=", "+", "-", "@")) + text
-
-
-def _comment(comment: str, entry: Entry) -> str:
-    """Mark a translation that equals its source, which would otherwise count as none."""
-    bare = re.sub(rf" ?{re.escape(_KEEP_MARK)}", "", comment)
-    return f"{bare} {_KEEP_MARK}".lstrip() if is_kept(entry) else bare
