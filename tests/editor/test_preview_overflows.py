@@ -5,7 +5,7 @@ from pathlib import Path
 from catalogs import extract, translate
 from translator import Translator, write
 
-from settext.editor.translating.units import STEP
+from settext.editor.units import STEP
 
 WIDE = "W" * 30
 MANY = [f"|tail,1|Line {number}." for number in range(3 * STEP)]

@@ -83,7 +83,7 @@ def test_the_live_box_is_the_units_own(game, id, source):
 def test_a_unit_on_another_branch_has_the_style_and_the_words_that_lead_into_it(game):
     file = open_file("pl.po", Path("pl.po").read_bytes())
     source = source_of_catalog(SourceRequest(Path("game"), {}), file)
-    (view,) = source.tried("Mill:3#1", source.paired(file.catalog), []).views(lambda setup: setup)
+    (view,) = source.views("Mill:3#1", source.paired(file.catalog), [], lambda setup: setup)
     style = view.box.lines[0].runs[-1].style
     assert (view.box.text, style.size_x, style.color) == ("It turns, and all is well.", 0.6, 2)
 

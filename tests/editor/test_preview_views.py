@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from editing import played, start
 
-from settext.project.document import Scope, document_of
+from settext.project.document import DocumentScope, document_of
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
 
@@ -47,7 +47,7 @@ def assert_findings_are_those_of_check(cli, folder, against=None):
     project, found = Project([folder]), []
     documents = [document_of(project, path) for path in project.files]
     source = against and TranslationSource(against, None)
-    scope = Scope(
+    scope = DocumentScope(
         {}, lambda: documents, original_of=lambda it: source and source.original_of(Path(it.path))
     )
     for document in (each.within(scope) for each in documents):

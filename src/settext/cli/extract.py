@@ -125,7 +125,7 @@ def _refuse_foreign(file: CatalogFile, entries: Sequence[Entry], path: str) -> N
 
 
 def _language(wanted: str | None, file: CatalogFile, path: str) -> str | None:
-    """Return the catalogue's language, with its region: gettext tells pt_BR from pt."""
+    """Return the catalog's language, with its region: gettext tells pt_BR from pt."""
     if not wanted:
         return file.language
     if fault := language_fault(tag := language_tag(wanted)):

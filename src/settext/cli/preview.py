@@ -19,7 +19,8 @@ from settext.core.errors import FileError, UsageError
 from settext.core.files import real_path
 from settext.core.source import Place
 from settext.editor.draft_folder import state_folder
-from settext.editor.translating.api import Opener, Translating
+from settext.editor.translating import CatalogPreview
+from settext.editor.units import CatalogOpener
 from settext.project.document import CatalogSource, SourceRequest
 from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
@@ -100,18 +101,18 @@ def _of_scripts(arguments: Namespace) -> "Preview":
     return Preview(open_workspace, state_folder() / "drafts", arguments.read_only)
 
 
-def translating(arguments: Namespace) -> Translating:
+def translating(arguments: Namespace) -> CatalogPreview:
     catalog, source = map(one_path, _catalog_and_source(arguments))
     if not os.path.isfile(catalog):
         advice = command_line("extract", source, "-o", catalog)
         raise FileError(f"there is no such catalogue; make it with: {advice}", Place(catalog))
     base = arguments.base and os.path.abspath(arguments.base)
     paths = Path(catalog).absolute(), Path(source).absolute()
-    opener = Opener(
+    opener = CatalogOpener(
         paths[0], SourceRequest(paths[1], layout_options(arguments), arguments.encoding, base)
     )
     commands = _commands(catalog, source, opener.units(paths[0]).source, arguments)
-    return Translating(opener, commands, state_folder() / "drafts", arguments.read_only)
+    return CatalogPreview(opener, commands, state_folder() / "drafts", arguments.read_only)
 
 
 def _catalog_and_source(arguments: Namespace) -> tuple[str, str]:

@@ -44,7 +44,7 @@ class Origin(NamedTuple):
     """What a draft of version 1 has in place of a `version`."""
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     """Where a text is in the current snapshot."""
 
     path: str
@@ -80,10 +80,10 @@ class Anchor:
     identity: Identity = ()
     former_path: str = ""
     """The file's path before it was renamed."""
-    spot: Spot | None = None
+    location: Location | None = None
     why_lost: str = ""
     snapshot: int = -1
-    """The one that `spot` is of."""
+    """The one that `location` is of."""
     split_off: tuple[str, str] = ("", "")
     """What a save made into other nodes, before and after this one. A page may still hold it."""
     as_typed: str | None = None
@@ -93,7 +93,7 @@ class Anchor:
 
     @property
     def status(self) -> str:
-        if not self.spot:
+        if not self.location:
             return "stranded"
         if not self.draft:
             return "saved"
@@ -101,37 +101,43 @@ class Anchor:
 
     @property
     def why(self) -> str | None:
-        if not self.spot:
+        if not self.location:
             return self.why_lost
         if not self.draft:
             return None
-        if not self.spot.is_certain:
+        if not self.location.is_certain:
             return "The file has changed, and this may not be the text that you began to edit."
-        if self.spot.saved != self.draft.started_from:
+        if self.location.saved != self.draft.started_from:
             return "This text has changed on disk since you began to edit it."
-        if self.spot.context != self.origin.context:
+        if self.location.context != self.origin.context:
             return "This unit's source, mark or notes have changed since you began to edit it."
         return None
 
     @property
     def is_unchanged(self) -> bool:
         """Whether its text is found for certain, and as it was last seen."""
-        spot, then = self.spot, (self.origin.text, self.origin.context)
-        return spot is not None and spot.is_certain and (spot.saved, spot.context) == then
+        location, then = self.location, (self.origin.text, self.origin.context)
+        return (
+            location is not None
+            and location.is_certain
+            and (location.saved, location.context) == then
+        )
 
     @property
     def path(self) -> str:
-        return self.spot.path if self.spot else self.origin.path
+        return self.location.path if self.location else self.origin.path
 
     @property
     def id(self) -> str:
-        return self.spot.id if self.spot else self.origin.id
+        return self.location.id if self.location else self.origin.id
 
-    def settle(self, spot: Spot, snapshots: Snapshots) -> None:
-        """Take a spot as the one to follow from."""
-        path, version = spot.path, _version(spot.file, snapshots)
-        self.origin = Origin(path, spot.id, spot.saved, spot.context, version, not spot.is_certain)
-        self.spot, self.snapshot, self.identity = spot, snapshots.number, identity_of(path)
+    def settle(self, location: Location, snapshots: Snapshots) -> None:
+        """Take a location as the one to follow from."""
+        path, version = location.path, _version(location.file, snapshots)
+        self.origin = Origin(
+            path, location.id, location.saved, location.context, version, not location.is_certain
+        )
+        self.location, self.snapshot, self.identity = location, snapshots.number, identity_of(path)
 
     def end_draft(self) -> None:
         """Note that its draft is saved. What other tabs had typed stays."""
@@ -144,7 +150,7 @@ class Anchor:
     def follow(self, snapshots: Snapshots) -> None:
         if self.snapshot == snapshots.number:
             return
-        self.snapshot, self.spot = snapshots.number, None
+        self.snapshot, self.location = snapshots.number, None
         if snapshots.fault:
             self.why_lost = f"The files cannot be opened: {snapshots.fault}"
             return
@@ -170,11 +176,11 @@ class Anchor:
         id, is_certain = self.followed_in(file).get(self.origin.id, (None, False))
         if id is not None and (is_same_file or is_certain):
             is_certain = is_certain and is_same_file and not self._stays_in_doubt(file)
-            self.spot, self.shown_in = Spot(path, id, file, is_certain), shown_in
-        if self.spot and self.is_unchanged:
-            self.settle(self.spot, snapshots)
+            self.location, self.shown_in = Location(path, id, file, is_certain), shown_in
+        if self.location and self.is_unchanged:
+            self.settle(self.location, snapshots)
         elif any(file.texts().values()) and not (
-            self.spot and self.spot.saved == self.origin.text and is_certain
+            self.location and self.location.saved == self.origin.text and is_certain
         ):
             self.origin = self.origin._replace(was_unclear=True)
 

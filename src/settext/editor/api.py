@@ -14,7 +14,7 @@ from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.draw.pictures import ImagePainter, image_painter
 from settext.draw.theme import Theme
 from settext.editor import saving
-from settext.editor.anchors import Anchor, Spot
+from settext.editor.anchors import Anchor, Location
 from settext.editor.drafted import DraftedWorkspace
 from settext.editor.drafts import Drafts
 from settext.editor.editable import Editable, Json
@@ -73,7 +73,7 @@ def selection_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Draf
     if not (file := _open(selection, found, snapshots)):
         return selection
     if (id := id or next(iter(file.texts()), "")) in file.texts():
-        selection.anchor = drafts.at(Spot(paths[found], id, file), OpenFile(language, found))
+        selection.anchor = drafts.at(Location(paths[found], id, file), OpenFile(language, found))
     elif not id:
         selection.errors["file"] = f"{found} is empty."
     else:
@@ -87,12 +87,12 @@ def _at_anchor(
 ) -> Selection:
     if name:
         _open(selection, name, snapshots)
-    spot = anchor.spot
+    location = anchor.location
     if anchor.draft:
         selection.anchor = anchor
-    elif spot and name:
+    elif location and name:
         # The old anchor stays as it is, for keystrokes that are still on their way.
-        seen, shown_in = spot._replace(is_certain=True), OpenFile(selection.language, name)
+        seen, shown_in = location._replace(is_certain=True), OpenFile(selection.language, name)
         selection.anchor = anchor if anchor.is_unchanged else drafts.at(seen, shown_in)
     else:
         selection.errors.setdefault("file", anchor.why_lost)
@@ -214,12 +214,12 @@ class Preview:
     def _drafted(self) -> DraftedWorkspace:
         texts: dict[str, dict[str, str]] = defaultdict(dict)
         for anchor in self.drafts.all():
-            if anchor.spot and anchor.draft:
-                texts[anchor.spot.path][anchor.id] = saving.drawable(anchor.draft.text)
+            if anchor.location and anchor.draft:
+                texts[anchor.location.path][anchor.id] = saving.drawable(anchor.draft.text)
         return DraftedWorkspace(self.snapshots.last, dict(texts))
 
     def _name_of(self, selection: Selection) -> OpenFile:
-        if selection.anchor and not selection.anchor.spot:
+        if selection.anchor and not selection.anchor.location:
             return selection.anchor.shown_in
         return OpenFile(selection.language, selection.name)
 
@@ -237,7 +237,9 @@ class Preview:
         conflicts = {
             anchor.id
             for anchor in self.drafts.all()
-            if anchor.spot and anchor.spot.file is selection.file and anchor.status == "conflict"
+            if anchor.location
+            and anchor.location.file is selection.file
+            and anchor.status == "conflict"
         }
         return [
             {**line, "edited": line["id"] in typed, "conflict": line["id"] in conflicts}
@@ -254,9 +256,9 @@ class Preview:
         self, asked: Asked, selection: Selection, workspace: DraftedWorkspace
     ) -> Json | None:
         """Return the selection's panels, and add their faults to its errors."""
-        if not (anchor := selection.anchor) or not anchor.spot:
+        if not (anchor := selection.anchor) or not anchor.location:
             return None
-        if anchor.draft and (objection := saving.objection(anchor.spot, anchor.draft.text)):
+        if anchor.draft and (objection := saving.objection(anchor.location, anchor.draft.text)):
             selection.errors["text"] = objection
         try:
             edited = self._edited_at(asked, selection, workspace)
@@ -275,7 +277,7 @@ class Preview:
         return self._edited_at(asked, selection, self._drafted())
 
     def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
-        if not (anchor := selection.anchor) or not anchor.spot:
+        if not (anchor := selection.anchor) or not anchor.location:
             raise UsageError(anchor.why_lost if anchor else next(iter(selection.errors.values())))
         request = {
             **asked,
@@ -354,21 +356,21 @@ class Preview:
 
 
 def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
-    spot, draft = anchor.spot, anchor.draft
-    saved = spot and ((anchor.is_unchanged and anchor.as_typed) or spot.saved)
+    location, draft = anchor.location, anchor.draft
+    saved = location and ((anchor.is_unchanged and anchor.as_typed) or location.saved)
     return {
         "anchor": anchor.token,
         "file": shown_in.name,
         "id": anchor.id,
         "language": shown_in.language,
-        "kind": spot.file.kind if spot else "script",
-        "file_line": spot.file.file_line(spot.id) if spot else None,
-        "multiline": spot.file.multiline if spot else True,
+        "kind": location.file.kind if location else "script",
+        "file_line": location.file.file_line(location.id) if location else None,
+        "multiline": location.file.multiline if location else True,
         "text": draft.text if draft else saved,
         "saved": saved,
         "status": anchor.status,
         "started_from": draft.started_from if draft else saved,
         "why": anchor.why,
-        "is_doubtful": bool(spot and not spot.is_certain),
+        "is_doubtful": bool(location and not location.is_certain),
         "others": list(draft.others) if draft else [],
     }

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from settext.editor.anchors import Anchor, Draft, Origin, Spot
+from settext.editor.anchors import Anchor, Draft, Location, Origin
 from settext.editor.draft_folder import DraftFolder, Kept
 from settext.editor.snapshots import OpenFile, Snapshots, identity_of
 from settext.editor.workspace import PLAYGROUND
@@ -73,11 +73,11 @@ class Drafts:
             anchor.follow(self._snapshots)
         taken = set()
         for anchor in sorted(origins, key=lambda it: it.status != "edited"):
-            if anchor.spot and anchor.spot[:2] in taken:
-                anchor.spot, anchor.origin = None, origins[anchor]
+            if anchor.location and anchor.location[:2] in taken:
+                anchor.location, anchor.origin = None, origins[anchor]
                 anchor.why_lost = _DISPLACED
-            if anchor.spot:
-                taken.add(anchor.spot[:2])
+            if anchor.location:
+                taken.add(anchor.location[:2])
             if anchor.origin != origins[anchor] or _is_spent(anchor):
                 self.changed(anchor)
 
@@ -87,26 +87,28 @@ class Drafts:
             if not (kept := self.folder.selection(token)):
                 return None
             (anchor := kept.anchor).follow(self._snapshots)
-            if not (anchor.spot or self._is_ours(kept)):
+            if not (anchor.location or self._is_ours(kept)):
                 return None
         self._anchors[token] = anchor = self._drafted.get(anchor.token, anchor)
         anchor.follow(self._snapshots)
-        is_free = anchor.spot and anchor.spot.is_certain and not anchor.draft
-        return (anchor.spot and is_free and self._drafted_at(anchor.spot)) or anchor
+        is_free = anchor.location and anchor.location.is_certain and not anchor.draft
+        return (anchor.location and is_free and self._drafted_at(anchor.location)) or anchor
 
-    def _drafted_at(self, spot: Spot) -> Anchor | None:
-        return next((it for it in self.all() if it.spot and it.spot[:2] == spot[:2]), None)
+    def _drafted_at(self, location: Location) -> Anchor | None:
+        return next(
+            (it for it in self.all() if it.location and it.location[:2] == location[:2]), None
+        )
 
-    def at(self, spot: Spot, shown_in: OpenFile) -> Anchor:
+    def at(self, location: Location, shown_in: OpenFile) -> Anchor:
         """Return the anchor of a text that the user picks, or now sees."""
-        if anchor := self._drafted_at(spot):
+        if anchor := self._drafted_at(location):
             return anchor
         for anchor in self._anchors.values():
             is_current = anchor.snapshot == self._snapshots.number and not anchor.draft
-            if is_current and anchor.spot == spot and anchor.is_unchanged:
+            if is_current and anchor.location == location and anchor.is_unchanged:
                 return anchor
-        anchor = Anchor(Origin(spot.path, spot.id, spot.saved), shown_in)
-        anchor.settle(spot, self._snapshots)
+        anchor = Anchor(Origin(location.path, location.id, location.saved), shown_in)
+        anchor.settle(location, self._snapshots)
         return self._remember(anchor.token, anchor)
 
     def forgotten(self, token: str, shown_in: OpenFile, id: str, text: str) -> Anchor:
@@ -135,7 +137,9 @@ class Drafts:
             if anchor.path == path:
                 anchor.follow(self._snapshots)
         now = self._snapshots.number
-        return [it for it in anchors if it.snapshot == now and it.spot and it.spot.path == path]
+        return [
+            it for it in anchors if it.snapshot == now and it.location and it.location.path == path
+        ]
 
     def type(self, anchor: Anchor, text: str, was: str, tab: str) -> None:
         """Take the text that a page has typed over `was`."""
@@ -169,7 +173,7 @@ class Drafts:
 
 
 def _is_spent(anchor: Anchor) -> bool:
-    draft, spot = anchor.draft, anchor.spot
-    if not draft or not spot or draft.others or draft.text != spot.saved:
+    draft, location = anchor.draft, anchor.location
+    if not draft or not location or draft.others or draft.text != location.saved:
         return False
-    return spot.is_certain or draft.text == draft.started_from
+    return location.is_certain or draft.text == draft.started_from

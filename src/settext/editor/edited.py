@@ -1,4 +1,8 @@
-"""What the page shows of the text in its editor, whichever kind of text that is."""
+"""The page's panels for the text in its editor: boxes, findings, links and remarks on State.
+
+That text is an entry of a `Document`, or a unit of a `CatalogSource`. They work everything out, and
+this draws it and spells it as JSON.
+"""
 
 import os
 import re
@@ -10,49 +14,70 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from PIL.Image import Image
+
+from settext.bugfables.names import slot_number
+from settext.check.config import read_config
 from settext.check.findings import Finding
+from settext.check.outcome import EACH, gathered
+from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.core.files import real_path
 from settext.core.languages import language_tag
 from settext.draw.pictures import ImagePainter, data_url, draw_view
-from settext.draw.view import still_views
+from settext.draw.view import View, still_views
 from settext.editor.editable import Json, gist
+from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
-from settext.project.document import Document, Playable, Scope
+from settext.project.document import Document, DocumentScope, Playable
+from settext.project.document.catalog_source import given_options
 from settext.project.document.interface import EntryLink
+from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options
 from settext.runtime.rules import RULE_SETS
 from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
+from settext.translation.catalog import TranslatorNotes
+from settext.translation.pairing import PairedCatalog
 
-FINDINGS_SHOWN = 100
+_FINDINGS_SHOWN = 100
+_SOURCES_SHOWN = 20
 _BOXES_SHOWN = 40
+_UNIT_BOXES_SHOWN = 12
+_EDGE = 24
+_LINE_BREAK = re.compile("[\r\n]")
 _CLEAR = "#0000"
 
 
-def empty_pane(title: str, message: str | None = None) -> Json:
+def _empty_pane(title: str, message: str | None = None) -> Json:
     return {"title": title, "markup": None, "boxes": [], "message": message}
 
 
-def title_of(setup: Setup) -> str:
+def _title_of(setup: Setup) -> str:
     return f"{setup.rules.name} rules, {setup.area.language}"
 
 
-def _add_boxes(shown: Json, playable: Playable, painter: ImagePainter) -> None:
-    """A fault in one field of a row leaves the others to be drawn."""
-    boxes = shown["boxes"]
+def _add_boxes(pane: Json, boxes: Iterable[Json], most: int) -> None:
+    """A fault while they are drawn is the pane's message, and leaves those before it."""
     try:
-        for view in islice(still_views(painter.fitted(playable.start())), _BOXES_SHOWN + 1):
-            if len(boxes) == _BOXES_SHOWN:
-                shown["message"] = f"Only the first {_BOXES_SHOWN} boxes are shown."
+        for box in boxes:
+            if len(pane["boxes"]) == most:
+                pane["message"] = f"Only the first {most} boxes are shown."
                 break
-            image = draw_view(view, painter, _CLEAR)
-            picture = {"image": data_url(image), "width": image.width}
-            boxes.append({**picture, "text": view.box.text, "field": playable.name or None})
+            pane["boxes"].append(box)
     except SetTextError as error:
-        shown["message"] = shown["message"] or told(error)
+        pane["message"] = pane["message"] or told(error)
+
+
+def _box_json(image: Image, text: str, field: str = "") -> Json:
+    return {"image": data_url(image), "width": image.width, "text": text, "field": field or None}
+
+
+def _boxes_of(playable: Playable, painter: ImagePainter) -> Iterator[Json]:
+    for view in still_views(painter.fitted(playable.start())):
+        yield _box_json(draw_view(view, painter, _CLEAR), view.box.text, playable.name)
 
 
 def told(error: SetTextError) -> str:
@@ -70,7 +95,7 @@ def told(error: SetTextError) -> str:
     return f"{', '.join(parts)}: {error.cause}" if parts else error.cause
 
 
-def finding_json(finding: Finding, offset: int, via: Json | None = None) -> Json:
+def _finding_json(finding: Finding, offset: int, via: Json | None = None) -> Json:
     """`via` is the line that leads into this one, if the finding needs it."""
     return {**finding.as_json(), "offset": offset, "via": via}
 
@@ -81,7 +106,7 @@ class Assignments(NamedTuple):
     faults: list[str]
 
 
-def read_assignments(text: str, judge: Callable[[str], str | None]) -> Assignments:
+def _read_assignments(text: str, judge: Callable[[str], str | None]) -> Assignments:
     """`judge` raises a `UsageError` for a row that cannot apply, and may return a remark."""
     read = Assignments([], [], [])
     for line, row in enumerate(text.split("\n")):
@@ -97,10 +122,6 @@ def read_assignments(text: str, judge: Callable[[str], str | None]) -> Assignmen
             cause = error.cause.removeprefix(f"in {quoted}, ").removeprefix(f"{quoted} ")
             read.notes.append({"line": line, "severity": "error", "message": cause})
     return read
-
-
-_SOURCES_SHOWN = 20
-_LINE_BREAK = re.compile("[\r\n]")
 
 
 class Edited(ABC):
@@ -119,7 +140,7 @@ class Edited(ABC):
             "panes": self._attempt(lambda: self._panes(painter), []),
             "plays": self._attempt(lambda: [each.name for each in self.playables()], []),
             "guard": self._attempt(self._guard, ""),
-            "findings": self._attempt(lambda: list(islice(self._findings(), FINDINGS_SHOWN))),
+            "findings": self._attempt(lambda: list(islice(self._findings(), _FINDINGS_SHOWN))),
             "state_notes": state.notes,
             "errors": self._errors,
             "fields": [],
@@ -138,7 +159,7 @@ class Edited(ABC):
 
     @cached_property
     def state(self) -> Assignments:
-        return read_assignments(self.request.get("state", ""), self._judge)
+        return _read_assignments(self.request.get("state", ""), self._judge)
 
     @abstractmethod
     def _judge(self, assignment: str) -> str | None:
@@ -170,7 +191,9 @@ class EditedEntry(Edited):
             options["language"] = options["slot"] = layout
         if request.get("rules") and document.can_compare:
             options["rules"] = request["rules"]
-        scope = Scope(options, self._documents, self._document_at, partial(_source_of, workspace))
+        scope = DocumentScope(
+            options, self._documents, self._document_at, partial(_source_of, workspace)
+        )
         self._document = document.within(scope)
         self._compared = request.get("compare") if document.can_compare else None
         self._shown = [self._document]
@@ -236,7 +259,7 @@ class EditedEntry(Edited):
 
     def _findings(self) -> Iterator[Json]:
         for finding, offset, via in self._document.findings(self.id):
-            yield finding_json(finding, offset, via and self._link(via))
+            yield _finding_json(finding, offset, via and self._link(via))
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
         document = self._document
@@ -246,10 +269,10 @@ class EditedEntry(Edited):
             if _is_source(self._workspace, document.script):
                 message = f"{document.script.name} is the source itself, and no translation."
                 own = self._pane("Source", document, self.id, painter)
-                return [own, empty_pane("Translation", message)]
+                return [own, _empty_pane("Translation", message)]
             source = self._source_pane(painter)
         except SetTextError as error:
-            source = empty_pane("Source", told(error))
+            source = _empty_pane("Source", told(error))
         translation = self._pane("Translation", document, self.id, painter)
         if translation["title"].partition(":")[2] == source["title"].partition(":")[2] != "":
             translation["title"] += " (as the source; name its own with --language)"
@@ -257,21 +280,21 @@ class EditedEntry(Edited):
 
     def _source_pane(self, painter: ImagePainter) -> Json:
         if not _source_of(self._workspace, self._document.script):
-            return empty_pane("Source", f"The source has no {self._document.script.name}.")
+            return _empty_pane("Source", f"The source has no {self._document.script.name}.")
         if not (found := self._document.counterpart(self.id)):
-            return empty_pane("Source", "The source has no line that this one translates.")
+            return _empty_pane("Source", "The source has no line that this one translates.")
         original, id, is_guess = found
         label = ("Source" if id == self.id else f"Source, id {id}") + " (a guess)" * is_guess
         return self._pane(label, original, id, painter) | {"markup": original.texts[id]}
 
     def _pane(self, label: str, document: Document, id: str, painter: ImagePainter) -> Json:
         """Draw an entry's boxes. A fault, even in starting its dialogue, is the pane's message."""
-        shown = empty_pane(label)
+        shown = _empty_pane(label)
         try:
             playables = document.playables(id, self.state.sound)
-            shown["title"] = f"{label}: " * bool(label) + title_of(document.setup)
-            for playable in playables:
-                _add_boxes(shown, playable, painter)
+            shown["title"] = f"{label}: " * bool(label) + _title_of(document.setup)
+            for playable in playables:  # A fault in one field leaves the others to be drawn.
+                _add_boxes(shown, _boxes_of(playable, painter), _BOXES_SHOWN)
             shown["message"] = shown["message"] or document.remark_on_play(id, self.state.sound)
         except SetTextError as error:
             shown["message"] = told(error)
@@ -309,3 +332,110 @@ def _options_in(workspace: Workspace, language: str) -> Options:
     elif language and language_tag(options.get("language") or "") in workspace.by_language:
         options["language"] = None  # It only picked the folder to open on.
     return options
+
+
+class EditedUnit(Edited):
+    """A marked or unsaved translation is shown and checked as it would be once accepted."""
+
+    def __init__(self, units: Units, request: Mapping[str, str], drafts: Mapping[str, str]) -> None:
+        super().__init__(request, units.source.shown.script.settings)
+        self._units, self._source, self._drafts = units, units.source, drafts
+        self._row = units.rows[request["line"]]
+        self._unit, self._is_gone = self._row.unit, self._row.status is Status.OUTDATED
+        self.text = drafts.get(self.id, units.texts()[self.id])
+
+    @cached_property
+    def _catalog(self) -> PairedCatalog:
+        return self._units.catalog_with({**self._drafts, self.id: self.text})
+
+    def describe(self, painter: ImagePainter) -> Json:
+        return {**super().describe(painter), "syntax": self._source.syntax, "unit": self._notes()}
+
+    def playables(self) -> list[Playable]:
+        if self._is_gone:
+            return []
+        start = partial(self._source.dialogue, self.id, self._catalog, self.state.sound)
+        return [Playable("", start)]
+
+    def _judge(self, assignment: str) -> str | None:
+        self._source.require_state([assignment])
+        return None
+
+    def _panes(self, painter: ImagePainter) -> list[Json]:
+        source, state = self._source, self.state.sound
+        original = _empty_pane(f"Source: {_title_with_slot(source.original)}")
+        translated = _empty_pane(f"Translation: {_title_with_slot(source.shown)}")
+        if self._is_gone:
+            return [original | {"message": "The source no longer has these words."}]
+
+        def fit(setup: Setup) -> Setup:
+            script = Script()
+            script.settings, script.folder = setup.script.settings, setup.script.folder
+            blank = Dialogue("", **given_options(setup._replace(script=script)))
+            return setup._replace(area=painter.fitted(blank)._player.setup.area)
+
+        def boxes(catalog: PairedCatalog | None) -> Iterator[Json]:
+            for view in source.views(self.id, catalog, state, fit):
+                image = draw_view(view, painter, _CLEAR)
+                if view.box.hidden and (drawn := image.getbbox()):  # Its area would stay empty.
+                    image = image.crop((0, drawn[1] - _EDGE, image.width, drawn[3] + _EDGE))
+                yield _box_json(image, _own_text(view))
+
+        _add_boxes(original, boxes(None), _UNIT_BOXES_SHOWN)
+        _add_boxes(translated, boxes(self._catalog), _UNIT_BOXES_SHOWN)
+        if not self.text.strip():
+            translated["is_untranslated"] = True
+        return [original, translated]
+
+    def _guard(self) -> str:
+        return f"{self._source.shown.rules.name} rules"
+
+    def _findings(self) -> Iterator[Json]:
+        codes = read_config(self.settings).codes
+        every = () if self._is_gone else self._source.findings(self.id, self._catalog)
+        found = dict.fromkeys(each for each in every if each.rule.code in codes)
+        for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
+            # The page says in its own way that a unit is empty.
+            if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
+                advice = finding.advice.removesuffix(EACH)  # That flag is check's.
+                yield _finding_json(finding, (finding.place.column or 1) - 1) | {"advice": advice}
+
+    def _notes(self) -> Json:
+        units, unit, row = self._units, self._unit, self._row
+        entry, at = units.entry_of(row), units.positions[unit.id]
+        notes = TranslatorNotes() if self._is_gone else self._source.notes(unit.id)
+        placeholders = [] if self._is_gone else self._source.placeholders(unit.id)
+        previous = entry.previous * entry.needs_review or entry.source * row.is_reworded
+        return {
+            "status": row.status,
+            "why": row.why,
+            "source": unit.text,
+            "previous": "" if units.file.is_table else previous,
+            "speaker": unit.speaker,
+            "room": notes.text_area,
+            "comment": notes.comment,
+            "notes": entry.notes,
+            "file": unit.file,
+            "line": unit.line,
+            "placeholders": [each._asdict() for each in placeholders],
+            "before": [*map(self._neighbour, units.order[max(at - 2, 0) : at])],
+            "after": [*map(self._neighbour, units.order[at + 1 : at + 3])],
+        }
+
+    def _neighbour(self, row: UnitRow) -> Json:
+        unit, gist = row.unit, self._units.gist
+        translation = self._drafts.get(unit.id, self._units.texts()[unit.id])
+        texts = {"source": gist(unit.text), "text": gist(translation)}
+        return {"id": unit.id, "speaker": unit.speaker, "status": row.status, **texts}
+
+
+def _title_with_slot(setup: Setup) -> str:
+    slot = setup.game.slot
+    in_slot = f", in Dialogues{slot_number(slot)}" if slot != setup.area.language else ""
+    return _title_of(setup) + in_slot
+
+
+def _own_text(view: View) -> str:
+    if view.prompt:
+        return view.prompt.labels[view.selected].text
+    return view.bubbles[0].box.text if view.bubbles else view.box.text

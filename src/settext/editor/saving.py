@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError
 from settext.core.files import real_path, write_atomically
-from settext.editor.anchors import Anchor, Spot
+from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
 from settext.editor.editable import DocumentFile, Editable
 from settext.editor.snapshots import Snapshots
@@ -30,11 +30,11 @@ class Consent(NamedTuple):
     fields: bool = False
 
 
-def objection(spot: Spot, text: str) -> str | None:
+def objection(location: Location, text: str) -> str | None:
     """Say why a text would damage its file."""
     if found := _SURROGATE.search(text):
         return f"U+{ord(found[0]):04X} is only half of a letter, which no file can hold; remove it"
-    return spot.file.objection(spot.id, text)
+    return location.file.objection(location.id, text)
 
 
 def drawable(text: str) -> str:
@@ -68,9 +68,9 @@ def save(
     for anchor in anchors:
         if refusal := _refusal(anchor, consent, snapshots.last):
             refused[anchor] = refusal
-        elif anchor.spot:
-            by_file[anchor.spot.file][anchor.id] = anchor
-    written: dict[Anchor, tuple[Spot, str | None]] = {}
+        elif anchor.location:
+            by_file[anchor.location.file][anchor.id] = anchor
+    written: dict[Anchor, tuple[Location, str | None]] = {}
     for file, ready in by_file.items():
         changes = {id: anchor.draft.text for id, anchor in ready.items() if anchor.draft}
         path = next(iter(ready.values())).path
@@ -78,14 +78,17 @@ def save(
         errors = _write(Path(path), file, changes)
         refused |= {ready[id]: Refusal("other", error) for id, error in errors.items()}
         for anchor in present if len(errors) < len(changes) else ():
-            if spot := anchor.spot:
-                written[anchor] = spot, None if spot.id in errors else changes.get(spot.id)
+            if location := anchor.location:
+                written[anchor] = (
+                    location,
+                    None if location.id in errors else changes.get(location.id),
+                )
     if written:
         snapshots.watch.changes()
         snapshots.retake()
     saved = {anchor for ready in by_file.values() for anchor in ready.values()} - refused.keys()
-    for anchor, (spot, text) in written.items():
-        _carry_over(anchor, spot, text, anchor in saved, snapshots, carets.get(anchor))
+    for anchor, (location, text) in written.items():
+        _carry_over(anchor, location, text, anchor in saved, snapshots, carets.get(anchor))
         if anchor in saved:
             anchor.end_draft()
         if anchor.draft or anchor in saved:
@@ -94,20 +97,20 @@ def save(
 
 
 def _refusal(anchor: Anchor, consent: Consent, workspace: Workspace) -> Refusal | None:
-    spot, text = anchor.spot, anchor.draft.text if anchor.draft else ""
-    if not spot:
+    location, text = anchor.location, anchor.draft.text if anchor.draft else ""
+    if not location:
         return Refusal("other", anchor.why_lost)
-    if why := why_unwritable(workspace, spot.file):
+    if why := why_unwritable(workspace, location.file):
         return Refusal("other", why)
-    if anchor.status == "conflict" and consent.overwrite != spot.saved:
+    if anchor.status == "conflict" and consent.overwrite != location.saved:
         return Refusal("conflict", anchor.why or "")
-    if why := objection(spot, text):
+    if why := objection(location, text):
         return Refusal("other", why)
-    if consent.fields or not isinstance(spot.file, DocumentFile):
+    if consent.fields or not isinstance(location.file, DocumentFile):
         return None
     return (
         Refusal("fields", why)
-        if (why := spot.file.document.changed_fields(spot.id, text))
+        if (why := location.file.document.changed_fields(location.id, text))
         else None
     )
 
@@ -135,7 +138,7 @@ def _write(path: Path, file: Editable, changes: Mapping[str, str]) -> dict[str, 
 
 def _carry_over(
     anchor: Anchor,
-    old: Spot,
+    old: Location,
     written: str | None,
     is_saved: bool,
     snapshots: Snapshots,
@@ -163,4 +166,4 @@ def _carry_over(
             id = id if id in starts else next(iter(starts), id)
             before, _, after = written.partition(texts[id])
             anchor.split_off = before, after
-        anchor.settle(Spot(old.path, id, file, old.is_certain or is_saved), snapshots)
+        anchor.settle(Location(old.path, id, file, old.is_certain or is_saved), snapshots)

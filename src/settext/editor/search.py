@@ -1,8 +1,8 @@
-"""Finds texts by their id, their file's name, their words as they are read, or their markup."""
+"""Finds entries and units by id, by file, by their words as they are read, or by their markup."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, takewhile
@@ -12,13 +12,14 @@ from typing import NamedTuple
 from settext.core.errors import SetTextError
 from settext.core.source import Place, as_key
 from settext.editor.editable import Json, gist
+from settext.editor.units import UnitRow, Units
 from settext.editor.workspace import Workspace
 from settext.project.document import Document
 from settext.project.words import PICTURE
 from settext.script.script import COMMON
 from settext.script.texts import file_key
 
-HITS_SHOWN = 200
+_HITS_SHOWN = 200
 _BEFORE, _AFTER = 24, 100
 _SPACES = re.compile(r"\s+")
 _PLACE = re.compile(r"(.+?\.\w+):(\d{1,9})(?::(\d{1,9}))?(?::|\.?$)")
@@ -34,9 +35,9 @@ class _Hit(NamedTuple):
 
 def search(workspace: Workspace, query: str, language: str) -> Json:
     """Return the first hits, names before the rest, and how many there are. A text comes once."""
-    if (place := place_in_query(query)) and (lines := [*_at_place(workspace, place, language)]):
+    if (place := _place_in_query(query)) and (lines := [*_at_place(workspace, place, language)]):
         return {"lines": lines, "total": len(lines)}
-    wanted = folded(query).strip()
+    wanted = _folded(query).strip()
     hits: list[_Hit] = []
     for name, opener in workspace.files(language).items() if wanted else ():
         try:
@@ -45,22 +46,55 @@ def search(workspace: Workspace, query: str, language: str) -> Json:
             continue  # Its message shows when it is picked.
         hits += _hits_in(name, document, wanted)
     hits.sort(key=lambda hit: _RANKS[hit.kind])
-    return {"lines": [_shown(hit, wanted) for hit in islice(hits, HITS_SHOWN)], "total": len(hits)}
+    return {"lines": [_shown(hit, wanted) for hit in islice(hits, _HITS_SHOWN)], "total": len(hits)}
 
 
-def place_in_query(query: str) -> Place | None:
+def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str]) -> Json:
+    wanted, saved = _folded(query).strip(), units.texts()
+    by_id: list[tuple[UnitRow, str | None]] = []
+    by_words: list[tuple[UnitRow, str | None]] = []
+    place, wanted_id = _place_in_query(query), _id_in_query(wanted)
+    for row in units.order if wanted else ():
+        unit = row.unit
+        markup = drafts.get(unit.id, saved[unit.id]), unit.text
+        texts = (*map(units.source.words, markup), *markup)
+        if text := next((each for each in texts if wanted in _folded(each)), None):
+            by_words.append((row, text))
+        elif wanted_id in _folded(unit.id) or (place and _is_at(place, row, units)):
+            by_id.append((row, None))
+    by_id.sort(key=lambda hit: _folded(hit[0].unit.id) != wanted_id)
+    hits = [*by_words, *by_id]
+    lines = []
+    for row, text in hits[:_HITS_SHOWN]:
+        line = units.listing(drafts, [row])[0] | {"file": name, "kind": "words" if text else "name"}
+        if text:
+            lines.append(line | _excerpt_around(text, *_range_in(text, wanted)))
+        else:
+            mark = None if place else _range_in(row.unit.id, wanted_id)
+            lines.append(line | {"name_mark": mark})
+    return {"lines": lines, "total": len(hits)}
+
+
+def _is_at(place: Place, row: UnitRow, units: Units) -> bool:
+    """Say whether a place is that of a unit's entry in the catalog, or its line in the source."""
+    entry = None if row.index_in_file is None else units.catalog.entries[row.index_in_file].place
+    own = filter(None, (entry, Place(row.unit.file, row.unit.line)))
+    return any(it.line == place.line and _likeness(place.path, it.path) for it in own)
+
+
+def _place_in_query(query: str) -> Place | None:
     """Read `Maps/Mill.txt:27:69`, with or without the rest of what `check` prints on that row."""
     found = _PLACE.match(query.strip())
     return Place(found[1], int(found[2]), int(found[3] or 1)) if found else None
 
 
-def likeness(asked: str, path: str) -> int:
+def _likeness(asked: str, path: str) -> int:
     """Count the names at the end of two paths that are the same."""
-    names = (re.split(r"[/\\]", folded(each))[::-1] for each in (asked, path))
+    names = (re.split(r"[/\\]", _folded(each))[::-1] for each in (asked, path))
     return sum(takewhile(bool, map(eq, *names)))
 
 
-def id_in_query(wanted: str) -> str:
+def _id_in_query(wanted: str) -> str:
     """Read `id 3` and `(id 3)` as `3`."""
     return found[1] if (found := re.fullmatch(r"\(?id (.+?)\)?", wanted)) else wanted
 
@@ -68,7 +102,7 @@ def id_in_query(wanted: str) -> str:
 def _at_place(workspace: Workspace, place: Place, language: str) -> Iterator[Json]:
     """The folders in a path choose among namesakes, also those of another language."""
     ranks = {
-        (each, name): (likeness(place.path, path), each == language)
+        (each, name): (_likeness(place.path, path), each == language)
         for each, paths in workspace.paths.items()
         for name, path in paths.items()
     }
@@ -83,20 +117,20 @@ def _at_place(workspace: Workspace, place: Place, language: str) -> Iterator[Jso
 
 
 def _hits_in(name: str, document: Document, wanted: str) -> Iterator[_Hit]:
-    is_file_wanted = wanted in folded(name)
-    ids = [id_in_query(wanted), _id_after_file(wanted, folded(name))]
-    if isinstance(asked := as_key(id_in_query(wanted)), int) and file_key(name) == COMMON.lower():
+    is_file_wanted = wanted in _folded(name)
+    ids = [_id_in_query(wanted), _id_after_file(wanted, _folded(name))]
+    if isinstance(asked := as_key(_id_in_query(wanted)), int) and file_key(name) == COMMON.lower():
         ids.append(str(-asked - 1))  # A map's id -1 is the first common line.
     for id, text in document.texts.items():
-        if folded(id) in ids:
+        if _folded(id) in ids:
             yield _Hit("id", name, document, id)
-        elif wanted in folded(id) and not id.isdigit():
+        elif wanted in _folded(id) and isinstance(as_key(id), str):
             yield _Hit("name", name, document, id)
         elif is_file_wanted:
             yield _Hit("file", name, document, id)
-        elif wanted in folded(document.words(text).text):
+        elif wanted in _folded(document.words(text).text):
             yield _Hit("words", name, document, id)
-        elif wanted in folded(text):
+        elif wanted in _folded(text):
             yield _Hit("markup", name, document, id)
         is_file_wanted = False
 
@@ -119,25 +153,25 @@ def _shown(hit: _Hit, wanted: str) -> Json:
     if kind == "id":
         shown["name_mark"] = [0, len(id)]
     elif kind == "name":
-        shown["name_mark"] = range_in(id, wanted)
+        shown["name_mark"] = _range_in(id, wanted)
     elif kind == "file":
-        shown["name_mark"] = range_in(name, wanted)
-    if wanted and wanted in folded(words.text):
-        start, end = range_in(words.text, wanted)
-        shown |= excerpt_around(words.text, start, end)
+        shown["name_mark"] = _range_in(name, wanted)
+    if wanted and wanted in _folded(words.text):
+        start, end = _range_in(words.text, wanted)
+        shown |= _excerpt_around(words.text, start, end)
         shown |= {"is_markup": False, "range": list(words.range_of(start, end))}
     elif kind == "markup":
-        start, end = range_in(markup, wanted)
-        shown |= excerpt_around(markup, start, end) | {"is_markup": True, "range": [start, end]}
+        start, end = _range_in(markup, wanted)
+        shown |= _excerpt_around(markup, start, end) | {"is_markup": True, "range": [start, end]}
     return shown
 
 
-def range_in(text: str, wanted: str) -> list[int]:
-    start = folded(text).index(wanted)
-    return list(unfolded_range(text, start, start + len(wanted)))
+def _range_in(text: str, wanted: str) -> list[int]:
+    start = _folded(text).index(wanted)
+    return list(_unfolded_range(text, start, start + len(wanted)))
 
 
-def excerpt_around(text: str, start: int, end: int) -> Json:
+def _excerpt_around(text: str, start: int, end: int) -> Json:
     before, match, after = (
         _SPACES.sub(" ", part) for part in (text[:start].lstrip(), text[start:end], text[end:])
     )
@@ -160,13 +194,13 @@ _ALIKE = str.maketrans(
 
 
 @lru_cache(maxsize=1 << 17)
-def folded(text: str) -> str:
+def _folded(text: str) -> str:
     """Return a text without the differences that a search ignores."""
     return _SPACES.sub(" ", _letters_folded(text))
 
 
-def unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
-    """Return where a stretch of `folded(text)` stands in `text`."""
+def _unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
+    """Return where a stretch of `_folded(text)` stands in `text`."""
     origins, is_after_space = [], False
     for offset, letter in enumerate(text):
         for part in _letter_folded(letter):

@@ -13,7 +13,7 @@ from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 from settext.editor.editable import DocumentFile, Editable
 from settext.project.discovery import Reason, doubtful, no_script_error, passed_over_notes
-from settext.project.document import Document, Scope, document_of
+from settext.project.document import Document, DocumentScope, document_of
 from settext.project.document.settext_file import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
@@ -78,7 +78,7 @@ class Workspace:
         self._known_names = set() if known_names is None else known_names
         if path is None:
             self.by_language[""] = {
-                "Demo": cache(lambda: SetTextDocument(demo_script(), Scope({})))
+                "Demo": cache(lambda: SetTextDocument(demo_script(), DocumentScope({})))
             }
             self.paths[""] = {"Demo": PLAYGROUND}
         elif self.is_folder:

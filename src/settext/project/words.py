@@ -29,7 +29,7 @@ _TEXTS_KEPT = 1 << 16
 """A search reads every text of a game, at each key."""
 
 
-class Piece(NamedTuple):
+class WordPiece(NamedTuple):
     """Letters, and the markup that they come from. If the lengths are equal, they are in step."""
 
     text: str
@@ -39,7 +39,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Words:
-    pieces: list[Piece]
+    pieces: list[WordPiece]
     has_letters: bool
     """Whether there is more to it than inserted values, pictures and spaces."""
 
@@ -68,12 +68,12 @@ def start_of(text: str) -> str:
     return " ".join(text.split())[:_START_LENGTH]
 
 
-def _set_apart(pieces: list[Piece], others: list[Piece]) -> None:
+def _set_apart(pieces: list[WordPiece], others: list[WordPiece]) -> None:
     if others:
-        pieces += [Piece(APART, 0, 0), *others] if pieces else others
+        pieces += [WordPiece(APART, 0, 0), *others] if pieces else others
 
 
-def _gap_after(pieces: list[Piece]) -> str:
+def _gap_after(pieces: list[WordPiece]) -> str:
     """Return what the end of a line or box stands for: a space, in a script that has spaces."""
     letter = pieces[-1].text[-1:] if pieces else ""
     if not letter or (letter == "-" and pieces[-1].text[-2:-1].isalpha()):
@@ -101,7 +101,7 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
         tokens = tokenize(markup, literal_bars=True)
     except SetTextError:
         return Words([], False)
-    pieces: list[Piece] = []
+    pieces: list[WordPiece] = []
     asides: list[Words] = []
     has_letters = False
     for token in tokens:
@@ -109,21 +109,21 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
         end = start + len(token.text)
         if not isinstance(token, Command):
             text = "|" if isinstance(token, Bar) else token.text
-            pieces += _in_fields(text, start) if is_row else [Piece(text, start, end)]
+            pieces += _in_fields(text, start) if is_row else [WordPiece(text, start, end)]
             has_letters = has_letters or bool(text.strip(" @"))
             continue
         spec = _BINDERS[0].commands.get(token.name.strip().lower())
         action = spec.action if spec else ""
         call = _bound(token) if action in _WITH_WORDS else None
         if action in _BREAKS and (gap := _gap_after(pieces)):
-            pieces.append(Piece(gap, start, end))
+            pieces.append(WordPiece(gap, start, end))
         elif action in _PICTURES:
-            pieces.append(Piece(PICTURE, start, end))
+            pieces.append(WordPiece(PICTURE, start, end))
         elif action in _VALUES and not (call and call.arguments["value"] is not None):
-            pieces.append(Piece(token.text, start, end))
+            pieces.append(WordPiece(token.text, start, end))
         if call and (letters := list(call.letters())):
             text, offset = letters[0] if action == "ruby" else letters[-1]
-            pieces.append(Piece(text, start + offset, start + offset + len(text)))
+            pieces.append(WordPiece(text, start + offset, start + offset + len(text)))
             has_letters = True
         for part in call.references() if call else ():
             if isinstance(part, Nested) and part.role is not Role.CALL:
@@ -141,20 +141,20 @@ def _bound(command: Command) -> Call | None:
     return None
 
 
-def _in_fields(text: str, margin: int) -> list[Piece]:
+def _in_fields(text: str, margin: int) -> list[WordPiece]:
     pieces, at = [], 0
     for found in _FIELD_OR_PAGE_END.finditer(text):
-        pieces.append(Piece(text[at : found.start()], margin + at, margin + found.start()))
-        pieces.append(Piece(APART, 0, 0))
+        pieces.append(WordPiece(text[at : found.start()], margin + at, margin + found.start()))
+        pieces.append(WordPiece(APART, 0, 0))
         at = found.end()
-    return [*pieces, Piece(text[at:], margin + at, margin + len(text))]
+    return [*pieces, WordPiece(text[at:], margin + at, margin + len(text))]
 
 
 @lru_cache(maxsize=_TEXTS_KEPT)
 def words_in_node(text: str) -> Words:
     """What cannot be read is left out."""
     margins = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
-    pieces: list[Piece] = []
+    pieces: list[WordPiece] = []
     with suppress(SetTextError):
         statements = [it for node in parse([Source(text)]).nodes for it in tree.walk(node.body)]
         groups = (each for each in statements if isinstance(each, tree.Options | tree.LineGroup))
@@ -163,11 +163,11 @@ def words_in_node(text: str) -> Words:
         for line in (each for each in statements if isinstance(each, tree.Line)):
             row = line.span.source
             margin = margins[row.line - 1] + row.column - 1
-            said = [Piece(it, margin + start, margin + end) for it, start, end in _pieces(line)]
+            said = [WordPiece(it, margin + start, margin + end) for it, start, end in _pieces(line)]
             if (is_apart := id(line) in alternatives) or was_apart:
                 _set_apart(pieces, said)
             else:
-                pieces += [Piece(_gap_after(pieces), 0, 0), *said]
+                pieces += [WordPiece(_gap_after(pieces), 0, 0), *said]
             was_apart = is_apart
     return Words(pieces, any(piece.text.strip() for piece in pieces))
 
@@ -176,7 +176,7 @@ def words_in_line(line: tree.Line) -> Words:
     return Words(list(_pieces(line)), True)
 
 
-def _pieces(line: tree.Line) -> Iterator[Piece]:
+def _pieces(line: tree.Line) -> Iterator[WordPiece]:
     """Offsets count in the line of the file."""
     raw, row = syntax.RawText.of(line), line.span.source.text
     try:
@@ -189,21 +189,21 @@ def _pieces(line: tree.Line) -> Iterator[Piece]:
             start = raw.span_at(each.start).start
             match each:
                 case syntax.Letters("}") if row[start - 1] == "}":  # It needs no backslash.
-                    yield Piece("}", start - 1, start)
+                    yield WordPiece("}", start - 1, start)
                 case syntax.Letters(letters) if not row.startswith(letters, start):
                     last = start + len(letters) - 1  # One such as `\#` ends them.
                     yield from (
-                        Piece(letters[:-1], start, last),
-                        Piece(letters[-1], last, last + 2),
+                        WordPiece(letters[:-1], start, last),
+                        WordPiece(letters[-1], last, last + 2),
                     )
                 case syntax.Letters(letters):
-                    yield Piece(letters, start, start + len(letters))
+                    yield WordPiece(letters, start, start + len(letters))
                 case syntax.Colon() | syntax.Percent():
-                    yield Piece(row[start], start, start + 1)
+                    yield WordPiece(row[start], start, start + 1)
                 case syntax.Slot(end=end):
-                    yield Piece(row[start : (end := raw.span_at(end).start)], start, end)
+                    yield WordPiece(row[start : (end := raw.span_at(end).start)], start, end)
                 case syntax.Marker("br" | "icon" as name, end=end):
-                    yield Piece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
+                    yield WordPiece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
 
 
 def _last_form(marker: syntax.Marker) -> list[syntax.Letters | syntax.Slot | syntax.Percent]:

@@ -14,7 +14,7 @@ from settext.core.errors import FileError
 from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.document.catalog_source import CatalogSource, SourceRequest
-from settext.project.document.interface import Document, Playable, Scope
+from settext.project.document.interface import Document, DocumentScope, Playable
 from settext.project.document.settext_file import SetTextDocument
 from settext.project.document.settext_source import SetTextSource
 from settext.project.document.yarn_file import YarnDocument
@@ -28,8 +28,8 @@ from settext.translation.catalog import CatalogFile
 __all__ = [
     "CatalogSource",
     "Document",
+    "DocumentScope",
     "Playable",
-    "Scope",
     "SourceRequest",
     "document_of",
     "source_of_catalog",
@@ -38,11 +38,13 @@ __all__ = [
 
 def document_of(project: Project, path: Path, story: StoryFiles | None = None) -> Document:
     """Open a file among a project's others. A Yarn file is read with `story`, or with its own."""
-    scope = Scope(project.options, partial(_documents, project), partial(_document_at, project))
+    scope = DocumentScope(
+        project.options, partial(_documents, project), partial(_document_at, project)
+    )
     if not project.is_story(path):
         return SetTextDocument(project.script(path), scope)
     story = story or project.files_of_story(path)
-    return YarnDocument.read(path, story, project.loader).within(scope)
+    return YarnDocument.read(path, story, project.loader, scope)
 
 
 def _documents(project: Project) -> Iterator[Document]:

@@ -50,13 +50,6 @@ class Placeholder(NamedTuple):
     is_needed: bool = True
 
 
-class Tried(NamedTuple):
-    views: Callable[[Fit], list[View]]
-    """Apart from the findings, which may be why there is no box."""
-    findings: list[Finding]
-    """At the columns of the translation."""
-
-
 class CatalogSource(ABC):
     units: list[CatalogUnit]
     """In reading order."""
@@ -140,10 +133,14 @@ class CatalogSource(ABC):
         return False
 
     @abstractmethod
-    def source_views(self, id: str, state: Sequence[str], fit: Fit) -> list[View]: ...
+    def findings(self, id: str, catalog: PairedCatalog) -> Iterable[Finding]:
+        """Return what is wrong with a unit's translation, at the columns of that."""
 
     @abstractmethod
-    def tried(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Tried: ...
+    def views(
+        self, id: str, catalog: PairedCatalog | None, state: Sequence[str], fit: Fit
+    ) -> list[View]:
+        """Return a unit's boxes in translation, even a faulty one, or with no catalog as it is."""
 
     @abstractmethod
     def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:

@@ -26,7 +26,7 @@ Followed = dict[str, tuple[str, bool]]
 """For each old id that is not gone, the new one and whether that is certain."""
 
 
-class Scope(NamedTuple):
+class DocumentScope(NamedTuple):
     """The options and the other files that a document is checked and played with."""
 
     options: Options
@@ -84,7 +84,7 @@ class Document(ABC):
     multiline: bool
     """Whether an entry may have line breaks."""
     settings: Settings
-    scope: Scope
+    scope: DocumentScope
 
     # Entries
 
@@ -123,7 +123,7 @@ class Document(ABC):
     # Editing
 
     @abstractmethod
-    def within(self, scope: Scope) -> Self: ...
+    def within(self, scope: DocumentScope) -> Self: ...
 
     @abstractmethod
     def with_edits(self, edits: Mapping[str, str]) -> Self:

@@ -25,12 +25,12 @@ from settext.markup.values import FIT_DIALECT
 from settext.project.document.interface import (
     Counterpart,
     Document,
+    DocumentScope,
     EntryFinding,
     EntryLink,
     Outline,
     Playable,
     RowField,
-    Scope,
     nul_objection,
 )
 from settext.project.link_labels import ways_from
@@ -54,7 +54,7 @@ _LINE_BREAK = re.compile("[\r\n]")
 class SetTextDocument(Document):
     kind, can_compare = "script", True
 
-    def __init__(self, script: Script, scope: Scope, edits: Mapping[str, str] = {}) -> None:
+    def __init__(self, script: Script, scope: DocumentScope, edits: Mapping[str, str] = {}) -> None:
         """The `edits` are in the script already, but for their line breaks."""
         self._script, self.scope, self._edits = script, scope, edits
         self.path, self.settings = script.path, script.settings
@@ -87,7 +87,7 @@ class SetTextDocument(Document):
     def words(self, text: str) -> Words:
         return words_in_markup(text, self._has_fields)
 
-    def within(self, scope: Scope) -> Self:
+    def within(self, scope: DocumentScope) -> Self:
         return type(self)(self.script, scope, self._edits)
 
     def with_edits(self, edits: Mapping[str, str]) -> Self:
@@ -200,7 +200,7 @@ class SetTextDocument(Document):
         comparison = comparison_of(self.script, original, self._guarding.binder)
         if (key := comparison.id_at(as_key(id))) is None or key not in original:
             return None
-        scope = Scope({**self.scope.options, "language": None, "slot": None})
+        scope = DocumentScope({**self.scope.options, "language": None, "slot": None})
         document = SetTextDocument(_on_base_of(self.script, original), scope)
         return Counterpart(document, str(key), comparison.is_guess(as_key(id)))
 

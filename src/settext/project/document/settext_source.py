@@ -27,7 +27,6 @@ from settext.project.document.catalog_source import (
     Fit,
     Placeholder,
     SourceRequest,
-    Tried,
     given_options,
 )
 from settext.runtime.bubbles_and_prompts import Bubble
@@ -44,19 +43,14 @@ from settext.translation.build.builder import Progress
 from settext.translation.build.notes import placeholders, role_area, unit_area
 from settext.translation.build.target import File, names_shown, trial_target
 from settext.translation.build.trial import (
+    OUT_OF_PARAMETER,
     Lines,
     Trial,
     build_findings,
     is_inserted_table,
     views_of,
 )
-from settext.translation.catalog import (
-    NAME_PREFIX,
-    Catalog,
-    Entry,
-    TranslatorNotes,
-    is_name_id,
-)
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.errors import wording
 from settext.translation.pairing import (
     PairedCatalog,
@@ -102,6 +96,7 @@ class SetTextSource(CatalogSource):
         )
         self._is_refused = cache(self._has_errors)
         self._role_area = cache(lambda path, role: role_area(role, self._files[path].shown))
+        self._trial = lru_cache(maxsize=2)(self._build_around)
         self._around = lru_cache(maxsize=8)(lambda line: self._links.affected_by(line))
 
     @classmethod
@@ -225,29 +220,18 @@ class SetTextSource(CatalogSource):
     def require_state(self, state: Sequence[str]) -> None:
         state_from(state)
 
-    def source_views(self, id: str, state: Sequence[str], fit: Fit) -> list[View]:
+    def _build_around(self, id: str, catalog: PairedCatalog | None) -> Trial:
         unit = self._unit_for(id)
-        trial = Trial(self._originals, self._around_unit(unit), _NOTHING, fix=False)
-        setup = self._file_of(unit).source if unit else self.original
-        return self._views(id, unit, trial, state, fit(setup))
+        around = self._around(self._line_of(unit)) if unit else AffectedLines([], set())
+        if catalog is None:
+            return Trial(self._originals, around, _NOTHING, fix=False)
+        return Trial(self._files, around, catalog, unit)
 
-    def tried(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
-        unit = self._unit_for(id)
-        trial = Trial(self._files, self._around_unit(unit), catalog, unit)
-        shown = self._file_of(unit).shown if unit else self.shown
-        shown = shown._replace(catalog=self._names_of(catalog))
-        codes = read_config(self.shown.script.settings).codes
-        found = [each for each in self._findings(id, trial, catalog) if each.rule.code in codes]
-        return Tried(lambda fit: self._views(id, unit, trial, state, fit(shown)), found)
-
-    def _around_unit(self, unit: Unit | None) -> AffectedLines:
-        return self._around(self._line_of(unit)) if unit else AffectedLines([], set())
-
-    def _findings(self, id: str, trial: Trial, catalog: PairedCatalog) -> Iterator[Finding]:
+    def findings(self, id: str, catalog: PairedCatalog) -> Iterator[Finding]:
         if name := self._names.get(id):
             yield from name_findings([name], catalog, self.shown)
             return
-        unit = self._units[id]
+        unit, trial = self._units[id], self._trial(id, catalog)
         path, line_id = self._line_of(unit)
         applied, entry = trial.files[path].applied[line_id], catalog.entry_for(unit)
         yield from unit_findings(
@@ -256,9 +240,12 @@ class SetTextSource(CatalogSource):
         if entry and unit.id not in applied.errors:
             yield from (each for each in trial.findings() if each.place.line_id == entry.id)
 
-    def _views(
-        self, id: str, unit: Unit | None, trial: Trial, state: Sequence[str], like: Setup
+    def views(
+        self, id: str, catalog: PairedCatalog | None, state: Sequence[str], fit: Fit
     ) -> list[View]:
+        unit, trial = self._unit_for(id), self._trial(id, catalog)
+        _, source, shown = self._file_of(unit) if unit else self._all[0]
+        like = fit(shown._replace(catalog=self._names_of(catalog)) if catalog else source)
         views = views_of(unit, trial, self._widest(state), like) if unit else []
         if id not in self._names:
             return views
@@ -277,8 +264,7 @@ class SetTextSource(CatalogSource):
         path, line_id = line
         trial = Trial(self._files, self._links.onwards(line), catalog)
         setup, unit = trial.files[path].shown, self._units.get(id)
-        texts = shown_texts(setup.script, setup.binder, line_id)
-        text = texts[0]
+        text = shown_texts(setup.script, setup.binder, line_id)[0]
         if unit and "@" in unit.reserved:
             field = unit.line.text.count("@", 0, unit.extent[0])
             role = unit.role if unit.shown_in.has_room else Role.BOX
@@ -346,7 +332,7 @@ def _placeholders(unit: Unit, setup: Setup) -> Iterator[Placeholder]:
     kept = placeholders(unit, setup.binder)
     for text, extent in zip(kept, unit.numbered, strict=False):
         command = unit.line.text[slice(*extent)]
-        command = command.translate(str.maketrans("{}", "|,")) if unit.depth else command
+        command = command.translate(OUT_OF_PARAMETER) if unit.depth else command
         yield Placeholder(text, f"{command} {meaning(command)}".strip())
     for text in kept[len(unit.numbered) :]:
         yield Placeholder(text, meaning(text) or "The game puts its own words here.")

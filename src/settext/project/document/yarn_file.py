@@ -18,11 +18,11 @@ from settext.core.matching import Item
 from settext.core.source import Place, Source
 from settext.project.document.interface import (
     Document,
+    DocumentScope,
     EntryFinding,
     EntryLink,
     Outline,
     Playable,
-    Scope,
     nul_objection,
 )
 from settext.project.link_labels import jumps_from
@@ -63,13 +63,15 @@ class YarnDocument(Document):
 
     kind, can_compare, multiline = "yarn", False, True
 
-    def __init__(self, path: str, story: _Story, nodes: Mapping[str, Source], scope: Scope) -> None:
+    def __init__(
+        self, path: str, story: _Story, nodes: Mapping[str, Source], scope: DocumentScope
+    ) -> None:
         self.path, self._story, self._nodes, self.scope = path, story, nodes, scope
         self.settings = story.settings
         self._text = next(each.text for each in story.sources if each.path == path)
 
     @classmethod
-    def read(cls, path: Path, files: StoryFiles, loader: Loader) -> Self:
+    def read(cls, path: Path, files: StoryFiles, loader: Loader, scope: DocumentScope) -> Self:
         settings = loader.settings(files.home)
         sources = tuple(sources_of(files.project.files, files.home, loader))
         read = lru_cache(maxsize=2)(partial(files.script, settings=settings))
@@ -81,7 +83,7 @@ class YarnDocument(Document):
             seen[title := title or "(no title)"] += 1
             id = title if seen[title] == 1 else f"{title} ({seen[title]})"
             nodes[id] = Source("\n".join(rows[first - 1 : last]), own.path, first, 1, id)
-        return cls(own.path, story, nodes, Scope({}))
+        return cls(own.path, story, nodes, scope)
 
     @property
     def entries(self) -> Mapping[str, Source]:
@@ -97,7 +99,7 @@ class YarnDocument(Document):
     def summary(self, text: str) -> str:
         return start_of(text.partition("---")[2].removesuffix("==="))
 
-    def within(self, scope: Scope) -> Self:
+    def within(self, scope: DocumentScope) -> Self:
         return type(self)(self.path, self._story, self._nodes, scope)
 
     def with_edits(self, edits: Mapping[str, str]) -> Self:

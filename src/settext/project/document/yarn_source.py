@@ -9,7 +9,6 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from settext.check.comparing.entries import entry_findings, story_findings
-from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.core.errors import SetTextError, UsageError
@@ -23,7 +22,6 @@ from settext.project.document.catalog_source import (
     Fit,
     Placeholder,
     SourceRequest,
-    Tried,
     given_options,
 )
 from settext.project.setups import translation_setups
@@ -174,25 +172,21 @@ class YarnSource(CatalogSource):
     def require_state(self, state: Sequence[str]) -> None:
         story_state(self._story, state)
 
-    def source_views(self, id: str, state: Sequence[str], fit: Fit) -> list[View]:
-        return self._views(self._units[id], state, fit(self.original))
+    def findings(self, id: str, catalog: PairedCatalog) -> Iterable[Finding]:
+        return entry_findings(self._units[id], self._translation(catalog), self.shown)
 
-    def tried(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Tried:
-        unit, translation = self._units[id], self._translation(catalog)
-        entry = catalog.entry_for(unit)
-        codes = read_config(self.shown.script.settings).codes
-        found = entry_findings(unit, translation, self.shown)
+    def _refused_words(self, unit: StoryUnit, catalog: PairedCatalog) -> str:
+        """Return a translation that play would not take. It is drawn all the same."""
+        entry, translation = catalog.entry_for(unit), self._translation(catalog)
         is_refused = entry and not unit.is_name and translation.errors(entry, unit)
-        unfinished = translation.words(entry, unit) if entry and is_refused else ""
-        shown = self.shown._replace(catalog=catalog)
-        return Tried(
-            lambda fit: self._views(unit, state, fit(shown), unfinished),
-            [each for each in found if each.rule.code in codes],
-        )
+        return translation.words(entry, unit) if entry and is_refused else ""
 
-    def _views(
-        self, unit: StoryUnit, state: Sequence[str], setup: Setup, unfinished: str = ""
+    def views(
+        self, id: str, catalog: PairedCatalog | None, state: Sequence[str], fit: Fit
     ) -> list[View]:
+        unit = self._units[id]
+        setup = fit(self.shown._replace(catalog=catalog) if catalog else self.original)
+        unfinished = self._refused_words(unit, catalog) if catalog else ""
         evaluator = evaluator_for(self._story, state)
 
         def passage(line: tree.Line, role: Role) -> Passage:

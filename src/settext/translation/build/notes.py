@@ -23,7 +23,7 @@ _WIDE_TEXTS = {
     "ko": "오래된 물레방아가 멈춰 있었다. ",
     "zh": "古老的水車已停止了。",
 }
-"""For the languages whose letters take about twice the room."""
+"""For the languages whose letters take about twice the width."""
 
 
 def unit_area(unit: Unit, area_of: Callable[[Role], str]) -> str:
@@ -47,8 +47,8 @@ def role_area(role: Role, setup: Setup) -> str:
     lines = (
         "lines" if area.height == ANY_HEIGHT else f"{area.height} line" + "s" * (area.height > 1)
     )
-    room = f"{name_of(role)}, {lines} of about {round(area.width / (letter or 1))} letters"
-    return room + "; more takes a further box" * role.is_main_box
+    note = f"{name_of(role)}, {lines} of about {round(area.width / (letter or 1))} letters"
+    return note + "; more takes a further box" * role.is_main_box
 
 
 def _size_at_start(role: Role, setup: Setup) -> float:

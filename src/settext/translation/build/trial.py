@@ -41,7 +41,7 @@ from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
 
-_OUT_OF_PARAMETER = str.maketrans("{}", "|,")
+OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 
 Lines = dict[Path, list[TranslatedLine]]
 """By the path of their built file."""
@@ -190,12 +190,12 @@ def _view(box: Box, role: Role, prompt: list[Shown], like: Setup) -> View:
 
 
 def _alone(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
-    """Show words that no walk comes to: those of unknown room, a caption, or those after an end."""
+    """Show words that no walk comes to: a caption, or those of no known area or after an end."""
     file = trial.files[unit.line.path]
     applied = file.applied[file.source.script.id_of(unit.line)]
     extent = unit_extents(applied).get(unit.id)
     text = applied.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
-    text = text.translate(_OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text
+    text = text.translate(OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text
     has_role = unit.role is not Role.CALL and (unit.depth or unit.shown_in.has_room)
     role = unit.role if has_role else Role.BOX
     setup = file.shown._replace(area=like.area, script=file.shown.script.trusting())

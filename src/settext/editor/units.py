@@ -1,5 +1,9 @@
-"""A catalogue as an editable file, whose texts are the translations of its source's units."""
+"""A catalog as a file to edit: its texts are the translations of the units of its source.
 
+Each unit has a status, and whether it overflows is measured a few units at a time.
+"""
+
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
@@ -9,13 +13,16 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from settext.core.errors import FileError
-from settext.core.files import read_bytes
+from settext.core.files import note_read, read_bytes, real_path
 from settext.core.source import Place
 from settext.editor.editable import Json, hash_of
-from settext.project.document.catalog_source import CatalogSource, CatalogUnit
+from settext.editor.snapshots import Watch
+from settext.editor.workspace import Workspace
+from settext.project.document import CatalogSource, SourceRequest, source_of_catalog
+from settext.project.document.catalog_source import CatalogUnit
 from settext.project.document.interface import Followed, Outline
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
-from settext.translation.files import has_pages
+from settext.translation.files import has_pages, open_file
 from settext.translation.pairing import PairedCatalog
 
 STEP = 48
@@ -67,7 +74,7 @@ class Status(StrEnum):
     OVERFLOWING = "overflowing"
     """The build takes it, but cannot keep it in its box."""
     MISSING = "missing"
-    """The catalogue has no entry for this unit."""
+    """The catalog has no entry for this unit."""
     OUTDATED = "outdated"
     """The source has no unit for this entry."""
 
@@ -75,75 +82,77 @@ class Status(StrEnum):
 TO_DO = frozenset((Status.REVIEW, Status.EMPTY, Status.FAULTY, Status.OVERFLOWING))
 
 
-class Row(NamedTuple):
-    item: CatalogUnit
+class UnitRow(NamedTuple):
+    unit: CatalogUnit
     status: Status
-    record: int | None = None
-    """Its index in the file. A missing unit may show a translation that may be another's."""
+    index_in_file: int | None = None
+    """A missing unit may show a translation that may be another's."""
     why: str = ""
-    """What is the matter between the catalogue and the source."""
+    """What is the matter between the catalog and the source."""
     is_reworded: bool = False
 
 
-def rows_of(catalog: PairedCatalog, source: CatalogSource, *, is_whole: bool) -> dict[str, Row]:
+def rows_of(catalog: PairedCatalog, source: CatalogSource, *, is_whole: bool) -> dict[str, UnitRow]:
     """Return them by id. Unless the source `is_whole`, entries of other files are left out."""
-    rows = {item.id: _row(item, catalog, source) for item in filter(catalog.needs, source.units)}
-    files = {item.id.partition(":")[0]: item.file for item in source.units}
+    rows = {unit.id: _row(unit, catalog, source) for unit in filter(catalog.needs, source.units)}
+    files = {unit.id.partition(":")[0]: unit.file for unit in source.units}
     for index, entry in catalog.unused().items():
         prefix = entry.id.partition(":")[0]
         if is_whole or (prefix in files and not is_name_id(entry.id)):
             name = entry.file or files.get(prefix, prefix)
             text = "" if catalog.is_table else entry.source
-            item = CatalogUnit(
+            unit = CatalogUnit(
                 entry.id + " (old)" * (entry.id in rows) or "(none)", text, entry.source, name, 0
             )
             why = "The source no longer has these words, so this translation is not used."
-            rows[item.id] = Row(item, Status.OUTDATED, index, why)
+            rows[unit.id] = UnitRow(unit, Status.OUTDATED, index, why)
     return rows
 
 
-def _row(item: CatalogUnit, catalog: PairedCatalog, source: CatalogSource) -> Row:
-    if (partner := catalog.partners.get(item.id)) is None:
-        return Row(item, Status.MISSING, None, "The catalogue lacks this unit.")
+def _row(unit: CatalogUnit, catalog: PairedCatalog, source: CatalogSource) -> UnitRow:
+    if (partner := catalog.partners.get(unit.id)) is None:
+        return UnitRow(unit, Status.MISSING, None, "The catalogue lacks this unit.")
     index, entry = partner.entry, catalog.entries[partner.entry]
     if entry.is_obsolete:
-        return Row(item, Status.MISSING, index, "The catalogue has this unit as obsolete.")
+        return UnitRow(unit, Status.MISSING, index, "The catalogue has this unit as obsolete.")
     if has_pages(entry.id, entry.source):  # Saving one page would lose the others.
-        return Row(item, Status.MISSING, index, "The catalogue has all these pages as one entry.")
+        return UnitRow(
+            unit, Status.MISSING, index, "The catalogue has all these pages as one entry."
+        )
     if not (partner.is_certain or partner.is_reworded):
         why = "The source has changed, and it is not certain which entry is this unit's."
-        return Row(item, Status.MISSING, index, why)
+        return UnitRow(unit, Status.MISSING, index, why)
     if not entry.translation.strip():
-        return Row(item, Status.EMPTY, index, is_reworded=partner.is_reworded)
+        return UnitRow(unit, Status.EMPTY, index, is_reworded=partner.is_reworded)
     if partner.is_reworded:
         why = "The source has changed since this was translated."
-        return Row(item, Status.REVIEW, index, why, is_reworded=True)
+        return UnitRow(unit, Status.REVIEW, index, why, is_reworded=True)
     if entry.needs_review:
-        return Row(item, Status.REVIEW, index)
-    is_faulty = source.is_faulty(item.id, entry, catalog)
-    return Row(item, Status.FAULTY if is_faulty else Status.TRANSLATED, index)
+        return UnitRow(unit, Status.REVIEW, index)
+    is_faulty = source.is_faulty(unit.id, entry, catalog)
+    return UnitRow(unit, Status.FAULTY if is_faulty else Status.TRANSLATED, index)
 
 
-def by_file(rows: Mapping[str, Row]) -> dict[str, list[Row]]:
+def by_file(rows: Mapping[str, UnitRow]) -> dict[str, list[UnitRow]]:
     files = defaultdict(list)
     for row in rows.values():
-        files[row.item.file].append(row)
+        files[row.unit.file].append(row)
     return dict(files)
 
 
-def progress_of(files: Mapping[str, list[Row]]) -> Json:
+def progress_of(files: Mapping[str, list[UnitRow]]) -> Json:
     """Count the units in all and by file. Each file names the unit to open it at."""
     counts = {name: Counter(row.status for row in rows) for name, rows in files.items()}
     return {
         "counts": {status: sum(each[status] for each in counts.values()) for status in Status},
         "files": [
-            {"name": name, "counts": counts[name], "start": next(to_do(rows), rows[0]).item.id}
+            {"name": name, "counts": counts[name], "start": next(to_do(rows), rows[0]).unit.id}
             for name, rows in files.items()
         ],
     }
 
 
-def to_do(rows: list[Row], wanted: frozenset[Status] = TO_DO) -> Iterator[Row]:
+def to_do(rows: list[UnitRow], wanted: frozenset[Status] = TO_DO) -> Iterator[UnitRow]:
     return (row for row in rows if row.status in wanted)
 
 
@@ -175,11 +184,11 @@ class Units:
         self.catalog = source.paired(file.catalog)
         self._unmeasured = rows_of(self.catalog, source, is_whole=is_whole)
         built = (row for row in self._unmeasured.values() if row.status is Status.TRANSLATED)
-        overflows.follow({row.item.id: self.record_of(row).translation for row in built})
+        overflows.follow({row.unit.id: self.entry_of(row).translation for row in built})
         overflows.step(self.catalog)
         self._arrange()
-        self.positions = {row.item.id: at for at, row in enumerate(self.order)}
-        self._texts = {row.item.id: self.record_of(row).translation for row in self.order}
+        self.positions = {row.unit.id: at for at, row in enumerate(self.order)}
+        self._texts = {row.unit.id: self.entry_of(row).translation for row in self.order}
 
     def _arrange(self) -> None:
         self.rows = dict(self._unmeasured)
@@ -201,10 +210,10 @@ class Units:
             self._arrange()
         return self.overflows.ids != before or self.overflows.is_complete
 
-    def record_of(self, row: Row) -> Entry:
-        if row.record is None:
-            return Entry(row.item.id, row.item.key)
-        return self.file.entries[row.record]
+    def entry_of(self, row: UnitRow) -> Entry:
+        if row.index_in_file is None:
+            return Entry(row.unit.id, row.unit.key)
+        return self.file.entries[row.index_in_file]
 
     def texts(self) -> Mapping[str, str]:
         return self._texts
@@ -221,34 +230,36 @@ class Units:
         """Saving a translation accepts it, unless it is saved `for_review`."""
         if read_bytes(self.file.path) != self.file.data:
             raise FileError("it changed after it was read; save again", Place(self.file.path))
-        records = {}
+        entries = {}
         for id, text in changes.items():
             row = self.rows[id]
-            assert row.record is not None
-            record = self.record_of(row)._replace(translation=text, needs_review=for_review)
+            assert row.index_in_file is not None
+            entry = self.entry_of(row)._replace(translation=text, needs_review=for_review)
             # It now translates today's words. A string table shows those if it is emptied.
-            record = record._replace(source=row.item.key)
+            entry = entry._replace(source=row.unit.key)
             if self.file.is_table:
-                record = record._replace(for_translator=TranslatorNotes(words=row.item.text))
-            records[row.record] = record
-        amended = self.file.amended(records)
+                entry = entry._replace(for_translator=TranslatorNotes(words=row.unit.text))
+            entries[row.index_in_file] = entry
+        amended = self.file.amended(entries)
         self._on_amended(amended)
         return amended.data
 
     def catalog_with(self, texts: Mapping[str, str]) -> PairedCatalog:
-        """Return the catalogue as it would be with these translations accepted."""
+        """Return the catalog as it would be with these translations accepted."""
         rows = (self.rows[id] for id in texts)
         return self.catalog.with_entries(
-            Entry(row.item.id, row.item.key, texts[row.item.id], place=self.record_of(row).place)
+            Entry(row.unit.id, row.unit.key, texts[row.unit.id], place=self.entry_of(row).place)
             for row in rows
             if row.status is not Status.OUTDATED
         )
 
-    def listing(self, drafts: Mapping[str, str], rows: Iterable[Row] | None = None) -> list[Json]:
+    def listing(
+        self, drafts: Mapping[str, str], rows: Iterable[UnitRow] | None = None
+    ) -> list[Json]:
         listed = []
-        for item, status, *_ in self.order if rows is None else rows:
-            text = drafts.get(item.id, self._texts[item.id]) or item.text
-            listed.append({"id": item.id, "text": self.gist(text)[:_GIST], "status": status})
+        for unit, status, *_ in self.order if rows is None else rows:
+            text = drafts.get(unit.id, self._texts[unit.id]) or unit.text
+            listed.append({"id": unit.id, "text": self.gist(text)[:_GIST], "status": status})
         return listed
 
     def gist(self, text: str) -> str:
@@ -258,28 +269,99 @@ class Units:
     def outline(self) -> Outline:
         """A unit is known by its source. An entry that has lost its unit is not followed."""
         return {
-            item.id: None if status is Status.OUTDATED else item.key
-            for item, status, *_ in self.order
+            unit.id: None if status is Status.OUTDATED else unit.key
+            for unit, status, *_ in self.order
         }
 
     def followed(self, old: Outline) -> Followed:
-        def records(outline: Outline) -> list[Entry]:
+        def entries(outline: Outline) -> list[Entry]:
             rows = enumerate(outline.items(), 1)  # A story's ids do not give their order.
             return [Entry(id, key, line=at) for at, (id, key) in rows if key is not None]
 
         new = self.outline()
         unknown = {id: (id, new[id] is None) for id in old if old[id] is None and id in new}
-        return unknown | self.source.followed(records(old), records(new))
+        return unknown | self.source.followed(entries(old), entries(new))
 
     def context(self, id: str) -> str:
         """Return a hash of the entry's mark and notes, a space, and the unit's source."""
-        record = self.record_of(self.rows[id])
-        return f"{hash_of(ascii((record.needs_review, record.notes)))} {self.rows[id].item.key}"
+        entry = self.entry_of(self.rows[id])
+        return f"{hash_of(ascii((entry.needs_review, entry.notes)))} {self.rows[id].unit.key}"
 
     def recalled(self, hashes: Sequence[str], id: str, text: str) -> Outline:
         pairs = (each.partition(",") for each in hashes[2:])
         near = {unquote(each): unquote(source) for each, _, source in pairs}
         # The twin that is left may be one from beyond these few neighbours.
-        twins = sum(row.item.key == near.get(id) for row in self.order)
+        twins = sum(row.unit.key == near.get(id) for row in self.order)
         has_lost_twin = id in near and hashes[1].isdecimal() and 0 < twins < int(hashes[1])
         return near if id in near and not has_lost_twin else {id: None}
+
+
+class CatalogOpener:
+    """Opens a catalog's snapshots. A save reads neither the catalog nor its source again."""
+
+    def __init__(self, catalog: Path, request: SourceRequest) -> None:
+        self._catalog, self._request = catalog, request
+        self._file: CatalogFile | None = None
+        self._source: tuple[object, Watch, tuple[CatalogSource, Overflows]] | None = None
+
+    def __call__(self) -> Workspace:
+        return CatalogWorkspace(self, self._catalog)
+
+    def units(self, path: Path) -> Units:
+        data, file = read_bytes(path), self._file
+        if not file or (file.path, file.data) != (str(path), data):
+            file = self._file = open_file(str(path), data)
+        source, overflows = self._source_of(file)
+        is_whole = os.path.isdir(self._request.path) or not source.needs_build
+        units = Units(file, source, overflows, self._keep, is_whole=is_whole)
+        self._require_related(units)
+        return units
+
+    def _keep(self, file: CatalogFile) -> None:
+        self._file = file
+
+    def _source_of(self, file: CatalogFile) -> tuple[CatalogSource, Overflows]:
+        causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
+        if self._source and self._source[0] == causes and not self._source[1].changes():
+            for path in self._source[1].paths:
+                note_read(path)
+            return self._source[2]
+        self._source, watch = None, Watch()
+        try:
+            with watch.listening():
+                note_read(self._request.path)
+                source = source_of_catalog(self._request, file)
+                source.read_ahead()
+        finally:
+            for path in watch.paths:
+                note_read(path)
+        self._source = causes, watch, (source, Overflows(source))
+        return self._source[2]
+
+    def _require_related(self, units: Units) -> None:
+        live = [each for each in units.file.entries if not each.is_obsolete]
+        if not units.source.units:
+            raise FileError("it has no words to translate", Place(str(self._request.path)))
+        if not units.catalog.is_related:
+            files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
+            cause = (
+                f"none of its entries is of words in {self._request.path}. Name what it was "
+                f"extracted from{f', which has {files}' if files else ''}: "
+                f"settext preview {Path(units.file.path).name} --against SOURCE"
+            )
+            raise FileError(cause, Place(units.file.path))
+
+
+class CatalogWorkspace(Workspace):
+    def __init__(self, opener: CatalogOpener, path: Path) -> None:
+        self._opener = opener
+        super().__init__(path, None, None, {})
+
+    def _open_file(self, path: Path) -> None:
+        units = self._opener.units(path)
+        language = units.source.shown.area.language
+        self.by_language[language], self.paths[language] = {}, {path.name: str(real_path(path))}
+        self.catalogs[path.name] = lambda: units
+
+    def at(self, path: Path) -> Workspace:
+        return CatalogWorkspace(self._opener, path)

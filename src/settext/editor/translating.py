@@ -1,160 +1,30 @@
-"""What the page can ask for while a catalogue is open."""
+"""What the page can ask for while a catalog is open: the requests of `api.py`, for units."""
 
-import os
-from collections.abc import Mapping
 from pathlib import Path
 
-from settext.core.errors import FileError, SetTextError
-from settext.core.files import note_read, read_bytes, real_path, write_atomically
-from settext.core.source import Place
+from settext.core.errors import SetTextError
+from settext.core.files import write_atomically
 from settext.editor import saving
-from settext.editor.anchors import Anchor, Spot
+from settext.editor.anchors import Anchor, Location
 from settext.editor.api import Asked, Preview, Selection, current, selection_asked
 from settext.editor.drafted import DraftedWorkspace
 from settext.editor.editable import Json
-from settext.editor.edited import Edited
-from settext.editor.search import (
-    HITS_SHOWN,
-    excerpt_around,
-    folded,
-    id_in_query,
-    likeness,
-    place_in_query,
-    range_in,
-)
-from settext.editor.snapshots import Watch
-from settext.editor.translating.edited_unit import EditedUnit
-from settext.editor.translating.units import (
-    TO_DO,
-    Overflows,
-    Row,
-    Status,
-    Units,
-    statuses_named,
-    to_do,
-)
-from settext.editor.workspace import Workspace
-from settext.project.document import CatalogSource, SourceRequest, source_of_catalog
-from settext.translation.catalog import CatalogFile
-from settext.translation.files import open_file
-
-
-def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str]) -> Json:
-    wanted, saved = folded(query).strip(), units.texts()
-    by_id: list[tuple[Row, str | None]] = []
-    by_words: list[tuple[Row, str | None]] = []
-    place, wanted_id = place_in_query(query), id_in_query(wanted)
-    for row in units.order if wanted else ():
-        item = row.item
-        markup = drafts.get(item.id, saved[item.id]), item.text
-        texts = (*map(units.source.words, markup), *markup)
-        if text := next((each for each in texts if wanted in folded(each)), None):
-            by_words.append((row, text))
-        elif wanted_id in folded(item.id) or (place and _is_at(place, row, units)):
-            by_id.append((row, None))
-    by_id.sort(key=lambda hit: folded(hit[0].item.id) != wanted_id)
-    hits = [*by_words, *by_id]
-    lines = []
-    for row, text in hits[:HITS_SHOWN]:
-        line = units.listing(drafts, [row])[0] | {"file": name, "kind": "words" if text else "name"}
-        if text:
-            lines.append(line | excerpt_around(text, *range_in(text, wanted)))
-        else:
-            mark = None if place else range_in(row.item.id, wanted_id)
-            lines.append(line | {"name_mark": mark})
-    return {"lines": lines, "total": len(hits)}
-
-
-def _is_at(place: Place, row: Row, units: Units) -> bool:
-    """Say whether a place is that of a unit's entry in the catalogue, or its line in the source."""
-    entry = None if row.record is None else units.catalog.entries[row.record].place
-    own = filter(None, (entry, Place(row.item.file, row.item.line)))
-    return any(it.line == place.line and likeness(place.path, it.path) for it in own)
-
-
-class Opener:
-    """Opens a catalogue's snapshots. A save reads neither the catalogue nor its source again."""
-
-    def __init__(self, catalog: Path, request: SourceRequest) -> None:
-        self._catalog, self._request = catalog, request
-        self._file: CatalogFile | None = None
-        self._source: tuple[object, Watch, tuple[CatalogSource, Overflows]] | None = None
-
-    def __call__(self) -> Workspace:
-        return CatalogWorkspace(self, self._catalog)
-
-    def units(self, path: Path) -> Units:
-        data, file = read_bytes(path), self._file
-        if not file or (file.path, file.data) != (str(path), data):
-            file = self._file = open_file(str(path), data)
-        source, overflows = self._source_of(file)
-        is_whole = os.path.isdir(self._request.path) or not source.needs_build
-        units = Units(file, source, overflows, self._keep, is_whole=is_whole)
-        self._require_related(units)
-        return units
-
-    def _keep(self, file: CatalogFile) -> None:
-        self._file = file
-
-    def _source_of(self, file: CatalogFile) -> tuple[CatalogSource, Overflows]:
-        causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
-        if self._source and self._source[0] == causes and not self._source[1].changes():
-            for path in self._source[1].paths:
-                note_read(path)
-            return self._source[2]
-        self._source, watch = None, Watch()
-        try:
-            with watch.listening():
-                note_read(self._request.path)
-                source = source_of_catalog(self._request, file)
-                source.read_ahead()
-        finally:
-            for path in watch.paths:
-                note_read(path)
-        self._source = causes, watch, (source, Overflows(source))
-        return self._source[2]
-
-    def _require_related(self, units: Units) -> None:
-        live = [each for each in units.file.entries if not each.is_obsolete]
-        if not units.source.units:
-            raise FileError("it has no words to translate", Place(str(self._request.path)))
-        if not units.catalog.is_related:
-            files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
-            cause = (
-                f"none of its entries is of words in {self._request.path}. Name what it was "
-                f"extracted from{f', which has {files}' if files else ''}: "
-                f"settext preview {Path(units.file.path).name} --against SOURCE"
-            )
-            raise FileError(cause, Place(units.file.path))
-
-
-class CatalogWorkspace(Workspace):
-    def __init__(self, opener: Opener, path: Path) -> None:
-        self._opener = opener
-        super().__init__(path, None, None, {})
-
-    def _open_file(self, path: Path) -> None:
-        units = self._opener.units(path)
-        language = units.source.shown.area.language
-        self.by_language[language], self.paths[language] = {}, {path.name: str(real_path(path))}
-        self.catalogs[path.name] = lambda: units
-
-    def at(self, path: Path) -> Workspace:
-        return CatalogWorkspace(self._opener, path)
-
+from settext.editor.edited import Edited, EditedUnit
+from settext.editor.search import search_units
+from settext.editor.units import TO_DO, CatalogOpener, Status, Units, statuses_named, to_do
 
 _FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
 
 
-class Translating(Preview):
+class CatalogPreview(Preview):
     def __init__(
         self,
-        opener: Opener,
+        opener: CatalogOpener,
         commands: dict[str, str],
         drafts_folder: Path | None = None,
         read_only: bool = False,
     ) -> None:
-        """`commands` has what to type to `extract`, `check`, `build` and `play` this catalogue."""
+        """`commands` has what to type to `extract`, `check`, `build` and `play` this catalog."""
         super().__init__(opener, drafts_folder, read_only)
         self._commands = commands
         self._measured = 0
@@ -183,11 +53,11 @@ class Translating(Preview):
         units, removed = self._units, None
         if units:
             if not asked.get("id"):
-                asked = {**asked, "id": next(to_do(units.order), units.order[0]).item.id}
+                asked = {**asked, "id": next(to_do(units.order), units.order[0]).unit.id}
             anchor = self.drafts.find(asked.get("anchor", ""))
             anchor = anchor or selection_asked(asked, self.snapshots, self.drafts).anchor
-            if anchor and anchor.spot:
-                self._show_rewording(anchor, anchor.spot)
+            if anchor and anchor.location:
+                self._show_rewording(anchor, anchor.location)
             elif anchor and not anchor.draft:
                 removed = anchor.id
                 asked = {**asked, "anchor": self._next(anchor, False, asked)[0].token}
@@ -208,12 +78,12 @@ class Translating(Preview):
             selection["source_then"] = _source_then(self.drafts.find(selection["anchor"]))
         return answer
 
-    def _show_rewording(self, anchor: Anchor, spot: Spot) -> None:
+    def _show_rewording(self, anchor: Anchor, location: Location) -> None:
         """A new source holds back a save only until the page has shown it."""
         then = _source_in(anchor.origin.context)
-        if spot.is_certain and then != _source_in(spot.context):
+        if location.is_certain and then != _source_in(location.context):
             anchor.source_then = anchor.source_then or then
-            anchor.settle(spot, self.snapshots)
+            anchor.settle(location, self.snapshots)
             if anchor.draft:
                 self.drafts.changed(anchor)
 
@@ -225,7 +95,7 @@ class Translating(Preview):
         if wanted := statuses_named(asked.get("only", "")):
             rows = [row for row in units.order if row.status in wanted or row is chosen]
         else:
-            rows = units.files[(chosen or units.order[0]).item.file]
+            rows = units.files[(chosen or units.order[0]).unit.file]
         return units.listing(typed, rows)
 
     def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
@@ -236,7 +106,7 @@ class Translating(Preview):
     def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
         if (
             not selection.anchor
-            or not selection.anchor.spot
+            or not selection.anchor.location
             or not isinstance(selection.file, Units)
         ):
             return super()._edited_at(asked, selection, workspace)  # It says why not.
@@ -258,7 +128,7 @@ class Translating(Preview):
             self.drafts.refresh()
         if anchor and (token := asked.get("onwards")):
             is_refused = answer["refused"] or answer.get("notice")
-            is_held = is_refused and anchor.spot and not self._read_only
+            is_held = is_refused and anchor.location and not self._read_only
             onwards, notice = (anchor, None) if is_held else self._next(anchor, is_edited, asked)
             self.drafts.alias(token, onwards)
             answer["notice"] = notice or answer.get("notice")
@@ -266,25 +136,27 @@ class Translating(Preview):
 
     def _mark(self, anchor: Anchor, for_review: bool) -> str | None:
         """Set or clear a unit's mark, with its text as it is typed. Return why not."""
-        spot = anchor.spot
-        if not spot or not isinstance(units := spot.file, Units):
+        location = anchor.location
+        if not location or not isinstance(units := location.file, Units):
             return f"Not saved: {anchor.why_lost}"
-        text = anchor.draft.text if anchor.draft else spot.saved
+        text = anchor.draft.text if anchor.draft else location.saved
         if for_review and not text.strip():
             return "An empty unit cannot be marked for review."
-        if not anchor.draft and (units.rows[spot.id].status is Status.REVIEW) == for_review:
+        if not anchor.draft and (units.rows[location.id].status is Status.REVIEW) == for_review:
             return None
-        why = self._why_not_saved(Selection("", file=units)) or saving.objection(spot, text)
+        why = self._why_not_saved(Selection("", file=units)) or saving.objection(location, text)
         if why or not anchor.is_unchanged or anchor.status == "conflict":
             return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
         try:
-            write_atomically(spot.path, units.bytes_with({spot.id: text}, for_review=for_review))
+            write_atomically(
+                location.path, units.bytes_with({location.id: text}, for_review=for_review)
+            )
         except SetTextError as error:
             return f"Not saved: {error.cause}"
         self.snapshots.watch.changes()
         self.snapshots.retake()
-        if (written := self._units) and spot.id in written.rows:
-            anchor.settle(spot._replace(file=written), self.snapshots)
+        if (written := self._units) and location.id in written.rows:
+            anchor.settle(location._replace(file=written), self.snapshots)
             anchor.source_then = None
             anchor.end_draft()
             self.drafts.changed(anchor)
@@ -294,16 +166,16 @@ class Translating(Preview):
         anchor.follow(self.snapshots)
         if not (units := self._units):
             return anchor, None
-        if not (spot := anchor.spot):
+        if not (location := anchor.location):
             return self._after_removed(anchor, units, asked), None
-        status, at = units.rows[spot.id].status, units.positions[spot.id]
+        status, at = units.rows[location.id].status, units.positions[location.id]
         if was_edited and status in _FLAWS and not anchor.draft:
             return anchor, f"Saved, but {_FLAWS[status]}: see Findings. Enter goes on all the same."
         later, earlier = units.order[at + 1 :], units.order[:at]
         for wanted in (statuses_named(asked.get("only", "")), TO_DO):
             if row := next(to_do(later + earlier, wanted), None):
-                found = self.drafts.at(Spot(spot.path, row.item.id, units), anchor.shown_in)
-                is_round = units.positions[row.item.id] < at
+                found = self.drafts.at(Location(location.path, row.unit.id, units), anchor.shown_in)
+                is_round = units.positions[row.unit.id] < at
                 return found, "That was the last unit, so this is the first one left." * is_round
         if status in TO_DO:
             return anchor, "This is the only unit left to do."
@@ -324,13 +196,13 @@ class Translating(Preview):
         at = next((units.positions[id] for id in later), 0)
         rows = units.order[at:] + units.order[:at]
         row = next(to_do(rows, statuses_named(asked.get("only", "")) or TO_DO), rows[0])
-        return self.drafts.at(Spot(anchor.path, row.item.id, units), anchor.shown_in)
+        return self.drafts.at(Location(anchor.path, row.unit.id, units), anchor.shown_in)
 
 
 def _beyond(lines: list[Json], units: Units) -> list[Json | None]:
     """Return the units just before and after those that are listed."""
     ends = units.positions[lines[0]["id"]] - 1, units.positions[lines[-1]["id"]] + 1
-    return [{"id": units.order[at].item.id} if 0 <= at < len(units.order) else None for at in ends]
+    return [{"id": units.order[at].unit.id} if 0 <= at < len(units.order) else None for at in ends]
 
 
 def _source_in(context: str) -> str:
@@ -339,7 +211,7 @@ def _source_in(context: str) -> str:
 
 def _source_then(anchor: Anchor | None) -> str | None:
     """Return the source that was there when the unit was opened, if it is another now."""
-    if not anchor or not anchor.spot:
+    if not anchor or not anchor.location:
         return None
     then = anchor.source_then or _source_in(anchor.origin.context)
-    return then if then != _source_in(anchor.spot.context) else None
+    return then if then != _source_in(anchor.location.context) else None

@@ -1,1 +1,0 @@
-"""A catalogue in the page: its units beside their source, and saving them."""
