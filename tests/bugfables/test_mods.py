@@ -1,5 +1,6 @@
 """A mod holds only what it changes, and stands in one of the game's slots."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -121,7 +122,7 @@ def test_the_settings_may_name_an_invented_language(cli, language, rules):
 
 def test_a_save_keeps_its_slot():
     dialogue = Dialogue(WIDE, rules="game", language="uk", slot=6)
-    assert Dialogue.load(dialogue.save())._player.setup.game.slot == "ru"
+    assert json.loads(Dialogue.load(dialogue.save()).save())["area"]["slot"] == "ru"
 
 
 @pytest.mark.parametrize(("saved", "language"), [("polish", "polish"), ("9", "und")])

@@ -92,3 +92,13 @@ def test_a_document_is_checked_with_the_unsaved_text_of_the_others(game_folder):
     assert codes(shortened.with_unsaved({mill: b"\n\n|goto,-1|"})) == []
     [link] = document_of(saved.with_unsaved({common: b"Zero.\nTyped."}), mill).links_from("2")
     assert link.document.texts[link.id] == "Typed."
+
+
+def test_an_unsaved_jump_brings_in_the_file_that_it_leads_to(cli):
+    first = Path("a.yarn")
+    first.write_text("title: Start\n---\nHi.\n===\n")
+    Path("b.yarn").write_text("title: Help\n---\nHello.\n===\n")
+    saved = Project([first])
+    assert list(saved.script(first)) == ["Start"]
+    edited = saved.with_unsaved({first: b"title: Start\n---\n<<jump Help>>\n===\n"})
+    assert list(edited.script(first)) == ["Start", "Help"]

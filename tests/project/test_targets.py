@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
+from editing import start
 
 from settext.bugfables.tables import FIELD_USES, game_files
-from settext.editor.workspace import Workspace
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 TALL = "a|line|b|line|c|line|d"
@@ -144,8 +144,8 @@ def test_everything_in_a_data_folder_is_taken_or_announced(cli, write):
     result = cli("check", ".", "--json", "--select", "unknown-command")
     assert [Path(each["path"]).as_posix() for each in result.json] == taken
     assert all(str(Path(name)) in result.err for name in [*passed, "tool.toml"])
-    [files] = Workspace(Path(), None, None, {}).by_language.values()
-    assert list(files) == ["Maps/Act 1/Mill.txt", "story.toml", "extra/a.txt"]
+    files = [each["name"] for each in start(".").view({})["files"]]
+    assert files == ["Maps/Act 1/Mill.txt", "story.toml", "extra/a.txt"]
 
 
 @pytest.mark.parametrize(
@@ -211,8 +211,9 @@ def test_a_map_that_cannot_be_looked_at_is_not_left_out(cli, write):
     Path("Dialogues0/Maps/AntBridge.txt").symlink_to("gone.txt")
     Path("loop").symlink_to("loop")
     assert [cli(command, "Dialogues0").status for command in ("check", "fix", "wrap")] == [2] * 3
-    workspace = Workspace(Path(), None, None, {})
-    assert "Maps/Mill.txt" in workspace.files("en") and "loop" in str(workspace.faults[0])
+    view = start(".").view({})
+    assert "Maps/Mill.txt" in [each["name"] for each in view["files"]]
+    assert "loop" in view["notices"][0]
 
 
 def refuse(monkeypatch, owner, function, name):

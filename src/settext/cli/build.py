@@ -11,9 +11,10 @@ from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, UsageError, count
 from settext.core.languages import language_fault
 from settext.core.source import Place
+from settext.project.project import Project
 from settext.translation.build.builder import BuildStatus, Built, build
 from settext.translation.build.destination import Replacement
-from settext.translation.build.target import Target, names_story, target_of
+from settext.translation.build.target import Target, target_of
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
 _FAULTS_SHOWN = 10
@@ -38,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if is_catalog(arguments.source):
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
-    if names_story(Path(one_path(arguments.source)), arguments.base):
+    if Project(base=arguments.base).is_story(Path(one_path(arguments.source))):
         raise UsageError(
             "a Yarn story needs no build: it plays in a catalogue's words with "
             f"catalog={arguments.catalog!r} in Dialogue, or --catalog in settext play"

@@ -9,7 +9,6 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from settext.bugfables.names import slot_number
 from settext.cli.options import add_layout_arguments, layout_options
@@ -18,15 +17,15 @@ from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, UsageError
 from settext.core.files import real_path
 from settext.core.source import Place
-from settext.editor.draft_folder import state_folder
+from settext.draw.theme import UnknownColorWarning, UnknownExpressionWarning
+from settext.editor.api import Preview
+from settext.editor.draft_folder import lasting_secret, state_folder
 from settext.editor.translating import CatalogPreview
 from settext.editor.units import CatalogOpener
+from settext.editor.workspace import Workspace
 from settext.project.document import CatalogSource, SourceRequest
 from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
-
-if TYPE_CHECKING:
-    from settext.editor.api import Preview
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,9 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("flask", "preview", "preview")
-    from settext.draw.theme import UnknownColorWarning, UnknownExpressionWarning
-    from settext.editor.draft_folder import lasting_secret, state_folder
-    from settext.editor.server import Admission, listen, listen_as_before
+    from settext.editor.server import Admission, listen, listen_as_before  # Needs the extra.
 
     # The page has these as findings, and the terminal would get one for each letter typed.
     for category in (UnknownColorWarning, UnknownExpressionWarning):
@@ -75,11 +72,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _of_scripts(arguments: Namespace) -> "Preview":
-    from settext.editor.api import Preview
-    from settext.editor.draft_folder import state_folder
-    from settext.editor.workspace import Workspace
-
+def _of_scripts(arguments: Namespace) -> Preview:
     path = Path(one_path(arguments.path)) if arguments.path else None
     against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.

@@ -80,7 +80,7 @@ def pick_lines(arguments: Namespace) -> "PickedLines":
     project = Project((), layout_options(arguments), arguments.encoding, arguments.base)
     if source == "-":
         script = standard_input(project)
-    elif source and project.loader.is_story(Path(source)):
+    elif source and project.is_story(Path(source)):
         if arguments.text is not None or arguments.role:
             raise UsageError("--text and --role are for SetText; in a story, --id picks a node")
         return PickedNodes(project.files_of_story(Path(source)).read(project.loader), arguments)

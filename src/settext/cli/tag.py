@@ -9,6 +9,7 @@ from settext.cli.paths import matching_paths
 from settext.core.errors import UsageError, count
 from settext.core.files import write_together
 from settext.core.source import Place
+from settext.project.project import Project
 from settext.project.story_files import stories_at
 from settext.script.script import STORY_SUFFIXES
 from settext.yarn.line_ids import Tagging, tagged_file, taggings_of
@@ -31,9 +32,10 @@ def run(arguments: Namespace) -> int:
             raise UsageError("only Yarn stories have #line: tags", Place(str(path)))
     files: dict[str, list[Tagging]] = {}
     contents: dict[Path, bytes] = {}
-    for story in stories_at(paths):
-        encoding = arguments.encoding or story.settings().encoding
-        found = taggings_of(load_story(*story.sources(encoding)))
+    loader = Project(encoding=arguments.encoding).loader
+    for story in stories_at(paths, loader):
+        encoding = loader.encoding_under(loader.settings(story.home))
+        found = taggings_of(load_story(*story.sources(loader)))
         for path in story.asked:
             if taggings := found.get(str(path)):
                 files[str(path)], contents[path] = taggings, tagged_file(path, taggings, encoding)

@@ -15,7 +15,6 @@ from settext.draw.pictures import ImagePainter, image_painter
 from settext.draw.theme import Theme
 from settext.editor import saving
 from settext.editor.anchors import Anchor, Location
-from settext.editor.drafted import DraftedWorkspace
 from settext.editor.drafts import Drafts
 from settext.editor.editable import Editable, Json
 from settext.editor.edited import Edited, EditedEntry, told
@@ -211,12 +210,12 @@ class Preview:
             "errors": dict.fromkeys(("text", "state", "language", "file")) | selection.errors,
         }
 
-    def _drafted(self) -> DraftedWorkspace:
+    def _drafted(self) -> Workspace:
         texts: dict[str, dict[str, str]] = defaultdict(dict)
         for anchor in self.drafts.all():
             if anchor.location and anchor.draft:
                 texts[anchor.location.path][anchor.id] = saving.drawable(anchor.draft.text)
-        return DraftedWorkspace(self.snapshots.last, dict(texts))
+        return self.snapshots.last.with_drafts(dict(texts))
 
     def _name_of(self, selection: Selection) -> OpenFile:
         if selection.anchor and not selection.anchor.location:
@@ -230,7 +229,7 @@ class Preview:
             saving.why_unwritable(self.snapshots.last, selection.file) if selection.file else None
         )
 
-    def _lines(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> list[Json]:
+    def _lines(self, asked: Asked, selection: Selection, workspace: Workspace) -> list[Json]:
         if not selection.file:
             return []
         typed = workspace.drafts_in(selection.name, selection.language)
@@ -249,12 +248,10 @@ class Preview:
     def _listing(self, asked: Asked, selection: Selection, typed: Mapping[str, str]) -> list[Json]:
         return selection.file.listing(typed) if selection.file else []
 
-    def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
+    def _search(self, workspace: Workspace, query: str, language: str) -> Json:
         return search(workspace, query, language)
 
-    def _shown(
-        self, asked: Asked, selection: Selection, workspace: DraftedWorkspace
-    ) -> Json | None:
+    def _shown(self, asked: Asked, selection: Selection, workspace: Workspace) -> Json | None:
         """Return the selection's panels, and add their faults to its errors."""
         if not (anchor := selection.anchor) or not anchor.location:
             return None
@@ -276,7 +273,7 @@ class Preview:
         selection = selection_asked(asked, self.snapshots, self.drafts)
         return self._edited_at(asked, selection, self._drafted())
 
-    def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
+    def _edited_at(self, asked: Asked, selection: Selection, workspace: Workspace) -> Edited:
         if not (anchor := selection.anchor) or not anchor.location:
             raise UsageError(anchor.why_lost if anchor else next(iter(selection.errors.values())))
         request = {

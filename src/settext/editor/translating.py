@@ -7,11 +7,11 @@ from settext.core.files import write_atomically
 from settext.editor import saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.api import Asked, Preview, Selection, current, selection_asked
-from settext.editor.drafted import DraftedWorkspace
 from settext.editor.editable import Json
 from settext.editor.edited import Edited, EditedUnit
 from settext.editor.search import search_units
 from settext.editor.units import TO_DO, CatalogOpener, Status, Units, statuses_named, to_do
+from settext.editor.workspace import Workspace
 
 _FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
 
@@ -98,12 +98,12 @@ class CatalogPreview(Preview):
             rows = units.files[(chosen or units.order[0]).unit.file]
         return units.listing(typed, rows)
 
-    def _search(self, workspace: DraftedWorkspace, query: str, language: str) -> Json:
+    def _search(self, workspace: Workspace, query: str, language: str) -> Json:
         name, units = next(iter(workspace.catalogs)), self._units
         assert units
         return search_units(units, name, query, workspace.drafts_in(name, language))
 
-    def _edited_at(self, asked: Asked, selection: Selection, workspace: DraftedWorkspace) -> Edited:
+    def _edited_at(self, asked: Asked, selection: Selection, workspace: Workspace) -> Edited:
         if (
             not selection.anchor
             or not selection.anchor.location

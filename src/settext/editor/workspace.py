@@ -1,9 +1,14 @@
-"""The files that a preview has open. A page names them by their keys here, never by a path."""
+"""The files that the editor has open, by language. A page names them by their keys here.
+
+A workspace is a snapshot of the disk, made of one `Project` for each language folder. With the
+drafts laid over it, it is what all that is shown or played is worked out from.
+"""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from copy import copy
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from settext.bugfables.folders import folder_around, folders_within, names_in
@@ -31,14 +36,14 @@ _AGAINST_STORY = (
 )
 
 
-_Files = dict[str, tuple[Path, "Opener"]]
+Texts = Mapping[str, Mapping[str, str]]
+"""Typed texts, by their file's real path and their id."""
 Opener = Callable[[], Document]
 """Opening is put off so that one unreadable file does not stop the others."""
+_Files = dict[str, tuple[Path, Opener]]
 
 
 class Workspace:
-    """A snapshot: when anything changes on disk, the server makes a new one."""
-
     def __init__(
         self,
         path: Path | None,
@@ -61,7 +66,7 @@ class Workspace:
         self._project = project = Project((), options, encoding, base)
         self.settings = project.settings(path) if path else Settings()
         self.originals = None
-        if against and not project.loader.is_story(Path(against)):
+        if against and not project.is_story(Path(against)):
             self.originals = TranslationSource(Path(against), encoding)
         self.by_language: dict[str, dict[str, Opener]] = {}
         """Each language folder's scripts by name. Those in no such folder are under ""."""
@@ -93,6 +98,8 @@ class Workspace:
         self.default_language = self._first_language()
         self.saved = self
         """The snapshot without drafts."""
+        self._typed: Texts = {}
+        self._joined: dict[tuple[str, str], Document] = {}
 
     def at(self, path: Path) -> "Workspace":
         """Return a snapshot of another path, opened in the same way."""
@@ -120,13 +127,10 @@ class Workspace:
         _note_story(story)
         home = real_path(story.home)
         self.homes.append(home)
-        files = {
-            Path(os.path.relpath(real_path(file), home)).as_posix(): (
-                file,
-                _opener(self._project, file, story),
-            )
-            for file in dict.fromkeys([*story.asked, *story.project.files])
-        }
+        files: _Files = {}
+        for file in dict.fromkeys([*story.asked, *story.files]):
+            name = Path(os.path.relpath(real_path(file), home)).as_posix()
+            files[name] = file, _opener(self._project, file, story)
         self._offer("", files)
 
     def _named(self, project: Project, root: Path, *, with_stories: bool = False) -> _Files:
@@ -234,11 +238,33 @@ class Workspace:
             )
         return self._editables[path]
 
+    def with_drafts(self, typed: Texts) -> "Workspace":
+        """Files without drafts keep their documents, and so what was worked out from them."""
+        other = copy(self)
+        other._typed, other._joined = typed, {}
+        other.by_language = {
+            language: {
+                name: _drafted(opener, other.drafts_in(name, language))
+                for name, opener in files.items()
+            }
+            for language, files in self.saved.by_language.items()
+        }
+        return other
+
+    def drafts_in(self, name: str, language: str) -> Mapping[str, str]:
+        return self._typed.get(self.paths[language][name], {})
+
     def document(self, name: str, language: str) -> Document:
-        opener = self.files(language).get(name)
-        if opener is None:
+        """Return a file so that it also reads the drafts of the files that it jumps to."""
+        language = language if language in self.by_language else self.default_language
+        files = self.files(language)
+        if name not in files:
             raise UsageError(f"'{excerpt(name)}' is not one of the open files")
-        return opener()
+        if (name, language) not in self._joined:
+            document = files[name]()
+            others = [files[it]() for it in files if it != name and self.drafts_in(it, language)]
+            self._joined[name, language] = document.beside(others) if others else document
+        return self._joined[name, language]
 
     def name_of(self, path: str, language: str) -> str | None:
         """Return the key of the open file at a path."""
@@ -251,9 +277,18 @@ def _opener(project: Project, path: Path, story: StoryFiles | None = None) -> Op
     return cache(partial(document_of, project, path, story))
 
 
+def _drafted(opener: Opener, typed: Mapping[str, str]) -> Opener:
+    return partial(_with_texts, opener, tuple(typed.items())) if typed else opener
+
+
+@lru_cache(maxsize=256)
+def _with_texts(opener: Opener, typed: tuple[tuple[str, str], ...]) -> Document:
+    return opener().with_edits(dict(typed))
+
+
 def _note_story(story: StoryFiles) -> None:
     """Have the folders watched in which a new file would join a story."""
-    for folder in {story.home, *(file.parent for file in story.project.files)}:
+    for folder in {story.home, *(file.parent for file in story.files)}:
         note_read(folder)
     for below, inner, _ in os.walk(story.home) if story.has_project else ():
         note_read(below)

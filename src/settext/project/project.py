@@ -49,6 +49,7 @@ class Project:
                 found.add(path, leaving_out or self._other_languages(path))
             except FileError as error:
                 self.faults.append(error)
+        self._search_faults = tuple(self.faults)
         self.passed_over = found.passed_over
         self.script_files = list(found.scripts)
         """The SetText files."""
@@ -83,7 +84,7 @@ class Project:
             return []
         from settext.project.story_files import stories_among
 
-        return stories_among(self.story_files, self.faults.append)
+        return stories_among(self.story_files, self.loader, self.faults)
 
     @cached_property
     def _story_of(self) -> dict[Path, "StoryFiles"]:
@@ -120,9 +121,9 @@ class Project:
 
     def files_of_story(self, path: Path) -> "StoryFiles":
         """Return the story that a file is part of, or that a folder or a Yarn project holds."""
-        from settext.project.story_files import story_at
+        from settext.project.story_files import stories_at
 
-        return self._story_of.get(path) or story_at(path)
+        return self._story_of.get(path) or stories_at([path], self.loader)[0]
 
     def setup(self, path: Path) -> Setup:
         return guarding_setup(self.script(path), self.options)
@@ -132,4 +133,8 @@ class Project:
         other = copy(self)
         other.loader = self.loader.with_unsaved(files)
         other._scripts, other._homes = {}, {}
+        if any(path.suffix.lower() == ".yarn" for path in files):  # A new jump may link a file.
+            other.faults = list(self._search_faults)
+            for grouped in ("stories", "_story_of"):
+                vars(other).pop(grouped, None)
         return other

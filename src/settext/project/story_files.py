@@ -1,24 +1,171 @@
-"""Which Yarn files make up one story."""
+"""Which Yarn files the tools read together as one story.
+
+A file goes with the nearest `.yarnproject` that lists it. Of the rest, those under a folder that
+was searched are a story, and so are those that were named, with the files beside them that they are
+linked to. `yarn/projects.py` reads the projects, for these rules and for `Script.load`.
+"""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from settext.core.errors import FileError
-from settext.core.files import read_text, real_path
+from settext.core.files import real_path
 from settext.core.source import Source
 from settext.runtime.stub_host import with_members_titled
 from settext.script.script import Loader
-from settext.script.settings import Settings, find_settings
+from settext.script.settings import Settings
 from settext.yarn import tree
 from settext.yarn.parser import parse
 from settext.yarn.projects import YarnProject, files_in, lists_files, project_at
-from settext.yarn.script import StoryScript, read_story, sources_of
+from settext.yarn.script import StoryScript, read_story
 from settext.yarn.titles import terms_of, titles_asked_about
+
+_PROJECT = ".yarnproject"
+
+
+class StoryFiles(NamedTuple):
+    """A story's files are read together, though only some may have been asked for."""
+
+    files: list[Path]
+    asked: list[Path]
+    home: Path
+    """The folder whose settings apply."""
+    language: str | None = None
+    has_project: bool = False
+
+    def sources(self, loader: Loader) -> list[Source]:
+        encoding = loader.encoding_under(loader.settings(self.home))
+        return [Source(loader.text(file, encoding), str(file)) for file in self.files]
+
+    def read(self, loader: Loader) -> StoryScript:
+        return self.script(self.sources(loader), loader.settings(self.home))
+
+    def script(self, sources: Sequence[Source], settings: Settings) -> StoryScript:
+        """Return the story as far as it can be read. A group's members can be started by name."""
+        written, faults = read_story(*sources)
+        story = replace(with_members_titled(written), language=self.language)
+        name = self.asked[0] if len(self.asked) == 1 else self.home
+        script = StoryScript(story, str(name), settings)
+        script.sources, script.faults, script.written = sources, faults, written
+        script.asked = frozenset(map(str, self.asked))
+        return script
+
+
+def stories_among(
+    found: Mapping[Path, Path | None], loader: Loader, faults: list[FileError] | None = None
+) -> list[StoryFiles]:
+    """Group files, each given with the folder that was searched for it, or None if it was named.
+
+    The fault of a Yarn project is added to `faults`, or else raised.
+    """
+    read, projects_in = cache(_listing), cache(_projects_in)
+    in_projects: dict[Path, dict[Path, Path]] = {}
+    loose: dict[Path | None, list[Path]] = {}
+    for path, folder in found.items():
+        real = real_path(path)
+        try:
+            if path.suffix.lower() == _PROJECT:
+                if not (folder and os.path.isfile(path)) or lists_files(path):
+                    files = {real_path(file): file for file in project_at(path).files}
+                    in_projects[real] = files | in_projects.get(real, {})
+                continue
+            above = (each for parent in real.parents for each in projects_in(parent))
+            if owner := next((each for each in above if real in read(each)[1]), None):
+                in_projects.setdefault(real_path(owner), {})[real] = path
+            else:
+                loose.setdefault(folder, []).append(path)
+        except FileError as error:
+            if error.place and os.path.isabs(error.place.path):
+                error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
+            if faults is None:
+                raise
+            faults.append(error)
+    stories = [
+        StoryFiles(files, files, folder) if folder else _around(files, loader)
+        for folder, files in loose.items()
+    ]
+    for owner, asked in in_projects.items():
+        project, own = read(owner)[0], list(asked.values())
+        files = {it: asked.get(it) or _near(it, own[0]) for it in map(real_path, project.files)}
+        stories.append(StoryFiles([*files.values()], own, owner.parent, project.language, True))
+    return stories
+
+
+def stories_at(paths: list[Path], loader: Loader) -> list[StoryFiles]:
+    """Return the stories that paths are parts of. A single folder gives one, as do loose files."""
+    if len(paths) > 1:
+        files = {real_path(file): file for path in paths for file in project_at(path).files}
+        return stories_among(dict.fromkeys(files.values()), loader)
+    if not os.path.isdir(path := paths[0]):
+        return stories_among({path: None}, loader)
+    whole, language = project_at(path)
+    stories = stories_among(dict.fromkeys(whole, path), loader)
+    return stories if len(stories) == 1 else [StoryFiles(whole, whole, path, language)]
+
+
+def with_files_named(story: StoryFiles, names: Iterable[str]) -> tuple[StoryFiles, Path]:
+    """Return a story with the other files that a catalog names, and where its names start from.
+
+    A project says by itself which files there are.
+    """
+    files, home = story.files, real_path(story.home)
+    wanted = set(map(_spaced, names))
+    if story.has_project or not wanted:
+        return story, home
+
+    def is_named(file: Path, root: Path) -> bool:
+        return _spaced(name_under(root, file)) in wanted
+
+    roots = (it for it in (home, *home.parents) if any(is_named(file, it) for file in files))
+    root, known = next(roots, home), set(map(real_path, files))
+    folders = sorted({root / os.path.dirname(name) for name in wanted})
+    others = [
+        _near(file, files[0])
+        for folder in filter(os.path.isdir, folders)
+        for file in files_in(folder)
+        if is_named(file, root) and real_path(file) not in known
+    ]
+    whole = sorted([*files, *others], key=os.path.abspath) if others else files
+    return story._replace(files=whole), root
+
+
+def name_under(root: Path, file: Path) -> str:
+    return Path(os.path.relpath(real_path(file.parent) / file.name, root)).as_posix()
+
+
+def _spaced(name: str) -> str:
+    """A PO file does not keep the kind or the number of spaces in a name."""
+    return " ".join(name.split())
+
+
+def _projects_in(folder: Path) -> list[Path]:
+    return list(filter(lists_files, sorted(folder.glob(f"*{_PROJECT}"))))
+
+
+def _listing(path: Path) -> tuple[YarnProject, set[Path]]:
+    project = project_at(path)
+    return project, set(map(real_path, project.files))
+
+
+def _near(path: Path, like: Path) -> Path:
+    """Spell a path from the working folder, if the user spelt theirs so."""
+    is_below = not like.is_absolute() and path.is_relative_to(here := real_path(Path()))
+    return path.relative_to(here) if is_below else path
+
+
+# Files that were named, and are in no project
+
+
+def _around(named: list[Path], loader: Loader) -> StoryFiles:
+    home = named[0].parent
+    beside = (file for folder in sorted({it.parent for it in named}) for file in files_in(folder))
+    read = partial(loader.text, encoding=loader.encoding_under(loader.settings(home)))
+    return StoryFiles(_with_linked(named, beside, read), named, home)
 
 
 class _Names(NamedTuple):
@@ -31,7 +178,9 @@ class _Names(NamedTuple):
     used: set[str]
 
 
-def with_linked(named: list[Path], beside: Iterable[Path], encoding: str | None) -> list[Path]:
+def _with_linked(
+    named: list[Path], beside: Iterable[Path], read: Callable[[Path], str]
+) -> list[Path]:
     """Add the files that have what these use, or that name their nodes, and so on from those.
 
     A file that repeats a title is another story.
@@ -40,7 +189,7 @@ def with_linked(named: list[Path], beside: Iterable[Path], encoding: str | None)
     others = [file for file in beside if real_path(file) not in ours]
     if not others:
         return named
-    names = {file: _names_in(file, encoding) for file in (*named, *others)}
+    names = {file: _names_in(file, read) for file in (*named, *others)}
     having, naming = defaultdict(list), defaultdict(list)
     for file in others:
         for name in names[file].titles | names[file].declared:
@@ -67,9 +216,9 @@ def with_linked(named: list[Path], beside: Iterable[Path], encoding: str | None)
     return sorted(taken) if len(taken) > len(named) else named
 
 
-def _names_in(file: Path, encoding: str | None) -> _Names:
+def _names_in(file: Path, read: Callable[[Path], str]) -> _Names:
     try:
-        draft = parse([Source(read_text(file, encoding), str(file))])
+        draft = parse([Source(read(file), str(file))])
     except FileError:  # Nothing links to it. If it was named, reading the story reports it.
         return _Names(set(), set(), set(), set())
     declared = {f"${declare.variable.name}" for declare in draft.declares}
@@ -90,157 +239,3 @@ def _used_by(parts: Iterable[tree.Statement | tree.Expression]) -> Iterator[str]
                 yield f"${name}"
             case tree.Member(str(enum)):
                 yield f"{enum}."
-
-
-_PROJECT = ".yarnproject"
-
-
-class StoryFiles(NamedTuple):
-    """A story's files are read together, though only some may have been asked for."""
-
-    project: YarnProject
-    asked: list[Path]
-    home: Path
-    """The folder whose settings apply."""
-    has_project: bool = False
-
-    def settings(self) -> Settings:
-        return find_settings(self.home)
-
-    def sources(self, encoding: str | None) -> list[Source]:
-        return sources_of(self.project.files, self.home, Loader(encoding))
-
-    def read(self, loader: Loader) -> StoryScript:
-        sources = sources_of(self.project.files, self.home, loader)
-        return self.script(sources, loader.settings(self.home))
-
-    def script(self, sources: Sequence[Source], settings: Settings) -> StoryScript:
-        """Return the story as far as it can be read. A group's members can be started by name."""
-        written, faults = read_story(*sources)
-        story = replace(with_members_titled(written), language=self.project.language)
-        script = StoryScript(
-            story, str(self.asked[0] if len(self.asked) == 1 else self.home), settings
-        )
-        script.sources, script.faults, script.written = sources, faults, written
-        script.asked = frozenset(map(str, self.asked))
-        return script
-
-
-def stories_among(
-    found: Mapping[Path, Path | None], fail: Callable[[FileError], object]
-) -> list[StoryFiles]:
-    """Group files, each given with the folder that was searched for it, or None if it was named.
-
-    A file goes with the nearest project that lists it. Of the rest, those under one folder are a
-    story, and so are those that were named, with the files beside them that they are linked to.
-    """
-    read = cache(_listing)
-    projects_in = cache(_projects_in)
-    in_projects: dict[Path, dict[Path, Path]] = {}
-    loose: dict[Path | None, list[Path]] = {}
-    for path, folder in found.items():
-        real = real_path(path)
-        try:
-            if path.suffix.lower() == _PROJECT:
-                if folder and os.path.isfile(path) and not lists_files(path):
-                    continue
-                files = {real_path(file): file for file in project_at(path).files}
-                in_projects[real] = files | in_projects.get(real, {})
-                continue
-            above = (each for parent in real.parents for each in projects_in(parent))
-            if owner := next((each for each in above if real in read(each)[1]), None):
-                in_projects.setdefault(real_path(owner), {})[real] = path
-            else:
-                loose.setdefault(folder, []).append(path)
-        except FileError as error:
-            if error.place and os.path.isabs(error.place.path):
-                error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
-            fail(error)
-    stories = [
-        StoryFiles(YarnProject(files), files, folder) if folder else _around(files)
-        for folder, files in loose.items()
-    ]
-    for owner, asked in in_projects.items():
-        project, first = read(owner)[0], next(iter(asked.values()))
-        files = {it: asked.get(it) or _near(it, first) for it in map(real_path, project.files)}
-        named = project._replace(files=list(files.values()))
-        stories.append(StoryFiles(named, list(asked.values()), owner.parent, has_project=True))
-    return stories
-
-
-def story_at(path: Path) -> StoryFiles:
-    """Return the story that a file is part of, or that a folder or project holds."""
-    if not os.path.isdir(path):
-        return stories_among({path: None}, _raise)[0]
-    project = project_at(path)
-    if len(around := stories_among(dict.fromkeys(project.files, path), _raise)) == 1:
-        return around[0]
-    return StoryFiles(project, project.files, path)
-
-
-def stories_at(paths: list[Path]) -> list[StoryFiles]:
-    """Return the stories that paths are parts of. Those with no project are taken as one."""
-    if len(paths) == 1:
-        return [story_at(paths[0])]
-    files = {real_path(file): file for path in paths for file in project_at(path).files}
-    return stories_among(dict.fromkeys(files.values()), _raise)
-
-
-def _raise(error: FileError) -> None:
-    raise error
-
-
-def with_catalogued(story: StoryFiles, names: Iterable[str]) -> tuple[list[Path], Path]:
-    """Return a story's files with the others that a catalogue names, and where names start from.
-
-    A project says by itself which files there are.
-    """
-    files, home = story.project.files, real_path(story.home)
-    wanted = set(map(_spaced, names))
-    if story.has_project or not wanted:
-        return files, home
-
-    def is_named(file: Path, root: Path) -> bool:
-        return _spaced(name_under(root, file)) in wanted
-
-    roots = (it for it in (home, *home.parents) if any(is_named(file, it) for file in files))
-    root, known = next(roots, home), set(map(real_path, files))
-    folders = sorted({root / os.path.dirname(name) for name in wanted})
-    others = [
-        _near(file, files[0])
-        for folder in filter(os.path.isdir, folders)
-        for file in files_in(folder)
-        if is_named(file, root) and real_path(file) not in known
-    ]
-    return sorted([*files, *others], key=os.path.abspath) if others else files, root
-
-
-def name_under(root: Path, file: Path) -> str:
-    return Path(os.path.relpath(real_path(file.parent) / file.name, root)).as_posix()
-
-
-def _spaced(name: str) -> str:
-    """A PO file does not keep the kind or the number of spaces in a name."""
-    return " ".join(name.split())
-
-
-def _around(named: list[Path]) -> StoryFiles:
-    home = named[0].parent
-    beside = (file for folder in sorted({it.parent for it in named}) for file in files_in(folder))
-    files = with_linked(named, beside, find_settings(home).encoding)
-    return StoryFiles(YarnProject(files), named, home)
-
-
-def _projects_in(folder: Path) -> list[Path]:
-    return list(filter(lists_files, sorted(folder.glob(f"*{_PROJECT}"))))
-
-
-def _listing(path: Path) -> tuple[YarnProject, set[Path]]:
-    project = project_at(path)
-    return project, set(map(real_path, project.files))
-
-
-def _near(path: Path, like: Path) -> Path:
-    """Spell a path from the working folder, if the user spelt theirs so."""
-    is_below = not like.is_absolute() and path.is_relative_to(here := real_path(Path()))
-    return path.relative_to(here) if is_below else path

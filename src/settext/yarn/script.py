@@ -5,7 +5,7 @@ Each function takes paths (of a `.yarn` file, a folder or a `.yarnproject`) and 
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -31,11 +31,6 @@ def load_story(*origins: Origin, encoding: str | None = None) -> Story:
         if fault.code not in WARNINGS:
             raise fault
     return story
-
-
-def faults_in(*origins: Origin, encoding: str | None = None) -> list[SetTextError]:
-    """Return every fault, warnings too, in the order of the files."""
-    return read_story(*origins, encoding=encoding)[1]
 
 
 def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, list[SetTextError]]:
@@ -130,12 +125,6 @@ class StoryScript(Script):
 
 def _start_of(source: Source) -> tuple[str, int, int]:
     return source.path, source.line, 1
-
-
-def sources_of(files: Iterable[Path], home: Path, loader: Loader) -> list[Source]:
-    """Read a story's files, under the settings of the folder `home`."""
-    encoding = loader.encoding_under(loader.settings(home))
-    return [Source(loader.text(file, encoding), str(file)) for file in files]
 
 
 def open_story(path: Path, loader: Loader) -> StoryScript:

@@ -21,7 +21,6 @@ from settext.project.document.yarn_file import YarnDocument
 from settext.project.document.yarn_source import YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
-from settext.script.script import Loader
 from settext.translation.build.target import File
 from settext.translation.catalog import CatalogFile
 
@@ -69,7 +68,7 @@ def source_of_catalog(
         if fault := (language := file.catalog.language) and language_fault(language):
             raise FileError(fault, Place(file.path))
         request = request._replace(options={**request.options, "language": language})
-    if Loader(base=request.base).is_story(request.path):
+    if Project(base=request.base).is_story(request.path):
         return YarnSource(request, file)
     return (
         SetTextSource(files, request.options)

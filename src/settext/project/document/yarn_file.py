@@ -38,7 +38,7 @@ from settext.script.settings import Settings
 from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
 from settext.yarn.parser import node_ranges
-from settext.yarn.script import StoryScript, sources_of
+from settext.yarn.script import StoryScript
 
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
 _END = re.compile(r"^[ \t]*===", re.MULTILINE)
@@ -73,9 +73,9 @@ class YarnDocument(Document):
     @classmethod
     def read(cls, path: Path, files: StoryFiles, loader: Loader, scope: DocumentScope) -> Self:
         settings = loader.settings(files.home)
-        sources = tuple(sources_of(files.project.files, files.home, loader))
+        sources = tuple(files.sources(loader))
         read = lru_cache(maxsize=2)(partial(files.script, settings=settings))
-        story = _Story(sources, read, settings, loader.encoding or settings.encoding)
+        story = _Story(sources, read, settings, loader.encoding_under(settings))
         own = next(each for each in sources if each.path == str(path))
         rows, nodes, seen = _rows_in(own.text), {}, Counter[str]()
         # A file with no node has an empty one, to be typed in.

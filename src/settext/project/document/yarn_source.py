@@ -24,8 +24,9 @@ from settext.project.document.catalog_source import (
     SourceRequest,
     given_options,
 )
+from settext.project.project import Project
 from settext.project.setups import translation_setups
-from settext.project.story_files import name_under, story_at, with_catalogued
+from settext.project.story_files import name_under, with_files_named
 from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup
@@ -34,7 +35,6 @@ from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.waits import PromptKind, Question
 from settext.runtime.yarn_passages import passage_of
 from settext.script.cast import cast_of
-from settext.script.script import Loader
 from settext.translation.build.builder import Progress
 from settext.translation.build.notes import OPTION_AREA, role_area
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
@@ -66,9 +66,10 @@ class YarnSource(CatalogSource):
 
     def __init__(self, request: SourceRequest, file: CatalogFile) -> None:
         """Read the whole story that the path is part of, with the files that the catalog names."""
-        loader, found = Loader(request.encoding, request.base), story_at(request.path)
-        files, root = with_catalogued(found, (each.file for each in file.entries if each.file))
-        script = found._replace(project=found.project._replace(files=files)).read(loader).playable()
+        project = Project((), request.options, request.encoding, request.base)
+        names, loader = (each.file for each in file.entries if each.file), project.loader
+        story, root = with_files_named(project.files_of_story(request.path), names)
+        script = story.read(loader).playable()
         options: Options = {"rules": "fit", **request.options}
         _, self.shown = translation_setups(script, options, loader.settings(Path(file.path).parent))
         self._story, settings = script.story, loader.settings_at(request.path)

@@ -19,7 +19,6 @@ from settext.project.project import Project
 from settext.project.setups import slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
-from settext.script.script import Loader
 from settext.script.settings import find_settings
 from settext.translation.build.destination import Destination
 from settext.translation.catalog import Catalog
@@ -122,7 +121,3 @@ def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
         if not each.script.folder
         and make_setup(script=each.script, rules=options.get("rules")).rules.shows_names
     )
-
-
-def names_story(path: Path, base: str | None) -> bool:
-    return Loader(base=base).is_story(path)
