@@ -12,6 +12,7 @@ from settext.draw import Character, Painter, Theme
 from settext.pygame import DialogueBox
 from settext.pygame.box import _surface
 from settext.runtime.controls import ACTIONS
+from settext.runtime.read_set import read_keys
 
 SCRIPT = [
     "|tail,Mira|A |wavy|wave|wavy|, a |shaky|shake|shaky| and |rainbow|hues|rainbow|.|next,Odo|"
@@ -158,7 +159,7 @@ def test_boxes_pass_by_themselves_in_the_same_frames(seed):
         value = dice.choice([not getattr(pair[0], name or "hidden"), name == "auto_advance"])
         for controls in pair:
             if passage := controls.dialogue.passage:
-                controls.read.update(passage.read_keys)
+                controls.read.update(read_keys(passage))
             if name:
                 setattr(controls, name, 1 + 3 * value if name == "auto_speed" else value)
             controls.update(0.07)

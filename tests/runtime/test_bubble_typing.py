@@ -5,9 +5,7 @@ import math
 import pytest
 from support import BOTH_RULES, settled
 
-from settext import Dialogue
-from settext.fonts.table import Cells
-from settext.runtime.bubbles_and_prompts import Bubble
+from settext import Bubble, Cells, Dialogue
 
 
 def opened(words, **options):

@@ -1,6 +1,7 @@
 """The controls that all faces share: the backlog, the pace, prompts, entry and bleeps."""
 
 import json
+import re
 
 import pytest
 
@@ -304,15 +305,19 @@ def test_only_a_mouse_that_moves_onto_an_option_has_seen_it(path, answers):
     assert (controls.dialogue.prompt is None) == answers
 
 
+def selected(controls):
+    return int(re.search(r"\((\d+) / \d+\)$", controls.text)[1]) - 1
+
+
 def test_a_held_direction_runs_down_a_long_list_and_stops():
     controls = tap(Controls("Q|prompt," + ",".join(["0=a"] * 20) + "|", script=["."]))
     controls.press("down")
-    assert run(controls, 0.3)._input.selected == 1
-    assert 5 < run(controls, 0.6)._input.selected < 15
-    assert run(controls, 3)._input.selected == 19
+    assert selected(run(controls, 0.3)) == 1
+    assert 5 < selected(run(controls, 0.6)) < 15
+    assert selected(run(controls, 3)) == 19
     controls.press("up")
     controls.release("up")
-    assert run(controls, 3)._input.selected == 18
+    assert selected(run(controls, 3)) == 18
 
 
 @pytest.mark.parametrize(
@@ -328,7 +333,7 @@ def test_a_name_keeps_its_spelling_and_loses_controls(name):
 def test_digits_of_other_keyboards():
     controls = tap(Controls("|numberprompt,0,3,0,0|", script=["."]))
     controls.type("４x٢")
-    assert controls._input.entry == "42"
+    assert controls.text.split()[-1] == "42"
 
 
 # Bleeps, and the host.

@@ -6,9 +6,8 @@ import random
 import pytest
 from support import BOTH_RULES, settled, transcript
 
-from settext import Dialogue, Script, SetTextError, State, Wait, wrap
+from settext import Controls, Dialogue, Script, SetTextError, State, Wait, wrap
 from settext.bugfables.folders import map_name
-from settext.runtime.controls import Controls
 from settext.translation import files, live
 from settext.translation.catalog import Catalog, Entry
 
@@ -218,7 +217,7 @@ def test_a_prompt_keeps_its_entry():
     controls = Controls(dialogue)
     controls.type("Pi")
     dialogue.configure(catalog=GERMAN)
-    assert (dialogue.prompt.caption.text, controls._input.entry) == ("Zwei.", "Pi")
+    assert dialogue.prompt.caption.text == "Zwei." and controls.text.endswith("\nZwei. Pi")
 
 
 def test_a_hold_can_be_resumed_at_once():
@@ -366,7 +365,7 @@ def test_a_list_of_catalogues_serves_a_game_of_several_scripts(tmp_path):
     dialogue = settled(Script.load(tmp_path / "story.yarn")["Start"])
     dialogue.configure(catalog=both)
     assert (dialogue.box.look.speaker_name, dialogue.box.text) == ("Otto", "Hallo.")
-    assert dialogue._player.setup.area.language == "de"
+    assert dialogue.box.area.language == "de"
 
 
 def test_the_catalogues_of_a_list_are_of_one_language():

@@ -4,6 +4,7 @@ import pytest
 from support import settled
 
 from settext import Dialogue, Script, State
+from settext.runtime.read_set import read_keys
 from settext.translation.catalog import Catalog, Entry
 
 
@@ -14,7 +15,7 @@ def script_at(path, *lines):
 
 
 def keys(text, *presses, **options):
-    return settled(text, *presses, **options).passage.read_keys
+    return read_keys(settled(text, *presses, **options).passage)
 
 
 @pytest.fixture
@@ -62,7 +63,7 @@ def test_no_way_through_a_box_stands_for_words_that_it_did_not_show(project):
     ways = {}
     for flag in range(4):
         passage = settled(start, state=State(flags={flag: True})).passage
-        ways[passage.text] = set(passage.read_keys)
+        ways[passage.text] = set(read_keys(passage))
     assert list(ways) == ["A B C D", "A X", "A B X", "A B C Y"]
     assert ways["A B C D"] == {"Mill:0#1"}
     for text, own in ways.items():
@@ -75,7 +76,7 @@ def test_a_box_that_a_jump_cuts_short_has_one_key_in_every_language(project):
     catalog = Catalog([Entry("Mill:0#1", "A |1|B |2|C", words)], "ja")
     for flags, text in [({}, "講義"), ({1: True}, "講X")]:
         passage = settled(start, catalog=catalog, state=State(flags=flags)).passage
-        assert (passage.text, passage.read_keys) == (text, keys(start, state=State(flags=flags)))
+        assert (passage.text, read_keys(passage)) == (text, keys(start, state=State(flags=flags)))
 
 
 def test_a_called_line_does_not_stand_for_what_follows_it(project):
@@ -88,13 +89,13 @@ def test_keys_outlast_a_save_and_a_resize(project, seconds):
     script = script_at(project / "Mill.txt", "A |sound,a||checktrue,1,1|B", "X |string,0|Y")
     dialogue = Dialogue(script[0], state=State(flags={1: True}))
     dialogue.update(seconds)
-    before = dialogue.passage.read_keys
+    before = read_keys(dialogue.passage)
     dialogue = Dialogue.load(dialogue.save(), script=script)
     dialogue.configure(width=5)
-    assert dialogue.passage.read_keys == before == ("Mill:0#1<1", "Mill:1#1")
+    assert read_keys(dialogue.passage) == before == ("Mill:0#1<1", "Mill:1#1")
 
 
 def test_a_story_goes_by_its_lines_ids(tmp_path):
     script = script_at(tmp_path / "a.yarn", "title: Start", "---", "Hi. #line:hi", "===")
     passage = settled(script["Start"]).passage
-    assert passage.read_keys == (passage.id,)
+    assert read_keys(passage) == (passage.id,)

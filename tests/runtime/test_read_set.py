@@ -240,3 +240,9 @@ def test_a_loaded_story_marks_the_right_one_of_equal_lines():
     loaded = Controls(Dialogue.load(controls.dialogue.save(), script=script))
     ids = list(script.story.lines)
     assert [at for at, each in enumerate(ids) if each in loaded.read] == [3, 4]
+
+
+def test_a_passage_of_which_only_a_part_was_read_is_not_skipped():
+    script = write(["Hello, |goto,1,keep|", "friend."])
+    assert skipped(read_of(script[0]), script[0]) == ["Hello, friend."]
+    assert skipped(read_of(script[1]), script[0]) == []

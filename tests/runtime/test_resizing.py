@@ -5,8 +5,7 @@ import random
 import pytest
 from support import framing, settled
 
-from settext import Dialogue, Script, Wait
-from settext.fonts.table import Cells
+from settext import Cells, Controls, Dialogue, Script, Wait
 
 TEXT = "One two. Three four. Five six."
 LARGE, SMALL = {"width": 40, "height": 2}, {"width": 12, "height": 1}
@@ -62,11 +61,17 @@ def test_what_was_confirmed_is_not_asked_for_again():
 
 def test_shrinking_and_growing_comes_back_to_the_same_box(asking):
     dialogue = large(asking)
-    before = dialogue.box, dialogue.prompt.options, dialogue._player.prompts_asked
+    controls = Controls(dialogue)
+    controls.point(1)  # A prompt that counted as new would start at its first option again.
+    before = dialogue.box, dialogue.prompt.options, controls.text
     dialogue.configure(**SMALL)
     dialogue.confirm()
     dialogue.configure(**LARGE)
-    assert (dialogue.box, dialogue.prompt.options, dialogue._player.prompts_asked) == before
+    assert (
+        dialogue.box,
+        dialogue.prompt.options,
+        controls.text,
+    ) == before and "(2 / 2)" in controls.text
 
 
 def test_a_prompt_makes_way_for_its_question(asking):

@@ -5,7 +5,6 @@ import random
 import pytest
 
 from settext import Dialogue, LostPlaceError, Script, SetTextError, State, Wait
-from settext.runtime.controls import Controls
 
 STORY = """\
 title: Start
@@ -79,10 +78,11 @@ def act(dialogue, chance):
         dialogue.resume()
     elif action == 2 and pick == 0:
         dialogue.back()
+    elif prompt := dialogue.prompt:
+        index = pick % 3 % len(prompt.options)
+        dialogue.choose(index if prompt.enabled[index] else prompt.enabled.index(True))
     else:
-        controls = Controls(dialogue)
-        controls._input.select(pick % 3)
-        controls._accept()
+        dialogue.confirm()
     return []
 
 

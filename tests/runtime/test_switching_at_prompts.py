@@ -24,22 +24,22 @@ def asked(request, tmp_path):
     )
     dialogue = Dialogue(line, font="cells", width=12, height=1)
     dialogue.settle()
-    return dialogue, catalog
+    return dialogue, catalog, line.script
 
 
 def test_the_question_is_paged_through_and_the_cursor_stays(asked):
-    dialogue, catalog = asked
+    dialogue, catalog, _ = asked
     controls = Controls(dialogue)
-    controls._input.select(1)
+    controls.point(1)
     dialogue.configure(catalog=catalog)
     controls.update(1)
     assert dialogue.prompt is None
     assert pages(dialogue) == PAGES
-    assert (dialogue.wait, controls._input.selected) == (Wait.PROMPT, 1)
+    assert dialogue.wait is Wait.PROMPT and controls.text.endswith("No (2 / 2)")
 
 
 def test_a_host_may_answer_at_once(asked):
-    dialogue, catalog = asked
+    dialogue, catalog, _ = asked
     dialogue.configure(catalog=catalog)
     dialogue.choose(0)
     dialogue.settle()
@@ -47,10 +47,9 @@ def test_a_host_may_answer_at_once(asked):
 
 
 def test_switching_back_while_paging_shows_the_prompt(asked):
-    dialogue, catalog = asked
+    dialogue, catalog, script = asked
     dialogue.configure(catalog=catalog)
     dialogue.confirm()
-    script = dialogue._player.setup.given["script"]
     loaded = Dialogue.load(dialogue.save(), script=script, catalog=False)
     dialogue.configure(catalog=False)
     for each in dialogue, loaded:
@@ -58,8 +57,7 @@ def test_switching_back_while_paging_shows_the_prompt(asked):
 
 
 def test_a_save_goes_on_at_its_page(asked):
-    dialogue, catalog = asked
+    dialogue, catalog, script = asked
     dialogue.configure(catalog=catalog)
     dialogue.confirm()
-    script = dialogue._player.setup.given["script"]
     assert pages(Dialogue.load(dialogue.save(), script=script, catalog=catalog)) == PAGES[1:]

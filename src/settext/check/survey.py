@@ -27,7 +27,7 @@ from settext.layout.passage import Passage, Run, Style
 from settext.markup.interpreter import begin, interpret
 from settext.markup.values import Role
 from settext.runtime.bubbles_and_prompts import Bubble, Prompt
-from settext.runtime.marks import HistoryLock, OpenBubble, Signal
+from settext.runtime.marks import HistoryLock, OpenBubble, SkipRule
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import State
 from settext.runtime.waits import PromptKind, Question, Stop, Wait
@@ -36,7 +36,7 @@ from settext.script.links import is_led_to, roles_of
 from settext.script.texts import ScriptText
 
 _GONE = Stop(Wait.FINISHED)
-_NO_SKIP = Signal.NO_SKIP
+_NO_SKIP = SkipRule.NO_SKIP
 _OF_LINES = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
 _ASIDES = (Role.BUBBLE, Role.LABEL)
 _WITHIN_BOX = (Wait.BREAK, Wait.PAGE)

@@ -174,13 +174,6 @@ class Passage(_PassageFields):
         return f"{line_name(self.origin.source)}#{box_number(self.origin)}"
 
     @cached_property
-    def read_keys(self) -> tuple[str, ...]:
-        """What to remember it by. The player has read it if all of these are remembered."""
-        from settext.runtime.read_keys import read_keys
-
-        return read_keys(self)
-
-    @cached_property
     def starts(self) -> list[int]:
         """The offset of each run, and then the end."""
         return list(accumulate([len(run.text) for run in self.runs], initial=0))

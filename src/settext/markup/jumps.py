@@ -7,7 +7,7 @@ from settext.core.source import new_tuple
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command, Token
 from settext.markup.values import LineRef, Nested
-from settext.runtime.marks import Signal
+from settext.runtime.marks import SkipRule
 
 
 def organised(stage: Stage, tokens: list[Token], limit: float | None = None) -> list[Token]:
@@ -57,7 +57,7 @@ def redirect(stage: Stage, tokens: list[Token], *, clear: bool) -> None:
 
 def jump(stage: Stage, line: LineRef, *, clear: bool) -> None:
     redirect(stage, stage.tokens_of(line), clear=clear)
-    stage.writer.mark(Signal.STOP_SKIP)
+    stage.writer.mark(SkipRule.STOP_SKIP)
 
 
 def goto(stage: Stage, line: LineRef, *, clear: bool = True, then: tuple[Nested, ...] = ()) -> None:

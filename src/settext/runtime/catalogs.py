@@ -1,4 +1,4 @@
-"""The engine's way to `translation/`, which is imported only once there is a catalogue."""
+"""The runtime's way to `translation/`, which is imported only once there is a catalog."""
 
 import os
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _OneCatalog: TypeAlias = "str | os.PathLike[str] | Catalog"
 CatalogChoice: TypeAlias = "_OneCatalog | Sequence[_OneCatalog] | bool"
-"""A catalogue's file, one that has been read, a list of those, or False for the source's words."""
+"""A catalog's file, one that has been read, a list of those, or False for the source's words."""
 
 
 def open_catalog(choice: "CatalogChoice | None") -> "Catalog | None":
@@ -25,7 +25,7 @@ def open_catalog(choice: "CatalogChoice | None") -> "Catalog | None":
 
 
 def name_of(catalog: "Catalog | None") -> tuple[str, str | None] | None:
-    """Return what the versions of one catalogue share: the file's name, and the language."""
+    """Return what the versions of one catalog share: the file's name, and the language."""
     return (os.path.basename(catalog.path), catalog.language) if catalog else None
 
 

@@ -12,7 +12,7 @@ from settext.runtime.state import Change
 from settext.runtime.waits import Wait
 
 
-class Signal(Enum):
+class SkipRule(Enum):
     STOP_SKIP = "stop skip"
     NO_SKIP = "no skip"
 
@@ -49,7 +49,7 @@ SECONDS_PER_BUBBLE_LETTER = 1 / 60
 BUBBLES_KEPT = 100
 """When one more opens, the oldest closes."""
 
-Mark = Signal | Pause | HistoryLock | Look | Change | Event | OpenBubble | CloseBubbles | Wait
+Mark = SkipRule | Pause | HistoryLock | Look | Change | Event | OpenBubble | CloseBubbles | Wait
 
 
 def effect_name(mark: Mark) -> str | None:

@@ -1,5 +1,13 @@
 """What the player has read, as a set of strings that outlasts edits of the script.
 
+A key names one box of one line of the source, so languages and inserted values share it. It is
+the box's id, unless that could stand for other text too:
+
+    Mill:3#2        the plain case
+    Mill:3#2<1      play left the box, with words unsaid, at the line's first command that can jump
+    town/Mill:3#2   another folder has a file of that name
+    0#1@5d41402abc  a string that is in no file, with a digest of it
+
 Ids go by position, so the set also says which version of its file each id is of:
 
     Mill:3#2                  a passage's key
@@ -10,7 +18,10 @@ Each stamp is true by itself, so sets of different versions can be merged. When 
 file, the keys of its other versions are renumbered. A story's node counts as a file here.
 """
 
+import glob
+import hashlib
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,26 +29,130 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from settext.bugfables.folders import folder_around
 from settext.core.errors import SetTextError
+from settext.core.files import real_path
+from settext.core.languages import language_fault
 from settext.core.matching import Item, Verdict, match
 from settext.core.source import Source, Span
 from settext.layout.passage import Passage, StoryLine, box_number, line_name
 from settext.markup.binding import Binder
+from settext.markup.commands import COMMANDS, RICH_COMMANDS
+from settext.markup.commands.inserts import INSERTS
 from settext.runtime.catalogs import untranslated_script
-from settext.runtime.read_keys import folders_telling_apart
 from settext.runtime.setup import Setup
 from settext.script import outline
 from settext.script.script import Script
+from settext.script.settings import find_settings
 
 if TYPE_CHECKING:
     from settext.yarn.script import StoryScript
     from settext.yarn.tree import Line
 
+
+_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][A-Za-z]{2,4})?")
+
+
+def folders_telling_apart(path: str) -> str:
+    """Return the folders that lead to a file, such as `town/`. Usually it needs none."""
+    return _folders(real_path(Path(path)))
+
+
+@lru_cache(maxsize=256)
+def _folders(file: Path) -> str:
+    if language := folder_around(file):
+        folders = language.map_key(file).split("/")[:-1]
+    else:
+        settings = find_settings(file.parent).path
+        root = real_path(Path(settings).parent) if settings else file.parent.parent
+        folders = list(file.parent.relative_to(root).parts) if file.is_relative_to(root) else []
+        # A file and its built translations are the same text.
+        folders = [each for each in folders if not _is_language(each)]
+        if folders and not _has_namesake(file, root):
+            return ""
+    return "".join(f"{each}/" for each in folders)
+
+
+def _has_namesake(file: Path, root: Path) -> bool:
+    """Look no deeper than the file lies. Of two at different depths, the deeper one differs."""
+    name, depth = glob.escape(file.name), len(file.parent.relative_to(root).parts)
+    found = (each for above in range(depth + 1) for each in root.glob("*/" * above + name))
+    return any(each != file and not _is_language(each.parent.name) for each in found)
+
+
+def _is_language(folder: str) -> bool:
+    found = _LANGUAGE.fullmatch(folder)
+    return bool(found and not language_fault(found[1]))
+
+
+_PIECE = re.compile(r"\|([^|,]*)[^|]*+\||[^|]+")
+_CANNOT_JUMP = {
+    *(spec.name for spec in INSERTS),
+    *(name for name, spec in COMMANDS.items() if not re.search(":(line|opt)", str(spec.notation))),
+    *RICH_COMMANDS,
+    *("", "minibubble"),
+} - {"questbreak"}
+_FROM_A_SAVE = "<saved>"
+
+
+class _Offsets(NamedTuple):
+    """The offsets in a line at which these start."""
+
+    words: list[int]
+    jumps: list[int]
+
+
+def read_keys(passage: Passage) -> tuple[str, ...]:
+    """Return what to remember a passage by. It has been read if all of these are remembered."""
+    origin = passage.origin
+    if isinstance(origin, StoryLine):
+        return (origin.id,)
+    spans = [run.span for run in passage.runs if run.text.strip()]
+    if isinstance(origin, str) or any(span.source.path == _FROM_A_SAVE for span in spans):
+        return (f"{passage.id}@{_digest(passage.content)}",)  # Only its words are left to go by.
+    reached: dict[tuple[Source, int], int] = {}
+    for span in (origin, *spans):
+        box = span.source, box_number(span)
+        reached[box] = max(reached.get(box, 0), span.start)
+    return tuple(dict.fromkeys(_key(Span(source, end)) for (source, _), end in reached.items()))
+
+
+def _key(last: Span) -> str:
+    source, number = last.source, box_number(last)
+    key = f"{line_name(source)}#{number}"
+    if source.path.startswith("<"):
+        key += "@" + _digest(getattr(source, "original", source).text)
+    else:
+        key = folders_telling_apart(source.path) + key
+    words, jumps = _offsets_in(source.text)
+    unsaid = bisect_right(words, last.start)
+    if unsaid < len(words) and box_number(Span(source, words[unsaid])) == number:
+        key += f"<{bisect_left(jumps, last.start) + 1}"
+    return key
+
+
+@lru_cache(maxsize=16)
+def _offsets_in(markup: str) -> _Offsets:
+    offsets = _Offsets([], [])
+    for piece in _PIECE.finditer(markup):
+        name = piece[1] and piece[1].strip().lower()
+        if name == "ruby" or (name is None and not piece[0].isspace()):
+            offsets.words.append(piece.start())
+        elif name is not None and name not in _CANNOT_JUMP:
+            offsets.jumps.append(piece.start())
+    return offsets
+
+
+@lru_cache(maxsize=16)
+def _digest(words: str) -> str:
+    return hashlib.sha256(words.encode(errors="surrogatepass")).hexdigest()[:12]
+
+
 _STAMP = re.compile(r"~(?P<version>\w+) (?P<at>\d{1,9}) (?P<shape>\w+) (?P<key>.*)", re.DOTALL)
 _OUTLINE = re.compile(r"~(?P<version>\w+):(?P<outline>[^|]*)\|(?P<name>.*)", re.DOTALL)
 
 
-class _Index:
+class _Lookup:
     """The strings by line, by version and by file, so that no file has to search them all."""
 
     def __init__(self, strings: set[str]) -> None:
@@ -57,7 +172,7 @@ class _Index:
                 self.keys[_line_of(each)].append(each)
 
 
-class _Line(NamedTuple):
+class _KeyedLine(NamedTuple):
     id: str
     """How the keys of its passages start."""
     item: Item
@@ -66,8 +181,10 @@ class _Line(NamedTuple):
     needs_stamp: bool = True
 
 
-class _File:
-    def __init__(self, name: str, lines: list[_Line]) -> None:
+class _Version:
+    """A file, or a story's node, as it is today."""
+
+    def __init__(self, name: str, lines: list[_KeyedLine]) -> None:
         self.name, self._lines = name, lines
         written = outline.written(line.item for line in lines)
         self.version = outline.digest(name + written)
@@ -81,7 +198,7 @@ class _File:
                 yield f"~{self.version} {at} {self._lines[at].shape} {key}"
                 yield self._outline
 
-    def renumber(self, strings: set[str], index: _Index) -> None:
+    def renumber(self, strings: set[str], index: _Lookup) -> None:
         """Bring this file's keys up to date. What is doubtful or gone becomes unread."""
         keys = {key for line in self._places for key in index.keys.get(line, ())}
         # A story's ids outlast a change of its file's name, and lead to the outline from before.
@@ -117,23 +234,23 @@ class ReadSet:
     def __init__(self, strings: set[str]) -> None:
         self.strings = strings
         """The host's own, which it may change at any time."""
-        self._size, self._index = len(strings), _Index(strings)
+        self._size, self._index = len(strings), _Lookup(strings)
         self._versions: dict[str, str] = {}
         """Of the files that were renumbered since the index was made."""
         self._passage: Passage | None = None
-        self._files: list[_File] = []
+        self._files: list[_Version] = []
         self._needed: set[str] = set()
 
     def meet(self, passage: Passage, setup: Setup) -> set[str]:
         """Renumber the files of a passage. Return the strings that say that it was read."""
         if passage is not self._passage:
             self._passage, self._files = passage, list(_files_of(passage, setup))
-            keys = passage.read_keys
+            keys = read_keys(passage)
             self._needed = set(keys).union(*(file.stamps(keys) for file in self._files))
         for file in self._files:
             version = self._versions.get(file.name)
             if len(self.strings) != self._size or version not in (None, file.version):
-                self._index, self._versions = _Index(self.strings), {}
+                self._index, self._versions = _Lookup(self.strings), {}
             if file.name not in self._versions:
                 file.renumber(self.strings, self._index)
                 self._size, self._versions[file.name] = len(self.strings), file.version
@@ -149,7 +266,7 @@ class ReadSet:
         self._size += len(unread)
 
 
-def _files_of(passage: Passage, setup: Setup) -> Iterator[_File]:
+def _files_of(passage: Passage, setup: Setup) -> Iterator[_Version]:
     script, origin = untranslated_script(setup.script), passage.origin
     if isinstance(origin, StoryLine):
         story = cast("StoryScript", script).story
@@ -163,7 +280,7 @@ def _files_of(passage: Passage, setup: Setup) -> Iterator[_File]:
 
 
 @lru_cache(maxsize=64)
-def _file(home: Script, path: str, binder: Binder) -> _File | None:
+def _file(home: Script, path: str, binder: Binder) -> _Version | None:
     script = home if home.path == path else None
     if script is None and home.folder:
         with suppress(SetTextError):  # A save that is played without its script names any file.
@@ -179,21 +296,21 @@ def _file(home: Script, path: str, binder: Binder) -> _File | None:
     for line_id, item in zip(script, outline.items_of(script, binder), strict=True):
         source = script.source(line_id)
         lines.append(
-            _Line(f"{name}{line_id}", item, str(box_number(Span(source, len(source.text)))))
+            _KeyedLine(f"{name}{line_id}", item, str(box_number(Span(source, len(source.text)))))
         )
-    return _File(name, lines)
+    return _Version(name, lines)
 
 
 @lru_cache(maxsize=64)
-def _node(script: Script, title: str) -> _File:
+def _node(script: Script, title: str) -> _Version:
     """The ids of untagged lines go by their words, and among equal ones by their order."""
     lines = []
     for line in _lines_by_title(script)[title]:
         key = outline.digest(line.text)
         lines.append(
-            _Line(line.id, Item(key, line.id if line.tagged else None), key, not line.tagged)
+            _KeyedLine(line.id, Item(key, line.id if line.tagged else None), key, not line.tagged)
         )
-    return _File(_name_of(script.source(title).path) + title, lines)
+    return _Version(_name_of(script.source(title).path) + title, lines)
 
 
 @lru_cache(maxsize=4)

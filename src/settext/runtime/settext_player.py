@@ -23,15 +23,14 @@ from settext.markup.tokens import FEED
 from settext.markup.values import Role
 from settext.runtime.catalogs import translated
 from settext.runtime.checkpoint import Checkpoint, Differences
-from settext.runtime.journal import TRAILING, Journal
 from settext.runtime.player import Conversation, Player
-from settext.runtime.replay import ONLY_TO_REPLAY, Replay
+from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay
 from settext.runtime.saves.bookmarks import SavedPlace
 from settext.runtime.saves.passages import is_inserted
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, Pending, State
 from settext.runtime.typist import Progress
-from settext.runtime.waits import WITHIN_PASSAGE, Wait
+from settext.runtime.waits import WITHIN_PASSAGE, PromptKind, Wait
 from settext.runtime.writer import Draft
 
 _HORIZON = 2000
@@ -41,10 +40,10 @@ _SHORT_HORIZON = 300
 """How many after a forecast has proved wrong, since the next may too. It is a few boxes."""
 
 _decisive = attrgetter(
-    *("seed", "random_draws", "option", "names", "wrap_limit", "size_locked", "testing"),
+    *("seed", "random_draws", "names", "wrap_limit", "size_locked", "testing"),
     *("skips_closing_wait", "commands_to_ignore", "quest_prompt"),
 )
-"""Gives the part of a `Memory` that the rest of play depends on."""
+"""Gives the part of a `Memory` that the rest of play depends on, apart from `option`."""
 
 
 class SetTextPosition(NamedTuple):
@@ -260,8 +259,11 @@ def _run_through(stage: Stage, horizon: int) -> None:
 def _key_of(place: Bookmark) -> tuple[object, ...]:
     """The tokens on either side of a place have their spans, and so name the line and offset."""
     levels = [(len(each) - at, *each[max(at - 1, 0) : at + 1]) for each, at in place.reader.levels]
-    stop = place.stop and (place.stop.wait, place.stop.command)
-    return *levels, stop, place.style, place.look, _decisive(place.memory)
+    stop, memory = place.stop, place.memory
+    is_choice = stop and stop.question and stop.question.kind is PromptKind.CHOICE
+    option = None if is_choice else memory.option  # Any answer to a choice replaces it.
+    waiting = stop and (stop.wait, stop.command)
+    return *levels, waiting, place.style, place.look, option, _decisive(memory)
 
 
 def _up_to(passage: Passage, bookmark: Bookmark) -> Passage:

@@ -22,7 +22,7 @@ from settext.runtime.marks import (
     Mark,
     OpenBubble,
     Pause,
-    Signal,
+    SkipRule,
     effect_name,
 )
 from settext.runtime.state import Change
@@ -309,9 +309,9 @@ class Typist:
             progress.due += mark.seconds
             progress.delay_is_forced = mark.forced
             progress.skipping &= not mark.stops_skip
-        elif isinstance(mark, Signal):
+        elif isinstance(mark, SkipRule):
             progress.skipping = False
-            progress.may_skip &= mark is not Signal.NO_SKIP
+            progress.may_skip &= mark is not SkipRule.NO_SKIP
         elif isinstance(mark, HistoryLock):
             progress.locked_by = progress.locked_by or mark.reason
         elif isinstance(mark, OpenBubble):

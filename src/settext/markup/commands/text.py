@@ -7,7 +7,7 @@ from settext.markup import jumps
 from settext.markup.spec import alias, command
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command
-from settext.runtime.marks import Pause, Signal
+from settext.runtime.marks import Pause, SkipRule
 
 _DEFAULT_PACE = 0.02
 _NO_LIMIT = 99999.0
@@ -233,16 +233,16 @@ def wait(stage: Stage, seconds: float, forced: bool = False) -> None:
 
 def forcewait(stage: Stage, seconds: float) -> None:
     if not stage.setup.game.paused:
-        stage.writer.mark(Signal.STOP_SKIP)
+        stage.writer.mark(SkipRule.STOP_SKIP)
         wait(stage, seconds, forced=True)
 
 
 def stopskip(stage: Stage) -> None:
-    stage.writer.mark(Signal.STOP_SKIP)
+    stage.writer.mark(SkipRule.STOP_SKIP)
 
 
 def noskip(stage: Stage) -> None:
-    stage.writer.mark(Signal.NO_SKIP)
+    stage.writer.mark(SkipRule.NO_SKIP)
 
 
 _SPEED = command("spd", "Sets the seconds per letter; -1 is 0.02.", "seconds:float", run=spd)

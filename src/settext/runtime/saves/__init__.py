@@ -1,6 +1,9 @@
-"""A dialogue as JSON, and back. docs/formats.md describes the file.
+"""A checkpoint as JSON, and back. docs/saves.md describes the file.
 
-`writing` turns a snapshot into a document of plain data, and `loading` turns one back. `envelope`
-guards it, and `format1` and `format2` read old ones. The script may have been edited in between:
-`lines` finds each line in it, `aligning` the place in that line, and `effects` checks the result.
+`dialogue` writes and reads the whole, with `options` and `passages` for the parts that every save
+has, and `schema` for the envelope and the flat records. `format1` migrates the oldest saves.
+
+The script may have been edited in between, so a position has to be found again. `story` does that
+for Yarn. For SetText, `lines` finds each line and `bookmarks` the place in it, and then `effects`
+checks that nothing would run twice or never.
 """

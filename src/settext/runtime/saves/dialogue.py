@@ -7,9 +7,9 @@ from settext.core.chain import Chain
 from settext.core.errors import LostPlaceError, SetTextError
 from settext.markup.values import Role
 from settext.runtime.checkpoint import Checkpoint, Differences
-from settext.runtime.journal import Journal, Stretch
 from settext.runtime.options import Options, make_setup
 from settext.runtime.player import Player
+from settext.runtime.replay import Journal, JournalEntry
 from settext.runtime.saves import format1, schema
 from settext.runtime.saves.bookmarks import SavedPlace, write_place
 from settext.runtime.saves.lines import LineReader, LineWriter, LostError
@@ -167,7 +167,7 @@ def _write_journal(journal: Journal, wait: Wait | None, lines: LineWriter) -> Da
     )
 
 
-def _write_stretch(stretch: Stretch) -> object:
+def _write_stretch(stretch: JournalEntry) -> object:
     readings = [
         [bank, key, write_value(value, f"state.{bank}")]
         for (bank, key), value in stretch.readings.items()
@@ -187,7 +187,7 @@ def _read_journal(data: Data, lines: LineReader) -> Journal:
     )
 
 
-def _read_stretch(data: Any) -> Stretch:
+def _read_stretch(data: Any) -> JournalEntry:
     moment, answer, *readings = data if isinstance(data, list) else (data, None)
     values = {(bank, key): read_value(value) for bank, key, value in readings}
-    return Stretch(moment, read_value(answer), values)
+    return JournalEntry(moment, read_value(answer), values)

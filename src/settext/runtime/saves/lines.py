@@ -1,17 +1,18 @@
 """The save's table of lines: where each stood, and which line of today's script it is."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from settext.core.errors import LostPlaceError, MissingLineError, excerpt
-from settext.core.matching import Item, Match, Verdict, match
+from settext.core.matching import Item, Match, Verdict, match, unknown
 from settext.core.source import Key, Place, Source
 from settext.markup.tokens import FEED, Text, Token
 from settext.runtime.catalogs import translated, untranslated, untranslated_script
-from settext.runtime.journal import trace_of
-from settext.runtime.saves import format2, schema
+from settext.runtime.replay import trace_of
+from settext.runtime.saves import schema
 from settext.runtime.saves.links import Links, item_of, stem, target
 from settext.runtime.saves.schema import Data
 from settext.runtime.setup import NO_SCRIPT, Setup
@@ -229,7 +230,7 @@ class LineReader:
             ids = list(file)
             at = ids.index(own_id) if own_id in file else own_id if type(own_id) is int else 0
             line = item_of(self._source_text(row, file), self._binder, own_id)
-            old, new, at = format2.outlines(row.get("clues", {}), line, at, self._items(file))
+            old, new, at = _outlines_from_clues(row.get("clues", {}), line, at, self._items(file))
             matches = match(old, new)
         verdict, index = matches[at]
         if index is None:
@@ -300,3 +301,37 @@ def _targets(row: Data) -> str | None:
     """Return the digest of the lines that a saved line led to."""
     digests: list[str] = row.get("clues", {}).get("around", [])[2:]
     return digests[0] if digests else row.get("targets")
+
+
+_NO_LINE = "-"
+
+
+def _outlines_from_clues(
+    clues: Data, line: Item, at: int, today: list[Item]
+) -> tuple[list[Item], list[Item], int]:
+    """Return the old file as far as a line's clues tell, the new one, and the line's position.
+
+    Formats 1 and 2 have no outlines, and only say something of each line's surroundings.
+    """
+    size = clues.get("count", at + 2)
+    at = min(at, size - 1)
+    around = zip((at - 1, at + 1), clues.get("around", ()), strict=False)
+    kept = {index: Item(key) for index, key in around if key != _NO_LINE and 0 <= index < size}
+    # Where the size is not known, the position alone says nothing.
+    kept[at] = line if clues else line._replace(shape=unknown().shape)
+    keys = [item.key for item in today]
+    is_as_kept = all(keys[index : index + 1] == [item.key] for index, item in kept.items())
+    if is_as_kept and clues.get("count", len(keys)) == len(keys):
+        return today, today, at
+    # A neighbour that has changed was like any other line.
+    kept = {index: it for index, it in kept.items() if it.key in keys or it.key == line.key}
+    # Twins and lookalikes were other lines, wherever they stood.
+    beside = Counter(item.key for item in kept.values())
+    alike = set(clues.get("alike", "").split()) - set(beside)
+    twins = [line.key] * (clues.get("twins", 0) + 1 - beside[line.key])
+    free = sorted(set(range(size)) - set(kept), key=lambda index: -abs(index - at))
+    kept.update(zip(free, map(Item, [*twins, *sorted(alike - set(keys))]), strict=False))
+    new = [item._replace(kind="alike") if item.key in alike else item for item in today]
+    # If every lookalike is listed, the other lines had hardly a word in common with this one.
+    words = frozenset([None] if clues and "others_within" not in clues else [])
+    return [kept.get(index) or unknown()._replace(words=words) for index in range(size)], new, at

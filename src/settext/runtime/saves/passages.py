@@ -14,7 +14,7 @@ from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.events import Event, StoryCommand, event_class
 from settext.markup.spec import CommandSpec
 from settext.runtime.history import History, ReadHistory
-from settext.runtime.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, Signal
+from settext.runtime.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, SkipRule
 from settext.runtime.saves import schema
 from settext.runtime.saves.schema import Data, read_value, write_value
 from settext.runtime.state import Change
@@ -75,7 +75,7 @@ class PassageWriter:
                 return "event", self.event(mark)
             case Pause():
                 return "pause", schema.written(mark, schema.PAUSE)
-            case Signal():
+            case SkipRule():
                 return "signal", mark.value
             case HistoryLock():
                 return "lock", mark.reason
@@ -138,7 +138,7 @@ class PassageReader:
             "change": lambda data: Change(*read_value(data)),
             "event": self.event,
             "pause": lambda data: Pause(**schema.read(data, schema.PAUSE)),
-            "signal": Signal,
+            "signal": SkipRule,
             "lock": HistoryLock,
             "bubble": self.bubble,
             "close": lambda data: CloseBubbles(**schema.read(data, schema.CLOSING)),
