@@ -2,8 +2,8 @@
 
 from PIL import Image, ImageChops
 
+from settext import Controls
 from settext.draw import Painter
-from settext.runtime.controls import Controls
 
 GROUND = (10, 90, 10)
 LONG = (
@@ -20,13 +20,13 @@ class Stage:
         self.painter.fit(self.controls, screen)
         self.dialogue = self.controls.show(text)
 
-    def picture(self):
+    def picture(self, ground=GROUND, mode="RGB"):
         """Type the box out, and draw it."""
         self.controls.update(20)
-        image = Image.new("RGBA", self.screen, GROUND)
+        image = Image.new("RGBA", self.screen, ground)
         for stamp, at in self.painter.draw(self.controls, self.screen):
             image.alpha_composite(stamp, at)
-        return image.convert("RGB")
+        return image.convert(mode)
 
 
 def block(color, width, height):

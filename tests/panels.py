@@ -1,10 +1,10 @@
 """A painter and controls on a screen of Pillow's, for the tests of choices, bubbles and backlog."""
 
 from PIL import Image
+from pygame import Rect
 
+from settext import Controls
 from settext.draw import Painter, Theme
-from settext.draw.placing import Rect
-from settext.runtime.controls import Controls
 
 SCRIPT = ["Done."]
 SMALL = {"size": (320, 180), "text_size": 11, "theme": Theme(pixel=True)}
@@ -22,12 +22,17 @@ def asking(labels, question="|tail,Mira|Which will it be?"):
 
 class Stage:
     def __init__(self, text, size=(960, 540), options=(), seconds=30, **settings):
-        self.size, self.painter = size, Painter(lambda image: image, **settings)
+        self.size, self._settings = size, settings
+        self.painter = self.twin()
         options = dict(options) if hasattr(text, "script") else {"script": SCRIPT, **dict(options)}
         self.controls = Controls(**options)
         self.painter.fit(self.controls, size)
         if text is not None:
             self.show(text, seconds)
+
+    def twin(self):
+        """Return a new painter with the same settings."""
+        return Painter(lambda image: image, **self._settings)
 
     def show(self, text, seconds=30):
         self.controls.show(text)

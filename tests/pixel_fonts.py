@@ -6,8 +6,7 @@ from PIL import Image
 from support import framing
 
 from settext import wrap
-from settext.draw.lettering import Clock, Ink, Lettering
-from settext.draw.theme import Theme
+from settext.draw import Frame, Painter, Theme, View
 
 INK, GROUND = (200, 40, 20, 255), (250, 250, 250, 255)
 # Each letter's rows, and how many of them hang below the baseline.
@@ -126,19 +125,24 @@ def boxes(text, font, pixels=300, lines=8, **options):
     )
 
 
-def drawn(box, pixel=True, em=None, theme=None, time=None, margin=8, ink=None):
+def letters(box, pixel, em, theme=None, time=None, margin=0, ground=GROUND, **view):
+    """List the pictures of a box that has no frame, with its text `margin` from the corner."""
+    frame = Frame(fill=ground, ink=INK, image=Image.new("RGBA", (1, 1)), borders=0)
+    bare = {"frames": {0: frame, -1: frame}, "padding": margin, "more_mark": False}
+    theme = (theme or Theme()).replace(pixel=pixel, **bare)
+    painter = Painter(lambda image: image, theme=theme, text_size=em, reduced_motion=time is None)
+    box = box._replace(look=box.look._replace(frame=-1))
+    return painter.paint(View(box, time=time or 0, seed=1, letter_age=lambda offset: time, **view))
+
+
+def drawn(box, pixel=True, em=None, margin=8, **options):
     """Return a box's letters on nothing, with a margin all round."""
     area = box.area
     em = em or area.font.grid
-    lettering = Lettering((theme or Theme()).replace(pixel=pixel), em, lambda image: image)
     size = round(area.box_width * em / area.font.em), round(area.height * area.leading * em)
     image = Image.new("RGBA", (size[0] + 2 * margin, size[1] + 2 * margin))
-    clock = None if time is None else Clock(time, 1, lambda position: time)
-    for line in box.lines:
-        for picture, at in lettering.line(
-            line, area, ink or Ink(INK, GROUND), (margin,) * 2, clock
-        ):
-            image.alpha_composite(picture, at)
+    for picture, at in letters(box, pixel, em, margin=margin, **options):
+        image.alpha_composite(picture, at)
     return image
 
 

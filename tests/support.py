@@ -5,11 +5,8 @@ import random
 
 import pytest
 
-from settext import Dialogue
-from settext.cli.output import event_text
+from settext import Dialogue, Wait
 from settext.layout.box import NO_SLACK, Framing, Inset
-from settext.markup.events import Event
-from settext.runtime.autoplay import autoplay, parse_keys
 from settext.runtime.rules import FIT
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
@@ -32,18 +29,41 @@ def settled(text, *keys, **options):
 
 
 def transcript(text, keys=None, **options):
-    """Return a play on one line: `[box]` at each wait, `{options}`, `<events>`, and `.` to end."""
+    """Return a play on one line: `[box]` at each wait, `{options}`, `<events>`, and `.` to end.
+
+    `keys` are answers to the prompts, such as "choose:0,enter:Pip,cancel". All else is confirmed.
+    """
     dialogue = Dialogue(text, seed=0, **options)
+    answers = keys.split(",") if keys else []
     parts = []
-    for moment in autoplay(dialogue, keys and parse_keys(keys)):
-        parts += [f"<{event_text(each)}>" for each in moment.log if isinstance(each, Event)]
-        if dialogue.finished:
-            parts.append(".")
-        else:
-            parts.append("[" + dialogue.box.text.replace("\n", "/") + "]")
+    for _ in range(1000):
+        for event in dialogue.settle():
+            fields = (f"{name}={it!r}" for name, it in vars(event).items() if it is not None)
+            parts.append("<" + " ".join([event.command, *fields]) + ">")
+        parts.append("." if dialogue.finished else "[" + dialogue.box.text.replace("\n", "/") + "]")
         if prompt := dialogue.prompt:
             parts.append("{" + (",".join(prompt.options) or prompt.kind) + "}")
-    return " ".join(parts)
+        if dialogue.finished or (prompt and not answers):
+            return " ".join(parts)
+        if prompt:
+            answer(dialogue, answers.pop(0))
+        elif dialogue.wait is Wait.HOST:
+            dialogue.resume()
+        else:
+            dialogue.confirm()
+    pytest.fail("the dialogue does not end")
+
+
+def answer(dialogue, key):
+    match key.split(":", 1):
+        case "choose", index:
+            dialogue.choose(int(index))
+        case "enter", text:
+            dialogue.enter(text)
+        case ["cancel"]:
+            dialogue.cancel()
+        case _:
+            raise ValueError(f"{key} is no answer")
 
 
 WORDS = [

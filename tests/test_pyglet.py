@@ -10,7 +10,6 @@ from PIL import Image, ImageChops
 from support import skip_outside_ci
 
 from settext.draw import Painter
-from settext.layout.passage import PALETTE
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "pyglet_box.py"
 
@@ -50,7 +49,7 @@ def picture(game):
 
 
 def has_red(image):
-    return PALETTE[1][:3] in {color for _, color in image.getcolors(image.width * image.height)}
+    return (0xEE, 0x0B, 0x0B) in {color for _, color in image.getcolors(image.width * image.height)}
 
 
 def test_it_draws_what_pillow_does(game):

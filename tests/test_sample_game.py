@@ -1,12 +1,29 @@
 """A real script, which people play."""
 
 import shutil
+from collections import Counter
 
 import pytest
-from support import BOTH_RULES
+from support import BOTH_RULES, answer
 
-from settext import Dialogue, Script, State
-from settext.runtime.autoplay import KeyPress, autoplay
+from settext import Dialogue, Script, State, Wait
+
+
+def play(dialogue, keys):
+    """Yield at each wait, until the end, a prompt with no key left, or a box that keeps coming back."""
+    keys, visits = list(keys), Counter()
+    while True:
+        dialogue.settle()
+        yield
+        visits[place := (dialogue.box.text, dialogue.held and dialogue.held.command)] += 1
+        if dialogue.finished or (dialogue.prompt and not keys) or visits[place] > len(keys) + 5:
+            return
+        if dialogue.prompt:
+            answer(dialogue, keys.pop(0))
+        elif dialogue.wait is Wait.HOST:
+            dialogue.resume()
+        else:
+            dialogue.confirm()
 
 
 def play_every_option(line, rules, start):
@@ -14,18 +31,15 @@ def play_every_option(line, rules, start):
     plans, prompts_met, plays = [[]], set(), 0
     while plans:
         keys = plans.pop()
-        state = start.copy()
-        dialogue = Dialogue(line, rules=rules, state=state, seed=0)
-        for _ in autoplay(dialogue, keys or None):
+        dialogue = Dialogue(line, rules=rules, state=start.copy(), seed=0)
+        for _ in play(dialogue, keys):
             assert rules == "game" or not dialogue.box.overflows
         plays += 1
-        if (prompt := dialogue.prompt) and dialogue._player.place not in prompts_met:
-            prompts_met.add(dialogue._player.place)
-            answers = [KeyPress("choose", str(index)) for index in range(len(prompt.options))]
-            answers = (answers or [KeyPress("enter", "1")]) + [
-                KeyPress("cancel")
-            ] * prompt.can_cancel
-            plans += [[*keys, answer] for answer in answers]
+        prompt = dialogue.prompt
+        if prompt and (asked := (dialogue.box.text, *prompt.options)) not in prompts_met:
+            prompts_met.add(asked)
+            answers = [f"choose:{index}" for index in range(len(prompt.options))] or ["enter:1"]
+            plans += [[*keys, each] for each in answers + ["cancel"] * prompt.can_cancel]
     return plays
 
 
@@ -54,17 +68,14 @@ def spots(findings):
     return [(each["line"], each["column"], each["code"], each["message"]) for each in findings]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_saved_by_windows_editors_give_the_same_findings(
-    sample_game, cli, tmp_path, encoding
-):
-    for path in sample_game.rglob("*.txt"):
-        copy = tmp_path / path.relative_to(sample_game)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
-    assert spots(cli("check", tmp_path, "--json").json) == spots(
-        cli("check", sample_game, "--json").json
-    )
+def test_files_saved_by_windows_editors_give_the_same_findings(sample_game, cli, tmp_path):
+    expected = spots(cli("check", sample_game, "--json").json)
+    for encoding in "utf-8-sig", "utf-16":
+        for path in sample_game.rglob("*.txt"):
+            copy = tmp_path / encoding / path.relative_to(sample_game)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+        assert spots(cli("check", tmp_path / encoding, "--json").json) == expected, encoding
 
 
 def test_fix_leaves_only_what_it_reports(sample_game, cli, tmp_path):

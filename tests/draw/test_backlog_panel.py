@@ -5,10 +5,10 @@ from itertools import pairwise
 import pytest
 from painting import colors, where
 from panels import ACCENT, GROUND, PIXEL_PALETTE, SMALL, Stage, asking
+from pygame import Rect
 
 from settext import Script
 from settext.draw import Character, Theme, backlog
-from settext.draw.placing import shared
 
 OLDEST = 10**9
 
@@ -156,7 +156,7 @@ def test_any_passage_stays_in_the_panel(rules, text):
     stage = read([text, text], options={"rules": rules})
     for _ in range(6):
         inked, panel = list(stage.inked(stage.draw())), stage.painter.backlog.rect
-        assert len(inked) > 1 and all(shared(each, panel) == each for each in inked)
+        assert len(inked) > 1 and all(Rect(panel).contains(each) for each in inked)
         stage.press("back")
 
 

@@ -7,10 +7,10 @@ import pytest
 from painting import colors
 from panels import GROUND, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
+from pygame import Rect
 
 from settext import Dialogue
 from settext.draw import Frame, Theme
-from settext.draw.placing import reflected, shared
 from settext.draw.view import still_views
 
 
@@ -74,8 +74,8 @@ def test_bubbles_keep_to_the_screen_and_clear_of_all_else(seed):
     stage = Stage(text, seconds=0.5, speakers=speakers, **SMALL)
     painter = stage.painter
     rects = [*painter.bubbles.rects, painter.choices.rect, painter.drawn_rect]
-    assert len(rects) == 5 and not any(shared(a, b) for a, b in combinations(rects, 2))
-    assert all(shared(each, stage.screen) == each for each in stage.inked(stage.draw()))
+    assert len(rects) == 5 and not any(Rect(a).colliderect(b) for a, b in combinations(rects, 2))
+    assert all(stage.screen.contains(each) for each in stage.inked(stage.draw()))
     assert colors(stage.picture()) == PIXEL_PALETTE
 
 
@@ -83,7 +83,7 @@ def test_a_bubble_wraps_to_a_narrow_screen():
     text = said("Odo", words="What on earth is that thing?")
     stage = Stage(text, (110, 400), {"width": 40}, seconds=1, scale=0.3)
     [rect] = stage.painter.bubbles.rects
-    assert shared(rect, stage.screen) == rect and rect.height > 30
+    assert stage.screen.contains(rect) and rect.height > 30
 
 
 def test_without_a_position_bubbles_line_up_from_where_the_language_starts():
@@ -93,7 +93,9 @@ def test_without_a_position_bubbles_line_up_from_where_the_language_starts():
     first, second = english.bubbles.rects
     main = english.drawn_rect
     assert main.x < first.x < first.right < second.x and first.bottom == second.bottom < main.y
-    assert arabic.bubbles.rects == [reflected(first, main), reflected(second, main)]
+    assert arabic.bubbles.rects == [
+        each._replace(x=main.x + main.right - each.right) for each in (first, second)
+    ]
 
 
 def test_neighbours_stack_their_bubbles_and_are_not_covered():

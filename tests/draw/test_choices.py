@@ -1,18 +1,16 @@
 """The list of options: where it goes, how it scrolls, and what it looks like."""
 
-from itertools import product
 from random import Random
+from unittest.mock import patch
 
 import pytest
 from painting import colors
 from panels import ACCENT, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
+from pygame import Rect
 
 from settext import Script
-from settext.draw import Character, Theme, picture
-from settext.draw.motion import at_time
-from settext.draw.placing import Rect, free_rooms, reflected, shared
-from settext.draw.view import View
+from settext.draw import Character, Theme, View, picture
 
 TWO_LINES = [
     f"Option {n} is a long one that goes on and on until it needs a second line" for n in range(6)
@@ -22,21 +20,18 @@ MANY = [f"Item {n}" for n in range(40)]
 
 
 def list_blits(stage):
-    """Return the pictures that the prompt adds to the box."""
-    painter, view = stage.painter, View.of(stage.controls)
-    whole = stage.draw()
-    choices, painter.choices = painter.choices, type(painter.choices)()
-    without = at_time(painter._paint(view._replace(prompt=None), None), view.time)
-    painter.choices = choices
-    return whole[len(without) :]
+    """Return the pictures that the prompt adds to the box, which are drawn after it."""
+    with patch.object(type(stage.controls.dialogue), "prompt", None):
+        without = stage.twin().draw(stage.controls, stage.size)
+    return stage.draw()[len(without) :]
 
 
 def assert_fits(stage, within=None):
     within = within or stage.screen
     inked = list(stage.inked(list_blits(stage)))
-    assert inked and [rect for rect in inked if shared(rect, within) != rect] == []
+    assert inked and [rect for rect in inked if not within.contains(rect)] == []
     chosen = stage.painter.option_rects[stage.controls._input.selected]
-    assert shared(chosen, within) == chosen
+    assert within.contains(chosen)
 
 
 def story(tmp_path, is_open):
@@ -95,14 +90,6 @@ def test_any_list_fits_any_screen(seed):
         assert_fits(stage)
         stage.controls._input.select(dice.randrange(len(labels)))
         stage.wait(dice.uniform(0, 20))
-
-
-def test_free_rooms_are_all_that_is_left():
-    screen, taken = Rect(0, 0, 12, 9), [Rect(2, 5, 8, 3), Rect(3, 3, 2, 3), Rect(10, -2, 5, 4)]
-    rooms = free_rooms(screen, taken)
-    for x, y in product(range(12), range(9)):
-        assert any(each.holds(x, y) for each in rooms) != any(each.holds(x, y) for each in taken)
-    assert Rect(5, 0, 5, 5) in rooms
 
 
 def test_the_list_scrolls_no_more_than_it_must():
@@ -174,13 +161,13 @@ def test_the_list_covers_no_box_name_or_portrait(place, rect):
     assert_fits(stage)
     box = list(stage.inked(stage.draw()[: -len(list_blits(stage))]))
     frame = stage.painter.choices.rect
-    assert not any(shared(frame, each) for each in [Rect(*rect), *box[1:]])
+    assert not any(each.colliderect(frame) for each in [Rect(*rect), *box[1:]])
 
 
 def test_a_box_that_fills_the_screen_has_the_list_below_its_words():
     stage = Stage(asking(SHORT), **SMALL, rect=(0, 0, 320, 180))
     question = stage.inked(stage.draw()[1 : -len(list_blits(stage))])
-    assert not any(shared(stage.painter.choices.rect, each) for each in question)
+    assert not any(each.colliderect(stage.painter.choices.rect) for each in question)
     assert len(stage.painter.option_rects) == len(SHORT)
 
 
@@ -197,7 +184,7 @@ def test_the_theme_sets_the_place():
     assert rect("above").bottom < 200 and rect("below").y > 266
     assert rect("left").x == 120 and rect("right").right == rect(None).right == 520
     assert rect("center").x == (640 - rect("center").width) // 2
-    assert shared(rect("inside"), Rect(120, 200, 400, 66)) == rect("inside")
+    assert Rect(120, 200, 400, 66).contains(rect("inside"))
     assert rect((10, 20, 100, 90))[:3] == (10, 20, 100)
 
 
@@ -210,7 +197,7 @@ def test_labels_wrap_to_a_rectangle():
 def test_a_list_that_would_hide_text_inside_stands_beside_the_box():
     stage = placed("inside", question="One|line|two|line|three|line|four")
     assert len(stage.controls.dialogue.box.lines) == 4
-    assert not shared(stage.painter.choices.rect, stage.painter.drawn_rect)
+    assert not Rect(stage.painter.choices.rect).colliderect(stage.painter.drawn_rect)
 
 
 def test_a_walking_speaker_does_not_move_the_list():
@@ -225,7 +212,8 @@ def test_a_walking_speaker_does_not_move_the_list():
 def test_a_right_to_left_language_mirrors_the_list(place):
     english, arabic = (placed(place, language=language) for language in ("en", "ar"))
     rect, row = english.painter.choices.rect, arabic.painter.option_rects[0]
-    assert arabic.painter.choices.rect[::2] == reflected(rect, english.painter.drawn_rect)[::2]
+    box = english.painter.drawn_rect
+    assert arabic.painter.choices.rect[::2] == (box.x + box.right - rect.right, rect.width)
     image = arabic.picture()
     assert ACCENT in colors(image.crop((row.right - 9, row.y, row.right, row.bottom)))
     assert ACCENT not in colors(image.crop((row.x, row.y, row.right - 9, row.bottom)))
@@ -290,6 +278,7 @@ def test_a_cramped_list_covers_the_name_before_the_question(top):
     labels = ["Ask her right away before I lose my courage.", "Buy it.", "Ask later."]
     stage = Stage(asking(labels), **{**SMALL, "text_size": 20}, rect=(4, top, 312, 44))
     for _ in labels:
-        assert not shared(stage.painter.choices.rect, stage.painter.drawn_rect._replace(height=28))
+        question = Rect(stage.painter.drawn_rect._replace(height=28))
+        assert not question.colliderect(stage.painter.choices.rect)
         assert stage.controls._input.selected in stage.painter.option_rects
         stage.press("down")

@@ -4,10 +4,8 @@ import pytest
 from PIL import Image, ImageChops, ImageSequence
 from support import settled
 
-from settext import Dialogue, SetTextError, wrap
+from settext import Controls, Dialogue, SetTextError, wrap
 from settext.draw import Frame, Theme, View, picture
-from settext.layout.passage import PALETTE
-from settext.runtime.controls import Controls
 
 
 def drawn(text, theme=None, **view):
@@ -25,7 +23,7 @@ def colors(image):
 
 @pytest.mark.parametrize("number", [each for each in range(10) if each != 7])
 def test_colours(number):
-    assert PALETTE[number][:3] in colors(drawn(f"|boxstyle,5||size,2||color,{number}|H"))
+    assert Theme().color(number)[:3] in colors(drawn(f"|boxstyle,5||size,2||color,{number}|H"))
 
 
 def test_ink_lies_where_layout_says():

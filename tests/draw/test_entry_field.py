@@ -4,8 +4,6 @@ import pytest
 from painting import colors
 from panels import ACCENT, BLACK, PIXEL_PALETTE, SMALL, Stage
 
-from settext.draw.placing import shared
-
 
 def field(entry="", composition="", length=6, language="en", **settings):
     settings = {**SMALL, "reduced_motion": True, **settings}
@@ -70,7 +68,7 @@ def test_a_long_entry_shows_its_end_in_a_frame_that_stands_still(size):
     empty, long = (field(entry, length=200, size=size) for entry in ("", "W" * 150))
     before, after = empty.picture(), long.picture()
     rect = long.painter.entry_rect
-    assert rect == empty.painter.entry_rect == shared(rect, long.screen)
+    assert rect == empty.painter.entry_rect and long.screen.contains(rect)
     assert caret(long) > rect.width - 16
     for image in (before, after):
         image.paste(BLACK, (rect.x, rect.y, rect.right, rect.bottom))

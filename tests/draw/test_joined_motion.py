@@ -2,11 +2,9 @@
 
 import fontpkg
 import pytest
-from pixel_fonts import GROUND, INK
+from pixel_fonts import letters
 
 from settext import wrap
-from settext.draw.lettering import Clock, Ink, Lettering
-from settext.draw.theme import Theme
 from settext.fonts.loading import load_font
 
 pytestmark = pytest.mark.filterwarnings("ignore::settext.fonts.shaped.MissingLetterWarning")
@@ -16,15 +14,13 @@ def ways(text, language, pixel):
     """Return the different paths that a line's letters take."""
     font = load_font(fontpkg.path("Noto Kufi Arabic"), language).on_grid(24 if pixel else None)
     [box] = wrap(text, font=font, language=language)
-    lettering = Lettering(Theme(pixel=pixel), 24, lambda image: image)
 
-    def places(clock):
-        blits = lettering.line(box.lines[0], box.area, Ink(INK, GROUND), (0, 0), clock)
-        return [at for _, at in blits]
+    def places(time):
+        return [at for _, at in letters(box, pixel, 24, time=time)]
 
     still = places(None)
     assert len(still) > 2
-    frames = [places(Clock(step / 17, 1, lambda position: 9)) for step in range(17)]
+    frames = [places(step / 17) for step in range(17)]
     return {
         tuple((frame[index][0] - x, frame[index][1] - y) for frame in frames)
         for index, (x, y) in enumerate(still)

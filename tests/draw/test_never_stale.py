@@ -46,7 +46,7 @@ SETTINGS = {
 
 
 class Restless(Dialogue):
-    def idle(self, seconds):
+    def _idle(self, seconds):
         return False
 
 

@@ -5,12 +5,9 @@ from rich.console import Console
 from support import settled
 from test_draw import colors, difference, drawn
 
-from settext import Dialogue, Script, SetTextError, State, wrap
-from settext.cli.output import line_text
+from settext import Cells, Controls, Dialogue, Script, SetTextError, State, wrap
 from settext.cli.screen import screen
 from settext.draw import Theme, UnknownColorWarning, lettering, picture
-from settext.fonts.table import Cells
-from settext.runtime.controls import Controls
 
 
 def runs_of(text, **options):
@@ -207,5 +204,7 @@ def test_the_terminal_shows_rich_text():
     assert "The theme has no colour 'clue'." in on_screen(text, Theme())
 
 
-def test_a_reading_stays_text_in_a_transcript():
-    assert line_text(wrap("|ruby,a,\x1b[2J|!", font="cells")[0].lines[0]) == "a(␛[2J)!"
+def test_a_reading_stays_text_in_a_transcript(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("|ruby,a,\x1b[2J|!", "utf-8")
+    shown = cli("wrap", "a.txt", "--font", "cells").out
+    assert "a(␛[2J)!" in shown and "\x1b" not in shown

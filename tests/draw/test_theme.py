@@ -4,10 +4,10 @@ import sys
 import pygame
 import pytest
 from PIL import Image
+from support import settled
 
 from settext import SetTextError
 from settext.draw import Character, Frame, Theme
-from settext.layout.passage import Look
 
 SQUARE = Image.new("RGB", (9, 9), (1, 2, 3))
 
@@ -106,12 +106,12 @@ def test_a_file_has_every_field(tmp_path):
     assert theme.cursor.size == theme.frame(0).tail.size == (9, 9)
     assert list(theme.characters[7].portraits) == ["calm", "3"]
     assert (theme.bleep_of(7), theme.bleep_of("Odo")) == (None, tmp_path / "a.wav")
-    assert theme.name(Look(7), "pt-BR") == "Mirinha"
+    assert theme.name(settled("|tail,7|Hi").box.look, "pt-BR") == "Mirinha"
 
 
 def test_which_name_shows():
     theme = Theme(**mira(name={"en": "Lamplighter", "ja": "ミラ"}))
-    look = Look("Mira", speaker_name="Mira")
+    look = settled("|tail,Mira|Hi").box.look
     names = [theme.name(look, language) for language in ("en-gb", "ja", "de")]
     assert names == ["Lamplighter", "ミラ", "Mira"]
     assert theme.replace(names={"Mira": "M."}).name(look, "de") == "M."

@@ -5,9 +5,9 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from painting import Stage
 from PIL import Image, ImageOps
 from pixel_fonts import (
-    GROUND,
     INK,
     art,
     boxes,
@@ -22,7 +22,6 @@ from test_fonts import CJK_FONT
 
 from settext import Dialogue, wrap
 from settext.draw import sprites
-from settext.draw.lettering import Ink
 from settext.draw.theme import Theme
 from settext.fonts.loading import default_font, load_font
 from settext.fonts.shaped import MissingLetterWarning, ShapedFont
@@ -55,7 +54,9 @@ def test_a_pixel_font_comes_out_as_designed(tmp_path, size, drop):
     assert (font.native_size, font.grid) == (size, None)
     for factor in (1, 2, 3):
         assert art(picture("Aga", font.on_grid(size * factor))) == enlarged(AGA, factor)
-    assert art(picture("Aga", font.on_grid(size + 3))) == AGA
+    theme = Theme(pixel=True, more_mark=False)
+    stage = Stage("|boxstyle,-1|Aga", options={"font": font}, text_size=size + 3, theme=theme)
+    assert art(stage.picture(ground=(0, 0, 0, 0), mode="RGBA")) == AGA
 
 
 def test_a_grid_is_shared_and_can_be_left():
@@ -146,7 +147,8 @@ def test_shadows_edges_and_dimming_are_solid():
     assert colors(picture("|bold||italic|Hi", font)) == {INK}
     assert colors(picture("|dropshadow,0.01,-0.01|Hi", font)) == {INK, (125, 125, 125, 255)}
     assert colors(picture("|color,#ffffff|Hi", font)) == {(255,) * 4, (82, 82, 82, 255)}
-    assert colors(picture("Hi", font, ink=Ink(INK, GROUND, 0.5))) == {(225, 145, 135, 255)}
+    in_history = picture("Hi", font, history_position=(1, 2)).crop((0, 0, 100, 100))
+    assert colors(in_history) == {(222, 134, 123, 255)}
 
 
 @pytest.mark.parametrize("size", [8, 12, 16, 24])
@@ -213,8 +215,8 @@ def test_a_font_in_a_collection_is_hinted_too(tmp_path):
 
 
 def test_a_dark_colour_on_a_dark_frame_is_lightened_and_keeps_its_shape():
-    font, dark = default_font("en").on_grid(11), Ink(INK, (41, 45, 53, 255))
-    image = picture("|color,#c00000|stopped", font, ink=dark)
+    font, dark = default_font("en").on_grid(11), (41, 45, 53, 255)
+    image = picture("|color,#c00000|stopped", font, ground=dark)
     assert art(image) == art(picture("stopped", font))
     ((red, green, blue, _),) = colors(image)
     assert red > 200 and 100 < green == blue < 160

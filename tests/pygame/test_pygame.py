@@ -1,5 +1,6 @@
 """The pygame box, driven by real events."""
 
+import math
 import runpy
 from pathlib import Path
 
@@ -7,11 +8,9 @@ import pygame
 import pytest
 from PIL import Image, ImageChops
 
-from settext import Cells, Dialogue, Script, SetTextError, State
+from settext import Cells, Controls, Dialogue, Script, SetTextError, State
 from settext.draw import View, picture
-from settext.draw.frames import margin
 from settext.pygame import Bindings, DialogueBox
-from settext.runtime.controls import Controls
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SCRIPT = ["Zero.", "One.", "Got |string,0| |var,0|."]
@@ -145,7 +144,7 @@ def test_pygame_and_pictures_agree(rules, scale):
     text += "|dropshadow,0.05||icon,24||button,4||minibubble,@Hi{halt{,1||prompt,yesno,0,1|"
     dialogue, edge = (
         Dialogue(text, script=SCRIPT, rules=rules),
-        max(round(36 * scale), margin(36 * scale) + 4),
+        max(round(36 * scale), math.ceil(0.9 * 36 * scale) + 4),
     )
     box = DialogueBox(dialogue, scale=scale, position=(edge, edge))
     box.update(3)
