@@ -10,7 +10,7 @@ from settext import Dialogue, Script, State, Wait
 
 
 def play(dialogue, keys):
-    """Yield at each wait, until the end, a prompt with no key left, or a box that keeps coming back."""
+    """Yield at each wait, up to the end, a prompt with no key left, or an endless loop."""
     keys, visits = list(keys), Counter()
     while True:
         dialogue.settle()

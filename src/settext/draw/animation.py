@@ -7,7 +7,9 @@ from typing import NamedTuple
 from PIL import Image
 
 from settext.core.errors import UsageError
-from settext.draw.pictures import BACKGROUND, ImageBlits, ImagePainter, blank, bounds, composite
+from settext.draw.lettering import Blits
+from settext.draw.pictures import BACKGROUND, ImagePainter, blank, bounds, composite
+from settext.draw.tags import Tag
 from settext.draw.theme import Color, Frame
 from settext.draw.view import View
 from settext.runtime.autoplay import KeyPress, autoplay
@@ -25,7 +27,7 @@ _KEY_TAG = Frame("#ffffff", "#00000090")
 
 
 class Shot(NamedTuple):
-    blits: ImageBlits
+    blits: Blits
     frames: int
 
 
@@ -46,8 +48,8 @@ class _Film:
             blits = self.painter.paint(view)
             if key:
                 width, height = self.painter.size(view.box)
-                at = round(width * 0.42), height
-                blits += self.painter.context.tag(f"key: {key.name}", view.box.area, _KEY_TAG, at)
+                tag = Tag(self.painter.context, f"key: {key.name}", view.box.area)
+                blits += tag.paint(_KEY_TAG, (round(width * 0.42), height))
             identity = [(id(image), place) for image, place in blits]
             if identity == self._last:
                 self.shots[-1] = Shot(blits, self.shots[-1].frames + 1)

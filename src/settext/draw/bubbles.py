@@ -2,27 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-from settext.draw.backlog import block_of, pages_within, whole_pixels
-from settext.draw.context import TALLEST_FRAME, DrawContext
+from settext.draw.blocks import block_of, pages_within
+from settext.draw.context import DrawContext
 from settext.draw.frames import Tail, frame_image, margin
-from settext.draw.lettering import Clock
-from settext.draw.menus import Scene
-from settext.draw.motion import Blits, Parts, Surface
-from settext.draw.placing import (
+from settext.draw.geometry import (
     EDGE_EMS,
     LARGEST_SIDE,
     Point,
     Rect,
-    free_rooms,
+    free_spaces,
     grown,
     moved_into,
     reflected,
+    whole_pixels,
     within_margins,
 )
+from settext.draw.lettering import Blits, Motion, Parts
+from settext.draw.main_box import MainBox
+from settext.draw.sizing import TALLEST_FRAME
+from settext.draw.tags import Tag
 from settext.draw.theme import Theme
 from settext.layout.box import Box
 from settext.runtime.bubbles_and_prompts import Bubble
@@ -34,7 +36,7 @@ _TAIL_FROM_CORNER_EMS = 1.4
 _SHADOW_ALPHA = 80
 
 
-class _Shape(NamedTuple):
+class _Body(NamedTuple):
     box: Box
     """Laid out again, if the screen is too narrow for it."""
     width: int
@@ -47,21 +49,20 @@ class _Shape(NamedTuple):
     """How much of its height is there for the plate to lie on."""
 
 
-class _Placed(NamedTuple):
-    shape: _Shape
+class _PlacedBubble(NamedTuple):
+    shape: _Body
     rect: Rect
     tail: Tail
     whole: Rect
     """With its tail and name."""
 
 
-class Bubbles(Generic[Surface]):
+class Bubbles:
     """Places bubbles anew only when they, their speakers or the screen have changed."""
 
     def __init__(self) -> None:
         self._placed_for: object = None
-        self._placed: list[_Placed] = []
-        self._frames: list[tuple[Blits[Surface], Blits[Surface]]] = []
+        self._placed: list[_PlacedBubble] = []
 
     @property
     def rects(self) -> list[Rect]:
@@ -70,52 +71,39 @@ class Bubbles(Generic[Surface]):
 
     def paint(
         self,
-        context: DrawContext[Surface],
-        bubbles: Sequence[Bubble],
-        scene: Scene,
-        clock: Clock | None,
+        context: DrawContext,
+        bubbles: Sequence[tuple[Bubble, Point | None]],
+        main: MainBox,
+        motion: Motion | None,
         prompt: Rect | None,
-    ) -> Parts[Surface]:
+    ) -> Parts:
+        """Each bubble comes with the place of its speaker."""
         bubbles = bubbles[-_BUBBLES_SHOWN:]
-        speakers = [(bubble.box, context.speaker_at(bubble.box.speaker)) for bubble in bubbles]
-        taken = (*scene.taken, prompt) if prompt else scene.taken
-        key = (
-            context,
-            context.screen,
-            context.mirrored,
-            context.upwards,
-            scene.main,
-            taken,
-            speakers,
-        )
-        if key != self._placed_for:
-            self._placed_for, self._placed = key, _place(context, speakers, scene.main, taken)
-            self._frames = [
-                (context.frame(0, each.rect, each.tail), _name(context, each))
-                for each in self._placed
-            ]
-        parts: Parts[Surface] = []
-        for bubble, placed, (frame, name) in zip(bubbles, self._placed, self._frames, strict=True):
-            shape, rect = placed.shape, placed.rect
+        speakers = [(bubble.box, point) for bubble, point in bubbles]
+        taken = [*main.taken, prompt] if prompt else main.taken
+        if (key := (context, main.rect, taken, speakers)) != self._placed_for:
+            self._placed_for, self._placed = key, _place(context, speakers, main, taken)
+        parts: Parts = []
+        ink = context.ink(context.theme.frame(0))
+        for (bubble, _), (shape, rect, tail, _) in zip(bubbles, self._placed, strict=True):
             left, top = shape.origin
-            top += 0 if placed.tail.points_up else shape.overlap
-            typed = bubble._replace(box=shape.box).typed
-            text = context.text(typed, context.ink(0), (rect.x + left, rect.y + top), clock)
-            parts += frame, *text, name
+            origin = rect.x + left, rect.y + top + (0 if tail.points_up else shape.overlap)
+            text = context.text(bubble._replace(box=shape.box).typed, ink, origin, motion)
+            parts += context.frame(0, rect, tail), *text, _name(context, shape, rect, tail)
         return parts
 
 
-def _name(context: DrawContext[Surface], placed: _Placed) -> Blits[Surface]:
+def _name(context: DrawContext, shape: _Body, rect: Rect, tail: Tail) -> Blits:
     """The plate is on the edge that has no tail."""
-    rect, inset = placed.rect, round(0.4 * context.em)
+    if not (tag := Tag.of_name(context, shape.box, shape.name[0])):
+        return []
+    inset = round(0.4 * context.em)
     x = rect.right - inset if context.mirrored else rect.x + inset
-    at = x, rect.bottom if placed.tail.points_up else rect.y
-    return context.name_tag(
-        placed.shape.box, at, from_right=context.mirrored, widest=placed.shape.name[0]
-    )
+    at = x, rect.bottom if tail.points_up else rect.y
+    return tag.paint(context.theme.frame(shape.box.look.frame), at, from_right=context.mirrored)
 
 
-def _shape(context: DrawContext[Surface], box: Box, widest: int) -> _Shape:
+def _shape(context: DrawContext, box: Box, widest: int) -> _Body:
     em, area = context.em, box.area
     left, top = context.inset(_INSET_SHARE)
     block = block_of(box, em)
@@ -124,42 +112,41 @@ def _shape(context: DrawContext[Surface], box: Box, widest: int) -> _Shape:
         block = block._replace(left=0, width=whole_pixels(sizes[0]), height=whole_pixels(sizes[1]))
     if block.width > widest - 2 * left:
         block = pages_within(context, box, widest - 2 * left)[0]
-    name = context.name_size(box, min(widest - em, max(block.width, _NAME_EMS * em))) or (0, 0)
+    tag = Tag.of_name(context, box, min(widest - em, max(block.width, _NAME_EMS * em)))
+    name = tag.size if tag else (0, 0)
     overlap = max(name[1] // 2 - top, 0)
     width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)
     x = width - left - block.width if context.mirrored else left
     height = min(block.height, LARGEST_SIDE) + 2 * top + overlap
-    return _Shape(block.box, width, height, (x - block.left, top), name, overlap)
+    return _Body(block.box, width, height, (x - block.left, top), name, overlap)
 
 
 def _place(
-    context: DrawContext[Surface],
+    context: DrawContext,
     speakers: Sequence[tuple[Box, Point | None]],
-    main: Rect,
+    main: MainBox,
     taken: Sequence[Rect],
-) -> list[_Placed]:
+) -> list[_PlacedBubble]:
     """Each takes the free spot that is nearest to where it belongs, or covers something."""
     edge = round(EDGE_EMS * context.em)
     if context.screen:
         screen = within_margins(context.screen, context.em)
-    else:  # A picture grows up or down.
-        screen = grown(main, 0, LARGEST_SIDE)
-        screen = screen._replace(
-            y=screen.y if context.upwards else main.bottom, height=LARGEST_SIDE
-        )
-    placed: list[_Placed] = []
+    else:  # A picture grows downwards.
+        screen = main.rect._replace(y=main.rect.bottom, height=LARGEST_SIDE)
+    placed: list[_PlacedBubble] = []
     for box, point in speakers:
         shape = _shape(context, box, screen.width if context.screen else LARGEST_SIDE)
         screen = screen if context.screen else screen._replace(width=max(screen.width, shape.width))
         others = [each.whole for each in placed]
         # Better over the main box than over the choices or each other.
-        for obstacles in ([*taken, *others], [*(set(taken) - {main}), *others], []):
-            rooms = free_rooms(screen, [grown(each, edge, edge // 2) for each in obstacles])
+        for obstacles in ([*taken, *others], [*(set(taken) - {main.rect}), *others], []):
+            spaces = free_spaces(screen, [grown(each, edge, edge // 2) for each in obstacles])
             spots = [
                 (cost, spot)
-                for room in rooms
-                for cost, spot in _spots(context, shape, point, main, room)
-                if not obstacles or (shape.width <= room.width and spot.whole.height <= room.height)
+                for space in spaces
+                for cost, spot in _spots(context, shape, point, main, space)
+                if not obstacles
+                or (shape.width <= space.width and spot.whole.height <= space.height)
             ]
             if spots:
                 placed.append(min(spots, key=lambda each: each[0])[1])
@@ -168,9 +155,9 @@ def _place(
 
 
 def _spots(
-    context: DrawContext[Surface], shape: _Shape, point: Point | None, main: Rect, room: Rect
-) -> Iterator[tuple[float, _Placed]]:
-    """Yield the best places in a room, each with how far it is from the ideal."""
+    context: DrawContext, shape: _Body, point: Point | None, main: MainBox, space: Rect
+) -> Iterator[tuple[float, _PlacedBubble]]:
+    """Yield the best places in a space, each with how far it is from the ideal."""
     em, width = context.em, shape.width
     corner = min(round(_TAIL_FROM_CORNER_EMS * em), width // 2)
     if context.has_tail(0):
@@ -180,16 +167,17 @@ def _spots(
         usual, lean, reach = width // 2, 0, round(0.25 * em)
     plate = shape.name[1] - shape.name[1] // 2
     height = reach + shape.height + plate
-    for points_up in (False, True) if point else (context.upwards,):
+    for points_up in (False, True) if point else (main.upwards,):
         above = reach if points_up else plate
         if point:
             y = point[1] if points_up else point[1] - height
             wanted = Rect(point[0] - lean - usual, y, width, height)
         else:
-            y = context.beside(main, shape.height, 1.3) - above
-            wanted = Rect(main.x + round(em / 2), y, width, height)
-            wanted = reflected(wanted, main) if context.mirrored else wanted
-        whole = moved_into(wanted, room)
+            gap, box = round(1.3 * em), main.rect
+            y = box.y - gap - round(0.3 * em) - shape.height if points_up else box.bottom + gap
+            wanted = Rect(box.x + round(em / 2), y - above, width, height)
+            wanted = reflected(wanted, box) if context.mirrored else wanted
+        whole = moved_into(wanted, space)
         tail_x, cost = usual, abs(whole.x - wanted.x) + 50.0 * abs(whole.y - wanted.y)
         if point:
             least = min(round(0.9 * em), width // 2)
@@ -200,7 +188,7 @@ def _spots(
             cost = 2 * abs(across) + abs(down) * (20 if has_passed else 1)
             cost += 2 * height * points_up  # Below the point, it is likely to hide them.
         rect = Rect(whole.x, whole.y + above, width, shape.height)
-        yield cost, _Placed(shape, rect, Tail(tail_x, points_up), whole)
+        yield cost, _PlacedBubble(shape, rect, Tail(tail_x, points_up), whole)
 
 
 @lru_cache(maxsize=8)

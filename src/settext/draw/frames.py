@@ -1,21 +1,257 @@
-"""The art of boxes and bubbles."""
+"""The art of frames and their tails: smooth shapes, pixel art, or a theme's nine-slice image."""
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise, product
 from random import Random
 from typing import NamedTuple
 
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Vertex, faded, mix, rounded_rectangle
-from settext.draw.pixel_art import pixel_frame
-from settext.draw.spacing import inset
-from settext.draw.theme import Frame, Theme, image_of, rgba
+from settext.draw.spacing import inset, line_width
+from settext.draw.theme import Frame, Rgba, Theme, image_of, rgba
+
+_MARGIN_EMS = 0.9
+"""Around a frame's box, for its spikes, tail and shadow."""
+
+BORDER_EMS = 0.11
+_RADIUS_EMS = {
+    "round": 0.95,
+    "square": 0.22,
+    "jagged": 0.3,
+    "scalloped": 0.8,
+    "paper": 0.08,
+    "stone": 0.3,
+}
+_STRAIGHT_SHAPES = "round", "square"
+_CORNER_EMS = 1.4
+"""This far from a corner or a tail, neither it nor its shadow bends the edge."""
 
 
-def nine_slice(frame: Frame, width: int, height: int, em: float, pixel: bool) -> Image.Image:
+# From the outermost row inwards, how many pixels each corner lacks.
+_CORNERS = {"round": (2, 1), "scalloped": (2, 1), "stone": (2, 1), "plate": (1,)}
+# How far each pixel of an edge stands out, over and over.
+_EDGES = {"jagged": (0, 1, 2, 3, 2, 1), "scalloped": (0, 1, 2, 2, 2, 2, 1)}
+_CHIP_SPACING = {"paper": (5, 14), "stone": (9, 24)}
+
+
+class Tail(NamedTuple):
+    x: int
+    """In pixels from the box's left edge."""
+    points_up: bool
+
+
+def margin(em: float) -> int:
+    return math.ceil(_MARGIN_EMS * em)
+
+
+def frame_image(
+    frame: Frame, theme: Theme, size: tuple[int, int], em: float, tail: Tail | None, mirrored: bool
+) -> Image.Image:
+    """Return a frame for a box of this size, with `margin(em)` more on each side."""
+    edge, (width, height) = margin(em), size
+    if frame.image is not None:
+        image = ImageOps.expand(_nine_slice(frame, width, height, em, theme.pixel), edge)
+        if tail:
+            box_edge = edge if tail.points_up else edge + height - 1
+            _add_tail(image, frame, box_edge, edge + tail.x, round(0.55 * em), tail.points_up)
+        return image
+    if tail and mirrored:
+        tail = tail._replace(x=width - tail.x)
+    if theme.pixel:
+        image = _pixel_frame(frame, size, edge, em, tail)
+    elif frame.shape in _STRAIGHT_SHAPES:
+        image = _straight_frame(frame, size, em, tail, min(inset(theme, em, 1)))
+    else:
+        image = _smooth_frame(frame, size, em, tail, min(inset(theme, em, 1)))
+    return ImageOps.mirror(image) if mirrored else image
+
+
+# Smooth shapes.
+
+
+def _straight_frame(
+    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
+) -> Image.Image:
+    """Draw only the corners and the tail, since smoothing costs by the pixel."""
+    edge, (width, height), corner = margin(em), size, math.ceil(_CORNER_EMS * em) + 2
+    x = tail.x if tail else 0
+    left, right, tall = (min(each, 2 * corner) for each in (x, width - x, height))
+    image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), room)
+    image = _widened(image, edge + left + corner, width - x - right)
+    image = _widened(image, edge + corner, x - left)
+    return _heightened(image, edge + corner, height - tall)
+
+
+def _widened(image: Image.Image, column: int, by: int) -> Image.Image:
+    turn = Image.Transpose.TRANSPOSE
+    return _heightened(image.transpose(turn), column, by).transpose(turn)
+
+
+def _heightened(image: Image.Image, row: int, by: int) -> Image.Image:
+    """Repeat one row so many more times."""
+    if not by:
+        return image
+    width, height = image.size
+    taller = image.crop((0, row, width, row + 1))
+    taller = taller.resize((width, height + by), Image.Resampling.NEAREST)
+    taller.paste(image.crop((0, 0, width, row)))
+    taller.paste(image.crop((0, row, width, height)), (0, row + by))
+    return taller
+
+
+def _smooth_frame(
+    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
+) -> Image.Image:
+    """Curves and ornaments keep to the `room` that lies around the text."""
+    edge, (width, height) = margin(em), size
+    canvas = Canvas(width + 2 * edge, height + 2 * edge)
+    fill, border, thickness = rgba(frame.fill), rgba(frame.border), BORDER_EMS * em
+    box = edge, edge, edge + width, edge + height
+    radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (room - thickness))
+    outline = _shaped(rounded_rectangle(*box, radius), frame.shape, em)
+    if tail:
+        base = edge if tail.points_up else edge + height
+        outline = _with_tail(outline, edge + tail.x, base, -1 if tail.points_up else 1, em)
+    canvas.polygon(outline, fill, border, thickness)
+    if frame.shape in ("paper", "stone") and room > 0.35 * em:
+        sides = [side + 0.26 * em * sign for side, sign in zip(box, (1, 1, -1, -1), strict=True)]
+        inner = rounded_rectangle(sides[0], sides[1], sides[2], sides[3], 0.15 * em)
+        canvas.stroke([*inner, inner[0]], mix(fill, border, 0.22), thickness * 0.45)
+    return _with_shadow(canvas.image(), em)
+
+
+def _shaped(outline: list[Vertex], shape: str, em: float) -> list[Vertex]:
+    dice = Random(0)
+    bumps: dict[str, tuple[float, Callable[[int], float]]] = {
+        "jagged": (0.42, lambda step: dice.uniform(0.2, 0.4) if step % 2 else -0.04),
+        "scalloped": (0.11, lambda step: 0.2 * abs(math.sin(step * math.pi / 10)) - 0.04),
+        "paper": (0.3, lambda step: dice.uniform(-0.045, 0.045)),
+        "stone": (1.1, lambda step: dice.uniform(-0.07, 0.1)),
+    }
+    spacing, bump = bumps.get(shape, (0.08, lambda step: 0.0))
+    closed = [*outline, outline[0]]
+    distances = list(accumulate((math.dist(a, b) for a, b in pairwise(closed)), initial=0.0))
+    steps = max(round(distances[-1] / (spacing * em) / 10), 1) * 10
+    points = []
+    for step in range(steps):
+        along = distances[-1] * step / steps
+        index = bisect_right(distances, along) - 1
+        (x, y), (next_x, next_y) = closed[index], closed[index + 1]
+        length = distances[index + 1] - distances[index]
+        dx, dy = (next_x - x) / length, (next_y - y) / length
+        forward, out = along - distances[index], bump(step) * em
+        points.append((x + dx * forward + dy * out, y + dy * forward - dx * out))
+    return points
+
+
+def _with_tail(outline: list[Vertex], x: float, y: float, down: int, em: float) -> list[Vertex]:
+    """Replace the stretch of the outline nearest to (x, y) with a curved point."""
+    left, right, tip = (x - 0.42 * em, y), (x + 0.42 * em, y), (x - 0.3 * em, y + down * 0.66 * em)
+    first, last = sorted(
+        min(range(len(outline)), key=lambda index: math.dist(outline[index], end))
+        for end in (left, right)
+    )
+    start, end = outline[first], outline[last]
+
+    def curve(a: Vertex, b: Vertex) -> list[Vertex]:
+        shares = [step / 8 for step in range(9)]
+        bow = [0.4 * em * share * (1 - share) for share in shares]
+        return [
+            (a[0] + (b[0] - a[0]) * share + out, a[1] + (b[1] - a[1]) * share)
+            for share, out in zip(shares, bow, strict=True)
+        ]
+
+    return [*outline[:first], *curve(start, tip), *curve(tip, end), *outline[last + 1 :]]
+
+
+def _with_shadow(image: Image.Image, em: float) -> Image.Image:
+    shadow = Image.new("RGBA", image.size)
+    silhouette = Image.new("L", image.size)
+    silhouette.paste(image.getchannel("A"), (0, round(0.1 * em)))
+    shadow.putalpha(silhouette.filter(ImageFilter.GaussianBlur(0.09 * em)))
+    return Image.alpha_composite(faded(shadow, 0.28), image)
+
+
+# Pixel art.
+
+
+def _pixel_frame(
+    frame: Frame, size: tuple[int, int], edge: int, em: float, tail: Tail | None
+) -> Image.Image:
+    """Return a frame for a box of this size, with `edge` more on each side."""
+    unit = line_width(em)
+    width, height = size
+    mask = Image.new("L", (width + 2 * edge, height + 2 * edge))
+    mask.paste(_block(width, height, _CORNERS.get(frame.shape, ()), unit), (edge, edge))
+    _shape_edges(mask, frame.shape, size, edge, unit)
+    if tail:
+        x, points_up = tail
+        steps = max(round(0.6 * em / unit), 3)
+        for step in range(steps):
+            left = edge + x - unit
+            top = edge - (step + 1) * unit if points_up else edge + height + step * unit
+            mask.paste(255, (left, top, left + (steps - step + 1) * unit, top + unit))
+    # The border is a line thicker below, which stands in for a shadow.
+    inside = mask
+    for right, down in ((1, 0), (-1, 0), (0, 1), (0, -1), (0, -2)):
+        inside = ImageChops.darker(inside, ImageChops.offset(mask, right * unit, down * unit))
+    image = Image.new("RGBA", mask.size)
+    image.paste(rgba(frame.border), mask=mask)
+    image.paste(rgba(frame.fill), mask=inside)
+    return image
+
+
+def pixel_plate(width: int, height: int, fill: Rgba, em: float) -> Image.Image:
+    image = Image.new("RGBA", (width, height))
+    image.paste(fill, mask=_block(width, height, _CORNERS["plate"], line_width(em)))
+    return image
+
+
+def _block(width: int, height: int, corner: Sequence[int], unit: int) -> Image.Image:
+    mask = Image.new("L", (width, height))
+    for row, lacks in enumerate((*corner, 0)):
+        if 2 * lacks * unit < width and 2 * row * unit < height:
+            mask.paste(255, (lacks * unit, row * unit, width - lacks * unit, height - row * unit))
+    return mask
+
+
+def _shape_edges(
+    mask: Image.Image, shape: str, size: tuple[int, int], edge: int, unit: int
+) -> None:
+    draw, dice = ImageDraw.Draw(mask), Random(0)
+    for axis in (0, 1):
+        for is_far in (False, True):
+            profile = _profile(shape, size[axis] // unit, dice)
+            for step, out in enumerate(profile):
+                if not out:
+                    continue
+                along = edge + step * unit
+                across = edge + size[1 - axis] if is_far else edge - out * unit
+                spans = [(along, along + unit - 1), (across, across + out * unit - 1)]
+                (left, right), (top, bottom) = spans[::-1] if axis else spans
+                draw.rectangle((left, top, right, bottom), 255)
+
+
+def _profile(shape: str, length: int, dice: Random) -> list[int]:
+    """Return how far each pixel of one edge stands out. The corners stay plain."""
+    if pattern := _EDGES.get(shape):
+        repeats = max(length - 5, 0) // len(pattern)
+        return [0] * ((length - repeats * len(pattern) - 1) // 2) + list(pattern) * repeats
+    if shape not in _CHIP_SPACING:
+        return []
+    profile = [0] * 4
+    while len(profile) < length:
+        profile += [1] * dice.randint(*_CHIP_SPACING[shape]) + [0] * dice.randint(2, 5)
+    return profile[: max(length - 4, 0)]
+
+
+# Images.
+
+
+def _nine_slice(frame: Frame, width: int, height: int, em: float, pixel: bool) -> Image.Image:
     source = image_of(frame.image)
     if not isinstance(frame.borders, tuple):
         return _in_thirds(source, width, height, em)
@@ -34,7 +270,7 @@ def nine_slice(frame: Frame, width: int, height: int, em: float, pixel: bool) ->
     return image
 
 
-def add_tail(
+def _add_tail(
     image: Image.Image, frame: Frame, box_edge: int, x: int, reach: int, points_up: bool
 ) -> None:
     """Bend the border, which ends at the row `box_edge`, into a point that stands out at `x`."""
@@ -89,155 +325,3 @@ def _in_thirds(source: Image.Image, width: int, height: int, em: float) -> Image
                 source.resize((right - left, bottom - top), box=(x0, y0, x1, y1)), (left, top)
             )
     return image
-
-
-MARGIN_EMS = 0.9
-"""Around a frame's box, for its spikes, tail and shadow."""
-
-BORDER_EMS = 0.11
-_RADIUS_EMS = {
-    "round": 0.95,
-    "square": 0.22,
-    "jagged": 0.3,
-    "scalloped": 0.8,
-    "paper": 0.08,
-    "stone": 0.3,
-}
-_STRAIGHT_SHAPES = "round", "square"
-_CORNER_EMS = 1.4
-"""This far from a corner or a tail, neither it nor its shadow bends the edge."""
-
-
-class Tail(NamedTuple):
-    x: int
-    """In pixels from the box's left edge."""
-    points_up: bool
-
-
-def frame_image(
-    frame: Frame, theme: Theme, size: tuple[int, int], em: float, tail: Tail | None, mirrored: bool
-) -> Image.Image:
-    """Return a frame for a box of this size, with `margin(em)` more on each side."""
-    edge, (width, height) = margin(em), size
-    if frame.image is not None:
-        image = ImageOps.expand(nine_slice(frame, width, height, em, theme.pixel), edge)
-        if tail:
-            box_edge = edge if tail.points_up else edge + height - 1
-            add_tail(image, frame, box_edge, edge + tail.x, round(0.55 * em), tail.points_up)
-        return image
-    if tail and mirrored:
-        tail = tail._replace(x=width - tail.x)
-    if theme.pixel:
-        image = pixel_frame(frame, size, edge, em, tail)
-    elif frame.shape in _STRAIGHT_SHAPES:
-        image = _straight_frame(frame, size, em, tail, min(inset(theme, em, 1)))
-    else:
-        image = _smooth_frame(frame, size, em, tail, min(inset(theme, em, 1)))
-    return ImageOps.mirror(image) if mirrored else image
-
-
-def _straight_frame(
-    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
-) -> Image.Image:
-    """Draw only the corners and the tail, since smoothing costs by the pixel."""
-    edge, (width, height), corner = margin(em), size, math.ceil(_CORNER_EMS * em) + 2
-    x = tail.x if tail else 0
-    left, right, tall = (min(each, 2 * corner) for each in (x, width - x, height))
-    image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), room)
-    image = _widened(image, edge + left + corner, width - x - right)
-    image = _widened(image, edge + corner, x - left)
-    return _heightened(image, edge + corner, height - tall)
-
-
-def _widened(image: Image.Image, column: int, by: int) -> Image.Image:
-    turn = Image.Transpose.TRANSPOSE
-    return _heightened(image.transpose(turn), column, by).transpose(turn)
-
-
-def _heightened(image: Image.Image, row: int, by: int) -> Image.Image:
-    """Repeat one row so many more times."""
-    if not by:
-        return image
-    width, height = image.size
-    taller = image.crop((0, row, width, row + 1))
-    taller = taller.resize((width, height + by), Image.Resampling.NEAREST)
-    taller.paste(image.crop((0, 0, width, row)))
-    taller.paste(image.crop((0, row, width, height)), (0, row + by))
-    return taller
-
-
-def _smooth_frame(
-    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
-) -> Image.Image:
-    """Curves and ornaments keep to the `room` that lies around the text."""
-    edge, (width, height) = margin(em), size
-    canvas = Canvas(width + 2 * edge, height + 2 * edge)
-    fill, border, thickness = rgba(frame.fill), rgba(frame.border), BORDER_EMS * em
-    box = edge, edge, edge + width, edge + height
-    radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (room - thickness))
-    outline = _shaped(rounded_rectangle(*box, radius), frame.shape, em)
-    if tail:
-        base = edge if tail.points_up else edge + height
-        outline = _with_tail(outline, edge + tail.x, base, -1 if tail.points_up else 1, em)
-    canvas.polygon(outline, fill, border, thickness)
-    if frame.shape in ("paper", "stone") and room > 0.35 * em:
-        sides = [side + 0.26 * em * sign for side, sign in zip(box, (1, 1, -1, -1), strict=True)]
-        inner = rounded_rectangle(sides[0], sides[1], sides[2], sides[3], 0.15 * em)
-        canvas.stroke([*inner, inner[0]], mix(fill, border, 0.22), thickness * 0.45)
-    return _with_shadow(canvas.image(), em)
-
-
-def margin(em: float) -> int:
-    return math.ceil(MARGIN_EMS * em)
-
-
-def _shaped(outline: list[Vertex], shape: str, em: float) -> list[Vertex]:
-    dice = Random(0)
-    bumps: dict[str, tuple[float, Callable[[int], float]]] = {
-        "jagged": (0.42, lambda step: dice.uniform(0.2, 0.4) if step % 2 else -0.04),
-        "scalloped": (0.11, lambda step: 0.2 * abs(math.sin(step * math.pi / 10)) - 0.04),
-        "paper": (0.3, lambda step: dice.uniform(-0.045, 0.045)),
-        "stone": (1.1, lambda step: dice.uniform(-0.07, 0.1)),
-    }
-    spacing, bump = bumps.get(shape, (0.08, lambda step: 0.0))
-    closed = [*outline, outline[0]]
-    distances = list(accumulate((math.dist(a, b) for a, b in pairwise(closed)), initial=0.0))
-    steps = max(round(distances[-1] / (spacing * em) / 10), 1) * 10
-    points = []
-    for step in range(steps):
-        along = distances[-1] * step / steps
-        index = bisect_right(distances, along) - 1
-        (x, y), (next_x, next_y) = closed[index], closed[index + 1]
-        length = distances[index + 1] - distances[index]
-        dx, dy = (next_x - x) / length, (next_y - y) / length
-        forward, out = along - distances[index], bump(step) * em
-        points.append((x + dx * forward + dy * out, y + dy * forward - dx * out))
-    return points
-
-
-def _with_tail(outline: list[Vertex], x: float, y: float, down: int, em: float) -> list[Vertex]:
-    """Replace the stretch of the outline nearest to (x, y) with a curved point."""
-    left, right, tip = (x - 0.42 * em, y), (x + 0.42 * em, y), (x - 0.3 * em, y + down * 0.66 * em)
-    first, last = sorted(
-        min(range(len(outline)), key=lambda index: math.dist(outline[index], end))
-        for end in (left, right)
-    )
-    start, end = outline[first], outline[last]
-
-    def curve(a: Vertex, b: Vertex) -> list[Vertex]:
-        shares = [step / 8 for step in range(9)]
-        bow = [0.4 * em * share * (1 - share) for share in shares]
-        return [
-            (a[0] + (b[0] - a[0]) * share + out, a[1] + (b[1] - a[1]) * share)
-            for share, out in zip(shares, bow, strict=True)
-        ]
-
-    return [*outline[:first], *curve(start, tip), *curve(tip, end), *outline[last + 1 :]]
-
-
-def _with_shadow(image: Image.Image, em: float) -> Image.Image:
-    shadow = Image.new("RGBA", image.size)
-    silhouette = Image.new("L", image.size)
-    silhouette.paste(image.getchannel("A"), (0, round(0.1 * em)))
-    shadow.putalpha(silhouette.filter(ImageFilter.GaussianBlur(0.09 * em)))
-    return Image.alpha_composite(faded(shadow, 0.28), image)

@@ -1,7 +1,8 @@
-"""Letters as pictures."""
+"""Glyphs as pictures: outlines, bitmaps and colour glyphs, and the edge that keeps them legible."""
 
 import io
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import uharfbuzz as hb
@@ -14,6 +15,7 @@ from settext.fonts.pixels import enlarged, pixel_glyph, solid
 from settext.fonts.shaped import MISSING_LETTER_EMS, Glyph, ShapedFont
 
 _LEAST_CONTRAST = 0.3
+_LARGEST_EM = 1200
 
 
 class Stamp(NamedTuple):
@@ -22,6 +24,11 @@ class Stamp(NamedTuple):
     image: Image.Image
     x: int = 0
     y: int = 0
+
+
+@lru_cache(maxsize=256)
+def drawable_size(pixels: float) -> float:
+    return round(max(min(abs(pixels), _LARGEST_EM), 0.01), 2)
 
 
 def glyphs_stamp(
@@ -41,6 +48,7 @@ def glyphs_stamp(
         transform = scale_x, 0, 0, scale_y, shift + glyph.x * em_x, glyph.y * em_y
         if glyph.face.is_color:
             stamp = _colored(glyph, transform, color)
+            stamp = stamp._replace(image=hard_edged(stamp.image)) if stamp and pixel else stamp
         elif pixel or glyph.pixels:
             stamp = _in_pixels(glyph, em_x, em_y, color, pixel)
         elif isinstance(glyph.face, BitmapFace):
@@ -48,11 +56,7 @@ def glyphs_stamp(
         else:
             stamp = _plain(glyph, transform, color)
         if stamp:
-            stamps.append(
-                stamp._replace(image=hard_edged(stamp.image))
-                if pixel and glyph.face.is_color
-                else stamp
-            )
+            stamps.append(stamp)
     return merged(stamps)
 
 

@@ -1,50 +1,30 @@
-"""Finds the place and the shape of a prompt: its rows, wrapped to the best room on the screen."""
+"""Finds the place and the shape of a prompt: its rows, wrapped to the best space on the screen."""
 
 import math
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
-from settext.draw.backlog import Block, block_of, pages_within, whole_pixels
-from settext.draw.context import DrawContext, bar_width
-from settext.draw.motion import Surface
-from settext.draw.placing import (
+from settext.draw.blocks import Block, block_of, pages_within
+from settext.draw.context import DrawContext
+from settext.draw.geometry import (
     EDGE_EMS,
     LARGEST_SIDE,
     Rect,
     distance,
-    free_rooms,
+    free_spaces,
     grown,
     moved_into,
     shared,
-    window,
     within_margins,
 )
+from settext.draw.main_box import MainBox
 from settext.draw.spacing import overshoot
 from settext.layout.box import Box
 
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
 _NARROWEST_EMS = 6
 _STILL_EMS = 20
-
-
-class Scene(NamedTuple):
-    """What is on the screen before any prompt or bubble."""
-
-    main: Rect
-    taken: tuple[Rect, ...] = ()
-    """The main box if it shows, and all that sticks out of it."""
-    text: Rect | None = None
-    """The room for text in the main box, if it shows."""
-    words_end: int = 0
-    """The height on the screen at which its last line ends."""
-
-    @classmethod
-    def of(cls, box: Box, em: float, main: Rect, text: Rect, parts: Sequence[Rect]) -> "Scene":
-        if box.hidden:
-            return cls(main)
-        lines = max([line.bottom for line in box.lines], default=0.0)
-        return cls(main, (main, *parts), text, text.y + whole_pixels(lines * box.area.leading * em))
 
 
 class Contents(NamedTuple):
@@ -72,7 +52,7 @@ class Menu(NamedTuple):
     bar: int
     """The width of that, with its gap. It is 0 if all is in view."""
     pages: list[list[Block]]
-    """Of each label. There is one, unless it is taller than the room."""
+    """Of each label. There is one, unless it is taller than the space."""
     heights: list[int]
     comfort: Comfort
 
@@ -93,9 +73,7 @@ class RowPadding(NamedTuple):
     above: int
 
     @classmethod
-    def of(
-        cls, context: DrawContext[Surface], *, has_cursor: bool, is_framed: bool
-    ) -> "RowPadding":
+    def of(cls, context: DrawContext, *, has_cursor: bool, is_framed: bool) -> "RowPadding":
         em, is_tight = context.em, context.theme.pixel
         side = round(em * (0.1 if is_tight else 0.3))
         cursor = context.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
@@ -103,25 +81,24 @@ class RowPadding(NamedTuple):
         return cls(side + cursor, side if is_tight else round(0.5 * em), above)
 
 
-class Planner(Generic[Surface]):
+class MenuPlanner:
     def __init__(
-        self, context: DrawContext[Surface], contents: Contents, scene: Scene, on_left: bool
+        self, context: DrawContext, contents: Contents, box: MainBox, on_left: bool
     ) -> None:
-        self._context, self._contents, self._scene = context, contents, scene
+        self._context, self._contents, self._box = context, contents, box
         self._natural = [block_of(label, context.em) for label in contents.labels]
         self._wrapped: dict[tuple[int, int], list[Block]] = {}
-        """By label and width. Many rooms are tried, and most are as wide as another."""
+        """By label and width. Many spaces are tried, and most are as wide as another."""
         widths = [block.width for block in self._natural] + [*(contents.field or ())][:1]
         self._least_width = min(max(widths), _NARROWEST_EMS * context.em)
         self._edge = round(EDGE_EMS * context.em)
         place = context.theme.choices
-        self._place = place if isinstance(place, str | None) else Rect(*map(round, place))
-        self._on_left = (
-            (place == "left") != context.mirrored if place in ("left", "right") else on_left
-        )
+        self._place = place if isinstance(place, str | None) else Rect(*place)
+        is_sided = place in ("left", "right")
+        self._on_left = (place == "left") != context.mirrored if is_sided else on_left
 
     def menu(self) -> Menu:
-        """Return the menu in the first kind of room that is comfortable, or else in the best."""
+        """Return the menu in the first kind of space that is comfortable, or else in the best."""
         place, screen = self._place, self._context.screen
         if place == "inside":
             inside = self._inside()
@@ -139,36 +116,36 @@ class Planner(Generic[Surface]):
         if best and best.comfort:
             return best
         # The question matters more than the name, the tail and the portrait.
-        beside = self._best_of(free_rooms(within, [self._words])) if self._scene.text else []
+        beside = self._best_of(free_spaces(within, [self._words])) if self._box.taken else []
         return beside[0] if beside and beside[0].comfort else self._arranged(within)
 
     @property
     def _words(self) -> Rect:
         """The main box down to its last line."""
-        main = self._scene.main
-        return main._replace(height=self._scene.words_end - main.y)
+        main = self._box.rect
+        return main._replace(height=self._box.words_end - main.y)
 
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
         em = self._context.em
         stroke = overshoot(self._context.theme, em)
         screen = grown(screen, -stroke, -stroke)
-        if not (room := shared(moved_into(rect, screen), screen)):
+        if not (space := shared(moved_into(rect, screen), screen)):
             return None
-        menu = self._arranged(room, fills=True)
-        return menu if menu.rect.height <= room.height and menu.rows.width >= 3 * em else None
+        menu = self._arranged(space, fills=True)
+        return menu if menu.rect.height <= space.height and menu.rows.width >= 3 * em else None
 
     def _covering_nothing(self, within: Rect) -> Iterator[Menu]:
-        scene, edge = self._scene, self._edge
-        yield from self._best_of(free_rooms(within, [grown(r, edge, edge) for r in scene.taken]))
+        box, edge = self._box, self._edge
+        yield from self._best_of(free_spaces(within, [grown(r, edge, edge) for r in box.taken]))
         if inside := self._inside():
             yield inside
-        if scene.text:  # The rest of the main box may be covered.
-            others = [rect for rect in scene.taken if rect != scene.main]
-            yield from self._best_of(free_rooms(within, [self._words, *others]))
+        if box.taken:  # The rest of the main box may be covered.
+            others = [rect for rect in box.taken if rect != box.rect]
+            yield from self._best_of(free_spaces(within, [self._words, *others]))
 
-    def _best_of(self, rooms: Sequence[Rect]) -> list[Menu]:
-        main, place = self._scene.main, self._place
+    def _best_of(self, spaces: Sequence[Rect]) -> list[Menu]:
+        main, place = self._box.rect, self._place
 
         def merit(menu: Menu) -> tuple[float, ...]:
             rect = menu.rect
@@ -183,23 +160,27 @@ class Planner(Generic[Surface]):
 
         context = self._context
         padding = RowPadding.of(context, has_cursor=not self._contents.field, is_framed=True)
-        narrowest = self._least_width + 2 * panel_inset(context)[0] + padding.before + padding.after
-        rooms = [room for room in rooms if room.width >= narrowest and room.height > context.em]
-        menus = [self._arranged(room) for room in rooms]
+        narrowest = (
+            self._least_width + 2 * _panel_inset(context)[0] + padding.before + padding.after
+        )
+        spaces = [
+            space for space in spaces if space.width >= narrowest and space.height > context.em
+        ]
+        menus = [self._arranged(space) for space in spaces]
         return [max(menus, key=merit)] if menus else []
 
     def _inside(self) -> Menu | None:
-        text, screen = self._scene.text, self._context.screen
-        if text is None:
+        text, screen = self._box.text_area, self._context.screen
+        if not self._box.taken:
             return None
-        top = self._scene.words_end
+        top = self._box.words_end
         below = text._replace(y=top, height=text.bottom - top)
-        room = shared(below, screen or below)
-        return room and self._arranged(room, is_framed=False, fills=True)
+        space = shared(below, screen or below)
+        return space and self._arranged(space, is_framed=False, fills=True)
 
     def _for_a_picture(self) -> Menu:
         """A picture grows around all that is drawn."""
-        main, height = self._scene.main, round(_STILL_EMS * self._context.em)
+        main, height = self._box.rect, round(_STILL_EMS * self._context.em)
         beside = self._wanted(0, height, on_picture=True)
         return self._arranged(
             Rect(main.x - LARGEST_SIDE, beside.y, 2 * LARGEST_SIDE + main.width, height)
@@ -207,10 +188,10 @@ class Planner(Generic[Surface]):
 
     @property
     def _is_above(self) -> bool:
-        return self._place == "above" or (self._place != "below" and self._context.upwards)
+        return self._place == "above" or (self._place != "below" and self._box.upwards)
 
     def _wanted(self, width: int, height: int, *, on_picture: bool = False) -> Rect:
-        main, screen = self._scene.main, self._context.screen
+        main, screen = self._box.rect, self._context.screen
         if self._place == "center" and screen and not on_picture:
             x, y = screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2
             return Rect(x, y, width, height)
@@ -219,31 +200,31 @@ class Planner(Generic[Surface]):
         above = main.y - round(0.75 * self._context.em) - height
         return Rect(x, above if self._is_above else main.bottom + self._edge, width, height)
 
-    def _arranged(self, room: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
-        """Fit the rows into a room. With `fills`, they start at its top and take all its width."""
+    def _arranged(self, space: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
+        """Fit the rows into a space. With `fills`, they start at its top and take all its width."""
         context, (_, field, count) = self._context, self._contents
         padding = RowPadding.of(context, has_cursor=not field, is_framed=is_framed)
-        across, down = panel_inset(context) if is_framed else (0, 0)
+        across, down = _panel_inset(context) if is_framed else (0, 0)
         sides = 2 * across + padding.before + padding.after
         bar = overhang = 0
         top = down
-        pages, heights = self._rows(room.width - sides, room.height - 2 * down, padding)
-        if sum(heights) > room.height - 2 * down or any(len(each) > 1 for each in pages):
-            bar = bar_width(context.em) + max(round(0.15 * context.em), 1)
-            if is_framed and count[0] + context.em <= room.width and 4 * count[1] <= room.height:
+        pages, heights = self._rows(space.width - sides, space.height - 2 * down, padding)
+        if sum(heights) > space.height - 2 * down or any(len(each) > 1 for each in pages):
+            bar = context.bar_width + max(round(0.15 * context.em), 1)
+            if is_framed and count[0] + context.em <= space.width and 4 * count[1] <= space.height:
                 overhang, top = count[1] // 2, max(down, count[1] - count[1] // 2)
-            tall = room.height - overhang - top - down
-            pages, heights = self._rows(room.width - sides - bar, tall, padding)
-        for_words, tall = room.width - sides - bar, room.height - overhang - top - down
+            tall = space.height - overhang - top - down
+            pages, heights = self._rows(space.width - sides - bar, tall, padding)
+        for_words, tall = space.width - sides - bar, space.height - overhang - top - down
 
         windows = [window(heights, first, tall) for first in range(len(heights))]
         shown = max(sum(heights[rows.start : rows.stop]) for rows in windows)
         widest = max([field[0] if field else 0, *(page.width for each in pages for page in each)])
         width = max(widest + sides + bar, round(count[0] + context.em) if overhang else 0)
-        width = room.width if fills else min(width, room.width)
+        width = space.width if fills else min(width, space.width)
         height = overhang + top + shown + down
         rect = moved_into(
-            room._replace(height=height) if fills else self._wanted(width, height), room
+            space._replace(height=height) if fills else self._wanted(width, height), space
         )
         frame = rect._replace(y=rect.y + overhang, height=height - overhang)
         x = frame.x + across + bar * context.mirrored
@@ -282,16 +263,13 @@ class Planner(Generic[Surface]):
     def _pages(self, index: int, width: int, height: int) -> list[Block]:
         natural = self._natural[index]
         label = natural.box
-        # A label of one line is the same in any room that holds it.
+        # A label of one line is the same in any space that holds it.
         key = index, min(width, natural.width) if len(label.lines) == 1 else width
         if key not in self._wrapped:
             self._wrapped[key] = pages_within(self._context, label, width)
         whole = self._wrapped[key]
-        return (
-            whole
-            if whole[0].height <= height
-            else pages_within(self._context, label, width, height)
-        )
+        fits = whole[0].height <= height
+        return whole if fits else pages_within(self._context, label, width, height)
 
     def _limit(self, label: Box, width: int, is_short: bool) -> int:
         """Return how wide a label may be. The game's have no limit of their own."""
@@ -302,6 +280,36 @@ class Planner(Generic[Surface]):
         return min(width, max(own, round(_LINE_EMS * context.em)) if context.screen else own)
 
 
-def panel_inset(context: DrawContext[Surface]) -> tuple[int, int]:
-    """Return the room between a list's frame and its rows, across and down."""
+def _panel_inset(context: DrawContext) -> tuple[int, int]:
+    """Return the space between a list's frame and its rows, across and down."""
     return context.inset(0.4)[0], context.inset(0.65)[1]
+
+
+def window(heights: Sequence[int], first: int, space: int) -> range:
+    """Return the rows that show whole from the first on. There is always one."""
+    end, left = first + 1, space - heights[first]
+    while end < len(heights) and heights[end] <= left:
+        end, left = end + 1, left - heights[end]
+    return range(first, end)
+
+
+def _first_above(heights: Sequence[int], last: int, space: int) -> int:
+    """Return the first row of the fullest window that ends with this one."""
+    first, left = last, space - heights[last]
+    while first and heights[first - 1] <= left:
+        first, left = first - 1, left - heights[first - 1]
+    return first
+
+
+def scrolled(heights: Sequence[int], first: int, chosen: int, wanted: range, space: int) -> int:
+    """Return the first row to show. It changes only if the chosen row is out of view.
+
+    Then as much of `wanted`, which are the rows around the chosen one, comes into view as can.
+    """
+    if chosen < first:
+        first = max(wanted.start, _first_above(heights, chosen, space))
+    elif chosen >= window(heights, first, space).stop:
+        first = min(_first_above(heights, wanted.stop - 1, space), chosen)
+    else:
+        return first
+    return min(first, _first_above(heights, len(heights) - 1, space))

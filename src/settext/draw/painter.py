@@ -1,70 +1,34 @@
-"""Lays a dialogue out as a list of pictures and places, for any screen to show."""
+"""The painter: lays a dialogue out as a list of pictures and places, for any front end to show.
+
+It does two things. `fit` gives the dialogue the text area that the box will have, before any letter
+is typed. `draw` works a frame out as parts (see `lettering`), and keeps those until the controls'
+revision, one of the painter's attributes or a speaker's place changes.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from PIL import Image
 
-from settext.core.errors import Field, of_type
+from settext.core.errors import Field, of_type, refusal
 from settext.core.source import Key
 from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import Bubbles
 from settext.draw.choices import Choices
-from settext.draw.context import TALLEST_FRAME, DrawContext, Speakers, place_of
-from settext.draw.lettering import Clock
-from settext.draw.main_box import MainBox, StillParts
-from settext.draw.menus import Scene
-from settext.draw.motion import Blits, Parts, Surface, at_time
-from settext.draw.placing import Point, Rect
-from settext.draw.sizing import EM_PIXELS, Sizer, Wishes, is_mirrored
+from settext.draw.context import DrawContext
+from settext.draw.geometry import Point, Rect
+from settext.draw.lettering import Blits, Motion, Parts, at_time
+from settext.draw.main_box import MainBox
+from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
 from settext.draw.theme import Theme, number, numbers, rectangle
 from settext.draw.view import View
 from settext.layout.box import Area, Box, Framing
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.setup import Setup
 
-
-class Fitting:
-    """Remembers a dialogue's own area, to go back to when the box no longer sets one."""
-
-    def __init__(self) -> None:
-        self._dialogue: Dialogue | None = None
-        self._done_for: tuple[Setup | None, Sizer | None] = None, None
-        self._own: Area
-        self._imposed: Area
-        self._has_own_width = False
-
-    def fit(self, dialogue: Dialogue, sizer: Sizer) -> None:
-        setup = dialogue._player.setup
-        is_known = dialogue is self._dialogue
-        if is_known and setup is self._done_for[0] and sizer is self._done_for[1]:
-            return
-        area = setup.area
-        own = area._replace(**Framing(setup.rules.leading)._asdict())
-        has_own_width = "width" in setup.given or "width" in setup.script.settings.options
-        # A size that differs from the last fit's is one that the host has configured since.
-        if is_known and area.width == self._imposed.width:
-            own = own._replace(width=self._own.width, box_width=self._own.box_width)
-            has_own_width = self._has_own_width
-        if is_known and area.height == self._imposed.height:
-            own = own._replace(height=self._own.height)
-        wanted = sizer.fitted(own, has_own_width)
-        changes = {
-            name: getattr(wanted, name)
-            for name in ("width", "height", "font", "framing")
-            if getattr(wanted, name) != getattr(area, name)
-        }
-        if changes:
-            dialogue._configure_for_front_end(**changes)
-        self._dialogue, self._done_for = dialogue, (dialogue._player.setup, sizer)
-        self._own, self._imposed, self._has_own_width = (
-            own,
-            dialogue._player.setup.area,
-            has_own_width,
-        )
-
+Speakers = Mapping[Key, Point] | Callable[[Key], Point | None]
+_Surface = TypeVar("_Surface")
 
 _PLAIN_THEME = Theme()
 _LARGEST_TEXT = 1000
@@ -82,19 +46,28 @@ _CHECKS: dict[str, Callable[[Field, Any], object]] = {
     ),
 }
 
-_SETTINGS = {*_CHECKS, "reduced_motion", "upwards", "_screen", "_adapts"}
+_SETTINGS = {*_CHECKS, "reduced_motion", "_screen", "_adapts"}
 
 
-class _LastDrawn(NamedTuple, Generic[Surface]):
-    """What was last worked out. It serves for any time, until one of its causes changes."""
+class _Fit(NamedTuple):
+    """A dialogue's own text area, to go back to when the box no longer sets one."""
 
+    dialogue: Dialogue
+    setup: object
+    sizer: Sizer
+    own: Area
+    has_own_width: bool
+    imposed: Area
+
+
+class _LastDrawn(NamedTuple):
     revision: object
     places: list[tuple[Key | None, Point | None]]
     """Of the speakers, which the host may move without a word."""
-    parts: Parts[Surface]
+    parts: Parts
 
 
-class Painter(Generic[Surface]):
+class Painter(Generic[_Surface]):
     """`convert` turns each picture, once, into whatever the screen takes.
 
     Attributes named as the keywords can be changed at any time. `rect` goes before `position`,
@@ -103,7 +76,7 @@ class Painter(Generic[Surface]):
 
     def __init__(
         self,
-        convert: Callable[[Image.Image], Surface],
+        convert: Callable[[Image.Image], _Surface],
         *,
         theme: Theme | None = None,
         rect: Sequence[float] | None = None,
@@ -122,22 +95,15 @@ class Painter(Generic[Surface]):
         """Where the tail points if `speakers` does not know."""
         self.drawn_rect = Rect(0, 0, 0, 0)
         """Where the main box was last drawn."""
-        self.upwards = False
-        self.choices: Choices[Surface] = Choices()
-        self.bubbles: Bubbles[Surface] = Bubbles()
-        self.backlog: BacklogPanel[Surface] = BacklogPanel()
-        # The backlog may open when there is no dialogue that has been fitted.
-        self._areas = lru_cache(maxsize=1)(lambda sizer, own: sizer.fitted(own, True))
+        self.choices, self.bubbles, self.backlog = Choices(), Bubbles(), BacklogPanel()
+        self.context = DrawContext(convert, theme or _PLAIN_THEME, EM_PIXELS * (scale or 1))
+        self._sizers = lru_cache(maxsize=1)(Sizer)
         self._screen: Point | None = None
         self._adapts = True
         self._lent_theme: Theme | None = None
-        self._placed_for: object = None
+        self._last_fit: _Fit | None = None
         self._fitted_for: int | None = None
-        self._frame: _LastDrawn[Surface] | None = None
-        self._still_parts: StillParts[Surface]
-        self._fitting = Fitting()
-        self._sizer = Sizer(Wishes(*self._wishes()))
-        self._set_up(EM_PIXELS * (scale or 1))
+        self._frame: _LastDrawn | None = None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _CHECKS and value is not None:
@@ -146,12 +112,17 @@ class Painter(Generic[Surface]):
             vars(self).update(_frame=None, _fitted_for=None)
         vars(self)[name] = value
 
-    # For a game.
+    @property
+    def _sizer(self) -> Sizer:
+        sizes = self.rect, self.text_size, self.scale, self.position
+        return self._sizers(self.theme or _PLAIN_THEME, *sizes, self._screen, self._adapts)
+
+    # Fitting.
 
     def fit(self, controls: Controls, screen_size: Sequence[int] | None = None) -> None:
         """Have text laid out as it will be drawn, from now on. `draw` does so too.
 
-        Without a `rect`, the room for text may depend on the screen's size, so give that.
+        Without a `rect`, the text area may depend on the screen's size, so give that.
         Controls that have no theme, for names and bleeps, get this painter's.
         """
         if screen_size is not None and screen_size != self._screen:
@@ -163,37 +134,61 @@ class Painter(Generic[Surface]):
             controls.theme = vars(self)["_lent_theme"] = self.theme
         if dialogue and dialogue._revision != self._fitted_for:
             if not dialogue.finished:
-                self._fit(dialogue)
+                self.fitted(dialogue)
             self._fitted_for = dialogue._revision
 
-    def draw(self, controls: Controls, screen_size: Sequence[int]) -> Blits[Surface]:
+    def fitted(self, dialogue: Dialogue) -> Dialogue:
+        """Give a dialogue the box's text area, the theme's spacing, and space for portraits."""
+        setup = dialogue._player.setup
+        self._adapts = setup.rules.adapts_to_screen
+        area, sizer = setup.area, self._sizer
+        last = self._last_fit if self._last_fit and self._last_fit.dialogue is dialogue else None
+        if last and last.setup is setup and last.sizer is sizer:
+            return dialogue
+        own = area._replace(**Framing(setup.rules.leading)._asdict())
+        has_own_width = "width" in setup.given or "width" in setup.script.settings.options
+        # A size that differs from the last fit's is one that the host has configured since.
+        if last and area.width == last.imposed.width:
+            own = own._replace(width=last.own.width, box_width=last.own.box_width)
+            has_own_width = last.has_own_width
+        if last and area.height == last.imposed.height:
+            own = own._replace(height=last.own.height)
+        wanted = sizer.fitted(own, has_own_width)
+        changes = {
+            name: getattr(wanted, name)
+            for name in ("width", "height", "font", "framing")
+            if getattr(wanted, name) != getattr(area, name)
+        }
+        if changes:
+            dialogue._configure_for_front_end(**changes)
+        setup = dialogue._player.setup
+        self._last_fit = _Fit(dialogue, setup, sizer, own, has_own_width, setup.area)
+        return dialogue
+
+    # Drawing a game's frames.
+
+    def draw(self, controls: Controls, screen_size: Sequence[int]) -> list[tuple[_Surface, Point]]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
         frame = self._frame
-        if not (
-            frame and frame.revision == controls._revision and self._all_stand_at(frame.places)
-        ):
-            self._frame = None
-            return self._draw_anew(controls)
-        return at_time(frame.parts, controls.dialogue._player.progress.now)
-
-    def _all_stand_at(self, places: list[tuple[Key | None, Point | None]]) -> bool:
-        for speaker, place in places:  # noqa: SIM110  # A generator would cost more than the loop.
-            if place_of(speaker, self.speakers) != place:
-                return False
-        return True
-
-    def _draw_anew(self, controls: Controls) -> Blits[Surface]:
+        if frame and frame.revision == controls._revision:
+            for speaker, place in frame.places:
+                if self._place_of(speaker) != place:
+                    break
+            else:
+                return at_time(frame.parts, controls.dialogue._player.progress.now)
+        self._frame = None
+        screen = self._screen and Rect(0, 0, *self._screen)
         if controls.hidden or not controls.active:
             self.choices.clear()
             return []
         if controls.backlog.is_open:
             self.choices.put_away()
-            return self._paint_backlog(controls)
+            return self._paint_backlog(controls, screen)
         view = View.of(controls)
         speakers = view.box.speaker, *(bubble.box.speaker for bubble in view.bubbles)
-        places = [(each, place_of(each, self.speakers)) for each in speakers]
-        parts = self._paint(view, None)
+        places = [(each, self._place_of(each)) for each in speakers]
+        parts = self._paint(view, screen)
         self._frame = _LastDrawn(controls._revision, places, parts)
         return at_time(parts, view.time)
 
@@ -211,7 +206,7 @@ class Painter(Generic[Surface]):
         """Return the option that was last drawn at a point, if it can be chosen."""
         return next((index for index, rect in self.option_rects.items() if rect.holds(x, y)), None)
 
-    # For still pictures.
+    # Drawing still pictures.
 
     @property
     def em(self) -> float:
@@ -219,46 +214,47 @@ class Painter(Generic[Surface]):
         return self.context.em
 
     def size(self, box: Box) -> Point:
-        return self._sizer_for(box.area).plan(box).size
+        self._use_context(box.area, self.context.screen)
+        return self._sizer.plan(box).size
 
-    def paint(self, view: View) -> Blits[Surface]:
+    def paint(self, view: View) -> list[tuple[_Surface, Point]]:
         """List a view's pictures, with no screen around them, and the box at (0, 0)."""
-        self._frame = None
-        return at_time(self._paint(view, (0, 0)), view.time)
+        return at_time(self._paint(view, None), view.time)
 
-    def _paint_backlog(self, controls: Controls) -> Blits[Surface]:
+    # Both.
+
+    def _use_context(self, area: Area, screen: Rect | None) -> DrawContext:
+        context, theme, em = self.context, self._sizer.theme, self._sizer.em(area)
+        if em != context.em or theme is not context.theme:
+            context = DrawContext(self._convert, theme, em)
+        self.context, self._frame = context.on(screen, is_mirrored(area.language)), None
+        return self.context
+
+    def _paint_backlog(self, controls: Controls, screen: Rect | None) -> Blits:
+        """The backlog may open when there is no dialogue that has been fitted."""
         setup = controls._setup
         self._adapts = setup.rules.adapts_to_screen
-        area = self._areas(self._current_sizer(), setup.area)
-        self._sizer_for(area)
-        self.context.screen = self._screen and Rect(0, 0, *self._screen)
-        return self.backlog.paint(self.context, controls.backlog, area)
+        area = self._sizer.fitted(setup.area, True)
+        return self.backlog.paint(self._use_context(area, screen), controls.backlog, area)
 
-    def _paint(self, view: View, corner: Point | None) -> Parts[Surface]:
-        if view.prompt and view.box.is_empty and self._has_nothing_to_show(view.box):
-            view = view._replace(box=view.box._replace(look=view.box.look._replace(hidden=True)))
+    def _paint(self, view: View, screen: Rect | None) -> Parts:
         box = view.box
-        speaker_at: tuple[int, int | None] | None = place_of(box.speaker, self.speakers)
+        if view.prompt and box.is_empty and self._has_nothing_to_show(box):
+            view = view._replace(box=box._replace(look=box.look._replace(hidden=True)))
+        context, plan = self._use_context(box.area, screen), self._sizer.plan(box)
+        corner = self._sizer.corner(plan.size, context.em) if screen else (0, 0)
+        self.drawn_rect = rect = Rect(*corner, *plan.size)
+        speaker_at: tuple[int, int | None] | None = self._place_of(box.speaker)
         if speaker_at is None and self.speaker_x is not None:
             speaker_at = round(self.speaker_x), None
-        grows_with = box.area.height > TALLEST_FRAME and box.lines
-        setting = self._wishes(), corner, self.upwards, speaker_at
-        causes = setting, box.area, box.look, grows_with, view.history_position, view.arrows
-        if causes != self._placed_for:
-            self._place(view, corner, speaker_at)
-            self._placed_for = causes
-        context, main, still = self.context, self.drawn_rect, self._still_parts
-        context.speakers = self.speakers or {}
-        clock = None if self.reduced_motion else Clock(view.time, view.seed, view.letter_age)
-        parts = [] if box.hidden else self._main_box.paint(view, still, clock)
-        if not view.prompt:
-            self.choices.clear()
-        if view.prompt or view.bubbles:
-            scene = Scene.of(box, context.em, main, still.text, still.taken)
-            on_left = speaker_at[0] > main.x + main.width * 0.55 if speaker_at else context.mirrored
-            parts += self.choices.paint(context, view, scene, clock, on_left)
-            if view.bubbles:
-                parts += self.bubbles.paint(context, view.bubbles, scene, clock, self.choices.rect)
+        motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
+        main = MainBox(context, view, rect, plan)
+        parts = [] if view.box.hidden else main.paint(speaker_at, motion)
+        on_left = speaker_at[0] > rect.x + rect.width * 0.55 if speaker_at else context.mirrored
+        parts += self.choices.paint(context, view, main, motion, on_left)
+        if view.bubbles:
+            places = [(each, self._place_of(each.box.speaker)) for each in view.bubbles]
+            parts += self.bubbles.paint(context, places, main, motion, self.choices.rect)
         return parts
 
     def _has_nothing_to_show(self, box: Box) -> bool:
@@ -267,44 +263,18 @@ class Painter(Generic[Surface]):
         is_someone = theme.name(box.look, box.area.language) or box.speaker in theme.characters
         return self._adapts and theme.choices != "inside" and not is_someone
 
-    def _place(
-        self, view: View, corner: Point | None, speaker_at: tuple[int, int | None] | None
-    ) -> None:
-        sizer = self._sizer_for(view.box.area)
-        context, plan = self.context, sizer.plan(view.box)
-        main = self.drawn_rect = Rect(*corner or sizer.corner(plan.size, context.em), *plan.size)
-        screen = context.screen = None if corner or not self._screen else Rect(0, 0, *self._screen)
-        context.upwards = main.y + main.height // 2 > screen.height // 2 if screen else self.upwards
-        self._still_parts = self._main_box.still_parts(view, main, plan, speaker_at)
-
-    def _fit(self, dialogue: Dialogue) -> None:
-        self._adapts = dialogue._player.setup.rules.adapts_to_screen
-        self._fitting.fit(dialogue, self._current_sizer())
-
-    def _wishes(self) -> tuple[Any, ...]:
-        sizes = self.rect, self.text_size, self.scale, self.position
-        return self.theme or _PLAIN_THEME, *sizes, self._screen, self._adapts
-
-    def _current_sizer(self) -> Sizer:
-        if (wishes := self._wishes()) != self._sizer.wishes:
-            self._sizer = Sizer(Wishes(*wishes))
-        return self._sizer
-
-    def _sizer_for(self, area: Area) -> Sizer:
-        """Make the draw context ready for text in this area, too."""
-        sizer = self._current_sizer()
-        em = sizer.em(area)
-        if em != self.context.em or sizer.wishes.theme is not self.context.theme:
-            self._set_up(em)
-        self.context.mirrored, self._placed_for = is_mirrored(area.language), None
-        self._frame = None
-        return sizer
-
-    def _set_up(self, em: float) -> None:
-        self.context: DrawContext[Surface] = DrawContext(
-            self._convert, self._sizer.wishes.theme, em
-        )
-        self._main_box = MainBox(self.context, self._sizer.portraits)
+    def _place_of(self, speaker: Key | None) -> Point | None:
+        """Return where on the screen the host says that a speaker is."""
+        speakers = self.speakers
+        if speaker is None or speakers is None:
+            return None
+        if (place := speakers(speaker) if callable(speakers) else speakers.get(speaker)) is None:
+            return None
+        try:
+            x, y = place
+            return round(x), round(y)
+        except (TypeError, ValueError, OverflowError):
+            raise refusal(("speakers", speaker), "a point (x, y) or None", place) from None
 
 
 def _is_same(old: object, new: object) -> bool:

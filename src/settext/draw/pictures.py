@@ -8,21 +8,19 @@ from typing import NamedTuple
 from PIL import Image
 
 from settext.core.errors import UsageError
-from settext.draw.motion import Blits
+from settext.draw.geometry import Rect
+from settext.draw.lettering import Blits
 from settext.draw.painter import Painter
-from settext.draw.placing import Rect
 from settext.draw.sizing import EM_PIXELS
+from settext.draw.tags import Tag
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View
 from settext.layout.box import Box
-from settext.runtime.dialogue import Dialogue
 
 BACKGROUND = "#5f8f7c"
 
 _MOST_PIXELS = 150_000_000
 _CAPTION = Frame("#eef4f1", "#00000060")
-
-ImageBlits = Blits[Image.Image]
 
 
 class ImagePainter(Painter[Image.Image]):
@@ -41,11 +39,6 @@ class ImagePainter(Painter[Image.Image]):
         size = image.width * self.zoom, image.height * self.zoom
         _check_size(*size)
         return image.resize(size, Image.Resampling.NEAREST) if self.zoom > 1 else image
-
-    def fitted(self, dialogue: Dialogue) -> Dialogue:
-        """Give a dialogue the theme's spacing, and the room for its portraits."""
-        self._fit(dialogue)
-        return dialogue
 
 
 def image_painter(theme: Theme | None = None, scale: float = 1.0) -> ImagePainter:
@@ -76,7 +69,7 @@ def blank(width: int, height: int, background: Color) -> Image.Image:
     return Image.new("RGBA", (width, height), rgba(background))
 
 
-def composite(image: Image.Image, blits: ImageBlits, x: int, y: int) -> Image.Image:
+def composite(image: Image.Image, blits: Blits, x: int, y: int) -> Image.Image:
     """Draw a list of pictures with its origin at (x, y)."""
     for stamp, (left, top) in blits:
         image.alpha_composite(stamp, (x + left, y + top))
@@ -104,7 +97,7 @@ def picture(
 
 
 class _Cell(NamedTuple):
-    blits: ImageBlits
+    blits: Blits
     rect: Rect
 
 
@@ -141,14 +134,15 @@ def sheet(
     return painter.enlarged(image)
 
 
-def _caption(painter: ImagePainter, text: str, box: Box, drawn: ImageBlits) -> ImageBlits:
+def _caption(painter: ImagePainter, text: str, box: Box, drawn: Blits) -> Blits:
     """List a tag at a box's top right, above any name or portrait that stands there."""
-    width, height = painter.context.tag_size(text, box.area)
+    tag = Tag(painter.context, text, box.area)
+    width, height = tag.size
     right, middle = painter.size(box)[0], -round(0.62 * painter.em)
     for image, (x, y) in drawn:
         if x > 0 and y < 0 and x + image.width > right - width:  # The frame starts left of 0.
             middle = min(middle, y - 1 - (height + 1) // 2)
-    return painter.context.tag(text, box.area, _CAPTION, (right, middle), from_right=True)
+    return tag.paint(_CAPTION, (right, middle), from_right=True)
 
 
 def png_bytes(image: Image.Image) -> bytes:

@@ -1,13 +1,13 @@
 """How large the text is, how much of it a box holds, and where on the screen that goes."""
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from settext.core.errors import UsageError
 from settext.core.source import Key
-from settext.draw.context import TALLEST_FRAME, used_lines
-from settext.draw.placing import LARGEST_SIDE, Point, Rect
+from settext.draw.geometry import LARGEST_SIDE, Point, Rect
 from settext.draw.spacing import Spacing, overshoot, portraits_in, tag_height
 from settext.draw.theme import Theme, image_of
 from settext.fonts.grid import SPRITE_AIR, GridFont
@@ -18,6 +18,9 @@ from settext.runtime.rules import FIT
 
 EM_PIXELS = 36
 """At scale 1."""
+
+TALLEST_FRAME = 200
+"""In lines. An area that is taller grows with its text."""
 
 _SHARE_OF_SCREEN = 0.9, 0.3
 _LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen room for a prompt.
@@ -35,19 +38,6 @@ _PIXEL_ART_ROWS = 20  # So many ems make the screen's height.
 _NOISE = 1e-6
 
 
-class Wishes(NamedTuple):
-    """All that the maker and the screen have to say about the box."""
-
-    theme: Theme
-    rect: Rect | None
-    text_size: float | None
-    scale: float | None
-    position: Point | None
-    screen: Point | None
-    adapts: bool
-    """Whether lines may be broken anew. If not, the text is scaled to its room."""
-
-
 class BoxPlan(NamedTuple):
     """Where the parts of a box go, from its top left corner."""
 
@@ -55,7 +45,7 @@ class BoxPlan(NamedTuple):
     origin: Point
     """Where the lines' own positions count from."""
     text: Rect
-    """The room that the speaker's portrait leaves."""
+    """The text area that the speaker's portrait leaves."""
     portrait: Rect | None
     """Its column, from the box's ceiling to its floor."""
     spacing: Spacing
@@ -66,19 +56,31 @@ def is_mirrored(language: str) -> bool:
     return direction_of(Passage.of(), language) == "rtl"
 
 
+@dataclass(eq=False)
 class Sizer:
-    def __init__(self, wishes: Wishes) -> None:
-        self.wishes, self._theme = wishes, wishes.theme
-        self.portraits = portraits_in(wishes.theme)
+    """All that the maker and the screen have to say about the box, and what follows from it."""
+
+    theme: Theme
+    rect: Rect | None
+    text_size: float | None
+    scale: float | None
+    position: Point | None
+    screen: Point | None
+    adapts: bool
+    """Whether lines may be broken anew. If not, the text is scaled to its area."""
+
+    def __post_init__(self) -> None:
+        self._portraits = portraits_in(self.theme)
         self.em = lru_cache(maxsize=16)(self._em)
+        self.fitted = lru_cache(maxsize=1)(self._fitted)
         self._plans = lru_cache(maxsize=64)(self._plan)
 
     # The size of the text.
 
     def _em(self, area: Area) -> float:
-        _, rect, text_size, scale, _, screen, adapts = self.wishes
-        asked = text_size or (scale and EM_PIXELS * scale)
-        if not adapts and (rect or (screen and text_size)):
+        rect, screen, adapts = self.rect, self.screen, self.adapts
+        asked = self.text_size or (self.scale and EM_PIXELS * self.scale)
+        if not adapts and (rect or (screen and self.text_size)):
             room = rect[2:] if rect else screen
             assert room
             return self._shrunk(asked or room[1] / area.leading, area, room)
@@ -88,12 +90,12 @@ class Sizer:
             return self._crisp(screen[1] / _PIXEL_ART_ROWS if screen and not rect else native, area)
         if rect:
             return self._crisp(self._em_for_rectangle(rect, area), area)
-        if self._theme.pixel and (adapts or not screen):
+        if self.theme.pixel and (adapts or not screen):
             rows = screen[1] / _PIXEL_ART_ROWS if screen else 0
             return self._crisp(max(rows, _PIXEL_ART_EM), area)
         if not screen:
             return self._crisp(EM_PIXELS, area)
-        width, height = self._natural_size(area, EM_PIXELS, self._lines(area))
+        width, height = self._natural_size(area, EM_PIXELS)
         natural = width, max(height, _LEAST_ROOM_EMS * EM_PIXELS)
         shares = zip(screen, _SHARE_OF_SCREEN, natural, strict=True)
         em = EM_PIXELS * min(pixels * share / size for pixels, share, size in shares)
@@ -106,7 +108,7 @@ class Sizer:
         area = area._replace(leading=FIT.leading)  # Its own may come from this very size.
         while em > least:
             rows = _LINES_IN_A_RECTANGLE * self._leading(area, em) * em
-            around = 2 * Spacing.of(self._theme, em).down + self._headroom(area, em)
+            around = 2 * Spacing.of(self.theme, em).down + self._headroom(area, em)
             if rows + around <= rect.height:
                 break
             em -= 1
@@ -116,53 +118,53 @@ class Sizer:
         """Return the largest size up to this one at which a whole area fits."""
         while True:
             size = self._crisp(max(em, _SMALLEST_EM), area)
-            width, height = self._natural_size(area, size, self._lines(area))
+            width, height = self._natural_size(area, size)
             if width <= room[0] and height + self._headroom(area, size) <= room[1]:
                 return size
             if em <= _SMALLEST_EM:
-                if self.wishes.rect:
+                if self.rect:
                     raise _too_small(room, f"the text needs {width} by {height} at its smallest")
                 return size
             em *= 0.98
 
     def _is_on_grid(self, area: Area) -> bool:
-        return self._theme.pixel or bool(area.font.on_grid(None).grid)
+        return self.theme.pixel or bool(area.font.on_grid(None).grid)
 
     def _crisp(self, em: float, area: Area) -> float:
         return area.font.crisp_size(em) if self._is_on_grid(area) else em
 
     def _leading(self, area: Area, em: float) -> float:
-        leading = self._theme.line_spacing or area.leading
+        leading = self.theme.line_spacing or area.leading
         if not self._is_on_grid(area):
             return leading
         own = area.font.on_grid(round(em)).line_height
-        return max(round((self._theme.line_spacing or own or leading) * em), 1) / em
+        return max(round((self.theme.line_spacing or own or leading) * em), 1) / em
 
-    # The room for the text.
+    # The text area.
 
-    def fitted(self, own: Area, has_own_width: bool) -> Area:
+    def _fitted(self, own: Area, has_own_width: bool) -> Area:
         """Return the area to lay text out in, given the one that the dialogue came with."""
-        _, rect, text_size, _, _, screen, adapts = self.wishes
-        if not adapts:
+        rect = self.rect
+        if not self.adapts:
             return own
-        is_placed = bool(rect or text_size or self._is_on_grid(own))
+        is_placed = bool(rect or self.text_size or self._is_on_grid(own))
         # A box that is only scaled keeps its breaks on every screen.
         em = self.em(own) if is_placed else EM_PIXELS
         font = own.font.on_grid(round(em) if self._is_on_grid(own) else None)
         area = own._replace(font=font, leading=self._leading(own, em), insets=())
-        spacing = Spacing.of(self._theme, em)
+        spacing = Spacing.of(self.theme, em)
         if rect:
             inner = rect._replace(height=rect.height - self._headroom(own, em))
             area = _filling(self._tightened(area, inner, spacing, em), inner[2:], spacing, em)
             area = area._replace(slack=self._slack(area, inner.height, spacing, em))
-        elif is_placed and screen:
+        elif is_placed and self.screen:
             area = self._on_screen(area, has_own_width, spacing, em)
         area = area._replace(icon_widths=self._large_icons(area))
-        height = rect.height if rect else self._natural_size(area, em, self._lines(area))[1]
+        height = rect.height if rect else self._natural_size(area, em)[1]
         unit, is_right = font.em / em, self._is_right(own)
         insets = []
-        for speaker in self.portraits:
-            room = self._room(speaker, area, em, height, None if is_placed else 1.0)
+        for speaker in self._portraits:
+            room = self._portrait_width(speaker, area, em, height, None if is_placed else 1.0)
             side = min(room, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
             if side:
                 insets.append(Inset(speaker, *((0, side) if is_right[speaker] else (side, 0))))
@@ -170,7 +172,7 @@ class Sizer:
 
     def _headroom(self, area: Area, em: float) -> int:
         """Return what a name plate takes of a rectangle that leaves it no room on the screen."""
-        theme, rect, screen = self._theme, self.wishes.rect, self.wishes.screen
+        theme, rect, screen = self.theme, self.rect, self.screen
         if not (rect and screen and theme.name_plate):
             return 0
         frame = theme.name_frame and theme.completed(theme.name_frame)
@@ -185,7 +187,7 @@ class Sizer:
         return lacking if rect.height - lacking - 2 * edge >= row else 0
 
     def _text_top(self, height: int, text_height: int, spacing: Spacing) -> int:
-        return (height - text_height) // 2 if self._theme.padding is None else spacing.down
+        return (height - text_height) // 2 if self.theme.padding is None else spacing.down
 
     def _slack(self, area: Area, height: int, spacing: Spacing, em: float) -> tuple[float, float]:
         """Return what whole lines leave of a rectangle."""
@@ -198,11 +200,11 @@ class Sizer:
 
     def _large_icons(self, area: Area) -> tuple[tuple[Key, float], ...]:
         """Return the widths of icons that are larger than the letters, and still fit a row."""
-        if not (self._theme.pixel and (grid := area.font.grid)):
+        if not (self.theme.pixel and (grid := area.font.grid)):
             return ()
         # A row has a blank pixel above or below its letters, which the next row's icon may take.
         row = round(area.leading * grid) + 1
-        sizes = {name: image_of(each).size for name, each in self._theme.icons.items()}
+        sizes = {name: image_of(each).size for name, each in self.theme.icons.items()}
         return tuple(
             (name, (width + 2 * SPRITE_AIR) * area.font.em / grid)
             for name, (width, height) in sizes.items()
@@ -214,15 +216,15 @@ class Sizer:
         room, usual = rect.height - 2 * spacing.least_down, area.leading * em
         row = room // (int(room / usual + _NOISE) + 1)
         is_enough = row >= max(_TIGHTEST_SHARE * usual, _TIGHTEST_EMS * em)
-        if not is_enough or self._theme.line_spacing:
+        if not is_enough or self.theme.line_spacing:
             return area
         tight = area._replace(leading=row / em)
         return tight if self._large_icons(tight) == self._large_icons(area) else area
 
     def _on_screen(self, area: Area, has_own_width: bool, spacing: Spacing, em: float) -> Area:
-        assert self.wishes.screen
-        (width, height), edge = self.wishes.screen, self._edge(em)
-        x, y = self.wishes.position or (edge, 0)
+        assert self.screen
+        (width, height), edge = self.screen, self._edge(em)
+        x, y = self.position or (edge, 0)
         row, sides = area.leading * em, spacing.start + spacing.end
         longest = area.width * em / area.font.em if has_own_width else _LONGEST_LINE_EMS * em
         text_width = math.ceil(max(min(longest, width - max(x, 0) - edge - sides), em))
@@ -232,61 +234,57 @@ class Sizer:
         return area._replace(width=units, box_width=units, height=lines)
 
     def _is_right(self, area: Area) -> dict[Key, bool]:
-        characters, mirrored = self._theme.characters, is_mirrored(area.language)
-        return {key: (characters[key].side == "right") != mirrored for key in self.portraits}
+        characters, mirrored = self.theme.characters, is_mirrored(area.language)
+        return {key: (characters[key].side == "right") != mirrored for key in self._portraits}
 
-    def _room(self, speaker: Key, area: Area, em: float, height: int, zoom: float | None) -> int:
+    def _portrait_width(
+        self, speaker: Key, area: Area, em: float, height: int, zoom: float | None
+    ) -> int:
         """Return the pixels that a speaker's portrait takes, with the gap beside it."""
-        portraits, spacing = self.portraits[speaker], Spacing.of(self._theme, em)
-        text_width, gap = area.box_width * em / area.font.em, self._gap(spacing, em)
-        if self._theme.pixel:
+        portraits, spacing = self._portraits[speaker], Spacing.of(self.theme, em)
+        text_width, gap = area.box_width * em / area.font.em, spacing.gap
+        if self.theme.pixel:
             return portraits.pixel_column(text_width) + gap
         inner = height - 2 * (spacing.border[1] + (0 if portraits.is_cut_out else gap))
         return max(int(portraits.column(text_width, max(inner, 1), zoom)), 1) + gap
-
-    def _gap(self, spacing: Spacing, em: float) -> int:
-        """Between the border and a portrait."""
-        usual = (0.25 if self._theme.pixel else 0.4) * em
-        return min(round(usual), spacing.start - spacing.border[0])
 
     # The box around the text.
 
     def plan(self, box: Box) -> BoxPlan:
         area = box.area
-        lines = area.height if area.height <= TALLEST_FRAME else used_lines(box)
+        lines = area.height if area.height <= TALLEST_FRAME else _used_lines(box)
         return self._plans(area, box.speaker, lines)
 
     def corner(self, size: Point, em: float) -> Point:
-        rect, position, screen = self.wishes.rect, self.wishes.position, self.wishes.screen
+        rect, position, screen = self.rect, self.position, self.screen
         if rect or position or not screen:
             return (rect.x, rect.y) if rect else position or (0, 0)
         return screen[0] // 2 - size[0] // 2, screen[1] - self._edge(em) - size[1]
 
     def _edge(self, em: float) -> int:
         """Between the box and the screen's edge."""
-        return round((0.4 if self._theme.pixel else 0.6) * em)
+        return round((0.4 if self.theme.pixel else 0.6) * em)
 
-    def _lines(self, area: Area) -> int:
-        return area.height if area.height <= TALLEST_FRAME else _LINES_IN_A_RECTANGLE
-
-    def _natural_size(self, area: Area, em: float, lines: float) -> Point:
-        spacing = Spacing.of(self._theme, em)
+    def _natural_size(self, area: Area, em: float, lines: float | None = None) -> Point:
+        if lines is None:
+            lines = area.height if area.height <= TALLEST_FRAME else _LINES_IN_A_RECTANGLE
+        spacing = Spacing.of(self.theme, em)
         width, height = _text_size(area, em, lines)
         height += 2 * spacing.down
-        beside = max(self._rooms_outside(area, em, height).values(), default=0)
+        beside = max(self._portraits_outside(area, em, height).values(), default=0)
         return width + beside + spacing.start + spacing.end, height
 
-    def _rooms_outside(self, area: Area, em: float, height: int) -> dict[Key, int]:
+    def _portraits_outside(self, area: Area, em: float, height: int) -> dict[Key, int]:
         """Text that was laid out with no room for a portrait has it beside all its lines."""
         return {
-            speaker: self._room(speaker, area, em, height, em / EM_PIXELS)
-            for speaker in self.portraits
+            speaker: self._portrait_width(speaker, area, em, height, em / EM_PIXELS)
+            for speaker in self._portraits
             if not any(area.sides_for(speaker))
         }
 
     def _plan(self, area: Area, speaker: Key | None, lines: float) -> BoxPlan:
-        em, rect = self.em(area), self.wishes.rect
-        spacing = Spacing.of(self._theme, em)
+        em, rect = self.em(area), self.rect
+        spacing = Spacing.of(self.theme, em)
         natural = self._natural_size(area, em, lines)
         width, height = (rect.width, rect.height) if rect else natural
         text_height = _text_size(area, em, lines)[1]
@@ -297,10 +295,10 @@ class Sizer:
             left, right = right, left
         taken = [round(side * em / area.font.em) for side in area.sides_for(speaker)]
         x, portrait = left, None
-        if speaker is not None and speaker in self.portraits:
-            is_right, gap = self._is_right(area)[speaker], self._gap(spacing, em)
+        if speaker is not None and speaker in self._portraits:
+            is_right, gap = self._is_right(area)[speaker], spacing.gap
             if not any(taken):
-                taken[is_right] = self._rooms_outside(area, em, natural[1])[speaker]
+                taken[is_right] = self._portraits_outside(area, em, natural[1])[speaker]
                 x += taken[0]
             column, (across, down) = max(taken[is_right] - gap, 1), spacing.border
             start = width - across - gap - column if is_right else across + gap
@@ -310,6 +308,10 @@ class Sizer:
         size = width - left - right - sum(taken), above + text_height + below
         text = Rect(left + taken[0], top - above, *size)
         return BoxPlan((width, height), (x, top), text, portrait, spacing)
+
+
+def _used_lines(box: Box) -> float:
+    return min(max([0.7, *(line.bottom for line in box.lines)]), TALLEST_FRAME)
 
 
 def _text_size(area: Area, em: float, lines: float) -> Point:

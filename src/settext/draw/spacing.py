@@ -7,13 +7,18 @@ from typing import NamedTuple
 from PIL import Image
 
 from settext.core.source import Key
-from settext.draw.pixel_art import line_width
 from settext.draw.theme import Character, Frame, Theme
 
 _PADDING_EMS = 1.0, 0.62
 _LEAST_PADDING_EMS = 0.4, 0.2
 _PIXEL_PADDING_EMS = 0.5, 0.25
 _DRAWN_BORDER_EMS = 0.16
+
+# Of portraits, in shares of the box.
+_MOST_OF_WIDTH = 0.33
+_MOST_OF_WIDTH_IN_PIXEL_ART = 0.5
+_MOST_OF_HEIGHT = 1.6
+_FLOATS_BELOW = 0.75
 
 
 class Spacing(NamedTuple):
@@ -27,6 +32,8 @@ class Spacing(NamedTuple):
     least_down: int
     """What `down` may shrink to, so that another line fits a given rectangle."""
     mark: tuple[int, int]
+    gap: int
+    """Between the border and a portrait."""
 
     @classmethod
     def of(cls, theme: Theme, em: float) -> "Spacing":
@@ -35,7 +42,13 @@ class Spacing(NamedTuple):
         if theme.padding is None and not _has_thirds(theme):
             least_down = min(down, border[1] + max(round(em * (0.1 if theme.pixel else 0.2)), 1))
         end = max(across, border[0] + mark[0] + 3) if mark[0] else across
-        return cls(border, across, end, down, least_down, mark)
+        gap = min(round((0.25 if theme.pixel else 0.4) * em), across - border[0])
+        return cls(border, across, end, down, least_down, mark, gap)
+
+
+def line_width(em: float) -> int:
+    """Of the lines of pixel art."""
+    return max(int(em / 12), 1)
 
 
 def inset(theme: Theme, em: float, share: float) -> tuple[int, int]:
@@ -90,12 +103,6 @@ def _mark(theme: Theme, em: float) -> tuple[int, int]:
     return (side, side) if theme.more_mark else (0, 0)
 
 
-_MOST_OF_WIDTH = 0.33
-_MOST_OF_WIDTH_IN_PIXEL_ART = 0.5
-_MOST_OF_HEIGHT = 1.6
-_FLOATS_BELOW = 0.75
-
-
 class Portraits(NamedTuple):
     """One character's pictures. They share one column and one scale, so text never jumps."""
 
@@ -129,10 +136,6 @@ class Portraits(NamedTuple):
         sides = self.images[expression].size
         width, height = (max(round(side * column / self.width), 1) for side in sides)
         return width, height
-
-    def image(self, expression: str, column: int, pixel: bool) -> Image.Image:
-        resampling = Image.Resampling.NEAREST if pixel else Image.Resampling.LANCZOS
-        return self.images[expression].resize(self.size(expression, column), resampling)
 
     def top(self, height: int, column: int, ceiling: int, floor: int) -> int:
         """Return where a picture starts: a figure stands on the floor, and the rest is centred."""

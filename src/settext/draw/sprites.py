@@ -1,4 +1,4 @@
-"""The art of icons, buttons and marks."""
+"""The art of icons, key caps and marks. Each is drawn smooth, or pixel by pixel for pixel art."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,45 @@ from collections.abc import Callable
 from PIL import Image, ImageOps
 
 from settext.core.source import Key
-from settext.draw import pixel_art
 from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
-from settext.draw.glyphs import text_stamp
+from settext.draw.glyphs import Stamp, drawable_size, hard_edged, text_stamp
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.fonts.font import Sprite
+from settext.fonts.grid import KEY_MARGIN, SPRITE_AIR, GridFont
+from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import ShapedFont
+from settext.layout.box import Area
+from settext.layout.letters import outline_font
 
-_DARK, _WHITE = pixel_art.DARK, pixel_art.WHITE
+_DARK: Rgba = (58, 42, 34, 255)
+_WHITE: Rgba = (255, 255, 255, 255)
+
+_KEY_SIDE: Rgba = (185, 178, 168, 255)
+_LEAST_EDGED_POINTER = 7
+_NAMES = "heart", "star", "coin", "gem", "scribble"
+# In two sizes. `#` is the edge, `o` the colour and `+` the shine.
+_SHEETS = (
+    """
+    .##.##. ...#... ..###.. .#####. .####..
+    #+o#oo# ..#o#.. .#+oo#. #++ooo# #..#.#.
+    #ooooo# ###+### #+o#oo# #+oooo# #.####.
+    #ooooo# #ooooo# #oo#oo# .#ooo#. .##.#.#
+    .#ooo#. .#ooo#. #oo#oo# .#ooo#. #.###.#
+    ..#o#.. #oo#oo# .#ooo#. ..#o#.. #..#.#.
+    ...#... ###.### ..###.. ...#... .####..
+    """,
+    """
+    ......... ....#.... ..#####.. ......... ..####...
+    .###.###. ...#o#... .#++ooo#. ..#####.. .#..#.##.
+    #++o#ooo# ...#o#... #+oo#ooo# .#++ooo#. #..###..#
+    #+oooooo# ####+#### #+oo#ooo# #++ooooo# #.#.#.#.#
+    #ooooooo# #oo+oooo# #ooo#ooo# #ooooooo# .#######.
+    .#ooooo#. .#ooooo#. #ooo#ooo# .#ooooo#. #.#.#.#.#
+    ..#ooo#.. .#ooooo#. #ooo#ooo# ..#ooo#.. #..###..#
+    ...#o#... #ooo#ooo# .#ooooo#. ...#o#... .##.#..#.
+    ....#.... ####.#### ..#####.. ....#.... ...####..
+    """,
+)
 _ARROW_TURNS = {"RightArrow": 0, "DownArrow": 1, "LeftArrow": 2, "UpArrow": 3}
 
 
@@ -32,60 +63,107 @@ def _star(angle: float) -> Vertex:
     return radius * math.sin(angle), 0.06 - radius * math.cos(angle)
 
 
+def _knot(angle: float) -> Vertex:
+    return 0.75 * math.sin(3 * angle + 1) * math.cos(angle), 0.8 * math.sin(5 * angle)
+
+
 # Outlines from -1 to 1, with their colours.
 _SHAPES: dict[Key, tuple[list[Vertex], str]] = {
     "heart": (_around(48, _heart), "#f0465a"),
     "star": (_around(10, _star), "#ffd23e"),
-    "coin": (
-        _around(40, lambda angle: (0.82 * math.cos(angle), 0.82 * math.sin(angle))),
-        "#ffc531",
-    ),
+    "coin": (_around(40, lambda t: (0.82 * math.cos(t), 0.82 * math.sin(t))), "#ffc531"),
     "gem": ([(-0.48, -0.68), (0.48, -0.68), (0.88, -0.18), (0, 0.82), (-0.88, -0.18)], "#55c8f0"),
+    "scribble": (_around(90, _knot), "#3a2a22"),
 }
 _GAME_ICONS: dict[Key, str] = {24: "heart", 100: "star", 146: "scribble"}
 
 
-def sprite_image(
-    sprite: Sprite, width: int, height: int, theme: Theme, font: ShapedFont
+def sprite_stamp(
+    sprite: Sprite, area: Area, width: float, em: float, theme: Theme, box_em: float
+) -> Stamp:
+    """Draw an icon or a key that is so wide, among letters of `em` in a box of `box_em`."""
+    font = outline_font(area.font, area.language)
+    scale = 1 if sprite.kind == "button" else area.font.usable_size(abs(sprite.scale))
+    size = max(round(width), 1), max(round(drawable_size(em * scale)), 1)
+    if not (theme.pixel or (font.grid and sprite.kind == "button")):
+        image = _sprite_image(sprite, *size, theme, font, pixel=False)
+        return Stamp(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
+    # Larger text has larger pixels, and so have its pictures.
+    factor = max(int(min(em / box_em, *size)), 1)
+    across, down = size[0] // factor, size[1] // factor
+    if isinstance(font, GridFont):
+        image, top = _sprite_on_grid(sprite, across, down, theme, font, area)
+    else:
+        image = _sprite_image(sprite, across, down, theme, font, pixel=True)
+        top = -int(0.34 * em / factor + image.height / 2)
+    left = (across - image.width) // 2 * factor + (size[0] - across * factor) // 2
+    return Stamp(enlarged(image, factor), left, top * factor)
+
+
+def _sprite_on_grid(
+    sprite: Sprite, width: int, height: int, theme: Theme, font: GridFont, area: Area
+) -> tuple[Image.Image, int]:
+    """Return a picture that leaves air at its sides, and its top from the baseline."""
+    row, scale = round(area.leading * font.grid), int(font.usable_size(abs(sprite.scale)))
+    is_large = sprite.kind == "icon" and sprite.name in dict(area.icon_widths).keys() & theme.icons
+    if is_large:
+        height = image_of(theme.icons[sprite.name]).height * scale
+    image = _sprite_image(sprite, max(width - 2 * SPRITE_AIR, 1), height, theme, font, pixel=True)
+    top = -int(font.reach("H")[0] / 2 + image.height / 2)
+    if is_large and scale == 1:  # It keeps to its row.
+        top = min(max(top, -font.baseline(row)), row - font.baseline(row) - image.height)
+    return image, top
+
+
+def _sprite_image(
+    sprite: Sprite, width: int, height: int, theme: Theme, font: ShapedFont, *, pixel: bool
 ) -> Image.Image:
     """Return a picture that fits in this size: the theme's, or our own."""
     name = "star" if sprite.kind == "star" else sprite.name
     if name in theme.icons:
-        return ImageOps.contain(
-            image_of(theme.icons[name]), (width, height), Image.Resampling.LANCZOS
-        )
+        own = image_of(theme.icons[name])
+        if pixel:
+            return _scaled_to_fit(own, width, height)
+        return ImageOps.contain(own, (width, height), Image.Resampling.LANCZOS)
     if sprite.kind == "button":
-        return key_cap(sprite.label, width, height, font)
-    side = min(width, height)
-    canvas = Canvas(side, side)
-    name = _GAME_ICONS.get(name, name)
+        return (_pixel_key_cap if pixel else _key_cap)(sprite, width, height, font)
+    name = str(_GAME_ICONS.get(name, name))
+    return (_pixel_icon if pixel else _icon)(name if name in _NAMES else "gem", min(width, height))
+
+
+def _icon(name: str, side: int) -> Image.Image:
+    canvas, outline, fill = Canvas(side, side), _SHAPES[name][0], rgba(_SHAPES[name][1])
     if name == "scribble":
-        knot = _around(
-            90, lambda t: (0.75 * math.sin(3 * t + 1) * math.cos(t), 0.8 * math.sin(5 * t))
-        )
-        canvas.stroke(_scaled(knot, side), _DARK, side * 0.07)
-        return canvas.image()
-    outline, color = _SHAPES.get(name, _SHAPES["gem"])
-    fill = rgba(color)
-    canvas.polygon(_scaled(outline, side), fill, mix(fill, _DARK, 0.72), side * 0.07)
-    shine = [(x * 0.5, y * 0.5 - 0.06) for x, y in outline]
-    canvas.polygon(_scaled(shine, side), mix(fill, _WHITE, 0.4))
+        canvas.stroke(_scaled(outline, side), fill, side * 0.07)
+    else:
+        canvas.polygon(_scaled(outline, side), fill, mix(fill, _DARK, 0.72), side * 0.07)
+        shine = [(x * 0.5, y * 0.5 - 0.06) for x, y in outline]
+        canvas.polygon(_scaled(shine, side), mix(fill, _WHITE, 0.4))
     return canvas.image()
 
 
-def pixel_sprite_image(
-    sprite: Sprite, width: int, height: int, theme: Theme, font: ShapedFont
-) -> Image.Image:
-    """Return a picture for this size as `sprite_image` does, scaled only by whole factors."""
-    name = "star" if sprite.kind == "star" else sprite.name
-    if name in theme.icons:
-        return pixel_art.scaled_to_fit(image_of(theme.icons[name]), width, height)
-    if sprite.kind == "button":
-        return pixel_art.key_cap(sprite, width, height, font, _ARROW_TURNS.get(str(name)))
-    name = _GAME_ICONS.get(name, name)
-    name = name if name in _SHAPES or name == "scribble" else "gem"
-    fill = rgba(_SHAPES[name][1]) if name in _SHAPES else _DARK
-    return pixel_art.icon(str(name), min(width, height), fill)
+def _pixel_icon(name: str, side: int) -> Image.Image:
+    fill = rgba(_SHAPES[name][1])
+    drawings = [sheet.split()[_NAMES.index(name) :: len(_NAMES)] for sheet in _SHEETS]
+    rows = max(drawings, key=lambda rows: side // len(rows) * len(rows))
+    colors = {
+        ".": (0, 0, 0, 0),
+        "#": mix(fill, _DARK, 0.72),
+        "o": fill,
+        "+": mix(fill, _WHITE, 0.6),
+    }
+    data = b"".join(bytes(colors[each]) for each in "".join(rows))
+    return _scaled_to_fit(Image.frombytes("RGBA", (len(rows), len(rows)), data), side, side)
+
+
+def _scaled_to_fit(picture: Image.Image, width: int, height: int) -> Image.Image:
+    """Enlarge or shrink a picture by a whole factor, to fit in this size."""
+    if factor := min(width // picture.width, height // picture.height):
+        return enlarged(picture, factor)
+    step = math.ceil(max(picture.width / width, picture.height / height))
+    size = max(picture.width // step, 1), max(picture.height // step, 1)
+    box = 0, 0, min(size[0] * step, picture.width), min(size[1] * step, picture.height)
+    return hard_edged(picture.resize(size, Image.Resampling.NEAREST, box))
 
 
 def _scaled(points: list[Vertex], side: float) -> list[Vertex]:
@@ -97,20 +175,15 @@ def _triangle(x: float, y: float, radius: float, quarter_turns: int) -> list[Ver
     return _around(3, lambda t: (x + radius * math.cos(t + turn), y + radius * math.sin(t + turn)))
 
 
-def key_cap(label: str, width: int, height: int, font: ShapedFont) -> Image.Image:
-    canvas = Canvas(width, height)
+def _key_cap(sprite: Sprite, width: int, height: int, font: ShapedFont) -> Image.Image:
+    canvas, label = Canvas(width, height), sprite.label
     line = height * 0.06
     left, right = line + width * 0.04, width * 0.96 - line
     radius = height * (0.22 if label else 0.5)
-    canvas.polygon(
-        rounded_rectangle(left, line, right, height - line, radius), rgba("#b9b2a8"), _DARK, line
-    )
-    canvas.polygon(
-        rounded_rectangle(
-            left + line / 2, line * 1.5, right - line / 2, height * 0.79, radius * 0.85
-        ),
-        _WHITE,
-    )
+    side = rounded_rectangle(left, line, right, height - line, radius)
+    top = left + line / 2, line * 1.5, right - line / 2, height * 0.79
+    canvas.polygon(side, _KEY_SIDE, _DARK, line)
+    canvas.polygon(rounded_rectangle(*top, radius * 0.85), _WHITE)
     middle = width / 2, height * 0.44
     if label in _ARROW_TURNS:
         canvas.polygon(_triangle(*middle, height * 0.21, _ARROW_TURNS[label]), _DARK, _DARK, line)
@@ -124,21 +197,80 @@ def key_cap(label: str, width: int, height: int, font: ShapedFont) -> Image.Imag
     return image
 
 
-def pointer(side: int, color: Rgba, quarter_turns: int, pixel: bool = False) -> Image.Image:
+def _pixel_key_cap(sprite: Sprite, width: int, em: int, font: ShapedFont) -> Image.Image:
+    font = font.small if isinstance(font, GridFont) else font.on_grid(max(round(em * 0.7), 8))
+    width, height = max(width, 3), max(em, 3)
+    face = None
+    if (turns := _ARROW_TURNS.get(str(sprite.name))) is not None:
+        face = _pixel_triangle(max((min(width, height) - 6) | 1, 3), _DARK, turns)
+    elif sprite.label:
+        # The game's keys have a fixed width, which may hold only the start of a label.
+        for end in range(len(sprite.label), 0, -1):
+            stamp = text_stamp(sprite.label[:end], font, font.grid or em, _DARK, True)
+            face = stamp and stamp.image
+            if not face or face.width <= width - 2 * KEY_MARGIN:
+                break
+        height = max(height, (face.height if face else 0) + 2 * KEY_MARGIN)
+    if face and (width - face.width) % 2:
+        width -= 1
+    radius = 2 if sprite.name != "" else min(width, height) / 2
+    image = _rounded(width, height, radius, _DARK)
+    image.alpha_composite(_rounded(width - 2, height - 2, radius - 1, _KEY_SIDE), (1, 1))
+    image.alpha_composite(_rounded(width - 2, height - 3, radius - 1, _WHITE), (1, 1))
+    if face:
+        corner = max((width - face.width) // 2, 0), max((height - face.height) // 2, 0)
+        image.alpha_composite(face, corner)
+    return image
+
+
+def pointer(side: int, color: Rgba, quarter_turns: int, pixel: bool) -> Image.Image:
     """Return the triangle that marks "more" and the chosen option."""
     if pixel:
-        return pixel_art.pointer(side, color, quarter_turns)
+        return _pixel_pointer(side, color, quarter_turns)
     canvas = Canvas(side, side)
     points = _triangle(side / 2, side / 2, side * 0.38, quarter_turns)
     canvas.polygon(points, color, mix(color, _DARK, 0.55), side * 0.12)
     return canvas.image()
 
 
-def pill(
-    width: int, height: int, fill: Rgba, roundness: float = 0.5, pixel: bool = False
-) -> Image.Image:
+def _pixel_pointer(side: int, color: Rgba, quarter_turns: int) -> Image.Image:
+    side = max(side, 1)
+    base = (side - 1) | 1  # An odd base makes a point.
+    if base < _LEAST_EDGED_POINTER:
+        triangle = _pixel_triangle(base, color, 0)
+    else:
+        triangle = Image.new("RGBA", (base // 2 + 2, base))
+        edge = mix(color, _DARK, 0.55)
+        triangle.paste(edge, (0, 0, 1, base))
+        triangle.alpha_composite(_pixel_triangle(base, edge, 0), (1, 0))
+        triangle.alpha_composite(_pixel_triangle(base - 2, color, 0), (1, 1))
+    triangle = triangle.rotate(-90 * quarter_turns, expand=True)
+    image = Image.new("RGBA", (side, side))
+    image.paste(triangle, ((side - triangle.width) // 2, (side - triangle.height) // 2))
+    return image
+
+
+def pill(width: int, height: int, fill: Rgba, roundness: float, pixel: bool) -> Image.Image:
     if pixel:
-        return pixel_art.pill(width, height, fill, roundness)
+        return _rounded(width, height, min(height * roundness, height / 3), fill)
     canvas = Canvas(width, height)
     canvas.polygon(rounded_rectangle(0, 0, width - 0.4, height - 0.4, height * roundness), fill)
     return canvas.image()
+
+
+def _pixel_triangle(base: int, color: Rgba, quarter_turns: int) -> Image.Image:
+    image = Image.new("RGBA", (base // 2 + 1, base))
+    for x in range(image.width):
+        image.paste(color, (x, x, x + 1, base - x))
+    return image.rotate(-90 * quarter_turns, expand=True)
+
+
+def _rounded(width: int, height: int, radius: float, fill: Rgba) -> Image.Image:
+    """Return a rectangle whose four corners are alike."""
+    width, height = max(width, 1), max(height, 1)
+    image, radius = Image.new("RGBA", (width, height)), min(radius, width / 2, height / 2)
+    for y in range(height):
+        depth = max(radius - min(y, height - 1 - y) - 0.5, 0)
+        inset = round(radius - math.sqrt(radius**2 - depth**2))
+        image.paste(fill, (inset, y, width - inset, y + 1))
+    return image

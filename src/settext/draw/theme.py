@@ -18,7 +18,7 @@ from settext.core.errors import Field, FieldError, FileError, UsageError, of_typ
 from settext.core.files import located, read_bytes, read_text
 from settext.core.languages import for_language, language_tag
 from settext.core.source import Key, Place, as_key
-from settext.draw.placing import LARGEST_SIDE
+from settext.draw.geometry import LARGEST_SIDE
 from settext.layout.passage import PALETTE, Look
 from settext.markup.kinds import is_name
 from settext.script.formats import parse_toml, toml_places
@@ -329,6 +329,10 @@ class Theme:
 
     def character(self, speaker: Key | None) -> Character:
         return _NOBODY if speaker is None else self.characters.get(speaker, _NOBODY)
+
+    def name_color(self, speaker: Key | None) -> Rgba | None:
+        color = self.character(speaker).color
+        return None if color is None else rgba(color)
 
     def bleep_of(self, speaker: Key | None) -> Any:
         """Return a speaker's sound or its path, or None."""

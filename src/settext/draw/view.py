@@ -1,4 +1,4 @@
-"""All that a frame of the screen depends on."""
+"""A view: all that a frame of the screen depends on, whether of a game or of a still picture."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +27,8 @@ class View(NamedTuple):
     """What an input method is composing, after the entry."""
     arrows: int = 0
     """One says that boxes pass by themselves, and two that they are skipped."""
+    typed: Callable[[], int] | None = None
+    """Tells how many code points of the box's last line show, while more are being typed."""
 
     @classmethod
     def of(cls, controls: Controls) -> "View":

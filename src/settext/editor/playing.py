@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from settext.core.errors import SetTextError, UsageError
-from settext.draw.motion import Blits
+from settext.draw.lettering import Blits
 from settext.draw.painter import Painter
 from settext.draw.pictures import data_url, image_painter
 from settext.draw.theme import Theme
@@ -103,7 +103,7 @@ class Screen:
             "forget": self._make_room(used),
         }
 
-    def _side(self, blits: Blits[_Stamp], axis: int) -> int:
+    def _side(self, blits: Blits, axis: int) -> int:
         """Make room for text that leaves its box, and keep it, so that the buttons stay put."""
         side = self.size[axis]
         end = max((place[axis] + stamp.image.size[axis] for stamp, place in blits), default=0)

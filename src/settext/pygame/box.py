@@ -8,8 +8,7 @@ from PIL import Image
 
 from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key, Place
-from settext.draw.context import Speakers
-from settext.draw.painter import Painter
+from settext.draw.painter import Painter, Speakers
 from settext.draw.theme import Theme
 from settext.markup.events import Event
 from settext.pygame.events import Events
