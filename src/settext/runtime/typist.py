@@ -7,7 +7,7 @@ the result does not depend on how time is sliced into frames.
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from settext.fonts.segments import graphemes
 from settext.layout.box import Area, Box, layout
@@ -69,7 +69,9 @@ class Progress:
     """By `effect_name`, how many marks of this passage have happened."""
 
     def copy(self) -> "Progress":
-        return replace(self, bubbles=dict(self.bubbles), effects=dict(self.effects))
+        other = Progress(**vars(self))
+        other.bubbles, other.effects = dict(self.bubbles), dict(self.effects)
+        return other
 
     def restarted(self, look: Look, bubbles: dict[int, OpenBubble]) -> "Progress":
         """Return a copy at the start of the passage, with these bubbles for those that are open."""

@@ -5,7 +5,7 @@ hold and `wait`, so whatever has an effect stands at its start, where typing has
 Variables therefore change at once, and the host's functions find them in the state.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple, Self
@@ -59,11 +59,9 @@ def variables_in(state: State) -> Variables:
     return Variables(state, lambda assignment: Change("set", *assignment).apply(state))
 
 
-def machine_for(
-    setup: Setup, position: Position, variables: Variables, left: Counter[str] | None = None
-) -> Machine:
+def machine_for(setup: Setup, position: Position, variables: Variables) -> Machine:
     host = setup.given.get("functions"), setup.given.get("saliency")
-    return Machine(story_of(setup), position, variables, *host, left)
+    return Machine(story_of(setup), position, variables, *host)
 
 
 def stop_after_line(story: tree.Story, position: Position) -> Stop:
@@ -123,8 +121,7 @@ class YarnPlayer(Player[YarnPosition]):
             self.writer.mark(_NOBODY)
         elif self.stop.wait is not Wait.HOST:
             self._spent = 0, 0
-        left, variables = Counter[str](), Variables(self.state, self._assign)
-        machine = machine_for(self.setup, self._position, variables, left)
+        machine = machine_for(self.setup, self._position, Variables(self.state, self._assign))
         machine.evaluator.spend(*self._spent)
         offer, self._offer = self._offer, None
         try:
@@ -137,7 +134,7 @@ class YarnPlayer(Player[YarnPosition]):
             self.stop, self._position = Stop(Wait.FINISHED), Position(seed=self.seed)
             return fault.at(self._place)
         finally:
-            self._left = self._left.plus(*left.elements())
+            self._left = self._left.plus(*machine.left)
         self.stop = stop
         self._spent = machine.evaluator.commands, machine.evaluator.characters
         return None

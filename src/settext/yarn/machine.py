@@ -4,7 +4,6 @@ A machine is cheap, and is made anew from a `Position` after each wait for input
 what may run between two waits hold for its whole life.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from random import Random
@@ -99,11 +98,10 @@ class Machine:
         variables: Variables,
         functions: Functions | None = None,
         saliency: str | None = None,
-        left: Counter[str] | None = None,
     ) -> None:
-        """In `left`, it counts how often each node ends, which a save needs."""
         self._story, self._variables = story, variables
-        self._left = Counter() if left is None else left
+        self.left: list[str] = []
+        """The nodes that have ended, which a save needs."""
         self._frames, self._entering = list(position.frames), position.entering
         self._strategy = strategy_named(saliency)
         self.evaluator = Evaluator(story, variables, functions or {}, position.seed, position.draws)
@@ -274,7 +272,7 @@ class Machine:
     def _leave(self) -> None:
         """End the running node, which is when its visit counts."""
         node = self._story.nodes[self._frames.pop().node]
-        self._left[node.name] += 1
+        self.left.append(node.name)
         if node.tracking != "never":
             for name in dict.fromkeys((node.title, node.name)):
                 self._count_up(VISITS + name)
