@@ -1,4 +1,8 @@
-"""Finds the files of a Bug Fables data folder, whatever their letter case and ending."""
+"""Finds the files of a Bug Fables data folder, whatever their letter case and ending.
+
+A data folder has a language folder for each slot, named `DialoguesN`. A folder of any other name
+counts as one if it has `CommonDialogue`, or if it is a mod with a base.
+"""
 
 import os
 import re
@@ -117,6 +121,17 @@ def folder_around(file: Path, base: Path | None = None) -> LanguageFolder | None
             return LanguageFolder(above, base)
         folder = above
     return LanguageFolder(nearest, base) if base else None
+
+
+def folder_at(path: Path, base: Path | None = None) -> LanguageFolder | None:
+    """Return the language folder that a file or a folder is, or lies in."""
+    return folder_around(path / "any file" if os.path.isdir(path) else path, base)
+
+
+def languages_under(path: Path) -> list[LanguageFolder]:
+    """Return the language folders of a data folder. Any other path has none under it."""
+    folders = folders_within(path) if os.path.isdir(path) else []
+    return folders if folders and real_path(path) in real_path(folders[0].path).parents else []
 
 
 def slot_around(path: Path) -> str | None:

@@ -99,7 +99,7 @@ class Survey:
         self._prepared: dict[tuple[Use, Role, Role], tuple[Setup, Placing]] = {}
 
     def walk(self, text: ScriptText, setup: Setup) -> Iterator[Shown]:
-        if not text.has_room:
+        if not text.has_text_area:
             return
         roles: list[Role] = [] if text.role is Role.CALL else [text.role]
         if text.role in _OF_LINES:

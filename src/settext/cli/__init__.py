@@ -1,1 +1,1 @@
-"""The terminal face, and one thin module for each subcommand."""
+"""The terminal front end, and one thin module for each subcommand."""

@@ -129,7 +129,7 @@ def _expanded(patterns: list[str | None]) -> list[str]:
 
 def _print(outcome: Outcome, style: str) -> None:
     if style == "json":
-        # With no catalogue read, an empty list would say that they are sound.
+        # With no catalog read, an empty list would say that they are sound.
         if outcome.checked or outcome.noun == "file":
             say_json([finding.as_json() for finding in outcome.told()])
     elif style == "github":
@@ -143,7 +143,7 @@ def _print(outcome: Outcome, style: str) -> None:
 
 
 def _catalogs(arguments: Namespace) -> list[str]:
-    """Return the catalogues that are named, unless the settings list such files as scripts."""
+    """Return the catalogs that are named, unless the settings list such files as scripts."""
     patterns = [each for each in arguments.paths if names_catalog(each)]
     if patterns and (len(patterns) < len(arguments.paths) or arguments.text is not None):
         raise UsageError(f"{patterns[0]} is a catalogue; check it apart from scripts")

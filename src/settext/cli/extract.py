@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from settext.bugfables.folders import entries as folder_entries
-from settext.bugfables.folders import folder_around, folders_within
+from settext.bugfables.folders import folder_at, folders_within, languages_under
 from settext.cli.options import add_layout_arguments, layout_options
 from settext.cli.output import note, progress, report, say, say_json
 from settext.cli.paths import note_passed_over, one_path
@@ -214,8 +214,7 @@ def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
 
 
 def _source_project(path: Path, arguments: Namespace) -> Project:
-    folders = folders_within(path) if os.path.isdir(path) else []
-    if folders and real_path(path) in real_path(folders[0].path).parents:
+    if folders := languages_under(path):
         path = folders[0].path
         if len(folders) > 1:
             note(f"the source is {path}; name another language's folder to translate that")
@@ -235,7 +234,7 @@ def _source_scripts(
     """
     [path], files = project.paths, dict.fromkeys(project.script_files, project)
     is_folder = os.path.isdir(path)
-    language = folder_around(path / "any file" if is_folder else path)
+    language = folder_at(path)
     root = language.path if language else path if is_folder else path.parent
     missing = {name.rpartition("/")[2] for name in names} - {file.stem.lower() for file in files}
     if missing and (language or not is_folder):

@@ -143,7 +143,7 @@ def _commands(
 
 
 def _output(catalog: Path, source: Path, opened: CatalogSource) -> Path:
-    """Suggest a folder beside the catalogue, or beside the source if the catalogue is in that."""
+    """Suggest a folder beside the catalog, or beside the source if the catalog is in that."""
     is_inside = real_path(source) in real_path(catalog).parents
     folder = (real_path(source) if is_inside else catalog).with_name(f"{catalog.stem}-built")
     if not os.path.isdir(source):

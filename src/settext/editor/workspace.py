@@ -72,7 +72,7 @@ class Workspace:
         """Each language folder's scripts by name. Those in no such folder are under ""."""
         self.catalogs: dict[str, Callable[[], Editable]] = {}
         self.paths: dict[str, dict[str, str]] = {}
-        """For each language, the real path of each open file by name, catalogues too."""
+        """For each language, the real path of each open file by name, catalogs too."""
         self.homes = [real_path(path)] if path else []
         """What was opened. Nothing outside these is written to."""
         self.passed_over: dict[Path, Reason] = {}

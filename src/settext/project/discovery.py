@@ -16,7 +16,7 @@ from typing import NamedTuple
 from settext.bugfables.folders import (
     LanguageFolder,
     entries,
-    folder_around,
+    folder_at,
     folders_within,
     is_game_folder_name,
     names_in,
@@ -110,7 +110,7 @@ class Discovery:
     def _search(self, folder: Path, top: Path) -> list[Path]:
         """Take a folder's own files. Return the folders in it that are to be searched too."""
         settings, inner = self._settings_of(folder), []
-        language, is_in_base = folder_around(folder / "any file"), settings.is_in_base(folder)
+        language, is_in_base = folder_at(folder), settings.is_in_base(folder)
         for entry in entries(folder):
             if entry.name.startswith(".") or entry.name == FILE_NAME:
                 continue

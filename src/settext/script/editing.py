@@ -48,7 +48,7 @@ def file_with(script: Script, changes: Mapping[Key, str], *, in_unicode: bool = 
 def encoded_exactly(original: bytes, text: str, path: str, encoding: str | None) -> bytes:
     """Encode a file's new text as it was encoded, if it then reads back the same."""
     data = encode_like(original, text, path, encoding)
-    # cp932 writes a yen sign as a backslash, and U+FEFF at the start is taken for a mark.
+    # cp932 writes a yen sign as a backslash, and a first U+FEFF is taken for a byte order mark.
     if (read := decode(data, path, encoding)) != text:
         at = next((at for at, it in enumerate(text) if read[at : at + 1] != it), len(text))
         cause = f"{text[at : at + 1]!r} would read back as something else; use another letter"

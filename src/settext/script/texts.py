@@ -34,8 +34,8 @@ class ScriptText(NamedTuple):
     role: Role = Role.BOX
 
     @property
-    def has_room(self) -> bool:
-        """Whether we know how much room the game gives it."""
+    def has_text_area(self) -> bool:
+        """Whether we know the text area that the game shows it in."""
         return self.use is not Use.OTHER
 
     @property
@@ -80,13 +80,13 @@ def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterato
 
 
 def shown_texts(script: Script, binder: Binder, line_id: Key) -> list[ScriptText]:
-    """Return what to show of a line: the fields whose room is known, or else all, as boxes.
+    """Return what to show of a line: the fields whose text area is known, or else all, as boxes.
 
     A field that shows in several places comes once, in the tightest.
     """
     texts = list(texts_of(script, binder, line_id)) or [ScriptText(script.source(line_id))]
     sized = [
-        text for text in texts if text.has_room and text.role not in ROLES_BY_USE[text.use][1:]
+        text for text in texts if text.has_text_area and text.role not in ROLES_BY_USE[text.use][1:]
     ]
     return sized or [text._replace(role=Role.BOX) for text in texts]
 

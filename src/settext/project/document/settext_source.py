@@ -267,7 +267,7 @@ class SetTextSource(CatalogSource):
         text = shown_texts(setup.script, setup.binder, line_id)[0]
         if unit and "@" in unit.reserved:
             field = unit.line.text.count("@", 0, unit.extent[0])
-            role = unit.role if unit.shown_in.has_room else Role.BOX
+            role = unit.role if unit.shown_in.has_text_area else Role.BOX
             source = setup.script.source(line_id)
             fields = source.text.split("@")
             column = source.column + sum(len(each) + 1 for each in fields[:field])

@@ -32,7 +32,7 @@ def unit_area(unit: Unit, area_of: Callable[[Role], str]) -> str:
         return area_of(unit.role)
     if unit.is_optional:
         return f"{'article' if '.article' in unit.id else 'further page'}; write {NOTHING} for none"
-    if not unit.shown_in.has_room and not unit.depth:
+    if not unit.shown_in.has_text_area and not unit.depth:
         return "name or menu text, of unknown room; stay near the source's length"
     return "caption, one short line" if ".caption" in unit.id.rpartition("#")[2] else OPTION_AREA
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settext.bugfables.folders import (
-    folder_around,
-    folders_within,
+    folder_at,
     is_game_folder_name,
+    languages_under,
     slot_around,
 )
 from settext.bugfables.names import slot_number
@@ -57,7 +57,7 @@ def target_of(
     encoding: str | None = None,
     base: str | None = None,
 ) -> Target:
-    """The catalogue gives the language, and the settings if there are none around `out`."""
+    """The catalog gives the language, and the settings if there are none around `out`."""
     is_folder, root = os.path.isdir(source), source
     out = _place_of_part(source, out)
     if not is_folder:
@@ -67,12 +67,10 @@ def target_of(
     settings = find_settings(out if is_folder else out.parent, base)
     settings = settings if settings.path else find_settings(Path(catalog.path).parent, base)
     slot = slot_of_build(options, out, settings)
-    for folder in folders_within(source)[:1] if is_folder else ():
-        if real_path(source) in real_path(folder.path).parents:  # A data folder's first language.
-            root, slot = folder.path, slot or folder.slot
-            is_moved = slot != folder.slot
-            if not slot_around(out):  # Else it names the language's folder already.
-                out /= f"Dialogues{slot_number(slot)}" if slot and is_moved else root.name
+    for folder in languages_under(source)[:1]:
+        root, slot = folder.path, slot or folder.slot
+        if not slot_around(out):  # Else it names the language's folder already.
+            out /= f"Dialogues{slot_number(slot)}" if slot and slot != folder.slot else root.name
 
     def place(file: Path) -> Path:
         return out / file.relative_to(root) if is_folder else out
@@ -95,8 +93,7 @@ def target_of(
 
 def _place_of_part(source: Path, out: Path) -> Path:
     """Return where a part of a language goes, if `out` is the folder of a whole one."""
-    inner = source / "any file" if os.path.isdir(source) else source
-    language = os.path.exists(source) and folder_around(inner)
+    language = os.path.exists(source) and folder_at(source)
     is_named = is_game_folder_name(out.name) and out.name.lower() != "maps"
     if language and (is_named or os.path.isdir(out / "Maps")):
         part = Path(os.path.relpath(source, language.path))
@@ -107,7 +104,7 @@ def _place_of_part(source: Path, out: Path) -> Path:
 def trial_target(
     source: Path, catalog: Catalog, options: Options, encoding: str | None, base: str | None
 ) -> Target:
-    """Settle a build that is not written, as if it went beside the catalogue."""
+    """Settle a build that is not written, as if it went beside the catalog."""
     is_inside = real_path(source) in real_path(Path(catalog.path)).parents
     out = Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}")
     return target_of(source, out, options, catalog=catalog, encoding=encoding, base=base)

@@ -196,7 +196,7 @@ def _alone(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
     extent = unit_extents(applied).get(unit.id)
     text = applied.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
     text = text.translate(OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text
-    has_role = unit.role is not Role.CALL and (unit.depth or unit.shown_in.has_room)
+    has_role = unit.role is not Role.CALL and (unit.depth or unit.shown_in.has_text_area)
     role = unit.role if has_role else Role.BOX
     setup = file.shown._replace(area=like.area, script=file.shown.script.trusting())
     placing = setup.placing(role)
