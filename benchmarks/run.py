@@ -9,7 +9,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-import time
 from functools import cache
 from pathlib import Path
 
@@ -47,14 +46,13 @@ def measure(name, *scale):
 
 
 def whole_process(*command, runs=1, prepare=lambda: None):
-    """Return the best seconds, and the peak megabytes."""
+    """Return the least CPU seconds, and the peak megabytes."""
     times = []
     for _ in range(ARGUMENTS.runs * runs):
         prepare()
-        start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
-        times.append(time.perf_counter() - start)
+        times.append(usage.ru_utime + usage.ru_stime)
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode > 1:
             sys.exit(f"{command} failed")
@@ -150,7 +148,7 @@ def main():
     has_game = ARGUMENTS.game.is_dir()
     if not has_game:
         print(f"No game folder at {ARGUMENTS.game}; its rows are left out.")
-    heading = f"best of {ARGUMENTS.runs}, in ms"
+    heading = f"best of {ARGUMENTS.runs}, in ms of CPU time"
     print(f"{heading:52}{'ours':>11}{'peer':>11}{'ratio':>8}  target")
     for name, ours, theirs, state, most in PAIRS:
         if is_wanted(name) and (has_game or "game" not in ours):

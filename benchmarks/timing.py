@@ -1,4 +1,4 @@
-"""Time one workload, and print its seconds as JSON: `python timing.py NAME GAME_FOLDER [SCALE]`."""
+"""Print one workload's CPU seconds as JSON: `python timing.py NAME GAME_FOLDER [SCALE]`."""
 
 import json
 import os
@@ -16,9 +16,9 @@ NAMED = vars(wrapping) | vars(frames) | vars(editing)
 
 
 def _seconds(work):
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main(name, game, scale=None):

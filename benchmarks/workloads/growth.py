@@ -88,13 +88,13 @@ def _long_history(rules):
 
 
 def _shifted_catalog(game, scale):
-    from settext.translation.catalog import Entry
-    from settext.translation.pairing import updated
+    from settext.translation.catalog import Catalog, Entry
+    from settext.translation.pairing import partners, updated
 
     texts = [text if n % 3 else "Yes." for n, text in enumerate(prose()[: 400 * scale])]
     old = [Entry(f"a:{n}#1", text, "x") for n, text in enumerate(texts)]
     new = [Entry(f"a:{n + 1}#1", text + "!" * (n % 2)) for n, text in enumerate(texts)]
-    return lambda: updated(old, new)
+    return lambda: updated(old, new, partners(Catalog(old), [each[:2] for each in new]))
 
 
 YARN_NODE = """title: Room{n}
@@ -140,7 +140,7 @@ GROWING = {
     "many lines, checked": _many_lines,
     "a chain of kept boxes, checked, fit": _chain("fit"),
     "a chain of kept boxes, checked, game": _chain("game"),
-    "a catalogue whose text moved and changed": _shifted_catalog,
+    "a catalog whose text moved and changed": _shifted_catalog,
     "a long history, fit": _long_history("fit"),
     "a long history, game": _long_history("game"),
 }

@@ -1,44 +1,30 @@
 """ICU's boundaries, as offsets into Python strings."""
 
-import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
+from threading import get_ident
 from typing import Any, Literal
 
 _LINE_RULES = {"ja": "ja@lb=strict", "ko": "ko@lw=phrase"}
-_ITERATORS_KEPT = 32
 
 Unit = Literal["Character", "Word", "Line", "Sentence"]
 
 
-class _Iterators(threading.local):
+@lru_cache(maxsize=64)
+def _iterator(unit: Unit, language: str, thread: int) -> Any:
     """ICU's iterators hold their text, so each thread has its own."""
+    import icu
 
-    def __init__(self) -> None:
-        self.made: dict[tuple[Unit, str], Any] = {}
-
-    def get(self, unit: Unit, language: str) -> Any:
-        iterator = self.made.get((unit, language))
-        if iterator is None:
-            import icu
-
-            if len(self.made) >= _ITERATORS_KEPT:
-                self.made.clear()
-            # `ss` keeps "Mr." from ending a sentence.
-            locale = f"{language}@ss=standard" if unit == "Sentence" else language
-            create = getattr(icu.BreakIterator, f"create{unit}Instance")
-            iterator = self.made[unit, language] = create(
-                icu.Locale(_LINE_RULES.get(locale, locale))
-            )
-        return iterator
-
-
-_iterators = _Iterators()
+    # `ss` keeps "Mr." from ending a sentence.
+    locale = f"{language}@ss=standard" if unit == "Sentence" else language
+    create = getattr(icu.BreakIterator, f"create{unit}Instance")
+    return create(icu.Locale(_LINE_RULES.get(locale, locale)))
 
 
 def boundaries(text: str, unit: Unit, language: str = "en") -> list[int]:
     """Return where each unit of `text` ends, in rising order."""
-    iterator = _iterators.get(unit, language)
+    iterator = _iterator(unit, language, get_ident())
     iterator.setText(text)
     ends: list[int] = list(iterator)
     if not ends or ends[-1] == len(text):

@@ -141,7 +141,7 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
     start = 0
     while start < last:
         end = bisect_right(rights, lefts[start] + room, start + 2) - 1
-        bottom, count = top + 1, 1
+        bottom, count = top + 1.0, 1
         if heights:
             gap = fragments.gaps.get(start, 0.0) if box else 0.0
             bottom, count = top + gap + max(heights[start:end]), 1 + blank_lines(gap)

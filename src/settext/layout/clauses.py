@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
 
 from settext.fonts.segments import boundaries
 
@@ -36,7 +36,8 @@ _INITIALS = re.compile(
 )
 
 
-class Ending(NamedTuple):
+@dataclass(slots=True)
+class Ending:
     end: int
     """Just after the mark, and the quotes and brackets that close with it."""
     next: int
@@ -49,8 +50,9 @@ def last_sentence_end(text: str, language: str, start: int, end: int) -> Ending 
     if not _ANY_STOP.search(text, start, end):
         return None
     offset = max(start - _CONTEXT, 0)
-    found = endings(text[offset : end + _CONTEXT], language, start - offset, end - offset)
-    last = next((each for each in reversed([*found]) if each.is_sentence), None)
+    last = None
+    for each in endings(text[offset : end + _CONTEXT], language, start - offset, end - offset):
+        last = each if each.is_sentence else last
     return last and Ending(last.end + offset, last.next + offset, True)
 
 

@@ -14,7 +14,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from itertools import accumulate, chain, count, groupby, pairwise
 from math import inf
-from operator import add, attrgetter
+from operator import add, attrgetter, itemgetter
 from typing import Any
 
 from settext.core.errors import UsageError
@@ -136,7 +136,8 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
         number = bisect_right(starts, feed)
         ends[number], gaps[number], pieces[number - 1] = feed, 0.0, pieces[number - 1][:-1]
     if " " in text or gaps:
-        inks, spaced = map(list, zip(*map(font.piece_widths.__getitem__, pieces), strict=True))
+        widths = list(map(font.piece_widths.__getitem__, pieces))
+        inks, spaced = list(map(itemgetter(0), widths)), list(map(itemgetter(1), widths))
         for number in gaps:
             spaced[number - 1] += room + 1  # So that no line reaches across.
         lefts = list(accumulate(spaced, initial=0.0))
