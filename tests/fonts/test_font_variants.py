@@ -8,6 +8,7 @@ import pytest
 from support import skip_outside_ci
 from test_fonts import CJK_FONT, SAMPLES
 
+from settext import wrap
 from settext.draw.glyphs import text_stamp
 from settext.fonts.faces import packaged_font
 from settext.fonts.loading import default_font, load_font
@@ -22,6 +23,10 @@ def source_of(font, letter, bold, italic):
     face = font.variant(bold, italic).word_clusters(letter)[0].glyphs[0].face
     made = face.font.synthetic_bold[0] > 0, face.font.synthetic_slant > 0
     return os.path.basename(face.path), *made
+
+
+def width_of(text, **options):
+    return wrap(text, **options)[0].lines[0].width
 
 
 def installed(name):
@@ -45,7 +50,7 @@ def test_nunito_has_its_own_bold_and_italic():
     font = default_font("en")
     assert source_of(font, "a", True, False) == ("Nunito[wght].ttf", False, False)
     assert source_of(font, "a", True, True) == ("Nunito-Italic[wght].ttf", False, False)
-    assert font.variant(True, False).word_widths["mill"] > font.word_widths["mill"]
+    assert width_of("|bold|mill") > width_of("mill")
     for italic in (False, True):
         light, heavy = (ink(font.variant(bold, italic), "mill")[0] for bold in (False, True))
         assert heavy > 1.25 * light
@@ -108,7 +113,7 @@ def test_a_words_width_is_the_sum_of_its_advances(style):
     with warnings.catch_warnings(action="ignore"):
         for piece in (each for text in texts for each in (text, *text.split(), *text)):
             expected = sum(font.advances(piece + " "))
-            assert font.word_widths[piece] == pytest.approx(expected, abs=1e-12)
+            assert font.word_width(piece) == pytest.approx(expected, abs=1e-12)
 
 
 def test_japanese_is_as_wide_letter_by_letter():
@@ -118,7 +123,7 @@ def test_japanese_is_as_wide_letter_by_letter():
         load_font(CJK_FONT, "ja"),
         "「ようこそ、アトリエへ。ここでフィルムをつくったのです」",
     )
-    apart = sum(font.word_widths[letter] - font.space for letter in text)
+    apart = sum(width_of(letter, font=font, language="ja") for letter in text)
     assert apart == pytest.approx(sum(font.advances(text)))
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from settext import Dialogue, SetTextError, wrap
 from settext.fonts.faces import packaged_font
-from settext.fonts.loading import default_font
 from settext.fonts.shaped import MissingLetterWarning, ShapedFont
 from settext.layout.letters import place_letters
 
@@ -26,7 +25,7 @@ SAMPLES = {
 
 
 def needs_fonts_for(text):
-    if not all(map(default_font("en").can_draw, text)):
+    if not all(map(wrap("a")[0].area.font.can_draw, text)):
         pytest.skip("this machine has no font for this script")
 
 

@@ -11,11 +11,9 @@ from support import STYLES, random_markup
 from settext import Cells, Dialogue, SetTextError, State, WidthTable, wrap
 from settext.fonts.segments import boundaries
 from settext.layout import breaking as costs
-from settext.layout import measure as hyphens
 from settext.layout.breaking import Space, best
 from settext.layout.letters import place_letters
 from settext.layout.measure import Fragments, measure_letters, measure_words
-from settext.runtime.options import make_setup
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 
@@ -115,9 +113,8 @@ def test_best_hyphenates_only_where_it_pays():
 
 def test_hyphenation_says_which_extra_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyphen", None)
-    hyphens.dictionary.cache_clear()
     with pytest.raises(SetTextError, match=r"settext\[hyphenate\]"):
-        Dialogue("a", hyphenate=True, language="nl")
+        Dialogue("a", hyphenate=True, language="lv")
 
 
 def test_the_flags_and_the_settings_take_both_options(cli, tmp_path):
@@ -177,7 +174,7 @@ WORDS = [
 
 
 def test_cached_words_measure_as_their_letters_do():
-    area = make_setup(width=3.5).area
+    area = wrap("a", width=3.5)[0].area
     for seed in range(600):
         dice = random.Random(seed)
         text = " ".join(["an extra old mill", *dice.choices(WORDS[: dice.choice([21, 99])], k=5)])
@@ -193,7 +190,7 @@ def test_cached_words_measure_as_their_letters_do():
 
 @pytest.mark.parametrize("language", ["en", "fr", "ja", "zh", "ko"])
 def test_words_with_quotes_and_dots_break_where_unicode_says(language):
-    area, dice = make_setup(font="cells", width=19, language=language).area, random.Random(0)
+    area, dice = wrap("a", font="cells", width=19, language=language)[0].area, random.Random(0)
     before = ["", "", "", *"“‘\"'(", "“‘", "('", "“("]
     after = ["", "", "", *"”’\"').!", "?’", ".)", '",']
     for _ in range(2000):

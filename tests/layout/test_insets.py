@@ -4,9 +4,8 @@ import pytest
 from painting import Stage, block
 from support import STYLES, framing, random_markup, settled
 
-from settext import Dialogue, Wait, wrap
+from settext import Cells, Dialogue, Wait, wrap
 from settext.draw import Character, Theme
-from settext.fonts.table import Cells
 
 ROOM = {"font": Cells(), "width": 20, "_framing": framing(insets={"Mira": (8, 0), "Odo": (0, 6)})}
 

@@ -5,9 +5,8 @@ import random
 import pytest
 from support import BOTH_RULES, FLOW, STYLES, random_markup, settled
 
-from settext import Cells, Dialogue, Script, SetTextError, State, Wait, wrap
+from settext import Cells, Controls, Dialogue, Script, SetTextError, State, Wait, wrap
 from settext.layout.letters import place_letters
-from settext.runtime.controls import Controls
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 
@@ -77,11 +76,16 @@ def test_no_letter_moves_or_is_lost_whatever_the_host_changes():
         dialogue = settled(random_markup(seed, commands), font=Cells(), width=14, height=4)
         read = []
         while dialogue.wait in (Wait.BREAK, Wait.PAGE):
-            before = letters_on_screen(dialogue.box)
+            box, is_full = dialogue.box, dialogue.wait is Wait.PAGE
             dialogue.state.strings[0] = dice.choice(["", "x", "Mira Stone ", "שלום", "m" * 20])
             dialogue.confirm()
-            read += (gone := [box for box in dialogue._settle_with_log() if hasattr(box, "lines")])
-            assert letters_on_screen([*gone, dialogue.box][0])[: len(before)] == before, seed
+            dialogue.settle()
+            starts = {line.start for each in (box, dialogue.box) for line in each.lines[:1]}
+            if is_full or len(starts) > 1:
+                read.append(box)
+            else:
+                before = letters_on_screen(box)
+                assert letters_on_screen(dialogue.box)[: len(before)] == before, seed
         shown = [*read, dialogue.box]
         assert not any(box.overflows or len(box.lines) > 4 for box in shown), seed
         whole = dialogue.passage.text if dialogue.passage else ""
@@ -237,7 +241,7 @@ def reloaded(dialogue):
 
 
 def reconfigured(dialogue):
-    dialogue.configure(width=dialogue._player.setup.area.width + 0.001)
+    dialogue.configure(width=dialogue.box.area.width + 0.001)
     return dialogue
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from support import BOTH_RULES, settled, transcript
 
-from settext import Markup, SetTextError, State, organise_lines, wrap
+from settext import Dialogue, Markup, Script, SetTextError, State, organise_lines, wrap
 
 
 @BOTH_RULES
@@ -46,6 +46,25 @@ def test_a_fault_names_its_place_and_cause(text, message):
         settled(text, rules="game", script=["a"])
     assert str(caught.value).startswith("<text>:1:")
     assert message in str(caught.value)
+
+
+def test_equal_lines_of_two_scripts_keep_their_own_places():
+    for name in ("first", "second", "first"):
+        with pytest.raises(SetTextError, match=f"<id {name}>:1:3:"):
+            wrap(Script({name: "ab|nope|"})[name])
+
+
+def test_a_line_that_runs_again_follows_the_state_and_the_speaker():
+    line = Script(["|checktrue,1,1||tail,Odo||tail,this||plural,v0,pie,pies|", "Shut."])[0]
+    states = State(vars={0: 1}), State(vars={0: 2}), State(flags={1: True}), State(vars={0: 1})
+    said = [(box.speaker, box.text) for state in states for box in wrap(line, state=state)]
+    assert said == [("Odo", "pie"), ("Odo", "pies"), ("caller", "Shut."), ("Odo", "pie")]
+
+
+def test_events_compare_hash_and_print_by_their_fields():
+    one, same, other = Dialogue("|sound,a||sound,a||sound,b|").settle()
+    assert (one == same, one == other, len({one, same, other})) == (True, False, 2)
+    assert repr(one).startswith("Sound(") and "='a'" in repr(one)
 
 
 def test_places_count_line_feeds():

@@ -138,22 +138,6 @@ class Font(ABC):
         return sum(self.advances(word + " "))
 
     @cached_property
-    def word_widths(self) -> WordCache[float]:
-        return WordCache(self.word_width)
-
-    @cached_property
-    def piece_widths(self) -> WordCache[tuple[float, float]]:
-        """Of words without the spaces after them, and with those."""
-        space = self.word_width("")
-
-        def measure(piece: str) -> tuple[float, float]:
-            word = piece.rstrip(" ")
-            ink = self.word_width(word) - space
-            return ink, ink + (len(piece) - len(word)) * space
-
-        return WordCache(measure)
-
-    @cached_property
     def ink_widths(self) -> WordCache[float]:
         """Of words that no space follows."""
         space = self.word_width("")

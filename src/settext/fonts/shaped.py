@@ -1,7 +1,6 @@
 """Text shaped by HarfBuzz, through a chain of fonts and then the system's.
 
-Each word is shaped on its own, for measuring and for drawing alike. So widths can be cached and
-summed, and a line is drawn exactly as wide as it was measured.
+Each word is shaped on its own, for measuring and for drawing alike.
 """
 
 import copy
@@ -120,7 +119,6 @@ class ShapedFont(Font):
         self._kind = WordCache(find_kind).__getitem__
         self._pair_units = None
         self._advances = WordCache(self._word_advances)
-        self.word_widths = WordCache(self.word_width)
         self._plain_ascii = Kind(first, "Latin", False) if first.has(_ASCII) else None
         self.space = self.word_clusters(" ")[0].advance * LINE_HEIGHT
 
@@ -159,8 +157,7 @@ class ShapedFont(Font):
             return kind._replace(face=relative if relative.has(needed) else itself)
 
         font = copy.copy(plain)
-        for widths in ("ink_widths", "piece_widths"):
-            vars(font).pop(widths, None)  # Those that the plain font has measured are not its own.
+        vars(font).pop("ink_widths", None)  # What the plain font has measured is not its own.
         font._measure_with(find_kind, choices(plain.faces[0])[0])
         return font
 
@@ -189,10 +186,9 @@ class ShapedFont(Font):
     def _word_advances(self, word: str) -> tuple[float, ...]:
         """Return the advance of each code point, and then that of a space."""
         if self._pair_units and _kern_in_pairs(word):
-            scale, pairs = 1 / self.faces[0].units_per_em, map(add, word, word[1:] + " ")
-            return *[
-                each * scale * LINE_HEIGHT for each in map(self._pair_units, pairs)
-            ], self.space
+            units = map(self._pair_units, map(add, word, word[1:] + " "))
+            scale = 1 / self.faces[0].units_per_em
+            return *[each * scale * LINE_HEIGHT for each in units], self.space
         advances = [0.0] * len(word) + [self.space]
         for cluster in self.word_clusters(word):
             advances[cluster.start] = cluster.advance * LINE_HEIGHT
@@ -203,7 +199,7 @@ class ShapedFont(Font):
             units = sum(map(self._pair_units, map(add, word, word[1:] + " ")))
             return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
         if " " in word:
-            return sum(map(self.word_widths.__getitem__, word.split(" ")))
+            return sum(map(self.word_width, word.split(" ")))
         width = self.space
         for text, kind in self._stretches(word):
             if not (face := kind.face):

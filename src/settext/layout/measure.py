@@ -128,15 +128,14 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
     if not (min(lines)[:1] > " " and all(map(str.isprintable, lines))):
         return None
     starts = [0, *boundaries(text, "Line", area.language)]
-    ends, gaps = starts[:], {}
-    pieces = [text[start:end] for start, end in pairwise(starts)]
-    feed = -1
+    ends, gaps, feed = starts[:], {}, -1
     for line in lines[:-1]:
         feed += len(line) + 1
         number = bisect_right(starts, feed)
-        ends[number], gaps[number], pieces[number - 1] = feed, 0.0, pieces[number - 1][:-1]
+        ends[number], gaps[number] = feed, 0.0
+    pieces = map(text.__getitem__, map(slice, starts, starts[1:]))
     if " " in text or gaps:
-        widths = list(map(font.piece_widths.__getitem__, pieces))
+        widths = list(map(_piece_widths(font).__getitem__, pieces))
         inks, spaced = list(map(itemgetter(0), widths)), list(map(itemgetter(1), widths))
         for number in gaps:
             spaced[number - 1] += room + 1  # So that no line reaches across.
@@ -150,12 +149,26 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
     return Fragments(starts, ends, lefts, rights, (), gaps, _NONE)
 
 
+@lru_cache(maxsize=16)
+def _piece_widths(font: Font) -> WordCache[tuple[float, float]]:
+    """Of words without the spaces after them, and with those."""
+    space, simple = font.word_width(""), _simple_widths(font)
+
+    def measure(piece: str) -> tuple[float, float]:
+        word = piece.rstrip(" \n")
+        known = simple.get(word, inf)
+        ink = (known if known < inf else font.word_width(word)) - space
+        return ink, ink + piece.count(" ", len(word)) * space
+
+    return WordCache(measure)
+
+
 class _SimpleWidths(WordCache[float]):
     """Of a word and its space. Infinite unless it surely offers a break there, and nowhere else."""
 
     def __init__(self, font: Font) -> None:
         super().__init__(self._width)
-        self._font, self.space, self.widest = font, font.word_widths[""], 0.0
+        self._font, self.space, self.widest = font, font.word_width(""), 0.0
 
     def _width(self, word: str) -> float:
         if not _SIMPLE_WORD(word):
