@@ -7,10 +7,10 @@ import sys
 import pytest
 from PIL import ImageFont
 from pixel_fonts import INK, art, boxes, colors, drawn, enlarged, write_bmfont
+from test_fonts import font_of
 
 from settext import Dialogue, wrap
 from settext.core.errors import FileError, UsageError
-from settext.fonts.loading import default_font, load_font
 
 AV_GA = [
     ".#.#.#...........",
@@ -24,12 +24,12 @@ AV_GA = [
 
 
 def picture(path, text="AV ga", pixel=False):
-    return drawn(boxes(text, load_font(path))[0], pixel)
+    return drawn(boxes(text, font_of(path))[0], pixel)
 
 
 @pytest.mark.parametrize("form", ["text", "xml", "binary"])
 def test_each_format_draws_pages_offsets_and_kerning(tmp_path, form):
-    font = load_font(path := write_bmfont(tmp_path, form))
+    font = font_of(path := write_bmfont(tmp_path, form))
     assert (font.name, font.native_size, font.line_height) == ("Tiny", 8, 9 / 8)
     assert font.pixels(wrap("AV ga", font=path)[0].lines[0].width) == 18
     assert art(picture(path)) == AV_GA
@@ -85,7 +85,7 @@ def test_soft_edges_stay_as_painted_but_for_pixel_mode(tmp_path):
 
 
 def test_sizes_are_whole_multiples(tmp_path):
-    font = load_font(path := write_bmfont(tmp_path))
+    font = font_of(path := write_bmfont(tmp_path))
     assert [font.crisp_size(size) for size in (3, 8, 15, 16, 36)] == [8, 8, 8, 16, 32]
     assert art(picture(path, "|size,0.6|AV ga")) == AV_GA
     assert art(picture(path, "|size,1.7|AV ga")) == enlarged(AV_GA, 2)
@@ -103,8 +103,8 @@ def test_a_code_page_and_a_loose_accent_find_their_letters(tmp_path):
 def test_a_chain_takes_each_letter_from_the_first_font_that_has_it(tmp_path):
     first, second = write_bmfont(tmp_path), write_bmfont(tmp_path, name="other")
     second.write_text(second.read_text().replace("id=72 ", "id=9829 "))
-    outline = default_font("en").faces[0].path
-    letters = load_font([first, second, outline]).word_clusters("A♥x")
+    outline = font_of(None, "en").faces[0].path
+    letters = font_of([first, second, outline]).word_clusters("A♥x")
     assert [each.glyphs[0].face.path for each in letters] == [str(first), str(second), outline]
     assert colors(picture([first, second, outline], "A♥x")) == {INK}
     behind = wrap("♥", font=[outline, second])[0]
@@ -123,7 +123,7 @@ def test_the_command_line_and_settings_take_one(cli, tmp_path):
 
 def test_a_save_asks_for_it_again(tmp_path):
     path = write_bmfont(tmp_path)
-    saved = Dialogue("AV ga", font=load_font(path).on_grid(16)).save()
+    saved = Dialogue("AV ga", font=font_of(path).on_grid(16)).save()
     assert Dialogue.load(saved, font=path).box.area.font.grid == 8
     with pytest.raises(UsageError, match="laid out in Tiny"):
         Dialogue.load(saved)
@@ -193,10 +193,10 @@ def test_ordinary_fonts_load_nothing_for_pixels():
 
 def test_a_key_cap_keeps_its_letters_sharp_without_pixel_mode(tmp_path):
     labels = ["", "", "", "", "HaH", "", "", "", "", ""]
-    box = boxes("|button,4|", load_font(write_bmfont(tmp_path)), key_labels=labels)[0]
+    box = boxes("|button,4|", font_of(write_bmfont(tmp_path)), key_labels=labels)[0]
     assert drawn(box, pixel=False) == drawn(box, pixel=True)
     assert len(colors(drawn(box, pixel=False))) == 3
 
 
 def test_a_size_far_beyond_the_line_height_is_not_believed(tmp_path):
-    assert load_font(write_bmfont(tmp_path, info="size=32")).native_size == 9
+    assert font_of(write_bmfont(tmp_path, info="size=32")).native_size == 9

@@ -6,12 +6,11 @@ import warnings
 
 import pytest
 from support import skip_outside_ci
-from test_fonts import CJK_FONT, SAMPLES
+from test_fonts import CJK_FONT, SAMPLES, font_of
 
 from settext import wrap
 from settext.draw.glyphs import text_stamp
 from settext.fonts.faces import packaged_font
-from settext.fonts.loading import default_font, load_font
 from settext.fonts.shaped import ShapedFont
 from settext.fonts.system import installed_faces
 
@@ -40,14 +39,14 @@ def ink(font, text):
 
 
 def test_each_variant_is_one_font():
-    font = default_font("en")
+    font = font_of(None, "en")
     assert len({id(font.variant(*style)) for style in STYLES * 2}) == 4
     assert font.variant(True, False).variant(False, False) is font
     assert font.variant(True, False).variant(False, True) is font.variant(False, True)
 
 
 def test_nunito_has_its_own_bold_and_italic():
-    font = default_font("en")
+    font = font_of(None, "en")
     assert source_of(font, "a", True, False) == ("Nunito[wght].ttf", False, False)
     assert source_of(font, "a", True, True) == ("Nunito-Italic[wght].ttf", False, False)
     assert width_of("|bold|mill") > width_of("mill")
@@ -65,19 +64,19 @@ def test_a_family_in_a_folder_or_a_chain(tmp_path):
     (tmp_path / "a" / "broken.ttf").write_text("no font")
     italic = shutil.copy(installed("DejaVuSerif-Italic.ttf"), tmp_path / "b")
 
-    assert [source_of(load_font(regular), "a", *style) for style in STYLES] == [
+    assert [source_of(font_of(regular), "a", *style) for style in STYLES] == [
         ("DejaVuSerif.ttf", False, False),
         ("DejaVuSerif-Bold.ttf", False, False),
         ("DejaVuSerif.ttf", False, True),
         ("DejaVuSerif-Bold.ttf", False, True),
     ]
-    chain = load_font([regular, italic])
+    chain = font_of([regular, italic])
     assert source_of(chain, "a", False, True) == ("DejaVuSerif-Italic.ttf", False, False)
     assert source_of(chain, "a", True, True) == ("DejaVuSerif-Italic.ttf", True, False)
 
 
 def test_a_letter_that_the_italic_lacks_is_slanted():
-    font = load_font(installed("DejaVuSans.ttf"))
+    font = font_of(installed("DejaVuSans.ttf"))
     assert source_of(font, "a", False, True) == (
         os.path.basename(installed("DejaVuSans-Oblique.ttf")),
         False,
@@ -88,7 +87,7 @@ def test_a_letter_that_the_italic_lacks_is_slanted():
 
 def test_a_system_font_has_its_own_bold():
     installed("NotoSansThai-Bold.ttf")
-    assert source_of(default_font("th"), "ก", True, False) == (
+    assert source_of(font_of(None, "th"), "ก", True, False) == (
         "NotoSansThai-Bold.ttf",
         False,
         False,
@@ -96,20 +95,20 @@ def test_a_system_font_has_its_own_bold():
 
 
 def test_made_up_styles_are_drawn(tmp_path):
-    font = load_font(
+    font = font_of(
         shutil.copy(packaged_font("fontpkg_nunito", "files", "Nunito[wght].ttf"), tmp_path)
     )
     assert ink(font.variant(False, True), "I")[1] > ink(font, "I")[1] + 8
     if not CJK_FONT:
         skip_outside_ci("the cjk extra is not installed")
-    font = load_font(CJK_FONT, "ja")
+    font = font_of(CJK_FONT, "ja")
     assert ink(font.variant(True, False), "講")[0] > 1.25 * ink(font, "講")[0]
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_words_width_is_the_sum_of_its_advances(style):
     texts = [*SAMPLES.values(), "AVAST, To-Va!", "e\u0301\ta\u00adb 「1」。", "\ufdd0x\ufdd0", ""]
-    font = default_font("en").variant(*style)
+    font = font_of(None, "en").variant(*style)
     with warnings.catch_warnings(action="ignore"):
         for piece in (each for text in texts for each in (text, *text.split(), *text)):
             expected = sum(font.advances(piece + " "))
@@ -120,7 +119,7 @@ def test_japanese_is_as_wide_letter_by_letter():
     if not CJK_FONT:
         skip_outside_ci("the cjk extra is not installed")
     font, text = (
-        load_font(CJK_FONT, "ja"),
+        font_of(CJK_FONT, "ja"),
         "「ようこそ、アトリエへ。ここでフィルムをつくったのです」",
     )
     apart = sum(width_of(letter, font=font, language="ja") for letter in text)

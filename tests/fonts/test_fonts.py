@@ -24,8 +24,12 @@ SAMPLES = {
 }
 
 
+def font_of(choice, language="en"):
+    return Dialogue("", font=choice, language=language).box.area.font
+
+
 def needs_fonts_for(text):
-    if not all(map(wrap("a")[0].area.font.can_draw, text)):
+    if not all(map(font_of(None).can_draw, text)):
         pytest.skip("this machine has no font for this script")
 
 

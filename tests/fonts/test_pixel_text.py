@@ -18,12 +18,11 @@ from pixel_fonts import (
     write_pixel_ttf,
 )
 from test_font_variants import installed
-from test_fonts import CJK_FONT
+from test_fonts import CJK_FONT, font_of
 
 from settext import Dialogue, wrap
 from settext.draw import sprites
 from settext.draw.theme import Theme
-from settext.fonts.loading import default_font, load_font
 from settext.fonts.shaped import MissingLetterWarning, ShapedFont
 
 SIZES = range(10, 17)
@@ -50,7 +49,7 @@ def blots(image):
 
 @pytest.mark.parametrize(("size", "drop"), [(8, 0), (12, 0), (12, 33), (16, 31), (11, 0)])
 def test_a_pixel_font_comes_out_as_designed(tmp_path, size, drop):
-    font = load_font(write_pixel_ttf(tmp_path, size, drop))
+    font = font_of(write_pixel_ttf(tmp_path, size, drop))
     assert (font.native_size, font.grid) == (size, None)
     for factor in (1, 2, 3):
         assert art(picture("Aga", font.on_grid(size * factor))) == enlarged(AGA, factor)
@@ -60,14 +59,14 @@ def test_a_pixel_font_comes_out_as_designed(tmp_path, size, drop):
 
 
 def test_a_grid_is_shared_and_can_be_left():
-    font = default_font("en")
+    font = font_of(None, "en")
     assert font.native_size is None
     assert font.on_grid(12) is font.on_grid(16).variant(True, False).on_grid(12)
     assert font.on_grid(12).on_grid(None) is font
 
 
 def test_a_grid_survives_a_language_and_is_not_saved():
-    font = default_font("en").on_grid(12)
+    font = font_of(None, "en").on_grid(12)
     dialogue = Dialogue("Hello", font=font)
     dialogue.configure(language="ja")
     assert (dialogue.box.area.font.grid, dialogue.box.area.font.language) == (12, "ja")
@@ -75,7 +74,7 @@ def test_a_grid_survives_a_language_and_is_not_saved():
 
 
 def test_sizes_come_back_off_the_grid():
-    font = default_font("en")
+    font = font_of(None, "en")
     dialogue = Dialogue("|size,0.7|One|next||size,1.4|Two", font=font.on_grid(12))
     dialogue.update(9)
     dialogue.confirm()
@@ -89,7 +88,7 @@ def test_sizes_come_back_off_the_grid():
 
 @pytest.mark.parametrize("size", SIZES)
 def test_hinted_letters_keep_their_dots_and_stand_apart_on_one_line(size):
-    font = default_font("en").on_grid(size)
+    font = font_of(None, "en").on_grid(size)
     assert blots(picture("minimum", font)) == 9
     assert blots(picture("jiffy, Wave!", font)) == 14
     assert blots(picture("|bold|hill", font)) == 5
@@ -97,7 +96,7 @@ def test_hinted_letters_keep_their_dots_and_stand_apart_on_one_line(size):
 
 
 def test_a_centred_line_is_spaced_as_any_other():
-    font = default_font("en").on_grid(11)
+    font = font_of(None, "en").on_grid(11)
     for width in range(200, 206):
         centred = drawn(boxes("|center|illicit million", font, width)[0])
         assert art(centred) == art(picture("illicit million", font))
@@ -105,7 +104,7 @@ def test_a_centred_line_is_spaced_as_any_other():
 
 @pytest.mark.parametrize("size", SIZES)
 def test_arabic_stays_joined(size):
-    font = load_font(installed("NotoSansArabic-Regular.ttf"), "ar").on_grid(size)
+    font = font_of(installed("NotoSansArabic-Regular.ttf"), "ar").on_grid(size)
     for word in ("محمد", "سلسلها", "للعمل", "|bold|محمد", "|italic|لحمها"):
         assert blots(drawn(boxes(word, font, language="ar")[0])) == 1, word
 
@@ -116,8 +115,8 @@ def test_no_line_is_drawn_wider_than_the_box(size):
     pieces = ["Wavy ", "jig, ", "well-known ", "fly", "灯台。", "|ruby,東,ひがし|", "\U000f0001"]
     pieces += ["|bold|", "|size,0.7|", "|size,1.6|", "|size,9,1|", "|size,1|", "|icon,heart|"]
     pieces += ["|button,9|", "|button,0|", "|center|"]
-    font, chance = load_font(CJK_FONT).on_grid(size), Random(size)
-    latin = default_font("en").on_grid(size)
+    font, chance = font_of(CJK_FONT).on_grid(size), Random(size)
+    latin = font_of(None, "en").on_grid(size)
     for _ in range(30):
         text, width = "A" + "".join(chance.choices(pieces, k=14)), chance.randrange(60, 140)
         for box in boxes(text, chance.choice([font, latin]), width, 4):
@@ -136,14 +135,14 @@ def test_no_line_is_drawn_wider_than_the_box(size):
     "start", ["", "|wavy|", "|shaky|", "|glitchy|", "|fadeletter|", "|size,0.8|", "|size,2,1|"]
 )
 def test_letters_have_one_colour(rules, start):
-    font = {"font": default_font("en").on_grid(12)} if rules == "fit" else {}
+    font = {"font": font_of(None, "en").on_grid(12)} if rules == "fit" else {}
     box = wrap(f"{start}Quick fox \U000f0001", rules=rules, **font)[0]
     for time in (0.2, 0.45):
         assert colors(drawn(box, em=12, time=time)) == {INK}
 
 
 def test_shadows_edges_and_dimming_are_solid():
-    font = default_font("en").on_grid(12)
+    font = font_of(None, "en").on_grid(12)
     assert colors(picture("|bold||italic|Hi", font)) == {INK}
     assert colors(picture("|dropshadow,0.01,-0.01|Hi", font)) == {INK, (125, 125, 125, 255)}
     assert colors(picture("|color,#ffffff|Hi", font)) == {(255,) * 4, (82, 82, 82, 255)}
@@ -154,7 +153,7 @@ def test_shadows_edges_and_dimming_are_solid():
 @pytest.mark.parametrize("size", [8, 12, 16, 24])
 @pytest.mark.parametrize("sprite", ["icon,heart", "icon,146", "button,0", "button,4", "button,9"])
 def test_small_art_has_a_few_solid_colours(size, sprite):
-    found = colors(picture(f"|{sprite}|", default_font("en").on_grid(size)))
+    found = colors(picture(f"|{sprite}|", font_of(None, "en").on_grid(size)))
     assert 1 <= len(found) <= 3
     assert {color[3] for color in found} == {255}
 
@@ -164,7 +163,7 @@ def test_a_themes_icon_is_scaled_by_a_whole_factor(side, size, drawn_side):
     icon = Image.new("RGBA", (side, side), "blue")
     icon.paste("red", (0, 0, side // 2, side))
     image = picture(
-        "|icon,key|", default_font("en").on_grid(size), theme=Theme(icons={"key": icon})
+        "|icon,key|", font_of(None, "en").on_grid(size), theme=Theme(icons={"key": icon})
     )
     counts = image.crop(image.getbbox()).getcolors()
     assert sorted(counts) == [(drawn_side**2 // 2, c) for c in ((0, 0, 255, 255), (255, 0, 0, 255))]
@@ -181,14 +180,14 @@ def test_pointers_and_pills_are_symmetrical(side):
 def test_ruby_takes_the_smallest_pixel_font(tmp_path):
     large = write_pixel_ttf(tmp_path, 12)
     small = write_bmfont(tmp_path, paint=lambda mark, _: (0, 255, 255, 255 * (mark == "#")))
-    image = picture("|ruby,H,Aga|", load_font([large, small]).on_grid(24))
+    image = picture("|ruby,H,Aga|", font_of([large, small]).on_grid(24))
     assert art(image.crop((0, 0, image.width, image.getbbox()[1] + 7))) == AGA
     assert colors(image) == {INK, (0, 40, 20, 255)}
 
 
 @pytest.mark.parametrize("size", SIZES)
 def test_ruby_touches_nothing(size):
-    font = load_font(CJK_FONT, "ja").on_grid(size)
+    font = font_of(CJK_FONT, "ja").on_grid(size)
     box = boxes("国語jg|line||ruby,魔法,ぱほうぐ|", font, language="ja")[0]
     rows = art(drawn(box))
     bands = "".join("#" if "#" in row else " " for row in rows).split()
@@ -204,18 +203,18 @@ def test_asking_for_letters_does_not_silence_the_warning():
 
 
 def test_a_font_in_a_collection_is_hinted_too(tmp_path):
-    data = bytearray(Path(default_font("en").faces[0].path).read_bytes())
+    data = bytearray(Path(font_of(None, "en").faces[0].path).read_bytes())
     for record in range(12, 12 + 16 * data[5], 16):
         offset = slice(record + 8, record + 12)
         data[offset] = (int.from_bytes(data[offset]) + 16).to_bytes(4)
     (path := tmp_path / "one.ttc").write_bytes(b"ttcf" + struct.pack(">3I", 1 << 16, 1, 16) + data)
-    assert art(picture("H", load_font(path).on_grid(12))) == art(
-        picture("H", default_font("en").on_grid(12))
+    assert art(picture("H", font_of(path).on_grid(12))) == art(
+        picture("H", font_of(None, "en").on_grid(12))
     )
 
 
 def test_a_dark_colour_on_a_dark_frame_is_lightened_and_keeps_its_shape():
-    font, dark = default_font("en").on_grid(11), (41, 45, 53, 255)
+    font, dark = font_of(None, "en").on_grid(11), (41, 45, 53, 255)
     image = picture("|color,#c00000|stopped", font, ground=dark)
     assert art(image) == art(picture("stopped", font))
     ((red, green, blue, _),) = colors(image)
@@ -223,7 +222,7 @@ def test_a_dark_colour_on_a_dark_frame_is_lightened_and_keeps_its_shape():
 
 
 def test_a_rainbow_moves_one_hue_along_at_a_time():
-    box = boxes("|rainbow|l", default_font("en").on_grid(12))[0]
+    box = boxes("|rainbow|l", font_of(None, "en").on_grid(12))[0]
     hues = [colors(drawn(box, time=(step + 0.5) / 14)).pop() for step in range(13)]
     assert len(set(hues)) == 12
     assert hues[0] == hues[12]

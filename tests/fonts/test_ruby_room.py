@@ -6,21 +6,20 @@ from random import Random
 import pytest
 from painting import Stage, where
 from support import framing
-from test_fonts import CJK_FONT
+from test_fonts import CJK_FONT, font_of
 from wcwidth import wcswidth
 
 from settext import Cells, Dialogue, Wait, wrap
 from settext.cli.output import line_text
 from settext.draw import Frame, Theme
-from settext.fonts.loading import load_font
 from settext.layout.box import ANY_HEIGHT
 from settext.layout.letters import place_letters
 
 KEEPER = "|ruby,灯台守,とうだいもり|"
 TWO_LINES = f"やっと|ruby,船,ふね|が来た！わたしは{KEEPER}。でも|ruby,今夜,こんや|はまっくらなの。"
 RED = (255, 0, 0)
-PIXELS = load_font(CJK_FONT, "ja").on_grid(12)
-SMOOTH = load_font(CJK_FONT, "ja")
+PIXELS = font_of(CJK_FONT, "ja").on_grid(12)
+SMOOTH = font_of(CJK_FONT, "ja")
 
 
 def set_in(text, letters, font=PIXELS, **options):

@@ -133,16 +133,17 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
         feed += len(line) + 1
         number = bisect_right(starts, feed)
         ends[number], gaps[number] = feed, 0.0
-    pieces = map(text.__getitem__, map(slice, starts, starts[1:]))
     if " " in text or gaps:
-        widths = list(map(_piece_widths(font).__getitem__, pieces))
+        of_piece = _piece_widths(font)
+        widths = [of_piece[text[start:end]] for start, end in pairwise(starts)]
         inks, spaced = list(map(itemgetter(0), widths)), list(map(itemgetter(1), widths))
         for number in gaps:
             spaced[number - 1] += room + 1  # So that no line reaches across.
         lefts = list(accumulate(spaced, initial=0.0))
         rights = [0.0, *map(add, lefts, inks)]
     else:
-        inks = list(map(font.ink_widths.__getitem__, pieces))
+        of_word = font.ink_widths
+        inks = [of_word[text[start:end]] for start, end in pairwise(starts)]
         lefts = rights = list(accumulate(inks, initial=0.0))
     if lefts[-1] > room and max(inks) > room:
         return None
