@@ -6,7 +6,7 @@ import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
 from translator import Translator, boxes, write
 
-from settext.project.document import settext_source
+from settext.project.document import settext_files
 from settext.translation.files import FORMATS
 
 LINES = ["|tail,1|The mill has stopped.", "Yes.", "Will you look?", "Yes.", "Thank you."]
@@ -245,6 +245,6 @@ def test_a_broken_catalogue_keeps_the_drafts_until_it_is_mended(cli):
 def test_a_save_reads_neither_the_catalogue_nor_the_source_again(cli, monkeypatch):
     translator = opened(cli, "pl.xlsx")
     monkeypatch.setitem(FORMATS, ".xlsx", FORMATS[".xlsx"]._replace(open=None))
-    monkeypatch.delattr(settext_source, "trial_target")
+    monkeypatch.delattr(settext_files, "trial_target")
     translator.translate("a:0#1", "Stoi.")
     assert translator.counts() == {"translated": 1, "empty": 4}

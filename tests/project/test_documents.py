@@ -84,3 +84,13 @@ def test_an_edit_changes_only_its_own_bytes_and_counts_before_it_is_saved(case):
 def test_every_line_of_a_yarn_file_is_in_some_node(tmp_path, text, nodes):
     (path := tmp_path / "a.yarn").write_text(text, newline="\n")
     assert document_of(Project([path]), path).texts == nodes
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_a_nodes_findings_are_at_its_own_text_whatever_ends_its_lines(tmp_path, end):
+    rows = ["title: Start", "---", "<<jump B>>", "===", "title: B", "---", "<<jump Lost>>", "==="]
+    (path := tmp_path / "a.yarn").write_bytes(data := end.join(rows).encode())
+    document = document_of(Project([path]), path)
+    text = document.texts["B"]
+    assert [each.offset for each in document.findings("B")] == [text.index("Lost")]
+    assert document.bytes_with({"B": text.replace("Lost", "B")}) == data.replace(b"Lost", b"B")

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from settext.project.document import Document
 from settext.project.document.interface import Followed, Outline
-from settext.project.document.yarn_file import title_in
+from settext.project.document.yarn_files import title_in
 
 Json = dict[str, Any]
 

@@ -30,8 +30,7 @@ from settext.editor.editable import Json, gist
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
 from settext.project.document import Document, DocumentScope, Playable
-from settext.project.document.catalog_source import given_options
-from settext.project.document.interface import EntryLink
+from settext.project.document.interface import EntryLink, given_options
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options
 from settext.runtime.rules import RULE_SETS

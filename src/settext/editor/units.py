@@ -19,8 +19,7 @@ from settext.editor.editable import Json, hash_of
 from settext.editor.snapshots import Watch
 from settext.editor.workspace import Workspace
 from settext.project.document import CatalogSource, SourceRequest, source_of_catalog
-from settext.project.document.catalog_source import CatalogUnit
-from settext.project.document.interface import Followed, Outline
+from settext.project.document.interface import CatalogUnit, Followed, Outline
 from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages, open_file
 from settext.translation.pairing import PairedCatalog

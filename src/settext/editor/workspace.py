@@ -19,7 +19,7 @@ from settext.core.source import Place
 from settext.editor.editable import DocumentFile, Editable
 from settext.project.discovery import Reason, doubtful, no_script_error, passed_over_notes
 from settext.project.document import Document, DocumentScope, document_of
-from settext.project.document.settext_file import SetTextDocument
+from settext.project.document.settext_files import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles

@@ -15,6 +15,7 @@ from settext.markup.binding import Call
 from settext.markup.commands import binder_for
 from settext.markup.tokens import Bar, Command, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
+from settext.script.formats import LINE_END
 from settext.yarn import line_parser as syntax
 from settext.yarn import tree
 from settext.yarn.markup import CHOICES
@@ -153,7 +154,7 @@ def _in_fields(text: str, margin: int) -> list[WordPiece]:
 @lru_cache(maxsize=_TEXTS_KEPT)
 def words_in_node(text: str) -> Words:
     """What cannot be read is left out."""
-    margins = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
+    margins = [0, *(found.end() for found in LINE_END.finditer(text))]
     pieces: list[WordPiece] = []
     with suppress(SetTextError):
         statements = [it for node in parse([Source(text)]).nodes for it in tree.walk(node.body)]

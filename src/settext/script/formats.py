@@ -8,7 +8,8 @@ from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source, as_key
 from settext.script.toml import KeyPath, find_values
 
-LINE_END = re.compile(r"\r*\n|\r")
+LINE_END = re.compile(r"\r\n?|\n")
+"""In a Yarn file."""
 _ID_END = re.compile(r"\r*\n|\r\Z")
 """The game splits a line file at line feeds alone."""
 

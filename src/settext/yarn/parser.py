@@ -8,6 +8,7 @@ from typing import NamedTuple
 from settext.core import limits
 from settext.core.errors import excerpt
 from settext.core.source import Source, Span
+from settext.script.formats import LINE_END
 from settext.yarn import faults, tree
 from settext.yarn.faults import SYNTAX, StoryError
 from settext.yarn.line_ids import Namer
@@ -258,7 +259,7 @@ def node_ranges(source: Source) -> Iterator[tuple[str, int, int]]:
 
 
 def _lines_of(source: Source, parsed: ParsedStory) -> Iterator[Source]:
-    for number, text in enumerate(re.split(r"\r\n?|\n", source.text), source.line):
+    for number, text in enumerate(LINE_END.split(source.text), source.line):
         # Files that were joined have a byte order mark further down.
         bare = text.removeprefix("\ufeff")
         line = Source(bare, source.path, number, 1 if number == 1 else 1 + len(text) - len(bare))

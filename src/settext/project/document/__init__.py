@@ -13,12 +13,15 @@ from pathlib import Path
 from settext.core.errors import FileError
 from settext.core.languages import language_fault
 from settext.core.source import Place
-from settext.project.document.catalog_source import CatalogSource, SourceRequest
-from settext.project.document.interface import Document, DocumentScope, Playable
-from settext.project.document.settext_file import SetTextDocument
-from settext.project.document.settext_source import SetTextSource
-from settext.project.document.yarn_file import YarnDocument
-from settext.project.document.yarn_source import YarnSource
+from settext.project.document.interface import (
+    CatalogSource,
+    Document,
+    DocumentScope,
+    Playable,
+    SourceRequest,
+)
+from settext.project.document.settext_files import SetTextDocument, SetTextSource
+from settext.project.document.yarn_files import YarnDocument, YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
 from settext.translation.build.target import File

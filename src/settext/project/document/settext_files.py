@@ -1,4 +1,8 @@
-"""Line files, game folders and TOML scripts as the source of a catalog."""
+"""Line files, tables and TOML scripts as a `Document`, and as the source of a catalog.
+
+A line's boxes depend on the lines that lead into it. So to look at one line or unit, only those are
+checked or built with it.
+"""
 
 import os
 import re
@@ -6,38 +10,70 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
+from typing import Self
 
 from settext.bugfables.folders import folder_around
+from settext.bugfables.tables import FIELD_NAMES
 from settext.check.comparing.built import CODES, OVERFLOWS
 from settext.check.comparing.entries import changed, gone, name_findings, unit_findings
 from settext.check.config import read_config
 from settext.check.findings import Finding
+from settext.check.fix.fixer import fixed_line
+from settext.check.fix.plans import Obstacle
 from settext.check.outcome import Outcome
-from settext.check.recheck import AffectedLines, LanguageLinks, Line
+from settext.check.recheck import (
+    AffectedLines,
+    LanguageLinks,
+    Line,
+    comparison_of,
+    leads_to_overflow,
+    line_findings,
+    starts_reaching,
+)
+from settext.check.unread import why_unread, with_neighbours
 from settext.core.errors import SetTextError
-from settext.core.source import Source, Span, as_key
+from settext.core.matching import Item
+from settext.core.source import Place, Source, Span, as_key
 from settext.draw.view import View
 from settext.layout.box import Box
+from settext.markup.commands import binder_for
 from settext.markup.tokens import Command
-from settext.markup.values import Role
-from settext.project.document.catalog_source import (
+from settext.markup.values import FIT_DIALECT, Role
+from settext.project.document.interface import (
     CatalogSource,
     CatalogUnit,
+    Counterpart,
+    Document,
+    DocumentScope,
+    EntryFinding,
+    EntryLink,
     Fit,
+    Outline,
     Placeholder,
+    Playable,
+    RowField,
     SourceRequest,
     given_options,
+    nul_objection,
 )
+from settext.project.link_labels import ways_from
+from settext.project.setups import guarding_setup
+from settext.project.words import Words, words_in_markup
 from settext.runtime.bubbles_and_prompts import Bubble
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options, options_for
+from settext.runtime.options import Options, make_setup, options_for
+from settext.runtime.reading import Reading
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
-from settext.runtime.stub_host import state_from
-from settext.script.links import calls_in
-from settext.script.script import ScriptLine
-from settext.script.texts import shown_texts
+from settext.runtime.stub_host import state_from, why_inapplicable
+from settext.runtime.wrap import read
+from settext.script.editing import file_with
+from settext.script.links import LinkGraph, calls_in
+from settext.script.outline import commands_in, masked
+from settext.script.script import COMMON, Script, ScriptLine
+from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
 from settext.translation.applying import TranslatedLine, translated_lines
 from settext.translation.build.builder import Progress
 from settext.translation.build.notes import placeholders, role_area, unit_area
@@ -63,9 +99,202 @@ from settext.translation.pairing import (
 )
 from settext.translation.units import NAME_AREA, VALUES, Unit, file_name, units_of
 
+_LINE_BREAK = re.compile("[\r\n]")
 _COMMAND = re.compile(r"\|([^|]*)\|")
 _NOTHING = PairedCatalog(Catalog([]), {})
 _ALIAS = re.compile(r"Another name for `(\w+)`\.")
+
+
+class SetTextDocument(Document):
+    kind, can_compare = "script", True
+
+    def __init__(self, script: Script, scope: DocumentScope, edits: Mapping[str, str] = {}) -> None:
+        """The `edits` are in the script already, but for their line breaks."""
+        self._script, self.scope, self._edits = script, scope, edits
+        self.path, self.settings = script.path, script.settings
+        self.multiline = script.is_toml or not os.path.isfile(script.path)
+        self._fixes: dict[str, tuple[str, dict[Place, str]]] = {}
+
+    @property
+    def script(self) -> Script:
+        return self._script
+
+    @cached_property
+    def entries(self) -> Mapping[str, Source]:
+        entries = {str(key): self.script.source(key) for key in self.script}
+        return entries | {id: entries[id]._replace(text=text) for id, text in self._edits.items()}
+
+    @cached_property
+    def _has_fields(self) -> bool:
+        return bool(field_uses(self.script))
+
+    def fields(self, id: str) -> list[RowField]:
+        if not self._has_fields:
+            return []
+        names, fields, start = FIELD_NAMES[file_key(self.path)], [], 0
+        for index, text in enumerate(self.texts[id].split("@")):
+            name = names[index].capitalize() if index < len(names) else ""
+            fields.append(RowField(name or f"Field {index + 1}", start, start + len(text)))
+            start += len(text) + 1
+        return fields
+
+    def words(self, text: str) -> Words:
+        return words_in_markup(text, self._has_fields)
+
+    def within(self, scope: DocumentScope) -> Self:
+        return type(self)(self.script, scope, self._edits)
+
+    def with_edits(self, edits: Mapping[str, str]) -> Self:
+        script = self.script
+        for id, text in edits.items():
+            # With a space for each line break, the rest can be judged, and no offset moves.
+            script = script.with_line(
+                as_key(id), text if self.multiline else _LINE_BREAK.sub(" ", text)
+            )
+        return type(self)(script, self.scope, {**self._edits, **edits})
+
+    def beside(self, edited: Iterable[Document]) -> Self:
+        others = {each.path: each.script for each in edited if isinstance(each, SetTextDocument)}
+        with suppress(SetTextError):
+            self.script.table(COMMON)  # A map that was opened alone has not read it yet.
+        return type(self)(self.script.beside(others), self.scope, self._edits)
+
+    def bytes_with(self, edits: Mapping[str, str]) -> bytes:
+        return file_with(self.script, {as_key(id): text for id, text in edits.items()})
+
+    def objection(self, id: str, text: str) -> str | None:
+        if not self.multiline and _LINE_BREAK.search(text):
+            cause = "a line break here would shift the id of every later line in the file"
+            return f"{cause}; write |line| or |next| instead"
+        return None if self.script.is_toml else nul_objection(text)
+
+    def _lasting_ids(self, old: Outline) -> set[str]:
+        return {*old, *self.texts} if self.script.is_toml else set()
+
+    def _matcher_item(self, text: str) -> Item:
+        text = masked(text, binder_for(FIT_DIALECT))
+        return Item(text, words=text, shape=tuple(commands_in(text)))
+
+    @cached_property
+    def _guarding(self) -> Setup:
+        return guarding_setup(self.script, self.scope.options)
+
+    @cached_property
+    def _scripts(self) -> list[Script]:
+        """The scope's files of SetText, with this one among them."""
+        others = (each for each in self.scope.documents() if isinstance(each, SetTextDocument))
+        return list(({it.path: it.script for it in others} | {self.path: self.script}).values())
+
+    @property
+    def checked_under(self) -> str:
+        return f"{self._guarding.rules.name} rules"
+
+    def findings(self, id: str) -> Iterator[EntryFinding]:
+        source_of = cache(self.scope.original_of)
+        found = line_findings(self._guarding, as_key(id), self._scripts, source_of)
+        for finding, offset, start in found:
+            advised = finding._replace(tool_advice=self._advice(id, finding))
+            yield EntryFinding(advised, offset, start and self._link("", start))
+
+    def _advice(self, id: str, finding: Finding) -> str:
+        """An overflow's own advice is to run `fix`, which may be of no use."""
+        advice, place = finding.advice, finding.place._replace(line_id=None)
+        if finding.rule.code not in ("too-wide", "too-tall"):
+            return advice
+        fixed, obstacles = self._fix(id)
+        why = obstacles.get(place) or obstacles.get(place._replace(column=None))
+        why = Obstacle.TOML if self.script.is_toml else why
+        if why in (None, Obstacle.OTHER_FILE):  # Only this line was tried.
+            return advice
+        if fixed != self.texts[id]:
+            return f"{advice} It cannot mend all of this line: {why}."
+        return f"'settext fix' adds no break here: {why}."
+
+    def fixed(self, id: str) -> str | None:
+        fixed, _ = self._fix(id)
+        return fixed if fixed != self.texts[id] else None
+
+    def _fix(self, id: str) -> tuple[str, dict[Place, str]]:
+        """Return a line with the breaks that it needs, and why none is added elsewhere."""
+        if id not in self._fixes:
+            setup, key, text = self._guarding, as_key(id), self.texts[id]
+            is_plain = not (self.script.is_toml or _LINE_BREAK.search(text))
+            # The fixer is too slow to run at every key, or from every line of the file.
+            if is_plain and isinstance(key, int) and leads_to_overflow(setup, key, self._scripts):
+                starts = starts_reaching(setup, key, self._scripts)
+                self._fixes[id] = fixed_line(setup, key, starts)
+            else:
+                self._fixes[id] = text, {}
+        return self._fixes[id]
+
+    def links_from(self, id: str) -> Iterator[EntryLink]:
+        ways = ways_from(self.script.source(as_key(id)), self.script, self.setup.binder)
+        return filter(None, (self._link(*way) for way in ways))
+
+    def links_to(self, id: str) -> Iterator[EntryLink]:
+        own, binder = self.entries[id], self.setup.binder
+        by_path = {each.path: each for each in self._scripts}
+        for script in self._scripts if self.script.folder else [self.script]:
+            before = (link.line for link in LinkGraph([script], binder).into(own))
+            for line in dict.fromkeys(each for each in before if each.path == script.path):
+                ways = ways_from(line, script.beside(by_path), binder)
+                label = next((label for label, target in ways if target[1:4] == own[1:4]), "")
+                if link := self._link("Goes on here" if label == "Goes on to" else label, line):
+                    yield link
+
+    def _link(self, label: str, line: Source) -> EntryLink | None:
+        is_by_name = line.path.lower().endswith(".toml") or line.path.startswith("<")
+        id = str(line.line_id if is_by_name and line.line_id is not None else line.line - 1)
+        document = self._document_at(line.path)
+        return EntryLink(label, document, id) if document and id in document.entries else None
+
+    def counterpart(self, id: str) -> Counterpart | None:
+        if not (original := self.scope.original_of(self.script)):
+            return None
+        comparison = comparison_of(self.script, original, self._guarding.binder)
+        if (key := comparison.id_at(as_key(id))) is None or key not in original:
+            return None
+        scope = DocumentScope({**self.scope.options, "language": None, "slot": None})
+        document = SetTextDocument(_on_base_of(self.script, original), scope)
+        return Counterpart(document, str(key), comparison.is_guess(as_key(id)))
+
+    def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
+        script, options, values = self.script, self.scope.options, state_from(state)
+
+        def reading_of(text: ScriptText) -> Reading:
+            line = ScriptLine.of(text.source, script)
+            return read(line, values.copy(), 0, text.role, options_for(text, options))
+
+        def start(shown: ScriptText) -> Dialogue:
+            text = worst_place(shown, lambda each: reading_of(each).boxes)
+            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
+            return Dialogue(line, state=values.copy(), seed=0, role=text.role, **chosen)
+
+        def field_name(text: ScriptText) -> str:
+            offset = text.source.column - script.source(as_key(id)).column
+            return next((each.name for each in self.fields(id) if offset <= each.end), "")
+
+        texts = shown_texts(script, self.setup.binder, as_key(id))
+        return [Playable(field_name(text), partial(start, text)) for text in texts]
+
+    def require_state(self, state: Sequence[str]) -> None:
+        state_from(state)
+
+    def why_inapplicable(self, assignment: str) -> str | None:
+        return why_inapplicable(assignment, self.setup.rules.dialect)
+
+    def why_unread(self, assignment: str) -> str | None:
+        scripts = chain(self._scripts, with_neighbours(self.script))
+        return why_unread(assignment, scripts, self.setup.binder)
+
+
+def _on_base_of(script: Script, original: Script) -> Script:
+    """Lend a mod's base to its source, unless that would put the source in another language."""
+    if not script.settings.base or original.settings.base:
+        return original
+    based = Script.load(original.path, encoding=original.encoding, base=script.settings.base)
+    languages = {make_setup(script=each).area.language for each in (original, based)}
+    return based if len(languages) == 1 else original
 
 
 class SetTextSource(CatalogSource):
