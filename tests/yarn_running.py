@@ -1,53 +1,36 @@
-"""Drives the story machine with no dialogue around it."""
+"""Writes a story into the current folder, and plays it."""
 
-from settext import State
-from settext.core.source import Source
-from settext.yarn.machine import Delay, Machine, Offer, Order
-from settext.yarn.position import Position
-from settext.yarn.script import load_story
-from settext.yarn.storage import Variables
-from settext.yarn.values import text_of
+from pathlib import Path
+
+from settext import Dialogue, Script
 
 
 def node(body, title="Start", *headers):
     return "\n".join((f"title: {title}", *headers, "---", body, "===", ""))
 
 
-def story_of(text):
-    return load_story(Source(text if text.startswith("title:") else node(text), "story.yarn"))
+def script_of(text):
+    Path("story.yarn").write_text(text if text.startswith("title:") else node(text), "utf-8")
+    return Script.load("story.yarn")
 
 
-def machine_for(story, state=None, position=None, seed=0, **options):
-    state = State() if state is None else state
-
-    def assign(change):
-        getattr(state, change.bank)[change.key] = change.value
-
-    position = position or Position(entering="Start", seed=seed)
-    return Machine(story, position, Variables(state, assign), **options)
-
-
-def shown(step):
-    if isinstance(step, Offer):
-        return [
-            shown(it) if on else None for it, on in zip(step.options, step.enabled, strict=True)
-        ]
-    if isinstance(step, Order):
-        return f"<<{step.text}>>"
-    if isinstance(step, Delay):
-        return step.seconds
-    return step.line.text.format(*map(text_of, step.values))
+def rest_of(dialogue):
+    """Return each command, line and list of options. Take the first option that is enabled."""
+    seen, said = [], len(dialogue.history)
+    while True:
+        seen += [f"<<{event.text}>>" for event in dialogue.settle() if hasattr(event, "text")]
+        if dialogue.finished:
+            return seen
+        if dialogue.passage and len(dialogue.history) == said:
+            seen.append(dialogue.passage.text)
+            said += 1
+        if prompt := dialogue.prompt:
+            options = zip(prompt.options, prompt.enabled, strict=True)
+            seen.append([label if is_enabled else None for label, is_enabled in options])
+            dialogue.choose(prompt.enabled.index(True))
+        else:
+            dialogue.confirm()
 
 
-def rest_of(machine):
-    """Play to the end, always taking the first option that is enabled."""
-    seen = []
-    while (step := machine.step()) is not None:
-        seen.append(shown(step))
-        if isinstance(step, Offer):
-            machine.choose(step.enabled.index(True))
-    return seen
-
-
-def play(text, state=None, **options):
-    return rest_of(machine_for(story_of(text), state, **options))
+def play(text, state=None, seed=0, **options):
+    return rest_of(Dialogue(script_of(text)["Start"], state=state, seed=seed, **options))

@@ -1,19 +1,30 @@
-"""The sample game goes out to each kind of catalogue and comes back, and plays as it did."""
+"""The sample game goes out to each kind of catalog and comes back, and plays as it did."""
 
 import csv
+import gc
 from pathlib import Path
 
 import openpyxl
 import polib
+import pytest
 from pseudo import pseudo
 
 from settext import Dialogue, Script, State
 from settext.markup.events import Event
 from settext.runtime.autoplay import KeyPress, autoplay
+from settext.translation.files import read_catalog
+
+
+@pytest.fixture(autouse=True)
+def without_collections():
+    """As the command runs by itself. Looking through a whole game for cycles takes seconds."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def translate(path):
-    """Fill a catalogue with a library of its format, as a translator's program would."""
+    """Fill a catalog with a library of its format, as a translator's program would."""
     if path.endswith(".po"):
         entries = polib.pofile(path)
         for entry in entries:
@@ -37,17 +48,24 @@ def tree(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.txt")}
 
 
-def test_each_format_gives_the_same_files(sample_game, cli):
-    translated = []
-    for path in ("pl.po", "pl.csv", "pl.xlsx"):
+def held_by(path):
+    """Return all that a build takes from a catalog. Equal catalogs give equal files."""
+    catalog = read_catalog(path)
+    return catalog.language, [(*each[:5], each.file, each.line) for each in catalog.entries]
+
+
+def test_each_format_holds_the_same_catalog(sample_game, cli):
+    empty, translated = [], []
+    for path in ("pl.xlsx", "pl.csv", "pl.po"):
         assert cli("extract", sample_game, "-o", path, "--language", "pl").status == 0
-        assert cli("build", sample_game, path, "-o", "out").status == 0
-        assert tree("out") == tree(sample_game)
+        empty.append(held_by(path))
+        if path == "pl.po":
+            assert cli("build", sample_game, path, "-o", "out").status == 0
+            assert tree("out") == tree(sample_game)
         translate(path)
-        units = cli("build", sample_game, path, "-o", "out", "--no-fix", "--json").json["units"]
-        assert units.pop("translated") > 9000 and not any(units.values())
-        translated.append(tree("out"))
-    assert translated[0] == translated[1] == translated[2] != tree(sample_game)
+        translated.append(held_by(path))
+    assert empty[0] == empty[1] == empty[2]
+    assert translated[0] == translated[1] == translated[2] != empty[0]
 
 
 def wordless(event):
@@ -77,7 +95,9 @@ def outcomes(line, start, spell=str):
 def test_the_translated_game_plays_as_its_source(sample_game, cli):
     cli("extract", sample_game, "-o", "pl.po", "--language", "pl")
     translate("pl.po")
-    assert cli("build", sample_game, "pl.po", "-o", "out", "--json").json["fixed_lines"] > 500
+    built = cli("build", sample_game, "pl.po", "-o", "out", "--json").json
+    assert built["units"].pop("translated") > 9000 and not any(built["units"].values())
+    assert built["fixed_lines"] > 500 and tree("out") != tree(sample_game)
     homes = Script.load(sample_game), Script.load("out")
     # Between them, the two states take either side of a check of a flag, an item or money.
     rich = State(flags=dict.fromkeys(range(750), True), money=500, items=[1], key_items=[24])

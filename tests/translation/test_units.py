@@ -117,15 +117,15 @@ def test_a_translation_is_made_safe_for_its_place(line, translations, expected):
 def test_a_faulty_translation_keeps_the_source_and_says_why(line, translation, reason):
     result = applied(line, translation)
     [errors] = result.errors.values()
-    assert result.text == line and any(reason in slip.message for slip in errors)
+    assert result.text == line and any(reason in error.message for error in errors)
 
 
 def test_a_table_refuses_its_separator(game_folder):
-    [[slip]] = applied(table(game_folder, "Items", "Leaf@@A leaf.@a"), "a@b").errors.values()
-    assert (slip.offset, "field" in slip.message) == (1, True)
+    [[error]] = applied(table(game_folder, "Items", "Leaf@@A leaf.@a"), "a@b").errors.values()
+    assert (error.offset, "field" in error.message) == (1, True)
 
 
-def test_a_applied_line_knows_where_each_letter_came_from():
+def test_a_translated_line_knows_where_each_letter_came_from():
     result = applied("|tail,1|A|wait,1|b|next|C", "xx|1|yy")
     assert result.origin_of(result.text.index("yy") + 1)[1:] == (
         units("|tail,1|A|wait,1|b|next|C")[0],

@@ -4,8 +4,9 @@ import io
 from pathlib import Path
 
 import pytest
+from yarn_running import play
 
-from settext.core.source import Source
+from settext import State
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import open_file, read_catalog
 from settext.translation.story import translated
@@ -181,16 +182,14 @@ def test_a_translation_keeps_values_and_markup(cli, source, translation, fault):
         )
 
 
-def test_untranslated_words_keep_their_own_plurals():
-    story = load_story(Source(SHOP))
-    raw = translated(story.lines["shop1"], story, Catalog([]), "ru")
-    assert mark_up(raw, (21, 21), "ru").text == "You have 21 coins."
+def test_untranslated_words_keep_their_own_plurals(cli):
+    said = play(SHOP, State(vars={"gold": 21}), catalog=Catalog([]), language="ru")
+    assert said[0] == "You have 21 coins."
 
 
-def test_a_value_that_a_translation_cannot_take_shows_the_source():
-    story = load_story(Source('title: A\n---\nHi {"x"} #line:a\n===\n'))
+def test_a_value_that_a_translation_cannot_take_shows_the_source(cli):
     catalog = Catalog([Entry("line:a", "Hi {0}", "[plural value={0} other=%/]")])
-    assert mark_up(translated(story.lines["a"], story, catalog), ["x"]).text == "Hi x"
+    assert play('Hi {"x"} #line:a', catalog=catalog) == ["Hi x"]
 
 
 def rows(path):

@@ -1,11 +1,16 @@
 """Running a story: values, functions, flow, chance and limits."""
 
 import pytest
-from yarn_running import machine_for, node, play, rest_of, story_of
+from yarn_running import node, play, rest_of, script_of
 
-from settext import SetTextError, State
+from settext import Dialogue, SetTextError, State
 from settext.core.errors import RunawayError
 from settext.yarn.library import FUNCTIONS
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -82,24 +87,32 @@ def test_variables_live_in_the_bank_of_their_type():
 
 def test_options_that_fail_are_not_enabled_and_fall_through_if_all_do():
     text = "-> a <<if false>>\n-> b\n  B\nC\n-> d <<if false>>\n<<wait 0.5>>\nE"
-    assert play(text) == [[None, "b"], "B", "C", 0.5, "E"]
+    assert play(text) == [[None, "b"], "B", "C", "E"]
+
+
+def test_a_wait_lasts_its_seconds():
+    dialogue = Dialogue(script_of("<<wait 0.5>>\n<<bell>>\nE")["Start"])
+    assert dialogue.update(0.49) == []
+    assert [event.text for event in dialogue.update(0.02)] == ["bell"]
 
 
 def test_only_options_that_can_be_chosen_follow_a_line():
-    machine = machine_for(story_of("A\n-> a <<if false>>\nB\n<<pay>>\n=> C\n-> c"))
+    dialogue = Dialogue(script_of("A\n-> a <<if false>>\nB\n<<pay>>\n=> C\n-> c")["Start"])
     follows = []
-    while machine.step():
-        follows.append(machine.options_after_line() is not None)
-    assert follows == [False, False, False, True]
+    for _ in range(3):
+        dialogue.settle()
+        follows.append((dialogue.box.text, dialogue.prompt is not None))
+        dialogue.confirm()
+    assert follows == [("A", False), ("B", False), ("C", True)]
 
 
-def test_chance_depends_on_the_seed_and_goes_on_from_a_position():
-    story = story_of("{dice(1000000)}\n{dice(1000000)}")
-    first, second = rest_of(machine_for(story, seed=1))
-    machine = machine_for(story, seed=1)
-    machine.step()
-    assert rest_of(machine_for(story, position=machine.position)) == [second] != [first]
-    assert rest_of(machine_for(story, seed=2)) != [first, second]
+def test_chance_depends_on_the_seed_and_goes_on_from_a_save():
+    text = "{dice(1000000)}\n{dice(1000000)}"
+    first, second = play(text, seed=1)
+    dialogue = Dialogue((script := script_of(text))["Start"], seed=1)
+    dialogue.settle()
+    assert rest_of(Dialogue.load(dialogue.save(), script=script)) == [first, second] != [first] * 2
+    assert play(text, seed=2) != [first, second]
 
 
 def test_a_group_says_every_line_before_any_twice_in_an_order_by_chance():

@@ -1,15 +1,59 @@
-"""A saved position is found again in an edited story, or is said to be lost."""
+"""A saved position is found again in an edited story, or is said to be lost.
+
+These drive the algorithm alone, which can also stop after a command.
+"""
 
 import json
 from random import Random
 
 import pytest
-from yarn_running import machine_for, node, rest_of, shown, story_of
+from yarn_running import node
 
+from settext import State
 from settext.core.errors import LostPlaceError, UsageError
-from settext.yarn.machine import Offer
+from settext.core.source import Source
+from settext.yarn.machine import Delay, Machine, Offer, Order
 from settext.yarn.places import describe, find
-from settext.yarn.position import statement_at
+from settext.yarn.position import Position, statement_at
+from settext.yarn.script import load_story
+from settext.yarn.storage import Variables
+from settext.yarn.values import text_of
+
+
+def story_of(text):
+    return load_story(Source(text if text.startswith("title:") else node(text), "story.yarn"))
+
+
+def machine_for(story, position=None):
+    state = State()
+
+    def assign(change):
+        getattr(state, change.bank)[change.key] = change.value
+
+    position = position or Position(entering="Start")
+    return Machine(story, position, Variables(state, assign))
+
+
+def shown(step):
+    if isinstance(step, Offer):
+        return [
+            shown(it) if on else None for it, on in zip(step.options, step.enabled, strict=True)
+        ]
+    if isinstance(step, Order):
+        return f"<<{step.text}>>"
+    if isinstance(step, Delay):
+        return step.seconds
+    return step.line.text.format(*map(text_of, step.values))
+
+
+def rest_of(machine):
+    """Play to the end, always taking the first option that is enabled."""
+    seen = []
+    while (step := machine.step()) is not None:
+        seen.append(shown(step))
+        if isinstance(step, Offer):
+            machine.choose(step.enabled.index(True))
+    return seen
 
 
 def saved_at(story, wanted):
