@@ -13,7 +13,7 @@ from typing import NamedTuple
 from settext.core.errors import SetTextError
 from settext.core.matching import Item, Verdict, match
 from settext.editor.editable import Editable, hash_of
-from settext.editor.edited import told
+from settext.editor.edited import error_message
 from settext.editor.snapshots import Identity, OpenFile, Snapshots, identity_of
 from settext.project.document.interface import Followed, Outline
 
@@ -171,7 +171,7 @@ class Anchor:
         try:
             file = _editable(snapshots, path)
         except SetTextError as error:
-            self.why_lost = f"The file cannot be read: {told(error)}"
+            self.why_lost = f"The file cannot be read: {error_message(error)}"
             return
         id, is_certain = self.followed_in(file).get(self.origin.id, (None, False))
         if id is not None and (is_same_file or is_certain):

@@ -17,7 +17,7 @@ from settext.editor import saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
 from settext.editor.editable import Editable, Json
-from settext.editor.edited import Edited, EditedEntry, told
+from settext.editor.edited import Edited, EditedEntry, error_message
 from settext.editor.playing import Plays
 from settext.editor.search import search
 from settext.editor.snapshots import OpenFile, Snapshots
@@ -52,7 +52,7 @@ def selection_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Draf
     selection = Selection(language)
     if snapshots.fault:
         selection.anchor = anchor if anchor and anchor.draft else None
-        selection.errors["file"] = told(snapshots.fault)
+        selection.errors["file"] = error_message(snapshots.fault)
         return selection
     name, id, blamed = asked.get("file", ""), asked.get("id", ""), "file"
     if anchor:
@@ -103,7 +103,7 @@ def _open(selection: Selection, name: str, snapshots: Snapshots) -> Editable | N
     try:
         selection.file = snapshots.last.editable(name, selection.language)
     except SetTextError as error:
-        selection.errors["file"] = told(error)
+        selection.errors["file"] = error_message(error)
     return selection.file
 
 
@@ -261,7 +261,7 @@ class Preview:
             edited = self._edited_at(asked, selection, workspace)
             shown = edited.describe(self._painter_for(edited))
         except SetTextError as error:
-            selection.errors["file"] = told(error)
+            selection.errors["file"] = error_message(error)
             return None
         except Exception as error:  # A draft outlives the page, so it must always open.
             selection.errors.setdefault("text", f"settext failed to show this: {error!r:.300}")

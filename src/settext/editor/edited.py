@@ -67,7 +67,7 @@ def _add_boxes(pane: Json, boxes: Iterable[Json], most: int) -> None:
                 break
             pane["boxes"].append(box)
     except SetTextError as error:
-        pane["message"] = pane["message"] or told(error)
+        pane["message"] = pane["message"] or error_message(error)
 
 
 def _box_json(image: Image, text: str, field: str = "") -> Json:
@@ -79,7 +79,7 @@ def _boxes_of(playable: Playable, painter: ImagePainter) -> Iterator[Json]:
         yield _box_json(draw_view(view, painter, _CLEAR), view.box.text, playable.name)
 
 
-def told(error: SetTextError) -> str:
+def error_message(error: SetTextError) -> str:
     """Return a fault with its place as the page names places: by file and id."""
     if error.place is None:
         return error.cause
@@ -153,7 +153,7 @@ class Edited(ABC):
         try:
             return work()
         except SetTextError as error:
-            self._errors.setdefault("file" if error.place else "language", told(error))
+            self._errors.setdefault("file" if error.place else "language", error_message(error))
             return otherwise
 
     @cached_property
@@ -271,7 +271,7 @@ class EditedEntry(Edited):
                 return [own, _empty_pane("Translation", message)]
             source = self._source_pane(painter)
         except SetTextError as error:
-            source = _empty_pane("Source", told(error))
+            source = _empty_pane("Source", error_message(error))
         translation = self._pane("Translation", document, self.id, painter)
         if translation["title"].partition(":")[2] == source["title"].partition(":")[2] != "":
             translation["title"] += " (as the source; name its own with --language)"
@@ -296,7 +296,7 @@ class EditedEntry(Edited):
                 _add_boxes(shown, _boxes_of(playable, painter), _BOXES_SHOWN)
             shown["message"] = shown["message"] or document.remark_on_play(id, self.state.sound)
         except SetTextError as error:
-            shown["message"] = told(error)
+            shown["message"] = error_message(error)
         return shown
 
 

@@ -19,7 +19,7 @@ from settext.draw.painter import Painter
 from settext.draw.pictures import data_url, image_painter
 from settext.draw.theme import Theme
 from settext.editor.editable import Json
-from settext.editor.edited import told
+from settext.editor.edited import error_message
 from settext.layout.passage import SPRITE_LETTER
 from settext.project.document import Playable
 from settext.runtime.bubbles_and_prompts import Prompt
@@ -327,7 +327,7 @@ class Plays:
         try:
             frame = playing.step(Input.list_from(asked.get("inputs", "")))
         except SetTextError as error:
-            return {"fault": told(error)}
+            return {"fault": error_message(error)}
         if playing.controls.active:
             self._plays[token] = playing
         return frame

@@ -152,11 +152,11 @@ def _carry_over(
         language, name = snapshots.files[old.path][0]
         file = snapshots.last.editable(name, language)
         texts, id = file.texts(), old.id
-        if file.kind == "catalog":
+        if not isinstance(file, DocumentFile):  # A catalog trims what it is given.
             if written is None or id not in texts:
                 return  # It is followed from where it last was for certain.
         elif texts.get(id) != (old.saved if written is None else written):
-            if file.kind != "yarn" or written is None:
+            if not file.document.has_titles or written is None:
                 return
             # The edit has renamed its node, or made several of it.
             starts = {each: written.find(text) for each, text in texts.items() if text in written}

@@ -15,7 +15,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 from settext.core.errors import SetTextError, UsageError
 from settext.editor.api import Preview
 from settext.editor.editable import Json
-from settext.editor.edited import told
+from settext.editor.edited import error_message
 
 MOST_REQUEST_BYTES = 256 * 1024
 
@@ -100,7 +100,7 @@ def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
         try:
             return getattr(preview, name)(asked)
         except SetTextError as error:
-            return {"error": told(error)}
+            return {"error": error_message(error)}
 
     @app.errorhandler(Exception)
     def failure(error: Exception) -> tuple[Json, int]:

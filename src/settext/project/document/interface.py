@@ -92,6 +92,8 @@ class Document(ABC):
     """`script` or `yarn`, for whoever colours the markup."""
     can_compare: bool
     """Whether it can be shown under either rule set, and beside a file that it translates."""
+    has_titles = False
+    """Whether ids are written in the texts, so that an edit can rename an entry or make several."""
     path: str
     """As places spell it."""
     multiline: bool

@@ -108,7 +108,7 @@ class _Story(NamedTuple):
 class YarnDocument(Document):
     """A node's id is its title, with a number from the second of a node group on."""
 
-    kind, can_compare, multiline = "yarn", False, True
+    kind, can_compare, has_titles, multiline = "yarn", False, True, True
 
     def __init__(
         self, path: str, story: _Story, nodes: Mapping[str, Source], scope: DocumentScope
