@@ -67,6 +67,7 @@ def test_a_translation_is_what_msgfmt_makes_of_it(cli, body, charset, expected):
         (HI + HI + 'msgstr "a"', "6: error: the entry before this line has no msgstr"),
         (HI + 'msgstr "a"\nmsgstr "b"', "7: error: this entry has no msgid"),
         (HI, "error: this entry has no msgstr"),
+        (HI + '#| msgstr "a"', "6: error: this entry has no msgstr"),
     ],
 )
 def test_what_msgfmt_refuses_is_refused_at_its_line(cli, body, cause):

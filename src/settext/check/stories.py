@@ -16,10 +16,10 @@ from settext.runtime.setup import Setup
 from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.yarn import faults, tree
 from settext.yarn.line_parser import (
-    Letters,
     Marker,
     MarkupError,
     Piece,
+    PlainText,
     RawText,
     pieces_of,
     slots_in,
@@ -99,26 +99,26 @@ def _expressions(line: tree.Line) -> Iterator[ExpressionUse]:
         if speaker and isinstance(marker, Marker) and marker.name == EXPRESSION:
             given = marker.properties.get(EXPRESSION)
             if given and not given.slots:
-                text = "".join(part.text for part in given.parts if isinstance(part, Letters))
+                text = "".join(part.text for part in given.parts if isinstance(part, PlainText))
                 yield speaker, text, raw.span_at(marker.start).place
 
 
-def _shown(pieces: list[Piece]) -> Iterator[Letters]:
+def _shown(pieces: list[Piece]) -> Iterator[PlainText]:
     """Yield all that can show as letters, in readings and in each form of a plural too."""
     for piece in pieces:
-        if isinstance(piece, Letters):
+        if isinstance(piece, PlainText):
             yield piece
         elif isinstance(piece, Marker) and piece.name in (*CHOICES, "ruby"):
             for name, given in piece.properties.items():
                 if name != "value":
-                    yield from (part for part in given.parts if isinstance(part, Letters))
+                    yield from (part for part in given.parts if isinstance(part, PlainText))
 
 
 def _color_name(marker: Marker) -> str | None:
     given = marker.properties.get(marker.name)
     if marker.name not in ("color", "colour") or not given or given.slots:
         return None
-    text = "".join(part.text for part in given.parts if isinstance(part, Letters))
+    text = "".join(part.text for part in given.parts if isinstance(part, PlainText))
     color = style_changes(marker.name, {marker.name: text})["color"] if text[:1].isalpha() else 0
     return color if isinstance(color, str) else None
 

@@ -31,7 +31,7 @@ _TEXTS_KEPT = 1 << 16
 
 
 class WordPiece(NamedTuple):
-    """Letters, and the markup that they come from. If the lengths are equal, they are in step."""
+    """PlainText, and the markup that they come from. If the lengths are equal, they are in step."""
 
     text: str
     start: int
@@ -189,15 +189,15 @@ def _pieces(line: tree.Line) -> Iterator[WordPiece]:
         for each in _last_form(part) if isinstance(part, syntax.Marker) and is_choice else [part]:
             start = raw.span_at(each.start).start
             match each:
-                case syntax.Letters("}") if row[start - 1] == "}":  # It needs no backslash.
+                case syntax.PlainText("}") if row[start - 1] == "}":  # It needs no backslash.
                     yield WordPiece("}", start - 1, start)
-                case syntax.Letters(letters) if not row.startswith(letters, start):
+                case syntax.PlainText(letters) if not row.startswith(letters, start):
                     last = start + len(letters) - 1  # One such as `\#` ends them.
                     yield from (
                         WordPiece(letters[:-1], start, last),
                         WordPiece(letters[-1], last, last + 2),
                     )
-                case syntax.Letters(letters):
+                case syntax.PlainText(letters):
                     yield WordPiece(letters, start, start + len(letters))
                 case syntax.Colon() | syntax.Percent():
                     yield WordPiece(row[start], start, start + 1)
@@ -207,6 +207,6 @@ def _pieces(line: tree.Line) -> Iterator[WordPiece]:
                     yield WordPiece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
 
 
-def _last_form(marker: syntax.Marker) -> list[syntax.Letters | syntax.Slot | syntax.Percent]:
+def _last_form(marker: syntax.Marker) -> list[syntax.PlainText | syntax.Slot | syntax.Percent]:
     forms = [given for name, given in marker.properties.items() if name != "value"]
     return list(forms[-1].parts) if forms else []

@@ -172,7 +172,7 @@ class _Evidence(IntEnum):
     MAY_HAVE_COME_BACK = auto()
 
 
-class _Version:
+class _SourceVersion:
     """The id and the source of each entry, or of each unit."""
 
     def __init__(self, texts: Texts, live: Iterable[int]) -> None:
@@ -237,7 +237,7 @@ class _Pairing:
                 texts[at] = id, text
         self._obsolete = [at for at, each in enumerate(catalog.entries) if each.is_obsolete]
         live = [at for at, each in enumerate(catalog.entries) if not each.is_obsolete]
-        self.old, self.new = _Version(texts, live), _Version(units, range(len(units)))
+        self.old, self.new = _SourceVersion(texts, live), _SourceVersion(units, range(len(units)))
         self._found: list[tuple[_Evidence, int, int]] = []
         for at in live:
             if is_name_id(id := texts[at][0]) and id in places:

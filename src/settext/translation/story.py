@@ -19,11 +19,11 @@ from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
 from settext.yarn.line_ids import lasting_ids
 from settext.yarn.line_parser import (
-    Letters,
     Marker,
     MarkupError,
     Percent,
     Piece,
+    PlainText,
     Property,
     RawText,
     Slot,
@@ -95,7 +95,7 @@ def _split(line: Line) -> tuple[str, str]:
     except MarkupError:
         return "", line.text
     length = speaker_length(pieces)
-    if length and all(isinstance(piece, Letters) for piece in pieces[: length - 1]):
+    if length and all(isinstance(piece, PlainText) for piece in pieces[: length - 1]):
         colon = pieces[length - 1].start
         if line.text[colon] == ":" and (words := line.text[colon + 1 :].strip()):
             return line.text[:colon].strip(), words
@@ -283,7 +283,7 @@ class _Comparison:
 
     def _key(self, marker: Marker) -> tuple[object, ...]:
         def spelling(given: Property) -> tuple[object, ...]:
-            letters = "".join(part.text for part in given.parts if isinstance(part, Letters))
+            letters = "".join(part.text for part in given.parts if isinstance(part, PlainText))
             return letters, *map(self._meaning, given.slots)
 
         named = marker.properties.items()

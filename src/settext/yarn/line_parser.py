@@ -52,14 +52,14 @@ class RawText(NamedTuple):
         in_text, in_file = self.anchors[index - 1] if index else (0, 0)
         return self.span.shifted(in_file + offset - in_text)
 
-    def letters(self, start: int, end: int) -> Iterator["Letters"]:
+    def letters(self, start: int, end: int) -> Iterator["PlainText"]:
         """Yield a stretch of the text, cut so that each piece is in step with the file."""
         for index in range(self._anchors_up_to(start), self._anchors_up_to(end - 1)):
             if (cut := self.anchors[index][0]) > start:
-                yield Letters(self.text[start:cut], start)
+                yield PlainText(self.text[start:cut], start)
                 start = cut
         if start < end:
-            yield Letters(self.text[start:end], start)
+            yield PlainText(self.text[start:end], start)
 
     def error(self, cause: str, offset: int) -> MarkupError:
         return MarkupError(cause, self.span_at(offset).place)
@@ -68,7 +68,7 @@ class RawText(NamedTuple):
         return bisect_right(self.anchors, offset, key=lambda anchor: anchor[0])
 
 
-class Letters(NamedTuple):
+class PlainText(NamedTuple):
     text: str
     start: int
 
@@ -94,7 +94,7 @@ class Percent(NamedTuple):
 
 
 class Property(NamedTuple):
-    parts: tuple[Letters | Slot | Percent, ...]
+    parts: tuple[PlainText | Slot | Percent, ...]
     start: int
     is_quoted: bool
 
@@ -119,7 +119,7 @@ class Closer(NamedTuple):
     start: int
 
 
-Piece = Letters | Colon | Slot | Marker | Closer
+Piece = PlainText | Colon | Slot | Marker | Closer
 
 
 def pieces_of(raw: RawText) -> list[Piece]:
@@ -139,7 +139,7 @@ def pieces_as_written(raw: RawText) -> list[Piece]:
         elif found[0] == ":" and not is_past_bracket:
             pieces.append(Colon(found.start()))
         else:
-            pieces.append(Letters(found[0][-1], at - 1))
+            pieces.append(PlainText(found[0][-1], at - 1))
     return [*pieces, *raw.letters(at, len(raw.text))]
 
 
@@ -171,7 +171,7 @@ class _Scanner:
                 break
             piece: Piece
             if found[0][0] == "\\":
-                piece, at = Letters(found[0][1], start + 1), found.end()
+                piece, at = PlainText(found[0][1], start + 1), found.end()
             elif found[0] == ":":
                 piece, at = Colon(start), found.end()
             elif closing := _CLOSING.match(self.text, start):
@@ -233,7 +233,7 @@ class _Scanner:
             lack = "a closing quote" if is_quoted else "a value"
             hint = "; write \\# for a #, which starts a tag" * (start == len(self.text))
             raise self.raw.error(f"{excerpt(name)}= lacks {lack}{hint}", start)
-        parts: list[Letters | Slot | Percent] = []
+        parts: list[PlainText | Slot | Percent] = []
         at, end = value.span(1)
         while found := _IN_PROPERTY.search(self.text, at, end):
             parts += self.raw.letters(at, found.start())
@@ -244,6 +244,6 @@ class _Scanner:
             elif found[0] == "%":
                 parts.append(Percent(found.start()))
             else:
-                parts.append(Letters(found[0][-1], at - 1))
+                parts.append(PlainText(found[0][-1], at - 1))
         parts += self.raw.letters(at, end)
         return Property(tuple(parts), start, is_quoted), value.end()

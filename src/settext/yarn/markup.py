@@ -18,11 +18,11 @@ from settext.markup.values import read_decimal
 from settext.yarn.line_parser import (
     Closer,
     Colon,
-    Letters,
     Marker,
     MarkupError,
     Percent,
     Piece,
+    PlainText,
     Property,
     RawText,
     Slot,
@@ -168,7 +168,7 @@ def speaker_length(pieces: list[Piece]) -> int:
     for count, piece in enumerate(pieces, 1):
         if isinstance(piece, Colon):
             return count if has_name else 0
-        has_name |= isinstance(piece, Slot) or (isinstance(piece, Letters) and piece.text != " ")
+        has_name |= isinstance(piece, Slot) or (isinstance(piece, PlainText) and piece.text != " ")
         has_name |= isinstance(piece, Marker) and piece.name in CHOICES
     return 0
 
@@ -218,7 +218,9 @@ class _Writer:
             elif isinstance(piece, Slot):
                 self._add(self._text(piece), self._span(piece).pin())
             else:
-                self._add_letters(Letters(":", piece.start) if isinstance(piece, Colon) else piece)
+                self._add_letters(
+                    PlainText(":", piece.start) if isinstance(piece, Colon) else piece
+                )
         marked = MarkedText(None, tuple(self.runs), tuple(self.pauses), tuple(self.attributes))
         return marked._replace(faults=tuple(self.faults))
 
@@ -314,9 +316,11 @@ class _Writer:
     def _add_form(self, form: Property, chooser: str) -> None:
         for part in form.parts:
             span = self.raw.span_at(part.start)
-            self._add(self._text(part, chooser), span if isinstance(part, Letters) else span.pin())
+            self._add(
+                self._text(part, chooser), span if isinstance(part, PlainText) else span.pin()
+            )
 
-    def _add_letters(self, letters: Letters) -> None:
+    def _add_letters(self, letters: PlainText) -> None:
         text = letters.text
         if self.trims_all:
             text = text.lstrip()
@@ -340,9 +344,9 @@ class _Writer:
     def _span(self, piece: Piece) -> Span:
         return self.raw.span_at(piece.start)
 
-    def _text(self, part: Letters | Slot | Percent, percent: str = "") -> str:
+    def _text(self, part: PlainText | Slot | Percent, percent: str = "") -> str:
         if not isinstance(part, Slot):
-            return part.text if isinstance(part, Letters) else percent
+            return part.text if isinstance(part, PlainText) else percent
         if part.number >= len(self.values):
             raise self.raw.error(f"the line has no value {{{part.number}}}", part.start)
         return text_of(self.values[part.number])

@@ -51,7 +51,7 @@ def parts_of(block: tree.Block, above: Path = ()) -> Iterator[tuple[Path, Part]]
             yield from parts_of(branch.body, (*path, at))
 
 
-class _Outlines(dict[str, Outline]):
+class _NodeOutlines(dict[str, Outline]):
     def __init__(self, story: tree.Story) -> None:
         self._nodes = story.nodes
 
@@ -63,7 +63,7 @@ class _Outlines(dict[str, Outline]):
         )
 
 
-outlines_of = lru_cache(maxsize=16)(_Outlines)
+outlines_of = lru_cache(maxsize=16)(_NodeOutlines)
 """A story's outlines by the nodes' names. Each is made when it is first asked for."""
 
 

@@ -131,8 +131,9 @@ class PoFile(CatalogFile):
                     line += sum(_line_ends(text) for _, text in parts[:at])
                     raise FileError(str(error), Place(self.path, line)) from None
                 is_obsolete |= kind == "msgid" and text.startswith("#~")
-        if "msgid" not in values:
-            raise FileError("this entry has no msgid", place)
+        for keyword in ("msgid", "msgstr"):
+            if keyword not in values:
+                raise FileError(f"this entry has no {keyword}", place)
         id, (comments, references, flags) = values.get("msgctxt", ""), remarks.values()
         ours = ("Speaker: ", "Room: ", *["Context: "] * id.startswith("line:"))
         comments = [each for each in comments if not each.startswith(ours)]
