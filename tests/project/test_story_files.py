@@ -83,14 +83,13 @@ def test_a_project_in_a_subfolder_says_which_files_are_the_story(cli):
         {"b/b.yarnproject": project("*.yarn")},
     ],
 )
-def test_a_folder_of_several_stories_loads_only_if_each_stands_alone(cli, projects):
+def test_a_folder_of_several_stories_loads_as_one_unless_a_title_is_repeated(cli, projects):
     write({"a.yarn": node("Start"), "b/b.yarn": node("Help"), **projects})
     assert set(Script.load(".")) == {"Start", "Help"} and cli("check", ".").status == 0
 
     write({"a.yarn": node("Start", "<<jump Help>>")})
     assert [it["code"] for it in cli("check", ".", "--json").json] == ["missing-node"]
-    with pytest.raises(SetTextError, match=r"a\.yarn:3.*Help.*holds 2 stories"):
-        Script.load(".")
+    assert set(Script.load(".")) == {"Start", "Help"}
 
     write({"a.yarn": node("Start"), "b/b.yarn": node("Start")})
     with pytest.raises(SetTextError, match="holds 2 stories, so name one"):

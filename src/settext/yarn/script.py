@@ -133,8 +133,6 @@ def open_story(path: Path, loader: Loader) -> StoryScript:
     encoding = loader.encoding_under(settings)
     parts = projects_at(path)
     try:
-        for part in parts if len(parts) > 1 else ():  # As `check` and Yarn Spinner take them.
-            load_story(*part.files, encoding=encoding)
         script = StoryScript(load_story(path, encoding=encoding), os.fspath(path), settings)
     except StoryError as fault:
         if len(parts) > 1:
