@@ -5,6 +5,7 @@ import pytest
 from pixel_fonts import letters
 
 from settext import wrap
+from settext.fonts.grid import on_grid
 from settext.fonts.loading import load_font
 
 pytestmark = pytest.mark.filterwarnings("ignore::settext.fonts.shaped.MissingLetterWarning")
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::settext.fonts.shaped.MissingLet
 
 def ways(text, language, pixel):
     """Return the different paths that a line's letters take."""
-    font = load_font(fontpkg.path("Noto Kufi Arabic"), language).on_grid(24 if pixel else None)
+    font = on_grid(load_font(fontpkg.path("Noto Kufi Arabic"), language), 24 if pixel else None)
     [box] = wrap(text, font=font, language=language)
 
     def places(time):

@@ -11,6 +11,7 @@ from test_fonts import font_of
 
 from settext import Dialogue, wrap
 from settext.core.errors import FileError, UsageError
+from settext.fonts.grid import on_grid
 
 AV_GA = [
     ".#.#.#...........",
@@ -89,7 +90,7 @@ def test_sizes_are_whole_multiples(tmp_path):
     assert [font.crisp_size(size) for size in (3, 8, 15, 16, 36)] == [8, 8, 8, 16, 32]
     assert art(picture(path, "|size,0.6|AV ga")) == AV_GA
     assert art(picture(path, "|size,1.7|AV ga")) == enlarged(AV_GA, 2)
-    assert art(drawn(boxes("AV ga", font.on_grid(24))[0], False)) == enlarged(AV_GA, 3)
+    assert art(drawn(boxes("AV ga", on_grid(font, 24))[0], False)) == enlarged(AV_GA, 3)
 
 
 def test_a_code_page_and_a_loose_accent_find_their_letters(tmp_path):
@@ -123,7 +124,7 @@ def test_the_command_line_and_settings_take_one(cli, tmp_path):
 
 def test_a_save_asks_for_it_again(tmp_path):
     path = write_bmfont(tmp_path)
-    saved = Dialogue("AV ga", font=font_of(path).on_grid(16)).save()
+    saved = Dialogue("AV ga", font=on_grid(font_of(path), 16)).save()
     assert Dialogue.load(saved, font=path).box.area.font.grid == 8
     with pytest.raises(UsageError, match="laid out in Tiny"):
         Dialogue.load(saved)

@@ -12,13 +12,14 @@ from wcwidth import wcswidth
 from settext import Cells, Dialogue, Wait, wrap
 from settext.cli.output import line_text
 from settext.draw import Frame, Theme
+from settext.fonts.grid import on_grid
 from settext.layout.box import ANY_HEIGHT
 from settext.layout.letters import place_letters
 
 KEEPER = "|ruby,灯台守,とうだいもり|"
 TWO_LINES = f"やっと|ruby,船,ふね|が来た！わたしは{KEEPER}。でも|ruby,今夜,こんや|はまっくらなの。"
 RED = (255, 0, 0)
-PIXELS = font_of(CJK_FONT, "ja").on_grid(12)
+PIXELS = on_grid(font_of(CJK_FONT, "ja"), 12)
 SMOOTH = font_of(CJK_FONT, "ja")
 
 

@@ -11,6 +11,7 @@ from settext.core.source import Source, Span
 from settext.draw.context import DrawContext
 from settext.draw.geometry import NOISE, whole_pixels
 from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time
+from settext.fonts.grid import on_grid
 from settext.layout.box import ANY_HEIGHT, Area, Box, layout
 from settext.layout.letters import outline_font
 from settext.layout.passage import Passage, Run, Style
@@ -63,7 +64,7 @@ def area_of(context: DrawContext, like: Area, width: int, height: float = math.i
     font, leading = outline_font(like.font, like.language), like.leading
     if like.typesetter.can_overflow:  # Its lines are closer than is easy to read.
         leading = round(_LEADING * context.em) / context.em
-    measures = font.on_grid(round(context.em)) if context.theme.pixel or font.grid else font
+    measures = on_grid(font, round(context.em)) if context.theme.pixel or font.grid else font
     room = max(width, 1) * measures.em / context.em
     lines = max(int(min(height / (leading * context.em) + NOISE, ANY_HEIGHT)), 1)
     area = Area(FIT_SETTER, measures, like.language, room, room, lines, leading)

@@ -10,7 +10,7 @@ from settext.core.source import Key
 from settext.draw.geometry import LARGEST_SIDE, Point, Rect
 from settext.draw.spacing import Spacing, overshoot, portraits_in, tag_height
 from settext.draw.theme import Theme, image_of
-from settext.fonts.grid import SPRITE_AIR, GridFont
+from settext.fonts.grid import SPRITE_AIR, GridFont, on_grid
 from settext.layout.box import Area, Box, Inset
 from settext.layout.passage import Passage
 from settext.layout.typesetter import direction_of
@@ -128,7 +128,7 @@ class Sizer:
             em *= 0.98
 
     def _is_on_grid(self, area: Area) -> bool:
-        return self.theme.pixel or bool(area.font.on_grid(None).grid)
+        return self.theme.pixel or bool(on_grid(area.font, None).grid)
 
     def _crisp(self, em: float, area: Area) -> float:
         return area.font.crisp_size(em) if self._is_on_grid(area) else em
@@ -137,7 +137,7 @@ class Sizer:
         leading = self.theme.line_spacing or area.leading
         if not self._is_on_grid(area):
             return leading
-        own = area.font.on_grid(round(em)).line_height
+        own = on_grid(area.font, round(em)).line_height
         return max(round((self.theme.line_spacing or own or leading) * em), 1) / em
 
     # The text area.
@@ -150,7 +150,7 @@ class Sizer:
         is_placed = bool(rect or self.text_size or self._is_on_grid(own))
         # A box that is only scaled keeps its breaks on every screen.
         em = self.em(own) if is_placed else EM_PIXELS
-        font = own.font.on_grid(round(em) if self._is_on_grid(own) else None)
+        font = on_grid(own.font, round(em) if self._is_on_grid(own) else None)
         area = own._replace(font=font, leading=self._leading(own, em), insets=())
         spacing = Spacing.of(self.theme, em)
         if rect:

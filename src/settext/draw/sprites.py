@@ -10,7 +10,7 @@ from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
 from settext.draw.glyphs import Stamp, drawable_size, hard_edged, text_stamp
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.fonts.font import Sprite
-from settext.fonts.grid import KEY_MARGIN, SPRITE_AIR, GridFont
+from settext.fonts.grid import KEY_MARGIN, SPRITE_AIR, GridFont, on_grid
 from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import ShapedFont
 from settext.layout.box import Area
@@ -198,7 +198,7 @@ def _key_cap(sprite: Sprite, width: int, height: int, font: ShapedFont) -> Image
 
 
 def _pixel_key_cap(sprite: Sprite, width: int, em: int, font: ShapedFont) -> Image.Image:
-    font = font.small if isinstance(font, GridFont) else font.on_grid(max(round(em * 0.7), 8))
+    font = font.small if isinstance(font, GridFont) else on_grid(font, max(round(em * 0.7), 8))
     width, height = max(width, 3), max(em, 3)
     face = None
     if (turns := _ARROW_TURNS.get(str(sprite.name))) is not None:

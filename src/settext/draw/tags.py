@@ -10,6 +10,7 @@ from settext.draw.geometry import Point, Rect, grown
 from settext.draw.glyphs import standing_out, stands_out
 from settext.draw.lettering import Blit, Blits, Ink
 from settext.draw.theme import Frame, Rgba, rgba
+from settext.fonts.grid import on_grid
 from settext.layout.box import Area, Box
 from settext.layout.letters import plain_line
 
@@ -33,7 +34,7 @@ class Tag:
         em, theme = context.em, context.theme
         is_on_grid = theme.pixel or bool(like.font.grid)
         if is_on_grid:
-            like = like._replace(font=like.font.on_grid(round(em)))
+            like = like._replace(font=on_grid(like.font, round(em)))
         across, height = round(0.45 * em), spacing.tag_height(theme, em, is_on_grid, own_frame)
         if own_frame:
             across = spacing.border_of(own_frame, em, theme.pixel)[0] + round(0.35 * em)

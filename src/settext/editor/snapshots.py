@@ -17,7 +17,7 @@ from settext.core import limits
 from settext.core.errors import SetTextError
 from settext.core.files import Stamp, file_errors, read_listener, stamp_of
 from settext.editor.workspace import Workspace
-from settext.fonts.shaped import forget_fonts
+from settext.fonts.loading import forget_fonts
 from settext.script.recognition import LINE_FILE_ENDINGS, is_backup
 
 _SCRATCH = re.compile(r"^[.#~]|(~|\.(tmp|part|sw.|bak)|___jb_\w+)$", re.IGNORECASE)

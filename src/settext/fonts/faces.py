@@ -15,7 +15,6 @@ from settext.core.source import Place
 
 SEMI_BOLD, BOLD = 600, 700
 _REGULAR = 400
-_BITMAP_FILES = (".fnt", ".xml")
 
 
 class Face:
@@ -66,16 +65,7 @@ class Face:
     @cached_property
     def native_size(self) -> int | None:
         """The pixels to the em of a font whose outlines are squares on a grid."""
-
         return pixel_size(self.font)
-
-
-def open_face(path: str) -> Face:
-    if not path.lower().endswith(_BITMAP_FILES):
-        return Face(path)
-    from settext.fonts.bmfont import BitmapFace
-
-    return BitmapFace(path)
 
 
 def faces_in(paths: Iterable[str]) -> list[Face]:

@@ -90,13 +90,6 @@ class Font(ABC):
         step = self.native_size or 1
         return max(int(pixels_per_em + 0.5) // step, 1) * step
 
-    def on_grid(self, pixels_per_em: int | None) -> "Font":
-        """Return this font with every width in whole pixels, or for None as it was loaded.
-
-        Equal requests share one. A font that is only widths stays as it is.
-        """
-        return self
-
     def in_language(self, language: str) -> "Font":
         """Return the font to use when this one is given for text in a language."""
         return self

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 from settext.fonts.bmfont import BitmapFace
 from settext.fonts.faces import Face
 from settext.fonts.font import Font, Sprite
 from settext.fonts.pixels import PixelGlyph, drawn_size, pixel_glyph, stroke, unhinted
-from settext.fonts.shaped import MISSING_LETTER_EMS, Cluster, Glyph, Kind, Shaped, ShapedFont
+from settext.fonts.shaped import MISSING_LETTER_EMS, Cluster, Glyph, LetterKind, Shaped, ShapedFont
 
 _NEVER_JOINED = ("Latin", "Cyrillic", "Greek")
 _ROUND_UP_FROM = 0.65
@@ -56,13 +56,13 @@ def placed(face: Face, shaped: Sequence[Shaped], em: int, bold: bool, script: st
     if face.native_size:
         return places
 
-    outlines = _Outlines(face, shaped, cuts, places, scale)
+    outlines = _Spacer(face, shaped, cuts, places, scale)
     outlines.space_letters(script not in _NEVER_JOINED)
     outlines.place_marks()
     return places
 
 
-class _Outlines:
+class _Spacer:
     """Mends the places of hinted glyphs, whose ink is no longer where their metrics say."""
 
     def __init__(
@@ -220,7 +220,7 @@ class GridFont(ShapedFont):
     def in_language(self, language: str) -> Font:
         if language == self.language:
             return self
-        return _rechained(self.chosen, language, self.font_size).on_grid(self.grid)
+        return on_grid(_rechained(self.chosen, language, self.font_size), self.grid)
 
     def usable_size(self, size: float) -> float:
         return float(max(math.floor(size + 0.5), 1))
@@ -242,7 +242,7 @@ class GridFont(ShapedFont):
     def _missing_letter_ems(self) -> float:
         return round(MISSING_LETTER_EMS * self.grid) / self.grid
 
-    def _shape(self, text: str, start: int, face: Face, kind: Kind) -> list[Cluster]:
+    def _shape(self, text: str, start: int, face: Face, kind: LetterKind) -> list[Cluster]:
         em, (face, bold, italic) = self.grid, self._in_style(text, face)
         shaped = self._glyphs(text, face, kind)
         places = placed(face, shaped, em, bold, kind.script)
@@ -347,6 +347,23 @@ class GridFont(ShapedFont):
         row = max(round(leading * self.grid), 1)
         top = self.ruby_place(base, reading)[1] + (not self.blank_below(row))
         return 1 + max(top - self.baseline(row), 0) / row
+
+
+@overload
+def on_grid(font: ShapedFont, pixels_per_em: int | None) -> ShapedFont: ...
+@overload
+def on_grid(font: Font, pixels_per_em: int | None) -> Font: ...
+def on_grid(font: Font, pixels_per_em: int | None) -> Font:
+    """Return a font with every width in whole pixels, or for None as it was loaded.
+
+    Equal requests share one. A font that is only widths stays as it is.
+    """
+    if not isinstance(font, ShapedFont):
+        return font
+    if pixels_per_em is None and not font.faces[0].is_bitmap:
+        return font._plain
+    em = max(round(pixels_per_em or font.faces[0].units_per_em), 1)
+    return grid_font(font._plain, em, False, False)
 
 
 grid_font = lru_cache(maxsize=128)(GridFont)

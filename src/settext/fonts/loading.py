@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from settext.core.errors import FileError, UsageError
@@ -18,9 +19,7 @@ FontChoice = Font | FontPath | Sequence[FontPath]
 
 def default_font(language: str) -> Font:
     """Return the font that `fit` uses when none is given: Nunito, then the system's fonts."""
-    from settext.fonts.shaped import shaped_font
-
-    return shaped_font((), language)
+    return _shaped_font((), language, GAME_FONT_SIZE)
 
 
 def load_font(choice: FontChoice, language: str = "en", font_size: int | None = None) -> Font:
@@ -32,12 +31,34 @@ def load_font(choice: FontChoice, language: str = "en", font_size: int | None = 
         return Cells()
     paths = tuple(map(located, paths))
     if not any(path.lower().endswith(".json") for path in paths):
-        from settext.fonts.shaped import shaped_font
-
-        return shaped_font(paths, language, font_size or GAME_FONT_SIZE)
+        return _shaped_font(
+            tuple(map(os.path.abspath, paths)), language, font_size or GAME_FONT_SIZE
+        )
     if len(paths) > 1:
         raise UsageError("a width table cannot be part of a fallback chain; give it alone")
     return _read_table(paths[0])
+
+
+@lru_cache(maxsize=16)
+def _shaped_font(paths: tuple[str, ...], language: str, font_size: int) -> Font:
+    """Equal requests share a font, and so its cache of words."""
+    # HarfBuzz is loaded only for a font file, and Pillow only for a bitmap font.
+    from settext.fonts.faces import Face
+    from settext.fonts.shaped import ShapedFont
+
+    bitmaps = [path for path in paths if path.lower().endswith((".fnt", ".xml"))]
+    if not bitmaps:
+        return ShapedFont([Face(path) for path in paths], language, font_size)
+    from settext.fonts.bmfont import BitmapFace
+    from settext.fonts.grid import on_grid
+
+    faces = [BitmapFace(path) if path in bitmaps else Face(path) for path in paths]
+    return on_grid(ShapedFont(faces, language, font_size), None)
+
+
+def forget_fonts() -> None:
+    """Have font files read again, because one has changed."""
+    _shaped_font.cache_clear()
 
 
 def _paths(choice: object) -> tuple[str, ...]:

@@ -4,20 +4,19 @@ Each word is shaped on its own, for measuring and for drawing alike.
 """
 
 import copy
-import os
 import re
 import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain, groupby, pairwise
 from operator import add, attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
 
-from settext.fonts.faces import SEMI_BOLD, Face, open_face, with_default
+from settext.fonts.faces import SEMI_BOLD, Face, with_default
 from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
 from settext.fonts.segments import graphemes
 from settext.fonts.system import advice, installed_faces, neighbours, styled, system_face
@@ -83,7 +82,7 @@ class Cluster(NamedTuple):
     """None for a letter that no font has."""
 
 
-class Kind(NamedTuple):
+class LetterKind(NamedTuple):
     """What letters must share to be shaped together."""
 
     face: Face | None
@@ -115,24 +114,16 @@ class ShapedFont(Font):
             self._pair_units = WordCache(self._units_of_first).__getitem__
         self.single_space = self.letter_width(" ")
 
-    def _measure_with(self, find_kind: Callable[[str], Kind], first: Face) -> None:
+    def _measure_with(self, find_kind: Callable[[str], LetterKind], first: Face) -> None:
         self._kind = WordCache(find_kind).__getitem__
         self._pair_units = None
         self._advances = WordCache(self._word_advances)
-        self._plain_ascii = Kind(first, "Latin", False) if first.has(_ASCII) else None
+        self._plain_ascii = LetterKind(first, "Latin", False) if first.has(_ASCII) else None
         self.space = self.word_clusters(" ")[0].advance * LINE_HEIGHT
 
     @property
     def native_size(self) -> int | None:
         return self.faces[0].native_size
-
-    def on_grid(self, pixels_per_em: int | None) -> "ShapedFont":
-        if pixels_per_em is None and not self.faces[0].is_bitmap:
-            return self._plain
-        from settext.fonts.grid import grid_font
-
-        em = max(round(pixels_per_em or self.faces[0].units_per_em), 1)
-        return grid_font(self._plain, em, False, False)
 
     def variant(self, bold: bool, italic: bool) -> "ShapedFont":
         found = self._variants.get((bold, italic))
@@ -147,7 +138,7 @@ class ShapedFont(Font):
             others = [*plain.faces, *neighbours(face)] if face in plain.faces else installed_faces()
             return styled(face, bold, italic, others), styled(face, bold, italic)
 
-        def find_kind(letter: str) -> Kind:
+        def find_kind(letter: str) -> LetterKind:
             kind = plain._kind(letter)
             if kind.face is None:
                 return kind
@@ -218,7 +209,7 @@ class ShapedFont(Font):
     def _units_of_first(self, pair: str) -> int:
         """Return the advance of a letter before another, or before the space that ends its word."""
         face = self.faces[0]
-        buffer = self._buffer(pair.rstrip(), face, Kind(face, "Latin", False))
+        buffer = self._buffer(pair.rstrip(), face, LetterKind(face, "Latin", False))
         return int(buffer.glyph_positions[0].x_advance)
 
     def clusters(self, text: str) -> Iterator[Cluster]:
@@ -245,19 +236,23 @@ class ShapedFont(Font):
                 start += len(letter)
         return clusters
 
-    def _stretches(self, word: str) -> list[tuple[str, Kind]]:
+    def _stretches(self, word: str) -> list[tuple[str, LetterKind]]:
         """Split a word into what is shaped together, with punctuation joining its word."""
         if self._plain_ascii and word.isascii() and word.isprintable():
             return [(word, self._plain_ascii)] if word else []
         stretches = []
         start = end = 0
-        current: Kind | None = None
+        current: LetterKind | None = None
         for letter in word if _stand_alone(word) else graphemes(word):
             kind = self._kind(letter)
             if kind != current:
                 if kind.script == "Common":
                     joins = current and current.face is kind.face and current.is_rtl == kind.is_rtl
-                    kind = current if current and joins else Kind(kind.face, "Latin", kind.is_rtl)
+                    kind = (
+                        current
+                        if current and joins
+                        else LetterKind(kind.face, "Latin", kind.is_rtl)
+                    )
                 if current and kind != current:
                     stretches.append((word[start:end], current))
                     start = end
@@ -265,7 +260,7 @@ class ShapedFont(Font):
             end += len(letter)
         return [*stretches, (word[start:], current)] if current else []
 
-    def _buffer(self, text: str, face: Face, kind: Kind) -> hb.Buffer:
+    def _buffer(self, text: str, face: Face, kind: LetterKind) -> hb.Buffer:
         buffer = hb.Buffer()
         buffer.add_str(text.replace("\t", " "))
         buffer.direction = "rtl" if kind.is_rtl else "ltr"
@@ -277,7 +272,7 @@ class ShapedFont(Font):
         hb.shape(face.font, buffer, None if face.is_color else _FEATURES.get(kind.script))
         return buffer
 
-    def _glyphs(self, text: str, face: Face, kind: Kind) -> list[Shaped]:
+    def _glyphs(self, text: str, face: Face, kind: LetterKind) -> list[Shaped]:
         """Return them from left to right."""
         buffer = self._buffer(text, face, kind)
         glyphs = [
@@ -291,7 +286,7 @@ class ShapedFont(Font):
                 glyphs[index] = left._replace(advance=advance)
         return glyphs
 
-    def _shape(self, text: str, start: int, face: Face, kind: Kind) -> list[Cluster]:
+    def _shape(self, text: str, start: int, face: Face, kind: LetterKind) -> list[Cluster]:
         clusters = []
         scale = 1 / face.units_per_em
         for offset, group in groupby(self._glyphs(text, face, kind), _cluster):
@@ -302,17 +297,17 @@ class ShapedFont(Font):
             clusters.append(Cluster(start + offset, x, tuple(glyphs)))
         return clusters[::-1] if kind.is_rtl else clusters
 
-    def _find_kind(self, letter: str) -> Kind:
+    def _find_kind(self, letter: str) -> LetterKind:
         if len(letter) == 1 and "\u4e00" <= letter <= "\u9fff":
             # A script has thousands of these, and ICU says the same of each.
             for face in self.faces:
                 if face.has(letter):
-                    return Kind(face, "Han", False)
+                    return LetterKind(face, "Han", False)
             if fallback := system_face(letter, "Han", self.language, False):
-                return Kind(fallback, "Han", False)
+                return LetterKind(fallback, "Han", False)
         return self._ask_unicode(letter)
 
-    def _ask_unicode(self, letter: str) -> Kind:
+    def _ask_unicode(self, letter: str) -> LetterKind:
         import icu
 
         first = letter[0]
@@ -342,7 +337,7 @@ class ShapedFont(Font):
                 face = system_face(needed, script, self.language, is_emoji) or face
         if face is None:
             self._warn(letter, script, is_emoji)
-        return Kind(face, script, is_rtl)
+        return LetterKind(face, script, is_rtl)
 
     def _warn(self, letter: str, script: str, is_emoji: bool) -> None:
         self._warned[script] += 1
@@ -357,20 +352,3 @@ class ShapedFont(Font):
 
 def _composed(letters: str) -> str:
     return unicodedata.normalize("NFC", letters)
-
-
-def shaped_font(
-    paths: tuple[str, ...], language: str, font_size: int = GAME_FONT_SIZE
-) -> ShapedFont:
-    """Return the font for a chain of files. Equal requests share one, and so its cache of words."""
-    return _shared_font(tuple(map(os.path.abspath, paths)), language, font_size)
-
-
-def forget_fonts() -> None:
-    """Have font files read again, because one has changed."""
-    _shared_font.cache_clear()
-
-
-@lru_cache(maxsize=16)
-def _shared_font(paths: tuple[str, ...], language: str, font_size: int) -> ShapedFont:
-    return ShapedFont([open_face(path) for path in paths], language, font_size).on_grid(None)

@@ -113,7 +113,7 @@ class Look(NamedTuple):
     expression: str | None = None
     """Which of the speaker's portraits shows. None is the usual one."""
     is_name_translated: bool = False
-    """Whether `speaker_name` comes from the catalogue, and so goes before a theme's name."""
+    """Whether `speaker_name` comes from the catalog, and so goes before a theme's name."""
 
 
 class StoryLine(NamedTuple):

@@ -5,8 +5,6 @@ there are no callbacks, and a dialogue can be copied or saved between any two co
 charged to the budgets in `limits`, which only a wait for input refills.
 """
 
-from typing import TYPE_CHECKING
-
 from settext.bugfables.crashes import refuse_crash
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
@@ -18,12 +16,10 @@ from settext.markup.jumps import organised
 from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
 from settext.markup.tokens import FEED, Command, Text, Token
 from settext.markup.values import Role, Variable
+from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, Pending
 from settext.runtime.waits import WITHIN_PASSAGE, Stop, Wait
 from settext.runtime.writer import Draft, Writer
-
-if TYPE_CHECKING:
-    from settext.runtime.setup import Placing, Setup
 
 _TEST_MODE_COMMANDS = {
     *("next", "blank", "speed", "icon", "menu", "color", "shaky", "faketail", "rainbow"),
@@ -37,7 +33,7 @@ _STARTING = object()
 
 
 def begin(
-    source: Source, setup: "Setup", placing: "Placing", state: Pending, seed: int | None
+    source: Source, setup: Setup, placing: Placing, state: Pending, seed: int | None
 ) -> Stage:
     """Return a stage that stands at the start of a string."""
     span = new_tuple(Span, (source, 0, False))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from settext.bugfables.menu_text import word
 from settext.core import limits
@@ -14,13 +14,10 @@ from settext.markup.binding import Call
 from settext.markup.tokens import Command, Text, Token
 from settext.markup.values import LineRef, Nested, Role, Variable, Word
 from settext.runtime.history import NO_HISTORY, History
+from settext.runtime.setup import Setup
 from settext.runtime.state import Change, Pending
 from settext.runtime.waits import Question, Stop, Wait
 from settext.runtime.writer import Draft, Writer
-
-if TYPE_CHECKING:
-    from settext.runtime.setup import Setup
-
 
 Level = tuple[list[Token], int]
 """A string's tokens, which never change, and the index of the next to run."""
@@ -223,7 +220,7 @@ class Stage:
 
     def __init__(
         self,
-        setup: "Setup",
+        setup: Setup,
         role: Role,
         state: Pending,
         reader: Reader,
@@ -245,7 +242,7 @@ class Stage:
 
     @classmethod
     def at(
-        cls, bookmark: Bookmark, setup: "Setup", role: Role, state: Pending, draft: Draft
+        cls, bookmark: Bookmark, setup: Setup, role: Role, state: Pending, draft: Draft
     ) -> "Stage":
         """Return a stage that goes on from a bookmark, and writes into `draft`."""
         writer = Writer(bookmark.style, bookmark.look, draft)
