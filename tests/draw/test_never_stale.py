@@ -1,6 +1,5 @@
 """A box that reuses its frames looks and sounds as one that works out each anew."""
 
-import copy
 from random import Random
 
 import pygame
@@ -8,9 +7,8 @@ import pytest
 from PIL import Image
 
 from settext import Controls, Dialogue, Wait
-from settext.draw import Character, Painter, Theme
+from settext.draw import Character, Theme
 from settext.pygame import DialogueBox
-from settext.pygame.box import _surface
 from settext.runtime.controls import ACTIONS
 from settext.runtime.read_set import read_keys
 
@@ -45,9 +43,25 @@ SETTINGS = {
 }
 
 
+class Watched(Dialogue):
+    """Counts how often its box is asked for, as a frame that is worked out anew must."""
+
+    looks = 0
+
+    @property
+    def box(self):
+        self.looks += 1
+        return super().box
+
+
 class Restless(Dialogue):
+    """Takes no short cut in an update."""
+
     def _idle(self, seconds):
         return False
+
+
+assert hasattr(Dialogue, "_idle")
 
 
 class Game:
@@ -62,7 +76,8 @@ class Game:
         self.box.show(self.kind(SCRIPT[0], script=SCRIPT, handles=["battle"], seed=1))
 
     def change(self, dice):
-        box, controls, dialogue = self.box, self.box._controls, self.box.dialogue
+        box = controls = self.box
+        dialogue = box.dialogue
         name = dice.choice(list(SETTINGS))
         value, action = dice.choice(SETTINGS[name]), dice.choice(ACTIONS)
         point = dice.randrange(320), dice.randrange(180)
@@ -70,7 +85,7 @@ class Game:
             *[lambda: setattr(box, name, value)] * 6,
             *[lambda: controls.press(action)] * 2,
             *[lambda: self.answer(dice)] * 4,
-            *[lambda: controls._input.move(1)] * 2,
+            *[lambda: controls.scroll(1)] * 2,
             lambda: self.places.update({dice.choice(["Mira", "Odo"]): point}),
             lambda: setattr(box, "speakers", dice.choice([self.places, self.places.get, {}])),
             lambda: setattr(box, "on_text", dice.choice([None, self.heard.append])),
@@ -90,7 +105,7 @@ class Game:
         dice.choice(changes)()
 
     def answer(self, dice):
-        controls, dialogue = self.box._controls, self.box.dialogue
+        controls, dialogue = self.box, self.box.dialogue
         if dialogue.finished:
             self.start()
         elif dialogue.wait is Wait.HOST:
@@ -103,15 +118,8 @@ class Game:
             dialogue.confirm()
 
     def forget(self):
-        """Keep only what is meant to last: a list's side and scroll, the caret's beat, own size."""
-        old = self.box._painter
-        names = "theme", "rect", "text_size", "position", "speakers", "reduced_motion"
-        new = Painter(_surface, **{name: getattr(old, name) for name in names})
-        new.speaker_x, new._fitting = old.speaker_x, copy.copy(old._fitting)
-        new.choices, new.backlog = old.choices, old.backlog
-        new.choices.put_away()
-        new.choices._planned_for = None
-        self.box._painter = new
+        """With another theme, a painter keeps only a list's side, the caret's beat and own size."""
+        self.box.theme = self.box.theme.replace()
 
     def pixels(self):
         self.screen.fill("teal")
@@ -121,7 +129,7 @@ class Game:
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_play_looks_and_sounds_as_with_no_memory(seed):
-    dice, usual, forgetful = Random(seed), Game(Dialogue), Game(Restless)
+    dice, usual, forgetful = Random(seed), Game(Watched), Game(Restless)
     kept = 0
     for step in range(200):
         change, seconds = dice.random(), dice.choice([None, 0, 1 / 60, 1 / 60, 0.1, 0.45])
@@ -131,18 +139,46 @@ def test_random_play_looks_and_sounds_as_with_no_memory(seed):
             if seconds is not None:
                 game.heard += [type(event) for event in game.box.update(seconds)]
         forgetful.forget()
-        frame = usual.box._painter._frame
+        looks = usual.box.dialogue.looks
         is_same = usual.pixels() == forgetful.pixels()
         assert is_same, f"at step {step}"
         assert (usual.heard, usual.box.read) == (forgetful.heard, forgetful.box.read)
-        kept += frame is not None and frame is usual.box._painter._frame
+        shows = usual.box.active and not (usual.box.hidden or usual.box.backlog.is_open)
+        kept += shows and looks == usual.box.dialogue.looks
     assert kept > 10
+
+
+TYPED = [
+    "Plain words that run over more than one line of the box, and on. " * 3,
+    "|wavy|Wav|sound,a|ing very |rainbow|far|wavy|, e\u0301|wait,0.1|h. " * 4 + "un\u00adtil then",
+    "A|spd,0| rush of words that is longer than a line can ever be in here|spd,-1| and|break| on.",
+    "|fadeletter|Fading |ruby,in,inwards| and |icon,heart| |tail,Odo|another.|line|  Indented.",
+]
+
+
+@pytest.mark.parametrize("text", TYPED)
+@pytest.mark.parametrize("seconds", [1 / 144, 1 / 20])
+def test_a_line_is_typed_into_a_kept_frame(text, seconds):
+    usual, restless = games = Game(Watched), Game(Restless)
+    for game in games:
+        game.box.show(game.kind(text, seed=1))
+    kept = letters = 0
+    while usual.box.dialogue.wait is None:
+        before = usual.box.text
+        for game in games:
+            game.heard += [type(event) for event in game.box.update(seconds)]
+        is_longer, looks = usual.box.text != before, usual.box.dialogue.looks
+        is_same = usual.pixels() == restless.pixels()
+        assert is_same and usual.heard == restless.heard, usual.box.text
+        letters += is_longer
+        kept += is_longer and looks == usual.box.dialogue.looks
+    assert letters and (kept > 0.8 * letters or text is not TYPED[0])
 
 
 def test_each_change_to_an_entry_shows_at_once():
     game = Game(Dialogue)
     game.box.show(Dialogue(SCRIPT[1], script=SCRIPT)).settle()
-    controls, seen = game.box._controls, {game.pixels()}
+    controls, seen = game.box, {game.pixels()}
     for change, text in (controls.compose, "k"), (controls.compose, "ka"), (controls.type, "b"):
         change(text)
         seen.add(game.pixels())

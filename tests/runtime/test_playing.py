@@ -6,7 +6,7 @@ import pytest
 
 from settext import Dialogue
 from settext.draw import Theme
-from settext.draw.pictures import image_painter
+from settext.draw.pictures import ImagePainter
 from settext.draw.view import still_views
 from settext.editor import playing as screen
 from settext.editor.playing import PLAYS_KEPT, Input, Playing, Plays
@@ -145,7 +145,7 @@ def test_the_page_keeps_only_so_many_pictures(monkeypatch):
 def test_lines_break_as_in_the_still_pictures(rules, pixel):
     text = "We waited by the water until ever so many of the moths came, and it is as it is."
     theme = Theme(pixel=pixel)
-    still = next(still_views(image_painter(theme).fitted(Dialogue(text, rules=rules))))
+    still = next(still_views(ImagePainter(theme).fitted(Dialogue(text, rules=rules))))
     page = Page(text, theme, rules=rules).do("resize", x=368).wait(4)
     assert page.dialogue.box.text == still.box.text
     assert page.dialogue.box.area.height == still.box.area.height

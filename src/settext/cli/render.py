@@ -10,7 +10,7 @@ from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.core.files import write_atomically
 from settext.draw.animation import gif_bytes
-from settext.draw.pictures import BACKGROUND, ImagePainter, image_painter, png_bytes, sheet
+from settext.draw.pictures import BACKGROUND, ImagePainter, png_bytes, sheet
 from settext.draw.theme import Theme, rgba
 from settext.draw.view import View, still_views
 from settext.runtime.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
     is_whole_file = ending == ".png" and arguments.source and not picked.is_one_line and not keys
     theme = Theme.load(path) if (path := arguments.theme or picked.script.settings.theme) else None
     default_scale = _FILE_SCALE if is_whole_file else 1.0
-    painter = image_painter(theme, default_scale if arguments.scale is None else arguments.scale)
+    painter = ImagePainter(theme, default_scale if arguments.scale is None else arguments.scale)
     background = rgba(arguments.background)
     drawing = partial(progress, doing="drawing")
 

@@ -9,7 +9,7 @@ from PIL import Image
 from settext.core.errors import UsageError
 from settext.draw.lettering import Blits
 from settext.draw.pictures import BACKGROUND, ImagePainter, blank, bounds, composite
-from settext.draw.tags import Tag
+from settext.draw.tags import EdgeTag
 from settext.draw.theme import Color, Frame
 from settext.draw.view import View
 from settext.runtime.autoplay import KeyPress, autoplay
@@ -48,7 +48,7 @@ class _Film:
             blits = self.painter.paint(view)
             if key:
                 width, height = self.painter.size(view.box)
-                tag = Tag(self.painter.context, f"key: {key.name}", view.box.area)
+                tag = EdgeTag(self.painter.context, f"key: {key.name}", view.box.area)
                 blits += tag.paint(_KEY_TAG, (round(width * 0.42), height))
             identity = [(id(image), place) for image, place in blits]
             if identity == self._last:

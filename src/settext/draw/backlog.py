@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from settext.draw.blocks import Block, area_of, block_of, plain, reflowed
+from settext.draw.blocks import TextBlock, area_of, block_of, plain, reflowed
 from settext.draw.canvas import mix
 from settext.draw.context import DrawContext
 from settext.draw.geometry import Rect, grown, reflected, within_margins
@@ -31,8 +31,8 @@ _Place = tuple[int, int]
 """An entry's index, and a row of it."""
 
 
-class _Row(NamedTuple):
-    block: Block
+class _BacklogRow(NamedTuple):
+    block: TextBlock
     x: int
     """From the left of the text area."""
     gap: int = 0
@@ -48,7 +48,7 @@ class _Row(NamedTuple):
         return self.gap + self.block.height
 
 
-class _Rows:
+class _BacklogRows:
     """The entries as rows of one width, each laid out when it is first asked for."""
 
     def __init__(self, context: DrawContext, backlog: Backlog, like: Area, text_area: Rect) -> None:
@@ -58,10 +58,10 @@ class _Rows:
             like,
             text_area,
         )
-        self._kept: dict[int, list[_Row]] = {}
+        self._kept: dict[int, list[_BacklogRow]] = {}
         self.entries = len(backlog)
 
-    def of(self, index: int) -> list[_Row]:
+    def of(self, index: int) -> list[_BacklogRow]:
         if index not in self._kept:
             if len(self._kept) >= _ENTRIES_KEPT:
                 del self._kept[next(iter(self._kept))]
@@ -72,7 +72,7 @@ class _Rows:
                 rows[0] = rows[0]._replace(gap=round(0.9 * self._context.em), is_ruled=True)
         return self._kept[index]
 
-    def at(self, place: _Place) -> _Row:
+    def at(self, place: _Place) -> _BacklogRow:
         return self.of(place[0])[place[1]]
 
     @property
@@ -100,7 +100,7 @@ class _Rows:
             taken.append(place)
         return taken
 
-    def _laid_out(self, entry: BacklogEntry, before: BacklogEntry | None) -> list[_Row]:
+    def _laid_out(self, entry: BacklogEntry, before: BacklogEntry | None) -> list[_BacklogRow]:
         context, passage, width = self._context, entry.passage, self._text_area.width
         language, is_answer = entry.language or self._like.language, entry.kind != "said"
         like = self._like._replace(language=language, font=self._like.font.in_language(language))
@@ -118,12 +118,12 @@ class _Rows:
         blocks = blocks or [block_of(Box((), area), context.em)]
         if is_answer:  # It stands by the cursor, on the side where the language starts.
             rows = [
-                _Row(each, width - indent - each.width if context.mirrored else indent)
+                _BacklogRow(each, width - indent - each.width if context.mirrored else indent)
                 for each in blocks
             ]
             rows[0] = rows[0]._replace(mark_x=width - mark if context.mirrored else 0)
         else:
-            rows = [_Row(each, each.left + (0 if is_rtl else indent)) for each in blocks]
+            rows = [_BacklogRow(each, each.left + (0 if is_rtl else indent)) for each in blocks]
 
         goes_on = before is not None and before.kind == "said" and not is_answer
         if before and goes_on and context.theme.name(before.passage.look, before.language) == name:
@@ -132,12 +132,14 @@ class _Rows:
             style = Style() if context.theme.pixel else Style(size_x=0.8, size_y=0.8, bold=True)
             color = context.theme.name_color(passage.speaker) or context.accent
             names = _lines(plain(name, style), area_of(context, like, width), context.em)
-            rows[:0] = [_Row(each, (width - each.width) * is_rtl, color=color) for each in names]
+            rows[:0] = [
+                _BacklogRow(each, (width - each.width) * is_rtl, color=color) for each in names
+            ]
         gap = round((0.25 if is_answer else 0.5) * context.em) if before else 0
         return [rows[0]._replace(gap=gap), *rows[1:]]
 
 
-def _lines(passage: Passage, area: Area, em: float) -> list[Block]:
+def _lines(passage: Passage, area: Area, em: float) -> list[TextBlock]:
     lines = (line for box in reflowed(passage, area) for line in box.lines)
     return [block_of(Box((line._replace(bottom=line.height),), area), em) for line in lines]
 
@@ -148,7 +150,7 @@ class BacklogPanel:
         """Where it was last drawn."""
         self._laid_out_for: object = None
         self._newest: BacklogEntry | None = None
-        self._rows: _Rows
+        self._rows: _BacklogRows
         self._bottom: _Place = 0, 0
         """The lowest row in view."""
         self._scroll = 0
@@ -165,7 +167,7 @@ class BacklogPanel:
         if is_new or backlog.scroll != self._scroll:
             self.rect, text_area, bar = _parts(context, screen)
             if is_new:
-                self._rows = _Rows(context, backlog, like, text_area)
+                self._rows = _BacklogRows(context, backlog, like, text_area)
                 self._laid_out_for, self._newest = key, newest
             self._blits = context.frame(0, self.rect)
             if entries:

@@ -20,7 +20,7 @@ from settext.layout.typesetter import FIT_SETTER
 _LEADING = 1.3
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """A box and the pixels that its lines take."""
 
     box: Box
@@ -50,13 +50,13 @@ class Block(NamedTuple):
         return at_time(self.parts(context, ink, x, y, None))
 
 
-def block_of(box: Box, em: float) -> Block:
+def block_of(box: Box, em: float) -> TextBlock:
     unit = em / box.area.font.em
     left = min((line.x for line in box.lines), default=0.0)
     right = max((line.x + line.width for line in box.lines), default=0.0)
     lines = max([0.7, *(line.bottom for line in box.lines)])
     sizes = left * unit, (right - left) * unit, lines * box.area.leading * em
-    return Block(box, *(whole_pixels(size) for size in sizes))
+    return TextBlock(box, *(whole_pixels(size) for size in sizes))
 
 
 def area_of(context: DrawContext, like: Area, width: int, height: float = math.inf) -> Area:
@@ -65,9 +65,9 @@ def area_of(context: DrawContext, like: Area, width: int, height: float = math.i
     if like.typesetter.can_overflow:  # Its lines are closer than is easy to read.
         leading = round(_LEADING * context.em) / context.em
     measures = on_grid(font, round(context.em)) if context.theme.pixel or font.grid else font
-    room = max(width, 1) * measures.em / context.em
+    space = max(width, 1) * measures.em / context.em
     lines = max(int(min(height / (leading * context.em) + NOISE, ANY_HEIGHT)), 1)
-    area = Area(FIT_SETTER, measures, like.language, room, room, lines, leading)
+    area = Area(FIT_SETTER, measures, like.language, space, space, lines, leading)
     return area._replace(
         breaking=like.breaking, hyphenate=like.hyphenate, icon_widths=like.icon_widths
     )
@@ -81,8 +81,8 @@ def reflowed(passage: Passage, area: Area) -> list[Box]:
 
 def pages_within(
     context: DrawContext, box: Box, width: int, height: float = math.inf
-) -> list[Block]:
-    """Return a box as it is if that suits the room, and else in as many pages as it needs."""
+) -> list[TextBlock]:
+    """Return a box as it is if that suits the space, and else in as many pages as it needs."""
     block = block_of(box, context.em)
     fits = block.width <= width and block.height <= height
     if box.area.typesetter.can_overflow:

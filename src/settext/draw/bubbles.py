@@ -24,7 +24,7 @@ from settext.draw.geometry import (
 from settext.draw.lettering import Blits, Motion, Parts
 from settext.draw.main_box import MainBox
 from settext.draw.sizing import TALLEST_FRAME
-from settext.draw.tags import Tag
+from settext.draw.tags import EdgeTag
 from settext.draw.theme import Theme
 from settext.layout.box import Box
 from settext.runtime.bubbles_and_prompts import Bubble
@@ -83,19 +83,26 @@ class Bubbles:
         taken = [*main.taken, prompt] if prompt else main.taken
         if (key := (context, main.rect, taken, speakers)) != self._placed_for:
             self._placed_for, self._placed = key, _place(context, speakers, main, taken)
+            self._art = [
+                (context.frame(0, it.rect, it.tail), _name(context, it)) for it in self._placed
+            ]
         parts: Parts = []
         ink = context.ink(context.theme.frame(0))
-        for (bubble, _), (shape, rect, tail, _) in zip(bubbles, self._placed, strict=True):
+        for (bubble, _), placed, (frame, name) in zip(
+            bubbles, self._placed, self._art, strict=True
+        ):
+            shape, rect, tail, _ = placed
             left, top = shape.origin
             origin = rect.x + left, rect.y + top + (0 if tail.points_up else shape.overlap)
             text = context.text(bubble._replace(box=shape.box).typed, ink, origin, motion)
-            parts += context.frame(0, rect, tail), *text, _name(context, shape, rect, tail)
+            parts += frame, *text, name
         return parts
 
 
-def _name(context: DrawContext, shape: _Body, rect: Rect, tail: Tail) -> Blits:
+def _name(context: DrawContext, placed: _PlacedBubble) -> Blits:
     """The plate is on the edge that has no tail."""
-    if not (tag := Tag.of_name(context, shape.box, shape.name[0])):
+    shape, rect, tail, _ = placed
+    if not (tag := EdgeTag.of_name(context, shape.box, shape.name[0])):
         return []
     inset = round(0.4 * context.em)
     x = rect.right - inset if context.mirrored else rect.x + inset
@@ -112,7 +119,7 @@ def _shape(context: DrawContext, box: Box, widest: int) -> _Body:
         block = block._replace(left=0, width=whole_pixels(sizes[0]), height=whole_pixels(sizes[1]))
     if block.width > widest - 2 * left:
         block = pages_within(context, box, widest - 2 * left)[0]
-    tag = Tag.of_name(context, box, min(widest - em, max(block.width, _NAME_EMS * em)))
+    tag = EdgeTag.of_name(context, box, min(widest - em, max(block.width, _NAME_EMS * em)))
     name = tag.size if tag else (0, 0)
     overlap = max(name[1] // 2 - top, 0)
     width = min(max(block.width + 2 * left, round(3 * em), name[0] + round(0.8 * em)), widest)

@@ -4,16 +4,16 @@ import math
 from bisect import bisect_left
 from functools import cache
 
-from settext.draw.blocks import Block, area_of, block_of, plain
+from settext.draw.blocks import TextBlock, area_of, block_of, plain
 from settext.draw.context import DrawContext
 from settext.draw.geometry import Rect, reflected, whole_pixels
 from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time, blinking
 from settext.draw.main_box import MainBox
-from settext.draw.menus import Contents, Menu, MenuPlanner, RowPadding, scrolled, window
-from settext.draw.tags import Tag
+from settext.draw.menus import Contents, MenuPlanner, RowPadding, scrolled, window
+from settext.draw.tags import EdgeTag
 from settext.draw.view import View
 from settext.fonts.segments import graphemes
-from settext.layout.box import Area, Direction, layout
+from settext.layout.box import Area, Box, Direction, layout
 from settext.layout.letters import place_letters
 from settext.layout.typesetter import directions_in
 from settext.runtime.bubbles_and_prompts import Prompt
@@ -28,7 +28,7 @@ _PAGE_SECONDS = 1.5
 _LETTERS_A_SECOND = 15
 
 
-class Choices:
+class ChoicesPanel:
     """Draws one prompt after another, and keeps how far the list has scrolled."""
 
     def __init__(self) -> None:
@@ -62,9 +62,9 @@ class Choices:
             self._prompt, self._on_left = prompt, on_left
             self._answer = self._planned_for = None
         # What else is taken changes only with these, or with a tail that the list should not flee.
-        plan = context, main.rect, bool(main.taken), main.text_area, main.words_end
+        plan = context, main.rect, bool(main.taken), main.text_area, main.words_end(view.box)
         if plan != self._planned_for:
-            self._plan(context, prompt, view.box.area, main)
+            self._plan(context, prompt, view.box, main)
             self._planned_for = plan
         if (answer := (view.selected, view.entry, view.composition)) != self._answer:
             self._answer, self._answer_since = answer, view.time
@@ -81,17 +81,17 @@ class Choices:
         since = self._answer_since
         return [lambda time: at_time(draw(int((time - since) / seconds) % len(pages)), time)]
 
-    def _plan(self, context: DrawContext, prompt: Prompt, like: Area, main: MainBox) -> None:
+    def _plan(self, context: DrawContext, prompt: Prompt, box: Box, main: MainBox) -> None:
         hidden = prompt.disabled if context.theme.disabled_options == "hide" else ()
         self._shown = shown = [index for index in range(len(prompt.labels)) if index not in hidden]
         """The options that the player sees, by row."""
         if shown:
-            count = Tag(context, f"{len(shown)} / {len(shown)}", like).size
+            count = EdgeTag(context, f"{len(shown)} / {len(shown)}", box.area).size
             contents = Contents(tuple(prompt.labels[index] for index in shown), tag=count)
         else:
             caption = (prompt.caption,) if prompt.caption else ()
-            contents = Contents(caption, _field_size(context, prompt, like))
-        self._menu: Menu = MenuPlanner(context, contents, main, self._on_left).menu()
+            contents = Contents(caption, _field_size(context, prompt, box.area))
+        self._menu = MenuPlanner(context, contents, main, main.words_end(box), self._on_left).menu()
         self.rect, self._first = self._menu.rect, 0
 
     def _in_view(self, prompt: Prompt, chosen: int) -> range:
@@ -166,12 +166,12 @@ class Choices:
             inset = round(context.em / 2)
             x = menu.frame.x + inset if context.mirrored else menu.frame.right - inset
             frame = context.theme.frame(max(view.box.look.frame, 0))
-            count = Tag(context, f"{chosen + 1} / {len(self._shown)}", view.box.area)
+            count = EdgeTag(context, f"{chosen + 1} / {len(self._shown)}", view.box.area)
             blits += count.paint(frame, (x, menu.frame.y), from_right=not context.mirrored)
         return blits
 
 
-def _cursor(context: DrawContext, band: Rect, padding: RowPadding, label: Block) -> Blits:
+def _cursor(context: DrawContext, band: Rect, padding: RowPadding, label: TextBlock) -> Blits:
     mark, (width, height) = context.cursor()
     x = band.x + padding.before - width - max(round(0.2 * context.em), 2)
     rect = Rect(x, band.y + padding.above + label.middle(context.em) - height // 2, width, height)

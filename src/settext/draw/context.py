@@ -162,9 +162,9 @@ class DrawContext:
         ink: Ink,
         origin: Point,
         motion: Motion | None,
-        typed: Callable[[], int] | None = None,
+        typed_since: Callable[[], int] | None = None,
     ) -> Parts:
-        """`typed` tells how many code points of the last line show, if that is still growing."""
+        """`typed_since` is a view's, and is for the last line."""
         parts: Parts = []
         area, first = box.area, 0
         for line in box.lines:
@@ -174,8 +174,9 @@ class DrawContext:
             if box.excess_height(line) or box.excess_width(line):
                 start = 0 if box.excess_height(line) else area.box_width - line.x
                 parts.append([self._highlight(line, area, origin, start, _OUTSIDE)])
-            shown = typed if typed and line is box.lines[-1] else line.length - line.untyped
-            parts.append(self.lettering.line(line, area, ink, origin).part(motion, first, shown))
+            drawn = self.lettering.line(line, area, ink, origin)
+            more = typed_since if line is box.lines[-1] else None
+            parts.append(drawn.part(motion, first, line.length - line.untyped, more))
             first += line.length
         return parts
 

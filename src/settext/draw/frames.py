@@ -73,13 +73,13 @@ def frame_image(
 
 
 def _straight_frame(
-    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
+    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, space: int
 ) -> Image.Image:
     """Draw only the corners and the tail, since smoothing costs by the pixel."""
     edge, (width, height), corner = margin(em), size, math.ceil(_CORNER_EMS * em) + 2
     x = tail.x if tail else 0
     left, right, tall = (min(each, 2 * corner) for each in (x, width - x, height))
-    image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), room)
+    image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), space)
     image = _widened(image, edge + left + corner, width - x - right)
     image = _widened(image, edge + corner, x - left)
     return _heightened(image, edge + corner, height - tall)
@@ -103,20 +103,20 @@ def _heightened(image: Image.Image, row: int, by: int) -> Image.Image:
 
 
 def _smooth_frame(
-    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, room: int
+    frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, space: int
 ) -> Image.Image:
-    """Curves and ornaments keep to the `room` that lies around the text."""
+    """Curves and ornaments keep to the `space` that lies around the text."""
     edge, (width, height) = margin(em), size
     canvas = Canvas(width + 2 * edge, height + 2 * edge)
     fill, border, thickness = rgba(frame.fill), rgba(frame.border), BORDER_EMS * em
     box = edge, edge, edge + width, edge + height
-    radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (room - thickness))
+    radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (space - thickness))
     outline = _shaped(rounded_rectangle(*box, radius), frame.shape, em)
     if tail:
         base = edge if tail.points_up else edge + height
         outline = _with_tail(outline, edge + tail.x, base, -1 if tail.points_up else 1, em)
     canvas.polygon(outline, fill, border, thickness)
-    if frame.shape in ("paper", "stone") and room > 0.35 * em:
+    if frame.shape in ("paper", "stone") and space > 0.35 * em:
         sides = [side + 0.26 * em * sign for side, sign in zip(box, (1, 1, -1, -1), strict=True)]
         inner = rounded_rectangle(sides[0], sides[1], sides[2], sides[3], 0.15 * em)
         canvas.stroke([*inner, inner[0]], mix(fill, border, 0.22), thickness * 0.45)

@@ -18,7 +18,7 @@ _LEAST_CONTRAST = 0.3
 _LARGEST_EM = 1200
 
 
-class Stamp(NamedTuple):
+class Raster(NamedTuple):
     """A picture, and where its top left corner lies from the point that it is drawn at."""
 
     image: Image.Image
@@ -38,7 +38,7 @@ def glyphs_stamp(
     shift: float,
     color: Rgba,
     pixel: bool = False,
-) -> Stamp | None:
+) -> Raster | None:
     """Draw a cluster from its left end on the baseline, `shift` of a pixel further right."""
     if glyphs is None:
         return (_missing_pixel_letter if pixel else _missing_letter)(em_x, em_y, color)
@@ -73,7 +73,7 @@ def hard_edged(image: Image.Image) -> Image.Image:
 
 def text_stamp(
     text: str, font: ShapedFont, em: float, color: Rgba, pixel: bool = False
-) -> Stamp | None:
+) -> Raster | None:
     """Draw a short left-to-right label from its left end on the baseline."""
     glyphs: list[Glyph] = []
     x = 0.0
@@ -83,7 +83,7 @@ def text_stamp(
     return glyphs_stamp(tuple(glyphs), em, em, 0, color, pixel)
 
 
-def merged(stamps: list[Stamp]) -> Stamp | None:
+def merged(stamps: list[Raster]) -> Raster | None:
     if len(stamps) < 2:
         return stamps[0] if stamps else None
     left, top = min(each.x for each in stamps), min(each.y for each in stamps)
@@ -92,7 +92,7 @@ def merged(stamps: list[Stamp]) -> Stamp | None:
     image = Image.new("RGBA", (right - left, bottom - top))
     for each in stamps:
         image.alpha_composite(each.image, (each.x - left, each.y - top))
-    return Stamp(image, left, top)
+    return Raster(image, left, top)
 
 
 def tinted(mask: Image.Image, color: Rgba) -> Image.Image:
@@ -117,7 +117,7 @@ def standing_out(color: Rgba, ground: Rgba) -> Rgba:
     return mix(color, (far, far, far, color[3]), share)
 
 
-def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float, pixel: bool = False) -> Stamp:
+def legible(stamp: Raster, color: Rgba, ground: Rgba, em: float, pixel: bool = False) -> Raster:
     """Give a letter an edge if its colour is too close to the frame's."""
     if stands_out(color, ground):
         return stamp
@@ -135,7 +135,7 @@ def legible(stamp: Stamp, color: Rgba, ground: Rgba, em: float, pixel: bool = Fa
             lambda alpha: min(alpha * 5, 255)
         )
     opposite = (0, 0, 0, 255) if _lightness(ground) > 0.5 else (255, 255, 255, 255)
-    edge = Stamp(tinted(mask, mix(color, opposite, 0.68)), stamp.x - reach, stamp.y - reach)
+    edge = Raster(tinted(mask, mix(color, opposite, 0.68)), stamp.x - reach, stamp.y - reach)
     return merged([edge, stamp]) or stamp
 
 
@@ -143,8 +143,8 @@ def _lightness(color: Rgba) -> float:
     return (0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2]) / 255
 
 
-def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) -> Stamp | None:
-    """Draw a glyph at the largest whole multiple of its pixels that this size has room for."""
+def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) -> Raster | None:
+    """Draw a glyph at the largest whole multiple of its pixels that this size holds."""
     font, em = glyph.face.font, max(round(min(em_x, em_y)), 1)
     made_up = any(font.synthetic_bold), bool(font.synthetic_slant)
     cut = glyph.pixels or pixel_glyph(glyph.face, glyph.id, em, *made_up)
@@ -155,19 +155,19 @@ def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) 
     if hard:
         image = solid(image) if image.mode == "L" else hard_edged(image)
     x, y = cut.left + round(glyph.x * cut.em), cut.top - round(glyph.y * cut.em)
-    return Stamp(enlarged(_inked(image, color), across, down), x * across, y * down)
+    return Raster(enlarged(_inked(image, color), across, down), x * across, y * down)
 
 
 def _stretched(
     face: BitmapFace, glyph: int, transform: tuple[float, ...], color: Rgba
-) -> Stamp | None:
+) -> Raster | None:
     """Draw a bitmap that stands in for letters which an outline font lacks, at that one's size."""
     (image, left, top), (scale_x, _, _, scale_y, x, y) = face.picture(glyph), transform
     size = round(image.width * scale_x), round(image.height * scale_y)
     if not all(size):
         return None
     image = _inked(image, color).resize(size, Image.Resampling.NEAREST)
-    return Stamp(image, round(x + left * scale_x), round(top * scale_y - y))
+    return Raster(image, round(x + left * scale_x), round(top * scale_y - y))
 
 
 def _inked(image: Image.Image, color: Rgba) -> Image.Image:
@@ -176,7 +176,7 @@ def _inked(image: Image.Image, color: Rgba) -> Image.Image:
     return ImageChops.multiply(image, Image.new("RGBA", image.size, color))
 
 
-def _plain(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp | None:
+def _plain(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Raster | None:
     rasterizer = hb.RasterDraw()
     rasterizer.transform = transform
     rasterizer.draw_glyph(glyph.face.font, glyph.id)
@@ -184,7 +184,7 @@ def _plain(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp | N
     return stamp and stamp._replace(image=tinted(stamp.image, color))
 
 
-def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp | None:
+def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Raster | None:
     font = glyph.face.font
     extents = font.get_glyph_extents(glyph.id)
     if not extents or not extents.width:
@@ -194,7 +194,7 @@ def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp |
         scale_x, _, _, scale_y, x, y = transform
         size = max(round(extents.width * scale_x), 1), max(round(-extents.height * scale_y), 1)
         image = Image.open(io.BytesIO(png)).convert("RGBA").resize(size, Image.Resampling.LANCZOS)
-        return Stamp(
+        return Raster(
             image, round(x + extents.x_bearing * scale_x), -round(y + extents.y_bearing * scale_y)
         )
     painter = hb.RasterPaint()
@@ -205,7 +205,7 @@ def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Stamp |
     return _stamp(painter.render(), "RGBA", "BGRa")
 
 
-def _stamp(raster: Any, mode: str, raw_mode: str) -> Stamp | None:
+def _stamp(raster: Any, mode: str, raw_mode: str) -> Raster | None:
     if raster is None or not raster.extents.width or not raster.extents.height:
         return None
     left, bottom, width, height, stride = raster.extents
@@ -213,22 +213,22 @@ def _stamp(raster: Any, mode: str, raw_mode: str) -> Stamp | None:
     image = Image.frombytes(
         mode, (width, height), bytes(raster.buffer), "raw", raw_mode, stride, -1
     )
-    return Stamp(image, left, -(bottom + height))
+    return Raster(image, left, -(bottom + height))
 
 
-def _missing_pixel_letter(em_x: float, em_y: float, color: Rgba) -> Stamp:
+def _missing_pixel_letter(em_x: float, em_y: float, color: Rgba) -> Raster:
     width, height = max(round(0.6 * em_x), 1), max(round(0.75 * em_y), 1)
     image = Image.new("RGBA", (width, height), color)
     if min(width, height) > 2:
         image.paste((0, 0, 0, 0), (1, 1, width - 1, height - 1))
-    return Stamp(image, 0, -height)
+    return Raster(image, 0, -height)
 
 
-def _missing_letter(em_x: float, em_y: float, color: Rgba) -> Stamp:
+def _missing_letter(em_x: float, em_y: float, color: Rgba) -> Raster:
     width, height, line = MISSING_LETTER_EMS * em_x, 0.8 * em_y, 0.06 * em_y
     canvas = Canvas(width, height)
     left, top, right, bottom = 0.12 * em_x, line, width - 0.12 * em_x, height - line
     canvas.polygon(rounded_rectangle(left, top, right, bottom, line), (0, 0, 0, 0), color, line)
     canvas.stroke([(left, top), (right, bottom)], color, line / 2)
     canvas.stroke([(left, bottom), (right, top)], color, line / 2)
-    return Stamp(canvas.image(), 0, -round(height - line))
+    return Raster(canvas.image(), 0, -round(height - line))

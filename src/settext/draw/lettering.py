@@ -11,7 +11,7 @@ import math
 import warnings
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
 from random import Random
@@ -23,7 +23,7 @@ from settext.core.errors import excerpt
 from settext.draw.canvas import dimmed, dissolved, faded, mix
 from settext.draw.geometry import Point, clamped
 from settext.draw.glyphs import (
-    Stamp,
+    Raster,
     drawable_size,
     glyphs_stamp,
     has_own_colors,
@@ -113,15 +113,16 @@ class _Orbit:
 
     def __init__(self, offsets: Sequence[Point], lead: int, step: Callable[[float], int]) -> None:
         self._stops, self.lead, self.step = sorted(set(offsets)), lead, step
-        self._in_order = itemgetter(*map(self._stops.index, offsets))
+        order = [self._stops.index(each) for each in offsets]
+        self._steps = len(order)
+        self._starting_at = cache(lambda step: itemgetter(*order[step:], *order[:step]))
 
     def poses(self, letters: Blits, turns: Sequence[int]) -> list[tuple[Blit, ...]]:
         """Return where the letters are at each step. Those with equal `turns` move as one."""
         rounds = []
         for turn, (surface, (x, y)) in zip(turns, letters, strict=True):
-            steps = self._in_order([(surface, (x + dx, y + dy)) for dx, dy in self._stops])
-            ahead = self.lead * turn % len(steps)
-            rounds.append(steps[ahead:] + steps[:ahead])
+            in_order = self._starting_at(self.lead * turn % self._steps)
+            rounds.append(in_order([(surface, (x + dx, y + dy)) for dx, dy in self._stops]))
         return list(zip(*rounds, strict=True))
 
 
@@ -191,7 +192,7 @@ class Lettering:
     def _stamp(self, look: _Appearance) -> tuple[Surface, int, int] | None:
         """Return a letter's picture and its top left from the pen, or None if it has no ink."""
         pixel, ground = self.theme.pixel, (*look.ground[:3], 255) if look.ground[3] else _MID_GREY
-        stamp: Stamp | None
+        stamp: Raster | None
         if look.sprite:
             stamp = sprite_stamp(*look.sprite, look.em_x, look.em_y, self.theme, self.em)
         else:
@@ -201,7 +202,7 @@ class Lettering:
         if stamp and look.shadow:
             color, (right, down) = mix(ground, _BLACK, 0.5) if pixel else _SHADOW, look.shadow
             shadow = tinted(stamp.image.getchannel("A"), color)
-            stamp = merged([Stamp(shadow, stamp.x + right, stamp.y + down), stamp])
+            stamp = merged([Raster(shadow, stamp.x + right, stamp.y + down), stamp])
         if not stamp:
             return None
         if pixel:
@@ -217,7 +218,7 @@ class DrawnLine:
     def __init__(
         self, lettering: Lettering, line: Line, area: Area, ink: Ink, origin: Point
     ) -> None:
-        self._lettering, self._line, self._area = lettering, line, area
+        self._lettering, self._area, self._left = lettering, area, line.x
         self._is_on_grid = lettering.theme.pixel or bool(area.font.grid)
         self.still: Blits = []
         self._offsets: list[int] = []
@@ -255,7 +256,7 @@ class DrawnLine:
 
     def _place(self, letter: Letter) -> tuple[int, float, float, float]:
         """Return a letter's x, its size across and down, and the share of a pixel beyond its x."""
-        em, font, start = self._lettering.em, self._area.font, self._line.x
+        em, font, start = self._lettering.em, self._area.font, self._left
         unit, across, down = em / font.em, em * letter.style.size_x, em * letter.style.size_y
         spare = 0.0 if letter.sprite else (letter.width - letter.natural_width) * unit
         if not self._is_on_grid:
@@ -275,7 +276,7 @@ class DrawnLine:
         return x + int(round(clamped(spare)) / 2), drawable_size(across), drawable_size(down), 0.0
 
     @cached_property
-    def _stretches(self) -> list[tuple[slice, _Orbit, list[tuple[Blit, ...]]]]:
+    def _stretches(self) -> list[tuple[slice, bool, _Orbit, list[tuple[Blit, ...]]]]:
         """Each run of neighbours that wave or shake, with all its poses."""
         stretches = []
         # Neighbours have the same distance between their index and their place in `_moving`.
@@ -284,24 +285,24 @@ class DrawnLine:
             indices, _, turns = zip(*(each for _, each in neighbours), strict=True)
             where = slice(indices[0], indices[-1] + 1)
             orbit = self._lettering.shake if shakes else self._lettering.wave
-            stretches.append((where, orbit, orbit.poses(self.still[where], turns)))
+            stretches.append((where, shakes, orbit, orbit.poses(self.still[where], turns)))
         return stretches
 
-    def part(self, motion: Motion | None, first: int, typed: int | Callable[[], int]) -> Part:
-        """Return the letters among the line's first `typed` code points, a number that may grow.
+    def part(
+        self, motion: Motion | None, first: int, typed: int, more: Callable[[], int] | None
+    ) -> Part:
+        """Return the letters among the line's first `typed` code points, and any `more`.
 
         `first` counts the box's code points before this line.
         """
-        still, offsets = self.still, self._offsets
-        count = typed if callable(typed) else lambda: typed
+        still, offsets, shown = self.still, self._offsets, bisect_left(self._offsets, typed)
         if not (motion and (self._moving or self._changing or self._rainbows)):
-            if callable(typed):
-                return lambda time: still[: bisect_left(offsets, count())]
-            return still[: bisect_left(offsets, typed)]
-        shake = self._lettering.shake
+            if more:
+                return lambda time: still[: bisect_left(offsets, typed + more())]
+            return still[:shown]
         stretches = [
-            (where, poses, orbit.step, orbit.lead * first + motion.seed * (orbit is shake))
-            for where, orbit, poses in self._stretches
+            (where, poses, orbit.step, orbit.lead * first + motion.seed * shakes)
+            for where, shakes, orbit, poses in self._stretches
         ]
 
         def moved(time: float) -> Blits:
@@ -312,7 +313,7 @@ class DrawnLine:
                 self._recolor(blits, first - int(time * _HUES_A_SECOND))
             if self._changing:
                 self._restamp(blits, time, motion, first)
-            del blits[bisect_left(offsets, count()) :]
+            del blits[bisect_left(offsets, typed + more()) if more else shown :]
             return blits
 
         return moved

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -13,41 +14,74 @@ from settext.draw.geometry import Rect, whole_pixels
 from settext.draw.lettering import Blits, Motion, Parts, blinking
 from settext.draw.sizing import BoxPlan
 from settext.draw.spacing import overshoot, portraits_in
-from settext.draw.tags import Tag, plate, plate_ink
+from settext.draw.tags import EdgeTag, plate, plate_ink
 from settext.draw.theme import Theme, UnknownExpressionWarning
 from settext.draw.view import View
+from settext.layout.box import Box
 
 _HISTORY_OPACITY = 0.55
 _TAIL_CLEARANCE_EMS = 1.8
 _WIDEST_NAME = 0.7  # The rest of the edge is for the tail and a tag.
 
 
-class MainBox:
-    """One view's box in its place on the screen. Prompts and bubbles are placed around it."""
+class Aim(NamedTuple):
+    """Where the speaker is, as far as the host says."""
 
-    def __init__(self, context: DrawContext, view: View, rect: Rect, plan: BoxPlan) -> None:
-        self._context, self._view, self._box, self._plan = context, view, view.box, plan
-        self._frame = context.theme.frame(view.box.look.frame)
-        self.rect = rect
+    x: int | None
+    """From the box's left edge."""
+    is_above: bool | None
+
+    @classmethod
+    def at(cls, x: int | None, y: int | None, main: Rect, context: DrawContext) -> "Aim":
+        if x is not None:
+            # In steps, so that a walking speaker does not redraw the frame for every pixel.
+            step = 1 if context.theme.pixel and context.em < 24 else context.em / 2
+            x = round(round(min(max(x - main.x, 0), main.width) / step) * step)
+        return cls(x, None if y is None or main.y <= y <= main.bottom else y < main.y)
+
+
+class MainBox:
+    """All of the box that stands still while its text types. Prompts and bubbles go around it."""
+
+    def __init__(
+        self, context: DrawContext, empty: View, rect: Rect, plan: BoxPlan, aim: Aim
+    ) -> None:
+        """`empty` is a view without its text."""
+        self._context, self._view, self._box, self._plan = context, empty, empty.box, plan
+        self._frame = context.theme.frame(empty.box.look.frame)
+        self._ink = context.ink(self._frame, _HISTORY_OPACITY if empty.history_position else 1.0)
+        self.rect, screen = rect, context.screen
         self.text_area = self._on_screen(plan.text)
-        self.taken: list[Rect] = []
-        """Once it is painted, the box and all that sticks out of it."""
-        screen, lines = context.screen, max([it.bottom for it in view.box.lines], default=0.0)
         self.upwards = bool(screen and rect.y + rect.height // 2 > screen.height // 2)
         """Whether the tail, bubbles and prompts go above the box instead of below."""
-        self.words_end = self.text_area.y + whole_pixels(lines * view.box.area.leading * context.em)
-        """The height on the screen at which its last line ends."""
+        self.taken: list[Rect] = []
+        """The box if it shows, and all that sticks out of it."""
+        self._still = [] if empty.box.hidden else self._draw(aim)
 
-    def paint(self, speaker_at: tuple[int, int | None] | None, motion: Motion | None) -> Parts:
-        """`speaker_at` is on the screen, and may lack its y."""
-        context, view, box, main = self._context, self._view, self._box, self.rect
-        text, (left, top) = self.text_area, self._plan.origin
+    def paint(self, view: View, motion: Motion | None) -> Parts:
+        if view.box.hidden:
+            return []
+        self._warn_of_unknown_expression(view.box)
+        origin = self.rect.x + self._plan.origin[0], self.rect.y + self._plan.origin[1]
+        text = self._context.text(view.box, self._ink, origin, motion, view.typed_since)
+        parts = [self._still, *text]
+        if view.has_more:
+            parts.append(blinking(self._more_mark(), 0.7) if motion else self._more_mark())
+        return parts
+
+    def words_end(self, box: Box) -> int:
+        """Return the height on the screen at which a text's last line ends."""
+        lines = max([line.bottom for line in box.lines], default=0.0)
+        return self.text_area.y + whole_pixels(lines * box.area.leading * self._context.em)
+
+    def _draw(self, aim: Aim) -> Blits:
+        context, box, main, text = self._context, self._box, self.rect, self.text_area
         portrait = self._portrait()
         # What stands on an edge keeps to the stretch that the portrait leaves free.
         free = (text.x, text.right) if portrait else (main.x, main.right)
-        name = Tag.of_name(context, box, round(_WIDEST_NAME * text.width))
+        name = EdgeTag.of_name(context, box, round(_WIDEST_NAME * text.width))
         name_rect = self._name_rect(*name.size) if name else None
-        if tail := self._tail(speaker_at, name_rect):
+        if tail := self._tail(aim, name_rect):
             self.taken.append(context.tail_rect(box.look.frame, main, tail))
         blits = context.frame(box.look.frame, main, tail) + portrait
         if name and name_rect:
@@ -56,20 +90,14 @@ class MainBox:
             self.taken.append(name_rect)
         blits += self._status()
         self.taken.insert(0, main)
-
-        ink = context.ink(self._frame, _HISTORY_OPACITY if view.history_position else 1.0)
-        parts = [blits, *context.text(box, ink, (main.x + left, main.y + top), motion, view.typed)]
-        if view.has_more:
-            parts.append(blinking(self._more_mark(), 0.7) if motion else self._more_mark())
-        return parts
+        return blits
 
     def _on_screen(self, part: Rect) -> Rect:
         return part._replace(x=self.rect.x + part.x, y=self.rect.y + part.y)
 
-    def _tail(self, speaker_at: tuple[int, int | None] | None, name: Rect | None) -> Tail | None:
+    def _tail(self, aim: Aim, name: Rect | None) -> Tail | None:
         context, main, text, em = self._context, self.rect, self.text_area, self._context.em
-        x, y = speaker_at or (None, None)
-        points_up = self.upwards if y is None or main.y <= y <= main.bottom else y < main.y
+        x, points_up = aim.x, self.upwards if aim.is_above is None else aim.is_above
         has_tail = context.theme.tail and context.has_tail(self._box.look.frame)
         if screen := context.screen:  # Off the screen, it would only leave a gap in the border.
             has_tail &= main.y > screen.y if points_up else main.bottom < screen.bottom
@@ -82,11 +110,7 @@ class MainBox:
         if points_up and any(portrait.y < main.y for portrait in self.taken):
             least = max(least, text.x - main.x + round(em / 2))
             most = min(most, text.right - main.x - round(em / 2))
-        if x is not None:
-            # In steps, so that a walking speaker does not redraw the frame for every pixel.
-            step = 1 if context.theme.pixel and em < 24 else em / 2
-            x = round(round(min(max(x - main.x, 0), main.width) / step) * step)
-        else:
+        if x is None:
             share, half = 0.42 if points_up else 0.16, round(em)
             x = round(main.width * (1 - share if context.mirrored else share))
             x = min(max(x, least), most)
@@ -117,7 +141,7 @@ class MainBox:
         """List the tag that says where in the history the box is, or how boxes pass."""
         context, view = self._context, self._view
         if view.history_position:
-            tag = Tag(context, " / ".join(map(str, view.history_position)), view.box.area)
+            tag = EdgeTag(context, " / ".join(map(str, view.history_position)), view.box.area)
             rect = self._take_status_rect(*tag.size)
             return tag.paint(self._frame, (rect.x, rect.y + rect.height // 2))
         if not view.arrows:
@@ -153,7 +177,6 @@ class MainBox:
             return []
         portraits, expression = portraits_in(context.theme)[look.speaker], look.expression
         if expression not in portraits.images:
-            self._warn_of_unknown_expression()
             expression = next(iter(portraits.images))
         column, (above, below) = self._on_screen(self._plan.portrait), context.border(look.frame)
         width, height = portraits.size(expression, column.width)
@@ -165,12 +188,13 @@ class MainBox:
         which = context.theme, look.speaker, expression
         return [(context.art(_portrait_image, *which, column.width, height), rect[:2])]
 
-    def _warn_of_unknown_expression(self) -> None:
-        box, warned = self._box, self._context.warned
-        unknown = box.speaker, box.look.expression
+    def _warn_of_unknown_expression(self, box: Box) -> None:
+        unknown, warned = (box.speaker, box.look.expression), self._context.warned
+        known = self._context.theme.character(box.speaker).portraits
+        if not known or box.look.expression in (None, *known) or unknown in warned:
+            return
         # The last letter that shows was said with this expression, so its place is near.
-        runs = [run for line in box.lines for run in line.typed_runs]
-        if runs and box.look.expression is not None and unknown not in warned:
+        if runs := [run for line in box.lines for run in line.typed_runs]:
             warned.add(unknown)
             names = (excerpt(str(each), 40) for each in unknown)
             cause = "{} has no portrait '{}', so the default one shows".format(*names)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from settext.draw.blocks import Block, block_of, pages_within
+from settext.draw.blocks import TextBlock, block_of, pages_within
 from settext.draw.context import DrawContext
 from settext.draw.geometry import (
     EDGE_EMS,
@@ -51,7 +51,7 @@ class Menu(NamedTuple):
     """Without the scroll bar."""
     bar: int
     """The width of that, with its gap. It is 0 if all is in view."""
-    pages: list[list[Block]]
+    pages: list[list[TextBlock]]
     """Of each label. There is one, unless it is taller than the space."""
     heights: list[int]
     comfort: Comfort
@@ -83,11 +83,12 @@ class RowPadding(NamedTuple):
 
 class MenuPlanner:
     def __init__(
-        self, context: DrawContext, contents: Contents, box: MainBox, on_left: bool
+        self, context: DrawContext, contents: Contents, box: MainBox, words_end: int, on_left: bool
     ) -> None:
         self._context, self._contents, self._box = context, contents, box
+        self._words_end = words_end
         self._natural = [block_of(label, context.em) for label in contents.labels]
-        self._wrapped: dict[tuple[int, int], list[Block]] = {}
+        self._wrapped: dict[tuple[int, int], list[TextBlock]] = {}
         """By label and width. Many spaces are tried, and most are as wide as another."""
         widths = [block.width for block in self._natural] + [*(contents.field or ())][:1]
         self._least_width = min(max(widths), _NARROWEST_EMS * context.em)
@@ -123,7 +124,7 @@ class MenuPlanner:
     def _words(self) -> Rect:
         """The main box down to its last line."""
         main = self._box.rect
-        return main._replace(height=self._box.words_end - main.y)
+        return main._replace(height=self._words_end - main.y)
 
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
@@ -173,7 +174,7 @@ class MenuPlanner:
         text, screen = self._box.text_area, self._context.screen
         if not self._box.taken:
             return None
-        top = self._box.words_end
+        top = self._words_end
         below = text._replace(y=top, height=text.bottom - top)
         space = shared(below, screen or below)
         return space and self._arranged(space, is_framed=False, fills=True)
@@ -242,7 +243,7 @@ class MenuPlanner:
 
     def _rows(
         self, width: int, height: int, padding: RowPadding
-    ) -> tuple[list[list[Block]], list[int]]:
+    ) -> tuple[list[list[TextBlock]], list[int]]:
         """Return the pages of each label, and the height of each row."""
         context, (labels, field, _) = self._context, self._contents
         for is_short in (False, True):
@@ -260,7 +261,7 @@ class MenuPlanner:
                 break
         return pages, heights
 
-    def _pages(self, index: int, width: int, height: int) -> list[Block]:
+    def _pages(self, index: int, width: int, height: int) -> list[TextBlock]:
         natural = self._natural[index]
         label = natural.box
         # A label of one line is the same in any space that holds it.

@@ -15,11 +15,11 @@ from settext.core.errors import Field, of_type, refusal
 from settext.core.source import Key
 from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import Bubbles
-from settext.draw.choices import Choices
+from settext.draw.choices import ChoicesPanel
 from settext.draw.context import DrawContext
 from settext.draw.geometry import Point, Rect
 from settext.draw.lettering import Blits, Motion, Parts, at_time
-from settext.draw.main_box import MainBox
+from settext.draw.main_box import Aim, MainBox
 from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
 from settext.draw.theme import Theme, number, numbers, rectangle
 from settext.draw.view import View
@@ -95,9 +95,9 @@ class Painter(Generic[_Surface]):
         """Where the tail points if `speakers` does not know."""
         self.drawn_rect = Rect(0, 0, 0, 0)
         """Where the main box was last drawn."""
-        self.choices, self.bubbles, self.backlog = Choices(), Bubbles(), BacklogPanel()
+        self.choices, self.bubbles, self.backlog = ChoicesPanel(), Bubbles(), BacklogPanel()
         self.context = DrawContext(convert, theme or _PLAIN_THEME, EM_PIXELS * (scale or 1))
-        self._sizers = lru_cache(maxsize=1)(Sizer)
+        self._sizers, self._main_boxes = lru_cache(1)(Sizer), lru_cache(1)(MainBox)
         self._screen: Point | None = None
         self._adapts = True
         self._lent_theme: Theme | None = None
@@ -130,7 +130,7 @@ class Painter(Generic[_Surface]):
             self._screen = max(width, 1), max(height, 1)
         controls._before_typing = controls._before_typing or self.fit
         theme, dialogue = controls.theme, controls.dialogue
-        if theme is None or theme is self._lent_theme:
+        if theme is not self.theme and (theme is None or theme is self._lent_theme):
             controls.theme = vars(self)["_lent_theme"] = self.theme
         if dialogue and dialogue._revision != self._fitted_for:
             if not dialogue.finished:
@@ -185,7 +185,10 @@ class Painter(Generic[_Surface]):
         if controls.backlog.is_open:
             self.choices.put_away()
             return self._paint_backlog(controls, screen)
-        view = View.of(controls)
+        view, progress = View.of(controls), controls.dialogue._player.progress
+        if controls.dialogue.wait is None:
+            offset = progress.offset
+            view = view._replace(typed_since=lambda: progress.offset - offset)
         speakers = view.box.speaker, *(bubble.box.speaker for bubble in view.bubbles)
         places = [(each, self._place_of(each)) for each in speakers]
         parts = self._paint(view, screen)
@@ -224,7 +227,8 @@ class Painter(Generic[_Surface]):
     # Both.
 
     def _use_context(self, area: Area, screen: Rect | None) -> DrawContext:
-        context, theme, em = self.context, self._sizer.theme, self._sizer.em(area)
+        context, sizer = self.context, self._sizer
+        theme, em = sizer.theme, sizer.em(area)
         if em != context.em or theme is not context.theme:
             context = DrawContext(self._convert, theme, em)
         self.context, self._frame = context.on(screen, is_mirrored(area.language)), None
@@ -238,19 +242,21 @@ class Painter(Generic[_Surface]):
         return self.backlog.paint(self._use_context(area, screen), controls.backlog, area)
 
     def _paint(self, view: View, screen: Rect | None) -> Parts:
-        box = view.box
+        box, sizer = view.box, self._sizer
         if view.prompt and box.is_empty and self._has_nothing_to_show(box):
             view = view._replace(box=box._replace(look=box.look._replace(hidden=True)))
-        context, plan = self._use_context(box.area, screen), self._sizer.plan(box)
-        corner = self._sizer.corner(plan.size, context.em) if screen else (0, 0)
+        context, plan = self._use_context(box.area, screen), sizer.plan(box)
+        corner = sizer.corner(plan.size, context.em) if screen else (0, 0)
         self.drawn_rect = rect = Rect(*corner, *plan.size)
-        speaker_at: tuple[int, int | None] | None = self._place_of(box.speaker)
-        if speaker_at is None and self.speaker_x is not None:
-            speaker_at = round(self.speaker_x), None
+        x, y = self._place_of(box.speaker) or (None, None)
+        if x is None and self.speaker_x is not None:
+            x = round(self.speaker_x)
         motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
-        main = MainBox(context, view, rect, plan)
-        parts = [] if view.box.hidden else main.paint(speaker_at, motion)
-        on_left = speaker_at[0] > rect.x + rect.width * 0.55 if speaker_at else context.mirrored
+        empty = Box((), box.area, view.box.look)
+        still = View(empty, history_position=view.history_position, arrows=view.arrows)
+        main = self._main_boxes(context, still, rect, plan, Aim.at(x, y, rect, context))
+        parts = main.paint(view, motion)
+        on_left = context.mirrored if x is None else x > rect.x + rect.width * 0.55
         parts += self.choices.paint(context, view, main, motion, on_left)
         if view.bubbles:
             places = [(each, self._place_of(each.box.speaker)) for each in view.bubbles]

@@ -12,7 +12,7 @@ from settext.draw.geometry import Rect
 from settext.draw.lettering import Blits
 from settext.draw.painter import Painter
 from settext.draw.sizing import EM_PIXELS
-from settext.draw.tags import Tag
+from settext.draw.tags import EdgeTag
 from settext.draw.theme import Color, Frame, Theme, rgba
 from settext.draw.view import View
 from settext.layout.box import Box
@@ -26,7 +26,9 @@ _CAPTION = Frame("#eef4f1", "#00000060")
 class ImagePainter(Painter[Image.Image]):
     """Pixel art is drawn at its own size, and the finished picture is enlarged."""
 
-    def __init__(self, theme: Theme | None, scale: float) -> None:
+    def __init__(self, theme: Theme | None = None, scale: float = 1.0) -> None:
+        if not 0.1 <= scale <= 10:
+            raise UsageError(f"scale must be from 0.1 to 10, not {scale}")
         is_pixel_art = isinstance(theme, Theme) and theme.pixel
         super().__init__(lambda image: image, theme=theme, scale=None if is_pixel_art else scale)
         self._wanted_em = EM_PIXELS * scale
@@ -39,12 +41,6 @@ class ImagePainter(Painter[Image.Image]):
         size = image.width * self.zoom, image.height * self.zoom
         _check_size(*size)
         return image.resize(size, Image.Resampling.NEAREST) if self.zoom > 1 else image
-
-
-def image_painter(theme: Theme | None = None, scale: float = 1.0) -> ImagePainter:
-    if not 0.1 <= scale <= 10:
-        raise UsageError(f"scale must be from 0.1 to 10, not {scale}")
-    return ImagePainter(theme, scale)
 
 
 def bounds(
@@ -91,9 +87,8 @@ def picture(
     background: Color = BACKGROUND,
 ) -> Image.Image:
     """Return a picture of a box, large enough for any text that leaves it."""
-    return draw_view(
-        View(box) if isinstance(box, Box) else box, image_painter(theme, scale), background
-    )
+    view = View(box) if isinstance(box, Box) else box
+    return draw_view(view, ImagePainter(theme, scale), background)
 
 
 class _Cell(NamedTuple):
@@ -136,7 +131,7 @@ def sheet(
 
 def _caption(painter: ImagePainter, text: str, box: Box, drawn: Blits) -> Blits:
     """List a tag at a box's top right, above any name or portrait that stands there."""
-    tag = Tag(painter.context, text, box.area)
+    tag = EdgeTag(painter.context, text, box.area)
     width, height = tag.size
     right, middle = painter.size(box)[0], -round(0.62 * painter.em)
     for image, (x, y) in drawn:

@@ -23,7 +23,7 @@ TALLEST_FRAME = 200
 """In lines. An area that is taller grows with its text."""
 
 _SHARE_OF_SCREEN = 0.9, 0.3
-_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen room for a prompt.
+_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen space for a prompt.
 _MOST_OF_SCREEN_HEIGHT = 0.45
 _LONGEST_LINE_EMS = 40
 _SHORTEST_LINE_EMS = 14
@@ -81,9 +81,9 @@ class Sizer:
         rect, screen, adapts = self.rect, self.screen, self.adapts
         asked = self.text_size or (self.scale and EM_PIXELS * self.scale)
         if not adapts and (rect or (screen and self.text_size)):
-            room = rect[2:] if rect else screen
-            assert room
-            return self._shrunk(asked or room[1] / area.leading, area, room)
+            space = rect[2:] if rect else screen
+            assert space
+            return self._shrunk(asked or space[1] / area.leading, area, space)
         if asked:
             return self._crisp(max(asked, _SMALLEST_EM), area)
         if adapts and self._is_on_grid(area) and (native := area.font.native_size):
@@ -114,16 +114,16 @@ class Sizer:
             em -= 1
         return max(em, least)
 
-    def _shrunk(self, em: float, area: Area, room: tuple[int, ...]) -> float:
+    def _shrunk(self, em: float, area: Area, space: tuple[int, ...]) -> float:
         """Return the largest size up to this one at which a whole area fits."""
         while True:
             size = self._crisp(max(em, _SMALLEST_EM), area)
             width, height = self._natural_size(area, size)
-            if width <= room[0] and height + self._headroom(area, size) <= room[1]:
+            if width <= space[0] and height + self._headroom(area, size) <= space[1]:
                 return size
             if em <= _SMALLEST_EM:
                 if self.rect:
-                    raise _too_small(room, f"the text needs {width} by {height} at its smallest")
+                    raise _too_small(space, f"the text needs {width} by {height} at its smallest")
                 return size
             em *= 0.98
 
@@ -164,14 +164,14 @@ class Sizer:
         unit, is_right = font.em / em, self._is_right(own)
         insets = []
         for speaker in self._portraits:
-            room = self._portrait_width(speaker, area, em, height, None if is_placed else 1.0)
-            side = min(room, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
+            space = self._portrait_width(speaker, area, em, height, None if is_placed else 1.0)
+            side = min(space, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
             if side:
                 insets.append(Inset(speaker, *((0, side) if is_right[speaker] else (side, 0))))
         return area._replace(insets=tuple(insets))
 
     def _headroom(self, area: Area, em: float) -> int:
-        """Return what a name plate takes of a rectangle that leaves it no room on the screen."""
+        """Return what a name plate takes of a rectangle that leaves it no space on the screen."""
         theme, rect, screen = self.theme, self.rect, self.screen
         if not (rect and screen and theme.name_plate):
             return 0
@@ -213,8 +213,8 @@ class Sizer:
 
     def _tightened(self, area: Area, rect: Rect, spacing: Spacing, em: float) -> Area:
         """Move lines a little closer if that gains one, unless the theme needs them apart."""
-        room, usual = rect.height - 2 * spacing.least_down, area.leading * em
-        row = room // (int(room / usual + _NOISE) + 1)
+        space, usual = rect.height - 2 * spacing.least_down, area.leading * em
+        row = space // (int(space / usual + _NOISE) + 1)
         is_enough = row >= max(_TIGHTEST_SHARE * usual, _TIGHTEST_EMS * em)
         if not is_enough or self.theme.line_spacing:
             return area
@@ -228,9 +228,9 @@ class Sizer:
         row, sides = area.leading * em, spacing.start + spacing.end
         longest = area.width * em / area.font.em if has_own_width else _LONGEST_LINE_EMS * em
         text_width = math.ceil(max(min(longest, width - max(x, 0) - edge - sides), em))
-        room = min(height * _MOST_OF_SCREEN_HEIGHT, height - y) - 2 * spacing.down
+        space = min(height * _MOST_OF_SCREEN_HEIGHT, height - y) - 2 * spacing.down
         units = text_width * area.font.em / em
-        lines = max(min(area.height, int(room / row)), 1)
+        lines = max(min(area.height, int(space / row)), 1)
         return area._replace(width=units, box_width=units, height=lines)
 
     def _is_right(self, area: Area) -> dict[Key, bool]:
@@ -275,7 +275,7 @@ class Sizer:
         return width + beside + spacing.start + spacing.end, height
 
     def _portraits_outside(self, area: Area, em: float, height: int) -> dict[Key, int]:
-        """Text that was laid out with no room for a portrait has it beside all its lines."""
+        """Text that was laid out with no space for a portrait has it beside all its lines."""
         return {
             speaker: self._portrait_width(speaker, area, em, height, em / EM_PIXELS)
             for speaker in self._portraits

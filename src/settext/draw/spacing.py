@@ -139,9 +139,9 @@ class Portraits(NamedTuple):
 
     def top(self, height: int, column: int, ceiling: int, floor: int) -> int:
         """Return where a picture starts: a figure stands on the floor, and the rest is centred."""
-        tallest, room = round(self.height * column / self.width), floor - ceiling
-        stands = tallest > room or (self.is_cut_out and tallest >= _FLOATS_BELOW * room)
-        return floor - height - (0 if stands else (room - tallest) // 2)
+        tallest, space = round(self.height * column / self.width), floor - ceiling
+        stands = tallest > space or (self.is_cut_out and tallest >= _FLOATS_BELOW * space)
+        return floor - height - (0 if stands else (space - tallest) // 2)
 
 
 @lru_cache(maxsize=4)

@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 
 from settext.core.source import Key
 from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
-from settext.draw.glyphs import Stamp, drawable_size, hard_edged, text_stamp
+from settext.draw.glyphs import Raster, drawable_size, hard_edged, text_stamp
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.fonts.font import Sprite
 from settext.fonts.grid import KEY_MARGIN, SPRITE_AIR, GridFont, on_grid
@@ -80,14 +80,14 @@ _GAME_ICONS: dict[Key, str] = {24: "heart", 100: "star", 146: "scribble"}
 
 def sprite_stamp(
     sprite: Sprite, area: Area, width: float, em: float, theme: Theme, box_em: float
-) -> Stamp:
+) -> Raster:
     """Draw an icon or a key that is so wide, among letters of `em` in a box of `box_em`."""
     font = outline_font(area.font, area.language)
     scale = 1 if sprite.kind == "button" else area.font.usable_size(abs(sprite.scale))
     size = max(round(width), 1), max(round(drawable_size(em * scale)), 1)
     if not (theme.pixel or (font.grid and sprite.kind == "button")):
         image = _sprite_image(sprite, *size, theme, font, pixel=False)
-        return Stamp(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
+        return Raster(image, (size[0] - image.width) // 2, -round(0.34 * em + image.height / 2))
     # Larger text has larger pixels, and so have its pictures.
     factor = max(int(min(em / box_em, *size)), 1)
     across, down = size[0] // factor, size[1] // factor
@@ -97,7 +97,7 @@ def sprite_stamp(
         image = _sprite_image(sprite, across, down, theme, font, pixel=True)
         top = -int(0.34 * em / factor + image.height / 2)
     left = (across - image.width) // 2 * factor + (size[0] - across * factor) // 2
-    return Stamp(enlarged(image, factor), left, top * factor)
+    return Raster(enlarged(image, factor), left, top * factor)
 
 
 def _sprite_on_grid(

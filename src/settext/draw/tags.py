@@ -17,7 +17,7 @@ from settext.layout.letters import plain_line
 _TEXT_SIZE = 0.68
 
 
-class Tag:
+class EdgeTag:
     """One line in the letters of an area, cut short where it would be wider than `widest`."""
 
     def __init__(

@@ -1,4 +1,8 @@
-"""The colours and pictures that a game can replace."""
+"""Themes: the colours, frames, portraits and sounds that a game can replace.
+
+A `Theme` checks its fields and opens its pictures when it is made, so that nothing fails when the
+story comes to it. `Theme.load` only turns TOML tables into classes and names into paths.
+"""
 
 import io
 import math
@@ -6,7 +10,6 @@ import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from dataclasses import fields as dataclass_fields
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -22,98 +25,6 @@ from settext.draw.geometry import LARGEST_SIDE
 from settext.layout.passage import PALETTE, Look
 from settext.markup.kinds import is_name
 from settext.script.formats import parse_toml, toml_places
-
-
-def table(field: Field, value: Any) -> Mapping[Any, Any]:
-    mapping: Mapping[Any, Any] = of_type(field, value, Mapping, "a dict (in TOML, a table)")
-    return mapping
-
-
-def switch(field: Field, value: object) -> None:
-    of_type(field, value, bool, "true or false")
-
-
-def one_of(field: Field, value: object, words: Sequence[str], otherwise: str = "") -> None:
-    if not isinstance(value, str) or value not in words:
-        raise refusal(field, f"one of {', '.join(map(repr, words))}{otherwise}", value)
-
-
-def number(field: Field, value: Any, least: float, most: float) -> float:
-    if not _is_number(value) or not least <= value <= most:
-        raise refusal(field, f"a number from {least:g} to {most:g}", value)
-    return float(value)
-
-
-def numbers(field: Field, value: Any, count: int, wanted: str) -> tuple[int, ...]:
-    """Round a tuple, a list, or a framework's own point or rectangle to whole pixels."""
-    try:
-        parts = () if isinstance(value, bytes | Mapping) or len(value) != count else tuple(value)
-    except TypeError:
-        parts = ()
-    if not parts or not all(map(_is_number, parts)):
-        raise refusal(field, wanted, value)
-    return tuple(map(round, parts))
-
-
-def margins(field: Field, value: Any, names: Sequence[str]) -> tuple[int, ...]:
-    """Return a number of pixels for each name. One number stands for all."""
-    wanted = f"a number of pixels from 0 to {LARGEST_SIDE:,}, or ({', '.join(names)})"
-    sides = (round(value),) * len(names) if _is_number(value) else None
-    sides = sides or numbers(field, value, len(names), wanted)
-    if min(sides) < 0 or max(sides) > LARGEST_SIDE:
-        raise refusal(field, wanted, value)
-    return sides
-
-
-def rectangle(field: Field, value: Any) -> tuple[int, ...]:
-    wanted = f"(x, y, width, height) in pixels, with sides from 1 to {LARGEST_SIDE:,}"
-    parts = numbers(field, value, 4, wanted)
-    if min(parts[2:]) < 1 or max(parts[2:]) > LARGEST_SIDE:
-        raise refusal(field, wanted, value)
-    return parts
-
-
-def sound(field: Field, value: Any) -> None:
-    if isinstance(value, str | os.PathLike):
-        if not os.path.isfile(located(value)):
-            raise FieldError(field, f"names {os.fspath(value)}, and there is no such file")
-    elif not (value is None or value is False or callable(value) or hasattr(value, "play")):
-        raise refusal(field, "a sound, its file's path, or a function", value)
-
-
-def picture(field: Field, value: Any) -> Image.Image:
-    """Return a copy in RGBA."""
-    pygame = sys.modules.get("pygame")  # Whoever has a surface has imported it.
-    if isinstance(value, Image.Image):
-        image = value.convert("RGBA")
-    elif isinstance(value, str | os.PathLike):
-        image = _read_picture(value)
-    elif pygame and isinstance(value, pygame.Surface):
-        # A blit resolves palettes, colour keys and a surface's own alpha.
-        clear = pygame.Surface(value.get_size(), pygame.SRCALPHA, 32)
-        clear.blit(value, (0, 0))
-        image = Image.frombytes("RGBA", clear.get_size(), pygame.image.tobytes(clear, "RGBA"))
-    else:
-        raise refusal(field, "a picture: a file's path, a pygame surface or a Pillow image", value)
-    if not image.width or not image.height:
-        raise FieldError(field, "is a picture with no pixels")
-    return image
-
-
-def _read_picture(path: str | os.PathLike[str]) -> Image.Image:
-    data = read_bytes(located(path))
-    try:
-        with Image.open(io.BytesIO(data)) as image:
-            return image.convert("RGBA")
-    except (OSError, Image.DecompressionBombError):
-        cause = "cannot read it: it is not a picture that Pillow reads"
-        raise FileError(cause, Place(os.fspath(path))) from None
-
-
-def _is_number(value: object) -> bool:
-    is_numeric = isinstance(value, int | float) and not isinstance(value, bool)
-    return is_numeric and -math.inf < value < math.inf  # type: ignore[operator]
-
 
 Rgba = tuple[int, int, int, int]
 Color = str | Sequence[int]
@@ -242,50 +153,48 @@ class Theme:
         """Refuse now what would fail when the story comes to it, and open the pictures."""
         self._check_colors_and_names()
         self._check_layout()
-        sound(("bleep",), self.bleep)
-        opened: dict[str, object] = {
-            name: {
-                key: check((name, key), each)
-                for key, each in table((name,), getattr(self, name)).items()
-            }
-            for name, check in _TABLE_CHECKS.items()
-        }
+        _sound(("bleep",), self.bleep)
+        opened: dict[str, object] = {}
+        tables = {"frames": _checked_frame, "icons": _picture, "characters": _checked_character}
+        for name, check in tables.items():
+            given = _table((name,), getattr(self, name))
+            opened[name] = {key: check((name, key), each) for key, each in given.items()}
         for key in self.frames.keys() - FRAMES.keys():
             fault = f"is no frame: they are numbered {min(FRAMES)} to {max(FRAMES)}"
             raise FieldError(("frames", key), fault)
         if not isinstance(self.more_mark, bool):
-            opened["more_mark"] = picture(("more_mark",), self.more_mark)
+            opened["more_mark"] = _picture(("more_mark",), self.more_mark)
         if self.cursor is not None:
-            opened["cursor"] = picture(("cursor",), self.cursor)
+            opened["cursor"] = _picture(("cursor",), self.cursor)
         if self.name_frame is not None:
             opened["name_frame"] = _checked_frame(("name_frame",), self.name_frame)
         if self.padding is not None:
-            opened["padding"] = margins(("padding",), self.padding, ("across", "down"))
+            opened["padding"] = _margins(("padding",), self.padding, ("across", "down"))
         if not isinstance(self.choices, str | None):
             opened["choices"] = rectangle(("choices",), self.choices)
         for name, value in opened.items():
             object.__setattr__(self, name, value)
 
     def _check_colors_and_names(self) -> None:
-        for key, color in table(("colors",), self.colors).items():
+        for key, color in _table(("colors",), self.colors).items():
             if not (is_name(key) if isinstance(key, str) else key in range(len(PALETTE))):
                 fault = "is no colour: they are numbered 0 to 9 or have a name"
                 raise FieldError(("colors", key), fault)
             _check_color(("colors", key), color)
         _check_color(("accent",), self.accent)
-        for speaker, name in table(("names",), self.names).items():
+        for speaker, name in _table(("names",), self.names).items():
             of_type(("names", speaker), name, str | None, "a string")
 
     def _check_layout(self) -> None:
-        switch(("pixel",), self.pixel)
+        _switch(("pixel",), self.pixel)
         of_type(("tail",), self.tail, bool, "true or false (a picture goes in a frame)")
-        one_of(("disabled_options",), self.disabled_options, ("grey", "hide"))
+        _one_of(("disabled_options",), self.disabled_options, ("grey", "hide"))
         if self.line_spacing is not None:
             number(("line_spacing",), self.line_spacing, 0.5, 5)
         if not isinstance(self.name_plate, bool):
-            one_of(("name_plate",), self.name_plate, get_args(PlateSide), ", or false")
+            _one_of(("name_plate",), self.name_plate, get_args(PlateSide), ", or false")
         if isinstance(self.choices, str):
-            one_of(("choices",), self.choices, get_args(ChoicesPlace), ", or a rectangle")
+            _one_of(("choices",), self.choices, get_args(ChoicesPlace), ", or a rectangle")
 
     def frame(self, number: int) -> Frame:
         return self._frames[number]
@@ -354,8 +263,107 @@ class Theme:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Theme":
         """Read a TOML file with the same fields. Pictures and sounds are relative to it."""
+        path = located(path)
+        text, name = read_text(path), os.fspath(path)
+        try:
+            return _theme_from(parse_toml(text, name), Path(path).parent)
+        except FieldError as error:
+            line, column = toml_places(text).get(error.field, (None, None))
+            raise FileError(error.cause, Place(name, line, column)) from None
 
-        return load_theme(path)
+
+# Checks. Each takes the path of a field, and raises an error that names it.
+
+
+def _table(field: Field, value: Any) -> Mapping[Any, Any]:
+    mapping: Mapping[Any, Any] = of_type(field, value, Mapping, "a dict (in TOML, a table)")
+    return mapping
+
+
+def _switch(field: Field, value: object) -> None:
+    of_type(field, value, bool, "true or false")
+
+
+def _one_of(field: Field, value: object, words: Sequence[str], otherwise: str = "") -> None:
+    if not isinstance(value, str) or value not in words:
+        raise refusal(field, f"one of {', '.join(map(repr, words))}{otherwise}", value)
+
+
+def number(field: Field, value: Any, least: float, most: float) -> float:
+    if not _is_number(value) or not least <= value <= most:
+        raise refusal(field, f"a number from {least:g} to {most:g}", value)
+    return float(value)
+
+
+def numbers(field: Field, value: Any, count: int, wanted: str) -> tuple[int, ...]:
+    """Round a tuple, a list, or a framework's own point or rectangle to whole pixels."""
+    try:
+        parts = () if isinstance(value, bytes | Mapping) or len(value) != count else tuple(value)
+    except TypeError:
+        parts = ()
+    if not parts or not all(map(_is_number, parts)):
+        raise refusal(field, wanted, value)
+    return tuple(map(round, parts))
+
+
+def _margins(field: Field, value: Any, names: Sequence[str]) -> tuple[int, ...]:
+    """Return a number of pixels for each name. One number stands for all."""
+    wanted = f"a number of pixels from 0 to {LARGEST_SIDE:,}, or ({', '.join(names)})"
+    sides = (round(value),) * len(names) if _is_number(value) else None
+    sides = sides or numbers(field, value, len(names), wanted)
+    if min(sides) < 0 or max(sides) > LARGEST_SIDE:
+        raise refusal(field, wanted, value)
+    return sides
+
+
+def rectangle(field: Field, value: Any) -> tuple[int, ...]:
+    wanted = f"(x, y, width, height) in pixels, with sides from 1 to {LARGEST_SIDE:,}"
+    parts = numbers(field, value, 4, wanted)
+    if min(parts[2:]) < 1 or max(parts[2:]) > LARGEST_SIDE:
+        raise refusal(field, wanted, value)
+    return parts
+
+
+def _sound(field: Field, value: Any) -> None:
+    if isinstance(value, str | os.PathLike):
+        if not os.path.isfile(located(value)):
+            raise FieldError(field, f"names {os.fspath(value)}, and there is no such file")
+    elif not (value is None or value is False or callable(value) or hasattr(value, "play")):
+        raise refusal(field, "a sound, its file's path, or a function", value)
+
+
+def _picture(field: Field, value: Any) -> Image.Image:
+    """Return a copy in RGBA."""
+    pygame = sys.modules.get("pygame")  # Whoever has a surface has imported it.
+    if isinstance(value, Image.Image):
+        image = value.convert("RGBA")
+    elif isinstance(value, str | os.PathLike):
+        image = _read_picture(value)
+    elif pygame and isinstance(value, pygame.Surface):
+        # A blit resolves palettes, colour keys and a surface's own alpha.
+        clear = pygame.Surface(value.get_size(), pygame.SRCALPHA, 32)
+        clear.blit(value, (0, 0))
+        image = Image.frombytes("RGBA", clear.get_size(), pygame.image.tobytes(clear, "RGBA"))
+    else:
+        raise refusal(field, "a picture: a file's path, a pygame surface or a Pillow image", value)
+    if not image.width or not image.height:
+        raise FieldError(field, "is a picture with no pixels")
+    return image
+
+
+def _read_picture(path: str | os.PathLike[str]) -> Image.Image:
+    data = read_bytes(located(path))
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            return image.convert("RGBA")
+    except (OSError, Image.DecompressionBombError):
+        cause = "cannot read it: it is not a picture that Pillow reads"
+        raise FileError(cause, Place(os.fspath(path))) from None
+
+
+def _is_number(value: object) -> bool:
+    is_numeric = isinstance(value, int | float) and not isinstance(value, bool)
+    return is_numeric and -math.inf < value < math.inf  # type: ignore[operator]
 
 
 def _check_color(at: Field, color: Any) -> None:
@@ -369,20 +377,20 @@ def _checked_frame(at: Field, given: object) -> Frame:
     frame: Frame = of_type(at, given, Frame, "a Frame")
     for name in ("fill", "border", *(() if frame.ink is None else ("ink",))):
         _check_color((*at, name), getattr(frame, name))
-    one_of((*at, "shape"), frame.shape, get_args(Shape))
-    switch((*at, "tiled"), frame.tiled)
+    _one_of((*at, "shape"), frame.shape, get_args(Shape))
+    _switch((*at, "tiled"), frame.tiled)
     if frame.tail is not None:
-        frame = frame._replace(tail=picture((*at, "tail"), frame.tail))
+        frame = frame._replace(tail=_picture((*at, "tail"), frame.tail))
     if frame.image is None:
         if frame.borders is not None or frame.tiled:
             name = "tiled" if frame.tiled else "borders"
             raise FieldError((*at, name), "is for an image, and this frame has none")
         return frame
-    image, borders = picture((*at, "image"), frame.image), frame.borders
+    image, borders = _picture((*at, "image"), frame.image), frame.borders
     if borders is None and frame.tiled:
         borders = (image.width // 3, image.height // 3) * 2
     if borders is not None:
-        borders = margins((*at, "borders"), borders, ("left", "top", "right", "bottom"))
+        borders = _margins((*at, "borders"), borders, ("left", "top", "right", "bottom"))
         if sum(borders[::2]) >= image.width or sum(borders[1::2]) >= image.height:
             fault = f"leave no middle in an image of {image.width} by {image.height} pixels"
             raise FieldError((*at, "borders"), fault)
@@ -400,74 +408,46 @@ def _checked_character(at: Field, given: object) -> Character:
         }
     if character.color is not None:
         _check_color((*at, "color"), character.color)
-    sound((*at, "bleep"), character.bleep)
-    one_of((*at, "side"), character.side, ("left", "right"))
+    _sound((*at, "bleep"), character.bleep)
+    _one_of((*at, "side"), character.side, ("left", "right"))
     portraits: dict[Key, Picture] = {
-        str(expression): picture((*at, "portraits", expression), each)
-        for expression, each in table((*at, "portraits"), character.portraits).items()
+        str(expression): _picture((*at, "portraits", expression), each)
+        for expression, each in _table((*at, "portraits"), character.portraits).items()
     }
     return character._replace(name=name, portraits=portraits)
 
 
-_TABLE_CHECKS = {
-    "frames": _checked_frame,
-    "icons": picture,
-    "characters": _checked_character,
-}
+# Reading a file.
 
 
-def load_theme(path: str | os.PathLike[str]) -> Theme:
-    path = located(path)
-    text, name = read_text(path), os.fspath(path)
-    try:
-        return _Reader(Path(path).parent).theme(parse_toml(text, name))
-    except FieldError as error:
-        line, column = toml_places(text).get(error.field, (None, None))
-        raise FileError(error.cause, Place(name, line, column)) from None
+def _theme_from(data: dict[str, Any], folder: Path) -> Theme:
+    def file(value: object) -> object:
+        return folder / value if isinstance(value, str) else value
 
-
-class _Reader:
-    """Turns tables into their classes and names into paths. `Theme` checks the values."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def theme(self, data: dict[str, Any]) -> Theme:
-        known = [each.name for each in dataclass_fields(Theme)]
-        given = self._record((), data, known, files=("bleep", "more_mark", "cursor"))
-        for name in ("colors", "frames", "icons", "names", "characters"):
-            given[name] = _by_key((name,), given.get(name, {}))
-        given["icons"] = {key: self._file(each) for key, each in given["icons"].items()}
-        given["names"] = {key: str(each) for key, each in given["names"].items()}
-        for name, read in (("frames", self._frame), ("characters", self._character)):
-            given[name] = {key: read((name, key), each) for key, each in given[name].items()}
-        if "name_frame" in given:
-            given["name_frame"] = self._frame(("name_frame",), given["name_frame"])
-        return Theme(**given)
-
-    def _frame(self, field: Field, data: object) -> Frame:
-        return Frame(**self._record(field, data, Frame._fields, files=("image", "tail")))
-
-    def _character(self, field: Field, data: object) -> Character:
-        given = self._record(field, data, Character._fields, files=("bleep",))
-        portraits = table((*field, "portraits"), given.get("portraits", {}))
-        given["portraits"] = {key: self._file(each) for key, each in portraits.items()}
-        return Character(**given)
-
-    def _record(
-        self, field: Field, data: object, known: Collection[str], files: Collection[str]
-    ) -> dict[str, Any]:
-        given = table(field, data)
-        for key in given:
+    def record(at: Field, data: object, known: Collection[str], *files: str) -> dict[str, Any]:
+        for key in (given := _table(at, data)):
             if key not in known:
                 near = get_close_matches(key[:80], known, n=1)
                 hint = f"did you mean '{near[0]}'?" if near else f"there are {', '.join(known)}"
-                raise FieldError((*field, key), f"is not a field of a theme; {hint}")
-        return {key: self._file(each) if key in files else each for key, each in given.items()}
+                raise FieldError((*at, key), f"is not a field of a theme; {hint}")
+        return {key: file(each) if key in files else each for key, each in given.items()}
 
-    def _file(self, value: object) -> object:
-        return self._folder / value if isinstance(value, str) else value
+    def frame(at: Field, data: object) -> Frame:
+        return Frame(**record(at, data, Frame._fields, "image", "tail"))
 
+    def character(at: Field, data: object) -> Character:
+        given = record(at, data, Character._fields, "bleep")
+        portraits = _table((*at, "portraits"), given.get("portraits", {}))
+        given["portraits"] = {key: file(each) for key, each in portraits.items()}
+        return Character(**given)
 
-def _by_key(field: Field, data: object) -> dict[Key, Any]:
-    return {as_key(key): value for key, value in table(field, data).items()}
+    given = record((), data, list(Theme.__dataclass_fields__), "bleep", "more_mark", "cursor")
+    for name in ("colors", "frames", "icons", "names", "characters"):
+        given[name] = {as_key(key): it for key, it in _table((name,), given.get(name, {})).items()}
+    given["icons"] = {key: file(each) for key, each in given["icons"].items()}
+    given["names"] = {key: str(each) for key, each in given["names"].items()}
+    for name, read in (("frames", frame), ("characters", character)):
+        given[name] = {key: read((name, key), each) for key, each in given[name].items()}
+    if "name_frame" in given:
+        given["name_frame"] = frame(("name_frame",), given["name_frame"])
+    return Theme(**given)

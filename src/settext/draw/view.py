@@ -27,14 +27,13 @@ class View(NamedTuple):
     """What an input method is composing, after the entry."""
     arrows: int = 0
     """One says that boxes pass by themselves, and two that they are skipped."""
-    typed: Callable[[], int] | None = None
-    """Tells how many code points of the box's last line show, while more are being typed."""
+    typed_since: Callable[[], int] | None = None
+    """Tells how many more code points the last line has by now, for a view that is kept."""
 
     @classmethod
     def of(cls, controls: Controls) -> "View":
         dialogue = controls.dialogue
         position, wait = dialogue.history_position, dialogue.wait
-        # This runs for every frame, so it asks for no more than there is.
         prompt = dialogue.prompt if wait is Wait.PROMPT else None
         takes_entry = prompt is not None and not prompt.labels
         return cls(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from settext.core.errors import SetTextError, UsageError, excerpt
-from settext.draw.pictures import ImagePainter, image_painter
+from settext.draw.pictures import ImagePainter
 from settext.draw.theme import Theme
 from settext.editor import saving
 from settext.editor.anchors import Anchor, Location
@@ -289,7 +289,7 @@ class Preview:
             self._painters, self._painted_snapshot = {}, self.snapshots.number
         path = edited.settings.theme
         if path not in self._painters:
-            self._painters[path] = image_painter(Theme.load(path) if path else None)
+            self._painters[path] = ImagePainter(Theme.load(path) if path else None)
         return self._painters[path]
 
     @current

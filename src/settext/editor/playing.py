@@ -16,7 +16,7 @@ from PIL import Image
 from settext.core.errors import SetTextError, UsageError
 from settext.draw.lettering import Blits
 from settext.draw.painter import Painter
-from settext.draw.pictures import data_url, image_painter
+from settext.draw.pictures import ImagePainter, data_url
 from settext.draw.theme import Theme
 from settext.editor.editable import Json
 from settext.editor.edited import error_message
@@ -46,7 +46,7 @@ class Screen:
     """Lines break as in the still pictures. Pixel art keeps its size, for the page to enlarge."""
 
     def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool) -> None:
-        still = image_painter(theme)
+        still = ImagePainter(theme)
         width, height = still.size(still.fitted(dialogue).box)
         area, numbers = dialogue._player.setup.area, count()
         self._is_pixel_art = theme.pixel or bool(area.font.grid)

@@ -1,21 +1,23 @@
-"""Turns the events of keyboards and gamepads into what the player means.
+"""Turns the events of keyboards, gamepads and the mouse into actions of the controls.
 
 As a joystick, an Xbox pad reports its D-pad as a hat. PlayStation and Switch pads have no hat, and
 number their buttons as SDL's controller mapping does: shoulders 9 and 10, the D-pad 11 to 14.
 """
 
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Literal, NamedTuple
 
 import pygame
 
 from settext.core.errors import require
-from settext.runtime.controls import Action
+from settext.runtime.controls import Action, Controls
 
 Button = int | Literal["left shoulder", "right shoulder"] | None
 
 # Of two actions on one key the later wins, so a game's own bindings beat the rarer defaults.
-KEY_ACTIONS: tuple[Action, ...] = (
+_KEY_ACTIONS: tuple[Action, ...] = (
     *("forward", "oldest", "newest", "backlog", "auto", "skip_read"),
     *("confirm", "skip", "back", "up", "down"),
 )
@@ -63,16 +65,16 @@ class Bindings:
 _SHOULDERS = "left shoulder", "right shoulder"
 
 
-class Signal(NamedTuple):
+class _Press(NamedTuple):
     action: Action
     is_down: bool = True
     is_repeat: bool = False
 
 
-class Keyboard:
+class _HeldKeys:
     def __init__(self, bindings: Bindings) -> None:
         self.actions: dict[int, Action] = {
-            key: action for action in KEY_ACTIONS for key in getattr(bindings, action)
+            key: action for action in _KEY_ACTIONS for key in getattr(bindings, action)
         }
         self._down_at: dict[int, int] = {}
 
@@ -85,13 +87,13 @@ class Keyboard:
         longest = max(delay, interval) + _REPEAT_SLACK_MS
         return delay > 0 and before is not None and now - before < longest
 
-    def goes_up(self, key: int) -> list[Signal]:
+    def goes_up(self, key: int) -> list[_Press]:
         self._down_at.pop(key, None)
-        return [Signal(self.actions[key], is_down=False)] if key in self.actions else []
+        return [_Press(self.actions[key], is_down=False)] if key in self.actions else []
 
-    def let_go(self) -> list[Signal]:
+    def let_go(self) -> list[_Press]:
         """The window will hear of no key coming up."""
-        return [signal for key in list(self._down_at) for signal in self.goes_up(key)]
+        return [press for key in list(self._down_at) for press in self.goes_up(key)]
 
 
 _PUSHED, _RELEASED = 0.6, 0.3
@@ -114,7 +116,7 @@ _SHOULDERS_BESIDE_A_HAT = {"left shoulder": 4, "right shoulder": 5}
 
 _CONTROLLER_BUTTONS = pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP
 _AXES = pygame.JOYAXISMOTION, pygame.CONTROLLERAXISMOTION
-PAD_EVENTS = frozenset(
+_PAD_EVENTS = frozenset(
     (pygame.JOYBUTTONDOWN, pygame.JOYBUTTONUP, pygame.JOYHATMOTION, pygame.JOYDEVICEREMOVED)
 ).union(_CONTROLLER_BUTTONS, _AXES)
 
@@ -127,7 +129,7 @@ class _Pad:
     by_stick: Action | None = None
 
 
-class Pads:
+class _Pads:
     def __init__(self, bindings: Bindings) -> None:
         self._mapped = _buttons(bindings, _MAPPED_SHOULDERS)
         self._beside_a_hat = _buttons(bindings, _SHOULDERS_BESIDE_A_HAT)
@@ -138,23 +140,23 @@ class Pads:
     def end_frame(self) -> None:
         self._speaks_as_controller.clear()
 
-    def signals(self, event: pygame.event.Event, takes_entry: bool) -> list[Signal]:
+    def presses(self, event: pygame.event.Event, takes_entry: bool) -> list[_Press]:
         number = getattr(event, "instance_id", -1)
         if event.type == pygame.JOYDEVICEREMOVED:
             self._pads.pop(number, None)
             return self.let_go(number)
-        signals = self._signals(event, number, takes_entry)
-        for action, is_down, _ in signals:
+        presses = self._presses(event, number, takes_entry)
+        for action, is_down, _ in presses:
             (self._held.add if is_down else self._held.discard)((number, action))
-        return signals
+        return presses
 
-    def let_go(self, number: int | None = None) -> list[Signal]:
+    def let_go(self, number: int | None = None) -> list[_Press]:
         """Release what one pad holds, or all."""
         gone = {each for each in self._held if number in (None, each[0])}
         self._held -= gone
-        return [Signal(action, is_down=False) for _, action in gone]
+        return [_Press(action, is_down=False) for _, action in gone]
 
-    def _signals(self, event: pygame.event.Event, number: int, takes_entry: bool) -> list[Signal]:
+    def _presses(self, event: pygame.event.Event, number: int, takes_entry: bool) -> list[_Press]:
         kind = event.type
         if number not in self._pads:
             self._pads[number] = _Pad(_has_d_pad_buttons(number))
@@ -174,7 +176,7 @@ class Pads:
         if action is None and is_mapped:
             action = _direction(_D_PAD.get(event.button), takes_entry)
         is_down = kind in (pygame.JOYBUTTONDOWN, pygame.CONTROLLERBUTTONDOWN)
-        return [Signal(action, is_down)] if action else []
+        return [_Press(action, is_down)] if action else []
 
 
 def _buttons(bindings: Bindings, shoulders: dict[str, int]) -> dict[int, Action]:
@@ -198,7 +200,7 @@ def _direction(value: object, takes_entry: bool) -> Action | None:
     return "erase" if action == "back" and takes_entry else action
 
 
-def _hat(pad: _Pad, value: tuple[int, ...], takes_entry: bool) -> list[Signal]:
+def _hat(pad: _Pad, value: tuple[int, ...], takes_entry: bool) -> list[_Press]:
     """A thumb that rolls over a diagonal and back has not pressed again."""
     before, pad.hat = pad.hat, value
     action = _direction(value, takes_entry)
@@ -208,7 +210,7 @@ def _hat(pad: _Pad, value: tuple[int, ...], takes_entry: bool) -> list[Signal]:
     return _change(held, action)
 
 
-def _stick(pad: _Pad, value: float) -> list[Signal]:
+def _stick(pad: _Pad, value: float) -> list[_Press]:
     """A push counts once, until the stick has come back."""
     action: Action | None = "down" if value > 0 else "up"
     if abs(value) <= (_RELEASED if action == pad.by_stick else _PUSHED):
@@ -217,5 +219,166 @@ def _stick(pad: _Pad, value: float) -> list[Signal]:
     return [] if held == action else _change(held, action)
 
 
-def _change(old: Action | None, new: Action | None) -> list[Signal]:
-    return [Signal(each, is_down) for each, is_down in ((old, False), (new, True)) if each]
+def _change(old: Action | None, new: Action | None) -> list[_Press]:
+    return [_Press(each, is_down) for each, is_down in ((old, False), (new, True)) if each]
+
+
+_SPACES = {" ", "\u3000"}
+
+
+class TextInput:
+    """SDL sends a key's letter apart from the key, and again and again while that is held."""
+
+    def __init__(self, controls: Controls) -> None:
+        self._controls = controls
+        self._last_key: int | None = None
+        self._stale_key: int | None = None
+        self._stale: set[str] = set()
+        """The letters of a key that went down for something else, and is still held."""
+        self._gave_text = self._had_letter_key = False
+        self._is_open = self._was_stopped = False
+        self._rect: pygame.Rect | None = None
+
+    def key_down(self, event: pygame.event.Event, *, hurries: bool, is_repeat: bool) -> bool:
+        """Return whether the key is a letter for the prompt."""
+        controls = self._controls
+        is_letter = event.key <= sys.maxunicode and chr(event.key).isprintable()
+        self._had_letter_key |= is_letter
+        is_for_prompt = is_letter and controls.takes_entry
+        if is_repeat:
+            return is_for_prompt
+        is_plain = (
+            not getattr(event, "mod", 0) & pygame.KMOD_SHIFT and not controls._input.composition
+        )
+        # Any prompt is reached by one press, and after Enter a name may well start with a Z.
+        least_presses = 1 if event.key in (pygame.K_SPACE, self._last_key) else 2
+        is_hasty = controls._quick_presses >= least_presses or controls._is_prompt_new
+        is_mashed, self._last_key = hurries and is_plain and is_hasty, event.key
+        if is_for_prompt and not (is_mashed and not controls._input.is_noticed):
+            self._stale_key, self._stale = None, set()
+            return True
+        self._stale_key = event.key
+        self._stale = (
+            {chr(event.key), getattr(event, "unicode", "").lower()} if is_letter else set()
+        )
+        self._stale |= _SPACES if event.key == pygame.K_SPACE else set()
+        if is_for_prompt:
+            controls.press("confirm", repeat=True)  # It answers nothing, and the flurry goes on.
+        return is_for_prompt
+
+    def key_up(self, key: int) -> None:
+        if self._stale_key in (key, None):
+            self._stale_key, self._stale = None, set()
+
+    def text(self, text: str) -> bool:
+        """Return whether the text was for the prompt."""
+        self._gave_text, controls = True, self._controls
+        if not controls.takes_entry:
+            self._stale = {text.lower()}  # The game may have kept this key's KEYDOWN to itself.
+            return False
+        if controls._input.composition or text.lower() not in self._stale:
+            controls.type(text)
+        return True
+
+    def follow_prompt(self) -> None:
+        """Have SDL send text while a prompt takes it, and leave it as the game had it."""
+        if self._is_open == self._controls.takes_entry or not pygame.display.get_init():
+            return
+        self._is_open, self._rect = not self._is_open, None
+        if self._is_open:
+            # pygame cannot be asked, but letter keys that gave no text tell.
+            self._was_stopped = self._had_letter_key and not self._gave_text
+            pygame.key.start_text_input()
+        elif self._was_stopped:
+            pygame.key.stop_text_input()
+            self._gave_text = False
+
+    def place(self, rect: pygame.Rect) -> None:
+        """Say where in the window the entry is, for the input method's list of candidates."""
+        if self._is_open and rect != self._rect:
+            self._rect = rect
+            pygame.key.set_text_input_rect(rect)
+
+
+class EventHandler:
+    def __init__(
+        self, controls: Controls, option_at: Callable[[tuple[int, int]], int | None]
+    ) -> None:
+        self.text_input = TextInput(controls)
+        self._controls, self._option_at = controls, option_at
+        self._mouse: tuple[int, int] | None = None
+
+    def bind(self, bindings: Bindings) -> None:
+        self._controls.release_all()
+        self._keyboard, self._pads = _HeldKeys(bindings), _Pads(bindings)
+
+    def end_frame(self) -> None:
+        self._pads.end_frame()
+        self.text_input.follow_prompt()
+
+    def handle(self, event: pygame.event.Event) -> bool:
+        """Return whether the event was meant for the box. Held keys are followed regardless."""
+        controls = self._controls
+        match event.type:
+            case pygame.KEYDOWN:
+                return self._key_down(event)
+            case pygame.KEYUP:
+                self.text_input.key_up(event.key)
+                return self._send(self._keyboard.goes_up(event.key))
+            case pygame.TEXTINPUT:
+                return self.text_input.text(event.text)
+            case pygame.TEXTEDITING:
+                controls.compose(event.text)
+                return controls.takes_entry
+            case pygame.MOUSEWHEEL:
+                return controls.scroll((event.y < 0) - (event.y > 0))
+            case pygame.MOUSEMOTION:
+                self._point(event.pos)
+            case pygame.MOUSEBUTTONDOWN:
+                return self._click(event)
+            case pygame.WINDOWFOCUSLOST:
+                self._send(self._keyboard.let_go() + self._pads.let_go())
+                controls.compose("")
+            case kind if kind in _PAD_EVENTS:
+                is_used = self._send(self._pads.presses(event, controls.takes_entry))
+                return is_used and kind != pygame.JOYDEVICEREMOVED
+        return False
+
+    def _send(self, presses: list[_Press]) -> bool:
+        controls, is_used = self._controls, False
+        for action, is_down, is_repeat in presses:
+            if is_down:
+                is_used |= controls.press(action, repeat=is_repeat)
+            else:
+                controls.release(action)
+                # The game must hear of its own walking keys coming up.
+                is_used |= action == "skip" and controls.active and not controls.hidden
+        return is_used
+
+    def _key_down(self, event: pygame.event.Event) -> bool:
+        controls, action = self._controls, self._keyboard.actions.get(event.key)
+        is_repeat = self._keyboard.goes_down(event.key)
+        hurries = action in ("confirm", "skip")
+        if self.text_input.key_down(event, hurries=hurries, is_repeat=is_repeat):
+            return True
+        if controls.takes_entry and event.key == pygame.K_BACKSPACE:
+            action = "erase"
+        if action is None or (action == "forward" and not controls.backlog.is_open):
+            return controls.takes_entry and bool(controls._input.composition)
+        return controls.press(action, repeat=is_repeat)
+
+    def _point(self, position: tuple[int, int]) -> int | None:
+        controls, before, self._mouse = self._controls, self._mouse, position
+        if not (controls.dialogue and controls.dialogue.prompt) or controls.backlog.is_open:
+            return None
+        option = self._option_at(position)
+        if option is not None and before is not None:
+            controls.point(self._option_at(before))  # So it knows a move onto it from a tremble.
+        controls.point(option)
+        return option
+
+    def _click(self, event: pygame.event.Event) -> bool:
+        controls = self._controls
+        if event.button == pygame.BUTTON_RIGHT:
+            return controls.press("backlog" if controls.backlog.is_open else "back")
+        return event.button == pygame.BUTTON_LEFT and controls.click(self._point(event.pos))

@@ -36,7 +36,7 @@ class Viewport:
         is_direct = display is None or parent is display or self._whole == display.get_size()
         self._offset = self._inner if is_direct else None
         key = prompt, self._size, self._whole, self._inner
-        if prompt and not is_direct and self.given is None and key != self._sampled_for:
+        if not is_direct and self.given is None and key != self._sampled_for:
             self._sampled_for, self._found = key, None
             around = box.inflate(box.height // 2, box.height // 2).move(self._inner)
             self._samples = [

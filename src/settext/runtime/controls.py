@@ -8,6 +8,7 @@ the front ends of this package, and is no part of the API.
 import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar, Unpack, cast, get_args
 
 from settext.core.errors import UsageError, of_type, refusal, require
@@ -59,46 +60,37 @@ _LONGEST_FRAME = 0.1  # A stall must not throw the cursor down the list.
 
 _NO_PROMPT = PromptInput()
 _NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable}
-_CONFIGURABLE = ("width", "height", "font", "language", "catalog", "breaking", "hyphenate")
-
 _T = TypeVar("_T")
 
 
 class Forwarded(Generic[_T]):
-    """An attribute that parts of an object hold under the same name."""
+    """An attribute that a part of an object holds under the same name."""
 
-    def __init__(self, *parts: str) -> None:
-        self._parts = parts
+    def __init__(self, part: str) -> None:
+        self._part = part
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self._read = name, attrgetter(f"{self._part}.{name}")
 
     def __get__(self, whole: object, owner: type | None = None) -> _T:
-        value: Any = self if whole is None else getattr(getattr(whole, self._parts[0]), self._name)
-        return cast(_T, value)
+        value: _T = self if whole is None else self._read(whole)  # type: ignore[assignment]
+        return value
 
     def __set__(self, whole: object, value: _T) -> None:
-        for part in self._parts:
-            setattr(getattr(whole, part), self._name, value)
+        setattr(getattr(whole, self._part), self._name, value)
 
 
-def with_options_as_attributes(owner: type[_T]) -> type[_T]:
+def _option(name: str) -> Any:
     """Make `box.font = x` mean `box.configure(font=x)`, where it would else be ignored."""
 
-    def attribute(name: str) -> property:
-        def change(whole: Any, value: object) -> None:
-            if value is None and name != "catalog":
-                raise UsageError(f"{name} cannot be set to None; give the value to use")
-            whole.configure(**{name: False if value is None else value})
+    def change(controls: "Controls", value: object) -> None:
+        if value is None and name != "catalog":
+            raise UsageError(f"{name} cannot be set to None; give the value to use")
+        controls.configure(**{name: False if value is None else value})
 
-        return property(lambda whole: whole._options.get(name), change)
-
-    for name in _CONFIGURABLE:
-        setattr(owner, name, attribute(name))
-    return owner
+    return property(lambda controls: controls._options.get(name), change)
 
 
-@with_options_as_attributes
 class Controls:
     """Plays one dialogue after another. Hand it actions and time; a `Painter` draws it.
 
@@ -108,6 +100,10 @@ class Controls:
     # `Any` stands for None, as in typeshed: who passes a dialogue need not check for one.
     dialogue: Dialogue | Any = None
     """The one that shows, or showed last. None before the first."""
+
+    width, height, font = _option("width"), _option("height"), _option("font")
+    language, catalog = _option("language"), _option("catalog")
+    breaking, hyphenate = _option("breaking"), _option("hyphenate")
 
     def __init__(
         self,
@@ -222,7 +218,7 @@ class Controls:
 
     @property
     def _revision(self) -> object:
-        """A value that stays equal while only the time changes in a `View` of these controls."""
+        """It stays equal while a `View` changes only in its time and its last line's letters."""
         dialogue, pacing, given = self.dialogue, self._pacing, self._input
         modes = self.hidden, self.backlog.is_open, pacing.skipping, pacing.auto_advance
         return (
@@ -502,6 +498,8 @@ class Controls:
             self._prepare()
         is_idle = is_over or self._pacing.is_idle_at(dialogue._player.progress.now + seconds)
         if is_idle and self._settled_for == self._causes() and dialogue._idle(seconds):
+            if self._bleeper.is_due(dialogue):
+                self._bleep(dialogue)
             return []
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
@@ -518,7 +516,7 @@ class Controls:
         news = announcer.news(dialogue, log, self.theme, lambda: self.text) if say else []
         self._settled_for = self._causes()
         if is_bleep_due:
-            self._bleep(dialogue.box.speaker)
+            self._bleep(dialogue)
         for text in news:
             assert say
             say(text)
@@ -528,7 +526,8 @@ class Controls:
         """Return all that an update depends on, apart from the time and the pace."""
         return (self._revision, self.theme) if self.on_text else self.dialogue._revision
 
-    def _bleep(self, speaker: Key | None) -> None:
+    def _bleep(self, dialogue: Dialogue) -> None:
+        speaker = self._bleeper.speaker(dialogue)
         if self.theme:
             sound.play(self.theme.bleep_of(speaker), self.play_file)
         if self.on_bleep:
@@ -621,4 +620,4 @@ def _setup_without_script(options: Mapping[str, Any]) -> Setup:
 def _point_to_text_size(setup: Setup) -> None:
     if "font_size" in setup.given and setup.rules.adapts_to_screen:
         cause = "font_size is the size at which Bug Fables measures a font file"
-        warnings.warn(f"{cause}; for letters of so many pixels, pass text_size", stacklevel=4)
+        warnings.warn(f"{cause}; for letters of so many pixels, pass text_size", stacklevel=3)

@@ -87,8 +87,9 @@ class Dialogue:
     def _touch(self) -> None:
         """Whatever may change what shows calls this."""
         self._revision = next(_revisions)
-        """While it stays the same, only the time has changed. No two dialogues share a value."""
-        self._still_until = -math.inf
+        """While it stays the same, only time has passed, in which the box's last line may have
+        got more letters. No two dialogues share a value."""
+        self._still_until, self._line_end = -math.inf, -1
 
     # What shows.
 
@@ -216,15 +217,22 @@ class Dialogue:
             self._pass(at=passes_at)
         log = self._take_log()
         if self._skip_held_since is None:
-            self._still_until = self._player.still_until
+            self._still_until = player.still_until
+            if not (player.wait or player.history.position):
+                self._line_end = player.typist.plain_line_end
         return log
 
     def _idle(self, seconds: float) -> bool:
-        """Let time pass only if nothing is due in it, and return whether it did."""
-        progress = self._player.progress
-        if not progress.now <= (later := progress.now + seconds) < self._still_until:
+        """Let time pass only if nothing is due in it but letters of the box's last line.
+
+        Return whether it did. If not, a whole update must follow.
+        """
+        player = self._player
+        later = player.progress.now + seconds
+        is_still = later < self._still_until
+        if not (is_still or player.typist.type_line(self._line_end, later, player.text_speed)):
             return False
-        progress.now = later
+        player.progress.now = later
         return True
 
     def settle(self) -> list[Event]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from settext.fonts.segments import graphemes
-from settext.layout.box import Area, Box, layout
+from settext.layout.box import AS_WRITTEN, Area, Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
 from settext.runtime.bubbles_and_prompts import Bubble
@@ -260,8 +260,7 @@ class Typist:
                     return True
                 self.turn_page(history, log)
             elif offset < draft.length:
-                end = int(min(mark_at, self._next_box_at, draft.length))
-                self._type(end, speed, at_once=instant or progress.skipping)
+                self._type(self._next_stop, speed, at_once=instant or progress.skipping)
             elif draft.following:
                 self._put_box_away(history, log)
                 if draft.look:
@@ -272,6 +271,32 @@ class Typist:
                 self.lay_out()
             else:
                 return True
+
+    @property
+    def plain_line_end(self) -> int:
+        """The offset up to which typing would only add letters to the box's last line, or -1."""
+        progress, lines = self.progress, self.box.lines
+        is_busy = progress.skipping or progress.bubbles or progress.awaited_bubbles
+        if is_busy or progress.reading_time or not lines or not lines[-1].text:
+            return -1
+        return min(lines[-1].end, self._next_stop) if lines[-1].finish is AS_WRITTEN else -1
+
+    def type_line(self, end: int, time: float, speed: float) -> bool:
+        """Type what is due by a time, up to `plain_line_end`. Return whether that was all."""
+        progress = self.progress
+        while progress.due <= time + _INSTANT:
+            if progress.offset >= end:
+                return False
+            progress.delay_is_forced = False
+            self._type(self._next_stop, speed, at_once=False)
+        return progress.offset <= end
+
+    @property
+    def _next_stop(self) -> int:
+        """The offset of the next mark, or of the end of the box or of what is written."""
+        marks = self.draft.marks
+        mark_at = marks[self.marks_passed][0] if self.marks_passed < len(marks) else math.inf
+        return int(min(mark_at, self._next_box_at, self.draft.length))
 
     def _pass_end_of_hold(self, apply: Callable[[Change], None], log: Log) -> None:
         """Do now what follows a hold at once, or a save would stand before its end."""

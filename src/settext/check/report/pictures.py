@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from settext.check.report.names import text
 from settext.core.errors import FileError, UsageError, excerpt
-from settext.draw.pictures import ImagePainter, draw_view, image_painter
+from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.theme import Theme
 from settext.draw.view import View
 from settext.layout.box import Box
@@ -43,7 +43,7 @@ class Pictures:
     def _draw(self, box: Box, theme: str | None) -> str:
         try:
             if theme not in self._painters:
-                self._painters[theme] = image_painter(Theme.load(theme) if theme else None, _SCALE)
+                self._painters[theme] = ImagePainter(Theme.load(theme) if theme else None, _SCALE)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # Unknown colours and portraits are findings.
                 image = draw_view(View(box), self._painters[theme])
@@ -51,7 +51,7 @@ class Pictures:
             if not theme:
                 raise
             warnings.warn(f"{error}; the report's pictures have no theme", stacklevel=1)
-            self._painters[theme] = image_painter(None, _SCALE)
+            self._painters[theme] = ImagePainter(None, _SCALE)
             return self._draw(box, theme)
         buffer = io.BytesIO()
         colors = _COLORS_OF_A_THEME if theme else _COLORS
