@@ -48,12 +48,6 @@ def test_a_fault_names_its_place_and_cause(text, message):
     assert message in str(caught.value)
 
 
-def test_equal_lines_of_two_scripts_keep_their_own_places():
-    for name in ("first", "second", "first"):
-        with pytest.raises(SetTextError, match=f"<id {name}>:1:3:"):
-            wrap(Script({name: "ab|nope|"})[name])
-
-
 def test_a_line_that_runs_again_follows_the_state_and_the_speaker():
     line = Script(["|checktrue,1,1||tail,Odo||tail,this||plural,v0,pie,pies|", "Shut."])[0]
     states = State(vars={0: 1}), State(vars={0: 2}), State(flags={1: True}), State(vars={0: 1})

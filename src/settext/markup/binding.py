@@ -1,7 +1,7 @@
 """Binds a written command to its row of the table, with typed arguments.
 
-A `Binder` knows the commands of one dialect. It keeps the tokens of recent lines and the `Call` of
-each recent command, so a line that is checked, played or run ahead again is parsed only once.
+A `Binder` knows the commands of one dialect. It keeps the `Call` of each recent command, so running
+one again is a look-up and a call of its handler.
 """
 
 import re
@@ -20,7 +20,7 @@ from settext.core.errors import (
     excerpt,
 )
 from settext.core.limits import CHARACTERS
-from settext.core.source import Source, Span, new_tuple
+from settext.core.source import Span, new_tuple
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
 from settext.markup.spec import CommandSpec, Parameter
@@ -43,7 +43,6 @@ _LEADING_KINDS = frozenset(
 _LIST_ITEMS_ONLY = (-1, -2, -3)
 _is_optional = attrgetter("optional")
 _CALLS_KEPT = 4096
-_CHARACTERS_KEPT = 500_000
 
 
 @dataclass(slots=True)
@@ -94,24 +93,10 @@ class Binder:
         self.dialect, self.commands, self._of_fit = dialect, commands, of_fit
         self.calls: dict[str, Call] = {}
         """The recent commands, by how they are written."""
-        self._lines: dict[Span, list[Token]] = {}
-        self._characters_kept = 0
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
-        """Split text into tokens. Those of a whole line are shared, and must not be changed."""
-        # Not a subclass: two translated lines can be equal, and yet have different places.
-        if not (span and "|" in text and type(line := span.source) is Source and line.text is text):
-            return self._split(text, span)
-        if not (tokens := self._lines.get(span)):
-            self._characters_kept += len(text)
-            if self._characters_kept > _CHARACTERS_KEPT:
-                self._lines, self._characters_kept = {}, len(text)
-            tokens = self._lines[span] = self._split(text, span)
-        return tokens
-
-    def _split(self, text: str, span: Span | None) -> list[Token]:
         try:
             return tokenize(text, span, literal_bars=self.dialect.literal_bars)
         except UnclosedCommandError as error:
