@@ -18,15 +18,16 @@ row's handler gets the parameters of all its forms by name, with None for those 
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import lru_cache
-from types import MappingProxyType
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from settext.bugfables.limits import CHOICES, limit_named
 from settext.core.errors import UsageError
 from settext.markup.kinds import KINDS, kind_named
 
+_Handler = TypeVar("_Handler", bound=Callable[..., None])
 _PARAMETER = re.compile(
     r"(?P<name>[a-z_]\w*):"
     r"(?:'(?P<keywords>.+)'(?P<commits>!)?|(?P<kind>word\(.+\)|[\w.-]+))"
@@ -62,14 +63,15 @@ def nothing(stage: object, answer: object = None, /, **arguments: object) -> Non
     """The handler of what has no effect."""
 
 
-class CommandSpec(NamedTuple):
+@dataclass
+class CommandSpec:
     name: str
     summary: str
     notation: tuple[str, ...]
     action: str
     """What tools know its behaviour by: the name of its handler, which aliases share."""
     delivery: Delivery = Delivery.NONE
-    presets: Mapping[str, object] = MappingProxyType({})
+    presets: Mapping[str, object] = field(default_factory=dict)
     """Arguments that the name itself implies."""
     exact: bool = False
     """Whether a surplus parameter is an error, since it would be text that is lost."""
@@ -78,14 +80,14 @@ class CommandSpec(NamedTuple):
     resume: Callable[..., None] = nothing
     """Finishes it if `run` has stopped. It takes the answer to that stop after the stage."""
 
-    @property
+    @cached_property
     def forms(self) -> tuple[tuple[Parameter, ...], ...]:
-        return _read_forms(self.notation)
+        return tuple(tuple(map(_read_parameter, form.split())) for form in self.notation)
 
-    @property
+    @cached_property
     def limited(self) -> tuple[Parameter, ...]:
         """The parameters, of any form, on which the game has limits."""
-        return _limited(self.notation)
+        return tuple(each for form in self.forms for each in form if each.limits)
 
 
 def command(
@@ -103,19 +105,37 @@ def command(
     return CommandSpec(name, summary, forms or ("",), action, delivery, presets, exact, run, resume)
 
 
-def alias(name: str, of: CommandSpec, summary: str = "", **presets: object) -> CommandSpec:
-    summary = summary or f"Another name for `{of.name}`."
-    return of._replace(name=name, summary=summary, presets={**of.presets, **presets})
+def alias(
+    name: str, of: CommandSpec, summary: str = "", *forms: str, **presets: Any
+) -> CommandSpec:
+    summary, presets = summary or f"Another name for `{of.name}`.", {**of.presets, **presets}
+    return replace(of, name=name, summary=summary, notation=forms or of.notation, presets=presets)
 
 
-@lru_cache(maxsize=512)
-def _read_forms(notation: tuple[str, ...]) -> tuple[tuple[Parameter, ...], ...]:
-    return tuple(tuple(map(_read_parameter, form.split())) for form in notation)
+class Group(list[CommandSpec]):
+    """The rows under one heading of the manual, in the order in which they are written."""
 
+    def command(self, *forms: str, name: str = "", **others: Any) -> Callable[[_Handler], _Handler]:
+        """Add a row for the handler below, with its name, and its docstring as the summary."""
 
-@lru_cache(maxsize=512)
-def _limited(notation: tuple[str, ...]) -> tuple[Parameter, ...]:
-    return tuple(each for form in _read_forms(notation) for each in form if each.limits)
+        def add(run: _Handler) -> _Handler:
+            summary = " ".join((run.__doc__ or "").split())
+            self.add(name or run.__name__.rstrip("_"), summary, *forms, run=run, **others)
+            return run
+
+        return add
+
+    def resumes(self, resume: _Handler) -> _Handler:
+        """Have the function below finish the command above, once that has stopped."""
+        self[-1].resume = resume
+        return resume
+
+    def add(self, name: str, summary: str, *forms: str, **others: Any) -> None:
+        self.append(command(name, summary, *forms, **others))
+
+    def alias(self, name: str, of: str, summary: str = "", *forms: str, **presets: Any) -> None:
+        row = next(each for each in self if each.name == of)
+        self.append(alias(name, row, summary, *forms, **presets))
 
 
 def _read_parameter(text: str) -> Parameter:

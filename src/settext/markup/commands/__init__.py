@@ -1,9 +1,9 @@
 """The command table: the game's 219 commands, the rich text of `fit`, and a host's own.
 
-Each module here has a few groups of commands. A group is a tuple of rows, and stands below the
-handlers that they name. To add a command, write its handler and its row in the module where it
-belongs; `spec.py` explains a row's notation. Binding, events, the checks of arguments and the
-manual's list all follow from the row. `tools/generate.py` writes that list and `events.pyi` anew.
+Each module here has a few groups of commands. To add one, write its handler in the module where it
+belongs, under its group's decorator, with its forms in the notation of `spec.py`. A row that shares
+a handler is added by a call. Binding, events, the checks of arguments and the manual's list all
+follow from the row. `tools/generate.py` writes that list and `events.pyi` anew.
 """
 
 import keyword

@@ -9,7 +9,7 @@ from settext.layout.passage import Look, Passage
 from settext.markup.commands.world import ANIM, send
 from settext.markup.events import event_class
 from settext.markup.interpreter import run_beside
-from settext.markup.spec import Delivery, alias, command
+from settext.markup.spec import Delivery, Group
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
 from settext.runtime.marks import (
@@ -20,11 +20,15 @@ from settext.runtime.marks import (
     Pause,
 )
 
+BOXES = Group()
+
 _FRAMES = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
 
 
+@BOXES.command("speaker:entity animation:label[transition]?")
 def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = None) -> None:
+    """Names the speaker (`null` for none), who may also change animation."""
     speaker = speaker_key(speaker, by) if by else speaker
     expression = None if animation in (None, "instant") else str(animation)
     stage.history.wipe(stage.writer.style, "a named speaker")
@@ -38,6 +42,16 @@ def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = Non
         stage.writer.mark(event_class(ANIM)(entity, animation))  # type: ignore[call-arg]
 
 
+BOXES.alias("gettail", "tail", "`tail`, with a number taken as a character's look.", by="look")
+BOXES.alias(
+    "tailextra",
+    "tail",
+    "`tail`, with a number counting the followers.",
+    "speaker:entity[follower] animation:label[transition]?",
+    by="follower",
+)
+
+
 def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
     look = _with_speaker(stage.writer.look, speaker, expression)
     stage.writer.look = stage.setup.with_translated_name(look)
@@ -49,31 +63,48 @@ def _with_speaker(look: Look, speaker: Key | None, expression: str | None = None
     return Look(speaker, look.frame, look.hidden, look.backdrop, speaker_name(speaker), expression)
 
 
+@BOXES.command()
 def faketail(stage: Stage) -> None:
+    """Pauses as if the speaker changed."""
     stage.writer.mark(Pause(0.3, forced=True))
     stage.writer.reveal()
 
 
+@BOXES.command("number:int name:text")
 def define(stage: Stage, number: int, name: str) -> None:
+    """Gives a character's number a name."""
     stage.reader.charge(len(stage.memory.names))
     stage.memory.names = tuple((dict(stage.memory.names) | {name.strip(): number}).items())
 
 
+@BOXES.command("frame:int _:int?")
 def boxstyle(stage: Stage, frame: int) -> None:
+    """Picks the frame, 0 to 7; -1 is none."""
     if frame in _FRAMES:
         stage.writer.set_look("frame", frame)
     if frame == -1:
         _set_speaker(stage, None)
 
 
+@BOXES.command()
 def hide(stage: Stage) -> None:
+    """Hides the box, or shows it again. It also comes back after a speaker who is not `instant`,
+    `faketail`, `giveitem`, `letterprompt`, regrouping followers, a battle or an arcade game."""
     stage.writer.set_look("hidden", not stage.writer.look.hidden)
 
 
+@BOXES.command("color:0..9=4")
 def backbox(stage: Stage, color: int) -> None:
+    """Puts a see-through colour behind the text."""
     stage.writer.set_look("backdrop", color)
 
 
+@BOXES.command(
+    "text:bubble speaker:entity x:float y:float",
+    "text:bubble speaker:entity y:float?",
+    "text:bubble?",
+    delivery=Delivery.EVENT,
+)
 def minibubble(
     stage: Stage,
     text: LineRef | Nested | None,
@@ -81,6 +112,7 @@ def minibubble(
     x: float | None,
     y: float | None,
 ) -> None:
+    """Has a character say something in a small bubble."""
     if text is None:
         return
     if speaker is None:
@@ -107,7 +139,9 @@ def _spoken(passage: Passage) -> str:
     return "\n".join([line.rstrip(" ") for line in text.split("\n")]).rstrip("\n")
 
 
+@BOXES.command("index:int?")
 def waitminibubble(stage: Stage, index: int | None) -> None:
+    """Waits for every bubble, or one, to close."""
     shown = stage.memory.bubbles_shown
     if stage.setup.rules.dialect.has_game_limits and index is not None and not 0 <= index < shown:
         raise BadArgumentError(
@@ -121,7 +155,9 @@ def waitminibubble(stage: Stage, index: int | None) -> None:
         stage.writer.unread = False
 
 
+@BOXES.command("index:int?")
 def destroyminibubble(stage: Stage, index: int | None) -> None:
+    """Closes every bubble, or one."""
     stage.writer.mark(CloseBubbles(tuple(_close(stage, index))))
 
 
@@ -131,49 +167,3 @@ def _close(stage: Stage, index: int | None) -> dict[int, bool]:
     closed = {number: held for number, held in opened if index in (None, number)}
     stage.memory.open_bubbles = tuple(each for each in opened if each[0] not in closed)
     return closed
-
-
-_TAIL = command(
-    "tail",
-    "Names the speaker (`null` for none), who may also change animation.",
-    "speaker:entity animation:label[transition]?",
-    run=tail,
-)
-_FOLLOWER_TAIL = _TAIL._replace(notation=("speaker:entity[follower] animation:label[transition]?",))
-
-BOXES = (
-    _TAIL,
-    alias("gettail", _TAIL, "`tail`, with a number taken as a character's look.", by="look"),
-    alias(
-        "tailextra", _FOLLOWER_TAIL, "`tail`, with a number counting the followers.", by="follower"
-    ),
-    command("faketail", "Pauses as if the speaker changed.", run=faketail),
-    command("define", "Gives a character's number a name.", "number:int name:text", run=define),
-    command("boxstyle", "Picks the frame, 0 to 7; -1 is none.", "frame:int _:int?", run=boxstyle),
-    command(
-        "hide",
-        "Hides the box, or shows it again. It also comes back after a speaker who is not "
-        "`instant`, `faketail`, `giveitem`, `letterprompt`, regrouping followers, a battle "
-        "or an arcade game.",
-        run=hide,
-    ),
-    command("backbox", "Puts a see-through colour behind the text.", "color:0..9=4", run=backbox),
-    command(
-        "minibubble",
-        "Has a character say something in a small bubble.",
-        "text:bubble speaker:entity x:float y:float",
-        "text:bubble speaker:entity y:float?",
-        "text:bubble?",
-        run=minibubble,
-        delivery=Delivery.EVENT,
-    ),
-    command(
-        "waitminibubble",
-        "Waits for every bubble, or one, to close.",
-        "index:int?",
-        run=waitminibubble,
-    ),
-    command(
-        "destroyminibubble", "Closes every bubble, or one.", "index:int?", run=destroyminibubble
-    ),
-)

@@ -3,10 +3,12 @@
 from settext.core.source import Key
 from settext.markup import jumps
 from settext.markup.kinds import KINDS
-from settext.markup.spec import alias, command
+from settext.markup.spec import Group
 from settext.markup.stage import Stage
 from settext.markup.values import Argument, FlagTest, LineRef, Variable
 from settext.runtime.state import COMPLETED
+
+CHECKS = Group()
 
 _ALL_QUESTS = 60
 _HIGH_SCORES = {28: 9500, 29: 4500}
@@ -28,6 +30,7 @@ def _equals(stage: Stage, actual: Key | None, value: Key | None) -> bool:
     return actual == stage.guide.value(stage, variable._replace(may_hold_name=True))
 
 
+@CHECKS.command("var actual:idvar value:id line:line", "flags:flags line:line", wanted=True)
 def checktrue(
     stage: Stage,
     actual: int | None,
@@ -36,6 +39,7 @@ def checktrue(
     line: LineRef,
     wanted: bool,
 ) -> None:
+    """Jumps if every flag is true or, with `var`, if the variable differs from the value."""
     if flags is None:
         taken = not _equals(stage, actual, value)
     else:
@@ -44,16 +48,32 @@ def checktrue(
     jump_if(stage, taken, line, clear=False)
 
 
+CHECKS.alias(
+    "checkflag", "checktrue", "`checktrue`, but jumps if every flag is false.", wanted=False
+)
+
+
+@CHECKS.command(
+    "test:'atleast|moreand' actual:invar value:value[var3] line:line",
+    "actual:idvar value:id line:line",
+)
 def checkvar(stage: Stage, test: str | None, actual: int, value: int, line: LineRef) -> None:
+    """Clears and jumps if the variable equals the value; `atleast`: if it is less; `moreand`: if it
+    is not less."""
     taken = (actual < value) == (test == "atleast") if test else _equals(stage, actual, value)
     jump_if(stage, taken, line, clear=True)
 
 
+@CHECKS.command("var amount:invar line:line", "amount:int line:line")
 def checkmoney(stage: Stage, amount: int, line: LineRef) -> None:
+    """Clears and jumps if the money is less than the amount."""
     jump_if(stage, stage.state.money < amount, line, clear=True)
 
 
+@CHECKS.command("bag:0..2 full line:line", "bag:0..2 count:int line:line")
 def checkinvqtd(stage: Stage, bag: int, count: int | None, line: LineRef) -> None:
+    """Clears and jumps if the bag (0) or storage (2) is full, has that many items or more or, for
+    0, is empty."""
     if bag == 1:
         return
     state = stage.state
@@ -62,95 +82,41 @@ def checkinvqtd(stage: Stage, bag: int, count: int | None, line: LineRef) -> Non
     jump_if(stage, taken, line, clear=True)
 
 
+@CHECKS.command("slot:regional line:line value:bool=false")
 def checkregional(stage: Stage, slot: Key, line: LineRef, value: bool) -> None:
+    """Clears and jumps if the regional flag has this value."""
     jump_if(stage, bool(stage.state.regional_flags.get(slot)) == value, line, clear=True)
 
 
+@CHECKS.command("slot:mapflag line:line")
 def checkmapflag(stage: Stage, slot: Key, line: LineRef) -> None:
+    """Jumps if the map flag is true."""
     jump_if(stage, bool(stage.state.map_flags.get(slot)), line, clear=False)
 
 
+@CHECKS.command("first:value second:value limit:value line:line")
 def checksum(stage: Stage, first: int, second: int, limit: int, line: LineRef) -> None:
+    """Does `goto` if the two values add up to more than the limit."""
     jumps.branch(stage, first + second > limit, lambda stage: jumps.goto(stage, line))
 
 
+@CHECKS.command("line:line")
 def checkallquests(stage: Stage, line: LineRef) -> None:
+    """Jumps if 60 quests or more are completed."""
     stage.reader.charge(len(stage.state.quests))
     completed = sum(board == COMPLETED for board in stage.state.quests.values())
     jump_if(stage, completed >= _ALL_QUESTS, line, clear=False)
 
 
+@CHECKS.command("line:line")
 def checkminibubble(stage: Stage, line: LineRef) -> None:
+    """Jumps if a bubble is open."""
     jump_if(stage, bool(stage.memory.open_bubbles), line, clear=False)
 
 
+@CHECKS.command("line:line beaten:line")
 def termacadecheck(stage: Stage, line: LineRef, beaten: LineRef) -> None:
+    """Does `goto`: to `beaten` if variable 28 is over 9500 and variable 29 over 4500."""
     is_beaten = all(stage.number_in(slot) > best for slot, best in _HIGH_SCORES.items())
     if not jumps.branch(stage, is_beaten, lambda stage: jumps.goto(stage, beaten)):
         jumps.goto(stage, line)
-
-
-_CHECK_TRUE = command(
-    "checktrue",
-    "Jumps if every flag is true or, with `var`, if the variable differs from the value.",
-    "var actual:idvar value:id line:line",
-    "flags:flags line:line",
-    run=checktrue,
-    wanted=True,
-)
-
-CHECKS = (
-    _CHECK_TRUE,
-    alias("checkflag", _CHECK_TRUE, "`checktrue`, but jumps if every flag is false.", wanted=False),
-    command(
-        "checkvar",
-        "Clears and jumps if the variable equals the value; "
-        "`atleast`: if it is less; `moreand`: if it is not less.",
-        "test:'atleast|moreand' actual:invar value:value[var3] line:line",
-        "actual:idvar value:id line:line",
-        run=checkvar,
-    ),
-    command(
-        "checkmoney",
-        "Clears and jumps if the money is less than the amount.",
-        "var amount:invar line:line",
-        "amount:int line:line",
-        run=checkmoney,
-    ),
-    command(
-        "checkinvqtd",
-        "Clears and jumps if the bag (0) or storage (2) is full, "
-        "has that many items or more or, for 0, is empty.",
-        "bag:0..2 full line:line",
-        "bag:0..2 count:int line:line",
-        run=checkinvqtd,
-    ),
-    command(
-        "checkregional",
-        "Clears and jumps if the regional flag has this value.",
-        "slot:regional line:line value:bool=false",
-        run=checkregional,
-    ),
-    command(
-        "checkmapflag", "Jumps if the map flag is true.", "slot:mapflag line:line", run=checkmapflag
-    ),
-    command(
-        "checksum",
-        "Does `goto` if the two values add up to more than the limit.",
-        "first:value second:value limit:value line:line",
-        run=checksum,
-    ),
-    command(
-        "checkallquests",
-        "Jumps if 60 quests or more are completed.",
-        "line:line",
-        run=checkallquests,
-    ),
-    command("checkminibubble", "Jumps if a bubble is open.", "line:line", run=checkminibubble),
-    command(
-        "termacadecheck",
-        "Does `goto`: to `beaten` if variable 28 is over 9500 and variable 29 over 4500.",
-        "line:line beaten:line",
-        run=termacadecheck,
-    ),
-)

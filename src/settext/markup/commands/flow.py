@@ -7,28 +7,36 @@ from settext.core.errors import RunawayError
 from settext.core.source import Key
 from settext.markup import jumps
 from settext.markup.commands.boxes import tail
-from settext.markup.spec import command
+from settext.markup.spec import Group, command
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
 from settext.runtime.marks import HistoryLock
 from settext.runtime.waits import Wait
 
+FLOW = Group()
+
+_SPEAKER = "speaker:entity? animation:label[transition]?"
 _NEXT = Wait.NEXT  # Looking an enum's member up is slow, and this is the commonest command.
 
 
+@FLOW.command(_SPEAKER)
 def next_(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
+    """Waits for the player, then does `blank`."""
     if stage.in_box:
         stage.wait(_NEXT)
     else:
         blank(stage, speaker, animation)
 
 
+@FLOW.resumes
 def pass_next(stage: Stage, answer: None, speaker: Key | None, animation: Key | None) -> None:
     stage.history.store(stage.setup, stage.writer.style, stage.memory.wrap_limit)
     blank(stage, speaker, animation)
 
 
+@FLOW.command(_SPEAKER)
 def blank(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
+    """Clears the box and its colour; with a speaker, does `tail` too."""
     writer = stage.writer
     if stage.setup.rules.waits_before_clearing:
         if stage.in_box and writer.unread:
@@ -43,30 +51,40 @@ def blank(stage: Stage, speaker: Key | None, animation: Key | None) -> None:
         tail(stage, speaker, animation)
 
 
+@FLOW.resumes
 def pass_blank(stage: Stage, answer: None, **arguments: Key | None) -> None:
     blank(stage, **arguments)
 
 
+@FLOW.command()
 def break_(stage: Stage) -> None:
+    """Waits for the player and keeps the box."""
     if stage.in_box:
         stage.wait(Wait.BREAK)
 
 
+@FLOW.command()
 def breakend(stage: Stage) -> None:
+    """Does `break`, `destroyminibubble` and `end`."""
     jumps.insert(stage, stage.markup("|break||destroyminibubble||end|"))
 
 
+@FLOW.command()
 def end(stage: Stage) -> None:
+    """Removes the closing wait."""
     if stage.in_box:
         stage.memory.skips_closing_wait = True
         if stage.setup.rules.end_forbids_back:
             stage.writer.mark(HistoryLock("|end|"))
 
 
+@FLOW.command("slot:flag")
 def breakflag(stage: Stage, slot: Key) -> None:
+    """Removes the closing wait if the flag is false."""
     jumps.branch(stage, not stage.state.flags.get(slot), end)
 
 
+@FLOW.command("random lines:line+", "line:line keep:'keep'", "line:line then:command+", "line:line")
 def goto(
     stage: Stage,
     lines: tuple[LineRef, ...] | None,
@@ -74,6 +92,7 @@ def goto(
     keep: str | None,
     then: tuple[Nested, ...] | None,
 ) -> None:
+    """Goes on with another line, in a cleared box unless `keep`, and with commands after it."""
     if not lines:
         jumps.goto(stage, line, clear=not keep, then=then or ())
         return
@@ -89,11 +108,15 @@ def goto(
     jumps.goto(stage, lines[-1])
 
 
+@FLOW.command("line:commonline")
 def common(stage: Stage, line: LineRef) -> None:
+    """Goes on with a common line, in a cleared box."""
     jumps.redirect(stage, stage.tokens_of(line), clear=True)
 
 
+@FLOW.command()
 def halt(stage: Stage) -> None:
+    """Holds a bubble open. Anywhere else it hangs the game."""
     if stage.role is not Role.BUBBLE:
         raise RunawayError("|halt| outside a bubble hangs the game for ever")
     stage.reader.replace([])
@@ -101,62 +124,29 @@ def halt(stage: Stage) -> None:
     stage.memory.skips_closing_wait = stage.reader.depth > 0
 
 
+@FLOW.command()
 def lockbacktrack(stage: Stage) -> None:
+    """Forbids going back for the rest of the dialogue."""
     stage.writer.mark(HistoryLock("|lockbacktrack|"))
 
 
+@FLOW.command("count:int")
 def ignorenext(stage: Stage, count: int) -> None:
+    """Passes over the next commands."""
     stage.memory.commands_to_ignore = count
 
 
+@FLOW.command()
 def testdiag(stage: Stage) -> None:
+    """From here on, runs only the commands of the game's test mode."""
     stage.memory.testing = True
 
 
+@FLOW.command("_:bool")
 def questbreak(stage: Stage) -> None:
+    """Ends the string, except on the quest board."""
     if not stage.setup.game.allows("quests"):
         stage.reader.replace([])
-
-
-_SPEAKER = "speaker:entity? animation:label[transition]?"
-
-FLOW = (
-    command(
-        "next", "Waits for the player, then does `blank`.", _SPEAKER, run=next_, resume=pass_next
-    ),
-    command(
-        "blank",
-        "Clears the box and its colour; with a speaker, does `tail` too.",
-        _SPEAKER,
-        run=blank,
-        resume=pass_blank,
-    ),
-    command("break", "Waits for the player and keeps the box.", run=break_),
-    command("breakend", "Does `break`, `destroyminibubble` and `end`.", run=breakend),
-    command("end", "Removes the closing wait.", run=end),
-    command(
-        "breakflag", "Removes the closing wait if the flag is false.", "slot:flag", run=breakflag
-    ),
-    command(
-        "goto",
-        "Goes on with another line, in a cleared box unless `keep`, and with commands after it.",
-        "random lines:line+",
-        "line:line keep:'keep'",
-        "line:line then:command+",
-        "line:line",
-        run=goto,
-    ),
-    command(
-        "common", "Goes on with a common line, in a cleared box.", "line:commonline", run=common
-    ),
-    command("halt", "Holds a bubble open. Anywhere else it hangs the game.", run=halt),
-    command("lockbacktrack", "Forbids going back for the rest of the dialogue.", run=lockbacktrack),
-    command("ignorenext", "Passes over the next commands.", "count:int", run=ignorenext),
-    command(
-        "testdiag", "From here on, runs only the commands of the game's test mode.", run=testdiag
-    ),
-    command("questbreak", "Ends the string, except on the quest board.", "_:bool", run=questbreak),
-)
 
 
 INERT = tuple(

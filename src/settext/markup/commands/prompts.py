@@ -6,12 +6,14 @@ from settext.layout.passage import Passage
 from settext.markup import jumps
 from settext.markup.commands import state as belongings
 from settext.markup.interpreter import run_beside
-from settext.markup.spec import command
+from settext.markup.spec import Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import Choices, LineRef, Nested, Role, Word
 from settext.runtime.state import Change
 from settext.runtime.waits import PromptKind, Question, Wait
+
+PROMPTS = Group()
 
 _STAY, _SWAP, _DROP = -1, -2, -3
 _MEDAL_LIST, _FIRST_QUEST_LIST, _LORE_LIST = 3, 14, 22
@@ -33,19 +35,18 @@ def _go_on(stage: Stage, tokens: list[Token]) -> None:
     jumps.redirect(stage, tokens, clear=True)
 
 
+@PROMPTS.command("options:options")
 def prompt(stage: Stage, options: Choices) -> None:
+    """Offers options, each of which leads to a line."""
     labels = tuple(_label(stage, stage.tokens_of(label)) for label in options.labels)
     _ask(stage, Question(PromptKind.CHOICE, labels, can_cancel=options.cancel is not None))
 
 
+@PROMPTS.resumes
 def after_prompt(stage: Stage, answer: int | None, options: Choices) -> None:
     index = stage.memory.option = (options.cancel or 0) if answer is None else answer
     ending = _quest_ending(stage, accepted=index == 0) if stage.memory.quest_prompt else []
     _go_on(stage, stage.tokens_of(options.lines[index]) + ending)
-
-
-def questprompt(stage: Stage) -> None:
-    stage.memory.quest_prompt = True
 
 
 def _quest_ending(stage: Stage, accepted: bool) -> list[Token]:
@@ -57,13 +58,15 @@ def _quest_ending(stage: Stage, accepted: bool) -> list[Token]:
     return tokens + stage.markup("|loadcamera||end|")
 
 
+@PROMPTS.command("slot:var length:int line:line cancel:line")
 def numberprompt(stage: Stage, length: int, **_: object) -> None:
+    """Asks for a number and puts it in a variable."""
     digits = len(str(1 << stage.setup.rules.dialect.integer_bits - 1)) - 1
-    _ask(
-        stage, Question(PromptKind.NUMBER, can_cancel=True, max_length=min(max(length, 1), digits))
-    )
+    most = min(max(length, 1), digits)
+    _ask(stage, Question(PromptKind.NUMBER, can_cancel=True, max_length=most))
 
 
+@PROMPTS.resumes
 def after_numberprompt(
     stage: Stage, answer: str | None, slot: Key, length: int, line: LineRef, cancel: LineRef
 ) -> None:
@@ -72,14 +75,17 @@ def after_numberprompt(
     _go_on(stage, stage.tokens_of(line if answer else cancel))
 
 
+@PROMPTS.command("slot:string line:line caption:caption length:int")
 def letterprompt(
     stage: Stage, slot: Key, line: LineRef, caption: LineRef | Nested, length: int
 ) -> None:
+    """Has the player edit a string."""
     entry = str(stage.state.strings.get(slot, ""))
     label = _label(stage, stage.tokens_of(caption))
     _ask(stage, Question(PromptKind.LETTERS, max_length=max(length, 1), entry=entry, caption=label))
 
 
+@PROMPTS.resumes
 def after_letterprompt(stage: Stage, answer: str, slot: Key, line: LineRef, **_: object) -> None:
     stage.set("strings", slot, answer)
     stage.writer.reveal()
@@ -100,20 +106,26 @@ def _listed(stage: Stage, listing: int) -> list[Key]:
 def _listed_name(stage: Stage, listing: int, item: Key) -> str:
     if 0 <= listing <= _MEDAL_LIST:
         return belongings.name(stage, item, is_medal=listing == _MEDAL_LIST)
-    if listing == _LORE_LIST or 0 <= listing - _FIRST_QUEST_LIST <= 2:
-        return belongings.name_in(
-            stage, "LoreText" if listing == _LORE_LIST else "BoardQuests", item
-        )
+    if listing == _LORE_LIST:
+        return belongings.name_in(stage, "LoreText", item)
+    if 0 <= listing - _FIRST_QUEST_LIST <= 2:
+        return belongings.name_in(stage, "BoardQuests", item)
     return str(item)
 
 
+@PROMPTS.command(
+    "listing:int slot:var _:bool sell:bool line:line cancel:line _:int?",
+    "listing:int line:line cancel:line",
+)
 def pickitem(stage: Stage, listing: int, **_: object) -> None:
+    """Offers a list; the pick goes to a variable and its name to string 0."""
     items = _listed(stage, listing)
     names = [stage.tokens_of_value(_listed_name(stage, listing, item)) for item in items]
     labels = tuple(_label(stage, name) for name in names or [stage.tokens_of(Word("no_items"))])
     _ask(stage, Question(PromptKind.ITEM, labels, can_cancel=True, items=tuple(items)))
 
 
+@PROMPTS.resumes
 def after_pickitem(
     stage: Stage,
     answer: tuple[int | None, Key] | None,
@@ -141,49 +153,13 @@ def after_pickitem(
         jumps.redirect(stage, stage.tokens_of(target), clear=True)
 
 
+@PROMPTS.command()
+def questprompt(stage: Stage) -> None:
+    """Has the first option of later prompts take the quest in variable 0."""
+    stage.memory.quest_prompt = True
+
+
+@PROMPTS.command("slot:var=0")
 def optiontovar(stage: Stage, slot: Key) -> None:
+    """Puts the number of the last option taken in a variable."""
     stage.set("vars", slot, stage.memory.option or 0)
-
-
-PROMPTS = (
-    command(
-        "prompt",
-        "Offers options, each of which leads to a line.",
-        "options:options",
-        run=prompt,
-        resume=after_prompt,
-    ),
-    command(
-        "numberprompt",
-        "Asks for a number and puts it in a variable.",
-        "slot:var length:int line:line cancel:line",
-        run=numberprompt,
-        resume=after_numberprompt,
-    ),
-    command(
-        "letterprompt",
-        "Has the player edit a string.",
-        "slot:string line:line caption:caption length:int",
-        run=letterprompt,
-        resume=after_letterprompt,
-    ),
-    command(
-        "pickitem",
-        "Offers a list; the pick goes to a variable and its name to string 0.",
-        "listing:int slot:var _:bool sell:bool line:line cancel:line _:int?",
-        "listing:int line:line cancel:line",
-        run=pickitem,
-        resume=after_pickitem,
-    ),
-    command(
-        "questprompt",
-        "Has the first option of later prompts take the quest in variable 0.",
-        run=questprompt,
-    ),
-    command(
-        "optiontovar",
-        "Puts the number of the last option taken in a variable.",
-        "slot:var=0",
-        run=optiontovar,
-    ),
-)

@@ -6,12 +6,14 @@ from settext.core.errors import BadArgumentError
 from settext.core.source import Key, Markup, new_tuple
 from settext.markup import jumps
 from settext.markup.commands.world import send, tell_host
-from settext.markup.spec import Delivery, command
+from settext.markup.spec import Delivery, Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Word
 from settext.runtime.state import COMPLETED, OPEN, TAKEN, Change
 from settext.script.script import COMMON
+
+SLOTS, BELONGINGS = Group(), Group()
 
 _SLOT_COUNTS = {"flags": GAME_SLOTS["flag"], "map_flags": GAME_SLOTS["mapflag"]}
 
@@ -48,20 +50,47 @@ def setflag(stage: Stage, slot: Key, value: bool, bank: str) -> None:
     stage.set(bank, checked_slot(stage, bank, slot), value)
 
 
+_IN_VARIABLE = "_:text slot:invar value:bool"
+SLOTS.add("flag", "Sets a flag.", _IN_VARIABLE, "slot:flag value:bool", run=setflag, bank="flags")
+SLOTS.alias(
+    "mapflag", "flag", "Sets a map flag.", _IN_VARIABLE, "slot:mapflag value:bool", bank="map_flags"
+)
+SLOTS.alias(
+    "regionalflag",
+    "flag",
+    "Sets a regional flag.",
+    "slot:regional value:bool",
+    bank="regional_flags",
+)
+
+
+@SLOTS.command()
 def resetregion(stage: Stage) -> None:
+    """Makes every regional flag false."""
     stage.reader.charge(len(stage.state.regional_flags))
     for slot in [slot for slot, value in stage.state.regional_flags.items() if value]:
         stage.set("regional_flags", slot, False)
 
 
+@SLOTS.command(
+    "operation:'add|sub' slot:var var value:invar",
+    "operation:'add|sub' slot:var value:int",
+    "slot:var value:int",
+)
 def setvar(stage: Stage, slot: Key, value: int, operation: str | None = None) -> None:
+    """Sets a variable, or adds to it, or subtracts from it."""
     if operation:
         add_to_variable(stage, slot, -value if operation == "sub" else value)
     else:
         set_variable(stage, slot, value)
 
 
+SLOTS.add("copyvar", "Sets a variable.", "value:int slot:var", run=setvar)
+
+
+@SLOTS.command("slot:var value:value operation:word(+|-|*|/)?")
 def addvar(stage: Stage, slot: Key, value: int, operation: str | None) -> None:
+    """Adds to a variable, or does `-`, `*` or `/` with it."""
     current = stage.number_in(slot)
     if operation == "*":
         set_variable(stage, slot, current * value)
@@ -74,64 +103,16 @@ def addvar(stage: Stage, slot: Key, value: int, operation: str | None) -> None:
         add_to_variable(stage, slot, -value if operation == "-" else value)
 
 
+@SLOTS.command("source:string target:string")
 def clonestring(stage: Stage, source: Key, target: Key) -> None:
+    """Copies a string."""
     stage.set("strings", target, stage.state.strings.get(source, ""))
 
 
+@SLOTS.command("var sign:'-|+'[minus] amount:invar", "var amount:invar", "amount:int")
 def money(stage: Stage, sign: str | None, amount: int) -> None:
+    """Adds money, or with `-` takes it. Under `game` it stays within 0 and 999."""
     add_money(stage, -amount if sign and sign.strip() == "-" else amount)
-
-
-SLOTS = (
-    command(
-        "flag",
-        "Sets a flag.",
-        "_:text slot:invar value:bool",
-        "slot:flag value:bool",
-        run=setflag,
-        bank="flags",
-    ),
-    command(
-        "mapflag",
-        "Sets a map flag.",
-        "_:text slot:invar value:bool",
-        "slot:mapflag value:bool",
-        run=setflag,
-        bank="map_flags",
-    ),
-    command(
-        "regionalflag",
-        "Sets a regional flag.",
-        "slot:regional value:bool",
-        run=setflag,
-        bank="regional_flags",
-    ),
-    command("resetregion", "Makes every regional flag false.", run=resetregion),
-    command(
-        "setvar",
-        "Sets a variable, or adds to it, or subtracts from it.",
-        "operation:'add|sub' slot:var var value:invar",
-        "operation:'add|sub' slot:var value:int",
-        "slot:var value:int",
-        run=setvar,
-    ),
-    command("copyvar", "Sets a variable.", "value:int slot:var", run=setvar),
-    command(
-        "addvar",
-        "Adds to a variable, or does `-`, `*` or `/` with it.",
-        "slot:var value:value operation:word(+|-|*|/)?",
-        run=addvar,
-    ),
-    command("clonestring", "Copies a string.", "source:string target:string", run=clonestring),
-    command(
-        "money",
-        "Adds money, or with `-` takes it. Under `game` it stays within 0 and 999.",
-        "var sign:'-|+'[minus] amount:invar",
-        "var amount:invar",
-        "amount:int",
-        run=money,
-    ),
-)
 
 
 BAGS = ("items", "key_items", "storage", "medals")
@@ -143,7 +124,7 @@ _BOUNTIES = (8, 9, 10, 21, 23)
 # Slots that the game reserves.
 _PRICE_VAR, _CRYSTAL_BERRIES_VAR, LORE_BOOKS_VAR, _QUESTS_DONE_VAR = 10, 14, 15, 47
 _QUESTS_SEEN_FLAG, _MEDAL_TUTORIAL_FLAG, _MYSTERY_FLAG = 2, 31, 681
-_MEDAL_TUTORIAL_LINE = 31
+_TUTORIAL_LINE = 31
 
 
 def name_in(stage: Stage, table: str, item: Key) -> str:
@@ -177,26 +158,17 @@ def _bag_is_full(stage: Stage) -> bool:
     return bool(len(stage.state.items) >= stage.state.max_items)
 
 
+@BELONGINGS.command("bag:0..2 var item:idvar", "bag:0..2 item:id", "")
 def additem(stage: Stage, bag: int | None, item: Key) -> None:
+    """Puts an item in the bag (0), with the key items (1) or in storage (2). Bare, it is for a
+    multi-selection, which settext does not play."""
     if bag is not None:
         stage.change(Change("append", BAGS[bag], None, item))
 
 
-def removeitem(stage: Stage, bag: int | None, item: Key) -> None:
-    if bag is not None:
-        stage.change(Change("remove", BAGS[bag], None, item))
-
-
-def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
-    held = getattr(stage.state, BAGS[bag])
-    if index is not None and not 0 <= index < len(held):
-        raise BadArgumentError(f"there is no item at position {index}: there are {len(held)}")
-    position = stage.memory.option if index is None else index
-    if position is not None and position < len(held):
-        stage.change(Change("remove at", BAGS[bag], position, held[position]))
-
-
+@BELONGINGS.command("kind:0..3 var item:idvar", "kind:0..3 item:id")
 def additemtoss(stage: Stage, kind: int, item: Key) -> None:
+    """Gives an item (0), key item (1) or medal (2) and ends; a full bag asks what to drop."""
     if kind == _ITEM and _bag_is_full(stage):
         stage.set("vars", 0, item)
         ask = stage.tokens_of(Word("bag_full")) + stage.markup("|pickitem,0,1,true,false,-2,-3,5|")
@@ -207,7 +179,15 @@ def additemtoss(stage: Stage, kind: int, item: Key) -> None:
     stage.memory.skips_closing_wait |= stage.in_box
 
 
+@BELONGINGS.command(
+    "everything:'all'",
+    "kind:-1..3 var item:idvar line:line entity:entity[number]=-1",
+    "kind:-1..3 item:id[gift] line:line entity:entity[number]=-1",
+    delivery=Delivery.HOLD,
+)
 def giveitem(stage: Stage, /, **arguments: Key) -> None:
+    """Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), then
+    clears and jumps. With a full bag it does nothing."""
     kind, item = arguments["kind"], arguments["item"]
     if arguments["everything"]:
         for each in stage.setup.script.table("Items") or ():
@@ -234,6 +214,7 @@ def giveitem(stage: Stage, /, **arguments: Key) -> None:
     tell_host(stage, **arguments)
 
 
+@BELONGINGS.resumes
 def after_giveitem(stage: Stage, answer: object, kind: int, line: LineRef, **_: object) -> None:
     stage.writer.reveal()
     tutorial = _medal_tutorial(stage) if kind == _MEDAL else []
@@ -242,138 +223,85 @@ def after_giveitem(stage: Stage, answer: object, kind: int, line: LineRef, **_: 
 
 def _medal_tutorial(stage: Stage) -> list[Token]:
     common = stage.setup.script.table(COMMON)
-    if (
-        stage.state.flags.get(_MEDAL_TUTORIAL_FLAG)
-        or not common
-        or _MEDAL_TUTORIAL_LINE not in common
-    ):
+    if stage.state.flags.get(_MEDAL_TUTORIAL_FLAG) or not common or _TUTORIAL_LINE not in common:
         return []
     speaker = "null" if stage.writer.look.speaker is None else stage.writer.look.speaker
     return [
         *stage.markup("|blank,null||boxstyle,4|"),
-        *stage.tokens_of(common.source(_MEDAL_TUTORIAL_LINE)),
+        *stage.tokens_of(common.source(_TUTORIAL_LINE)),
         *stage.markup(f"|flag,{_MEDAL_TUTORIAL_FLAG},true||break||tail,{speaker}||boxstyle,0|"),
     ]
 
 
+@BELONGINGS.command("bag:0..3 var item:idvar", "bag:0..3 item:id", "")
+def removeitem(stage: Stage, bag: int | None, item: Key) -> None:
+    """Takes an item from the bag (0), key items (1), storage (2) or medals (3), by its id. Bare, it
+    is for a multi-selection, which settext does not play."""
+    if bag is not None:
+        stage.change(Change("remove", BAGS[bag], None, item))
+
+
+@BELONGINGS.command("bag:0..2 opt", "bag:0..2 index:value[0..,no-money]?")
+def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
+    """Takes the item at a position, by default the one last picked."""
+    held = getattr(stage.state, BAGS[bag])
+    if index is not None and not 0 <= index < len(held):
+        raise BadArgumentError(f"there is no item at position {index}: there are {len(held)}")
+    position = stage.memory.option if index is None else index
+    if position is not None and position < len(held):
+        stage.change(Change("remove at", BAGS[bag], position, held[position]))
+
+
+@BELONGINGS.command("item:item[ware] slot:string=0 medal:word(0|1)?")
 def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
+    """Puts the name of an item, or with `1` a medal, in a string."""
     if medal == "1" and stage.state.flags.get(_MYSTERY_FLAG):
         stage.set("strings", slot, Markup(word(stage.setup.script, "mystery").text))
     else:
         stage.set("strings", slot, name(stage, item, is_medal=medal == "1"))
 
 
+@BELONGINGS.command("item:item[ware] slot:var=0 medal:word(0|1)?")
 def itemvalue(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
+    """Puts the price of an item, or with `1` a medal, in a variable."""
     is_mystery = medal == "1" and stage.state.flags.get(_MYSTERY_FLAG)
     stage.set("vars", slot, 35 if is_mystery else price(stage, item, is_medal=medal == "1"))
 
 
+@BELONGINGS.command("quest:id[quest] board:0..2=0")
 def addquest(stage: Stage, quest: Key, board: int) -> None:
+    """Makes a quest open (0), taken (1) or completed (2)."""
     stage.set("quests", quest, board)
 
 
+BELONGINGS.add("addboard", "Opens a quest.", "quest:label[quest-name]", run=addquest, board=0)
+
+
+@BELONGINGS.command("quest:item[quest]=v0")
 def activateselectedquest(stage: Stage, quest: Key) -> None:
+    """Takes a quest, by default from variable 0."""
     stage.set("quests", quest, TAKEN)
     stage.set("flags", _QUESTS_SEEN_FLAG, True)
 
 
+@BELONGINGS.command("quest:id[quest]")
 def completequest(stage: Stage, quest: Key) -> None:
+    """Completes a quest, and counts it in variable 47."""
     stage.set("quests", quest, COMPLETED)
     add_to_variable(stage, _QUESTS_DONE_VAR, 1)
 
 
+@BELONGINGS.command()
 def takeopenquests(stage: Stage) -> None:
+    """Takes every open quest but the bounties."""
     stage.reader.charge(len(stage.state.quests))
     for quest, board in list(stage.state.quests.items()):
         if board == OPEN and quest not in _BOUNTIES:
             stage.set("quests", quest, TAKEN)
 
 
+@BELONGINGS.command(delivery=Delivery.EVENT)
 def librarybook(stage: Stage) -> None:
+    """Counts a lore book in variable 15."""
     add_to_variable(stage, LORE_BOOKS_VAR, 1)
     send(stage)
-
-
-BELONGINGS = (
-    command(
-        "additem",
-        "Puts an item in the bag (0), with the key items (1) or in storage (2). "
-        "Bare, it is for a multi-selection, which settext does not play.",
-        "bag:0..2 var item:idvar",
-        "bag:0..2 item:id",
-        "",
-        run=additem,
-    ),
-    command(
-        "additemtoss",
-        "Gives an item (0), key item (1) or medal (2) and ends; a full bag asks what to drop.",
-        "kind:0..3 var item:idvar",
-        "kind:0..3 item:id",
-        run=additemtoss,
-    ),
-    command(
-        "giveitem",
-        "Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), "
-        "then clears and jumps. With a full bag it does nothing.",
-        "everything:'all'",
-        "kind:-1..3 var item:idvar line:line entity:entity[number]=-1",
-        "kind:-1..3 item:id[gift] line:line entity:entity[number]=-1",
-        run=giveitem,
-        resume=after_giveitem,
-        delivery=Delivery.HOLD,
-    ),
-    command(
-        "removeitem",
-        "Takes an item from the bag (0), key items (1), storage (2) or medals (3), by its id. "
-        "Bare, it is for a multi-selection, which settext does not play.",
-        "bag:0..3 var item:idvar",
-        "bag:0..3 item:id",
-        "",
-        run=removeitem,
-    ),
-    command(
-        "removeitemat",
-        "Takes the item at a position, by default the one last picked.",
-        "bag:0..2 opt",
-        "bag:0..2 index:value[0..,no-money]?",
-        run=removeitemat,
-    ),
-    command(
-        "itemname",
-        "Puts the name of an item, or with `1` a medal, in a string.",
-        "item:item[ware] slot:string=0 medal:word(0|1)?",
-        run=itemname,
-    ),
-    command(
-        "itemvalue",
-        "Puts the price of an item, or with `1` a medal, in a variable.",
-        "item:item[ware] slot:var=0 medal:word(0|1)?",
-        run=itemvalue,
-    ),
-    command("addboard", "Opens a quest.", "quest:label[quest-name]", run=addquest, board=0),
-    command(
-        "addquest",
-        "Makes a quest open (0), taken (1) or completed (2).",
-        "quest:id[quest] board:0..2=0",
-        run=addquest,
-    ),
-    command(
-        "activateselectedquest",
-        "Takes a quest, by default from variable 0.",
-        "quest:item[quest]=v0",
-        run=activateselectedquest,
-    ),
-    command(
-        "completequest",
-        "Completes a quest, and counts it in variable 47.",
-        "quest:id[quest]",
-        run=completequest,
-    ),
-    command("takeopenquests", "Takes every open quest but the bounties.", run=takeopenquests),
-    command(
-        "librarybook",
-        "Counts a lore book in variable 15.",
-        run=librarybook,
-        delivery=Delivery.EVENT,
-    ),
-)
