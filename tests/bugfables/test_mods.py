@@ -10,7 +10,7 @@ from settext import Dialogue, Script, wrap
 from settext.bugfables.typesetter import slot_of
 from settext.core.errors import UsageError
 from settext.markup.values import Role
-from settext.runtime.saves.options import read_setup
+from settext.runtime.saves.dialogue import read_setup
 from settext.runtime.saves.schema import opened
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."

@@ -65,8 +65,8 @@ def interpret(stage: Stage, answer: object = None) -> Stop:
             if stopped.wait in WITHIN_PASSAGE:
                 writer.mark(stopped.wait)
             perform(stage, stopped.command, answer)
-        if stage.keeps_bookmarks:
-            writer.draft.bookmarks.append(stage.bookmark())
+        if stage.keeps_checkpoints:
+            writer.draft.checkpoints.append(stage.checkpoint())
 
     while stage.stop is None:
         index = reader.index
@@ -80,8 +80,8 @@ def interpret(stage: Stage, answer: object = None) -> Stop:
             reader.commands += 1
             if reader.commands > limits.COMMANDS:
                 raise past_limit(f"{limits.COMMANDS:,} commands").at(token.span.place)
-            if stage.keeps_bookmarks:
-                _perform_and_bookmark(stage, token)
+            if stage.keeps_checkpoints:
+                _perform_and_checkpoint(stage, token)
             else:
                 perform(stage, token)
         elif token is FEED:
@@ -95,15 +95,15 @@ def interpret(stage: Stage, answer: object = None) -> Stop:
 def run_stretch(stage: Stage, answer: object) -> SetTextError | None:
     """As `interpret`, but a fault ends the dialogue, and is returned for when typing gets there."""
     draft = stage.writer.draft
-    before = draft.length, len(draft.runs), len(draft.marks), len(draft.bookmarks)
+    before = draft.length, len(draft.runs), len(draft.marks), len(draft.checkpoints)
     try:
         interpret(stage, answer)
     except SetTextError as fault:
         stage.stop = Stop(Wait.FINISHED)
         steps = sum(1 + len(each.runs) + len(each.marks) for each in draft.and_following())
         if isinstance(fault, RunawayError) and steps - sum(before[1:3]) > _LONGEST_RUNAWAY_SHOWN:
-            draft.length, runs, marks, bookmarks = before
-            del draft.runs[runs:], draft.marks[marks:], draft.bookmarks[bookmarks:]
+            draft.length, runs, marks, checkpoints = before
+            del draft.runs[runs:], draft.marks[marks:], draft.checkpoints[checkpoints:]
             draft.following, stage.writer.draft = None, draft
         return fault
     return None
@@ -116,8 +116,8 @@ def _close(stage: Stage) -> None:
         stage.stop = _FINISHED
         if stage.setup.rules.waits_before_clearing:
             stage.writer.keep_reading_time()
-    if stage.keeps_bookmarks:
-        stage.writer.draft.bookmarks.append(stage.bookmark())
+    if stage.keeps_checkpoints:
+        stage.writer.draft.checkpoints.append(stage.checkpoint())
 
 
 def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
@@ -144,13 +144,13 @@ def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
         raise error.at(token.span.place) from None
 
 
-def _perform_and_bookmark(stage: Stage, token: Command) -> None:
-    """Leave a bookmark after each command that must not run twice."""
+def _perform_and_checkpoint(stage: Stage, token: Command) -> None:
+    """Leave a checkpoint after each command that must not run twice."""
     draft, marks = stage.writer.draft, len(stage.writer.draft.marks)
     stage.has_decided = False
     perform(stage, token)
     if stage.stop or stage.has_decided or draft.following or len(draft.marks) > marks:
-        stage.writer.draft.bookmarks.append(stage.bookmark())
+        stage.writer.draft.checkpoints.append(stage.checkpoint())
 
 
 def _passes_over(stage: Stage, token: Command) -> bool:

@@ -113,7 +113,7 @@ def too_deep() -> RunawayError:
 Handler = Callable[..., None]
 
 _Entered: TypeAlias = "tuple[_Entered, Source] | None"
-"""A chain of lines, so that the copies in bookmarks can share it."""
+"""A chain of lines, so that the copies in checkpoints can share it."""
 
 _NO_COMMAND = Command("||", Span(Source("")))
 _NOTHING: Mapping[Any, Any] = {}
@@ -189,7 +189,7 @@ class Guide:
 BY_STATE = Guide()
 
 
-class Bookmark(NamedTuple):
+class StageCheckpoint(NamedTuple):
     """The interpreter between two commands, as far as it must be known to go on from there."""
 
     reader: Reader
@@ -211,7 +211,7 @@ class Stage:
     changes only when typing gets there."""
 
     __slots__ = (
-        *("call", "guide", "history", "in_box", "keeps_bookmarks", "memory", "reader", "role"),
+        *("call", "guide", "history", "in_box", "keeps_checkpoints", "memory", "reader", "role"),
         *("has_decided", "setup", "state", "stop", "token", "writer"),
     )
 
@@ -233,7 +233,7 @@ class Stage:
         """Whether this is dialogue mode, as opposed to a bubble, a label or a box of history."""
         self.history: History = NO_HISTORY
         self.guide = BY_STATE
-        self.keeps_bookmarks = False
+        self.keeps_checkpoints = False
         self.has_decided = False
         """Whether a check or an insert has run, which might go otherwise if it ran again."""
         self.token = _NO_COMMAND
@@ -242,20 +242,20 @@ class Stage:
 
     @classmethod
     def at(
-        cls, bookmark: Bookmark, setup: Setup, role: Role, state: Pending, draft: Draft
+        cls, place: StageCheckpoint, setup: Setup, role: Role, state: Pending, draft: Draft
     ) -> "Stage":
-        """Return a stage that goes on from a bookmark, and writes into `draft`."""
-        writer = Writer(bookmark.style, bookmark.look, draft)
-        stage = cls(setup, role, state, copy(bookmark.reader), writer, copy(bookmark.memory))
-        writer.unread, stage.stop = bookmark.unread, bookmark.stop
-        stage.token = (bookmark.stop and bookmark.stop.command) or _NO_COMMAND
+        """Return a stage that goes on from a checkpoint, and writes into `draft`."""
+        writer = Writer(place.style, place.look, draft)
+        stage = cls(setup, role, state, copy(place.reader), writer, copy(place.memory))
+        writer.unread, stage.stop = place.unread, place.stop
+        stage.token = (place.stop and place.stop.command) or _NO_COMMAND
         return stage
 
-    def bookmark(self) -> Bookmark:
+    def checkpoint(self) -> StageCheckpoint:
         writer, draft = self.writer, self.writer.draft
         pen = writer.style, writer.look, writer.unread
         rest = copy(self.memory), self.stop, self.history.checkpoint()
-        return Bookmark(
+        return StageCheckpoint(
             copy(self.reader), *pen, *rest, draft.length, len(draft.runs), len(draft.marks)
         )
 

@@ -24,7 +24,7 @@ from settext.layout.passage import Look
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS
 from settext.markup.interpreter import begin, run_stretch
-from settext.markup.stage import Bookmark, Guide, Stage
+from settext.markup.stage import Guide, Stage, StageCheckpoint
 from settext.markup.tokens import Token
 from settext.runtime.catalogs import untranslated
 from settext.runtime.checkpoint import Checkpoint
@@ -97,7 +97,7 @@ class Journal:
         stage.memory.enter(self.start)
         stage.history = setup.rules.new_history()
         stage.history.restart(stage.writer.style)
-        stage.writer.draft.bookmarks.append(stage.bookmark())
+        stage.writer.draft.checkpoints.append(stage.checkpoint())
         return stage
 
     def note_passing(self, wait: Wait, clearings: int, answer: object) -> None:
@@ -239,7 +239,7 @@ def _trace(text: str, binder: Binder) -> int:
 
 
 ONLY_TO_REPLAY = -1
-"""As a bookmark's `marks`: effects after it have run, so no checkpoint may stand there."""
+"""As the `marks` of a `StageCheckpoint`: effects after it have run, so play cannot resume there."""
 
 
 class Replay(Trailing):
@@ -266,7 +266,7 @@ class Replay(Trailing):
         self._trails: set[int] = set()
         self._read(self._stretches[0])
         self.stage = journal.begin(setup, setup.placing(checkpoint.role), self._state)
-        self.stage.keeps_bookmarks, self.stage.guide = True, self
+        self.stage.keeps_checkpoints, self.stage.guide = True, self
         self.look = self.stage.writer.look
         """At the start of `draft`."""
         self._first = self.draft = self.stage.writer.draft
@@ -328,7 +328,7 @@ class Replay(Trailing):
     def _meets_trail(self) -> bool:
         # The new words may wait before a clearing where the old ones went on.
         stage = self.stage
-        ahead = Stage.at(stage.bookmark(), stage.setup, stage.role, Pending(stage.state), Draft())
+        ahead = Stage.at(stage.checkpoint(), stage.setup, stage.role, Pending(stage.state), Draft())
         ahead.guide = self
         while self._journal.trail not in self._trails and _is_at_page(ahead):
             self.handlers = {"blank": _blank_at_once}
@@ -406,7 +406,7 @@ def _blank_at_once(stage: Stage, **arguments: Any) -> None:
 
 
 def _take_out_effects(live: Draft, happened: dict[str, int], stage: Stage) -> list[Mark]:
-    """Remove and return the marks that have happened. Drop the bookmarks that lie before them."""
+    """Remove and return the marks that have happened. Drop the checkpoints that lie before them."""
     left, kept, taken, end = Counter(happened), [], [], 0
     for count, (offset, mark) in enumerate(live.marks, 1):
         if (name := effect_name(mark)) and left[name]:
@@ -416,18 +416,20 @@ def _take_out_effects(live: Draft, happened: dict[str, int], stage: Stage) -> li
         else:
             kept.append((offset, mark))
     if stage.writer.draft is live and not (
-        live.bookmarks and live.bookmarks[-1].stop is stage.stop
+        live.checkpoints and live.checkpoints[-1].stop is stage.stop
     ):
-        live.bookmarks.append(stage.bookmark())  # A fault leaves none.
-    bookmarks: list[Bookmark] = live.bookmarks
+        live.checkpoints.append(stage.checkpoint())  # A fault leaves none.
+    checkpoints: list[StageCheckpoint] = live.checkpoints
     past = [
         index
-        for index, each in enumerate(bookmarks, 1)
+        for index, each in enumerate(checkpoints, 1)
         if each.marks < end or (each.stop and each.stop is not stage.stop)
     ]
     first = max(past, default=0)
-    openings = [each for each in bookmarks[:first] if not each.runs and not each.stop]
+    openings = [each for each in checkpoints[:first] if not each.runs and not each.stop]
     live.marks = kept
-    live.bookmarks = [each._replace(marks=ONLY_TO_REPLAY) for each in openings[-1:]]
-    live.bookmarks += [each._replace(marks=each.marks - len(taken)) for each in bookmarks[first:]]
+    live.checkpoints = [each._replace(marks=ONLY_TO_REPLAY) for each in openings[-1:]]
+    live.checkpoints += [
+        each._replace(marks=each.marks - len(taken)) for each in checkpoints[first:]
+    ]
     return taken

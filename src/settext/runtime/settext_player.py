@@ -1,8 +1,8 @@
 """Plays SetText: runs the interpreter for the typist, and resumes it from a checkpoint.
 
-The interpreter leaves a bookmark after each command that must not run twice, and a checkpoint
-stands at the last one that typing has passed. What follows is interpreted again on resuming, so
-it comes from today's script and options. Only other words need more: see `replay`.
+The interpreter leaves a `StageCheckpoint` after each command that must not run twice, and the
+player's stands at the last one that typing has passed. What follows is interpreted again on
+resuming, so it comes from today's script and options. Only other words need more: see `replay`.
 """
 
 from collections.abc import Callable
@@ -18,15 +18,15 @@ from settext.core.source import Place, Source
 from settext.layout.passage import Passage
 from settext.markup.interpreter import interpret, perform, run_stretch
 from settext.markup.jumps import organised
-from settext.markup.stage import BY_STATE, Bookmark, Guide, Stage
+from settext.markup.stage import BY_STATE, Guide, Stage, StageCheckpoint
 from settext.markup.tokens import FEED
 from settext.markup.values import Role
 from settext.runtime.catalogs import translated
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.player import Conversation, Player
 from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay
-from settext.runtime.saves.bookmarks import SavedPlace
 from settext.runtime.saves.passages import is_inserted
+from settext.runtime.saves.places import SavedPlace
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, Pending, State
 from settext.runtime.typist import Progress
@@ -47,9 +47,9 @@ _decisive = attrgetter(
 
 
 class SetTextPosition(NamedTuple):
-    place: Bookmark
+    place: StageCheckpoint
     """Where the interpreter goes on. Its stop needs no `question`: that is asked again."""
-    opening: Bookmark | None
+    opening: StageCheckpoint | None
     """Before the live passage's first letter, from where that can be run again."""
     journal: Journal | None
     """A dialogue from a save of format 1 has none."""
@@ -63,7 +63,7 @@ class SetTextPlayer(Player[SetTextPosition]):
         self._stage, self._journal = stage, journal
         self.writer, self.history, self.stop = stage.writer, stage.history, stage.stop
         self.seed = stage.memory.seed or 0
-        stage.keeps_bookmarks, stage.guide = True, TRAILING
+        stage.keeps_checkpoints, stage.guide = True, TRAILING
 
     @classmethod
     def begin(cls, source: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Self:
@@ -101,7 +101,7 @@ class SetTextPlayer(Player[SetTextPosition]):
         written = draft.length + len(draft.marks)
         # Looking as far again as the passage is long keeps the cost of an endless one linear.
         horizon = written + (_SHORT_HORIZON if was_wrong else written + _HORIZON)
-        ahead = Stage.at(stage.bookmark(), self.setup, self.role, Pending(stage.state), draft)
+        ahead = Stage.at(stage.checkpoint(), self.setup, self.role, Pending(stage.state), draft)
         _run_through(ahead, horizon)
         return draft.passage()
 
@@ -111,7 +111,7 @@ class SetTextPlayer(Player[SetTextPosition]):
             self._journal.note_change(change)
 
     def _note_fault(self) -> None:
-        self.writer.draft.bookmarks.append(self._stage.bookmark())
+        self.writer.draft.checkpoints.append(self._stage.checkpoint())
 
     def conversation(self) -> Conversation | None:
         checkpoint = self.checkpoint()
@@ -123,13 +123,13 @@ class SetTextPlayer(Player[SetTextPosition]):
         typist, drafts = self.typist, [self.typist.draft]
         passed = [
             each
-            for each in typist.draft.bookmarks
+            for each in typist.draft.checkpoints
             if each.offset <= self.progress.offset and each.marks <= typist.marks_passed
         ]
-        while not drafts[-1].bookmarks and drafts[-1].following:
+        while not drafts[-1].checkpoints and drafts[-1].following:
             drafts.append(drafts[-1].following)
-        place: Bookmark = next(
-            each for each in (*passed[-1:], *drafts[-1].bookmarks) if each.marks != ONLY_TO_REPLAY
+        place: StageCheckpoint = next(
+            each for each in (*passed[-1:], *drafts[-1].checkpoints) if each.marks != ONLY_TO_REPLAY
         )
         opening = next((each for each in reversed(passed) if not each.runs and not each.stop), None)
         passages = [draft.passage() for draft in drafts]
@@ -205,10 +205,9 @@ class SetTextPlayer(Player[SetTextPosition]):
         passages, progress = checkpoint.passages, checkpoint.progress.copy()
         breaks_anew = (has_new_area or is_edited) and setup.rules.breaks_ahead
 
-        def adapted(bookmark: Bookmark) -> Bookmark:
-            if has_new_area:
-                bookmark = _with_wrap_limit(bookmark, checkpoint.setup, setup, role)
-            return _broken_anew(bookmark, setup, role, state) if breaks_anew else bookmark
+        def adapted(old: StageCheckpoint) -> StageCheckpoint:
+            new = _with_wrap_limit(old, checkpoint.setup, setup, role) if has_new_area else old
+            return _broken_anew(new, setup, role, state) if breaks_anew else new
 
         shown, opening = passages[0], opening and adapted(opening)
         place = adapted(place)._replace(offset=len(shown.content))
@@ -233,12 +232,12 @@ class SetTextPlayer(Player[SetTextPosition]):
         for draft, following in pairwise(drafts):
             draft.following = following
         if opening:
-            drafts[0].bookmarks.append(opening._replace(offset=0, runs=0, marks=ONLY_TO_REPLAY))
+            drafts[0].checkpoints.append(opening._replace(offset=0, runs=0, marks=ONLY_TO_REPLAY))
         stage = _stage_at(place, setup, role, state, drafts[-1])
         stage.history = checkpoint.new_history()
         if has_new_area:
             stage.history = stage.history.broken_anew(setup, stage.memory.wrap_limit)
-        drafts[-1].bookmarks.append(stage.bookmark())
+        drafts[-1].checkpoints.append(stage.checkpoint())
         player = cls(stage, journal and journal.copy(), state, drafts[0], progress)
         if checkpoint.has_begun and stage.stop is None:
             player.fault = player.run(None)
@@ -256,7 +255,7 @@ def _run_through(stage: Stage, horizon: int) -> None:
             interpret(stage)
 
 
-def _key_of(place: Bookmark) -> tuple[object, ...]:
+def _key_of(place: StageCheckpoint) -> tuple[object, ...]:
     """The tokens on either side of a place have their spans, and so name the line and offset."""
     levels = [(len(each) - at, *each[max(at - 1, 0) : at + 1]) for each, at in place.reader.levels]
     stop, memory = place.stop, place.memory
@@ -266,14 +265,14 @@ def _key_of(place: Bookmark) -> tuple[object, ...]:
     return *levels, waiting, place.style, place.look, option, _decisive(memory)
 
 
-def _up_to(passage: Passage, bookmark: Bookmark) -> Passage:
-    content = passage.content[: bookmark.offset]
+def _up_to(passage: Passage, place: StageCheckpoint) -> Passage:
+    content = passage.content[: place.offset]
     return passage._replace(
         content=content,
-        runs=passage.runs[: bookmark.runs],
+        runs=passage.runs[: place.runs],
         look=passage.look_before(len(content.rstrip())),
         earlier_looks=tuple(each for each in passage.earlier_looks if each[0] < len(content)),
-        marks=passage.marks[: bookmark.marks],
+        marks=passage.marks[: place.marks],
         origin=passage.origin if content else "",
     )
 
@@ -283,7 +282,9 @@ def _moved(offset: int, old: int, new: int) -> int:
     return offset + new - old if offset >= old else min(offset, new)
 
 
-def _stage_at(place: Bookmark, setup: Setup, role: Role, state: State, draft: Draft) -> Stage:
+def _stage_at(
+    place: StageCheckpoint, setup: Setup, role: Role, state: State, draft: Draft
+) -> Stage:
     stage, stop = Stage.at(place, setup, role, Pending(state), draft), place.stop
     if stop and stop.wait is Wait.PROMPT and stop.command and not stop.question:
         # Ask again on a stage of its own, since what the labels do has been done.
@@ -293,24 +294,24 @@ def _stage_at(place: Bookmark, setup: Setup, role: Role, state: State, draft: Dr
     return stage
 
 
-def _with_wrap_limit(bookmark: Bookmark, old: Setup, new: Setup, role: Role) -> Bookmark:
-    """Return a bookmark for a box of another width, unless its script has set a limit itself."""
-    if bookmark.memory.wrap_limit != old.placing(role).limit:
-        return bookmark
-    return bookmark._replace(memory=replace(bookmark.memory, wrap_limit=new.placing(role).limit))
+def _with_wrap_limit(place: StageCheckpoint, old: Setup, new: Setup, role: Role) -> StageCheckpoint:
+    """Return a checkpoint for a box of another width, unless its script has set a limit itself."""
+    if place.memory.wrap_limit != old.placing(role).limit:
+        return place
+    return place._replace(memory=replace(place.memory, wrap_limit=new.placing(role).limit))
 
 
-def _broken_anew(bookmark: Bookmark, setup: Setup, role: Role, state: State) -> Bookmark:
+def _broken_anew(place: StageCheckpoint, setup: Setup, role: Role, state: State) -> StageCheckpoint:
     """Put what is left of the current line through the game's breaker again."""
-    stage = Stage.at(bookmark, setup, role, Pending(state), Draft())
-    (tokens, index), *inner = bookmark.reader.levels
+    stage = Stage.at(place, setup, role, Pending(state), Draft())
+    (tokens, index), *inner = place.reader.levels
     line = organised(stage, [token for token in tokens[index:] if token is not FEED])
-    reader = copy(bookmark.reader)
+    reader = copy(place.reader)
     if inner:
         reader.outer = ((tokens[:index] + line, index), *inner[:-1])
     else:
         reader.tokens = tokens[:index] + line
-    return bookmark._replace(reader=reader)
+    return place._replace(reader=reader)
 
 
 class _Straight(Guide):
@@ -321,25 +322,25 @@ class _Straight(Guide):
 
 
 def _run_again(
-    opening: Bookmark, place: Bookmark, setup: Setup, role: Role, state: State
-) -> tuple[Passage, Bookmark] | None:
+    opening: StageCheckpoint, place: StageCheckpoint, setup: Setup, role: Role, state: State
+) -> tuple[Passage, StageCheckpoint] | None:
     """Run from the start of a passage to a place in it, with no effect on anything."""
     wanted = _place_of(place)
     for guide in (BY_STATE, _Straight()):
         draft = Draft()
         stage = Stage.at(opening, setup, role, Pending(state), draft)
-        stage.keeps_bookmarks, stage.guide = True, guide
+        stage.keeps_checkpoints, stage.guide = True, guide
         _run_through(stage, 2 * (place.offset + place.marks) + _HORIZON)
-        if found := [each for each in draft.bookmarks if _place_of(each) == wanted]:
-            there: Bookmark = min(found, key=lambda each: abs(each.offset - place.offset))
+        if found := [each for each in draft.checkpoints if _place_of(each) == wanted]:
+            there: StageCheckpoint = min(found, key=lambda each: abs(each.offset - place.offset))
             return _up_to(draft.passage(), there), there
     return None
 
 
-def _place_of(bookmark: Bookmark) -> tuple[object, ...]:
-    """Return what is equal for two bookmarks at the same place, however the line was broken."""
+def _place_of(place: StageCheckpoint) -> tuple[object, ...]:
+    """Return what is equal for two checkpoints at the same place, however the line was broken."""
     ahead: list[object] = []
-    for tokens, start in bookmark.reader.levels:
+    for tokens, start in place.reader.levels:
         left = (tokens[index] for index in range(start, len(tokens)))
         if token := next((each for each in left if each is not FEED), None):
             source, offset, pinned = token.span
@@ -348,7 +349,7 @@ def _place_of(bookmark: Bookmark) -> tuple[object, ...]:
             not last.span.pinned
         ):
             ahead.append(last.span.source.text)
-    return bookmark.stop and bookmark.stop.wait, *ahead
+    return place.stop and place.stop.wait, *ahead
 
 
 def _with_values_of(shown: Passage, today: Passage) -> Passage | None:

@@ -18,7 +18,7 @@ class Draft:
 
     __slots__ = (
         *("runs", "marks", "length", "look", "earlier_looks", "origin"),
-        *("bookmarks", "following"),
+        *("checkpoints", "following"),
     )
 
     def __init__(self) -> None:
@@ -29,7 +29,7 @@ class Draft:
         """That of the last letter. None until there is one."""
         self.earlier_looks: list[tuple[int, Look]] = []
         self.origin: Span | StoryLine | str = ""
-        self.bookmarks: list[Any] = []
+        self.checkpoints: list[Any] = []
         self.following: Draft | None = None
         """The next passage, once the box has been cleared."""
 

@@ -55,7 +55,7 @@ from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.waits import PromptKind, Question
-from settext.runtime.yarn_passages import passage_of
+from settext.runtime.yarn_player import passage_of
 from settext.script.cast import cast_of
 from settext.script.editing import encoded_exactly
 from settext.script.formats import LINE_END, split_rows

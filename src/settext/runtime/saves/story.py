@@ -21,13 +21,14 @@ from settext.runtime.saves.schema import Data
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
 from settext.runtime.waits import Stop, Wait
-from settext.runtime.yarn_passages import digest_of, story_of
 from settext.runtime.yarn_player import (
     YarnPlayer,
     YarnPosition,
     declare,
+    digest_of,
     machine_for,
     stop_after_line,
+    story_of,
     variables_in,
 )
 from settext.yarn import once, places, tree

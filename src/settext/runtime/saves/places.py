@@ -1,35 +1,109 @@
-"""Where the interpreter stands, as plain data, and the same place in today's script."""
+"""Where the interpreter stands, as plain data, and the same place in today's script.
+
+A place is lost if an edit has moved an effect across it, since that would run twice or never.
+Effects are counted on the two sides of the place, in two ways: those that have run against all
+others, and those that play can still reach against the rest of the conversation. The first holds in
+a loop, where all can be reached again. The second holds when lines are linked in another order.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from enum import Enum, auto
 from itertools import accumulate
 from typing import Any
 
-from settext.core.matching import Item, Verdict, match
+from settext.core.matching import Item, Sides, Verdict, has_crossed, match
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder
-from settext.markup.stage import Bookmark, Level, Memory, Reader
+from settext.markup.stage import Level, Memory, Reader, StageCheckpoint
 from settext.markup.tokens import FEED, Command, Text, Token, untokenize
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.saves import schema
-from settext.runtime.saves.effects import check_effects, sides_of
 from settext.runtime.saves.lines import (
     LineReader,
     LineWriter,
+    Links,
     LostError,
+    effects_in,
     is_in_its_line,
+    item_of,
     write_level,
     write_token,
 )
-from settext.runtime.saves.links import item_of
 from settext.runtime.saves.passages import NOWHERE, PassageReader, PassageWriter
 from settext.runtime.saves.schema import Data
 from settext.runtime.setup import NO_SCRIPT, Setup
 from settext.runtime.waits import Stop, Wait
 from settext.script.outline import masked
+
+
+def check_effects(place: StageCheckpoint, document: Data, lines: LineReader) -> None:
+    """Give a place the lines that were entered. Raise `LostError` if an effect has crossed it."""
+    ranges = [it for level in document["place"]["levels"] for it in level if "to" in it]
+    start = [document["journal"]["start"]] if "journal" in document else []
+    named = [*(it["line"] for it in ranges), *document.get("shown", ()), *start]
+    own, saved = {it for it in named if not lines.is_loose(it)}, document.get("effects")
+    found = lines.entered() if saved else list(map(lines.likeliest, own))
+    # A line that is in doubt may have been played or not, and both must be safe.
+    for with_doubtful in (True,) if all(is_certain for _, is_certain in found) else (False, True):
+        place.memory.entered = None
+        for line, is_certain in reversed(found):
+            if line and (is_certain or with_doubtful):
+                place.memory.enter(line)
+        now, later = sides_of(place, lines.links)
+        if not (then := saved):
+            (ran, _), (_, ahead) = now
+            then, now = [_saved_sides(own, ranges, ran, later, lines)], [(ran, ahead)]
+        if any(map(has_crossed, map(_with_kinds, then), map(_with_kinds, now))):
+            line = lines.saved(named[0] if named else 0)
+            raise LostError(line, "now has an effect on the other side of the saved place in it")
+
+
+def sides_of(place: StageCheckpoint, links: Links) -> tuple[list[Sides], set[Source]]:
+    """Return both pairs of sides, and the lines that play can go on to."""
+    rest = [token for token in place.reader.rest() if type(token) is Command]
+    own = [(it.text, links.line_of(it.span.source)) for it in rest if not it.span.pinned]
+    left = _count([text for text, line in own if line], links)
+    waiting = [place.stop.command] if place.stop and place.stop.command else []
+    later = links.reached_from([token.text for token in rest + waiting])
+    entered = {line for each in place.memory.lines_entered() if (line := links.line_of(each))}
+    conversation = entered | later | links.reached_from([line.text for line in entered])
+    everything = conversation.union(map(links.script.source, links.script))
+    ran = _count(entered, links) - left
+    ahead = _count(later - {line for _, line in own}, links) + left
+    others, before = _count(everything, links) - ran, _count(conversation, links) - ahead
+    return [(ran, others), (before, ahead)], later
+
+
+def _saved_sides(
+    own: set[int], ranges: list[Data], ran_now: Counter[str], later: set[Source], lines: LineReader
+) -> Sides:
+    """Return what has run and what is ahead, as far as a save without these counts can tell."""
+    links, saved = lines.links, {it: lines.saved(it).text for it in own}
+    ranges = [it for it in ranges if it["line"] in saved]
+    left = _count([saved[it["line"]][it["from"] : it["to"]] for it in ranges], links)
+    ran = _count(saved.values(), links) - left
+    unchanged = [lines.unchanged_targets(it["line"]) for it in ranges]
+    if None not in unchanged and later <= {line for each in unchanged for line in each or ()}:
+        return ran, left + _count(later, links)
+    return ran, left + (ran_now - ran)  # What is new behind may have come from a line not kept.
+
+
+def _count(texts: Iterable[Source | str], links: Links) -> Counter[str]:
+    texts = (each if isinstance(each, str) else each.text for each in texts)
+    return Counter(each for text in texts for each in effects_in(str(text), links.binder))
+
+
+def _with_kinds(sides: Sides) -> Sides:
+    """Count each also without its last parameter, since an amount may have changed on the way."""
+    behind, others = map(Counter, sides)
+    for side in (behind, others):
+        side.update(each.rsplit(",", 1)[0] + ",*" for each in list(side.elements()))
+    return behind, others
+
 
 _TOKEN = re.compile(r"\|[^|]*\|?|[^|]+")
 _WORD = re.compile(r"\|[^|]*\|?| ?[^|\s]+|\s")
@@ -105,19 +179,19 @@ def _words(text: str, binder: Binder) -> Parts:
 
 
 def write_place(
-    place: Bookmark,
-    opening: Bookmark | None,
+    place: StageCheckpoint,
+    opening: StageCheckpoint | None,
     checkpoint: Checkpoint[Any],
     lines: LineWriter,
     passages: PassageWriter,
 ) -> Data:
     """Return the keys of a save that say where it stands. `lines.tables` completes them."""
     setup, runs = checkpoint.setup, checkpoint.passages[0].runs
-    data: Data = {"place": _write_bookmark(place, setup, lines, passages)}
+    data: Data = {"place": _write_stage(place, setup, lines, passages)}
     if "levels" not in data["place"]:
         return data
     if opening and runs:
-        data["opening"] = _write_bookmark(opening, setup, lines, passages)
+        data["opening"] = _write_stage(opening, setup, lines, passages)
         spans = [run.span for run in runs if not run.span.pinned and run.span != NOWHERE]
         data["shown"] = sorted({lines.number(span.source) for span in spans})
     if lines.links.script is not NO_SCRIPT:
@@ -126,15 +200,15 @@ def write_place(
     return data
 
 
-def _write_bookmark(
-    bookmark: Bookmark, setup: Setup, lines: LineWriter, passages: PassageWriter
+def _write_stage(
+    place: StageCheckpoint, setup: Setup, lines: LineWriter, passages: PassageWriter
 ) -> Data:
-    reader, stop = bookmark.reader, bookmark.stop
+    reader, stop = place.reader, place.stop
     data = {
-        "style": passages.style(bookmark.style),
-        "look": passages.look(bookmark.look),
-        "unread": bookmark.unread,
-        "memory": schema.written(bookmark.memory, schema.MEMORY),
+        "style": passages.style(place.style),
+        "look": passages.look(place.look),
+        "unread": place.unread,
+        "memory": schema.written(place.memory, schema.MEMORY),
         "wait": stop and stop.wait.value,
     }
     if stop and stop.wait is Wait.FINISHED:
@@ -164,28 +238,32 @@ class SavedPlace:
 
     @classmethod
     def of(
-        cls, place: Bookmark, opening: Bookmark | None, checkpoint: Checkpoint[Any], setup: Setup
+        cls,
+        place: StageCheckpoint,
+        opening: StageCheckpoint | None,
+        checkpoint: Checkpoint[Any],
+        setup: Setup,
     ) -> "SavedPlace":
         """Describe a live checkpoint's place, to be found in the words of another setup."""
         lines, passages = LineWriter(checkpoint.setup), PassageWriter()
         document = write_place(place, opening, checkpoint, lines, passages) | lines.tables()
         return cls(document, setup, PassageReader(passages.tables(), setup.binder.commands))
 
-    def find(self) -> tuple[Bookmark, Bookmark | None, bool]:
+    def find(self) -> tuple[StageCheckpoint, StageCheckpoint | None, bool]:
         """Return the place, the opening, and whether a line that they need has been edited."""
         document, opening, is_reworded = self._document, None, False
         place = self._place(document)
         # Without its opening the live passage just stays in the words that were saved.
         with suppress(LostError):
-            opening = self._bookmark(document["opening"]) if "opening" in document else None
+            opening = self._stage(document["opening"]) if "opening" in document else None
             is_reworded = any(map(self._has_changed, document.get("shown", ())))
         return place, opening, is_reworded or self._is_edited
 
-    def _place(self, document: Data) -> Bookmark:
+    def _place(self, document: Data) -> StageCheckpoint:
         """Return where play goes on, if no effect would then run twice or never."""
         data = document["place"]
         try:
-            place = self._bookmark(data)
+            place = self._stage(data)
             if "levels" in data and self.lines.has_script:
                 check_effects(place, document, self.lines)
             return place
@@ -193,9 +271,9 @@ class SavedPlace:
             if data.get("wait") != Wait.CLOSE:
                 raise
         # Nothing was left to run, so the box can just be closed.
-        return self._bookmark(data | {"levels": None})
+        return self._stage(data | {"levels": None})
 
-    def _bookmark(self, data: Data) -> Bookmark:
+    def _stage(self, data: Data) -> StageCheckpoint:
         *outer, innermost = data.get("levels") or [[]]
         levels = [self._level(pieces, _Doing.STOPPED) for pieces in outer]
         stop = None
@@ -213,7 +291,7 @@ class SavedPlace:
         reader.commands, reader.characters = data.get("spent", (0, 0))
         style, look = self._passages.styles[data["style"]], self._passages.looks[data["look"]]
         memory = Memory(**schema.read(data.get("memory", {}), schema.MEMORY))
-        return Bookmark(reader, style, look, data.get("unread", False), memory, stop)
+        return StageCheckpoint(reader, style, look, data.get("unread", False), memory, stop)
 
     def _has_changed(self, line: int) -> bool:
         return self.lines.today(line).text != self.lines.saved(line).text
