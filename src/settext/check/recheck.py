@@ -56,11 +56,14 @@ class CheckedProject:
         self._saved = {path: self._check(project.setup(path)) for path in project.script_files}
 
     def findings(self, unsaved: Mapping[Path, bytes]) -> list[Finding]:
-        """Return what `check` would find if these of the `script_files` had these bytes."""
+        """Return what `check` would find if these files had these bytes."""
         edited, files = self._project.with_unsaved(unsaved), dict(self._saved)
         changed: list[Source] = []
         whole: set[Path] = set()
         for path in unsaved:
+            if path not in files:  # Such as the base's, which any of them may read.
+                whole.update(files)
+                continue
             before, after = files[path].setup, edited.setup(path)
             lines = [*{*_lines(before.script)} ^ {*_lines(after.script)}]
             changed += lines
