@@ -5,18 +5,19 @@ import random
 import pytest
 
 from settext import Script, State, wrap
-from settext.check.checker import Checker
-from settext.check.config import read_config
 from settext.check.survey import Survey
 from settext.runtime.options import make_setup
 from settext.script.texts import texts_of
 
 
-def findings(lines, *codes, rules="game"):
-    script = Script(lines)
-    checker = Checker(read_config(script.settings, codes))
-    checker.check(make_setup(script=script, rules=rules))
-    return [(each.place.line_id, each.rule.code) for each in checker.findings()]
+@pytest.fixture
+def findings(cli, tmp_path):
+    def check(lines, *codes):
+        (tmp_path / "mill.txt").write_text("\n".join(lines))
+        found = cli("check", "mill.txt", "--json", "--select", ",".join(codes)).json
+        return [(each["id"], each["code"]) for each in found]
+
+    return check
 
 
 MANY = [f"A{n} |goto,0,keep|" for n in range(30)]
@@ -37,21 +38,21 @@ MANY = [f"A{n} |goto,0,keep|" for n in range(30)]
         (["|size,1|a|line|b", "|size,3||goto,0|", "|size,3,3,lock||goto,0|"], "too-tall"),
     ],
 )
-def test_the_worst_arrival_is_followed_however_late_it_comes(lines, expected):
+def test_the_worst_arrival_is_followed_however_late_it_comes(findings, lines, expected):
     assert (0, expected) in findings([*lines, "x"])
 
 
-def test_a_box_that_overflows_already_hides_no_other():
+def test_a_box_that_overflows_already_hides_no_other(findings):
     lines = ["and|line|more", "a|line|b|line|c|line|d|goto,0,keep|", "a|line|b|line|c|goto,0,keep|"]
     assert findings(lines, "too-tall") == [(0, "too-tall"), (1, "too-tall")]
 
 
-def test_a_line_is_checked_in_each_of_its_roles():
+def test_a_line_is_checked_in_each_of_its_roles(findings):
     lines = ["|minibubble,1,2||goto,1|", "|checktrue,1,2|", "a|line|b|line|c"]
     assert findings(lines, "too-tall") == [(2, "too-tall")]
 
 
-def test_a_limit_that_is_reached_is_reported():
+def test_a_limit_that_is_reached_is_reported(findings):
     lines = ["a", *[f"|size,0.{n}||goto,0|" for n in range(100, 400)]]
     assert findings(lines) == [(0, "unchecked")]
 
@@ -79,7 +80,7 @@ def test_ten_times_the_lines_lay_out_about_ten_times_the_text(script_of, rules):
     assert letters_laid_out(400) < 14 * letters_laid_out(40)
 
 
-def test_check_passes_only_what_fits_on_every_way():
+def test_check_passes_only_what_fits_on_every_way(findings):
     pieces = ["mill ", "wheel ", "extraordinarily ", "|line|", "|size,0.5|", "|size,1|", "|next|"]
     verdicts = set()
     for seed in range(120):
@@ -104,6 +105,6 @@ def test_check_passes_only_what_fits_on_every_way():
     assert verdicts == {True, False}
 
 
-def test_a_bubble_may_come_from_the_line_before():
+def test_a_bubble_may_come_from_the_line_before(findings):
     assert findings(["|minibubble,@a,1||goto,1,keep|", "|waitminibubble,0|"]) == []
     assert findings(["|goto,1,keep|", "|waitminibubble,0|"]) == [(1, "bad-argument")]

@@ -1,5 +1,8 @@
 """`settext check`: each rule where it fires and where it nearly does."""
 
+import subprocess
+import sys
+
 import pytest
 
 from settext.check.rules import RULES
@@ -233,3 +236,11 @@ def test_too_wide_counts_the_letters_that_stick_out(cli, tail, expected):
     [finding] = cli("check", "--text", fitting + tail, "--json").json
     assert finding["message"].startswith(f"about {expected} too wide for the box: 'mmm")
     assert finding["column"] == len(fitting) + 1
+
+
+def test_checking_settext_loads_no_yarn_parser():
+    program = (
+        "import sys; from settext.cli.main import main; main(['check', '--text', 'Hi']); "
+        "sys.exit('settext.yarn.tree' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0

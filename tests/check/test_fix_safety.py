@@ -21,7 +21,19 @@ TALL = "One.|line|Two.|line|Three.|line|Four."
 FULL = "The old mill wheel turns all day"
 
 
-def fixed(lines):
+@pytest.fixture
+def fixed(cli, tmp_path):
+    def fix(lines):
+        path = tmp_path / "mill.txt"
+        path.write_text("\n".join(lines), "utf-8")
+        assert cli("fix", path, "--write").status < 2
+        return path.read_text("utf-8").split("\n")
+
+    return fix
+
+
+def fixed_in_memory(lines):
+    """For counting the fixer's own work, without the check that the command adds."""
     script = Script(lines)
     script = fixed_scripts([make_setup(script=script, rules="game")], pytest.fail).scripts.get(
         script.path, script
@@ -29,33 +41,33 @@ def fixed(lines):
     return [str(script[line_id]) for line_id in script]
 
 
-def test_a_line_that_is_also_an_option_gains_nothing():
+def test_a_line_that_is_also_an_option_gains_nothing(fixed):
     lines = ["One|line|two|line|three is long enough: |call,2|", "Pick|prompt,map,0,1,3,2|"]
     rest = [lines[1], "the big golden honey tart", "ok"]
     assert fixed([lines[0], *rest]) == [lines[0].replace("|call", "|next||call"), *rest]
 
 
 @pytest.mark.parametrize("command", ["|call,1|", "|goto,1,keep|"])
-def test_a_break_goes_before_a_command_that_leads_to_shared_text(command):
+def test_a_break_goes_before_a_command_that_leads_to_shared_text(fixed, command):
     lines = [f"Oh dear me, {command}", FULL, f"|call,1||next|Hm. {command}"]
     assert fixed(lines)[:2] == [f"Oh dear me, |line|{command}", FULL]
 
 
-def test_a_break_goes_between_two_calls():
+def test_a_break_goes_between_two_calls(fixed):
     lines = ["|call,1||call,2|", f"{FULL} ", FULL, "|call,1|", "|call,2|"]
     assert fixed(lines) == ["|call,1||line||call,2|", *lines[1:]]
 
 
-def test_commands_that_a_called_line_ignores_stay_the_same():
+def test_commands_that_a_called_line_ignores_stay_the_same(fixed):
     lines = [f"|call,1|{TALL.replace('|line|', ' ' + FULL + ' ')}|end|", "|ignorenext,1|"]
     assert fixed(lines) == lines
 
 
-def test_a_line_that_is_also_a_bubble_gains_no_wait():
+def test_a_line_that_is_also_a_bubble_gains_no_wait(fixed):
     assert "|next|" not in fixed(["a|line|b|line||call,2|", "|minibubble,2,1|", "c|line|d"])[2]
 
 
-def test_a_colour_is_not_restated_for_other_callers():
+def test_a_colour_is_not_restated_for_other_callers(fixed):
     assert "color" not in fixed(["|color,1||call,2|", "|call,2|", TALL])[2]
     assert "|next||color,1|" in fixed(["|color,1||call,2|", "|color,1|Oh! |call,2|", TALL])[2]
 
@@ -76,16 +88,16 @@ def test_a_colour_is_not_restated_for_other_callers():
         ["|call,2||fwait,1||end|", "|call,2||next|", TALL],
     ],
 )
-def test_text_on_a_timer_gains_no_wait(lines):
+def test_text_on_a_timer_gains_no_wait(fixed, lines):
     assert fixed(lines) == lines
 
 
 @pytest.mark.parametrize("ending", ["|fwait,1||next|a", "|breakend|", "|goto,0,keep|"])
-def test_text_that_the_player_confirms_may_gain_one(ending):
+def test_text_that_the_player_confirms_may_gain_one(fixed, ending):
     assert fixed(["|break||end|", TALL + ending])[1].count("|next|") == 1 + ("next" in ending)
 
 
-def test_a_break_that_would_make_another_box_overflow_is_not_made():
+def test_a_break_that_would_make_another_box_overflow_is_not_made(fixed):
     # No break may stand between the brackets and their words, so only line 2 could be edited.
     lines = ["((((((((|call,2|))))))))", "a|line|b|line||call,2||fwait,1||end|", FULL]
     assert fixed(lines) == lines
@@ -169,7 +181,7 @@ def entries(lines):
     return [text.source.line_id for text in texts if text.role is not Role.CALL]
 
 
-def test_one_run_converges_and_every_entry_reads_and_acts_as_before(seeds=range(80)):
+def test_one_run_converges_and_every_entry_reads_and_acts_as_before(fixed, seeds=range(80)):
     changed = 0
     for seed in seeds:
         before = random_script(random.Random(seed))
@@ -221,7 +233,7 @@ def test_the_text_that_is_placed_grows_linearly(script, is_mended, monkeypatch):
     for size in (25, 100):
         with monkeypatch.context() as patch:
             patch.setattr(Pen, "__init__", counting)
-            after = fixed(script(size))
+            after = fixed_in_memory(script(size))
         checks = CheckRun(["too-wide", "too-tall"])
         checks.check(make_setup(script=Script(after), rules="game"))
         assert (not checks.findings()) == is_mended
@@ -240,5 +252,5 @@ def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatc
         return walk(survey, text, setup)
 
     monkeypatch.setattr(Survey, "walk", counting)
-    assert fixed(lines) == lines
+    assert fixed_in_memory(lines) == lines
     assert 0 < max(walks.values()) <= 3

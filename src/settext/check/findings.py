@@ -21,7 +21,7 @@ class Severity(StrEnum):
 
 
 class Plain(NamedTuple):
-    """A rule in words for someone who has only a text editor or a catalogue, and no settext."""
+    """A rule in words for someone who has only a text editor or a catalog, and no settext."""
 
     title: str
     meaning: str

@@ -56,7 +56,7 @@ class Excerpts:
         return place.path in self._entries
 
     def entry(self, place: Place) -> "Entry | None":
-        """Return the catalogue's entry at a place. A unit that the catalogue lacks has none."""
+        """Return the catalog's entry at a place. A unit that the catalog lacks has none."""
         return self._entries.get(place.path, {}).get(place.line_id)
 
     def add(self, script: Script) -> None:
@@ -64,7 +64,7 @@ class Excerpts:
         self._scripts.setdefault(script.path, script)
 
     def line(self, place: Place) -> str:
-        """Return the line of the file on which a place is, or in a catalogue the translation."""
+        """Return the line of the file on which a place is, or in a catalog the translation."""
         if self.is_unit(place):
             return entry.translation if (entry := self.entry(place)) else ""
         script, index = self._scripts.get(place.path), (place.line or 0) - 1
@@ -143,7 +143,7 @@ class Outcome:
     """Only what may be dialogue after all."""
     without_source: list[str] = field(default_factory=list)
     of_other_files: int = 0
-    """How many of a catalogue's translations are of files that were not given."""
+    """How many of a catalog's translations are of files that were not given."""
     accepted: int = 0
     """How many findings a baseline hid."""
     left_out: set[str] = field(default_factory=set)

@@ -1,1 +1,1 @@
-"""Holds a translation against its source, be it translated files or a catalogue."""
+"""Holds a translation against its source, be it translated files or a catalog."""

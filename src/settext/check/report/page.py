@@ -51,7 +51,7 @@ class _Page:
         self._bytes = self._unlisted = 0
 
     def _heading(self, entry: ReportEntry) -> tuple[str, str]:
-        """Return its path, and in a long list for a catalogue the file that its id names."""
+        """Return its path, and in a long list for a catalog the file that its id names."""
         place = entry.findings[0].place
         is_split = len(self._entries) > _MOST_IN_ONE_RUN and self._outcome.excerpts.is_unit(place)
         found = _UNIT_ID.match(str(place.line_id)) if is_split else None
