@@ -1,5 +1,7 @@
 """A painter and controls on a screen of Pillow's, for the tests of choices, bubbles and backlog."""
 
+import re
+
 from PIL import Image
 from pygame import Rect
 
@@ -18,6 +20,14 @@ PIXEL_PALETTE = {GROUND, ACCENT, BLACK, PAPER, BORDER, CURSOR_EDGE}
 def asking(labels, question="|tail,Mira|Which will it be?"):
     fields = ["0"] * len(labels) + [f"@{label}" for label in labels]
     return f"{question}|prompt,map,0,{len(labels)},{','.join(fields)}|"
+
+
+def option_rect(box, index, size=(960, 540)):
+    """Return where a `DialogueBox` that has no `rect` draws an option on a screen of this size."""
+    settings = {name: getattr(box, name) for name in ("theme", "text_size", "scale", "position")}
+    painter = Painter(lambda image: image, **settings)
+    painter.draw(box, size)
+    return Rect(painter.option_rects[index])
 
 
 class Stage:
@@ -48,6 +58,21 @@ class Stage:
             self.controls.press(action)
             self.controls.release(action)
             self.draw()
+
+    @property
+    def selected(self):
+        """The option under the cursor, as a screen reader is told."""
+        return int(re.search(r"\((\d+) / \d+\)$", self.controls.text)[1]) - 1
+
+    def finish(self):
+        """Go through to the end, taking the option under the cursor."""
+        dialogue = self.controls.dialogue
+        while not dialogue.finished:
+            if dialogue.prompt:
+                dialogue.choose(self.selected)
+            else:
+                dialogue.confirm()
+            self.controls.update(60)
 
     def draw(self):
         return self.painter.draw(self.controls, self.size)

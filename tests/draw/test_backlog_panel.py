@@ -16,9 +16,7 @@ OLDEST = 10**9
 def read(passages, **settings):
     """Return a stage with its backlog open after these have been read."""
     stage = Stage("|next|".join(passages), **{**SMALL, **settings})
-    while not stage.controls.dialogue.finished:
-        stage.controls._accept()
-        stage.controls.update(60)
+    stage.finish()
     stage.controls.backlog.open()
     return stage
 
@@ -178,12 +176,6 @@ def test_options_under_it_take_no_click_and_come_back_as_they_were():
     assert stage.painter.option_rects == rects
 
 
-def finish(stage):
-    while not stage.controls.dialogue.finished:
-        stage.controls._accept()
-        stage.controls.update(60)
-
-
 @pytest.mark.parametrize("size", [1000, 4])
 def test_the_backlog_knows_where_conversations_start(size):
     stage = Stage(None, **SMALL)
@@ -191,10 +183,10 @@ def test_the_backlog_knows_where_conversations_start(size):
     log.size = size
     for text in "A|next|B", "A|next|B":
         stage.show(text)
-        finish(stage)
+        stage.finish()
     stage.show(asking(["Yes", "No"]))
     assert log.starts_conversation(-1)
-    finish(stage)
+    stage.finish()
     assert [log.starts_conversation(n) for n in range(len(log))] == [False, *starts[-size:][1:]]
 
 
@@ -203,7 +195,7 @@ def test_a_new_conversation_has_a_rule_and_its_name_again():
         stage = Stage(None, **SMALL)
         for text in texts:
             stage.show(text)
-            finish(stage)
+            stage.finish()
         stage.controls.backlog.open()
         image = stage.picture()
         rows = [colors(image.crop((18, y, 280, y + 1))) for y in range(9, 170)]
@@ -221,7 +213,7 @@ def test_narration_stands_out_from_the_speech_before_it(language, tmp_path):
     story = f"title: A\n---\nMira: [color=1]{word}[/color]\n[color=2]{word}[/color]\n===\n"
     (tmp_path / "a.yarn").write_text(story, "utf-8")
     stage = Stage(Script.load(tmp_path)["A"], **SMALL, options={"language": language})
-    finish(stage)
+    stage.finish()
     stage.controls.backlog.open()
     image = stage.picture().convert("RGB")
     speech, narration = (where(image, Theme().color(n)[:3])[0] for n in (1, 2))

@@ -96,13 +96,13 @@ def test_a_dialogue_gets_its_own_area_back():
     stage = Stage(LONG, options={"width": 7, "height": 2}, rect=RECT, theme=PIXEL)
     stage.painter.rect = stage.painter.theme = None
     stage.picture()
-    assert stage.dialogue._player.setup.area == Dialogue(LONG, width=7, height=2)._player.setup.area
+    assert stage.dialogue.box.area == Dialogue(LONG, width=7, height=2).box.area
 
 
 def test_dialogues_to_come_are_fitted_before_they_type():
     stage = Stage("A", rect=RECT, text_size=10)
-    assert stage.controls.show(LONG)._player.setup.area == stage.dialogue._player.setup.area
-    assert stage.dialogue._player.setup.area.width > 15
+    assert stage.controls.show(LONG).box.area == stage.dialogue.box.area
+    assert stage.dialogue.box.area.width > 15
 
 
 @pytest.mark.parametrize("rect", [(0, 0, 300, 12), (0, 0, 20, 100)])
@@ -255,7 +255,7 @@ def test_options_with_no_words_before_them_have_no_empty_box():
 
 def test_lines_close_up_a_little_to_fill_the_rectangle():
     def area(theme):
-        return Stage(LONG, rect=RECT, text_size=12, theme=theme).dialogue._player.setup.area
+        return Stage(LONG, rect=RECT, text_size=12, theme=theme).dialogue.box.area
 
     assert (area(PIXEL).height, area(PIXEL).leading * 12) == (3, 15)
     assert area(PIXEL.replace(line_spacing=1.3)).height == 2

@@ -30,7 +30,7 @@ def assert_fits(stage, within=None):
     within = within or stage.screen
     inked = list(stage.inked(list_blits(stage)))
     assert inked and [rect for rect in inked if not within.contains(rect)] == []
-    chosen = stage.painter.option_rects[stage.controls._input.selected]
+    chosen = stage.painter.option_rects[stage.selected]
     assert within.contains(chosen)
 
 
@@ -60,7 +60,7 @@ def story(tmp_path, is_open):
 def test_every_option_comes_into_view_on_the_screen(labels, settings):
     stage = Stage(asking(labels), **settings)
     for index in [*range(len(labels)), 0]:
-        assert stage.controls._input.selected == index
+        assert stage.selected == index
         assert_fits(stage)
         stage.press("down")
 
@@ -88,7 +88,7 @@ def test_any_list_fits_any_screen(seed):
     )
     for _ in range(4):
         assert_fits(stage)
-        stage.controls._input.select(dice.randrange(len(labels)))
+        stage.controls.scroll(dice.randrange(len(labels)) - stage.selected)
         stage.wait(dice.uniform(0, 20))
 
 
@@ -269,7 +269,7 @@ def test_a_minimised_window_loses_no_choice(size):
     stage.press("down", "backlog", "backlog")
     stage.size = 960, 540
     stage.wait(0)
-    assert stage.controls._input.selected == 1
+    assert stage.selected == 1
     assert_fits(stage)
 
 
@@ -280,5 +280,5 @@ def test_a_cramped_list_covers_the_name_before_the_question(top):
     for _ in labels:
         question = Rect(stage.painter.drawn_rect._replace(height=28))
         assert not question.colliderect(stage.painter.choices.rect)
-        assert stage.controls._input.selected in stage.painter.option_rects
+        assert stage.selected in stage.painter.option_rects
         stage.press("down")

@@ -92,7 +92,8 @@ def test_the_rectangle_goes_with_the_prompt():
     stage = field("Pip", "a")
     assert colors(stage.picture()) <= PIXEL_PALETTE and stage.painter.option_rects == {}
     stage.controls.compose("")
-    stage.controls._accept()
+    stage.wait(1)
+    stage.press("confirm")
     stage.wait(1)
     assert stage.painter.entry_rect is None
 

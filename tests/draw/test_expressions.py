@@ -4,9 +4,14 @@ import pytest
 from support import BOTH_RULES, settled, transcript
 
 from settext import Dialogue, Script, wrap
-from settext.translation.catalog import Catalog, Entry
 
 THEME = '[characters.Mira]\nportraits = { calm = "a.png", angry = "b.png", 3 = "c.png" }\n'
+
+
+def german(folder, unit, source, translation):
+    entry = f'msgctxt "{unit}"\nmsgid "{source}"\nmsgstr "{translation}"\n'
+    (folder / "de.po").write_text(f'msgid ""\nmsgstr "Language: de\\n"\n\n{entry}', "utf-8")
+    return folder / "de.po"
 
 
 def story(folder, *lines):
@@ -74,12 +79,10 @@ def angry(request, tmp_path):
     """A start, and its translation."""
     if request.param == "yarn":
         lines = "Mira: Hm. [expression=angry/][pause/]Go! #line:a #expression:calm", "Odo: Oh."
-        entry = Entry(
-            "line:a", "Hm. [expression=angry/][pause/]Go!", "Na. [expression=angry/][pause/]Geh!"
-        )
-        return story(tmp_path, *lines)["Start"], Catalog([entry], "de")
+        said = "Hm. [expression=angry/][pause/]Go!", "Na. [expression=angry/][pause/]Geh!"
+        return story(tmp_path, *lines)["Start"], german(tmp_path, "line:a", *said)
     script = Script(["|tail,Mira,calm|Hm. |anim,Mira,angry||wait,1|Go!|next,Odo|Oh."])
-    return script[0], Catalog([Entry("0#1", "Hm. |1||2|Go!", "Na. |1||2|Geh!")], "de")
+    return script[0], german(tmp_path, "0#1", "Hm. |1||2|Go!", "Na. |1||2|Geh!")
 
 
 @pytest.mark.parametrize(("seconds", "now"), [(0.01, "calm"), (0.6, "angry"), (5, "angry")])
@@ -110,7 +113,7 @@ def test_a_switch_of_language_keeps_it_live_and_in_history(angry):
 
 def test_a_translation_that_loses_it_is_not_played(tmp_path):
     script = story(tmp_path, "Mira: Hm. [expression=angry/]Go! #line:a")
-    catalog = Catalog([Entry("line:a", "Hm. [expression=angry/]Go!", "Na. Geh!")], "de")
+    catalog = german(tmp_path, "line:a", "Hm. [expression=angry/]Go!", "Na. Geh!")
     assert transcript(script["Start"], catalog=catalog) == "[Hm. Go!] ."
 
 

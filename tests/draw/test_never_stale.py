@@ -9,8 +9,6 @@ from PIL import Image
 from settext import Controls, Dialogue, Wait
 from settext.draw import Character, Theme
 from settext.pygame import DialogueBox
-from settext.runtime.controls import ACTIONS
-from settext.runtime.read_set import read_keys
 
 SCRIPT = [
     "|tail,Mira|A |wavy|wave|wavy|, a |shaky|shake|shaky| and |rainbow|hues|rainbow|.|next,Odo|"
@@ -21,6 +19,10 @@ SCRIPT = [
     "Oh my.|wait,0.3||blank|Well.",
     "Go.|battle,1|Won, and that took a good many more words than a small box holds.|next||goto,0|",
     "|minibubble,@Hm,Odo||glitchy|Odd.|next||goto,0|",
+]
+ACTIONS = [
+    *("confirm", "skip", "back", "forward", "up", "down", "erase"),
+    *("backlog", "auto", "skip_read", "oldest", "newest"),
 ]
 FACE = {"calm": Image.new("RGBA", (16, 16), "plum")}
 THEMES = [
@@ -185,17 +187,27 @@ def test_each_change_to_an_entry_shows_at_once():
     assert len(seen) == 4
 
 
+@pytest.fixture(scope="module")
+def read_through():
+    """A long line, and what a player has `read` who has been through it."""
+    text = "|next|".join(f"Box {n}." for n in range(60))
+    controls = Controls(text, auto_advance=True)
+    while controls.active:
+        controls.update(10)
+    assert len(controls.read) >= 60
+    return text, controls.read
+
+
 @pytest.mark.parametrize("seed", range(20))
-def test_boxes_pass_by_themselves_in_the_same_frames(seed):
-    dice, pair = Random(seed), [Controls(auto_advance=True) for _ in range(2)]
+def test_boxes_pass_by_themselves_in_the_same_frames(seed, read_through):
+    text, read = read_through
+    dice, pair = Random(seed), [Controls(auto_advance=True, read=set(read)) for _ in range(2)]
     for controls, kind in zip(pair, (Dialogue, Restless), strict=True):
-        controls.show(kind("|next|".join(f"Box {n}." for n in range(60))))
+        controls.show(kind(text))
     for _ in range(400):
         name = dice.choice(["auto_advance", "auto_speed", "skipping", "hidden", *[None] * 12])
         value = dice.choice([not getattr(pair[0], name or "hidden"), name == "auto_advance"])
         for controls in pair:
-            if passage := controls.dialogue.passage:
-                controls.read.update(read_keys(passage))
             if name:
                 setattr(controls, name, 1 + 3 * value if name == "auto_speed" else value)
             controls.update(0.07)
@@ -203,23 +215,25 @@ def test_boxes_pass_by_themselves_in_the_same_frames(seed):
     assert len(pair[0].backlog) > 1
 
 
-def test_the_revision_stays_while_only_time_passes():
-    dialogue = Dialogue("|spd,0|a|wait,1|b|next|c")
-    dialogue.update(0)
-    paused = dialogue._revision
-    dialogue.update(0.9)
-    assert (dialogue._revision, dialogue.box.text, dialogue._player.progress.now) == (
-        paused,
-        "a",
-        0.9,
-    )
-    assert not dialogue._idle(0.1) and dialogue._player.progress.now == 0.9
-    dialogue.update(0.1)
-    waiting = dialogue._revision
-    assert waiting != paused and dialogue.box.text == "ab"
-    assert dialogue._idle(1000) and dialogue._revision == waiting
+def test_a_frame_is_kept_while_only_time_passes():
+    game = Game(Watched)
+    dialogue = game.box.show(Watched("|spd,0|a|wait,1|b|next|c"))
+    game.pixels()
+
+    def after(seconds):
+        """Return the text, and whether its frame was worked out anew."""
+        game.box.update(seconds)
+        looks = dialogue.looks
+        game.pixels()
+        is_new = dialogue.looks > looks
+        return dialogue.box.text, is_new
+
+    assert [after(each) for each in (0, 0.9, 0.1, 1000)] == [
+        *(("a", True), ("a", False)),
+        *(("ab", True), ("ab", False)),
+    ]
     dialogue.confirm()
-    assert dialogue._revision != waiting
+    assert after(0) == ("c", True)
 
 
 def test_a_host_that_looks_in_while_the_dialogue_runs_leaves_nothing_stale():

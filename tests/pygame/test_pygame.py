@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pygame
 import pytest
+from panels import option_rect
 from PIL import Image, ImageChops
 
 from settext import Cells, Controls, Dialogue, Script, SetTextError, State
@@ -283,7 +284,7 @@ def test_the_cursor_passes_over_options_that_are_not_enabled(tmp_path, move):
 def test_an_option_that_is_not_enabled_is_grey_and_ignores_the_mouse(
     tmp_path, screen, is_open, then
 ):
-    row = pygame.Rect(at_options(tmp_path, is_open=True)._painter.option_rects[2])
+    row = option_rect(at_options(tmp_path, is_open=True), 2, screen.get_size())
     screen.fill("white")
     box = at_options(tmp_path, is_open)
     darkest = min(pygame.image.tobytes(screen.subsurface(row), "RGB"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pygame
 import pytest
+from panels import option_rect
 
 from settext import SetTextError
 from settext.draw import Theme
@@ -136,19 +137,19 @@ def test_clicking_on_a_scaled_surface(window, place, is_told, part):
     small.fill("darkgreen")
     box.draw(small.subsurface(part))
     screen.blit(pygame.transform.scale(small, place[2:]), place[:2])
-    x, y = pygame.Rect(box._painter.option_rects[1]).center
+    x, y = option_rect(box, 1, part[2:]).center
     assert frame(box, click((told[0] + x * across, told[1] + y * high)), seconds=1) == "One."
 
 
 def test_clicking_on_a_part_of_the_display(screen):
     box = waiting(THREE)
     box.draw(screen.subsurface(300, 100, 600, 400))
-    x, y = pygame.Rect(box._painter.option_rects[2]).center
+    x, y = option_rect(box, 2, (600, 400)).center
     assert frame(box, click((x + 300, y + 100)), seconds=1) == "Two."
 
 
 def test_a_double_click_does_not_answer():
-    spot = pygame.Rect(waiting(THREE)._painter.option_rects[1]).center
+    spot = option_rect(waiting(THREE), 1).center
     box = DialogueBox(THREE, script=SCRIPT)
     frame(box, click(spot), seconds=0.1)
     tremble = pygame.Event(pygame.MOUSEMOTION, pos=(spot[0] + 1, spot[1]))
@@ -325,4 +326,4 @@ def test_configure_takes_the_boxs_own_options_beside_the_dialogues(screen):
     changed = waiting("Some words.", reduced_motion=True)
     changed.configure(**settings)
     assert drawn(changed) == drawn(waiting("Some words.", reduced_motion=True, **settings))
-    assert changed.dialogue._player.setup.area.language == "de"
+    assert changed.dialogue.box.area.language == "de"
