@@ -31,7 +31,7 @@ _TEXTS_KEPT = 1 << 16
 
 
 class WordPiece(NamedTuple):
-    """PlainText, and the markup that they come from. If the lengths are equal, they are in step."""
+    """Letters, and the markup that they come from. If the lengths are equal, they are in step."""
 
     text: str
     start: int
