@@ -6,8 +6,7 @@ from prompt_toolkit.keys import Keys
 from rich.console import Console
 
 from settext import Controls
-from settext.cli.screen import screen
-from settext.cli.terminal import Keyboard
+from settext.cli.terminal import Keyboard, screen
 from settext.draw import Theme
 
 CHOICE = "A long question, which takes a while to type.|prompt,yesno,0,0|"

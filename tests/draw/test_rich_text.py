@@ -6,7 +6,7 @@ from support import settled
 from test_draw import colors, difference, drawn
 
 from settext import Cells, Controls, Dialogue, Script, SetTextError, State, wrap
-from settext.cli.screen import screen
+from settext.cli.terminal import screen
 from settext.draw import Theme, UnknownColorWarning, lettering, picture
 
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from settext.core.source import Source
-from settext.script.toml import spelt_like
+from settext.script.editing import spelt_like
 
 FOLDED = '"""\\\n  Good day.|next|\\\n  Caf\\u00e9 is "open".|next|\\\n  Bye.\\\n  """'
 

@@ -8,7 +8,7 @@ import pytest
 from rich.console import Console
 
 from settext import Dialogue, Script, SetTextError, State, Wait, events, wrap
-from settext.cli.screen import screen
+from settext.cli.terminal import screen
 from settext.draw.painter import Painter
 from settext.draw.theme import Theme
 from settext.draw.view import View

@@ -5,9 +5,14 @@ from pathlib import Path
 
 from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.typesetter import slot_of
-from settext.cli.options import add_layout_arguments, heading, layout_options
+from settext.cli.options import (
+    add_layout_arguments,
+    heading,
+    layout_options,
+    note_passed_over,
+    one_path,
+)
 from settext.cli.output import command_line, note, progress, report, say, say_json
-from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, UsageError, count
 from settext.core.languages import language_fault
 from settext.core.source import Place

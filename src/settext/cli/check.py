@@ -12,22 +12,23 @@ from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome
 from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
-from settext.cli.findings_output import (
+from settext.cli.findings import (
+    Batch,
+    add_path_arguments,
     annotate_gaps,
     incomplete,
     print_annotation,
     print_finding,
     summary,
 )
-from settext.cli.options import heading
+from settext.cli.options import heading, matching_paths, one_path
 from settext.cli.output import say, say_json
-from settext.cli.paths import Batch, add_path_arguments, matching_paths, one_path
 from settext.core.errors import FileError, SetTextError, UsageError, count
 from settext.core.files import real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
 from settext.project.originals import TranslationSource
-from settext.project.setups import guarding_setup
+from settext.project.project import guarding_setup
 from settext.translation.files import names_catalog
 
 _UNSUITABLE = "the check was set up in a way that does not suit a story"

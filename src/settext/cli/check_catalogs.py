@@ -7,9 +7,8 @@ from pathlib import Path
 from settext.check.config import read_config
 from settext.check.outcome import Outcome
 from settext.check.rules.translation import UNTRANSLATED
-from settext.cli.options import heading, layout_options
+from settext.cli.options import heading, layout_options, one_path
 from settext.cli.output import progress, report
-from settext.cli.paths import one_path
 from settext.core.errors import FileError, UsageError
 from settext.core.files import read_bytes
 from settext.core.source import Place

@@ -9,17 +9,15 @@ from pathlib import Path
 
 from settext.bugfables.folders import entries as folder_entries
 from settext.bugfables.folders import folder_at, folders_within, languages_under
-from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.options import add_layout_arguments, layout_options, note_passed_over, one_path
 from settext.cli.output import note, progress, report, say, say_json
-from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, SetTextError, UsageError, count, first_few
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
 from settext.project.discovery import Reason
 from settext.project.document import SourceRequest, source_of_catalog
-from settext.project.project import Project
-from settext.project.setups import translation_setups
+from settext.project.project import Project, translation_setups
 from settext.project.story_files import name_under
 from settext.runtime.setup import Setup
 from settext.script.script import Script, wanted_slot

@@ -8,9 +8,8 @@ from settext.check.findings import Finding
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.fix.plans import Obstacle
 from settext.check.rules import faults
-from settext.cli.findings_output import print_finding
+from settext.cli.findings import Batch, add_path_arguments, print_finding
 from settext.cli.output import note, progress, say, say_json
-from settext.cli.paths import Batch, add_path_arguments
 from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
@@ -83,9 +82,11 @@ def run(arguments: Namespace) -> int:
         outcome = "changed" if arguments.write else "would change (add --write)"
         for heading in batch.headings:
             say(heading)
-        failures = batch.failure_summary("read or written" if arguments.write else "read")
         summary = f"{count(len(changes), 'line')} {outcome}; {count(len(left), 'finding')} left"
-        say(summary + failures)
+        if batch.failures:
+            doing = "read or written" if arguments.write else "read"
+            summary += f"; {count(len(batch.failures), 'path')} could not be {doing}"
+        say(summary)
     return 2 if batch.failures else int(bool(left))
 
 

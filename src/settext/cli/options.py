@@ -1,16 +1,29 @@
-"""The options that mean the same in every subcommand."""
+"""The arguments that mean the same in every subcommand: layout options, and paths."""
 
+import glob
+import os
+import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any, cast
+from collections.abc import Mapping
+from pathlib import Path
+from typing import cast
 
 from settext.bugfables.names import slot_number
 from settext.bugfables.options import SCREENS
-from settext.core.errors import UsageError
+from settext.cli.output import note
+from settext.core.errors import FileError, UsageError
+from settext.core.files import decode, read_stream
 from settext.core.languages import language_fault, language_tag
+from settext.core.source import Place
 from settext.layout.typesetter import BREAKINGS
+from settext.project.discovery import Reason, passed_over_notes
+from settext.project.project import Project
 from settext.runtime.options import Options
 from settext.runtime.setup import Setup
+from settext.script.formats import split_lines
+from settext.script.script import Script
 
+STDIN = Path("<stdin>")
 _KEYWORDS = (
     *("rules", "language", "slot", "width", "box_width", "height", "font", "font_size"),
     *("breaking", "hyphenate"),
@@ -75,8 +88,8 @@ def layout_options(arguments: Namespace) -> Options:
     tag = language_tag(arguments.language or "en")
     if not tag.isdigit() and (fault := language_fault(tag)):
         raise UsageError(fault)
-    given: dict[str, Any] = {name: getattr(arguments, name) for name in _KEYWORDS}
-    return cast(Options, {name: value for name, value in given.items() if value is not None})
+    given = vars(arguments)
+    return cast(Options, {name: given[name] for name in _KEYWORDS if given[name] is not None})
 
 
 def heading(setup: Setup, *, offer_other: bool) -> str:
@@ -86,3 +99,34 @@ def heading(setup: Setup, *, offer_other: bool) -> str:
         text += f", slot: Dialogues{slot_number(setup.game.slot)}"
     other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
     return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
+
+
+def matching_paths(pattern: str) -> list[str]:
+    """Return the paths that an argument stands for. A file of that very name comes first."""
+    if not pattern:  # As from a shell variable that is not set. `Path` would read it as ".".
+        raise UsageError("a path is empty; write . for the working folder")
+    if os.path.lexists(pattern) or not {"*", "?"} & set(pattern):
+        return [pattern]
+    # Brackets are common in the names of folders, and no wildcard on Windows.
+    found = sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True))
+    if not found:
+        raise FileError("no file matches this", Place(pattern))
+    return found
+
+
+def one_path(pattern: str) -> str:
+    first, *others = matching_paths(pattern)
+    if others:
+        raise FileError(f"{len(others) + 1} files match this; name one", Place(pattern))
+    return first
+
+
+def note_passed_over(reasons: Mapping[Path, Reason]) -> None:
+    for each in passed_over_notes(reasons):
+        note(each)
+
+
+def standard_input(project: Project) -> Script:
+    encoding = project.loader.encoding_under(project.settings(Path()))
+    text = decode(read_stream(sys.stdin.buffer, STDIN.name), STDIN.name, encoding)
+    return project.loader.loose(split_lines(text), STDIN.name)

@@ -2,13 +2,27 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 
-from settext.cli.output import require
+from settext.cli.output import box_text, event_text, line_text, require, say, say_json
 from settext.cli.sources import add_source_arguments, pick_lines
-from settext.cli.transcript import print_json, print_transcript
 from settext.fonts.table import Cells
-from settext.runtime.autoplay import KEY_NAMES, parse_keys
+from settext.layout.box import Box
+from settext.markup.events import Event
+from settext.runtime.autoplay import (
+    KEY_NAMES,
+    KeyPress,
+    Moment,
+    autoplay,
+    confirms_by_itself,
+    parse_keys,
+)
+from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options
+
+NameOf = Callable[[Box], str | None]
+_PROMPT_FIELDS = ("kind", "options", "enabled")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,7 +46,7 @@ def run(arguments: Namespace) -> int:
 
         play_in_window(picked.dialogue(line), f"settext: {picked.heading()}", theme)
     elif arguments.json:
-        print_json(picked.dialogue(line), keys, arguments.trace)
+        _print_json(picked.dialogue(line), keys, arguments.trace)
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
@@ -43,5 +57,105 @@ def run(arguments: Namespace) -> int:
         dialogue = picked.dialogue(line, **(in_cells if adapts else {}))
         play_in_terminal(dialogue, picked.heading(), arguments.trace, theme)
     else:
-        print_transcript(picked.dialogue(line), keys, picked.heading(), arguments.trace, theme)
+        _print_transcript(picked.dialogue(line), keys, picked.heading(), arguments.trace, theme)
     return 0
+
+
+def _print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) -> None:
+    for moment in autoplay(dialogue, keys):
+        if (dialogue.finished and not trace) or moment.is_repeat:
+            break
+        prompt = dialogue.prompt
+        events = [entry for entry in moment.log if isinstance(entry, Event)]
+        record = {
+            "key": moment.key and str(moment.key),
+            "wait": dialogue.wait,
+            "lines": [line.text for line in dialogue.box.lines],
+            "speaker": dialogue.box.speaker,
+            "in_history": dialogue.in_history,
+            "can_back": dialogue.can_back,
+            "why_not_back": dialogue.why_not_back,
+            "prompt": prompt and {name: getattr(prompt, name) for name in _PROMPT_FIELDS},
+            "cleared": [entry.text for entry in moment.log if isinstance(entry, Box)],
+            "events": [{"command": event.command, **vars(event)} for event in events],
+        }
+        say_json(record | dialogue.trace if trace else record)
+
+
+def _print_transcript(
+    dialogue: Dialogue, keys: list[KeyPress] | None, heading: str, trace: bool, theme: str | None
+) -> None:
+    name_of = _names_in(theme)
+    say(heading)
+    printed: Box | None = None  # The live box, if it has been printed.
+    refusal, was_in_history = None, False
+    for moment in autoplay(dialogue, keys):
+        if moment.key and (trace or moment.key.is_answer or not confirms_by_itself(keys)):
+            is_refused = moment.key.name == "back" and refusal
+            say(f"\n> {moment.key}" + (f" (no going back: {refusal})" if is_refused else ""))
+        if moment.is_repeat:
+            say("\n(The dialogue has come round to where it was before.)")
+            return
+        for entry in moment.log:
+            if isinstance(entry, Box):
+                if not _is_same(entry, printed):
+                    _print_box(entry, name_of)
+                printed = None
+            elif isinstance(entry, Event) and trace:
+                say(f"  * {event_text(entry)}")
+        if position := dialogue.history_position:
+            _print_box(dialogue.box, name_of, f"(history {position[0]} / {position[1]})")
+        elif not _is_same(dialogue.box, printed) or (was_in_history and not dialogue.finished):
+            printed = dialogue._player.typist.box_as_read
+            _print_box(printed, name_of)
+        _print_bubbles(moment, name_of)
+        if dialogue.prompt:
+            _print_prompt(dialogue.prompt)
+        if trace:
+            for name, value in dialogue.trace.items():
+                say(f"  {name} = {value!r}")
+        refusal, was_in_history = dialogue.why_not_back, dialogue.in_history
+    if dialogue.prompt and confirms_by_itself(keys):
+        first = dialogue.prompt.first_enabled
+        answer = f"choose:{first}" if dialogue.prompt.labels else "enter:1"
+        say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
+
+
+def _names_in(theme_path: str | None) -> NameOf:
+    if not theme_path:
+        return lambda box: box.look.speaker_name
+    from settext.draw.theme import Theme  # It is slow to load.
+
+    theme = Theme.load(theme_path)
+    return lambda box: theme.name(box.look, box.area.language)
+
+
+def _print_bubbles(moment: Moment, name_of: NameOf) -> None:
+    for entry in moment.log:
+        if isinstance(entry, Bubble):
+            words = " ".join(line_text(line) for box in entry.boxes for line in box.lines)
+            say(f"    ({name_of(entry.box) or 'caller'}, in a bubble) {words}")
+
+
+def _is_same(box: Box, printed: Box | None) -> bool:
+    return printed is not None and box.lines == printed.lines
+
+
+def _print_box(box: Box, name_of: NameOf, note: str = "") -> None:
+    if box.is_empty and not note:
+        return
+    say()
+    name = name_of(box)
+    if name or note:
+        say(f"{name + ':' if name else ''} {note}".strip())
+    for line in box.lines:
+        is_outside = box.excess_width(line) or box.excess_height(line)
+        say(f"  {line_text(line)}{'  <- outside the box' if is_outside else ''}".rstrip())
+
+
+def _print_prompt(prompt: Prompt) -> None:
+    for index, option in enumerate(map(box_text, prompt.labels)):
+        say(f"    {index}) {option}{' (not enabled)' * (index in prompt.disabled)}")
+    if not prompt.labels:
+        caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
+        say(f"    {caption}({prompt.kind}, up to {prompt.max_length})")

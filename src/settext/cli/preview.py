@@ -11,9 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from settext.bugfables.names import slot_number
-from settext.cli.options import add_layout_arguments, layout_options
+from settext.cli.options import add_layout_arguments, layout_options, note_passed_over, one_path
 from settext.cli.output import command_line, report, require, require_output, say
-from settext.cli.paths import note_passed_over, one_path
 from settext.core.errors import FileError, UsageError
 from settext.core.files import real_path
 from settext.core.source import Place

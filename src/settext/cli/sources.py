@@ -11,9 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from settext.check.unread import why_unread, why_unread_in_story, with_neighbours
-from settext.cli.options import add_layout_arguments, heading, layout_options
+from settext.cli.options import (
+    add_layout_arguments,
+    heading,
+    layout_options,
+    one_path,
+    standard_input,
+)
 from settext.cli.output import note, report
-from settext.cli.paths import one_path, standard_input
 from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.source import Place, Source
 from settext.markup.values import Role
@@ -98,11 +103,10 @@ class PickedLines:
 
     def __init__(self, script: Script, arguments: Namespace) -> None:
         self.script, self.arguments = script, arguments
-        self.options: Options = {**layout_options(arguments), "script": script}
-        self.options["catalog"] = arguments.catalog
-        self.setup = make_setup(**self.options)
+        self.options: Options = {**layout_options(arguments), "catalog": arguments.catalog}
+        self.setup = make_setup(**self.options | {"script": script})
+        self.options["catalog"] = self.setup.catalog  # So that it is read once.
         self._scripts: dict[str, Script] = {}
-        self._host: Options = {}
         self.state = self._state(arguments.set)
 
     def _state(self, assignments: list[str]) -> State:
@@ -164,9 +168,7 @@ class PickedLines:
         return Role(self.arguments.role or text.role)
 
     def _options_for(self, text: ScriptText, overrides: Options) -> Options:
-        chosen: Options = {**layout_options(self.arguments), **self._host, **overrides}
-        chosen["catalog"] = self.setup.catalog
-        return options_for(text._replace(role=self.role(text)), chosen)
+        return options_for(text._replace(role=self.role(text)), self.options | overrides)
 
     def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> "Dialogue":
         from settext.runtime.dialogue import Dialogue  # `wrap` needs nothing for playing.
@@ -198,7 +200,7 @@ class PickedNodes(PickedLines):
         nodes = script.story.nodes.values()
         self._nodes = [node for node in nodes if node.span.source.path in script.asked]
         super().__init__(script, arguments)
-        self._host["functions"] = functions = stand_ins(script.story)
+        self.options["functions"] = functions = stand_ins(script.story)
         if functions:
             names = first_few(list(functions))
             note(f'with no game here, its functions give false, 0 or "": {names}')

@@ -4,8 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from settext.cli.options import matching_paths
 from settext.cli.output import say, say_json
-from settext.cli.paths import matching_paths
 from settext.core.errors import UsageError, count
 from settext.core.files import write_together
 from settext.core.source import Place

@@ -2,13 +2,14 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from pathlib import Path, PurePosixPath
+from contextlib import ExitStack
+from pathlib import Path
 
 from settext.bugfables.unity import unpack
+from settext.cli.options import one_path
 from settext.cli.output import note, require, say
-from settext.cli.paths import one_path
 from settext.core.errors import FileError, UsageError, count, first_few
-from settext.core.files import real_path
+from settext.core.files import file_errors, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 
@@ -29,14 +30,19 @@ def run(arguments: Namespace) -> int:
     for relative in files:
         target = out / relative
         if os.path.lexists(target):
-            raise FileError(
-                "it exists already, so nothing was written; name a new folder", Place(str(target))
-            )
+            cause = "it exists already, so nothing was written; name a new folder"
+            raise FileError(cause, Place(str(target)))
         if not real_path(target).is_relative_to(real_path(out)):
-            raise FileError(
-                f"a link leads out of {out}, so nothing was written", Place(str(target))
-            )
-    _write_all(out, files)
+            cause = f"a link leads out of {out}, so nothing was written"
+            raise FileError(cause, Place(str(target)))
+    with ExitStack() as undo:  # Half an import would block the next try.
+        for relative, data in files.items():
+            with file_errors(target := out / relative, "write it"):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("xb") as file:
+                    undo.callback(target.unlink)
+                    file.write(data)
+        undo.pop_all()
     fonts = sum(relative.suffix in (".ttf", ".otf") for relative in files)
     texts = sum(relative.suffix == ".txt" for relative in files)
     say(f"wrote {count(texts, 'text file')} and {count(fonts, 'font')} to {out}")
@@ -56,20 +62,3 @@ def _language_number(language: str) -> int:
         return int(tag)
     known = ", ".join(GAME_LANGUAGES)
     raise UsageError(f"the game has no language '{language}'; give a number, or one of {known}")
-
-
-def _write_all(out: Path, files: dict[PurePosixPath, bytes]) -> None:
-    written: list[Path] = []
-    try:
-        for relative, data in files.items():
-            (out / relative).parent.mkdir(parents=True, exist_ok=True)
-            with (out / relative).open("xb") as file:
-                written.append(out / relative)
-                file.write(data)
-    except OSError as error:
-        # Half an import would block the next try.
-        for path in written:
-            path.unlink()
-        raise FileError(
-            f"cannot write it: {error.strerror}", Place(str(error.filename or out))
-        ) from None

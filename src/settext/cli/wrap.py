@@ -52,8 +52,8 @@ def _identity(line: ScriptText) -> dict[str, object]:
 
 
 def _print_markup(picked: PickedLines, line: ScriptText, results: list[object]) -> None:
-    options: Options = {**picked.options, "rules": "game"}
-    line = line._replace(role=Role(picked.arguments.role or line.role))
+    options: Options = {**picked.options, "rules": "game", "script": picked.script}
+    line = line._replace(role=picked.role(line))
     setup = make_setup(**options).for_text(line)
     area, game, size, source = setup.area, setup.game, 1.0, line.source
     script = picked.line(line).script

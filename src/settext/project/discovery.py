@@ -160,14 +160,12 @@ class Discovery:
         is_fitting = has_script_name(path.with_suffix(".txt") if has_own_ending else path)
         if not is_fitting or not (has_own_ending or has_script_name(names[1])):
             return Reason.OTHER_KIND
-        if _key(path) in game_files() and path.suffix.lower() != ".toml":
+        key = path.stem.lower()
+        if key in game_files() and path.suffix.lower() != ".toml":
             return None
         text = glimpse(path)
-        commands = {
-            *COMMANDS,
-            *RICH_COMMANDS,
-            *map(str.lower, settings.options.get("commands", ())),
-        }
+        declared = map(str.lower, settings.options.get("commands", ()))
+        commands = {*COMMANDS, *RICH_COMMANDS, *declared}
         if text is None:
             return None if is_named and path.suffix else Reason.OTHER_KIND
         if is_other_text(path, text, commands):
@@ -175,10 +173,10 @@ class Discovery:
         is_known = (
             is_named
             or listed_as
-            or _key(path) in self._known_names
+            or key in self._known_names
             or holds_commands(text, commands)
             or (path.suffix.lower() == ".toml" and _START_LINE.search(text))
-            or (settings.base and _key(path) in self._names_in(settings.base))
+            or (settings.base and key in self._names_in(settings.base))
             or (language and self._has_namesake(path, language, commands))
         )
         return None if is_known else Reason.NO_COMMANDS
@@ -199,10 +197,6 @@ class Discovery:
         return tables | {
             file: FolderMember(folder, name, True) for name, file in folder.maps.items()
         }
-
-
-def _key(path: Path) -> str:
-    return path.stem.lower()
 
 
 def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Reason | None:
@@ -237,12 +231,10 @@ def passed_over_notes(reasons: Mapping[Path, Reason]) -> list[str]:
 
 
 def no_script_error(reasons: Iterable[Reason], path: str) -> FileError:
-    return FileError(_no_script_cause(reasons), Place(path), plain="no dialogue was found in it")
-
-
-def _no_script_cause(reasons: Iterable[Reason]) -> str:
     if not (found := set(reasons)):
-        return "there are no scripts in this folder"
-    if found == {Reason.BACKUP}:
-        return "this is no script, but a backup; rename it if it is the one in use"
-    return f"nothing here is known to be a script; list yours under 'scripts' in {FILE_NAME}"
+        cause = "there are no scripts in this folder"
+    elif found == {Reason.BACKUP}:
+        cause = "this is no script, but a backup; rename it if it is the one in use"
+    else:
+        cause = f"nothing here is known to be a script; list yours under 'scripts' in {FILE_NAME}"
+    return FileError(cause, Place(path), plain="no dialogue was found in it")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from settext.bugfables.menu_text import word
 from settext.core.errors import SetTextError
@@ -38,22 +37,16 @@ _TEST = re.compile(r"(?:<<)?\s*(?:once\s+)?(?:else)?if\b(.*?)>>")
 _BY_PARAMETER = {"cancel": "If the player cancels", "beaten": "If the high scores are beaten"}
 
 
-class Way(NamedTuple):
-    label: str
-    """What leads there, in a writer's words."""
-    target: Source
-
-
-def ways_from(line: Source, script: Script, binder: Binder) -> list[Way]:
-    """A line that is missing has no way to it. That is for the findings to say."""
-    ways: dict[object, Way] = {}
+def ways_from(line: Source, script: Script, binder: Binder) -> list[tuple[str, Source]]:
+    """Return each label with its target. A missing line is left for the findings to name."""
+    ways: dict[object, tuple[str, Source]] = {}
     for call, _ in calls_in(line.text, Span(line), binder):
         for label, reference in _labelled(call, script):
             with suppress(SetTextError):
                 target = script.target(reference)
-                ways[label, target[1:4]] = Way(label, target)
+                ways[label, target[1:4]] = label, target
         if inserted := line_from_map(call, script):
-            ways[_BY_ROLE[Role.CALL], inserted[1:4]] = Way(_BY_ROLE[Role.CALL], inserted)
+            ways[_BY_ROLE[Role.CALL], inserted[1:4]] = _BY_ROLE[Role.CALL], inserted
     return list(ways.values())
 
 

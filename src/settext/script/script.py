@@ -114,13 +114,10 @@ class Script:
         return other.beside({})
 
     def with_line(self, line_id: Key, text: str) -> "Script":
-        if isinstance(self._lines, Mapping):
-            return self.with_lines(
-                {**self._lines, line_id: self._lines[line_id]._replace(text=text)}
-            )
-        return self.with_lines(
-            [*self._lines[: int(line_id)], text, *self._lines[int(line_id) + 1 :]]
-        )
+        lines = self._lines
+        if isinstance(lines, Mapping):
+            return self.with_lines({**lines, line_id: lines[line_id]._replace(text=text)})
+        return self.with_lines([*lines[: int(line_id)], text, *lines[int(line_id) + 1 :]])
 
     def beside(self, by_path: Mapping[str, "Script"]) -> "Script":
         """Return this script, reading those in place of the open files with the same paths."""

@@ -128,7 +128,6 @@ def read_settings(path: Path) -> Settings:
     if (font := options.get("font")) and font != "cells":
         paths = [font] if isinstance(font, str) else font
         options["font"] = [str(path.parent / each) for each in paths]
-    encoding, check = options.pop("encoding", None), options.pop("check", {})
     fonts = {
         language: (str(path.parent / font["file"]), font["size"])
         for language, font in options.pop("game_fonts", {}).items()
@@ -140,8 +139,8 @@ def read_settings(path: Path) -> Settings:
     theme, base = options.pop("theme", None), options.pop("base", None)
     return found._replace(
         options=options,
-        encoding=encoding,
-        check=check,
+        encoding=options.pop("encoding", None),
+        check=options.pop("check", {}),
         game_fonts=fonts,
         scripts=scripts,
         theme=theme and str(path.parent / theme),

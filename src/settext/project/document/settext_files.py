@@ -59,7 +59,7 @@ from settext.project.document.interface import (
     nul_objection,
 )
 from settext.project.link_labels import ways_from
-from settext.project.setups import guarding_setup
+from settext.project.project import guarding_setup
 from settext.project.words import Words, words_in_markup
 from settext.runtime.bubbles_and_prompts import Bubble
 from settext.runtime.dialogue import Dialogue

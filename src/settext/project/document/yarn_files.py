@@ -45,8 +45,7 @@ from settext.project.document.interface import (
     nul_objection,
 )
 from settext.project.link_labels import jumps_from
-from settext.project.project import Project
-from settext.project.setups import translation_setups
+from settext.project.project import Project, translation_setups
 from settext.project.story_files import StoryFiles, name_under, with_files_named
 from settext.project.words import Words, start_of, words_in_node
 from settext.runtime.bubbles_and_prompts import Prompt

@@ -15,8 +15,7 @@ from settext.bugfables.names import slot_number
 from settext.core.errors import UsageError
 from settext.core.files import real_path
 from settext.project.discovery import Reason
-from settext.project.project import Project
-from settext.project.setups import slot_of_build, translation_setups
+from settext.project.project import Project, slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.script.settings import find_settings

@@ -1,0 +1,206 @@
+"""What `check` and `fix` share: going through many scripts, and printing what was found.
+
+Findings come as a compiler would print them, or as GitHub annotations, and then one closing line.
+"""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Container, Iterator
+from pathlib import Path
+
+from settext.bugfables.folders import LanguageFolder
+from settext.check.findings import Finding, Severity
+from settext.check.outcome import Excerpts, Outcome
+from settext.cli.options import (
+    STDIN,
+    add_layout_arguments,
+    heading,
+    layout_options,
+    matching_paths,
+    note_passed_over,
+    standard_input,
+)
+from settext.cli.output import progress, report, say
+from settext.core.errors import FileError, UsageError, count, first_few, printable
+from settext.core.source import Place
+from settext.fonts.table import Cells
+from settext.project.discovery import no_script_error
+from settext.project.project import Project, guarding_setup
+from settext.runtime.setup import Setup
+from settext.script.script import Script
+from settext.script.texts import file_key
+
+_TEXT = Path("<text>")
+_ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def add_path_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="files, folders or wildcards; - is standard input",
+    )
+    parser.add_argument("--text", help="this markup instead")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_layout_arguments(parser)
+
+
+class Batch:
+    """Goes through the scripts of `check` or `fix`. A failure is reported, and stops no other."""
+
+    def __init__(self, arguments: Namespace, known_names: Container[str] = ()) -> None:
+        if not arguments.paths and arguments.text is None:
+            raise UsageError("name a file or folder, give --text, or use - for standard input")
+        self._text = arguments.text
+        self.headings: dict[str, None] = {}
+        self.failures: dict[str, FileError] = {}
+        """By path, what could not be read or written."""
+        self.stopped: dict[str, str] = {}
+        """By the path of a sound file, that of the failure which kept it from being done."""
+        self._bases: dict[Path, LanguageFolder] = {}
+        paths: list[Path] = []
+        for pattern in arguments.paths:
+            try:
+                paths += map(Path, matching_paths(pattern) if pattern != "-" else ())
+            except FileError as error:
+                self.fail(error)
+        options, encoding, base = layout_options(arguments), arguments.encoding, arguments.base
+        self.project = project = Project(paths, options, encoding, base, known_names=known_names)
+        for fault in project.faults:
+            self.fail(fault)
+        note_passed_over(project.passed_over)
+        self._files = [*project.script_files]
+        self._files += [STDIN] * ("-" in arguments.paths) + [_TEXT] * (self._text is not None)
+        if not (self._files or project.story_files or self.failures):
+            raise no_script_error(project.passed_over.values(), arguments.paths[0])
+
+    def setups(self, doing: str) -> Iterator[Setup]:
+        """Yield one for each SetText script that can be read."""
+        options = self.project.options
+        for path in progress(self._files, doing, into_logs=False):
+            try:
+                script = self._script(path)
+            except FileError as error:
+                self.fail(error, path)
+                continue
+            if script.folder and script.folder.base:
+                self._bases[script.folder.path] = script.folder.base
+            setup = guarding_setup(script, options)
+            is_guess = not (script.folder or "rules" in options)
+            self.headings[heading(setup, offer_other=is_guess)] = None
+            yield setup
+
+    def _script(self, path: Path) -> Script:
+        if path is _TEXT:
+            return self.project.loader.loose([self._text], _TEXT.name)
+        return standard_input(self.project) if path is STDIN else self.project.script(path)
+
+    def includes(self, file: Path) -> bool:
+        """Say whether a file of this name was asked for, readable or not, or is in the base."""
+        files = [it for it in (*self._files, *map(Path, self.failures)) if it.parent == file.parent]
+        for folder, base in self._bases.items():
+            if file.is_relative_to(folder):
+                files += [*base.tables.values(), *base.maps.values()]
+        return any(file_key(str(each)) == file_key(str(file)) for each in files)
+
+    def fail(self, error: FileError, *stopped: str | Path) -> None:
+        """`stopped` are the files that were being worked on."""
+        path = error.place.path if error.place else ""
+        self.stopped |= {str(each): path for each in stopped if Path(each) != Path(path)}
+        if path not in self.failures:
+            self.failures[path] = error
+            report(error)
+
+
+def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:
+    """Print it with its advice, unless another is given."""
+    place, rule = finding.place, finding.rule
+    say(f"{place}: {rule.severity}: {rule.code}: {_with_id(finding)}".replace("\n", "\u240a"))
+    before, after = excerpts.around(place)
+    if before or after:
+        # The gutter keeps a script's text from starting a line, where CI would obey it.
+        say(f"  > {before}{after}")
+        encoding = sys.stdout.encoding or "utf-8"
+        as_printed = printable(before).encode(encoding, "backslashreplace").decode(encoding)
+        say(f"    {' ' * int(sum(Cells().advances(as_printed)))}^")
+    if advice := finding.advice if advice is None else advice:
+        say(f"    {advice}")
+    say()
+
+
+def _with_id(finding: Finding) -> str:
+    line_id = finding.place.line_id
+    return finding.message if line_id is None else f"{finding.message} (id {line_id})"
+
+
+def print_annotation(finding: Finding) -> None:
+    rule, place = finding.rule, finding.place
+    place = place._replace(line=place.line or 1, column=place.column or 1)
+    _annotate(rule.severity, place, rule.code, f"{_with_id(finding)}. {finding.advice}")
+
+
+def annotate_gaps(outcome: Outcome) -> None:
+    """Annotate what was not checked, since a run with no annotations looks clean."""
+    for error in outcome.failures.values():
+        _annotate(Severity.ERROR, error.place, "not checked", error.cause)
+    for path, failed in outcome.stopped.items():
+        _annotate(Severity.ERROR, Place(path), "not checked", f"{failed} could not be read")
+    if _caveats(outcome):
+        _annotate(Severity.NOTE, None, "settext check", summary(outcome))
+
+
+def _annotate(severity: Severity, place: Place | None, title: str, message: str) -> None:
+    properties = zip(("file", "line", "col"), place or (), strict=False)
+    where = ",".join(
+        f"{name}={str(value).translate(_PROPERTY_ESCAPES)}"
+        for name, value in (*properties, ("title", title))
+        if value is not None
+    )
+    say(f"::{_ANNOTATIONS[severity]} {where}::{message.translate(_MESSAGE_ESCAPES)}")
+
+
+def summary(outcome: Outcome) -> str:
+    """Return the closing line. It says "no findings", and no more, only if that is all."""
+    counts = Counter(finding.rule.severity for finding in outcome.told())
+    tally = ", ".join(count(counts[each], each) for each in Severity if counts[each])
+    checked = len(outcome.checked)
+    if outcome.failures:
+        others = count(checked, f"other {outcome.noun}") if checked else "nothing"
+        parts = [incomplete(outcome), f"{others} checked", *[f"{tally} so far"] * bool(tally)]
+    else:
+        clean = "no new findings" if outcome.accepted else "no findings"
+        parts = [f"{count(checked, outcome.noun)} checked: {tally or clean}"]
+    if outcome.untranslated:
+        parts.append(f"{outcome.untranslated:,} of {outcome.texts:,} untranslated")
+    return "; ".join([*parts, *_caveats(outcome)]).replace("\n", "\u240a")
+
+
+def incomplete(outcome: Outcome) -> str:
+    failed = first_few([os.path.basename(path) or path for path in outcome.failures])
+    stopped = f", which stopped the check of {count(len(outcome.stopped), outcome.noun)}"
+    lead = f"incomplete: {count(len(outcome.failures), 'path')} could not be read ({failed})"
+    return lead + stopped * bool(outcome.stopped)
+
+
+def _caveats(outcome: Outcome) -> list[str]:
+    caveats = []
+    if outcome.passed_over:
+        caveats.append(f"{count(len(outcome.passed_over), 'path')} passed over")
+    if outcome.without_source:
+        names = first_few([os.path.basename(path) for path in outcome.without_source])
+        caveats.append(f"no source to compare with: {names}")
+    if outcome.of_other_files:
+        others = count(outcome.of_other_files, "translation")
+        caveats.append(f"not checked: {others} of other files")
+    if outcome.accepted:
+        caveats.append(f"{outcome.accepted:,} accepted by the baseline")
+    if outcome.left_out:
+        is_kept, rules = outcome.kinds_to_name()
+        lead = "looked only for" if is_kept else "did not look for"
+        caveats.append(f"{lead} {', '.join(rule.code for rule in rules)}")
+    return caveats
