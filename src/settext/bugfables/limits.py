@@ -57,10 +57,8 @@ def not_shown(text: str) -> Iterator[tuple[int, str]]:
         why = "it sets letters one by one from the left, and neither joins nor reorders them"
         yield word.start(), f"the game cannot draw '{excerpt(word[0])}': {why}"
     for form in _THIRD_FORM.finditer(text):
-        yield (
-            form.start(1) - 1,
-            f"the game's plural has two forms, so '{excerpt(form[1])}' never shows",
-        )
+        why = f"the game's plural has two forms, so '{excerpt(form[1])}' never shows"
+        yield form.start(1) - 1, why
 
 
 class Limit(NamedTuple):
@@ -104,10 +102,6 @@ def _is_spacing(text: str) -> bool:
     return is_distance or text.strip().lower() in ("true", "false")
 
 
-def _is_long_variable(text: str) -> bool:
-    return "var" in text
-
-
 def _row(noun: str, table: str) -> Limit:
     return Limit(f"{noun} id, from 0", _either(_number(0), _is_no_number), table)
 
@@ -119,7 +113,7 @@ _ANIMATION = "a whole number or one of the game's animations, such as Idle or Ha
 LIMITS = {
     "number": Limit("a whole number, not a name", _number()),
     "var3": Limit(
-        "a whole number or a variable spelt as in var3", _either(_number(), _is_long_variable)
+        "a whole number or a variable spelt as in var3", _either(_number(), lambda it: "var" in it)
     ),
     "no-money": Limit("a whole number or a variable", lambda text: text != "money"),
     "minus": Limit("- or left out", _words("-")),
@@ -180,6 +174,11 @@ class Choice(NamedTuple):
     choose: Callable[[Mapping[str, Any]], str | None]
 
 
+def _ware(call: Mapping[str, Any]) -> str:
+    medal = call["medal"]
+    return "medal" if medal == "1" or (isinstance(medal, int) and medal != 0) else "item"
+
+
 _GIFTS = {0: "item", 1: "item", 2: "medal"}
 
 CHOICES = {
@@ -188,16 +187,9 @@ CHOICES = {
         lambda call: "0..49" if call["kind"] == 3 else _GIFTS.get(call["kind"]),
     ),
     "drop": Choice("`item` or `medal`, as the kind says", lambda call: _GIFTS.get(call["kind"])),
-    "ware": Choice(
-        "`item` or `medal`, as the last parameter says",
-        lambda call: "medal" if call["medal"] == "1" or _is_nonzero(call["medal"]) else "item",
-    ),
+    "ware": Choice("`item` or `medal`, as the last parameter says", _ware),
     "wrap": Choice("`width` if `again` is true", lambda call: "width" if call["again"] else None),
 }
-
-
-def _is_nonzero(value: object) -> bool:
-    return isinstance(value, int) and value != 0
 
 
 @cache  # The names come from forms, never from scripts.

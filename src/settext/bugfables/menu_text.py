@@ -1,6 +1,6 @@
 """The words that commands say by themselves, which the game takes from its table MenuText."""
 
-from settext.core.plurals import plural_category
+from settext.core.languages import plural_category
 from settext.core.source import Source
 from settext.script.script import Script
 
@@ -34,7 +34,11 @@ def word(script: Script, name: str) -> Source:
 
 def currency_word(script: Script, amount: int, language: str) -> Source:
     """Return the word as the game picks it: it knows Russian's forms, and else only 1 and more."""
-    return word(script, _currency_name(amount, language))
+    if language != "ru":
+        return word(script, "currency_one" if amount == 1 else "currency_many")
+    last = 0 if 11 <= abs(amount) % 100 <= 14 else abs(amount) % 10
+    form = "one" if last == 1 else "few" if 2 <= last <= 4 else "many"
+    return word(script, f"currency_{form}_ru")
 
 
 def inflected_currency_word(script: Script, amount: int, language: str) -> Source:
@@ -45,14 +49,6 @@ def inflected_currency_word(script: Script, amount: int, language: str) -> Sourc
         if (key := f"words.currency_{form}") in script:
             return script.source(key)
     return currency_word(script, amount, language)
-
-
-def _currency_name(amount: int, language: str) -> str:
-    if language != "ru":
-        return "currency_one" if amount == 1 else "currency_many"
-    last = 0 if 11 <= abs(amount) % 100 <= 14 else abs(amount) % 10
-    form = "one" if last == 1 else "few" if 2 <= last <= 4 else "many"
-    return f"currency_{form}_ru"
 
 
 def menu_format(text: str, option: str | None) -> str:

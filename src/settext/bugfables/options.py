@@ -12,18 +12,8 @@ from settext.core.errors import OptionError
 from settext.core.languages import UNDETERMINED, has_form_of_tag, language_fault, language_tag
 from settext.script.script import Script
 
-KEYBOARD = (
-    "UpArrow",
-    "DownArrow",
-    "LeftArrow",
-    "RightArrow",
-    "C",
-    "X",
-    "Z",
-    "V",
-    "Escape",
-    "Enter",
-)
+_ARROWS = ("UpArrow", "DownArrow", "LeftArrow", "RightArrow")
+KEYBOARD = (*_ARROWS, "C", "X", "Z", "V", "Escape", "Enter")
 SCREENS = ("", "library", "map", "quests", "list")
 
 

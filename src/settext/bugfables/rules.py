@@ -6,7 +6,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from settext.bugfables.backtracking import GameHistory
 from settext.bugfables.options import GameOptions
 from settext.bugfables.organise_lines import organise
 from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
@@ -73,7 +72,6 @@ GAME = Rules(
     leading=1.0,
     adapts_to_screen=False,
     breaks_ahead=True,
-    new_history=GameHistory,
     is_markup=lambda value: True,
     waits_before_clearing=False,
     end_forbids_back=False,

@@ -85,6 +85,6 @@ def text_area_opening(role: Role, game: GameOptions) -> str:
 
 def name_of(role: Role) -> str:
     """Return what to call the place where a string of this role shows."""
-    return (
-        TEXT_AREAS[role].name if role in TEXT_AREAS else "bubble" if role is Role.BUBBLE else "box"
-    )
+    if role in TEXT_AREAS:
+        return TEXT_AREAS[role].name
+    return "bubble" if role is Role.BUBBLE else "box"

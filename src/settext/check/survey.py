@@ -128,7 +128,7 @@ class Survey:
                 self.walks.faults.append(fault.at(text.source.place()))
             return
         # Other histories show a box again as it was.
-        if self._goes_back and stage.in_box and isinstance(setup.rules.new_history(), GameHistory):
+        if self._goes_back and stage.in_box and setup.rules.is_game:
             stage.history = _CountingHistory()
             stage.history.restart(placing.style)
         # A line that leads here may have opened any number of bubbles.

@@ -6,9 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r?\n")
-IRREGULAR = re.compile(
-    r"\r?\n|(?P<fold>\\[ \t]*\r?\n[ \t\r\n]*)|\\(?:x.{2}|u.{4}|U.{8}|.)",
-)
+IRREGULAR = re.compile(r"\r?\n|(?P<fold>\\[ \t]*\r?\n[ \t\r\n]*)|\\(?:x.{2}|u.{4}|U.{8}|.)")
 
 
 class Stretch(NamedTuple):
@@ -116,11 +114,9 @@ class Span(NamedTuple):
     pinned: bool = False
 
     def shifted(self, offset: int) -> "Span":
-        return (
-            self
-            if self.pinned or not offset
-            else new_tuple(Span, (self.source, self.start + offset, False))
-        )
+        if self.pinned or not offset:
+            return self
+        return new_tuple(Span, (self.source, self.start + offset, False))
 
     def length_to(self, last: "Span") -> int | None:
         """Count the characters from here to another one, if both stand in one string."""

@@ -7,10 +7,10 @@ far-fetched as a whole says which is at fault.
 
 import re
 from collections.abc import Callable, Container, Iterator
-from enum import Enum
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from settext.core.errors import UnclosedCommandError, excerpt
@@ -38,11 +38,7 @@ _LOST_BAR = 4
 _DOUBTFUL_REMAINS = 2
 _STRAY_BAR = 9
 
-
-class _Bar(Enum):
-    OPENS = "opens"
-    CLOSES = "closes"
-    STRAY = "stray"
+_likelier = partial(min, key=attrgetter("cost"))
 
 
 class _Fault(NamedTuple):
@@ -91,24 +87,20 @@ class BarReader:
         text = whole[low:high]
         if bar == "{":
             text = nested(Argument(text, low), Role.BUBBLE).text
-        best = {_Bar.CLOSES: _Reading(0)}  # By the role of the last bar read.
-        offset = 0
+        # The best readings so far, by whether the last bar read has opened a command.
+        outside, inside, offset = _Reading(0), _Reading(inf), 0
         for piece in text.split("|"):
-            outside = min(best[_Bar.CLOSES], best.get(_Bar.STRAY, _Reading(inf)), key=_cost)
-            inside = best.get(_Bar.OPENS, _Reading(inf))
-            in_text = min(
+            in_text = _likelier(
                 outside.then(_Reading(self._as_text(piece))),
                 inside.then(self._as_unclosed(piece, offset)),
-                key=_cost,
             )
-            closed = min(
+            closed = _likelier(
                 inside.then(_Reading(self._as_command(piece))),
                 outside.then(self._as_unopened(piece, offset)),
-                key=_cost,
             )
             offset += len(piece) + 1
             stray = in_text.then(self._as_stray(text, offset - 1))
-            best = {_Bar.OPENS: in_text, _Bar.CLOSES: closed, _Bar.STRAY: stray}
+            outside, inside = _likelier(closed, stray), in_text
         return in_text.first_fault
 
     def _is_named(self, piece: str) -> bool:
@@ -171,10 +163,6 @@ class BarReader:
         advice = "or write || for a literal bar" if self.literal_bars else "or remove it"
         cause = f"the bar that opens '|{excerpt(after, 30)}' has no partner; close it, {advice}"
         return _Reading(_STRAY_BAR, _Fault(offset, cause))
-
-
-def _cost(reading: _Reading) -> float:
-    return reading.cost
 
 
 def _parameter_around(text: str, offset: int) -> tuple[int, int]:

@@ -30,6 +30,7 @@ from settext.runtime.catalogs import untranslated
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.marks import Mark, OpenBubble, effect_name
 from settext.runtime.player import Conversation, Said
+from settext.runtime.rules import new_history
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, Pending, State
 from settext.runtime.waits import Wait
@@ -95,7 +96,7 @@ class Journal:
         stage = begin(self.start, setup, placing, Pending(state), self.seed)
         stage.memory.trail = trace_of(self.start, setup.binder)
         stage.memory.enter(self.start)
-        stage.history = setup.rules.new_history()
+        stage.history = new_history(setup.rules)
         stage.history.restart(stage.writer.style)
         stage.writer.draft.checkpoints.append(stage.checkpoint())
         return stage

@@ -3,6 +3,7 @@
 `Rules`, in `setup.py`, says what each part means.
 """
 
+from settext.bugfables.backtracking import GameHistory
 from settext.bugfables.options import GameOptions
 from settext.bugfables.rules import GAME
 from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
@@ -12,7 +13,7 @@ from settext.fonts.loading import default_font
 from settext.layout.box import ANY_HEIGHT, Area
 from settext.layout.typesetter import FIT_SETTER
 from settext.markup.values import FIT_DIALECT, Role
-from settext.runtime.history import ReadHistory
+from settext.runtime.history import History, ReadHistory
 from settext.runtime.setup import Rules
 from settext.script.script import Script
 
@@ -42,7 +43,6 @@ FIT = Rules(
     leading=1.3,
     adapts_to_screen=True,
     breaks_ahead=False,
-    new_history=ReadHistory,
     is_markup=lambda value: isinstance(value, Markup),
     waits_before_clearing=True,
     end_forbids_back=True,
@@ -54,3 +54,8 @@ FIT = Rules(
 )
 
 RULE_SETS = {rules.name: rules for rules in (FIT, GAME)}
+
+
+def new_history(rules: Rules) -> History:
+    """It is no part of `Rules`, since a history depends on the `Setup` that holds those."""
+    return GameHistory() if rules.is_game else ReadHistory()

@@ -42,8 +42,6 @@ class Rules(NamedTuple):
     """Whether a front end may lay text out in its own font, or must show the game's breaks."""
     breaks_ahead: bool
     """Whether a string goes through OrganiseLines before it is run."""
-    new_history: Callable[[], Any]
-    """Returns an empty `History`."""
     is_markup: Callable[[str], bool]
     """Says whether the commands in a value from `State` run."""
     waits_before_clearing: bool

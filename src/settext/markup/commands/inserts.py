@@ -1,7 +1,7 @@
 """Commands that stand for text."""
 
 from settext.bugfables.menu_text import currency_word, inflected_currency_word, menu_format
-from settext.core.plurals import plural_index
+from settext.core.languages import plural_index
 from settext.core.source import Key, Markup
 from settext.markup import jumps
 from settext.markup.commands.state import article, checked_slot, set_variable

@@ -110,17 +110,16 @@ _hold = partial(_event, delivery=Delivery.HOLD)
 _question = partial(
     command, run=tell_host, resume=after_question, action="question", delivery=Delivery.QUESTION
 )
+_jumps_if_not = partial(_question, default=True, jumps_on=False)
 
 _XYZ = "x:float y:float z:float"
 _MOVE = "entity:entity x:float y:nullable z:float speed:float=1 moving:int=1 stopped:int=0"
 
 QUESTIONS = (
-    _question(
+    _jumps_if_not(
         "checkpos",
         "Is the player at `minimum` or beyond on this axis? Jumps if not. Default: yes.",
         "axis:word(x|y|z) minimum:float line:line",
-        default=True,
-        jumps_on=False,
     ),
     _question(
         "checkanim",
@@ -129,13 +128,7 @@ QUESTIONS = (
         default=False,
         jumps_on=True,
     ),
-    _question(
-        "battlewon",
-        "Was the last battle won? Jumps if not. Default: yes.",
-        "line:line",
-        default=True,
-        jumps_on=False,
-    ),
+    _jumps_if_not("battlewon", "Was the last battle won? Jumps if not. Default: yes.", "line:line"),
     _question(
         "entityalive",
         "Is the character present? Jumps if so. Default: yes.",

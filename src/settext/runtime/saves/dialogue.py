@@ -223,7 +223,7 @@ def _read_checkpoint(document: Data, setup: Setup, passages: PassageReader) -> C
     """Its position is left out, since that has to be found in today's script."""
     typing, area = document["typing"], document["area"]
     playing = schema.read(typing, schema.PLAYING)
-    history = passages.history(document.get("history", {}), setup.rules.new_history)
+    history = passages.history(document.get("history", {}), setup.rules.is_game)
     # Only a replay asks which wait it is, so a save that has no journal does not say.
     noted = document.get("story") or document.get("journal") or {}
     wait = noted.get("wait", Wait.PAGE if playing["is_waiting"] else None)

@@ -170,8 +170,8 @@ class PassageReader:
             effects=dict(typing.get("effects", {})),
         )
 
-    def history(self, data: Data, kind: Callable[[], History]) -> History:
-        if kind is GameHistory:
+    def history(self, data: Data, is_game: bool) -> History:
+        if is_game:
             entries, live = data.get("diagstring", []), [data.get("tempdiag", "")]
             rest = schema.read(data, schema.BACKTRACKING)
             return GameHistory(diagstring=entries, accumulated=live, **rest)
