@@ -1,10 +1,12 @@
 """Calls that the documentation says crash the game, each beside the nearest one that does not."""
 
+import re
+from pathlib import Path
+
 import pytest
 from support import transcript
 
 from settext import Script, SetTextError, State
-from settext.markup.commands import COMMANDS
 
 # The call, what the message says, and a call that works.
 ROWS = """
@@ -142,10 +144,14 @@ def test_a_call_that_makes_no_sense_fails_under_fit_too(call, cause, sound):
 
 
 def test_every_command_with_a_limit_has_a_row():
-    limited = {spec.notation for spec in COMMANDS.values() if spec.limited}
-    tested = {COMMANDS[row[0].split(",")[0]].notation for row in CRASHES}
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8")
+    rows = re.findall(r"^\| `\\\|(\w+)(.*?) \| (.*?) \| ", manual, re.M)
+    # Commands with the same forms and parameters need one row between them.
+    shapes = {name: (forms.replace(f"|{name}", ""), parameters) for name, forms, parameters in rows}
+    limited = {shape for shape in shapes.values() if "`game`:" in shape[1]}
+    tested = {shapes[row[0].split(",")[0]] for row in CRASHES}
     # The breaker refuses a size of `y` before the command is reached.
-    assert limited - tested == {COMMANDS["size"].notation}
+    assert limited - tested == {shapes["size"]}
 
 
 def test_a_mod_may_add_items():

@@ -1,15 +1,14 @@
 """`settext import`."""
 
 import shutil
-from pathlib import Path
+from importlib import resources
 
 import pytest
 from unity_files import bundle, install_game
 
 from settext import Script, wrap
-from settext.fonts.faces import packaged_font
 
-FONT = Path(packaged_font("fontpkg_nunito", "files", "Nunito[wght].ttf")).read_bytes()
+FONT = (resources.files("fontpkg_nunito") / "files" / "Nunito[wght].ttf").read_bytes()
 TEXTS = [
     ("assets/data/dialogues0/commondialogue.txt", "CommonDialogue", "Größe\r\nTwo"),
     ("data/dialogues0/maps/mill", "Mill", "|goto,-1|"),

@@ -1,17 +1,15 @@
 """A mod holds only what it changes, and stands in one of the game's slots."""
 
-import json
-from pathlib import Path
-
-import pytest
 from editing import start
-
-from settext import Dialogue, Script, wrap
-from settext.bugfables.typesetter import slot_of
-from settext.core.errors import UsageError
-from settext.markup.values import Role
+from pathlib import Path
+from settext import Dialogue
+from settext import Script
+from settext import SetTextError
+from settext import wrap
 from settext.runtime.saves.dialogue import read_setup
-from settext.runtime.saves.schema import opened
+import hashlib
+import json
+import pytest
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 
@@ -47,7 +45,8 @@ def test_the_slot_decides_the_layout(tmp_path, number, slot, language, role):
 def test_fit_knows_no_slots(tmp_path):
     line = Script.load(write(tmp_path / "Dialogues6/Maps/Mill.txt", "|plural,5,a,b,c|"))[0]
     [box] = wrap(line, rules="fit", language="en")
-    assert (box.text, slot_of(box.area)) == ("b", "en")
+    assert (box.text, box.area.language) == ("b", "en")
+    assert "slot" not in json.loads(Dialogue(line, rules="fit", language="en").save())["area"]
 
 
 def test_the_language_decides_where_fix_breaks(cli):
@@ -103,7 +102,7 @@ def test_languages(language):
 
 def test_a_bad_language_in_the_settings_has_its_place(tmp_path):
     write(tmp_path / "settext.toml", '\nlanguage = "p l"')
-    with pytest.raises(UsageError, match=r"settext\.toml:2:13"):
+    with pytest.raises(SetTextError, match=r"settext\.toml:2:13"):
         wrap(Script.load(write(tmp_path / "a.txt", "Hi"))[0])
 
 
@@ -127,10 +126,14 @@ def test_a_save_keeps_its_slot():
 
 @pytest.mark.parametrize(("saved", "language"), [("polish", "polish"), ("9", "und")])
 def test_a_save_in_what_is_no_language_still_opens(saved, language):
-    dialogue = Dialogue(WIDE, rules="game", language="pl")
-    _, document = opened(dialogue.save())
+    document = json.loads(Dialogue(WIDE, rules="game", language="pl").save())
     document["options"]["language"] = document["area"]["language"] = saved
-    area = read_setup(document, Role.BOX, {}).area
+    content = json.loads(json.dumps(document), parse_int=float)
+    del content["format"], content["version"], content["checksum"]
+    document["checksum"] = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    dialogue = Dialogue.load(json.dumps(document))
+    dialogue.settle()
+    area = dialogue.box.area
     assert (area.language, area.width) == (language, 10.5)
 
 

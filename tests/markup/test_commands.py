@@ -1,12 +1,12 @@
 """What each command does, as transcripts: `[box]` at each wait, `{options}`, `<event>`, `.` ends."""
 
 import re
+from pathlib import Path
 
 import pytest
 from support import BOTH_RULES, settled, transcript
 
 from settext import Script, SetTextError, State, wrap
-from settext.markup.commands import COMMANDS
 
 LINES = ["Zero.", "One.", "Two.", "|var,0|/|string,0|", "Hm|halt|"]
 
@@ -328,8 +328,10 @@ def test_every_command_has_a_test():
     in_own_tests = {"halfline", "quarterline", "limit", "setbreak", "singlebreak", "getfrommap"}
     markup = "".join(row[0] for row in [*PLAYS, *CHANGES, *LOOKS]) + "|halt||partygame|"
     tested = set(re.findall(r"\|(\w+)", markup)) | {re.match(r"\w+", row)[0] for row in EVENTS}
-    assert len(COMMANDS) == 219
-    assert COMMANDS.keys() - tested - in_timing - in_own_tests == {"lockbacktrack"}
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8")
+    listed = set(re.findall(r"^\| `\\\|(\w+)", manual.partition("## Lines and sizes")[2], re.M))
+    assert len(listed) == 219
+    assert listed - tested - in_timing - in_own_tests == {"lockbacktrack"}
 
 
 @pytest.mark.parametrize(
