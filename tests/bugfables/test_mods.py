@@ -1,15 +1,13 @@
 """A mod holds only what it changes, and stands in one of the game's slots."""
 
-from editing import start
-from pathlib import Path
-from settext import Dialogue
-from settext import Script
-from settext import SetTextError
-from settext import wrap
-from settext.runtime.saves.dialogue import read_setup
 import hashlib
 import json
+from pathlib import Path
+
 import pytest
+from editing import start
+
+from settext import Dialogue, Script, SetTextError, wrap
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 

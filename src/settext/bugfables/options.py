@@ -75,22 +75,17 @@ def options_of(script: Script) -> dict[str, Any]:
 def language_and_game(
     chosen: Mapping[str, Any], script: Script, *, is_game: bool
 ) -> tuple[str, GameOptions]:
-    language, slot = _language_and_slot(chosen, script)
-    return language, GameOptions.of({**chosen, "slot": slot if is_game else language})
-
-
-def _language_and_slot(chosen: Mapping[str, Any], script: Script) -> tuple[str, str]:
-    """Each stands in for the other where only one is known."""
+    """The language and the slot each stand in for the other where only one is known."""
     base = script.folder and script.folder.base
     slot = slot_named(chosen["slot"]) if "slot" in chosen else base.slot if base else None
     if "slot" in chosen and not slot:
         cause = f"slot must be the N of a DialoguesN, such as 0 or en, not {chosen['slot']!r}"
         raise OptionError("slot", cause)
     language = language_tag(chosen.get("language", slot or "en"))
-    if language == slot and slot.isdigit():
-        return UNDETERMINED, slot
     is_in_settings = language == language_tag(script.settings.options.get("language", ""))
     is_usable = has_form_of_tag(language) and (is_in_settings or not language.isdigit())
-    if not is_usable and (fault := language_fault(language)):
+    if language == slot and slot.isdigit():
+        language = UNDETERMINED
+    elif not is_usable and (fault := language_fault(language)):
         raise OptionError("language", fault)
-    return language, slot or language
+    return language, GameOptions.of({**chosen, "slot": slot if is_game and slot else language})

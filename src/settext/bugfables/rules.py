@@ -1,6 +1,6 @@
 """The `game` rules, which predict what Bug Fables does, and its breaker as a public function.
 
-`GAME` is how the engine reaches this folder. `Rules`, in `runtime/setup.py`, explains each part.
+`Rules`, in `runtime/setup.py`, explains each part of `GAME`.
 """
 
 from collections.abc import Sequence
