@@ -7,10 +7,9 @@ far-fetched as a whole says which is at fault.
 
 import re
 from collections.abc import Callable, Container, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 from math import inf
-from operator import attrgetter
 from typing import NamedTuple
 
 from settext.core.errors import UnclosedCommandError, excerpt
@@ -38,8 +37,6 @@ _LOST_BAR = 4
 _DOUBTFUL_REMAINS = 2
 _STRAY_BAR = 9
 
-_likelier = partial(min, key=attrgetter("cost"))
-
 
 class _Fault(NamedTuple):
     offset: int
@@ -55,6 +52,10 @@ class _Reading(NamedTuple):
 
     def then(self, other: "_Reading") -> "_Reading":
         return _Reading(self.cost + other.cost, self.first_fault or other.first_fault)
+
+
+def _likelier(first: _Reading, second: _Reading) -> _Reading:
+    return first if first.cost <= second.cost else second
 
 
 class BarReader:
