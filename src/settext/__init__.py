@@ -10,8 +10,9 @@ from settext.fonts.table import Cells, WidthTable
 from settext.layout.box import Box, Line
 from settext.layout.passage import Passage
 from settext.markup.events import Event
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.prompts import Prompt
 from settext.runtime.state import State
+from settext.runtime.typist import Bubble
 from settext.runtime.waits import PromptKind, Wait
 from settext.runtime.wrap import wrap
 from settext.script.script import Script

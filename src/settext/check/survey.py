@@ -26,10 +26,11 @@ from settext.layout.box import NO_LINE, Box, layout
 from settext.layout.passage import Passage, Run, Style
 from settext.markup.interpreter import begin, interpret
 from settext.markup.values import Role
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.marks import HistoryLock, OpenBubble, SkipRule
+from settext.runtime.prompts import Prompt
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import State
+from settext.runtime.typist import Bubble
 from settext.runtime.waits import PromptKind, Question, Stop, Wait
 from settext.runtime.writer import Draft
 from settext.script.links import is_led_to, roles_of

@@ -18,7 +18,8 @@ from settext.draw.tags import name_ink
 from settext.draw.theme import Rgba
 from settext.layout.box import Area, Box
 from settext.layout.passage import Passage, Style
-from settext.runtime.backlog import Backlog, BacklogEntry
+from settext.runtime.backlog import Backlog
+from settext.runtime.player import Said
 
 _WIDEST_EMS = 36
 _ENTRIES_KEPT = 200
@@ -100,7 +101,7 @@ class _BacklogRows:
             taken.append(place)
         return taken
 
-    def _laid_out(self, entry: BacklogEntry, before: BacklogEntry | None) -> list[_BacklogRow]:
+    def _laid_out(self, entry: Said, before: Said | None) -> list[_BacklogRow]:
         context, passage, width = self._context, entry.passage, self._text_area.width
         language, is_answer = entry.language or self._like.language, entry.kind != "said"
         like = self._like._replace(language=language, font=self._like.font.in_language(language))
@@ -149,7 +150,7 @@ class BacklogPanel:
         self.rect = Rect(0, 0, 0, 0)
         """Where it was last drawn."""
         self._laid_out_for: object = None
-        self._newest: BacklogEntry | None = None
+        self._newest: Said | None = None
         self._rows: _BacklogRows
         self._bottom: _Place = 0, 0
         """The lowest row in view."""

@@ -27,7 +27,7 @@ from settext.draw.sizing import TALLEST_FRAME
 from settext.draw.tags import EdgeTag
 from settext.draw.theme import Theme
 from settext.layout.box import Box
-from settext.runtime.bubbles_and_prompts import Bubble
+from settext.runtime.typist import Bubble
 
 _BUBBLES_SHOWN = 6
 _NAME_EMS = 10  # A name makes a bubble no wider than this.

@@ -16,7 +16,7 @@ from settext.fonts.segments import graphemes
 from settext.layout.box import Area, Box, Direction, layout
 from settext.layout.letters import place_letters
 from settext.layout.typesetter import directions_in
-from settext.runtime.bubbles_and_prompts import Prompt
+from settext.runtime.prompts import Prompt
 from settext.runtime.waits import PromptKind
 
 _LONGEST_EMS = 14

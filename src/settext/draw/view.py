@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from settext.layout.box import Box
 from settext.runtime.autoplay import KeyPress, autoplay
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.prompts import Prompt
+from settext.runtime.typist import Bubble
 from settext.runtime.waits import CONFIRMABLE, Wait
 
 

@@ -22,9 +22,9 @@ from settext.editor.editable import Json
 from settext.editor.edited import error_message
 from settext.layout.passage import SPRITE_LETTER
 from settext.project.document import Playable
-from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.prompts import Prompt
 from settext.runtime.waits import PromptKind, Wait
 
 STAMPS_KEPT = 1000

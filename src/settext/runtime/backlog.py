@@ -1,8 +1,8 @@
 """What was said and answered, across conversations, and where the player has scrolled to."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple, overload
 
 from settext.core.errors import require
@@ -10,8 +10,6 @@ from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.player import Conversation, Said
-
-BacklogEntry = Said
 
 DEFAULT_SIZE = 1000
 
@@ -23,17 +21,11 @@ class _Identity(NamedTuple):
     first_id: str
 
 
-def conversation_of(dialogue: Dialogue) -> Conversation:
-    """Where the answers cannot be worked out, the history stands in."""
-    player = dialogue._player
-    language, history = player.setup.area.language, player.history.earlier(player.setup, None)
-    return player.conversation() or Conversation([Said("said", it, language) for it in history], [])
-
-
-class Backlog(Sequence[BacklogEntry]):
+class Backlog(Sequence[Said]):
     """The newest `size` entries, oldest first. The live passage is in it as far as it is typed."""
 
-    def __init__(self, size: int = DEFAULT_SIZE) -> None:
+    def __init__(self, size: int, on_box_cleared: Callable[[Box, Dialogue], None]) -> None:
+        self._on_box_cleared = on_box_cleared
         self.is_open = False
         self.scroll = 0
         """How many lines the view is above the newest."""
@@ -82,10 +74,10 @@ class Backlog(Sequence[BacklogEntry]):
         return min(len(self._kept) + len(self._typed()) + len(self._answers), self._size)
 
     @overload
-    def __getitem__(self, index: int) -> BacklogEntry: ...
+    def __getitem__(self, index: int) -> Said: ...
     @overload
-    def __getitem__(self, index: slice) -> list[BacklogEntry]: ...
-    def __getitem__(self, index: int | slice) -> BacklogEntry | list[BacklogEntry]:
+    def __getitem__(self, index: slice) -> list[Said]: ...
+    def __getitem__(self, index: int | slice) -> Said | list[Said]:
         if isinstance(index, slice):
             return list(self)[index]
         from_end = range(-len(self), 0)[index]
@@ -95,13 +87,13 @@ class Backlog(Sequence[BacklogEntry]):
             from_end += len(newest)
         return self._kept[from_end][1]
 
-    def __iter__(self) -> Iterator[BacklogEntry]:
+    def __iter__(self) -> Iterator[Said]:
         return iter(list(reversed(self))[::-1])
 
-    def __reversed__(self) -> Iterator[BacklogEntry]:
+    def __reversed__(self) -> Iterator[Said]:
         kept = (entry for _, entry in reversed(self._kept))
         entries = chain(reversed(self._answers), self._typed(), kept)
-        return (entry for _, entry in zip(range(self._size), entries, strict=False))
+        return islice(entries, self._size)
 
     def starts_conversation(self, index: int) -> bool:
         """Return whether the entry before this one belongs to an earlier conversation."""
@@ -124,8 +116,8 @@ class Backlog(Sequence[BacklogEntry]):
         """Return the live passage as far as it has shown, if any has."""
         if self._dialogue is None:
             return []
-        box: Box | None = self._dialogue._player.typist.box_as_read
-        box = self._begun if not box or box.is_empty else box
+        live = self._dialogue._player.typist.box_as_read
+        box = self._begun if live.is_empty else live
         if box is None:
             return []
         passage, end = box.lines[-1].passage, _typed_end(box)
@@ -133,19 +125,35 @@ class Backlog(Sequence[BacklogEntry]):
             self._live = passage, end, Said("said", _cut(passage, end), box.area.language)
         return [self._live[2]]
 
-    # What the dialogue tells it.
+    # It listens to the dialogue, so that what the host does with that directly is recorded too.
 
-    def follow(self, dialogue: Dialogue, record: Conversation) -> None:
-        """End the conversation so far, and go on with another, which may be under way."""
+    def follow(self, dialogue: Dialogue) -> Conversation:
+        """End the conversation so far, and go on with another. Return what that has had already."""
+        player = dialogue._player
+        if (
+            record := player.conversation()
+        ) is None:  # Then the history stands in, with no answers.
+            language, history = (
+                player.setup.area.language,
+                player.history.earlier(player.setup, None),
+            )
+            record = Conversation([Said("said", it, language) for it in history], [])
+        if self._dialogue:
+            self._dialogue._listener = None
+        dialogue._listener = self
         for entry in (*self._typed(), *self._answers):
             self._keep(entry)
         self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
         if opening := record.earlier or self._typed():
             self._conversation = _Identity(dialogue.seed, opening[0].passage.id)
-            self._forget(self._conversation)
+            others = [each for each in self._kept if each[0] != self._conversation]
+            self._kept = deque(others, self._size)
         self._take(record)
+        return record
 
     def box_cleared(self, box: Box) -> None:
+        assert self._dialogue
+        self._on_box_cleared(box, self._dialogue)
         self._begun = None if ends_passage(box) else box
         if self._begun is None:
             for entry in Said("said", box.lines[-1].passage, box.area.language), *self._answers:
@@ -178,10 +186,6 @@ class Backlog(Sequence[BacklogEntry]):
             self._conversation = _Identity(self._dialogue.seed, entry.passage.id)
         self._kept.append((self._conversation, entry))
         self._own += 1
-
-    def _forget(self, conversation: _Identity) -> None:
-        others = [each for each in self._kept if each[0] != conversation]
-        self._kept = deque(others, self._size)
 
 
 def ends_passage(box: Box) -> bool:

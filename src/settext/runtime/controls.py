@@ -13,16 +13,14 @@ from typing import Any, Generic, Literal, TypeVar, Unpack, cast, get_args
 
 from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key
-from settext.layout.box import Box
 from settext.markup.events import Event
 from settext.runtime import sound
-from settext.runtime.backlog import DEFAULT_SIZE, Backlog, conversation_of
+from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.checkpoint import events_in
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, changed_options, start_of
 from settext.runtime.pacing import Pacing
-from settext.runtime.player import Said
-from settext.runtime.prompt_input import PromptInput, writable
+from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
@@ -132,16 +130,17 @@ class Controls:
         self.state = State() if state is None else state
         self.theme, self.on_bleep, self.on_text = theme, on_bleep, on_text
         self.text_speed = text_speed
-        self.backlog = Backlog(backlog_size)
+        self._pacing, self._repeater = Pacing(), _Repeater()
+        self.backlog = Backlog(backlog_size, self._pacing.note_shown)
         self.hidden = False
         """While it is, nothing is drawn, no key counts, and the dialogue stands still."""
         self._before_typing: Callable[[Controls], object] | None = None
         """Called before any letter can appear: `Painter.fit` belongs here."""
-        self.play_file: sound.SoundPlayer | None = None
+        self.play_file: Callable[[str], object] | None = None
         """Plays a bleep that a theme gives as a path."""
         self._options: Options = options
         """The keywords that the next line will be played with."""
-        self._pacing, self._flurry, self._repeater = Pacing(), _Flurry(), _Repeater()
+        self._last_press, self._presses = -math.inf, 0
         self._now = self._in_view_since = 0.0
         self._last_input = self._input_in_view = _NO_PROMPT
         self._asked: tuple[Dialogue, int] | None = None
@@ -174,14 +173,11 @@ class Controls:
         self._let_go()
         if self.dialogue:
             self._pacing.note_wait(self.dialogue)
-            self.dialogue._listener = None
-        record = conversation_of(dialogue)
-        self.backlog.follow(dialogue, record)
+        record = self.backlog.follow(dialogue)
         for kind, passage, _ in record.earlier if dialogue._is_loaded else ():
             if kind == "said" and not isinstance(passage.origin, str):  # Else its line is unknown.
                 self._pacing.read.add(passage, dialogue._player.setup)
         self.dialogue = dialogue
-        dialogue._listener = _Recorder(self.backlog, self._pacing, dialogue)
         self._bleeper = sound.Bleeper(dialogue._player.progress.letters_typed)
         self._announcer = sound.Announcer()
         self._prepare()
@@ -343,7 +339,7 @@ class Controls:
     @property
     def _quick_presses(self) -> int:
         """How many times in a row the player has just hit confirm or skip; 0 after a quiet."""
-        return self._flurry.length(self._now)
+        return self._presses if self._now - self._last_press < _QUIET_SECONDS else 0
 
     def press(self, action: Action, *, repeat: bool = False) -> bool:
         """Act on a key that went down, and return whether it was meant for the dialogue.
@@ -355,7 +351,7 @@ class Controls:
             return False
         is_hasty = self._quick_presses > 0
         if action in _HURRYING:
-            self._flurry.note_press(self._now)
+            self._presses, self._last_press = self._quick_presses + 1, self._now
         if self._input.composition or self._has_just_composed:
             return True
         if repeat and (action in ("backlog", "auto", "skip_read") or self._repeater.direction):
@@ -534,23 +530,6 @@ class Controls:
             self.on_bleep(speaker)
 
 
-class _Recorder:
-    """Listens to the dialogue, so that what the host does with it directly is recorded too."""
-
-    def __init__(self, backlog: Backlog, pacing: Pacing, dialogue: Dialogue) -> None:
-        self._backlog, self._pacing, self._dialogue = backlog, pacing, dialogue
-
-    def box_cleared(self, box: Box) -> None:
-        self._backlog.box_cleared(box)
-        self._pacing.note_shown(box, self._dialogue)
-
-    def answered(self, answer: Said) -> None:
-        self._backlog.answered(answer)
-
-    def reworded(self) -> None:
-        self._backlog.reworded()
-
-
 class _Repeater:
     """Repeats a held direction key."""
 
@@ -569,21 +548,6 @@ class _Repeater:
             steps += self.direction
             self._until_step += _STEP_SECONDS
         return steps
-
-
-class _Flurry:
-    """The run of quick presses that the last one belongs to."""
-
-    def __init__(self) -> None:
-        self._last_press = -math.inf
-        self._presses = 0
-
-    def length(self, now: float) -> int:
-        """Return how many presses it has had, or 0 if it is over."""
-        return self._presses if now - self._last_press < _QUIET_SECONDS else 0
-
-    def note_press(self, now: float) -> None:
-        self._presses, self._last_press = self.length(now) + 1, now
 
 
 def _check_action(action: Action) -> None:

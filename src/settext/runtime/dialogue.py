@@ -19,15 +19,15 @@ from settext.layout.box import Box, Framing
 from settext.layout.passage import Passage
 from settext.markup.events import Event
 from settext.markup.values import Role
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt, chosen, entered
 from settext.runtime.catalogs import CatalogChoice
 from settext.runtime.checkpoint import Differences, events_in
 from settext.runtime.options import FRAMING, Options, changed_options, start_of
 from settext.runtime.player import Player, Said
+from settext.runtime.prompts import Prompt, chosen, entered
 from settext.runtime.saves import dialogue as saves
 from settext.runtime.settext_player import SetTextPlayer
 from settext.runtime.state import State
-from settext.runtime.typist import Log
+from settext.runtime.typist import Bubble, Log
 from settext.runtime.waits import CONFIRMABLE, Wait
 
 HELD_SKIP_SECONDS = 16 / 60
@@ -260,6 +260,7 @@ class Dialogue:
                 self._listener.box_cleared(entry)
 
     def _pass(self, answer: object = None, at: float | None = None) -> None:
+        """End the wait. `at` is a time within the last update, so that no frame's rest is lost."""
         self._touch()
         player = self._player
         stop, language = player.stop, self._player.setup.area.language
@@ -269,11 +270,6 @@ class Dialogue:
             self._listener.answered(said)
         player.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
         self._tell_listener()
-
-    def _confirm_at(self, time: float) -> None:
-        """Pass a wait as of a `time` within the last update, so that no frame's rest is lost."""
-        if self.wait in CONFIRMABLE and not self.in_history:
-            self._pass(at=time)
 
     # Keys. The events that a key brings about come with the next `update` or `settle`.
 

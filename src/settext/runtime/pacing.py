@@ -86,7 +86,7 @@ class Pacing:
                 next_due = due
                 break
             self._had_time_for = dialogue.box.prose() if dialogue.wait is Wait.BREAK else ""
-            dialogue._confirm_at(due)
+            dialogue._pass(at=due)
         self._next_due = -math.inf if was_hurrying else next_due
         self._due_for = self.auto_advance, self.auto_speed
         if passage := dialogue.passage:  # So that the host finds today's ids in the set.

@@ -15,9 +15,9 @@ from settext.core.errors import SetTextError, UsageError
 from settext.core.source import Place, Source, Span
 from settext.layout.passage import Look, Passage, Run, Style
 from settext.markup.values import Role
-from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import History
+from settext.runtime.prompts import Prompt
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, State
 from settext.runtime.typist import Log, Progress, Typist

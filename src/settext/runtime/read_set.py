@@ -39,7 +39,7 @@ from settext.layout.passage import Passage, StoryLine, box_number, line_name
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
 from settext.markup.commands.inserts import INSERTS
-from settext.runtime.catalogs import untranslated_script
+from settext.runtime.catalogs import untranslated, untranslated_script
 from settext.runtime.setup import Setup
 from settext.script import outline
 from settext.script.script import Script
@@ -95,13 +95,6 @@ _CANNOT_JUMP = {
 _FROM_A_SAVE = "<saved>"
 
 
-class _Offsets(NamedTuple):
-    """The offsets in a line at which these start."""
-
-    words: list[int]
-    jumps: list[int]
-
-
 def read_keys(passage: Passage) -> tuple[str, ...]:
     """Return what to remember a passage by. It has been read if all of these are remembered."""
     origin = passage.origin
@@ -121,7 +114,7 @@ def _key(last: Span) -> str:
     source, number = last.source, box_number(last)
     key = f"{line_name(source)}#{number}"
     if source.path.startswith("<"):
-        key += "@" + _digest(getattr(source, "original", source).text)
+        key += "@" + _digest(untranslated(source).text)
     else:
         key = folders_telling_apart(source.path) + key
     words, jumps = _offsets_in(source.text)
@@ -132,15 +125,16 @@ def _key(last: Span) -> str:
 
 
 @lru_cache(maxsize=16)
-def _offsets_in(markup: str) -> _Offsets:
-    offsets = _Offsets([], [])
+def _offsets_in(markup: str) -> tuple[list[int], list[int]]:
+    """Return where in a line its words start, and its commands that can jump."""
+    words, jumps = [], []
     for piece in _PIECE.finditer(markup):
         name = piece[1] and piece[1].strip().lower()
         if name == "ruby" or (name is None and not piece[0].isspace()):
-            offsets.words.append(piece.start())
+            words.append(piece.start())
         elif name is not None and name not in _CANNOT_JUMP:
-            offsets.jumps.append(piece.start())
-    return offsets
+            jumps.append(piece.start())
+    return words, jumps
 
 
 @lru_cache(maxsize=16)

@@ -26,7 +26,7 @@ from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.player import Conversation, Player
 from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay
 from settext.runtime.saves.passages import is_inserted
-from settext.runtime.saves.places import SavedPlace
+from settext.runtime.saves.places import SavedPosition
 from settext.runtime.setup import Placing, Setup
 from settext.runtime.state import Change, Pending, State
 from settext.runtime.typist import Progress
@@ -143,24 +143,7 @@ class SetTextPlayer(Player[SetTextPosition]):
         return self._checkpoint_at(position, _key_of(place), passages, history_mark)
 
     @classmethod
-    def resume(
-        cls,
-        checkpoint: Checkpoint[SetTextPosition],
-        setup: Setup,
-        state: State,
-        changed: Differences,
-    ) -> Self:
-        place, opening, journal = checkpoint.position
-        if not changed.words:
-            return cls._restore(checkpoint, setup, state, changed.area, is_edited=False)
-        if journal and (player := cls.replay(checkpoint, journal, setup, state)):
-            return player
-        # With no journal to go by, the new words count as an edit. The history stays as it is.
-        saved = SavedPlace.of(place, opening, checkpoint, setup)
-        return cls.resume_after_edit(checkpoint, saved, None, setup, state, changed.area)
-
-    @classmethod
-    def replay(
+    def _replay(
         cls, checkpoint: Checkpoint[Any], journal: Journal, setup: Setup, state: State
     ) -> Self | None:
         """Go on in other words. None says that the journal does not fit today's script."""
@@ -176,37 +159,28 @@ class SetTextPlayer(Player[SetTextPosition]):
         return player._go_on_in_other_words(checkpoint)
 
     @classmethod
-    def resume_after_edit(
-        cls,
-        checkpoint: Checkpoint[Any],
-        saved: SavedPlace,
-        journal: Journal | None,
-        setup: Setup,
-        state: State,
-        has_new_area: bool,
+    def resume(
+        cls, checkpoint: Checkpoint[Any], setup: Setup, state: State, changed: Differences
     ) -> Self:
-        """Go on where a place is in today's script, or raise `LostPlaceError`."""
-        place, opening, is_edited = saved.find()
-        found = replace(checkpoint, position=SetTextPosition(place, opening, journal))
-        return cls._restore(found, setup, state, has_new_area, is_edited=is_edited)
+        """A save's position has to be found in today's script, which may raise `LostPlaceError`."""
+        position: SetTextPosition | SavedPosition = checkpoint.position
+        journal, role = position.journal, checkpoint.role
+        # A replay needs no place, so it works also where the new words would leave that in doubt.
+        if changed.words and journal and (player := cls._replay(checkpoint, journal, setup, state)):
+            return player
+        if changed.words and isinstance(position, SetTextPosition):
+            # With no journal to go by, the new words count as an edit. The history stays as it is.
+            position, journal = SavedPosition.of(checkpoint, setup), None
+        if isinstance(position, SavedPosition):
+            place, opening, is_edited = position.find()
+        else:
+            place, opening, is_edited = position.place, position.opening, False
 
-    @classmethod
-    def _restore(
-        cls,
-        checkpoint: Checkpoint[SetTextPosition],
-        setup: Setup,
-        state: State,
-        has_new_area: bool,
-        *,
-        is_edited: bool,
-    ) -> Self:
-        """Go on at the same letter. `is_edited` says that the words may differ."""
-        (place, opening, journal), role = checkpoint.position, checkpoint.role
         passages, progress = checkpoint.passages, checkpoint.progress.copy()
-        breaks_anew = (has_new_area or is_edited) and setup.rules.breaks_ahead
+        breaks_anew = (changed.area or is_edited) and setup.rules.breaks_ahead
 
         def adapted(old: StageCheckpoint) -> StageCheckpoint:
-            new = _with_wrap_limit(old, checkpoint.setup, setup, role) if has_new_area else old
+            new = _with_wrap_limit(old, checkpoint.setup, setup, role) if changed.area else old
             return _broken_anew(new, setup, role, state) if breaks_anew else new
 
         shown, opening = passages[0], opening and adapted(opening)
@@ -235,7 +209,7 @@ class SetTextPlayer(Player[SetTextPosition]):
             drafts[0].checkpoints.append(opening._replace(offset=0, runs=0, marks=ONLY_TO_REPLAY))
         stage = _stage_at(place, setup, role, state, drafts[-1])
         stage.history = checkpoint.new_history()
-        if has_new_area:
+        if changed.area:
             stage.history = stage.history.broken_anew(setup, stage.memory.wrap_limit)
         drafts[-1].checkpoints.append(stage.checkpoint())
         player = cls(stage, journal and journal.copy(), state, drafts[0], progress)

@@ -10,7 +10,7 @@ from settext.core.source import Key
 from settext.layout.box import Box
 from settext.layout.passage import Look, Run
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.prompt_input import PromptInput
+from settext.runtime.prompts import PromptInput
 from settext.runtime.typist import Log
 
 
@@ -78,9 +78,6 @@ def _identity(box: Box) -> tuple[object, ...]:
     return tuple((line.passage.origin, line.start, line.text) for line in box.lines)
 
 
-SoundPlayer = Callable[[str], object]
-
-
 class Bleeper:
     def __init__(self, letters_typed: int = 0) -> None:
         self._bleeped_at = letters_typed
@@ -100,7 +97,7 @@ class Bleeper:
         return True
 
 
-def play(bleep: Any, play_file: SoundPlayer | None) -> None:
+def play(bleep: Any, play_file: Callable[[str], object] | None) -> None:
     if isinstance(bleep, str | os.PathLike):
         if play_file:
             play_file(os.fspath(located(bleep)))

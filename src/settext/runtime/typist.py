@@ -1,22 +1,26 @@
-"""Types passages against time. Where it has come to is an offset.
+"""Types passages, and the bubbles beside them, against time. Where it has come to is an offset.
 
 Time is only ever handed in. Each letter and mark falls due a fixed time after the one before, so
 the result does not depend on how time is sliced into frames.
 """
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
-from settext.fonts.segments import graphemes
+from settext.fonts.segments import boundaries, graphemes
 from settext.layout.box import AS_WRITTEN, Area, Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
-from settext.runtime.bubbles_and_prompts import Bubble
 from settext.runtime.history import History
 from settext.runtime.marks import (
     BUBBLES_KEPT,
+    SECONDS_PER_BUBBLE_LETTER,
     CloseBubbles,
     HistoryLock,
     Mark,
@@ -30,13 +34,87 @@ from settext.runtime.writer import Draft
 
 PUNCTUATION_PAUSE = 0.15
 
-Log = list[Event | Box | Bubble]
-"""What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
-
 _INSTANT = 1e-9
 _EARLY = 1e-6  # More than an instant and any rounding.
 _LONGEST_GRAPHEME = 32
 _TAKES_NO_TIME = frozenset(" \n\u2028\u2029\u00ad\u200b")
+_TRAILING_SPACES = re.compile(r"(?<! ) +(?=\n)")
+
+
+class Bubble(NamedTuple):
+    """A small box beside the main one."""
+
+    box: Box
+    number: int
+    seconds: float | None
+    """How long it stays. None is until `destroyminibubble`."""
+    x: float | None = None
+    y: float | None = None
+    """Where the script wants it, in game units from the middle of the screen."""
+    earlier: tuple[tuple[Box, float], ...] = ()
+    """What it shows before `box`, if its text has a `blank`, each until so many seconds in."""
+    typed_to: int | None = None
+    """The offset in its passage that typing has come to. None is all of it."""
+
+    @property
+    def typed(self) -> Box:
+        """As much of `box` as is typed. Every line is there, in its place, even before it shows."""
+        if (offset := self.typed_to) is None:
+            return self.box
+        lines = (line.typed_up_to(max(offset, line.start)) for line in self.box.lines)
+        return self.box._replace(lines=tuple(lines))
+
+    @classmethod
+    def of(cls, mark: OpenBubble, area: Area) -> "Bubble":
+        """The area grows with its text, so each passage has one box."""
+        *earlier, (box, _) = [(layout(it, area)[0], until) for it, until in mark.passages]
+        return cls(box, mark.number, mark.seconds, mark.x, mark.y, tuple(earlier))
+
+    @property
+    def boxes(self) -> list[Box]:
+        return [*(box for box, _ in self.earlier), self.box]
+
+    def at(self, seconds: float, speed: float | None = None) -> "Bubble":
+        """Return the bubble as it is this long after opening: typed at a speed, or else whole."""
+        box = next((box for box, until in self.earlier if seconds < until), self.box)
+        offset = None
+        if speed is not None and box.lines:
+            since = max((until for _, until in self.earlier if until <= seconds), default=0.0)
+            offset = _typed_to(box.lines[0].passage, seconds - since, speed)
+        return self._replace(box=box, earlier=(), typed_to=offset)
+
+
+def _typed_to(passage: Passage, seconds: float, speed: float) -> int | None:
+    """Return the offset that typing has come to after so long; None once all shows.
+
+    A bubble closes at its time, so a speed below 1 does not slow it.
+    """
+    times, starts = _schedule(passage, max(speed, 1.0))
+    count = bisect_right(times, seconds + _INSTANT)
+    return starts[count] if count < len(starts) else None
+
+
+@lru_cache(maxsize=32)
+def _schedule(passage: Passage, speed: float) -> tuple[list[float], list[int]]:
+    """Return when each grapheme shows, and where it starts."""
+    text = passage.content.rstrip()
+    pauses = [(at, mark.seconds) for at, mark in reversed(passage.marks) if type(mark) is Pause]
+    # The bubble's duration does not count these.
+    free = {at for found in _TRAILING_SPACES.finditer(text) for at in range(*found.span())}
+    times, starts, due = [], [], 0.0
+    for start, end in pairwise([0, *boundaries(text, "Character")]):
+        while pauses and pauses[-1][0] <= start:
+            due += pauses.pop()[1]
+        run, run_end = passage.run_and_end_at(start)
+        if not run.ruby or start == run_end - len(run.text):  # A word comes with its reading.
+            times.append(due)
+            starts.append(start)
+        due += 0 if start in free else (end - start) * SECONDS_PER_BUBBLE_LETTER / speed
+    return times, starts
+
+
+Log = list[Event | Box | Bubble]
+"""What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
 
 
 @dataclass

@@ -48,9 +48,9 @@ from settext.project.link_labels import jumps_from
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import StoryFiles, name_under, with_files_named
 from settext.project.words import Words, start_of, words_in_node
-from settext.runtime.bubbles_and_prompts import Prompt
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup
+from settext.runtime.prompts import Prompt
 from settext.runtime.setup import Setup
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.waits import PromptKind, Question

@@ -1,11 +1,10 @@
 """Writes a checkpoint, its options and the state as JSON, and resumes in today's script."""
 
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from settext.bugfables.names import slot_named
-from settext.core.chain import Chain
 from settext.core.errors import LostPlaceError, SetTextError, UsageError
 from settext.core.languages import UNDETERMINED, language_tag
 from settext.fonts.table import Cells
@@ -14,23 +13,11 @@ from settext.runtime.catalogs import name_of, open_catalog
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.options import Options, make_setup, start_of, without_language
 from settext.runtime.player import Player
-from settext.runtime.replay import Journal, JournalEntry
 from settext.runtime.saves import format1, schema
-from settext.runtime.saves.lines import LineReader, LineWriter, LostError
 from settext.runtime.saves.passages import PassageReader, PassageWriter
-from settext.runtime.saves.places import SavedPlace, write_place
-from settext.runtime.saves.schema import (
-    Data,
-    damaged,
-    fill,
-    opened,
-    read_state,
-    read_value,
-    sealed,
-    write_state,
-    write_value,
-)
-from settext.runtime.settext_player import SetTextPlayer, SetTextPosition
+from settext.runtime.saves.places import SavedPosition, write_position
+from settext.runtime.saves.schema import Data
+from settext.runtime.settext_player import SetTextPlayer
 from settext.runtime.setup import NO_SCRIPT, Setup, as_script
 from settext.runtime.state import State
 from settext.runtime.waits import Wait
@@ -45,7 +32,7 @@ _PLAIN_SLOT = "es"
 _CELLS = {cells.identity: cells for cells in (Cells(), Cells(scalable=False))}
 
 
-def write_options(setup: Setup) -> Data:
+def _write_options(setup: Setup) -> Data:
     given = setup.given
     data = {"rules": setup.rules.name} | {name: given[name] for name in _AS_GIVEN if name in given}
     if "font" in given:
@@ -60,7 +47,7 @@ def write_options(setup: Setup) -> Data:
     return data | ({"handles": sorted(setup.handles)} if setup.handles else {})
 
 
-def write_catalog(setup: Setup) -> Data | None:
+def _write_catalog(setup: Setup) -> Data | None:
     """Return what tells whether a dialogue is loaded in the words that it was saved in."""
     if not (setup.catalog and (name := name_of(setup.catalog))):
         return None
@@ -69,19 +56,19 @@ def write_catalog(setup: Setup) -> Data | None:
     return {"file": name[0], "language": name[1], "digest": digest_of(setup.catalog)}
 
 
-def has_other_words(document: Data, setup: Setup) -> bool:
-    saved, now = document.get("catalog") or {}, write_catalog(setup) or {}
+def _has_other_words(document: Data, setup: Setup) -> bool:
+    saved, now = document.get("catalog") or {}, _write_catalog(setup) or {}
     return bool(saved.get("digest") != now.get("digest"))
 
 
-def write_area(setup: Setup) -> Data:
+def _write_area(setup: Setup) -> Data:
     """Return what the game's breaks, as they stand in the save, were made for."""
     area = setup.area
     slot = {"slot": setup.game.slot} if setup.game.slot != area.language else {}
     return {"font": area.font.identity, "language": area.language, "width": area.width, **slot}
 
 
-def map_of(script: Script) -> str | None:
+def _map_of(script: Script) -> str | None:
     """Return the name of the map that a script is, if it is one of a game folder's."""
     is_map = script.folder and not script.is_table
     return script.folder.map_key(Path(script.path)) if script.folder and is_map else None
@@ -106,7 +93,7 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
         )
     # A folder, or any of its files, leads to the map whose line numbers the dialogue uses.
     if script.folder and (name := document.get("map")) in script.folder.maps:
-        script = script if map_of(script) == name else script.map(name)
+        script = script if _map_of(script) == name else script.map(name)
     if script is not NO_SCRIPT:
         passed["script"] = script
     if not ("language" in script.settings.options or (script.folder and script.folder.slot)):
@@ -145,16 +132,6 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
     return start_of("", role, chosen)[1]
 
 
-def write_setup(setup: Setup, role: Role) -> Data:
-    """Return the part of a save that says how its dialogue is set up, whatever it plays."""
-    return {
-        "options": write_options(setup),
-        "catalog": write_catalog(setup),
-        "area": write_area(setup),
-        "role": None if role is Role.BOX else role.value,
-    }
-
-
 def dump(checkpoint: Checkpoint[Any], state: State) -> str:
     setup, passages = checkpoint.setup, PassageWriter()
     # The history comes first, so that its commonest style and look are likely to be number 0.
@@ -162,64 +139,73 @@ def dump(checkpoint: Checkpoint[Any], state: State) -> str:
     if setup.script.is_story:
         from settext.runtime.saves import story
 
-        position = {"story": story.write(checkpoint, passages)}
+        position: Data = {"story": story.write(checkpoint, passages)}
     else:
-        position = _write_position(checkpoint, passages)
+        position = {"map": _map_of(setup.script), **write_position(checkpoint, passages)}
     playing = {
         "has_begun": checkpoint.has_begun,
         "is_waiting": checkpoint.wait is not None,
         "text_speed": checkpoint.text_speed,
     }
     document = {
-        **write_setup(setup, checkpoint.role),
-        "state": write_state(state),
+        "options": _write_options(setup),
+        "catalog": _write_catalog(setup),
+        "area": _write_area(setup),
+        "role": None if checkpoint.role is Role.BOX else checkpoint.role.value,
+        "state": schema.write_state(state),
         **position,
         "typing": passages.progress(checkpoint.progress) | schema.written(playing, schema.PLAYING),
         "passages": [passages.passage(each, with_marks=True) for each in checkpoint.passages],
         "events": [passages.event(event) for event in checkpoint.events],
         "history": history,
     }
-    return sealed(schema.filled(document | passages.tables()))
+    return schema.sealed(schema.filled(document | passages.tables()))
 
 
 def load(saved: str | bytes, state: State | None, options: Options) -> Player[Any]:
     """`state`, if given, is filled: on success and at a `LostPlaceError`, and else left alone."""
     make_setup(**options)  # So that a fault in the keywords is not laid to the file.
-    version, document = opened(saved)
+    version, document = schema.opened(saved)
     try:
         document = format1.migrated(document) if version == 1 else document
         setup = read_setup(document, Role(document.get("role", "box")), options)
-        values = read_state(document.get("state", {}), state)
+        values = schema.read_state(document.get("state", {}), state)
         return _resume(document, setup, state or State(), values)
     except SetTextError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError):
-        raise damaged("its parts do not fit") from None
+        raise schema.damaged("its parts do not fit") from None
 
 
 def _resume(document: Data, setup: Setup, state: State, values: Data) -> Player[Any]:
-    resume, commands = _resume_settext, setup.binder.commands
+    commands = setup.binder.commands
     if setup.script.is_story:
         from settext.runtime.saves import story
         from settext.runtime.yarn_commands import declared_commands
 
-        resume, commands = story.resume, declared_commands(setup.declared_commands)
+        commands = declared_commands(setup.declared_commands)
     passages = PassageReader(document, commands)
     checkpoint = _read_checkpoint(document, setup, passages)
-    changed = Differences(document["area"] != write_area(setup), has_other_words(document, setup))
+    changed = Differences(document["area"] != _write_area(setup), _has_other_words(document, setup))
     trial = State()
-    fill(trial, values)
+    schema.fill(trial, values)
     try:
-        player = resume(checkpoint, document, passages, setup, trial, changed)
+        if setup.script.is_story:
+            player: Player[Any] = story.resume(
+                checkpoint, document, passages, setup, trial, changed
+            )
+        else:
+            at_position = replace(checkpoint, position=SavedPosition(document, setup, passages))
+            player = SetTextPlayer.resume(at_position, setup, trial, changed)
     except LostPlaceError as lost:
-        fill(state, values)
+        schema.fill(state, values)
         raise checkpoint.lost(lost, state) from None
-    fill(state, values)
+    schema.fill(state, values)
     player.state = state
     return player
 
 
-def _read_checkpoint(document: Data, setup: Setup, passages: PassageReader) -> Checkpoint[None]:
+def _read_checkpoint(document: Data, setup: Setup, passages: PassageReader) -> Checkpoint[Any]:
     """Its position is left out, since that has to be found in today's script."""
     typing, area = document["typing"], document["area"]
     playing = schema.read(typing, schema.PLAYING)
@@ -242,69 +228,3 @@ def _read_checkpoint(document: Data, setup: Setup, passages: PassageReader) -> C
         text_speed=playing["text_speed"],
         log=[passages.event(each) for each in document.get("events", ())],
     )
-
-
-def _write_position(checkpoint: Checkpoint[SetTextPosition], passages: PassageWriter) -> Data:
-    (place, opening, journal), lines = checkpoint.position, LineWriter(checkpoint.setup)
-    data = write_place(place, opening, checkpoint, lines, passages)
-    data["journal"] = journal and _write_journal(journal, checkpoint.wait, lines)
-    return {"map": map_of(checkpoint.setup.script), **lines.tables(), **data}
-
-
-def _resume_settext(
-    checkpoint: Checkpoint[Any],
-    document: Data,
-    passages: PassageReader,
-    setup: Setup,
-    state: State,
-    changed: Differences,
-) -> Player[Any]:
-    saved, journal = SavedPlace(document, setup, passages), None
-    with suppress(LostError):
-        journal = _read_journal(document["journal"], saved.lines) if "journal" in document else None
-    # A replay needs no place, so it works also where the new words would leave that in doubt.
-    replayed = changed.words and journal and SetTextPlayer.replay(checkpoint, journal, setup, state)
-    return replayed or SetTextPlayer.resume_after_edit(
-        checkpoint, saved, journal, setup, state, changed.area
-    )
-
-
-def _write_journal(journal: Journal, wait: Wait | None, lines: LineWriter) -> Data:
-    return schema.filled(
-        {
-            "start": lines.number(journal.start),
-            "seed": journal.seed,
-            "waits": journal.waits,
-            "stretches": [_write_stretch(each) for each in journal.stretches],
-            "own_strings": write_value(journal.own_strings, "state.strings"),
-            "changed": sorted(map(list, journal.changed), key=repr),
-            "trail": journal.trail,
-            "wait": wait and wait.value,
-        }
-    )
-
-
-def _write_stretch(stretch: JournalEntry) -> object:
-    readings = [
-        [bank, key, write_value(value, f"state.{bank}")]
-        for (bank, key), value in stretch.readings.items()
-    ]
-    if stretch.answer is None and not readings:
-        return stretch.moment
-    return [stretch.moment, write_value(stretch.answer, "an answer"), *readings]
-
-
-def _read_journal(data: Data, lines: LineReader) -> Journal:
-    stretches = Chain.of(map(_read_stretch, data["stretches"]))
-    own_strings = read_value(data.get("own_strings", {}))
-    changed = {(bank, key) for bank, key in data.get("changed", ())}
-    start = lines.today(data["start"])
-    return Journal(
-        start, data["seed"], stretches, data["waits"], own_strings, changed, data["trail"]
-    )
-
-
-def _read_stretch(data: Any) -> JournalEntry:
-    moment, answer, *readings = data if isinstance(data, list) else (data, None)
-    values = {(bank, key): read_value(value) for bank, key, value in readings}
-    return JournalEntry(moment, read_value(answer), values)

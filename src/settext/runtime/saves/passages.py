@@ -180,9 +180,8 @@ class PassageReader:
 
 
 def _write_line(line: StoryLine) -> Data:
-    attributes = [list(attribute) for attribute in line.attributes]
-    more = schema.filled({"tags": list(line.tags), "attributes": attributes})
-    return {"values": [list(pair) for pair in line.values], **more}
+    more = schema.filled({"tags": line.tags, "attributes": line.attributes})
+    return {"values": line.values, **more}
 
 
 def _read_line(line_id: str, data: Data) -> StoryLine:

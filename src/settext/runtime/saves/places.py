@@ -11,16 +11,19 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import accumulate
 from typing import Any
 
+from settext.core.chain import Chain
 from settext.core.matching import Item, Sides, Verdict, has_crossed, match
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder
 from settext.markup.stage import Level, Memory, Reader, StageCheckpoint
 from settext.markup.tokens import FEED, Command, Text, Token, untokenize
 from settext.runtime.checkpoint import Checkpoint
+from settext.runtime.replay import Journal, JournalEntry
 from settext.runtime.saves import schema
 from settext.runtime.saves.lines import (
     LineReader,
@@ -34,13 +37,13 @@ from settext.runtime.saves.lines import (
     write_token,
 )
 from settext.runtime.saves.passages import NOWHERE, PassageReader, PassageWriter
-from settext.runtime.saves.schema import Data
+from settext.runtime.saves.schema import Data, read_value, write_value
 from settext.runtime.setup import NO_SCRIPT, Setup
 from settext.runtime.waits import Stop, Wait
 from settext.script.outline import masked
 
 
-def check_effects(place: StageCheckpoint, document: Data, lines: LineReader) -> None:
+def _check_effects(place: StageCheckpoint, document: Data, lines: LineReader) -> None:
     """Give a place the lines that were entered. Raise `LostError` if an effect has crossed it."""
     ranges = [it for level in document["place"]["levels"] for it in level if "to" in it]
     start = [document["journal"]["start"]] if "journal" in document else []
@@ -53,7 +56,7 @@ def check_effects(place: StageCheckpoint, document: Data, lines: LineReader) -> 
         for line, is_certain in reversed(found):
             if line and (is_certain or with_doubtful):
                 place.memory.enter(line)
-        now, later = sides_of(place, lines.links)
+        now, later = _sides_of(place, lines.links)
         if not (then := saved):
             (ran, _), (_, ahead) = now
             then, now = [_saved_sides(own, ranges, ran, later, lines)], [(ran, ahead)]
@@ -62,7 +65,7 @@ def check_effects(place: StageCheckpoint, document: Data, lines: LineReader) -> 
             raise LostError(line, "now has an effect on the other side of the saved place in it")
 
 
-def sides_of(place: StageCheckpoint, links: Links) -> tuple[list[Sides], set[Source]]:
+def _sides_of(place: StageCheckpoint, links: Links) -> tuple[list[Sides], set[Source]]:
     """Return both pairs of sides, and the lines that play can go on to."""
     rest = [token for token in place.reader.rest() if type(token) is Command]
     own = [(it.text, links.line_of(it.span.source)) for it in rest if not it.span.pinned]
@@ -178,26 +181,62 @@ def _words(text: str, binder: Binder) -> Parts:
     return _tokens(text, binder, _WORD)
 
 
-def write_place(
-    place: StageCheckpoint,
-    opening: StageCheckpoint | None,
-    checkpoint: Checkpoint[Any],
-    lines: LineWriter,
-    passages: PassageWriter,
-) -> Data:
-    """Return the keys of a save that say where it stands. `lines.tables` completes them."""
+def write_position(checkpoint: Checkpoint[Any], passages: PassageWriter) -> Data:
+    """Return the keys of a save that say where a SetText player stands, and how it came there."""
     setup, runs = checkpoint.setup, checkpoint.passages[0].runs
+    (place, opening, journal), lines = checkpoint.position, LineWriter(setup)
     data: Data = {"place": _write_stage(place, setup, lines, passages)}
-    if "levels" not in data["place"]:
-        return data
-    if opening and runs:
+    goes_on = "levels" in data["place"]
+    if goes_on and opening and runs:
         data["opening"] = _write_stage(opening, setup, lines, passages)
         spans = [run.span for run in runs if not run.span.pinned and run.span != NOWHERE]
         data["shown"] = sorted({lines.number(span.source) for span in spans})
-    if lines.links.script is not NO_SCRIPT:
+    if goes_on and lines.links.script is not NO_SCRIPT:
         lines.note_entered(place.memory.lines_entered())
-        data["effects"] = sides_of(place, lines.links)[0]
-    return data
+        data["effects"] = _sides_of(place, lines.links)[0]
+    data["journal"] = journal and _write_journal(journal, checkpoint.wait, lines)
+    return lines.tables() | data
+
+
+def _write_journal(journal: Journal, wait: Wait | None, lines: LineWriter) -> Data:
+    return schema.filled(
+        {
+            "start": lines.number(journal.start),
+            "seed": journal.seed,
+            "waits": journal.waits,
+            "stretches": [_write_stretch(each) for each in journal.stretches],
+            "own_strings": write_value(journal.own_strings, "state.strings"),
+            "changed": sorted(map(list, journal.changed), key=repr),
+            "trail": journal.trail,
+            "wait": wait and wait.value,
+        }
+    )
+
+
+def _write_stretch(stretch: JournalEntry) -> object:
+    readings = [
+        [bank, key, write_value(value, f"state.{bank}")]
+        for (bank, key), value in stretch.readings.items()
+    ]
+    if stretch.answer is None and not readings:
+        return stretch.moment
+    return [stretch.moment, write_value(stretch.answer, "an answer"), *readings]
+
+
+def _read_journal(data: Data, lines: LineReader) -> Journal:
+    stretches = Chain.of(map(_read_stretch, data["stretches"]))
+    own_strings = read_value(data.get("own_strings", {}))
+    changed = {(bank, key) for bank, key in data.get("changed", ())}
+    start = lines.today(data["start"])
+    return Journal(
+        start, data["seed"], stretches, data["waits"], own_strings, changed, data["trail"]
+    )
+
+
+def _read_stretch(data: Any) -> JournalEntry:
+    moment, answer, *readings = data if isinstance(data, list) else (data, None)
+    values = {(bank, key): read_value(value) for bank, key, value in readings}
+    return JournalEntry(moment, read_value(answer), values)
 
 
 def _write_stage(
@@ -228,25 +267,23 @@ def _write_stage(
     return schema.filled(data)
 
 
-class SavedPlace:
-    """What `write_place` gave, to be found in a script that may have been edited since."""
+class SavedPosition:
+    """What `write_position` gave, to be found in a script that may have been edited since."""
 
     def __init__(self, document: Data, setup: Setup, passages: PassageReader) -> None:
-        self.lines = LineReader(document, setup)
+        self._lines = LineReader(document, setup)
         self._document, self._binder, self._passages = document, setup.binder, passages
         self._is_edited = False
+        self.journal: Journal | None = None
+        if "journal" in document:
+            with suppress(LostError):
+                self.journal = _read_journal(document["journal"], self._lines)
 
     @classmethod
-    def of(
-        cls,
-        place: StageCheckpoint,
-        opening: StageCheckpoint | None,
-        checkpoint: Checkpoint[Any],
-        setup: Setup,
-    ) -> "SavedPlace":
+    def of(cls, checkpoint: Checkpoint[Any], setup: Setup) -> "SavedPosition":
         """Describe a live checkpoint's place, to be found in the words of another setup."""
-        lines, passages = LineWriter(checkpoint.setup), PassageWriter()
-        document = write_place(place, opening, checkpoint, lines, passages) | lines.tables()
+        passages, position = PassageWriter(), checkpoint.position._replace(journal=None)
+        document = schema.filled(write_position(replace(checkpoint, position=position), passages))
         return cls(document, setup, PassageReader(passages.tables(), setup.binder.commands))
 
     def find(self) -> tuple[StageCheckpoint, StageCheckpoint | None, bool]:
@@ -264,8 +301,8 @@ class SavedPlace:
         data = document["place"]
         try:
             place = self._stage(data)
-            if "levels" in data and self.lines.has_script:
-                check_effects(place, document, self.lines)
+            if "levels" in data and self._lines.has_script:
+                _check_effects(place, document, self._lines)
             return place
         except LostError:
             if data.get("wait") != Wait.CLOSE:
@@ -294,7 +331,7 @@ class SavedPlace:
         return StageCheckpoint(reader, style, look, data.get("unread", False), memory, stop)
 
     def _has_changed(self, line: int) -> bool:
-        return self.lines.today(line).text != self.lines.saved(line).text
+        return self._lines.today(line).text != self._lines.saved(line).text
 
     def _stopped(self, pieces: list[Data], data: Data, *, is_inner: bool) -> tuple[Level, Stop]:
         """Return the level that a wait stands in, and the wait at today's command."""
@@ -310,7 +347,7 @@ class SavedPlace:
         is_last = not is_inner and all("to" in each or _stands_in(each) for each in pieces)
         ends_box = wait is Wait.CLOSE or (wait is Wait.NEXT and is_last)
         level = self._level(pieces, _Doing.BOX_OVER if ends_box else _Doing.STOPPED)
-        old, new = self.lines.saved(first["line"]), self.lines.today(first["line"])
+        old, new = self._lines.saved(first["line"]), self._lines.today(first["line"])
         offset = level[0][0].span.start
         anchor = self._last_command(new, offset)
         if not ends_box:
@@ -333,7 +370,7 @@ class SavedPlace:
             piece = pieces[index]
             span = NOWHERE.pin()
             if "to" in piece:
-                span = Span(self.lines.today(piece["line"]), piece["from"])
+                span = Span(self._lines.today(piece["line"]), piece["from"])
             if "to" in piece and self._has_changed(piece["line"]):
                 start = self._aligned(piece, _Doing.READING if index else doing)
                 span, end = span._replace(start=start), _end_of_line(pieces, index)
@@ -346,7 +383,7 @@ class SavedPlace:
 
     def _aligned(self, piece: Data, doing: _Doing) -> int:
         self._is_edited = True
-        old, new = self.lines.saved(piece["line"]), self.lines.today(piece["line"])
+        old, new = self._lines.saved(piece["line"]), self._lines.today(piece["line"])
         offset = _align(old.text, new.text, piece["from"], doing, self._binder)
         if offset is None:
             raise LostError(old, "has changed so that the saved place in it is not certain")
@@ -357,22 +394,22 @@ class SavedPlace:
             return [FEED]
         number = piece["line"]
         if "to" in piece:
-            line = self.lines.today(number)
-            text = self.lines.saved(number).text[piece["from"] : piece["to"]]
+            line = self._lines.today(number)
+            text = self._lines.saved(number).text[piece["from"] : piece["to"]]
             tokens = self._binder.tokenize(text, Span(line, piece["from"]))
-            if not self.lines.is_loose(number):
+            if not self._lines.is_loose(number):
                 return tokens
         else:
             # The line is only for naming a place in errors, so it need not be found.
-            line = self.lines.saved(number)
+            line = self._lines.saved(number)
             with suppress(LostError):
-                line = line if self._has_changed(number) else self.lines.today(number)
+                line = line if self._has_changed(number) else self._lines.today(number)
             span = Span(line, piece["at"], piece.get("pinned", False))
             if "text" in piece:
                 return [Text(piece["text"], span)]
             tokens = self._binder.tokenize(piece["markup"], span)
         return [
-            Command(self.lines.renumbered(each.text), each.span) if type(each) is Command else each
+            Command(self._lines.renumbered(each.text), each.span) if type(each) is Command else each
             for each in tokens
         ]
 

@@ -19,10 +19,11 @@ from settext.layout.passage import Look
 from settext.markup.interpreter import begin
 from settext.markup.tokens import Command
 from settext.markup.values import Role
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt
+from settext.runtime.prompts import Prompt
 from settext.runtime.reading import read_through
 from settext.runtime.setup import Setup
 from settext.runtime.state import Pending, State
+from settext.runtime.typist import Bubble
 from settext.runtime.waits import PromptKind
 from settext.script.formats import named_lines, split_lines
 from settext.script.links import with_roles_of

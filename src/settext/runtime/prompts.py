@@ -1,19 +1,101 @@
-"""What the keys do at a prompt: the cursor among options, and the number or name being typed."""
+"""A prompt as it is laid out, the answers that it takes, and what the keys do at it."""
 
 import unicodedata
 from bisect import bisect_left
+from typing import NamedTuple
 
-from settext.core.errors import UsageError
+from settext.core.errors import UsageError, excerpt
+from settext.core.source import Key, as_key
 from settext.fonts.segments import graphemes
+from settext.layout.box import Area, Box, layout
 from settext.layout.passage import SPRITE_LETTER
 from settext.markup.values import FIT_DIALECT, Dialect
-from settext.runtime.bubbles_and_prompts import Prompt, entered
-from settext.runtime.waits import PromptKind
+from settext.runtime.waits import PromptKind, Question
 
 _DIAL = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 -.'"
 _JOINERS = "\u200c\u200d\u180e"
 _LONGEST_SHORT_LIST = 5
 _NOT_YET = -1
+
+
+class Prompt(NamedTuple):
+    """A question to the player. Choices and items have options; the others take an entry."""
+
+    kind: PromptKind
+    labels: tuple[Box, ...] = ()
+    """The options, laid out."""
+    can_cancel: bool = False
+    items: tuple[Key, ...] = ()
+    """The ids behind the options of an item prompt."""
+    max_length: int = 0
+    entry: str = ""
+    """What a letter prompt starts with."""
+    caption: Box | None = None
+    disabled: frozenset[int] = frozenset()
+    """The positions of the options that show, and cannot be chosen. Never all of them."""
+    tags: tuple[tuple[str, ...], ...] = ()
+    """The hashtags of each option."""
+
+    @classmethod
+    def of(cls, question: Question, area: Area) -> "Prompt":
+        kind, labels, can_cancel, items, max_length, entry, caption, disabled = question
+        boxes = tuple(layout(label, area)[0] for label in labels)  # The area grows with its text.
+        above = caption and layout(caption, area)[0]
+        tags = tuple(label.tags for label in labels)
+        return cls(kind, boxes, can_cancel, items, max_length, entry, above, disabled, tags)
+
+    @property
+    def options(self) -> list[str]:
+        return [label.prose() for label in self.labels]
+
+    @property
+    def enabled(self) -> list[bool]:
+        """For each option, whether it can be chosen."""
+        return [index not in self.disabled for index in range(len(self.labels))]
+
+    @property
+    def first_enabled(self) -> int:
+        """Where the cursor starts."""
+        return self.enabled.index(True) if self.disabled else 0
+
+
+def chosen(prompt: Prompt, index: int) -> object:
+    """Return the answer that an option gives, or refuse it."""
+    if not prompt.labels:
+        raise UsageError(f"a {prompt.kind} prompt has no options; it takes an entry")
+    if not isinstance(index, int) or not 0 <= index < len(prompt.labels):
+        raise UsageError(
+            f"there is no option {index}; the options are 0 to {len(prompt.labels) - 1}"
+        )
+    if index in prompt.disabled:
+        label = excerpt(prompt.options[index])
+        raise UsageError(f"option {index}, '{label}', is not enabled, so it cannot be chosen")
+    if prompt.kind is PromptKind.CHOICE:
+        return index
+    # An empty list shows one option, which says so and cancels.
+    return (index, prompt.items[index]) if prompt.items else None
+
+
+def entered(prompt: Prompt, value: Key, dialect: Dialect) -> object:
+    """Return the answer that an entry gives, or refuse it."""
+    if prompt.kind is PromptKind.CHOICE:
+        raise UsageError("a choice takes no entry; choose one of its options")
+    if prompt.kind is PromptKind.ITEM:
+        item = as_key(value)
+        if not (dialect.holds(item) if isinstance(item, int) else dialect.names):
+            raise UsageError(f"'{excerpt(str(item))}' cannot be the id of an item")
+        return prompt.items.index(item) if item in prompt.items else None, item
+    text = str(value)  # A plain string: what a player types is never `Markup`.
+    if len(graphemes(text)) > prompt.max_length:
+        raise UsageError(f"'{excerpt(text)}' is longer than the {prompt.max_length} allowed")
+    if prompt.kind is PromptKind.NUMBER:
+        if text and not (text.isascii() and text.isdigit()):
+            raise UsageError(f"'{text}' is not a number of plain digits")
+    elif not text:
+        raise UsageError("a letter prompt needs at least one letter")
+    elif "|" in text and not dialect.literal_bars:
+        raise UsageError("the game's letter prompt has no bar")
+    return text
 
 
 class PromptInput:
@@ -42,8 +124,7 @@ class PromptInput:
 
     def select(self, index: int) -> None:
         """Put the cursor on an option, unless that is not enabled."""
-        position = bisect_left(self._stops, index)
-        if self._stops[position : position + 1] == [index]:
+        if index in self._stops:
             self.selected = index
 
     def point(self, index: int | None) -> None:
