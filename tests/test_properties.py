@@ -7,14 +7,13 @@ import re
 import pytest
 from support import BOTH_RULES, FLOW, STYLES, random_markup
 
-from settext import Cells, Dialogue, SetTextError, State, organise_lines, wrap
+from settext import Cells, Dialogue, Script, SetTextError, State, organise_lines, wrap
 from settext.check.checker import Checker
 from settext.check.config import read_config
 from settext.markup.commands import COMMANDS
 from settext.markup.tokens import tokenize, untokenize
 from settext.runtime.autoplay import KeyPress, autoplay
 from settext.runtime.options import make_setup
-from settext.script.script import Script
 from settext.script.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
@@ -60,7 +59,7 @@ def by_the_letter(text, limit, width_of, is_english):
 
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_organise_lines_agrees_with_the_procedure_letter_by_letter(language):
-    font = make_setup(rules="game").area.font
+    font = Dialogue("", rules="game").box.area.font
 
     def width_of(letter):
         return round(font.letter_width(letter) * 10_000) // 400 * 4
@@ -190,7 +189,7 @@ def test_junk_raises_only_our_errors(rules):
 
 @pytest.mark.parametrize("language", ["en", "nl", "tr", "ca"])
 def test_word_widths_from_pairs_of_letters_agree_with_shaping(language):
-    font, dice = make_setup(language=language).area.font, random.Random(0)
+    font, dice = Dialogue("", language=language).box.area.font, random.Random(0)
     letters = [*map(chr, range(33, 127)), *"—‘’“”", *"fijlAVTo" * 5]
     for _ in range(5000):
         word = "".join(dice.choices(letters, k=dice.randint(1, 6)))

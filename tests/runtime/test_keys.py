@@ -3,7 +3,6 @@
 import pytest
 
 from settext import organise_lines, wrap
-from settext.bugfables.options import KEYBOARD
 
 
 @pytest.mark.parametrize(
@@ -18,7 +17,7 @@ from settext.bugfables.options import KEYBOARD
     ],
 )
 def test_the_two_widths_of_a_key(label, drawn, counted):
-    labels = [label, *KEYBOARD[1:]]
+    labels = [label, *"ABCDEFGHI"]
     for rules in ("game", "fit"):
         [box] = wrap("|button,0|", rules=rules, key_labels=labels)
         assert box.lines[0].width == drawn

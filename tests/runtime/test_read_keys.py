@@ -3,8 +3,7 @@
 import pytest
 from support import settled
 
-from settext import Dialogue, Script, State
-from settext.runtime.read_set import read_keys
+from settext import Controls, Dialogue, Script, State
 from settext.translation.catalog import Catalog, Entry
 
 
@@ -14,8 +13,16 @@ def script_at(path, *lines):
     return Script.load(path)
 
 
+def read_keys(dialogue):
+    """Return what the live passage adds to `read`, without the stamps that start with ~."""
+    controls = Controls(dialogue)
+    controls.read.clear()
+    controls.update(60)
+    return tuple(sorted(each for each in controls.read if not each.startswith("~")))
+
+
 def keys(text, *presses, **options):
-    return read_keys(settled(text, *presses, **options).passage)
+    return read_keys(settled(text, *presses, **options))
 
 
 @pytest.fixture
@@ -62,8 +69,8 @@ def test_no_way_through_a_box_stands_for_words_that_it_did_not_show(project):
     start = script_at(project / "Mill.txt", first, "X", "Y")[0]
     ways = {}
     for flag in range(4):
-        passage = settled(start, state=State(flags={flag: True})).passage
-        ways[passage.text] = set(read_keys(passage))
+        dialogue = settled(start, state=State(flags={flag: True}))
+        ways[dialogue.passage.text] = set(read_keys(dialogue))
     assert list(ways) == ["A B C D", "A X", "A B X", "A B C Y"]
     assert ways["A B C D"] == {"Mill:0#1"}
     for text, own in ways.items():
@@ -75,8 +82,9 @@ def test_a_box_that_a_jump_cuts_short_has_one_key_in_every_language(project):
     words = "|ruby,講,こう||1||color,1||2||ruby,義,ぎ|"
     catalog = Catalog([Entry("Mill:0#1", "A |1|B |2|C", words)], "ja")
     for flags, text in [({}, "講義"), ({1: True}, "講X")]:
-        passage = settled(start, catalog=catalog, state=State(flags=flags)).passage
-        assert (passage.text, read_keys(passage)) == (text, keys(start, state=State(flags=flags)))
+        dialogue = settled(start, catalog=catalog, state=State(flags=flags))
+        assert dialogue.passage.text == text
+        assert read_keys(dialogue) == keys(start, state=State(flags=flags))
 
 
 def test_a_called_line_does_not_stand_for_what_follows_it(project):
@@ -89,13 +97,12 @@ def test_keys_outlast_a_save_and_a_resize(project, seconds):
     script = script_at(project / "Mill.txt", "A |sound,a||checktrue,1,1|B", "X |string,0|Y")
     dialogue = Dialogue(script[0], state=State(flags={1: True}))
     dialogue.update(seconds)
-    before = read_keys(dialogue.passage)
-    dialogue = Dialogue.load(dialogue.save(), script=script)
-    dialogue.configure(width=5)
-    assert read_keys(dialogue.passage) == before == ("Mill:0#1<1", "Mill:1#1")
+    loaded = Dialogue.load(dialogue.save(), script=script)
+    loaded.configure(width=5)
+    assert read_keys(loaded) == read_keys(dialogue) == ("Mill:0#1<1", "Mill:1#1")
 
 
 def test_a_story_goes_by_its_lines_ids(tmp_path):
     script = script_at(tmp_path / "a.yarn", "title: Start", "---", "Hi. #line:hi", "===")
-    passage = settled(script["Start"]).passage
-    assert read_keys(passage) == (passage.id,)
+    dialogue = settled(script["Start"])
+    assert read_keys(dialogue) == (dialogue.passage.id,)

@@ -17,9 +17,10 @@ from settext.runtime.autoplay import (
     confirms_by_itself,
     parse_keys,
 )
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options
+from settext.runtime.prompts import Prompt
+from settext.runtime.typist import Bubble
 
 NameOf = Callable[[Box], str | None]
 _PROMPT_FIELDS = ("kind", "options", "enabled")

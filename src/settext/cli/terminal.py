@@ -24,9 +24,10 @@ from settext.fonts.segments import graphemes
 from settext.fonts.table import Cells
 from settext.layout.box import ANY_HEIGHT, Box, Line, layout
 from settext.layout.passage import Style
-from settext.runtime.bubbles_and_prompts import Bubble, Prompt
 from settext.runtime.controls import Action, Controls
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.prompts import Prompt
+from settext.runtime.typist import Bubble
 from settext.runtime.waits import Wait
 
 _FRAME_SECONDS = 1 / 30

@@ -290,7 +290,9 @@ class Replay(Trailing):
                 return False
             self._waits += not is_page
             if stretch:
-                self._enter(stretch)
+                self._note_marks()
+                self._read(stretch)
+                stage.state = Pending(self._state)
                 question = stage.stop.question
                 if said := question and Said.answering(question.labels, stretch.answer, language):
                     self._answers[self._clearings].append(said)
@@ -376,11 +378,6 @@ class Replay(Trailing):
             self.bubbles[mark.number] = mark
         elif isinstance(mark, Change) and mark.bank == "strings" and mark.key is not None:
             self._strings[mark.key] = mark.value
-
-    def _enter(self, stretch: JournalEntry) -> None:
-        self._note_marks()
-        self._read(stretch)
-        self.stage.state = Pending(self._state)
 
     def _read(self, stretch: JournalEntry) -> None:
         state = self._state

@@ -244,7 +244,9 @@ class YarnPlayer(Player[YarnPosition]):
         offer, self._offer = self._offer, None
         try:
             if offer and isinstance(answer, int):
-                self._note_choice(answer)
+                assert self.stop and self.stop.question
+                passages = len(self.history.passages) + bool(self.writer.draft.look)
+                self._choices = self._choices.plus((passages, self.stop.question.labels[answer]))
                 machine.choose(answer)
             while (stop := self._take_step(machine)) is None:
                 pass
@@ -262,11 +264,6 @@ class YarnPlayer(Player[YarnPosition]):
         # If nothing reads visits, a loop comes back to an equal state though they are counted.
         if not assignment.key.startswith(VISITS) or visits_asked_for(self._story):
             self._state_digest += digest
-
-    def _note_choice(self, index: int) -> None:
-        assert self.stop and self.stop.question
-        passages = len(self.history.passages) + bool(self.writer.draft.look)
-        self._choices = self._choices.plus((passages, self.stop.question.labels[index]))
 
     def _take_step(self, machine: Machine) -> Stop | None:
         step = machine.step()

@@ -70,8 +70,8 @@ def _write_area(setup: Setup) -> Data:
 
 def _map_of(script: Script) -> str | None:
     """Return the name of the map that a script is, if it is one of a game folder's."""
-    is_map = script.folder and not script.is_table
-    return script.folder.map_key(Path(script.path)) if script.folder and is_map else None
+    folder = script.folder
+    return folder.map_key(Path(script.path)) if folder and not script.is_table else None
 
 
 def _known(language: str | int) -> str | int:
@@ -79,7 +79,7 @@ def _known(language: str | int) -> str | int:
     return UNDETERMINED if language_tag(language).isdigit() else language
 
 
-def read_setup(document: Data, role: Role, options: Options) -> Setup:
+def read_setup(document: Data, options: Options) -> Setup:
     saved, area = dict(document["options"]), document["area"]
     passed: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if passed.get("rules", saved["rules"]) != saved["rules"]:
@@ -129,7 +129,7 @@ def read_setup(document: Data, role: Role, options: Options) -> Setup:
                 f"this dialogue was laid out in {font}; pass that font again, or another"
             )
     chosen: Any = saved | passed
-    return start_of("", role, chosen)[1]
+    return start_of("", Role(document.get("role", "box")), chosen)[1]
 
 
 def dump(checkpoint: Checkpoint[Any], state: State) -> str:
@@ -168,7 +168,7 @@ def load(saved: str | bytes, state: State | None, options: Options) -> Player[An
     version, document = schema.opened(saved)
     try:
         document = format1.migrated(document) if version == 1 else document
-        setup = read_setup(document, Role(document.get("role", "box")), options)
+        setup = read_setup(document, options)
         values = schema.read_state(document.get("state", {}), state)
         return _resume(document, setup, state or State(), values)
     except SetTextError:
