@@ -294,6 +294,7 @@ def test_a_corrected_option_stays_shut_in_an_open_prompt(story):
     ("new", "seen"),
     [
         ("-> Gift <<once>>;-> Gift <<once>>;-> Leave", [[None, None, "Leave"]]),
+        ("-> Xyz <<once>>;-> Leave", [[None, "Leave"]]),
         ("-> Abc <<once>>;-> Xyz <<once>>;-> Leave", [[None, None, "Leave"]]),
         ("<<jump Shop>>|Shop=Hi;-> Gift <<once>>;-> Go", ["Hi", [None, "Go"]]),
     ],

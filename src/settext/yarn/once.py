@@ -218,9 +218,9 @@ class _Plan:
     def _follow_node(
         self, old: Outline, keys: _NodeKeys, verdict: Verdict, new: Outline | None, is_own: bool
     ) -> None:
-        """Unless the outline `is_own`, only words can make a pair, and a place alone cannot."""
+        """A place alone makes a doubtful pair if the outline `is_own`, and else none."""
         rows, today = (new.rows, self._keys.by_node[new.name]) if new else ([], {})
-        found = outline.match_rows(old.rows, rows, is_own)
+        found = outline.match_rows(old.rows, rows, by_place=False)
         free = today.keys() - {_NODE, *(to for it, to in found if it is Verdict.SAME)}
         for at, own in keys.items():
             if self._keys.tagged.issuperset(own.values()) and old.rows[at].name:
