@@ -147,3 +147,11 @@ def test_a_sorted_sheet_of_a_story_still_tells_twins_apart(cli, has_places):
     header, *rows = Path("de.csv").read_text("utf-8").splitlines()
     Path("de.csv").write_text("\n".join([header, *reversed(rows)]), "utf-8")
     assert played("s.yarn", "de.csv")[:4] == ["A", "1", "B", "2"]
+
+
+def test_a_removed_file_does_not_translate_another_with_the_same_replies(cli):
+    extract(cli, "de.po", ["Yes.|next|No.", "Thanks."])
+    translate("de.po", "Ja.", "Nein.", "Danke.")
+    Path("a.txt").unlink()
+    write({"b.txt": ["Yes.|next|No.", "Bye."]})
+    assert played("b.txt", "de.po") == ["Yes.", "No.", "Bye."]

@@ -24,6 +24,8 @@ from settext.translation.units import NOTHING, is_missing_article, units_of
 
 _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL)
 _NO_UNIT = Item("", kind="a line without words")
+_TELLING_LETTERS = 24
+"""Less text than this, such as "Yes." and "No.", may stand side by side in any file."""
 _MOST_LINES_WITHOUT = 20
 
 Texts = Sequence[tuple[str, str]]
@@ -272,7 +274,18 @@ class _Pairing:
 
         olds, news = ([side[name] for name in sorted(side)] for side in (old, new))
         found = _matched([*items(old, self.old.texts)], [*items(new, self.new.texts)])
-        return [(olds[at], news[to]) for at, to, verdict, _ in found if verdict is Verdict.SAME]
+        same = ((at, to) for at, to, verdict, _ in found if verdict is Verdict.SAME)
+        then, now = sorted(old), sorted(new)
+        return [
+            (olds[at], news[to])
+            for at, to in same
+            if then[at] == now[to] or self._share_enough(olds[at], news[to])
+        ]
+
+    def _share_enough(self, olds: list[int], news: list[int]) -> bool:
+        """Under another name, a few short replies in common do not make it the same file."""
+        then, now = {self.old.texts[at][1] for at in olds}, {self.new.texts[to][1] for to in news}
+        return then == now or sum(map(len, then & now)) >= _TELLING_LETTERS
 
     def pair_lines(self, olds: list[int], news: list[int]) -> None:
         """Pair within a line file, or within a named line."""
@@ -289,7 +302,7 @@ class _Pairing:
             return
         known = {*map(old.scope, old.live)}
         listed = old.in_scopes(lambda at: held.get(at, -at - 1)), new.in_scopes(lambda to: to)
-        for at, to, verdict, has_neighbour in _matched(*listed):
+        for at, to, verdict, neighbours in _matched(*listed):
             if at in held or old.scope(at) == new.scope(to):
                 continue
             if self._is_reworded(at, to):
@@ -298,7 +311,9 @@ class _Pairing:
             # Where the catalog does not say what stood before, the words may have been there too.
             # An entry that was written by hand, with no place in its id, has only its words.
             is_new_place = new.scope(to) not in known and "#" in old.texts[at][0]
-            self._note(at, to, Verdict.DOUBTFUL if is_new_place and not has_neighbour else verdict)
+            letters = sum(len(old.texts[each][1]) for each in (at, *neighbours))
+            is_telling = neighbours and letters >= _TELLING_LETTERS
+            self._note(at, to, Verdict.DOUBTFUL if is_new_place and not is_telling else verdict)
 
     def result(self, is_near: Callable[[str, str], bool]) -> dict[str, Partner]:
         """`is_near` says if an obsolete entry's id and a unit's are of one file."""
@@ -321,21 +336,17 @@ class _Pairing:
         return found
 
 
-def _matched(old: _Listed, new: _Listed) -> Iterator[tuple[int, int, Verdict, bool]]:
-    """Yield each pair of indices, its verdict, and whether a neighbour has come along."""
+def _matched(old: _Listed, new: _Listed) -> Iterator[tuple[int, int, Verdict, list[int]]]:
+    """Yield each pair of indices, its verdict, and the neighbours that have come along."""
     found = match([item for _, item in old], [item for _, item in new])
     for rank, (verdict, index) in enumerate(found):
         at, to = old[rank][0], None if index is None else new[index][0]
         if index is not None and at is not None and to is not None:
-            steps = (
-                it for it in (1, -1) if 0 <= rank + it < len(old) and old[rank + it][0] is not None
+            beside = (it for it in (1, -1) if 0 <= rank + it < len(old))
+            along = (
+                old[rank + it][0] for it in beside if found[rank + it] == (Verdict.SAME, index + it)
             )
-            yield (
-                at,
-                to,
-                verdict,
-                any(found[rank + it] == (Verdict.SAME, index + it) for it in steps),
-            )
+            yield at, to, verdict, [each for each in along if each is not None]
 
 
 def _parts(id: str) -> tuple[str, int | str, str]:
