@@ -132,3 +132,10 @@ def test_what_fix_did_to_the_sample_game_is_no_translation(cli, sample_game):
     assert any(old.read_bytes() != new.read_bytes() for old, new in pairs)
     result = cli("extract", sample_game, "-o", "pl.po", "--from", "fixed", "--json")
     assert result.json["taken_over"] == {"translated": 0, "review": 0, "obsolete": 0}
+
+
+def test_a_lost_bar_is_named_as_the_cause(cli):
+    Path("a.txt").write_text("Hello.|next|Friend.\nA |color,1|red|color,0| one.\nBye.|end|")
+    Path("b.txt").write_text("Hallo.|next|Freund.\nEin |color,1rotes|color,0| Ding.\nAde.|end|")
+    warnings = cli("extract", "a.txt", "-o", "de.po", "--from", "b.txt").err
+    assert "b.txt:2:" in warnings and "out of step" not in warnings

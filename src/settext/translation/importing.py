@@ -40,6 +40,7 @@ _EDGE = 200
 """How far from a unit its styles are looked for."""
 
 _SHIFTED = "the files' lines are out of step here"
+_UNSURE = "the lines here differ so much from the source's that they may be out of step"
 _OTHER_LOGIC = "this line's commands or fields are not the source's"
 _OTHER_BOXES = "this line's boxes are not the source's"
 _MOVED_COMMAND = "a command has moved into or out of the words"
@@ -332,8 +333,9 @@ def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterato
     for there, here, verdict in links:
         if here:
             is_certain = verdict is Verdict.SAME and len(there) == len(here)
-            doubt = _NO_PARTNER if not there else "" if is_certain else _SHIFTED
             text = _joined([theirs[at].text for at in here])
+            cause = _SHIFTED if there != here else _UNPAIRED if text.count("|") % 2 else _UNSURE
+            doubt = _NO_PARTNER if not there else "" if is_certain else cause
             yield _PairedLine(there[0] if there else None, text, theirs[here[0]].place(), doubt)
     for line in theirs[links[-1].translated.stop if links else 0 :]:
         yield _PairedLine(None, line.text, line.place(), _NO_PARTNER)
