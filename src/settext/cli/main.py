@@ -70,7 +70,15 @@ def _status_of(argv: Sequence[str]) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     if not argv or argv[0] not in SUBCOMMANDS:
-        overview = _overview()
+        overview = argparse.ArgumentParser(
+            "settext",
+            description="Line breaking, typing, choices and going back for game dialogue.",
+            epilog="Start with 'settext play'. Each command has its own --help.",
+        )
+        overview.add_argument("--version", action="version", version=f"settext {__version__}")
+        commands = overview.add_subparsers(title="commands", metavar="COMMAND")
+        for name, summary in SUBCOMMANDS.items():
+            commands.add_parser(name, help=summary)
         overview.parse_args(argv)
         overview.print_help()
         return 0
@@ -81,16 +89,3 @@ def _run(argv: Sequence[str]) -> int:
     module.add_arguments(parser)
     status: int = module.run(parser.parse_intermixed_args(argv[1:]))
     return status
-
-
-def _overview() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "settext",
-        description="Line breaking, typing, choices and going back for game dialogue.",
-        epilog="Start with 'settext play'. Each command has its own --help.",
-    )
-    parser.add_argument("--version", action="version", version=f"settext {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in SUBCOMMANDS.items():
-        commands.add_parser(name, help=summary)
-    return parser

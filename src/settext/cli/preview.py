@@ -46,16 +46,12 @@ def run(arguments: Namespace) -> int:
     # The page has these as findings, and the terminal would get one for each letter typed.
     for category in (UnknownColorWarning, UnknownExpressionWarning):
         warnings.simplefilter("ignore", category)
-    if arguments.catalog or any(
-        map(names_catalog, filter(None, (arguments.path, arguments.against)))
-    ):
-        preview: Preview = translating(arguments)
-    else:
-        preview = _of_scripts(arguments)
+    paths = list(filter(None, (arguments.path, arguments.against, arguments.catalog)))
+    has_catalog = arguments.catalog or any(map(names_catalog, paths))
+    preview = translating(arguments) if has_catalog else _of_scripts(arguments)
     if arguments.port is None:
         # Whoever takes the port between two runs is sent the key by an open tab, so it is new.
         admission = Admission(secrets.token_bytes(32))
-        paths = filter(None, (arguments.path, arguments.against, arguments.catalog))
         opened = b"\0".join(os.fsencode(os.path.abspath(each)) for each in paths)
         server = listen_as_before(preview, opened, admission)
     else:

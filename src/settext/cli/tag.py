@@ -9,9 +9,8 @@ from settext.cli.output import say, say_json
 from settext.core.errors import UsageError, count
 from settext.core.files import write_together
 from settext.core.source import Place
-from settext.project.project import Project
 from settext.project.story_files import stories_at
-from settext.script.script import STORY_SUFFIXES
+from settext.script.script import STORY_SUFFIXES, Loader
 from settext.yarn.line_ids import Tagging, tagged_file, taggings_of
 from settext.yarn.script import load_story
 
@@ -32,7 +31,7 @@ def run(arguments: Namespace) -> int:
             raise UsageError("only Yarn stories have #line: tags", Place(str(path)))
     files: dict[str, list[Tagging]] = {}
     contents: dict[Path, bytes] = {}
-    loader = Project(encoding=arguments.encoding).loader
+    loader = Loader(arguments.encoding)
     for story in stories_at(paths, loader):
         encoding = loader.encoding_under(loader.settings(story.home))
         found = taggings_of(load_story(*story.sources(loader)))

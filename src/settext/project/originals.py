@@ -24,10 +24,10 @@ class TranslationSource:
         # Plain text may be the source of a script, but is not missed where it has no partner.
         unsure = [file for file, why in project.passed_over.items() if why is Reason.NO_COMMANDS]
         found = [path] if self._is_one_file else project.script_files
-        if project.faults or not (found or unsure):
-            raise next(
-                iter(project.faults), no_script_error(project.passed_over.values(), str(path))
-            )
+        if project.faults:
+            raise project.faults[0]
+        if not (found or unsure):
+            raise no_script_error(project.passed_over.values(), str(path))
         if self._is_one_file:
             project.script(path)  # Says now if it cannot be read.
         self._files = {_name(file): file for file in found}

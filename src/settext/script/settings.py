@@ -1,15 +1,17 @@
-"""`settext.toml`: the options of a project, found beside its scripts or above them."""
+"""`settext.toml`, found beside the scripts or above them: a project's options, and its cast."""
 
 import os
 import posixpath
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from settext.core.errors import FileError
 from settext.core.files import note_read, read_text, real_path, until_changed
+from settext.core.languages import for_language, language_tag
 from settext.core.source import Place
 from settext.script.formats import parse_toml, toml_places
 
@@ -172,3 +174,39 @@ def _is_font(value: object) -> bool:
 def _is_text(value: object) -> bool:
     parts = value if isinstance(value, list) and value else [value]
     return all(isinstance(part, str) for part in parts)
+
+
+class Cast(NamedTuple):
+    """The characters of the theme that the settings name, by key. Reading it opens no picture."""
+
+    names: dict[str, str]
+    """What the theme calls them in the source's language."""
+    expressions: dict[str, list[str]]
+    """Of those who have portraits."""
+
+
+def cast_of(settings: Settings) -> Cast:
+    if not settings.theme:
+        return Cast({}, {})
+    language = language_tag(settings.options.get("language", "en"))
+    return _read_cast(read_text(settings.theme), settings.theme, language)
+
+
+@lru_cache(maxsize=4)
+def _read_cast(text: str, path: str, language: str) -> Cast:
+    """What has the wrong shape is left out. Loading the theme to draw with it says why."""
+    theme = parse_toml(text, path)
+    names = {key: str(name) for key, name in _table(theme, "names").items()}
+    characters, expressions = _table(theme, "characters"), {}
+    for key in characters:
+        character = _table(characters, key)
+        by_tag = {language_tag(tag): name for tag, name in _table(character, "name").items()}
+        if isinstance(name := for_language(by_tag, language) or character.get("name"), str):
+            names[key] = name
+        if portraits := _table(character, "portraits"):
+            expressions[key] = list(portraits)
+    return Cast(names, expressions)
+
+
+def _table(data: dict[str, Any], key: str) -> dict[str, Any]:
+    return found if isinstance(found := data.get(key), dict) else {}

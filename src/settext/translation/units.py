@@ -16,9 +16,9 @@ from settext.markup.commands import text as text_commands
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
-from settext.script.cast import cast_of
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
+from settext.script.settings import cast_of
 from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
 from settext.translation.catalog import NAME_PREFIX
 

@@ -19,10 +19,9 @@ from settext.layout.box import Box, Line
 from settext.markup.tokens import Command
 from settext.markup.values import Nested
 from settext.runtime.setup import Setup
-from settext.script.cast import cast_of
 from settext.script.formats import parse_toml
 from settext.script.links import calls_in, speaker_named_by
-from settext.script.settings import Settings
+from settext.script.settings import Settings, cast_of
 from settext.script.texts import ScriptText
 
 

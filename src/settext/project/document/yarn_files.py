@@ -55,11 +55,10 @@ from settext.runtime.setup import Setup
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.waits import PromptKind, Question
 from settext.runtime.yarn_player import passage_of
-from settext.script.cast import cast_of
 from settext.script.editing import encoded_exactly
 from settext.script.formats import LINE_END, split_rows
 from settext.script.script import Loader
-from settext.script.settings import Settings
+from settext.script.settings import Settings, cast_of
 from settext.translation.build.builder import Progress
 from settext.translation.build.notes import OPTION_AREA, role_area
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
