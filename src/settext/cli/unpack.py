@@ -37,11 +37,12 @@ def run(arguments: Namespace) -> int:
             raise FileError(cause, Place(str(target)))
     with ExitStack() as undo:  # Half an import would block the next try.
         for relative, data in files.items():
-            with file_errors(target := out / relative, "write it"):
+            target = out / relative
+            with file_errors(target.parent, "write it"):
                 target.parent.mkdir(parents=True, exist_ok=True)
-                with target.open("xb") as file:
-                    undo.callback(target.unlink)
-                    file.write(data)
+            with file_errors(target, "write it"), target.open("xb") as file:
+                undo.callback(target.unlink)
+                file.write(data)
         undo.pop_all()
     fonts = sum(relative.suffix in (".ttf", ".otf") for relative in files)
     texts = sum(relative.suffix == ".txt" for relative in files)
