@@ -210,6 +210,7 @@ class GridFont(ShapedFont):
         self.faces, self.chosen, self._game_faces = plain.faces, plain.chosen, plain._game_faces
         self.name, self.language, self.font_size = plain.name, plain.language, plain.font_size
         self.single_space = plain.single_space
+        self._missing_ems = round(MISSING_LETTER_EMS * grid) / grid
         self._measure_with(plain._kind, plain.faces[0])
 
     def variant(self, bold: bool, italic: bool) -> "GridFont":
@@ -238,9 +239,6 @@ class GridFont(ShapedFont):
 
     def word_width(self, word: str) -> float:
         return sum(self.advances(word)) + self.space
-
-    def _missing_letter_ems(self) -> float:
-        return round(MISSING_LETTER_EMS * self.grid) / self.grid
 
     def _shape(self, text: str, start: int, face: Face, kind: LetterKind) -> list[Cluster]:
         em, (face, bold, italic) = self.grid, self._in_style(text, face)

@@ -94,6 +94,7 @@ class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
     _pair_units: Callable[[str], int] | None
+    _missing_ems = MISSING_LETTER_EMS
 
     def __init__(
         self,
@@ -203,9 +204,6 @@ class ShapedFont(Font):
             width += units / face.units_per_em * LINE_HEIGHT
         return width
 
-    def _missing_letter_ems(self) -> float:
-        return MISSING_LETTER_EMS
-
     def _units_of_first(self, pair: str) -> int:
         """Return the advance of a letter before another, or before the space that ends its word."""
         face = self.faces[0]
@@ -232,7 +230,7 @@ class ShapedFont(Font):
                 start += len(text)
                 continue
             for letter in graphemes(text):
-                clusters.append(Cluster(start, self._missing_letter_ems(), None))
+                clusters.append(Cluster(start, self._missing_ems, None))
                 start += len(letter)
         return clusters
 

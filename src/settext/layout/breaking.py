@@ -208,11 +208,6 @@ def _height(fragments: Fragments, start: int, ends: list[int]) -> float:
 class _Search:
     """Up to the break `last`. With no bottom, all goes in one box."""
 
-    __slots__ = (
-        *("fragments", "space", "prices", "last", "has_bottom"),
-        *("known", "reaches", "cuts", "floors", "free"),
-    )
-
     def __init__(
         self, fragments: Fragments, space: Space, prices: Prices, last: int, has_bottom: bool
     ) -> None:

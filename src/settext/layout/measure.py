@@ -105,15 +105,15 @@ def measure_words(passage: Passage, area: Area) -> Fragments | None:
     # Text without spaces is one long word, which is no use to remember.
     if (" " in text or text.isascii()) and "-" not in text and "—" not in text:
         words = _split_but_before_dots(text) if " ." in text else text.split(" ")
-        simple = _simple_widths(area.font)
+        simple, space = _simple_widths(area.font)
         widths = list(map(simple.__getitem__, words))
         lefts = list(accumulate(widths, initial=0.0))
-        total, space = lefts[-1], simple.space
+        total = lefts[-1]
         if total - space <= room:  # It fits on a line, so its breaks do not matter.
             ends, edges = [0, len(text)], [0.0, total - space]
             return Fragments(ends, ends, edges, edges, (), _NONE, _NONE)
         if total < inf:  # Its spaces are its only break opportunities.
-            if simple.widest > room and max(widths) > room:
+            if max(widths) > room:
                 return None
             ends = list(map(add, accumulate(map(len, words), initial=0), count()))
             ends[-1] -= 1
@@ -151,36 +151,23 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
 
 
 @lru_cache(maxsize=16)
+def _simple_widths(font: Font) -> tuple[WordCache[float], float]:
+    """Of a word and its space, infinite unless it surely breaks there alone; and of a space."""
+    widths = WordCache(lambda word: font.word_width(word) if _SIMPLE_WORD(word) else inf)
+    return widths, font.word_width("")
+
+
+@lru_cache(maxsize=16)
 def _piece_widths(font: Font) -> WordCache[tuple[float, float]]:
     """Of words without the spaces after them, and with those."""
-    space, simple = font.word_width(""), _simple_widths(font)
+    simple, space = _simple_widths(font)
 
     def measure(piece: str) -> tuple[float, float]:
         word = piece.rstrip(" \n")
-        known = simple.get(word, inf)
-        ink = (known if known < inf else font.word_width(word)) - space
+        ink = (simple[word] if simple.get(word, inf) < inf else font.word_width(word)) - space
         return ink, ink + piece.count(" ", len(word)) * space
 
     return WordCache(measure)
-
-
-class _SimpleWidths(WordCache[float]):
-    """Of a word and its space. Infinite unless it surely offers a break there, and nowhere else."""
-
-    def __init__(self, font: Font) -> None:
-        super().__init__(self._width)
-        self._font, self.space, self.widest = font, font.word_width(""), 0.0
-
-    def _width(self, word: str) -> float:
-        if not _SIMPLE_WORD(word):
-            return inf
-        width = self._font.word_width(word)
-        if width > self.widest:
-            self.widest = width
-        return width
-
-
-_simple_widths = lru_cache(maxsize=16)(_SimpleWidths)
 
 
 def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) -> Fragments:
@@ -196,8 +183,7 @@ class _Cutter:
         self._after: dict[int, float] = {}
         """By offset, what a line needs for a reading's overhang if it starts or ends there."""
         self._inside_ruby: set[int] = set()
-        self._is_level = all(run.style.size_y == 1 and not run.ruby for run in passage.runs)
-        for start, end, run in () if self._is_level else rubies(passage):
+        for start, end, run in rubies(passage):
             sides = overhang(passage, start, area.font)
             self._before[start], self._after[end] = (side * run.style.size_x for side in sides)
             self._inside_ruby.update(range(start + 1, end))
@@ -246,9 +232,6 @@ class _Cutter:
     def _add(self, start: int, ink_start: int, ink_end: int, is_hyphenated: bool) -> None:
         width, room = self._width, self._area.width + TOLERANCE
         hyphen = self._hyphen_after(ink_end) if is_hyphenated else 0.0
-        if not self._before and self._x[ink_end] - self._x[start] + hyphen <= room:
-            self._append(start, ink_end, hyphen)
-            return
         if width(start, ink_end) > room and start >= self._pen:
             start = ink_start  # The word matters more than the spaces before it.
         if width(start, ink_end) > room:
@@ -274,11 +257,9 @@ class _Cutter:
     def _append(self, start: int, end: int, hyphen: float) -> None:
         text, index = self._text, len(self._starts)
         ink_end = start + len(text[start:end].rstrip(" "))
-        left = self._x[start] + self._shift
-        right = self._x[ink_end] + self._shift + hyphen
-        if self._before:
-            left, right = left - self._before.get(start, 0), right + self._after.get(ink_end, 0)
-        height = 1.0 if self._is_level else self._height(start, end)
+        left = self._x[start] + self._shift - self._before.get(start, 0)
+        right = self._x[ink_end] + self._shift + hyphen + self._after.get(ink_end, 0)
+        height = self._height(start, end)
         if index in self._hyphens and right < self._rights[-1]:
             # These letters are narrower than the hyphen that would stand in for them.
             del self._hyphens[index], self._ends[-1], self._rights[-1]

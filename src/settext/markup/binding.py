@@ -8,7 +8,6 @@ import re
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any
 
 from settext.bugfables.limits import limits_for
@@ -41,7 +40,6 @@ _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
 )
 _LIST_ITEMS_ONLY = (-1, -2, -3)
-_is_optional = attrgetter("optional")
 _CALLS_KEPT = 4096
 
 
@@ -228,7 +226,7 @@ class Binder:
 
 
 def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:
-    return len(written) >= len(form) - sum(map(_is_optional, form))
+    return len(written) >= sum([not each.optional for each in form])
 
 
 def _hold_to_limits(
