@@ -226,6 +226,11 @@ def again(story, old, new, start="Start", name="story.yarn"):
         (REWARD, f"-> Other news <<once>>;{FIXED}", [["Other news", None, "Leave"]]),
         (REWARD, f"-> The rewrad <<once>>;    No.;{REWARD}", [["The rewrad", None, "Leave"]]),
         (REWARD, REWARD.replace("<<once>>", "<<once>> #line:r"), [[None, "Leave"]]),
+        (
+            REWARD,
+            "-> Ask about the mill <<once>>;    Ah.;-> Leave",
+            [["Ask about the mill", "Leave"]],
+        ),
         (REWARD, "-> Leave;-> Go", [["Leave", "Go"]]),
         ("A;Wlecome in. <<once>>;B", "A;New. <<once>>;Welcome in. <<once>>;B", ["A", "New.", "B"]),
         ("A;Hi <<once>>;B", "X;Hi <<once>>;A;Hi <<once>>;B", ["X", "Hi", "A", "B"]),

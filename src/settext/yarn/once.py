@@ -13,14 +13,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from settext.core.errors import UsageError
-from settext.core.matching import Verdict
+from settext.core.matching import Match, Verdict
 from settext.yarn import outline, tree
 from settext.yarn.library import visits_asked_for
-from settext.yarn.outline import CLAUSE, Outline, Row, digest, outlines_of, parts_of
+from settext.yarn.outline import CLAUSE, EFFECT, Outline, Row, digest, outlines_of, parts_of
 from settext.yarn.storage import ONCE, OUTLINE, SEEN, VISITS, Variables
 from settext.yarn.tree import Value
 
@@ -228,7 +229,8 @@ class _Plan:
             sureness, to = (verdict, _NODE) if at == _NODE else found[at]
             places = [] if to is None else [to]
             if sureness is Verdict.DOUBTFUL and to is not None and at != _NODE:
-                if not is_own and old.rows[at].mark != rows[to].mark:
+                is_reworded = old.rows[at].mark != rows[to].mark
+                if is_reworded and (not is_own or _has_lost_its_body(old.rows, at, found)):
                     continue
                 places += (it for it in free if _is_rival(rows[it], rows[to]))
             for role, key in own.items():
@@ -276,6 +278,17 @@ def _is_rival(row: Row, likeliest: Row) -> bool:
         return likeliest.kind == CLAUSE and row.text != likeliest.text
     is_near = row.mark == likeliest.mark or row.path[:-1] == likeliest.path[:-1]
     return row.kind == likeliest.kind and is_near
+
+
+def _has_lost_its_body(rows: list[Row], at: int, found: list[Match]) -> bool:
+    """An option with other words and nothing of its body is another option."""
+    depth = len(rows[at].path)
+    body = [*takewhile(lambda it: len(rows[it].path) > depth, range(at + 1, len(rows)))]
+    return bool(body) and not any(
+        found[it].verdict is Verdict.SAME
+        or (found[it].index is not None and rows[it].kind == EFFECT)
+        for it in body
+    )
 
 
 def _marks_at(rows: list[Row], at: int) -> tuple[str, ...]:
