@@ -155,3 +155,16 @@ def test_a_removed_file_does_not_translate_another_with_the_same_replies(cli):
     Path("a.txt").unlink()
     write({"b.txt": ["Yes.|next|No.", "Bye."]})
     assert played("b.txt", "de.po") == ["Yes.", "No.", "Bye."]
+
+
+@pytest.mark.parametrize("title", ["Start", "Gate"])
+def test_one_story_does_not_take_a_reply_from_the_catalog_of_another(cli, title):
+    story("Are you tired?", "I am.")
+    cli("extract", "s.yarn", "-o", "inn.csv")
+    translate("inn.csv", "Müde?", "Bin müde.")
+    write({"gate/s.yarn": [f"title: {title}", "---", "Are you the keeper?", "I am.", "==="]})
+    cli("extract", "gate", "-o", "gate.csv")
+    for catalog in "inn.csv", ["inn.csv", "gate.csv"]:
+        assert played("gate/s.yarn", catalog) == ["Are you the keeper?", "I am."]
+    cli("extract", "gate", "-o", "inn.csv")
+    assert "?I am.=Bin müde." in state("inn.csv")

@@ -143,8 +143,13 @@ def partners(
     return pairing.result(lambda entry, unit: file_of(entry) == file_of(unit))
 
 
-def story_partners(catalog: Catalog, units: Texts, lasting: Collection[str]) -> dict[str, Partner]:
-    """As `partners`, for a story. An id that is not `lasting` may have passed to another line."""
+def story_partners(
+    catalog: Catalog, units: Texts, lasting: Collection[str], tags: Container[str]
+) -> dict[str, Partner]:
+    """As `partners`, for a story. An id that is not `lasting` may have passed to another line.
+
+    `tags` are the ids that no other story has by chance.
+    """
     pairing, entries = _Pairing(catalog, units), catalog.entries
     old, new = pairing.old, pairing.new
     if all(entries[at].line for at in old.live):  # People sort their sheets.
@@ -156,7 +161,17 @@ def story_partners(catalog: Catalog, units: Texts, lasting: Collection[str]) -> 
     def item(id: str, text: str) -> Item:
         return Item(text, id if id in named else None, "" if catalog.is_table else text)
 
-    pairing.add(*([(it, item(*side.texts[it])) for it in side.live] for side in (old, new)))
+    # Ids name no file, so a file's entries may be another story's, unless most of its text is here.
+    texts = {text for _, text in units}
+    letters: Counter[str] = Counter()
+    for at in old.live:
+        id, text = old.texts[at]
+        letters[entries[at].file] += len(text) if text in texts or id in tags else -len(text)
+    listed = ([(it, item(*side.texts[it])) for it in side.live] for side in (old, new))
+    for at, to, verdict, neighbours in _matched(*listed):
+        is_ours = letters[entries[at].file] > 0 or old.texts[at][0] in tags
+        is_sure = is_ours or pairing.is_telling(at, *neighbours)
+        pairing.note(at, to, verdict if is_sure else Verdict.DOUBTFUL)
     return pairing.result(lambda entry, unit: True)
 
 
@@ -243,12 +258,12 @@ class _Pairing:
         self._found: list[tuple[_Evidence, int, int]] = []
         for at in live:
             if is_name_id(id := texts[at][0]) and id in places:
-                self._note(at, places[id], Verdict.SAME)
+                self.note(at, places[id], Verdict.SAME)
 
     def _is_reworded(self, at: int, to: int) -> bool:
         return self.old.texts[at][1] != self.new.texts[to][1]
 
-    def _note(self, at: int, to: int, verdict: Verdict) -> None:
+    def note(self, at: int, to: int, verdict: Verdict) -> None:
         same = _Evidence.REWORDED if self._is_reworded(at, to) else _Evidence.EQUAL
         self._found.append((same if verdict is Verdict.SAME else _Evidence.DOUBTFUL, at, to))
 
@@ -257,7 +272,10 @@ class _Pairing:
 
     def add(self, old: _Listed, new: _Listed) -> None:
         for at, to, verdict, _ in _matched(old, new):
-            self._note(at, to, verdict)
+            self.note(at, to, verdict)
+
+    def is_telling(self, *olds: int) -> bool:
+        return sum(len(self.old.texts[at][1]) for at in olds) >= _TELLING_LETTERS
 
     def followed(
         self, old: dict[str, list[int]], new: dict[str, list[int]]
@@ -311,9 +329,8 @@ class _Pairing:
             # Where the catalog does not say what stood before, the words may have been there too.
             # An entry that was written by hand, with no place in its id, has only its words.
             is_new_place = new.scope(to) not in known and "#" in old.texts[at][0]
-            letters = sum(len(old.texts[each][1]) for each in (at, *neighbours))
-            is_telling = neighbours and letters >= _TELLING_LETTERS
-            self._note(at, to, Verdict.DOUBTFUL if is_new_place and not is_telling else verdict)
+            is_telling = neighbours and self.is_telling(at, *neighbours)
+            self.note(at, to, Verdict.DOUBTFUL if is_new_place and not is_telling else verdict)
 
     def result(self, is_near: Callable[[str, str], bool]) -> dict[str, Partner]:
         """`is_near` says if an obsolete entry's id and a unit's are of one file."""

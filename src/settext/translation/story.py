@@ -17,7 +17,7 @@ from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
 from settext.translation.errors import Errors, TranslationError
 from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
-from settext.yarn.line_ids import lasting_ids
+from settext.yarn.line_ids import lasting_ids, own_tags
 from settext.yarn.line_parser import (
     Marker,
     MarkupError,
@@ -207,7 +207,9 @@ def partners_in(story: Story, catalog: Catalog, units: Texts) -> dict[str, Partn
     """Return the entry for each of a story's units that has one."""
     live = (each for each in catalog.entries if not each.is_obsolete)
     lasting = lasting_ids(story, {each.id.removeprefix("line:") for each in live})
-    return story_partners(catalog, units, {f"line:{each}" for each in lasting})
+    return story_partners(
+        catalog, units, *({f"line:{it}" for it in ids} for ids in (lasting, own_tags(story)))
+    )
 
 
 @lru_cache(maxsize=4)

@@ -60,6 +60,15 @@ def lasting_ids(story: Story, earlier: Container[str]) -> set[str]:
     return lasting
 
 
+def own_tags(story: Story) -> set[str]:
+    """Return the tags that are not made from a line's words, and so tell it from any other."""
+    return {
+        line.id
+        for line in story.lines.values()
+        if line.tagged and line.id != _made_up(("line", story.nodes[line.node].title, line.text), 1)
+    }
+
+
 _LINE_END = re.compile(r"(\r\n?|\n)")
 
 
