@@ -193,7 +193,9 @@ def write_position(checkpoint: Checkpoint[Any], passages: PassageWriter) -> Data
         data["shown"] = sorted({lines.number(span.source) for span in spans})
     if goes_on and lines.links.script is not NO_SCRIPT:
         lines.note_entered(place.memory.lines_entered())
-        data["effects"] = _sides_of(place, lines.links)[0]
+        # Sorted, so that one dialogue always gives the same bytes.
+        sides = _sides_of(place, lines.links)[0]
+        data["effects"] = [[dict(sorted(side.items())) for side in pair] for pair in sides]
     data["journal"] = journal and _write_journal(journal, checkpoint.wait, lines)
     return lines.tables() | data
 
