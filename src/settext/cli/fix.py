@@ -97,7 +97,8 @@ def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[st
         write_atomically(script.path, file_with(script, changes))
     lines = [(script.source(line_id), new) for line_id, new in changes.items()]
     if not arguments.json:
-        say(f"--- {script.path}\n+++ {script.path}")
+        name = script.path.replace("\n", "␊")
+        say(f"--- {name}\n+++ {name}")
         for old, new in lines:
             say(f"@@ -{old.line} +{old.line} @@\n-{old.text}\n+{new}")
     return [
