@@ -9,7 +9,7 @@ import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
 from operator import add, attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -119,6 +119,8 @@ class ShapedFont(Font):
         self._kind = WordCache(find_kind).__getitem__
         self._pair_units = None
         self._advances = WordCache(self._word_advances)
+        # A box's words are drawn right after they are measured, and many come again.
+        self.word_clusters = lru_cache(maxsize=512)(self._word_clusters)
         self._plain_ascii = LetterKind(first, "Latin", False) if first.has(_ASCII) else None
         self.space = self.word_clusters(" ")[0].advance * LINE_HEIGHT
 
@@ -221,7 +223,7 @@ class ShapedFont(Font):
             )
             start += len(word) + 1
 
-    def word_clusters(self, word: str) -> list[Cluster]:
+    def _word_clusters(self, word: str) -> list[Cluster]:
         clusters: list[Cluster] = []
         start = 0
         for text, kind in self._stretches(word):
