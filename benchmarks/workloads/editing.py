@@ -68,9 +68,13 @@ def full_check(game):
 
 
 def recheck(game):
-    """Lay an edit of the longest map's middle line over the disk, and find that line's faults."""
+    """Edit the longest map's middle line, and find the faults of all lines that this can affect.
+
+    Those are the lines that follow it, or follow any line that leads to it.
+    """
     from settext.project.document import document_of
     from settext.project.project import Project
+    from settext.script.links import LinkGraph
 
     project = Project([game])
     maps = [path for path in project.files if path.parent.name == "Maps"]
@@ -83,8 +87,13 @@ def recheck(game):
     def work():
         for ending in itertools.islice(endings, REQUESTS):
             text = "\n".join([*lines[:middle], lines[middle] + ending, *lines[middle + 1 :]])
-            list(
-                document_of(project.with_unsaved({path: text.encode()}), path).findings(str(middle))
-            )
+            edited = project.with_unsaved({path: text.encode()})
+            script = edited.script(path)
+            graph = LinkGraph([script], edited.setup(path).binder)
+            affected = graph.reached_from(graph.reaching([script.source(middle)]))
+            for file, own in itertools.groupby(affected, lambda line: line.path):
+                document = document_of(edited, Path(file))
+                for line in own:
+                    list(document.findings(str(line.line - 1)))
 
     return work

@@ -1,11 +1,10 @@
 """Checking again only what an edit can affect finds what a whole check does."""
 
-import json
 import random
 
 import pytest
 
-from settext.check.recheck import CheckedProject
+from settext.project.document import document_of
 from settext.project.project import Project
 
 WORDS = [
@@ -27,8 +26,15 @@ def line(dice, name, number):
     return "".join(dice.choices(WORDS, k=dice.randint(0, 4))) + link
 
 
-def as_json(findings):
-    return json.loads(json.dumps([finding.as_json() for finding in findings]))
+def line_by_line(project):
+    documents = [document_of(project, path) for path in project.files]
+    return [it.finding for each in documents for id in each.entries for it in each.findings(id)]
+
+
+def told(findings):
+    return sorted(
+        [it[key] for key in ("path", "line", "column", "code", "message")] for it in findings
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -39,24 +45,25 @@ def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
     (tmp_path / "Maps").mkdir()
     for name, lines in files.items():
         (tmp_path / name).write_text("\n".join(lines), "utf-8")
-    checked, unsaved = CheckedProject(Project([tmp_path])), {}
+    project, unsaved = Project([tmp_path]), {}
+    line_by_line(project)
     for _ in range(4):
         name = dice.choices([*FILES, "MenuText.txt"], [3, 3, 3, 1])[0]
         at = dice.randint(0, len(files[name]))
         files[name][at : at + 1] = [line(dice, name, at) if name in FILES else "berry " * 30]
         unsaved[tmp_path / name] = "\n".join(files[name]).encode()
-        found = as_json(checked.findings(unsaved))
+        found = told(it.as_json() for it in line_by_line(project.with_unsaved(unsaved)))
         (tmp_path / name).write_bytes(unsaved[tmp_path / name])
-        assert found == cli("check", tmp_path, "--each", "--json").json
+        assert found == told(cli("check", tmp_path, "--each", "--json").json)
 
 
 def test_a_toml_script_follows_its_rows_and_its_state(tmp_path):
     path = tmp_path / "mill.toml"
     path.write_text('a = "|flag,met,true|"\nb = "|checktrue,met,a||oops|"\n')
-    checked = CheckedProject(Project([path]))
-    assert [it.rule.code for it in checked.findings({})] == ["unknown-command"]
+    project = Project([path])
+    assert [it.rule.code for it in line_by_line(project)] == ["unknown-command"]
     edited = b'a = """Hi\nthere"""\nb = "|checktrue,met,a||oops|"\n'
-    found = checked.findings({path: edited})
+    found = line_by_line(project.with_unsaved({path: edited}))
     assert [(it.rule.code, it.place.line) for it in found] == [
         ("never-set", 3),
         ("unknown-command", 3),

@@ -1,15 +1,13 @@
 """Checks again only what an edit can affect, as the link graph tells it.
 
 What a line shows depends on the lines from which play can come to it, and on nothing else but the
-tables that commands take words from. `CheckedProject` keeps all findings of a project up to date,
-`line_findings` gives those of one line, and `LanguageLinks` says what to build for a trial of one
-translated line.
+tables that commands take words from. `line_findings` gives the findings of one line, and
+`LanguageLinks` says what to build for a trial of one translated line.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from settext.check.checker import Checker, in_reading_order, unexplained
@@ -18,16 +16,14 @@ from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.fix.plans import excess
 from settext.check.rules import RULES
-from settext.check.rules.faults import MISSING_LINE
 from settext.check.rules.files import MOVED_ID
 from settext.check.survey import Shown, Survey
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
-from settext.project.project import Project
 from settext.runtime.setup import Setup
 from settext.script.links import LinkGraph
-from settext.script.script import COMMON, Script
-from settext.script.texts import ScriptText, file_key, texts_of
+from settext.script.script import Script
+from settext.script.texts import texts_of
 
 Line = tuple[str, Key]
 """A file's path, and an id in it."""
@@ -39,124 +35,10 @@ _LESSER_ARRIVALS = 32
 """Many, since one that is lesser in the source's words can be the worst in translation."""
 
 
-class _FileFindings(NamedTuple):
-    setup: Setup
-    codes: frozenset[str]
-    in_play: list[Finding]
-    """All that checking from this file's lines brings out, in whichever file."""
-    in_file: list[Finding]
-
-
-class CheckedProject:
-    """Checks a project's SetText files once, and then any unsaved versions of them quickly."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._paths = set(map(str, project.script_files))
-        self._saved = {path: self._check(project.setup(path)) for path in project.script_files}
-
-    def findings(self, unsaved: Mapping[Path, bytes]) -> list[Finding]:
-        """Return what `check` would find if these files had these bytes."""
-        edited, files = self._project.with_unsaved(unsaved), dict(self._saved)
-        changed: list[Source] = []
-        whole: set[Path] = set()
-        for path in unsaved:
-            if path not in files:  # Such as the base's, which any of them may read.
-                whole.update(files)
-                continue
-            before, after = files[path].setup, edited.setup(path)
-            lines = [*{*_lines(before.script)} ^ {*_lines(after.script)}]
-            changed += lines
-            if _links(before, lines) != _links(after, lines):  # So roles may change from there on.
-                changed += (
-                    it for each in (before, after) for it in _graph(each).reached_from(lines)
-                )
-            if after.script.is_table and file_key(path.name) != COMMON.lower():
-                whole.update(files)
-            elif any(str(line.line_id).startswith("words.") for line in lines):
-                whole.add(path)
-            elif list(before.script) != list(after.script):
-                lacking = (
-                    it for it in files if MISSING_LINE in (f.rule for f in files[it].in_play)
-                )
-                whole.update([path, *lacking])
-        for path, saved in self._saved.items():
-            if path in whole:
-                files[path] = self._check(edited.setup(path))
-            elif any(it.path == str(path) for it in _graph(saved.setup).reaching(changed)):
-                files[path] = self._check_again(saved, edited.setup(path), changed)
-        return _merged(list(files.values()))
-
-    def _check(self, setup: Setup, starts: Iterable[Key] | None = None) -> _FileFindings:
-        checker = Checker(read_config(setup.script.settings))
-        checker.check(setup, None if starts is None else _texts(setup, starts))
-        in_play = [
-            finding
-            for finding in checker.findings()
-            if finding.place.path in self._paths or finding in checker.caused_elsewhere
-        ]
-        rules = (RULES[code].in_file for code in checker.codes)
-        return _FileFindings(
-            setup, checker.codes, in_play, [it for find in rules if find for it in find(setup)]
-        )
-
-    def _check_again(
-        self, saved: _FileFindings, setup: Setup, changed: list[Source]
-    ) -> _FileFindings:
-        """A changed line can share a box with any that follows one of the lines that lead to it."""
-        graphs, script = (_graph(saved.setup), _graph(setup)), setup.script
-        lines = [it for graph in graphs for it in graph.reached_from(graph.reaching(changed))]
-        affected = {_line_at(line.place()) for line in lines}
-        starts = _lines_reaching(lines, script, setup.binder)
-        new = self._check(setup, filter(script.__contains__, starts))
-        kept = [it for it in saved.in_play if _line_at(it.place) not in affected]
-        return new._replace(
-            in_play=kept + [it for it in new.in_play if _line_at(it.place) in affected]
-        )
-
-
-def _lines(script: Script) -> Iterator[Source]:
-    return map(script.source, script)
-
-
-def _texts(setup: Setup, line_ids: Iterable[Key]) -> Iterator[ScriptText]:
-    return (text for each in line_ids for text in texts_of(setup.script, setup.binder, each))
-
-
-def _graph(setup: Setup) -> LinkGraph:
-    return LinkGraph([setup.script], setup.binder)
-
-
 def _lines_reaching(targets: Iterable[Source], script: Script, binder: Binder) -> list[Key]:
     """Return the ids in a script from which play can reach any of some lines, in any steps."""
     lines = LinkGraph([script], binder).reaching(targets)
     return list(dict.fromkeys(script.id_of(it) for it in lines if it.path == script.path))
-
-
-def _links(setup: Setup, lines: list[Source]) -> list[object]:
-    return [
-        (it.line.line, it.target[1:4], it.role)
-        for line in lines
-        for it in _graph(setup).out_of(line)
-    ]
-
-
-def _line_at(place: Place) -> object:
-    """A TOML string can have many rows, and a common line has another id in each map."""
-    return place.path, place.line_id if place.path.lower().endswith(".toml") else place.line
-
-
-def _merged(files: list[_FileFindings]) -> list[Finding]:
-    firsts: dict[object, Finding] = {}
-    for finding in (it for file in files for it in file.in_play):
-        firsts.setdefault(finding.identity, finding)
-    found = [*firsts.values(), *(it for file in files for it in file.in_file)]
-    setups = [file.setup for file in files]
-    for rule in RULES.values():
-        if rule.in_files:
-            wanted = [file.setup for file in files if rule.code in file.codes]
-            found += (finding for _, finding in rule.in_files(wanted, setups))
-    return in_reading_order(found)
 
 
 # One line, for the editor
@@ -195,27 +77,21 @@ def line_findings(
     # A line too many has no id by which play could come to it.
     for aligned, starts in () if paired is None else _starts(setup, paired, scripts, source_of):
         other = setup._replace(script=aligned)
-        checker.check(other, _texts(other, starts))
+        checker.check(other, (text for it in starts for text in texts_of(aligned, binder, it)))
 
     for finding in in_reading_order([*unexplained(checker.findings(), compared), *compared]):
         if (offset := _offset(finding.place, line, script)) is not None:
             yield finding, offset, _box_start(checker, finding, line)
 
 
-def leads_to_overflow(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> bool:
-    """Say whether any box overflows on the ways through a line. If not, it needs no fix."""
+def starts_to_fix(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[Line]:
+    """Return the lines from which play can reach one; none if no box on those ways overflows."""
     survey = Survey(read_config(setup.script.settings).worst_case, goes_back=False)
-    return any(
-        excess(shown)
-        for script, starts in _starts(setup, line_id, scripts, lambda _: None)
-        for start in starts
-        for shown in walk(survey, setup._replace(script=script), start)
-    )
-
-
-def starts_reaching(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[tuple[str, Key]]:
     ways = _starts(setup, line_id, scripts, lambda _: None)
-    return {(script.path, start) for script, starts in ways for start in starts}
+    starts = [(setup._replace(script=script), start) for script, ids in ways for start in ids]
+    if any(excess(shown) for start in starts for shown in walk(survey, *start)):
+        return {(each.script.path, start) for each, start in starts}
+    return set()
 
 
 def _starts(
@@ -281,13 +157,13 @@ class LanguageLinks:
     """Finds the lines that have a hand in one line's boxes, among the files of one language."""
 
     def __init__(self, setups: Iterable[Setup]) -> None:
-        self.setups = {each.script.path: each for each in setups}
-        for setup in list(self.setups.values()):
+        self._setups = {each.script.path: each for each in setups}
+        for setup in list(self._setups.values()):
             # Once open, these are shared by the script's edited copies.
             for other in setup.script.neighbours():
-                self.setups.setdefault(other.path, setup._replace(script=other))
-        self._ranks = {path: rank for rank, path in enumerate(self.setups)}
-        self._graphs = list(map(_graph, self.setups.values()))
+                self._setups.setdefault(other.path, setup._replace(script=other))
+        self._ranks = {path: rank for rank, path in enumerate(self._setups)}
+        self._graphs = [LinkGraph([it.script], it.binder) for it in self._setups.values()]
 
     def before(self, line: Line) -> list[Line]:
         """Return the lines that name one."""
@@ -295,14 +171,13 @@ class LanguageLinks:
         return self._lines(link.line for graph in self._graphs for link in graph.into(source))
 
     def _source(self, line: Line) -> Source:
-        return self.setups[line[0]].script.source(line[1])
+        return self._setups[line[0]].script.source(line[1])
 
     def _lines(self, sources: Iterable[Source]) -> list[Line]:
-        return list(dict.fromkeys(filter(None, map(self.line_of, sources))))
-
-    def line_of(self, source: Source) -> Line | None:
-        setup = self.setups.get(source.path)
-        return (source.path, setup.script.id_of(source)) if setup else None
+        known = (it for it in sources if it.path in self._setups)
+        return list(
+            dict.fromkeys((it.path, self._setups[it.path].script.id_of(it)) for it in known)
+        )
 
     def affected_by(self, *own: Line) -> AffectedLines:
         sources = list(map(self._source, own))
@@ -312,7 +187,11 @@ class LanguageLinks:
         for _, lines in shown:
             for each in lines:
                 together[each] |= lines
-        sharers = _reached({*own}, together)
+        sharers, pending = set(own), list(own)
+        while pending:
+            further = together[pending.pop()] - sharers
+            sharers |= further
+            pending += further
         starts = {start for start, lines in shown if not sharers.isdisjoint(lines)}
         return AffectedLines(self._in_order({*own, *starts}), sharers)
 
@@ -324,18 +203,18 @@ class LanguageLinks:
 
     def _boxes(self, starts: set[Line]) -> list[tuple[Line, set[Line]]]:
         """Return, for each box, the start that shows it and the lines that it has words of."""
-        settings = next(iter(self.setups.values())).script.settings
+        settings = next(iter(self._setups.values())).script.settings
         survey = Survey(read_config(settings).worst_case, _LESSER_ARRIVALS, goes_back=False)
         return [
             (start, self._lines_in(shown))
             for start in self._in_order(starts)
-            for shown in walk(survey, self.setups[start[0]], start[1])
+            for shown in walk(survey, self._setups[start[0]], start[1])
         ]
 
     def _lines_in(self, shown: Shown) -> set[Line]:
         passages = [shown.passage, *(box.lines[0].passage for box in shown.beside if box.lines)]
         sources = {run.span.source for passage in passages for run in passage.runs if run.text}
-        return set(filter(None, map(self.line_of, sources)))
+        return set(self._lines(sources))
 
     def _in_order(self, lines: Iterable[Line]) -> list[Line]:
         def order(line: Line) -> tuple[int, int]:
@@ -347,12 +226,3 @@ class LanguageLinks:
 def walk(survey: Survey, setup: Setup, line_id: Key) -> Iterator[Shown]:
     for text in texts_of(setup.script, setup.binder, line_id):
         yield from survey.walk(text, setup)
-
-
-def _reached(lines: set[Line], ways: Mapping[Line, Iterable[Line]]) -> set[Line]:
-    reached, pending = set(lines), list(lines)
-    while pending:
-        further = set(ways.get(pending.pop(), ())) - reached
-        reached |= further
-        pending += further
-    return reached

@@ -28,9 +28,8 @@ from settext.check.recheck import (
     LanguageLinks,
     Line,
     comparison_of,
-    leads_to_overflow,
     line_findings,
-    starts_reaching,
+    starts_to_fix,
 )
 from settext.check.unread import why_unread, with_neighbours
 from settext.core.errors import SetTextError
@@ -220,9 +219,8 @@ class SetTextDocument(Document):
             setup, key, text = self._guarding, as_key(id), self.texts[id]
             is_plain = not (self.script.is_toml or _LINE_BREAK.search(text))
             # The fixer is too slow to run at every key, or from every line of the file.
-            if is_plain and isinstance(key, int) and leads_to_overflow(setup, key, self._scripts):
-                starts = starts_reaching(setup, key, self._scripts)
-                self._fixes[id] = fixed_line(setup, key, starts)
+            if is_plain and (starts := starts_to_fix(setup, key, self._scripts)):
+                self._fixes[id] = fixed_line(setup, int(key), starts)
             else:
                 self._fixes[id] = text, {}
         return self._fixes[id]
