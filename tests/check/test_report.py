@@ -57,16 +57,21 @@ def report(cli, tmp_path):
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_every_code_has_plain_wording(rule):
-    title, meaning, remedy, in_catalog = rule.plain
+    title, meaning, remedy, in_catalog = (
+        rule.title,
+        rule.meaning,
+        rule.remedy,
+        rule.remedy_in_catalog,
+    )
     assert " " in title and meaning.endswith(".") and remedy.endswith(".")
     assert not FOR_TOOLS.search(f"{title} {meaning} {remedy} {in_catalog}")
-    assert [each.plain.title for each in RULES.values()].count(title) == 1
+    assert [each.title for each in RULES.values()].count(title) == 1
 
 
 @pytest.mark.parametrize("code", [code for code, rule in RULES.items() if rule.example])
 def test_each_example_is_reported_plainly(report, code):
     write({"a.txt": RULES[code].example})
-    assert RULES[code].plain.meaning in words(report("a.txt"))
+    assert RULES[code].meaning in words(report("a.txt"))
 
 
 def test_named_lines_and_stories(report, tmp_path):
@@ -92,7 +97,7 @@ def test_errors_come_first_and_each_kind_is_explained_once(report):
     assert headings(page, 1) == ["1 error, 3 warnings and 1 note"]
     assert headings(page, 2) == ["What was found", "Contents", "Errors", "Warnings", "Notes"]
     assert "Contents b.txt 1 error 1 warning a.txt 2 warnings 1 note" in words(page)
-    assert words(page).count(RULES["too-wide"].plain.remedy) == 1
+    assert words(page).count(RULES["too-wide"].remedy) == 1
     assert "Line 2, id 1 A command leads nowhere b.txt has no id 900" in words(page)
 
 
@@ -157,7 +162,7 @@ def test_a_catalogue(report, cli, file):
     assert "About eight letters too wide" in words(page) and outside == "m" * 8
     assert re.search(rf"{'Line' if file == 'pl.po' else 'Row'} \d+, id a:0#1", words(page))
     assert "id a:1#1 The translation of 'The mill has started.' is marked for review" in words(page)
-    assert RULES["too-wide"].plain.remedy_in_catalog in words(page)
+    assert RULES["too-wide"].remedy_in_catalog in words(page)
 
 
 def test_a_storys_catalogue(report, cli):

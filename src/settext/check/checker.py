@@ -4,7 +4,7 @@ A `Checker` takes the files of one language. A `CheckRun` takes any, and is what
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -93,6 +93,13 @@ class Checker:
         return place[:2] in self._survey.walks.called or path in paths
 
 
+def file_findings(setup: Setup, codes: frozenset[str], is_compared: bool) -> Iterator[Finding]:
+    """If a file `is_compared` with its source, that comparison names the lines that have moved."""
+    for rule in RULES.values():
+        if rule.in_file and rule.code in codes and not (is_compared and rule is MOVED_ID):
+            yield from rule.in_file(setup)
+
+
 def in_reading_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: finding.reading_order)
 
@@ -126,22 +133,13 @@ class CheckRun:
     def check(
         self, setup: Setup, texts: Iterable[ScriptText] | None = None, *, is_compared: bool = False
     ) -> None:
-        """Check some strings, by default all of the setup's script.
-
-        If it `is_compared` with its source, that comparison names the lines that have moved.
-        """
+        """Check some strings, by default all of the setup's script."""
         script = setup.script
         self._setups[script.path] = setup
         self.excerpts.add(script)
         checker = self._checker_for(script)
         checker.check(setup, texts)
-        for rule in RULES.values():
-            if (
-                rule.in_file
-                and rule.code in checker.codes
-                and not (is_compared and rule is MOVED_ID)
-            ):
-                self._added[checker] += rule.in_file(setup)
+        self._added[checker] += file_findings(setup, checker.codes, is_compared)
         if checker.caused_elsewhere and (common := script.table(COMMON)):
             self.excerpts.add(common)
 

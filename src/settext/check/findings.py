@@ -20,16 +20,6 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
-class Plain(NamedTuple):
-    """A rule in words for someone who has only a text editor or a catalog, and no settext."""
-
-    title: str
-    meaning: str
-    remedy: str
-    remedy_in_catalog: str = ""
-    """If it is another."""
-
-
 class TextRange(NamedTuple):
     """Some characters of a file."""
 
@@ -47,7 +37,12 @@ class Rule(NamedTuple):
     severity: Severity
     explanation: str
     advice: str
-    plain: Plain
+    title: str
+    """This and the next three are the report's, for someone who has no settext."""
+    meaning: str
+    remedy: str
+    remedy_in_catalog: str = ""
+    """If it is another."""
     example: str = ""
     """Markup that the rule finds fault with."""
     in_text: Callable[[ScriptText, Setup], Iterable["Finding"]] | None = None

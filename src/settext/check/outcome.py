@@ -25,11 +25,18 @@ _BEFORE, _AFTER = 45, 35
 _LINE_ENDS = str.maketrans("\n\r", "\u240a\u240d")
 
 
+def id_at(script: Script, place: Place) -> Key | None:
+    """Return the file's own id for a place. A common line has another when a map leads to it."""
+    if not place.line:
+        return None
+    return place.line_id if script.is_toml else place.line - 1
+
+
 class Excerpts:
     def __init__(self) -> None:
         self._scripts: dict[str, Script] = {}
-        self._toml_lines: dict[str, list[str]] = {}
-        self._story_lines: dict[str, list[str]] = {}
+        self._rows: dict[str, list[str]] = {}
+        """Of the Yarn and TOML files, in which a row is no entry of its own."""
         self._entries: dict[str, dict[Key | None, Entry]] = {}
         self._originals: dict[str, Callable[[Key], Source | None]] = {}
 
@@ -38,7 +45,7 @@ class Excerpts:
         self._entries[catalog.path] = {each.id: each for each in live}
 
     def add_story_file(self, file: Source) -> None:
-        self._story_lines[file.path] = split_rows(file.text)
+        self._rows[file.path] = split_rows(file.text)
 
     def add_originals(self, path: str, original_of: Callable[[Key], Source | None]) -> None:
         self._originals[path] = original_of
@@ -46,11 +53,8 @@ class Excerpts:
     def original(self, place: Place) -> Source | None:
         """Return the source's text for a place in a translated file."""
         original_of, script = self._originals.get(place.path), self._scripts.get(place.path)
-        if not original_of or script is None or not place.line:
-            return None
-        # A common line has another id when a map leads to it.
-        line_id = place.line_id if script.is_toml else place.line - 1
-        return None if line_id is None else original_of(line_id)
+        line_id = None if script is None else id_at(script, place)
+        return original_of(line_id) if original_of and line_id is not None else None
 
     def is_unit(self, place: Place) -> bool:
         return place.path in self._entries
@@ -68,15 +72,11 @@ class Excerpts:
         if self.is_unit(place):
             return entry.translation if (entry := self.entry(place)) else ""
         script, index = self._scripts.get(place.path), (place.line or 0) - 1
-        if place.path in self._story_lines:
-            return "".join(self._story_lines[place.path][index : index + 1])
-        if script is None:
-            return ""
-        if not script.is_toml:
+        if script is not None and not script.is_toml:
             return script.source(index).text if 0 <= index < len(script) else ""
-        if place.path not in self._toml_lines:
-            self._toml_lines[place.path] = split_lines(read_text(place.path, script.encoding))
-        return "".join(self._toml_lines[place.path][index : index + 1])
+        if script is not None and place.path not in self._rows:
+            self._rows[place.path] = split_lines(read_text(place.path, script.encoding))
+        return "".join(self._rows.get(place.path, [])[index : index + 1])
 
     def guessed_line(self, place: Place) -> str:
         """Return the line of a TOML file by which the first release's baselines know a place.

@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from settext.check.checker import Checker, in_reading_order, unexplained
+from settext.check.checker import Checker, file_findings, in_reading_order, unexplained
 from settext.check.comparing.files import Comparison
 from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.fix.plans import excess
 from settext.check.rules import RULES
-from settext.check.rules.files import MOVED_ID
 from settext.check.survey import Shown, Survey
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
@@ -65,12 +64,10 @@ def line_findings(
         compared += comparison.mismatches(line_id if paired is None else paired)
         compared += comparison.untranslated(paired)[0] if paired is not None else ()
         compared = [each for each in compared if each.rule.code in config.codes]
-    rules = [it for it in RULES.values() if it.code in config.codes]
+    compared += file_findings(setup, config.codes, is_compared=bool(original))
     together = [setup._replace(script=each) for each in scripts]
-    for rule in rules:
-        if rule.in_file and not (original and rule is MOVED_ID):
-            compared += rule.in_file(setup)
-        if rule.in_files:
+    for rule in RULES.values():
+        if rule.in_files and rule.code in config.codes:
             compared += (finding for _, finding in rule.in_files([setup], together))
 
     checker = Checker(config, keep_boxes=True)

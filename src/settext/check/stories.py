@@ -4,16 +4,12 @@ from collections.abc import Iterator
 
 from settext.check.findings import Finding
 from settext.check.rules import RULES
-from settext.check.rules.display import (
-    ExpressionUse,
-    missing_glyph,
-    unknown_color,
-    unknown_expressions,
-)
+from settext.check.rules.display import missing_glyph, unknown_color, unknown_expression
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.markup.spec import CommandSpec
 from settext.runtime.setup import Setup
 from settext.runtime.yarn_commands import declared_commands, event_of
+from settext.script.settings import Settings, cast_of
 from settext.yarn import faults, tree
 from settext.yarn.line_parser import (
     Marker,
@@ -51,8 +47,8 @@ def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
         for statement in tree.walk(node.body):
             if isinstance(statement, tree.Line):
                 yield from _in_line(RawText.of(statement), setup)
-                if settings.theme:
-                    yield from unknown_expressions(_expressions(statement), settings)
+                if settings.theme and cast_of(settings).expressions:
+                    yield from _unknown_expressions(statement, settings)
             elif isinstance(statement, tree.Command):
                 yield from _in_command(statement, story, commands)
 
@@ -73,34 +69,37 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
     for letters in _shown(pieces):
         for offset, letter in enumerate(letters.text, letters.start):
             if letter not in seen and not letter.isspace() and not font.can_draw(letter):
-                place = raw.span_at(offset).place
-                yield missing_glyph(letter, place, font.name)
+                yield missing_glyph(letter, raw.span_at(offset).place, font.name)
             seen.add(letter)
-    for marker in pieces:
-        if isinstance(marker, Marker) and (name := _color_name(marker)):
-            place = raw.span_at(marker.start).place
-            yield from unknown_color(name, place, setup.script.settings)
+    for text, start in _values(pieces, "color", "colour"):
+        color = style_changes("color", {"color": text})["color"] if text[:1].isalpha() else None
+        if isinstance(color, str):
+            yield from unknown_color(color, raw.span_at(start).place, setup.script.settings)
 
 
-def _expressions(line: tree.Line) -> Iterator[ExpressionUse]:
+def _unknown_expressions(line: tree.Line, settings: Settings) -> Iterator[Finding]:
     """A speaker or an expression that depends on a value is left to play."""
     tagged, raw = tagged_expression(line.tags), RawText.of(line)
     if not (tagged or EXPRESSION in line.text):
         return
     try:
         pieces = pieces_of(raw)
-        name = pieces[: speaker_length(pieces)]
-        speaker = speaker_in(raw) if not list(slots_in(name)) else None
+        speaker = None if list(slots_in(pieces[: speaker_length(pieces)])) else speaker_in(raw)
     except SetTextError:
         return
-    if speaker and tagged:
-        yield speaker, tagged, line.span.place
-    for marker in pieces:
-        if speaker and isinstance(marker, Marker) and marker.name == EXPRESSION:
-            given = marker.properties.get(EXPRESSION)
-            if given and not given.slots:
-                text = "".join(part.text for part in given.parts if isinstance(part, PlainText))
-                yield speaker, text, raw.span_at(marker.start).place
+    if not speaker:
+        return
+    if tagged:
+        yield from unknown_expression(speaker, tagged, line.span.place, settings)
+    for name, start in _values(pieces, EXPRESSION):
+        yield from unknown_expression(speaker, name, raw.span_at(start).place, settings)
+
+
+def _values(pieces: list[Piece], *names: str) -> Iterator[tuple[str, int]]:
+    """Yield the value and offset of each marker such as `[name=value]`, if it has no slot."""
+    for marker in (it for it in pieces if isinstance(it, Marker) and it.name in names):
+        if (given := marker.properties.get(marker.name)) and not given.slots:
+            yield "".join(it.text for it in given.parts if isinstance(it, PlainText)), marker.start
 
 
 def _shown(pieces: list[Piece]) -> Iterator[PlainText]:
@@ -112,15 +111,6 @@ def _shown(pieces: list[Piece]) -> Iterator[PlainText]:
             for name, given in piece.properties.items():
                 if name != "value":
                     yield from (part for part in given.parts if isinstance(part, PlainText))
-
-
-def _color_name(marker: Marker) -> str | None:
-    given = marker.properties.get(marker.name)
-    if marker.name not in ("color", "colour") or not given or given.slots:
-        return None
-    text = "".join(part.text for part in given.parts if isinstance(part, PlainText))
-    color = style_changes(marker.name, {marker.name: text})["color"] if text[:1].isalpha() else 0
-    return color if isinstance(color, str) else None
 
 
 def _in_command(

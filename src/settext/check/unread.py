@@ -1,6 +1,6 @@
 """Says when a value that a user sets, to try a script out, is one that nothing reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from settext.core.errors import excerpt
 from settext.markup.binding import Binder
@@ -23,12 +23,6 @@ def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> st
             if access.subject in wanted and (not access.sets or bank in ("var", "string")):
                 return None
     return f"no line reads {BANKS[bank]} {excerpt(str(key))}"
-
-
-def with_neighbours(script: Script) -> Iterator[Script]:
-    """Yield a script, then the other files of its language and its base that can be read."""
-    yield script
-    yield from script.neighbours()
 
 
 def why_unread_in_story(assignment: str, story: Script) -> str | None:

@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from settext.check.unread import why_unread, why_unread_in_story, with_neighbours
+from settext.check.unread import why_unread, why_unread_in_story
 from settext.cli.options import (
     add_layout_arguments,
     heading,
@@ -114,7 +114,9 @@ class PickedLines:
         state, setup = state_from(assignments), self.setup
         for assignment in assignments:
             flag = f"--set {excerpt(assignment)}"
-            scripts = chain([Script([self.arguments.text or ""])], with_neighbours(setup.script))
+            scripts = chain(
+                [Script([self.arguments.text or ""]), setup.script], setup.script.neighbours()
+            )
             if cause := why_inapplicable(assignment, setup.rules.dialect):
                 report(UsageError(f"{flag} cannot apply: {cause}"), "warning")
             elif remark := why_unread(assignment, scripts, setup.binder):

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from settext.check.checker import CheckRun
 from settext.check.comparing.entries import place_in
 from settext.check.findings import Finding
+from settext.check.outcome import id_at
 from settext.core.source import Key, Place
 from settext.layout.box import Box
 from settext.runtime.setup import Setup
@@ -63,26 +64,14 @@ class BuiltLines:
                 command = entry.translation[origin.offset + 1 :].partition("|")[0]
                 if is_overflow or f"|{command}|" not in entry.source:
                     place = place_in(self._catalog, entry, origin.offset)
-                    moved = Finding(
-                        place,
-                        finding.rule,
-                        finding.message,
-                        tool_advice=_SHORTEN * is_overflow,
-                        length=self._length(finding, origin),
-                    )
-                    yield moved, box
-
-    def _line(self, place: Place) -> tuple[BuiltFile, Key] | None:
-        if not (file := self._files.get(place.path)) or place.line is None:
-            return None
-        # A common line has another id when a map leads to it.
-        line_id = place.line_id if file.shown.script.is_toml else place.line - 1
-        return None if line_id is None else (file, line_id)
+                    advice, length = _SHORTEN * is_overflow, self._length(finding, origin)
+                    moved = Finding(place, finding.rule, finding.message, tool_advice=advice)
+                    yield moved._replace(length=length), box
 
     def origin(self, place: Place) -> TextOrigin | None:
-        if not (found := self._line(place)):
+        file = self._files.get(place.path)
+        if not file or (line_id := id_at(file.shown.script, place)) is None:
             return None
-        file, line_id = found
         built, applied = file.shown.script.source(line_id), file.applied[line_id]
         offset = built.offset_of(place) or 0
         for at, length in _additions(applied.text, built.text):
@@ -103,10 +92,9 @@ class BuiltLines:
         return next((each for each in origins if each and each.unit), None)
 
     def _is_in_source(self, finding: Finding, offset: int) -> bool:
-        if not (found := self._line(finding.place)):
-            return False
-        (setup, _, _), line_id = found
-        source = setup.script
+        setup = self._files[finding.place.path].source
+        source, line_id = setup.script, id_at(setup.script, finding.place)
+        assert line_id is not None  # The finding has an origin.
         if source not in _source_faults:
             checks = CheckRun(CODES)
             checks.check(setup)

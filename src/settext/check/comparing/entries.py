@@ -55,27 +55,19 @@ def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -
 def _undone(
     unit: AnyUnit, catalog: PairedCatalog, has_words: Callable[[str], bool]
 ) -> Finding | None:
-    entry = catalog.entry_for(unit)
-    if not (how := _how_undone(entry, unit.text, has_words)):
+    """A copy of the source counts only if `has_words` says that there is something to translate."""
+    if (entry := catalog.entry_for(unit)) is None:
+        entry, how = Entry(unit.id, unit.text), Undone.ABSENT
+    elif not entry.translation.strip():
+        how = Undone.EMPTY
+    elif entry.needs_review:
+        how = Undone.FOR_REVIEW
+    elif entry.translation.strip() == unit.text and has_words(unit.text):
+        how = Undone.SAME
+    else:
         return None
     message = f"the translation of '{excerpt(unit.text)}' is {how}"
-    return Finding(
-        place_in(catalog, entry or Entry(unit.id, unit.text)), UNTRANSLATED, message, how
-    )
-
-
-def _how_undone(
-    entry: Entry | None, source: str, has_words: Callable[[str], bool]
-) -> Undone | None:
-    """A copy of the source counts only if `has_words` says that there is something to translate."""
-    if entry is None:
-        return Undone.ABSENT
-    if not entry.translation.strip():
-        return Undone.EMPTY
-    if entry.needs_review:
-        return Undone.FOR_REVIEW
-    is_copy = entry.translation.strip() == source
-    return Undone.SAME if is_copy and has_words(source) else None
+    return Finding(place_in(catalog, entry), UNTRANSLATED, message, how)
 
 
 def _missing_letters(
@@ -84,9 +76,8 @@ def _missing_letters(
     text = Source(markup)
     for finding in missing_glyphs(ScriptText(text), setup):
         if finding.item not in source:
-            yield finding._replace(
-                place=place_in(catalog, entry, text.offset_of(finding.place) or 0)
-            )
+            offset = text.offset_of(finding.place) or 0
+            yield finding._replace(place=place_in(catalog, entry, offset))
 
 
 def changed(unit: AnyUnit, catalog: PairedCatalog) -> Iterator[Finding]:
@@ -134,9 +125,8 @@ def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> I
     elif entry:
         start = max(entry.translation.find(translation.words(entry, unit)), 0)
         for offset, message in translation.errors(entry, unit):
-            yield Finding(
-                place_in(catalog, entry, start + offset), MISMATCH, message, tool_advice=_IN_PLAY
-            )
+            place = place_in(catalog, entry, start + offset)
+            yield Finding(place, MISMATCH, message, tool_advice=_IN_PLAY)
         markup = entry.translation.replace("|", " ")  # To that rule, a bar starts a command.
         yield from _missing_letters(entry, markup, unit.text, catalog, shown)
 

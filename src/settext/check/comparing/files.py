@@ -1,10 +1,9 @@
 """A translated file beside its source: which lines belong together, and how they differ."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 
 from settext.bugfables.tables import FIELD_NAMES, Use
@@ -25,7 +24,6 @@ from settext.script.texts import field_uses, file_key, is_settext
 from settext.translation.importing import line_pairs
 from settext.translation.units import units_in_line
 
-_DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
 _SHIFT = ", which gives every later line the wrong id"
 _START = Link(range(0), range(0))
 
@@ -33,8 +31,7 @@ _START = Link(range(0), range(0))
 class Comparison:
     def __init__(self, script: Script, original: Script, binder: Binder) -> None:
         self._script, self._original, self._binder = script, original, binder
-        self._names = KnownNames(lambda: _lines_around(original), binder)
-        self._defined = {name for each in script for name in _DEFINED.findall(script[each])}
+        self._names = KnownNames(script, original, binder)
         self._links: list[Link] = []
         self._filled: list[Link] = []
         """The links that have lines of the translation."""
@@ -156,10 +153,8 @@ class Comparison:
                     which = "this line is" if len(pairs) == 1 else f"{len(pairs)} lines here are"
                     advice = "Remove it, or join it to the line above. Write |line| for a break."
                     message = f"{which} not in the source{shift}"
-                    extra = script.source(here[0])
-                    yield Finding(
-                        extra.place(), MISMATCH, message, hint=advice, length=len(extra.text)
-                    )
+                    place, length = _whole(script.source(here[0]))
+                    yield Finding(place, MISMATCH, message, hint=advice, length=length)
                 elif not here and (shift or self._original[there[0]].strip()):
                     line = here.start + 1 if shift else max(here.start, there[0]) + 1
                     yield self._missing(there[0], line, shift)
@@ -228,16 +223,15 @@ class Comparison:
             yield Finding(ours.place(), MISMATCH, message, hint=advice)
 
     def _differences(self, ours: Source, theirs: Source) -> Iterator[Finding]:
-        known = self._names, self._defined, self._binder
         uses = field_uses(self._script)
         if lacks := list(self._lacks(ours, theirs)):
             yield from lacks
         elif not uses:
-            yield from strings.differences(ours, theirs, *known)
+            yield from strings.differences(ours, theirs, self._names)
         elif "\n" not in ours.text:
             for use, mine, wanted in zip(uses, _fields(ours), _fields(theirs), strict=False):
                 if use is not Use.NOT_MARKUP:
-                    yield from strings.differences(mine, wanted, *known)
+                    yield from strings.differences(mine, wanted, self._names)
                 if use in (Use.OTHER, Use.QUEST):
                     yield from strings.page_differences(mine, wanted)
 
@@ -270,12 +264,6 @@ def _fields(row: Source) -> Iterator[Source]:
     for text in row.text.split("@"):
         yield row._replace(text=text, column=column)
         column += len(text) + 1
-
-
-def _lines_around(script: Script) -> Iterator[Source]:
-    """Yield the lines of a file, and of the others in its language."""
-    for each in chain([script], script.neighbours()):
-        yield from map(each.source, each)
 
 
 def missing_file(path: Path, original: Script) -> Finding:

@@ -6,7 +6,7 @@ state), the values that it inserts and the names in its parameters must be the s
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise, zip_longest
@@ -23,6 +23,7 @@ from settext.markup.binding import Binder, Call
 from settext.markup.commands import checks, flow, prompts, state, world
 from settext.markup.tokens import Command
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role, read_decimal
+from settext.script.script import Script
 from settext.translation.errors import value_key
 from settext.translation.units import Part, part_of
 
@@ -108,15 +109,14 @@ class _Value(NamedTuple):
         return TextRange(self.place, len(self.text))
 
 
-def differences(
-    ours: Source, theirs: Source, names: "KnownNames", defined: set[str], binder: Binder
-) -> Iterator[Finding]:
+def differences(ours: Source, theirs: Source, names: "KnownNames") -> Iterator[Finding]:
+    binder = names.binder
     try:
         mine, wanted = (list(commands_in(each.text, Span(each), binder)) for each in (ours, theirs))
     except SetTextError:
         return  # Reported in its own right, and it makes a comparison meaningless.
     for each, counterpart in _counterparts(mine, wanted):
-        for error in _parameter_errors(each, counterpart, names, defined, binder):
+        for error in _parameter_errors(each, counterpart, names):
             shown = counterpart and _in_its_place(each, mine, counterpart, wanted)
             yield error._replace(counterpart=shown.range if shown else None)
     mine, wanted = _without_spoilt(mine, wanted), _without_spoilt(wanted, mine)
@@ -361,6 +361,7 @@ _CHARACTERS = frozenset(("caller", "this", "parent", "party", "null"))
 _WORDS = frozenset(("true", "false", "null", "instant", "money", "x", "y", *ANIMATIONS.split()))
 _SHOWN_AS_TEXT = ("plural", "ruby", "button", "color", "define")
 _NO_OPTION = re.compile(r"\s*(\$.*|none|-1|)\s*", re.IGNORECASE)
+_DEFINED = re.compile(r"\|\s*define\s*,[^,|]*,\s*([^,|]*?)\s*[,|]", re.IGNORECASE)
 _VARIABLE = re.compile(r"v(ar)?\d+")
 
 _COMMA = "Write } for a comma inside a bubble or an option."
@@ -368,17 +369,20 @@ _NAME = "Leave the names and keywords inside a command as the source has them."
 
 
 class KnownNames:
-    """The words in the parameters of some lines. They are read only when one is in doubt."""
+    """The words in the parameters of a source's files. They are read only when one is in doubt."""
 
-    def __init__(self, lines: Callable[[], Iterable[Source]], binder: Binder) -> None:
-        self._lines, self._binder = lines, binder
+    def __init__(self, script: Script, source: Script, binder: Binder) -> None:
+        self._source, self.binder = source, binder
+        self._defined = {name for each in script for name in _DEFINED.findall(script[each])}
+        """The names that the translation itself gives to characters."""
 
     @cached_property
     def _known(self) -> tuple[set[str], set[str]]:
         characters, words = set(_CHARACTERS), set(_WORDS)
-        for line in self._lines():
+        scripts = [self._source, *self._source.neighbours()]
+        for line in (script.source(each) for script in scripts for each in script):
             with suppress(SetTextError):
-                for each in commands_in(line.text, Span(line), self._binder):
+                for each in commands_in(line.text, Span(line), self.binder):
                     characters.update(_characters(each).values())
                     words.update(map(str.strip, each.token.arguments))
                     if each.call and each.name == "define":
@@ -386,7 +390,7 @@ class KnownNames:
         return characters, words
 
     def has_character(self, name: str) -> bool:
-        return name in _CHARACTERS or name in self._known[0]
+        return name in self._defined or name in _CHARACTERS or name in self._known[0]
 
     def has_word(self, word: str) -> bool:
         return word in _WORDS or word in self._known[1]
@@ -425,9 +429,8 @@ def _counterparts(
 
 
 def _parameter_errors(
-    ours: Written, theirs: Written | None, names: KnownNames, defined: set[str], binder: Binder
+    ours: Written, theirs: Written | None, names: KnownNames
 ) -> Iterator[Finding]:
-    """`defined` has the names that the translation itself gives to characters."""
     if (cut := _cutting_comma(ours, theirs)) is not None:
         yield _cut(ours, cut)
         return
@@ -448,8 +451,8 @@ def _parameter_errors(
     characters = _characters(ours)
     for parameter, name in characters.items():
         # Outside the game, a speaker's name is shown, and so it may be translated.
-        is_free = parameter == "speaker" and binder.dialect.names
-        if not (is_free or name in defined or names.has_character(name)):
+        is_free = parameter == "speaker" and names.binder.dialect.names
+        if not (is_free or names.has_character(name)):
             message = f"the source knows no character '{excerpt(name)}'{source}"
             yield Finding(ours.place(), MISMATCH, message, hint=_NAME)
     if theirs is None or ours.name in _SHOWN_AS_TEXT:
@@ -499,11 +502,7 @@ def _cutting_comma(ours: Written, theirs: Written | None) -> int | None:
         return 1 if (has_moved or is_prose) and not is_as_source else None
     if ours.name not in ("prompt", "letterprompt") or theirs is None:
         return None
-    options = ours.call.arguments.get("options") if ours.call else None
-    if isinstance(options, Choices):
-        has_surplus = _surplus(ours) > _surplus(theirs)
-    else:
-        has_surplus = len(mine) > len(wanted)
+    has_surplus = _surplus(ours) > _surplus(theirs) if _choices(ours) else len(mine) > len(wanted)
     after_text = (
         index
         for index in range(1, len(mine))
@@ -516,7 +515,7 @@ def _cutting_comma(ours: Written, theirs: Written | None) -> int | None:
 
 def _surplus(prompt: Written) -> int:
     """Return how many parameters after a prompt's last label mean nothing."""
-    options = prompt.call.arguments["options"] if prompt.call else None
+    options = _choices(prompt)
     rest = prompt.token.arguments[3 + 2 * len(options.lines) :] if options else []
     return sum(not _NO_OPTION.fullmatch(each) for each in rest)
 

@@ -34,11 +34,9 @@ _TALLER = 8
 """How many times its box's height a wrapped text may have. A bound keeps the search linear."""
 
 
-class _Start(NamedTuple):
-    """A line at which play may begin."""
-
-    path: str
-    line_id: Key
+_Scripts = dict[str, Script]
+_Start = tuple[str, Key]
+"""The path and id of a line at which play may begin."""
 
 
 class _Group(NamedTuple):
@@ -49,7 +47,7 @@ class _Group(NamedTuple):
 
 
 class Fixed(NamedTuple):
-    scripts: dict[str, Script]
+    scripts: _Scripts
     """The line files that change, by path."""
     obstacles: dict[Place, str]
     """Why each overflow is left, by its place without the line id, and by its line alone."""
@@ -62,7 +60,7 @@ def fixed_scripts(
     on_failure: Callable[[FileError], object],
     progress: Callable[[Sequence[Setup]], Iterable[Setup]] = iter,
     only: Mapping[str, Extents] | None = None,
-    starts: Collection[tuple[str, Key]] | None = None,
+    starts: Collection[_Start] | None = None,
     *,
     wrap_rest: bool = False,
 ) -> Fixed:
@@ -73,7 +71,7 @@ def fixed_scripts(
     """
     scopes = {path: Editable(path, extents) for path, extents in (only or {}).items()}
     left: dict[str, set[Place]] = {}
-    fixed: dict[str, Script] = {}
+    fixed: _Scripts = {}
     obstacles: dict[Place, str] = {}
     # Maps come first, so that a box is mended in its own text before the common lines are tried.
     line_files = (setup for setup in setups if not setup.script.is_toml)
@@ -81,35 +79,28 @@ def fixed_scripts(
     while True:
         unsettled, changed = [], False
         for setup in progress(waiting):
-            script = fixed.get(setup.script.path, setup.script)
-            file = _FileFixer(setup._replace(script=script), fixed, scopes.get(script.path))
+            path = setup.script.path
+            file = _FileFixer(setup, fixed, scopes.get(path))
             try:
-                if file.fix(starts):
-                    fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
-                    changed = True
+                changed |= file.fix(starts)
             except FileError as error:
                 on_failure(error)
                 continue
             obstacles |= file.obstacles
-            scopes[script.path] = file.scope
-            left[script.path] = {place for place in file.obstacles if place.column}
+            scopes[path] = file.scope
+            left[path] = {place for place in file.obstacles if place.column}
             unsettled += [setup] * bool(file.obstacles)
         # What is left in one file can become fixable through a change in another.
         if not changed or len(setups) == 1:
             break
         waiting = unsettled
     for setup in unsettled if wrap_rest else ():
-        script = fixed.get(setup.script.path, setup.script)
-        file = _FileFixer(
-            setup._replace(script=script), fixed, scopes[script.path], only_wraps=True
-        )
-        if file.fix(starts):
-            fixed[script.path] = with_roles_of(script, script.with_lines(file.lines))
+        _FileFixer(setup, fixed, scopes[setup.script.path], only_wraps=True).fix(starts)
     return Fixed(fixed, obstacles, len(set().union(*left.values())))
 
 
 def fixed_line(
-    setup: Setup, line_id: int, starts: Collection[tuple[str, Key]] | None = None
+    setup: Setup, line_id: int, starts: Collection[_Start] | None = None
 ) -> tuple[str, dict[Place, str]]:
     """Add breaks to one line of the setup's script only. Return it, and the obstacles.
 
@@ -135,14 +126,12 @@ def _heightened(shown: Shown) -> Shown:
 
 class _FileFixer:
     def __init__(
-        self,
-        setup: Setup,
-        others: Mapping[str, Script],
-        scope: Editable | None,
-        only_wraps: bool = False,
+        self, setup: Setup, fixed: _Scripts, scope: Editable | None, only_wraps: bool = False
     ) -> None:
-        self._setup, self._others, self._only_wraps = setup, others, only_wraps
+        """`fixed` has the files that have changed so far. This one joins them if it does."""
         self._path = setup.script.path
+        setup = setup._replace(script=fixed.get(self._path, setup.script))
+        self._setup, self._fixed, self._only_wraps = setup, fixed, only_wraps
         self.scope = scope or Editable(self._path)
         self._worst_case = read_config(setup.script.settings).worst_case
         self.lines = [setup.script.source(line_id).text for line_id in setup.script]
@@ -151,9 +140,9 @@ class _FileFixer:
         self.obstacles: dict[Place, str] = {}
         setup.script.table(COMMON)  # Opened now, so that its fixed form can take its place.
 
-    def fix(self, wanted: Collection[tuple[str, Key]] | None = None) -> bool:
+    def fix(self, wanted: Collection[_Start] | None = None) -> bool:
         """Return whether anything changed."""
-        starts = [_Start(self._path, line_id) for line_id in self._setup.script]
+        starts = [(self._path, line_id) for line_id in self._setup.script]
         starts += self._callers(None if wanted is None else {path for path, _ in wanted})
         groups = self._groups([each for each in starts if wanted is None or each in wanted])
         before = self.lines
@@ -166,6 +155,9 @@ class _FileFixer:
                 self.lines = with_insertions(self.lines, made)
                 self.scope = self.scope.after(made)
             groups = [each[1] for each in rounds if each]
+        if self.lines is not before:
+            script = self._setup.script
+            self._fixed[self._path] = with_roles_of(script, script.with_lines(self.lines))
         return self.lines is not before
 
     def _is_broken(self, shown: Shown) -> bool:
@@ -236,22 +228,22 @@ class _FileFixer:
         self, starts: list[_Start], lines: list[str]
     ) -> Iterator[tuple[_Start, list[Shown], set[tuple[str, int]]]]:
         """Yield the boxes that each start shows, and the lines that it reaches."""
-        edited = self._setup.script.with_lines(lines).beside(self._others)
+        edited = self._setup.script.with_lines(lines).beside(self._fixed)
         scripts = {self._path: with_roles_of(self._setup.script, edited)}
         survey = Survey(self._worst_case, _LESSER_ARRIVALS, goes_back=False)
-        for start in starts:
-            if start.path not in scripts:
-                caller = self._scripts[start.path]
-                beside = caller.beside({**self._others, self._path: edited})
-                scripts[start.path] = with_roles_of(caller, beside)
-            setup = self._setup._replace(script=scripts[start.path])
-            texts = texts_of(setup.script, setup.binder, start.line_id)
-            reached = survey.walks.reached = {(start.path, setup.script.source(start.line_id).line)}
+        for path, line_id in starts:
+            if path not in scripts:
+                caller = self._scripts[path]
+                beside = caller.beside({**self._fixed, self._path: edited})
+                scripts[path] = with_roles_of(caller, beside)
+            setup = self._setup._replace(script=scripts[path])
+            texts = texts_of(setup.script, setup.binder, line_id)
+            reached = survey.walks.reached = {(path, setup.script.source(line_id).line)}
             boxes = [shown for text in texts for shown in survey.walk(text, setup)]
             boxes = list(map(_heightened, boxes)) if self._only_wraps else boxes
             for shown in boxes:
                 reached.update(run.span.source[1:3] for run in shown.passage.runs if run.text)
-            yield start, boxes, reached
+            yield (path, line_id), boxes, reached
 
     def _callers(self, paths: Collection[str] | None) -> Iterator[_Start]:
         """Yield the lines of the folder's other files that lead to this one."""
@@ -266,9 +258,9 @@ class _FileFixer:
                     self._unreadable = error.place
                     continue
                 if other and other.path != script.path:
-                    other = self._scripts[other.path] = self._others.get(other.path, other)
+                    other = self._scripts[other.path] = self._fixed.get(other.path, other)
                     graph = LinkGraph([other], self._setup.binder)
                     ours = (it.target for it in graph.links() if it.target.path == script.path)
                     for line in graph.reaching(ours):
                         if line.path == other.path:
-                            yield _Start(other.path, other.id_of(line))
+                            yield other.path, other.id_of(line)

@@ -177,9 +177,8 @@ class FixPlanner:
         found = cheapest(views, [gap for gap in gaps if gap.shared_spot not in self._barred])
         if not found:
             return None
-        edits = (gap.next if is_next else gap.line for gap, is_next in found)
-        shared = frozenset(gap.shared_spot for gap, _ in found if gap.shared_spot)
-        return Plan(box, dict(filter(None, edits)), shared)
+        shared = frozenset(gap.shared_spot for gap in found.values() if gap.shared_spot)
+        return Plan(box, {edit.spot: edit.markup for edit in found}, shared)
 
 
 def excess(shown: Shown) -> float:

@@ -173,11 +173,6 @@ _LINE = Feed(1.0)
 _ONE_WORD = re.compile(r"\s*\S+\s*")
 
 
-class Insertion(NamedTuple):
-    gap: Gap
-    is_next: bool
-
-
 class _PlacedText(NamedTuple):
     """Text that starts a line, and a break after it. Heights are in lines from its top."""
 
@@ -203,8 +198,15 @@ class _View:
         runs, area = breaker.passage.runs, breaker.area
         widths = (each for run in runs for each in advances(run, area))
         self._x = list(accumulate(widths, initial=0.0))
-        self._uneven = list(accumulate(_unevenness(runs), initial=0))
+        uneven: list[bool] = []  # It may end a line, or its width depend on its neighbours.
+        for run in runs:
+            is_uneven = bool(run.feed or run.sprite or "\n" in run.text or "@" in run.text)
+            uneven += [is_uneven] * len(run.text)
+        self._uneven = list(accumulate(uneven, initial=0))
         """How many letters before each offset need the pen."""
+
+    def has_room(self, top: float) -> bool:
+        return top + 1 <= self.height
 
     def stretch(self, restart: int, start: int, end: int, is_seen: bool) -> _PlacedText:
         key = restart, start, end, is_seen
@@ -273,7 +275,7 @@ class _State(NamedTuple):
     """The last gap with an insertion that the breaker sees."""
 
 
-def cheapest(breakers: Sequence[BreakerView], gaps: Gaps) -> list[Insertion] | None:
+def cheapest(breakers: Sequence[BreakerView], gaps: Gaps) -> dict[Edit, Gap] | None:
     """Return what makes the text fit in all of its places, with a `next` only if it takes one."""
     search = _InsertionSearch([_View(breaker) for breaker in breakers], gaps)
     found = search.run(may_cut=False)
@@ -286,7 +288,7 @@ class _InsertionSearch:
     def __init__(self, views: list[_View], gaps: Gaps) -> None:
         self._views, self._gaps = views, gaps
 
-    def run(self, *, may_cut: bool) -> list[Insertion] | None:
+    def run(self, *, may_cut: bool) -> dict[Edit, Gap] | None:
         first = _State(0, (0.0,) * len(self._views), 0, 0)
         order, last = count(), len(self._gaps) - 1
         waiting: list[tuple[float, int, _State, _State]] = [(0.0, 0, first, first)]
@@ -341,7 +343,7 @@ class _InsertionSearch:
                     return
                 cost += INSERTION + IN_SHARED_TEXT * bool(gap.shared_spot)
                 anew = number if gap.is_seen else restart
-                if gap.line and all(map(_has_room, self._views, below)):
+                if gap.line and all(map(_View.has_room, self._views, below)):
                     yield cost + ragged + gap.line_price, _State(number, tuple(below), held, anew)
                 if may_cut and gap.next and held == 2:
                     price = costs.FURTHER_BOX + gap.cut_price + (ragged if gap.cut_price else 0)
@@ -351,20 +353,10 @@ class _InsertionSearch:
             if not placed.is_too_wide or gap.ends_word or gap.game_words == first.game_words:
                 return
 
-    def _insertions(self, state: _State, came_from: dict[_State, _State]) -> list[Insertion]:
-        insertions = []
+    def _insertions(self, state: _State, came_from: dict[_State, _State]) -> dict[Edit, Gap]:
+        edits = {}
         while (state := came_from[state]).number:
-            insertions.append(Insertion(self._gaps[state.number], not any(state.tops)))
-        return insertions[::-1]
-
-
-def _unevenness(runs: Sequence[Run]) -> Iterator[bool]:
-    """Say of each letter whether it may end a line, or its width depend on its neighbours."""
-    for run in runs:
-        yield from [bool(run.feed or run.sprite or "\n" in run.text or "@" in run.text)] * len(
-            run.text
-        )
-
-
-def _has_room(view: _View, top: float) -> bool:
-    return top + 1 <= view.height
+            gap = self._gaps[state.number]
+            if edit := gap.line if any(state.tops) else gap.next:
+                edits[edit] = gap
+        return edits

@@ -55,10 +55,6 @@ def narrowed(ours: str, here: Range, theirs: str, there: Range) -> tuple[list[Ra
     return [here], [there]
 
 
-def changed_words(then: str, now: str) -> tuple[list[Range], list[Range]]:
-    return _differing([*_WORD.finditer(then)], [*_WORD.finditer(now)])
-
-
 def _differing(*sides: list[re.Match[str]]) -> tuple[list[Range], list[Range]]:
     ours, theirs = (
         ["@" if each[0].startswith("@") else each[0] for each in side[:_MOST_COMPARED]]
@@ -160,9 +156,9 @@ class ReportEntry(NamedTuple):
         return bool(self.findings[0].group) and self.rule.code != MISMATCH.code
 
 
-def entries_of(findings: Iterable[Finding], outcome: Outcome) -> list[ReportEntry]:
+def entries_of(outcome: Outcome) -> list[ReportEntry]:
     alike: dict[object, list[Finding]] = defaultdict(list)
-    for finding in findings:
+    for finding in outcome.findings:
         path, line, _, line_id = finding.place
         box = outcome.boxes.get(finding)
         alike[path, line, line_id, finding.rule.code, finding.original, id(box)].append(finding)
@@ -191,7 +187,7 @@ class EntryWriter:
         return "".join(
             [
                 f'<article><header>{self._where(first)} <a href="#{rule.code}">',
-                f"{text(rule.plain.title)}</a></header><div>",
+                f"{text(rule.title)}</a></header><div>",
                 *(f"<p>{each}</p>" for each in messages),
                 self._texts(entry),
                 *(f"<p><b>What to do:</b> {each}</p>" for each in hints),
@@ -232,10 +228,13 @@ class EntryWriter:
         """Yield each text to show, with its label and its marks."""
         first = entry.findings[0]
         marks = [piece_at(line, (it.place.column or 1) - 1, it.length) for it in entry.findings]
-        unit = self._excerpts.entry(first.place)
+        unit, source = self._excerpts.entry(first.place), self._excerpts.original(first.place)
+        # A broken command is mended by copying the source's, unless that is the same.
+        is_of_command = entry.rule.severity is Severity.ERROR or entry.rule.code in _OF_COMMANDS
         if unit and entry.rule.code == OUTDATED.code:
             now = first.original.text if first.original else ""
-            removed, added = changed_words(unit.source, now) if now else ([], [])
+            words = ([*_WORD.finditer(each)] for each in (unit.source, now))
+            removed, added = _differing(*words) if now else ([], [])
             yield "The source as you got it", unit.source, removed
             if now:
                 yield "The source now", now, added
@@ -246,8 +245,8 @@ class EntryWriter:
             yield "Source", unit.source, [*markup_lacking(unit.source, line)]
             yield "Translation", line, [*marks, *markup_lacking(line, unit.source)]
         elif first.original:
-            yield from _beside_source(entry, line, marks)
-        elif source := self._source_to_mend_by(first):
+            yield from _beside_source(entry, first.original, line, marks)
+        elif is_of_command and source and source.text != line:
             yield f"Source, line {source.line}", source.text, [*markup_lacking(source.text, line)]
             yield "Translation", line, marks
         elif unit and entry.rule.code in _OF_COMMANDS:
@@ -256,19 +255,10 @@ class EntryWriter:
         else:
             yield "", line, marks
 
-    def _source_to_mend_by(self, finding: Finding) -> Source | None:
-        """A broken command is mended by copying the source's, unless that is the same."""
-        if finding.rule.severity is not Severity.ERROR and finding.rule.code not in _OF_COMMANDS:
-            return None
-        source = self._excerpts.original(finding.place)
-        return source if source and source.text != self._excerpts.line(finding.place) else None
-
 
 def _beside_source(
-    entry: ReportEntry, line: str, marks: list[Range]
+    entry: ReportEntry, source: Source, line: str, marks: list[Range]
 ) -> Iterator[tuple[str, str, list[Range]]]:
-    source = entry.findings[0].original
-    assert source
     ours: list[Range] = []
     theirs: list[Range] = []
     for finding, here in zip(entry.findings, marks, strict=True):

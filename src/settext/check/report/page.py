@@ -40,7 +40,7 @@ class _Page:
     def __init__(self, outcome: Outcome, names: FileNames) -> None:
         self._outcome, self._names = outcome, names
         self._writer = EntryWriter(outcome, names)
-        self._entries = entries_of(outcome.findings, outcome)
+        self._entries = entries_of(outcome)
         self._by_file: dict[tuple[str, str], dict[Severity, list[ReportEntry]]] = defaultdict(dict)
         self._counts: Counter[str] = Counter()
         for entry in self._entries:
@@ -60,9 +60,6 @@ class _Page:
     def _name(self, heading: tuple[str, str]) -> str:
         path, part = heading
         return text(self._names.of(path) + f": {part}" * bool(part))
-
-    def _urgency(self, heading: tuple[str, str]) -> int:
-        return min(map(list(Severity).index, self._by_file[heading]))
 
     def parts(self) -> Iterator[str]:
         outcome, names = self._outcome, self._names
@@ -136,18 +133,18 @@ class _Page:
         for severity in Severity:
             for code, number in self._counts.most_common():
                 if (rule := RULES[code]).severity is severity:
-                    title, meaning, remedy, remedy_in_catalog = rule.plain
-                    remedy = remedy_in_catalog if is_catalog and remedy_in_catalog else remedy
+                    remedy = (is_catalog and rule.remedy_in_catalog) or rule.remedy
                     yield (
-                        f'<section class="kind {severity}" id="{code}"><h3>{text(title)} '
+                        f'<section class="kind {severity}" id="{code}"><h3>{text(rule.title)} '
                         f'<span class="count">{count(number, severity)}</span></h3>'
-                        f"<p>{prose_html(meaning)}</p>"
+                        f"<p>{prose_html(rule.meaning)}</p>"
                         f"<p><b>What to do:</b> {prose_html(remedy)}</p></section>"
                     )
 
     def _contents(self) -> Iterator[str]:
+        urgency = list(Severity).index
         yield '<h2 id="contents">Contents</h2><ul class="contents">'
-        for heading in sorted(self._by_file, key=self._urgency):
+        for heading in sorted(self._by_file, key=lambda it: min(map(urgency, self._by_file[it]))):
             links = [
                 f'<a class="{each}" href="#{each}-{self._numbers[heading]}">'
                 f"{count(sum(it.problems for it in entries), each)}</a>"
@@ -190,7 +187,7 @@ class _Page:
                 self._bytes += len(article.partition("<img")[0].encode("utf-8", "replace"))
                 yield article
         for code, listed in rows.items():
-            title = f'<a href="#{code}">{text(RULES[code].plain.title)}</a>'
+            title = f'<a href="#{code}">{text(RULES[code].title)}</a>'
             yield f'<div class="list"><p>{title}</p><ul>{"".join(listed)}</ul></div>'
         if more := self._unlisted - unlisted:
             yield f'<p class="quiet">There was no room for {count(more, "further problem")}.</p>'
@@ -270,7 +267,7 @@ def _caveats(outcome: Outcome, names: FileNames) -> Iterator[str]:
         yield f"Not listed: {count(outcome.accepted, 'known problem')}, accepted earlier."
     if outcome.left_out:
         is_kept, rules = outcome.kinds_to_name()
-        titles = ", ".join(f"“{text(rule.plain.title)}”" for rule in rules)
+        titles = ", ".join(f"“{text(rule.title)}”" for rule in rules)
         yield f"{'Only these were' if is_kept else 'Not'} looked for: {titles}."
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
@@ -10,7 +10,7 @@ from settext.bugfables import typesetter as game_setter
 from settext.bugfables.limits import not_shown
 from settext.bugfables.names import PLACEHOLDER
 from settext.bugfables.text_areas import TEXT_AREAS, name_of
-from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
 from settext.core.files import read_text
@@ -51,13 +51,8 @@ def too_wide(shown: Shown) -> Iterator[Finding]:
         # The places of one text break it at different words, so its faults are told apart by count.
         is_in_area = shown.role in TEXT_AREAS
         subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
-        yield Finding(
-            outside[0].place,
-            TOO_WIDE,
-            message,
-            subject=subject,
-            length=outside[0].length_to(outside[-1]),
-        )
+        length = outside[0].length_to(outside[-1])
+        yield Finding(outside[0].place, TOO_WIDE, message, subject=subject, length=length)
 
 
 TOO_WIDE = Rule(
@@ -67,16 +62,13 @@ TOO_WIDE = Rule(
     "new line, in Japanese it breaks no lines, and it never measures what `string`, `var` or "
     "`call` insert. Inserted values count at their worst cases.",
     "Add |line| or shorten the text; 'settext fix' adds the breaks for you.",
-    Plain(
-        "Text is too wide for the box",
-        "The marked letters stick out at the side. Names and numbers that the game fills in "
-        "count at their longest. The figures in brackets are the widths of the text and of the "
-        "box.",
-        "Shorten the text, or write |line| before the word that should start a new line. Do not "
-        "press Enter for that.",
-        "Shorten the translation, or split its longest word. Line breaks have been added "
-        "already, where they help.",
-    ),
+    title="Text is too wide for the box",
+    meaning="The marked letters stick out at the side. Names and numbers that the game fills in "
+    "count at their longest. The figures in brackets are the widths of the text and of the box.",
+    remedy="Shorten the text, or write |line| before the word that should start a new line. Do "
+    "not press Enter for that.",
+    remedy_in_catalog="Shorten the translation, or split its longest word. Line breaks have been "
+    "added already, where they help.",
     example="We waited by the water until extraordinarily overwhelming numbers of moths came.",
     in_box=too_wide,
 )
@@ -88,10 +80,8 @@ def too_tall(shown: Shown) -> Iterator[Finding]:
         if outside := [it for it in box.lines if it.bottom > height and box.excess_height(it)]:
             # A text that is too long for several places is one fault, wherever each box ends.
             subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
-            holds = f"which holds {height}"
-            message = (
-                f"{spelt(len(outside), 'line')} too many for the {name_of(shown.role)}, {holds}"
-            )
+            lines = spelt(len(outside), "line")
+            message = f"{lines} too many for the {name_of(shown.role)}, which holds {height}"
             first, last = outside[0].runs[0], outside[-1].runs[-1]
             length = first.span.length_to(last.span.shifted(len(last.text) - 1))
             yield Finding(first.span.place, TOO_TALL, message, subject=subject, length=length)
@@ -102,14 +92,12 @@ TOO_TALL = Rule(
     Severity.WARNING,
     "Text reaches below its box. The game never starts a new box by itself.",
     "Add |next| or shorten the text; 'settext fix' adds the breaks for you.",
-    Plain(
-        "Too many lines for the box",
-        "The text reaches below its box. The game never starts a new box by itself.",
-        "Shorten the text. In a dialogue box you can also write |next| where a new box should "
-        "start.",
-        "Shorten the translation. Further boxes have been added already, where the game allows "
-        "them.",
-    ),
+    title="Too many lines for the box",
+    meaning="The text reaches below its box. The game never starts a new box by itself.",
+    remedy="Shorten the text. In a dialogue box you can also write |next| where a new box should "
+    "start.",
+    remedy_in_catalog="Shorten the translation. Further boxes have been added already, where the "
+    "game allows them.",
     example="One|line|two|line|three|line|four.",
     in_box=too_tall,
 )
@@ -177,12 +165,10 @@ MISSING_GLYPH = Rule(
     "that font. One warning lists all the letters that a font lacks; `--each` names every line. "
     "Japanese and Korean are checked only with the game's own fonts imported.",
     "Use another letter, or ship a font that has it and name it with --font.",
-    Plain(
-        "The font lacks a letter",
-        "The game's font does not have these letters, so they show as gaps or in another font.",
-        "Write them another way if you can. If your language needs them, ask whoever sent you "
-        "this report for a font that has them.",
-    ),
+    title="The font lacks a letter",
+    meaning="The game's font does not have these letters, so they show as gaps or in another font.",
+    remedy="Write them another way if you can. If your language needs them, ask whoever sent you "
+    "this report for a font that has them.",
     example="Dziękuję!",
     in_text=missing_glyphs,
     summary=_missing_letters,
@@ -206,11 +192,9 @@ NOT_SHOWN = Rule(
     "right or joins its letters, a `plural` has a third form, or a line has a lone CR.",
     "Use letters that stand apart, two forms, and LF or CRLF line ends. A game of your own can "
     "draw these scripts and forms with --rules fit.",
-    Plain(
-        "The game cannot show this",
-        "The game sets letters one by one from the left, and has only two forms for a number.",
-        "Write it another way, or tell whoever sent you this report.",
-    ),
+    title="The game cannot show this",
+    meaning="The game sets letters one by one from the left, and has only two forms for a number.",
+    remedy="Write it another way, or tell whoever sent you this report.",
     example="|plural,5,kot,koty,kotów|",
     in_text=_not_shown,
 )
@@ -246,12 +230,10 @@ TOO_MANY_LETTERS = Rule(
     f"The game can draw {LETTER_SLOTS} letters at once; later ones do not appear. Bubbles and "
     "options count with their box, a letter with a shadow counts twice, and spaces are free.",
     "Split the box with |next|.",
-    Plain(
-        "Too many letters at once",
-        "The game can show only so many letters at a time, and the rest do not appear.",
-        "Shorten the text, or write |next| where a new box should start.",
-        "Shorten the translation.",
-    ),
+    title="Too many letters at once",
+    meaning="The game can show only so many letters at a time, and the rest do not appear.",
+    remedy="Shorten the text, or write |next| where a new box should start.",
+    remedy_in_catalog="Shorten the translation.",
     example="|size,0.2|" + "buzz " * 125,
     in_box=_too_many_letters,
 )
@@ -286,13 +268,11 @@ OPEN_EFFECT = Rule(
     "An effect, bold or italic is turned on and never off. Unlike colour, it outlasts `next`, and "
     "carries on into any line that follows. Bubbles and labels end their own effects.",
     "Repeat the command where the effect should end.",
-    Plain(
-        "An effect is left on",
-        "An effect such as |wavy| is turned on and never off, so it goes on into any text that "
-        "follows.",
-        "Write the same command again where the effect should end, as in |wavy|odd|wavy|. If "
-        "nothing follows, you can leave it.",
-    ),
+    title="An effect is left on",
+    meaning="An effect such as |wavy| is turned on and never off, so it goes on into any text "
+    "that follows.",
+    remedy="Write the same command again where the effect should end, as in |wavy|odd|wavy|. If "
+    "nothing follows, you can leave it.",
     example="That is |wavy|odd.|next|Anyway.",
     in_text=_open_effect,
 )
@@ -306,12 +286,6 @@ def _is_set_by_host(name: str, settings: Settings) -> bool:
     return any(fnmatchcase(name, each) for each in settings.check.get("host_sets", ()))
 
 
-def _theme_names(settings: Settings) -> list[str]:
-    theme = parse_toml(read_text(settings.theme), settings.theme) if settings.theme else {}
-    colors = theme.get("colors")
-    return list(colors) if isinstance(colors, dict) else []
-
-
 def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     if not _MAY_NAME_A_COLOR.search(text.source.text):
         return
@@ -322,13 +296,13 @@ def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
 
 
 def unknown_color(name: str, place: Place, settings: Settings) -> Iterator[Finding]:
-    known = _theme_names(settings)
+    theme = parse_toml(read_text(settings.theme), settings.theme) if settings.theme else {}
+    known = list(colors) if isinstance(colors := theme.get("colors"), dict) else []
     if name not in known and not _is_set_by_host(f"color.{name}", settings):
-        if not settings.theme:
-            message = f"colour '{excerpt(name, 40)}' needs a theme, and the project names none"
+        if settings.theme:
+            message = f"the theme has no colour '{excerpt(name, 40)}'{suggestion(name, known)}"
         else:
-            hint = suggestion(name, known)
-            message = f"the theme has no colour '{excerpt(name, 40)}'{hint}"
+            message = f"colour '{excerpt(name, 40)}' needs a theme, and the project names none"
         yield Finding(place, UNKNOWN_COLOR, message)
 
 
@@ -338,27 +312,18 @@ UNKNOWN_COLOR = Rule(
     "Under `fit`: `color` takes a name that the theme lacks, so the text has the plain colour.",
     'Correct the name, or add it to [colors] in the file that theme = "theme.toml" names in '
     "settext.toml. If your code makes the theme, list color.NAME in host_sets under [check].",
-    Plain(
-        "A colour is not known",
-        "The game has no colour of this name, so the text shows in the plain colour.",
-        "Correct the name; names of colours are not translated. If the colour is new, ask "
-        "whoever sent you this report to add it.",
-    ),
+    title="A colour is not known",
+    meaning="The game has no colour of this name, so the text shows in the plain colour.",
+    remedy="Correct the name; names of colours are not translated. If the colour is new, ask "
+    "whoever sent you this report to add it.",
     in_text=_unknown_colors,
 )
 
 
-ExpressionUse = tuple[Key, str, Place]
-"""A speaker, an expression, and where the script asks for it."""
-
-
-def _unknown_expression(text: ScriptText, setup: Setup) -> Iterable[Finding]:
-    settings = setup.script.settings
-    return unknown_expressions(_expressions(text, setup), settings) if settings.theme else ()
-
-
-def _expressions(text: ScriptText, setup: Setup) -> Iterator[ExpressionUse]:
+def _unknown_expressions(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     """An `anim` counts only if this string has made its character the speaker."""
+    if not (settings := setup.script.settings).theme or not cast_of(settings).expressions:
+        return
     speaker: Key | None = None
     defined: dict[Key | None, Key] = {}
     for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
@@ -374,19 +339,14 @@ def _expressions(text: ScriptText, setup: Setup) -> Iterator[ExpressionUse]:
             speaker = speaker if named == "this" else named
             expression = None if given["animation"] == "instant" else given["animation"]
         if speaker is not None and expression is not None:
-            yield speaker, str(expression), span.place
+            yield from unknown_expression(speaker, str(expression), span.place, settings)
 
 
-def unknown_expressions(uses: Iterable[ExpressionUse], settings: Settings) -> Iterator[Finding]:
-    cast = cast_of(settings)
-    for speaker, name, place in uses if cast.expressions else ():
-        known = cast.expressions.get(str(speaker))
-        if known and name not in known and not _is_set_by_host(f"expression.{name}", settings):
-            hint = suggestion(name, known)
-            who = excerpt(str(speaker), 40)
-            yield Finding(
-                place, UNKNOWN_EXPRESSION, f"{who} has no portrait '{excerpt(name, 40)}'{hint}"
-            )
+def unknown_expression(who: Key, name: str, place: Place, settings: Settings) -> Iterator[Finding]:
+    known = cast_of(settings).expressions.get(str(who))
+    if known and name not in known and not _is_set_by_host(f"expression.{name}", settings):
+        message = f"{excerpt(str(who), 40)} has no portrait '{excerpt(name, 40)}'"
+        yield Finding(place, UNKNOWN_EXPRESSION, message + suggestion(name, known))
 
 
 UNKNOWN_EXPRESSION = Rule(
@@ -396,13 +356,11 @@ UNKNOWN_EXPRESSION = Rule(
     "first one shows.",
     "Correct the name, or add it to the character's portraits in the theme. If it is only an "
     "animation, or your code adds the portrait, list expression.NAME in host_sets under [check].",
-    Plain(
-        "A portrait is not known",
-        "The speaker has no portrait of this name, so their first one shows.",
-        "Correct the name; names of portraits are not translated. If the portrait is new, ask "
-        "whoever sent you this report to add it.",
-    ),
-    in_text=_unknown_expression,
+    title="A portrait is not known",
+    meaning="The speaker has no portrait of this name, so their first one shows.",
+    remedy="Correct the name; names of portraits are not translated. If the portrait is new, ask "
+    "whoever sent you this report to add it.",
+    in_text=_unknown_expressions,
 )
 
 
@@ -448,12 +406,10 @@ HISTORY_DIFFERS = Rule(
     "`halfline` counts twice, conditional line commands and single-rendered letters are gone, and "
     "lines are broken anew. Reported only where the player can go back.",
     "Turn effects on and off within one box, and use plain |line|.",
-    Plain(
-        "A box changes when it is read again",
-        "The player can go back to earlier boxes. The game then shows this one differently: it "
-        "overflows, or loses letters or an effect. The picture shows it as it is then.",
-        "Turn each effect on and off within one box, and break lines with a plain |line|.",
-    ),
+    title="A box changes when it is read again",
+    meaning="The player can go back to earlier boxes. The game then shows this one differently: "
+    "it overflows, or loses letters or an effect. The picture shows it as it is then.",
+    remedy="Turn each effect on and off within one box, and break lines with a plain |line|.",
     example="|wavy|One.|next|Two.|wavy|",
     in_box=_history_differs,
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from settext.check.findings import Plain, Rule, Severity
+from settext.check.findings import Rule, Severity
 from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError
 from settext.core.source import Span
 from settext.markup.tokens import Command
@@ -45,12 +45,10 @@ UNCLOSED_COMMAND = Rule(
     Severity.ERROR,
     "A bar has no partner. From there on the game reads text as commands, and crashes.",
     "Put back the command's missing bar, or remove the stray one.",
-    Plain(
-        "A command is not closed",
-        "Each command stands between two bars, as in |color,1|. Here a bar has no partner, "
-        "so words are taken for a command, and the game can crash.",
-        "Put the missing bar back, or remove the stray one.",
-    ),
+    title="A command is not closed",
+    meaning="Each command stands between two bars, as in |color,1|. Here a bar has no partner, so "
+    "words are taken for a command, and the game can crash.",
+    remedy="Put the missing bar back, or remove the stray one.",
     example="Wait |color,1 here.",
 )
 
@@ -60,13 +58,11 @@ UNKNOWN_COMMAND = Rule(
     "The name between the bars is neither one of the game's 219 commands nor one of your own. "
     "`bold`, `italic` and `ruby` exist only under `fit`.",
     "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
-    Plain(
-        "A command is not known",
-        "The game does not know the name between these bars. It was probably misspelt or "
-        "translated.",
-        "Correct the name. Commands stay as they are in every language. If it is one that "
-        "this game adds, tell whoever sent you this report.",
-    ),
+    title="A command is not known",
+    meaning="The game does not know the name between these bars. It was probably misspelt or "
+    "translated.",
+    remedy="Correct the name. Commands stay as they are in every language. If it is one that this "
+    "game adds, tell whoever sent you this report.",
     example="Wait |colour,1|here.",
 )
 
@@ -77,13 +73,11 @@ BAD_ARGUMENT = Rule(
     "bubble or option. This includes a lost or full-width comma, forms that crash the game's "
     "line breaker, such as `|button,4,1|`, and `|partygame|`, which always crashes.",
     "Correct the parameters; the command reference lists each form.",
-    Plain(
-        "A command is filled in wrongly",
-        "What follows a command's name is missing, or is not what the command takes. The "
-        "game can crash here.",
-        "Correct it as each entry says. Use plain commas between its parts. In a "
-        "translation, copy the command from the source.",
-    ),
+    title="A command is filled in wrongly",
+    meaning="What follows a command's name is missing, or is not what the command takes. The game "
+    "can crash here.",
+    remedy="Correct it as each entry says. Use plain commas between its parts. In a translation, "
+    "copy the command from the source.",
     example="Wait |color,12|here.",
 )
 
@@ -93,12 +87,10 @@ MISSING_LINE = Rule(
     "A command names a line that does not exist. Ids count from 0, and empty lines count too. "
     "Lines of files that are not at hand are taken on trust.",
     "Correct the id, or put back the line that was removed.",
-    Plain(
-        "A command leads nowhere",
-        "A command names an id that no text has. In a .txt file, ids count from 0, so id 100 "
-        "is on line 101.",
-        "Correct the id, or put back the line that was removed. Empty lines count too.",
-    ),
+    title="A command leads nowhere",
+    meaning="A command names an id that no text has. In a .txt file, ids count from 0, so id 100 "
+    "is on line 101.",
+    remedy="Correct the id, or put back the line that was removed. Empty lines count too.",
     example="Wait.|goto,900|",
 )
 
@@ -108,12 +100,10 @@ ENDLESS_LOOP = Rule(
     "The dialogue can never end: lines lead round in a circle with no prompt or check on the "
     "way, a line inserts itself, or `|halt|` stands outside a bubble.",
     "Give the circle a way out, or remove the command.",
-    Plain(
-        "The dialogue never ends",
-        "The player would be stuck here: the texts lead round in a circle, or stop with no "
-        "way to go on.",
-        "Make the command lead somewhere else, or remove it.",
-    ),
+    title="The dialogue never ends",
+    meaning="The player would be stuck here: the texts lead round in a circle, or stop with no "
+    "way to go on.",
+    remedy="Make the command lead somewhere else, or remove it.",
     example="Wait.|halt|",
 )
 
@@ -125,10 +115,8 @@ UNCHECKED = Rule(
     "The checker reached its limit on the ways of arriving at this line, with different sizes, "
     "effects or text kept in the box. Some of the line's boxes were not measured.",
     "Clear the box, or reset the size, before jumping to this line.",
-    Plain(
-        "A text was only partly measured",
-        "So many ways lead to this text that not all could be tried. It may overflow on one of "
-        "the others.",
-        "Look at it in the game. Or start it with |blank|, which clears the box.",
-    ),
+    title="A text was only partly measured",
+    meaning="So many ways lead to this text that not all could be tried. It may overflow on one "
+    "of the others.",
+    remedy="Look at it in the game. Or start it with |blank|, which clears the box.",
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import groupby
 
-from settext.check.findings import FileFinding, Finding, Plain, Rule, Severity
+from settext.check.findings import FileFinding, Finding, Rule, Severity
 from settext.core.errors import count, excerpt, suggestion
 from settext.core.matching import Pair, Verdict, match
 from settext.core.source import Place
@@ -62,12 +62,10 @@ NEVER_SET = Rule(
     "it. Unless your game sets it, it is always false, 0 or empty. It is a note because the "
     "checker cannot see your game's code.",
     "Correct the name, or list it in host_sets under [check] in settext.toml.",
-    Plain(
-        "A value is used but never set",
-        "The text asks for a value that none of these files sets. Unless the game itself sets "
-        "it, it is always empty, 0 or false.",
-        "See that its name is spelt right. If it is, leave it.",
-    ),
+    title="A value is used but never set",
+    meaning="The text asks for a value that none of these files sets. Unless the game itself sets "
+    "it, it is always empty, 0 or false.",
+    remedy="See that its name is spelt right. If it is, leave it.",
     in_files=_never_set,
 )
 
@@ -167,12 +165,10 @@ MOVED_ID = Rule(
     "check a translation with `--against`.",
     "Keep each of the base's lines at its id. Add new lines at the end, and empty a line instead "
     "of removing it.",
-    Plain(
-        "Lines have moved",
-        "The game finds a text by its place in the file. These are no longer where the game has "
-        "them, so it would show the wrong text, or none.",
-        "Put each text back on the line that it has in the game's own file. Add new texts at the "
-        "end of the file, and leave an empty line where you remove one.",
-    ),
+    title="Lines have moved",
+    meaning="The game finds a text by its place in the file. These are no longer where the game "
+    "has them, so it would show the wrong text, or none.",
+    remedy="Put each text back on the line that it has in the game's own file. Add new texts at "
+    "the end of the file, and leave an empty line where you remove one.",
     in_file=_moved_ids,
 )

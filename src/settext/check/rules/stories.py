@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.check.findings import Finding, Rule, Severity
 from settext.core.errors import excerpt
 from settext.core.source import Span
 from settext.script.settings import Settings
@@ -72,13 +72,11 @@ YARN_SYNTAX = Rule(
     Severity.ERROR,
     "In Yarn: a header, line, command or expression cannot be read, or a block is not closed.",
     "Correct it. To show one of # { } [ ] < > / as text, put a backslash before it.",
-    Plain(
-        "A line of the story cannot be understood",
-        "Something here is not written as Yarn needs it, or a block is not closed. The story "
-        "cannot be played.",
-        "Correct it as each entry says. To show one of # { } [ ] < > / as text, put a "
-        "backslash before it.",
-    ),
+    title="A line of the story cannot be understood",
+    meaning="Something here is not written as Yarn needs it, or a block is not closed. The story "
+    "cannot be played.",
+    remedy="Correct it as each entry says. To show one of # { } [ ] < > / as text, put a "
+    "backslash before it.",
 )
 
 YARN_TYPE = Rule(
@@ -86,13 +84,11 @@ YARN_TYPE = Rule(
     Severity.ERROR,
     "In Yarn: a value has the wrong type for its place, or nothing shows which type it has.",
     "Give the variable a first value with <<declare>>, or convert with string() or number().",
-    Plain(
-        "A value is of the wrong kind",
-        "A number, a text and a true-or-false value are mixed up here, or nothing shows "
-        "which of them is meant.",
-        "Use a value of the kind that is asked for, or give the variable a first value, as "
-        "in <<declare $gold = 0>>.",
-    ),
+    title="A value is of the wrong kind",
+    meaning="A number, a text and a true-or-false value are mixed up here, or nothing shows which "
+    "of them is meant.",
+    remedy="Use a value of the kind that is asked for, or give the variable a first value, as in "
+    "<<declare $gold = 0>>.",
 )
 
 YARN_DECLARATION = Rule(
@@ -101,12 +97,10 @@ YARN_DECLARATION = Rule(
     "In Yarn: a variable or enum is declared twice or wrongly, or a smart variable is set or "
     "depends on itself.",
     "Keep one sound declaration of each variable and enum in the whole story.",
-    Plain(
-        "A variable is declared wrongly",
-        "A variable or enum is declared twice or wrongly, or is changed though its value is "
-        "worked out from others.",
-        "Keep one sound declaration of it in the whole story.",
-    ),
+    title="A variable is declared wrongly",
+    meaning="A variable or enum is declared twice or wrongly, or is changed though its value is "
+    "worked out from others.",
+    remedy="Keep one sound declaration of it in the whole story.",
 )
 
 YARN_LIMIT = Rule(
@@ -114,11 +108,9 @@ YARN_LIMIT = Rule(
     Severity.ERROR,
     "In Yarn: blocks or expressions are nested too deeply, or a line is too long.",
     "Split it over several nodes, lines or variables.",
-    Plain(
-        "A part of the story is too long or too deep",
-        "A line is too long, or too many blocks or brackets stand inside one another.",
-        "Split it over several nodes, lines or variables.",
-    ),
+    title="A part of the story is too long or too deep",
+    meaning="A line is too long, or too many blocks or brackets stand inside one another.",
+    remedy="Split it over several nodes, lines or variables.",
 )
 
 MISSING_NODE = Rule(
@@ -126,12 +118,10 @@ MISSING_NODE = Rule(
     Severity.ERROR,
     "In Yarn: a jump or detour names a title that no node of the story has.",
     "Correct the title. If the node is in another file, name their folder or .yarnproject.",
-    Plain(
-        "A jump leads nowhere",
-        "No node of the story has this title, so the story cannot go on from here.",
-        "Correct the title, or add the node. If it is in another file, tell whoever sent you "
-        "this report.",
-    ),
+    title="A jump leads nowhere",
+    meaning="No node of the story has this title, so the story cannot go on from here.",
+    remedy="Correct the title, or add the node. If it is in another file, tell whoever sent you "
+    "this report.",
 )
 
 REPEATED_TITLE = Rule(
@@ -139,11 +129,9 @@ REPEATED_TITLE = Rule(
     Severity.ERROR,
     "In Yarn: two nodes have one title, and are not a node group.",
     "Rename one, or give each a when: header. Check separate stories in separate runs.",
-    Plain(
-        "Two nodes have one title",
-        "A jump to this title could mean either node.",
-        "Rename one of them, or give each a when: header.",
-    ),
+    title="Two nodes have one title",
+    meaning="A jump to this title could mean either node.",
+    remedy="Rename one of them, or give each a when: header.",
 )
 
 REPEATED_ID = Rule(
@@ -151,12 +139,10 @@ REPEATED_ID = Rule(
     Severity.ERROR,
     "In Yarn: two lines have one `#line:` tag, so catalogues and saves cannot tell them apart.",
     "Remove the tag from the copy, or make it a #shadow: of the first.",
-    Plain(
-        "Two lines have one id",
-        "Two lines end in the same #line: tag, so translations and saved games cannot tell "
-        "them apart.",
-        "Remove the tag from the line that was copied.",
-    ),
+    title="Two lines have one id",
+    meaning="Two lines end in the same #line: tag, so translations and saved games cannot tell "
+    "them apart.",
+    remedy="Remove the tag from the line that was copied.",
 )
 
 BAD_SHADOW = Rule(
@@ -164,12 +150,10 @@ BAD_SHADOW = Rule(
     Severity.ERROR,
     "In Yarn: a `#shadow:` tag names no line, or its line has other words or has expressions.",
     "Make the two lines the same, or remove the tag.",
-    Plain(
-        "A repeated line differs from its original",
-        "A #shadow: tag says that this line repeats another. That line is missing or has "
-        "other words, or has values in braces.",
-        "Make the two lines the same, or remove the tag.",
-    ),
+    title="A repeated line differs from its original",
+    meaning="A #shadow: tag says that this line repeats another. That line is missing or has "
+    "other words, or has values in braces.",
+    remedy="Make the two lines the same, or remove the tag.",
 )
 
 BAD_MARKUP = Rule(
@@ -178,12 +162,10 @@ BAD_MARKUP = Rule(
     "In Yarn: a marker in square brackets is malformed, is closed without being open, has a value "
     "that we cannot follow, or lacks a property or a plural form that it needs.",
     "Correct the marker. For a plain bracket, write \\[ or \\].",
-    Plain(
-        "A marker in square brackets is wrong",
-        "A marker such as [b] is misspelt, is closed without being opened, or lacks "
-        "something that it needs.",
-        "Correct the marker. For a plain bracket, write \\[ or \\].",
-    ),
+    title="A marker in square brackets is wrong",
+    meaning="A marker such as [b] is misspelt, is closed without being opened, or lacks something "
+    "that it needs.",
+    remedy="Correct the marker. For a plain bracket, write \\[ or \\].",
 )
 
 UNREACHED_NODE = Rule(
@@ -191,11 +173,10 @@ UNREACHED_NODE = Rule(
     Severity.WARNING,
     "In Yarn: the story has a `Start`, and nothing leads from there to this node.",
     "Jump to it or remove it. If your game starts it, accept this in a baseline.",
-    Plain(
-        "A node is never reached",
-        "No way leads from Start to this node, so players do not see it unless the game starts it.",
-        "Add a <<jump>> to it, or remove it. If the game starts it, leave it.",
-    ),
+    title="A node is never reached",
+    meaning="No way leads from Start to this node, so players do not see it unless the game "
+    "starts it.",
+    remedy="Add a <<jump>> to it, or remove it. If the game starts it, leave it.",
     summary=partial(_nodes, most_singly=_NODES_NAMED),
 )
 
@@ -205,12 +186,10 @@ UNNAMED_NODE = Rule(
     "In Yarn: no other node names this one, in a story where `unreached-node` cannot be checked: "
     "it has no `Start`, or a jump computes its title.",
     "See that your game or such a jump starts it.",
-    Plain(
-        "Nothing in the story leads to a node",
-        "No other node names this one. It plays only if the game starts it, or a jump works out "
-        "its title.",
-        "If that is so, leave it. If not, add a <<jump>> to it, or remove it.",
-    ),
+    title="Nothing in the story leads to a node",
+    meaning="No other node names this one. It plays only if the game starts it, or a jump works "
+    "out its title.",
+    remedy="If that is so, leave it. If not, add a <<jump>> to it, or remove it.",
     in_story=_unnamed_nodes,
     summary=partial(_nodes, most_singly=1),
 )
@@ -221,12 +200,10 @@ MISSPELT_KEYWORD = Rule(
     "In Yarn: a command or function that would go to your game looks like one of Yarn's own, as in "
     "`<<Jump Shop>>`.",
     "Correct it; Yarn's words are in lower case. If the command is yours, declare it.",
-    Plain(
-        "One of Yarn's words looks misspelt",
-        "This looks like one of Yarn's own words, such as jump or set. As it is written, it is "
-        "handed to the game instead.",
-        "Correct the spelling, in lower case. If it is a command of this game's, leave it.",
-    ),
+    title="One of Yarn's words looks misspelt",
+    meaning="This looks like one of Yarn's own words, such as jump or set. As it is written, it "
+    "is handed to the game instead.",
+    remedy="Correct the spelling, in lower case. If it is a command of this game's, leave it.",
     in_story=_misspelt_keywords,
 )
 
@@ -235,12 +212,10 @@ MISSPELT_VARIABLE = Rule(
     Severity.WARNING,
     "In Yarn: a variable is not declared, and its name is close to another's.",
     "Correct the name, or <<declare>> it.",
-    Plain(
-        "A variable's name looks misspelt",
-        "This variable is not declared, and its name is close to another's. It has a value "
-        "of its own.",
-        "Correct the name. If it is meant to be another variable, <<declare>> it.",
-    ),
+    title="A variable's name looks misspelt",
+    meaning="This variable is not declared, and its name is close to another's. It has a value of "
+    "its own.",
+    remedy="Correct the name. If it is meant to be another variable, <<declare>> it.",
 )
 
 UNKNOWN_TITLE = Rule(
@@ -249,9 +224,7 @@ UNKNOWN_TITLE = Rule(
     "In Yarn: `visited`, `visited_count` or `has_any_content` asks about a node that the story "
     "lacks, so its answer never changes.",
     "Correct the title. If the node is in another file, name their folder or .yarnproject.",
-    Plain(
-        "A condition asks about a missing node",
-        "No node of the story has this title, so the condition always gives the same answer.",
-        "Correct the title. If the node is in another file, tell whoever sent you this report.",
-    ),
+    title="A condition asks about a missing node",
+    meaning="No node of the story has this title, so the condition always gives the same answer.",
+    remedy="Correct the title. If the node is in another file, tell whoever sent you this report.",
 )

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from settext.check.findings import Finding, Plain, Rule, Severity
+from settext.check.findings import Finding, Rule, Severity
 from settext.core.errors import first_few
 
 
@@ -38,16 +38,14 @@ MISMATCH = Rule(
     "and the order of values may differ freely, and a speaker may be any that the source knows. "
     "In a catalogue: a translation that the build cannot use.",
     "Copy the source's commands, in the same order and on the same line.",
-    Plain(
-        "The translation does not match its source",
-        "Words are yours to change, but the game also needs the source's lines, commands and "
-        "values. Here one is missing, added or changed, so the game would do something else or "
-        "show the wrong text.",
-        "Compare what is marked, and copy the source's commands exactly. Keep each text on the "
-        "line that it has in the source.",
-        "Compare what is marked, and copy the source's commands and values exactly. Until then, "
-        "players see the source's words here.",
-    ),
+    title="The translation does not match its source",
+    meaning="Words are yours to change, but the game also needs the source's lines, commands and "
+    "values. Here one is missing, added or changed, so the game would do something else or show "
+    "the wrong text.",
+    remedy="Compare what is marked, and copy the source's commands exactly. Keep each text on the "
+    "line that it has in the source.",
+    remedy_in_catalog="Compare what is marked, and copy the source's commands and values exactly. "
+    "Until then, players see the source's words here.",
     summary=_missing_files,
 )
 
@@ -57,13 +55,11 @@ OUTDATED = Rule(
     "In a catalogue: a translation is of words that the source has changed or removed since they "
     "were extracted, so the build does not use it.",
     "Run 'settext extract' again. It keeps the translation, and marks it for review.",
-    Plain(
-        "The source has changed",
-        "These words were changed or removed in the source after you got them, so your "
-        "translation may no longer fit, or be used.",
-        "Ask whoever sent you this report for an updated catalogue, and send them yours. Your "
-        "translations are kept, and those to look at again are marked.",
-    ),
+    title="The source has changed",
+    meaning="These words were changed or removed in the source after you got them, so your "
+    "translation may no longer fit, or be used.",
+    remedy="Ask whoever sent you this report for an updated catalogue, and send them yours. Your "
+    "translations are kept, and those to look at again are marked.",
 )
 
 UNTRANSLATED = Rule(
@@ -73,13 +69,11 @@ UNTRANSLATED = Rule(
     "catalogue, is absent, empty or marked for review. One note counts each kind; `--each` names "
     "them all.",
     "Translate it, unless it reads the same in your language.",
-    Plain(
-        "Not translated yet",
-        "Players would see the source's words here.",
-        "Translate the text, unless it reads the same in your language.",
-        "Translate the text, unless it reads the same in your language. If it is marked for "
-        'review ("Needs work" or "fuzzy"), read it again and clear the mark. If it is not in '
-        "your catalogue, ask for an updated one.",
-    ),
+    title="Not translated yet",
+    meaning="Players would see the source's words here.",
+    remedy="Translate the text, unless it reads the same in your language.",
+    remedy_in_catalog="Translate the text, unless it reads the same in your language. If it is "
+    'marked for review ("Needs work" or "fuzzy"), read it again and clear the mark. If it is not '
+    "in your catalogue, ask for an updated one.",
     summary=_undone,
 )

@@ -31,7 +31,7 @@ from settext.check.recheck import (
     line_findings,
     starts_to_fix,
 )
-from settext.check.unread import why_unread, with_neighbours
+from settext.check.unread import why_unread
 from settext.core.errors import SetTextError
 from settext.core.matching import Item
 from settext.core.source import Place, Source, Span, as_key
@@ -282,7 +282,7 @@ class SetTextDocument(Document):
         return why_inapplicable(assignment, self.setup.rules.dialect)
 
     def why_unread(self, assignment: str) -> str | None:
-        scripts = chain(self._scripts, with_neighbours(self.script))
+        scripts = chain(self._scripts, self.script.neighbours())
         return why_unread(assignment, scripts, self.setup.binder)
 
 
