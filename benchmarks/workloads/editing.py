@@ -74,7 +74,7 @@ def recheck(game):
     """
     from settext.project.document import document_of
     from settext.project.project import Project
-    from settext.script.links import LinkGraph
+    from settext.script.links import link_graph
 
     project = Project([game])
     maps = [path for path in project.files if path.parent.name == "Maps"]
@@ -89,7 +89,7 @@ def recheck(game):
             text = "\n".join([*lines[:middle], lines[middle] + ending, *lines[middle + 1 :]])
             edited = project.with_unsaved({path: text.encode()})
             script = edited.script(path)
-            graph = LinkGraph([script], edited.setup(path).binder)
+            graph = link_graph(script, edited.setup(path).binder)
             affected = graph.reached_from(graph.reaching([script.source(middle)]))
             for file, own in itertools.groupby(affected, lambda line: line.path):
                 document = document_of(edited, Path(file))

@@ -10,8 +10,8 @@ import pytest
 from catalogs import ALL_FORMATS, extract, translate
 from PIL import Image
 
+from settext.check.report import entries as entries_module
 from settext.check.report import page as page_module
-from settext.check.report import pictures
 from settext.check.rules import RULES
 
 WIDE = "m" * 30
@@ -188,7 +188,7 @@ def test_a_faulty_theme_costs_only_its_look(report):
 
 
 def test_it_stays_small_and_says_what_it_left_out(report, monkeypatch):
-    monkeypatch.setattr(pictures, "MOST_BYTES", 1)
+    monkeypatch.setattr(entries_module, "MOST_PICTURE_BYTES", 1)
     monkeypatch.setattr(page_module, "MOST_BYTES", 3000)
     write({"a.txt": f"{WIDE}\n" * 40 + "|colour,1|"})
     page = report("a.txt")

@@ -7,7 +7,7 @@ import pytest
 from settext import SetTextError, wrap
 from settext.project.document import document_of
 from settext.project.project import Project
-from settext.script.links import LinkGraph
+from settext.script.links import link_graph
 
 
 def text_of(line):
@@ -58,7 +58,7 @@ def test_a_yarn_file_gives_its_whole_story_with_its_faults(cli):
 
 def targets(project, path):
     setup = project.setup(path)
-    return [link.target.text for link in LinkGraph([setup.script], setup.binder).links()]
+    return [link.target.text for link in link_graph(setup.script, setup.binder).links]
 
 
 def test_links_are_kept_until_their_file_or_one_that_they_lead_to_changes(game_folder):
@@ -66,7 +66,7 @@ def test_links_are_kept_until_their_file_or_one_that_they_lead_to_changes(game_f
     common = game_folder / "CommonDialogue.txt"
 
     def first_link(project):
-        return LinkGraph([project.script(mill)], project.setup(mill).binder).links()[0]
+        return link_graph(project.script(mill), project.setup(mill).binder).links[0]
 
     saved = Project([game_folder])
     assert first_link(saved) is first_link(saved.with_unsaved({room: b"Typed."}))

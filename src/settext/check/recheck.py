@@ -20,7 +20,7 @@ from settext.check.survey import Shown, Survey
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.runtime.setup import Setup
-from settext.script.links import LinkGraph
+from settext.script.links import link_graph
 from settext.script.script import Script
 from settext.script.texts import texts_of
 
@@ -36,7 +36,7 @@ _LESSER_ARRIVALS = 32
 
 def _lines_reaching(targets: Iterable[Source], script: Script, binder: Binder) -> list[Key]:
     """Return the ids in a script from which play can reach any of some lines, in any steps."""
-    lines = LinkGraph([script], binder).reaching(targets)
+    lines = link_graph(script, binder).reaching(targets)
     return list(dict.fromkeys(script.id_of(it) for it in lines if it.path == script.path))
 
 
@@ -86,7 +86,7 @@ def starts_to_fix(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[
     survey = Survey(read_config(setup.script.settings).worst_case, goes_back=False)
     ways = _starts(setup, line_id, scripts, lambda _: None)
     starts = [(setup._replace(script=script), start) for script, ids in ways for start in ids]
-    if any(excess(shown) for start in starts for shown in walk(survey, *start)):
+    if any(excess(shown) for each, start in starts for shown in survey.walk_line(start, each)):
         return {(each.script.path, start) for each, start in starts}
     return set()
 
@@ -160,7 +160,7 @@ class LanguageLinks:
             for other in setup.script.neighbours():
                 self._setups.setdefault(other.path, setup._replace(script=other))
         self._ranks = {path: rank for rank, path in enumerate(self._setups)}
-        self._graphs = [LinkGraph([it.script], it.binder) for it in self._setups.values()]
+        self._graphs = [link_graph(it.script, it.binder) for it in self._setups.values()]
 
     def before(self, line: Line) -> list[Line]:
         """Return the lines that name one."""
@@ -205,7 +205,7 @@ class LanguageLinks:
         return [
             (start, self._lines_in(shown))
             for start in self._in_order(starts)
-            for shown in walk(survey, self._setups[start[0]], start[1])
+            for shown in survey.walk_line(start[1], self._setups[start[0]])
         ]
 
     def _lines_in(self, shown: Shown) -> set[Line]:
@@ -218,8 +218,3 @@ class LanguageLinks:
             return self._ranks[line[0]], self._source(line).line
 
         return sorted(lines, key=order)
-
-
-def walk(survey: Survey, setup: Setup, line_id: Key) -> Iterator[Shown]:
-    for text in texts_of(setup.script, setup.binder, line_id):
-        yield from survey.walk(text, setup)

@@ -21,7 +21,7 @@ from settext.check.walker import (
 )
 from settext.core import limits
 from settext.core.errors import NotAtHandError, SetTextError
-from settext.core.source import Place, Source
+from settext.core.source import Key, Place, Source
 from settext.layout.box import NO_LINE, Box, layout
 from settext.layout.passage import Passage, Run, Style
 from settext.markup.interpreter import begin, interpret
@@ -34,7 +34,7 @@ from settext.runtime.typist import Bubble
 from settext.runtime.waits import PromptKind, Question, Stop, Wait
 from settext.runtime.writer import Draft
 from settext.script.links import is_led_to, roles_of
-from settext.script.texts import ScriptText
+from settext.script.texts import ScriptText, texts_of
 
 _GONE = Stop(Wait.FINISHED)
 _NO_SKIP = SkipRule.NO_SKIP
@@ -111,6 +111,10 @@ class Survey:
             self._begin(text, *self._prepare(text, setup, role), is_start)
             while self.walks.waiting:
                 yield from _follow(text, *self.walks.waiting.pop())
+
+    def walk_line(self, line_id: Key, setup: Setup) -> Iterator[Shown]:
+        for text in texts_of(setup.script, setup.binder, line_id):
+            yield from self.walk(text, setup)
 
     def _prepare(self, text: ScriptText, setup: Setup, role: Role) -> tuple[Setup, Placing]:
         """Most strings of a file start alike."""

@@ -7,7 +7,7 @@ from settext.markup.binding import Binder
 from settext.markup.commands import binder_for
 from settext.markup.values import FIT_DIALECT
 from settext.runtime.stub_host import slot_of, variable_of
-from settext.script.links import ANY, BANKS, LinkGraph, StateKey
+from settext.script.links import ANY, BANKS, StateKey, accesses
 from settext.script.script import Script
 
 
@@ -18,7 +18,7 @@ def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> st
         return None
     wanted = StateKey(bank, key), StateKey(bank, ANY)
     for script in scripts:
-        for access in LinkGraph([script], binder).accesses():
+        for access in accesses(script, binder):
             # Adding to a variable, or editing a string, starts from what it holds.
             if access.subject in wanted and (not access.sets or bank in ("var", "string")):
                 return None
@@ -27,7 +27,7 @@ def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> st
 
 def why_unread_in_story(assignment: str, story: Script) -> str | None:
     name = variable_of(assignment)
-    accesses = LinkGraph([story], binder_for(FIT_DIALECT)).accesses()
-    if any(it.subject.key == name and not (it.sets or it.is_implied) for it in accesses):
+    found = accesses(story, binder_for(FIT_DIALECT))
+    if any(it.subject.key == name and not (it.sets or it.is_implied) for it in found):
         return None
     return f"no node reads ${excerpt(name)}"

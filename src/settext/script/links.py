@@ -3,7 +3,7 @@
 It is read from the text alone, so it has every link, whether play can take it or not. A command
 with a fault, or one that names a missing line, makes no link; `check` reports those.
 
-Each file is indexed on first use, and the index is dropped with its script. It has the file's own
+A file's graph is made on first use, and is dropped with its script. It has the file's own
 lines and those of other files that play can go on to from there, because the ids in a common line
 mean the lines of whichever map led to it.
 """
@@ -73,66 +73,45 @@ class Access(NamedTuple):
 
 
 class LinkGraph:
-    """The links of some scripts, in both directions. It costs nothing until it is asked."""
+    """The links of one script, in both directions."""
 
-    def __init__(self, scripts: Iterable[Script], binder: Binder) -> None:
-        self._scripts, self._binder = list(scripts), binder
-
-    def links(self) -> list[LineLink]:
-        return _distinct(it for index in self._indexes() for it in index.links)
+    def __init__(self, links: Iterable[LineLink]) -> None:
+        self.links = list(links)
+        self._out_of: dict[_Spot, list[LineLink]] = {}
+        self._into: dict[_Spot, list[LineLink]] = {}
+        for link in self.links:
+            self._out_of.setdefault(_spot(link.line), []).append(link)
+            self._into.setdefault(_spot(link.target), []).append(link)
 
     def out_of(self, line: Source) -> list[LineLink]:
-        return _distinct(
-            it for index in self._indexes() for it in index.out_of.get(_spot(line), ())
-        )
+        return self._out_of.get(_spot(line), [])
 
     def into(self, line: Source) -> list[LineLink]:
-        return _distinct(it for index in self._indexes() for it in index.into.get(_spot(line), ()))
+        return self._into.get(_spot(line), [])
 
     def reaching(self, lines: Iterable[Source]) -> list[Source]:
         """Return some lines and all from which play can come to them, by path and position."""
-        return self._followed(lines, lambda index, at: [it.line for it in index.into.get(at, ())])
+        return _followed(lines, lambda line: [it.line for it in self.into(line)])
 
     def reached_from(self, lines: Iterable[Source]) -> list[Source]:
         """Return some lines and all that play can go on to from them, by path and position."""
-        return self._followed(
-            lines, lambda index, at: [it.target for it in index.out_of.get(at, ())]
-        )
+        return _followed(lines, lambda line: [it.target for it in self.out_of(line)])
 
-    def accesses(self) -> Iterator[Access]:
-        """Yield every read and change of the state, looking at one script at a time."""
-        for script in self._scripts:
-            yield from _accesses(script, self._binder)
 
-    def _indexes(self) -> Iterator["_FileLinks"]:
-        return (_index(script, self._binder) for script in self._scripts)
-
-    def _followed(
-        self, lines: Iterable[Source], step: Callable[["_FileLinks", _Spot], list[Source]]
-    ) -> list[Source]:
-        starts = {_spot(line): line for line in lines}
-        found = dict(starts)
-        for index in self._indexes():
-            pending, seen = list(starts), set(starts)
-            while pending:
-                for line in step(index, pending.pop()):
-                    if (spot := _spot(line)) not in seen:
-                        seen.add(spot)
-                        pending.append(spot)
-                        found.setdefault(spot, line)
-        return [found[spot] for spot in sorted(found)]
+def _followed(lines: Iterable[Source], step: Callable[[Source], list[Source]]) -> list[Source]:
+    found = {_spot(line): line for line in lines}
+    pending = list(found.values())
+    while pending:
+        for line in step(pending.pop()):
+            if _spot(line) not in found:
+                found[_spot(line)] = line
+                pending.append(line)
+    return [found[spot] for spot in sorted(found)]
 
 
 def _spot(line: Source) -> _Spot:
     """A common line is the same line whether it is reached as -1 or as 0."""
     return line[1:4]
-
-
-def _distinct(links: Iterable[LineLink]) -> list[LineLink]:
-    """Several maps may lead through one common line."""
-    return list(
-        {(_spot(it.span.source), it.span.start, _spot(it.target)): it for it in links}.values()
-    )
 
 
 def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binder], _T]:
@@ -152,20 +131,10 @@ def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binde
 # Links
 
 
-class _FileLinks:
-    def __init__(self, links: list[LineLink]) -> None:
-        self.links = links
-        self.out_of: dict[_Spot, list[LineLink]] = {}
-        self.into: dict[_Spot, list[LineLink]] = {}
-        for link in links:
-            self.out_of.setdefault(_spot(link.line), []).append(link)
-            self.into.setdefault(_spot(link.target), []).append(link)
-
-
 @_per_script
-def _index(script: Script, binder: Binder) -> _FileLinks:
+def link_graph(script: Script, binder: Binder) -> LinkGraph:
     if script.is_story:
-        return _FileLinks(list(_story_links(script)))
+        return LinkGraph(_story_links(script))
     lines = list(map(script.source, script))
     seen, links = set(map(_spot, lines)), []
     for line in lines:
@@ -174,7 +143,7 @@ def _index(script: Script, binder: Binder) -> _FileLinks:
             if _spot(link.target) not in seen:
                 seen.add(_spot(link.target))
                 lines.append(link.target)
-    return _FileLinks(links)
+    return LinkGraph(links)
 
 
 def _named_by(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
@@ -343,7 +312,8 @@ _IMPLIED_READS: dict[str, tuple[tuple[str, int], ...]] = {
 
 
 @_per_script
-def _accesses(script: Script, binder: Binder) -> list[Access]:
+def accesses(script: Script, binder: Binder) -> list[Access]:
+    """Return every read and change of the state in a script."""
     if script.is_story:
         return list(_story_accesses(script))
     return [it for line in map(script.source, script) for it in _accesses_in(line, binder)]

@@ -17,7 +17,7 @@ from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.markup.tokens import Command, tokenize
 from settext.markup.values import Nested, Role
-from settext.script.links import LinkGraph, with_roles_of
+from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.catalog import Entry
@@ -141,7 +141,7 @@ def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]
     """
     sides = [[script.source(at).text for at in script] for script in (source, translated)]
     if added := {at + 1 for at in range(len(source), len(translated)) if sides[1][at].strip()}:
-        targets = (link.target for link in LinkGraph([translated], binder).links())
+        targets = (link.target for link in link_graph(translated, binder).links)
         if added <= {each.line for each in targets if each.path == translated.path}:
             del sides[1][len(source) :]
     for side in sides:

@@ -18,9 +18,9 @@ from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source
 from settext.markup.values import Role
 from settext.runtime.setup import Setup
-from settext.script.links import LinkGraph, roles_of, with_roles_of
+from settext.script.links import link_graph, roles_of, with_roles_of
 from settext.script.script import COMMON, Script
-from settext.script.texts import file_key, texts_of
+from settext.script.texts import file_key
 
 _LESSER_ARRIVALS = 32
 """Many, so that a box which overflows anyway hides none that an edit would harm."""
@@ -237,9 +237,8 @@ class _FileFixer:
                 beside = caller.beside({**self._fixed, self._path: edited})
                 scripts[path] = with_roles_of(caller, beside)
             setup = self._setup._replace(script=scripts[path])
-            texts = texts_of(setup.script, setup.binder, line_id)
             reached = survey.walks.reached = {(path, setup.script.source(line_id).line)}
-            boxes = [shown for text in texts for shown in survey.walk(text, setup)]
+            boxes = list(survey.walk_line(line_id, setup))
             boxes = list(map(_heightened, boxes)) if self._only_wraps else boxes
             for shown in boxes:
                 reached.update(run.span.source[1:3] for run in shown.passage.runs if run.text)
@@ -259,8 +258,8 @@ class _FileFixer:
                     continue
                 if other and other.path != script.path:
                     other = self._scripts[other.path] = self._fixed.get(other.path, other)
-                    graph = LinkGraph([other], self._setup.binder)
-                    ours = (it.target for it in graph.links() if it.target.path == script.path)
+                    graph = link_graph(other, self._setup.binder)
+                    ours = (it.target for it in graph.links if it.target.path == script.path)
                     for line in graph.reaching(ours):
                         if line.path == other.path:
                             yield other.path, other.id_of(line)

@@ -11,7 +11,7 @@ from settext.bugfables.typesetter import advances
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.edits import FileOffset, Insertions, Shifts, letter_spots
 from settext.check.fix.search import cheapest, gaps_in
-from settext.check.fix.uses import NoWait, PlacedBox, Uses
+from settext.check.fix.uses import PlacedBox, Uses
 from settext.check.rules.display import too_tall, too_wide
 from settext.check.survey import Shown
 from settext.check.walker import Overgrown
@@ -35,14 +35,6 @@ class Obstacle(StrEnum):
     NO_PLACE = "no choice of breaks makes it fit"
 
 
-_NO_WAIT = {
-    NoWait.TIMER: "it needs |next|, and runs on a timer",
-    NoWait.UNSKIPPABLE: "it needs |next|, and |noskip| times it",
-    NoWait.NO_BOX: "it needs |next|, and its text is also an option or a bubble",
-    NoWait.COLOR: "it needs |next|, which would change the colour for another use of the same text",
-}
-
-
 def obstacle(
     box: PlacedBox, uses: Uses, had_plan: bool, may_edit: Callable[[FileOffset], bool]
 ) -> str:
@@ -60,10 +52,9 @@ def obstacle(
         return Obstacle.OTHER_USES
     if role is not Role.BOX:
         return f"no choice of |line| fits, and the {name_of(role)} takes no |next|"
-    barred = {uses.why_no_wait(spot) for spot in box.letters}
-    for cause, words in _NO_WAIT.items():
-        if cause in barred:
-            return words
+    for cause, spots in uses.without_wait.items():
+        if not box.letters.isdisjoint(spots):
+            return cause
     if not all(map(may_edit, box.letters)):
         return Obstacle.OTHER_FILE
     return Obstacle.NO_PLACE if box.letters.isdisjoint(uses.shared) else Obstacle.OTHER_USES

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
-from enum import IntEnum, auto
+from enum import StrEnum
 from typing import NamedTuple
 
 from settext.check.fix.edits import FileOffset, letter_spots, spot_of
@@ -22,14 +22,13 @@ from settext.markup.values import Role
 _WORD = re.compile("[^\\s\u0e00-\u0eff\u3000-\u9fff]+|\\S")
 
 
-class NoWait(IntEnum):
+class NoWait(StrEnum):
     """Why a spot takes no `next`. Of several causes, the first here is the one to tell."""
 
-    TIMER = auto()
-    UNSKIPPABLE = auto()
-    NO_BOX = auto()
-    COLOR = auto()
-    FEW_WORDS = auto()
+    TIMER = "it needs |next|, and runs on a timer"
+    UNSKIPPABLE = "it needs |next|, and |noskip| times it"
+    NO_BOX = "it needs |next|, and its text is also an option or a bubble"
+    COLOR = "it needs |next|, which would change the colour for another use of the same text"
 
 
 class PlacedBox(NamedTuple):
@@ -64,7 +63,9 @@ class Uses:
         """The spots that show in more than one box."""
         endings = [use.shown.unread for use in uses if use.shown.unread]
         timed = set(letter_spots(_on_a_timer(endings)).values())
-        self._without_wait = dict.fromkeys(timed, NoWait.TIMER)
+        self.without_wait: dict[NoWait, set[FileOffset]] = {cause: set() for cause in NoWait}
+        self.without_wait[NoWait.TIMER] |= timed
+        self._near_an_end: set[FileOffset] = set()
         for use in uses:
             self._note(use, timed)
 
@@ -100,13 +101,13 @@ class Uses:
                 self._without_line.add(spot)
             is_uniform = self._colors.setdefault(spot, color) == color
             if shown.role is not Role.BOX:
-                self._bar_wait(spot, NoWait.NO_BOX)
+                self.without_wait[NoWait.NO_BOX].add(spot)
             elif shown.is_unskippable:
-                self._bar_wait(spot, NoWait.UNSKIPPABLE)
+                self.without_wait[NoWait.UNSKIPPABLE].add(spot)
             elif not is_uniform:
-                self._bar_wait(spot, NoWait.COLOR)
+                self.without_wait[NoWait.COLOR].add(spot)
             elif not first < at <= last:
-                self._bar_wait(spot, NoWait.FEW_WORDS)
+                self._near_an_end.add(spot)
             if self._owners.setdefault(spot, owner) != owner:
                 self.shared.add(spot)
         for source in {run.span.source for run in passage.runs}:
@@ -118,7 +119,7 @@ class Uses:
         if Role.LABEL in roles:
             self._without_line.add(spot)
         if is_timed or roles & {Role.LABEL, Role.BUBBLE}:
-            self._bar_wait(spot, NoWait.TIMER if is_timed else NoWait.NO_BOX)
+            self.without_wait[NoWait.TIMER if is_timed else NoWait.NO_BOX].add(spot)
         for source in (mark.command.source, mark.target):
             self._note_counting(mark.command.source, source)
 
@@ -126,12 +127,6 @@ class Uses:
         # `ignorenext` counts commands, so one more would change what it passes over.
         if "ignorenext" in runs.text.lower():
             self._counted_lines.add((line.path, line.line - 1))
-
-    def _bar_wait(self, spot: FileOffset, cause: NoWait) -> None:
-        self._without_wait[spot] = min(cause, self._without_wait.get(spot, cause))
-
-    def why_no_wait(self, spot: FileOffset) -> NoWait | None:
-        return self._without_wait.get(spot)
 
     def is_counted(self, spot: FileOffset) -> bool:
         return spot[:2] in self._counted_lines
@@ -141,8 +136,8 @@ class Uses:
 
     def color_after_next(self, spot: FileOffset) -> int | str | None:
         """Return what colour to set after a `next` at a spot; None forbids the `next`."""
-        is_barred = spot in self._without_wait or self.is_counted(spot)
-        return None if is_barred else self._colors[spot]
+        is_barred = any(spot in it for it in (self._near_an_end, *self.without_wait.values()))
+        return None if is_barred or self.is_counted(spot) else self._colors[spot]
 
 
 def _on_a_timer(endings: list[Unread]) -> Iterator[Run]:

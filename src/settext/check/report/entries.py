@@ -1,7 +1,10 @@
 """One entry of the report: what is wrong at one place, with its text, its source and its box."""
 
+import base64
+import io
 import re
 import unicodedata
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -10,10 +13,14 @@ from typing import NamedTuple
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.outcome import Outcome
 from settext.check.report.names import FileNames, sentence, text
-from settext.check.report.pictures import Pictures
 from settext.check.rules.display import MISSING_GLYPH
 from settext.check.rules.translation import MISMATCH, OUTDATED, Undone
+from settext.core.errors import FileError, UsageError, excerpt
 from settext.core.source import Source
+from settext.draw.pictures import ImagePainter, draw_view
+from settext.draw.theme import Theme
+from settext.draw.view import View
+from settext.layout.box import Box
 from settext.translation.files import is_sheet
 
 Range = tuple[int, int]
@@ -130,6 +137,12 @@ def _tinted(line: str, start: int, end: int) -> str:
     return "".join(parts)
 
 
+MOST_PICTURE_BYTES = 4_500_000
+"""With the page's text, and the third that mail adds, this stays under a limit of 10 MB."""
+
+_SCALE = 0.6
+_COLORS = 32
+_COLORS_OF_A_THEME = 128
 _REACH = 70
 _REACH_BESIDE_SOURCE = 200
 _OF_COMMANDS = frozenset(("unknown-color", "open-effect"))
@@ -168,7 +181,8 @@ def entries_of(outcome: Outcome) -> list[ReportEntry]:
 class EntryWriter:
     def __init__(self, outcome: Outcome, names: FileNames) -> None:
         self._outcome, self._excerpts, self._names = outcome, outcome.excerpts, names
-        self.pictures = Pictures(outcome.themes)
+        self._painters: dict[str | None, ImagePainter] = {}
+        self._picture_bytes = self.pictures_left_out = 0
 
     def row(self, entry: ReportEntry) -> str:
         first = entry.findings[0]
@@ -192,9 +206,45 @@ class EntryWriter:
                 self._texts(entry),
                 *(f"<p><b>What to do:</b> {each}</p>" for each in hints),
                 "</div>",
-                self.pictures.html(box, first.place.path) if box else "",
+                self._picture(box, first.place.path) if box else "",
                 "</article>",
             ]
+        )
+
+    def _picture(self, box: Box, path: str) -> str:
+        if self._picture_bytes >= MOST_PICTURE_BYTES:
+            self.pictures_left_out += 1
+            return ""
+        # A common file that only a map leads to has the theme of the files around it.
+        themes = self._outcome.themes
+        theme = themes.get(path, next(iter(themes.values()), None))
+        try:
+            image = self._draw(box, theme)
+        except UsageError:
+            return '<p class="quiet">This box is too large to draw.</p>'
+        self._picture_bytes += len(image)
+        return image
+
+    def _draw(self, box: Box, theme: str | None) -> str:
+        try:
+            if theme not in self._painters:
+                self._painters[theme] = ImagePainter(Theme.load(theme) if theme else None, _SCALE)
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # Unknown colours and portraits are findings.
+                image = draw_view(View(box), self._painters[theme])
+        except FileError as error:
+            if not theme:
+                raise
+            warnings.warn(f"{error}; the report's pictures have no theme", stacklevel=1)
+            self._painters[theme] = ImagePainter(None, _SCALE)
+            return self._draw(box, theme)
+        buffer = io.BytesIO()
+        colors = _COLORS_OF_A_THEME if theme else _COLORS
+        image.convert("RGB").quantize(colors).save(buffer, "PNG")
+        data = base64.b64encode(buffer.getvalue()).decode("ascii")
+        return (
+            f'<img alt="{text(excerpt(box.text, 300))}" width="{image.width}" '
+            f'height="{image.height}" src="data:image/png;base64,{data}">'
         )
 
     def _message(self, finding: Finding) -> str:

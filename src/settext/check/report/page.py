@@ -119,7 +119,7 @@ class _Page:
 
     def _left_out(self) -> Iterator[str]:
         why = "to keep this file small enough to mail"
-        if pictures := self._writer.pictures.left_out:
+        if pictures := self._writer.pictures_left_out:
             yield f"The last {count(pictures, 'picture')}, {why}."
         if self._unlisted:
             yield (

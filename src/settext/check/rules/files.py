@@ -10,7 +10,7 @@ from settext.core.matching import Pair, Verdict, match
 from settext.core.source import Place
 from settext.markup.binding import Binder
 from settext.runtime.setup import Setup
-from settext.script.links import ANY, BANKS, Access, LinkGraph, StateKey
+from settext.script.links import ANY, BANKS, Access, StateKey, accesses
 from settext.script.outline import items_of
 from settext.script.script import Script
 from settext.script.settings import Settings
@@ -23,7 +23,7 @@ _HINTS = 100
 def _accesses(setup: Setup) -> Iterable[Access]:
     # A dialect without names has the game's own slots, which the game's code sets.
     is_ours = setup.binder.dialect.names and is_settext(setup.script)
-    return LinkGraph([setup.script], setup.binder).accesses() if is_ours else ()
+    return accesses(setup.script, setup.binder) if is_ours else ()
 
 
 def _host_sets(settings: Settings) -> set[str]:

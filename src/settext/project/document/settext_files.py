@@ -69,7 +69,7 @@ from settext.runtime.stub_host import state_from, why_inapplicable
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
 from settext.script.editing import file_with
-from settext.script.links import LinkGraph, calls_in
+from settext.script.links import calls_in, link_graph
 from settext.script.outline import commands_in, masked
 from settext.script.script import COMMON, Script, ScriptLine
 from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
@@ -233,7 +233,7 @@ class SetTextDocument(Document):
         own, binder = self.entries[id], self.setup.binder
         by_path = {each.path: each for each in self._scripts}
         for script in self._scripts if self.script.folder else [self.script]:
-            before = (link.line for link in LinkGraph([script], binder).into(own))
+            before = (link.line for link in link_graph(script, binder).into(own))
             for line in dict.fromkeys(each for each in before if each.path == script.path):
                 ways = ways_from(line, script.beside(by_path), binder)
                 label = next((label for label, target in ways if target[1:4] == own[1:4]), "")

@@ -20,7 +20,7 @@ from settext.runtime.saves import schema
 from settext.runtime.saves.schema import Data
 from settext.runtime.setup import NO_SCRIPT, Setup
 from settext.script import outline
-from settext.script.links import LinkGraph
+from settext.script.links import link_graph
 from settext.script.outline import (
     Reference,
     commands_in,
@@ -133,7 +133,7 @@ class Links:
 
     def reached_from(self, texts: Iterable[str]) -> set[Source]:
         first = [line for text in texts for line in self.targets(text)]
-        reached = LinkGraph([self.script], self.binder).reached_from(first)
+        reached = link_graph(self.script, self.binder).reached_from(first)
         return set(filter(None, map(self.line_of, reached)))
 
 

@@ -8,7 +8,7 @@ from settext.check.checker import CheckRun
 from settext.check.comparing.built import CODES, BuiltFile, BuiltLines
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
-from settext.check.recheck import AffectedLines, walk
+from settext.check.recheck import AffectedLines
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
 from settext.core.files import decode
@@ -109,7 +109,7 @@ class Trial:
         own = unit.line.path, unit.line.line_id
         for path, line_id in sorted(self._starts, key=lambda line: line == own):
             setup = self.files[path].shown._replace(area=like.area, catalog=like.catalog)
-            yield from walk(survey, setup, line_id)
+            yield from survey.walk_line(line_id, setup)
 
     def offsets_in(self, box: Box, unit: Unit) -> set[int]:
         """Return where in the built line each of a box's runs of a unit's own words starts."""
