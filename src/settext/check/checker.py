@@ -177,6 +177,4 @@ class CheckRun:
         return [finding for each in found.values() for finding in in_reading_order(each)]
 
     def boxes(self) -> dict[Finding, Box]:
-        return {
-            finding: box for each in self._checkers.values() for finding, box in each.boxes.items()
-        }
+        return {it: box for each in self._checkers.values() for it, box in each.boxes.items()}

@@ -10,7 +10,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from settext.check.unread import why_unread, why_unread_in_story
 from settext.cli.options import (
     add_layout_arguments,
     heading,
@@ -31,6 +30,8 @@ from settext.runtime.stub_host import (
     state_from,
     story_state,
     why_inapplicable,
+    why_unread,
+    why_unread_in_story,
     without_jumps,
 )
 from settext.runtime.wrap import read

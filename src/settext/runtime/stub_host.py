@@ -8,9 +8,13 @@ from typing import TypeVar
 from settext.bugfables.limits import GAME_SLOTS, QUESTS
 from settext.core.errors import UsageError, excerpt
 from settext.core.source import Key, as_key
+from settext.markup.binding import Binder
+from settext.markup.commands import binder_for
 from settext.markup.kinds import is_name
-from settext.markup.values import Dialect, read_decimal, read_integer
+from settext.markup.values import FIT_DIALECT, Dialect, read_decimal, read_integer
 from settext.runtime.state import COMPLETED, OPEN, State
+from settext.script.links import ANY, BANKS, StateKey, accesses
+from settext.script.script import Script
 from settext.yarn import tree
 from settext.yarn.evaluator import Evaluator
 from settext.yarn.faults import Speller
@@ -195,3 +199,25 @@ def _value(word: str, variable: Declaration, story: Story, where: str) -> Value:
     if (number := read_decimal(word)) is None:
         raise UsageError(f"{where}, the value must be a number")
     return float(number)
+
+
+def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> str | None:
+    """Say so if no script reads a value that a user sets. They are opened only until one does."""
+    bank, key = slot_of(assignment)
+    if bank not in BANKS:
+        return None
+    wanted = StateKey(bank, key), StateKey(bank, ANY)
+    for script in scripts:
+        for access in accesses(script, binder):
+            # Adding to a variable, or editing a string, starts from what it holds.
+            if access.subject in wanted and (not access.sets or bank in ("var", "string")):
+                return None
+    return f"no line reads {BANKS[bank]} {excerpt(str(key))}"
+
+
+def why_unread_in_story(assignment: str, story: Script) -> str | None:
+    name = variable_of(assignment)
+    found = accesses(story, binder_for(FIT_DIALECT))
+    if any(it.subject.key == name and not (it.sets or it.is_implied) for it in found):
+        return None
+    return f"no node reads ${excerpt(name)}"

@@ -35,31 +35,6 @@ class Obstacle(StrEnum):
     NO_PLACE = "no choice of breaks makes it fit"
 
 
-def obstacle(
-    box: PlacedBox, uses: Uses, had_plan: bool, may_edit: Callable[[FileOffset], bool]
-) -> str:
-    role = box.shown.role
-    if role is Role.LABEL:
-        return Obstacle.OPTION
-    if role is Role.QUEST:
-        return Obstacle.QUEST
-    for page in box.shown.pages:
-        for found in _unbreakable(page):
-            return found
-    if any(map(uses.is_counted, box.letters)):
-        return Obstacle.COUNTED
-    if had_plan:
-        return Obstacle.OTHER_USES
-    if role is not Role.BOX:
-        return f"no choice of |line| fits, and the {name_of(role)} takes no |next|"
-    for cause, spots in uses.without_wait.items():
-        if not box.letters.isdisjoint(spots):
-            return cause
-    if not all(map(may_edit, box.letters)):
-        return Obstacle.OTHER_FILE
-    return Obstacle.NO_PLACE if box.letters.isdisjoint(uses.shared) else Obstacle.OTHER_USES
-
-
 def _unbreakable(box: Box) -> Iterator[Obstacle]:
     """Yield what is wider than the box by itself."""
     area = box.area
@@ -78,8 +53,7 @@ def _unbreakable(box: Box) -> Iterator[Obstacle]:
 
 Letters = frozenset[FileOffset]
 
-_UNEDITED = (Role.LABEL, Role.QUEST)
-"""A quest's description shows in the pause menu too, at a width that nobody has documented."""
+_UNEDITED = {Role.LABEL: Obstacle.OPTION, Role.QUEST: Obstacle.QUEST}
 
 
 class Plan(NamedTuple):
@@ -141,9 +115,28 @@ class FixPlanner:
                 problems = [*too_wide(use.shown), *too_tall(use.shown)]
                 places = lines.union(each.place._replace(line_id=None) for each in problems)
                 if problems and (new := [place for place in places if place not in found]):
-                    why = obstacle(use, self._uses, box in self._planned, self._may_edit)
-                    found |= dict.fromkeys(new, why)
+                    found |= dict.fromkeys(new, self._obstacle(use))
         return found
+
+    def _obstacle(self, box: PlacedBox) -> str:
+        role, uses = box.shown.role, self._uses
+        if role in _UNEDITED:
+            return _UNEDITED[role]
+        for page in box.shown.pages:
+            for found in _unbreakable(page):
+                return found
+        if any(map(uses.is_counted, box.letters)):
+            return Obstacle.COUNTED
+        if box.letters in self._planned:
+            return Obstacle.OTHER_USES
+        if role is not Role.BOX:
+            return f"no choice of |line| fits, and the {name_of(role)} takes no |next|"
+        for cause, spots in uses.without_wait.items():
+            if not box.letters.isdisjoint(spots):
+                return cause
+        if not all(map(self._may_edit, box.letters)):
+            return Obstacle.OTHER_FILE
+        return Obstacle.NO_PLACE if box.letters.isdisjoint(uses.shared) else Obstacle.OTHER_USES
 
     def _plan(self, box: Letters) -> Plan | None:
         plan = self._plans.get(box)

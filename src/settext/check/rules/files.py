@@ -142,9 +142,8 @@ def _early_end(script: Script, base: Script) -> list[Finding]:
 
 def _moved(script: Script, line_id: int, message: str, advice: str) -> Finding:
     length = len(script[line_id]) if line_id in script else 0
-    return Finding(
-        Place(script.path, line_id + 1, 1, line_id), MOVED_ID, message, hint=advice, length=length
-    )
+    place = Place(script.path, line_id + 1, 1, line_id)
+    return Finding(place, MOVED_ID, message, hint=advice, length=length)
 
 
 def _range(first: int, last: int) -> str:

@@ -31,7 +31,6 @@ from settext.check.recheck import (
     line_findings,
     starts_to_fix,
 )
-from settext.check.unread import why_unread
 from settext.core.errors import SetTextError
 from settext.core.matching import Item
 from settext.core.source import Place, Source, Span, as_key
@@ -65,7 +64,7 @@ from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
-from settext.runtime.stub_host import state_from, why_inapplicable
+from settext.runtime.stub_host import state_from, why_inapplicable, why_unread
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
 from settext.script.editing import file_with

@@ -20,7 +20,6 @@ from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.check.stories import check_story
-from settext.check.unread import why_unread_in_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
 from settext.core.matching import Item
@@ -52,7 +51,7 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup
 from settext.runtime.prompts import Prompt
 from settext.runtime.setup import Setup
-from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
+from settext.runtime.stub_host import evaluator_for, stand_ins, story_state, why_unread_in_story
 from settext.runtime.waits import PromptKind, Question
 from settext.runtime.yarn_player import passage_of
 from settext.script.editing import encoded_exactly
