@@ -12,7 +12,8 @@ def _preview(game):
     from settext.editor.workspace import Workspace
 
     drafts = tempfile.TemporaryDirectory()
-    return Preview(lambda: Workspace(game, None, None, {}), Path(drafts.name), True), drafts
+    preview = Preview(lambda: Workspace(game, None, None, {}, set(), None), Path(drafts.name), True)
+    return preview, drafts
 
 
 def _typing(game, is_wanted):

@@ -245,6 +245,6 @@ def test_a_broken_catalogue_keeps_the_drafts_until_it_is_mended(cli):
 def test_a_save_reads_neither_the_catalogue_nor_the_source_again(cli, monkeypatch):
     translator = opened(cli, "pl.xlsx")
     monkeypatch.setitem(FORMATS, ".xlsx", FORMATS[".xlsx"]._replace(open=None))
-    monkeypatch.delattr(settext_files, "trial_target")
+    monkeypatch.delattr(settext_files, "target_of")
     translator.translate("a:0#1", "Stoi.")
     assert translator.counts() == {"translated": 1, "empty": 4}

@@ -8,9 +8,10 @@ from catalogs import extract, records, translate
 from translator import Translator, boxes, write
 
 from settext import wrap
-from settext.project.document import SourceRequest, source_of_catalog
+from settext.project.document import source_of_catalog
+from settext.project.document.interface import SourceRequest
 from settext.translation.build.builder import build
-from settext.translation.build.target import trial_target
+from settext.translation.build.target import target_of
 from settext.translation.files import open_file, read_catalog
 
 GAME = {
@@ -92,7 +93,7 @@ def test_the_live_box_has_the_builds_breaks(game):
     shown = boxes(game.type("CommonDialogue:0#1", LONG))[1]
     game.save()
     catalog = read_catalog("pl.po")
-    target = trial_target(Path("game/Dialogues0"), catalog, {}, None, None)
+    target = target_of(Path("game/Dialogues0"), Path("built"), {}, catalog, None, None)
     paired = target.paired(catalog, {})
     files = build(target.files, {}, paired, lambda each, _: each, fix=True, only_changed=True).files
     (built,) = (data.decode().split("\n")[0] for data in files.values())

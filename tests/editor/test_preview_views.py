@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from editing import played, start
 
-from settext.project.document import DocumentScope, document_of
+from settext.project.document import document_of
+from settext.project.document.interface import DocumentScope
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
 

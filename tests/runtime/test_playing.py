@@ -10,7 +10,7 @@ from settext.draw.pictures import ImagePainter
 from settext.draw.view import still_views
 from settext.editor import playing as screen
 from settext.editor.playing import PLAYS_KEPT, Input, Playing, Plays
-from settext.project.document import Playable
+from settext.project.document.interface import Playable
 
 QUESTION = "Well?|prompt,yesno,0,1|"
 ANSWERS = ["Yes it is.", "No it is not."]

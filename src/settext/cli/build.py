@@ -52,20 +52,14 @@ def run(arguments: Namespace) -> int:
     catalog = read_catalog(one_path(arguments.catalog))
     if fault := not arguments.language and catalog.language and language_fault(catalog.language):
         raise FileError(fault, Place(catalog.path))
-    target = target_of(
-        Path(one_path(arguments.source)),
-        Path(arguments.output),
-        layout_options(arguments),
-        catalog=catalog,
-        encoding=arguments.encoding,
-        base=arguments.base,
-    )
+    source, options = Path(one_path(arguments.source)), layout_options(arguments)
+    out = Path(arguments.output)
+    target = target_of(source, out, options, catalog, arguments.encoding, arguments.base)
     note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
-    paired = target.paired(catalog, layout_options(arguments))
     built = build(
         target.files,
         target.copies,
-        paired,
+        target.paired(catalog, options),
         progress,
         fix=not arguments.no_fix,
         only_changed=arguments.changed,
@@ -119,7 +113,5 @@ def _print(built: Built, outcome: Replacement, target: Target, arguments: Namesp
     if built.overflows:
         command = command_line("fix", str(out), *shown)
         say(f"{count(built.overflows, 'overflow')} that no break mends; see why with: {command}")
-    changes = f"{len(outcome.written)} written" + f", {len(outcome.removed)} removed" * bool(
-        outcome.removed
-    )
-    say(f"{count(len(built.files), 'file')} in {out}: {changes}")
+    removed = f", {len(outcome.removed)} removed" if outcome.removed else ""
+    say(f"{count(len(built.files), 'file')} in {out}: {len(outcome.written)} written{removed}")

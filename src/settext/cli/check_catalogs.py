@@ -12,7 +12,8 @@ from settext.cli.output import progress, report
 from settext.core.errors import FileError, UsageError
 from settext.core.files import read_bytes
 from settext.core.source import Place
-from settext.project.document import SourceRequest, source_of_catalog
+from settext.project.document import source_of_catalog
+from settext.project.document.interface import SourceRequest
 from settext.translation.catalog import CatalogFile
 from settext.translation.files import in_pages, is_catalog, open_file
 

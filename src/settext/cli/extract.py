@@ -16,7 +16,8 @@ from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
 from settext.project.discovery import Reason
-from settext.project.document import SourceRequest, source_of_catalog
+from settext.project.document import source_of_catalog
+from settext.project.document.interface import SourceRequest
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import name_under
 from settext.runtime.setup import Setup
@@ -27,12 +28,7 @@ from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable
 from settext.translation.importing import Imported, imported_from, with_imported
-from settext.translation.pairing import (
-    files_of,
-    updated,
-    with_articles,
-    with_distinct_ids,
-)
+from settext.translation.pairing import files_of, updated, with_articles, with_distinct_ids
 from settext.translation.units import file_name
 
 _DOUBTS_SHOWN = 20
@@ -97,7 +93,10 @@ def run(arguments: Namespace) -> int:
     known = source.partners(catalog, [each[:2] for each in fresh])
     entries, imported = updated(old, fresh, known), list[Imported]()
     if arguments.translated:
-        entries, imported = with_imported(entries, _imported(source.importable(), arguments))
+        pairs = _translated_scripts(source.importable(), arguments)
+        for setup, script in progress(pairs, "taking over"):
+            imported += imported_from(setup.script, script, setup.binder)
+        entries, imported = with_imported(entries, imported)
     entries = with_articles(entries, known)
     _refuse_foreign(file, entries, path)
     entries = with_distinct_ids(entries)
@@ -266,19 +265,11 @@ def _claim(taken: dict[str, Path], script: Script, file: Path) -> str:
     return name
 
 
-def _imported(sources: Sequence[Setup], arguments: Namespace) -> list[Imported]:
-    pairs = _translated_scripts(Path(one_path(arguments.translated)), sources, arguments)
-    return [
-        each
-        for setup, script in progress(pairs, "taking over")
-        for each in imported_from(setup.script, script, setup.binder)
-    ]
-
-
 def _translated_scripts(
-    path: Path, sources: Sequence[Setup], arguments: Namespace
+    sources: Sequence[Setup], arguments: Namespace
 ) -> list[tuple[Setup, Script]]:
     """Pair a translation's files with the source's, by name. One file stands for any one."""
+    path = Path(one_path(arguments.translated))
     if len(sources) == 1 and not os.path.isdir(path):
         return [(sources[0], Project(encoding=arguments.encoding).script(path))]
     by_name = {file_name(setup.script).lower(): setup for setup in sources}

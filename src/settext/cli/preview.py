@@ -22,7 +22,7 @@ from settext.editor.draft_folder import lasting_secret, state_folder
 from settext.editor.translating import CatalogPreview
 from settext.editor.units import CatalogOpener
 from settext.editor.workspace import Workspace
-from settext.project.document import CatalogSource, SourceRequest
+from settext.project.document.interface import CatalogSource, SourceRequest
 from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
 
@@ -72,7 +72,7 @@ def _of_scripts(arguments: Namespace) -> Preview:
     against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.
     make_setup(**options)
-    workspace = Workspace(path, against, arguments.encoding, options, None, arguments.base)
+    workspace = Workspace(path, against, arguments.encoding, options, set(), arguments.base)
     if path and not os.path.isdir(path):
         language = workspace.default_language
         workspace.editable(next(iter(workspace.paths[language])), language)

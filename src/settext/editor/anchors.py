@@ -169,7 +169,7 @@ class Anchor:
             self.identity, self.shown_in = identity_of(path), shown_in
             self.why_lost = f"This text is no longer in {shown_in.name}."
         try:
-            file = _editable(snapshots, path)
+            file = snapshots.editable(path)
         except SetTextError as error:
             self.why_lost = f"The file cannot be read: {error_message(error)}"
             return
@@ -220,11 +220,6 @@ class Anchor:
         return _renamed(version, sorted(set(paths.values()).difference(version.paths)), snapshots)
 
 
-def _editable(snapshots: Snapshots, path: str) -> Editable:
-    language, name = snapshots.files[path][0]
-    return snapshots.last.editable(name, language)
-
-
 @lru_cache(maxsize=4)
 def _version(file: Editable, snapshots: Snapshots) -> Version:
     outline, paths = file.outline(), list(snapshots.files)
@@ -250,6 +245,6 @@ def _renamed(
     items = {}
     for path in paths:
         with suppress(SetTextError):
-            items[path] = item(_editable(snapshots, path).outline())
+            items[path] = item(snapshots.editable(path).outline())
     ((verdict, index),) = match([item(version.outline)], list(items.values()))
     return None if index is None else list(items)[index], verdict is Verdict.SAME

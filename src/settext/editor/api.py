@@ -16,7 +16,7 @@ from settext.draw.theme import Theme
 from settext.editor import saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
-from settext.editor.editable import Editable, Json
+from settext.editor.editable import Asked, DocumentFile, Editable, Json, gist
 from settext.editor.edited import Edited, EditedEntry, error_message
 from settext.editor.playing import Plays
 from settext.editor.search import search
@@ -117,8 +117,6 @@ def _namesake(name: str, names: Mapping[str, str]) -> str | None:
     return name if name in names else next((it for it in names if key(it) == key(name)), None)
 
 
-Asked = Mapping[str, str]
-
 _Preview = TypeVar("_Preview", bound="Preview")
 _READ_ONLY = "This preview was started with --read-only."
 
@@ -139,15 +137,11 @@ def current(answer: Callable[[_Preview, Asked], Json]) -> Callable[[_Preview, As
 
 class Preview:
     def __init__(
-        self,
-        open_workspace: Callable[[], Workspace],
-        drafts_folder: Path | None = None,
-        read_only: bool = False,
+        self, opener: Callable[[], Workspace], drafts_folder: Path, read_only: bool
     ) -> None:
-        """Without a `drafts_folder`, drafts end with the server."""
-        if read_only and drafts_folder:  # No preview that saves may come upon these drafts.
+        if read_only:  # No preview that saves may come upon these drafts.
             drafts_folder = drafts_folder.parent / "read-only" / drafts_folder.name
-        self.snapshots = Snapshots(open_workspace)
+        self.snapshots = Snapshots(opener)
         self.drafts = Drafts(self.snapshots, drafts_folder)
         self.lock = threading.RLock()
         self._read_only, self._run = read_only, secrets.token_hex(4)
@@ -174,10 +168,8 @@ class Preview:
         drafted = self.drafts.all()
         counts = Counter(anchor.path for anchor in drafted)
         paths = workspace.paths[language] if is_open else {}
-        shown, lines = (
-            self._shown(asked, selection, workspace),
-            self._lines(asked, selection, workspace),
-        )
+        shown = self._shown(asked, selection, workspace)
+        lines = self._lines(asked, selection, workspace)
         query = asked.get("query", "").strip() if is_open else ""
         why_not = self._why_not_saved(selection)
         if selection.anchor:
@@ -225,9 +217,8 @@ class Preview:
     def _why_not_saved(self, selection: Selection) -> str | None:
         if self._read_only:
             return _READ_ONLY
-        return (
-            saving.why_unwritable(self.snapshots.last, selection.file) if selection.file else None
-        )
+        file = selection.file
+        return saving.why_unwritable(self.snapshots.last, file) if file else None
 
     def _lines(self, asked: Asked, selection: Selection, workspace: Workspace) -> list[Json]:
         if not selection.file:
@@ -246,7 +237,9 @@ class Preview:
         ]
 
     def _listing(self, asked: Asked, selection: Selection, typed: Mapping[str, str]) -> list[Json]:
-        return selection.file.listing(typed) if selection.file else []
+        assert isinstance(selection.file, DocumentFile)
+        document = selection.file.document
+        return [{"id": id, **gist(document, it)} for id, it in {**document.texts, **typed}.items()]
 
     def _search(self, workspace: Workspace, query: str, language: str) -> Json:
         return search(workspace, query, language)
@@ -269,20 +262,11 @@ class Preview:
         selection.errors = shown.pop("errors", {}) | selection.errors
         return shown
 
-    def _edited(self, asked: Asked) -> Edited:
-        selection = selection_asked(asked, self.snapshots, self.drafts)
-        return self._edited_at(asked, selection, self._drafted())
-
     def _edited_at(self, asked: Asked, selection: Selection, workspace: Workspace) -> Edited:
         if not (anchor := selection.anchor) or not anchor.location:
             raise UsageError(anchor.why_lost if anchor else next(iter(selection.errors.values())))
-        request = {
-            **asked,
-            "file": selection.name,
-            "line": anchor.id,
-            "language": selection.language,
-        }
-        return EditedEntry(workspace, request)
+        request = {**asked, "line": anchor.id}
+        return EditedEntry(workspace, selection.name, selection.language, request)
 
     def _painter_for(self, edited: Edited) -> ImagePainter:
         if self._painted_snapshot != self.snapshots.number:
@@ -343,7 +327,8 @@ class Preview:
 
     @current
     def play(self, asked: Asked) -> Json:
-        edited = self._edited(asked)
+        selection = selection_asked(asked, self.snapshots, self.drafts)
+        edited = self._edited_at(asked, selection, self._drafted())
         theme = self._painter_for(edited).context.theme
         return self._plays.start(edited.playables(), theme, asked)
 

@@ -68,8 +68,7 @@ class Kept(NamedTuple):
 
 
 class DraftFolder:
-    def __init__(self, path: Path | None, opened: str) -> None:
-        """With no path, nothing is kept."""
+    def __init__(self, path: Path, opened: str) -> None:
         self._path, self._opened = path, opened
         self._stamps: dict[str, Identity] = {}
         self._unwritten: dict[str, tuple[Anchor, str]] = {}
@@ -84,8 +83,6 @@ class DraftFolder:
 
     def keep(self, anchor: Anchor) -> None:
         """Write an anchor's draft, or remove the one that it no longer has."""
-        if self._path is None:
-            return
         file = self._path / f"{anchor.token}.json"
         self._unwritten.pop(anchor.token, None)
         try:
@@ -100,7 +97,7 @@ class DraftFolder:
             self._unwritten[anchor.token] = anchor, str(error)
 
     def keep_selection(self, anchor: Anchor) -> None:
-        if self._path is None or anchor.draft or self._selected == (anchor.token, anchor.origin):
+        if anchor.draft or self._selected == (anchor.token, anchor.origin):
             return
         self._selected, folder = (anchor.token, anchor.origin), self._path.with_name("selections")
         with suppress(OSError, FileError):  # No work is lost with it.
@@ -109,7 +106,7 @@ class DraftFolder:
                 file.unlink()
 
     def selection(self, token: str) -> Kept | None:
-        if self._path and _NAME.fullmatch(name := f"{token}.json"):
+        if _NAME.fullmatch(name := f"{token}.json"):
             with suppress(*_DAMAGE):
                 file = self._path.with_name("selections") / name
                 kept = _kept(file, json.loads(file.read_bytes()))
@@ -125,7 +122,6 @@ class DraftFolder:
         write_privately(file, json.dumps(_record(anchor, self._opened), indent=1).encode())
 
     def _drop_unused(self, versions: Path) -> None:
-        assert self._path
         with suppress(OSError):
             users = [*self._path.glob("*.json"), *versions.with_name("selections").glob("*.json")]
             used = {it for each in users for it in _VERSION_NAMED.findall(each.read_bytes())}
@@ -140,12 +136,10 @@ class DraftFolder:
                 break
 
     def has(self, anchor: Anchor) -> bool:
-        return self._path is None or anchor.token in self._stamps or anchor.token in self._unwritten
+        return anchor.token in self._stamps or anchor.token in self._unwritten
 
     def news(self) -> Iterator[tuple[str, Kept | None]]:
         """Yield by token the drafts that others have written, and None for those they removed."""
-        if self._path is None:
-            return
         try:
             names = set(filter(_NAME.fullmatch, os.listdir(self._path)))
         except OSError:

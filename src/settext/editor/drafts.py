@@ -13,7 +13,7 @@ _DISPLACED = "Another unsaved edit is now in this one's place."
 
 
 class Drafts:
-    def __init__(self, snapshots: Snapshots, folder: Path | None) -> None:
+    def __init__(self, snapshots: Snapshots, folder: Path) -> None:
         self._snapshots = snapshots
         self._opened = os.path.abspath(snapshots.opened) if snapshots.opened else PLAYGROUND
         self.folder = DraftFolder(folder, self._opened)
@@ -109,22 +109,19 @@ class Drafts:
                 return anchor
         anchor = Anchor(Origin(location.path, location.id, location.saved), shown_in)
         anchor.settle(location, self._snapshots)
-        return self._remember(anchor.token, anchor)
+        return self.remember(anchor.token, anchor)
 
     def forgotten(self, token: str, shown_in: OpenFile, id: str, text: str) -> Anchor:
         """Return an anchor for a text that a page selected, and of which nothing is kept."""
         path = self._snapshots.last.paths.get(shown_in.language, {}).get(shown_in.name, "")
         anchor = Anchor(Origin(path, id, text), shown_in)
-        self._remember(anchor.token, anchor)
+        self.remember(anchor.token, anchor)
         if token:
-            self._remember(token, anchor)
+            self.remember(token, anchor)
         return self.find(anchor.token) or anchor
 
-    def alias(self, token: str, anchor: Anchor) -> None:
-        """Let a token that a page has made up stand for an anchor."""
-        self._remember(token, anchor)
-
-    def _remember(self, token: str, anchor: Anchor) -> Anchor:
+    def remember(self, token: str, anchor: Anchor) -> Anchor:
+        """Let a token stand for an anchor: its own, or one that a page has made up."""
         self._anchors[token] = anchor
         if len(self._anchors) > _ANCHORS_KEPT:
             del self._anchors[next(iter(self._anchors))]
@@ -166,7 +163,7 @@ class Drafts:
             anchor.draft = None
         if not anchor.draft and anchor.token in self._drafted:
             del self._drafted[anchor.token]
-            self._remember(anchor.token, anchor)
+            self.remember(anchor.token, anchor)
         self.folder.keep(anchor)
         self.number += 1
         self._snapshot = -1

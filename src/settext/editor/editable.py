@@ -6,11 +6,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from settext.project.document import Document
-from settext.project.document.interface import Followed, Outline
+from settext.project.document.interface import Document, Followed, Outline
 from settext.project.document.yarn_files import title_in
 
 Json = dict[str, Any]
+Asked = Mapping[str, str]
 
 
 class Editable(Hashable, Protocol):
@@ -29,8 +29,6 @@ class Editable(Hashable, Protocol):
 
     def bytes_with(self, changes: Mapping[str, str], /) -> bytes:
         """Read the file again. Raise an error if it has changed, or cannot hold the texts."""
-
-    def listing(self, drafts: Mapping[str, str], /) -> list[Json]: ...
 
     def outline(self) -> Outline: ...
 
@@ -66,10 +64,6 @@ class DocumentFile:
 
     def file_line(self, id: str) -> int | None:
         return self.document.entries[id].line if self.path else None
-
-    def listing(self, drafts: Mapping[str, str]) -> list[Json]:
-        texts = {**self.texts(), **drafts}
-        return [{"id": id, **gist(self.document, text)} for id, text in texts.items()]
 
     def context(self, id: str) -> str:
         return ""

@@ -18,7 +18,6 @@ from PIL.Image import Image
 
 from settext.bugfables.names import slot_number
 from settext.check.config import read_config
-from settext.check.findings import Finding
 from settext.check.outcome import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError, UsageError, excerpt
@@ -26,11 +25,16 @@ from settext.core.files import real_path
 from settext.core.languages import language_tag
 from settext.draw.pictures import ImagePainter, data_url, draw_view
 from settext.draw.view import View, still_views
-from settext.editor.editable import Json, gist
+from settext.editor.editable import Asked, Json, gist
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
-from settext.project.document import Document, DocumentScope, Playable
-from settext.project.document.interface import EntryLink, given_options
+from settext.project.document.interface import (
+    Document,
+    DocumentScope,
+    EntryLink,
+    Playable,
+    given_options,
+)
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options
 from settext.runtime.rules import RULE_SETS
@@ -94,11 +98,6 @@ def error_message(error: SetTextError) -> str:
     return f"{', '.join(parts)}: {error.cause}" if parts else error.cause
 
 
-def _finding_json(finding: Finding, offset: int, via: Json | None = None) -> Json:
-    """`via` is the line that leads into this one, if the finding needs it."""
-    return {**finding.as_json(), "offset": offset, "via": via}
-
-
 class Assignments(NamedTuple):
     sound: list[str]
     notes: list[Json]
@@ -124,9 +123,9 @@ def _read_assignments(text: str, judge: Callable[[str], str | None]) -> Assignme
 
 
 class Edited(ABC):
-    """`request` has the page's inputs: `file`, `line`, `state`, and what each menu is set to."""
+    """`request` has the page's inputs: `line`, `state`, and what each menu is set to."""
 
-    def __init__(self, request: Mapping[str, str], settings: Settings) -> None:
+    def __init__(self, request: Asked, settings: Settings) -> None:
         self.request, self.settings, self.id = request, settings, request["line"]
         self._errors: dict[str, str] = {}
 
@@ -181,9 +180,9 @@ class Edited(ABC):
 class EditedEntry(Edited):
     """A line, row or node."""
 
-    def __init__(self, workspace: Workspace, request: Mapping[str, str]) -> None:
-        self._workspace, self._language = workspace, request["language"]
-        document = workspace.document(request["file"], self._language)
+    def __init__(self, workspace: Workspace, name: str, language: str, request: Asked) -> None:
+        self._workspace, self._name, self._language = workspace, name, language
+        document = workspace.document(name, language)
         super().__init__(request, document.settings)
         options = _options_in(workspace, self._language)
         if (layout := request.get("layout")) in workspace.layouts:
@@ -231,11 +230,7 @@ class EditedEntry(Edited):
     def _link(self, link: EntryLink) -> Json:
         label, document, id, inner = link
         is_own = document.path == self._document.path
-        name = (
-            self.request["file"]
-            if is_own
-            else self._workspace.name_of(document.path, self._language)
-        )
+        name = self._name if is_own else self._workspace.name_of(document.path, self._language)
         shown = {"label": label, "file": name, "id": id}
         if not inner:
             return shown | gist(document, document.texts[id])
@@ -258,7 +253,7 @@ class EditedEntry(Edited):
 
     def _findings(self) -> Iterator[Json]:
         for finding, offset, via in self._document.findings(self.id):
-            yield _finding_json(finding, offset, via and self._link(via))
+            yield {**finding.as_json(), "offset": offset, "via": via and self._link(via)}
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
         document = self._document
@@ -336,7 +331,7 @@ def _options_in(workspace: Workspace, language: str) -> Options:
 class EditedUnit(Edited):
     """A marked or unsaved translation is shown and checked as it would be once accepted."""
 
-    def __init__(self, units: Units, request: Mapping[str, str], drafts: Mapping[str, str]) -> None:
+    def __init__(self, units: Units, request: Asked, drafts: Mapping[str, str]) -> None:
         super().__init__(request, units.source.shown.script.settings)
         self._units, self._source, self._drafts = units, units.source, drafts
         self._row = units.rows[request["line"]]
@@ -397,7 +392,8 @@ class EditedUnit(Edited):
             # The page says in its own way that a unit is empty.
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
                 advice = finding.advice.removesuffix(EACH)  # That flag is check's.
-                yield _finding_json(finding, (finding.place.column or 1) - 1) | {"advice": advice}
+                offset = (finding.place.column or 1) - 1
+                yield {**finding.as_json(), "offset": offset, "via": None, "advice": advice}
 
     def _notes(self) -> Json:
         units, unit, row = self._units, self._unit, self._row

@@ -21,7 +21,7 @@ from settext.draw.theme import Theme
 from settext.editor.editable import Json
 from settext.editor.edited import error_message
 from settext.layout.passage import SPRITE_LETTER
-from settext.project.document import Playable
+from settext.project.document.interface import Playable
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
@@ -170,7 +170,7 @@ class Input(NamedTuple):
 
 
 class Playing:
-    def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool = False) -> None:
+    def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool) -> None:
         self.screen = Screen(dialogue, theme, reduced_motion=reduced_motion)
         self._said: list[str] = []
         self._events: list[str] = []
@@ -203,11 +203,8 @@ class Playing:
     def _prompt_in_view(self) -> int:
         """Tells one prompt from the next; 0 if none shows."""
         dialogue = self.controls.dialogue
-        return (
-            dialogue._player.prompts_asked
-            if dialogue.prompt and not self.controls.backlog.is_open
-            else 0
-        )
+        is_shown = dialogue.prompt and not self.controls.backlog.is_open
+        return dialogue._player.prompts_asked if is_shown else 0
 
     def _apply(self, given: Input) -> None:
         controls = self.controls

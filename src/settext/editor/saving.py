@@ -79,10 +79,8 @@ def save(
         refused |= {ready[id]: Refusal("other", error) for id, error in errors.items()}
         for anchor in present if len(errors) < len(changes) else ():
             if location := anchor.location:
-                written[anchor] = (
-                    location,
-                    None if location.id in errors else changes.get(location.id),
-                )
+                text = None if location.id in errors else changes.get(location.id)
+                written[anchor] = location, text
     if written:
         snapshots.watch.changes()
         snapshots.retake()
@@ -108,11 +106,10 @@ def _refusal(anchor: Anchor, consent: Consent, workspace: Workspace) -> Refusal 
         return Refusal("other", why)
     if consent.fields or not isinstance(location.file, DocumentFile):
         return None
-    return (
-        Refusal("fields", why)
-        if (why := location.file.document.changed_fields(location.id, text))
-        else None
-    )
+    old, new = len(location.file.document.fields(location.id)), text.count("@") + 1
+    if old in (0, new):
+        return None
+    return Refusal("fields", f"the row's fields, which @ separates, would go from {old} to {new}")
 
 
 def _write(path: Path, file: Editable, changes: Mapping[str, str]) -> dict[str, str]:
@@ -149,8 +146,7 @@ def _carry_over(
         anchor.origin, anchor.former_path = anchor.origin._replace(text=written or ""), ""
         anchor.source_then = None
     with suppress(SetTextError, LookupError):
-        language, name = snapshots.files[old.path][0]
-        file = snapshots.last.editable(name, language)
+        file = snapshots.editable(old.path)
         texts, id = file.texts(), old.id
         if not isinstance(file, DocumentFile):  # A catalog trims what it is given.
             if written is None or id not in texts:

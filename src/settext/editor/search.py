@@ -14,7 +14,7 @@ from settext.core.source import Place, as_key
 from settext.editor.editable import Json, gist
 from settext.editor.units import UnitRow, Units
 from settext.editor.workspace import Workspace
-from settext.project.document import Document
+from settext.project.document.interface import Document
 from settext.project.words import PICTURE
 from settext.script.script import COMMON
 from settext.script.texts import file_key
@@ -166,11 +166,6 @@ def _shown(hit: _Hit, wanted: str) -> Json:
     return shown
 
 
-def _range_in(text: str, wanted: str) -> list[int]:
-    start = _folded(text).index(wanted)
-    return list(_unfolded_range(text, start, start + len(wanted)))
-
-
 def _excerpt_around(text: str, start: int, end: int) -> Json:
     before, match, after = (
         _SPACES.sub(" ", part) for part in (text[:start].lstrip(), text[start:end], text[end:])
@@ -199,8 +194,10 @@ def _folded(text: str) -> str:
     return _SPACES.sub(" ", _letters_folded(text))
 
 
-def _unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
+def _range_in(text: str, wanted: str) -> list[int]:
     """Return where a stretch of `_folded(text)` stands in `text`."""
+    start = _folded(text).index(wanted)
+    end = start + len(wanted)
     origins, is_after_space = [], False
     for offset, letter in enumerate(text):
         for part in _letter_folded(letter):
@@ -212,7 +209,7 @@ def _unfolded_range(text: str, start: int, end: int) -> tuple[int, int]:
     last = origins[end - 1] + 1
     while last < len(text) and unicodedata.combining(text[last]):
         last += 1
-    return origins[start], last
+    return [origins[start], last]
 
 
 def _letters_folded(text: str) -> str:

@@ -54,7 +54,7 @@ def _is_same(given: str, secret: str) -> bool:
     return given.isascii() and hmac.compare_digest(given, secret)
 
 
-def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
+def create_app(preview: Preview, admission: Admission) -> Flask:
     # Windows takes these from its registry, where .js is often plain text, which no browser runs.
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
@@ -79,7 +79,7 @@ def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
 
     @app.get("/")
     def page() -> Any:
-        if admission and admission.takes_ticket(request.args.get("ticket", "")):
+        if admission.takes_ticket(request.args.get("ticket", "")):
             return redirect(f"/?key={admission.key(request.environ['SERVER_PORT'])}")
         return app.send_static_file("index.html")
 
@@ -87,7 +87,7 @@ def create_app(preview: Preview, admission: Admission | None = None) -> Flask:
     def api(name: str) -> Any:
         # A header, since a browser sends a cookie to every port of a host.
         key, port = request.headers.get("Preview-Key", ""), request.environ["SERVER_PORT"]
-        if admission and not _is_same(key, admission.key(port)):
+        if not _is_same(key, admission.key(port)):
             abort(403, "Open the whole address that settext preview printed, with its key.")
         is_own = (
             "Origin" in request.headers or request.headers.get("Sec-Fetch-Site") == "same-origin"

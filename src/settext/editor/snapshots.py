@@ -16,9 +16,11 @@ from typing import NamedTuple
 from settext.core import limits
 from settext.core.errors import SetTextError
 from settext.core.files import Stamp, file_errors, read_listener, stamp_of
+from settext.editor.editable import Editable
 from settext.editor.workspace import Workspace
 from settext.fonts.loading import forget_fonts
 from settext.script.recognition import LINE_FILE_ENDINGS, is_backup
+from settext.translation.files import FORMATS
 
 _SCRATCH = re.compile(r"^[.#~]|(~|\.(tmp|part|sw.|bak)|___jb_\w+)$", re.IGNORECASE)
 
@@ -27,7 +29,7 @@ class Watch:
     """Says which of the files and folders that were read have changed."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, tuple[Stamp | None, object]] = {}
+        self.seen: dict[str, tuple[Stamp | None, object]] = {}
         """Each path's stamp, and the content of folders and recent files."""
 
     @contextmanager
@@ -39,25 +41,21 @@ class Watch:
         finally:
             read_listener.reset(token)
 
-    @property
-    def paths(self) -> list[str]:
-        return list(self._seen)
-
     def _add(self, path: str) -> None:
-        if path not in self._seen:
+        if path not in self.seen:
             stamp = stamp_of(path)
             is_needed = stamp and (stamp.is_folder or stamp.is_recent)
-            self._seen[path] = stamp, _content(path) if is_needed else None
+            self.seen[path] = stamp, _content(path) if is_needed else None
 
     def changes(self) -> list[str]:
         """Return the paths that have changed since they were read, or since the last call."""
         changed = []
-        for path, (old, content) in self._seen.items():
+        for path, (old, content) in self.seen.items():
             new = stamp_of(path)
             is_same = (new and new.version) == (old and old.version)
             if is_same and not (old and old.is_recent):
                 continue
-            self._seen[path] = _, now = new, _content(path)
+            self.seen[path] = _, now = new, _content(path)
             # An editor's scratch file changes a folder's stamp, and nothing that we listed.
             stays_folder = new and old and new.is_folder and old.is_folder
             if now != content or not (is_same or stays_folder):
@@ -65,14 +63,10 @@ class Watch:
         return changed
 
 
-def is_scratch(name: str) -> bool:
-    return bool(_SCRATCH.search(name))
-
-
 def _content(path: str) -> object:
     try:
         if os.path.isdir(path):
-            names = frozenset(name for name in os.listdir(path) if not is_scratch(name))
+            names = frozenset(name for name in os.listdir(path) if not _SCRATCH.search(name))
             return os.stat(path).st_ino, os.stat(path).st_mode, names
         if os.path.isfile(path) and os.path.getsize(path) <= limits.FILE_BYTES:
             with open(path, "rb") as file:
@@ -83,7 +77,7 @@ def _content(path: str) -> object:
 
 
 _RENAME_SECONDS = 0.05
-_NOT_FONTS = (*LINE_FILE_ENDINGS, ".toml", ".yarn", ".po", ".csv", ".xlsx")
+_NOT_FONTS = (*LINE_FILE_ENDINGS, ".toml", ".yarn", *FORMATS)
 
 Identity = tuple[int, ...]
 """What a file keeps when it is renamed. An inode alone is soon given to another file."""
@@ -141,6 +135,10 @@ class Snapshots:
         else:
             self._index()
 
+    def editable(self, path: str) -> Editable:
+        language, name = self.files[path][0]
+        return self.last.editable(name, language)
+
     def _index(self) -> None:
         for language, paths in self.last.paths.items():
             for name, path in paths.items():
@@ -156,7 +154,7 @@ class Snapshots:
             return path
         with suppress(OSError), os.scandir(path.parent) as entries:
             for entry in entries:
-                if (entry.inode(),) == self._identity[:1] and not is_scratch(entry.name):
+                if (entry.inode(),) == self._identity[:1] and not _SCRATCH.search(entry.name):
                     found = Path(entry.path)
                     if identity_of(found) == self._identity and not is_backup(found):
                         return found

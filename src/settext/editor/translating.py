@@ -6,11 +6,19 @@ from settext.core.errors import SetTextError
 from settext.core.files import write_atomically
 from settext.editor import saving
 from settext.editor.anchors import Anchor, Location
-from settext.editor.api import Asked, Preview, Selection, current, selection_asked
-from settext.editor.editable import Json
+from settext.editor.api import Preview, Selection, current, selection_asked
+from settext.editor.editable import Asked, Json
 from settext.editor.edited import Edited, EditedUnit
 from settext.editor.search import search_units
-from settext.editor.units import TO_DO, CatalogOpener, Status, Units, statuses_named, to_do
+from settext.editor.units import (
+    TO_DO,
+    CatalogOpener,
+    CatalogWorkspace,
+    Status,
+    Units,
+    statuses_named,
+    to_do,
+)
 from settext.editor.workspace import Workspace
 
 _FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
@@ -18,11 +26,7 @@ _FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
 
 class CatalogPreview(Preview):
     def __init__(
-        self,
-        opener: CatalogOpener,
-        commands: dict[str, str],
-        drafts_folder: Path | None = None,
-        read_only: bool = False,
+        self, opener: CatalogOpener, commands: dict[str, str], drafts_folder: Path, read_only: bool
     ) -> None:
         """`commands` has what to type to `extract`, `check`, `build` and `play` this catalog."""
         super().__init__(opener, drafts_folder, read_only)
@@ -44,9 +48,8 @@ class CatalogPreview(Preview):
 
     @property
     def _units(self) -> Units | None:
-        opened = None if self.snapshots.fault else next(iter(self.snapshots.last.catalogs.values()))
-        units = opened and opened()
-        return units if isinstance(units, Units) else None
+        last = None if self.snapshots.fault else self.snapshots.last
+        return last.units if isinstance(last, CatalogWorkspace) else None
 
     @current
     def view(self, asked: Asked) -> Json:
@@ -65,7 +68,7 @@ class CatalogPreview(Preview):
         answer["removed"] = removed
         is_filtered = asked.get("only") or not answer["lines"]
         answer["catalog"] = units and {
-            **units.progress,
+            **units.progress(),
             "is_measured": units.overflows.is_complete,
             "commands": self._commands,
             "beyond": [None, None] if is_filtered else _beyond(answer["lines"], units),
@@ -99,19 +102,16 @@ class CatalogPreview(Preview):
         return units.listing(typed, rows)
 
     def _search(self, workspace: Workspace, query: str, language: str) -> Json:
-        name, units = next(iter(workspace.catalogs)), self._units
+        name, units = next(iter(workspace.paths[language])), self._units
         assert units
         return search_units(units, name, query, workspace.drafts_in(name, language))
 
     def _edited_at(self, asked: Asked, selection: Selection, workspace: Workspace) -> Edited:
-        if (
-            not selection.anchor
-            or not selection.anchor.location
-            or not isinstance(selection.file, Units)
-        ):
+        anchor = selection.anchor
+        if not (anchor and anchor.location and isinstance(selection.file, Units)):
             return super()._edited_at(asked, selection, workspace)  # It says why not.
         drafts = workspace.drafts_in(selection.name, selection.language)
-        return EditedUnit(selection.file, {**asked, "line": selection.anchor.id}, drafts)
+        return EditedUnit(selection.file, {**asked, "line": anchor.id}, drafts)
 
     @current
     def save(self, asked: Asked) -> Json:
@@ -130,7 +130,7 @@ class CatalogPreview(Preview):
             is_refused = answer["refused"] or answer.get("notice")
             is_held = is_refused and anchor.location and not self._read_only
             onwards, notice = (anchor, None) if is_held else self._next(anchor, is_edited, asked)
-            self.drafts.alias(token, onwards)
+            self.drafts.remember(token, onwards)
             answer["notice"] = notice or answer.get("notice")
         return answer | {"revision": self._revision}
 
@@ -181,7 +181,7 @@ class CatalogPreview(Preview):
             return anchor, "This is the only unit left to do."
         if unsaved := len(self.drafts.all()):
             return anchor, f"No unit is left to do, but {unsaved} unsaved: Ctrl+Shift+S saves all."
-        if units.progress["counts"][Status.MISSING]:
+        if units.counts[Status.MISSING]:
             return anchor, f"No unit is left to do until you run: {self._commands['extract']}"
         if not units.overflows.is_complete:
             return anchor, "No unit is left to do so far. The boxes are still being measured."

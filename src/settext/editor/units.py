@@ -4,7 +4,7 @@ Each unit has a status, and whether it overflows is measured a few units at a ti
 """
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import islice
@@ -18,9 +18,15 @@ from settext.core.source import Place
 from settext.editor.editable import Json, hash_of
 from settext.editor.snapshots import Watch
 from settext.editor.workspace import Workspace
-from settext.project.document import CatalogSource, SourceRequest, source_of_catalog
-from settext.project.document.interface import CatalogUnit, Followed, Outline
-from settext.translation.catalog import CatalogFile, Entry, TranslatorNotes, is_name_id
+from settext.project.document import source_of_catalog
+from settext.project.document.interface import (
+    CatalogSource,
+    CatalogUnit,
+    Followed,
+    Outline,
+    SourceRequest,
+)
+from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages, open_file
 from settext.translation.pairing import PairedCatalog
 
@@ -132,25 +138,6 @@ def _row(unit: CatalogUnit, catalog: PairedCatalog, source: CatalogSource) -> Un
     return UnitRow(unit, Status.FAULTY if is_faulty else Status.TRANSLATED, index)
 
 
-def by_file(rows: Mapping[str, UnitRow]) -> dict[str, list[UnitRow]]:
-    files = defaultdict(list)
-    for row in rows.values():
-        files[row.unit.file].append(row)
-    return dict(files)
-
-
-def progress_of(files: Mapping[str, list[UnitRow]]) -> Json:
-    """Count the units in all and by file. Each file names the unit to open it at."""
-    counts = {name: Counter(row.status for row in rows) for name, rows in files.items()}
-    return {
-        "counts": {status: sum(each[status] for each in counts.values()) for status in Status},
-        "files": [
-            {"name": name, "counts": counts[name], "start": next(to_do(rows), rows[0]).unit.id}
-            for name, rows in files.items()
-        ],
-    }
-
-
 def to_do(rows: list[UnitRow], wanted: frozenset[Status] = TO_DO) -> Iterator[UnitRow]:
     return (row for row in rows if row.status in wanted)
 
@@ -193,11 +180,22 @@ class Units:
         self.rows = dict(self._unmeasured)
         for id in self.overflows.ids:
             self.rows[id] = self.rows[id]._replace(status=Status.OVERFLOWING)
-        self.files = by_file(self.rows)
+        self.files: dict[str, list[UnitRow]] = {}
+        for row in self.rows.values():
+            self.files.setdefault(row.unit.file, []).append(row)
         self.order = [row for rows in self.files.values() for row in rows]
-        self.progress = progress_of(self.files)
-        if not any(self.progress["counts"][each] for each in TO_DO - {Status.OVERFLOWING}):
+        counts = Counter(row.status for row in self.order)
+        self.counts = {status: counts[status] for status in Status}
+        if not any(counts[each] for each in TO_DO - {Status.OVERFLOWING}):
             self.overflows.make_sure()
+
+    def progress(self) -> Json:
+        """Count the units in all and by file. Each file names the unit to open it at."""
+        files = []
+        for name, rows in self.files.items():
+            counts, start = Counter(row.status for row in rows), next(to_do(rows), rows[0])
+            files.append({"name": name, "counts": counts, "start": start.unit.id})
+        return {"counts": self.counts, "files": files}
 
     def measure_more(self) -> bool:
         """Take a step through the boxes that are not measured yet. Return whether there is news."""
@@ -252,11 +250,9 @@ class Units:
             if row.status is not Status.OUTDATED
         )
 
-    def listing(
-        self, drafts: Mapping[str, str], rows: Iterable[UnitRow] | None = None
-    ) -> list[Json]:
+    def listing(self, drafts: Mapping[str, str], rows: Iterable[UnitRow]) -> list[Json]:
         listed = []
-        for unit, status, *_ in self.order if rows is None else rows:
+        for unit, status, *_ in rows:
             text = drafts.get(unit.id, self._texts[unit.id]) or unit.text
             listed.append({"id": unit.id, "text": self.gist(text)[:_GIST], "status": status})
         return listed
@@ -279,7 +275,9 @@ class Units:
 
         new = self.outline()
         unknown = {id: (id, new[id] is None) for id in old if old[id] is None and id in new}
-        return unknown | self.source.followed(entries(old), entries(new))
+        before = entries(old)
+        found = self.source.partners(Catalog(before), [each[:2] for each in entries(new)])
+        return unknown | {before[it.entry].id: (id, it.is_certain) for id, it in found.items()}
 
     def context(self, id: str) -> str:
         """Return a hash of the entry's mark and notes, a space, and the unit's source."""
@@ -313,7 +311,17 @@ class CatalogOpener:
         source, overflows = self._source_of(file)
         is_whole = os.path.isdir(self._request.path) or not source.needs_build
         units = Units(file, source, overflows, self._keep, is_whole=is_whole)
-        self._require_related(units)
+        live = [each for each in file.entries if not each.is_obsolete]
+        if not source.units:
+            raise FileError("it has no words to translate", Place(str(self._request.path)))
+        if not units.catalog.is_related:
+            files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
+            cause = (
+                f"none of its entries is of words in {self._request.path}. Name what it was "
+                f"extracted from{f', which has {files}' if files else ''}: "
+                f"settext preview {Path(file.path).name} --against SOURCE"
+            )
+            raise FileError(cause, Place(file.path))
         return units
 
     def _keep(self, file: CatalogFile) -> None:
@@ -322,7 +330,7 @@ class CatalogOpener:
     def _source_of(self, file: CatalogFile) -> tuple[CatalogSource, Overflows]:
         causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
         if self._source and self._source[0] == causes and not self._source[1].changes():
-            for path in self._source[1].paths:
+            for path in self._source[1].seen:
                 note_read(path)
             return self._source[2]
         self._source, watch = None, Watch()
@@ -332,35 +340,22 @@ class CatalogOpener:
                 source = source_of_catalog(self._request, file)
                 source.read_ahead()
         finally:
-            for path in watch.paths:
+            for path in watch.seen:
                 note_read(path)
         self._source = causes, watch, (source, Overflows(source))
         return self._source[2]
-
-    def _require_related(self, units: Units) -> None:
-        live = [each for each in units.file.entries if not each.is_obsolete]
-        if not units.source.units:
-            raise FileError("it has no words to translate", Place(str(self._request.path)))
-        if not units.catalog.is_related:
-            files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
-            cause = (
-                f"none of its entries is of words in {self._request.path}. Name what it was "
-                f"extracted from{f', which has {files}' if files else ''}: "
-                f"settext preview {Path(units.file.path).name} --against SOURCE"
-            )
-            raise FileError(cause, Place(units.file.path))
 
 
 class CatalogWorkspace(Workspace):
     def __init__(self, opener: CatalogOpener, path: Path) -> None:
         self._opener = opener
-        super().__init__(path, None, None, {})
+        super().__init__(path, None, None, {}, set(), None)
 
     def _open_file(self, path: Path) -> None:
-        units = self._opener.units(path)
-        language = units.source.shown.area.language
-        self.by_language[language], self.paths[language] = {}, {path.name: str(real_path(path))}
-        self.catalogs[path.name] = lambda: units
+        self.units = self._opener.units(path)
+        language, real = self.units.source.shown.area.language, str(real_path(path))
+        self.by_language[language], self.paths[language] = {}, {path.name: real}
+        self._editables[real] = self.units
 
     def at(self, path: Path) -> Workspace:
         return CatalogWorkspace(self._opener, path)

@@ -18,7 +18,8 @@ from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 from settext.editor.editable import DocumentFile, Editable
 from settext.project.discovery import Reason, doubtful, no_script_error, passed_over_notes
-from settext.project.document import Document, DocumentScope, document_of
+from settext.project.document import document_of
+from settext.project.document.interface import Document, DocumentScope
 from settext.project.document.settext_files import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
@@ -50,8 +51,8 @@ class Workspace:
         against: str | None,
         encoding: str | None,
         options: Options,
-        known_names: set[str] | None = None,
-        base: str | None = None,
+        known_names: set[str],
+        base: str | None,
     ) -> None:
         """Snapshots share `known_names`, so that a file stays open when its last command goes."""
         if path:
@@ -70,7 +71,6 @@ class Workspace:
             self.originals = TranslationSource(Path(against), encoding)
         self.by_language: dict[str, dict[str, Opener]] = {}
         """Each language folder's scripts by name. Those in no such folder are under ""."""
-        self.catalogs: dict[str, Callable[[], Editable]] = {}
         self.paths: dict[str, dict[str, str]] = {}
         """For each language, the real path of each open file by name, catalogs too."""
         self.homes = [real_path(path)] if path else []
@@ -80,11 +80,10 @@ class Workspace:
         self._roots: dict[str, Path] = {}
         self._editables: dict[str, Editable] = {}
         self._against, self._encoding, self._base = against, encoding, base
-        self._known_names = set() if known_names is None else known_names
+        self._known_names = known_names
         if path is None:
-            self.by_language[""] = {
-                "Demo": cache(lambda: SetTextDocument(demo_script(), DocumentScope({})))
-            }
+            demo = SetTextDocument(demo_script(), DocumentScope({}))
+            self.by_language[""] = {"Demo": lambda: demo}
             self.paths[""] = {"Demo": PLAYGROUND}
         elif self.is_folder:
             self._open_folder(path)
@@ -187,7 +186,7 @@ class Workspace:
     @property
     def layouts(self) -> tuple[str, ...]:
         """The languages that text can be laid out for, where no folders stand for languages."""
-        return GAME_LANGUAGES if "" in self.by_language and not self.catalogs else ()
+        return GAME_LANGUAGES if "" in self.by_language else ()
 
     def is_source(self, language: str) -> bool:
         """Say whether a language's folder is the one that `--against` names."""
@@ -231,24 +230,18 @@ class Workspace:
     def editable(self, name: str, language: str) -> Editable:
         path = self.paths[language][name]
         if path not in self._editables:
-            self._editables[path] = (
-                self.catalogs[name]()
-                if name in self.catalogs
-                else DocumentFile(self.saved.document(name, language))
-            )
+            self._editables[path] = DocumentFile(self.saved.document(name, language))
         return self._editables[path]
 
     def with_drafts(self, typed: Texts) -> "Workspace":
         """Files without drafts keep their documents, and so what was worked out from them."""
         other = copy(self)
         other._typed, other._joined = typed, {}
-        other.by_language = {
-            language: {
-                name: _drafted(opener, other.drafts_in(name, language))
-                for name, opener in files.items()
-            }
-            for language, files in self.saved.by_language.items()
-        }
+        other.by_language = {language: dict(it) for language, it in self.saved.by_language.items()}
+        for language, files in other.by_language.items():
+            for name, opener in files.items():
+                if texts := other.drafts_in(name, language):
+                    files[name] = partial(_with_texts, opener, tuple(texts.items()))
         return other
 
     def drafts_in(self, name: str, language: str) -> Mapping[str, str]:
@@ -275,10 +268,6 @@ class Workspace:
 
 def _opener(project: Project, path: Path, story: StoryFiles | None = None) -> Opener:
     return cache(partial(document_of, project, path, story))
-
-
-def _drafted(opener: Opener, typed: Mapping[str, str]) -> Opener:
-    return partial(_with_texts, opener, tuple(typed.items())) if typed else opener
 
 
 @lru_cache(maxsize=256)

@@ -15,7 +15,7 @@ from settext.core.errors import SetTextError
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import Command, Token, tokenize
 from settext.markup.values import Nested, Role
 from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
@@ -324,10 +324,8 @@ def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterato
     if source.is_toml or translated.is_toml:
         for key, line in zip(translated, theirs, strict=True):
             place = line.place()._replace(line_id=key)
-            known = key in source
-            yield _PairedLine(
-                key if known else None, line.text, place, "" if known else _NO_PARTNER
-            )
+            source_id, doubt = (key, "") if key in source else (None, _NO_PARTNER)
+            yield _PairedLine(source_id, line.text, place, doubt)
         return
     links = line_pairs(source, translated, binder)
     for there, here, verdict in links:
@@ -473,13 +471,10 @@ class _Importer:
         start, end = unit.extent
         before = _COMMANDS.match(unit.line.text[max(start - _EDGE, 0) : start][::-1])
         after = _COMMANDS.match(unit.line.text[end : end + _EDGE])
-        lead = self._styles(_commands_in(before[0][::-1] if before else "")[::-1])[::-1]
-        return "".join(lead), "".join(self._styles(_commands_in(after[0] if after else "")))
+        lead = self._styles(tokenize(before[0][::-1] if before else "")[::-1])[::-1]
+        return "".join(lead), "".join(self._styles(tokenize(after[0] if after else "")))
 
-    def _styles(self, commands: list[Command]) -> list[str]:
+    def _styles(self, tokens: Sequence[Token]) -> list[str]:
+        commands = (token for token in tokens if isinstance(token, Command))
         styles = takewhile(lambda each: self._command(each)[0] is Part.STYLE, commands)
         return [each.text for each in styles if "line" not in each.name.lower()]
-
-
-def _commands_in(text: str) -> list[Command]:
-    return [token for token in tokenize(text) if isinstance(token, Command)]

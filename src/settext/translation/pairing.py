@@ -270,10 +270,6 @@ class _Pairing:
     def _equal(self) -> dict[int, int]:
         return {at: to for evidence, at, to in self._found if evidence is _Evidence.EQUAL}
 
-    def add(self, old: _Listed, new: _Listed) -> None:
-        for at, to, verdict, _ in _matched(old, new):
-            self.note(at, to, verdict)
-
     def is_telling(self, *olds: int) -> bool:
         return sum(len(self.old.texts[at][1]) for at in olds) >= _TELLING_LETTERS
 
@@ -311,7 +307,8 @@ class _Pairing:
         if all(self.old.texts[at] in places for at in olds):  # No id has moved.
             self._found += ((_Evidence.EQUAL, at, places[self.old.texts[at]]) for at in olds)
         else:
-            self.add(self.old.in_lines(olds), self.new.in_lines(news))
+            for at, to, verdict, _ in _matched(self.old.in_lines(olds), self.new.in_lines(news)):
+                self.note(at, to, verdict)
 
     def pair_moved(self) -> None:
         """Pair what has moved to another file or named line, with all else held in place."""

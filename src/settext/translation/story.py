@@ -6,7 +6,7 @@ no value or markup of the source may be lost, added or broken.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -33,6 +33,9 @@ from settext.yarn.line_parser import (
 from settext.yarn.markup import CHOICES, check_markup, is_style, speaker_length
 from settext.yarn.tree import STRING, Line, Options, Story, Variable, walk
 
+Names = tuple[tuple[str, str], ...]
+"""Each speaker, and what the theme calls them."""
+
 _IS_MARKUP = re.compile(r"[\\\[\]{}]")
 _ESCAPED = re.compile(r"\\(\W)")
 _TABLE_LACKS = re.compile(r"\\([\\{}])")
@@ -57,13 +60,9 @@ class StoryUnit(NamedTuple):
         return self.id.startswith(NAME_PREFIX)
 
 
-def story_units(
-    story: Story, *, splits_speakers: bool = True, names: Mapping[str, str] = {}
-) -> dict[str, StoryUnit]:
-    """Return the units by id, in the files' order. A shadow has none of its own.
-
-    `names` says what the theme calls the speakers.
-    """
+@lru_cache(maxsize=4)  # An editor makes a translation of one story at each keystroke.
+def story_units(story: Story, splits_speakers: bool, names: Names) -> dict[str, StoryUnit]:
+    """Return the units by id, in the files' order. A shadow has none of its own."""
     options = {
         item.line.id
         for node in story.nodes.values()
@@ -72,13 +71,14 @@ def story_units(
         for item in statement.items
     }
     units: dict[str, StoryUnit] = {}
+    called = dict(names)
     for line in story.lines.values():
         if line.shadow or not line.text:
             continue
         is_option = line.id in options
         speaker, text = _split(line) if splits_speakers and not is_option else ("", line.text)
         if speaker and (name_id := NAME_PREFIX + speaker) not in units:
-            in_theme = _IS_MARKUP.sub(r"\\\g<0>", names.get(_unescaped(speaker), ""))
+            in_theme = _IS_MARKUP.sub(r"\\\g<0>", called.get(_unescaped(speaker), ""))
             units[name_id] = StoryUnit(name_id, in_theme or speaker, line)
         units[f"line:{line.id}"] = StoryUnit(f"line:{line.id}", text, line, speaker, is_option)
     return units
@@ -142,13 +142,11 @@ def translated(
 
 
 class Translation:
-    def __init__(
-        self, story: Story, catalog: Catalog, language: str, names: Mapping[str, str] = {}
-    ) -> None:
+    def __init__(self, story: Story, catalog: Catalog, language: str, names: Names = ()) -> None:
         """`names` are the theme's, which only a check of the entries' sources needs."""
         self._story, self._language = story, language
         self.is_table = catalog.is_table
-        self.units = _story_units(story, not self.is_table, tuple(names.items()))
+        self.units = story_units(story, not self.is_table, names)
         self._names = {_unescaped(it.id): it for it in self.units.values() if it.is_name}
         parts = catalog.parts or [catalog]
         ids = self.units.keys() - {each.id for each in self._names.values()}
@@ -210,14 +208,6 @@ def partners_in(story: Story, catalog: Catalog, units: Texts) -> dict[str, Partn
     return story_partners(
         catalog, units, *({f"line:{it}" for it in ids} for ids in (lasting, own_tags(story)))
     )
-
-
-@lru_cache(maxsize=4)
-def _story_units(
-    story: Story, splits_speakers: bool, names: tuple[tuple[str, str], ...]
-) -> dict[str, StoryUnit]:
-    """An editor makes a translation of one story at each keystroke."""
-    return story_units(story, splits_speakers=splits_speakers, names=dict(names))
 
 
 @lru_cache(maxsize=16)

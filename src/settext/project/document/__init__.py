@@ -13,29 +13,13 @@ from pathlib import Path
 from settext.core.errors import FileError
 from settext.core.languages import language_fault
 from settext.core.source import Place
-from settext.project.document.interface import (
-    CatalogSource,
-    Document,
-    DocumentScope,
-    Playable,
-    SourceRequest,
-)
+from settext.project.document.interface import CatalogSource, Document, DocumentScope, SourceRequest
 from settext.project.document.settext_files import SetTextDocument, SetTextSource
 from settext.project.document.yarn_files import YarnDocument, YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
 from settext.translation.build.target import File
 from settext.translation.catalog import CatalogFile
-
-__all__ = [
-    "CatalogSource",
-    "Document",
-    "DocumentScope",
-    "Playable",
-    "SourceRequest",
-    "document_of",
-    "source_of_catalog",
-]
 
 
 def document_of(project: Project, path: Path, story: StoryFiles | None = None) -> Document:
@@ -73,8 +57,6 @@ def source_of_catalog(
         request = request._replace(options={**request.options, "language": language})
     if Project(base=request.base).is_story(request.path):
         return YarnSource(request, file)
-    return (
-        SetTextSource(files, request.options)
-        if files
-        else SetTextSource.as_built(request, file.catalog)
-    )
+    if files:
+        return SetTextSource(files, request.options)
+    return SetTextSource.as_built(request, file.catalog)

@@ -8,11 +8,10 @@ A `CatalogSource` is all the files that a catalog translates, since a unit's box
 of several. In both, a `state` is a list of assignments, as `--set` takes them.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Protocol, Self, cast
 
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
@@ -79,20 +78,12 @@ class RowField(NamedTuple):
     end: int
 
 
-class Counterpart(NamedTuple):
-    """The entry that another translates."""
-
-    document: "Document"
-    id: str
-    is_guess: bool
-
-
-class Document(ABC):
+class Document(Protocol):
     kind: str
     """`script` or `yarn`, for whoever colours the markup."""
     can_compare: bool
     """Whether it can be shown under either rule set, and beside a file that it translates."""
-    has_titles = False
+    has_titles: bool = False
     """Whether ids are written in the texts, so that an edit can rename an entry or make several."""
     path: str
     """As places spell it."""
@@ -104,7 +95,6 @@ class Document(ABC):
     # Entries
 
     @property
-    @abstractmethod
     def entries(self) -> Mapping[str, Source]:
         """By id, in the file's order."""
 
@@ -127,7 +117,6 @@ class Document(ABC):
         """Only a table's row has any."""
         return []
 
-    @abstractmethod
     def words(self, text: str) -> Words:
         """Return what the player reads of an entry's text."""
 
@@ -137,34 +126,22 @@ class Document(ABC):
 
     # Editing
 
-    @abstractmethod
     def within(self, scope: DocumentScope) -> Self: ...
 
-    @abstractmethod
     def with_edits(self, edits: Mapping[str, str]) -> Self:
         """Return this file with other texts for some entries. All keep their ids."""
 
-    @abstractmethod
     def beside(self, edited: Iterable["Document"]) -> Self:
         """Return this file, reading those in place of the saved files that it leads to."""
 
-    @abstractmethod
     def bytes_with(self, edits: Mapping[str, str]) -> bytes:
         """Return the file with other texts for some entries. Every other byte stays as it is.
 
         It is read again, and it is an error if it has changed or cannot hold the texts.
         """
 
-    @abstractmethod
     def objection(self, id: str, text: str) -> str | None:
         """Say why a text would damage the file."""
-
-    def changed_fields(self, id: str, text: str) -> str | None:
-        """Say so if a table's row would have more or fewer fields."""
-        old, new = len(self.fields(id)), text.count("@") + 1
-        if old in (0, new):
-            return None
-        return f"the row's fields, which @ separates, would go from {old} to {new}"
 
     def followed(self, old: Outline) -> Followed:
         """Say which entry each text of an earlier version of this file has become."""
@@ -184,21 +161,17 @@ class Document(ABC):
             if index is not None
         }
 
-    @abstractmethod
     def _lasting_ids(self, old: Outline) -> set[str]:
         """Return the ids that the author gave, and that an insertion does not change."""
 
-    @abstractmethod
     def _matcher_item(self, text: str) -> Item: ...
 
     # Checking
 
     @property
-    @abstractmethod
     def checked_under(self) -> str:
         """Names the rules by which the findings go."""
 
-    @abstractmethod
     def findings(self, id: str) -> Iterator[EntryFinding]:
         """Yield what `check` finds in an entry, in reading order."""
 
@@ -206,15 +179,13 @@ class Document(ABC):
         """Return the entry as `fix` would write it, if that is otherwise."""
         return None
 
-    @abstractmethod
     def links_from(self, id: str) -> Iterator[EntryLink]:
         """Yield the entries that one leads to, as far as their files are in the scope."""
 
-    @abstractmethod
     def links_to(self, id: str) -> Iterator[EntryLink]: ...
 
-    def counterpart(self, id: str) -> Counterpart | None:
-        """Return the entry of the scope's original that this one translates."""
+    def counterpart(self, id: str) -> tuple["Document", str, bool] | None:
+        """Return the original's entry that this one translates, and whether that is a guess."""
         return None
 
     def _document_at(self, path: str) -> "Document | None":
@@ -223,7 +194,6 @@ class Document(ABC):
     # Playing
 
     @property
-    @abstractmethod
     def script(self) -> Script:
         """What is played. For a Yarn file, that is its whole story."""
 
@@ -232,7 +202,6 @@ class Document(ABC):
         options: Options = {**self.scope.options, "script": self.script}
         return make_setup(**options)
 
-    @abstractmethod
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
         """Return the entry, or each field of a row that shows."""
 
@@ -240,7 +209,6 @@ class Document(ABC):
         """Say how playing an entry here differs from coming to it in the game."""
         return None
 
-    @abstractmethod
     def require_state(self, state: Sequence[str]) -> None:
         """Raise a `UsageError` for an assignment that cannot be read."""
 
@@ -248,7 +216,6 @@ class Document(ABC):
         """Say why these rules have no place for a value."""
         return None
 
-    @abstractmethod
     def why_unread(self, assignment: str) -> str | None:
         """Say so if nothing reads a value."""
 
@@ -284,12 +251,14 @@ class Placeholder(NamedTuple):
     is_needed: bool = True
 
 
-class CatalogSource(ABC):
+class CatalogSource(Protocol):
     units: list[CatalogUnit]
     """In reading order."""
     original: Setup
     shown: Setup
     """How the source and the translation are shown."""
+    all_shown: list[Setup]
+    """How each file's translation is shown."""
     syntax: str
     """`settext` or `yarn`."""
     needs_build: bool
@@ -297,42 +266,27 @@ class CatalogSource(ABC):
 
     # Extracting
 
-    @abstractmethod
     def notes(self, id: str) -> TranslatorNotes: ...
 
     def fresh_entries(self) -> list[Entry]:
         """Return the entries of a new catalog."""
         return [Entry(it.id, it.key, for_translator=self.notes(it.id)) for it in self.units]
 
-    @abstractmethod
     def importable(self) -> list[Setup]:
         """Return the files whose translations can be imported from translated files."""
 
     # Pairing
 
-    @abstractmethod
     def partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
         """Return the entry for each of these units that has one."""
 
-    @abstractmethod
     def paired(self, catalog: Catalog) -> PairedCatalog: ...
 
-    def followed(self, old: Sequence[Entry], new: Sequence[Entry]) -> dict[str, tuple[str, bool]]:
-        """Return the new id for each old one as `extract` would, and whether that is certain."""
-        found = self.partners(Catalog(old), [each[:2] for each in new])
-        return {old[each.entry].id: (id, each.is_certain) for id, each in found.items()}
-
     # Checking a whole catalog
-
-    @property
-    def all_shown(self) -> list[Setup]:
-        """How each file's translation is shown."""
-        return [self.shown]
 
     def is_source_of(self, catalog: PairedCatalog) -> bool:
         return catalog.is_related
 
-    @abstractmethod
     def check(
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
     ) -> Iterable[Finding]:
@@ -340,17 +294,15 @@ class CatalogSource(ABC):
 
     # Looking at one unit while it is typed
 
-    def read_ahead(self) -> None:  # noqa: B027
+    def read_ahead(self) -> None:
         """Read now the other files that the methods below need."""
+        return
 
-    @abstractmethod
     def placeholders(self, id: str) -> list[Placeholder]: ...
 
-    @abstractmethod
     def words(self, text: str, *, value: str = "") -> str:
         """Return a unit's text without its markup, and with `value` where the game puts one in."""
 
-    @abstractmethod
     def is_faulty(self, id: str, entry: Entry, catalog: PairedCatalog) -> bool:
         """Say whether a translation would be refused."""
 
@@ -366,21 +318,17 @@ class CatalogSource(ABC):
         """Say whether commands may put a unit's words into boxes that do not lead to it."""
         return False
 
-    @abstractmethod
     def findings(self, id: str, catalog: PairedCatalog) -> Iterable[Finding]:
         """Return what is wrong with a unit's translation, at the columns of that."""
 
-    @abstractmethod
     def views(
         self, id: str, catalog: PairedCatalog | None, state: Sequence[str], fit: Fit
     ) -> list[View]:
         """Return a unit's boxes in translation, even a faulty one, or with no catalog as it is."""
 
-    @abstractmethod
     def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         """Return the unit's line in translation, ready to play."""
 
-    @abstractmethod
     def require_state(self, state: Sequence[str]) -> None:
         """Raise a `UsageError` for assignments that cannot apply."""
 

@@ -32,6 +32,7 @@ from settext.check.recheck import (
     starts_to_fix,
 )
 from settext.core.errors import SetTextError
+from settext.core.files import real_path
 from settext.core.matching import Item
 from settext.core.source import Place, Source, Span, as_key
 from settext.draw.view import View
@@ -42,7 +43,6 @@ from settext.markup.values import FIT_DIALECT, Role
 from settext.project.document.interface import (
     CatalogSource,
     CatalogUnit,
-    Counterpart,
     Document,
     DocumentScope,
     EntryFinding,
@@ -75,7 +75,7 @@ from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, 
 from settext.translation.applying import TranslatedLine, translated_lines
 from settext.translation.build.builder import Progress
 from settext.translation.build.notes import placeholders, role_area, unit_area
-from settext.translation.build.target import File, names_shown, trial_target
+from settext.translation.build.target import File, names_shown, target_of
 from settext.translation.build.trial import (
     OUT_OF_PARAMETER,
     Lines,
@@ -111,7 +111,7 @@ class SetTextDocument(Document):
         self._script, self.scope, self._edits = script, scope, edits
         self.path, self.settings = script.path, script.settings
         self.multiline = script.is_toml or not os.path.isfile(script.path)
-        self._fixes: dict[str, tuple[str, dict[Place, str]]] = {}
+        self._fix = cache(self._with_breaks)
 
     @property
     def script(self) -> Script:
@@ -212,17 +212,14 @@ class SetTextDocument(Document):
         fixed, _ = self._fix(id)
         return fixed if fixed != self.texts[id] else None
 
-    def _fix(self, id: str) -> tuple[str, dict[Place, str]]:
+    def _with_breaks(self, id: str) -> tuple[str, dict[Place, str]]:
         """Return a line with the breaks that it needs, and why none is added elsewhere."""
-        if id not in self._fixes:
-            setup, key, text = self._guarding, as_key(id), self.texts[id]
-            is_plain = not (self.script.is_toml or _LINE_BREAK.search(text))
-            # The fixer is too slow to run at every key, or from every line of the file.
-            if is_plain and (starts := starts_to_fix(setup, key, self._scripts)):
-                self._fixes[id] = fixed_line(setup, int(key), starts)
-            else:
-                self._fixes[id] = text, {}
-        return self._fixes[id]
+        setup, key, text = self._guarding, as_key(id), self.texts[id]
+        is_plain = not (self.script.is_toml or _LINE_BREAK.search(text))
+        # The fixer is too slow to run at every key, or from every line of the file.
+        if is_plain and (starts := starts_to_fix(setup, key, self._scripts)):
+            return fixed_line(setup, int(key), starts)
+        return text, {}
 
     def links_from(self, id: str) -> Iterator[EntryLink]:
         ways = ways_from(self.script.source(as_key(id)), self.script, self.setup.binder)
@@ -245,7 +242,7 @@ class SetTextDocument(Document):
         document = self._document_at(line.path)
         return EntryLink(label, document, id) if document and id in document.entries else None
 
-    def counterpart(self, id: str) -> Counterpart | None:
+    def counterpart(self, id: str) -> tuple[Document, str, bool] | None:
         if not (original := self.scope.original_of(self.script)):
             return None
         comparison = comparison_of(self.script, original, self._guarding.binder)
@@ -253,7 +250,7 @@ class SetTextDocument(Document):
             return None
         scope = DocumentScope({**self.scope.options, "language": None, "slot": None})
         document = SetTextDocument(_on_base_of(self.script, original), scope)
-        return Counterpart(document, str(key), comparison.is_guess(as_key(id)))
+        return document, str(key), comparison.is_guess(as_key(id))
 
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
         script, options, values = self.script, self.scope.options, state_from(state)
@@ -309,6 +306,7 @@ class SetTextSource(CatalogSource):
         self._all = files = list(self._files.values())
         self._originals = {path: it._replace(shown=it.source) for path, it in self._files.items()}
         self.original, self.shown = files[0].source, files[0].shown
+        self.all_shown = [each.shown for each in files]
         self._names = names_shown((each.source for each in files), options)
         units = [unit for _, setup, _ in files for unit in units_of(setup.script, setup.binder)]
         self._units, name_of = {unit.id: unit for unit in units}, self._file_names
@@ -329,7 +327,10 @@ class SetTextSource(CatalogSource):
     def as_built(cls, request: SourceRequest, catalog: Catalog) -> "SetTextSource":
         """Open the files that `build` would take, named from their language's folder."""
         source, options, encoding, base = request
-        target, named = trial_target(source, catalog, options, encoding, base), []
+        # Nothing is written. The settings are those of a build that goes beside the catalog.
+        is_inside = real_path(source) in real_path(Path(catalog.path)).parents
+        out = Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}")
+        target, named = target_of(source, out, options, catalog, encoding, base), []
         for file in target.files:
             folder = folder_around(path := Path(file.source.script.path))
             root = folder.path if folder else source if os.path.isdir(source) else source.parent
@@ -410,10 +411,6 @@ class SetTextSource(CatalogSource):
 
     def importable(self) -> list[Setup]:
         return [each.source for each in self._all]
-
-    @property
-    def all_shown(self) -> list[Setup]:
-        return [each.shown for each in self._all]
 
     @cached_property
     def _id_prefixes(self) -> set[str]:

@@ -106,6 +106,7 @@ class YarnDocument(Document):
     """A node's id is its title, with a number from the second of a node group on."""
 
     kind, can_compare, has_titles, multiline = "yarn", False, True, True
+    checked_under = "Yarn"
 
     def __init__(
         self, path: str, story: _Story, nodes: Mapping[str, Source], scope: DocumentScope
@@ -188,10 +189,6 @@ class YarnDocument(Document):
     def _matcher_item(self, text: str) -> Item:
         headers, _, body = text.partition("\n---")
         return Item(text, words=frozenset(body.split()) - {"==="}, shape=headers)
-
-    @property
-    def checked_under(self) -> str:
-        return "Yarn"
 
     def findings(self, id: str) -> Iterator[EntryFinding]:
         script, codes = self.script, read_config(self.settings).codes
@@ -321,25 +318,22 @@ class YarnSource(CatalogSource):
         script = story.read(loader).playable()
         options: Options = {"rules": "fit", **request.options}
         _, self.shown = translation_setups(script, options, loader.settings(Path(file.path).parent))
+        self.all_shown = [self.shown]
         self._story, settings = script.story, loader.settings_at(request.path)
         own = StoryScript(self._story, str(request.path), settings)
         self.original = make_setup(script=own, rules="fit")
-        self._names, self._is_table = cast_of(settings).names, file.is_table
-        self._units = story_units(self._story, splits_speakers=not file.is_table, names=self._names)
+        self._names, self._is_table = tuple(cast_of(settings).names.items()), file.is_table
+        self._units = story_units(self._story, not file.is_table, self._names)
         self._name_of = cache(lambda path: name_under(root, Path(path)))
         self.units = [*map(self._catalog_unit, self._units.values())]
         self._last: tuple[Catalog, Translation] | None = None
         self._refused: dict[tuple[str, str], bool] = {}
 
     def _catalog_unit(self, unit: StoryUnit) -> CatalogUnit:
-        source, text = (
-            unit.line.span.source,
-            as_in_table(unit.text) if self._is_table else unit.text,
-        )
-        key = source_of(unit, self._is_table)
-        return CatalogUnit(
-            unit.id, text, key, self._name_of(source.path), source.line, unit.speaker
-        )
+        source, key = unit.line.span.source, source_of(unit, self._is_table)
+        text = as_in_table(unit.text) if self._is_table else unit.text
+        file = self._name_of(source.path)
+        return CatalogUnit(unit.id, text, key, file, source.line, unit.speaker)
 
     def _translation(self, catalog: Catalog) -> Translation:
         if not self._last or self._last[0] is not catalog:
@@ -456,18 +450,16 @@ class YarnSource(CatalogSource):
         if not unit.is_option:
             boxes = layout(passage(unit.line, Role.BOX), setup.area_for(Role.BOX))
             return [View(box) for box in (boxes[:1] if unit.is_name else boxes)]
-        *before, options = self._rest_from(unit.line)[: 1 + self._has_question(unit.line)]
+        first, *rest = self._rest_from(unit.line)
+        options = rest[0] if isinstance(first, tree.Line) else first
         assert isinstance(options, tree.Options)
         lines = [each.line for each in options.items]
         question = Question(PromptKind.CHOICE, tuple(passage(it, Role.LABEL) for it in lines))
         box = Box((), setup.area, look=Look(None, hidden=True))
-        for line in (each for each in before if isinstance(each, tree.Line)):
-            box = layout(passage(line, Role.BOX), setup.area_for(Role.BOX))[-1]
+        if isinstance(first, tree.Line):  # It asks the question.
+            box = layout(passage(first, Role.BOX), setup.area_for(Role.BOX))[-1]
         prompt = Prompt.of(question, setup.area_for(Role.LABEL))
         return [View(box, (), prompt, [each.id for each in lines].index(unit.line.id))]
-
-    def _has_question(self, option: tree.Line) -> bool:
-        return isinstance(self._rest_from(option)[0], tree.Line)
 
     def _rest_from(self, line: tree.Line) -> tree.Block:
         rest = _rest_from(line, self._story.nodes[line.node].body)

@@ -13,7 +13,6 @@ from settext.bugfables.folders import (
 )
 from settext.bugfables.names import slot_number
 from settext.core.errors import UsageError
-from settext.core.files import real_path
 from settext.project.discovery import Reason
 from settext.project.project import Project, slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
@@ -51,10 +50,9 @@ def target_of(
     source: Path,
     out: Path,
     options: Options,
-    *,
     catalog: Catalog,
-    encoding: str | None = None,
-    base: str | None = None,
+    encoding: str | None,
+    base: str | None,
 ) -> Target:
     """The catalog gives the language, and the settings if there are none around `out`."""
     is_folder, root = os.path.isdir(source), source
@@ -98,15 +96,6 @@ def _place_of_part(source: Path, out: Path) -> Path:
         part = Path(os.path.relpath(source, language.path))
         return out if ".." in part.parts else out / part  # A link may lead into it.
     return out
-
-
-def trial_target(
-    source: Path, catalog: Catalog, options: Options, encoding: str | None, base: str | None
-) -> Target:
-    """Settle a build that is not written, as if it went beside the catalog."""
-    is_inside = real_path(source) in real_path(Path(catalog.path)).parents
-    out = Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}")
-    return target_of(source, out, options, catalog=catalog, encoding=encoding, base=base)
 
 
 def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:

@@ -158,9 +158,8 @@ def views_of(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
         if covered.isdisjoint(offsets):
             covered |= offsets
             chosen[min(offsets)] = [_view(box, shown.role, main, like) for box in shown.pages]
-    return [view for at in sorted(chosen) for view in chosen[at]] or _alone(
-        unit, trial, state, like
-    )
+    views = [view for at in sorted(chosen) for view in chosen[at]]
+    return views or _alone(unit, trial, state, like)
 
 
 def _with_main_boxes(boxes: Iterable[Shown]) -> Iterator[tuple[Shown, list[Shown]]]:
