@@ -21,7 +21,7 @@ def records(file):
 
 
 def translate(file, *translations, **fields):
-    """Fill a catalogue in from the top, as a translator would."""
+    """Fill a catalog in from the top, as a translator would."""
     opened = open_file(str(file), Path(file).read_bytes())
     pairs = zip(opened.entries, translations, strict=False)
     filled = [entry._replace(translation=text, **fields) for entry, text in pairs]

@@ -19,7 +19,7 @@ assert not (loaded := [name for name in sys.modules if ".translation" in name]),
 """
 
 
-def test_a_game_with_no_catalogue_loads_nothing_for_translating():
+def test_a_game_with_no_catalog_loads_nothing_for_translating():
     result = subprocess.run([sys.executable, "-c", GAME], input="", capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 

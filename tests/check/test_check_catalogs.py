@@ -1,4 +1,4 @@
-"""`settext check CATALOGUE --against SOURCE`: findings stand at the catalogue's units."""
+"""`settext check CATALOGUE --against SOURCE`: findings stand at the catalog's units."""
 
 import csv
 import json
@@ -17,7 +17,7 @@ LONG = "Czekalismy nad woda bardzo dlugo, az w koncu nadlecialy cmy. " * 3
 
 @pytest.fixture
 def check(cli, tmp_path):
-    """Writes a source, and a catalogue with a translation for each unit in turn."""
+    """Writes a source, and a catalog with a translation for each unit in turn."""
 
     def run(source, translations, *arguments, name="Mill.txt", ending="po", fuzzy=(), later=None):
         (tmp_path / name).write_text(source, "utf-8")
@@ -95,9 +95,9 @@ def test_slips(check, source, translation, message):
         ("One.|goto,2|\nTwo.\nThree.", ["Raz,\ni raz.", "Dwa.\n", "Trzy."]),
     ],
 )
-def test_what_a_catalogue_makes_safe(check, source, translations):
+def test_what_a_catalog_makes_safe(check, source, translations):
     result = check(source, translations)
-    assert (result.status, result.out.splitlines()[-1]) == (0, "1 catalogue checked: no findings")
+    assert (result.status, result.out.splitlines()[-1]) == (0, "1 catalog checked: no findings")
 
 
 def test_work_that_is_left_is_counted(check):
@@ -159,7 +159,7 @@ def test_a_toml_script(check):
     ]
 
 
-def test_the_language_is_the_catalogues(check):
+def test_the_language_is_the_catalogs(check):
     assert "language: pl" in check("Hi.", ["Hej."]).out
     assert "language: de" in check("Hi.", ["Hej."], "--language", "de").out
 
@@ -202,7 +202,7 @@ def test_a_folder_or_one_of_its_maps(cli, game_folder, tmp_path):
     ("arguments", "message"),
     [
         (["pl.po"], "settext check pl.po --against SOURCE"),
-        (["Mill.txt", "--against", "pl.po"], "the catalogue comes first"),
+        (["Mill.txt", "--against", "pl.po"], "the catalog comes first"),
         (["pl.po", "Mill.txt", "--against", "Mill.txt"], "apart from scripts"),
         (["pl.po", "--against", "other.txt"], "is that its source?"),
         (["gone.po", "--against", "Mill.txt"], "gone.po"),

@@ -152,7 +152,7 @@ def test_lost_lines_fields_and_files(report, game_folder, tmp_path):
 
 
 @ALL_FORMATS
-def test_a_catalogue(report, cli, file):
+def test_a_catalog(report, cli, file):
     extract(cli, file, ["I have |var,1|.", "The mill has stopped.", "Word.", "Later."])
     translate(file, "Mam |var,2|.", "Mlyn stanal.", f"To {WIDE}")
     write({"a.txt": "I have |var,1|.\nThe mill has started.\nWord.\nLater."})
@@ -165,7 +165,7 @@ def test_a_catalogue(report, cli, file):
     assert RULES["too-wide"].remedy_in_catalog in words(page)
 
 
-def test_a_storys_catalogue(report, cli):
+def test_a_storys_catalog(report, cli):
     write({"a.yarn": "title: Start\n---\n<<declare $n = 1>>\nI have {$n}. #line:a\n===\n"})
     cli("extract", "a.yarn", "-o", "pl.po")
     translate("pl.po", "Mam.")
@@ -277,13 +277,13 @@ def test_a_run_that_checks_nothing_replaces_the_report(report, cli, files, argum
     assert cli("check", *arguments, "--format", "github").out.startswith("::error ")
 
 
-def test_an_unreadable_catalogue_stops_no_other(report, cli):
+def test_an_unreadable_catalog_stops_no_other(report, cli):
     extract(cli, "pl.po", ["I have |var,1|."])
     translate("pl.po", "Mam.")
     write({"de.po": "what"})
     page = report("de.po", "pl.po", "--against", "a.txt")
-    assert "1 other catalogue was checked. Found so far: 1 error." in words(page)
-    assert "(de.po); 1 other catalogue checked; 1 error so far" in report.result.out
+    assert "1 other catalog was checked. Found so far: 1 error." in words(page)
+    assert "(de.po); 1 other catalog checked; 1 error so far" in report.result.out
 
 
 @pytest.mark.parametrize(
@@ -340,7 +340,7 @@ def test_right_to_left_text_keeps_its_commands_in_one_piece(report):
     assert f'dir="rtl">{quote}' in page
 
 
-def test_a_long_list_for_a_catalogue_is_parted_by_the_sources_files(cli, report):
+def test_a_long_list_for_a_catalog_is_parted_by_the_sources_files(cli, report):
     lines = [f"|tail,1|Number {number}." for number in range(20)]
     write({f"d/{name}.txt": "\n".join(lines) for name in "abc"})
     cli("extract", "d", "-o", "pl.po")

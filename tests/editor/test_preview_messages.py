@@ -145,7 +145,7 @@ def test_against_is_said_to_be_of_no_use_for_a_story(against):
     write({"en/a.yarn": node("Start", "Hello."), "de/a.yarn": node("Start", "Hallo.")})
     view = opened("de", against=against).view({})
     [notice] = view["notices"]
-    assert "translated in a catalogue" in notice and not view["has_source"]
+    assert "translated in a catalog" in notice and not view["has_source"]
 
 
 def test_an_overflow_says_why_fix_will_not_help(cli):

@@ -1,4 +1,4 @@
-"""A catalogue's progress counts the translations that no break keeps in their boxes."""
+"""A catalog's progress counts the translations that no break keeps in their boxes."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def test_a_unit_that_overflows_is_left_to_do_until_it_is_shortened(cli):
     assert translator.notice.startswith("No unit is left to do. Next")
 
 
-def test_a_long_catalogue_is_not_called_done_before_it_is_measured(cli):
+def test_a_long_catalog_is_not_called_done_before_it_is_measured(cli):
     extract(cli, "pl.po", MANY, "--language", "pl")
     translate("pl.po", *["Tak."] * (len(MANY) - 1), WIDE)
     translator = Translator("pl.po", "a.txt")

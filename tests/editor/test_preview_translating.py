@@ -1,4 +1,4 @@
-"""Saving into a catalogue from the page: marks, the next unit, and changes on disk meanwhile."""
+"""Saving into a catalog from the page: marks, the next unit, and changes on disk meanwhile."""
 
 from pathlib import Path
 
@@ -175,7 +175,7 @@ def test_a_draft_of_one_twin_is_not_saved_over_the_other(cli):
     assert "Yes.=Tak." not in state("pl.po")
 
 
-def test_what_only_the_source_or_only_the_catalogue_has_is_said(cli):
+def test_what_only_the_source_or_only_the_catalog_has_is_said(cli):
     translator = opened(cli)
     translate("pl.po", "Stoi.", "Tak.", "Zerkniesz?", "Tak.", "Dzięki.")
     write({"a.txt": ["|tail,1|The mill turns.", *LINES[1:4], "", "Yes.", "Brand new."]})
@@ -183,7 +183,7 @@ def test_what_only_the_source_or_only_the_catalogue_has_is_said(cli):
     assert translator.counts() == {"translated": 2, "review": 2, "missing": 2}
     units = {id: translator.view(id)["shown"]["unit"] for id in ("a:0#1", "a:5#1", "a:6#1")}
     assert units["a:0#1"]["previous"] == "The mill has stopped."
-    assert units["a:6#1"]["why"] == "The catalogue lacks this unit."
+    assert units["a:6#1"]["why"] == "The catalog lacks this unit."
     view = translator.type("a:6#1", "Nowość.")
     assert (boxes(view)[1], translator.save()) == (["Nowość."], ["other"])
     assert "run settext extract" in view["errors"]["text"]
@@ -232,7 +232,7 @@ def test_read_only_writes_nothing_and_still_goes_on(cli):
     assert Path("pl.po").read_bytes() == before
 
 
-def test_a_broken_catalogue_keeps_the_drafts_until_it_is_mended(cli):
+def test_a_broken_catalog_keeps_the_drafts_until_it_is_mended(cli):
     translator, before = opened(cli), Path("pl.po").read_bytes()
     translator.type("a:0#1", "Stoi.")
     Path("pl.po").write_bytes(before + b'\nmsgid "open')
@@ -242,7 +242,7 @@ def test_a_broken_catalogue_keeps_the_drafts_until_it_is_mended(cli):
     assert translator.save() == []
 
 
-def test_a_save_reads_neither_the_catalogue_nor_the_source_again(cli, monkeypatch):
+def test_a_save_reads_neither_the_catalog_nor_the_source_again(cli, monkeypatch):
     translator = opened(cli, "pl.xlsx")
     monkeypatch.setitem(FORMATS, ".xlsx", FORMATS[".xlsx"]._replace(open=None))
     monkeypatch.delattr(settext_files, "target_of")

@@ -204,14 +204,14 @@ def test_search_finds_sources_translations_and_ids(game):
     [
         (["pl.po"], "settext preview pl.po --against SOURCE"),
         (["--catalog", "pl.po"], "settext preview pl.po --against SOURCE"),
-        (["pl.po", "--against", "de.po"], "name one catalogue and one source"),
+        (["pl.po", "--against", "de.po"], "name one catalog and one source"),
         (["pl.po", "--against", "other.txt"], "Items.txt: settext preview pl.po --against SOURCE"),
         (["story.yarn", "--catalog", "pl.po"], "none of its entries is of words in"),
         (["de.po", "--against", "game"], "settext extract game -o de.po"),
         (["pl.po", "--against", "nowhere"], "nowhere"),
     ],
 )
-def test_a_catalogue_without_its_source_is_told_what_to_type(cli, game, arguments, advice):
+def test_a_catalog_without_its_source_is_told_what_to_type(cli, game, arguments, advice):
     write({"other.txt": ["|tail,1|Something else."], "story.yarn": STORY})
     result = cli("preview", *arguments)
     assert result.status == 2

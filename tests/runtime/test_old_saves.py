@@ -94,7 +94,7 @@ def without_cuts(played):
     return {**played, "waits": waits}
 
 
-@pytest.mark.parametrize("then", ["as stored", "saved again", "given a catalogue"])
+@pytest.mark.parametrize("then", ["as stored", "saved again", "given a catalog"])
 @pytest.mark.parametrize(
     "case",
     STORED["cases"] + FORMAT_2["cases"],
@@ -108,7 +108,7 @@ def test_a_save_goes_on_as_it_did(case, then, tmp_path, monkeypatch):
     else:
         script = Script(case["script"])
     dialogue = Dialogue.load(json.dumps(case["saved"]), script=script, **case["options"])
-    if then == "given a catalogue":
+    if then == "given a catalog":
         dialogue.configure(catalog=Catalog([]), language=dialogue.box.area.language)
     if then == "saved again":
         dialogue = Dialogue.load(dialogue.save(), script=script)

@@ -1,4 +1,4 @@
-"""Playing from a catalogue, and what a switch does at each kind of moment."""
+"""Playing from a catalog, and what a switch does at each kind of moment."""
 
 import json
 import random
@@ -105,7 +105,7 @@ def test_a_file_is_read_once_and_again_when_it_has_changed(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize(("bad", "cause"), [("no.po", "no.po"), (True, "a file's path"), (3, "3")])
-def test_a_bad_catalogue_is_refused_and_the_dialogue_goes_on(bad, cause):
+def test_a_bad_catalog_is_refused_and_the_dialogue_goes_on(bad, cause):
     dialogue = settled(THREE)
     with pytest.raises(SetTextError, match=cause):
         dialogue.configure(catalog=bad)
@@ -128,7 +128,7 @@ def test_the_language_follows_the_words():
     assert settled(THREE, catalog=GERMAN, language="pl").box.area.language == "pl"
 
 
-def test_the_command_line_takes_a_catalogue(cli, tmp_path):
+def test_the_command_line_takes_a_catalog(cli, tmp_path):
     path, script = write_po(tmp_path / "de.po", COUNTING), tmp_path / "lines.txt"
     script.write_text(THREE)
     for command in (["play"], ["wrap"], ["wrap", "--markup"]):
@@ -247,7 +247,7 @@ def test_a_finished_dialogue_stays_finished_and_raises_no_fault_again():
 # Saves.
 
 
-def test_a_save_names_its_catalogue_and_needs_it_again(tmp_path):
+def test_a_save_names_its_catalog_and_needs_it_again(tmp_path):
     saved = settled(THREE, "confirm", catalog=write_po(tmp_path / "de.po", COUNTING)).save()
     assert tmp_path.name not in saved
     with pytest.raises(SetTextError, match=r"played from de\.po; pass that catalog again"):
@@ -356,7 +356,7 @@ def test_a_plural_that_is_spelt_like_currency_keeps_the_sources_words():
     assert wrap("|var,purse| coins", catalog=polish)[0].text == "0 coins"
 
 
-def test_a_list_of_catalogues_serves_a_game_of_several_scripts(tmp_path):
+def test_a_list_of_catalogs_serves_a_game_of_several_scripts(tmp_path):
     (tmp_path / "story.yarn").write_text("title: Start\n---\nOdo: Hello.\n===\n", "utf-8")
     unnamed = Catalog([Entry("speaker:Odo", "Odo")], "de")
     story = Catalog([Entry("speaker:Odo", "Odo", "Otto"), Entry("", "Hello.", "Hallo.")], "de")
@@ -368,6 +368,6 @@ def test_a_list_of_catalogues_serves_a_game_of_several_scripts(tmp_path):
     assert dialogue.box.area.language == "de"
 
 
-def test_the_catalogues_of_a_list_are_of_one_language():
+def test_the_catalogs_of_a_list_are_of_one_language():
     with pytest.raises(SetTextError, match=r"pl\.po.*it is in pl, and an earlier .* in de"):
         Dialogue("Hi", catalog=[catalog({}), catalog({}, "pl")])

@@ -1,4 +1,4 @@
-"""Speakers' names are extracted, checked and played in a catalogue's words."""
+"""Speakers' names are extracted, checked and played in a catalog's words."""
 
 import polib
 import pytest
@@ -148,4 +148,4 @@ def test_build_keeps_the_keys(cli, tmp_path):
     assert "|next,Odo|Ja." in (tmp_path / "de.toml").read_text()
     assert result.status == 0
     assert "the source lacks" not in result.out
-    assert "play with the catalogue" in result.out
+    assert "play with the catalog" in result.out

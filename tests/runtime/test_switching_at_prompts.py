@@ -11,7 +11,7 @@ PAGES = ["Eins zwei.", "Drei vier.", "Und Tee?"]
 
 @pytest.fixture(params=["settext", "yarn"])
 def asked(request, tmp_path):
-    """Return a dialogue at its prompt, and a catalogue."""
+    """Return a dialogue at its prompt, and a catalog."""
     if request.param == "settext":
         (tmp_path / "ask.txt").write_text("Tea?|prompt,yesno,1,1|\nDone.")
         line, context = Script.load(tmp_path / "ask.txt")[0], 'msgctxt "ask:0#1"\n'

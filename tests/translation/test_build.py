@@ -78,7 +78,7 @@ def test_units_are_counted_and_only_sound_ones_are_used(build):
     assert told["written"] == []
 
 
-def test_a_catalogue_of_another_source_is_refused(build):
+def test_a_catalog_of_another_source_is_refused(build):
     result = build({"Elsewhere": "Gdzie indziej"})
     assert result.status == 2 and "is that its source?" in result.err and not tree(".").get("out")
 
@@ -173,7 +173,7 @@ def test_a_slot_against_the_folders_name_is_refused(build):
     assert "is in slot 6" in build({}, "--slot", 0, out="Dialogues6").err
 
 
-def test_the_settings_beside_the_catalogue_hold_elsewhere(cli, game_folder):
+def test_the_settings_beside_the_catalog_hold_elsewhere(cli, game_folder):
     write("Data/settext.toml", "")
     write("work/settext.toml", "english_break_fix = true")
     cli("build", SOURCE, catalog({"Two.": WIDE}).rename("work/pl.po"), "-o", "out")

@@ -1,4 +1,4 @@
-"""Catalogues as people and their tools save them."""
+"""Catalogs as people and their tools save them."""
 
 import csv
 import datetime
@@ -79,7 +79,7 @@ def test_any_text_comes_back_as_it_went(cli, file):
     assert translations(file) == written
 
 
-def test_gettext_accepts_a_catalogue_and_its_rewriting_is_read_back(cli):
+def test_gettext_accepts_a_catalog_and_its_rewriting_is_read_back(cli):
     long = "A long text that gettext will wrap, " * 4 + "with |string,0| in it."
     extract(cli, "pl.po", [long, "Gone", "Changed words", "Yes", *AWKWARD], "--language", "pl")
     translate("pl.po", "\nDługi |string,0|\n", "Znikło", "Zmienione", "Tak", notes="a\nb")

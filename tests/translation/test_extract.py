@@ -115,7 +115,7 @@ def test_a_renamed_file_keeps_its_translations(cli):
     ]
 
 
-def test_updating_one_map_leaves_the_others_in_the_catalogue(cli, game_folder):
+def test_updating_one_map_leaves_the_others_in_the_catalog(cli, game_folder):
     cli("extract", game_folder, "-o", "pl.po")
     translate("pl.po", "Łąka")
     before = state("pl.po")
@@ -140,7 +140,7 @@ def test_updating_one_map_leaves_the_others_in_the_catalogue(cli, game_folder):
         ("x.txt", b"text", ".po, .csv or .xlsx"),
     ],
 )
-def test_a_file_that_is_no_sound_catalogue_is_left_alone(cli, file, data, cause):
+def test_a_file_that_is_no_sound_catalog_is_left_alone(cli, file, data, cause):
     Path("a.txt").write_text("Hi")
     Path(file).write_bytes(data)
     result = cli("extract", "a.txt", "-o", file)
@@ -160,7 +160,7 @@ def test_an_unpaired_bar_is_reported(cli):
     assert "a.txt:2:" in result.err and "left out" in result.err
 
 
-def test_a_translated_catalogue_keeps_its_language(cli):
+def test_a_translated_catalog_keeps_its_language(cli):
     extract(cli, "pl.csv", ["Hi"], "--language", "pl")
     translate("pl.csv", "Hej")
     assert "are in pl" in cli("extract", "a.txt", "-o", "pl.csv", "--language", "de").err
@@ -193,7 +193,7 @@ def test_translators_are_told_the_room_of_the_build(cli, game_folder, settings, 
     assert rooms("c.po", *options) == expected != plain
 
 
-def test_from_takes_no_catalogue(cli):
+def test_from_takes_no_catalog(cli):
     extract(cli, "old.po", ["Yes"])
     result = cli("extract", "a.txt", "-o", "new.po", "--from", "old.po")
     assert result.status == 2 and "takes translated script files" in result.err

@@ -98,7 +98,7 @@ def test_plain_lines_that_are_out_of_step_are_all_in_doubt(cli):
 
 
 @ALL_FORMATS
-def test_a_translation_in_the_catalogue_stays_and_its_rival_is_kept_once(cli, file):
+def test_a_translation_in_the_catalog_stays_and_its_rival_is_kept_once(cli, file):
     extract(cli, file, ["Yes", "No"])
     translate(file, "Tak")
     assert "another translation" in take_over(cli, ["Yes", "No"], ["Ano", "Nie"], file).err

@@ -106,7 +106,7 @@ def test_a_comment_stays_wherever_it_was_put(cli, before, added, end):
     assert run("msgfmt", "--check", "-o", "x.mo", "x.po") == 0
 
 
-def test_a_catalogue_that_msgcat_rewrote_keeps_its_headers_and_references(cli):
+def test_a_catalog_that_msgcat_rewrote_keeps_its_headers_and_references(cli):
     extract(cli, "x.po", ["Hi"], "--language", "de")
     text = Path("x.po").read_text().replace("#: a.txt:1", "#: notes.md:5\n#: wiki/Mill\n#: a.txt:1")
     own = '"X-Note: one\\n"\n"X-Note: two\\n"\n"No colon\\n"\n'
@@ -147,7 +147,7 @@ def test_a_language_is_spelt_as_gettext_spells_it(cli, given, written, tag):
         ("x.csv", "location,id,source,translation\nmain.c:1,open,Open,Auf\n"),
     ],
 )
-def test_another_programs_catalogue_is_left_alone(cli, source, file, text):
+def test_another_programs_catalog_is_left_alone(cli, source, file, text):
     Path(source).write_text("Hi" if source == "a.txt" else "title: Start\n---\nHi\n===\n")
     Path(file).write_text(text)
     result = cli("extract", source, "-o", file)

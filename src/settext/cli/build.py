@@ -1,4 +1,4 @@
-"""Write a translation's files from the source and a catalogue. Exit 1 if faults are left."""
+"""Write a translation's files from the source and a catalog. Exit 1 if faults are left."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source", metavar="SOURCE", help="a language folder, a line file or a TOML script"
     )
-    parser.add_argument("catalog", metavar="FILE", help=f"the catalogue: {ENDINGS}")
+    parser.add_argument("catalog", metavar="FILE", help=f"the catalog: {ENDINGS}")
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT", help="laid out as SOURCE is"
     )
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
     if Project(base=arguments.base).is_story(Path(one_path(arguments.source))):
         raise UsageError(
-            "a Yarn story needs no build: it plays in a catalogue's words with "
+            "a Yarn story needs no build: it plays in a catalog's words with "
             f"catalog={arguments.catalog!r} in Dialogue, or --catalog in settext play"
         )
     catalog = read_catalog(one_path(arguments.catalog))
@@ -77,7 +77,7 @@ def run(arguments: Namespace) -> int:
     else:
         _print(built, outcome, target, arguments)
         if any(catalog.names.values()):
-            say("speakers keep their keys; to show their translated names, play with the catalogue")
+            say("speakers keep their keys; to show their translated names, play with the catalog")
     return int(bool(built.faults or built.overflows))
 
 
@@ -107,7 +107,7 @@ def _print(built: Built, outcome: Replacement, target: Target, arguments: Namesp
         say(f"faulty units keep the source's words; see all faults with: {command}")
     if built.unused:
         unused = count(built.unused, "translation")
-        say(f"{unused} of words that the source lacks; settext extract updates the catalogue")
+        say(f"{unused} of words that the source lacks; settext extract updates the catalog")
     if built.fixed_lines:
         say(f"added breaks to {count(built.fixed_lines, 'line')}")
     if built.overflows:

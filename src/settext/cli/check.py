@@ -41,7 +41,7 @@ def _codes(text: str) -> list[str]:
 def add_arguments(parser: ArgumentParser) -> None:
     add_path_arguments(parser)
     parser.add_argument(
-        "--against", metavar="SOURCE", help="what PATH, files or a catalogue, translates"
+        "--against", metavar="SOURCE", help="what PATH, files or a catalog, translates"
     )
     for flag, meaning in (("--select", "report only these"), ("--ignore", "leave these out")):
         parser.add_argument(
@@ -147,14 +147,14 @@ def _catalogs(arguments: Namespace) -> list[str]:
     """Return the catalogs that are named, unless the settings list such files as scripts."""
     patterns = [each for each in arguments.paths if names_catalog(each)]
     if patterns and (len(patterns) < len(arguments.paths) or arguments.text is not None):
-        raise UsageError(f"{patterns[0]} is a catalogue; check it apart from scripts")
+        raise UsageError(f"{patterns[0]} is a catalog; check it apart from scripts")
     return [path for pattern in patterns for path in matching_paths(pattern)]
 
 
 def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     against = arguments.against and one_path(arguments.against)
     if against and names_catalog(against):
-        raise UsageError(f"the catalogue comes first: settext check {against} --against SOURCE")
+        raise UsageError(f"the catalog comes first: settext check {against} --against SOURCE")
     originals = TranslationSource(Path(against), arguments.encoding) if against else None
     batch = Batch(arguments, originals.names if originals else ())
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
@@ -183,7 +183,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         outcome.note_codes(codes)
     if batch.project.story_files:
         if originals and not outcome.checked:
-            raise UsageError("a story is translated in a catalogue; check that with --against")
+            raise UsageError("a story is translated in a catalog; check that with --against")
         _check_stories(batch, arguments, outcome)
     outcome.failures |= batch.failures
     outcome.stopped = {it: why for it, why in batch.stopped.items() if it not in batch.failures}

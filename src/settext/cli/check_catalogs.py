@@ -21,10 +21,10 @@ from settext.translation.files import in_pages, is_catalog, open_file
 def check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> None:
     if not arguments.against or is_catalog(arguments.against):
         raise UsageError(
-            "a catalogue is checked against the files that it was extracted from: "
+            "a catalog is checked against the files that it was extracted from: "
             f"settext check {paths[0]} --against SOURCE"
         )
-    outcome.noun = "catalogue"
+    outcome.noun = "catalog"
     request = SourceRequest(
         Path(one_path(arguments.against)),
         layout_options(arguments),

@@ -1,4 +1,4 @@
-"""Write a script's words to a catalogue for translators, or bring one up to date."""
+"""Write a script's words to a catalog for translators, or bring one up to date."""
 
 import os
 import re
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output",
         required=True,
         metavar="FILE",
-        help=f"the catalogue: {ENDINGS}; one that exists is updated",
+        help=f"the catalog: {ENDINGS}; one that exists is updated",
     )
     parser.add_argument(
         "--from",
@@ -68,11 +68,9 @@ def run(arguments: Namespace) -> int:
     if not is_catalog(path):
         raise UsageError(f"-o must name a file that ends in {ENDINGS}, not {path}")
     if is_catalog(arguments.source):
-        raise UsageError("SOURCE is the script, and the catalogue comes after -o")
+        raise UsageError("SOURCE is the script, and the catalog comes after -o")
     if arguments.translated and is_catalog(arguments.translated):
-        raise UsageError(
-            "--from takes translated script files; a catalogue to update comes after -o"
-        )
+        raise UsageError("--from takes translated script files; a catalog to update comes after -o")
     before = read_bytes(path) if os.path.isfile(path) else None
     file = open_file(path, before or None)
     if arguments.string_table and not file.is_table:
@@ -117,7 +115,7 @@ def _refuse_foreign(file: CatalogFile, entries: Sequence[Entry], path: str) -> N
     # Any table's ids are read as those of lines, so there it takes a lock.
     ours = (it.id in live or (it.source and _OUR_ID.fullmatch(it.id)) for it in file.entries)
     if file.entries and not any(ours):
-        cause = "this seems to be another program's catalogue, since no id in it is of a script"
+        cause = "this seems to be another program's catalog, since no id in it is of a script"
         raise FileError(f"{cause}; name a new file after -o", Place(path))
 
 
@@ -147,7 +145,7 @@ def _warn(imported: Sequence[Imported]) -> None:
         outcome = ", and ".join(sorted(outcomes, reverse=True))
         report(SetTextError(f"{doubt}; the words are {outcome}", place), "warning")
     if (more := len(doubts) - _DOUBTS_SHOWN) > 0:
-        note(f"and {more} more; the catalogue's notes give each reason")
+        note(f"and {more} more; the catalog's notes give each reason")
 
 
 def _state(entry: Entry) -> str:

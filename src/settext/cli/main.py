@@ -18,7 +18,7 @@ SUBCOMMANDS = {
     "render": "draw boxes as a PNG, or a conversation as a GIF",
     "check": "find overflows, crashes and broken translations",
     "fix": "add line breaks so that text fits in the game",
-    "build": "write a translation's files from the source and a catalogue",
+    "build": "write a translation's files from the source and a catalog",
     "explain": "say what one of check's codes means",
     "extract": "write the words to a PO file or spreadsheet for translators",
     "tag": "add the #line: tags that a Yarn story lacks",

@@ -28,11 +28,11 @@ from settext.translation.files import names_catalog
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", metavar="PATH", help="a file, a folder or a catalogue")
+    parser.add_argument("path", nargs="?", metavar="PATH", help="a file, a folder or a catalog")
     parser.add_argument(
         "--against", metavar="SOURCE", help="the file or folder that was translated"
     )
-    parser.add_argument("--catalog", metavar="FILE", help="translate PATH in this catalogue")
+    parser.add_argument("--catalog", metavar="FILE", help="translate PATH in this catalog")
     parser.add_argument("--port", type=int, help="default: one that PATH decides, if it is free")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--read-only", action="store_true", help="save nothing into the files")
@@ -93,7 +93,7 @@ def translating(arguments: Namespace) -> CatalogPreview:
     catalog, source = map(one_path, _catalog_and_source(arguments))
     if not os.path.isfile(catalog):
         advice = command_line("extract", source, "-o", catalog)
-        raise FileError(f"there is no such catalogue; make it with: {advice}", Place(catalog))
+        raise FileError(f"there is no such catalog; make it with: {advice}", Place(catalog))
     base = arguments.base and os.path.abspath(arguments.base)
     paths = Path(catalog).absolute(), Path(source).absolute()
     opener = CatalogOpener(
@@ -109,9 +109,9 @@ def _catalog_and_source(arguments: Namespace) -> tuple[str, str]:
     catalogs = [each for each in (catalog, path, against) if each and each not in sources]
     command = command_line("preview", catalogs[0], "--against", (sources or ["SOURCE"])[0])
     if len(catalogs) > 1 or len(sources) > 1:
-        raise UsageError(f"name one catalogue and one source: {command}")
+        raise UsageError(f"name one catalog and one source: {command}")
     if not sources:
-        raise UsageError(f"a catalogue opens with the files that it was extracted from: {command}")
+        raise UsageError(f"a catalog opens with the files that it was extracted from: {command}")
     return catalogs[0], sources[0]
 
 

@@ -116,14 +116,12 @@ def rows_of(catalog: PairedCatalog, source: CatalogSource, *, is_whole: bool) ->
 
 def _row(unit: CatalogUnit, catalog: PairedCatalog, source: CatalogSource) -> UnitRow:
     if (partner := catalog.partners.get(unit.id)) is None:
-        return UnitRow(unit, Status.MISSING, None, "The catalogue lacks this unit.")
+        return UnitRow(unit, Status.MISSING, None, "The catalog lacks this unit.")
     index, entry = partner.entry, catalog.entries[partner.entry]
     if entry.is_obsolete:
-        return UnitRow(unit, Status.MISSING, index, "The catalogue has this unit as obsolete.")
+        return UnitRow(unit, Status.MISSING, index, "The catalog has this unit as obsolete.")
     if has_pages(entry.id, entry.source):  # Saving one page would lose the others.
-        return UnitRow(
-            unit, Status.MISSING, index, "The catalogue has all these pages as one entry."
-        )
+        return UnitRow(unit, Status.MISSING, index, "The catalog has all these pages as one entry.")
     if not (partner.is_certain or partner.is_reworded):
         why = "The source has changed, and it is not certain which entry is this unit's."
         return UnitRow(unit, Status.MISSING, index, why)

@@ -32,7 +32,7 @@ from settext.script.texts import file_key
 PLAYGROUND = "<playground>"
 """Stands for the path of the playground's script."""
 _AGAINST_STORY = (
-    "--against is not used for a story, which is translated in a catalogue; "
+    "--against is not used for a story, which is translated in a catalog; "
     "make one with 'settext extract', and open that with --against"
 )
 

@@ -153,7 +153,7 @@ class CatalogFile(ABC):
     def objection(self, translation: str) -> str | None:
         """Say why the file would not give a translation back."""
         found = re.search(r"[\x00\ud800-\udfff]", translation)
-        return found and f"U+{ord(found[0]):04X} is no letter, and would damage the catalogue"
+        return found and f"U+{ord(found[0]):04X} is no letter, and would damage the catalog"
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -75,7 +75,7 @@ def names_catalog(path: str) -> bool:
 def open_file(path: str, data: bytes | None) -> CatalogFile:
     """Read a file from its contents, or with none make a new one."""
     if _ending(path) not in FORMATS:
-        raise FileError(f"a catalogue's name must end in {ENDINGS}", Place(path))
+        raise FileError(f"a catalog's name must end in {ENDINGS}", Place(path))
     return FORMATS[_ending(path)].open(path, data)
 
 
@@ -133,10 +133,10 @@ def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
     language = next(filter(None, (each.language for each in catalogs)), None)
     for each in catalogs:
         if each.is_table != catalogs[0].is_table:
-            cause = "Yarn Spinner's string tables cannot be in one list with other catalogues"
+            cause = "Yarn Spinner's string tables cannot be in one list with other catalogs"
             raise UsageError(cause, Place(each.path))
         if language and each.language and language_tag(each.language) != language_tag(language):
-            cause = f"it is in {each.language}, and an earlier catalogue of the list in {language}"
+            cause = f"it is in {each.language}, and an earlier catalog of the list in {language}"
             raise UsageError(cause, Place(each.path))
     # Scripts share their speakers. Of equal entries the last counts, so the usable ones go there.
     entries = [entry for each in reversed(catalogs) for entry in each.entries]

@@ -118,7 +118,7 @@ def with_imported(
             continue
         if old and old.translation:
             new = new._replace(is_obsolete=True, needs_review=False)
-            doubt = f"the catalogue has another translation of {new.id}, which stays"
+            doubt = f"the catalog has another translation of {new.id}, which stays"
         if new.is_obsolete and (new.source, _bare(new.translation)) in known:
             continue
         note = f"Taken over: {doubt}." if doubt else ""

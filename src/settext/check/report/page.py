@@ -128,7 +128,7 @@ class _Page:
             )
 
     def _kinds(self) -> Iterator[str]:
-        is_catalog = self._outcome.noun == "catalogue"
+        is_catalog = self._outcome.noun == "catalog"
         yield "<h2>What was found</h2>"
         for severity in Severity:
             for code, number in self._counts.most_common():
@@ -152,8 +152,8 @@ class _Page:
                 if (entries := self._by_file[heading].get(each))
             ]
             yield f"<li><span>{self._name(heading)}</span> {' '.join(links)}</li>"
-        if self._outcome.noun == "catalogue":
-            how = "To find a text in your catalogue, search for its id."
+        if self._outcome.noun == "catalog":
+            how = "To find a text in your catalog, search for its id."
         else:
             how = "“Line” is the line number that your editor shows. The id is the game's name "
             how += "for a text; in a .txt file, ids count from 0."

@@ -137,7 +137,7 @@ REPEATED_TITLE = Rule(
 REPEATED_ID = Rule(
     "repeated-id",
     Severity.ERROR,
-    "In Yarn: two lines have one `#line:` tag, so catalogues and saves cannot tell them apart.",
+    "In Yarn: two lines have one `#line:` tag, so catalogs and saves cannot tell them apart.",
     "Remove the tag from the copy, or make it a #shadow: of the first.",
     title="Two lines have one id",
     meaning="Two lines end in the same #line: tag, so translations and saved games cannot tell "

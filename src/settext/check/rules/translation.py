@@ -12,7 +12,7 @@ class Undone(StrEnum):
     SAME = "the same as in the source"
     EMPTY = "empty"
     FOR_REVIEW = "marked for review"
-    ABSENT = "not in the catalogue"
+    ABSENT = "not in the catalog"
 
 
 _FILES_NAMED = 10
@@ -36,7 +36,7 @@ MISMATCH = Rule(
     "or has one too many; its jumps, checks, prompts, scenes or changes of state differ; a comma "
     "cuts a bubble or a label; or a name or keyword was translated. Words, boxes, layout, style "
     "and the order of values may differ freely, and a speaker may be any that the source knows. "
-    "In a catalogue: a translation that the build cannot use.",
+    "In a catalog: a translation that the build cannot use.",
     "Copy the source's commands, in the same order and on the same line.",
     title="The translation does not match its source",
     meaning="Words are yours to change, but the game also needs the source's lines, commands and "
@@ -52,13 +52,13 @@ MISMATCH = Rule(
 OUTDATED = Rule(
     "source-changed",
     Severity.WARNING,
-    "In a catalogue: a translation is of words that the source has changed or removed since they "
+    "In a catalog: a translation is of words that the source has changed or removed since they "
     "were extracted, so the build does not use it.",
     "Run 'settext extract' again. It keeps the translation, and marks it for review.",
     title="The source has changed",
     meaning="These words were changed or removed in the source after you got them, so your "
     "translation may no longer fit, or be used.",
-    remedy="Ask whoever sent you this report for an updated catalogue, and send them yours. Your "
+    remedy="Ask whoever sent you this report for an updated catalog, and send them yours. Your "
     "translations are kept, and those to look at again are marked.",
 )
 
@@ -66,7 +66,7 @@ UNTRANSLATED = Rule(
     "untranslated",
     Severity.NOTE,
     "With `--against SOURCE`: a box, option, bubble or field has the source's own words or, in a "
-    "catalogue, is absent, empty or marked for review. One note counts each kind; `--each` names "
+    "catalog, is absent, empty or marked for review. One note counts each kind; `--each` names "
     "them all.",
     "Translate it, unless it reads the same in your language.",
     title="Not translated yet",
@@ -74,6 +74,6 @@ UNTRANSLATED = Rule(
     remedy="Translate the text, unless it reads the same in your language.",
     remedy_in_catalog="Translate the text, unless it reads the same in your language. If it is "
     'marked for review ("Needs work" or "fuzzy"), read it again and clear the mark. If it is not '
-    "in your catalogue, ask for an updated one.",
+    "in your catalog, ask for an updated one.",
     summary=_undone,
 )

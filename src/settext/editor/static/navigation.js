@@ -45,5 +45,5 @@ export function step(rows) {
   else if (Math.abs(rows) === 1 && beyond(rows)) select(placeOfRow(beyond(rows)));
 }
 
-// A catalogue's list is of one of its source's files, and a step may go on to the next.
+// A catalog's list is of one of its source's files, and a step may go on to the next.
 export const beyond = (rows) => (state.inputs.query ? null : current()?.catalog?.beyond[rows < 0 ? 0 : 1]);

@@ -1,4 +1,4 @@
-// How far a catalogue has come, in all and by file, and what to do when it is done.
+// How far a catalog has come, in all and by file, and what to do when it is done.
 import { $, button, counted, draw, element } from "./common.js";
 import { copy } from "./edits.js";
 import { follow } from "./navigation.js";
@@ -6,7 +6,7 @@ import { current, setInputs, state, unsavedEdits } from "./state.js";
 
 export const NAMES = {
   translated: "Translated", review: "For review", faulty: "Faulty", overflowing: "Too long", empty: "Empty",
-  missing: "Not in the catalogue", outdated: "No longer in the source",
+  missing: "Not in the catalog", outdated: "No longer in the source",
 };
 const COUNTED = ["translated", "overflowing", "review", "faulty", "empty", "missing"];
 
@@ -90,7 +90,7 @@ function done({ counts, commands, needs_build, is_for_the_game, is_measured }) {
     ? [element("b", {}, `${counted(counts.overflowing, "translation")} ${counts.overflowing > 1 ? "are too long for their boxes" : "is too long for its box"}.`), " To write the files all the same, run:"]
     : [element("b", {}, "All units are translated."), " To write the files, run:"];
   const parts = counts.missing
-    ? [say(element("b", {}, `The catalogue lacks ${counted(counts.missing, "unit")} of the source.`), " To add them, run:"), command(commands.extract)]
+    ? [say(element("b", {}, `The catalog lacks ${counted(counts.missing, "unit")} of the source.`), " To add them, run:"), command(commands.extract)]
     : needs_build
       ? [say(...verdict), command(commands.build),
         !is_for_the_game && say("Or give Dialogue ", element("code", {}, commands.argument), ", which shows the speakers’ names too.")]

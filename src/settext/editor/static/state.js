@@ -2,7 +2,7 @@
 export const DEFAULT_INPUTS = {
   anchor: "", file: "", id: "", language: "", rules: "", compare: "source", state: "", query: "",
   layout: "", // The game's language that the same text is laid out for.
-  only: "", // Which of a catalogue's units are listed.
+  only: "", // Which of a catalog's units are listed.
 };
 
 export const state = {

@@ -138,7 +138,7 @@ async function poll() {
     const before = state.answer;
     try {
       const { revision, is_busy } = await ask("revision", {});
-      // The server measures a catalogue a little at each request. Typing comes first.
+      // The server measures a catalog a little at each request. Typing comes first.
       if (is_busy && !isRunning) pause = 0;
       // A view that came meanwhile knows better.
       const isNews = state.answer === before && revision !== state.revision;

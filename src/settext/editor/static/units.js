@@ -89,7 +89,7 @@ function above({ status, why, source, previous, speaker, room, comment, notes, f
       room && element("span", { id: "unit-room" }, room),
       element("span", { id: "unit-place" }, line ? `${file}, line ${line} of the file` : file),
     ),
-    why && element("div", { id: "unit-why", className: "card" }, element("p", {}, why, isStale && " To update the catalogue, run:"),
+    why && element("div", { id: "unit-why", className: "card" }, element("p", {}, why, isStale && " To update the catalog, run:"),
       isStale && progress.command(state.answer.catalog.commands.extract)),
     older && element("div", { id: "unit-previous" }, element("h3", {}, "Source before"), block(older, 0)),
     source && element("div", { id: "unit-source" }, element("h3", {}, older ? "Source now" : "Source"), block(source, 1)),

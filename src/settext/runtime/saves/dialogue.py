@@ -104,7 +104,7 @@ def read_setup(document: Data, options: Options) -> Setup:
         saved["language"] = _known(saved["language"])
     played = document.get("catalog")
     if played and "catalog" not in passed:
-        name = played["file"] or "a catalogue"
+        name = played["file"] or "a catalog"
         raise UsageError(
             f"this dialogue was played from {name}; pass that catalog again, or another, "
             "or catalog=False for the source's words"

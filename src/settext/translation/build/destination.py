@@ -130,7 +130,7 @@ def _remove_leftovers(paths: set[Path]) -> None:
 
 def _refusal(paths: list[Path], recorded: Collection[Path]) -> FileError:
     if paths[0] in recorded:
-        cause = "it was edited after the build; put the edit in the catalogue, and delete it"
+        cause = "it was edited after the build; put the edit in the catalog, and delete it"
     else:
         cause = "it was not written by a build; move it away, or give another -o"
     more = f" ({len(paths) - 1} more in the way)" * (len(paths) > 1)

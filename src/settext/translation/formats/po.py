@@ -90,8 +90,8 @@ class PoFile(CatalogFile):
                 self._header, self._fields = block.text, entry.translation
             line += block.lines
         if not any(each.id for each in entries) and (entries or not self._header):
-            cause = "this is no catalogue of settext's: it has no entry with an id (msgctxt)"
-            plain = "no entry has an id (msgctxt); use the catalogue that you were sent"
+            cause = "this is no catalog of settext's: it has no entry with an id (msgctxt)"
+            plain = "no entry has an id (msgctxt); use the catalog that you were sent"
             raise FileError(cause, Place(path), plain=plain)
         require_distinct_ids(entries, "line")
         named = re.search(r"(?m)^Language:[ \t]*(\S.*)", self._fields)

@@ -21,7 +21,7 @@ COLUMNS = (
     *("notes", "previous source", "room", "place"),
 )
 ORDER = "reading order"
-NO_HEADER = "this is no catalogue: no row has the headings id, source and translation"
+NO_HEADER = "this is no catalog: no row has the headings id, source and translation"
 
 _NEEDED = {"id", "source", "translation"}
 _TRANSLATION = re.compile(r"translation[ _]?\([a-z]{2,3}(?:[-_][a-z0-9]+)*\)")

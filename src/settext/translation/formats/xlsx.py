@@ -73,7 +73,7 @@ class XlsxFile(Sheet):
             raise FileError(NO_HEADER, Place(path))
         if len(found) > 1:
             names = " and ".join(f"'{page.title}'" for page, _ in found[:2])
-            cause = f"the sheets {names} are both catalogues; change the heading 'id' in the spare"
+            cause = f"the sheets {names} are both catalogs; change the heading 'id' in the spare"
             raise FileError(cause, Place(path))
         self._page, rows = found[0]
         super().__init__(path, data, rows)
