@@ -16,8 +16,7 @@ from settext.yarn.machine import Delay, Machine, Offer, Order
 from settext.yarn.places import describe, find
 from settext.yarn.position import Position, statement_at
 from settext.yarn.script import load_story
-from settext.yarn.storage import Variables
-from settext.yarn.values import text_of
+from settext.yarn.values import Variables, text_of
 
 
 def story_of(text):

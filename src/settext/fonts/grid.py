@@ -203,9 +203,7 @@ class GridFont(ShapedFont):
 
     grid: int
 
-    def __init__(
-        self, plain: ShapedFont, grid: int, bold: bool = False, italic: bool = False
-    ) -> None:
+    def __init__(self, plain: ShapedFont, grid: int, bold: bool, italic: bool) -> None:
         self._plain, self.grid, self._bold, self._italic = plain, grid, bold, italic
         self.faces, self.chosen, self._game_faces = plain.faces, plain.chosen, plain._game_faces
         self.name, self.language, self.font_size = plain.name, plain.language, plain.font_size

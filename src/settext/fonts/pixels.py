@@ -127,7 +127,7 @@ class PixelGlyph:
     @cached_property
     def _rows(self) -> dict[int, int]:
         """By y, a bit for each pixel of ink, from the image's left edge."""
-        mask = solid(_coverage(self.image))
+        mask = solid(self.image if self.image.mode == "L" else self.image.getchannel("A"))
         data, width = mask.tobytes(), mask.width
         return {
             self.top + y: sum(1 << x for x in range(width) if data[y * width + x])
@@ -215,10 +215,6 @@ def solid(mask: Image.Image) -> Image.Image:
 def enlarged(image: Image.Image, across: int, down: int | None = None) -> Image.Image:
     size = image.width * across, image.height * (down or across)
     return image if size == image.size else image.resize(size, Image.Resampling.NEAREST)
-
-
-def _coverage(image: Image.Image) -> Image.Image:
-    return image if image.mode == "L" else image.getchannel("A")
 
 
 def _trimmed(image: Image.Image, left: int, top: int) -> tuple[Image.Image, int, int]:

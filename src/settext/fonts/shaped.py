@@ -247,12 +247,9 @@ class ShapedFont(Font):
             kind = self._kind(letter)
             if kind != current:
                 if kind.script == "Common":
-                    joins = current and current.face is kind.face and current.is_rtl == kind.is_rtl
-                    kind = (
-                        current
-                        if current and joins
-                        else LetterKind(kind.face, "Latin", kind.is_rtl)
-                    )
+                    face, _, is_rtl = kind
+                    joins = current and current.face is face and current.is_rtl == is_rtl
+                    kind = current if current and joins else LetterKind(face, "Latin", is_rtl)
                 if current and kind != current:
                     stretches.append((word[start:end], current))
                     start = end

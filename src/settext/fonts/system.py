@@ -61,10 +61,7 @@ def _ranked(script: str, language: str, wants_color: bool) -> list[Face]:
 def system_face(letters: str, script: str, language: str, wants_color: bool) -> Face | None:
     """Return the best face that has all these letters."""
     group = "wide" if unicodedata.east_asian_width(letters[0]) in "WFH" else script.lower()
-    for face in _ranked(group, language, wants_color):
-        if face.has(letters):
-            return face
-    return None
+    return next((face for face in _ranked(group, language, wants_color) if face.has(letters)), None)
 
 
 def advice(letter: str, script: str, is_emoji: bool) -> str:

@@ -25,7 +25,7 @@ from settext.script.recognition import holds_packages, is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings
 from settext.translation.files import is_catalog, is_sheet, read_catalog
-from settext.yarn.projects import story_files
+from settext.yarn.projects import project_at
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
 BITMAP_FONTS = {".fnt", ".xml"}
@@ -109,7 +109,7 @@ def _needed_by(file: Path) -> Iterator[Path]:
     if suffix in WORDED or suffix in STORY_SUFFIXES:
         yield from (each / FILE_NAME for each in file.parents)
     if suffix == ".yarnproject":
-        yield from story_files(file)
+        yield from project_at(file).files
     elif suffix == ".toml":
         yield from (folder / each for each in _strings_of(tomllib.loads(read_text(file))))
     elif suffix in OUTLINE_FONTS | BITMAP_FONTS:

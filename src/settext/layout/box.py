@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from settext.core.source import Key
 from settext.fonts.font import Font
-from settext.layout.passage import Look, Passage, Run
+from settext.layout.passage import Look, Passage, Run, Style
 
 TOLERANCE = 1e-7
 
@@ -196,6 +196,9 @@ class Area(NamedTuple):
     def framing(self) -> Framing:
         return Framing(self.leading, self.insets, self.slack, self.icon_widths)
 
+    def hyphen_width(self, style: Style) -> float:
+        return self.font.variant(style.bold, style.italic).ink_widths["-"] * style.size_x
+
     def sides_for(self, speaker: Key | None) -> tuple[float, float]:
         """Return how much is taken at the left and at the right while this one speaks."""
         return next((each[1:] for each in self.insets if each.speaker == speaker), (0.0, 0.0))
@@ -297,7 +300,8 @@ def _beside_portraits(passage: Passage, area: Area, shown: Sequence[Box]) -> lis
     runs: list[Run] = []
     laid_out: list[tuple[_Part, Box]] = []
     for part in parts:
-        words = passage if part.end - part.start == len(passage.content) else _cut(passage, part)
+        is_whole = part.end - part.start == len(passage.content)
+        words = passage if is_whole else Passage.of(*passage.runs_between(part.start, part.end))
         boxes = area.typesetter.lay_out(words, part.within(area), () if laid_out else begun)
         laid_out += [(part, box) for box in boxes]
         # The typesetter may have brought sizes down.
@@ -327,10 +331,6 @@ def _parts(passage: Passage, area: Area) -> list[_Part]:
         else:
             parts.append(_Part(parts[-1].end if parts else 0, end, left, right))
     return parts
-
-
-def _cut(passage: Passage, part: _Part) -> Passage:
-    return Passage.of(*passage.runs_between(part.start, part.end))
 
 
 def _moved(line: Line, across: float, letters: int = 0) -> Line:

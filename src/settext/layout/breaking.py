@@ -234,11 +234,9 @@ class _Search:
                 self._way_from((start, 0, 0 if self.has_bottom else 1))
         height, top, lines = self.space.height, self.space.top, self.space.lines
         plan: Plan = [[]]
-        state = (
-            (first, _steps(top, self.space.steps), lines)
-            if self.has_bottom and top
-            else (first, 0, 0)
-        )
+        state = first, 0, 0
+        if self.has_bottom and top:
+            state = first, _steps(top, self.space.steps), lines
         way: _Way | None = self._way_from(state) if lines < height else _NO_WAY
         if way is _NO_WAY:  # Not even one line fits under what the box holds.
             way = self._way_from((first, 0, 0))

@@ -69,20 +69,9 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
         squeeze = 1.0
         if (outlines is not area.font or start in narrowed) and natural and width:
             squeeze = min(abs(width) / natural, _MOST_STRETCH)
-        where = line.x + edges[start], width
-        drawn = natural * squeeze if width else 0.0
-        letters.append(
-            Letter(
-                start,
-                text[start:end],
-                *where,
-                run.style,
-                run.sprite,
-                cluster.glyphs,
-                squeeze,
-                drawn,
-            )
-        )
+        x = line.x + edges[start]
+        drawn = cluster.glyphs, squeeze, (natural * squeeze if width else 0.0)
+        letters.append(Letter(start, text[start:end], x, width, run.style, run.sprite, *drawn))
     if shapes_words and (line.direction == "rtl" or RIGHT_TO_LEFT.search(text)):
         letters = _reordered(letters, line, outlines)
     readings = [
@@ -106,10 +95,8 @@ def _ruby(run: Run, base: list[Letter], line: Line, area: Area) -> Iterator[Lett
     font, style = area.font, run.style
     if isinstance(font, GridFont):
         outlines: ShapedFont = font.small
-        share, rise = (
-            font.small.grid / font.grid,
-            font.ruby_place(run.text, run.ruby)[0] / font.grid,
-        )
+        share = font.small.grid / font.grid
+        rise = font.ruby_place(run.text, run.ruby)[0] / font.grid
     else:
         outlines = outline_font(font, area.language).variant(style.bold, style.italic)
         share, rise = RUBY_SIZE, _RUBY_RISE
@@ -132,18 +119,10 @@ def _ruby(run: Run, base: list[Letter], line: Line, area: Area) -> Iterator[Lett
 def plain_line(text: str, like: Area, size: float) -> tuple[Line, Area]:
     """Lay text that is not markup, such as a name, out on a line, in the font of `like`."""
     font = outline_font(like.font, like.language)
-    area = Area(
-        FIT_SETTER,
-        font,
-        like.language,
-        _LABEL_WIDTH,
-        _LABEL_WIDTH,
-        1,
-        like.leading if font.grid else 1.3,
-    )
-    run = Run(
-        excerpt(text.replace("\n", " "), 80), Style(size_x=size, size_y=size), Span(Source(text))
-    )
+    leading = like.leading if font.grid else 1.3
+    area = Area(FIT_SETTER, font, like.language, _LABEL_WIDTH, _LABEL_WIDTH, 1, leading)
+    shown = excerpt(text.replace("\n", " "), 80)
+    run = Run(shown, Style(size_x=size, size_y=size), Span(Source(text)))
     lines = layout(Passage.of(run), area)[0].lines
     return (lines[0]._replace(x=0.0) if lines else NO_LINE), area
 

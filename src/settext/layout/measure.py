@@ -231,7 +231,8 @@ class _Cutter:
 
     def _add(self, start: int, ink_start: int, ink_end: int, is_hyphenated: bool) -> None:
         width, room = self._width, self._area.width + TOLERANCE
-        hyphen = self._hyphen_after(ink_end) if is_hyphenated else 0.0
+        last = ink_end - 1
+        hyphen = self._area.hyphen_width(self._passage.run_at(last).style) if is_hyphenated else 0.0
         if width(start, ink_end) > room and start >= self._pen:
             start = ink_start  # The word matters more than the spaces before it.
         if width(start, ink_end) > room:
@@ -285,17 +286,9 @@ class _Cutter:
         )
         return min(max(sizes, default=1.0), self._area.tallest)
 
-    def _hyphen_after(self, offset: int) -> float:
-        style = self._passage.run_at(offset - 1).style
-        return hyphen_width(self._area.font, style.bold, style.italic) * style.size_x
-
 
 def _spacing(run: Run) -> float:
     return 1.0 if run.feed is None or run.feed.spacing is None else max(run.feed.spacing, 0.0)
-
-
-def hyphen_width(font: Font, bold: bool, italic: bool) -> float:
-    return font.variant(bold, italic).ink_widths["-"]
 
 
 def advances(passage: Passage, area: Area) -> list[float]:

@@ -7,7 +7,6 @@ beside it, by up to one of its own letters. The base is spread over what is left
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from settext.fonts.font import Font
 from settext.fonts.segments import boundaries, graphemes
@@ -17,20 +16,13 @@ from settext.layout.passage import Passage, Run
 _MAY_BE_OVERHUNG = re.compile("[ぁ-ゖァ-ヺー、。，．「」『』（）]")
 
 
-class Overhang(NamedTuple):
-    """How far a reading reaches beyond its base, at size 1."""
-
-    before: float = 0.0
-    after: float = 0.0
-
-
-def overhang(passage: Passage, start: int, font: Font) -> Overhang:
-    """Return that of the ruby at this offset, as it is in the middle of a line."""
+def overhang(passage: Passage, start: int, font: Font) -> tuple[float, float]:
+    """Return how far a reading reaches before its base and after it, at size 1 and in mid-line."""
     run, end = passage.run_and_end_at(start)
     font = font.variant(run.style.bold, run.style.italic)
     extra = font.ruby_width(run.ruby) - sum(font.advances(run.text))
     if extra <= 0 or not font.scalable:
-        return Overhang()
+        return 0.0, 0.0
     text, half = passage.content, font.rounded_down(extra / 2)
 
     def room(at: int, beyond: int) -> float:
@@ -45,14 +37,14 @@ def overhang(passage: Passage, start: int, font: Font) -> Overhang:
             width = (width - letter / 2) / 2  # Two readings share it, and must not run together.
         return font.rounded_down(max(min(width, letter), 0))
 
-    return Overhang(min(half, room(start - 1, start - 2)), min(extra - half, room(end, end + 1)))
+    return min(half, room(start - 1, start - 2)), min(extra - half, room(end, end + 1))
 
 
-def overhang_in(line: Line, start: int, font: Font) -> Overhang:
+def overhang_in(line: Line, start: int, font: Font) -> tuple[float, float]:
     """As `overhang`, but at a line's edge there is nothing to hang over."""
     before, after = overhang(line.passage, start, font)
     end = line.passage.run_and_end_at(start)[1]
-    return Overhang(before * (start > line.start), after * (end < line.end))
+    return before * (start > line.start), after * (end < line.end)
 
 
 def rubies(passage: Passage) -> Iterator[tuple[int, int, Run]]:

@@ -11,14 +11,7 @@ from settext.core.source import new_tuple
 from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
 from settext.layout.breaking import STEPS_PER_LINE, Plan, Space, best, blank_lines, greedy, prices
 from settext.layout.clauses import endings, last_sentence_end
-from settext.layout.measure import (
-    INVISIBLE,
-    Fragments,
-    advances,
-    hyphen_width,
-    measure_letters,
-    measure_words,
-)
+from settext.layout.measure import INVISIBLE, Fragments, advances, measure_letters, measure_words
 from settext.layout.passage import Look, Passage, Run
 from settext.layout.ruby import in_parts_that_fit, overhang, overhang_in, rubies
 
@@ -237,8 +230,7 @@ def _advances(line: Line, area: Area) -> list[float]:
     spread = _spread_at_edges(line, area, whole)
     widths = [spread.get(offset, whole[offset]) * line.finish.squeeze for offset in line.offsets]
     if line.finish.hyphen:
-        style = line.runs[-1].style
-        widths[-1] = hyphen_width(area.font, style.bold, style.italic) * style.size_x
+        widths[-1] = area.hyphen_width(line.runs[-1].style)
     return widths
 
 

@@ -17,6 +17,7 @@ from settext.core.errors import (
     UnclosedCommandError,
     UnknownCommandError,
     excerpt,
+    suggestion,
 )
 from settext.core.limits import CHARACTERS
 from settext.core.source import Span, new_tuple
@@ -210,8 +211,6 @@ class Binder:
         return parameter.default and kind.read(Argument(parameter.default, 0), self.dialect)
 
     def _unknown(self, name: str, text: str) -> SetTextError:
-        from difflib import get_close_matches
-
         if not name:
             return UnknownCommandError(f"{excerpt(text)} names no command; is a bar doubled?")
         if name in self._of_fit:
@@ -220,8 +219,7 @@ class Binder:
             return BadArgumentError(
                 f"in {excerpt(text)}, '{match[1]}' needs a plain comma after it"
             )
-        nearest = get_close_matches(name[:40], self.commands, n=1)
-        hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+        hint = suggestion(name, self.commands)
         return UnknownCommandError(f"'{excerpt(name, 30)}' is not a command{hint}")
 
 

@@ -99,7 +99,7 @@ def run_stretch(stage: Stage, answer: object) -> SetTextError | None:
     try:
         interpret(stage, answer)
     except SetTextError as fault:
-        stage.stop = Stop(Wait.FINISHED)
+        stage.stop = _FINISHED
         steps = sum(1 + len(each.runs) + len(each.marks) for each in draft.and_following())
         if isinstance(fault, RunawayError) and steps - sum(before[1:3]) > _LONGEST_RUNAWAY_SHOWN:
             draft.length, runs, marks, checkpoints = before

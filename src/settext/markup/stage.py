@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from settext.bugfables.menu_text import word
 from settext.core import limits
+from settext.core.chain import Chain
 from settext.core.errors import BadArgumentError, RunawayError
 from settext.core.source import Key, Source, Span, new_tuple
 from settext.layout.passage import Look, Style
@@ -22,8 +23,9 @@ from settext.runtime.writer import Draft, Writer
 Level = tuple[list[Token], int]
 """A string's tokens, which never change, and the index of the next to run."""
 
-_Passed: TypeAlias = "tuple[_Passed, list[Token], int, int] | None"
-"""A chain of stretches of tokens, the last first, so that copies can share it."""
+_Passed = Chain[tuple[list[Token], int, int]]
+"""Stretches of tokens, each with its start and end."""
+_NO_ITEMS: Chain[Any] = Chain()
 
 
 class Reader:
@@ -37,7 +39,7 @@ class Reader:
         """How many strings enclose those, if they are a bubble's or a label's."""
         self.commands = self.characters = 0
         """Run and entered since the last wait for input."""
-        self._passed: _Passed = None
+        self._passed: _Passed = _NO_ITEMS
         self._start = 0
 
     @property
@@ -65,7 +67,7 @@ class Reader:
     def replace(self, tokens: list[Token]) -> None:
         """Go on with another line, and drop what is left of this one."""
         self.tokens, self.index, self.outer = tokens, 0, ()
-        self._passed, self._start = None, 0
+        self._passed, self._start = _NO_ITEMS, 0
 
     def replace_rest(self, tokens: list[Token]) -> None:
         """Go on in the same line, with these tokens for what is left of it."""
@@ -74,16 +76,15 @@ class Reader:
         self._passed = passed
 
     def _passed_up_to(self, end: int) -> _Passed:
-        return (self._passed, self.tokens, self._start, end) if end > self._start else self._passed
+        stretch = self.tokens, self._start, end
+        return self._passed.plus(stretch) if end > self._start else self._passed
 
     def rest(self) -> list[Token]:
         return [token for tokens, index in reversed(self.levels) for token in tokens[index:]]
 
     def passed_backwards(self) -> Iterator[Token]:
         """Yield what has run of the current line, with inserted text in place of its command."""
-        passed = self._passed_up_to(self.index)
-        while passed:
-            passed, tokens, start, end = passed
+        for tokens, start, end in reversed(self._passed_up_to(self.index)):
             yield from (tokens[index] for index in range(end - 1, start - 1, -1))
 
     def check_room(self, characters: int) -> None:
@@ -112,9 +113,6 @@ def too_deep() -> RunawayError:
 
 Handler = Callable[..., None]
 
-_Entered: TypeAlias = "tuple[_Entered, Source] | None"
-"""A chain of lines, so that the copies in checkpoints can share it."""
-
 _NO_COMMAND = Command("||", Span(Source("")))
 _NOTHING: Mapping[Any, Any] = {}
 
@@ -141,18 +139,11 @@ class Memory:
     """The number of each, and whether it is held open."""
     trail: int = 0
     """A sum over the lines that were entered, the same in every language. See `journal`."""
-    entered: "_Entered" = None
-
-    def enter(self, line: Source) -> None:
-        self.entered = self.entered, line
+    entered: Chain[Source] = _NO_ITEMS
 
     def lines_entered(self) -> list[Source]:
         """Return each once, the latest first."""
-        lines, link = dict[Source, None](), self.entered
-        while link:
-            link, line = link
-            lines[line] = None
-        return list(lines)
+        return list(dict.fromkeys(reversed(self.entered)))
 
 
 class Guide:

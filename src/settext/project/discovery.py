@@ -35,7 +35,7 @@ from settext.script.recognition import (
 )
 from settext.script.script import STORY_SUFFIXES, Loader
 from settext.script.settings import FILE_NAME
-from settext.yarn.projects import story_files
+from settext.yarn.projects import project_at
 
 _START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
 
@@ -101,7 +101,7 @@ class Discovery:
             real_path(it): it for it, why in self._passed_over.items() if why is Reason.BACKUP
         }
         with suppress(FileError):  # No story is there, or its project reports the fault.
-            for file in story_files(path) if backups else ():
+            for file in project_at(path).files if backups else ():
                 real = real_path(file)
                 for backup in backups.keys() & {real, *real.parents}:
                     self._passed_over.pop(backups[backup], None)

@@ -225,7 +225,7 @@ def _names_in(file: Path, read: Callable[[Path], str]) -> _Names:
     declared |= {f"{enum.name}." for enum in draft.enums}
     used = {title for title, _ in titles_asked_about(draft)}
     used.update(_used_by(terms_of(draft)))
-    used.update(_used_by(it for node in draft.nodes for it in tree.walk(node.body)))
+    used.update(_used_by(tree.statements_of(draft.nodes)))
     titles = {node.title for node in draft.nodes if node.title}
     return _Names(titles, {node.title for node in draft.nodes if node.when}, declared, used)
 

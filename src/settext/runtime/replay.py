@@ -95,7 +95,7 @@ class Journal:
     def begin(self, setup: Setup, placing: Placing, state: State) -> Stage:
         stage = begin(self.start, setup, placing, Pending(state), self.seed)
         stage.memory.trail = trace_of(self.start, setup.binder)
-        stage.memory.enter(self.start)
+        stage.memory.entered = stage.memory.entered.plus(self.start)
         stage.history = new_history(setup.rules)
         stage.history.restart(stage.writer.style)
         stage.writer.draft.checkpoints.append(stage.checkpoint())
@@ -222,7 +222,7 @@ class Trailing(Guide):
 
     def tokens(self, stage: Stage, source: Source) -> list[Token]:
         stage.memory.trail = (stage.memory.trail + trace_of(source, stage.setup.binder)) % 2**32
-        stage.memory.enter(source)
+        stage.memory.entered = stage.memory.entered.plus(source)
         return super().tokens(stage, source)
 
 

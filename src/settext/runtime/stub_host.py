@@ -18,8 +18,8 @@ from settext.script.script import Script
 from settext.yarn import tree
 from settext.yarn.evaluator import Evaluator
 from settext.yarn.faults import Speller
-from settext.yarn.storage import Variables
 from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
+from settext.yarn.values import Variables
 
 _FLAGS = {"flag": "flags", "regional": "regional_flags", "mapflag": "map_flags"}
 _NUMBERS = {"var": "vars", "quest": "quests"}

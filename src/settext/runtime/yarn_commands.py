@@ -1,13 +1,12 @@
 """Makes an event of a story's `<<command>>`, with typed fields if the host has declared it."""
 
-import keyword
 import re
 
 from settext.core.errors import BadArgumentError, UsageError, excerpt
-from settext.markup.commands import HostCommands
+from settext.markup.commands import HostCommands, host_spec
 from settext.markup.events import Event, StoryCommand, event_class
 from settext.markup.kinds import MismatchError, kind_named
-from settext.markup.spec import CommandSpec, Parameter, command
+from settext.markup.spec import CommandSpec, Parameter
 from settext.markup.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, Variable
 from settext.yarn.machine import Order
 
@@ -19,24 +18,17 @@ _ESCAPE = re.compile(r'\\(["\\])')
 
 def declared_commands(declared: HostCommands) -> dict[str, CommandSpec]:
     """Return them by name in lower case. Any name will do, since SetText's mean nothing here."""
-    specs = {}
-    for name, forms in declared.items():
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-            raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
-        notation = (forms,) if isinstance(forms, str) else forms
-        spec = specs[name.lower()] = command(name, "The host's own.", *notation, action="host")
-        for parameter in (each for form in spec.forms for each in form):
-            if keyword.iskeyword(parameter.name) or parameter.name == "command":
-                raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
-            if not kind_named(parameter.kind) or parameter.limits:
-                raise UsageError(f"in a story, '{name}' cannot take {parameter.name} in that way")
-            if parameter.default:
-                try:
-                    _read(parameter, parameter.default)
-                except MismatchError as wanted:
-                    cause = f"in '{name}', the default of {parameter.name} must be {wanted}"
-                    raise UsageError(cause) from None
-    return specs
+    return {
+        name.lower(): host_spec(name, (forms,) if isinstance(forms, str) else forms, _check)
+        for name, forms in declared.items()
+    }
+
+
+def _check(name: str, parameter: Parameter) -> None:
+    if not kind_named(parameter.kind) or parameter.limits:
+        raise UsageError(f"in a story, '{name}' cannot take {parameter.name} in that way")
+    if parameter.default:
+        _read(parameter, parameter.default)
 
 
 def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = None) -> Event:

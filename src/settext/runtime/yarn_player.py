@@ -45,7 +45,7 @@ from settext.yarn.markup import (
 )
 from settext.yarn.position import Position, following
 from settext.yarn.script import StoryScript
-from settext.yarn.storage import VISITS, Assignment, Variables
+from settext.yarn.values import VISITS, Assignment, Variables
 
 
 def story_of(setup: Setup) -> tree.Story:
@@ -136,7 +136,7 @@ def said_again(passage: Passage, setup: Setup, role: Role) -> Passage:
 
 def digest_of(expressions: Iterable[tree.Expression]) -> str:
     """Return what is equal for equal expressions, wherever they stand."""
-    terms = [(_name_of(term), depth) for each in expressions for term, depth in tree.terms_in(each)]
+    terms = [(_name_of(term), depth) for it in expressions for term, depth in tree.term_depths(it)]
     return f"{zlib.crc32(ascii(terms).encode()):08x}"
 
 

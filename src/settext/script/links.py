@@ -368,17 +368,15 @@ def _implied(call: Call) -> Iterator[tuple[str, Key, bool]]:
 
 def _story_links(script: Script) -> Iterator[LineLink]:
     from settext.yarn.script import StoryScript
-    from settext.yarn.uses import jumps_in
 
     assert isinstance(script, StoryScript)
-    for node, target, jump in jumps_in(script.story):
+    for node, target, jump in script.jumps():
         yield LineLink(node, target, Role.CALL if jump.detour else Role.BOX, jump.span)
 
 
 def _story_accesses(script: Script) -> Iterator[Access]:
     from settext.yarn.script import StoryScript
-    from settext.yarn.uses import variables_in
 
     assert isinstance(script, StoryScript)
-    for node, variable, sets, is_implied in variables_in(script.story):
+    for node, variable, sets, is_implied in script.variables():
         yield Access(node, StateKey(STORY_BANK, variable.name), sets, variable.span, is_implied)

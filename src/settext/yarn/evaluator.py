@@ -9,9 +9,8 @@ from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError, excerpt
 from settext.yarn import tree
 from settext.yarn.library import FUNCTIONS, Needs
-from settext.yarn.storage import ONCE, VISITS, Variables
 from settext.yarn.tree import Value
-from settext.yarn.values import as_value, operate, plain, type_of
+from settext.yarn.values import ONCE, VISITS, Variables, as_value, operate, plain, type_of
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")

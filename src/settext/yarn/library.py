@@ -129,9 +129,7 @@ FUNCTIONS = {
     "dice": Function(_ONE, NUMBER, lambda chance, n: _whole_between(chance, 1, n), Needs.CHANCE),
 }
 _ABOUT_VISITS = [name for name, each in FUNCTIONS.items() if each.needs is Needs.VISITS]
-ABOUT_NODES = _ABOUT_VISITS + [
-    name for name, it in FUNCTIONS.items() if it.needs is Needs.OPEN_NODES
-]
+ABOUT_NODES = [key for key, it in FUNCTIONS.items() if it.needs in (Needs.VISITS, Needs.OPEN_NODES)]
 
 
 @lru_cache(maxsize=16)
@@ -139,12 +137,7 @@ def visits_asked_for(story: tree.Story) -> frozenset[str]:
     """Return the names whose visits the story reads: all of them, if it works one out."""
     expressions = [each for node in story.nodes.values() for each in tree.expressions_of(node)]
     expressions += (each.formula for each in story.declarations.values() if each.formula)
-    names = [
-        name
-        for expression in expressions
-        for term, _ in tree.terms_in(expression)
-        if isinstance(term, tree.Call) and term.function in _ABOUT_VISITS
-        for name in term.arguments
-    ]
+    calls = (term for term in tree.terms_in(*expressions) if isinstance(term, tree.Call))
+    names = [name for call in calls if call.function in _ABOUT_VISITS for name in call.arguments]
     written = [str(it.value) for it in names if isinstance(it, tree.Literal)]
     return frozenset(written if len(written) == len(names) else [*story.nodes, *story.titles])

@@ -15,9 +15,8 @@ from settext.core.source import Span
 from settext.yarn import once, tree
 from settext.yarn.evaluator import Evaluator, Functions
 from settext.yarn.position import CallFrame, Position, following, statement_at
-from settext.yarn.storage import ONCE, SEEN, VISITS, Variables
 from settext.yarn.tree import Value
-from settext.yarn.values import text_of
+from settext.yarn.values import ONCE, SEEN, VISITS, Variables, text_of
 
 
 class Strategy(NamedTuple):
@@ -53,7 +52,7 @@ def strategy_named(name: str | None) -> Strategy:
 def _specificity(conditions: Iterable[tree.Condition | None]) -> int:
     """Count each `once`, and each part of a test that `and`, `or` or `xor` joins."""
     given = [each for each in conditions if each]
-    terms = (term for each in given if each.test for term, _ in tree.terms_in(each.test))
+    terms = tree.terms_in(*(each.test for each in given))
     joins = sum(isinstance(it, tree.Binary) and it.operator in ("and", "or", "xor") for it in terms)
     return joins + sum(bool(each.once) + bool(each.test) for each in given)
 

@@ -122,21 +122,16 @@ def _marked(
     if find_speaker and raw.original:
         speaker = _Writer(raw.original, values, language, style).speaker(pieces_of(raw.original))
         find_speaker = speaker is not None
-    writer = _Writer(raw, values, language, style)
-    name = writer.speaker(pieces) if find_speaker else None
-    marked = writer.write(pieces, 0 if name is None else speaker_length(pieces))
-    if speaker is None:
-        return marked._replace(speaker=name)
-    return marked._replace(speaker=speaker, speaker_name=None if name == speaker else name)
+    marked = _Writer(raw, values, language, style).write(pieces, find_speaker)
+    if speaker in (None, marked.speaker):
+        return marked
+    return marked._replace(speaker=speaker, speaker_name=marked.speaker)
 
 
 def as_written(line: Line, values: Sequence[Value], style: Style, find_speaker: bool) -> MarkedText:
     """Return a line with its values and speaker, and its markup as letters."""
     raw = RawText.of(line)
-    pieces, writer = pieces_as_written(raw), _Writer(raw, values, "", style)
-    name = writer.speaker(pieces) if find_speaker else None
-    marked = writer.write(pieces, 0 if name is None else speaker_length(pieces))
-    return marked._replace(speaker=name)
+    return _Writer(raw, values, "", style).write(pieces_as_written(raw), find_speaker)
 
 
 def check_markup(line: Line | RawText, language: str = "en") -> None:
@@ -201,10 +196,12 @@ class _Writer:
         if isinstance(first, Marker) and first.name == "character" and "name" in first.properties:
             return self._filled(first.properties["name"])
         writer = _Writer(self.raw, self.values, self.language, self.base)
-        return writer.write(pieces[: length - 1], 0).text.strip()
+        return writer.write(pieces[: length - 1], find_speaker=False).text.strip()
 
-    def write(self, pieces: list[Piece], muted: int) -> MarkedText:
-        """The first pieces may be muted: their markup counts, and their letters are left out."""
+    def write(self, pieces: list[Piece], find_speaker: bool) -> MarkedText:
+        """The speaker's pieces are muted: their markup counts, and their letters are left out."""
+        name = self.speaker(pieces) if find_speaker else None
+        muted = 0 if name is None else speaker_length(pieces)
         self.trims_all = muted > 0
         for index, piece in enumerate(pieces):
             self.is_muted = index < muted
@@ -216,12 +213,10 @@ class _Writer:
             elif isinstance(piece, Closer):
                 self._close(piece)
             elif isinstance(piece, Slot):
-                self._add(self._text(piece), self._span(piece).pin())
+                self._add(self._text(piece), self.raw.span_at(piece.start).pin())
             else:
-                self._add_letters(
-                    PlainText(":", piece.start) if isinstance(piece, Colon) else piece
-                )
-        marked = MarkedText(None, tuple(self.runs), tuple(self.pauses), tuple(self.attributes))
+                self._add_letters(":" if isinstance(piece, Colon) else piece.text, piece.start)
+        marked = MarkedText(name, tuple(self.runs), tuple(self.pauses), tuple(self.attributes))
         return marked._replace(faults=tuple(self.faults))
 
     def check(self, marker: Marker) -> None:
@@ -262,7 +257,7 @@ class _Writer:
 
     def _begin(self, marker: Marker) -> None:
         properties = {name: self._typed(each) for name, each in marker.properties.items()}
-        name, span, start = marker.name, self._span(marker).pin(), self.length
+        name, span, start = marker.name, self.raw.span_at(marker.start).pin(), self.length
         try:
             changes = self._meaning(marker, properties)
         except MeaningError as error:
@@ -287,7 +282,7 @@ class _Writer:
         if name not in CHOICES:
             self.attributes.append(Attribute(marker.name, start, self.length, properties))
         # Two spaces would meet where a marker that shows nothing stood between words.
-        is_gap = marker.closes_itself and name not in (*CHOICES, "icon")
+        is_gap = name not in (*CHOICES, "icon")
         follows_space = not self.runs or self.runs[-1].text[-1].isspace()
         if marker.closes_itself:
             self.trims_one = properties.get("trimwhitespace", is_gap and follows_space) is True
@@ -315,19 +310,17 @@ class _Writer:
 
     def _add_form(self, form: Property, chooser: str) -> None:
         for part in form.parts:
-            span = self.raw.span_at(part.start)
-            self._add(
-                self._text(part, chooser), span if isinstance(part, PlainText) else span.pin()
-            )
+            text, span = self._text(part, chooser), self.raw.span_at(part.start)
+            self._add(text, span if isinstance(part, PlainText) else span.pin())
 
-    def _add_letters(self, letters: PlainText) -> None:
-        text = letters.text
+    def _add_letters(self, letters: str, start: int) -> None:
+        text = letters
         if self.trims_all:
             text = text.lstrip()
         elif self.trims_one and text[0].isspace():
             text = text[1:]
         self.trims_one = False
-        self._add(text, self._span(letters).shifted(len(letters.text) - len(text)))
+        self._add(text, self.raw.span_at(start).shifted(len(letters) - len(text)))
 
     def _add(self, text: str, span: Span, **details: Any) -> None:
         if text and not self.is_muted:
@@ -340,9 +333,6 @@ class _Writer:
         if length > limits.CHARACTERS:
             cause = f"with its values, the line has over {limits.CHARACTERS:,} characters"
             raise RunawayError(cause, span.place)
-
-    def _span(self, piece: Piece) -> Span:
-        return self.raw.span_at(piece.start)
 
     def _text(self, part: PlainText | Slot | Percent, percent: str = "") -> str:
         if not isinstance(part, Slot):
@@ -370,11 +360,6 @@ def tagged_expression(tags: Iterable[str]) -> str | None:
     return named[-1] or None if named else None
 
 
-def expression_of(marker: Attribute) -> str | None:
-    """A marker that names none goes back to the usual portrait."""
-    return text_of(marker.properties.get(EXPRESSION, "")) or None
-
-
 def expression_changes(
     attributes: Sequence[Attribute], first: str | None
 ) -> list[tuple[int, int, str | None]]:
@@ -396,7 +381,9 @@ def expression_changes(
             close(marker.start)
             if marker.end > marker.start:
                 enclosing.append((marker.end, changes[-1][2] if changes else first))
-            changes.append((marker.start, position, expression_of(marker)))
+            # A marker that names none goes back to the usual portrait.
+            named = text_of(marker.properties.get(EXPRESSION, "")) or None
+            changes.append((marker.start, position, named))
     close(float("inf"))
     return changes
 

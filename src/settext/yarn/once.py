@@ -22,8 +22,8 @@ from settext.core.matching import Match, Verdict
 from settext.yarn import outline, tree
 from settext.yarn.library import visits_asked_for
 from settext.yarn.outline import CLAUSE, EFFECT, Outline, Row, digest, outlines_of, parts_of
-from settext.yarn.storage import ONCE, OUTLINE, SEEN, VISITS, Variables
 from settext.yarn.tree import Value
+from settext.yarn.values import ONCE, OUTLINE, SEEN, VISITS, Variables
 
 _NODE = -1
 """Stands for the node itself, among the indexes of its rows."""

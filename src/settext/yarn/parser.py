@@ -12,16 +12,7 @@ from settext.script.formats import LINE_END
 from settext.yarn import faults, tree
 from settext.yarn.faults import SYNTAX, StoryError
 from settext.yarn.line_ids import Namer
-from settext.yarn.scanner import (
-    KEYWORD,
-    NAME,
-    BodyPiece,
-    Case,
-    Cursor,
-    Declare,
-    Scanner,
-    skip_space,
-)
+from settext.yarn.scanner import KEYWORD, NAME, BodyPiece, Case, Cursor, Declare, Scanner
 from settext.yarn.tree import Condition, Node
 
 _TAB_WIDTH = 8
@@ -62,7 +53,7 @@ class _IndentedPiece(NamedTuple):
     """The least indented of the blank lines just above."""
 
 
-def read_body(lines: list[Source], scanner: Scanner, parsed: ParsedStory) -> tree.Block:
+def _read_body(lines: list[Source], scanner: Scanner, parsed: ParsedStory) -> tree.Block:
     try:
         return _Nester(_rows(lines, scanner, parsed), parsed).block(floor=0, depth=0)
     except StoryError as fault:
@@ -77,7 +68,7 @@ def _rows(lines: Iterable[Source], scanner: Scanner, parsed: ParsedStory) -> lis
         cursor, indent = Cursor(line), _indent_of(line)
         if not line.text.strip() and (gap is None or indent < _indent_of(gap)):
             gap = line
-        while (start := skip_space(cursor)) < len(line.text):
+        while (start := cursor.skip_space()) < len(line.text):
             if line.text.startswith("//", start):
                 break
             try:
@@ -362,8 +353,11 @@ def _node(headers: list[Source], body: list[Source], namer: Namer, parsed: Parse
     title, span = single.get("title", ("", Span(headers[0])))
     if "title" not in single:
         parsed.report("this node has no 'title:' header", span)
+    elif not title:
+        parsed.report("expected the node's title here", span)
     elif not NAME.fullmatch(title):
-        parsed.report(_bad_title(title), span)
+        advice = "use letters, digits and _, with no digit first"
+        parsed.report(f"'{excerpt(title)}' cannot be a title; {advice}", span)
     tracking, tracking_span = single.get("tracking", (None, span))
     if tracking not in (None, "always", "never"):
         parsed.report("'tracking:' is either 'always' or 'never'", tracking_span)
@@ -373,14 +367,8 @@ def _node(headers: list[Source], body: list[Source], namer: Namer, parsed: Parse
         subtitle, _ = single.get("subtitle", ("", span))
         name = f"{title}.{subtitle or namer.name('node', title, *conditions)}"
     when = [replace(it, once=f"node:{name}") if it.once else it for it in when]
-    block = read_body(body, Scanner(title, name, namer), parsed)
+    block = _read_body(body, Scanner(title, name, namer), parsed)
     return Node(title, name, tuple(pairs), tuple(when), tracking, block, span)
-
-
-def _bad_title(title: str) -> str:
-    if not title:
-        return "expected the node's title here"
-    return f"'{excerpt(title)}' cannot be a title; use letters, digits and _, with no digit first"
 
 
 def _when(cursor: Cursor, parsed: ParsedStory) -> Condition:

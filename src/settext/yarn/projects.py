@@ -64,10 +64,6 @@ def files_in(folder: Path) -> list[Path]:
     return [file for file in _matching(folder, ["*.yarn"]) if os.path.isfile(file)]
 
 
-def story_files(path: str | os.PathLike[str]) -> list[Path]:
-    return project_at(path).files
-
-
 def language_of_table(table: Path) -> str | None:
     """Return the language that a project near a string table lists it under."""
     table = Path(os.path.abspath(table))

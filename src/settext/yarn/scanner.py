@@ -11,18 +11,7 @@ from settext.core.source import Source, Span
 from settext.yarn import faults, tree
 from settext.yarn.faults import StoryError
 from settext.yarn.line_ids import Namer
-from settext.yarn.tree import (
-    Binary,
-    Call,
-    Condition,
-    Expression,
-    Line,
-    Literal,
-    Member,
-    Statement,
-    Unary,
-    Variable,
-)
+from settext.yarn.tree import Condition, Expression, Line, Statement
 
 DEPTH = 2 * limits.NESTING
 """Of an expression's tree, in which each operator of `a + b + c` is a level."""
@@ -31,6 +20,7 @@ DEPTH = 2 * limits.NESTING
 _NOT_IN_NAMES = r"\x00-/:-@\[-^`{-\xa7\s«»¿×÷\u2010-\u2027\u3001-\u3003"
 NAME = re.compile(rf"(?![0-9])[^{_NOT_IN_NAMES}]+")
 
+_SPACE = re.compile(r"\s*")
 _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<number>[0-9]+(?:\.[0-9]+)?|\.[0-9]+)
@@ -70,6 +60,12 @@ class Cursor:
     def fault(self, cause: str, at: int, code: str = faults.SYNTAX) -> StoryError:
         return StoryError(cause, self.source.place(at), code)
 
+    def skip_space(self) -> int:
+        space = _SPACE.match(self.text, self.at)
+        assert space
+        self.at = space.end()
+        return self.at
+
     def peek(self) -> tuple[str, str, int]:
         """Return the kind, text and offset of the next token."""
         found = _TOKEN.match(self.text, self.at)
@@ -101,9 +97,9 @@ class Cursor:
         hint = "; to compare, write ==" if word == "=" and wanted in ("'>>'", "')'") else ""
         return self.fault(f"expected {wanted}, but {found}{hint}", start)
 
-    def variable(self) -> Variable:
+    def variable(self) -> tree.Variable:
         word, span = self.take("variable", "a variable, such as $gold")
-        return Variable(word[1:], span)
+        return tree.Variable(word[1:], span)
 
     def expression(self) -> Expression:
         return self._operation(0, 0)[0]
@@ -121,7 +117,7 @@ class Cursor:
                 return left, depth
             self.at = start + len(word)
             right, right_depth = self._operation(_BINDING[operator] + 1, nesting + 1)
-            left = Binary(operator, left, right, self.span(start))
+            left = tree.Binary(operator, left, right, self.span(start))
             depth = max(depth, right_depth) + 1
 
     def _operand(self, nesting: int) -> tuple[Expression, int]:
@@ -138,23 +134,23 @@ class Cursor:
         if kind == "number":
             if math.isinf(float(word)):
                 raise self.fault("this number is too large", start)
-            return Literal(float(word), span), 0
+            return tree.Literal(float(word), span), 0
         if kind == "variable":
-            return Variable(word[1:], span), 0
+            return tree.Variable(word[1:], span), 0
         if kind == "string":
-            return Literal(self._unquoted(word, start), span), 0
+            return tree.Literal(self._unquoted(word, start), span), 0
         if word in ("true", "false"):
-            return Literal(word == "true", span), 0
+            return tree.Literal(word == "true", span), 0
         if word in ("-", "!", "not"):
             operand, depth = self._operand(nesting + 1)
-            return Unary("-" if word == "-" else "not", operand, span), depth + 1
+            return tree.Unary("-" if word == "-" else "not", operand, span), depth + 1
         if word == "(":
             inner = self._operation(0, nesting + 1)
             self.expect(")")
             return inner
         if word == "." or self.accept("."):
             case, _ = self.take("name", "the name of an enum's case")
-            return Member(None if word == "." else word, case, span), 0
+            return tree.Member(None if word == "." else word, case, span), 0
         if self.accept("("):
             return self._call(word, span, nesting)
         raise self.fault(_bare_word(excerpt(word)), start)
@@ -168,7 +164,7 @@ class Cursor:
             argument, depth = self._operation(0, nesting + 1)
             arguments.append(argument)
             deepest = max(deepest, depth)
-        return Call(function, tuple(arguments), span), deepest + 1
+        return tree.Call(function, tuple(arguments), span), deepest + 1
 
     def _unquoted(self, string: str, start: int) -> str:
         def unescaped(escape: re.Match[str]) -> str:
@@ -188,7 +184,6 @@ def _bare_word(word: str) -> str:
     return f"'{word}' is no value; write ${word} for a variable, or \"{word}\" for a string"
 
 
-_SPACE = re.compile(r"\s*")
 _SPECIAL = re.compile(r"[\\{}#]|<<|//|\Z")
 _TAG = re.compile(r"#[ \t]*((?:://|(?!//)[^\s#<])*+)")
 _COMMAND_BREAK = re.compile(r"\{|>>|<<|\Z")
@@ -242,10 +237,10 @@ class Scanner:
         if not keyword:
             return BodyPiece("", span, _command(cursor))
         cursor.at = keyword.end()
-        statement = _statement(keyword[1], cursor, span)
-        piece = (
-            BodyPiece("", span, statement) if statement else self._part(keyword[1], cursor, span)
-        )
+        if statement := _statement(keyword[1], cursor, span):
+            piece = BodyPiece("", span, statement)
+        else:
+            piece = self._part(keyword[1], cursor, span)
         cursor.expect(">>")
         _tags(cursor)
         return piece
@@ -280,7 +275,7 @@ class Scanner:
         return BodyPiece(keyword, span)
 
     def _line(self, cursor: Cursor) -> Line:
-        start = skip_space(cursor)
+        start = cursor.skip_space()
         text, values, anchors = _words(cursor)
         if not text:
             hint = "; to start a line with #, write \\#" if cursor.text[start:][:1] == "#" else ""
@@ -289,7 +284,7 @@ class Scanner:
         condition = _line_condition(cursor)
         tags += _tags(cursor)
         end = len(cursor.text[: cursor.at].rstrip())
-        rest = cursor.text[skip_space(cursor) :]
+        rest = cursor.text[cursor.skip_space() :]
         if rest and not rest.startswith("//"):
             if tags and not rest.startswith("<<"):
                 cause = "text cannot follow a tag; to show a #, write \\#"
@@ -314,13 +309,6 @@ class Scanner:
             end=cursor.span(end),
             anchors=anchors,
         )
-
-
-def skip_space(cursor: Cursor) -> int:
-    space = _SPACE.match(cursor.text, cursor.at)
-    assert space
-    cursor.at = space.end()
-    return cursor.at
 
 
 def _require_end(cursor: Cursor, start: int) -> None:
@@ -372,7 +360,7 @@ def _braced(cursor: Cursor) -> Expression | None:
 def _command(cursor: Cursor) -> tree.Command:
     start = cursor.at
     cursor.at += 2
-    skip_space(cursor)
+    cursor.skip_space()
     parts: list[str | Expression] = []
     while True:
         stop = _COMMAND_BREAK.search(cursor.text, cursor.at)
@@ -440,7 +428,7 @@ def _line_condition(cursor: Cursor) -> Condition | None:
 
 def _tags(cursor: Cursor) -> list[tuple[str, int]]:
     tags = []
-    while tag := _TAG.match(cursor.text, skip_space(cursor)):
+    while tag := _TAG.match(cursor.text, cursor.skip_space()):
         if not tag[1]:
             raise cursor.fault("this tag is empty; to show a #, write \\#", tag.start())
         tags.append((tag[1], tag.start()))

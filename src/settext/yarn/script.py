@@ -5,7 +5,7 @@ Each function takes paths (of a `.yarn` file, a folder or a `.yarnproject`) and 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +14,7 @@ from settext.core.files import read_text, real_path
 from settext.core.source import Key, Source
 from settext.script.script import Loader, Script
 from settext.script.settings import Settings
+from settext.yarn import tree
 from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
 from settext.yarn.parser import parse
 from settext.yarn.projects import project_at, projects_at
@@ -101,10 +102,7 @@ class StoryScript(Script):
         if story.language and "language" not in self.settings.options:
             options = {**self.settings.options, "language": story.language}
             self.settings = self.settings._replace(options=options)
-        self._lines = {
-            title: Source(title, *_start_of(nodes[0].span.source), title)
-            for title, nodes in story.titles.items()
-        }
+        self._lines = {title: _source(title, nodes[0]) for title, nodes in story.titles.items()}
 
     def source(self, line_id: Key) -> Source:
         if line_id not in self:
@@ -122,9 +120,35 @@ class StoryScript(Script):
                 raise fault
         return self
 
+    def jumps(self) -> Iterator[tuple[Source, Source, tree.Jump]]:
+        """Yield each node with a target and the jump. One to a node group leads to all of it."""
+        for node in self.story.nodes.values():
+            for jump in tree.walk(node.body):
+                if isinstance(jump, tree.Jump) and isinstance(jump.target, tree.Literal):
+                    for target in self.story.titles.get(str(jump.target.value), ()):
+                        yield _source(node.title, node), _source(target.title, target), jump
 
-def _start_of(source: Source) -> tuple[str, int, int]:
-    return source.path, source.line, 1
+    def variables(self) -> Iterator[tuple[Source, tree.Variable, bool, bool]]:
+        """Yield a node, a variable in it, whether that is set, and whether it is read to be set."""
+        # A smart variable's formula belongs to no node, so its own row of the file stands for one.
+        for declaration in self.story.declarations.values():
+            for variable in tree.variables_in(declaration.formula):
+                yield declaration.span.source, variable, False, False
+        for node in self.story.nodes.values():
+            source = _source(node.title, node)
+            for variable in tree.variables_in(*(condition.test for condition in node.when)):
+                yield source, variable, False, False
+            for statement in tree.walk(node.body):
+                if isinstance(statement, tree.Set):
+                    yield source, statement.variable, True, False
+                    if statement.operator:
+                        yield source, statement.variable, False, True
+                for variable in tree.variables_in(*tree.expressions_in(statement)):
+                    yield source, variable, False, False
+
+
+def _source(title: str, node: tree.Node) -> Source:
+    return Source(title, node.span.source.path, node.span.source.line, 1, title)
 
 
 def open_story(path: Path, loader: Loader) -> StoryScript:

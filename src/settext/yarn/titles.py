@@ -39,14 +39,13 @@ def titles_in(parsed: ParsedStory) -> Titles:
 
 def lines_in(parsed: ParsedStory) -> dict[str, tree.Line]:
     lines: dict[str, tree.Line] = {}
-    for node in parsed.nodes:
-        for line in tree.walk(node.body):
-            if isinstance(line, tree.Line) and line.id:
-                first = lines.setdefault(line.id, line)
-                if first is not line:
-                    cause = f"the line at {first.span.place} has the id '{excerpt(line.id)}' too"
-                    at = line.span.source.text.rfind(f"line:{line.id}", 0, line.end.start) - 1
-                    parsed.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
+    for line in tree.statements_of(parsed.nodes):
+        if isinstance(line, tree.Line) and line.id:
+            first = lines.setdefault(line.id, line)
+            if first is not line:
+                cause = f"the line at {first.span.place} has the id '{excerpt(line.id)}' too"
+                at = line.span.source.text.rfind(f"line:{line.id}", 0, line.end.start) - 1
+                parsed.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
     for line in lines.values():
         if line.shadow and (cause := _shadow_fault(line, lines.get(line.shadow))):
             parsed.report(cause, line.span, faults.SHADOW)
@@ -67,7 +66,7 @@ def terms_of(parsed: ParsedStory) -> Iterator[tree.Expression]:
     """Yield every expression of a story, and all inside each."""
     expressions = [declare.value for declare in parsed.declares]
     expressions += (each for node in parsed.nodes for each in tree.expressions_of(node))
-    return (term for expression in expressions for term, _ in tree.terms_in(expression))
+    return tree.terms_in(*expressions)
 
 
 def titles_asked_about(parsed: ParsedStory) -> Iterator[tuple[str, Span]]:
@@ -89,13 +88,11 @@ def check_visits(parsed: ParsedStory, titles: Titles) -> None:
 def check_jumps(parsed: ParsedStory, titles: Titles) -> None:
     speller = Speller(titles)
     meant = set()
-    for node in parsed.nodes:
-        for jump in tree.walk(node.body):
-            title = constant_of(jump.target) if isinstance(jump, tree.Jump) else None
-            if isinstance(jump, tree.Jump) and isinstance(title, str) and title not in titles:
-                cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
-                parsed.report(cause, jump.target.span, faults.MISSING_NODE)
-                meant.add(speller.nearest(title) or title)
+    for jump in (it for it in tree.statements_of(parsed.nodes) if isinstance(it, tree.Jump)):
+        if isinstance(title := constant_of(jump.target), str) and title not in titles:
+            cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
+            parsed.report(cause, jump.target.span, faults.MISSING_NODE)
+            meant.add(speller.nearest(title) or title)
     # With no `Start`, the host starts where it likes, and any node may be such a place.
     if START in titles:
         reached = _reached(titles, {START, *meant, *parsed.unread, *_declared_strings(parsed)})
@@ -124,12 +121,11 @@ def unnamed_nodes(story: tree.Story) -> list[tree.Node]:
 def _declared_strings(parsed: ParsedStory) -> Iterator[str]:
     values = [declare.value for declare in parsed.declares]
     values += (case.value for enum in parsed.enums for case in enum.cases if case.value)
-    for value in values:
-        yield from _strings_in(value)
+    return _strings_in(*values)
 
 
-def _strings_in(expression: tree.Expression) -> Iterator[str]:
-    for term, _ in tree.terms_in(expression):
+def _strings_in(*expressions: tree.Expression) -> Iterator[str]:
+    for term in tree.terms_in(*expressions):
         if isinstance(term, tree.Literal) and isinstance(term.value, str):
             yield term.value
 
@@ -138,14 +134,13 @@ def _reached(titles: Titles, named: set[str]) -> set[str]:
     """Follow jumps, and also titles that are stored in a variable or handed to the host."""
     waiting = [title for title in named if title in titles]
     while waiting:
-        for node in titles[waiting.pop()]:
-            for statement in tree.walk(node.body):
-                if _is_computed(statement):
-                    return set(titles)
-                for word in _mentions(statement):
-                    if word in titles and word not in named:
-                        named.add(word)
-                        waiting.append(word)
+        for statement in tree.statements_of(titles[waiting.pop()]):
+            if _is_computed(statement):
+                return set(titles)
+            for word in _mentions(statement):
+                if word in titles and word not in named:
+                    named.add(word)
+                    waiting.append(word)
     return named
 
 
@@ -158,5 +153,4 @@ def _mentions(statement: tree.Statement) -> Iterator[str]:
         for part in statement.parts:
             yield from NAME.findall(part) if isinstance(part, str) else _strings_in(part)
     elif isinstance(statement, tree.Jump | tree.Set | tree.Evaluate):
-        for expression in tree.expressions_in(statement):
-            yield from _strings_in(expression)
+        yield from _strings_in(*tree.expressions_in(statement))

@@ -6,7 +6,7 @@ of a file, without its line end.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from settext.core.source import Span
@@ -277,6 +277,10 @@ def walk(block: Block) -> Iterator[Statement]:
             yield from walk(branch.body)
 
 
+def statements_of(nodes: Iterable[Node]) -> Iterator[Statement]:
+    return (statement for node in nodes for statement in walk(node.body))
+
+
 def expressions_of(node: Node) -> Iterator[Expression]:
     yield from (condition.test for condition in node.when if condition.test)
     for statement in walk(node.body):
@@ -297,7 +301,15 @@ def expressions_in(statement: Statement) -> list[Expression]:
     return []
 
 
-def terms_in(expression: Expression) -> Iterator[tuple[Expression, int]]:
+def terms_in(*expressions: Expression | None) -> Iterator[Expression]:
+    return (term for each in expressions if each for term, _ in term_depths(each))
+
+
+def variables_in(*expressions: Expression | None) -> Iterator[Variable]:
+    return (term for term in terms_in(*expressions) if isinstance(term, Variable))
+
+
+def term_depths(expression: Expression) -> Iterator[tuple[Expression, int]]:
     """Yield an expression and all inside it from left to right, each with how deep it lies."""
     waiting = [(expression, 0)]
     while waiting:

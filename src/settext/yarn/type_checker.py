@@ -5,7 +5,7 @@ Whatever must have one type shares a `_Slot`. Declarations go first, so a clash 
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
@@ -130,10 +130,9 @@ class Inference:
                 for value in statement.values:
                     self._infer(value)
                 self.condition(statement.condition)
-            case tree.Command(parts):
-                for part in parts:
-                    if not isinstance(part, str):
-                        self._infer(part)
+            case tree.Command() | tree.Evaluate():
+                for expression in tree.expressions_in(statement):
+                    self._infer(expression)
             case tree.If(clauses):
                 for clause in clauses:
                     self.condition(clause.condition)
@@ -149,12 +148,12 @@ class Inference:
                 self._require(target, STRING, "a node's title")
             case tree.Wait(seconds):
                 self._require(seconds, NUMBER, "'wait'")
-            case tree.Evaluate(call):
-                self._infer(call)
 
     def finish(self) -> None:
         # Parameters go first, since they may give a result its type.
-        parameters = {name: self._parameters(function) for name, function in self._host.items()}
+        parameters = {
+            name: tuple(self._parameters(function)) for name, function in self._host.items()
+        }
         for name, function in self._host.items():
             self.functions[name] = Signature(parameters[name], function.result.root().type)
         for member, slot in self._members:
@@ -170,8 +169,8 @@ class Inference:
         return self._variables.setdefault(name, _Slot())
 
     def _assign(self, variable: tree.Variable, slot: _Slot, value: _Slot, span: Span) -> bool:
-        if fits := _join(slot, value):
-            return fits
+        if _join(slot, value):
+            return True
         held, given = _a(slot.root().type), _a(value.root().type)
         self._report(f"${excerpt(variable.name)} is {held}, but this is {given}", span)
         return False
@@ -251,31 +250,26 @@ class Inference:
             self._report(f"{name}() has {count} at {first.span.place}, but {given} here", call.span)
         return function.result
 
-    def _parameters(self, function: _HostFunction) -> tuple[str | None, ...]:
-        return tuple(self._parameter(function, at) for at in range(len(function.calls[0][1])))
-
-    def _parameter(self, function: _HostFunction, index: int) -> str | None:
-        """Return the one type that a host's function is given here, if it is given only one."""
-        types: set[str | None] = set()
-        numbered = None
-        for call, slots in function.calls:
-            found = slots[index].root().type
-            types.add(found)
-            if found in self._enums and self._raw_type(found) == NUMBER:
-                numbered = numbered or found
-                if found != numbered:
-                    cause = (
-                        f"{excerpt(call.function)}() is given {_a(numbered)} elsewhere, and could "
-                        f"not tell {_a(found)} from it, since both are numbers"
-                    )
-                    self._report(cause, call.arguments[index].span)
-        types.discard(None)
-        if len(types) != 1:
-            return None
-        only = types.pop()
-        for _, slots in function.calls:
-            _join(slots[index], _Slot(only))
-        return only
+    def _parameters(self, function: _HostFunction) -> Iterator[str | None]:
+        """Yield for each the one type that a host's function is given, if it is given only one."""
+        for index in range(len(function.calls[0][1])):
+            given = [(call, slots[index]) for call, slots in function.calls]
+            numbered = None
+            for call, slot in given:
+                found = slot.root().type
+                if found in self._enums and self._raw_type(found) == NUMBER:
+                    numbered = numbered or found
+                    if found != numbered:
+                        cause = (
+                            f"{excerpt(call.function)}() is given {_a(numbered)} elsewhere, and "
+                            f"could not tell {_a(found)} from it, since both are numbers"
+                        )
+                        self._report(cause, call.arguments[index].span)
+            types = {slot.root().type for _, slot in given} - {None}
+            only = types.pop() if len(types) == 1 else None
+            for _, slot in given:
+                _join(slot, _Slot(only))
+            yield only
 
     def _resolve(self, member: tree.Member, inferred: str | None) -> None:
         name, case = member.enum or inferred, excerpt(member.case)
@@ -339,9 +333,9 @@ class Declarations:
             for name, declare in self._declares.items()
             if constant_of(declare.value) is None and not isinstance(declare.value, tree.Member)
         }
-        for declare in sorted(self._declares.values(), key=self._is_smart):
-            self.types.declare(declare)
-            self._note_reads([declare.value])
+        for name in sorted(self._declares, key=lambda name: name in self._formulas):
+            self.types.declare(self._declares[name])
+            self._note_reads(self._declares[name].value)
         for node in parsed.nodes:
             self._note_node(node)
         self.types.finish()
@@ -365,9 +359,6 @@ class Declarations:
             default, formula = self._default(kind, declare), self._formulas.get(name)
             found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
         return found
-
-    def _is_smart(self, declare: Declare) -> bool:
-        return declare.variable.name in self._formulas
 
     def _default(self, kind: str, declare: Declare | None) -> Value:
         if declare and isinstance(declare.value, tree.Member):
@@ -394,7 +385,7 @@ class Declarations:
     def _note_node(self, node: tree.Node) -> None:
         for condition in node.when:
             self.types.condition(condition)
-            self._note_reads([condition.test] if condition.test else [])
+            self._note_reads(condition.test)
         for statement in tree.walk(node.body):
             if isinstance(statement, tree.Set):
                 name, span = statement.variable.name, statement.variable.span
@@ -407,23 +398,17 @@ class Declarations:
                     cause = f"${excerpt(name)} is declared as a formula, so it cannot be set"
                     self._parsed.report(cause, span, faults.DECLARATION)
             self.types.statement(statement)
-            self._note_reads(tree.expressions_in(statement))
+            self._note_reads(*tree.expressions_in(statement))
 
-    def _note_reads(self, expressions: Iterable[Expression]) -> None:
-        for expression in expressions:
-            for term, _ in tree.terms_in(expression):
-                if isinstance(term, tree.Variable):
-                    self._first_use.setdefault(term.name, term.span)
-                    self._reads[term.name] += 1
+    def _note_reads(self, *expressions: Expression | None) -> None:
+        for variable in tree.variables_in(*expressions):
+            self._first_use.setdefault(variable.name, variable.span)
+            self._reads[variable.name] += 1
 
     def _check_formulas(self) -> None:
         """Refuse smart variables that could not be worked out within the limit of depth."""
         uses = {
-            name: {
-                term.name: None
-                for term, _ in tree.terms_in(formula)
-                if isinstance(term, tree.Variable) and term.name in self._formulas
-            }
+            name: [it.name for it in tree.variables_in(formula) if it.name in self._formulas]
             for name, formula in self._formulas.items()
         }
         try:
@@ -438,7 +423,7 @@ class Declarations:
         for name in order:
             depths[name] = 1 + max(
                 depth + (depths.get(term.name, 0) if isinstance(term, tree.Variable) else 0)
-                for term, depth in tree.terms_in(self._formulas[name])
+                for term, depth in tree.term_depths(self._formulas[name])
             )
             if depths[name] > DEPTH:
                 cause = f"with those that it uses, this formula is over the limit of {DEPTH} levels"

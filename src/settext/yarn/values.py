@@ -1,4 +1,4 @@
-"""A story's values: how they are written, and what the operators do to them."""
+"""A story's values: how they are written, what the operators do, and where a state keeps them."""
 
 import enum
 import math
@@ -6,9 +6,10 @@ import operator
 from collections.abc import Callable
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from settext.core.errors import SetTextError
+from settext.core.errors import SetTextError, excerpt
+from settext.runtime.state import State
 from settext.yarn.tree import BOOL, NUMBER, STRING, Value
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
@@ -19,6 +20,13 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "%": math.fmod,
 }
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+Bank = Literal["flags", "vars", "strings"]
+_BANKS: dict[str, Bank] = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
+
+# No variable's name has a colon, so these prefixes clash with none.
+VISITS, ONCE, SEEN = "visits:", "once:", "seen:"
+OUTLINE = ONCE + "outline:"
 
 
 def type_of(value: Value) -> str:
@@ -80,3 +88,37 @@ def operate(sign: str, left: Value, right: Value) -> Value:
     short = float(f"{result:.12g}")
     is_noise = not result.is_integer() and math.isclose(short, result, rel_tol=1e-14)
     return short if is_noise else result
+
+
+class Assignment(NamedTuple):
+    bank: Bank
+    key: str
+    value: Value
+    """A whole number is an `int`."""
+
+
+class Variables:
+    """Reads `banks`, and reports each change to `assign`, which must make it show in them."""
+
+    def __init__(self, banks: State, assign: Callable[[Assignment], object]) -> None:
+        self.banks, self._assign = banks, assign
+
+    def get(self, key: str, default: Value) -> Value:
+        """Return a value of the same type as `default`."""
+        kind = type_of(default)
+        stored = getattr(self.banks, _BANKS[kind]).get(key, default)
+        value = bool(stored) if kind == BOOL else as_value(stored)
+        if value is None or type_of(value) != kind:
+            holds = f"state.{_BANKS[kind]}[{key!r}] is {excerpt(repr(stored))}"
+            raise SetTextError(f"{holds}, but the story needs a {kind}")
+        return value
+
+    def set(self, key: str, value: Value) -> None:
+        self._assign(Assignment(_BANKS[type_of(value)], key, plain(value)))
+
+    def set_if_absent(self, key: str, value: Value) -> None:
+        if key not in getattr(self.banks, _BANKS[type_of(value)]):
+            self.set(key, value)
+
+    def count(self, key: str) -> float:
+        return float(self.get(key, 0.0))

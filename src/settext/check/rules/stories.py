@@ -43,7 +43,7 @@ def _misspelt_keywords(story: "Story", settings: Settings) -> Iterator[Finding]:
     before_title, about_nodes = Speller(["jump", "detour"]), Speller(ABOUT_NODES)
     before_variable = Speller(["set", "declare", "if", "elseif"])
     declared = {name.lower() for name in settings.options.get("commands", ())}
-    for statement in (it for node in story.nodes.values() for it in tree.walk(node.body)):
+    for statement in tree.statements_of(story.nodes.values()):
         if isinstance(statement, tree.Command):
             text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
             name, first, *_ = [*text.split(maxsplit=1), "", ""]
@@ -54,12 +54,11 @@ def _misspelt_keywords(story: "Story", settings: Settings) -> Iterator[Finding]:
                 meant = before_variable.nearest(name)
             if meant and name.lower() not in declared:
                 yield _misspelt(statement.span, "command", name, meant)
-        for expression in tree.expressions_in(statement):
-            for term, _depth in tree.terms_in(expression):
-                match term:
-                    case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
-                        if name in story.functions and (meant := about_nodes.nearest(name)):
-                            yield _misspelt(term.span, "function", name, meant)
+        for term in tree.terms_in(*tree.expressions_in(statement)):
+            match term:
+                case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
+                    if name in story.functions and (meant := about_nodes.nearest(name)):
+                        yield _misspelt(term.span, "function", name, meant)
 
 
 def _misspelt(span: Span, kind: str, name: str, meant: str) -> Finding:

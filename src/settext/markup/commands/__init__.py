@@ -8,14 +8,14 @@ follow from the row. `tools/generate.py` writes that list and `events.pyi` anew.
 
 import keyword
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from settext.core.errors import UsageError
 from settext.markup.binding import Binder
 from settext.markup.commands import boxes, checks, flow, inserts, prompts, state, text, world
 from settext.markup.kinds import KINDS, MismatchError, kind_named
-from settext.markup.spec import CommandSpec, Delivery, command
+from settext.markup.spec import CommandSpec, Delivery, Parameter, command
 from settext.markup.values import FIT_DIALECT, Argument, Dialect
 
 GROUPS = {
@@ -53,7 +53,7 @@ def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> B
     if not host_commands:
         return _shared_binder(dialect, ())
     declared = tuple(
-        (name, (forms,) if isinstance(forms, str) else tuple(forms))
+        (name.lower(), (forms,) if isinstance(forms, str) else tuple(forms))
         for name, forms in host_commands.items()
     )
     return _shared_binder(dialect, declared)
@@ -63,15 +63,20 @@ def binder_for(dialect: Dialect, host_commands: HostCommands | None = None) -> B
 def _shared_binder(dialect: Dialect, declared: tuple[tuple[str, tuple[str, ...]], ...]) -> Binder:
     built_in = COMMANDS | RICH_COMMANDS if dialect.has_rich_text else COMMANDS
     # A host may have its own `bold`, since the game has none.
-    own = {name.lower(): _host_spec(name.lower(), forms) for name, forms in declared}
+    own = {}
+    for name, forms in declared:
+        if name in COMMANDS:
+            raise UsageError(f"'{name}' is a command already; give yours another name")
+        own[name] = host_spec(name, forms, _check_parameter)
     return Binder(dialect, built_in | own, RICH_COMMANDS)
 
 
-def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+def host_spec(
+    name: str, forms: Sequence[str], check: Callable[[str, Parameter], None]
+) -> CommandSpec:
+    """`check` refuses what the script's language cannot take, and reads the parameter's default."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise UsageError(f"'{name}' cannot name a command; use letters, digits and _")
-    if name in COMMANDS:
-        raise UsageError(f"'{name}' is a command already; give yours another name")
     spec = command(
         name,
         "The host's own.",
@@ -84,16 +89,19 @@ def _host_spec(name: str, forms: tuple[str, ...]) -> CommandSpec:
     for parameter in (each for form in spec.forms for each in form):
         if keyword.iskeyword(parameter.name) or parameter.name == "command":
             raise UsageError(f"'{parameter.name}' cannot name a parameter of '{name}'")
-        if parameter.kind in _BUILT_IN_KINDS:
-            raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
-        if parameter.limits:
-            raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")
-        if parameter.default:
-            try:
-                kind = kind_named(parameter.kind) or KINDS["text"]
-                kind.read(Argument(parameter.default, 0), FIT_DIALECT)
-            except MismatchError as wanted:
-                raise UsageError(
-                    f"in '{name}', the default of {parameter.name} must be {wanted}"
-                ) from None
+        try:
+            check(name, parameter)
+        except MismatchError as wanted:
+            cause = f"in '{name}', the default of {parameter.name} must be {wanted}"
+            raise UsageError(cause) from None
     return spec
+
+
+def _check_parameter(name: str, parameter: Parameter) -> None:
+    if parameter.kind in _BUILT_IN_KINDS:
+        raise UsageError(f"'{name}' cannot have a parameter of kind '{parameter.kind}'")
+    if parameter.limits:
+        raise UsageError(f"'{name}' cannot use the game's limits; give a kind such as 0..5")
+    if parameter.default:
+        kind = kind_named(parameter.kind) or KINDS["text"]
+        kind.read(Argument(parameter.default, 0), FIT_DIALECT)

@@ -52,10 +52,8 @@ def _check_effects(place: StageCheckpoint, document: Data, lines: LineReader) ->
     found = lines.entered() if saved else list(map(lines.likeliest, own))
     # A line that is in doubt may have been played or not, and both must be safe.
     for with_doubtful in (True,) if all(is_certain for _, is_certain in found) else (False, True):
-        place.memory.entered = None
-        for line, is_certain in reversed(found):
-            if line and (is_certain or with_doubtful):
-                place.memory.enter(line)
+        played = (line for line, is_certain in reversed(found) if is_certain or with_doubtful)
+        place.memory.entered = Chain.of(filter(None, played))
         now, later = _sides_of(place, lines.links)
         if not (then := saved):
             (ran, _), (_, ahead) = now
