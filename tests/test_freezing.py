@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,7 @@ def test_a_bitmap_font_brings_its_pages(tmp_path, name):
         ("Dialogue(text, hyphenate=True)", {}, ["pyphen"]),
         ("", {"settext.toml": "hyphenate = true"}, ["pyphen"]),
         ("", {"settext.toml": "hyphenate = false"}, []),
-        ("f'{language}.xlsx'", {}, ["settext.translation.workbook"]),
+        ("f'{language}.xlsx'", {}, ["settext.translation.formats.xlsx"]),
         ("Dialogue('こんにちは')", {}, [CJK]),
         ("", {"a.yarn": STORY.replace("Hello", "안녕")}, [CJK]),
         ("", {"ja.po": CATALOG.format("水")}, [CJK]),
@@ -111,6 +112,7 @@ def test_a_bitmap_font_brings_its_pages(tmp_path, name):
 def test_large_parts_are_shipped_only_when_used(tmp_path, code, files, expected):
     write(tmp_path, files)
     assert extra_modules(strings(code), [tmp_path / name for name in files], False) == expected
+    assert all(map(find_spec, expected))
 
 
 def test_a_game_with_its_own_cjk_font_does_not_get_ours():

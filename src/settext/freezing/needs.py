@@ -4,28 +4,33 @@ Paths are put together in too many ways to follow. So a file is shipped if some 
 end of its path, as "story.yarn" is, or the ".po" of f"{language}.po".
 """
 
-import os
-import re
-import tomllib
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection
+from collections.abc import Iterable
+from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from types import CodeType
-from typing import Any
-
 from settext.core.errors import SetTextError
 from settext.core.files import read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in
 from settext.fonts.system import neighbours
-from settext.script.recognition import holds_packages, is_backup
+from settext.script.recognition import holds_packages
+from settext.script.recognition import is_backup
 from settext.script.script import STORY_SUFFIXES
-from settext.script.settings import FILE_NAME, read_settings
-from settext.translation.files import is_catalog, is_sheet, read_catalog
+from settext.script.settings import FILE_NAME
+from settext.script.settings import read_settings
+from settext.translation.files import is_catalog
+from settext.translation.files import read_catalog
 from settext.yarn.projects import project_at
+from types import CodeType
+from typing import Any
+import os
+import re
+import tomllib
+import unicodedata
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
 BITMAP_FONTS = {".fnt", ".xml"}
@@ -92,7 +97,7 @@ def _is_named(file: Path, home: Path, names: set[str]) -> bool:
 def _reads_as_ours(file: Path) -> bool:
     """A TOML, CSV, XML or text file may as well hold passwords, which must not be handed out."""
     with suppress(SetTextError):
-        if is_sheet(file):
+        if is_catalog(file):
             return bool(read_catalog(file).entries)
         if file.suffix.lower() in BITMAP_FONTS:
             return bool(read_description(str(file)).chars)
@@ -146,7 +151,7 @@ def extra_modules(strings: Collection[str], files: Collection[Path], has_xlsx: b
     names = (*strings, *(file.name for file in files))
     uses_workbooks = has_xlsx or any(name.lower().endswith(".xlsx") for name in names)
     if uses_workbooks and find_spec("openpyxl"):
-        modules.append("settext.translation.workbook")
+        modules.append("settext.translation.formats.xlsx")
     if find_spec(_CJK_PACKAGE) and _lacks_cjk_letters(strings, files):
         modules.append(_CJK_PACKAGE)
     return modules
