@@ -12,8 +12,8 @@ from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder, Call
-from settext.markup.commands import text as text_commands
 from settext.markup.commands.inserts import INSERTS
+from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
 from settext.script.links import calls_in, speaker_named_by
@@ -24,7 +24,7 @@ from settext.translation.catalog import NAME_PREFIX
 
 VALUES = {spec.name for spec in INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
 _GRAMMAR = {"plural", "anstring", "ruby"}
-_STYLES = {spec.name for spec in (*text_commands.LAYOUT, *text_commands.STYLE)} | {"bold", "italic"}
+_STYLES = {spec.name for spec in (*LAYOUT, *STYLE, *RICH_STYLE)}
 
 
 class Part(Enum):

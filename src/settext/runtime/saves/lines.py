@@ -12,6 +12,8 @@ from settext.core.errors import FileError, LostPlaceError, MissingLineError, Set
 from settext.core.matching import Item, Match, Verdict, match, unknown
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
+from settext.markup.commands.inserts import RICH_INSERTS
+from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE, TYPING
 from settext.markup.tokens import FEED, Command, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.catalogs import translated, untranslated, untranslated_script
@@ -33,12 +35,11 @@ from settext.script.outline import (
 from settext.script.script import COMMON, Script
 
 _WITHOUT_EFFECT = {
-    *("line", "backline", "size", "center", "single", "singlebreak", "setbreak", "color"),
-    *("toggle", "glitchy", "dropshadow", "icon", "button", "stars", "mothfly", "ruby"),
-    *("spd", "wait", "forcewait", "stopskip", "noskip", "next", "blank", "break", "nothing"),
+    *(spec.action for spec in (*LAYOUT, *STYLE, *RICH_STYLE, *TYPING, *RICH_INSERTS)),
+    *("next", "blank", "break", "nothing"),
     *("tail", "faketail", "boxstyle", "hide", "backbox", "waitminibubble", "destroyminibubble"),
     *("string", "menu", "currency", "anstring", "area", "flagvalue", "getstorage", "plural"),
-    *("cberrytotal", "medaltotal", "maxmedals", "language_plural", "language_currency"),
+    *("cberrytotal", "medaltotal", "maxmedals"),
     *("goto", "common", "prompt", "end", "breakend", "halt"),
 }
 
