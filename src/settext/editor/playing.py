@@ -170,7 +170,7 @@ class Input(NamedTuple):
 
 
 class Playing:
-    def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool) -> None:
+    def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool = False) -> None:
         self.screen = Screen(dialogue, theme, reduced_motion=reduced_motion)
         self._said: list[str] = []
         self._events: list[str] = []

@@ -4,33 +4,28 @@ Paths are put together in too many ways to follow. So a file is shipped if some 
 end of its path, as "story.yarn" is, or the ".po" of f"{language}.po".
 """
 
-from collections.abc import Collection
-from collections.abc import Iterable
-from collections.abc import Iterator
-from collections.abc import Sequence
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from types import CodeType
+from typing import Any
+
 from settext.core.errors import SetTextError
 from settext.core.files import read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in
 from settext.fonts.system import neighbours
-from settext.script.recognition import holds_packages
-from settext.script.recognition import is_backup
+from settext.script.recognition import holds_packages, is_backup
 from settext.script.script import STORY_SUFFIXES
-from settext.script.settings import FILE_NAME
-from settext.script.settings import read_settings
-from settext.translation.files import is_catalog
-from settext.translation.files import read_catalog
+from settext.script.settings import FILE_NAME, read_settings
+from settext.translation.files import is_catalog, read_catalog
 from settext.yarn.projects import project_at
-from types import CodeType
-from typing import Any
-import os
-import re
-import tomllib
-import unicodedata
 
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
 BITMAP_FONTS = {".fnt", ".xml"}
