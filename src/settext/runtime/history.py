@@ -7,7 +7,6 @@ The game's own is in `bugfables/backtracking.py`.
 from collections.abc import Container
 from copy import copy
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import TYPE_CHECKING, Self
 
 from settext.core.chain import Chain
@@ -125,6 +124,8 @@ class ReadHistory(History):
     boxes: Chain[tuple[int, Box]] = field(default_factory=Chain)
     """Each with its passage's index."""
     steps_back: int = 0
+    _listed: tuple[object, list[tuple[int, Box]]] = field(default=(None, []), compare=False)
+    """`boxes` and a list of them, so that a step back does not walk the chain."""
 
     def keep_box(self, box: Box) -> None:
         self.boxes = self.boxes.plus((len(self.passages), box))
@@ -176,7 +177,9 @@ class ReadHistory(History):
         return self._box_shown()[1] if self.steps_back else None
 
     def _box_shown(self) -> tuple[int, Box]:
-        return next(islice(reversed(self.boxes), self.steps_back - 1, None))
+        if self._listed[0] is not self.boxes:
+            self._listed = self.boxes, list(self.boxes)
+        return self._listed[1][-self.steps_back]
 
     def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
         return [*self.passages, last] if last else list(self.passages)
