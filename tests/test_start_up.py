@@ -29,7 +29,7 @@ import sys
 from settext.cli.main import main
 
 main(["wrap", "--text", "Hi"])
-assert "settext.runtime.dialogue" not in sys.modules
+assert {"settext.runtime.dialogue", "settext.yarn.tree"}.isdisjoint(sys.modules)
 import settext
 assert "Dialogue" in dir(settext) and settext.Dialogue("Hi").wait is None
 """

@@ -22,23 +22,14 @@ from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.source import Place, Source
 from settext.markup.values import Role
 from settext.project.project import Project
+from settext.runtime.assignments import state_from, why_inapplicable, why_unread
 from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.state import State
-from settext.runtime.stub_host import (
-    stand_ins,
-    state_from,
-    story_state,
-    why_inapplicable,
-    why_unread,
-    why_unread_in_story,
-    without_jumps,
-)
 from settext.runtime.wrap import read
 from settext.script.links import role_of
 from settext.script.script import Script, ScriptLine, demo_script
 from settext.script.texts import ScriptText, shown_texts, worst_place
-from settext.yarn.titles import START
 
 if TYPE_CHECKING:
     from settext.runtime.dialogue import Dialogue
@@ -199,6 +190,9 @@ class PickedNodes(PickedLines):
     _NOUN = "node"
 
     def __init__(self, script: "StoryScript", arguments: Namespace) -> None:
+        # Yarn is slow to load, so this class imports it only when it is used.
+        from settext.runtime.stub_host import stand_ins
+
         self._story = script.playable()
         nodes = script.story.nodes.values()
         self._nodes = [node for node in nodes if node.span.source.path in script.asked]
@@ -209,6 +203,8 @@ class PickedNodes(PickedLines):
             note(f'with no game here, its functions give false, 0 or "": {names}')
 
     def _state(self, assignments: list[str]) -> State:
+        from settext.runtime.stub_host import story_state, why_unread_in_story
+
         state = story_state(self._story.story, assignments)
         for assignment in assignments:
             if remark := why_unread_in_story(assignment, self.script):
@@ -216,12 +212,16 @@ class PickedNodes(PickedLines):
         return state
 
     def first(self) -> ScriptText:
+        from settext.yarn.titles import START
+
         titles = [self.arguments.line] if self.is_one_line else [it.title for it in self._nodes]
         if not titles:
             raise FileError("it has no nodes", Place(self.script.path))
         return ScriptText(self.script.source(START if START in titles else titles[0]))
 
     def texts(self) -> Iterator[ScriptText]:
+        from settext.runtime.stub_host import without_jumps
+
         if not self.is_one_line:
             whole = self._story
             apart = type(whole)(without_jumps(whole.story), whole.path, whole.settings)

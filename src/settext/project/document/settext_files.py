@@ -59,12 +59,12 @@ from settext.project.document.interface import (
 from settext.project.link_labels import ways_from
 from settext.project.project import guarding_setup
 from settext.project.words import Words, words_in_markup
+from settext.runtime.assignments import state_from, why_inapplicable, why_unread
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.setup import Setup
 from settext.runtime.state import State
-from settext.runtime.stub_host import state_from, why_inapplicable, why_unread
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
 from settext.script.editing import file_with

@@ -1,0 +1,112 @@
+"""Sets state from text such as `flag.5=true`, and says when that can make no difference."""
+
+import re
+from collections.abc import Iterable
+
+from settext.bugfables.limits import GAME_SLOTS, QUESTS
+from settext.core.errors import UsageError, excerpt
+from settext.core.source import Key, as_key
+from settext.markup.binding import Binder
+from settext.markup.kinds import is_name
+from settext.markup.values import Dialect, read_integer
+from settext.runtime.state import COMPLETED, OPEN, State
+from settext.script.links import ANY, BANKS, StateKey, accesses
+from settext.script.script import Script
+
+_FLAGS = {"flag": "flags", "regional": "regional_flags", "mapflag": "map_flags"}
+_NUMBERS = {"var": "vars", "quest": "quests"}
+_LISTS = ("items", "key_items", "storage", "medals")
+_COUNTS = ("money", "max_items", "max_storage", "area")
+_QUOTED = re.compile("\".*\"|'.*'|“.*”", re.DOTALL)
+
+
+def state_from(assignments: Iterable[str]) -> State:
+    state = State()
+    for assignment in assignments:
+        bank, slot, equals, value = _parts(assignment)
+        if equals and slot and bank in _FLAGS:
+            if value.strip().lower() not in ("true", "false"):
+                raise UsageError(f"in '{excerpt(assignment)}', the value must be true or false")
+            getattr(state, _FLAGS[bank])[as_key(slot)] = value.strip().lower() == "true"
+        elif equals and slot and bank in _NUMBERS:
+            getattr(state, _NUMBERS[bank])[as_key(slot)] = _number(value, assignment)
+        elif equals and slot and bank == "string":
+            state.strings[as_key(slot)] = string_in(assignment)
+        elif equals and not slot and bank in _COUNTS:
+            setattr(state, bank, _number(value, assignment))
+        elif equals and not slot and bank in _LISTS:
+            setattr(state, bank, _ids(value))
+        else:
+            examples = "flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2"
+            raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as {examples}")
+    return state
+
+
+def string_in(assignment: str) -> str:
+    """Read the value of `name = Wren` or `name = "Wren"`. Spaces at its ends need the quotes."""
+    value = assignment.partition("=")[2].strip()
+    if value.startswith("="):
+        raise UsageError(f"in '{excerpt(assignment)}', write one =, or put the value in quotes")
+    return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if _QUOTED.fullmatch(value) else value
+
+
+def slot_of(assignment: str) -> tuple[str, Key]:
+    """Return what an assignment sets, such as `("flag", 5)`."""
+    bank, slot, _, _ = _parts(assignment)
+    return bank, as_key(slot)
+
+
+def why_inapplicable(assignment: str, dialect: Dialect) -> str | None:
+    """Say why no script in a dialect could meet what a well-formed assignment sets."""
+    bank, slot, _, value = _parts(assignment)
+    for key in _ids(value) if bank in _LISTS else [as_key(slot)] if slot else []:
+        if bank == "quest" and key in QUESTS.split():
+            continue
+        if isinstance(key, str) and not dialect.names:
+            return f"the game's rules have only numbers, and '{excerpt(key)}' is a name"
+        if isinstance(key, str) and not is_name(key):
+            return f"'{excerpt(key)}' is neither a whole number nor a name"
+        if dialect.has_game_limits and bank in GAME_SLOTS and key not in range(GAME_SLOTS[bank]):
+            return f"the game has only {bank}.0 to {bank}.{GAME_SLOTS[bank] - 1}"
+        if dialect.has_game_limits and int(key) < 0:
+            return "the game's ids start at 0"
+    if bank in _NUMBERS or bank in _COUNTS:
+        number = _number(value, assignment)
+        if not dialect.holds(number):
+            return f"the value must fit in {dialect.integer_bits} bits"
+        if bank == "quest" and not OPEN <= number <= COMPLETED:
+            return "a quest is 0 (open), 1 (taken) or 2 (completed)"
+        if bank in _COUNTS and number < 0:
+            return "the value must be 0 or more"
+    return None
+
+
+def _parts(assignment: str) -> tuple[str, str, str, str]:
+    target, equals, value = assignment.partition("=")
+    bank, _, slot = target.strip().partition(".")
+    return bank, slot, equals, value
+
+
+def _ids(value: str) -> list[Key]:
+    return [as_key(each) for each in value.replace(",", " ").split()]
+
+
+def _number(value: str, assignment: str) -> int:
+    number = read_integer(value)
+    if number is None:
+        raise UsageError(f"in '{excerpt(assignment)}', the value must be a whole number")
+    return number
+
+
+def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> str | None:
+    """Say so if no script reads a value that a user sets. They are opened only until one does."""
+    bank, key = slot_of(assignment)
+    if bank not in BANKS:
+        return None
+    wanted = StateKey(bank, key), StateKey(bank, ANY)
+    for script in scripts:
+        for access in accesses(script, binder):
+            # Adding to a variable, or editing a string, starts from what it holds.
+            if access.subject in wanted and (not access.sets or bank in ("var", "string")):
+                return None
+    return f"no line reads {BANKS[bank]} {excerpt(str(key))}"
