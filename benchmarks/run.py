@@ -87,7 +87,7 @@ PAIRS = [
     ("frame, pixel art, portrait : fblits", "portrait_frames", "fblits_portrait_frames", "warm", 2),
     ("frame, pixel art, choices : fblits", "choices_frames", "fblits_choices_frames", "warm", 2),
     ("frame, pixel art, backlog : fblits", "backlog_frames", "fblits_backlog_frames", "warm", 2),
-    ("frame, pixel art, typing : fblits", "typing_frames", "fblits_typing_frames", "warm", 2),
+    ("frame, pixel art, typing : fblits", "typing_frames", "fblits_typing_frames", "warm", 3),
     ("backlog opens, 1,000 passages : 10", "open_long_backlog", "open_short_backlog", "cold", 1.2),
     ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),
 ]
@@ -164,7 +164,7 @@ def main():
         code += f" textwrap.wrap(line, {COLUMNS})"
         seconds, megabytes = whole_process(SETTEXT, "check", ARGUMENTS.game)
         peer, _ = whole_process(sys.executable, "-c", code, CACHE / "game.txt")
-        row(name, seconds, peer, 15, note=f"{megabytes:.0f} MB")
+        row(name, seconds, peer, 8, note=f"{megabytes:.0f} MB")
     for ending in ("po", "csv", "xlsx") if has_game else ():
         extract_rows(ending)
     if has_game:
