@@ -22,7 +22,7 @@ from settext.cli.options import (
     note_passed_over,
     standard_input,
 )
-from settext.cli.output import progress, report, say
+from settext.cli.output import on_one_line, progress, report, say
 from settext.core.errors import FileError, UsageError, count, first_few, printable
 from settext.core.source import Place
 from settext.fonts.table import Cells
@@ -120,7 +120,7 @@ class Batch:
 def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:
     """Print it with its advice, unless another is given."""
     place, rule = finding.place, finding.rule
-    say(f"{place}: {rule.severity}: {rule.code}: {_with_id(finding)}".replace("\n", "\u240a"))
+    say(on_one_line(f"{place}: {rule.severity}: {rule.code}: {_with_id(finding)}"))
     before, after = excerpts.around(place)
     if before or after:
         # The gutter keeps a script's text from starting a line, where CI would obey it.
@@ -177,7 +177,7 @@ def summary(outcome: Outcome) -> str:
         parts = [f"{count(checked, outcome.noun)} checked: {tally or clean}"]
     if outcome.untranslated:
         parts.append(f"{outcome.untranslated:,} of {outcome.texts:,} untranslated")
-    return "; ".join([*parts, *_caveats(outcome)]).replace("\n", "\u240a")
+    return on_one_line("; ".join([*parts, *_caveats(outcome)]))
 
 
 def incomplete(outcome: Outcome) -> str:

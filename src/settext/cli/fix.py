@@ -9,7 +9,7 @@ from settext.check.fix.fixer import fixed_scripts
 from settext.check.fix.plans import Obstacle
 from settext.check.rules import faults
 from settext.cli.findings import Batch, add_path_arguments, print_finding
-from settext.cli.output import note, progress, say, say_json
+from settext.cli.output import note, on_one_line, progress, say, say_json
 from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
@@ -97,7 +97,7 @@ def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[st
         write_atomically(script.path, file_with(script, changes))
     lines = [(script.source(line_id), new) for line_id, new in changes.items()]
     if not arguments.json:
-        name = script.path.replace("\n", "␊")
+        name = on_one_line(script.path)
         say(f"--- {name}\n+++ {name}")
         for old, new in lines:
             say(f"@@ -{old.line} +{old.line} @@\n-{old.text}\n+{new}")

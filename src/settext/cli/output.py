@@ -31,6 +31,11 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
+def on_one_line(text: str) -> str:
+    """A line feed in a file's name or a message must not start a line of output."""
+    return text.replace("\n", "\u240a")
+
+
 def say_json(value: object) -> None:
     import json
 
@@ -40,7 +45,7 @@ def say_json(value: object) -> None:
 def report(error: SetTextError, severity: str = "error") -> None:
     sys.stdout.flush()
     # A line feed in a file's name must not start a line, where CI would obey it.
-    message = f"{error.place or 'settext'}: {severity}: {error.cause}".replace("\n", "\u240a")
+    message = on_one_line(f"{error.place or 'settext'}: {severity}: {error.cause}")
     print(printable(message), file=sys.stderr)
 
 
