@@ -16,8 +16,7 @@ from settext.markup.commands import binder_for
 from settext.markup.tokens import Bar, Command, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
 from settext.script.formats import LINE_END
-from settext.yarn import line_parser as syntax
-from settext.yarn import tree
+from settext.yarn import line_parser, tree
 from settext.yarn.markup import CHOICES
 from settext.yarn.parser import parse
 
@@ -179,34 +178,38 @@ def words_in_line(line: tree.Line) -> Words:
 
 def _pieces(line: tree.Line) -> Iterator[WordPiece]:
     """Offsets count in the line of the file."""
-    raw, row = syntax.RawText.of(line), line.span.source.text
+    raw, row = line_parser.RawText.of(line), line.span.source.text
     try:
-        parts = syntax.pieces_of(raw)
+        parts = line_parser.pieces_of(raw)
     except SetTextError:
-        parts = syntax.pieces_as_written(raw)
+        parts = line_parser.pieces_as_written(raw)
     for part in parts:
-        is_choice = isinstance(part, syntax.Marker) and part.name in CHOICES
-        for each in _last_form(part) if isinstance(part, syntax.Marker) and is_choice else [part]:
+        is_choice = isinstance(part, line_parser.Marker) and part.name in CHOICES
+        for each in (
+            _last_form(part) if isinstance(part, line_parser.Marker) and is_choice else [part]
+        ):
             start = raw.span_at(each.start).start
             match each:
-                case syntax.PlainText("}") if row[start - 1] == "}":  # It needs no backslash.
+                case line_parser.PlainText("}") if row[start - 1] == "}":  # It needs no backslash.
                     yield WordPiece("}", start - 1, start)
-                case syntax.PlainText(letters) if not row.startswith(letters, start):
+                case line_parser.PlainText(letters) if not row.startswith(letters, start):
                     last = start + len(letters) - 1  # One such as `\#` ends them.
                     yield from (
                         WordPiece(letters[:-1], start, last),
                         WordPiece(letters[-1], last, last + 2),
                     )
-                case syntax.PlainText(letters):
+                case line_parser.PlainText(letters):
                     yield WordPiece(letters, start, start + len(letters))
-                case syntax.Colon() | syntax.Percent():
+                case line_parser.Colon() | line_parser.Percent():
                     yield WordPiece(row[start], start, start + 1)
-                case syntax.Slot(end=end):
+                case line_parser.Slot(end=end):
                     yield WordPiece(row[start : (end := raw.span_at(end).start)], start, end)
-                case syntax.Marker("br" | "icon" as name, end=end):
+                case line_parser.Marker("br" | "icon" as name, end=end):
                     yield WordPiece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
 
 
-def _last_form(marker: syntax.Marker) -> list[syntax.PlainText | syntax.Slot | syntax.Percent]:
+def _last_form(
+    marker: line_parser.Marker,
+) -> list[line_parser.PlainText | line_parser.Slot | line_parser.Percent]:
     forms = [given for name, given in marker.properties.items() if name != "value"]
     return list(forms[-1].parts) if forms else []

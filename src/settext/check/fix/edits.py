@@ -74,7 +74,7 @@ Extents = Mapping[int, Sequence[tuple[int, int]]]
 """By line, from one offset to another."""
 
 
-class Editable(NamedTuple):
+class EditScope(NamedTuple):
     path: str
     extents: Extents | None = None
     """None is the whole file."""
@@ -84,7 +84,7 @@ class Editable(NamedTuple):
             return spot.path == self.path
         return any(start <= spot.offset < end for start, end in self.extents.get(spot.line, ()))
 
-    def after(self, insertions: Insertions) -> "Editable":
+    def after(self, insertions: Insertions) -> "EditScope":
         """Return the same text, as it stands once these are in."""
         if self.extents is None:
             return self
@@ -99,4 +99,4 @@ class Editable(NamedTuple):
             line: [(moved(line, start), moved(line, end)) for start, end in self.extents[line]]
             for line in added
         }
-        return Editable(self.path, {**self.extents, **shifted})
+        return EditScope(self.path, {**self.extents, **shifted})

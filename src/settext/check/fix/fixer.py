@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import NamedTuple
 
 from settext.check.config import read_config
-from settext.check.fix.edits import Editable, Extents, Insertions, with_insertions
+from settext.check.fix.edits import EditScope, Extents, Insertions, with_insertions
 from settext.check.fix.plans import BoxesBefore, FixPlanner, Letters, Plan, excess, merged
 from settext.check.fix.uses import PlacedBox, Uses
 from settext.check.survey import Shown, Survey
@@ -69,7 +69,7 @@ def fixed_scripts(
     `starts` are the paths and ids of the lines that show that text, if they are known.
     With `wrap_rest`, a text that cannot fit and runs far past the side is left too tall instead.
     """
-    scopes = {path: Editable(path, extents) for path, extents in (only or {}).items()}
+    scopes = {path: EditScope(path, extents) for path, extents in (only or {}).items()}
     left: dict[str, set[Place]] = {}
     fixed: _Scripts = {}
     obstacles: dict[Place, str] = {}
@@ -107,7 +107,7 @@ def fixed_line(
     `starts` are the paths and ids from which play can reach it. Without them, all are tried.
     """
     whole_line = {line_id: [(0, len(setup.script.source(line_id).text))]}
-    file = _FileFixer(setup, {}, Editable(setup.script.path, whole_line))
+    file = _FileFixer(setup, {}, EditScope(setup.script.path, whole_line))
     file.fix(starts)
     return file.lines[line_id], file.obstacles
 
@@ -126,13 +126,13 @@ def _heightened(shown: Shown) -> Shown:
 
 class _FileFixer:
     def __init__(
-        self, setup: Setup, fixed: _Scripts, scope: Editable | None, only_wraps: bool = False
+        self, setup: Setup, fixed: _Scripts, scope: EditScope | None, only_wraps: bool = False
     ) -> None:
         """`fixed` has the files that have changed so far. This one joins them if it does."""
         self._path = setup.script.path
         setup = setup._replace(script=fixed.get(self._path, setup.script))
         self._setup, self._fixed, self._only_wraps = setup, fixed, only_wraps
-        self.scope = scope or Editable(self._path)
+        self.scope = scope or EditScope(self._path)
         self._worst_case = read_config(setup.script.settings).worst_case
         self.lines = [setup.script.source(line_id).text for line_id in setup.script]
         self._scripts = {self._path: setup.script}

@@ -21,7 +21,7 @@ from settext.check.fix.edits import FileOffset, spot_of
 from settext.check.fix.uses import Uses
 from settext.core.source import Span, new_tuple
 from settext.fonts.segments import boundaries
-from settext.layout import breaking as costs
+from settext.layout import breaking
 from settext.layout.box import Box
 from settext.layout.breaking import prices
 from settext.layout.clauses import endings
@@ -245,16 +245,16 @@ class _View:
             pen = self._pen(start, end, after)
             lines = [line for line in pen.lines if line.text]
             if not lines:
-                return _PlacedText(0.0, pen.top, False, 0.0, costs.RAGGED, 0.0)
+                return _PlacedText(0.0, pen.top, False, 0.0, breaking.RAGGED, 0.0)
             text, width, drop = lines[-1].text, lines[-1].width, pen.top
             bottom, rows = max(line.bottom for line in lines), len(lines)
             is_too_wide = any(map(Box((), area).excess_width, lines))
         empty = 1 - width / area.box_width
-        is_short = empty > 1 - costs.SHORT and _ONE_WORD.fullmatch(text)
+        is_short = empty > 1 - breaking.SHORT and _ONE_WORD.fullmatch(text)
         # The lines that the author ended are as the author wants them.
         is_authors = rows > 1 or passage.content[start - 1 : start] in "\n"
-        short = costs.SHORT_LAST_LINE if is_short and not is_authors else 0.0
-        ragged = costs.RAGGED * empty * empty
+        short = breaking.SHORT_LAST_LINE if is_short and not is_authors else 0.0
+        ragged = breaking.RAGGED * empty * empty
         return new_tuple(_PlacedText, (bottom, drop, is_too_wide, 0.0, ragged, short))
 
     def _pen(self, start: int, end: int, after: Run) -> Pen:
@@ -346,7 +346,7 @@ class _InsertionSearch:
                 if gap.line and all(map(_View.has_room, self._views, below)):
                     yield cost + ragged + gap.line_price, _State(number, tuple(below), held, anew)
                 if may_cut and gap.next and held == 2:
-                    price = costs.FURTHER_BOX + gap.cut_price + (ragged if gap.cut_price else 0)
+                    price = breaking.FURTHER_BOX + gap.cut_price + (ragged if gap.cut_price else 0)
                     yield cost + short + price, _State(number, (0.0,) * len(tops), 0, anew)
                 continue
             # More text can help only if it makes the breaker move the word that this gap is in.

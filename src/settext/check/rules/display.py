@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
-from settext.bugfables import typesetter as game_setter
+from settext.bugfables import typesetter
 from settext.bugfables.limits import not_shown
 from settext.bugfables.names import PLACEHOLDER
 from settext.bugfables.text_areas import TEXT_AREAS, name_of
@@ -29,7 +29,7 @@ def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
     """Yield each letter or picture that reaches past the box's side."""
     x = 0.0
     for run in line.runs:
-        for offset, advance in enumerate(game_setter.advances(run, box.area)):
+        for offset, advance in enumerate(typesetter.advances(run, box.area)):
             x += advance
             if x > box.area.box_width and run.text[offset] != " ":
                 yield run.span.shifted(offset)
