@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Script, SetTextError, State, Wait
+from settext.markup.stage import Memory
 from settext.translation.catalog import Catalog
 
 STORED = json.loads((Path(__file__).parents[1] / "data/saves-1/cases.json").read_text("utf-8"))
@@ -147,3 +148,13 @@ def test_the_saves_stand_at_every_kind_of_wait(rules, lacking):
     assert {view.get("wait") for view in views} == waits - lacking
     prompts = {view["prompt"][0] for view in views if "prompt" in view}
     assert prompts == {"choice", "number", "letters", "item"}
+
+
+def test_what_commands_remember_keeps_the_names_and_defaults_that_saves_rely_on():
+    released = {
+        **dict.fromkeys(("wrap_limit", "seed", "option")),
+        **dict.fromkeys(("names", "open_bubbles"), ()),
+        **dict.fromkeys(("random_draws", "commands_to_ignore", "bubbles_shown", "trail"), 0),
+        **dict.fromkeys(("size_locked", "skips_closing_wait", "testing", "quest_prompt"), False),
+    }
+    assert released.items() <= Memory.fields_for("save").items()

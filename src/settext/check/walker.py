@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from settext.bugfables.typesetter import Pen
@@ -16,7 +17,7 @@ from settext.core.errors import NotAtHandError, RunawayError, SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.layout.box import Area, Box
 from settext.markup.commands import COMMANDS
-from settext.markup.stage import Guide, Handler, Reader, Stage
+from settext.markup.stage import Guide, Handler, Memory, Reader, Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Role, Variable
 from settext.runtime.state import Change, Pending
@@ -28,6 +29,8 @@ MOST_ARRIVALS = 200
 """At one line. Real scripts have up to a dozen."""
 
 _LETTERS_THAT_MATTER = 500
+
+_decisive = attrgetter(*Memory.fields_for("check"))
 
 
 class Fill(NamedTuple):
@@ -310,8 +313,7 @@ class Walker(Guide):
         condition = (
             added,
             writer.style._replace(color=0 if clear else writer.style.color, seconds_per_letter=0),
-            (self.stage.role, memory.wrap_limit, memory.size_locked, memory.commands_to_ignore),
-            (memory.testing, memory.skips_closing_wait, self.is_unskippable),
+            (self.stage.role, self.is_unskippable, _decisive(memory)),
             any(held for _, held in memory.open_bubbles),
             memory.bubbles_shown if "waitminibubble," in target.text else 0,
         )

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
 
 from settext.bugfables.menu_text import word
 from settext.core import limits
@@ -117,29 +117,50 @@ _NO_COMMAND = Command("||", Span(Source("")))
 _NOTHING: Mapping[Any, Any] = {}
 
 
+_Use = Literal["save", "checkpoint", "check"]
+
+
+def _not_for(*uses: _Use) -> dict[str, object]:
+    return dict.fromkeys(uses, False)
+
+
 @dataclass(slots=True)
 class Memory:
-    """What commands leave for later ones. Its mappings are replaced, never changed."""
+    """What commands leave for later ones. Its values are replaced, never changed.
+
+    Unless it says otherwise, a field is saved, tells two checkpoints apart, and makes `check`
+    follow a line once for each of its values. Saves go by its name and leave out its default, so
+    neither may change.
+    """
 
     wrap_limit: float | None = None
     """What the game breaks lines at; None is nowhere."""
     seed: int | None = None
-    random_draws: int = 0
+    option: int | None = field(default=None, metadata=_not_for("checkpoint", "check"))
+    """The position of the last option or item taken."""
+    names: tuple[tuple[Key, int], ...] = field(default=(), metadata=_not_for("check"))
+    """The characters that `define` has named."""
+    open_bubbles: tuple[tuple[int, bool], ...] = field(
+        default=(), metadata=_not_for("checkpoint", "check")
+    )
+    """The number of each, and whether it is held open."""
+    random_draws: int = field(default=0, metadata=_not_for("check"))
+    commands_to_ignore: int = 0
+    bubbles_shown: int = field(default=0, metadata=_not_for("checkpoint", "check"))
+    trail: int = field(default=0, metadata=_not_for("checkpoint", "check"))
+    """A sum over the lines that were entered, the same in every language. See `Journal`."""
     size_locked: bool = False
     skips_closing_wait: bool = False
-    commands_to_ignore: int = 0
     testing: bool = False
-    quest_prompt: bool = False
-    option: int | None = None
-    """The position of the last option or item taken."""
-    bubbles_shown: int = 0
-    names: tuple[tuple[Key, int], ...] = ()
-    """The characters that `define` has named."""
-    open_bubbles: tuple[tuple[int, bool], ...] = ()
-    """The number of each, and whether it is held open."""
-    trail: int = 0
-    """A sum over the lines that were entered, the same in every language. See `journal`."""
-    entered: Chain[Source] = _NO_ITEMS
+    quest_prompt: bool = field(default=False, metadata=_not_for("check"))
+    entered: Chain[Source] = field(
+        default=_NO_ITEMS, metadata=_not_for("save", "checkpoint", "check")
+    )
+
+    @classmethod
+    def fields_for(cls, use: _Use) -> dict[str, Any]:
+        """Return the name and the default of each field that counts there."""
+        return {each.name: each.default for each in fields(cls) if each.metadata.get(use, True)}
 
     def lines_entered(self) -> list[Source]:
         """Return each once, the latest first."""

@@ -18,7 +18,7 @@ from settext.core.source import Place, Source
 from settext.layout.passage import Passage
 from settext.markup.interpreter import interpret, perform, run_stretch
 from settext.markup.jumps import organised
-from settext.markup.stage import BY_STATE, Guide, Stage, StageCheckpoint
+from settext.markup.stage import BY_STATE, Guide, Memory, Stage, StageCheckpoint
 from settext.markup.tokens import FEED
 from settext.markup.values import Role
 from settext.runtime.catalogs import translated
@@ -39,10 +39,7 @@ _HORIZON = 2000
 _SHORT_HORIZON = 300
 """How many after a forecast has proved wrong, since the next may too. It is a few boxes."""
 
-_decisive = attrgetter(
-    *("seed", "random_draws", "names", "wrap_limit", "size_locked", "testing"),
-    *("skips_closing_wait", "commands_to_ignore", "quest_prompt"),
-)
+_decisive = attrgetter(*Memory.fields_for("checkpoint"))
 """Gives the part of a `Memory` that the rest of play depends on, apart from `option`."""
 
 

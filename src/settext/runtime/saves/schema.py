@@ -1,6 +1,7 @@
 """A save as plain data: its envelope, its flat records, and the state.
 
 These tables are the format. They stay as they are when a class or one of its defaults changes.
+Only `Memory` declares its own, so that a new command has one place to go.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ from typing import Any
 
 from settext.core.errors import FileError, UsageError
 from settext.core.source import Markup, as_key
+from settext.markup.stage import Memory
 from settext.runtime.state import State
 
 Data = dict[str, Any]
@@ -97,15 +99,7 @@ FEED: Data = {"spacing": None, "to_top": False}
 PAUSE: Data = {"seconds": 0.0, "forced": False, "stops_skip": False}
 BUBBLE: Data = {"number": 0, "seconds": None, "x": None, "y": None}
 CLOSING: Data = {"numbers": (), "wait": False}
-MEMORY: Data = {
-    "wrap_limit": None,
-    "seed": None,
-    "option": None,
-    "names": (),
-    "open_bubbles": (),
-    **dict.fromkeys(("random_draws", "commands_to_ignore", "bubbles_shown", "trail"), 0),
-    **dict.fromkeys(("size_locked", "skips_closing_wait", "testing", "quest_prompt"), False),
-}
+MEMORY = Memory.fields_for("save")
 TYPING: Data = {
     "awaited_bubbles": (),
     "offset": 0,
