@@ -10,8 +10,7 @@ import pytest
 from catalogs import ALL_FORMATS, extract, translate
 from PIL import Image
 
-from settext.check.report import entries as entries_module
-from settext.check.report import page as page_module
+from settext.check import report as report_module
 from settext.check.rules import RULES
 
 WIDE = "m" * 30
@@ -188,8 +187,8 @@ def test_a_faulty_theme_costs_only_its_look(report):
 
 
 def test_it_stays_small_and_says_what_it_left_out(report, monkeypatch):
-    monkeypatch.setattr(entries_module, "MOST_PICTURE_BYTES", 1)
-    monkeypatch.setattr(page_module, "MOST_BYTES", 3000)
+    monkeypatch.setattr(report_module, "MOST_PICTURE_BYTES", 1)
+    monkeypatch.setattr(report_module, "MOST_BYTES", 3000)
     write({"a.txt": f"{WIDE}\n" * 40 + "|colour,1|"})
     page = report("a.txt")
     listed = page.count("<article")

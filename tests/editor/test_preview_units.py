@@ -10,8 +10,7 @@ from translator import Translator, boxes, write
 from settext import wrap
 from settext.project.document import source_of_catalog
 from settext.project.document.interface import SourceRequest
-from settext.translation.build.builder import build
-from settext.translation.build.target import target_of
+from settext.translation.building import build, target_of
 from settext.translation.files import open_file, read_catalog
 
 GAME = {

@@ -17,7 +17,7 @@ from support import skip_outside_ci
 from settext import Script
 from settext.runtime.options import make_setup
 from settext.translation.files import is_catalog, read_catalog
-from settext.translation.formats.retyping import is_retyped
+from settext.translation.formats.sheet import is_retyped
 from settext.translation.pairing import paired
 from settext.translation.units import units_of
 

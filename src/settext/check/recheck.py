@@ -11,10 +11,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from settext.check.checker import Checker, file_findings, in_reading_order, unexplained
-from settext.check.comparing.files import Comparison
+from settext.check.comparing.translated_files import Comparison
 from settext.check.config import read_config
 from settext.check.findings import Finding
-from settext.check.fix.plans import excess
+from settext.check.fix.fixer import excess
 from settext.check.rules import RULES
 from settext.check.survey import Shown, Survey
 from settext.core.source import Key, Place, Source

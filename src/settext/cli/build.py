@@ -17,9 +17,8 @@ from settext.core.errors import FileError, UsageError, count
 from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.project import Project
-from settext.translation.build.builder import BuildStatus, Built, build
-from settext.translation.build.destination import Replacement
-from settext.translation.build.target import Target, target_of
+from settext.translation.building import BuildStatus, Built, Target, build, target_of
+from settext.translation.destination import Replacement
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
 _FAULTS_SHOWN = 10

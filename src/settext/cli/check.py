@@ -111,8 +111,7 @@ def _check(arguments: Namespace) -> Outcome:
 
 def _write_report(outcome: Outcome, arguments: Namespace) -> None:
     if arguments.html:
-        from settext.check.report.names import FileNames
-        from settext.check.report.page import report_html
+        from settext.check.report import FileNames, report_html
 
         names = FileNames(_expanded(arguments.paths), _expanded([arguments.against]))
         write_atomically(arguments.html, report_html(outcome, names).encode("utf-8", "replace"))
@@ -160,7 +159,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     translated = None
     if originals:
-        from settext.check.comparing.files import TranslatedFiles
+        from settext.check.comparing.translated_files import TranslatedFiles
 
         translated = TranslatedFiles(checks, originals, batch.includes)
     for setup in batch.setups("checking"):

@@ -23,7 +23,7 @@ from settext.project.story_files import name_under
 from settext.runtime.setup import Setup
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
-from settext.translation.build.target import File
+from settext.translation.building import File
 from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable

@@ -5,8 +5,7 @@ from functools import partial
 
 from settext.check.checker import CheckRun
 from settext.check.findings import Finding
-from settext.check.fix.fixer import fixed_scripts
-from settext.check.fix.plans import Obstacle
+from settext.check.fix.fixer import Obstacle, fixed_scripts
 from settext.check.rules import faults
 from settext.cli.findings import Batch, add_path_arguments, print_finding
 from settext.cli.output import note, on_one_line, progress, say, say_json

@@ -20,8 +20,8 @@ from settext.markup.values import Nested, Role
 from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
+from settext.translation.applying import wording
 from settext.translation.catalog import Entry
-from settext.translation.errors import wording
 from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
 
 _NEXT = "|next|"

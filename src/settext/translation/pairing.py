@@ -19,7 +19,7 @@ from settext.markup.binding import Binder
 from settext.script.script import Script
 from settext.translation.catalog import Catalog, Entry, is_name_id
 from settext.translation.files import is_sheet
-from settext.translation.formats.retyping import is_retyped
+from settext.translation.formats.sheet import is_retyped
 from settext.translation.units import NOTHING, is_missing_article, units_of
 
 _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Source, Span
+from settext.translation.applying import Errors, TranslationError
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
-from settext.translation.errors import Errors, TranslationError
 from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
 from settext.yarn.line_ids import lasting_ids, own_tags

@@ -1,21 +1,27 @@
-"""Finds the units of a script: each box, option, bubble and table field that has words."""
+"""Finds the units of a script, and words what a translator is told about each."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from settext.bugfables.names import speaker_name
+from settext.bugfables.names import PLACEHOLDER, speaker_name
 from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE_PAGE, Use
+from settext.bugfables.text_areas import name_of
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
+from settext.layout.box import ANY_HEIGHT
 from settext.markup.binding import Binder, Call
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
+from settext.markup.interpreter import begin
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
+from settext.runtime.reading import read_through
+from settext.runtime.setup import Setup
+from settext.runtime.state import Pending, State
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.settings import cast_of
@@ -294,3 +300,54 @@ def _speakers(script: Script, binder: Binder) -> dict[Key, Place]:
             if (speaker := speaker_named_by(call)) is not None and speaker not in speakers:
                 speakers[speaker] = span.place
     return speakers
+
+
+OPTION_AREA = "option, one short line"
+
+_ORDINARY_TEXT = "We went down to the old mill, and found that it had stopped. "
+_WIDE_TEXTS = {
+    "ja": "古い水車が止まっていた。",
+    "ko": "오래된 물레방아가 멈춰 있었다. ",
+    "zh": "古老的水車已停止了。",
+}
+"""For the languages whose letters take about twice the width."""
+
+
+def unit_area(unit: Unit, area_of: Callable[[Role], str]) -> str:
+    """`area_of` words the text area of a role, which is the same for all units of a file."""
+    if unit.role is not Role.LABEL:
+        return area_of(unit.role)
+    if unit.is_optional:
+        return f"{'article' if '.article' in unit.id else 'further page'}; write {NOTHING} for none"
+    if not unit.shown_in.has_text_area and not unit.depth:
+        return "name or menu text, of unknown room; stay near the source's length"
+    return "caption, one short line" if ".caption" in unit.id.rpartition("#")[2] else OPTION_AREA
+
+
+def role_area(role: Role, setup: Setup) -> str:
+    if role is Role.CALL:
+        return "inserted into other text, whose room it shares"
+    area = setup.area_for(role)
+    size = _size_at_start(role, setup) if area.font.scalable else 1
+    sample = _WIDE_TEXTS.get(area.language.partition("-")[0].lower(), _ORDINARY_TEXT)
+    letter = sum(area.font.advances(sample)) / len(sample) * size
+    lines = (
+        "lines" if area.height == ANY_HEIGHT else f"{area.height} line" + "s" * (area.height > 1)
+    )
+    note = f"{name_of(role)}, {lines} of about {round(area.width / (letter or 1))} letters"
+    return note + "; more takes a further box" * role.is_main_box
+
+
+def _size_at_start(role: Role, setup: Setup) -> float:
+    """Play a letter, since some slots open their boxes with a size command."""
+    placing = setup.placing(role)
+    stage = begin(Source("x"), setup, placing, Pending(State()), 0)
+    return read_through(stage, placing.area).boxes[0].lines[0].runs[-1].style.size_x
+
+
+def placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:
+    found = [f"|{number}|" for number in range(1, len(unit.numbered) + 1)]
+    commands = (each for each in binder.tokenize(unit.text) if isinstance(each, Command))
+    named = (each for each in commands if not each.name.isdigit())
+    found += [each.text for each in named if part_of(binder.bind(each)) is Part.VALUE]
+    return tuple(dict.fromkeys([*found, *PLACEHOLDER.findall(unit.text)]))

@@ -24,7 +24,7 @@ from settext.markup.commands import checks, flow, prompts, state, world
 from settext.markup.tokens import Command
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role, read_decimal
 from settext.script.script import Script
-from settext.translation.errors import value_key
+from settext.translation.applying import value_key
 from settext.translation.units import Part, part_of
 
 

@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 from settext.bugfables.typesetter import Pen, advances
 from settext.check.fix.breaker_view import BreakerView
-from settext.check.fix.edits import FileOffset, spot_of
-from settext.check.fix.uses import Uses
+from settext.check.fix.uses import FileOffset, Uses, spot_of
 from settext.core.source import Span, new_tuple
 from settext.fonts.segments import boundaries
 from settext.layout import breaking

@@ -18,7 +18,7 @@ from settext.project.document.settext_files import SetTextDocument, SetTextSourc
 from settext.project.document.yarn_files import YarnDocument, YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
-from settext.translation.build.target import File
+from settext.translation.building import File
 from settext.translation.catalog import CatalogFile
 
 

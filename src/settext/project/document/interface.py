@@ -24,7 +24,7 @@ from settext.runtime.options import Options, make_setup
 from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.settings import Settings
-from settext.translation.build.builder import Progress
+from settext.translation.building import Progress
 from settext.translation.catalog import Catalog, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 

@@ -16,12 +16,10 @@ from typing import Self
 
 from settext.bugfables.folders import folder_around
 from settext.bugfables.tables import FIELD_NAMES
-from settext.check.comparing.built import CODES, OVERFLOWS
 from settext.check.comparing.entries import changed, gone, name_findings, unit_findings
 from settext.check.config import read_config
 from settext.check.findings import Finding
-from settext.check.fix.fixer import fixed_line
-from settext.check.fix.plans import Obstacle
+from settext.check.fix.fixer import Obstacle, fixed_line
 from settext.check.outcome import Outcome
 from settext.check.recheck import (
     AffectedLines,
@@ -72,20 +70,9 @@ from settext.script.links import calls_in, link_graph
 from settext.script.outline import commands_in, masked
 from settext.script.script import COMMON, Script, ScriptLine
 from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
-from settext.translation.applying import TranslatedLine, translated_lines
-from settext.translation.build.builder import Progress
-from settext.translation.build.notes import placeholders, role_area, unit_area
-from settext.translation.build.target import File, names_shown, target_of
-from settext.translation.build.trial import (
-    OUT_OF_PARAMETER,
-    Lines,
-    Trial,
-    build_findings,
-    is_inserted_table,
-    views_of,
-)
+from settext.translation.applying import TranslatedLine, translated_lines, wording
+from settext.translation.building import File, Progress, names_shown, target_of
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
-from settext.translation.errors import wording
 from settext.translation.pairing import (
     PairedCatalog,
     Partner,
@@ -95,7 +82,26 @@ from settext.translation.pairing import (
     paired,
     partners,
 )
-from settext.translation.units import NAME_AREA, VALUES, Unit, file_name, units_of
+from settext.translation.trial import (
+    CODES,
+    OUT_OF_PARAMETER,
+    OVERFLOWS,
+    Lines,
+    Trial,
+    build_findings,
+    is_inserted_table,
+    views_of,
+)
+from settext.translation.units import (
+    NAME_AREA,
+    VALUES,
+    Unit,
+    file_name,
+    placeholders,
+    role_area,
+    unit_area,
+    units_of,
+)
 
 _LINE_BREAK = re.compile("[\r\n]")
 _COMMAND = re.compile(r"\|([^|]*)\|")

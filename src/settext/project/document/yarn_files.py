@@ -58,8 +58,7 @@ from settext.script.editing import encoded_exactly
 from settext.script.formats import LINE_END, split_rows
 from settext.script.script import Loader
 from settext.script.settings import Settings, cast_of
-from settext.translation.build.builder import Progress
-from settext.translation.build.notes import OPTION_AREA, role_area
+from settext.translation.building import Progress
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (
@@ -70,7 +69,7 @@ from settext.translation.story import (
     source_of,
     story_units,
 )
-from settext.translation.units import NAME_AREA
+from settext.translation.units import NAME_AREA, OPTION_AREA, role_area
 from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
 from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of

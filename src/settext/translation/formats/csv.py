@@ -16,8 +16,16 @@ from settext.core.errors import FileError
 from settext.core.files import decode, encode_like
 from settext.core.source import Place
 from settext.translation.catalog import NUL, Entry
-from settext.translation.formats.retyping import guarded, unguarded
-from settext.translation.formats.sheet import COLUMNS, NO_HEADER, Changes, Sheet, by_row, is_header
+from settext.translation.formats.sheet import (
+    COLUMNS,
+    NO_HEADER,
+    Changes,
+    Sheet,
+    by_row,
+    guarded,
+    is_header,
+    unguarded,
+)
 
 if TYPE_CHECKING:
     from _csv import Reader

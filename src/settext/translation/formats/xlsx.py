@@ -32,7 +32,6 @@ from openpyxl.worksheet.worksheet import Worksheet
 from settext.core.errors import FileError, excerpt
 from settext.core.source import Place
 from settext.translation.catalog import Entry
-from settext.translation.formats.retyping import guarded, is_retyped, unguarded
 from settext.translation.formats.sheet import (
     COLUMNS,
     NO_HEADER,
@@ -40,7 +39,10 @@ from settext.translation.formats.sheet import (
     Changes,
     Sheet,
     by_row,
+    guarded,
     is_header,
+    is_retyped,
+    unguarded,
 )
 
 _WIDTHS = (26, 12, 55, 55, 10, 30, 30, 40, 28)
