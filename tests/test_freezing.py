@@ -10,7 +10,7 @@ from PIL import Image
 
 from settext import Controls, Dialogue, Script, SetTextError, wrap
 from settext.draw import Character, Theme
-from settext.fonts import faces, system
+from settext.fonts import faces
 from settext.freezing.needs import extra_modules, files_named, strings_in
 from settext.layout import measure as hyphens
 
@@ -168,7 +168,7 @@ def test_players_are_not_told_to_run_pip(bundle, monkeypatch):
     hyphens.dictionary.cache_clear()
     with pytest.raises(SetTextError, match="frozen without it; its maker can add --hidden-import"):
         wrap("A remarkable windmill", hyphenate=True, width=3)
-    assert system.advice("水", "Han", False) == "install Noto Sans CJK"
+    assert faces.advice("水", "Han", False) == "install Noto Sans CJK"
 
 
 def test_a_chosen_font_needs_no_default_one(bundle, monkeypatch):

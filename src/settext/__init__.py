@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from settext.bugfables.rules import organise_lines
 from settext.core.errors import LostPlaceError, SetTextError
 from settext.core.source import Markup
-from settext.fonts.table import Cells, WidthTable
+from settext.fonts.font import Cells, WidthTable
 from settext.layout.box import Box, Line
 from settext.layout.passage import Passage
 from settext.markup.events import Event

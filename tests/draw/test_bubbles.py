@@ -11,7 +11,7 @@ from pygame import Rect
 
 from settext import Dialogue
 from settext.draw import Frame, Theme
-from settext.draw.view import still_views
+from settext.draw.pictures import still_views
 
 
 def said(*speakers, words="Oh no!", then="Hello."):

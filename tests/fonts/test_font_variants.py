@@ -10,9 +10,8 @@ from test_fonts import CJK_FONT, SAMPLES, font_of
 
 from settext import wrap
 from settext.draw.glyphs import text_stamp
-from settext.fonts.faces import packaged_font
+from settext.fonts.faces import installed_faces, packaged_font
 from settext.fonts.shaped import ShapedFont
-from settext.fonts.system import installed_faces
 
 STYLES = [(False, False), (True, False), (False, True), (True, True)]
 

@@ -9,7 +9,7 @@ import pytest
 from support import STYLES, random_markup
 
 from settext import Cells, Dialogue, SetTextError, State, WidthTable, wrap
-from settext.fonts.segments import boundaries
+from settext.fonts.font import boundaries
 from settext.layout import breaking as costs
 from settext.layout.breaking import Space, best
 from settext.layout.letters import place_letters

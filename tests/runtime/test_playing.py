@@ -6,8 +6,7 @@ import pytest
 
 from settext import Dialogue
 from settext.draw import Theme
-from settext.draw.pictures import ImagePainter
-from settext.draw.view import still_views
+from settext.draw.pictures import ImagePainter, still_views
 from settext.editor import playing as screen
 from settext.editor.playing import PLAYS_KEPT, Input, Playing, Plays
 from settext.project.document.interface import Playable

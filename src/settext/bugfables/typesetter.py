@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from settext.bugfables.names import PLACEHOLDER, WORST_VALUE, fitted
-from settext.fonts.font import GAME_SPACE, Font, WordCache
+from settext.fonts.font import GAME_SPACE, Font, WidthTable, WordCache, game_width
 from settext.fonts.loading import load_font
-from settext.fonts.table import WidthTable, game_width
 from settext.layout.box import Area, Box, Line, Typesetter
 from settext.layout.passage import Feed, Passage, Run
 

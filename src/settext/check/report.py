@@ -35,9 +35,9 @@ from settext.core.errors import (
     printable,
 )
 from settext.core.source import Source
+from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.theme import Theme
-from settext.draw.view import View
 from settext.layout.box import Box
 from settext.project.discovery import Reason
 from settext.script.settings import FILE_NAME

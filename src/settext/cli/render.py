@@ -9,10 +9,9 @@ from settext.cli.output import progress, report, say, say_json
 from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.core.files import write_atomically
-from settext.draw.animation import gif_bytes
-from settext.draw.pictures import BACKGROUND, ImagePainter, png_bytes, sheet
+from settext.draw.context import View
+from settext.draw.pictures import BACKGROUND, ImagePainter, gif_bytes, png_bytes, sheet, still_views
 from settext.draw.theme import Theme, rgba
-from settext.draw.view import View, still_views
 from settext.runtime.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue

@@ -20,8 +20,7 @@ from rich.text import Text
 from settext.cli.output import box_text, event_text, line_text, run_text
 from settext.core.errors import excerpt, printable
 from settext.draw.theme import Theme
-from settext.fonts.segments import graphemes
-from settext.fonts.table import Cells
+from settext.fonts.font import Cells, graphemes
 from settext.layout.box import ANY_HEIGHT, Box, Line, layout
 from settext.layout.passage import Style
 from settext.runtime.controls import Action, Controls

@@ -1,5 +1,6 @@
 """Boxes to pixels. Pictures and pygame both show what `Painter` lists, so they agree."""
 
+from settext.draw.context import View
 from settext.draw.painter import Painter
 from settext.draw.pictures import picture
 from settext.draw.theme import (
@@ -9,7 +10,6 @@ from settext.draw.theme import (
     UnknownColorWarning,
     UnknownExpressionWarning,
 )
-from settext.draw.view import View
 
 __all__ = [
     "Character",

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from settext.draw.blocks import TextBlock, area_of, block_of, plain, reflowed
+from settext.draw.blocks import TextBlock, area_of, block_of, name_ink, plain, reflowed
 from settext.draw.canvas import mix
 from settext.draw.context import DrawContext
 from settext.draw.geometry import Rect, grown, reflected, within_margins
 from settext.draw.lettering import Blits
-from settext.draw.tags import name_ink
 from settext.draw.theme import Rgba
 from settext.layout.box import Area, Box
 from settext.layout.passage import Passage, Style

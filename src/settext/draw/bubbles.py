@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-from settext.draw.blocks import block_of, pages_within
+from settext.draw.blocks import EdgeTag, block_of, pages_within
 from settext.draw.context import DrawContext
 from settext.draw.frames import Tail, frame_image, margin
 from settext.draw.geometry import (
@@ -24,7 +24,6 @@ from settext.draw.geometry import (
 from settext.draw.lettering import Blits, Motion, Parts
 from settext.draw.main_box import MainBox
 from settext.draw.sizing import TALLEST_FRAME
-from settext.draw.tags import EdgeTag
 from settext.draw.theme import Theme
 from settext.layout.box import Box
 from settext.runtime.typist import Bubble

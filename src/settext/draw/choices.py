@@ -1,23 +1,334 @@
-"""A prompt: the list of options, or the field that an answer is typed into."""
+"""A prompt: the list of options, or the field that an answer is typed into.
+
+`MenuPlanner` finds its place and shape once, by wrapping its rows to each free space of the screen
+and taking the best. `ChoicesPanel` then draws that menu as the player moves through it.
+"""
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from functools import cache
+from typing import NamedTuple
 
-from settext.draw.blocks import TextBlock, area_of, block_of, plain
-from settext.draw.context import DrawContext
-from settext.draw.geometry import Rect, reflected, whole_pixels
+from settext.draw.blocks import EdgeTag, TextBlock, area_of, block_of, pages_within, plain
+from settext.draw.context import DrawContext, View
+from settext.draw.geometry import (
+    EDGE_EMS,
+    LARGEST_SIDE,
+    Rect,
+    distance,
+    free_spaces,
+    grown,
+    moved_into,
+    reflected,
+    shared,
+    whole_pixels,
+    within_margins,
+)
 from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time, blinking
 from settext.draw.main_box import MainBox
-from settext.draw.menus import Contents, MenuPlanner, RowPadding, scrolled, window
-from settext.draw.tags import EdgeTag
-from settext.draw.view import View
-from settext.fonts.segments import graphemes
+from settext.draw.sizing import overshoot
+from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, Direction, layout
 from settext.layout.letters import place_letters
 from settext.layout.typesetter import directions_in
 from settext.runtime.prompts import Prompt
 from settext.runtime.waits import PromptKind
+
+_LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
+_NARROWEST_EMS = 6
+_STILL_EMS = 20
+
+
+class Contents(NamedTuple):
+    labels: tuple[Box, ...]
+    field: tuple[int, int] | None = None
+    """The size of a last row that takes an entry."""
+    tag: tuple[int, int] = (0, 0)
+    """The size of the tag that numbers the options of a list that scrolls."""
+
+
+class Comfort(IntEnum):
+    CRAMPED = 0
+    BEARABLE = 1
+    """A whole row shows at a time, or three lines of it."""
+    ROOMY = 2
+
+
+class Menu(NamedTuple):
+    rect: Rect
+    """With the count, if that sticks out."""
+    frame: Rect | None
+    """None in the main box."""
+    rows: Rect
+    """Without the scroll bar."""
+    bar: int
+    """The width of that, with its gap. It is 0 if all is in view."""
+    pages: list[list[TextBlock]]
+    """Of each label. There is one, unless it is taller than the space."""
+    heights: list[int]
+    comfort: Comfort
+
+    @property
+    def share_shown(self) -> float:
+        whole = sum(
+            tall * len(pages) for tall, pages in zip(self.heights, self.pages, strict=False)
+        )
+        return min(self.rows.height / max(whole, 1), 1)
+
+
+class RowPadding(NamedTuple):
+    """Around the label in a row."""
+
+    before: int
+    """With the cursor."""
+    after: int
+    above: int
+
+    @classmethod
+    def of(cls, context: DrawContext, *, has_cursor: bool, is_framed: bool) -> "RowPadding":
+        em, is_tight = context.em, context.theme.pixel
+        side = round(em * (0.1 if is_tight else 0.3))
+        cursor = context.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
+        above = 0 if is_tight or not is_framed else round(0.08 * em)
+        return cls(side + cursor, side if is_tight else round(0.5 * em), above)
+
+
+class MenuPlanner:
+    def __init__(
+        self, context: DrawContext, contents: Contents, box: MainBox, words_end: int, on_left: bool
+    ) -> None:
+        self._context, self._contents, self._box = context, contents, box
+        self._words_end = words_end
+        self._natural = [block_of(label, context.em) for label in contents.labels]
+        self._wrapped: dict[tuple[int, int], list[TextBlock]] = {}
+        """By label and width. Many spaces are tried, and most are as wide as another."""
+        widths = [block.width for block in self._natural] + [*(contents.field or ())][:1]
+        self._least_width = min(max(widths), _NARROWEST_EMS * context.em)
+        self._edge = round(EDGE_EMS * context.em)
+        place = context.theme.choices
+        self._place = place if isinstance(place, str | None) else Rect(*place)
+        is_sided = place in ("left", "right")
+        self._on_left = (place == "left") != context.mirrored if is_sided else on_left
+
+    def menu(self) -> Menu:
+        """Return the menu in the first kind of space that is comfortable, or else in the best."""
+        place, screen = self._place, self._context.screen
+        if place == "inside":
+            inside = self._inside()
+            if inside and inside.comfort is Comfort.ROOMY:
+                return inside
+        if screen is None:
+            return self._for_a_picture()
+        if isinstance(place, Rect) and (menu := self._in_rectangle(place, screen)):
+            return menu
+        within, best = within_margins(screen, self._context.em), None
+        for menu in self._covering_nothing(within):
+            if menu.comfort is Comfort.ROOMY:
+                return menu
+            best = menu if best is None or menu.comfort > best.comfort else best
+        if best and best.comfort:
+            return best
+        # The question matters more than the name, the tail and the portrait.
+        beside = self._best_of(free_spaces(within, [self._words])) if self._box.taken else []
+        return beside[0] if beside and beside[0].comfort else self._arranged(within)
+
+    @property
+    def _words(self) -> Rect:
+        """The main box down to its last line."""
+        main = self._box.rect
+        return main._replace(height=self._words_end - main.y)
+
+    def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
+        """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
+        em = self._context.em
+        stroke = overshoot(self._context.theme, em)
+        screen = grown(screen, -stroke, -stroke)
+        if not (space := shared(moved_into(rect, screen), screen)):
+            return None
+        menu = self._arranged(space, fills=True)
+        return menu if menu.rect.height <= space.height and menu.rows.width >= 3 * em else None
+
+    def _covering_nothing(self, within: Rect) -> Iterator[Menu]:
+        box, edge = self._box, self._edge
+        yield from self._best_of(free_spaces(within, [grown(r, edge, edge) for r in box.taken]))
+        if inside := self._inside():
+            yield inside
+        if box.taken:  # The rest of the main box may be covered.
+            others = [rect for rect in box.taken if rect != box.rect]
+            yield from self._best_of(free_spaces(within, [self._words, *others]))
+
+    def _best_of(self, spaces: Sequence[Rect]) -> list[Menu]:
+        main, place = self._box.rect, self._place
+
+        def merit(menu: Menu) -> tuple[float, ...]:
+            rect = menu.rect
+            wanted = self._wanted(rect.width, rect.height)
+            if place == "center":
+                is_as_asked = rect.x == wanted.x
+            else:
+                is_as_asked = rect.bottom <= main.y if self._is_above else rect.y >= main.bottom
+            share = round(menu.share_shown, 1) if menu.bar else 2
+            order = (is_as_asked, share) if place else (not menu.bar, is_as_asked, share)
+            return menu.comfort, *order, -distance(rect, wanted) - rect.height
+
+        context = self._context
+        padding = RowPadding.of(context, has_cursor=not self._contents.field, is_framed=True)
+        narrowest = (
+            self._least_width + 2 * _panel_inset(context)[0] + padding.before + padding.after
+        )
+        spaces = [
+            space for space in spaces if space.width >= narrowest and space.height > context.em
+        ]
+        menus = [self._arranged(space) for space in spaces]
+        return [max(menus, key=merit)] if menus else []
+
+    def _inside(self) -> Menu | None:
+        text, screen = self._box.text_area, self._context.screen
+        if not self._box.taken:
+            return None
+        top = self._words_end
+        below = text._replace(y=top, height=text.bottom - top)
+        space = shared(below, screen or below)
+        return space and self._arranged(space, is_framed=False, fills=True)
+
+    def _for_a_picture(self) -> Menu:
+        """A picture grows around all that is drawn."""
+        main, height = self._box.rect, round(_STILL_EMS * self._context.em)
+        beside = self._wanted(0, height, on_picture=True)
+        return self._arranged(
+            Rect(main.x - LARGEST_SIDE, beside.y, 2 * LARGEST_SIDE + main.width, height)
+        )
+
+    @property
+    def _is_above(self) -> bool:
+        return self._place == "above" or (self._place != "below" and self._box.upwards)
+
+    def _wanted(self, width: int, height: int, *, on_picture: bool = False) -> Rect:
+        main, screen = self._box.rect, self._context.screen
+        if self._place == "center" and screen and not on_picture:
+            x, y = screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2
+            return Rect(x, y, width, height)
+        x = main.x if self._on_left else main.right - width
+        x = main.x + (main.width - width) // 2 if self._place == "center" else x
+        above = main.y - round(0.75 * self._context.em) - height
+        return Rect(x, above if self._is_above else main.bottom + self._edge, width, height)
+
+    def _arranged(self, space: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
+        """Fit the rows into a space. With `fills`, they start at its top and take all its width."""
+        context, (_, field, count) = self._context, self._contents
+        padding = RowPadding.of(context, has_cursor=not field, is_framed=is_framed)
+        across, down = _panel_inset(context) if is_framed else (0, 0)
+        sides = 2 * across + padding.before + padding.after
+        bar = overhang = 0
+        top = down
+        pages, heights = self._rows(space.width - sides, space.height - 2 * down, padding)
+        if sum(heights) > space.height - 2 * down or any(len(each) > 1 for each in pages):
+            bar = context.bar_width + max(round(0.15 * context.em), 1)
+            if is_framed and count[0] + context.em <= space.width and 4 * count[1] <= space.height:
+                overhang, top = count[1] // 2, max(down, count[1] - count[1] // 2)
+            tall = space.height - overhang - top - down
+            pages, heights = self._rows(space.width - sides - bar, tall, padding)
+        for_words, tall = space.width - sides - bar, space.height - overhang - top - down
+
+        windows = [window(heights, first, tall) for first in range(len(heights))]
+        shown = max(sum(heights[rows.start : rows.stop]) for rows in windows)
+        widest = max([field[0] if field else 0, *(page.width for each in pages for page in each)])
+        width = max(widest + sides + bar, round(count[0] + context.em) if overhang else 0)
+        width = space.width if fills else min(width, space.width)
+        height = overhang + top + shown + down
+        rect = moved_into(
+            space._replace(height=height) if fills else self._wanted(width, height), space
+        )
+        frame = rect._replace(y=rect.y + overhang, height=height - overhang)
+        x = frame.x + across + bar * context.mirrored
+        rows = Rect(x, frame.y + top, width - 2 * across - bar, shown)
+
+        is_narrow = for_words < self._least_width
+        paged = [each[0] for each in pages if len(each) > 1]
+        if is_narrow or shown > tall or any(page.height < 3 * context.em for page in paged):
+            comfort = Comfort.CRAMPED
+        elif paged or any(len(each) < 2 and each.stop < len(heights) for each in windows):
+            comfort = Comfort.BEARABLE
+        else:
+            comfort = Comfort.ROOMY
+        return Menu(rect, frame if is_framed else None, rows, bar, pages, heights, comfort)
+
+    def _rows(
+        self, width: int, height: int, padding: RowPadding
+    ) -> tuple[list[list[TextBlock]], list[int]]:
+        """Return the pages of each label, and the height of each row."""
+        context, (labels, field, _) = self._context, self._contents
+        for is_short in (False, True):
+            pages = [
+                self._pages(index, self._limit(label, width, is_short), height - 2 * padding.above)
+                for index, label in enumerate(labels)
+            ]
+            heights = [max(page.height for page in each) + 2 * padding.above for each in pages]
+            heights += [field[1] + 2 * padding.above] if field else []
+            if not padding.above and any(len(each[0].box.lines) > 1 for each in pages):
+                # Or the player could not tell where an option ends.
+                gap = round(0.25 * context.em)
+                heights = [max(each, min(each + gap, height)) for each in heights]
+            if sum(heights) <= height and all(len(each) == 1 for each in pages):
+                break
+        return pages, heights
+
+    def _pages(self, index: int, width: int, height: int) -> list[TextBlock]:
+        natural = self._natural[index]
+        label = natural.box
+        # A label of one line is the same in any space that holds it.
+        key = index, min(width, natural.width) if len(label.lines) == 1 else width
+        if key not in self._wrapped:
+            self._wrapped[key] = pages_within(self._context, label, width)
+        whole = self._wrapped[key]
+        fits = whole[0].height <= height
+        return whole if fits else pages_within(self._context, label, width, height)
+
+    def _limit(self, label: Box, width: int, is_short: bool) -> int:
+        """Return how wide a label may be. The game's have no limit of their own."""
+        context, area = self._context, label.area
+        if area.typesetter.can_overflow or (is_short and context.screen):
+            return width
+        own = math.floor(min(area.width * context.em / area.font.em, LARGEST_SIDE) + 0.01)
+        return min(width, max(own, round(_LINE_EMS * context.em)) if context.screen else own)
+
+
+def _panel_inset(context: DrawContext) -> tuple[int, int]:
+    """Return the space between a list's frame and its rows, across and down."""
+    return context.inset(0.4)[0], context.inset(0.65)[1]
+
+
+def window(heights: Sequence[int], first: int, space: int) -> range:
+    """Return the rows that show whole from the first on. There is always one."""
+    end, left = first + 1, space - heights[first]
+    while end < len(heights) and heights[end] <= left:
+        end, left = end + 1, left - heights[end]
+    return range(first, end)
+
+
+def _first_above(heights: Sequence[int], last: int, space: int) -> int:
+    """Return the first row of the fullest window that ends with this one."""
+    first, left = last, space - heights[last]
+    while first and heights[first - 1] <= left:
+        first, left = first - 1, left - heights[first - 1]
+    return first
+
+
+def scrolled(heights: Sequence[int], first: int, chosen: int, wanted: range, space: int) -> int:
+    """Return the first row to show. It changes only if the chosen row is out of view.
+
+    Then as much of `wanted`, which are the rows around the chosen one, comes into view as can.
+    """
+    if chosen < first:
+        first = max(wanted.start, _first_above(heights, chosen, space))
+    elif chosen >= window(heights, first, space).stop:
+        first = min(_first_above(heights, wanted.stop - 1, space), chosen)
+    else:
+        return first
+    return min(first, _first_above(heights, len(heights) - 1, space))
+
 
 _LONGEST_EMS = 14
 _BLANK_EMS = 0.7

@@ -1,27 +1,74 @@
-"""The draw context: what the main box, the choices, the bubbles and the backlog are drawn with.
+"""What is drawn, and what with: the view and the draw context.
 
-It stands for one theme at one text size on one screen, and never changes, so whatever was worked
-out with it holds for as long as the painter has the same one. It keeps the pictures that it has
-converted.
+A view is all that a frame of the screen depends on, whether of a game or of a still picture.
+
+The context is what the main box, the choices, the bubbles and the backlog are drawn with. It stands
+for one theme at one text size on one screen, and never changes, so whatever was worked out with it
+holds for as long as the painter has the same one. It keeps the pictures that it has converted.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 from PIL import Image, ImageOps
 
-from settext.draw import spacing, sprites
+from settext.draw import sizing as spacing
+from settext.draw import sprites
 from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
 from settext.draw.geometry import LARGEST_SIDE, Point, Rect, clamped
 from settext.draw.lettering import Blit, Blits, Ink, Lettering, Motion, Parts, Surface
 from settext.draw.theme import Frame, Rgba, Theme, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.passage import PALETTE
+from settext.runtime.controls import Controls
+from settext.runtime.prompts import Prompt
+from settext.runtime.typist import Bubble
+from settext.runtime.waits import CONFIRMABLE, Wait
 
 _OUTSIDE: Rgba = (235, 40, 40, 80)
+
+
+class View(NamedTuple):
+    box: Box
+    bubbles: Sequence[Bubble] = ()
+    prompt: Prompt | None = None
+    selected: int = 0
+    entry: str = ""
+    history_position: tuple[int, int] | None = None
+    has_more: bool = False
+    time: float = 0.0
+    seed: int = 0
+    letter_age: Callable[[int], float] = lambda offset: math.inf
+    composition: str = ""
+    """What an input method is composing, after the entry."""
+    arrows: int = 0
+    """One says that boxes pass by themselves, and two that they are skipped."""
+    typed_since: Callable[[], int] | None = None
+    """Tells how many more code points the last line has by now, for a view that is kept."""
+
+    @classmethod
+    def of(cls, controls: Controls) -> "View":
+        dialogue = controls.dialogue
+        position, wait = dialogue.history_position, dialogue.wait
+        prompt = dialogue.prompt if wait is Wait.PROMPT else None
+        takes_entry = prompt is not None and not prompt.labels
+        return cls(
+            dialogue.box,
+            () if position else dialogue.bubbles,
+            prompt,
+            controls._input.selected,
+            controls._input.entry if takes_entry else "",
+            position,
+            wait in CONFIRMABLE,
+            dialogue._player.progress.now,
+            dialogue.seed,
+            dialogue._player.letter_age,
+            controls._input.composition if takes_entry else "",
+            2 if controls.skipping else int(controls.auto_advance),
+        )
 
 
 class DrawContext:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Vertex, faded, mix, rounded_rectangle
-from settext.draw.spacing import inset, line_width
+from settext.draw.sizing import inset, line_width
 from settext.draw.theme import Frame, Rgba, Theme, image_of, rgba
 
 _MARGIN_EMS = 0.9

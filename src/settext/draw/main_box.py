@@ -8,15 +8,13 @@ from PIL import Image
 
 from settext.core.errors import excerpt
 from settext.core.source import Key
-from settext.draw.context import DrawContext
+from settext.draw.blocks import EdgeTag, plate, plate_ink
+from settext.draw.context import DrawContext, View
 from settext.draw.frames import Tail
 from settext.draw.geometry import Rect, whole_pixels
 from settext.draw.lettering import Blits, Motion, Parts, blinking
-from settext.draw.sizing import BoxPlan
-from settext.draw.spacing import overshoot, portraits_in
-from settext.draw.tags import EdgeTag, plate, plate_ink
+from settext.draw.sizing import BoxPlan, overshoot, portraits_in
 from settext.draw.theme import Theme, UnknownExpressionWarning
-from settext.draw.view import View
 from settext.layout.box import Box
 
 _HISTORY_OPACITY = 0.55

@@ -16,13 +16,12 @@ from settext.core.source import Key
 from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import Bubbles
 from settext.draw.choices import ChoicesPanel
-from settext.draw.context import DrawContext
+from settext.draw.context import DrawContext, View
 from settext.draw.geometry import Point, Rect
 from settext.draw.lettering import Blits, Motion, Parts, at_time
 from settext.draw.main_box import Aim, MainBox
 from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
 from settext.draw.theme import Theme, number, numbers, rectangle
-from settext.draw.view import View
 from settext.layout.box import Area, Box, Framing
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue

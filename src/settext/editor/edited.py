@@ -23,8 +23,8 @@ from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.core.files import real_path
 from settext.core.languages import language_tag
-from settext.draw.pictures import ImagePainter, data_url, draw_view
-from settext.draw.view import View, still_views
+from settext.draw.context import View
+from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
 from settext.editor.editable import Asked, Json, gist
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace

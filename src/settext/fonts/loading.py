@@ -9,8 +9,7 @@ from typing import Any
 from settext.core.errors import FileError, UsageError
 from settext.core.files import located, read_text
 from settext.core.source import Place
-from settext.fonts.font import Font
-from settext.fonts.table import GAME_FONT_SIZE, Cells, WidthTable
+from settext.fonts.font import GAME_FONT_SIZE, Cells, Font, WidthTable
 
 FontPath = str | os.PathLike[str]
 FontChoice = Font | FontPath | Sequence[FontPath]

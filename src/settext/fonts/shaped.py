@@ -16,11 +16,25 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
 
-from settext.fonts.faces import SEMI_BOLD, Face, with_default
-from settext.fonts.font import GAME_SPACE, LINE_HEIGHT, Font, WordCache
-from settext.fonts.segments import graphemes
-from settext.fonts.system import advice, installed_faces, neighbours, styled, system_face
-from settext.fonts.table import GAME_FONT_SIZE, game_width
+from settext.fonts.faces import (
+    SEMI_BOLD,
+    Face,
+    advice,
+    installed_faces,
+    neighbours,
+    styled,
+    system_face,
+    with_default,
+)
+from settext.fonts.font import (
+    GAME_FONT_SIZE,
+    GAME_SPACE,
+    LINE_HEIGHT,
+    Font,
+    WordCache,
+    game_width,
+    graphemes,
+)
 
 if TYPE_CHECKING:
     from settext.fonts.pixels import PixelGlyph

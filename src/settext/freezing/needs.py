@@ -19,8 +19,7 @@ from settext.core.errors import SetTextError
 from settext.core.files import read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
-from settext.fonts.faces import faces_in
-from settext.fonts.system import neighbours
+from settext.fonts.faces import faces_in, neighbours
 from settext.script.recognition import holds_packages, is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings

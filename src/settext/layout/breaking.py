@@ -14,7 +14,7 @@ from itertools import accumulate, repeat
 from math import ceil, inf
 from operator import not_
 
-from settext.fonts.segments import boundaries
+from settext.fonts.font import boundaries
 from settext.layout.box import TOLERANCE
 from settext.layout.clauses import endings
 from settext.layout.measure import Fragments

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
 
-from settext.fonts.segments import boundaries
+from settext.fonts.font import boundaries
 
 _FULL_STOPS = ".…"
 _STOPS = "!?‼⁉؟۔।॥։።។။"

@@ -11,9 +11,8 @@ from typing import NamedTuple
 from settext.core.errors import excerpt
 from settext.core.source import Source, Span
 from settext.fonts.faces import BOLD
-from settext.fonts.font import RUBY_SIZE, Font, Sprite
+from settext.fonts.font import RUBY_SIZE, Font, Sprite, graphemes
 from settext.fonts.grid import GridFont
-from settext.fonts.segments import graphemes
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
 from settext.layout.box import NO_LINE, Area, Line, layout
 from settext.layout.measure import shaping_key

@@ -19,8 +19,7 @@ from typing import Any
 
 from settext.core.errors import UsageError
 from settext.core.files import how_to_get
-from settext.fonts.font import Font, Sprite, WordCache
-from settext.fonts.segments import boundaries
+from settext.fonts.font import Font, Sprite, WordCache, boundaries
 from settext.layout.box import TOLERANCE, Area
 from settext.layout.passage import LINE_FEEDS, Feed, Passage, Run, Style
 from settext.layout.ruby import overhang, rubies

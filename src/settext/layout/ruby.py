@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from settext.fonts.font import Font
-from settext.fonts.segments import boundaries, graphemes
+from settext.fonts.font import Font, boundaries, graphemes
 from settext.layout.box import TOLERANCE, Area, Line
 from settext.layout.passage import Passage, Run
 

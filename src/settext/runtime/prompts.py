@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from settext.core.errors import UsageError, excerpt
 from settext.core.source import Key, as_key
-from settext.fonts.segments import graphemes
+from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, layout
 from settext.layout.passage import SPRITE_LETTER
 from settext.markup.values import FIT_DIALECT, Dialect

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from settext.fonts.segments import boundaries, graphemes
+from settext.fonts.font import boundaries, graphemes
 from settext.layout.box import AS_WRITTEN, Area, Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event

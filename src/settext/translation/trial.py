@@ -16,7 +16,7 @@ from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
 from settext.core.files import decode
 from settext.core.source import Key, Place, Source
-from settext.draw.view import View
+from settext.draw.context import View
 from settext.layout.box import Box
 from settext.layout.passage import Look
 from settext.markup.interpreter import begin

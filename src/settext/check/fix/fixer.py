@@ -32,7 +32,7 @@ from settext.check.survey import Shown, Survey
 from settext.check.walker import Overgrown
 from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source
-from settext.fonts.segments import boundaries
+from settext.fonts.font import boundaries
 from settext.layout.box import Box
 from settext.markup.values import Role
 from settext.runtime.setup import Setup

@@ -19,7 +19,7 @@ from settext.bugfables.typesetter import Pen, advances
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.uses import FileOffset, Uses, spot_of
 from settext.core.source import Span, new_tuple
-from settext.fonts.segments import boundaries
+from settext.fonts.font import boundaries
 from settext.layout import breaking
 from settext.layout.box import Box
 from settext.layout.breaking import prices

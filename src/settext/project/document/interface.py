@@ -17,7 +17,7 @@ from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.core.matching import Item, Verdict, match, unknown
 from settext.core.source import Place, Source
-from settext.draw.view import View
+from settext.draw.context import View
 from settext.project.words import Words, start_of
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup

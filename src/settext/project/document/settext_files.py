@@ -33,7 +33,7 @@ from settext.core.errors import SetTextError
 from settext.core.files import real_path
 from settext.core.matching import Item
 from settext.core.source import Place, Source, Span, as_key
-from settext.draw.view import View
+from settext.draw.context import View
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
 from settext.markup.tokens import Command

@@ -24,7 +24,7 @@ from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
 from settext.core.matching import Item
 from settext.core.source import Place, Source
-from settext.draw.view import View
+from settext.draw.context import View
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.values import Role

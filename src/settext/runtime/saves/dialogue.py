@@ -7,7 +7,7 @@ from typing import Any
 from settext.bugfables.names import slot_named
 from settext.core.errors import LostPlaceError, SetTextError, UsageError
 from settext.core.languages import UNDETERMINED, language_tag
-from settext.fonts.table import Cells
+from settext.fonts.font import Cells
 from settext.markup.values import Role
 from settext.runtime.catalogs import name_of, open_catalog
 from settext.runtime.checkpoint import Checkpoint, Differences
