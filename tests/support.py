@@ -7,7 +7,7 @@ import pytest
 
 from settext import Dialogue, Wait
 from settext.layout.box import NO_SLACK, Framing, Inset
-from settext.runtime.rules import FIT
+from settext.runtime.options import FIT
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
 

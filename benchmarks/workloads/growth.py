@@ -123,7 +123,7 @@ Odo: {words} #line:room{n}
 def _story(game, scale):
     """A story of 1,000 lines for each step of the scale."""
     from settext.core.source import Source
-    from settext.yarn.script import load_story
+    from settext.yarn.loading import load_story
 
     count, words = 50 * scale, LETTERS[:60]
     text = "".join(YARN_NODE.format(n=n, next=(n + 1) % count, words=words) for n in range(count))

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from settext.bugfables.rules import organise_lines
 from settext.core.errors import LostPlaceError, SetTextError
 from settext.core.source import Markup
+from settext.core.state import State
 from settext.fonts.font import Cells, WidthTable
 from settext.layout.box import Box, Line
 from settext.layout.passage import Passage
 from settext.markup.events import Event
+from settext.markup.marks import PromptKind, Wait
 from settext.runtime.prompts import Prompt
-from settext.runtime.state import State
 from settext.runtime.typist import Bubble
-from settext.runtime.waits import PromptKind, Wait
 from settext.runtime.wrap import wrap
 from settext.script.script import Script
 

@@ -8,7 +8,7 @@ import pytest
 from editing import start
 
 from settext import Dialogue, Script, SetTextError
-from settext.script.formats import named_lines, toml_places
+from settext.script.toml import named_lines, toml_places
 
 LETTERS = [*"ab |#=,.[]{}\t\n\\\"'é語😀", "\n[table]\n", '\nkey = "', "''", '""']
 ESCAPES = {"\n": "\\n", "\t": "\\t", "\\": "\\\\", '"': '\\"'}

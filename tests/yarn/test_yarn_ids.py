@@ -10,8 +10,8 @@ from settext import State
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import open_file, read_catalog
 from settext.translation.story import translated
+from settext.yarn.loading import load_story
 from settext.yarn.markup import mark_up
-from settext.yarn.script import load_story
 
 SHOP = """title: Start
 ---

@@ -11,7 +11,7 @@ from settext.core.source import Source
 from settext.yarn import tree
 from settext.yarn.faults import WARNINGS
 from settext.yarn.line_parser import RawText
-from settext.yarn.script import load_story, read_story
+from settext.yarn.loading import load_story, read_story
 
 SUITE = Path(__file__).parents[3] / "shared" / "yarn"
 needs_suite = pytest.mark.skipif(not SUITE.is_dir(), reason="Yarn Spinner's stories are not here")

@@ -25,18 +25,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from settext.bugfables.organise_lines import organise
-from settext.core.source import Source, Span
+from settext.core.source import Source, Span, write_decimal
+from settext.core.state import Pending, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, Style
 from settext.markup.interpreter import interpret
+from settext.markup.marks import Wait
+from settext.markup.setup import FIRST_BOX, History, Setup
 from settext.markup.stage import Memory, Reader, Stage
 from settext.markup.tokens import tokenize, untokenize
-from settext.markup.values import Role, write_decimal
-from settext.runtime.history import FIRST_BOX, History
-from settext.runtime.setup import Setup
-from settext.runtime.state import Pending, State
-from settext.runtime.waits import Wait
-from settext.runtime.writer import Writer
+from settext.markup.values import Role
+from settext.markup.writer import Writer
 
 _RECORDED_ON_READING = {
     *("icon", "button", "size", "shaky", "wavy", "rainbow", "glitchy"),

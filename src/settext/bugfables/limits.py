@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from settext.core.errors import excerpt
-from settext.markup.values import read_decimal, read_integer
+from settext.core.source import read_decimal, read_integer
 
 # The documentation spells it Surprised, and real scripts Surprized.
 ANIMATIONS = """

@@ -24,10 +24,9 @@ from settext.bugfables.names import filled_in
 from settext.bugfables.options import GameOptions
 from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
-from settext.core.source import Key, new_tuple
+from settext.core.source import Key, new_tuple, read_decimal, read_integer
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
 from settext.markup.tokens import FEED, Command, Text, Token, tokenize, untokenize
-from settext.markup.values import read_decimal, read_integer
 from settext.script.script import Script
 
 _UNIT = 10_000_000

@@ -1,26 +1,28 @@
 """The `game` rules, which predict what Bug Fables does, and its breaker as a public function.
 
-`Rules`, in `runtime/setup.py`, explains each part of `GAME`.
+`Rules`, in `markup/setup.py`, explains each part of `GAME`.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
 
+from settext.bugfables.backtracking import GameHistory
+from settext.bugfables.limits import GAME_SLOTS, QUESTS
 from settext.bugfables.options import GameOptions
 from settext.bugfables.organise_lines import organise
 from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
 from settext.bugfables.typesetter import game_font, game_typesetter
-from settext.core.errors import UsageError
+from settext.core.errors import UsageError, excerpt
 from settext.core.languages import language_tag
-from settext.core.source import Source, Span, new_tuple
+from settext.core.source import Key, Source, Span, new_tuple
+from settext.core.state import State
 from settext.fonts.font import Font
 from settext.fonts.loading import FontChoice, load_font
 from settext.layout.box import Area
 from settext.markup.commands import binder_for
+from settext.markup.setup import Rules, as_script
 from settext.markup.tokens import untokenize
 from settext.markup.values import Dialect, Role
-from settext.runtime.setup import Rules, as_script
-from settext.runtime.state import State
 from settext.script.script import Lines, Script, ScriptLine
 
 GAME_DIALECT = Dialect(
@@ -62,10 +64,22 @@ def _opening(role: Role, game: GameOptions) -> str:
     return "|size,0.8,0.9|" if is_shrunk else text_area_opening(role, game)
 
 
+def _key_fault(bank: str, key: Key) -> str | None:
+    if isinstance(key, str):
+        if bank == "quest" and key in QUESTS.split():
+            return None
+        return f"the game's rules have only numbers, and '{excerpt(key)}' is a name"
+    if bank in GAME_SLOTS and key not in range(GAME_SLOTS[bank]):
+        return f"the game has only {bank}.0 to {bank}.{GAME_SLOTS[bank] - 1}"
+    return "the game's ids start at 0" if key < 0 else None
+
+
 GAME = Rules(
     name="game",
     is_game=True,
     dialect=GAME_DIALECT,
+    history=GameHistory,
+    key_fault=_key_fault,
     main_area=_main_area,
     area_for=_area_for,
     opening=_opening,

@@ -20,7 +20,7 @@ from settext.check.walker import MOST_ARRIVALS
 from settext.core.errors import FileError, SetTextError
 from settext.core.source import Place, Span
 from settext.layout.box import Box
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
 from settext.script.script import COMMON, Script
 from settext.script.texts import ScriptText, texts_of
 

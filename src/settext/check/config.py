@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from settext.check.rules import RULES
 from settext.core.errors import FileError, UsageError, excerpt
 from settext.core.source import Key, Place, as_key
-from settext.runtime.state import State
+from settext.core.state import State
 from settext.script.links import BANKS
 from settext.script.settings import Settings
 

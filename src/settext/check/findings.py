@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from settext.check.survey import Shown
 from settext.core.source import Place, Source, Span
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
 from settext.script.settings import Settings
 from settext.script.texts import ScriptText
 

@@ -10,10 +10,9 @@ from settext.check.findings import Finding, Rule
 from settext.check.rules import RULES
 from settext.core.errors import SetTextError
 from settext.core.files import read_text
-from settext.core.source import Key, Place, Source
+from settext.core.source import Key, Place, Source, split_lines, split_rows
 from settext.layout.box import Box
 from settext.project.discovery import Reason
-from settext.script.formats import split_lines, split_rows
 from settext.script.script import Script
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from settext.check.rules import RULES
 from settext.check.survey import Shown, Survey
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
 from settext.script.links import link_graph
 from settext.script.script import Script
 from settext.script.texts import texts_of

@@ -6,9 +6,10 @@ from settext.check.findings import Finding
 from settext.check.rules import RULES
 from settext.check.rules.display import missing_glyph, unknown_color, unknown_expression
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
+from settext.markup.setup import Setup
 from settext.markup.spec import CommandSpec
-from settext.runtime.setup import Setup
 from settext.runtime.yarn_commands import declared_commands, event_of
+from settext.script.script import StoryScript
 from settext.script.settings import Settings, cast_of
 from settext.yarn import faults, tree
 from settext.yarn.line_parser import (
@@ -29,7 +30,6 @@ from settext.yarn.markup import (
     style_changes,
     tagged_expression,
 )
-from settext.yarn.script import StoryScript
 
 
 def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:

@@ -22,17 +22,16 @@ from settext.check.walker import (
 from settext.core import limits
 from settext.core.errors import NotAtHandError, SetTextError
 from settext.core.source import Key, Place, Source
+from settext.core.state import State
 from settext.layout.box import NO_LINE, Box, layout
 from settext.layout.passage import Passage, Run, Style
 from settext.markup.interpreter import begin, interpret
+from settext.markup.marks import HistoryLock, OpenBubble, PromptKind, Question, SkipRule, Stop, Wait
+from settext.markup.setup import Placing, Setup
 from settext.markup.values import Role
-from settext.runtime.marks import HistoryLock, OpenBubble, SkipRule
+from settext.markup.writer import Draft
 from settext.runtime.prompts import Prompt
-from settext.runtime.setup import Placing, Setup
-from settext.runtime.state import State
 from settext.runtime.typist import Bubble
-from settext.runtime.waits import PromptKind, Question, Stop, Wait
-from settext.runtime.writer import Draft
 from settext.script.links import is_led_to, roles_of
 from settext.script.texts import ScriptText, texts_of
 
@@ -133,7 +132,7 @@ class Survey:
                 self.walks.faults.append(fault.at(text.source.place()))
             return
         # Other histories show a box again as it was.
-        if self._goes_back and stage.in_box and setup.rules.is_game:
+        if self._goes_back and stage.in_box and setup.rules.history.recorded_commands:
             stage.history = _CountingHistory()
             stage.history.restart(placing.style)
         # A line that leads here may have opened any number of bubbles.

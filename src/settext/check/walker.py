@@ -15,13 +15,13 @@ from typing import Any, NamedTuple, TypeVar
 from settext.bugfables.typesetter import Pen
 from settext.core.errors import NotAtHandError, RunawayError, SetTextError
 from settext.core.source import Key, Place, Source, Span
+from settext.core.state import Change, Pending
 from settext.layout.box import Area, Box
 from settext.markup.commands import COMMANDS
 from settext.markup.stage import Guide, Handler, Memory, Reader, Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Role, Variable
-from settext.runtime.state import Change, Pending
-from settext.runtime.writer import Draft, Writer
+from settext.markup.writer import Draft, Writer
 
 _T = TypeVar("_T")
 

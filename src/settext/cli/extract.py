@@ -15,12 +15,12 @@ from settext.core.errors import FileError, SetTextError, UsageError, count, firs
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
+from settext.markup.setup import Setup
 from settext.project.discovery import Reason
 from settext.project.document import source_of_catalog
 from settext.project.document.interface import SourceRequest
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import name_under
-from settext.runtime.setup import Setup
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
 from settext.translation.building import File

@@ -26,9 +26,9 @@ from settext.cli.output import on_one_line, progress, report, say
 from settext.core.errors import FileError, UsageError, count, first_few, printable
 from settext.core.source import Place
 from settext.fonts.font import Cells
+from settext.markup.setup import Setup
 from settext.project.discovery import no_script_error
 from settext.project.project import Project, guarding_setup
-from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.texts import file_key
 

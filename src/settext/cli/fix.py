@@ -12,7 +12,7 @@ from settext.cli.output import note, on_one_line, progress, say, say_json
 from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
 from settext.script.editing import changed_lines, file_with
 from settext.script.script import Script
 

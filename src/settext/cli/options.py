@@ -14,13 +14,12 @@ from settext.cli.output import note
 from settext.core.errors import FileError, UsageError
 from settext.core.files import decode, read_stream
 from settext.core.languages import language_fault, language_tag
-from settext.core.source import Place
+from settext.core.source import Place, split_lines
 from settext.layout.typesetter import BREAKINGS
+from settext.markup.setup import Setup
 from settext.project.discovery import Reason, passed_over_notes
 from settext.project.project import Project
 from settext.runtime.options import Options
-from settext.runtime.setup import Setup
-from settext.script.formats import split_lines
 from settext.script.script import Script
 
 STDIN = Path("<stdin>")

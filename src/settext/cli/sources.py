@@ -20,12 +20,12 @@ from settext.cli.options import (
 from settext.cli.output import note, report
 from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.source import Place, Source
+from settext.core.state import State
 from settext.markup.values import Role
 from settext.project.project import Project
 from settext.runtime.assignments import state_from, why_inapplicable, why_unread
 from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
-from settext.runtime.state import State
 from settext.runtime.wrap import read
 from settext.script.links import role_of
 from settext.script.script import Script, ScriptLine, demo_script
@@ -33,7 +33,7 @@ from settext.script.texts import ScriptText, shown_texts, worst_place
 
 if TYPE_CHECKING:
     from settext.runtime.dialogue import Dialogue
-    from settext.yarn.script import StoryScript
+    from settext.script.script import StoryScript
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -109,7 +109,7 @@ class PickedLines:
             scripts = chain(
                 [Script([self.arguments.text or ""]), setup.script], setup.script.neighbours()
             )
-            if cause := why_inapplicable(assignment, setup.rules.dialect):
+            if cause := why_inapplicable(assignment, setup.rules):
                 report(UsageError(f"{flag} cannot apply: {cause}"), "warning")
             elif remark := why_unread(assignment, scripts, setup.binder):
                 note(f"{flag}: {remark}")

@@ -12,7 +12,7 @@ from settext.core.source import Place
 from settext.project.story_files import stories_at
 from settext.script.script import STORY_SUFFIXES, Loader
 from settext.yarn.line_ids import Tagging, tagged_file, taggings_of
-from settext.yarn.script import load_story
+from settext.yarn.loading import load_story
 
 
 def add_arguments(parser: ArgumentParser) -> None:

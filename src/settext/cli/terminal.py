@@ -23,11 +23,11 @@ from settext.draw.theme import Theme
 from settext.fonts.font import Cells, graphemes
 from settext.layout.box import ANY_HEIGHT, Box, Line, layout
 from settext.layout.passage import Style
+from settext.markup.marks import Wait
 from settext.runtime.controls import Action, Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
-from settext.runtime.waits import Wait
 
 _FRAME_SECONDS = 1 / 30
 _EVENTS_SHOWN = 5

@@ -9,8 +9,7 @@ from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
-from settext.runtime.catalogs import translated, translated_script
-from settext.runtime.options import Options, make_setup
+from settext.runtime.options import Options, make_setup, translated, translated_script
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
 

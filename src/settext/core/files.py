@@ -276,3 +276,8 @@ def decode(data: bytes, path: str, encoding: str | None = None) -> str:
         plain = f"it is damaged, or not saved as text; {_SAVE_AS.format('UTF-8')}"
         raise FileError(f"{cause}; {_ADVICE.format('utf-16le')}", Place(path), plain=plain)
     return text
+
+
+def holds_packages(folder: Path) -> bool:
+    installed = ("node_modules", "site-packages", "__pycache__")
+    return folder.name in installed or os.path.exists(folder / "pyvenv.cfg")

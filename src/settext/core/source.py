@@ -1,11 +1,14 @@
-"""Where a string came from, so that every letter and fault can be traced to its file."""
+"""Where a string came from, so that every letter and fault can be traced to its file.
+
+The smallest readers of text are here too: of lines, keys and numbers.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
-_LINE_END = re.compile(r"\r?\n")
+_FEED = re.compile(r"\r?\n")
 IRREGULAR = re.compile(r"\r?\n|(?P<fold>\\[ \t]*\r?\n[ \t\r\n]*)|\\(?:x.{2}|u.{4}|U.{8}|.)")
 
 
@@ -24,11 +27,11 @@ def stretches(quoted: str) -> list[Stretch]:
     """Map a valid string, given as its file spells it, from quote to quote."""
     quotes = 3 if quoted.startswith(('"""', "'''")) else 1
     # TOML drops a line end that follows the opening quotes.
-    dropped = _LINE_END.match(quoted, quotes)
+    dropped = _FEED.match(quoted, quotes)
     position = dropped.end() if dropped else quotes
     offset, down, columns = (0, 1, 0) if dropped else (0, 0, quotes)
     found = [Stretch(offset, down, columns)]
-    for match in (IRREGULAR if quoted[0] == '"' else _LINE_END).finditer(quoted, position):
+    for match in (IRREGULAR if quoted[0] == '"' else _FEED).finditer(quoted, position):
         offset += match.start() - position + (match.lastgroup != "fold")
         if "\n" in match[0]:
             down += match[0].count("\n")
@@ -136,3 +139,39 @@ def as_key(key: Key) -> Key:
     if isinstance(key, str) and key.isascii() and key.removeprefix("-").isdigit() and len(key) < 20:
         return int(key)
     return key
+
+
+LINE_END = re.compile(r"\r\n?|\n")
+"""As a text editor and Yarn see it."""
+
+
+def split_lines(text: str) -> list[str]:
+    """Return a line file's strings. A line's position is its id, so empty lines count."""
+    *ended, last = text.split("\n")
+    lines = [line.rstrip("\r") for line in ended]
+    return [*lines, last.removesuffix("\r")] if last else lines
+
+
+def split_rows(text: str) -> list[str]:
+    """Return a text's lines as a text editor counts them, where a lone CR ends one too."""
+    rows = LINE_END.split(text)
+    return rows if rows[-1] else rows[:-1]
+
+
+_INTEGER = re.compile(r"\s*[+-]?\d{1,30}\s*", re.ASCII)
+_DECIMAL = re.compile(r"\s*[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?\s*", re.ASCII)
+_LARGEST_DECIMAL = 3.4e38
+
+
+def read_integer(text: str) -> int | None:
+    return int(text) if _INTEGER.fullmatch(text) else None
+
+
+def read_decimal(text: str) -> float | None:
+    if _DECIMAL.fullmatch(text) and abs(number := float(text)) <= _LARGEST_DECIMAL:
+        return number
+    return None
+
+
+def write_decimal(number: float) -> str:
+    return f"{number:.7g}"

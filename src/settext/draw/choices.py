@@ -33,8 +33,8 @@ from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, Direction, layout
 from settext.layout.letters import place_letters
 from settext.layout.typesetter import directions_in
+from settext.markup.marks import PromptKind
 from settext.runtime.prompts import Prompt
-from settext.runtime.waits import PromptKind
 
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
 _NARROWEST_EMS = 6

@@ -19,7 +19,7 @@ from settext.fonts.grid import SPRITE_AIR, GridFont, on_grid
 from settext.layout.box import Area, Box, Inset
 from settext.layout.passage import Passage
 from settext.layout.typesetter import direction_of
-from settext.runtime.rules import FIT
+from settext.runtime.options import FIT
 
 _PADDING_EMS = 1.0, 0.62
 _LEAST_PADDING_EMS = 0.4, 0.2

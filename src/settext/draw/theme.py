@@ -24,7 +24,7 @@ from settext.core.source import Key, Place, as_key
 from settext.draw.geometry import LARGEST_SIDE
 from settext.layout.passage import PALETTE, Look
 from settext.markup.kinds import is_name
-from settext.script.formats import parse_toml, toml_places
+from settext.script.toml import parse_toml, toml_places
 
 Rgba = tuple[int, int, int, int]
 Color = str | Sequence[int]

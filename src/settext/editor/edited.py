@@ -28,6 +28,7 @@ from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
 from settext.editor.editable import Asked, Json, gist
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
+from settext.markup.setup import Setup
 from settext.project.document.interface import (
     Document,
     DocumentScope,
@@ -36,9 +37,7 @@ from settext.project.document.interface import (
     given_options,
 )
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options
-from settext.runtime.rules import RULE_SETS
-from settext.runtime.setup import Setup
+from settext.runtime.options import RULE_SETS, Options
 from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.script.texts import file_key

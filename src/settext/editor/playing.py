@@ -21,11 +21,11 @@ from settext.draw.theme import Theme
 from settext.editor.editable import Json
 from settext.editor.edited import error_message
 from settext.layout.passage import SPRITE_LETTER
+from settext.markup.marks import PromptKind, Wait
 from settext.project.document.interface import Playable
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
-from settext.runtime.waits import PromptKind, Wait
 
 STAMPS_KEPT = 1000
 PIXELS_KEPT = 8_000_000

@@ -16,11 +16,11 @@ from types import CodeType
 from typing import Any
 
 from settext.core.errors import SetTextError
-from settext.core.files import read_text
+from settext.core.files import holds_packages, read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in, neighbours
-from settext.script.recognition import holds_packages, is_backup
+from settext.script.recognition import is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings
 from settext.translation.files import is_catalog, read_catalog

@@ -9,17 +9,17 @@ from settext.bugfables.crashes import refuse_crash
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Source, Span, new_tuple
+from settext.core.state import Change, Pending
 from settext.layout.passage import Feed
 from settext.markup.binding import Call
 from settext.markup.events import Event
 from settext.markup.jumps import organised
+from settext.markup.marks import WITHIN_PASSAGE, Stop, Wait
+from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
 from settext.markup.tokens import FEED, Command, Text, Token
 from settext.markup.values import Role, Variable
-from settext.runtime.setup import Placing, Setup
-from settext.runtime.state import Change, Pending
-from settext.runtime.waits import WITHIN_PASSAGE, Stop, Wait
-from settext.runtime.writer import Draft, Writer
+from settext.markup.writer import Draft, Writer
 
 _TEST_MODE_COMMANDS = {
     *("next", "blank", "speed", "icon", "menu", "color", "shaky", "faketail", "rainbow"),

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from settext.bugfables.organise_lines import organise
 from settext.core.source import new_tuple
+from settext.markup.marks import SkipRule
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command, Token
 from settext.markup.values import LineRef, Nested
-from settext.runtime.marks import SkipRule
 
 
 def organised(stage: Stage, tokens: list[Token], limit: float | None = None) -> list[Token]:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from settext.bugfables.limits import GAME_SLOTS
-from settext.core.source import Key
+from settext.core.source import Key, read_decimal, read_integer
 from settext.markup.values import (
     Argument,
     Choices,
@@ -19,8 +19,6 @@ from settext.markup.values import (
     Role,
     Variable,
     Word,
-    read_decimal,
-    read_integer,
 )
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")

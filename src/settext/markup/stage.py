@@ -10,15 +10,14 @@ from settext.core import limits
 from settext.core.chain import Chain
 from settext.core.errors import BadArgumentError, RunawayError
 from settext.core.source import Key, Source, Span, new_tuple
+from settext.core.state import Change, Pending
 from settext.layout.passage import Look, Style
 from settext.markup.binding import Call
+from settext.markup.marks import Question, Stop, Wait
+from settext.markup.setup import NO_HISTORY, History, Setup
 from settext.markup.tokens import Command, Text, Token
 from settext.markup.values import LineRef, Nested, Role, Variable, Word
-from settext.runtime.history import NO_HISTORY, History
-from settext.runtime.setup import Setup
-from settext.runtime.state import Change, Pending
-from settext.runtime.waits import Question, Stop, Wait
-from settext.runtime.writer import Draft, Writer
+from settext.markup.writer import Draft, Writer
 
 Level = tuple[list[Token], int]
 """A string's tokens, which never change, and the index of the next to run."""

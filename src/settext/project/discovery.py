@@ -23,16 +23,10 @@ from settext.bugfables.folders import (
 )
 from settext.bugfables.tables import game_files
 from settext.core.errors import FileError, first_few
-from settext.core.files import glimpse, real_path
+from settext.core.files import glimpse, holds_packages, real_path
 from settext.core.source import Place
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
-from settext.script.recognition import (
-    has_script_name,
-    holds_commands,
-    holds_packages,
-    is_backup,
-    is_other_text,
-)
+from settext.script.recognition import has_script_name, holds_commands, is_backup, is_other_text
 from settext.script.script import STORY_SUFFIXES, Loader
 from settext.script.settings import FILE_NAME
 from settext.yarn.projects import project_at

@@ -18,9 +18,9 @@ from settext.bugfables.folders import LanguageFolder, folders_within, slot_aroun
 from settext.bugfables.names import slot_number
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import GAME_LANGUAGES, language_fault, language_tag
+from settext.markup.setup import Setup
 from settext.project.discovery import Discovery, no_script_error
 from settext.runtime.options import Options, make_setup
-from settext.runtime.setup import Setup
 from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
 

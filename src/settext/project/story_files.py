@@ -17,12 +17,12 @@ from settext.core.errors import FileError
 from settext.core.files import real_path
 from settext.core.source import Source
 from settext.runtime.stub_host import with_members_titled
-from settext.script.script import Loader
+from settext.script.script import Loader, StoryScript
 from settext.script.settings import Settings
 from settext.yarn import tree
+from settext.yarn.loading import read_story
 from settext.yarn.parser import parse
 from settext.yarn.projects import YarnProject, files_in, lists_files, project_at
-from settext.yarn.script import StoryScript, read_story
 from settext.yarn.titles import terms_of, titles_asked_about
 
 _PROJECT = ".yarnproject"

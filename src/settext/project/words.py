@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from settext.bugfables.rules import GAME_DIALECT
 from settext.core.errors import SetTextError
-from settext.core.source import Source
+from settext.core.source import LINE_END, Source
 from settext.markup.binding import Call
 from settext.markup.commands import binder_for
 from settext.markup.tokens import Bar, Command, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
-from settext.script.formats import LINE_END
 from settext.yarn import line_parser, tree
 from settext.yarn.markup import CHOICES
 from settext.yarn.parser import parse

@@ -11,6 +11,7 @@ from PIL import Image
 
 from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key, Place
+from settext.core.state import State
 from settext.draw.painter import Painter, Speakers
 from settext.draw.theme import Theme
 from settext.markup.events import Event
@@ -18,7 +19,6 @@ from settext.pygame.input import Bindings, EventHandler
 from settext.runtime.controls import Controls, Forwarded
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options
-from settext.runtime.state import State
 
 Size = tuple[int, int]
 _Sample = tuple[float, float, pygame.Color]

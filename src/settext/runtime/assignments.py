@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from settext.bugfables.limits import GAME_SLOTS, QUESTS
 from settext.core.errors import UsageError, excerpt
-from settext.core.source import Key, as_key
+from settext.core.source import Key, as_key, read_integer
+from settext.core.state import COMPLETED, OPEN, State
 from settext.markup.binding import Binder
-from settext.markup.kinds import is_name
-from settext.markup.values import Dialect, read_integer
-from settext.runtime.state import COMPLETED, OPEN, State
+from settext.markup.setup import Rules
 from settext.script.links import ANY, BANKS, StateKey, accesses
 from settext.script.script import Script
 
@@ -56,24 +54,16 @@ def slot_of(assignment: str) -> tuple[str, Key]:
     return bank, as_key(slot)
 
 
-def why_inapplicable(assignment: str, dialect: Dialect) -> str | None:
-    """Say why no script in a dialect could meet what a well-formed assignment sets."""
+def why_inapplicable(assignment: str, rules: Rules) -> str | None:
+    """Say why no script under these rules could meet what a well-formed assignment sets."""
     bank, slot, _, value = _parts(assignment)
     for key in _ids(value) if bank in _LISTS else [as_key(slot)] if slot else []:
-        if bank == "quest" and key in QUESTS.split():
-            continue
-        if isinstance(key, str) and not dialect.names:
-            return f"the game's rules have only numbers, and '{excerpt(key)}' is a name"
-        if isinstance(key, str) and not is_name(key):
-            return f"'{excerpt(key)}' is neither a whole number nor a name"
-        if dialect.has_game_limits and bank in GAME_SLOTS and key not in range(GAME_SLOTS[bank]):
-            return f"the game has only {bank}.0 to {bank}.{GAME_SLOTS[bank] - 1}"
-        if dialect.has_game_limits and int(key) < 0:
-            return "the game's ids start at 0"
+        if cause := rules.key_fault(bank, key):
+            return cause
     if bank in _NUMBERS or bank in _COUNTS:
         number = _number(value, assignment)
-        if not dialect.holds(number):
-            return f"the value must fit in {dialect.integer_bits} bits"
+        if not rules.dialect.holds(number):
+            return f"the value must fit in {rules.dialect.integer_bits} bits"
         if bank == "quest" and not OPEN <= number <= COMPLETED:
             return "a quest is 0 (open), 1 (taken) or 2 (completed)"
         if bank in _COUNTS and number < 0:

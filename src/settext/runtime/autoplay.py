@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from settext.core import limits
 from settext.core.errors import SetTextError, UsageError, excerpt
+from settext.core.source import read_integer
 from settext.layout.box import Box
-from settext.markup.values import read_integer
+from settext.markup.marks import Wait
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.runtime.typist import Log
-from settext.runtime.waits import Wait
 
 KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT and cancel"
 

@@ -11,14 +11,13 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from settext.core.errors import LostPlaceError
+from settext.core.state import State
 from settext.layout.passage import Passage
 from settext.markup.events import Event
+from settext.markup.marks import Wait
+from settext.markup.setup import History, Setup
 from settext.markup.values import Role
-from settext.runtime.history import History
-from settext.runtime.setup import Setup
-from settext.runtime.state import State
 from settext.runtime.typist import Log, Progress
-from settext.runtime.waits import Wait
 
 _Position = TypeVar("_Position")
 

@@ -13,7 +13,9 @@ from typing import Any, Generic, Literal, TypeVar, Unpack, cast, get_args
 
 from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key
+from settext.core.state import State
 from settext.markup.events import Event
+from settext.markup.setup import Setup
 from settext.runtime import sound
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.checkpoint import events_in
@@ -22,8 +24,6 @@ from settext.runtime.options import Options, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
-from settext.runtime.setup import Setup
-from settext.runtime.state import State
 
 Action = Literal[
     "confirm",

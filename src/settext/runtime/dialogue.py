@@ -14,21 +14,20 @@ from typing import Any, Protocol, Self, Unpack
 
 from settext.core.errors import LostPlaceError, UsageError
 from settext.core.source import Key
+from settext.core.state import State
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box, Framing
 from settext.layout.passage import Passage
 from settext.markup.events import Event
+from settext.markup.marks import CONFIRMABLE, Wait
 from settext.markup.values import Role
-from settext.runtime.catalogs import CatalogChoice
 from settext.runtime.checkpoint import Differences, events_in
-from settext.runtime.options import FRAMING, Options, changed_options, start_of
+from settext.runtime.options import FRAMING, CatalogChoice, Options, changed_options, start_of
 from settext.runtime.player import Player, Said
 from settext.runtime.prompts import Prompt, chosen, entered
 from settext.runtime.saves import dialogue as saves
 from settext.runtime.settext_player import SetTextPlayer
-from settext.runtime.state import State
 from settext.runtime.typist import Bubble, Log
-from settext.runtime.waits import CONFIRMABLE, Wait
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""

@@ -1,114 +1,16 @@
-"""What going back needs, and `fit`'s history, which is a list of the passages that were read.
+"""Going back under `fit`, whose history is a list of the passages that were read.
 
-The interpreter and typing each tell a history what they do, and a history listens to one of them.
-The game's own is in `bugfables/backtracking.py`.
+`History` explains the methods. The game's own is in `bugfables/backtracking.py`.
 """
 
-from collections.abc import Container
-from copy import copy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from settext.core.chain import Chain
 from settext.layout.box import Area, Box, layout
 from settext.layout.passage import Look, Passage, Style
-from settext.runtime.waits import Wait
-
-if TYPE_CHECKING:
-    from settext.runtime.setup import Setup
-
-FIRST_BOX = "this is the first box"
-
-
-class History:
-    """This one remembers nothing, for text that nobody pages through."""
-
-    # What the interpreter tells it.
-
-    recorded_commands: Container[str] = ()
-
-    def record(self, markup: str) -> None:
-        """Note one of `recorded_commands` as it is read, even if it is then passed over."""
-
-    def record_line(self, name: str, markup: str, style: Style) -> None:
-        """Note `line`, or a command of its family, as it runs."""
-
-    def record_letters(self, letters: str, style: Style) -> None:
-        pass
-
-    def store(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
-        """End a textbox, at `next` or `goto`."""
-
-    def restart(self, style: Style) -> None:
-        """Forget the current textbox."""
-
-    def wipe(self, style: Style, reason: str) -> None:
-        """Forget everything."""
-
-    def checkpoint(self) -> object:
-        """Return what `rewound` needs, at a cost that does not grow with the history."""
-        return None
-
-    def rewound(self, checkpoint: object) -> Self:
-        """Return a copy without what the interpreter has told it since."""
-        return copy(self)
-
-    def latest(self) -> Self:
-        """Return a copy that is cheap, since it has only what tells whether going back works."""
-        return self
-
-    def live_entry(self) -> str:
-        """Return the markup that the live box would come back as, unless it comes back as is."""
-        return ""
-
-    # What typing tells it.
-
-    def keep_box(self, box: Box) -> None:
-        """Note a box that the player has seen, as it is cleared."""
-
-    def keep_passage(self, passage: Passage) -> None:
-        """Note a passage, after its last box."""
-
-    def lay_out(self, area: Area, live: list[Box]) -> None:
-        """Make the boxes again. `live` has those of the live passage that were read."""
-
-    def broken_anew(self, setup: "Setup", wrap_limit: float | None) -> Self:
-        """Return this history for another area, if it holds breaks of its own."""
-        return self
-
-    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
-        """Go back as far as the player is in the same history in other words."""
-
-    # What the player does with it.
-
-    def why_not_back(self, wait: Wait) -> str | None:
-        return FIRST_BOX
-
-    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
-        pass
-
-    def forward(self) -> bool:
-        """Step towards the live box. Return whether the key is used up, or passes the wait."""
-        return False
-
-    def shown(self, setup: "Setup", look: Look) -> Box | None:
-        """Return the box to show in place of the live one."""
-        return None
-
-    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
-        """Return the passages before the live one. `last` is the final one, once all is over."""
-        return []
-
-    @property
-    def position(self) -> tuple[int, int] | None:
-        """Which box of how many shows, from 1. None while the live box does."""
-        return None
-
-    def trace(self) -> dict[str, object]:
-        return {}
-
-
-NO_HISTORY = History()
+from settext.markup.marks import Wait
+from settext.markup.setup import FIRST_BOX, History, Setup
 
 
 @dataclass
@@ -152,13 +54,13 @@ class ReadHistory(History):
                 begun = []
             self.steps_back = len(starts) - begun[-1] if begun else 0
 
-    def go_where(self, other: Self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+    def go_where(self, other: Self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         self.showing = other.showing and (other.showing[0], 0)
 
     def why_not_back(self, wait: Wait) -> str | None:
         return FIRST_BOX if self.steps_back == len(self.boxes) else None
 
-    def back(self, setup: "Setup", style: Style, wrap_limit: float | None) -> None:
+    def back(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         self._step(1)
 
     def forward(self) -> bool:
@@ -173,7 +75,7 @@ class ReadHistory(History):
             index, box = self._box_shown()
             self.showing = index, box.lines[0].start
 
-    def shown(self, setup: "Setup", look: Look) -> Box | None:
+    def shown(self, setup: Setup, look: Look) -> Box | None:
         return self._box_shown()[1] if self.steps_back else None
 
     def _box_shown(self) -> tuple[int, Box]:
@@ -181,7 +83,7 @@ class ReadHistory(History):
             self._listed = self.boxes, list(self.boxes)
         return self._listed[1][-self.steps_back]
 
-    def earlier(self, setup: "Setup", last: Passage | None) -> list[Passage]:
+    def earlier(self, setup: Setup, last: Passage | None) -> list[Passage]:
         return [*self.passages, last] if last else list(self.passages)
 
     @property

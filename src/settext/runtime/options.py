@@ -1,38 +1,45 @@
 """The keywords of `Dialogue` and `wrap`, and how they are settled into a `Setup`.
 
 A keyword comes first, then the script's `settext.toml`, then its folder, then the rules' default.
+What two of the keywords stand for is here too: the `fit` rules, and a catalog's words.
 """
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, cast
 
-from settext.bugfables.options import language_and_game, options_of
-from settext.core.errors import OptionError, UsageError
+from settext.bugfables.options import GameOptions, language_and_game, options_of
+from settext.bugfables.rules import GAME
+from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
+from settext.core.errors import OptionError, UsageError, excerpt
 from settext.core.languages import language_fault, language_tag
-from settext.core.source import Place, Source, new_tuple
+from settext.core.source import Key, Markup, Place, Source, new_tuple
 from settext.fonts.font import Font
-from settext.fonts.loading import FontChoice, load_font
-from settext.layout.box import Area, Framing
+from settext.fonts.loading import FontChoice, default_font, load_font
+from settext.layout.box import ANY_HEIGHT, Area, Framing
 from settext.layout.measure import dictionary
-from settext.layout.typesetter import BREAKINGS
+from settext.layout.typesetter import BREAKINGS, FIT_SETTER
+from settext.markup.binding import Binder
 from settext.markup.commands import HostCommands, binder_for
 from settext.markup.events import Event
+from settext.markup.kinds import is_name
+from settext.markup.setup import NO_SCRIPT, Placing, Rules, Setup, as_script
 from settext.markup.spec import Delivery
-from settext.markup.values import Role
-from settext.runtime.catalogs import (
-    CatalogChoice,
-    name_of,
-    open_catalog,
-    translated,
-    translated_script,
-)
-from settext.runtime.rules import RULE_SETS
-from settext.runtime.setup import NO_SCRIPT, Placing, Setup, as_script
+from settext.markup.values import FIT_DIALECT, Role
+from settext.runtime.history import ReadHistory
 from settext.script.links import role_of
 from settext.script.script import Lines, Script, ScriptLine
 from settext.script.texts import ScriptText
+
+if TYPE_CHECKING:
+    from settext.translation.catalog import Catalog
+
+
+_OneCatalog: TypeAlias = "str | os.PathLike[str] | Catalog"
+CatalogChoice: TypeAlias = "_OneCatalog | Sequence[_OneCatalog] | bool"
+"""A catalog's file, one that has been read, a list of those, or False for the source's words."""
+
 
 FRAMING = "_framing"
 """The keyword under which a painter's `Framing` travels with the options. It is not for hosts."""
@@ -64,6 +71,58 @@ class Options(TypedDict, total=False):
     handles: Iterable[str | type[Event]] | None
     functions: Mapping[str, Callable[..., Any]] | None
     saliency: str | None
+
+
+# The `fit` rules, under which text always fits its box. `Rules` explains each part.
+
+
+def _main_area(
+    language: str, font: Font | None, width: float | None, game: GameOptions, script: Script
+) -> Area:
+    font = font or default_font(language)
+    width = width or font.default_width
+    return Area(FIT_SETTER, font, language, width, width, 3, FIT.leading)
+
+
+def _area_for(role: Role, main: Area, game: GameOptions) -> Area:
+    if role is not Role.BUBBLE:
+        return main._replace(height=TEXT_AREAS[role].lines)
+    width = max(main.width * 0.4, min(main.width, 4.0))
+    return main._replace(width=width, box_width=width, height=ANY_HEIGHT)
+
+
+def _key_fault(bank: str, key: Key) -> str | None:
+    if isinstance(key, str) and not is_name(key):
+        return f"'{excerpt(key)}' is neither a whole number nor a name"
+    return None
+
+
+FIT = Rules(
+    name="fit",
+    is_game=False,
+    dialect=FIT_DIALECT,
+    history=ReadHistory,
+    key_fault=_key_fault,
+    main_area=_main_area,
+    area_for=_area_for,
+    opening=text_area_opening,
+    leading=1.3,
+    adapts_to_screen=True,
+    breaks_ahead=False,
+    is_markup=lambda value: isinstance(value, Markup),
+    waits_before_clearing=True,
+    end_forbids_back=True,
+    formats_late_menus=True,
+    has_drawing_quirks=False,
+    list_lines={},
+    shows_names=True,
+    most_money=2**63 - 1,
+)
+
+RULE_SETS = {rules.name: rules for rules in (FIT, GAME)}
+
+
+# Settling the keywords
 
 
 def make_setup(defaults: Options | None = None, /, **options: Unpack[Options]) -> Setup:
@@ -225,3 +284,43 @@ def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:
 
 
 _remembered = lru_cache(maxsize=32, typed=True)(_settled)
+
+
+# Catalogs. `translation/` is imported only once there is one.
+
+
+def open_catalog(choice: "CatalogChoice | None") -> "Catalog | None":
+    if choice is None or choice is False:
+        return None
+    from settext.translation import files as opening
+
+    return opening.open_catalog(choice)
+
+
+def name_of(catalog: "Catalog | None") -> tuple[str, str | None] | None:
+    """Return what the versions of one catalog share: the file's name, and the language."""
+    return (os.path.basename(catalog.path), catalog.language) if catalog else None
+
+
+def untranslated(source: Source) -> Source:
+    return getattr(source, "original", source)
+
+
+def untranslated_script(script: Script) -> Script:
+    return getattr(script, "original", script)
+
+
+def translated(source: Source, script: Script, catalog: "Catalog | None", binder: Binder) -> Source:
+    if catalog is None:
+        return untranslated(source)
+    from settext.translation import live
+
+    return live.translated(source, script, catalog, binder)
+
+
+def translated_script(script: Script, catalog: "Catalog | None", binder: Binder) -> Script:
+    if catalog is None:
+        return script
+    from settext.translation import live
+
+    return live.translated_script(script, catalog, binder)

@@ -13,16 +13,15 @@ from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from settext.core.errors import SetTextError, UsageError
 from settext.core.source import Place, Source, Span
+from settext.core.state import Change, State
 from settext.layout.passage import Look, Passage, Run, Style
+from settext.markup.marks import WITHIN_PASSAGE, Stop, Wait
+from settext.markup.setup import History, Placing, Setup
 from settext.markup.values import Role
+from settext.markup.writer import Draft, Writer
 from settext.runtime.checkpoint import Checkpoint, Differences
-from settext.runtime.history import History
 from settext.runtime.prompts import Prompt
-from settext.runtime.setup import Placing, Setup
-from settext.runtime.state import Change, State
 from settext.runtime.typist import Log, Progress, Typist
-from settext.runtime.waits import WITHIN_PASSAGE, Stop, Wait
-from settext.runtime.writer import Draft, Writer
 
 CATCHING_UP = Stop(Wait.HOST)
 """A stop that ends by itself, once typing has come to it."""

@@ -9,8 +9,8 @@ from settext.core.source import Key, as_key
 from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, layout
 from settext.layout.passage import SPRITE_LETTER
+from settext.markup.marks import PromptKind, Question
 from settext.markup.values import FIT_DIALECT, Dialect
-from settext.runtime.waits import PromptKind, Question
 
 _DIAL = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 -.'"
 _JOINERS = "\u200c\u200d\u180e"

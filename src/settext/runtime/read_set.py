@@ -39,14 +39,14 @@ from settext.layout.passage import Passage, StoryLine, box_number, line_name
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
 from settext.markup.commands.inserts import INSERTS
-from settext.runtime.catalogs import untranslated, untranslated_script
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
+from settext.runtime.options import untranslated, untranslated_script
 from settext.script import outline
 from settext.script.script import Script
 from settext.script.settings import find_settings
 
 if TYPE_CHECKING:
-    from settext.yarn.script import StoryScript
+    from settext.script.script import StoryScript
     from settext.yarn.tree import Line
 
 

@@ -7,9 +7,9 @@ from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import new_tuple
 from settext.layout.box import Area, Box, layout
 from settext.markup.interpreter import interpret
+from settext.markup.marks import Question, Wait
 from settext.markup.stage import Stage
-from settext.runtime.waits import Question, Wait
-from settext.runtime.writer import Draft
+from settext.markup.writer import Draft
 
 LETTERS_PER_BOX = 500
 """A box of the game can hold any amount, so a huge one counts as many towards the limit."""

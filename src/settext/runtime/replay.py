@@ -20,21 +20,19 @@ from typing import Any, NamedTuple, cast
 from settext.core.chain import Chain
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Markup, Source
+from settext.core.state import Change, Pending, State
 from settext.layout.passage import Look
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS
 from settext.markup.interpreter import begin, run_stretch
+from settext.markup.marks import Mark, OpenBubble, Wait, effect_name
+from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Guide, Stage, StageCheckpoint
 from settext.markup.tokens import Token
-from settext.runtime.catalogs import untranslated
+from settext.markup.writer import Draft
 from settext.runtime.checkpoint import Checkpoint
-from settext.runtime.marks import Mark, OpenBubble, effect_name
+from settext.runtime.options import untranslated
 from settext.runtime.player import Conversation, Said
-from settext.runtime.rules import new_history
-from settext.runtime.setup import Placing, Setup
-from settext.runtime.state import Change, Pending, State
-from settext.runtime.waits import Wait
-from settext.runtime.writer import Draft
 from settext.script.outline import masked
 
 Slot = tuple[str, Key | None]
@@ -96,7 +94,7 @@ class Journal:
         stage = begin(self.start, setup, placing, Pending(state), self.seed)
         stage.memory.trail = trace_of(self.start, setup.binder)
         stage.memory.entered = stage.memory.entered.plus(self.start)
-        stage.history = new_history(setup.rules)
+        stage.history = setup.rules.history()
         stage.history.restart(stage.writer.style)
         stage.writer.draft.checkpoints.append(stage.checkpoint())
         return stage

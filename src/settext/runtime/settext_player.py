@@ -15,23 +15,23 @@ from typing import Any, NamedTuple, Self
 
 from settext.core.errors import SetTextError
 from settext.core.source import Place, Source
+from settext.core.state import Change, Pending, State
 from settext.layout.passage import Passage
 from settext.markup.interpreter import interpret, perform, run_stretch
 from settext.markup.jumps import organised
+from settext.markup.marks import WITHIN_PASSAGE, PromptKind, Wait
+from settext.markup.setup import Placing, Setup
 from settext.markup.stage import BY_STATE, Guide, Memory, Stage, StageCheckpoint
 from settext.markup.tokens import FEED
 from settext.markup.values import Role
-from settext.runtime.catalogs import translated
+from settext.markup.writer import Draft
 from settext.runtime.checkpoint import Checkpoint, Differences
+from settext.runtime.options import translated
 from settext.runtime.player import Conversation, Player
 from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay
 from settext.runtime.saves.passages import is_inserted
 from settext.runtime.saves.places import SavedPosition
-from settext.runtime.setup import Placing, Setup
-from settext.runtime.state import Change, Pending, State
 from settext.runtime.typist import Progress
-from settext.runtime.waits import WITHIN_PASSAGE, PromptKind, Wait
-from settext.runtime.writer import Draft
 
 _HORIZON = 2000
 """How many letters and marks to look ahead at least. A passage may have no end."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 from settext.core.errors import UsageError, excerpt
+from settext.core.source import read_decimal
+from settext.core.state import State
 from settext.markup.commands import binder_for
-from settext.markup.values import FIT_DIALECT, read_decimal
+from settext.markup.values import FIT_DIALECT
 from settext.runtime.assignments import string_in
-from settext.runtime.state import State
 from settext.script.links import accesses
 from settext.script.script import Script
 from settext.yarn import tree

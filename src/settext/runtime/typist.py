@@ -13,12 +13,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from settext.core.state import Change
 from settext.fonts.font import boundaries, graphemes
 from settext.layout.box import AS_WRITTEN, Area, Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
-from settext.runtime.history import History
-from settext.runtime.marks import (
+from settext.markup.marks import (
     BUBBLES_KEPT,
     SECONDS_PER_BUBBLE_LETTER,
     CloseBubbles,
@@ -29,8 +29,8 @@ from settext.runtime.marks import (
     SkipRule,
     effect_name,
 )
-from settext.runtime.state import Change
-from settext.runtime.writer import Draft
+from settext.markup.setup import History
+from settext.markup.writer import Draft
 
 PUNCTUATION_PAUSE = 0.15
 

@@ -3,12 +3,12 @@
 import os
 from typing import Unpack
 
+from settext.core.state import Pending, State
 from settext.layout.box import Box
 from settext.markup.interpreter import begin
 from settext.markup.values import Role
 from settext.runtime.options import Options, start_of
 from settext.runtime.reading import Reading, read_through
-from settext.runtime.state import Pending, State
 
 _NO_STATE = State()
 

@@ -17,20 +17,20 @@ from settext.core.chain import Chain
 from settext.core.errors import RunawayError, SetTextError
 from settext.core.languages import language_tag
 from settext.core.source import Place, Source
+from settext.core.state import Change, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, StoryLine
+from settext.markup.marks import Pause, PromptKind, Question, Stop, Wait
+from settext.markup.setup import Placing, Setup
 from settext.markup.values import Role
+from settext.markup.writer import Draft, Writer
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
-from settext.runtime.marks import Pause
 from settext.runtime.player import CATCHING_UP, Conversation, Player, Said
 from settext.runtime.reading import LETTERS_PER_BOX, Reading, too_many_boxes
-from settext.runtime.setup import Placing, Setup
-from settext.runtime.state import Change, State
 from settext.runtime.typist import Progress
-from settext.runtime.waits import PromptKind, Question, Stop, Wait
-from settext.runtime.writer import Draft, Writer
 from settext.runtime.yarn_commands import declared_commands, event_of
+from settext.script.script import StoryScript
 from settext.yarn import tree
 from settext.yarn.library import visits_asked_for
 from settext.yarn.line_parser import MarkupError, RawText
@@ -44,7 +44,6 @@ from settext.yarn.markup import (
     tagged_expression,
 )
 from settext.yarn.position import Position, following
-from settext.yarn.script import StoryScript
 from settext.yarn.values import VISITS, Assignment, Variables
 
 

@@ -11,9 +11,9 @@ from itertools import accumulate, takewhile
 
 from settext.core.errors import FileError
 from settext.core.files import as_unicode, decode, encode_like, read_bytes
-from settext.core.source import IRREGULAR, Key, Place, Source
-from settext.script.formats import named_lines, split_lines
+from settext.core.source import IRREGULAR, Key, Place, Source, split_lines
 from settext.script.script import Script
+from settext.script.toml import named_lines
 
 _ID_END = re.compile(r"\r*\n|\r\Z")
 """The game splits a line file at line feeds alone."""

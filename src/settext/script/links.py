@@ -21,7 +21,7 @@ from settext.core.source import Key, Source, Span
 from settext.markup.binding import Binder, Call
 from settext.markup.tokens import Command
 from settext.markup.values import FlagTest, LineRef, Nested, Role, Variable
-from settext.script.script import COMMON, Script
+from settext.script.script import COMMON, Script, StoryScript
 
 _T = TypeVar("_T")
 _Spot = tuple[str, int, int]
@@ -133,8 +133,11 @@ def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binde
 
 @_per_script
 def link_graph(script: Script, binder: Binder) -> LinkGraph:
-    if script.is_story:
-        return LinkGraph(_story_links(script))
+    if isinstance(script, StoryScript):
+        return LinkGraph(
+            LineLink(node.source, target.source, Role.CALL if jump.detour else Role.BOX, jump.span)
+            for node, target, jump in script.story.jumps()
+        )
     lines = list(map(script.source, script))
     seen, links = set(map(_spot, lines)), []
     for line in lines:
@@ -314,8 +317,11 @@ _IMPLIED_READS: dict[str, tuple[tuple[str, int], ...]] = {
 @_per_script
 def accesses(script: Script, binder: Binder) -> list[Access]:
     """Return every read and change of the state in a script."""
-    if script.is_story:
-        return list(_story_accesses(script))
+    if isinstance(script, StoryScript):
+        return [
+            Access(node, StateKey(STORY_BANK, variable.name), sets, variable.span, is_implied)
+            for node, variable, sets, is_implied in script.story.variables()
+        ]
     return [it for line in map(script.source, script) for it in _accesses_in(line, binder)]
 
 
@@ -361,22 +367,3 @@ def _implied(call: Call) -> Iterator[tuple[str, Key, bool]]:
         yield "flag", arguments["slot"], False
     elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
         yield "var", arguments["value"], False
-
-
-# Yarn. It is imported here, since a game of SetText alone should not wait for it.
-
-
-def _story_links(script: Script) -> Iterator[LineLink]:
-    from settext.yarn.script import StoryScript
-
-    assert isinstance(script, StoryScript)
-    for node, target, jump in script.jumps():
-        yield LineLink(node, target, Role.CALL if jump.detour else Role.BOX, jump.span)
-
-
-def _story_accesses(script: Script) -> Iterator[Access]:
-    from settext.yarn.script import StoryScript
-
-    assert isinstance(script, StoryScript)
-    for node, variable, sets, is_implied in script.variables():
-        yield Access(node, StateKey(STORY_BANK, variable.name), sets, variable.span, is_implied)

@@ -19,7 +19,6 @@ _PROJECT_TOML = re.compile(
     r"(book|bunfig|cargo|clippy|config|deny|fly|hatch|hugo|mise|netlify|pdm|pixi|poetry|pylock"
     r"|pyproject|ruff|rust-toolchain|rustfmt|settext|stylua|taplo|theme|tox|uv|wrangler)\.toml"
 )
-_INSTALLED_PACKAGES = ("node_modules", "site-packages", "__pycache__")
 
 # What file managers call a copy, in the game's languages and a few more.
 _COPY = "(?:copy|copia|cópia|copie|kopie|kopia|копия|コピー|복사본|副本)"
@@ -46,10 +45,6 @@ def has_script_name(path: Path) -> bool:
     if ending == ".toml":
         return not _PROJECT_TOML.fullmatch(name)
     return ending in LINE_FILE_ENDINGS and not _PROJECT_TEXT.fullmatch(name)
-
-
-def holds_packages(folder: Path) -> bool:
-    return folder.name in _INSTALLED_PACKAGES or os.path.exists(folder / "pyvenv.cfg")
 
 
 def is_backup(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """A script is lines by id. In a game folder it also reaches the tables and maps around it.
 
+A Yarn story is a script too, whose lines are its nodes.
+
 `Loader` is the one piece that makes scripts of files. `Script.load` uses a new one for each call,
 and a `Project` keeps one for all its files.
 """
@@ -11,7 +13,7 @@ from contextvars import ContextVar
 from copy import copy
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from settext.bugfables.folders import (
     LanguageFolder,
@@ -20,13 +22,17 @@ from settext.bugfables.folders import (
     folders_within,
     map_name,
 )
-from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
+from settext.core.errors import FileError, MissingLineError, NotAtHandError, SetTextError, excerpt
 from settext.core.files import decode, located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
-from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple
+from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple, split_lines
 from settext.markup.values import LineRef
-from settext.script.formats import lines_in, split_lines
 from settext.script.settings import Settings, find_settings
+from settext.script.toml import named_lines
+from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
+
+if TYPE_CHECKING:
+    from settext.yarn.tree import Story
 
 COMMON = "CommonDialogue"
 STORY_SUFFIXES = (".yarn", ".yarnproject")
@@ -101,11 +107,7 @@ class Script:
         """
         path = Path(located(path))
         loader = Loader(encoding, base)
-        if loader.is_story(path):
-            from settext.yarn.script import open_story  # Plain play needs no Yarn parser.
-
-            return open_story(path, loader)
-        return loader.script(path, language)
+        return loader.story(path) if loader.is_story(path) else loader.script(path, language)
 
     def with_lines(self, lines: Sequence[str] | Mapping[Key, Source]) -> "Script":
         """Return this file's script as it would be with other lines."""
@@ -315,6 +317,47 @@ class Script:
         return other
 
 
+class StoryScript(Script):
+    """The text of each line is the node's title, which is all that `Dialogue` needs."""
+
+    is_story = True
+
+    def __init__(
+        self, story: "Story", path: str = "<story>", settings: Settings | None = None
+    ) -> None:
+        super().__init__()
+        self.story, self.path = story, path
+        self.written = story
+        """As in its files, where a group's members have no titles of their own."""
+        self.sources: Sequence[Source] = ()
+        """The whole text of each file."""
+        self.faults: Sequence[SetTextError] = ()
+        """Warnings too. A `Project` gives a story as far as it can be read."""
+        self.asked = frozenset(story.paths)
+        """The files that a tool was asked about. The others were only read with them."""
+        self.settings = settings or Settings()
+        if story.language and "language" not in self.settings.options:
+            options = {**self.settings.options, "language": story.language}
+            self.settings = self.settings._replace(options=options)
+        self._lines = {title: nodes[0].source for title, nodes in story.titles.items()}
+
+    def source(self, line_id: Key) -> Source:
+        if line_id not in self:
+            cause = f"{self.name} has no node {excerpt(repr(line_id))}{self._hint(line_id)}"
+            raise MissingLineError(cause)
+        return super().source(line_id)
+
+    def playable(self) -> Self:
+        """Return this script, or raise the first fault that keeps it from running."""
+        for fault in self.faults:
+            if fault.code == MISSING_NODE and not fault.cause.endswith("?"):
+                hint = "if it is in a file that was not read, name the story's folder or project"
+                raise StoryError(f"{fault.cause}; {hint}", fault.place, fault.code)
+            if fault.code not in WARNINGS:
+                raise fault
+        return self
+
+
 class Loader:
     """Makes scripts of files. It reads each file once, and each folder's settings."""
 
@@ -366,6 +409,15 @@ class Loader:
         data = self._unsaved.get(self._real(path)) if self._unsaved else None
         return None if data is None else decode(data, str(path), encoding)
 
+    def story(self, path: Path) -> StoryScript:
+        from settext.yarn.loading import open_story
+
+        settings = self.settings_at(path)
+        encoding = self.encoding_under(settings)
+        script = StoryScript(open_story(path, encoding), os.fspath(path), settings)
+        script.encoding = encoding
+        return script
+
     def script(self, path: Path, language: str | int | None = None) -> Script:
         """Open a line file, a TOML script, or the common lines of a game folder."""
         settings = self.settings_at(path)
@@ -399,7 +451,7 @@ class Loader:
         script = self._empty(path, settings, encoding)
         if (path, encoding) not in self._read:
             text = self._unsaved_text(path, encoding)
-            lines = _read_lines(path, encoding) if text is None else lines_in(text, script.path)
+            lines = _read_lines(path, encoding) if text is None else _lines_in(text, script.path)
             self._read[path, encoding] = lines, {}
         script._lines, script._derived = self._read[path, encoding]
         return script
@@ -414,7 +466,7 @@ class Loader:
 @until_changed
 def _read_lines(path: Path, encoding: str | None) -> list[str] | dict[Key, Source]:
     """Each map that a game loads needs the same tables, so these outlast a loader."""
-    return lines_in(read_text(path, encoding), str(path))
+    return _lines_in(read_text(path, encoding), str(path))
 
 
 def _map_key(name: str) -> str:
@@ -451,3 +503,8 @@ def demo_script() -> Script:
     script = Script(split_lines(read_text(Path(__file__).with_name("demo.txt"))))
     script.path = "<demo>"
     return script
+
+
+def _lines_in(text: str, path: str) -> list[str] | dict[Key, Source]:
+    """Return a script file's strings, in the format that its name says."""
+    return named_lines(text, path) if path.lower().endswith(".toml") else split_lines(text)

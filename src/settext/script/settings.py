@@ -13,7 +13,7 @@ from settext.core.errors import FileError
 from settext.core.files import note_read, read_text, real_path, until_changed
 from settext.core.languages import for_language, language_tag
 from settext.core.source import Place
-from settext.script.formats import parse_toml, toml_places
+from settext.script.toml import parse_toml, toml_places
 
 FILE_NAME = "settext.toml"
 VERSION = 1

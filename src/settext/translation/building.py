@@ -15,10 +15,10 @@ from settext.check.fix.uses import Extents
 from settext.core.errors import FileError, UsageError
 from settext.core.files import as_unicode, read_bytes
 from settext.core.source import Key, Place
+from settext.markup.setup import Setup
 from settext.project.discovery import Reason
 from settext.project.project import Project, slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
-from settext.runtime.setup import Setup
 from settext.script.editing import changed_lines, file_with
 from settext.script.links import with_roles_of
 from settext.script.script import Script

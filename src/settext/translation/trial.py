@@ -15,23 +15,23 @@ from settext.check.recheck import AffectedLines
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
 from settext.core.files import decode
-from settext.core.source import Key, Place, Source
+from settext.core.source import Key, Place, Source, split_lines
+from settext.core.state import Pending, State
 from settext.draw.context import View
 from settext.layout.box import Box
 from settext.layout.passage import Look
 from settext.markup.interpreter import begin
+from settext.markup.marks import PromptKind
+from settext.markup.setup import Setup
 from settext.markup.tokens import Command
 from settext.markup.values import Role
 from settext.runtime.prompts import Prompt
 from settext.runtime.reading import read_through
-from settext.runtime.setup import Setup
-from settext.runtime.state import Pending, State
 from settext.runtime.typist import Bubble
-from settext.runtime.waits import PromptKind
-from settext.script.formats import named_lines, split_lines
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
+from settext.script.toml import named_lines
 from settext.translation.applying import Applied, TextOrigin, TranslatedLine, apply_translations
 from settext.translation.building import (
     File,

@@ -12,16 +12,16 @@ from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE
 from settext.bugfables.text_areas import name_of
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
+from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
 from settext.markup.binding import Binder, Call
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
 from settext.markup.interpreter import begin
+from settext.markup.setup import Setup
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
 from settext.runtime.reading import read_through
-from settext.runtime.setup import Setup
-from settext.runtime.state import Pending, State
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.settings import cast_of

@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 
 from settext.core import limits
 from settext.core.errors import RunawayError, excerpt
-from settext.core.source import Span, as_key
+from settext.core.source import Span, as_key, read_decimal
 from settext.fonts.font import Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style
-from settext.markup.values import read_decimal
 from settext.yarn.line_parser import (
     Closer,
     Colon,

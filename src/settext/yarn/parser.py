@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from settext.core import limits
 from settext.core.errors import excerpt
-from settext.core.source import Source, Span
-from settext.script.formats import LINE_END
+from settext.core.source import LINE_END, Source, Span
 from settext.yarn import faults, tree
 from settext.yarn.faults import SYNTAX, StoryError
 from settext.yarn.line_ids import Namer

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settext.core.errors import FileError
-from settext.core.files import file_errors, read_text
+from settext.core.files import file_errors, holds_packages, read_text
 from settext.core.source import Place
-from settext.script.recognition import holds_packages
 
 _EVERY_STORY = ["**/*.yarn"]
 # Yarn Spinner allows comments and trailing commas in a project's JSON. A string is kept as it is.

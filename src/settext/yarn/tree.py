@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from settext.core.source import Span
+from settext.core.source import Source, Span
 
 Value = bool | float | str
 """Every number is a float, and an enum's case is its raw value."""
@@ -211,6 +211,11 @@ class Node:
     span: Span
     """Of its title."""
 
+    @property
+    def source(self) -> Source:
+        """The node as a script's line, whose text and id are its title."""
+        return Source(self.title, self.span.source.path, self.span.source.line, 1, self.title)
+
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
@@ -259,6 +264,32 @@ class Story:
     paths: tuple[str, ...]
     language: str | None = None
     """The `baseLanguage` of a `.yarnproject`."""
+
+    def jumps(self) -> Iterator[tuple[Node, Node, Jump]]:
+        """Yield each node with a target and the jump. One to a node group leads to all of it."""
+        for node in self.nodes.values():
+            for jump in walk(node.body):
+                if isinstance(jump, Jump) and isinstance(jump.target, Literal):
+                    for target in self.titles.get(str(jump.target.value), ()):
+                        yield node, target, jump
+
+    def variables(self) -> Iterator[tuple[Source, Variable, bool, bool]]:
+        """Yield a node, a variable in it, whether that is set, and whether it is read to be set."""
+        # A smart variable's formula belongs to no node, so its own row of the file stands for one.
+        for declaration in self.declarations.values():
+            for variable in variables_in(declaration.formula):
+                yield declaration.span.source, variable, False, False
+        for node in self.nodes.values():
+            source = node.source
+            for variable in variables_in(*(condition.test for condition in node.when)):
+                yield source, variable, False, False
+            for statement in walk(node.body):
+                if isinstance(statement, Set):
+                    yield source, statement.variable, True, False
+                    if statement.operator:
+                        yield source, statement.variable, False, True
+                for variable in variables_in(*expressions_in(statement)):
+                    yield source, variable, False, False
 
 
 def branches_of(statement: Statement) -> tuple[Item | Clause, ...]:

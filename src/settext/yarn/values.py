@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from settext.core.errors import SetTextError, excerpt
-from settext.runtime.state import State
+from settext.core.state import State
 from settext.yarn.tree import BOOL, NUMBER, STRING, Value
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {

@@ -9,7 +9,7 @@ from settext.check.rules.display import missing_glyphs
 from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
 from settext.core.errors import excerpt
 from settext.core.source import Place, Source
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.applying import TranslatedLine
 from settext.translation.catalog import Catalog, Entry, is_name_id

@@ -18,11 +18,11 @@ from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
 from settext.core.matching import Item, in_order, match
-from settext.core.source import Place, Source, Span
+from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, Call
 from settext.markup.commands import checks, flow, prompts, state, world
 from settext.markup.tokens import Command
-from settext.markup.values import Choices, Entity, LineRef, Nested, Role, read_decimal
+from settext.markup.values import Choices, Entity, LineRef, Nested, Role
 from settext.script.script import Script
 from settext.translation.applying import value_key
 from settext.translation.units import Part, part_of

@@ -17,8 +17,8 @@ from settext.core.errors import FileError, SetTextError, excerpt
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
+from settext.markup.setup import Setup
 from settext.project.originals import TranslationSource
-from settext.runtime.setup import Setup
 from settext.script.script import Script
 from settext.script.texts import field_uses, file_key, is_settext
 from settext.translation.importing import line_pairs

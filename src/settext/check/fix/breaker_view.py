@@ -16,9 +16,9 @@ from settext.check.walker import BreakerInput, Entered, Handover
 from settext.core.source import Source, Span, new_tuple
 from settext.layout.passage import Passage, Run
 from settext.markup.binding import Binder
+from settext.markup.setup import Setup
 from settext.markup.tokens import Command, Text, Token
 from settext.markup.values import Nested
-from settext.runtime.setup import Setup
 
 _NO_LIMIT = 99999.0
 _LEAST_WINDOW = 200

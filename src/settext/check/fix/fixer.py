@@ -34,8 +34,8 @@ from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source
 from settext.fonts.font import boundaries
 from settext.layout.box import Box
+from settext.markup.setup import Setup
 from settext.markup.values import Role
-from settext.runtime.setup import Setup
 from settext.script.links import link_graph, roles_of, with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key

@@ -16,13 +16,13 @@ from settext.core.errors import SetTextError, excerpt, spelt, suggestion
 from settext.core.files import read_text
 from settext.core.source import Key, Place, Span
 from settext.layout.box import Box, Line
+from settext.markup.setup import Setup
 from settext.markup.tokens import Command
 from settext.markup.values import Nested
-from settext.runtime.setup import Setup
-from settext.script.formats import parse_toml
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.settings import Settings, cast_of
 from settext.script.texts import ScriptText
+from settext.script.toml import parse_toml
 
 
 def _letters_outside(line: Line, box: Box) -> Iterator[Span]:

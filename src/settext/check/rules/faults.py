@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from settext.check.findings import Rule, Severity
 from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError
 from settext.core.source import Span
+from settext.markup.setup import Setup
 from settext.markup.tokens import Command
 from settext.markup.values import Nested
-from settext.runtime.setup import Setup
 
 
 def faults_of_markup(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:

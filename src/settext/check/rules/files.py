@@ -9,7 +9,7 @@ from settext.core.errors import count, excerpt, suggestion
 from settext.core.matching import Pair, Verdict, match
 from settext.core.source import Place
 from settext.markup.binding import Binder
-from settext.runtime.setup import Setup
+from settext.markup.setup import Setup
 from settext.script.links import ANY, BANKS, Access, StateKey, accesses
 from settext.script.outline import items_of
 from settext.script.script import Script

@@ -9,16 +9,16 @@ from settext.layout.passage import Look, Passage
 from settext.markup.commands.world import ANIM, send
 from settext.markup.events import event_class
 from settext.markup.interpreter import run_beside
-from settext.markup.spec import Delivery, Group
-from settext.markup.stage import Stage
-from settext.markup.values import LineRef, Nested, Role
-from settext.runtime.marks import (
+from settext.markup.marks import (
     BUBBLES_KEPT,
     SECONDS_PER_BUBBLE_LETTER,
     CloseBubbles,
     OpenBubble,
     Pause,
 )
+from settext.markup.spec import Delivery, Group
+from settext.markup.stage import Stage
+from settext.markup.values import LineRef, Nested, Role
 
 BOXES = Group()
 

@@ -1,12 +1,12 @@
 """Jumps that depend on the state."""
 
 from settext.core.source import Key
+from settext.core.state import COMPLETED
 from settext.markup import jumps
 from settext.markup.kinds import KINDS
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
 from settext.markup.values import Argument, FlagTest, LineRef, Variable
-from settext.runtime.state import COMPLETED
 
 CHECKS = Group()
 

@@ -7,11 +7,10 @@ from settext.core.errors import RunawayError
 from settext.core.source import Key
 from settext.markup import jumps
 from settext.markup.commands.boxes import tail
+from settext.markup.marks import HistoryLock, Wait
 from settext.markup.spec import Group, command
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
-from settext.runtime.marks import HistoryLock
-from settext.runtime.waits import Wait
 
 FLOW = Group()
 

@@ -2,13 +2,13 @@
 
 from settext.bugfables.menu_text import currency_word, inflected_currency_word, menu_format
 from settext.core.languages import plural_index
-from settext.core.source import Key, Markup
+from settext.core.source import Key, Markup, write_decimal
 from settext.markup import jumps
 from settext.markup.commands.state import article, checked_slot, set_variable
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command, Text, Token
-from settext.markup.values import Letters, LineRef, write_decimal
+from settext.markup.values import Letters, LineRef
 
 INSERTS, RICH_INSERTS = Group(), Group()
 

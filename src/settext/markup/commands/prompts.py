@@ -2,16 +2,16 @@
 
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key
+from settext.core.state import Change
 from settext.layout.passage import Passage
 from settext.markup import jumps
 from settext.markup.commands import state as belongings
 from settext.markup.interpreter import run_beside
+from settext.markup.marks import PromptKind, Question, Wait
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import Choices, LineRef, Nested, Role, Word
-from settext.runtime.state import Change
-from settext.runtime.waits import PromptKind, Question, Wait
 
 PROMPTS = Group()
 

@@ -4,13 +4,13 @@ from settext.bugfables.limits import GAME_SLOTS
 from settext.bugfables.menu_text import word
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key, Markup, new_tuple
+from settext.core.state import COMPLETED, OPEN, TAKEN, Change
 from settext.markup import jumps
 from settext.markup.commands.world import send, tell_host
 from settext.markup.spec import Delivery, Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Word
-from settext.runtime.state import COMPLETED, OPEN, TAKEN, Change
 from settext.script.script import COMMON
 
 SLOTS, BELONGINGS = Group(), Group()

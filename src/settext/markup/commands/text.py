@@ -4,10 +4,10 @@ from settext.core.source import Key
 from settext.fonts.font import Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed
 from settext.markup import jumps
+from settext.markup.marks import Pause, SkipRule
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Command
-from settext.runtime.marks import Pause, SkipRule
 
 LAYOUT, STYLE, RICH_STYLE, TYPING = Group(), Group(), Group(), Group()
 

@@ -8,10 +8,10 @@ from settext.core.source import Key
 from settext.markup import jumps
 from settext.markup.commands.checks import jump_if
 from settext.markup.events import Event, event_class
+from settext.markup.marks import Stop, Wait
 from settext.markup.spec import Delivery, alias, command
 from settext.markup.stage import Stage
 from settext.markup.values import Entity, LineRef, Word
-from settext.runtime.waits import Stop, Wait
 
 
 def send(stage: Stage, /, **arguments: Any) -> Event:

@@ -33,9 +33,11 @@ from settext.core.errors import SetTextError
 from settext.core.files import real_path
 from settext.core.matching import Item
 from settext.core.source import Place, Source, Span, as_key
+from settext.core.state import State
 from settext.draw.context import View
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
+from settext.markup.setup import Setup
 from settext.markup.tokens import Command
 from settext.markup.values import FIT_DIALECT, Role
 from settext.project.document.interface import (
@@ -61,8 +63,6 @@ from settext.runtime.assignments import state_from, why_inapplicable, why_unread
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
-from settext.runtime.setup import Setup
-from settext.runtime.state import State
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
 from settext.script.editing import file_with
@@ -281,7 +281,7 @@ class SetTextDocument(Document):
         state_from(state)
 
     def why_inapplicable(self, assignment: str) -> str | None:
-        return why_inapplicable(assignment, self.setup.rules.dialect)
+        return why_inapplicable(assignment, self.setup.rules)
 
     def why_unread(self, assignment: str) -> str | None:
         scripts = chain(self._scripts, self.script.neighbours())

@@ -23,10 +23,12 @@ from settext.check.stories import check_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
 from settext.core.matching import Item
-from settext.core.source import Place, Source
+from settext.core.source import LINE_END, Place, Source, split_rows
 from settext.draw.context import View
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage
+from settext.markup.marks import PromptKind, Question
+from settext.markup.setup import Setup
 from settext.markup.values import Role
 from settext.project.document.interface import (
     CatalogSource,
@@ -50,13 +52,10 @@ from settext.project.words import Words, start_of, words_in_node
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup
 from settext.runtime.prompts import Prompt
-from settext.runtime.setup import Setup
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state, why_unread_in_story
-from settext.runtime.waits import PromptKind, Question
 from settext.runtime.yarn_player import passage_of
 from settext.script.editing import encoded_exactly
-from settext.script.formats import LINE_END, split_rows
-from settext.script.script import Loader
+from settext.script.script import Loader, StoryScript
 from settext.script.settings import Settings, cast_of
 from settext.translation.building import Progress
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
@@ -76,7 +75,6 @@ from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up
 from settext.yarn.parser import node_ranges
-from settext.yarn.script import StoryScript
 
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
 _END = re.compile(r"^[ \t]*===", re.MULTILINE)

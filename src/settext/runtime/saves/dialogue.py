@@ -7,20 +7,26 @@ from typing import Any
 from settext.bugfables.names import slot_named
 from settext.core.errors import LostPlaceError, SetTextError, UsageError
 from settext.core.languages import UNDETERMINED, language_tag
+from settext.core.state import State
 from settext.fonts.font import Cells
+from settext.markup.marks import Wait
+from settext.markup.setup import NO_SCRIPT, Setup, as_script
 from settext.markup.values import Role
-from settext.runtime.catalogs import name_of, open_catalog
 from settext.runtime.checkpoint import Checkpoint, Differences
-from settext.runtime.options import Options, make_setup, start_of, without_language
+from settext.runtime.options import (
+    Options,
+    make_setup,
+    name_of,
+    open_catalog,
+    start_of,
+    without_language,
+)
 from settext.runtime.player import Player
 from settext.runtime.saves import format1, schema
 from settext.runtime.saves.passages import PassageReader, PassageWriter
 from settext.runtime.saves.places import SavedPosition, write_position
 from settext.runtime.saves.schema import Data
 from settext.runtime.settext_player import SetTextPlayer
-from settext.runtime.setup import NO_SCRIPT, Setup, as_script
-from settext.runtime.state import State
-from settext.runtime.waits import Wait
 from settext.script.script import Script
 
 _AS_GIVEN = (

@@ -14,13 +14,13 @@ from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
 from settext.markup.commands.inserts import RICH_INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE, TYPING
+from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.tokens import FEED, Command, Text, Token
 from settext.markup.values import Nested
-from settext.runtime.catalogs import translated, untranslated, untranslated_script
+from settext.runtime.options import translated, untranslated, untranslated_script
 from settext.runtime.replay import trace_of
 from settext.runtime.saves import schema
 from settext.runtime.saves.schema import Data
-from settext.runtime.setup import NO_SCRIPT, Setup
 from settext.script import outline
 from settext.script.links import link_graph
 from settext.script.outline import (

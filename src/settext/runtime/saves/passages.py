@@ -9,17 +9,17 @@ from settext.bugfables.names import speaker_name
 from settext.core.chain import Chain
 from settext.core.errors import UsageError
 from settext.core.source import Source, Span
+from settext.core.state import Change
 from settext.fonts.font import Sprite
 from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.events import Event, StoryCommand, event_class
+from settext.markup.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, SkipRule, Wait
+from settext.markup.setup import History
 from settext.markup.spec import CommandSpec
-from settext.runtime.history import History, ReadHistory
-from settext.runtime.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, SkipRule
+from settext.runtime.history import ReadHistory
 from settext.runtime.saves import schema
 from settext.runtime.saves.schema import Data, read_value, write_value
-from settext.runtime.state import Change
 from settext.runtime.typist import Progress
-from settext.runtime.waits import Wait
 
 NOWHERE = Span(Source("", "<saved>"))
 _INSERTED = NOWHERE.pin()

@@ -20,6 +20,8 @@ from settext.core.chain import Chain
 from settext.core.matching import Item, Sides, Verdict, has_crossed, match
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder
+from settext.markup.marks import Stop, Wait
+from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.stage import Level, Memory, Reader, StageCheckpoint
 from settext.markup.tokens import FEED, Command, Text, Token, untokenize
 from settext.runtime.checkpoint import Checkpoint
@@ -38,8 +40,6 @@ from settext.runtime.saves.lines import (
 )
 from settext.runtime.saves.passages import NOWHERE, PassageReader, PassageWriter
 from settext.runtime.saves.schema import Data, read_value, write_value
-from settext.runtime.setup import NO_SCRIPT, Setup
-from settext.runtime.waits import Stop, Wait
 from settext.script.outline import masked
 
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from settext.core.errors import FileError, UsageError
 from settext.core.source import Markup, as_key
+from settext.core.state import State
 from settext.markup.stage import Memory
-from settext.runtime.state import State
 
 Data = dict[str, Any]
 

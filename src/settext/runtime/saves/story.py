@@ -11,16 +11,16 @@ from typing import Any
 from settext.core.chain import Chain
 from settext.core.errors import LostPlaceError
 from settext.core.source import Place
+from settext.core.state import State
 from settext.layout.passage import Passage, StoryLine
+from settext.markup.marks import Stop, Wait
+from settext.markup.setup import Setup
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
 from settext.runtime.player import CATCHING_UP
 from settext.runtime.saves import schema
 from settext.runtime.saves.passages import PassageReader, PassageWriter
 from settext.runtime.saves.schema import Data
-from settext.runtime.setup import Setup
-from settext.runtime.state import State
-from settext.runtime.waits import Stop, Wait
 from settext.runtime.yarn_player import (
     YarnPlayer,
     YarnPosition,

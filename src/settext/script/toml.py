@@ -1,4 +1,4 @@
-"""The two formats of a script file: one line a string, and TOML with the place of each value."""
+"""Reads TOML with the place of each value, for scripts, settings and themes."""
 
 import re
 from collections.abc import Iterator
@@ -8,27 +8,6 @@ from settext.core.errors import FileError
 from settext.core.source import Key, Place, Source, as_key
 
 KeyPath = tuple[str, ...]
-
-LINE_END = re.compile(r"\r\n?|\n")
-"""In a Yarn file."""
-
-
-def split_lines(text: str) -> list[str]:
-    """Return a line file's strings. A line's position is its id, so empty lines count."""
-    *ended, last = text.split("\n")
-    lines = [line.rstrip("\r") for line in ended]
-    return [*lines, last.removesuffix("\r")] if last else lines
-
-
-def split_rows(text: str) -> list[str]:
-    """Return a text's lines as a text editor counts them, where a lone CR ends one too."""
-    rows = LINE_END.split(text)
-    return rows if rows[-1] else rows[:-1]
-
-
-def lines_in(text: str, path: str) -> list[str] | dict[Key, Source]:
-    """Return a script file's strings, in the format that its name says."""
-    return named_lines(text, path) if path.lower().endswith(".toml") else split_lines(text)
 
 
 def parse_toml(text: str, path: str) -> dict[str, Any]:

@@ -1,19 +1,22 @@
 """What a dialogue runs under: its rules, its text area, its script and its commands.
 
-`options.py` makes a `Setup` from keywords. The two values of `Rules` are `FIT`, in `rules.py`, and
-`GAME`, in `bugfables/rules.py`.
+`runtime/options.py` makes a `Setup` from keywords, and has the `fit` rules. The `game` rules are in
+`bugfables/rules.py`. Each rule set has its own kind of `History`.
 """
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Container, Mapping
+from copy import copy
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from settext.bugfables.options import GameOptions
 from settext.bugfables.text_areas import start_style
 from settext.core.errors import UsageError
+from settext.core.source import Key
 from settext.fonts.font import Font
-from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area
-from settext.layout.passage import Look, Style
+from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area, Box
+from settext.layout.passage import Look, Passage, Style
 from settext.markup.binding import Binder
+from settext.markup.marks import Wait
 from settext.markup.values import Dialect, Role
 from settext.script.script import Lines, Script
 from settext.script.texts import ScriptText
@@ -31,6 +34,9 @@ class Rules(NamedTuple):
     is_game: bool
     """Whether the text is for Bug Fables' own files, which hold no Yarn."""
     dialect: Dialect
+    history: type["History"]
+    key_fault: Callable[[str, Key], str | None]
+    """Says why no script can name a key in a bank such as `flag` or `items`, if that is so."""
     main_area: Callable[[str, Font | None, float | None, GameOptions, Script], Area]
     """Takes the language, and the font and the width if the host has chosen them."""
     area_for: Callable[[Role, Area, GameOptions], Area]
@@ -124,3 +130,101 @@ def as_script(script: Script | Lines | None) -> Script:
     if isinstance(script, str):
         raise UsageError("script must be a Script, a list or a dict; open a file with Script.load")
     return NO_SCRIPT if script is None else script if isinstance(script, Script) else Script(script)
+
+
+FIRST_BOX = "this is the first box"
+
+
+class History:
+    """What going back needs. This one remembers nothing, for text that nobody pages through.
+
+    The interpreter and typing each tell a history what they do, and it listens to one of them.
+    """
+
+    # What the interpreter tells it.
+
+    recorded_commands: Container[str] = ()
+    """If there are any, going back runs them again, and a box may not come back as it was."""
+
+    def record(self, markup: str) -> None:
+        """Note one of `recorded_commands` as it is read, even if it is then passed over."""
+
+    def record_line(self, name: str, markup: str, style: Style) -> None:
+        """Note `line`, or a command of its family, as it runs."""
+
+    def record_letters(self, letters: str, style: Style) -> None:
+        pass
+
+    def store(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
+        """End a textbox, at `next` or `goto`."""
+
+    def restart(self, style: Style) -> None:
+        """Forget the current textbox."""
+
+    def wipe(self, style: Style, reason: str) -> None:
+        """Forget everything."""
+
+    def checkpoint(self) -> object:
+        """Return what `rewound` needs, at a cost that does not grow with the history."""
+        return None
+
+    def rewound(self, checkpoint: object) -> Self:
+        """Return a copy without what the interpreter has told it since."""
+        return copy(self)
+
+    def latest(self) -> Self:
+        """Return a copy that is cheap, since it has only what tells whether going back works."""
+        return self
+
+    def live_entry(self) -> str:
+        """Return the markup that the live box would come back as, unless it comes back as is."""
+        return ""
+
+    # What typing tells it.
+
+    def keep_box(self, box: Box) -> None:
+        """Note a box that the player has seen, as it is cleared."""
+
+    def keep_passage(self, passage: Passage) -> None:
+        """Note a passage, after its last box."""
+
+    def lay_out(self, area: Area, live: list[Box]) -> None:
+        """Make the boxes again. `live` has those of the live passage that were read."""
+
+    def broken_anew(self, setup: Setup, wrap_limit: float | None) -> Self:
+        """Return this history for another area, if it holds breaks of its own."""
+        return self
+
+    def go_where(self, other: Self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
+        """Go back as far as the player is in the same history in other words."""
+
+    # What the player does with it.
+
+    def why_not_back(self, wait: Wait) -> str | None:
+        return FIRST_BOX
+
+    def back(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
+        pass
+
+    def forward(self) -> bool:
+        """Step towards the live box. Return whether the key is used up, or passes the wait."""
+        return False
+
+    def shown(self, setup: Setup, look: Look) -> Box | None:
+        """Return the box to show in place of the live one."""
+        return None
+
+    def earlier(self, setup: Setup, last: Passage | None) -> list[Passage]:
+        """Return the passages before the live one. `last` is the final one, once all is over."""
+        return []
+
+    @property
+    def position(self) -> tuple[int, int] | None:
+        """Which box of how many shows, from 1. None while the live box does."""
+        return None
+
+    def trace(self) -> dict[str, object]:
+        return {}
+
+
+NO_HISTORY = History()

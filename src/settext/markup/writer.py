@@ -7,8 +7,7 @@ from typing import Any
 from settext.core.source import Span, new_tuple
 from settext.fonts.font import Sprite
 from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
-from settext.runtime.marks import Mark, Pause
-from settext.runtime.waits import Wait
+from settext.markup.marks import Mark, Pause, Wait
 
 _NO_LOOK = Look()
 
