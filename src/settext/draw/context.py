@@ -23,11 +23,10 @@ from settext.draw.lettering import Blit, Blits, Ink, Lettering, Motion, Parts, S
 from settext.draw.theme import Frame, Rgba, Theme, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.passage import PALETTE
-from settext.markup.marks import CONFIRMABLE
+from settext.markup.marks import CONFIRMABLE, Wait
 from settext.runtime.controls import Controls
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
-from settext.runtime.waits import Wait
 
 _OUTSIDE: Rgba = (235, 40, 40, 80)
 
