@@ -339,7 +339,11 @@ class StoryScript(Script):
         if story.language and "language" not in self.settings.options:
             options = {**self.settings.options, "language": story.language}
             self.settings = self.settings._replace(options=options)
-        self._lines = {title: nodes[0].source for title, nodes in story.titles.items()}
+        # A tool may list a member of a node group under its own name.
+        self._lines = {
+            title: nodes[0].source._replace(text=title, line_id=title)
+            for title, nodes in story.titles.items()
+        }
 
     def source(self, line_id: Key) -> Source:
         if line_id not in self:
