@@ -10,7 +10,7 @@ from translator import Translator, boxes, write
 from settext import wrap
 from settext.project.document import source_of_catalog
 from settext.project.document.interface import SourceRequest
-from settext.translation.building import build, target_of
+from settext.translation.building import Build, target_of
 from settext.translation.files import open_file, read_catalog
 
 GAME = {
@@ -93,8 +93,9 @@ def test_the_live_box_has_the_builds_breaks(game):
     game.save()
     catalog = read_catalog("pl.po")
     target = target_of(Path("game/Dialogues0"), Path("built"), {}, catalog, None, None)
-    paired = target.paired(catalog, {})
-    files = build(target.files, {}, paired, lambda each, _: each, fix=True, only_changed=True).files
+    build = Build(target.files, target.paired(catalog, {}))
+    build.add_breaks(only_changed=True)
+    files = build.contents({}, only_changed=True)
     (built,) = (data.decode().split("\n")[0] for data in files.values())
     assert "|next|" in built
     assert shown == [box.text for box in wrap(built, rules="game", language="pl", slot=0)]

@@ -1,6 +1,7 @@
 """Write a translation's files from the source and a catalog. Exit 1 if faults are left."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from pathlib import Path
 
 from settext.bugfables.names import slot_named, slot_number
@@ -17,7 +18,7 @@ from settext.core.errors import FileError, UsageError, count
 from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.project import Project
-from settext.translation.building import BuildStatus, Built, Target, build, target_of
+from settext.translation.building import Build, BuildStatus, Target, target_of
 from settext.translation.destination import Replacement
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
@@ -55,44 +56,46 @@ def run(arguments: Namespace) -> int:
     out = Path(arguments.output)
     target = target_of(source, out, options, catalog, arguments.encoding, arguments.base)
     note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
-    built = build(
-        target.files,
-        target.copies,
-        target.paired(catalog, options),
-        progress,
-        fix=not arguments.no_fix,
-        only_changed=arguments.changed,
-    )
+    built = Build(progress(target.files, "translating"), target.paired(catalog, options))
+    if not arguments.no_fix:
+        built.add_breaks(progress, only_changed=arguments.changed)
+    files = built.contents(target.copies, only_changed=arguments.changed)
     if built.unused and built.counts[BuildStatus.EMPTY] == built.counts.total():
         cause = f"none of its translations is of words in {arguments.source}; is that its source?"
         raise FileError(cause, Place(catalog.path))
     outcome = target.destination.replace_with(
-        built.files, {it.path for it in target.files} | {*target.copies}
+        files, {it.path for it in target.files} | {*target.copies}
     )
     for path in outcome.abandoned:
         note(f"{path} is no longer built, but it was edited, so it stays")
     if arguments.json:
-        say_json(_as_json(built, outcome))
+        say_json(_as_json(built, files, outcome))
     else:
-        _print(built, outcome, target, arguments)
+        _print(built, files, outcome, target, arguments)
         if any(catalog.names.values()):
             say("speakers keep their keys; to show their translated names, play with the catalog")
     return int(bool(built.faults or built.overflows))
 
 
-def _as_json(built: Built, outcome: Replacement) -> dict[str, object]:
+def _as_json(built: Build, files: Collection[Path], outcome: Replacement) -> dict[str, object]:
     return {
         "units": {status.name.lower(): built.counts[status] for status in BuildStatus},
         "faults": [{"id": unit_id, "message": fault.cause} for unit_id, fault in built.faults],
         "unused": built.unused,
         "fixed_lines": built.fixed_lines,
         "overflows": built.overflows,
-        "files": list(map(str, built.files)),
+        "files": list(map(str, files)),
         **{name: list(map(str, paths)) for name, paths in outcome._asdict().items()},
     }
 
 
-def _print(built: Built, outcome: Replacement, target: Target, arguments: Namespace) -> None:
+def _print(
+    built: Build,
+    files: Collection[Path],
+    outcome: Replacement,
+    target: Target,
+    arguments: Namespace,
+) -> None:
     for unit_id, fault in built.faults[:_FAULTS_SHOWN]:
         report(FileError(f"{fault.cause} ({unit_id})", fault.place))
     out, area = target.destination.path, target.files[0].shown.area
@@ -113,4 +116,4 @@ def _print(built: Built, outcome: Replacement, target: Target, arguments: Namesp
         command = command_line("fix", str(out), *shown)
         say(f"{count(built.overflows, 'overflow')} that no break mends; see why with: {command}")
     removed = f", {len(outcome.removed)} removed" if outcome.removed else ""
-    say(f"{count(len(built.files), 'file')} in {out}: {len(outcome.written)} written{removed}")
+    say(f"{count(len(files), 'file')} in {out}: {len(outcome.written)} written{removed}")

@@ -5,18 +5,16 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from settext.bugfables.limits import not_shown
 from settext.bugfables.names import PLACEHOLDER
 from settext.core.errors import SetTextError, excerpt
-from settext.core.source import Key
 from settext.markup.binding import Binder, Call
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Role
-from settext.script.script import Script
-from settext.translation.pairing import PairedCatalog
-from settext.translation.units import NOTHING, Part, Unit, file_name, part_of, units_in_line
+from settext.translation.units import NOTHING, Extent, Part, Unit, part_of
 
 _NUMBER = re.compile(r"\|\s*(\d{1,6})\s*\|", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
@@ -222,6 +220,15 @@ class Applied(NamedTuple):
         start, unit, at = self.origins[index]
         return TextOrigin(offset, unit, at + offset - start)
 
+    def extents(self) -> dict[str, Extent]:
+        """Return where each translation stands, with the numbered commands inside it."""
+        found: dict[str, Extent] = {}
+        for origin, following in pairwise(self.origins):
+            if origin.unit:
+                start, _ = found.get(origin.unit.id, (origin.start, 0))
+                found[origin.unit.id] = start, following.start
+        return found
+
 
 def apply_translations(
     line: str,
@@ -282,22 +289,3 @@ def _harmless(translation: str, unit: Unit) -> str:
     closed = translation.rpartition("|")[0] if translation.count("|") % 2 else translation
     ending = unit.reserved.replace("\n", "") + "{}" * bool(unit.depth)
     return closed.translate(str.maketrans("", "", ending))
-
-
-class TranslatedLine(NamedTuple):
-    id: Key
-    units: list[Unit]
-    applied: Applied
-
-
-def translated_lines(
-    script: Script, catalog: PairedCatalog, binder: Binder
-) -> Iterator[TranslatedLine]:
-    """Yield every line of a file, with those translations in it that are ready and sound."""
-    name = file_name(script)
-    for line_id in script:
-        units = units_in_line(script, line_id, binder, name)
-        text = script.source(line_id).text
-        yield TranslatedLine(
-            line_id, units, apply_translations(text, units, catalog.translation_of, binder)
-        )

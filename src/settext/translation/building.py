@@ -1,17 +1,20 @@
-"""Makes a translation's files: the source's logic, the catalog's words, and breaks that fit."""
+"""Makes a translation's files: the source's logic, the catalog's words, and breaks that fit.
+
+A `Target` says what is read, where each file goes, and which slot and language it is for. A `Build`
+makes those files in memory, and a `Destination` writes them.
+"""
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from enum import StrEnum
-from itertools import pairwise
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from settext.bugfables.folders import folder_at, is_game_folder_name, languages_under, slot_around
 from settext.bugfables.names import slot_number
-from settext.check.fix.fixer import Fixed, fixed_scripts
-from settext.check.fix.uses import Extents
+from settext.check.fix.fixer import fixed_scripts
 from settext.core.errors import FileError, UsageError
 from settext.core.files import as_unicode, read_bytes
 from settext.core.source import Key, Place
@@ -23,11 +26,11 @@ from settext.script.editing import changed_lines, file_with
 from settext.script.links import with_roles_of
 from settext.script.script import Script
 from settext.script.settings import find_settings
-from settext.translation.applying import Applied, translated_lines
-from settext.translation.catalog import Catalog, Entry, is_name_id
+from settext.translation.applying import Applied, TranslationError, apply_translations
+from settext.translation.catalog import Catalog, is_name_id
 from settext.translation.destination import Destination
 from settext.translation.pairing import PairedCatalog, paired
-from settext.translation.units import Name, names_in, units_of
+from settext.translation.units import Name, Unit, file_name, names_in, units_in_line, units_of
 
 
 class File(NamedTuple):
@@ -126,115 +129,116 @@ class BuildStatus(StrEnum):
     FAULTY = "faulty"
 
 
-class Built(NamedTuple):
-    files: dict[Path, bytes]
-    counts: Counter[BuildStatus]
-    faults: list[tuple[str, FileError]]
-    """The id of each faulty unit, and the first thing that is wrong with it."""
-    unused: int
-    """Translations of words that the source does not have."""
-    fixed_lines: int
-    overflows: int
-    """Those that no break mends."""
+class Build:
+    """Some files with a catalog's words in their lines. Everything is by the source's path."""
 
+    def __init__(
+        self,
+        files: Iterable[File],
+        catalog: PairedCatalog,
+        only: Container[tuple[str, Key]] | None = None,
+        unfinished: Unit | None = None,
+    ) -> None:
+        """`only` names the lines to translate. An `unfinished` unit goes in despite its errors."""
+        self.catalog, self.files = catalog, dict[str, File]()
+        self.units: list[Unit] = []
+        self.applied: dict[str, dict[Key, Applied]] = {}
+        self.scripts: dict[str, Script] = {}
+        self.fixed_lines = self.overflows = 0
+        """How many lines got breaks, and how many overflows no break mends."""
+        for file in files:
+            script, binder = file.source.script, file.source.binder
+            path, name = script.path, file_name(script)
+            self.files[path], self.applied[path] = file, {}
+            lines = {key: script.source(key) for key in script}
+            for key in (it for it in script if only is None or (path, it) in only):
+                self.units += (units := units_in_line(script, key, binder, name))
+                self.applied[path][key] = applied = apply_translations(
+                    lines[key].text, units, catalog.translation_of, binder, unfinished
+                )
+                lines[key] = lines[key]._replace(text=applied.text)
+            texts = lines if script.is_toml else [each.text for each in lines.values()]
+            self.scripts[path] = with_roles_of(script, file.shown.script.with_lines(texts))
+        Script.join(self.scripts)
 
-def build(
-    sources: Sequence[File],
-    copies: Mapping[Path, Path],
-    catalog: PairedCatalog,
-    progress: Progress,
-    *,
-    fix: bool,
-    only_changed: bool,
-) -> Built:
-    scripts: dict[str, Script] = {}
-    extents: dict[str, Extents] = {}
-    counts, faults, fixed_lines, overflows = Counter[BuildStatus](), [], 0, 0
-    for file in progress(sources, "translating"):
-        script, lines = file.source.script, {}
-        for line_id, units, applied in translated_lines(script, catalog, file.source.binder):
-            lines[line_id] = applied
-            for unit in filter(catalog.needs, units):
-                entry, errors = catalog.entry_for(unit), applied.errors.get(unit.id)
-                counts[_status(entry, bool(errors))] += 1
-                if entry and errors:
-                    place = entry.place or Place(catalog.path)
-                    faults.append((unit.id, FileError(errors[0].message, place)))
-        scripts[script.path], extents[script.path] = applied_script(file, lines)
-    if fix:
-        fixed, _, overflows = with_breaks(
-            sources, scripts, extents, progress, only_changed=only_changed
+    def setup(self, path: str) -> Setup:
+        """Return how a file shows, with its translations and its breaks."""
+        return self.files[path].shown._replace(script=self.scripts[path])
+
+    def line_of(self, unit: Unit) -> Applied:
+        path = unit.line.path
+        return self.applied[path][self.files[path].source.script.id_of(unit.line)]
+
+    def errors(self, unit: Unit) -> list[TranslationError]:
+        return self.line_of(unit).errors.get(unit.id, [])
+
+    def add_breaks(
+        self,
+        progress: Progress = lambda each, doing: each,
+        *,
+        only_changed: bool = False,
+        starts: Collection[tuple[str, Key]] | None = None,
+    ) -> None:
+        """In its own slot, the source's text stays as it was written. In another, all may move."""
+        setups, only = [], {}
+        for path, (_, source, shown) in self.files.items():
+            if not (lines := self.applied[path]):
+                continue
+            found = {key: [*each.extents().values()] for key, each in lines.items()}
+            extents = {at: found[key] for at, key in enumerate(source.script) if found.get(key)}
+            # Breaks alone would ship a file of the source's words over the slot's own.
+            is_shipped = not only_changed or extents
+            is_moved = is_shipped and source.script.folder and shown.game.slot != source.game.slot
+            if not is_moved:
+                only[path] = extents
+            if shown.area.typesetter.can_overflow and (is_moved or extents):
+                setups.append(self.setup(path))
+
+        def fail(error: FileError) -> None:
+            raise error
+
+        fixed, _, self.overflows = fixed_scripts(
+            setups, fail, lambda each: progress(each, "adding breaks"), only, starts, wrap_rest=True
         )
-        fixed_lines = sum(len(changed_lines(scripts[path], fixed[path])) for path in fixed)
-        scripts = scripts | fixed
-    encoding = sources[0].source.script.encoding
-    copied = () if only_changed else copies.items()
-    files = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copied}
-    for path, source, _ in sources:
-        changes = changed_lines(source.script, scripts[source.script.path])
-        if changes or not only_changed:
-            files[path] = file_with(source.script, changes, in_unicode=True)
-    unused = sum(not is_name_id(each.id) for each in catalog.unused().values())
-    return Built(files, counts, faults, unused, fixed_lines, overflows)
+        self.fixed_lines = sum(len(changed_lines(self.scripts[it], fixed[it])) for it in fixed)
+        self.scripts |= fixed
+        Script.join(self.scripts)
 
+    def contents(
+        self, copies: Mapping[Path, Path], *, only_changed: bool = False
+    ) -> dict[Path, bytes]:
+        """Return each file's bytes, by where it goes."""
+        encoding = next(iter(self.scripts.values())).encoding
+        copied = () if only_changed else copies.items()
+        contents = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copied}
+        for path, source, _ in self.files.values():
+            changes = changed_lines(source.script, self.scripts[source.script.path])
+            if changes or not only_changed:
+                contents[path] = file_with(source.script, changes, in_unicode=True)
+        return contents
 
-def _status(entry: Entry | None, has_errors: bool) -> BuildStatus:
-    if not entry or not entry.translation.strip():
-        return BuildStatus.EMPTY
-    if entry.needs_review:
-        return BuildStatus.FOR_REVIEW
-    return BuildStatus.FAULTY if has_errors else BuildStatus.TRANSLATED
+    @cached_property
+    def counts(self) -> Counter[BuildStatus]:
+        return Counter(map(self._status, filter(self.catalog.needs, self.units)))
 
+    def _status(self, unit: Unit) -> BuildStatus:
+        entry = self.catalog.entry_for(unit)
+        if not entry or not entry.translation.strip():
+            return BuildStatus.EMPTY
+        if entry.needs_review:
+            return BuildStatus.FOR_REVIEW
+        return BuildStatus.FAULTY if self.errors(unit) else BuildStatus.TRANSLATED
 
-def applied_script(file: File, lines: Mapping[Key, Applied]) -> tuple[Script, Extents]:
-    """Return a file's script with these lines, and where their translated words stand."""
-    script = file.source.script
-    texts = {key: lines[key].text if key in lines else script.source(key).text for key in script}
-    if script.is_toml:
-        named = {key: script.source(key)._replace(text=text) for key, text in texts.items()}
-        translated = script.with_lines(named)
-    else:
-        translated = script.with_lines(list(texts.values()))
-    translated.settings = file.shown.script.settings
-    extents = ((at, unit_extents(lines[key])) for at, key in enumerate(script) if key in lines)
-    return with_roles_of(script, translated), {at: [*it.values()] for at, it in extents if it}
+    @cached_property
+    def faults(self) -> list[tuple[str, FileError]]:
+        """The id of each faulty unit, and the first thing that is wrong with it."""
+        return [
+            (unit.id, FileError(errors[0].message, entry.place or Place(self.catalog.path)))
+            for unit in self.units
+            if (errors := self.errors(unit)) and (entry := self.catalog.entry_for(unit))
+        ]
 
-
-def unit_extents(applied: Applied) -> dict[str, tuple[int, int]]:
-    """Return where each translation starts and ends, with the numbered commands inside it."""
-    found: dict[str, tuple[int, int]] = {}
-    for origin, following in pairwise(applied.origins):
-        if origin.unit:
-            start, _ = found.get(origin.unit.id, (origin.start, 0))
-            found[origin.unit.id] = start, following.start
-    return found
-
-
-def with_breaks(
-    files: Iterable[File],
-    scripts: Mapping[str, Script],
-    extents: Mapping[str, Extents],
-    progress: Progress = lambda each, doing: each,
-    *,
-    only_changed: bool = False,
-    starts: Collection[tuple[str, Key]] | None = None,
-) -> Fixed:
-    """In its own slot, the source's text stays as its authors left it. In another, all may move."""
-    Script.join(scripts)
-    setups, only = [], {}
-    for _, source, shown in files:
-        path = source.script.path
-        # Breaks alone would ship a file of the source's words over the slot's own.
-        is_shipped = not only_changed or extents[path]
-        is_moved = is_shipped and source.script.folder and shown.game.slot != source.game.slot
-        if not is_moved:
-            only[path] = extents[path]
-        if shown.area.typesetter.can_overflow and (is_moved or only[path]):
-            setups.append(shown._replace(script=scripts[path]))
-
-    def fail(error: FileError) -> None:
-        raise error
-
-    return fixed_scripts(
-        setups, fail, lambda each: progress(each, "adding breaks"), only, starts, wrap_rest=True
-    )
+    @cached_property
+    def unused(self) -> int:
+        """How many translations are of words that the source does not have."""
+        return sum(not is_name_id(each.id) for each in self.catalog.unused().values())

@@ -1,21 +1,24 @@
-"""Builds in memory: a few lines, to look at one unit while it is typed, or all, to check them."""
+"""Builds in memory: a few lines, to look at one unit while it is typed, or all, to check them.
+
+A built line is checked like any other. Each finding is then taken back, past the added breaks, to
+its place in the translation that has a hand in it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 from weakref import WeakKeyDictionary
 
 from settext.check.checker import CheckRun
 from settext.check.comparing.entries import place_in
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome, id_at
-from settext.check.recheck import AffectedLines
+from settext.check.recheck import AffectedLines, Line
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
-from settext.core.files import decode
-from settext.core.source import Key, Place, Source, split_lines
+from settext.core.source import Place, Source
 from settext.core.state import Pending, State
 from settext.draw.context import View
 from settext.layout.box import Box
@@ -31,19 +34,11 @@ from settext.runtime.typist import Bubble
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-from settext.script.toml import named_lines
-from settext.translation.applying import Applied, TextOrigin, TranslatedLine, apply_translations
-from settext.translation.building import (
-    File,
-    Progress,
-    applied_script,
-    build,
-    unit_extents,
-    with_breaks,
-)
+from settext.translation.applying import TextOrigin
+from settext.translation.building import Build, File, Progress
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
-from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
+from settext.translation.units import Part, Unit, part_of
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 CODES = OVERFLOWS | {"unknown-color"}
@@ -54,55 +49,89 @@ _SHORTEN = "Shorten it, or make it smaller with |size|. The build's own breaks c
 _source_faults: WeakKeyDictionary[Script, set[tuple[str, Place]]] = WeakKeyDictionary()
 
 
-class BuiltFile(NamedTuple):
-    source: Setup
-    applied: Mapping[Key, Applied]
-    shown: Setup
-    """Its script has the translations and the breaks."""
+OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 
 
-class BuiltLines:
-    def __init__(self, files: Mapping[str, BuiltFile], catalog: PairedCatalog) -> None:
-        self._files, self._catalog = files, catalog
+class Trial(Build):
+    _starts: Sequence[Line] = ()
 
-    def broken_boxes(self) -> int:
-        """Return how many translated units get a break."""
+    @classmethod
+    def around(
+        cls,
+        files: Mapping[str, File],
+        lines: AffectedLines,
+        catalog: PairedCatalog,
+        unfinished: Unit | None = None,
+        *,
+        fix: bool = True,
+    ) -> Self:
+        """Build only some lines of a target's files."""
+        paths = {path for path, _ in (*lines.starts, *lines.sharers)}
+        trial = cls((files[it] for it in files if it in paths), catalog, lines.sharers, unfinished)
+        trial._starts = [line for line in lines.starts if line[0] in files]
+        trial.scripts = _inserted_tables(files, catalog) | trial.scripts
+        Script.join(trial.scripts)
+        if fix:
+            trial.add_breaks(starts=set(lines.starts))
+        return trial
+
+    def findings(self) -> list[Finding]:
+        """Check the boxes that play shows from the starts."""
+        checks = CheckRun(CODES, keep_boxes=True)
+        for path, line_id in self._starts:
+            setup = self.setup(path)
+            checks.check(setup, texts_of(setup.script, setup.binder, line_id))
+        return [finding for finding, _ in self._in_catalog(checks)]
+
+    def check_all(
+        self, copies: Mapping[Path, Path], outcome: Outcome, progress: Progress
+    ) -> list[Finding]:
+        """Finish the build, and check all of its boxes."""
+        self.add_breaks(progress)
+        self.contents(copies)  # What would stop the build stops the check.
+        checks = CheckRun(CODES, keep_boxes=True)
+        for path in progress(list(self.files), "checking"):
+            checks.check(self.setup(path))
         units = (
             applied.origin_of(offset).unit
-            for file in self._files.values()
-            for line_id, applied in file.applied.items()
-            for offset, _ in _additions(applied.text, file.shown.script.source(line_id).text)
+            for path, lines in self.applied.items()
+            for line_id, applied in lines.items()
+            for offset, _ in _additions(applied.text, self.scripts[path].source(line_id).text)
         )
-        return len({unit.id for unit in units if unit})
+        if broken := len({unit.id for unit in units if unit}):
+            boxes = f"{broken:,} box{'es' * (broken > 1)}"
+            outcome.remarks.append(f"the build will add breaks to {boxes}")
+        found = dict(self._in_catalog(checks))
+        outcome.boxes.update({finding: box for finding, box in found.items() if box})
+        return list(found)
 
-    def findings(self, checks: CheckRun) -> Iterator[tuple[Finding, Box | None]]:
+    def _in_catalog(self, checks: CheckRun) -> Iterator[tuple[Finding, Box | None]]:
         """Yield those findings of a run over the built files in which a translation has a hand."""
         boxes = checks.boxes()
         for finding in checks.findings():
-            origin, box = self.origin(finding.place), boxes.get(finding)
-            if origin is None:
-                continue
-            if origin.unit is None:
+            origin, box = self._origin(finding.place), boxes.get(finding)
+            if origin and box and not origin.unit:
                 # Translated words can push the source's own out of a box that they share.
-                first = box and self._first_translated(box)
-                if not first or self._is_in_source(finding, origin.offset):
-                    continue
-                origin = first
-            if origin.unit and (entry := self._catalog.entry_for(origin.unit)):
+                first = self._first_translated(box)
+                origin = None if not first or self._is_in_source(finding, origin.offset) else first
+            if origin and origin.unit and (entry := self.catalog.entry_for(origin.unit)):
                 is_overflow = finding.rule.code != "unknown-color"
                 command = entry.translation[origin.offset + 1 :].partition("|")[0]
                 if is_overflow or f"|{command}|" not in entry.source:
-                    place = place_in(self._catalog, entry, origin.offset)
+                    place = place_in(self.catalog, entry, origin.offset)
                     advice, length = _SHORTEN * is_overflow, self._length(finding, origin)
                     moved = Finding(place, finding.rule, finding.message, tool_advice=advice)
                     yield moved._replace(length=length), box
 
-    def origin(self, place: Place) -> TextOrigin | None:
-        file = self._files.get(place.path)
-        if not file or (line_id := id_at(file.shown.script, place)) is None:
+    def _origin(self, place: Place, further: int = 0) -> TextOrigin | None:
+        """Say where the character at a place of a built file, or a `further` one, comes from."""
+        script = self.scripts[place.path] if place.path in self.files else None
+        if not script or (line_id := id_at(script, place)) is None:
             return None
-        built, applied = file.shown.script.source(line_id), file.applied[line_id]
-        offset = built.offset_of(place) or 0
+        built = script.source(line_id)
+        offset = (built.offset_of(place) or 0) + further
+        if (applied := self.applied[place.path].get(line_id)) is None:
+            return TextOrigin(offset, None, offset)
         for at, length in _additions(applied.text, built.text):
             if at < offset:
                 offset = max(at, offset - length)
@@ -110,18 +139,15 @@ class BuiltLines:
 
     def _length(self, finding: Finding, first: TextOrigin) -> int | None:
         """Return how much of a translation is at fault, without the breaks that were added."""
-        if not finding.length:
-            return None
-        column = (finding.place.column or 1) + finding.length - 1
-        last = self.origin(finding.place._replace(column=column))
+        last = self._origin(finding.place, finding.length - 1) if finding.length else None
         return last.offset - first.offset + 1 if last and last.unit == first.unit else None
 
     def _first_translated(self, box: Box) -> TextOrigin | None:
-        origins = (self.origin(run.span.place) for line in box.lines for run in line.runs)
+        origins = (self._origin(run.span.place) for line in box.lines for run in line.runs)
         return next((each for each in origins if each and each.unit), None)
 
     def _is_in_source(self, finding: Finding, offset: int) -> bool:
-        setup = self._files[finding.place.path].source
+        setup = self.files[finding.place.path].source
         source, line_id = setup.script, id_at(setup.script, finding.place)
         assert line_id is not None  # The finding has an origin.
         if source not in _source_faults:
@@ -133,85 +159,13 @@ class BuiltLines:
         place = source.source(line_id).place(offset)._replace(column=None)
         return (finding.rule.code, place) in _source_faults[source]
 
-
-def _additions(plain: str, broken: str) -> Iterator[tuple[int, int]]:
-    """Yield the offset in a line, and the length, of each command that was added to break it."""
-    shift = position = 0
-    while shift < len(broken) - len(plain) and (found := _ADDED.search(broken, position)):
-        if plain.startswith(found[0], found.start() - shift):
-            position = found.start() + 1
-        else:
-            yield found.start() - shift, len(found[0])
-            shift, position = shift + len(found[0]), found.end()
-
-
-OUT_OF_PARAMETER = str.maketrans("{}", "|,")
-
-Lines = dict[Path, list[TranslatedLine]]
-"""By the path of their built file."""
-
-
-class _AppliedLines(dict[Key, Applied]):
-    """Lines that are left out are the source's."""
-
-    def __init__(self, script: Script) -> None:
-        super().__init__()
-        self._script = script
-
-    def __missing__(self, line_id: Key) -> Applied:
-        return Applied(self._script.source(line_id).text, [TextOrigin(0, None, 0)], {})
-
-
-class Trial:
-    def __init__(
-        self,
-        files: Mapping[str, File],
-        around: AffectedLines,
-        catalog: PairedCatalog,
-        unfinished: Unit | None = None,
-        *,
-        fix: bool = True,
-    ) -> None:
-        """`files` are a target's, by the paths of their sources."""
-        self._starts = [line for line in around.starts if line[0] in files]
-        paths = {path for path, _ in (*around.starts, *around.sharers)}
-        tables = _inserted_tables(files, catalog)
-        files = {path: file for path, file in files.items() if path in paths}
-        applied = {path: _AppliedLines(file.source.script) for path, file in files.items()}
-        for path, line_id in (line for line in around.sharers if line[0] in files):
-            script, binder = files[path].source.script, files[path].source.binder
-            units = units_in_line(script, line_id, binder, file_name(script))
-            text = script.source(line_id).text
-            applied[path][line_id] = apply_translations(
-                text, units, catalog.translation_of, binder, unfinished
-            )
-        made = {path: applied_script(file, applied[path]) for path, file in files.items()}
-        scripts = tables | {path: script for path, (script, _) in made.items()}
-        if fix:
-            extents = {path: each for path, (_, each) in made.items()}
-            shared = (file for path, file in files.items() if applied[path])
-            scripts |= with_breaks(shared, scripts, extents, starts=set(around.starts)).scripts
-        Script.join(scripts)
-        self.files = {
-            path: BuiltFile(file.source, applied[path], file.shown._replace(script=scripts[path]))
-            for path, file in files.items()
-        }
-        self._lines = BuiltLines(self.files, catalog)
-
-    def findings(self) -> list[Finding]:
-        checks = CheckRun(CODES, keep_boxes=True)
-        for path, line_id in self._starts:
-            setup = self.files[path].shown
-            checks.check(setup, texts_of(setup.script, setup.binder, line_id))
-        return [finding for finding, _ in self._lines.findings(checks)]
-
     def shown(self, unit: Unit, state: State, like: Setup) -> Iterator[Shown]:
         """Yield all that play shows from the starts, in the area and with the names of `like`."""
         survey = Survey(state, goes_back=False)
         # A line has its speaker and style from those that lead to it.
         own = unit.line.path, unit.line.line_id
         for path, line_id in sorted(self._starts, key=lambda line: line == own):
-            setup = self.files[path].shown._replace(area=like.area, catalog=like.catalog)
+            setup = self.setup(path)._replace(area=like.area, catalog=like.catalog)
             yield from survey.walk_line(line_id, setup)
 
     def offsets_in(self, box: Box, unit: Unit) -> set[int]:
@@ -222,9 +176,20 @@ class Trial:
                 continue
             spaces = 0 if run.span.pinned else len(run.text) - len(run.text.lstrip())
             place = run.span.shifted(spaces).place
-            if (origin := self._lines.origin(place)) and _is_of(origin, unit):
+            if (origin := self._origin(place)) and _is_of(origin, unit):
                 offsets.add(run.span.source.column - unit.line.column + run.span.start)
         return offsets
+
+
+def _additions(plain: str, broken: str) -> Iterator[tuple[int, int]]:
+    """Yield the offset in a line, and the length, of each command that was added to break it."""
+    shift = position = 0
+    while shift < len(broken) - len(plain) and (found := _ADDED.search(broken, position)):
+        if plain.startswith(found[0], found.start() - shift):
+            position = found.start() + 1
+        else:
+            yield found.start() - shift, len(found[0])
+            shift, position = shift + len(found[0]), found.end()
 
 
 def _inserted_tables(files: Mapping[str, File], catalog: PairedCatalog) -> dict[str, Script]:
@@ -294,14 +259,13 @@ def _view(box: Box, role: Role, prompt: list[Shown], like: Setup) -> View:
 
 def _alone(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
     """Show words that no walk comes to: a caption, or those of no known area or after an end."""
-    file = trial.files[unit.line.path]
-    applied = file.applied[file.source.script.id_of(unit.line)]
-    extent = unit_extents(applied).get(unit.id)
+    applied, setup = trial.line_of(unit), trial.setup(unit.line.path)
+    extent = applied.extents().get(unit.id)
     text = applied.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
     text = text.translate(OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text
     has_role = unit.role is not Role.CALL and (unit.depth or unit.shown_in.has_text_area)
     role = unit.role if has_role else Role.BOX
-    setup = file.shown._replace(area=like.area, script=file.shown.script.trusting())
+    setup = setup._replace(area=like.area, script=setup.script.trusting())
     placing = setup.placing(role)
     stage = begin(Source(text), setup, placing, Pending(state), 0)
     return [_view(box, role, [], like) for box in read_through(stage, placing.area).boxes]
@@ -318,35 +282,3 @@ def _style_before(unit: Unit, setup: Setup) -> str:
             if isinstance(token, Command) and "line" not in token.name:
                 styles += [token.text] * (part_of(setup.binder.bind(token)) is Part.STYLE)
     return "".join(styles)
-
-
-def build_findings(
-    sources: Sequence[File],
-    copies: Mapping[Path, Path],
-    catalog: PairedCatalog,
-    lines: Lines,
-    outcome: Outcome,
-    progress: Progress,
-) -> list[Finding]:
-    """Build all files, and check their boxes."""
-    written = build(sources, copies, catalog, progress, fix=True, only_changed=False).files
-    files = {}
-    for path, source, shown in sources:
-        original = source.script
-        text = decode(written[path], original.path, original.encoding)
-        script = shown.script.with_lines(
-            named_lines(text, original.path) if original.is_toml else split_lines(text)
-        )
-        applied = {line.id: line.applied for line in lines[path]}
-        built = shown._replace(script=with_roles_of(original, script))
-        files[original.path] = BuiltFile(source, applied, built)
-    Script.join({path: each.shown.script for path, each in files.items()})
-    checks = CheckRun(CODES, keep_boxes=True)
-    for file in progress(list(files.values()), "checking"):
-        checks.check(file.shown)
-    checked = BuiltLines(files, catalog)
-    if broken := checked.broken_boxes():
-        outcome.remarks.append(f"the build will add breaks to {broken:,} box{'es' * (broken > 1)}")
-    found = dict(checked.findings(checks))
-    outcome.boxes.update({finding: box for finding, box in found.items() if box})
-    return list(found)

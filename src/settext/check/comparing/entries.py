@@ -11,12 +11,12 @@ from settext.core.errors import excerpt
 from settext.core.source import Place, Source
 from settext.markup.setup import Setup
 from settext.script.texts import ScriptText
-from settext.translation.applying import TranslatedLine
+from settext.translation.building import Build
 from settext.translation.catalog import Catalog, Entry, is_name_id
 from settext.translation.formats.string_table import is_kept
 from settext.translation.pairing import AnyUnit, PairedCatalog
 from settext.translation.story import StoryUnit, Translation
-from settext.translation.units import Name
+from settext.translation.units import Name, Unit
 
 _STALE = "Run 'settext extract' again. It marks the translation for review."
 _BARS = "Remove them. A name shows as it is written."
@@ -28,13 +28,14 @@ def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
     return Place(catalog.path, entry.place.line if entry.place else 1, offset + 1, entry.id)
 
 
-def unit_findings(line: TranslatedLine, catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
-    for unit in filter(catalog.needs, line.units):
-        entry = catalog.entry_for(unit)
+def unit_findings(units: Iterable[Unit], build: Build) -> Iterator[Finding]:
+    catalog = build.catalog
+    for unit in filter(catalog.needs, units):
+        entry, setup = catalog.entry_for(unit), build.files[unit.line.path].shown
         if undone := _undone(unit, catalog, needs_translating):
             yield undone
         elif entry:
-            for offset, message in line.applied.errors.get(unit.id, ()):
+            for offset, message in build.errors(unit):
                 place = place_in(catalog, entry, offset)
                 yield Finding(place, MISMATCH, message, tool_advice=_IN_BUILD)
             yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)

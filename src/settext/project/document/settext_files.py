@@ -70,7 +70,7 @@ from settext.script.links import calls_in, link_graph
 from settext.script.outline import commands_in, masked
 from settext.script.script import COMMON, Script, ScriptLine
 from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
-from settext.translation.applying import TranslatedLine, translated_lines, wording
+from settext.translation.applying import wording
 from settext.translation.building import File, Progress, names_shown, target_of
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.pairing import (
@@ -86,9 +86,7 @@ from settext.translation.trial import (
     CODES,
     OUT_OF_PARAMETER,
     OVERFLOWS,
-    Lines,
     Trial,
-    build_findings,
     is_inserted_table,
     views_of,
 )
@@ -376,7 +374,7 @@ class SetTextSource(CatalogSource):
         if not codes or not (lines := self._lines_of(ids)):
             return set()
         try:
-            found = Trial(self._files, self._links.affected_by(*lines), catalog).findings()
+            found = Trial.around(self._files, self._links.affected_by(*lines), catalog).findings()
         except SetTextError:  # That unit's own page says why. The others can still be measured.
             parts = [[id] for id in ids] if len(ids) > 1 else []
             return {id for part in parts for id in self.overflowing(part, catalog)}
@@ -428,10 +426,8 @@ class SetTextSource(CatalogSource):
     def check(
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
     ) -> Iterator[Finding]:
-        lines: Lines = {}
-        for path, source, shown in progress(self._all, "reading"):
-            lines[path] = list(translated_lines(source.script, catalog, source.binder))
-            yield from (it for line in lines[path] for it in unit_findings(line, catalog, shown))
+        trial = Trial(progress(self._all, "reading"), catalog)
+        yield from unit_findings(trial.units, trial)
         outcome.themes[catalog.path] = self.shown.script.settings.theme
         yield from name_findings(self._names.values(), catalog, self.shown)
         for units in (self._units, self._names):
@@ -444,7 +440,7 @@ class SetTextSource(CatalogSource):
             elif not is_name_id(entry.id):
                 outcome.of_other_files += 1
         if not CODES.isdisjoint(codes):
-            yield from build_findings(self._all, self._copies, catalog, lines, outcome, progress)
+            yield from trial.check_all(self._copies, outcome, progress)
 
     def require_state(self, state: Sequence[str]) -> None:
         state_from(state)
@@ -453,20 +449,16 @@ class SetTextSource(CatalogSource):
         unit = self._unit_for(id)
         around = self._around(self._line_of(unit)) if unit else AffectedLines([], set())
         if catalog is None:
-            return Trial(self._originals, around, _NOTHING, fix=False)
-        return Trial(self._files, around, catalog, unit)
+            return Trial.around(self._originals, around, _NOTHING, fix=False)
+        return Trial.around(self._files, around, catalog, unit)
 
     def findings(self, id: str, catalog: PairedCatalog) -> Iterator[Finding]:
         if name := self._names.get(id):
             yield from name_findings([name], catalog, self.shown)
             return
         unit, trial = self._units[id], self._trial(id, catalog)
-        path, line_id = self._line_of(unit)
-        applied, entry = trial.files[path].applied[line_id], catalog.entry_for(unit)
-        yield from unit_findings(
-            TranslatedLine(line_id, [unit], applied), catalog, self._files[path].shown
-        )
-        if entry and unit.id not in applied.errors:
+        yield from unit_findings([unit], trial)
+        if (entry := catalog.entry_for(unit)) and not trial.errors(unit):
             yield from (each for each in trial.findings() if each.place.line_id == entry.id)
 
     def views(
@@ -491,8 +483,8 @@ class SetTextSource(CatalogSource):
     def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         line = self._first_line(id)
         path, line_id = line
-        trial = Trial(self._files, self._links.onwards(line), catalog)
-        setup, unit = trial.files[path].shown, self._units.get(id)
+        trial = Trial.around(self._files, self._links.onwards(line), catalog)
+        setup, unit = trial.setup(path), self._units.get(id)
         text = shown_texts(setup.script, setup.binder, line_id)[0]
         if unit and "@" in unit.reserved:
             field = unit.line.text.count("@", 0, unit.extent[0])
