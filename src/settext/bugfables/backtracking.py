@@ -148,6 +148,14 @@ class GameHistory(History):
         entries, accumulated = then.diagstring[:stored], then.accumulated[:recorded]
         return replace(then, diagstring=entries, accumulated=accumulated)
 
+    def written(self, write: object) -> dict[str, object]:
+        return self.trace() | {"wiped_by": self.wiped_by}
+
+    def read(self, data: dict[str, Any], read: object) -> History:
+        names = data.keys() & {"currentdialogue", "backtacking", "wiped_by"}
+        entries, live = list(data.get("diagstring", ())), [data.get("tempdiag", "")]
+        return GameHistory(diagstring=entries, accumulated=live, **{it: data[it] for it in names})
+
     def go_where(self, other: Self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         if other.backtacking and self.diagstring:
             self.back(setup, style, wrap_limit)

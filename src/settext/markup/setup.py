@@ -226,5 +226,14 @@ class History:
     def trace(self) -> dict[str, object]:
         return {}
 
+    # What a save keeps of it. Whatever is false or empty is left out there.
+
+    def written(self, write: Callable[[Passage], object]) -> dict[str, object]:
+        return {}
+
+    def read(self, data: dict[str, Any], read: Callable[[Any], Passage]) -> "History":
+        """Return the history of this kind that `written` has described."""
+        return self
+
 
 NO_HISTORY = History()

@@ -25,7 +25,7 @@ from settext.runtime.checkpoint import Differences, events_in
 from settext.runtime.options import FRAMING, CatalogChoice, Options, changed_options, start_of
 from settext.runtime.player import Player, Said
 from settext.runtime.prompts import Prompt, chosen, entered
-from settext.runtime.saves import dialogue as saves
+from settext.runtime.saves import save_file
 from settext.runtime.settext_player import SetTextPlayer
 from settext.runtime.typist import Bubble, Log
 
@@ -406,7 +406,7 @@ class Dialogue:
         setup = checkpoint.setup._replace(
             given={name: value for name, value in given.items() if value is not None}
         )
-        return saves.dump(replace(checkpoint, setup=setup), self.state)
+        return save_file.dump(replace(checkpoint, setup=setup), self.state)
 
     @classmethod
     def load(
@@ -414,5 +414,5 @@ class Dialogue:
     ) -> Self:
         """Go on from what `save` gave, in today's script. Pass script, font and catalog again."""
         dialogue = cls.__new__(cls)
-        dialogue._start(saves.load(saved, state, options), is_loaded=True)
+        dialogue._start(save_file.load(saved, state, options), is_loaded=True)
         return dialogue

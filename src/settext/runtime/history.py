@@ -3,8 +3,9 @@
 `History` explains the methods. The game's own is in `bugfables/backtracking.py`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from settext.core.chain import Chain
 from settext.layout.box import Area, Box, layout
@@ -90,3 +91,10 @@ class ReadHistory(History):
     def position(self) -> tuple[int, int] | None:
         count = len(self.boxes) + 1
         return (count - self.steps_back, count) if self.steps_back else None
+
+    def written(self, write: Callable[[Passage], object]) -> dict[str, object]:
+        return {"passages": list(map(write, self.passages)), "showing": self.showing}
+
+    def read(self, data: dict[str, Any], read: Callable[[Any], Passage]) -> History:
+        passages = Chain.of(map(read, data.get("passages", ())))
+        return ReadHistory(passages, tuple(data["showing"]) if "showing" in data else None)

@@ -53,13 +53,13 @@ BOXES.alias(
 
 
 def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
-    look = _with_speaker(stage.writer.look, speaker, expression)
+    look = with_speaker(stage.writer.look, speaker, expression)
     stage.writer.look = stage.setup.with_translated_name(look)
     stage.writer.mark(stage.writer.look)
 
 
 @lru_cache(maxsize=256)
-def _with_speaker(look: Look, speaker: Key | None, expression: str | None = None) -> Look:
+def with_speaker(look: Look, speaker: Key | None, expression: str | None = None) -> Look:
     return Look(speaker, look.frame, look.hidden, look.backdrop, speaker_name(speaker), expression)
 
 
@@ -118,7 +118,7 @@ def minibubble(
     if speaker is None:
         raise BadArgumentError("a minibubble needs a speaker after its text")
     drafts, noted = run_beside(stage, stage.tokens_of(text), Role.BUBBLE)
-    look = stage.setup.with_translated_name(_with_speaker(Look(), speaker))
+    look = stage.setup.with_translated_name(with_speaker(Look(), speaker))
     passages, seconds = [], 0.0
     for passage in (draft.passage() for draft in drafts):
         pauses = tuple(each for each in passage.marks if isinstance(each[1], Pause))

@@ -2,6 +2,7 @@
 
 Format 1 is the first release's objects, each with its class under "$". Its interpreter stood at
 the end of a stretch, and what typing had yet to reach of that stretch was a queue of cues.
+A record whose fields have kept their names is passed on whole, and its reader picks those.
 """
 
 import re
@@ -12,7 +13,7 @@ from settext.core.source import Markup, Source, Span
 from settext.markup.tokens import FEED, Bar, Command, Text, Token, untokenize
 from settext.runtime.saves import schema
 from settext.runtime.saves.lines import is_in_its_line, write_level, write_source, write_token
-from settext.runtime.saves.schema import Data, write_value
+from settext.runtime.saves.schema import PLAIN, Data, filled, table, write_value
 
 _SOFT_HYPHEN = "\u00ad"
 _SHORT_LINES = {"half": 0.5, "quarter": 0.25}
@@ -26,17 +27,13 @@ def event_of(event: Data) -> Data:
 
 class Boxes:
     def __init__(self, area: Data, *, keeps_breaks: bool) -> None:
-        self.styles, self.looks = schema.Table(), schema.Table()
+        self.tables: Data = {"styles": [], "looks": []}
+        self.style = table(schema.STYLE, self.tables["styles"]).write
+        self.look = table(schema.LOOK, self.tables["looks"]).write
         self.area, self.keeps_breaks = area, keeps_breaks
         """Whether lines were broken ahead by the game, as opposed to by a layout that is redone."""
         self.first_run: Data | None = None
         """Of the live passage."""
-
-    def style(self, style: Data) -> int:
-        return self.styles.number(schema.written(style, schema.STYLE))
-
-    def look(self, look: Data) -> int:
-        return self.looks.number(schema.written(look, schema.LOOK))
 
     def passage(self, box: Data) -> Data:
         joiner = _Joiner(self, box["look"])
@@ -48,8 +45,7 @@ class Boxes:
 
     def bubble(self, bubble: Data) -> Data:
         said = [*bubble["earlier"], (bubble["box"], bubble["seconds"] or 0.0)]
-        says = [[self.passage(box), until] for box, until in said]
-        return {"says": says, **schema.written(bubble, schema.BUBBLE)}
+        return bubble | {"says": [[self.passage(box), until] for box, until in said]}
 
     def live(self, typist: Data, pen: Data, *, is_waiting: bool) -> tuple[list[Data], int]:
         """Return the live passage and those queued after it, and how far the first is typed."""
@@ -96,14 +92,14 @@ class Boxes:
             case "event":
                 return "event", event_of(cue)
             case "Pause":
-                return "pause", schema.written(cue, schema.PAUSE)
+                return "pause", cue
             case "Signal":
                 return "signal", cue["value"]
             case "HistoryLock":
                 return "lock", cue["reason"]
             case "Bubble":
                 return "bubble", self.bubble(cue)
-        return "close", schema.written(cue, schema.CLOSING)
+        return "close", cue
 
 
 class _Joiner:
@@ -138,11 +134,11 @@ class _Joiner:
         start, look = len(self.text), self._boxes.look(self.look)
         if run["text"].strip() and (not self._looks or self._looks[-1][1] != look):
             self._looks.append((start, look))
-        more = {"sprite": schema.written(run["sprite"], schema.SPRITE)} if run["sprite"] else {}
+        more = {"sprite": run["sprite"]} if run["sprite"] else {}
         if _is_added_hyphen(run, self._last_run):
             self._append(_SOFT_HYPHEN, run, {})
         else:
-            inserted = schema.filled({"inserted": run["span"]["pinned"]})
+            inserted = filled({"inserted": run["span"]["pinned"]})
             self._append(run["text"], run, more or inserted)
         self.first_run, self._last_run = self.first_run or run, run
         return start
@@ -190,7 +186,7 @@ class _Joiner:
         looks = self._looks or [(0, self._boxes.look(self.look))]
         earlier = [[end, look] for (_, look), (end, _) in pairwise(looks)]
         passage = {"id": _id_of(self.first_run), "text": self.text, "runs": self._runs}
-        return schema.filled(
+        return filled(
             passage | {"look": looks[-1][1], "earlier_looks": earlier, "marks": self.marks}
         )
 
@@ -241,10 +237,8 @@ def migrated(content: Data) -> Data:
     shared.extend(_plain(each, shared) for each in content["shared"])
     saved, options = _plain(content["dialogue"], shared), content["options"]
     cursor, typist, history = saved["cursor"], saved["typist"], saved["history"]
-    boxes, lines = Boxes(typist["area"], keeps_breaks=history["$"] == "GameHistory"), schema.Table()
-
-    def number(source: Source) -> int:
-        return lines.number(write_source(source))
+    boxes, lines = Boxes(typist["area"], keeps_breaks=history["$"] == "GameHistory"), list[Data]()
+    number = table(PLAIN._replace(write=write_source), lines).write
 
     levels = [(list(map(_token, each["tokens"])), each["index"]) for each in cursor["frames"]]
     passed, stop = list(map(_token, cursor["passed"])), cursor["stop"]
@@ -257,7 +251,7 @@ def migrated(content: Data) -> Data:
         "style": boxes.style(cursor["style"]),
         "look": boxes.look(cursor["look"]),
         "unread": cursor["unread"],
-        "memory": schema.written(memory, schema.MEMORY),
+        "memory": schema.MEMORY.write(memory),
         "wait": stop and stop["wait"],
     }
     passages, offset = boxes.live(typist, saved["pen"], is_waiting=saved["at_rest"])
@@ -281,23 +275,22 @@ def migrated(content: Data) -> Data:
 
     playing = {"has_begun": cursor["stop"] is not None, "is_waiting": saved["at_rest"]}
     bubbles = [[boxes.bubble(each), since] for each, since in typist["bubbles"].values()]
-    typing = schema.written(typist | {"offset": offset}, schema.TYPING) | playing
+    typing = typist | playing | {"offset": offset}
     state = {name: value for name, value in saved["state"].items() if name != "$"}
-    return schema.filled(
+    return filled(
         {
             "options": _options(options) | ({"handles": [held["command"]]} if held else {}),
             "area": {name: options[name] for name in ("font", "language", "width")},
             "role": cursor["role"],
             "state": {name: write_value(value, name) for name, value in state.items()},
-            "lines": lines.rows,
-            "place": schema.filled(place),
-            "opening": opening and schema.filled(opening),
+            "lines": lines,
+            "place": filled(place),
+            "opening": opening and filled(opening),
             "passages": passages,
             "typing": typing | {"look": boxes.look(typist["look"]), "bubbles": bubbles},
             "events": list(map(event_of, saved["events"])),
             "history": _history(history, boxes),
-            "styles": boxes.styles.rows,
-            "looks": boxes.looks.rows,
+            **boxes.tables,
         }
     )
 
@@ -347,13 +340,13 @@ def _options(saved: Data) -> Data:
     width = 9.75 if is_game and saved["language"] == "en" else None if is_cells else 10.5
     usual = _CONTEXT | {"width": width, "box_width": max(saved["width"], 11.0 * is_game)}
     kept = {name: saved[name] for name in ("rules", "font", "language")}
-    return kept | schema.written(saved, usual) | {"breaking": "greedy"}
+    unusual = {name: saved[name] for name in usual if saved.get(name, usual[name]) != usual[name]}
+    return kept | unusual | {"breaking": "greedy"}
 
 
 def _history(history: Data, boxes: Boxes) -> Data:
     if boxes.keeps_breaks:
-        texts = {"diagstring": history["diagstring"], "tempdiag": "".join(history["accumulated"])}
-        return texts | schema.written(history, schema.BACKTRACKING)
+        return history | {"tempdiag": "".join(history["accumulated"])}
     passages = list(map(boxes.passage, history["boxes"]))
     back = history["steps_back"]
     return {"passages": passages} | ({"showing": [len(passages) - back, 0]} if back else {})

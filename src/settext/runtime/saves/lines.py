@@ -19,8 +19,7 @@ from settext.markup.tokens import FEED, Command, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.options import translated, untranslated, untranslated_script
 from settext.runtime.replay import trace_of
-from settext.runtime.saves import schema
-from settext.runtime.saves.schema import Data
+from settext.runtime.saves.schema import Data, filled
 from settext.script import outline
 from settext.script.links import link_graph
 from settext.script.outline import (
@@ -144,7 +143,7 @@ LineNumber = Callable[[Source], int]
 
 def write_source(source: Source) -> Data:
     where = [source.line, source.column]
-    return {"text": source.text} | schema.filled(
+    return {"text": source.text} | filled(
         {
             "file": None if source.path == "<text>" else re.split(r"[/\\]", source.path)[-1],
             "id": source.line_id,
@@ -177,7 +176,7 @@ def write_token(token: Token, number: LineNumber) -> Data:
     # The game's breaker replaces these two commands, adds `line`, and takes feeds out of commands.
     replaced = ("|sstring,", "|menu,") if pinned else "|"
     stands_in = source.text.startswith(replaced, start) or (pinned and token.text == "|line|")
-    return piece | schema.filled({"pinned": pinned, "stands_in": stands_in})
+    return piece | filled({"pinned": pinned, "stands_in": stands_in})
 
 
 def write_level(tokens: Sequence[Token], index: int, number: LineNumber) -> list[Data]:
@@ -247,7 +246,7 @@ class LineWriter:
             with suppress(MissingLineError):
                 file, line_id = target(self._script, reference)
                 line = self.number(file.source(line_id))
-                self.targets[reference] = schema.filled(reference._asdict()) | {"line": line}
+                self.targets[reference] = filled(reference._asdict()) | {"line": line}
 
     def _home(self, source: Source) -> Data:
         if self.links.script is NO_SCRIPT:
@@ -255,7 +254,7 @@ class LineWriter:
         if (home := self.links.home(source)) is None:
             return {"loose": True}
         leads = self.links.digest_of_targets(untranslated(source).text)
-        return schema.filled(home._asdict() | {"position": self._position(home), "targets": leads})
+        return filled(home._asdict() | {"position": self._position(home), "targets": leads})
 
     def _position(self, home: Reference) -> tuple[int, int]:
         file, line_id = target(self.links.script, home)
@@ -263,7 +262,7 @@ class LineWriter:
             self._files[file] = len(self.files), {each: at for at, each in enumerate(file)}
             where = {"table": home.table if line_id == home.id else COMMON, "map": home.map}
             kept = {"outline": outline.written(items_of(file, self._binder)), "entered": []}
-            self.files.append(schema.filled(where) | kept)
+            self.files.append(filled(where) | kept)
         number, positions = self._files[file]
         return number, positions[line_id]
 

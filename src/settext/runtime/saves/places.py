@@ -22,7 +22,7 @@ from settext.core.source import Source, Span
 from settext.markup.binding import Binder
 from settext.markup.marks import Stop, Wait
 from settext.markup.setup import NO_SCRIPT, Setup
-from settext.markup.stage import Level, Memory, Reader, StageCheckpoint
+from settext.markup.stage import Level, Reader, StageCheckpoint
 from settext.markup.tokens import FEED, Command, Text, Token, untokenize
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.replay import Journal, JournalEntry
@@ -38,8 +38,15 @@ from settext.runtime.saves.lines import (
     write_level,
     write_token,
 )
-from settext.runtime.saves.passages import NOWHERE, PassageReader, PassageWriter
-from settext.runtime.saves.schema import Data, read_value, write_value
+from settext.runtime.saves.schema import (
+    NOWHERE,
+    Codec,
+    Codecs,
+    Data,
+    filled,
+    read_value,
+    write_value,
+)
 from settext.script.outline import masked
 
 
@@ -179,14 +186,14 @@ def _words(text: str, binder: Binder) -> Parts:
     return _tokens(text, binder, _WORD)
 
 
-def write_position(checkpoint: Checkpoint[Any], passages: PassageWriter) -> Data:
+def write_position(checkpoint: Checkpoint[Any], codecs: Codecs) -> Data:
     """Return the keys of a save that say where a SetText player stands, and how it came there."""
     setup, runs = checkpoint.setup, checkpoint.passages[0].runs
     (place, opening, journal), lines = checkpoint.position, LineWriter(setup)
-    data: Data = {"place": _write_stage(place, setup, lines, passages)}
+    data: Data = {"place": _write_stage(place, setup, lines, codecs)}
     goes_on = "levels" in data["place"]
     if goes_on and opening and runs:
-        data["opening"] = _write_stage(opening, setup, lines, passages)
+        data["opening"] = _write_stage(opening, setup, lines, codecs)
         spans = [run.span for run in runs if not run.span.pinned and run.span != NOWHERE]
         data["shown"] = sorted({lines.number(span.source) for span in spans})
     if goes_on and lines.links.script is not NO_SCRIPT:
@@ -194,23 +201,10 @@ def write_position(checkpoint: Checkpoint[Any], passages: PassageWriter) -> Data
         # Sorted, so that one dialogue always gives the same bytes.
         sides = _sides_of(place, lines.links)[0]
         data["effects"] = [[dict(sorted(side.items())) for side in pair] for pair in sides]
-    data["journal"] = journal and _write_journal(journal, checkpoint.wait, lines)
-    return lines.tables() | data
-
-
-def _write_journal(journal: Journal, wait: Wait | None, lines: LineWriter) -> Data:
-    return schema.filled(
-        {
-            "start": lines.number(journal.start),
-            "seed": journal.seed,
-            "waits": journal.waits,
-            "stretches": [_write_stretch(each) for each in journal.stretches],
-            "own_strings": write_value(journal.own_strings, "state.strings"),
-            "changed": sorted(map(list, journal.changed), key=repr),
-            "trail": journal.trail,
-            "wait": wait and wait.value,
-        }
-    )
+    if journal:
+        wait = filled({"wait": checkpoint.wait and checkpoint.wait.value})
+        data["journal"] = {"start": lines.number(journal.start)} | _JOURNAL.write(journal) | wait
+    return filled(lines.tables() | data)
 
 
 def _write_stretch(stretch: JournalEntry) -> object:
@@ -223,68 +217,64 @@ def _write_stretch(stretch: JournalEntry) -> object:
     return [stretch.moment, write_value(stretch.answer, "an answer"), *readings]
 
 
-def _read_journal(data: Data, lines: LineReader) -> Journal:
-    stretches = Chain.of(map(_read_stretch, data["stretches"]))
-    own_strings = read_value(data.get("own_strings", {}))
-    changed = {(bank, key) for bank, key in data.get("changed", ())}
-    start = lines.today(data["start"])
-    return Journal(
-        start, data["seed"], stretches, data["waits"], own_strings, changed, data["trail"]
-    )
-
-
 def _read_stretch(data: Any) -> JournalEntry:
     moment, answer, *readings = data if isinstance(data, list) else (data, None)
     values = {(bank, key): read_value(value) for bank, key, value in readings}
     return JournalEntry(moment, read_value(answer), values)
 
 
-def _write_stage(
-    place: StageCheckpoint, setup: Setup, lines: LineWriter, passages: PassageWriter
-) -> Data:
+_JOURNAL = schema.record(
+    Journal,
+    **dict.fromkeys(("seed", "waits", "trail"), schema.PLAIN),
+    stretches=schema.list_of(Codec(_write_stretch, _read_stretch), Chain.of),
+    own_strings=Codec(lambda it: write_value(it, "state.strings"), read_value, {}),
+    changed=Codec(lambda it: sorted(map(list, it), key=repr), lambda it: set(map(tuple, it)), []),
+)
+
+
+def _write_stage(place: StageCheckpoint, setup: Setup, lines: LineWriter, codecs: Codecs) -> Data:
     reader, stop = place.reader, place.stop
     data = {
-        "style": passages.style(place.style),
-        "look": passages.look(place.look),
+        "style": codecs.style.write(place.style),
+        "look": codecs.look.write(place.look),
         "unread": place.unread,
-        "memory": schema.written(place.memory, schema.MEMORY),
+        "memory": schema.MEMORY.write(place.memory),
         "wait": stop and stop.wait.value,
     }
     if stop and stop.wait is Wait.FINISHED:
-        return schema.filled(data)
+        return filled(data)
     ahead = [token for token in reader.rest() if type(token) is Command]
     data["levels"] = [write_level(*level, lines.number) for level in reader.levels]
     if stop and stop.command:
         ahead.append(stop.command)
         data["command"] = write_token(stop.command, lines.number)
-        data["held"] = stop.event and passages.event(stop.event)
+        data["held"] = stop.event and codecs.event.write(stop.event)
     for command in ahead:
         if not is_in_its_line(command) or "loose" in lines.rows[lines.number(command.span.source)]:
             lines.note_targets(command.text)
     if setup.rules.breaks_ahead:
         data["passed"] = untokenize(reversed([*reader.passed_backwards()]))
     data["spent"] = [reader.commands, reader.characters]
-    return schema.filled(data)
+    return filled(data)
 
 
 class SavedPosition:
     """What `write_position` gave, to be found in a script that may have been edited since."""
 
-    def __init__(self, document: Data, setup: Setup, passages: PassageReader) -> None:
+    def __init__(self, document: Data, setup: Setup, codecs: Codecs) -> None:
         self._lines = LineReader(document, setup)
-        self._document, self._binder, self._passages = document, setup.binder, passages
+        self._document, self._binder, self._codecs = document, setup.binder, codecs
         self._is_edited = False
         self.journal: Journal | None = None
-        if "journal" in document:
+        if data := document.get("journal"):
             with suppress(LostError):
-                self.journal = _read_journal(document["journal"], self._lines)
+                self.journal = _JOURNAL.read(data, start=self._lines.today(data["start"]))
 
     @classmethod
     def of(cls, checkpoint: Checkpoint[Any], setup: Setup) -> "SavedPosition":
         """Describe a live checkpoint's place, to be found in the words of another setup."""
-        passages, position = PassageWriter(), checkpoint.position._replace(journal=None)
-        document = schema.filled(write_position(replace(checkpoint, position=position), passages))
-        return cls(document, setup, PassageReader(passages.tables(), setup.binder.commands))
+        codecs, position = Codecs(setup.binder.commands), checkpoint.position._replace(journal=None)
+        return cls(write_position(replace(checkpoint, position=position), codecs), setup, codecs)
 
     def find(self) -> tuple[StageCheckpoint, StageCheckpoint | None, bool]:
         """Return the place, the opening, and whether a line that they need has been edited."""
@@ -319,15 +309,15 @@ class SavedPosition:
         else:
             level, stop = self._stopped(innermost, data, is_inner=bool(outer))
         if stop and "held" in data:
-            stop = stop._replace(event=self._passages.event(data["held"]))
+            stop = stop._replace(event=self._codecs.event.read(data["held"]))
 
         reader = Reader(self._binder.tokenize(data.get("passed", ""), NOWHERE.pin()))
         reader.index = len(reader.tokens)
         reader.replace_rest(level[0])
         reader.index, reader.outer = level[1], tuple(levels)
         reader.commands, reader.characters = data.get("spent", (0, 0))
-        style, look = self._passages.styles[data["style"]], self._passages.looks[data["look"]]
-        memory = Memory(**schema.read(data.get("memory", {}), schema.MEMORY))
+        style, look = self._codecs.style.read(data["style"]), self._codecs.look.read(data["look"])
+        memory = schema.MEMORY.read(data.get("memory", {}))
         return StageCheckpoint(reader, style, look, data.get("unread", False), memory, stop)
 
     def _has_changed(self, line: int) -> bool:

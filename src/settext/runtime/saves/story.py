@@ -18,9 +18,7 @@ from settext.markup.setup import Setup
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
 from settext.runtime.player import CATCHING_UP
-from settext.runtime.saves import schema
-from settext.runtime.saves.passages import PassageReader, PassageWriter
-from settext.runtime.saves.schema import Data
+from settext.runtime.saves.schema import PLAIN, Codecs, Data, filled, pairs_of
 from settext.runtime.yarn_player import (
     YarnPlayer,
     YarnPosition,
@@ -39,40 +37,35 @@ _PAUSE = "pause"
 _Ids = dict[str, str | None]
 
 
-def write(checkpoint: Checkpoint[YarnPosition], passages: PassageWriter) -> Data:
+def write_position(checkpoint: Checkpoint[YarnPosition], codecs: Codecs) -> Data:
     position, history = checkpoint.position, checkpoint.history
     stop, offer, choices = position.stop, position.offer, position.choices
     assert isinstance(history, ReadHistory)
     said = [*checkpoint.passages, *history.passages, *(label for _, label in choices)]
     shown = [*map(_id_of, said), *(it.line.id for it in (offer.options if offer else ()))]
     story, left = story_of(checkpoint.setup), Counter(position.left)
-    return schema.filled(
+    return filled(
         {
             "position": places.describe(story, position.machine, left, shown),
             "stop": stop and (_PAUSE if stop is CATCHING_UP else stop.wait.value),
             "wait": checkpoint.wait and checkpoint.wait.value,
-            "held": stop and stop.event and passages.event(stop.event),
+            "held": stop and stop.event and codecs.event.write(stop.event),
             "offer": offer and _write_offer(offer),
-            "choices": [[count, passages.passage(label)] for count, label in choices],
+            "choices": pairs_of(PLAIN, codecs.passage).write(choices),
             "spent": list(position.spent) if stop and stop.wait is Wait.HOST else None,
         }
     )
 
 
 def resume(
-    checkpoint: Checkpoint[Any],
-    document: Data,
-    passages: PassageReader,
-    setup: Setup,
-    state: State,
-    changed: Differences,
+    checkpoint: Checkpoint[Any], setup: Setup, state: State, changed: Differences
 ) -> YarnPlayer:
     """Go on from a checkpoint whose position is still data, or raise `LostPlaceError`."""
-    story, data = story_of(setup), document["story"]
+    story, (data, codecs) = story_of(setup), checkpoint.position
     history, live = checkpoint.history, checkpoint.passages[0]
     assert isinstance(history, ReadHistory)
-    held = passages.event(data["held"]) if "held" in data else None
-    choices = [(count, passages.passage(label)) for count, label in data.get("choices", ())]
+    held = codecs.event.read(data["held"]) if "held" in data else None
+    choices = pairs_of(PLAIN, codecs.passage).read(data.get("choices", ()))
     kind, place, in_box = data.get("stop"), data["position"], (_id_of(live), data.get("line"))
     try:
         position, left, ids = places.find(story, place, *in_box)
