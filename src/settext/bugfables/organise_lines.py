@@ -19,8 +19,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from settext.bugfables.limits import GAME_SLOTS
-from settext.bugfables.menu_text import menu_format
-from settext.bugfables.names import filled_in
+from settext.bugfables.names import filled_in, menu_format
 from settext.bugfables.options import GameOptions
 from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt

@@ -212,7 +212,7 @@ class PickedNodes(PickedLines):
         return state
 
     def first(self) -> ScriptText:
-        from settext.yarn.titles import START
+        from settext.yarn.loading import START
 
         titles = [self.arguments.line] if self.is_one_line else [it.title for it in self._nodes]
         if not titles:

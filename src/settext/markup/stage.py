@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
-from settext.bugfables.menu_text import word
+from settext.bugfables.names import word
 from settext.core import limits
 from settext.core.chain import Chain
 from settext.core.errors import BadArgumentError, RunawayError

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from settext.bugfables.menu_text import word
+from settext.bugfables.names import word
 from settext.core.errors import SetTextError
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder, Call

@@ -20,10 +20,9 @@ from settext.runtime.stub_host import with_members_titled
 from settext.script.script import Loader, StoryScript
 from settext.script.settings import Settings
 from settext.yarn import tree
-from settext.yarn.loading import read_story
+from settext.yarn.loading import read_story, terms_of, titles_asked_about
 from settext.yarn.parser import parse
 from settext.yarn.projects import YarnProject, files_in, lists_files, project_at
-from settext.yarn.titles import terms_of, titles_asked_about
 
 _PROJECT = ".yarnproject"
 

@@ -13,8 +13,8 @@ from settext.runtime.assignments import string_in
 from settext.script.links import accesses
 from settext.script.script import Script
 from settext.yarn import tree
-from settext.yarn.evaluator import Evaluator
 from settext.yarn.faults import Speller
+from settext.yarn.machine import Evaluator
 from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
 from settext.yarn.values import Variables
 

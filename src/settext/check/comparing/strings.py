@@ -20,7 +20,7 @@ from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
 from settext.core.matching import Item, in_order, match
 from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, Call
-from settext.markup.commands import checks, flow, prompts, state, world
+from settext.markup.commands import flow, prompts, state, world
 from settext.markup.tokens import Command
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role
 from settext.script.script import Script
@@ -238,7 +238,7 @@ def page_differences(ours: Source, theirs: Source) -> Iterator[Finding]:
 # Logic
 
 _GROUPS = (
-    *(flow.FLOW, checks.CHECKS, prompts.PROMPTS, state.SLOTS, state.BELONGINGS),
+    *(flow.FLOW, flow.CHECKS, prompts.PROMPTS, state.SLOTS, state.BELONGINGS),
     *(world.QUESTIONS, world.SCENES, world.PROGRESS),
 )
 _FREE = {"next", "blank", "break", "halt"}

@@ -17,7 +17,7 @@ _NODES_NAMED = 10
 
 
 def _unnamed_nodes(story: "Story", settings: Settings) -> Iterator[Finding]:
-    from settext.yarn.titles import unnamed_nodes
+    from settext.yarn.loading import unnamed_nodes
 
     for node in unnamed_nodes(story):
         title = excerpt(node.title)

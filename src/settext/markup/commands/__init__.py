@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from settext.core.errors import UsageError
 from settext.markup.binding import Binder
-from settext.markup.commands import boxes, checks, flow, inserts, prompts, state, text, world
+from settext.markup.commands import boxes, flow, inserts, prompts, state, text, world
 from settext.markup.kinds import KINDS, MismatchError, kind_named
 from settext.markup.spec import CommandSpec, Delivery, Parameter, command
 from settext.markup.values import FIT_DIALECT, Argument, Dialect
@@ -25,7 +25,7 @@ GROUPS = {
     "Typing": text.TYPING,
     "Inserts": inserts.INSERTS,
     "Flow": flow.FLOW,
-    "Checks": checks.CHECKS,
+    "Checks": flow.CHECKS,
     "Prompts": prompts.PROMPTS,
     "Flags and variables": state.SLOTS,
     "Items and quests": state.BELONGINGS,

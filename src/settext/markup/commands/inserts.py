@@ -1,6 +1,6 @@
 """Commands that stand for text."""
 
-from settext.bugfables.menu_text import currency_word, inflected_currency_word, menu_format
+from settext.bugfables.names import currency_word, inflected_currency_word, menu_format
 from settext.core.languages import plural_index
 from settext.core.source import Key, Markup, write_decimal
 from settext.markup import jumps

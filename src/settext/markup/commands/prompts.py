@@ -5,7 +5,7 @@ from settext.core.source import Key
 from settext.core.state import Change
 from settext.layout.passage import Passage
 from settext.markup import jumps
-from settext.markup.commands import state as belongings
+from settext.markup.commands.state import BAGS, LORE_BOOKS_VAR, item_name, name_in, set_sale_price
 from settext.markup.interpreter import run_beside
 from settext.markup.marks import PromptKind, Question, Wait
 from settext.markup.spec import Group
@@ -94,22 +94,22 @@ def after_letterprompt(stage: Stage, answer: str, slot: Key, line: LineRef, **_:
 
 def _listed(stage: Stage, listing: int) -> list[Key]:
     """Return what a list holds, for the lists that `State` knows."""
-    if 0 <= listing < len(belongings.BAGS):
-        return list(getattr(stage.state, belongings.BAGS[listing]))
+    if 0 <= listing < len(BAGS):
+        return list(getattr(stage.state, BAGS[listing]))
     if listing == _LORE_LIST:
         books = stage.setup.script.table("LoreText") or ()
-        return list(books)[: max(stage.number_in(belongings.LORE_BOOKS_VAR), 0)]
+        return list(books)[: max(stage.number_in(LORE_BOOKS_VAR), 0)]
     board = listing - _FIRST_QUEST_LIST
     return [quest for quest, its_board in stage.state.quests.items() if its_board == board]
 
 
 def _listed_name(stage: Stage, listing: int, item: Key) -> str:
     if 0 <= listing <= _MEDAL_LIST:
-        return belongings.name(stage, item, is_medal=listing == _MEDAL_LIST)
+        return item_name(stage, item, is_medal=listing == _MEDAL_LIST)
     if listing == _LORE_LIST:
-        return belongings.name_in(stage, "LoreText", item)
+        return name_in(stage, "LoreText", item)
     if 0 <= listing - _FIRST_QUEST_LIST <= 2:
-        return belongings.name_in(stage, "BoardQuests", item)
+        return name_in(stage, "BoardQuests", item)
     return str(item)
 
 
@@ -142,7 +142,7 @@ def after_pickitem(
         stage.set("vars", slot or 0, item)
         stage.set("strings", 0, _listed_name(stage, listing, item))
         if sell:
-            belongings.set_sale_price(stage, item)
+            set_sale_price(stage, item)
     target = line if answer else cancel
     if target.id == _SWAP and answer:
         stage.change(Change("remove", "items", None, answer[1]))

@@ -1,7 +1,7 @@
 """Flags, variables, strings, money, items, medals and quests."""
 
 from settext.bugfables.limits import GAME_SLOTS
-from settext.bugfables.menu_text import word
+from settext.bugfables.names import word
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key, Markup, new_tuple
 from settext.core.state import COMPLETED, OPEN, TAKEN, Change
@@ -135,7 +135,7 @@ def name_in(stage: Stage, table: str, item: Key) -> str:
     return script[f"items.{item}"] if f"items.{item}" in script else str(item)
 
 
-def name(stage: Stage, item: Key, *, is_medal: bool) -> str:
+def item_name(stage: Stage, item: Key, *, is_medal: bool) -> str:
     return name_in(stage, "BadgeName" if is_medal else "Items", item)
 
 
@@ -143,7 +143,11 @@ def article(stage: Stage, item: Key, *, is_medal: bool) -> str:
     table, index = ("BadgeName", 2) if is_medal else ("Items", 3)
     if stage.setup.script.table(table):
         return stage.setup.script.field(table, item, index).text
-    return "an" if name(stage, item, is_medal=is_medal).lower().startswith(tuple("aeiou")) else "a"
+    return (
+        "an"
+        if item_name(stage, item, is_medal=is_medal).lower().startswith(tuple("aeiou"))
+        else "a"
+    )
 
 
 def price(stage: Stage, item: Key, *, is_medal: bool) -> int:
@@ -207,7 +211,7 @@ def giveitem(stage: Stage, /, **arguments: Key) -> None:
         stage.set("strings", 0, Markup(word(stage.setup.script, "crystal_berry").text))
     else:
         is_medal = kind == _MEDAL
-        stage.set("strings", 0, name(stage, item, is_medal=is_medal))
+        stage.set("strings", 0, item_name(stage, item, is_medal=is_medal))
         stage.set("strings", 1, Markup(article(stage, item, is_medal=is_medal)))
         stage.set("vars", _PRICE_VAR, price(stage, item, is_medal=is_medal))
         stage.change(Change("append", _GIFT_BAGS[int(kind)], None, item))
@@ -258,7 +262,7 @@ def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
     if medal == "1" and stage.state.flags.get(_MYSTERY_FLAG):
         stage.set("strings", slot, Markup(word(stage.setup.script, "mystery").text))
     else:
-        stage.set("strings", slot, name(stage, item, is_medal=medal == "1"))
+        stage.set("strings", slot, item_name(stage, item, is_medal=medal == "1"))
 
 
 @BELONGINGS.command("item:item[ware] slot:var=0 medal:word(0|1)?")

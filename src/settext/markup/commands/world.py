@@ -6,7 +6,7 @@ from typing import Any
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key
 from settext.markup import jumps
-from settext.markup.commands.checks import jump_if
+from settext.markup.commands.flow import jump_if
 from settext.markup.events import Event, event_class
 from settext.markup.marks import Stop, Wait
 from settext.markup.spec import Delivery, alias, command
