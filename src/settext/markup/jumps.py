@@ -71,3 +71,7 @@ def branch(stage: Stage, taken: bool, action: Callable[[Stage], None]) -> bool:
     """Every check goes through here, so that a tool can follow both sides."""
     stage.has_decided = True
     return stage.guide.branch(stage, taken, action)
+
+
+def jump_if(stage: Stage, taken: bool, line: LineRef, *, clear: bool) -> None:
+    branch(stage, taken, lambda stage: jump(stage, line, clear=clear))

@@ -164,10 +164,6 @@ _ALL_QUESTS = 60
 _HIGH_SCORES = {28: 9500, 29: 4500}
 
 
-def jump_if(stage: Stage, taken: bool, line: LineRef, *, clear: bool) -> None:
-    jumps.branch(stage, taken, lambda stage: jumps.jump(stage, line, clear=clear))
-
-
 def _equals(stage: Stage, actual: Key | None, value: Key | None) -> bool:
     """A name is the item of that name, and also the variable, if one of that name is set."""
     if actual == value or not isinstance(value, str):
@@ -195,7 +191,7 @@ def checktrue(
     else:
         values = stage.state.flags
         taken = all(bool(values.get(flag.slot)) == (flag.wanted == wanted) for flag in flags)
-    jump_if(stage, taken, line, clear=False)
+    jumps.jump_if(stage, taken, line, clear=False)
 
 
 CHECKS.alias(
@@ -211,13 +207,13 @@ def checkvar(stage: Stage, test: str | None, actual: int, value: int, line: Line
     """Clears and jumps if the variable equals the value; `atleast`: if it is less; `moreand`: if it
     is not less."""
     taken = (actual < value) == (test == "atleast") if test else _equals(stage, actual, value)
-    jump_if(stage, taken, line, clear=True)
+    jumps.jump_if(stage, taken, line, clear=True)
 
 
 @CHECKS.command("var amount:invar line:line", "amount:int line:line")
 def checkmoney(stage: Stage, amount: int, line: LineRef) -> None:
     """Clears and jumps if the money is less than the amount."""
-    jump_if(stage, stage.state.money < amount, line, clear=True)
+    jumps.jump_if(stage, stage.state.money < amount, line, clear=True)
 
 
 @CHECKS.command("bag:0..2 full line:line", "bag:0..2 count:int line:line")
@@ -229,19 +225,19 @@ def checkinvqtd(stage: Stage, bag: int, count: int | None, line: LineRef) -> Non
     state = stage.state
     held, room = (state.storage, state.max_storage) if bag else (state.items, state.max_items)
     taken = not held if count == 0 else len(held) >= (room if count is None else count)
-    jump_if(stage, taken, line, clear=True)
+    jumps.jump_if(stage, taken, line, clear=True)
 
 
 @CHECKS.command("slot:regional line:line value:bool=false")
 def checkregional(stage: Stage, slot: Key, line: LineRef, value: bool) -> None:
     """Clears and jumps if the regional flag has this value."""
-    jump_if(stage, bool(stage.state.regional_flags.get(slot)) == value, line, clear=True)
+    jumps.jump_if(stage, bool(stage.state.regional_flags.get(slot)) == value, line, clear=True)
 
 
 @CHECKS.command("slot:mapflag line:line")
 def checkmapflag(stage: Stage, slot: Key, line: LineRef) -> None:
     """Jumps if the map flag is true."""
-    jump_if(stage, bool(stage.state.map_flags.get(slot)), line, clear=False)
+    jumps.jump_if(stage, bool(stage.state.map_flags.get(slot)), line, clear=False)
 
 
 @CHECKS.command("first:value second:value limit:value line:line")
@@ -255,13 +251,13 @@ def checkallquests(stage: Stage, line: LineRef) -> None:
     """Jumps if 60 quests or more are completed."""
     stage.reader.charge(len(stage.state.quests))
     completed = sum(board == COMPLETED for board in stage.state.quests.values())
-    jump_if(stage, completed >= _ALL_QUESTS, line, clear=False)
+    jumps.jump_if(stage, completed >= _ALL_QUESTS, line, clear=False)
 
 
 @CHECKS.command("line:line")
 def checkminibubble(stage: Stage, line: LineRef) -> None:
     """Jumps if a bubble is open."""
-    jump_if(stage, bool(stage.memory.open_bubbles), line, clear=False)
+    jumps.jump_if(stage, bool(stage.memory.open_bubbles), line, clear=False)
 
 
 @CHECKS.command("line:line beaten:line")

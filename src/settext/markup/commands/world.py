@@ -6,7 +6,6 @@ from typing import Any
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key
 from settext.markup import jumps
-from settext.markup.commands.flow import jump_if
 from settext.markup.events import Event, event_class
 from settext.markup.marks import Stop, Wait
 from settext.markup.spec import Delivery, alias, command
@@ -71,14 +70,14 @@ def after_question(
     is_axis = asked.get("axis", "x") in ("x", "y", "z")
     always = str(asked.get("animation")).startswith("!") or not is_axis
     reply = default if answer is None else bool(answer)
-    jump_if(stage, always or reply == jumps_on, line, clear=False)
+    jumps.jump_if(stage, always or reply == jumps_on, line, clear=False)
 
 
 def after_host_command(stage: Stage, answer: object, /, **arguments: object) -> None:
     """A host's own command jumps to its first line parameter when answered with true."""
     for value in arguments.values():
         if isinstance(value, LineRef):
-            jump_if(stage, bool(answer), value, clear=False)
+            jumps.jump_if(stage, bool(answer), value, clear=False)
             return
 
 
