@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import warnings
@@ -12,8 +13,14 @@ from settext.cli.main import main
 os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
 # Without bytecode, each command and server that a test starts would compile settext anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# As the command sets it. With Python's own threshold, an eighth of the time goes on finding nothing.
+gc.set_threshold(100_000)
 
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests stay to the end.
 
 
 class Result(NamedTuple):
