@@ -1,12 +1,26 @@
-"""Helpers for the tests of `settext extract`."""
+"""Catalogs for tests: made by `settext extract`, or written as another program would."""
 
+import tempfile
 from pathlib import Path
 
+import polib
 import pytest
 
-from settext.translation.files import open_file
+from settext.translation.files import open_file, read_catalog
 
 ALL_FORMATS = pytest.mark.parametrize("file", ["pl.po", "pl.csv", "pl.xlsx"])
+
+
+def catalog_of(*entries, language="de"):
+    """Write a PO file and read it. An entry is an id, a source, a translation and any marks."""
+    file = polib.POFile()
+    file.metadata = {"Content-Type": "text/plain; charset=UTF-8", "Language": language}
+    for id, source, translation, *marks in entries:
+        marked = {"flags": ["fuzzy"] * ("review" in marks), "obsolete": "obsolete" in marks}
+        file.append(polib.POEntry(msgctxt=id or source, msgid=source, msgstr=translation, **marked))
+    with tempfile.TemporaryDirectory() as folder:
+        file.save(path := f"{folder}/{language}.po")
+        return read_catalog(path)
 
 
 def extract(cli, file, lines, *options):

@@ -2,6 +2,10 @@
 
 import os
 import random
+import sys
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +21,30 @@ def skip_outside_ci(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+_watchers = []
+
+
+def _tell_watchers(event, arguments):
+    if _watchers and event == "open" and not isinstance(arguments[0], int):
+        _watchers[-1].append(Path(os.fsdecode(arguments[0])).absolute())
+
+
+@cache
+def _listen():
+    sys.addaudithook(_tell_watchers)  # A hook cannot be removed.
+
+
+@contextmanager
+def files_opened():
+    """Give a list that gets the path of each file that is opened, by whatever means."""
+    _listen()
+    _watchers.append(opened := [])
+    try:
+        yield opened
+    finally:
+        _watchers.pop()
 
 
 def settled(text, *keys, **options):

@@ -5,11 +5,7 @@ import json
 
 import openpyxl
 import pytest
-
-from settext.bugfables.rules import GAME_DIALECT
-from settext.markup.commands import binder_for
-from settext.script.script import Script
-from settext.translation.units import units_of
+from catalogs import records
 
 UNBREAKABLE = "Konstantynopolitanczykowianeczka" * 2
 LONG = "Czekalismy nad woda bardzo dlugo, az w koncu nadlecialy cmy. " * 3
@@ -21,8 +17,10 @@ def check(cli, tmp_path):
 
     def run(source, translations, *arguments, name="Mill.txt", ending="po", fuzzy=(), later=None):
         (tmp_path / name).write_text(source, "utf-8")
-        units = units_of(Script.load(tmp_path / name), binder_for(GAME_DIALECT))
-        rows = [(it.id, it.text, text) for it, text in zip(units, translations, strict=True)]
+        cli("extract", name, "-o", template := tmp_path / "template.po")
+        units = [each for each in records(template) if not each.id.startswith("speaker:")]
+        template.unlink()
+        rows = [(it.id, it.source, text) for it, text in zip(units, translations, strict=True)]
         write_catalog(tmp_path / f"pl.{ending}", rows, fuzzy)
         (tmp_path / name).write_text(later or source, "utf-8")
         return cli("check", f"pl.{ending}", "--against", name, *arguments)

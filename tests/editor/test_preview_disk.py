@@ -4,11 +4,10 @@ import os
 import shutil
 from pathlib import Path
 
+import fontpkg
 import pytest
 from editing import boxes, drafts_of, pick, start, type_in
 from PIL import Image
-
-from settext.fonts.loading import default_font
 
 MOD = Path(__file__).parents[2] / "examples" / "mod"
 
@@ -108,7 +107,7 @@ def test_new_settings_a_picture_and_a_font_are_seen(tmp_path):
     Image.new("RGB", (32, 32), "red").save(tmp_path / "odo.png")
     (tmp_path / "theme.toml").write_text('[characters.odo.portraits]\nplain = "odo.png"')
     (tmp_path / "font.json").write_text('{"widths": {}}')
-    shutil.copy(default_font("en").faces[0].path, tmp_path / "font.ttf")
+    shutil.copy(fontpkg.path("Nunito"), tmp_path / "font.ttf")
     (tmp_path / "settext.toml").write_text("theme = 'theme.toml'\nfont = 'font.ttf'")
     pictures.append(picture(preview))
     Image.new("RGB", (32, 32), "blue").save(tmp_path / "odo.png")

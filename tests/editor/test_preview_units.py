@@ -8,10 +8,6 @@ from catalogs import extract, records, translate
 from translator import Translator, boxes, write
 
 from settext import wrap
-from settext.project.document import source_of_catalog
-from settext.project.document.interface import SourceRequest
-from settext.translation.building import Build, target_of
-from settext.translation.files import open_file, read_catalog
 
 GAME = {
     "game/Dialogues0/CommonDialogue.txt": ["Come again!", "Perhaps."],
@@ -80,23 +76,25 @@ def test_the_live_box_is_the_units_own(game, id, source):
     assert boxes(game.type(id, "Tak, to ja.")) == [[source], ["Tak, to ja."]]
 
 
-def test_a_unit_on_another_branch_has_the_style_and_the_words_that_lead_into_it(game):
-    file = open_file("pl.po", Path("pl.po").read_bytes())
-    source = source_of_catalog(SourceRequest(Path("game"), {}), file)
-    (view,) = source.views("Mill:3#1", source.paired(file.catalog), [], lambda setup: setup)
-    style = view.box.lines[0].runs[-1].style
-    assert (view.box.text, style.size_x, style.color) == ("It turns, and all is well.", 0.6, 2)
+def test_a_unit_on_another_branch_has_the_style_and_the_words_that_lead_into_it(cli, game):
+    def box_of(translator, id):
+        (box,) = translator.view(id)["shown"]["panes"][0]["boxes"]
+        return box["text"], box["image"]
+
+    words = "It turns, and all is well."
+    styles = ["|size,0.6||color,2|", "|size,0.6|", "|color,2|"]
+    extract(cli, "alone.po", [style + words for style in styles], "--language", "pl")
+    alone = Translator("alone.po", "a.txt")
+    same, *others = (box_of(alone, f"a:{id}#1") for id in range(3))
+    assert box_of(game, "Mill:3#1") == same not in others and same[0] == words
 
 
-def test_the_live_box_has_the_builds_breaks(game):
+def test_the_live_box_has_the_builds_breaks(cli, game):
     shown = boxes(game.type("CommonDialogue:0#1", LONG))[1]
     game.save()
-    catalog = read_catalog("pl.po")
-    target = target_of(Path("game/Dialogues0"), Path("built"), {}, catalog, None, None)
-    build = Build(target.files, target.paired(catalog, {}))
-    build.add_breaks(only_changed=True)
-    files = build.contents({}, only_changed=True)
-    (built,) = (data.decode().split("\n")[0] for data in files.values())
+    assert cli("build", "game/Dialogues0", "pl.po", "-o", "built", "--changed").status == 0
+    (file,) = Path("built").rglob("*.txt")
+    built = file.read_text("utf-8").split("\n")[0]
     assert "|next|" in built
     assert shown == [box.text for box in wrap(built, rules="game", language="pl", slot=0)]
 

@@ -21,8 +21,7 @@ from test_font_variants import installed
 from test_fonts import CJK_FONT, font_of
 
 from settext import Dialogue, wrap
-from settext.draw import sprites
-from settext.draw.theme import Theme
+from settext.draw import Theme, sprites
 from settext.fonts.grid import on_grid
 from settext.fonts.shaped import MissingLetterWarning, ShapedFont
 

@@ -4,10 +4,10 @@ import json
 import re
 
 import pytest
+from catalogs import catalog_of
 
 from settext import Controls, Dialogue, Script, SetTextError, State
 from settext.draw import Character, Theme
-from settext.translation.catalog import Catalog, Entry
 
 SHOP = [
     "|tail,Mira|Hello there.|next,Odo|Buy it?|prompt,map,0,2,1,2,@Buy,@Leave,$1|",
@@ -25,7 +25,7 @@ Odo: Bye.
 ===
 """
 WORDS = {"Hello there.": "Hallo.", "Buy it?": "Kaufen?", "Buy": "Ja", "Sold.": "Verkauft."}
-GERMAN = Catalog([Entry(f"line:{at}", *pair) for at, pair in enumerate(WORDS.items())], "de")
+GERMAN = catalog_of(*((f"line:{at}", *pair) for at, pair in enumerate(WORDS.items())))
 LONG = "One two three. Four five six. Seven eight."
 NARROW = {"font": "cells", "width": 15, "height": 1}
 

@@ -11,10 +11,10 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
+from catalogs import catalog_of
 
 from settext import Dialogue, Script, SetTextError, State, Wait
 from settext.markup.stage import Memory
-from settext.translation.catalog import Catalog
 
 STORED = json.loads((Path(__file__).parents[1] / "data/saves-1/cases.json").read_text("utf-8"))
 FORMAT_2 = json.loads((Path(__file__).parents[1] / "data/saves-2/cases.json").read_text("utf-8"))
@@ -110,7 +110,7 @@ def test_a_save_goes_on_as_it_did(case, then, tmp_path, monkeypatch):
         script = Script(case["script"])
     dialogue = Dialogue.load(json.dumps(case["saved"]), script=script, **case["options"])
     if then == "given a catalog":
-        dialogue.configure(catalog=Catalog([]), language=dialogue.box.area.language)
+        dialogue.configure(catalog=catalog_of(), language=dialogue.box.area.language)
     if then == "saved again":
         dialogue = Dialogue.load(dialogue.save(), script=script)
     keeps_lines = case["rules"] == "game"

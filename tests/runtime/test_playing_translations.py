@@ -4,17 +4,15 @@ import json
 import random
 
 import pytest
-from support import BOTH_RULES, settled, transcript
+from catalogs import catalog_of
+from support import BOTH_RULES, files_opened, settled, transcript
 
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, wrap
-from settext.bugfables.folders import map_name
-from settext.translation import files, live
-from settext.translation.catalog import Catalog, Entry
+from settext.translation import live
 
 
 def catalog(words, language="de"):
-    entries = [Entry("", source, translation) for source, translation in words.items()]
-    return Catalog(entries, language, f"{language}.po")
+    return catalog_of(*(("", *pair) for pair in words.items()), language=language)
 
 
 def write_po(path, words, language="de"):
@@ -49,9 +47,9 @@ def test_all_that_shows_is_translated(tmp_path, rules):
         "CommonDialogue": "Bye.",
         "MenuText": "berry\nberries",
         "Items": "Leaf@@Green.@a",
-        f"Maps/{map_name(1)}": "far",
+        "Maps/TestRoom": "far",
         "Maps/Mill": "Hi.|minibubble,@Psst,-4||next||itemname,0,0||goto,1|\n"
-        "|sstring,0| |call,2| |getfrommap,1,0| |currency,2||prompt,map,0,2,-1,-1,@Go,2|\nnear",
+        "|sstring,0| |call,2| |getfrommap,0,0| |currency,2||prompt,map,0,2,-1,-1,@Go,2|\nnear",
     }.items():
         (folder / f"{name}.txt").write_text(text)
     mill = folder / "Maps" / "Mill.txt"
@@ -64,16 +62,16 @@ def test_all_that_shows_is_translated(tmp_path, rules):
 
 
 def test_a_plain_string_that_is_a_line_takes_that_lines_translation():
-    twins = Catalog([Entry("0#1", "Well", "Nun"), Entry("1#1", "Well", "Brunnen")])
+    twins = catalog_of(("0#1", "Well", "Nun"), ("1#1", "Well", "Brunnen"))
     script = Script(["Well", "|sound,a|Well"])
     assert wrap("|sound,a|Well", script=script, catalog=twins)[0].text == "Brunnen"
     assert wrap("Two.", catalog=GERMAN)[0].text == "Zwei."
 
 
 def test_units_that_are_not_ready_keep_the_sources_words():
-    entries = [Entry("", "One.", ""), Entry("", "Two.", "Zwei.", needs_review=True)]
-    entries += [Entry("", "Three.", "Drei|money,9|."), Entry("", "Four.", "Vier.")]
-    boxes = wrap(THREE + "|next|Four.", catalog=Catalog(entries))
+    entries = [("", "One.", ""), ("", "Two.", "Zwei.", "review")]
+    entries += [("", "Three.", "Drei|money,9|."), ("", "Four.", "Vier.")]
+    boxes = wrap(THREE + "|next|Four.", catalog=catalog_of(*entries))
     assert [box.text for box in boxes] == ["One.", "Two.", "Three.", "Vier."]
 
 
@@ -91,12 +89,11 @@ def test_only_the_lines_that_play_are_translated(monkeypatch):
     assert applied == ["One.|goto,2|", "Three."]
 
 
-def test_a_file_is_read_once_and_again_when_it_has_changed(tmp_path, monkeypatch):
-    reads, read = [], files.read_catalog
-    monkeypatch.setattr(files, "read_catalog", lambda path: reads.append(path) or read(path))
+def test_a_file_is_read_once_and_again_when_it_has_changed(tmp_path):
     path = write_po(tmp_path / "de.po", COUNTING)
-    assert [settled("One.", catalog=each).box.text for each in (path, str(path))] == ["Eins."] * 2
-    assert len(reads) == 1
+    with files_opened() as opened:
+        assert [settled("One.", catalog=it).box.text for it in (path, str(path))] == ["Eins."] * 2
+    assert opened.count(path) == 1
     dialogue = settled("One.", catalog=str(path))
     write_po(path, {"One.": "Nummer eins."})
     assert wrap("One.", catalog=str(path))[0].text == "Nummer eins."
@@ -358,8 +355,8 @@ def test_a_plural_that_is_spelt_like_currency_keeps_the_sources_words():
 
 def test_a_list_of_catalogs_serves_a_game_of_several_scripts(tmp_path):
     (tmp_path / "story.yarn").write_text("title: Start\n---\nOdo: Hello.\n===\n", "utf-8")
-    unnamed = Catalog([Entry("speaker:Odo", "Odo")], "de")
-    story = Catalog([Entry("speaker:Odo", "Odo", "Otto"), Entry("", "Hello.", "Hallo.")], "de")
+    unnamed = catalog_of(("speaker:Odo", "Odo", ""))
+    story = catalog_of(("speaker:Odo", "Odo", "Otto"), ("", "Hello.", "Hallo."))
     both = [unnamed, write_po(tmp_path / "signs.po", {"Closed": "Zu"}), story]
     assert settled("Closed", catalog=both).box.text == "Zu"
     dialogue = settled(Script.load(tmp_path / "story.yarn")["Start"])

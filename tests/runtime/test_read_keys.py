@@ -1,10 +1,10 @@
 """A passage's keys say whether the player has read it."""
 
 import pytest
+from catalogs import catalog_of
 from support import settled
 
 from settext import Controls, Dialogue, Script, State
-from settext.translation.catalog import Catalog, Entry
 
 
 def script_at(path, *lines):
@@ -44,7 +44,7 @@ def test_the_plain_key_is_the_id_whatever_the_values_and_the_size(project, rules
 def test_strings_in_no_file_differ_by_their_words():
     starts = ["One.", "Two.", Script(["Three."])[0], Script(["Four."])[0]]
     assert len(set(map(keys, starts))) == 4
-    german = Catalog([Entry("0#1", "One.", "Eins.")], "de")
+    german = catalog_of(("0#1", "One.", "Eins."))
     assert settled("One.", catalog=german).box.text == "Eins."
     assert keys("One.", catalog=german) == keys("One.")
 
@@ -80,7 +80,7 @@ def test_no_way_through_a_box_stands_for_words_that_it_did_not_show(project):
 def test_a_box_that_a_jump_cuts_short_has_one_key_in_every_language(project):
     start = script_at(project / "Mill.txt", "A |sound,a|B |checktrue,1,1|C", "X")[0]
     words = "|ruby,講,こう||1||color,1||2||ruby,義,ぎ|"
-    catalog = Catalog([Entry("Mill:0#1", "A |1|B |2|C", words)], "ja")
+    catalog = catalog_of(("Mill:0#1", "A |1|B |2|C", words), language="ja")
     for flags, text in [({}, "講義"), ({1: True}, "講X")]:
         dialogue = settled(start, catalog=catalog, state=State(flags=flags))
         assert dialogue.passage.text == text

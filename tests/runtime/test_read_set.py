@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from catalogs import catalog_of
 from pseudo import pseudo
 
 from settext import Controls, Dialogue, Script
-from settext.translation.catalog import Catalog, Entry
 
 LINES = ["The mill has stopped.", "Why?|next|Nobody knows.", "Go and see.", "Farewell."]
 RELEASED = Path(__file__).parents[1] / "data" / "read-1.json"
@@ -112,7 +112,7 @@ def test_common_and_called_lines_follow_their_own_files():
 
 
 def test_a_translation_that_plays_shares_what_was_read_in_the_source():
-    german = Catalog([Entry("Mill:2#1", "Go and see.", "Sieh nach.")], "de")
+    german = catalog_of(("Mill:2#1", "Go and see.", "Sieh nach."))
     read = read_of(write(LINES)[2], catalog=german)
     assert read == read_of(write(LINES)[2])
     assert skipped(read, *every(write(["New.", *LINES]))) == ["Go and see."]

@@ -98,17 +98,14 @@ def test_a_line_that_took_over_the_id_and_the_text_is_not_taken():
 
 def game_folder(path, common, mill, barn):
     (path / "Dialogues0/Maps").mkdir(parents=True)
-    files = {"CommonDialogue": common, "Maps/Mill": mill, "Maps/AntTunnels": barn}
+    files = {"CommonDialogue": common, "Maps/Mill": mill, "Maps/TestRoom": barn}
     for name, lines in files.items():
         (path / f"Dialogues0/{name}.txt").write_text("\n".join(lines), "utf-8")
     return Script.load(path)
 
 
-@pytest.mark.parametrize("start", ["|goto,-2|", "|common,1|", "|getfrommap,{map},1|"])
+@pytest.mark.parametrize("start", ["|goto,-2|", "|common,1|", "|getfrommap,0,1|"])
 def test_common_lines_and_other_maps_are_followed(tmp_path, start):
-    from settext.bugfables.tables import map_names
-
-    start = start.format(map=map_names().index("AntTunnels"))
     old = ["Other.", "Stay a whle.|next|Tea?|prompt,yesno,-3,-1|", "Here it is."]
     new = ["Other.", "New.", "Stay a while.|next|Tea?|prompt,yesno,-4,-1|", "Here it is."]
     saved = settled(game_folder(tmp_path / "old", old, [start], old)["Mill:0"]).save()

@@ -1,15 +1,13 @@
 """Switching language at any moment equals having started in that language."""
 
 import random
+from pathlib import Path
 
 import pytest
+from catalogs import catalog_of, records
 from support import BOTH_RULES, WORDS
 
 from settext import Dialogue, Script, State, Wait
-from settext.markup.commands import binder_for
-from settext.markup.values import FIT_DIALECT
-from settext.translation.catalog import Catalog, Entry
-from settext.translation.units import units_of
 
 PIECES = [
     *("|next|", "|next|", "|next,-4|", "|break|", "|blank|", "|wait,0.1|", "|wait,0.1||blank|"),
@@ -45,15 +43,23 @@ def random_script(dice):
     return Script([*(line() for _ in range(6)), *called], tables=TABLES)
 
 
-def pseudo_catalog(script, language, change):
+def units_in(script, cli):
+    """Write the script and its tables as files, and return what `extract` finds in them."""
+    Path("Dialogues0/Maps").mkdir(parents=True)
+    for name, lines in {"Maps/Mill": [script[each] for each in script], **TABLES}.items():
+        Path(f"Dialogues0/{name}.txt").write_text("\n".join(lines), "utf-8")
+    assert cli("extract", "Dialogues0", "--rules", "fit", "-o", "all.po").status == 0
+    return [(each.id.removeprefix("Mill:"), each.source) for each in records("all.po")]
+
+
+def pseudo_catalog(units, language, change):
     """Change the words between the commands; some units stay untranslated."""
-    binder, entries = binder_for(FIT_DIALECT), []
-    for file in (script, *map(script.table, TABLES)):
-        for number, unit in enumerate(units_of(file, binder)):
-            parts = unit.text.split("|")
-            parts[::2] = [change(part) if part.strip() else part for part in parts[::2]]
-            entries.append(Entry(unit.id, unit.text, "|".join(parts), number % 9 == 8))
-    return Catalog(entries, language, f"{language}.po")
+    entries = []
+    for number, (id, text) in enumerate(units):
+        parts = text.split("|")
+        parts[::2] = [change(part) if part.strip() else part for part in parts[::2]]
+        entries.append((id, text, "|".join(parts), "review" * (number % 9 == 8)))
+    return catalog_of(*entries, language=language)
 
 
 class Player:
@@ -116,13 +122,14 @@ def styles(passage):
 
 @BOTH_RULES
 @pytest.mark.parametrize("seed", range(25))
-def test_switching_at_random_moments_equals_having_started_in_that_language(rules, seed):
+def test_switching_at_random_moments_equals_having_started_in_that_language(cli, rules, seed):
     dice = random.Random(seed)
     script = random_script(dice)
+    units = units_in(script, cli)
     catalogs = [
         False,
-        pseudo_catalog(script, "pl", lambda words: words.upper() + "i tak dalej "),
-        pseudo_catalog(script, "de", lambda words: words[::2].swapcase() + "ß "),
+        pseudo_catalog(units, "pl", lambda words: words.upper() + "i tak dalej "),
+        pseudo_catalog(units, "de", lambda words: words[::2].swapcase() + "ß "),
     ]
     options = {"rules": rules, **({"font": "cells", "width": 18} if rules == "fit" else {})}
     straight = [Player(script, seed, catalog=each, **options) for each in catalogs]

@@ -1,11 +1,11 @@
 """What a translator sees of a script, and how their words go back in."""
 
 import pytest
+from catalogs import catalog_of
 
 from settext import Script, wrap
 from settext.runtime.options import make_setup
 from settext.translation.applying import apply_translations
-from settext.translation.catalog import Catalog, Entry
 from settext.translation.units import units_of
 
 
@@ -148,11 +148,11 @@ def test_the_sample_games_ids_are_unique_and_its_own_words_are_accepted(sample_g
 
 def test_an_entry_is_used_only_for_the_words_that_it_was_made_from():
     entries = [
-        Entry("0#1", "Old words", "Alt"),
-        Entry("7#1", "Moved", "Verschoben"),
-        Entry("2#1", "Unsure", "Unsicher", needs_review=True),
-        Entry("3#1", "Gone", "Weg", is_obsolete=True),
+        ("0#1", "Old words", "Alt"),
+        ("7#1", "Moved", "Verschoben"),
+        ("2#1", "Unsure", "Unsicher", "review"),
+        ("3#1", "Gone", "Weg", "obsolete"),
     ]
     script = Script(["New words", "Moved", "Unsure", "Gone"])
-    shown = [wrap(script[each], catalog=Catalog(entries))[0].text for each in script]
+    shown = [wrap(script[each], catalog=catalog_of(*entries))[0].text for each in script]
     assert shown == ["New words", "Verschoben", "Unsure", "Weg"]

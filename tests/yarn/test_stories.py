@@ -7,13 +7,11 @@ import sys
 import pytest
 from rich.console import Console
 
-from settext import Dialogue, Script, SetTextError, State, Wait, events, wrap
+from settext import Controls, Dialogue, Script, SetTextError, State, Wait, events, wrap
 from settext.cli.terminal import screen
+from settext.draw import Painter, Theme, View
 from settext.draw.context import View
-from settext.draw.painter import Painter
-from settext.draw.theme import Theme
 from settext.runtime.autoplay import CONFIRM, autoplay, press
-from settext.runtime.controls import Controls
 from settext.yarn.markup import MarkupWarning
 
 SHOP = """\

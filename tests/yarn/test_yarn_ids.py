@@ -4,10 +4,10 @@ import io
 from pathlib import Path
 
 import pytest
+from catalogs import catalog_of
 from yarn_running import play
 
 from settext import State
-from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import open_file, read_catalog
 from settext.translation.story import translated
 from settext.yarn.loading import load_story
@@ -183,12 +183,12 @@ def test_a_translation_keeps_values_and_markup(cli, source, translation, fault):
 
 
 def test_untranslated_words_keep_their_own_plurals(cli):
-    said = play(SHOP, State(vars={"gold": 21}), catalog=Catalog([]), language="ru")
+    said = play(SHOP, State(vars={"gold": 21}), catalog=catalog_of(), language="ru")
     assert said[0] == "You have 21 coins."
 
 
 def test_a_value_that_a_translation_cannot_take_shows_the_source(cli):
-    catalog = Catalog([Entry("line:a", "Hi {0}", "[plural value={0} other=%/]")])
+    catalog = catalog_of(("line:a", "Hi {0}", "[plural value={0} other=%/]"))
     assert play('Hi {"x"} #line:a', catalog=catalog) == ["Hi x"]
 
 
