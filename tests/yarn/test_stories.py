@@ -10,7 +10,6 @@ from rich.console import Console
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, events, wrap
 from settext.cli.terminal import screen
 from settext.draw import Painter, Theme, View
-from settext.draw.context import View
 from settext.runtime.autoplay import CONFIRM, autoplay, press
 from settext.yarn.markup import MarkupWarning
 
