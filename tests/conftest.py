@@ -13,7 +13,7 @@ from settext.cli.main import main
 os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
 # Without bytecode, each command and server that a test starts would compile settext anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# As the command sets it. With Python's own threshold, an eighth of the time goes on finding nothing.
+# As the command sets it. Python's own threshold makes the tests an eighth slower.
 gc.set_threshold(100_000)
 
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
