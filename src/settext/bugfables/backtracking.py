@@ -22,6 +22,7 @@ The interpreter and its commands call the methods from `record` to `wipe`. The p
 
 import re
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any, Self
 
 from settext.bugfables.organise_lines import organise
@@ -45,6 +46,8 @@ _RECORDED_ON_RUNNING = ("line", "halfline", "quarterline")
 """So the two short kinds are recorded twice."""
 
 _NO_STATE = State()
+_size_and_effects = attrgetter("size_x", "size_y", "single", "wavy", "shaky", "rainbow", "glitchy")
+_PLAIN = _size_and_effects(Style())
 _LONGEST_COPIED = 1000
 
 
@@ -172,6 +175,16 @@ def broken(entry: str, setup: Setup, wrap_limit: float | None) -> str:
         return entry
     area, tokens = setup.area, tokenize(entry, Span(Source(entry, "<history>")))
     return untokenize(organise(tokens, wrap_limit, 1, area.font, setup.game, {}, setup.script))
+
+
+def is_faithful(entry: str, live: Passage) -> bool:
+    """Say whether an entry is plain text that is broken just as its box was, and so shows alike."""
+    plain = ["|size,1,1|"]
+    for text, style, _, _, _, feed in live.runs:
+        if _size_and_effects(style) != _PLAIN or (feed and text and feed.spacing != 1):
+            return False
+        plain.append(text if not feed else "|line|" if text else "\n")
+    return entry == "".join(plain) and "  " not in entry and "@" not in entry
 
 
 def show(entry: str, setup: Setup, look: Look) -> Box:

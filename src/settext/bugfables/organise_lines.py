@@ -46,7 +46,13 @@ def organise(
 ) -> list[Token]:
     if game.slot == "ja":
         return tokens
-    return _break_lines(_replace_functions(tokens, strings, script), max_offset, size, font, game)
+    text = untokenize(tokens)
+    if "|sstring," in text or "|menu," in text:
+        tokens = _replace_functions(tokens, strings, script)
+        text = untokenize(tokens)
+    if "\n" in text:
+        tokens = [part for token in tokens for part in _without_feeds(token)]
+    return _break_lines(tokens, max_offset, size, font, game)
 
 
 def _replace_functions(
@@ -102,8 +108,6 @@ def _break_lines(
     tokens: list[Token], max_offset: float, size: float, font: Font, game: GameOptions
 ) -> list[Token]:
     """Return the tokens with a break before each word that the game finds too far right."""
-    if "\n" in untokenize(tokens):
-        tokens = [part for token in tokens for part in _without_feeds(token)]
     limit = round(max_offset * _UNIT)
     single_break = False
     widths, space = _widths(font, size, single_break)
@@ -130,7 +134,7 @@ def _break_lines(
             word += widths[pending]
             continue
 
-        name = token.name
+        name, first = _name_and_number(token.text)
         if name in ("next", "blank") or ("line" in name and _line_applies(name, game)):
             if line + word > limit:
                 breaks.append((word_token, word_offset))
@@ -139,14 +143,14 @@ def _break_lines(
             # Even a key of one letter counts double here, though it is drawn as narrow as an arrow.
             line += _BUTTON * (2 if _button(token, game).is_lettered_key else 1)
             word = 0
-        elif "size" in name and name != "battlesize" and token.arguments[:1] != ["multi"]:
-            size = _first_number(token)
+        elif "size" in name and name != "battlesize" and first != "multi":
+            size = _number(first, token)
             widths, space = _widths(font, size, single_break)
         elif name == "singlebreak":
             single_break = True
             widths, space = _widths(font, size, single_break)
             scale = _RUSSIAN_SINGLE_BREAK if game.slot == "ru" else 1
-            limit = round(_first_number(token) * scale * _UNIT)
+            limit = round(_number(first, token) * scale * _UNIT)
 
     if line + word > limit:
         breaks.append((word_token, word_offset))
@@ -168,11 +172,17 @@ def _button(token: Command, game: GameOptions) -> Sprite:
     return Sprite("button", game.key_labels[action])
 
 
-def _first_number(token: Command) -> float:
-    number = read_decimal("".join(token.arguments[:1]))
-    if number is None:
+@lru_cache(maxsize=1024)
+def _name_and_number(command: str) -> tuple[str, float | str]:
+    """Return a command's name and its first parameter, which stays text if it is no number."""
+    name, first, *_ = f"{command[1:-1]},".split(",")
+    return name, first if (number := read_decimal(first)) is None else number
+
+
+def _number(first: float | str, token: Command) -> float:
+    if isinstance(first, str):
         raise _crash(token, "its first parameter must be a number there")
-    return number
+    return first
 
 
 def _crash(token: Command, why: str) -> BadArgumentError:

@@ -4,22 +4,42 @@ The game's breaker has put its feeds into the passage already, and this adds non
 the fonts that the user has imported from the game, or else from the tables in `data/`.
 """
 
-import os
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-
-from settext.bugfables.names import PLACEHOLDER, WORST_VALUE, fitted
-from settext.fonts.font import GAME_SPACE, Font, WidthTable, WordCache, game_width
+from functools import cache
+from functools import lru_cache
+from settext.bugfables.names import PLACEHOLDER
+from settext.bugfables.names import WORST_VALUE
+from settext.bugfables.names import fitted
+from settext.core.source import Source
+from settext.core.source import Span
+from settext.core.source import new_tuple
+from settext.fonts.font import Font
+from settext.fonts.font import GAME_SPACE
+from settext.fonts.font import WidthTable
+from settext.fonts.font import WordCache
+from settext.fonts.font import game_width
 from settext.fonts.loading import load_font
-from settext.layout.box import Area, Box, Line, Typesetter
-from settext.layout.passage import Feed, Passage, Run
+from settext.layout.box import AS_WRITTEN
+from settext.layout.box import Area
+from settext.layout.box import Box
+from settext.layout.box import Line
+from settext.layout.box import Typesetter
+from settext.layout.passage import Feed
+from settext.layout.passage import Passage
+from settext.layout.passage import Run
+from settext.layout.passage import Style
+import os
+import re
+import unicodedata
 
-_JAPANESE_FEED = 1.25
+_SPACINGS = {"ja": 1.25}
 _RUSSIAN_SINGLE_WIDTH = 0.9
 _NO_PAUSE_AFTER = frozenset("\\|)¿¡'/")
 _LINE_FEED = Feed()
+_LAST_FEED = Run("", Style(), Span(Source("")), feed=_LINE_FEED)
 
 
 def game_font(slot: str, imported: Mapping[str, tuple[str, int]]) -> Font:
@@ -50,84 +70,83 @@ def _width_table(slot: str) -> WidthTable:
 
 
 class Pen:
-    """Goes through a passage, and leaves lines behind."""
+    """Goes through a passage, and leaves lines behind. It ends at `x` and `top`."""
 
     def __init__(self, passage: Passage, area: Area) -> None:
         self.lines: list[Line] = []
-        self.x = self.top = 0.0
-        self._passage, self._area = passage, area
-        self._start = self._offset = self._blank_lines = 0
-        self._width = self._height = 0.0
-        for run in passage.runs:
-            self._take(run)
-        self._close_line()
+        x = top = width = height = 0.0
+        start = end = blank_lines = 0
+        runs = _cut_at_line_feeds(passage.runs) if "\n" in passage.content else passage.runs
+        for run in (*runs, _LAST_FEED):
+            text, style, _, sprite, _, feed = run
+            if text and not feed:
+                widths = advances(run, area)
+                inked = len(text.rstrip(" "))
+                ink = sum(widths[:inked])
+                width = x + ink if inked else width
+                x += sum(widths[inked:], ink)
+                height, end, text = max(height, style.size_y), end + len(text), ""
+                if sprite and sprite.kind == "icon" and x >= area.width:
+                    feed = Feed(1.0)
+            if not feed:
+                continue
+            if start == end:
+                blank_lines += 1
+            else:
+                # Letters stand on the line's bottom and grow upwards, so their size does not move it.
+                bottom = round(top + 1, 6) if top else 1.0
+                if blank_lines:
+                    self.lines += [Line(passage, start, start, 0.0, 0.0, bottom, 0.0)] * blank_lines
+                place = round(width, 6), 0.0, bottom, height, "ltr", 0, AS_WRITTEN
+                self.lines.append(new_tuple(Line, (passage, start, end, *place)))
+                blank_lines = 0
+            if run is _LAST_FEED:
+                break
+            spacing = _SPACINGS.get(slot_of(area), 1.0) if feed.spacing is None else feed.spacing
+            # A box for small print counts in its own, closer lines.
+            top += style.size_y * spacing / area.leading
+            if feed.to_top:
+                top, blank_lines = 0.0, 0
+            start = end = end + len(text)
+            x = width = height = 0.0
+        self.x, self.top = x, top
 
-    def _take(self, run: Run) -> None:
-        if run.feed:
-            self._feed(run.feed, run, len(run.text))
-        elif "\n" in run.text:
-            for index, letters in enumerate(run.text.split("\n")):
-                if index:
-                    self._feed(_LINE_FEED, run, 1)
-                self._take(run._replace(text=letters))
-        elif run.text:
-            widths = advances(run, self._area)
-            if inked := len(run.text.rstrip(" ")):
-                self._width = round(self.x + sum(widths[:inked]), 6)
-            self._height = max(self._height, run.style.size_y)
-            self.x += sum(widths)
-            self._offset += len(run.text)
-            if run.sprite and run.sprite.kind == "icon" and self.x >= self._area.width:
-                self._feed(Feed(1.0), run, 0)
 
-    def _feed(self, feed: Feed, run: Run, length: int) -> None:
-        if not self._close_line():
-            self._blank_lines += 1
-        default = _JAPANESE_FEED if slot_of(self._area) == "ja" else 1.0
-        ems = run.style.size_y * (default if feed.spacing is None else feed.spacing)
-        # A box for small print counts in its own, closer lines.
-        self.top += ems / self._area.leading
-        if feed.to_top:
-            self.top, self._blank_lines = 0.0, 0
-        self._start = self._offset = self._offset + length
-        self.x = self._width = self._height = 0.0
-
-    def _close_line(self) -> bool:
-        """Add the pen's line, if anything is on it."""
-        passage, start = self._passage, self._start
-        if start == self._offset:
-            return False
-        # Letters stand on the line's bottom and grow upwards, so their size does not move it.
-        bottom = round(self.top + 1, 6)
-        self.lines += [Line(passage, start, start, bottom=bottom, height=0.0)] * self._blank_lines
-        self.lines.append(
-            Line(passage, start, self._offset, self._width, 0.0, bottom, self._height)
-        )
-        self._blank_lines = 0
-        return True
+def _cut_at_line_feeds(runs: Sequence[Run]) -> Iterator[Run]:
+    for run in runs:
+        if run.feed or "\n" not in run.text:
+            yield run
+        else:
+            for text in re.split("(\n)", run.text):
+                yield Run(text, *run[1:5], _LINE_FEED if text == "\n" else None)
 
 
 def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
-    if any(run.style.single for run in passage.runs):
-        passage = passage._replace(runs=_with_one_color_a_line(passage.runs))
+    is_single = is_centered = False
+    for text, style, _, _, _, feed in passage.runs:
+        is_single |= style.single
+        is_centered |= style.centered and bool(text) and not feed
+    if is_single:
+        passage = new_tuple(Passage, (passage.content, _one_color_a_line(passage), *passage[2:]))
     lines = Pen(passage, area).lines
-    if lines and any(run.style.centered and run.text and not run.feed for run in passage.runs):
+    if lines and is_centered:
         # The text is centred as one block, by its widest line.
         x = (area.box_width - max(line.width for line in lines)) / 2
         lines = [line._replace(x=x) for line in lines]
-    return [Box(tuple(lines), area, passage.look)]
+    return [new_tuple(Box, (tuple(lines), area, passage.look))]
 
 
-def _with_one_color_a_line(runs: Sequence[Run]) -> tuple[Run, ...]:
+def _one_color_a_line(passage: Passage) -> tuple[Run, ...]:
     """In single rendering a line is one object, in the last colour that is set on it."""
     result = []
     color = None
-    for run in reversed(runs):
+    for run in reversed(passage.runs):
         if run.feed or "\n" in run.text:
             color = None
         elif run.style.single and not run.sprite:
             color = run.style.color if color is None else color
-            run = run._replace(style=run.style._replace(color=color))
+            if color != run.style.color:
+                run = run._replace(style=run.style._replace(color=color))
         result.append(run)
     return tuple(reversed(result))
 

@@ -6,34 +6,53 @@ the state: inserted values are worst cases. `walker.py` keeps the cost linear.
 
 from collections.abc import Iterator
 from copy import copy
-from typing import NamedTuple
-
-from settext.bugfables.backtracking import GameHistory, broken, show
+from settext.bugfables.backtracking import GameHistory
+from settext.bugfables.backtracking import broken
+from settext.bugfables.backtracking import is_faithful
+from settext.bugfables.backtracking import show
 from settext.bugfables.tables import Use
-from settext.check.walker import (
-    BreakerInput,
-    Entered,
-    LeftBehind,
-    Overgrown,
-    Unchanging,
-    Walker,
-    Walks,
-)
+from settext.check.walker import BreakerInput
+from settext.check.walker import Entered
+from settext.check.walker import LeftBehind
+from settext.check.walker import Overgrown
+from settext.check.walker import Unchanging
+from settext.check.walker import Walker
+from settext.check.walker import Walks
 from settext.core import limits
-from settext.core.errors import NotAtHandError, SetTextError
-from settext.core.source import Key, Place, Source
+from settext.core.errors import NotAtHandError
+from settext.core.errors import SetTextError
+from settext.core.source import Key
+from settext.core.source import Place
+from settext.core.source import Source
+from settext.core.source import new_tuple
 from settext.core.state import State
-from settext.layout.box import NO_LINE, Box, layout
-from settext.layout.passage import Passage, Run, Style
-from settext.markup.interpreter import begin, interpret
-from settext.markup.marks import HistoryLock, OpenBubble, PromptKind, Question, SkipRule, Stop, Wait
-from settext.markup.setup import Placing, Setup
+from settext.layout.box import Box
+from settext.layout.box import NO_LINE
+from settext.layout.box import layout
+from settext.layout.passage import Passage
+from settext.layout.passage import Run
+from settext.layout.passage import Style
+from settext.markup.interpreter import begin
+from settext.markup.interpreter import interpret
+from settext.markup.marks import HistoryLock
+from settext.markup.marks import OpenBubble
+from settext.markup.marks import PromptKind
+from settext.markup.marks import Question
+from settext.markup.marks import SkipRule
+from settext.markup.marks import Stop
+from settext.markup.marks import Wait
+from settext.markup.setup import Placing
+from settext.markup.setup import Setup
+from settext.markup.stage import Stage
 from settext.markup.values import Role
 from settext.markup.writer import Draft
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
-from settext.script.links import is_led_to, roles_of
-from settext.script.texts import ScriptText, texts_of
+from settext.script.links import is_led_to
+from settext.script.links import roles_of
+from settext.script.texts import ScriptText
+from settext.script.texts import texts_of
+from typing import NamedTuple
 
 _GONE = Stop(Wait.FINISHED)
 _NO_SKIP = SkipRule.NO_SKIP
@@ -64,7 +83,7 @@ class Shown(NamedTuple):
     beside: tuple[Box, ...] = ()
     """The bubbles and labels that show with it."""
     in_history: Box | None = None
-    """What the game shows of it when the player goes back, if the player can."""
+    """What the game shows of it when the player goes back, if the player can and it may differ."""
     text: ScriptText | None = None
     """The string that play began at."""
     unread: Unread | None = None
@@ -102,14 +121,16 @@ class Survey:
         if not text.has_text_area:
             return
         roles: list[Role] = [] if text.role is Role.CALL else [text.role]
-        if text.role in _OF_LINES:
+        is_start = not is_led_to(text.source, setup.script, setup.binder)
+        if not is_start and text.role in _OF_LINES:
             uses = roles_of(text.source, setup.script, setup.binder)
             roles += [role for role in _ASIDES if role in uses and role is not text.role]
-        is_start = not is_led_to(text.source, setup.script, setup.binder)
         for role in roles:
             self._begin(text, *self._prepare(text, setup, role), is_start)
             while self.walks.waiting:
-                yield from _follow(text, *self.walks.waiting.pop())
+                walker, answer = self.walks.waiting.pop()
+                yield from _follow(text, walker, answer)
+                del walker.stage  # With no circle left, its boxes are freed at once.
 
     def walk_line(self, line_id: Key, setup: Setup) -> Iterator[Shown]:
         for text in texts_of(setup.script, setup.binder, line_id):
@@ -212,17 +233,21 @@ def _show(
     first_box, walker.first_box = walker.first_box, None
     entry = stop.wait in _CAN_GO_BACK and not walker.is_locked and stage.history.live_entry()
     if entry and stage.history.why_not_back(stop.wait):
-        walker.first_box, entry = (pages[0], entry), ""
-    in_history = _in_history(walker, entry) if entry else None
-    timing, reading = (unread, walker.began_unskippable), reading or walker.unshown_reading
-    yield Shown(pages, stage.role, tuple(beside), in_history, text, *timing, reading)
+        walker.first_box, entry = (pages[0], passage, entry), ""
+    in_history = _in_history(walker, entry, passage) if entry else None
+    rest = unread, walker.began_unskippable, reading or walker.unshown_reading
+    yield new_tuple(Shown, (pages, stage.role, tuple(beside), in_history, text, *rest))
     if entry and first_box:
-        yield Shown([first_box[0]], stage.role, (), _in_history(walker, first_box[1]), text)
+        box, passage, entry = first_box
+        yield Shown([box], stage.role, (), _in_history(walker, entry, passage), text)
 
 
-def _in_history(walker: Walker, entry: str) -> Box | None:
-    setup, limit = walker.stage.setup, walker.stage.memory.wrap_limit
-    return walker.attempt(lambda stage: show(broken(entry, setup, limit), setup, stage.writer.look))
+def _in_history(walker: Walker, entry: str, live: Passage) -> Box | None:
+    def shown_again(stage: Stage) -> Box | None:
+        stored = broken(entry, stage.setup, stage.memory.wrap_limit)
+        return None if is_faithful(stored, live) else show(stored, stage.setup, stage.writer.look)
+
+    return walker.attempt(shown_again)
 
 
 def _unread(passage: Passage, goes_on_in: Source | None) -> Unread:

@@ -17,6 +17,7 @@ from settext.core.errors import NotAtHandError, RunawayError, SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Change, Pending
 from settext.layout.box import Area, Box
+from settext.layout.passage import Passage
 from settext.markup.commands import COMMANDS
 from settext.markup.stage import Guide, Handler, Memory, Reader, Stage
 from settext.markup.tokens import Token
@@ -194,8 +195,8 @@ class Walker(Guide):
         """The line being run, as long as no check or prompt has come since it was entered."""
         self.stopped_at: Source | None = None
         """The line that was not entered, if the box would have gone on there."""
-        self.first_box: tuple[Box, str] | None = None
-        """With its history entry: a box that the player can go back to if another follows."""
+        self.first_box: tuple[Box, Passage, str] | None = None
+        """With its passage and history entry: a box that the player can go back to if another follows."""
         self.is_locked = self.is_unskippable = self.began_unskippable = False
         self._measured: tuple[Draft | None, int, Fill | None] = None, 0, None
         """The draft that was last measured, how many runs it had, and the result."""
