@@ -22,11 +22,12 @@ The interpreter and its commands call the methods from `record` to `wipe`. The p
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Self
 
 from settext.bugfables.organise_lines import organise
-from settext.core.source import Source, Span, write_decimal
+from settext.core.source import Source, Span, new_tuple, write_decimal
 from settext.core.state import Pending, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, Style
@@ -86,7 +87,7 @@ class GameHistory(History):
         self.backtacking = False
 
     def restart(self, style: Style) -> None:
-        self.accumulated = [f"|size,{write_decimal(style.size_x)},{write_decimal(style.size_y)}|"]
+        self.accumulated = [_size_command(style.size_x, style.size_y)]
 
     def wipe(self, style: Style, reason: str) -> None:
         if self.diagstring:
@@ -169,17 +170,26 @@ class GameHistory(History):
         return replace(self, diagstring=entries, accumulated=list(self.accumulated))
 
 
+@lru_cache(maxsize=16)
+def _size_command(x: float, y: float) -> str:
+    return f"|size,{write_decimal(x)},{write_decimal(y)}|"
+
+
 def broken(entry: str, setup: Setup, wrap_limit: float | None) -> str:
     """Put an entry through the line breaker. It starts with its own size."""
     if wrap_limit is None:
         return entry
-    area, tokens = setup.area, tokenize(entry, Span(Source(entry, "<history>")))
+    area, tokens = setup.area, tokenize(entry, _span_of(entry))
     return untokenize(organise(tokens, wrap_limit, 1, area.font, setup.game, {}, setup.script))
+
+
+def _span_of(entry: str) -> Span:
+    return new_tuple(Span, (new_tuple(Source, (entry, "<history>", 1, 1, None, "")), 0, False))
 
 
 def is_faithful(entry: str, live: Passage) -> bool:
     """Say whether an entry is plain text that is broken just as its box was, and so shows alike."""
-    plain = ["|size,1,1|"]
+    plain = [_size_command(1, 1)]
     for text, style, _, _, _, feed in live.runs:
         if _size_and_effects(style) != _PLAIN or (feed and text and feed.spacing != 1):
             return False
@@ -194,7 +204,7 @@ def show(entry: str, setup: Setup, look: Look) -> Box:
 
 def _passage(markup: str, setup: Setup, look: Look) -> Passage:
     """Run an entry outside dialogue mode."""
-    reader = Reader(tokenize(markup, Span(Source(markup, "<history>"))))
+    reader = Reader(tokenize(markup, _span_of(markup)))
     stage = Stage(setup, Role.LABEL, Pending(_NO_STATE), reader, Writer(Style(), look), Memory())
     interpret(stage)
     return stage.writer.draft.passage()

@@ -7,15 +7,15 @@ from settext.markup.values import Entity, Role
 from settext.script.script import Script
 
 _DO_WITHOUT_CALLER = ("anim", "checkanim", "igcolmove", "kill")
-_CALLER = Entity("caller")
+_CALLER, _BUBBLE = Entity("caller"), Role.BUBBLE
 
 
 def refuse_crash(call: Call, script: Script, role: Role) -> None:
-    for table, row in call.rows():
+    for table, row in call.rows:
         count = max(GAME_ROWS[table], len(script.table(table) or ()))
         if row >= count:
             raise BadArgumentError(f"there is no id {row} in {table}: its ids are 0 to {count - 1}")
-    if role is Role.BUBBLE:
+    if role is _BUBBLE:
         name, arguments = call.spec.name, call.arguments
         if _needs_caller(call):
             raise BadArgumentError(f"this {name} needs the caller, and a bubble has none")

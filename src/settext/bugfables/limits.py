@@ -44,7 +44,7 @@ _DIRECTIONS = ("right", "left", "up", "down", "away", "center")
 
 # Hebrew to Sinhala, Tibetan, Myanmar, Khmer, Mongolian, and the later right-to-left blocks.
 # One letter alone, as in a smiley, has no order to get wrong.
-_SHAPED = re.compile(
+_SHAPED = (
     r"[\u0590-\u0dff\u0f00-\u109f\u1780-\u18af\ufb1d-\ufdff\ufe70-\ufefc"
     r"\U00010800-\U00010fff\U0001e800-\U0001eeff]{2,}"
 )
@@ -53,7 +53,7 @@ _THIRD_FORM = re.compile(r"\|\s*plural\s*(?:,[^,|]*){3},([^|]+)\|", re.IGNORECAS
 
 def not_shown(text: str) -> Iterator[tuple[int, str]]:
     """Yield the offset of what the game takes without a crash but does not show, and why."""
-    if word := _SHAPED.search(text):
+    if not text.isascii() and (word := re.search(_SHAPED, text)):
         why = "it sets letters one by one from the left, and neither joins nor reorders them"
         yield word.start(), f"the game cannot draw '{excerpt(word[0])}': {why}"
     for form in _THIRD_FORM.finditer(text):

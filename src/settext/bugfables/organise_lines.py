@@ -15,7 +15,7 @@ Widths here are whole ten-millionths of a game unit, so that sums and comparison
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from settext.bugfables.limits import GAME_SLOTS
@@ -91,8 +91,8 @@ def _replacement(token: Command, strings: Mapping[Key, str], script: Script) -> 
 
 
 @lru_cache(maxsize=16)
-def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int], int]:
-    """Return the widths of words, and that of a space."""
+def _widths(font: Font, size: float, single_break: bool) -> tuple[Callable[[str], int], int]:
+    """Return what gives the width of a word, and the width of a space."""
     step = round(_UNIT / 25 * (_SINGLE_BREAK_LETTER if single_break else 1))
 
     def floored(letter: str) -> int:
@@ -101,7 +101,7 @@ def _widths(font: Font, size: float, single_break: bool) -> tuple[WordCache[int]
 
     letter_width = WordCache(floored).__getitem__
     words = WordCache(lambda word: sum(map(letter_width, filled_in(word))))
-    return words, round(GAME_SPACE * size * _UNIT)
+    return words.__getitem__, round(GAME_SPACE * size * _UNIT)
 
 
 def _break_lines(
@@ -110,7 +110,7 @@ def _break_lines(
     """Return the tokens with a break before each word that the game finds too far right."""
     limit = round(max_offset * _UNIT)
     single_break = False
-    widths, space = _widths(font, size, single_break)
+    width_of, space = _widths(font, size, single_break)
     # English forgets the width of the word that starts a new line.
     counts_first_word = game.slot != "en" or game.english_break_fix
 
@@ -122,16 +122,14 @@ def _break_lines(
             *ended, pending = token.text.split(" ")
             offset = 0
             for letters in ended:
-                word += widths[letters]
-                line += space
-                if line + word > limit:
+                word += width_of(letters)
+                line += space + word
+                if line > limit:
                     breaks.append((word_token, word_offset))
                     line = word if counts_first_word else 0
-                else:
-                    line += word
                 offset += len(letters) + 1
                 word, word_token, word_offset = 0, index, offset
-            word += widths[pending]
+            word += width_of(pending)
             continue
 
         name, first = _name_and_number(token.text)
@@ -145,10 +143,10 @@ def _break_lines(
             word = 0
         elif "size" in name and name != "battlesize" and first != "multi":
             size = _number(first, token)
-            widths, space = _widths(font, size, single_break)
+            width_of, space = _widths(font, size, single_break)
         elif name == "singlebreak":
             single_break = True
-            widths, space = _widths(font, size, single_break)
+            width_of, space = _widths(font, size, single_break)
             scale = _RUSSIAN_SINGLE_BREAK if game.slot == "ru" else 1
             limit = round(_number(first, token) * scale * _UNIT)
 

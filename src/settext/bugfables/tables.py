@@ -6,7 +6,7 @@ Files are known here by their key, which is their name in lower case.
 """
 
 import re
-from enum import Enum
+from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from settext.core.source import Key
 from settext.markup.values import Role
 
 
-class Use(Enum):
+class Use(StrEnum):
     DIALOGUE = "a line, in whatever role the script gives it"
     BATTLE_BOX = "a main box during a battle"
     DESCRIPTION = "the small print of an item or medal"

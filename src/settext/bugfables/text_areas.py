@@ -83,6 +83,11 @@ def text_area_opening(role: Role, game: GameOptions) -> str:
     return TEXT_AREAS[role].wrapping_in(game.slot).opening if role in TEXT_AREAS else ""
 
 
+def are_alike(one: Role, other: Role) -> bool:
+    """Say whether two text areas differ only in their names and in what the game is doing."""
+    return {one, other} <= TEXT_AREAS.keys() and TEXT_AREAS[one][1:-1] == TEXT_AREAS[other][1:-1]
+
+
 def name_of(role: Role) -> str:
     """Return what to call the place where a string of this role shows."""
     if role in TEXT_AREAS:

@@ -4,36 +4,19 @@ The game's breaker has put its feeds into the passage already, and this adds non
 the fonts that the user has imported from the game, or else from the tables in `data/`.
 """
 
-from collections.abc import Iterator
-from collections.abc import Mapping
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
-from functools import lru_cache
-from settext.bugfables.names import PLACEHOLDER
-from settext.bugfables.names import WORST_VALUE
-from settext.bugfables.names import fitted
-from settext.core.source import Source
-from settext.core.source import Span
-from settext.core.source import new_tuple
-from settext.fonts.font import Font
-from settext.fonts.font import GAME_SPACE
-from settext.fonts.font import WidthTable
-from settext.fonts.font import WordCache
-from settext.fonts.font import game_width
-from settext.fonts.loading import load_font
-from settext.layout.box import AS_WRITTEN
-from settext.layout.box import Area
-from settext.layout.box import Box
-from settext.layout.box import Line
-from settext.layout.box import Typesetter
-from settext.layout.passage import Feed
-from settext.layout.passage import Passage
-from settext.layout.passage import Run
-from settext.layout.passage import Style
 import os
 import re
 import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from settext.bugfables.names import PLACEHOLDER, WORST_VALUE, fitted
+from settext.core.source import Source, Span, new_tuple
+from settext.fonts.font import GAME_SPACE, Font, WidthTable, WordCache, game_width
+from settext.fonts.loading import load_font
+from settext.layout.box import AS_WRITTEN, Area, Box, Line, Typesetter
+from settext.layout.passage import Feed, Passage, Run, Style
 
 _SPACINGS = {"ja": 1.25}
 _RUSSIAN_SINGLE_WIDTH = 0.9
@@ -93,7 +76,7 @@ class Pen:
             if start == end:
                 blank_lines += 1
             else:
-                # Letters stand on the line's bottom and grow upwards, so their size does not move it.
+                # Letters stand on the line's bottom and grow upwards, so no size moves it.
                 bottom = round(top + 1, 6) if top else 1.0
                 if blank_lines:
                     self.lines += [Line(passage, start, start, 0.0, 0.0, bottom, 0.0)] * blank_lines
@@ -153,15 +136,16 @@ def _one_color_a_line(passage: Passage) -> tuple[Run, ...]:
 
 def advances(run: Run, area: Area) -> list[float]:
     """Return how far the game moves on after each letter of a run."""
-    font, scale = area.font, run.style.size_x
+    text, style, font = run.text, run.style, area.font
+    scale, space = style.size_x, GAME_SPACE
     if run.sprite:
-        return [font.sprite_width(run.sprite) * scale] * len(run.text)
-    if run.style.single and slot_of(area) == "ru":
-        scale *= _RUSSIAN_SINGLE_WIDTH
-    space = font.single_space if run.style.single else GAME_SPACE
-    widths = list(map(_letter_advances(font, space, scale).__getitem__, run.text))
-    if "@" in run.text:
-        return fitted(widths, run.text, sum(map(font.letter_width, WORST_VALUE)) * scale)
+        return [font.sprite_width(run.sprite) * scale] * len(text)
+    if style.single:
+        space = font.single_space
+        scale *= _RUSSIAN_SINGLE_WIDTH if slot_of(area) == "ru" else 1
+    widths = list(map(_letter_advances(font, space, scale).__getitem__, text))
+    if "@" in text:
+        return fitted(widths, text, sum(map(font.letter_width, WORST_VALUE)) * scale)
     return widths
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from settext.bugfables.text_areas import are_alike
 from settext.check.config import CheckConfig, read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Excerpts
@@ -18,7 +19,7 @@ from settext.check.rules.files import MOVED_ID
 from settext.check.survey import Shown, Survey
 from settext.check.walker import MOST_ARRIVALS
 from settext.core.errors import FileError, SetTextError
-from settext.core.source import Place, Span
+from settext.core.source import Place, Source, Span
 from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.script.script import COMMON, Script
@@ -43,14 +44,16 @@ class Checker:
 
     def check(self, setup: Setup, texts: Iterable[ScriptText] | None = None) -> None:
         """Check some strings, by default all of the setup's script."""
-        path, previous = setup.script.path, None
+        path, previous = setup.script.path, ScriptText(Source(""))
         for text in texts_of(setup.script, setup.binder) if texts is None else texts:
-            if text.source != previous:  # It comes once for each place where it shows.
+            if text.source != previous.source:  # It comes once for each place where it shows.
                 self._add_faults(faults_of_markup(text.source.text, Span(text.source), setup))
                 for in_text in self._text_rules:
                     for finding in in_text(text, setup):
                         self._add(finding)
-            previous = text.source
+            elif "|" not in text.source.text and are_alike(text.role, previous.role):
+                continue  # Only a command could tell the two places apart.
+            previous = text
             for shown in self._survey.walk(text, setup):
                 for in_box in self._box_rules if shown.pages else ():
                     for finding in in_box(shown):

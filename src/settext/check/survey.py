@@ -6,53 +6,35 @@ the state: inserted values are worst cases. `walker.py` keeps the cost linear.
 
 from collections.abc import Iterator
 from copy import copy
-from settext.bugfables.backtracking import GameHistory
-from settext.bugfables.backtracking import broken
-from settext.bugfables.backtracking import is_faithful
-from settext.bugfables.backtracking import show
+from typing import NamedTuple
+
+from settext.bugfables.backtracking import GameHistory, broken, is_faithful, show
 from settext.bugfables.tables import Use
-from settext.check.walker import BreakerInput
-from settext.check.walker import Entered
-from settext.check.walker import LeftBehind
-from settext.check.walker import Overgrown
-from settext.check.walker import Unchanging
-from settext.check.walker import Walker
-from settext.check.walker import Walks
+from settext.check.walker import (
+    BreakerInput,
+    Entered,
+    LeftBehind,
+    Overgrown,
+    Unchanging,
+    Walker,
+    Walks,
+)
 from settext.core import limits
-from settext.core.errors import NotAtHandError
-from settext.core.errors import SetTextError
-from settext.core.source import Key
-from settext.core.source import Place
-from settext.core.source import Source
-from settext.core.source import new_tuple
+from settext.core.errors import NotAtHandError, SetTextError
+from settext.core.source import Key, Place, Source, new_tuple
 from settext.core.state import State
-from settext.layout.box import Box
-from settext.layout.box import NO_LINE
-from settext.layout.box import layout
-from settext.layout.passage import Passage
-from settext.layout.passage import Run
-from settext.layout.passage import Style
-from settext.markup.interpreter import begin
-from settext.markup.interpreter import interpret
-from settext.markup.marks import HistoryLock
-from settext.markup.marks import OpenBubble
-from settext.markup.marks import PromptKind
-from settext.markup.marks import Question
-from settext.markup.marks import SkipRule
-from settext.markup.marks import Stop
-from settext.markup.marks import Wait
-from settext.markup.setup import Placing
-from settext.markup.setup import Setup
+from settext.layout.box import NO_LINE, Box, layout
+from settext.layout.passage import Passage, Run, Style
+from settext.markup.interpreter import begin, interpret
+from settext.markup.marks import HistoryLock, OpenBubble, PromptKind, Question, SkipRule, Stop, Wait
+from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Stage
 from settext.markup.values import Role
 from settext.markup.writer import Draft
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
-from settext.script.links import is_led_to
-from settext.script.links import roles_of
-from settext.script.texts import ScriptText
-from settext.script.texts import texts_of
-from typing import NamedTuple
+from settext.script.links import is_led_to, roles_of
+from settext.script.texts import ScriptText, texts_of
 
 _GONE = Stop(Wait.FINISHED)
 _NO_SKIP = SkipRule.NO_SKIP
@@ -130,7 +112,7 @@ class Survey:
             while self.walks.waiting:
                 walker, answer = self.walks.waiting.pop()
                 yield from _follow(text, walker, answer)
-                del walker.stage  # With no circle left, its boxes are freed at once.
+                del walker.stage
 
     def walk_line(self, line_id: Key, setup: Setup) -> Iterator[Shown]:
         for text in texts_of(setup.script, setup.binder, line_id):
@@ -159,13 +141,16 @@ class Survey:
         # A line that leads here may have opened any number of bubbles.
         stage.memory.bubbles_shown = 0 if is_start else limits.COMMANDS
         route = setup.script.path, setup.area, setup.game, text.use
-        reading = BreakerInput(text.source, placing.limit, placing.style.size_x, placing.opening)
+        given = text.source, placing.limit, placing.style.size_x, placing.opening
+        reading = new_tuple(BreakerInput, given)
         walker = Walker(self.walks, stage, placing.area, route, reading)
         walker.running = text.source.place()
         # No other walk comes to a start, so it need not be remembered.
         if is_start or walker.admits(text.source, (), clear=True):
-            stage.writer.draft.marks.append((0, Entered(reading, reading)))
+            stage.writer.draft.marks.append((0, new_tuple(Entered, (reading, reading))))
             self.walks.waiting.append((walker, None))
+        else:
+            del walker.stage
 
     def endless_jumps(self) -> Iterator[Place]:
         """Yield a jump of each cycle that has no check or prompt in it."""

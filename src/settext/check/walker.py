@@ -171,7 +171,10 @@ def _setbreak(stage: Stage, width: float | None, again: bool = False) -> None:
 
 
 class Walker(Guide):
-    """One way through a script."""
+    """One way through a script.
+
+    It and its stage hold each other, so whoever ends it deletes `stage`, to free its boxes at once.
+    """
 
     # The first two depend on an item or book that was picked. The books are checked in their table.
     handlers: Mapping[str, Handler] = {
@@ -196,7 +199,7 @@ class Walker(Guide):
         self.stopped_at: Source | None = None
         """The line that was not entered, if the box would have gone on there."""
         self.first_box: tuple[Box, Passage, str] | None = None
-        """With its passage and history entry: a box that the player can go back to if another follows."""
+        """With its passage and entry: a box that the player can go back to if another follows."""
         self.is_locked = self.is_unskippable = self.began_unskippable = False
         self._measured: tuple[Draft | None, int, Fill | None] = None, 0, None
         """The draft that was last measured, how many runs it had, and the result."""
@@ -289,6 +292,8 @@ class Walker(Guide):
         # An action that stays in the line, as `breakflag` does, changes no box.
         if other.attempt(leaves_line):
             self.walks.waiting.append((other, None))
+        else:
+            del other.stage
         return False
 
     def enters(self, stage: Stage, tokens: list[Token], clear: bool) -> bool:

@@ -35,7 +35,7 @@ _MODULES = {"import": "unpack"}
 def program() -> int:
     """Run as a process of our own, where frequent garbage collection would find nothing."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    if sys.argv[1:2] == ["build"]:  # It keeps nearly all that it makes.
+    if sys.argv[1:2] in (["build"], ["check"]):  # They leave hardly any circles behind.
         gc.disable()
     status = main()
     gc.freeze()

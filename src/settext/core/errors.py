@@ -131,7 +131,7 @@ _CONTROLS |= dict.fromkeys(range(0x7F, 0xA0), "\ufffd")
 
 def printable(text: str) -> str:
     """Return text with each control character but the line feed as a one-cell picture."""
-    return text.translate(_CONTROLS)
+    return text if text.isprintable() else text.translate(_CONTROLS)
 
 
 _WORDS = "no one two three four five six seven eight nine ten eleven twelve"

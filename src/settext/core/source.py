@@ -89,7 +89,7 @@ class Source(NamedTuple):
         feeds = _feeds_in(self.text)
         above = bisect_left(feeds, offset)
         column = offset - feeds[above - 1] if above else self.column + offset
-        return Place(self.path, self.line + above, column, self.line_id)
+        return new_tuple(Place, (self.path, self.line + above, column, self.line_id))
 
     def offset_of(self, place: Place) -> int | None:
         """Return the offset in `text` that stands at a place; None if the place is elsewhere."""
@@ -127,7 +127,7 @@ class Span(NamedTuple):
         return last.start - self.start + 1 if is_straight and last.start >= self.start else None
 
     def pin(self) -> "Span":
-        return Span(self.source, self.start, True)
+        return new_tuple(Span, (self.source, self.start, True))
 
     @property
     def place(self) -> Place:

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from settext.core.source import Key, Source, Span
+from settext.core.source import Key, Source, Span, new_tuple
 from settext.fonts.font import Sprite
 
 SPRITE_LETTER = "\ufffc"
@@ -96,7 +96,8 @@ class Run(NamedTuple):
     """An author's break has a line feed as its text. One that the game's breaker made has none."""
 
     def cut(self, start: int, end: int) -> "Run":
-        return Run(self.text[start:end], self.style, self.span.shifted(start), *self[3:])
+        text, style, span, sprite, ruby, feed = self
+        return new_tuple(Run, (text[start:end], style, span.shifted(start), sprite, ruby, feed))
 
 
 class Look(NamedTuple):

@@ -5,8 +5,8 @@ one again is a look-up and a call of its handler.
 """
 
 import re
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -54,34 +54,32 @@ class Call:
     """What its handler is given."""
     variables: list[str]
     """The keywords whose values are known only when it runs."""
+    rows: Sequence[tuple[str, int]] = ()
+    """The table and id of each item, medal or quest that must exist in the game."""
+    _references: list[LineRef | Nested] | None = field(default=None, compare=False)
 
-    def rows(self) -> Iterator[tuple[str, int]]:
-        """Yield the table and id of each item, medal or quest that must exist in the game."""
-        for parameter in self.spec.limited:
-            if type(row := self.arguments[parameter.name]) is int:
-                limits = limits_for(parameter.limits, self.arguments)
-                yield from ((limit.table, row) for limit in limits if limit.table)
-
-    def references(self) -> Iterator[LineRef | Nested]:
-        """Yield every line and piece of markup that this call can lead to."""
-        for value in self.arguments.values():
-            if isinstance(value, Choices):
-                parts = (*value.lines, *value.labels)
-            else:
-                parts = value if type(value) is tuple else (value,)
-            for part in parts:
-                if isinstance(part, Nested) or (isinstance(part, LineRef) and self._leads_to(part)):
-                    yield part
+    def references(self) -> Sequence[LineRef | Nested]:
+        """Return every line and piece of markup that this call can lead to."""
+        if self._references is None:
+            self._references = [part for part in self._parts() if self._leads_to(part)]
+        return self._references
 
     def letters(self) -> Iterator[Letters]:
         """Yield every parameter that can show as text."""
-        for value in self.arguments.values():
-            parts = value if type(value) is tuple else (value,)
-            yield from (part for part in parts if isinstance(part, Letters))
+        return (part for part in self._parts() if isinstance(part, Letters))
 
-    def _leads_to(self, line: LineRef) -> bool:
-        # To `pickitem`, the first three common lines mean "stay", "swap" and "drop".
-        return self.spec.name != "pickitem" or line.id not in _LIST_ITEMS_ONLY
+    def _parts(self) -> Iterator[Any]:
+        for value in self.arguments.values():
+            if isinstance(value, Choices):
+                yield from (*value.lines, *value.labels)
+            else:
+                yield from value if type(value) is tuple else (value,)
+
+    def _leads_to(self, part: object) -> bool:
+        if isinstance(part, LineRef):
+            # To `pickitem`, the first three common lines mean "stay", "swap" and "drop".
+            return self.spec.name != "pickitem" or part.id not in _LIST_ITEMS_ONLY
+        return isinstance(part, Nested)
 
 
 class Binder:
@@ -169,14 +167,16 @@ class Binder:
             except MismatchError as wanted:
                 raise _mismatch(text, parameter, index, str(wanted)) from None
         arguments.pop("_", None)
-        if self.dialect.has_game_limits:
+        rows: Sequence[tuple[str, int]] = ()
+        if self.dialect.has_game_limits and spec.limited:
             _hold_to_limits(text, form, texts, arguments)
+            rows = list(_rows(spec, arguments))
         keywords = {
             name: value.name if type(value) is Entity and value.name != "this" else value
             for name, value in arguments.items()
         }
         variables = [name for name, value in keywords.items() if type(value) in (Variable, Entity)]
-        return Call(spec, arguments, {**keywords, **spec.presets}, variables)
+        return Call(spec, arguments, {**keywords, **spec.presets}, variables, rows)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
         is_committed = False
@@ -234,6 +234,13 @@ def _hold_to_limits(
         for limit in limits_for(parameter.limits, arguments):
             if not limit.accepts(argument):
                 raise _mismatch(text, parameter, index, f"{limit.wanted}, or the game crashes")
+
+
+def _rows(spec: CommandSpec, arguments: Mapping[str, Any]) -> Iterator[tuple[str, int]]:
+    for parameter in spec.limited:
+        if type(row := arguments[parameter.name]) is int:
+            limits = limits_for(parameter.limits, arguments)
+            yield from ((limit.table, row) for limit in limits if limit.table)
 
 
 def _mismatch(text: str, parameter: Parameter, index: int, wanted: str) -> BadArgumentError:

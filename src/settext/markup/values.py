@@ -63,7 +63,7 @@ class Role(StrEnum):
     @property
     def is_main_box(self) -> bool:
         """A called line that is played by itself goes in the main box too."""
-        return self in (Role.BOX, Role.CALL)
+        return self in ("box", "call")
 
 
 class Argument(NamedTuple):

@@ -78,7 +78,7 @@ class Writer:
         draft.length += len(text)
 
     def feed(self, feed: Feed, span: Span, text: str = "\n") -> None:
-        self.draft.runs.append(Run(text, self.style, span, None, "", feed))
+        self.draft.runs.append(new_tuple(Run, (text, self.style, span, None, "", feed)))
         self.draft.length += len(text)
 
     def note_style(self, span: Span) -> None:

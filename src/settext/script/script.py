@@ -76,7 +76,7 @@ class Script:
         self.is_table = False
         """Whether these lines are shared by all maps, so that ids from 0 up mean some map's."""
         self._is_trusting = False
-        self._lines: Sequence[str] | Mapping[Key, Source] = ()
+        self._lines: Sequence[str] | dict[Key, Source] = ()
         if isinstance(lines, Mapping):
             keyed = {as_key(key): text for key, text in lines.items()}
             self._lines = {
@@ -109,7 +109,7 @@ class Script:
         loader = Loader(encoding, base)
         return loader.story(path) if loader.is_story(path) else loader.script(path, language)
 
-    def with_lines(self, lines: Sequence[str] | Mapping[Key, Source]) -> "Script":
+    def with_lines(self, lines: Sequence[str] | dict[Key, Source]) -> "Script":
         """Return this file's script as it would be with other lines."""
         other = copy(self)
         other._lines, other._derived = lines, {}
@@ -117,7 +117,7 @@ class Script:
 
     def with_line(self, line_id: Key, text: str) -> "Script":
         lines = self._lines
-        if isinstance(lines, Mapping):
+        if isinstance(lines, dict):
             return self.with_lines({**lines, line_id: lines[line_id]._replace(text=text)})
         return self.with_lines([*lines[: int(line_id)], text, *lines[int(line_id) + 1 :]])
 
@@ -138,7 +138,7 @@ class Script:
             script._neighbours = {key: by_path.get(each.path, each) for key, each in opened}
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self._lines if isinstance(self._lines, Mapping) else range(len(self._lines)))
+        return iter(self._lines if isinstance(self._lines, dict) else range(len(self._lines)))
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -147,7 +147,7 @@ class Script:
         return True
 
     def __contains__(self, line_id: Key) -> bool:
-        if isinstance(self._lines, Mapping):
+        if isinstance(self._lines, dict):
             return line_id in self._lines
         return isinstance(line_id, int) and 0 <= line_id < len(self._lines)
 
@@ -162,7 +162,7 @@ class Script:
     def source(self, line_id: Key) -> Source:
         """Return a line with its place, and without a copy of its text."""
         if line_id in self:
-            if isinstance(self._lines, Mapping):
+            if isinstance(self._lines, dict):
                 return self._lines[line_id]
             index = int(line_id)
             return new_tuple(Source, (self._lines[index], self.path, index + 1, 1, index, ""))
@@ -177,7 +177,7 @@ class Script:
         return line.line_id if line.line_id is not None and line.line_id in self else line.line - 1
 
     def _hint(self, line_id: Key) -> str:
-        if not isinstance(self._lines, Mapping):
+        if not isinstance(self._lines, dict):
             return f"; its ids are 0 to {len(self) - 1}" if len(self) else "; it is empty"
         from difflib import get_close_matches
 

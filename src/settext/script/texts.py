@@ -107,10 +107,11 @@ def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:
     for text, use in zip(row.text.split("@"), uses, strict=False):
         # Only the pause menu shows a quest's later pages.
         end = len(_PAGE_END.split(text, maxsplit=1)[0] if use is Use.QUEST else text)
-        yield from _in_each_place(row._replace(text=text[:end], column=column), use)
-        yield from _in_each_place(row._replace(text=text[end:], column=column + end), Use.OTHER)
+        for start, part, its_use in (0, text[:end], use), (end, text[end:], Use.OTHER):
+            if part and ROLES_BY_USE[its_use]:
+                yield from _in_each_place(row._replace(text=part, column=column + start), its_use)
         column += len(text) + 1
 
 
 def _in_each_place(source: Source, use: Use) -> list[ScriptText]:
-    return [ScriptText(source, use, role) for role in ROLES_BY_USE[use] if source.text]
+    return [ScriptText(source, use, role) for role in ROLES_BY_USE[use]]

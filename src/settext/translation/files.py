@@ -16,13 +16,14 @@ from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.script.settings import find_settings
 from settext.translation.catalog import Catalog, CatalogFile, Entry
-from settext.translation.formats.csv import CsvFile
 from settext.translation.formats.po import PoFile
-from settext.translation.formats.string_table import StringTable, starts_as_table
 from settext.translation.units import NOTHING
 
 
 def _open_csv(path: str, data: bytes | None) -> CatalogFile:
+    from settext.translation.formats.csv import CsvFile  # `check` need not wait for these.
+    from settext.translation.formats.string_table import StringTable, starts_as_table
+
     return (StringTable if data and starts_as_table(data) else CsvFile)(path, data)
 
 

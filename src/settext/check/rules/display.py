@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from settext.bugfables import typesetter
 from settext.bugfables.limits import not_shown
@@ -36,23 +36,24 @@ def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
 
 
 def too_wide(shown: Shown) -> Iterator[Finding]:
-    wide = [
-        (box, line)
-        for box in shown.pages
-        for line in box.lines
-        if line.width > box.area.box_width and box.excess_width(line)
-    ]
-    for number, (box, line) in enumerate(wide):
-        outside = list(_letters_outside(line, box)) or [line.runs[0].span]
-        message = (
-            f"about {spelt(len(outside), 'letter')} too wide for the {name_of(shown.role)}: "
-            f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
-        )
-        # The places of one text break it at different words, so its faults are told apart by count.
-        is_in_area = shown.role in TEXT_AREAS
-        subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
-        length = outside[0].length_to(outside[-1])
-        yield Finding(outside[0].place, TOO_WIDE, message, subject=subject, length=length)
+    number = 0
+    for box in shown.pages:
+        for line in box.lines:
+            if line.width > box.area.box_width and box.excess_width(line):
+                yield _too_wide_line(shown, box, line, number := number + 1)
+
+
+def _too_wide_line(shown: Shown, box: Box, line: Line, number: int) -> Finding:
+    outside = list(_letters_outside(line, box)) or [line.runs[0].span]
+    message = (
+        f"about {spelt(len(outside), 'letter')} too wide for the {name_of(shown.role)}: "
+        f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
+    )
+    # The places of one text break it at different words, so its faults are told apart by count.
+    is_in_area = shown.role in TEXT_AREAS
+    subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
+    length = outside[0].length_to(outside[-1])
+    return Finding(outside[0].place, TOO_WIDE, message, subject=subject, length=length)
 
 
 TOO_WIDE = Rule(
@@ -76,8 +77,11 @@ TOO_WIDE = Rule(
 
 def too_tall(shown: Shown) -> Iterator[Finding]:
     for box in shown.pages:
-        height = box.area.height
-        if outside := [it for it in box.lines if it.bottom > height and box.excess_height(it)]:
+        height, outside = box.area.height, []
+        for line in box.lines:
+            if line.bottom > height and box.excess_height(line):
+                outside.append(line)
+        if outside:
             # A text that is too long for several places is one fault, wherever each box ends.
             subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
             lines = spelt(len(outside), "line")
@@ -121,14 +125,18 @@ def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
 
 
 @lru_cache(maxsize=8)
-def _lacking(has: Callable[[str], bool]) -> Callable[[str], bool]:
-    return cache(lambda letter: not (has(letter) or letter.isspace()))
+def _known_letters(has: Callable[[str], bool]) -> set[str]:
+    """Those that a font has been found to have. Most strings bring no other."""
+    return set()
 
 
 def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     font = setup.area.font
-    lacks = _lacking(font.can_draw if setup.rules.adapts_to_screen else font.has)
-    missing = set(filter(lacks, set(text.source.text)))
+    known = _known_letters(has := font.can_draw if setup.rules.adapts_to_screen else font.has)
+    if known.issuperset(text.source.text):
+        return
+    known |= {it for it in set(text.source.text) - known if has(it) or it.isspace()}
+    missing = set(text.source.text) - known
     try:
         pieces = list(_pieces(text.source.text, Span(text.source), setup)) if missing else []
     except SetTextError:
@@ -178,7 +186,8 @@ MISSING_GLYPH = Rule(
 def _not_shown(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     source = text.source
     if setup.binder.dialect.has_game_limits:
-        yield from (Finding(source.place(at), NOT_SHOWN, why) for at, why in not_shown(source.text))
+        for at, why in not_shown(source.text):
+            yield Finding(source.place(at), NOT_SHOWN, why)
         if (at := source.text.find("\r")) >= 0:
             yield Finding(
                 source.place(at), NOT_SHOWN, "a carriage return alone ends no line in the game"
@@ -214,8 +223,9 @@ def _slots_taken(box: Box) -> Iterator[Span]:
 
 
 def _too_many_letters(shown: Shown) -> Iterator[Finding]:
-    boxes = [*shown.pages, *shown.beside]
-    letters = sum([len(box.lines[0].passage.content) for box in boxes if box.lines])
+    boxes, letters = [*shown.pages, *shown.beside], 0
+    for box in boxes:
+        letters += len(box.lines[0].passage.content) if box.lines else 0
     # Only letters that are each an object of their own come from the game's pool.
     if 2 * letters > LETTER_SLOTS and not boxes[0].area.typesetter.shapes_words:
         slots = [span for box in boxes for span in _slots_taken(box)]
@@ -240,11 +250,11 @@ TOO_MANY_LETTERS = Rule(
 
 
 _EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic")
+_NAMES_AN_EFFECT = re.compile(rf"\|\s*(?i:{'|'.join(_EFFECTS)})")
 
 
 def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    lowered = text.source.text.lower()
-    if not text.role.is_main_box or not any(name in lowered for name in _EFFECTS):
+    if not (_NAMES_AN_EFFECT.search(text.source.text) and text.role.is_main_box):
         return
     try:
         tokens = setup.binder.tokenize(text.source.text, Span(text.source))
@@ -278,7 +288,7 @@ OPEN_EFFECT = Rule(
 )
 
 
-_MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]", re.IGNORECASE)
+_MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]")
 
 
 def _is_set_by_host(name: str, settings: Settings) -> bool:
@@ -287,7 +297,7 @@ def _is_set_by_host(name: str, settings: Settings) -> bool:
 
 
 def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    if not _MAY_NAME_A_COLOR.search(text.source.text):
+    if not _MAY_NAME_A_COLOR.search(text.source.text.lower()):
         return
     for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
         color = call.arguments["color"] if call.spec.name == "color" else None
