@@ -143,7 +143,13 @@ def test_a_long_file_of_repeats_follows_scattered_edits():
         (("a", "a"), ("", "a"), False),
         (("a", ""), ("a", "a"), False),
         (("a", "b"), ("c", "d"), False),
+        (("a", "b", ""), ("", "b", "a"), True),
+        (("a", "a", ""), ("", "", "a"), True),
+        (("a", "a", ""), ("", "", "b"), False),
     ],
 )
-def test_an_effect_crosses_if_it_leaves_one_side_and_joins_the_other(then, now, wanted):
-    assert has_crossed(tuple(map(Counter, then)), tuple(map(Counter, now))) is wanted
+def test_an_effect_crosses_if_it_leaves_one_side_and_joins_another(then, now, wanted):
+    assert (
+        has_crossed(*(dict(zip("123", map(Counter, it), strict=False)) for it in (then, now)))
+        is wanted
+    )

@@ -13,9 +13,8 @@ from settext import State
 from settext.core.errors import LostPlaceError, UsageError
 from settext.core.source import Source
 from settext.yarn.loading import load_story
-from settext.yarn.machine import Delay, Machine, Offer, Order
+from settext.yarn.machine import Delay, Machine, Offer, Order, Position, statement_at
 from settext.yarn.places import describe, find
-from settext.yarn.position import Position, statement_at
 from settext.yarn.values import Variables, text_of
 
 

@@ -13,7 +13,7 @@ Whatever is left, but has a candidate, is doubtful. The caller decides what doub
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,8 +28,8 @@ _LARGEST_GAP = 400_000_000
 """Old times new repeated texts between two anchors. In a larger gap, all are doubtful."""
 
 Pair = tuple[int, int]
-Sides = tuple[Counter[str], Counter[str]]
-"""The effects behind a place in a script, and all the others."""
+Sides = Mapping[str, Counter[str]]
+"""A script's effects, grouped by where they stand from a saved place, such as behind or ahead."""
 _Gap = tuple[list[int], list[int]]
 
 
@@ -83,7 +83,11 @@ def match(old: Sequence[Item], new: Sequence[Item]) -> list[Match]:
 
 def has_crossed(then: Sides, now: Sides) -> bool:
     """Say whether an effect has changed sides, so that it would run twice or never."""
-    return any((then[side] - now[side]) & (now[1 - side] - then[1 - side]) for side in (0, 1))
+
+    def only_in(one: Sides, other: Sides) -> set[str]:
+        return {effect for side in one for effect in one[side] - other.get(side, Counter())}
+
+    return not only_in(then, now).isdisjoint(only_in(now, then))
 
 
 def in_order(pairs: Sequence[Pair]) -> list[Pair]:

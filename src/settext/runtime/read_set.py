@@ -18,21 +18,16 @@ Each stamp is true by itself, so sets of different versions can be merged. When 
 file, the keys of its other versions are renumbered. A story's node counts as a file here.
 """
 
-import glob
-import hashlib
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from settext.bugfables.folders import folder_around
 from settext.core.errors import SetTextError
-from settext.core.files import real_path
-from settext.core.languages import language_fault
 from settext.core.matching import Item, Verdict, match
 from settext.core.source import Source, Span
 from settext.layout.passage import Passage, StoryLine, box_number, line_name
@@ -41,48 +36,13 @@ from settext.markup.commands import COMMANDS, RICH_COMMANDS
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.setup import Setup
 from settext.runtime.options import untranslated, untranslated_script
+from settext.runtime.saves.schema import NOWHERE
 from settext.script import outline
 from settext.script.script import Script
-from settext.script.settings import find_settings
 
 if TYPE_CHECKING:
     from settext.script.script import StoryScript
     from settext.yarn.tree import Line
-
-
-_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][A-Za-z]{2,4})?")
-
-
-def folders_telling_apart(path: str) -> str:
-    """Return the folders that lead to a file, such as `town/`. Usually it needs none."""
-    return _folders(real_path(Path(path)))
-
-
-@lru_cache(maxsize=256)
-def _folders(file: Path) -> str:
-    if language := folder_around(file):
-        folders = language.map_key(file).split("/")[:-1]
-    else:
-        settings = find_settings(file.parent).path
-        root = real_path(Path(settings).parent) if settings else file.parent.parent
-        folders = list(file.parent.relative_to(root).parts) if file.is_relative_to(root) else []
-        # A file and its built translations are the same text.
-        folders = [each for each in folders if not _is_language(each)]
-        if folders and not _has_namesake(file, root):
-            return ""
-    return "".join(f"{each}/" for each in folders)
-
-
-def _has_namesake(file: Path, root: Path) -> bool:
-    """Look no deeper than the file lies. Of two at different depths, the deeper one differs."""
-    name, depth = glob.escape(file.name), len(file.parent.relative_to(root).parts)
-    found = (each for above in range(depth + 1) for each in root.glob("*/" * above + name))
-    return any(each != file and not _is_language(each.parent.name) for each in found)
-
-
-def _is_language(folder: str) -> bool:
-    found = _LANGUAGE.fullmatch(folder)
-    return bool(found and not language_fault(found[1]))
 
 
 _PIECE = re.compile(r"\|([^|,]*)[^|]*+\||[^|]+")
@@ -92,7 +52,7 @@ _CANNOT_JUMP = {
     *RICH_COMMANDS,
     *("", "minibubble"),
 } - {"questbreak"}
-_FROM_A_SAVE = "<saved>"
+_digest = lru_cache(maxsize=16)(partial(outline.digest, digits=12))
 
 
 def read_keys(passage: Passage) -> tuple[str, ...]:
@@ -101,7 +61,7 @@ def read_keys(passage: Passage) -> tuple[str, ...]:
     if isinstance(origin, StoryLine):
         return (origin.id,)
     spans = [run.span for run in passage.runs if run.text.strip()]
-    if isinstance(origin, str) or any(span.source.path == _FROM_A_SAVE for span in spans):
+    if isinstance(origin, str) or any(span.source.path == NOWHERE.source.path for span in spans):
         return (f"{passage.id}@{_digest(passage.content)}",)  # Only its words are left to go by.
     reached: dict[tuple[Source, int], int] = {}
     for span in (origin, *spans):
@@ -116,7 +76,7 @@ def _key(last: Span) -> str:
     if source.path.startswith("<"):
         key += "@" + _digest(untranslated(source).text)
     else:
-        key = folders_telling_apart(source.path) + key
+        key = outline.folders_telling_apart(source.path) + key
     words, jumps = _offsets_in(source.text)
     unsaid = bisect_right(words, last.start)
     if unsaid < len(words) and box_number(Span(source, words[unsaid])) == number:
@@ -135,11 +95,6 @@ def _offsets_in(markup: str) -> tuple[list[int], list[int]]:
         elif name is not None and name not in _CANNOT_JUMP:
             jumps.append(piece.start())
     return words, jumps
-
-
-@lru_cache(maxsize=16)
-def _digest(words: str) -> str:
-    return hashlib.sha256(words.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 _STAMP = re.compile(r"~(?P<version>\w+) (?P<at>\d{1,9}) (?P<shape>\w+) (?P<key>.*)", re.DOTALL)
@@ -316,4 +271,4 @@ def _lines_by_title(script: Script) -> dict[str, list["Line"]]:
 
 
 def _name_of(path: str) -> str:
-    return folders_telling_apart(path) + line_name(Source("", path))
+    return outline.folders_telling_apart(path) + line_name(Source("", path))

@@ -29,8 +29,8 @@ from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.options import translated
 from settext.runtime.player import Conversation, Player
 from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay
-from settext.runtime.saves.places import SavedPosition
 from settext.runtime.saves.schema import is_inserted
+from settext.runtime.saves.settext_position import SavedPosition
 from settext.runtime.typist import Progress
 
 _HORIZON = 2000

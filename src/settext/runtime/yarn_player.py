@@ -34,7 +34,16 @@ from settext.script.script import StoryScript
 from settext.yarn import tree
 from settext.yarn.library import visits_asked_for
 from settext.yarn.line_parser import MarkupError, RawText
-from settext.yarn.machine import Delay, Machine, Offer, Order, Say, strategy_named
+from settext.yarn.machine import (
+    Delay,
+    Machine,
+    Offer,
+    Order,
+    Position,
+    Say,
+    following,
+    strategy_named,
+)
 from settext.yarn.markup import (
     MarkedText,
     MarkupWarning,
@@ -43,7 +52,6 @@ from settext.yarn.markup import (
     mark_up,
     tagged_expression,
 )
-from settext.yarn.position import Position, following
 from settext.yarn.values import VISITS, Assignment, Variables
 
 

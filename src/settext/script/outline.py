@@ -1,26 +1,33 @@
-"""A file's lines as the matcher takes them, and as saves and `read` keep them.
+"""A file's lines as the matcher takes them, and its lines and name as saves and `read` keep them.
 
 The ids in commands are masked, since inserting a line renumbers them.
 """
 
+import glob
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from settext.bugfables.folders import folder_around
 from settext.core.errors import SetTextError
+from settext.core.files import real_path
+from settext.core.languages import language_fault
 from settext.core.matching import Item
 from settext.core.source import Key, as_key
 from settext.markup.binding import Binder
 from settext.markup.tokens import Command, tokenize
 from settext.markup.values import Nested
 from settext.script.script import Script
+from settext.script.settings import find_settings
 
 _COMMAND = re.compile(r"\|[^|]*\|")
 _ID = re.compile(r"[\w.-]+")
 _PROBE = 987_654
+_LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][A-Za-z]{2,4})?")
 
 
 class Reference(NamedTuple):
@@ -78,10 +85,10 @@ def masked(markup: str, binder: Binder) -> str:
     return _COMMAND.sub(mask, markup)
 
 
-def digest(text: str) -> str:
+def digest(text: str, digits: int = 8) -> str:
     import hashlib  # It is slow to load, and plain play needs none.
 
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:digits]
 
 
 def items_of(script: Script, binder: Binder) -> tuple[Item, ...]:
@@ -104,3 +111,35 @@ def written(items: Iterable[Item]) -> str:
 def read(outline: str) -> list[Item]:
     rows = (each.partition("=") for each in outline.split())
     return [Item(key, unquote(name) if is_named else None) for key, is_named, name in rows]
+
+
+def folders_telling_apart(path: str) -> str:
+    """Return the folders that lead to a file, such as `town/`. Usually it needs none."""
+    return _folders(real_path(Path(path)))
+
+
+@lru_cache(maxsize=256)
+def _folders(file: Path) -> str:
+    if language := folder_around(file):
+        folders = language.map_key(file).split("/")[:-1]
+    else:
+        settings = find_settings(file.parent).path
+        root = real_path(Path(settings).parent) if settings else file.parent.parent
+        folders = list(file.parent.relative_to(root).parts) if file.is_relative_to(root) else []
+        # A file and its built translations are the same text.
+        folders = [each for each in folders if not _is_language(each)]
+        if folders and not _has_namesake(file, root):
+            return ""
+    return "".join(f"{each}/" for each in folders)
+
+
+def _has_namesake(file: Path, root: Path) -> bool:
+    """Look no deeper than the file lies. Of two at different depths, the deeper one differs."""
+    name, depth = glob.escape(file.name), len(file.parent.relative_to(root).parts)
+    found = (each for above in range(depth + 1) for each in root.glob("*/" * above + name))
+    return any(each != file and not _is_language(each.parent.name) for each in found)
+
+
+def _is_language(folder: str) -> bool:
+    found = _LANGUAGE.fullmatch(folder)
+    return bool(found and not language_fault(found[1]))

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple, cast
 from settext.core.matching import Item, Match, Verdict, match
 from settext.core.source import Span
 from settext.yarn import tree
-from settext.yarn.position import Path
 
 LINE, ITEM, CHOICE, IF, CLAUSE, EFFECT = KINDS = "line", "item", "choice", "if", "clause", "effect"
 _TEXT_KEPT = 200
 
+Path = tuple[int, ...]
+"""The index of a statement. Inside one, the index of its item or clause follows, and so on."""
 Part = tree.Statement | tree.Clause
 """An option, or an item of a line group, is its line."""
 

@@ -5,19 +5,40 @@ A save holds an outline of each node that the dialogue has played. Finding takes
 1. The matcher finds each node, and in it the statement that ran last. Play goes on after that.
 2. If that statement was removed, play goes on after the one that stood before it.
 3. What had run, and now stands further on in the node, is marked as done.
-4. If an effect would now run twice or never (see `effects.py`), the place is lost.
+4. If an effect would now run twice or never, the place is lost.
+
+For that last step, a save sorts the digests of all the story's commands and `set` statements into
+*sides*, by how often play has gone by them. An effect may move within its side, but to no other.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from settext.core.errors import LostPlaceError, UsageError, excerpt
-from settext.core.matching import Verdict
-from settext.yarn import effects, outline, tree
-from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Outline, digest, outlines_of
-from settext.yarn.position import CallFrame, Path, Position
+from settext.core.matching import Sides, Verdict, has_crossed
+from settext.yarn import outline, tree
+from settext.yarn.machine import CallFrame, Position
+from settext.yarn.outline import (
+    CHOICE,
+    EFFECT,
+    ITEM,
+    LINE,
+    Outline,
+    Path,
+    digest,
+    outlines_of,
+    parts_of,
+    subject,
+)
+
+_SHORT = 6
+"""The digits kept of a digest, where there is one for each effect or node of the story."""
+_ANY_TITLE = ""
+
+_Blocks = dict[tuple[str, Path], str]
+"""A name for each block that was played, by its node and its path."""
 
 
 class Found(NamedTuple):
@@ -40,7 +61,7 @@ def describe(
     running = [frame.node for frame in position.frames]
     ended = dict.fromkeys([*left, *(story.lines[it].node for it in shown if it in untagged)])
     names = [*running, *(name for name in ended if name not in running)]
-    nodes, blocks = [], effects.Blocks()
+    nodes, blocks = [], _Blocks()
     for number, name in enumerate(names):
         node = outlines_of(story)[name]
         lines = [
@@ -56,12 +77,12 @@ def describe(
         data["between"] = frame.between
         data["text"] = "" if (at := _line_at(node, frame)) is None else node.rows[at].text
     prints = _fingerprints(story)
-    sides = effects.sides_of(story, position.frames, left, blocks) if running else {}
+    sides = _sides_of(story, position.frames, left, blocks) if running else {}
     return position._asdict() | {
         "frames": nodes[: len(running)],
         "played": nodes[len(running) :],
         "others": " ".join(sorted({*prints.values()} - {prints[name] for name in names})),
-        "effects": effects.written(sides),
+        "effects": _write_sides(sides),
     }
 
 
@@ -75,7 +96,7 @@ def find(story: tree.Story, data: Any, in_box: str = "", its_frame: Any = None) 
         running = [*map(_SavedNode, data["frames"])]
         saved = [*running, *map(_SavedNode, data.get("played", ()))]
         saved += [_SavedNode(its_frame)] if its_frame else []
-        others, then = set(data.get("others", "").split()), effects.read(data.get("effects", {}))
+        others, then = set(data.get("others", "").split()), _read_sides(data.get("effects", {}))
         entering = None if data["entering"] is None else str(data["entering"])
         seed, draws = int(data["seed"]), int(data["draws"])
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
@@ -88,7 +109,7 @@ def find(story: tree.Story, data: Any, in_box: str = "", its_frame: Any = None) 
 
     unplayed = {name for name, mark in _fingerprints(story).items() if mark in others}
     nodes = outline.match_nodes([*{it.old.name: it.old for it in saved}.values()], story, unplayed)
-    frames, blocks, left, ids = [], effects.Blocks(), Counter[str](), dict[str, str | None]()
+    frames, blocks, left, ids = [], _Blocks(), Counter[str](), dict[str, str | None]()
     for number, node in enumerate(saved):
         verdict, new = nodes[node.old.name]
         holder = node.holder_of_tag(story)
@@ -106,12 +127,10 @@ def find(story: tree.Story, data: Any, in_box: str = "", its_frame: Any = None) 
             ids |= edited.ids() if verdict is Verdict.SAME else {}
             frames += [edited.frame()] if number < len(running) else []
     if frames:
-        now = effects.sides_of(story, frames, +left, blocks)
+        now = _sides_of(story, frames, +left, blocks)
         if is_format_2:
-            then, now = effects.sides_in_format_2(
-                story, [(it.old, it.frame) for it in running], frames
-            )
-        if effects.has_changed_sides(then, now):
+            then, now = _sides_in_format_2(story, [(it.old, it.frame) for it in running], frames)
+        if has_crossed(then, now):
             raise running[-1].lost("a command or a `set` has moved across that place")
     return Found(Position(tuple(frames), entering, seed, draws), +left, ids)
 
@@ -203,7 +222,7 @@ def _line_at(node: Outline, frame: CallFrame) -> int | None:
     return None if frame.between else lines.get(frame.anchor)
 
 
-def _block_names(number: int, node: Outline, pairs: dict[int, int]) -> effects.Blocks:
+def _block_names(number: int, node: Outline, pairs: dict[int, int]) -> _Blocks:
     """Name a played node's blocks by where they stand in the save."""
     inner = {(node.name, node.rows[to].path): f"{number}.{at}" for at, to in pairs.items()}
     return {(node.name, ()): f"{number}."} | inner
@@ -213,6 +232,129 @@ def _block_names(number: int, node: Outline, pairs: dict[int, int]) -> effects.B
 def _fingerprints(story: tree.Story) -> dict[str, str]:
     """Return what each node is known by. A made-up name may pass to another node."""
     return {
-        name: digest(name if outline.is_named(node) else (node.title, node.body))[: effects.SHORT]
+        name: digest(name if outline.is_named(node) else (node.title, node.body))[:_SHORT]
         for name, node in story.nodes.items()
+    }
+
+
+# Effects, and their sides.
+
+
+class _Effect(NamedTuple):
+    path: Path
+    marks: tuple[str, ...]
+    """Its digest, and its subject's, which still tells if it is changed as well as moved."""
+    is_certain: bool
+    """Whether it runs each time that its node does."""
+    target: str | None
+    """The title that it leads to. Jumps count as effects, since they set the order of the rest."""
+    is_detour: bool
+
+
+@lru_cache(maxsize=4)
+def _effects_of(story: tree.Story) -> dict[str, list[_Effect]]:
+    effects: dict[str, list[_Effect]] = {name: [] for name in story.nodes}
+    marks: tuple[str, ...]
+    for name, node in story.nodes.items():
+        may_have_left = False
+        for path, part in parts_of(node.body):
+            is_certain = len(path) == 1 and not may_have_left
+            if isinstance(part, tree.Set | tree.Command | tree.Evaluate):
+                marks = digest(part)[:_SHORT], digest(subject(part))[:_SHORT]
+                effects[name].append(_Effect(path, marks, is_certain, None, False))
+            elif isinstance(part, tree.Jump):
+                to = str(part.target.value) if isinstance(part.target, tree.Literal) else _ANY_TITLE
+                marks = (digest(part)[:_SHORT],)
+                effects[name].append(_Effect(path, marks, is_certain, to, part.detour))
+                may_have_left |= not part.detour
+            may_have_left |= isinstance(part, tree.Return | tree.Stop)
+    return effects
+
+
+def _reached(story: tree.Story, jumps: Iterable[_Effect]) -> set[str]:
+    """Return the nodes that play can come to by way of some jumps."""
+    effects, waiting = _effects_of(story), [it.target for it in jumps]
+    titles, names = set[str](), set[str]()
+    while waiting:
+        if (title := waiting.pop()) == _ANY_TITLE:
+            return set(story.nodes)
+        if title is not None and title not in titles:
+            titles.add(title)
+            for node in story.titles.get(title, ()):
+                names.add(node.name)
+                waiting += (it.target for it in effects[node.name])
+    return names
+
+
+def _ahead(story: tree.Story, frames: Sequence[CallFrame]) -> set[str]:
+    """Return the nodes that play may yet enter."""
+    effects = ((it, frame) for frame in frames for it in _effects_of(story)[frame.node])
+    return _reached(story, (it for it, frame in effects if frame.is_ahead(it.path)))
+
+
+def _sides_of(
+    story: tree.Story, frames: Sequence[CallFrame], left: Mapping[str, int], blocks: _Blocks
+) -> Sides:
+    """Sort all effects, given how often each node has ended.
+
+    Those that play has left behind for good are on side 1. For the others, the side is how often
+    they have run. Where only their own block could tell that, it is a side of its own.
+    """
+    effects, ahead = _effects_of(story), _ahead(story, frames)
+    played = {*left, *(frame.node for frame in frames)}
+    within = played | _reached(story, (it for name in played for it in effects[name]))
+    behind = [it for name in left for it in effects[name]]
+    behind += (it for frame in frames for it in effects[frame.node] if frame.is_past(it.path))
+    called = {it.target for it in behind if it.is_detour}
+    sides: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, own in effects.items():
+        ended, running = left.get(name, 0), [frame for frame in frames if frame.node == name]
+        for path, marks, is_certain, *_ in own:
+            passed = [frame for frame in running if frame.is_past(path)]
+            if name not in ahead and not any(frame.is_ahead(path) for frame in running):
+                side = "1" if name in within else "0"
+            elif name not in played:
+                side = "called" if story.nodes[name].title in called else "0"
+            elif (is_certain or not ended) and all(frame.has_run(path) for frame in passed):
+                side = str(ended + len(passed))
+            else:
+                side = blocks.get((name, path[:-1]), "new")
+            sides[side].update(marks)
+    return sides
+
+
+def _sides_in_format_2(
+    story: tree.Story, saved: Sequence[tuple[Outline, CallFrame]], frames: Sequence[CallFrame]
+) -> tuple[Sides, Sides]:
+    """Return those of a save that knows only the running nodes, and today's. Assume the worst."""
+
+    def sides(running: Iterable[tuple[Outline, CallFrame]]) -> dict[str, Counter[str]]:
+        found = {"past": Counter[str](), "ahead": Counter[str]()}
+        for node, frame in running:
+            for row in (each for each in node.rows if each.kind == EFFECT):
+                side = "past" if frame.is_past(row.path) else "ahead"
+                found[side].update((row.mark[:_SHORT], row.name[:_SHORT]))
+        return found
+
+    effects, running = _effects_of(story), {frame.node for frame in frames}
+    then, now = sides(saved), sides((outlines_of(story)[frame.node], frame) for frame in frames)
+    now["other"] = Counter(it.marks[0] for name in effects.keys() - running for it in effects[name])
+    if _ahead(story, frames):  # What is new behind the place may have come from a later node.
+        subjects = {mark for name in running for it in effects[name] for mark in it.marks[1:]}
+        gained = now["past"] - then["past"]
+        then["ahead"].update({mark: gained[mark] for mark in subjects})
+    return then, now
+
+
+def _write_sides(sides: Sides) -> dict[str, str]:
+    return {
+        side: " ".join(mark if count == 1 else f"{mark}*{count}" for mark, count in marks.items())
+        for side, marks in sides.items()
+    }
+
+
+def _read_sides(data: Mapping[str, str]) -> Sides:
+    return {
+        side: Counter({it[:_SHORT]: int(it[_SHORT + 1 :] or 1) for it in text.split()})
+        for side, text in data.items()
     }

@@ -21,11 +21,11 @@ _COMMANDS_AFTER = re.compile(r"[ \u00ad\u200b]*(?:\|[^|]*\|\s*)*\n?")
 _AUTHORS_BREAK = re.compile(r"\|\s*([a-z]*)line\s*(?:,\s*(\d*\.?\d+)|(?=[|,]))|\n", re.IGNORECASE)
 
 
-def event_of(event: Data) -> Data:
+def _event_of(event: Data) -> Data:
     return {"command": event["command"], "fields": write_value(event["is"], event["command"])}
 
 
-class Boxes:
+class _Boxes:
     def __init__(self, area: Data, *, keeps_breaks: bool) -> None:
         self.tables: Data = {"styles": [], "looks": []}
         self.style = table(schema.STYLE, self.tables["styles"]).write
@@ -90,7 +90,7 @@ class Boxes:
                 change = [cue[name] for name in ("operation", "bank", "key", "value")]
                 return "change", write_value(change, cue["bank"])
             case "event":
-                return "event", event_of(cue)
+                return "event", _event_of(cue)
             case "Pause":
                 return "pause", cue
             case "Signal":
@@ -105,7 +105,7 @@ class Boxes:
 class _Joiner:
     """Joins lines into one passage again."""
 
-    def __init__(self, boxes: Boxes, look: Data) -> None:
+    def __init__(self, boxes: _Boxes, look: Data) -> None:
         self.text, self.look = "", look
         self.marks: list[list[object]] = []
         self.first_run: Data | None = None
@@ -237,7 +237,7 @@ def migrated(content: Data) -> Data:
     shared.extend(_plain(each, shared) for each in content["shared"])
     saved, options = _plain(content["dialogue"], shared), content["options"]
     cursor, typist, history = saved["cursor"], saved["typist"], saved["history"]
-    boxes, lines = Boxes(typist["area"], keeps_breaks=history["$"] == "GameHistory"), list[Data]()
+    boxes, lines = _Boxes(typist["area"], keeps_breaks=history["$"] == "GameHistory"), list[Data]()
     number = table(PLAIN._replace(write=write_source), lines).write
 
     levels = [(list(map(_token, each["tokens"])), each["index"]) for each in cursor["frames"]]
@@ -251,7 +251,7 @@ def migrated(content: Data) -> Data:
         "style": boxes.style(cursor["style"]),
         "look": boxes.look(cursor["look"]),
         "unread": cursor["unread"],
-        "memory": schema.MEMORY.write(memory),
+        "memory": memory,
         "wait": stop and stop["wait"],
     }
     passages, offset = boxes.live(typist, saved["pen"], is_waiting=saved["at_rest"])
@@ -268,7 +268,7 @@ def migrated(content: Data) -> Data:
         place |= {
             "levels": [write_level(*level, number) for level in levels],
             "command": stop and stop["command"] and write_token(_token(stop["command"]), number),
-            "held": held and event_of(held),
+            "held": held and _event_of(held),
             "passed": boxes.keeps_breaks and untokenize(passed),
             "spent": [cursor["commands_run"], cursor["characters_entered"]],
         }
@@ -288,7 +288,7 @@ def migrated(content: Data) -> Data:
             "opening": opening and filled(opening),
             "passages": passages,
             "typing": typing | {"look": boxes.look(typist["look"]), "bubbles": bubbles},
-            "events": list(map(event_of, saved["events"])),
+            "events": list(map(_event_of, saved["events"])),
             "history": _history(history, boxes),
             **boxes.tables,
         }
@@ -344,7 +344,7 @@ def _options(saved: Data) -> Data:
     return kept | unusual | {"breaking": "greedy"}
 
 
-def _history(history: Data, boxes: Boxes) -> Data:
+def _history(history: Data, boxes: _Boxes) -> Data:
     if boxes.keeps_breaks:
         return history | {"tempdiag": "".join(history["accumulated"])}
     passages = list(map(boxes.passage, history["boxes"]))

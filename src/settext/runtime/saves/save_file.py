@@ -28,7 +28,6 @@ from settext.runtime.options import (
 )
 from settext.runtime.player import Player
 from settext.runtime.saves import format1
-from settext.runtime.saves.places import SavedPosition, write_position
 from settext.runtime.saves.schema import (
     Codecs,
     Data,
@@ -38,6 +37,7 @@ from settext.runtime.saves.schema import (
     record,
     write_state,
 )
+from settext.runtime.saves.settext_position import SavedPosition, write_position
 from settext.runtime.settext_player import SetTextPlayer
 from settext.script.script import Script
 
@@ -121,9 +121,9 @@ def write_checkpoint(checkpoint: Checkpoint[Any], codecs: Codecs) -> Data:
     # The history comes first, so that its commonest style and look are likely to be number 0.
     history = checkpoint.new_history().written(codecs.passage.write)
     if checkpoint.setup.script.is_story:
-        from settext.runtime.saves import story
+        from settext.runtime.saves import yarn_position
 
-        position: Data = {"story": story.write_position(checkpoint, codecs)}
+        position: Data = {"story": yarn_position.write_position(checkpoint, codecs)}
     else:
         position = write_position(checkpoint, codecs)
     typing = codecs.progress.write(checkpoint.progress) | _PLAYING.write(checkpoint)
@@ -168,9 +168,9 @@ def resume(
     """Go on from a checkpoint that was read, or raise `LostPlaceError`."""
     if not setup.script.is_story:
         return SetTextPlayer.resume(checkpoint, setup, state, changed)
-    from settext.runtime.saves import story
+    from settext.runtime.saves import yarn_position
 
-    return story.resume(checkpoint, setup, state, changed)
+    return yarn_position.resume(checkpoint, setup, state, changed)
 
 
 # The options.

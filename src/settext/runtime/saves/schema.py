@@ -21,7 +21,7 @@ from settext.markup.commands.boxes import with_speaker
 from settext.markup.events import Event, StoryCommand, event_class
 from settext.markup.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, SkipRule, Wait
 from settext.markup.spec import CommandSpec
-from settext.markup.stage import Memory
+from settext.markup.stage import Memory, StageCheckpoint
 from settext.runtime.typist import Progress
 
 Data = dict[str, Any]
@@ -120,7 +120,7 @@ LOOK = record(
     expression=None,
     is_name_translated=False,
 )
-MEMORY = record(Memory, **Memory.fields_for("save"))
+_MEMORY = record(Memory, **Memory.fields_for("save"))._replace(default={})
 _SPRITE = record(Sprite, kind="icon", name="", scale=1.0)
 _FEED = record(Feed, spacing=None, to_top=False)
 _BUBBLE = record(OpenBubble, number=0, seconds=None, x=None, y=None)
@@ -158,6 +158,9 @@ class Codecs:
             "close": (CloseBubbles, record(CloseBubbles, numbers=(), wait=False)),
             "wait": (Wait, Codec(lambda it: it.value, Wait)),
         }
+        self.stage = record(
+            StageCheckpoint, style=self.style, look=self.look, unread=False, memory=_MEMORY
+        )
         opened = pairs_of(bubble, PLAIN)
         self.progress = record(
             Progress,

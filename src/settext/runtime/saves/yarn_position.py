@@ -30,8 +30,7 @@ from settext.runtime.yarn_player import (
     variables_in,
 )
 from settext.yarn import once, places, tree
-from settext.yarn.machine import Offer, Say
-from settext.yarn.position import Position, statement_at
+from settext.yarn.machine import Offer, Position, Say, statement_at
 
 _PAUSE = "pause"
 _Ids = dict[str, str | None]

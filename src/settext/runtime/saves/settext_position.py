@@ -49,6 +49,9 @@ from settext.runtime.saves.schema import (
 )
 from settext.script.outline import masked
 
+_Counts = tuple[Counter[str], Counter[str]]
+"""The effects behind a place, and the others."""
+
 
 def _check_effects(place: StageCheckpoint, document: Data, lines: LineReader) -> None:
     """Give a place the lines that were entered. Raise `LostError` if an effect has crossed it."""
@@ -70,7 +73,7 @@ def _check_effects(place: StageCheckpoint, document: Data, lines: LineReader) ->
             raise LostError(line, "now has an effect on the other side of the saved place in it")
 
 
-def _sides_of(place: StageCheckpoint, links: Links) -> tuple[list[Sides], set[Source]]:
+def _sides_of(place: StageCheckpoint, links: Links) -> tuple[list[_Counts], set[Source]]:
     """Return both pairs of sides, and the lines that play can go on to."""
     rest = [token for token in place.reader.rest() if type(token) is Command]
     own = [(it.text, links.line_of(it.span.source)) for it in rest if not it.span.pinned]
@@ -88,7 +91,7 @@ def _sides_of(place: StageCheckpoint, links: Links) -> tuple[list[Sides], set[So
 
 def _saved_sides(
     own: set[int], ranges: list[Data], ran_now: Counter[str], later: set[Source], lines: LineReader
-) -> Sides:
+) -> _Counts:
     """Return what has run and what is ahead, as far as a save without these counts can tell."""
     links, saved = lines.links, {it: lines.saved(it).text for it in own}
     ranges = [it for it in ranges if it["line"] in saved]
@@ -105,12 +108,12 @@ def _count(texts: Iterable[Source | str], links: Links) -> Counter[str]:
     return Counter(each for text in texts for each in effects_in(str(text), links.binder))
 
 
-def _with_kinds(sides: Sides) -> Sides:
+def _with_kinds(counts: _Counts) -> Sides:
     """Count each also without its last parameter, since an amount may have changed on the way."""
-    behind, others = map(Counter, sides)
+    behind, others = map(Counter, counts)
     for side in (behind, others):
         side.update(each.rsplit(",", 1)[0] + ",*" for each in list(side.elements()))
-    return behind, others
+    return {"behind": behind, "others": others}
 
 
 _TOKEN = re.compile(r"\|[^|]*\|?|[^|]+")
@@ -234,13 +237,7 @@ _JOURNAL = schema.record(
 
 def _write_stage(place: StageCheckpoint, setup: Setup, lines: LineWriter, codecs: Codecs) -> Data:
     reader, stop = place.reader, place.stop
-    data = {
-        "style": codecs.style.write(place.style),
-        "look": codecs.look.write(place.look),
-        "unread": place.unread,
-        "memory": schema.MEMORY.write(place.memory),
-        "wait": stop and stop.wait.value,
-    }
+    data: Data = codecs.stage.write(place) | {"wait": stop and stop.wait.value}
     if stop and stop.wait is Wait.FINISHED:
         return filled(data)
     ahead = [token for token in reader.rest() if type(token) is Command]
@@ -316,9 +313,8 @@ class SavedPosition:
         reader.replace_rest(level[0])
         reader.index, reader.outer = level[1], tuple(levels)
         reader.commands, reader.characters = data.get("spent", (0, 0))
-        style, look = self._codecs.style.read(data["style"]), self._codecs.look.read(data["look"])
-        memory = schema.MEMORY.read(data.get("memory", {}))
-        return StageCheckpoint(reader, style, look, data.get("unread", False), memory, stop)
+        place: StageCheckpoint = self._codecs.stage.read(data, reader=reader, stop=stop)
+        return place
 
     def _has_changed(self, line: int) -> bool:
         return self._lines.today(line).text != self._lines.saved(line).text
