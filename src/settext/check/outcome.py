@@ -12,7 +12,7 @@ from settext.core.errors import SetTextError
 from settext.core.files import read_text
 from settext.core.source import Key, Place, Source, split_lines, split_rows
 from settext.layout.box import Box
-from settext.project.discovery import Reason
+from settext.script.recognition import Reason
 from settext.script.script import Script
 
 if TYPE_CHECKING:

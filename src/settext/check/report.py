@@ -39,7 +39,7 @@ from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.theme import Theme
 from settext.layout.box import Box
-from settext.project.discovery import Reason
+from settext.script.recognition import Reason
 from settext.script.settings import FILE_NAME
 from settext.translation.files import is_sheet
 

@@ -17,9 +17,9 @@ from settext.cli.output import command_line, note, progress, report, say, say_js
 from settext.core.errors import FileError, UsageError, count
 from settext.core.languages import language_fault
 from settext.core.source import Place
+from settext.project.building import Build, BuildStatus, Target, target_of
+from settext.project.destination import Replacement
 from settext.project.project import Project
-from settext.translation.building import Build, BuildStatus, Target, target_of
-from settext.translation.destination import Replacement
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
 _FAULTS_SHOWN = 10

@@ -27,7 +27,6 @@ from settext.core.errors import FileError, SetTextError, UsageError, count
 from settext.core.files import real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
-from settext.project.originals import TranslationSource
 from settext.project.project import guarding_setup
 from settext.translation.files import names_catalog
 
@@ -154,14 +153,14 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     against = arguments.against and one_path(arguments.against)
     if against and names_catalog(against):
         raise UsageError(f"the catalog comes first: settext check {against} --against SOURCE")
-    originals = TranslationSource(Path(against), arguments.encoding) if against else None
+    originals = None
+    if against:
+        from settext.project.originals import TranslatedFiles, TranslationSource
+
+        originals = TranslationSource(Path(against), arguments.encoding)
     batch = Batch(arguments, originals.names if originals else ())
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
-    translated = None
-    if originals:
-        from settext.check.comparing.translated_files import TranslatedFiles
-
-        translated = TranslatedFiles(checks, originals, batch.includes)
+    translated = TranslatedFiles(checks, originals, batch.includes) if originals else None
     for setup in batch.setups("checking"):
         script = setup.script
         outcome.themes[script.path] = script.settings.theme

@@ -16,14 +16,14 @@ from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
 from settext.markup.setup import Setup
-from settext.project.discovery import Reason
+from settext.project.building import File
 from settext.project.document import source_of_catalog
 from settext.project.document.interface import SourceRequest
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import name_under
+from settext.script.recognition import Reason
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
-from settext.translation.building import File
 from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable

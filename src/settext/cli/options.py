@@ -17,9 +17,10 @@ from settext.core.languages import language_fault, language_tag
 from settext.core.source import Place, split_lines
 from settext.layout.typesetter import BREAKINGS
 from settext.markup.setup import Setup
-from settext.project.discovery import Reason, passed_over_notes
+from settext.project.discovery import passed_over_notes
 from settext.project.project import Project
 from settext.runtime.options import Options
+from settext.script.recognition import Reason
 from settext.script.script import Script
 
 STDIN = Path("<stdin>")

@@ -17,7 +17,7 @@ from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 from settext.editor.editable import DocumentFile, Editable
-from settext.project.discovery import Reason, doubtful, no_script_error, passed_over_notes
+from settext.project.discovery import doubtful, no_script_error, passed_over_notes
 from settext.project.document import document_of
 from settext.project.document.interface import Document, DocumentScope
 from settext.project.document.settext_files import SetTextDocument
@@ -25,6 +25,7 @@ from settext.project.originals import TranslationSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
 from settext.runtime.options import Options
+from settext.script.recognition import Reason
 from settext.script.script import STORY_SUFFIXES, Script, demo_script
 from settext.script.settings import Settings
 from settext.script.texts import file_key

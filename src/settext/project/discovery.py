@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
-from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -26,21 +25,18 @@ from settext.core.errors import FileError, first_few
 from settext.core.files import glimpse, holds_packages, real_path
 from settext.core.source import Place
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
-from settext.script.recognition import has_script_name, holds_commands, is_backup, is_other_text
+from settext.script.recognition import (
+    Reason,
+    has_script_name,
+    holds_commands,
+    is_backup,
+    is_other_text,
+)
 from settext.script.script import STORY_SUFFIXES, Loader
 from settext.script.settings import FILE_NAME
 from settext.yarn.projects import project_at
 
 _START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
-
-
-class Reason(StrEnum):
-    """Why a file or folder was passed over."""
-
-    BACKUP = "backup"
-    OTHER_KIND = "other-kind"
-    NO_COMMANDS = "no-commands"
-    OUTLYING_FOLDER = "outlying-folder"
 
 
 _EXPLANATIONS = {

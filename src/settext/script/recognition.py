@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container
+from enum import StrEnum
 from pathlib import Path
 
 from settext.bugfables.tables import game_files
@@ -37,6 +38,15 @@ _VERSION_MARK = re.compile(
 _COMMAND = re.compile(r"(?<!`)\|(\w+)(?:,[^|\n]*)?\|")
 _MARKDOWN_TABLE = re.compile(r"^(?=[^\n]*\|)(?=[^\n]*--)[-|: \t]+\r?$", re.MULTILINE)
 _SHELL = re.compile(r"\||&&|\$[({]")
+
+
+class Reason(StrEnum):
+    """Why a file or folder was passed over."""
+
+    BACKUP = "backup"
+    OTHER_KIND = "other-kind"
+    NO_COMMANDS = "no-commands"
+    OUTLYING_FOLDER = "outlying-folder"
 
 
 def has_script_name(path: Path) -> bool:

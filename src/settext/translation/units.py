@@ -17,11 +17,10 @@ from settext.layout.box import ANY_HEIGHT
 from settext.markup.binding import Binder, Call
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
-from settext.markup.interpreter import begin
+from settext.markup.interpreter import begin, interpret
 from settext.markup.setup import Setup
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Entity, Nested, Role
-from settext.runtime.reading import read_through
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.settings import cast_of
@@ -342,7 +341,8 @@ def _size_at_start(role: Role, setup: Setup) -> float:
     """Play a letter, since some slots open their boxes with a size command."""
     placing = setup.placing(role)
     stage = begin(Source("x"), setup, placing, Pending(State()), 0)
-    return read_through(stage, placing.area).boxes[0].lines[0].runs[-1].style.size_x
+    interpret(stage)
+    return stage.writer.style.size_x
 
 
 def placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:

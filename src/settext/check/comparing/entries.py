@@ -11,7 +11,6 @@ from settext.core.errors import excerpt
 from settext.core.source import Place, Source
 from settext.markup.setup import Setup
 from settext.script.texts import ScriptText
-from settext.translation.building import Build
 from settext.translation.catalog import Catalog, Entry, is_name_id
 from settext.translation.formats.string_table import is_kept
 from settext.translation.pairing import AnyUnit, PairedCatalog
@@ -28,17 +27,21 @@ def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
     return Place(catalog.path, entry.place.line if entry.place else 1, offset + 1, entry.id)
 
 
-def unit_findings(units: Iterable[Unit], build: Build) -> Iterator[Finding]:
-    catalog = build.catalog
-    for unit in filter(catalog.needs, units):
-        entry, setup = catalog.entry_for(unit), build.files[unit.line.path].shown
-        if undone := _undone(unit, catalog, needs_translating):
-            yield undone
-        elif entry:
-            for offset, message in build.errors(unit):
-                place = place_in(catalog, entry, offset)
-                yield Finding(place, MISMATCH, message, tool_advice=_IN_BUILD)
-            yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)
+def unit_findings(
+    unit: Unit,
+    catalog: PairedCatalog,
+    setup: Setup,
+    errors: Callable[[Unit], Iterable[tuple[int, str]]],
+) -> Iterator[Finding]:
+    """`errors` gives what keeps its translation out of a build, each after its offset."""
+    if undone := _undone(unit, catalog, needs_translating):
+        yield undone
+    elif entry := catalog.entry_for(unit):
+        for offset, message in errors(unit):
+            yield Finding(
+                place_in(catalog, entry, offset), MISMATCH, message, tool_advice=_IN_BUILD
+            )
+        yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)
 
 
 def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:

@@ -1,24 +1,21 @@
 """A translated file beside its source: which lines belong together, and how they differ."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
 from settext.bugfables.tables import FIELD_NAMES, Use
-from settext.check.checker import CheckRun
 from settext.check.comparing import strings
 from settext.check.comparing.strings import KnownNames, bare_words, commands_in, needs_translating
 from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.core.alignment import Link
-from settext.core.errors import FileError, SetTextError, excerpt
+from settext.core.errors import SetTextError, excerpt
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
-from settext.markup.setup import Setup
-from settext.project.originals import TranslationSource
 from settext.script.script import Script
 from settext.script.texts import field_uses, file_key, is_settext
 from settext.translation.importing import line_pairs
@@ -278,66 +275,3 @@ def missing_file(path: Path, original: Script) -> Finding:
         group="files",
         item=path.name,
     )
-
-
-class TranslatedFiles:
-    """So a line too many is one finding, and the jumps that it misleads are none."""
-
-    def __init__(
-        self, checks: CheckRun, originals: TranslationSource, is_checked: Callable[[Path], bool]
-    ) -> None:
-        self._checks, self._originals, self._is_checked = checks, originals, is_checked
-        self._comparisons: dict[str, Comparison] = {}
-        self._shifted: dict[str, Script] = {}
-        self._opened: dict[Path, Script] = {}
-        self._folders: set[Path] = set()
-        self.untranslated = self.texts = 0
-        self.without_source: list[str] = []
-
-    def check(self, setup: Setup) -> None:
-        script, checks = setup.script, self._checks
-        self._opened[Path(script.path)] = script
-        self._compare_tables(script, setup.binder)
-        try:
-            comparison = self._comparison(script, setup.binder)
-        except FileError:
-            checks.check(setup, is_compared=True)
-            raise
-        aligned = comparison.aligned if comparison else script
-        aligned = aligned.beside(self._shifted) if self._shifted else aligned
-        checks.check(setup._replace(script=aligned), is_compared=bool(comparison))
-        if comparison:
-            checks.add(script, comparison.mismatches())
-        else:
-            self.without_source.append(script.path)
-        if comparison and UNTRANSLATED.code in checks.codes_for(script):
-            notes, total = comparison.untranslated()
-            checks.add(script, notes)
-            self.untranslated += len(notes)
-            self.texts += total
-
-    def note_missing_files(self, paths: Iterable[Path]) -> None:
-        for path in paths:
-            for file, original, neighbour in self._originals.missing_from(path, self._opened):
-                if not self._is_checked(file):
-                    self._checks.add(neighbour, [missing_file(file, original)])
-
-    def _compare_tables(self, script: Script, binder: Binder) -> None:
-        """Maps lead into tables, so those come first."""
-        if script.folder and script.folder.path not in self._folders:
-            self._folders.add(script.folder.path)
-            for name, path in script.folder.tables.items():
-                with suppress(FileError):  # It is reported in its turn.
-                    if self._is_checked(path) and (table := script.table(name)):
-                        self._comparison(table, binder)
-
-    def _comparison(self, script: Script, binder: Binder) -> Comparison | None:
-        if script.path not in self._comparisons:
-            if not (original := self._originals.original_of(Path(script.path))):
-                return None
-            self._checks.excerpts.add(script)
-            comparison = self._comparisons[script.path] = Comparison(script, original, binder)
-            self._checks.excerpts.add_originals(script.path, comparison.original_of)
-            if comparison.aligned is not script:
-                self._shifted[script.path] = comparison.aligned
-        return self._comparisons[script.path]

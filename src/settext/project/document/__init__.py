@@ -13,12 +13,12 @@ from pathlib import Path
 from settext.core.errors import FileError
 from settext.core.languages import language_fault
 from settext.core.source import Place
+from settext.project.building import File
 from settext.project.document.interface import CatalogSource, Document, DocumentScope, SourceRequest
 from settext.project.document.settext_files import SetTextDocument, SetTextSource
 from settext.project.document.yarn_files import YarnDocument, YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
-from settext.translation.building import File
 from settext.translation.catalog import CatalogFile
 
 

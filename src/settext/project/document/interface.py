@@ -19,12 +19,12 @@ from settext.core.matching import Item, Verdict, match, unknown
 from settext.core.source import Place, Source
 from settext.draw.context import View
 from settext.markup.setup import Setup
+from settext.project.building import Progress
 from settext.project.words import Words, start_of
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import Options, make_setup
 from settext.script.script import Script
 from settext.script.settings import Settings
-from settext.translation.building import Progress
 from settext.translation.catalog import Catalog, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 

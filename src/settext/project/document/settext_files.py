@@ -16,7 +16,7 @@ from typing import Self
 
 from settext.bugfables.folders import folder_around
 from settext.bugfables.tables import FIELD_NAMES
-from settext.check.comparing.entries import changed, gone, name_findings, unit_findings
+from settext.check.comparing.entries import changed, gone, name_findings
 from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import Obstacle, fixed_line
@@ -40,6 +40,7 @@ from settext.markup.commands import binder_for
 from settext.markup.setup import Setup
 from settext.markup.tokens import Command
 from settext.markup.values import FIT_DIALECT, Role
+from settext.project.building import File, Progress, names_shown, target_of
 from settext.project.document.interface import (
     CatalogSource,
     CatalogUnit,
@@ -58,6 +59,14 @@ from settext.project.document.interface import (
 )
 from settext.project.link_labels import ways_from
 from settext.project.project import guarding_setup
+from settext.project.trial import (
+    CODES,
+    OUT_OF_PARAMETER,
+    OVERFLOWS,
+    Trial,
+    is_inserted_table,
+    views_of,
+)
 from settext.project.words import Words, words_in_markup
 from settext.runtime.assignments import state_from, why_inapplicable, why_unread
 from settext.runtime.dialogue import Dialogue
@@ -71,7 +80,6 @@ from settext.script.outline import commands_in, masked
 from settext.script.script import COMMON, Script, ScriptLine
 from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
 from settext.translation.applying import wording
-from settext.translation.building import File, Progress, names_shown, target_of
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.pairing import (
     PairedCatalog,
@@ -81,14 +89,6 @@ from settext.translation.pairing import (
     files_of,
     paired,
     partners,
-)
-from settext.translation.trial import (
-    CODES,
-    OUT_OF_PARAMETER,
-    OVERFLOWS,
-    Trial,
-    is_inserted_table,
-    views_of,
 )
 from settext.translation.units import (
     NAME_AREA,
@@ -427,7 +427,7 @@ class SetTextSource(CatalogSource):
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
     ) -> Iterator[Finding]:
         trial = Trial(progress(self._all, "reading"), catalog)
-        yield from unit_findings(trial.units, trial)
+        yield from trial.entry_findings(trial.units)
         outcome.themes[catalog.path] = self.shown.script.settings.theme
         yield from name_findings(self._names.values(), catalog, self.shown)
         for units in (self._units, self._names):
@@ -457,7 +457,7 @@ class SetTextSource(CatalogSource):
             yield from name_findings([name], catalog, self.shown)
             return
         unit, trial = self._units[id], self._trial(id, catalog)
-        yield from unit_findings([unit], trial)
+        yield from trial.entry_findings([unit])
         if (entry := catalog.entry_for(unit)) and not trial.errors(unit):
             yield from (each for each in trial.findings() if each.place.line_id == entry.id)
 

@@ -30,6 +30,7 @@ from settext.layout.passage import Look, Passage
 from settext.markup.marks import PromptKind, Question
 from settext.markup.setup import Setup
 from settext.markup.values import Role
+from settext.project.building import Progress
 from settext.project.document.interface import (
     CatalogSource,
     CatalogUnit,
@@ -57,7 +58,6 @@ from settext.runtime.yarn_player import passage_of
 from settext.script.editing import encoded_exactly
 from settext.script.script import Loader, StoryScript
 from settext.script.settings import Settings, cast_of
-from settext.translation.building import Progress
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (

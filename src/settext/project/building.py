@@ -19,16 +19,16 @@ from settext.core.errors import FileError, UsageError
 from settext.core.files import as_unicode, read_bytes
 from settext.core.source import Key, Place
 from settext.markup.setup import Setup
-from settext.project.discovery import Reason
+from settext.project.destination import Destination
 from settext.project.project import Project, slot_of_build, translation_setups
 from settext.runtime.options import Options, make_setup
 from settext.script.editing import changed_lines, file_with
 from settext.script.links import with_roles_of
+from settext.script.recognition import Reason
 from settext.script.script import Script
 from settext.script.settings import find_settings
 from settext.translation.applying import Applied, TranslationError, apply_translations
 from settext.translation.catalog import Catalog, is_name_id
-from settext.translation.destination import Destination
 from settext.translation.pairing import PairedCatalog, paired
 from settext.translation.units import Name, Unit, file_name, names_in, units_in_line, units_of
 

@@ -12,7 +12,7 @@ from typing import Self
 from weakref import WeakKeyDictionary
 
 from settext.check.checker import CheckRun
-from settext.check.comparing.entries import place_in
+from settext.check.comparing.entries import place_in, unit_findings
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome, id_at
 from settext.check.recheck import AffectedLines, Line
@@ -28,6 +28,7 @@ from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
 from settext.markup.tokens import Command
 from settext.markup.values import Role
+from settext.project.building import Build, File, Progress
 from settext.runtime.prompts import Prompt
 from settext.runtime.reading import read_through
 from settext.runtime.typist import Bubble
@@ -35,7 +36,6 @@ from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
 from settext.translation.applying import TextOrigin
-from settext.translation.building import Build, File, Progress
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Part, Unit, part_of
@@ -74,6 +74,11 @@ class Trial(Build):
         if fix:
             trial.add_breaks(starts=set(lines.starts))
         return trial
+
+    def entry_findings(self, units: Iterable[Unit]) -> Iterator[Finding]:
+        for unit in filter(self.catalog.needs, units):
+            setup = self.files[unit.line.path].shown
+            yield from unit_findings(unit, self.catalog, setup, self.errors)
 
     def findings(self) -> list[Finding]:
         """Check the boxes that play shows from the starts."""
