@@ -9,10 +9,11 @@ REQUESTS = 20
 
 def _preview(game):
     from settext.editor.api import Preview
-    from settext.editor.workspace import Workspace
+    from settext.editor.workspace import Snapshots, Workspace
 
     drafts = tempfile.TemporaryDirectory()
-    preview = Preview(lambda: Workspace(game, None, None, {}, set(), None), Path(drafts.name), True)
+    snapshots = Snapshots(game, lambda path: Workspace(path, None, None, {}, set(), None))
+    preview = Preview(snapshots, Path(drafts.name), True)
     return preview, drafts
 
 
@@ -21,8 +22,9 @@ def _typing(game, is_wanted):
     preview, drafts = _preview(game)
     names = [each["name"] for each in preview.view({})["files"] if is_wanted(each["name"])]
     workspace = preview.snapshots.last
-    name = max(names, key=lambda each: len(workspace.document(each, "").texts))
-    middle = str(len(workspace.document(name, "").texts) // 2)
+    language = workspace.default_language
+    name = max(names, key=lambda each: len(workspace.document(each, language).texts))
+    middle = str(len(workspace.document(name, language).texts) // 2)
     selection = preview.view({"file": name, "id": middle})["selection"]
     asked = {"anchor": selection["anchor"]}
     texts = itertools.accumulate(itertools.cycle(" more words"), initial=selection["text"])
@@ -88,7 +90,7 @@ def recheck(game):
     def work():
         for ending in itertools.islice(endings, REQUESTS):
             text = "\n".join([*lines[:middle], lines[middle] + ending, *lines[middle + 1 :]])
-            edited = project.with_unsaved({path: text.encode()})
+            edited = project.with_unsaved({path: text})
             script = edited.script(path)
             graph = link_graph(script, edited.setup(path).binder)
             affected = graph.reached_from(graph.reaching([script.source(middle)]))

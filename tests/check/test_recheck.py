@@ -51,9 +51,9 @@ def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
         name = dice.choices([*FILES, "MenuText.txt"], [3, 3, 3, 1])[0]
         at = dice.randint(0, len(files[name]))
         files[name][at : at + 1] = [line(dice, name, at) if name in FILES else "berry " * 30]
-        unsaved[tmp_path / name] = "\n".join(files[name]).encode()
+        unsaved[tmp_path / name] = "\n".join(files[name])
         found = told(it.as_json() for it in line_by_line(project.with_unsaved(unsaved)))
-        (tmp_path / name).write_bytes(unsaved[tmp_path / name])
+        (tmp_path / name).write_bytes(unsaved[tmp_path / name].encode())
         assert found == told(cli("check", tmp_path, "--each", "--json").json)
 
 
@@ -62,7 +62,7 @@ def test_a_toml_script_follows_its_rows_and_its_state(tmp_path):
     path.write_text('a = "|flag,met,true|"\nb = "|checktrue,met,a||oops|"\n')
     project = Project([path])
     assert [it.rule.code for it in line_by_line(project)] == ["unknown-command"]
-    edited = b'a = """Hi\nthere"""\nb = "|checktrue,met,a||oops|"\n'
+    edited = 'a = """Hi\nthere"""\nb = "|checktrue,met,a||oops|"\n'
     found = line_by_line(project.with_unsaved({path: edited}))
     assert [(it.rule.code, it.place.line) for it in found] == [
         ("never-set", 3),

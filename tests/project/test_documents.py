@@ -65,7 +65,8 @@ def test_an_edit_changes_only_its_own_bytes_and_counts_before_it_is_saved(case):
     edits = {id: saved.texts[id].replace(old, new)}
     data = saved.bytes_with(edits)
     assert data == before.replace(old.encode(), new.encode())
-    for edited in saved.with_edits(edits), document_of(project.with_unsaved({path: data}), path):
+    for text in saved.text_with(edits), data.decode():
+        edited = document_of(project.with_unsaved({path: text}), path)
         found = [(each.finding.rule.code, each.offset) for each in edited.findings(id)]
         assert found == [(code, edits[id].index(at))]
     assert list(saved.findings(id)) == [] and path.read_bytes() == before

@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if is_catalog(arguments.source):
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
-    if Project(base=arguments.base).is_story(Path(one_path(arguments.source))):
+    if not Project(base=arguments.base).needs_build(Path(one_path(arguments.source))):
         raise UsageError(
             "a Yarn story needs no build: it plays in a catalog's words with "
             f"catalog={arguments.catalog!r} in Dialogue, or --catalog in settext play"

@@ -21,7 +21,7 @@ from settext.editor.api import Preview
 from settext.editor.draft_folder import lasting_secret, state_folder
 from settext.editor.translating import CatalogPreview
 from settext.editor.units import CatalogOpener
-from settext.editor.workspace import Workspace
+from settext.editor.workspace import CatalogWorkspace, Snapshots, Workspace
 from settext.project.document.interface import CatalogSource, SourceRequest
 from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
@@ -75,7 +75,7 @@ def _of_scripts(arguments: Namespace) -> Preview:
     workspace = Workspace(path, against, arguments.encoding, options, set(), arguments.base)
     if path and not os.path.isdir(path):
         language = workspace.default_language
-        workspace.editable(next(iter(workspace.paths[language])), language)
+        workspace.document(next(iter(workspace.paths[language])), language)
     note_passed_over(workspace.passed_over)
     for fault in {str(each): each for each in workspace.faults}.values():
         report(fault, "warning")
@@ -83,10 +83,12 @@ def _of_scripts(arguments: Namespace) -> Preview:
     against, base = (each and str(Path(each).absolute()) for each in (against, arguments.base))
     if arguments.font and arguments.font != ["cells"]:
         options["font"] = [Path(each).absolute() for each in arguments.font]
-    open_workspace = partial(
-        Workspace, path and path.absolute(), against, arguments.encoding, options, set(), base
+    names = set[str]()
+    snapshots = Snapshots(
+        path and path.absolute(),
+        lambda path: Workspace(path, against, arguments.encoding, options, names, base),
     )
-    return Preview(open_workspace, state_folder() / "drafts", arguments.read_only)
+    return Preview(snapshots, state_folder() / "drafts", arguments.read_only)
 
 
 def translating(arguments: Namespace) -> CatalogPreview:
@@ -95,12 +97,13 @@ def translating(arguments: Namespace) -> CatalogPreview:
         advice = command_line("extract", source, "-o", catalog)
         raise FileError(f"there is no such catalog; make it with: {advice}", Place(catalog))
     base = arguments.base and os.path.abspath(arguments.base)
-    paths = Path(catalog).absolute(), Path(source).absolute()
+    options, path = layout_options(arguments), Path(catalog).absolute()
     opener = CatalogOpener(
-        paths[0], SourceRequest(paths[1], layout_options(arguments), arguments.encoding, base)
+        SourceRequest(Path(source).absolute(), options, arguments.encoding, base)
     )
-    commands = _commands(catalog, source, opener.units(paths[0]).source, arguments)
-    return CatalogPreview(opener, commands, state_folder() / "drafts", arguments.read_only)
+    commands = _commands(catalog, source, opener.units(path).source, arguments)
+    snapshots = Snapshots(path, partial(CatalogWorkspace, opener))
+    return CatalogPreview(snapshots, commands, state_folder() / "drafts", arguments.read_only)
 
 
 def _catalog_and_source(arguments: Namespace) -> tuple[str, str]:

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError
 from settext.core.matching import Item, Verdict, match
-from settext.editor.editable import Editable, hash_of
 from settext.editor.edited import error_message
-from settext.editor.snapshots import Identity, OpenFile, Snapshots, identity_of
+from settext.editor.units import Units, hash_of
+from settext.editor.workspace import Editable, OpenFile, Snapshots
 from settext.project.document.interface import Followed, Outline
+from settext.project.document.yarn_files import title_in
+from settext.project.watch import Identity, identity_of
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,12 @@ class Location(NamedTuple):
 
     @property
     def saved(self) -> str:
-        return self.file.texts()[self.id]
+        return self.file.texts[self.id]
 
     @property
     def context(self) -> str:
-        return self.file.context(self.id)
+        """What else than the text must not change unseen while it is edited."""
+        return self.file.context(self.id) if isinstance(self.file, Units) else ""
 
 
 @dataclass
@@ -169,7 +172,7 @@ class Anchor:
             self.identity, self.shown_in = identity_of(path), shown_in
             self.why_lost = f"This text is no longer in {shown_in.name}."
         try:
-            file = snapshots.editable(path)
+            file = snapshots.last.editable(path)
         except SetTextError as error:
             self.why_lost = f"The file cannot be read: {error_message(error)}"
             return
@@ -179,7 +182,7 @@ class Anchor:
             self.location, self.shown_in = Location(path, id, file, is_certain), shown_in
         if self.location and self.is_unchanged:
             self.settle(self.location, snapshots)
-        elif any(file.texts().values()) and not (
+        elif any(file.texts.values()) and not (
             self.location and self.location.saved == self.origin.text and is_certain
         ):
             self.origin = self.origin._replace(was_unclear=True)
@@ -188,7 +191,7 @@ class Anchor:
         """The matcher sees two versions. Over several, a twin may slip into a lost text's place."""
         origin = self.origin
         if origin.was_unclear and (old := origin.version and origin.version.outline):
-            new, own = file.outline(), old[origin.id]
+            new, own = _outline(file), old[origin.id]
             has_twin = any(countOf(each.values(), own) > 1 for each in (old, new))
             return origin.is_guess or (has_twin and old != new)
         return origin.is_guess
@@ -198,7 +201,7 @@ class Anchor:
         origin = self.origin
         if origin.version:
             return _followed(origin.version, file)
-        return file.followed(file.recalled(origin.hashes, origin.id, origin.text))
+        return file.followed(_recalled(origin, file))
 
     def _path_in(self, snapshots: Snapshots) -> tuple[str | None, bool]:
         """Return where the file is now, and whether that is certain."""
@@ -220,15 +223,33 @@ class Anchor:
         return _renamed(version, sorted(set(paths.values()).difference(version.paths)), snapshots)
 
 
+def _outline(file: Editable) -> Outline:
+    return file.outline() if isinstance(file, Units) else file.texts
+
+
+def _recalled(origin: Origin, file: Editable) -> Outline:
+    """Return as much of an outline as a draft of version 1 has kept, or a page knows."""
+    hashes, id, text = origin.hashes, origin.id, origin.text
+    if isinstance(file, Units):
+        return file.recalled(hashes, id)
+    if not file.multiline:  # Each line was hashed.
+        texts = {hash_of(each): each for each in [*file.texts.values(), text]}
+        return {str(at): texts.get(each) for at, each in enumerate(hashes)} | {id: text}
+    # Each id was hashed.
+    group = (f"{title_in(id)} ({at + 1})" for at in range(len(hashes)))
+    ids = {hash_of(each): each for each in [*file.texts, *group, title_in(id), id]}
+    return {ids.get(each, each): None for each in hashes} | {id: text}
+
+
 @lru_cache(maxsize=4)
 def _version(file: Editable, snapshots: Snapshots) -> Version:
-    outline, paths = file.outline(), list(snapshots.files)
+    outline, paths = _outline(file), list(snapshots.files)
     return Version(hash_of(json.dumps([outline, paths])), outline, paths)
 
 
 @lru_cache(maxsize=8)
 def _followed(version: Version, file: Editable) -> Followed:
-    if list(version.outline.items()) == list(file.outline().items()):
+    if list(version.outline.items()) == list(_outline(file).items()):
         return {id: (id, True) for id in version.outline}
     return file.followed(version.outline)
 
@@ -245,6 +266,6 @@ def _renamed(
     items = {}
     for path in paths:
         with suppress(SetTextError):
-            items[path] = item(snapshots.editable(path).outline())
+            items[path] = item(_outline(snapshots.last.editable(path)))
     ((verdict, index),) = match([item(version.outline)], list(items.values()))
     return None if index is None else list(items)[index], verdict is Verdict.SAME

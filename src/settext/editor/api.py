@@ -13,15 +13,14 @@ from typing import TypeVar
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.draw.pictures import ImagePainter
 from settext.draw.theme import Theme
-from settext.editor import saving
+from settext.editor import Asked, Json, saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
-from settext.editor.editable import Asked, DocumentFile, Editable, Json, gist
-from settext.editor.edited import Edited, EditedEntry, error_message
+from settext.editor.edited import Edited, EditedEntry, error_message, gist
 from settext.editor.playing import Plays
 from settext.editor.search import search
-from settext.editor.snapshots import OpenFile, Snapshots
-from settext.editor.workspace import Workspace
+from settext.editor.units import Units
+from settext.editor.workspace import Editable, OpenFile, Snapshots, Workspace
 
 
 @dataclass
@@ -71,7 +70,7 @@ def selection_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Draf
         return selection
     if not (file := _open(selection, found, snapshots)):
         return selection
-    if (id := id or next(iter(file.texts()), "")) in file.texts():
+    if (id := id or next(iter(file.texts), "")) in file.texts:
         selection.anchor = drafts.at(Location(paths[found], id, file), OpenFile(language, found))
     elif not id:
         selection.errors["file"] = f"{found} is empty."
@@ -101,7 +100,7 @@ def _at_anchor(
 def _open(selection: Selection, name: str, snapshots: Snapshots) -> Editable | None:
     selection.name = name
     try:
-        selection.file = snapshots.last.editable(name, selection.language)
+        selection.file = snapshots.last.editable(snapshots.last.paths[selection.language][name])
     except SetTextError as error:
         selection.errors["file"] = error_message(error)
     return selection.file
@@ -136,12 +135,10 @@ def current(answer: Callable[[_Preview, Asked], Json]) -> Callable[[_Preview, As
 
 
 class Preview:
-    def __init__(
-        self, opener: Callable[[], Workspace], drafts_folder: Path, read_only: bool
-    ) -> None:
+    def __init__(self, snapshots: Snapshots, drafts_folder: Path, read_only: bool) -> None:
         if read_only:  # No preview that saves may come upon these drafts.
             drafts_folder = drafts_folder.parent / "read-only" / drafts_folder.name
-        self.snapshots = Snapshots(opener)
+        self.snapshots = snapshots
         self.drafts = Drafts(self.snapshots, drafts_folder)
         self.lock = threading.RLock()
         self._read_only, self._run = read_only, secrets.token_hex(4)
@@ -237,8 +234,8 @@ class Preview:
         ]
 
     def _listing(self, asked: Asked, selection: Selection, typed: Mapping[str, str]) -> list[Json]:
-        assert isinstance(selection.file, DocumentFile)
-        document = selection.file.document
+        document = selection.file
+        assert document and not isinstance(document, Units)
         return [{"id": id, **gist(document, it)} for id, it in {**document.texts, **typed}.items()]
 
     def _search(self, workspace: Workspace, query: str, language: str) -> Json:
@@ -346,7 +343,7 @@ def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
         "id": anchor.id,
         "language": shown_in.language,
         "kind": location.file.kind if location else "script",
-        "file_line": location.file.file_line(location.id) if location else None,
+        "file_line": location and _file_line(location.file, location.id),
         "multiline": location.file.multiline if location else True,
         "text": draft.text if draft else saved,
         "saved": saved,
@@ -356,3 +353,9 @@ def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
         "is_doubtful": bool(location and not location.is_certain),
         "others": list(draft.others) if draft else [],
     }
+
+
+def _file_line(file: Editable, id: str) -> int | None:
+    if isinstance(file, Units):
+        return None  # A translator has more use for the unit's place in the source.
+    return file.entries[id].line if os.path.isfile(file.path) else None

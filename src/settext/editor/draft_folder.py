@@ -18,8 +18,9 @@ from urllib.parse import unquote
 from settext.core.errors import FileError
 from settext.core.files import file_errors, read_stream, write_atomically
 from settext.editor.anchors import Anchor, Draft, Origin, Version
-from settext.editor.editable import hash_of
-from settext.editor.snapshots import Identity, OpenFile, identity_of
+from settext.editor.units import hash_of
+from settext.editor.workspace import OpenFile
+from settext.project.watch import Identity, identity_of
 
 VERSION = 2
 

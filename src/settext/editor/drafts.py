@@ -5,8 +5,8 @@ from pathlib import Path
 
 from settext.editor.anchors import Anchor, Draft, Location, Origin
 from settext.editor.draft_folder import DraftFolder, Kept
-from settext.editor.snapshots import OpenFile, Snapshots, identity_of
-from settext.editor.workspace import PLAYGROUND
+from settext.editor.workspace import PLAYGROUND, OpenFile, Snapshots
+from settext.project.watch import identity_of
 
 _ANCHORS_KEPT = 2000
 _DISPLACED = "Another unsaved edit is now in this one's place."

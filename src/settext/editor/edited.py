@@ -8,7 +8,6 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -25,7 +24,7 @@ from settext.core.files import real_path
 from settext.core.languages import language_tag
 from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
-from settext.editor.editable import Asked, Json, gist
+from settext.editor import Asked, Json
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
 from settext.markup.setup import Setup
@@ -80,6 +79,13 @@ def _box_json(image: Image, text: str, field: str = "") -> Json:
 def _boxes_of(playable: Playable, painter: ImagePainter) -> Iterator[Json]:
     for view in still_views(painter.fitted(playable.start())):
         yield _box_json(draw_view(view, painter, _CLEAR), view.box.text, playable.name)
+
+
+def gist(document: Document, text: str) -> Json:
+    """Return the start of a text's words, or of its markup if it has none."""
+    if (words := document.words(text)).has_letters:
+        return {"text": words.start, "is_markup": False}
+    return {"text": document.summary(text), "is_markup": True}
 
 
 def error_message(error: SetTextError) -> str:
@@ -199,9 +205,7 @@ class EditedEntry(Edited):
             self._shown = [*map(document.within, scopes)][::-1]
 
     def _documents(self) -> Iterator[Document]:
-        for opener in self._workspace.files(self._language).values():
-            with suppress(SetTextError):  # Its message shows when it is picked.
-                yield opener()
+        return (document for _, document in self._workspace.documents(self._language))
 
     def _document_at(self, path: str) -> Document | None:
         name = self._workspace.name_of(path, self._language)
@@ -307,7 +311,7 @@ def _source_of(workspace: Workspace, script: Script) -> Script | None:
     is_extra = script.is_table and real_path(Path(script.path)).name != workspace.title
     if is_extra and file_key(original.path) != file_key(script.path):
         return None
-    for language in workspace.by_language:
+    for language in workspace.paths:
         if name := workspace.name_of(original.path, language):
             return workspace.document(name, language).script  # With its unsaved edits.
     return original
@@ -320,9 +324,9 @@ def _paired(workspace: Workspace, script: Script) -> Script | None:
 def _options_in(workspace: Workspace, language: str) -> Options:
     """A folder's name is its slot. Its language is for the options and its settings to say."""
     options: Options = {**workspace.options}
-    if language in workspace.by_language and language not in ("", workspace.default_language):
+    if language in workspace.paths and language not in ("", workspace.default_language):
         options["language"] = options["slot"] = None  # They were given for the first folder.
-    elif language and language_tag(options.get("language") or "") in workspace.by_language:
+    elif language and language_tag(options.get("language") or "") in workspace.paths:
         options["language"] = None  # It only picked the folder to open on.
     return options
 
@@ -335,7 +339,7 @@ class EditedUnit(Edited):
         self._units, self._source, self._drafts = units, units.source, drafts
         self._row = units.rows[request["line"]]
         self._unit, self._is_gone = self._row.unit, self._row.status is Status.OUTDATED
-        self.text = drafts.get(self.id, units.texts()[self.id])
+        self.text = drafts.get(self.id, units.texts[self.id])
 
     @cached_property
     def _catalog(self) -> PairedCatalog:
@@ -418,7 +422,7 @@ class EditedUnit(Edited):
 
     def _neighbour(self, row: UnitRow) -> Json:
         unit, gist = row.unit, self._units.gist
-        translation = self._drafts.get(unit.id, self._units.texts()[unit.id])
+        translation = self._drafts.get(unit.id, self._units.texts[unit.id])
         texts = {"source": gist(unit.text), "text": gist(translation)}
         return {"id": unit.id, "speaker": unit.speaker, "status": row.status, **texts}
 

@@ -1,5 +1,6 @@
 """Writes drafts into their files, or says why not."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -11,9 +12,8 @@ from settext.core.errors import SetTextError
 from settext.core.files import real_path, write_atomically
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
-from settext.editor.editable import DocumentFile, Editable
-from settext.editor.snapshots import Snapshots
-from settext.editor.workspace import Workspace
+from settext.editor.units import Units
+from settext.editor.workspace import Editable, Snapshots, Workspace
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -42,10 +42,10 @@ def drawable(text: str) -> str:
 
 
 def why_unwritable(workspace: Workspace, file: Editable) -> str | None:
-    if file.path is None:
+    if not os.path.isfile(file.path):
         return "The playground has no file to save into; copy your text, or open a file."
     path = real_path(file.path)
-    own = [file.document.settings] if isinstance(file, DocumentFile) else []
+    own = [] if isinstance(file, Units) else [file.settings]
     if any(settings.is_in_base(path) for settings in (workspace.settings, *own)):
         return "This file is the base's, which is never written to; copy it into the mod."
     if workspace.originals and path.is_relative_to(real_path(workspace.originals.root)):
@@ -82,8 +82,7 @@ def save(
                 text = None if location.id in errors else changes.get(location.id)
                 written[anchor] = location, text
     if written:
-        snapshots.watch.changes()
-        snapshots.retake()
+        snapshots.refresh(was_written=True)
     saved = {anchor for ready in by_file.values() for anchor in ready.values()} - refused.keys()
     for anchor, (location, text) in written.items():
         _carry_over(anchor, location, text, anchor in saved, snapshots, carets.get(anchor))
@@ -104,9 +103,9 @@ def _refusal(anchor: Anchor, consent: Consent, workspace: Workspace) -> Refusal 
         return Refusal("conflict", anchor.why or "")
     if why := objection(location, text):
         return Refusal("other", why)
-    if consent.fields or not isinstance(location.file, DocumentFile):
+    if consent.fields or isinstance(location.file, Units):
         return None
-    old, new = len(location.file.document.fields(location.id)), text.count("@") + 1
+    old, new = len(location.file.fields(location.id)), text.count("@") + 1
     if old in (0, new):
         return None
     return Refusal("fields", f"the row's fields, which @ separates, would go from {old} to {new}")
@@ -145,14 +144,16 @@ def _carry_over(
     if is_saved:
         anchor.origin, anchor.former_path = anchor.origin._replace(text=written or ""), ""
         anchor.source_then = None
+    if old.path not in snapshots.files:
+        return
     with suppress(SetTextError, LookupError):
-        file = snapshots.editable(old.path)
-        texts, id = file.texts(), old.id
-        if not isinstance(file, DocumentFile):  # A catalog trims what it is given.
+        file = snapshots.last.editable(old.path)
+        texts, id = file.texts, old.id
+        if isinstance(file, Units):  # A catalog trims what it is given.
             if written is None or id not in texts:
                 return  # It is followed from where it last was for certain.
         elif texts.get(id) != (old.saved if written is None else written):
-            if not file.document.has_titles or written is None:
+            if not file.has_titles or written is None:
                 return
             # The edit has renamed its node, or made several of it.
             starts = {each: written.find(text) for each, text in texts.items() if text in written}

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError
 from settext.core.source import Place, as_key
-from settext.editor.editable import Json, gist
+from settext.editor import Json
+from settext.editor.edited import gist
 from settext.editor.units import UnitRow, Units
 from settext.editor.workspace import Workspace
 from settext.project.document.interface import Document
@@ -39,18 +40,14 @@ def search(workspace: Workspace, query: str, language: str) -> Json:
         return {"lines": lines, "total": len(lines)}
     wanted = _folded(query).strip()
     hits: list[_Hit] = []
-    for name, opener in workspace.files(language).items() if wanted else ():
-        try:
-            document = opener()
-        except SetTextError:
-            continue  # Its message shows when it is picked.
+    for name, document in workspace.documents(language) if wanted else ():
         hits += _hits_in(name, document, wanted)
     hits.sort(key=lambda hit: _RANKS[hit.kind])
     return {"lines": [_shown(hit, wanted) for hit in islice(hits, _HITS_SHOWN)], "total": len(hits)}
 
 
 def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str]) -> Json:
-    wanted, saved = _folded(query).strip(), units.texts()
+    wanted, saved = _folded(query).strip(), units.texts
     by_id: list[tuple[UnitRow, str | None]] = []
     by_words: list[tuple[UnitRow, str | None]] = []
     place, wanted_id = _place_in_query(query), _id_in_query(wanted)
@@ -112,7 +109,7 @@ def _at_place(workspace: Workspace, place: Place, language: str) -> Iterator[Jso
             # As `check` has read it.
             if found := workspace.saved.document(name, each).entry_at(place):
                 id, at = found
-                shown = _shown(_Hit("id", name, workspace.files(each)[name](), id), "")
+                shown = _shown(_Hit("id", name, workspace.document(name, each), id), "")
                 yield shown | {"language": each, "range": [at, at]}
 
 

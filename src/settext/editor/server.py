@@ -13,8 +13,8 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from settext.core.errors import SetTextError, UsageError
+from settext.editor import Json
 from settext.editor.api import Preview
-from settext.editor.editable import Json
 from settext.editor.edited import error_message
 
 MOST_REQUEST_BYTES = 256 * 1024

@@ -4,32 +4,29 @@ from pathlib import Path
 
 from settext.core.errors import SetTextError
 from settext.core.files import write_atomically
-from settext.editor import saving
+from settext.editor import Asked, Json, saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.api import Preview, Selection, current, selection_asked
-from settext.editor.editable import Asked, Json
 from settext.editor.edited import Edited, EditedUnit
 from settext.editor.search import search_units
 from settext.editor.units import (
     TO_DO,
-    CatalogOpener,
-    CatalogWorkspace,
     Status,
     Units,
     statuses_named,
     to_do,
 )
-from settext.editor.workspace import Workspace
+from settext.editor.workspace import CatalogWorkspace, Snapshots, Workspace
 
 _FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
 
 
 class CatalogPreview(Preview):
     def __init__(
-        self, opener: CatalogOpener, commands: dict[str, str], drafts_folder: Path, read_only: bool
+        self, snapshots: Snapshots, commands: dict[str, str], drafts_folder: Path, read_only: bool
     ) -> None:
         """`commands` has what to type to `extract`, `check`, `build` and `play` this catalog."""
-        super().__init__(opener, drafts_folder, read_only)
+        super().__init__(snapshots, drafts_folder, read_only)
         self._commands = commands
         self._measured = 0
         """How often measuring has brought news."""
@@ -153,8 +150,7 @@ class CatalogPreview(Preview):
             )
         except SetTextError as error:
             return f"Not saved: {error.cause}"
-        self.snapshots.watch.changes()
-        self.snapshots.retake()
+        self.snapshots.refresh(was_written=True)
         if (written := self._units) and location.id in written.rows:
             anchor.settle(location._replace(file=written), self.snapshots)
             anchor.source_then = None

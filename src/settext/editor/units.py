@@ -3,6 +3,7 @@
 Each unit has a status, and whether it overflows is measured a few units at a time.
 """
 
+import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,11 +14,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from settext.core.errors import FileError
-from settext.core.files import note_read, read_bytes, real_path
+from settext.core.files import note_read, read_bytes
 from settext.core.source import Place
-from settext.editor.editable import Json, hash_of
-from settext.editor.snapshots import Watch
-from settext.editor.workspace import Workspace
+from settext.editor import Json
 from settext.project.document import source_of_catalog
 from settext.project.document.interface import (
     CatalogSource,
@@ -26,6 +25,7 @@ from settext.project.document.interface import (
     Outline,
     SourceRequest,
 )
+from settext.project.watch import Watch
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages, open_file
 from settext.translation.pairing import PairedCatalog
@@ -150,6 +150,10 @@ def statuses_named(name: str) -> frozenset[Status]:
 _GIST = 80
 
 
+def hash_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
+
+
 class Units:
     kind, multiline = "catalog", False
 
@@ -163,8 +167,7 @@ class Units:
         is_whole: bool,
     ) -> None:
         self.file, self.source, self._on_amended = file, source, on_amended
-        self.path: Path | None = Path(file.path)
-        self.overflows = overflows
+        self.path, self.overflows = file.path, overflows
         self.catalog = source.paired(file.catalog)
         self._unmeasured = rows_of(self.catalog, source, is_whole=is_whole)
         built = (row for row in self._unmeasured.values() if row.status is Status.TRANSLATED)
@@ -172,7 +175,7 @@ class Units:
         overflows.step(self.catalog)
         self._arrange()
         self.positions = {row.unit.id: at for at, row in enumerate(self.order)}
-        self._texts = {row.unit.id: self.entry_of(row).translation for row in self.order}
+        self.texts = {row.unit.id: self.entry_of(row).translation for row in self.order}
 
     def _arrange(self) -> None:
         self.rows = dict(self._unmeasured)
@@ -210,12 +213,6 @@ class Units:
             return Entry(row.unit.id, row.unit.key)
         return self.file.entries[row.index_in_file]
 
-    def texts(self) -> Mapping[str, str]:
-        return self._texts
-
-    def file_line(self, id: str) -> int | None:
-        return None  # A translator has more use for the unit's place in the source.
-
     def objection(self, id: str, text: str) -> str | None:
         if self.rows[id].status is Status.MISSING:
             return "this unit has no entry yet; run settext extract, and your text will follow"
@@ -251,7 +248,7 @@ class Units:
     def listing(self, drafts: Mapping[str, str], rows: Iterable[UnitRow]) -> list[Json]:
         listed = []
         for unit, status, *_ in rows:
-            text = drafts.get(unit.id, self._texts[unit.id]) or unit.text
+            text = drafts.get(unit.id, self.texts[unit.id]) or unit.text
             listed.append({"id": unit.id, "text": self.gist(text)[:_GIST], "status": status})
         return listed
 
@@ -282,7 +279,7 @@ class Units:
         entry = self.entry_of(self.rows[id])
         return f"{hash_of(ascii((entry.needs_review, entry.notes)))} {self.rows[id].unit.key}"
 
-    def recalled(self, hashes: Sequence[str], id: str, text: str) -> Outline:
+    def recalled(self, hashes: Sequence[str], id: str) -> Outline:
         pairs = (each.partition(",") for each in hashes[2:])
         near = {unquote(each): unquote(source) for each, _, source in pairs}
         # The twin that is left may be one from beyond these few neighbours.
@@ -294,13 +291,12 @@ class Units:
 class CatalogOpener:
     """Opens a catalog's snapshots. A save reads neither the catalog nor its source again."""
 
-    def __init__(self, catalog: Path, request: SourceRequest) -> None:
-        self._catalog, self._request = catalog, request
+    def __init__(self, request: SourceRequest) -> None:
+        self._request = request
         self._file: CatalogFile | None = None
-        self._source: tuple[object, Watch, tuple[CatalogSource, Overflows]] | None = None
-
-    def __call__(self) -> Workspace:
-        return CatalogWorkspace(self, self._catalog)
+        self._watch = Watch()
+        self._source: tuple[object, CatalogSource, Overflows] | None = None
+        """With what of the catalog it depends on."""
 
     def units(self, path: Path) -> Units:
         data, file = read_bytes(path), self._file
@@ -327,33 +323,12 @@ class CatalogOpener:
 
     def _source_of(self, file: CatalogFile) -> tuple[CatalogSource, Overflows]:
         causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
-        if self._source and self._source[0] == causes and not self._source[1].changes():
-            for path in self._source[1].seen:
-                note_read(path)
-            return self._source[2]
-        self._source, watch = None, Watch()
-        try:
-            with watch.listening():
+        if not self._source or self._source[0] != causes or self._watch.has_changed():
+            self._source, self._watch = None, Watch()
+        with self._watch.listening():
+            if not self._source:
                 note_read(self._request.path)
                 source = source_of_catalog(self._request, file)
                 source.read_ahead()
-        finally:
-            for path in watch.seen:
-                note_read(path)
-        self._source = causes, watch, (source, Overflows(source))
-        return self._source[2]
-
-
-class CatalogWorkspace(Workspace):
-    def __init__(self, opener: CatalogOpener, path: Path) -> None:
-        self._opener = opener
-        super().__init__(path, None, None, {}, set(), None)
-
-    def _open_file(self, path: Path) -> None:
-        self.units = self._opener.units(path)
-        language, real = self.units.source.shown.area.language, str(real_path(path))
-        self.by_language[language], self.paths[language] = {}, {path.name: real}
-        self._editables[real] = self.units
-
-    def at(self, path: Path) -> Workspace:
-        return CatalogWorkspace(self._opener, path)
+                self._source = causes, source, Overflows(source)
+        return self._source[1:]

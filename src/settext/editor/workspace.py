@@ -1,32 +1,35 @@
 """The files that the editor has open, by language. A page names them by their keys here.
 
-A workspace is a snapshot of the disk, made of one `Project` for each language folder. With the
-drafts laid over it, it is what all that is shown or played is worked out from.
+A workspace is one `Project` for each language folder, and the names that the page has for their
+files. With the drafts laid over it, it is what all that is shown or played is worked out from.
+`Snapshots` has the current one, and opens another when its watch says that the disk has changed.
 """
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
-from functools import cache, lru_cache, partial
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from settext.bugfables.folders import folder_around, folders_within, names_in
-from settext.core.errors import FileError, UsageError, excerpt, first_few
+from settext.bugfables.folders import folders_within, names_in
+from settext.core.errors import FileError, SetTextError, first_few
 from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
-from settext.editor.editable import DocumentFile, Editable
+from settext.editor.units import CatalogOpener, Units
+from settext.fonts.loading import forget_fonts
 from settext.project.discovery import doubtful, no_script_error, passed_over_notes
-from settext.project.document import document_of
+from settext.project.document import ProjectFile, document_of, files_around, files_under
 from settext.project.document.interface import Document, DocumentScope
 from settext.project.document.settext_files import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
-from settext.project.story_files import StoryFiles
+from settext.project.watch import Watch, identity_of, new_name
 from settext.runtime.options import Options
 from settext.script.recognition import Reason
-from settext.script.script import STORY_SUFFIXES, Script, demo_script
+from settext.script.script import Script, demo_script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
 
@@ -37,12 +40,15 @@ _AGAINST_STORY = (
     "make one with 'settext extract', and open that with --against"
 )
 
-
 Texts = Mapping[str, Mapping[str, str]]
 """Typed texts, by their file's real path and their id."""
-Opener = Callable[[], Document]
-"""Opening is put off so that one unreadable file does not stop the others."""
-_Files = dict[str, tuple[Path, Opener]]
+Editable = Document | Units
+"""A file that can have drafts: a script, or a catalog."""
+
+
+class OpenFile(NamedTuple):
+    language: str
+    name: str
 
 
 class Workspace:
@@ -68,9 +74,9 @@ class Workspace:
         self._project = project = Project((), options, encoding, base)
         self.settings = project.settings(path) if path else Settings()
         self.originals = None
-        if against and not project.is_story(Path(against)):
+        if against and project.needs_build(Path(against)):
             self.originals = TranslationSource(Path(against), encoding)
-        self.by_language: dict[str, dict[str, Opener]] = {}
+        self._files: dict[str, dict[str, ProjectFile]] = {}
         """Each language folder's scripts by name. Those in no such folder are under ""."""
         self.paths: dict[str, dict[str, str]] = {}
         """For each language, the real path of each open file by name, catalogs too."""
@@ -79,69 +85,37 @@ class Workspace:
         self.passed_over: dict[Path, Reason] = {}
         self._searched: list[Project] = []
         self._roots: dict[str, Path] = {}
-        self._editables: dict[str, Editable] = {}
         self._against, self._encoding, self._base = against, encoding, base
         self._known_names = known_names
         if path is None:
-            demo = SetTextDocument(demo_script(), DocumentScope({}))
-            self.by_language[""] = {"Demo": lambda: demo}
             self.paths[""] = {"Demo": PLAYGROUND}
         elif self.is_folder:
             self._open_folder(path)
         elif not os.path.isfile(path):
             cause = "the preview reads a file again and again, so it needs an ordinary one"
             raise FileError(cause, Place(str(path)))
-        elif path.suffix.lower() in STORY_SUFFIXES:
-            self._open_story(path)
         else:
             self._open_file(path)
         self.default_language = self._first_language()
         self.saved = self
         """The snapshot without drafts."""
         self._typed: Texts = {}
-        self._joined: dict[tuple[str, str], Document] = {}
+        self._documents: dict[OpenFile, Document] = {}
+        self._overlaid: Callable[[Project], Project] = lambda project: project
+        self.open_files: dict[str, list[OpenFile]] = {}
+        """By real path. A script beside the language folders is a file of each language."""
+        for language, paths in self.paths.items():
+            for name, real in paths.items():
+                self.open_files.setdefault(real, []).append(OpenFile(language, name))
 
-    def at(self, path: Path) -> "Workspace":
-        """Return a snapshot of another path, opened in the same way."""
-        return Workspace(
-            path, self._against, self._encoding, self.options, self._known_names, self._base
-        )
-
-    def _offer(self, language: str, files: _Files) -> None:
-        self.by_language[language] = {name: opener for name, (_, opener) in files.items()}
-        self.paths[language] = {name: str(real_path(path)) for name, (path, _) in files.items()}
+    def _offer(self, language: str, files: dict[str, ProjectFile]) -> None:
+        self._files[language] = files
+        self.paths[language] = {name: str(real_path(file.path)) for name, file in files.items()}
 
     def _open_file(self, path: Path) -> None:
-        project = self._search(path)
-        project.require_scripts()
-        files: _Files = {path.name: (path, _opener(project, path))}
-        folder = folder_around(path)
-        if folder and (common := folder.tables.get("commondialogue")):
-            files |= self._named(self._search(common), folder.path)
-            self.homes.append(real_path(folder.path) / common.name)
-        self._offer("", files)
-
-    def _open_story(self, path: Path) -> None:
-        """Open a file with the rest of its project, so that jumps can be followed."""
-        story = self._project.files_of_story(path)
-        _note_story(story)
-        home = real_path(story.home)
+        files, home = files_around(path, self._project, self._search)
         self.homes.append(home)
-        files: _Files = {}
-        for file in dict.fromkeys([*story.asked, *story.files]):
-            name = Path(os.path.relpath(real_path(file), home)).as_posix()
-            files[name] = file, _opener(self._project, file, story)
         self._offer("", files)
-
-    def _named(self, project: Project, root: Path, *, with_stories: bool = False) -> _Files:
-        files = project.files if with_stories else project.script_files
-        # A link to a file elsewhere is not part of the opened script.
-        home = real_path(root)
-        return {
-            path.relative_to(root).as_posix(): (path, _opener(project, path))
-            for path in files
-            if real_path(path).is_relative_to(home)
-        }
 
     def _open_folder(self, path: Path) -> None:
         roots = self._roots = {each.slot or "": each.path for each in folders_within(path)}
@@ -150,16 +124,17 @@ class Workspace:
         is_above = all(real_path(root) not in real_path(path).parents for root in roots.values())
         if not is_above:
             self.homes += map(real_path, roots.values())
-        beside = self._named(outside, path, with_stories=True) if is_above else {}
+        beside = files_under(outside, outside.files, path) if is_above else {}
         for language, root in roots.items():
-            own = self._named(self._search(root), root)
+            project = self._search(root)
+            own = files_under(project, project.script_files, root)
             if files := own | {name: each for name, each in beside.items() if name not in own}:
                 self._offer(language, files)
         if not roots and beside:
             self._offer("", beside)
-        if self.faults and not self.by_language:
+        if self.faults and not self.paths:
             raise self.faults[0]
-        if not self.by_language:
+        if not self.paths:
             raise no_script_error(self.passed_over.values(), str(path))
 
     def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Project:
@@ -180,14 +155,14 @@ class Workspace:
         """Return the folder that was asked for, else the first that is not the source."""
         for options in (self.options, self.settings.options):
             for asked in (options.get("slot"), options.get("language")):
-                if asked is not None and language_tag(asked) in self.by_language:
+                if asked is not None and language_tag(asked) in self.paths:
                     return language_tag(asked)
-        return min(self.by_language, key=self.is_source, default="")
+        return min(self.paths, key=self.is_source, default="")
 
     @property
     def layouts(self) -> tuple[str, ...]:
         """The languages that text can be laid out for, where no folders stand for languages."""
-        return GAME_LANGUAGES if "" in self.by_language else ()
+        return GAME_LANGUAGES if "" in self.paths else ()
 
     def is_source(self, language: str) -> bool:
         """Say whether a language's folder is the one that `--against` names."""
@@ -203,8 +178,10 @@ class Workspace:
         )
         with suppress(FileError):  # A source that cannot be read says so beside its translation.
             notices += self._missing_files(language)
-        has_story = any(name.lower().endswith(".yarn") for name in self.paths[language])
-        if self._against and (has_story or not self.originals):
+        each_built = (
+            it.project.needs_build(it.path) for it in self._files.get(language, {}).values()
+        )
+        if self._against and not (self.originals and all(each_built)):
             notices.append(_AGAINST_STORY)
         asked = self.options.get("slot") or self.options.get("language")
         if asked and len(self.paths) > 1 and language_tag(asked) not in self.paths:
@@ -225,61 +202,105 @@ class Workspace:
         ]
         return [f"files of the source are missing: {first_few(names)}"] if names else []
 
-    def files(self, language: str) -> dict[str, Opener]:
-        return self.by_language.get(language) or self.by_language.get(self.default_language, {})
-
-    def editable(self, name: str, language: str) -> Editable:
-        path = self.paths[language][name]
-        if path not in self._editables:
-            self._editables[path] = DocumentFile(self.saved.document(name, language))
-        return self._editables[path]
-
     def with_drafts(self, typed: Texts) -> "Workspace":
-        """Files without drafts keep their documents, and so what was worked out from them."""
+        if not typed:
+            return self
         other = copy(self)
-        other._typed, other._joined = typed, {}
-        other.by_language = {language: dict(it) for language, it in self.saved.by_language.items()}
-        for language, files in other.by_language.items():
-            for name, opener in files.items():
-                if texts := other.drafts_in(name, language):
-                    files[name] = partial(_with_texts, opener, tuple(texts.items()))
+        other._typed, other._documents = typed, {}
+        texts = {
+            Path(path): file.text_with(edits)
+            for path, edits in typed.items()
+            if not isinstance(file := self.editable(path), Units)
+        }
+        other._overlaid = cache(lambda project: project.with_unsaved(texts))
         return other
 
     def drafts_in(self, name: str, language: str) -> Mapping[str, str]:
         return self._typed.get(self.paths[language][name], {})
 
+    def editable(self, path: str) -> Editable:
+        """Return the open file that has this real path."""
+        language, name = self.open_files[path][0]
+        return self.document(name, language)
+
     def document(self, name: str, language: str) -> Document:
-        """Return a file so that it also reads the drafts of the files that it jumps to."""
-        language = language if language in self.by_language else self.default_language
-        files = self.files(language)
-        if name not in files:
-            raise UsageError(f"'{excerpt(name)}' is not one of the open files")
-        if (name, language) not in self._joined:
-            document = files[name]()
-            others = [files[it]() for it in files if it != name and self.drafts_in(it, language)]
-            self._joined[name, language] = document.beside(others) if others else document
-        return self._joined[name, language]
+        file, edits = OpenFile(language, name), self.drafts_in(name, language)
+        if file not in self._documents:
+            self._documents[file] = self._open(file, edits) if self.path else _playground(edits)
+        return self._documents[file]
+
+    def _open(self, file: OpenFile, edits: Mapping[str, str]) -> Document:
+        project, path, story = self._files[file.language][file.name]
+        document = document_of(self._overlaid(project), path, story)
+        if not edits:
+            return document
+        return document.as_typed(self.saved.document(file.name, file.language), edits)
+
+    def documents(self, language: str) -> Iterator[tuple[str, Document]]:
+        """Yield those that can be read, by name. The fault of another shows when it is picked."""
+        for name in self.paths[language]:
+            with suppress(SetTextError):
+                yield name, self.document(name, language)
 
     def name_of(self, path: str, language: str) -> str | None:
         """Return the key of the open file at a path."""
-        paths = self.paths.get(language) or self.paths[self.default_language]
-        wanted = str(real_path(path))
-        return next((name for name, each in paths.items() if each == wanted), None)
+        names = self.open_files.get(str(real_path(path)), ())
+        return next((it.name for it in names if it.language == language), None)
 
 
-def _opener(project: Project, path: Path, story: StoryFiles | None = None) -> Opener:
-    return cache(partial(document_of, project, path, story))
+def _playground(edits: Mapping[str, str]) -> Document:
+    """It is in no file, so no project has it."""
+    demo = demo_script()
+    lines = [edits.get(str(id), demo.source(id).text) for id in demo]
+    return SetTextDocument(demo.with_lines(lines), DocumentScope({}))
 
 
-@lru_cache(maxsize=256)
-def _with_texts(opener: Opener, typed: tuple[tuple[str, str], ...]) -> Document:
-    return opener().with_edits(dict(typed))
+class CatalogWorkspace(Workspace):
+    def __init__(self, opener: CatalogOpener, path: Path | None) -> None:
+        self._opener = opener
+        super().__init__(path, None, None, {}, set(), None)
+
+    def _open_file(self, path: Path) -> None:
+        self.units = self._opener.units(path)
+        self.paths[self.units.source.shown.area.language] = {path.name: str(real_path(path))}
+
+    def editable(self, path: str) -> Editable:
+        return self.units
 
 
-def _note_story(story: StoryFiles) -> None:
-    """Have the folders watched in which a new file would join a story."""
-    for folder in {story.home, *(file.parent for file in story.files)}:
-        note_read(folder)
-    for below, inner, _ in os.walk(story.home) if story.has_project else ():
-        note_read(below)
-        inner[:] = [name for name in inner if not name.startswith(".")]
+class Snapshots:
+    """The workspace as the disk has it now, or the reason why there is none."""
+
+    def __init__(self, opened: Path | None, opener: Callable[[Path | None], Workspace]) -> None:
+        self.opened, self._open, self.watch = opened, opener, Watch()
+        forget_fonts()  # Only a font that is read from now on is watched.
+        with self.watch.listening():
+            self.last = opener(opened)
+            """The last that could be opened."""
+        self.fault: SetTextError | None = None
+        self.number = 0
+        self._identity = identity_of(opened or "")
+
+    @property
+    def files(self) -> Mapping[str, list[OpenFile]]:
+        return {} if self.fault else self.last.open_files
+
+    def refresh(self, *, was_written: bool = False) -> None:
+        """Take a new snapshot if the disk has changed. Call it while the watch listens."""
+        if not (self.watch.has_changed() or was_written):
+            return
+        self.number += 1
+        try:
+            with file_errors(self.opened or ""):  # A file may vanish while it is being opened.
+                self.last, self.fault = self._open(self._renamed() or self.opened), None
+        except SetTextError as error:
+            self.fault = error
+        else:
+            self._identity = identity_of(self.last.path or "") or self._identity
+
+    def _renamed(self) -> Path | None:
+        """Return what a file that was opened alone is called now, if it has been renamed."""
+        path = self.last.path
+        if not path or self.last.is_folder or os.path.exists(self.opened or ""):
+            return None
+        return path if os.path.exists(path) else new_name(path, self._identity)

@@ -1,7 +1,8 @@
 """The files that a tool works on. Every command and the editor open them through a `Project`.
 
 It finds the scripts and stories under some paths, and opens each when it is first asked for. A file
-is read once, so a project is a snapshot: to see a change on disk, make a new one.
+is read once, so a project is a snapshot. `with_unsaved` lays an editor's texts over it, and a
+`Watch` says when the disk has changed, so that it is time to make a new one.
 
 `make_setup` decides which option wins. The tools only add to what it is given: a default for the
 rules, and for a translation, the settings and the slot of the place where it goes.
@@ -27,6 +28,7 @@ from settext.script.settings import Settings
 # The Yarn parser is imported where it is needed, to keep it out of start-up.
 if TYPE_CHECKING:
     from settext.project.story_files import StoryFiles
+    from settext.script.script import StoryScript
 
 
 class Project:
@@ -61,6 +63,7 @@ class Project:
         self._folders = found.scripts
         self._scripts: dict[Path, Script] = {}
         self._homes: dict[LanguageFolder, Script] = {}
+        self._stories: dict[tuple[Path, ...], StoryScript] = {}
 
     def _other_languages(self, path: Path) -> list[Path]:
         """In a data folder, the language picks a folder; it would make no sense for the rest."""
@@ -90,13 +93,13 @@ class Project:
         return stories_among(self.story_files, self.loader, self.faults)
 
     @cached_property
-    def _story_of(self) -> dict[Path, "StoryFiles"]:
+    def story_of(self) -> dict[Path, "StoryFiles"]:
         return {file: story for story in self.stories for file in story.asked}
 
     @property
     def files(self) -> list[Path]:
         """The SetText files, and then the Yarn files."""
-        return [*self.script_files, *self._story_of]
+        return [*self.script_files, *self.story_of]
 
     def settings(self, path: Path) -> Settings:
         return self.loader.settings_at(path)
@@ -104,14 +107,17 @@ class Project:
     def is_story(self, path: Path) -> bool:
         return path not in self._folders and self.loader.is_story(path)
 
+    def needs_build(self, path: Path) -> bool:
+        """Say whether a translation of this is files of its own, and not only a catalog."""
+        return not self.is_story(path)
+
     def script(self, path: Path) -> Script:
         """Open any file or folder. A Yarn file gives its whole story, as far as it can be read."""
         if path not in self._scripts:
             if member := self._folders.get(path):
                 self._scripts[path] = self._in_folder(*member)
             elif self.is_story(path):
-                story = self.files_of_story(path)
-                self._scripts |= dict.fromkeys([path, *story.asked], story.read(self.loader))
+                self._scripts[path] = self.story(self.files_of_story(path))
             else:
                 self._scripts[path] = self.loader.script(path, wanted_slot(self.options))
         return self._scripts[path]
@@ -126,19 +132,24 @@ class Project:
         """Return the story that a file is part of, or that a folder or a Yarn project holds."""
         from settext.project.story_files import stories_at
 
-        return self._story_of.get(path) or stories_at([path], self.loader)[0]
+        return self.story_of.get(path) or stories_at([path], self.loader)[0]
+
+    def story(self, files: "StoryFiles") -> "StoryScript":
+        if (key := (*files.files, *files.asked)) not in self._stories:
+            self._stories[key] = files.read(self.loader)
+        return self._stories[key]
 
     def setup(self, path: Path) -> Setup:
         return guarding_setup(self.script(path), self.options)
 
-    def with_unsaved(self, files: Mapping[Path, bytes]) -> "Project":
-        """Return this project as it would be with these bytes in those scripts and stories."""
+    def with_unsaved(self, texts: Mapping[Path, str]) -> "Project":
+        """Return this project as it would be with these texts in those scripts and stories."""
         other = copy(self)
-        other.loader = self.loader.with_unsaved(files)
-        other._scripts, other._homes = {}, {}
-        if any(path.suffix.lower() == ".yarn" for path in files):  # A new jump may link a file.
+        other.loader = self.loader.with_unsaved(texts)
+        other._scripts, other._homes, other._stories = {}, {}, {}
+        if any(path.suffix.lower() == ".yarn" for path in texts):  # A new jump may link a file.
             other.faults = list(self._search_faults)
-            for grouped in ("stories", "_story_of"):
+            for grouped in ("stories", "story_of"):
                 vars(other).pop(grouped, None)
         return other
 

@@ -7,18 +7,17 @@ linked to. `yarn/projects.py` reads the projects, for these rules and for `Scrip
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from settext.core.errors import FileError
-from settext.core.files import real_path
+from settext.core.files import note_read, real_path
 from settext.core.source import Source
 from settext.runtime.stub_host import with_members_titled
 from settext.script.script import Loader, StoryScript
-from settext.script.settings import Settings
 from settext.yarn import tree
 from settext.yarn.loading import read_story, terms_of, titles_asked_about
 from settext.yarn.parser import parse
@@ -42,17 +41,23 @@ class StoryFiles(NamedTuple):
         return [Source(loader.text(file, encoding), str(file)) for file in self.files]
 
     def read(self, loader: Loader) -> StoryScript:
-        return self.script(self.sources(loader), loader.settings(self.home))
-
-    def script(self, sources: Sequence[Source], settings: Settings) -> StoryScript:
         """Return the story as far as it can be read. A group's members can be started by name."""
+        sources = self.sources(loader)
         written, faults = read_story(*sources)
         story = replace(with_members_titled(written), language=self.language)
         name = self.asked[0] if len(self.asked) == 1 else self.home
-        script = StoryScript(story, str(name), settings)
+        script = StoryScript(story, str(name), loader.settings(self.home))
         script.sources, script.faults, script.written = sources, faults, written
         script.asked = frozenset(map(str, self.asked))
         return script
+
+    def note_folders(self) -> None:
+        """Tell a watch of the folders in which a new file would join this story."""
+        for folder in {self.home, *(file.parent for file in self.files)}:
+            note_read(folder)
+        for below, inner, _ in os.walk(self.home) if self.has_project else ():
+            note_read(below)
+            inner[:] = [name for name in inner if not name.startswith(".")]
 
 
 def stories_among(

@@ -42,7 +42,7 @@ def file_with(script: Script, changes: Mapping[Key, str], *, in_unicode: bool = 
     if not changes:
         return data
     if script.is_toml:
-        text = _with_strings(text, {script.source(key): new for key, new in changes.items()})
+        text = with_strings(text, {script.source(key): new for key, new in changes.items()})
     else:
         lines = [changes.get(at, it.text) for at, it in enumerate(old)]
         ends = [*_ID_END.findall(text), ""]
@@ -64,7 +64,7 @@ def encoded_exactly(original: bytes, text: str, path: str, encoding: str | None)
     return data
 
 
-def _with_strings(text: str, changes: Mapping[Source, str]) -> str:
+def with_strings(text: str, changes: Mapping[Source, str]) -> str:
     margins = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     line_end = "\r\n" if "\r\n" in text else "\n"
     parts, position = [], 0

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from contextlib import suppress
 from contextvars import ContextVar
 from copy import copy
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
@@ -23,7 +23,7 @@ from settext.bugfables.folders import (
     map_name,
 )
 from settext.core.errors import FileError, MissingLineError, NotAtHandError, SetTextError, excerpt
-from settext.core.files import decode, located, read_text, real_path, until_changed
+from settext.core.files import located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple, split_lines
 from settext.markup.values import LineRef
@@ -114,12 +114,6 @@ class Script:
         other = copy(self)
         other._lines, other._derived = lines, {}
         return other.beside({})
-
-    def with_line(self, line_id: Key, text: str) -> "Script":
-        lines = self._lines
-        if isinstance(lines, dict):
-            return self.with_lines({**lines, line_id: lines[line_id]._replace(text=text)})
-        return self.with_lines([*lines[: int(line_id)], text, *lines[int(line_id) + 1 :]])
 
     def beside(self, by_path: Mapping[str, "Script"]) -> "Script":
         """Return this script, reading those in place of the open files with the same paths."""
@@ -369,17 +363,18 @@ class Loader:
         self, encoding: str | None = None, base: str | os.PathLike[str] | None = None
     ) -> None:
         self.encoding, self.base = encoding, base
-        self._unsaved: dict[Path, bytes] = {}
+        self._unsaved: dict[Path, str] = {}
+        self._typed = lru_cache(maxsize=256)(_typed_lines)
         self._real = cache(real_path)
         self._settings: dict[Path, Settings] = {}
         self._read: dict[tuple[Path, str | None], Any] = {}
-        """By file and encoding: a Yarn file's text, or a script's lines and what is derived."""
+        """By file and encoding, a script's lines and what is derived from them."""
+        self._texts: dict[tuple[Path, str | None], str] = {}
 
-    def with_unsaved(self, files: Mapping[Path, bytes]) -> "Loader":
-        """Return a loader that finds these bytes in those files, and has read all the others."""
-        other, changed = copy(self), {real_path(path): data for path, data in files.items()}
-        other._unsaved = self._unsaved | changed
-        other._read = {it: self._read[it] for it in self._read if self._real(it[0]) not in changed}
+    def with_unsaved(self, texts: Mapping[Path, str]) -> "Loader":
+        """Return a loader that finds these texts in those files. The two share all they read."""
+        other = copy(self)
+        other._unsaved = self._unsaved | {self._real(path): text for path, text in texts.items()}
         return other
 
     def settings(self, folder: Path) -> Settings:
@@ -403,15 +398,15 @@ class Loader:
         return not is_game and any(name.endswith(STORY_SUFFIXES) for name in files)
 
     def text(self, path: Path, encoding: str | None) -> str:
-        """Return the whole of a Yarn file."""
-        if (path, encoding) not in self._read:
-            text = self._unsaved_text(path, encoding)
-            self._read[path, encoding] = read_text(path, encoding) if text is None else text
-        return cast(str, self._read[path, encoding])
+        """Return the whole of a file."""
+        if (text := self._unsaved_text(path)) is not None:
+            return text
+        if (path, encoding) not in self._texts:
+            self._texts[path, encoding] = read_text(path, encoding)
+        return self._texts[path, encoding]
 
-    def _unsaved_text(self, path: Path, encoding: str | None) -> str | None:
-        data = self._unsaved.get(self._real(path)) if self._unsaved else None
-        return None if data is None else decode(data, str(path), encoding)
+    def _unsaved_text(self, path: Path) -> str | None:
+        return self._unsaved.get(self._real(path)) if self._unsaved else None
 
     def story(self, path: Path) -> StoryScript:
         from settext.yarn.loading import open_story
@@ -453,10 +448,11 @@ class Loader:
     def read(self, path: Path, settings: Settings, encoding: str | None) -> Script:
         """Return one file's script, which is in no language folder yet."""
         script = self._empty(path, settings, encoding)
+        if (text := self._unsaved_text(path)) is not None:
+            script._lines, script._derived = self._typed(text, script.path)
+            return script
         if (path, encoding) not in self._read:
-            text = self._unsaved_text(path, encoding)
-            lines = _read_lines(path, encoding) if text is None else _lines_in(text, script.path)
-            self._read[path, encoding] = lines, {}
+            self._read[path, encoding] = _read_lines(path, encoding), {}
         script._lines, script._derived = self._read[path, encoding]
         return script
 
@@ -471,6 +467,10 @@ class Loader:
 def _read_lines(path: Path, encoding: str | None) -> list[str] | dict[Key, Source]:
     """Each map that a game loads needs the same tables, so these outlast a loader."""
     return _lines_in(read_text(path, encoding), str(path))
+
+
+def _typed_lines(text: str, path: str) -> tuple[list[str] | dict[Key, Source], _Derived]:
+    return _lines_in(text, path), {}
 
 
 def _map_key(name: str) -> str:

@@ -2,7 +2,7 @@
 
 A `Document` is one file as an editor sees it: a list of entries, each with an id and a text. An
 entry is a line, a table's row or a TOML string in SetText, and a node in Yarn. A document never
-changes. `with_edits` gives another, and so does `within`, which says what it is judged among.
+changes. To see it edited, lay its `text_with` over the project, and open it from there.
 
 A `CatalogSource` is all the files that a catalog translates, since a unit's box may hold the words
 of several. In both, a `state` is a list of assignments, as `--set` takes them.
@@ -92,6 +92,9 @@ class Document(Protocol):
     settings: Settings
     scope: DocumentScope
 
+    def __hash__(self) -> int:
+        return id(self)
+
     # Entries
 
     @property
@@ -126,13 +129,17 @@ class Document(Protocol):
 
     # Editing
 
-    def within(self, scope: DocumentScope) -> Self: ...
+    def within(self, scope: DocumentScope) -> Self:
+        """Return this file as it is judged with other options, or among other files."""
 
-    def with_edits(self, edits: Mapping[str, str]) -> Self:
-        """Return this file with other texts for some entries. All keep their ids."""
+    def text_with(self, edits: Mapping[str, str]) -> str:
+        """Return the file's text with other texts for some entries, for `Project.with_unsaved`."""
 
-    def beside(self, edited: Iterable["Document"]) -> Self:
-        """Return this file, reading those in place of the saved files that it leads to."""
+    def as_typed(self, saved: Self, edits: Mapping[str, str]) -> Self:
+        """Divide this file, which holds `saved.text_with(edits)`, into the entries of `saved`.
+
+        So an entry keeps its id while its title is retyped, or while it holds a line break.
+        """
 
     def bytes_with(self, edits: Mapping[str, str]) -> bytes:
         """Return the file with other texts for some entries. Every other byte stays as it is.

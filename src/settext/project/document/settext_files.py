@@ -30,7 +30,7 @@ from settext.check.recheck import (
     starts_to_fix,
 )
 from settext.core.errors import SetTextError
-from settext.core.files import real_path
+from settext.core.files import read_text, real_path
 from settext.core.matching import Item
 from settext.core.source import Place, Source, Span, as_key
 from settext.core.state import State
@@ -74,10 +74,10 @@ from settext.runtime.options import Options, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
-from settext.script.editing import file_with
+from settext.script.editing import file_with, with_strings
 from settext.script.links import calls_in, link_graph
 from settext.script.outline import commands_in, masked
-from settext.script.script import COMMON, Script, ScriptLine
+from settext.script.script import Script, ScriptLine
 from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
 from settext.translation.applying import wording
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
@@ -146,20 +146,17 @@ class SetTextDocument(Document):
     def within(self, scope: DocumentScope) -> Self:
         return type(self)(self.script, scope, self._edits)
 
-    def with_edits(self, edits: Mapping[str, str]) -> Self:
+    def text_with(self, edits: Mapping[str, str]) -> str:
         script = self.script
-        for id, text in edits.items():
-            # With a space for each line break, the rest can be judged, and no offset moves.
-            script = script.with_line(
-                as_key(id), text if self.multiline else _LINE_BREAK.sub(" ", text)
-            )
-        return type(self)(script, self.scope, {**self._edits, **edits})
+        if script.is_toml:
+            changes = {script.source(as_key(id)): text for id, text in edits.items()}
+            return with_strings(read_text(self.path, script.encoding), changes)
+        # With a space for each line break, the rest can be judged, and no offset moves.
+        texts = {**self.texts, **{id: _LINE_BREAK.sub(" ", text) for id, text in edits.items()}}
+        return "".join(f"{text}\n" for text in texts.values())
 
-    def beside(self, edited: Iterable[Document]) -> Self:
-        others = {each.path: each.script for each in edited if isinstance(each, SetTextDocument)}
-        with suppress(SetTextError):
-            self.script.table(COMMON)  # A map that was opened alone has not read it yet.
-        return type(self)(self.script.beside(others), self.scope, self._edits)
+    def as_typed(self, saved: Self, edits: Mapping[str, str]) -> Self:
+        return type(self)(self.script, self.scope, edits)
 
     def bytes_with(self, edits: Mapping[str, str]) -> bytes:
         return file_with(self.script, {as_key(id): text for id, text in edits.items()})

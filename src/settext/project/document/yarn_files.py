@@ -7,13 +7,13 @@ needs no build: play takes each line's translation from the catalog.
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from settext.check.comparing.entries import entry_findings, story_findings
 from settext.check.config import read_config
@@ -56,8 +56,8 @@ from settext.runtime.prompts import Prompt
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state, why_unread_in_story
 from settext.runtime.yarn_player import passage_of
 from settext.script.editing import encoded_exactly
-from settext.script.script import Loader, StoryScript
-from settext.script.settings import Settings, cast_of
+from settext.script.script import StoryScript
+from settext.script.settings import cast_of
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (
@@ -86,19 +86,6 @@ _SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
 
 
-class _Story(NamedTuple):
-    """What the files of one story share."""
-
-    sources: tuple[Source, ...]
-    read: Callable[[tuple[Source, ...]], StoryScript]
-    settings: Settings
-    encoding: str | None
-
-    def with_texts(self, texts: Mapping[str, str]) -> "_Story":
-        sources = (each._replace(text=texts.get(each.path, each.text)) for each in self.sources)
-        return self._replace(sources=tuple(sources))
-
-
 class YarnDocument(Document):
     """A node's id is its title, with a number from the second of a node group on."""
 
@@ -106,34 +93,21 @@ class YarnDocument(Document):
     checked_under = "Yarn"
 
     def __init__(
-        self, path: str, story: _Story, nodes: Mapping[str, Source], scope: DocumentScope
+        self, project: Project, path: Path, story: StoryFiles, scope: DocumentScope
     ) -> None:
-        self.path, self._story, self._nodes, self.scope = path, story, nodes, scope
-        self.settings = story.settings
-        self._text = next(each.text for each in story.sources if each.path == path)
+        self._project, self._story, self.path, self.scope = project, story, str(path), scope
+        self.settings = project.loader.settings(story.home)
+        self._encoding = project.loader.encoding_under(self.settings)
+        self._text = next(it.text for it in story.sources(project.loader) if it.path == self.path)
+        self._runnable = cache(self._without_faults)
 
-    @classmethod
-    def read(cls, path: Path, files: StoryFiles, loader: Loader, scope: DocumentScope) -> Self:
-        settings = loader.settings(files.home)
-        sources = tuple(files.sources(loader))
-        read = lru_cache(maxsize=2)(partial(files.script, settings=settings))
-        story = _Story(sources, read, settings, loader.encoding_under(settings))
-        own = next(each for each in sources if each.path == str(path))
-        rows, nodes, seen = _rows_in(own.text), {}, Counter[str]()
-        # A file with no node has an empty one, to be typed in.
-        for title, first, last in [*node_ranges(own)] or [("", 1, 1)]:
-            seen[title := title or "(no title)"] += 1
-            id = title if seen[title] == 1 else f"{title} ({seen[title]})"
-            nodes[id] = Source("\n".join(rows[first - 1 : last]), own.path, first, 1, id)
-        return cls(own.path, story, nodes, scope)
-
-    @property
+    @cached_property
     def entries(self) -> Mapping[str, Source]:
-        return self._nodes
+        return _nodes_in(Source(self._text, self.path))
 
     @property
     def script(self) -> StoryScript:
-        return self._story.read(self._story.sources)
+        return self._project.story(self._story)
 
     def words(self, text: str) -> Words:
         return words_in_node(text)
@@ -142,45 +116,53 @@ class YarnDocument(Document):
         return start_of(text.partition("---")[2].removesuffix("==="))
 
     def within(self, scope: DocumentScope) -> Self:
-        return type(self)(self.path, self._story, self._nodes, scope)
+        return self._divided_into(self.entries, scope)
 
-    def with_edits(self, edits: Mapping[str, str]) -> Self:
-        old, rows, nodes, end = _rows_in(self._text), [], {}, 0
-        for id, node in self._nodes.items():
-            rows += old[end : node.line - 1]
-            nodes[id] = node._replace(text=edits.get(id, node.text), line=len(rows) + 1)
-            rows += nodes[id].text.split("\n")
-            end = node.line + node.text.count("\n")
-        story = self._story.with_texts({self.path: "\n".join([*rows, *old[end:], ""])})
-        return type(self)(self.path, story, nodes, self.scope)
+    def _divided_into(self, nodes: Mapping[str, Source], scope: DocumentScope) -> Self:
+        other = type(self)(self._project, Path(self.path), self._story, scope)
+        other.entries = nodes
+        return other
 
-    def beside(self, edited: Iterable[Document]) -> Self:
-        texts = {each.path: each._text for each in edited if isinstance(each, YarnDocument)}
-        return type(self)(self.path, self._story.with_texts(texts), self._nodes, self.scope)
+    def text_with(self, edits: Mapping[str, str]) -> str:
+        rows = _rows_in(self._text)
+        for id, node in self._rows_of(edits):
+            rows[node] = [edits[id]]
+        return "\n".join([*rows, ""])
+
+    def _rows_of(self, ids: Iterable[str]) -> Iterator[tuple[str, slice]]:
+        """Yield the last node first, so that replacing one does not move the next."""
+        for id in sorted(ids, key=lambda id: -self.entries[id].line):
+            start = self.entries[id].line - 1
+            yield id, slice(start, start + self.texts[id].count("\n") + 1)
+
+    def as_typed(self, saved: Self, edits: Mapping[str, str]) -> Self:
+        nodes, shift = {}, 0
+        for id, node in saved.entries.items():
+            nodes[id] = node._replace(text=edits.get(id, node.text), line=node.line + shift)
+            shift += nodes[id].text.count("\n") - node.text.count("\n")
+        return self._divided_into(nodes, self.scope)
 
     def bytes_with(self, edits: Mapping[str, str]) -> bytes:
-        data, encoding = read_bytes(self.path), self._story.encoding
+        data, encoding = read_bytes(self.path), self._encoding
         text = decode(data, self.path, encoding)
         if _rows_in(text) != _rows_in(self._text):
             raise FileError("it changed after it was read; save again", Place(self.path))
         ends = [*LINE_END.findall(text), ""]
         rows = list(zip(_rows_in(text), ends, strict=False))
-        for id in sorted(edits, key=lambda id: -self._nodes[id].line):
-            start = self._nodes[id].line - 1
-            node = slice(start, start + self.texts[id].count("\n") + 1)
+        for id, node in self._rows_of(edits):
             rows[node] = _with_ends(LINE_END.split(edits[id]), rows[node], ends[0] or "\n")
         return encoded_exactly(data, "".join(map("".join, rows)), self.path, encoding)
 
     def objection(self, id: str, text: str) -> str | None:
         rows = (row.strip() for row in reversed(LINE_END.split(text)))
         last_row = next((row for row in rows if row and not row.startswith("//")), "===")
-        if not last_row.startswith("===") and id != list(self._nodes)[-1]:
+        if not last_row.startswith("===") and id != list(self.entries)[-1]:
             return "this node would run into the next one; end it with a line of ==="
         return nul_objection(text)
 
     def _lasting_ids(self, old: Outline) -> set[str]:
         """A title names a node unless a group shares it, in either version."""
-        counts = Counter(map(title_in, old)) | Counter(map(title_in, self._nodes))
+        counts = Counter(map(title_in, old)) | Counter(map(title_in, self.entries))
         return {title for title, count in counts.items() if count == 1}
 
     def _matcher_item(self, text: str) -> Item:
@@ -192,10 +174,10 @@ class YarnDocument(Document):
         found = dict.fromkeys(check_story(script, self.setup))
         for finding in sorted(found, key=lambda each: each.reading_order):
             if finding.rule.code in codes and self._holds(id, finding.place):
-                yield EntryFinding(finding, self._nodes[id].offset_of(finding.place) or 0)
+                yield EntryFinding(finding, self.entries[id].offset_of(finding.place) or 0)
 
     def _holds(self, id: str, place: Place) -> bool:
-        down = (place.line or 0) - self._nodes[id].line
+        down = (place.line or 0) - self.entries[id].line
         return place.path == self.path and 0 <= down <= self.texts[id].count("\n")
 
     def _parsed(self, id: str) -> list[tree.Node]:
@@ -248,22 +230,22 @@ class YarnDocument(Document):
                 return _UNMET
         return None
 
-    def _runnable(self, id: str) -> tuple[StoryScript, list[str]]:
+    def _without_faults(self, id: str) -> tuple[StoryScript, list[str]]:
         """Return the story to play a node in, and the others that were emptied for their faults."""
         errors = (each for each in self.script.faults if each.code not in WARNINGS)
         places = [each.place for each in errors if each.place]
         if not places or any(self._holds(id, place) for place in places):
             return self.script, []
-        edited, emptied = [], list[str]()
+        edited, emptied = {}, list[str]()
         for path in dict.fromkeys(place.path for place in places):
             if file := self._document_at(path):
                 rows = {place.line for place in places if place.path == path}
                 texts = {
                     it: text for it in file.entries if (text := _emptied(file.entries[it], rows))
                 }
-                edited.append(file.with_edits(texts))
+                edited[Path(path)] = file.text_with(texts)
                 emptied += texts
-        script = self.beside(edited).script
+        script = self._project.with_unsaved(edited).story(self._story)
         is_sound = all(each.code in WARNINGS for each in script.faults)
         return (script, emptied) if is_sound else (self.script, [])
 
@@ -272,6 +254,17 @@ class YarnDocument(Document):
 
     def why_unread(self, assignment: str) -> str | None:
         return why_unread_in_story(assignment, self.script)
+
+
+@lru_cache(maxsize=256)
+def _nodes_in(file: Source) -> Mapping[str, Source]:
+    rows, nodes, seen = _rows_in(file.text), {}, Counter[str]()
+    # A file with no node has an empty one, to be typed in.
+    for title, first, last in [*node_ranges(file)] or [("", 1, 1)]:
+        seen[title := title or "(no title)"] += 1
+        id = title if seen[title] == 1 else f"{title} ({seen[title]})"
+        nodes[id] = Source("\n".join(rows[first - 1 : last]), file.path, first, 1, id)
+    return nodes
 
 
 def title_in(id: str) -> str:
