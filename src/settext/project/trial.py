@@ -26,7 +26,6 @@ from settext.layout.passage import Look
 from settext.markup.interpreter import begin
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
-from settext.markup.tokens import Command
 from settext.markup.values import Role
 from settext.project.building import Build, File, Progress
 from settext.runtime.prompts import Prompt
@@ -38,7 +37,7 @@ from settext.script.texts import file_key, texts_of
 from settext.translation.applying import TextOrigin
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
-from settext.translation.units import Part, Unit, part_of
+from settext.translation.units import Part, Unit, unit_commands
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 CODES = OVERFLOWS | {"unknown-color"}
@@ -281,9 +280,9 @@ def _style_before(unit: Unit, setup: Setup) -> str:
     before = unit.line.text[unit.shown_in.source.column - unit.line.column : unit.extent[0]]
     for page_end in {"{", "}"} & set(unit.reserved):
         before = before.rpartition(page_end)[2]
-    styles = []
     with suppress(SetTextError):
-        for token in setup.binder.tokenize(before):
-            if isinstance(token, Command) and "line" not in token.name:
-                styles += [token.text] * (part_of(setup.binder.bind(token)) is Part.STYLE)
-    return "".join(styles)
+        commands = unit_commands(before, setup.binder)
+        return "".join(
+            it.text for it in commands if it.part is Part.STYLE and "line" not in it.name
+        )
+    return ""

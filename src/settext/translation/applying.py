@@ -4,19 +4,28 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from settext.bugfables.limits import not_shown
-from settext.bugfables.names import PLACEHOLDER
 from settext.core.errors import SetTextError, excerpt
-from settext.markup.binding import Binder, Call
+from settext.core.source import Source
+from settext.markup.binding import Binder
 from settext.markup.tokens import Command, Token
 from settext.markup.values import Role
-from settext.translation.units import NOTHING, Extent, Part, Unit, part_of
+from settext.translation.units import (
+    NOTHING,
+    NUMBERED,
+    BoundToken,
+    Extent,
+    Part,
+    Unit,
+    bound,
+    unit_commands,
+    values_in,
+)
 
-_NUMBER = re.compile(r"\|\s*(\d{1,6})\s*\|", re.ASCII)
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
 _SUSPECT = re.compile(r"[@{}|,\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTO_PARAMETER = str.maketrans("|,", "{}")
@@ -33,7 +42,6 @@ class TranslationError(NamedTuple):
 
 Errors = Iterator[tuple[int, str]]
 """The offset and the message of each."""
-_Commands = list[tuple[Command, Call]]
 
 
 class Wording(NamedTuple):
@@ -46,15 +54,19 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
     try:
         tokens = binder.tokenize(translation)
     except SetTextError as error:
-        return Wording([], [TranslationError(_offset(error, translation), error.cause)])
-    errors = [*_commands(unit, tokens, binder), *_placeholders(unit, translation)]
-    errors += not_shown(translation) if binder.dialect.has_game_limits else ()
+        offset = error.place and Source(translation).offset_of(error.place)
+        return Wording([], [TranslationError(offset or 0, error.cause)])
+    numbers: list[tuple[int, int]] = []
+    commands: list[BoundToken] = []
+    errors = list(not_shown(translation)) if binder.dialect.has_game_limits else []
     pieces: list[tuple[int, str | int]] = []
     for index, token in enumerate(tokens):
         text, offset = token.text, token.span.start
-        if isinstance(token, Command) and (number := _NUMBER.fullmatch(text)):
+        if isinstance(token, Command) and (number := NUMBERED.fullmatch(text)):
+            numbers.append((int(number[1]), offset))
             pieces.append((offset, int(number[1]) - 1))
             continue
+        commands += [bound(token, binder)] if isinstance(token, Command) else []
         errors += _characters(unit, token)
         # The spaces around a unit come from the source.
         text = text.lstrip() if index == 0 else text
@@ -65,12 +77,13 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
             text = _LINE_END.sub(" " if is_one_line else "|line|", text)
             text = text.replace("\t", " ")  # The game breaks lines only at spaces.
         pieces.append((offset, text.translate(_INTO_PARAMETER) if unit.depth else text))
+    theirs = unit_commands(unit.text, binder)
+    errors += _numbers(numbers, len(unit.numbered))
+    errors += _values(
+        values_in(Source(translation), commands), values_in(Source(unit.text), theirs)
+    )
+    errors += _commands(unit, commands, theirs) if commands or theirs else ()
     return Wording(pieces, sorted(map(TranslationError._make, errors)))
-
-
-def _offset(error: SetTextError, text: str) -> int:
-    _, line, column, _ = error.place or (None, 1, 1, None)
-    return sum(len(each) + 1 for each in text.split("\n")[: (line or 1) - 1]) + (column or 1) - 1
 
 
 def _characters(unit: Unit, token: Token) -> Errors:
@@ -89,41 +102,18 @@ def _characters(unit: Unit, token: Token) -> Errors:
             yield offset, f"{letter!r} cannot stand here: {why}"
 
 
-def _placeholders(unit: Unit, translation: str) -> Errors:
-    wanted = set(PLACEHOLDER.findall(unit.text))
-    for lost in sorted(wanted - set(PLACEHOLDER.findall(translation))):
-        yield 0, f"the source's {lost} is missing; the game looks for it letter by letter"
-    for found in PLACEHOLDER.finditer(translation):
-        if found[0] not in wanted:
-            yield found.start(), f"{found[0]} is not in the source, so nothing would replace it"
-
-
-def _commands(unit: Unit, tokens: list[Token], binder: Binder) -> Errors:
-    if "|" not in unit.text and not any(isinstance(each, Command) for each in tokens):
-        return
-    source = [each for each in binder.tokenize(unit.text) if isinstance(each, Command)]
-    theirs = [(each, binder.bind(each)) for each in source if not _NUMBER.fullmatch(each.text)]
-    numbers: list[tuple[int, int]] = []
-    ours: _Commands = []
-    for token in (each for each in tokens if isinstance(each, Command)):
-        if number := _NUMBER.fullmatch(token.text):
-            numbers.append((int(number[1]), token.span.start))
-            continue
-        try:
-            call = binder.bind(token)
-        except SetTextError as error:
-            yield token.span.start, error.cause
-            continue
-        if part_of(call) is Part.LOGIC:
-            is_break = call.spec.name == "next"
+def _commands(unit: Unit, ours: list[BoundToken], theirs: list[BoundToken]) -> Errors:
+    for each in ours:
+        if each.fault:
+            yield each.span.start, each.fault.cause
+        elif each.part is Part.LOGIC:
+            is_break = each.name == "next"
             why = "the build adds the breaks" if is_break else "logic comes from the source"
-            yield token.span.start, f"{excerpt(token.text)} cannot be added: {why}"
-        if call.spec.name == "plural" and token.text.lower().startswith("|plural,var,"):
+            yield each.span.start, f"{excerpt(each.text)} cannot be added: {why}"
+        elif each.text.lower().startswith("|plural,var,"):
             # As |currency,var,purse| is spelt. It would count a variable that is named var.
-            yield token.span.start, "plural takes its variable alone, as in |plural,purse,…|"
-        ours.append((token, call))
-    yield from _numbers(numbers, len(unit.numbered))
-    yield from _values(ours, theirs)
+            yield each.span.start, "plural takes its variable alone, as in |plural,purse,…|"
+    ours = [each for each in ours if each.call]
     yield from _styles(ours, theirs)
     if "ignorenext" in unit.line.text.lower() and len(ours) != len(theirs):
         yield 0, "this line's |ignorenext| counts commands, so none may be added or left out"
@@ -138,62 +128,63 @@ def _numbers(numbers: list[tuple[int, int]], count: int) -> Errors:
         elif number in seen:
             yield offset, f"|{number}| stands twice"
         elif number < highest:
-            yield (
-                offset,
-                f"|{number}| must come before |{highest}|, since they happen in that order",
-            )
+            why = "since they happen in that order"
+            yield offset, f"|{number}| must come before |{highest}|, {why}"
         seen.add(number)
         highest = max(highest, number * (number <= count))
     yield from ((0, f"|{each}| is missing") for each in range(1, count + 1) if each not in seen)
 
 
-def value_key(call: Call) -> tuple[object, ...]:
+def _shown(value: BoundToken) -> Hashable:
     """Return what a value shows, without how: `|string,0,true|` and `|sstring,0|` are one value."""
-    count = 2 if call.spec.name == "getfrommap" else 1
-    return call.spec.action, *list(call.arguments.values())[:count]
+    if not value.call:
+        return value.text
+    count = 2 if value.name == "getfrommap" else 1
+    return value.call.spec.action, *list(value.call.arguments.values())[:count]
 
 
-def _values(ours: _Commands, theirs: _Commands) -> Errors:
-    wanted = Counter(value_key(call) for _, call in theirs if part_of(call) is Part.VALUE)
-    found: Counter[tuple[object, ...]] = Counter()
-    for token, call in ours:
-        if part_of(call) is not Part.VALUE:
-            continue
-        found[key := value_key(call)] += 1
-        if key not in wanted:
-            yield token.span.start, f"{excerpt(token.text)} is not in the source"
-        elif found[key] > wanted[key] and _runs_a_line(call):
-            yield token.span.start, f"{excerpt(token.text)} would run its line once more"
-    for token, call in {value_key(call): (token, call) for token, call in theirs}.values():
-        key = value_key(call)
-        is_short = found[key] < (wanted[key] if _runs_a_line(call) else 1)
-        if key in wanted and is_short:
-            yield 0, f"the source's {excerpt(token.text)} is missing"
+def unmatched(
+    values: list[BoundToken], others: list[BoundToken], *, once: bool = True
+) -> Iterator[BoundToken]:
+    """A value may show more or less often, but a line must be run as often as in the source."""
+    left, told = Counter(map(_shown, others)), set()
+    for value in values:
+        if left[key := _shown(value)] > 0:
+            left[key] -= value.name in ("call", "getfrommap")
+        elif not (once and key in told):
+            told.add(key)
+            yield value
 
 
-def _runs_a_line(call: Call) -> bool:
-    return call.spec.name in ("call", "getfrommap")
+def _values(ours: list[BoundToken], theirs: list[BoundToken]) -> Errors:
+    if not (ours or theirs):
+        return
+    wanted = set(map(_shown, theirs))
+    for each in unmatched(ours, theirs, once=False):
+        fault = "would run its line once more" if _shown(each) in wanted else "is not in the source"
+        why = "" if each.call else ", so nothing would replace it"
+        yield each.span.start, f"{excerpt(each.text)} {fault}{why}"
+    for each in unmatched(theirs, ours):
+        why = "" if each.call else "; the game looks for it letter by letter"
+        yield 0, f"the source's {excerpt(each.text)} is missing{why}"
 
 
-def _styles(ours: _Commands, theirs: _Commands) -> Errors:
+def _styles(ours: list[BoundToken], theirs: list[BoundToken]) -> Errors:
     """Effects and sizes outlast a box, so a unit must leave them as its source does."""
-    for name in _TOGGLES:
-        mine = [token for token, call in ours if call.spec.name == name]
-        if (len(mine) - sum(call.spec.name == name for _, call in theirs)) % 2:
-            offset = mine[-1].span.start if mine else 0
+    for name in (*_TOGGLES, "size"):
+        mine, wanted = ([each for each in side if each.name == name] for side in (ours, theirs))
+        offset = mine[-1].span.start if mine else 0
+        if name != "size" and (len(mine) - len(wanted)) % 2:
             effect = "which would change the text after this"
             yield offset, f"one |{name}| is missing or too many, {effect}"
-    sizes = [[each for each in side if each[1].spec.name == "size"] for side in (ours, theirs)]
-    last = [_size(side[-1][1]) if side else (1.0, 1.0) for side in sizes]
-    if last[0] != last[1]:
-        ending = excerpt(sizes[1][-1][0].text) if sizes[1] else "|size,1|"
-        offset = sizes[0][-1][0].span.start if sizes[0] else 0
-        yield offset, f"the size would stay changed after this; end with {ending}"
+        elif name == "size" and _last_size(mine) != _last_size(wanted):
+            ending = excerpt(wanted[-1].text) if wanted else "|size,1|"
+            yield offset, f"the size would stay changed after this; end with {ending}"
 
 
-def _size(call: Call) -> tuple[object, object]:
-    both = call.arguments["both"]
-    return (call.arguments["x"], call.arguments["y"]) if both is None else (both, both)
+def _last_size(sizes: list[BoundToken]) -> tuple[object, object]:
+    given = sizes[-1].call.arguments if sizes and sizes[-1].call else {"both": 1.0}
+    return (given["x"], given["y"]) if given["both"] is None else (given["both"],) * 2
 
 
 class TextOrigin(NamedTuple):

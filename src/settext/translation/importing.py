@@ -16,13 +16,13 @@ from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.markup.tokens import Command, Token, tokenize
-from settext.markup.values import Nested, Role
+from settext.markup.values import Role
 from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.applying import wording
 from settext.translation.catalog import Entry
-from settext.translation.units import Part, Unit, file_name, part_of, units_in_line
+from settext.translation.units import Part, Unit, bound, file_name, units_in_line
 
 _NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
@@ -360,24 +360,21 @@ def _paired_units(
 class _Importer:
     def __init__(self, binder: Binder, is_table: bool) -> None:
         self._binder, self._is_table = binder, is_table
-        self._commands: dict[str, tuple[Part, str]] = {}
         self._faulty = {_UNPAIRED}
+        self._keys: dict[str, str] = {}
 
-    def _command(self, token: Command) -> tuple[Part, str]:
-        """Return what a command is to a translator, and its spelling without any words in it."""
-        if token.text not in self._commands:
-            try:
-                call = self._binder.bind(token)
-            except SetTextError:
-                self._faulty.add(token.text)
-                return Part.LOGIC, token.text
-            key = token.text
-            nested = [each for each in call.references() if isinstance(each, Nested)]
-            for each in sorted(nested, key=lambda it: -it.offset):
-                if each.role is not Role.CALL:
-                    key = key[: each.offset] + key[each.offset + len(each.text) :]
-            self._commands[token.text] = part_of(call), key.lower()
-        return self._commands[token.text]
+    def _key(self, token: Command) -> str:
+        """Return a command's spelling without any words in it, or nothing if it is not logic."""
+        if token.text not in self._keys:
+            command, key = bound(token, self._binder), token.text
+            for each in sorted(command.nested(), key=lambda it: -it.offset):
+                key = key[: each.offset] + key[each.offset + len(each.text) :]
+            if command.fault:
+                self._faulty.add(key)
+            else:
+                key = key.lower() * (command.part is Part.LOGIC and key.lower() != _NEXT)
+            self._keys[token.text] = key
+        return self._keys[token.text]
 
     def _pieces(self, text: str) -> list[tuple[str, str]]:
         """Split a line into logic, each with its key, and what lies between, with none."""
@@ -389,8 +386,7 @@ class _Importer:
         between: list[str] = []
         for token in tokens:
             if isinstance(token, Command):
-                part, key = self._command(token)
-                found = [(token.text, key * (part is Part.LOGIC and key != _NEXT))]
+                found = [(token.text, self._key(token))]
             else:
                 parts = re.split("(@)", token.text) if self._is_table else [token.text]
                 found = [(each, "@" * (self._is_table and each == "@")) for each in parts]
@@ -475,6 +471,6 @@ class _Importer:
         return "".join(lead), "".join(self._styles(tokenize(after[0] if after else "")))
 
     def _styles(self, tokens: Sequence[Token]) -> list[str]:
-        commands = (token for token in tokens if isinstance(token, Command))
-        styles = takewhile(lambda each: self._command(each)[0] is Part.STYLE, commands)
-        return [each.text for each in styles if "line" not in each.name.lower()]
+        commands = (bound(each, self._binder) for each in tokens if isinstance(each, Command))
+        styles = takewhile(lambda each: each.part is Part.STYLE, commands)
+        return [each.text for each in styles if "line" not in each.name]

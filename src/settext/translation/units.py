@@ -41,7 +41,7 @@ class Part(Enum):
     LOGIC = "is hidden at a unit's edge, and is a number inside it"
 
 
-def part_of(call: Call) -> Part:
+def _part_of(call: Call) -> Part:
     name = call.spec.name
     if call.spec.action == "host" or (name == "var" and call.arguments["value"] is not None):
         return Part.LOGIC
@@ -56,11 +56,67 @@ _NAMING = ("next", "blank", "tail", "gettail", "tailextra")
 
 _OPTIONAL_ID = re.compile(r".*:\d+\.article#1|(?i:areadesc):\d+#(?!1$)\d+")
 
+NUMBERED = re.compile(r"\|\s*(\d{1,6})\s*\|", re.ASCII)
 NOTHING = "-"
 """Stands for no article or no further page, since an empty translation is one still to do."""
 
 Extent = tuple[int, int]
 """From one offset of a line to another."""
+
+
+class BoundToken(NamedTuple):
+    """Text, or a command with what it is to a translator. A faulty command is logic."""
+
+    text: str
+    span: Span
+    part: Part | None = None
+    call: Call | None = None
+    fault: SetTextError | None = None
+
+    @property
+    def name(self) -> str:
+        return self.text[1:-1].partition(",")[0].strip().lower() if self.part else ""
+
+    @property
+    def arguments(self) -> list[str]:
+        return self.text[1:-1].split(",")[1:]
+
+    @property
+    def extent(self) -> Extent:
+        return self.span.start, self.span.start + len(self.text)
+
+    @property
+    def is_words(self) -> bool:
+        return (
+            self.call.spec.name == "ruby" if self.call else not (self.part or self.text.isspace())
+        )
+
+    def nested(self) -> list[Nested]:
+        """Return the texts of its bubbles, options and captions."""
+        found = self.call.references() if self.call else ()
+        return [each for each in found if isinstance(each, Nested) and each.role is not Role.CALL]
+
+
+def bound(token: Token, binder: Binder) -> BoundToken:
+    if not isinstance(token, Command):
+        return BoundToken(*token)
+    try:
+        call = binder.bind(token)
+    except SetTextError as error:
+        return BoundToken(*token, Part.LOGIC, None, error)
+    return BoundToken(*token, _part_of(call), call)
+
+
+def unit_commands(text: str, binder: Binder) -> list[BoundToken]:
+    """Return the commands in a unit's text, without its numbered ones."""
+    commands = (each for each in binder.tokenize(text) if isinstance(each, Command))
+    return [bound(each, binder) for each in commands if not NUMBERED.fullmatch(each.text)]
+
+
+def values_in(text: Source, commands: Iterable[BoundToken]) -> list[BoundToken]:
+    """Return what the game replaces as it shows a text: some commands, and each `@PLACEHOLDER@`."""
+    found = (BoundToken(it[0], Span(text, it.start())) for it in PLACEHOLDER.finditer(text.text))
+    return [*(each for each in commands if each.part is Part.VALUE), *found]
 
 
 class Unit(NamedTuple):
@@ -162,23 +218,6 @@ class _Context(NamedTuple):
     reserved: str
 
 
-class _Piece(NamedTuple):
-    token: Token
-    call: Call | None
-    part: Part | None
-    """None for text."""
-
-    @property
-    def extent(self) -> Extent:
-        return self.token.span.start, self.token.span.start + len(self.token.text)
-
-    @property
-    def is_words(self) -> bool:
-        if self.call and self.call.spec.name == "ruby":
-            return True
-        return self.part is None and not self.token.text.isspace()
-
-
 class _Finder:
     def __init__(self, line: Source, binder: Binder) -> None:
         self.units: list[Unit] = []
@@ -197,8 +236,8 @@ class _Finder:
         # Text inside a parameter is nearly always one box, which then needs no number.
         box_id = context.id if context.depth else self._next_id(context.id + "#")
         self._counts[context.id + "#"] += bool(context.depth)
-        box: list[_Piece] = []
-        for piece in map(self._piece, tokens):
+        box: list[BoundToken] = []
+        for piece in (bound(token, self._binder) for token in tokens):
             name = piece.call.spec.name if piece.call else ""
             box.append(piece)
             if name in _CLEARING or name in _LEAVING:
@@ -210,37 +249,27 @@ class _Finder:
                 speaker = _name(piece.call.arguments["speaker"])
         self._add(box, context._replace(id=box_id), speaker)
 
-    def _piece(self, token: Token) -> _Piece:
-        if not isinstance(token, Command):
-            return _Piece(token, None, None)
-        try:
-            call = self._binder.bind(token)
-        except SetTextError:
-            return _Piece(token, None, Part.LOGIC)
-        return _Piece(token, call, part_of(call))
-
-    def _add(self, box: list[_Piece], context: _Context, speaker: str) -> None:
+    def _add(self, box: list[BoundToken], context: _Context, speaker: str) -> None:
         """Add a box's unit, and then those of its bubbles and options."""
         if any(piece.is_words for piece in box):
             self.units.append(self._unit(_without_edges(box), context, speaker))
-        for token, call, _ in box:
-            for part in call.references() if call else ():
-                if call and isinstance(part, Nested) and part.role is not Role.CALL:
-                    is_bubble = part.role is Role.BUBBLE
-                    kind = "option" if "options" in call.arguments else "caption"
-                    kind = "bubble" if is_bubble else kind
-                    inner = context._replace(
-                        id=self._next_id(f"{context.id}.{kind}"),
-                        role=part.role,
-                        depth=context.depth + 1,
-                    )
-                    voice = _name(call.arguments["speaker"]) if is_bubble else ""
-                    self.search(part.text, token.span.start + part.offset, inner, voice)
+        for piece in box:
+            arguments = piece.call.arguments if piece.call else {}
+            for part in piece.nested():
+                is_bubble = part.role is Role.BUBBLE
+                kind = "bubble" if is_bubble else "option" if "options" in arguments else "caption"
+                inner = context._replace(
+                    id=self._next_id(f"{context.id}.{kind}"),
+                    role=part.role,
+                    depth=context.depth + 1,
+                )
+                voice = _name(arguments["speaker"]) if is_bubble else ""
+                self.search(part.text, piece.span.start + part.offset, inner, voice)
 
-    def _unit(self, pieces: list[_Piece], context: _Context, speaker: str) -> Unit:
+    def _unit(self, pieces: list[BoundToken], context: _Context, speaker: str) -> Unit:
         numbered = [piece.extent for piece in pieces if piece.part is Part.LOGIC]
         numbers = {extent: f"|{number}|" for number, extent in enumerate(numbered, 1)}
-        spaced = "".join([numbers.get(piece.extent, piece.token.text) for piece in pieces])
+        spaced = "".join([numbers.get(piece.extent, piece.text) for piece in pieces])
         start = pieces[0].extent[0] + len(spaced) - len(spaced.lstrip())
         end = pieces[-1].extent[1] - len(spaced) + len(spaced.rstrip())
         unit_id, role, shown_in, depth, reserved = context
@@ -248,14 +277,12 @@ class _Finder:
         return Unit(unit_id, spaced.strip(), speaker, role, *where)
 
 
-def _without_edges(box: list[_Piece]) -> list[_Piece]:
+def _without_edges(box: list[BoundToken]) -> list[BoundToken]:
     """Drop the commands around the words. A style stays if it pairs with one among them."""
     shown = (Part.VALUE, Part.GRAMMAR)
     kept = [at for at, each in enumerate(box) if each.is_words or each.part in shown]
     first, last = kept[0], kept[-1]
-    styles = {
-        at: it.call.spec.name for at, it in enumerate(box) if it.call and it.part is Part.STYLE
-    }
+    styles = {at: each.name for at, each in enumerate(box) if each.part is Part.STYLE}
     inside = {name for at, name in styles.items() if first <= at < last and "line" not in name}
     paired = [at for at, name in styles.items() if name in inside]
     return box[min([first, *paired]) : max([last, *paired]) + 1]
@@ -346,8 +373,6 @@ def _size_at_start(role: Role, setup: Setup) -> float:
 
 
 def placeholders(unit: Unit, binder: Binder) -> tuple[str, ...]:
-    found = [f"|{number}|" for number in range(1, len(unit.numbered) + 1)]
-    commands = (each for each in binder.tokenize(unit.text) if isinstance(each, Command))
-    named = (each for each in commands if not each.name.isdigit())
-    found += [each.text for each in named if part_of(binder.bind(each)) is Part.VALUE]
-    return tuple(dict.fromkeys([*found, *PLACEHOLDER.findall(unit.text)]))
+    numbers = [f"|{number}|" for number in range(1, len(unit.numbered) + 1)]
+    values = values_in(Source(unit.text), unit_commands(unit.text, binder))
+    return tuple(dict.fromkeys([*numbers, *(each.text for each in values)]))

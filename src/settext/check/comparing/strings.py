@@ -10,10 +10,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise, zip_longest
-from typing import NamedTuple
 
 from settext.bugfables.limits import ANIMATIONS
-from settext.bugfables.names import PLACEHOLDER
 from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
@@ -22,49 +20,45 @@ from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, Call
 from settext.markup.commands import flow, prompts, state, world
 from settext.markup.tokens import Command
-from settext.markup.values import Choices, Entity, LineRef, Nested, Role
+from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
-from settext.translation.applying import value_key
-from settext.translation.units import Part, part_of
+from settext.translation.applying import unmatched
+from settext.translation.units import BoundToken, Part, bound, values_in
 
 
-class Written(NamedTuple):
-    token: Command
-    call: Call | None
-    """None if the command is faulty, which is reported in its own right."""
+def commands_in(text: str, span: Span, binder: Binder) -> Iterator[BoundToken]:
+    """Raises where a bar is lost, since words and commands cannot be told apart then.
 
-    @property
-    def name(self) -> str:
-        return self.token.name.strip().lower()
-
-    @property
-    def range(self) -> TextRange:
-        return TextRange(self.place(), len(self.token.text))
-
-    def place(self, parameter: int | None = None) -> Place:
-        """Return where the command starts, or the comma before one of its parameters."""
-        if parameter is None:
-            return self.token.span.place
-        before = ",".join([self.token.name, *self.token.arguments[:parameter]])
-        return self.token.span.shifted(len(before) + 1).place
+    Any other faulty command is reported in its own right.
+    """
+    for each in (
+        bound(it, binder) for it in binder.tokenize(text, span) if isinstance(it, Command)
+    ):
+        if isinstance(each.fault, UnclosedCommandError):
+            raise each.fault
+        yield each
+        for part in each.nested():
+            yield from commands_in(part.text, each.span.shifted(part.offset), binder)
 
 
-def commands_in(text: str, span: Span, binder: Binder) -> Iterator[Written]:
-    """Raises where a bar is lost, since words and commands cannot be told apart then."""
-    for token in binder.tokenize(text, span):
-        if not isinstance(token, Command):
-            continue
-        try:
-            call = binder.bind(token)
-        except UnclosedCommandError:
-            raise
-        except SetTextError:
-            yield Written(token, None)
-            continue
-        yield Written(token, call)
-        for part in call.references():
-            if isinstance(part, Nested) and part.role is not Role.CALL:
-                yield from commands_in(part.text, token.span.shifted(part.offset), binder)
+def _mismatch(
+    ours: BoundToken, message: str, theirs: BoundToken | None = None, hint: str = ""
+) -> Finding:
+    return Finding(ours.span.place, MISMATCH, message, hint=hint, counterpart=_range(theirs))
+
+
+def _missing(theirs: BoundToken, place: Place, hint: str = "") -> Finding:
+    message = f"the source's {excerpt(theirs.text)} is missing"
+    return Finding(place, MISMATCH, message, hint=hint, length=0, counterpart=_range(theirs))
+
+
+def _range(token: BoundToken | None) -> TextRange | None:
+    return token and TextRange(token.span.place, len(token.text))
+
+
+def _comma_before(command: BoundToken, parameter: int) -> Place:
+    before = ",".join(command.text.split(",")[: parameter + 1])
+    return command.span.shifted(len(before)).place
 
 
 _NO_WORDS = re.compile(r"\|[^|]*\||\s")
@@ -91,22 +85,8 @@ def from_difference(ours: str, theirs: str) -> tuple[str, str]:
 _COMMAND = re.compile(r"\|[^|]*\|")
 _PAGE_FLAG = re.compile(r"\}[^}]*\}")
 _MOST_PLACED = 1000
-_RUN_A_LINE = ("call", "getfrommap")
 
 _VALUE = "Keep each value as the source writes it. Their order may change."
-
-
-class _Value(NamedTuple):
-    """Something that the game replaces when it shows the text."""
-
-    kind: str
-    key: Hashable
-    text: str
-    place: Place
-
-    @property
-    def range(self) -> TextRange:
-        return TextRange(self.place, len(self.text))
 
 
 def differences(ours: Source, theirs: Source, names: "KnownNames") -> Iterator[Finding]:
@@ -118,99 +98,73 @@ def differences(ours: Source, theirs: Source, names: "KnownNames") -> Iterator[F
     for each, counterpart in _counterparts(mine, wanted):
         for error in _parameter_errors(each, counterpart, names):
             shown = counterpart and _in_its_place(each, mine, counterpart, wanted)
-            yield error._replace(counterpart=shown.range if shown else None)
+            yield error._replace(counterpart=_range(shown))
     mine, wanted = _without_spoilt(mine, wanted), _without_spoilt(wanted, mine)
     end = ours.place(len(ours.text))
     yield from logic_differences(mine, wanted, end)
-    yield from _value_differences(_values(ours, mine), _values(theirs, wanted), end)
+    values = values_in(ours, filter(_is_value, mine)), values_in(theirs, filter(_is_value, wanted))
+    yield from _value_differences(*values, end)
     if (lost := _after_jump(ours, mine)) and not _after_jump(theirs, wanted):
         yield lost
 
 
 def _in_its_place(
-    ours: Written, mine: list[Written], theirs: Written, wanted: list[Written]
-) -> Written:
+    ours: BoundToken, mine: list[BoundToken], theirs: BoundToken, wanted: list[BoundToken]
+) -> BoundToken:
     """Of the source's commands that are spelt alike, prefer the one that stands where ours does."""
     if len(mine) > _MOST_PLACED:
         return theirs
     namesakes = ([each for each in side if each.name == ours.name] for side in (mine, wanted))
     partner = next((b for a, b in zip(*namesakes, strict=False) if a is ours), theirs)
-    return partner if partner.token.text == theirs.token.text else theirs
+    return partner if partner.text == theirs.text else theirs
 
 
-def _without_spoilt(commands: list[Written], others: list[Written]) -> list[Written]:
+def _without_spoilt(commands: list[BoundToken], others: list[BoundToken]) -> list[BoundToken]:
     """Leave out the commands that are faulty on the other side, so that no fault is told twice."""
-    sound = Counter(each.token.text for each in others if each.call)
+    sound = Counter(each.text for each in others if each.call)
     faulty = [each for each in others if not each.call]
     names = Counter(re.split("[^a-z]", each.name)[0] for each in faulty)
-    arguments = Counter(tuple(each.token.arguments) for each in faulty)
+    arguments = Counter(tuple(each.arguments) for each in faulty)
     # What is inside a faulty bubble or prompt cannot be read.
-    inner = "".join(each.token.text for each in faulty).translate(str.maketrans("{}", "|,"))
+    inner = "".join(each.text for each in faulty).translate(str.maketrans("{}", "|,"))
     hidden = Counter(f"|{each}|" for each in inner.split("|"))
     kept = []
     for each in commands:
-        if sound[each.token.text] > 0 or not (meaning(each.call) or _is_value(each)):
-            sound[each.token.text] -= 1
+        if sound[each.text] > 0 or not (meaning(each.call) or _is_value(each)):
+            sound[each.text] -= 1
             kept.append(each)
-        elif hidden[each.token.text] > 0:
-            hidden[each.token.text] -= 1
+        elif hidden[each.text] > 0:
+            hidden[each.text] -= 1
         elif names[each.name] > 0:
             names[each.name] -= 1
-        elif arguments[tuple(each.token.arguments)] > 0:
-            arguments[tuple(each.token.arguments)] -= 1
+        elif arguments[tuple(each.arguments)] > 0:
+            arguments[tuple(each.arguments)] -= 1
         else:
             kept.append(each)
     return kept
 
 
-def _is_value(written: Written) -> bool:
+def _is_value(command: BoundToken) -> bool:
     # Scribbles stand for words, so their number is the translator's to choose.
-    return bool(written.call and part_of(written.call) is Part.VALUE and written.name != "mothfly")
+    return command.part is Part.VALUE and command.name != "mothfly"
 
 
-def _values(line: Source, commands: list[Written]) -> list[_Value]:
-    values = [
-        _Value(each.name, value_key(each.call), excerpt(each.token.text), each.place())
-        for each in commands
-        if each.call and _is_value(each)
-    ]
-    placeholders = PLACEHOLDER.finditer(line.text)
-    return values + [
-        _Value("@", each[0], each[0], line.place(each.start())) for each in placeholders
-    ]
+def _value_differences(
+    ours: list[BoundToken], theirs: list[BoundToken], end: Place
+) -> Iterator[Finding]:
+    lost: dict[str, deque[BoundToken]] = defaultdict(deque)
+    for value in unmatched(theirs, ours):
+        lost[value.name].append(value)
+    for value in unmatched(ours, theirs):
+        wanted = lost[value.name].popleft() if lost[value.name] else None
+        yield _mismatch(value, _in_place_of(value, wanted), wanted, _VALUE)
+    yield from (_missing(each, end, _VALUE) for values in lost.values() for each in values)
 
 
-def _value_differences(ours: list[_Value], theirs: list[_Value], end: Place) -> Iterator[Finding]:
-    lost: dict[str, deque[_Value]] = defaultdict(deque)
-    for value in _unmatched(theirs, ours):
-        lost[value.kind].append(value)
-    for value in _unmatched(ours, theirs):
-        if lost[value.kind]:
-            wanted = lost[value.kind].popleft()
-            message = in_place_of(value.text, wanted.text)
-            yield Finding(value.place, MISMATCH, message, hint=_VALUE, counterpart=wanted.range)
-        else:
-            yield Finding(value.place, MISMATCH, f"{value.text} is not in the source", hint=_VALUE)
-    for value in (each for values in lost.values() for each in values):
-        message = f"the source's {value.text} is missing"
-        yield Finding(end, MISMATCH, message, hint=_VALUE, length=0, counterpart=value.range)
-
-
-def _unmatched(values: list[_Value], others: list[_Value]) -> Iterator[_Value]:
-    """A value may show more or less often, but a line must be run as often as in the source."""
-    left, told = Counter(each.key for each in others), set()
-    for value in values:
-        if left[value.key] > 0:
-            left[value.key] -= value.kind in _RUN_A_LINE
-        elif value.key not in told:
-            told.add(value.key)
-            yield value
-
-
-def _after_jump(line: Source, commands: list[Written]) -> Finding | None:
+def _after_jump(line: Source, commands: list[BoundToken]) -> Finding | None:
     if any(each.name in ("ignorenext", "testdiag") for each in commands):
         return None
-    for token in (each.token for each in commands if each.name in ("goto", "common")):
+    for token in (each for each in commands if each.name in ("goto", "common")):
         if not line.text.startswith(token.text, token.span.start):
             continue  # It is inside a bubble.
         end = token.span.start + len(token.text)
@@ -265,13 +219,15 @@ def _unworded(value: object) -> object:
     return value
 
 
-def logic_differences(ours: list[Written], theirs: list[Written], end: Place) -> Iterator[Finding]:
+def logic_differences(
+    ours: list[BoundToken], theirs: list[BoundToken], end: Place
+) -> Iterator[Finding]:
     ours, theirs = ([each for each in side if meaning(each.call)] for side in (ours, theirs))
     mine, wanted = ([Item(meaning(each.call)) for each in side] for side in (ours, theirs))
     places = range(len(mine)) if mine == wanted else (to for _, to in match(wanted, mine))
     kept = [(at, to) for at, to in enumerate(places) if to is not None and wanted[at] == mine[to]]
-    extra: dict[int, Written] = {}
-    lost: list[tuple[int, Written]] = []
+    extra: dict[int, BoundToken] = {}
+    lost: list[tuple[int, BoundToken]] = []
     for (i, j), (k, m) in pairwise([(-1, -1), *in_order(kept), (len(theirs), len(ours))]):
         if i >= 0:
             yield from _prompt_differences(ours[j], theirs[i])
@@ -293,38 +249,35 @@ def logic_differences(ours: list[Written], theirs: list[Written], end: Place) ->
         if at - 1 in extra:
             yield from _changed(extra.pop(at - 1), each)
         else:
-            place = ours[at].place() if at < len(ours) else end
-            message = f"the source's {excerpt(each.token.text)} is missing"
-            yield Finding(place, MISMATCH, message, length=0, counterpart=each.range)
-    for each in extra.values():
-        yield Finding(each.place(), MISMATCH, f"{excerpt(each.token.text)} is not in the source")
+            yield _missing(each, ours[at].span.place if at < len(ours) else end)
+    yield from (_mismatch(each, _in_place_of(each, None)) for each in extra.values())
 
 
-def _changed(ours: Written, theirs: Written) -> Iterator[Finding]:
+def _changed(ours: BoundToken, theirs: BoundToken) -> Iterator[Finding]:
     if meaning(ours.call) == meaning(theirs.call):
-        message = f"{excerpt(ours.token.text)} has changed places with another command"
-        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.range)
+        message = f"{excerpt(ours.text)} has changed places with another command"
+        yield _mismatch(ours, message, theirs)
     elif _choices(ours) and _choices(theirs):
         yield from _prompt_differences(ours, theirs)
     else:
-        message = in_place_of(ours.token.text, theirs.token.text)
-        yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.range)
+        yield _mismatch(ours, _in_place_of(ours, theirs), theirs)
 
 
-def in_place_of(ours: str, theirs: str) -> str:
-    return " stands where the source has ".join(from_difference(ours, theirs))
+def _in_place_of(ours: BoundToken, theirs: BoundToken | None) -> str:
+    if theirs is None:
+        return f"{excerpt(ours.text)} is not in the source"
+    return " stands where the source has ".join(from_difference(ours.text, theirs.text))
 
 
-def _choices(written: Written) -> Choices | None:
-    options = written.call.arguments.get("options") if written.call else None
+def _choices(command: BoundToken) -> Choices | None:
+    options = command.call.arguments.get("options") if command.call else None
     return options if isinstance(options, Choices) else None
 
 
-def _prompt_differences(ours: Written, theirs: Written) -> Iterator[Finding]:
+def _prompt_differences(ours: BoundToken, theirs: BoundToken) -> Iterator[Finding]:
     mine, wanted = _choices(ours), _choices(theirs)
     if mine and wanted:
-        for message in _option_differences(mine, wanted):
-            yield Finding(ours.place(), MISMATCH, message, counterpart=theirs.range)
+        yield from (_mismatch(ours, each, theirs) for each in _option_differences(mine, wanted))
 
 
 def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:
@@ -384,7 +337,7 @@ class KnownNames:
             with suppress(SetTextError):
                 for each in commands_in(line.text, Span(line), self.binder):
                     characters.update(_characters(each).values())
-                    words.update(map(str.strip, each.token.arguments))
+                    words.update(map(str.strip, each.arguments))
                     if each.call and each.name == "define":
                         characters.add(each.call.arguments["name"].strip())
         return characters, words
@@ -396,9 +349,9 @@ class KnownNames:
         return word in _WORDS or word in self._known[1]
 
 
-def _characters(written: Written) -> dict[str, str]:
+def _characters(command: BoundToken) -> dict[str, str]:
     """Return the characters that a command calls by name, by parameter."""
-    arguments = written.call.arguments.items() if written.call else ()
+    arguments = command.call.arguments.items() if command.call else ()
     return {
         parameter: value.name
         for parameter, value in arguments
@@ -407,54 +360,55 @@ def _characters(written: Written) -> dict[str, str]:
 
 
 def _counterparts(
-    ours: list[Written], theirs: list[Written]
-) -> Iterator[tuple[Written, Written | None]]:
+    ours: list[BoundToken], theirs: list[BoundToken]
+) -> Iterator[tuple[BoundToken, BoundToken | None]]:
     """Yield each command that the source does not have as written, with the one it replaces."""
-    shared = Counter(each.token.text for each in ours) & Counter(each.token.text for each in theirs)
+    shared = Counter(each.text for each in ours) & Counter(each.text for each in theirs)
 
-    def changed(side: list[Written]) -> Iterator[Written]:
+    def changed(side: list[BoundToken]) -> Iterator[BoundToken]:
         left = shared.copy()
         for each in side:
-            left[each.token.text] -= 1
-            if left[each.token.text] < 0:
+            left[each.text] -= 1
+            if left[each.text] < 0:
                 yield each
 
-    by_name: dict[str, deque[Written]] = defaultdict(deque)
+    by_name: dict[str, deque[BoundToken]] = defaultdict(deque)
     for each in changed(theirs):
-        if each.token.arguments:
+        if each.arguments:
             by_name[each.name].append(each)
     for each in changed(ours):
-        found = by_name[each.name] if each.token.arguments else None
+        found = by_name[each.name] if each.arguments else None
         yield each, found.popleft() if found else None
 
 
 def _parameter_errors(
-    ours: Written, theirs: Written | None, names: KnownNames
+    ours: BoundToken, theirs: BoundToken | None, names: KnownNames
 ) -> Iterator[Finding]:
     if (cut := _cutting_comma(ours, theirs)) is not None:
         yield _cut(ours, cut)
         return
     if ours.call is None:
         return
-    arguments = [each.strip() for each in ours.token.arguments]
+    arguments = [each.strip() for each in ours.arguments]
     if _empty_parts(ours) > (_empty_parts(theirs) if theirs else 0):
-        message = f"{excerpt(ours.token.text)} has an empty text, where the source has words"
-        yield Finding(ours.place(), MISMATCH, message, hint="Write the words after the @.")
-    if theirs and (index := _decimal_comma(arguments, theirs.token.arguments)):
+        message = f"{excerpt(ours.text)} has an empty text, where the source has words"
+        yield _mismatch(ours, message, hint="Write the words after the @.")
+    if theirs and (index := _decimal_comma(arguments, theirs.arguments)):
         number = ",".join(arguments[index - 1 : index + 1])
         message = f"this comma makes two parameters of {number}"
-        yield Finding(ours.place(index), MISMATCH, message, hint="Write a point for decimals.")
+        place = _comma_before(ours, index)
+        yield Finding(place, MISMATCH, message, hint="Write a point for decimals.")
     if meaning(ours.call):
         return  # Compared whole.
 
-    source = f"; the source has {excerpt(theirs.token.text)}" if theirs else ""
+    source = f"; the source has {excerpt(theirs.text)}" if theirs else ""
     characters = _characters(ours)
     for parameter, name in characters.items():
         # Outside the game, a speaker's name is shown, and so it may be translated.
         is_free = parameter == "speaker" and names.binder.dialect.names
         if not (is_free or names.has_character(name)):
             message = f"the source knows no character '{excerpt(name)}'{source}"
-            yield Finding(ours.place(), MISMATCH, message, hint=_NAME)
+            yield _mismatch(ours, message, hint=_NAME)
     if theirs is None or ours.name in _SHOWN_AS_TEXT:
         return
     own_words = {
@@ -463,7 +417,7 @@ def _parameter_errors(
         for each in form
         for word in (*each.keywords, *re.findall(r"(?<=[(|])\w+", each.kind))
     }
-    for index, (word, wanted) in enumerate(zip(arguments, theirs.token.arguments, strict=False)):
+    for index, (word, wanted) in enumerate(zip(arguments, theirs.arguments, strict=False)):
         is_text = word.startswith("@") or (ours.name == "minibubble" and not index)
         if is_text or word in characters.values() or not (_is_word(word) and _is_word(wanted)):
             continue
@@ -471,7 +425,7 @@ def _parameter_errors(
         is_same = word.lower() == wanted.strip().lower() and ours.call == theirs.call
         if not (is_same or word in own_words or names.has_word(word)):
             message = f"'{excerpt(word)}' is no name or keyword that the source knows{source}"
-            yield Finding(ours.place(), MISMATCH, message, hint=_NAME)
+            yield _mismatch(ours, message, hint=_NAME)
 
 
 def _decimal_comma(ours: list[str], theirs: list[str]) -> int | None:
@@ -487,14 +441,14 @@ def _is_word(text: str) -> bool:
     return any(map(str.isalpha, text)) and not _VARIABLE.fullmatch(text.strip())
 
 
-def _empty_parts(written: Written) -> int:
-    parts = written.call.references() if written.call else ()
+def _empty_parts(command: BoundToken) -> int:
+    parts = command.call.references() if command.call else ()
     return sum(isinstance(each, Nested) and not each.text.strip() for each in parts)
 
 
-def _cutting_comma(ours: Written, theirs: Written | None) -> int | None:
+def _cutting_comma(ours: BoundToken, theirs: BoundToken | None) -> int | None:
     """Return the index of a parameter that is really the rest of the text before it."""
-    mine, wanted = ours.token.arguments, theirs.token.arguments if theirs else []
+    mine, wanted = ours.arguments, theirs.arguments if theirs else []
     if ours.name == "minibubble" and len(mine) > 2 and mine[0].startswith("@"):
         has_moved = 1 < len(wanted) < len(mine) and mine[1 - len(wanted) :] == wanted[1:]
         is_prose = mine[1].startswith(" ") and read_decimal(mine[1]) is None
@@ -513,17 +467,18 @@ def _cutting_comma(ours: Written, theirs: Written | None) -> int | None:
     return ranked[0] if has_surplus and ranked else None
 
 
-def _surplus(prompt: Written) -> int:
+def _surplus(prompt: BoundToken) -> int:
     """Return how many parameters after a prompt's last label mean nothing."""
     options = _choices(prompt)
-    rest = prompt.token.arguments[3 + 2 * len(options.lines) :] if options else []
+    rest = prompt.arguments[3 + 2 * len(options.lines) :] if options else []
     return sum(not _NO_OPTION.fullmatch(each) for each in rest)
 
 
-def _cut(written: Written, index: int) -> Finding:
-    before, after = (excerpt(each, 30) for each in written.token.arguments[index - 1 : index + 1])
-    if written.name == "minibubble":
+def _cut(command: BoundToken, index: int) -> Finding:
+    before, after = (excerpt(each, 30) for each in command.arguments[index - 1 : index + 1])
+    if command.name == "minibubble":
         message = f"this comma cuts the bubble after '{before[1:]}' and makes '{after}' the speaker"
     else:
         message = f"this comma cuts the label after '{before[1:]}', so it loses '{after}'"
-    return Finding(written.place(index), MISMATCH, message, hint=_COMMA, explains=written.place())
+    place = _comma_before(command, index)
+    return Finding(place, MISMATCH, message, hint=_COMMA, explains=command.span.place)
