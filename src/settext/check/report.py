@@ -9,22 +9,20 @@ import base64
 import io
 import os
 import re
-import unicodedata
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from difflib import SequenceMatcher
-from html import escape
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.outcome import Outcome
+from settext.check.quotes import prose_html, quotes_html, text
 from settext.check.rules import RULES
 from settext.check.rules.display import MISSING_GLYPH
-from settext.check.rules.translation import MISMATCH, OUTDATED, Undone
+from settext.check.rules.translation import MISMATCH, Undone
 from settext.core.errors import (
     FileError,
     SetTextError,
@@ -32,9 +30,7 @@ from settext.core.errors import (
     count,
     excerpt,
     first_few,
-    printable,
 )
-from settext.core.source import Source
 from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.theme import Theme
@@ -43,14 +39,10 @@ from settext.script.recognition import Reason
 from settext.script.settings import FILE_NAME
 from settext.translation.files import is_sheet
 
-SENDER = "whoever sent you this report"
+_SENDER = "whoever sent you this report"
 
 
-def text(words: object) -> str:
-    return escape(printable(str(words)))
-
-
-def sentence(message: str) -> str:
+def _sentence(message: str) -> str:
     """Give a message a capital and a full stop, unless it starts with a name such as a file's."""
     is_word = message.partition(" ")[0].isalpha()
     start = message[:1].upper() if is_word else message[:1]
@@ -114,133 +106,15 @@ def _depth(path: str | Path, tops: set[Path]) -> int:
     return next((len(each.parts) for each in (file, *file.parents) if each in tops), 0)
 
 
-Range = tuple[int, int]
-"""An empty one marks where something is missing."""
-
-_MARKUP = re.compile(r"\|[^|]{0,2000}\||@[A-Z0-9_]+@|\{[0-9]+\}|\[[^\[\]]{1,200}\]")
-_PIECE = re.compile(rf"{_MARKUP.pattern}|\{{[^{{|]{{1,200}}\{{|<<.{{0,200}}?>>|[$#\w]{{1,60}}|.")
-_TAG = re.compile(r"((?<!\\)\[/?[A-Za-z]\w*(?:(?: \w+)?=[^\[\]]{0,200}| ?/)?\])")
-_PARAMETER = re.compile(r"[^,|]+")
-_WORD = re.compile(r"\w+|\S")
-_MOST_COMPARED = 400
-_MOST_MARKED = 600
-
-
-def piece_at(line: str, start: int, length: int | None) -> Range:
-    """With no length, take the command, marker or word that starts there."""
-    if length is None:
-        length = len(found[0]) if (found := _PIECE.match(line, start)) else 0
-    return min(start, len(line)), min(start + length, len(line))
-
-
-def markup_lacking(line: str, other: str) -> Iterator[Range]:
-    """Yield the commands and values that another text does not have. Line breaks are free."""
-    left = Counter(_MARKUP.findall(other))
-    for found in _MARKUP.finditer(line):
-        left[found[0]] -= 1
-        if left[found[0]] < 0 and not found[0].endswith("line|"):
-            yield found.span()
-
-
-def narrowed(ours: str, here: Range, theirs: str, there: Range) -> tuple[list[Range], list[Range]]:
-    """Of two forms of one command, mark only the parameters that differ. Labels may."""
-    sides = [*_PARAMETER.finditer(ours, *here)], [*_PARAMETER.finditer(theirs, *there)]
-    is_command = ours.startswith("|", here[0]) and theirs.startswith("|", there[0])
-    if is_command and all(sides) and sides[0][0][0] == sides[1][0][0]:
-        marks = _differing(*sides)
-        if any(marks):
-            return marks[0] or [here], marks[1] or [there]
-    return [here], [there]
-
-
-def _differing(*sides: list[re.Match[str]]) -> tuple[list[Range], list[Range]]:
-    ours, theirs = (
-        ["@" if each[0].startswith("@") else each[0] for each in side[:_MOST_COMPARED]]
-        for side in sides
-    )
-    marks: tuple[list[Range], list[Range]] = [], []
-    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        for marked, found in zip(marks, (sides[0][a:b], sides[1][c:d]), strict=True):
-            if tag != "equal" and found:
-                marked.append((found[0].start(), found[-1].end()))
-    return marks
-
-
-def quote_html(line: str, marks: Iterable[Range], reach: int) -> str:
-    """Show the marks, and `reach` characters to each side of them."""
-    parts, at, is_first = [], 0, True
-    direction = _direction(line)
-    if direction == "rtl":
-        marks = _widened(line, marks)
-    for start, end in sorted(set(marks)):
-        if end < at or (end == at and start < end):
-            continue
-        start = max(start, at)
-        parts.append(_shortened(line, at, start, 0 if is_first else reach, reach))
-        if start == end:
-            parts.append('<mark class="gap" title="Something is missing here"></mark>')
-        else:
-            parts.append(f"<mark>{_shortened(line, start, end, _MOST_MARKED, reach)}</mark>")
-        at, is_first = end, False
-    parts.append(_shortened(line, at, len(line), reach * (1 + is_first), 0))
-    quoted = "".join(parts) if line.strip() else "<i>(empty)</i>"
-    return f'<p class="quote" dir="{direction}">{quoted}</p>'
-
-
-def _direction(line: str) -> str:
-    """That of most of the words. A browser would go by the first letter, often a command's."""
-    kinds = Counter(map(unicodedata.bidirectional, _MARKUP.sub("", line)))
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
-
-
-def _widened(line: str, marks: Iterable[Range]) -> Iterator[Range]:
-    """Mark whole commands, since the pieces of one would be laid out from right to left."""
-    commands = [each.span() for each in _MARKUP.finditer(line)]
-    for start, end in marks:
-        touched = [each for each in commands if each[0] < end and start < each[1]]
-        yield (min(start, touched[0][0]), max(end, touched[-1][1])) if touched else (start, end)
-
-
-def _shortened(line: str, start: int, end: int, head: int, tail: int) -> str:
-    if end - start <= head + tail + 10:
-        return _tinted(line, start, end)
-    return f"{_tinted(line, start, start + head)}<i>…</i>{_tinted(line, end - tail, end)}"
-
-
-def prose_html(words: str) -> str:
-    return _tinted(words, 0, len(words))
-
-
-def _tinted(line: str, start: int, end: int) -> str:
-    """Set commands apart from words, unless a lost bar keeps us from telling which is which."""
-    if line.count("|") % 2:
-        return text(line[start:end])
-    is_inside = line.count("|", 0, start) % 2
-    pieces = line[start:end].split("|")
-    parts = []
-    for index, piece in enumerate(pieces):
-        if (index + is_inside) % 2:
-            command = "|" * (index > 0) + piece + "|" * (index < len(pieces) - 1)
-            parts.append(f"<code>{text(command)}</code>" * bool(command))
-        else:
-            for at, part in enumerate(_TAG.split(piece)):
-                parts.append(f"<code>{text(part)}</code>" if at % 2 else text(part))
-    return "".join(parts)
-
-
 MOST_PICTURE_BYTES = 4_500_000
 """With the page's text, and the third that mail adds, this stays under a limit of 10 MB."""
 
 _SCALE = 0.6
 _COLORS = 32
 _COLORS_OF_A_THEME = 128
-_REACH = 70
-_REACH_BESIDE_SOURCE = 200
-_OF_COMMANDS = frozenset(("unknown-color", "open-effect"))
-"""Lesser findings than errors that are about a command."""
 
 
-class ReportEntry(NamedTuple):
+class _ReportEntry(NamedTuple):
     """Findings of one kind that are about the same text, and the same box."""
 
     findings: list[Finding]
@@ -260,22 +134,22 @@ class ReportEntry(NamedTuple):
         return bool(self.findings[0].group) and self.rule.code != MISMATCH.code
 
 
-def entries_of(outcome: Outcome) -> list[ReportEntry]:
+def _entries_of(outcome: Outcome) -> list[_ReportEntry]:
     alike: dict[object, list[Finding]] = defaultdict(list)
     for finding in outcome.findings:
         path, line, _, line_id = finding.place
         box = outcome.boxes.get(finding)
         alike[path, line, line_id, finding.rule.code, finding.original, id(box)].append(finding)
-    return [ReportEntry(each) for each in alike.values()]
+    return [_ReportEntry(each) for each in alike.values()]
 
 
-class EntryWriter:
+class _EntryWriter:
     def __init__(self, outcome: Outcome, names: FileNames) -> None:
         self._outcome, self._excerpts, self._names = outcome, outcome.excerpts, names
         self._painters: dict[str | None, ImagePainter] = {}
         self._picture_bytes = self.pictures_left_out = 0
 
-    def row(self, entry: ReportEntry) -> str:
+    def row(self, entry: _ReportEntry) -> str:
         first = entry.findings[0]
         if entry.rule.code == MISSING_GLYPH.code:
             letters = dict.fromkeys(each.item for each in entry.findings)
@@ -284,7 +158,7 @@ class EntryWriter:
             said = " ".join(map(self._message, entry.findings))
         return f"<li>{self._where(first)} <bdi>{said}</bdi></li>"
 
-    def article(self, entry: ReportEntry) -> str:
+    def article(self, entry: _ReportEntry) -> str:
         first, rule = entry.findings[0], entry.rule
         messages = dict.fromkeys(map(self._message, entry.findings))
         hints = dict.fromkeys(prose_html(each.hint) for each in entry.findings if each.hint)
@@ -294,7 +168,7 @@ class EntryWriter:
                 f'<article><header>{self._where(first)} <a href="#{rule.code}">',
                 f"{text(rule.title)}</a></header><div>",
                 *(f"<p>{each}</p>" for each in messages),
-                self._texts(entry),
+                quotes_html(entry.findings, self._excerpts),
                 *(f"<p><b>What to do:</b> {each}</p>" for each in hints),
                 "</div>",
                 self._picture(box, first.place.path) if box else "",
@@ -339,7 +213,7 @@ class EntryWriter:
         )
 
     def _message(self, finding: Finding) -> str:
-        return prose_html(sentence(self._names.within(finding.message, finding.place.path)))
+        return prose_html(_sentence(self._names.within(finding.message, finding.place.path)))
 
     def _where(self, finding: Finding) -> str:
         path, line, _, line_id = place = finding.place
@@ -350,70 +224,6 @@ class EntryWriter:
         if line_id is not None:
             parts.append(f"id {text(line_id)}")
         return f'<span class="where">{", ".join(parts) or "<b>The whole file</b>"}</span>'
-
-    def _texts(self, entry: ReportEntry) -> str:
-        first = entry.findings[0]
-        if not first.place.line:
-            return ""
-        panes = list(self._panes(entry, self._excerpts.line(first.place)))
-        if not panes[0][0]:
-            return quote_html(*panes[0][1:], _REACH)
-        return '<div class="sides">{}</div>'.format(
-            "".join(
-                f"<div><small>{label}</small>{quote_html(line, marks, _REACH_BESIDE_SOURCE)}</div>"
-                for label, line, marks in panes
-            )
-        )
-
-    def _panes(self, entry: ReportEntry, line: str) -> Iterator[tuple[str, str, list[Range]]]:
-        """Yield each text to show, with its label and its marks."""
-        first = entry.findings[0]
-        marks = [piece_at(line, (it.place.column or 1) - 1, it.length) for it in entry.findings]
-        unit, source = self._excerpts.entry(first.place), self._excerpts.original(first.place)
-        # A broken command is mended by copying the source's, unless that is the same.
-        is_of_command = entry.rule.severity is Severity.ERROR or entry.rule.code in _OF_COMMANDS
-        if unit and entry.rule.code == OUTDATED.code:
-            now = first.original.text if first.original else ""
-            words = ([*_WORD.finditer(each)] for each in (unit.source, now))
-            removed, added = _differing(*words) if now else ([], [])
-            yield "The source as you got it", unit.source, removed
-            if now:
-                yield "The source now", now, added
-            yield "Translation", line, []
-        elif unit and entry.rule.code == MISMATCH.code:
-            # What a translation lacks has no place in it, and is told at its start.
-            marks = [each for each in marks if each[0]]
-            yield "Source", unit.source, [*markup_lacking(unit.source, line)]
-            yield "Translation", line, [*marks, *markup_lacking(line, unit.source)]
-        elif first.original:
-            yield from _beside_source(entry, first.original, line, marks)
-        elif is_of_command and source and source.text != line:
-            yield f"Source, line {source.line}", source.text, [*markup_lacking(source.text, line)]
-            yield "Translation", line, marks
-        elif unit and entry.rule.code in _OF_COMMANDS:
-            yield "Source", unit.source, [*markup_lacking(unit.source, line)]
-            yield "Translation", line, marks
-        else:
-            yield "", line, marks
-
-
-def _beside_source(
-    entry: ReportEntry, source: Source, line: str, marks: list[Range]
-) -> Iterator[tuple[str, str, list[Range]]]:
-    ours: list[Range] = []
-    theirs: list[Range] = []
-    for finding, here in zip(entry.findings, marks, strict=True):
-        start = source.offset_of(finding.counterpart.place) if finding.counterpart else None
-        if finding.counterpart and start is not None:
-            there = piece_at(source.text, start, finding.counterpart.length)
-            mine, wanted = narrowed(line, here, source.text, there)
-            ours += mine
-            theirs += wanted
-        else:
-            ours.append(here)
-    yield f"Source, line {source.line}", source.text, theirs
-    is_lost = ours == [(0, 0)] and theirs == [(0, len(source.text))] and line.strip()
-    yield "It belongs above this line" if is_lost else "Translation", line, ours
 
 
 MOST_BYTES = 2_500_000
@@ -436,9 +246,9 @@ def report_html(outcome: Outcome, names: FileNames) -> str:
 class _Page:
     def __init__(self, outcome: Outcome, names: FileNames) -> None:
         self._outcome, self._names = outcome, names
-        self._writer = EntryWriter(outcome, names)
-        self._entries = entries_of(outcome)
-        self._by_file: dict[tuple[str, str], dict[Severity, list[ReportEntry]]] = defaultdict(dict)
+        self._writer = _EntryWriter(outcome, names)
+        self._entries = _entries_of(outcome)
+        self._by_file: dict[tuple[str, str], dict[Severity, list[_ReportEntry]]] = defaultdict(dict)
         self._counts: Counter[str] = Counter()
         for entry in self._entries:
             self._counts[entry.rule.code] += entry.problems
@@ -447,7 +257,7 @@ class _Page:
         self._numbers = {name: number for number, name in enumerate(self._by_file, 1)}
         self._bytes = self._unlisted = 0
 
-    def _heading(self, entry: ReportEntry) -> tuple[str, str]:
+    def _heading(self, entry: _ReportEntry) -> tuple[str, str]:
         """Return its path, and in a long list for a catalog the file that its id names."""
         place = entry.findings[0].place
         is_split = len(self._entries) > _MOST_IN_ONE_RUN and self._outcome.excerpts.is_unit(place)
@@ -521,7 +331,7 @@ class _Page:
         if self._unlisted:
             yield (
                 f"The last {count(self._unlisted, 'problem')}, {why}. They are counted below. "
-                f"Ask {SENDER} for a new one when you have mended these."
+                f"Ask {_SENDER} for a new one when you have mended these."
             )
 
     def _kinds(self) -> Iterator[str]:
@@ -570,7 +380,7 @@ class _Page:
                 yield from self._in_file(self._by_file[heading][severity])
             yield "</section>"
 
-    def _in_file(self, entries: list[ReportEntry]) -> Iterator[str]:
+    def _in_file(self, entries: list[_ReportEntry]) -> Iterator[str]:
         unlisted = self._unlisted
         rows: dict[str, list[str]] = defaultdict(list)
         for entry in sorted(entries, key=lambda entry: entry.is_brief):
@@ -593,7 +403,7 @@ class _Page:
 # What was not checked comes first, since silence about a file reads as praise.
 
 _NAMES_SHOWN = 30
-_NOT_YOURS = f"There is nothing to change in your files. Ask {SENDER} to mend it and check again."
+_NOT_YOURS = f"There is nothing to change in your files. Ask {_SENDER} to mend it and check again."
 _PASSED_OVER = {
     Reason.BACKUP: "Taken for backups",
     Reason.OTHER_KIND: "Not taken for dialogue",
@@ -621,7 +431,7 @@ def _failures_html(outcome: Outcome, names: FileNames) -> Iterator[str]:
         yield f'<section class="failure error"><h2>{text(heading.format(what))}</h2>'
         lines = {path: _line(error) * bool(cause) for path, error in errors.items()}
         if cause:
-            yield f"<p>{text(sentence(cause + lines[min(errors)] * is_one))}</p>"
+            yield f"<p>{text(_sentence(cause + lines[min(errors)] * is_one))}</p>"
         if "{}" in heading and not is_one:
             yield f"<p>{text(', '.join(names.of(path) + lines[path] for path in errors))}</p>"
         if stopped := [names.of(it) for it, why in outcome.stopped.items() if why in errors]:
@@ -640,7 +450,7 @@ def _explained(path: str, error: SetTextError, names: FileNames) -> _Failure:
     if not names.is_checked(path) and not path.startswith("<"):
         return _Failure("{}, which the check needs, could not be read")
     cause, _, advice = names.within(error.plain, path).partition("; ")
-    remedy = f"{sentence(advice or 'mend or replace it')} Then ask {SENDER} to check it again."
+    remedy = f"{_sentence(advice or 'mend or replace it')} Then ask {_SENDER} to check it again."
     return _Failure("{} could not be read", cause, remedy)
 
 

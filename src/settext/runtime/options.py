@@ -315,7 +315,7 @@ def translated(source: Source, script: Script, catalog: "Catalog | None", binder
         return untranslated(source)
     from settext.translation import live
 
-    return live.translated(source, script, catalog, binder)
+    return live.translated(untranslated(source), untranslated_script(script), catalog, binder)
 
 
 def translated_script(script: Script, catalog: "Catalog | None", binder: Binder) -> Script:
@@ -323,4 +323,4 @@ def translated_script(script: Script, catalog: "Catalog | None", binder: Binder)
         return script
     from settext.translation import live
 
-    return live.translated_script(script, catalog, binder)
+    return live.translated_script(untranslated_script(script), catalog, binder)

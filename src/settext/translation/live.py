@@ -38,10 +38,6 @@ class TranslatedSource(Source):
         return self.original.place(unit.extent[0] if unit else at)
 
 
-def untranslated(source: Source) -> Source:
-    return source.original if isinstance(source, TranslatedSource) else source
-
-
 class TranslatedScript(Script):
     def __init__(self, original: Script, catalog: Catalog, binder: Binder) -> None:
         vars(self).update(vars(original), _derived={})
@@ -115,20 +111,13 @@ class TranslatedScript(Script):
         return TranslatedSource.of(source, self._applied(line_id, start, source.text))
 
 
-def untranslated_script(script: Script) -> Script:
-    return script.original if isinstance(script, TranslatedScript) else script
-
-
 @lru_cache(maxsize=512)
 def translated_script(script: Script, catalog: Catalog, binder: Binder) -> TranslatedScript:
-    return TranslatedScript(untranslated_script(script), catalog, binder)
+    return TranslatedScript(script, catalog, binder)
 
 
-def translated(source: Source, script: Script, catalog: Catalog | None, binder: Binder) -> Source:
+def translated(source: Source, script: Script, catalog: Catalog, binder: Binder) -> Source:
     """Return any string in a catalog's words. One that is no line is known by its words alone."""
-    source, script = untranslated(source), untranslated_script(script)
-    if catalog is None:
-        return source
     if found := translated_script(script, catalog, binder).part(source):
         return found
     units = units_in_line(Script([source.text]), 0, binder, "")

@@ -87,28 +87,18 @@ class EditScope(NamedTuple):
     path: str
     extents: Extents | None = None
     """None is the whole file."""
+    shifts: tuple[Shifts, ...] = ()
+    """Of what has been inserted since, the latest first."""
 
     def holds(self, spot: FileOffset) -> bool:
         if spot.path != self.path or self.extents is None:
             return spot.path == self.path
+        for each in self.shifts:
+            spot = each.before(spot)
         return any(start <= spot.offset < end for start, end in self.extents.get(spot.line, ()))
 
     def after(self, insertions: Insertions) -> "EditScope":
-        """Return the same text, as it stands once these are in."""
-        if self.extents is None:
-            return self
-        added: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for spot, text in insertions.items():
-            added[spot.line].append((spot.offset, len(text)))
-
-        def moved(line: int, offset: int) -> int:
-            return offset + sum(length for at, length in added[line] if at < offset)
-
-        shifted = {
-            line: [(moved(line, start), moved(line, end)) for start, end in self.extents[line]]
-            for line in added
-        }
-        return EditScope(self.path, {**self.extents, **shifted})
+        return self._replace(shifts=(Shifts(insertions), *self.shifts))
 
 
 # Where words are written without spaces, each letter may be one.
