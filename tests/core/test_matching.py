@@ -6,13 +6,13 @@ from collections import Counter
 
 import pytest
 
-from settext.core.matching import Item, Verdict, has_crossed, match, unknown
+from settext.core.matching import MatchItem, Verdict, has_crossed, match, unknown
 
 
 def items(texts):
     """`text#name` has a name. A string stands for its letters."""
     parts = (text.partition("#") for text in texts)
-    return [Item(text, name or None, text) for text, _, name in parts]
+    return [MatchItem(text, name or None, text) for text, _, name in parts]
 
 
 def told(old, new):
@@ -82,16 +82,16 @@ def test_reworded_and_named_texts(old, new, wanted):
 
 
 def test_kinds_and_shapes_must_agree():
-    assert told([Item("a", kind=1)], [Item("a", kind=2)]) == "-"
-    assert told([Item("a", shape=1)], [Item("b", shape=1)]) == "0"
-    assert told([Item("a", shape=1)], [Item("b", shape=2)]) == "0?"
-    assert told([unknown()], [Item("b")]) == "0?"
+    assert told([MatchItem("a", kind=1)], [MatchItem("a", kind=2)]) == "-"
+    assert told([MatchItem("a", shape=1)], [MatchItem("b", shape=1)]) == "0"
+    assert told([MatchItem("a", shape=1)], [MatchItem("b", shape=2)]) == "0?"
+    assert told([unknown()], [MatchItem("b")]) == "0?"
 
 
 def test_only_a_neighbour_that_changed_casts_doubt_on_a_reworded_text():
     new = items(["N", MILL + "!", "B"])
     assert told([*items([MILL]), unknown()], new).split()[0] == "1"
-    assert told([*items([MILL]), Item("a digest")], new).split()[0] == "1?"
+    assert told([*items([MILL]), MatchItem("a digest")], new).split()[0] == "1?"
 
 
 def test_a_text_may_move_to_where_another_was_removed():
@@ -117,7 +117,7 @@ def test_no_single_edit_of_a_short_text_gives_a_wrong_answer():
     for letters in itertools.product("xyU", repeat=5):
         old = [(f"U{at}" if text == "U" else text, at) for at, text in enumerate(letters)]
         for new in edits(old):
-            sides = [[Item(text) for text, _ in side] for side in (old, new)]
+            sides = [[MatchItem(text) for text, _ in side] for side in (old, new)]
             if sides[0] == sides[1]:
                 continue
             for at, (verdict, to) in enumerate(match(*sides)):
@@ -130,8 +130,12 @@ def test_no_single_edit_of_a_short_text_gives_a_wrong_answer():
 
 def test_a_long_file_of_repeats_follows_scattered_edits():
     dice = random.Random(0)
-    old = [Item(dice.randrange(30)) for _ in range(5000)]
-    new = [each for at, item in enumerate(old) for each in [Item("new")] * (at % 500 == 0) + [item]]
+    old = [MatchItem(dice.randrange(30)) for _ in range(5000)]
+    new = [
+        each
+        for at, item in enumerate(old)
+        for each in [MatchItem("new")] * (at % 500 == 0) + [item]
+    ]
     assert match(old, new) == [(Verdict.SAME, at + at // 500 + 1) for at in range(5000)]
 
 

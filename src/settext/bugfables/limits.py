@@ -5,12 +5,14 @@ A form names a limit in square brackets: `font:int[0..5]`. Limits bind only in a
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from settext.core.errors import excerpt
+from settext.core.errors import BadArgumentError, excerpt
 from settext.core.source import read_decimal, read_integer
+from settext.markup.values import Entity, Role
+from settext.script.script import Script
 
 # The documentation spells it Surprised, and real scripts Surprized.
 ANIMATIONS = """
@@ -207,3 +209,35 @@ def limit_named(name: str) -> Limit | None:
 def limits_for(names: tuple[str, ...], arguments: Mapping[str, Any]) -> list[Limit]:
     chosen = (CHOICES[name].choose(arguments) if name in CHOICES else name for name in names)
     return [limit for name in chosen if name and (limit := limit_named(name))]
+
+
+# Crashes that binding cannot see, since they depend on the script or the role.
+
+_DO_WITHOUT_CALLER = ("anim", "checkanim", "igcolmove", "kill")
+_CALLER, _BUBBLE = Entity("caller"), Role.BUBBLE
+
+
+def refuse_crash(
+    name: str,
+    arguments: Mapping[str, Any],
+    rows: Iterable[tuple[str, int]],
+    script: Script,
+    role: Role,
+) -> None:
+    for table, row in rows:
+        count = max(GAME_ROWS[table], len(script.table(table) or ()))
+        if row >= count:
+            raise BadArgumentError(f"there is no id {row} in {table}: its ids are 0 to {count - 1}")
+    if role is _BUBBLE:
+        if _needs_caller(name, arguments):
+            raise BadArgumentError(f"this {name} needs the caller, and a bubble has none")
+        if "speaker" in arguments and arguments.get("animation") == "instant":
+            raise BadArgumentError("a speaker can be instant only in the main box, not in a bubble")
+
+
+def _needs_caller(name: str, arguments: Mapping[str, Any]) -> bool:
+    return (
+        (_CALLER in arguments.values() and name not in _DO_WITHOUT_CALLER)
+        or (name == "cardbattle" and arguments["opponent"] == "this")
+        or (name == "destroydescbox" and arguments["option"] == "1")
+    )

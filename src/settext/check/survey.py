@@ -26,17 +26,25 @@ from settext.core.state import State
 from settext.layout.box import NO_LINE, Box, layout
 from settext.layout.passage import Passage, Run, Style
 from settext.markup.interpreter import begin, interpret
-from settext.markup.marks import HistoryLock, OpenBubble, PromptKind, Question, SkipRule, Stop, Wait
+from settext.markup.marks import (
+    HistoryLock,
+    OpenBubble,
+    PromptKind,
+    Question,
+    SkipRule,
+    StopPoint,
+    Wait,
+)
 from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Stage
 from settext.markup.values import Role
-from settext.markup.writer import Draft
+from settext.markup.writer import PassageDraft
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
 from settext.script.links import is_led_to, roles_of
 from settext.script.texts import ScriptText, texts_of
 
-_GONE = Stop(Wait.FINISHED)
+_GONE = StopPoint(Wait.FINISHED)
 _NO_SKIP = SkipRule.NO_SKIP
 _OF_LINES = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
 _ASIDES = (Role.BUBBLE, Role.LABEL)
@@ -52,7 +60,7 @@ class Unread(NamedTuple):
     """Those entered meanwhile."""
     goes_on_in: Source | None
     """The line at which the walk stopped, or left the box's text. None if the box was gone."""
-    earlier: Draft | None = None
+    earlier: PassageDraft | None = None
     """The box's start, if that was too full to take along past a check."""
 
 
@@ -182,11 +190,15 @@ def _follow(text: ScriptText, walker: Walker, answer: object) -> Iterator[Shown]
             _offer_answers(walker, stop.question)
         if stop.wait is not Wait.NEXT:
             return
-        walker.unshown = stage.writer.draft = Draft()
+        walker.unshown = stage.writer.draft = PassageDraft()
 
 
 def _show(
-    text: ScriptText, walker: Walker, draft: Draft, stop: Stop, goes_on_in: Source | None = None
+    text: ScriptText,
+    walker: Walker,
+    draft: PassageDraft,
+    stop: StopPoint,
+    goes_on_in: Source | None = None,
 ) -> Iterator[Shown]:
     stage, beside = walker.stage, []
     reading = None
@@ -258,7 +270,7 @@ def _offer_answers(walker: Walker, question: Question) -> None:
         PromptKind.LETTERS: ["a"],
         PromptKind.ITEM: [(None, 0), None],
     }
-    walker.running, walker.stage.writer.draft = None, Draft()
+    walker.running, walker.stage.writer.draft = None, PassageDraft()
     for answer in answers[question.kind]:
         other = walker.fork()
         other.stage.reader = copy(walker.stage.reader)

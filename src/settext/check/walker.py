@@ -21,8 +21,8 @@ from settext.layout.passage import Passage
 from settext.markup.commands import COMMANDS
 from settext.markup.stage import Guide, Handler, Memory, Reader, Stage
 from settext.markup.tokens import Token
-from settext.markup.values import LineRef, Role, Variable
-from settext.markup.writer import Draft, Writer
+from settext.markup.values import LineRef, Role, VariableRef
+from settext.markup.writer import PassageDraft, Writer
 
 _T = TypeVar("_T")
 
@@ -125,7 +125,7 @@ class Overgrown(NamedTuple):
 class LeftBehind(NamedTuple):
     """A mark that stands for such a box on the other side of a check."""
 
-    draft: Draft
+    draft: PassageDraft
 
 
 class Walks:
@@ -201,7 +201,7 @@ class Walker(Guide):
         self.first_box: tuple[Box, Passage, str] | None = None
         """With its passage and entry: a box that the player can go back to if another follows."""
         self.is_locked = self.is_unskippable = self.began_unskippable = False
-        self._measured: tuple[Draft | None, int, Fill | None] = None, 0, None
+        self._measured: tuple[PassageDraft | None, int, Fill | None] = None, 0, None
         """The draft that was last measured, how many runs it had, and the result."""
 
     def attempt(self, action: Callable[..., _T], *arguments: object) -> _T | None:
@@ -213,17 +213,17 @@ class Walker(Guide):
         except SetTextError as fault:
             self.walks.faults.append(fault.at(self.stage.token.span.place))
             if isinstance(fault, RunawayError):  # What it wrote is no box of the author's.
-                self.unshown = self.stage.writer.draft = Draft()
+                self.unshown = self.stage.writer.draft = PassageDraft()
         return None
 
     def fork(self) -> "Walker":
         """Return a walker with a copy of this one's box, and nothing left to run."""
         ours, other = self.stage, copy(self)
         if (fill := self._fill()) is None:
-            draft = Draft()
+            draft = PassageDraft()
             draft.marks.append((0, LeftBehind(ours.writer.draft)))
         else:
-            draft = Draft.of(ours.writer.draft.passage())
+            draft = PassageDraft.of(ours.writer.draft.passage())
             other._measured = draft, len(draft.runs), fill
         writer = Writer(ours.writer.style, ours.writer.look, draft)
         writer.unread = ours.writer.unread
@@ -257,7 +257,7 @@ class Walker(Guide):
 
     # What the interpreter asks of its guide.
 
-    def value(self, stage: Stage, variable: Variable) -> Key:
+    def value(self, stage: Stage, variable: VariableRef) -> Key:
         # Only text needs the worst case. As an id or a divisor, 1 is sure to be valid.
         return super().value(stage, variable) if stage.call.spec.action == "currency" else 1
 

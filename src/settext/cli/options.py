@@ -19,7 +19,7 @@ from settext.layout.typesetter import BREAKINGS
 from settext.markup.setup import Setup
 from settext.project.discovery import passed_over_notes
 from settext.project.project import Project
-from settext.runtime.options import Options
+from settext.runtime.options import DialogueOptions
 from settext.script.recognition import Reason
 from settext.script.script import Script
 
@@ -83,13 +83,15 @@ def add_layout_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def layout_options(arguments: Namespace) -> Options:
+def layout_options(arguments: Namespace) -> DialogueOptions:
     # A number may name a folder that a mod adds, which is known once the script is open.
     tag = language_tag(arguments.language or "en")
     if not tag.isdigit() and (fault := language_fault(tag)):
         raise UsageError(fault)
     given = vars(arguments)
-    return cast(Options, {name: given[name] for name in _KEYWORDS if given[name] is not None})
+    return cast(
+        DialogueOptions, {name: given[name] for name in _KEYWORDS if given[name] is not None}
+    )
 
 
 def heading(setup: Setup, *, offer_other: bool) -> str:

@@ -18,7 +18,7 @@ from settext.runtime.autoplay import (
     parse_keys,
 )
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options
+from settext.runtime.options import DialogueOptions
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
 
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
 
         # Rules that lay text out for the screen it is on get the terminal's own font.
         width = arguments.width or Cells.default_width
-        in_cells: Options = {"font": Cells(scalable=False), "width": width}
+        in_cells: DialogueOptions = {"font": Cells(scalable=False), "width": width}
         adapts = picked.setup.rules.adapts_to_screen
         dialogue = picked.dialogue(line, **(in_cells if adapts else {}))
         play_in_terminal(dialogue, picked.heading(), arguments.trace, theme)

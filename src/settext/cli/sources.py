@@ -24,7 +24,7 @@ from settext.core.state import State
 from settext.markup.values import Role
 from settext.project.project import Project
 from settext.runtime.assignments import state_from, why_inapplicable, why_unread
-from settext.runtime.options import Options, make_setup, options_for
+from settext.runtime.options import DialogueOptions, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.wrap import read
 from settext.script.links import role_of
@@ -95,7 +95,7 @@ class PickedLines:
 
     def __init__(self, script: Script, arguments: Namespace) -> None:
         self.script, self.arguments = script, arguments
-        self.options: Options = {**layout_options(arguments), "catalog": arguments.catalog}
+        self.options: DialogueOptions = {**layout_options(arguments), "catalog": arguments.catalog}
         self.setup = make_setup(**self.options | {"script": script})
         self.options["catalog"] = self.setup.catalog  # So that it is read once.
         self._scripts: dict[str, Script] = {}
@@ -161,10 +161,10 @@ class PickedLines:
     def role(self, text: ScriptText) -> Role:
         return Role(self.arguments.role or text.role)
 
-    def _options_for(self, text: ScriptText, overrides: Options) -> Options:
+    def _options_for(self, text: ScriptText, overrides: DialogueOptions) -> DialogueOptions:
         return options_for(text._replace(role=self.role(text)), self.options | overrides)
 
-    def dialogue(self, text: ScriptText, **overrides: Unpack[Options]) -> "Dialogue":
+    def dialogue(self, text: ScriptText, **overrides: Unpack[DialogueOptions]) -> "Dialogue":
         from settext.runtime.dialogue import Dialogue  # `wrap` needs nothing for playing.
 
         state, seed, role = self.state.copy(), self.arguments.seed, self.role(text)

@@ -9,7 +9,7 @@ from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
-from settext.runtime.options import Options, make_setup, translated, translated_script
+from settext.runtime.options import DialogueOptions, make_setup, translated, translated_script
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
 
@@ -51,7 +51,7 @@ def _identity(line: ScriptText) -> dict[str, object]:
 
 
 def _print_markup(picked: PickedLines, line: ScriptText, results: list[object]) -> None:
-    options: Options = {**picked.options, "rules": "game", "script": picked.script}
+    options: DialogueOptions = {**picked.options, "rules": "game", "script": picked.script}
     line = line._replace(role=picked.role(line))
     setup = make_setup(**options).for_text(line)
     area, game, size, source = setup.area, setup.game, 1.0, line.source

@@ -33,7 +33,7 @@ Sides = Mapping[str, Counter[str]]
 _Gap = tuple[list[int], list[int]]
 
 
-class Item(NamedTuple):
+class MatchItem(NamedTuple):
     key: Hashable
     """The text, or a digest of it."""
     name: Hashable = None
@@ -63,12 +63,12 @@ class _Unknown:
     """Equals only itself."""
 
 
-def unknown() -> Item:
+def unknown() -> MatchItem:
     """Return an item for text that was not kept, and may well be unchanged."""
-    return Item(_Unknown(), shape=_Unknown())
+    return MatchItem(_Unknown(), shape=_Unknown())
 
 
-def match(old: Sequence[Item], new: Sequence[Item]) -> list[Match]:
+def match(old: Sequence[MatchItem], new: Sequence[MatchItem]) -> list[Match]:
     """Return what has become of each old item."""
     matcher = _Matcher(old, new)
     matcher.pair_equal()
@@ -108,7 +108,7 @@ def in_order(pairs: Sequence[Pair]) -> list[Pair]:
 class _Matcher:
     """`at` is an index of the old version throughout, and `to` one of the new."""
 
-    def __init__(self, old: Sequence[Item], new: Sequence[Item]) -> None:
+    def __init__(self, old: Sequence[MatchItem], new: Sequence[MatchItem]) -> None:
         self._old, self._new = old, new
         self._old_keys = [(item.kind, item.key) for item in old]
         self._new_keys = [(item.kind, item.key) for item in new]
@@ -277,7 +277,9 @@ def _replaced(pairs: list[Pair]) -> set[Pair]:
     }
 
 
-def _by_kind(gaps: list[_Gap], old: Sequence[Item], new: Sequence[Item]) -> Iterator[_Gap]:
+def _by_kind(
+    gaps: list[_Gap], old: Sequence[MatchItem], new: Sequence[MatchItem]
+) -> Iterator[_Gap]:
     for olds, news in gaps:
         kinds: dict[Hashable, _Gap] = defaultdict(lambda: ([], []))
         for at in olds:
@@ -322,7 +324,9 @@ def _common_subsequence(old: Sequence[Hashable], new: Sequence[Hashable]) -> Ite
             at -= 1
 
 
-def _similarities(old: Sequence[Item], new: Sequence[Item]) -> list[tuple[float, int, int]]:
+def _similarities(
+    old: Sequence[MatchItem], new: Sequence[MatchItem]
+) -> list[tuple[float, int, int]]:
     """Return the share of their parts that likely pairs have in common, the highest first."""
     if not any(item.words for item in old):
         return []
@@ -343,7 +347,7 @@ def _similarities(old: Sequence[Item], new: Sequence[Item]) -> list[tuple[float,
     return sorted(scores, key=lambda it: (-it[0], abs(it[1] - it[2]), it[1], it[2]))
 
 
-def _parts(item: Item) -> frozenset[Hashable]:
+def _parts(item: MatchItem) -> frozenset[Hashable]:
     """Every three letters in a row, which works where words have no spaces too."""
     if not isinstance(item.words, str):
         return item.words

@@ -11,7 +11,7 @@ from operator import countOf
 from typing import NamedTuple
 
 from settext.core.errors import SetTextError
-from settext.core.matching import Item, Verdict, match
+from settext.core.matching import MatchItem, Verdict, match
 from settext.editor.edited import error_message
 from settext.editor.units import Units, hash_of
 from settext.editor.workspace import Editable, OpenFile, Snapshots
@@ -259,9 +259,9 @@ def _renamed(
 ) -> tuple[str | None, bool]:
     """Return which of some files a version has become, and whether that is certain."""
 
-    def item(outline: Outline) -> Item:
+    def item(outline: Outline) -> MatchItem:
         texts = tuple(outline.values())
-        return Item(texts, words=frozenset(filter(None, texts)), shape=texts)
+        return MatchItem(texts, words=frozenset(filter(None, texts)), shape=texts)
 
     items = {}
     for path in paths:

@@ -36,7 +36,7 @@ from settext.project.document.interface import (
     given_options,
 )
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import RULE_SETS, Options
+from settext.runtime.options import RULE_SETS, DialogueOptions
 from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
@@ -321,9 +321,9 @@ def _paired(workspace: Workspace, script: Script) -> Script | None:
     return workspace.originals.original_of(Path(script.path)) if workspace.originals else None
 
 
-def _options_in(workspace: Workspace, language: str) -> Options:
+def _options_in(workspace: Workspace, language: str) -> DialogueOptions:
     """A folder's name is its slot. Its language is for the options and its settings to say."""
-    options: Options = {**workspace.options}
+    options: DialogueOptions = {**workspace.options}
     if language in workspace.paths and language not in ("", workspace.default_language):
         options["language"] = options["slot"] = None  # They were given for the first folder.
     elif language and language_tag(options.get("language") or "") in workspace.paths:

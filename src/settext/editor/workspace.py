@@ -27,7 +27,7 @@ from settext.project.document.settext_files import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
 from settext.project.watch import Watch, identity_of, new_name
-from settext.runtime.options import Options
+from settext.runtime.options import DialogueOptions
 from settext.script.recognition import Reason
 from settext.script.script import Script, demo_script
 from settext.script.settings import Settings
@@ -57,7 +57,7 @@ class Workspace:
         path: Path | None,
         against: str | None,
         encoding: str | None,
-        options: Options,
+        options: DialogueOptions,
         known_names: set[str],
         base: str | None,
     ) -> None:

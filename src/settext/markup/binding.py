@@ -33,7 +33,7 @@ from settext.markup.values import (
     Letters,
     LineRef,
     Nested,
-    Variable,
+    VariableRef,
 )
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
@@ -175,7 +175,9 @@ class Binder:
             name: value.name if type(value) is Entity and value.name != "this" else value
             for name, value in arguments.items()
         }
-        variables = [name for name, value in keywords.items() if type(value) in (Variable, Entity)]
+        variables = [
+            name for name, value in keywords.items() if type(value) in (VariableRef, Entity)
+        ]
         return Call(spec, arguments, {**keywords, **spec.presets}, variables, rows)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:

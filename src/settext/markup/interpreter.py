@@ -1,11 +1,11 @@
 """Runs markup from one stop to the next.
 
-A command that stops is kept in the `Stop`, and finished by its resumer when the wait is over. So
-there are no callbacks, and a dialogue can be copied or saved between any two commands. All work is
-charged to the budgets in `limits`, which only a wait for input refills.
+A command that stops is kept in the `StopPoint`, and finished by its resumer when the wait is over.
+So there are no callbacks, and a dialogue can be copied or saved between any two commands. All work
+is charged to the budgets in `limits`, which only a wait for input refills.
 """
 
-from settext.bugfables.crashes import refuse_crash
+from settext.bugfables.limits import refuse_crash
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Source, Span, new_tuple
@@ -14,12 +14,12 @@ from settext.layout.passage import Feed
 from settext.markup.binding import Call
 from settext.markup.events import Event
 from settext.markup.jumps import organised
-from settext.markup.marks import WITHIN_PASSAGE, Stop, Wait
+from settext.markup.marks import WITHIN_PASSAGE, StopPoint, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
 from settext.markup.tokens import FEED, Command, Text, Token
-from settext.markup.values import Role, Variable
-from settext.markup.writer import Draft, Writer
+from settext.markup.values import Role, VariableRef
+from settext.markup.writer import PassageDraft, Writer
 
 _TEST_MODE_COMMANDS = {
     *("next", "blank", "speed", "icon", "menu", "color", "shaky", "faketail", "rainbow"),
@@ -27,7 +27,7 @@ _TEST_MODE_COMMANDS = {
 }
 _LONGEST_RUNAWAY_SHOWN = 1000
 _BREAKERS_FEED = Feed()
-_CLOSE, _FINISHED = Stop(Wait.CLOSE), Stop(Wait.FINISHED)
+_CLOSE, _FINISHED = StopPoint(Wait.CLOSE), StopPoint(Wait.FINISHED)
 _HOST = Wait.HOST
 _STARTING = object()
 
@@ -51,7 +51,7 @@ def begin(
     return stage
 
 
-def interpret(stage: Stage, answer: object = None) -> Stop:
+def interpret(stage: Stage, answer: object = None) -> StopPoint:
     """Finish what stopped, given the answer to it, and run to the next stop."""
     reader, writer, history = stage.reader, stage.writer, stage.history
     stopped, stage.stop = stage.stop, None
@@ -131,7 +131,7 @@ def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
     spec, keywords = call.spec, call.keywords
     try:
         if binder.dialect.has_game_limits:
-            refuse_crash(call, stage.setup.script, stage.role)
+            refuse_crash(spec.name, call.arguments, call.rows, stage.setup.script, stage.role)
         if call.variables:
             keywords = _resolved(stage, call)
         if answer is not _STARTING:
@@ -168,14 +168,14 @@ def _resolved(stage: Stage, call: Call) -> dict[str, object]:
     """Return a call's keywords, with the present value of each variable and of `this`."""
     keywords, speaker = dict(call.keywords), stage.writer.look.speaker
     for name in call.variables:
-        if isinstance(value := keywords[name], Variable):
+        if isinstance(value := keywords[name], VariableRef):
             keywords[name] = stage.guide.value(stage, value)
         else:
             keywords[name] = value.name if speaker is None else speaker
     return keywords
 
 
-def run_beside(stage: Stage, tokens: list[Token], role: Role) -> tuple[list[Draft], Memory]:
+def run_beside(stage: Stage, tokens: list[Token], role: Role) -> tuple[list[PassageDraft], Memory]:
     """Run a bubble's or label's text to its end. Its effects on the world become the stage's.
 
     Return the passages that have letters, or else an empty one, and what its commands noted.

@@ -17,7 +17,7 @@ from settext.markup.values import (
     LineRef,
     Nested,
     Role,
-    Variable,
+    VariableRef,
     Word,
 )
 
@@ -98,23 +98,23 @@ def _slot(bank: str, argument: Argument, dialect: Dialect) -> Key:
     return _between(0, GAME_SLOTS[bank] - 1, argument, dialect)
 
 
-def _in_variable(argument: Argument, dialect: Dialect, may_hold_name: bool = False) -> Variable:
-    return Variable(_slot("var", argument, dialect), may_hold_name)
+def _in_variable(argument: Argument, dialect: Dialect, may_hold_name: bool = False) -> VariableRef:
+    return VariableRef(_slot("var", argument, dialect), may_hold_name)
 
 
-def _item(argument: Argument, dialect: Dialect) -> Key | Variable:
+def _item(argument: Argument, dialect: Dialect) -> Key | VariableRef:
     if match := _VARIABLE.fullmatch(argument.text):
         return _in_variable(Argument(match[1], argument.offset), dialect, True)
     return _identifier(argument, dialect)
 
 
-def _value(argument: Argument, dialect: Dialect) -> int | Variable:
+def _value(argument: Argument, dialect: Dialect) -> int | VariableRef:
     if dialect.keyword(argument.text) == "money":
-        return Variable(None)
+        return VariableRef(None)
     value = _item(argument, dialect)
     if isinstance(value, int):
         return value
-    return Variable(value if isinstance(value, str) else value.slot)
+    return VariableRef(value if isinstance(value, str) else value.slot)
 
 
 def _label(argument: Argument, dialect: Dialect) -> Key:

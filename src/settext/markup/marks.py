@@ -53,7 +53,7 @@ class Question(NamedTuple):
     disabled: frozenset[int] = frozenset()
 
 
-class Stop(NamedTuple):
+class StopPoint(NamedTuple):
     """Where the interpreter has stopped."""
 
     wait: Wait

@@ -13,11 +13,11 @@ from settext.core.source import Key, Source, Span, new_tuple
 from settext.core.state import Change, Pending
 from settext.layout.passage import Look, Style
 from settext.markup.binding import Call
-from settext.markup.marks import Question, Stop, Wait
+from settext.markup.marks import Question, StopPoint, Wait
 from settext.markup.setup import NO_HISTORY, History, Setup
 from settext.markup.tokens import Command, Text, Token
-from settext.markup.values import LineRef, Nested, Role, Variable, Word
-from settext.markup.writer import Draft, Writer
+from settext.markup.values import LineRef, Nested, Role, VariableRef, Word
+from settext.markup.writer import PassageDraft, Writer
 
 Level = tuple[list[Token], int]
 """A string's tokens, which never change, and the index of the next to run."""
@@ -188,7 +188,7 @@ class Guide:
     def tokens(self, stage: "Stage", source: Source) -> list[Token]:
         return stage.setup.binder.tokenize(source.text, new_tuple(Span, (source, 0, False)))
 
-    def value(self, stage: "Stage", variable: Variable) -> Key:
+    def value(self, stage: "Stage", variable: VariableRef) -> Key:
         if variable.slot is None:
             return stage.state.money
         if variable.may_hold_name:
@@ -208,7 +208,7 @@ class StageCheckpoint(NamedTuple):
     look: Look
     unread: bool
     memory: Memory
-    stop: Stop | None
+    stop: StopPoint | None
     history: object = None
     """What `History.checkpoint` gave."""
     offset: int = 0
@@ -249,11 +249,11 @@ class Stage:
         """Whether a check or an insert has run, which might go otherwise if it ran again."""
         self.token = _NO_COMMAND
         """The running command, as written."""
-        self.stop: Stop | None = None
+        self.stop: StopPoint | None = None
 
     @classmethod
     def at(
-        cls, place: StageCheckpoint, setup: Setup, role: Role, state: Pending, draft: Draft
+        cls, place: StageCheckpoint, setup: Setup, role: Role, state: Pending, draft: PassageDraft
     ) -> "Stage":
         """Return a stage that goes on from a checkpoint, and writes into `draft`."""
         writer = Writer(place.style, place.look, draft)
@@ -271,7 +271,7 @@ class Stage:
         )
 
     def wait(self, wait: Wait, question: Question | None = None) -> None:
-        self.stop = new_tuple(Stop, (wait, self.token, question, None))
+        self.stop = new_tuple(StopPoint, (wait, self.token, question, None))
 
     def change(self, change: Change) -> None:
         self.state.apply(change)

@@ -102,7 +102,7 @@ class Word(NamedTuple):
     name: str
 
 
-class Variable(NamedTuple):
+class VariableRef(NamedTuple):
     """A number to be read when the command runs: from a variable or, with no slot, the money."""
 
     slot: Key | None

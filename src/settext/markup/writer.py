@@ -12,7 +12,7 @@ from settext.markup.marks import Mark, Pause, Wait
 _NO_LOOK = Look()
 
 
-class Draft:
+class PassageDraft:
     """A passage that is still being written. It only ever grows at its end."""
 
     __slots__ = (
@@ -29,11 +29,11 @@ class Draft:
         self.earlier_looks: list[tuple[int, Look]] = []
         self.origin: Span | StoryLine | str = ""
         self.checkpoints: list[Any] = []
-        self.following: Draft | None = None
+        self.following: PassageDraft | None = None
         """The next passage, once the box has been cleared."""
 
     @classmethod
-    def of(cls, passage: Passage) -> "Draft":
+    def of(cls, passage: Passage) -> "PassageDraft":
         draft = cls()
         draft.runs, draft.marks = list(passage.runs), list(passage.marks)
         draft.length, draft.origin = len(passage.content), passage.origin
@@ -49,8 +49,8 @@ class Draft:
             Passage, (content, tuple(runs), self.look or _NO_LOOK, looks, marks, self.origin)
         )
 
-    def and_following(self) -> Iterator["Draft"]:
-        draft: Draft | None = self
+    def and_following(self) -> Iterator["PassageDraft"]:
+        draft: PassageDraft | None = self
         while draft:
             yield draft
             draft = draft.following
@@ -59,9 +59,11 @@ class Draft:
 class Writer:
     __slots__ = ("draft", "look", "style", "unread")
 
-    def __init__(self, style: Style, look: Look = _NO_LOOK, draft: Draft | None = None) -> None:
+    def __init__(
+        self, style: Style, look: Look = _NO_LOOK, draft: PassageDraft | None = None
+    ) -> None:
         self.style, self.look = style, look
-        self.draft = draft or Draft()
+        self.draft = draft or PassageDraft()
         self.unread = False
         """Whether letters were written since the last wait or timed pause."""
 
@@ -100,7 +102,7 @@ class Writer:
             self.set_look("hidden", False)
 
     def clear(self) -> None:
-        self.draft.following = draft = Draft()
+        self.draft.following = draft = PassageDraft()
         self.draft, self.unread = draft, False
 
     def keep_reading_time(self) -> None:

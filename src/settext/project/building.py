@@ -21,7 +21,7 @@ from settext.core.source import Key, Place
 from settext.markup.setup import Setup
 from settext.project.destination import Destination
 from settext.project.project import Project, slot_of_build, translation_setups
-from settext.runtime.options import Options, make_setup
+from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.editing import changed_lines, file_with
 from settext.script.links import with_roles_of
 from settext.script.recognition import Reason
@@ -48,7 +48,7 @@ class Target(NamedTuple):
     passed_over: dict[Path, Reason]
     destination: Destination
 
-    def paired(self, catalog: Catalog, options: Options) -> PairedCatalog:
+    def paired(self, catalog: Catalog, options: DialogueOptions) -> PairedCatalog:
         sources = [each.source for each in self.files]
         units = [each[:2] for each in names_shown(sources, options).values()]
         units += (unit[:2] for each in sources for unit in units_of(each.script, each.binder))
@@ -58,7 +58,7 @@ class Target(NamedTuple):
 def target_of(
     source: Path,
     out: Path,
-    options: Options,
+    options: DialogueOptions,
     catalog: Catalog,
     encoding: str | None,
     base: str | None,
@@ -84,7 +84,7 @@ def target_of(
     project = Project([root], None, encoding, base)
     project.require_scripts()
     language = options.get("language") or catalog.language
-    chosen: Options = {**options, "language": language, "slot": slot}
+    chosen: DialogueOptions = {**options, "language": language, "slot": slot}
     # All are opened first, so that each knows the tables that it takes words from.
     scripts = {path: project.script(path) for path in project.script_files}
     files = [
@@ -107,7 +107,7 @@ def _place_of_part(source: Path, out: Path) -> Path:
     return out
 
 
-def names_shown(sources: Iterable[Setup], options: Options) -> dict[str, Name]:
+def names_shown(sources: Iterable[Setup], options: DialogueOptions) -> dict[str, Name]:
     """Return the speakers' names. They go by the rules that a script plays under, not a check's."""
     return names_in(
         (each.script, each.binder)

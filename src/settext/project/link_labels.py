@@ -8,7 +8,7 @@ from settext.bugfables.names import word
 from settext.core.errors import SetTextError
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder, Call
-from settext.markup.values import Choices, Entity, LineRef, Nested, Role, Variable, Word
+from settext.markup.values import Choices, Entity, LineRef, Nested, Role, VariableRef, Word
 from settext.project.words import words_in_line, words_in_markup
 from settext.script.links import calls_in, line_from_map
 from settext.script.script import Script
@@ -98,7 +98,7 @@ def _cause(call: Call) -> str:
 
 
 def _spelt(value: object) -> str:
-    if isinstance(value, Variable):
+    if isinstance(value, VariableRef):
         return "the money" if value.slot is None else f"variable {value.slot}"
     if isinstance(value, bool):
         return "on" if value else "off"

@@ -21,7 +21,7 @@ from settext.core.errors import FileError, UsageError
 from settext.core.languages import GAME_LANGUAGES, language_fault, language_tag
 from settext.markup.setup import Setup
 from settext.project.discovery import Discovery, no_script_error
-from settext.runtime.options import Options, make_setup
+from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
 
@@ -35,7 +35,7 @@ class Project:
     def __init__(
         self,
         paths: Iterable[Path] = (),
-        options: Options | None = None,
+        options: DialogueOptions | None = None,
         encoding: str | None = None,
         base: str | None = None,
         *,
@@ -44,7 +44,7 @@ class Project:
     ) -> None:
         """`known_names` are further file names to trust, in lower case and without their ending."""
         self.paths = list(paths)
-        self.options: Options = options or {}
+        self.options: DialogueOptions = options or {}
         self.loader = Loader(encoding, base)
         found = Discovery(self.loader, known_names)
         self.faults = found.faults
@@ -154,13 +154,15 @@ class Project:
         return other
 
 
-def guarding_setup(script: Script, options: Options) -> Setup:
+def guarding_setup(script: Script, options: DialogueOptions) -> Setup:
     """Checks guard against the game, so a loose line file is taken under `game` too."""
-    given: Options = {**options, "script": script}
+    given: DialogueOptions = {**options, "script": script}
     return make_setup(None if script.is_toml or script.is_story else {"rules": "game"}, **given)
 
 
-def translation_setups(script: Script, options: Options, own: Settings) -> tuple[Setup, Setup]:
+def translation_setups(
+    script: Script, options: DialogueOptions, own: Settings
+) -> tuple[Setup, Setup]:
     """Return how a script is read, and how its translation is shown under its `own` settings."""
     shown = script.beside({})
     shown.settings = _over(script.settings, own)
@@ -188,7 +190,7 @@ def _over(source: Settings, own: Settings) -> Settings:
     )
 
 
-def slot_of_build(options: Options, out: Path, settings: Settings) -> str | None:
+def slot_of_build(options: DialogueOptions, out: Path, settings: Settings) -> str | None:
     """Return the slot that is named for a build. Its folder's name and `--slot` must agree."""
     by_name, given = slot_around(out), options.get("slot")
     wanted = given if given is not None else by_name or settings.options.get("slot")

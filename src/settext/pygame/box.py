@@ -18,7 +18,7 @@ from settext.markup.events import Event
 from settext.pygame.input import Bindings, EventHandler
 from settext.runtime.controls import Controls, Forwarded
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options
+from settext.runtime.options import DialogueOptions
 
 Size = tuple[int, int]
 _Sample = tuple[float, float, pygame.Color]
@@ -141,7 +141,7 @@ RectLike = pygame.Rect | pygame.FRect | Sequence[float] | Sequence[Sequence[floa
 _LARGE_PICTURE = 20_000
 
 
-class _ControlsOptions(Options, total=False):
+class _ControlsOptions(DialogueOptions, total=False):
     """The keywords of `Controls`."""
 
     state: State | None
@@ -317,7 +317,7 @@ class DialogueBox(Controls):
 
 
 _ATTRIBUTES = {name for name, each in vars(DialogueBox).items() if isinstance(each, Forwarded)}
-_ATTRIBUTES |= _ControlsOptions.__optional_keys__ - Options.__optional_keys__
+_ATTRIBUTES |= _ControlsOptions.__optional_keys__ - DialogueOptions.__optional_keys__
 _ATTRIBUTES |= {"rect", "viewport", "bindings", "hidden", "skipping"}
 
 

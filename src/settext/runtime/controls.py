@@ -20,7 +20,7 @@ from settext.runtime import sound
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.checkpoint import events_in
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options, changed_options, start_of
+from settext.runtime.options import DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
@@ -117,7 +117,7 @@ class Controls:
         backlog_size: int = DEFAULT_SIZE,
         on_bleep: Callable[[Key | None], object] | None = None,
         on_text: Callable[[str], object] | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[DialogueOptions],
     ) -> None:
         of_type(("state",), state, State | None, "a State")
         require("theme", theme, theme is None or hasattr(theme, "bleep_of"), "a Theme")
@@ -138,7 +138,7 @@ class Controls:
         """Called before any letter can appear: `Painter.fit` belongs here."""
         self.play_file: Callable[[str], object] | None = None
         """Plays a bleep that a theme gives as a path."""
-        self._options: Options = options
+        self._options: DialogueOptions = options
         """The keywords that the next line will be played with."""
         self._last_press, self._presses = -math.inf, 0
         self._now = self._in_view_since = 0.0
@@ -578,7 +578,7 @@ def _setup_without_script(options: Mapping[str, Any]) -> Setup:
         is_right = value is None or (isinstance(value, kind) and not isinstance(value, str))
         require(name, value, is_right, "a dict" if kind is Mapping else 'a list, such as ["fight"]')
     others = {name: value for name, value in options.items() if name not in _NEED_A_SCRIPT}
-    return start_of("", None, cast(Options, others))[1]
+    return start_of("", None, cast(DialogueOptions, others))[1]
 
 
 def _point_to_text_size(setup: Setup) -> None:

@@ -22,7 +22,13 @@ from settext.markup.events import Event
 from settext.markup.marks import CONFIRMABLE, Wait
 from settext.markup.values import Role
 from settext.runtime.checkpoint import Differences, events_in
-from settext.runtime.options import FRAMING, CatalogChoice, Options, changed_options, start_of
+from settext.runtime.options import (
+    FRAMING,
+    CatalogChoice,
+    DialogueOptions,
+    changed_options,
+    start_of,
+)
 from settext.runtime.player import Player, Said
 from settext.runtime.prompts import Prompt, chosen, entered
 from settext.runtime.saves import save_file
@@ -60,7 +66,7 @@ class Dialogue:
         state: State | None = None,
         seed: int | None = None,
         role: Role | str | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[DialogueOptions],
     ) -> None:
         source, setup, placing = start_of(text, role, options)
         seed = int.from_bytes(os.urandom(4)) if seed is None else seed
@@ -410,7 +416,7 @@ class Dialogue:
 
     @classmethod
     def load(
-        cls, saved: str | bytes, *, state: State | None = None, **options: Unpack[Options]
+        cls, saved: str | bytes, *, state: State | None = None, **options: Unpack[DialogueOptions]
     ) -> Self:
         """Go on from what `save` gave, in today's script. Pass script, font and catalog again."""
         dialogue = cls.__new__(cls)

@@ -45,7 +45,7 @@ FRAMING = "_framing"
 """The keyword under which a painter's `Framing` travels with the options. It is not for hosts."""
 
 
-class Options(TypedDict, total=False):
+class DialogueOptions(TypedDict, total=False):
     """The keywords of `Dialogue` and `wrap`. None means the same as leaving one out."""
 
     rules: str | None
@@ -125,9 +125,11 @@ RULE_SETS = {rules.name: rules for rules in (FIT, GAME)}
 # Settling the keywords
 
 
-def make_setup(defaults: Options | None = None, /, **options: Unpack[Options]) -> Setup:
+def make_setup(
+    defaults: DialogueOptions | None = None, /, **options: Unpack[DialogueOptions]
+) -> Setup:
     """Decide which option wins. A tool's `defaults` count where nothing else gives one."""
-    if unknown := options.keys() - Options.__optional_keys__ - {FRAMING}:
+    if unknown := options.keys() - DialogueOptions.__optional_keys__ - {FRAMING}:
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
     given = {name: value for name, value in options.items() if value is not None}
     script = as_script(options.get("script"))
@@ -151,9 +153,9 @@ def make_setup(defaults: Options | None = None, /, **options: Unpack[Options]) -
         raise UsageError(error.cause, place) from None
 
 
-def options_for(text: ScriptText, options: Options) -> Options:
+def options_for(text: ScriptText, options: DialogueOptions) -> DialogueOptions:
     """Add what a string's place in the game's tables says about when it is shown."""
-    return cast(Options, {**options, **text.situation})
+    return cast(DialogueOptions, {**options, **text.situation})
 
 
 def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Setup:
@@ -229,7 +231,9 @@ _UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))
 _BOX = Role.BOX
 
 
-def start_of(text: str, role: Role | str | None, options: Options) -> tuple[Source, Setup, Placing]:
+def start_of(
+    text: str, role: Role | str | None, options: DialogueOptions
+) -> tuple[Source, Setup, Placing]:
     """A line from a `Script` brings that script, its settings and its role along."""
     if "catalog" in options:  # Its file may have changed, so a path must not be remembered.
         options = {**options, "catalog": open_catalog(options["catalog"])}

@@ -15,15 +15,15 @@ from settext.core.errors import SetTextError, UsageError
 from settext.core.source import Place, Source, Span
 from settext.core.state import Change, State
 from settext.layout.passage import Look, Passage, Run, Style
-from settext.markup.marks import WITHIN_PASSAGE, Stop, Wait
+from settext.markup.marks import WITHIN_PASSAGE, StopPoint, Wait
 from settext.markup.setup import History, Placing, Setup
 from settext.markup.values import Role
-from settext.markup.writer import Draft, Writer
+from settext.markup.writer import PassageDraft, Writer
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Log, Progress, Typist
 
-CATCHING_UP = Stop(Wait.HOST)
+CATCHING_UP = StopPoint(Wait.HOST)
 """A stop that ends by itself, once typing has come to it."""
 
 _Position = TypeVar("_Position")
@@ -64,11 +64,11 @@ class Player(ABC, Generic[_Position]):
     writer: Writer
     history: History
     seed: int
-    stop: Stop | None = None
+    stop: StopPoint | None = None
     """Where the last stretch ended. None before the first."""
 
     def __init__(
-        self, setup: Setup, role: Role, state: State, live: Draft, progress: Progress
+        self, setup: Setup, role: Role, state: State, live: PassageDraft, progress: Progress
     ) -> None:
         self.setup, self.role, self.state, self.progress = setup, role, state, progress
         self.typist = Typist(setup.area_for(role), setup.area_for(Role.BUBBLE), progress, live)

@@ -28,7 +28,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from settext.core.errors import SetTextError
-from settext.core.matching import Item, Verdict, match
+from settext.core.matching import MatchItem, Verdict, match
 from settext.core.source import Source, Span
 from settext.layout.passage import Passage, StoryLine, box_number, line_name
 from settext.markup.binding import Binder
@@ -124,7 +124,7 @@ class _Lookup:
 class _KeyedLine(NamedTuple):
     id: str
     """How the keys of its passages start."""
-    item: Item
+    item: MatchItem
     shape: str
     """What must stay equal for it to stay read: its number of boxes, or a story's words."""
     needs_stamp: bool = True
@@ -257,7 +257,9 @@ def _node(script: Script, title: str) -> _Version:
     for line in _lines_by_title(script)[title]:
         key = outline.digest(line.text)
         lines.append(
-            _KeyedLine(line.id, Item(key, line.id if line.tagged else None), key, not line.tagged)
+            _KeyedLine(
+                line.id, MatchItem(key, line.id if line.tagged else None), key, not line.tagged
+            )
         )
     return _Version(_name_of(script.source(title).path) + title, lines)
 

@@ -9,7 +9,7 @@ from settext.layout.box import Area, Box, layout
 from settext.markup.interpreter import interpret
 from settext.markup.marks import Question, Wait
 from settext.markup.stage import Stage
-from settext.markup.writer import Draft
+from settext.markup.writer import PassageDraft
 
 LETTERS_PER_BOX = 500
 """A box of the game can hold any amount, so a huge one counts as many towards the limit."""
@@ -27,8 +27,8 @@ class Reading(NamedTuple):
 def read_through(stage: Stage, area: Area) -> Reading:
     """Stop also on coming to the same wait again with equal state."""
     writer, reader, state = stage.writer, stage.reader, stage.state
-    draft: Draft | None = writer.draft
-    seen: dict[object, Draft] = {}
+    draft: PassageDraft | None = writer.draft
+    seen: dict[object, PassageDraft] = {}
     waits = letters = 0
     question = fault = unread = None
     try:

@@ -29,7 +29,7 @@ from settext.markup.marks import Mark, OpenBubble, Wait, effect_name
 from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Guide, Stage, StageCheckpoint
 from settext.markup.tokens import Token
-from settext.markup.writer import Draft
+from settext.markup.writer import PassageDraft
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.options import untranslated
 from settext.runtime.player import Conversation, Said
@@ -329,7 +329,9 @@ class Replay(Trailing):
     def _meets_trail(self) -> bool:
         # The new words may wait before a clearing where the old ones went on.
         stage = self.stage
-        ahead = Stage.at(stage.checkpoint(), stage.setup, stage.role, Pending(stage.state), Draft())
+        ahead = Stage.at(
+            stage.checkpoint(), stage.setup, stage.role, Pending(stage.state), PassageDraft()
+        )
         ahead.guide = self
         while self._journal.trail not in self._trails and _is_at_page(ahead):
             self.handlers = {"blank": _blank_at_once}
@@ -401,7 +403,7 @@ def _blank_at_once(stage: Stage, **arguments: Any) -> None:
     COMMANDS["blank"].run(stage, **arguments)
 
 
-def _take_out_effects(live: Draft, happened: dict[str, int], stage: Stage) -> list[Mark]:
+def _take_out_effects(live: PassageDraft, happened: dict[str, int], stage: Stage) -> list[Mark]:
     """Remove and return the marks that have happened. Drop the checkpoints that lie before them."""
     left, kept, taken, end = Counter(happened), [], [], 0
     for count, (offset, mark) in enumerate(live.marks, 1):

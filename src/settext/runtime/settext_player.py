@@ -24,7 +24,7 @@ from settext.markup.setup import Placing, Setup
 from settext.markup.stage import BY_STATE, Guide, Memory, Stage, StageCheckpoint
 from settext.markup.tokens import FEED
 from settext.markup.values import Role
-from settext.markup.writer import Draft
+from settext.markup.writer import PassageDraft
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.options import translated
 from settext.runtime.player import Conversation, Player
@@ -54,7 +54,12 @@ class SetTextPosition(NamedTuple):
 
 class SetTextPlayer(Player[SetTextPosition]):
     def __init__(
-        self, stage: Stage, journal: Journal | None, state: State, live: Draft, progress: Progress
+        self,
+        stage: Stage,
+        journal: Journal | None,
+        state: State,
+        live: PassageDraft,
+        progress: Progress,
     ) -> None:
         super().__init__(stage.setup, stage.role, state, live, progress)
         self._stage, self._journal = stage, journal
@@ -94,7 +99,7 @@ class SetTextPlayer(Player[SetTextPosition]):
 
     def _forecast(self, *, was_wrong: bool) -> Passage:
         """Return the passage as it will be if the host changes nothing and answers nothing."""
-        stage, draft = self._stage, Draft.of(self.writer.draft.passage())
+        stage, draft = self._stage, PassageDraft.of(self.writer.draft.passage())
         written = draft.length + len(draft.marks)
         # Looking as far again as the passage is long keeps the cost of an endless one linear.
         horizon = written + (_SHORT_HORIZON if was_wrong else written + _HORIZON)
@@ -199,7 +204,7 @@ class SetTextPlayer(Player[SetTextPosition]):
                     progress.look = there.look if progress.look == place.look else progress.look
                     place = place._replace(look=there.look)
 
-        drafts = [Draft.of(passage) for passage in passages]
+        drafts = [PassageDraft.of(passage) for passage in passages]
         for draft, following in pairwise(drafts):
             draft.following = following
         if opening:
@@ -254,12 +259,12 @@ def _moved(offset: int, old: int, new: int) -> int:
 
 
 def _stage_at(
-    place: StageCheckpoint, setup: Setup, role: Role, state: State, draft: Draft
+    place: StageCheckpoint, setup: Setup, role: Role, state: State, draft: PassageDraft
 ) -> Stage:
     stage, stop = Stage.at(place, setup, role, Pending(state), draft), place.stop
     if stop and stop.wait is Wait.PROMPT and stop.command and not stop.question:
         # Ask again on a stage of its own, since what the labels do has been done.
-        scratch = Stage.at(place, setup, role, Pending(state), Draft())
+        scratch = Stage.at(place, setup, role, Pending(state), PassageDraft())
         perform(scratch, stop.command)
         stage.stop = scratch.stop
     return stage
@@ -274,7 +279,7 @@ def _with_wrap_limit(place: StageCheckpoint, old: Setup, new: Setup, role: Role)
 
 def _broken_anew(place: StageCheckpoint, setup: Setup, role: Role, state: State) -> StageCheckpoint:
     """Put what is left of the current line through the game's breaker again."""
-    stage = Stage.at(place, setup, role, Pending(state), Draft())
+    stage = Stage.at(place, setup, role, Pending(state), PassageDraft())
     (tokens, index), *inner = place.reader.levels
     line = organised(stage, [token for token in tokens[index:] if token is not FEED])
     reader = copy(place.reader)
@@ -298,7 +303,7 @@ def _run_again(
     """Run from the start of a passage to a place in it, with no effect on anything."""
     wanted = _place_of(place)
     for guide in (BY_STATE, _Straight()):
-        draft = Draft()
+        draft = PassageDraft()
         stage = Stage.at(opening, setup, role, Pending(state), draft)
         stage.keeps_checkpoints, stage.guide = True, guide
         _run_through(stage, 2 * (place.offset + place.marks) + _HORIZON)

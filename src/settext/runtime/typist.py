@@ -30,7 +30,7 @@ from settext.markup.marks import (
     effect_name,
 )
 from settext.markup.setup import History
-from settext.markup.writer import Draft
+from settext.markup.writer import PassageDraft
 
 PUNCTUATION_PAUSE = 0.15
 
@@ -168,12 +168,14 @@ class Progress:
 
 
 class Typist:
-    def __init__(self, area: Area, bubble_area: Area, progress: Progress, draft: Draft) -> None:
+    def __init__(
+        self, area: Area, bubble_area: Area, progress: Progress, draft: PassageDraft
+    ) -> None:
         self.progress = progress
         self.draft = draft
         """The live passage, as far as the interpreter has really come."""
         self.marks_passed = 0
-        self.forecast: tuple[Draft, Passage] | None = None
+        self.forecast: tuple[PassageDraft, Passage] | None = None
         """The last draft, and what it is expected to grow into."""
         self.is_last_stretch = False
         self._area, self._bubble_area = area, bubble_area

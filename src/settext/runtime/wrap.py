@@ -7,7 +7,7 @@ from settext.core.state import Pending, State
 from settext.layout.box import Box
 from settext.markup.interpreter import begin
 from settext.markup.values import Role
-from settext.runtime.options import Options, start_of
+from settext.runtime.options import DialogueOptions, start_of
 from settext.runtime.reading import Reading, read_through
 
 _NO_STATE = State()
@@ -19,7 +19,7 @@ def wrap(
     state: State | None = None,
     seed: int | None = None,
     role: Role | str | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[DialogueOptions],
 ) -> list[Box]:
     """Return every box up to the end or the first prompt, fully typed. `state` stays as it is."""
     boxes, _, fault = read(text, state, seed, role, options)
@@ -29,7 +29,11 @@ def wrap(
 
 
 def read(
-    text: str, state: State | None, seed: int | None, role: Role | str | None, options: Options
+    text: str,
+    state: State | None,
+    seed: int | None,
+    role: Role | str | None,
+    options: DialogueOptions,
 ) -> Reading:
     """As `wrap`, but with the prompt that it stops at, and the boxes before a fault."""
     source, setup, placing = start_of(text, role, options)

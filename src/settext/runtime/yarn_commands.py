@@ -7,7 +7,7 @@ from settext.markup.commands import HostCommands, host_spec
 from settext.markup.events import Event, StoryCommand, event_class
 from settext.markup.kinds import MismatchError, kind_named
 from settext.markup.spec import CommandSpec, Parameter
-from settext.markup.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, Variable
+from settext.markup.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, VariableRef
 from settext.yarn.machine import Order
 
 _VALUE = "\0"
@@ -101,7 +101,7 @@ def _read(parameter: Parameter, word: str) -> object:
     if isinstance(value, Entity):
         return value.name
     # SetText's ways to name a variable or to spell a comma mean nothing in a story.
-    if isinstance(value, Variable):
+    if isinstance(value, VariableRef):
         raise MismatchError("a number; write a variable as {$name}")
     return word if isinstance(value, Letters) else value
 

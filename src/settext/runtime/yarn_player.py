@@ -20,10 +20,10 @@ from settext.core.source import Place, Source
 from settext.core.state import Change, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, StoryLine
-from settext.markup.marks import Pause, PromptKind, Question, Stop, Wait
+from settext.markup.marks import Pause, PromptKind, Question, StopPoint, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.values import Role
-from settext.markup.writer import Draft, Writer
+from settext.markup.writer import PassageDraft, Writer
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
 from settext.runtime.player import CATCHING_UP, Conversation, Player, Said
@@ -168,7 +168,7 @@ class YarnPosition(NamedTuple):
 
     machine: Position
     place: Place
-    stop: Stop | None = None
+    stop: StopPoint | None = None
     offer: Offer | None = None
     """The options of the prompt that it has stopped at."""
     fault: SetTextError | None = None
@@ -189,11 +189,11 @@ def machine_for(setup: Setup, position: Position, variables: Variables) -> Machi
     return Machine(story_of(setup), position, variables, *host)
 
 
-def stop_after_line(story: tree.Story, position: Position) -> Stop:
+def stop_after_line(story: tree.Story, position: Position) -> StopPoint:
     for frame in reversed(position.frames):
         if ahead := following(story.nodes[frame.node], frame):
-            return Stop(Wait.CLOSE if isinstance(ahead[1], tree.Stop) else Wait.NEXT)
-    return Stop(Wait.CLOSE)
+            return StopPoint(Wait.CLOSE if isinstance(ahead[1], tree.Stop) else Wait.NEXT)
+    return StopPoint(Wait.CLOSE)
 
 
 class YarnPlayer(Player[YarnPosition]):
@@ -205,7 +205,7 @@ class YarnPlayer(Player[YarnPosition]):
         setup: Setup,
         role: Role,
         state: State,
-        live: Draft,
+        live: PassageDraft,
         progress: Progress,
     ) -> None:
         super().__init__(setup, role, state, live, progress)
@@ -228,7 +228,7 @@ class YarnPlayer(Player[YarnPosition]):
     def _at_node(cls, title: Source, setup: Setup, role: Role, state: State, seed: int) -> Self:
         node = setup.script.source(title.text)
         position = YarnPosition(Position(entering=node.text, seed=seed), node.place())
-        return cls(position, setup, role, state, Draft(), Progress(look=_NOBODY))
+        return cls(position, setup, role, state, PassageDraft(), Progress(look=_NOBODY))
 
     @property
     def place(self) -> Place:
@@ -258,7 +258,7 @@ class YarnPlayer(Player[YarnPosition]):
             while (stop := self._take_step(machine)) is None:
                 pass
         except SetTextError as fault:
-            self.stop, self._position = Stop(Wait.FINISHED), Position(seed=self.seed)
+            self.stop, self._position = StopPoint(Wait.FINISHED), Position(seed=self.seed)
             return fault.at(self._place)
         finally:
             self._left = self._left.plus(*machine.left)
@@ -272,7 +272,7 @@ class YarnPlayer(Player[YarnPosition]):
         if not assignment.key.startswith(VISITS) or visits_asked_for(self._story):
             self._state_digest += digest
 
-    def _take_step(self, machine: Machine) -> Stop | None:
+    def _take_step(self, machine: Machine) -> StopPoint | None:
         step = machine.step()
         self._position = machine.position
         match step:
@@ -289,20 +289,20 @@ class YarnPlayer(Player[YarnPosition]):
                 event = event_of(step.text, self._commands, step)
                 self.writer.mark(event)
                 is_held = event.command.lower() in self.setup.handles
-                return Stop(Wait.HOST, event=event) if is_held else None
+                return StopPoint(Wait.HOST, event=event) if is_held else None
             case Delay():
                 self._place = step.span.place
                 self.writer.mark(Pause(step.seconds))
                 return CATCHING_UP
-        return Stop(Wait.FINISHED)
+        return StopPoint(Wait.FINISHED)
 
     def _write(self, passage: Passage) -> None:
         writer = self.writer
-        writer.draft.following = draft = Draft.of(passage)
+        writer.draft.following = draft = PassageDraft.of(passage)
         draft.marks.insert(0, (0, passage.look_before(1)))
         writer.draft, writer.look = draft, passage.look
 
-    def _options_after_line(self, machine: Machine) -> Stop | None:
+    def _options_after_line(self, machine: Machine) -> StopPoint | None:
         # A fault in the options comes up again, once the player has read the line.
         with suppress(SetTextError):
             if offer := machine.options_after_line():
@@ -311,11 +311,13 @@ class YarnPlayer(Player[YarnPosition]):
                 return stop
         return None
 
-    def _stop_at(self, offer: Offer) -> Stop:
+    def _stop_at(self, offer: Offer) -> StopPoint:
         labels = tuple(passage_of(option, self.setup, Role.LABEL) for option in offer.options)
         disabled = frozenset(at for at, is_enabled in enumerate(offer.enabled) if not is_enabled)
         self._offer = offer
-        return Stop(Wait.PROMPT, question=Question(PromptKind.CHOICE, labels, disabled=disabled))
+        return StopPoint(
+            Wait.PROMPT, question=Question(PromptKind.CHOICE, labels, disabled=disabled)
+        )
 
     def conversation(self) -> Conversation:
         setup, language, passages = self.setup, self.setup.area.language, self.history.passages
@@ -368,7 +370,7 @@ class YarnPlayer(Player[YarnPosition]):
             progress.unread |= is_whole
             live = live._replace(marks=tuple(it for it in live.marks if it[0] > progress.offset))
 
-        player = cls(position, setup, role, state, Draft.of(live), progress)
+        player = cls(position, setup, role, state, PassageDraft.of(live), progress)
         player.history = history
         if has_todays_looks:
             passed = len(looks) - len(_looks_among(live.marks))

@@ -20,7 +20,7 @@ from settext.core.errors import SetTextError
 from settext.core.source import Key, Source, Span
 from settext.markup.binding import Binder, Call
 from settext.markup.tokens import Command
-from settext.markup.values import FlagTest, LineRef, Nested, Role, Variable
+from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
 from settext.script.script import COMMON, Script, StoryScript
 
 _T = TypeVar("_T")
@@ -341,7 +341,7 @@ def _named(call: Call) -> Iterator[tuple[str, Key, bool]]:
         for part in value if type(value) is tuple else (value,):
             if isinstance(part, FlagTest):
                 yield "flag", part.slot, False
-            elif isinstance(part, Variable) and part.slot is not None:
+            elif isinstance(part, VariableRef) and part.slot is not None:
                 yield "var", part.slot, False
                 if name in banks and spec.action == "setflag":
                     yield banks[name], ANY, True
@@ -361,7 +361,7 @@ def _implied(call: Call) -> Iterator[tuple[str, Key, bool]]:
     action, arguments = call.spec.action, call.arguments
     yield from ((bank, key, True) for bank, key in _IMPLIED_SETS.get(action, ()))
     yield from ((bank, key, False) for bank, key in _IMPLIED_READS.get(action, ()))
-    if action == "flagvalue" and isinstance(arguments["slot"], Variable):
+    if action == "flagvalue" and isinstance(arguments["slot"], VariableRef):
         yield "flag", ANY, False
     elif action == "breakflag":
         yield "flag", arguments["slot"], False

@@ -16,7 +16,7 @@ from settext.bugfables.folders import folder_around
 from settext.core.errors import SetTextError
 from settext.core.files import real_path
 from settext.core.languages import language_fault
-from settext.core.matching import Item
+from settext.core.matching import MatchItem
 from settext.core.source import Key, as_key
 from settext.markup.binding import Binder
 from settext.markup.tokens import Command, tokenize
@@ -91,26 +91,26 @@ def digest(text: str, digits: int = 8) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:digits]
 
 
-def items_of(script: Script, binder: Binder) -> tuple[Item, ...]:
+def items_of(script: Script, binder: Binder) -> tuple[MatchItem, ...]:
     return _items(tuple([(each, script.source(each).text) for each in script]), binder)
 
 
 @lru_cache(maxsize=16)
-def _items(lines: tuple[tuple[Key, str], ...], binder: Binder) -> tuple[Item, ...]:
+def _items(lines: tuple[tuple[Key, str], ...], binder: Binder) -> tuple[MatchItem, ...]:
     texts = ((key if isinstance(key, str) else None, masked(text, binder)) for key, text in lines)
-    return tuple(Item(digest(text), name, text) for name, text in texts)
+    return tuple(MatchItem(digest(text), name, text) for name, text in texts)
 
 
-def written(items: Iterable[Item]) -> str:
+def written(items: Iterable[MatchItem]) -> str:
     """Return each line's digest, with `=` and its name if it has one."""
     return " ".join(
         str(key) if name is None else f"{key}={quote(str(name))}" for key, name, *_ in items
     )
 
 
-def read(outline: str) -> list[Item]:
+def read(outline: str) -> list[MatchItem]:
     rows = (each.partition("=") for each in outline.split())
-    return [Item(key, unquote(name) if is_named else None) for key, is_named, name in rows]
+    return [MatchItem(key, unquote(name) if is_named else None) for key, is_named, name in rows]
 
 
 def folders_telling_apart(path: str) -> str:

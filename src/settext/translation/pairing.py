@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, Protocol
 
-from settext.core.matching import Item, Verdict, match
+from settext.core.matching import MatchItem, Verdict, match
 from settext.markup.binding import Binder
 from settext.script.script import Script
 from settext.translation.catalog import Catalog, Entry, is_name_id
@@ -23,7 +23,7 @@ from settext.translation.formats.sheet import is_retyped
 from settext.translation.units import NOTHING, is_missing_article, units_of
 
 _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL)
-_NO_UNIT = Item("", kind="a line without words")
+_NO_UNIT = MatchItem("", kind="a line without words")
 _TELLING_LETTERS = 24
 """Less text than this, such as "Yes." and "No.", may stand side by side in any file."""
 _MOST_LINES_WITHOUT = 20
@@ -32,7 +32,7 @@ Texts = Sequence[tuple[str, str]]
 """The id and the source text of each unit."""
 _Scope = tuple[str, str]
 """A file, and a line's name. Numbered lines are one scope, with no name."""
-_Listed = Sequence[tuple[int | None, Item]]
+_Listed = Sequence[tuple[int | None, MatchItem]]
 """Items for the matcher, each with the index that it stands for, if any."""
 
 
@@ -158,8 +158,8 @@ def story_partners(
         lasting = [id for id, _ in units]  # With no order to go by, nothing shows an edit.
     named = {old.texts[at][0] for at in old.live}.intersection(lasting)
 
-    def item(id: str, text: str) -> Item:
-        return Item(text, id if id in named else None, "" if catalog.is_table else text)
+    def item(id: str, text: str) -> MatchItem:
+        return MatchItem(text, id if id in named else None, "" if catalog.is_table else text)
 
     # Ids name no file, so a file's entries may be another story's, unless most of its text is here.
     texts = {text for _, text in units}
@@ -222,21 +222,23 @@ class _SourceVersion:
 
     def in_lines(self, among: list[int]) -> _Listed:
         """List one scope, with an item for each line that has no unit."""
-        listed: list[tuple[int | None, Item]] = []
+        listed: list[tuple[int | None, MatchItem]] = []
         last = -1
         for at in self._in_order(among):
             if isinstance(line := self._ids[at][1], int):
                 listed += [(None, _NO_UNIT)] * min(line - last - 1, _MOST_LINES_WITHOUT)
                 last = line
-            listed.append((at, Item(self.texts[at][1], None, self.texts[at][1])))
+            listed.append((at, MatchItem(self.texts[at][1], None, self.texts[at][1])))
         return listed
 
     def in_scopes(self, name_of: Callable[[int], int]) -> _Listed:
         """List all, with a mark on either side of each scope."""
-        listed: list[tuple[int | None, Item]] = []
+        listed: list[tuple[int | None, MatchItem]] = []
         for scope, among in groupby(self._in_order(self.live), self.scope):
-            start, end = (Item((scope, side), (scope, side), kind="mark") for side in (0, 1))
-            items = ((at, Item(self.texts[at][1], name_of(at), self.texts[at][1])) for at in among)
+            start, end = (MatchItem((scope, side), (scope, side), kind="mark") for side in (0, 1))
+            items = (
+                (at, MatchItem(self.texts[at][1], name_of(at), self.texts[at][1])) for at in among
+            )
             listed += [(None, start), *items, (None, end)]
         return listed
 
@@ -280,11 +282,11 @@ class _Pairing:
         if old.keys() <= new.keys() or new.keys() <= old.keys():
             return [(old[name], new[name]) for name in new if name in old]
 
-        def items(groups: dict[str, list[int]], texts: Texts) -> Iterator[tuple[int, Item]]:
+        def items(groups: dict[str, list[int]], texts: Texts) -> Iterator[tuple[int, MatchItem]]:
             for rank, name in enumerate(sorted(groups)):
                 words = frozenset(texts[it][1] for it in groups[name])
                 kept = name if name in old and name in new else None
-                yield rank, Item(words, kept, words, shape=object())
+                yield rank, MatchItem(words, kept, words, shape=object())
 
         olds, news = ([side[name] for name in sorted(side)] for side in (old, new))
         found = _matched([*items(old, self.old.texts)], [*items(new, self.new.texts)])
@@ -334,8 +336,8 @@ class _Pairing:
         old, new, taken = self.old.texts, self.new.texts, {*self._equal().values()}
         if self._obsolete and len(taken) < len(new):
             news = sorted(range(len(new)), key=lambda to: to in taken)
-            obsolete = [(at, Item(old[at][1], old[at])) for at in self._obsolete]
-            units = [(to, Item(new[to][1], new[to])) for to in news]
+            obsolete = [(at, MatchItem(old[at][1], old[at])) for at in self._obsolete]
+            units = [(to, MatchItem(new[to][1], new[to])) for to in news]
             for at, to, verdict, _ in _matched(obsolete, units):
                 is_back = verdict is Verdict.SAME and is_near(old[at][0], new[to][0])
                 evidence = _Evidence.CAME_BACK if is_back else _Evidence.MAY_HAVE_COME_BACK

@@ -10,7 +10,7 @@ from functools import lru_cache
 from hashlib import blake2s
 from typing import Any, NamedTuple, cast
 
-from settext.core.matching import Item, Match, Verdict, match
+from settext.core.matching import Match, MatchItem, Verdict, match
 from settext.core.source import Span
 from settext.yarn import tree
 
@@ -156,10 +156,10 @@ def match_nodes(
     new = [outlines_of(story)[it.name] for it in nodes if it.name not in others]
     kept = {it.name for it in nodes if it.name in names and is_named(it)}
 
-    def item(outline: Outline) -> Item:
+    def item(outline: Outline) -> MatchItem:
         marks = tuple(it.mark for it in outline.rows if it.kind != CHOICE)
         name = outline.name if outline.name in kept else None
-        return Item((outline.name, marks), name, frozenset(marks), shape=outline.name)
+        return MatchItem((outline.name, marks), name, frozenset(marks), shape=outline.name)
 
     # The order of nodes says nothing, so those that have kept their names are put out of the way.
     olds, news = (sorted(side, key=lambda it: it.name * (it.name in kept)) for side in (old, new))
@@ -170,13 +170,13 @@ def match_nodes(
 def match_rows(old: Sequence[Row], new: Sequence[Row], by_place: bool = True) -> list[Match]:
     """Without `by_place`, a row that was rewritten whole is never the same."""
 
-    def item(row: Row) -> Item:
+    def item(row: Row) -> MatchItem:
         shape = len(row.path) if by_place else object()
         if row.kind == EFFECT:
-            return Item(row.mark, kind=row.name, shape=shape)
+            return MatchItem(row.mark, kind=row.name, shape=shape)
         # A speaker's name is no sign that two lines are one.
         words = row.text.split(": ", 1)[-1]
-        return Item(row.mark, row.name or None, words, row.kind, shape)
+        return MatchItem(row.mark, row.name or None, words, row.kind, shape)
 
     found = match([*map(item, old)], [*map(item, new)])
     # What holds a block goes where that block's contents went, which tells twins apart.

@@ -15,7 +15,7 @@ from settext.bugfables.limits import ANIMATIONS
 from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
-from settext.core.matching import Item, in_order, match
+from settext.core.matching import MatchItem, in_order, match
 from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, Call
 from settext.markup.commands import flow, prompts, state, world
@@ -223,7 +223,7 @@ def logic_differences(
     ours: list[BoundToken], theirs: list[BoundToken], end: Place
 ) -> Iterator[Finding]:
     ours, theirs = ([each for each in side if meaning(each.call)] for side in (ours, theirs))
-    mine, wanted = ([Item(meaning(each.call)) for each in side] for side in (ours, theirs))
+    mine, wanted = ([MatchItem(meaning(each.call)) for each in side] for side in (ours, theirs))
     places = range(len(mine)) if mine == wanted else (to for _, to in match(wanted, mine))
     kept = [(at, to) for at, to in enumerate(places) if to is not None and wanted[at] == mine[to]]
     extra: dict[int, BoundToken] = {}

@@ -12,7 +12,7 @@ from settext.markup.kinds import KINDS
 from settext.markup.marks import HistoryLock, Wait
 from settext.markup.spec import Group, command
 from settext.markup.stage import Stage
-from settext.markup.values import Argument, FlagTest, LineRef, Nested, Role, Variable
+from settext.markup.values import Argument, FlagTest, LineRef, Nested, Role, VariableRef
 
 FLOW = Group()
 
@@ -169,7 +169,7 @@ def _equals(stage: Stage, actual: Key | None, value: Key | None) -> bool:
     if actual == value or not isinstance(value, str):
         return actual == value
     variable = KINDS["value"].read(Argument(value, 0), stage.setup.rules.dialect)
-    assert isinstance(variable, Variable)
+    assert isinstance(variable, VariableRef)
     # An unset name is not 0 here, or every item would equal a variable that holds no pick yet.
     if variable.slot == value and value not in stage.state.vars:
         return False

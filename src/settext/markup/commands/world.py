@@ -7,7 +7,7 @@ from settext.core.errors import BadArgumentError
 from settext.core.source import Key
 from settext.markup import jumps
 from settext.markup.events import Event, event_class
-from settext.markup.marks import Stop, Wait
+from settext.markup.marks import StopPoint, Wait
 from settext.markup.spec import Delivery, alias, command
 from settext.markup.stage import Stage
 from settext.markup.values import Entity, LineRef, Word
@@ -38,7 +38,7 @@ def tell_host(stage: Stage, /, **arguments: Any) -> None:
     spec = stage.call.spec
     event = send(stage, **arguments)
     if spec.delivery is not Delivery.EVENT and spec.name in stage.setup.handles and stage.in_box:
-        stage.stop = Stop(Wait.HOST, stage.token, event=event)
+        stage.stop = StopPoint(Wait.HOST, stage.token, event=event)
     else:
         spec.resume(stage, None, **arguments)
 

@@ -15,14 +15,14 @@ from typing import NamedTuple, Protocol, Self, cast
 
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
-from settext.core.matching import Item, Verdict, match, unknown
+from settext.core.matching import MatchItem, Verdict, match, unknown
 from settext.core.source import Place, Source
 from settext.draw.context import View
 from settext.markup.setup import Setup
 from settext.project.building import Progress
 from settext.project.words import Words, start_of
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options, make_setup
+from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.translation.catalog import Catalog, Entry, TranslatorNotes
@@ -41,7 +41,7 @@ Fit = Callable[[Setup], Setup]
 class DocumentScope(NamedTuple):
     """The options and the other files that a document is checked and played with."""
 
-    options: Options
+    options: DialogueOptions
     documents: Callable[[], Iterable["Document"]] = tuple
     """Gives the files that `check` would take together, in its order. By default it is alone."""
     document_at: Callable[[str], "Document | None"] = lambda path: None
@@ -171,7 +171,7 @@ class Document(Protocol):
     def _lasting_ids(self, old: Outline) -> set[str]:
         """Return the ids that the author gave, and that an insertion does not change."""
 
-    def _matcher_item(self, text: str) -> Item: ...
+    def _matcher_item(self, text: str) -> MatchItem: ...
 
     # Checking
 
@@ -206,7 +206,7 @@ class Document(Protocol):
 
     @cached_property
     def setup(self) -> Setup:
-        options: Options = {**self.scope.options, "script": self.script}
+        options: DialogueOptions = {**self.scope.options, "script": self.script}
         return make_setup(**options)
 
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
@@ -235,7 +235,7 @@ class SourceRequest(NamedTuple):
     """A catalog's source as the command line names it. The options are the translation's."""
 
     path: Path
-    options: Options
+    options: DialogueOptions
     encoding: str | None = None
     base: str | None = None
 
@@ -340,6 +340,6 @@ class CatalogSource(Protocol):
         """Raise a `UsageError` for assignments that cannot apply."""
 
 
-def given_options(setup: Setup) -> Options:
+def given_options(setup: Setup) -> DialogueOptions:
     """Return the options that make a dialogue with a setup's script, as that shows it."""
-    return cast(Options, {**setup.given, "script": setup.script})
+    return cast(DialogueOptions, {**setup.given, "script": setup.script})

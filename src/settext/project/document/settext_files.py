@@ -31,7 +31,7 @@ from settext.check.recheck import (
 )
 from settext.core.errors import SetTextError
 from settext.core.files import read_text, real_path
-from settext.core.matching import Item
+from settext.core.matching import MatchItem
 from settext.core.source import Place, Source, Span, as_key
 from settext.core.state import State
 from settext.draw.context import View
@@ -70,7 +70,7 @@ from settext.project.trial import (
 from settext.project.words import Words, words_in_markup
 from settext.runtime.assignments import state_from, why_inapplicable, why_unread
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options, make_setup, options_for
+from settext.runtime.options import DialogueOptions, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
@@ -170,9 +170,9 @@ class SetTextDocument(Document):
     def _lasting_ids(self, old: Outline) -> set[str]:
         return {*old, *self.texts} if self.script.is_toml else set()
 
-    def _matcher_item(self, text: str) -> Item:
+    def _matcher_item(self, text: str) -> MatchItem:
         text = masked(text, binder_for(FIT_DIALECT))
-        return Item(text, words=text, shape=tuple(commands_in(text)))
+        return MatchItem(text, words=text, shape=tuple(commands_in(text)))
 
     @cached_property
     def _guarding(self) -> Setup:
@@ -296,7 +296,10 @@ class SetTextSource(CatalogSource):
     syntax, needs_build = "settext", True
 
     def __init__(
-        self, named: Iterable[tuple[str, File]], options: Options, copies: Mapping[Path, Path] = {}
+        self,
+        named: Iterable[tuple[str, File]],
+        options: DialogueOptions,
+        copies: Mapping[Path, Path] = {},
     ) -> None:
         """Each file comes after its name in the catalog. A build would also make the `copies`."""
         self._copies = copies
@@ -491,7 +494,7 @@ class SetTextSource(CatalogSource):
             column = source.column + sum(len(each) + 1 for each in fields[:field])
             own = source._replace(text=fields[field], column=column)
             text = unit.shown_in._replace(source=own, role=role)
-        options: Options = {**given_options(setup), "catalog": self._names_of(catalog)}
+        options: DialogueOptions = {**given_options(setup), "catalog": self._names_of(catalog)}
         return Dialogue(
             ScriptLine.of(text.source, setup.script),
             state=state_from(state),

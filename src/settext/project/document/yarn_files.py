@@ -22,7 +22,7 @@ from settext.check.outcome import Outcome
 from settext.check.stories import check_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
-from settext.core.matching import Item
+from settext.core.matching import MatchItem
 from settext.core.source import LINE_END, Place, Source, split_rows
 from settext.draw.context import View
 from settext.layout.box import Box, layout
@@ -51,7 +51,7 @@ from settext.project.project import Project, translation_setups
 from settext.project.story_files import StoryFiles, name_under, with_files_named
 from settext.project.words import Words, start_of, words_in_node
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import Options, make_setup
+from settext.runtime.options import DialogueOptions, make_setup
 from settext.runtime.prompts import Prompt
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state, why_unread_in_story
 from settext.runtime.yarn_player import passage_of
@@ -165,9 +165,9 @@ class YarnDocument(Document):
         counts = Counter(map(title_in, old)) | Counter(map(title_in, self.entries))
         return {title for title, count in counts.items() if count == 1}
 
-    def _matcher_item(self, text: str) -> Item:
+    def _matcher_item(self, text: str) -> MatchItem:
         headers, _, body = text.partition("\n---")
-        return Item(text, words=frozenset(body.split()) - {"==="}, shape=headers)
+        return MatchItem(text, words=frozenset(body.split()) - {"==="}, shape=headers)
 
     def findings(self, id: str) -> Iterator[EntryFinding]:
         script, codes = self.script, read_config(self.settings).codes
@@ -213,7 +213,7 @@ class YarnDocument(Document):
             script = self._runnable(id)[0].playable()
             if not (nodes := self._parsed(id)):
                 raise UsageError("there is no node here to play")
-            options: Options = {**self.scope.options, "functions": stand_ins(script.story)}
+            options: DialogueOptions = {**self.scope.options, "functions": stand_ins(script.story)}
             values = story_state(script.story, state)
             return Dialogue(script[nodes[0].name], state=values, seed=0, **options)
 
@@ -306,7 +306,7 @@ class YarnSource(CatalogSource):
         names, loader = (each.file for each in file.entries if each.file), project.loader
         story, root = with_files_named(project.files_of_story(request.path), names)
         script = story.read(loader).playable()
-        options: Options = {"rules": "fit", **request.options}
+        options: DialogueOptions = {"rules": "fit", **request.options}
         _, self.shown = translation_setups(script, options, loader.settings(Path(file.path).parent))
         self.all_shown = [self.shown]
         self._story, settings = script.story, loader.settings_at(request.path)
@@ -464,7 +464,11 @@ class YarnSource(CatalogSource):
         nodes, titles = {**story.nodes, _PLAYED: node}, {**story.titles, _PLAYED: (node,)}
         shown = self.shown.script
         script = StoryScript(replace(story, nodes=nodes, titles=titles), shown.path, shown.settings)
-        options: Options = {**given_options(self.shown), "script": script, "catalog": catalog}
+        options: DialogueOptions = {
+            **given_options(self.shown),
+            "script": script,
+            "catalog": catalog,
+        }
         options |= {"functions": stand_ins(story), "source_language": self.original.area.language}
         return Dialogue(script[_PLAYED], state=story_state(story, state), seed=0, **options)
 

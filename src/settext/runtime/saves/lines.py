@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from settext.core.errors import FileError, LostPlaceError, MissingLineError, SetTextError, excerpt
-from settext.core.matching import Item, Match, Verdict, match, unknown
+from settext.core.matching import Match, MatchItem, Verdict, match, unknown
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
 from settext.markup.commands.inserts import RICH_INSERTS
@@ -62,13 +62,13 @@ def _effects_of(command: str, binder: Binder) -> tuple[str, ...]:
     return ",".join([name.lower(), *("@" if it.startswith("@") else it for it in parts)]), *inner
 
 
-def item_of(text: str, binder: Binder, line_id: Key | None = None) -> Item:
+def item_of(text: str, binder: Binder, line_id: Key | None = None) -> MatchItem:
     """Describe a line or a box to the matcher. Its words are the same whatever its effects."""
     whole, parts = masked(text, binder), re.split(r"(\|[^|]*\|)", text)
     words = masked("".join([each for each in parts if not effects_in(each, binder)]), binder)
     shape = whole.count("|next"), whole.count("#"), *effects_in(text, binder)
     name = line_id if isinstance(line_id, str) else None
-    return Item(digest(whole), name, words or whole, shape=shape)
+    return MatchItem(digest(whole), name, words or whole, shape=shape)
 
 
 def target(script: Script, reference: Reference) -> tuple[Script, Key]:
@@ -358,7 +358,7 @@ class LineReader:
         is_named = isinstance(own_id, str) and line_id == own_id
         return found, is_named or (verdict is Verdict.SAME and not self._is_twin(row, found, file))
 
-    def _outline(self, number: int) -> list[Item]:
+    def _outline(self, number: int) -> list[MatchItem]:
         old = outline.read(self._files[number]["outline"])
         for row in self._rows:
             file, at = row.get("position", (None, 0))
@@ -366,7 +366,7 @@ class LineReader:
                 old[at] = item_of(row.get("source") or row["text"], self._binder, row["id"])
         return old
 
-    def _items(self, file: Script) -> list[Item]:
+    def _items(self, file: Script) -> list[MatchItem]:
         file = untranslated_script(file)
         return [item_of(file.source(each).text, self._binder, each) for each in file]
 
@@ -424,8 +424,8 @@ _NO_LINE = "-"
 
 
 def _outlines_from_clues(
-    clues: Data, line: Item, at: int, today: list[Item]
-) -> tuple[list[Item], list[Item], int]:
+    clues: Data, line: MatchItem, at: int, today: list[MatchItem]
+) -> tuple[list[MatchItem], list[MatchItem], int]:
     """Return the old file as far as a line's clues tell, the new one, and the line's position.
 
     Formats 1 and 2 have no outlines, and only say something of each line's surroundings.
@@ -433,7 +433,7 @@ def _outlines_from_clues(
     size = clues.get("count", at + 2)
     at = min(at, size - 1)
     around = zip((at - 1, at + 1), clues.get("around", ()), strict=False)
-    kept = {index: Item(key) for index, key in around if key != _NO_LINE and 0 <= index < size}
+    kept = {index: MatchItem(key) for index, key in around if key != _NO_LINE and 0 <= index < size}
     # Where the size is not known, the position alone says nothing.
     kept[at] = line if clues else line._replace(shape=unknown().shape)
     keys = [item.key for item in today]
@@ -447,7 +447,7 @@ def _outlines_from_clues(
     alike = set(clues.get("alike", "").split()) - set(beside)
     twins = [line.key] * (clues.get("twins", 0) + 1 - beside[line.key])
     free = sorted(set(range(size)) - set(kept), key=lambda index: -abs(index - at))
-    kept.update(zip(free, map(Item, [*twins, *sorted(alike - set(keys))]), strict=False))
+    kept.update(zip(free, map(MatchItem, [*twins, *sorted(alike - set(keys))]), strict=False))
     new = [item._replace(kind="alike") if item.key in alike else item for item in today]
     # If every lookalike is listed, the other lines had hardly a word in common with this one.
     words = frozenset([None] if clues and "others_within" not in clues else [])

@@ -19,7 +19,7 @@ from settext.markup.setup import NO_SCRIPT, Setup, as_script
 from settext.markup.values import Role
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.options import (
-    Options,
+    DialogueOptions,
     make_setup,
     name_of,
     open_catalog,
@@ -71,7 +71,7 @@ def dump(checkpoint: Checkpoint[Any], state: State) -> str:
     )
 
 
-def load(saved: str | bytes, state: State | None, options: Options) -> Player[Any]:
+def load(saved: str | bytes, state: State | None, options: DialogueOptions) -> Player[Any]:
     """`state`, if given, is filled: on success and at a `LostPlaceError`, and else left alone."""
     make_setup(**options)  # So that a fault in the keywords is not laid to the file.
     version, document = _opened(saved)
@@ -83,7 +83,7 @@ def load(saved: str | bytes, state: State | None, options: Options) -> Player[An
         raise _damaged("its parts do not fit") from None
 
 
-def _load(document: Data, state: State | None, options: Options) -> Player[Any]:
+def _load(document: Data, state: State | None, options: DialogueOptions) -> Player[Any]:
     setup, area = _read_setup(document, options), document["area"]
     values, state = read_state(document.get("state", {}), state), state or State()
     checkpoint = read_checkpoint(document, _as_saved(setup, area), codecs_for(setup, document))
@@ -235,7 +235,7 @@ def _known(language: str | int) -> str | int:
     return UNDETERMINED if language_tag(language).isdigit() else language
 
 
-def _read_setup(document: Data, options: Options) -> Setup:
+def _read_setup(document: Data, options: DialogueOptions) -> Setup:
     saved, area = dict(document["options"]), document["area"]
     passed: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if passed.get("rules", saved["rules"]) != saved["rules"]:

@@ -17,10 +17,10 @@ from itertools import accumulate
 from typing import Any
 
 from settext.core.chain import Chain
-from settext.core.matching import Item, Sides, Verdict, has_crossed, match
+from settext.core.matching import MatchItem, Sides, Verdict, has_crossed, match
 from settext.core.source import Source, Span
 from settext.markup.binding import Binder
-from settext.markup.marks import Stop, Wait
+from settext.markup.marks import StopPoint, Wait
 from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.stage import Level, Reader, StageCheckpoint
 from settext.markup.tokens import FEED, Command, Text, Token, untokenize
@@ -119,7 +119,7 @@ def _with_kinds(counts: _Counts) -> Sides:
 _TOKEN = re.compile(r"\|[^|]*\|?|[^|]+")
 _WORD = re.compile(r"\|[^|]*\|?| ?[^|\s]+|\s")
 
-Parts = list[tuple[str, Item]]
+Parts = list[tuple[str, MatchItem]]
 
 
 class _Doing(Enum):
@@ -182,7 +182,7 @@ def _boxes(line: str, binder: Binder) -> Parts:
 
 def _tokens(text: str, binder: Binder, pattern: re.Pattern[str] = _TOKEN) -> Parts:
     parts = [(each, masked(each, binder)) for each in pattern.findall(text)]
-    return [(each, Item(words, words=words, kind=_name_of(each))) for each, words in parts]
+    return [(each, MatchItem(words, words=words, kind=_name_of(each))) for each, words in parts]
 
 
 def _words(text: str, binder: Binder) -> Parts:
@@ -319,7 +319,9 @@ class SavedPosition:
     def _has_changed(self, line: int) -> bool:
         return self._lines.today(line).text != self._lines.saved(line).text
 
-    def _stopped(self, pieces: list[Data], data: Data, *, is_inner: bool) -> tuple[Level, Stop]:
+    def _stopped(
+        self, pieces: list[Data], data: Data, *, is_inner: bool
+    ) -> tuple[Level, StopPoint]:
         """Return the level that a wait stands in, and the wait at today's command."""
         wait, command = Wait(data["wait"]), data.get("command")
         first = pieces[0] if pieces else {}
@@ -328,7 +330,7 @@ class SavedPosition:
         )
         if not (is_in_line and self._has_changed(first["line"])):
             token = Command(*self._tokens(command)[0]) if command else None
-            return self._level(pieces, _Doing.READING), Stop(wait, token)
+            return self._level(pieces, _Doing.READING), StopPoint(wait, token)
 
         is_last = not is_inner and all("to" in each or _stands_in(each) for each in pieces)
         ends_box = wait is Wait.CLOSE or (wait is Wait.NEXT and is_last)
@@ -337,12 +339,12 @@ class SavedPosition:
         offset = level[0][0].span.start
         anchor = self._last_command(new, offset)
         if not ends_box:
-            return level, Stop(wait, anchor)
+            return level, StopPoint(wait, anchor)
         # A line that ends in `next` has two waits at its end.
         is_past = wait is Wait.CLOSE and _is_next(self._last_command(old, first["from"]))
         if _is_next(anchor) and not (is_past and offset == len(new.text)):
-            return level, Stop(Wait.NEXT, anchor)
-        return level, Stop(Wait.CLOSE)
+            return level, StopPoint(Wait.NEXT, anchor)
+        return level, StopPoint(Wait.CLOSE)
 
     def _last_command(self, line: Source, end: int) -> Command | None:
         tokens = self._binder.tokenize(line.text[:end], Span(line))

@@ -13,7 +13,7 @@ from settext.core.errors import LostPlaceError
 from settext.core.source import Place
 from settext.core.state import State
 from settext.layout.passage import Passage, StoryLine
-from settext.markup.marks import Stop, Wait
+from settext.markup.marks import StopPoint, Wait
 from settext.markup.setup import Setup
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
@@ -89,7 +89,7 @@ def resume(
     if kind in (Wait.PROMPT, Wait.NEXT, Wait.CLOSE):
         stop = stop_after_line(story, position)  # An offer takes its place.
     elif kind:
-        stop = CATCHING_UP if kind == _PAUSE else Stop(Wait(kind), event=held)
+        stop = CATCHING_UP if kind == _PAUSE else StopPoint(Wait(kind), event=held)
 
     def renamed(passage: Passage) -> Passage:
         """An untagged line gets another id when it is reworded, and its own may pass to a twin."""
