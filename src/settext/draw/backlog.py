@@ -12,7 +12,7 @@ from typing import NamedTuple
 from settext.draw.blocks import TextBlock, area_of, block_of, name_ink, plain, reflowed
 from settext.draw.canvas import mix
 from settext.draw.context import DrawContext
-from settext.draw.geometry import Rect, grown, reflected, within_margins
+from settext.draw.geometry import Rect, fitting, grown, reflected, within_margins
 from settext.draw.lettering import Blits
 from settext.draw.theme import Rgba
 from settext.layout.box import Area, Box
@@ -52,12 +52,8 @@ class _BacklogRows:
     """The entries as rows of one width, each laid out when it is first asked for."""
 
     def __init__(self, context: DrawContext, backlog: Backlog, like: Area, text_area: Rect) -> None:
-        self._context, self._backlog, self._like, self._text_area = (
-            context,
-            backlog,
-            like,
-            text_area,
-        )
+        self._context, self._backlog, self._like = context, backlog, like
+        self._text_area = text_area
         self._kept: dict[int, list[_BacklogRow]] = {}
         self.entries = len(backlog)
 
@@ -90,15 +86,7 @@ class _BacklogRows:
             yield from ((index, row) for row in range(top, len(self.of(index))))
 
     def filling(self, places: Iterator[_Place]) -> list[_Place]:
-        """Return as many of these rows as the text area holds, and at least one if there is one."""
-        taken: list[_Place] = []
-        left = self._text_area.height
-        for place in places:
-            left -= self.at(place).height
-            if left < 0 and taken:
-                break
-            taken.append(place)
-        return taken
+        return fitting(places, lambda place: self.at(place).height, self._text_area.height)
 
     def _laid_out(self, entry: Said, before: Said | None) -> list[_BacklogRow]:
         context, passage, width = self._context, entry.passage, self._text_area.width
@@ -169,7 +157,7 @@ class BacklogPanel:
             if is_new:
                 self._rows = _BacklogRows(context, backlog, like, text_area)
                 self._laid_out_for, self._newest = key, newest
-            self._blits = context.frame(0, self.rect)
+            self._blits = context.frame(0).around(self.rect)
             if entries:
                 self._blits += self._draw(context, self._in_view(backlog, is_new), text_area, bar)
             else:
@@ -208,7 +196,7 @@ class BacklogPanel:
         return shown
 
     def _draw(self, context: DrawContext, shown: list[_Place], text_area: Rect, bar: Rect) -> Blits:
-        rows, ink = self._rows, context.ink(context.theme.frame(0))
+        rows, ink = self._rows, context.frame(0).ink
         spare = text_area.height - sum(rows.at(place).height for place in shown)
         y = text_area.y + (0 if shown[0] == (0, 0) else max(spare, 0))
         blits: Blits = []
@@ -220,12 +208,9 @@ class BacklogPanel:
             y += row.gap
             if row.mark_x is not None:
                 mark, (_, tall) = context.cursor()
-                blits.append(
-                    (mark, (text_area.x + row.mark_x, y + row.block.middle(context.em) - tall // 2))
-                )
-            # Drawn at one origin and moved, so that scrolling prepares no line twice.
-            letters = row.block.paint(context, name_ink(ink, row.color), text_area.x + row.x, 0)
-            blits += [(picture, (left, top + y)) for picture, (left, top) in letters]
+                top = y + row.block.middle(context.em) - tall // 2
+                blits.append((mark, (text_area.x + row.mark_x, top)))
+            blits += row.block.paint(context, name_ink(ink, row.color), text_area.x + row.x, y)
             y += row.block.height
         (first, top), (last, bottom) = shown[0], shown[-1]
         start = (first + top / len(rows.of(first))) / rows.entries
@@ -237,8 +222,8 @@ def _parts(context: DrawContext, screen: Rect) -> tuple[Rect, Rect, Rect]:
     """Return the frame, the text area, and the scroll bar."""
     em, frame = context.em, within_margins(screen, context.em)
     frame = grown(frame, -max(frame.width - round(_WIDEST_EMS * em), 0) // 2, 0)
-    (across, down), slim, bar = context.inset(1), context.inset(0.5)[0], context.bar_width
-    inner = grown(frame, -across, -down)
+    spacing, bar = context.spacing, context.bar_width
+    inner, slim = grown(frame, -spacing.start, -spacing.down), spacing.inset(0.5)[0]
     track = Rect(frame.right - slim - bar, inner.y, bar, inner.height)
     text_area = inner._replace(width=min(track.x - max(round(0.3 * em), 2), inner.right) - inner.x)
     if context.mirrored:

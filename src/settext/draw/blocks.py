@@ -8,14 +8,13 @@ A tag is a small label on a frame's edge, such as a speaker's name or the count 
 import math
 from typing import NamedTuple, Self
 
-from settext.core.source import Source, Span
-from settext.draw import sizing as spacing
+from settext.core.source import Key, Source, Span
+from settext.draw.canvas import standing_out, stands_out
 from settext.draw.context import DrawContext
-from settext.draw.frames import pixel_plate
 from settext.draw.geometry import NOISE, Point, Rect, grown, whole_pixels
-from settext.draw.glyphs import standing_out, stands_out
-from settext.draw.lettering import Blit, Blits, Ink, Motion, Parts, at_time
-from settext.draw.theme import Frame, Rgba, rgba
+from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time, moved, shifted
+from settext.draw.sizing import line_width, used_lines
+from settext.draw.theme import Rgba
 from settext.fonts.grid import on_grid
 from settext.layout.box import ANY_HEIGHT, Area, Box, layout
 from settext.layout.letters import outline_font, plain_line
@@ -49,7 +48,8 @@ class TextBlock(NamedTuple):
     def parts(self, context: DrawContext, ink: Ink, x: int, y: int, motion: Motion | None) -> Parts:
         """Return its letters, with the top left of what they take at a point."""
         unbounded = self.box.area._replace(box_width=math.inf, height=ANY_HEIGHT)
-        return context.text(self.box._replace(area=unbounded), ink, (x - self.left, y), motion)
+        parts = context.text(self.box._replace(area=unbounded), ink, (0, 0), motion)
+        return [moved(part, x - self.left, y) for part in parts]
 
     def paint(self, context: DrawContext, ink: Ink, x: int, y: int) -> Blits:
         return at_time(self.parts(context, ink, x, y, None))
@@ -59,8 +59,7 @@ def block_of(box: Box, em: float) -> TextBlock:
     unit = em / box.area.font.em
     left = min((line.x for line in box.lines), default=0.0)
     right = max((line.x + line.width for line in box.lines), default=0.0)
-    lines = max([0.7, *(line.bottom for line in box.lines)])
-    sizes = left * unit, (right - left) * unit, lines * box.area.leading * em
+    sizes = left * unit, (right - left) * unit, used_lines(box) * box.area.leading * em
     return TextBlock(box, *(whole_pixels(size) for size in sizes))
 
 
@@ -116,18 +115,17 @@ class EdgeTag:
         text: str,
         like: Area,
         widest: float = math.inf,
-        *,
-        color: Rgba | None = None,
-        own_frame: Frame | None = None,
+        speaker: Key | None = None,
     ) -> None:
-        self._context, self._color, self._own_frame = context, color, own_frame
-        em, theme = context.em, context.theme
+        """The name of a `speaker` has their colour, and the theme's frame for names."""
+        em, theme, spacing = context.em, context.theme, context.spacing
+        self._context, self._color = context, theme.name_color(speaker)
+        self._own_frame = frame = None if speaker is None else theme.plate_frame
         is_on_grid = theme.pixel or bool(like.font.grid)
         if is_on_grid:
             like = like._replace(font=on_grid(like.font, round(em)))
-        across, height = round(0.45 * em), spacing.tag_height(theme, em, is_on_grid, own_frame)
-        if own_frame:
-            across = spacing.border_of(own_frame, em, theme.pixel)[0] + round(0.35 * em)
+        across = spacing.border_of(frame)[0] + round(0.35 * em) if frame else round(0.45 * em)
+        height = spacing.tag_height(is_on_grid, frame)
         for length in range(min(len(text), 80), -1, -1):
             shown = text if length == len(text) else text[:length].rstrip() + "..."
             line, area = plain_line(shown, like, 1 if is_on_grid else _TEXT_SIZE)
@@ -143,47 +141,25 @@ class EdgeTag:
     @classmethod
     def of_name(cls, context: DrawContext, box: Box, widest: float) -> Self | None:
         """Return the plate with the name of a box's speaker, if it has one."""
-        theme = context.theme
-        if not (name := theme.name_plate and theme.name(box.look, box.area.language)):
-            return None
-        color = theme.name_color(box.speaker)
-        return cls(context, name, box.area, widest, color=color, own_frame=context.name_frame)
+        name = context.theme.name_plate and context.theme.name(box.look, box.area.language)
+        return cls(context, name, box.area, widest, box.speaker) if name else None
 
-    def paint(self, frame: Frame, at: Point, *, from_right: bool = False) -> Blits:
-        """List it for the edge of this frame, with its left or right end centred on a point."""
+    def paint(self, ink: Ink, at: Point, *, from_right: bool = False) -> Blits:
+        """List it in a frame's `plate_ink`, with its left or right end centred on a point."""
         context, color, (width, height) = self._context, self._color, self.size
         rect = Rect(at[0] - width * from_right, at[1] - height // 2, width, height)
         if self._own_frame:
-            blits, ink = context.frame(None, rect), context.ink(self._own_frame)
+            blits, ink = context.frame(None).around(rect), context.frame(None).ink
         else:
-            ink = plate_ink(frame)
-            blits = [plate(context, rect, ink.ground)]
+            blits = [context.plate(rect, ink.ground)]
             if color and not stands_out(color, ink.ground) and stands_out(color, ink.plain):
                 # The colour was chosen to be read on the box, so the plate keeps only a rim.
                 em = context.em
-                rim = spacing.line_width(em) if context.theme.pixel else max(round(0.06 * em), 1)
-                blits.append(plate(context, grown(rect, -rim, -rim), ink.plain))
+                rim = line_width(em) if context.theme.pixel else max(round(0.06 * em), 1)
+                blits.append(context.plate(grown(rect, -rim, -rim), ink.plain))
                 ink = ink._replace(ground=ink.plain)
-        origin = rect.x + self._origin[0], rect.y + self._origin[1]
-        text = context.lettering.line(self._line, self._area, name_ink(ink, color), origin)
-        return blits + text.still
-
-
-def plate(context: DrawContext, rect: Rect, fill: Rgba) -> Blit:
-    """Return the ground of a tag."""
-    rect = rect._replace(width=max(rect.width, 1), height=max(rect.height, 1))
-    if context.theme.pixel:
-        return context.art(pixel_plate, rect.width, rect.height, fill, context.em), rect[:2]
-    return context.pill(rect, fill)
-
-
-def plate_ink(frame: Frame) -> Ink:
-    """A plate is filled with its frame's border, and written on in the frame's fill."""
-    fill = rgba(frame.border) if rgba(frame.border)[3] else rgba(Frame().border)
-    # The colours of an image may be two dark ones, or two light ones.
-    is_alike = frame.borders and abs(sum(fill[:3]) - sum(rgba(frame.fill)[:3])) < 230
-    opposite = "#ffffff" if sum(fill[:3]) < 384 else "#000000"
-    return Ink(rgba(opposite if is_alike else rgba(frame.fill)[:3]), fill)
+        text = context.lettering.line(self._line, self._area, name_ink(ink, color), self._origin)
+        return blits + shifted(text.still, rect.x, rect.y)
 
 
 def name_ink(ink: Ink, color: Rgba | None) -> Ink:

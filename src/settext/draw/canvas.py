@@ -1,25 +1,31 @@
-"""Shapes: smooth, by drawing them large and scaling down, or in whole pixels."""
+"""What all art is made with: shapes, colours, and the ways to tint, fade and edge a picture.
+
+Shapes are smooth, by drawing them large and scaling down.
+"""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from settext.draw.theme import Rgba
+from settext.fonts.pixels import solid
 
 Vertex = tuple[float, float]
 
+_LEAST_CONTRAST = 0.3
 _SAMPLES = 3
 _MOST_SAMPLED_PIXELS = 3_000_000
 _DITHER = (0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5)
 
 
 class Canvas:
-    """Later shapes replace earlier ones, alpha and all. With `pixel`, nothing is smoothed."""
+    """Later shapes replace earlier ones, alpha and all."""
 
-    def __init__(self, width: float, height: float, pixel: bool = False) -> None:
+    def __init__(self, width: float, height: float) -> None:
         self.size = max(math.ceil(width), 1), max(math.ceil(height), 1)
-        self._scale = _SAMPLES if not pixel and width * height < _MOST_SAMPLED_PIXELS else 1
+        self._scale = _SAMPLES if width * height < _MOST_SAMPLED_PIXELS else 1
         self._image = Image.new("RGBA", (self.size[0] * self._scale, self.size[1] * self._scale))
         self._draw = ImageDraw.Draw(self._image)
 
@@ -94,3 +100,78 @@ def dissolved(image: Image.Image, share: float) -> Image.Image:
     result = image.copy()
     result.putalpha(ImageChops.darker(image.getchannel("A"), kept))
     return result
+
+
+class Raster(NamedTuple):
+    """A picture, and where its top left corner lies from the point that it is drawn at."""
+
+    image: Image.Image
+    x: int = 0
+    y: int = 0
+
+
+def hard_edged(image: Image.Image) -> Image.Image:
+    """Return a picture with each pixel opaque or not there."""
+    image = image.copy()
+    image.putalpha(solid(image.getchannel("A")))
+    return image
+
+
+def merged(stamps: list[Raster]) -> Raster | None:
+    if len(stamps) < 2:
+        return stamps[0] if stamps else None
+    left, top = min(each.x for each in stamps), min(each.y for each in stamps)
+    right = max(each.x + each.image.width for each in stamps)
+    bottom = max(each.y + each.image.height for each in stamps)
+    image = Image.new("RGBA", (right - left, bottom - top))
+    for each in stamps:
+        image.alpha_composite(each.image, (each.x - left, each.y - top))
+    return Raster(image, left, top)
+
+
+def tinted(mask: Image.Image, color: Rgba) -> Image.Image:
+    image = Image.new("RGBA", mask.size, color)
+    image.putalpha(mask if color[3] == 255 else mask.point(lambda alpha: alpha * color[3] // 255))
+    return image
+
+
+def stands_out(color: Rgba, ground: Rgba) -> bool:
+    return ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST
+
+
+def standing_out(color: Rgba, ground: Rgba) -> Rgba:
+    """Return a colour as it is, or as much darker or lighter as it needs to be on this ground."""
+    if stands_out(color, ground):
+        return color
+    own, behind = _lightness(color), _lightness(ground)
+    if behind < 0.5:
+        far, share = 255, (behind + 1.5 * _LEAST_CONTRAST - own) / (1 - own)
+    else:
+        far, share = 0, 1 - (behind - 1.5 * _LEAST_CONTRAST) / own
+    return mix(color, (far, far, far, color[3]), share)
+
+
+def legible(stamp: Raster, color: Rgba, ground: Rgba, em: float, pixel: bool = False) -> Raster:
+    """Give a letter an edge if its colour is too close to the frame's."""
+    if stands_out(color, ground):
+        return stamp
+    if pixel and _lightness(ground) < 0.5:
+        # A light edge would drown strokes of one pixel, so the colour itself is made lighter.
+        lighter = standing_out(color, ground)
+        return stamp._replace(image=tinted(stamp.image.getchannel("A"), (*lighter[:3], 255)))
+    reach = 1 if pixel else math.ceil(em * 0.1)
+    mask = Image.new("L", (stamp.image.width + 2 * reach, stamp.image.height + 2 * reach))
+    mask.paste(stamp.image.getchannel("A"), (reach, reach))
+    if pixel:
+        mask = mask.filter(ImageFilter.MaxFilter(3))
+    else:
+        mask = mask.filter(ImageFilter.GaussianBlur(em * 0.03)).point(
+            lambda alpha: min(alpha * 5, 255)
+        )
+    opposite = (0, 0, 0, 255) if _lightness(ground) > 0.5 else (255, 255, 255, 255)
+    edge = Raster(tinted(mask, mix(color, opposite, 0.68)), stamp.x - reach, stamp.y - reach)
+    return merged([edge, stamp]) or stamp
+
+
+def _lightness(color: Rgba) -> float:
+    return (0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2]) / 255

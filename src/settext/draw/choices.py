@@ -17,7 +17,7 @@ from settext.draw.geometry import (
     EDGE_EMS,
     LARGEST_SIDE,
     Rect,
-    distance,
+    fitting,
     free_spaces,
     grown,
     moved_into,
@@ -28,7 +28,6 @@ from settext.draw.geometry import (
 )
 from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time, blinking
 from settext.draw.main_box import MainBox
-from settext.draw.sizing import overshoot
 from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, Direction, layout
 from settext.layout.letters import place_letters
@@ -39,14 +38,13 @@ from settext.runtime.prompts import Prompt
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
 _NARROWEST_EMS = 6
 _STILL_EMS = 20
-
-
-class Contents(NamedTuple):
-    labels: tuple[Box, ...]
-    field: tuple[int, int] | None = None
-    """The size of a last row that takes an entry."""
-    tag: tuple[int, int] = (0, 0)
-    """The size of the tag that numbers the options of a list that scrolls."""
+_LONGEST_EMS = 14
+_BLANK_EMS = 0.7
+_ONE_LINE = 100_000
+_DISABLED_OPACITY = 0.4
+_GLOW_ALPHA = 61
+_PAGE_SECONDS = 1.5
+_LETTERS_A_SECOND = 15
 
 
 class Comfort(IntEnum):
@@ -54,28 +52,6 @@ class Comfort(IntEnum):
     BEARABLE = 1
     """A whole row shows at a time, or three lines of it."""
     ROOMY = 2
-
-
-class Menu(NamedTuple):
-    rect: Rect
-    """With the count, if that sticks out."""
-    frame: Rect | None
-    """None in the main box."""
-    rows: Rect
-    """Without the scroll bar."""
-    bar: int
-    """The width of that, with its gap. It is 0 if all is in view."""
-    pages: list[list[TextBlock]]
-    """Of each label. There is one, unless it is taller than the space."""
-    heights: list[int]
-    comfort: Comfort
-
-    @property
-    def share_shown(self) -> float:
-        whole = sum(
-            tall * len(pages) for tall, pages in zip(self.heights, self.pages, strict=False)
-        )
-        return min(self.rows.height / max(whole, 1), 1)
 
 
 class RowPadding(NamedTuple):
@@ -95,16 +71,48 @@ class RowPadding(NamedTuple):
         return cls(side + cursor, side if is_tight else round(0.5 * em), above)
 
 
+class Menu(NamedTuple):
+    rect: Rect
+    """With the count, if that sticks out."""
+    frame: Rect | None
+    """None in the main box."""
+    rows: Rect
+    """Without the scroll bar."""
+    bar: int
+    """The width of that, with its gap. It is 0 if all is in view."""
+    pages: list[list[TextBlock]]
+    """Of each label. There is one, unless it is taller than the space."""
+    heights: list[int]
+    padding: RowPadding
+    comfort: Comfort
+
+    @property
+    def share_shown(self) -> float:
+        whole = sum(
+            tall * len(pages) for tall, pages in zip(self.heights, self.pages, strict=False)
+        )
+        return min(self.rows.height / max(whole, 1), 1)
+
+
 class MenuPlanner:
     def __init__(
-        self, context: DrawContext, contents: Contents, box: MainBox, words_end: int, on_left: bool
+        self, context: DrawContext, prompt: Prompt, box: Box, main: MainBox, on_left: bool
     ) -> None:
-        self._context, self._contents, self._box = context, contents, box
-        self._words_end = words_end
-        self._natural = [block_of(label, context.em) for label in contents.labels]
+        self._context, self._box, self._words_end = context, main, main.words_end(box)
+        shown = _shown(context, prompt)
+        self._labels = [prompt.labels[index] for index in shown]
+        self._field = None if shown else _field_size(context, prompt, box.area)
+        """The size of a last row that takes an entry."""
+        self._count = 0, 0
+        """The size of the tag that numbers the options of a list that scrolls."""
+        if shown:
+            self._count = EdgeTag(context, f"{len(shown)} / {len(shown)}", box.area).size
+        elif prompt.caption:
+            self._labels = [prompt.caption]
+        self._natural = [block_of(label, context.em) for label in self._labels]
         self._wrapped: dict[tuple[int, int], list[TextBlock]] = {}
         """By label and width. Many spaces are tried, and most are as wide as another."""
-        widths = [block.width for block in self._natural] + [*(contents.field or ())][:1]
+        widths = [block.width for block in self._natural] + [*(self._field or ())][:1]
         self._least_width = min(max(widths), _NARROWEST_EMS * context.em)
         self._edge = round(EDGE_EMS * context.em)
         place = context.theme.choices
@@ -142,8 +150,7 @@ class MenuPlanner:
 
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
-        em = self._context.em
-        stroke = overshoot(self._context.theme, em)
+        em, stroke = self._context.em, self._context.spacing.overshoot
         screen = grown(screen, -stroke, -stroke)
         if not (space := shared(moved_into(rect, screen), screen)):
             return None
@@ -171,10 +178,11 @@ class MenuPlanner:
                 is_as_asked = rect.bottom <= main.y if self._is_above else rect.y >= main.bottom
             share = round(menu.share_shown, 1) if menu.bar else 2
             order = (is_as_asked, share) if place else (not menu.bar, is_as_asked, share)
-            return menu.comfort, *order, -distance(rect, wanted) - rect.height
+            distance = abs(rect.x - wanted.x) + abs(rect.y - wanted.y)
+            return menu.comfort, *order, -distance - rect.height
 
         context = self._context
-        padding = RowPadding.of(context, has_cursor=not self._contents.field, is_framed=True)
+        padding = RowPadding.of(context, has_cursor=not self._field, is_framed=True)
         narrowest = (
             self._least_width + 2 * _panel_inset(context)[0] + padding.before + padding.after
         )
@@ -196,7 +204,7 @@ class MenuPlanner:
     def _for_a_picture(self) -> Menu:
         """A picture grows around all that is drawn."""
         main, height = self._box.rect, round(_STILL_EMS * self._context.em)
-        beside = self._wanted(0, height, on_picture=True)
+        beside = self._wanted(0, height)
         return self._arranged(
             Rect(main.x - LARGEST_SIDE, beside.y, 2 * LARGEST_SIDE + main.width, height)
         )
@@ -205,9 +213,9 @@ class MenuPlanner:
     def _is_above(self) -> bool:
         return self._place == "above" or (self._place != "below" and self._box.upwards)
 
-    def _wanted(self, width: int, height: int, *, on_picture: bool = False) -> Rect:
+    def _wanted(self, width: int, height: int) -> Rect:
         main, screen = self._box.rect, self._context.screen
-        if self._place == "center" and screen and not on_picture:
+        if self._place == "center" and screen:
             x, y = screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2
             return Rect(x, y, width, height)
         x = main.x if self._on_left else main.right - width
@@ -217,7 +225,7 @@ class MenuPlanner:
 
     def _arranged(self, space: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
         """Fit the rows into a space. With `fills`, they start at its top and take all its width."""
-        context, (_, field, count) = self._context, self._contents
+        context, field, count = self._context, self._field, self._count
         padding = RowPadding.of(context, has_cursor=not field, is_framed=is_framed)
         across, down = _panel_inset(context) if is_framed else (0, 0)
         sides = 2 * across + padding.before + padding.after
@@ -232,7 +240,7 @@ class MenuPlanner:
             pages, heights = self._rows(space.width - sides - bar, tall, padding)
         for_words, tall = space.width - sides - bar, space.height - overhang - top - down
 
-        windows = [window(heights, first, tall) for first in range(len(heights))]
+        windows = [_window(heights, first, tall) for first in range(len(heights))]
         shown = max(sum(heights[rows.start : rows.stop]) for rows in windows)
         widest = max([field[0] if field else 0, *(page.width for each in pages for page in each)])
         width = max(widest + sides + bar, round(count[0] + context.em) if overhang else 0)
@@ -253,13 +261,13 @@ class MenuPlanner:
             comfort = Comfort.BEARABLE
         else:
             comfort = Comfort.ROOMY
-        return Menu(rect, frame if is_framed else None, rows, bar, pages, heights, comfort)
+        return Menu(rect, frame if is_framed else None, rows, bar, pages, heights, padding, comfort)
 
     def _rows(
         self, width: int, height: int, padding: RowPadding
     ) -> tuple[list[list[TextBlock]], list[int]]:
         """Return the pages of each label, and the height of each row."""
-        context, (labels, field, _) = self._context, self._contents
+        context, labels, field = self._context, self._labels, self._field
         for is_short in (False, True):
             pages = [
                 self._pages(index, self._limit(label, width, is_short), height - 2 * padding.above)
@@ -297,46 +305,23 @@ class MenuPlanner:
 
 def _panel_inset(context: DrawContext) -> tuple[int, int]:
     """Return the space between a list's frame and its rows, across and down."""
-    return context.inset(0.4)[0], context.inset(0.65)[1]
+    return context.spacing.inset(0.4)[0], context.spacing.inset(0.65)[1]
 
 
-def window(heights: Sequence[int], first: int, space: int) -> range:
+def _shown(context: DrawContext, prompt: Prompt) -> list[int]:
+    """Return the options that the player sees, by row."""
+    hidden = prompt.disabled if context.theme.disabled_options == "hide" else ()
+    return [index for index in range(len(prompt.labels)) if index not in hidden]
+
+
+def _window(heights: Sequence[int], first: int, space: int) -> range:
     """Return the rows that show whole from the first on. There is always one."""
-    end, left = first + 1, space - heights[first]
-    while end < len(heights) and heights[end] <= left:
-        end, left = end + 1, left - heights[end]
-    return range(first, end)
+    return range(first, fitting(range(first, len(heights)), heights.__getitem__, space)[-1] + 1)
 
 
 def _first_above(heights: Sequence[int], last: int, space: int) -> int:
     """Return the first row of the fullest window that ends with this one."""
-    first, left = last, space - heights[last]
-    while first and heights[first - 1] <= left:
-        first, left = first - 1, left - heights[first - 1]
-    return first
-
-
-def scrolled(heights: Sequence[int], first: int, chosen: int, wanted: range, space: int) -> int:
-    """Return the first row to show. It changes only if the chosen row is out of view.
-
-    Then as much of `wanted`, which are the rows around the chosen one, comes into view as can.
-    """
-    if chosen < first:
-        first = max(wanted.start, _first_above(heights, chosen, space))
-    elif chosen >= window(heights, first, space).stop:
-        first = min(_first_above(heights, wanted.stop - 1, space), chosen)
-    else:
-        return first
-    return min(first, _first_above(heights, len(heights) - 1, space))
-
-
-_LONGEST_EMS = 14
-_BLANK_EMS = 0.7
-_ONE_LINE = 100_000
-_DISABLED_OPACITY = 0.4
-_GLOW_ALPHA = 61
-_PAGE_SECONDS = 1.5
-_LETTERS_A_SECOND = 15
+    return fitting(range(last, -1, -1), heights.__getitem__, space)[-1]
 
 
 class ChoicesPanel:
@@ -375,8 +360,9 @@ class ChoicesPanel:
         # What else is taken changes only with these, or with a tail that the list should not flee.
         plan = context, main.rect, bool(main.taken), main.text_area, main.words_end(view.box)
         if plan != self._planned_for:
-            self._plan(context, prompt, view.box, main)
-            self._planned_for = plan
+            self._menu = MenuPlanner(context, prompt, view.box, main, self._on_left).menu()
+            self._shown, self._planned_for = _shown(context, prompt), plan
+            self.rect, self._first = self._menu.rect, 0
         if (answer := (view.selected, view.entry, view.composition)) != self._answer:
             self._answer, self._answer_since = answer, view.time
 
@@ -392,30 +378,22 @@ class ChoicesPanel:
         since = self._answer_since
         return [lambda time: at_time(draw(int((time - since) / seconds) % len(pages)), time)]
 
-    def _plan(self, context: DrawContext, prompt: Prompt, box: Box, main: MainBox) -> None:
-        hidden = prompt.disabled if context.theme.disabled_options == "hide" else ()
-        self._shown = shown = [index for index in range(len(prompt.labels)) if index not in hidden]
-        """The options that the player sees, by row."""
-        if shown:
-            count = EdgeTag(context, f"{len(shown)} / {len(shown)}", box.area).size
-            contents = Contents(tuple(prompt.labels[index] for index in shown), tag=count)
-        else:
-            caption = (prompt.caption,) if prompt.caption else ()
-            contents = Contents(caption, _field_size(context, prompt, box.area))
-        self._menu = MenuPlanner(context, contents, main, main.words_end(box), self._on_left).menu()
-        self.rect, self._first = self._menu.rect, 0
-
     def _in_view(self, prompt: Prompt, chosen: int) -> range:
-        menu, shown = self._menu, self._shown
-        # The cursor never stands on a grey option, so those beside it come into view with it.
-        start, stop = chosen, chosen + 1
-        while shown and start and shown[start - 1] in prompt.disabled:
-            start -= 1
-        while stop < len(shown) and shown[stop] in prompt.disabled:
-            stop += 1
-        space = menu.rows.height
-        self._first = scrolled(menu.heights, self._first, chosen, range(start, stop), space)
-        return window(menu.heights, self._first, space)
+        """Scroll, only if the chosen row is out of view. Return the rows that show."""
+        heights, space, shown = self._menu.heights, self._menu.rows.height, self._shown
+        if chosen not in _window(heights, self._first, space):
+            # The cursor never stands on a grey option, so those beside it come into view with it.
+            start = end = chosen
+            while shown and start and shown[start - 1] in prompt.disabled:
+                start -= 1
+            while end + 1 < len(shown) and shown[end + 1] in prompt.disabled:
+                end += 1
+            if chosen < self._first:
+                first = max(start, _first_above(heights, chosen, space))
+            else:
+                first = min(_first_above(heights, end, space), chosen)
+            self._first = min(first, _first_above(heights, len(heights) - 1, space))
+        return _window(heights, self._first, space)
 
     def _draw(
         self,
@@ -427,9 +405,9 @@ class ChoicesPanel:
         motion: Motion | None,
     ) -> Parts:
         menu, shown = self._menu, self._shown
-        number = max(view.box.look.frame, 0) if menu.frame else view.box.look.frame
-        padding = RowPadding.of(context, has_cursor=bool(shown), is_framed=bool(menu.frame))
-        still = context.frame(number, menu.frame) if menu.frame else []
+        number, padding = view.box.look.frame, menu.padding
+        frame = context.frame(max(number, 0) if menu.frame else number)
+        still = frame.around(menu.frame) if menu.frame else []
         moving: Parts = []
         self.put_away()
         rows, y = self._in_view(prompt, chosen), menu.rows.y
@@ -441,7 +419,7 @@ class ChoicesPanel:
             )
             inner, y = reflected(inner, band) if context.mirrored else inner, band.bottom
             is_grey = bool(shown) and shown[row] in prompt.disabled
-            ink = context.ink(context.theme.frame(number), _DISABLED_OPACITY if is_grey else 1.0)
+            ink = frame.ink._replace(opacity=_DISABLED_OPACITY) if is_grey else frame.ink
             if row == len(menu.pages):
                 field, caret = _paint_field(context, prompt, view, ink, inner)
                 still += field
@@ -476,9 +454,9 @@ class ChoicesPanel:
         if menu.frame and menu.frame.y > menu.rect.y:
             inset = round(context.em / 2)
             x = menu.frame.x + inset if context.mirrored else menu.frame.right - inset
-            frame = context.theme.frame(max(view.box.look.frame, 0))
+            ink = context.frame(max(view.box.look.frame, 0)).plate_ink
             count = EdgeTag(context, f"{chosen + 1} / {len(self._shown)}", view.box.area)
-            blits += count.paint(frame, (x, menu.frame.y), from_right=not context.mirrored)
+            blits += count.paint(ink, (x, menu.frame.y), from_right=not context.mirrored)
         return blits
 
 

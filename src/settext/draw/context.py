@@ -10,17 +10,17 @@ holds for as long as the painter has the same one. It keeps the pictures that it
 import math
 from collections.abc import Callable, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from PIL import Image, ImageOps
 
-from settext.draw import sizing as spacing
 from settext.draw import sprites
-from settext.draw.frames import BORDER_EMS, Tail, frame_image, margin
+from settext.draw.frames import FrameArt, pixel_plate
 from settext.draw.geometry import LARGEST_SIDE, Point, Rect, clamped
 from settext.draw.lettering import Blit, Blits, Ink, Lettering, Motion, Parts, Surface
-from settext.draw.theme import Frame, Rgba, Theme, rgba
+from settext.draw.sizing import Spacing
+from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.passage import PALETTE
 from settext.markup.marks import CONFIRMABLE, Wait
@@ -73,20 +73,25 @@ class View(NamedTuple):
 
 class DrawContext:
     def __init__(self, convert: Callable[[Image.Image], Surface], theme: Theme, em: float) -> None:
-        self.theme, self.em, self._convert = theme, em, convert
+        self.theme, self.em = theme, em
         self.screen: Rect | None = None
         """What all must stay within. A still picture has no such bounds."""
         self.mirrored = False
         """Whether the language reads from right to left."""
         self.lettering = Lettering(theme, em, convert)
         self.accent = rgba(theme.accent)
-        self.name_frame = theme.name_frame and theme.completed(theme.name_frame)
+        self.spacing = Spacing(theme, em)
         self.warned: set[object] = set()
         self.art = lru_cache(maxsize=128)(lambda draw, *arguments: convert(draw(*arguments)))
         """Call a function that draws a picture, and keep the result for those arguments."""
-        # Frames are large, and a tail that follows a speaker makes many.
-        self._frames = lru_cache(maxsize=32)(self._frame_surface)
-        self._pictures: dict[tuple[int, bool, bool], Surface] = {}
+
+        @cache
+        def frame_art(number: int | None, mirrored: bool) -> FrameArt:
+            frame = theme.plate_frame if number is None else theme.frame(number)
+            assert frame
+            return FrameArt(frame, theme, em, mirrored, convert, shows=number != -1)
+
+        self._frame_art = frame_art
 
     def on(self, screen: Rect | None, mirrored: bool) -> Self:
         """Return the context for this screen and direction, which shares this one's pictures."""
@@ -96,21 +101,11 @@ class DrawContext:
         other.screen, other.mirrored = screen, mirrored
         return other
 
-    def inset(self, share: float) -> Point:
-        return spacing.inset(self.theme, self.em, share)
-
-    def ink(self, frame: Frame, opacity: float = 1.0) -> Ink:
-        plain = rgba(frame.ink) if frame.ink else self.theme.color(0)
-        return Ink(plain, rgba(frame.fill), opacity)
+    def frame(self, number: int | None) -> FrameArt:
+        """None stands for the frame of names, where the theme has one."""
+        return self._frame_art(number, self.mirrored)
 
     # Marks.
-
-    def picture(self, image: Image.Image, mirrored: bool = False, flipped: bool = False) -> Surface:
-        """Return one of the theme's own pictures."""
-        if (key := (id(image), mirrored, flipped)) not in self._pictures:
-            image = ImageOps.mirror(image) if mirrored else image
-            self._pictures[key] = self._convert(ImageOps.flip(image) if flipped else image)
-        return self._pictures[key]
 
     def pointer(self, side: int, turns: int, color: Rgba | None = None) -> Surface:
         """Return a triangle, so many quarter turns clockwise from pointing right."""
@@ -119,9 +114,14 @@ class DrawContext:
     def cursor(self) -> tuple[Surface, Point]:
         """Return the mark of the chosen option, which points the way of the text, and its size."""
         if isinstance(own := self.theme.cursor, Image.Image):
-            return self.picture(own, self.mirrored), own.size
+            return self.art(_own_cursor, self.theme, self.mirrored), own.size
         side = max(round(0.55 * self.em), 1) | self.theme.pixel
         return self.pointer(side, 2 * self.mirrored), (side, side)
+
+    def more_mark(self) -> Surface:
+        if isinstance(self.theme.more_mark, Image.Image):
+            return self.art(_own_more_mark, self.theme)
+        return self.pointer(self.spacing.mark[0], 1)
 
     def filled(self, rect: Rect, color: Rgba) -> Blits:
         if rect.width < 1 or rect.height < 1:
@@ -130,6 +130,13 @@ class DrawContext:
 
     def pill(self, rect: Rect, color: Rgba, roundness: float = 0.5) -> Blit:
         return self.art(sprites.pill, *rect[2:], color, roundness, self.theme.pixel), rect[:2]
+
+    def plate(self, rect: Rect, fill: Rgba) -> Blit:
+        """Return the ground of a tag."""
+        rect = rect._replace(width=max(rect.width, 1), height=max(rect.height, 1))
+        if self.theme.pixel:
+            return self.art(pixel_plate, rect.width, rect.height, fill, self.em), rect[:2]
+        return self.pill(rect, fill)
 
     @property
     def bar_width(self) -> int:
@@ -152,54 +159,6 @@ class DrawContext:
         if self.theme.pixel:
             return blits + self.filled(thumb, self.accent)
         return [*blits, self.pill(track, (*self.accent[:3], 50)), self.pill(thumb, self.accent)]
-
-    # Frames.
-
-    def frame(self, number: int | None, rect: Rect, tail: Tail | None = None) -> Blits:
-        """A number of None stands for the frame of names."""
-        if number == -1:
-            return []
-        own_tail: Blits = []
-        if tail and number is not None:
-            if isinstance(own := self.theme.frame(number).tail, Image.Image):
-                at = self.tail_rect(number, rect, tail)[:2]
-                own_tail = [(self.picture(own, self.mirrored, tail.points_up), at)]
-            tail = tail if self.has_tail(number) and not own_tail else None
-        surface = self._frames(number, rect[2:], tail, bool(tail) and self.mirrored)
-        edge = margin(self.em)
-        return [(surface, (rect.x - edge, rect.y - edge)), *own_tail]
-
-    def _frame_surface(
-        self, number: int | None, size: Point, tail: Tail | None, mirrored: bool
-    ) -> Surface:
-        frame = self.name_frame if number is None else self.theme.frame(number)
-        assert frame
-        return self._convert(frame_image(frame, self.theme, size, self.em, tail, mirrored))
-
-    def border(self, number: int) -> tuple[int, int]:
-        """Return how far a frame's top and bottom borders reach into its box."""
-        borders = self.theme.frame(number).borders
-        if isinstance(borders, tuple):
-            return borders[1], borders[3]
-        if self.theme.pixel:
-            return spacing.line_width(self.em), 2 * spacing.line_width(self.em)
-        return (round(BORDER_EMS / 2 * self.em),) * 2
-
-    def has_tail(self, number: int) -> bool:
-        """An image has one only if it brings its own, or has borders to make one of."""
-        frame = self.theme.frame(number)
-        return number != -1 and bool(frame.image is None or frame.tail or frame.borders)
-
-    def tail_rect(self, number: int, rect: Rect, tail: Tail) -> Rect:
-        """Return what a tail covers. Its tip is on the side away from the box."""
-        frame, overlap = self.theme.frame(number), 0
-        if isinstance(frame.tail, Image.Image):
-            width, height = frame.tail.size
-            overlap = self.border(number)[not tail.points_up]
-        else:
-            width, height = round(1.5 * self.em), math.ceil(0.75 * self.em)
-        y = rect.y + overlap - height if tail.points_up else rect.bottom - overlap
-        return Rect(rect.x + tail.x - width // 2, y, width, height)
 
     # Text.
 
@@ -235,3 +194,11 @@ class DrawContext:
         x = origin[0] + round(clamped((line.x + start) * unit))
         y = origin[1] + round(clamped(self.lettering.baseline(line, area) - 0.8 * tall))
         return self.pill(Rect(x, y, width, math.ceil(tall)), color, 0.15)
+
+
+def _own_cursor(theme: Theme, mirrored: bool) -> Image.Image:
+    return ImageOps.mirror(image_of(theme.cursor)) if mirrored else image_of(theme.cursor)
+
+
+def _own_more_mark(theme: Theme) -> Image.Image:
+    return image_of(theme.more_mark)

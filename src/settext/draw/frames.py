@@ -1,8 +1,13 @@
-"""The art of frames and their tails: smooth shapes, pixel art, or a theme's nine-slice image."""
+"""Frames and their tails: smooth shapes, pixel art, or a theme's nine-slice image.
+
+The main box, bubbles, choices, backlog and name plates each ask a `FrameArt` for their frame and
+their ink. None of them knows which of the three kinds it has.
+"""
 
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, pairwise, product
 from random import Random
 from typing import NamedTuple
@@ -10,13 +15,15 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Vertex, faded, mix, rounded_rectangle
-from settext.draw.sizing import inset, line_width
+from settext.draw.geometry import Point, Rect
+from settext.draw.lettering import Blits, Ink, Surface
+from settext.draw.sizing import Spacing, line_width
 from settext.draw.theme import Frame, Rgba, Theme, image_of, rgba
 
 _MARGIN_EMS = 0.9
 """Around a frame's box, for its spikes, tail and shadow."""
 
-BORDER_EMS = 0.11
+_BORDER_EMS = 0.11
 _RADIUS_EMS = {
     "round": 0.95,
     "square": 0.22,
@@ -26,6 +33,7 @@ _RADIUS_EMS = {
     "stone": 0.3,
 }
 _STRAIGHT_SHAPES = "round", "square"
+_SHADOW_ALPHA = 80
 _CORNER_EMS = 1.4
 """This far from a corner or a tail, neither it nor its shadow bends the edge."""
 
@@ -43,15 +51,100 @@ class Tail(NamedTuple):
     points_up: bool
 
 
-def margin(em: float) -> int:
+class FrameArt:
+    """One frame of a theme at one text size, to be drawn around any rectangle."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        theme: Theme,
+        em: float,
+        mirrored: bool,
+        convert: Callable[[Image.Image], Surface],
+        shows: bool = True,
+    ) -> None:
+        self._frame, self._theme, self._em, self._mirrored = frame, theme, em, mirrored
+        self._shows = shows
+        self.has_tail = self._shows and bool(frame.image is None or frame.tail or frame.borders)
+        """An image has one only if it brings its own, or has borders to make one of."""
+        self.ink = Ink(rgba(frame.ink) if frame.ink else theme.color(0), rgba(frame.fill))
+        self.above = self.below = round(_BORDER_EMS / 2 * em)
+        """How far its borders reach into its rectangle."""
+        if isinstance(frame.borders, tuple):
+            self.above, self.below = frame.borders[1::2]
+        elif theme.pixel:
+            self.above, self.below = line_width(em), 2 * line_width(em)
+
+        self._tails = cache(lambda points_up: convert(self._own_tail(points_up)))
+        # Frames are large, and a tail that follows a speaker makes many.
+        self._surfaces = lru_cache(maxsize=32)(lambda *shape: convert(self._image(*shape)))
+
+    def around(self, rect: Rect, tail: Tail | None = None) -> Blits:
+        if not self._shows:
+            return []
+        edge = _margin(self._em)
+        corner = rect.x - edge, rect.y - edge
+        if tail and self._frame.tail:
+            own = self._tails(tail.points_up), self.tail_rect(rect, tail)[:2]
+            return [(self._surfaces(rect[2:], None), corner), own]
+        return [(self._surfaces(rect[2:], tail if self.has_tail else None), corner)]
+
+    def tail_rect(self, rect: Rect, tail: Tail) -> Rect:
+        """Return what a tail covers. Its tip is on the side away from the box."""
+        width, height, overlap = round(1.5 * self._em), math.ceil(0.75 * self._em), 0
+        if self._frame.tail:
+            width, height = image_of(self._frame.tail).size
+            overlap = self.above if tail.points_up else self.below
+        y = rect.y + overlap - height if tail.points_up else rect.bottom - overlap
+        return Rect(rect.x + tail.x - width // 2, y, width, height)
+
+    @cached_property
+    def tail_tip(self) -> Point:
+        """How far to the right of a tail's place its tip is, and how far from the frame.
+
+        A theme may bring a tail of any shape, so this looks at the picture.
+        """
+        if self._frame.tail:
+            image = self._own_tail(False)
+            root = image.width // 2, self.below
+        else:
+            side = round(2 * self._em)
+            image = self._image((2 * side, side), Tail(side, False))
+            root = (_margin(self._em) + side,) * 2
+        inked = image.getchannel("A").point(lambda alpha: 255 * (alpha > _SHADOW_ALPHA))
+        bottom = (inked.getbbox() or (0, 0, *root))[3]
+        left, _, right, _ = inked.crop((0, bottom - 1, image.width, bottom)).getbbox() or root * 2
+        return (left + right) // 2 - root[0], max(bottom - root[1], 0)
+
+    @cached_property
+    def plate_ink(self) -> Ink:
+        """A plate on its edge is filled with its border, and written on in its fill."""
+        frame, fill = self._frame, self.ink.ground[:3]
+        ground = rgba(frame.border) if rgba(frame.border)[3] else rgba(Frame().border)
+        # The colours of an image may be two dark ones, or two light ones.
+        is_alike = frame.borders and abs(sum(ground[:3]) - sum(fill)) < 230
+        opposite = "#ffffff" if sum(ground[:3]) < 384 else "#000000"
+        return Ink(rgba(opposite if is_alike else fill), ground)
+
+    def _own_tail(self, points_up: bool) -> Image.Image:
+        image = image_of(self._frame.tail)
+        image = ImageOps.mirror(image) if self._mirrored else image
+        return ImageOps.flip(image) if points_up else image
+
+    def _image(self, size: Point, tail: Tail | None) -> Image.Image:
+        mirrored = bool(tail) and self._mirrored
+        return frame_image(self._frame, self._theme, size, self._em, tail, mirrored)
+
+
+def _margin(em: float) -> int:
     return math.ceil(_MARGIN_EMS * em)
 
 
 def frame_image(
     frame: Frame, theme: Theme, size: tuple[int, int], em: float, tail: Tail | None, mirrored: bool
 ) -> Image.Image:
-    """Return a frame for a box of this size, with `margin(em)` more on each side."""
-    edge, (width, height) = margin(em), size
+    """Return a frame for a box of this size, with `_margin(em)` more on each side."""
+    edge, (width, height) = _margin(em), size
     if frame.image is not None:
         image = ImageOps.expand(_nine_slice(frame, width, height, em, theme.pixel), edge)
         if tail:
@@ -62,10 +155,9 @@ def frame_image(
         tail = tail._replace(x=width - tail.x)
     if theme.pixel:
         image = _pixel_frame(frame, size, edge, em, tail)
-    elif frame.shape in _STRAIGHT_SHAPES:
-        image = _straight_frame(frame, size, em, tail, min(inset(theme, em, 1)))
     else:
-        image = _smooth_frame(frame, size, em, tail, min(inset(theme, em, 1)))
+        draw = _straight_frame if frame.shape in _STRAIGHT_SHAPES else _smooth_frame
+        image = draw(frame, size, em, tail, min(Spacing(theme, em).inset(1)))
     return ImageOps.mirror(image) if mirrored else image
 
 
@@ -76,7 +168,7 @@ def _straight_frame(
     frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, space: int
 ) -> Image.Image:
     """Draw only the corners and the tail, since smoothing costs by the pixel."""
-    edge, (width, height), corner = margin(em), size, math.ceil(_CORNER_EMS * em) + 2
+    edge, (width, height), corner = _margin(em), size, math.ceil(_CORNER_EMS * em) + 2
     x = tail.x if tail else 0
     left, right, tall = (min(each, 2 * corner) for each in (x, width - x, height))
     image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), space)
@@ -106,9 +198,9 @@ def _smooth_frame(
     frame: Frame, size: tuple[int, int], em: float, tail: Tail | None, space: int
 ) -> Image.Image:
     """Curves and ornaments keep to the `space` that lies around the text."""
-    edge, (width, height) = margin(em), size
+    edge, (width, height) = _margin(em), size
     canvas = Canvas(width + 2 * edge, height + 2 * edge)
-    fill, border, thickness = rgba(frame.fill), rgba(frame.border), BORDER_EMS * em
+    fill, border, thickness = rgba(frame.fill), rgba(frame.border), _BORDER_EMS * em
     box = edge, edge, edge + width, edge + height
     radius = min(_RADIUS_EMS[frame.shape] * em, 2.5 * (space - thickness))
     outline = _shaped(rounded_rectangle(*box, radius), frame.shape, em)
@@ -250,23 +342,31 @@ def _profile(shape: str, length: int, dice: Random) -> list[int]:
 
 # Images.
 
+_Slice = tuple[float, float, int, int]
+"""A piece's start and end in the source, and its start and length in the frame."""
+
 
 def _nine_slice(frame: Frame, width: int, height: int, em: float, pixel: bool) -> Image.Image:
     source = image_of(frame.image)
-    if not isinstance(frame.borders, tuple):
-        return _in_thirds(source, width, height, em)
-    left, top, right, bottom = frame.borders
+    if isinstance(borders := frame.borders, tuple):
+        columns = _spans(source.width, borders[0], borders[2], width)
+        rows = _spans(source.height, borders[1], borders[3], height)
+    else:
+        corner = min(round(em), width // 2, height // 2)
+        columns, rows = _thirds(source.width, corner, width), _thirds(source.height, corner, height)
     resampling = Image.Resampling.NEAREST if pixel else Image.Resampling.BILINEAR
     image = Image.new("RGBA", (width, height))
-    for (x0, x1, x, across), (y0, y1, y, down) in product(
-        _spans(source.width, left, right, width), _spans(source.height, top, bottom, height)
-    ):
-        if across and down:
-            # Cut out first, so that no piece is blended with its neighbour.
-            piece, size = source.crop((x0, y0, x1, y1)), (across, down)
-            image.paste(
-                _tiled(piece, size) if frame.tiled else piece.resize(size, resampling), (x, y)
-            )
+    for (x0, x1, x, across), (y0, y1, y, down) in product(columns, rows):
+        if not (across and down):
+            continue
+        box, size = (x0, y0, x1, y1), (across, down)
+        if frame.tiled:
+            piece = _tiled(source.crop(box), size)
+        elif borders:  # Cut out first, so that no piece is blended with its neighbour.
+            piece = source.crop(box).resize(size, resampling)
+        else:
+            piece = source.resize(size, box=box)
+        image.paste(piece, (x, y))
     return image
 
 
@@ -287,8 +387,12 @@ def _add_tail(
                 image.paste(color, (x - half, y, x + half + 1, y + 1))
 
 
-def _spans(source: int, first: int, last: int, length: int) -> list[tuple[int, int, int, int]]:
-    """Return each piece's start and end in the source, and its start and length in the frame."""
+def _thirds(source: int, corner: int, length: int) -> list[_Slice]:
+    places = (0, corner), (corner, length - 2 * corner), (length - corner, corner)
+    return [(source * at / 3, source * (at + 1) / 3, *place) for at, place in enumerate(places)]
+
+
+def _spans(source: int, first: int, last: int, length: int) -> list[_Slice]:
     # In a box that is smaller than its borders, they lose their inner pixels.
     head = first if first + last <= length else length * first // (first + last)
     tail = min(last, length - head)
@@ -305,23 +409,4 @@ def _tiled(piece: Image.Image, size: tuple[int, int]) -> Image.Image:
         row.paste(piece, (x, 0))
     for y in range(0, size[1], piece.height):
         image.paste(row, (0, y))
-    return image
-
-
-def _in_thirds(source: Image.Image, width: int, height: int, em: float) -> Image.Image:
-    corner = min(round(em), width // 2, height // 2)
-
-    def spans(source_length: int, length: int) -> list[tuple[float, float, int, int]]:
-        cuts = [source_length * third / 3 for third in range(4)]
-        places = [0, corner, length - corner, length]
-        return [(*cut, *place) for cut, place in zip(pairwise(cuts), pairwise(places), strict=True)]
-
-    image = Image.new("RGBA", (width, height))
-    for (x0, x1, left, right), (y0, y1, top, bottom) in product(
-        spans(source.width, width), spans(source.height, height)
-    ):
-        if right > left and bottom > top:
-            image.paste(
-                source.resize((right - left, bottom - top), box=(x0, y0, x1, y1)), (left, top)
-            )
     return image

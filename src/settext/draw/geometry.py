@@ -1,8 +1,8 @@
 """Rectangles, and where they fit on a screen. Numbers only."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 LARGEST_SIDE = 20_000
 """In pixels, of anything that is drawn."""
@@ -16,6 +16,7 @@ NOISE = 1e-3
 _SMALLEST_SCREEN_EMS = 3
 
 Point = tuple[int, int]
+_Row = TypeVar("_Row")
 
 
 class Rect(NamedTuple):
@@ -97,5 +98,12 @@ def moved_into(rect: Rect, space: Rect) -> Rect:
     return Rect(x, y, rect.width, rect.height)
 
 
-def distance(a: Rect | Point, b: Rect | Point) -> int:
-    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+def fitting(rows: Iterable[_Row], height: Callable[[_Row], int], space: int) -> list[_Row]:
+    """Return as many of these rows as a space holds, and at least one if there is one."""
+    taken: list[_Row] = []
+    for row in rows:
+        space -= height(row)
+        if space < 0 and taken:
+            break
+        taken.append(row)
+    return taken

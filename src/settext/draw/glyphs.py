@@ -1,29 +1,18 @@
-"""Glyphs as pictures: outlines, bitmaps and colour glyphs, and the edge that keeps them legible."""
+"""Glyphs as pictures: outlines, bitmaps, colour glyphs, and the box for a missing letter."""
 
 import io
-import math
 from functools import lru_cache
-from typing import Any, NamedTuple
 
 import uharfbuzz as hb
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops
 
-from settext.draw.canvas import Canvas, mix, rounded_rectangle
+from settext.draw.canvas import Canvas, Raster, hard_edged, merged, rounded_rectangle, tinted
 from settext.draw.theme import Rgba
 from settext.fonts.bmfont import BitmapFace
-from settext.fonts.pixels import enlarged, pixel_glyph, solid
+from settext.fonts.pixels import enlarged, from_raster, pixel_glyph, rasterized, solid
 from settext.fonts.shaped import MISSING_LETTER_EMS, Glyph, ShapedFont
 
-_LEAST_CONTRAST = 0.3
 _LARGEST_EM = 1200
-
-
-class Raster(NamedTuple):
-    """A picture, and where its top left corner lies from the point that it is drawn at."""
-
-    image: Image.Image
-    x: int = 0
-    y: int = 0
 
 
 @lru_cache(maxsize=256)
@@ -54,7 +43,8 @@ def glyphs_stamp(
         elif isinstance(glyph.face, BitmapFace):
             stamp = _stretched(glyph.face, glyph.id, transform, color)
         else:
-            stamp = _plain(glyph, transform, color)
+            mask, left, top = rasterized(glyph.face, glyph.id, transform)
+            stamp = Raster(tinted(mask, color), left, top) if mask.width else None
         if stamp:
             stamps.append(stamp)
     return merged(stamps)
@@ -62,13 +52,6 @@ def glyphs_stamp(
 
 def has_own_colors(glyph: Glyph) -> bool:
     return glyph.face.is_color or bool(glyph.pixels and glyph.pixels.image.mode != "L")
-
-
-def hard_edged(image: Image.Image) -> Image.Image:
-    """Return a picture with each pixel opaque or not there."""
-    image = image.copy()
-    image.putalpha(solid(image.getchannel("A")))
-    return image
 
 
 def text_stamp(
@@ -81,66 +64,6 @@ def text_stamp(
         glyphs += [glyph._replace(x=glyph.x + x) for glyph in cluster.glyphs or ()]
         x += cluster.advance
     return glyphs_stamp(tuple(glyphs), em, em, 0, color, pixel)
-
-
-def merged(stamps: list[Raster]) -> Raster | None:
-    if len(stamps) < 2:
-        return stamps[0] if stamps else None
-    left, top = min(each.x for each in stamps), min(each.y for each in stamps)
-    right = max(each.x + each.image.width for each in stamps)
-    bottom = max(each.y + each.image.height for each in stamps)
-    image = Image.new("RGBA", (right - left, bottom - top))
-    for each in stamps:
-        image.alpha_composite(each.image, (each.x - left, each.y - top))
-    return Raster(image, left, top)
-
-
-def tinted(mask: Image.Image, color: Rgba) -> Image.Image:
-    image = Image.new("RGBA", mask.size, color)
-    image.putalpha(mask if color[3] == 255 else mask.point(lambda alpha: alpha * color[3] // 255))
-    return image
-
-
-def stands_out(color: Rgba, ground: Rgba) -> bool:
-    return ground[3] == 0 or abs(_lightness(color) - _lightness(ground)) >= _LEAST_CONTRAST
-
-
-def standing_out(color: Rgba, ground: Rgba) -> Rgba:
-    """Return a colour as it is, or as much darker or lighter as it needs to be on this ground."""
-    if stands_out(color, ground):
-        return color
-    own, behind = _lightness(color), _lightness(ground)
-    if behind < 0.5:
-        far, share = 255, (behind + 1.5 * _LEAST_CONTRAST - own) / (1 - own)
-    else:
-        far, share = 0, 1 - (behind - 1.5 * _LEAST_CONTRAST) / own
-    return mix(color, (far, far, far, color[3]), share)
-
-
-def legible(stamp: Raster, color: Rgba, ground: Rgba, em: float, pixel: bool = False) -> Raster:
-    """Give a letter an edge if its colour is too close to the frame's."""
-    if stands_out(color, ground):
-        return stamp
-    if pixel and _lightness(ground) < 0.5:
-        # A light edge would drown strokes of one pixel, so the colour itself is made lighter.
-        lighter = standing_out(color, ground)
-        return stamp._replace(image=tinted(stamp.image.getchannel("A"), (*lighter[:3], 255)))
-    reach = 1 if pixel else math.ceil(em * 0.1)
-    mask = Image.new("L", (stamp.image.width + 2 * reach, stamp.image.height + 2 * reach))
-    mask.paste(stamp.image.getchannel("A"), (reach, reach))
-    if pixel:
-        mask = mask.filter(ImageFilter.MaxFilter(3))
-    else:
-        mask = mask.filter(ImageFilter.GaussianBlur(em * 0.03)).point(
-            lambda alpha: min(alpha * 5, 255)
-        )
-    opposite = (0, 0, 0, 255) if _lightness(ground) > 0.5 else (255, 255, 255, 255)
-    edge = Raster(tinted(mask, mix(color, opposite, 0.68)), stamp.x - reach, stamp.y - reach)
-    return merged([edge, stamp]) or stamp
-
-
-def _lightness(color: Rgba) -> float:
-    return (0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2]) / 255
 
 
 def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) -> Raster | None:
@@ -176,14 +99,6 @@ def _inked(image: Image.Image, color: Rgba) -> Image.Image:
     return ImageChops.multiply(image, Image.new("RGBA", image.size, color))
 
 
-def _plain(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Raster | None:
-    rasterizer = hb.RasterDraw()
-    rasterizer.transform = transform
-    rasterizer.draw_glyph(glyph.face.font, glyph.id)
-    stamp = _stamp(rasterizer.render(), "L", "L")
-    return stamp and stamp._replace(image=tinted(stamp.image, color))
-
-
 def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Raster | None:
     font = glyph.face.font
     extents = font.get_glyph_extents(glyph.id)
@@ -202,18 +117,8 @@ def _colored(glyph: Glyph, transform: tuple[float, ...], color: Rgba) -> Raster 
     painter.foreground = hb.Color(*color)
     painter.set_glyph_extents(extents)
     painter.paint_glyph(font, glyph.id)
-    return _stamp(painter.render(), "RGBA", "BGRa")
-
-
-def _stamp(raster: Any, mode: str, raw_mode: str) -> Raster | None:
-    if raster is None or not raster.extents.width or not raster.extents.height:
-        return None
-    left, bottom, width, height, stride = raster.extents
-    # The rows come bottom-up.
-    image = Image.frombytes(
-        mode, (width, height), bytes(raster.buffer), "raw", raw_mode, stride, -1
-    )
-    return Raster(image, left, -(bottom + height))
+    stamp = Raster(*from_raster(painter.render(), "RGBA", "BGRa"))
+    return stamp if stamp.image.width else None
 
 
 def _missing_pixel_letter(em_x: float, em_y: float, color: Rgba) -> Raster:

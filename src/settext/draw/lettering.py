@@ -20,17 +20,9 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from settext.core.errors import excerpt
-from settext.draw.canvas import dimmed, dissolved, faded, mix
+from settext.draw.canvas import Raster, dimmed, dissolved, faded, legible, merged, mix, tinted
 from settext.draw.geometry import Point, clamped
-from settext.draw.glyphs import (
-    Raster,
-    drawable_size,
-    glyphs_stamp,
-    has_own_colors,
-    legible,
-    merged,
-    tinted,
-)
+from settext.draw.glyphs import drawable_size, glyphs_stamp, has_own_colors
 from settext.draw.sprites import sprite_stamp
 from settext.draw.theme import Rgba, Theme, UnknownColorWarning
 from settext.fonts.font import LINE_HEIGHT, Sprite
@@ -68,6 +60,17 @@ def at_time(parts: Sequence[Part], time: float = 0.0) -> Blits:
     for part in parts:
         blits += part(time) if callable(part) else part
     return blits
+
+
+def moved(part: Part, x: int, y: int) -> Part:
+    """Show a part elsewhere. That is far cheaper than to draw its lines at another origin."""
+    if callable(part):
+        return lambda time: shifted(part(time), x, y)
+    return shifted(part, x, y)
+
+
+def shifted(blits: Blits, x: int, y: int) -> Blits:
+    return [(picture, (left + x, top + y)) for picture, (left, top) in blits]
 
 
 def blinking(blits: Blits, share: float, since: float = 0.0) -> Part:
@@ -305,7 +308,7 @@ class DrawnLine:
             for where, shakes, orbit, poses in self._stretches
         ]
 
-        def moved(time: float) -> Blits:
+        def posed(time: float) -> Blits:
             blits = still.copy()
             for where, poses, step, start in stretches:
                 blits[where] = poses[(step(time) + start) % len(poses)]
@@ -316,7 +319,7 @@ class DrawnLine:
             del blits[bisect_left(offsets, typed + more()) if more else shown :]
             return blits
 
-        return moved
+        return posed
 
     def _recolor(self, blits: Blits, turn: int) -> None:
         for index, offset, look, pictures in self._rainbows:

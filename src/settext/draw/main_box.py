@@ -8,12 +8,12 @@ from PIL import Image
 
 from settext.core.errors import excerpt
 from settext.core.source import Key
-from settext.draw.blocks import EdgeTag, plate, plate_ink
+from settext.draw.blocks import EdgeTag
 from settext.draw.context import DrawContext, View
 from settext.draw.frames import Tail
 from settext.draw.geometry import Rect, whole_pixels
 from settext.draw.lettering import Blits, Motion, Parts, blinking
-from settext.draw.sizing import BoxPlan, overshoot, portraits_in
+from settext.draw.sizing import BoxPlan, portraits_in
 from settext.draw.theme import Theme, UnknownExpressionWarning
 from settext.layout.box import Box
 
@@ -46,8 +46,9 @@ class MainBox:
     ) -> None:
         """`empty` is a view without its text."""
         self._context, self._view, self._box, self._plan = context, empty, empty.box, plan
-        self._frame = context.theme.frame(empty.box.look.frame)
-        self._ink = context.ink(self._frame, _HISTORY_OPACITY if empty.history_position else 1.0)
+        self._frame = context.frame(empty.box.look.frame)
+        opacity = _HISTORY_OPACITY if empty.history_position else 1.0
+        self._ink = self._frame.ink._replace(opacity=opacity)
         self.rect, screen = rect, context.screen
         self.text_area = self._on_screen(plan.text)
         self.upwards = bool(screen and rect.y + rect.height // 2 > screen.height // 2)
@@ -80,15 +81,18 @@ class MainBox:
         name = EdgeTag.of_name(context, box, round(_WIDEST_NAME * text.width))
         name_rect = self._name_rect(*name.size) if name else None
         if tail := self._tail(aim, name_rect):
-            self.taken.append(context.tail_rect(box.look.frame, main, tail))
-        blits = context.frame(box.look.frame, main, tail) + portrait
+            self.taken.append(self._frame.tail_rect(main, tail))
+        blits = self._frame.around(main, tail) + portrait
         if name and name_rect:
             name_rect = _clear_of(self.taken[-1:] if tail else [], name_rect, free)
-            blits += name.paint(self._frame, (name_rect.x, name_rect.y + name_rect.height // 2))
+            blits += self._tag(name, name_rect)
             self.taken.append(name_rect)
         blits += self._status()
         self.taken.insert(0, main)
         return blits
+
+    def _tag(self, tag: EdgeTag, rect: Rect) -> Blits:
+        return tag.paint(self._frame.plate_ink, (rect.x, rect.y + rect.height // 2))
 
     def _on_screen(self, part: Rect) -> Rect:
         return part._replace(x=self.rect.x + part.x, y=self.rect.y + part.y)
@@ -96,7 +100,7 @@ class MainBox:
     def _tail(self, aim: Aim, name: Rect | None) -> Tail | None:
         context, main, text, em = self._context, self.rect, self.text_area, self._context.em
         x, points_up = aim.x, self.upwards if aim.is_above is None else aim.is_above
-        has_tail = context.theme.tail and context.has_tail(self._box.look.frame)
+        has_tail = context.theme.tail and self._frame.has_tail
         if screen := context.screen:  # Off the screen, it would only leave a gap in the border.
             has_tail &= main.y > screen.y if points_up else main.bottom < screen.bottom
         # A portrait shows who speaks, and a tail beside it would point at nobody.
@@ -132,7 +136,7 @@ class MainBox:
         if not screen or y >= screen.y:
             return y
         below = max(main.bottom - reach, text.bottom + 1)
-        inside = min(screen.y + overshoot(context.theme, context.em), text.y - 1 - height)
+        inside = min(screen.y + context.spacing.overshoot, text.y - 1 - height)
         return below if below + height <= screen.bottom else inside
 
     def _status(self) -> Blits:
@@ -140,17 +144,16 @@ class MainBox:
         context, view = self._context, self._view
         if view.history_position:
             tag = EdgeTag(context, " / ".join(map(str, view.history_position)), view.box.area)
-            rect = self._take_status_rect(*tag.size)
-            return tag.paint(self._frame, (rect.x, rect.y + rect.height // 2))
+            return self._tag(tag, self._take_status_rect(*tag.size))
         if not view.arrows:
             return []
         side = max(round(0.5 * context.em), 3) | context.theme.pixel
         step, edge = round(0.75 * side), max(round(0.22 * context.em), 2)
         rect = self._take_status_rect(side + step * (view.arrows - 1) + 4 * edge, side + 2 * edge)
-        ink = plate_ink(self._frame)
+        ink = self._frame.plate_ink
         arrow = context.pointer(side, 2 * context.mirrored, ink.plain)
         places = [(rect.x + 2 * edge + step * each, rect.y + edge) for each in range(view.arrows)]
-        return [plate(context, rect, ink.ground), *((arrow, at) for at in places)]
+        return [context.plate(rect, ink.ground), *((arrow, at) for at in places)]
 
     def _take_status_rect(self, width: int, height: int) -> Rect:
         is_left = (self._context.theme.name_plate == "right") != self._context.mirrored
@@ -160,14 +163,10 @@ class MainBox:
         return self.taken[-1]
 
     def _more_mark(self) -> Blits:
-        context, text, (width, height) = self._context, self.text_area, self._plan.spacing.mark
-        if not width:
-            return []
-        own = context.theme.more_mark
-        mark = context.picture(own) if isinstance(own, Image.Image) else context.pointer(width, 1)
+        context, text, (width, height) = self._context, self.text_area, self._context.spacing.mark
         x = text.x - width - 1 if context.mirrored else text.right + 1
-        below = self._plan.spacing.border[1] + max(round(0.12 * context.em), 1)
-        return [(mark, (x, self.rect.bottom - below - height))]
+        below = context.spacing.border[1] + max(round(0.12 * context.em), 1)
+        return [(context.more_mark(), (x, self.rect.bottom - below - height))] if width else []
 
     def _portrait(self) -> Blits:
         context, main, look = self._context, self.rect, self._box.look
@@ -176,9 +175,9 @@ class MainBox:
         portraits, expression = portraits_in(context.theme)[look.speaker], look.expression
         if expression not in portraits.images:
             expression = next(iter(portraits.images))
-        column, (above, below) = self._on_screen(self._plan.portrait), context.border(look.frame)
+        column, frame = self._on_screen(self._plan.portrait), self._frame
         width, height = portraits.size(expression, column.width)
-        y = portraits.top(height, column.width, main.y + above, main.bottom - below)
+        y = portraits.top(height, column.width, main.y + frame.above, main.bottom - frame.below)
         if context.screen and y < context.screen.y <= main.y:  # It sinks, so that the face shows.
             y, height = context.screen.y, max(y + height - context.screen.y, 1)
         rect = Rect(column.x + (column.width - width) // 2, y, width, height)

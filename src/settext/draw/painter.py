@@ -61,8 +61,9 @@ class _Fit(NamedTuple):
 
 class _LastDrawn(NamedTuple):
     revision: object
-    places: list[tuple[Key | None, Point | None]]
-    """Of the speakers, which the host may move without a word."""
+    speaker: Key | None
+    place: Point | None
+    """Of the speaker, whom the host may move without a word."""
     parts: Parts
 
 
@@ -169,13 +170,10 @@ class Painter(Generic[_Surface]):
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> list[tuple[_Surface, Point]]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
-        frame = self._frame
-        if frame and frame.revision == controls._revision:
-            for speaker, place in frame.places:
-                if self._place_of(speaker) != place:
-                    break
-            else:
-                return at_time(frame.parts, controls.dialogue._player.progress.now)
+        last = self._frame
+        is_current = last and last.revision == controls._revision
+        if last and is_current and self._place_of(last.speaker) == last.place:
+            return at_time(last.parts, controls.dialogue._player.progress.now)
         self._frame = None
         screen = self._screen and Rect(0, 0, *self._screen)
         if controls.hidden or not controls.active:
@@ -188,10 +186,8 @@ class Painter(Generic[_Surface]):
         if controls.dialogue.wait is None:
             offset = progress.offset
             view = view._replace(typed_since=lambda: progress.offset - offset)
-        speakers = view.box.speaker, *(bubble.box.speaker for bubble in view.bubbles)
-        places = [(each, self._place_of(each)) for each in speakers]
-        parts = self._paint(view, screen)
-        self._frame = _LastDrawn(controls._revision, places, parts)
+        speaker, parts = view.box.speaker, self._paint(view, screen)
+        self._frame = _LastDrawn(controls._revision, speaker, self._place_of(speaker), parts)
         return at_time(parts, view.time)
 
     @property
@@ -257,9 +253,9 @@ class Painter(Generic[_Surface]):
         parts = main.paint(view, motion)
         on_left = context.mirrored if x is None else x > rect.x + rect.width * 0.55
         parts += self.choices.paint(context, view, main, motion, on_left)
-        if view.bubbles:
-            places = [(each, self._place_of(each.box.speaker)) for each in view.bubbles]
-            parts += self.bubbles.paint(context, places, main, motion, self.choices.rect)
+        if bubbles := view.bubbles:
+            prompt = self.choices.rect
+            parts.append(self.bubbles.paint(context, bubbles, self._place_of, main, motion, prompt))
         return parts
 
     def _has_nothing_to_show(self, box: Box) -> bool:

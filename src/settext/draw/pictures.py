@@ -11,10 +11,10 @@ from settext.core.errors import UsageError
 from settext.draw.blocks import EdgeTag
 from settext.draw.context import View
 from settext.draw.geometry import Rect
-from settext.draw.lettering import Blits
+from settext.draw.lettering import Blits, Ink
 from settext.draw.painter import Painter
 from settext.draw.sizing import EM_PIXELS
-from settext.draw.theme import Color, Frame, Theme, rgba
+from settext.draw.theme import Color, Theme, rgba
 from settext.layout.box import Box
 from settext.runtime.autoplay import KeyPress, autoplay
 from settext.runtime.controls import Controls
@@ -25,7 +25,7 @@ from settext.runtime.typist import Bubble, Log
 BACKGROUND = "#5f8f7c"
 
 _MOST_PIXELS = 150_000_000
-_CAPTION = Frame("#eef4f1", "#00000060")
+_CAPTION = Ink(rgba("#eef4f1"), rgba("#00000060"))
 
 
 class ImagePainter(Painter[Image.Image]):
@@ -190,7 +190,7 @@ LONGEST_SECONDS = 300
 _MOST_PIXELS_IN_ALL = 600_000_000
 _READING_SECONDS = 1.0
 _KEY_SECONDS = 0.45
-_KEY_TAG = Frame("#ffffff", "#00000090")
+_KEY_TAG = Ink(rgba("#ffffff"), rgba("#00000090"))
 
 
 class Shot(NamedTuple):

@@ -21,6 +21,27 @@ from settext.layout.passage import Passage
 from settext.layout.typesetter import direction_of
 from settext.runtime.options import FIT
 
+EM_PIXELS = 36
+"""At scale 1."""
+
+TALLEST_FRAME = 200
+"""In lines. An area that is taller grows with its text."""
+
+_SHARE_OF_SCREEN = 0.9, 0.3
+_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen space for a prompt.
+_MOST_OF_SCREEN_HEIGHT = 0.45
+_LONGEST_LINE_EMS = 40
+_SHORTEST_LINE_EMS = 14
+_LINES_IN_A_RECTANGLE = 3
+_MOST_FOR_A_PORTRAIT = 0.6
+_TIGHTEST_SHARE = 0.87
+_TIGHTEST_EMS = 1.15
+_SMALLEST_EM = 2
+_WIDEST_ICON_ROWS = 2
+_PIXEL_ART_EM = 11  # Outlines are hard to read on fewer pixels.
+_PIXEL_ART_ROWS = 20  # So many ems make the screen's height.
+_NOISE = 1e-6
+
 _PADDING_EMS = 1.0, 0.62
 _LEAST_PADDING_EMS = 0.4, 0.2
 _PIXEL_PADDING_EMS = 0.5, 0.25
@@ -33,86 +54,66 @@ _MOST_OF_HEIGHT = 1.6
 _FLOATS_BELOW = 0.75
 
 
-class Spacing(NamedTuple):
-    border: tuple[int, int]
-    """Across and down. It is that of the thickest frame, since a script can change frames."""
-    start: int
-    """On the side where lines start."""
-    end: int
-    """On the other side, where the "more" mark has its column."""
-    down: int
-    least_down: int
-    """What `down` may shrink to, so that another line fits a given rectangle."""
-    mark: tuple[int, int]
-    gap: int
-    """Between the border and a portrait."""
+class Spacing:
+    """The pixels that a theme keeps around text of one size."""
 
-    @classmethod
-    def of(cls, theme: Theme, em: float) -> "Spacing":
-        border, (across, down), mark = _border(theme, em), inset(theme, em, 1), _mark(theme, em)
-        least_down = down
-        if theme.padding is None and not _has_thirds(theme):
-            least_down = min(down, border[1] + max(round(em * (0.1 if theme.pixel else 0.2)), 1))
-        end = max(across, border[0] + mark[0] + 3) if mark[0] else across
-        gap = min(round((0.25 if theme.pixel else 0.4) * em), across - border[0])
-        return cls(border, across, end, down, least_down, mark, gap)
+    def __init__(self, theme: Theme, em: float) -> None:
+        self._theme, self._em, pixel = theme, em, theme.pixel
+        frames = [theme.frame(number) for number in {0, *theme.frames}]
+        # An image with no `borders` has its outer thirds drawn an em wide.
+        has_thirds = any(frame.image is not None and frame.borders is None for frame in frames)
+        least = round(em) if theme.padding is not None and has_thirds else 0
+        across, down = (
+            max(*each, least) for each in zip(*map(self.border_of, frames), strict=True)
+        )
+        self.border = across, down
+        """That of the thickest frame, since a script can change frames."""
+        self.overshoot = 0 if pixel else math.ceil(0.1 * em)
+        """How far the stroke of a smooth frame lies outside its rectangle."""
+
+        side = max(round(0.62 * em), 1) | pixel  # An odd width has a middle pixel for the tip.
+        mark = theme.more_mark
+        self.mark = mark.size if isinstance(mark, Image.Image) else (side, side) if mark else (0, 0)
+        self.start, self.down = self.inset(1)
+        """On the side where lines start, and above and below them."""
+        self.end = max(self.start, across + self.mark[0] + 3) if mark else self.start
+        """On the other side, where the "more" mark has its column."""
+        self.least_down = self.down
+        """What `down` may shrink to, so that another line fits a given rectangle."""
+        if theme.padding is None and not has_thirds:
+            self.least_down = min(self.down, down + max(round(em * (0.1 if pixel else 0.2)), 1))
+        self.gap = min(round((0.25 if pixel else 0.4) * em), self.start - across)
+        """Between the border and a portrait."""
+
+    def inset(self, share: float) -> Point:
+        """Return the border and this share of the padding, across and down."""
+        theme, em, sides = self._theme, self._em, []
+        for axis, border in enumerate(self.border):
+            if isinstance(theme.padding, tuple):
+                sides.append(border + round(theme.padding[axis] * share))
+            elif theme.pixel:
+                sides.append(border + math.ceil(_PIXEL_PADDING_EMS[axis] * share * em))
+            else:
+                least = border + _LEAST_PADDING_EMS[axis] * share * em
+                sides.append(round(max(_PADDING_EMS[axis] * share * em, least)))
+        return sides[0], sides[1]
+
+    def border_of(self, frame: Frame) -> Point:
+        if isinstance(frame.borders, tuple):
+            return max(frame.borders[::2]), max(frame.borders[1::2])
+        em = self._em
+        side = 2 * line_width(em) if self._theme.pixel else math.ceil(_DRAWN_BORDER_EMS * em)
+        return side, side
+
+    def tag_height(self, is_on_grid: bool, frame: Frame | None) -> int:
+        """Of a name plate or another small label, which may have a frame of its own."""
+        height = round((1.35 if is_on_grid else 0.95) * self._em)
+        return height + 2 * (self.border_of(frame)[1] - is_on_grid) if frame else height
 
 
 def line_width(em: float) -> int:
     """Of the lines of pixel art."""
     return max(int(em / 12), 1)
-
-
-def inset(theme: Theme, em: float, share: float) -> tuple[int, int]:
-    """Return the border and this share of the padding, across and down."""
-    sides = []
-    for axis, border in enumerate(_border(theme, em)):
-        if isinstance(theme.padding, tuple):
-            sides.append(border + round(theme.padding[axis] * share))
-        elif theme.pixel:
-            sides.append(border + math.ceil(_PIXEL_PADDING_EMS[axis] * share * em))
-        else:
-            least = border + _LEAST_PADDING_EMS[axis] * share * em
-            sides.append(round(max(_PADDING_EMS[axis] * share * em, least)))
-    return sides[0], sides[1]
-
-
-def tag_height(theme: Theme, em: float, is_on_grid: bool, frame: Frame | None) -> int:
-    """Of a name plate or another small label, which may have a frame of its own."""
-    height = round((1.35 if is_on_grid else 0.95) * em)
-    return height + 2 * (border_of(frame, em, theme.pixel)[1] - is_on_grid) if frame else height
-
-
-def overshoot(theme: Theme, em: float) -> int:
-    """How far the stroke of a smooth frame lies outside its rectangle."""
-    return 0 if theme.pixel else math.ceil(0.1 * em)
-
-
-def border_of(frame: Frame, em: float, pixel: bool) -> tuple[int, int]:
-    if isinstance(frame.borders, tuple):
-        return max(frame.borders[::2]), max(frame.borders[1::2])
-    side = 2 * line_width(em) if pixel else math.ceil(_DRAWN_BORDER_EMS * em)
-    return side, side
-
-
-def _border(theme: Theme, em: float) -> tuple[int, int]:
-    frames = [theme.frame(number) for number in {0, *theme.frames}]
-    across, down = zip(*(border_of(frame, em, theme.pixel) for frame in frames), strict=True)
-    least = round(em) if theme.padding is not None and _has_thirds(theme) else 0
-    return max(*across, least), max(*down, least)
-
-
-def _has_thirds(theme: Theme) -> bool:
-    """Whether a frame is an image with no `borders`, whose outer thirds are drawn an em wide."""
-    frames = map(theme.frame, theme.frames)
-    return any(frame.image is not None and frame.borders is None for frame in frames)
-
-
-def _mark(theme: Theme, em: float) -> tuple[int, int]:
-    if isinstance(theme.more_mark, Image.Image):
-        return theme.more_mark.size
-    side = max(round(0.62 * em), 1) | theme.pixel  # An odd width has a middle pixel for the tip.
-    return (side, side) if theme.more_mark else (0, 0)
 
 
 class Portraits(NamedTuple):
@@ -162,28 +163,6 @@ def portraits_in(theme: Theme) -> dict[Key, Portraits]:
     return {speaker: Portraits.of(each) for speaker, each in characters if each.portraits}
 
 
-EM_PIXELS = 36
-"""At scale 1."""
-
-TALLEST_FRAME = 200
-"""In lines. An area that is taller grows with its text."""
-
-_SHARE_OF_SCREEN = 0.9, 0.3
-_LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen space for a prompt.
-_MOST_OF_SCREEN_HEIGHT = 0.45
-_LONGEST_LINE_EMS = 40
-_SHORTEST_LINE_EMS = 14
-_LINES_IN_A_RECTANGLE = 3
-_MOST_FOR_A_PORTRAIT = 0.6
-_TIGHTEST_SHARE = 0.87
-_TIGHTEST_EMS = 1.15
-_SMALLEST_EM = 2
-_WIDEST_ICON_ROWS = 2
-_PIXEL_ART_EM = 11  # Outlines are hard to read on fewer pixels.
-_PIXEL_ART_ROWS = 20  # So many ems make the screen's height.
-_NOISE = 1e-6
-
-
 class BoxPlan(NamedTuple):
     """Where the parts of a box go, from its top left corner."""
 
@@ -194,7 +173,6 @@ class BoxPlan(NamedTuple):
     """The text area that the speaker's portrait leaves."""
     portrait: Rect | None
     """Its column, from the box's ceiling to its floor."""
-    spacing: Spacing
 
 
 @lru_cache(maxsize=16)
@@ -217,6 +195,7 @@ class Sizer:
 
     def __post_init__(self) -> None:
         self._portraits = portraits_in(self.theme)
+        self._spacing = lru_cache(maxsize=16)(lambda em: Spacing(self.theme, em))
         self.em = lru_cache(maxsize=16)(self._em)
         self.fitted = lru_cache(maxsize=1)(self._fitted)
         self._plans = lru_cache(maxsize=64)(self._plan)
@@ -254,7 +233,7 @@ class Sizer:
         area = area._replace(leading=FIT.leading)  # Its own may come from this very size.
         while em > least:
             rows = _LINES_IN_A_RECTANGLE * self._leading(area, em) * em
-            around = 2 * Spacing.of(self.theme, em).down + self._headroom(area, em)
+            around = 2 * self._spacing(em).down + self._headroom(area, em)
             if rows + around <= rect.height:
                 break
             em -= 1
@@ -298,7 +277,7 @@ class Sizer:
         em = self.em(own) if is_placed else EM_PIXELS
         font = on_grid(own.font, round(em) if self._is_on_grid(own) else None)
         area = own._replace(font=font, leading=self._leading(own, em), insets=())
-        spacing = Spacing.of(self.theme, em)
+        spacing = self._spacing(em)
         if rect:
             inner = rect._replace(height=rect.height - self._headroom(own, em))
             area = _filling(self._tightened(area, inner, spacing, em), inner[2:], spacing, em)
@@ -307,13 +286,13 @@ class Sizer:
             area = self._on_screen(area, has_own_width, spacing, em)
         area = area._replace(icon_widths=self._large_icons(area))
         height = rect.height if rect else self._natural_size(area, em)[1]
-        unit, is_right = font.em / em, self._is_right(own)
-        insets = []
+        unit, insets = font.em / em, []
         for speaker in self._portraits:
             space = self._portrait_width(speaker, area, em, height, None if is_placed else 1.0)
             side = min(space, int(area.width / unit * _MOST_FOR_A_PORTRAIT)) * unit
             if side:
-                insets.append(Inset(speaker, *((0, side) if is_right[speaker] else (side, 0))))
+                sides = (0, side) if self._is_right(speaker, own) else (side, 0)
+                insets.append(Inset(speaker, *sides))
         return area._replace(insets=tuple(insets))
 
     def _headroom(self, area: Area, em: float) -> int:
@@ -321,11 +300,11 @@ class Sizer:
         theme, rect, screen = self.theme, self.rect, self.screen
         if not (rect and screen and theme.name_plate):
             return 0
-        frame = theme.name_frame and theme.completed(theme.name_frame)
-        plate = tag_height(theme, em, self._is_on_grid(area), frame)
-        edge = Spacing.of(theme, em).least_down
+        spacing = self._spacing(em)
+        plate = spacing.tag_height(self._is_on_grid(area), theme.plate_frame)
+        edge = spacing.least_down
         above, below = rect.y + edge, screen[1] - rect.bottom + min(edge, math.ceil(plate / 4))
-        lacking = overshoot(theme, em) + plate + 1 - above
+        lacking = spacing.overshoot + plate + 1 - above
         if lacking <= 0 or below > plate or rect.y < 0:
             return 0
         # One line of text matters more.
@@ -379,15 +358,14 @@ class Sizer:
         lines = max(min(area.height, int(space / row)), 1)
         return area._replace(width=units, box_width=units, height=lines)
 
-    def _is_right(self, area: Area) -> dict[Key, bool]:
-        characters, mirrored = self.theme.characters, is_mirrored(area.language)
-        return {key: (characters[key].side == "right") != mirrored for key in self._portraits}
+    def _is_right(self, speaker: Key, area: Area) -> bool:
+        return (self.theme.characters[speaker].side == "right") != is_mirrored(area.language)
 
     def _portrait_width(
         self, speaker: Key, area: Area, em: float, height: int, zoom: float | None
     ) -> int:
         """Return the pixels that a speaker's portrait takes, with the gap beside it."""
-        portraits, spacing = self._portraits[speaker], Spacing.of(self.theme, em)
+        portraits, spacing = self._portraits[speaker], self._spacing(em)
         text_width, gap = area.box_width * em / area.font.em, spacing.gap
         if self.theme.pixel:
             return portraits.pixel_column(text_width) + gap
@@ -398,8 +376,8 @@ class Sizer:
 
     def plan(self, box: Box) -> BoxPlan:
         area = box.area
-        lines = area.height if area.height <= TALLEST_FRAME else _used_lines(box)
-        return self._plans(area, box.speaker, lines)
+        lines = area.height if area.height <= TALLEST_FRAME else used_lines(box)
+        return self._plans(area, box.speaker, min(lines, TALLEST_FRAME))
 
     def corner(self, size: Point, em: float) -> Point:
         rect, position, screen = self.rect, self.position, self.screen
@@ -414,7 +392,7 @@ class Sizer:
     def _natural_size(self, area: Area, em: float, lines: float | None = None) -> Point:
         if lines is None:
             lines = area.height if area.height <= TALLEST_FRAME else _LINES_IN_A_RECTANGLE
-        spacing = Spacing.of(self.theme, em)
+        spacing = self._spacing(em)
         width, height = _text_size(area, em, lines)
         height += 2 * spacing.down
         beside = max(self._portraits_outside(area, em, height).values(), default=0)
@@ -430,7 +408,7 @@ class Sizer:
 
     def _plan(self, area: Area, speaker: Key | None, lines: float) -> BoxPlan:
         em, rect = self.em(area), self.rect
-        spacing = Spacing.of(self.theme, em)
+        spacing = self._spacing(em)
         natural = self._natural_size(area, em, lines)
         width, height = (rect.width, rect.height) if rect else natural
         text_height = _text_size(area, em, lines)[1]
@@ -442,7 +420,7 @@ class Sizer:
         taken = [round(side * em / area.font.em) for side in area.sides_for(speaker)]
         x, portrait = left, None
         if speaker is not None and speaker in self._portraits:
-            is_right, gap = self._is_right(area)[speaker], spacing.gap
+            is_right, gap = self._is_right(speaker, area), spacing.gap
             if not any(taken):
                 taken[is_right] = self._portraits_outside(area, em, natural[1])[speaker]
                 x += taken[0]
@@ -453,11 +431,11 @@ class Sizer:
         below = min(below, max(height - spacing.least_down - top - text_height, 0))
         size = width - left - right - sum(taken), above + text_height + below
         text = Rect(left + taken[0], top - above, *size)
-        return BoxPlan((width, height), (x, top), text, portrait, spacing)
+        return BoxPlan((width, height), (x, top), text, portrait)
 
 
-def _used_lines(box: Box) -> float:
-    return min(max([0.7, *(line.bottom for line in box.lines)]), TALLEST_FRAME)
+def used_lines(box: Box) -> float:
+    return max([0.7, *(line.bottom for line in box.lines)])
 
 
 def _text_size(area: Area, em: float, lines: float) -> Point:

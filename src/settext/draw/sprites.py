@@ -6,8 +6,8 @@ from collections.abc import Callable
 from PIL import Image, ImageOps
 
 from settext.core.source import Key
-from settext.draw.canvas import Canvas, Vertex, mix, rounded_rectangle
-from settext.draw.glyphs import Raster, drawable_size, hard_edged, text_stamp
+from settext.draw.canvas import Canvas, Raster, Vertex, hard_edged, mix, rounded_rectangle
+from settext.draw.glyphs import drawable_size, text_stamp
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.fonts.font import Sprite
 from settext.fonts.grid import KEY_MARGIN, SPRITE_AIR, GridFont, on_grid

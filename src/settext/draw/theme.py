@@ -201,9 +201,14 @@ class Theme:
 
     @cached_property
     def _frames(self) -> dict[int, Frame]:
-        return FRAMES | {number: self.completed(each) for number, each in self.frames.items()}
+        return FRAMES | {number: self._completed(each) for number, each in self.frames.items()}
 
-    def completed(self, frame: Frame) -> Frame:
+    @cached_property
+    def plate_frame(self) -> Frame | None:
+        """`name_frame`, as it is drawn."""
+        return self.name_frame and self._completed(self.name_frame)
+
+    def _completed(self, frame: Frame) -> Frame:
         """Give a nine-slice the borders and colours that it leaves out, as its image has them."""
         image = frame.image
         if not isinstance(image, Image.Image) or (frame.borders is None and not self.pixel):

@@ -6,6 +6,7 @@ import struct
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
+from typing import Any
 
 import uharfbuzz as hb
 from PIL import Image, ImageChops, ImageDraw, ImageFont
@@ -20,16 +21,15 @@ _REGULAR = 400
 _LEAST_EM_FOR_WEIGHT = 20
 """Below it, a heavier weight makes some stems one pixel wide and others two."""
 
+_Cut = tuple[Image.Image, int, int]
+"""A picture, and its top left from the pen on the baseline."""
+_BLANK: _Cut = Image.new("L", (0, 0)), 0, 0
 
-def hinted(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int, int]:
+
+def _hinted(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int, int]:
     """Return a glyph's mask, its top left from the pen on the baseline, and its advance."""
     if not face.font.get_glyph_h_advance(glyph) and (dots := _dots(face, glyph, em)):
         return *dots, 0
-    with file_errors(face.path, "fit this font to whole pixels"):
-        return _drawn(face, glyph, em)
-
-
-def _drawn(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int, int]:
     font, letter = _sized(face, em), chr(_FIRST_CODE + glyph)
     # Pillow sets a text a pixel too high if its top is off the grid, as an accent's is. So the
     # glyph is drawn some way after a letter whose foot shows where the baseline came out.
@@ -49,7 +49,7 @@ def _drawn(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int, int]
     return mask.crop((start, 0, mask.width, mask.height)), start - pen, -baseline, advance
 
 
-def _dots(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int] | None:
+def _dots(face: Face, glyph: int, em: int) -> _Cut | None:
     """Draw a mark of two or three dots with each apart: their number tells Arabic letters apart."""
     scale, boxes = em / face.units_per_em, contour_boxes(face.font, glyph)
     sides = [side for x, y, right, top in boxes for side in (right - x, top - y)]
@@ -179,7 +179,8 @@ def pixel_glyph(
             face.picture(glyph) if isinstance(face, BitmapFace) else unhinted(face, glyph, size)
         )
     else:
-        image, left, top, advance = hinted(face, glyph, size)
+        with file_errors(face.path, "fit this font to whole pixels"):
+            image, left, top, advance = _hinted(face, glyph, size)
     image, left, top = _trimmed(image, left, top)
     if image.width and bold:
         for _ in range(1 if face.native_size else max(size // _EM_PER_BOLD_PIXEL, 1)):
@@ -190,21 +191,34 @@ def pixel_glyph(
     return PixelGlyph(enlarged(image, factor), left * factor, top * factor, advance * factor, em)
 
 
-def unhinted(face: Face, glyph: int, em: int) -> tuple[Image.Image, int, int]:
+def unhinted(face: Face, glyph: int, em: int) -> _Cut:
     """Return the pixels that an outline covers, with its top left corner moved onto the grid."""
     scale, extents = em / face.units_per_em, face.font.get_glyph_extents(glyph)
     if not (extents and extents.width and extents.height):
-        return Image.new("L", (0, 0)), 0, 0
+        return _BLANK
     x, y = extents.x_bearing * scale, extents.y_bearing * scale
     # Some pixel fonts stand half a pixel off, and all their glyphs must go the same way.
     whole_x, whole_y = round(x + 0.05), round(y + 0.05)
+    mask, left, top = rasterized(face, glyph, (scale, 0, 0, scale, whole_x - x, whole_y - y))
+    return solid(mask), left, top
+
+
+def rasterized(face: Face, glyph: int, transform: tuple[float, ...]) -> _Cut:
+    """Return how much of each pixel an outline covers."""
     rasterizer = hb.RasterDraw()
-    rasterizer.transform = scale, 0, 0, scale, whole_x - x, whole_y - y
+    rasterizer.transform = transform
     rasterizer.draw_glyph(face.font, glyph)
-    raster = rasterizer.render()
+    return from_raster(rasterizer.render(), "L", "L")
+
+
+def from_raster(raster: Any, mode: str, raw_mode: str) -> _Cut:
+    """Convert what HarfBuzz has drawn, whose rows come bottom-up."""
+    if raster is None or not raster.extents.width or not raster.extents.height:
+        return _BLANK
     left, bottom, width, height, stride = raster.extents
-    mask = Image.frombytes("L", (width, height), bytes(raster.buffer), "raw", "L", stride, -1)
-    return solid(mask), left, -(bottom + height)
+    data = bytes(raster.buffer)
+    image = Image.frombytes(mode, (width, height), data, "raw", raw_mode, stride, -1)
+    return image, left, -(bottom + height)
 
 
 def solid(mask: Image.Image) -> Image.Image:
@@ -217,9 +231,9 @@ def enlarged(image: Image.Image, across: int, down: int | None = None) -> Image.
     return image if size == image.size else image.resize(size, Image.Resampling.NEAREST)
 
 
-def _trimmed(image: Image.Image, left: int, top: int) -> tuple[Image.Image, int, int]:
+def _trimmed(image: Image.Image, left: int, top: int) -> _Cut:
     box = image.getbbox()
-    return (image.crop(box), left + box[0], top + box[1]) if box else (Image.new("L", (0, 0)), 0, 0)
+    return (image.crop(box), left + box[0], top + box[1]) if box else _BLANK
 
 
 def _bolder(image: Image.Image) -> Image.Image:
@@ -232,7 +246,7 @@ def _bolder(image: Image.Image) -> Image.Image:
     return ImageChops.lighter(here, before)
 
 
-def _slanted(image: Image.Image, left: int, top: int, em: int) -> tuple[Image.Image, int, int]:
+def _slanted(image: Image.Image, left: int, top: int, em: int) -> _Cut:
     """Shift rows about the middle of a small letter, so that it leans out as little as can be."""
     shifts = [(-1 - top - y - em // 8) // _ROWS_PER_SLANT_STEP for y in range(image.height)]
     slanted = Image.new(image.mode, (image.width + shifts[0] - shifts[-1], image.height))

@@ -7,7 +7,7 @@ number their buttons as SDL's controller mapping does: shoulders 9 and 10, the D
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import pygame
 
@@ -65,36 +65,8 @@ class Bindings:
 _SHOULDERS = "left shoulder", "right shoulder"
 
 
-class _Press(NamedTuple):
-    action: Action
-    is_down: bool = True
-    is_repeat: bool = False
-
-
-class _HeldKeys:
-    def __init__(self, bindings: Bindings) -> None:
-        self.actions: dict[int, Action] = {
-            key: action for action in _KEY_ACTIONS for key in getattr(bindings, action)
-        }
-        self._down_at: dict[int, int] = {}
-
-    def goes_down(self, key: int) -> bool:
-        """Note a KEYDOWN, and return whether it is only the repeat of a held key."""
-        # Unless the game has asked for repeats, pygame sends none. It may keep a KEYUP from us.
-        delay, interval = pygame.key.get_repeat() if pygame.display.get_init() else (0, 0)
-        now, before = pygame.time.get_ticks(), self._down_at.get(key)
-        self._down_at[key] = now
-        longest = max(delay, interval) + _REPEAT_SLACK_MS
-        return delay > 0 and before is not None and now - before < longest
-
-    def goes_up(self, key: int) -> list[_Press]:
-        self._down_at.pop(key, None)
-        return [_Press(self.actions[key], is_down=False)] if key in self.actions else []
-
-    def let_go(self) -> list[_Press]:
-        """The window will hear of no key coming up."""
-        return [press for key in list(self._down_at) for press in self.goes_up(key)]
-
+_Press = tuple[Action, bool]
+"""An action, and whether it goes down."""
 
 _PUSHED, _RELEASED = 0.6, 0.3
 _AXIS_RANGE = 32767
@@ -146,7 +118,7 @@ class _Pads:
             self._pads.pop(number, None)
             return self.let_go(number)
         presses = self._presses(event, number, takes_entry)
-        for action, is_down, _ in presses:
+        for action, is_down in presses:
             (self._held.add if is_down else self._held.discard)((number, action))
         return presses
 
@@ -154,7 +126,7 @@ class _Pads:
         """Release what one pad holds, or all."""
         gone = {each for each in self._held if number in (None, each[0])}
         self._held -= gone
-        return [_Press(action, is_down=False) for _, action in gone]
+        return [(action, False) for _, action in gone]
 
     def _presses(self, event: pygame.event.Event, number: int, takes_entry: bool) -> list[_Press]:
         kind = event.type
@@ -176,7 +148,7 @@ class _Pads:
         if action is None and is_mapped:
             action = _direction(_D_PAD.get(event.button), takes_entry)
         is_down = kind in (pygame.JOYBUTTONDOWN, pygame.CONTROLLERBUTTONDOWN)
-        return [_Press(action, is_down)] if action else []
+        return [(action, is_down)] if action else []
 
 
 def _buttons(bindings: Bindings, shoulders: dict[str, int]) -> dict[int, Action]:
@@ -220,7 +192,7 @@ def _stick(pad: _Pad, value: float) -> list[_Press]:
 
 
 def _change(old: Action | None, new: Action | None) -> list[_Press]:
-    return [_Press(each, is_down) for each, is_down in ((old, False), (new, True)) if each]
+    return [(each, is_down) for each, is_down in ((old, False), (new, True)) if each]
 
 
 _SPACES = {" ", "\u3000"}
@@ -310,7 +282,9 @@ class EventHandler:
 
     def bind(self, bindings: Bindings) -> None:
         self._controls.release_all()
-        self._keyboard, self._pads = _HeldKeys(bindings), _Pads(bindings)
+        self._keys = {key: action for action in _KEY_ACTIONS for key in getattr(bindings, action)}
+        self._down_at: dict[int, int] = {}
+        self._pads = _Pads(bindings)
 
     def end_frame(self) -> None:
         self._pads.end_frame()
@@ -324,7 +298,7 @@ class EventHandler:
                 return self._key_down(event)
             case pygame.KEYUP:
                 self.text_input.key_up(event.key)
-                return self._send(self._keyboard.goes_up(event.key))
+                return self._keys_up([event.key])
             case pygame.TEXTINPUT:
                 return self.text_input.text(event.text)
             case pygame.TEXTEDITING:
@@ -337,7 +311,8 @@ class EventHandler:
             case pygame.MOUSEBUTTONDOWN:
                 return self._click(event)
             case pygame.WINDOWFOCUSLOST:
-                self._send(self._keyboard.let_go() + self._pads.let_go())
+                self._keys_up(list(self._down_at))  # The window will hear of none coming up.
+                self._send(self._pads.let_go())
                 controls.compose("")
             case kind if kind in _PAD_EVENTS:
                 is_used = self._send(self._pads.presses(event, controls.takes_entry))
@@ -346,18 +321,32 @@ class EventHandler:
 
     def _send(self, presses: list[_Press]) -> bool:
         controls, is_used = self._controls, False
-        for action, is_down, is_repeat in presses:
+        for action, is_down in presses:
             if is_down:
-                is_used |= controls.press(action, repeat=is_repeat)
+                is_used |= controls.press(action)
             else:
                 controls.release(action)
                 # The game must hear of its own walking keys coming up.
                 is_used |= action == "skip" and controls.active and not controls.hidden
         return is_used
 
+    def _keys_up(self, keys: list[int]) -> bool:
+        for key in keys:
+            self._down_at.pop(key, None)
+        return self._send([(self._keys[key], False) for key in keys if key in self._keys])
+
+    def _is_repeat(self, key: int) -> bool:
+        """Note a KEYDOWN, and return whether it is only the repeat of a held key."""
+        # Unless the game has asked for repeats, pygame sends none. It may keep a KEYUP from us.
+        delay, interval = pygame.key.get_repeat() if pygame.display.get_init() else (0, 0)
+        now, before = pygame.time.get_ticks(), self._down_at.get(key)
+        self._down_at[key] = now
+        longest = max(delay, interval) + _REPEAT_SLACK_MS
+        return delay > 0 and before is not None and now - before < longest
+
     def _key_down(self, event: pygame.event.Event) -> bool:
-        controls, action = self._controls, self._keyboard.actions.get(event.key)
-        is_repeat = self._keyboard.goes_down(event.key)
+        controls, action = self._controls, self._keys.get(event.key)
+        is_repeat = self._is_repeat(event.key)
         hurries = action in ("confirm", "skip")
         if self.text_input.key_down(event, hurries=hurries, is_repeat=is_repeat):
             return True
