@@ -194,7 +194,8 @@ def test_an_overflow_that_is_left_is_told(build):
 def test_changed_files_only_and_stale_ones_go(build):
     write("out/readme.md", "Mine")
     build({"Two.": "Dwa."})
-    assert "removed" in build({"Two.": "Dwa.", "Meadow": "Łąka"}, "--changed").out
+    said = build({"Two.": "Dwa.", "Meadow": "Łąka"}, "--changed").out
+    assert "2 files in out: 1 written" in said and "removed" in said
     assert tree("out").keys() == {"readme.md", "Maps/Mill.txt", "AreaNames.txt"}
     write("out/AreaNames.txt", "Edited")
     assert "so it stays" in build({"Two.": "2."}, "--changed").err
