@@ -7,7 +7,7 @@ import pytest
 from settext import SetTextError
 from settext.bugfables.rules import GAME_DIALECT
 from settext.markup.commands import binder_for
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 from settext.markup.values import FIT_DIALECT, LineRef
 
 
@@ -22,7 +22,7 @@ def test_no_command_that_leads_somewhere_is_passed_over(dialect):
             text, expected = f"|{','.join([name, *words])}|", []
             with suppress(SetTextError):
                 [token] = binder.tokenize(text)
-                assert isinstance(token, Command)
+                assert isinstance(token, CommandToken)
                 expected = list(binder.bind(token).references())
             assert list(binder.references_in(text)) == [(0, each) for each in expected], text
             leading |= {name for _ in expected}

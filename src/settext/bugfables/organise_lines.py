@@ -25,7 +25,7 @@ from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.core.source import Key, new_tuple, read_decimal, read_integer
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
-from settext.markup.tokens import FEED, Command, Text, Token, tokenize, untokenize
+from settext.markup.tokens import FEED, CommandToken, Text, Token, tokenize, untokenize
 from settext.script.script import Script
 
 _UNIT = 10_000_000
@@ -61,7 +61,7 @@ def _replace_functions(
     result: list[Token] = []
     inserted = 0
     for token in tokens:
-        if type(token) is not Command or not token.text.startswith(("|sstring,", "|menu,")):
+        if type(token) is not CommandToken or not token.text.startswith(("|sstring,", "|menu,")):
             result.append(token)
             continue
         try:
@@ -77,7 +77,7 @@ def _replace_functions(
     return result
 
 
-def _replacement(token: Command, strings: Mapping[Key, str], script: Script) -> str:
+def _replacement(token: CommandToken, strings: Mapping[Key, str], script: Script) -> str:
     first, *options = token.arguments
     number = read_integer(first)
     if token.name == "sstring":
@@ -118,7 +118,7 @@ def _break_lines(
     line = word = 0
     word_token = word_offset = 0
     for index, token in enumerate(tokens):
-        if type(token) is not Command:
+        if type(token) is not CommandToken:
             *ended, pending = token.text.split(" ")
             offset = 0
             for letters in ended:
@@ -163,7 +163,7 @@ def _line_applies(name: str, game: GameOptions) -> bool:
     return name != "unpauseline" or not game.paused
 
 
-def _button(token: Command, game: GameOptions) -> Sprite:
+def _button(token: CommandToken, game: GameOptions) -> Sprite:
     action = read_integer(",".join(token.arguments))
     if action is None or not 0 <= action < len(game.key_labels):
         raise _crash(token, "it takes one parameter there, a whole number from 0 to 9")
@@ -177,13 +177,13 @@ def _name_and_number(command: str) -> tuple[str, float | str]:
     return name, first if (number := read_decimal(first)) is None else number
 
 
-def _number(first: float | str, token: Command) -> float:
+def _number(first: float | str, token: CommandToken) -> float:
     if isinstance(first, str):
         raise _crash(token, "its first parameter must be a number there")
     return first
 
 
-def _crash(token: Command, why: str) -> BadArgumentError:
+def _crash(token: CommandToken, why: str) -> BadArgumentError:
     cause = f"{excerpt(token.text)} crashes the game's line breaker: {why}"
     return BadArgumentError(cause, token.span.place)
 
@@ -191,8 +191,8 @@ def _crash(token: Command, why: str) -> BadArgumentError:
 def _without_feeds(token: Token) -> list[Token]:
     if "\n" not in token.text:
         return [token]
-    if type(token) is Command:
-        return [Command(token.text.replace("\n", ""), token.span)]
+    if type(token) is CommandToken:
+        return [CommandToken(token.text.replace("\n", ""), token.span)]
     parts: list[Token] = []
     offset = 0
     for text in token.text.split("\n"):
@@ -230,6 +230,6 @@ def _as_single_breaks(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         is_line = token.text in ("\n", _LINE)
         if not (is_line and unpaired):
-            result.append(Command(_LINE, span) if token is FEED else token)
+            result.append(CommandToken(_LINE, span) if token is FEED else token)
         unpaired = is_line and not unpaired
     return result

@@ -1,7 +1,7 @@
 """Binds a written command to its row of the table, with typed arguments.
 
-A `Binder` knows the commands of one dialect. It keeps the `Call` of each recent command, so running
-one again is a look-up and a call of its handler.
+A `Binder` knows the commands of one dialect. It keeps the `BoundCommand` of each recent command, so
+running one again is a look-up and a call of its handler.
 """
 
 import re
@@ -24,7 +24,7 @@ from settext.core.source import Span, new_tuple
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
 from settext.markup.spec import CommandSpec, Parameter
-from settext.markup.tokens import Command, Token, tokenize
+from settext.markup.tokens import CommandToken, Token, tokenize
 from settext.markup.values import (
     Argument,
     Choices,
@@ -45,7 +45,7 @@ _CALLS_KEPT = 4096
 
 
 @dataclass(slots=True)
-class Call:
+class BoundCommand:
     """A command and its arguments. Parameters of the forms not taken are None."""
 
     spec: CommandSpec
@@ -88,7 +88,7 @@ class Binder:
     ) -> None:
         """`of_fit` names the commands that only the other dialect may have, for an error's sake."""
         self.dialect, self.commands, self._of_fit = dialect, commands, of_fit
-        self.calls: dict[str, Call] = {}
+        self.calls: dict[str, BoundCommand] = {}
         """The recent commands, by how they are written."""
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
@@ -99,7 +99,7 @@ class Binder:
         except UnclosedCommandError as error:
             raise self._bars.fault_in(text, span) or error from None
 
-    def bind(self, token: Command) -> Call:
+    def bind(self, token: CommandToken) -> BoundCommand:
         try:
             return self._bind_text(token.text)
         except SetTextError as error:
@@ -132,14 +132,14 @@ class Binder:
             return False
         return True
 
-    def _bind_text(self, text: str) -> Call:
+    def _bind_text(self, text: str) -> BoundCommand:
         if not (call := self.calls.get(text)):
             if len(self.calls) >= _CALLS_KEPT:
                 self.calls.clear()
             call = self.calls[text] = self._parse(text)
         return call
 
-    def _parse(self, text: str) -> Call:
+    def _parse(self, text: str) -> BoundCommand:
         name, *texts = text[1:-1].split(",")
         spec = self.commands.get(name.strip().lower())
         if spec is None:
@@ -178,7 +178,7 @@ class Binder:
         variables = [
             name for name, value in keywords.items() if type(value) in (VariableRef, Entity)
         ]
-        return Call(spec, arguments, {**keywords, **spec.presets}, variables, rows)
+        return BoundCommand(spec, arguments, {**keywords, **spec.presets}, variables, rows)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
         is_committed = False

@@ -11,13 +11,13 @@ from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Source, Span, new_tuple
 from settext.core.state import Change, Pending
 from settext.layout.passage import Feed
-from settext.markup.binding import Call
+from settext.markup.binding import BoundCommand
 from settext.markup.events import Event
 from settext.markup.jumps import organised
 from settext.markup.marks import WITHIN_PASSAGE, StopPoint, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Memory, Reader, Stage, past_limit, too_deep
-from settext.markup.tokens import FEED, Command, Text, Token
+from settext.markup.tokens import FEED, CommandToken, Text, Token
 from settext.markup.values import Role, VariableRef
 from settext.markup.writer import PassageDraft, Writer
 
@@ -41,7 +41,7 @@ def begin(
     stage = Stage(
         setup, placing.role, state, reader, Writer(placing.style), Memory(placing.limit, seed)
     )
-    stage.token = new_tuple(Command, ("||", span))
+    stage.token = new_tuple(CommandToken, ("||", span))
     if setup.catalog:
         stage.writer.look = setup.with_translated_name(stage.writer.look)
     if setup.rules.breaks_ahead:
@@ -76,7 +76,7 @@ def interpret(stage: Stage, answer: object = None) -> StopPoint:
             continue
         token = reader.tokens[index]
         reader.index = index + 1
-        if type(token) is Command:
+        if type(token) is CommandToken:
             reader.commands += 1
             if reader.commands > limits.COMMANDS:
                 raise past_limit(f"{limits.COMMANDS:,} commands").at(token.span.place)
@@ -120,7 +120,7 @@ def _close(stage: Stage) -> None:
         stage.writer.draft.checkpoints.append(stage.checkpoint())
 
 
-def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
+def perform(stage: Stage, token: CommandToken, answer: object = _STARTING) -> None:
     """Start a command or, given the answer to its stop, finish it."""
     memory, binder = stage.memory, stage.setup.binder
     is_watched = memory.commands_to_ignore > 0 or memory.testing
@@ -144,7 +144,7 @@ def perform(stage: Stage, token: Command, answer: object = _STARTING) -> None:
         raise error.at(token.span.place) from None
 
 
-def _perform_and_checkpoint(stage: Stage, token: Command) -> None:
+def _perform_and_checkpoint(stage: Stage, token: CommandToken) -> None:
     """Leave a checkpoint after each command that must not run twice."""
     draft, marks = stage.writer.draft, len(stage.writer.draft.marks)
     stage.has_decided = False
@@ -153,7 +153,7 @@ def _perform_and_checkpoint(stage: Stage, token: Command) -> None:
         stage.writer.draft.checkpoints.append(stage.checkpoint())
 
 
-def _passes_over(stage: Stage, token: Command) -> bool:
+def _passes_over(stage: Stage, token: CommandToken) -> bool:
     memory, name = stage.memory, token.name
     if memory.commands_to_ignore > 0:
         memory.commands_to_ignore -= 1
@@ -164,7 +164,7 @@ def _passes_over(stage: Stage, token: Command) -> bool:
     return True
 
 
-def _resolved(stage: Stage, call: Call) -> dict[str, object]:
+def _resolved(stage: Stage, call: BoundCommand) -> dict[str, object]:
     """Return a call's keywords, with the present value of each variable and of `this`."""
     keywords, speaker = dict(call.keywords), stage.writer.look.speaker
     for name in call.variables:

@@ -6,7 +6,7 @@ from settext.bugfables.organise_lines import organise
 from settext.core.source import new_tuple
 from settext.markup.marks import SkipRule
 from settext.markup.stage import Stage
-from settext.markup.tokens import Command, Token
+from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import LineRef, Nested
 
 
@@ -34,7 +34,7 @@ def break_anew(stage: Stage, limit: float | None = None) -> None:
         return
     reader = stage.reader
     # To the breaker an unknown command has no width, so it can mark the place.
-    here = Command("|here|", stage.token.span)
+    here = CommandToken("|here|", stage.token.span)
     whole = [*reversed([*reader.passed_backwards()]), here, *reader.rest()]
     reader.charge_for(whole)
     broken = organised(stage, whole, limit)
@@ -51,7 +51,7 @@ def redirect(stage: Stage, tokens: list[Token], *, clear: bool) -> None:
     tokens = organised(stage, tokens)
     stage.reader.charge_for(tokens)
     if clear:
-        tokens = [new_tuple(Command, ("|blank|", stage.token.span.pin())), *tokens]
+        tokens = [new_tuple(CommandToken, ("|blank|", stage.token.span.pin())), *tokens]
     stage.reader.replace(tokens)
 
 

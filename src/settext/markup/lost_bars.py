@@ -15,7 +15,7 @@ from typing import NamedTuple
 from settext.core.errors import UnclosedCommandError, excerpt
 from settext.core.source import Source, Span
 from settext.markup.kinds import nested
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 from settext.markup.values import Argument, Role
 
 _WORD = re.compile(r"\s*+([A-Za-z_]\w*+)")
@@ -73,7 +73,7 @@ class BarReader:
         fault = self._first_fault_between(text, 0, len(text), "|")
         return fault and fault.error(span or Span(Source(text)))
 
-    def fault_behind(self, failed: Command) -> UnclosedCommandError | None:
+    def fault_behind(self, failed: CommandToken) -> UnclosedCommandError | None:
         """Return the bar that a command's failure comes from. Two lost bars leave an even count."""
         source, start, pinned = failed.span
         text, bar = source.text, source.text[start : start + 1]

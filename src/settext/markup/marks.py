@@ -10,7 +10,7 @@ from settext.core.source import Key
 from settext.core.state import Change
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 
 
 class Wait(StrEnum):
@@ -57,7 +57,7 @@ class StopPoint(NamedTuple):
     """Where the interpreter has stopped."""
 
     wait: Wait
-    command: Command | None = None
+    command: CommandToken | None = None
     """What stopped it, and goes on once the wait is over."""
     question: Question | None = None
     event: Event | None = None

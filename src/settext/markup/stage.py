@@ -12,10 +12,10 @@ from settext.core.errors import BadArgumentError, RunawayError
 from settext.core.source import Key, Source, Span, new_tuple
 from settext.core.state import Change, Pending
 from settext.layout.passage import Look, Style
-from settext.markup.binding import Call
+from settext.markup.binding import BoundCommand
 from settext.markup.marks import Question, StopPoint, Wait
 from settext.markup.setup import NO_HISTORY, History, Setup
-from settext.markup.tokens import Command, Text, Token
+from settext.markup.tokens import CommandToken, Text, Token
 from settext.markup.values import LineRef, Nested, Role, VariableRef, Word
 from settext.markup.writer import PassageDraft, Writer
 
@@ -112,7 +112,7 @@ def too_deep() -> RunawayError:
 
 Handler = Callable[..., None]
 
-_NO_COMMAND = Command("||", Span(Source("")))
+_NO_COMMAND = CommandToken("||", Span(Source("")))
 _NOTHING: Mapping[Any, Any] = {}
 
 
@@ -226,7 +226,7 @@ class Stage:
         *("has_decided", "setup", "state", "stop", "token", "writer"),
     )
 
-    call: Call
+    call: BoundCommand
     """The running command, bound."""
 
     def __init__(

@@ -22,7 +22,7 @@ class Bar(NamedTuple):
     span: Span
 
 
-class Command(NamedTuple):
+class CommandToken(NamedTuple):
     """A command as written, with both of its bars."""
 
     text: str
@@ -37,7 +37,7 @@ class Command(NamedTuple):
         return self.text[1:-1].split(",")[1:]
 
 
-Token = Text | Bar | Command
+Token = Text | Bar | CommandToken
 
 FEED = Text("\n", Span(Source("\n"), pinned=True))
 """Stands for each break that a line breaker has added before the string runs."""
@@ -61,7 +61,7 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
     is_between_bars = True
     for piece in pieces:
         if is_between_bars := not is_between_bars:
-            kind, piece = Command if piece or not literal_bars else Bar, f"|{piece}|"
+            kind, piece = CommandToken if piece or not literal_bars else Bar, f"|{piece}|"
         elif piece:
             kind = Text
         else:

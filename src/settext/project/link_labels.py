@@ -7,7 +7,7 @@ from contextlib import suppress
 from settext.bugfables.names import word
 from settext.core.errors import SetTextError
 from settext.core.source import Source, Span
-from settext.markup.binding import Binder, Call
+from settext.markup.binding import Binder, BoundCommand
 from settext.markup.values import Choices, Entity, LineRef, Nested, Role, VariableRef, Word
 from settext.project.words import words_in_line, words_in_markup
 from settext.script.links import calls_in, line_from_map
@@ -50,7 +50,7 @@ def ways_from(line: Source, script: Script, binder: Binder) -> list[tuple[str, S
     return list(ways.values())
 
 
-def _labelled(call: Call, script: Script) -> Iterator[tuple[str, LineRef]]:
+def _labelled(call: BoundCommand, script: Script) -> Iterator[tuple[str, LineRef]]:
     if isinstance(choices := call.arguments.get("options"), Choices):
         for number, (line, label) in enumerate(zip(choices.lines, choices.labels, strict=True), 1):
             words = _label_words(label, script)
@@ -75,7 +75,7 @@ def _label_words(label: LineRef | Nested | Word, script: Script) -> str:
     return ""
 
 
-def _cause(call: Call) -> str:
+def _cause(call: BoundCommand) -> str:
     action, given = call.spec.action, call.arguments
     spelt = {name: _spelt(value) for name, value in given.items()}
     if action == "checktrue" and given["flags"]:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from settext.bugfables.rules import GAME_DIALECT
 from settext.core.errors import SetTextError
 from settext.core.source import LINE_END, Source
-from settext.markup.binding import Call
+from settext.markup.binding import BoundCommand
 from settext.markup.commands import binder_for
-from settext.markup.tokens import Bar, Command, tokenize
+from settext.markup.tokens import Bar, CommandToken, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
 from settext.yarn import line_parser, tree
 from settext.yarn.markup import CHOICES
@@ -106,7 +106,7 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
     for token in tokens:
         start = margin + token.span.start
         end = start + len(token.text)
-        if not isinstance(token, Command):
+        if not isinstance(token, CommandToken):
             text = "|" if isinstance(token, Bar) else token.text
             pieces += _in_fields(text, start) if is_row else [WordPiece(text, start, end)]
             has_letters = has_letters or bool(text.strip(" @"))
@@ -132,7 +132,7 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
     return Words(pieces, has_letters or any(each.has_letters for each in asides))
 
 
-def _bound(command: Command) -> Call | None:
+def _bound(command: CommandToken) -> BoundCommand | None:
     """The words are the same under any rules that take the command."""
     for binder in _BINDERS:
         with suppress(SetTextError):

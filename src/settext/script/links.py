@@ -18,8 +18,8 @@ from weakref import WeakKeyDictionary
 from settext.bugfables.names import speaker_key
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source, Span
-from settext.markup.binding import Binder, Call
-from settext.markup.tokens import Command
+from settext.markup.binding import Binder, BoundCommand
+from settext.markup.tokens import CommandToken
 from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
 from settext.script.script import COMMON, Script, StoryScript
 
@@ -176,7 +176,7 @@ def _from_other_maps(line: Source, script: Script, binder: Binder) -> Iterator[L
                 yield LineLink(line, target, Role.CALL, span)
 
 
-def line_from_map(call: Call, script: Script) -> Source | None:
+def line_from_map(call: BoundCommand, script: Script) -> Source | None:
     """Return the line that a command inserts from another map, if it is such a command."""
     if call.spec.action == "getfrommap":
         with suppress(SetTextError):
@@ -184,14 +184,14 @@ def line_from_map(call: Call, script: Script) -> Source | None:
     return None
 
 
-def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[Call, Span]]:
+def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[BoundCommand, Span]]:
     """Yield each sound command, also inside parameters. Faults are reported in their own right."""
     try:
         tokens = binder.tokenize(text, span)
     except SetTextError:
         return
     for token in tokens:
-        if not isinstance(token, Command):
+        if not isinstance(token, CommandToken):
             continue
         try:
             call = binder.bind(token)
@@ -203,7 +203,7 @@ def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[Call, Span
                 yield from calls_in(part.text, token.span.shifted(part.offset), binder)
 
 
-def speaker_named_by(call: Call) -> Key | None:
+def speaker_named_by(call: BoundCommand) -> Key | None:
     """Return who speaks after a command, or in its bubble, if it says."""
     names_one = call.spec.action in ("tail", "next", "blank", "minibubble")
     if not (names_one and (speaker := call.arguments.get("speaker"))):
@@ -333,7 +333,7 @@ def _accesses_in(line: Source, binder: Binder) -> Iterator[Access]:
             yield Access(line, StateKey(bank, key), sets, span, is_implied=True)
 
 
-def _named(call: Call) -> Iterator[tuple[str, Key, bool]]:
+def _named(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
     """Yield the bank and key of each value that the arguments name, and whether it is set."""
     spec, arguments = call.spec, call.arguments
     banks = {each.name: each.kind for form in spec.forms for each in form if each.kind in BANKS}
@@ -349,7 +349,7 @@ def _named(call: Call) -> Iterator[tuple[str, Key, bool]]:
                 yield banks[name], part, not _only_reads(call, name)
 
 
-def _only_reads(call: Call, parameter: str) -> bool:
+def _only_reads(call: BoundCommand, parameter: str) -> bool:
     if call.spec.action == "var":
         return call.arguments["value"] is None
     if call.spec.action == "clonestring":
@@ -357,7 +357,7 @@ def _only_reads(call: Call, parameter: str) -> bool:
     return call.spec.action in _READERS
 
 
-def _implied(call: Call) -> Iterator[tuple[str, Key, bool]]:
+def _implied(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
     action, arguments = call.spec.action, call.arguments
     yield from ((bank, key, True) for bank, key in _IMPLIED_SETS.get(action, ()))
     yield from ((bank, key, False) for bank, key in _IMPLIED_READS.get(action, ()))

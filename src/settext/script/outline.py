@@ -19,7 +19,7 @@ from settext.core.languages import language_fault
 from settext.core.matching import MatchItem
 from settext.core.source import Key, as_key
 from settext.markup.binding import Binder
-from settext.markup.tokens import Command, tokenize
+from settext.markup.tokens import CommandToken, tokenize
 from settext.markup.values import Nested
 from settext.script.script import Script
 from settext.script.settings import find_settings
@@ -41,7 +41,7 @@ class Reference(NamedTuple):
 def _references(markup: str, binder: Binder) -> Iterator[Reference]:
     with suppress(SetTextError):  # The fault is raised if the dialogue gets there.
         for token in tokenize(markup, literal_bars=True):
-            if type(token) is not Command:
+            if type(token) is not CommandToken:
                 continue
             call = binder.bind(token)
             if call.spec.action == "getfrommap":

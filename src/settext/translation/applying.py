@@ -12,7 +12,7 @@ from settext.bugfables.limits import not_shown
 from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Source
 from settext.markup.binding import Binder
-from settext.markup.tokens import Command, Token
+from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import Role
 from settext.translation.units import (
     NOTHING,
@@ -62,18 +62,18 @@ def wording(unit: Unit, translation: str, binder: Binder) -> Wording:
     pieces: list[tuple[int, str | int]] = []
     for index, token in enumerate(tokens):
         text, offset = token.text, token.span.start
-        if isinstance(token, Command) and (number := NUMBERED.fullmatch(text)):
+        if isinstance(token, CommandToken) and (number := NUMBERED.fullmatch(text)):
             numbers.append((int(number[1]), offset))
             pieces.append((offset, int(number[1]) - 1))
             continue
-        commands += [bound(token, binder)] if isinstance(token, Command) else []
+        commands += [bound(token, binder)] if isinstance(token, CommandToken) else []
         errors += _characters(unit, token)
         # The spaces around a unit come from the source.
         text = text.lstrip() if index == 0 else text
         offset += len(token.text) - len(text)
         text = text.rstrip() if index == len(tokens) - 1 else text
         if "\n" in unit.reserved:
-            is_one_line = unit.role is Role.LABEL or isinstance(token, Command)
+            is_one_line = unit.role is Role.LABEL or isinstance(token, CommandToken)
             text = _LINE_END.sub(" " if is_one_line else "|line|", text)
             text = text.replace("\t", " ")  # The game breaks lines only at spaces.
         pieces.append((offset, text.translate(_INTO_PARAMETER) if unit.depth else text))

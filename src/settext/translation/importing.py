@@ -15,7 +15,7 @@ from settext.core.errors import SetTextError
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
-from settext.markup.tokens import Command, Token, tokenize
+from settext.markup.tokens import CommandToken, Token, tokenize
 from settext.markup.values import Role
 from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
@@ -363,7 +363,7 @@ class _Importer:
         self._faulty = {_UNPAIRED}
         self._keys: dict[str, str] = {}
 
-    def _key(self, token: Command) -> str:
+    def _key(self, token: CommandToken) -> str:
         """Return a command's spelling without any words in it, or nothing if it is not logic."""
         if token.text not in self._keys:
             command, key = bound(token, self._binder), token.text
@@ -385,7 +385,7 @@ class _Importer:
         pieces: list[tuple[str, str]] = []
         between: list[str] = []
         for token in tokens:
-            if isinstance(token, Command):
+            if isinstance(token, CommandToken):
                 found = [(token.text, self._key(token))]
             else:
                 parts = re.split("(@)", token.text) if self._is_table else [token.text]
@@ -471,6 +471,6 @@ class _Importer:
         return "".join(lead), "".join(self._styles(tokenize(after[0] if after else "")))
 
     def _styles(self, tokens: Sequence[Token]) -> list[str]:
-        commands = (bound(each, self._binder) for each in tokens if isinstance(each, Command))
+        commands = (bound(each, self._binder) for each in tokens if isinstance(each, CommandToken))
         styles = takewhile(lambda each: each.part is Part.STYLE, commands)
         return [each.text for each in styles if "line" not in each.name]

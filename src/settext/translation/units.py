@@ -14,12 +14,12 @@ from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
-from settext.markup.binding import Binder, Call
+from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
 from settext.markup.interpreter import begin, interpret
 from settext.markup.setup import Setup
-from settext.markup.tokens import Command, Token
+from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import Entity, Nested, Role
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
@@ -41,7 +41,7 @@ class Part(Enum):
     LOGIC = "is hidden at a unit's edge, and is a number inside it"
 
 
-def _part_of(call: Call) -> Part:
+def _part_of(call: BoundCommand) -> Part:
     name = call.spec.name
     if call.spec.action == "host" or (name == "var" and call.arguments["value"] is not None):
         return Part.LOGIC
@@ -70,7 +70,7 @@ class BoundToken(NamedTuple):
     text: str
     span: Span
     part: Part | None = None
-    call: Call | None = None
+    call: BoundCommand | None = None
     fault: SetTextError | None = None
 
     @property
@@ -98,7 +98,7 @@ class BoundToken(NamedTuple):
 
 
 def bound(token: Token, binder: Binder) -> BoundToken:
-    if not isinstance(token, Command):
+    if not isinstance(token, CommandToken):
         return BoundToken(*token)
     try:
         call = binder.bind(token)
@@ -109,7 +109,7 @@ def bound(token: Token, binder: Binder) -> BoundToken:
 
 def unit_commands(text: str, binder: Binder) -> list[BoundToken]:
     """Return the commands in a unit's text, without its numbered ones."""
-    commands = (each for each in binder.tokenize(text) if isinstance(each, Command))
+    commands = (each for each in binder.tokenize(text) if isinstance(each, CommandToken))
     return [bound(each, binder) for each in commands if not NUMBERED.fullmatch(each.text)]
 
 

@@ -17,9 +17,9 @@ from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
 from settext.core.matching import MatchItem, in_order, match
 from settext.core.source import Place, Source, Span, read_decimal
-from settext.markup.binding import Binder, Call
+from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands import flow, prompts, state, world
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
 from settext.translation.applying import unmatched
@@ -32,7 +32,7 @@ def commands_in(text: str, span: Span, binder: Binder) -> Iterator[BoundToken]:
     Any other faulty command is reported in its own right.
     """
     for each in (
-        bound(it, binder) for it in binder.tokenize(text, span) if isinstance(it, Command)
+        bound(it, binder) for it in binder.tokenize(text, span) if isinstance(it, CommandToken)
     ):
         if isinstance(each.fault, UnclosedCommandError):
             raise each.fault
@@ -199,7 +199,7 @@ _FREE = {"next", "blank", "break", "halt"}
 _BINDING = {spec.name for group in _GROUPS for spec in group} - _FREE
 
 
-def meaning(call: Call | None) -> Hashable:
+def meaning(call: BoundCommand | None) -> Hashable:
     """Return what a command does to flow and state, without its wording; None if nothing."""
     if call is None:
         return None

@@ -17,7 +17,7 @@ from settext.core.source import Source, Span, new_tuple
 from settext.layout.passage import Passage, Run
 from settext.markup.binding import Binder
 from settext.markup.setup import Setup
-from settext.markup.tokens import Command, Text, Token
+from settext.markup.tokens import CommandToken, Text, Token
 from settext.markup.values import Nested
 
 _NO_LIMIT = 99999.0
@@ -25,28 +25,28 @@ _LEAST_WINDOW = 200
 _REPLACED = ("|sstring,", "|menu,")
 _BREAKS_AGAIN = re.compile(r"\|(?:string|call),[^,]*,true[|,]")
 _NOWHERE = Source("")
-_LINE = Command("|line|", Span(_NOWHERE))
+_LINE = CommandToken("|line|", Span(_NOWHERE))
 
-_Settings = tuple[Command, ...]
+_Settings = tuple[CommandToken, ...]
 """The commands so far that still bear on the breaker: its size, and single break mode."""
 
 
 class _String(NamedTuple):
     """A string's commands, and the settings before each and after the last."""
 
-    commands: list[Command]
+    commands: list[CommandToken]
     starts: list[int]
     settings: list[_Settings]
 
 
 @lru_cache(maxsize=64)
 def _string(text: str, start: int, opening: str, binder: Binder) -> _String:
-    def commands_in(markup: str) -> list[Command]:
+    def commands_in(markup: str) -> list[CommandToken]:
         tokens = binder.tokenize(markup, Span(_NOWHERE, start))
-        return [token for token in tokens if type(token) is Command]
+        return [token for token in tokens if type(token) is CommandToken]
 
     first, commands = commands_in(opening), commands_in(text)
-    latest: dict[object, Command] = {}
+    latest: dict[object, CommandToken] = {}
     settings: list[_Settings] = [()]
     for command in first + commands:
         if "size" in command.name or command.name == "singlebreak":
@@ -100,7 +100,7 @@ class _Pass:
         index = bisect_left(self._string.starts, offset_in_string)
         self._next = index if self._next is None else self._next
         while self._next < index:
-            self._add(Command, self._string.commands[self._next].text, at, at)
+            self._add(CommandToken, self._string.commands[self._next].text, at, at)
             self._next += 1
 
     def take_command(self, start: int, at: int, end: int) -> None:
@@ -114,12 +114,12 @@ class _Pass:
                 self.sees_insert = True
                 self.unmoved.add(at)
             elif not self.sees_insert:
-                self._add(Command, text, at, end)
+                self._add(CommandToken, text, at, end)
             self._next = index + 1
 
     def take_run(self, run: Run, at: int) -> None:
         if run.feed:
-            self._add(Command, _LINE.text, at, at + len(run.text))
+            self._add(CommandToken, _LINE.text, at, at + len(run.text))
         elif not run.sprite:
             self.is_broken_twice |= run.style.single and self._has_own_singlebreak
             self._add(Text, run.text, at, at + len(run.text))

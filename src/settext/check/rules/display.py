@@ -17,7 +17,7 @@ from settext.core.files import read_text
 from settext.core.source import Key, Place, Span
 from settext.layout.box import Box, Line
 from settext.markup.setup import Setup
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 from settext.markup.values import Nested
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.settings import Settings, cast_of
@@ -110,7 +110,7 @@ TOO_TALL = Rule(
 def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
     """Yield what is shown as letters, inside bubbles, options, ruby and plurals too."""
     for token in setup.binder.tokenize(text, span):
-        if not isinstance(token, Command):
+        if not isinstance(token, CommandToken):
             yield token
             continue
         try:
@@ -265,7 +265,7 @@ def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     effects = [name for name in _EFFECTS if name in commands and commands[name].action != "host"]
     opened: dict[str, Span] = {}
     for token in tokens:
-        name = token.name.strip().lower() if isinstance(token, Command) else ""
+        name = token.name.strip().lower() if isinstance(token, CommandToken) else ""
         if name in effects and not opened.pop(name, None):
             opened[name] = token.span
     for name, span in opened.items():

@@ -6,7 +6,7 @@ from settext.check.findings import Rule, Severity
 from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError
 from settext.core.source import Span
 from settext.markup.setup import Setup
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 from settext.markup.values import Nested
 
 
@@ -17,7 +17,7 @@ def faults_of_markup(text: str, span: Span, setup: Setup) -> Iterator[SetTextErr
         yield fault
         return
     for token in tokens:
-        if type(token) is not Command:
+        if type(token) is not CommandToken:
             continue
         try:
             references = setup.binder.bind(token).references()

@@ -7,7 +7,7 @@ from settext.markup import jumps
 from settext.markup.commands.state import article, checked_slot, set_variable
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
-from settext.markup.tokens import Command, Text, Token
+from settext.markup.tokens import CommandToken, Text, Token
 from settext.markup.values import Letters, LineRef
 
 INSERTS, RICH_INSERTS = Group(), Group()
@@ -24,7 +24,7 @@ def _insert(
     stage: Stage, tokens: list[Token], option: str | None, width: float | None, scale: float | None
 ) -> None:
     if width is not None:
-        letters = "".join(token.text for token in tokens if not isinstance(token, Command))
+        letters = "".join(token.text for token in tokens if not isinstance(token, CommandToken))
         if sum(stage.setup.area.font.advances(letters)) > width:
             style = stage.writer.style
             restore = f"|size,{write_decimal(style.size_x)},{write_decimal(style.size_y)}|"

@@ -7,7 +7,7 @@ from settext.markup import jumps
 from settext.markup.marks import Pause, SkipRule
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 
 LAYOUT, STYLE, RICH_STYLE, TYPING = Group(), Group(), Group(), Group()
 
@@ -186,7 +186,7 @@ def _box_has_barely_begun(stage: Stage) -> bool:
     """Whether fewer than two letters, spaces and icons stand since the line began or cleared."""
     drawn = 0
     for token in stage.reader.passed_backwards():
-        if not isinstance(token, Command):
+        if not isinstance(token, CommandToken):
             drawn += len(token.text) - token.text.count("\n")
         elif (name := token.name.strip().lower()) in ("next", "blank"):
             break

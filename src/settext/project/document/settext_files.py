@@ -38,7 +38,7 @@ from settext.draw.context import View
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
 from settext.markup.setup import Setup
-from settext.markup.tokens import Command
+from settext.markup.tokens import CommandToken
 from settext.markup.values import FIT_DIALECT, Role
 from settext.project.building import File, Progress, names_shown, target_of
 from settext.project.document.interface import (
@@ -558,6 +558,8 @@ def _placeholders(unit: Unit, setup: Setup) -> Iterator[Placeholder]:
     for text in kept[len(unit.numbered) :]:
         yield Placeholder(text, meaning(text) or "The game puts its own words here.")
     with suppress(SetTextError):
-        commands = (it.text for it in setup.binder.tokenize(unit.text) if isinstance(it, Command))
+        commands = (
+            it.text for it in setup.binder.tokenize(unit.text) if isinstance(it, CommandToken)
+        )
         for text in (each for each in dict.fromkeys(commands) if each not in kept):
             yield Placeholder(text, meaning(text), is_needed=False)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from settext.core.source import Markup, Source, Span
-from settext.markup.tokens import FEED, Bar, Command, Text, Token, untokenize
+from settext.markup.tokens import FEED, Bar, CommandToken, Text, Token, untokenize
 from settext.runtime.saves import schema
 from settext.runtime.saves.lines import is_in_its_line, write_level, write_source, write_token
 from settext.runtime.saves.schema import PLAIN, Data, filled, table, write_value
@@ -222,7 +222,7 @@ def _id_of(run: Data | None) -> str:
     return f"{prefix}{'' if line is None else line}#{len(clears) + 1}"
 
 
-_TOKENS: dict[str, type[Token]] = {"Text": Text, "Bar": Bar, "Command": Command}
+_TOKENS: dict[str, type[Token]] = {"Text": Text, "Bar": Bar, "Command": CommandToken}
 _ENUMS = ("Role", "Wait", "PromptKind")
 _CONTEXT: Data = {
     **dict.fromkeys(("paused", "shop", "battle", "english_break_fix"), False),

@@ -15,7 +15,7 @@ from settext.markup.binding import Binder
 from settext.markup.commands.inserts import RICH_INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE, TYPING
 from settext.markup.setup import NO_SCRIPT, Setup
-from settext.markup.tokens import FEED, Command, Text, Token
+from settext.markup.tokens import FEED, CommandToken, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.options import translated, untranslated, untranslated_script
 from settext.runtime.replay import trace_of
@@ -51,7 +51,7 @@ def effects_in(markup: str, binder: Binder) -> list[str]:
 @lru_cache(maxsize=4096)
 def _effects_of(command: str, binder: Binder) -> tuple[str, ...]:
     try:
-        call = binder.bind(Command(command, Span(Source(command))))
+        call = binder.bind(CommandToken(command, Span(Source(command))))
     except SetTextError:
         return ()
     nested = [each.text for each in call.references() if isinstance(each, Nested)]

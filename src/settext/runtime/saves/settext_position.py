@@ -23,7 +23,7 @@ from settext.markup.binding import Binder
 from settext.markup.marks import StopPoint, Wait
 from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.stage import Level, Reader, StageCheckpoint
-from settext.markup.tokens import FEED, Command, Text, Token, untokenize
+from settext.markup.tokens import FEED, CommandToken, Text, Token, untokenize
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.replay import Journal, JournalEntry
 from settext.runtime.saves import schema
@@ -75,7 +75,7 @@ def _check_effects(place: StageCheckpoint, document: Data, lines: LineReader) ->
 
 def _sides_of(place: StageCheckpoint, links: Links) -> tuple[list[_Counts], set[Source]]:
     """Return both pairs of sides, and the lines that play can go on to."""
-    rest = [token for token in place.reader.rest() if type(token) is Command]
+    rest = [token for token in place.reader.rest() if type(token) is CommandToken]
     own = [(it.text, links.line_of(it.span.source)) for it in rest if not it.span.pinned]
     left = _count([text for text, line in own if line], links)
     waiting = [place.stop.command] if place.stop and place.stop.command else []
@@ -240,7 +240,7 @@ def _write_stage(place: StageCheckpoint, setup: Setup, lines: LineWriter, codecs
     data: Data = codecs.stage.write(place) | {"wait": stop and stop.wait.value}
     if stop and stop.wait is Wait.FINISHED:
         return filled(data)
-    ahead = [token for token in reader.rest() if type(token) is Command]
+    ahead = [token for token in reader.rest() if type(token) is CommandToken]
     data["levels"] = [write_level(*level, lines.number) for level in reader.levels]
     if stop and stop.command:
         ahead.append(stop.command)
@@ -329,7 +329,7 @@ class SavedPosition:
             not command or (command["line"], command.get("to")) == (first["line"], first["from"])
         )
         if not (is_in_line and self._has_changed(first["line"])):
-            token = Command(*self._tokens(command)[0]) if command else None
+            token = CommandToken(*self._tokens(command)[0]) if command else None
             return self._level(pieces, _Doing.READING), StopPoint(wait, token)
 
         is_last = not is_inner and all("to" in each or _stands_in(each) for each in pieces)
@@ -346,9 +346,9 @@ class SavedPosition:
             return level, StopPoint(Wait.NEXT, anchor)
         return level, StopPoint(Wait.CLOSE)
 
-    def _last_command(self, line: Source, end: int) -> Command | None:
+    def _last_command(self, line: Source, end: int) -> CommandToken | None:
         tokens = self._binder.tokenize(line.text[:end], Span(line))
-        return tokens[-1] if tokens and type(tokens[-1]) is Command else None
+        return tokens[-1] if tokens and type(tokens[-1]) is CommandToken else None
 
     def _level(self, pieces: list[Data], doing: _Doing) -> Level:
         """Return the tokens. An empty one comes first, so that even a used-up line is known."""
@@ -397,12 +397,14 @@ class SavedPosition:
                 return [Text(piece["text"], span)]
             tokens = self._binder.tokenize(piece["markup"], span)
         return [
-            Command(self._lines.renumbered(each.text), each.span) if type(each) is Command else each
+            CommandToken(self._lines.renumbered(each.text), each.span)
+            if type(each) is CommandToken
+            else each
             for each in tokens
         ]
 
 
-def _is_next(command: Command | None) -> bool:
+def _is_next(command: CommandToken | None) -> bool:
     return command is not None and _name_of(command.text) == "next"
 
 
