@@ -93,6 +93,16 @@ def test_a_moved_effect_gives_the_right_total_or_is_refused(story, shape, lap, t
     assert gold in ((total, None) if has_crossed else (total,))
 
 
+def test_a_move_is_noticed_though_a_twin_of_the_effect_is_removed_too(story):
+    shape = (
+        "{a};One;<<jump Mid>>|Mid=<<if false>>;{b};Never;<<endif>>;Here;<<jump End>>"
+        "|End={c};Two;<<if false>>;<<jump Mid>>;<<endif>>"
+    )
+    saved = saved_at(story(with_pay(shape, "b", "c")))
+    assert gold_after(saved, story(with_pay(shape, "c"))) == 100
+    assert gold_after(saved, story(with_pay(shape, "a"))) is None
+
+
 @pytest.mark.parametrize(
     ("old", "new", "gold"),
     [

@@ -34,7 +34,6 @@ from settext.runtime.saves.schema import (
     filled,
     list_of,
     read_state,
-    record,
     write_state,
 )
 from settext.runtime.saves.settext_position import SavedPosition, write_position
@@ -105,9 +104,6 @@ def _filled_with(state: State, values: Data) -> State:
 
 # A checkpoint. Yarn is imported only for a story, since a game of SetText should not wait for it.
 
-_PLAYING = record(dict, has_begun=True, text_speed=1.0)
-"""The optional fields of a `Checkpoint`. They stand beside those of its `Progress`."""
-
 
 def codecs_for(setup: Setup, document: Data | None = None) -> Codecs:
     if not setup.script.is_story:
@@ -126,7 +122,7 @@ def write_checkpoint(checkpoint: Checkpoint[Any], codecs: Codecs) -> Data:
         position: Data = {"story": yarn_position.write_position(checkpoint, codecs)}
     else:
         position = write_position(checkpoint, codecs)
-    typing = codecs.progress.write(checkpoint.progress) | _PLAYING.write(checkpoint)
+    typing = codecs.progress.write(checkpoint.progress) | codecs.checkpoint.write(checkpoint)
     if checkpoint.progress.confirmed == checkpoint.progress.offset:
         del typing["confirmed"]
     return filled(
@@ -158,7 +154,7 @@ def read_checkpoint(data: Data, setup: Setup, codecs: Codecs) -> Checkpoint[Any]
         history_mark=history.checkpoint(),
         wait=wait and Wait(wait),
         log=list_of(codecs.event, list).read(data.get("events", ())),
-        **_PLAYING.read(typing),
+        **codecs.checkpoint.read(typing),
     )
 
 

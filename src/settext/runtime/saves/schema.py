@@ -161,6 +161,8 @@ class Codecs:
         self.stage = record(
             StageCheckpoint, style=self.style, look=self.look, unread=False, memory=_MEMORY
         )
+        self.checkpoint = record(dict, has_begun=True, text_speed=1.0)
+        """The optional fields of a `Checkpoint`. They are written beside those of `progress`."""
         opened = pairs_of(bubble, PLAIN)
         self.progress = record(
             Progress,
@@ -312,13 +314,15 @@ def read_value(data: Any) -> Any:
     return {as_key(key): read_value(each) for key, each in data.items()}
 
 
-_STATE_BANKS = (
-    *("flags", "vars", "strings", "regional_flags", "map_flags", "crystal_berries", "quests"),
-    *("item_prices", "medal_prices"),
-)
-_STATE_LISTS = ("items", "key_items", "storage", "medals")
-_STATE_NUMBERS: Data = {"money": 0, "max_items": 10, "max_storage": 35, "area": 0}
-_OURS = {*_STATE_BANKS, *_STATE_LISTS, *_STATE_NUMBERS}
+_STATE: Data = {
+    **{name: {} for name in ("flags", "vars", "strings", "regional_flags", "map_flags")},
+    **{name: {} for name in ("crystal_berries", "quests", "item_prices", "medal_prices")},
+    **{name: [] for name in ("items", "key_items", "storage", "medals")},
+    "money": 0,
+    "max_items": 10,
+    "max_storage": 35,
+    "area": 0,
+}
 
 
 def write_state(state: State) -> Data:
@@ -328,15 +332,13 @@ def write_state(state: State) -> Data:
         except RecursionError:
             raise UsageError(f"state.{name} contains itself, so it cannot be saved") from None
 
-    data = filled({name: value_of(name) for name in _STATE_BANKS + _STATE_LISTS})
-    numbers = {name: value_of(name) for name in _STATE_NUMBERS}
     names = dict.fromkeys([*(each.name for each in fields(state)), *vars(state)])
-    extra = {name: value_of(name) for name in names if name not in _OURS}
+    data = {name: it for name in _STATE if (it := value_of(name)) != _STATE[name]}
+    extra = {name: value_of(name) for name in names if name not in _STATE}
     subclass = None if type(state) is State else type(state).__name__
     # The order of quests shows in their lists, and tools that rewrite JSON may sort keys.
     if list(data.get("quests", ())) != sorted(data.get("quests", ())):
         data["quests"] = {"$dict": write_value(list(map(list, state.quests.items())), "quests")}
-    data |= {name: it for name, it in numbers.items() if it != _STATE_NUMBERS[name]}
     return data | filled({"class": subclass, "extra": extra})
 
 
@@ -347,7 +349,5 @@ def read_state(data: Data, given: State | None) -> Data:
     if "class" in data and type(given) in (State, type(None)):
         name = data["class"]
         raise UsageError(f"this dialogue's state is a {name}; pass state={name}() to be filled")
-    empty: Data = {name: {} for name in _STATE_BANKS}
-    empty |= {name: [] for name in _STATE_LISTS}
-    ours = {name: data.get(name, value) for name, value in (empty | _STATE_NUMBERS).items()}
+    ours = {name: data.get(name, default) for name, default in _STATE.items()}
     return {name: read_value(value) for name, value in (ours | data.get("extra", {})).items()}
