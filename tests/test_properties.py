@@ -8,8 +8,7 @@ import pytest
 from support import BOTH_RULES, FLOW, STYLES, random_markup
 
 from settext import Cells, Dialogue, Script, SetTextError, State, organise_lines, wrap
-from settext.check.checker import Checker
-from settext.check.config import read_config
+from settext.check.checker import Checker, read_config
 from settext.markup.commands import COMMANDS
 from settext.markup.tokens import tokenize, untokenize
 from settext.runtime.autoplay import KeyPress, autoplay

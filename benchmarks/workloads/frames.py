@@ -1,6 +1,6 @@
 """Drawing the pygame box: ours, its bare blits, and pygame_gui."""
 
-from workloads.common import EM_PIXELS, LETTERS, each_of, nunito_path
+from workloads import EM_PIXELS, LETTERS, each_of, nunito_path
 
 FRAMES = 300
 

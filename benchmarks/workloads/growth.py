@@ -2,7 +2,7 @@
 
 from corpus import prose
 
-from workloads.common import LETTERS
+from workloads import LETTERS
 
 
 def _marked_up(strings):
@@ -43,8 +43,7 @@ def _many_breaks(game, scale):
 
 def _checking(lines, rules):
     from settext import Script
-    from settext.check.checker import Checker
-    from settext.check.config import read_config
+    from settext.check.checker import Checker, read_config
     from settext.runtime.options import make_setup
 
     script = Script(lines)

@@ -6,10 +6,9 @@ import importlib
 import sys
 import textwrap
 
-from corpus import boxes_of, game_lines, prose, script_lines, without_commands
-from japanese import japanese_lines
+from corpus import boxes_of, game_lines, japanese_lines, prose, script_lines, without_commands
 
-from workloads.common import EM_PIXELS, cjk_path, each_of, nunito_path
+from workloads import EM_PIXELS, cjk_path, each_of, nunito_path
 
 LINE_PIXELS = 540  # 10.5 units at 0.7 to the em.
 COLUMNS = 34  # About as many letters as the game's English line holds.

@@ -53,6 +53,8 @@ def check(cli, tmp_path):
         ("|wavy|a|wavy||shaky|b", ["1:14 open-effect"]),
         ("|wavy|a|next|b|wavy|", ["1:14 history-differs"]),
         ("a|halfline||line|b|halfline|c|next|d", ["1:1 history-differs"]),
+        ("a|next||setbreak,3|" + "plain words " * 5, ["1:20 history-differs"]),
+        ("a|next||color,1|plain|line|words", []),
     ],
 )
 def test_findings(check, lines, expected):

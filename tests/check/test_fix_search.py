@@ -7,7 +7,7 @@ from math import inf
 import pytest
 
 from settext import Script
-from settext.check.config import read_config
+from settext.check.checker import read_config
 from settext.check.fix.fixer import fixed_line
 from settext.check.fix.search import INSERTION
 from settext.check.survey import Survey

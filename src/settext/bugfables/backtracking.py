@@ -27,7 +27,7 @@ from operator import attrgetter
 from typing import Any, Self
 
 from settext.bugfables.organise_lines import organise
-from settext.core.source import Source, Span, new_tuple, write_decimal
+from settext.core.source import Source, Span, write_decimal
 from settext.core.state import Pending, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, Style
@@ -179,12 +179,8 @@ def broken(entry: str, setup: Setup, wrap_limit: float | None) -> str:
     """Put an entry through the line breaker. It starts with its own size."""
     if wrap_limit is None:
         return entry
-    area, tokens = setup.area, tokenize(entry, _span_of(entry))
+    area, tokens = setup.area, tokenize(entry, Span(Source(entry, "<history>")))
     return untokenize(organise(tokens, wrap_limit, 1, area.font, setup.game, {}, setup.script))
-
-
-def _span_of(entry: str) -> Span:
-    return new_tuple(Span, (new_tuple(Source, (entry, "<history>", 1, 1, None, "")), 0, False))
 
 
 def is_faithful(entry: str, live: Passage) -> bool:
@@ -204,7 +200,7 @@ def show(entry: str, setup: Setup, look: Look) -> Box:
 
 def _passage(markup: str, setup: Setup, look: Look) -> Passage:
     """Run an entry outside dialogue mode."""
-    reader = Reader(tokenize(markup, _span_of(markup)))
+    reader = Reader(tokenize(markup, Span(Source(markup, "<history>"))))
     stage = Stage(setup, Role.LABEL, Pending(_NO_STATE), reader, Writer(Style(), look), Memory())
     interpret(stage)
     return stage.writer.draft.passage()

@@ -15,6 +15,7 @@ Widths here are whole ten-millionths of a game unit, so that sums and comparison
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
@@ -193,13 +194,8 @@ def _without_feeds(token: Token) -> list[Token]:
         return [token]
     if type(token) is CommandToken:
         return [CommandToken(token.text.replace("\n", ""), token.span)]
-    parts: list[Token] = []
-    offset = 0
-    for text in token.text.split("\n"):
-        if text:
-            parts.append(Text(text, token.span.shifted(offset)))
-        offset += len(text) + 1
-    return parts
+    parts = re.finditer("[^\n]+", token.text)
+    return [Text(part[0], token.span.shifted(part.start())) for part in parts]
 
 
 def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Token]:

@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from settext.check.checker import Checker, file_findings, in_reading_order, unexplained
+from settext.check.checker import Checker, file_findings, in_reading_order, read_config, unexplained
 from settext.check.comparing.translated_files import Comparison
-from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import excess
 from settext.check.rules import RULES

@@ -19,6 +19,7 @@ from settext.core.state import Change, Pending
 from settext.layout.box import Area, Box
 from settext.layout.passage import Passage
 from settext.markup.commands import COMMANDS
+from settext.markup.spec import nothing
 from settext.markup.stage import Guide, Handler, Memory, Reader, Stage
 from settext.markup.tokens import Token
 from settext.markup.values import LineRef, Role, VariableRef
@@ -145,10 +146,6 @@ class Walks:
         """The same of each line that a command has named, since this was last cleared."""
 
 
-def _nothing(stage: Stage, **arguments: Any) -> None:
-    pass
-
-
 def _world(stage: Stage, /, **arguments: Any) -> None:
     """No host listens here, and the class of each event would take time to make."""
     if stage.setup.handles:
@@ -178,8 +175,8 @@ class Walker(Guide):
 
     # The first two depend on an item or book that was picked. The books are checked in their table.
     handlers: Mapping[str, Handler] = {
-        "lore": _nothing,
-        "removeitemat": _nothing,
+        "lore": nothing,
+        "removeitemat": nothing,
         "world": _world,
         "noskip": _noskip,
         "setbreak": _setbreak,

@@ -5,11 +5,9 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from settext.check.baseline import new_findings, read_baseline, write_baseline
-from settext.check.checker import CheckRun
-from settext.check.config import known_codes, read_config
+from settext.check.checker import CheckRun, known_codes, read_config
 from settext.check.findings import Finding, Severity
-from settext.check.outcome import Outcome
+from settext.check.outcome import Outcome, new_findings, read_baseline, write_baseline
 from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
 from settext.cli.findings import (
@@ -191,7 +189,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
 
 def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:
     """Add what is wrong in the Yarn files that were asked for."""
-    from settext.check.stories import check_story
+    from settext.check.story_checker import check_story
 
     project, stories = batch.project, batch.project.stories
     for fault in project.faults:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-from settext.check.config import read_config
+from settext.check.checker import read_config
 from settext.check.outcome import Outcome
 from settext.check.rules.translation import UNTRANSLATED
 from settext.cli.options import heading, layout_options, one_path

@@ -3,7 +3,7 @@
 import textwrap
 from argparse import ArgumentParser, Namespace
 
-from settext.check.config import known_codes
+from settext.check.checker import known_codes
 from settext.check.rules import RULES
 from settext.cli.output import say
 from settext.core.errors import excerpt

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from PIL.Image import Image
 
 from settext.bugfables.names import slot_number
-from settext.check.config import read_config
+from settext.check.checker import read_config
 from settext.check.outcome import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError, UsageError, excerpt

@@ -15,9 +15,8 @@ from settext.fonts.font import RUBY_SIZE, Font, Sprite, graphemes
 from settext.fonts.grid import GridFont
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
 from settext.layout.box import NO_LINE, Area, Line, layout
-from settext.layout.measure import shaping_key
+from settext.layout.measure import overhang_in, shaping_key
 from settext.layout.passage import Passage, Run, Style
-from settext.layout.ruby import overhang_in
 from settext.layout.typesetter import FIT_SETTER, RIGHT_TO_LEFT
 
 _MOST_STRETCH = 1.1

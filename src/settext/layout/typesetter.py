@@ -9,11 +9,29 @@ from itertools import chain
 
 from settext.core.source import new_tuple
 from settext.layout.box import AS_WRITTEN, TOLERANCE, Area, Box, Direction, Finish, Line, Typesetter
-from settext.layout.breaking import STEPS_PER_LINE, Plan, Space, best, blank_lines, greedy, prices
-from settext.layout.clauses import endings, last_sentence_end
-from settext.layout.measure import INVISIBLE, Fragments, advances, measure_letters, measure_words
+from settext.layout.breaking import (
+    STEPS_PER_LINE,
+    Plan,
+    Space,
+    best,
+    blank_lines,
+    endings,
+    greedy,
+    last_sentence_end,
+    prices,
+)
+from settext.layout.measure import (
+    INVISIBLE,
+    Fragments,
+    advances,
+    in_parts_that_fit,
+    measure_letters,
+    measure_words,
+    overhang,
+    overhang_in,
+    rubies,
+)
 from settext.layout.passage import Look, Passage, Run
-from settext.layout.ruby import in_parts_that_fit, overhang, overhang_in, rubies
 
 RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"

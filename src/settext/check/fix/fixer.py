@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from settext.bugfables.text_areas import name_of
 from settext.bugfables.typesetter import advances
-from settext.check.config import read_config
+from settext.check.checker import read_config
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.search import cheapest, gaps_in
 from settext.check.fix.uses import (

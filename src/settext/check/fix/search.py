@@ -22,8 +22,7 @@ from settext.core.source import Span, new_tuple
 from settext.fonts.font import boundaries
 from settext.layout import breaking
 from settext.layout.box import Box
-from settext.layout.breaking import prices
-from settext.layout.clauses import endings
+from settext.layout.breaking import endings, prices
 from settext.layout.passage import SPRITE_LETTER, Feed, Passage, Run, Style
 
 _DOTS_BEFORE_WORD = re.compile(r"(?<= )[.…]+\w")

@@ -36,24 +36,23 @@ def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
 
 
 def too_wide(shown: Shown) -> Iterator[Finding]:
-    number = 0
-    for box in shown.pages:
-        for line in box.lines:
-            if line.width > box.area.box_width and box.excess_width(line):
-                yield _too_wide_line(shown, box, line, number := number + 1)
-
-
-def _too_wide_line(shown: Shown, box: Box, line: Line, number: int) -> Finding:
-    outside = list(_letters_outside(line, box)) or [line.runs[0].span]
-    message = (
-        f"about {spelt(len(outside), 'letter')} too wide for the {name_of(shown.role)}: "
-        f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
-    )
-    # The places of one text break it at different words, so its faults are told apart by count.
-    is_in_area = shown.role in TEXT_AREAS
-    subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
-    length = outside[0].length_to(outside[-1])
-    return Finding(outside[0].place, TOO_WIDE, message, subject=subject, length=length)
+    wide = [
+        (box, line)
+        for box in shown.pages
+        for line in box.lines
+        if line.width > box.area.box_width and box.excess_width(line)
+    ]
+    for number, (box, line) in enumerate(wide):
+        outside = list(_letters_outside(line, box)) or [line.runs[0].span]
+        message = (
+            f"about {spelt(len(outside), 'letter')} too wide for the {name_of(shown.role)}: "
+            f"'{excerpt(line.text)}' ({line.width:.2f} of {box.area.box_width:g})"
+        )
+        # The places of one text break it at different words, so its faults are told apart by count.
+        is_in_area = shown.role in TEXT_AREAS
+        subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
+        length = outside[0].length_to(outside[-1])
+        yield Finding(outside[0].place, TOO_WIDE, message, subject=subject, length=length)
 
 
 TOO_WIDE = Rule(
@@ -77,11 +76,8 @@ TOO_WIDE = Rule(
 
 def too_tall(shown: Shown) -> Iterator[Finding]:
     for box in shown.pages:
-        height, outside = box.area.height, []
-        for line in box.lines:
-            if line.bottom > height and box.excess_height(line):
-                outside.append(line)
-        if outside:
+        height = box.area.height
+        if outside := [it for it in box.lines if it.bottom > height and box.excess_height(it)]:
             # A text that is too long for several places is one fault, wherever each box ends.
             subject = shown.text.source if shown.text and shown.role in TEXT_AREAS else None
             lines = spelt(len(outside), "line")

@@ -16,8 +16,8 @@ from typing import Self
 
 from settext.bugfables.folders import folder_around
 from settext.bugfables.tables import FIELD_NAMES
+from settext.check.checker import read_config
 from settext.check.comparing.entries import changed, gone, name_findings
-from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import Obstacle, fixed_line
 from settext.check.outcome import Outcome

@@ -15,11 +15,11 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
+from settext.check.checker import read_config
 from settext.check.comparing.entries import entry_findings, story_findings
-from settext.check.config import read_config
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
-from settext.check.stories import check_story
+from settext.check.story_checker import check_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
 from settext.core.matching import MatchItem
