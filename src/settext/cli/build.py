@@ -8,7 +8,6 @@ from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.typesetter import slot_of
 from settext.cli.options import (
     add_layout_arguments,
-    heading,
     layout_options,
     note_passed_over,
     one_path,
@@ -19,7 +18,7 @@ from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.building import Build, BuildStatus, Target, target_of
 from settext.project.destination import Replacement
-from settext.project.project import Project
+from settext.project.project import Project, heading
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
 
 _FAULTS_SHOWN = 10
@@ -99,7 +98,7 @@ def _print(
     for unit_id, fault in built.faults[:_FAULTS_SHOWN]:
         report(FileError(f"{fault.cause} ({unit_id})", fault.place))
     out, area = target.destination.path, target.files[0].shown.area
-    say("\n".join(dict.fromkeys(heading(it.shown, offer_other=False) for it in target.files)))
+    say("\n".join(dict.fromkeys(heading(it.shown) for it in target.files)))
     counts = ", ".join(f"{built.counts[status]} {status}" for status in BuildStatus)
     say(f"{count(built.counts.total(), 'unit')}: {counts}")
     shown = ["--language", area.language]

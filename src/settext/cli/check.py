@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from settext.check.checker import CheckRun, known_codes, read_config
@@ -17,16 +18,18 @@ from settext.cli.findings import (
     incomplete,
     print_annotation,
     print_finding,
+    record_failure,
     summary,
 )
-from settext.cli.options import heading, matching_paths, one_path
-from settext.cli.output import say, say_json
+from settext.cli.options import layout_options, matching_paths, one_path
+from settext.cli.output import progress, say, say_json
 from settext.core.errors import FileError, SetTextError, UsageError, count
-from settext.core.files import real_path, write_atomically
+from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
-from settext.project.project import guarding_setup
-from settext.translation.files import names_catalog
+from settext.project.project import guarding_setup, heading
+from settext.translation.catalog import CatalogFile
+from settext.translation.files import in_pages, is_catalog, names_catalog, open_file
 
 _UNSUITABLE = "the check was set up in a way that does not suit a story"
 
@@ -95,9 +98,7 @@ def _check(arguments: Namespace) -> Outcome:
     singly = RULES.keys() if arguments.each else {UNTRANSLATED.code} & {*arguments.select}
     outcome = Outcome(singly=singly)
     if catalogs := _catalogs(arguments):
-        from settext.cli.check_catalogs import check_catalogs
-
-        check_catalogs(catalogs, arguments, outcome)
+        _check_catalogs(catalogs, arguments, outcome)
     else:
         _check_scripts(arguments, outcome)
     if accepted is not None:
@@ -156,7 +157,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         from settext.project.originals import TranslatedFiles, TranslationSource
 
         originals = TranslationSource(Path(against), arguments.encoding)
-    batch = Batch(arguments, originals.names if originals else ())
+    batch = Batch(arguments, outcome, originals.names if originals else ())
     checks = CheckRun(arguments.select, arguments.ignore, keep_boxes=bool(arguments.html))
     translated = TranslatedFiles(checks, originals, batch.includes) if originals else None
     for setup in batch.setups("checking"):
@@ -181,8 +182,6 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         if originals and not outcome.checked:
             raise UsageError("a story is translated in a catalog; check that with --against")
         _check_stories(batch, arguments, outcome)
-    outcome.failures |= batch.failures
-    outcome.stopped = {it: why for it, why in batch.stopped.items() if it not in batch.failures}
     outcome.remarks += batch.headings
     outcome.passed_over = doubtful(batch.project.passed_over, batch.project.paths)
 
@@ -198,7 +197,7 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
     checked: set[str] = set()
     for files in stories:
         try:
-            script = files.read(project.loader)
+            script = project.story(files)
             setup = guarding_setup(script, project.options)
             codes = read_config(script.settings, arguments.select, arguments.ignore).codes
             findings = list(check_story(script, setup))
@@ -209,10 +208,52 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
             continue
         for source in script.sources:
             outcome.excerpts.add_story_file(source)
-        batch.headings[heading(setup, offer_other=False)] = None
+        batch.headings[heading(setup)] = None
         outcome.note_codes(codes)
         checked |= script.asked
         asked = (it for it in findings if it.place.path in script.asked)
         found |= {it: None for it in asked if it.rule.code in codes}
     outcome.findings += sorted(found, key=lambda finding: finding.reading_order)
     outcome.checked += sorted(checked)
+
+
+def _check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> None:
+    """Build each in memory, and write nothing."""
+    if not arguments.against or is_catalog(arguments.against):
+        raise UsageError(
+            "a catalog is checked against the files that it was extracted from: "
+            f"settext check {paths[0]} --against SOURCE"
+        )
+    outcome.noun = "catalog"
+    source = Path(one_path(arguments.against))
+    for path in paths:
+        try:
+            _check_catalog(open_file(path, read_bytes(path)), source, arguments, outcome)
+            outcome.checked.append(path)
+        except FileError as error:
+            record_failure(outcome, error, path)
+
+
+def _check_catalog(
+    file: CatalogFile, against: Path, arguments: Namespace, outcome: Outcome
+) -> None:
+    from settext.project.document import source_of_catalog  # It is slow to load.
+    from settext.project.document.interface import SourceRequest
+
+    request = SourceRequest(against, layout_options(arguments), arguments.encoding, arguments.base)
+    source = source_of_catalog(request, file)
+    catalog = source.paired(file.catalog_of(in_pages(file.entries)))
+    if not source.is_source_of(catalog):
+        cause = f"none of its entries is of words in {arguments.against}; is that its source?"
+        plain = "none of its texts is in the source that it was compared with"
+        raise FileError(cause, Place(catalog.path), plain=plain)
+    codes = read_config(source.shown.script.settings, arguments.select, arguments.ignore).codes
+    outcome.remarks.extend({heading(each): None for each in source.all_shown})
+    found = list(source.check(catalog, codes, outcome, partial(progress, into_logs=False)))
+    if UNTRANSLATED.code in codes:
+        outcome.untranslated += sum(each.rule.code == UNTRANSLATED.code for each in found)
+        outcome.texts += len(source.units)
+    outcome.note_codes(codes)
+    outcome.excerpts.add_catalog(catalog)
+    wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
+    outcome.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))

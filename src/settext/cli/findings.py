@@ -8,6 +8,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Container, Iterator
+from functools import partial
 from pathlib import Path
 
 from settext.bugfables.folders import LanguageFolder
@@ -16,7 +17,6 @@ from settext.check.outcome import Excerpts, Outcome
 from settext.cli.options import (
     STDIN,
     add_layout_arguments,
-    heading,
     layout_options,
     matching_paths,
     note_passed_over,
@@ -28,7 +28,7 @@ from settext.core.source import Place
 from settext.fonts.font import Cells
 from settext.markup.setup import Setup
 from settext.project.discovery import no_script_error
-from settext.project.project import Project, guarding_setup
+from settext.project.project import Project, guarding_setup, heading
 from settext.script.script import Script
 from settext.script.texts import file_key
 
@@ -53,15 +53,14 @@ def add_path_arguments(parser: ArgumentParser) -> None:
 class Batch:
     """Goes through the scripts of `check` or `fix`. A failure is reported, and stops no other."""
 
-    def __init__(self, arguments: Namespace, known_names: Container[str] = ()) -> None:
+    def __init__(
+        self, arguments: Namespace, outcome: Outcome, known_names: Container[str] = ()
+    ) -> None:
         if not arguments.paths and arguments.text is None:
             raise UsageError("name a file or folder, give --text, or use - for standard input")
         self._text = arguments.text
         self.headings: dict[str, None] = {}
-        self.failures: dict[str, FileError] = {}
-        """By path, what could not be read or written."""
-        self.stopped: dict[str, str] = {}
-        """By the path of a sound file, that of the failure which kept it from being done."""
+        self.failures, self.fail = outcome.failures, partial(record_failure, outcome)
         self._bases: dict[Path, LanguageFolder] = {}
         paths: list[Path] = []
         for pattern in arguments.paths:
@@ -108,13 +107,16 @@ class Batch:
                 files += [*base.tables.values(), *base.maps.values()]
         return any(file_key(str(each)) == file_key(str(file)) for each in files)
 
-    def fail(self, error: FileError, *stopped: str | Path) -> None:
-        """`stopped` are the files that were being worked on."""
-        path = error.place.path if error.place else ""
-        self.stopped |= {str(each): path for each in stopped if Path(each) != Path(path)}
-        if path not in self.failures:
-            self.failures[path] = error
-            report(error)
+
+def record_failure(outcome: Outcome, error: FileError, *stopped: str | Path) -> None:
+    """Report it once. `stopped` are the files that were being worked on."""
+    path = error.place.path if error.place else ""
+    if path not in outcome.failures:
+        outcome.failures[path] = error
+        outcome.stopped.pop(path, None)
+        report(error)
+    others = (str(each) for each in stopped if Path(each) != Path(path))
+    outcome.stopped |= {each: path for each in others if each not in outcome.failures}
 
 
 def print_finding(finding: Finding, excerpts: Excerpts, advice: str | None = None) -> None:

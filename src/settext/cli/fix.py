@@ -6,9 +6,10 @@ from functools import partial
 from settext.check.checker import CheckRun
 from settext.check.findings import Finding
 from settext.check.fix.fixer import Obstacle, fixed_scripts
+from settext.check.outcome import Outcome
 from settext.check.rules import faults
 from settext.cli.findings import Batch, add_path_arguments, print_finding
-from settext.cli.output import note, on_one_line, progress, say, say_json
+from settext.cli.output import note, progress, say, say_diff, say_json
 from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
@@ -28,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.write and (arguments.text is not None or "-" in arguments.paths):
         raise UsageError("--write needs files; with --text or standard input, copy from the diff")
-    batch = Batch(arguments)
+    batch = Batch(arguments, Outcome())
     if stories := list(map(str, batch.project.story_files)):
         note(f"left {first_few(stories)} alone (a Yarn story always fits its box)")
     changes: list[dict[str, object]] = []
@@ -96,10 +97,7 @@ def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[st
         write_atomically(script.path, file_with(script, changes))
     lines = [(script.source(line_id), new) for line_id, new in changes.items()]
     if not arguments.json:
-        name = on_one_line(script.path)
-        say(f"--- {name}\n+++ {name}")
-        for old, new in lines:
-            say(f"@@ -{old.line} +{old.line} @@\n-{old.text}\n+{new}")
+        say_diff(script.path, ((old.line, old.text, new) for old, new in lines))
     return [
         {"path": script.path, "line": old.line, "before": old.text, "after": new}
         for old, new in lines

@@ -1,4 +1,4 @@
-"""The arguments that mean the same in every subcommand: layout options, and paths."""
+"""The arguments that several subcommands share: layout options, paths, and the lines to show."""
 
 import glob
 import os
@@ -8,20 +8,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import cast
 
-from settext.bugfables.names import slot_number
 from settext.bugfables.options import SCREENS
-from settext.cli.output import note
-from settext.core.errors import FileError, UsageError
+from settext.cli.output import note, report
+from settext.core.errors import FileError, SetTextError, UsageError
 from settext.core.files import decode, read_stream
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Place, split_lines
 from settext.layout.typesetter import BREAKINGS
-from settext.markup.setup import Setup
+from settext.markup.values import Role
 from settext.project.discovery import passed_over_notes
+from settext.project.picking import Pick, PickedLines, picked_at
 from settext.project.project import Project
 from settext.runtime.options import DialogueOptions
 from settext.script.recognition import Reason
-from settext.script.script import Script
+from settext.script.script import Script, demo_script
 
 STDIN = Path("<stdin>")
 _KEYWORDS = (
@@ -94,15 +94,6 @@ def layout_options(arguments: Namespace) -> DialogueOptions:
     )
 
 
-def heading(setup: Setup, *, offer_other: bool) -> str:
-    """Name the rules and language in force."""
-    text = f"rules: {setup.rules.name}, language: {setup.area.language}"
-    if setup.game.slot != setup.area.language:
-        text += f", slot: Dialogues{slot_number(setup.game.slot)}"
-    other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
-    return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
-
-
 def matching_paths(pattern: str) -> list[str]:
     """Return the paths that an argument stands for. A file of that very name comes first."""
     if not pattern:  # As from a shell variable that is not set. `Path` would read it as ".".
@@ -132,3 +123,57 @@ def standard_input(project: Project) -> Script:
     encoding = project.loader.encoding_under(project.settings(Path()))
     text = decode(read_stream(sys.stdin.buffer, STDIN.name), STDIN.name, encoding)
     return project.loader.loose(split_lines(text), STDIN.name)
+
+
+def add_source_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        nargs="?",
+        metavar="FILE_OR_FOLDER",
+        help="a line file, a TOML script, a Yarn story, a folder, or - for standard input",
+    )
+    parser.add_argument(
+        "--id",
+        "--line",
+        dest="line",
+        metavar="ID",
+        help="one text, by its id: 3 (ids count from 0), shop, -1 (common) or Map:3; or a node",
+    )
+    parser.add_argument("--text", help="this markup; with a file, its jumps lead there")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="state, such as flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2; "
+        "in Yarn, gold=12",
+    )
+    parser.add_argument("--catalog", metavar="FILE", help="show the words of this translation")
+    parser.add_argument("--seed", type=int, help="for random jumps and moving letters")
+    parser.add_argument(
+        "--role",
+        choices=[role.value for role in Role if role is not Role.CALL],
+        help="what to show the line as (default: as the script uses it)",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_layout_arguments(parser)
+
+
+def pick_lines(arguments: Namespace) -> PickedLines:
+    """They come from a file, a folder, `--text`, standard input, or the demo."""
+    if arguments.text is not None and arguments.line is not None:
+        raise UsageError("give --text or --id, not both")
+    source = arguments.source = arguments.source and one_path(arguments.source)
+    options: DialogueOptions = {**layout_options(arguments), "catalog": arguments.catalog}
+    project = Project((), options, arguments.encoding, arguments.base)
+    pick = Pick._make(getattr(arguments, name) for name in Pick._fields)
+    if source == "-":
+        picked = PickedLines(standard_input(project), options, pick)
+    elif source:
+        picked = picked_at(Path(source), project, pick)
+    else:
+        script = demo_script() if pick.text is None else project.loader.loose([], "<script>")
+        picked = PickedLines(script, options, pick)
+    for remark, severity in picked.remarks:
+        report(SetTextError(remark), severity)
+    return picked

@@ -36,6 +36,13 @@ def on_one_line(text: str) -> str:
     return text.replace("\n", "\u240a")
 
 
+def say_diff(path: str, changes: Iterable[tuple[int, str, str]]) -> None:
+    """Each change is a line's number, and its text before and after."""
+    say(f"--- {on_one_line(path)}\n+++ {on_one_line(path)}")
+    for line, before, after in changes:
+        say(f"@@ -{line} +{line} @@\n-{before}\n+{after}")
+
+
 def say_json(value: object) -> None:
     import json
 

@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
+from settext.cli.options import add_source_arguments, pick_lines
 from settext.cli.output import box_text, event_text, line_text, require, say, say_json
-from settext.cli.sources import add_source_arguments, pick_lines
 from settext.fonts.font import Cells
 from settext.layout.box import Box
 from settext.markup.events import Event

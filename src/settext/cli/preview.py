@@ -18,7 +18,7 @@ from settext.core.files import real_path
 from settext.core.source import Place
 from settext.draw.theme import UnknownColorWarning, UnknownExpressionWarning
 from settext.editor.api import Preview
-from settext.editor.draft_folder import lasting_secret, state_folder
+from settext.editor.drafts import lasting_secret, state_folder
 from settext.editor.translating import CatalogPreview
 from settext.editor.units import CatalogOpener
 from settext.editor.workspace import CatalogWorkspace, Snapshots, Workspace

@@ -5,13 +5,14 @@ from collections import deque
 from functools import partial
 from pathlib import Path
 
+from settext.cli.options import add_source_arguments, pick_lines
 from settext.cli.output import progress, report, say, say_json
-from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.core.files import write_atomically
 from settext.draw.context import View
 from settext.draw.pictures import BACKGROUND, ImagePainter, gif_bytes, png_bytes, sheet, still_views
 from settext.draw.theme import Theme, rgba
+from settext.project.picking import PickedLines
 from settext.runtime.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from settext.cli.options import matching_paths
-from settext.cli.output import on_one_line, say, say_json
+from settext.cli.output import say, say_diff, say_json
 from settext.core.errors import UsageError, count
 from settext.core.files import write_together
 from settext.core.source import Place
@@ -45,10 +45,7 @@ def run(arguments: Namespace) -> int:
         say_json({"written": arguments.write, "changes": changes})
         return 0
     for name, taggings in files.items():
-        name = on_one_line(name)
-        say(f"--- {name}\n+++ {name}")
-        for each in taggings:
-            say(f"@@ -{each.line} +{each.line} @@\n-{each.before}\n+{each.after}")
+        say_diff(name, ((each.line, each.before, each.after) for each in taggings))
     outcome = "tagged" if arguments.write else "would be tagged (add --write)"
     say(f"{count(len(changes), 'line')} {outcome}" if changes else "every line has its tag")
     return 0

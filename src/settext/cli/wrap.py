@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 from settext.bugfables.rules import organise_lines
 from settext.bugfables.text_areas import TEXT_AREAS
+from settext.cli.options import add_source_arguments, pick_lines
 from settext.cli.output import label_text, line_text, report, say, say_json
-from settext.cli.sources import PickedLines, add_source_arguments, pick_lines
 from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
+from settext.project.picking import PickedLines
 from settext.runtime.options import DialogueOptions, make_setup, translated, translated_script
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
@@ -25,11 +26,11 @@ def run(arguments: Namespace) -> int:
     if arguments.source is None and arguments.text is None:
         raise UsageError("name a file or folder, give --text, or use - for standard input")
     picked = pick_lines(arguments)
-    if arguments.markup and picked.script.is_story:
+    if arguments.markup and not picked.is_settext:
         raise UsageError("--markup shows what the game does to SetText, and this is a Yarn story")
     if not (arguments.json or arguments.markup):
         say(picked.heading())
-    results: list[object] = []
+    results: list[object] | None = [] if arguments.json else None
     status = 0
     for line in picked.texts():
         # One faulty line should not hide the rest of a file.
@@ -50,7 +51,7 @@ def _identity(line: ScriptText) -> dict[str, object]:
     return {"path": line.source.path, "id": line.source.line_id}
 
 
-def _print_markup(picked: PickedLines, line: ScriptText, results: list[object]) -> None:
+def _print_markup(picked: PickedLines, line: ScriptText, results: list[object] | None) -> None:
     options: DialogueOptions = {**picked.options, "rules": "game", "script": picked.script}
     line = line._replace(role=picked.role(line))
     setup = make_setup(**options).for_text(line)
@@ -75,17 +76,17 @@ def _print_markup(picked: PickedLines, line: ScriptText, results: list[object]) 
         key_labels=game.key_labels,
         state=picked.state,
     )
-    if picked.arguments.json:
+    if results is not None:
         results.append({**_identity(line), "markup": markup})
     else:
         say(markup if picked.is_one_line else f"\n{picked.name(line)}\n{markup}")
 
 
-def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object]) -> None:
+def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object] | None) -> None:
     boxes, question, fault = picked.reading(line)
     role = picked.role(line)
     for number, box in enumerate(boxes, 1):
-        if picked.arguments.json:
+        if results is not None:
             lines = [_line_json(box, each) for each in box.lines]
             shown = {"role": role, "speaker": box.speaker, "lines": lines}
             results.append(_identity(line) | shown)
@@ -97,7 +98,7 @@ def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object]) -
             say(f"{each.width:7.2f}  {line_text(each)}{_marks(box, each)}".rstrip())
     if fault:
         raise fault
-    if question and not picked.arguments.json:
+    if question and results is None:
         options = (
             label_text(label.runs) + " (not enabled)" * (index in question.disabled)
             for index, label in enumerate(question.labels)

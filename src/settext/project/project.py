@@ -160,6 +160,15 @@ def guarding_setup(script: Script, options: DialogueOptions) -> Setup:
     return make_setup(None if script.is_toml or script.is_story else {"rules": "game"}, **given)
 
 
+def heading(setup: Setup, *, offer_other: bool = False) -> str:
+    """Name the rules and language in force."""
+    text = f"rules: {setup.rules.name}, language: {setup.area.language}"
+    if setup.game.slot != setup.area.language:
+        text += f", slot: Dialogues{slot_number(setup.game.slot)}"
+    other = {"fit": "game predicts Bug Fables", "game": "fit is for your own game"}
+    return f"{text} (--rules {other[setup.rules.name]})" if offer_other else text
+
+
 def translation_setups(
     script: Script, options: DialogueOptions, own: Settings
 ) -> tuple[Setup, Setup]:
