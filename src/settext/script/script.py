@@ -1,6 +1,6 @@
 """A script is lines by id. In a game folder it also reaches the tables and maps around it.
 
-A Yarn story is a script too, whose lines are its nodes.
+A Yarn story is a script too, whose lines are its nodes. Yarn is imported only once there is one.
 
 `Loader` is the one piece that makes scripts of files. `Script.load` uses a new one for each call,
 and a `Project` keeps one for all its files.
@@ -29,7 +29,6 @@ from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple, s
 from settext.markup.values import LineRef
 from settext.script.settings import Settings, find_settings
 from settext.script.toml import named_lines
-from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
 
 if TYPE_CHECKING:
     from settext.yarn.tree import Story
@@ -347,6 +346,8 @@ class StoryScript(Script):
 
     def playable(self) -> Self:
         """Return this script, or raise the first fault that keeps it from running."""
+        from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
+
         for fault in self.faults:
             if fault.code == MISSING_NODE and not fault.cause.endswith("?"):
                 hint = "if it is in a file that was not read, name the story's folder or project"

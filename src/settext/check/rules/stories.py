@@ -8,7 +8,6 @@ from settext.check.findings import Finding, Rule, Severity
 from settext.core.errors import excerpt
 from settext.core.source import Span
 from settext.script.settings import Settings
-from settext.yarn.faults import Speller
 
 # Yarn is imported where it is needed, to keep it out of the start of a check of SetText.
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ def _nodes(group: list[Finding], most_singly: int) -> str | None:
 def _misspelt_keywords(story: "Story", settings: Settings) -> Iterator[Finding]:
     """A near name is no proof, since a game may have `<<bump>>`. What follows it must fit too."""
     from settext.yarn import tree
+    from settext.yarn.faults import Speller
     from settext.yarn.library import ABOUT_NODES
 
     before_title, about_nodes = Speller(["jump", "detour"]), Speller(ABOUT_NODES)
