@@ -1,13 +1,16 @@
 """Fixtures and helpers for testing the preview as a real server with a real browser."""
 
+import io
 import os
 import re
 import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from threading import Thread
 
 import pytest
+from editing import prepared
 from playwright.sync_api import expect, sync_playwright
 from support import skip_outside_ci
 
@@ -37,7 +40,24 @@ class Servers:
 
 
 @pytest.fixture
-def serve(tmp_path, tmp_path_factory):
+def serve(tmp_path, tmp_path_factory, monkeypatch):
+    """Starts `settext preview` in a thread, which saves half a second, and returns its address."""
+    monkeypatch.chdir(tmp_path)
+    state, servers = tmp_path_factory.mktemp("state"), []
+
+    def start(*arguments):
+        servers.append(server := prepared(arguments, state, printed := io.StringIO()))
+        Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        return re.search(r"http://\S+", printed.getvalue())[0]
+
+    yield start
+    for server in servers:
+        server.shutdown()
+
+
+@pytest.fixture
+def spawn(tmp_path, tmp_path_factory):
+    """As `serve`, but in a process, for a test that kills it or moves its working folder."""
     servers = Servers(tmp_path, tmp_path_factory.mktemp("state"))
     yield servers
     servers.stop()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from browser import chromium, page, serve  # noqa: F401
+from browser import chromium, page, serve, spawn  # noqa: F401
 
 from settext.cli.main import main
 

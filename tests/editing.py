@@ -46,29 +46,32 @@ class Terminal(io.StringIO):
         return True
 
 
-def start(path, state=None, *, in_terminal=False, **options):
-    """Run the command, with each option as a flag. Previews with one `state` share their drafts."""
-    arguments, apps = ["preview", "--port", "0", *[str(path)] * (path is not None)], []
-    for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
-        arguments += [flag] if value is True else [flag, str(value)] if value else []
-
-    def take_app(server):
-        apps.append(server.app)
-        server.server_close()
-
-    if state is None:
-        os.makedirs(os.environ["XDG_STATE_HOME"], exist_ok=True)
-        state = tempfile.mkdtemp(dir=os.environ["XDG_STATE_HOME"])
-    printed = Terminal() if in_terminal else io.StringIO()
+def prepared(arguments, state, printed):
+    """Run `settext preview` up to where it would serve, and return its server."""
+    servers = []
     with (
-        patch.object(BaseWSGIServer, "serve_forever", take_app),
+        patch.object(BaseWSGIServer, "serve_forever", lambda it: servers.append(it)),
         patch.dict(os.environ, XDG_STATE_HOME=str(state)),
         redirect_stdout(printed),
         warnings.catch_warnings(),
     ):
-        assert main(arguments) == 0
-    client = Client(apps[0], printed.getvalue())
+        assert main(["preview", *map(str, arguments)]) == 0
+    return servers[0]
+
+
+def start(path, state=None, *, in_terminal=False, **options):
+    """Run the command, with each option as a flag. Previews with one `state` share their drafts."""
+    arguments = ["--port", 0, *[path] * (path is not None)]
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        arguments += [flag] if value is True else [flag, value] if value else []
+    if state is None:
+        os.makedirs(os.environ["XDG_STATE_HOME"], exist_ok=True)
+        state = tempfile.mkdtemp(dir=os.environ["XDG_STATE_HOME"])
+    printed = Terminal() if in_terminal else io.StringIO()
+    server = prepared(arguments, state, printed)
+    server.server_close()
+    client = Client(server.app, printed.getvalue())
     client.path = path
     return client
 

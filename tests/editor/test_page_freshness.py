@@ -73,13 +73,13 @@ def test_a_renamed_file_is_followed_and_a_deleted_one_is_said_to_be_gone(page, s
     expect_boxes(page, "Mill zero.", "Two.")
 
 
-def test_the_selection_follows_what_changed_while_the_server_was_down(page, serve, game_folder):
-    open_mill(page, serve(game_folder))
+def test_the_selection_follows_what_changed_while_the_server_was_down(page, spawn, game_folder):
+    open_mill(page, spawn(game_folder))
     pick(page, 2)
-    serve.stop()
+    spawn.stop()
     file = (game_folder / "Maps" / "Mill.txt").rename(game_folder / "Maps" / "Wheel.txt")
     file.write_text(f"New.\n{file.read_text()}")
-    open_page(page.context.new_page(), serve(game_folder))
+    open_page(page.context.new_page(), spawn(game_folder))
     page.bring_to_front()
     expect(page.locator("#place")).to_have_text("Maps/Wheel.txt, id 3")
     expect(page.locator("#text")).to_have_value("Mill two.|goto,-2|")

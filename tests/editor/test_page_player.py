@@ -19,7 +19,7 @@ REST = ["Yes it is.|next|More.", "No it is not.", "Hello, |string,0|."]
 
 @pytest.fixture
 def start(page, serve, tmp_path):
-    def start(text, *rest, settings=""):
+    def start(text, *rest, settings="", serve=serve):
         (tmp_path / "settext.toml").write_text(f'rules = "fit"\n{settings}')
         (tmp_path / "a.txt").write_text("\n".join([text, *(rest or REST)]), encoding="utf-8")
         open_page(page, address := serve("a.txt"))
@@ -363,8 +363,8 @@ def test_a_hidden_tab_and_a_finished_play_ask_for_nothing(page, start):
     expect(page.locator("#canvas")).to_be_visible()
 
 
-def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, serve):
-    address = start("One.|next|Two.")
+def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, spawn):
+    address = start("One.|next|Two.", serve=spawn)
     other = page.context.new_page()
     open_page(other, address)
     other.click("#play")
@@ -382,9 +382,9 @@ def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, serve):
         page.evaluate(crowd, PLAYS_KEPT + 1)
     expect(page.locator("#status")).to_contain_text("started again")
 
-    serve.stop()
+    spawn.stop()
     expect(page.locator("#canvas")).to_be_hidden()
-    open_page(page.context.new_page(), serve("a.txt", "--port", urlsplit(address).port))
+    open_page(page.context.new_page(), spawn("a.txt", "--port", urlsplit(address).port))
     page.bring_to_front()
     expect_said(page, "One.")
 

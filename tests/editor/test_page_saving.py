@@ -151,18 +151,18 @@ def test_a_stranded_edit_can_be_copied_dropped_and_brought_back(page, serve, gam
     expect_text(page, "Hard work.")
 
 
-def test_text_typed_while_the_server_is_gone_is_sent_when_it_is_back(page, serve, mill):
-    address = serve(mill)
+def test_text_typed_while_the_server_is_gone_is_sent_when_it_is_back(page, spawn, mill):
+    address = spawn(mill)
     open_page(page, address)
     pick(page, 1)
-    serve.stop()
+    spawn.stop()
     page.keyboard.type(" Or at noon.")
     expect(page.locator("#trouble")).to_contain_text(f"--port {urlsplit(address).port}")
     expect(page.locator("#panes")).to_have_attribute("aria-busy", "true")
     page.keyboard.press("Alt+ArrowDown")
     page.keyboard.type(" Please.")
     assert page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
-    again = serve(mill)
+    again = spawn(mill)
     assert urlsplit(again).port == urlsplit(address).port and again != address
     open_page(page.context.new_page(), again)
     page.bring_to_front()
@@ -215,13 +215,13 @@ def test_a_refusal_goes_when_its_cause_does(page, serve, tmp_path):
     expect(page.locator("#notice")).to_be_empty()
 
 
-def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, serve, mill):
-    old, other = serve(mill), page.context.new_page()
+def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, spawn, mill):
+    old, other = spawn(mill), page.context.new_page()
     open_page(other, old)
     open_page(page, old)
     pick(page, 1)
-    serve.stop()
-    new = serve(mill)
+    spawn.stop()
+    new = spawn(mill)
     page.keyboard.type(" Or at noon.")
     expect(page.locator("#trouble")).to_contain_text("with its key")
     page.on("dialog", lambda it: it.accept())
@@ -235,14 +235,14 @@ def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, ser
     assert mill.read_text().splitlines()[1] == f"{LINES[1]} Or at noon."
 
 
-def test_what_is_typed_under_read_only_is_kept_but_never_saved(page, serve, mill):
-    open_line(page, serve(mill, "--read-only"), "Only a trial.")
-    serve.stop()
-    open_page(page, serve(mill))
+def test_what_is_typed_under_read_only_is_kept_but_never_saved(page, spawn, mill):
+    open_line(page, spawn(mill, "--read-only"), "Only a trial.")
+    spawn.stop()
+    open_page(page, spawn(mill))
     pick(page, 1)
     write(page, "Meant.")
     page.keyboard.press("Control+Shift+s")
     expect_status(page, "Saved")
     assert mill.read_text().splitlines() == [LINES[0], "Meant.", *LINES[2:]]
-    open_page(page, serve(mill, "--read-only"))
+    open_page(page, spawn(mill, "--read-only"))
     expect_text(page, "Only a trial.")

@@ -12,15 +12,15 @@ from editing import pick, start
 from playwright.sync_api import expect
 
 
-def test_the_key_of_the_printed_address_is_needed_once(page, serve, game_folder):
-    address = serve(game_folder, "--port", 0)
+def test_the_key_of_the_printed_address_is_needed_once(page, spawn, game_folder):
+    address = spawn(game_folder, "--port", 0)
     bare = address.partition("?")[0]
     page.goto(bare)
     expect(page.locator("body")).to_contain_text("Open the whole address")
     expect(page.locator("body")).not_to_contain_text("Meadow")
     open_line(page.context.new_page(), address, "Typed.")
-    serve.stop()
-    assert serve(game_folder, "--port", urlsplit(address).port) == address
+    spawn.stop()
+    assert spawn(game_folder, "--port", urlsplit(address).port) == address
     open_page(page, bare)
     expect(page.locator("#text")).to_have_value("Typed.")
 
@@ -31,9 +31,9 @@ def test_a_second_preview_of_the_same_files_takes_another_port(page, serve, game
     open_line(page, second, "Typed.")
 
 
-def test_the_working_folder_may_be_replaced(page, serve, game_folder, tmp_path):
-    serve.folder = game_folder
-    open_page(page, serve("."))
+def test_the_working_folder_may_be_replaced(page, spawn, game_folder, tmp_path):
+    spawn.folder = game_folder
+    open_page(page, spawn("."))
     shutil.copytree(game_folder, tmp_path / "copy")
     (tmp_path / "copy" / "AreaNames.txt").write_text("Wood")
     shutil.rmtree(game_folder)
