@@ -3,6 +3,7 @@
 import os
 import random
 import sys
+from collections import Counter
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -80,6 +81,23 @@ def transcript(text, keys=None, **options):
         else:
             dialogue.confirm()
     pytest.fail("the dialogue does not end")
+
+
+def play_through(dialogue, keys):
+    """Yield at each wait, up to the end, a prompt with no key left, or an endless loop."""
+    keys, visits = list(keys), Counter()
+    while True:
+        dialogue.settle()
+        yield
+        visits[place := (dialogue.box.text, dialogue.held and dialogue.held.command)] += 1
+        if dialogue.finished or (dialogue.prompt and not keys) or visits[place] > len(keys) + 5:
+            return
+        if dialogue.prompt:
+            answer(dialogue, keys.pop(0))
+        elif dialogue.wait is Wait.HOST:
+            dialogue.resume()
+        else:
+            dialogue.confirm()
 
 
 def answer(dialogue, key):

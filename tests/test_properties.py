@@ -5,13 +5,12 @@ import random
 import re
 
 import pytest
-from support import BOTH_RULES, FLOW, STYLES, random_markup
+from support import BOTH_RULES, FLOW, STYLES, play_through, random_markup
 
 from settext import Cells, Dialogue, Script, SetTextError, State, organise_lines, wrap
 from settext.check.checker import Checker, read_config
 from settext.markup.commands import COMMANDS
 from settext.markup.tokens import tokenize, untokenize
-from settext.runtime.autoplay import KeyPress, autoplay
 from settext.runtime.options import make_setup
 from settext.script.settings import Settings
 
@@ -172,12 +171,10 @@ def test_junk_raises_only_our_errors(rules):
         }
         script = Script([junk(dice), "plain", "", "|end|"], tables=tables)
         state = State(items=[0, 1], strings={0: junk(dice)})
-        keys = dice.choices(
-            [KeyPress("choose", "0"), KeyPress("enter", "1"), KeyPress("cancel")], k=3
-        )
+        keys = dice.choices(["choose:0", "enter:1", "cancel"], k=3)
         with contextlib.suppress(SetTextError):
             dialogue = Dialogue(junk(dice), rules=rules, script=script, state=state, seed=0)
-            for _ in zip(range(20), autoplay(dialogue, keys), strict=False):
+            for _ in zip(range(20), play_through(dialogue, keys), strict=False):
                 dialogue.back()
                 assert isinstance(dialogue.box.text, str)
             finished += dialogue.finished

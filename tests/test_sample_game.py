@@ -1,29 +1,11 @@
 """A real script, which people play."""
 
 import shutil
-from collections import Counter
 
 import pytest
-from support import BOTH_RULES, answer
+from support import BOTH_RULES, play_through
 
-from settext import Dialogue, Script, State, Wait
-
-
-def play(dialogue, keys):
-    """Yield at each wait, up to the end, a prompt with no key left, or an endless loop."""
-    keys, visits = list(keys), Counter()
-    while True:
-        dialogue.settle()
-        yield
-        visits[place := (dialogue.box.text, dialogue.held and dialogue.held.command)] += 1
-        if dialogue.finished or (dialogue.prompt and not keys) or visits[place] > len(keys) + 5:
-            return
-        if dialogue.prompt:
-            answer(dialogue, keys.pop(0))
-        elif dialogue.wait is Wait.HOST:
-            dialogue.resume()
-        else:
-            dialogue.confirm()
+from settext import Dialogue, Script, State
 
 
 def play_every_option(line, rules, start):
@@ -32,7 +14,7 @@ def play_every_option(line, rules, start):
     while plans:
         keys = plans.pop()
         dialogue = Dialogue(line, rules=rules, state=start.copy(), seed=0)
-        for _ in play(dialogue, keys):
+        for _ in play_through(dialogue, keys):
             assert rules == "game" or not dialogue.box.overflows
         plays += 1
         prompt = dialogue.prompt
@@ -78,7 +60,7 @@ def test_files_saved_by_windows_editors_give_the_same_findings(sample_game, cli,
         assert spots(cli("check", tmp_path / encoding, "--json").json) == expected, encoding
 
 
-def test_fix_leaves_only_what_it_reports(sample_game, cli, tmp_path):
+def test_fix_leaves_only_what_it_reports_and_is_no_translation(sample_game, cli, tmp_path):
     shutil.copytree(sample_game, tmp_path / "copy", copy_function=shutil.copyfile)
     for folder in [tmp_path / "copy", *(tmp_path / "copy").glob("**/")]:
         folder.chmod(0o755)
@@ -93,3 +75,7 @@ def test_fix_leaves_only_what_it_reports(sample_game, cli, tmp_path):
         == 0
     )
     assert cli("fix", "copy", "--json").json["changes"] == []
+    pairs = ((each, "copy" / each.relative_to(sample_game)) for each in sample_game.rglob("*.txt"))
+    assert any(old.read_bytes() != new.read_bytes() for old, new in pairs)
+    result = cli("extract", sample_game, "-o", "pl.po", "--from", "copy", "--json")
+    assert result.json["taken_over"] == {"translated": 0, "review": 0, "obsolete": 0}

@@ -1,7 +1,7 @@
 """A name in a character's colour can be read on any frame."""
 
 import pytest
-from painting import colors
+from painting import colors, where
 from panels import Stage
 
 from settext.draw import Character, Frame, Theme
@@ -24,9 +24,8 @@ def lightness(color):
 def test_the_plate_suits_the_name(color, frame, pixel):
     stage = speaking(color, frame, pixel)
     image = stage.picture()
-    places = [(x, y) for x in range(960) for y in range(540) if image.getpixel((x, y)) == color]
-    (left, *_, right), (top, *_, bottom) = map(sorted, zip(*places, strict=True))
-    counts = image.crop((left, top, right, bottom)).getcolors(image.width * image.height)
+    left, top, right, bottom = where(image.convert("RGB"), color[:3])
+    counts = image.crop((left, top, right - 1, bottom - 1)).getcolors(image.width * image.height)
     ground = max(each for each in counts if each[1] != color)[1]
     assert abs(lightness(ground) - lightness(color)) > 0.5
     if pixel:

@@ -8,10 +8,6 @@ import pytest
 from browser import held, open_page, pick, settle, write
 from playwright.sync_api import expect
 
-from settext import Dialogue
-from settext.draw import Theme
-from settext.editor.playing import PLAYS_KEPT, Input, Playing
-
 QUESTION = "Well?|prompt,yesno,1,2|"
 NAMING = "Who?|letterprompt,0,3,@Name,8|"
 REST = ["Yes it is.|next|More.", "No it is not.", "Hello, |string,0|."]
@@ -53,12 +49,11 @@ def settled_frame(page):
     return frame_where(page)
 
 
-def place_of_option(page, index, pixel=False):
-    """Work out where the option is in the window, from a play of the test's own."""
-    own = Playing(Dialogue(QUESTION, script=["", *REST]), Theme(pixel=pixel))
-    width, height = own.step([Input("time", 0.5)])["size"]
-    rect, canvas = own.screen.painter.option_rects[index], page.locator("#canvas").bounding_box()
-    across, down = (rect.x + rect.width / 2) / width, (rect.y + rect.height / 2) / height
+def place_of_last_option(page):
+    """Return where in the window the frame's last letter is drawn."""
+    frame, canvas = settled_frame(page), page.locator("#canvas").bounding_box()
+    (_, x, y), (width, height) = frame["blits"][-1], frame["size"]
+    across, down = (x + 2) / width, (y + 2) / height
     return canvas["x"] + across * canvas["width"], canvas["y"] + down * canvas["height"]
 
 
@@ -93,9 +88,9 @@ def test_the_mouse_hits_the_option_under_it_at_any_size(page, start):
         calm_prompt(page)
         page.click("#canvas", position={"x": 9, "y": 9})
         assert settled_frame(page)["wait"] == "prompt"
-        page.mouse.move(*place_of_option(page, 1))
+        page.mouse.move(*place_of_last_option(page))
         expect(page.locator("#options [aria-current=true]")).to_have_text("No")
-        page.mouse.click(*place_of_option(page, 1))
+        page.mouse.click(*place_of_last_option(page))
         expect_said(page, "No it is not.")
         sharpness = "canvas.width / canvas.clientWidth / devicePixelRatio"
         assert page.evaluate(sharpness) == pytest.approx(1, abs=0.03)
@@ -113,18 +108,18 @@ def test_a_pixel_theme_is_enlarged_by_whole_pixels(page, start, tmp_path):
         assert zoom >= 2
         assert zoom == pytest.approx(round(zoom), abs=0.001)
         expect(page.locator("#canvas")).to_have_css("image-rendering", "pixelated")
-    page.mouse.click(*place_of_option(page, 1, pixel=True))
+    page.mouse.click(*place_of_last_option(page))
     expect_said(page, "No it is not.")
 
 
 @pytest.mark.parametrize("then", ["|speed,0|Read me.|next|Not yet.", "|prompt,yesno,2,2|"])
 def test_a_double_click_is_one_answer(page, start, then):
-    start(QUESTION, then, "Too far.")
+    start("Well?|prompt,yesno,2,1|", then, "Too far.")
     for is_in_picture, is_slow in (True, True), (True, False), (False, True), (False, False):
         page.click("#play")
         calm_prompt(page)
-        button = page.locator("#options button").first.bounding_box()
-        place = place_of_option(page, 0) if is_in_picture else (button["x"] + 9, button["y"] + 9)
+        button = page.locator("#options button").last.bounding_box()
+        place = place_of_last_option(page) if is_in_picture else (button["x"] + 9, button["y"] + 9)
         first_at = time.time()
         for count, after in (1, 0), (2, 0.45):
             click_as_of(page, first_at + after, *place, count)
@@ -379,7 +374,7 @@ def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, spawn):
             const { ask } = await import("/static/common.js");
             while (count--) await ask("play", {});
         }"""
-        page.evaluate(crowd, PLAYS_KEPT + 1)
+        page.evaluate(crowd, 17)
     expect(page.locator("#status")).to_contain_text("started again")
 
     spawn.stop()

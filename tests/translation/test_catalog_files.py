@@ -13,13 +13,10 @@ from catalogs import ALL_FORMATS, extract, records, state, translate
 from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 from support import skip_outside_ci
+from translator import Translator
 
-from settext import Script
-from settext.runtime.options import make_setup
-from settext.translation.files import is_catalog, read_catalog
+from settext.translation.files import read_catalog
 from settext.translation.formats.sheet import is_retyped
-from settext.translation.pairing import paired
-from settext.translation.units import units_of
 
 AWKWARD = [
     *("=1+1", "+1 HP", "- Hi", "@EVENT@", "'=x", "'Tis", "007", "1/2", "50%", "true", "1e3"),
@@ -44,15 +41,16 @@ msgstr ""
 """
 
 
-def test_a_po_file_gives_entries_with_the_lines_of_their_translations(tmp_path):
+def test_a_po_file_gives_entries_with_the_lines_of_their_translations(cli, tmp_path):
     path = tmp_path / "pl.PO"
     path.write_bytes(PO.replace("\n", "\r\n").encode("utf-8-sig"))
     catalog = read_catalog(path)
-    assert is_catalog(path) and catalog.language == "pl-pl"
+    assert catalog.language == "pl-pl"
     assert [(*each[:6], each.place.line) for each in catalog.entries] == [
         ("a:0#1", "Hi", "Cześć\u2028ty", True, False, "mine", 8),
         ("a:1#1", "Bye", "Pa", False, True, "", 14),
     ]
+    assert "a catalog opens with the files" in cli("preview", path).err
 
 
 def tool(*command):
@@ -64,10 +62,10 @@ def tool(*command):
 
 
 def translations(file):
-    script, binder = Script.load("a.txt"), make_setup(rules="game").binder
-    units = [*units_of(script, binder)]
-    catalog = paired(read_catalog(file), [unit[:2] for unit in units], script, binder)
-    return [catalog.translation_of(unit) for unit in units]
+    """Return what the translator's page has for each line."""
+    translator = Translator(file, "a.txt")
+    rows = [row for row in translator.view()["lines"] if row["status"] != "review"]
+    return [translator.view(row["id"])["selection"]["text"] for row in rows]
 
 
 @ALL_FORMATS

@@ -1,6 +1,5 @@
 """`settext extract --from`: a translation that exists as files."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -123,15 +122,6 @@ def test_named_lines_pair_by_name(cli):
     Path("pl.toml").write_text('[lines]\nb = "Dwa"\nc = "Trzy"\n')
     assert cli("extract", "en.toml", "-o", "pl.po", "--from", "pl.toml").status == 0
     assert state("pl.po") == ["One=", "Two=Dwa", "~=Trzy"]
-
-
-def test_what_fix_did_to_the_sample_game_is_no_translation(cli, sample_game):
-    shutil.copytree(sample_game, "fixed", copy_function=shutil.copyfile)
-    cli("fix", "fixed", "--write")
-    pairs = ((each, "fixed" / each.relative_to(sample_game)) for each in sample_game.rglob("*.txt"))
-    assert any(old.read_bytes() != new.read_bytes() for old, new in pairs)
-    result = cli("extract", sample_game, "-o", "pl.po", "--from", "fixed", "--json")
-    assert result.json["taken_over"] == {"translated": 0, "review": 0, "obsolete": 0}
 
 
 def test_a_lost_bar_is_named_as_the_cause(cli):

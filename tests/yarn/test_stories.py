@@ -10,7 +10,7 @@ from rich.console import Console
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, events, wrap
 from settext.cli.terminal import screen
 from settext.draw import Painter, Theme, View
-from settext.runtime.autoplay import CONFIRM, autoplay, press
+from settext.runtime.autoplay import CONFIRM, press
 from settext.yarn.markup import MarkupWarning
 
 SHOP = """\
@@ -165,10 +165,11 @@ def test_wrap_reads_to_the_first_prompt_and_leaves_the_state(start):
     assert state == State()
 
 
-def test_with_no_player_a_loop_ends_when_it_repeats(start):
+def test_with_no_player_a_loop_ends_when_it_repeats(cli, start):
     node = start("Again.\n<<jump Start>>")
     assert [box.text for box in wrap(node)] == ["Again."]
-    assert [moment.is_repeat for moment in autoplay(Dialogue(node))] == [False, True]
+    played = cli("play", node.script.path).out
+    assert played.count("Again.") == 1 and "has come round to where it was" in played
     node = start('Again.\n<<if visited_count("Start") < 2>>\n<<jump Start>>\n<<endif>>')
     assert len(wrap(node)) == 3
 

@@ -1,42 +1,61 @@
 """The server's side of the page's player, on a clock that the tests set."""
 
+import base64
+import io
 import json
+from functools import partialmethod
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
+from editing import boxes, start
+from PIL import Image
+from support import settled
 
 from settext import Dialogue
-from settext.draw import Theme
-from settext.draw.pictures import ImagePainter, still_views
-from settext.editor import playing as screen
-from settext.editor.playing import PLAYS_KEPT, Input, Playing, Plays
-from settext.project.document.interface import Playable
+
+pytestmark = pytest.mark.usefixtures("cli")
 
 QUESTION = "Well?|prompt,yesno,0,1|"
 ANSWERS = ["Yes it is.", "No it is not."]
+PLAYS_KEPT = 16
+
+
+def preview_of(lines, rules="fit", pixel=False, name="a.txt"):
+    Path("look.toml").write_text(f"pixel = {json.dumps(pixel)}")
+    Path("settext.toml").write_text(f'rules = "{rules}"\ntheme = "look.toml"')
+    Path(name).write_text("\n".join(lines), "utf-8")
+    return start(name)
+
+
+def step(preview, token, *inputs):
+    return preview.step({"play": token, "inputs": json.dumps(inputs)})
 
 
 class Page:
     """Steps a play as a page does, and says which prompt it has shown."""
 
-    def __init__(self, text, theme=None, script=ANSWERS, **options):
-        self.playing = Playing(Dialogue(text, script=script, **options), theme or Theme())
-        self.dialogue = self.playing.controls.dialogue
-        self.now, self.said, self.events, self.stamps = 0.0, [], [], set()
+    def __init__(self, text, script=ANSWERS, field="", **options):
+        self.preview, self.place = preview_of([*script, text], **options), {"id": str(len(script))}
+        self.token = self.preview.play({**self.place, "field": field})["play"]
+        self.now, self.said, self.events, self.stamps = 0.0, [], [], {}
         self.frame, self._unsent = {"prompt": None}, []
 
     def do(self, kind, after=0.0, **fields):
         """Have something happen that the server hears of only at the next step."""
         self.now += after
-        self._unsent.append(Input(kind, self.now, **fields))
+        self._unsent.append({"kind": kind, "at": self.now, **fields})
         return self
 
     def step(self, after=0.0):
         inputs, self._unsent = [*self.do("time", after)._unsent], []
-        before, self.frame = self.frame, self.playing.step(inputs)
+        before, self.frame = self.frame, step(self.preview, self.token, *inputs)
         self.said += self.frame["said"]
         self.events += self.frame["events"]
-        self.stamps = (self.stamps - set(self.frame["forget"])) | set(self.frame["stamps"])
-        assert {number for number, _, _ in self.frame["blits"]} <= self.stamps
+        for number in self.frame["forget"]:
+            del self.stamps[number]
+        self.stamps |= {int(number): url for number, url in self.frame["stamps"].items()}
+        assert {number for number, _, _ in self.frame["blits"]} <= self.stamps.keys()
         was, number = ((each["prompt"] or {}).get("number", 0) for each in (before, self.frame))
         if was != number:
             self.do("shown", number=number)
@@ -44,22 +63,31 @@ class Page:
 
     def wait(self, seconds=1.0):
         for _ in range(round(seconds * 10)):
-            self.step(0.1)
+            if self.frame.get("wait") != "finished":  # The page asks no more then.
+                self.step(0.1)
         return self
 
-    def middle_of(self, option):
-        rect = self.playing.screen.painter.option_rects[option]
+    def rects(self):
+        """Yield the left, top, right and bottom of the ink of each picture in the frame."""
+        for number, x, y in self.frame["blits"]:
+            data = base64.b64decode(self.stamps[number].partition(",")[2])
+            left, top, right, bottom = Image.open(io.BytesIO(data)).convert("RGBA").getbbox()
+            yield x + left, y + top, x + right, y + bottom
+
+    def last_option(self):
+        """Return where the last letter is drawn."""
+        *_, (left, top, right, bottom) = self.rects()
         width, height = self.frame["size"]
-        return {"x": (rect.x + rect.width / 2) / width, "y": (rect.y + rect.height / 2) / height}
+        return {"x": (left + right) / 2 / width, "y": (top + bottom) / 2 / height}
 
 
 @pytest.mark.parametrize("pixels", [0, 368, 1400, 10**9])
 @pytest.mark.parametrize("pixel", [False, True])
 def test_a_click_takes_the_option_under_it_and_none_beside(pixels, pixel):
-    page = Page(QUESTION, Theme(pixel=pixel)).do("resize", x=pixels).wait()
+    page = Page(QUESTION, pixel=pixel).do("resize", x=pixels).wait()
     assert page.do("click", x=0.01, y=0.01).wait().frame["wait"] == "prompt"
-    assert page.do("point", **page.middle_of(1)).step().frame["prompt"]["selected"] == 1
-    assert page.do("click", **page.middle_of(1)).wait().said[-1] == ANSWERS[1]
+    assert page.do("point", **page.last_option()).step().frame["prompt"]["selected"] == 1
+    assert page.do("click", **page.last_option()).wait().said[-1] == ANSWERS[1]
 
 
 @pytest.mark.parametrize("gap", [0.05, 0.2, 0.39])
@@ -86,7 +114,7 @@ def test_a_prompt_is_new_from_when_the_page_shows_it():
 def test_what_was_meant_for_an_answered_prompt_does_nothing(then):
     alone = Page(QUESTION, script=[then, "Later."]).wait().do("choose", number=0).wait()
     page = Page(QUESTION, script=[then, "Later."]).wait()
-    place = page.middle_of(0)
+    place = page.last_option()
     page.do("choose", number=0).do("choose", 0.5, number=0).do("click", 0.5, **place)
     page.do("press", 0.5, action="confirm").do("enter", text="A").wait()
     assert (page.said, page.frame["wait"]) == (alone.said, alone.frame["wait"])
@@ -107,12 +135,10 @@ def test_a_button_that_comes_under_a_clicking_mouse_is_guarded():
 
 
 def test_a_composition_shows_and_keeps_the_keys():
-    page = Page("|letterprompt,0,0,@Name,8|").wait().do("enter", text="A", composing="み")
-    page.do("press", 0.5, action="confirm").step()
-    assert (page.playing.controls._input.entry, page.playing.controls._input.composition) == (
-        "A",
-        "み",
-    )
+    page = Page("|letterprompt,0,0,@Name,8|").wait().do("enter", text="A").wait()
+    plain = len(page.frame["blits"])
+    page.do("enter", text="A", composing="mi").do("press", 0.5, action="confirm").step(0.5)
+    assert page.frame["prompt"]["entry"] == "A" and len(page.frame["blits"]) >= plain + 2
 
 
 def test_an_entry_is_the_fields_text_as_far_as_the_prompt_allows():
@@ -121,17 +147,18 @@ def test_an_entry_is_the_fields_text_as_far_as_the_prompt_allows():
     assert page.do("enter", text="13").step().frame["prompt"]["entry"] == "13"
 
 
-def test_held_events_go_on_at_once():
-    text, held = "A" + "|battlewon,0|" * 3 + "B", {"handles": ["battlewon"]}
-    unanswered = Dialogue(text, script=ANSWERS, **held)
-    unanswered.settle()
-    assert unanswered.wait == "host"
-    page = Page(text, **held).wait()
+def test_held_events_go_on_at_once(monkeypatch):
+    # No setting holds a command, so give the preview's dialogues the keyword.
+    holding = partialmethod(Dialogue.__init__, handles=["battlewon"])
+    monkeypatch.setattr(Dialogue, "__init__", holding)
+    text = "A" + "|battlewon,0|" * 3 + "B"
+    assert settled(text, script=ANSWERS).wait == "host"
+    page = Page(text).wait()
     assert (page.said[-1], page.events) == ("AB", ["battlewon"] * 3)
 
 
 def test_the_page_keeps_only_so_many_pictures(monkeypatch):
-    monkeypatch.setattr(screen, "STAMPS_KEPT", 12)
+    monkeypatch.setattr("settext.editor.playing.STAMPS_KEPT", 12)
     page, most = Page("abcd|next|efgh|next|ijkl|next|mnop|next|qrst|next|abcd"), 0
     for _ in range(6):
         most = max(most, len(page.wait().stamps))
@@ -142,12 +169,18 @@ def test_the_page_keeps_only_so_many_pictures(monkeypatch):
 @pytest.mark.parametrize("rules", ["fit", "game"])
 @pytest.mark.parametrize("pixel", [False, True])
 def test_lines_break_as_in_the_still_pictures(rules, pixel):
-    text = "We waited by the water until ever so many of the moths came, and it is as it is."
-    theme = Theme(pixel=pixel)
-    still = next(still_views(ImagePainter(theme).fitted(Dialogue(text, rules=rules))))
-    page = Page(text, theme, rules=rules).do("resize", x=368).wait(4)
-    assert page.dialogue.box.text == still.box.text
-    assert page.dialogue.box.area.height == still.box.area.height
+    text = "We waited by the water until ever so many of the moths came, and it is as it is. "
+    page = Page(text * (2 if rules == "fit" else 1), rules=rules, pixel=pixel)
+    still = boxes(page.preview.view(page.place))[0]
+    page.do("resize", x=368).wait(4)
+    assert page.said[0].split() == still.split()
+    # Each letter is a picture, and a line ends where the next one lies further left.
+    _frame, *letters, _more_mark = page.rects()
+    lengths = [1]
+    for (left, *_), (following, *_) in pairwise(letters):
+        lengths += [0] * (following < left)
+        lengths[-1] += 1
+    assert lengths == [len(line.replace(" ", "")) for line in still.splitlines()]
 
 
 def test_text_that_leaves_its_box_stays_in_the_picture():
@@ -161,33 +194,26 @@ def test_text_that_leaves_its_box_stays_in_the_picture():
 
 
 def test_a_box_that_grows_with_its_text_stays_in_the_picture():
-    page = Page("A" + "|line|A" * 20, role="quest").wait(3)
-    rect = page.playing.screen.painter.drawn_rect
-    assert 0 <= rect.y < rect.bottom <= page.frame["size"][1]
-
-
-def step(plays, token, *inputs):
-    return plays.step({"play": token, "inputs": json.dumps(inputs)})
-
-
-def start(plays, text="One."):
-    return plays.start([Playable("", lambda: Dialogue(text))], Theme(), {})["play"]
+    row = "Name@A" + "|line|A" * 20 + "@Odo"
+    page = Page(row, script=[], name="BoardQuests.txt").wait(3)
+    _, tops, _, bottoms = zip(*page.rects(), strict=True)
+    assert len(set(tops)) > 20 and 0 <= min(tops) < max(bottoms) <= page.frame["size"][1]
 
 
 def test_the_play_that_was_silent_for_longest_makes_room():
-    plays = Plays()
-    watched, silent = start(plays), start(plays)
+    preview = preview_of(["One."])
+    watched, silent = (preview.play({})["play"] for _ in range(2))
     for _ in range(PLAYS_KEPT - 1):
-        assert "blits" in step(plays, watched)
-        start(plays)
-    assert step(plays, silent) == {"lost": True}
+        assert "blits" in step(preview, watched)
+        preview.play({})
+    assert step(preview, silent) == {"lost": True}
 
 
 def test_a_play_that_has_ended_is_let_go():
-    plays = Plays()
-    token = start(plays, "A|end|")
-    assert step(plays, token, {"kind": "time", "at": 0.5})["wait"] == "finished"
-    assert step(plays, token) == {"lost": True}
+    preview = preview_of(["A|end|"])
+    token = preview.play({})["play"]
+    assert step(preview, token, {"kind": "time", "at": 0.5})["wait"] == "finished"
+    assert step(preview, token) == {"lost": True}
 
 
 @pytest.mark.parametrize(
@@ -203,5 +229,5 @@ def test_a_play_that_has_ended_is_let_go():
     ],
 )
 def test_inputs_that_make_no_sense_are_a_fault_in_words(given):
-    plays = Plays()
-    assert step(plays, start(plays), given)["fault"]
+    preview = preview_of(["One."])
+    assert step(preview, preview.play({})["play"], given)["fault"]
