@@ -19,6 +19,17 @@ gc.set_threshold(100_000)
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """A worker that has the browser's tests mostly waits, and leaves its core to another."""
+    return (yield) + 1
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the tests that wait, while there is other work to do meanwhile."""
+    items.sort(key=lambda item: "chromium" not in item.fixturenames)
+
+
 def pytest_collection_finish():
     gc.freeze()  # The modules and the tests stay to the end.
 

@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from browser import expect_boxes, open_line, open_page, write
 from editing import start
 from playwright.sync_api import expect
@@ -94,6 +95,7 @@ def test_edits_outlast_a_change_of_language_and_settings_are_watched(page, serve
     expect(page.locator(".pane h3")).to_have_text("fit rules, en")
 
 
+@pytest.mark.filterwarnings("ignore:.*closes nothing that is open")
 def test_a_story_is_edited_and_followed(page, serve, tmp_path):
     start = "title: Start\n---\nOdo: Well?\n-> Buy <<if false>>\n-> Go\n    <<jump Road>>\n==="
     (tmp_path / "a.yarn").write_text(f"{start}\ntitle: Road\n---\nAway.\n===\n")

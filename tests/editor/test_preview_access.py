@@ -76,6 +76,7 @@ def test_a_bad_request_is_refused(name, body, headers, status):
     assert answer.status_code == status and answer.json["error"]
 
 
+@pytest.mark.filterwarnings("ignore:no font has")
 def test_odd_values_break_nothing(game_folder):
     preview = start(game_folder.parent)
     sound = pick(preview, "Maps/Mill.txt", 1)

@@ -277,6 +277,7 @@ def codes(shown):
 
 def test_a_draft_counts_in_the_lines_that_call_it_or_follow_it(game_folder):
     write(game_folder, {MILL: f"{FULL} |call,-1|\nTaken.|itemname,0||string,0|\nWe |call,-3|"})
+    write(game_folder, {COMMON: "Common zero.\nCommon one.\n|end|"})
     preview = opened(game_folder)
     assert codes(view(preview, COMMON, 0)) == codes(view(preview, COMMON, 1)) == []
 
