@@ -145,3 +145,14 @@ def test_a_surface_is_a_picture(surface, alpha):
 def test_drawing_needs_no_pygame():
     code = "import sys, settext.draw as d; d.Theme(); sys.exit('pygame' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("chunk", [b"IHDR", b"IDAT"])
+def test_a_picture_with_a_damaged_chunk_is_refused_by_name(tmp_path, chunk):
+    path = tmp_path / "cursor.png"
+    Image.linear_gradient("L").resize((9, 9)).save(path)
+    data = bytearray(path.read_bytes())
+    data[data.index(chunk) - 1] = 0  # The last byte of its length.
+    path.write_bytes(data)
+    with pytest.raises(SetTextError, match=r"cursor\.png.*not a picture"):
+        Theme(cursor=path)

@@ -361,7 +361,7 @@ def _read_picture(path: str | os.PathLike[str]) -> Image.Image:
     try:
         with Image.open(io.BytesIO(data)) as image:
             return image.convert("RGBA")
-    except (OSError, Image.DecompressionBombError):
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         cause = "cannot read it: it is not a picture that Pillow reads"
         raise FileError(cause, Place(os.fspath(path))) from None
 
