@@ -177,6 +177,22 @@ def test_a_line_is_typed_into_a_kept_frame(text, seconds):
     assert letters and (kept > 0.8 * letters or text is not TYPED[0])
 
 
+def test_a_bubble_follows_its_speaker_in_a_kept_frame():
+    usual, forgetful = games = Game(Watched), Game(Restless)
+    for game in games:
+        game.box.show(game.kind("|spd,0||minibubble,1,Odo|Hi.", script=["", "|wavy|Here"], seed=1))
+        game.box.update(0.5)
+        game.pixels()
+    looks, seen = usual.box.dialogue.looks, set()
+    for point in (100, 90), (101, 90), (315, 90), (100, 5):
+        usual.places["Odo"] = forgetful.places["Odo"] = point
+        forgetful.forget()
+        seen.add(pixels := usual.pixels())
+        is_same = pixels == forgetful.pixels()
+        assert is_same, point
+    assert len(seen) == 4 and usual.box.dialogue.looks == looks
+
+
 def test_each_change_to_an_entry_shows_at_once():
     game = Game(Dialogue)
     game.box.show(Dialogue(SCRIPT[1], script=SCRIPT)).settle()

@@ -222,7 +222,9 @@ class DrawnLine:
         self, lettering: Lettering, line: Line, area: Area, ink: Ink, origin: Point
     ) -> None:
         self._lettering, self._area, self._left = lettering, area, line.x
+        self._left_pixel = round(clamped(line.x * (lettering.em / area.font.em)))
         self._is_on_grid = lettering.theme.pixel or bool(area.font.grid)
+        self._is_stand_in = outline_font(area.font, area.language) is not area.font
         self.still: Blits = []
         self._offsets: list[int] = []
         self._moving: list[tuple[int, bool, int]] = []
@@ -270,12 +272,12 @@ class DrawnLine:
         spare = max(spare, 0)
         if letter.sprite:
             across = letter.width * unit
-        elif outline_font(font, self._area.language) is not font:
+        elif self._is_stand_in:
             share = _STAND_IN_SIZE
             natural = letter.natural_width / (letter.squeeze or 1) * share
             across, down, spare = across * share, down * share, (letter.width - natural) * unit
         # Rounded apart, or a centred line that starts at half a pixel would be spaced unevenly.
-        x = round(clamped(start * unit)) + round(clamped((letter.x - start) * unit))
+        x = self._left_pixel + round(clamped((letter.x - start) * unit))
         return x + int(round(clamped(spare)) / 2), drawable_size(across), drawable_size(down), 0.0
 
     @cached_property

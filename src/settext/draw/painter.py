@@ -2,7 +2,7 @@
 
 It does two things. `fit` gives the dialogue the text area that the box will have, before any letter
 is typed. `draw` works a frame out as parts (see `lettering`), and keeps those until the controls'
-revision, one of the painter's attributes or a speaker's place changes.
+revision, one of the painter's attributes or the main speaker's place changes.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
@@ -14,6 +13,7 @@ import uharfbuzz as hb
 from settext.core.errors import FileError
 from settext.core.files import bundle_folder, file_errors, note_read
 from settext.core.source import Place
+from settext.fonts.font import is_wide
 
 SEMI_BOLD, BOLD = 600, 700
 _REGULAR = 400
@@ -207,7 +207,7 @@ def _ranked(script: str, language: str, wants_color: bool) -> list[Face]:
 
 def system_face(letters: str, script: str, language: str, wants_color: bool) -> Face | None:
     """Return the best face that has all these letters."""
-    group = "wide" if unicodedata.east_asian_width(letters[0]) in "WFH" else script.lower()
+    group = "wide" if is_wide(letters[0]) else script.lower()
     return next((face for face in _ranked(group, language, wants_color) if face.has(letters)), None)
 
 
@@ -215,7 +215,7 @@ def advice(letter: str, script: str, is_emoji: bool) -> str:
     """Say what to install for a letter that no font has."""
     if is_emoji:
         return "install a colour emoji font, such as Noto Color Emoji"
-    if unicodedata.east_asian_width(letter) in "WFH":
+    if is_wide(letter):
         extra = ', or settext\'s cjk extra (pip install ".[cjk]")'
         return f"install Noto Sans CJK{'' if bundle_folder() else extra}"
     if script in ("Common", "Inherited", "Unknown"):

@@ -1,4 +1,8 @@
-"""What layout needs to know of any font, and the fonts that are only widths."""
+"""What layout needs to know of any font, and the fonts that are only widths.
+
+Those are width tables and a terminal's cells. Widths go by what readers see as letters, so ICU's
+boundaries of letters, words, lines and sentences are here too.
+"""
 
 import unicodedata
 import zlib
@@ -233,10 +237,10 @@ class WidthTable(Font):
         width = self.widths.get(letter)
         if width is not None:
             return width
-        return self.wide if self.wide is not None and _is_wide(letter) else self.default
+        return self.wide if self.wide is not None and is_wide(letter) else self.default
 
 
-def _is_wide(letter: str) -> bool:
+def is_wide(letter: str) -> bool:
     return unicodedata.east_asian_width(letter) in "WFH"
 
 

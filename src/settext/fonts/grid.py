@@ -39,7 +39,7 @@ class _Ink(NamedTuple):
     right: float
 
 
-def placed(face: Face, shaped: Sequence[Shaped], em: int, bold: bool, script: str) -> list[Placed]:
+def _placed(face: Face, shaped: Sequence[Shaped], em: int, bold: bool, script: str) -> list[Placed]:
     """Take glyphs from left to right."""
     scale = drawn_size(face, em) / face.units_per_em
     if face.is_color:
@@ -241,7 +241,7 @@ class GridFont(ShapedFont):
     def _shape(self, text: str, start: int, face: Face, kind: LetterKind) -> list[Cluster]:
         em, (face, bold, italic) = self.grid, self._in_style(text, face)
         shaped = self._glyphs(text, face, kind)
-        places = placed(face, shaped, em, bold, kind.script)
+        places = _placed(face, shaped, em, bold, kind.script)
         clusters = []
         for offset, group in groupby(zip(shaped, places, strict=True), lambda at: at[0].cluster):
             x, glyphs = 0, []

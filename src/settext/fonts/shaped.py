@@ -226,15 +226,13 @@ class ShapedFont(Font):
         buffer = self._buffer(pair.rstrip(), face, LetterKind(face, "Latin", False))
         return int(buffer.glyph_positions[0].x_advance)
 
-    def clusters(self, text: str) -> Iterator[Cluster]:
-        """Yield what to draw for `text`, in reading order."""
-        start = 0
-        for word in text.split(" "):
-            if start:
+    def clusters(self, text: str, start: int = 0) -> Iterator[Cluster]:
+        """Yield what to draw for `text`, in reading order, with offsets that count from `start`."""
+        for number, word in enumerate(text.split(" ")):
+            if number:
                 yield Cluster(start - 1, self.space / LINE_HEIGHT, ())
-            yield from (
-                each._replace(start=start + each.start) for each in self.word_clusters(word)
-            )
+            for offset, advance, glyphs in self.word_clusters(word):
+                yield Cluster(start + offset, advance, glyphs)
             start += len(word) + 1
 
     def _word_clusters(self, word: str) -> list[Cluster]:
@@ -330,14 +328,8 @@ class ShapedFont(Font):
             for each in letter
             if each != "\t" and not icu.Char.hasBinaryProperty(ord(each), ignorable)
         )
-        is_emoji = (
-            "\ufe0e" not in letter
-            and bool(needed)
-            and (
-                "\ufe0f" in letter
-                or icu.Char.hasBinaryProperty(ord(first), icu.UProperty.EMOJI_PRESENTATION)
-            )
-        )
+        is_by_default = icu.Char.hasBinaryProperty(ord(first), icu.UProperty.EMOJI_PRESENTATION)
+        is_emoji = bool(needed) and "\ufe0e" not in letter and ("\ufe0f" in letter or is_by_default)
         face = None
         if unicodedata.category(first) not in ("Cc", "Cs") or first == "\t":
             chosen = (

@@ -145,8 +145,7 @@ def _clusters(runs: Sequence[Run], outlines: ShapedFont, shapes_words: bool) -> 
             continue
         # The game draws each letter on its own, so scripts that join or reorder do not.
         for piece in [text] if shapes_words else graphemes(text):
-            clusters = outlines.variant(bold, italic).clusters(piece)
-            yield from (each._replace(start=start + each.start) for each in clusters)
+            yield from outlines.variant(bold, italic).clusters(piece, start)
             start += len(piece)
 
 

@@ -40,8 +40,8 @@ class Viewport:
         self._size: Size = 1, 1
         self._whole, self._inner = (1, 1), (0, 0)
         """The size of the surface that it is a part of, and its place in that."""
-        self._offset: Size | None = 0, 0
-        """Of a surface that is the display, or a part of it."""
+        self._is_direct = True
+        """Whether that one is the display, or as large."""
         self._samples: list[_Sample] = []
         self._sampled_for: object = None
         self._found: tuple[Size, pygame.Rect] | None = None
@@ -51,10 +51,9 @@ class Viewport:
         display, parent = pygame.display.get_surface(), surface.get_abs_parent()
         self._size = max(surface.get_width(), 1), max(surface.get_height(), 1)
         self._whole, self._inner = parent.get_size(), surface.get_abs_offset()
-        is_direct = display is None or parent is display or self._whole == display.get_size()
-        self._offset = self._inner if is_direct else None
+        self._is_direct = display is None or self._whole == display.get_size()
         key = prompt, self._size, self._whole, self._inner
-        if not is_direct and self.given is None and key != self._sampled_for:
+        if not self._is_direct and self.given is None and key != self._sampled_for:
             self._sampled_for, self._found = key, None
             around = box.inflate(box.height // 2, box.height // 2).move(self._inner)
             self._samples = [
@@ -64,10 +63,7 @@ class Viewport:
 
     def to_surface(self, position: tuple[float, float]) -> tuple[float, float]:
         x, y, width, height = self._place()
-        return (
-            (position[0] - x) * self._size[0] / width,
-            (position[1] - y) * self._size[1] / height,
-        )
+        return (position[0] - x) * self._size[0] / width, (position[1] - y) * self._size[1] / height
 
     def to_window(self, rect: pygame.Rect) -> pygame.Rect:
         x, y, width, height = self._place(looks=False)
@@ -82,8 +78,8 @@ class Viewport:
         display = pygame.display.get_surface()
         if self.given:
             return self.given.x, self.given.y, self.given.width, self.given.height
-        if self._offset is not None or display is None:
-            return *(self._offset or (0, 0)), *self._size
+        if self._is_direct or display is None:
+            return *(self._inner if self._is_direct else (0, 0)), *self._size
         window = display.get_size()
         if looks and not (self._found and self._found[0] == window):
             self._found = window, self._best_place(display)
