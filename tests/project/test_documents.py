@@ -72,6 +72,16 @@ def test_an_edit_changes_only_its_own_bytes_and_counts_before_it_is_saved(case):
     assert list(saved.findings(id)) == [] and path.read_bytes() == before
 
 
+def test_typed_entries_keep_their_ids_and_other_files_see_them(case):
+    project, (path, other), (first, _, far), _ = case
+    saved = document_of(project, other)
+    edits = {far: saved.texts[far].replace("Far.", "Near\nby.")}
+    unsaved = project.with_unsaved({other: saved.text_with(edits)})
+    assert document_of(unsaved, other).as_typed(saved, edits).texts == edits
+    [link] = document_of(unsaved, path).links_from(first)
+    assert link.id == far and link.document.words(link.document.texts[far]).start == "Near by."
+
+
 @pytest.mark.parametrize(
     ("text", "nodes"),
     [

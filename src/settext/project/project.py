@@ -63,7 +63,8 @@ class Project:
         self._folders = found.scripts
         self._scripts: dict[Path, Script] = {}
         self._homes: dict[LanguageFolder, Script] = {}
-        self._stories: dict[tuple[Path, ...], StoryScript] = {}
+        self._stories: dict[StoryFiles, StoryScript] = {}
+        self._texts: dict[StoryFiles, dict[str, str]] = {}
 
     def _other_languages(self, path: Path) -> list[Path]:
         """In a data folder, the language picks a folder; it would make no sense for the rest."""
@@ -135,9 +136,15 @@ class Project:
         return self.story_of.get(path) or stories_at([path], self.loader)[0]
 
     def story(self, files: "StoryFiles") -> "StoryScript":
-        if (key := (*files.files, *files.asked)) not in self._stories:
-            self._stories[key] = files.read(self.loader)
-        return self._stories[key]
+        if files not in self._stories:
+            self._stories[files] = files.read(self.loader)
+        return self._stories[files]
+
+    def story_texts(self, files: "StoryFiles") -> Mapping[str, str]:
+        """Return the text of each file by its path, with nothing parsed."""
+        if files not in self._texts:
+            self._texts[files] = {each.path: each.text for each in files.sources(self.loader)}
+        return self._texts[files]
 
     def setup(self, path: Path) -> Setup:
         return guarding_setup(self.script(path), self.options)
@@ -146,7 +153,7 @@ class Project:
         """Return this project as it would be with these texts in those scripts and stories."""
         other = copy(self)
         other.loader = self.loader.with_unsaved(texts)
-        other._scripts, other._homes, other._stories = {}, {}, {}
+        other._scripts, other._homes, other._stories, other._texts = {}, {}, {}, {}
         if any(path.suffix.lower() == ".yarn" for path in texts):  # A new jump may link a file.
             other.faults = list(self._search_faults)
             for grouped in ("stories", "story_of"):

@@ -8,7 +8,7 @@ linked to. `yarn/projects.py` reads the projects, for these rules and for `Scrip
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +26,8 @@ from settext.yarn.projects import YarnProject, files_in, lists_files, project_at
 _PROJECT = ".yarnproject"
 
 
-class StoryFiles(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class StoryFiles:
     """A story's files are read together, though only some may have been asked for."""
 
     files: list[Path]
@@ -135,7 +136,7 @@ def with_files_named(story: StoryFiles, names: Iterable[str]) -> tuple[StoryFile
         if is_named(file, root) and real_path(file) not in known
     ]
     whole = sorted([*files, *others], key=os.path.abspath) if others else files
-    return story._replace(files=whole), root
+    return replace(story, files=whole), root
 
 
 def name_under(root: Path, file: Path) -> str:

@@ -98,7 +98,7 @@ class YarnDocument(Document):
         self._project, self._story, self.path, self.scope = project, story, str(path), scope
         self.settings = project.loader.settings(story.home)
         self._encoding = project.loader.encoding_under(self.settings)
-        self._text = next(it.text for it in story.sources(project.loader) if it.path == self.path)
+        self._text = project.story_texts(story)[self.path]
         self._runnable = cache(self._without_faults)
 
     @cached_property
