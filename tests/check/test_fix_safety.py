@@ -5,13 +5,10 @@ from collections import Counter
 
 import pytest
 
-from settext import Dialogue, Script, State, Wait
+from settext import Box, Dialogue, Event, Script, State, Wait
 from settext.bugfables.typesetter import Pen
-from settext.check.checker import CheckRun
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.survey import Survey
-from settext.layout.box import Box
-from settext.markup.events import Event
 from settext.markup.values import Role
 from settext.runtime.autoplay import autoplay, parse_keys
 from settext.runtime.options import make_setup
@@ -222,7 +219,7 @@ def test_common_lines_are_left_while_a_map_cannot_be_read(cli, game_folder):
     ],
     ids=["callers", "callers of tall text", "callers whose plans fail", "chain", "long line"],
 )
-def test_the_text_that_is_placed_grows_linearly(script, is_mended, monkeypatch):
+def test_the_text_that_is_placed_grows_linearly(cli, tmp_path, script, is_mended, monkeypatch):
     placed = Counter()
     place = Pen.__init__
 
@@ -234,9 +231,9 @@ def test_the_text_that_is_placed_grows_linearly(script, is_mended, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(Pen, "__init__", counting)
             after = fixed_in_memory(script(size))
-        checks = CheckRun(["too-wide", "too-tall"])
-        checks.check(make_setup(script=Script(after), rules="game"))
-        assert (not checks.findings()) == is_mended
+        (tmp_path / "after.txt").write_text("\n".join(after))
+        found = cli("check", "after.txt", "--select", "too-wide,too-tall", "--json").json
+        assert (not found) == is_mended
     assert placed[100] < 10 * placed[25]  # A chain takes one walk more; a square would be 16.
 
 

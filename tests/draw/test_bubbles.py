@@ -9,9 +9,8 @@ from panels import GROUND, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
 from pygame import Rect
 
-from settext import Dialogue
+from settext import wrap
 from settext.draw import Frame, Theme
-from settext.draw.pictures import still_views
 
 
 def said(*speakers, words="Oh no!", then="Hello."):
@@ -24,9 +23,12 @@ def test_a_bubble_types_in_a_frame_of_its_full_size():
     assert len(stage.wait(1)) > early + 10 and stage.painter.bubbles.rects == rects
 
 
-def test_a_still_picture_shows_a_bubble_whole():
-    [view] = still_views(Dialogue(said("Odo")))
-    assert [bubble.typed.text for bubble in view.bubbles] == ["Oh no!"]
+def test_a_still_picture_shows_a_bubble_whole(cli, tmp_path):
+    words = "Room 10", "Room 11"
+    assert len({wrap(each)[0].lines[0].width for each in words}) == 1  # So the frames are alike.
+    for each in words:
+        cli("render", "--text", said("Odo", words=each), "-o", f"{each}.png")
+    assert len({(tmp_path / f"{each}.png").read_bytes() for each in words}) == 2
 
 
 def own_tail(has_one=True):

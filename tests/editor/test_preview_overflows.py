@@ -5,10 +5,8 @@ from pathlib import Path
 from catalogs import extract, translate
 from translator import Translator, write
 
-from settext.editor.units import STEP
-
 WIDE = "W" * 30
-MANY = [f"|tail,1|Line {number}." for number in range(3 * STEP)]
+MANY = [f"|tail,1|Line {number}." for number in range(144)]  # Three requests measure them.
 
 
 def too_long(translator):

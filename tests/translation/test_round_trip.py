@@ -9,8 +9,7 @@ import polib
 import pytest
 from pseudo import pseudo
 
-from settext import Dialogue, Script, State
-from settext.markup.events import Event
+from settext import Dialogue, Event, Script, State
 from settext.runtime.autoplay import KeyPress, autoplay
 from settext.translation.files import read_catalog
 

@@ -10,7 +10,6 @@ from rich.console import Console
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, events, wrap
 from settext.cli.terminal import screen
 from settext.draw import Painter, Theme, View
-from settext.runtime.autoplay import CONFIRM, press
 from settext.yarn.markup import MarkupWarning
 
 SHOP = """\
@@ -174,7 +173,7 @@ def test_with_no_player_a_loop_ends_when_it_repeats(cli, start):
     assert len(wrap(node)) == 3
 
 
-def test_an_option_that_is_not_enabled_cannot_be_chosen(start):
+def test_an_option_that_is_not_enabled_cannot_be_chosen(cli, start):
     dialogue = settled(start(SHOP))
     with pytest.raises(SetTextError, match="not enabled"):
         dialogue.choose(0)
@@ -185,9 +184,7 @@ def test_an_option_that_is_not_enabled_cannot_be_chosen(start):
     assert visited == [1, 3, 1, 3, 1]
     controls._input.select(2)
     assert controls._input.selected == 1
-    press(dialogue, CONFIRM)
-    dialogue.settle()
-    assert dialogue.box.text == "None."
+    assert "None." in cli("play", start(SHOP).script.path, "--keys", "confirm").out
 
 
 def test_an_option_that_is_not_enabled_is_grey_and_takes_no_click(start):

@@ -3,15 +3,13 @@ import hashlib
 import io
 from pathlib import Path
 
+import catalogs
 import pytest
-from catalogs import catalog_of
-from yarn_running import play
+from catalogs import catalog_of, records
+from yarn_running import play, rest_of
 
-from settext import State
-from settext.translation.files import open_file, read_catalog
-from settext.translation.story import translated
-from settext.yarn.loading import load_story
-from settext.yarn.markup import mark_up
+from settext import Dialogue, Script, State
+from settext.translation.files import read_catalog
 
 SHOP = """title: Start
 ---
@@ -37,7 +35,8 @@ GERMAN = {
 SAID = [
     "Du hast 21 Münzen.",
     "Achtung: ein schöner Tag.",
-    *("Ja.", "Links.", "Jawohl.", "Linker Hand.", "Linker Hand."),
+    ["Ja.", "Jawohl."],
+    *("Links.", "Linker Hand.", "Linker Hand."),
 ]
 
 
@@ -46,21 +45,35 @@ def write(text, name="shop.yarn"):
 
 
 def translate(path, words):
-    ids = {line.span.source.line: f"line:{line.id}" for line in load_story(".").lines.values()}
-    words = {ids.get(key, key): text for key, text in words.items()}
-    document = open_file(path, Path(path).read_bytes())
-    records = [each._replace(translation=words.get(each.id, "")) for each in document.entries]
-    Path(path).write_bytes(document.updated(records, document.language))
+    """Take each translation by its id, or by its line in the story."""
+    catalogs.translate(path, *(words.get(it.id, words.get(it.line, "")) for it in records(path)))
 
 
-def played(path):
-    story, catalog = load_story("."), read_catalog(path)
-    raws = [translated(line, story, catalog, catalog.language) for line in story.lines.values()]
-    return [mark_up(raw, (21, 21), catalog.language) for raw in raws]
+def begin(path):
+    story = Script.load("shop.yarn")
+    return Dialogue(story[next(iter(story))], state=State(vars={"gold": 21}), catalog=path)
+
+
+def speakers(path):
+    """Return the key and the name of the speaker of the first two lines."""
+    dialogue, found = begin(path), []
+    for _ in range(2):
+        dialogue.settle()
+        found.append((dialogue.box.speaker, dialogue.box.look.speaker_name))
+        dialogue.confirm()
+    return found
+
+
+def lines_of(cli, path):
+    """Return the words of each line by its id."""
+    cli("extract", path, "-o", "lines.po")
+    lines = {each.id: each.source for each in records("lines.po") if each.id.startswith("line:")}
+    Path("lines.po").unlink()
+    return lines
 
 
 def said(path):
-    return [line.text for line in played(path)]
+    return rest_of(begin(path))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -68,19 +81,18 @@ def said(path):
 def test_tagging_adds_only_tags_and_keeps_the_ids(cli, encoding, end):
     text = SHOP.replace("===\n", "はい\u3000 \t\nSee {$gold}//x\n===").replace("\n", end)
     Path("shop.yarn").write_bytes(before := text.encode(encoding))
-    lines = load_story("shop.yarn").lines
+    lines = lines_of(cli, "shop.yarn")
     shown = cli("tag", "shop.yarn")
     assert "+-> Yes. <<if $gold > 1>> #brave #line:" in shown.out
     assert shown.out.endswith("6 lines would be tagged (add --write)\n")
     assert Path("shop.yarn").read_bytes() == before
 
     assert cli("tag", ".", "--write").status == 0
-    after = load_story("shop.yarn").lines
-    assert {it.id: it.text for it in after.values()} == {it.id: it.text for it in lines.values()}
-    assert all(line.tagged or line.shadow for line in after.values())
+    assert lines_of(cli, "shop.yarn") == lines
     text = Path("shop.yarn").read_bytes().decode(encoding)
-    for line in lines.values():
-        text = text if line.tagged else text.replace(f" #line:{line.id}", "")
+    for id in lines.keys() - {"line:shop1", "line:door"}:
+        assert text.count(f" #{id}") == 1
+        text = text.replace(f" #{id}", "")
     assert text.encode(encoding) == before
     assert cli("tag", "shop.yarn").out == "every line has its tag\n"
 
@@ -99,7 +111,7 @@ def test_translations_outlast_tagging_and_edits(cli, name):
     assert cli("extract", "shop.yarn", "-o", name, "--language", "de").status == 0
     translate(name, GERMAN)
     assert said(name) == SAID
-    assert played(name)[1][::4] == ("Odo", "Otto")
+    assert speakers(name)[1] == ("Odo", "Otto")
     assert cli("check", name, "--against", "shop.yarn").out.endswith("no findings\n")
 
     write(SHOP.replace("title: Start", "title: Shop").replace("---", "---\nYes.\nNew."))
@@ -166,18 +178,17 @@ SELECT = '[select value={$name} m="he" f="she"/]'
     ],
 )
 def test_a_translation_keeps_values_and_markup(cli, source, translation, fault):
-    write(f'title: Start\n---\n<<declare $name = "">>\n<<declare $n = 0>>\n{source}\n===\n')
+    write(f'title: Start\n---\n<<declare $name = "m">>\n<<declare $n = 0>>\n{source}\n===\n')
     cli("extract", "shop.yarn", "-o", "ru.po", "--language", "ru")
     translate("ru.po", {5: translation})
-    story = load_story("shop.yarn")
-    (line,) = story.lines.values()
-    assert (translated(line, story, read_catalog("ru.po"), "ru").text == line.text) == bool(fault)
+    (id,) = lines_of(cli, "shop.yarn")
+    assert (said("ru.po") == said(False)) == bool(fault)
     result = cli("check", "ru.po", "--against", ".", "--json", "--select", "translation-mismatch")
     assert result.status == bool(fault)
     if fault:
         column, cause = fault.split(": ")
         assert any(
-            (it["column"], it["id"]) == (int(column), f"line:{line.id}") and cause in it["message"]
+            (it["column"], it["id"]) == (int(column), id) and cause in it["message"]
             for it in result.json
         )
 
@@ -212,7 +223,7 @@ def test_a_string_table_is_written_played_and_updated(cli):
     assert "6 of 6 untranslated" in cli("check", "de.csv", "--against", ".").out
     translate("de.csv", GERMAN | {5: f"Otto: {GERMAN[5]}"})
     assert said("de.csv") == SAID
-    assert [line[::4] for line in played("de.csv")[:2]] == [("Odo", None), ("Odo", "Otto")]
+    assert speakers("de.csv") == [("Odo", "Odo"), ("Odo", "Otto")]
 
     write(SHOP.replace("You have", "You own"))
     assert said("de.csv") == SAID
@@ -245,9 +256,9 @@ def test_a_table_without_locks_loses_nothing(cli):
     write("title: Start\n---\nA \\\\ \\{b\\} \\[ {1} #line:a\n===\n")
     table = "language,id,text,mine\nde,line:a,X \\ {y} \\[ {0} {7},keep\nde,line:gone,Fort,\n"
     write(table, "de.csv")
-    assert said("de.csv") == ["X \\ {y} [ 21 {7}"]
+    assert said("de.csv") == ["X \\ {y} [ 1 {7}"]
     cli("extract", "shop.yarn", "-o", "de.csv")
-    assert said("de.csv") == ["X \\ {y} [ 21 {7}"]
+    assert said("de.csv") == ["X \\ {y} [ 1 {7}"]
     assert [(row["id"], row["mine"]) for row in rows("de.csv")] == [
         ("line:a", "keep"),
         ("line:gone", ""),
@@ -294,7 +305,7 @@ def test_extracting_a_part_keeps_the_entries_of_the_rest(cli, part, output):
         write("{}", "my tale/p.yarnproject")
     name, _, flag = output.partition(" --")
     cli("extract", "my tale", "-o", name, "--language", "de", *[f"--{flag}"] * bool(flag))
-    ids = [each.id for each in open_file(name, Path(name).read_bytes()).entries]
+    ids = [each.id for each in records(name)]
     translate(name, dict.fromkeys(ids, "Wort."))
     cli("extract", "my tale", "-o", name)
     before = Path(name).read_bytes()
@@ -313,7 +324,7 @@ def test_one_file_of_a_story_is_tagged_alone(cli, has_project, paths):
     write("title: Inn\n---\n{$gold} beds.\n<<jump Start>>\n===\n", "the inn.yarn")
     if has_project:
         write("{}", "p.yarnproject")
-    ids = set(load_story(".").lines)
+    ids = set(lines_of(cli, "."))
     assert "1 line tagged" in cli("tag", *paths, "--write").out
     assert "beds. #line:" in Path("the inn.yarn").read_text()
-    assert Path("shop.yarn").read_text() == SHOP and set(load_story(".").lines) == ids
+    assert Path("shop.yarn").read_text() == SHOP and set(lines_of(cli, ".")) == ids
