@@ -10,7 +10,7 @@ from settext.bugfables.backtracking import GameHistory
 from settext.bugfables.limits import GAME_SLOTS, QUESTS
 from settext.bugfables.options import GameOptions
 from settext.bugfables.organise_lines import organise
-from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
+from settext.bugfables.tables import TEXT_AREAS, text_area_opening
 from settext.bugfables.typesetter import game_font, game_typesetter
 from settext.core.errors import UsageError, excerpt
 from settext.core.languages import language_tag
@@ -49,19 +49,19 @@ def _main_area(
     return Area(game_typesetter(game.slot), font, language, width, box_width, 3, GAME.leading)
 
 
-def _area_for(role: Role, main: Area, game: GameOptions) -> Area:
+def _area_for(role: Role, main: Area, slot: str) -> Area:
     if role is Role.BUBBLE:
-        return main._replace(width=3.5 if game.slot == "en" else 3.25, box_width=4.0, height=2)
+        return main._replace(width=3.5 if slot == "en" else 3.25, box_width=4.0, height=2)
     text_area = TEXT_AREAS[role]
-    width, box_width, _ = text_area.wrapping_in(game.slot)
+    width, box_width, _ = text_area.wrapping_in(slot)
     # Its lines are as tall as its text.
     height, leading = text_area.lines, text_area.size[1]
     return main._replace(width=width, box_width=box_width, height=height, leading=leading)
 
 
-def _opening(role: Role, game: GameOptions) -> str:
-    is_shrunk = role.is_main_box and game.slot == "ja"
-    return "|size,0.8,0.9|" if is_shrunk else text_area_opening(role, game)
+def _opening(role: Role, slot: str) -> str:
+    is_shrunk = role.is_main_box and slot == "ja"
+    return "|size,0.8,0.9|" if is_shrunk else text_area_opening(role, slot)
 
 
 def _key_fault(bank: str, key: Key) -> str | None:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from settext.bugfables.text_areas import are_alike
+from settext.bugfables.tables import are_alike
 from settext.check.findings import Finding
 from settext.check.outcome import Excerpts
 from settext.check.rules import RULES

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from settext.bugfables.rules import organise_lines
-from settext.bugfables.text_areas import TEXT_AREAS
+from settext.bugfables.tables import TEXT_AREAS
 from settext.cli.options import add_source_arguments, pick_lines
 from settext.cli.output import label_text, line_text, report, say, say_json
 from settext.core.errors import NotAtHandError, SetTextError, UsageError

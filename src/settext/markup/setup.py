@@ -9,7 +9,7 @@ from copy import copy
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from settext.bugfables.options import GameOptions
-from settext.bugfables.text_areas import start_style
+from settext.bugfables.tables import start_style
 from settext.core.errors import UsageError
 from settext.core.source import Key
 from settext.fonts.font import Font
@@ -39,10 +39,10 @@ class Rules(NamedTuple):
     """Says why no script can name a key in a bank such as `flag` or `items`, if that is so."""
     main_area: Callable[[str, Font | None, float | None, GameOptions, Script], Area]
     """Takes the language, and the font and the width if the host has chosen them."""
-    area_for: Callable[[Role, Area, GameOptions], Area]
-    """Returns the area of a role, given the main one."""
-    opening: Callable[[Role, GameOptions], str]
-    """Returns the markup that a string of a role starts with."""
+    area_for: Callable[[Role, Area, str], Area]
+    """Returns the area of a role, given the main one and the slot."""
+    opening: Callable[[Role, str], str]
+    """Returns the markup that a string of a role starts with in a slot."""
     leading: float
     adapts_to_screen: bool
     """Whether a front end may lay text out in its own font, or must show the game's breaks."""
@@ -110,7 +110,7 @@ class Setup(NamedTuple):
         return self._replace(game=self.game._replace(**situation)) if situation else self
 
     def placing(self, role: Role) -> Placing:
-        area, opening = self.area_for(role), self.rules.opening(role, self.game)
+        area, opening = self.area_for(role), self.rules.opening(role, self.game.slot)
         limit = None if role in (Role.LABEL, Role.DESCRIPTION) else area.width
         return Placing(role, area, self.style_for(role), limit, opening)
 
@@ -120,10 +120,10 @@ class Setup(NamedTuple):
         area = self.area._replace(insets=(), slack=NO_SLACK)
         if role is Role.LABEL:
             return area._replace(height=ANY_HEIGHT)
-        return self.rules.area_for(role, area, self.game)
+        return self.rules.area_for(role, area, self.game.slot)
 
     def style_for(self, role: Role) -> Style:
-        return start_style(role, self.game)
+        return start_style(role, self.game.slot)
 
 
 def as_script(script: Script | Lines | None) -> Script:

@@ -119,8 +119,8 @@ _NOTHING: Mapping[Any, Any] = {}
 _Use = Literal["save", "checkpoint", "check"]
 
 
-def _not_for(*uses: _Use) -> dict[str, object]:
-    return dict.fromkeys(uses, False)
+def _not_for(*uses: _Use, default: Any) -> Any:
+    return field(default=default, metadata=dict.fromkeys(uses, False))
 
 
 @dataclass(slots=True)
@@ -135,26 +135,22 @@ class Memory:
     wrap_limit: float | None = None
     """What the game breaks lines at; None is nowhere."""
     seed: int | None = None
-    option: int | None = field(default=None, metadata=_not_for("checkpoint", "check"))
+    option: int | None = _not_for("checkpoint", "check", default=None)
     """The position of the last option or item taken."""
-    names: tuple[tuple[Key, int], ...] = field(default=(), metadata=_not_for("check"))
+    names: tuple[tuple[Key, int], ...] = _not_for("check", default=())
     """The characters that `define` has named."""
-    open_bubbles: tuple[tuple[int, bool], ...] = field(
-        default=(), metadata=_not_for("checkpoint", "check")
-    )
+    open_bubbles: tuple[tuple[int, bool], ...] = _not_for("checkpoint", "check", default=())
     """The number of each, and whether it is held open."""
-    random_draws: int = field(default=0, metadata=_not_for("check"))
+    random_draws: int = _not_for("check", default=0)
     commands_to_ignore: int = 0
-    bubbles_shown: int = field(default=0, metadata=_not_for("checkpoint", "check"))
-    trail: int = field(default=0, metadata=_not_for("checkpoint", "check"))
+    bubbles_shown: int = _not_for("checkpoint", "check", default=0)
+    trail: int = _not_for("checkpoint", "check", default=0)
     """A sum over the lines that were entered, the same in every language. See `Journal`."""
     size_locked: bool = False
     skips_closing_wait: bool = False
     testing: bool = False
-    quest_prompt: bool = field(default=False, metadata=_not_for("check"))
-    entered: Chain[Source] = field(
-        default=_NO_ITEMS, metadata=_not_for("save", "checkpoint", "check")
-    )
+    quest_prompt: bool = _not_for("check", default=False)
+    entered: Chain[Source] = _not_for("save", "checkpoint", "check", default=_NO_ITEMS)  # noqa: RUF009
 
     @classmethod
     def fields_for(cls, use: _Use) -> dict[str, Any]:

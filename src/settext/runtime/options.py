@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, cast
 
 from settext.bugfables.options import GameOptions, language_and_game, options_of
 from settext.bugfables.rules import GAME
-from settext.bugfables.text_areas import TEXT_AREAS, text_area_opening
+from settext.bugfables.tables import TEXT_AREAS, text_area_opening
 from settext.core.errors import OptionError, UsageError, excerpt
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, new_tuple
@@ -84,7 +84,7 @@ def _main_area(
     return Area(FIT_SETTER, font, language, width, width, 3, FIT.leading)
 
 
-def _area_for(role: Role, main: Area, game: GameOptions) -> Area:
+def _area_for(role: Role, main: Area, slot: str) -> Area:
     if role is not Role.BUBBLE:
         return main._replace(height=TEXT_AREAS[role].lines)
     width = max(main.width * 0.4, min(main.width, 4.0))

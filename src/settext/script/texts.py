@@ -13,10 +13,10 @@ from settext.bugfables.tables import (
     MENU_TABLES,
     NOT_SETTEXT,
     ROLES_BY_USE,
+    TEXT_AREAS,
     Use,
     menu_use,
 )
-from settext.bugfables.text_areas import TEXT_AREAS
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source
 from settext.layout.box import Box

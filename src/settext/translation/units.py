@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from settext.bugfables.names import PLACEHOLDER, speaker_name
-from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE_PAGE, Use
-from settext.bugfables.text_areas import name_of
+from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE_PAGE, Use, name_of
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Pending, State

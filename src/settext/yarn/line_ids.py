@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from settext.core.errors import FileError
 from settext.core.files import decode, encode_like, read_bytes
-from settext.core.source import Place, Source
+from settext.core.source import LINE_END, Place, Source
 from settext.yarn.line_parser import RawText
 from settext.yarn.tree import Line, Story
 
@@ -69,9 +69,6 @@ def own_tags(story: Story) -> set[str]:
     }
 
 
-_LINE_END = re.compile(r"(\r\n?|\n)")
-
-
 class Tagging(NamedTuple):
     path: str
     line: int
@@ -95,7 +92,7 @@ def taggings_of(story: Story) -> dict[str, list[Tagging]]:
 def tagged_file(path: Path, taggings: list[Tagging], encoding: str | None = None) -> bytes:
     """Return a file's bytes with the tags in, and all else as it is."""
     data = read_bytes(path)
-    parts = _LINE_END.split(decode(data, str(path), encoding))
+    parts = re.split(f"({LINE_END.pattern})", decode(data, str(path), encoding))
     for tagging in taggings:
         index = 2 * (tagging.line - 1)
         if parts[index : index + 1] != [tagging.before]:

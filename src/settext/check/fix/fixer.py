@@ -11,7 +11,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from settext.bugfables.text_areas import name_of
+from settext.bugfables.tables import name_of
 from settext.bugfables.typesetter import advances
 from settext.check.checker import read_config
 from settext.check.fix.breaker_view import BreakerView

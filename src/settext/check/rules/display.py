@@ -9,7 +9,7 @@ from functools import lru_cache
 from settext.bugfables import typesetter
 from settext.bugfables.limits import not_shown
 from settext.bugfables.names import PLACEHOLDER
-from settext.bugfables.text_areas import TEXT_AREAS, name_of
+from settext.bugfables.tables import TEXT_AREAS, name_of
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
