@@ -374,7 +374,7 @@ def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, spawn):
             const { ask } = await import("/static/common.js");
             while (count--) await ask("play", {});
         }"""
-        page.evaluate(crowd, 17)
+        page.evaluate(crowd, 17)  # One more than the server keeps.
     expect(page.locator("#status")).to_contain_text("started again")
 
     spawn.stop()
