@@ -53,7 +53,7 @@ class FolderMember(NamedTuple):
     is_map: bool
 
 
-class Discovery:
+class ScriptFinder:
     def __init__(self, loader: Loader, known_names: Container[str]) -> None:
         self.scripts: dict[Path, FolderMember | None] = {}
         """SetText files, each with its place in the language folder that opens it, if any."""

@@ -20,7 +20,7 @@ from settext.bugfables.names import slot_number
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import GAME_LANGUAGES, language_fault, language_tag
 from settext.markup.setup import Setup
-from settext.project.discovery import Discovery, no_script_error
+from settext.project.discovery import ScriptFinder, no_script_error
 from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
@@ -46,7 +46,7 @@ class Project:
         self.paths = list(paths)
         self.options: DialogueOptions = options or {}
         self.loader = Loader(encoding, base)
-        found = Discovery(self.loader, known_names)
+        found = ScriptFinder(self.loader, known_names)
         self.faults = found.faults
         """Of what could not be looked into."""
         for path in self.paths:
