@@ -45,7 +45,7 @@ from settext.script.links import is_led_to, roles_of
 from settext.script.texts import ScriptText, texts_of
 
 _GONE = StopPoint(Wait.FINISHED)
-_NO_SKIP = SkipRule.NO_SKIP
+_NEXT, _NO_SKIP = Wait.NEXT, SkipRule.NO_SKIP
 _OF_LINES = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
 _ASIDES = (Role.BUBBLE, Role.LABEL)
 _WITHIN_BOX = (Wait.BREAK, Wait.PAGE)
@@ -188,7 +188,7 @@ def _follow(text: ScriptText, walker: Walker, answer: object) -> Iterator[Shown]
         walker.began_unskippable = False
         if stop.question:
             _offer_answers(walker, stop.question)
-        if stop.wait is not Wait.NEXT:
+        if stop.wait is not _NEXT:
             return
         walker.unshown = stage.writer.draft = PassageDraft()
 
@@ -231,20 +231,17 @@ def _show(
     entry = stop.wait in _CAN_GO_BACK and not walker.is_locked and stage.history.live_entry()
     if entry and stage.history.why_not_back(stop.wait):
         walker.first_box, entry = (pages[0], passage, entry), ""
-    in_history = _in_history(walker, entry, passage) if entry else None
+    in_history = walker.attempt(_in_history, entry, passage) if entry else None
     rest = unread, walker.began_unskippable, reading or walker.unshown_reading
     yield new_tuple(Shown, (pages, stage.role, tuple(beside), in_history, text, *rest))
     if entry and first_box:
         box, passage, entry = first_box
-        yield Shown([box], stage.role, (), _in_history(walker, entry, passage), text)
+        yield Shown([box], stage.role, (), walker.attempt(_in_history, entry, passage), text)
 
 
-def _in_history(walker: Walker, entry: str, live: Passage) -> Box | None:
-    def shown_again(stage: Stage) -> Box | None:
-        stored = broken(entry, stage.setup, stage.memory.wrap_limit)
-        return None if is_faithful(stored, live) else show(stored, stage.setup, stage.writer.look)
-
-    return walker.attempt(shown_again)
+def _in_history(stage: Stage, entry: str, live: Passage) -> Box | None:
+    stored = broken(entry, stage.setup, stage.memory.wrap_limit)
+    return None if is_faithful(stored, live) else show(stored, stage.setup, stage.writer.look)
 
 
 def _unread(passage: Passage, goes_on_in: Source | None) -> Unread:

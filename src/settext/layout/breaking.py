@@ -125,9 +125,7 @@ SHORT = 0.25
 
 _FROWN_ON_ONE_LETTER = {"be", "bg", "cs", "hr", "pl", "ru", "sk", "sl", "sr", "uk"}
 _ONE_LETTER_WORD = re.compile(r"(?<![^\s(«„“\"])[^\W\d_] +")
-_UNSPACED = (
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]"  # Slow to compile.
-)
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
 
 
 @dataclass(slots=True)
@@ -150,7 +148,7 @@ def prices(
     words: Sequence[int]
     if are_words:
         words = range(len(ends))
-    elif not text.isascii() and re.search(_UNSPACED, text):
+    elif not text.isascii() and _UNSPACED.search(text):
         after_words = {
             end: BEFORE_PARTICLE if "ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum() else 0.0
             for end in boundaries(text, "Word", language)[:-1]
