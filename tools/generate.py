@@ -72,7 +72,7 @@ def rules_page() -> str:
 def events_stub() -> str:
     text = "# Written by tools/generate.py from the command table.\n\n"
     text += "from dataclasses import dataclass\n\n"
-    for name in ("Event", "StoryCommand"):
+    for name in ("Event", "StoryCall", "StoryCommand"):
         text += f"from settext.markup.events import {name} as {name}\n"
     for spec in COMMANDS.values():
         if spec.delivery is not Delivery.NONE:

@@ -4,14 +4,14 @@ The classes are made on first use from the command table. `events.pyi` lists the
 """
 
 from settext.markup.commands import COMMANDS
-from settext.markup.events import Event, StoryCommand, class_name, event_class
+from settext.markup.events import Event, StoryCall, StoryCommand, class_name, event_class
 from settext.markup.spec import Delivery
 
 _SPECS = {
     class_name(spec.name): spec for spec in COMMANDS.values() if spec.delivery is not Delivery.NONE
 }
 
-__all__ = ["Event", "StoryCommand", *_SPECS]
+__all__ = ["Event", "StoryCall", "StoryCommand", *_SPECS]
 
 
 def __getattr__(name: str) -> type[Event]:

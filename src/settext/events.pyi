@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from settext.markup.events import Event as Event
+from settext.markup.events import StoryCall as StoryCall
 from settext.markup.events import StoryCommand as StoryCommand
 
 @dataclass(frozen=True)

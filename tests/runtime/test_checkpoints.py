@@ -9,7 +9,6 @@ from support import FLOW, STYLES, random_markup
 
 from settext import Dialogue, Script
 from settext.runtime.checkpoint import Differences
-from settext.runtime.saves.save_file import codecs_for, read_checkpoint, resume, write_checkpoint
 
 STORY = """title: Start
 ---
@@ -98,25 +97,6 @@ def test_play_goes_on_from_a_checkpoint_as_if_nothing_had_been_played_since(star
         play(dialogue, 0, 15)
         at_prompt(dialogue, 2), at_prompt(twin, 2)
         assert journal_or_story(dialogue) == journal_or_story(twin)
-
-
-def test_one_save_can_hold_several_checkpoints(start):
-    dialogue, kept, written = start(), [], []
-    setup = dialogue._player.setup
-    codecs = codecs_for(setup)
-    for seed in range(6):
-        play(dialogue, seed, 5)
-        kept.append((dialogue._player.checkpoint(), dialogue.state.copy()))
-        written.append(write_checkpoint(kept[-1][0], codecs))
-    saved = json.loads(json.dumps({"checkpoints": written, **codecs.tables}))
-
-    codecs, unchanged = codecs_for(setup, saved), Differences(area=False, words=False)
-    for data, (checkpoint, state) in zip(saved["checkpoints"], kept, strict=True):
-        go_back(dialogue, checkpoint, state)
-        expected = play(dialogue, 0, 15)
-        player = resume(read_checkpoint(data, setup, codecs), setup, state.copy(), unchanged)
-        dialogue._start(player, is_loaded=True)
-        assert play(dialogue, 0, 15) == expected
 
 
 def journal_or_story(dialogue):

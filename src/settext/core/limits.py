@@ -13,3 +13,5 @@ NESTING = 64
 """Of inserted text, bubbles and labels."""
 
 FILE_BYTES = 64 * 1024 * 1024
+ROLLBACKS = 100
+"""How many answers in a row can be taken back."""

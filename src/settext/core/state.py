@@ -45,6 +45,17 @@ class State:
         vars(other).update({each.name: copy(getattr(self, each.name)) for each in fields(State)})
         return other
 
+    def plain_copy(self) -> "State":
+        """Leave a subclass behind, since setting one of its fields may change the game."""
+        return State(**{each.name: plain_copy(getattr(self, each.name)) for each in fields(State)})
+
+
+def plain_copy(value: Any) -> Any:
+    """Copy a bank without its class, whose methods may reach into the game."""
+    if isinstance(value, dict):
+        return dict(value)
+    return list(value) if isinstance(value, list) else value
+
 
 class Change(NamedTuple):
     """One change to one field of `State`.

@@ -37,6 +37,15 @@ class StoryCommand(Event):
     """All of it, with its expressions filled in."""
 
 
+@dataclass(frozen=True)
+class StoryCall(Event):
+    """A story's `<<call>>` of one of the host's functions. Only `rollback` returns one."""
+
+    command: str  # type: ignore[misc]
+    """The function's name."""
+    arguments: tuple[bool | float | str, ...]
+
+
 def event_class(spec: CommandSpec) -> type[Event]:
     return _make_class(spec.name, spec.summary, spec.notation)
 

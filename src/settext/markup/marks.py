@@ -79,6 +79,10 @@ class HistoryLock(NamedTuple):
     reason: str
 
 
+BACKTRACK_LOCK = HistoryLock("|lockbacktrack|")
+"""It forbids the backlog and rollback too. The lock of `end` hides nothing."""
+
+
 class OpenBubble(NamedTuple):
     passages: tuple[tuple[Passage, float], ...]
     """What it says, each until so many seconds in. There are several if its text has a `blank`."""

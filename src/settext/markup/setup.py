@@ -93,6 +93,11 @@ class Setup(NamedTuple):
     """`script` is in its words."""
 
     @property
+    def reversible(self) -> frozenset[str]:
+        """The commands that a rollback may pass."""
+        return frozenset(self.given.get("reversible", ()))
+
+    @property
     def declared_commands(self) -> dict[str, Any]:
         return {
             **self.script.settings.options.get("commands", {}),

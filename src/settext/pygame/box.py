@@ -148,6 +148,8 @@ class _ControlsOptions(DialogueOptions, total=False):
     skip_unread: bool
     read: Iterable[str] | None
     backlog_size: int
+    rollback: bool
+    on_rollback: Callable[[list[Event]], object] | None
     on_bleep: Callable[[Key | None], object] | None
     on_text: Callable[[str], object] | None
 

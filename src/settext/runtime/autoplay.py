@@ -13,7 +13,7 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.runtime.typist import Log
 
-KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT and cancel"
+KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT, cancel and rollback"
 
 
 class KeyPress(NamedTuple):
@@ -37,7 +37,7 @@ def parse_keys(text: str) -> list[KeyPress]:
     for part in text.split(",") if text.strip() else ():
         name, _, value = part.partition(":")
         key = KeyPress(name.strip().lower(), value)
-        is_plain = key.name in ("confirm", "back", "skip", "cancel") and not value
+        is_plain = key.name in ("confirm", "back", "skip", "cancel", "rollback") and not value
         if not (
             is_plain
             or key.name == "enter"

@@ -129,15 +129,7 @@ class Backlog(Sequence[Said]):
 
     def follow(self, dialogue: Dialogue) -> Conversation:
         """End the conversation so far, and go on with another. Return what that has had already."""
-        player = dialogue._player
-        if (
-            record := player.conversation()
-        ) is None:  # Then the history stands in, with no answers.
-            language, history = (
-                player.setup.area.language,
-                player.history.earlier(player.setup, None),
-            )
-            record = Conversation([Said("said", it, language) for it in history], [])
+        record = _conversation_of(dialogue)
         if self._dialogue:
             self._dialogue._listener = None
         dialogue._listener = self
@@ -168,10 +160,18 @@ class Backlog(Sequence[Said]):
 
     def reworded(self) -> None:
         assert self._dialogue
+        noted = self._forget_own()
+        self._take(self._dialogue._player.conversation() or noted)
+
+    def rolled_back(self) -> None:
+        assert self._dialogue
+        self._forget_own()
+        self._take(_conversation_of(self._dialogue))
+
+    def _forget_own(self) -> Conversation:
         own = [self._kept.pop()[1] for _ in range(min(self._own, len(self._kept)))]
         self._own, self._begun = 0, None
-        noted = Conversation(own[::-1], list(self._answers))
-        self._take(self._dialogue._player.conversation() or noted)
+        return Conversation(own[::-1], list(self._answers))
 
     def _take(self, record: Conversation) -> None:
         for entry in record.earlier:
@@ -186,6 +186,14 @@ class Backlog(Sequence[Said]):
             self._conversation = _Identity(self._dialogue.seed, entry.passage.id)
         self._kept.append((self._conversation, entry))
         self._own += 1
+
+
+def _conversation_of(dialogue: Dialogue) -> Conversation:
+    """Where the player cannot work it out, the history stands in, with no answers."""
+    player, language = dialogue._player, dialogue._player.setup.area.language
+    return player.conversation() or Conversation(
+        [Said("said", it, language) for it in player.history.earlier(player.setup, None)], []
+    )
 
 
 def ends_passage(box: Box) -> bool:

@@ -15,6 +15,7 @@ from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key
 from settext.core.state import State
 from settext.markup.events import Event
+from settext.markup.marks import BACKTRACK_LOCK
 from settext.markup.setup import Setup
 from settext.runtime import sound
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
@@ -46,7 +47,6 @@ _DIRECTIONS = {"up": -1, "down": 1}
 _HURRYING = "confirm", "skip"
 _LINES_PER_NOTCH = 3
 _ALL_LINES = 10**9
-_BACKLOG_LOCK = "|lockbacktrack|"  # `end` forbids going back too, but hides nothing.
 
 _QUIET_SECONDS = 0.4
 """Presses closer than this are one flurry. The slowest mashing is about four a second."""
@@ -57,7 +57,7 @@ _STEP_SECONDS = 0.07
 _LONGEST_FRAME = 0.1  # A stall must not throw the cursor down the list.
 
 _NO_PROMPT = PromptInput()
-_NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable}
+_NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable, "reversible": Iterable}
 _T = TypeVar("_T")
 
 
@@ -115,21 +115,25 @@ class Controls:
         skip_unread: bool = True,
         read: Iterable[str] | None = None,
         backlog_size: int = DEFAULT_SIZE,
+        rollback: bool = False,
+        on_rollback: Callable[[list[Event]], object] | None = None,
         on_bleep: Callable[[Key | None], object] | None = None,
         on_text: Callable[[str], object] | None = None,
         **options: Unpack[DialogueOptions],
     ) -> None:
         of_type(("state",), state, State | None, "a State")
         require("theme", theme, theme is None or hasattr(theme, "bleep_of"), "a Theme")
-        for name, each in ("on_bleep", on_bleep), ("on_text", on_text):
+        callbacks = {"on_bleep": on_bleep, "on_text": on_text, "on_rollback": on_rollback}
+        for name, each in callbacks.items():
             require(name, each, each is None or callable(each), "a function")
-        for name, switch in ("auto_advance", auto_advance), ("skip_unread", skip_unread):
+        switches = {"auto_advance": auto_advance, "skip_unread": skip_unread, "rollback": rollback}
+        for name, switch in switches.items():
             require(name, switch, switch in (True, False), "True or False")
         if options:
             _setup_without_script(options)
         self.state = State() if state is None else state
         self.theme, self.on_bleep, self.on_text = theme, on_bleep, on_text
-        self.text_speed = text_speed
+        self.text_speed, self.rollback, self.on_rollback = text_speed, rollback, on_rollback
         self._pacing, self._repeater = Pacing(), _Repeater()
         self.backlog = Backlog(backlog_size, self._pacing.note_shown)
         self.hidden = False
@@ -417,6 +421,11 @@ class Controls:
                 else:
                     self._pacing.hold_skip(dialogue)
                     dialogue.skip()
+            case "back" if self.rollback and dialogue._back_passes_answer and dialogue.can_rollback:
+                self._let_go()
+                undone = dialogue.rollback()
+                if self.on_rollback:
+                    self.on_rollback(undone)
             case "back":
                 dialogue.back()
             case "forward":
@@ -429,7 +438,8 @@ class Controls:
                 if given.is_long:
                     self._repeater.hold(_DIRECTIONS[action])
             case "backlog":
-                if dialogue._player.progress.locked_by != _BACKLOG_LOCK and self.backlog.size:
+                is_locked = dialogue._player.progress.locked_by == BACKTRACK_LOCK.reason
+                if self.backlog.size and not is_locked:
                     self.backlog.open()
             case "auto":
                 self._pacing.auto_advance = not self._pacing.auto_advance

@@ -19,9 +19,10 @@ from settext.fonts.loading import FontChoice
 from settext.layout.box import Box, Framing
 from settext.layout.passage import Passage
 from settext.markup.events import Event
-from settext.markup.marks import CONFIRMABLE, Wait
+from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Wait
 from settext.markup.values import Role
 from settext.runtime.checkpoint import Differences, events_in
+from settext.runtime.history import ReadHistory
 from settext.runtime.options import (
     FRAMING,
     CatalogChoice,
@@ -31,6 +32,7 @@ from settext.runtime.options import (
 )
 from settext.runtime.player import Player, Said
 from settext.runtime.prompts import Prompt, chosen, entered
+from settext.runtime.rollback import Answer
 from settext.runtime.saves import save_file
 from settext.runtime.settext_player import SetTextPlayer
 from settext.runtime.typist import Bubble, Log
@@ -50,6 +52,8 @@ class Listener(Protocol):
 
     def reworded(self) -> None:
         """The catalog or the language has changed."""
+
+    def rolled_back(self) -> None: ...
 
 
 class Dialogue:
@@ -345,7 +349,62 @@ class Dialogue:
         player = self._player
         while player.typist.is_behind:
             player.typist.turn_page(player.history, player.log)
+        player.keep_answer(answer)
         self._pass(answer)
+
+    # Rollback.
+
+    @property
+    def can_rollback(self) -> bool:
+        player, answers = self._player, self._player.answers
+        if not answers or player.progress.locked_by == BACKTRACK_LOCK.reason:
+            return False
+        if not (last := answers[-1]).can_undo(self.state, player.setup.reversible):
+            return False
+        if not last.is_sure:
+            try:
+                trial = self._player_at(last, last.undo(self.state.plain_copy()))
+                last.is_sure = trial.wait_to_keep is Wait.PROMPT
+            except LostPlaceError:
+                answers.clear()
+        return last.is_sure
+
+    def rollback(self) -> list[Event]:
+        """Return to the last prompt that was answered, if `can_rollback`.
+
+        Return the reversible commands that the host has had since, the latest first.
+        """
+        if not self.can_rollback:
+            return []
+        later, answer = self._player, self._player.answers.pop()
+        strings = dict(answer.undo(self.state).strings)
+        self._player = player = self._player_at(answer, self.state)
+        player.answers = later.answers
+        if strings != self.state.strings:
+            player.answers.note_rewording(strings, self.state.strings)
+        undone = player.ask_again(answer, later)
+        self._touch()
+        self._past_box, self._told = None, len(player.log)
+        if self._listener is not None:
+            self._listener.rolled_back()
+        return undone
+
+    def _player_at(self, answer: Answer, state: State) -> Player[Any]:
+        player, setup = self._player, self._player.setup
+        if then := answer.checkpoint:
+            return player.resume(then, setup, state, Differences.between(then.setup, setup))
+        assert answer.saved and isinstance(player.history, ReadHistory)
+        history = player.history.up_to(*answer.history_size)
+        return save_file.resume(answer.saved, setup, state, history)
+
+    @property
+    def _back_passes_answer(self) -> bool:
+        """Whether a step back would leave what has come since the last answer."""
+        history, answers = self._player.history, self._player.answers
+        if not answers or not (self.in_history or self.wait in (*CONFIRMABLE, Wait.PROMPT)):
+            return False
+        assert isinstance(history, ReadHistory)
+        return history.passage_before < answers[-1].passages_begun
 
     # Checkpoints.
 
@@ -391,11 +450,14 @@ class Dialogue:
         changed = Differences.between(old.setup, setup)
         is_reworded = changed.words or setup.area.language != old.setup.area.language
         if any(changed):
-            checkpoint = old.checkpoint()
+            checkpoint, strings = old.checkpoint(), dict(old.state.strings)
             try:
                 self._player = new = old.resume(checkpoint, setup, old.state, changed)
             except LostPlaceError as lost:
                 raise checkpoint.lost(lost, old.state) from None
+            new.answers = old.answers
+            if changed.words:
+                new.answers.note_rewording(strings, old.state.strings)
             # The prompt that is open stays the same one.
             new.prompts_asked += old.prompts_asked - bool(old.prompt)
         else:
@@ -412,7 +474,7 @@ class Dialogue:
         setup = checkpoint.setup._replace(
             given={name: value for name, value in given.items() if value is not None}
         )
-        return save_file.dump(replace(checkpoint, setup=setup), self.state)
+        return save_file.dump(replace(checkpoint, setup=setup), self.state, self._player.answers)
 
     @classmethod
     def load(

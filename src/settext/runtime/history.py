@@ -5,6 +5,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Self
 
 from settext.core.chain import Chain
@@ -24,6 +25,8 @@ class ReadHistory(History):
 
     It stays while a larger box shows that letter live, so that a smaller one can go back to it.
     """
+    answers: Chain[tuple[int, Passage]] = field(default_factory=Chain)
+    """In a story, each label that was chosen and each entry, after so many passages."""
     boxes: Chain[tuple[int, Box]] = field(default_factory=Chain)
     """Each with its passage's index."""
     steps_back: int = 0
@@ -54,6 +57,21 @@ class ReadHistory(History):
             if live and showing >= (count, live[-1].lines[-1].end):
                 begun = []
             self.steps_back = len(starts) - begun[-1] if begun else 0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return len(self.passages), len(self.answers)
+
+    def up_to(self, passages: int, answers: int) -> "ReadHistory":
+        """Return the history as it was at an earlier `size`, not yet laid out."""
+        earlier = Chain.of(islice(self.passages, passages))
+        return ReadHistory(earlier, None, Chain.of(islice(self.answers, answers)))
+
+    @property
+    def passage_before(self) -> int:
+        """The index of the passage that a step back would show, or -1."""
+        earlier = islice(reversed(self.boxes), self.steps_back, None)
+        return next((index for index, _ in earlier), -1)
 
     def go_where(self, other: Self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
         self.showing = other.showing and (other.showing[0], 0)

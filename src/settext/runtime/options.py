@@ -45,6 +45,10 @@ FRAMING = "_framing"
 """The keyword under which a painter's `Framing` travels with the options. It is not for hosts."""
 
 
+COMMAND_LISTS = {"handles": "handled", "reversible": "reversed"}
+"""The keywords that list commands, with what each says can be done to them."""
+
+
 class DialogueOptions(TypedDict, total=False):
     """The keywords of `Dialogue` and `wrap`. None means the same as leaving one out."""
 
@@ -69,6 +73,7 @@ class DialogueOptions(TypedDict, total=False):
     key_labels: Sequence[str] | None
     commands: HostCommands | None
     handles: Iterable[str | type[Event]] | None
+    reversible: Iterable[str | type[Event]] | None
     functions: Mapping[str, Callable[..., Any]] | None
     saliency: str | None
 
@@ -170,14 +175,9 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
         binder = binder_for(rules.dialect, None if script.is_story else chosen["commands"])
     except UsageError as error:
         raise OptionError("commands", error.cause) from None
-    handles = _handled(chosen.get("handles", ()))
+    handles, reversible = (_commands_in(it, chosen, script, binder) for it in COMMAND_LISTS)
     if not isinstance(chosen.get("functions", {}), Mapping):
         raise UsageError('functions must be a dict by name, such as {"is_night": is_night}')
-    for name in () if script.is_story else handles:
-        if name not in binder.commands or binder.commands[name].delivery is Delivery.NONE:
-            raise UsageError(
-                f"'{name}' is not a command that reaches the host, so it cannot be handled"
-            )
     _check_sizes(chosen)
     language, game = language_and_game(chosen, script, is_game=rules.is_game)
     font = load_font(chosen["font"], language, game.font_size) if "font" in chosen else None
@@ -186,17 +186,25 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
         area = _framed(area, chosen[FRAMING])
     if (catalog := given.get("catalog")) and script is not NO_SCRIPT and not script.is_story:
         script = translated_script(script, catalog, binder)
-    return Setup(rules, area, game, script, binder, handles, given | {"handles": handles}, catalog)
+    given = given | {"handles": handles, "reversible": reversible}
+    return Setup(rules, area, game, script, binder, handles, given, catalog)
 
 
-def _handled(given: Iterable[str | type[Event]]) -> frozenset[str]:
-    if isinstance(given, str | type):
-        raise UsageError('handles must be a list, such as ["battle"]')
+def _commands_in(
+    option: str, chosen: dict[str, Any], script: Script, binder: Binder
+) -> frozenset[str]:
+    if isinstance(given := chosen.get(option, ()), str | type):
+        raise UsageError(f'{option} must be a list, such as ["battle"]')
     names = set()
     for each in given:
         if not isinstance(name := getattr(each, "command", each), str):
-            raise UsageError(f"handles takes a command's name or its own event class, not {each!r}")
-        names.add(name.lower())
+            cause = f"{option} takes a command's name or its own event class, not {each!r}"
+            raise UsageError(cause)
+        spec = binder.commands.get(name := name.lower())
+        if not (script.is_story or (spec and spec.delivery is not Delivery.NONE)):
+            cause = f"'{name}' is not a command that reaches the host"
+            raise UsageError(f"{cause}, so it cannot be {COMMAND_LISTS[option]}")
+        names.add(name)
     return frozenset(names)
 
 

@@ -15,12 +15,15 @@ from settext.core.errors import SetTextError, UsageError
 from settext.core.source import Place, Source, Span
 from settext.core.state import Change, State
 from settext.layout.passage import Look, Passage, Run, Style
+from settext.markup.events import Event, StoryCall
 from settext.markup.marks import WITHIN_PASSAGE, StopPoint, Wait
 from settext.markup.setup import History, Placing, Setup
 from settext.markup.values import Role
 from settext.markup.writer import PassageDraft, Writer
-from settext.runtime.checkpoint import Checkpoint, Differences
+from settext.runtime.checkpoint import Checkpoint, Differences, events_in
+from settext.runtime.history import ReadHistory
 from settext.runtime.prompts import Prompt
+from settext.runtime.rollback import Answer, Answers
 from settext.runtime.typist import Log, Progress, Typist
 
 CATCHING_UP = StopPoint(Wait.HOST)
@@ -79,6 +82,8 @@ class Player(ABC, Generic[_Position]):
         self.fault: SetTextError | None = None
         """What ended the last stretch, until typing gets there."""
         self.log: Log = []
+        self.answers = Answers()
+        """Those that can be taken back. The dialogue hands them on from player to player."""
         self._is_waiting = False
         self._state_digest = 0
 
@@ -128,7 +133,7 @@ class Player(ABC, Generic[_Position]):
         return self.writer.draft.passage()
 
     def _apply(self, change: Change) -> None:
-        self._state_digest += change.apply_and_digest(self.state)
+        self._state_digest += self.answers.apply(change, self.state)
 
     def _note_fault(self) -> None:
         """Hear that typing has come to the fault."""
@@ -194,8 +199,12 @@ class Player(ABC, Generic[_Position]):
         typist, history, speed = self.typist, self.history, self.text_speed
         if self.stop is None:
             self._run_ahead(None)
-        while is_waiting := typist.play(self._apply, history, self.log, speed, instant=instant):
-            if self.stop is not CATCHING_UP or not typist.has_caught_up:
+        while True:
+            logged = len(self.log)
+            is_waiting = typist.play(self._apply, history, self.log, speed, instant=instant)
+            for event in events_in(self.log[logged:]) if self.answers else ():
+                self.answers.note_command(event, self.setup.reversible)
+            if not (is_waiting and self.stop is CATCHING_UP and typist.has_caught_up):
                 break
             typist.resume(by_player=False)
             self._run_ahead(None)
@@ -209,7 +218,7 @@ class Player(ABC, Generic[_Position]):
 
     def pass_wait(self, answer: object, at: float | None, *, keeps_skipping: bool) -> None:
         typist, progress = self.typist, self.progress
-        progress.due = progress.now if at is None else at
+        progress.due, progress.previous_answer = progress.now if at is None else at, None
         is_held = self.wait is Wait.HOST
         typist.resume(by_player=not is_held)
         if is_held or typist.has_caught_up:
@@ -246,8 +255,37 @@ class Player(ABC, Generic[_Position]):
         stop, self.prompt = self.stop, None
         self.typist.is_last_stretch = stop is not None and stop.wait in (Wait.CLOSE, Wait.FINISHED)
         if stop and stop.question:
-            self.prompt = Prompt.of(stop.question, self.setup.area_for(Role.LABEL))
+            area = self.setup.area_for(Role.LABEL)
+            self.prompt = Prompt.of(stop.question, area, self.progress.previous_answer)
             self.prompts_asked += 1
+
+    # Rollback.
+
+    def keep_answer(self, answer: object) -> None:
+        """Call it before an answer is given. The game's rules have no rollback."""
+        if isinstance(history := self.history, ReadHistory):
+            begun = len(history.passages) + bool(self.live_passage)
+            value = answer[0] if isinstance(answer, tuple) else answer
+            self.answers.append(Answer(value, self.checkpoint(), history.size, begun))
+
+    def ask_again(self, answer: Answer, later: "Player[Any]") -> list[Event]:
+        """Take over from a later player, at an answer's prompt. Return what the host must undo."""
+        progress, now, commands = self.progress, later.progress.now, list(answer.commands)
+        progress.bubbles = {
+            number: (bubble, since + now - progress.now)
+            for number, (bubble, since) in progress.bubbles.items()
+        }
+        progress.now = progress.due = now
+        progress.letters_typed = later.progress.letters_typed
+        progress.previous_answer = answer.value if isinstance(answer.value, int | str) else None
+        self.text_speed, self.prompts_asked = later.text_speed, later.prompts_asked
+        self._ask()
+        # What the host has yet to collect is dropped. The latest events are the last in both.
+        self.log = list(events_in(later.log))
+        for at in reversed(range(len(commands))):
+            if self.log and not isinstance(commands[at], StoryCall):
+                del self.log[-1], commands[at]
+        return commands[::-1]
 
     # The half of `checkpoint` and `resume` that is the same in both languages.
 

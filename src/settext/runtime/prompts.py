@@ -35,14 +35,21 @@ class Prompt(NamedTuple):
     """The positions of the options that show, and cannot be chosen. Never all of them."""
     tags: tuple[tuple[str, ...], ...] = ()
     """The hashtags of each option."""
+    previous: int | None = None
+    """After a rollback, the option that had been chosen."""
 
     @classmethod
-    def of(cls, question: Question, area: Area) -> "Prompt":
+    def of(cls, question: Question, area: Area, answer: int | str | None = None) -> "Prompt":
+        """`answer` is one that a rollback has taken back."""
         kind, labels, can_cancel, items, max_length, entry, caption, disabled = question
         boxes = tuple(layout(label, area)[0] for label in labels)  # The area grows with its text.
         above = caption and layout(caption, area)[0]
         tags = tuple(label.tags for label in labels)
-        return cls(kind, boxes, can_cancel, items, max_length, entry, above, disabled, tags)
+        entry = answer if isinstance(answer, str) else entry
+        previous = answer if isinstance(answer, int) and answer < len(labels) else None
+        return cls(
+            kind, boxes, can_cancel, items, max_length, entry, above, disabled, tags, previous
+        )
 
     @property
     def options(self) -> list[str]:
@@ -55,8 +62,13 @@ class Prompt(NamedTuple):
 
     @property
     def first_enabled(self) -> int:
-        """Where the cursor starts."""
         return self.enabled.index(True) if self.disabled else 0
+
+    @property
+    def first_selected(self) -> int:
+        """Where the cursor starts."""
+        is_open = self.previous is not None and self.previous not in self.disabled
+        return self.previous or 0 if is_open else self.first_enabled
 
 
 def chosen(prompt: Prompt, index: int) -> object:
@@ -104,7 +116,7 @@ class PromptInput:
     def __init__(self, prompt: Prompt | None = None, dialect: Dialect = FIT_DIALECT) -> None:
         self._prompt, self._dialect = prompt, dialect
         self.takes_entry = prompt is not None and not prompt.labels
-        self.selected = prompt.first_enabled if prompt else 0
+        self.selected = prompt.first_selected if prompt else 0
         """The option under the cursor."""
         self.entry = "".join(graphemes(prompt.entry)[: prompt.max_length]) if prompt else ""
         """What has been typed."""

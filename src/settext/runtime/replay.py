@@ -13,14 +13,14 @@ from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from settext.core.chain import Chain
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Markup, Source
-from settext.core.state import Change, Pending, State
+from settext.core.state import Change, Pending, State, plain_copy
 from settext.layout.passage import Look
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS
@@ -140,13 +140,6 @@ class Journal:
             self._is_watching = False
 
 
-def plain_copy(value: Any) -> Any:
-    """Copy a bank without its class, whose methods may reach into the game."""
-    if isinstance(value, dict):
-        return dict(value)
-    return list(value) if isinstance(value, list) else value
-
-
 def amend(bank: Any, key: Key, value: Any) -> None:
     """Bring a list or dict up to date with one reading."""
     if isinstance(bank, list):
@@ -255,11 +248,8 @@ class Replay(Trailing):
         self.handlers = {"blank": self._blank}
         self._checkpoint, self._journal = checkpoint, journal
         self._stretches = {stretch.moment: stretch for stretch in journal.stretches}
-        # What only the new words read was never noted, so it has today's value. The state's own
-        # class is left behind, since setting one of its fields may change the game.
-        self._state = State(
-            **{each.name: plain_copy(getattr(state, each.name)) for each in fields(State)}
-        )
+        # What only the new words read was never noted, so it has today's value.
+        self._state = state.plain_copy()
         self._own_slots: set[Key] = set()
         self._waits = self._clearings = self._marks_noted = 0
         self._trails: set[int] = set()

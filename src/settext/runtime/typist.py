@@ -145,6 +145,8 @@ class Progress:
     """How many passages came before this one, empty ones too."""
     effects: dict[str, int] = field(default_factory=dict)
     """By `effect_name`, how many marks of this passage have happened."""
+    previous_answer: int | str | None = None
+    """What was answered at this prompt before a rollback."""
 
     def copy(self) -> "Progress":
         other = Progress(**vars(self))

@@ -20,6 +20,7 @@ from settext.core.source import Place, Source
 from settext.core.state import Change, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage, StoryLine
+from settext.markup.events import StoryCall
 from settext.markup.marks import Pause, PromptKind, Question, StopPoint, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.values import Role
@@ -161,6 +162,7 @@ def _name_of(term: tree.Expression) -> str:
 
 
 _NOBODY = Look(None)
+NO_ROLLBACK = "norollback"
 
 
 class YarnPosition(NamedTuple):
@@ -172,8 +174,6 @@ class YarnPosition(NamedTuple):
     offer: Offer | None = None
     """The options of the prompt that it has stopped at."""
     fault: SetTextError | None = None
-    choices: Chain[tuple[int, Passage]] = Chain()
-    """The label of each option that was chosen, after so many passages."""
     left: Chain[str] = Chain()
     """The nodes that have ended, which a save needs to tell what has run."""
     spent: tuple[int, ...] = (0, 0)
@@ -181,7 +181,7 @@ class YarnPosition(NamedTuple):
 
 
 def variables_in(state: State) -> Variables:
-    return Variables(state, lambda assignment: Change("set", *assignment).apply(state))
+    return Variables(state, lambda assignment: Change("set", *assignment[:3]).apply(state))
 
 
 def machine_for(setup: Setup, position: Position, variables: Variables) -> Machine:
@@ -210,7 +210,7 @@ class YarnPlayer(Player[YarnPosition]):
     ) -> None:
         super().__init__(setup, role, state, live, progress)
         self._position, self._place, self.stop, self._offer, self.fault = position[:5]
-        self._choices, self._left, self._spent = position[5:]
+        self._left, self._spent = position[5:]
         self._story, self._commands = story_of(setup), declared_commands(setup.declared_commands)
         strategy_named(setup.given.get("saliency"))  # Refused now, and not in mid-story.
         self.writer, self.history = Writer(setup.style_for(role), _NOBODY, live), ReadHistory()
@@ -252,8 +252,7 @@ class YarnPlayer(Player[YarnPosition]):
         try:
             if offer and isinstance(answer, int):
                 assert self.stop and self.stop.question
-                passages = len(self.history.passages) + bool(self.writer.draft.look)
-                self._choices = self._choices.plus((passages, self.stop.question.labels[answer]))
+                self._note_answer(self.stop.question.labels[answer])
                 machine.choose(answer)
             while (stop := self._take_step(machine)) is None:
                 pass
@@ -262,12 +261,21 @@ class YarnPlayer(Player[YarnPosition]):
             return fault.at(self._place)
         finally:
             self._left = self._left.plus(*machine.left)
+            for call in machine.calls:
+                self.answers.note_command(StoryCall(*call), self.setup.reversible)
         self.stop = stop
         self._spent = machine.evaluator.commands, machine.evaluator.characters
         return None
 
+    def _note_answer(self, label: Passage) -> None:
+        history, line = self.history, self.writer.draft
+        history.answers = history.answers.plus((len(history.passages) + bool(line.look), label))
+        if NO_ROLLBACK in (*label.tags, *line.passage().tags):
+            self.answers.clear()
+
     def _assign(self, assignment: Assignment) -> None:
-        digest = Change("set", *assignment).apply_and_digest(self.state)
+        change = Change("set", *assignment[:3])
+        digest = self.answers.apply(change, self.state, is_step=assignment.is_step)
         # If nothing reads visits, a loop comes back to an equal state though they are counted.
         if not assignment.key.startswith(VISITS) or visits_asked_for(self._story):
             self._state_digest += digest
@@ -297,6 +305,8 @@ class YarnPlayer(Player[YarnPosition]):
         return StopPoint(Wait.FINISHED)
 
     def _write(self, passage: Passage) -> None:
+        if NO_ROLLBACK in passage.tags:
+            self.answers.clear()
         writer = self.writer
         writer.draft.following = draft = PassageDraft.of(passage)
         draft.marks.insert(0, (0, passage.look_before(1)))
@@ -322,7 +332,7 @@ class YarnPlayer(Player[YarnPosition]):
     def conversation(self) -> Conversation:
         setup, language, passages = self.setup, self.setup.area.language, self.history.passages
         chosen: defaultdict[int, list[Said]] = defaultdict(list)
-        for count, label in self._choices:
+        for count, label in self.history.answers:
             chosen[count].append(Said("chosen", said_again(label, setup, Role.LABEL), language))
         earlier = chosen[0]
         for count, passage in enumerate(passages, 1):
@@ -332,7 +342,7 @@ class YarnPlayer(Player[YarnPosition]):
 
     def checkpoint(self) -> Checkpoint[YarnPosition]:
         where = self._position, self._place, self.stop, self._offer, self.fault
-        position = YarnPosition(*where, self._choices, self._left, self._spent)
+        position = YarnPosition(*where, self._left, self._spent)
         key = self._whereabouts, self._offer and self._offer.enabled
         return self._checkpoint_at(position, key, [self.typist.draft.passage()], None)
 
@@ -347,9 +357,8 @@ class YarnPlayer(Player[YarnPosition]):
         if changed.words or setup.area.language != checkpoint.setup.area.language:
             showing = history.showing
             passages = Chain.of(said_again(each, setup, role) for each in history.passages)
-            history = ReadHistory(
-                passages, (showing[0], 0) if showing and changed.words else showing
-            )
+            showing = (showing[0], 0) if showing and changed.words else showing
+            history = ReadHistory(passages, showing, history.answers)
 
         live = said_again(shown, setup, role)
         looks = [live.look_before(1), *_looks_among(live.marks)]
@@ -395,9 +404,7 @@ def declare(story: tree.Story, state: State) -> None:
 
 def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Reading:
     """Stop at the end, a prompt or a fault, or on coming to a place again with equal state."""
-    # The state's own class is left behind, since setting one of its fields may change the game.
-    state = State(dict(state.flags), dict(state.vars), dict(state.strings))
-    player = YarnPlayer._at_node(title, setup, placing.role, state, seed)
+    player = YarnPlayer._at_node(title, setup, placing.role, state.plain_copy(), seed)
     boxes: list[Box] = []
     seen: set[object] = set()
     weight = 0

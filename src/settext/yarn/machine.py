@@ -107,13 +107,14 @@ class Evaluator:
                 left, right = self.value(expression.left), self.value(expression.right)
                 return self.combine(expression.operator, left, right)
             case tree.Call():
-                result = self._checked(expression.function, self.call(expression))
+                arguments = [self.value(each) for each in expression.arguments]
+                result = self._checked(expression.function, self.call(expression, arguments))
                 self.spend(characters=len(result) if isinstance(result, str) else 0)
                 return result
 
-    def call(self, call: tree.Call) -> object:
+    def call(self, call: tree.Call, arguments: Sequence[Value]) -> object:
         """Return whatever a function does. The host's come before the standard ones."""
-        name, arguments = call.function, [self.value(each) for each in call.arguments]
+        name = call.function
         if name in self._functions:
             try:
                 return self._functions[name](*map(plain, arguments))
@@ -271,6 +272,14 @@ def _specificity(conditions: Iterable[tree.Condition | None]) -> int:
     return joins + sum(bool(each.once) + bool(each.test) for each in given)
 
 
+def _is_step(statement: tree.Set) -> bool:
+    """Return whether it is `$a += 1`, `$a to $a - 1` or the like."""
+    value, name = statement.value, statement.variable.name
+    if statement.operator or not isinstance(value, tree.Binary):
+        return statement.operator in ("+", "-")
+    return value.operator in ("+", "-") and any(it.name == name for it in tree.variables_in(value))
+
+
 class Say(NamedTuple):
     line: tree.Line
     values: tuple[Value, ...]
@@ -299,6 +308,13 @@ class Delay(NamedTuple):
     span: Span
 
 
+class Called(NamedTuple):
+    """A `<<call>>` has run one of the host's functions."""
+
+    function: str
+    arguments: tuple[Value, ...]
+
+
 Step = Say | Offer | Order | Delay
 _Candidate = tuple[str, Sequence[tree.Condition | None]]
 
@@ -315,9 +331,11 @@ class Machine:
         self._story, self._variables = story, variables
         self.left: list[str] = []
         """The nodes that have ended, which a save needs."""
+        self.calls: list[Called] = []
+        self._functions = functions or {}
         self._frames, self._entering = list(position.frames), position.entering
         self._strategy = strategy_named(saliency)
-        self.evaluator = Evaluator(story, variables, functions or {}, position.seed, position.draws)
+        self.evaluator = Evaluator(story, variables, self._functions, position.seed, position.draws)
 
     @property
     def position(self) -> Position:
@@ -405,7 +423,8 @@ class Machine:
                 if statement.operator:
                     old = evaluator.value(statement.variable)
                     value = evaluator.combine(statement.operator, old, value)
-                self._variables.set(statement.variable.name, value)
+                is_step = isinstance(value, float) and _is_step(statement)
+                self._variables.set(statement.variable.name, value, is_step=is_step)
             case tree.Jump():
                 title = text_of(evaluator.value(statement.target))
                 while self._frames and not statement.detour:
@@ -419,7 +438,11 @@ class Machine:
             case tree.Wait():
                 return Delay(max(float(evaluator.value(statement.seconds)), 0), statement.span)
             case tree.Evaluate():
-                evaluator.call(statement.call)
+                call = statement.call
+                arguments = tuple(map(evaluator.value, call.arguments))
+                if call.function in self._functions:
+                    self.calls.append(Called(call.function, tuple(map(plain, arguments))))
+                evaluator.call(call, arguments)
             case tree.Command():
                 return self._order(statement)
         return None
@@ -459,7 +482,7 @@ class Machine:
             once.remember(self._story, self._variables, ONCE + condition.once)
 
     def _count_up(self, key: str) -> None:
-        self._variables.set(key, self._variables.count(key) + 1)
+        self._variables.set(key, self._variables.count(key) + 1, is_step=True)
         once.remember(self._story, self._variables, key)
 
     def _descend(self, branch: int, condition: tree.Condition | None) -> None:

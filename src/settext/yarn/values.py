@@ -95,6 +95,8 @@ class Assignment(NamedTuple):
     key: str
     value: Value
     """A whole number is an `int`."""
+    is_step: bool = False
+    """Whether it is the old value with something added or taken off."""
 
 
 class Variables:
@@ -113,8 +115,8 @@ class Variables:
             raise SetTextError(f"{holds}, but the story needs a {kind}")
         return value
 
-    def set(self, key: str, value: Value) -> None:
-        self._assign(Assignment(_BANKS[type_of(value)], key, plain(value)))
+    def set(self, key: str, value: Value, *, is_step: bool = False) -> None:
+        self._assign(Assignment(_BANKS[type_of(value)], key, plain(value), is_step))
 
     def set_if_absent(self, key: str, value: Value) -> None:
         if key not in getattr(self.banks, _BANKS[type_of(value)]):

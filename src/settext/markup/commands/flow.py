@@ -9,7 +9,7 @@ from settext.core.state import COMPLETED
 from settext.markup import jumps
 from settext.markup.commands.boxes import tail
 from settext.markup.kinds import KINDS
-from settext.markup.marks import HistoryLock, Wait
+from settext.markup.marks import BACKTRACK_LOCK, HistoryLock, Wait
 from settext.markup.spec import Group, command
 from settext.markup.stage import Stage
 from settext.markup.values import Argument, FlagTest, LineRef, Nested, Role, VariableRef
@@ -128,7 +128,7 @@ def halt(stage: Stage) -> None:
 @FLOW.command()
 def lockbacktrack(stage: Stage) -> None:
     """Forbids going back for the rest of the dialogue."""
-    stage.writer.mark(HistoryLock("|lockbacktrack|"))
+    stage.writer.mark(BACKTRACK_LOCK)
 
 
 @FLOW.command("count:int")

@@ -1,44 +1,62 @@
 """Writes a dialogue as JSON, and goes on from that in today's script.
 
-A save holds the options, the state and a checkpoint, under a version and a checksum.
-`write_checkpoint` and `read_checkpoint` turn one checkpoint into one JSON object and back. Any
-number of those can share a save's `Codecs`.
+A save holds the options, the state and a checkpoint, under a version and a checksum. For rollback,
+it also holds the checkpoints of earlier prompts, which stay data until one is needed.
 """
 
-import hashlib
-import json
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-from settext.core.errors import FileError, LostPlaceError, SetTextError, UsageError
-from settext.core.languages import UNDETERMINED, language_tag
+from settext.core import limits
+from settext.core.errors import FileError
+from settext.core.errors import LostPlaceError
+from settext.core.errors import SetTextError
+from settext.core.errors import UsageError
+from settext.core.languages import UNDETERMINED
+from settext.core.languages import language_tag
 from settext.core.state import State
-from settext.fonts.font import Cells, Font
+from settext.fonts.font import Cells
+from settext.fonts.font import Font
 from settext.markup.marks import Wait
-from settext.markup.setup import NO_SCRIPT, Setup, as_script
+from settext.markup.setup import History
+from settext.markup.setup import NO_SCRIPT
+from settext.markup.setup import Setup
+from settext.markup.setup import as_script
 from settext.markup.values import Role
-from settext.runtime.checkpoint import Checkpoint, Differences
-from settext.runtime.options import (
-    DialogueOptions,
-    make_setup,
-    name_of,
-    open_catalog,
-    start_of,
-    without_language,
-)
+from settext.runtime.checkpoint import Checkpoint
+from settext.runtime.checkpoint import Differences
+from settext.runtime.history import ReadHistory
+from settext.runtime.options import COMMAND_LISTS
+from settext.runtime.options import DialogueOptions
+from settext.runtime.options import make_setup
+from settext.runtime.options import name_of
+from settext.runtime.options import open_catalog
+from settext.runtime.options import start_of
+from settext.runtime.options import without_language
 from settext.runtime.player import Player
+from settext.runtime.rollback import Answer
+from settext.runtime.rollback import Answers
+from settext.runtime.rollback import Undo
 from settext.runtime.saves import format1
-from settext.runtime.saves.schema import (
-    Codecs,
-    Data,
-    filled,
-    list_of,
-    read_state,
-    write_state,
-)
-from settext.runtime.saves.settext_position import SavedPosition, write_position
+from settext.runtime.saves.schema import Codec
+from settext.runtime.saves.schema import Codecs
+from settext.runtime.saves.schema import Data
+from settext.runtime.saves.schema import PLAIN
+from settext.runtime.saves.schema import filled
+from settext.runtime.saves.schema import list_of
+from settext.runtime.saves.schema import read_state
+from settext.runtime.saves.schema import read_value
+from settext.runtime.saves.schema import write_state
+from settext.runtime.saves.schema import write_value
+from settext.runtime.saves.settext_position import SavedPosition
+from settext.runtime.saves.settext_position import write_position
 from settext.runtime.settext_player import SetTextPlayer
 from settext.script.script import Script
+from typing import Any
+import base64
+import hashlib
+import json
+import zlib
 
 FORMAT = "settext dialogue"
 VERSION = 3
@@ -48,21 +66,17 @@ LOWEST_VERSION = 1
 _PARTS = (
     *("options", "area", "role", "map", "state", "lines", "targets", "shown", "place", "opening"),
     *("passages", "history", "typing", "events", "styles", "looks", "catalog", "journal"),
-    *("files", "effects", "story", "shared", "dialogue"),
+    *("files", "effects", "story", "shared", "dialogue", "rollback"),
 )
 
 
-def dump(checkpoint: Checkpoint[Any], state: State) -> str:
-    setup, codecs = checkpoint.setup, codecs_for(checkpoint.setup)
+def dump(checkpoint: Checkpoint[Any], state: State, answers: Answers) -> str:
     content = filled(
         {
-            "options": _write_options(setup),
-            "catalog": _write_catalog(setup),
-            "area": _write_area(setup),
-            "map": _map_of(setup.script),
+            "options": _write_options(checkpoint.setup),
             "state": write_state(state),
-            **write_checkpoint(checkpoint, codecs),
-            **codecs.tables,
+            **_write(checkpoint),
+            "rollback": answers and _write_answers(answers, _codecs_for(checkpoint.setup)),
         }
     )
     return json.dumps(
@@ -78,20 +92,24 @@ def load(saved: str | bytes, state: State | None, options: DialogueOptions) -> P
         return _load(format1.migrated(document) if version == 1 else document, state, options)
     except SetTextError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, zlib.error):
         raise _damaged("its parts do not fit") from None
 
 
 def _load(document: Data, state: State | None, options: DialogueOptions) -> Player[Any]:
-    setup, area = _read_setup(document, options), document["area"]
+    setup = _read_setup(document, options)
     values, state = read_state(document.get("state", {}), state), state or State()
-    checkpoint = read_checkpoint(document, _as_saved(setup, area), codecs_for(setup, document))
-    then, now = document.get("catalog") or {}, _write_catalog(setup) or {}
-    changed = Differences(area != _write_area(setup), then.get("digest") != now.get("digest"))
+    strings = dict(values["strings"])
     try:
-        player = resume(checkpoint, setup, _filled_with(State(), values), changed)
+        player = resume(document, setup, _filled_with(State(), values))
     except LostPlaceError as lost:
-        raise checkpoint.lost(lost, _filled_with(state, values)) from None
+        lost.state = _filled_with(state, values)
+        raise
+    # A story that changes its strings has moved its keys after an edit. Those to undo are gone.
+    has_moved = setup.script.is_story and not strings.items() <= values["strings"].items()
+    if "rollback" in document and not has_moved:
+        player.answers = _read_answers(document["rollback"], _codecs_for(setup))
+        player.answers.note_rewording(strings, values["strings"])
     player.state = _filled_with(state, values)
     return player
 
@@ -105,7 +123,7 @@ def _filled_with(state: State, values: Data) -> State:
 # A checkpoint. Yarn is imported only for a story, since a game of SetText should not wait for it.
 
 
-def codecs_for(setup: Setup, document: Data | None = None) -> Codecs:
+def _codecs_for(setup: Setup, document: Data | None = None) -> Codecs:
     if not setup.script.is_story:
         return Codecs(setup.binder.commands, document)
     from settext.runtime.yarn_commands import declared_commands
@@ -113,7 +131,8 @@ def codecs_for(setup: Setup, document: Data | None = None) -> Codecs:
     return Codecs(declared_commands(setup.declared_commands), document)
 
 
-def write_checkpoint(checkpoint: Checkpoint[Any], codecs: Codecs) -> Data:
+def _write(checkpoint: Checkpoint[Any]) -> Data:
+    setup, codecs = checkpoint.setup, _codecs_for(checkpoint.setup)
     # The history comes first, so that its commonest style and look are likely to be number 0.
     history = checkpoint.new_history().written(codecs.passage.write)
     if checkpoint.setup.script.is_story:
@@ -127,17 +146,21 @@ def write_checkpoint(checkpoint: Checkpoint[Any], codecs: Codecs) -> Data:
         del typing["confirmed"]
     return filled(
         {
+            "catalog": _write_catalog(setup),
+            "area": _write_area(setup),
+            "map": _map_of(setup.script),
             "role": None if checkpoint.role is Role.BOX else checkpoint.role.value,
             **position,
             "typing": typing | filled({"is_waiting": checkpoint.wait is not None}),
             "passages": list_of(codecs.live_passage).write(checkpoint.passages),
             "events": list_of(codecs.event).write(checkpoint.events),
             "history": {name: value for name, value in history.items() if value},
+            **codecs.tables,
         }
     )
 
 
-def read_checkpoint(data: Data, setup: Setup, codecs: Codecs) -> Checkpoint[Any]:
+def _read(data: Data, setup: Setup, codecs: Codecs) -> Checkpoint[Any]:
     """Its position stays as it was saved, until `resume` finds it in today's script."""
     typing, story = data["typing"], data.get("story")
     history = setup.rules.history().read(data.get("history", {}), codecs.passage.read)
@@ -158,15 +181,52 @@ def read_checkpoint(data: Data, setup: Setup, codecs: Codecs) -> Checkpoint[Any]
     )
 
 
-def resume(
-    checkpoint: Checkpoint[Any], setup: Setup, state: State, changed: Differences
-) -> Player[Any]:
-    """Go on from a checkpoint that was read, or raise `LostPlaceError`."""
-    if not setup.script.is_story:
-        return SetTextPlayer.resume(checkpoint, setup, state, changed)
-    from settext.runtime.saves import yarn_position
+def resume(data: Data, setup: Setup, state: State, history: History | None = None) -> Player[Any]:
+    """Go on from a checkpoint that was written, perhaps without its history."""
+    checkpoint = _read(data, _as_saved(setup, data["area"]), _codecs_for(setup, data))
+    checkpoint = replace(checkpoint, history=history or checkpoint.history)
+    then, now = data.get("catalog") or {}, _write_catalog(setup) or {}
+    is_reworded = then.get("digest") != now.get("digest")
+    changed = Differences(data["area"] != _write_area(setup), is_reworded)
+    try:
+        if not setup.script.is_story:
+            return SetTextPlayer.resume(checkpoint, setup, state, changed)
+        from settext.runtime.saves import yarn_position
 
-    return yarn_position.resume(checkpoint, setup, state, changed)
+        return yarn_position.resume(checkpoint, setup, state, changed)
+    except LostPlaceError as lost:
+        raise checkpoint.lost(lost, state) from None
+
+
+# The answers that can be taken back. Their checkpoints are much alike, so they are compressed.
+
+
+def _answer_list(codecs: Codecs) -> Codec:
+    undo = Codec(lambda it: write_value(list(it), "state"), lambda it: Undo(*read_value(it)))
+    return list_of(
+        record(
+            partial(Answer, checkpoint=None),
+            value=None,
+            history_size=PLAIN,
+            passages_begun=0,
+            changes=list_of(undo, list),
+            commands=list_of(codecs.event, list),
+            saved={},
+        )
+    )
+
+
+def _write_answers(answers: Answers, codecs: Codecs) -> str:
+    for answer in answers:
+        if answer.checkpoint and not answer.saved:
+            answer.saved = _write(replace(answer.checkpoint, history=ReadHistory(), log=[]))
+    text = json.dumps(_answer_list(codecs).write(answers), separators=(",", ":"))
+    return base64.b64encode(zlib.compress(text.encode())).decode()
+
+
+def _read_answers(packed: str, codecs: Codecs) -> Answers:
+    text = zlib.decompressobj().decompress(base64.b64decode(packed), limits.FILE_BYTES)
+    return Answers(*_answer_list(codecs).read(json.loads(text)))
 
 
 # The options.
@@ -190,7 +250,7 @@ def _write_options(setup: Setup) -> Data:
             name: forms if isinstance(forms, str) else list(forms)
             for name, forms in commands.items()
         }
-    return data | ({"handles": sorted(setup.handles)} if setup.handles else {})
+    return data | filled({name: sorted(given[name]) for name in COMMAND_LISTS})
 
 
 def _write_catalog(setup: Setup) -> Data | None:

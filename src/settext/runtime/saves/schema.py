@@ -18,7 +18,7 @@ from settext.core.state import Change, State
 from settext.fonts.font import Sprite
 from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.commands.boxes import with_speaker
-from settext.markup.events import Event, StoryCommand, event_class
+from settext.markup.events import Event, StoryCall, StoryCommand, event_class
 from settext.markup.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pause, SkipRule, Wait
 from settext.markup.spec import CommandSpec
 from settext.markup.stage import Memory, StageCheckpoint
@@ -172,6 +172,7 @@ class Codecs:
             confirmed=PLAIN,
             may_skip=True,
             locked_by=None,
+            previous_answer=None,
             awaited_bubbles=(),
             look=self.look,
             effects=Codec(dict, dict, {}),
@@ -248,6 +249,8 @@ def _read_look(data: Data) -> Look:
 def _write_event(event: Event) -> Data:
     if isinstance(event, StoryCommand):
         return {"command": event.command, "text": event.text}
+    if isinstance(event, StoryCall):
+        return {"command": event.command, "arguments": event.arguments}
     return {"command": event.command, "fields": write_value(vars(event), event.command)}
 
 
@@ -255,6 +258,8 @@ def _read_event(commands: Mapping[str, CommandSpec], data: Data) -> Event:
     name = data["command"]
     if "text" in data:
         return StoryCommand(name, data["text"])
+    if "arguments" in data:
+        return StoryCall(name, tuple(data["arguments"]))
     if name.lower() not in commands:
         raise UsageError(f"this dialogue uses the command '{name}'; declare it again")
     kind, saved = event_class(commands[name.lower()]), read_value(data["fields"])

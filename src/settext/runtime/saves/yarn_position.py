@@ -38,8 +38,8 @@ _Ids = dict[str, str | None]
 
 def write_position(checkpoint: Checkpoint[YarnPosition], codecs: Codecs) -> Data:
     position, history = checkpoint.position, checkpoint.history
-    stop, offer, choices = position.stop, position.offer, position.choices
     assert isinstance(history, ReadHistory)
+    stop, offer, choices = position.stop, position.offer, history.answers
     said = [*checkpoint.passages, *history.passages, *(label for _, label in choices)]
     shown = [*map(_id_of, said), *(it.line.id for it in (offer.options if offer else ()))]
     story, left = story_of(checkpoint.setup), Counter(position.left)
@@ -64,7 +64,7 @@ def resume(
     history, live = checkpoint.history, checkpoint.passages[0]
     assert isinstance(history, ReadHistory)
     held = codecs.event.read(data["held"]) if "held" in data else None
-    choices = pairs_of(PLAIN, codecs.passage).read(data.get("choices", ()))
+    choices = *history.answers, *pairs_of(PLAIN, codecs.passage).read(data.get("choices", ()))
     kind, place, in_box = data.get("stop"), data["position"], (_id_of(live), data.get("line"))
     try:
         position, left, ids = places.find(story, place, *in_box)
@@ -104,11 +104,11 @@ def resume(
         statement.span.place if statement else Place(setup.script.path),
         stop,
         offer,
-        choices=Chain.of((count, renamed(label)) for count, label in choices),
         left=Chain.of(left.elements()),
         spent=tuple(data.get("spent", (0, 0))),
     )
-    history = ReadHistory(Chain.of(map(renamed, history.passages)), history.showing)
+    answers = Chain.of((count, renamed(label)) for count, label in choices)
+    history = ReadHistory(Chain.of(map(renamed, history.passages)), history.showing, answers)
     checkpoint = replace(checkpoint, position=found, passages=(renamed(live),), history=history)
     declare(story, state)
     return YarnPlayer.resume(checkpoint, setup, state, changed)
