@@ -210,12 +210,17 @@ def test_it_goes_back_a_hundred_answers_at_most():
     assert dialogue.state.vars["gold"] == 20 - 3 * 10
 
 
-def test_an_items_name_follows_the_language():
-    script = Script(["|setstring,0,Tea|?|prompt,yesno,0,0|"])
-    dialogue = after(Dialogue(script[0]), 0)
-    dialogue.configure(catalog=catalog_of())
-    dialogue.rollback()
-    assert dialogue.state.strings == {0: "Tea"}
+def test_an_items_name_follows_the_language(tmp_path):
+    (tmp_path / "a.toml").write_text('ask = "|pickitem,0,ask,ask|"\n[items]\n1 = "Tea"\n2 = "Rope"')
+    german = catalog_of(("", "Tea", "Tee"), ("", "Rope", "Seil"))
+    line = Script.load(tmp_path / "a.toml")["ask"]
+    dialogue = after(Dialogue(line, state=State(items=[1, 2])), 0, 1)
+    dialogue.configure(catalog=german)
+    names = [dialogue.state.strings.get(0)]
+    while dialogue.can_rollback:
+        dialogue.rollback()
+        names.append(dialogue.state.strings.get(0))
+    assert names == ["Seil", "Tee", None]
 
 
 def test_a_save_keeps_it_through_an_edit_that_moves_no_key():

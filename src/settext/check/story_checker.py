@@ -28,8 +28,8 @@ from settext.yarn.markup import (
     speaker_in,
     speaker_length,
     style_changes,
-    tagged_expression,
 )
+from settext.yarn.tags import value_of
 
 
 def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
@@ -79,7 +79,7 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
 
 def _unknown_expressions(line: tree.Line, settings: Settings) -> Iterator[Finding]:
     """A speaker or an expression that depends on a value is left to play."""
-    tagged, raw = tagged_expression(line.tags), RawText.of(line)
+    tagged, raw = value_of("expression", line.tags), RawText.of(line)
     if not (tagged or EXPRESSION in line.text):
         return
     try:

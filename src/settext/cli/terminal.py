@@ -19,6 +19,7 @@ from rich.text import Text
 
 from settext.cli.output import box_text, event_text, line_text, run_text
 from settext.core.errors import excerpt, printable
+from settext.core.source import Key
 from settext.draw.theme import Theme
 from settext.fonts.font import Cells, graphemes
 from settext.layout.box import ANY_HEIGHT, Box, Line, layout
@@ -38,7 +39,13 @@ _COLORS = (
     *("cyan", "yellow", "bright_black", "green", "dark_orange"),
 )
 _RAINBOW = ("red", "dark_orange", "yellow", "green", "cyan", "bright_blue", "magenta")
-_FRAMES = {1: frames.HEAVY, 2: frames.HEAVY, 3: frames.DOUBLE, 4: frames.SQUARE, 5: frames.DOUBLE}
+_FRAMES: dict[Key, frames.Box] = {
+    1: frames.HEAVY,
+    2: frames.HEAVY,
+    3: frames.DOUBLE,
+    4: frames.SQUARE,
+    5: frames.DOUBLE,
+}
 _FRAME_CELLS = 4
 _MARGIN_CELLS = _FRAME_CELLS + 2
 _OPTIONS_SHOWN = 8

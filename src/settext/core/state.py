@@ -3,11 +3,15 @@
 from collections import ChainMap
 from copy import copy
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
+from settext.core.errors import UsageError
 from settext.core.source import Key, as_key
+from settext.core.stored import Data, Envelope, filled, read_value, write_value
 
 OPEN, TAKEN, COMPLETED = range(3)
+
+_State = TypeVar("_State", bound="State")
 
 
 @dataclass
@@ -44,6 +48,18 @@ class State:
         other = copy(self)
         vars(other).update({each.name: copy(getattr(self, each.name)) for each in fields(State)})
         return other
+
+    def save(self) -> str:
+        """Return the state as JSON for `load`, for a game that saves between conversations."""
+        return _SAVED.sealed({"state": write_state(self)})
+
+    @classmethod
+    def load(cls, saved: str | bytes) -> Self:
+        """Return what `save` gave. Call it on the subclass, if you saved one."""
+        data, state = _SAVED.opened(saved)[1].get("state", {}), cls()
+        if "class" in data and cls is State:
+            raise UsageError(f"this state is a {data['class']}; call {data['class']}.load")
+        return filled_with(state, read_state(data, state))
 
     def plain_copy(self) -> "State":
         """Leave a subclass behind, since setting one of its fields may change the game."""
@@ -138,3 +154,51 @@ class Pending:
         for change in self._unread.pop(bank, ()):
             self.apply(change)
         return getattr(self, bank)
+
+
+# A state as plain data. These names and defaults are the format.
+
+_SAVED = Envelope("state", 1, ["state"])
+_STATE: Data = {
+    **{name: {} for name in ("flags", "vars", "strings", "regional_flags", "map_flags")},
+    **{name: {} for name in ("crystal_berries", "quests", "item_prices", "medal_prices")},
+    **{name: [] for name in ("items", "key_items", "storage", "medals")},
+    "money": 0,
+    "max_items": 10,
+    "max_storage": 35,
+    "area": 0,
+}
+
+
+def write_state(state: State) -> Data:
+    def value_of(name: str) -> Any:
+        try:
+            return write_value(getattr(state, name), f"state.{name}")
+        except RecursionError:
+            raise UsageError(f"state.{name} contains itself, so it cannot be saved") from None
+
+    names = dict.fromkeys([*(each.name for each in fields(state)), *vars(state)])
+    data = {name: it for name in _STATE if (it := value_of(name)) != _STATE[name]}
+    extra = {name: value_of(name) for name in names if name not in _STATE}
+    subclass = None if type(state) is State else type(state).__name__
+    # The order of quests shows in their lists, and tools that rewrite JSON may sort keys.
+    if list(data.get("quests", ())) != sorted(data.get("quests", ())):
+        data["quests"] = {"$dict": write_value(list(map(list, state.quests.items())), "quests")}
+    return data | filled({"class": subclass, "extra": extra})
+
+
+def read_state(data: Data, given: State | None) -> Data:
+    """Return the attributes to set on the state."""
+    if given is not None and not isinstance(given, State):
+        raise UsageError(f"state must be an instance of State, not {given!r}")
+    if "class" in data and type(given) in (State, type(None)):
+        name = data["class"]
+        raise UsageError(f"this dialogue's state is a {name}; pass state={name}() to be filled")
+    ours = {name: data.get(name, default) for name, default in _STATE.items()}
+    return {name: read_value(value) for name, value in (ours | data.get("extra", {})).items()}
+
+
+def filled_with(state: _State, values: Data) -> _State:
+    for name, value in values.items():
+        setattr(state, name, value)
+    return state

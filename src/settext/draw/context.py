@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 
 from PIL import Image, ImageOps
 
+from settext.core.source import Key
 from settext.draw import sprites
 from settext.draw.frames import FrameArt, pixel_plate
 from settext.draw.geometry import LARGEST_SIDE, Point, Rect, clamped
@@ -86,7 +87,7 @@ class DrawContext:
         """Call a function that draws a picture, and keep the result for those arguments."""
 
         @cache
-        def frame_art(number: int | None, mirrored: bool) -> FrameArt:
+        def frame_art(number: Key | None, mirrored: bool) -> FrameArt:
             frame = theme.plate_frame if number is None else theme.frame(number)
             assert frame
             return FrameArt(frame, theme, em, mirrored, convert, shows=number != -1)
@@ -101,7 +102,7 @@ class DrawContext:
         other.screen, other.mirrored = screen, mirrored
         return other
 
-    def frame(self, number: int | None) -> FrameArt:
+    def frame(self, number: Key | None) -> FrameArt:
         """None stands for the frame of names, where the theme has one."""
         return self._frame_art(number, self.mirrored)
 

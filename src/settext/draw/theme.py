@@ -97,7 +97,7 @@ class Character(NamedTuple):
     """Of the portrait. A right-to-left language swaps them."""
 
 
-FRAMES = {
+FRAMES: dict[Key, Frame] = {
     -1: Frame("#ffffff00", "#00000000"),
     0: Frame(),
     1: Frame(shape="jagged"),
@@ -118,7 +118,7 @@ class Theme:
 
     colors: Mapping[Any, Color] = field(default_factory=dict)
     """By the number or name that `color` takes."""
-    frames: Mapping[int, Frame] = field(default_factory=dict)
+    frames: Mapping[Key, Frame] = field(default_factory=dict)
     """By the number that `boxstyle` takes."""
     icons: Mapping[Key, Picture] = field(default_factory=dict)
     """By the id that `icon` takes, or by a key's label for `button`."""
@@ -196,11 +196,11 @@ class Theme:
         if isinstance(self.choices, str):
             _one_of(("choices",), self.choices, get_args(ChoicesPlace), ", or a rectangle")
 
-    def frame(self, number: int) -> Frame:
-        return self._frames[number]
+    def frame(self, key: Key) -> Frame:
+        return self._frames.get(key, self._frames[0])
 
     @cached_property
-    def _frames(self) -> dict[int, Frame]:
+    def _frames(self) -> dict[Key, Frame]:
         return FRAMES | {number: self._completed(each) for number, each in self.frames.items()}
 
     @cached_property

@@ -72,6 +72,8 @@ class Style(NamedTuple):
     seconds_per_letter: float = 0.0
     bold: bool = False
     italic: bool = False
+    underline: bool = False
+    strike: bool = False
 
 
 class Feed(NamedTuple):
@@ -104,8 +106,8 @@ class Look(NamedTuple):
     """Who speaks, and what is drawn around the text."""
 
     speaker: Key | None = "caller"
-    frame: int = 0
-    """The `boxstyle`: 0 to 7, or -1 for none."""
+    frame: Key = 0
+    """The `boxstyle`, which is 0 to 7 or -1 for none, or the name of a theme's frame."""
     hidden: bool = False
     backdrop: int | None = None
     """The colour of a `backbox`."""
@@ -115,6 +117,8 @@ class Look(NamedTuple):
     """Which of the speaker's portraits shows. None is the usual one."""
     is_name_translated: bool = False
     """Whether `speaker_name` comes from the catalog, and so goes before a theme's name."""
+    in_bubble: bool = False
+    """Whether a story's line shows at its speaker, in place of the box."""
 
 
 class StoryLine(NamedTuple):

@@ -40,6 +40,14 @@ class PromptKind(StrEnum):
     ITEM = "item"
 
 
+class Timeout(NamedTuple):
+    seconds: float
+    option: int | None
+    """The one to take at the end. None is the one under the cursor."""
+    shown: int
+    """The options after so many are hidden while the clock runs."""
+
+
 class Question(NamedTuple):
     """A prompt before it is laid out. `Prompt` explains the fields."""
 
@@ -51,6 +59,9 @@ class Question(NamedTuple):
     entry: str = ""
     caption: Passage | None = None
     disabled: frozenset[int] = frozenset()
+    names: tuple[str, ...] = ()
+    """What stands before each label, and is not drawn."""
+    timeout: Timeout | None = None
 
 
 class StopPoint(NamedTuple):

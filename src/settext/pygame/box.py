@@ -145,6 +145,7 @@ class _ControlsOptions(DialogueOptions, total=False):
     text_speed: float
     auto_advance: bool
     auto_speed: float
+    choice_time: float
     skip_unread: bool
     read: Iterable[str] | None
     backlog_size: int

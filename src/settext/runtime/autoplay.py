@@ -13,7 +13,7 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.runtime.typist import Log
 
-KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT, cancel and rollback"
+KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT, cancel, timeout and rollback"
 
 
 class KeyPress(NamedTuple):
@@ -25,7 +25,7 @@ class KeyPress(NamedTuple):
 
     @property
     def is_answer(self) -> bool:
-        return self.name in ("choose", "enter", "cancel")
+        return self.name in ("choose", "enter", "cancel", "timeout")
 
 
 CONFIRM = KeyPress("confirm")
@@ -37,7 +37,9 @@ def parse_keys(text: str) -> list[KeyPress]:
     for part in text.split(",") if text.strip() else ():
         name, _, value = part.partition(":")
         key = KeyPress(name.strip().lower(), value)
-        is_plain = key.name in ("confirm", "back", "skip", "cancel", "rollback") and not value
+        is_plain = (
+            key.name in ("confirm", "back", "skip", "cancel", "timeout", "rollback") and not value
+        )
         if not (
             is_plain
             or key.name == "enter"
@@ -56,6 +58,8 @@ def press(dialogue: Dialogue, key: KeyPress) -> None:
         dialogue.choose(int(key.value or 0))
     elif key.name == "enter":
         dialogue.enter(key.value)
+    elif key.name == "timeout":
+        dialogue._time_out()
     else:
         getattr(dialogue, key.name)()
 

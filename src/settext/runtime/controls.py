@@ -20,7 +20,7 @@ from settext.markup.setup import Setup
 from settext.runtime import sound
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.checkpoint import events_in
-from settext.runtime.dialogue import Dialogue
+from settext.runtime.dialogue import Dialogue, checked_choice_time
 from settext.runtime.options import DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
@@ -112,6 +112,7 @@ class Controls:
         text_speed: float = 1.0,
         auto_advance: bool = False,
         auto_speed: float = 1.0,
+        choice_time: float = 1.0,
         skip_unread: bool = True,
         read: Iterable[str] | None = None,
         backlog_size: int = DEFAULT_SIZE,
@@ -155,6 +156,7 @@ class Controls:
         self._settled_for: object = None
         """What the last whole update left."""
         self.auto_advance, self.auto_speed = auto_advance, auto_speed
+        self.choice_time = choice_time
         self.skip_unread, self.read = skip_unread, _read_ids(read)
         if dialogue is not None:
             self.show(dialogue)
@@ -181,7 +183,7 @@ class Controls:
         for kind, passage, _ in record.earlier if dialogue._is_loaded else ():
             if kind == "said" and not isinstance(passage.origin, str):  # Else its line is unknown.
                 self._pacing.read.add(passage, dialogue._player.setup)
-        self.dialogue = dialogue
+        self.dialogue, dialogue.choice_time = dialogue, self._choice_time
         self._bleeper = sound.Bleeper(dialogue._player.progress.letters_typed)
         self._announcer = sound.Announcer()
         self._prepare()
@@ -251,6 +253,17 @@ class Controls:
     @auto_speed.setter
     def auto_speed(self, factor: float) -> None:
         self._pacing.auto_speed = _above_zero("auto_speed", factor)
+
+    @property
+    def choice_time(self) -> float:
+        """A factor on the time that a timed choice allows. 0 turns the clock off."""
+        return self._choice_time
+
+    @choice_time.setter
+    def choice_time(self, factor: float) -> None:
+        self._choice_time = checked_choice_time(factor)
+        if self.dialogue:
+            self.dialogue.choice_time = factor
 
     skipping = Forwarded[bool]("_pacing")
     """Whether read text is being skipped. It ends at unread text, a prompt, or the end."""
@@ -509,6 +522,7 @@ class Controls:
             return []
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
+        dialogue._cursor = self._input.selected if self._input else None
         was_finished, was_hurrying = dialogue.finished, self._pacing.is_hurrying
         log = dialogue._update_with_log(seconds)
         if was_finished:

@@ -12,14 +12,14 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, Protocol, Self, Unpack
 
-from settext.core.errors import LostPlaceError, UsageError
+from settext.core.errors import LostPlaceError, UsageError, require
 from settext.core.source import Key
 from settext.core.state import State
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box, Framing
 from settext.layout.passage import Passage
 from settext.markup.events import Event
-from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Wait
+from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Timeout, Wait
 from settext.markup.values import Role
 from settext.runtime.checkpoint import Differences, events_in
 from settext.runtime.history import ReadHistory
@@ -40,7 +40,15 @@ from settext.runtime.typist import Bubble, Log
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
 
+_INSTANT, _EARLY = 1e-9, 1e-6  # Sums of frames are not exact.
+
 _revisions = count()
+
+
+def checked_choice_time(factor: float) -> float:
+    is_right = type(factor) in (int, float) and 0 <= factor < math.inf
+    require("choice_time", factor, is_right, "a number above 0, or 0 for no time limit")
+    return factor
 
 
 class Listener(Protocol):
@@ -89,6 +97,9 @@ class Dialogue:
         """How much of the log the listener has had."""
         self._past_box: Box | None = None
         self._skip_held_since: float | None = None
+        self._choice_time = 1.0
+        self._cursor: int | None = None
+        """The option that `Controls` has selected, for when the time runs out."""
         self._own_sizes: dict[str, object] = {}
         """The options that a front end has replaced, as they were given, or None."""
         self._touch()
@@ -99,6 +110,8 @@ class Dialogue:
         """While it stays the same, only time has passed, in which the box's last line may have
         got more letters. No two dialogues share a value."""
         self._still_until, self._line_end = -math.inf, -1
+        self._clock_rate = 0.0
+        """How fast a timed choice uses its time, until `_still_until`."""
 
     # What shows.
 
@@ -129,7 +142,24 @@ class Dialogue:
 
     @property
     def prompt(self) -> Prompt | None:
-        return self._player.prompt if self.wait is Wait.PROMPT and not self.in_history else None
+        return self._asked if self.wait is Wait.PROMPT and not self.in_history else None
+
+    @property
+    def _asked(self) -> Prompt | None:
+        prompt, timeout = self._player.prompt, self._timeout
+        if prompt and timeout:
+            return prompt.timed(timeout, self._player.progress.time_used, self._choice_time)
+        return prompt
+
+    @property
+    def _timeout(self) -> Timeout | None:
+        stop = self._player.stop
+        return stop.question.timeout if stop and stop.question and self._choice_time else None
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Those of the story's node that is running."""
+        return self._player.headers
 
     @property
     def held(self) -> Event | None:
@@ -202,6 +232,19 @@ class Dialogue:
             self._touch()
             self._player.text_speed = factor
 
+    @property
+    def choice_time(self) -> float:
+        """A factor on the time that a timed choice allows. 0 turns the clock off."""
+        return self._choice_time
+
+    @choice_time.setter
+    def choice_time(self, factor: float) -> None:
+        if factor != self._choice_time:
+            had_clock = self._timeout
+            self._choice_time = checked_choice_time(factor)
+            self._player.prompts_asked += had_clock != self._timeout  # Its options may change.
+            self._touch()
+
     def update(self, seconds: float) -> list[Event]:
         """Let time pass. Return the events that typing has reached."""
         return events_in(self._update_with_log(seconds))
@@ -219,17 +262,37 @@ class Dialogue:
         player.advance()
         if self._skip_held_since is not None and self.in_history:
             self._skip_held_since = progress.now
-        while self._skip_held_since is not None and self.wait in CONFIRMABLE:
-            passes_at = max(progress.due, self._skip_held_since) + HELD_SKIP_SECONDS
-            if progress.now < passes_at:
+        while True:
+            if self._skip_held_since is not None and self.wait in CONFIRMABLE:
+                passes_at = max(progress.due, self._skip_held_since) + HELD_SKIP_SECONDS
+                if progress.now < passes_at:
+                    break
+                self._pass(at=passes_at)
+            elif (timeout := self._timeout) and self.prompt:
+                progress.time_used += min(seconds, progress.now - progress.due) / self._choice_time
+                if (over := progress.time_used - timeout.seconds) < -_INSTANT:
+                    break
+                self._time_out(at=progress.now - max(over, 0.0) * self._choice_time)
+            else:
                 break
-            self._pass(at=passes_at)
         log = self._take_log()
         if self._skip_held_since is None:
             self._still_until = player.still_until
             if not (player.wait or player.history.position):
                 self._line_end = player.typist.plain_line_end
+            elif self._timeout and (prompt := self.prompt):
+                runs_out = progress.now + (prompt.seconds_left or 0.0) - _EARLY
+                self._still_until = min(self._still_until, runs_out)
+                self._clock_rate = 1 / self._choice_time
         return log
+
+    def _time_out(self, at: float | None = None) -> None:
+        prompt, timeout = self._open_prompt(), self._timeout
+        if timeout is None:
+            raise UsageError("this prompt has no time limit")
+        self._player.progress.time_used = timeout.seconds
+        options = timeout.option, self._cursor, prompt.first_selected
+        self._answer(next(each for each in options if each is not None), at)
 
     def _idle(self, seconds: float) -> bool:
         """Let time pass only if nothing is due in it but letters of the box's last line.
@@ -242,6 +305,7 @@ class Dialogue:
         if not (is_still or player.typist.type_line(self._line_end, later, player.text_speed)):
             return False
         player.progress.now = later
+        player.progress.time_used += seconds * self._clock_rate
         return True
 
     def settle(self) -> list[Event]:
@@ -272,11 +336,12 @@ class Dialogue:
         """End the wait. `at` is a time within the last update, so that no frame's rest is lost."""
         self._touch()
         player = self._player
-        stop, language = player.stop, self._player.setup.area.language
-        question = stop.question if stop and self.wait is Wait.PROMPT else None
-        said = question and Said.answering(question.labels, answer, language)
-        if said and self._listener is not None:
-            self._listener.answered(said)
+        stop, language, prompt = player.stop, player.setup.area.language, self.prompt
+        if stop and stop.question and prompt and self._listener is not None:
+            shown = stop.question.labels[: len(prompt.labels)]
+            if said := Said.answering(shown, answer, language):
+                self._listener.answered(said)
+        self._cursor = None
         player.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
         self._tell_listener()
 
@@ -339,18 +404,17 @@ class Dialogue:
 
     def _open_prompt(self) -> Prompt:
         """A host may answer a prompt that has made way for the pages of a smaller box."""
-        player = self._player
-        is_asked = player.wait_to_keep is Wait.PROMPT and not self.in_history
-        if not (is_asked and player.prompt):
+        is_asked = self._player.wait_to_keep is Wait.PROMPT and not self.in_history
+        if not (is_asked and (prompt := self._asked)):
             raise UsageError("no prompt is showing")
-        return player.prompt
+        return prompt
 
-    def _answer(self, answer: object) -> None:
+    def _answer(self, answer: object, at: float | None = None) -> None:
         player = self._player
         while player.typist.is_behind:
             player.typist.turn_page(player.history, player.log)
         player.keep_answer(answer)
-        self._pass(answer)
+        self._pass(answer, at)
 
     # Rollback.
 

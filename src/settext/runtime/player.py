@@ -45,9 +45,9 @@ class Said(NamedTuple):
 
     @classmethod
     def answering(cls, labels: Sequence[Passage], answer: object, language: str) -> "Said | None":
-        """Return what an answer says to a prompt, unless it backs out."""
+        """Return what an answer says to a prompt, unless it backs out or takes a hidden option."""
         answer = answer[0] if isinstance(answer, tuple) else answer
-        if isinstance(answer, int):
+        if isinstance(answer, int) and answer < len(labels):
             return cls("chosen", labels[answer], language)
         if isinstance(answer, str) and answer:
             run = Run(answer, Style(), Span(Source(answer, "<entry>")))
@@ -117,6 +117,11 @@ class Player(ABC, Generic[_Position]):
     @abstractmethod
     def place(self) -> Place:
         """Where the last command that ran stands."""
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Those of the node that runs."""
+        return {}
 
     @property
     def wrap_limit(self) -> float | None:
@@ -218,7 +223,7 @@ class Player(ABC, Generic[_Position]):
 
     def pass_wait(self, answer: object, at: float | None, *, keeps_skipping: bool) -> None:
         typist, progress = self.typist, self.progress
-        progress.due, progress.previous_answer = progress.now if at is None else at, None
+        progress.due = progress.now if at is None else at
         is_held = self.wait is Wait.HOST
         typist.resume(by_player=not is_held)
         if is_held or typist.has_caught_up:
@@ -231,6 +236,7 @@ class Player(ABC, Generic[_Position]):
         live, typist = self.writer.draft, self.typist
         checked = len(live.runs)
         self.fault = self.run(answer)
+        self.progress.previous_answer, self.progress.time_used = None, 0.0
         # Usually the passage is as it was laid out: it has ended, or goes on as was forecast.
         goes_on = not live.following and self._is_within_passage()
         expected = typist.passage.runs[checked : len(live.runs) if goes_on else None]
@@ -276,6 +282,7 @@ class Player(ABC, Generic[_Position]):
             for number, (bubble, since) in progress.bubbles.items()
         }
         progress.now = progress.due = now
+        progress.time_used = 0.0
         progress.letters_typed = later.progress.letters_typed
         progress.previous_answer = answer.value if isinstance(answer.value, int | str) else None
         self.text_speed, self.prompts_asked = later.text_speed, later.prompts_asked

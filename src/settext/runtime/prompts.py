@@ -2,6 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left
+from itertools import repeat
 from typing import NamedTuple
 
 from settext.core.errors import UsageError, excerpt
@@ -9,7 +10,7 @@ from settext.core.source import Key, as_key
 from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, layout
 from settext.layout.passage import SPRITE_LETTER
-from settext.markup.marks import PromptKind, Question
+from settext.markup.marks import PromptKind, Question, Timeout
 from settext.markup.values import FIT_DIALECT, Dialect
 
 _DIAL = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 -.'"
@@ -37,23 +38,49 @@ class Prompt(NamedTuple):
     """The hashtags of each option."""
     previous: int | None = None
     """After a rollback, the option that had been chosen."""
+    ids: tuple[str, ...] = ()
+    """The id of each option's line."""
+    names: tuple[str, ...] = ()
+    """For each option of a story, a leading `You: ` that its label leaves out."""
+    seconds: float | None = None
+    seconds_left: float | None = None
+    """Of a timed choice, as the player's setting stretches it."""
 
     @classmethod
     def of(cls, question: Question, area: Area, answer: int | str | None = None) -> "Prompt":
         """`answer` is one that a rollback has taken back."""
-        kind, labels, can_cancel, items, max_length, entry, caption, disabled = question
-        boxes = tuple(layout(label, area)[0] for label in labels)  # The area grows with its text.
-        above = caption and layout(caption, area)[0]
-        tags = tuple(label.tags for label in labels)
-        entry = answer if isinstance(answer, str) else entry
-        previous = answer if isinstance(answer, int) and answer < len(labels) else None
+        labels, caption = question.labels, question.caption
         return cls(
-            kind, boxes, can_cancel, items, max_length, entry, above, disabled, tags, previous
+            question.kind,
+            tuple(layout(label, area)[0] for label in labels),  # The area grows with its text.
+            question.can_cancel,
+            question.items,
+            question.max_length,
+            answer if isinstance(answer, str) else question.entry,
+            caption and layout(caption, area)[0],
+            question.disabled,
+            tuple(label.tags for label in labels),
+            answer if isinstance(answer, int) and answer < len(labels) else None,
+            tuple(label.id for label in labels),
+            question.names,
+        )
+
+    def timed(self, timeout: Timeout, used: float, stretch: float) -> "Prompt":
+        shown = timeout.shown
+        return self._replace(
+            labels=self.labels[:shown],
+            disabled=frozenset(at for at in self.disabled if at < shown),
+            tags=self.tags[:shown],
+            previous=self.previous if (self.previous or 0) < shown else None,
+            ids=self.ids[:shown],
+            seconds=timeout.seconds * stretch,
+            seconds_left=max(timeout.seconds - used, 0.0) * stretch,
         )
 
     @property
     def options(self) -> list[str]:
-        return [label.prose() for label in self.labels]
+        names = self.names or repeat("")
+        return [name + label.prose() for name, label in zip(names, self.labels, strict=False)]
 
     @property
     def enabled(self) -> list[bool]:
@@ -101,6 +128,8 @@ def entered(prompt: Prompt, value: Key, dialect: Dialect) -> object:
     if len(graphemes(text)) > prompt.max_length:
         raise UsageError(f"'{excerpt(text)}' is longer than the {prompt.max_length} allowed")
     if prompt.kind is PromptKind.NUMBER:
+        if not (text or prompt.can_cancel):
+            raise UsageError("this prompt needs a number")
         if text and not (text.isascii() and text.isdigit()):
             raise UsageError(f"'{text}' is not a number of plain digits")
     elif not text:

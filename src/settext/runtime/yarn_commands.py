@@ -1,4 +1,4 @@
-"""Makes an event of a story's `<<command>>`, with typed fields if the host has declared it."""
+"""Makes events of a story's `<<command>>` and `[marker/]`, typed as the host has declared them."""
 
 import re
 
@@ -9,6 +9,8 @@ from settext.markup.kinds import MismatchError, kind_named
 from settext.markup.spec import CommandSpec, Parameter
 from settext.markup.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, VariableRef
 from settext.yarn.machine import Order
+from settext.yarn.markup import Attribute, is_standard
+from settext.yarn.values import text_of
 
 _VALUE = "\0"
 """Stands for a value while a command is parted into words."""
@@ -42,16 +44,47 @@ def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = 
     if form is None:
         usage = " or ".join(_described(spec.name, form) for form in spec.forms)
         raise BadArgumentError(f"<<{excerpt(text)}>> does not fit its declaration; write {usage}")
+    given = {
+        each.name: words[at : None if each.repeats else at + 1] for at, each in enumerate(form)
+    }
+    return _event(spec, form, given, f"<<{excerpt(text)}>>")
+
+
+def marker_event(marker: Attribute, declared: HostCommands) -> Event | None:
+    """Return the event of a marker that encloses nothing and has a declared command's name."""
+    name = marker.name
+    own = {each: forms for each, forms in declared.items() if each.lower() == name.lower()}
+    if not own or marker.end > marker.start or is_standard(name):
+        return None
+    [spec] = declared_commands(own).values()
+    for form in spec.forms:
+        names = [each.name for each in form]
+        # `[boom=3/]` gives the first parameter.
+        given = {
+            names[0] if key == name and names and key not in names else key: [text_of(value)]
+            for key, value in marker.properties.items()
+            if key != "trimwhitespace"
+        }
+        if {each.name for each in form if not each.optional} <= given.keys() <= set(names):
+            return _event(spec, form, given, f"[{name}/]")
+    usages = (" ".join([name, *(f"{each.name}=…" for each in form)]) for form in spec.forms)
+    usage = " or ".join(f"[{each}/]" for each in usages)
+    raise BadArgumentError(f"[{name}/] does not fit its declaration; write {usage}")
+
+
+def _event(
+    spec: CommandSpec, form: tuple[Parameter, ...], given: dict[str, list[str]], written: str
+) -> Event:
     fields: dict[str, object] = {each.name: None for other in spec.forms for each in other}
-    for index, parameter in enumerate(form):
+    for parameter in form:
+        words = given.get(parameter.name, [])
         try:
             if parameter.repeats:
-                fields[parameter.name] = tuple(_read(parameter, word) for word in words[index:])
-            elif (word := words[index] if index < len(words) else parameter.default) is not None:
+                fields[parameter.name] = tuple(_read(parameter, word) for word in words)
+            elif (word := words[0] if words else parameter.default) is not None:
                 fields[parameter.name] = _read(parameter, word)
         except MismatchError as wanted:
-            cause = f"in <<{excerpt(text)}>>, {parameter.name} must be {wanted}"
-            raise BadArgumentError(cause) from None
+            raise BadArgumentError(f"in {written}, {parameter.name} must be {wanted}") from None
     fields.pop("_", None)
     return event_class(spec)(**fields)
 

@@ -5,23 +5,20 @@ hold and `wait`, so whatever has an effect stands at its start, where typing has
 Variables therefore change at once, and the host's functions find them in the state.
 """
 
-import warnings
-import zlib
-from collections import defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from settext.core import limits
 from settext.core.chain import Chain
 from settext.core.errors import RunawayError, SetTextError
-from settext.core.languages import language_tag
 from settext.core.source import Place, Source
 from settext.core.state import Change, State
 from settext.layout.box import Box, layout
-from settext.layout.passage import Look, Passage, StoryLine
-from settext.markup.events import StoryCall
-from settext.markup.marks import Pause, PromptKind, Question, StopPoint, Wait
+from settext.layout.passage import Look, Passage
+from settext.markup.events import Event, StoryCall
+from settext.markup.marks import Pause, PromptKind, Question, StopPoint, Wait, effect_name
 from settext.markup.setup import Placing, Setup
 from settext.markup.values import Role
 from settext.markup.writer import PassageDraft, Writer
@@ -31,10 +28,9 @@ from settext.runtime.player import CATCHING_UP, Conversation, Player, Said
 from settext.runtime.reading import LETTERS_PER_BOX, Reading, too_many_boxes
 from settext.runtime.typist import Progress
 from settext.runtime.yarn_commands import declared_commands, event_of
-from settext.script.script import StoryScript
+from settext.runtime.yarn_passages import choice_of, entry_of, passage_of, said_again, story_of
 from settext.yarn import tree
 from settext.yarn.library import visits_asked_for
-from settext.yarn.line_parser import MarkupError, RawText
 from settext.yarn.machine import (
     Delay,
     Machine,
@@ -43,126 +39,13 @@ from settext.yarn.machine import (
     Position,
     Say,
     following,
+    statement_at,
     strategy_named,
 )
-from settext.yarn.markup import (
-    MarkedText,
-    MarkupWarning,
-    as_written,
-    expression_changes,
-    mark_up,
-    tagged_expression,
-)
+from settext.yarn.tags import NO_ROLLBACK, tags_of
 from settext.yarn.values import VISITS, Assignment, Variables
 
-
-def story_of(setup: Setup) -> tree.Story:
-    assert isinstance(setup.script, StoryScript)
-    return setup.script.story
-
-
-def passage_of(said: Say, setup: Setup, role: Role) -> Passage:
-    line, values = said
-    language, style = setup.area.language, setup.style_for(role)
-    find_speaker = role is not Role.LABEL
-    try:
-        marked = mark_up(_words(line, setup), values, language, style, find_speaker)
-    except MarkupError as fault:
-        # As in Yarn Spinner, whose stories may have shipped with such lines.
-        message = f"{fault.place}: {fault.cause}; the line shows as it is written"
-        warnings.warn(message, MarkupWarning, stacklevel=2)
-        marked = as_written(line, values, style, find_speaker)
-    for unusable in marked.faults:
-        message = f"{unusable.place}: {unusable.cause}; the marker is left out"
-        warnings.warn(message, MarkupWarning, stacklevel=2)
-    name = marked.speaker_name
-    if setup.catalog and marked.speaker and name is None:
-        name = _translated_name(marked.speaker, setup)
-    look = Look(marked.speaker, speaker_name=name or marked.speaker, is_name_translated=bool(name))
-    if expression := tagged_expression(line.tags):
-        look = look._replace(expression=expression)
-    marks = _marks(marked, look)
-    noted = tuple((digest_of([it]), value) for it, value in zip(line.values, values, strict=True))
-    tags = (*line.tags, f"shadow:{line.shadow}") if line.shadow else line.tags
-    origin = StoryLine(line.id, tags, marked.attributes, noted)
-    text = marked.text
-    earlier: list[tuple[int, Look]] = []
-    for offset, mark in marks:
-        if isinstance(mark, Look) and offset < len(text):
-            if offset > (earlier[-1][0] if earlier else 0):
-                earlier.append((offset, look))
-            look = mark
-    return Passage(text, marked.runs, look, tuple(earlier), marks, origin)
-
-
-def _marks(marked: MarkedText, look: Look) -> tuple[tuple[int, Look | Pause], ...]:
-    """Return the pauses and the changes of expression, in the order in which they are written."""
-    if not marked.attributes:
-        return ()
-    marks: list[tuple[int, int, Look | Pause]] = [
-        (marked.attributes[position].start, position, Pause(seconds))
-        for position, seconds in marked.pauses
-    ]
-    for offset, position, expression in expression_changes(marked.attributes, look.expression):
-        marks.append((offset, position, look._replace(expression=expression)))
-    return tuple((offset, mark) for offset, _, mark in sorted(marks, key=lambda each: each[:2]))
-
-
-def _translated_name(speaker: str, setup: Setup) -> str | None:
-    from settext.translation.story import translation_of
-
-    assert setup.catalog
-    return translation_of(story_of(setup), setup.catalog, setup.area.language).name_of(speaker)
-
-
-def _words(line: tree.Line, setup: Setup) -> RawText:
-    if setup.catalog is None:
-        return RawText.of(line)
-    from settext.translation.story import translated
-
-    own = setup.given.get("source_language", setup.script.settings.options.get("language"))
-    languages = setup.area.language, None if own is None else language_tag(own)
-    return translated(line, story_of(setup), setup.catalog, *languages)
-
-
-def said_again(passage: Passage, setup: Setup, role: Role) -> Passage:
-    """Return a passage in today's words, with the values that it had.
-
-    It stays as it is if its line is gone, or now needs a value that it did not have.
-    """
-    origin = passage.origin
-    if not isinstance(origin, StoryLine) or not (line := story_of(setup).lines.get(origin.id)):
-        return passage
-    noted: defaultdict[str, deque[tree.Value]] = defaultdict(deque)
-    for digest, value in origin.values:
-        noted[digest].append(value)
-    with suppress(IndexError, SetTextError):
-        values = tuple(noted[digest_of([each])].popleft() for each in line.values)
-        return passage_of(Say(line, values), setup, role)
-    return passage
-
-
-def digest_of(expressions: Iterable[tree.Expression]) -> str:
-    """Return what is equal for equal expressions, wherever they stand."""
-    terms = [(_name_of(term), depth) for it in expressions for term, depth in tree.term_depths(it)]
-    return f"{zlib.crc32(ascii(terms).encode()):08x}"
-
-
-def _name_of(term: tree.Expression) -> str:
-    match term:
-        case tree.Literal():
-            return ascii(term.value)
-        case tree.Variable():
-            return f"${term.name}"
-        case tree.Member():
-            return f".{term.case}"
-        case tree.Call():
-            return f"{term.function}()"
-    return term.operator
-
-
 _NOBODY = Look(None)
-NO_ROLLBACK = "norollback"
 
 
 class YarnPosition(NamedTuple):
@@ -235,6 +118,12 @@ class YarnPlayer(Player[YarnPosition]):
         return self._place
 
     @property
+    def headers(self) -> dict[str, str]:
+        story, (frames, entering, *_) = self._story, self._position
+        running = (story.nodes[frames[-1].node],) if frames else story.titles.get(entering or "")
+        return dict(running[0].headers) if running else {}
+
+    @property
     def _whereabouts(self) -> tuple[object, ...]:
         return self._position, self.stop and self.stop.wait
 
@@ -248,12 +137,10 @@ class YarnPlayer(Player[YarnPosition]):
             self._spent = 0, 0
         machine = machine_for(self.setup, self._position, Variables(self.state, self._assign))
         machine.evaluator.spend(*self._spent)
-        offer, self._offer = self._offer, None
+        self._offer = None
         try:
-            if offer and isinstance(answer, int):
-                assert self.stop and self.stop.question
-                self._note_answer(self.stop.question.labels[answer])
-                machine.choose(answer)
+            if self.stop and self.stop.question:
+                self._take_answer(machine, self.stop.question, answer)
             while (stop := self._take_step(machine)) is None:
                 pass
         except SetTextError as fault:
@@ -267,11 +154,26 @@ class YarnPlayer(Player[YarnPosition]):
         self._spent = machine.evaluator.commands, machine.evaluator.characters
         return None
 
-    def _note_answer(self, label: Passage) -> None:
-        history, line = self.history, self.writer.draft
-        history.answers = history.answers.plus((len(history.passages) + bool(line.look), label))
-        if NO_ROLLBACK in (*label.tags, *line.passage().tags):
+    def _take_answer(self, machine: Machine, question: Question, answer: object) -> None:
+        history, said = self.history, Said.answering(question.labels, answer, "")
+        assert said
+        if NO_ROLLBACK in (*said.passage.tags, *self.typist.passage.tags):
             self.answers.clear()
+        if isinstance(answer, int):
+            machine.choose(self._order[answer])
+            used = self.progress.time_used
+            if (limit := question.timeout) and limit.seconds <= used and answer >= limit.shown:
+                return  # The player never saw that option.
+        else:
+            line = statement_at(self._story, self._position)
+            assert isinstance(line, tree.Line) and isinstance(answer, str)
+            value = float(answer) if question.kind is PromptKind.NUMBER else answer
+            Variables(self.state, self._assign).set(tags_of(line, self._story).input or "", value)
+        history.answers = history.answers.plus((self._passages_begun, said.passage))
+
+    @property
+    def _passages_begun(self) -> int:
+        return len(self.history.passages) + bool(self.writer.draft.look)
 
     def _assign(self, assignment: Assignment) -> None:
         change = Change("set", *assignment[:3])
@@ -287,11 +189,13 @@ class YarnPlayer(Player[YarnPosition]):
             case Say():
                 self._place = step.line.span.place
                 self._write(passage_of(step, self.setup, self.role))
-                options = self._options_after_line(machine)
+                if entry := entry_of(step.line, self._story, self.state):
+                    return StopPoint(Wait.PROMPT, question=entry)
+                options = self._options_after_line(machine, step.line)
                 return options or stop_after_line(self._story, self._position)
             case Offer():
                 self._place = step.span.place
-                return self._stop_at(step)
+                return self._stop_at(step._replace(seconds=self._seconds_of_live_line()))
             case Order():
                 self._place = step.command.span.place
                 event = event_of(step.text, self._commands, step)
@@ -312,28 +216,32 @@ class YarnPlayer(Player[YarnPosition]):
         draft.marks.insert(0, (0, passage.look_before(1)))
         writer.draft, writer.look = draft, passage.look
 
-    def _options_after_line(self, machine: Machine) -> StopPoint | None:
+    def _options_after_line(self, machine: Machine, line: tree.Line) -> StopPoint | None:
         # A fault in the options comes up again, once the player has read the line.
         with suppress(SetTextError):
             if offer := machine.options_after_line():
-                stop = self._stop_at(offer)
+                stop = self._stop_at(offer._replace(seconds=tags_of(line, self._story).seconds))
                 self._position = machine.position
                 return stop
         return None
 
+    def _seconds_of_live_line(self) -> float | None:
+        """A line's time limit is for the first options that come under it."""
+        answers, line = self.history.answers, self._story.lines.get(self.typist.passage.id)
+        is_first = not answers or answers.last[0] != self._passages_begun
+        return tags_of(line, self._story).seconds if line and is_first else None
+
     def _stop_at(self, offer: Offer) -> StopPoint:
-        labels = tuple(passage_of(option, self.setup, Role.LABEL) for option in offer.options)
-        disabled = frozenset(at for at, is_enabled in enumerate(offer.enabled) if not is_enabled)
+        question, self._order = choice_of(offer, self.setup)
         self._offer = offer
-        return StopPoint(
-            Wait.PROMPT, question=Question(PromptKind.CHOICE, labels, disabled=disabled)
-        )
+        return StopPoint(Wait.PROMPT, question=question)
 
     def conversation(self) -> Conversation:
         setup, language, passages = self.setup, self.setup.area.language, self.history.passages
         chosen: defaultdict[int, list[Said]] = defaultdict(list)
         for count, label in self.history.answers:
-            chosen[count].append(Said("chosen", said_again(label, setup, Role.LABEL), language))
+            kind: Literal["chosen", "entered"] = "chosen" if label.origin else "entered"
+            chosen[count].append(Said(kind, said_again(label, setup, Role.LABEL), language))
         earlier = chosen[0]
         for count, passage in enumerate(passages, 1):
             earlier += [Said("said", said_again(passage, setup, self.role), language)]
@@ -360,7 +268,8 @@ class YarnPlayer(Player[YarnPosition]):
             showing = (showing[0], 0) if showing and changed.words else showing
             history = ReadHistory(passages, showing, history.answers)
 
-        live = said_again(shown, setup, role)
+        if (live := said_again(shown, setup, role)) is not shown:
+            live = _without_events(live, Counter(progress.effects))
         looks = [live.look_before(1), *_looks_among(live.marks)]
         starts_again = changed.words and position.stop is not CATCHING_UP
         has_todays_looks = live.origin and (live is not shown or starts_again)
@@ -377,7 +286,8 @@ class YarnPlayer(Player[YarnPosition]):
             is_whole = progress.offset >= len(shown.content) and checkpoint.wait is not Wait.PAGE
             progress.offset = len(live.content) if is_whole else progress.offset
             progress.unread |= is_whole
-            live = live._replace(marks=tuple(it for it in live.marks if it[0] > progress.offset))
+            left = (it for it in live.marks if it[0] > progress.offset or isinstance(it[1], Event))
+            live = live._replace(marks=tuple(left))
 
         player = cls(position, setup, role, state, PassageDraft.of(live), progress)
         player.history = history
@@ -387,6 +297,16 @@ class YarnPlayer(Player[YarnPosition]):
         if starts_again:
             return player._go_on_in_other_words(checkpoint)
         return player._go_on_at_same_letter(checkpoint)
+
+
+def _without_events(passage: Passage, happened: Counter[str]) -> Passage:
+    kept = []
+    for offset, mark in passage.marks:
+        if (name := effect_name(mark)) and happened[name]:
+            happened[name] -= 1
+        else:
+            kept.append((offset, mark))
+    return passage._replace(marks=tuple(kept))
 
 
 def _looks_among(marks: Iterable[tuple[int, object]]) -> list[Look]:

@@ -344,6 +344,10 @@ class StoryScript(Script):
             raise MissingLineError(cause)
         return super().source(line_id)
 
+    def headers(self, title: str) -> dict[str, str]:
+        """Return a node's headers. Of a node group, they are those of its first node."""
+        return dict(self.story.titles[self.source(title).text][0].headers)
+
     def playable(self) -> Self:
         """Return this script, or raise the first fault that keeps it from running."""
         from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError

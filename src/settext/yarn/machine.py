@@ -292,6 +292,8 @@ class Offer(NamedTuple):
     options: tuple[Say, ...]
     enabled: tuple[bool, ...]
     span: Span
+    seconds: float | None = None
+    """The time limit, which the player takes from the line before."""
 
 
 class Order(NamedTuple):

@@ -5,7 +5,7 @@ Markup is read before values go in, so a value is plain text whatever it holds.
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -37,7 +37,7 @@ CHOICES = ("select", "plural", "ordinal")
 STAND_ALONE = (*CHOICES, "icon", "br", "pause")
 """These enclose nothing."""
 EXPRESSION = "expression"
-"""The name of the marker and the tag that choose the speaker's portrait."""
+"""The marker that chooses the speaker's portrait."""
 
 _SWITCHES = {
     "b": "bold",
@@ -354,11 +354,6 @@ class _Writer:
         return _TRUTHS.get(text.lower(), text)
 
 
-def tagged_expression(tags: Iterable[str]) -> str | None:
-    named = [tag.removeprefix(f"{EXPRESSION}:") for tag in tags if tag.startswith(f"{EXPRESSION}:")]
-    return named[-1] or None if named else None
-
-
 def expression_changes(
     attributes: Sequence[Attribute], first: str | None
 ) -> list[tuple[int, int, str | None]]:
@@ -393,6 +388,10 @@ class MeaningError(Exception):
 
 def is_style(name: str) -> bool:
     return name in _SWITCHES or name in ("glitchy", "color", "colour", "size")
+
+
+def is_standard(name: str) -> bool:
+    return is_style(name) or name in (*STAND_ALONE, EXPRESSION, "ruby", "character", "nomarkup")
 
 
 def style_changes(name: str, properties: Properties) -> dict[str, Any]:

@@ -54,7 +54,7 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions, make_setup
 from settext.runtime.prompts import Prompt
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state, why_unread_in_story
-from settext.runtime.yarn_player import passage_of
+from settext.runtime.yarn_passages import passage_of
 from settext.script.editing import encoded_exactly
 from settext.script.script import StoryScript
 from settext.script.settings import cast_of

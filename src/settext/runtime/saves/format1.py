@@ -10,10 +10,11 @@ from itertools import pairwise
 from typing import Any
 
 from settext.core.source import Markup, Source, Span
+from settext.core.stored import Data, filled, write_value
 from settext.markup.tokens import FEED, Bar, CommandToken, Text, Token, untokenize
 from settext.runtime.saves import schema
 from settext.runtime.saves.lines import is_in_its_line, write_level, write_source, write_token
-from settext.runtime.saves.schema import PLAIN, Data, filled, table, write_value
+from settext.runtime.saves.schema import PLAIN, table
 
 _SOFT_HYPHEN = "\u00ad"
 _SHORT_LINES = {"half": 0.5, "quarter": 0.25}

@@ -11,6 +11,7 @@ from pathlib import Path
 from settext.core.errors import FileError, LostPlaceError, MissingLineError, SetTextError, excerpt
 from settext.core.matching import Match, MatchItem, Verdict, match, unknown
 from settext.core.source import Key, Place, Source, Span
+from settext.core.stored import Data, filled
 from settext.markup.binding import Binder
 from settext.markup.commands.inserts import RICH_INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE, TYPING
@@ -19,7 +20,6 @@ from settext.markup.tokens import FEED, CommandToken, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.options import translated, untranslated, untranslated_script
 from settext.runtime.replay import trace_of
-from settext.runtime.saves.schema import Data, filled
 from settext.script import outline
 from settext.script.links import link_graph
 from settext.script.outline import (

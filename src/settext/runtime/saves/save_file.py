@@ -4,70 +4,48 @@ A save holds the options, the state and a checkpoint, under a version and a chec
 it also holds the checkpoints of earlier prompts, which stay data until one is needed.
 """
 
+import base64
+import json
+import zlib
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
+
 from settext.core import limits
-from settext.core.errors import FileError
-from settext.core.errors import LostPlaceError
-from settext.core.errors import SetTextError
-from settext.core.errors import UsageError
-from settext.core.languages import UNDETERMINED
-from settext.core.languages import language_tag
-from settext.core.state import State
-from settext.fonts.font import Cells
-from settext.fonts.font import Font
+from settext.core.errors import LostPlaceError, SetTextError, UsageError
+from settext.core.languages import UNDETERMINED, language_tag
+from settext.core.state import State, filled_with, read_state, write_state
+from settext.core.stored import Data, Envelope, filled, read_value, write_value
+from settext.fonts.font import Cells, Font
 from settext.markup.marks import Wait
-from settext.markup.setup import History
-from settext.markup.setup import NO_SCRIPT
-from settext.markup.setup import Setup
-from settext.markup.setup import as_script
+from settext.markup.setup import NO_SCRIPT, History, Setup, as_script
 from settext.markup.values import Role
-from settext.runtime.checkpoint import Checkpoint
-from settext.runtime.checkpoint import Differences
+from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
-from settext.runtime.options import COMMAND_LISTS
-from settext.runtime.options import DialogueOptions
-from settext.runtime.options import make_setup
-from settext.runtime.options import name_of
-from settext.runtime.options import open_catalog
-from settext.runtime.options import start_of
-from settext.runtime.options import without_language
+from settext.runtime.options import (
+    COMMAND_LISTS,
+    DialogueOptions,
+    make_setup,
+    name_of,
+    open_catalog,
+    start_of,
+    without_language,
+)
 from settext.runtime.player import Player
-from settext.runtime.rollback import Answer
-from settext.runtime.rollback import Answers
-from settext.runtime.rollback import Undo
+from settext.runtime.rollback import Answer, Answers, Undo
 from settext.runtime.saves import format1
-from settext.runtime.saves.schema import Codec
-from settext.runtime.saves.schema import Codecs
-from settext.runtime.saves.schema import Data
-from settext.runtime.saves.schema import PLAIN
-from settext.runtime.saves.schema import filled
-from settext.runtime.saves.schema import list_of
-from settext.runtime.saves.schema import read_state
-from settext.runtime.saves.schema import read_value
-from settext.runtime.saves.schema import write_state
-from settext.runtime.saves.schema import write_value
-from settext.runtime.saves.settext_position import SavedPosition
-from settext.runtime.saves.settext_position import write_position
+from settext.runtime.saves.schema import PLAIN, Codec, Codecs, list_of, record
+from settext.runtime.saves.settext_position import SavedPosition, write_position
 from settext.runtime.settext_player import SetTextPlayer
 from settext.script.script import Script
-from typing import Any
-import base64
-import hashlib
-import json
-import zlib
 
-FORMAT = "settext dialogue"
-VERSION = 3
-LOWEST_VERSION = 1
-
-# A host may keep keys of its own beside these.
 _PARTS = (
     *("options", "area", "role", "map", "state", "lines", "targets", "shown", "place", "opening"),
     *("passages", "history", "typing", "events", "styles", "looks", "catalog", "journal"),
     *("files", "effects", "story", "shared", "dialogue", "rollback"),
 )
+_SAVED = Envelope("dialogue", 3, _PARTS)
 
 
 def dump(checkpoint: Checkpoint[Any], state: State, answers: Answers) -> str:
@@ -79,21 +57,19 @@ def dump(checkpoint: Checkpoint[Any], state: State, answers: Answers) -> str:
             "rollback": answers and _write_answers(answers, _codecs_for(checkpoint.setup)),
         }
     )
-    return json.dumps(
-        {"format": FORMAT, "version": VERSION, **content, "checksum": _checksum(content)}
-    )
+    return _SAVED.sealed(content)
 
 
 def load(saved: str | bytes, state: State | None, options: DialogueOptions) -> Player[Any]:
     """`state`, if given, is filled: on success and at a `LostPlaceError`, and else left alone."""
     make_setup(**options)  # So that a fault in the keywords is not laid to the file.
-    version, document = _opened(saved)
+    version, document = _SAVED.opened(saved)
     try:
         return _load(format1.migrated(document) if version == 1 else document, state, options)
     except SetTextError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, zlib.error):
-        raise _damaged("its parts do not fit") from None
+        raise _SAVED.damaged("its parts do not fit") from None
 
 
 def _load(document: Data, state: State | None, options: DialogueOptions) -> Player[Any]:
@@ -101,23 +77,17 @@ def _load(document: Data, state: State | None, options: DialogueOptions) -> Play
     values, state = read_state(document.get("state", {}), state), state or State()
     strings = dict(values["strings"])
     try:
-        player = resume(document, setup, _filled_with(State(), values))
+        player = resume(document, setup, filled_with(State(), values))
     except LostPlaceError as lost:
-        lost.state = _filled_with(state, values)
+        lost.state = filled_with(state, values)
         raise
     # A story that changes its strings has moved its keys after an edit. Those to undo are gone.
     has_moved = setup.script.is_story and not strings.items() <= values["strings"].items()
     if "rollback" in document and not has_moved:
         player.answers = _read_answers(document["rollback"], _codecs_for(setup))
         player.answers.note_rewording(strings, values["strings"])
-    player.state = _filled_with(state, values)
+    player.state = filled_with(state, values)
     return player
-
-
-def _filled_with(state: State, values: Data) -> State:
-    for name, value in values.items():
-        setattr(state, name, value)
-    return state
 
 
 # A checkpoint. Yarn is imported only for a story, since a game of SetText should not wait for it.
@@ -340,45 +310,3 @@ def _read_setup(document: Data, options: DialogueOptions) -> Setup:
             )
     chosen: Any = saved | passed
     return start_of("", Role(document.get("role", "box")), chosen)[1]
-
-
-# The version and the checksum.
-
-
-def _opened(saved: str | bytes) -> tuple[int, Data]:
-    """Return a file's version and content, or say why it cannot be read."""
-    try:
-        data = json.loads(saved.removeprefix("\ufeff") if isinstance(saved, str) else saved)
-    except (ValueError, RecursionError) as error:
-        raise _damaged(f"it is not whole JSON ({error})") from None
-    if not isinstance(data, dict) or data.pop("format", None) != FORMAT:
-        raise FileError("this is not a saved dialogue")
-    version, checksum = data.pop("version", None), data.pop("checksum", None)
-    if not isinstance(version, int | float):
-        raise _damaged("it has no version")
-    has = f"this saved dialogue has version {version}"
-    if version > VERSION:
-        raise FileError(f"{has}, newer than this settext reads ({VERSION}); upgrade settext")
-    if not version >= LOWEST_VERSION:
-        raise FileError(f"{has}, older than this settext reads ({LOWEST_VERSION})")
-    content = {name: data[name] for name in _PARTS if name in data}
-    if checksum != _checksum(content):
-        raise _damaged("it has changed since it was saved")
-    if isinstance(version, float):  # A host that has only floats has rewritten 1 as 1.0.
-        content = json.loads(json.dumps(content), parse_float=_whole_if_possible)
-    return int(version), content
-
-
-def _whole_if_possible(text: str) -> float:
-    number = float(text)
-    return int(number) if number.is_integer() else number
-
-
-def _damaged(why: str) -> FileError:
-    return FileError(f"this saved dialogue is damaged: {why}")
-
-
-def _checksum(content: Data) -> str:
-    # Tools that rewrite JSON turn 1.0 into 1, which changes nothing that matters.
-    plain = json.loads(json.dumps(content), parse_int=float)
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()

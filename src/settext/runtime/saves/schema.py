@@ -1,4 +1,4 @@
-"""The values in a save, such as passages and the state, as plain data.
+"""The values in a save, such as passages and events, as plain data.
 
 A `Codec` says how one kind of value is written and read, and `record` makes one from a list of
 fields. So a new field is one keyword there, and a save that lacks it gets its default. These
@@ -6,15 +6,15 @@ defaults are the format, and stay as they are when those of a class change. Only
 its own, so that a new command has one place to go.
 """
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from functools import partial
 from typing import Any, NamedTuple
 
 from settext.core.errors import UsageError
-from settext.core.source import Markup, Source, Span, as_key
-from settext.core.state import Change, State
+from settext.core.source import Source, Span
+from settext.core.state import Change
+from settext.core.stored import Data, filled, read_value, write_value
 from settext.fonts.font import Sprite
 from settext.layout.passage import Feed, Look, Passage, Run, StoryLine, Style
 from settext.markup.commands.boxes import with_speaker
@@ -23,8 +23,6 @@ from settext.markup.marks import CloseBubbles, HistoryLock, Mark, OpenBubble, Pa
 from settext.markup.spec import CommandSpec
 from settext.markup.stage import Memory, StageCheckpoint
 from settext.runtime.typist import Progress
-
-Data = dict[str, Any]
 
 NOWHERE = Span(Source("", "<saved>"))
 _REQUIRED = object()
@@ -94,11 +92,6 @@ def table(item: Codec, rows: list[Data]) -> Codec:
     return Codec(number, records.__getitem__)
 
 
-def filled(data: Data) -> Data:
-    """Leave out what is absent, false or empty. A 0 stays."""
-    return {name: value for name, value in data.items() if value or type(value) is int}
-
-
 STYLE = record(
     Style,
     color=0,
@@ -107,8 +100,7 @@ STYLE = record(
     glitchy=0,
     shadow=None,
     **dict.fromkeys(("wavy", "shaky", "rainbow", "fade", "centered", "single"), False),
-    bold=False,
-    italic=False,
+    **dict.fromkeys(("bold", "italic", "underline", "strike"), False),
     seconds_per_letter=0.02,
 )
 LOOK = record(
@@ -119,6 +111,7 @@ LOOK = record(
     backdrop=None,
     expression=None,
     is_name_translated=False,
+    in_bubble=False,
 )
 _MEMORY = record(Memory, **Memory.fields_for("save"))._replace(default={})
 _SPRITE = record(Sprite, kind="icon", name="", scale=1.0)
@@ -167,7 +160,7 @@ class Codecs:
         self.progress = record(
             Progress,
             **dict.fromkeys(("offset", "settled_bubbles", "letters_typed", "clearings"), 0),
-            **dict.fromkeys(("now", "due", "reading_time"), 0.0),
+            **dict.fromkeys(("now", "due", "reading_time", "time_used"), 0.0),
             **dict.fromkeys(("delay_is_forced", "skipping", "unread"), False),
             confirmed=PLAIN,
             may_skip=True,
@@ -276,83 +269,3 @@ def _read_line(line_id: str, data: Data) -> StoryLine:
 
     attributes = tuple(Attribute(*each) for each in data.get("attributes", ()))
     return StoryLine(line_id, tuple(data.get("tags", ())), attributes, _frozen(data["values"]))
-
-
-_COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
-
-
-def write_value(value: Any, where: str) -> Any:
-    """Return plain data that reads back as an equal value of the same type."""
-    kind = type(value)
-    if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
-        return value
-    if isinstance(value, Markup):
-        return {"$markup": str(value)}
-    if kind is list:
-        return [write_value(each, where) for each in value]
-    if kind in _COLLECTIONS.values():
-        items = list(value) if kind is tuple else sorted(value, key=repr)
-        return {f"${kind.__name__}": write_value(items, where)}
-    if kind is dict:
-        if all(map(_can_be_spelt, value)):
-            return {str(key): write_value(each, f"{where}[{key!r}]") for key, each in value.items()}
-        return {"$dict": write_value(list(map(list, value.items())), where)}
-    what = repr(value) if kind is float else f"a {kind.__name__}"
-    raise UsageError(
-        f"{where} holds {what}, which cannot be saved; use numbers, strings, lists and dicts"
-    )
-
-
-def _can_be_spelt(key: object) -> bool:
-    return type(key) in (int, str) and as_key(str(key)) == key and not str(key).startswith("$")
-
-
-def read_value(data: Any) -> Any:
-    if isinstance(data, list):
-        return [read_value(each) for each in data]
-    if not isinstance(data, dict):
-        return data
-    tag = next(iter(data), "")
-    if tag.startswith("$"):
-        kinds: dict[str, type] = {"markup": Markup, "dict": dict, **_COLLECTIONS}
-        return kinds[tag[1:]](read_value(data[tag]))
-    return {as_key(key): read_value(each) for key, each in data.items()}
-
-
-_STATE: Data = {
-    **{name: {} for name in ("flags", "vars", "strings", "regional_flags", "map_flags")},
-    **{name: {} for name in ("crystal_berries", "quests", "item_prices", "medal_prices")},
-    **{name: [] for name in ("items", "key_items", "storage", "medals")},
-    "money": 0,
-    "max_items": 10,
-    "max_storage": 35,
-    "area": 0,
-}
-
-
-def write_state(state: State) -> Data:
-    def value_of(name: str) -> Any:
-        try:
-            return write_value(getattr(state, name), f"state.{name}")
-        except RecursionError:
-            raise UsageError(f"state.{name} contains itself, so it cannot be saved") from None
-
-    names = dict.fromkeys([*(each.name for each in fields(state)), *vars(state)])
-    data = {name: it for name in _STATE if (it := value_of(name)) != _STATE[name]}
-    extra = {name: value_of(name) for name in names if name not in _STATE}
-    subclass = None if type(state) is State else type(state).__name__
-    # The order of quests shows in their lists, and tools that rewrite JSON may sort keys.
-    if list(data.get("quests", ())) != sorted(data.get("quests", ())):
-        data["quests"] = {"$dict": write_value(list(map(list, state.quests.items())), "quests")}
-    return data | filled({"class": subclass, "extra": extra})
-
-
-def read_state(data: Data, given: State | None) -> Data:
-    """Return the attributes to set on the state."""
-    if given is not None and not isinstance(given, State):
-        raise UsageError(f"state must be an instance of State, not {given!r}")
-    if "class" in data and type(given) in (State, type(None)):
-        name = data["class"]
-        raise UsageError(f"this dialogue's state is a {name}; pass state={name}() to be filled")
-    ours = {name: data.get(name, default) for name, default in _STATE.items()}
-    return {name: read_value(value) for name, value in (ours | data.get("extra", {})).items()}

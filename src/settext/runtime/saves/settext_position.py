@@ -19,6 +19,7 @@ from typing import Any
 from settext.core.chain import Chain
 from settext.core.matching import MatchItem, Sides, Verdict, has_crossed, match
 from settext.core.source import Source, Span
+from settext.core.stored import Data, filled, read_value, write_value
 from settext.markup.binding import Binder
 from settext.markup.marks import StopPoint, Wait
 from settext.markup.setup import NO_SCRIPT, Setup
@@ -38,15 +39,7 @@ from settext.runtime.saves.lines import (
     write_level,
     write_token,
 )
-from settext.runtime.saves.schema import (
-    NOWHERE,
-    Codec,
-    Codecs,
-    Data,
-    filled,
-    read_value,
-    write_value,
-)
+from settext.runtime.saves.schema import NOWHERE, Codec, Codecs
 from settext.script.outline import masked
 
 _Counts = tuple[Counter[str], Counter[str]]

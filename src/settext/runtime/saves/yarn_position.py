@@ -12,21 +12,21 @@ from settext.core.chain import Chain
 from settext.core.errors import LostPlaceError
 from settext.core.source import Place
 from settext.core.state import State
+from settext.core.stored import Data, filled
 from settext.layout.passage import Passage, StoryLine
 from settext.markup.marks import StopPoint, Wait
 from settext.markup.setup import Setup
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
 from settext.runtime.player import CATCHING_UP
-from settext.runtime.saves.schema import PLAIN, Codecs, Data, filled, pairs_of
+from settext.runtime.saves.schema import PLAIN, Codecs, pairs_of
+from settext.runtime.yarn_passages import digest_of, entry_of, story_of
 from settext.runtime.yarn_player import (
     YarnPlayer,
     YarnPosition,
     declare,
-    digest_of,
     machine_for,
     stop_after_line,
-    story_of,
     variables_in,
 )
 from settext.yarn import once, places, tree
@@ -85,8 +85,12 @@ def resume(
         if offer is None:
             machine = machine_for(setup, position, variables_in(state))
             offer, position = machine.offer(), machine.position
+        offer = offer and offer._replace(seconds=data["offer"].get("seconds"))
     stop = None
-    if kind in (Wait.PROMPT, Wait.NEXT, Wait.CLOSE):
+    asks = kind == Wait.PROMPT and "offer" not in data
+    if asks and isinstance(statement, tree.Line) and (entry := entry_of(statement, story, state)):
+        stop = StopPoint(Wait.PROMPT, question=entry)
+    elif kind in (Wait.PROMPT, Wait.NEXT, Wait.CLOSE):
         stop = stop_after_line(story, position)  # An offer takes its place.
     elif kind:
         stop = CATCHING_UP if kind == _PAUSE else StopPoint(Wait(kind), event=held)
@@ -123,7 +127,7 @@ def _write_offer(offer: Offer) -> Data:
         "logic": [_logic_of(option.line) for option in offer.options],
         "values": [list(option.values) for option in offer.options],
         "enabled": list(offer.enabled),
-    }
+    } | filled({"seconds": offer.seconds})
 
 
 def _logic_of(option: tree.Line) -> list[str | None]:

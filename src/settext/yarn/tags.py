@@ -1,0 +1,66 @@
+"""What a line's hashtags, and its node's headers, ask of settext. Any other tag is the host's.
+
+They are tags so that a story which uses them still compiles in Yarn Spinner.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from settext.core.errors import excerpt
+from settext.core.source import Key, as_key, read_decimal, read_integer
+from settext.yarn import tree
+
+BUBBLE, NO_ROLLBACK = "bubble", "norollback"
+DEFAULT, FALLBACK = "default", "fallback"
+"""Of options: the one to take when time runs out, and one for that alone, which is hidden."""
+
+_SHORTEST_TIMEOUT = 0.1
+_LONGEST_ENTRY = 1000
+
+
+class LineTags(NamedTuple):
+    expression: str | None = None
+    frame: Key = 0
+    seconds: float | None = None
+    """How long the player has for the options that follow."""
+    input: str | None = None
+    """The variable that the line asks for."""
+    max_length: int | None = None
+    faults: tuple[str, ...] = ()
+    """Why some tags have no effect."""
+
+
+def tags_of(line: tree.Line, story: tree.Story) -> LineTags:
+    tags, faults = line.tags, []
+    headers = story.nodes[line.node].headers if line.node in story.nodes else ()
+    frame = value_of("frame", tags) or dict(headers).get("frame")
+
+    timeout = value_of("timeout", tags)
+    seconds = read_decimal(timeout or "")
+    if timeout is not None and not (seconds and _SHORTEST_TIMEOUT <= seconds < math.inf):
+        seconds = None
+        faults.append(f"#timeout takes seconds from {_SHORTEST_TIMEOUT}, not {excerpt(timeout)!r}")
+
+    name = value_of("input", tags)
+    variable = story.declarations.get(name or "")
+    if name is not None and not name.isidentifier():
+        name = None
+        faults.append("#input takes a variable's name without its $, as in #input:name")
+    elif variable and (variable.formula or variable.type not in (tree.STRING, tree.NUMBER)):
+        name = None
+        faults.append(f"#input can only set a string or a number, and ${variable.name} is neither")
+
+    most = value_of("maxlength", tags) if name else None
+    length = read_integer(most or "")
+    if most is not None and not (length and 0 < length <= _LONGEST_ENTRY):
+        length = None
+        faults.append(f"#maxlength takes a number up to {_LONGEST_ENTRY:,}, not {excerpt(most)!r}")
+    expression = value_of("expression", tags) or None
+    return LineTags(expression, as_key(frame or 0), seconds, name, length, tuple(faults))
+
+
+def value_of(name: str, tags: Iterable[str]) -> str | None:
+    """Return what follows the colon in the last tag of this name."""
+    values = [tag.partition(":")[2] for tag in tags if tag.startswith(f"{name}:")]
+    return values[-1] if values else None
