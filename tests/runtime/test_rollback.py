@@ -43,6 +43,11 @@ STALL = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def to_prompt(dialogue):
     seen = dialogue.settle()
     while not (dialogue.prompt or dialogue.finished):

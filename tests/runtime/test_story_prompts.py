@@ -10,6 +10,11 @@ from settext import Controls, Dialogue, SetTextError, State, Wait
 from settext.yarn.markup import MarkupWarning
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def start(body, **options):
     dialogue = Dialogue(script_of(node(body))["Start"], seed=1, **options)
     dialogue.settle()
