@@ -88,6 +88,16 @@ PAIRS = [
     ("frame, pixel art, choices : fblits", "choices_frames", "fblits_choices_frames", "warm", 2),
     ("frame, pixel art, backlog : fblits", "backlog_frames", "fblits_backlog_frames", "warm", 2),
     ("frame, pixel art, typing : fblits", "typing_frames", "fblits_typing_frames", "warm", 3),
+    *(
+        (
+            f"playing {name} : with no checkpoints",
+            f"{it}_with_checkpoints",
+            f"{it}_without_checkpoints",
+            "warm",
+            1.1,
+        )
+        for name, it in [("Yarn", "story"), ("SetText", "lines")]
+    ),
     ("backlog opens, 1,000 passages : 10", "open_long_backlog", "open_short_backlog", "cold", 1.2),
     ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),
 ]

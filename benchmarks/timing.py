@@ -1,5 +1,6 @@
 """Print one workload's CPU seconds as JSON: `python timing.py NAME GAME_FOLDER [SCALE]`."""
 
+import gc
 import json
 import os
 import sys
@@ -7,12 +8,12 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from workloads import editing, frames, wrapping
+from workloads import editing, frames, playing, wrapping
 from workloads.growth import GROWING
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "QT_QPA_PLATFORM": "offscreen"}
 
-NAMED = vars(wrapping) | vars(frames) | vars(editing)
+NAMED = vars(wrapping) | vars(frames) | vars(editing) | vars(playing)
 
 
 def _seconds(work):
@@ -27,6 +28,7 @@ def main(name, game, scale=None):
     if not name.endswith("_loop"):  # It takes seconds, and is warm after its first box.
         result["warm"] = _seconds(work)
     if scale:
+        gc.collect()  # Empties the free lists, whose reuse tracemalloc does not see.
         tracemalloc.start()
         work()
         result["bytes"] = tracemalloc.get_traced_memory()[1]
