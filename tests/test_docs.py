@@ -72,7 +72,7 @@ def test_generated_files_are_fresh():
 def test_the_villages_script_is_sound(cli):
     path = ROOT / "examples" / "village.toml"
     found = cli("check", path, path.with_suffix(""), "--json").json
-    assert [each["code"] for each in found] == ["unnamed-node"]  # The game starts each villager.
+    assert found == []
     assert "0 coins" in wrap(Script.load(path)["shop.hello"])[0].text
 
 

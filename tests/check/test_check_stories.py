@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from settext import Script
 from settext.check.rules import RULES
 from settext.yarn import faults
 
@@ -169,23 +170,53 @@ def test_a_header_may_ask_about_a_member_of_a_group(check, cli):
     assert cli("play", ".").status == 0
 
 
+def entries(*names):
+    return {"settext.toml": f"[check]\nentry_nodes = {list(names)}"}
+
+
 def test_many_unreached_nodes_are_one_warning(check, cli):
     files = {"a.yarn": node("Hi") + "".join(node("Hi", f"Folk{n}") for n in range(12))}
+    assert check(files) == []
+    files |= entries("Start")
     assert len(check(files, ".", "--each")) == 12
     said = cli("check", ".").out
     assert "12 nodes are not reached: Folk0, Folk1" in said and "Folk9 and 2 more" in said
 
 
 @pytest.mark.parametrize(
-    "story, lines",
+    "body, found",
     [
-        (node("<<jump B>>", "A") + node("Hi", "B"), []),
-        (node("<<jump B>>", "A") + node("Hi", "B") + node("<<jump C>>", "C"), [1, 9]),
-        (node('<<jump {"A" + "1"}>>') + node("Hi", "A1"), [5]),
-        (node("Hi", "A\nwhen: once") + node("Hi", "A\nwhen: always"), []),
+        ("Hi", ["5:8 unreached-node"]),
+        ("<<detour Far1>>", []),
+        ('<<set $to = "Far1">>\n<<jump {$to}>>', []),
+        ("<<later Far1>>", []),
+        ("<<jump Fra1>>", ["3:8 missing-node"]),
+        ("<<jump Far1", ["3:1 yarn-syntax"]),
+        ('<<jump {"Fa" + "r1"}>>', ["5:8 unnamed-node"]),
     ],
 )
-def test_where_reach_cannot_be_followed_a_note_lists_the_doubtful_nodes(check, cli, story, lines):
-    assert check({"a.yarn": story}, ".", "--each") == [f"a.yarn {n}:8 unnamed-node" for n in lines]
-    result = cli("check", ".")
-    assert result.status == 0 and result.out.count("unnamed-node") == bool(lines)
+def test_reach_is_judged_from_the_entry_nodes(check, body, found):
+    story = node(body, "Intro") + node("Hi", "Far1") + node("<<jump Inn>>", "Folk_a")
+    files = {"a.yarn": story + node("Hi", "Inn"), **entries("Intro", "Folk_*")}
+    assert check(files) == [f"a.yarn {each}" for each in found]
+
+
+def test_an_entry_node_must_be_in_one_of_the_stories(check, cli):
+    files = {f"{it}/p.yarnproject": "{}" for it in "ab"}
+    files |= {"a/a.yarn": node("Hi") + node("Hi", "Lost"), "b/b.yarn": node("Hi", "Shop")}
+    assert check(files | entries("Start")) == ["a.yarn 5:8 unreached-node"]
+    assert check(entries("Start", "Lost", "Shop"), "a") == []
+    check(entries("Start", "Shpo"))
+    result = cli("check", "a")
+    assert result.status == 2 and "settext.toml:2:" in result.err
+    assert "no node matches 'Shpo'; did you mean 'Shop'?" in result.err
+
+
+@pytest.mark.parametrize("listed", ["$hero", "$h*o", "string.hero"])
+def test_a_variable_that_the_host_sets_needs_no_type(check, listed):
+    story = node("<<declare $heros = 1>>\n{$hero} {$other}")
+    assert len(check({"a.yarn": story})) == 3
+    settings = f'[check]\nhost_sets = ["{listed}"]\nentry_nodes = ["S*"]'
+    assert check({"settext.toml": settings}) == ["a.yarn 4:10 yarn-type"]
+    script = Script.load("a.yarn")
+    assert (script.host_variables(), script.entry_nodes()) == (["hero"], ["Start"])

@@ -109,7 +109,9 @@ def test_a_jump_into_another_folder_says_what_to_name(cli):
     Path("p.yarnproject").unlink()
     Path("town").mkdir()
     Path("b.yarn").rename("town/b.yarn")
-    assert "name the story's folder" in cli("play", "a.yarn").err
+    assert (
+        "name the story's folder" in cli("play", "a.yarn", "--keys", "choose:1,confirm,confirm").err
+    )
     assert cli("play", ".").status == 0
 
 

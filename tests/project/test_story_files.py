@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from settext import Script, SetTextError
+from settext import Script, SetTextError, wrap
 
 
 def write(files):
@@ -30,7 +30,7 @@ def test_check_reads_the_files_that_a_game_loads(cli, name):
 
     write({name: node("Help", "<<jump Nowhere>>")})
     with pytest.raises(SetTextError, match="Nowhere"):
-        Script.load(".")
+        wrap(Script.load(".")["Start"])
     found = cli("check", ".", "--json").json
     assert [(Path(it["path"]), it["code"]) for it in found] == [(Path(name), "missing-node")]
 

@@ -201,7 +201,6 @@ def test_one_run_finds_every_fault():
         ("misspelt-variable", 6, 7),
         ("repeated-id", 8, 3),
         ("missing-node", 9, 8),
-        ("unreached-node", 15, 8),
         ("repeated-title", 19, 8),
     ]
     causes = [fault.cause for fault in faults_in(Source(text))]
@@ -218,19 +217,6 @@ def test_misspelt_variables(used, is_slip):
     text = node(f"<<set $has_key1 = true>>\nx <<if ${used}>>")
     assert found_in(text) == [("misspelt-variable", 4, 8)] * is_slip
     assert used in story_of(text).declarations
-
-
-@pytest.mark.parametrize(
-    "body", ['<<set $to = "Far">>\n<<jump {$to}>>', '<<jump {"F" + "ar"}>>', "<<later Far>>"]
-)
-def test_a_node_may_be_reached_without_a_plain_jump(body):
-    assert found_in(node(body) + node("x", "Far")) == []
-
-
-def test_nodes_that_the_host_starts_are_not_called_unreached():
-    assert found_in(node("x", "Baker") + node("x", "Smith")) == []
-    chain = "".join(node(f"<<jump Part{(n + 1) % 20}>>", f"Part{n}") for n in range(20))
-    assert [code for code, *_ in found_in(node("x") + chain)] == ["unreached-node"] * 20
 
 
 @pytest.mark.parametrize(

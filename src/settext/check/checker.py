@@ -41,6 +41,7 @@ _KEYS: dict[str, tuple[type, type | None, str]] = {
     "vars": (dict, int, "a table of whole numbers"),
     "strings": (dict, str, "a table of strings"),
     "host_sets": (list, str, 'a list such as ["flag.met_mira", "var.gold"]'),
+    "entry_nodes": (list, str, 'a list of titles such as ["Start", "Villager_*"]'),
 }
 
 
@@ -91,9 +92,9 @@ def read_config(
     codes = chosen - known_codes(ignore)
     for entry in table.get("host_sets", ()):
         bank, _, name = entry.partition(".")
-        if bank not in _HOST_SETS or not name:
+        if (bank not in _HOST_SETS or not name) and not (entry.startswith("$") and entry[1:]):
             forms = ", ".join(f"{each}.NAME" for each in _HOST_SETS)
-            cause = f"in host_sets, '{excerpt(entry)}' must be one of {forms}"
+            cause = f"in host_sets, '{excerpt(entry)}' must be one of {forms}, $NAME"
             raise FileError(cause, settings.place("check.host_sets"))
     return CheckConfig(codes, state)
 

@@ -1,11 +1,24 @@
 """Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
 
 from settext.check.findings import Finding
 from settext.check.rules import RULES
 from settext.check.rules.display import missing_glyph, unknown_color, unknown_expression
-from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
+from settext.check.rules.stories import UNNAMED_NODE, UNREACHED_NODE
+from settext.core.errors import (
+    BadArgumentError,
+    FileError,
+    RunawayError,
+    SetTextError,
+    excerpt,
+    suggestion,
+)
+from settext.core.files import read_text
+from settext.core.source import Source
 from settext.markup.setup import Setup
 from settext.markup.spec import CommandSpec
 from settext.runtime.yarn_commands import declared_commands, event_of
@@ -21,6 +34,7 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
+from settext.yarn.loading import reach_of
 from settext.yarn.markup import (
     CHOICES,
     EXPRESSION,
@@ -29,16 +43,16 @@ from settext.yarn.markup import (
     speaker_length,
     style_changes,
 )
+from settext.yarn.parser import node_ranges
+from settext.yarn.projects import stories_under
 from settext.yarn.tags import value_of
 
 
 def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
     story = script.story
-    titles = {node.span.place: excerpt(node.title) for node in story.nodes.values()}
-    for finding in map(_finding, script.faults):
-        if finding.rule.code == faults.UNREACHED_NODE:
-            finding = finding._replace(group="not reached", item=titles[finding.place])
-        yield finding
+    from_host = set(script.host_variables())
+    yield from (_finding(it) for it in script.faults if it.variable not in from_host)
+    yield from _unreached(script)
     for rule in RULES.values():
         yield from rule.in_story(script.written, script.settings) if rule.in_story else ()
     settings = script.settings
@@ -57,6 +71,38 @@ def _finding(fault: SetTextError) -> Finding:
     assert fault.place
     code = faults.LIMIT if isinstance(fault, RunawayError) else fault.code
     return Finding(fault.place, RULES[code], fault.cause)
+
+
+def _unreached(script: StoryScript) -> Iterator[Finding]:
+    _require_entry_nodes(script)
+    entries, story = script.entry_nodes(), script.written
+    # A line that cannot be read may be a jump.
+    if not entries or any(fault.code == faults.SYNTAX for fault in script.faults):
+        return
+    reached, is_computed = reach_of(story, entries)
+    rule, group = (UNNAMED_NODE, "not named") if is_computed else (UNREACHED_NODE, "not reached")
+    for title, (node, *_) in story.titles.items():
+        if title not in reached:
+            message = f"the node '{excerpt(title)}' is {group} from any entry node"
+            yield Finding(node.span.place, rule, message, group, excerpt(title))
+
+
+def _require_entry_nodes(script: StoryScript) -> None:
+    """One `settext.toml` may serve several stories, so a title may be in another."""
+    settings, titles = script.settings, list(script.written.titles)
+    unmatched = [it for it in settings.check.get("entry_nodes", ()) if not _matches(titles, it)]
+    for file in stories_under(Path(settings.path).parent) if unmatched and settings.path else ():
+        with suppress(FileError):
+            text = read_text(file, settings.encoding)
+            titles += (title for title, *_ in node_ranges(Source(text)) if title)
+    for name in unmatched:
+        if not _matches(titles, name):
+            cause = f"in entry_nodes, no node matches '{excerpt(name)}'{suggestion(name, titles)}"
+            raise FileError(cause, settings.place("check.entry_nodes"))
+
+
+def _matches(titles: list[str], pattern: str) -> bool:
+    return any(fnmatchcase(title, pattern) for title in titles)
 
 
 def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:

@@ -15,12 +15,12 @@ from settext.script.script import Script
 from settext.yarn import tree
 from settext.yarn.faults import Speller
 from settext.yarn.machine import Evaluator
-from settext.yarn.tree import BOOL, NUMBER, Declaration, Story, Value
+from settext.yarn.tree import BOOL, NUMBER, STRING, Story, Value
 from settext.yarn.values import Variables
 
 _EMPTY: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0}
 _HasBody = TypeVar("_HasBody", tree.Node, tree.Item, tree.Clause)
-_BANKS = ("flag.", "var.", "string.")
+_BANKS = {"flag": BOOL, "var": NUMBER, "string": STRING}
 
 
 def stand_ins(story: Story) -> dict[str, Callable[..., Value]]:
@@ -70,7 +70,10 @@ def without_jumps(story: Story) -> Story:
 
 
 def story_state(story: Story, assignments: Iterable[str]) -> State:
-    """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type."""
+    """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type.
+
+    One that only a game could give a type and a value shows as its name, unless it is set here.
+    """
     state = State()
     for assignment in assignments:
         name = variable_of(assignment)
@@ -82,31 +85,43 @@ def story_state(story: Story, assignments: Iterable[str]) -> State:
             raise UsageError(f"{where}, the story has no variable ${excerpt(name)}{hint}")
         if variable.formula:
             raise UsageError(f"{where}, ${name} is worked out from others; set those")
-        value = _value(string_in(assignment), variable, story, where)
+        word = string_in(assignment)
+        kind = variable.type or _BANKS.get(assignment.partition(".")[0].strip()) or _type_of(word)
+        value = _value(word, kind, story, where)
         if isinstance(value, bool):
             state.flags[name] = value
         elif isinstance(value, str):
             state.strings[name] = value
         else:
             state.vars[name] = int(value) if value.is_integer() else value
+    for name, variable in story.declarations.items():
+        if not (variable.type or name in state.flags or name in state.vars or variable.formula):
+            state.strings.setdefault(name, f"${name}")
     return state
 
 
 def variable_of(assignment: str) -> str:
     name = assignment.partition("=")[0].strip().removeprefix("$")
-    return name.partition(".")[2] if name.startswith(_BANKS) else name
+    bank, point, rest = name.partition(".")
+    return rest if point and bank in _BANKS else name
 
 
-def _value(word: str, variable: Declaration, story: Story, where: str) -> Value:
-    if enum := story.enums.get(variable.type):
+def _type_of(word: str) -> str:
+    if word.lower() in ("true", "false"):
+        return BOOL
+    return STRING if read_decimal(word) is None else NUMBER
+
+
+def _value(word: str, kind: str, story: Story, where: str) -> Value:
+    if enum := story.enums.get(kind):
         if (case := word.rpartition(".")[2]) not in enum.cases:
             raise UsageError(f"{where}, the value must be one of {', '.join(enum.cases)}")
         return enum.cases[case]
-    if variable.type == BOOL:
+    if kind == BOOL:
         if word.lower() not in ("true", "false"):
             raise UsageError(f"{where}, the value must be true or false")
         return word.lower() == "true"
-    if variable.type != NUMBER:
+    if kind != NUMBER:
         return word
     if (number := read_decimal(word)) is None:
         raise UsageError(f"{where}, the value must be a number")

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from contextlib import suppress
 from contextvars import ContextVar
 from copy import copy
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
@@ -22,7 +23,7 @@ from settext.bugfables.folders import (
     folders_within,
     map_name,
 )
-from settext.core.errors import FileError, MissingLineError, NotAtHandError, SetTextError, excerpt
+from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
 from settext.core.files import located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple, split_lines
@@ -31,6 +32,7 @@ from settext.script.settings import Settings, find_settings
 from settext.script.toml import named_lines
 
 if TYPE_CHECKING:
+    from settext.yarn.faults import StoryError
     from settext.yarn.tree import Story
 
 COMMON = "CommonDialogue"
@@ -324,7 +326,7 @@ class StoryScript(Script):
         """As in its files, where a group's members have no titles of their own."""
         self.sources: Sequence[Source] = ()
         """The whole text of each file."""
-        self.faults: Sequence[SetTextError] = ()
+        self.faults: Sequence[StoryError] = ()
         """Warnings too. A `Project` gives a story as far as it can be read."""
         self.asked = frozenset(story.paths)
         """The files that a tool was asked about. The others were only read with them."""
@@ -348,15 +350,22 @@ class StoryScript(Script):
         """Return a node's headers. Of a node group, they are those of its first node."""
         return dict(self.story.titles[self.source(title).text][0].headers)
 
+    def entry_nodes(self) -> list[str]:
+        """Return the titles that the game starts, by `entry_nodes` under `[check]`."""
+        patterns = self.settings.check.get("entry_nodes", ())
+        return [it for it in self.written.titles if any(fnmatchcase(it, each) for each in patterns)]
+
+    def host_variables(self) -> list[str]:
+        """Return the variables that `host_sets` names, as `$gold` or with a bank, as `var.gold`."""
+        is_set, prefixes = self.settings.is_set_by_host, ("$", "flag.", "var.", "string.")
+        return [
+            name for name in self.story.declarations if any(is_set(it + name) for it in prefixes)
+        ]
+
     def playable(self) -> Self:
         """Return this script, or raise the first fault that keeps it from running."""
-        from settext.yarn.faults import MISSING_NODE, WARNINGS, StoryError
-
         for fault in self.faults:
-            if fault.code == MISSING_NODE and not fault.cause.endswith("?"):
-                hint = "if it is in a file that was not read, name the story's folder or project"
-                raise StoryError(f"{fault.cause}; {hint}", fault.place, fault.code)
-            if fault.code not in WARNINGS:
+            if fault.is_fatal:
                 raise fault
         return self
 

@@ -82,6 +82,10 @@ class Settings(NamedTuple):
     def is_in_base(self, path: str | Path) -> bool:
         return self.base is not None and real_path(path).is_relative_to(real_path(self.base))
 
+    def is_set_by_host(self, name: str) -> bool:
+        """Say whether `host_sets` lists something such as `color.gold`, perhaps by a pattern."""
+        return any(fnmatchcase(name, each) for each in self.check.get("host_sets", ()))
+
     def place(self, key: str) -> Place:
         """Return where a dotted key's value stands, for a message about it."""
         return Place(self.path or FILE_NAME, *self.places.get(key, (None, None)))

@@ -14,20 +14,26 @@ REPEATED_TITLE = "repeated-title"
 REPEATED_ID = "repeated-id"
 SHADOW = "bad-shadow"
 LIMIT = "yarn-limit"
-UNREACHED_NODE = "unreached-node"
 MISSPELT_VARIABLE = "misspelt-variable"
 UNKNOWN_TITLE = "unknown-title"
 
-WARNINGS = frozenset({UNREACHED_NODE, MISSPELT_VARIABLE, UNKNOWN_TITLE})
-"""The faults with which a story still loads."""
+WARNINGS = frozenset({MISSPELT_VARIABLE, UNKNOWN_TITLE})
 
 
 class StoryError(SetTextError):
     """A fault in a story. Its `code` is one of those above."""
 
-    def __init__(self, cause: str, place: Place | None = None, code: str = SYNTAX) -> None:
+    def __init__(
+        self, cause: str, place: Place | None = None, code: str = SYNTAX, variable: str = ""
+    ) -> None:
         super().__init__(cause, place)
-        self.code = code
+        self.code, self.variable = code, variable
+        """With a variable, it is no fault if the host sets that."""
+
+    @property
+    def is_fatal(self) -> bool:
+        """A story that is only unfinished plays, as far as it can."""
+        return not (self.code in WARNINGS or self.code == MISSING_NODE or self.variable)
 
 
 _LONGEST = 80

@@ -5,14 +5,14 @@ Loading takes paths (of a `.yarn` file, a folder or a `.yarnproject`) and texts,
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from settext.core.errors import SetTextError, excerpt
+from settext.core.errors import excerpt
 from settext.core.files import read_text, real_path
 from settext.core.source import Source, Span
 from settext.yarn import faults, tree
-from settext.yarn.faults import WARNINGS, Speller, StoryError
+from settext.yarn.faults import Speller, StoryError
 from settext.yarn.library import ABOUT_NODES
 from settext.yarn.parser import ParsedStory, parse
 from settext.yarn.projects import project_at, projects_at
@@ -29,16 +29,19 @@ Origin = str | os.PathLike[str] | Source
 
 
 def load_story(*origins: Origin, encoding: str | None = None) -> Story:
-    """Return the story, or raise its first fault that is no mere warning."""
+    """Return the story, or raise its first fatal fault."""
     story, found = read_story(*origins, encoding=encoding)
     for fault in found:
-        if fault.code not in WARNINGS:
+        if fault.is_fatal:
             raise fault
     return story
 
 
-def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, list[SetTextError]]:
-    """Return the story as far as it can be read, and its faults. With errors, it cannot be run."""
+def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, list[StoryError]]:
+    """Return the story as far as it can be read, and its faults.
+
+    A fatal one keeps it from running.
+    """
     sources, language = _sources(origins, encoding)
     draft = parse(sources)
     titles, enums = titles_in(draft), enums_in(draft)
@@ -59,7 +62,7 @@ def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, li
     )
     ranks = {path: rank for rank, path in enumerate(story.paths)}
 
-    def position(fault: SetTextError) -> tuple[int, int, int]:
+    def position(fault: StoryError) -> tuple[int, int, int]:
         assert fault.place
         return ranks[fault.place.path], fault.place.line or 0, fault.place.column or 0
 
@@ -167,65 +170,38 @@ def check_visits(parsed: ParsedStory, titles: Titles) -> None:
 
 def check_jumps(parsed: ParsedStory, titles: Titles) -> None:
     speller = Speller(titles)
-    meant = set()
     for jump in (it for it in tree.statements_of(parsed.nodes) if isinstance(it, tree.Jump)):
         if isinstance(title := constant_of(jump.target), str) and title not in titles:
             cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
             parsed.report(cause, jump.target.span, faults.MISSING_NODE)
-            meant.add(speller.nearest(title) or title)
-    # With no `Start`, the host starts where it likes, and any node may be such a place.
-    if START in titles:
-        reached = _reached(titles, {START, *meant, *parsed.unread, *_declared_strings(parsed)})
-        for title in (each for each in titles if each not in reached):
-            cause = f"nothing leads from {START} to the node '{excerpt(title)}'"
-            parsed.report(cause, titles[title][0].span, faults.UNREACHED_NODE)
 
 
-def unnamed_nodes(story: tree.Story) -> list[tree.Node]:
-    """Where reach cannot be checked, return the nodes that no other names.
+def reach_of(story: Story, entries: Iterable[str]) -> tuple[set[str], bool]:
+    """Return the titles that some nodes lead to, and whether a jump on the way computes one.
 
-    That is so with no `Start`, or with a jump that computes its title.
+    Besides jumps, it follows titles that are stored in a variable or handed to the host.
     """
-    titles = story.titles
-    statements = [(node.title, it) for node in story.nodes.values() for it in tree.walk(node.body)]
-    if START in titles and not any(_is_computed(statement) for _, statement in statements):
-        return []
-    named = {word for title, it in statements for word in _mentions(it) if word != title}
-    named.update(it.default for it in story.declarations.values() if isinstance(it.default, str))
+    titles, declared, speller = story.titles, story.declarations.values(), Speller(story.titles)
+    named = {*entries, *(str(it.default) for it in declared)}
+    named.update(_strings_in(*(it.formula for it in declared if it.formula)))
     named.update(str(value) for enum in story.enums.values() for value in enum.cases.values())
-    strays = [group[0] for title, group in titles.items() if title not in named and title != START]
-    # A story has to begin somewhere.
-    return strays if START in titles or len(strays) > 1 else []
-
-
-def _declared_strings(parsed: ParsedStory) -> Iterator[str]:
-    values = [declare.value for declare in parsed.declares]
-    values += (case.value for enum in parsed.enums for case in enum.cases if case.value)
-    return _strings_in(*values)
+    waiting, is_computed = [title for title in named if title in titles], False
+    while waiting:
+        for statement in tree.statements_of(titles[waiting.pop()]):
+            words = set(_mentions(statement))
+            if isinstance(statement, tree.Jump):
+                is_computed |= isinstance(statement.target, tree.Binary | tree.Call)
+                # A misspelt jump is one fault, and not one for each node behind it.
+                words = {it if it in titles else speller.nearest(it) or it for it in words}
+            waiting += (word for word in words - named if word in titles)
+            named |= words
+    return named & titles.keys(), is_computed
 
 
 def _strings_in(*expressions: tree.Expression) -> Iterator[str]:
     for term in tree.terms_in(*expressions):
         if isinstance(term, tree.Literal) and isinstance(term.value, str):
             yield term.value
-
-
-def _reached(titles: Titles, named: set[str]) -> set[str]:
-    """Follow jumps, and also titles that are stored in a variable or handed to the host."""
-    waiting = [title for title in named if title in titles]
-    while waiting:
-        for statement in tree.statements_of(titles[waiting.pop()]):
-            if _is_computed(statement):
-                return set(titles)
-            for word in _mentions(statement):
-                if word in titles and word not in named:
-                    named.add(word)
-                    waiting.append(word)
-    return named
-
-
-def _is_computed(jump: tree.Statement) -> bool:
-    return isinstance(jump, tree.Jump) and isinstance(jump.target, tree.Binary | tree.Call)
 
 
 def _mentions(statement: tree.Statement) -> Iterator[str]:

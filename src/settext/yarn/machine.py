@@ -31,6 +31,7 @@ from settext.yarn.values import (
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 Functions = Mapping[str, Callable[..., Any]]
+_UNREAD_FILE = "if it is in a file that was not read, name the story's folder or project"
 
 
 class Evaluator:
@@ -90,9 +91,11 @@ class Evaluator:
                 return expression.value
             case tree.Variable():
                 declared = self._story.declarations[expression.name]
-                if declared.formula is None:
-                    return self._variables.get(declared.name, declared.default)
-                return self._nested(self.value, declared.formula)
+                if declared.formula:
+                    return self._nested(self.value, declared.formula)
+                if declared.type is None:
+                    return self._variables.get_untyped(declared.name)
+                return self._variables.get(declared.name, declared.default)
             case tree.Member():
                 return self._story.members[expression]
             case tree.Unary(operator="not"):
@@ -496,8 +499,8 @@ class Machine:
         """Start a node. A group in which none may run is passed over."""
         if title not in self._story.titles:
             near = get_close_matches(title[:200], self._story.titles, 1)
-            hint = f"; did you mean {near[0]!r}?" if near else ""
-            raise MissingLineError(f"there is no node {excerpt(repr(title))}{hint}")
+            hint = f"did you mean {near[0]!r}?" if near else _UNREAD_FILE
+            raise MissingLineError(f"there is no node {excerpt(repr(title))}; {hint}")
         if len(self._frames) > limits.NESTING:
             raise RunawayError(f"detours nest more than {limits.NESTING} deep")
         if not (nodes := self.evaluator.open_nodes(title)):

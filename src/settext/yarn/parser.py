@@ -36,8 +36,8 @@ class ParsedStory:
     unread: set[str] = field(default_factory=set)
     """The names on lines with bad syntax. No further fault is drawn from their absence."""
 
-    def report(self, cause: str, span: Span, code: str = SYNTAX) -> None:
-        self.faults.append(StoryError(cause, span.place, code))
+    def report(self, cause: str, span: Span, code: str = SYNTAX, variable: str = "") -> None:
+        self.faults.append(StoryError(cause, span.place, code, variable))
 
     def give_up(self, fault: StoryError, *sources: Source) -> None:
         self.faults.append(fault.with_traceback(None))

@@ -48,7 +48,7 @@ def projects_at(path: Path) -> list[YarnProject]:
     found = list(filter(lists_files, _matching(path, ["**/*.yarnproject"])))
     projects, homes = list(map(_read_project, found)), {file.parent for file in found}
     listed = {file for project in projects for file in project.files}
-    others = (file for file in _matching(path, _EVERY_STORY) if file not in listed)
+    others = (file for file in stories_under(path) if file not in listed)
     loose = [file for file in others if homes.isdisjoint(file.parents)]
     return [*projects, YarnProject(_some(loose, path))] if loose or not projects else projects
 
@@ -61,6 +61,11 @@ def lists_files(project: Path) -> bool:
 def files_in(folder: Path) -> list[Path]:
     """Return the `.yarn` files of a folder, without those of its subfolders."""
     return [file for file in _matching(folder, ["*.yarn"]) if os.path.isfile(file)]
+
+
+def stories_under(folder: Path) -> list[Path]:
+    """Return every `.yarn` file at any depth, whichever project it is in."""
+    return _matching(folder, _EVERY_STORY)
 
 
 def language_of_table(table: Path) -> str | None:

@@ -222,7 +222,8 @@ class Declaration:
     """A variable, whether it is declared or only used."""
 
     name: str
-    type: str
+    type: str | None
+    """None if the story does not show it. It is then that of the bank that holds the variable."""
     default: Value
     formula: Expression | None
     """A smart variable is worked out from this whenever it is read, and is never stored."""
@@ -284,12 +285,20 @@ class Story:
             for variable in variables_in(*(condition.test for condition in node.when)):
                 yield source, variable, False, False
             for statement in walk(node.body):
-                if isinstance(statement, Set):
-                    yield source, statement.variable, True, False
-                    if statement.operator:
-                        yield source, statement.variable, False, True
+                if target := variable_set_by(statement):
+                    yield source, target, True, False
+                if isinstance(statement, Set) and statement.operator:
+                    yield source, statement.variable, False, True
                 for variable in variables_in(*expressions_in(statement)):
                     yield source, variable, False, False
+
+
+def variable_set_by(statement: Statement) -> Variable | None:
+    """Return what a `<<set>>` changes, or what a line's `#input:` asks for."""
+    if isinstance(statement, Line):
+        names = [tag.removeprefix("input:") for tag in statement.tags if tag.startswith("input:")]
+        return Variable(names[-1], statement.span) if names and names[-1].isidentifier() else None
+    return statement.variable if isinstance(statement, Set) else None
 
 
 def branches_of(statement: Statement) -> tuple[Item | Clause, ...]:

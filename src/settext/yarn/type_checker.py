@@ -110,6 +110,10 @@ class Inference:
     def type_of(self, variable: str) -> str | None:
         return self._variable(variable).root().type
 
+    def assume(self, variable: str, kind: str) -> None:
+        """Give a variable this type, unless it has one."""
+        _join(self._variable(variable), _Slot(kind))
+
     def declare(self, declare: Declare) -> None:
         slot = self._variable(declare.variable.name)
         if declare.type:
@@ -325,6 +329,7 @@ class Declarations:
         self._reads: Counter[str] = Counter()
         self._given_value: set[str] = set()
         self._set: set[str] = set()
+        self._asked: set[str] = set()
         self._doubtful = set(parsed.unread)
         for declare in parsed.declares:
             self._note_declare(declare)
@@ -339,6 +344,8 @@ class Declarations:
         for node in parsed.nodes:
             self._note_node(node)
         self.types.finish()
+        for name in self._asked:
+            self.types.assume(name, STRING)
         self._check_formulas()
 
     def declarations(self) -> dict[str, tree.Declaration]:
@@ -350,13 +357,12 @@ class Declarations:
             if hint:
                 lack = "" if name in self._set else " or set"
                 cause = f"${excerpt(name)} is never declared{lack}{hint}"
-                self._parsed.report(cause, span, faults.MISSPELT_VARIABLE)
+                self._parsed.report(cause, span, faults.MISSPELT_VARIABLE, name)
             if not kind and name not in self._doubtful and name not in self._formulas:
                 advice = hint or "; give it a first value with <<declare>>"
                 cause = f"nothing shows what type ${excerpt(name)} has{advice}"
-                self._parsed.report(cause, span, faults.TYPE)
-            kind = kind or STRING
-            default, formula = self._default(kind, declare), self._formulas.get(name)
+                self._parsed.report(cause, span, faults.TYPE, name)
+            default, formula = self._default(kind or STRING, declare), self._formulas.get(name)
             found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
         return found
 
@@ -397,6 +403,9 @@ class Declarations:
                 if name in self._formulas:
                     cause = f"${excerpt(name)} is declared as a formula, so it cannot be set"
                     self._parsed.report(cause, span, faults.DECLARATION)
+            elif asked := tree.variable_set_by(statement):
+                for names in (self._asked, self._set, self._given_value):
+                    names.add(asked.name)
             self.types.statement(statement)
             self._note_reads(*tree.expressions_in(statement))
 

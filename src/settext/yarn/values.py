@@ -115,6 +115,15 @@ class Variables:
             raise SetTextError(f"{holds}, but the story needs a {kind}")
         return value
 
+    def get_untyped(self, key: str) -> Value:
+        """Return a variable from whichever bank holds it."""
+        held = [it for it in (False, 0.0, "") if key in getattr(self.banks, _BANKS[type_of(it)])]
+        if len(held) != 1:
+            banks = " and ".join(f"state.{_BANKS[type_of(it)]}" for it in held)
+            lack = f"it is in {banks}" if held else "the game has not set it"
+            raise SetTextError(f"nothing shows what type ${excerpt(key)} has, and {lack}")
+        return self.get(key, held[0])
+
     def set(self, key: str, value: Value, *, is_step: bool = False) -> None:
         self._assign(Assignment(_BANKS[type_of(value)], key, plain(value), is_step))
 

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from settext.bugfables import typesetter
@@ -287,11 +286,6 @@ OPEN_EFFECT = Rule(
 _MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]")
 
 
-def _is_set_by_host(name: str, settings: Settings) -> bool:
-    """Say whether `host_sets` lists something such as `color.gold`, perhaps by a pattern."""
-    return any(fnmatchcase(name, each) for each in settings.check.get("host_sets", ()))
-
-
 def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     if not _MAY_NAME_A_COLOR.search(text.source.text.lower()):
         return
@@ -304,7 +298,7 @@ def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
 def unknown_color(name: str, place: Place, settings: Settings) -> Iterator[Finding]:
     theme = parse_toml(read_text(settings.theme), settings.theme) if settings.theme else {}
     known = list(colors) if isinstance(colors := theme.get("colors"), dict) else []
-    if name not in known and not _is_set_by_host(f"color.{name}", settings):
+    if name not in known and not settings.is_set_by_host(f"color.{name}"):
         if settings.theme:
             message = f"the theme has no colour '{excerpt(name, 40)}'{suggestion(name, known)}"
         else:
@@ -350,7 +344,7 @@ def _unknown_expressions(text: ScriptText, setup: Setup) -> Iterator[Finding]:
 
 def unknown_expression(who: Key, name: str, place: Place, settings: Settings) -> Iterator[Finding]:
     known = cast_of(settings).expressions.get(str(who))
-    if known and name not in known and not _is_set_by_host(f"expression.{name}", settings):
+    if known and name not in known and not settings.is_set_by_host(f"expression.{name}"):
         message = f"{excerpt(str(who), 40)} has no portrait '{excerpt(name, 40)}'"
         yield Finding(place, UNKNOWN_EXPRESSION, message + suggestion(name, known))
 

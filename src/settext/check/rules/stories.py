@@ -16,15 +16,6 @@ if TYPE_CHECKING:
 _NODES_NAMED = 10
 
 
-def _unnamed_nodes(story: "Story", settings: Settings) -> Iterator[Finding]:
-    from settext.yarn.loading import unnamed_nodes
-
-    for node in unnamed_nodes(story):
-        title = excerpt(node.title)
-        message = f"no other node names '{title}'"
-        yield Finding(node.span.place, UNNAMED_NODE, message, "named by no other", title)
-
-
 def _nodes(group: list[Finding], most_singly: int) -> str | None:
     if len(group) <= most_singly:
         return None
@@ -170,11 +161,11 @@ BAD_MARKUP = Rule(
 UNREACHED_NODE = Rule(
     "unreached-node",
     Severity.WARNING,
-    "In Yarn: the story has a `Start`, and nothing leads from there to this node.",
-    "Jump to it or remove it. If your game starts it, accept this in a baseline.",
+    "In Yarn: nothing leads to this node from those that `entry_nodes` lists.",
+    "Jump to it or remove it. If your game starts it, add it to entry_nodes under [check].",
     title="A node is never reached",
-    meaning="No way leads from Start to this node, so players do not see it unless the game "
-    "starts it.",
+    meaning="No way leads to this node from those that the game is known to start, so players "
+    "may never see it.",
     remedy="Add a <<jump>> to it, or remove it. If the game starts it, leave it.",
     summary=partial(_nodes, most_singly=_NODES_NAMED),
 )
@@ -182,14 +173,13 @@ UNREACHED_NODE = Rule(
 UNNAMED_NODE = Rule(
     "unnamed-node",
     Severity.NOTE,
-    "In Yarn: no other node names this one, in a story where `unreached-node` cannot be checked: "
-    "it has no `Start`, or a jump computes its title.",
+    "In Yarn: no node that `entry_nodes` leads to names this one, but a jump computes its title "
+    "and so may reach it.",
     "See that your game or such a jump starts it.",
     title="Nothing in the story leads to a node",
-    meaning="No other node names this one. It plays only if the game starts it, or a jump works "
-    "out its title.",
+    meaning="No node that is reached names this one. It plays only if the game starts it, or a "
+    "jump works out its title.",
     remedy="If that is so, leave it. If not, add a <<jump>> to it, or remove it.",
-    in_story=_unnamed_nodes,
     summary=partial(_nodes, most_singly=1),
 )
 

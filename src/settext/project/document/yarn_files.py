@@ -70,7 +70,6 @@ from settext.translation.story import (
 )
 from settext.translation.units import NAME_AREA, OPTION_AREA, role_area
 from settext.yarn import tree
-from settext.yarn.faults import WARNINGS
 from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up
@@ -232,7 +231,7 @@ class YarnDocument(Document):
 
     def _without_faults(self, id: str) -> tuple[StoryScript, list[str]]:
         """Return the story to play a node in, and the others that were emptied for their faults."""
-        errors = (each for each in self.script.faults if each.code not in WARNINGS)
+        errors = (each for each in self.script.faults if each.is_fatal)
         places = [each.place for each in errors if each.place]
         if not places or any(self._holds(id, place) for place in places):
             return self.script, []
@@ -246,7 +245,7 @@ class YarnDocument(Document):
                 edited[Path(path)] = file.text_with(texts)
                 emptied += texts
         script = self._project.with_unsaved(edited).story(self._story)
-        is_sound = all(each.code in WARNINGS for each in script.faults)
+        is_sound = not any(each.is_fatal for each in script.faults)
         return (script, emptied) if is_sound else (self.script, [])
 
     def require_state(self, state: Sequence[str]) -> None:
