@@ -309,3 +309,23 @@ def test_bindings_can_be_changed():
     assert box.text == "One."
     send(box, key(pygame.K_q))
     assert box.text == "Two."
+
+
+@pytest.mark.parametrize("is_made_first", [False, True])
+@pytest.mark.parametrize("is_story", [False, True])
+def test_a_key_cap_shows_the_key_that_is_bound(tmp_path, is_story, is_made_first):
+    def caps():
+        box.update(5)
+        return [run.sprite.name for run in box.dialogue.passage.runs if run.sprite]
+
+    text = "|button,confirm||button,back||button,skip_read||next||button,confirm|"
+    if is_story:
+        body = "[button=confirm/][button=back/][button=skip_read/]\n[button=confirm/]"
+        (tmp_path / "a.yarn").write_text(f"title: Start\n---\n{body}\n===\n")
+        text = Script.load(tmp_path / "a.yarn")["Start"]
+    box = DialogueBox(bindings=Bindings(confirm=(pygame.K_e,)))
+    box.show(Dialogue(text) if is_made_first else text)
+    assert caps() == ["E", "LeftArrow", "Ctrl"]
+    box.bindings = Bindings(confirm=(pygame.K_SPACE,))
+    send(box, key(pygame.K_SPACE))
+    assert caps() == ["Space"]

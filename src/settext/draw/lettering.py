@@ -20,7 +20,17 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from settext.core.errors import excerpt
-from settext.draw.canvas import Raster, dimmed, dissolved, faded, legible, merged, mix, tinted
+from settext.draw.canvas import (
+    Raster,
+    dimmed,
+    dissolved,
+    faded,
+    legible,
+    merged,
+    mix,
+    standing_out,
+    tinted,
+)
 from settext.draw.geometry import Point, clamped
 from settext.draw.glyphs import drawable_size, glyphs_stamp, has_own_colors
 from settext.draw.sprites import sprite_stamp
@@ -109,6 +119,8 @@ class _Appearance(NamedTuple):
     shadow: Point | None
     shown: float = 1.0
     """How far it has faded in."""
+    bar: bool = False
+    """Whether it is a piece of an underline or a strike, of `em_x` by `em_y` pixels."""
 
 
 class _Orbit:
@@ -196,7 +208,10 @@ class Lettering:
         """Return a letter's picture and its top left from the pen, or None if it has no ink."""
         pixel, ground = self.theme.pixel, (*look.ground[:3], 255) if look.ground[3] else _MID_GREY
         stamp: Raster | None
-        if look.sprite:
+        if look.bar:
+            color = standing_out(look.color, look.ground)
+            stamp = Raster(Image.new("RGBA", (int(look.em_x), int(look.em_y)), color), 0, 0)
+        elif look.sprite:
             stamp = sprite_stamp(*look.sprite, look.em_x, look.em_y, self.theme, self.em)
         else:
             stamp = glyphs_stamp(look.glyphs, look.em_x, look.em_y, look.shift, look.color, pixel)
@@ -237,7 +252,7 @@ class DrawnLine:
         lettering.warn_of_unknown_colors(line)
         baseline, letters = lettering.baseline(line, area), place_letters(line, area)
         movers = moved_by(letters) if area.typesetter.shapes_words else range(len(letters))
-        turns, style = dict[int, int](), None
+        turns, style, bars = dict[int, int](), None, list[tuple[_Appearance, int, int]]()
         for letter, mover in zip(letters, movers, strict=True):
             if letter.style is not style:
                 style, paint = letter.style, lettering.paint_of(letter.style, ink)
@@ -246,18 +261,46 @@ class DrawnLine:
             look = _Appearance(letter.glyphs, sprite, across, down, shift, self._is_on_grid, *paint)
             if style.rainbow:
                 look = look._replace(color=_hue(letter.offset))
-            if not (stamped := lettering.stamp(look)):
-                continue
             x, y = origin[0] + x, origin[1] + round(clamped(baseline - letter.rise * lettering.em))
-            index, motion, (surface, left, top) = len(self.still), letters[mover].style, stamped
-            if not style.single and (style.fade or style.glitchy):
-                self._changing.append((index, letter, look, (x, y)))
-            elif not style.single and style.rainbow:
-                self._rainbows.append((index, letter.offset, look, {}))
-            if not motion.single and (motion.wavy or motion.shaky):
+            index, motion = len(self.still), letters[mover].style
+            is_drawn = self._add(letter, look, x, y)
+            if is_drawn and not motion.single and (motion.wavy or motion.shaky):
                 self._moving.append((index, motion.shaky, turns.setdefault(mover, index)))
-            self._offsets.append(letter.offset)
-            self.still.append((surface, (x + left, y + top)))
+            if not (style.underline or style.strike):
+                bars.clear()
+            elif not letter.rise:
+                bars += self._bars(letter, look, origin[0], y)
+            # A space gets its bar with the letter after it, so that none hangs from the text's end.
+            while bars and not letter.text.isspace():
+                self._add(letter, *bars.pop())
+
+    def _add(self, letter: Letter, look: _Appearance, x: int, y: int) -> bool:
+        if not (stamped := self._lettering.stamp(look)):
+            return False
+        index, style, (surface, left, top) = len(self.still), letter.style, stamped
+        if not style.single and (style.fade or style.glitchy):
+            self._changing.append((index, letter, look, (x, y)))
+        elif not style.single and style.rainbow:
+            self._rainbows.append((index, letter.offset, look, {}))
+        self._offsets.append(letter.offset)
+        self.still.append((surface, (x + left, y + top)))
+        return True
+
+    def _bars(
+        self, letter: Letter, look: _Appearance, x: int, baseline: int
+    ) -> list[tuple[_Appearance, int, int]]:
+        """Return a letter's pieces of underline and strike. They meet their neighbours' exactly."""
+        style, font, em = letter.style, self._area.font, look.em_y
+        left, right = sorted(
+            self._left_pixel + round(clamped((edge - self._left) * self._lettering.em / font.em))
+            for edge in (letter.x, letter.x + letter.width)
+        )
+        thick = max(int(em / font.grid) if font.grid else round(em * 0.06), 1)
+        width = int(drawable_size(right - left))
+        bar = look._replace(glyphs=(), sprite=None, em_x=width, em_y=thick, shift=0.0, bar=True)
+        under = thick if font.grid else max(round(em * 0.1), 1)
+        tops = [under] * style.underline + [-round(em * 0.27 + thick / 2)] * style.strike
+        return [(bar, x + left, baseline + top) for top in tops if width]
 
     def _place(self, letter: Letter) -> tuple[int, float, float, float]:
         """Return a letter's x, its size across and down, and the share of a pixel beyond its x."""
@@ -338,7 +381,11 @@ class DrawnLine:
             if style.fade and (share := motion.letter_age(position) / _FADE_SECONDS) < 1:
                 look = look._replace(shown=round(share * _FADE_STEPS) / _FADE_STEPS)
             chance = _NOISE[(int(time * 12) * 101 + position * 53 + motion.seed) % len(_NOISE)]
-            if style.glitchy and not look.sprite and chance < _GLITCH_CHANCE[style.glitchy]:
+            if (
+                style.glitchy
+                and not (look.sprite or look.bar)
+                and chance < _GLITCH_CHANCE[style.glitchy]
+            ):
                 look = self._glitched(look, letter, _GLITCHES[int(chance * 1000) % len(_GLITCHES)])
             if look is not at_rest and (stamped := self._lettering.stamp(look)):
                 surface, left, top = stamped

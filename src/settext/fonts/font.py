@@ -30,6 +30,22 @@ _LONGEST_WORD_KEPT = 40
 Measure = TypeVar("Measure")
 
 
+ACTION_KEYS = {
+    "confirm": "Enter",
+    "skip": "X",
+    "back": "LeftArrow",
+    "forward": "RightArrow",
+    "up": "UpArrow",
+    "down": "DownArrow",
+    "backlog": "L",
+    "auto": "U",
+    "skip_read": "Ctrl",
+    "oldest": "Home",
+    "newest": "End",
+}
+"""What the key cap of each of the player's actions says, unless another key is bound."""
+
+
 class Sprite(NamedTuple):
     """A picture among the letters. A button's name is the label of its key."""
 

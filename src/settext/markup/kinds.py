@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from settext.bugfables.limits import GAME_SLOTS
 from settext.core.source import Key, read_decimal, read_integer
+from settext.fonts.font import ACTION_KEYS
 from settext.markup.values import (
     Argument,
     Choices,
@@ -142,6 +143,13 @@ def _color(argument: Argument, dialect: Dialect) -> int | str:
     return number
 
 
+def _action(argument: Argument, dialect: Dialect) -> int | str:
+    word, number = dialect.keyword(argument.text), read_integer(argument.text)
+    if word not in ACTION_KEYS and number not in range(10):
+        raise MismatchError(f"a whole number from 0 to 9, {either(tuple(ACTION_KEYS))}")
+    return word if number is None else number
+
+
 def _reading(argument: Argument, dialect: Dialect) -> Letters:
     if _LINE_BREAK.search(argument.text):
         raise MismatchError("on one line")
@@ -222,6 +230,7 @@ KINDS = {
         "int | str",
         "0 to 9; `#rgb` or `#rrggbb`, each with optional alpha; or a name from the theme",
     ),
+    "action": Kind(_action, "int | str", f"0 to 9, {either(tuple(ACTION_KEYS))}"),
     "word": Kind(
         lambda argument, dialect: dialect.keyword(argument.text),
         "str",

@@ -203,7 +203,7 @@ def _pieces(line: tree.Line) -> Iterator[WordPiece]:
                     yield WordPiece(row[start], start, start + 1)
                 case line_parser.Slot(end=end):
                     yield WordPiece(row[start : (end := raw.span_at(end).start)], start, end)
-                case line_parser.Marker("br" | "icon" as name, end=end):
+                case line_parser.Marker("br" | "icon" | "button" as name, end=end):
                     yield WordPiece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
 
 

@@ -16,6 +16,7 @@ from settext.draw.painter import Painter, Speakers
 from settext.draw.theme import Theme
 from settext.markup.events import Event
 from settext.pygame.input import Bindings, EventHandler
+from settext.pygame.keys import labels_of, tell_labels
 from settext.runtime.controls import Controls, Forwarded
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions
@@ -222,6 +223,7 @@ class DialogueBox(Controls):
         of_type(("bindings",), bindings, Bindings | None, "a Bindings")
         self._bindings = bindings or Bindings()
         self._events.bind(self._bindings)
+        self._key_labels = labels_of(self._bindings)
 
     @property
     def rect(self) -> pygame.Rect:
@@ -281,6 +283,7 @@ class DialogueBox(Controls):
         return self._painter.option_at(*self._viewport.to_surface(position))
 
     def _prepare(self) -> None:
+        tell_labels(self.dialogue, self._key_labels)
         self._follow_rect()
         display = None if self._screen_size else pygame.display.get_surface()
         self._painter.fit(self, display.get_size() if display else self._screen_size)

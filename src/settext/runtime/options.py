@@ -23,6 +23,7 @@ from settext.layout.typesetter import BREAKINGS, FIT_SETTER
 from settext.markup.binding import Binder
 from settext.markup.commands import HostCommands, binder_for
 from settext.markup.events import Event
+from settext.markup.keys import BOUND_KEYS
 from settext.markup.kinds import is_name
 from settext.markup.setup import NO_SCRIPT, Placing, Rules, Setup, as_script
 from settext.markup.spec import Delivery
@@ -134,7 +135,7 @@ def make_setup(
     defaults: DialogueOptions | None = None, /, **options: Unpack[DialogueOptions]
 ) -> Setup:
     """Decide which option wins. A tool's `defaults` count where nothing else gives one."""
-    if unknown := options.keys() - DialogueOptions.__optional_keys__ - {FRAMING}:
+    if unknown := options.keys() - DialogueOptions.__optional_keys__ - {FRAMING, BOUND_KEYS}:
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
     given = {name: value for name, value in options.items() if value is not None}
     script = as_script(options.get("script"))

@@ -29,7 +29,10 @@ from settext.translation.units import (
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
 _SUSPECT = re.compile(r"[@{}|,\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTO_PARAMETER = str.maketrans("|,", "{}")
-_TOGGLES = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic", "center")
+_TOGGLES = (
+    *("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "center"),
+    *("bold", "italic", "underline", "strike"),
+)
 
 
 class TranslationError(NamedTuple):

@@ -7,7 +7,7 @@ no value or markup of the source may be lost, added or broken.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
 from settext.yarn.line_ids import lasting_ids, own_tags
 from settext.yarn.line_parser import (
+    Closer,
     Marker,
     MarkupError,
     Percent,
@@ -30,7 +31,7 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
-from settext.yarn.markup import CHOICES, check_markup, is_style, speaker_length
+from settext.yarn.markup import CHOICES, STYLE_TAGS, check_markup, is_style, speaker_length
 from settext.yarn.tree import STRING, Line, Options, Story, Variable, walk
 
 Names = tuple[tuple[str, str], ...]
@@ -193,7 +194,23 @@ class Translation:
             words = "" if entry.needs_review else self.words(entry, unit)
             if words and not self.errors(entry, unit):
                 return words
-        return None
+        return self._rejoined(unit)
+
+    def _rejoined(self, unit: StoryUnit) -> str | None:
+        """An older catalog has a line such as `It is 10:30.` in halves, the first as a name."""
+        head, _, tail = unit.text.partition(":")
+        words = self._sound_entries.get((unit.id, tail.strip())) if tail else None
+        if not words or unit.speaker or unit.is_option:
+            return None
+        name = self._sound_entries.get((NAME_PREFIX + head.strip(), head.strip()), head)
+        whole = f"{name}:{tail.removesuffix(tail.lstrip())}{words}"
+        return None if self.errors(Entry(unit.id, unit.text, whole), unit) else whole
+
+    @cached_property
+    def _sound_entries(self) -> dict[tuple[str, str], str]:
+        entries = (each for catalog in self._catalogs for each in catalog.entries)
+        sound = (it for it in entries if it.translation and not (it.needs_review or it.is_obsolete))
+        return {(each.id, each.source): each.translation.strip() for each in sound}
 
 
 def source_of(unit: StoryUnit, is_table: bool) -> str:
@@ -243,6 +260,7 @@ def _errors_in(translation: str, unit: StoryUnit, story: Story, language: str) -
 class _Comparison:
     def __init__(self, unit: StoryUnit, ours: list[Piece], theirs: list[Piece]) -> None:
         self._unit, self._ours, self._theirs = unit, ours, theirs
+        self._empty = {id(marker) for side in (ours, theirs) for marker in _empty_ranges(side)}
 
     def _meaning(self, slot: Slot) -> str | int:
         """A variable that a line names twice has two numbers, and either will do."""
@@ -275,12 +293,18 @@ class _Comparison:
 
     def _key(self, marker: Marker) -> tuple[object, ...]:
         def spelling(given: Property) -> tuple[object, ...]:
-            letters = "".join(part.text for part in given.parts if isinstance(part, PlainText))
-            return letters, *map(self._meaning, given.slots)
+            signs = {Slot: "\0", Percent: "%"}
+            letters = "".join(
+                it.text if isinstance(it, PlainText) else signs[type(it)] for it in given.parts
+            )
+            return letters.lower() if is_tag else letters, *map(self._meaning, given.slots)
+
+        is_tag = marker.name in STYLE_TAGS
 
         named = marker.properties.items()
         given = frozenset((name, spelling(it)) for name, it in named if name != "trimwhitespace")
-        return marker.name, marker.closes_itself, given
+        # A marker that encloses nothing may be an event, however it is written.
+        return marker.name, marker.closes_itself or id(marker) in self._empty, given
 
     def markers(self, translation: str) -> Errors:
         """A style may be split in two, as words move. The host's markers are counted."""
@@ -325,6 +349,15 @@ def _choices(pieces: list[Piece]) -> list[tuple[Marker, Slot]]:
     """Return each marker that chooses a form, with the value that it chooses by."""
     markers = (each for each in pieces if isinstance(each, Marker) and each.name in CHOICES)
     return [(marker, slot) for marker in markers for slot in _chooser(marker)]
+
+
+def _empty_ranges(pieces: list[Piece]) -> Iterator[Marker]:
+    shown = -1
+    for piece in pieces:
+        if isinstance(piece, Closer):
+            yield from (it for it in piece.closed if it.start > shown and not is_style(it.name))
+        elif not isinstance(piece, Marker) or piece.name in (*CHOICES, "icon", "button", "br"):
+            shown = piece.start
 
 
 def _kept_markers(pieces: list[Piece]) -> list[Marker]:

@@ -11,7 +11,7 @@ from settext.core.source import Span
 from settext.yarn.tree import Line
 
 _ESCAPE = r"\\[\\{}\[\]:]"
-_IN_TEXT = re.compile(rf"{_ESCAPE}|[\[{{:]")
+_IN_TEXT = re.compile(rf"{_ESCAPE}|[\[{{:<]")
 _IN_NOMARKUP = re.compile(rf"{_ESCAPE}|\{{|\[\s*/\s*nomarkup\s*\]")
 # Yarn Spinner takes a line's escapes off before it reads markup, so stories double these two.
 _IN_PROPERTY = re.compile(rf'\\\\?["%]|{_ESCAPE}|[{{%]')
@@ -24,6 +24,33 @@ _PROPERTY_NAME = re.compile(r"\s*(\w[\w-]*+)\s*=\s*")
 _QUOTED = re.compile(r'"((?:\\\\"|\\.|[^"\\])*+)"')
 _BARE = re.compile(r'((?:\\.|[^\s"\\\[\]/=,])++)')
 _END = re.compile(r"\s*(/?)\s*\]")
+_YARN_1 = re.compile(r"\[\[(?:([^\[\]|]*)\|)?([^\[\]|]+)\]\]")
+
+TAG = re.compile(
+    r"<(?P<closes>/?)(?P<name>[a-z][a-z-]*+|(?=#))"
+    r"(?:(?: *=|(?=#)| +(?=[\w-]+=))(?P<value>[^<>\[\]]*+)| */?)>",
+    re.IGNORECASE | re.ASCII,
+)
+"""What has the form of a tag of Unity's rich text. `<#f00>` is a colour."""
+_LONE_TAGS = {"br", "sprite", "space", "page", "pos", "alpha"}
+UNITY_TAGS = _LONE_TAGS | {
+    *("b", "i", "u", "s", "color", "size", "a", "align", "allcaps", "cspace", "font"),
+    *("font-weight", "gradient", "indent", "line-height", "line-indent", "link", "lowercase"),
+    *("margin", "margin-left", "margin-right", "mark", "material", "mspace", "nobr", "noparse"),
+    *("quad", "rotate", "smallcaps", "style", "sub", "sup", "uppercase", "voffset", "width"),
+}
+"""A player of a Unity game never sees these as letters. Any other, such as `<sighs>`, is text."""
+
+_NAMES_NOBODY = re.compile(
+    r"""(?<![A-Za-z\d])\d+:\d | \s\{:[{\d] | \d/\d+:  # A time, a score or a count
+    | :// | \b[A-Z]:\\  # An address or a path
+    | :['-]?\) | \s:['-]?[(DPpOo3/|*](?!\w)  # A smiley
+    | ^(?:I|You|We|He|She|It|They|T?[Hh]ere)(?:['’]\w+)?\ (?!and\b)[a-z]+\ \w  # A sentence
+    | \ (?:says|said|reads): | \w[!?]\ +\w | 。 | \ [a-z]+:$""",
+    re.VERBOSE,
+)
+_MOST_SMALL_WORDS = 5
+"""Of a name's words, those without a capital: "The old man at the gate" has five."""
 
 
 class MarkupError(SetTextError):
@@ -104,7 +131,10 @@ class Property(NamedTuple):
 
 
 class Marker(NamedTuple):
-    """`[name]`, or `[name/]`. In `[name=1]`, the property has the marker's name."""
+    """`[name]`, or `[name/]`. In `[name=1]`, the property has the marker's name.
+
+    A tag of Unity's is one too, whose name has the angle brackets: `<color>`.
+    """
 
     name: str
     properties: dict[str, Property]
@@ -124,7 +154,26 @@ Piece = PlainText | Colon | Slot | Marker | Closer
 
 def pieces_of(raw: RawText) -> list[Piece]:
     """Return the pieces in order, or raise a `MarkupError` at the first fault of syntax."""
-    return _Scanner(raw).scan()
+    return _with_true_colons(_Scanner(raw).scan(), raw)
+
+
+def _with_true_colons(pieces: list[Piece], raw: RawText) -> list[Piece]:
+    """Make letters of the colons if what stands before the first is no name."""
+    first = next((at for at, each in enumerate(pieces) if isinstance(each, Colon)), None)
+    if first is None or raw.original:
+        return pieces
+    name, rest = _outline(pieces[:first]).lstrip(), _outline(pieces[first + 1 :])
+    small_words = sum(word[0].isalpha() and not word[0].isupper() for word in name.split())
+    found = _NAMES_NOBODY.search(f"{name}:{rest[:3]}")
+    if small_words <= _MOST_SMALL_WORDS and not (found and found.start() <= len(name)):
+        return pieces
+    return [PlainText(":", each.start) if isinstance(each, Colon) else each for each in pieces]
+
+
+def _outline(pieces: list[Piece]) -> str:
+    """Return the letters, with `{` for a value or a further colon."""
+    shown = (it for it in pieces if not isinstance(it, Marker | Closer))
+    return "".join(each.text if isinstance(each, PlainText) else "{" for each in shown)
 
 
 def pieces_as_written(raw: RawText) -> list[Piece]:
@@ -140,7 +189,11 @@ def pieces_as_written(raw: RawText) -> list[Piece]:
             pieces.append(Colon(found.start()))
         else:
             pieces.append(PlainText(found[0][-1], at - 1))
-    return [*pieces, *raw.letters(at, len(raw.text))]
+    return _with_true_colons([*pieces, *raw.letters(at, len(raw.text))], raw)
+
+
+def tag_name(tag: re.Match[str]) -> str:
+    return tag["name"].lower() or "color"
 
 
 def slots_in(pieces: list[Piece]) -> list[Slot]:
@@ -158,6 +211,7 @@ class _Scanner:
     def __init__(self, raw: RawText) -> None:
         self.raw, self.text = raw, raw.text
         self.open: list[Marker] = []
+        self.open_tags: list[Marker] = []
 
     def scan(self) -> list[Piece]:
         pieces: list[Piece] = []
@@ -165,6 +219,8 @@ class _Scanner:
         while True:
             is_literal = self.open and self.open[-1].name == "nomarkup"
             found = (_IN_NOMARKUP if is_literal else _IN_TEXT).search(self.text, at)
+            while found and found[0] == "<" and not (tag := self._tag_at(found.start())):
+                found = _IN_TEXT.search(self.text, found.end())
             start = found.start() if found else len(self.text)
             pieces += self.raw.letters(at, start)
             if not found:
@@ -174,6 +230,8 @@ class _Scanner:
                 piece, at = PlainText(found[0][1], start + 1), found.end()
             elif found[0] == ":":
                 piece, at = Colon(start), found.end()
+            elif found[0] == "<" and tag:
+                piece, at = self._tag(tag), tag.end()
             elif closing := _CLOSING.match(self.text, start):
                 piece, at = self._close(closing[1], start), closing.end()
             else:
@@ -184,7 +242,34 @@ class _Scanner:
             name = excerpt(self.open[0].name)
             cause = f"[{name}] is never closed; add [/{name}], or write \\[ for a bracket"
             raise self.raw.error(cause, self.open[0].start)
-        return pieces
+        return (
+            [*pieces, Closer(tuple(self.open_tags), len(self.text))] if self.open_tags else pieces
+        )
+
+    def _tag_at(self, start: int) -> re.Match[str] | None:
+        tag = TAG.match(self.text, start)
+        if not tag or (name := tag_name(tag)) not in UNITY_TAGS:
+            return None
+        if self.open_tags and self.open_tags[-1].name == "<noparse>":
+            return tag if tag["closes"] and name == "noparse" else None
+        # A writer who escapes the bracket means the letters.
+        in_file = self.raw.span_at(start)
+        return None if in_file.source.text.startswith("\\<", in_file.start) else tag
+
+    def _tag(self, tag: re.Match[str]) -> Marker | Closer:
+        """As in Unity, a tag needs no closer, and a closer no tag."""
+        name, (start, end) = f"<{tag_name(tag)}>", tag.span("value")
+        if tag["closes"]:
+            alike = [each for each in self.open_tags if each.name == name][-1:]
+            self.open_tags = [each for each in self.open_tags if each not in alike]
+            return Closer(tuple(alike), tag.start())
+        properties = {}
+        if value := (tag["value"] or "").strip("\"' "):
+            start = self.text.index(value, start, end)
+            properties[name] = Property(self._parts(start, start + len(value)), start, True)
+        # One that is nested too deep encloses nothing, since a line may well never close any.
+        is_alone = tag_name(tag) in _LONE_TAGS or len(self.open_tags) == limits.NESTING
+        return self._opened("br" if name == "<br>" else name, properties, *tag.span(), is_alone)
 
     def _slot(self, start: int) -> Slot:
         if not (found := _VALUE.match(self.text, start)):
@@ -202,6 +287,10 @@ class _Scanner:
         raise self.raw.error(f"[/{excerpt(name)}] closes nothing that is open", start)
 
     def _marker(self, start: int) -> Marker:
+        if old := _YARN_1.match(self.text, start):
+            jump = f"<<jump {excerpt(old[2].strip().replace('.', '_'))}>>"
+            new = f"'-> {excerpt(old[1].strip())}', and indent {jump} under it" if old[1] else jump
+            raise self.raw.error(f"[[…]] is from Yarn 1; since Yarn 2, write {new}", start)
         if not (opening := _OPENING.match(self.text, start)):
             raise self.raw.error("markup needs a name after [; write \\[ for a bracket", start)
         name, at = opening[1], opening.end()
@@ -218,11 +307,17 @@ class _Scanner:
             if named[1] in properties:
                 raise self.raw.error(f"{excerpt(named[1])} is given twice", named.start(1))
             properties[named[1]], at = self._property(named[1], named.end())
+        return self._opened(name, properties, start, end.end(), bool(end[1]))
+
+    def _opened(
+        self, name: str, properties: dict[str, Property], start: int, end: int, is_alone: bool
+    ) -> Marker:
         is_in_ruby = any(each.name == "ruby" for each in self.open)
-        marker = Marker(name, properties, start, end.end(), bool(end[1]), is_in_ruby)
-        if not marker.closes_itself:
-            self.open.append(marker)
-            if len(self.open) > limits.NESTING:
+        marker = Marker(name, properties, start, end, is_alone, is_in_ruby)
+        if not is_alone:
+            stack = self.open_tags if name[0] == "<" else self.open
+            stack.append(marker)
+            if len(stack) > limits.NESTING:
                 cause = f"markup is nested more than {limits.NESTING} deep"
                 raise RunawayError(cause, self.raw.span_at(start).place)
         return marker
@@ -233,8 +328,10 @@ class _Scanner:
             lack = "a closing quote" if is_quoted else "a value"
             hint = "; write \\# for a #, which starts a tag" * (start == len(self.text))
             raise self.raw.error(f"{excerpt(name)}= lacks {lack}{hint}", start)
+        return Property(self._parts(*value.span(1)), start, is_quoted), value.end()
+
+    def _parts(self, at: int, end: int) -> tuple[PlainText | Slot | Percent, ...]:
         parts: list[PlainText | Slot | Percent] = []
-        at, end = value.span(1)
         while found := _IN_PROPERTY.search(self.text, at, end):
             parts += self.raw.letters(at, found.start())
             at = found.end()
@@ -245,5 +342,4 @@ class _Scanner:
                 parts.append(Percent(found.start()))
             else:
                 parts.append(PlainText(found[0][-1], at - 1))
-        parts += self.raw.letters(at, end)
-        return Property(tuple(parts), start, is_quoted), value.end()
+        return *parts, *self.raw.letters(at, end)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from settext.core import limits
 from settext.core.errors import RunawayError, excerpt
 from settext.core.source import Span, as_key, read_decimal
-from settext.fonts.font import Sprite
+from settext.fonts.font import ACTION_KEYS, Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style
 from settext.yarn.line_parser import (
     Closer,
@@ -34,7 +34,7 @@ from settext.yarn.values import text_of
 Properties = Mapping[str, Value]
 
 CHOICES = ("select", "plural", "ordinal")
-STAND_ALONE = (*CHOICES, "icon", "br", "pause")
+STAND_ALONE = (*CHOICES, "icon", "button", "br", "pause")
 """These enclose nothing."""
 EXPRESSION = "expression"
 """The marker that chooses the speaker's portrait."""
@@ -44,6 +44,8 @@ _SWITCHES = {
     "bold": "bold",
     "i": "italic",
     "italic": "italic",
+    "u": "underline",
+    "s": "strike",
     "wavy": "wavy",
     "shaky": "shaky",
     "rainbow": "rainbow",
@@ -51,9 +53,39 @@ _SWITCHES = {
     "fadeletter": "fade",
     "center": "centered",
 }
+STYLE_TAGS = ("<b>", "<i>", "<u>", "<s>", "<color>", "<size>")
+_UNITY_COLORS = {
+    "black": "#000",
+    "white": "#fff",
+    "grey": "#808080",
+    "gray": "#808080",
+    "red": "#f00",
+    "green": "#0f0",
+    "lime": "#0f0",
+    "blue": "#00f",
+    "yellow": "#ff0",
+    "orange": "#ff8000",
+    "cyan": "#0ff",
+    "aqua": "#0ff",
+    "magenta": "#f0f",
+    "fuchsia": "#f0f",
+    "purple": "#a020f0",
+    "brown": "#a52a2a",
+    "maroon": "#800000",
+    "olive": "#808000",
+    "teal": "#008080",
+    "navy": "#000080",
+    "darkblue": "#0000a0",
+    "lightblue": "#add8e6",
+    "silver": "#c0c0c0",
+}
+_UNITY_SIZE = re.compile(r"([+-]?)([0-9]*\.?[0-9]+) *(%|em|px|)")
+_UNITY_POINTS = 36
+"""What plain text counts as. It is the size that TextMeshPro starts with."""
 _HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _COLOR_NAME = re.compile(r"[^\W\d][\w.-]*")
 _LARGEST_SCALE = 100
+_SLOWEST = 0.01
 _MILLION = 1_000_000
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _TRUTHS = {"true": True, "false": False}
@@ -98,30 +130,30 @@ def mark_up(
     language: str = "en",
     style: Style = _PLAIN,
     find_speaker: bool = True,
+    keys: Mapping[str, str] = ACTION_KEYS,
 ) -> MarkedText:
     """Return what a line shows, starting from a style. Bad markup is a located `MarkupError`.
 
     Without `find_speaker`, as for an option's label, `Odo: ` stays in the text.
+    `keys` has the label of each action's key.
     """
     raw = RawText.of(line)
     try:
-        return _marked(raw, values, language, style, find_speaker)
+        return _marked(_Writer(raw, values, language, style, keys), find_speaker)
     except MarkupError:
         if raw.original is None:
             raise
     # A value that a translation has no form for must not end the dialogue.
-    return _marked(raw.original, values, language, style, find_speaker)
+    return _marked(_Writer(raw.original, values, language, style, keys), find_speaker)
 
 
-def _marked(
-    raw: RawText, values: Sequence[Value], language: str, style: Style, find_speaker: bool
-) -> MarkedText:
-    pieces = pieces_of(raw)
+def _marked(writer: "_Writer", find_speaker: bool) -> MarkedText:
+    pieces, original = pieces_of(writer.raw), writer.raw.original
     speaker = None
-    if find_speaker and raw.original:
-        speaker = _Writer(raw.original, values, language, style).speaker(pieces_of(raw.original))
+    if find_speaker and original:
+        speaker = _Writer(original, writer.values, writer.language).speaker(pieces_of(original))
         find_speaker = speaker is not None
-    marked = _Writer(raw, values, language, style).write(pieces, find_speaker)
+    marked = writer.write(pieces, find_speaker)
     if speaker in (None, marked.speaker):
         return marked
     return marked._replace(speaker=speaker, speaker_name=marked.speaker)
@@ -175,9 +207,17 @@ class _Open(NamedTuple):
 
 
 class _Writer:
-    def __init__(self, raw: RawText, values: Sequence[Value], language: str, style: Style) -> None:
+    def __init__(
+        self,
+        raw: RawText,
+        values: Sequence[Value],
+        language: str,
+        style: Style = _PLAIN,
+        keys: Mapping[str, str] = ACTION_KEYS,
+    ) -> None:
         self.raw, self.values, self.language = raw, values, raw.language or language
         self.base = self.style = style
+        self.keys = keys
         self.runs: list[Run] = []
         self.length = 0
         self.pauses: list[tuple[int, float]] = []
@@ -244,7 +284,7 @@ class _Writer:
         name = marker.name
         if name in STAND_ALONE and not marker.closes_itself:
             raise MeaningError(f"[{name}] encloses nothing, so it must end with /]")
-        if name in ("icon", "br") and marker.is_in_ruby:
+        if name in ("icon", "button", "br") and marker.is_in_ruby:
             raise MeaningError(f"[ruby] encloses only letters, and no [{name}]")
         if name == "pause":
             pause_seconds(properties)
@@ -252,6 +292,14 @@ class _Writer:
             icon(properties)
         elif name == "ruby":
             needed(name, name, properties)
+        elif name == "button" and (action := needed(name, name, properties)) not in self.keys:
+            if self.values or not marker.properties[name].slots:
+                raise _mismatch(name, f"one of {', '.join(self.keys)}", action)
+        elif name == "speed":
+            factor = _scale(name, needed(name, name, properties))
+            return {"seconds_per_letter": self.base.seconds_per_letter / max(factor, _SLOWEST)}
+        elif name in STYLE_TAGS:
+            return tag_changes(name, text_of(properties.get(name, "")))
         return style_changes(name, properties)
 
     def _begin(self, marker: Marker) -> None:
@@ -270,6 +318,9 @@ class _Writer:
             self._add_form(form, self._filled(marker.properties["value"]))
         elif name == "icon":
             self._add(SPRITE_LETTER, span, sprite=icon(properties))
+        elif name == "button":
+            label = self.keys[text_of(properties[name])]
+            self._add(SPRITE_LETTER, span, sprite=Sprite("button", label))
         elif name == "br":
             self._add("\n", span, feed=Feed(1.0))
         elif name == "pause":
@@ -281,7 +332,7 @@ class _Writer:
         if name not in CHOICES:
             self.attributes.append(Attribute(marker.name, start, self.length, properties))
         # Two spaces would meet where a marker that shows nothing stood between words.
-        is_gap = name not in (*CHOICES, "icon")
+        is_gap = name not in (*CHOICES, "icon", "button")
         follows_space = not self.runs or self.runs[-1].text[-1].isspace()
         if marker.closes_itself:
             self.trims_one = properties.get("trimwhitespace", is_gap and follows_space) is True
@@ -387,7 +438,7 @@ class MeaningError(Exception):
 
 
 def is_style(name: str) -> bool:
-    return name in _SWITCHES or name in ("glitchy", "color", "colour", "size")
+    return name in _SWITCHES or name in ("glitchy", "color", "colour", "size", "speed", *STYLE_TAGS)
 
 
 def is_standard(name: str) -> bool:
@@ -406,6 +457,22 @@ def style_changes(name: str, properties: Properties) -> dict[str, Any]:
         scale = _scale(name, needed(name, name, properties))
         return {"size_x": scale, "size_y": scale}
     return {}
+
+
+def tag_changes(name: str, value: str) -> dict[str, Any]:
+    """Return the fields of `Style` that one of `STYLE_TAGS` sets; none if its value is unusable."""
+    name, value = name.strip("<>"), value.lower()
+    if name == "color":
+        code = _UNITY_COLORS.get(value, value)
+        return {"color": _color(code)} if _HEX_COLOR.fullmatch(code) else {}
+    if name != "size":
+        return style_changes(name, {})
+    if not (size := _UNITY_SIZE.fullmatch(value[:_LARGEST_SCALE])):
+        return {}
+    scale = float(size[1] + size[2]) / {"%": 100, "em": 1}.get(size[3], _UNITY_POINTS) + len(
+        size[1]
+    )
+    return {"size_x": scale, "size_y": scale} if 0 < scale <= _LARGEST_SCALE else {}
 
 
 def needed(marker: str, name: str, properties: Properties) -> Value:

@@ -35,6 +35,8 @@ class ParsedStory:
     faults: list[StoryError] = field(default_factory=list)
     unread: set[str] = field(default_factory=set)
     """The names on lines with bad syntax. No further fault is drawn from their absence."""
+    with_dotted_titles: set[str] = field(default_factory=set)
+    """The files that have been told so."""
 
     def report(self, cause: str, span: Span, code: str = SYNTAX, variable: str = "") -> None:
         self.faults.append(StoryError(cause, span.place, code, variable))
@@ -48,8 +50,7 @@ class ParsedStory:
 class _IndentedPiece(NamedTuple):
     piece: BodyPiece
     indent: int
-    gap: Source | None
-    """The least indented of the blank lines just above."""
+    follows_blank: bool
 
 
 def _read_body(lines: list[Source], scanner: Scanner, parsed: ParsedStory) -> tree.Block:
@@ -62,11 +63,10 @@ def _read_body(lines: list[Source], scanner: Scanner, parsed: ParsedStory) -> tr
 
 def _rows(lines: Iterable[Source], scanner: Scanner, parsed: ParsedStory) -> list[_IndentedPiece]:
     rows = []
-    gap = None
+    gap = False
     for line in lines:
         cursor, indent = Cursor(line), _indent_of(line)
-        if not line.text.strip() and (gap is None or indent < _indent_of(gap)):
-            gap = line
+        gap |= not line.text.strip()
         while (start := cursor.skip_space()) < len(line.text):
             if line.text.startswith("//", start):
                 break
@@ -76,7 +76,7 @@ def _rows(lines: Iterable[Source], scanner: Scanner, parsed: ParsedStory) -> lis
                 parsed.give_up(fault, line)
                 piece, cursor.at = _stand_in(cursor, start), len(line.text)
             rows.append(_IndentedPiece(piece, indent, gap))
-            gap = None
+            gap = False
     rows.append(_IndentedPiece(BodyPiece("end", Span(Source(""))), -1, gap))
     return rows
 
@@ -145,21 +145,15 @@ class _Nester:
         items = []
         while True:
             row = self._rows.pop()
-            inner, gap = self._next.indent, self._next.gap
-            has_body = inner > row.indent
-            if not has_body and gap and _indent_of(gap) > row.indent:
-                cause = f"this line is indented under a {arrow} but empty; remove its spaces"
-                self._parsed.report(cause, Span(gap))
-            body = self.block(inner, depth) if has_body else ()
+            inner = self._next.indent
+            body = self.block(inner, depth) if inner > row.indent else ()
             if isinstance(row.piece.content, tree.Line):
                 items.append(tree.Item(row.piece.content, body))
             elif body:  # Its own line has a fault, but its body can still be checked.
                 words = tree.Line("", "", (), None, (), False, None, "", "", span, span)
                 items.append(tree.Item(words, body))
-            # A blank line ends the group, unless it is indented as a part of what surrounds it.
-            gap = self._next.gap
-            parted = gap and (not has_body or _indent_of(gap) < (floor or inner))
-            if parted or self._next.piece.kind != arrow or self._next.indent < floor:
+            after = self._next
+            if after.follows_blank or after.piece.kind != arrow or after.indent < floor:
                 return (tree.Options if arrow == "->" else tree.LineGroup)(tuple(items), span)
 
     def _branches(self, floor: int, depth: int) -> tree.If:
@@ -354,6 +348,11 @@ def _node(headers: list[Source], body: list[Source], namer: Namer, parsed: Parse
         parsed.report("this node has no 'title:' header", span)
     elif not title:
         parsed.report("expected the node's title here", span)
+    elif "." in title and NAME.fullmatch(new := title.replace(".", "_")):
+        if span.source.path not in parsed.with_dotted_titles:
+            advice = f"write '{excerpt(new)}', and likewise for the file's other titles"
+            parsed.report(f"a dot in a title is from Yarn 1; since Yarn 2, {advice}", span)
+        parsed.with_dotted_titles.add(span.source.path)
     elif not NAME.fullmatch(title):
         advice = "use letters, digits and _, with no digit first"
         parsed.report(f"'{excerpt(title)}' cannot be a title; {advice}", span)

@@ -244,7 +244,10 @@ TOO_MANY_LETTERS = Rule(
 )
 
 
-_EFFECTS = ("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "bold", "italic")
+_EFFECTS = (
+    *("wavy", "shaky", "rainbow", "glitchy", "fadeletter"),
+    *("bold", "italic", "underline", "strike"),
+)
 _NAMES_AN_EFFECT = re.compile(rf"\|\s*(?i:{'|'.join(_EFFECTS)})")
 
 

@@ -4,6 +4,7 @@ from settext.core.source import Key
 from settext.fonts.font import Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed
 from settext.markup import jumps
+from settext.markup.keys import keys_of
 from settext.markup.marks import Pause, SkipRule
 from settext.markup.spec import Group
 from settext.markup.stage import Stage
@@ -133,6 +134,8 @@ STYLE.add("rainbow", "Turns cycling colours on or off.", run=toggle, effect="rai
 STYLE.add("fadeletter", "Turns fading in on or off.", run=toggle, effect="fade")
 RICH_STYLE.add("bold", "Turns bold type on or off.", run=toggle, effect="bold")
 RICH_STYLE.add("italic", "Turns italic type on or off.", run=toggle, effect="italic")
+RICH_STYLE.add("underline", "Turns underlining on or off.", run=toggle, effect="underline")
+RICH_STYLE.add("strike", "Turns striking through on or off.", run=toggle, effect="strike")
 RICH_STYLE.add("color", "Colours the text, until the box is cleared.", "color:color", run=color)
 
 
@@ -161,9 +164,14 @@ def icon(stage: Stage, name: Key, scale: float) -> None:
 
 
 @STYLE.command("action:0..9 _:int? _:text?")
-def button(stage: Stage, action: int) -> None:
+def button(stage: Stage, action: int | str) -> None:
     """Shows the key for an action."""
-    _show(stage, Sprite("button", stage.setup.game.key_labels[action]))
+    setup = stage.setup
+    label = keys_of(setup)[action] if isinstance(action, str) else setup.game.key_labels[action]
+    _show(stage, Sprite("button", label))
+
+
+RICH_STYLE.add("button", "Shows the key for an action.", "action:action _:int? _:text?", run=button)
 
 
 @STYLE.command("count:int")

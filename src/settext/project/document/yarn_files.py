@@ -70,7 +70,7 @@ from settext.translation.story import (
 )
 from settext.translation.units import NAME_AREA, OPTION_AREA, role_area
 from settext.yarn import tree
-from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of
+from settext.yarn.line_parser import UNITY_TAGS, MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up
 from settext.yarn.parser import node_ranges
@@ -78,9 +78,10 @@ from settext.yarn.parser import node_ranges
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
 _END = re.compile(r"^[ \t]*===", re.MULTILINE)
 _UNMET = "With this State its when: is false, so play would not choose this node."
-_MARKER = re.compile(r"(?<!\\)\[[^\[\]]*\]")
-_TO_KEEP = re.compile(r"\\.|(\[[^\[\]]*\]|\{\d+\})")
-_GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b")
+_TAG = rf"(?i:</?(?:(?:{'|'.join(UNITY_TAGS)})(?: *=[^<>]*| [\w-]+=[^<>]*| */?)|#\w+)>)"
+_MARKER = re.compile(rf"(?<!\\)\[[^\[\]]*\]|{_TAG}")
+_TO_KEEP = re.compile(rf"\\.|(\[[^\[\]]*\]|\{{\d+\}}|{_TAG})")
+_GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b|(?i:<br\b)")
 _SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
 
