@@ -11,6 +11,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
+from settext.draw import sprites
 from settext.draw.blocks import EdgeTag, TextBlock, area_of, block_of, pages_within, plain
 from settext.draw.context import DrawContext, View
 from settext.draw.geometry import (
@@ -26,7 +27,7 @@ from settext.draw.geometry import (
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time, blinking
+from settext.draw.lettering import Blits, Ink, Motion, Part, Parts, at_time, blinking
 from settext.draw.main_box import MainBox
 from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, Direction, layout
@@ -43,6 +44,7 @@ _BLANK_EMS = 0.7
 _ONE_LINE = 100_000
 _DISABLED_OPACITY = 0.4
 _GLOW_ALPHA = 61
+_TICK_EMS = 0.65
 _PAGE_SECONDS = 1.5
 _LETTERS_A_SECOND = 15
 
@@ -60,15 +62,17 @@ class RowPadding(NamedTuple):
     before: int
     """With the cursor."""
     after: int
+    """With the tick."""
     above: int
 
     @classmethod
-    def of(cls, context: DrawContext, *, has_cursor: bool, is_framed: bool) -> "RowPadding":
+    def of(cls, context: DrawContext, prompt: Prompt, *, is_framed: bool) -> "RowPadding":
         em, is_tight = context.em, context.theme.pixel
         side = round(em * (0.1 if is_tight else 0.3))
-        cursor = context.cursor()[1][0] + max(round(0.2 * em), 2) if has_cursor else 0
+        cursor = context.cursor()[1][0] + max(round(0.2 * em), 2) if prompt.labels else 0
+        tick = 0 if prompt.previous is None else round((_TICK_EMS + 0.25) * em)
         above = 0 if is_tight or not is_framed else round(0.08 * em)
-        return cls(side + cursor, side if is_tight else round(0.5 * em), above)
+        return cls(side + cursor, tick + (side if is_tight else round(0.5 * em)), above)
 
 
 class Menu(NamedTuple):
@@ -99,7 +103,7 @@ class MenuPlanner:
         self, context: DrawContext, prompt: Prompt, box: Box, main: MainBox, on_left: bool
     ) -> None:
         self._context, self._box, self._words_end = context, main, main.words_end(box)
-        shown = _shown(context, prompt)
+        self._prompt, shown = prompt, _shown(context, prompt)
         self._labels = [prompt.labels[index] for index in shown]
         self._field = None if shown else _field_size(context, prompt, box.area)
         """The size of a last row that takes an entry."""
@@ -182,7 +186,7 @@ class MenuPlanner:
             return menu.comfort, *order, -distance - rect.height
 
         context = self._context
-        padding = RowPadding.of(context, has_cursor=not self._field, is_framed=True)
+        padding = RowPadding.of(context, self._prompt, is_framed=True)
         narrowest = (
             self._least_width + 2 * _panel_inset(context)[0] + padding.before + padding.after
         )
@@ -226,26 +230,26 @@ class MenuPlanner:
     def _arranged(self, space: Rect, *, is_framed: bool = True, fills: bool = False) -> Menu:
         """Fit the rows into a space. With `fills`, they start at its top and take all its width."""
         context, field, count = self._context, self._field, self._count
-        padding = RowPadding.of(context, has_cursor=not field, is_framed=is_framed)
+        padding = RowPadding.of(context, self._prompt, is_framed=is_framed)
         across, down = _panel_inset(context) if is_framed else (0, 0)
         sides = 2 * across + padding.before + padding.after
         bar = overhang = 0
-        top = down
-        pages, heights = self._rows(space.width - sides, space.height - 2 * down, padding)
-        if sum(heights) > space.height - 2 * down or any(len(each) > 1 for each in pages):
+        top, foot = down, down + (sum(_timer_size(context)) if self._prompt.seconds else 0)
+        pages, heights = self._rows(space.width - sides, space.height - top - foot, padding)
+        if sum(heights) > space.height - top - foot or any(len(each) > 1 for each in pages):
             bar = context.bar_width + max(round(0.15 * context.em), 1)
             if is_framed and count[0] + context.em <= space.width and 4 * count[1] <= space.height:
                 overhang, top = count[1] // 2, max(down, count[1] - count[1] // 2)
-            tall = space.height - overhang - top - down
+            tall = space.height - overhang - top - foot
             pages, heights = self._rows(space.width - sides - bar, tall, padding)
-        for_words, tall = space.width - sides - bar, space.height - overhang - top - down
+        for_words, tall = space.width - sides - bar, space.height - overhang - top - foot
 
         windows = [_window(heights, first, tall) for first in range(len(heights))]
         shown = max(sum(heights[rows.start : rows.stop]) for rows in windows)
         widest = max([field[0] if field else 0, *(page.width for each in pages for page in each)])
         width = max(widest + sides + bar, round(count[0] + context.em) if overhang else 0)
         width = space.width if fills else min(width, space.width)
-        height = overhang + top + shown + down
+        height = overhang + top + shown + foot
         rect = moved_into(
             space._replace(height=height) if fills else self._wanted(width, height), space
         )
@@ -353,7 +357,7 @@ class ChoicesPanel:
         if (prompt := view.prompt) is None:
             self.clear()
             return []
-        if prompt is not self._prompt:
+        if not _is_same(prompt, self._prompt):
             # The list keeps its side, also when the speaker walks.
             self._prompt, self._on_left = prompt, on_left
             self._answer = self._planned_for = None
@@ -431,6 +435,8 @@ class ChoicesPanel:
             block = menu.pages[row][page if row == chosen else 0]
             if shown and row == chosen:
                 still += _cursor(context, band, padding, block)
+            if shown and shown[row] == prompt.previous:
+                still += _tick(context, band, padding, block, ink)
             x = inner.right - block.width if context.mirrored else inner.x
             if block.moves:
                 moving += block.parts(context, ink, x, inner.y, motion)
@@ -438,6 +444,8 @@ class ChoicesPanel:
                 still += block.paint(context, ink, x, inner.y)
         if menu.bar:
             still += self._marks(context, view, rows, chosen, page)
+        if prompt.seconds:
+            moving.append(_timer(context, menu.rows, prompt, view.time))
         return [still, *moving]
 
     def _marks(
@@ -460,6 +468,13 @@ class ChoicesPanel:
         return blits
 
 
+def _is_same(prompt: Prompt, other: Prompt | None) -> bool:
+    """A timed choice is a new tuple at each look, with the same labels."""
+    if other and other.seconds and prompt.seconds:
+        return prompt.labels[0] is other.labels[0]
+    return prompt is other
+
+
 def _cursor(context: DrawContext, band: Rect, padding: RowPadding, label: TextBlock) -> Blits:
     mark, (width, height) = context.cursor()
     x = band.x + padding.before - width - max(round(0.2 * context.em), 2)
@@ -469,6 +484,50 @@ def _cursor(context: DrawContext, band: Rect, padding: RowPadding, label: TextBl
         return blits
     glow, roundness = (*context.accent[:3], _GLOW_ALPHA), min(0.55 * context.em / band.height, 0.5)
     return [context.pill(band._replace(width=max(band.width, 1)), glow, roundness), *blits]
+
+
+def _tick(
+    context: DrawContext, band: Rect, padding: RowPadding, label: TextBlock, ink: Ink
+) -> Blits:
+    em, side = context.em, max(round(_TICK_EMS * context.em), 1)
+    x = band.x + padding.before + label.width + round(0.25 * em)
+    rect = Rect(x, band.y + padding.above + label.middle(em) - side // 2, side, side)
+    mark = context.art(sprites.tick, side, ink.plain, context.theme.pixel)
+    return [(mark, (reflected(rect, band) if context.mirrored else rect)[:2])]
+
+
+# The bar of a timed choice.
+
+
+def _timer_size(context: DrawContext) -> tuple[int, int]:
+    """Return the gap above it, and its height."""
+    return max(round(0.25 * context.em), 1), max(round(0.24 * context.em), 3)
+
+
+def _timer(context: DrawContext, rows: Rect, prompt: Prompt, now: float) -> Part:
+    """Two round ends, and two overlapping pieces a power of two wide, make a bar of any length."""
+    gap, height = _timer_size(context)
+    track, accent = Rect(rows.x, rows.bottom + gap, max(rows.width, 1), height), context.accent
+    if context.theme.pixel:
+        ground = context.filled(track._replace(y=track.y + height // 2, height=1), accent)
+    else:
+        ground = [context.pill(track, (*accent[:3], _GLOW_ALPHA))]
+    opaque, powers = (*accent[:3], 255), range(track.width.bit_length())
+    pieces = [context.filled(Rect(0, 0, 1 << power, height), opaque)[0][0] for power in powers]
+    cap = context.pill(track._replace(width=height), opaque)[0]
+    end, seconds = now + (prompt.seconds_left or 0.0), prompt.seconds or math.inf
+
+    def at(time: float) -> Blits:
+        width = min(round(track.width * (end - time) / seconds), track.width)
+        if width < height:
+            return ground
+        x, inset = track.right - width if context.mirrored else track.x, height // 2
+        power = (width - 2 * inset or 1).bit_length() - 1
+        ends = (cap, x), (cap, x + width - height)
+        body = (pieces[power], x + inset), (pieces[power], x + width - inset - (1 << power))
+        return ground + [(piece, (left, track.y)) for piece, left in (*ends, *body)]
+
+    return at
 
 
 # The field.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from settext.core.source import Key
 from settext.draw.canvas import Canvas, Raster, Vertex, hard_edged, mix, rounded_rectangle
@@ -247,6 +247,20 @@ def _pixel_pointer(side: int, color: Rgba, quarter_turns: int) -> Image.Image:
     triangle = triangle.rotate(-90 * quarter_turns, expand=True)
     image = Image.new("RGBA", (side, side))
     image.paste(triangle, ((side - triangle.width) // 2, (side - triangle.height) // 2))
+    return image
+
+
+def tick(side: int, color: Rgba, pixel: bool) -> Image.Image:
+    """Return the mark of the option that was chosen before a rollback."""
+    if not pixel:
+        canvas = Canvas(side, side)
+        corners = (0.12, 0.55), (0.38, 0.82), (0.88, 0.18)
+        canvas.stroke([(x * side, y * side) for x, y in corners], color, side * 0.17)
+        return canvas.image()
+    image, short = Image.new("RGBA", (side, side)), side // 3
+    for y in range(side - 1 - max(side // 5, 1), side):  # Slopes of 1 have even steps.
+        points = (0, y - short), (short, y), (side - 1, y - (side - 1 - short))
+        ImageDraw.Draw(image).line(points, color)
     return image
 
 
