@@ -100,3 +100,18 @@ def test_a_resized_terminal_lays_the_box_out_again():
     terminal.expect("│ runs fast. │", after="\rx")
     terminal.expect("history", after="b")
     assert terminal.finish("q") == 0
+
+
+def test_a_story_with_entry_a_timed_choice_and_rollback(tmp_path):
+    body = "Who? #input:name\nRun, {$name}! #timeout:200\n"
+    body += "-> Go\n  <<boom>>\n  Gone.\n-> Stay\n  Stayed."
+    (tmp_path / "a.yarn").write_text(f'title: Start\n---\n<<declare $name = "">>\n{body}\n===\n')
+    terminal = Terminal(str(tmp_path / "a.yarn"), "--rollback", "--choice-time", "3")
+    terminal.expect("> ___")
+    terminal.expect("━ 59", after="Bo\r")
+    terminal.expect("Stayed.", after="\x1b[B\r")
+    terminal.expect("> Stay  (chosen before)", after="xb")
+    terminal.expect("Gone.", after="\x1b[A\r")
+    terminal.expect("> Go  (chosen before)", after="xb")
+    terminal.expect("> Bo__", after="b")
+    assert terminal.finish("\x03") == 130

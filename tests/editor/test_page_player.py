@@ -400,3 +400,27 @@ def test_the_wheel_pages_through_the_history_and_the_options(page, start):
     assert calm_prompt(page)["prompt"]["selected"] == 0
     page.mouse.wheel(0, 120)
     assert calm_prompt(page)["prompt"]["selected"] == 1
+
+
+def test_a_story_has_entry_a_timed_choice_and_rollback(page, serve, tmp_path):
+    body = "Who? #input:name\nRun, {$name}! #timeout:600\n-> Swear #norollback\n  Sworn.\n"
+    body += "-> Stay\n  <<boom>>\n  Stayed."
+    (tmp_path / "a.yarn").write_text(f'title: Start\n---\n<<declare $name = "">>\n{body}\n===\n')
+    open_page(page, serve("a.yarn"))
+    page.click("#play")
+    calm_prompt(page)
+    expect(page.locator("#rollback")).to_be_disabled()
+    page.keyboard.type("Bor\n")
+    expect(page.locator("#spoken")).to_contain_text("Run, Bor!")
+    expect(page.locator("#status")).to_contain_text("s left.")
+    page.locator("#options button").last.press("Enter")
+    expect_said(page, "Stayed.")
+    page.keyboard.press("r")
+    expect(page.locator("#options button")).to_have_text(["Swear", "Stay (chosen before)"])
+    page.click("#rollback")
+    expect(page.locator("#entry")).to_have_value("Bor")
+    calm_prompt(page)
+    page.keyboard.press("Enter")
+    page.locator("#options button").first.press("Enter")
+    expect_said(page, "Sworn.")
+    expect(page.locator("#rollback")).to_be_disabled()

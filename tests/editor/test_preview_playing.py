@@ -3,16 +3,12 @@
 import base64
 import io
 import json
-from functools import partialmethod
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from editing import boxes, start
 from PIL import Image
-from support import settled
-
-from settext import Dialogue
 
 pytestmark = pytest.mark.usefixtures("cli")
 
@@ -147,13 +143,18 @@ def test_an_entry_is_the_fields_text_as_far_as_the_prompt_allows():
     assert page.do("enter", text="13").step().frame["prompt"]["entry"] == "13"
 
 
-def test_held_events_go_on_at_once(monkeypatch):
-    # No setting holds a command, so give the preview's dialogues the keyword.
-    holding = partialmethod(Dialogue.__init__, handles=["battlewon"])
-    monkeypatch.setattr(Dialogue, "__init__", holding)
-    text = "A" + "|battlewon,0|" * 3 + "B"
-    assert settled(text, script=ANSWERS).wait == "host"
-    page = Page(text).wait()
+@pytest.mark.parametrize("action", ["rollback", "back"])
+def test_an_answer_is_taken_back_past_a_command(action):
+    page = Page(QUESTION, script=["Yes.", "|battlewon,0|No."]).wait()
+    assert not page.frame["can_rollback"]
+    assert page.do("choose", number=1).wait().frame["can_rollback"]
+    prompt = page.do("press", action=action).do("release", action=action).wait().frame["prompt"]
+    assert (prompt["previous"], prompt["selected"], page.events) == (1, 1, ["battlewon"])
+    assert page.do("choose", number=0).wait().said[-1] == "Yes."
+
+
+def test_commands_go_on_at_once():
+    page = Page("A" + "|battlewon,0|" * 3 + "B").wait()
     assert (page.said[-1], page.events) == ("AB", ["battlewon"] * 3)
 
 

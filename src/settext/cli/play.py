@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from typing import Unpack
 
 from settext.cli.options import add_source_arguments, pick_lines
 from settext.cli.output import box_text, event_text, line_text, require, say, say_json
@@ -21,9 +22,11 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
+from settext.runtime.unhosted import unhosted
 
 NameOf = Callable[[Box], str | None]
 _PROMPT_FIELDS = ("kind", "options", "enabled")
+_RARE_PROMPT_FIELDS = ("previous", "seconds")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,6 +34,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--keys", metavar="KEY,...", help=f"play without a person: {KEY_NAMES}")
     parser.add_argument(
         "--trace", action="store_true", help="show events and, under game, the backtracking fields"
+    )
+    parser.add_argument(
+        "--rollback", action="store_true", help="paging back past a choice offers it again"
+    )
+    parser.add_argument(
+        "--choice-time",
+        type=float,
+        default=1.0,
+        metavar="FACTOR",
+        help="on the time that a timed choice allows; 0 is no limit",
     )
     parser.add_argument("--window", action="store_true", help="play in a pygame window")
     parser.add_argument("--theme", metavar="FILE", help="a TOML file of colours and pictures")
@@ -41,13 +54,19 @@ def run(arguments: Namespace) -> int:
     line = picked.first()
     keys = None if arguments.keys is None else parse_keys(arguments.keys)
     theme = arguments.theme or picked.script.settings.theme
+
+    def start(**options: Unpack[DialogueOptions]) -> Dialogue:
+        dialogue = unhosted(picked.dialogue(line, **options))
+        dialogue.choice_time = arguments.choice_time
+        return dialogue
+
     if arguments.window:
         require("pygame", "pygame", "--window")
         from settext.pygame.window import play_in_window
 
-        play_in_window(picked.dialogue(line), f"settext: {picked.heading()}", theme)
+        play_in_window(start(), f"settext: {picked.heading()}", theme, arguments.rollback)
     elif arguments.json:
-        _print_json(picked.dialogue(line), keys, arguments.trace)
+        _print_json(start(), keys, arguments.trace)
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
@@ -55,10 +74,10 @@ def run(arguments: Namespace) -> int:
         width = arguments.width or Cells.default_width
         in_cells: DialogueOptions = {"font": Cells(scalable=False), "width": width}
         adapts = picked.setup.rules.adapts_to_screen
-        dialogue = picked.dialogue(line, **(in_cells if adapts else {}))
-        play_in_terminal(dialogue, picked.heading(), arguments.trace, theme)
+        dialogue = start(**(in_cells if adapts else {}))
+        play_in_terminal(dialogue, picked.heading(), arguments.trace, theme, arguments.rollback)
     else:
-        _print_transcript(picked.dialogue(line), keys, picked.heading(), arguments.trace, theme)
+        _print_transcript(start(), keys, picked.heading(), arguments.trace, theme)
     return 0
 
 
@@ -76,11 +95,16 @@ def _print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) ->
             "in_history": dialogue.in_history,
             "can_back": dialogue.can_back,
             "why_not_back": dialogue.why_not_back,
-            "prompt": prompt and {name: getattr(prompt, name) for name in _PROMPT_FIELDS},
+            "prompt": prompt and _prompt_json(prompt),
             "cleared": [entry.text for entry in moment.log if isinstance(entry, Box)],
             "events": [{"command": event.command, **vars(event)} for event in events],
         }
         say_json(record | dialogue.trace if trace else record)
+
+
+def _prompt_json(prompt: Prompt) -> dict[str, object]:
+    rare = (name for name in _RARE_PROMPT_FIELDS if getattr(prompt, name) is not None)
+    return {name: getattr(prompt, name) for name in (*_PROMPT_FIELDS, *rare)}
 
 
 def _print_transcript(
@@ -156,7 +180,10 @@ def _print_box(box: Box, name_of: NameOf, note: str = "") -> None:
 
 def _print_prompt(prompt: Prompt) -> None:
     for index, option in enumerate(map(box_text, prompt.labels)):
-        say(f"    {index}) {option}{' (not enabled)' * (index in prompt.disabled)}")
+        note = " (not enabled)" * (index in prompt.disabled)
+        say(f"    {index}) {option}{note}{' (chosen before)' * (index == prompt.previous)}")
+    if prompt.seconds:
+        say(f"    ({prompt.seconds:g} s to choose)")
     if not prompt.labels:
         caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
         say(f"    {caption}({prompt.kind}, up to {prompt.max_length})")

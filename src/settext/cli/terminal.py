@@ -29,6 +29,7 @@ from settext.runtime.controls import Action, Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
+from settext.runtime.unhosted import why_not_back
 
 _FRAME_SECONDS = 1 / 30
 _EVENTS_SHOWN = 5
@@ -49,6 +50,7 @@ _FRAMES: dict[Key, frames.Box] = {
 _FRAME_CELLS = 4
 _MARGIN_CELLS = _FRAME_CELLS + 2
 _OPTIONS_SHOWN = 8
+_TIMER_CELLS = 20
 _ROWS_BESIDE_BACKLOG = 3
 _BACKLOG_KEYS = "Up/Down scroll   Left/Right page   L or Enter close"
 
@@ -68,11 +70,13 @@ _LONGEST_REPEAT_DELAY = 0.8
 _LONGEST_REPEAT_STEP = 0.15
 
 
-def play_in_terminal(dialogue: Dialogue, heading: str, trace: bool, theme_path: str | None) -> None:
+def play_in_terminal(
+    dialogue: Dialogue, heading: str, trace: bool, theme_path: str | None, rollback: bool
+) -> None:
     theme = Theme.load(theme_path) if theme_path else Theme()
     # Leaving by an exception lets the `with` below restore the terminal.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    controls = Controls(dialogue)
+    controls = Controls(dialogue, rollback=rollback, choice_time=dialogue.choice_time)
     keys, console, keyboard = create_input(), Console(), Keyboard(controls)
     events: deque[str] = deque(maxlen=_EVENTS_SHOWN)
     drawn, columns, widest = None, 0, dialogue._player.setup.area.width
@@ -150,8 +154,8 @@ class Keyboard:
             action = "confirm"
         elif name in ("x", "s") and dialogue.prompt and not in_backlog:
             action = None
-        elif action == "back" and not (in_backlog or dialogue.can_back):
-            self.notice = f"No going back: {dialogue.why_not_back}."
+        elif action == "back" and not in_backlog and (reason := why_not_back(controls)):
+            self.notice = f"No going back: {reason}."
         elif name == "f":
             self._is_fast = not self._is_fast
             self.notice = "Fast-forward is on." * self._is_fast
@@ -267,7 +271,8 @@ def _style(style: Style, color: str) -> str:
     kinds = {
         "bold": style.bold or style.shaky,
         "italic": style.italic or style.wavy,
-        "underline": style.glitchy,
+        "underline": style.underline or style.glitchy,
+        "strike": style.strike,
     }
     return " ".join([color, *(kind for kind, is_on in kinds.items() if is_on)]).strip()
 
@@ -299,7 +304,11 @@ def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
     for index, label in enumerate(prompt.labels[first : first + _OPTIONS_SHOWN], first):
         row = Text("  > ", "bold") if index == selected else Text("    ")
         row += Text(" ").join(_styled(line, 0, theme) for line in label.lines)
-        rows.append(Text(row.plain, "dim strike") if index in prompt.disabled else row)
+        row = Text(row.plain, "dim strike") if index in prompt.disabled else row
+        rows.append(Text.assemble(row, ("  (chosen before)" * (index == prompt.previous), "dim")))
+    if prompt.seconds and (left := prompt.seconds_left) is not None:
+        bar = "━" * math.ceil(_TIMER_CELLS * left / prompt.seconds)
+        rows.append(Text(f"    {bar:·<{_TIMER_CELLS}} {math.ceil(left)} s"))
     return Text("\n").join(rows)
 
 

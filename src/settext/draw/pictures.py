@@ -200,7 +200,8 @@ class Shot(NamedTuple):
 
 class _Film:
     def __init__(self, dialogue: Dialogue, painter: ImagePainter) -> None:
-        self.controls, self.painter = Controls(dialogue), painter
+        # A timed choice must wait for its key, however long the film dwells on it.
+        self.controls, self.painter = Controls(dialogue, choice_time=1e9), painter
         self.shots: list[Shot] = []
         self._last: object = None
 

@@ -21,11 +21,12 @@ from settext.draw.theme import Theme
 from settext.editor import Json
 from settext.editor.edited import error_message
 from settext.layout.passage import SPRITE_LETTER
-from settext.markup.marks import PromptKind, Wait
+from settext.markup.marks import PromptKind
 from settext.project.document.interface import Playable
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
+from settext.runtime.unhosted import unhosted, why_not_back
 
 STAMPS_KEPT = 1000
 PIXELS_KEPT = 8_000_000
@@ -128,7 +129,6 @@ PLAYS_KEPT = 16
 
 _LONGEST_GAP = 0.5
 """While a page is silent, its play stands still. This is longer than any gap in a flurry."""
-_HOLDS_A_FRAME = 100
 _LONGEST_ENTRY = 1000
 _BACKLOG_READ_OUT = 20
 
@@ -174,9 +174,9 @@ class Playing:
         self.screen = Screen(dialogue, theme, reduced_motion=reduced_motion)
         self._said: list[str] = []
         self._events: list[str] = []
-        self.controls = Controls(theme=theme, on_text=self._said.append)
+        self.controls = Controls(theme=theme, on_text=self._said.append, rollback=True)
         self.screen.painter.fit(self.controls, self.screen.size)
-        self.controls.show(dialogue)
+        self.controls.show(unhosted(dialogue))
         self._now = 0.0
         self._prompt_seen = 0
         """The `_prompt_in_view` of the frame that the page had up at `_now`."""
@@ -189,15 +189,8 @@ class Playing:
         return {**self.screen.frame(self.controls), **self._beside_the_picture()}
 
     def _run_until(self, time: float) -> None:
-        controls = self.controls
         seconds, self._now = min(max(time - self._now, 0), _LONGEST_GAP), max(time, self._now)
-        events = controls.update(seconds)
-        for _ in range(_HOLDS_A_FRAME):
-            if controls.dialogue.wait is not Wait.HOST or controls.backlog.is_open:
-                break
-            controls.dialogue.resume()  # There is no game here to wait for.
-            events += controls.update(0)
-        self._events += [event.command for event in events]
+        self._events += [event.command for event in self.controls.update(seconds)]
 
     @property
     def _prompt_in_view(self) -> int:
@@ -219,6 +212,8 @@ class Playing:
                 controls.hidden = bool(given.number)
                 self._run_until(self._now)
                 controls.hidden = False
+            case "release" if given.action == "rollback":
+                pass
             case "release":
                 controls.release(given.action)
             case "release_all":
@@ -232,6 +227,10 @@ class Playing:
         """Do what was meant for the very prompt that shows, or for none."""
         controls = self.controls
         match given.kind:
+            case "press" if given.action == "rollback":
+                if not (given.repeat or controls.backlog.is_open):
+                    controls._let_go()
+                    controls.dialogue.rollback()
             case "press":
                 controls.press(given.action, repeat=bool(given.repeat))
             case "point":
@@ -264,7 +263,8 @@ class Playing:
             "events": events,
             "wait": dialogue.wait,
             "history": dialogue.history_position,
-            "why_not_back": dialogue.why_not_back,
+            "why_not_back": why_not_back(controls),
+            "can_rollback": dialogue.can_rollback and not controls.backlog.is_open,
             "auto": controls.auto_advance,
             "backlog": self._backlog() if controls.backlog.is_open else None,
             "prompt": self._prompt(dialogue.prompt)
@@ -289,6 +289,8 @@ class Playing:
                 if not (hides and index in prompt.disabled)
             ],
             "selected": controls._input.selected,
+            "previous": prompt.previous,
+            "seconds_left": prompt.seconds_left,
             "can_cancel": prompt.can_cancel,
             "entry": controls._input.entry if controls.takes_entry else None,
             "is_number": prompt.kind is PromptKind.NUMBER,

@@ -7,6 +7,7 @@ from settext.draw.pictures import BACKGROUND
 from settext.draw.theme import Theme
 from settext.pygame.box import DialogueBox
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.unhosted import why_not_back
 
 _KEYS = (
     "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose    L log    U auto"
@@ -14,8 +15,9 @@ _KEYS = (
 _PIXEL_ART_SCREEN = 320, 180
 
 
-def play_in_window(dialogue: Dialogue, title: str, theme_path: str | None) -> None:
-    box = DialogueBox(dialogue, theme=Theme.load(theme_path) if theme_path else None)
+def play_in_window(dialogue: Dialogue, title: str, theme_path: str | None, rollback: bool) -> None:
+    theme = Theme.load(theme_path) if theme_path else None
+    box = DialogueBox(dialogue, theme=theme, rollback=rollback, choice_time=dialogue.choice_time)
     pygame.init()
     try:
         _run(box, title)
@@ -42,7 +44,7 @@ def _run(box: DialogueBox, title: str) -> None:
         box.update(clock.tick(60) / 1000)
         screen.fill(BACKGROUND)
         screen.blit(font.render(_KEYS, True, "white"), (16, 14))
-        if box.dialogue and box.dialogue.wait and (reason := box.dialogue.why_not_back):
+        if box.dialogue and box.dialogue.wait and (reason := why_not_back(box)):
             screen.blit(font.render(f"No going back: {reason}.", True, "#d5e6de"), (16, 38))
         _draw(box, screen)
         pygame.display.flip()

@@ -12,6 +12,7 @@ from settext.markup.marks import Wait
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.runtime.typist import Log
+from settext.runtime.unhosted import roll_back
 
 KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT, cancel, timeout and rollback"
 
@@ -60,6 +61,8 @@ def press(dialogue: Dialogue, key: KeyPress) -> None:
         dialogue.enter(key.value)
     elif key.name == "timeout":
         dialogue._time_out()
+    elif key.name == "rollback":
+        roll_back(dialogue)
     else:
         getattr(dialogue, key.name)()
 

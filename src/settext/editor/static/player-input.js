@@ -6,7 +6,7 @@ const ACTIONS = {
   x: "skip", Escape: "skip",
   ArrowLeft: "back", Backspace: "back", b: "back", PageUp: "back",
   ArrowUp: "up", w: "up", ArrowDown: "down", s: "down",
-  l: "backlog", u: "auto",
+  l: "backlog", u: "auto", r: "rollback",
 };
 const BACKLOG_ACTIONS = { ArrowRight: "forward", PageDown: "forward", Home: "oldest", End: "newest" };
 const KEYS_OF_AN_ENTRY = ["Enter", "Escape", "ArrowUp", "ArrowDown", "PageUp"];

@@ -3,7 +3,7 @@ import { $, button, draw, element } from "./common.js";
 import { choose, showEntry, takeFocus, tap } from "./player-input.js";
 
 const EVENTS_SHOWN = 6;
-const HELP = "Player. Enter confirms, Left goes back, X skips, Up and Down choose, L opens the log, U turns auto-advance on and off.";
+const HELP = "Player. Enter confirms, Left goes back, R takes the last answer back, X skips, Up and Down choose, L opens the log, U turns auto-advance on and off.";
 
 let play = null;
 let notes = [];
@@ -22,6 +22,7 @@ $("player").append(
     element("div", { id: "cover", role: "status" })),
   element("div", { id: "player-keys" },
     keyButton("back", "Back", "←"),
+    keyButton("rollback", "Roll back", "R"),
     keyButton("confirm", "Confirm", "Enter"),
     keyButton("skip", "Skip", "X"),
     keyButton("backlog", "Log", "L"),
@@ -90,6 +91,7 @@ function news({ said, backlog, prompt }, before) {
 
 function status(frame) {
   if (frame.backlog || frame.wait === "finished") return "";
+  if (frame.prompt?.seconds_left) return `${Math.ceil(frame.prompt.seconds_left)} s left.`;
   if (frame.history) return `History: ${frame.history.join(" / ")}.`;
   return frame.wait && frame.why_not_back ? `No going back: ${frame.why_not_back}.` : "";
 }
@@ -98,8 +100,10 @@ function showOptions(prompt) {
   const options = prompt?.options ?? [];
   if ($("options").contains(document.activeElement) && !options.length) takeFocus();
   draw($("options"), [prompt?.number, options], () =>
-    options.map(({ index, label, enabled }) =>
-      button(label || "(no text)", (event) => choose(event, index), { disabled: !enabled, dir: "auto" })));
+    options.map(({ index, label, enabled }) => {
+      const text = (label || "(no text)") + (index === prompt.previous ? " (chosen before)" : "");
+      return button(text, (event) => choose(event, index), { disabled: !enabled, dir: "auto" });
+    }));
   options.forEach(({ index }, at) => ($("options").children[at].ariaCurrent = index === prompt.selected));
 }
 
@@ -118,6 +122,7 @@ function showField(prompt, isNewPrompt) {
 function showKeys(frame) {
   for (const id of ["confirm", "skip", "backlog", "auto"]) $(id).ariaDisabled = !frame;
   $("back").ariaDisabled = !frame || (frame.why_not_back !== null && !frame.backlog);
+  $("rollback").ariaDisabled = !frame?.can_rollback;
   $("backlog").ariaPressed = Boolean(frame?.backlog);
   $("auto").ariaPressed = Boolean(frame?.auto);
   const label = frame?.prompt?.can_cancel ? "Cancel" : "Skip";
