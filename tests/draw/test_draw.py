@@ -122,7 +122,7 @@ def test_a_theme_file(tmp_path):
         '[colors]\n1 = "reddish"',
         "colours = 1",
         '[frames.0]\nshape = "rond"',
-        "[frames.foo]",
+        "[frames.8]",
         '[icons]\n1 = "no.png"',
         "[frames.0]\nfil = 1",
     ],

@@ -116,7 +116,7 @@ def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
         # The text is centred as one block, by its widest line.
         x = (area.box_width - max(line.width for line in lines)) / 2
         lines = [line._replace(x=x) for line in lines]
-    return [new_tuple(Box, (tuple(lines), area, passage.look))]
+    return [new_tuple(Box, (tuple(lines), area, passage.look, ()))]
 
 
 def _one_color_a_line(passage: Passage) -> tuple[Run, ...]:

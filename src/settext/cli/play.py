@@ -90,7 +90,7 @@ def _print_json(dialogue: Dialogue, keys: list[KeyPress] | None, trace: bool) ->
         record = {
             "key": moment.key and str(moment.key),
             "wait": dialogue.wait,
-            "lines": [line.text for line in dialogue.box.lines],
+            "lines": [line.text for line in dialogue._box_or_bubble.lines],
             "speaker": dialogue.box.speaker,
             "in_history": dialogue.in_history,
             "can_back": dialogue.can_back,
@@ -128,9 +128,10 @@ def _print_transcript(
                 printed = None
             elif isinstance(entry, Event) and trace:
                 say(f"  * {event_text(entry)}")
+        box = dialogue._box_or_bubble
         if position := dialogue.history_position:
-            _print_box(dialogue.box, name_of, f"(history {position[0]} / {position[1]})")
-        elif not _is_same(dialogue.box, printed) or (was_in_history and not dialogue.finished):
+            _print_box(box, name_of, f"(history {position[0]} / {position[1]})")
+        elif not _is_same(box, printed) or (was_in_history and not dialogue.finished):
             printed = dialogue._player.typist.box_as_read
             _print_box(printed, name_of)
         _print_bubbles(moment, name_of)
@@ -170,7 +171,7 @@ def _print_box(box: Box, name_of: NameOf, note: str = "") -> None:
     if box.is_empty and not note:
         return
     say()
-    name = name_of(box)
+    name, note = name_of(box), f"{'(in a bubble)' * box.look.in_bubble} {note}".strip()
     if name or note:
         say(f"{name + ':' if name else ''} {note}".strip())
     for line in box.lines:

@@ -182,9 +182,8 @@ def screen(
     ]
     if dialogue.prompt:
         parts.append(_prompt(dialogue.prompt, controls, theme))
-    if not dialogue.in_history:
-        now = dialogue._player.progress.now
-        parts += [_bubble(bubble, now, theme) for bubble in dialogue.bubbles[-3:]]
+    now = dialogue._player.progress.now
+    parts += [_bubble(bubble, now, theme) for bubble in dialogue._shown_bubbles[-3:]]
     parts += [
         Text(_key_help(controls), "dim"),
         Text(printable(notice or _unknown_color(dialogue, theme))),

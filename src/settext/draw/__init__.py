@@ -9,6 +9,7 @@ from settext.draw.theme import (
     Theme,
     UnknownColorWarning,
     UnknownExpressionWarning,
+    UnknownFrameWarning,
 )
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Theme",
     "UnknownColorWarning",
     "UnknownExpressionWarning",
+    "UnknownFrameWarning",
     "View",
     "picture",
 ]

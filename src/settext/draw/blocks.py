@@ -144,6 +144,13 @@ class EdgeTag:
         name = context.theme.name_plate and context.theme.name(box.look, box.area.language)
         return cls(context, name, box.area, widest, box.speaker) if name else None
 
+    def letters(self, ink: Ink, at: Point, *, from_right: bool = False) -> Blits:
+        """As `paint`, with no plate, in the ink of what it stands on."""
+        (across, top), (width, height) = self._origin, self.size
+        ink = name_ink(ink, self._color or self._context.accent)
+        text = self._context.lettering.line(self._line, self._area, ink, (0, top))
+        return shifted(text.still, at[0] - (width - 2 * across) * from_right, at[1] - height // 2)
+
     def paint(self, ink: Ink, at: Point, *, from_right: bool = False) -> Blits:
         """List it in a frame's `plate_ink`, with its left or right end centred on a point."""
         context, color, (width, height) = self._context, self._color, self.size

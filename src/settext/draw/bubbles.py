@@ -1,4 +1,4 @@
-"""Minibubbles: what others say beside the main box.
+"""Bubbles: what others say beside the main box, or a story's line in place of it.
 
 A bubble's size and letters do not depend on where it is, so a speaker who walks costs only the
 search for a free spot.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from settext.core.source import Key
 from settext.draw.blocks import EdgeTag, TextBlock, block_of, pages_within
-from settext.draw.context import DrawContext
+from settext.draw.context import DrawContext, View
 from settext.draw.frames import Tail
 from settext.draw.geometry import (
     EDGE_EMS,
@@ -24,11 +24,10 @@ from settext.draw.geometry import (
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Motion, Part, Parts, at_time, moved
-from settext.draw.main_box import MainBox
+from settext.draw.lettering import Motion, Part, Parts, at_time, blinking, moved
+from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox
 from settext.draw.sizing import TALLEST_FRAME
 from settext.layout.box import Box
-from settext.runtime.typist import Bubble
 
 _BUBBLES_SHOWN = 6
 _NAME_EMS = 10  # A name makes a bubble no wider than this.
@@ -44,10 +43,14 @@ class _Body:
         widest = within_margins(screen, em).width if screen else LARGEST_SIDE
         left, top = context.spacing.inset(_INSET_SHARE)
         block = block_of(box, em)
-        if area.height <= TALLEST_FRAME:  # The game's are of one size, and text may leave them.
+        is_line = box.look.in_bubble
+        has_frame = is_line and not context.theme.frame(box.look.frame).rect
+        self.frame = context.frame(box.look.frame if has_frame else 0)
+        if area.height <= TALLEST_FRAME and not is_line:
+            # The game's are of one size, and text may leave them.
             sizes = area.box_width * em / area.font.em, area.height * area.leading * em
             block = TextBlock(box, 0, *map(whole_pixels, sizes))
-        if block.width > widest - 2 * left:
+        if block.width > widest - 2 * left and not is_line:
             block = pages_within(context, box, widest - 2 * left)[0]
         tag = EdgeTag.of_name(context, box, min(widest - em, max(block.width, _NAME_EMS * em)))
         name_width, name_height = tag.size if tag else (0, 0)
@@ -56,7 +59,9 @@ class _Body:
         """How far the name's plate sticks out."""
         self.overlap = max(name_height // 2 - top, 0)
         """How much of the height is there for the plate to lie on."""
-        width = max(block.width + 2 * left, round(3 * em), name_width + round(0.8 * em))
+        # A line waits, so the "more" mark has a column.
+        right = max(left, context.spacing.end + round(0.2 * em)) if is_line else left
+        width = max(block.width + left + right, round(3 * em), name_width + round(0.8 * em))
         self.width = min(width, widest)
         self.height = min(block.height, LARGEST_SIDE) + 2 * top + self.overlap
         x = self.width - left - block.width if context.mirrored else left
@@ -66,13 +71,35 @@ class _Body:
     def paint(self, context: DrawContext, text: Parts, rect: Rect, tail: Tail) -> Parts:
         """The name's plate is on the edge that has no tail."""
         top = rect.y if tail.points_up else rect.y + self.overlap
-        parts = [context.frame(0).around(rect, tail), *(moved(it, rect.x, top) for it in text)]
+        is_narration = self.box.look.in_bubble and self.box.speaker is None
+        frame = self.frame.around(rect, None if is_narration else tail)
+        parts = [frame, *(moved(it, rect.x, top) for it in text)]
         if self.name:
             inset, ink = round(0.4 * context.em), context.frame(self.box.look.frame).plate_ink
             x = rect.right - inset if context.mirrored else rect.x + inset
             at = x, rect.bottom if tail.points_up else rect.y
             parts.append(self.name.paint(ink, at, from_right=context.mirrored))
         return parts
+
+    def more_mark(self, context: DrawContext, motion: Motion | None) -> Part:
+        """From its top left, as its text is."""
+        spacing, (width, height) = context.spacing, context.spacing.mark
+        x = spacing.end - width - 1 if context.mirrored else self.width - spacing.end + 1
+        y = self.height - self.overlap - self.origin[1] - height
+        mark = [(context.more_mark(), (x, y))] if width else []
+        return blinking(mark, MORE_MARK_SHARE) if motion else mark
+
+
+def stand_in(main: Rect, size: Point, screen: Rect | None, *, is_placed: bool) -> Rect:
+    """Return what counts as the main box, for options to stand by, while a line is a bubble.
+
+    The bubble is there too, unless the host has placed its speaker.
+    """
+    if screen is None:
+        return Rect(0, 0, *size)
+    width, height = (main.width, 0) if is_placed else size
+    y = main.bottom - height if main.y + main.bottom > screen.height else main.y
+    return Rect(main.x + (main.width - width) // 2, y, width, height)
 
 
 class _Spot(NamedTuple):
@@ -90,23 +117,32 @@ class Bubbles:
         """Where the last ones were drawn, without their tails."""
         self._body, self._place = lru_cache(_BUBBLES_SHOWN)(_Body), lru_cache(1)(_place)
 
+    def size(self, context: DrawContext, box: Box) -> Point:
+        """With its tail and name."""
+        body = self._body(context, box)
+        return body.width, _tail_of(context, body)[2] + body.height + body.overhang
+
     def paint(
         self,
         context: DrawContext,
-        bubbles: Sequence[Bubble],
+        view: View,
         place_of: Callable[[Key | None], Point | None],
         main: MainBox,
         motion: Motion | None,
         prompt: Rect | None,
     ) -> Part:
         """Return a part that follows the speakers by itself, from frame to frame."""
-        bubbles, ink = bubbles[-_BUBBLES_SHOWN:], context.frame(0).ink
+        bubbles = view.bubbles[-_BUBBLES_SHOWN:]
         speakers = [bubble.box.speaker for bubble in bubbles]
         bodies = tuple(self._body(context, bubble.box) for bubble in bubbles)
-        texts = [
-            context.text(bubble._replace(box=body.box).typed, ink, body.origin, motion)
-            for bubble, body in zip(bubbles, bodies, strict=True)
-        ]
+        texts = []
+        for bubble, body in zip(bubbles, bodies, strict=True):
+            is_line, ink = body.box.look.in_bubble, body.frame.ink
+            if is_line and view.history_position:
+                ink = ink._replace(opacity=HISTORY_OPACITY)
+            text = context.text(bubble._replace(box=body.box).typed, ink, body.origin, motion)
+            more = [body.more_mark(context, motion)] if is_line and view.has_more else []
+            texts.append(text + more)
 
         @lru_cache(maxsize=1)
         def parts_at(*points: Point | None) -> Parts:
@@ -132,7 +168,8 @@ def _place(
     if context.screen:
         screen = within_margins(context.screen, context.em)
     else:  # A picture grows downwards.
-        screen = main.rect._replace(y=main.rect.bottom, height=LARGEST_SIDE)
+        top = main.rect.y if bodies[-1].box.look.in_bubble else main.rect.bottom
+        screen = main.rect._replace(y=top, height=LARGEST_SIDE)
     taken = (*main.taken, prompt) if prompt else tuple(main.taken)
     # Better over the main box than over the choices or each other.
     important = tuple(set(taken) - {main.rect})
@@ -159,17 +196,22 @@ def _spaces(screen: Rect, obstacles: tuple[Rect, ...], edge: int) -> list[Rect]:
     return free_spaces(screen, [grown(each, edge, edge // 2) for each in obstacles])
 
 
+def _tail_of(context: DrawContext, body: _Body) -> tuple[int, int, int]:
+    """Return a tail's usual place from the left edge, and its tip from there, across and down."""
+    if not body.frame.has_tail:  # Only the bubble's place tells whose it is.
+        return body.width // 2, 0, round(0.25 * context.em)
+    corner = min(round(_TAIL_FROM_CORNER_EMS * context.em), body.width // 2)
+    return corner if context.mirrored else body.width - corner, *body.frame.tail_tip
+
+
 def _spots(
     context: DrawContext, body: _Body, point: Point | None, main: MainBox, space: Rect
 ) -> Iterator[_Spot]:
     """Yield the best places in a space."""
     em, width = context.em, body.width
-    corner = min(round(_TAIL_FROM_CORNER_EMS * em), width // 2)
-    if (frame := context.frame(0)).has_tail:
-        usual = corner if context.mirrored else width - corner
-        lean, reach = frame.tail_tip
-    else:  # Only its place tells whose it is.
-        usual, lean, reach = width // 2, 0, round(0.25 * em)
+    usual, lean, reach = _tail_of(context, body)
+    if body.box.look.in_bubble and not point:
+        point = main.rect.x + usual + lean, main.rect.bottom
     height = reach + body.height + body.overhang
     for points_up in (False, True) if point else (main.upwards,):
         above = reach if points_up else body.overhang

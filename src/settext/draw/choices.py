@@ -410,7 +410,7 @@ class ChoicesPanel:
     ) -> Parts:
         menu, shown = self._menu, self._shown
         number, padding = view.box.look.frame, menu.padding
-        frame = context.frame(max(number, 0) if menu.frame else number)
+        frame = context.frame(0 if menu.frame and number == -1 else number)
         still = frame.around(menu.frame) if menu.frame else []
         moving: Parts = []
         self.put_away()
@@ -462,7 +462,8 @@ class ChoicesPanel:
         if menu.frame and menu.frame.y > menu.rect.y:
             inset = round(context.em / 2)
             x = menu.frame.x + inset if context.mirrored else menu.frame.right - inset
-            ink = context.frame(max(view.box.look.frame, 0)).plate_ink
+            number = view.box.look.frame
+            ink = context.frame(0 if number == -1 else number).plate_ink
             count = EdgeTag(context, f"{chosen + 1} / {len(self._shown)}", view.box.area)
             blits += count.paint(ink, (x, menu.frame.y), from_right=not context.mirrored)
         return blits

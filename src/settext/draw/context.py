@@ -58,7 +58,7 @@ class View(NamedTuple):
         takes_entry = prompt is not None and not prompt.labels
         return cls(
             dialogue.box,
-            () if position else dialogue.bubbles,
+            dialogue._shown_bubbles,
             prompt,
             controls._input.selected,
             controls._input.entry if takes_entry else "",

@@ -2,6 +2,8 @@
 
 import math
 import warnings
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from PIL import Image
@@ -11,13 +13,15 @@ from settext.core.source import Key
 from settext.draw.blocks import EdgeTag
 from settext.draw.context import DrawContext, View
 from settext.draw.frames import Tail
-from settext.draw.geometry import Rect, whole_pixels
+from settext.draw.geometry import Point, Rect, whole_pixels
 from settext.draw.lettering import Blits, Motion, Parts, blinking
 from settext.draw.sizing import BoxPlan, portraits_in
 from settext.draw.theme import Theme, UnknownExpressionWarning
 from settext.layout.box import Box
 
-_HISTORY_OPACITY = 0.55
+HISTORY_OPACITY = 0.55
+MORE_MARK_SHARE = 0.7
+"""Of each second, in which it shows."""
 _TAIL_CLEARANCE_EMS = 1.8
 _WIDEST_NAME = 0.7  # The rest of the edge is for the tail and a tag.
 
@@ -47,7 +51,7 @@ class MainBox:
         """`empty` is a view without its text."""
         self._context, self._view, self._box, self._plan = context, empty, empty.box, plan
         self._frame = context.frame(empty.box.look.frame)
-        opacity = _HISTORY_OPACITY if empty.history_position else 1.0
+        opacity = HISTORY_OPACITY if empty.history_position else 1.0
         self._ink = self._frame.ink._replace(opacity=opacity)
         self.rect, screen = rect, context.screen
         self.text_area = self._on_screen(plan.text)
@@ -55,6 +59,7 @@ class MainBox:
         """Whether the tail, bubbles and prompts go above the box instead of below."""
         self.taken: list[Rect] = []
         """The box if it shows, and all that sticks out of it."""
+        self._names = cache(EdgeTag.of_name)
         self._still = [] if empty.box.hidden else self._draw(aim)
 
     def paint(self, view: View, motion: Motion | None) -> Parts:
@@ -63,15 +68,33 @@ class MainBox:
         self._warn_of_unknown_expression(view.box)
         origin = self.rect.x + self._plan.origin[0], self.rect.y + self._plan.origin[1]
         text = self._context.text(view.box, self._ink, origin, motion, view.typed_since)
-        parts = [self._still, *text]
+        parts = [self._still, *self._page(view.box, origin, motion), *text]
         if view.has_more:
-            parts.append(blinking(self._more_mark(), 0.7) if motion else self._more_mark())
+            mark = self._more_mark()
+            parts.append(blinking(mark, MORE_MARK_SHARE) if motion else mark)
         return parts
 
     def words_end(self, box: Box) -> int:
         """Return the height on the screen at which a text's last line ends."""
-        lines = max([line.bottom for line in box.lines], default=0.0)
-        return self.text_area.y + whole_pixels(lines * box.area.leading * self._context.em)
+        return self.text_area.y + whole_pixels(box.bottom * box.area.leading * self._context.em)
+
+    def _page(self, box: Box, origin: Point, motion: Motion | None) -> Parts:
+        """List the earlier passages, and a name wherever the speaker changes."""
+        context, text, parts = self._context, self.text_area, Parts()
+        settled = motion and motion._replace(letter_age=lambda offset: math.inf)
+        row = box.area.leading * context.em
+        for before, after in pairwise((*box.kept, box)):
+            parts += context.text(before, self._ink, origin, settled)
+            if not after.lines or after.first_look.speaker == before.first_look.speaker:
+                continue
+            if name := self._names(context, Box((), box.area, after.first_look), text.width):
+                y = origin[1] + round((before.bottom + 0.5) * row)
+                at = text.right if context.mirrored else text.x, y
+                if name.size[1] < 0.9 * row:
+                    parts.append(name.paint(self._frame.plate_ink, at, from_right=context.mirrored))
+                else:  # A plate would touch the lines.
+                    parts.append(name.letters(self._ink, at, from_right=context.mirrored))
+        return parts
 
     def _draw(self, aim: Aim) -> Blits:
         context, box, main, text = self._context, self._box, self.rect, self.text_area

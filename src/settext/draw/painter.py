@@ -5,32 +5,35 @@ is typed. `draw` works a frame out as parts (see `lettering`), and keeps those u
 revision, one of the painter's attributes or the main speaker's place changes.
 """
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PIL import Image
 
-from settext.core.errors import Field, of_type, refusal
+from settext.core.errors import Field, excerpt, of_type, refusal
 from settext.core.source import Key
 from settext.draw.backlog import BacklogPanel
-from settext.draw.bubbles import Bubbles
+from settext.draw.bubbles import Bubbles, stand_in
 from settext.draw.choices import ChoicesPanel
 from settext.draw.context import DrawContext, View
 from settext.draw.geometry import Point, Rect
 from settext.draw.lettering import Blits, Motion, Parts, at_time
 from settext.draw.main_box import Aim, MainBox
 from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
-from settext.draw.theme import Theme, number, numbers, rectangle
+from settext.draw.theme import Theme, UnknownFrameWarning, number, numbers, rectangle
 from settext.layout.box import Area, Box, Framing
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
+from settext.runtime.typist import Bubble
 
 Speakers = Mapping[Key, Point] | Callable[[Key], Point | None]
 _Surface = TypeVar("_Surface")
 
 _PLAIN_THEME = Theme()
 _LARGEST_TEXT = 1000
+_FRAMES_KEPT = 4  # Each with a rectangle has its own pictures of letters.
 
 # Each takes the attribute's name and a value other than None, and returns what to keep.
 _CHECKS: dict[str, Callable[[Field, Any], object]] = {
@@ -94,10 +97,11 @@ class Painter(Generic[_Surface]):
         self.speaker_x: float | None = None
         """Where the tail points if `speakers` does not know."""
         self.drawn_rect = Rect(0, 0, 0, 0)
-        """Where the main box was last drawn."""
+        """Where the main box was last drawn. A frame's own rectangle does not count."""
         self.choices, self.bubbles, self.backlog = ChoicesPanel(), Bubbles(), BacklogPanel()
         self.context = DrawContext(convert, theme or _PLAIN_THEME, EM_PIXELS * (scale or 1))
         self._sizers, self._main_boxes = lru_cache(1)(Sizer), lru_cache(1)(MainBox)
+        self._contexts = lru_cache(_FRAMES_KEPT)(DrawContext)
         self._screen: Point | None = None
         self._adapts = True
         self._lent_theme: Theme | None = None
@@ -212,8 +216,10 @@ class Painter(Generic[_Surface]):
         return self.context.em
 
     def size(self, box: Box) -> Point:
-        self._use_context(box.area, self.context.screen)
-        return self._sizer.plan(box).size
+        context = self._use_context(box.area, self.context.screen)
+        if box.look.in_bubble and box.lines:
+            return self.bubbles.size(context, box)
+        return self._sizer.of(box.area).plan(box).size
 
     def paint(self, view: View) -> list[tuple[_Surface, Point]]:
         """List a view's pictures, with no screen around them, and the box at (0, 0)."""
@@ -222,10 +228,10 @@ class Painter(Generic[_Surface]):
     # Both.
 
     def _use_context(self, area: Area, screen: Rect | None) -> DrawContext:
-        context, sizer = self.context, self._sizer
+        context, sizer = self.context, self._sizer.of(area)
         theme, em = sizer.theme, sizer.em(area)
         if em != context.em or theme is not context.theme:
-            context = DrawContext(self._convert, theme, em)
+            context = self._contexts(self._convert, theme, em)
         self.context, self._frame = context.on(screen, is_mirrored(area.language)), None
         return self.context
 
@@ -233,30 +239,50 @@ class Painter(Generic[_Surface]):
         """The backlog may open when there is no dialogue that has been fitted."""
         setup = controls._setup
         self._adapts = setup.rules.adapts_to_screen
-        area = self._sizer.fitted(setup.area, True)
+        area = self._sizer.fitted(setup.area.unframed, True)
         return self.backlog.paint(self._use_context(area, screen), controls.backlog, area)
 
     def _paint(self, view: View, screen: Rect | None) -> Parts:
-        box, sizer = view.box, self._sizer
-        if view.prompt and box.is_empty and self._has_nothing_to_show(box):
+        box, sizer = view.box, self._sizer.of(view.box.area)
+        if box.look.in_bubble and box.lines:  # As `wrap` gives it.
+            box = Box((), box.area, box.look._replace(hidden=True))
+            view = view._replace(box=box, bubbles=[*view.bubbles, Bubble(view.box)])
+        if view.prompt and box.is_empty and not box.kept and self._has_nothing_to_show(box):
             view = view._replace(box=box._replace(look=box.look._replace(hidden=True)))
         context, plan = self._use_context(box.area, screen), sizer.plan(box)
         corner = sizer.corner(plan.size, context.em) if screen else (0, 0)
-        self.drawn_rect = rect = Rect(*corner, *plan.size)
+        rect = Rect(*corner, *plan.size)
+        if sizer.rect == self.rect:
+            self.drawn_rect = rect
         x, y = self._place_of(box.speaker) or (None, None)
         if x is None and self.speaker_x is not None:
             x = round(self.speaker_x)
         motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
-        empty = Box((), box.area, view.box.look)
+        line = next((each.box for each in view.bubbles if each.box.look.in_bubble), None)
+        self._warn_of_unknown_frame(line or box)
+        if line:
+            rect = stand_in(rect, self.bubbles.size(context, line), screen, is_placed=y is not None)
+        look = view.box.look
+        if box.kept:  # The plate on a page's edge names who speaks first on it.
+            look = box.kept[0].first_look._replace(hidden=look.hidden)
+        empty = Box((), box.area, look)
         still = View(empty, history_position=view.history_position, arrows=view.arrows)
         main = self._main_boxes(context, still, rect, plan, Aim.at(x, y, rect, context))
         parts = main.paint(view, motion)
         on_left = context.mirrored if x is None else x > rect.x + rect.width * 0.55
         parts += self.choices.paint(context, view, main, motion, on_left)
-        if bubbles := view.bubbles:
-            prompt = self.choices.rect
-            parts.append(self.bubbles.paint(context, bubbles, self._place_of, main, motion, prompt))
+        if view.bubbles:
+            prompt, place_of = self.choices.rect, self._place_of
+            parts.append(self.bubbles.paint(context, view, place_of, main, motion, prompt))
         return parts
+
+    def _warn_of_unknown_frame(self, box: Box) -> None:
+        frame, context = box.look.frame, self.context
+        if frame not in context.theme.frame_keys and frame not in context.warned and box.lines:
+            context.warned.add(frame)
+            place = box.lines[-1].passage.run_at(box.lines[-1].start).span.place
+            cause = f"the theme has no frame '{excerpt(str(frame), 40)}', so frame 0 shows"
+            warnings.warn(f"{place}: {cause}", UnknownFrameWarning, stacklevel=2)
 
     def _has_nothing_to_show(self, box: Box) -> bool:
         """Whether an empty box under a prompt may go, as for a menu. The game's own stays."""

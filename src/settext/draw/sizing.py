@@ -5,18 +5,20 @@ rest from those, and from what the game and the screen ask for.
 """
 
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from PIL import Image
 
-from settext.core.errors import UsageError
+from settext.core.errors import FieldError, UsageError
 from settext.core.source import Key
-from settext.draw.geometry import LARGEST_SIDE, Point, Rect
+from settext.draw.geometry import LARGEST_SIDE, Point, Rect, moved_into, shared, within_margins
 from settext.draw.theme import Character, Frame, Theme, image_of
 from settext.fonts.grid import SPRITE_AIR, GridFont, on_grid
-from settext.layout.box import Area, Box, Inset
+from settext.layout.box import BUBBLE_SIZE, Area, Box, Inset, OwnFrame
 from settext.layout.passage import Passage
 from settext.layout.typesetter import direction_of
 from settext.runtime.options import FIT
@@ -32,6 +34,7 @@ _LEAST_ROOM_EMS = 5.1  # Even a box of one line must leave the screen space for 
 _MOST_OF_SCREEN_HEIGHT = 0.45
 _LONGEST_LINE_EMS = 40
 _SHORTEST_LINE_EMS = 14
+_NARROWEST_FRAME_EMS = 10
 _LINES_IN_A_RECTANGLE = 3
 _MOST_FOR_A_PORTRAIT = 0.6
 _TIGHTEST_SHARE = 0.87
@@ -59,7 +62,8 @@ class Spacing:
 
     def __init__(self, theme: Theme, em: float) -> None:
         self._theme, self._em, pixel = theme, em, theme.pixel
-        frames = [theme.frame(number) for number in {0, *theme.frames}]
+        keys = [key for key, frame in theme.frames.items() if not frame.rect]
+        frames = [theme.frame(key) for key in (0, *keys)]
         # An image with no `borders` has its outer thirds drawn an em wide.
         has_thirds = any(frame.image is not None and frame.borders is None for frame in frames)
         least = round(em) if theme.padding is not None and has_thirds else 0
@@ -67,7 +71,7 @@ class Spacing:
             max(*each, least) for each in zip(*map(self.border_of, frames), strict=True)
         )
         self.border = across, down
-        """That of the thickest frame, since a script can change frames."""
+        """That of the thickest frame that shares this place, since a script can change frames."""
         self.overshoot = 0 if pixel else math.ceil(0.1 * em)
         """How far the stroke of a smooth frame lies outside its rectangle."""
 
@@ -163,6 +167,9 @@ def portraits_in(theme: Theme) -> dict[Key, Portraits]:
     return {speaker: Portraits.of(each) for speaker, each in characters if each.portraits}
 
 
+_theme_inside = lru_cache(maxsize=16)(Theme.inside)
+
+
 class BoxPlan(NamedTuple):
     """Where the parts of a box go, from its top left corner."""
 
@@ -199,6 +206,50 @@ class Sizer:
         self.em = lru_cache(maxsize=16)(self._em)
         self.fitted = lru_cache(maxsize=1)(self._fitted)
         self._plans = lru_cache(maxsize=64)(self._plan)
+        self._inside = lru_cache(maxsize=16)(self._sizer_inside)
+
+    # Frames that have a text area of their own.
+
+    def of(self, area: Area) -> "Sizer":
+        """Return the sizer of the frame that an area is for."""
+        return self._inside(area.own_frame) if area.own_frame else self
+
+    def _sizer_inside(self, frame: OwnFrame) -> "Sizer":
+        inner = replace(self, theme=_theme_inside(self.theme, frame.key))
+        if frame.rect:
+            return replace(inner, rect=Rect(*frame.rect), text_size=frame.text_size)
+        return inner
+
+    def _frame_area(self, key: Key, own: Area, main: Area) -> Area | None:
+        """Its text is as large as the main box's, or as much smaller as its rectangle needs."""
+        frame = self.theme.frame(key)
+        if not frame.rect:
+            page = main._replace(insets=(), own_frame=OwnFrame(key, keeps_lines=True))
+            return page if frame.keeps_lines else None
+        em, screen = self.em(main), self.screen and Rect(0, 0, *self.screen)
+        zoom = 1 if screen else self.scale or 1  # A still picture is scaled as a whole.
+        asked = rect = Rect(*(round(each * zoom) for each in frame.rect))
+        if screen and shared(rect, screen) != rect:
+            space = within_margins(screen, em)
+            rect = moved_into(Rect(*rect[:2], *map(min, rect[2:], space[2:])), space)
+        if not (self.text_size or self._is_on_grid(own)):
+            em = min(em, max(rect.width / _NARROWEST_FRAME_EMS, _PIXEL_ART_EM * zoom))
+        sizes = [em, *range(math.ceil(em) - 1, _SMALLEST_EM - 1, -1)]
+        for place, size in product((rect, asked), sizes):
+            own_frame = OwnFrame(key, frame.keeps_lines, place, size)
+            with suppress(UsageError):
+                return self._inside(own_frame)._main_area(own, False)._replace(own_frame=own_frame)
+        raise FieldError(("frames", key, "rect"), "is too small for a line of text and its padding")
+
+    def _bubble_size(self, area: Area) -> tuple[int, int]:
+        """A line's bubble leaves half of the screen to its speaker and its options."""
+        if not self.screen:
+            return BUBBLE_SIZE
+        em, (width, height) = self.em(area), self.screen
+        spacing = self._spacing(em)
+        ems = int((width - spacing.start - spacing.end) / em) - 2
+        lines = int((height / 2 - 2 * spacing.down) / (area.leading * em))
+        return max(min(ems, BUBBLE_SIZE[0]), 1), max(min(lines, BUBBLE_SIZE[1]), 1)
 
     # The size of the text.
 
@@ -269,9 +320,15 @@ class Sizer:
 
     def _fitted(self, own: Area, has_own_width: bool) -> Area:
         """Return the area to lay text out in, given the one that the dialogue came with."""
-        rect = self.rect
         if not self.adapts:
             return own
+        main = self._main_area(own, has_own_width)
+        frames = tuple((key, self._frame_area(key, own, main)) for key in self.theme.frame_keys)
+        frames = frames if any(area for _, area in frames) else ()
+        return main._replace(frames=frames, bubble_size=self._bubble_size(main))
+
+    def _main_area(self, own: Area, has_own_width: bool) -> Area:
+        rect = self.rect
         is_placed = bool(rect or self.text_size or self._is_on_grid(own))
         # A box that is only scaled keeps its breaks on every screen.
         em = self.em(own) if is_placed else EM_PIXELS
@@ -435,7 +492,7 @@ class Sizer:
 
 
 def used_lines(box: Box) -> float:
-    return max([0.7, *(line.bottom for line in box.lines)])
+    return max(box.bottom, 0.7)
 
 
 def _text_size(area: Area, em: float, lines: float) -> Point:

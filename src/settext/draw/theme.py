@@ -9,6 +9,7 @@ import math
 import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -49,6 +50,10 @@ class UnknownExpressionWarning(UserWarning):
     """A script names an expression that a character lacks, so the default portrait shows."""
 
 
+class UnknownFrameWarning(UserWarning):
+    """A script names a frame that the theme lacks, so frame 0 shows."""
+
+
 def rgba(color: Color) -> Rgba:
     try:
         parts = ImageColor.getrgb(color) if isinstance(color, str) else color
@@ -80,6 +85,10 @@ class Frame(NamedTuple):
     """Whether the image's edges and middle repeat instead of stretching."""
     tail: Picture | None = None
     """Replaces the drawn tail. It points down, and its top covers the frame's border."""
+    rect: Sequence[int] | None = None
+    """Its own place on the screen: x, y, width and height."""
+    keeps_lines: bool = False
+    """Whether passages stay until it is full. Such a page has no portrait and no tail."""
 
 
 class Character(NamedTuple):
@@ -119,7 +128,7 @@ class Theme:
     colors: Mapping[Any, Color] = field(default_factory=dict)
     """By the number or name that `color` takes."""
     frames: Mapping[Key, Frame] = field(default_factory=dict)
-    """By the number that `boxstyle` takes."""
+    """By the number or name that `boxstyle` and `#frame` take."""
     icons: Mapping[Key, Picture] = field(default_factory=dict)
     """By the id that `icon` takes, or by a key's label for `button`."""
     names: Mapping[Key, str] = field(default_factory=dict)
@@ -160,8 +169,9 @@ class Theme:
             given = _table((name,), getattr(self, name))
             opened[name] = {key: check((name, key), each) for key, each in given.items()}
         for key in self.frames.keys() - FRAMES.keys():
-            fault = f"is no frame: they are numbered {min(FRAMES)} to {max(FRAMES)}"
-            raise FieldError(("frames", key), fault)
+            if not (isinstance(key, str) and is_name(key)):
+                fault = "is no frame: they are numbered -1 to 7 or have a name"
+                raise FieldError(("frames", key), fault)
         if not isinstance(self.more_mark, bool):
             opened["more_mark"] = _picture(("more_mark",), self.more_mark)
         if self.cursor is not None:
@@ -198,6 +208,19 @@ class Theme:
 
     def frame(self, key: Key) -> Frame:
         return self._frames.get(key, self._frames[0])
+
+    @property
+    def frame_keys(self) -> Collection[Key]:
+        return self._frames.keys()
+
+    def inside(self, key: Key) -> Self:
+        """Return the theme as it is while a frame with a text area of its own shows."""
+        other, frame = copy(self), self.frame(key)
+        vars(other)["frames"] = {**self.frames, key: frame._replace(rect=None)}
+        if frame.keeps_lines:
+            characters = {who: it._replace(portraits={}) for who, it in self.characters.items()}
+            vars(other).update(characters=characters, tail=False)
+        return other
 
     @cached_property
     def _frames(self) -> dict[Key, Frame]:
@@ -384,6 +407,9 @@ def _checked_frame(at: Field, given: object) -> Frame:
         _check_color((*at, name), getattr(frame, name))
     _one_of((*at, "shape"), frame.shape, get_args(Shape))
     _switch((*at, "tiled"), frame.tiled)
+    _switch((*at, "keeps_lines"), frame.keeps_lines)
+    if frame.rect is not None:
+        frame = frame._replace(rect=rectangle((*at, "rect"), frame.rect))
     if frame.tail is not None:
         frame = frame._replace(tail=_picture((*at, "tail"), frame.tail))
     if frame.image is None:

@@ -21,6 +21,9 @@ ANY_HEIGHT = 1_000_000
 
 NO_SLACK = 0.0, 0.0
 
+BUBBLE_SIZE = 16, 4
+"""The most that a line's bubble holds: ems across, and lines."""
+
 _INK = re.compile(r"\S")
 
 Direction = Literal["ltr", "rtl"]
@@ -156,6 +159,16 @@ class Inset(NamedTuple):
     right: float
 
 
+class OwnFrame(NamedTuple):
+    """A theme's frame that has a text area of its own."""
+
+    key: Key
+    keeps_lines: bool
+    rect: tuple[int, ...] | None = None
+    text_size: float | None = None
+    """These two are the pixels that its area was worked out for, unless it is the main box's."""
+
+
 class Framing(NamedTuple):
     """Those fields of an area that only whatever draws the box can know. No save holds them."""
 
@@ -163,6 +176,8 @@ class Framing(NamedTuple):
     insets: tuple[Inset, ...] = ()
     slack: tuple[float, float] = NO_SLACK
     icon_widths: tuple[tuple[Key, float], ...] = ()
+    frames: "tuple[tuple[Key, Area | None], ...]" = ()
+    bubble_size: tuple[int, int] = BUBBLE_SIZE
 
 
 class Area(NamedTuple):
@@ -186,6 +201,11 @@ class Area(NamedTuple):
     """The parts of a line that are free above and below `height`, for taller lines to use."""
     icon_widths: tuple[tuple[Key, float], ...] = ()
     """By name, the width of icons that need more than the font gives."""
+    frames: "tuple[tuple[Key, Area | None], ...]" = ()
+    """If any frame has an area of its own, that of each frame. None stands for this one."""
+    bubble_size: tuple[int, int] = BUBBLE_SIZE
+    own_frame: OwnFrame | None = None
+    """Set in the areas of `frames`."""
 
     @property
     def tallest(self) -> float:
@@ -194,7 +214,23 @@ class Area(NamedTuple):
 
     @property
     def framing(self) -> Framing:
-        return Framing(self.leading, self.insets, self.slack, self.icon_widths)
+        return Framing(*[getattr(self, name) for name in Framing._fields])
+
+    def for_look(self, look: Look) -> "Area":
+        """Return the area that words with this look go in. An unknown frame is frame 0."""
+        if look.in_bubble and self.height < ANY_HEIGHT:
+            ems, lines = self.bubble_size
+            width = min(self.width, ems * self.font.em)
+            return self.unframed._replace(width=width, box_width=width, height=lines)
+        if not self.frames:
+            return self
+        areas = dict(self.frames)
+        return areas.get(look.frame, areas[0]) or self
+
+    @property
+    def unframed(self) -> "Area":
+        """Without what only the main box has."""
+        return self._replace(insets=(), slack=NO_SLACK, frames=())
 
     def hyphen_width(self, style: Style) -> float:
         return self.font.variant(style.bold, style.italic).ink_widths["-"] * style.size_x
@@ -208,6 +244,8 @@ class Box(NamedTuple):
     lines: tuple[Line, ...]
     area: Area
     look: Look = Look()
+    kept: "tuple[Box, ...]" = ()
+    """In a frame that keeps lines, the earlier passages that stand above this one."""
 
     @property
     def text(self) -> str:
@@ -226,6 +264,18 @@ class Box(NamedTuple):
     @property
     def speaker(self) -> Key | None:
         return self.look.speaker
+
+    @property
+    def first_look(self) -> Look:
+        """That of its first letter."""
+        first = self.lines[0] if self.lines else None
+        return first.passage.look_before(first.start + 1) if first else self.look
+
+    @property
+    def bottom(self) -> float:
+        """Where its last line ends, or else the last one that is kept."""
+        lines = self.kept[-1].lines if self.kept and not self.lines else self.lines
+        return max([line.bottom for line in lines], default=0.0)
 
     @property
     def hidden(self) -> bool:
@@ -260,28 +310,46 @@ def layout(passage: Passage, area: Area, shown: Sequence[Box] = ()) -> list[Box]
     `shown` are the boxes as far as they were typed before the rest of the passage changed. Their
     letters stay where they are.
     """
-    if area.insets:
-        return _beside_portraits(passage, area, shown)
+    if area.insets or area.frames or passage.look.in_bubble:
+        return _in_parts(passage, area, shown)
     return area.typesetter.lay_out(passage, area, shown)
 
 
+def on_page(boxes: list[Box], before: Box | None) -> list[Box]:
+    """Put a passage's first box below the box before it, if their frame keeps lines and has space.
+
+    A row is left for the name where the speaker changes.
+    """
+    box, frame = boxes[0], boxes[0].area.own_frame
+    if not (frame and frame.keeps_lines and before and before.area == box.area):
+        return boxes
+    top = before.bottom + bool(box.lines and box.first_look.speaker != before.first_look.speaker)
+    goes_on = len(boxes) > 1 and boxes[1].area == box.area
+    if box.lines and (goes_on or top + box.bottom > box.area.height + TOLERANCE):
+        return boxes
+    lines = tuple(line._replace(bottom=round(top + line.bottom, 6)) for line in box.lines)
+    return [box._replace(lines=lines, kept=(*before.kept, before._replace(kept=()))), *boxes[1:]]
+
+
 class _Part(NamedTuple):
-    """A range of a passage that has one width."""
+    """A range of a passage that has one area and one width."""
 
     start: int
     end: int
+    area: Area
     left: float
     right: float
 
-    def within(self, area: Area) -> Area:
-        width = area.width - self.left - self.right
-        return area._replace(width=width, box_width=width, insets=())
+    @property
+    def text_area(self) -> Area:
+        width = self.area.width - self.left - self.right
+        return self.area._replace(width=width, box_width=width, insets=(), frames=())
 
 
-def _beside_portraits(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
-    """Lay a passage out in the width that its speaker's portrait leaves.
+def _in_parts(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
+    """Lay a passage out in its frame or bubble, in the width that its speaker's portrait leaves.
 
-    A box shows one portrait, so a further box begins where that width changes with the speaker.
+    A box has one frame and one portrait, so a further box begins where the area or width changes.
     Each part is set as a passage of its own, and its lines are then moved.
     """
     parts = _parts(passage, area)
@@ -302,7 +370,7 @@ def _beside_portraits(passage: Passage, area: Area, shown: Sequence[Box]) -> lis
     for part in parts:
         is_whole = part.end - part.start == len(passage.content)
         words = passage if is_whole else Passage.of(*passage.runs_between(part.start, part.end))
-        boxes = area.typesetter.lay_out(words, part.within(area), () if laid_out else begun)
+        boxes = area.typesetter.lay_out(words, part.text_area, () if laid_out else begun)
         laid_out += [(part, box) for box in boxes]
         # The typesetter may have brought sizes down.
         fresh = (line.passage for box in boxes for line in box.lines if id(line) not in kept)
@@ -315,9 +383,10 @@ def _beside_portraits(passage: Passage, area: Area, shown: Sequence[Box]) -> lis
             for line in box.lines
         )
         end = lines[-1].start + len(lines[-1].text) if lines else part.end
-        return Box(lines, area, passage.look_before(end))
+        return Box(lines, part.area, passage.look_before(end))
 
-    return [*earlier, *(placed(*each) for each in laid_out)]
+    first, *rest = (placed(*each) for each in laid_out)
+    return [*earlier, first._replace(kept=begun[0].kept) if begun else first, *rest]
 
 
 def _parts(passage: Passage, area: Area) -> list[_Part]:
@@ -325,11 +394,12 @@ def _parts(passage: Passage, area: Area) -> list[_Part]:
     for change, look in (*passage.earlier_looks, (len(text), passage.look)):
         # No box starts with the space between two speakers' words.
         end = ink.start() if (ink := _INK.search(text, change)) else len(text)
-        left, right = area.sides_for(look.speaker)
-        if parts and ((parts[-1].left, parts[-1].right) == (left, right) or parts[-1].end == end):
+        own = area.for_look(look)
+        shape = own, *own.sides_for(look.speaker)
+        if parts and (parts[-1][2:] == shape or parts[-1].end == end):
             parts[-1] = parts[-1]._replace(end=end)
         else:
-            parts.append(_Part(parts[-1].end if parts else 0, end, left, right))
+            parts.append(_Part(parts[-1].end if parts else 0, end, *shape))
     return parts
 
 

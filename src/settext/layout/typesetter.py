@@ -105,7 +105,7 @@ def _boxes_of_words(
             line = passage, first, after, width, x, bottom, 1.0, direction, 0, AS_WRITTEN
             lines.append(new_tuple(Line, line))
         look = _look_of(lines, passage) if passage.earlier_looks else passage.look
-        boxes.append(new_tuple(Box, (tuple(lines), area, look)))
+        boxes.append(new_tuple(Box, (tuple(lines), area, look, ())))
     return boxes
 
 

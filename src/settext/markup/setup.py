@@ -13,7 +13,7 @@ from settext.bugfables.tables import start_style
 from settext.core.errors import UsageError
 from settext.core.source import Key
 from settext.fonts.font import Font
-from settext.layout.box import ANY_HEIGHT, NO_SLACK, Area, Box
+from settext.layout.box import ANY_HEIGHT, Area, Box
 from settext.layout.passage import Look, Passage, Style
 from settext.markup.binding import Binder
 from settext.markup.marks import Wait
@@ -122,7 +122,7 @@ class Setup(NamedTuple):
     def area_for(self, role: Role) -> Area:
         if role.is_main_box:
             return self.area
-        area = self.area._replace(insets=(), slack=NO_SLACK)
+        area = self.area.unframed
         if role is Role.LABEL:
             return area._replace(height=ANY_HEIGHT)
         return self.rules.area_for(role, area, self.game.slot)
@@ -187,14 +187,18 @@ class History:
 
     # What typing tells it.
 
-    def keep_box(self, box: Box) -> None:
-        """Note a box that the player has seen, as it is cleared."""
+    def keep_box(self, box: Box, area: Area) -> None:
+        """Note a box that the player has seen, as it is cleared. `area` is the dialogue's."""
 
     def keep_passage(self, passage: Passage) -> None:
         """Note a passage, after its last box."""
 
-    def lay_out(self, area: Area, live: list[Box]) -> None:
-        """Make the boxes again. `live` has those of the live passage that were read."""
+    def lay_out(self, area: Area) -> Box | None:
+        """Make the boxes of the earlier passages again, and return the last."""
+        return None
+
+    def keep_live(self, live: list[Box]) -> None:
+        """After `lay_out`, note those boxes of the live passage that were read."""
 
     def broken_anew(self, setup: Setup, wrap_limit: float | None) -> Self:
         """Return this history for another area, if it holds breaks of its own."""

@@ -117,6 +117,12 @@ class Dialogue:
 
     @property
     def box(self) -> Box:
+        if (box := self._box_or_bubble).look.in_bubble:
+            return Box((), self._player.setup.area, box.look._replace(hidden=True))
+        return box
+
+    @property
+    def _box_or_bubble(self) -> Box:
         player, typist = self._player, self._player.typist
         self._past_box = self._past_box or player.history.shown(player.setup, player.writer.look)
         # A wait that `fit` adds is for reading the box, whatever has been done to its frame since.
@@ -124,7 +130,18 @@ class Dialogue:
 
     @property
     def bubbles(self) -> list[Bubble]:
-        return self._player.typist.bubbles(self._player.text_speed)
+        player = self._player
+        if self.in_history:
+            if (box := self._box_or_bubble).look.in_bubble:
+                return [Bubble(box)]
+        elif player.progress.look.in_bubble and not self.finished:
+            return [player.typist.line_bubble]
+        return player.typist.bubbles(player.text_speed)
+
+    @property
+    def _shown_bubbles(self) -> list[Bubble]:
+        """Those beside the live box make way for the history."""
+        return [each for each in self.bubbles if each.box.look.in_bubble or not self.in_history]
 
     @property
     def passage(self) -> Passage | None:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, Self
 
 from settext.core.chain import Chain
-from settext.layout.box import Area, Box, layout
+from settext.layout.box import Area, Box, layout, on_page
 from settext.layout.passage import Look, Passage, Style
 from settext.markup.marks import Wait
 from settext.markup.setup import FIRST_BOX, History, Setup
@@ -29,24 +29,31 @@ class ReadHistory(History):
     """In a story, each label that was chosen and each entry, after so many passages."""
     boxes: Chain[tuple[int, Box]] = field(default_factory=Chain)
     """Each with its passage's index."""
+    area: Area | None = None
+    """What they were laid out for."""
     steps_back: int = 0
     _listed: tuple[object, list[tuple[int, Box]]] = field(default=(None, []), compare=False)
     """`boxes` and a list of them, so that a step back does not walk the chain."""
 
-    def keep_box(self, box: Box) -> None:
-        self.boxes = self.boxes.plus((len(self.passages), box))
+    def keep_box(self, box: Box, area: Area) -> None:
+        self.boxes, self.area = self.boxes.plus((len(self.passages), box)), area
         self._step(0)
 
     def keep_passage(self, passage: Passage) -> None:
         self.passages = self.passages.plus(passage)
 
-    def lay_out(self, area: Area, live: list[Box]) -> None:
-        count = len(self.passages)
-        if not self.boxes or self.boxes.last[1].area != area:
-            laid_out = enumerate(layout(passage, area) for passage in self.passages)
-            self.boxes = Chain.of((at, box) for at, boxes in laid_out for box in boxes if box.lines)
-        while self.boxes and self.boxes.last[0] == count:
+    def lay_out(self, area: Area) -> Box | None:
+        if not self.boxes or self.area != area:
+            self.boxes, self.area = Chain(), area
+            for at, passage in enumerate(self.passages):
+                boxes = on_page(layout(passage, area), self.boxes.last[1] if self.boxes else None)
+                self.boxes = self.boxes.plus(*((at, box) for box in boxes if box.lines))
+        while self.boxes and self.boxes.last[0] == len(self.passages):
             self.boxes = self.boxes.before
+        return self.boxes.last[1] if self.boxes else None
+
+    def keep_live(self, live: list[Box]) -> None:
+        count = len(self.passages)
         self.boxes = self.boxes.plus(*((count, box) for box in live if box.lines))
         showing, self.steps_back = self.showing, 0
         if showing:

@@ -233,7 +233,9 @@ def _with_options(area: Area, chosen: dict[str, Any]) -> Area:
 def _framed(area: Area, framing: Framing) -> Area:
     """A host may narrow the area past a portrait's inset. The painter then works that out anew."""
     insets = tuple(each for each in framing.insets if each.left + each.right < area.width)
-    return area._replace(**framing._replace(insets=insets)._asdict())
+    shared: dict[str, Any] = {it: getattr(area, it) for it in ("language", "breaking", "hyphenate")}
+    frames = tuple((key, own and own._replace(**shared)) for key, own in framing.frames)
+    return area._replace(**framing._replace(insets=insets, frames=frames)._asdict())
 
 
 _UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))

@@ -351,6 +351,7 @@ class Player(ABC, Generic[_Position]):
         self.text_speed, self.log = checkpoint.text_speed, list(checkpoint.log)
         self._state_digest = checkpoint.state_digest
         self._foresee()
+        self.typist.box_before = self.history.lay_out(self.setup.area_for(self.role))
         self.typist.lay_out()
         self._ask()
-        self.history.lay_out(self.setup.area_for(self.role), self.typist.earlier_boxes)
+        self.history.keep_live(self.typist.earlier_boxes)

@@ -52,7 +52,7 @@ def read_through(stage: Stage, area: Area) -> Reading:
         fault = error
 
     boxes: list[Box] = []
-    lay_out = layout if area.insets else area.typesetter.lay_out
+    lay_out = layout if area.insets or area.frames else area.typesetter.lay_out
     while draft and draft is not unread:
         if draft.look:
             boxes += lay_out(draft.passage(), area, ())

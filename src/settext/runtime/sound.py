@@ -27,7 +27,7 @@ class ThemeLike(Protocol):
 
 def text_of(dialogue: Dialogue, given: PromptInput, theme: ThemeLike | None) -> str:
     prompt = dialogue.prompt
-    bubbles = () if dialogue.in_history else dialogue.bubbles
+    bubbles = dialogue._shown_bubbles
     parts = [spoken(dialogue.box, theme), *(spoken(each.box, theme) for each in bubbles)]
     if prompt and prompt.labels:
         hidden = prompt.disabled if theme and theme.disabled_options == "hide" else frozenset()
@@ -68,7 +68,7 @@ class Announcer:
                 self._said = _identity(box), ""
                 news.append(spoken(box, theme))
         if dialogue.wait and (showing := text()):
-            said, self._said = self._said, (_identity(dialogue.box), showing)
+            said, self._said = self._said, (_identity(dialogue._box_or_bubble), showing)
             news += [showing] * (said != self._said)
         return news
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from settext.core.state import Change
 from settext.fonts.font import boundaries, graphemes
-from settext.layout.box import AS_WRITTEN, Area, Box, layout
+from settext.layout.box import AS_WRITTEN, Area, Box, layout, on_page
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
 from settext.markup.marks import (
@@ -42,12 +42,12 @@ _TRAILING_SPACES = re.compile(r"(?<! ) +(?=\n)")
 
 
 class Bubble(NamedTuple):
-    """A small box beside the main one."""
+    """A small box beside the main one, or a story's line in place of it."""
 
     box: Box
-    number: int
-    seconds: float | None
-    """How long it stays. None is until `destroyminibubble`."""
+    number: int = 0
+    seconds: float | None = None
+    """How long it stays. None is until `destroyminibubble`, or as long as the line."""
     x: float | None = None
     y: float | None = None
     """Where the script wants it, in game units from the middle of the screen."""
@@ -182,6 +182,8 @@ class Typist:
         self.forecast: tuple[PassageDraft, Passage] | None = None
         """The last draft, and what it is expected to grow into."""
         self.is_last_stretch = False
+        self.box_before: Box | None = None
+        """The last one of the passages before, whose page the live passage may go on with."""
         self._area, self._bubble_area = area, bubble_area
         self._bubbles: dict[int, Bubble] = {}
         self._resumed_at = -1
@@ -196,6 +198,8 @@ class Typist:
         shown = [*self.earlier_boxes, self.box] if keeping_letters and offset else []
         self.passage = self.forecast[1] if self.forecast and is_forecast else draft.passage()
         self._boxes = layout(self.passage, self._area, shown)
+        if self._area.frames and not (shown and (len(shown) > 1 or shown[0].lines)):
+            self._boxes = on_page(self._boxes, self.box_before)
         self._pauses: Container[int] | None = None
         if not shown:
             # At a cut, typing is in the earlier box until the player has read that.
@@ -221,18 +225,27 @@ class Typist:
 
     @property
     def box(self) -> Box:
-        offset, lines = self.progress.offset, self._boxes[self._index].lines
-        count = len(lines)
+        offset, whole = self.progress.offset, self._boxes[self._index]
+        lines, count = whole.lines, len(whole.lines)
         while count and not lines[count - 1].start < min(offset, lines[count - 1].end):
             count -= 1
         begun = (*lines[: count - 1], lines[count - 1].typed_up_to(offset)) if count else ()
-        look, area = self.progress.look, self._area
-        if begun and (area.insets or self.is_behind):
-            own = self._boxes[self._index].look
-            # A later speaker neither takes these words over, nor stands on them.
-            if self.is_behind or area.sides_for(own.speaker) != area.sides_for(look.speaker):
-                look = own._replace(hidden=look.hidden)
-        return Box(begun, area, look)
+        look, own = self.progress.look, whole.look
+        area = self._area.for_look(look)
+        if not begun and not (lines and area == whole.area):
+            return on_page([Box((), area, look)], self.box_before)[0]
+        # A later speaker or frame neither takes these words over, nor stands on them.
+        is_moved = area.insets and area.sides_for(own.speaker) != area.sides_for(look.speaker)
+        if begun and (is_moved or self.is_behind or area != whole.area):
+            look = own._replace(hidden=look.hidden)
+        return Box(begun, whole.area, look, whole.kept)
+
+    @property
+    def line_bubble(self) -> Bubble:
+        """The live box as a bubble, which has its whole size from the first letter on."""
+        offset, lines = self.progress.offset, self._boxes[self._index].lines
+        typed_to = offset if lines and offset < lines[-1].end else None
+        return Bubble(self.box._replace(lines=lines), typed_to=typed_to)
 
     @property
     def box_as_read(self) -> Box:
@@ -346,7 +359,7 @@ class Typist:
             elif offset < draft.length:
                 self._type(self._next_stop, speed, at_once=instant or progress.skipping)
             elif draft.following:
-                self._put_box_away(history, log)
+                self.box_before = self._put_box_away(history, log) or self.box_before
                 if draft.look:
                     history.keep_passage(self.passage)
                 self.draft, self.marks_passed, self._resumed_at = draft.following, 0, -1
@@ -360,6 +373,8 @@ class Typist:
     def plain_line_end(self) -> int:
         """The offset up to which typing would only add letters to the box's last line, or -1."""
         progress, lines = self.progress, self.box.lines
+        if progress.look.in_bubble:
+            return -1
         is_busy = progress.skipping or progress.bubbles or progress.awaited_bubbles
         if is_busy or progress.reading_time or not lines or not lines[-1].text:
             return -1
@@ -400,11 +415,13 @@ class Typist:
         progress.confirmed = max(progress.confirmed, start)
         progress.unread = bool(self.passage.content[start : progress.offset].strip())
 
-    def _put_box_away(self, history: History, log: Log) -> None:
-        if not (box := self.box_as_read).is_empty:
-            log.append(box)
-            history.keep_box(box)
+    def _put_box_away(self, history: History, log: Log) -> Box | None:
         self.progress.unread = False
+        if (box := self.box_as_read).is_empty:
+            return None
+        log.append(box)
+        history.keep_box(box, self._area)
+        return box
 
     def _pass_mark(self, mark: Mark, apply: Callable[[Change], None], log: Log) -> None:
         progress = self.progress

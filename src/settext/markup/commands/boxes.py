@@ -77,10 +77,10 @@ def define(stage: Stage, number: int, name: str) -> None:
     stage.memory.names = tuple((dict(stage.memory.names) | {name.strip(): number}).items())
 
 
-@BOXES.command("frame:int _:int?")
-def boxstyle(stage: Stage, frame: int) -> None:
-    """Picks the frame, 0 to 7; -1 is none."""
-    if frame in _FRAMES:
+@BOXES.command("frame:id _:int?")
+def boxstyle(stage: Stage, frame: Key) -> None:
+    """Picks the frame, 0 to 7; -1 is none. Under `fit`, it may be one that the theme names."""
+    if isinstance(frame, str) or frame in _FRAMES:
         stage.writer.set_look("frame", frame)
     if frame == -1:
         _set_speaker(stage, None)
