@@ -23,12 +23,32 @@ def sprite_of(picture):
     return pyglet.sprite.Sprite(image)
 
 
+class Clip(pyglet.media.Player):
+    """A voice clip. pyglet's player has `playing` and `pause` already."""
+
+    resume = pyglet.media.Player.play
+
+    def __init__(self, path, volume):
+        super().__init__()
+        self.queue(pyglet.media.load(path))
+        self.set_volume(volume)
+        self.play()
+
+    def stop(self):
+        self.pause()
+        self.delete()
+
+    def set_volume(self, volume):
+        self.volume = volume
+
+
 class Game(pyglet.window.Window):
     def __init__(self):
         super().__init__(960, 540, "settext in pyglet")
         pyglet.gl.glClearColor(0.56, 0.74, 0.56, 1)
         self.painter = Painter(sprite_of)
-        self.controls = Controls(Script(LINES)["start"])
+        self.controls = Controls(Script(LINES)["start"], voice="voice/{language}/{id}.wav")
+        self.controls.play_clip = Clip
         self.painter.fit(self.controls, self.size)
 
     def on_key_press(self, symbol, modifiers):

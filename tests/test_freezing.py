@@ -177,3 +177,18 @@ def test_a_chosen_font_needs_no_default_one(bundle, monkeypatch):
     assert wrap("Hello", font="mine.ttf")[0].text == "Hello"
     with pytest.raises(SetTextError, match="default font is missing; install the game again"):
         faces.with_default((), 400)
+
+
+@pytest.mark.parametrize(
+    ("code", "settings"),
+    [
+        ("DialogueBox(voice='./Voice/{language}/{id}.ogg')", {}),
+        ("DialogueBox(voice=HERE / 'Voice/{language}/{id}.ogg')", {}),
+        ("save('{id}.json')", {"settext.toml": 'voice = "Voice/{language}/{id}.ogg"'}),
+    ],
+)
+def test_the_clips_that_a_pattern_matches_are_shipped(tmp_path, code, settings):
+    clips = {"Voice/en/a.ogg": "", "Voice/de-AT/Mill.3.2.ogg": ""}
+    others = {"Voice/en/a.wav": "", "music/en/a.ogg": "", "a.json": ""}
+    write(tmp_path, clips | others | settings)
+    assert shipped(tmp_path, code) == {*clips, *settings}

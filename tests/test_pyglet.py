@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyglet
 import pytest
+from clips import write_clip
 from PIL import Image, ImageChops
 from support import skip_outside_ci
 
@@ -18,7 +19,7 @@ EXAMPLE = Path(__file__).parents[1] / "examples" / "pyglet_box.py"
 def game():
     if not ctypes.util.find_library("EGL"):
         skip_outside_ci("OpenGL without a screen needs EGL")
-    pyglet.options.headless = True
+    pyglet.options.headless, pyglet.options.audio = True, ("silent",)
     window = runpy.run_path(EXAMPLE)["Game"]()
     window.dispatch_events()
     window.update(5)
@@ -95,3 +96,16 @@ def test_only_a_click_on_an_option_answers(game):
         send(game, "on_mouse_press", *point, pyglet.window.mouse.LEFT, 0)
         game.update(5)
     assert game.controls.text == "Mira: Oh dear."
+
+
+def test_a_clip_plays_pauses_and_stops(game, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_clip("voice/en/start.2.wav")
+    controls, clips, play = game.controls, [], game.controls.play_clip
+    controls.play_clip = lambda *given: clips.append(play(*given)) or clips[-1]
+    press(game, "ENTER")
+    [clip] = clips
+    for controls.hidden in True, False:
+        assert clip.playing is not controls.hidden
+    press(game, "ENTER")
+    assert not clip.playing

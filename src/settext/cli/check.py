@@ -11,6 +11,7 @@ from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome, new_findings, read_baseline, write_baseline
 from settext.check.rules import RULES
 from settext.check.rules.translation import UNTRANSLATED
+from settext.check.rules.voice import missing_clips, missing_in_translation
 from settext.cli.findings import (
     Batch,
     add_path_arguments,
@@ -200,7 +201,7 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
             script = project.story(files)
             setup = guarding_setup(script, project.options)
             codes = read_config(script.settings, arguments.select, arguments.ignore).codes
-            findings = list(check_story(script, setup))
+            findings = [*check_story(script, setup), *missing_clips(setup)]
         except (FileError, UsageError) as error:  # Such as options that suit only other files.
             plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
             place = error.place or Place(str(files.asked[0]))
@@ -250,6 +251,8 @@ def _check_catalog(
     codes = read_config(source.shown.script.settings, arguments.select, arguments.ignore).codes
     outcome.remarks.extend({heading(each): None for each in source.all_shown})
     found = list(source.check(catalog, codes, outcome, partial(progress, into_logs=False)))
+    for setup in source.all_shown:
+        found += missing_in_translation(setup._replace(catalog=catalog), outcome.excerpts)
     if UNTRANSLATED.code in codes:
         outcome.untranslated += sum(each.rule.code == UNTRANSLATED.code for each in found)
         outcome.texts += len(source.units)

@@ -9,12 +9,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from PIL import Image, ImageOps
+
 from settext.draw.blocks import TextBlock, area_of, block_of, name_ink, plain, reflowed
-from settext.draw.canvas import mix
+from settext.draw.canvas import Canvas, mix, tinted
 from settext.draw.context import DrawContext
 from settext.draw.geometry import Rect, fitting, grown, reflected, within_margins
 from settext.draw.lettering import Blits
 from settext.draw.theme import Rgba
+from settext.fonts.pixels import enlarged
 from settext.layout.box import Area, Box
 from settext.layout.passage import Passage, Style
 from settext.runtime.backlog import Backlog
@@ -26,6 +29,9 @@ _TO_THE_OLDEST = 100_000
 """A step of this many lines is not walked."""
 _UNCOUNTED = 10_000_000
 """Stands for the lines below the view when they were never laid out."""
+
+_PIXEL_LOUDSPEAKER = bytes([0x10, 0x34, 0xF2, 0xF2, 0xF2, 0x34, 0x10])
+"""A byte for each row."""
 
 _Place = tuple[int, int]
 """An entry's index, and a row of it."""
@@ -42,6 +48,7 @@ class _BacklogRow(NamedTuple):
     """Where the mark of an answer is."""
     is_ruled: bool = False
     """Whether a line in its gap parts it from the conversation before."""
+    is_name: bool = False
 
     @property
     def height(self) -> int:
@@ -121,7 +128,8 @@ class _BacklogRows:
             color = context.theme.name_color(passage.speaker) or context.accent
             names = _lines(plain(name, style), area_of(context, like, width), context.em)
             rows[:0] = [
-                _BacklogRow(each, (width - each.width) * is_rtl, color=color) for each in names
+                _BacklogRow(each, (width - each.width) * is_rtl, color=color, is_name=True)
+                for each in names
             ]
         gap = round((0.25 if is_answer else 0.5) * context.em) if before else 0
         return [rows[0]._replace(gap=gap), *rows[1:]]
@@ -143,27 +151,55 @@ class BacklogPanel:
         """The lowest row in view."""
         self._scroll = 0
         """What the model's was when that was found."""
+        self._frame: Blits = []
         self._blits: Blits = []
+        self._backlog: Backlog | None = None
+        self._voiced: dict[int, tuple[Rect, int]] = {}
+        """Of each entry in view that has a clip: its words' rows, and the height of its mark."""
+
+    @property
+    def entry_rects(self) -> dict[int, Rect]:
+        """Where the entries that have a clip are, while the backlog is open."""
+        is_open = self._backlog is not None and self._backlog.is_open
+        return {index: rect for index, (rect, _) in self._voiced.items() if is_open}
 
     def paint(self, context: DrawContext, backlog: Backlog, like: Area) -> Blits:
         """List the panel's pictures, and tell the backlog what is in view."""
         screen = context.screen or Rect(0, 0, round(24 * context.em), round(14 * context.em))
         entries = len(backlog)
         newest = backlog[-1] if entries else None
-        key = context, like, id(backlog), entries
+        gutter = round(1.2 * context.em) if backlog._voice.pattern else 0
+        key = context, like, id(backlog), entries, backlog._voice.pattern
         is_new = key != self._laid_out_for or newest is not self._newest
-        if is_new or backlog.scroll != self._scroll:
-            self.rect, text_area, bar = _parts(context, screen)
+        if is_new or backlog.scroll != self._scroll or backlog._voiced != list(self._voiced):
+            self.rect, text_area, bar = _parts(context, screen, gutter)
+            self._backlog, self._voiced = backlog, {}
             if is_new:
                 self._rows = _BacklogRows(context, backlog, like, text_area)
                 self._laid_out_for, self._newest = key, newest
-            self._blits = context.frame(0).around(self.rect)
+            self._frame, self._blits = context.frame(0).around(self.rect), []
             if entries:
-                self._blits += self._draw(context, self._in_view(backlog, is_new), text_area, bar)
+                shown = self._in_view(backlog, is_new)
+                self._blits = self._draw(context, shown, text_area, bar, gutter)
+                voiced = backlog._note_in_view(self._voiced)
+                self._voiced = {index: self._voiced[index] for index in voiced}
             else:
                 backlog.stop_at(0)
             self._scroll = backlog.scroll
-        return list(self._blits)
+        return [*self._frame, *self._marks(context, backlog.selected, gutter), *self._blits]
+
+    def _marks(self, context: DrawContext, selected: int | None, gutter: int) -> Blits:
+        ink, side = context.frame(0).ink, max(round(0.75 * context.em), 7)
+        side -= side % 7 * context.theme.pixel
+        blits: Blits = []
+        for index, (rect, middle) in self._voiced.items():
+            color = context.accent if index == selected else mix(ink.ground, ink.plain, 0.45)
+            if index == selected:
+                blits.append(context.pill(rect, (*color[:3], 40), 0.15))
+            mark = context.art(_loudspeaker, side, color, context.theme.pixel, context.mirrored)
+            x = (rect.right - gutter if context.mirrored else rect.x) + (gutter - side) // 2
+            blits.append((mark, (x, middle - side // 2)))
+        return blits
 
     def _in_view(self, backlog: Backlog, is_new: bool) -> list[_Place]:
         """Move as far as the player has scrolled. Return the rows that show, from the top."""
@@ -195,15 +231,19 @@ class BacklogPanel:
         self._bottom = shown[-1]
         return shown
 
-    def _draw(self, context: DrawContext, shown: list[_Place], text_area: Rect, bar: Rect) -> Blits:
+    def _draw(
+        self, context: DrawContext, shown: list[_Place], text_area: Rect, bar: Rect, gutter: int
+    ) -> Blits:
         rows, ink = self._rows, context.frame(0).ink
         spare = text_area.height - sum(rows.at(place).height for place in shown)
         y = text_area.y + (0 if shown[0] == (0, 0) else max(spare, 0))
         blits: Blits = []
-        for row in map(rows.at, shown):
+        left, width = text_area.x - gutter * (not context.mirrored), text_area.width + gutter
+        for place in shown:
+            row = rows.at(place)
             if row.is_ruled:
                 thickness = max(round(context.em / 20), 1)
-                rule = Rect(text_area.x, y + row.gap // 2, max(text_area.width, 1), thickness)
+                rule = Rect(left, y + row.gap // 2, max(width, 1), thickness)
                 blits += context.filled(rule, mix(ink.ground, ink.plain, 0.3))
             y += row.gap
             if row.mark_x is not None:
@@ -211,6 +251,10 @@ class BacklogPanel:
                 top = y + row.block.middle(context.em) - tall // 2
                 blits.append((mark, (text_area.x + row.mark_x, top)))
             blits += row.block.paint(context, name_ink(ink, row.color), text_area.x + row.x, y)
+            if not row.is_name:
+                own = Rect(left, y, width, 0), y + row.block.middle(context.em)
+                rect, middle = self._voiced.get(place[0], own)
+                self._voiced[place[0]] = rect._replace(height=y + row.block.height - rect.y), middle
             y += row.block.height
         (first, top), (last, bottom) = shown[0], shown[-1]
         start = (first + top / len(rows.of(first))) / rows.entries
@@ -218,14 +262,29 @@ class BacklogPanel:
         return blits + context.scrollbar(bar, start, end) if start or end < 1 else blits
 
 
-def _parts(context: DrawContext, screen: Rect) -> tuple[Rect, Rect, Rect]:
-    """Return the frame, the text area, and the scroll bar."""
+def _loudspeaker(side: int, color: Rgba, pixel: bool, mirrored: bool) -> Image.Image:
+    if pixel:
+        mask = Image.frombytes("1", (7, 7), _PIXEL_LOUDSPEAKER).convert("L")
+        image = enlarged(tinted(mask, color), side // 7)
+    else:
+        canvas, unit = Canvas(side, side), side / 10
+        cone = (0.5, 3.5), (2.5, 3.5), (5.3, 1), (5.3, 9), (2.5, 6.5), (0.5, 6.5)
+        canvas.polygon([(x * unit, y * unit) for x, y in cone], color, color, unit / 2)
+        wave = [((8.8 - y * y / 6) * unit, (5 + y) * unit) for y in range(-3, 4)]
+        canvas.stroke(wave, color, unit)
+        image = canvas.image()
+    return ImageOps.mirror(image) if mirrored else image
+
+
+def _parts(context: DrawContext, screen: Rect, gutter: int) -> tuple[Rect, Rect, Rect]:
+    """Return the frame, the text area, and the scroll bar. `gutter` is for the marks of clips."""
     em, frame = context.em, within_margins(screen, context.em)
     frame = grown(frame, -max(frame.width - round(_WIDEST_EMS * em), 0) // 2, 0)
     spacing, bar = context.spacing, context.bar_width
     inner, slim = grown(frame, -spacing.start, -spacing.down), spacing.inset(0.5)[0]
     track = Rect(frame.right - slim - bar, inner.y, bar, inner.height)
     text_area = inner._replace(width=min(track.x - max(round(0.3 * em), 2), inner.right) - inner.x)
+    text_area = text_area._replace(x=text_area.x + gutter, width=text_area.width - gutter)
     if context.mirrored:
         return frame, reflected(text_area, frame), reflected(track, frame)
     return frame, text_area, track

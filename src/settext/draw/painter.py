@@ -205,8 +205,12 @@ class Painter(Generic[_Surface]):
         return self.choices.entry_rect
 
     def option_at(self, x: float, y: float) -> int | None:
-        """Return the option that was last drawn at a point, if it can be chosen."""
-        return next((index for index, rect in self.option_rects.items() if rect.holds(x, y)), None)
+        """Return the option that was last drawn at a point, if it can be chosen.
+
+        While the backlog is open, its entries that have a voice clip are the options.
+        """
+        rects = self.backlog.entry_rects or self.option_rects
+        return next((index for index, rect in rects.items() if rect.holds(x, y)), None)
 
     # Drawing still pictures.
 

@@ -4,6 +4,7 @@ Paths are put together in too many ways to follow. So a file is shipped if some 
 end of its path, as "story.yarn" is, or the ".po" of f"{language}.po".
 """
 
+import glob
 import os
 import re
 import tomllib
@@ -11,7 +12,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CodeType
 from typing import Any
 
@@ -20,6 +21,7 @@ from settext.core.files import holds_packages, read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
 from settext.fonts.faces import faces_in, neighbours
+from settext.script.clips import is_pattern, wildcard
 from settext.script.recognition import is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings
@@ -29,7 +31,8 @@ from settext.yarn.projects import project_at
 OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
 BITMAP_FONTS = {".fnt", ".xml"}
 WORDED = {".yarn", ".toml", ".txt"}
-_PICTURES_AND_SOUNDS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".wav", ".ogg", ".mp3"}
+_SOUNDS = (".wav", ".ogg", ".mp3", ".opus", ".flac")
+_PICTURES_AND_SOUNDS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", *_SOUNDS}
 _SURELY_OURS = {*STORY_SUFFIXES, ".po", ".fnt", *OUTLINE_FONTS}
 _OUTPUT_FOLDERS = ("build", "dist")
 _COMMAND = re.compile(r"\|[a-z]+(,[^|\n]*)?\|")
@@ -41,7 +44,12 @@ def files_named(strings: Collection[str], home: Path) -> list[Path]:
     """Return the files at or below `home` that settext may read for a game with these strings."""
     names = {each.replace("\\", "/").lower() for each in strings if len(each) < _LONGEST_PATH}
     names = {name.removeprefix("./").lstrip("*").rstrip("/") for name in names}
-    pending = [file for file in _files_under(home) if _is_named(file, home, names)]
+    clips = [wildcard(it.lstrip("./")) for it in names if it.endswith(_SOUNDS) and is_pattern(it)]
+    pending = [
+        file
+        for file in _files_under(home)
+        if _is_named(file, home, names) or any(map(PurePath(str(file).lower()).match, clips))
+    ]
     if (home / FILE_NAME).is_file():
         pending.append(home / FILE_NAME)
     found: set[Path] = set()
@@ -111,6 +119,8 @@ def _needed_by(file: Path) -> Iterator[Path]:
         yield from project_at(file).files
     elif suffix == ".toml":
         yield from (folder / each for each in _strings_of(tomllib.loads(read_text(file))))
+        if file.name == FILE_NAME and (voice := read_settings(file).voice):
+            yield from map(Path, glob.iglob(wildcard(voice)))
     elif suffix in OUTLINE_FONTS | BITMAP_FONTS:
         yield from (each for each in folder.iterdir() if _is_font_licence(each))
     if suffix in OUTLINE_FONTS:

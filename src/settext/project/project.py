@@ -202,6 +202,7 @@ def _over(source: Settings, own: Settings) -> Settings:
     return own._replace(
         options={**kept, **own.options, "commands": commands},
         check=own.check or source.check,
+        voice=own.voice or source.voice,
         game_fonts={**source.game_fonts, **own.game_fonts},
     )
 

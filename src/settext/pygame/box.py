@@ -3,18 +3,21 @@
 It is `Controls` that pygame's events are passed to, with a `Painter` whose pictures are surfaces.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Unpack
 
 import pygame
 from PIL import Image
 
-from settext.core.errors import UsageError, of_type, refusal, require
-from settext.core.source import Key, Place
+from settext.core.errors import of_type, refusal, require
+from settext.core.source import Key
 from settext.core.state import State
 from settext.draw.painter import Painter, Speakers
 from settext.draw.theme import Theme
+from settext.layout.passage import Passage
 from settext.markup.events import Event
+from settext.pygame.clips import load_sound, play_clip
 from settext.pygame.input import Bindings, EventHandler
 from settext.pygame.keys import labels_of, tell_labels
 from settext.runtime.controls import Controls, Forwarded
@@ -154,6 +157,9 @@ class _ControlsOptions(DialogueOptions, total=False):
     on_rollback: Callable[[list[Event]], object] | None
     on_bleep: Callable[[Key | None], object] | None
     on_text: Callable[[str], object] | None
+    on_passage: Callable[[Passage], object] | None
+    voice: str | os.PathLike[str] | None
+    voice_volume: float
 
 
 class DialogueBox(Controls):
@@ -199,7 +205,7 @@ class DialogueBox(Controls):
         self._rect, self._rect_as_told = pygame.Rect(0, 0, 0, 0), pygame.Rect(0, 0, 0, 0)
         self._sounds: dict[tuple[str, object], pygame.mixer.Sound] = {}
         self.bindings, self.rect, self.viewport = bindings, rect, viewport
-        self.hidden, self.play_file = hidden, self._play_file
+        self.hidden, self.play_file, self.play_clip = hidden, self._play_file, play_clip
         if dialogue is not None:
             self.show(dialogue)
 
@@ -273,7 +279,9 @@ class DialogueBox(Controls):
         screen.fblits(painter.draw(self, self._screen_size))
         if painter.drawn_rect.width:
             self._tell_rect(painter.drawn_rect)
-        if given := self._input:  # Only at a prompt does it matter where the mouse points.
+        if self.backlog.is_open and self.backlog.selected is not None:
+            self._viewport.note(screen, pygame.Rect(painter.backlog.rect), self.backlog)
+        elif given := self._input:  # Elsewhere it does not matter where the mouse points.
             self._viewport.note(screen, self._rect, given)
             if self.takes_entry:
                 entry = pygame.Rect(painter.entry_rect or self._rect)
@@ -294,10 +302,7 @@ class DialogueBox(Controls):
         if not mixer:
             return
         if (path, mixer) not in self._sounds:
-            try:
-                self._sounds[path, mixer] = pygame.mixer.Sound(path)
-            except (OSError, pygame.error) as error:
-                raise UsageError(f"cannot load this bleep: {error}", Place(path)) from None
+            self._sounds[path, mixer] = load_sound(path, "bleep")
         self._sounds[path, mixer].play()
 
     def _tell_rect(self, rect: pygame.Rect | tuple[int, int, int, int]) -> None:

@@ -358,7 +358,8 @@ class EventHandler:
 
     def _point(self, position: tuple[int, int]) -> int | None:
         controls, before, self._mouse = self._controls, self._mouse, position
-        if not (controls.dialogue and controls.dialogue.prompt) or controls.backlog.is_open:
+        has_prompt, backlog = controls.dialogue and controls.dialogue.prompt, controls.backlog
+        if not (backlog._voiced if backlog.is_open else has_prompt):
             return None
         option = self._option_at(position)
         if option is not None and before is not None:

@@ -18,6 +18,7 @@ _PIXEL_ART_SCREEN = 320, 180
 def play_in_window(dialogue: Dialogue, title: str, theme_path: str | None, rollback: bool) -> None:
     theme = Theme.load(theme_path) if theme_path else None
     box = DialogueBox(dialogue, theme=theme, rollback=rollback, choice_time=dialogue.choice_time)
+    box.voice = dialogue._player.setup.script.settings.voice
     pygame.init()
     try:
         _run(box, title)

@@ -1,7 +1,7 @@
 """What was said and answered, across conversations, and where the player has scrolled to."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, overload
 
@@ -10,6 +10,7 @@ from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.player import Conversation, Said
+from settext.runtime.voice import Voice
 
 DEFAULT_SIZE = 1000
 
@@ -24,8 +25,13 @@ class _Identity(NamedTuple):
 class Backlog(Sequence[Said]):
     """The newest `size` entries, oldest first. The live passage is in it as far as it is typed."""
 
-    def __init__(self, size: int, on_box_cleared: Callable[[Box, Dialogue], None]) -> None:
-        self._on_box_cleared = on_box_cleared
+    def __init__(
+        self, size: int, on_box_cleared: Callable[[Box, Dialogue], None], voice: Voice
+    ) -> None:
+        self._on_box_cleared, self._voice = on_box_cleared, voice
+        self.selected: int | None = None
+        """The index of the entry whose clip the confirm key would play."""
+        self._voiced: list[int] = []
         self.is_open = False
         self.scroll = 0
         """How many lines the view is above the newest."""
@@ -56,10 +62,11 @@ class Backlog(Sequence[Said]):
     # The view.
 
     def open(self) -> None:
-        self.is_open, self.scroll = True, 0
+        self.is_open, self.scroll, self.selected, self._voiced = True, 0, None, []
 
     def close(self) -> None:
         self.is_open = False
+        self._voice.end_replay()
 
     def scroll_by(self, lines_up: int) -> None:
         self.scroll = max(self.scroll + lines_up, 0)
@@ -67,6 +74,30 @@ class Backlog(Sequence[Said]):
     def stop_at(self, lines: int) -> None:
         """Hear from what draws the backlog that it can be scrolled no further than this."""
         self.scroll = max(min(self.scroll, lines), 0)
+
+    # Voice.
+
+    def has_clip(self, index: int) -> bool:
+        return self._voice.path_of(self[index]) is not None
+
+    def replay(self, index: int) -> None:
+        """Play an entry's clip, if it has one, in place of any other."""
+        self._voice.play(self._voice.path_of(self[index]), is_replay=True)
+
+    def _note_in_view(self, entries: Iterable[int]) -> list[int]:
+        """Hear from what draws the backlog which entries show. Return those that have a clip."""
+        self._voiced = list(filter(self.has_clip, entries))
+        last = len(self) if self.selected is None else self.selected
+        self.selected = min(self._voiced, key=lambda index: abs(index - last), default=None)
+        return self._voiced
+
+    def _step(self, down: int) -> None:
+        """Select the next entry in view that has a clip, or else scroll."""
+        at = self._voiced.index(self.selected) + down if self.selected in self._voiced else -1
+        if 0 <= at < len(self._voiced):
+            self.selected = self._voiced[at]
+        else:
+            self.scroll_by(-down)
 
     # The entries.
 
@@ -110,7 +141,7 @@ class Backlog(Sequence[Said]):
         """Forget all but the live passage, as for a new game."""
         self._kept.clear()
         self._answers.clear()
-        self._own = self.scroll = 0
+        self._own, self.scroll, self.selected, self._voiced = 0, 0, None, []
 
     def _typed(self) -> list[Said]:
         """Return the live passage as far as it has shown, if any has."""
@@ -133,6 +164,7 @@ class Backlog(Sequence[Said]):
         if self._dialogue:
             self._dialogue._listener = None
         dialogue._listener = self
+        self._voice.follow(dialogue, resumes=dialogue._is_loaded)
         for entry in (*self._typed(), *self._answers):
             self._keep(entry)
         self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
@@ -147,6 +179,7 @@ class Backlog(Sequence[Said]):
         assert self._dialogue
         self._on_box_cleared(box, self._dialogue)
         self._begun = None if ends_passage(box) else box
+        self._voice.box_cleared(box.lines[-1].passage, self._begun is None)
         if self._begun is None:
             for entry in Said("said", box.lines[-1].passage, box.area.language), *self._answers:
                 self._keep(entry)
@@ -165,6 +198,7 @@ class Backlog(Sequence[Said]):
 
     def rolled_back(self) -> None:
         assert self._dialogue
+        self._voice.follow(self._dialogue, resumes=True)
         self._forget_own()
         self._take(_conversation_of(self._dialogue))
 

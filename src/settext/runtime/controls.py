@@ -6,6 +6,7 @@ the front ends of this package, and is no part of the API.
 """
 
 import math
+import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
@@ -14,6 +15,7 @@ from typing import Any, Generic, Literal, TypeVar, Unpack, cast, get_args
 from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key
 from settext.core.state import State
+from settext.layout.passage import Passage
 from settext.markup.events import Event
 from settext.markup.marks import BACKTRACK_LOCK
 from settext.markup.setup import Setup
@@ -25,6 +27,8 @@ from settext.runtime.options import DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
+from settext.runtime.voice import PlayClip, Voice
+from settext.script.clips import PATTERN, is_pattern
 
 Action = Literal[
     "confirm",
@@ -120,12 +124,15 @@ class Controls:
         on_rollback: Callable[[list[Event]], object] | None = None,
         on_bleep: Callable[[Key | None], object] | None = None,
         on_text: Callable[[str], object] | None = None,
+        on_passage: Callable[[Passage], object] | None = None,
+        voice: str | os.PathLike[str] | None = None,
+        voice_volume: float = 1.0,
         **options: Unpack[DialogueOptions],
     ) -> None:
         of_type(("state",), state, State | None, "a State")
         require("theme", theme, theme is None or hasattr(theme, "bleep_of"), "a Theme")
         callbacks = {"on_bleep": on_bleep, "on_text": on_text, "on_rollback": on_rollback}
-        for name, each in callbacks.items():
+        for name, each in (callbacks | {"on_passage": on_passage}).items():
             require(name, each, each is None or callable(each), "a function")
         switches = {"auto_advance": auto_advance, "skip_unread": skip_unread, "rollback": rollback}
         for name, switch in switches.items():
@@ -135,10 +142,10 @@ class Controls:
         self.state = State() if state is None else state
         self.theme, self.on_bleep, self.on_text = theme, on_bleep, on_text
         self.text_speed, self.rollback, self.on_rollback = text_speed, rollback, on_rollback
-        self._pacing, self._repeater = Pacing(), _Repeater()
-        self.backlog = Backlog(backlog_size, self._pacing.note_shown)
-        self.hidden = False
-        """While it is, nothing is drawn, no key counts, and the dialogue stands still."""
+        self._voice, self.on_passage, self._hidden = Voice(), on_passage, False
+        self.voice, self.voice_volume = voice, voice_volume
+        self._pacing, self._repeater = Pacing(self._voice.is_speaking), _Repeater()
+        self.backlog = Backlog(backlog_size, self._pacing.note_shown, self._voice)
         self._before_typing: Callable[[Controls], object] | None = None
         """Called before any letter can appear: `Painter.fit` belongs here."""
         self.play_file: Callable[[str], object] | None = None
@@ -203,6 +210,17 @@ class Controls:
     def active(self) -> bool:
         """Whether a dialogue is under way, or the backlog is open."""
         return self.backlog.is_open or (self.dialogue is not None and not self.dialogue.finished)
+
+    @property
+    def hidden(self) -> bool:
+        """While it is, nothing is drawn, no key counts, and dialogue and voice stand still."""
+        return self._hidden
+
+    @hidden.setter
+    def hidden(self, hidden: bool) -> None:
+        if (clip := self._voice.clip) and hidden != self._hidden:
+            (clip.pause if hidden else clip.resume)()
+        self._hidden = hidden
 
     @property
     def text(self) -> str:
@@ -289,6 +307,37 @@ class Controls:
     def backlog_size(self, size: int) -> None:
         self.backlog.size = size
 
+    # Voice.
+
+    play_clip = Forwarded[PlayClip | None]("_voice")
+    """The front end's way to play one."""
+
+    @property
+    def voice(self) -> str | None:
+        """Where the clips are, such as "voice/{language}/{id}.ogg"."""
+        return self._voice.pattern
+
+    @voice.setter
+    def voice(self, given: str | os.PathLike[str] | None) -> None:
+        pattern = os.fspath(given) if isinstance(given, os.PathLike) else given
+        is_right = pattern is None or (isinstance(pattern, str) and is_pattern(pattern))
+        require("voice", given, is_right, PATTERN)
+        if pattern != self._voice.pattern:
+            self._voice.stop()
+        self._voice.pattern = pattern
+
+    @property
+    def voice_volume(self) -> float:
+        return self._voice.volume
+
+    @voice_volume.setter
+    def voice_volume(self, volume: float) -> None:
+        is_right = isinstance(volume, int | float) and 0 <= volume <= 1
+        require("voice_volume", volume, is_right, "a number from 0 to 1")
+        self._voice.volume = volume
+        if clip := self._voice.clip:
+            clip.set_volume(volume)
+
     # Prompts.
 
     @property
@@ -332,9 +381,11 @@ class Controls:
             self._input.composition = writable(text)
 
     def point(self, index: int | None) -> None:
-        """Say which option the mouse has moved onto, or None for none."""
+        """Say which option, or voiced entry of the backlog, the mouse has moved onto, or None."""
         if self._is_listening:
             self._input.point(index)
+        elif index in self.backlog._voiced:
+            self.backlog.selected = index
 
     def _accept(self) -> None:
         """Confirm, or answer the prompt at once."""
@@ -383,7 +434,9 @@ class Controls:
             is_meant = given.is_noticed or not (is_hasty or self._is_prompt_new)
             if repeat or not is_meant:
                 return True
-        return self._press_in_dialogue(action, self.dialogue)
+        is_used = self._press_in_dialogue(action, self.dialogue)
+        self._voice.catch_up()  # A game may update no more once it is over.
+        return is_used
 
     def release(self, action: Action) -> None:
         """Hear that a key came up. Skip, skip_read, up and down go on until then."""
@@ -403,6 +456,8 @@ class Controls:
     def click(self, option: int | None) -> bool:
         """Confirm, unless a prompt shows and the click is beside its options. Return as `press`."""
         self.point(option)
+        if self.backlog.is_open and option not in self.backlog._voiced:
+            self.backlog.selected = None
         is_beside = option is None and self._is_listening and bool(self._input)
         return not is_beside and self.press("confirm")
 
@@ -467,12 +522,14 @@ class Controls:
         backlog = self.backlog
         self._last_input.is_noticed = False
         if action in _DIRECTIONS:
-            backlog.scroll_by(-_DIRECTIONS[action])
+            backlog._step(_DIRECTIONS[action])
             self._repeater.hold(_DIRECTIONS[action])
         elif action in ("back", "forward"):
             backlog.scroll_by(max(backlog.page - 1, 1) * (1 if action == "back" else -1))
         elif action in ("oldest", "newest"):
             backlog.scroll_by(_ALL_LINES if action == "oldest" else -backlog.scroll)
+        elif action == "confirm" and backlog.selected is not None:
+            backlog.replay(backlog.selected)
         elif action in ("confirm", "skip", "backlog"):
             backlog.close()
 
@@ -488,7 +545,8 @@ class Controls:
         if self.hidden or not (self.backlog.is_open or given.is_noticed):
             self._repeater.hold(0)
         elif self.backlog.is_open:
-            self.backlog.scroll_by(-steps)
+            for _ in range(abs(steps)):
+                self.backlog._step(self._repeater.direction)
         elif steps:
             self._input.move(steps, wraps=False)
 
@@ -530,11 +588,23 @@ class Controls:
         else:
             self._pacing.after_typing(dialogue)
             log += dialogue._update_with_log(0)
+        try:
+            self._voice.speak(is_skipped=self._pacing.is_hurrying)
+        except (
+            Exception
+        ):  # A host that goes on without the clip gets the events with its next call.
+            dialogue._player.log += events_in(log)
+            dialogue._touch()
+            raise
         is_bleep_due = self._bleeper.is_due(dialogue) and not was_hurrying
         # The host's functions come last, since one of them may show another dialogue.
         say, announcer = self.on_text, self._announcer
         news = announcer.news(dialogue, log, self.theme, lambda: self.text) if say else []
         self._settled_for = self._causes()
+        while self._voice.begun:
+            passage = self._voice.begun.popleft()
+            if self.on_passage:
+                self.on_passage(passage)
         if is_bleep_due:
             self._bleep(dialogue)
         for text in news:
@@ -547,6 +617,8 @@ class Controls:
         return (self._revision, self.theme) if self.on_text else self.dialogue._revision
 
     def _bleep(self, dialogue: Dialogue) -> None:
+        if self._voice.clip:
+            return
         speaker = self._bleeper.speaker(dialogue)
         if self.theme:
             sound.play(self.theme.bleep_of(speaker), self.play_file)

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 from settext.layout.box import Box
@@ -13,12 +14,15 @@ from settext.runtime.read_set import ReadSet
 _HOLD_AFTER_SECONDS = 0.35
 _SKIPPED_BOX_SECONDS = 0.1
 _GLANCE_SECONDS = 1.0
+_BREATH_SECONDS = 0.4
+_LISTEN_SECONDS = 0.1
 _LETTER_SECONDS = 0.045
 _WIDE_LETTER_SECONDS = 0.13  # A kanji or a kana says as much as about three Latin letters.
 
 
 class Pacing:
-    def __init__(self) -> None:
+    def __init__(self, is_speaking: Callable[[], bool]) -> None:
+        self._is_speaking, self._spoke_at = is_speaking, -math.inf
         self.read = ReadSet(set())
         self.auto_advance = False
         self.auto_speed = 1.0
@@ -58,7 +62,7 @@ class Pacing:
 
     def interrupt(self) -> None:
         """The box gets its whole time again."""
-        self._mode, self._next_due = None, -math.inf
+        self._mode, self._next_due, self._spoke_at = None, -math.inf, -math.inf
 
     def before_typing(self, dialogue: Dialogue, seconds: float) -> None:
         if self._held_for is not None:
@@ -82,7 +86,12 @@ class Pacing:
                 break
             seconds = _SKIPPED_BOX_SECONDS if skips else self._reading_seconds(dialogue)
             due = max(dialogue._player.progress.due, self._since) + seconds
-            if due > dialogue._player.progress.now:
+            now = dialogue._player.progress.now
+            # A clip goes on through the boxes of its passage, so only the last one waits for it.
+            if not skips and self._is_speaking() and ends_passage(dialogue.box):
+                self._spoke_at, next_due = now, now + _LISTEN_SECONDS
+                break
+            if (due := due if skips else max(due, self._spoke_at + _BREATH_SECONDS)) > now:
                 next_due = due
                 break
             self._had_time_for = dialogue.box.prose() if dialogue.wait is Wait.BREAK else ""

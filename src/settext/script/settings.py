@@ -13,6 +13,7 @@ from settext.core.errors import FileError
 from settext.core.files import note_read, read_text, real_path, until_changed
 from settext.core.languages import for_language, language_tag
 from settext.core.source import Place
+from settext.script.clips import PATTERN, is_pattern
 from settext.script.toml import parse_toml, toml_places
 
 FILE_NAME = "settext.toml"
@@ -29,6 +30,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "scripts": ((list,), "a list of paths"),
     "base": _TEXT,
     "theme": _TEXT,
+    "voice": _TEXT,
     "check": _TABLE,
     "game_fonts": _TABLE,
     "rules": _TEXT,
@@ -66,6 +68,8 @@ class Settings(NamedTuple):
     """The path of a theme file."""
     base: Path | None = None
     """The game folder that has the files which a mod leaves out."""
+    voice: str | None = None
+    """The pattern of the voice clips' paths."""
 
     def patterns_for(self, file: Path) -> list[str]:
         """Return the entries of `scripts` that a file falls under."""
@@ -143,7 +147,10 @@ def read_settings(path: Path) -> Settings:
         for each in options.pop("scripts", ())
     )
     theme, base = options.pop("theme", None), options.pop("base", None)
+    voice = options.pop("voice", "").replace("\\", "/")
+    folder = str(path.parent).replace("{", "{{").replace("}", "}}")
     return found._replace(
+        voice=os.path.join(folder, voice) if voice else None,
         options=options,
         encoding=options.pop("encoding", None),
         check=options.pop("check", {}),
@@ -162,6 +169,8 @@ def _fault(key: str, value: Any) -> str | None:
     types, wanted = _KEYS[key]
     if type(value) not in types or (isinstance(value, list) and not _is_text(value)):
         return f"{key} must be {wanted}"
+    if key == "voice" and not is_pattern(value):
+        return f"voice must be {PATTERN}"
     if key == "commands" and not all(map(_is_text, value.values())):
         return 'each command must be given its parameters, as in stopsound = "name:text"'
     if key == "game_fonts" and not all(map(_is_font, value.values())):

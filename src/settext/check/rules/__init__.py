@@ -4,11 +4,11 @@ To add a check, define a `Rule` in one of this folder's modules, beside the func
 """
 
 from settext.check.findings import Rule
-from settext.check.rules import display, faults, files, stories, translation, unity
+from settext.check.rules import display, faults, files, stories, translation, unity, voice
 
 RULES = {
     rule.code: rule
-    for module in (faults, display, files, translation, stories, unity)
+    for module in (faults, display, files, translation, voice, stories, unity)
     for rule in vars(module).values()
     if isinstance(rule, Rule)
 }

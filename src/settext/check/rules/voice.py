@@ -1,0 +1,81 @@
+"""The rule that lists the lines which have yet to be recorded."""
+
+import glob
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
+
+from settext.check.findings import Finding, Rule, Severity
+from settext.check.survey import Survey
+from settext.core.source import Place, Span
+from settext.core.state import State
+from settext.markup.setup import Setup
+from settext.markup.values import Role
+from settext.runtime.voice import spoken_language
+from settext.script.clips import clip_id, clip_paths, find_clip, wildcard
+from settext.script.texts import texts_of
+
+if TYPE_CHECKING:
+    from settext.check.outcome import Excerpts
+    from settext.script.script import StoryScript
+
+
+def missing_clips(setup: Setup) -> Iterator[Finding]:
+    if not (pattern := setup.script.settings.voice):
+        return
+    language = spoken_language(setup)
+    tags = {language.rsplit("-", cut)[0] for cut in range(language.count("-") + 1)}
+    has_any = any(any(glob.iglob(wildcard(pattern, tag))) for tag in tags)
+    for id, place in dict(_lines(setup) if setup.script.is_story else _boxes(setup)).items():
+        if id and not find_clip(pattern, id, language):
+            message = f"this has no voice clip at {next(clip_paths(pattern, id, language))}"
+            yield Finding(place, MISSING_CLIP, message, "" if has_any else language, subject=id)
+
+
+def missing_in_translation(setup: Setup, excerpts: "Excerpts") -> list[Finding]:
+    """They stand in the source, which a catalog's check does not quote otherwise."""
+    if (found := list(missing_clips(setup))) and setup.script.is_story:
+        for file in cast("StoryScript", setup.script).sources:
+            excerpts.add_story_file(file)
+    elif found:
+        excerpts.add(setup.script)
+    return found
+
+
+def _lines(setup: Setup) -> Iterator[tuple[str, Place]]:
+    """Options have no voice, and a shadow has its source's."""
+    from settext.yarn import tree  # It is kept out of the start of a check of SetText.
+
+    statements = list(tree.statements_of(cast("StoryScript", setup.script).story.nodes.values()))
+    options = {it.line.id for at in statements if isinstance(at, tree.Options) for it in at.items}
+    for line in statements:
+        if isinstance(line, tree.Line) and line.text and not (line.shadow or line.id in options):
+            yield line.id, line.span.place
+
+
+def _boxes(setup: Setup) -> Iterator[tuple[str, Place]]:
+    script, survey = setup.script, Survey(State(), goes_back=False)
+    for text in texts_of(script, setup.binder):
+        for shown in survey.walk(text, setup):
+            start = shown.passage.origin
+            is_box = shown.role is Role.BOX
+            if is_box and isinstance(start, Span) and start.source.path == script.path:
+                yield clip_id(shown.passage), start.place
+
+
+def _none_recorded(group: list[Finding]) -> str:
+    first = group[0]
+    return f"no line has a clip in {first.group} yet; {first.message}"
+
+
+MISSING_CLIP = Rule(
+    "missing-clip",
+    Severity.NOTE,
+    "With `voice` in settext.toml: a line has no voice clip in the language that is checked. A "
+    "language that has no clips at all gets one note.",
+    "Record it under that name, unless it is meant to be silent.",
+    title="A line has no voice",
+    meaning="There is no recording of this line in this language, so players only read it.",
+    remedy="Record it under the name that is given, unless it is meant to be silent.",
+    in_file=missing_clips,
+    summary=_none_recorded,
+)

@@ -1,0 +1,128 @@
+"""Follows each passage from its first letter until it is passed, and has its clip played.
+
+A front end does the playing. It gives `Controls` a `play_clip`, which starts a file and returns a
+`Clip`, or None if there is nothing to play it on.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Protocol
+
+from settext.core.languages import language_tag, standard_tag
+from settext.layout.passage import Passage
+from settext.markup.setup import Setup
+from settext.runtime.dialogue import Dialogue
+from settext.runtime.player import Said
+from settext.script.clips import clip_id, find_clip
+
+
+class Clip(Protocol):
+    @property
+    def playing(self) -> bool: ...
+
+    def pause(self) -> object: ...
+
+    def resume(self) -> object: ...
+
+    def stop(self) -> object: ...
+
+    def set_volume(self, volume: float, /) -> object: ...
+
+
+PlayClip = Callable[[str, float], Clip | None]
+"""Takes a path and a volume from 0 to 1."""
+
+
+def spoken_language(setup: Setup) -> str:
+    """Return the tag with its region, which layout drops for some languages."""
+    given, own = setup.given, setup.script.settings.options.get("language")
+    translated = setup.catalog and setup.catalog.language
+    tag = str(given.get("language") or translated or given.get("source_language") or own)
+    is_whole = not tag.isdigit() and language_tag(tag) == setup.area.language
+    return standard_tag(tag if is_whole else setup.area.language)
+
+
+class Voice:
+    _dialogue: Dialogue
+
+    def __init__(self) -> None:
+        self.pattern: str | None = None
+        self.play_clip: PlayClip | None = None
+        self.volume = 1.0
+        self.clip: Clip | None = None
+        """It stays when it has played to its end, until its line is passed."""
+        self.begun: deque[Passage] = deque()
+        """The passages that the host has yet to hear of."""
+        self._has_begun = self._is_live = self._is_replay = False
+        self._said_in: str | None = None
+        """The language in which the live passage has had its turn."""
+
+    def follow(self, dialogue: Dialogue, *, resumes: bool) -> None:
+        """If it `resumes`, from a save or a rollback, what is in the box began earlier."""
+        self.stop()
+        self._dialogue, player = dialogue, dialogue._player
+        is_ahead = dialogue.wait and not player.progress.offset
+        self._has_begun = self._is_live = bool(resumes and player.live_passage and not is_ahead)
+        self._said_in = spoken_language(player.setup)
+
+    def box_cleared(self, passage: Passage, is_last: bool) -> None:
+        if not self._has_begun:
+            self._begin(passage)
+        if is_last:
+            self._has_begun = self._is_live = False
+            self.stop()
+
+    def _begin(self, passage: Passage) -> None:
+        self.begun.append(passage)
+        self._has_begun, self._is_live, self._said_in = True, True, None
+
+    def catch_up(self) -> None:
+        player = self._dialogue._player
+        if not (passage := player.live_passage):
+            return
+        if not (self._has_begun or player.typist.box.is_empty):
+            self._begin(passage)
+        # A story's line that is passed stays in the box until the next one comes.
+        if self._is_live and player.progress.confirmed >= len(passage.content.rstrip()):
+            self._is_live = False
+            self.stop()
+
+    def speak(self, *, is_skipped: bool) -> None:
+        """Start the live passage's clip, if that passage or the language is new."""
+        self.catch_up()
+        if said := self._unsaid():
+            self._said_in = said.language
+            self.play(None if is_skipped else self.path_of(said))
+
+    def is_speaking(self) -> bool:
+        """Whether a clip plays, or is about to."""
+        self.catch_up()
+        said = self._unsaid()
+        return bool(self.path_of(said) if said else self.clip and self.clip.playing)
+
+    def _unsaid(self) -> Said | None:
+        if not (self.pattern and self._is_live and (passage := self._dialogue.passage)):
+            return None
+        language = spoken_language(self._dialogue._player.setup)
+        return None if language == self._said_in else Said("said", passage, language)
+
+    def path_of(self, said: Said) -> str | None:
+        if not (self.pattern and self.play_clip and said.kind == "said"):
+            return None
+        setup = self._dialogue._player.setup
+        tag = spoken_language(setup) if said.language == setup.area.language else said.language
+        return find_clip(self.pattern, clip_id(said.passage), standard_tag(tag))
+
+    def play(self, path: str | None, *, is_replay: bool = False) -> None:
+        self.stop()
+        if path and self.play_clip:
+            self.clip, self._is_replay = self.play_clip(path, self.volume), is_replay
+
+    def end_replay(self) -> None:
+        if self._is_replay:
+            self.stop()
+
+    def stop(self) -> None:
+        if self.clip:
+            self.clip.stop()
+        self.clip = None
