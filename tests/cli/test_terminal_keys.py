@@ -4,6 +4,7 @@ import pytest
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
 from rich.console import Console
+from yarn_running import script_of
 
 from settext import Controls
 from settext.cli.terminal import Keyboard, screen
@@ -63,3 +64,14 @@ def test_speakers_have_the_themes_names(keys, times):
     with console.capture() as captured:
         console.print(screen(controls, "", "", [], theme))
     assert captured.get().count("Lamplighter") == times and "Mira" not in captured.get()
+
+
+def test_a_bubble_comes_once_above_its_options_with_its_underline_and_strike(cli):
+    line = script_of("Gull: [u]Fish[/u] or [s]chips[/s]? #bubble\n-> Yes")["Start"]
+    controls, console = Controls(line, font="cells"), Console(width=80, color_system="standard")
+    controls.update(9)
+    with console.capture() as captured:
+        console.print(screen(controls, "", "", [], Theme()))
+    shown = captured.get()
+    assert shown.count("Gull") == 1
+    assert shown.index("\x1b[4mFish") < shown.index("\x1b[9mchips") < shown.index("Yes")

@@ -182,8 +182,9 @@ def screen(
     ]
     if dialogue.prompt:
         parts.append(_prompt(dialogue.prompt, controls, theme))
-    now = dialogue._player.progress.now
-    parts += [_bubble(bubble, now, theme) for bubble in dialogue._shown_bubbles[-3:]]
+    if not dialogue.in_history:
+        beside = [bubble for bubble in dialogue.bubbles if not bubble.box.look.in_bubble]
+        parts += [_bubble(bubble, dialogue._player.progress.now, theme) for bubble in beside[-3:]]
     parts += [
         Text(_key_help(controls), "dim"),
         Text(printable(notice or _unknown_color(dialogue, theme))),
@@ -193,7 +194,8 @@ def screen(
 
 
 def _main_box(dialogue: Dialogue, theme: Theme, mode: str) -> Panel:
-    box, position = dialogue.box, dialogue.history_position
+    """A terminal has no speaker to stand by, so a line in a bubble takes the box's place."""
+    box, position = dialogue._box_or_bubble, dialogue.history_position
     in_cells = isinstance(box.area.font, Cells)
     cells = round(box.area.box_width) if in_cells else Cells.default_width
     rows = []
@@ -203,7 +205,7 @@ def _main_box(dialogue: Dialogue, theme: Theme, mode: str) -> Panel:
         if box.excess_width(line) or box.excess_height(line):
             text.append(" <- outside", "reverse")
         rows.append(text)
-    rows += [Text()] * (min(box.area.height, 12) - len(rows))
+    rows += [Text()] * ((1 if box.look.in_bubble else min(box.area.height, 12)) - len(rows))
     is_waiting = dialogue.wait not in (None, Wait.PROMPT)
     mark = f"history {position[0]} / {position[1]}" if position else mode or "more" * is_waiting
     return Panel(
