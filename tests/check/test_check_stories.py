@@ -1,10 +1,11 @@
 """`check` and `fix` on Yarn stories."""
 
+import json
 from pathlib import Path
 
 import pytest
 
-from settext import Script
+from settext import Dialogue, Script
 from settext.check.rules import RULES
 from settext.yarn import faults
 
@@ -84,6 +85,13 @@ PROJECT = {
 )
 def test_the_files_of_a_project_are_one_story(check, path):
     assert check(PROJECT, path) == ["shop.yarn 5:3 bad-markup"]
+
+
+@pytest.mark.parametrize("path", [".", "game/draft.yarn"])
+def test_a_file_that_its_project_leaves_out_may_use_the_projects_names(check, path):
+    draft = node("{$gold} {$silver}\n<<detour Shop>>\n<<jump Inn>>")
+    found = check(PROJECT | {"game/draft.yarn": draft}, path)
+    assert found[:2] == ["draft.yarn 3:10 yarn-type", "draft.yarn 5:8 missing-node"]
 
 
 def test_only_the_files_asked_for_are_reported(check, cli):
@@ -220,3 +228,138 @@ def test_a_variable_that_the_host_sets_needs_no_type(check, listed):
     assert check({"settext.toml": settings}) == ["a.yarn 4:10 yarn-type"]
     script = Script.load("a.yarn")
     assert (script.host_variables(), script.entry_nodes()) == (["hero"], ["Start"])
+
+
+@pytest.mark.parametrize(
+    "body, found",
+    [
+        ("A [bolld]b[/bolld] [colr=1]c[/colr]", ["3:3 misspelt-name", "3:20 misspelt-name"]),
+        ("[wave]a[/wave] [shake]b[/shake] [cold/] [italics]c[/italics]", []),
+        ("[bomo size=1/] [boom size=2/] [boom]a[/boom] [boom size={1}/]", ["3:1 misspelt-name"]),
+        ("a [boom size=big/] [boom/]", ["3:3 bad-argument", "3:20 bad-argument"]),
+        ("<<play_musc a>>\n<<playMusic a>>", ["3:1 misspelt-name", "4:1 misspelt-name"]),
+        ("<<Play_Music a>>\n<<pay_music>>\n<<play_music2>>\n<<stomp>>\n<<Wait>>", []),
+        ("<<jmup Unwritten>>\n<<stpo>>", ["3:1 misspelt-keyword", "4:1 misspelt-keyword"]),
+        ("<<shwo_bg>>\n<<show_cg>>\n" + "<<show_bg>>\n" * 5, ["3:1 misspelt-name"]),
+        ("<<shwo_bg>>\n" + "<<show_bg>>\n" * 4, []),
+        ("[icon=key/] [icon=heart/] [icon=mine/] [icon=kye/]", ["3:40 unknown-icon"]),
+        ("A #frame:letter\nB #frame:3\nC #frame:leter", ["5:1 unknown-frame"]),
+        ("A #timeout:soon\n-> B", ["3:1 bad-tag"]),
+        ("<<declare $a = true>>\nA #input:a", ["4:1 bad-tag"]),
+        ("A #timeout:1\nB\n-> C #timeout:1\n    -> D", ["3:1 bad-tag", "5:4 bad-tag"]),
+        ("A #timeout:1\n<<stop>>\n-> C\nD #timeout:1", ["3:1 bad-tag", "6:1 bad-tag"]),
+        ("A #timeout:1\n<<tick>>\n<<if true>>\n-> B #default\n<<endif>>", []),
+        ("<<if true>>\nA #timeout:1\n<<endif>>\nB <<if false>>\n-> C #fallback", []),
+        ("-> B #default\nA #timeout:1\n<<jump Start>>", []),
+        ("A\n-> B #default", []),
+        ("A\n-> B #fallback\nC #timeout:1\n-> D #default", ["4:4 bad-tag"]),
+        ("<<set $a += 1>>\n<<jump Start>>", ["4:1 endless-loop"]),
+        ("<<wait 1>>\n<<jump Start>>", []),
+        ("<<if dice(2) == 1>>\n<<jump Start>>\n<<endif>>", []),
+    ],
+)
+def test_slips_are_found_and_what_the_writer_means_is_not(check, body, found):
+    settings = 'theme = "t.toml"\n[commands]\nplay_music = "name:text"\nboom = "size:int"\n'
+    files = {
+        "settext.toml": settings + '[check]\nhost_sets = ["icon.m*"]',
+        "t.toml": '[icons]\nkey = "key.png"\n[frames.letter]\nfill = "#fff"',
+    }
+    assert check({"a.yarn": node(body), **files}, "a.yarn") == [f"a.yarn {it}" for it in found]
+
+
+def test_icons_of_settext_and_frames_of_headers_are_looked_for_too(check):
+    files = {"a.txt": "|icon,heart||icon,24||icon,hart|", "b.yarn": node("Hi", "A\nframe: page")}
+    found = check(files, ".", "--rules", "fit")
+    assert found == ["a.txt 1:22 unknown-icon", "b.yarn 1:8 unknown-frame"]
+
+
+@pytest.mark.parametrize(
+    "common, slips, others",
+    [
+        ("Mira", ["Mria", "mira", "Mirra"], ["Mara", "Mia", "Kira", "Mira?", "Miras", "Mira 2"]),
+        ("Guard 1", ["Gaurd 1"], ["Guard 2", "Guard", "Guard 11", "Guards"]),
+        ("Narrator", ["Narator", "Narrater", "Narrtor"], ["Narrators"]),
+        ("Julian", ["Juilan"], ["Julia", "Juliana", "Julien"]),
+        ("Мира", ["Мриа"], ["Кира"]),
+    ],
+)
+def test_a_rare_speaker_may_be_a_slip_for_a_common_one(check, common, slips, others):
+    story = node("\n".join(f"{name}: Hi." for name in [*slips, *others, *[common] * 5]))
+    assert check({"a.yarn": story}) == [
+        f"a.yarn {3 + n}:1 misspelt-name" for n in range(len(slips))
+    ]
+
+
+def test_a_ring_of_jumps_is_one_finding(check, cli):
+    story = node("<<jump A>>") + node("<<jump B>>", "A") + node("<<detour A>>", "B")
+    assert check({"a.yarn": story}) == ["a.yarn 7:1 endless-loop"]
+    assert "from A to B to A" in cli("check", ".").out
+
+
+FADE = [
+    {"name": "seconds", "type": "number"},
+    {"name": "wait", "type": "bool", "defaultValue": "false"},
+]
+ADD = [{"name": "terms", "type": "number", "isParamsArray": True}]
+NEW = {
+    "version": 2,
+    "commands": [{"yarnName": "fade_out", "parameters": FADE, "documentation": "To black."}],
+    "functions": [{"yarnName": "total", "parameters": ADD, "return": {"type": "number"}}],
+}
+OLD = """{ // by hand
+  "Commands": [{"YarnName": "fade_out", "Documentation": "To black.", "Parameters": [
+    {"Name": "seconds", "Type": "Number"}, {"Name": "wait", "Type": "bool", "DefaultValue": ""}]}],
+  "Functions": [{"YarnName": "total", "ReturnType": "number", "Parameters": [
+    {"Name": "terms", "Type": "number", "IsParamsArray": true},]}]}"""
+CALLS = """\
+<<fade_out>>
+<<fade_out slow>>
+<<fade_out 1 wait 2>>
+<<fade_otu 1>>
+{total(1, "a")}
+{totla(1)}
+<<fade_out .5 wait>>
+<<unlisted>>
+<<set $sum = total()>>"""
+UNITY = "ProjectSettings/Packages/dev.yarnspinner/"
+
+
+@pytest.mark.parametrize("text", [json.dumps(NEW), OLD])
+@pytest.mark.parametrize(
+    "path, named",
+    [
+        ("Assets/Talk/a.ysls.json", "absent.ysls.json"),
+        (UNITY + "Game.ysls.json", None),
+        ("Assets/my code/a.json", "../my code/a.json"),
+        ("code/a.ysls.json", ["${workspaceRoot}/code/*.ysls.json"]),
+    ],
+)
+def test_the_hosts_definitions_are_checked_and_change_no_event(check, text, path, named):
+    files = {"Assets/Talk/p.yarnproject": json.dumps({"definitions": named}), path: text}
+    files |= {"Assets/Talk/a.yarn": node(CALLS), "ProjectSettings/ProjectVersion.txt": ""}
+    assert [it.split(" ", 1)[1] for it in check(files, "Assets/Talk/a.yarn")] == [
+        *(f"{line}:1 bad-argument" for line in (3, 4, 5)),
+        *("6:1 misspelt-name", "7:11 yarn-type", "8:2 misspelt-name"),
+    ]
+    script = Script.load("Assets/Talk")
+    assert script.definitions().commands["fade_out"].documentation == "To black."
+    events = Dialogue(script["Start"], functions={"total": lambda *terms: 0}).settle()
+    assert [it.text for it in events] == [it.strip("<>") for it in CALLS.split("\n")[:4]]
+
+
+def test_unitys_older_definitions_give_only_names(check):
+    files = {
+        UNITY + "generated.ysls.json": OLD,
+        "a.yarn": node("<<fade_out Camera>>\n<<fade_otu>>"),
+    }
+    assert check(files, "a.yarn") == ["a.yarn 4:1 misspelt-name"]
+
+
+@pytest.mark.parametrize(
+    "text", ["{", "[]", '{"commands": 1}', '{"functions": [{"yarnName": "a", "parameters": [1]}]}']
+)
+def test_broken_definitions_stop_check_and_not_play(check, cli, text):
+    check({"a.yarn": node("Hi"), "a.ysls.json": text})
+    result = cli("check", "a.yarn")
+    assert result.status == 2 and "a.ysls.json" in result.err
+    assert cli("play", "a.yarn").status == 0

@@ -32,7 +32,7 @@ from settext.script.texts import ScriptText, texts_of
 WORST_NUMBER = 999
 WORST_STRING = "Wonderberry"
 
-_HOST_SETS = (*BANKS, "color", "expression")
+_HOST_SETS = (*BANKS, "color", "expression", "icon", "frame")
 _KEYS: dict[str, tuple[type, type | None, str]] = {
     "select": (list, str, "a list of codes"),
     "ignore": (list, str, "a list of codes"),

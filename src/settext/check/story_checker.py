@@ -1,14 +1,15 @@
 """Finds what is wrong with a Yarn story: in its logic, its markup, its letters and its commands."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from settext.check.findings import Finding
+from settext.check.misspellings import misspellings
 from settext.check.rules import RULES
-from settext.check.rules.display import missing_glyph, unknown_color, unknown_expression
-from settext.check.rules.stories import UNNAMED_NODE, UNREACHED_NODE
+from settext.check.rules.display import missing_glyph, not_in_theme, unknown_expression
+from settext.check.rules.stories import BAD_TAG, UNNAMED_NODE, UNREACHED_NODE
 from settext.core.errors import (
     BadArgumentError,
     FileError,
@@ -18,13 +19,14 @@ from settext.core.errors import (
     suggestion,
 )
 from settext.core.files import read_text
-from settext.core.source import Source
+from settext.core.source import Source, Span, as_key, read_decimal
 from settext.markup.setup import Setup
 from settext.markup.spec import CommandSpec
-from settext.runtime.yarn_commands import declared_commands, event_of
+from settext.runtime.yarn_commands import declared_commands, event_of, marker_event, words_in
 from settext.script.script import StoryScript
 from settext.script.settings import Settings, cast_of
 from settext.yarn import faults, tree
+from settext.yarn.definitions import Definition, Definitions
 from settext.yarn.line_parser import (
     Marker,
     MarkupError,
@@ -34,37 +36,55 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
-from settext.yarn.loading import reach_of
+from settext.yarn.loading import reach_of, read_story
 from settext.yarn.markup import (
     CHOICES,
     EXPRESSION,
     check_markup,
+    icon,
+    mark_up,
     speaker_in,
     speaker_length,
     style_changes,
 )
 from settext.yarn.parser import node_ranges
 from settext.yarn.projects import stories_under
-from settext.yarn.tags import value_of
+from settext.yarn.tags import DEFAULT, FALLBACK, tags_of, value_of
+
+_ADVICE = "Correct the arguments, or the command's declaration in settext.toml or .ysls.json."
 
 
 def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
-    story = script.story
-    from_host = set(script.host_variables())
-    yield from (_finding(it) for it in script.faults if it.variable not in from_host)
+    story, settings, host = script.story, script.settings, script.definitions()
+    found, from_host = script.faults, {f"${name}" for name in script.host_variables()}
+    if story.functions.keys() & host.functions:
+        found = [it for it in found if it.is_fatal]
+        found += read_story(*script.sources, functions=host.functions)[1]
+    yield from (_finding(it) for it in found if it.unknown not in from_host)
     yield from _unreached(script)
+    yield from _rings(script.written)
+    yield from misspellings(script.written, settings, host)
     for rule in RULES.values():
-        yield from rule.in_story(script.written, script.settings) if rule.in_story else ()
-    settings = script.settings
+        yield from rule.in_story(script.written, settings) if rule.in_story else ()
     commands = declared_commands(settings.options.get("commands", {}))
+    has_detours = any(
+        isinstance(it, tree.Jump) and it.detour for it in tree.statements_of(story.nodes.values())
+    )
+    has_timeouts = any(value_of("timeout", line.tags) for line in story.lines.values())
     for node in story.nodes.values():
+        yield from _unknown_frame(dict(node.headers).get("frame"), node.span, settings)
+        yield from _idle_timeouts(node.body, has_detours)
         for statement in tree.walk(node.body):
             if isinstance(statement, tree.Line):
                 yield from _in_line(RawText.of(statement), setup)
+                if statement.tags:
+                    yield from _in_tags(statement, story, settings)
                 if settings.theme and cast_of(settings).expressions:
                     yield from _unknown_expressions(statement, settings)
             elif isinstance(statement, tree.Command):
-                yield from _in_command(statement, story, commands)
+                yield from _in_command(statement, story, commands, host)
+        # In a story with no timed choice, `#default` may be a tag of the host's.
+        yield from _idle_defaults(node.body) if has_timeouts else ()
 
 
 def _finding(fault: SetTextError) -> Finding:
@@ -105,6 +125,69 @@ def _matches(titles: list[str], pattern: str) -> bool:
     return any(fnmatchcase(title, pattern) for title in titles)
 
 
+def _rings(story: tree.Story) -> Iterator[Finding]:
+    """Find nodes that jump round in a circle, with nothing on the way that player or host sees."""
+    jumps = {}
+    for title, (node, *_) in story.titles.items():
+        match next((it for it in node.body if not isinstance(it, tree.Set)), None):
+            case tree.Jump(tree.Literal(str(target)), span=span) if not node.when:
+                jumps[title] = target, span
+    for title in list(jumps):
+        passed = {}
+        while title in jumps:
+            target, passed[title] = jumps.pop(title)
+            title = target
+        if title in passed:
+            ring = " to ".join([*list(passed)[list(passed).index(title) :], title])
+            message = f"this only jumps round in a circle, from {excerpt(ring, 200)}"
+            yield Finding(passed[title].place, RULES["endless-loop"], message)
+
+
+def _in_tags(line: tree.Line, story: tree.Story, settings: Settings) -> Iterator[Finding]:
+    yield from (Finding(line.span.place, BAD_TAG, it) for it in tags_of(line, story).faults)
+    yield from _unknown_frame(value_of("frame", line.tags), line.span, settings)
+
+
+def _unknown_frame(name: str | None, span: Span, settings: Settings) -> Iterator[Finding]:
+    if name and isinstance(as_key(name), str):
+        yield from not_in_theme("frame", name, span.place, settings)
+
+
+def _idle_timeouts(block: tree.Block, may_offer: bool) -> Generator[Finding, None, bool]:
+    """Go backwards, knowing whether options may come before another line does, and return that."""
+    for statement in reversed(block):
+        lines = [(statement, may_offer)] if isinstance(statement, tree.Line) else []
+        in_branch = False
+        for branch in tree.branches_of(statement):
+            in_branch |= (inner := (yield from _idle_timeouts(branch.body, may_offer)))
+            if isinstance(branch, tree.Item):
+                lines.append((branch.line, inner and isinstance(statement, tree.LineGroup)))
+        for line, is_followed in lines:
+            if not is_followed and value_of("timeout", line.tags) is not None:
+                yield Finding(
+                    line.span.place, BAD_TAG, "#timeout is on no line that options follow"
+                )
+        if isinstance(statement, tree.Line | tree.Stop):
+            may_offer &= isinstance(statement, tree.Line) and bool(statement.condition)
+        else:
+            may_offer |= in_branch or isinstance(statement, tree.Options | tree.Jump | tree.Return)
+    return may_offer
+
+
+def _idle_defaults(block: tree.Block) -> Iterator[Finding]:
+    """Only a line just before options shows for certain that they are not timed."""
+    for before, statement in zip((None, *block), block, strict=False):
+        is_idle = isinstance(before, tree.Line) and not (
+            before.condition or value_of("timeout", before.tags)
+        )
+        for branch in tree.branches_of(statement):
+            yield from _idle_defaults(branch.body)
+            if is_idle and isinstance(statement, tree.Options) and isinstance(branch, tree.Item):
+                for tag in {DEFAULT, FALLBACK}.intersection(branch.line.tags):
+                    message = f"#{tag} needs a #timeout on the line before these options"
+                    yield Finding(branch.line.span.place, BAD_TAG, message)
+
+
 def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
     try:
         check_markup(raw, setup.area.language)
@@ -120,7 +203,22 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
     for text, start in _values(pieces, "color", "colour"):
         color = style_changes("color", {"color": text})["color"] if text[:1].isalpha() else None
         if isinstance(color, str):
-            yield from unknown_color(color, raw.span_at(start).place, setup.script.settings)
+            yield from not_in_theme("color", color, raw.span_at(start).place, setup.script.settings)
+    for marker in (it for it in pieces if isinstance(it, Marker) and it.closes_itself):
+        if marker.name not in CHOICES and not any(it.slots for it in marker.properties.values()):
+            yield from _in_marker(
+                raw.text[marker.start : marker.end], raw.span_at(marker.start), setup
+            )
+
+
+def _in_marker(text: str, span: Span, setup: Setup) -> Iterator[Finding]:
+    for marker in mark_up(RawText(text, span), find_speaker=False).attributes:
+        if marker.name == "icon" and isinstance(name := icon(marker.properties).name, str):
+            yield from not_in_theme("icon", name, span.place, setup.script.settings)
+        try:
+            marker_event(marker, setup.declared_commands)
+        except BadArgumentError as fault:
+            yield Finding(span.place, RULES[fault.code], fault.cause, tool_advice=_ADVICE)
 
 
 def _unknown_expressions(line: tree.Line, settings: Settings) -> Iterator[Finding]:
@@ -160,16 +258,32 @@ def _shown(pieces: list[Piece]) -> Iterator[PlainText]:
 
 
 def _in_command(
-    command: tree.Command, story: tree.Story, declared: dict[str, CommandSpec]
+    command: tree.Command, story: tree.Story, declared: dict[str, CommandSpec], host: Definitions
 ) -> Iterator[Finding]:
     """A string can be any number of words, so a command that has one put in is left to play."""
     words = [part if isinstance(part, str) else _sample(part, story) for part in command.parts]
+    text = "" if None in words else "".join(filter(None, words))
+    name, *arguments = words_in(text) or [""]
     try:
-        if None not in words:
-            event_of("".join(filter(None, words)), declared)
+        event_of(text, declared)
+        if name in host.commands and name.lower() not in declared:
+            _require_fit(name, arguments, host.commands[name])
     except BadArgumentError as fault:
-        advice = "Correct the arguments, or the command's declaration in settext.toml."
-        yield Finding(command.span.place, RULES[fault.code], fault.cause, tool_advice=advice)
+        yield Finding(command.span.place, RULES[fault.code], fault.cause, tool_advice=_ADVICE)
+
+
+def _require_fit(name: str, arguments: list[str], definition: Definition) -> None:
+    if fault := definition.count_fault(len(arguments)):
+        raise BadArgumentError(f"<<{excerpt(name)}>> {fault}")
+    for word, it in zip(arguments, definition.parameters_for(len(arguments)), strict=False):
+        # Yarn Spinner takes a switch's own name for true.
+        is_switch = word.lower() in ("true", "false", it.name.lower())
+        if not {tree.BOOL: is_switch, tree.NUMBER: read_decimal(word) is not None}.get(
+            it.type or "", True
+        ):
+            wanted = "a number" if it.type == tree.NUMBER else "true or false"
+            cause = f"{excerpt(it.name)} must be {wanted}, not {excerpt(word)!r}"
+            raise BadArgumentError(f"in <<{excerpt(name)}>>, {cause}")
 
 
 def _sample(value: tree.Expression, story: tree.Story) -> str | None:

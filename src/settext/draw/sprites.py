@@ -9,7 +9,7 @@ from settext.core.source import Key
 from settext.draw.canvas import Canvas, Raster, Vertex, hard_edged, mix, rounded_rectangle
 from settext.draw.glyphs import drawable_size, text_stamp
 from settext.draw.theme import Rgba, Theme, image_of, rgba
-from settext.fonts.font import Sprite
+from settext.fonts.font import ICONS, Sprite
 from settext.fonts.grid import KEY_MARGIN, SPRITE_AIR, GridFont, on_grid
 from settext.fonts.pixels import enlarged
 from settext.fonts.shaped import ShapedFont
@@ -21,7 +21,6 @@ _WHITE: Rgba = (255, 255, 255, 255)
 
 _KEY_SIDE: Rgba = (185, 178, 168, 255)
 _LEAST_EDGED_POINTER = 7
-_NAMES = "heart", "star", "coin", "gem", "scribble"
 # In two sizes. `#` is the edge, `o` the colour and `+` the shine.
 _SHEETS = (
     """
@@ -128,7 +127,7 @@ def _sprite_image(
     if sprite.kind == "button":
         return (_pixel_key_cap if pixel else _key_cap)(sprite, width, height, font)
     name = str(_GAME_ICONS.get(name, name))
-    return (_pixel_icon if pixel else _icon)(name if name in _NAMES else "gem", min(width, height))
+    return (_pixel_icon if pixel else _icon)(name if name in ICONS else "gem", min(width, height))
 
 
 def _icon(name: str, side: int) -> Image.Image:
@@ -144,7 +143,7 @@ def _icon(name: str, side: int) -> Image.Image:
 
 def _pixel_icon(name: str, side: int) -> Image.Image:
     fill = rgba(_SHAPES[name][1])
-    drawings = [sheet.split()[_NAMES.index(name) :: len(_NAMES)] for sheet in _SHEETS]
+    drawings = [sheet.split()[ICONS.index(name) :: len(ICONS)] for sheet in _SHEETS]
     rows = max(drawings, key=lambda rows: side // len(rows) * len(rows))
     colors = {
         ".": (0, 0, 0, 0),

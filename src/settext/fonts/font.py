@@ -46,6 +46,10 @@ ACTION_KEYS = {
 """What the key cap of each of the player's actions says, unless another key is bound."""
 
 
+ICONS = "heart", "star", "coin", "gem", "scribble"
+"""Those that need no theme."""
+
+
 class Sprite(NamedTuple):
     """A picture among the letters. A button's name is the label of its key."""
 

@@ -8,6 +8,7 @@ linked to. `yarn/projects.py` reads the projects, for these rules and for `Scrip
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -36,6 +37,8 @@ class StoryFiles:
     """The folder whose settings apply."""
     language: str | None = None
     has_project: bool = False
+    left_out_of: tuple[Path, ...] = ()
+    """The files of the projects above, which list none of these."""
 
     def sources(self, loader: Loader) -> list[Source]:
         encoding = loader.encoding_under(loader.settings(self.home))
@@ -45,10 +48,16 @@ class StoryFiles:
         """Return the story as far as it can be read. A group's members can be started by name."""
         sources = self.sources(loader)
         written, faults = read_story(*sources)
+        if faults and self.left_out_of:  # A draft may use its project's nodes and variables.
+            with suppress(FileError):
+                theirs = replace(self, files=list(self.left_out_of)).sources(loader)
+                still = {(it.code, it.place) for it in read_story(*sources, *theirs)[1]}
+                faults = [it for it in faults if it.is_fatal or (it.code, it.place) in still]
         story = replace(with_members_titled(written), language=self.language)
         name = self.asked[0] if len(self.asked) == 1 else self.home
         script = StoryScript(story, str(name), loader.settings(self.home))
         script.sources, script.faults, script.written = sources, faults, written
+        script.home = self.home
         script.asked = frozenset(map(str, self.asked))
         return script
 
@@ -94,6 +103,10 @@ def stories_among(
         StoryFiles(files, files, folder) if folder else _around(files, loader)
         for folder, files in loose.items()
     ]
+    for at, story in enumerate(stories):
+        folders = {parent for file in story.asked for parent in real_path(file).parents}
+        theirs = {file for it in folders for owner in projects_in(it) for file in read(owner)[1]}
+        stories[at] = replace(story, left_out_of=tuple(sorted(theirs)))
     for owner, asked in in_projects.items():
         project, own = read(owner)[0], list(asked.values())
         files = {it: asked.get(it) or _near(it, own[0]) for it in map(real_path, project.files)}

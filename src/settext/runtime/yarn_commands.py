@@ -39,7 +39,7 @@ def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = 
     spec = declared.get(name.lower())
     if spec is None:
         return StoryCommand(name, text)
-    words = (_words_of(order) if order else _parted(text))[1:]
+    words = (_words_of(order) if order else words_in(text))[1:]
     form = next((form for form in spec.forms if _takes(form, words)), None)
     if form is None:
         usage = " or ".join(_described(spec.name, form) for form in spec.forms)
@@ -101,10 +101,10 @@ def _words_of(order: Order) -> list[str]:
             template += _VALUE
             values.append(text)
     left = iter(values)
-    return [re.sub(_VALUE, lambda _: next(left), word) for word in _parted(template)]
+    return [re.sub(_VALUE, lambda _: next(left), word) for word in words_in(template)]
 
 
-def _parted(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     """Spaces part words, except between double quotes."""
     return [
         found[0] if found[1] is None else _ESCAPE.sub(r"\1", found[1])

@@ -32,6 +32,7 @@ from settext.script.settings import Settings, find_settings
 from settext.script.toml import named_lines
 
 if TYPE_CHECKING:
+    from settext.yarn.definitions import Definitions
     from settext.yarn.faults import StoryError
     from settext.yarn.tree import Story
 
@@ -330,6 +331,8 @@ class StoryScript(Script):
         """Warnings too. A `Project` gives a story as far as it can be read."""
         self.asked = frozenset(story.paths)
         """The files that a tool was asked about. The others were only read with them."""
+        self.home = Path(path) if os.path.isdir(path) else Path(path).parent
+        """The folder of its project, or else of its files."""
         self.settings = settings or Settings()
         if story.language and "language" not in self.settings.options:
             options = {**self.settings.options, "language": story.language}
@@ -361,6 +364,12 @@ class StoryScript(Script):
         return [
             name for name in self.story.declarations if any(is_set(it + name) for it in prefixes)
         ]
+
+    def definitions(self) -> "Definitions":
+        """Return the host's commands and functions, as its `.ysls.json` files list them."""
+        from settext.yarn.definitions import definitions_near
+
+        return definitions_near(self.home)
 
     def playable(self) -> Self:
         """Return this script, or raise the first fault that keeps it from running."""

@@ -198,6 +198,15 @@ class Cast(NamedTuple):
     """Of those who have portraits."""
 
 
+def theme_keys(settings: Settings, table: str) -> list[str]:
+    """Return the names in a table of the theme, such as `icons`."""
+    path = settings.theme
+    return list(_table(_parsed_theme(read_text(path), path), table)) if path else []
+
+
+_parsed_theme = lru_cache(maxsize=4)(parse_toml)
+
+
 def cast_of(settings: Settings) -> Cast:
     if not settings.theme:
         return Cast({}, {})
@@ -208,7 +217,7 @@ def cast_of(settings: Settings) -> Cast:
 @lru_cache(maxsize=4)
 def _read_cast(text: str, path: str, language: str) -> Cast:
     """What has the wrong shape is left out. Loading the theme to draw with it says why."""
-    theme = parse_toml(text, path)
+    theme = _parsed_theme(text, path)
     names = {key: str(name) for key, name in _table(theme, "names").items()}
     characters, expressions = _table(theme, "characters"), {}
     for key in characters:

@@ -24,16 +24,16 @@ class StoryError(SetTextError):
     """A fault in a story. Its `code` is one of those above."""
 
     def __init__(
-        self, cause: str, place: Place | None = None, code: str = SYNTAX, variable: str = ""
+        self, cause: str, place: Place | None = None, code: str = SYNTAX, unknown: str = ""
     ) -> None:
         super().__init__(cause, place)
-        self.code, self.variable = code, variable
-        """With a variable, it is no fault if the host sets that."""
+        self.code, self.unknown = code, unknown
+        """The `$variable` or function of which only the host can tell whether this is a fault."""
 
     @property
     def is_fatal(self) -> bool:
         """A story that is only unfinished plays, as far as it can."""
-        return not (self.code in WARNINGS or self.code == MISSING_NODE or self.variable)
+        return not (self.code in WARNINGS or self.code == MISSING_NODE or self.unknown)
 
 
 _LONGEST = 80

@@ -12,6 +12,7 @@ from settext.core.errors import excerpt
 from settext.core.files import read_text, real_path
 from settext.core.source import Source, Span
 from settext.yarn import faults, tree
+from settext.yarn.definitions import Definition
 from settext.yarn.faults import Speller, StoryError
 from settext.yarn.library import ABOUT_NODES
 from settext.yarn.parser import ParsedStory, parse
@@ -37,15 +38,17 @@ def load_story(*origins: Origin, encoding: str | None = None) -> Story:
     return story
 
 
-def read_story(*origins: Origin, encoding: str | None = None) -> tuple[Story, list[StoryError]]:
+def read_story(
+    *origins: Origin, encoding: str | None = None, functions: Mapping[str, Definition] | None = None
+) -> tuple[Story, list[StoryError]]:
     """Return the story as far as it can be read, and its faults.
 
-    A fatal one keeps it from running.
+    A fatal one keeps it from running. Calls are checked against the host's `functions`.
     """
     sources, language = _sources(origins, encoding)
     draft = parse(sources)
     titles, enums = titles_in(draft), enums_in(draft)
-    variables = Declarations(draft, enums)
+    variables = Declarations(draft, enums, functions or {})
     check_jumps(draft, titles)
     check_visits(draft, titles)
     kept = {id(node) for group in titles.values() for node in group}

@@ -82,6 +82,8 @@ _UNITY_COLORS = {
 _UNITY_SIZE = re.compile(r"([+-]?)([0-9]*\.?[0-9]+) *(%|em|px|)")
 _UNITY_POINTS = 36
 """What plain text counts as. It is the size that TextMeshPro starts with."""
+_STYLES = (*_SWITCHES, "glitchy", "color", "colour", "size", "speed", *STYLE_TAGS)
+STANDARD = (*_STYLES, *STAND_ALONE, EXPRESSION, "ruby", "character", "nomarkup")
 _HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _COLOR_NAME = re.compile(r"[^\W\d][\w.-]*")
 _LARGEST_SCALE = 100
@@ -438,11 +440,11 @@ class MeaningError(Exception):
 
 
 def is_style(name: str) -> bool:
-    return name in _SWITCHES or name in ("glitchy", "color", "colour", "size", "speed", *STYLE_TAGS)
+    return name in _STYLES
 
 
 def is_standard(name: str) -> bool:
-    return is_style(name) or name in (*STAND_ALONE, EXPRESSION, "ruby", "character", "nomarkup")
+    return name in STANDARD
 
 
 def style_changes(name: str, properties: Properties) -> dict[str, Any]:

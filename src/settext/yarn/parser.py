@@ -38,8 +38,8 @@ class ParsedStory:
     with_dotted_titles: set[str] = field(default_factory=set)
     """The files that have been told so."""
 
-    def report(self, cause: str, span: Span, code: str = SYNTAX, variable: str = "") -> None:
-        self.faults.append(StoryError(cause, span.place, code, variable))
+    def report(self, cause: str, span: Span, code: str = SYNTAX, unknown: str = "") -> None:
+        self.faults.append(StoryError(cause, span.place, code, unknown))
 
     def give_up(self, fault: StoryError, *sources: Source) -> None:
         self.faults.append(fault.with_traceback(None))

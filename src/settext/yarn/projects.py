@@ -5,14 +5,18 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from settext.core.errors import FileError
-from settext.core.files import file_errors, holds_packages, read_text
+from settext.core.files import file_errors, holds_packages, read_text, real_path
 from settext.core.source import Place
 
 _EVERY_STORY = ["**/*.yarn"]
+_DEFINITIONS = "*.ysls.json"
+_AT_ROOT = ("ProjectSettings", "project.godot", ".git", "settext.toml")
+"""What the top folder of a game has."""
 # Yarn Spinner allows comments and trailing commas in a project's JSON. A string is kept as it is.
 _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])', re.DOTALL)
@@ -97,12 +101,41 @@ def _languages_of(table: Path, project: Path) -> Iterator[str]:
                 yield language
 
 
+def definition_files(home: Path) -> list[Path]:
+    """Return the `.ysls.json` files that a project names, or else those of the game around it."""
+    folders = [home := real_path(home), *home.parents]
+    is_root = (any(os.path.exists(it / name) for name in _AT_ROOT) for it in folders)
+    root = next(compress(folders, is_root), home)
+    patterns = []
+    for project in filter(lists_files, _matching(home, ["*.yarnproject"])):
+        named = _settings_in(project).get("definitions", [])
+        if not _are_patterns(named := [named] if isinstance(named, str) else named):
+            raise FileError('"definitions" must be a path or a list of them', Place(str(project)))
+        patterns += named
+    up = os.path.relpath(root, home)
+    found = _matching(home, [it.replace("${workspaceRoot}", up) for it in patterns], _DEFINITIONS)
+    places = [
+        *folders[: folders.index(root) + 1],
+        root / "ProjectSettings/Packages/dev.yarnspinner",
+    ]
+    return found or [file for place in places for file in _matching(place, [_DEFINITIONS])]
+
+
+def _are_patterns(value: object) -> TypeGuard[list[str]]:
+    return isinstance(value, list) and all(isinstance(it, str) and it.isprintable() for it in value)
+
+
 def _settings_in(path: Path) -> dict[str, object]:
-    """Return a project's settings, by their names in lower case."""
-    place, text = Place(str(path)), read_text(path)
-    if text.lstrip().startswith("title:"):
+    if read_text(path).lstrip().startswith("title:"):
         cause = "this project is from an older Yarn Spinner, and lists no files; upgrade it"
-        raise FileError(f"{cause}, or name the .yarn files themselves", place)
+        raise FileError(f"{cause}, or name the .yarn files themselves", Place(str(path)))
+    return read_json(path, '{"sourceFiles": ["*.yarn"]}')
+
+
+def read_json(path: Path, example: str) -> dict[str, Any]:
+    """Return one of Yarn Spinner's files, with its own keys in lower case."""
+
+    place, text = Place(str(path)), read_text(path)
     for extra in (_COMMENT, _TRAILING_COMMA):
         text = extra.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     try:
@@ -113,8 +146,12 @@ def _settings_in(path: Path) -> dict[str, object]:
     except (RecursionError, ValueError):
         raise FileError("it is nested too deeply, or has a number too long", place) from None
     if not isinstance(settings, dict):
-        raise FileError('a project is a JSON object, such as {"sourceFiles": ["*.yarn"]}', place)
-    return {key.lower(): value for key, value in settings.items() if value is not None}
+        raise FileError(f"it must be a JSON object, such as {example}", place)
+    return lowered(settings)
+
+
+def lowered(data: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in data.items() if value is not None}
 
 
 def _read_project(path: Path) -> YarnProject:
@@ -122,9 +159,7 @@ def _read_project(path: Path) -> YarnProject:
 
     def listed(key: str, default: list[str], any_file: str) -> list[Path]:
         patterns = settings.get(key.lower(), default)
-        if not isinstance(patterns, list) or not all(
-            isinstance(pattern, str) and pattern.isprintable() for pattern in patterns
-        ):
+        if not _are_patterns(patterns):
             raise FileError(f'"{key}" must be a list of patterns, such as ["*.yarn"]', place)
         return _matching(path.parent, patterns, any_file)
 

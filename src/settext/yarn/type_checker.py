@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
-from settext.core.errors import excerpt
+from settext.core.errors import count, excerpt
 from settext.core.source import Span
 from settext.yarn import faults, tree
+from settext.yarn.definitions import Definition, Parameter
 from settext.yarn.faults import Speller
 from settext.yarn.library import FUNCTIONS
 from settext.yarn.parser import ParsedEnum, ParsedStory
@@ -21,6 +22,10 @@ from settext.yarn.values import type_of
 
 BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
 _DEFAULTS: dict[str, Value] = {BOOL: False, NUMBER: 0.0, STRING: ""}
+_STANDARD = {
+    name: Definition(tuple(Parameter("", kind) for kind in it.parameters), it.result)
+    for name, it in FUNCTIONS.items()
+}
 _DECLARED = 5
 _SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
 
@@ -92,9 +97,12 @@ class _HostFunction:
 class Inference:
     """Is shown every declaration and statement, and is then told to `finish`."""
 
-    def __init__(self, parsed: ParsedStory, enums: Mapping[str, Enum]) -> None:
+    def __init__(
+        self, parsed: ParsedStory, enums: Mapping[str, Enum], defined: Mapping[str, Definition]
+    ) -> None:
         self._parsed = parsed
         self._enums = enums
+        self._defined = defined
         self._enum_speller = Speller(enums)
         self._owners: dict[str, list[str]] = {}
         for enum in enums.values():
@@ -233,25 +241,25 @@ class Inference:
 
     def _call(self, call: tree.Call) -> _Slot:
         name, given = excerpt(call.function), len(call.arguments)
-        if standard := FUNCTIONS.get(call.function):
-            if given != len(standard.parameters):
-                count = _arguments(len(standard.parameters))
-                self._report(f"{name}() takes {count}, but has {given} here", call.span)
-            wanted = iter(standard.parameters)
+        if known := _STANDARD.get(call.function) or self._defined.get(call.function):
+            if fault := known.count_fault(given):
+                self._report(f"{name}() {fault}", call.span)
+            wanted = (it.type for it in known.parameters_for(given))
             for argument in call.arguments:
                 if parameter := next(wanted, None):
                     self._require(argument, parameter, f"{name}()", raw=True)
                 else:
                     self._infer(argument)
-            return _Slot(standard.result)
+            return _Slot(known.result)
         slots = [self._infer(argument) for argument in call.arguments]
         function = self._host.setdefault(call.function, _HostFunction(_Slot(), []))
         first, first_slots = function.calls[0] if function.calls else (call, slots)
         if given == len(first_slots):
             function.calls.append((call, slots))
         else:
-            count = _arguments(len(first_slots))
-            self._report(f"{name}() has {count} at {first.span.place}, but {given} here", call.span)
+            had = count(len(first_slots), "argument")
+            cause = f"{name}() has {had} at {first.span.place}, but {given} here"
+            self._parsed.report(cause, call.span, faults.TYPE, call.function)
         return function.result
 
     def _parameters(self, function: _HostFunction) -> Iterator[str | None]:
@@ -313,17 +321,15 @@ def _a(name: str | None) -> str:
     return f"a case of {excerpt(name or '')}"
 
 
-def _arguments(count: int) -> str:
-    return "1 argument" if count == 1 else f"{count} arguments"
-
-
 class Declarations:
     """Goes through a whole story when it is made."""
 
-    def __init__(self, parsed: ParsedStory, enums: Mapping[str, Enum]) -> None:
+    def __init__(
+        self, parsed: ParsedStory, enums: Mapping[str, Enum], defined: Mapping[str, Definition]
+    ) -> None:
         self._parsed = parsed
         self._enums = enums
-        self.types = Inference(parsed, enums)
+        self.types = Inference(parsed, enums, defined)
         self._declares: dict[str, Declare] = {}
         self._first_use: dict[str, Span] = {}
         self._reads: Counter[str] = Counter()
@@ -357,11 +363,11 @@ class Declarations:
             if hint:
                 lack = "" if name in self._set else " or set"
                 cause = f"${excerpt(name)} is never declared{lack}{hint}"
-                self._parsed.report(cause, span, faults.MISSPELT_VARIABLE, name)
+                self._parsed.report(cause, span, faults.MISSPELT_VARIABLE, f"${name}")
             if not kind and name not in self._doubtful and name not in self._formulas:
                 advice = hint or "; give it a first value with <<declare>>"
                 cause = f"nothing shows what type ${excerpt(name)} has{advice}"
-                self._parsed.report(cause, span, faults.TYPE, name)
+                self._parsed.report(cause, span, faults.TYPE, f"${name}")
             default, formula = self._default(kind or STRING, declare), self._formulas.get(name)
             found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
         return found

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from settext.bugfables import typesetter
 from settext.bugfables.limits import not_shown
@@ -12,16 +12,15 @@ from settext.bugfables.tables import TEXT_AREAS, name_of
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
-from settext.core.files import read_text
 from settext.core.source import Key, Place, Span
+from settext.fonts.font import ICONS
 from settext.layout.box import Box, Line
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken
 from settext.markup.values import Nested
 from settext.script.links import calls_in, speaker_named_by
-from settext.script.settings import Settings, cast_of
+from settext.script.settings import Settings, cast_of, theme_keys
 from settext.script.texts import ScriptText
-from settext.script.toml import parse_toml
 
 
 def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
@@ -286,27 +285,30 @@ OPEN_EFFECT = Rule(
 )
 
 
-_MAY_NAME_A_COLOR = re.compile(r"color\s*[,}]\s*[^\W\d]")
+_MAY_NAME = re.compile(r"(?:color|icon)\s*[,}]\s*[^\W\d]")
 
 
-def _unknown_colors(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    if not _MAY_NAME_A_COLOR.search(text.source.text.lower()):
+def _unknown_names(kind: str, parameter: str, text: ScriptText, setup: Setup) -> Iterator[Finding]:
+    if not _MAY_NAME.search(text.source.text.lower()):
         return
     for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
-        color = call.arguments["color"] if call.spec.name == "color" else None
-        if isinstance(color, str) and not color.startswith("#"):
-            yield from unknown_color(color, span.place, setup.script.settings)
+        name = call.arguments[parameter] if call.spec.name == kind else None
+        if isinstance(name, str) and not name.startswith("#"):
+            yield from not_in_theme(kind, name, span.place, setup.script.settings)
 
 
-def unknown_color(name: str, place: Place, settings: Settings) -> Iterator[Finding]:
-    theme = parse_toml(read_text(settings.theme), settings.theme) if settings.theme else {}
-    known = list(colors) if isinstance(colors := theme.get("colors"), dict) else []
-    if name not in known and not settings.is_set_by_host(f"color.{name}"):
-        if settings.theme:
-            message = f"the theme has no colour '{excerpt(name, 40)}'{suggestion(name, known)}"
-        else:
-            message = f"colour '{excerpt(name, 40)}' needs a theme, and the project names none"
-        yield Finding(place, UNKNOWN_COLOR, message)
+def not_in_theme(kind: str, name: str, place: Place, settings: Settings) -> Iterator[Finding]:
+    """Report a `color`, an `icon` or a `frame` that the project's theme lacks."""
+    known = [*theme_keys(settings, f"{kind}s"), *(ICONS if kind == "icon" else ())]
+    if name not in known and not settings.is_set_by_host(f"{kind}.{name}"):
+        what = f"{'colour' if kind == 'color' else kind} '{excerpt(name, 40)}'"
+        lack = (
+            "the theme has no {}"
+            if settings.theme
+            else "{} needs a theme, and the project names none"
+        )
+        rule = {"color": UNKNOWN_COLOR, "icon": UNKNOWN_ICON, "frame": UNKNOWN_FRAME}[kind]
+        yield Finding(place, rule, lack.format(what) + suggestion(name, known))
 
 
 UNKNOWN_COLOR = Rule(
@@ -319,7 +321,30 @@ UNKNOWN_COLOR = Rule(
     meaning="The game has no colour of this name, so the text shows in the plain colour.",
     remedy="Correct the name; names of colours are not translated. If the colour is new, ask "
     "whoever sent you this report to add it.",
-    in_text=_unknown_colors,
+    in_text=partial(_unknown_names, "color", "color"),
+)
+
+UNKNOWN_ICON = Rule(
+    "unknown-icon",
+    Severity.WARNING,
+    "Under `fit`: `icon` takes a name that the theme lacks, so a gem shows.",
+    "Correct the name, or add it to [icons] in the theme. If your code makes the theme, list "
+    "icon.NAME in host_sets under [check].",
+    title="An icon is not known",
+    meaning="The game has no picture of this name, so a gem shows in its place.",
+    remedy="Correct the name; names of icons are not translated.",
+    in_text=partial(_unknown_names, "icon", "name"),
+)
+
+UNKNOWN_FRAME = Rule(
+    "unknown-frame",
+    Severity.WARNING,
+    "In Yarn: a `#frame:` tag or `frame:` header names a frame that the theme lacks.",
+    "Correct the name, or add it to [frames] in the theme. If your code makes the theme, list "
+    "frame.NAME in host_sets under [check].",
+    title="A frame is not known",
+    meaning="The game has no frame of this name, so the text shows in the usual one.",
+    remedy="Correct the name, or ask whoever sent you this report to add the frame.",
 )
 
 

@@ -1,17 +1,8 @@
 """The rules for Yarn stories. Most only name and explain a fault that reading a story finds."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from settext.check.findings import Finding, Rule, Severity
-from settext.core.errors import excerpt
-from settext.core.source import Span
-from settext.script.settings import Settings
-
-# Yarn is imported where it is needed, to keep it out of the start of a check of SetText.
-if TYPE_CHECKING:
-    from settext.yarn.tree import Story
 
 _NODES_NAMED = 10
 
@@ -23,38 +14,6 @@ def _nodes(group: list[Finding], most_singly: int) -> str | None:
     if (more := len(group) - _NODES_NAMED) > 0:
         names += f" and {more:,} more"
     return f"{len(group):,} nodes are {group[0].group}: {names}"
-
-
-def _misspelt_keywords(story: "Story", settings: Settings) -> Iterator[Finding]:
-    """A near name is no proof, since a game may have `<<bump>>`. What follows it must fit too."""
-    from settext.yarn import tree
-    from settext.yarn.faults import Speller
-    from settext.yarn.library import ABOUT_NODES
-
-    before_title, about_nodes = Speller(["jump", "detour"]), Speller(ABOUT_NODES)
-    before_variable = Speller(["set", "declare", "if", "elseif"])
-    declared = {name.lower() for name in settings.options.get("commands", ())}
-    for statement in tree.statements_of(story.nodes.values()):
-        if isinstance(statement, tree.Command):
-            text = "".join(part if isinstance(part, str) else "{}" for part in statement.parts)
-            name, first, *_ = [*text.split(maxsplit=1), "", ""]
-            meant = None
-            if first.strip() in story.titles:
-                meant = before_title.nearest(name)
-            elif first.startswith("$"):
-                meant = before_variable.nearest(name)
-            if meant and name.lower() not in declared:
-                yield _misspelt(statement.span, "command", name, meant)
-        for term in tree.terms_in(*tree.expressions_in(statement)):
-            match term:
-                case tree.Call(name, (tree.Literal(str(title)),)) if title in story.titles:
-                    if name in story.functions and (meant := about_nodes.nearest(name)):
-                        yield _misspelt(term.span, "function", name, meant)
-
-
-def _misspelt(span: Span, kind: str, name: str, meant: str) -> Finding:
-    message = f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
-    return Finding(span.place, MISSPELT_KEYWORD, message)
 
 
 YARN_SYNTAX = Rule(
@@ -193,7 +152,29 @@ MISSPELT_KEYWORD = Rule(
     meaning="This looks like one of Yarn's own words, such as jump or set. As it is written, it "
     "is handed to the game instead.",
     remedy="Correct the spelling, in lower case. If it is a command of this game's, leave it.",
-    in_story=_misspelt_keywords,
+)
+
+MISSPELT_NAME = Rule(
+    "misspelt-name",
+    Severity.WARNING,
+    "In Yarn: a marker, command, function or speaker is one slip away from a known one, or is rare "
+    "and one slip away from a common one, as `Mria` is from `Mira`.",
+    "Correct it. If it is meant, declare it under [commands] or in a .ysls.json, or give the "
+    "speaker a name in the theme.",
+    title="A name looks misspelt",
+    meaning="This name is very like another. As it is written, the game takes it for a new one.",
+    remedy="Correct the spelling. If it is meant to be another name, leave it.",
+)
+
+BAD_TAG = Rule(
+    "bad-tag",
+    Severity.WARNING,
+    "In Yarn: `#timeout`, `#default`, `#fallback`, `#input` or `#maxlength` has a wrong value, or "
+    "stands where it has no effect.",
+    "Correct the tag. #timeout goes on the line before the options.",
+    title="A tag has no effect",
+    meaning="This tag has a value that cannot be used, or stands in the wrong place.",
+    remedy="Correct it as each entry says, or remove it.",
 )
 
 MISSPELT_VARIABLE = Rule(
