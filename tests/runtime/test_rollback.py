@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import UserDict
 
 import pytest
 from catalogs import catalog_of
@@ -121,7 +122,8 @@ def test_what_the_host_changed_meanwhile_stays():
 
 
 @pytest.mark.parametrize(
-    ("change", "left"), [("+= 2", 11), ("to $a + 2", 11), ("to 3", 13), ("*= 3", 13)]
+    ("change", "left"),
+    [("+= 2", 11), ("to $a + 2", 11), ("to 3", 13), ("*= 3", 13), ("to $a * 2 + 1", 13)],
 )
 def test_only_a_step_is_taken_off_what_the_host_has_set(change, left):
     dialogue = after(
@@ -140,6 +142,14 @@ def test_a_gift_that_the_host_has_used_up_cannot_be_had_twice(use_up):
     assert (dialogue.state.items, dialogue.state.money, dialogue.can_rollback) == ([7], 3, True)
     use_up(dialogue.state)
     assert not dialogue.can_rollback
+
+
+def test_nor_can_an_amount_that_the_host_has_spent():
+    state = State(vars=UserDict(gold=5))
+    dialogue = after(Dialogue(script_of("-> Beg\n<<set $gold += 10>>")["Start"], state=state), 0)
+    for left, is_open in (10, True), (9, False):
+        state.vars["gold"] = left
+        assert (dialogue.can_rollback, state.vars["gold"]) == (is_open, left)
 
 
 def test_a_removed_item_goes_back_to_its_place():
@@ -173,6 +183,7 @@ def test_it_tells_which_reversible_commands_it_passed():
     sound, call = events.StoryCommand("sound", "sound bell"), events.StoryCall("ring", (2, "loud"))
     dialogue = shop(BELL, reversible=["Sound", "ring"])
     loaded = Dialogue.load(dialogue.save(), script=script_of(SHOP), **HOST)
+    # The function ran before `update` had returned the sound.
     assert dialogue.rollback() == loaded.rollback() == [sound, call]
 
     dialogue.choose(BELL)  # The host has not collected the sound, so it need not know.
@@ -215,6 +226,17 @@ def test_it_goes_back_a_hundred_answers_at_most():
     assert dialogue.state.vars["gold"] == 20 - 3 * 10
 
 
+def test_they_add_little_to_the_save_of_a_long_story():
+    words = "\n".join(f"Line {{$a + {n}}}." for n in range(9))
+    rooms = (node(f"{words}\n-> On\n<<jump R{n + 1}>>", f"R{n}") for n in range(150))
+    story = script_of("".join(rooms) + node("-> End", "R150"))
+    saved = after(Dialogue(story["R0"]), *[0] * 150).save()
+    assert len(json.loads(saved)["rollback"]) < len(saved) / 4
+    dialogue = Dialogue.load(saved, script=story)
+    dialogue.rollback(), dialogue.rollback()
+    assert dialogue.headers["title"] == "R148"
+
+
 def test_an_items_name_follows_the_language(tmp_path):
     (tmp_path / "a.toml").write_text('ask = "|pickitem,0,ask,ask|"\n[items]\n1 = "Tea"\n2 = "Rope"')
     german = catalog_of(("", "Tea", "Tee"), ("", "Rope", "Seil"))
@@ -245,6 +267,9 @@ def test_a_save_gives_it_up_where_an_edit_leaves_it_in_doubt():
     saved = after(Dialogue(script_of(story)["Start"]), 0).save()
     dialogue = Dialogue.load(saved, script=script_of(story.replace("-> A\n", "")))
     assert not dialogue.can_rollback and dialogue.prompt.options == ["B"]
+
+    broken = script_of(story.replace("-> A", "-> A <<if 1 / $none > 0>>"))
+    assert not Dialogue.load(saved, script=broken).can_rollback
 
 
 def test_paging_back_past_a_choice_offers_it_again():

@@ -131,11 +131,24 @@ def test_the_time_left_survives_a_save_another_size_and_another_language():
     assert (dialogue.box.text, dialogue.prompt.seconds_left) == ("Schnell!", 2)
 
 
-def test_a_limit_is_for_the_first_options_under_its_line():
-    dialogue = start("Quick! #timeout:3\n<<sound tick>>\n-> A\n\n-> B")
+def test_the_cursor_of_a_later_prompt_does_not_answer_after_a_rollback():
+    controls = Controls(start("Quick! #timeout:3\n-> A\nNow?\n-> B\n-> C"))
+    dialogue = controls.dialogue
+    controls.update(5)
+    controls.press("down")
+    dialogue.text_speed = 2
+    controls.update(1)
+    dialogue.rollback()
+    dialogue.update(5)
+    assert dialogue.prompt.options == ["B", "C"]
+
+
+@pytest.mark.parametrize("answer", [lambda it: it.choose(0), lambda it: it.update(3)])
+def test_a_limit_is_for_the_first_options_under_its_line(answer):
+    dialogue = start("Quick! #timeout:3\n<<sound tick>>\n-> A\n-> Z #fallback\n\n-> B")
     dialogue.confirm()
     assert dialogue.prompt.seconds == 3
-    dialogue.choose(0)
+    answer(dialogue)
     assert (dialogue.prompt.options, dialogue.prompt.seconds) == (["B"], None)
 
 

@@ -13,5 +13,9 @@ NESTING = 64
 """Of inserted text, bubbles and labels."""
 
 FILE_BYTES = 64 * 1024 * 1024
+
 ROLLBACKS = 100
 """How many answers in a row can be taken back."""
+
+ROLLBACK_BYTES = 8 * 1024 * 1024
+"""Of the earlier prompts in one save, before they are compressed."""

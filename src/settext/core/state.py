@@ -1,6 +1,7 @@
 """What a game remembers, and the changes that commands make to it."""
 
 from collections import ChainMap
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, Self, TypeVar
@@ -68,7 +69,7 @@ class State:
 
 def plain_copy(value: Any) -> Any:
     """Copy a bank without its class, whose methods may reach into the game."""
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return dict(value)
     return list(value) if isinstance(value, list) else value
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, Protocol, Self, Unpack
 
-from settext.core.errors import LostPlaceError, UsageError, require
+from settext.core.errors import LostPlaceError, SetTextError, UsageError, require
 from settext.core.source import Key
 from settext.core.state import State
 from settext.fonts.loading import FontChoice
@@ -446,7 +446,7 @@ class Dialogue:
             try:
                 trial = self._player_at(last, last.undo(self.state.plain_copy()))
                 last.is_sure = trial.wait_to_keep is Wait.PROMPT
-            except LostPlaceError:
+            except SetTextError:  # An edit has taken the prompt away, or broken it.
                 answers.clear()
         return last.is_sure
 
@@ -465,7 +465,7 @@ class Dialogue:
             player.answers.note_rewording(strings, self.state.strings)
         undone = player.ask_again(answer, later)
         self._touch()
-        self._past_box, self._told = None, len(player.log)
+        self._past_box, self._cursor, self._told = None, None, len(player.log)
         if self._listener is not None:
             self._listener.rolled_back()
         return undone

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from settext.core import limits
 from settext.core.source import Key
-from settext.core.state import Change, Pending, State
+from settext.core.state import Change, State
 from settext.markup.events import Event
 from settext.runtime.checkpoint import Checkpoint
 
@@ -29,13 +29,13 @@ class Undo(NamedTuple):
     is_step: bool = False
     """Whether it added to what was there, so that it can be taken off whatever is there now."""
 
-    def apply(self, state: State | Pending) -> bool:
-        """Return False if the host has used up the item or the money that would have to go."""
+    def apply(self, state: State) -> bool:
+        """Return False if the host has used up the item or the amount that would have to go."""
         bank, key, old, new, is_step = self
         target = getattr(state, bank)
         if bank == "money":
-            state.money = money = int(target - new + old)
-            return money >= 0
+            state.money = int(target - new + old)
+            return state.money >= 0
         if not isinstance(target, list):
             now = target.get(key)
             if now == new and old is None:
@@ -45,6 +45,7 @@ class Undo(NamedTuple):
             elif is_step and isinstance(now, int | float):
                 result = round(now - new + (old or 0), 12)
                 target[key] = int(result) if result == int(result) else result
+                return bool(result >= 0 or min(now, old or 0) < 0)
         elif new is None:
             target.insert(int(key or 0), old)
         elif new in target:
@@ -71,10 +72,9 @@ class Answer:
     """Whether the prompt is known to be in today's script and words."""
 
     def can_undo(self, state: State, reversible: Container[str]) -> bool:
-        trial = Pending(state)
-        owned = (it for it in self.changes[::-1] if not isinstance(getattr(state, it.bank), dict))
+        trial = state.plain_copy()
         is_reversible = all(each.command.lower() in reversible for each in self.commands)
-        return is_reversible and all(each.apply(trial) for each in owned)
+        return is_reversible and all(each.apply(trial) for each in reversed(self.changes))
 
     def undo(self, state: State) -> State:
         for each in reversed(self.changes):

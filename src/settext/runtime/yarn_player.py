@@ -46,6 +46,8 @@ from settext.yarn.tags import NO_ROLLBACK, tags_of
 from settext.yarn.values import VISITS, Assignment, Variables
 
 _NOBODY = Look(None)
+_ANSWER = "<answer>"
+"""Among a passage's effects, once a prompt under it has been answered."""
 
 
 class YarnPosition(NamedTuple):
@@ -157,6 +159,7 @@ class YarnPlayer(Player[YarnPosition]):
     def _take_answer(self, machine: Machine, question: Question, answer: object) -> None:
         history, said = self.history, Said.answering(question.labels, answer, "")
         assert said
+        self.progress.effects[_ANSWER] = 1
         if NO_ROLLBACK in (*said.passage.tags, *self.typist.passage.tags):
             self.answers.clear()
         if isinstance(answer, int):
@@ -169,11 +172,8 @@ class YarnPlayer(Player[YarnPosition]):
             assert isinstance(line, tree.Line) and isinstance(answer, str)
             value = float(answer) if question.kind is PromptKind.NUMBER else answer
             Variables(self.state, self._assign).set(tags_of(line, self._story).input or "", value)
-        history.answers = history.answers.plus((self._passages_begun, said.passage))
-
-    @property
-    def _passages_begun(self) -> int:
-        return len(self.history.passages) + bool(self.writer.draft.look)
+        passages = len(history.passages) + bool(self.writer.draft.look)
+        history.answers = history.answers.plus((passages, said.passage))
 
     def _assign(self, assignment: Assignment) -> None:
         change = Change("set", *assignment[:3])
@@ -227,8 +227,8 @@ class YarnPlayer(Player[YarnPosition]):
 
     def _seconds_of_live_line(self) -> float | None:
         """A line's time limit is for the first options that come under it."""
-        answers, line = self.history.answers, self._story.lines.get(self.typist.passage.id)
-        is_first = not answers or answers.last[0] != self._passages_begun
+        line = self._story.lines.get(self.typist.passage.id)
+        is_first = _ANSWER not in self.progress.effects
         return tags_of(line, self._story).seconds if line and is_first else None
 
     def _stop_at(self, offer: Offer) -> StopPoint:

@@ -280,7 +280,8 @@ def _is_step(statement: tree.Set) -> bool:
     value, name = statement.value, statement.variable.name
     if statement.operator or not isinstance(value, tree.Binary):
         return statement.operator in ("+", "-")
-    return value.operator in ("+", "-") and any(it.name == name for it in tree.variables_in(value))
+    sides = {"+": (value.left, value.right), "-": (value.left,)}.get(value.operator, ())
+    return any(isinstance(side, tree.Variable) and side.name == name for side in sides)
 
 
 class Say(NamedTuple):

@@ -6,9 +6,12 @@ it also holds the checkpoints of earlier prompts, which stay data until one is n
 
 import base64
 import json
+import math
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -168,35 +171,61 @@ def resume(data: Data, setup: Setup, state: State, history: History | None = Non
         raise checkpoint.lost(lost, state) from None
 
 
-# The answers that can be taken back. Their checkpoints are much alike, so they are compressed.
+# The answers that can be taken back. Each is written as it differs from the next, and compressed.
 
 
-def _answer_list(codecs: Codecs) -> Codec:
+def _answer_codec(codecs: Codecs) -> Codec:
     undo = Codec(lambda it: write_value(list(it), "state"), lambda it: Undo(*read_value(it)))
-    return list_of(
-        record(
-            partial(Answer, checkpoint=None),
-            value=None,
-            history_size=PLAIN,
-            passages_begun=0,
-            changes=list_of(undo, list),
-            commands=list_of(codecs.event, list),
-            saved={},
-        )
+    return record(
+        partial(Answer, checkpoint=None),
+        value=None,
+        history_size=PLAIN,
+        passages_begun=0,
+        changes=list_of(undo, list),
+        commands=list_of(codecs.event, list),
+        saved={},
     )
 
 
 def _write_answers(answers: Answers, codecs: Codecs) -> str:
-    for answer in answers:
+    """Each checkpoint grows with the conversation, so a very long one loses its oldest."""
+    written: list[Data] = []
+    size = 0
+    for answer in reversed(answers):
         if answer.checkpoint and not answer.saved:
             answer.saved = _write(replace(answer.checkpoint, history=ReadHistory(), log=[]))
-    text = json.dumps(_answer_list(codecs).write(answers), separators=(",", ":"))
+        text = json.dumps(_answer_codec(codecs).write(answer))
+        if (size := size + len(text)) > limits.ROLLBACK_BYTES:
+            break
+        written.append(json.loads(text))
+    text = json.dumps(list(map(_difference, written, [None, *written])), separators=(",", ":"))
     return base64.b64encode(zlib.compress(text.encode())).decode()
 
 
 def _read_answers(packed: str, codecs: Codecs) -> Answers:
     text = zlib.decompressobj().decompress(base64.b64decode(packed), limits.FILE_BYTES)
-    return Answers(*_answer_list(codecs).read(json.loads(text)))
+    written = accumulate(json.loads(text), lambda later, data: _restored(data, later))
+    return Answers(*reversed(list(map(_answer_codec(codecs).read, written))))
+
+
+def _difference(data: Any, base: Any) -> Any:
+    """Put NaN, which no save holds, for each list or dict that `base` has in the same place."""
+    if isinstance(data, list | dict) and data == base and repr(data) == repr(base):  # 1 == True
+        return math.nan
+    return _paired(_difference, data, base)
+
+
+def _restored(data: Any, base: Any) -> Any:
+    is_same = isinstance(data, float) and math.isnan(data)
+    return base if is_same else _paired(_restored, data, base)
+
+
+def _paired(convert: Callable[[Any, Any], Any], data: Any, base: Any) -> Any:
+    if isinstance(data, dict) and isinstance(base, dict):
+        return {key: convert(value, base.get(key)) for key, value in data.items()}
+    if isinstance(data, list) and isinstance(base, list):
+        return [*map(convert, data, base), *data[len(base) :]]
+    return data
 
 
 # The options.
