@@ -46,3 +46,10 @@ def test_an_edit_is_checked_with_the_rest_of_the_story(preview):
 def test_an_unsaved_node_counts_where_it_is_jumped_to(preview):
     type_in(preview, "b.yarn", "Far (2)", "title: Far\nwhen: always\n---\nNo.\nPenniless.\n===")
     assert boxes(preview.view({"file": "a.yarn"})) == ["You have 0.", "No.", "Penniless."]
+
+
+def test_an_unfinished_story_is_shown(preview):
+    text = "title: Far\nwhen: always\n---\nHi, {$hero}.\n-> Go\n    <<jump Cave>>\n==="
+    view = preview.view({"anchor": type_in(preview, "b.yarn", "Far (2)", text)})
+    assert boxes(view) == ["Hi, $hero."]
+    assert [it["code"] for it in view["shown"]["findings"]] == ["yarn-type", "missing-node"]

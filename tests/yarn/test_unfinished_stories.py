@@ -44,6 +44,12 @@ def test_a_variable_with_no_type_takes_that_of_its_bank(state, shown):
     assert play(story, state) == [f"({shown * 3})"]
 
 
+def test_showing_every_node_passes_over_an_unwritten_detour(cli):
+    script_of("Before.\n<<detour Cave>>\nAfter.\n<<jump Cave>>")
+    result = cli("wrap", "story.yarn")
+    assert result.status == 0 and "After." in result.out
+
+
 def test_a_function_may_give_a_variable_its_type():
     assert play("<<set $a = f()>>\n{$a + $a}", functions={"f": lambda: 2}) == ["4"]
 

@@ -52,6 +52,8 @@ def without_jumps(story: Story) -> Story:
         match statement:
             case tree.Jump(detour=False):
                 return tree.Stop(statement.span)
+            case tree.Jump(tree.Literal(title)) if title not in story.titles:
+                return tree.If((), statement.span)  # What follows an unwritten detour still shows.
             case tree.Options(items) | tree.LineGroup(items):
                 return replace(statement, items=tuple(map(with_cuts, items)))
             case tree.If(clauses):
