@@ -165,6 +165,15 @@ def test_options_keep_clear_of_a_page():
     assert len(rects) == 2 and all(rect.y > 170 or rect.x > 280 for rect in rects)
 
 
+def test_options_on_a_page_that_fills_the_screen_leave_their_question_in_view():
+    whole = Theme(frames={"letter": Frame(rect=(0, 0, 480, 270), keeps_lines=True)})
+    stage = letter("Rain.\n" * 13 + "Well?\n-> Yes\n-> No", theme=whole)
+    while page(stage)[-1] != "Well?":
+        stage.dialogue.confirm()
+    assert len(page(stage)) == stage.dialogue.box.area.height
+    assert stage.painter.choices.rect.bottom < 245 and len(stage.painter.option_rects) == 2
+
+
 def test_another_language_brings_the_page_back():
     stage = letter("One. #line:one\nTwo. #line:two\nThree.")
     page(stage)

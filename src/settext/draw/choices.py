@@ -102,7 +102,7 @@ class MenuPlanner:
     def __init__(
         self, context: DrawContext, prompt: Prompt, box: Box, main: MainBox, on_left: bool
     ) -> None:
-        self._context, self._box, self._words_end = context, main, main.words_end(box)
+        self._context, self._box, self._words = context, main, main.words(box)
         self._prompt, shown = prompt, _shown(context, prompt)
         self._labels = [prompt.labels[index] for index in shown]
         self._field = None if shown else _field_size(context, prompt, box.area)
@@ -145,12 +145,6 @@ class MenuPlanner:
         # The question matters more than the name, the tail and the portrait.
         beside = self._best_of(free_spaces(within, [self._words])) if self._box.taken else []
         return beside[0] if beside and beside[0].comfort else self._arranged(within)
-
-    @property
-    def _words(self) -> Rect:
-        """The main box down to its last line."""
-        main = self._box.rect
-        return main._replace(height=self._words_end - main.y)
 
     def _in_rectangle(self, rect: Rect, screen: Rect) -> Menu | None:
         """A rectangle that is off the screen is moved onto it. One that holds no row is no use."""
@@ -200,7 +194,7 @@ class MenuPlanner:
         text, screen = self._box.text_area, self._context.screen
         if not self._box.taken:
             return None
-        top = self._words_end
+        top = self._words.bottom
         below = text._replace(y=top, height=text.bottom - top)
         space = shared(below, screen or below)
         return space and self._arranged(space, is_framed=False, fills=True)
@@ -362,7 +356,7 @@ class ChoicesPanel:
             self._prompt, self._on_left = prompt, on_left
             self._answer = self._planned_for = None
         # What else is taken changes only with these, or with a tail that the list should not flee.
-        plan = context, main.rect, bool(main.taken), main.text_area, main.words_end(view.box)
+        plan = context, main.rect, bool(main.taken), main.text_area, main.words(view.box)
         if plan != self._planned_for:
             self._menu = MenuPlanner(context, prompt, view.box, main, self._on_left).menu()
             self._shown, self._planned_for = _shown(context, prompt), plan

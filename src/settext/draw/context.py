@@ -50,6 +50,11 @@ class View(NamedTuple):
     typed_since: Callable[[], int] | None = None
     """Tells how many more code points the last line has by now, for a view that is kept."""
 
+    @property
+    def box_or_bubble(self) -> Box:
+        """What holds the line that is being said."""
+        return next((each.box for each in self.bubbles if each.box.look.in_bubble), self.box)
+
     @classmethod
     def of(cls, controls: Controls) -> "View":
         dialogue = controls.dialogue

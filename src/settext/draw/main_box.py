@@ -74,9 +74,11 @@ class MainBox:
             parts.append(blinking(mark, MORE_MARK_SHARE) if motion else mark)
         return parts
 
-    def words_end(self, box: Box) -> int:
-        """Return the height on the screen at which a text's last line ends."""
-        return self.text_area.y + whole_pixels(box.bottom * box.area.leading * self._context.em)
+    def words(self, box: Box) -> Rect:
+        """Return the box down to a text's last line, without the earlier passages of a page."""
+        y, row = self.text_area.y, box.area.leading * self._context.em
+        top = y + whole_pixels(box.kept[-1].bottom * row) if box.kept and box.lines else self.rect.y
+        return self.rect._replace(y=top, height=y + whole_pixels(box.bottom * row) - top)
 
     def _page(self, box: Box, origin: Point, motion: Motion | None) -> Parts:
         """List the earlier passages, and a name wherever the speaker changes."""

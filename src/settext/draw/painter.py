@@ -221,7 +221,7 @@ class Painter(Generic[_Surface]):
 
     def size(self, box: Box) -> Point:
         context = self._use_context(box.area, self.context.screen)
-        if box.look.in_bubble and box.lines:
+        if box.look.in_bubble:
             return self.bubbles.size(context, box)
         return self._sizer.of(box.area).plan(box).size
 
@@ -262,9 +262,8 @@ class Painter(Generic[_Surface]):
         if x is None and self.speaker_x is not None:
             x = round(self.speaker_x)
         motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
-        line = next((each.box for each in view.bubbles if each.box.look.in_bubble), None)
-        self._warn_of_unknown_frame(line or box)
-        if line:
+        self._warn_of_unknown_frame(line := view.box_or_bubble)
+        if line.look.in_bubble:
             rect = stand_in(rect, self.bubbles.size(context, line), screen, is_placed=y is not None)
         look = view.box.look
         if box.kept:  # The plate on a page's edge names who speaks first on it.

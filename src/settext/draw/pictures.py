@@ -79,7 +79,7 @@ def composite(image: Image.Image, blits: Blits, x: int, y: int) -> Image.Image:
 
 def draw_view(view: View, painter: ImagePainter, background: Color = BACKGROUND) -> Image.Image:
     blits = painter.paint(view)
-    rect = bounds(blits, painter.size(view.box), round(painter.em))
+    rect = bounds(blits, painter.size(view.box_or_bubble), round(painter.em))
     image = composite(blank(rect.width, rect.height, background), blits, -rect.x, -rect.y)
     return painter.enlarged(image)
 
@@ -137,9 +137,9 @@ def sheet(
     """Return captioned views in columns, each read downwards."""
     cells = []
     for caption, view in views:
-        blits, size = painter.paint(view), painter.size(view.box)
+        blits, size = painter.paint(view), painter.size(view.box_or_bubble)
         if caption:
-            blits += _caption(painter, caption, view.box, blits)
+            blits += _caption(painter, caption, view.box_or_bubble, blits)
         cells.append(_Cell(blits, bounds(blits, size, round(painter.em))))
 
     # Frames have clear margins, so neighbours can share theirs. Portraits have none.
@@ -215,7 +215,7 @@ class _Film:
             view = View.of(self.controls)
             blits = self.painter.paint(view)
             if key:
-                width, height = self.painter.size(view.box)
+                width, height = self.painter.size(view.box_or_bubble)
                 tag = EdgeTag(self.painter.context, f"key: {key.name}", view.box.area)
                 blits += tag.paint(_KEY_TAG, (round(width * 0.42), height))
             identity = [(id(image), place) for image, place in blits]
@@ -253,7 +253,7 @@ def gif_bytes(
     for _ in autoplay(dialogue, keys, film.type_out, film.announce):
         pass
     all_blits = (blit for shot in film.shots for blit in shot.blits)
-    rect = bounds(all_blits, painter.size(dialogue.box), round(painter.em))
+    rect = bounds(all_blits, painter.size(dialogue._box_or_bubble), round(painter.em))
     if rect.width * rect.height * painter.zoom**2 * len(film.shots) > _MOST_PIXELS_IN_ALL:
         cause = f"the animation is over the limit of {_MOST_PIXELS_IN_ALL:,} pixels in all"
         raise UsageError(f"{cause}; give fewer --keys, or a smaller --scale")
