@@ -38,7 +38,7 @@ def test_long_names_show_where_they_differ_and_are_found(page, serve, tmp_path):
     expect(page.locator("#lines b mark")).to_have_text(["calm"] * 2)
 
 
-def test_links_show_labels_and_back_returns(page, serve, game_folder):
+def test_links_and_the_listed_keys_lead_to_other_lines_and_back_returns(page, serve, game_folder):
     address = f"{serve(game_folder)}#file=Maps/Mill.txt"
     open_line(page, address, "Well?|prompt,map,0,2,2,-2,@Stay,@Leave|")
     expect(page.locator("#links button")).to_contain_text(
@@ -50,6 +50,14 @@ def test_links_show_labels_and_back_returns(page, serve, game_folder):
     page.go_back()
     expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 0")
     expect(page.locator("#state")).to_have_value("flag.1=true")
+
+    page.focus("#text")
+    page.keyboard.press("F1")
+    expect(page.get_by_role("dialog", name="Keys")).to_contain_text("previous and next line")
+    for key in ("Escape", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowUp"):
+        page.keyboard.press(key)
+    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 1")
+    expect(page.locator("#text")).to_be_focused()
 
 
 def test_every_line_of_a_long_file_is_in_reach(page, serve, tmp_path):
@@ -64,17 +72,6 @@ def test_every_line_of_a_long_file_is_in_reach(page, serve, tmp_path):
     settle(page)
     expect(page.locator("#place")).to_have_text("Long.txt, id 5999")
     expect(page.get_by_role("listbox").get_by_role("option", selected=True)).to_be_in_viewport()
-
-
-def test_the_keys_are_listed_and_leave_the_focus_in_the_editor(page, serve, game_folder):
-    open_page(page, f"{serve(game_folder)}#file=Maps/Mill.txt")
-    page.focus("#text")
-    page.keyboard.press("F1")
-    expect(page.get_by_role("dialog", name="Keys")).to_contain_text("previous and next line")
-    for key in ("Escape", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowUp"):
-        page.keyboard.press(key)
-    expect(page.locator("#place")).to_have_text("Maps/Mill.txt, id 1")
-    expect(page.locator("#text")).to_be_focused()
 
 
 def test_keys_that_outrun_the_search_go_to_its_hit(page, serve, tmp_path):

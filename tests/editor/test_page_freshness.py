@@ -35,15 +35,6 @@ def test_bad_state_is_shown_at_its_entry_and_the_rest_goes_on(page, serve, game_
     expect(page.locator("#state-warning")).to_be_visible()
 
 
-def test_a_file_with_no_lines(page, serve, game_folder):
-    (game_folder / "CommonDialogue.txt").write_text("")
-    open_page(page, serve(game_folder))
-    page.select_option("#file", "CommonDialogue.txt")
-    expect(page.locator("#file-error")).to_contain_text("CommonDialogue.txt")
-    expect_nothing_shown(page)
-    expect(page.locator("#lines li")).to_have_count(0)
-
-
 def test_a_language_that_lacks_the_line(page, serve, game_folder):
     (german := game_folder.with_name("Dialogues4") / "Maps").mkdir(parents=True)
     (german / "Mill.txt").write_text("Mühle.")
@@ -58,8 +49,16 @@ def test_a_language_that_lacks_the_line(page, serve, game_folder):
     expect(page.locator("#language-error")).to_be_hidden()
 
 
-def test_a_renamed_file_is_followed_and_a_deleted_one_is_said_to_be_gone(page, serve, game_folder):
+def test_files_are_followed_when_replaced_renamed_deleted_or_emptied(page, serve, game_folder):
     open_mill(page, serve(game_folder))
+    aside = game_folder.rename(game_folder.parents[1] / "aside")
+    expect(page.locator("#file-error")).to_be_visible()
+    expect_nothing_shown(page)
+    shutil.copytree(aside, game_folder)
+    expect_boxes(page, "Mill zero.", "Two.")
+    save_by_rename(game_folder / "Maps" / "Mill.txt", "Mill zero.|next|Three.\n\nMill two.")
+    expect_boxes(page, "Mill zero.", "Three.")
+
     renamed = (game_folder / "Maps" / "Mill.txt").rename(game_folder / "Maps" / "Wheel.txt")
     expect(page.locator("#place")).to_have_text("Maps/Wheel.txt, id 0")
     expect(page.locator("#file")).to_have_value("Maps/Wheel.txt")
@@ -70,7 +69,13 @@ def test_a_renamed_file_is_followed_and_a_deleted_one_is_said_to_be_gone(page, s
     expect(page.locator("#lines li")).to_have_count(0)
     expect_nothing_shown(page)
     renamed.write_bytes(content)
-    expect_boxes(page, "Mill zero.", "Two.")
+    expect_boxes(page, "Mill zero.", "Three.")
+
+    (game_folder / "CommonDialogue.txt").write_text("")
+    page.select_option("#file", "CommonDialogue.txt")
+    expect(page.locator("#file-error")).to_contain_text("CommonDialogue.txt")
+    expect_nothing_shown(page)
+    expect(page.locator("#lines li")).to_have_count(0)
 
 
 def test_the_selection_follows_what_changed_while_the_server_was_down(page, spawn, game_folder):
@@ -83,17 +88,6 @@ def test_the_selection_follows_what_changed_while_the_server_was_down(page, spaw
     page.bring_to_front()
     expect(page.locator("#place")).to_have_text("Maps/Wheel.txt, id 3")
     expect(page.locator("#text")).to_have_value("Mill two.|goto,-2|")
-
-
-def test_a_replaced_folder_is_still_followed(page, serve, game_folder, tmp_path):
-    open_mill(page, serve(game_folder))
-    aside = game_folder.rename(tmp_path / "aside")
-    expect(page.locator("#file-error")).to_be_visible()
-    expect_nothing_shown(page)
-    shutil.copytree(aside, game_folder)
-    expect_boxes(page, "Mill zero.", "Two.")
-    save_by_rename(game_folder / "Maps" / "Mill.txt", "Mill zero.|next|Three.\n\nMill two.")
-    expect_boxes(page, "Mill zero.", "Three.")
 
 
 def test_seven_tabs_all_keep_up(page, serve):
@@ -128,22 +122,19 @@ def test_a_late_answer_is_pending_and_never_shown_for_another_line(page, serve, 
     expect(page.locator("#lines .edited")).to_contain_text("We waited")
 
 
-def test_a_failed_view_takes_the_old_boxes_down(page, serve):
-    open_line(page, serve(), "Old.")
-    page.route("**/api/view", lambda it: it.fulfill(status=500, json={"error": "It broke."}))
-    page.fill("#text", "New.")
-    expect(page.locator("#error")).to_have_text("It broke.")
-    expect_boxes(page)
-    expect(page.locator("#text")).to_have_value("New.")
-    page.unroute("**/api/view")
-    expect_boxes(page, "New.")
-
-
-def test_unsaved_edits_count_in_the_lines_that_jump_to_them(page, serve, tmp_path):
+def test_edits_count_in_other_lines_and_a_failed_view_takes_boxes_down(page, serve, tmp_path):
     (tmp_path / "Mill.txt").write_text("Old.\nFirst.|goto,0|")
     open_line(page, serve("Mill.txt", "--rules", "fit"), "New.")
     pick(page, 1)
     expect_boxes(page, "First.", "New.")
+
+    page.route("**/api/view", lambda it: it.fulfill(status=500, json={"error": "It broke."}))
+    page.fill("#text", "Newer.")
+    expect(page.locator("#error")).to_have_text("It broke.")
+    expect_boxes(page)
+    expect(page.locator("#text")).to_have_value("Newer.")
+    page.unroute("**/api/view")
+    expect_boxes(page, "Newer.")
 
 
 @pytest.mark.parametrize("opened", ["Dialogues4", "."])

@@ -14,21 +14,26 @@ def story(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("key", ["Control+s", "Control+Shift+s"])
 @pytest.mark.parametrize("both", [f"{START}\n{NEW}", f"{NEW}\n{START}"])
-def test_typing_goes_on_in_a_new_node_through_its_save(page, serve, story, both, key):
-    open_line(page, serve(story), both)
-    page.evaluate("at => text.setSelectionRange(at, at)", both.index("Fresh") + 5)
-    with held(page, "save"):
+def test_typing_goes_on_in_a_new_node_through_its_save(page, serve, story, both):
+    (other := story.with_name("b.yarn")).write_text(story.read_text().replace(": ", ": B"))
+    open_page(page, serve(story.parent))
+    for key, path, prefix in ("Control+s", story, ""), ("Control+Shift+s", other, "B"):
+        typed, end = (text.replace(": ", f": {prefix}") for text in (both, END))
+        page.select_option("#file", path.name)
+        settle(page)
+        write(page, typed)
+        page.evaluate("at => text.setSelectionRange(at, at)", typed.index("Fresh") + 5)
+        with held(page, "save"):
+            page.keyboard.press(key)
+            page.keyboard.type(" bread")
+        expect(page.locator("#place")).to_have_text(f"{path.name}, node {prefix}New")
+        settle(page)
+        expect(page.locator("#save-status")).to_have_text("Unsaved")
+        page.keyboard.type("!")
         page.keyboard.press(key)
-        page.keyboard.type(" bread")
-    expect(page.locator("#place")).to_have_text("a.yarn, node New")
-    settle(page)
-    expect(page.locator("#save-status")).to_have_text("Unsaved")
-    page.keyboard.type("!")
-    page.keyboard.press(key)
-    expect(page.locator("#save-status")).to_have_text("Saved")
-    assert story.read_text() == f"{both}\n{END}\n".replace("Fresh", "Fresh bread!")
+        expect(page.locator("#save-status")).to_have_text("Saved")
+        assert path.read_text() == f"{typed}\n{end}\n".replace("Fresh", "Fresh bread!")
 
 
 def test_a_fault_in_an_unsaved_new_node_leaves_the_others_their_boxes(page, serve, story):
@@ -37,7 +42,7 @@ def test_a_fault_in_an_unsaved_new_node_leaves_the_others_their_boxes(page, serv
     expect_boxes(page, "Bye.")
 
 
-def test_tab_indents_and_enter_keeps_the_indentation(page, serve, story):
+def test_typing_starts_in_the_node_tab_indents_and_enter_keeps_indentation(page, serve, story):
     open_page(page, serve(story))
     page.focus("#text")
     page.keyboard.type("\n-> Yes\n")

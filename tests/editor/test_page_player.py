@@ -183,20 +183,18 @@ def test_a_name_is_composed_pasted_and_edited(page, start):
     expect(page.locator("#stage")).to_be_focused()
 
 
-@pytest.mark.parametrize("key", ["z", " "])
-def test_the_key_that_confirms_is_not_typed(page, start, key):
+def test_neither_the_key_that_confirms_nor_hurrying_types_anything(page, start):
     start("One.|next|" + NAMING)
-    expect_said(page, "One.")
-    page.keyboard.down(key)
-    calm_prompt(page)
-    page.keyboard.down(key)  # Held, it repeats.
-    page.keyboard.up(key)
-    page.keyboard.type(f"A{key}b\n")
-    expect_said(page, f"Hello, A{key}b.")
+    for key in "z", " ":
+        expect_said(page, "One.")
+        page.keyboard.down(key)
+        calm_prompt(page)
+        page.keyboard.down(key)  # Held, it repeats.
+        page.keyboard.up(key)
+        page.keyboard.type(f"A{key}b\n")
+        expect_said(page, f"Hello, A{key}b.")
+        page.click("#play")
 
-
-def test_hurrying_types_nothing(page, start):
-    start("One.|next|" + NAMING)
     expect_said(page, "One.")
     prompts = []
 
@@ -215,7 +213,7 @@ def test_hurrying_types_nothing(page, start):
     expect(page.locator("#entry")).to_have_value("Zoz")
 
 
-def test_clicking_through_to_the_end_does_not_play_again(page, start):
+def test_clicking_through_does_not_play_again_and_a_fault_takes_the_picture_away(page, start):
     start("One.")
     expect_said(page, "One.")
     page.click("#canvas")
@@ -223,6 +221,16 @@ def test_clicking_through_to_the_end_does_not_play_again(page, start):
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     expect(page.locator("#cover")).to_contain_text("The dialogue has ended.")
+
+    page.click("text=Play again")
+    expect(page.locator("#canvas")).to_be_visible()
+    page.fill("#text", "Two.|nxt|")
+    expect(page.locator("#cover")).to_contain_text("did you mean 'next'")
+    expect(page.locator("#canvas")).to_be_hidden()
+    page.fill("#text", "Two.")
+    page.fill("#state", "flag.5")
+    expect_said(page, "Two.")
+    expect(page.locator("#status")).to_contain_text("An entry of State is left out.")
 
 
 def test_a_tap_on_the_picture_opens_a_phones_keyboard(page, start):
@@ -322,18 +330,6 @@ def test_it_follows_the_language(page, serve, tmp_path):
     expect_said(page, "Hello.")
     page.select_option("#language", "de")
     expect_said(page, "Hallo.")
-
-
-def test_a_fault_takes_the_picture_away_until_it_is_mended(page, start):
-    start("One.")
-    expect_said(page, "One.")
-    page.fill("#text", "Two.|nxt|")
-    expect(page.locator("#cover")).to_contain_text("did you mean 'next'")
-    expect(page.locator("#canvas")).to_be_hidden()
-    page.fill("#text", "Two.")
-    page.fill("#state", "flag.5")
-    expect_said(page, "Two.")
-    expect(page.locator("#status")).to_contain_text("An entry of State is left out.")
 
 
 def test_a_hidden_tab_and_a_finished_play_ask_for_nothing(page, start):

@@ -23,24 +23,26 @@ def expect_text(page, text):
     expect(page.locator("#text")).to_have_value(text)
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "old", "new"),
-    [
+def test_saving_changes_only_the_edited_text(page, serve, tmp_path):
+    cases = [
         ("Mill.txt", "\ufeffShut.\r\nOpen.\r\n", "Shut.", "Zu.|line|Später."),
         ("Items.txt", "Leaf@old@A leaf.@a\nNut@old@A nut.@a", "A leaf.", "A green leaf."),
         ("a.toml", '# Mill\n[lines]\nshut = "Shut."  # at night\nopen = "Open."\n', "Shut.", "Zu."),
         ("a.yarn", "title: Start\r\n---\r\nOdo: Shut.\r\n===\r\n", "Shut.", "Zu."),
-    ],
-)
-def test_saving_changes_only_the_edited_text(page, serve, tmp_path, name, content, old, new):
-    (tmp_path / name).write_bytes(content.encode())
-    open_page(page, serve(name))
-    expect_status(page, "Saved")
-    page.fill("#text", page.input_value("#text").replace(old, new))
-    expect_status(page, "Unsaved")
-    page.keyboard.press("Control+s")
-    expect_status(page, "Saved")
-    assert (tmp_path / name).read_bytes() == content.replace(old, new).encode()
+    ]
+    (tmp_path / "settext.toml").write_text('scripts = ["*.txt", "a.toml"]')
+    for name, content, _, _ in cases:
+        (tmp_path / name).write_bytes(content.encode())
+    open_page(page, serve("."))
+    for name, content, old, new in cases:
+        page.select_option("#file", name)
+        settle(page)
+        expect_status(page, "Saved")
+        page.fill("#text", page.input_value("#text").replace(old, new))
+        expect_status(page, "Unsaved")
+        page.keyboard.press("Control+s")
+        expect_status(page, "Saved")
+        assert (tmp_path / name).read_bytes() == content.replace(old, new).encode()
 
 
 def test_every_way_to_say_save(page, serve, mill):
@@ -56,16 +58,6 @@ def test_every_way_to_say_save(page, serve, mill):
             page.click("#save")
         expect_status(page, "Saved")
         assert mill.read_text().splitlines() == [f"Try {index}.", *LINES[1:]]
-
-
-def test_read_only_says_so_and_writes_nothing(page, serve, mill):
-    open_line(page, serve(mill, "--read-only"), "Open.")
-    expect_status(page, "Edited, read-only")
-    expect(page.locator("#why-read-only")).to_contain_text("--read-only")
-    expect(page.locator("#save:visible, #save-all:visible")).to_have_count(0)
-    page.keyboard.press("Control+s")
-    expect(page.locator("#notice")).to_contain_text("--read-only")
-    assert mill.read_text().splitlines() == LINES
 
 
 def test_a_row_that_lost_a_field_is_saved_only_when_confirmed(page, serve, tmp_path):
@@ -235,8 +227,14 @@ def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, spa
     assert mill.read_text().splitlines()[1] == f"{LINES[1]} Or at noon."
 
 
-def test_what_is_typed_under_read_only_is_kept_but_never_saved(page, spawn, mill):
+def test_read_only_says_so_and_what_is_typed_is_kept_but_never_saved(page, spawn, mill):
     open_line(page, spawn(mill, "--read-only"), "Only a trial.")
+    expect_status(page, "Edited, read-only")
+    expect(page.locator("#why-read-only")).to_contain_text("--read-only")
+    expect(page.locator("#save:visible, #save-all:visible")).to_have_count(0)
+    page.keyboard.press("Control+s")
+    expect(page.locator("#notice")).to_contain_text("--read-only")
+    assert mill.read_text().splitlines() == LINES
     spawn.stop()
     open_page(page, spawn(mill))
     pick(page, 1)

@@ -63,14 +63,6 @@ def test_enter_and_pasted_breaks_become_commands(page, serve, mill, text):
     assert mill.read_text() == "a|line|b|line|c|next|d\nOne.\nTwo."
 
 
-def test_typing_in_a_node_starts_inside_it(page, serve, tmp_path, text):
-    (tmp_path / "a.yarn").write_text("title: Start\n---\nHi.\n===\n")
-    open_page(page, serve("a.yarn"))
-    text.focus()
-    page.keyboard.type("\nBye.")
-    expect(text).to_have_value("title: Start\n---\nHi.\nBye.\n===")
-
-
 def test_typing_before_a_line_has_arrived_goes_to_that_line(page, serve, mill, text):
     open_page(page, serve(mill))
     with held(page, "view"):
