@@ -1,12 +1,14 @@
 """Catalogs for tests: made by `settext extract`, or written as another program would."""
 
+import csv
 import tempfile
 from pathlib import Path
 
+import openpyxl
 import polib
 import pytest
 
-from settext.translation.files import open_file, read_catalog
+from settext.translation.files import read_catalog
 
 ALL_FORMATS = pytest.mark.parametrize("file", ["pl.po", "pl.csv", "pl.xlsx"])
 
@@ -31,16 +33,45 @@ def extract(cli, file, lines, *options):
 
 
 def records(file):
-    return open_file(str(file), Path(file).read_bytes()).entries
+    return read_catalog(file).entries
 
 
-def translate(file, *translations, **fields):
-    """Fill a catalog in from the top, as a translator would."""
-    opened = open_file(str(file), Path(file).read_bytes())
-    pairs = zip(opened.entries, translations, strict=False)
-    filled = [entry._replace(translation=text, **fields) for entry, text in pairs]
-    rest = opened.entries[len(filled) :]
-    Path(file).write_bytes(opened.updated(filled + rest, opened.language))
+def translate(file, *translations, notes=None, needs_review=False):
+    """Fill a catalog in from the top, with a library of its format, as a translator would."""
+    words = dict(zip((each.id for each in records(file)), translations, strict=False))
+
+    def filled(rows):
+        rows = [list(row) for row in rows]
+        names = [name.partition(" (")[0] for name in rows[0]]
+        for row in rows:
+            if (id := row[names.index("id")]) in words:
+                row[names.index("text" if "lock" in names else "translation")] = words[id]
+                if notes:
+                    row[names.index("notes")] = notes
+                if needs_review:
+                    row[names.index("status")] = "review"
+        return rows
+
+    match Path(file).suffix:
+        case ".po":
+            entries = polib.pofile(file)
+            for entry in entries:
+                if entry.msgctxt in words and not entry.obsolete:
+                    entry.msgstr, entry.tcomment = words[entry.msgctxt], notes or entry.tcomment
+                    entry.fuzzy |= needs_review
+            entries.save()
+        case ".csv":
+            with open(file, encoding="utf-8-sig", newline="") as text:
+                rows = filled(csv.reader(text))
+            with open(file, "w", encoding="utf-8-sig", newline="") as text:
+                csv.writer(text).writerows(rows)
+        case ".xlsx":
+            book = openpyxl.load_workbook(file)
+            for cells, row in zip(book.active.rows, filled(book.active.values), strict=True):
+                for cell, value in zip(cells, row, strict=True):
+                    if cell.value != value:
+                        cell.value, cell.data_type = value, "s"
+            book.save(file)
 
 
 def state(file):

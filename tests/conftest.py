@@ -48,12 +48,14 @@ class Result(NamedTuple):
         return [json.loads(line) for line in self.out.splitlines()]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def sample_game():
     """The folder of a real script with its words scrambled, which is kept beside the checkout."""
     if not SAMPLE_GAME.is_dir():
         pytest.skip("the sample game is not beside this checkout")
-    return SAMPLE_GAME
+    gc.disable()  # Looking through a whole game for cycles takes seconds.
+    yield SAMPLE_GAME
+    gc.enable()
 
 
 @pytest.fixture(autouse=True)

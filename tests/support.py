@@ -83,11 +83,11 @@ def transcript(text, keys=None, **options):
     pytest.fail("the dialogue does not end")
 
 
-def play_through(dialogue, keys):
+def play_through(dialogue, keys, events=None):
     """Yield at each wait, up to the end, a prompt with no key left, or an endless loop."""
-    keys, visits = list(keys), Counter()
+    keys, visits, events = list(keys), Counter(), [] if events is None else events
     while True:
-        dialogue.settle()
+        events += dialogue.settle()
         yield
         visits[place := (dialogue.box.text, dialogue.held and dialogue.held.command)] += 1
         if dialogue.finished or (dialogue.prompt and not keys) or visits[place] > len(keys) + 5:

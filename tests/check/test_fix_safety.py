@@ -1,18 +1,18 @@
 """`fix` changes how text is broken, and nothing else, in every use of a line."""
 
 import random
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
+from support import play_through
 
-from settext import Box, Dialogue, Event, Script, State, Wait
+from settext import Dialogue, Script, State, Wait, wrap
 from settext.bugfables.typesetter import Pen
 from settext.check.fix.fixer import fixed_scripts
 from settext.check.survey import Survey
-from settext.markup.values import Role
-from settext.runtime.autoplay import autoplay, parse_keys
 from settext.runtime.options import make_setup
-from settext.script.texts import texts_of
 
 TALL = "One.|line|Two.|line|Three.|line|Four."
 FULL = "The old mill wheel turns all day"
@@ -151,14 +151,14 @@ def random_script(dice):
 def experience(lines, line_id, flag):
     """Return all that a player gets from a line but its breaks, and whether a box overflows."""
     state = State(flags={1: flag}, strings={0: "Wonderberry"}, vars={0: 0})
+    # `wrap` has every box, timed ones too, but stops at a prompt. So a jump stands in for each.
+    unasked = [re.sub(r"\|prompt,map,0,1,(\d),5\|", r"|next||goto,\1|", line) for line in lines]
+    boxes = wrap(Script(unasked)[line_id], rules="game", state=state)
     dialogue = Dialogue(Script(lines)[line_id], rules="game", state=state)
-    boxes, others, has_waited = [], [], False
-    for moment in autoplay(dialogue, parse_keys(",".join(["choose:0"] * 5))):
-        boxes += [entry for entry in moment.log if isinstance(entry, Box)]
-        others += [entry for entry in moment.log if isinstance(entry, Event)]
+    others, has_waited = [], False
+    for _ in play_through(dialogue, ["choose:0"] * 5, others):
         others += dialogue.prompt.options if dialogue.prompt else []
         has_waited |= dialogue.wait is not Wait.FINISHED
-    boxes.append(dialogue._player.typist.box_as_read)
     letters = [
         (letter, run.style)
         for box in boxes
@@ -171,21 +171,21 @@ def experience(lines, line_id, flag):
     return (letters, others, state, has_waited), any(box.overflows for box in boxes)
 
 
-def entries(lines):
+def entries(cli, lines):
     """Return the lines that play can begin at: all but those that are only ever called."""
-    setup = make_setup(script=Script(lines), rules="game")
-    texts = texts_of(setup.script, setup.binder)
-    return [text.source.line_id for text in texts if text.role is not Role.CALL]
+    Path("roles.txt").write_text("\n".join(lines))
+    boxes = cli("wrap", "roles.txt", "--rules", "game", "--json").json
+    return sorted({*range(len(lines))} - {box["id"] for box in boxes if box["role"] == "call"})
 
 
-def test_one_run_converges_and_every_entry_reads_and_acts_as_before(fixed, seeds=range(80)):
+def test_one_run_converges_and_every_entry_reads_and_acts_as_before(cli, fixed):
     changed = 0
-    for seed in seeds:
+    for seed in range(80):
         before = random_script(random.Random(seed))
         after = fixed(before)
         changed += after != before
         assert fixed(after) == after
-        for line_id in entries(before):
+        for line_id in entries(cli, before):
             for flag in (False, True):
                 old, overflowed = experience(before, line_id, flag)
                 new, overflows = experience(after, line_id, flag)

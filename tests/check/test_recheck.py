@@ -1,8 +1,12 @@
-"""Checking again only what an edit can affect finds what a whole check does."""
+"""Checking again only what an edit can affect finds what a whole check does.
+
+The page would draw each line that it is asked for, so the tests of thousands ask the documents.
+"""
 
 import random
 
 import pytest
+from editing import start, type_in
 
 from settext.project.document import document_of
 from settext.project.project import Project
@@ -57,14 +61,23 @@ def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
         assert found == told(cli("check", tmp_path, "--each", "--json").json)
 
 
+def test_the_sample_game_has_the_same_findings_line_by_line(cli, sample_game):
+    def keys(findings):
+        return {(it["path"], it["line"], it["column"], it["message"]) for it in findings}
+
+    found = keys(it.as_json() for it in line_by_line(Project([sample_game])))
+    assert found and found == keys(cli("check", sample_game, "--each", "--json").json)
+
+
 def test_a_toml_script_follows_its_rows_and_its_state(tmp_path):
     path = tmp_path / "mill.toml"
-    path.write_text('a = "|flag,met,true|"\nb = "|checktrue,met,a||oops|"\n')
-    project = Project([path])
-    assert [it.rule.code for it in line_by_line(project)] == ["unknown-command"]
-    edited = 'a = """Hi\nthere"""\nb = "|checktrue,met,a||oops|"\n'
-    found = line_by_line(project.with_unsaved({path: edited}))
-    assert [(it.rule.code, it.place.line) for it in found] == [
-        ("never-set", 3),
-        ("unknown-command", 3),
-    ]
+    path.write_text('a = """|flag,met,true|"""\nb = "|checktrue,met,a||oops|"\n')
+    preview = start(path)
+
+    def found():
+        shown = [preview.view({"id": id})["shown"] for id in "ab"]
+        return [(it["code"], it["line"]) for each in shown for it in each["findings"]]
+
+    assert found() == [("unknown-command", 2)]
+    type_in(preview, "mill.toml", "a", "Hi\nthere")
+    assert found() == [("never-set", 3), ("unknown-command", 3)]

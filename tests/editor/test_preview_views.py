@@ -1,15 +1,9 @@
 """What the preview works out for a line or node: findings, State, the source, and links."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from editing import played, start
-
-from settext.project.document import document_of
-from settext.project.document.interface import DocumentScope
-from settext.project.originals import TranslationSource
-from settext.project.project import Project
 
 MILL, COMMON = "Maps/Mill.txt", "CommonDialogue.txt"
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
@@ -45,21 +39,14 @@ def assert_findings_are_those_of_check(cli, folder, against=None):
         return {(it["path"], it["line"], it["column"], it["message"]) for it in findings}
 
     flags = ["--against", against] if against else []
-    project, found = Project([folder]), []
-    documents = [document_of(project, path) for path in project.files]
-    source = against and TranslationSource(against, None)
-    scope = DocumentScope(
-        {}, lambda: documents, original_of=lambda it: source and source.original_of(Path(it.path))
-    )
-    for document in (each.within(scope) for each in documents):
-        found += (it.finding.as_json() for id in document.entries for it in document.findings(id))
+    preview = opened(folder, against)
+    files = [each["name"] for each in preview.view({})["files"]]
+    lines = [(file, it["id"]) for file in files for it in preview.view({"file": file})["lines"]]
+    found = [it for file, id in lines for it in view(preview, file, id)["findings"]]
     assert found and keys(found) == keys(cli("check", folder, "--each", "--json", *flags).json)
 
 
-def test_the_findings_of_the_sample_game(cli, sample_game):
-    assert_findings_are_those_of_check(cli, sample_game)
-
-
+MENU = "seed\nseeds\nmenu 2\nmenu 3\nmenu 4\nAye\nNay"  # Each row costs a picture.
 LEADING_IN = {
     MILL: f"{FULL}|goto,1,keep|\n|line|four\n{FULL}|call,-1|\n{FULL}|goto,-2,keep|\n|line|back"
     "\nSo?|prompt,map,0,1,0,-3|\n|line|elsewhere",
@@ -70,7 +57,7 @@ LEADING_IN = {
 
 
 def test_findings_that_arise_when_another_line_leads_in(cli, game_folder):
-    write(game_folder, LEADING_IN)
+    write(game_folder, LEADING_IN | {"MenuText.txt": MENU})
     assert_findings_are_those_of_check(cli, game_folder)
     preview = opened(game_folder)
     for file, line, via in [
@@ -84,7 +71,7 @@ def test_findings_that_arise_when_another_line_leads_in(cli, game_folder):
 
 
 def test_the_findings_of_a_translation_whose_lines_have_shifted(cli, game_folder, tmp_path):
-    write(game_folder, LEADING_IN)
+    write(game_folder, LEADING_IN | {"MenuText.txt": MENU})
     german = shutil.copytree(game_folder, tmp_path / "Mod" / "Dialogues4")
     write(german, {name: f"Zu viel.\n{LEADING_IN[name]}" for name in (MILL, COMMON)})
     assert_findings_are_those_of_check(cli, german, game_folder)

@@ -1,12 +1,7 @@
 """A file of either language gives the same things, from the disk or from unsaved text."""
 
-from pathlib import Path
-
 import pytest
-
-from settext.core.source import Place
-from settext.project.document import document_of
-from settext.project.project import Project
+from editing import boxes, pick, played, start, type_in
 
 YARN = "title: {}\r\n---\r\n{}\r\n===\r\n"
 SETTEXT = {
@@ -34,52 +29,64 @@ def case(request, tmp_path):
     for path, text in zip(paths, request.param["files"].values(), strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
-    return Project([tmp_path]), paths, request.param["ids"], request.param["slip"]
+    names = [name.removeprefix("Dialogues0/") for name in request.param["files"]]
+    return start(tmp_path), names, request.param["ids"], request.param["slip"], paths[0]
+
+
+def view(preview, file, id):
+    return preview.view({"file": file, "id": id})
+
+
+def found(preview, file, id):
+    return [(it["code"], it["offset"]) for it in view(preview, file, id)["shown"]["findings"]]
+
+
+def texts(preview, file):
+    ids = [each["id"] for each in view(preview, file, "")["lines"]]
+    return {id: pick(preview, file, id)["text"] for id in ids}
 
 
 def test_entries_have_words_and_boxes(case):
-    project, (path, _), (first, second, _), _ = case
-    document = document_of(project, path)
-    assert list(document.entries) == [first, second]
-    words = document.words(text := document.texts[first])
-    assert words.start == "Hello, you." and text[slice(*words.range_of(7, 10))] == "you"
-    assert document.entry_at(Place(str(path), document.entries[second].line, 3)) == (second, 2)
-    [playable] = document.playables(second, [])
-    (dialogue := playable.start()).skip()
-    assert dialogue.box.text == "Bye."
+    preview, (file, _), (first, second, _), _, _ = case
+    lines = view(preview, file, first)["lines"]
+    assert [each["id"] for each in lines] == [first, second] and lines[0]["text"] == "Hello, you."
+    [hit] = preview.view({"query": "you"})["search"]["lines"]
+    assert pick(preview, file, first)["text"][slice(*hit["range"])] == "you"
+    place = f"{file}:{pick(preview, file, second)['file_line']}:3"
+    [hit] = preview.view({"query": place})["search"]["lines"]
+    assert (hit["id"], hit["range"][0]) == (second, 2)
+    assert boxes(view(preview, file, second)) == ["Bye."]
+    assert played(preview, file=file, id=second)["said"] == ["Bye."]
 
 
 def test_links_cross_files_in_both_directions(case):
-    project, (path, other), (first, _, far), _ = case
+    preview, (file, other), (first, _, far), _, _ = case
 
     def ends(links):
-        return [(each.label, Path(each.document.path), each.id) for each in links]
+        return [(each["label"], each["file"], each["id"]) for each in links]
 
-    assert ends(document_of(project, path).links_from(first)) == [("Goes on to", other, far)]
-    assert ends(document_of(project, other).links_to(far)) == [("Goes on here", path, first)]
+    assert ends(view(preview, file, first)["shown"]["links"]) == [("Goes on to", other, far)]
+    assert ends(view(preview, other, far)["shown"]["sources"]) == [("Goes on here", file, first)]
 
 
 def test_an_edit_changes_only_its_own_bytes_and_counts_before_it_is_saved(case):
-    project, (path, _), (_, id, _), (old, new, at, code) = case
-    saved, before = document_of(project, path), path.read_bytes()
-    edits = {id: saved.texts[id].replace(old, new)}
-    data = saved.bytes_with(edits)
-    assert data == before.replace(old.encode(), new.encode())
-    for text in saved.text_with(edits), data.decode():
-        edited = document_of(project.with_unsaved({path: text}), path)
-        found = [(each.finding.rule.code, each.offset) for each in edited.findings(id)]
-        assert found == [(code, edits[id].index(at))]
-    assert list(saved.findings(id)) == [] and path.read_bytes() == before
+    preview, (file, _), (_, id, _), (old, new, at, code), path = case
+    before, text = path.read_bytes(), pick(preview, file, id)["text"].replace(old, new)
+    anchor = type_in(preview, file, id, text)
+    assert found(preview, file, id) == [(code, text.index(at))]
+    preview.discard({"anchor": anchor})
+    assert found(preview, file, id) == [] and path.read_bytes() == before
+    preview.save({"anchor": type_in(preview, file, id, text)})
+    assert path.read_bytes() == before.replace(old.encode(), new.encode())
+    assert found(preview, file, id) == [(code, text.index(at))]
 
 
 def test_typed_entries_keep_their_ids_and_other_files_see_them(case):
-    project, (path, other), (first, _, far), _ = case
-    saved = document_of(project, other)
-    edits = {far: saved.texts[far].replace("Far.", "Near\nby.")}
-    unsaved = project.with_unsaved({other: saved.text_with(edits)})
-    assert document_of(unsaved, other).as_typed(saved, edits).texts == edits
-    [link] = document_of(unsaved, path).links_from(first)
-    assert link.id == far and link.document.words(link.document.texts[far]).start == "Near by."
+    preview, (file, other), (first, _, far), _, _ = case
+    type_in(preview, other, far, text := texts(preview, other)[far].replace("Far.", "Near\nby."))
+    assert texts(preview, other) == {far: text}
+    [link] = view(preview, file, first)["shown"]["links"]
+    assert (link["id"], link["text"]) == (far, "Near by.")
 
 
 @pytest.mark.parametrize(
@@ -94,14 +101,14 @@ def test_typed_entries_keep_their_ids_and_other_files_see_them(case):
 )
 def test_every_line_of_a_yarn_file_is_in_some_node(tmp_path, text, nodes):
     (path := tmp_path / "a.yarn").write_text(text, newline="\n")
-    assert document_of(Project([path]), path).texts == nodes
+    assert texts(start(path), "a.yarn") == nodes
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_a_nodes_findings_are_at_its_own_text_whatever_ends_its_lines(tmp_path, end):
     rows = ["title: Start", "---", "<<jump B>>", "===", "title: B", "---", "<<jump Lost>>", "==="]
     (path := tmp_path / "a.yarn").write_bytes(data := end.join(rows).encode())
-    document = document_of(Project([path]), path)
-    text = document.texts["B"]
-    assert [each.offset for each in document.findings("B")] == [text.index("Lost")]
-    assert document.bytes_with({"B": text.replace("Lost", "B")}) == data.replace(b"Lost", b"B")
+    text = pick(preview := start(path), "a.yarn", "B")["text"]
+    assert found(preview, "a.yarn", "B") == [("missing-node", text.index("Lost"))]
+    preview.save({"anchor": type_in(preview, "a.yarn", "B", text.replace("Lost", "B"))})
+    assert path.read_bytes() == data.replace(b"Lost", b"B")

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 from editing import start
 
-from settext.bugfables.tables import FIELD_USES, game_files
-
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 TALL = "a|line|b|line|c|line|d"
 MARKUP = f"Hi.|next|{WIDE}"
@@ -27,6 +25,10 @@ OTHER_KINDS = {
     "bundle": f"UnityFS{chr(0) * 8}\n{MARKUP}",
     "Cargo.toml": '[package]\nname = "a|end|"',
 }
+TABLES_WITH_FIELDS = [
+    *("Items", "BadgeName", "Skills", "CardText", "EnemyTattle", "BoardQuests"),
+    *("Discoveries", "Synopsis", "LoreText"),
+]
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs links and permissions")
 
@@ -111,7 +113,12 @@ def test_the_games_files_are_known_by_name(write, fixed):
     known = ["Dialogues0/CardDialogue.txt", "Dialogues0/Maps/antbridge", "loose/TestRoom.bytes"]
     write(dict.fromkeys([*known, "Dialogues0/Maps/notes.txt", "Dialogues0/plans.txt"], WIDE))
     assert fixed(".") == set(known)
-    assert FIELD_USES.keys() <= game_files().keys()
+
+
+@pytest.mark.parametrize("name", TABLES_WITH_FIELDS)
+def test_so_is_each_table_that_has_fields(cli, write, name):
+    write({f"Dialogues0/{name}.txt": "a@b@c@d@e"})
+    assert "1 file checked" in cli("check", ".").out
 
 
 def test_a_translation_is_known_by_its_source(cli, write, fixed):

@@ -15,7 +15,7 @@ from openpyxl.styles import PatternFill
 from support import skip_outside_ci
 from translator import Translator
 
-from settext.translation.files import read_catalog
+from settext.translation.files import open_file, read_catalog
 from settext.translation.formats.sheet import is_retyped
 
 AWKWARD = [
@@ -61,6 +61,14 @@ def tool(*command):
     return done
 
 
+def fill_by_settext(file, texts):
+    """It is settext's own spelling of a text that has to last."""
+    opened = open_file(file, Path(file).read_bytes())
+    pairs = zip(opened.entries, texts, strict=True)
+    filled = [entry._replace(translation=text) for entry, text in pairs]
+    Path(file).write_bytes(opened.updated(filled, opened.language))
+
+
 def translations(file):
     """Return what the translator's page has for each line."""
     translator = Translator(file, "a.txt")
@@ -72,7 +80,7 @@ def translations(file):
 def test_any_text_comes_back_as_it_went(cli, file):
     extract(cli, file, AWKWARD)
     written = [*AWKWARD[:-3][::-1], "#N/A", "two\nlines\x0b\u2028.", "x"]
-    translate(file, *written)
+    fill_by_settext(file, written)
     extract(cli, file, AWKWARD)
     assert translations(file) == written
 
@@ -108,7 +116,7 @@ def test_a_po_files_own_headers_and_flags_stay(cli):
 def test_a_sheet_saved_by_libreoffice_comes_back_right(cli, tmp_path, ending):
     extract(cli, f"pl.{ending}", AWKWARD, "--language", "pl")
     written = [*AWKWARD[:-3][::-1], "#N/A", "two\nlines", "x"]
-    translate(f"pl.{ending}", *written)
+    fill_by_settext(f"pl.{ending}", written)
     office = "soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"
     # UTF-8, and with dates and the like recognised.
     opening = ["--infilter=CSV:44,34,76,1,,1033,false,true"] * (ending == "csv")

@@ -1,25 +1,15 @@
 """The sample game goes out to each kind of catalog and comes back, and plays as it did."""
 
 import csv
-import gc
 from pathlib import Path
 
 import openpyxl
 import polib
-import pytest
 from pseudo import pseudo
+from support import play_through
 
-from settext import Dialogue, Event, Script, State
-from settext.runtime.autoplay import KeyPress, autoplay
+from settext import Dialogue, Script, State
 from settext.translation.files import read_catalog
-
-
-@pytest.fixture(autouse=True)
-def without_collections():
-    """As the command runs by itself. Looking through a whole game for cycles takes seconds."""
-    gc.disable()
-    yield
-    gc.enable()
 
 
 def translate(path):
@@ -78,17 +68,17 @@ def outcomes(line, start, spell=str):
     while plans:
         keys, state, events = plans.pop(), start.copy(), []
         dialogue = Dialogue(line, state=state, seed=0)
-        for moment in autoplay(dialogue, keys or None):
-            events += [wordless(entry) for entry in moment.log if isinstance(entry, Event)]
+        for _ in play_through(dialogue, keys, events):
+            pass
         # The game keeps the name of an item that it gives.
         state.strings = {slot: spell(text) for slot, text in state.strings.items()}
-        yield keys, events, state, dialogue.finished
-        place = dialogue._player.place[1], Path(dialogue._player.place.path).name
-        if (prompt := dialogue.prompt) and place not in prompts_met:
+        yield keys, [*map(wordless, events)], state, dialogue.finished
+        said = dialogue.passage or next(reversed(dialogue.history), None)
+        prompt = dialogue.prompt
+        if prompt and (place := (said and said.id, *prompt.options)) not in prompts_met:
             prompts_met.add(place)
-            answers = [KeyPress("choose", str(index)) for index in range(len(prompt.options))]
-            answers = answers or [KeyPress("enter", "1")]
-            plans += [[*keys, each] for each in answers + [KeyPress("cancel")] * prompt.can_cancel]
+            answers = [f"choose:{index}" for index in range(len(prompt.options))] or ["enter:1"]
+            plans += [[*keys, each] for each in answers + ["cancel"] * prompt.can_cancel]
 
 
 def test_the_translated_game_plays_as_its_source(sample_game, cli):
