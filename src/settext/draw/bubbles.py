@@ -24,7 +24,7 @@ from settext.draw.geometry import (
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Motion, Part, Parts, at_time, blinking, moved
+from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, moved
 from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox
 from settext.draw.sizing import TALLEST_FRAME
 from settext.layout.box import Box
@@ -38,7 +38,7 @@ _TAIL_FROM_CORNER_EMS = 1.4
 class _Body:
     """A bubble's size and name, and its text laid out again if the screen is too narrow for it."""
 
-    def __init__(self, context: DrawContext, box: Box) -> None:
+    def __init__(self, context: DrawContext, box: Box, waits: bool = True) -> None:
         em, area, screen = context.em, box.area, context.screen
         widest = within_margins(screen, em).width if screen else LARGEST_SIDE
         left, top = context.spacing.inset(_INSET_SHARE)
@@ -59,8 +59,8 @@ class _Body:
         """How far the name's plate sticks out."""
         self.overlap = max(name_height // 2 - top, 0)
         """How much of the height is there for the plate to lie on."""
-        # A line waits, so the "more" mark has a column.
-        right = max(left, context.spacing.end + round(0.2 * em)) if is_line else left
+        # In a line that waits, the "more" mark has a column.
+        right = max(left, context.spacing.end + round(0.2 * em)) if is_line and waits else left
         width = max(block.width + left + right, round(3 * em), name_width + round(0.8 * em))
         self.width = min(width, widest)
         self.height = min(block.height, LARGEST_SIDE) + 2 * top + self.overlap
@@ -68,11 +68,13 @@ class _Body:
         self.origin = x - block.left, top
         """Of its text's area, from its top left. It is as if the name were below."""
 
-    def paint(self, context: DrawContext, text: Parts, rect: Rect, tail: Tail) -> Parts:
+    def paint(
+        self, context: DrawContext, text: Parts, rect: Rect, tail: Tail, has_tail: bool = True
+    ) -> Parts:
         """The name's plate is on the edge that has no tail."""
         top = rect.y if tail.points_up else rect.y + self.overlap
         is_narration = self.box.look.in_bubble and self.box.speaker is None
-        frame = self.frame.around(rect, None if is_narration else tail)
+        frame = self.frame.around(rect, tail if has_tail and not is_narration else None)
         parts = [frame, *(moved(it, rect.x, top) for it in text)]
         if self.name:
             inset, ink = round(0.4 * context.em), context.frame(self.box.look.frame).plate_ink
@@ -115,6 +117,8 @@ class Bubbles:
     def __init__(self) -> None:
         self.rects: list[Rect] = []
         """Where the last ones were drawn, without their tails."""
+        self.taken: list[Rect] = []
+        """The same with their tails and names."""
         self._body, self._place = lru_cache(_BUBBLES_SHOWN)(_Body), lru_cache(1)(_place)
 
     def size(self, context: DrawContext, box: Box) -> Point:
@@ -147,7 +151,7 @@ class Bubbles:
         @lru_cache(maxsize=1)
         def parts_at(*points: Point | None) -> Parts:
             spots = self._place(context, bodies, points, main, prompt)
-            self.rects = [spot.rect for spot in spots]
+            self.rects, self.taken = [it.rect for it in spots], [it.whole for it in spots]
             return [
                 part
                 for body, text, spot in zip(bodies, texts, spots, strict=True)
@@ -155,6 +159,49 @@ class Bubbles:
             ]
 
         return lambda time: at_time(parts_at(*map(place_of, speakers)), time)
+
+
+class BarkBubble:
+    """One bubble of a bark. It keeps its pictures while it moves, and its side of an obstacle."""
+
+    def __init__(self, context: DrawContext, box: Box) -> None:
+        self.context, self.box, self.body = context, box, _Body(context, box, waits=False)
+        self.spot: _Spot | None = None
+        """None while it finds no space."""
+        self._placed_for: tuple[Point | None, tuple[Rect, ...]] | None = None
+        self._text: Parts = []
+        self._parts: Parts | None = None
+
+    def write(self, typed: Box, motion: Motion | None, since: Callable[[], int] | None) -> None:
+        ink, origin = self.body.frame.ink, self.body.origin
+        self._text, self._parts = self.context.text(typed, ink, origin, motion, since), None
+
+    def blits(self, point: Point | None, obstacles: tuple[Rect, ...], time: float) -> Blits:
+        if (point, obstacles) != self._placed_for:
+            self.spot, self._parts = self._place(point, obstacles), None
+            self._placed_for = point, obstacles
+        if not (spot := self.spot):
+            return []
+        if self._parts is None:
+            self._parts = self.body.paint(self.context, self._text, *spot[1:3], bool(point))
+        return at_time(self._parts, time)
+
+    def _place(self, point: Point | None, obstacles: tuple[Rect, ...]) -> _Spot | None:
+        context, body = self.context, self.body
+        assert context.screen
+        screen = within_margins(context.screen, context.em)
+        if point is None:
+            usual, lean, reach = _tail_of(context, body)
+            x = (context.screen.width - body.width) // 2 + usual + lean
+            point = x, screen.y + body.overhang + body.height + reach
+        spots = [
+            spot
+            for space in _spaces(screen, obstacles, round(EDGE_EMS * context.em))
+            if body.width <= space.width
+            for spot in _spots(context, body, point, None, space)
+            if spot.whole.height <= space.height
+        ]
+        return min(spots, key=lambda spot: spot.cost, default=None)
 
 
 def _place(
@@ -205,20 +252,21 @@ def _tail_of(context: DrawContext, body: _Body) -> tuple[int, int, int]:
 
 
 def _spots(
-    context: DrawContext, body: _Body, point: Point | None, main: MainBox, space: Rect
+    context: DrawContext, body: _Body, point: Point | None, main: MainBox | None, space: Rect
 ) -> Iterator[_Spot]:
     """Yield the best places in a space."""
     em, width = context.em, body.width
     usual, lean, reach = _tail_of(context, body)
-    if body.box.look.in_bubble and not point:
+    if body.box.look.in_bubble and main and not point:
         point = main.rect.x + usual + lean, main.rect.bottom
     height = reach + body.height + body.overhang
-    for points_up in (False, True) if point else (main.upwards,):
+    for points_up in (main.upwards,) if main and not point else (False, True):
         above = reach if points_up else body.overhang
         if point:
             y = point[1] if points_up else point[1] - height
             wanted = Rect(point[0] - lean - usual, y, width, height)
         else:
+            assert main
             gap, box = round(1.3 * em), main.rect
             y = box.y - gap - round(0.3 * em) - body.height if points_up else box.bottom + gap
             wanted = Rect(box.x + round(em / 2), y - above, width, height)

@@ -15,7 +15,7 @@ from PIL import Image
 from settext.core.errors import Field, excerpt, of_type, refusal
 from settext.core.source import Key
 from settext.draw.backlog import BacklogPanel
-from settext.draw.bubbles import Bubbles, stand_in
+from settext.draw.bubbles import BarkBubble, Bubbles, stand_in
 from settext.draw.choices import ChoicesPanel
 from settext.draw.context import DrawContext, View
 from settext.draw.geometry import Point, Rect
@@ -24,6 +24,9 @@ from settext.draw.main_box import Aim, MainBox
 from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
 from settext.draw.theme import Theme, UnknownFrameWarning, number, numbers, rectangle
 from settext.layout.box import Area, Box, Framing
+from settext.layout.passage import Look
+from settext.markup.setup import Setup
+from settext.runtime.barks import Bark
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.typist import Bubble
@@ -70,6 +73,13 @@ class _LastDrawn(NamedTuple):
     parts: Parts
 
 
+class _DrawnBark(NamedTuple):
+    revision: int
+    setups: object
+    context: DrawContext
+    bubbles: list[BarkBubble]
+
+
 class Painter(Generic[_Surface]):
     """`convert` turns each picture, once, into whatever the screen takes.
 
@@ -108,18 +118,24 @@ class Painter(Generic[_Surface]):
         self._last_fit: _Fit | None = None
         self._fitted_for: int | None = None
         self._frame: _LastDrawn | None = None
+        self._taken: tuple[Rect, ...] = ()
+        """By the main box and its choices, when they were last drawn."""
+        self._barks: dict[Bark, _DrawnBark] = {}
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _CHECKS and value is not None:
             value = _CHECKS[name]((name,), value)
         if name in _SETTINGS and not (name in vars(self) and _is_same(vars(self)[name], value)):
-            vars(self).update(_frame=None, _fitted_for=None)
+            vars(self).update(_frame=None, _fitted_for=None, _barks={})
         vars(self)[name] = value
 
     @property
     def _sizer(self) -> Sizer:
+        return self._sizer_for(self._adapts)
+
+    def _sizer_for(self, adapts: bool) -> Sizer:
         sizes = self.rect, self.text_size, self.scale, self.position
-        return self._sizers(self.theme or _PLAIN_THEME, *sizes, self._screen, self._adapts)
+        return self._sizers(self.theme or _PLAIN_THEME, *sizes, self._screen, adapts)
 
     # Fitting.
 
@@ -149,22 +165,14 @@ class Painter(Generic[_Surface]):
         last = self._last_fit if self._last_fit and self._last_fit.dialogue is dialogue else None
         if last and last.setup is setup and last.sizer is sizer:
             return dialogue
-        own = area._replace(**Framing(setup.rules.leading)._asdict())
-        has_own_width = "width" in setup.given or "width" in setup.script.settings.options
+        own, has_own_width = _own_area(setup)
         # A size that differs from the last fit's is one that the host has configured since.
         if last and area.width == last.imposed.width:
             own = own._replace(width=last.own.width, box_width=last.own.box_width)
             has_own_width = last.has_own_width
         if last and area.height == last.imposed.height:
             own = own._replace(height=last.own.height)
-        wanted = sizer.fitted(own, has_own_width)
-        changes = {
-            name: getattr(wanted, name)
-            for name in ("width", "height", "font", "framing")
-            if getattr(wanted, name) != getattr(area, name)
-        }
-        if changes:
-            dialogue._configure_for_front_end(**changes)
+        _impose(sizer.fitted(own, has_own_width), dialogue)
         setup = dialogue._player.setup
         self._last_fit = _Fit(dialogue, setup, sizer, own, has_own_width, setup.area)
         return dialogue
@@ -174,11 +182,17 @@ class Painter(Generic[_Surface]):
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> list[tuple[_Surface, Point]]:
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
+        blits = self._draw_dialogue(controls)
+        if controls.barks._all and controls._is_listening:
+            return self._draw_barks(controls) + blits
+        return blits
+
+    def _draw_dialogue(self, controls: Controls) -> Blits:
         last = self._frame
         is_current = last and last.revision == controls._revision
         if last and is_current and self._place_of(last.speaker) == last.place:
             return at_time(last.parts, controls.dialogue._player.progress.now)
-        self._frame = None
+        self._frame, self._taken, self.bubbles.taken = None, (), []
         screen = self._screen and Rect(0, 0, *self._screen)
         if controls.hidden or not controls.active:
             self.choices.clear()
@@ -193,6 +207,47 @@ class Painter(Generic[_Surface]):
         speaker, parts = view.box.speaker, self._paint(view, screen)
         self._frame = _LastDrawn(controls._revision, speaker, self._place_of(speaker), parts)
         return at_time(parts, view.time)
+
+    def _draw_barks(self, controls: Controls) -> Blits:
+        """Each keeps clear of the dialogue, and of the barks before it."""
+        blits, barks, taken = Blits(), {}, (*self._taken, *self.bubbles.taken)
+        for bark in controls.barks:
+            drawn, dialogue = self._barks.get(bark), bark._dialogue
+            if not drawn or drawn.revision != dialogue._revision:
+                drawn = self._paint_bark(bark, drawn)
+            barks[bark], now = drawn, dialogue._player.progress.now
+            for bubble in drawn.bubbles:
+                blits += bubble.blits(self._place_of(bubble.box.speaker), taken, now)
+                taken += (bubble.spot.whole,) if bubble.spot else ()
+        vars(self)["_barks"] = barks
+        return blits
+
+    def _paint_bark(self, bark: Bark, last: _DrawnBark | None) -> _DrawnBark:
+        dialogue, own = bark._dialogue, bark._own_setup
+        if last and last.setups == (own, dialogue._player.setup):
+            context = last.context
+        else:  # Its letters are those that the main box would have.
+            sizer = self._sizer_for(own.rules.adapts_to_screen)
+            area = sizer.fitted(*_own_area(own))
+            if sizer.adapts:
+                _impose(area.for_look(Look(in_bubble=True)), dialogue)
+            context = self._contexts(self._convert, sizer.theme, sizer.em(area))
+            context = context.on(
+                self._screen and Rect(0, 0, *self._screen), is_mirrored(area.language)
+            )
+        player, bubbles = dialogue._player, []
+        motion = None if self.reduced_motion else Motion(dialogue.seed, player.letter_age)
+        progress, offset = player.progress, player.progress.offset
+        kept = {it.box: it for it in last.bubbles if it.context is context} if last else {}
+        for each in bark.bubbles:
+            self._warn_of_unknown_frame(each.box, context)
+            bubbles.append(bubble := kept.pop(each.box, None) or BarkBubble(context, each.box))
+            if each.box.look.in_bubble:
+                since = None if dialogue.wait else lambda: progress.offset - offset
+                bubble.write(player.typist.box, motion, since)
+            else:
+                bubble.write(each._replace(box=bubble.body.box).typed, motion, None)
+        return _DrawnBark(dialogue._revision, (own, player.setup), context, bubbles)
 
     @property
     def option_rects(self) -> dict[int, Rect]:
@@ -262,7 +317,7 @@ class Painter(Generic[_Surface]):
         if x is None and self.speaker_x is not None:
             x = round(self.speaker_x)
         motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
-        self._warn_of_unknown_frame(line := view.box_or_bubble)
+        self._warn_of_unknown_frame(line := view.box_or_bubble, context)
         if line.look.in_bubble:
             rect = stand_in(rect, self.bubbles.size(context, line), screen, is_placed=y is not None)
         look = view.box.look
@@ -274,13 +329,14 @@ class Painter(Generic[_Surface]):
         parts = main.paint(view, motion)
         on_left = context.mirrored if x is None else x > rect.x + rect.width * 0.55
         parts += self.choices.paint(context, view, main, motion, on_left)
+        self._taken = tuple(filter(None, (*main.taken, self.choices.rect)))
         if view.bubbles:
             prompt, place_of = self.choices.rect, self._place_of
             parts.append(self.bubbles.paint(context, view, place_of, main, motion, prompt))
         return parts
 
-    def _warn_of_unknown_frame(self, box: Box) -> None:
-        frame, context = box.look.frame, self.context
+    def _warn_of_unknown_frame(self, box: Box, context: DrawContext) -> None:
+        frame = box.look.frame
         if frame not in context.theme.frame_keys and frame not in context.warned and box.lines:
             context.warned.add(frame)
             place = box.lines[-1].passage.run_at(box.lines[-1].start).span.place
@@ -305,6 +361,22 @@ class Painter(Generic[_Surface]):
             return round(x), round(y)
         except (TypeError, ValueError, OverflowError):
             raise refusal(("speakers", speaker), "a point (x, y) or None", place) from None
+
+
+def _own_area(setup: Setup) -> tuple[Area, bool]:
+    """Return it without a painter's framing, and whether the host has chosen its width."""
+    has_own_width = "width" in setup.given or "width" in setup.script.settings.options
+    return setup.area._replace(**Framing(setup.rules.leading)._asdict()), has_own_width
+
+
+def _impose(wanted: Area, dialogue: Dialogue) -> None:
+    changes = {
+        name: getattr(wanted, name)
+        for name in ("width", "height", "font", "framing")
+        if getattr(wanted, name) != getattr(dialogue._player.setup.area, name)
+    }
+    if changes:
+        dialogue._configure_for_front_end(**changes)
 
 
 def _is_same(old: object, new: object) -> bool:

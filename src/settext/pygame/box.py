@@ -261,7 +261,7 @@ class DialogueBox(Controls):
         return [event for event in events if not self.handle_event(event)]
 
     def update(self, seconds: float) -> list[Event]:
-        """Let time pass. Return the dialogue's events for the game."""
+        """Let time pass. Return the events of the dialogue and the barks, for the game."""
         events = super().update(seconds)
         self._events.end_frame()
         if self._input.composition:
@@ -273,9 +273,11 @@ class DialogueBox(Controls):
             raise refusal(("what the box draws on",), "a pygame.Surface", screen)
         painter, self._screen_size = self._painter, screen.get_size()
         self._events.text_input.follow_prompt()
-        if self.hidden or not self.active:
+        if self.hidden or not (self.active or self.barks._all):
             return
         self._follow_rect()
+        for bark in self.barks._all.values():
+            tell_labels(bark._dialogue, self._key_labels)
         screen.fblits(painter.draw(self, self._screen_size))
         if painter.drawn_rect.width:
             self._tell_rect(painter.drawn_rect)

@@ -21,6 +21,7 @@ from settext.markup.marks import BACKTRACK_LOCK
 from settext.markup.setup import Setup
 from settext.runtime import sound
 from settext.runtime.backlog import DEFAULT_SIZE, Backlog
+from settext.runtime.barks import Bark, Barks
 from settext.runtime.checkpoint import events_in
 from settext.runtime.dialogue import Dialogue, checked_choice_time
 from settext.runtime.options import DialogueOptions, changed_options, start_of
@@ -146,6 +147,7 @@ class Controls:
         self.voice, self.voice_volume = voice, voice_volume
         self._pacing, self._repeater = Pacing(self._voice.is_speaking), _Repeater()
         self.backlog = Backlog(backlog_size, self._pacing.note_shown, self._voice)
+        self.barks = Barks()
         self._before_typing: Callable[[Controls], object] | None = None
         """Called before any letter can appear: `Painter.fit` belongs here."""
         self.play_file: Callable[[str], object] | None = None
@@ -183,6 +185,7 @@ class Controls:
             self.text_speed = dialogue.text_speed
         if dialogue._is_loaded:
             self.state = dialogue.state
+            self.barks.clear()
         self._let_go()
         if self.dialogue:
             self._pacing.note_wait(self.dialogue)
@@ -196,6 +199,15 @@ class Controls:
         self._prepare()
         return dialogue
 
+    def bark(self, text: str, *, speaker: Key | None = None) -> Bark:
+        """Play a node or line in bubbles that take no input. `speaker` says what names nobody.
+
+        It plays once, however often it is asked for meanwhile, or in every frame afterwards.
+        """
+        of_type(("text",), text, str, "markup or a script's line")
+        of_type(("speaker",), speaker, str | int | None, "a name or a number")
+        return self.barks._ask(text, speaker, self.state, self._options)
+
     def configure(self, **changes: Any) -> None:
         """As `Dialogue.configure`, for the dialogue that shows and for those to come."""
         options = changed_options(self._options, changes)
@@ -203,6 +215,7 @@ class Controls:
             self.dialogue.configure(**changes)
         else:
             _setup_without_script(options)
+        self.barks._configure(changes, options)
         self._options = options
         self._prepare()
 
@@ -221,6 +234,7 @@ class Controls:
         if (clip := self._voice.clip) and hidden != self._hidden:
             (clip.pause if hidden else clip.resume)()
         self._hidden = hidden
+        self.barks._pause(not self._is_listening)
 
     @property
     def text(self) -> str:
@@ -558,9 +572,31 @@ class Controls:
             self._before_typing(self)
 
     def update(self, seconds: float) -> list[Event]:
-        """Let time pass. Return the dialogue's events for the game."""
+        """Let time pass. Return the events of the dialogue and the barks, for the game."""
         is_time = isinstance(seconds, int | float) and 0 <= seconds < math.inf
         require("seconds", seconds, is_time, "0 or more")
+        barks = self.barks
+        if not (barks._all or barks._events):
+            return self._update_dialogue(seconds)
+        barks._pause(not self._is_listening)
+        if self._is_listening:
+            for bark in barks._update(seconds, self._text_speed, self.auto_speed, self._voice):
+                self._tell_of(bark)
+        events = self._update_dialogue(seconds) + barks._events
+        barks._events = []
+        return events
+
+    def _tell_of(self, bark: Bark) -> None:
+        while bark._voice.begun:
+            passage = bark._voice.begun.popleft()
+            if self.on_passage:
+                self.on_passage(passage)
+            if self.on_text:
+                self.on_text(sound.spoken(bark._whole(passage), self.theme))
+        if bark._bleeper.is_due(bark._dialogue) and not (bark._voice.clip or bark.finished):
+            self._bleep_for(bark.speaker)
+
+    def _update_dialogue(self, seconds: float) -> list[Event]:
         self._now, self._has_just_composed = self._now + seconds, False
         if self._repeater.direction:
             self._repeat(seconds)
@@ -617,9 +653,10 @@ class Controls:
         return (self._revision, self.theme) if self.on_text else self.dialogue._revision
 
     def _bleep(self, dialogue: Dialogue) -> None:
-        if self._voice.clip:
-            return
-        speaker = self._bleeper.speaker(dialogue)
+        if not self._voice.clip:
+            self._bleep_for(self._bleeper.speaker(dialogue))
+
+    def _bleep_for(self, speaker: Key | None) -> None:
         if self.theme:
             sound.play(self.theme.bleep_of(speaker), self.play_file)
         if self.on_bleep:

@@ -65,6 +65,14 @@ class Voice:
         self._has_begun = self._is_live = bool(resumes and player.live_passage and not is_ahead)
         self._said_in = spoken_language(player.setup)
 
+    def set_like(self, other: "Voice") -> None:
+        """Take over the settings of another, also for a clip that plays."""
+        if other.pattern != self.pattern:
+            self.stop()
+        if self.clip and other.volume != self.volume:
+            self.clip.set_volume(other.volume)
+        self.pattern, self.play_clip, self.volume = other.pattern, other.play_clip, other.volume
+
     def box_cleared(self, passage: Passage, is_last: bool) -> None:
         if not self._has_begun:
             self._begin(passage)
