@@ -15,6 +15,8 @@ os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # As the command sets it. Python's own threshold makes the tests an eighth slower.
 gc.set_threshold(100_000)
+# No test cuts the power, and waiting for the disk is a seventh of the time of one that types.
+os.fsync = lambda descriptor: None
 
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
 
