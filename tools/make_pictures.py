@@ -3,6 +3,7 @@
 Name pictures to redraw only those.
 """
 
+import os
 import sys
 import tempfile
 from importlib import import_module
@@ -46,21 +47,30 @@ for rules in ("game", "fit"):
 
 def harbour_sheet():
     sys.path.insert(0, str(IMAGES.parents[1] / "examples" / "harbour"))
-    sheet = pygame.Surface((642, 362))
-    scenes = [("en", "", 0), ("en", "Shop", 0), ("ja", "Mira", 0), ("ar", "Mira", 1)]
-    for index, (language, node, confirms) in enumerate(scenes):
-        game = import_module("harbour").Harbour()
-        game.set_language(language)
-        game.box.reduced_motion = True
-        if node == "Shop":
-            game.state.vars["coins"], game.feet["you"] = 12, (220, 107)
-        if node:
-            game.box.show(game.story[node])
-        for _ in range(confirms):
-            game.update(3)
-            game.box.dialogue.confirm()
-        for _ in range(45):
-            game.update(0.05)
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    pygame.display.init()  # Walking reads the keyboard.
+    # Each is a language, where the player stands, a node, and the answers, of which None confirms.
+    scenes = [
+        ("en", 120, "Start", [None, None, "Zoë"]),
+        ("en", 170, "Silence", []),
+        ("en", 56, "Bottle", [None] * 3),
+        ("en", 222, "Sardines", ["6"]),
+        ("ja", 120, "Mira", []),
+        ("ar", 222, "Shop", []),
+    ]
+    sheet = pygame.Surface((642, 544))
+    for index, (language, x, node, answers) in enumerate(scenes):
+        with tempfile.TemporaryDirectory() as home:
+            game = import_module("harbour").Harbour(Path(home))
+            game.set_language(language)
+            game.box.reduced_motion = True
+            game.world["x"], game.box.state.vars["coins"] = x, 15 * (x > 200)
+            dialogue = game.box.show(game.story[node])
+            for answer in answers:
+                game.update(5)
+                dialogue.enter(answer) if answer else dialogue.confirm()
+            for _ in range(25 if node == "Silence" else 45):
+                game.update(0.05)
         game.draw(sheet.subsurface(index % 2 * 322, index // 2 * 182, 320, 180))
     return pygame.transform.scale_by(sheet, 2)
 

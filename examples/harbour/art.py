@@ -58,6 +58,16 @@ def frame():
     """)
 
 
+def paper():
+    """A nine-slice with borders of 8 pixels, whose edges tile as if torn."""
+    sheet = blank(30, 30)
+    sheet.fill("#e3bf8a")
+    sheet.fill(CREAM, (2, 2, 26, 26))
+    for nick in (10, 0, 3, 1), (15, 29, 4, 1), (0, 16, 1, 3), (29, 9, 1, 4):
+        sheet.fill((0, 0, 0, 0), nick)
+    return outlined(sheet)
+
+
 def coin():
     return sprite("""
         ...yyyy... .yywwyyyY. .ywyyyyyY. ywyyyYyyyY ywyyyYyyyY
@@ -79,7 +89,8 @@ def people():
         .gggggg. .GGGGGG. ..h..h.. ..hh.hh.
     """
     gull = "..ww.... ykww.... ..wwll.. ..wllllk ...www.. ....y..."
-    drawn = {"Mira": mira, "Odo": odo, "you": you, "Gull": gull}
+    bottle = ".YY. .gg. gwwg gwwg gwwg GGGG"
+    drawn = {"Bottle": bottle, "Mira": mira, "Odo": odo, "Gull": gull, "you": you}
     return {name: outlined(sprite(rows)) for name, rows in drawn.items()}
 
 
@@ -206,3 +217,12 @@ def draw_light(screen, time, is_lit):
         polygon(beam, CREAM + "40", [(44, 27), (320, y - 18), (320, y + 18)])
         screen.blit(beam, (0, 0))
         screen.fill(GOLD, (36, 24, 9, 8))
+
+
+def draw_goods(screen, sardines, oil_at):
+    """Draw the pile on Odo's counter, and the oil if it is anywhere."""
+    for index in range(sardines):
+        fish = outlined(sprite("l.lll. .bbbkb"))
+        screen.blit(fish, (260 + index % 3 * 7, 92 - index // 3 * 3))
+    if oil_at:
+        screen.blit(outlined(sprite(".h. .w. yyy yyy YYY")), oil_at)

@@ -1,136 +1,192 @@
-"""A pixel-art game of 320 by 180, whose dialogue and options menu are both a DialogueBox.
+"""A pixel-art game of 320 by 180, whose dialogue and menu are one Yarn story in two DialogueBoxes.
 
-Left and Right walk, Enter talks, and Tab opens the options, also in mid-sentence. In a dialogue,
-L opens the backlog, Ctrl skips what you have read, and H hides the box. To see a font of yours,
-such as a BMFont, name it on the command line. Needs: pip install ".[examples]"
+Left and Right walk, Enter talks, and Tab opens the menu, also in mid-sentence. In a dialogue, Left
+goes back, L opens the backlog, Ctrl skips what you have read, and H hides the box. To see a font of
+yours, such as a BMFont, name it on the command line. Needs: pip install ".[examples]"
 """
 
 import json
-import math
 import sys
-from array import array
 from pathlib import Path
 
 import art
 import fontpkg_noto_kufi_arabic
 import pygame
+import voices
 
-from settext import Script, State
+from settext import Dialogue, Script, State
 from settext.draw import Character, Frame, Theme
 from settext.pygame import DialogueBox
 
 HERE = Path(__file__).parent
 ARABIC_FONT = Path(fontpkg_noto_kufi_arabic.__file__).parent / "files/NotoKufiArabic[wght].ttf"
+BARKS = {"Mira": "MiraAlone", "Gull": "Gull", "Odo": "OdoAlone"}
 
 
 def make_theme():
     def portraits(draw):
         return {each: draw(each) for each in ("calm", "happy", "worried")}
 
+    rope = Frame(image=art.frame(), borders=4, tiled=True, ink=art.CREAM)
+    page = 52, 26, 216, 126
+    letter = Frame(
+        image=art.paper(), borders=8, tiled=True, ink=art.INK, rect=page, keeps_lines=True
+    )
     return Theme(
         pixel=True,
-        frames={0: Frame(image=art.frame(), borders=4, tiled=True, ink=art.CREAM)},
+        frames={0: rope, "letter": letter},
         padding=(4, 1),
         accent=art.GOLD,
         colors={"clue": art.GOLD},
         icons={"coin": art.coin()},
         characters={
-            "Mira": Character(color=art.GOLD, bleep=bleep(660), portraits=portraits(art.mira)),
+            "Mira": Character(color=art.GOLD, portraits=portraits(art.mira)),
             "Odo": Character(
-                color="#8fd0ff", bleep=bleep(330), portraits=portraits(art.odo), side="right"
+                color="#8fd0ff", bleep=voices.bleep(330), portraits=portraits(art.odo), side="right"
             ),
         },
     )
 
 
-def bleep(pitch):
-    if not pygame.mixer.get_init():
-        return None
-    rate, _, channels = pygame.mixer.get_init()
-    wave = (1500 * math.sin(math.tau * pitch * at / rate) for at in range(rate // 30))
-    samples = array("h", (round(each) for each in wave for _ in range(channels)))
-    return pygame.mixer.Sound(buffer=samples)
-
-
 class Harbour:
-    def __init__(self, fonts=(), read=()):
-        self.fonts = fonts
-        self.story, self.state = Script.load(HERE / "story.yarn"), State()
+    def __init__(self, home, fonts=(), read=()):
+        """`home` is the folder for saves and voice clips."""
+        self.home, self.fonts, self.story = home, fonts, Script.load(HERE / "story.yarn")
         self.scenery, self.people, self.time = art.scenery(), art.people(), 0.0
-        self.feet = {"Mira": (96, 107), "Odo": (246, 107), "Gull": (173, 93), "you": (120, 107)}
-        theme = make_theme()
+        self.world = {"x": 120, "sardines": 0, "has_oil": False, "is_lit": False}
+        headers = {title: self.story.headers(title) for title in self.story}
+        self.places = {title: int(each["x"]) for title, each in headers.items() if "x" in each}
+        theme, clips = make_theme(), home / "voice" / "{id}.{language}.wav"
+        voices.record(HERE / "story.yarn", clips)
         self.box = DialogueBox(
-            Script.load(HERE / "arrival.toml")["start"],
-            state=self.state,
+            self.story["Start"],
             rect=(4, 120, 312, 57),
             text_size=12,
             theme=theme,
-            speakers=self.head_of,
+            speakers=lambda name: self.rect_of(name).midtop,
             font=fonts,
             read=read,
+            voice=clips,
+            saliency="best_least_recently_seen",
+            rollback=True,
+            reversible=["pile"],
+            on_rollback=self.undo,
         )
-        menu_theme = theme.replace(choices=(90, 2, 140, 116), line_spacing=1.3)
-        self.menu = DialogueBox(text_size=10, theme=menu_theme, font=[ARABIC_FONT])
+        self.menu = DialogueBox(
+            text_size=10,
+            theme=theme.replace(choices=(90, 8, 140, 110), line_spacing=1.3),
+            font=[ARABIC_FONT],
+            rollback=True,
+            functions={"is_saved": lambda slot: self.file_of(slot).exists()},
+        )
 
-    def head_of(self, name):
-        x, y = self.feet[name]
-        return x, y - self.people[name].get_height()
+    def rect_of(self, name):
+        x = {**self.places, "you": self.world["x"], "Gull": 173}[name]
+        return self.people[name].get_rect(midbottom=(x, 93 if name == "Gull" else 107))
 
     def handle_event(self, event):
         key = event.key if event.type == pygame.KEYDOWN else None
-        if self.menu.active:
-            self.menu.handle_event(event)
-        elif key == pygame.K_TAB:
+        if key == pygame.K_TAB:
             self.menu.show(self.story["Options"])
+        elif self.menu.active:
+            self.menu.handle_event(event)
         elif self.box.handle_event(event):
             pass
         elif key == pygame.K_h:
             self.box.hidden = self.box.active and not self.box.hidden
         elif key == pygame.K_RETURN and not self.box.active:
-            for name in ("Mira", "Odo"):
-                if abs(self.feet[name][0] - self.feet["you"][0]) < 30:
-                    self.box.show(self.story[name])
+            for title, x in self.places.items():
+                if abs(x - self.world["x"]) < 28:
+                    self.box.barks.clear()
+                    self.box.show(self.story[title])
 
     def update(self, seconds):
         self.time += seconds
         for event in self.menu.update(seconds):
-            self.set_option(event)
+            self.obey(event)
         if self.menu.active:
             return
-        self.box.update(seconds)
+        for event in self.box.update(seconds):
+            self.obey(event)
         if not self.box.active:
-            keys, (x, y) = pygame.key.get_pressed(), self.feet["you"]
-            x += 70 * seconds * (keys[pygame.K_RIGHT] - keys[pygame.K_LEFT])
-            self.feet["you"] = pygame.math.clamp(x, 8, 312), y
+            self.walk(seconds)
 
-    def set_option(self, event):
-        if event.command == "text_size":
-            self.box.text_size = event.pixels
-        elif event.command == "auto":
-            self.box.auto_advance = not self.box.auto_advance
-        elif event.command == "language":
-            self.set_language(event.tag)
+    def walk(self, seconds):
+        keys = pygame.key.get_pressed()
+        x = self.world["x"] + 70 * seconds * (keys[pygame.K_RIGHT] - keys[pygame.K_LEFT])
+        self.world["x"] = pygame.math.clamp(x, 8, 312)
+        for name, title in BARKS.items():
+            if abs(self.rect_of(name).centerx - x) < 80:
+                self.box.bark(self.story[title])  # It plays once, until you have been away.
+
+    def obey(self, event):
+        """Carry out one of the commands that settext.toml declares."""
+        match event.command:
+            case "pile":
+                self.world["sardines"] += event.count
+            case "give_oil":
+                self.world["has_oil"] = True
+            case "light":
+                self.world.update(has_oil=False, is_lit=True)
+            case "save":
+                self.save(event.slot)
+            case "load":
+                self.load(event.slot)
+            case "text_size":
+                self.box.text_size = event.pixels
+            case "language":
+                self.set_language(event.tag)
+            case "choice_time":
+                self.box.choice_time = event.factor
+            case "auto":
+                self.box.auto_advance = not self.box.auto_advance
+
+    def undo(self, events):
+        self.world["sardines"] -= sum(event.count for event in events)
 
     def set_language(self, tag):
-        catalog = tag != "en" and [HERE / f"story.{tag}.po", HERE / f"arrival.{tag}.po"]
+        catalog = tag != "en" and HERE / f"story.{tag}.po"
         self.box.configure(catalog=catalog, font=[ARABIC_FONT] if tag == "ar" else self.fonts)
         self.menu.configure(catalog=catalog)
 
+    def file_of(self, slot):
+        return self.home / f"slot{slot}.json"
+
+    def save(self, slot):
+        box = self.box
+        talk = {"dialogue": box.dialogue.save()} if box.active else {"state": box.state.save()}
+        self.file_of(slot).write_text(json.dumps({"world": self.world, **talk}))
+
+    def load(self, slot):
+        box, saved = self.box, json.loads(self.file_of(slot).read_text())
+        if "dialogue" in saved:
+            language = {"catalog": box.catalog or False, "font": box.font}
+            box.show(Dialogue.load(saved["dialogue"], script=self.story, **language))
+        else:
+            box.state = State.load(saved["state"])
+            box.barks.clear()
+            box.show(self.story["Silence"])
+        self.world, box.hidden = saved["world"], False
+
     def draw(self, screen):
         screen.blit(self.scenery, (0, 0))
-        art.draw_light(screen, self.time, self.state.flags.get("is_lit"))
+        art.draw_light(screen, self.time, self.world["is_lit"])
         for name, picture in self.people.items():
-            screen.blit(picture, picture.get_rect(midbottom=self.feet[name]))
+            screen.blit(picture, self.rect_of(name))
+        hand = self.rect_of("you").move(-2, -3).midright
+        art.draw_goods(screen, self.world["sardines"], self.world["has_oil"] and hand)
         self.box.draw(screen)
         self.menu.draw(screen)
 
 
 def main():
     pygame.init()
-    pygame.display.set_caption("Harbour - Tab: options, L: backlog, Ctrl: skip read text")
+    pygame.display.set_caption("Harbour - Tab: menu, Left: back, L: backlog, Ctrl: skip read text")
     window = pygame.display.set_mode((1280, 720), pygame.RESIZABLE)
-    read_file = Path(pygame.system.get_pref_path("settext", "harbour"), "read.json")
-    harbour = Harbour(sys.argv[1:], json.loads(read_file.read_text()) if read_file.exists() else ())
+    home = Path(pygame.system.get_pref_path("settext", "harbour"))
+    read_file = home / "read.json"
+    read = json.loads(read_file.read_text()) if read_file.exists() else ()
+    harbour = Harbour(home, sys.argv[1:], read)
     screen, clock = pygame.Surface(art.SIZE), pygame.Clock()
     gamepads = []  # A gamepad sends events only while its object lives.
     while not pygame.event.get(pygame.QUIT):
