@@ -273,6 +273,17 @@ def test_icons_of_settext_and_frames_of_headers_are_looked_for_too(check):
     assert found == ["a.txt 1:22 unknown-icon", "b.yarn 1:8 unknown-frame"]
 
 
+def test_a_frame_that_settext_names_is_looked_for_under_fit(check):
+    files = {
+        "settext.toml": 'theme = "theme.toml"\n[check]\nhost_sets = ["frame.mine"]',
+        "theme.toml": '[frames.letter]\nshape = "paper"',
+        "a.txt": "|boxstyle,letter||boxstyle,3||boxstyle,-1||boxstyle,mine|A\n|BoxStyle,leter|B",
+    }
+    assert check(files, "a.txt", "--rules", "fit") == ["a.txt 2:1 unknown-frame"]
+    found = check(files, "a.txt", "--rules", "game")
+    assert found == [f"a.txt {place} bad-argument" for place in ("1:1", "1:43", "2:1")]
+
+
 @pytest.mark.parametrize(
     "common, slips, others",
     [

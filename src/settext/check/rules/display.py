@@ -285,14 +285,16 @@ OPEN_EFFECT = Rule(
 )
 
 
-_MAY_NAME = re.compile(r"(?:color|icon)\s*[,}]\s*[^\W\d]")
+_MAY_NAME = re.compile(r"(?:color|icon|boxstyle)\s*[,}]\s*[^\W\d]")
 
 
-def _unknown_names(kind: str, parameter: str, text: ScriptText, setup: Setup) -> Iterator[Finding]:
+def _unknown_names(
+    kind: str, command: str, parameter: str, text: ScriptText, setup: Setup
+) -> Iterator[Finding]:
     if not _MAY_NAME.search(text.source.text.lower()):
         return
     for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
-        name = call.arguments[parameter] if call.spec.name == kind else None
+        name = call.arguments[parameter] if call.spec.name == command else None
         if isinstance(name, str) and not name.startswith("#"):
             yield from not_in_theme(kind, name, span.place, setup.script.settings)
 
@@ -321,7 +323,7 @@ UNKNOWN_COLOR = Rule(
     meaning="The game has no colour of this name, so the text shows in the plain colour.",
     remedy="Correct the name; names of colours are not translated. If the colour is new, ask "
     "whoever sent you this report to add it.",
-    in_text=partial(_unknown_names, "color", "color"),
+    in_text=partial(_unknown_names, "color", "color", "color"),
 )
 
 UNKNOWN_ICON = Rule(
@@ -333,18 +335,20 @@ UNKNOWN_ICON = Rule(
     title="An icon is not known",
     meaning="The game has no picture of this name, so a gem shows in its place.",
     remedy="Correct the name; names of icons are not translated.",
-    in_text=partial(_unknown_names, "icon", "name"),
+    in_text=partial(_unknown_names, "icon", "icon", "name"),
 )
 
 UNKNOWN_FRAME = Rule(
     "unknown-frame",
     Severity.WARNING,
-    "In Yarn: a `#frame:` tag or `frame:` header names a frame that the theme lacks.",
+    "Under `fit`: `boxstyle`, a `#frame:` tag or a `frame:` header names a frame that the theme "
+    "lacks, so frame 0 shows.",
     "Correct the name, or add it to [frames] in the theme. If your code makes the theme, list "
     "frame.NAME in host_sets under [check].",
     title="A frame is not known",
     meaning="The game has no frame of this name, so the text shows in the usual one.",
     remedy="Correct the name, or ask whoever sent you this report to add the frame.",
+    in_text=partial(_unknown_names, "frame", "boxstyle", "frame"),
 )
 
 
