@@ -13,7 +13,7 @@ One. #shadow:a
 => Three. #line:c
 ===
 """
-HEAD = 'msgid ""\nmsgstr "Language: de\\n"\n'
+HEAD = 'msgid ""\nmsgstr "Language: de_AT\\n"\n'
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_language_with_no_clips_gets_one_note(missing, cli):
 
 def test_a_catalogs_language(missing, cli):
     Path("de.po").write_text(HEAD + '\nmsgctxt "line:a"\nmsgid "One."\nmsgstr "Eins."\n')
-    arguments = "de.po", "--against", "{game}/story.yarn", "--language", "de-AT"
+    arguments = "de.po", "--against", "{game}/story.yarn"
     assert missing(*arguments, clips=["en/b", "de/a", "de-AT/c"]) == [(4, "de-AT/b.ogg")]
     assert "> Two." in cli("check", *arguments, "--html", "report.html").out
     assert "A line has no voice" in Path("report.html").read_text(encoding="utf-8")
@@ -59,7 +59,7 @@ def test_settext_boxes_in_the_source_and_a_catalog(missing):
     Path("de.po").write_text(HEAD + entry)
     clips = ["de/Mill.0.1", "de/Mill.0.2"]
     found = missing("de.po", "--against", "{game}/Mill.txt", clips=clips)
-    assert found == [(2, "de/Mill.1.1.ogg")]
+    assert found == [(2, "de-AT/Mill.1.1.ogg")]
 
 
 def test_a_bad_pattern_is_named_with_its_place(missing, cli):

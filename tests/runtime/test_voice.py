@@ -108,7 +108,7 @@ def test_a_switch_starts_it_anew(folder):
     record(f"{folder}/a")
     game = Game()
     game.keys()
-    game.configure(catalog="de.po", language="de-AT")
+    game.configure(catalog="de.po")
     assert game.keys() == [f"{folder}/a"]
     game.configure(catalog=False)
     assert game.keys() == ["en/a"] and game.begun == ["a"]

@@ -36,7 +36,7 @@ PlayClip = Callable[[str, float], Clip | None]
 def spoken_language(setup: Setup) -> str:
     """Return the tag with its region, which layout drops for some languages."""
     given, own = setup.given, setup.script.settings.options.get("language")
-    translated = setup.catalog and setup.catalog.language
+    translated = setup.catalog and setup.catalog.locale
     tag = str(given.get("language") or translated or given.get("source_language") or own)
     is_whole = not tag.isdigit() and language_tag(tag) == setup.area.language
     return standard_tag(tag if is_whole else setup.area.language)

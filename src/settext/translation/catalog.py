@@ -72,13 +72,16 @@ class Catalog:
     def __init__(
         self,
         entries: Iterable[Entry],
-        language: str | None = None,
+        locale: str | None = None,
         path: str = "",
         *,
         is_table: bool = False,
         parts: Sequence["Catalog"] = (),
     ) -> None:
-        self.entries, self.language, self.path = list(map(_composed, entries)), language, path
+        self.entries, self.path = list(map(_composed, entries)), path
+        self.locale = locale
+        """Its language as its file has it, with any region."""
+        self.language = language_tag(locale) if locale else None
         self.is_table = is_table
         """Whether it is Yarn Spinner's string table, which has locks in place of sources."""
         self.parts = parts
@@ -160,8 +163,7 @@ class CatalogFile(ABC):
         return self.catalog_of(self.entries)
 
     def catalog_of(self, entries: Iterable[Entry]) -> Catalog:
-        language = language_tag(self.language) if self.language else None
-        return Catalog(entries, language, self.path, is_table=self.is_table)
+        return Catalog(entries, self.language, self.path, is_table=self.is_table)
 
 
 def _as_read(old: Entry, new: Entry) -> Entry:

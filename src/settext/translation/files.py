@@ -131,20 +131,19 @@ def _read(path: str, version: tuple[int, ...]) -> Catalog:
 @lru_cache(maxsize=16)
 def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
     """Return one catalog for a game of several scripts. It goes by the first one's name."""
-    language = next(filter(None, (each.language for each in catalogs)), None)
+    locale = next(filter(None, (each.locale for each in catalogs)), None)
+    language = locale and language_tag(locale)
     for each in catalogs:
         if each.is_table != catalogs[0].is_table:
             cause = "Yarn Spinner's string tables cannot be in one list with other catalogs"
             raise UsageError(cause, Place(each.path))
-        if language and each.language and language_tag(each.language) != language_tag(language):
+        if language and each.language and each.language != language:
             cause = f"it is in {each.language}, and an earlier catalog of the list in {language}"
             raise UsageError(cause, Place(each.path))
     # Scripts share their speakers. Of equal entries the last counts, so the usable ones go there.
     entries = [entry for each in reversed(catalogs) for entry in each.entries]
     entries.sort(key=lambda entry: bool(entry.translation) and not entry.needs_review)
-    return Catalog(
-        entries, language, catalogs[0].path, is_table=catalogs[0].is_table, parts=catalogs
-    )
+    return Catalog(entries, locale, catalogs[0].path, is_table=catalogs[0].is_table, parts=catalogs)
 
 
 @lru_cache(maxsize=16)

@@ -60,7 +60,7 @@ class PairedCatalog(Catalog):
     """A catalog as `extract` would leave it, which knows its entries by today's units."""
 
     def __init__(self, catalog: Catalog, partners: Mapping[str, Partner]) -> None:
-        super().__init__((), catalog.language, catalog.path, is_table=catalog.is_table)
+        super().__init__((), catalog.locale, catalog.path, is_table=catalog.is_table)
         self.entries, self.partners = catalog.entries, partners
         self._typed: dict[str, Entry] = {}
 

@@ -101,7 +101,7 @@ def source_of_catalog(
     if files is None and not request.options.get("language"):
         if fault := (language := file.catalog.language) and language_fault(language):
             raise FileError(fault, Place(file.path))
-        request = request._replace(options={**request.options, "language": language})
+        request = request._replace(options={**request.options, "language": file.catalog.locale})
     if Project(base=request.base).is_story(request.path):
         return YarnSource(request, file)
     if files:
