@@ -56,7 +56,7 @@ UNKNOWN_COMMAND = Rule(
     "unknown-command",
     Severity.ERROR,
     "The name between the bars is neither one of the game's 219 commands nor one of your own. "
-    "`bold`, `italic` and `ruby` exist only under `fit`.",
+    "Rich text, such as `bold`, exists only under `fit`.",
     "Correct the name. Declare a mod's own commands under [commands] in settext.toml.",
     title="A command is not known",
     meaning="The game does not know the name between these bars. It was probably misspelt or "
