@@ -23,6 +23,7 @@ SUBCOMMANDS = {
     "extract": "write the words to a PO file or spreadsheet for translators",
     "tag": "add the #line: tags that a Yarn story lacks",
     "preview": "edit and play dialogue in the browser",
+    "lsp": "give your text editor findings, completion and line breaks",
     "import": "unpack the text and fonts of your copy of the game",
 }
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from settext.bugfables.folders import (
     LanguageFolder,
     entries,
+    folder_around,
     folder_at,
     folders_within,
     is_game_folder_name,
@@ -132,8 +133,12 @@ class ScriptFinder:
             self.story_files[path] = top
         self._taken.add(real_path(path))
 
+    def would_find(self, path: Path, text: str) -> bool:
+        """Say whether a search would take a SetText file, once it holds this text."""
+        return not self._reason_against(path, folder_around(path), False, text)
+
     def _reason_against(
-        self, path: Path, language: LanguageFolder | None, is_named: bool
+        self, path: Path, language: LanguageFolder | None, is_named: bool, text: str | None = None
     ) -> Reason | None:
         if is_named and not os.path.isfile(path):
             return None  # A pipe can be read only once, and opening says what else is wrong.
@@ -153,7 +158,7 @@ class ScriptFinder:
         key = path.stem.lower()
         if key in game_files() and path.suffix.lower() != ".toml":
             return None
-        text = glimpse(path)
+        text = glimpse(path) if text is None else text
         declared = map(str.lower, settings.options.get("commands", ()))
         commands = {*COMMANDS, *RICH_COMMANDS, *declared}
         if text is None:

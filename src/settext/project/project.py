@@ -19,9 +19,11 @@ from settext.bugfables.folders import LanguageFolder, folders_within, slot_aroun
 from settext.bugfables.names import slot_number
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import GAME_LANGUAGES, language_fault, language_tag
+from settext.markup.commands import COMMANDS
 from settext.markup.setup import Setup
 from settext.project.discovery import ScriptFinder, no_script_error
 from settext.runtime.options import DialogueOptions, make_setup
+from settext.script.recognition import has_script_name, holds_commands
 from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
 
@@ -159,6 +161,16 @@ class Project:
             for grouped in ("stories", "story_of"):
                 vars(other).pop(grouped, None)
         return other
+
+
+def is_script(path: Path, text: str) -> bool:
+    """Say whether a file that an editor has open, with this text, is one of dialogue."""
+    if path.suffix.lower() == ".yarn":
+        return True
+    try:
+        return ScriptFinder(Loader(), ()).would_find(path, text)
+    except FileError:  # Its settings cannot be read, which its findings will say.
+        return has_script_name(path) and holds_commands(text, COMMANDS)
 
 
 def guarding_setup(script: Script, options: DialogueOptions) -> Setup:

@@ -1,0 +1,27 @@
+"""Serve an editor over the Language Server Protocol, on standard input and output."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
+from importlib import import_module
+
+from settext.cli.output import require
+
+_FEATURES: tuple[str, ...] = ("server",)
+"""Each of these modules of `settext.lsp` registers its requests when it is imported."""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="the default, which editors may name")
+
+
+def run(arguments: Namespace) -> int:
+    require("pygls", "lsp", "the language server")
+    from settext.lsp.server import server
+
+    for name in _FEATURES:
+        import_module(f"settext.lsp.{name}")
+    protocol = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115 (pygls closes it)
+    with redirect_stdout(sys.stderr):
+        server.start_io(stdout=protocol)
+    return 0

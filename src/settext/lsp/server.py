@@ -1,0 +1,176 @@
+"""The server that the features register on, and the one place that counts as the protocol does.
+
+A feature is a function under `@feature(METHOD)`, in a module that `cli/lsp.py` lists. It asks for
+the `cursor` or the `document` of a request, and turns places into ranges with `range_at`.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, wraps
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from settext import __version__
+from settext.core.errors import SetTextError
+from settext.core.source import LINE_END, Place, Source
+from settext.lsp.workspace import Workspace
+from settext.project.document.interface import Document
+
+_Params = TypeVar("_Params")
+_Result = TypeVar("_Result")
+_BYTE_ORDER_MARK = "\ufeff"
+
+# Whole texts, since pygls would apply a partial change by other line ends than the editor's.
+server = LanguageServer("settext", __version__, types.TextDocumentSyncKind.Full)
+workspace = Workspace()
+on_change: list[Callable[[Path | None], None]] = []
+"""Each is called with the file that was edited or closed, or with None if the disk has changed."""
+_uris: dict[Path, str] = {}
+
+
+class Cursor(NamedTuple):
+    place: Place
+    row: str
+    """The text of the file's line. The cursor is before `row[place.column - 1]`."""
+    document: Document | None
+    """None while the file cannot be read, as a TOML script with an unclosed string."""
+    id: str | None
+    """The entry that the cursor is in, if any."""
+    offset: int
+    """In that entry's text."""
+
+
+def feature(
+    method: str, options: object = None
+) -> Callable[[Callable[[_Params], _Result]], Callable[[_Params], _Result]]:
+    """Answer from the disk as it is now. A fault in a script gives no answer, only its finding."""
+
+    def register(answer: Callable[[_Params], _Result]) -> Callable[[_Params], _Result]:
+        @wraps(answer)
+        def current(params: _Params) -> _Result | None:
+            if workspace.refresh():
+                _tell(None)
+            with suppress(SetTextError), workspace.watch.listening():
+                return answer(params)
+            return None
+
+        server.feature(method, options)(current)
+        return answer
+
+    return register
+
+
+def _tell(path: Path | None) -> None:
+    with workspace.watch.listening():
+        for listener in on_change:
+            listener(path)
+
+
+def path_of(uri: str) -> Path:
+    """Return an empty path for what is no file."""
+    return Path(to_fs_path(uri) or "")
+
+
+def uri_of(path: str | Path) -> str:
+    return _uris.get(Path(path)) or Path(path).absolute().as_uri()
+
+
+def document(uri: str) -> Document | None:
+    """Return an open script, unless it cannot be read."""
+    with suppress(SetTextError):
+        return workspace.document(path) if (path := path_of(uri)) in workspace.texts else None
+    return None
+
+
+def cursor(uri: str, position: types.Position) -> Cursor | None:
+    """Return None unless this is an open script."""
+    if (path := path_of(uri)) not in workspace.texts:
+        return None
+    text, rows, lines = _text_of(path)
+    start = rows[min(position.line, len(rows) - 1)]
+    units, at = position.character, start
+    while at < len(text) and units > 0 and text[at] not in "\r\n":
+        units -= server.workspace.position_codec.client_num_units(text[at])
+        at += 1
+    line = bisect_right(lines, at := max(at, lines[0]))
+    place = Place(str(path), line, at - lines[line - 1] + 1)
+    row = text[lines[line - 1] : lines[line] if line < len(lines) else None].rstrip("\r\n")
+    found = document(uri)
+    entry = found.entry_at(place) if found else None
+    if found and entry and found.entries[entry[0]].offset_of(place) is not None:
+        return Cursor(place, row, found, *entry)
+    return Cursor(place, row, found, None, 0)
+
+
+def range_at(place: Place, length: int = 0) -> types.Range:
+    """Return the range of some characters as a file spells them. It need not be open."""
+    text, rows, lines = _text_of(Path(place.path))
+    line = (place.line or 1) - 1
+    start = lines[line] + (place.column or 1) - 1 if line < len(lines) else len(text)
+
+    def position(at: int) -> types.Position:
+        row = bisect_right(rows, at) - 1
+        units = server.workspace.position_codec.client_num_units(text[rows[row] : at])
+        return types.Position(row, units)
+
+    return types.Range(position(start), position(start + length))
+
+
+def range_in(source: Source, start: int, end: int) -> types.Range:
+    """Return the range between two offsets of a string, which a TOML file may spell otherwise."""
+    return types.Range(range_at(source.place(start)).start, range_at(source.place(end)).start)
+
+
+def _text_of(path: Path) -> tuple[str, list[int], list[int]]:
+    """Return a file's text, and where its lines start for the editor and for a `Place`."""
+    if path in workspace.texts:
+        text = server.workspace.get_text_document(_uris[path]).source
+    else:
+        loader = workspace.project(next(iter(workspace.texts), path)).loader
+        text = loader.text(path, loader.encoding_under(loader.settings_at(path)))
+    return text, *_line_starts(text, path.suffix.lower() == ".yarn")
+
+
+@lru_cache(maxsize=16)
+def _line_starts(text: str, ends_at_lone_return: bool) -> tuple[list[int], list[int]]:
+    rows = [end.end() for end in LINE_END.finditer(text)]
+    lines = rows if ends_at_lone_return else [end.end() for end in re.finditer("\n", text)]
+    return [0, *rows], [int(text.startswith(_BYTE_ORDER_MARK)), *lines]
+
+
+@server.feature(types.INITIALIZED)
+@server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def _note_folders(params: Any) -> None:
+    roots = [each.uri for each in server.workspace.folders.values()] or [server.workspace.root_uri]
+    workspace.folders = [path_of(each) for each in roots if each]
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def _edited(params: Any) -> None:
+    uri = params.text_document.uri
+    _uris[path_of(uri)] = uri
+    _put(
+        path_of(uri), server.workspace.get_text_document(uri).source.removeprefix(_BYTE_ORDER_MARK)
+    )
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def _closed(params: types.DidCloseTextDocumentParams) -> None:
+    _put(path_of(params.text_document.uri), None)
+
+
+def _put(path: Path, text: str | None) -> None:
+    was_script = path in workspace.texts
+    workspace.put(path, text)
+    if workspace.refresh():
+        _tell(None)
+    elif was_script or path in workspace.texts:
+        _tell(path)

@@ -1,0 +1,105 @@
+"""The scripts that an editor has open, each in the project that `check` would take it with."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from settext.bugfables.folders import folder_around
+from settext.core.errors import SetTextError
+from settext.core.files import real_path
+from settext.project.document import document_of
+from settext.project.document.interface import Document
+from settext.project.project import Project, is_script
+from settext.project.story_files import StoryFiles
+from settext.project.watch import Watch
+from settext.script.settings import find_settings
+from settext.yarn.parser import parse
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.folders: list[Path] = []
+        """Those that the editor has open."""
+        self.texts: dict[Path, str] = {}
+        """Of the open scripts. One stays a script until it is closed, whatever is typed."""
+        self.watch = Watch()
+        self._searched: dict[tuple[Path, ...], Project] = {}
+        self._saved: dict[Path, Project] = {}
+        self._edited: dict[Project, Project] = {}
+        self._documents: dict[Path, Document] = {}
+
+    def put(self, path: Path, text: str | None) -> None:
+        """Take what a file holds in the editor, or None once it is closed."""
+        if text is None:
+            self.texts.pop(path, None)
+        elif path in self.texts or (path.name and is_script(path, text)):
+            self.texts[path] = text
+        else:
+            return
+        self._edited, self._documents = {}, {}
+
+    def refresh(self) -> bool:
+        """Forget all that was read if the disk has changed, and say whether it has."""
+        if has_changed := self.watch.has_changed():
+            self.watch, self._searched, self._saved = Watch(), {}, {}
+            self._edited, self._documents = {}, {}
+        return has_changed
+
+    def project(self, path: Path) -> Project:
+        """Return a file's project, with the open texts laid over it."""
+        if path not in self._saved:
+            self._saved[path] = self._project_for(path)
+        if (saved := self._saved[path]) not in self._edited:
+            self._edited[saved] = saved.with_unsaved(self.texts)
+        return self._edited[saved]
+
+    def document(self, path: Path) -> Document:
+        """Raise a `SetTextError` if the file or its settings cannot be read."""
+        if path not in self._documents:
+            self._documents[path] = document_of(self.project(path), path)
+        return self._documents[path]
+
+    def _search(self, *paths: Path) -> Project:
+        if paths not in self._searched:
+            self._searched[paths] = Project(paths)
+        return self._searched[paths]
+
+    def _project_for(self, path: Path) -> Project:
+        alone = self._search(path)
+        if not alone.is_story(path):
+            top = next(self._folders_around(path), None)
+            if top and path in self._search(top).script_files:
+                return self._search(top)
+            return self._search(top, path) if top else alone
+        # Without a Yarn project, the story is the widest folder in which no title comes twice.
+        for folder in () if alone.files_of_story(path).has_project else self._folders_around(path):
+            with suppress(SetTextError):
+                project = self._search(folder)
+                if (story := project.story_of.get(path)) and not _repeats_title(project, story):
+                    return project
+        return alone
+
+    def _folders_around(self, path: Path) -> Iterator[Path]:
+        """Yield those that may be searched, widest first."""
+        settings = find_settings(path.parent)
+        if path.suffix.lower() != ".yarn" and (language := folder_around(path, settings.base)):
+            tops = [language.path]
+        else:
+            tops = [*self.folders, *([Path(settings.path).parent] if settings.path else [])]
+        tops = list(map(real_path, tops))
+        home, inside = real_path(os.path.expanduser("~")), list[Path]()
+        for folder in path.parents:
+            if home.is_relative_to(real_path(folder)):
+                break
+            inside.append(folder)
+            if real_path(folder) in tops:
+                yield from reversed(inside)
+                break
+
+
+def _repeats_title(project: Project, story: StoryFiles) -> bool:
+    files: dict[str, str] = {}
+    nodes = (it for each in story.sources(project.loader) for it in parse([each]).nodes)
+    places = ((it.title, it.span.source.path) for it in nodes if it.title and not it.when)
+    return any(files.setdefault(title, path) != path for title, path in places)

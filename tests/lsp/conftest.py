@@ -1,0 +1,113 @@
+"""One server, started as an editor starts it, serves all these tests through pytest-lsp."""
+
+import asyncio
+import sys
+
+import pytest
+from lsprotocol import types
+from pytest_lsp import ClientServerConfig, client_capabilities
+
+
+class Editor:
+    """Names files from the test's own folder, and waits for each answer."""
+
+    def __init__(self, client, run, folder):
+        self.client, self.run, self.folder = client, run, folder
+        self.texts, self.version = {}, 0
+
+    def uri(self, name):
+        return (self.folder / name).as_uri()
+
+    def id(self, name):
+        return types.TextDocumentIdentifier(self.uri(name))
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(text.encode())
+
+    def notify(self, method, params):
+        async def send():
+            self.client.protocol.notify(method, params)
+
+        self.run(send())
+
+    def ask(self, method, params):
+        async def send():
+            return await self.client.protocol.send_request_async(method, params)
+
+        return self.run(send())
+
+    def open(self, name, text=None):
+        """With a text, the file is first saved with it."""
+        if text is not None:
+            self.write(name, text)
+        self.type(name, (self.folder / name).read_bytes().decode())
+
+    def type(self, name, text):
+        """Give a file this text in the editor alone, and open it if need be."""
+        self.version += 1
+        if name in self.texts:
+            file = types.VersionedTextDocumentIdentifier(self.version, self.uri(name))
+            change = types.TextDocumentContentChangeWholeDocument(text)
+            params = types.DidChangeTextDocumentParams(file, [change])
+            self.notify(types.TEXT_DOCUMENT_DID_CHANGE, params)
+        else:
+            item = types.TextDocumentItem(self.uri(name), "plaintext", self.version, text)
+            self.notify(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(item))
+        self.texts[name] = text
+
+    def close(self, name):
+        del self.texts[name]
+        self.notify(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams(self.id(name)))
+
+    def position(self, name, before):
+        """Return the position at which some text first stands, in UTF-16."""
+        rows = self.texts[name][: self.texts[name].index(before)].split("\n")
+        return types.Position(len(rows) - 1, len(rows[-1].encode("utf-16-le")) // 2)
+
+    def offset(self, name, position):
+        rows = self.texts[name].split("\n")
+        start = rows[position.line].encode("utf-16-le")[: 2 * position.character]
+        return sum(len(row) + 1 for row in rows[: position.line]) + len(start.decode("utf-16-le"))
+
+    def text_in(self, name, range):
+        return self.texts[name][self.offset(name, range.start) : self.offset(name, range.end)]
+
+    def edited(self, name, edits):
+        """Return a file's text with some `TextEdit`s."""
+        text = self.texts[name]
+        for edit in sorted(edits, key=lambda it: it.range.start, reverse=True):
+            start, end = self.offset(name, edit.range.start), self.offset(name, edit.range.end)
+            text = text[:start] + edit.new_text + text[end:]
+        return text
+
+
+@pytest.fixture(scope="session")
+def language_server(tmp_path_factory):
+    with asyncio.Runner() as runner:
+        command = [sys.executable, "-m", "settext", "lsp", "--stdio"]
+        client = runner.run(ClientServerConfig(command).start())
+        params = types.InitializeParams(client_capabilities("visual-studio-code"))
+        runner.run(client.initialize_session(params))
+        yield client, runner.run
+        runner.run(client.shutdown_session())
+        runner.run(client.stop())
+
+
+@pytest.fixture
+def editor(language_server, tmp_path):
+    """The test's folder is the editor's workspace."""
+    editor = Editor(*language_server, tmp_path)
+    folders = [types.WorkspaceFolder(tmp_path.as_uri(), "game")]
+
+    def change(added, removed):
+        event = types.WorkspaceFoldersChangeEvent(added, removed)
+        params = types.DidChangeWorkspaceFoldersParams(event)
+        editor.notify(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, params)
+
+    change(folders, [])
+    yield editor
+    for name in list(editor.texts):
+        editor.close(name)
+    change([], folders)
+    assert not editor.client.messages, "the server showed an error"
