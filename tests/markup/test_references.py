@@ -24,14 +24,17 @@ def test_no_command_that_leads_somewhere_is_passed_over(dialect):
                 [token] = binder.tokenize(text)
                 assert isinstance(token, CommandToken)
                 expected = list(binder.bind(token).references())
-            assert list(binder.references_in(text)) == [(0, each) for each in expected], text
+            found = list(binder.references_in(text))
+            assert [each[:2] for each in found] == [(0, each) for each in expected], text
+            for _, line, at in found:
+                assert not isinstance(line, LineRef) or text[at:].startswith(str(line.id)), text
             leading |= {name for _ in expected}
     assert {"goto", "call", "prompt", "minibubble"} <= leading
 
 
 def test_faults_are_passed_over():
     references_in = binder_for(FIT_DIALECT).references_in
-    [(offset, found)] = references_in("|goto,| |nonsense,1| | GOTO ,2|")
+    [(offset, found, at)] = references_in("|goto,| |nonsense,1| | GOTO ,2|")
     assert isinstance(found, LineRef)
-    assert (offset, found.id) == (21, 2)
+    assert (offset, found.id, at) == (21, 2, 8)
     assert not list(references_in("|goto,2| |"))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import Any
 
 from settext.bugfables.limits import limits_for
@@ -54,28 +55,36 @@ class BoundCommand:
     """What its handler is given."""
     variables: list[str]
     """The keywords whose values are known only when it runs."""
-    rows: Sequence[tuple[str, int]] = ()
+    rows: Sequence[tuple[str, int]]
     """The table and id of each item, medal or quest that must exist in the game."""
+    form: tuple[Parameter, ...] = field(compare=False)
+    written: Sequence[Argument] = field(compare=False)
     _references: list[LineRef | Nested] | None = field(default=None, compare=False)
 
     def references(self) -> Sequence[LineRef | Nested]:
         """Return every line and piece of markup that this call can lead to."""
         if self._references is None:
-            self._references = [part for part in self._parts() if self._leads_to(part)]
+            self._references = [part for _, part, _ in self.parts() if self.leads_to(part)]
         return self._references
 
     def letters(self) -> Iterator[Letters]:
         """Yield every parameter that can show as text."""
-        return (part for part in self._parts() if isinstance(part, Letters))
+        return (part for _, part, _ in self.parts() if isinstance(part, Letters))
 
-    def _parts(self) -> Iterator[Any]:
-        for value in self.arguments.values():
+    def parts(self) -> Iterator[tuple[Parameter, Any, int]]:
+        """Yield each single value with its offset from the opening bar. A default has 0."""
+        for index, parameter in enumerate(self.form):
+            value = self.arguments.get(parameter.name)
+            offsets = [each.offset for each in self.written[index:]]
             if isinstance(value, Choices):
-                yield from (*value.lines, *value.labels)
-            else:
-                yield from value if type(value) is tuple else (value,)
+                offsets, value = offsets[value.first :], (*value.lines, *value.labels)
+            elif parameter.kind == "flags":
+                text, offset = self.written[index]
+                offsets = [offset + it.end() for it in re.finditer(r"(?:^|@)\s*-?", text)]
+            parts = value if type(value) is tuple else (value,)
+            yield from zip(repeat(parameter), parts, chain(offsets, repeat(0)))
 
-    def _leads_to(self, part: object) -> bool:
+    def leads_to(self, part: object) -> bool:
         if isinstance(part, LineRef):
             # To `pickitem`, the first three common lines mean "stay", "swap" and "drop".
             return self.spec.name != "pickitem" or part.id not in _LIST_ITEMS_ONLY
@@ -105,8 +114,8 @@ class Binder:
         except SetTextError as error:
             raise self._bars.fault_behind(token) or error.at(token.span.place) from None
 
-    def references_in(self, text: str) -> Iterator[tuple[int, LineRef | Nested]]:
-        """Yield what the sound commands of a text lead to, each after its command's offset.
+    def references_in(self, text: str) -> Iterator[tuple[int, LineRef | Nested, int]]:
+        """Yield what a text's sound commands lead to, between their offset and its own in them.
 
         Only those that can lead are bound.
         """
@@ -117,7 +126,8 @@ class Binder:
             offset += len(before)
             name, comma, _ = written.partition(",")
             if comma and self._can_lead(name) and self._binds(written):
-                yield from ((offset, it) for it in self._bind_text(f"|{written}|").references())
+                call = self._bind_text(f"|{written}|")
+                yield from ((offset, it, at) for _, it, at in call.parts() if call.leads_to(it))
             offset += len(written) + 2
 
     def _has_leading_kind(self, name: str) -> bool:
@@ -178,7 +188,8 @@ class Binder:
         variables = [
             name for name, value in keywords.items() if type(value) in (VariableRef, Entity)
         ]
-        return BoundCommand(spec, arguments, {**keywords, **spec.presets}, variables, rows)
+        keywords |= spec.presets
+        return BoundCommand(spec, arguments, keywords, variables, rows, form, written)
 
     def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
         is_committed = False

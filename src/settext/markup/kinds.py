@@ -300,7 +300,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
         _refuse_stray_word(arguments[3:], dialect)
         lines = tuple(line(argument, dialect, Role.BOX) for argument in arguments[1:3])
         cancel = _cancel(arguments[-1], 2) if len(arguments) > 3 else 1
-        return Choices(lines, (Word("yes"), Word("no")), cancel)
+        return Choices(lines, (Word("yes"), Word("no")), cancel, first=1)
 
     for part in arguments[1].text.split(";"):
         if part.startswith(("x", "$")) and read_decimal(part[1:]) is None:
@@ -318,6 +318,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
             text_or_line(each, dialect, Role.LABEL, label_table) for each in rest[count:][:count]
         ),
         _cancel(arguments[-1], count),
+        first=3,
     )
 
 

@@ -127,3 +127,5 @@ class Choices(NamedTuple):
     lines: tuple[LineRef, ...]
     labels: tuple[LineRef | Nested | Word, ...]
     cancel: int | None
+    first: int = 0
+    """How many arguments stand before the first id. Labels that are ids follow the last."""

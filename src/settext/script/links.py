@@ -8,6 +8,7 @@ lines and those of other files that play can go on to from there, because the id
 mean the lines of whichever map led to it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -17,7 +18,7 @@ from weakref import WeakKeyDictionary
 
 from settext.bugfables.names import speaker_key
 from settext.core.errors import SetTextError
-from settext.core.source import Key, Source, Span
+from settext.core.source import Key, Source, Span, as_key
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.tokens import CommandToken
 from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
@@ -49,6 +50,8 @@ class LineLink(NamedTuple):
     """What the target is shown as. A detour is a call."""
     span: Span
     """Of the command."""
+    offset: int = 0
+    """From there to the target's id, in SetText."""
 
 
 class StateKey(NamedTuple):
@@ -70,6 +73,8 @@ class Access(NamedTuple):
     span: Span
     is_implied: bool = False
     """Whether the command does so by the way, as `giveitem` reads flag 31."""
+    offset: int = 0
+    """From a SetText command to the argument that names the value, or 0 if none surely does."""
 
 
 class LinkGraph:
@@ -150,22 +155,22 @@ def link_graph(script: Script, binder: Binder) -> LinkGraph:
 
 
 def _named_by(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
-    for offset, reference in _references(line.text, binder) if "," in line.text else ():
+    for offset, reference, at in _references(line.text, binder) if "," in line.text else ():
         with suppress(SetTextError):
-            yield LineLink(line, script.target(reference), reference.role, Span(line, offset))
+            yield LineLink(line, script.target(reference), reference.role, Span(line, offset), at)
 
 
 @lru_cache(maxsize=1 << 15)
-def _references(text: str, binder: Binder) -> list[tuple[int, LineRef]]:
-    """Return the lines that a text names, each after the offset of its command."""
+def _references(text: str, binder: Binder) -> list[tuple[int, LineRef, int]]:
+    """Return the lines that a text names, each between its command's offset and its own in that."""
     found = []
-    for offset, part in binder.references_in(text):
+    for offset, part, at in binder.references_in(text):
         if not isinstance(part, Nested):
-            found.append((offset, part))
+            found.append((offset, part, at))
             continue
-        for at, inner in _references(part.text, binder):
+        for start, inner, inner_at in _references(part.text, binder):
             role = part.role if part.role in _ASIDES else inner.role
-            found.append((offset + part.offset + at, inner._replace(role=role)))
+            found.append((offset + part.offset + start, inner._replace(role=role), inner_at))
     return found
 
 
@@ -173,7 +178,7 @@ def _from_other_maps(line: Source, script: Script, binder: Binder) -> Iterator[L
     if "getfrommap" in line.text.lower():
         for call, span in calls_in(line.text, Span(line), binder):
             if target := line_from_map(call, script):
-                yield LineLink(line, target, Role.CALL, span)
+                yield LineLink(line, target, Role.CALL, span, call.written[1].offset)
 
 
 def line_from_map(call: BoundCommand, script: Script) -> Source | None:
@@ -292,10 +297,10 @@ def _spread(steps: _Steps) -> _Roles:
 
 # Reading and setting the state
 
-_READERS = ("string", "flagvalue", "checkregional", "checkmapflag")
+_READERS = ("string", "flagvalue", "checkregional", "checkmapflag", "breakflag")
 _PICK = (("var", 0), ("var", 10), ("string", 0))
 _IMPLIED_SETS: dict[str, tuple[tuple[str, int], ...]] = {
-    "pickitem": _PICK,
+    "pickitem": (("string", 0),),
     "additemtoss": (*_PICK, ("var", 1)),
     "giveitem": (*_PICK, ("string", 1), ("var", 14), ("flag", 31)),
     "lore": (("string", 0),),
@@ -327,26 +332,23 @@ def accesses(script: Script, binder: Binder) -> list[Access]:
 
 def _accesses_in(line: Source, binder: Binder) -> Iterator[Access]:
     for call, span in calls_in(line.text, Span(line), binder):
-        for bank, key, sets in _named(call):
-            yield Access(line, StateKey(bank, key), sets, span)
+        for bank, key, sets, offset in _named(call):
+            yield Access(line, StateKey(bank, key), sets, span, offset=offset)
         for bank, key, sets in _implied(call):
             yield Access(line, StateKey(bank, key), sets, span, is_implied=True)
 
 
-def _named(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
-    """Yield the bank and key of each value that the arguments name, and whether it is set."""
-    spec, arguments = call.spec, call.arguments
-    banks = {each.name: each.kind for form in spec.forms for each in form if each.kind in BANKS}
-    for name, value in arguments.items():
-        for part in value if type(value) is tuple else (value,):
-            if isinstance(part, FlagTest):
-                yield "flag", part.slot, False
-            elif isinstance(part, VariableRef) and part.slot is not None:
-                yield "var", part.slot, False
-                if name in banks and spec.action == "setflag":
-                    yield banks[name], ANY, True
-            elif name in banks and isinstance(part, int | str):
-                yield banks[name], part, not _only_reads(call, name)
+def _named(call: BoundCommand) -> Iterator[tuple[str, Key, bool, int]]:
+    """Yield the bank and key of each value that the arguments name, if it is set, and where."""
+    for parameter, part, offset in call.parts():
+        if isinstance(part, FlagTest):
+            yield "flag", part.slot, False, offset
+        elif isinstance(part, VariableRef) and part.slot is not None:
+            yield "var", part.slot, False, offset
+            if call.spec.action == "setflag":
+                yield call.spec.name, ANY, True, 0
+        elif parameter.kind in BANKS and part is not None:
+            yield parameter.kind, part, not _only_reads(call, parameter.name), offset
 
 
 def _only_reads(call: BoundCommand, parameter: str) -> bool:
@@ -363,7 +365,8 @@ def _implied(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
     yield from ((bank, key, False) for bank, key in _IMPLIED_READS.get(action, ()))
     if action == "flagvalue" and isinstance(arguments["slot"], VariableRef):
         yield "flag", ANY, False
-    elif action == "breakflag":
-        yield "flag", arguments["slot"], False
+    elif action == "pickitem":
+        yield from [("var", 0, True)] * (arguments["slot"] is None)
+        yield from [("var", 10, True)] * bool(arguments["sell"])
     elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
-        yield "var", arguments["value"], False
+        yield "var", as_key(re.sub(r"^v(?:ar)?(?=\d+$)", "", arguments["value"])), False

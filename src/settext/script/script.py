@@ -255,6 +255,10 @@ class Script:
                         if other := open_file(name):
                             yield other
 
+    def opened(self, path: str) -> "Script":
+        """Return the file of a line that was reached from this one."""
+        return next(each for each in (self, *self._neighbours.values()) if each.path == path)
+
     def files_beside(self, names: Collection[str]) -> Iterator["Script"]:
         """Yield the readable files around this one that have these names, in lower case."""
         if self.folder:

@@ -297,7 +297,11 @@ def variable_set_by(statement: Statement) -> Variable | None:
     """Return what a `<<set>>` changes, or what a line's `#input:` asks for."""
     if isinstance(statement, Line):
         names = [tag.removeprefix("input:") for tag in statement.tags if tag.startswith("input:")]
-        return Variable(names[-1], statement.span) if names and names[-1].isidentifier() else None
+        if not (names and names[-1].isidentifier()):
+            return None
+        source, end, _ = statement.end
+        start = source.text.rfind(f"input:{names[-1]}", 0, end) + len("input:")
+        return Variable(names[-1], Span(source, start))
     return statement.variable if isinstance(statement, Set) else None
 
 

@@ -20,6 +20,7 @@ from settext.core.source import Place, Source
 from settext.draw.context import View
 from settext.markup.setup import Setup
 from settext.project.building import Progress
+from settext.project.symbols import Symbol
 from settext.project.words import Words, start_of
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions, make_setup
@@ -190,6 +191,16 @@ class Document(Protocol):
         """Yield the entries that one leads to, as far as their files are in the scope."""
 
     def links_to(self, id: str) -> Iterator[EntryLink]: ...
+
+    @property
+    def symbols(self) -> Sequence[Symbol]:
+        """Every use of a name in this file, in reading order.
+
+        A map also has those of other files that mean its lines, as a common line's jump may.
+        """
+
+    def related(self) -> Iterable["Document"]:
+        """Return the files in which a name means what it does here, with this one among them."""
 
     def counterpart(self, id: str) -> tuple["Document", str, bool] | None:
         """Return the original's entry that this one translates, and whether that is a guess."""

@@ -59,6 +59,7 @@ from settext.project.document.interface import (
 )
 from settext.project.link_labels import ways_from
 from settext.project.project import guarding_setup
+from settext.project.symbols import Symbol, symbols_in_lines
 from settext.project.trial import (
     CODES,
     OUT_OF_PARAMETER,
@@ -242,6 +243,19 @@ class SetTextDocument(Document):
         id = str(line.line_id if is_by_name and line.line_id is not None else line.line - 1)
         document = self._document_at(line.path)
         return EntryLink(label, document, id) if document and id in document.entries else None
+
+    @cached_property
+    def symbols(self) -> Sequence[Symbol]:
+        return symbols_in_lines(self.script, self._guarding.binder)
+
+    def related(self) -> Iterator[Document]:
+        """They are its language's folder with any base, or else the loose files of its project."""
+        script = self.script
+        loose = (
+            it for it in self._scripts if not it.folder and it.settings.path == self.settings.path
+        )
+        for other in script.neighbours() if script.folder else loose:
+            yield self if other.path == self.path else SetTextDocument(other, self.scope)
 
     def counterpart(self, id: str) -> tuple[Document, str, bool] | None:
         if not (original := self.scope.original_of(self.script)):

@@ -49,6 +49,7 @@ from settext.project.document.interface import (
 from settext.project.link_labels import jumps_from
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import StoryFiles, name_under, with_files_named
+from settext.project.symbols import Symbol, symbols_in_story
 from settext.project.words import Words, start_of, words_in_node
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions, make_setup
@@ -207,6 +208,15 @@ class YarnDocument(Document):
         if not _END.search(text, 0, start) and title_in(id) == node.title:
             return EntryLink(label, document, id)
         return EntryLink(label, document, id, (node.title, start, _END.split(text[start:])[0]))
+
+    @cached_property
+    def symbols(self) -> Sequence[Symbol]:
+        return symbols_in_story(self.script, self.path, self.entries)
+
+    def related(self) -> Iterator[Document]:
+        for path in self._story.files:
+            is_own = str(path) == self.path
+            yield self if is_own else YarnDocument(self._project, path, self._story, self.scope)
 
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
         def start() -> Dialogue:
