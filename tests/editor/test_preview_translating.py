@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
+from editing import type_over
 from translator import Translator, boxes, write
 
 from settext.project.document import settext_files
@@ -248,3 +249,33 @@ def test_a_save_reads_neither_the_catalog_nor_the_source_again(cli, monkeypatch)
     monkeypatch.delattr(settext_files, "target_of")
     translator.translate("a:0#1", "Stoi.")
     assert translator.counts() == {"translated": 1, "empty": 4}
+
+
+def test_a_space_at_the_end_of_an_earlier_save_is_no_conflict(cli):
+    translator = opened(cli)
+    for id, text in ("a:2#1", "a "), ("a:3#1", "1"), ("a:2#1", "b"):
+        translator.translate(id, text)
+    assert translator.view("a:2#1")["selection"]["text"] == "b"
+    translator.translate("a:2#1", "c")
+    assert [each.translation for each in records("pl.po")][2:4] == ["c", "1"]
+
+
+def test_typing_goes_on_from_a_saved_space_after_a_restart(cli, tmp_path):
+    translator = opened(cli, state=tmp_path / "state")
+    translator.translate("a:2#1", "a ")
+    held = translator.view()["selection"]
+    translator = Translator("pl.po", "a.txt", tmp_path / "state")
+    translator.anchor = type_over(translator.preview, held, "a b")
+    assert translator.save() == []
+    assert records("pl.po")[2].translation == "a b"
+
+
+def test_an_old_source_is_not_shown_again_once_the_unit_is_saved(cli):
+    translator = opened(cli)
+    translator.view("a:2#1")
+    write({"a.txt": [*LINES[:2], "Will you look now?", *LINES[3:]]})
+    cli("extract", "a.txt", "-o", "pl.po")
+    assert translator.view()["selection"]["source_then"] == "Will you look?"
+    translator.translate("a:3#1", "Tak.")
+    translator.translate("a:2#1", "Zerkniesz teraz?")
+    assert translator.view("a:2#1")["selection"]["source_then"] is None

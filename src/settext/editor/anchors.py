@@ -141,6 +141,8 @@ class Anchor:
             path, location.id, location.saved, location.context, version, not location.is_certain
         )
         self.location, self.snapshot, self.identity = location, snapshots.number, identity_of(path)
+        if self.as_typed and self.as_typed.strip() != location.saved:
+            self.as_typed = None
 
     def end_draft(self) -> None:
         """Note that its draft is saved. What other tabs had typed stays."""

@@ -19,7 +19,7 @@ from urllib.parse import unquote
 from settext.core.errors import FileError
 from settext.core.files import file_errors, read_stream, write_atomically
 from settext.editor.anchors import Anchor, Draft, Location, Origin, Version
-from settext.editor.units import hash_of
+from settext.editor.units import Units, hash_of
 from settext.editor.workspace import PLAYGROUND, OpenFile, Snapshots
 from settext.project.watch import Identity, identity_of
 
@@ -376,7 +376,10 @@ class Drafts:
             text, was = parts
         else:
             anchor.split_off = "", ""
-        if anchor.as_typed is not None and was.strip() == anchor.origin.text:
+        # A page may hold spaces that a save has dropped, even a save before this server began.
+        is_unit = anchor.location and isinstance(anchor.location.file, Units)
+        is_trimmed = anchor.as_typed is not None or (is_unit and not anchor.draft)
+        if is_trimmed and was.strip() == anchor.origin.text:
             was = anchor.origin.text
         anchor.as_typed = None
         draft = anchor.draft = anchor.draft or Draft(was, was, tab)

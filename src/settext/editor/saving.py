@@ -143,6 +143,7 @@ def _carry_over(
     """After a save of our own we know where each text is, and need not follow it."""
     if is_saved:
         anchor.origin, anchor.former_path = anchor.origin._replace(text=written or ""), ""
+    if written is not None:  # Another anchor of the same text may have saved it.
         anchor.source_then = None
     if old.path not in snapshots.files:
         return
