@@ -53,3 +53,24 @@ def test_an_unfinished_story_is_shown(preview):
     view = preview.view({"anchor": type_in(preview, "b.yarn", "Far (2)", text)})
     assert boxes(view) == ["Hi, $hero."]
     assert [it["code"] for it in view["shown"]["findings"]] == ["yarn-type", "missing-node"]
+
+
+def test_an_unsaved_edit_brings_in_the_files_beside_a_loose_one(tmp_path):
+    (tmp_path / "a.yarn").write_text("title: Start\n---\n<<jump Old>>\n===")
+    (tmp_path / "old.yarn").write_text("title: Old\n---\nOld.\n===")
+    (tmp_path / "help.yarn").write_text("title: Help\n---\n<<declare $cost = 4>>\nHelped.\n===")
+    preview = start(tmp_path / "a.yarn")
+
+    def seen(file, id, body):
+        view = preview.view(
+            {"anchor": type_in(preview, file, id, f"title: {id}\n---\n{body}\n===")}
+        )
+        return boxes(view), [it["code"] for it in view["shown"]["findings"]]
+
+    assert seen("old.yarn", "Old", "<<jump Help>>") == (["Helped."], [])
+    assert seen("old.yarn", "Old", "It is {$cost}.") == (["It is 4."], [])
+    assert seen("a.yarn", "Start", "<<jump Help>>") == (["Helped."], [])
+    # Nothing leads to this file now, and its draft still shows.
+    assert seen("old.yarn", "Old", "Older.")[0] == ["Older."]
+    (tmp_path / "help.yarn").write_text("title: Help\n---\nHelped again.\n===")
+    assert boxes(preview.view({"file": "a.yarn"})) == ["Helped again."]

@@ -26,6 +26,7 @@ from settext.project.document.interface import Document, DocumentScope
 from settext.project.document.settext_files import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
+from settext.project.story_files import StoryFiles
 from settext.project.watch import Watch, identity_of, new_name
 from settext.runtime.options import DialogueOptions
 from settext.script.recognition import Reason
@@ -102,6 +103,7 @@ class Workspace:
         self._typed: Texts = {}
         self._documents: dict[OpenFile, Document] = {}
         self._overlaid: Callable[[Project], Project] = lambda project: project
+        self._relinked: Callable[[], StoryFiles] | None = None
         self.open_files: dict[str, list[OpenFile]] = {}
         """By real path. A script beside the language folders is a file of each language."""
         for language, paths in self.paths.items():
@@ -213,6 +215,8 @@ class Workspace:
             if not isinstance(file := self.editable(path), Units)
         }
         other._overlaid = cache(lambda project: project.with_unsaved(texts))
+        if (path := self.path) and not self.is_folder:
+            other._relinked = cache(lambda: other._overlaid(self._project).files_of_story(path))
         return other
 
     def drafts_in(self, name: str, language: str) -> Mapping[str, str]:
@@ -231,6 +235,9 @@ class Workspace:
 
     def _open(self, file: OpenFile, edits: Mapping[str, str]) -> Document:
         project, path, story = self._files[file.language][file.name]
+        # Which files go with a loose one depends on what they all name, so a draft can change it.
+        if story and not story.has_project and self._relinked and path in self._relinked().files:
+            story = self._relinked()
         document = document_of(self._overlaid(project), path, story)
         if not edits:
             return document

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -236,9 +236,14 @@ def _with_linked(
 
 def _names_in(file: Path, read: Callable[[Path], str]) -> _Names:
     try:
-        draft = parse([Source(read(file), str(file))])
+        return _names_of(Source(read(file), str(file)))
     except FileError:  # Nothing links to it. If it was named, reading the story reports it.
         return _Names(set(), set(), set(), set())
+
+
+@lru_cache(maxsize=1024)  # An editor asks at every key, when only one file has changed.
+def _names_of(file: Source) -> _Names:
+    draft = parse([file])
     declared = {f"${declare.variable.name}" for declare in draft.declares}
     declared |= {f"{enum.name}." for enum in draft.enums}
     used = {title for title, _ in titles_asked_about(draft)}
