@@ -89,6 +89,15 @@ PAIRS = [
     ("frame, pixel art, backlog : fblits", "backlog_frames", "fblits_backlog_frames", "warm", 2),
     ("frame, pixel art, typing : fblits", "typing_frames", "fblits_typing_frames", "warm", 3),
     *(
+        (f"frame, {name} : fblits", f"{it}_frames", f"fblits_{it}_frames", "warm", 2)
+        for name, it in (
+            ("four barks, standing", "standing_barks"),
+            ("four barks, walking", "walking_barks"),
+            ("pixel art, four barks, standing", "standing_pixel_barks"),
+            ("pixel art, four barks, walking", "walking_pixel_barks"),
+        )
+    ),
+    *(
         (
             f"playing {name} : with no checkpoints",
             f"{it}_with_checkpoints",

@@ -1,5 +1,8 @@
 """Drawing the pygame box: ours, its bare blits, and pygame_gui."""
 
+from itertools import cycle
+from textwrap import wrap
+
 from workloads import EM_PIXELS, LETTERS, each_of, nunito_path
 
 FRAMES = 300
@@ -199,6 +202,50 @@ def typing_frames(game):
 def fblits_typing_frames(game):
     frame, screen = _typing_scene()
     return each_of(screen.fblits, _recorded(frame, screen, FRAMES))
+
+
+def _barks_scene(stride, *, pixel):
+    """Four speakers say 30 letters each, and go to and fro by `stride` pixels a frame."""
+    from settext.pygame import DialogueBox
+
+    box, screen = _pixel_box() if pixel else (DialogueBox(), _screen())
+    (width, height), places, letters = screen.get_size(), {}, LETTERS.replace(" ", "")
+    homes = [(width * x // 100, height * y // 100) for x in (36, 84) for y in (40, 85)]
+    sways = cycle([*range(20), *range(20, 0, -1)])
+    box.speakers, box.auto_speed = places, 0.01
+    for n in range(4):
+        box.bark(" ".join(wrap(letters[30 * n : 30 * n + 30], 5)), speaker=n)
+    box.update(5)
+
+    def frame(target):
+        sway = next(sways) * stride
+        for n, (x, y) in enumerate(homes):
+            places[n] = x + sway, y
+        box.update(1 / 60)
+        box.draw(target)
+
+    assert len(_recorded(frame, screen, 1)[0]) >= 124
+    return frame, screen
+
+
+def _barks(stride, *, pixel):
+    """Return the workload, and that of its bare blits."""
+
+    def ours(game):
+        frame, screen = _barks_scene(stride, pixel=pixel)
+        return each_of(frame, [screen] * FRAMES)
+
+    def bare(game):
+        frame, screen = _barks_scene(stride, pixel=pixel)
+        return each_of(screen.fblits, _recorded(frame, screen, FRAMES))
+
+    return ours, bare
+
+
+standing_barks_frames, fblits_standing_barks_frames = _barks(0, pixel=False)
+walking_barks_frames, fblits_walking_barks_frames = _barks(2, pixel=False)
+standing_pixel_barks_frames, fblits_standing_pixel_barks_frames = _barks(0, pixel=True)
+walking_pixel_barks_frames, fblits_walking_pixel_barks_frames = _barks(1, pixel=True)
 
 
 def _opening_backlog(passages):

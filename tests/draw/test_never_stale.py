@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from settext import Controls, Dialogue, Wait
-from settext.draw import Character, Theme
+from settext.draw import Character, Theme, bubbles
 from settext.pygame import DialogueBox
 
 SCRIPT = [
@@ -148,6 +148,40 @@ def test_random_play_looks_and_sounds_as_with_no_memory(seed):
         shows = usual.box.active and not (usual.box.hidden or usual.box.backlog.is_open)
         kept += shows and looks == usual.box.dialogue.looks
     assert kept > 10
+
+
+BARKS = [
+    "|tail,Mira|A |wavy|wave|wavy| that is wider than a bubble, |sound,bell|and |fadeletter|fades.",
+    "Wait|wait,0.3| for it.|next,Odo|Well?|minibubble,@Hm,Mira| Yes.",
+    "|tail,Ulf|" + "Words that go on in a further bubble. " * 4,
+]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
+    monkeypatch.setattr(bubbles, "_STEADY_EMS", 0)  # Else they remember their side of an obstacle.
+    dice, usual, forgetful = Random(seed), Game(Dialogue), Game(Dialogue)
+    showing = 0
+    for step in range(150):
+        change, seconds = dice.random(), dice.choice([0, 1 / 60, 1 / 60, 0.1, 0.45])
+        text, language = dice.choice(BARKS), dice.choice(["en", "ar"])
+        for game in usual, forgetful:
+            game.places["Ulf"] = 3 * step, 60 + step % 7
+            if change < 0.4:
+                game.change(Random(change))
+            elif change < 0.55:
+                game.box.bark(text)
+            elif change < 0.57:
+                game.box.language = language
+            with monkeypatch.context() as patch:
+                if game is forgetful:
+                    patch.setattr(Dialogue, "_idle", Restless._idle)
+                game.heard += [type(event) for event in game.box.update(seconds)]
+        forgetful.forget()
+        is_same = usual.pixels() == forgetful.pixels()
+        assert is_same and usual.heard == forgetful.heard, f"at step {step}"
+        showing += any(bark.text for bark in usual.box.barks) and not usual.box.hidden
+    assert showing > 30
 
 
 TYPED = [

@@ -4,28 +4,31 @@ A bubble's size and letters do not depend on where it is, so a speaker who walks
 search for a free spot.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from settext.core.source import Key
 from settext.draw.blocks import EdgeTag, TextBlock, block_of, pages_within
-from settext.draw.context import DrawContext, View
+from settext.draw.context import DrawContext, Status, View
 from settext.draw.frames import Tail
 from settext.draw.geometry import (
     EDGE_EMS,
     LARGEST_SIDE,
     Point,
     Rect,
+    Sides,
     free_spaces,
     grown,
     moved_into,
     reflected,
+    sides_of,
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, moved
-from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox
+from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, moved, shifted
+from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox, status_tag, tail_steps
 from settext.draw.sizing import TALLEST_FRAME
 from settext.layout.box import Box
 
@@ -33,12 +36,14 @@ _BUBBLES_SHOWN = 6
 _NAME_EMS = 10  # A name makes a bubble no wider than this.
 _INSET_SHARE = 0.65
 _TAIL_FROM_CORNER_EMS = 1.4
+_STEADY_EMS = 2
 
 
 class _Body:
     """A bubble's size and name, and its text laid out again if the screen is too narrow for it."""
 
-    def __init__(self, context: DrawContext, box: Box, waits: bool = True) -> None:
+    def __init__(self, context: DrawContext, box: Box, status: Status | None) -> None:
+        """A bark does not wait for the player, and so has no `status`."""
         em, area, screen = context.em, box.area, context.screen
         widest = within_margins(screen, em).width if screen else LARGEST_SIDE
         left, top = context.spacing.inset(_INSET_SHARE)
@@ -55,12 +60,17 @@ class _Body:
         tag = EdgeTag.of_name(context, box, min(widest - em, max(block.width, _NAME_EMS * em)))
         name_width, name_height = tag.size if tag else (0, 0)
         self.box, self.name = block.box, tag and EdgeTag.of_name(context, block.box, name_width)
+        ink, self.status = self.frame.plate_ink, None
+        if is_line and status and (shown := status_tag(context, status, area, ink)):
+            self.status = (status_width, status_height), _ = shown
+            name_width += status_width + round(0.2 * em)
+            name_height = max(name_height, status_height)
         self.overhang = name_height - name_height // 2
         """How far the name's plate sticks out."""
         self.overlap = max(name_height // 2 - top, 0)
         """How much of the height is there for the plate to lie on."""
         # In a line that waits, the "more" mark has a column.
-        right = max(left, context.spacing.end + round(0.2 * em)) if is_line and waits else left
+        right = max(left, context.spacing.end + round(0.2 * em)) if is_line and status else left
         width = max(block.width + left + right, round(3 * em), name_width + round(0.8 * em))
         self.width = min(width, widest)
         self.height = min(block.height, LARGEST_SIDE) + 2 * top + self.overlap
@@ -76,10 +86,14 @@ class _Body:
         is_narration = self.box.look.in_bubble and self.box.speaker is None
         frame = self.frame.around(rect, tail if has_tail and not is_narration else None)
         parts = [frame, *(moved(it, rect.x, top) for it in text)]
+        inset, y = round(0.4 * context.em), rect.bottom if tail.points_up else rect.y
+        if self.status:
+            (width, height), blits = self.status
+            x = rect.x + inset if context.mirrored else rect.right - inset - width
+            parts.append(shifted(blits, x, y - height // 2))
         if self.name:
-            inset, ink = round(0.4 * context.em), context.frame(self.box.look.frame).plate_ink
-            x = rect.right - inset if context.mirrored else rect.x + inset
-            at = x, rect.bottom if tail.points_up else rect.y
+            at = rect.right - inset if context.mirrored else rect.x + inset, y
+            ink = context.frame(self.box.look.frame).plate_ink
             parts.append(self.name.paint(ink, at, from_right=context.mirrored))
         return parts
 
@@ -117,13 +131,13 @@ class Bubbles:
     def __init__(self) -> None:
         self.rects: list[Rect] = []
         """Where the last ones were drawn, without their tails."""
-        self.taken: list[Rect] = []
+        self.taken: list[Sides] = []
         """The same with their tails and names."""
         self._body, self._place = lru_cache(_BUBBLES_SHOWN)(_Body), lru_cache(1)(_place)
 
-    def size(self, context: DrawContext, box: Box) -> Point:
+    def size(self, context: DrawContext, box: Box, status: Status = (None, 0)) -> Point:
         """With its tail and name."""
-        body = self._body(context, box)
+        body = self._body(context, box, status)
         return body.width, _tail_of(context, body)[2] + body.height + body.overhang
 
     def paint(
@@ -138,7 +152,7 @@ class Bubbles:
         """Return a part that follows the speakers by itself, from frame to frame."""
         bubbles = view.bubbles[-_BUBBLES_SHOWN:]
         speakers = [bubble.box.speaker for bubble in bubbles]
-        bodies = tuple(self._body(context, bubble.box) for bubble in bubbles)
+        bodies = tuple(self._body(context, bubble.box, view.status) for bubble in bubbles)
         texts = []
         for bubble, body in zip(bubbles, bodies, strict=True):
             is_line, ink = body.box.look.in_bubble, body.frame.ink
@@ -151,7 +165,8 @@ class Bubbles:
         @lru_cache(maxsize=1)
         def parts_at(*points: Point | None) -> Parts:
             spots = self._place(context, bodies, points, main, prompt)
-            self.rects, self.taken = [it.rect for it in spots], [it.whole for it in spots]
+            self.rects = [spot.rect for spot in spots]
+            self.taken = [sides_of(spot.whole) for spot in spots]
             return [
                 part
                 for body, text, spot in zip(bodies, texts, spots, strict=True)
@@ -165,43 +180,84 @@ class BarkBubble:
     """One bubble of a bark. It keeps its pictures while it moves, and its side of an obstacle."""
 
     def __init__(self, context: DrawContext, box: Box) -> None:
-        self.context, self.box, self.body = context, box, _Body(context, box, waits=False)
-        self.spot: _Spot | None = None
-        """None while it finds no space."""
-        self._placed_for: tuple[Point | None, tuple[Rect, ...]] | None = None
-        self._text: Parts = []
+        assert context.screen
+        self.context, self.box, self.body = context, box, _Body(context, box, None)
+        self.whole: tuple[Sides, ...] = ()
+        """What it covers, which is nothing while it finds no space."""
+        self._screen = screen = within_margins(context.screen, context.em)
+        self._bounds, self._edge = sides_of(screen), round(EDGE_EMS * context.em)
+        self._placed_for: tuple[Point | None, tuple[Sides, ...]] | None = None
+        self._ideal: Sides | None = None
+        """What it covers from its speaker's place, while nothing is in its way."""
+        self._pose: tuple[Tail, bool] | None = None
         self._parts: Parts | None = None
+        self._shown: tuple[Blits, Blits] | None = None
 
     def write(self, typed: Box, motion: Motion | None, since: Callable[[], int] | None) -> None:
         ink, origin = self.body.frame.ink, self.body.origin
         self._text, self._parts = self.context.text(typed, ink, origin, motion, since), None
 
-    def blits(self, point: Point | None, obstacles: tuple[Rect, ...], time: float) -> Blits:
+    def blits(self, point: Point | None, obstacles: tuple[Sides, ...], time: float) -> Blits:
         if (point, obstacles) != self._placed_for:
-            self.spot, self._parts = self._place(point, obstacles), None
-            self._placed_for = point, obstacles
-        if not (spot := self.spot):
+            if not (point and self._follow(point, obstacles)):
+                self._search(point, obstacles)
+            self._placed_for, self._shown = (point, obstacles), None
+        if not (self.whole and self._pose):
             return []
         if self._parts is None:
-            self._parts = self.body.paint(self.context, self._text, *spot[1:3], bool(point))
-        return at_time(self._parts, time)
+            rect = Rect(0, self._above, self.body.width, self.body.height)
+            self._parts = self.body.paint(self.context, self._text, rect, *self._pose)
+        blits = at_time(self._parts, time)
+        if not (self._shown and self._shown[0] == blits):
+            self._shown = blits, shifted(blits, *self.whole[0][:2])
+        return self._shown[1]
 
-    def _place(self, point: Point | None, obstacles: tuple[Rect, ...]) -> _Spot | None:
-        context, body = self.context, self.body
-        assert context.screen
-        screen = within_margins(context.screen, context.em)
-        if point is None:
-            usual, lean, reach = _tail_of(context, body)
-            x = (context.screen.width - body.width) // 2 + usual + lean
-            point = x, screen.y + body.overhang + body.height + reach
+    def _follow(self, point: Point, obstacles: tuple[Sides, ...]) -> bool:
+        """Stay right over the speaker, if that is free. It is the usual case, so it is quick."""
+        if not (ideal := self._ideal):
+            return False
+        (x, y), bounds, across, down = point, self._bounds, self._edge, self._edge // 2
+        left, top, right, bottom = whole = ideal[0] + x, ideal[1] + y, ideal[2] + x, ideal[3] + y
+        if left < bounds[0] or top < bounds[1] or right > bounds[2] or bottom > bounds[3]:
+            return False
+        left, top, right, bottom = left - across, top - down, right + across, bottom + down
+        for other in obstacles:
+            if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
+                return False
+        self.whole = (whole,)
+        return True
+
+    def _search(self, point: Point | None, obstacles: tuple[Sides, ...]) -> None:
+        """With no speaker to point at, it belongs at the top of the screen."""
+        context, body, screen = self.context, self.body, self._screen
+        usual, lean, reach = _tail_of(context, body)
+        middle = screen.x + (screen.width - body.width) // 2 + usual + lean
+        x, y = point or (middle, screen.y + body.overhang + body.height + reach)
+        # It takes some gain to jump or to come back, or a speaker who bobs would make it flicker.
+        gain = _STEADY_EMS * context.em
+        spare = gain / 4 if self._placed_for and not self.whole else 0
+
+        def cost(spot: _Spot) -> float:
+            moves = (math.dist(spot.whole[:2], last[:2]) for last in self.whole)
+            return spot.cost + min(sum(moves), gain)
+
+        rects = tuple(Rect(a, b, c - a, d - b) for a, b, c, d in obstacles)
         spots = [
             spot
-            for space in _spaces(screen, obstacles, round(EDGE_EMS * context.em))
-            if body.width <= space.width
-            for spot in _spots(context, body, point, None, space)
-            if spot.whole.height <= space.height
+            for space in _spaces(screen, rects, self._edge)
+            if body.width + spare <= space.width or space.width == screen.width
+            for spot in _spots(context, body, (x, y), None, space)
+            if spot.whole.height + spare <= space.height
         ]
-        return min(spots, key=lambda spot: spot.cost, default=None)
+        spot = min(spots, key=cost, default=None)
+        self.whole, self._ideal = (), None
+        if spot:
+            self.whole, self._above = (sides_of(spot.whole),), spot.rect.y - spot.whole.y
+            if point and not spot.cost and spot.tail.x == usual:
+                self._ideal = sides_of(spot.whole._replace(x=-usual - lean, y=-spot.whole.height))
+            tail = spot.tail._replace(x=usual + tail_steps(spot.tail.x - usual, context))
+            if (pose := (tail, bool(point))) != self._pose:
+                self._pose, self._parts = pose, None
 
 
 def _place(

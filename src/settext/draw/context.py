@@ -31,6 +31,9 @@ from settext.runtime.typist import Bubble
 
 _OUTSIDE: Rgba = (235, 40, 40, 80)
 
+Status = tuple[tuple[int, int] | None, int]
+"""A view's `history_position` and `arrows`."""
+
 
 class View(NamedTuple):
     box: Box
@@ -54,6 +57,10 @@ class View(NamedTuple):
     def box_or_bubble(self) -> Box:
         """What holds the line that is being said."""
         return next((each.box for each in self.bubbles if each.box.look.in_bubble), self.box)
+
+    @property
+    def status(self) -> Status:
+        return self.history_position, self.arrows
 
     @classmethod
     def of(cls, controls: Controls) -> "View":

@@ -16,6 +16,8 @@ NOISE = 1e-3
 _SMALLEST_SCREEN_EMS = 3
 
 Point = tuple[int, int]
+Sides = tuple[int, int, int, int]
+"""Left, top, right and bottom. A plain tuple is quicker to make than a `Rect`."""
 _Row = TypeVar("_Row")
 
 
@@ -35,6 +37,10 @@ class Rect(NamedTuple):
 
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
+
+
+def sides_of(rect: Rect) -> Sides:
+    return rect.x, rect.y, rect.right, rect.bottom
 
 
 def clamped(value: float, most: float = 1e6) -> float:

@@ -11,13 +11,13 @@ from PIL import Image
 from settext.core.errors import excerpt
 from settext.core.source import Key
 from settext.draw.blocks import EdgeTag
-from settext.draw.context import DrawContext, View
+from settext.draw.context import DrawContext, Status, View
 from settext.draw.frames import Tail
 from settext.draw.geometry import Point, Rect, whole_pixels
-from settext.draw.lettering import Blits, Motion, Parts, blinking
+from settext.draw.lettering import Blits, Ink, Motion, Parts, blinking, shifted
 from settext.draw.sizing import BoxPlan, portraits_in
 from settext.draw.theme import Theme, UnknownExpressionWarning
-from settext.layout.box import Box
+from settext.layout.box import Area, Box
 
 HISTORY_OPACITY = 0.55
 MORE_MARK_SHARE = 0.7
@@ -36,10 +36,32 @@ class Aim(NamedTuple):
     @classmethod
     def at(cls, x: int | None, y: int | None, main: Rect, context: DrawContext) -> "Aim":
         if x is not None:
-            # In steps, so that a walking speaker does not redraw the frame for every pixel.
-            step = 1 if context.theme.pixel and context.em < 24 else context.em / 2
-            x = round(round(min(max(x - main.x, 0), main.width) / step) * step)
+            x = tail_steps(min(max(x - main.x, 0), main.width), context)
         return cls(x, None if y is None or main.y <= y <= main.bottom else y < main.y)
+
+
+def tail_steps(x: int, context: DrawContext) -> int:
+    """Round a tail's place, so that a walking speaker does not redraw the frame for every pixel."""
+    step = 1 if context.theme.pixel and context.em < 24 else context.em / 2
+    return round(round(x / step) * step)
+
+
+def status_tag(
+    context: DrawContext, status: Status, like: Area, ink: Ink
+) -> tuple[Point, Blits] | None:
+    """Return size and pictures of the tag that shows the history's position, or how boxes pass."""
+    position, arrows = status
+    if position:
+        tag = EdgeTag(context, " / ".join(map(str, position)), like)
+        return tag.size, tag.paint(ink, (0, tag.size[1] // 2))
+    if not arrows:
+        return None
+    side = max(round(0.5 * context.em), 3) | context.theme.pixel
+    step, edge = round(0.75 * side), max(round(0.22 * context.em), 2)
+    size = side + step * (arrows - 1) + 4 * edge, side + 2 * edge
+    arrow = context.pointer(side, 2 * context.mirrored, ink.plain)
+    marks = [(arrow, (2 * edge + step * each, edge)) for each in range(arrows)]
+    return size, [context.plate(Rect(0, 0, *size), ink.ground), *marks]
 
 
 class MainBox:
@@ -112,7 +134,8 @@ class MainBox:
             name_rect = _clear_of(self.taken[-1:] if tail else [], name_rect, free)
             blits += self._tag(name, name_rect)
             self.taken.append(name_rect)
-        blits += self._status()
+        if status := status_tag(context, self._view.status, box.area, self._frame.plate_ink):
+            blits += shifted(status[1], *self._take_status_rect(*status[0])[:2])
         self.taken.insert(0, main)
         return blits
 
@@ -163,22 +186,6 @@ class MainBox:
         below = max(main.bottom - reach, text.bottom + 1)
         inside = min(screen.y + context.spacing.overshoot, text.y - 1 - height)
         return below if below + height <= screen.bottom else inside
-
-    def _status(self) -> Blits:
-        """List the tag that says where in the history the box is, or how boxes pass."""
-        context, view = self._context, self._view
-        if view.history_position:
-            tag = EdgeTag(context, " / ".join(map(str, view.history_position)), view.box.area)
-            return self._tag(tag, self._take_status_rect(*tag.size))
-        if not view.arrows:
-            return []
-        side = max(round(0.5 * context.em), 3) | context.theme.pixel
-        step, edge = round(0.75 * side), max(round(0.22 * context.em), 2)
-        rect = self._take_status_rect(side + step * (view.arrows - 1) + 4 * edge, side + 2 * edge)
-        ink = self._frame.plate_ink
-        arrow = context.pointer(side, 2 * context.mirrored, ink.plain)
-        places = [(rect.x + 2 * edge + step * each, rect.y + edge) for each in range(view.arrows)]
-        return [context.plate(rect, ink.ground), *((arrow, at) for at in places)]
 
     def _take_status_rect(self, width: int, height: int) -> Rect:
         is_left = (self._context.theme.name_plate == "right") != self._context.mirrored

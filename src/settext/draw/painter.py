@@ -18,7 +18,7 @@ from settext.draw.backlog import BacklogPanel
 from settext.draw.bubbles import BarkBubble, Bubbles, stand_in
 from settext.draw.choices import ChoicesPanel
 from settext.draw.context import DrawContext, View
-from settext.draw.geometry import Point, Rect
+from settext.draw.geometry import Point, Rect, Sides, sides_of
 from settext.draw.lettering import Blits, Motion, Parts, at_time
 from settext.draw.main_box import Aim, MainBox
 from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
@@ -118,7 +118,7 @@ class Painter(Generic[_Surface]):
         self._last_fit: _Fit | None = None
         self._fitted_for: int | None = None
         self._frame: _LastDrawn | None = None
-        self._taken: tuple[Rect, ...] = ()
+        self._taken: tuple[Sides, ...] = ()
         """By the main box and its choices, when they were last drawn."""
         self._barks: dict[Bark, _DrawnBark] = {}
 
@@ -218,7 +218,7 @@ class Painter(Generic[_Surface]):
             barks[bark], now = drawn, dialogue._player.progress.now
             for bubble in drawn.bubbles:
                 blits += bubble.blits(self._place_of(bubble.box.speaker), taken, now)
-                taken += (bubble.spot.whole,) if bubble.spot else ()
+                taken += bubble.whole
         vars(self)["_barks"] = barks
         return blits
 
@@ -319,7 +319,8 @@ class Painter(Generic[_Surface]):
         motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
         self._warn_of_unknown_frame(line := view.box_or_bubble, context)
         if line.look.in_bubble:
-            rect = stand_in(rect, self.bubbles.size(context, line), screen, is_placed=y is not None)
+            size = self.bubbles.size(context, line, view.status)
+            rect = stand_in(rect, size, screen, is_placed=y is not None)
         look = view.box.look
         if box.kept:  # The plate on a page's edge names who speaks first on it.
             look = box.kept[0].first_look._replace(hidden=look.hidden)
@@ -329,7 +330,7 @@ class Painter(Generic[_Surface]):
         parts = main.paint(view, motion)
         on_left = context.mirrored if x is None else x > rect.x + rect.width * 0.55
         parts += self.choices.paint(context, view, main, motion, on_left)
-        self._taken = tuple(filter(None, (*main.taken, self.choices.rect)))
+        self._taken = tuple(sides_of(each) for each in (*main.taken, self.choices.rect) if each)
         if view.bubbles:
             prompt, place_of = self.choices.rect, self._place_of
             parts.append(self.bubbles.paint(context, view, place_of, main, motion, prompt))

@@ -22,11 +22,21 @@ from settext.runtime.player import Said
 from settext.runtime.sound import Bleeper
 from settext.runtime.typist import Bubble
 from settext.runtime.voice import Voice
+from settext.script.script import ScriptLine
 
 _AGAIN_SECONDS = 0.25
 """Calls for one bark that are closer than this are one call, made in every frame."""
 
 _NAMELESS = None, Look().speaker
+
+
+def _options_for(text: str, options: DialogueOptions) -> DialogueOptions:
+    """Plain markup would refuse the commands that the box lists for a story."""
+    if isinstance(text, ScriptLine) or options.get("script"):
+        return options
+    names = [str(getattr(each, "command", each)) for each in options.get("handles") or ()]
+    handles = [name for name in names if f"|{name}".lower() in text.lower()]
+    return {**options, "handles": handles, "reversible": None}
 
 
 class Bark:
@@ -35,13 +45,14 @@ class Bark:
     def __init__(
         self, text: str, speaker: Key | None, state: State, options: DialogueOptions
     ) -> None:
+        options = _options_for(text, options)
         self._dialogue = dialogue = Dialogue(text, state=state, role=Role.BOX, **options)
         self._text, self._given_speaker, self._own_setup = text, speaker, dialogue._player.setup
         self._voice, self._bleeper, self._settled = Voice(), Bleeper(), -1
         self._pacing = Pacing(self._voice.is_speaking)
         self._pacing.auto_advance, dialogue._listener = True, self
         self._voice.follow(dialogue, resumes=False)
-        self.finished = False
+        self._asked_at, self.finished = 0.0, False
         self.speaker = speaker
         """Who speaks, or spoke last."""
 
@@ -54,7 +65,11 @@ class Bark:
         line, others = player.typist.line_bubble, player.typist.bubbles(player.text_speed)
         # A story's line that is passed stays in the box until the next one comes.
         is_passed = player.progress.confirmed >= len(player.typist.passage.content.rstrip())
-        if is_passed or line.box.hidden or player.typist.box.is_empty:
+        if (
+            (is_passed and not player.progress.unread)
+            or line.box.hidden
+            or player.typist.box.is_empty
+        ):
             return others
         return [line._replace(box=line.box._replace(look=self._look(line.box.look))), *others]
 
@@ -92,12 +107,16 @@ class Bark:
             what = f"wait for '{held.command}'" if (held := dialogue.held) else "ask anything"
             cause = f"a bark takes no input, so it cannot {what}; play this with show()"
             raise UsageError(cause, dialogue._player.place)
-        if dialogue.finished:
-            self.stop()
-        else:
+        progress, clip = dialogue._player.progress, self._voice.clip
+        if not (dialogue.finished and clip):
             self._voice.speak(is_skipped=False)
-            self.speaker = self._look(dialogue._player.progress.look).speaker
-        self._settled = dialogue._revision
+        if self.bubbles:
+            self.speaker = self._look(progress.look).speaker
+        if not dialogue.finished:
+            self._settled = dialogue._revision
+        elif not (clip and clip.playing):  # `end` does not wait for its words to be read.
+            if not self.bubbles or progress.now >= progress.due + pacing.reading_seconds(dialogue):
+                self.stop()
         return True
 
     # It listens to its dialogue, for the voice.
@@ -116,7 +135,6 @@ class Barks:
     def __init__(self) -> None:
         self._all: dict[object, Bark] = {}
         """By what was asked for. One that is over stays for as long as it is asked for."""
-        self._asked_at: dict[Bark, float] = {}
         self._events: list[Event] = []
         self._now, self._is_paused = 0.0, False
 
@@ -130,18 +148,23 @@ class Barks:
         """End them all, as for a change of scene."""
         for bark in self:
             bark.stop()
-        self._all, self._asked_at = {}, {}
+        self._all = {}
 
     def _ask(self, text: str, speaker: Key | None, state: State, options: DialogueOptions) -> Bark:
         key = text, getattr(text, "script", None), speaker
-        bark = self._all[key] = self._all.get(key) or Bark(text, speaker, state, options)
-        self._asked_at[bark] = self._now
+        if (bark := self._all.get(key)) is None or self._is_forgotten(bark):
+            self._all.pop(key, None)
+            bark = self._all[key] = Bark(text, speaker, state, options)
+        bark._asked_at = self._now
         return bark
+
+    def _is_forgotten(self, bark: Bark) -> bool:
+        return bark.finished and self._now - bark._asked_at > _AGAIN_SECONDS
 
     def _configure(self, changes: Mapping[str, Any], options: DialogueOptions) -> None:
         for bark in self:
             bark._dialogue.configure(**changes)
-            bark._own_setup = start_of(bark._text, Role.BOX, options)[1]
+            bark._own_setup = start_of(bark._text, Role.BOX, _options_for(bark._text, options))[1]
 
     def _pause(self, is_paused: bool) -> None:
         for bark in self if is_paused != self._is_paused else ():
@@ -167,8 +190,8 @@ class Barks:
                 if has_changed:
                     self._interrupt(bark)
                 news.append(bark)
-            if bark.finished and self._now - self._asked_at[bark] > _AGAIN_SECONDS:
-                del self._all[key], self._asked_at[bark]
+            elif self._is_forgotten(bark):
+                self._all.pop(key, None)
         return news
 
     def _interrupt(self, bark: Bark) -> None:

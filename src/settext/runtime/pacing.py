@@ -84,7 +84,7 @@ class Pacing:
                     continue
             if dialogue.wait not in CONFIRMABLE or not (skips or self.auto_advance):
                 break
-            seconds = _SKIPPED_BOX_SECONDS if skips else self._reading_seconds(dialogue)
+            seconds = _SKIPPED_BOX_SECONDS if skips else self.reading_seconds(dialogue)
             due = max(dialogue._player.progress.due, self._since) + seconds
             now = dialogue._player.progress.now
             # A clip goes on through the boxes of its passage, so only the last one waits for it.
@@ -114,7 +114,7 @@ class Pacing:
             self._held_for = None
         return False
 
-    def _reading_seconds(self, dialogue: Dialogue) -> float:
+    def reading_seconds(self, dialogue: Dialogue) -> float:
         text = dialogue.box.prose().removeprefix(self._had_time_for)
         text += "".join([bubble.box.text for bubble in dialogue.bubbles])
         return _seconds_to_read(text) / self.auto_speed
