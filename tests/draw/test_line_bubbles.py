@@ -66,7 +66,7 @@ def test_it_follows_its_speaker_shows_that_it_waits_and_dims_in_history():
     stage.dialogue.confirm()
     stage.picture()
     stage.dialogue.back()
-    assert where(stage.picture(), FILL)[0] == left + 50 and INK not in colors(stage.picture())
+    assert where(stage.picture(), FILL)[2] == right + 50 and INK not in colors(stage.picture())
 
 
 @pytest.mark.parametrize("speakers", [{}, {"Mira": (0, 0)}, {"Mira": (900, 900)}])

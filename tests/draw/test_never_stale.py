@@ -151,8 +151,8 @@ def test_random_play_looks_and_sounds_as_with_no_memory(seed):
 
 
 BARKS = [
-    "|tail,Mira|A |wavy|wave|wavy| that is wider than a bubble, |sound,bell|and |fadeletter|fades.",
-    "Wait|wait,0.3| for it.|next,Odo|Well?|minibubble,@Hm,Mira| Yes.",
+    "|tail,Odo|A |wavy|wave|wavy| that is wider than a bubble, |sound,bell|and |fadeletter|fades.",
+    "Wait|wait,0.3| for it.|next,Odo|Well?|minibubble,@Hm,Ulf| Yes.",
     "|tail,Ulf|" + "Words that go on in a further bubble. " * 4,
 ]
 
@@ -173,6 +173,8 @@ def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
                 game.box.bark(text)
             elif change < 0.57:
                 game.box.language = language
+            game.places.pop("Mira", None)  # Options keep their place when the box's tail moves.
+            game.box.speaker_x = None
             with monkeypatch.context() as patch:
                 if game is forgetful:
                     patch.setattr(Dialogue, "_idle", Restless._idle)

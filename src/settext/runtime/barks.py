@@ -115,7 +115,8 @@ class Bark:
         if not dialogue.finished:
             self._settled = dialogue._revision
         elif not (clip and clip.playing):  # `end` does not wait for its words to be read.
-            if not self.bubbles or progress.now >= progress.due + pacing.reading_seconds(dialogue):
+            is_read = progress.now >= progress.due + pacing.reading_seconds(dialogue)
+            if is_read or not self.bubbles:
                 self.stop()
         return True
 
