@@ -63,7 +63,7 @@ class Harbour:
             rect=(4, 120, 312, 57),
             text_size=12,
             theme=theme,
-            speakers=lambda name: self.rect_of(name).midtop,
+            speakers=lambda name: self.rect_of(name).midtop if name in self.people else None,
             font=fonts,
             read=read,
             voice=clips,
@@ -76,6 +76,7 @@ class Harbour:
             text_size=10,
             theme=theme.replace(choices=(90, 8, 140, 110), line_spacing=1.3),
             font=[ARABIC_FONT],
+            backlog_size=0,
             rollback=True,
             functions={"is_saved": lambda slot: self.file_of(slot).exists()},
         )
