@@ -88,7 +88,7 @@ def language_server(tmp_path_factory):
         command = [sys.executable, "-m", "settext", "lsp", "--stdio"]
         client = runner.run(ClientServerConfig(command).start())
         params = types.InitializeParams(client_capabilities("visual-studio-code"))
-        runner.run(client.initialize_session(params))
+        client.server_capabilities = runner.run(client.initialize_session(params)).capabilities
         yield client, runner.run
         runner.run(client.shutdown_session())
         runner.run(client.stop())

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from settext.cli.output import require
 
-_FEATURES: tuple[str, ...] = ("server",)
+_FEATURES: tuple[str, ...] = ("server", "completion")
 """Each of these modules of `settext.lsp` registers its requests when it is imported."""
 
 

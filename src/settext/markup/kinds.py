@@ -283,7 +283,7 @@ def kind_named(name: str) -> Kind | None:
     return KINDS.get(name)
 
 
-_TABLES = {"menu": "MenuText", "main": "MenuText", "card": "CardDialogue"}
+PROMPT_TABLES = {"menu": "MenuText", "main": "MenuText", "card": "CardDialogue"}
 
 
 def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
@@ -293,7 +293,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
     if len(arguments) < 3:
         raise MismatchError("yesno and two ids, or a source, a layout, a count, ids and labels")
     try:
-        one_of(("yesno", "map", *_TABLES), arguments[0], dialect)
+        one_of(("yesno", "map", *PROMPT_TABLES), arguments[0], dialect)
     except MismatchError as sources:
         raise MismatchError(f"a list whose source is {sources}") from None
     if source == "yesno":
@@ -310,7 +310,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
     if not 0 < 2 * count <= len(rest):
         raise MismatchError(f"a count above 0 and then that many ids and labels ({count} of each)")
     _refuse_stray_word(rest[2 * count :], dialect)
-    table = _TABLES.get(source)
+    table = PROMPT_TABLES.get(source)
     label_table = None if source == "card" else table
     return Choices(
         tuple(line(argument, dialect, Role.BOX, table) for argument in rest[:count]),

@@ -42,7 +42,7 @@ def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = 
     words = (_words_of(order) if order else words_in(text))[1:]
     form = next((form for form in spec.forms if _takes(form, words)), None)
     if form is None:
-        usage = " or ".join(_described(spec.name, form) for form in spec.forms)
+        usage = " or ".join(describe_command(spec.name, form) for form in spec.forms)
         raise BadArgumentError(f"<<{excerpt(text)}>> does not fit its declaration; write {usage}")
     given = {
         each.name: words[at : None if each.repeats else at + 1] for at, each in enumerate(form)
@@ -139,7 +139,8 @@ def _read(parameter: Parameter, word: str) -> object:
     return word if isinstance(value, Letters) else value
 
 
-def _described(name: str, form: tuple[Parameter, ...]) -> str:
+def describe_command(name: str, form: tuple[Parameter, ...]) -> str:
+    """Spell a form as a story calls it, such as `<<pile COUNT>>`."""
     words = [
         ("[{}]" if each.optional else "{}").format(
             "/".join(each.keywords) or each.name.upper() + "..." * each.repeats

@@ -189,10 +189,12 @@ _TAG = re.compile(r"#[ \t]*((?:://|(?!//)[^\s#<])*+)")
 _COMMAND_BREAK = re.compile(r"\{|>>|<<|\Z")
 _HALF_END = re.compile(r">(?=\s*+(?:#|//|\Z))")
 _UNCLOSED = "this command is not closed with >> on its line"
-KEYWORD = re.compile(
-    r"<<\s*(if|elseif|else|endif|once|endonce|set|declare|call|jump|detour|return|wait"
-    r"|enum|case|endenum|stop(?=\s*>>))(?=[\s>($!{\"]|\Z)"
+KEYWORDS = (
+    *("if", "elseif", "else", "endif", "once", "endonce", "set", "declare", "call", "jump"),
+    *("detour", "return", "wait", "enum", "case", "endenum", "stop"),
 )
+# With anything after it, `stop` is a command of the host.
+KEYWORD = re.compile(rf'<<\s*(?!stop\b(?!\s*>>))({"|".join(KEYWORDS)})(?=[\s>($!{{"]|\Z)')
 
 
 class Declare(NamedTuple):

@@ -15,6 +15,19 @@ BUBBLE, NO_ROLLBACK = "bubble", "norollback"
 DEFAULT, FALLBACK = "default", "fallback"
 """Of options: the one to take when time runs out, and one for that alone, which is hidden."""
 
+MEANINGS = {
+    "expression:": "The speaker's portrait.",
+    "frame:": "The theme's frame in which the line shows.",
+    BUBBLE: "The line is a bubble at its speaker.",
+    "timeout:": "How many seconds the player has for the options that follow.",
+    DEFAULT: "This option is taken when time runs out.",
+    FALLBACK: "This option is hidden, and is taken when time runs out.",
+    "input:": "The player types this variable's value.",
+    "maxlength:": "The most characters that the player may type.",
+    NO_ROLLBACK: "Answers so far cannot be taken back.",
+}
+"""For an editor's help."""
+
 _SHORTEST_TIMEOUT = 0.1
 _LONGEST_ENTRY = 1000
 
