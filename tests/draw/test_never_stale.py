@@ -122,6 +122,7 @@ class Game:
     def forget(self):
         """With another theme, a painter keeps only a list's side, the caret's beat and own size."""
         self.box.theme = self.box.theme.replace()
+        self.box._painter._barks.clear()
 
     def pixels(self):
         self.screen.fill("teal")
