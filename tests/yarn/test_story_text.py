@@ -194,6 +194,11 @@ def test_a_translation_keeps_tags_and_events(source, translation, is_played):
     assert ("eins" in passage.text) is is_played
 
 
+def test_an_escaped_tag_is_letters_in_a_translation_too():
+    catalog = catalog_of(("line:a", "Type <b> <i>now</i>", "<i>Jetzt</i> <b> tippen"))
+    assert said(r"Odo: Type \<b> <i>now</i> #line:a", catalog=catalog).text == "Jetzt <b> tippen"
+
+
 def test_a_released_catalog_and_save_still_play():
     data = Path(__file__).parents[1] / "data" / "rich-text-1"
     options = {"script": Script.load(data / "story.yarn"), "catalog": data / "de.po"}

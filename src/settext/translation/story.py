@@ -234,6 +234,8 @@ def translation_of(story: Story, catalog: Catalog, language: str) -> Translation
 
 def _errors_in(translation: str, unit: StoryUnit, story: Story, language: str) -> Errors:
     source, own = Source(translation), RawText(unit.text, unit.line.span)
+    if "\\<" in unit.line.span.source.text:  # So that both sides take the same tags for letters.
+        own = own._replace(original=own)
     raw = RawText(translation, Span(source), original=own)
     try:
         check_markup(raw, language)

@@ -252,7 +252,9 @@ class _Scanner:
             return None
         if self.open_tags and self.open_tags[-1].name == "<noparse>":
             return tag if tag["closes"] and name == "noparse" else None
-        # A writer who escapes the bracket means the letters.
+        # A writer who escapes the bracket means the letters. A catalog does not show the escape.
+        if self.raw.original:
+            return None if f"\\{tag[0][:-1]}" in self.raw.original.span.source.text else tag
         in_file = self.raw.span_at(start)
         return None if in_file.source.text.startswith("\\<", in_file.start) else tag
 
