@@ -60,6 +60,23 @@ class Editor:
         del self.texts[name]
         self.notify(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams(self.id(name)))
 
+    def findings(self, name):
+        """Return what is published for a file once all that was sent so far has been checked."""
+        self.ask(types.TEXT_DOCUMENT_HOVER, types.HoverParams(self.id("-"), types.Position(0, 0)))
+        self.client.diagnostics.pop(self.uri(name), None)
+        self.notify(types.TEXT_DOCUMENT_DID_SAVE, types.DidSaveTextDocumentParams(self.id(name)))
+        return self.published(name)
+
+    def published(self, name, is_wanted=lambda found: True):
+        async def wait():
+            while (found := self.client.diagnostics.get(self.uri(name))) is None or not is_wanted(
+                found
+            ):
+                await asyncio.sleep(0.002)
+            return list(found)
+
+        return self.run(asyncio.wait_for(wait(), 30))
+
     def position(self, name, before):
         """Return the position at which some text first stands, in UTF-16."""
         rows = self.texts[name][: self.texts[name].index(before)].split("\n")

@@ -52,7 +52,7 @@ def quotes_html(findings: Sequence[Finding], excerpts: Excerpts) -> str:
 
 def _panes(findings: Sequence[Finding], excerpts: Excerpts) -> Iterator[_Pane]:
     first, line = findings[0], excerpts.line(findings[0].place)
-    marks = [_piece_at(line, (it.place.column or 1) - 1, it.length) for it in findings]
+    marks = [piece_at(line, (it.place.column or 1) - 1, it.length) for it in findings]
     unit, source = excerpts.entry(first.place), excerpts.original(first.place)
     # A broken command is mended by copying the source's, unless that is the same.
     is_of_command = first.rule.severity is Severity.ERROR or first.rule.code in _OF_COMMANDS
@@ -89,7 +89,7 @@ def _beside_source(
     for finding, here in zip(findings, marks, strict=True):
         start = source.offset_of(finding.counterpart.place) if finding.counterpart else None
         if finding.counterpart and start is not None:
-            there = _piece_at(source.text, start, finding.counterpart.length)
+            there = piece_at(source.text, start, finding.counterpart.length)
             mine, wanted = _narrowed(line, here, source.text, there)
             ours += mine
             theirs += wanted
@@ -100,7 +100,7 @@ def _beside_source(
     yield "It belongs above this line" if is_lost else "Translation", line, ours
 
 
-def _piece_at(line: str, start: int, length: int | None) -> Range:
+def piece_at(line: str, start: int, length: int | None) -> Range:
     """With no length, take the command, marker or word that starts there."""
     if length is None:
         length = len(found[0]) if (found := _PIECE.match(line, start)) else 0

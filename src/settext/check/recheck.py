@@ -2,11 +2,11 @@
 
 What a line shows depends on the lines from which play can come to it, and on nothing else but the
 tables that commands take words from. `line_findings` gives the findings of one line, and
-`LanguageLinks` says what to build for a trial of one translated line.
+`FileCheck` those of a file. `LanguageLinks` says what to build for a trial of one translated line.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,13 +14,15 @@ from settext.check.checker import Checker, file_findings, in_reading_order, read
 from settext.check.comparing.translated_files import Comparison
 from settext.check.findings import Finding
 from settext.check.fix.fixer import excess
+from settext.check.outcome import id_at
 from settext.check.rules import RULES
 from settext.check.survey import Shown, Survey
 from settext.core.source import Key, Place, Source
+from settext.layout.box import Box
 from settext.markup.binding import Binder
 from settext.markup.setup import Setup
-from settext.script.links import link_graph
-from settext.script.script import Script
+from settext.script.links import is_led_to, link_graph
+from settext.script.script import COMMON, Script
 from settext.script.texts import texts_of
 
 Line = tuple[str, Key]
@@ -64,14 +66,11 @@ def line_findings(
         compared += comparison.untranslated(paired)[0] if paired is not None else ()
         compared = [each for each in compared if each.rule.code in config.codes]
     compared += file_findings(setup, config.codes, is_compared=bool(original))
-    together = [setup._replace(script=each) for each in scripts]
-    for rule in RULES.values():
-        if rule.in_files and rule.code in config.codes:
-            compared += (finding for _, finding in rule.in_files([setup], together))
+    compared += _among_files(setup, scripts, config.codes)
 
     checker = Checker(config, keep_boxes=True)
     # A line too many has no id by which play could come to it.
-    for aligned, starts in () if paired is None else _starts(setup, paired, scripts, source_of):
+    for aligned, starts in () if paired is None else _starts(setup, [paired], scripts, source_of):
         other = setup._replace(script=aligned)
         checker.check(other, (text for it in starts for text in texts_of(aligned, binder, it)))
 
@@ -80,10 +79,16 @@ def line_findings(
             yield finding, offset, _box_start(checker, finding, line)
 
 
+def _among_files(setup: Setup, scripts: Sequence[Script], codes: Container[str]) -> list[Finding]:
+    together = [setup._replace(script=each) for each in scripts]
+    rules = (it.in_files for it in RULES.values() if it.in_files and it.code in codes)
+    return [finding for in_files in rules for _, finding in in_files([setup], together)]
+
+
 def starts_to_fix(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[Line]:
     """Return the lines from which play can reach one; none if no box on those ways overflows."""
     survey = Survey(read_config(setup.script.settings).worst_case, goes_back=False)
-    ways = _starts(setup, line_id, scripts, lambda _: None)
+    ways = _starts(setup, [line_id], scripts)
     starts = [(setup._replace(script=script), start) for script, ids in ways for start in ids]
     if any(excess(shown) for each, start in starts for shown in survey.walk_line(start, each)):
         return {(each.script.path, start) for each, start in starts}
@@ -91,9 +96,12 @@ def starts_to_fix(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[
 
 
 def _starts(
-    setup: Setup, line_id: Key, scripts: Sequence[Script], source_of: SourceOf
+    setup: Setup,
+    ids: Iterable[Key],
+    scripts: Sequence[Script],
+    source_of: SourceOf = lambda _: None,
 ) -> Iterator[tuple[Script, list[Key]]]:
-    """Yield the lines from which play can reach one. A translation's have their source's ids."""
+    """Yield the lines from which play can reach some. A translation's have their source's ids."""
     script, binder = setup.script, setup.binder
 
     def align(each: Script) -> Script:
@@ -106,8 +114,8 @@ def _starts(
     own = align(script).beside(shifted) if shifted else align(script)
     if script.path in shifted:  # The maps say in which roles its lines are shown.
         own = own.beside({path: each.beside(shifted) for path, each in by_path.items()})
-    target = own.source(line_id)
-    near = _lines_reaching([target], own, binder)
+    targets = list(map(own.source, ids))
+    near = _lines_reaching(targets, own, binder)
     # Another file names them by the same ids, whether it is aligned and reads the drafts or not.
     named = [script.source(each) for each in near if each in script]
     for other in scripts:
@@ -115,7 +123,7 @@ def _starts(
             yield own, near
         elif script.folder and (len(named) < len(near) or _lines_reaching(named, other, binder)):
             joined = align(other).beside(by_path)
-            yield joined, _lines_reaching([target], joined, binder)
+            yield joined, _lines_reaching(targets, joined, binder)
 
 
 def _offset(place: Place, line: Source, script: Script) -> int | None:
@@ -137,6 +145,74 @@ def _box_start(checker: Checker, finding: Finding, line: Source) -> Source | Non
     runs = box.lines[0].passage.runs if box and box.lines else ()
     start = next((run.span.source for run in runs if run.text), None)
     return start if start and start[1:3] != line[1:3] else None
+
+
+# One file, for the language server
+
+
+class FileCheck:
+    """All that `check` finds in one file among `scripts`. It keeps what holds of `earlier`."""
+
+    def __init__(
+        self, setup: Setup, scripts: Sequence[Script], earlier: "FileCheck | None" = None
+    ) -> None:
+        script, binder, config = setup.script, setup.binder, read_config(setup.script.settings)
+        self._scripts = {it.path: it for it in scripts if script.folder or it is script}
+        self._lines = {path: _lines_of(it) for path, it in self._scripts.items()}
+        stale = self._affected(setup, earlier) if earlier else None
+        ids = [it for it in script if stale is None or it in stale]
+        checker = Checker(config)
+        for other, starts in _starts(setup, ids, scripts) if ids else ():
+            texts = (text for it in starts for text in texts_of(other, binder, it))
+            checker.check(setup._replace(script=other), texts)
+        fresh = [it for it in checker.findings() if it.place.path == script.path]
+        if earlier and stale is not None:
+            fresh = [it for it in fresh if id_at(script, it.place) in stale]
+            fresh += (it for it in earlier._in_lines if id_at(script, it.place) not in stale)
+        self._in_lines: list[Finding] = fresh
+        whole = [*file_findings(setup, config.codes, is_compared=False)]
+        whole += _among_files(setup, scripts, config.codes)
+        self.findings = in_reading_order([*unexplained(fresh, whole), *whole])
+
+    def _affected(self, setup: Setup, earlier: "FileCheck") -> set[Key | None] | None:
+        """Return the ids that an edited line leads to, or follows; None if it may be any."""
+        script, before, changed = setup.script, earlier._lines, set[Source]()
+        if before.keys() != self._lines.keys():
+            return None
+        for path, lines in self._lines.items():
+            if lines is not before[path]:
+                other = self._scripts[path]
+                # Commands take words from the other tables, and no link says so.
+                if path != script.path and other.is_table and other is not other.table(COMMON):
+                    return None
+                changed |= lines ^ before[path]
+        near = set(changed)
+        for scripts in (earlier._scripts, self._scripts) if changed else ():
+            for path in scripts if script.is_table else {script.path, *(it.path for it in changed)}:
+                graph = link_graph(scripts[path], setup.binder)
+                near.update(graph.reached_from(graph.reaching(changed)))
+        return {id_at(script, it.place()) for it in near if it.path == script.path}
+
+
+def _lines_of(script: Script) -> frozenset[Source]:
+    return script.derived(_lines_of, lambda: frozenset(map(script.source, script)))
+
+
+def shown_lines(setup: Setup, ids: Sequence[Key]) -> Iterator[list[Box]]:
+    """Yield the boxes that have words of some lines, on the first way into each that play takes."""
+    script, binder = setup.script, setup.binder
+    survey = Survey(read_config(script.settings).worst_case, goes_back=False)
+    survey.walks.carries_text = True
+    starts, wanted = _lines_reaching(map(script.source, ids), script, binder), set(ids)
+    seen = set[object]()
+    for start in sorted(starts, key=lambda it: is_led_to(script.source(it), script, binder)):
+        for shown in survey.walk_line(start, setup):
+            spans = (it.span for it in shown.passage.runs if it.text and not it.span.pinned)
+            own = (it for it in spans if it.source.path == script.path)
+            words = {it.place[:3] for it in own if script.id_of(it.source) in wanted}
+            if words - seen:
+                seen |= words
+                yield shown.pages
 
 
 # One translated line, for a trial build

@@ -137,6 +137,8 @@ class Walks:
         self.waiting: list[tuple[Walker, object]] = []
         """Those that have yet to run, each with its answer to the prompt that it stands at."""
         self.faults: list[SetTextError] = []
+        self.carries_text = False
+        """Whether a box is taken along to the next line even under rules that cannot overflow."""
         self.tokens: dict[tuple[str, LineRef], tuple[Source, list[Token]]] = {}
         self.jumps: dict[Place, tuple[Place, Place]] = {}
         """For each line that always goes on to another: that line, and the command that says so."""
@@ -234,8 +236,10 @@ class Walker(Guide):
     def _fill(self) -> Fill | None:
         """Return how full the box is, or None if there is no use in carrying its text on."""
         draft, area = self.stage.writer.draft, self.area
-        if not area.typesetter.can_overflow or len(draft.runs) + len(draft.marks) > MOST_CARRIED:
+        if len(draft.runs) + len(draft.marks) > MOST_CARRIED:
             return None
+        if not area.typesetter.can_overflow:
+            return Fill(letters=min(draft.length, 1)) if self.walks.carries_text else None
         measured, runs, fill = self._measured
         if draft is measured and (fill is None or runs == len(draft.runs)):
             return fill

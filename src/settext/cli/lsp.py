@@ -4,10 +4,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from importlib import import_module
+from typing import BinaryIO
 
 from settext.cli.output import require
 
-_FEATURES: tuple[str, ...] = ("server", "completion")
+_FEATURES: tuple[str, ...] = ("boxes", "diagnostics", "completion")
 """Each of these modules of `settext.lsp` registers its requests when it is imported."""
 
 
@@ -17,11 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("pygls", "lsp", "the language server")
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
+        serve(sys.stdin.buffer, output)
+    return 0
+
+
+def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     from settext.lsp.server import server
 
     for name in _FEATURES:
         import_module(f"settext.lsp.{name}")
-    protocol = open(sys.stdout.fileno(), "wb", closefd=False)  # noqa: SIM115 (pygls closes it)
-    with redirect_stdout(sys.stderr):
-        server.start_io(stdout=protocol)
-    return 0
+    server.start_io(requests, answers)

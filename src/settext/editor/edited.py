@@ -33,9 +33,8 @@ from settext.project.document.interface import (
     DocumentScope,
     EntryLink,
     Playable,
-    given_options,
+    fitted,
 )
-from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import RULE_SETS, DialogueOptions
 from settext.script.script import Script
 from settext.script.settings import Settings
@@ -365,14 +364,8 @@ class EditedUnit(Edited):
         if self._is_gone:
             return [original | {"message": "The source no longer has these words."}]
 
-        def fit(setup: Setup) -> Setup:
-            script = Script()
-            script.settings, script.folder = setup.script.settings, setup.script.folder
-            blank = Dialogue("", **given_options(setup._replace(script=script)))
-            return setup._replace(area=painter.fitted(blank)._player.setup.area)
-
         def boxes(catalog: PairedCatalog | None) -> Iterator[Json]:
-            for view in source.views(self.id, catalog, state, fit):
+            for view in source.views(self.id, catalog, state, lambda it: fitted(it, painter)):
                 image = draw_view(view, painter, _CLEAR)
                 if view.box.hidden and (drawn := image.getbbox()):  # Its area would stay empty.
                     image = image.crop((0, drawn[1] - _EDGE, image.width, drawn[3] + _EDGE))

@@ -4,6 +4,7 @@ A feature is a function under `@feature(METHOD)`, in a module that `cli/lsp.py` 
 the `cursor` or the `document` of a request, and turns places into ranges with `range_at`.
 """
 
+import asyncio
 import re
 from bisect import bisect_right
 from collections.abc import Callable
@@ -24,6 +25,7 @@ from settext.project.document.interface import Document
 
 _Params = TypeVar("_Params")
 _Result = TypeVar("_Result")
+_POLL_SECONDS = 1
 _BYTE_ORDER_MARK = "\ufeff"
 
 # Whole texts, since pygls would apply a partial change by other line ends than the editor's.
@@ -54,8 +56,7 @@ def feature(
     def register(answer: Callable[[_Params], _Result]) -> Callable[[_Params], _Result]:
         @wraps(answer)
         def current(params: _Params) -> _Result | None:
-            if workspace.refresh():
-                _tell(None)
+            _look_at_disk()
             with suppress(SetTextError), workspace.watch.listening():
                 return answer(params)
             return None
@@ -64,12 +65,6 @@ def feature(
         return answer
 
     return register
-
-
-def _tell(path: Path | None) -> None:
-    with workspace.watch.listening():
-        for listener in on_change:
-            listener(path)
 
 
 def path_of(uri: str) -> Path:
@@ -100,12 +95,17 @@ def cursor(uri: str, position: types.Position) -> Cursor | None:
         at += 1
     line = bisect_right(lines, at := max(at, lines[0]))
     place = Place(str(path), line, at - lines[line - 1] + 1)
-    row = text[lines[line - 1] : lines[line] if line < len(lines) else None].rstrip("\r\n")
-    found = document(uri)
+    row, found = row_at(place), document(uri)
     entry = found.entry_at(place) if found else None
     if found and entry and found.entries[entry[0]].offset_of(place) is not None:
         return Cursor(place, row, found, *entry)
     return Cursor(place, row, found, None, 0)
+
+
+def row_at(place: Place) -> str:
+    text, _, lines = _text_of(Path(place.path))
+    start, end, *_ = *lines[(place.line or 1) - 1 :][:2], len(text), len(text)
+    return text[start:end].rstrip("\r\n")
 
 
 def range_at(place: Place, length: int = 0) -> types.Range:
@@ -144,33 +144,37 @@ def _line_starts(text: str, ends_at_lone_return: bool) -> tuple[list[int], list[
     return [0, *rows], [int(text.startswith(_BYTE_ORDER_MARK)), *lines]
 
 
+# Following the editor and the disk
+
+
 @server.feature(types.INITIALIZED)
+def _poll(params: Any = None) -> None:
+    """Not every editor can watch files, and none knows which fonts and themes were read."""
+    asyncio.get_running_loop().call_later(_POLL_SECONDS, _poll)
+    _look_at_disk()
+
+
 @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-def _note_folders(params: Any) -> None:
+@server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+def _look_at_disk(params: Any = None) -> None:
     roots = [each.uri for each in server.workspace.folders.values()] or [server.workspace.root_uri]
-    workspace.folders = [path_of(each) for each in roots if each]
+    if workspace.refresh([path_of(each) for each in roots if each]):
+        for each in server.workspace.text_documents.values():  # New settings may list a script.
+            workspace.put(path_of(each.uri), each.source.removeprefix(_BYTE_ORDER_MARK))
+        for listener in on_change:
+            listener(None)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-def _edited(params: Any) -> None:
-    uri = params.text_document.uri
-    _uris[path_of(uri)] = uri
-    _put(
-        path_of(uri), server.workspace.get_text_document(uri).source.removeprefix(_BYTE_ORDER_MARK)
-    )
-
-
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
-def _closed(params: types.DidCloseTextDocumentParams) -> None:
-    _put(path_of(params.text_document.uri), None)
-
-
-def _put(path: Path, text: str | None) -> None:
-    was_script = path in workspace.texts
-    workspace.put(path, text)
-    if workspace.refresh():
-        _tell(None)
-    elif was_script or path in workspace.texts:
-        _tell(path)
+def _edited(params: Any) -> None:
+    path, text = path_of(uri := params.text_document.uri), None
+    if not isinstance(params, types.DidCloseTextDocumentParams):
+        text = server.workspace.get_text_document(uri).source.removeprefix(_BYTE_ORDER_MARK)
+    _uris[path] = uri
+    is_script = workspace.put(path, text)
+    _look_at_disk()
+    for listener in on_change if is_script else ():
+        listener(path)

@@ -19,30 +19,31 @@ from settext.yarn.parser import parse
 
 class Workspace:
     def __init__(self) -> None:
-        self.folders: list[Path] = []
-        """Those that the editor has open."""
         self.texts: dict[Path, str] = {}
         """Of the open scripts. One stays a script until it is closed, whatever is typed."""
         self.watch = Watch()
+        self._folders: list[Path] = []
         self._searched: dict[tuple[Path, ...], Project] = {}
         self._saved: dict[Path, Project] = {}
         self._edited: dict[Project, Project] = {}
         self._documents: dict[Path, Document] = {}
 
-    def put(self, path: Path, text: str | None) -> None:
-        """Take what a file holds in the editor, or None once it is closed."""
+    def put(self, path: Path, text: str | None) -> bool:
+        """Take a file's text in the editor, or None once it is closed. Say if it is a script."""
+        with self.watch.listening():
+            if not (path in self.texts or (text is not None and is_script(path, text))):
+                return False
         if text is None:
-            self.texts.pop(path, None)
-        elif path in self.texts or (path.name and is_script(path, text)):
-            self.texts[path] = text
+            del self.texts[path]
         else:
-            return
+            self.texts[path] = text
         self._edited, self._documents = {}, {}
+        return True
 
-    def refresh(self) -> bool:
-        """Forget all that was read if the disk has changed, and say whether it has."""
-        if has_changed := self.watch.has_changed():
-            self.watch, self._searched, self._saved = Watch(), {}, {}
+    def refresh(self, folders: list[Path]) -> bool:
+        """Forget all that was read if the disk or the editor's folders have changed, and say so."""
+        if has_changed := self.watch.has_changed() or folders != self._folders:
+            self.watch, self._folders, self._searched, self._saved = Watch(), folders, {}, {}
             self._edited, self._documents = {}, {}
         return has_changed
 
@@ -72,11 +73,14 @@ class Workspace:
             if top and path in self._search(top).script_files:
                 return self._search(top)
             return self._search(top, path) if top else alone
+        (story := alone.files_of_story(path)).note_folders()
+        if story.has_project:
+            return self._search(*story.files)
         # Without a Yarn project, the story is the widest folder in which no title comes twice.
-        for folder in () if alone.files_of_story(path).has_project else self._folders_around(path):
+        for folder in self._folders_around(path):
             with suppress(SetTextError):
                 project = self._search(folder)
-                if (story := project.story_of.get(path)) and not _repeats_title(project, story):
+                if (wide := project.story_of.get(path)) and not _repeats_title(project, wide):
                     return project
         return alone
 
@@ -86,7 +90,7 @@ class Workspace:
         if path.suffix.lower() != ".yarn" and (language := folder_around(path, settings.base)):
             tops = [language.path]
         else:
-            tops = [*self.folders, *([Path(settings.path).parent] if settings.path else [])]
+            tops = [*self._folders, *([Path(settings.path).parent] if settings.path else [])]
         tops = list(map(real_path, tops))
         home, inside = real_path(os.path.expanduser("~")), list[Path]()
         for folder in path.parents:

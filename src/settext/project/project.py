@@ -9,6 +9,7 @@ rules, and for a translation, the settings and the slot of the place where it go
 """
 
 import os
+import re
 from collections.abc import Collection, Container, Iterable, Mapping
 from copy import copy
 from functools import cached_property
@@ -26,6 +27,7 @@ from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.recognition import has_script_name, holds_commands
 from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
+from settext.yarn.faults import Speller
 
 # The Yarn parser is imported where it is needed, to keep it out of start-up.
 if TYPE_CHECKING:
@@ -165,8 +167,10 @@ class Project:
 
 def is_script(path: Path, text: str) -> bool:
     """Say whether a file that an editor has open, with this text, is one of dialogue."""
-    if path.suffix.lower() == ".yarn":
-        return True
+    if path.suffix.lower() == ".yarn" or not path.name:
+        return bool(path.name)
+    speller = Speller(COMMANDS)  # A new file's only command may be the misspelt one.
+    text = re.sub(r"(?<=\|)\w{4,}", lambda word: speller.nearest(word[0]) or word[0], text)
     try:
         return ScriptFinder(Loader(), ()).would_find(path, text)
     except FileError:  # Its settings cannot be read, which its findings will say.

@@ -11,13 +11,15 @@ of several. In both, a `state` is a list of assignments, as `--set` takes them.
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self, cast
+from typing import Any, NamedTuple, Protocol, Self, cast
 
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.core.matching import MatchItem, Verdict, match, unknown
 from settext.core.source import Place, Source
 from settext.draw.context import View
+from settext.draw.painter import Painter
+from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.project.building import Progress
 from settext.project.symbols import Symbol
@@ -183,6 +185,9 @@ class Document(Protocol):
     def findings(self, id: str) -> Iterator[EntryFinding]:
         """Yield what `check` finds in an entry, in reading order."""
 
+    def all_findings(self, earlier: "Document | None" = None) -> list[Finding]:
+        """Return those of the whole file. `earlier` is this one before an edit, to save work."""
+
     def fixed(self, id: str) -> str | None:
         """Return the entry as `fix` would write it, if that is otherwise."""
         return None
@@ -222,6 +227,9 @@ class Document(Protocol):
 
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
         """Return the entry, or each field of a row that shows."""
+
+    def boxes_in(self, rows: range, setup: Setup) -> Iterator[list[Box]]:
+        """Yield the boxes of each passage with words in some lines of the file, on any branch."""
 
     def remark_on_play(self, id: str, state: Sequence[str]) -> str | None:
         """Say how playing an entry here differs from coming to it in the game."""
@@ -354,3 +362,11 @@ class CatalogSource(Protocol):
 def given_options(setup: Setup) -> DialogueOptions:
     """Return the options that make a dialogue with a setup's script, as that shows it."""
     return cast(DialogueOptions, {**setup.given, "script": setup.script})
+
+
+def fitted(setup: Setup, painter: Painter[Any]) -> Setup:
+    """Return a setup with the text area that a painter's theme gives it."""
+    script = Script()
+    script.settings, script.folder = setup.script.settings, setup.script.folder
+    blank = Dialogue("", **given_options(setup._replace(script=script)))
+    return setup._replace(area=painter.fitted(blank)._player.setup.area)

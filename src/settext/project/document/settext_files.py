@@ -23,10 +23,12 @@ from settext.check.fix.fixer import Obstacle, fixed_line
 from settext.check.outcome import Outcome
 from settext.check.recheck import (
     AffectedLines,
+    FileCheck,
     LanguageLinks,
     Line,
     comparison_of,
     line_findings,
+    shown_lines,
     starts_to_fix,
 )
 from settext.core.errors import SetTextError
@@ -116,6 +118,7 @@ class SetTextDocument(Document):
         self._script, self.scope, self._edits = script, scope, edits
         self.path, self.settings = script.path, script.settings
         self.multiline = script.is_toml or not os.path.isfile(script.path)
+        self._check: FileCheck | None = None
         self._fix = cache(self._with_breaks)
 
     @property
@@ -195,6 +198,11 @@ class SetTextDocument(Document):
         for finding, offset, start in found:
             advised = finding._replace(tool_advice=self._advice(id, finding))
             yield EntryFinding(advised, offset, start and self._link("", start))
+
+    def all_findings(self, earlier: Document | None = None) -> list[Finding]:
+        before = earlier._check if isinstance(earlier, SetTextDocument) else None
+        self._check = self._check or FileCheck(self._guarding, self._scripts, before)
+        return self._check.findings
 
     def _advice(self, id: str, finding: Finding) -> str:
         """An overflow's own advice is to run `fix`, which may be of no use."""
@@ -285,6 +293,11 @@ class SetTextDocument(Document):
 
         texts = shown_texts(script, self.setup.binder, as_key(id))
         return [Playable(field_name(text), partial(start, text)) for text in texts]
+
+    def boxes_in(self, rows: range, setup: Setup) -> Iterator[list[Box]]:
+        above = (it for it in self.entries.values() if it.line < rows.stop)
+        within = (it for it in above if it.line + it.quoted.count("\n") >= rows.start)
+        return shown_lines(setup, list(map(self.script.id_of, within)))
 
     def require_state(self, state: Sequence[str]) -> None:
         state_from(state)

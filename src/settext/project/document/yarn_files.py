@@ -15,10 +15,11 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
-from settext.check.checker import read_config
+from settext.check.checker import in_reading_order, read_config
 from settext.check.comparing.entries import entry_findings, story_findings
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
+from settext.check.rules.voice import missing_clips
 from settext.check.story_checker import check_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
@@ -171,11 +172,18 @@ class YarnDocument(Document):
         return MatchItem(text, words=frozenset(body.split()) - {"==="}, shape=headers)
 
     def findings(self, id: str) -> Iterator[EntryFinding]:
-        script, codes = self.script, read_config(self.settings).codes
-        found = dict.fromkeys(check_story(script, self.setup))
-        for finding in sorted(found, key=lambda each: each.reading_order):
-            if finding.rule.code in codes and self._holds(id, finding.place):
+        for finding in self.all_findings():
+            if self._holds(id, finding.place):
                 yield EntryFinding(finding, self.entries[id].offset_of(finding.place) or 0)
+
+    def all_findings(self, earlier: Document | None = None) -> list[Finding]:
+        script, setup, codes = self.script, self.setup, read_config(self.settings).codes
+        found = script.derived(
+            repr(self.scope.options),
+            lambda: dict.fromkeys([*check_story(script, setup), *missing_clips(setup)]),
+        )
+        own = (it for it in found if it.place.path == self.path)
+        return in_reading_order(it for it in own if it.rule.code in codes)
 
     def _holds(self, id: str, place: Place) -> bool:
         down = (place.line or 0) - self.entries[id].line
@@ -228,6 +236,23 @@ class YarnDocument(Document):
             return Dialogue(script[nodes[0].name], state=values, seed=0, **options)
 
         return [Playable("", start)]
+
+    def boxes_in(self, rows: range, setup: Setup) -> Iterator[list[Box]]:
+        story = self.script.story
+        evaluator = evaluator_for(story, ())
+        statements = list(tree.statements_of(story.nodes.values()))
+        options = {
+            it.line.id for at in statements if isinstance(at, tree.Options) for it in at.items
+        }
+        for line in statements:
+            is_here = line.span.source.path == self.path and line.span.place.line in rows
+            if is_here and isinstance(line, tree.Line):
+                role = Role.LABEL if line.id in options else Role.BOX
+                with suppress(SetTextError):  # Its findings name the fault.
+                    with warnings.catch_warnings(action="ignore", category=MarkupWarning):
+                        said = Say(line, tuple(map(evaluator.value, line.values)))
+                        passage = passage_of(said, setup, role)
+                    yield layout(passage, setup.area_for(role))
 
     def remark_on_play(self, id: str, state: Sequence[str]) -> str | None:
         script, emptied = self._runnable(id)

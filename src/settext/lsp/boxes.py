@@ -1,0 +1,100 @@
+"""Shows where text will break: as marks in the editor's line, and as boxes under the pointer."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+
+from lsprotocol import types
+
+from settext.core.errors import SetTextError, printable
+from settext.core.source import Place, Span
+from settext.draw.pictures import ImagePainter
+from settext.draw.theme import Theme
+from settext.layout.box import Box
+from settext.lsp.completion import help_at
+from settext.lsp.server import cursor, document, feature, on_change, range_at, server
+from settext.project.document.interface import Document, fitted
+from settext.project.project import heading
+
+_LINE_MARK, _BOX_MARK = "↵", "▼"
+
+
+@lru_cache(maxsize=4)
+def _painter(theme: str | None) -> ImagePainter:
+    return ImagePainter(Theme.load(theme) if theme else None)
+
+
+def _changed(edited: object) -> None:
+    """An editor asks again after a key, but knows nothing of a new theme or width."""
+    if edited is None:
+        _painter.cache_clear()
+        can = server.client_capabilities.workspace
+        if can and can.inlay_hint and can.inlay_hint.refresh_support:
+            server.workspace_inlay_hint_refresh(None)
+
+
+on_change.append(_changed)
+
+
+def _passages(script: Document, rows: range) -> Iterator[list[Box]]:
+    return script.boxes_in(rows, fitted(script.setup, _painter(script.settings.theme)))
+
+
+@feature(types.TEXT_DOCUMENT_INLAY_HINT)
+def break_marks(params: types.InlayHintParams) -> list[types.InlayHint]:
+    if not (script := document(params.text_document.uri)):
+        return []
+    rows = range(params.range.start.line + 1, params.range.end.line + 2)
+    marks, seen = [], set[Place]()
+    for boxes in _passages(script, rows):
+        # Where several ways lead into the same words, only the first one's breaks are marked.
+        marks += [it for it in _breaks(boxes) if it[0] not in seen]
+        runs = (run for box in boxes for line in box.lines for run in line.runs)
+        seen.update(_place(run.span.shifted(at)) for run in runs for at in range(len(run.text)))
+    return [
+        types.InlayHint(range_at(place).start, mark)
+        for place, mark in sorted(dict(marks).items())
+        if place.path == script.path and place.line in rows
+    ]
+
+
+def _place(span: Span) -> Place:
+    """A common line has another id when a map leads to it."""
+    return Place(*span.place[:3])
+
+
+def _breaks(boxes: list[Box]) -> Iterator[tuple[Place, str]]:
+    """Yield the first letter of each line that the rules begin. The writer's own breaks show."""
+    lines = [(line, box) for box in boxes for line in box.lines]
+    for (above, box_above), (line, box) in pairwise(lines):
+        is_written = "\n" in line.passage.content[above.start : line.start]
+        if line.text and (box is not box_above or not is_written):
+            first = next(line.passage.runs_between(line.start, line.end))
+            yield _place(first.span), _LINE_MARK if box is box_above else _BOX_MARK
+
+
+@feature(types.TEXT_DOCUMENT_HOVER)
+def hover(params: types.HoverParams) -> types.Hover | None:
+    if not (at := cursor(params.text_document.uri, params.position)):
+        return None
+    parts = [text] if (text := help_at(at)) else []
+    if at.document and (row := at.place.line):
+        with suppress(SetTextError):  # The help needs no theme or font.
+            passages = _passages(at.document, range(row, row + 1))
+            if boxes := [_markdown(box) for each in passages for box in each if not box.is_empty]:
+                parts.append("\n\n".join([*boxes, heading(at.document.setup)]))
+    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n---\n\n".join(parts))
+    return types.Hover(content) if parts else None
+
+
+def _markdown(box: Box) -> str:
+    """A fence longer than any in the text keeps it all text."""
+    rows = [f"{box.look.speaker_name}:"] if box.look.speaker_name else []
+    for line in box.lines:
+        wide, tall = bool(box.excess_width(line)), bool(box.excess_height(line))
+        rows.append(f"│ {line.text}{'  ← too wide' * wide}{'  ← below the box' * tall}")
+    text = printable("\n".join(rows).replace("\ufffc", "◆"))
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return f"{fence}text\n{text}\n{fence}"

@@ -1,0 +1,201 @@
+import random
+import sys
+
+import pytest
+from lsprotocol import types
+
+from settext.project.document import document_of
+from settext.project.project import Project
+
+LONG = "word " * 60 + "end."
+
+
+def node(body, title="Start"):
+    return f"title: {title}\n---\n{body}\n===\n"
+
+
+def marked(editor, name):
+    return [(it.code, editor.text_in(name, it.range)) for it in editor.findings(name)]
+
+
+def fixes(editor, name):
+    whole = types.Range(types.Position(0, 0), types.Position(99, 0))
+    params = types.CodeActionParams(editor.id(name), whole, types.CodeActionContext([]))
+    actions = editor.ask(types.TEXT_DOCUMENT_CODE_ACTION, params)
+    return [editor.edited(name, it.edit.changes[editor.uri(name)]) for it in actions]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", f"One|next|two|colr,1|\n{LONG}|goto,9|\n|color,x|☃|next|\n"),
+        ("a.toml", 'start = "One|next||goto,shpo||next|"\nshop = "|checkflag,met,start|Hi|wavy"\n'),
+        ("a.yarn", node("<<set $a to>>\nHi [b\n<<jump Nowhere>>\n{$gold}")),
+    ],
+)
+def test_findings_are_those_of_check(editor, cli, name, text):
+    editor.open(name, "|next|" if name == "a.txt" else 'start = ""')
+    editor.type(name, text)
+    found = editor.findings(name)
+    editor.write(name, text)
+    expected = cli("check", name, "--json").json
+    assert len(expected) > 1
+    severities = {1: "error", 2: "warning", 3: "note"}
+    assert [(it.range.start, it.code, severities[it.severity], it.message) for it in found] == [
+        (
+            types.Position(it["line"] - 1, it["column"] - 1),
+            it["code"],
+            it["severity"],
+            f"{it['message']}\n{it['advice']}",
+        )
+        for it in expected
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code", "piece"),
+    [
+        ("a.txt", "\ufeff😀日本|colr,1||next||next|\r\n", "unknown-command", "|colr,1|"),
+        ("a.txt", "A|next|\u2028\f|next|\r\n😀|colr,1|\r\n", "unknown-command", "|colr,1|"),
+        ("a.toml", 'start = "\\u00e9\\"😀|colr,\\u0031|"', "unknown-command", "|colr,\\u0031|"),
+        ("a.toml", 'start = """\r\nA\\\r\n  b\r\n😀|colr,1|"""', "unknown-command", "|colr,1|"),
+        ("a.yarn", "\ufeff" + node("😀日 {$gold +}").replace("\n", "\r\n"), "yarn-syntax", "}"),
+    ],
+)
+def test_ranges_count_as_the_editor_does(editor, name, text, code, piece):
+    editor.open(name, text)
+    assert (code, piece) in marked(editor, name)
+
+
+def test_toml_that_does_not_parse_says_where_and_recovers(editor):
+    editor.open("a.toml", 'start = "Hi"\n')
+    editor.type("a.toml", 'start = "Hi"\nshop = "open\n')
+    [fault] = editor.findings("a.toml")
+    assert fault.range.start.line == 1 and "not valid TOML" in fault.message
+    editor.type("a.toml", 'start = "Hi|colr|"\n')
+    assert marked(editor, "a.toml") == [("unknown-command", "|colr|")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        ("new.txt", "Hi|colr,1|", "unknown-command"),
+        ("no/folder/new.yarn", node("<<jump Nowhere>>"), "missing-node"),
+    ],
+)
+def test_a_file_that_is_not_on_disk(editor, name, text, code):
+    editor.type(name, text)
+    assert [it.code for it in editor.findings(name)] == [code]
+    editor.close(name)
+    assert editor.published(name, lambda found: not found) == []
+
+
+def test_other_files_are_ignored(editor):
+    others = ["README.txt", "requirements.txt", "pyproject.toml", "notes.txt"]
+    for name in others:
+        editor.open(name, "a | b" if name == "notes.txt" else 'start = "|next||colr||next|"')
+    editor.open("a.txt", "|next|")
+    editor.findings("a.txt")
+    assert not {*map(editor.uri, others)} & editor.client.diagnostics.keys()
+    editor.write("settext.toml", 'scripts = ["notes.txt"]')
+    assert marked(editor, "notes.txt") == [("unclosed-command", "|")]
+
+
+def test_settings_are_followed_on_disk(editor):
+    editor.open("a.txt", "Hi|next||colr|there|next|")
+    assert editor.findings("a.txt")
+    editor.write("settext.toml", '[check]\nignore = ["unknown-command"]')
+    assert editor.published("a.txt", lambda found: not found) == []  # With no word from the editor.
+    editor.write("settext.toml", "[check")
+    [fault] = editor.findings("a.txt")
+    assert "settext.toml" in fault.message and "not valid TOML" in fault.message
+
+
+def test_a_story_follows_its_other_files(editor):
+    editor.write("act2/b.yarn", node("Hi", "Mill"))
+    editor.open("act1/a.yarn", node("<<jump Mill>>"))
+    assert marked(editor, "act1/a.yarn") == []
+    editor.type("act2/b.yarn", node("Hi", "Pond"))
+    assert [it.code for it in editor.published("act1/a.yarn", bool)] == ["missing-node"]
+    editor.close("act2/b.yarn")
+    assert marked(editor, "act1/a.yarn") == []
+    (editor.folder / "act2/b.yarn").rename(editor.folder / "act2/b.old")
+    assert [it.code for it in editor.findings("act1/a.yarn")] == ["missing-node"]
+
+
+def test_stories_that_repeat_a_title_are_kept_apart(editor):
+    editor.write("two/b.yarn", node("Hi"))
+    editor.open("one/a.yarn", node("Hi"))
+    editor.open("two/b.yarn")
+    assert editor.findings("one/a.yarn") == editor.findings("two/b.yarn") == []
+
+
+def test_an_edit_in_a_map_shows_in_the_common_lines(editor, game_folder):
+    common, mill = "Data/Dialogues0/CommonDialogue.txt", "Data/Dialogues0/Maps/Mill.txt"
+    editor.open(common, "One|line|two.\n")
+    editor.open(mill, "Hi.|next||goto,-1|\n")
+    assert editor.findings(common) == []
+    editor.type(mill, "A|line|b|line|c|goto,-1,keep|\n")
+    assert [it.code for it in editor.published(common, bool)] == ["too-tall"]
+
+
+def test_rechecking_finds_what_a_whole_check_does(game_folder):
+    pieces = ["word ", LONG[:70], "|line|", "|next|", "|colr|", "|menu,0|", "|size,2|"]
+    pieces += [f"|goto,{id}{keep}|" for id in (-2, -1, 0, 1, 2, 3) for keep in ("", ",keep")]
+    pieces += ["|call,-1|", "|call,2|", "|prompt,map,0.5,2,1,-2,@A,@B|"]
+    chance, saved = random.Random(3), Project([game_folder])
+    paths = [game_folder / f"{it}.txt" for it in ("CommonDialogue", "Maps/Mill", "MenuText")]
+    lines, earlier, seen = {path: ["word"] * 4 for path in paths}, {}, set()
+    for _ in range(60):
+        edited, at = lines[chance.choice(paths[:2] * 3 + paths)], chance.randrange(4)
+        new = "".join(chance.choices(pieces, k=3))
+        edited[at : at + (chance.random() < 0.9)] = [new]
+        project = saved.with_unsaved({path: "\n".join(it) for path, it in lines.items()})
+        for path in paths[:2]:
+            document = document_of(project, path)
+            found, earlier[path] = document.all_findings(earlier.get(path)), document
+            whole = document_of(project, path).all_findings()
+            assert [it.reading_order for it in found] == [it.reading_order for it in whole]
+            seen |= {it.rule.code for it in found}
+    assert {"too-tall", "unknown-command"} <= seen
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "slip", "meant"),
+    [
+        ("a.txt", "😀colr|next||Colr,1|A|next|", "Colr", "color"),
+        ("a.toml", 'start = "shpo\\n|goto,shpo|"\nshop = ""', ",shpo", ",shop"),
+        ("a.toml", 'start = "|flag,met,true||checkflag,mett,start|"', "mett", "met"),
+        ("a.yarn", node("<<jump Strat>>"), "Strat", "Start"),
+        ("a.yarn", node("<<jmup Start>>"), "jmup", "jump"),
+        ("a.yarn", node("<<declare $golden = 1>>\n😀 {$goldne}"), "$goldne", "$golden"),
+    ],
+)
+def test_did_you_mean_is_a_quick_fix(editor, name, text, slip, meant):
+    editor.open(name, text)
+    assert fixes(editor, name) == [text.replace(slip, meant)]
+
+
+def test_the_breaks_of_fix_are_a_quick_fix(editor, cli):
+    editor.open("a.txt", f"Hi|next|\r\n{LONG}\r\n")
+    [fixed] = fixes(editor, "a.txt")
+    cli("fix", "a.txt", "--write")
+    assert fixed == (editor.folder / "a.txt").read_bytes().decode() != editor.texts["a.txt"]
+
+
+def test_the_home_folder_is_not_searched(tmp_path, monkeypatch):
+    from settext.lsp.workspace import Workspace
+
+    (tmp_path / "deep").mkdir()
+    for name, title in (("a.yarn", "A"), ("deep/b.yarn", "B")):
+        (tmp_path / name).write_text(node("Hi", title))
+    for home, files in ((tmp_path, 1), (tmp_path / "elsewhere", 1), ("/nobody", 2)):
+        monkeypatch.setenv("HOME", str(home))
+        (workspace := Workspace()).refresh([tmp_path])
+        assert len(workspace.project(tmp_path / "a.yarn").files) == files
+
+
+def test_without_pygls_it_says_what_to_install(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygls", None)
+    result = cli("lsp")
+    assert (result.status, result.out) == (2, "") and "settext[lsp]" in result.err
