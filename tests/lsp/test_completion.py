@@ -5,6 +5,7 @@ import json
 import pytest
 from lsprotocol import types
 
+from settext.bugfables.names import speaker_name
 from settext.markup.commands import COMMANDS
 
 THEME = """
@@ -161,6 +162,9 @@ def test_a_line_file_has_the_commands_of_the_game_by_default(editor, at):
     items = offered(editor, at("a.txt", "|‸"))
     assert items.keys() == COMMANDS.keys() and len(items) == 219
     assert all(f"|{name}" in it.documentation.value for name, it in items.items())
+    assert not offered(editor, at("a.txt", "|icon,‸"))
+    speakers = offered(editor, at("a.txt", "|tail,3||tail,-4||tail,‸|"))
+    assert (speakers["3"].detail, speakers["-4"].detail) == (None, speaker_name(-4))
 
 
 def test_lines_and_nodes_show_their_words(editor, at):

@@ -125,6 +125,7 @@ def _command(spec: CommandSpec, spell: Callable[..., str] = describe) -> Hint:
 
 def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) -> Iterator[Hint]:
     script, first = document.script, arguments[0].strip()
+    has_names = isinstance(document, YarnDocument) or _binder(document).dialect.names
     for form in call.forms_for(arguments) if call else ():
         it = form.parameters[form.slot(len(arguments) - 1)]
         listed = it.kind[5:-1].split("|") if it.kind.startswith("word(") else ()
@@ -136,7 +137,7 @@ def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) 
                 yield from (*_plain(VARIABLE, names), *_named(document, bank))
             case "options" if len(arguments) == 1:
                 yield from _plain("keyword", ("yesno", "map", *PROMPT_TABLES))
-                yield from _lines(script) if _binder(document).dialect.names else ()
+                yield from _lines(script) if has_names else ()
             case "options" if first in PROMPT_TABLES:
                 yield from _lines(script.table(PROMPT_TABLES[first]))
             case "line" | "called" | "bubble" | "caption" | "options":
@@ -153,7 +154,7 @@ def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) 
             case _ if it.name == "animation":
                 yield from _named(document, "expression", first)
             case _ if call and (kind := {"icon": "icon", "boxstyle": "frame"}.get(call.name)):
-                yield from _named(document, kind) if len(arguments) == 1 else ()
+                yield from _named(document, kind) if has_names and len(arguments) == 1 else ()
 
 
 def _lines(script: Script | None, are_common: bool = False) -> Iterator[Hint]:
@@ -170,8 +171,14 @@ def _used(document: Document, kind: str) -> list[str]:
 
 def _speakers(document: Document) -> Iterator[Hint]:
     cast = cast_of(document.settings)
-    for name in (*cast.names, *cast.expressions, *_used(document, SPEAKER)):
+    for name in (*cast.names, *cast.expressions):
         yield Hint(name, SPEAKER, cast.names.get(name, ""))
+    # A symbol has a speaker's name, where the script may have a number.
+    uses = ((each, it) for each in document.related() for it in each.symbols if it.kind == SPEAKER)
+    for name, (each, it) in {it.name: (each, it) for each, it in uses if not it.is_implied}.items():
+        entry = each.entries[str(it.place.line_id)]
+        written = entry.text[entry.offset_of(it.place) : entry.offset_of(it.end)]
+        yield Hint(written, SPEAKER, "" if name.endswith(written) else name)
 
 
 def _named(document: Document, kind: str, speaker: str = "") -> Iterator[Hint]:
