@@ -17,6 +17,7 @@ SUBCOMMANDS = {
     "wrap": "print each box with its lines and their widths",
     "render": "draw boxes as a PNG, or a conversation as a GIF",
     "check": "find overflows, crashes and broken translations",
+    "uses": "list where a flag, variable, node, line or speaker is used",
     "fix": "add line breaks so that text fits in the game",
     "build": "write a translation's files from the source and a catalog",
     "explain": "say what one of check's codes means",

@@ -32,6 +32,7 @@ VARIABLE = BANKS["var"]
 COMPUTED = "<computed>"
 """The name of a node whose title is worked out in play."""
 
+_PREFIX = re.compile(rf"^(?:\$|(?:{'|'.join(BANKS)})\.|[^:]*:)")
 _ARGUMENT = re.compile(r"\s*([^,|{}@=]*[^,|{}@=\s])?")
 
 
@@ -54,6 +55,15 @@ class Symbol(NamedTuple):
     use: Use
     is_implied: bool = False
     """Whether the range does not spell the name, and is that of a command or another name."""
+
+    @property
+    def word(self) -> str:
+        return word_in(self.name)
+
+
+def word_in(name: str) -> str:
+    """Return a name without its `$`, bank or file."""
+    return _PREFIX.sub("", name)
 
 
 def _symbol(

@@ -305,6 +305,17 @@ class Script:
             return None
         return self._neighbours.get(str(theirs)) or self._open_neighbour(str(theirs), theirs)
 
+    def base_files(self) -> Iterator["Script"]:
+        """Yield the readable files of a mod's base, also those that the mod stands in for."""
+        for other in self.neighbours() if self.folder and self.folder.base else ():
+            with suppress(FileError):
+                if theirs := other if other.is_from_base else other.in_base():
+                    yield theirs
+
+    @property
+    def is_from_base(self) -> bool:
+        return self.folder is not None and self.folder.is_from_base(self.path)
+
     def _open_neighbour(self, key: str, path: Path, *, is_table: bool = False) -> "Script":
         loader = self._loader or Loader()
         encoding = self.encoding

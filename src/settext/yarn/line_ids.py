@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from settext.core.errors import FileError
 from settext.core.files import decode, encode_like, read_bytes
-from settext.core.source import LINE_END, Place, Source
+from settext.core.source import LINE_END, Place, Source, Span
 from settext.yarn.line_parser import RawText
 from settext.yarn.tree import Line, Story
 
@@ -76,14 +76,18 @@ class Tagging(NamedTuple):
     after: str
 
 
+def tag_place(line: Line) -> Span:
+    """A wide space at the end is part of the text, so a new tag goes after it."""
+    at = max(line.end.start, RawText.of(line).span_at(len(line.text)).start)
+    return Span(line.end.source, at)
+
+
 def taggings_of(story: Story) -> dict[str, list[Tagging]]:
     """Return the lines to change, by file. A shadow takes no id of its own."""
     files = defaultdict(list)
     for line in story.lines.values():
         if not line.tagged and not line.shadow:
-            source = line.end.source
-            # A wide space at the end is part of the text.
-            at = max(line.end.start, RawText.of(line).span_at(len(line.text)).start)
+            source, at, _ = tag_place(line)
             after = f"{source.text[:at]} #line:{line.id}{source.text[at:]}"
             files[source.path].append(Tagging(source.path, source.line, source.text, after))
     return {path: sorted(taggings) for path, taggings in files.items()}

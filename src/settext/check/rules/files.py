@@ -1,11 +1,13 @@
-"""The rules that look at whole files: values that none of them sets, and ids that a mod moved."""
+"""The rules that look at whole files: values that none of them sets, and what a mod disturbs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import groupby
+from pathlib import Path
 
 from settext.check.findings import FileFinding, Finding, Rule, Severity
-from settext.core.errors import count, excerpt, suggestion
+from settext.core.errors import FileError, count, excerpt, suggestion
 from settext.core.matching import Pair, Verdict, match
 from settext.core.source import Place
 from settext.markup.binding import Binder
@@ -67,6 +69,55 @@ NEVER_SET = Rule(
     "it, it is always empty, 0 or false.",
     remedy="See that its name is spelt right. If it is, leave it.",
     in_files=_never_set,
+)
+
+
+def _flags(script: Script, binder: Binder) -> list[Access]:
+    found = accesses(script, binder) if is_settext(script) else ()
+    return [it for it in found if it.subject.bank == "flag" and it.subject.key != ANY]
+
+
+def first_flag_uses(scripts: Iterable[Script], binder: Binder) -> dict[StateKey, Access]:
+    uses = [it for script in scripts for it in _flags(script, binder)]
+    return {it.subject: it for it in reversed(uses)}
+
+
+def _added_sets(script: Script, binder: Binder) -> list[Access]:
+    """A line of the base that is kept, reworded or translated still sets its own flags."""
+    if script.folder and script.folder.base and not script.is_from_base:
+        with suppress(FileError):  # `moved-id` reports it.
+            theirs = _flags(base, binder) if (base := script.in_base()) else ()
+            kept = {(it.line.line, it.subject) for it in theirs if it.sets}
+            own = (it for it in _flags(script, binder) if it.sets and not it.is_implied)
+            return [it for it in own if (it.line.line, it.subject) not in kept]
+    return []
+
+
+def _shared_flags(files: Sequence[Setup], together: Sequence[Setup]) -> Iterator[FileFinding]:
+    in_base: dict[object, dict[StateKey, Access]] = {}
+    for setup in files:
+        script = setup.script
+        for own in _added_sets(script, setup.binder):
+            if (folder := script.folder and script.folder.path) not in in_base:
+                in_base[folder] = first_flag_uses(script.base_files(), setup.binder)
+            if use := in_base[folder].get(own.subject):
+                where = f"{Path(use.line.path).stem}:{use.line.line - 1}"
+                verb = "sets" if use.sets else "reads"
+                message = f"this sets flag {own.subject.key}, which the base {verb} in {where}"
+                yield setup, Finding(own.span.place, SHARED_FLAG, message)
+
+
+SHARED_FLAG = Rule(
+    "shared-flag",
+    Severity.NOTE,
+    "With a `base`: a mod sets a flag that the base's scripts also read or set, so the game's own "
+    "story may change with it. A line that sets the same flag in the base is left alone. It is a "
+    "note because the mod may mean to do so.",
+    "If the flag is meant to be the mod's own, pick one that 'settext uses --unused' lists.",
+    title="A flag is the game's too",
+    meaning="This text sets a flag that the game's own texts use, which may change its story.",
+    remedy="If that is not meant, use another flag.",
+    in_files=_shared_flags,
 )
 
 

@@ -8,8 +8,10 @@ A `CatalogSource` is all the files that a catalog translates, since a unit's box
 of several. In both, a `state` is a list of assignments, as `--set` takes them.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, cast
 
@@ -203,6 +205,19 @@ class Document(Protocol):
 
         A map also has those of other files that mean its lines, as a common line's jump may.
         """
+
+    def unread(self, word: str) -> Iterator[Place]:
+        """Yield a fault of each entry that has a word, and may use it unseen by `symbols`."""
+        pattern = re.compile(rf"(?<!\w)(?:v|var)?{re.escape(word)}(?!\w)")
+        for id, text in self.texts.items():
+            if pattern.search(text):
+                yield from islice(self._syntax_faults(id), 1)
+
+    def _syntax_faults(self, id: str) -> Iterator[Place]: ...
+
+    def pinned_ids(self, title: str) -> Iterator[tuple[Place, str]]:
+        """Yield what to insert so that lines keep the ids that are made from a title."""
+        yield from ()
 
     def related(self) -> Iterable["Document"]:
         """Return the files in which a name means what it does here, with this one among them."""

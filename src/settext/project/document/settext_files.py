@@ -31,7 +31,8 @@ from settext.check.recheck import (
     shown_lines,
     starts_to_fix,
 )
-from settext.core.errors import SetTextError
+from settext.check.rules.faults import faults_of_markup
+from settext.core.errors import MissingLineError, SetTextError
 from settext.core.files import read_text, real_path
 from settext.core.matching import MatchItem
 from settext.core.source import Place, Source, Span, as_key
@@ -81,7 +82,14 @@ from settext.script.editing import file_with, with_strings
 from settext.script.links import calls_in, link_graph
 from settext.script.outline import commands_in, masked
 from settext.script.script import Script, ScriptLine
-from settext.script.texts import ScriptText, field_uses, file_key, shown_texts, worst_place
+from settext.script.texts import (
+    ScriptText,
+    field_uses,
+    file_key,
+    is_settext,
+    shown_texts,
+    worst_place,
+)
 from settext.translation.applying import wording
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.pairing import (
@@ -255,6 +263,12 @@ class SetTextDocument(Document):
     @cached_property
     def symbols(self) -> Sequence[Symbol]:
         return symbols_in_lines(self.script, self._guarding.binder)
+
+    def _syntax_faults(self, id: str) -> Iterator[Place]:
+        line = self.entries[id]
+        for fault in faults_of_markup(line.text, Span(line), self._guarding):
+            if fault.place and not isinstance(fault, MissingLineError) and is_settext(self.script):
+                yield fault.place
 
     def related(self) -> Iterator[Document]:
         """They are its language's folder with any base, or else the loose files of its project."""

@@ -71,7 +71,8 @@ from settext.translation.story import (
     story_units,
 )
 from settext.translation.units import NAME_AREA, OPTION_AREA, role_area
-from settext.yarn import tree
+from settext.yarn import faults, tree
+from settext.yarn.line_ids import tag_place
 from settext.yarn.line_parser import UNITY_TAGS, MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up
@@ -86,6 +87,8 @@ _TO_KEEP = re.compile(rf"\\.|(\[[^\[\]]*\]|\{{\d+\}}|{_TAG})")
 _GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b|(?i:<br\b)")
 _SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
+_HIDING = (faults.SYNTAX, faults.LIMIT, faults.REPEATED_TITLE, faults.DECLARATION)
+"""The faults for which some of a story is left out."""
 
 
 class YarnDocument(Document):
@@ -220,6 +223,16 @@ class YarnDocument(Document):
     @cached_property
     def symbols(self) -> Sequence[Symbol]:
         return symbols_in_story(self.script, self.path, self.entries)
+
+    def _syntax_faults(self, id: str) -> Iterator[Place]:
+        places = (it.place for it in self.script.faults if it.code in _HIDING)
+        return (place for place in places if place and self._holds(id, place))
+
+    def pinned_ids(self, title: str) -> Iterator[tuple[Place, str]]:
+        nodes = self.script.written.titles.get(title, ())
+        for line in tree.statements_of(it for it in nodes if it.source.path == self.path):
+            if isinstance(line, tree.Line) and not (line.tagged or line.shadow):
+                yield tag_place(line).place, f" #line:{line.id}"
 
     def related(self) -> Iterator[Document]:
         for path in self._story.files:
