@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from settext.cli.output import require
 
-_FEATURES: tuple[str, ...] = ("boxes", "diagnostics", "completion")
+_FEATURES: tuple[str, ...] = ("boxes", "diagnostics", "completion", "navigation")
 """Each of these modules of `settext.lsp` registers its requests when it is imported."""
 
 

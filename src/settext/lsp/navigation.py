@@ -1,0 +1,212 @@
+"""Going to definitions and references, the outline, and renaming, all from `Document.symbols`.
+
+A rename is whole or refused. It never guesses: the refusal says what stands in the way.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from settext.core.errors import FileError, excerpt
+from settext.core.source import Place, as_key
+from settext.lsp.server import (
+    cursor,
+    document,
+    feature,
+    range_at,
+    range_in,
+    server,
+    uri_of,
+    workspace,
+)
+from settext.markup.kinds import is_name
+from settext.project.document.interface import Document
+from settext.project.symbols import COMMAND, COMPUTED, LINE, NODE, Symbol, Use
+from settext.script.links import BANKS
+from settext.script.settings import Settings
+from settext.yarn.scanner import NAME
+
+_At = (
+    types.DefinitionParams
+    | types.ReferenceParams
+    | types.DocumentHighlightParams
+    | types.PrepareRenameParams
+    | types.RenameParams
+)
+_NO_NAME = re.compile(r"(?i:money|v(ar)?\d+)")
+
+
+def _symbol_at(params: _At, *, or_entry: bool = False) -> tuple[Document, Symbol] | None:
+    """A line has no name in its text, so `or_entry` lets any place in it stand for it."""
+    if not ((at := cursor(params.text_document.uri, params.position)) and (file := at.document)):
+        return None
+    here, named = at.place[:3], (it for it in file.symbols if not it.is_implied)
+    found = [it for it in named if it.place[:3] <= here <= it.end[:3] != it.place[:3]]
+    if not found and or_entry and (entry := file.entry_at(at.place)) and not file.has_titles:
+        lines = (it for it in file.symbols if (it.kind, it.use) == (LINE, Use.DECLARED))
+        found = [it for it in lines if str(it.place.line_id) == entry[0]]
+    return (file, found[-1]) if found else None
+
+
+def _uses(file: Document, symbol: Symbol) -> list[Symbol]:
+    # Loose files share their state, but each has its own lines.
+    is_own = symbol.kind == LINE and not (file.has_titles or file.script.folder)
+    symbols = (it for each in ([file] if is_own else file.related()) for it in each.symbols)
+    return list(dict.fromkeys(it for it in symbols if it[2:4] == symbol[2:4]))
+
+
+def _range(symbol: Symbol) -> types.Range:
+    return types.Range(range_at(symbol.place).start, range_at(symbol.end).start)
+
+
+def _locations(symbols: list[Symbol]) -> list[types.Location]:
+    once = {it.place: it for it in symbols}.values()
+    return [types.Location(uri_of(it.place.path), _range(it)) for it in once]
+
+
+@feature(types.TEXT_DOCUMENT_DEFINITION)
+def definition(params: types.DefinitionParams) -> list[types.Location]:
+    """What is not declared is defined wherever it is set."""
+    uses = _uses(*found) if (found := _symbol_at(params)) else []
+    declared = [it for it in uses if it.use is Use.DECLARED]
+    return _locations(declared or [it for it in uses if it.use is Use.SET])
+
+
+@feature(types.TEXT_DOCUMENT_REFERENCES)
+def references(params: types.ReferenceParams) -> list[types.Location]:
+    uses = _uses(*found) if (found := _symbol_at(params, or_entry=True)) else []
+    is_all = params.context.include_declaration
+    return _locations([it for it in uses if is_all or it.use is not Use.DECLARED])
+
+
+@feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+def highlights(params: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
+    if not (found := _symbol_at(params)):
+        return []
+    (file, symbol), kinds = found, types.DocumentHighlightKind
+    return [
+        types.DocumentHighlight(
+            _range(it), kinds.Write if it.use in (Use.DECLARED, Use.SET) else kinds.Read
+        )
+        for it in file.symbols
+        if it[2:4] == symbol[2:4] and it.place.path == file.path
+    ]
+
+
+@feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
+    if not (file := document(params.text_document.uri)):
+        return []
+    kind = types.SymbolKind.Function if file.has_titles else types.SymbolKind.String
+    titles = {
+        it.place.line_id: it for it in file.symbols if (it.kind, it.use) == (NODE, Use.DECLARED)
+    }
+    items = []
+    for id, entry in file.entries.items():
+        if entry.text.strip():
+            whole = range_in(entry, 0, len(entry.text))
+            name = _range(titles[id]) if id in titles else range_at(entry.place())
+            start = file.words(entry.text).start
+            items.append(types.DocumentSymbol(id.strip() or '""', kind, whole, name, start))
+    return items
+
+
+def _refusal(cause: str, place: Place | None = None) -> JsonRpcException:
+    where = f" ({place._replace(path=Path(place.path).name)})" if place else ""
+    return JsonRpcException(f"Cannot rename: {cause}{where}.", types.LSPErrorCodes.RequestFailed)
+
+
+def _renamable(params: _At) -> tuple[Document, Symbol, list[Symbol]]:
+    """Return the symbol at the cursor with all its uses, or refuse if there may be more."""
+    if not (found := _symbol_at(params)) or found[1].kind not in (NODE, *BANKS.values()):
+        raise _refusal("this is no node, variable or flag")
+    file, symbol = found
+    if isinstance(as_key(symbol.word), int) or file.script.folder:
+        raise _refusal("only names can change, and none in a game's folder")
+    for path in workspace.project(own := Path(file.path)).files:
+        try:
+            _ = path.suffix == own.suffix and workspace.document(path)
+        except FileError as error:
+            raise _refusal("a file that may use it cannot be read", error.place) from None
+    for other in file.related():
+        for place in other.unread(symbol.word):
+            raise _refusal("a fault may hide a use of it; mend that first", place)
+    uses = _uses(file, symbol)
+    for it in (*uses, *_uses(file, symbol._replace(name=COMPUTED))):
+        if it.is_implied:
+            raise _refusal(f"only play can tell whether this means {symbol.name}", it.place)
+    return file, symbol, uses
+
+
+@feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+def prepare_rename(params: types.PrepareRenameParams) -> types.Range:
+    return _range(_renamable(params)[1])
+
+
+@feature(types.TEXT_DOCUMENT_RENAME)
+def rename(params: types.RenameParams) -> types.WorkspaceEdit:
+    file, old, uses = _renamable(params)
+    prefix = old.name.removesuffix(old.word)
+    word = params.new_name.strip().removeprefix(prefix)
+    if not _is_valid(word, file, uses):
+        advice = "use letters, digits and _, with no digit first, and no keyword"
+        raise _refusal(f"'{excerpt(word)}' cannot be its name; {advice}")
+    new = old._replace(name=prefix + word)
+    for it in _uses(file, new) if word != old.word else ():
+        if it.kind != NODE or it.use is Use.DECLARED:
+            raise _refusal(f"{new.name} is taken", it.place)
+    for key in sorted({*_listing(file.settings, old)} - {*_listing(file.settings, new)}):
+        cause = f"your game knows {old.name}; add {new.name} to {key} first"
+        raise _refusal(cause, file.settings.place(f"check.{key}"))
+
+    edits = defaultdict(list)
+    for it in uses:
+        text = "$" * _has_sign(it) + word
+        edits[uri_of(it.place.path)].append(types.TextEdit(_range(it), text))
+    for other in file.related() if old.kind == NODE else ():
+        # Catalogs and saves find a line again by its words, but a clip is named after its id.
+        for place, tag in other.pinned_ids(old.name) if file.settings.voice else ():
+            edits[uri_of(place.path)].append(types.TextEdit(range_at(place), tag))
+        _tell_of_commands(other, old.name)
+    return types.WorkspaceEdit(dict(edits))
+
+
+def _has_sign(symbol: Symbol) -> bool:
+    length = (symbol.end.column or 0) - (symbol.place.column or 0)
+    return symbol.name.startswith("$") and length == len(symbol.name)
+
+
+def _is_valid(word: str, file: Document, uses: list[Symbol]) -> bool:
+    if file.has_titles:  # `#input:` takes fewer names than an expression does.
+        is_asked = any(it.kind != NODE and not _has_sign(it) for it in uses)
+        return bool(NAME.fullmatch(word)) and (word.isidentifier() or not is_asked)
+    forms = (form for spec in file.setup.binder.commands.values() for form in spec.forms)
+    is_keyword = any(word.lower() in each.keywords for form in forms for each in form)
+    return is_name(word) and not (is_keyword or _NO_NAME.fullmatch(word))
+
+
+def _listing(settings: Settings, symbol: Symbol) -> Iterator[str]:
+    """Yield the keys of `[check]` that speak of a name."""
+    check, word = settings.check, symbol.word
+    if symbol.kind == NODE:
+        yield from ("entry_nodes" for it in check.get("entry_nodes", ()) if fnmatchcase(word, it))
+        return
+    for prefix in ("$", "flag.", "var.", "string."):
+        if symbol.name.startswith(("$", prefix)) and word in check.get(f"{prefix[:-1]}s", ()):
+            yield f"{prefix[:-1]}s"
+    names = [f"{bank}.{word}" for bank in BANKS if symbol.name.startswith("$")]
+    yield from ("host_sets" for it in (symbol.name, *names) if settings.is_set_by_host(it))
+
+
+def _tell_of_commands(file: Document, title: str) -> None:
+    """Only the game knows whether a word that it is handed is a title."""
+    for it in (each for each in file.symbols if each.kind == COMMAND):
+        entry = file.entries[str(it.place.line_id)]
+        if title in NAME.findall(entry.text[entry.offset_of(it.end) :].partition(">>")[0]):
+            text = f"<<{it.name}>> in {it.place.line_id} still says {title}. Does it mean the node?"
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))
