@@ -206,6 +206,10 @@ class Script:
             raise MissingLineError(f"{table.name} has no id {row_id!r}{table._hint(row_id)}")
         return table.source(row_id)
 
+    def unwritten_links(self) -> list[tuple[str, str, bool]]:
+        """Return each node with a title that it names and none has, and whether as a detour."""
+        return []
+
     def trusting(self) -> "Script":
         """Return this script with an empty line for any line of a file that is not at hand."""
         other = copy(self)
@@ -367,6 +371,9 @@ class StoryScript(Script):
     def headers(self, title: str) -> dict[str, str]:
         """Return a node's headers. Of a node group, they are those of its first node."""
         return dict(self.story.titles[self.source(title).text][0].headers)
+
+    def unwritten_links(self) -> list[tuple[str, str, bool]]:
+        return list(self.story.unwritten_jumps())
 
     def entry_nodes(self) -> list[str]:
         """Return the titles that the game starts, by `entry_nodes` under `[check]`."""

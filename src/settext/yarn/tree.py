@@ -274,6 +274,14 @@ class Story:
                     for target in self.titles.get(str(jump.target.value), ()):
                         yield node, target, jump
 
+    def unwritten_jumps(self) -> Iterator[tuple[str, str, bool]]:
+        """Yield a node's title, one that it names and none has, and whether that is a detour."""
+        for node in self.nodes.values():
+            for jump in walk(node.body):
+                match jump:
+                    case Jump(Literal(title), is_detour) if title not in self.titles:
+                        yield node.title, str(title), is_detour
+
     def variables(self) -> Iterator[tuple[Source, Variable, bool, bool]]:
         """Yield a node, a variable in it, whether that is set, and whether it is read to be set."""
         # A smart variable's formula belongs to no node, so its own row of the file stands for one.
