@@ -153,7 +153,7 @@ def test_nothing_is_offered_among_words(editor, at):
     for line in ("|next|Hi,‸", "|nonsense,‸", "|wait,1,‸"):
         assert not offered(editor, at("a.txt", line)), line
     quiet = ("Odo: Well,‸", r"Odo: \[‸", "// <<‸", "<<stop>>‸", '<<if $a == "$‸', "<<wait 0.‸")
-    for line in quiet:
+    for line in (*quiet, "-> O‸"):
         assert not offered(editor, at("a.yarn", line)), line
 
 
@@ -161,7 +161,7 @@ def test_a_line_file_has_the_commands_of_the_game_by_default(editor, at):
     editor.write("settext.toml", 'scripts = ["*.txt"]')
     items = offered(editor, at("a.txt", "|‸"))
     assert items.keys() == COMMANDS.keys() and len(items) == 219
-    assert all(f"|{name}" in it.documentation.value for name, it in items.items())
+    assert all(it.detail.startswith(f"|{name}") and it.documentation for name, it in items.items())
     assert not offered(editor, at("a.txt", "|icon,‸"))
     speakers = offered(editor, at("a.txt", "|tail,3||tail,-4||tail,‸|"))
     assert (speakers["3"].detail, speakers["-4"].detail) == (None, speaker_name(-4))
@@ -185,6 +185,19 @@ def test_the_signature_marks_the_parameter_being_typed(editor, at):
         signature = help.signatures[help.active_signature]
         start, end = signature.parameters[help.active_parameter].label
         assert (signature.label, signature.label[start:end]) == (label, parameter)
+
+
+def test_hover_explains_the_name_or_the_call(editor, at):
+    for name, line, *words in [
+        ("a.txt", "|W‸ait,1|", "|wait,SECONDS|", COMMANDS["wait"].summary),
+        ("a.txt", "|wait,‸1|", "SECONDS: A number"),
+        ("a.yarn", "<<sh‸ake 1>>", r"Shakes the \<img src=x\> camera.", "FORCE: Number: How hard."),
+        ("a.yarn", "<<if ‸has_item()>>", "Looks in the bag."),
+        ("a.yarn", "Hi {$go‸ld}.", "<<declare $gold = 5>>"),
+        ("a.yarn", "Hi. #‸timeout:3", "How many seconds"),
+    ]:
+        hover = editor.ask(types.TEXT_DOCUMENT_HOVER, types.HoverParams(*at(name, line)))
+        assert all(each in hover.contents.value for each in words), line
 
 
 def colors(editor, file, name):
@@ -222,3 +235,9 @@ def colors(editor, file, name):
 def test_markup_is_colored_and_words_are_not(editor, at, name, line, expected):
     file, _ = at(name, line)
     assert " ".join(colors(editor, file, name)) == expected
+
+
+def test_commands_keep_their_color_where_a_string_is_folded(editor):
+    editor.open("b.toml", 'a = """Hi.|next|\\\n  |blank|Bye.|end|\\\n"""\n')
+    expected = ["|next|=macro", "|blank|=macro", "|end|=macro"]
+    assert list(colors(editor, editor.id("b.toml"), "b.toml")) == expected

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Icon
 
-from settext.lsp.server import Cursor, cursor, document, feature, range_in, server
+from settext.lsp.server import Cursor, cursor, document, feature, range_at, range_in, server
 from settext.project.document.highlighting import highlights
 from settext.project.document.hints import Form, Hint, Hints, hints_at
 
@@ -43,8 +43,8 @@ def _markdown(text: str) -> str:
     return re.sub(r"(`[^`\n]+`)|[\\`*_~\[\]<>#&]", lambda it: it[1] or f"\\{it[0]}", text)
 
 
-def _help(hint: Hint) -> str:
-    forms = "".join(f"    {' '.join(it.label.split())}\n" for it in hint.forms)
+def _help(hint: Hint, first_form: int = 0) -> str:
+    forms = "".join(f"    {' '.join(it.label.split())}\n" for it in hint.forms[first_form:])
     notes = dict.fromkeys(
         f"- {_markdown(name[0])}: {_markdown(note)}\n"
         for form in hint.forms
@@ -101,7 +101,7 @@ def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
             it.name,
             kind=_ICONS.get(it.kind, Icon.Value),
             detail=it.forms[0].label if it.forms else it.help or None,
-            documentation=_content(_help(it)) if it.forms else None,
+            documentation=_content(_help(it, first_form=1)) if it.forms else None,
             sort_text=f"{index:05}",
             text_edit=types.TextEdit(replaced, it.name),
         )
@@ -133,12 +133,11 @@ def _signature(params: types.SignatureHelpParams) -> types.SignatureHelp | None:
 def _colors(params: types.SemanticTokensParams) -> types.SemanticTokens | None:
     if not (found := document(params.text_document.uri)):
         return None
-    ranges = ((range_in(entry, a, b), kind) for entry, a, b, kind in highlights(found))
+    ranges = ((range_at(place, length), kind) for place, length, kind in highlights(found))
     data, line, column = list[int](), 0, 0
     for it, kind in sorted(ranges, key=lambda it: it[0].start):
-        if it.start.line == it.end.line:  # A TOML string may be folded anywhere.
-            down, left = it.start.line - line, it.start.character
-            color = _LEGEND.index(_COLORS[kind])
-            data += down, left if down else left - column, it.end.character - left, color, 0
-            line, column = it.start.line, left
+        down, left = it.start.line - line, it.start.character
+        color = _LEGEND.index(_COLORS[kind])
+        data += down, left if down else left - column, it.end.character - left, color, 0
+        line, column = it.start.line, left
     return types.SemanticTokens(data)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from settext.core.errors import SetTextError
-from settext.core.source import Source, read_decimal
+from settext.core.source import Place, Source, read_decimal
 from settext.markup.tokens import CommandToken, tokenize
 from settext.project.document.interface import Document
 from settext.project.document.yarn_files import YarnDocument
@@ -15,7 +15,7 @@ from settext.yarn.line_parser import TAG, UNITY_TAGS, tag_name
 from settext.yarn.scanner import KEYWORD, Cursor
 
 Piece = tuple[int, int, str]
-"""A start, an end and a kind."""
+"""A start, an end and a kind. Of two that overlap, the later wins."""
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 YARN_MARKUP = re.compile(
@@ -29,8 +29,8 @@ _LEAD = re.compile(r"\s*(?:(---+|===+|[-=]>)|(\w+\s*:)|)")
 _KINDS = {"\\": "", "/": "comment", "#": "tag", "[": "marker", "<": "command", "{": "command"}
 
 
-def highlights(document: Document) -> Iterator[tuple[Source, int, int, str]]:
-    """Yield an entry with a piece of it. No two overlap, and plain words are in none."""
+def highlights(document: Document) -> Iterator[tuple[Place, int, str]]:
+    """Yield where a piece starts, its length in the file, and its kind. Plain words are none."""
     read = _in_node if isinstance(document, YarnDocument) else _in_line
     pieces = {id: list(read(text)) for id, text in document.texts.items()}
     for it in document.symbols:  # Only their meaning tells these from other words.
@@ -46,7 +46,18 @@ def highlights(document: Document) -> Iterator[tuple[Source, int, int, str]]:
         for kind, run in groupby(kinds):
             start, at = at, at + len(list(run))
             if kind:
-                yield entry, start, at, kind
+                yield from ((*it, kind) for it in _by_row(entry, start, at))
+
+
+def _by_row(entry: Source, start: int, end: int) -> Iterator[tuple[Place, int]]:
+    """A TOML string may go on in the next row anywhere, and spell a letter with several."""
+    first, last = entry.place(start), entry.place(end)
+    if first.line == last.line:
+        yield first, (last.column or 0) - (first.column or 0)
+        return
+    for _, row in groupby(map(entry.place, range(start, end)), key=lambda it: it.line):
+        places = list(row)
+        yield places[0], (places[-1].column or 0) + 1 - (places[0].column or 0)
 
 
 def _in_line(text: str) -> Iterator[Piece]:

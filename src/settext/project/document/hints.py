@@ -210,7 +210,9 @@ def _in_node(document: YarnDocument, before: str) -> Hints:
     speaker = said.partition(":")[0].strip()
     *_, last = None, *YARN_MARKUP.finditer(row)
     if not last or last.end() < len(row) or last.lastindex or last[0][0] in "\\/":
-        return Hints(said, () if last or ":" in said else _speakers(document))
+        # An option seldom has a speaker, and Enter after "No" should not give Nora.
+        is_name = not (last or ":" in said or row.lstrip().startswith("->"))
+        return Hints(said, _speakers(document) if is_name else ())
     text = last[0]
     if (brace := text.rfind("{")) > text.rfind("}") and text[0] != "#":
         return _in_expression(document, text[brace + 1 :], word)
