@@ -158,6 +158,8 @@ def test_a_mod_is_searched_with_its_base(cli, mod):
     assert (status, out) == (0, "0, 6, 8-749\n")
     assert "the game's code may" in err
     assert cli("uses", mod, "--unused", "--json").json[:2] == ["flag.0", "flag.6"]
+    write({f"{mod}/Maps/Dam.txt": "|flag,6,ture|\n"})
+    assert "Dam.txt:1:1: note: this has a fault" in cli("uses", "--unused", mod).err
 
 
 def test_the_sample_games_flags_agree_with_a_plain_count(cli, sample_game):

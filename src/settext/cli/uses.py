@@ -90,8 +90,7 @@ def _print_uses(name: str, documents: dict[str, Document], as_json: bool) -> int
         use = f"{it.name} {it.use}{' (implied)' * it.is_implied} (id {it.place.line_id})"
         say(on_one_line(f"{it.place}: {use}: {_context(it, documents)}"))
 
-    for place in (it for each in documents.values() for it in each.unread(word_in(name))):
-        report(SetTextError("this has a fault, and may hide a use", place), "note")
+    _note_faults(documents, word_in(name))
     bank = name.partition(".")[0]
     is_slot = bank in BANKS and isinstance(key, int)
     unknown = f"{bank}.{ANY}" if is_slot else COMPUTED * any(it.kind == NODE for it in found)
@@ -102,6 +101,11 @@ def _print_uses(name: str, documents: dict[str, Document], as_json: bool) -> int
         hint = f"; {_CAVEAT}" if is_slot else suggestion(name, names - {COMPUTED})
         note(f"no script uses '{excerpt(name)}'{hint}")
     return int(not found)
+
+
+def _note_faults(documents: dict[str, Document], word: str = "") -> None:
+    for place in (it for each in documents.values() for it in each.unread(word)):
+        report(SetTextError("this has a fault, and may hide a use", place), "note")
 
 
 def _as_json(symbol: Symbol) -> dict[str, object]:
@@ -135,6 +139,7 @@ def _print_unused(documents: dict[str, Document], as_json: bool) -> int:
     else:
         runs = ([it for _, it in run] for _, run in groupby(enumerate(unused), _gap))
         say(", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs))
+    _note_faults(documents)
     note(f"no script uses these {count(len(unused), 'flag')}, but {_CAVEAT}")
     return 0
 

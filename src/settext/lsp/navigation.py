@@ -1,8 +1,9 @@
 """Going to definitions and references, the outline, and renaming, all from `Document.symbols`.
 
-A rename is whole or refused. It never guesses: the refusal says what stands in the way.
+A rename changes every use that a script is known to make, or is refused with the reason.
 """
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -119,6 +120,15 @@ def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
 def _refusal(cause: str, place: Place | None = None) -> JsonRpcException:
     where = f" ({place._replace(path=Path(place.path).name)})" if place else ""
     return JsonRpcException(f"Cannot rename: {cause}{where}.", types.LSPErrorCodes.RequestFailed)
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    error = record.exc_info and record.exc_info[1]
+    return getattr(error, "code", None) != types.LSPErrorCodes.RequestFailed
+
+
+# It is an answer, which pygls would log with a traceback.
+logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
 
 
 def _renamable(params: _At) -> tuple[Document, Symbol, list[Symbol]]:

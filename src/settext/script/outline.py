@@ -5,28 +5,25 @@ The ids in commands are masked, since inserting a line renumbers them.
 
 import glob
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from settext.bugfables.folders import folder_around
-from settext.core.errors import SetTextError
 from settext.core.files import real_path
 from settext.core.languages import language_fault
 from settext.core.matching import MatchItem
-from settext.core.source import Key, as_key
+from settext.core.source import Key, Source, Span
 from settext.markup.binding import Binder
-from settext.markup.tokens import CommandToken, tokenize
-from settext.markup.values import Nested
+from settext.markup.values import LineRef
+from settext.script.links import calls_in
 from settext.script.script import Script
 from settext.script.settings import find_settings
 
 _COMMAND = re.compile(r"\|[^|]*\|")
 _ID = re.compile(r"[\w.-]+")
-_PROBE = 987_654
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][A-Za-z]{2,4})?")
 
 
@@ -38,33 +35,19 @@ class Reference(NamedTuple):
     map: Key | None = None
 
 
-def _references(markup: str, binder: Binder) -> Iterator[Reference]:
-    with suppress(SetTextError):  # The fault is raised if the dialogue gets there.
-        for token in tokenize(markup, literal_bars=True):
-            if type(token) is not CommandToken:
-                continue
-            call = binder.bind(token)
-            if call.spec.action == "getfrommap":
-                yield Reference(call.arguments["line"], map=call.arguments["map_id"])
-            for each in call.references():
-                if isinstance(each, Nested):
-                    yield from _references(each.text, binder)
-                else:
-                    yield Reference(each.id, each.table)
-
-
 @lru_cache(maxsize=4096)
 def references_in(command: str, binder: Binder) -> tuple[tuple[int, int, Reference], ...]:
     """Return each line that a command names, after where its id starts and ends in the command."""
-    ids = {each.id for each in _references(command, binder)}
-    found = []
-    for word in _ID.finditer(command) if ids else ():
-        if (line_id := as_key(word[0])) in ids:
-            # The same number may be a flag or a count, so the binder is asked with another there.
-            probed = f"{command[: word.start()]}{_PROBE}{command[word.end() :]}"
-            named = [each for each in _references(probed, binder) if each.id == _PROBE]
-            found += [(*word.span(), each._replace(id=line_id)) for each in named[:1]]
-    return tuple(found)
+    named = []
+    for call, span in calls_in(command, Span(Source(command)), binder):
+        if call.spec.action == "getfrommap":
+            line = Reference(call.arguments["line"], map=call.arguments["map_id"])
+            named.append((span.start + call.written[1].offset, line))
+        for _, part, offset in call.parts():
+            if isinstance(part, LineRef) and call.leads_to(part):
+                named.append((span.start + offset, Reference(part.id, part.table)))
+    ids = ((_ID.search(command, at), line) for at, line in named)
+    return tuple(sorted((*word.span(), line) for word, line in ids if word))
 
 
 def with_ids(command: str, ids: list[tuple[int, int, Key]]) -> str:

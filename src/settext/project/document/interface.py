@@ -206,11 +206,11 @@ class Document(Protocol):
         A map also has those of other files that mean its lines, as a common line's jump may.
         """
 
-    def unread(self, word: str) -> Iterator[Place]:
+    def unread(self, word: str = "") -> Iterator[Place]:
         """Yield a fault of each entry that has a word, and may use it unseen by `symbols`."""
         pattern = re.compile(rf"(?<!\w)(?:v|var)?{re.escape(word)}(?!\w)")
         for id, text in self.texts.items():
-            if pattern.search(text):
+            if not word or pattern.search(text):
                 yield from islice(self._syntax_faults(id), 1)
 
     def _syntax_faults(self, id: str) -> Iterator[Place]: ...
