@@ -142,6 +142,14 @@ def test_a_rename_that_would_not_be_whole_is_refused(story, before, new_name, mo
         renamed(story, "a.yarn", before, new_name)
 
 
+def test_a_file_that_is_not_read_with_the_story_stops_a_rename(story):
+    story.write("other.yarn", "title: Start\n---\n<<declare $gold = 1>>\n===\n")
+    assert renamed(story, "a.yarn", "$gold}", "coins").keys() == {"a.yarn", "b.yarn"}
+    story.write("other.yarn", "title: Start\n---\nYou have {$gold + 1}.\n===\n")
+    with pytest.raises(JsonRpcException, match=r"beside this story.*other.yarn:3"):
+        renamed(story, "a.yarn", "$gold}", "coins")
+
+
 def test_a_fault_elsewhere_does_not_stop_a_rename(story):
     story.open("c.yarn", "title: C\n---\n<<set $golden>>\n===\n")
     assert renamed(story, "a.yarn", "$gold}", "coins").keys() == {"a.yarn", "b.yarn"}

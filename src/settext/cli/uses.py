@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
     if arguments.unused:
         status = 2 if batch.failures else _print_unused(documents, arguments.json)
     else:
-        status = _print_uses(arguments.name, documents, arguments.json)
+        status = _print_uses(arguments.name, documents, arguments.json) if documents else 2
     return 2 if batch.failures else status
 
 

@@ -7,6 +7,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from settext.core.errors import FileError, excerpt
+from settext.core.files import read_text
 from settext.core.source import Place, as_key
 from settext.lsp.server import (
     cursor,
@@ -150,7 +152,20 @@ def _renamable(params: _At) -> tuple[Document, Symbol, list[Symbol]]:
     for it in (*uses, *_uses(file, symbol._replace(name=COMPUTED))):
         if it.is_implied:
             raise _refusal(f"only play can tell whether this means {symbol.name}", it.place)
+    for place in _left_out(file, symbol, uses):
+        raise _refusal("a file beside this story uses it too; open them as one project", place)
     return file, symbol, uses
+
+
+def _left_out(file: Document, symbol: Symbol, uses: list[Symbol]) -> Iterator[Place]:
+    """A file that is opened with no folder is read only with those that it needs."""
+    own, taken = Path(file.path), {Path(it.path) for it in file.related()}
+    for path in sorted({*own.parent.glob(f"*{own.suffix}")} - taken):
+        with suppress(FileError):  # It may be no script.
+            if symbol.word in read_text(path, file.settings.encoding):
+                others = sorted({*_uses(workspace.document(path), symbol)} - {*uses})
+                if all(it.use is not Use.DECLARED for it in others):
+                    yield from (it.place for it in others)
 
 
 @feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
