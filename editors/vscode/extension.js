@@ -24,7 +24,7 @@ async function restart() {
   const command = isPath && folder ? path.resolve(folder, named) : named;
   const fault = await faultOf(command, folder);
   if (fault) {
-    const advice = `Install it with: pip install "settext[lsp]", or give its path in ${SETTING}.`;
+    const advice = `Install settext with its lsp extra, or give its path in the setting ${SETTING}.`;
     window
       .showErrorMessage(`Cannot run "${command} lsp": ${fault} ${advice}`, "Open Settings")
       .then((chosen) => chosen && commands.executeCommand("workbench.action.openSettings", SETTING));

@@ -190,7 +190,7 @@ def test_the_signature_marks_the_parameter_being_typed(editor, at):
 def test_hover_explains_the_name_or_the_call(editor, at):
     for name, line, *words in [
         ("a.txt", "|W‸ait,1|", "|wait,SECONDS|", COMMANDS["wait"].summary),
-        ("a.txt", "|wait,‸1|", "SECONDS: A number"),
+        ("a.txt", "|pile,‸1|", "COUNT: A whole number", "SIDE: left or right"),
         ("a.yarn", "<<sh‸ake 1>>", r"Shakes the \<img src=x\> camera.", "FORCE: Number: How hard."),
         ("a.yarn", "<<if ‸has_item()>>", "Looks in the bag."),
         ("a.yarn", "Hi {$go‸ld}.", "<<declare $gold = 5>>"),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from settext.core.source import Source
 from settext.fonts.font import ACTION_KEYS, ICONS
 from settext.markup.binding import Binder, describe
-from settext.markup.kinds import KINDS, PROMPT_TABLES
+from settext.markup.kinds import KINDS, PROMPT_TABLES, either
 from settext.markup.spec import CommandSpec, Parameter
 from settext.project.document.highlighting import BODY, YARN_MARKUP
 from settext.project.document.interface import Document
@@ -116,11 +116,16 @@ def _commands(document: Document) -> Iterator[Hint]:
 
 def _command(spec: CommandSpec, spell: Callable[..., str] = describe) -> Hint:
     def note(it: Parameter) -> str:
-        text = "" if it.keywords else KINDS[it.kind].description if it.kind in KINDS else it.kind
+        text = KINDS[it.kind].description if it.kind in KINDS else it.kind
+        text = "" if it.keywords else either(_listed(it) or (text,))
         return f"{text}; by default {it.default}" if it.default else text
 
     forms = [Form(spell(spec.name, it), it, [*map(note, it)]) for it in spec.forms]
     return Hint(spec.name, COMMAND, spec.summary, forms)
+
+
+def _listed(it: Parameter) -> tuple[str, ...]:
+    return tuple(it.kind[5:-1].split("|")) if it.kind.startswith("word(") else ()
 
 
 def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) -> Iterator[Hint]:
@@ -128,8 +133,7 @@ def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) 
     has_names = isinstance(document, YarnDocument) or _binder(document).dialect.names
     for form in call.forms_for(arguments) if call else ():
         it = form.parameters[form.slot(len(arguments) - 1)]
-        listed = it.kind[5:-1].split("|") if it.kind.startswith("word(") else ()
-        yield from _plain("keyword", (*it.keywords, *listed, *_WORDS.get(it.kind, ())))
+        yield from _plain("keyword", (*it.keywords, *_listed(it), *_WORDS.get(it.kind, ())))
         match {"flags": "flag", "invar": "var", "idvar": "var"}.get(it.kind, it.kind):
             case bank if bank in BANKS:
                 used = (name.partition(".")[2] for name in _used(document, BANKS[bank]))
