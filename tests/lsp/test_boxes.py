@@ -75,3 +75,9 @@ def test_hover_on_a_command_has_its_help_too(editor):
     editor.open("a.txt", "Hi |color,1|there.")
     help, boxes = hover(editor, "a.txt", "olor").split("\n\n---\n\n")
     assert "|color," in help and "│ Hi there." in boxes
+
+
+def test_a_story_has_marks_though_its_command_is_named_like_one_of_settext(editor):
+    editor.write("settext.toml", 'font = "cells"\nwidth = 12\n[commands]\nsave = "slot:int"')
+    editor.open("a.yarn", "title: A\n---\nThe mill has stopped.\n===\n")
+    assert "The mill has ↵stopped." in with_marks(editor, "a.yarn")

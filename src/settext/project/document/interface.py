@@ -381,7 +381,11 @@ def given_options(setup: Setup) -> DialogueOptions:
 
 def fitted(setup: Setup, painter: Painter[Any]) -> Setup:
     """Return a setup with the text area that a painter's theme gives it."""
-    script = Script()
-    script.settings, script.folder = setup.script.settings, setup.script.folder
-    blank = Dialogue("", **given_options(setup._replace(script=script)))
+    script, settings = Script(), setup.script.settings
+    # The blank line is SetText, in which a story's commands may have names that are taken.
+    script.settings = settings._replace(options={**settings.options, "commands": {}})
+    script.folder = setup.script.folder
+    options = given_options(setup._replace(script=script))
+    options["commands"] = {}
+    blank = Dialogue("", **options)
     return setup._replace(area=painter.fitted(blank)._player.setup.area)
