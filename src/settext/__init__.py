@@ -1,7 +1,7 @@
 """An engine and toolkit for game dialogue: line breaking, typing, choices and going back."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from settext.bugfables.rules import organise_lines
 from settext.core.errors import LostPlaceError, SetTextError
@@ -18,6 +18,7 @@ from settext.runtime.wrap import wrap
 from settext.script.script import Script
 
 if TYPE_CHECKING:
+    from settext.exploration.explorer import explore
     from settext.runtime.controls import Controls
     from settext.runtime.dialogue import Dialogue
 
@@ -41,20 +42,24 @@ __all__ = [
     "State",
     "Wait",
     "WidthTable",
+    "explore",
     "organise_lines",
     "wrap",
 ]
 
 
-_PLAYERS = {"Controls": "settext.runtime.controls", "Dialogue": "settext.runtime.dialogue"}
+_PLAYERS = {
+    "Controls": "settext.runtime.controls",
+    "Dialogue": "settext.runtime.dialogue",
+    "explore": "settext.exploration.explorer",
+}
 
 
-def __getattr__(name: str) -> "type[Controls | Dialogue]":
+def __getattr__(name: str) -> Any:
     """The tools that play nothing start without these."""
     if name not in _PLAYERS:
         raise AttributeError(f"module 'settext' has no attribute '{name}'")
-    found: type[Controls | Dialogue] = getattr(import_module(_PLAYERS[name]), name)
-    return found
+    return getattr(import_module(_PLAYERS[name]), name)
 
 
 def __dir__() -> list[str]:

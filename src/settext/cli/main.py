@@ -18,6 +18,7 @@ SUBCOMMANDS = {
     "render": "draw boxes as a PNG, or a conversation as a GIF",
     "check": "find overflows, crashes and broken translations",
     "uses": "list where a flag, variable, node, line or speaker is used",
+    "explore": "play every choice, and find unreached lines, traps and errors",
     "fix": "add line breaks so that text fits in the game",
     "build": "write a translation's files from the source and a catalog",
     "explain": "say what one of check's codes means",

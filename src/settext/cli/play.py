@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Unpack
 
 from settext.cli.options import add_source_arguments, pick_lines
@@ -16,6 +16,7 @@ from settext.runtime.autoplay import (
     Moment,
     autoplay,
     confirms_by_itself,
+    conversations,
     parse_keys,
 )
 from settext.runtime.dialogue import Dialogue
@@ -60,13 +61,26 @@ def run(arguments: Namespace) -> int:
         dialogue.choice_time = arguments.choice_time
         return dialogue
 
+    def dialogues() -> Iterator[tuple[Dialogue, list[KeyPress] | None]]:
+        """Each conversation takes over the state that the one before has left."""
+        nonlocal line
+        for start_at, own_keys in conversations(keys):
+            if start_at is not None:
+                picked.pick = picked.pick._replace(line=start_at, text=None)
+                line = picked.first()
+            yield (dialogue := start()), own_keys
+            if not dialogue.finished:
+                return
+            picked.state = dialogue.state
+
     if arguments.window:
         require("pygame", "pygame", "--window")
         from settext.pygame.window import play_in_window
 
         play_in_window(start(), f"settext: {picked.heading()}", theme, arguments.rollback)
     elif arguments.json:
-        _print_json(start(), keys, arguments.trace)
+        for dialogue, own_keys in dialogues():
+            _print_json(dialogue, own_keys, arguments.trace)
     elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
@@ -77,7 +91,9 @@ def run(arguments: Namespace) -> int:
         dialogue = start(**(in_cells if adapts else {}))
         play_in_terminal(dialogue, picked.heading(), arguments.trace, theme, arguments.rollback)
     else:
-        _print_transcript(start(), keys, picked.heading(), arguments.trace, theme)
+        for number, (dialogue, own_keys) in enumerate(dialogues()):
+            heading = f"\n> start:{picked.pick.line}" if number else picked.heading()
+            _print_transcript(dialogue, own_keys, heading, arguments.trace, theme)
     return 0
 
 

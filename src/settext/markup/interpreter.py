@@ -189,6 +189,8 @@ def run_beside(stage: Stage, tokens: list[Token], role: Role) -> tuple[list[Pass
     memory = Memory(placing.limit, stage.memory.seed)
     inner = Stage(stage.setup, role, stage.state, reader, Writer(placing.style), memory)
     inner.token, first = stage.token, inner.writer.draft
+    if stage.guide.enters_asides:
+        inner.guide = stage.guide
     reader.tokens = organised(inner, tokens)
     interpret(inner)
     outer.commands, outer.characters = reader.commands, reader.characters

@@ -167,6 +167,12 @@ class Guide:
 
     handlers: Mapping[str, Handler] = _NOTHING
     """By action, those to use in place of the usual ones."""
+    enters_asides = False
+    """Whether it guides the text of bubbles and labels too."""
+
+    def draw(self, drawn: int, count: int) -> int:
+        """Return which of so many lines a random jump takes."""
+        return drawn
 
     def branch(self, stage: "Stage", taken: bool, action: Callable[["Stage"], None]) -> bool:
         """Do `action` if a check says so, and return whether it was done."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 from settext.core.errors import UsageError, excerpt
 from settext.core.source import Key, as_key, read_integer
@@ -12,14 +13,17 @@ from settext.script.links import ANY, BANKS, StateKey, accesses
 from settext.script.script import Script
 
 _FLAGS = {"flag": "flags", "regional": "regional_flags", "mapflag": "map_flags"}
-_NUMBERS = {"var": "vars", "quest": "quests"}
+_NUMBERS = {"var": "vars", "quest": "quests", "price": "item_prices", "medalprice": "medal_prices"}
 _LISTS = ("items", "key_items", "storage", "medals")
 _COUNTS = ("money", "max_items", "max_storage", "area")
+NAMES_OF_BANKS = {bank: name for name, bank in (_FLAGS | _NUMBERS).items()} | {
+    name: name for name in (*_LISTS, *_COUNTS)
+}
 _QUOTED = re.compile("\".*\"|'.*'|“.*”", re.DOTALL)
 
 
-def state_from(assignments: Iterable[str]) -> State:
-    state = State()
+def state_from(assignments: Iterable[str], state: State | None = None) -> State:
+    state = state or State()
     for assignment in assignments:
         bank, slot, equals, value = _parts(assignment)
         if equals and slot and bank in _FLAGS:
@@ -46,6 +50,13 @@ def string_in(assignment: str) -> str:
     if value.startswith("="):
         raise UsageError(f"in '{excerpt(assignment)}', write one =, or put the value in quotes")
     return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if _QUOTED.fullmatch(value) else value
+
+
+def word_for(value: object) -> str:
+    """Write a value as an assignment or a key has it, with all its digits."""
+    if isinstance(value, float):
+        return f"{Decimal(repr(value)):f}".removesuffix(".0")
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def slot_of(assignment: str) -> tuple[str, Key]:

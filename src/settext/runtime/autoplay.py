@@ -1,20 +1,27 @@
 """Plays a dialogue with no person: by a list of keys, or by confirming to the end."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from settext.core import limits
 from settext.core.errors import SetTextError, UsageError, excerpt
-from settext.core.source import read_integer
+from settext.core.source import read_decimal, read_integer
 from settext.layout.box import Box
 from settext.markup.marks import Wait
+from settext.runtime.assignments import word_for
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.runtime.typist import Log
 from settext.runtime.unhosted import roll_back
 
-KEY_NAMES = "confirm, back, skip, choose:N, enter:TEXT, cancel, timeout and rollback"
+KEY_NAMES = (
+    "confirm, back, skip, choose:N, enter:TEXT, cancel, timeout and rollback; "
+    "and for the game's part, start:NODE, set:NAME=VALUE, answer:VALUE, resume:BOOL and next:N"
+)
+_OF_THE_HOST = ("set", "answer", "resume", "next")
 
 
 class KeyPress(NamedTuple):
@@ -26,29 +33,85 @@ class KeyPress(NamedTuple):
 
     @property
     def is_answer(self) -> bool:
-        return self.name in ("choose", "enter", "cancel", "timeout")
+        return self.name in ("choose", "enter", "cancel", "timeout", "start", *_OF_THE_HOST)
 
 
-CONFIRM = KeyPress("confirm")
+CONFIRM, NEXT = KeyPress("confirm"), KeyPress("next")
 
 
 def parse_keys(text: str) -> list[KeyPress]:
-    """Read a list such as `confirm,back,choose:1`."""
+    """Read a list such as `confirm,back,choose:1`. Two commas stand for one within a key."""
     keys = []
-    for part in text.split(",") if text.strip() else ():
-        name, _, value = part.partition(":")
-        key = KeyPress(name.strip().lower(), value)
-        is_plain = (
-            key.name in ("confirm", "back", "skip", "cancel", "timeout", "rollback") and not value
-        )
-        if not (
-            is_plain
-            or key.name == "enter"
-            or (key.name == "choose" and read_integer(value) is not None)
-        ):
-            raise UsageError(f"'{excerpt(part)}' is not a key; the keys are {KEY_NAMES}")
-        keys.append(key)
-    return keys
+    for part in re.findall(r"((?:[^,]|,,)*),", text + " ,") if text.strip() else ():
+        name, _, value = part.replace(",,", ",").partition(":")
+        keys.append(KeyPress(name.strip().lower(), value))
+    if keys:  # The space kept the comma that was added from pairing with one of the text's.
+        keys[-1] = keys[-1]._replace(value=keys[-1].value[:-1])
+    return [each for key in keys for each in _checked(key)]
+
+
+def _checked(key: KeyPress) -> list[KeyPress]:
+    name, value = key
+    number = read_integer(value)
+    if name == "next" and (not value or number in range(1, limits.BOXES)):
+        return [NEXT] * (number or 1)
+    if not (
+        (name in ("confirm", "back", "skip", "cancel", "timeout", "rollback") and not value)
+        or name in ("enter", "answer")
+        or (name in ("start", "set") and value)
+        or (name == "choose" and number is not None)
+        or (name == "resume" and value in ("true", "false"))
+    ):
+        raise UsageError(f"'{excerpt(str(key))}' is not a key; the keys are {KEY_NAMES}")
+    return [key]
+
+
+def write_keys(keys: Sequence[KeyPress]) -> str:
+    words = []
+    for key, run in groupby(keys):
+        count = len(list(run))
+        words += [f"next:{count}"] if key == NEXT else [str(key).replace(",", ",,")] * count
+    return ",".join(words)
+
+
+def conversations(keys: list[KeyPress] | None) -> list[tuple[str | None, list[KeyPress] | None]]:
+    """Part keys at each `start`, and return its line with the keys that follow, if any."""
+    if not any(key.name == "start" for key in keys or ()):
+        return [(None, keys)]
+    parts: list[tuple[str | None, list[KeyPress]]] = []
+    for key in keys or ():
+        if key.name == "start" or not parts:
+            parts.append((key.value if key.name == "start" else None, []))
+        parts[-1][1].extend([] if key.name == "start" else [key])
+    return [(line, own or None) for line, own in parts]
+
+
+class _Host:
+    """Acts on the `set` and `answer` keys that follow a key, just before that is pressed."""
+
+    def __init__(self, dialogue: Dialogue, left: deque[KeyPress]) -> None:
+        self._dialogue, self._left, self.answers = dialogue, left, deque[str]()
+        if any(key.name in _OF_THE_HOST for key in left):
+            dialogue._player.take_answers(self._answer)
+        self.act()
+
+    def act(self) -> None:
+        while self._left and self._left[0].name in ("set", "answer"):
+            name, value = self._left.popleft()
+            (self._dialogue._player.assign if name == "set" else self.answers.append)(value)
+
+    def _answer(self, usual: object) -> object:
+        if not self.answers:
+            return usual
+        word = self.answers.popleft()
+        value: object = word
+        if isinstance(usual, bool):
+            value = {"true": True, "false": False}.get(word)
+        elif isinstance(usual, int | float):
+            value = read_integer(word) if isinstance(usual, int) else read_decimal(word)
+        if value is None:
+            raise UsageError(f"answer:{excerpt(word)} is not a value such as {word_for(usual)}")
+        return value
 
 
 def press(dialogue: Dialogue, key: KeyPress) -> None:
@@ -63,6 +126,10 @@ def press(dialogue: Dialogue, key: KeyPress) -> None:
         dialogue._time_out()
     elif key.name == "rollback":
         roll_back(dialogue)
+    elif key.name == "resume":
+        dialogue.resume(key.value == "true")
+    elif key.name in ("start", "next"):
+        raise UsageError(f"the key {key.name} cannot be pressed here")
     else:
         getattr(dialogue, key.name)()
 
@@ -96,13 +163,14 @@ def autoplay(
     seen: set[object] = set()
     boxes = 0
     key = None
+    host = _Host(dialogue, left)
     while True:
         try:
-            if dialogue.wait is Wait.HOST:
-                dialogue.resume()
-            elif key:
+            if key:
                 before_key(key)
                 press(dialogue, key)
+            elif dialogue.wait is Wait.HOST:
+                dialogue.resume()
             log = advance(dialogue)
         except SetTextError:
             if dialogue.finished:
@@ -111,19 +179,28 @@ def autoplay(
         boxes += max(sum(_weight(entry) for entry in log if isinstance(entry, Box)), 1)
         if boxes > limits.BOXES:
             raise too_many_boxes().at(dialogue._player.place)
-        visit = dialogue._player.situation, len(left)
+        visit = dialogue._player.situation, len(left), len(host.answers)
         is_repeat = confirms and not dialogue.finished and visit in seen
         seen.add(visit)
         yield Moment(key, log, is_repeat)
 
         if dialogue.finished or is_repeat:
             return
-        if dialogue.wait is Wait.HOST:
+        is_held = dialogue.wait is Wait.HOST
+        # A page that the layout has added is no stop of the script's.
+        is_stop = is_held or dialogue._player.typist.has_caught_up
+        if left and left[0] == NEXT and not dialogue.prompt:
+            key = None if is_held else CONFIRM
+            if is_stop:
+                left.popleft()
+                host.act()
+        elif is_held and not (left and left[0].name == "resume"):
             key = None
-        elif confirms and not dialogue.prompt:
+        elif confirms and not (dialogue.prompt or is_held):
             key = CONFIRM
         elif left:
             key = left.popleft()
+            host.act()
         else:
             return
 

@@ -7,7 +7,7 @@ the host changed at the last wait.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
 
@@ -139,6 +139,15 @@ class Player(ABC, Generic[_Position]):
 
     def _apply(self, change: Change) -> None:
         self._state_digest += self.answers.apply(change, self.state)
+
+    @abstractmethod
+    def take_answers(self, answer: Callable[[Any], Any]) -> None:
+        """Hold at every command that can be held, and let `answer` replace each value that chance
+        or a function of the host gives. It is for replaying keys."""
+
+    @abstractmethod
+    def assign(self, assignment: str) -> None:
+        """Change the state as the host would, by a text such as `--set` takes."""
 
     def _note_fault(self) -> None:
         """Hear that typing has come to the fault."""

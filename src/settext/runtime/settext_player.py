@@ -13,7 +13,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
-from settext.core.errors import SetTextError
+from settext.core.errors import SetTextError, UsageError
 from settext.core.source import Place, Source
 from settext.core.state import Change, Pending, State
 from settext.layout.passage import Passage
@@ -21,14 +21,16 @@ from settext.markup.interpreter import interpret, perform, run_stretch
 from settext.markup.jumps import organised
 from settext.markup.marks import WITHIN_PASSAGE, PromptKind, Wait
 from settext.markup.setup import Placing, Setup
+from settext.markup.spec import Delivery
 from settext.markup.stage import BY_STATE, Guide, Memory, Stage, StageCheckpoint
 from settext.markup.tokens import FEED
 from settext.markup.values import Role
 from settext.markup.writer import PassageDraft
+from settext.runtime.assignments import state_from
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.options import translated
 from settext.runtime.player import Conversation, Player
-from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay
+from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay, Trailing
 from settext.runtime.saves.schema import is_inserted
 from settext.runtime.saves.settext_position import SavedPosition
 from settext.runtime.typist import Progress
@@ -111,6 +113,12 @@ class SetTextPlayer(Player[SetTextPosition]):
         super()._apply(change)
         if self._journal:
             self._journal.note_change(change)
+
+    def take_answers(self, answer: Callable[[Any], Any]) -> None:
+        self.setup, self._stage.guide = holding_all(self.setup), _Answering(answer)
+
+    def assign(self, assignment: str) -> None:
+        state_from([assignment], self.state)
 
     def _note_fault(self) -> None:
         self.writer.draft.checkpoints.append(self._stage.checkpoint())
@@ -218,6 +226,25 @@ class SetTextPlayer(Player[SetTextPosition]):
         if checkpoint.has_begun and stage.stop is None:
             player.fault = player.run(None)
         return player._go_on_at_same_letter(checkpoint)
+
+
+def holding_all(setup: Setup) -> Setup:
+    """Return a setup whose host handles every command that it can."""
+    held = (Delivery.HOLD, Delivery.QUESTION)
+    names = (spec.name for spec in setup.binder.commands.values() if spec.delivery in held)
+    return setup._replace(handles=frozenset(names))
+
+
+class _Answering(Trailing):
+    enters_asides = True
+
+    def __init__(self, answer: Callable[[int], int]) -> None:
+        self._answer = answer
+
+    def draw(self, drawn: int, count: int) -> int:
+        if (drawn := self._answer(drawn)) not in range(count):
+            raise UsageError(f"this jump has no line {drawn}; its lines are 0 to {count - 1}")
+        return drawn
 
 
 def _run_through(stage: Stage, horizon: int) -> None:

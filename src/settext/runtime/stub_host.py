@@ -9,7 +9,7 @@ from settext.core.source import read_decimal
 from settext.core.state import State
 from settext.markup.commands import binder_for
 from settext.markup.values import FIT_DIALECT
-from settext.runtime.assignments import string_in
+from settext.runtime.assignments import string_in, word_for
 from settext.script.links import accesses
 from settext.script.script import Script
 from settext.yarn import tree
@@ -71,12 +71,12 @@ def without_jumps(story: Story) -> Story:
     return replace(story, nodes=nodes, titles=titles)
 
 
-def story_state(story: Story, assignments: Iterable[str]) -> State:
+def story_state(story: Story, assignments: Iterable[str], state: State | None = None) -> State:
     """Read `gold=12`, `$gold=12` or `var.gold=12`. The story knows each variable's type.
 
     One that only a game could give a type and a value shows as its name, unless it is set here.
     """
-    state = State()
+    state = state or State()
     for assignment in assignments:
         name = variable_of(assignment)
         where = f"in '{excerpt(assignment)}'"
@@ -100,6 +100,16 @@ def story_state(story: Story, assignments: Iterable[str]) -> State:
         if not (variable.type or name in state.flags or name in state.vars or variable.formula):
             state.strings.setdefault(name, f"${name}")
     return state
+
+
+def assignment_of(story: Story, name: str, value: Value) -> str:
+    """Return what `story_state` reads as that value."""
+    if enum := story.enums.get(story.declarations[name].type or ""):
+        return f"{name}={next(case for case, it in enum.cases.items() if it == value)}"
+    if isinstance(value, str):
+        escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+        return f'{name}="{escaped}"'
+    return f"{name}={word_for(value)}"
 
 
 def variable_of(assignment: str) -> str:

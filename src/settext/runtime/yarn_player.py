@@ -6,9 +6,9 @@ Variables therefore change at once, and the host's functions find them in the st
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from settext.core import limits
 from settext.core.chain import Chain
@@ -26,6 +26,7 @@ from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
 from settext.runtime.player import CATCHING_UP, Conversation, Player, Said
 from settext.runtime.reading import LETTERS_PER_BOX, Reading, too_many_boxes
+from settext.runtime.stub_host import story_state
 from settext.runtime.typist import Progress
 from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import choice_of, entry_of, passage_of, said_again, story_of
@@ -83,6 +84,7 @@ def stop_after_line(story: tree.Story, position: Position) -> StopPoint:
 
 class YarnPlayer(Player[YarnPosition]):
     history: ReadHistory
+    _answer: Callable[[Any], Any] | None = None
 
     def __init__(
         self,
@@ -129,6 +131,12 @@ class YarnPlayer(Player[YarnPosition]):
     def _whereabouts(self) -> tuple[object, ...]:
         return self._position, self.stop and self.stop.wait
 
+    def take_answers(self, answer: Callable[[Any], Any]) -> None:
+        self._answer = answer
+
+    def assign(self, assignment: str) -> None:
+        story_state(self._story, [assignment], self.state)
+
     def run(self, answer: object) -> SetTextError | None:
         # A cutscene may add marks without end, and none that has happened is needed again.
         del self.writer.draft.marks[: self.typist.marks_passed]
@@ -139,6 +147,8 @@ class YarnPlayer(Player[YarnPosition]):
             self._spent = 0, 0
         machine = machine_for(self.setup, self._position, Variables(self.state, self._assign))
         machine.evaluator.spend(*self._spent)
+        if self._answer:
+            machine.evaluator.answer = self._answer
         self._offer = None
         try:
             if self.stop and self.stop.question:
@@ -200,7 +210,7 @@ class YarnPlayer(Player[YarnPosition]):
                 self._place = step.command.span.place
                 event = event_of(step.text, self._commands, step)
                 self.writer.mark(event)
-                is_held = event.command.lower() in self.setup.handles
+                is_held = self._answer or event.command.lower() in self.setup.handles
                 return StopPoint(Wait.HOST, event=event) if is_held else None
             case Delay():
                 self._place = step.span.place

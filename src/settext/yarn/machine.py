@@ -42,6 +42,8 @@ class Evaluator:
         self.seed, self.draws = seed, draws
         self.commands = self.characters = 0
         self._depth = 0
+        self.answer: Callable[[Value], Value] = lambda value: value
+        """May replace what chance or a function of the host has given."""
 
     def spend(self, commands: int = 0, characters: int = 0) -> None:
         self.commands += commands
@@ -112,6 +114,9 @@ class Evaluator:
             case tree.Call():
                 arguments = [self.value(each) for each in expression.arguments]
                 result = self._checked(expression.function, self.call(expression, arguments))
+                name = expression.function
+                if name in self._functions or FUNCTIONS[name].needs is Needs.CHANCE:
+                    result = self.answer(result)
                 self.spend(characters=len(result) if isinstance(result, str) else 0)
                 return result
 
@@ -479,6 +484,10 @@ class Machine:
             (self._variables.count(SEEN + key), _specificity(when)) for key, when in candidates
         ]
         index = self._strategy.pick(ranks, self.evaluator.chance)
+        keys = [key for key, _ in candidates]
+        if (key := self.evaluator.answer(keys[index])) not in keys:
+            raise UsageError(f"{excerpt(repr(key))} is not one of {excerpt(', '.join(keys))}")
+        index = keys.index(str(key))
         self._count_up(SEEN + candidates[index][0])
         return index
 

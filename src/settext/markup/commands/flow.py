@@ -103,6 +103,7 @@ def goto(
         stage.memory.seed = int.from_bytes(os.urandom(4))
     stage.memory.random_draws += 1
     drawn = Random(f"{stage.memory.seed} {stage.memory.random_draws}").randrange(len(lines))
+    drawn = stage.guide.draw(drawn, len(lines))
     for index, other in enumerate(lines[:-1]):
         if jumps.branch(stage, index == drawn, partial(jumps.goto, line=other)):
             return

@@ -1,0 +1,107 @@
+"""Play a story down every choice, and report unreached lines, traps and errors."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from itertools import groupby
+from pathlib import Path
+
+from settext.cli.options import add_layout_arguments, layout_options, one_path
+from settext.cli.output import command_line, on_one_line, say, say_json
+from settext.core.errors import count, excerpt, first_few
+from settext.core.files import write_atomically
+from settext.core.source import Place
+from settext.exploration.explorer import STATES, explore
+from settext.exploration.map import require_map, story_map
+from settext.exploration.result import Exploration
+from settext.project.project import Project
+
+_STATES_PER_REPORT = 10_000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("story", metavar="STORY", help="a Yarn story, a TOML script or a line file")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--map", metavar="FILE.svg", help="draw the nodes and their links")
+    parser.add_argument(
+        "--start", action="append", metavar="NODE", help="in place of entry_nodes; may be repeated"
+    )
+    parser.add_argument("--again", action="store_true", help="the game plays Start more than once")
+    parser.add_argument(
+        "--states", type=int, default=STATES, metavar="N", help=f"the budget (default {STATES:,})"
+    )
+    add_layout_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    story, options = one_path(arguments.story), layout_options(arguments)
+    script = Project((), options, arguments.encoding, arguments.base).script(Path(story))
+    if arguments.map:
+        require_map(script)
+    shown, is_live = 0, sys.stderr.isatty()
+
+    def progress(states: int) -> None:
+        nonlocal shown
+        if is_live and states >= shown + _STATES_PER_REPORT:
+            shown = states
+            print(
+                f"exploring: {states:,} of {arguments.states:,} states", end="\r", file=sys.stderr
+            )
+
+    given = {"starts": arguments.start, "again": arguments.again, "states": arguments.states}
+    found = explore(script, progress=progress, **given, **options)
+    if shown:
+        print("\x1b[K", end="", file=sys.stderr)
+    if arguments.map:
+        write_atomically(arguments.map, story_map(script, found).svg.encode())
+    if arguments.json:
+        say_json(_as_json(found))
+    else:
+        flags = {"rules": arguments.rules, "base": arguments.base, "slot": arguments.slot}
+        _print(found, [story, *(f"--{name}={it}" for name, it in flags.items() if it)])
+    return int(bool(found.findings or found.unreached))
+
+
+def _as_json(found: Exploration) -> dict[str, object]:
+    def flat(place: Place, **fields: object) -> dict[str, object]:
+        where = {"path": place.path, "line": place.line or 1, "column": place.column or 1}
+        return {"id": place.line_id, **fields, **where}
+
+    return {
+        "complete": found.complete,
+        "lines": found.lines,
+        "unreached": [flat(**it._asdict()) for it in found.unreached],
+        "undecided": [flat(**it._asdict()) for it in found.undecided],
+        "findings": [flat(**it._asdict()) for it in found.findings],
+        "speakers": {name: it._asdict() for name, it in found.speakers.items()},
+        "starts": found.starts,
+        "states": found.states,
+    }
+
+
+def _print(found: Exploration, story: list[str]) -> None:
+    for finding in found.findings:
+        say(on_one_line(f"{finding.place}: error: {finding.code}: {finding.message}"))
+        say(on_one_line(f"    {command_line('play', *story, '--keys', finding.keys)}"))
+    for node, texts in groupby(found.unreached, key=lambda it: it.node):
+        lines = list(texts)
+        if len(lines) > 1 and node in found.unreached_nodes:
+            cause = f"no play reaches the node {node}, which has {len(lines)} lines"
+            say(on_one_line(f"{lines[0].place}: warning: unreached: {cause}"))
+            continue
+        for line in lines:
+            cause = f"no play reaches '{excerpt(line.text)}'"
+            say(on_one_line(f"{line.place}: warning: unreached: {cause}"))
+    if found.findings or found.unreached:
+        say()
+    say(f"{'lines':>6} {'words':>7}  speaker")
+    for name, speech in found.speakers.items():
+        say(on_one_line(f"{speech.lines:6} {speech.words:7}  {name or '(nobody)'}"))
+    say(on_one_line(f"Started at {first_few(list(map(str, found.starts))) or 'no node'}."))
+    totals = f"{len(found.unreached)} unreached, {count(len(found.findings), 'finding')}"
+    say(f"{count(found.lines, 'line')}, {totals}.")
+    if found.complete:
+        say("The search was complete.")
+    else:
+        left = f"{count(len(found.undecided), 'line')} neither reached nor ruled out"
+        say(f"The search was not complete after {found.states:,} states: {left},")
+        say("and there may be further traps and errors.")

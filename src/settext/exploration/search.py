@@ -1,0 +1,404 @@
+"""The search, which is the same for both languages.
+
+It works from two sides. First it finds the values that each variable may have at each place, one
+variable at a time. That is quick, and allows more than play can do, so what it rules out is
+unreachable. It also shows which variables are read again, and where a trap is possible. Then it
+plays with real states, until it has met all that the first pass allowed, or every state, or its
+budget.
+
+A state is an integer with one bit for each variable's value, and none for a default. The first
+pass sets the bits of all possible values, and one more for each variable that cannot be default.
+"""
+
+from array import array
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from heapq import heappop, heappush
+from typing import Any, NamedTuple
+
+from settext.core.errors import SetTextError
+from settext.core.source import Key
+from settext.exploration.steps import (
+    UNKNOWN,
+    ImpossibleError,
+    Pause,
+    Run,
+    Stepper,
+    UnboundedError,
+    UndecidedError,
+    Variable,
+)
+from settext.runtime.autoplay import NEXT, KeyPress
+
+NEW_GAME, BETWEEN = 0, 1
+"""The places at which the game starts a conversation: the first time, and after each end."""
+
+_OPENED = Variable(("opened",), False)
+_VALUES_FOLLOWED = 32
+"""Of one variable in the first pass. Any further one is unknown."""
+_MOST_VALUES, _MOST_BITS = 1100, 8192
+"""Of one variable, and of a state. They bound the size of a state."""
+_BREADTH_FIRST_SHARE = 20
+
+
+class _Fork(NamedTuple):
+    """A step's question, with what follows each reply that has been tried."""
+
+    question: Variable | int
+    replies: tuple[object, ...]
+    """Those that led here."""
+    children: dict[int, "_Fork | Run"]
+
+
+class _Bits:
+    def __init__(self, changed: int) -> None:
+        self.changed, self.mask = changed, 0
+        self.of: dict[object, int] = {}
+        self.values: dict[int, object] = {}
+
+
+class Route(NamedTuple):
+    """A state that play has come to, and the way there."""
+
+    place: int
+    state: int
+    length: int
+    before: int
+    run: Run | None
+
+
+class Search:
+    def __init__(self, stepper: Stepper, starts: Sequence[Key], again: bool, budget: int) -> None:
+        self._stepper, self._starts, self._budget = stepper, starts, budget
+        self._once = None if again else stepper.opening
+        self.places: list[Hashable] = [NEW_GAME, BETWEEN]
+        self._numbers: dict[Hashable, int] = {None: BETWEEN}
+        self._trees: dict[int, _Fork | Run] = {}
+        self._runs = self._bit_count = self._changed = 0
+        self._bits: dict[Variable, _Bits] = {}
+        self._hosts = [0] * len(Pause)
+        """For each kind of pause, the bits of the values that the host may change at it."""
+        self._live: dict[int, int] = {}
+        self._doomed: dict[int, set[int]] = {}
+        """The places from which no step leads to an end, each with those that follow it."""
+        self._may_trap = True
+        self._after_waits: set[int] = set()
+        self.possible: set[Hashable] | None = None
+        """What the first pass allows: lines, nodes, faults and doomed places."""
+        self.met: set[Hashable] = set()
+        self.played: dict[Run, None] = {}
+        self.faults: dict[Hashable, Route] = {}
+        self.routes = [Route(NEW_GAME, 0, 0, 0, None)]
+        self._edges = array("i"), array("i")
+        self._closed: set[int] = set()
+        """The states whose every successor is known, and is no end."""
+        self.is_exhausted = False
+
+    # Learning what a step does.
+
+    def _run(self, place: int, replies: tuple[object, ...]) -> _Fork | Run:
+        self._runs += 1
+        run = Run(replies)
+        try:
+            if place > BETWEEN:
+                target = self._stepper.step(self.places[place], run)
+            else:
+                target = self._start(run, is_new_game=place == NEW_GAME)
+        except UndecidedError as undecided:
+            return _Fork(undecided.args[0], replies, {})
+        except ImpossibleError:
+            return run
+        except SetTextError as fault:
+            run.fault = fault.with_traceback(None)
+            return run
+        if target is None:
+            run.wait(None, Pause.HOLD)
+        run.target = self._numbers.setdefault(target, len(self.places))
+        self.places += [target] * (run.target == len(self.places))
+        self._after_waits.update([run.target] * run.waits)
+        return run
+
+    def _start(self, run: Run, *, is_new_game: bool) -> Hashable:
+        if (start := run.pick(self._starts)) == self._once:
+            if not is_new_game and (len(self._starts) == 1 or run.read(_OPENED)):
+                raise ImpossibleError
+            run.writes[_OPENED] = True
+        run.keys.append(KeyPress("start", str(start)))
+        return self._stepper.begin(start, run)
+
+    def _outcomes(self, place: int, state: int, *, is_real: bool) -> Iterator[Run]:
+        if place not in self._trees:
+            self._trees[place] = self._run(place, ())
+        waiting = [self._trees[place]]
+        while waiting:
+            if isinstance(fork := waiting.pop(), Run):
+                yield fork
+                continue
+            question, replies, children = fork
+            tried: Sequence[int]
+            if isinstance(question, int):
+                tried = range(question - 1, -1, -1)
+            elif (bits := self._bits_of(question)) and is_real:
+                tried = (state & bits.mask,)
+            else:
+                tried = [bit for bit in bits.values if state & bit]
+                tried += [] if state & bits.changed else [0]
+            for each in tried:
+                if each not in children:
+                    if self._runs > self._budget:
+                        raise UnboundedError
+                    is_choice = isinstance(question, int)
+                    reply = each if is_choice else bits.values.get(each, question[1])  # type: ignore[index]
+                    children[each] = self._run(place, (*replies, reply))
+                waiting.append(children[each])
+
+    def _bits_of(self, variable: Variable) -> _Bits:
+        if (bits := self._bits.get(variable)) is None:
+            bits = self._bits[variable] = _Bits(self._new_bit(variable))
+            bits.of[variable.default] = 0
+            self._changed |= bits.changed
+        return bits
+
+    def _new_bit(self, variable: Variable) -> int:
+        bit, self._bit_count = 1 << self._bit_count, self._bit_count + 1
+        for pause in range(variable.changes_at or len(Pause), len(Pause)):
+            self._hosts[pause] |= bit
+        return bit
+
+    def _after(self, run: Run, state: int, *, is_real: bool) -> int:
+        if not is_real:
+            for variable, value in run.reads.items():
+                bits = self._bits[variable]
+                bit = bits.of[value]
+                state = state & ~(bits.mask | bits.changed) | (bit and bit | bits.changed)
+        state &= ~self._hosts[run.pause]
+        for variable, written in run.writes.items():
+            bits, value = self._bits_of(variable), written
+            if value not in bits.of:
+                if is_real and (len(bits.of) > _MOST_VALUES or self._bit_count > _MOST_BITS):
+                    raise UnboundedError
+                if not is_real and len(bits.of) > _VALUES_FOLLOWED and run.reads:
+                    value = UNKNOWN
+            if value not in bits.of:
+                bit = bits.of[value] = self._new_bit(variable)
+                bits.values[bit], bits.mask = value, bits.mask | bit
+                for place, live in self._live.items():
+                    self._live[place] = live | bit if live & bits.changed else live
+            bit = bits.of[value]
+            state &= ~(bits.mask | bits.changed)
+            state |= bit if is_real else bit and bit | bits.changed
+        return state
+
+    # The first pass.
+
+    def bound(self) -> None:
+        """Find what may be possible. If that is too much work, everything stays possible."""
+        facts, waiting, work = {NEW_GAME: 0}, {NEW_GAME: None}, 0
+        runs: dict[int, list[Run]] = {}
+        try:
+            while waiting:
+                del waiting[place := next(iter(waiting))]
+                runs[place] = list(self._outcomes(place, facts[place], is_real=False))
+                if (work := work + len(runs[place])) > 5 * self._budget:
+                    return
+                for run in runs[place]:
+                    if (target := run.target) is not None:
+                        new = self._after(run, facts[place], is_real=False)
+                        if (old := facts.get(target)) is not None:
+                            new = (old | new) & ~self._changed | old & new
+                        if new != old:
+                            facts[target], waiting[target] = new, None
+        except UnboundedError:
+            return
+        finally:
+            self._runs = 0
+        sources: defaultdict[int | None, set[int]] = defaultdict(set)
+        for place, outcomes in runs.items():
+            for run in outcomes:
+                sources[BETWEEN if run.fault else run.target].add(place)
+        self._find_live(runs, sources)
+        for place in runs.keys() - _closure([NEW_GAME, BETWEEN], sources.__getitem__):
+            self._doomed[place] = {run.target for run in runs[place] if run.target}
+        self._may_trap = self._has_room_for_trap(runs)
+        self.possible = {
+            goal for each in runs.values() for run in each for goal in self._goals(run)
+        }
+
+    def _goals(self, run: Run) -> list[Hashable]:
+        if run.fault:
+            return [*run.seen, (run.fault.code, run.fault.place)]
+        doom = [("doomed", run.target)] if run.target in self._doomed else []
+        return [] if run.target is None else [*run.seen, *doom]
+
+    def _find_live(self, runs: dict[int, list[Run]], sources: dict[int | None, set[int]]) -> None:
+        """Find the variables that may be read after each place before they are set again."""
+
+        def mask(variables: dict[Variable, Any]) -> int:
+            return sum(bits.mask | bits.changed for bits in map(self._bits_of, variables))
+
+        effects = {
+            place: {
+                (mask(it.reads), mask(it.writes) | self._hosts[it.pause], it.target) for it in own
+            }
+            for place, own in runs.items()
+        }
+        live, waiting = dict.fromkeys(runs, 0), dict.fromkeys(runs)
+        while waiting:
+            place, found = waiting.popitem()[0], 0
+            for read, written, target in effects[place]:
+                found |= read | (live[target] & ~written if target else 0)
+            if found != live[place]:
+                live[place] = found
+                waiting |= dict.fromkeys(sources[place])
+        self._live = live
+
+    def _has_room_for_trap(self, runs: dict[int, list[Run]]) -> bool:
+        """Say whether some state may let play circle for ever, outside the doomed places.
+
+        At the heart of a trap, every choice stays in it, and none does what cannot be undone.
+        """
+
+        def stays(fork: _Fork | Run) -> int:
+            """Return 1 if every way may stay, -1 if one surely leaves, and 0 if there is none."""
+            if isinstance(fork, Run):
+                moves_on = any(_rise(fork, it) > 0 for it in fork.writes if it not in undone)
+                if fork.target in places and not moves_on:
+                    return 1
+                return 0 if fork.is_guess or not (fork.target or fork.fault) else -1
+            ways = list(map(stays, fork.children.values()))
+            return -1 if isinstance(fork.question, int) and -1 in ways else max(ways)
+
+        places, count = runs.keys() - self._doomed - {NEW_GAME, BETWEEN}, -1
+        while count != len(places):
+            count = len(places)
+            inner = (run for place in places for run in runs[place] if run.target in places)
+            undone = {it for run in inner for it in run.writes if _rise(run, it) < 0}
+            for place in sorted(places, reverse=True):
+                if stays(self._trees[place]) < 1:
+                    places.remove(place)
+        return bool(places)
+
+    # Real play.
+
+    def play(self, progress: Callable[[int], object]) -> None:
+        """Go breadth first, and later take what is new first, or what has changed the most."""
+        routes, numbers, done = self.routes, {(NEW_GAME, 0): 0}, set[int]()
+        nearest, furthest, novel = [(0, 0)], [(0, 0)], deque[int]()
+        ever: dict[int, tuple[int, int]] = {}
+        is_whole = True
+        while nearest and not self.is_complete and len(routes) + self._runs < self._budget:
+            is_early = len(routes) * _BREADTH_FIRST_SHARE < self._budget
+            if novel and not is_early:
+                number = novel.pop()
+            else:
+                number = heappop(
+                    nearest if is_early or len(done) % 2 or not furthest else furthest
+                )[1]
+            if number in done:
+                continue
+            done.add(number)
+            progress(len(routes))
+            try:
+                following, is_sure, ends = self._expand(number)
+            except UnboundedError:
+                following, is_sure, ends = [], False, True
+            is_whole &= is_sure
+            self._closed.update([number] if is_sure and not ends else [])
+            for route in following:
+                place, state, length = route[:3]
+                other = numbers.setdefault((place, state), len(routes))
+                self._edges[0].append(number)
+                self._edges[1].append(other)
+                if other == len(routes):
+                    routes.append(route)
+                    heappush(furthest, (-state.bit_count(), other))
+                    some, every = ever.get(place, (0, -1))
+                    ever[place] = some | state, every & state
+                    if ever[place] != (some, every):
+                        novel.append(other)
+                elif length < routes[other].length and other not in done:
+                    routes[other] = route
+                else:
+                    continue
+                heappush(nearest, (length, other))
+        self.is_exhausted = is_whole and len(done) == len(routes)
+
+    def _expand(self, number: int) -> tuple[list[Route], bool, bool]:
+        """Return the states after one, whether those are all, and whether play can end there."""
+        place, state, length = self.routes[number][:3]
+        following, is_sure, ends = [], True, place <= BETWEEN
+        for run in self._outcomes(place, state, is_real=True):
+            if run.target is None and not run.fault:
+                continue
+            if run.is_guess:
+                is_sure = False
+                continue
+            if run not in self.played:
+                self.played[run] = None
+                self.met.update(self._goals(run))
+            further = length + len(run.keys) - run.keys.count(NEXT)
+            ends |= run.target in (None, BETWEEN)
+            if run.target is not None:
+                after = self._after(run, state, is_real=True) & self._live.get(run.target, -1)
+                following.append(Route(run.target, after, further, number, run))
+            elif (goal := self._goals(run)[-1]) not in self.faults or further < self.faults[goal][
+                2
+            ]:
+                self.faults[goal] = Route(place, state, further, number, run)
+        return following, is_sure, ends
+
+    @property
+    def is_complete(self) -> bool:
+        has_met_all = self.possible is not None and len(self.met) == len(self.possible)
+        return self.is_exhausted or (has_met_all and not self._may_trap)
+
+    def runs_to(self, route: Route) -> list[Run]:
+        runs = []
+        while route.run:
+            runs.append(route.run)
+            route = self.routes[route.before]
+        return runs[::-1]
+
+    def traps(self) -> Iterator[tuple[Route, set[int], bool]]:
+        """Yield the shortest way into each trap, its places, and whether it ever waits there."""
+        routes, sources = self.routes, defaultdict[int, list[int]](list)
+        for source, target in zip(*self._edges, strict=True):
+            sources[target].append(source)
+        open_states = (it for it in range(len(routes)) if it not in self._closed)
+        ends = (it for it in open_states if routes[it].place not in self._doomed)
+        trapped = set(range(len(routes))) - _closure(ends, sources.__getitem__)
+        links = {(place, it) for place, targets in self._doomed.items() for it in targets}
+        links |= {
+            (routes[a].place, routes[b].place) for b in trapped for a in sources[b] if a in trapped
+        }
+        # The way that only leads up to a circle is no part of it.
+        while True:
+            targets = {target for _, target in links}
+            if links == (links := {link for link in links if link[0] in targets}):
+                break
+        around: defaultdict[int, list[int]] = defaultdict(list)
+        for source, target in links:
+            around[source].append(target)
+            around[target].append(source)
+        for route in sorted((routes[it] for it in sorted(trapped)), key=lambda it: it.length):
+            if route.place in targets:
+                targets -= (places := _closure([route.place], around.__getitem__))
+                yield route, places, not places.isdisjoint(self._after_waits)
+
+
+def _rise(run: Run, variable: Variable) -> int:
+    """Return 1 if a run raises a variable, 0 if it cannot lower it, and else -1."""
+    old, new = run.reads.get(variable), run.writes[variable]
+    if variable.changes_at or not isinstance(new, int | float):
+        return -1
+    return (new > old) - (new < old) if isinstance(old, int | float) else (new is True) - 1
+
+
+def _closure(starts: Any, step: Callable[[int], Any]) -> set[int]:
+    found = set(waiting := list(starts))
+    while waiting:
+        for other in step(waiting.pop()):
+            if other not in found:
+                found.add(other)
+                waiting.append(other)
+    return found
