@@ -234,11 +234,36 @@ def test_a_variable_that_the_host_sets_needs_no_type(check, listed):
     "body, found",
     [
         ("A [bolld]b[/bolld] [colr=1]c[/colr]", ["3:3 misspelt-name", "3:20 misspelt-name"]),
-        ("[wave]a[/wave] [shake]b[/shake] [cold/] [italics]c[/italics]", []),
-        ("[bomo size=1/] [boom size=2/] [boom]a[/boom] [boom size={1}/]", ["3:1 misspelt-name"]),
+        ("[wave]a[/wave] [shake]b[/shake] [cold/] [faded]c[/faded] [is/]", []),
+        ("[wavey]a[/wavey] [italics]c[/italics]", ["3:1 misspelt-name", "3:18 misspelt-name"]),
+        ("a [boom size=1]b[/boom] [boom size=1][/boom]", ["3:3 bad-tag"]),
+        ("-> Go[boom size=1/]\n    Gone[boom size=1/]", ["3:6 bad-tag"]),
+        ('<i>[select value=a a="<b>a</b> <sighs>"/]</i>', ["3:23 unity-tag"]),
+        *[
+            (f"<<{name} a>>", ["3:1 misspelt-name"])
+            for name in ("play_musik", "play_muzic", "ply_music", "play-music")
+        ],
+        *[
+            (f'<<declare $name = "">>\nA #{tag}\n-> B', ["4:1 bad-tag"])
+            for tag in (
+                *("timout:3", "Timeout:3", "timeout=3", "timeout", "bubbel", "norolback"),
+                *("imput:name", "timeout:3 #input:name"),
+            )
+        ],
+        ("A #flame:1 #fame:2 #bubbles #bubble:big #callback #Default #inputs #time:3", []),
+        ('<<declare $name = "">>\nA #input:nmae', ["4:1 misspelt-variable"]),
+        ('<<declare $name = "">>\nA #input:name\nB #input:name2\nC #input:pet', []),
+        ("A\n-> B #input:name", ["4:4 bad-tag"]),
+        ("A #timeout:1\n-> B #defualt", ["4:4 bad-tag"]),
+        ("A #timeout:1\n-> B #default\n-> C #default", ["5:4 bad-tag"]),
+        ("A #timeout:1\n-> B <<if false>> #default\n-> C #default", []),
+        ("[bomo size=1/] [boom size=2/] [boom size={1}/]", ["3:1 misspelt-name"]),
         ("a [boom size=big/] [boom/]", ["3:3 bad-argument", "3:20 bad-argument"]),
         ("<<play_musc a>>\n<<playMusic a>>", ["3:1 misspelt-name", "4:1 misspelt-name"]),
-        ("<<Play_Music a>>\n<<pay_music>>\n<<play_music2>>\n<<stomp>>\n<<Wait>>", []),
+        (
+            "<<Play_Music a>>\n<<clay_music>>\n<<play_music2>>\n<<stomp>>\n<<Wait>>",
+            [],
+        ),
         ("<<jmup Unwritten>>\n<<stpo>>", ["3:1 misspelt-keyword", "4:1 misspelt-keyword"]),
         ("<<shwo_bg>>\n<<show_cg>>\n" + "<<show_bg>>\n" * 5, ["3:1 misspelt-name"]),
         ("<<shwo_bg>>\n" + "<<show_bg>>\n" * 4, []),
@@ -299,6 +324,17 @@ def test_a_rare_speaker_may_be_a_slip_for_a_common_one(check, common, slips, oth
     assert check({"a.yarn": story}) == [
         f"a.yarn {3 + n}:1 misspelt-name" for n in range(len(slips))
     ]
+
+
+def test_what_a_game_uses_is_not_said_to_be_passed_over(check, cli):
+    files = {"a.yarn": node("Hi #line:a"), "a.ysls.json": "{}", "t.toml": "pixel = true"}
+    files |= {"settext.toml": 'theme = "t.toml"\nvoice = "v/{id}.ogg"', "v/a.ogg": "x"}
+    assert check(files) == []
+    result = cli("check", ".")
+    assert "passed over" not in result.out + result.err
+    check({"other.toml": "pixel = true"})
+    result = cli("check", ".")
+    assert "1 path passed over" in result.out and "passed over other.toml (" in result.err
 
 
 def test_a_ring_of_jumps_is_one_finding(check, cli):

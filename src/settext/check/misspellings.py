@@ -1,4 +1,4 @@
-"""Finds a story's misspelt commands, functions, markers and speakers.
+"""Finds a story's misspelt commands, functions, markers, tags and speakers.
 
 Any name is valid for these, so a near one is no proof: a game may have `[wave]` beside our
 `[wavy]`, or a Mara beside its Mira. Only the slips that seldom make another word count.
@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from settext.check.findings import Finding
-from settext.check.rules.stories import MISSPELT_KEYWORD, MISSPELT_NAME
+from settext.check.rules.stories import BAD_TAG, MISSPELT_KEYWORD, MISSPELT_NAME, MISSPELT_VARIABLE
 from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Span
 from settext.script.settings import Settings, cast_of
@@ -20,7 +20,8 @@ from settext.yarn.definitions import Definitions
 from settext.yarn.faults import Speller
 from settext.yarn.library import ABOUT_NODES
 from settext.yarn.line_parser import Marker, RawText, pieces_of, slots_in
-from settext.yarn.markup import STANDARD, speaker_in, speaker_length
+from settext.yarn.markup import STANDARD, is_style, speaker_in, speaker_length
+from settext.yarn.tags import DEFAULT, FALLBACK, MEANINGS
 
 _KEYWORDS = "jump detour return stop wait call set declare if elseif else endif once endonce"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\S")
@@ -74,6 +75,25 @@ def misspellings(story: tree.Story, settings: Settings, host: Definitions) -> It
     yield from _among("speaker", speakers, [*cast.names, *cast.expressions], 6)
 
 
+def misspelt_tags(story: tree.Story, has_timeouts: bool) -> Iterator[Finding]:
+    ours = MEANINGS.keys() - (() if has_timeouts else (DEFAULT, FALLBACK))
+    names, variables = Speller(sorted(it.rstrip(":") for it in ours)), Speller(story.declarations)
+    for line, tag in ((it, tag) for it in story.lines.values() for tag in it.tags):
+        name, sign, value = tag.partition(":" if ":" in tag else "=")
+        is_variable = value in story.declarations
+        if name + sign == "input:" and not (is_variable or value[-1:].isdigit()):
+            if other := variables.nearest(value):
+                message = f"${excerpt(value)} is never declared; did you mean ${excerpt(other)}?"
+                yield Finding(line.span.place, MISSPELT_VARIABLE, message)
+        elif name + sign not in ours:
+            is_input = is_variable and names.nearest(name) == "input"
+            meant = "input" if is_input else _meant(name, names, 6) or name
+            if f"{meant}:" in ours or (meant in ours and not sign):
+                right = meant if meant in ours else f"{meant}:{excerpt(value) or '…'}"
+                message = f"#{excerpt(tag)} is taken as a tag of your game; did you mean #{right}?"
+                yield Finding(line.span.place, BAD_TAG, message)
+
+
 def _keyword(span: Span, kind: str, name: str, meant: str) -> Finding:
     message = f"'{excerpt(name)}' is taken as a {kind} of your game; did you mean '{meant}'?"
     return Finding(span.place, MISSPELT_KEYWORD, message)
@@ -89,7 +109,10 @@ def _among(
     for name, times in counts.items():
         other = _meant(name, common, shortest) if times <= _RARE else None
         is_rare = other and counts[other] >= _COMMON * times
-        meant[name] = _meant(name, sure, shortest) or (other if is_rare else None)
+        known_one = _meant(name, sure, shortest, is_sure=kind != "speaker")
+        meant[name] = known_one or (other if is_rare else None)
+        if kind == "marker" and name.endswith("s") and len(name) > 4 and is_style(name[:-1]):
+            meant[name] = name[:-1]
     for name, span in uses:
         if (other := meant[name]) and name not in are_sure:
             message = (
@@ -98,16 +121,23 @@ def _among(
             yield Finding(span.place, MISSPELT_NAME, message)
 
 
-def _meant(name: str, speller: Speller, shortest: int) -> str | None:
+def _meant(name: str, speller: Speller, shortest: int, is_sure: bool = False) -> str | None:
     """Names are compared by their words, so that `show_bg` is no slip for `show_cg`."""
     if not (other := speller.nearest(name)):
         return None
-    ours, theirs = (_WORD.findall(it.replace("_", " ")) for it in (name, other))
+    ours, theirs = (_WORD.findall(re.sub(r"_|\b-\b", " ", it)) for it in (name, other))
     if "".join(ours).casefold() == "".join(theirs).casefold():
         return other
     pairs = [(a.casefold(), b.casefold()) for a, b in zip(ours, theirs, strict=False) if a != b]
-    is_one_word = len(ours) == len(theirs) and len(pairs) == 1
-    return other if is_one_word and _is_slip(*pairs[0], shortest) else None
+    if len(ours) != len(theirs) or len(pairs) != 1:
+        return None
+    # A known name is better evidence than a common one, and so are further words that agree.
+    [(typed, word)], has_more = pairs, is_sure and len(ours) > 1
+    is_alike = len(typed) == len(word) >= shortest and typed[0] == word[0]
+    if has_more and is_alike and sum(map(str.__ne__, typed, word)) == 1:
+        return other
+    is_lenient = has_more or (is_sure and len(typed) > len(word))
+    return other if _is_slip(typed, word, shortest - is_lenient) else None
 
 
 def _is_slip(typed: str, word: str, shortest: int) -> bool:

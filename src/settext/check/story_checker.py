@@ -3,10 +3,11 @@
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from pathlib import Path
 
 from settext.check.findings import Finding
-from settext.check.misspellings import misspellings
+from settext.check.misspellings import misspellings, misspelt_tags
 from settext.check.rules import RULES
 from settext.check.rules.display import missing_glyph, not_in_theme, unknown_expression
 from settext.check.rules.stories import BAD_TAG, UNNAMED_NODE, UNREACHED_NODE
@@ -28,6 +29,7 @@ from settext.script.settings import Settings, cast_of
 from settext.yarn import faults, tree
 from settext.yarn.definitions import Definition, Definitions
 from settext.yarn.line_parser import (
+    Closer,
     Marker,
     MarkupError,
     Piece,
@@ -42,6 +44,7 @@ from settext.yarn.markup import (
     EXPRESSION,
     check_markup,
     icon,
+    is_standard,
     mark_up,
     speaker_in,
     speaker_length,
@@ -71,14 +74,17 @@ def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
         isinstance(it, tree.Jump) and it.detour for it in tree.statements_of(story.nodes.values())
     )
     has_timeouts = any(value_of("timeout", line.tags) for line in story.lines.values())
+    yield from misspelt_tags(story, has_timeouts)
+    options = tree.option_ids(story)
     for node in story.nodes.values():
         yield from _unknown_frame(dict(node.headers).get("frame"), node.span, settings)
         yield from _idle_timeouts(node.body, has_detours)
         for statement in tree.walk(node.body):
             if isinstance(statement, tree.Line):
-                yield from _in_line(RawText.of(statement), setup)
+                is_option = statement.id in options
+                yield from _in_line(RawText.of(statement), setup, is_option)
                 if statement.tags:
-                    yield from _in_tags(statement, story, settings)
+                    yield from _in_tags(statement, story, settings, is_option)
                 if settings.theme and cast_of(settings).expressions:
                     yield from _unknown_expressions(statement, settings)
             elif isinstance(statement, tree.Command):
@@ -143,8 +149,13 @@ def _rings(story: tree.Story) -> Iterator[Finding]:
             yield Finding(passed[title].place, RULES["endless-loop"], message)
 
 
-def _in_tags(line: tree.Line, story: tree.Story, settings: Settings) -> Iterator[Finding]:
-    yield from (Finding(line.span.place, BAD_TAG, it) for it in tags_of(line, story).faults)
+def _in_tags(
+    line: tree.Line, story: tree.Story, settings: Settings, is_option: bool
+) -> Iterator[Finding]:
+    tags, place = tags_of(line, story), line.span.place
+    yield from (Finding(place, BAD_TAG, it) for it in tags.faults)
+    if tags.input and (is_option or tags.seconds):
+        yield Finding(place, BAD_TAG, "#input cannot be on an option, or have a #timeout")
     yield from _unknown_frame(value_of("frame", line.tags), line.span, settings)
 
 
@@ -182,13 +193,17 @@ def _idle_defaults(block: tree.Block) -> Iterator[Finding]:
         )
         for branch in tree.branches_of(statement):
             yield from _idle_defaults(branch.body)
-            if is_idle and isinstance(statement, tree.Options) and isinstance(branch, tree.Item):
-                for tag in {DEFAULT, FALLBACK}.intersection(branch.line.tags):
-                    message = f"#{tag} needs a #timeout on the line before these options"
-                    yield Finding(branch.line.span.place, BAD_TAG, message)
+        taken: set[str] = set()
+        for item in statement.items if isinstance(statement, tree.Options) else ():
+            for tag in (it for it in (DEFAULT, FALLBACK) if it in item.line.tags):
+                if is_idle or tag in taken:
+                    lack = "needs a #timeout on the line before these options"
+                    message = f"#{tag} {lack if is_idle else 'is on an earlier option already'}"
+                    yield Finding(item.line.span.place, BAD_TAG, message)
+                taken.update(() if item.line.condition else [tag])
 
 
-def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
+def _in_line(raw: RawText, setup: Setup, is_option: bool) -> Iterator[Finding]:
     try:
         check_markup(raw, setup.area.language)
     except (MarkupError, RunawayError) as fault:
@@ -204,11 +219,16 @@ def _in_line(raw: RawText, setup: Setup) -> Iterator[Finding]:
         color = style_changes("color", {"color": text})["color"] if text[:1].isalpha() else None
         if isinstance(color, str):
             yield from not_in_theme("color", color, raw.span_at(start).place, setup.script.settings)
-    for marker in (it for it in pieces if isinstance(it, Marker) and it.closes_itself):
-        if marker.name not in CHOICES and not any(it.slots for it in marker.properties.values()):
-            yield from _in_marker(
-                raw.text[marker.start : marker.end], raw.span_at(marker.start), setup
-            )
+    events = {it.lower() for it in setup.declared_commands}
+    for it, after in pairwise([*pieces, None]):
+        if not isinstance(it, Marker) or it.name in CHOICES:
+            continue
+        is_silent = is_option or not (it.closes_itself or isinstance(after, Closer))
+        if is_silent and it.name.lower() in events and not is_standard(it.name):
+            message = f"[{excerpt(it.name)}] sends no event around words or in an option"
+            yield Finding(raw.span_at(it.start).place, BAD_TAG, message)
+        elif it.closes_itself and not any(each.slots for each in it.properties.values()):
+            yield from _in_marker(raw.text[it.start : it.end], raw.span_at(it.start), setup)
 
 
 def _in_marker(text: str, span: Span, setup: Setup) -> Iterator[Finding]:

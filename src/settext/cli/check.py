@@ -184,7 +184,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
             raise UsageError("a story is translated in a catalog; check that with --against")
         _check_stories(batch, arguments, outcome)
     outcome.remarks += batch.headings
-    outcome.passed_over = doubtful(batch.project.passed_over, batch.project.paths)
+    outcome.passed_over = doubtful(batch.passed_over, batch.project.paths)
 
 
 def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:

@@ -27,7 +27,7 @@ from settext.core.errors import FileError, UsageError, count, first_few, printab
 from settext.core.source import Place
 from settext.fonts.font import Cells
 from settext.markup.setup import Setup
-from settext.project.discovery import no_script_error
+from settext.project.discovery import is_in_use, no_script_error
 from settext.project.project import Project, guarding_setup, heading
 from settext.script.script import Script
 from settext.script.texts import file_key
@@ -72,7 +72,9 @@ class Batch:
         self.project = project = Project(paths, options, encoding, base, known_names=known_names)
         for fault in project.faults:
             self.fail(fault)
-        note_passed_over(project.passed_over)
+        left, settings = project.passed_over.items(), project.loader.settings
+        self.passed_over = {it: why for it, why in left if not is_in_use(it, settings(it.parent))}
+        note_passed_over(self.passed_over)
         self._files = [*project.script_files]
         self._files += [STDIN] * ("-" in arguments.paths) + [_TEXT] * (self._text is not None)
         if not (self._files or project.story_files or self.failures):

@@ -34,11 +34,11 @@ from settext.script.recognition import (
     is_other_text,
 )
 from settext.script.script import STORY_SUFFIXES, Loader
-from settext.script.settings import FILE_NAME
+from settext.script.settings import FILE_NAME, Settings
 from settext.yarn.projects import project_at
 
 _START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
-
+_ASSETS = ".ogg", ".wav", ".mp3", ".opus", ".flac", ".png", ".ttf", ".otf"
 
 _EXPLANATIONS = {
     Reason.BACKUP: "backups",
@@ -204,6 +204,13 @@ def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Rea
     # Only `Maps` shares the language of the folder around it. Others would be taken for English.
     is_stray = language is not None and language.slot and language.path == folder.parent
     return Reason.OUTLYING_FOLDER if is_stray or folder.is_symlink() else None
+
+
+def is_in_use(path: Path, settings: Settings) -> bool:
+    """Say whether a file serves the scripts, as definitions, a theme, an asset or a clip."""
+    is_theme = settings.theme is not None and real_path(path) == real_path(Path(settings.theme))
+    is_asset = path.suffix.lower() in _ASSETS and (settings.theme or "voice" in settings.options)
+    return bool(is_theme or is_asset) or path.name.endswith(".ysls.json")
 
 
 def doubtful(passed_over: Mapping[Path, Reason], named: Collection[Path]) -> dict[Path, Reason]:

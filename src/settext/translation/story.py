@@ -1,7 +1,7 @@
 """A Yarn story in a catalog's words.
 
 Each line, option and speaker's name is a unit. A translation is played only if it has no error:
-no value or markup of the source may be lost, added or broken.
+no value or marker of the source may be lost, added or broken. Unity's styles may come and go.
 """
 
 import re
@@ -19,6 +19,8 @@ from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
 from settext.yarn.line_ids import lasting_ids, own_tags
 from settext.yarn.line_parser import (
+    TAG,
+    UNITY_TAGS,
     Closer,
     Marker,
     MarkupError,
@@ -31,8 +33,8 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
-from settext.yarn.markup import CHOICES, STYLE_TAGS, check_markup, is_style, speaker_length
-from settext.yarn.tree import STRING, Line, Options, Story, Variable, walk
+from settext.yarn.markup import CHOICES, check_markup, is_style, speaker_length
+from settext.yarn.tree import STRING, Line, Story, Variable, option_ids
 
 Names = tuple[tuple[str, str], ...]
 """Each speaker, and what the theme calls them."""
@@ -42,8 +44,10 @@ _ESCAPED = re.compile(r"\\(\W)")
 _TABLE_LACKS = re.compile(r"\\([\\{}])")
 _IN_TABLE = re.compile(r'\\[\[\]:%"]|\\|\{[0-9]{1,6}\}|[{}]')
 _COLON = re.compile(r"\\.|:")
-_FREE = (*CHOICES, "ruby", "br", "nomarkup", "character")
+_UNITY_STYLES = {f"<{name}>" for name in UNITY_TAGS - {"a", "link", "quad", "sprite"}}
+_FREE = {*CHOICES, "ruby", "br", "nomarkup", "character", *_UNITY_STYLES}
 """Each language uses these as it needs them."""
+_HALF_A_TAG = re.compile(r"(?<!<)<(?!<| ?\d)|(?<![->\s])>(?!>)")
 
 
 class StoryUnit(NamedTuple):
@@ -64,13 +68,7 @@ class StoryUnit(NamedTuple):
 @lru_cache(maxsize=4)  # An editor makes a translation of one story at each keystroke.
 def story_units(story: Story, splits_speakers: bool, names: Names) -> dict[str, StoryUnit]:
     """Return the units by id, in the files' order. A shadow has none of its own."""
-    options = {
-        item.line.id
-        for node in story.nodes.values()
-        for statement in walk(node.body)
-        if isinstance(statement, Options)
-        for item in statement.items
-    }
+    options = option_ids(story)
     units: dict[str, StoryUnit] = {}
     called = dict(names)
     for line in story.lines.values():
@@ -299,9 +297,7 @@ class _Comparison:
             letters = "".join(
                 it.text if isinstance(it, PlainText) else signs[type(it)] for it in given.parts
             )
-            return letters.lower() if is_tag else letters, *map(self._meaning, given.slots)
-
-        is_tag = marker.name in STYLE_TAGS
+            return letters, *map(self._meaning, given.slots)
 
         named = marker.properties.items()
         given = frozenset((name, spelling(it)) for name, it in named if name != "trimwhitespace")
@@ -317,6 +313,10 @@ class _Comparison:
         for marker in self._beyond(theirs, ours):
             written = excerpt(translation[marker.start : marker.end])
             yield marker.start, f"the source has no {written} for this one"
+        broken = _stray_brackets(translation, self._theirs)
+        allowed = len(_stray_brackets(self._unit.text, self._ours))
+        if len(broken) > allowed and TAG.search(self._unit.text):
+            yield broken[allowed], "this is no whole tag of Unity's, so it would show as letters"
 
     def _beyond(self, markers: list[Marker], others: list[Marker]) -> Iterator[Marker]:
         left = Counter(map(self._key, others))
@@ -360,6 +360,12 @@ def _empty_ranges(pieces: list[Piece]) -> Iterator[Marker]:
             yield from (it for it in piece.closed if it.start > shown and not is_style(it.name))
         elif not isinstance(piece, Marker) or piece.name in (*CHOICES, "icon", "button", "br"):
             shown = piece.start
+
+
+def _stray_brackets(text: str, pieces: list[Piece]) -> list[int]:
+    starts = {each.start for each in pieces if isinstance(each, Marker | Closer)}
+    letters = TAG.sub(lambda tag: " " * len(tag[0]) if tag.start() in starts else tag[0], text)
+    return [found.start() for found in _HALF_A_TAG.finditer(letters)]
 
 
 def _kept_markers(pieces: list[Piece]) -> list[Marker]:

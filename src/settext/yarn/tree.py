@@ -374,3 +374,8 @@ def term_depths(expression: Expression) -> Iterator[tuple[Expression, int]]:
                 waiting += (right, depth + 1), (left, depth + 1)
             case Call(arguments=arguments):
                 waiting += ((argument, depth + 1) for argument in reversed(arguments))
+
+
+def option_ids(story: Story) -> set[str]:
+    statements = statements_of(story.nodes.values())
+    return {item.line.id for it in statements if isinstance(it, Options) for item in it.items}

@@ -170,10 +170,12 @@ BAD_TAG = Rule(
     "bad-tag",
     Severity.WARNING,
     "In Yarn: `#timeout`, `#default`, `#fallback`, `#input` or `#maxlength` has a wrong value, or "
-    "stands where it has no effect.",
+    "stands where it has no effect; one of settext's tags is misspelt; or a declared command's "
+    "marker encloses words or is in an option, where it sends no event.",
     "Correct the tag. #timeout goes on the line before the options.",
     title="A tag has no effect",
-    meaning="This tag has a value that cannot be used, or stands in the wrong place.",
+    meaning="This tag or marker is misspelt, has a value that cannot be used, or stands in the "
+    "wrong place.",
     remedy="Correct it as each entry says, or remove it.",
 )
 

@@ -26,7 +26,7 @@ def _idle_tags(story: "Story", settings: Settings) -> Iterator[Finding]:
 def _in_line(line: "Line") -> Iterator[tuple[str, Finding]]:
     # Imported here, to keep Yarn out of the start of a check of SetText.
     from settext.yarn.line_parser import TAG, UNITY_TAGS, Marker, PlainText, RawText, pieces_of
-    from settext.yarn.markup import STYLE_TAGS, tag_changes
+    from settext.yarn.markup import CHOICES, STYLE_TAGS, tag_changes
 
     raw = RawText.of(line)
     cut = TAG.match("#".join([line.text, *line.tags[:1]]), line.text.rindex("<"))
@@ -37,6 +37,9 @@ def _in_line(line: "Line") -> Iterator[tuple[str, Finding]]:
         markers = {each.start: each for each in pieces_of(raw) if isinstance(each, Marker)}
     except SetTextError:
         return
+    in_forms = {
+        at for it in markers.values() if it.name in CHOICES for at in range(it.start, it.end)
+    }
     for tag in TAG.finditer(line.text):
         name, marker = tag["name"].lower(), markers.get(tag.start())
         kind = f"<{excerpt(name)}>"
@@ -49,6 +52,8 @@ def _in_line(line: "Line") -> Iterator[tuple[str, Finding]]:
             message = f"{kind} has no value that can be used, so it is left out"
         elif marker and marker.name not in ("br", "<noparse>"):
             message = f"Unity's {kind} has no effect here, so it is left out"
+        elif name in UNITY_TAGS and tag.start() in in_forms:
+            kind, message = "in a form", f"{kind} shows as it is written inside a marker's form"
         elif (
             name
             and name not in UNITY_TAGS
