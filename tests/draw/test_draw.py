@@ -175,3 +175,16 @@ def test_a_bubble_makes_way_for_a_wide_prompt():
     ]
     without, with_bubble = map(picture, views)
     assert with_bubble.height > without.height + 60
+
+
+@pytest.mark.parametrize("fill", ["#2b2347", "#ffffff"])
+def test_a_rainbow_stands_out_from_its_frame(fill):
+    theme = Theme(pixel=True, frames={0: Frame(fill=fill, border=fill)}, more_mark=False)
+    dialogue = Dialogue("|tail,null||rainbow|" + "H" * 12)
+    dialogue.settle()
+    ground = Image.new("RGB", (1, 1), fill).convert("L").getpixel((0, 0))
+    inks = colors(picture(dialogue.box, theme=theme)) - colors(
+        picture(dialogue.box._replace(lines=()), theme=theme)
+    )
+    assert len(inks) >= 12
+    assert all(abs(0.3 * r + 0.59 * g + 0.11 * b - ground) > 70 for r, g, b in inks)

@@ -191,7 +191,9 @@ class Lettering:
                 cause = f"the theme has no colour '{excerpt(str(name), 40)}', so the text is plain"
                 warnings.warn(f"{run.span.place}: {cause}", UnknownColorWarning, stacklevel=2)
 
-    def paint_of(self, style: Style, ink: Ink) -> tuple[Rgba, Rgba, float, Point | None]:
+    def paint_of(
+        self, style: Style, ink: Ink, area: Area
+    ) -> tuple[Rgba, Rgba, float, Point | None]:
         """Return the colour, ground, opacity and shadow of a style's letters."""
         color, shadow = ink.plain, None
         if style.color and self.theme.has_color(style.color):
@@ -201,7 +203,8 @@ class Lettering:
             if self.theme.pixel:  # A shadow of less than a pixel would be hidden.
                 right, up = (it and math.copysign(max(abs(it), 1), it) for it in (right, up))
             shadow = round(right), -round(up)
-        ground = _NO_GROUND if style.rainbow else ink.ground
+        # Under the game's rules, a rainbow has the same hues on every frame.
+        ground = _NO_GROUND if style.rainbow and not area.typesetter.shapes_words else ink.ground
         return color, ground, 1.0 if style.color == _GREY else ink.opacity, shadow
 
     def _stamp(self, look: _Appearance) -> tuple[Surface, int, int] | None:
@@ -255,12 +258,12 @@ class DrawnLine:
         turns, style, bars = dict[int, int](), None, list[tuple[_Appearance, int, int]]()
         for letter, mover in zip(letters, movers, strict=True):
             if letter.style is not style:
-                style, paint = letter.style, lettering.paint_of(letter.style, ink)
+                style, paint = letter.style, lettering.paint_of(letter.style, ink, area)
             x, across, down, shift = self._place(letter)
             sprite = letter.sprite and (letter.sprite, area)
             look = _Appearance(letter.glyphs, sprite, across, down, shift, self._is_on_grid, *paint)
             if style.rainbow:
-                look = look._replace(color=_hue(letter.offset))
+                look = _in_hue(look, letter.offset)
             x, y = origin[0] + x, origin[1] + round(clamped(baseline - letter.rise * lettering.em))
             index, motion = len(self.still), letters[mover].style
             is_drawn = self._add(letter, look, x, y)
@@ -369,7 +372,7 @@ class DrawnLine:
     def _recolor(self, blits: Blits, turn: int) -> None:
         for index, offset, look, pictures in self._rainbows:
             if (hue := (offset + turn) % _HUES) not in pictures:
-                stamped = self._lettering.stamp(look._replace(color=_hue(hue)))
+                stamped = self._lettering.stamp(_in_hue(look, hue))
                 pictures[hue] = (stamped or self.still[index])[0]
             blits[index] = pictures[hue], blits[index][1]
 
@@ -377,7 +380,7 @@ class DrawnLine:
         for index, letter, at_rest, (pen_x, pen_y) in self._changing:
             style, look, position = letter.style, at_rest, first + letter.offset
             if style.rainbow:
-                look = look._replace(color=_hue(position - int(time * _HUES_A_SECOND)))
+                look = _in_hue(look, position - int(time * _HUES_A_SECOND))
             if style.fade and (share := motion.letter_age(position) / _FADE_SECONDS) < 1:
                 look = look._replace(shown=round(share * _FADE_STEPS) / _FADE_STEPS)
             chance = _NOISE[(int(time * 12) * 101 + position * 53 + motion.seed) % len(_NOISE)]
@@ -402,6 +405,7 @@ class DrawnLine:
         return look._replace(glyphs=cluster.glyphs, em_x=em_x)
 
 
-def _hue(step: int) -> Rgba:
+def _in_hue(look: _Appearance, step: int) -> _Appearance:
     red, green, blue = colorsys.hsv_to_rgb(step % _HUES / _HUES, 0.95, 0.8)
-    return round(red * 255), round(green * 255), round(blue * 255), 255
+    color = round(red * 255), round(green * 255), round(blue * 255), 255
+    return look._replace(color=standing_out(color, look.ground))
