@@ -66,3 +66,9 @@ def test_a_bad_pattern_is_named_with_its_place(missing, cli):
     Path("{game}/settext.toml").write_text('voice = "voice/{name}.ogg"')
     assert "settext.toml:1:10: " in (error := cli("check", "{game}/story.yarn").err)
     assert "voice must be a path with {id}" in error
+
+
+def test_the_clips_path_is_relative_if_the_storys_is(missing, cli):
+    clip = Path("{game}/voice/en/a.ogg")
+    assert f" at {clip}" in cli("check", "{game}/story.yarn").out
+    assert f" at {clip.resolve()}" in cli("check", Path("{game}/story.yarn").resolve()).out

@@ -1,6 +1,7 @@
 """The rule that lists the lines which have yet to be recorded."""
 
 import glob
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
@@ -27,7 +28,12 @@ def missing_clips(setup: Setup) -> Iterator[Finding]:
     has_any = any(any(glob.iglob(wildcard(pattern, tag))) for tag in tags)
     for id, place in dict(_lines(setup) if setup.script.is_story else _boxes(setup)).items():
         if id and not find_clip(pattern, id, language):
-            message = f"this has no voice clip at {next(clip_paths(pattern, id, language))}"
+            path = next(clip_paths(pattern, id, language))
+            if not os.path.isabs(place.path) and path.startswith(
+                os.path.splitdrive(os.getcwd())[0]
+            ):
+                path = os.path.relpath(path)
+            message = f"this has no voice clip at {path}"
             yield Finding(place, MISSING_CLIP, message, "" if has_any else language, subject=id)
 
 
