@@ -206,3 +206,15 @@ def test_the_room_is_counted_in_the_letters_of_the_language(cli, language, lette
     for count, is_over in ((room * 3 // 4, False), (room * 5 // 4, True)):
         Path("b.txt").write_text("|tail,1|" + letter * count, "utf-8")
         assert ("too-wide" in cli("check", "b.txt", "--language", language).out) == is_over
+
+
+def test_a_bubble_and_a_named_frame_are_not_called_a_box(cli):
+    lines = "One. #line:a\nTwo. #bubble #line:b\nThree. #frame:letter #line:c"
+    Path("a.yarn").write_text(f"title: A\n---\n{lines}\n===\n")
+    assert cli("extract", "a.yarn", "-o", "a.po").status == 0
+    rooms = [it for it in Path("a.po").read_text("utf-8").splitlines() if "Room: " in it]
+    assert [each.split(" of ")[0].split(", whose")[0] for each in rooms] == [
+        "#. Room: box, 3 lines",
+        "#. Room: bubble, 4 lines",
+        "#. Room: frame 'letter'",
+    ]

@@ -13,6 +13,7 @@ from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
+from settext.layout.passage import Look
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands.inserts import INSERTS
 from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
@@ -349,17 +350,18 @@ def unit_area(unit: Unit, area_of: Callable[[Role], str]) -> str:
     return "caption, one short line" if ".caption" in unit.id.rpartition("#")[2] else OPTION_AREA
 
 
-def role_area(role: Role, setup: Setup) -> str:
+def role_area(role: Role, setup: Setup, *, in_bubble: bool = False) -> str:
     if role is Role.CALL:
         return "inserted into other text, whose room it shares"
-    area = setup.area_for(role)
+    area = setup.area_for(role).for_look(Look(in_bubble=in_bubble))
     size = _size_at_start(role, setup) if area.font.scalable else 1
     sample = _WIDE_TEXTS.get(area.language.partition("-")[0].lower(), _ORDINARY_TEXT)
     letter = sum(area.font.advances(sample)) / len(sample) * size
     lines = (
         "lines" if area.height == ANY_HEIGHT else f"{area.height} line" + "s" * (area.height > 1)
     )
-    note = f"{name_of(role)}, {lines} of about {round(area.width / (letter or 1))} letters"
+    name = "bubble" if in_bubble else name_of(role)
+    note = f"{name}, {lines} of about {round(area.width / (letter or 1))} letters"
     return note + "; more takes a further box" * role.is_main_box
 
 

@@ -7,7 +7,7 @@ needs no build: play takes each line's translation from the catalog.
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -66,11 +66,12 @@ from settext.translation.story import (
     StoryUnit,
     Translation,
     as_in_table,
+    line_area,
     partners_in,
     source_of,
     story_units,
 )
-from settext.translation.units import NAME_AREA, OPTION_AREA, role_area
+from settext.translation.units import role_area
 from settext.yarn import faults, tree
 from settext.yarn.line_ids import tag_place
 from settext.yarn.line_parser import UNITY_TAGS, MarkupError, RawText, Slot, pieces_of
@@ -393,7 +394,7 @@ class YarnSource(CatalogSource):
     def notes(self, id: str) -> TranslatorNotes:
         unit = self._units[id]
         line, source = unit.line, unit.line.span.source
-        area = NAME_AREA if unit.is_name else OPTION_AREA if unit.is_option else self._box_area
+        area = line_area(unit, self._story, self._box_area)
         comments = [] if unit.is_name else [*(f"#{tag}" for tag in line.tags), line.comment]
         return TranslatorNotes(
             speaker=unit.speaker,
@@ -406,8 +407,8 @@ class YarnSource(CatalogSource):
         )
 
     @cached_property
-    def _box_area(self) -> str:
-        return role_area(Role.BOX, self.shown)
+    def _box_area(self) -> Callable[[bool], str]:
+        return cache(lambda in_bubble: role_area(Role.BOX, self.shown, in_bubble=in_bubble))
 
     def fresh_entries(self) -> list[Entry]:
         return [*map(self._with_values, super().fresh_entries())]
