@@ -95,6 +95,8 @@ PAIRS = [
             ("four barks, walking", "walking_barks"),
             ("pixel art, four barks, standing", "standing_pixel_barks"),
             ("pixel art, four barks, walking", "walking_pixel_barks"),
+            ("four barks, crowded", "crowded_barks"),
+            ("pixel art, four barks, crowded", "crowded_pixel_barks"),
         )
     ),
     *(

@@ -204,13 +204,15 @@ def fblits_typing_frames(game):
     return each_of(screen.fblits, _recorded(frame, screen, FRAMES))
 
 
-def _barks_scene(stride, *, pixel):
+def _barks_scene(stride, *, pixel, crowded=False):
     """Four speakers say 30 letters each, and go to and fro by `stride` pixels a frame."""
     from settext.pygame import DialogueBox
 
     box, screen = _pixel_box() if pixel else (DialogueBox(), _screen())
     (width, height), places, letters = screen.get_size(), {}, LETTERS.replace(" ", "")
     homes = [(width * x // 100, height * y // 100) for x in (36, 84) for y in (40, 85)]
+    if crowded:
+        homes = [(width * x // 100, height * 85 // 100) for x in (40, 50, 60, 98)]
     sways = cycle([*range(20), *range(20, 0, -1)])
     box.speakers, box.auto_speed = places, 0.01
     for n in range(4):
@@ -228,15 +230,15 @@ def _barks_scene(stride, *, pixel):
     return frame, screen
 
 
-def _barks(stride, *, pixel):
+def _barks(stride, **scene):
     """Return the workload, and that of its bare blits."""
 
     def ours(game):
-        frame, screen = _barks_scene(stride, pixel=pixel)
+        frame, screen = _barks_scene(stride, **scene)
         return each_of(frame, [screen] * FRAMES)
 
     def bare(game):
-        frame, screen = _barks_scene(stride, pixel=pixel)
+        frame, screen = _barks_scene(stride, **scene)
         return each_of(screen.fblits, _recorded(frame, screen, FRAMES))
 
     return ours, bare
@@ -246,6 +248,8 @@ standing_barks_frames, fblits_standing_barks_frames = _barks(0, pixel=False)
 walking_barks_frames, fblits_walking_barks_frames = _barks(2, pixel=False)
 standing_pixel_barks_frames, fblits_standing_pixel_barks_frames = _barks(0, pixel=True)
 walking_pixel_barks_frames, fblits_walking_pixel_barks_frames = _barks(1, pixel=True)
+crowded_barks_frames, fblits_crowded_barks_frames = _barks(2, pixel=False, crowded=True)
+crowded_pixel_barks_frames, fblits_crowded_pixel_barks_frames = _barks(1, pixel=True, crowded=True)
 
 
 def _opening_backlog(passages):

@@ -98,3 +98,54 @@ def test_a_line_in_a_bubble_shows_its_place_in_the_history_and_auto_advance(tmp_
         controls.press(action)
         counts.append(len(scene.draw()))
     assert [each - counts[0] for each in counts[1:]] == [2, 4]  # A plate, and an arrow or "1 / 2".
+
+
+def test_crowded_barks_stack_upwards_with_dots_to_their_speakers():
+    scene = Scene()
+    for n in range(4):
+        scene.bark(n, (300 + 6 * n, 330))
+    frames = scene.frames()
+    assert len(frames) == 4 and all(each.bottom <= 332 for each in frames)
+    top = min(frames, key=lambda each: each.y)
+    dots = [at for picture, at in scene.draw() if picture.size == (3, 3)]
+    x, y = scene.places[frames.index(top)]
+    assert top.bottom < 250 and min(at[1] for at in dots) < top.bottom + 10
+    assert any(abs(at[0] - x) < 3 and abs(at[1] - y) < 8 for at in dots)
+
+
+def test_barks_cover_no_speaker():
+    dice, scene = Random(2), Scene(Theme(pixel=True))
+    scene.controls.show("|tail,3|Hello.")
+    for speaker in range(3):
+        scene.bark(speaker, None)
+    for _ in range(60):
+        scene.places |= {n: (dice.randrange(200, 440), dice.randrange(160)) for n in range(4)}
+        heads = [pygame.Rect(x - 6, y + 3, 12, 16) for x, y in scene.places.values()]
+        barks = scene.frames()[:-1]
+        assert len(barks) == 3 and all(each.collidelist(heads) < 0 for each in barks)
+
+
+@pytest.mark.parametrize("others", [0, 1])
+def test_a_speaker_who_bobs_near_the_top_does_not_make_a_bark_flicker(others):
+    scene = Scene()
+    for speaker in range(others + 1):
+        scene.bark(speaker, (320, 0))
+    for y in range(130):
+        tops = []
+        for bob in 0, 2, 0, 2, 0:
+            scene.places |= dict.fromkeys(scene.places, (320, y + bob))
+            tops.append(scene.draw()[-1][1][1])
+        assert sum(abs(a - b) > 7 for a, b in pairwise(tops)) <= 1, y
+
+
+def test_crowded_barks_stand_still_while_another_speaker_walks():
+    dice, scene = Random(3), Scene()
+    for speaker in range(4):
+        scene.bark(speaker, None)
+    for _ in range(40):
+        scene.places |= {n: (dice.randrange(200, 440), dice.randrange(170, 190)) for n in range(3)}
+        seen = []
+        for x in range(5):
+            scene.places[3] = 900 + x, 500
+            seen.append(scene.frames()[:3])
+        assert seen[2] == seen[3] == seen[4]

@@ -160,7 +160,11 @@ BARKS = [
 
 @pytest.mark.parametrize("seed", range(6))
 def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
-    monkeypatch.setattr(bubbles, "_STEADY_EMS", 0)  # Else they remember their side of an obstacle.
+    def afresh(bubble, *arguments, search=bubbles.BarkBubble._search):
+        bubble.whole, bubble._placed_for = (), None  # Else it remembers its side of an obstacle.
+        return search(bubble, *arguments)
+
+    monkeypatch.setattr(bubbles.BarkBubble, "_search", afresh)
     dice, usual, forgetful = Random(seed), Game(Dialogue), Game(Dialogue)
     showing = 0
     for step in range(150):

@@ -7,6 +7,7 @@ search for a free spot.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from settext.core.source import Key
@@ -28,7 +29,7 @@ from settext.draw.geometry import (
     within_margins,
 )
 from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, moved, shifted
-from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox, status_tag, tail_steps
+from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox, status_tag
 from settext.draw.sizing import TALLEST_FRAME
 from settext.layout.box import Box
 
@@ -36,7 +37,10 @@ _BUBBLES_SHOWN = 6
 _NAME_EMS = 10  # A name makes a bubble no wider than this.
 _INSET_SHARE = 0.65
 _TAIL_FROM_CORNER_EMS = 1.4
-_STEADY_EMS = 2
+_SPEAKER_EMS = 1.5  # The host gives only the top of a head, so the height is a guess.
+
+_Corner = tuple[int, int, bool]
+"""A bark's left and top, and whether its tail points up."""
 
 
 class _Body:
@@ -181,83 +185,104 @@ class BarkBubble:
 
     def __init__(self, context: DrawContext, box: Box) -> None:
         assert context.screen
-        self.context, self.box, self.body = context, box, _Body(context, box, None)
+        self.context, self.box, self.body = context, box, (body := _Body(context, box, None))
         self.whole: tuple[Sides, ...] = ()
         """What it covers, which is nothing while it finds no space."""
-        self._screen = screen = within_margins(context.screen, context.em)
-        self._bounds, self._edge = sides_of(screen), round(EDGE_EMS * context.em)
-        self._placed_for: tuple[Point | None, tuple[Sides, ...]] | None = None
-        self._ideal: Sides | None = None
-        """What it covers from its speaker's place, while nothing is in its way."""
-        self._pose: tuple[Tail, bool] | None = None
-        self._parts: Parts | None = None
+        self.leader: Blits = []
+        """Dots from the tail to a speaker whom it does not reach. They go behind all bubbles."""
+        self._tail, self._em = _tail_of(context, body), round(context.em)
+        self._size = body.width, self._tail[2] + body.height + body.overhang
+        self._gaps = gap, _ = max(round(0.12 * context.em), 1), round(0.35 * context.em)
+        self._bounds = sides_of(grown(context.screen, -gap, -gap))
+        self.speaker = -(self._em // 2), gap, self._em // 2, round(_SPEAKER_EMS * context.em)
+        """What a speaker covers, from their place."""
+        self._placed_for: object = None
+        self._pose, self._frame, self._text_top = (-1, False, False), Blits(), 0
         self._shown: tuple[Blits, Blits] | None = None
 
     def write(self, typed: Box, motion: Motion | None, since: Callable[[], int] | None) -> None:
-        ink, origin = self.body.frame.ink, self.body.origin
-        self._text, self._parts = self.context.text(typed, ink, origin, motion, since), None
+        self._text = self.context.text(typed, self.body.frame.ink, self.body.origin, motion, since)
 
     def blits(self, point: Point | None, obstacles: tuple[Sides, ...], time: float) -> Blits:
         if (point, obstacles) != self._placed_for:
-            if not (point and self._follow(point, obstacles)):
-                self._search(point, obstacles)
+            self._move(point, obstacles)
             self._placed_for, self._shown = (point, obstacles), None
-        if not (self.whole and self._pose):
+        if not self.whole:
             return []
-        if self._parts is None:
-            rect = Rect(0, self._above, self.body.width, self.body.height)
-            self._parts = self.body.paint(self.context, self._text, rect, *self._pose)
-        blits = at_time(self._parts, time)
-        if not (self._shown and self._shown[0] == blits):
-            self._shown = blits, shifted(blits, *self.whole[0][:2])
+        text, (x, y, _, _) = at_time(self._text, time), self.whole[0]
+        if not (self._shown and self._shown[0] == text):
+            self._shown = text, shifted(self._frame, x, y) + shifted(text, x, y + self._text_top)
         return self._shown[1]
 
-    def _follow(self, point: Point, obstacles: tuple[Sides, ...]) -> bool:
-        """Stay right over the speaker, if that is free. It is the usual case, so it is quick."""
-        if not (ideal := self._ideal):
-            return False
-        (x, y), bounds, across, down = point, self._bounds, self._edge, self._edge // 2
-        left, top, right, bottom = whole = ideal[0] + x, ideal[1] + y, ideal[2] + x, ideal[3] + y
-        if left < bounds[0] or top < bounds[1] or right > bounds[2] or bottom > bounds[3]:
-            return False
-        left, top, right, bottom = left - across, top - down, right + across, bottom + down
+    def _move(self, point: Point | None, obstacles: tuple[Sides, ...]) -> None:
+        """With no speaker to point at, it belongs at the top of the screen."""
+        body, (width, height), (usual, lean, reach) = self.body, self._size, self._tail
+        (first, highest, last, lowest), (gap, step), em = self._bounds, self._gaps, self._em
+        x, y = point or ((first + last - width) // 2 + usual + lean, highest + step + height)
+        found, self.whole, self.leader = self._search(x - lean, y, obstacles), (), []
+        if not found:
+            return
+        left, top, points_up = found
+        self.whole = ((left, top, left + width, top + height),)
+        # The tail moves in steps, since each needs a new picture of the frame.
+        tail_x = usual + round((x - lean - left - usual) / step) * step
+        tail_x = em if tail_x < em else width - em if tail_x > width - em else tail_x
+        if (pose := (tail_x, points_up, bool(point))) != self._pose:
+            rect = Rect(0, reach if points_up else body.overhang, width, body.height)
+            self._frame = at_time(body.paint(self.context, [], rect, Tail(*pose[:2]), pose[2]))
+            self._pose, self._text_top = pose, rect.y + (0 if points_up else body.overlap)
+        tip_x, tip_y = left + tail_x + lean, top if points_up else top + height
+        across, down = x - tip_x, y + self.speaker[3] * points_up - tip_y
+        dots = int(math.hypot(across, down) / step)
+        if point and dots > 1 and first <= x <= last and highest <= y <= lowest:
+            dot, _ = self.context.pill(Rect(0, 0, gap + 1, gap + 1), self.context.accent)
+            x, y = tip_x - gap // 2, tip_y - gap // 2
+            for n in range(1, dots):
+                self.leader.append((dot, (x + across * n // dots, y + down * n // dots)))
+
+    def _obstacle(self, spot: _Corner, gap: int, obstacles: tuple[Sides, ...]) -> Sides | None:
+        """Return one that is in the way. A tail may come close to what it points at."""
+        (left, top, up), (width, height) = spot, self._size
+        right, bottom = left + width + gap, top + height + (gap if up else self._gaps[0])
+        left, top = left - gap, top if up else top - gap
         for other in obstacles:
             if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
-                return False
-        self.whole = (whole,)
-        return True
+                return other
+        return None
 
-    def _search(self, point: Point | None, obstacles: tuple[Sides, ...]) -> None:
-        """With no speaker to point at, it belongs at the top of the screen."""
-        context, body, screen = self.context, self.body, self._screen
-        usual, lean, reach = _tail_of(context, body)
-        middle = screen.x + (screen.width - body.width) // 2 + usual + lean
-        x, y = point or (middle, screen.y + body.overhang + body.height + reach)
-        # It takes some gain to jump or to come back, or a speaker who bobs would make it flicker.
-        gain = _STEADY_EMS * context.em
-        spare = gain / 4 if self._placed_for and not self.whole else 0
-
-        def cost(spot: _Spot) -> float:
-            moves = (math.dist(spot.whole[:2], last[:2]) for last in self.whole)
-            return spot.cost + min(sum(moves), gain)
-
-        rects = tuple(Rect(a, b, c - a, d - b) for a, b, c, d in obstacles)
-        spots = [
-            spot
-            for space in _spaces(screen, rects, self._edge)
-            if body.width + spare <= space.width or space.width == screen.width
-            for spot in _spots(context, body, (x, y), None, space)
-            if spot.whole.height + spare <= space.height
-        ]
-        spot = min(spots, key=cost, default=None)
-        self.whole, self._ideal = (), None
-        if spot:
-            self.whole, self._above = (sides_of(spot.whole),), spot.rect.y - spot.whole.y
-            if point and not spot.cost and spot.tail.x == usual:
-                self._ideal = sides_of(spot.whole._replace(x=-usual - lean, y=-spot.whole.height))
-            tail = spot.tail._replace(x=usual + tail_steps(spot.tail.x - usual, context))
-            if (pose := (tail, bool(point))) != self._pose:
-                self._pose, self._parts = pose, None
+    def _search(self, x: int, y: int, obstacles: tuple[Sides, ...]) -> _Corner | None:
+        """Try each side of whatever is in the way, cheapest first. `x` is the tail's place."""
+        (width, height), (first, highest, last, lowest), em = self._size, self._bounds, self._em
+        home, feet, (narrow, wide) = x - self._tail[0], y + self.speaker[3], self._gaps
+        rightmost, deepest = max(last - width, first), lowest - height
+        is_inside = first <= home <= rightmost and highest + wide <= y - height <= deepest
+        if is_inside and not self._obstacle((home, y - height, False), wide, obstacles):
+            return home, y - height, False
+        queue, seen = list[tuple[float, _Corner, bool]](), set[object]()
+        was_at = (*self.whole[0][:2], self._pose[1]) if self.whole else None
+        # Its last place costs extra, or it would lag behind its speaker.
+        offers = [(*was_at, em)] if was_at else []
+        offers += (home, y - height, False, 0), (home, feet, True, 0)
+        while deepest >= highest:
+            for left, top, up, extra in offers:
+                left, top = min(max(left, first), rightmost), min(max(top, highest), deepest)
+                spot, short = (left, top, up), top - feet if up else y - height - top
+                # A jump takes some gain and spare room, or a bobbing speaker makes it flicker.
+                jumps = math.dist(was_at, spot) > em if was_at else bool(self._placed_for)
+                if (spot, extra) not in seen and (up or not jumps or top >= highest + wide):
+                    seen.add((spot, extra))
+                    cost = abs(left - home) / 32 + 2 * max(left + em - x, x + em - left - width, 0)
+                    cost += max(short, -20 * short) + lowest * up + 2 * em * jumps + extra
+                    heappush(queue, (cost, spot, jumps))
+            if not queue:
+                break
+            _, spot, jumps = heappop(queue)
+            if not (other := self._obstacle(spot, wide if jumps else narrow, obstacles)):
+                return spot
+            (left, top, up), (a, b, c, d) = spot, other
+            offers = [(a - wide - width, top, up, 0), (c + wide, top, up, 0)]
+            offers += (left, b - (wide if up else narrow) - height, up, 0), (left, d + wide, up, 0)
+        return None
 
 
 def _place(
@@ -308,21 +333,20 @@ def _tail_of(context: DrawContext, body: _Body) -> tuple[int, int, int]:
 
 
 def _spots(
-    context: DrawContext, body: _Body, point: Point | None, main: MainBox | None, space: Rect
+    context: DrawContext, body: _Body, point: Point | None, main: MainBox, space: Rect
 ) -> Iterator[_Spot]:
     """Yield the best places in a space."""
     em, width = context.em, body.width
     usual, lean, reach = _tail_of(context, body)
-    if body.box.look.in_bubble and main and not point:
+    if body.box.look.in_bubble and not point:
         point = main.rect.x + usual + lean, main.rect.bottom
     height = reach + body.height + body.overhang
-    for points_up in (main.upwards,) if main and not point else (False, True):
+    for points_up in (False, True) if point else (main.upwards,):
         above = reach if points_up else body.overhang
         if point:
             y = point[1] if points_up else point[1] - height
             wanted = Rect(point[0] - lean - usual, y, width, height)
         else:
-            assert main
             gap, box = round(1.3 * em), main.rect
             y = box.y - gap - round(0.3 * em) - body.height if points_up else box.bottom + gap
             wanted = Rect(box.x + round(em / 2), y - above, width, height)

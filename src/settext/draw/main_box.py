@@ -36,14 +36,10 @@ class Aim(NamedTuple):
     @classmethod
     def at(cls, x: int | None, y: int | None, main: Rect, context: DrawContext) -> "Aim":
         if x is not None:
-            x = tail_steps(min(max(x - main.x, 0), main.width), context)
+            # In steps, so that a walking speaker does not redraw the frame for every pixel.
+            step = 1 if context.theme.pixel and context.em < 24 else context.em / 2
+            x = round(round(min(max(x - main.x, 0), main.width) / step) * step)
         return cls(x, None if y is None or main.y <= y <= main.bottom else y < main.y)
-
-
-def tail_steps(x: int, context: DrawContext) -> int:
-    """Round a tail's place, so that a walking speaker does not redraw the frame for every pixel."""
-    step = 1 if context.theme.pixel and context.em < 24 else context.em / 2
-    return round(round(x / step) * step)
 
 
 def status_tag(

@@ -209,18 +209,26 @@ class Painter(Generic[_Surface]):
         return at_time(parts, view.time)
 
     def _draw_barks(self, controls: Controls) -> Blits:
-        """Each keeps clear of the dialogue, and of the barks before it."""
-        blits, barks, taken = Blits(), {}, (*self._taken, *self.bubbles.taken)
+        """Each keeps clear of the dialogue, of all who speak, and of the barks before it."""
+        barks, bubbles, taken = {}, [], (*self._taken, *self.bubbles.taken)
+        talker = self._frame and self._frame.place
         for bark in controls.barks:
             drawn, dialogue = self._barks.get(bark), bark._dialogue
             if not drawn or drawn.revision != dialogue._revision:
                 drawn = self._paint_bark(bark, drawn)
-            barks[bark], now = drawn, dialogue._player.progress.now
+            barks[bark] = drawn
             for bubble in drawn.bubbles:
-                blits += bubble.blits(self._place_of(bubble.box.speaker), taken, now)
-                taken += bubble.whole
-        vars(self)["_barks"] = barks
-        return blits
+                point, (a, b, c, d) = self._place_of(bubble.box.speaker), bubble.speaker
+                bubbles.append((bubble, point, dialogue._player.progress.now))
+                for x, y in filter(None, (point, talker)):
+                    taken += ((x + a, y + b, x + c, y + d),)
+                talker = None
+        vars(self)["_barks"], blits, leaders = barks, Blits(), Blits()
+        for bubble, point, now in bubbles:
+            blits += bubble.blits(point, taken, now)
+            leaders += bubble.leader
+            taken += bubble.whole
+        return leaders + blits
 
     def _paint_bark(self, bark: Bark, last: _DrawnBark | None) -> _DrawnBark:
         dialogue, own = bark._dialogue, bark._own_setup
@@ -232,9 +240,8 @@ class Painter(Generic[_Surface]):
             if sizer.adapts:
                 _impose(area.for_look(Look(in_bubble=True)), dialogue)
             context = self._contexts(self._convert, sizer.theme, sizer.em(area))
-            context = context.on(
-                self._screen and Rect(0, 0, *self._screen), is_mirrored(area.language)
-            )
+            screen = self._screen and Rect(0, 0, *self._screen)
+            context = context.on(screen, is_mirrored(area.language))
         player, bubbles = dialogue._player, []
         motion = None if self.reduced_motion else Motion(dialogue.seed, player.letter_age)
         progress, offset = player.progress, player.progress.offset
