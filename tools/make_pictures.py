@@ -52,7 +52,7 @@ def harbour_sheet():
     # Each is a language, where the player stands, a node, and the answers, of which None confirms.
     scenes = [
         ("en", 120, "Start", [None, None, "Zoë"]),
-        ("en", 170, "Silence", []),
+        ("en", 170, None, []),
         ("en", 56, "Bottle", [None] * 3),
         ("en", 222, "Sardines", ["6"]),
         ("ja", 120, "Mira", []),
@@ -65,11 +65,12 @@ def harbour_sheet():
             game.set_language(language)
             game.box.reduced_motion = True
             game.world["x"], game.box.state.vars["coins"] = x, 15 * (x > 200)
-            dialogue = game.box.show(game.story[node])
+            game.box.close()
+            dialogue = node and game.box.show(game.story[node])
             for answer in answers:
                 game.update(5)
                 dialogue.enter(answer) if answer else dialogue.confirm()
-            for _ in range(25 if node == "Silence" else 45):
+            for _ in range(45 if node else 25):
                 game.update(0.05)
         game.draw(sheet.subsurface(index % 2 * 322, index // 2 * 182, 320, 180))
     return pygame.transform.scale_by(sheet, 2)

@@ -166,7 +166,7 @@ class Harbour:
         else:
             box.state = State.load(saved["state"])
             box.barks.clear()
-            box.show(self.story["Silence"])
+            box.close()
         self.world, box.hidden = saved["world"], False
 
     def draw(self, screen):

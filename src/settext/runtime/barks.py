@@ -16,60 +16,41 @@ from settext.markup.marks import Wait
 from settext.markup.values import Role
 from settext.runtime.backlog import ends_passage
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import DialogueOptions, start_of
+from settext.runtime.options import DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.player import Said
 from settext.runtime.sound import Bleeper
 from settext.runtime.typist import Bubble
 from settext.runtime.voice import Voice
-from settext.script.script import ScriptLine
 
 _AGAIN_SECONDS = 0.25
 """Calls for one bark that are closer than this are one call, made in every frame."""
-
-_NAMELESS = None, Look().speaker
-
-
-def _options_for(text: str, options: DialogueOptions) -> DialogueOptions:
-    """Plain markup would refuse the commands that the box lists for a story."""
-    if isinstance(text, ScriptLine) or options.get("script"):
-        return options
-    names = [str(getattr(each, "command", each)) for each in options.get("handles") or ()]
-    handles = [name for name in names if f"|{name}".lower() in text.lower()]
-    return {**options, "handles": handles, "reversible": None}
 
 
 class Bark:
     """One node or line that plays. What starts with an underscore is for the painter."""
 
-    def __init__(
-        self, text: str, speaker: Key | None, state: State, options: DialogueOptions
-    ) -> None:
-        options = _options_for(text, options)
-        self._dialogue = dialogue = Dialogue(text, state=state, role=Role.BOX, **options)
-        self._text, self._given_speaker, self._own_setup = text, speaker, dialogue._player.setup
+    def __init__(self, dialogue: Dialogue, speaker: Key | None) -> None:
+        self._dialogue, self._own_setup = dialogue, dialogue._player.setup
         self._voice, self._bleeper, self._settled = Voice(), Bleeper(), -1
         self._pacing = Pacing(self._voice.is_speaking)
         self._pacing.auto_advance, dialogue._listener = True, self
         self._voice.follow(dialogue, resumes=False)
-        self._asked_at, self.finished = 0.0, False
-        self.speaker = speaker
+        self._asked_at, self._speaks, self.finished = 0.0, False, False
+        self.speaker = self._given_speaker = speaker
         """Who speaks, or spoke last."""
 
     @property
     def bubbles(self) -> list[Bubble]:
         """What shows: the line, and any bubbles that its markup has opened."""
-        player = self._dialogue._player
         if self.finished:
             return []
+        player = self._dialogue._player
         line, others = player.typist.line_bubble, player.typist.bubbles(player.text_speed)
         # A story's line that is passed stays in the box until the next one comes.
         is_passed = player.progress.confirmed >= len(player.typist.passage.content.rstrip())
-        if (
-            (is_passed and not player.progress.unread)
-            or line.box.hidden
-            or player.typist.box.is_empty
-        ):
+        is_gone = line.box.hidden or player.typist.box.is_empty
+        if is_gone or (is_passed and not player.progress.unread):
             return others
         return [line._replace(box=line.box._replace(look=self._look(line.box.look))), *others]
 
@@ -84,7 +65,7 @@ class Bark:
         self._voice.stop()
 
     def _look(self, look: Look) -> Look:
-        if look.speaker in _NAMELESS and self._given_speaker is not None:
+        if look.speaker in (None, Look().speaker) and self._given_speaker is not None:
             look = look._replace(speaker=self._given_speaker)
         return self._dialogue._player.setup.with_translated_name(look)._replace(in_bubble=True)
 
@@ -92,12 +73,11 @@ class Bark:
         line, area = Line(passage, 0, len(passage.content)), self._own_setup.area
         return Box((line,), area, self._look(passage.look))
 
-    def _update(self, seconds: float, events: list[Event]) -> bool:
-        """Return whether more has happened than letters."""
+    def _update(self, seconds: float, events: list[Event]) -> None:
         dialogue, pacing = self._dialogue, self._pacing
         is_idle = pacing.is_idle_at(dialogue._player.progress.now + seconds)
         if is_idle and self._settled == dialogue._revision and dialogue._idle(seconds):
-            return False
+            return
         pacing.before_typing(dialogue, seconds)
         events += dialogue.update(seconds)
         pacing.after_typing(dialogue)
@@ -110,19 +90,17 @@ class Bark:
         progress, clip = dialogue._player.progress, self._voice.clip
         if not (dialogue.finished and clip):
             self._voice.speak(is_skipped=False)
-        if self.bubbles:
-            self.speaker = self._look(progress.look).speaker
+        self._speaks = bool(self.bubbles)
+        self.speaker = self._look(progress.look).speaker if self._speaks else self.speaker
         if not dialogue.finished:
             self._settled = dialogue._revision
         elif not (clip and clip.playing):  # `end` does not wait for its words to be read.
             is_read = progress.now >= progress.due + pacing.reading_seconds(dialogue)
-            if is_read or not self.bubbles:
+            if is_read or not self._speaks:
                 self.stop()
-        return True
-
-    # It listens to its dialogue, for the voice.
 
     def box_cleared(self, box: Box) -> None:
+        """It listens to its dialogue, for the voice."""
         self._voice.box_cleared(box.lines[-1].passage, ends_passage(box))
 
     def answered(self, answer: Said) -> None: ...
@@ -155,17 +133,18 @@ class Barks:
         key = text, getattr(text, "script", None), speaker
         if (bark := self._all.get(key)) is None or self._is_forgotten(bark):
             self._all.pop(key, None)
-            bark = self._all[key] = Bark(text, speaker, state, options)
+            dialogue = Dialogue(text, state=state, role=Role.BOX, **options)
+            bark = self._all[key] = Bark(dialogue, speaker)
         bark._asked_at = self._now
         return bark
 
     def _is_forgotten(self, bark: Bark) -> bool:
         return bark.finished and self._now - bark._asked_at > _AGAIN_SECONDS
 
-    def _configure(self, changes: Mapping[str, Any], options: DialogueOptions) -> None:
+    def _configure(self, changes: Mapping[str, Any]) -> None:
         for bark in self:
             bark._dialogue.configure(**changes)
-            bark._own_setup = start_of(bark._text, Role.BOX, _options_for(bark._text, options))[1]
+            bark._own_setup = start_of("", None, changed_options(bark._own_setup.given, changes))[1]
 
     def _pause(self, is_paused: bool) -> None:
         for bark in self if is_paused != self._is_paused else ():
@@ -173,30 +152,21 @@ class Barks:
                 (clip.pause if is_paused else clip.resume)()
         self._is_paused = is_paused
 
-    def _update(
-        self, seconds: float, text_speed: float, auto_speed: float, voice: Voice
-    ) -> list[Bark]:
+    def _update(self, seconds: float, speed: float, auto_speed: float, voice: Voice) -> list[Bark]:
         """Let time pass. Return those that the host may have to hear of."""
         self._now += seconds
-        news = []
-        for key, bark in list(self._all.items()):
-            if not bark.finished:
-                bark._dialogue.text_speed, bark._pacing.auto_speed = text_speed, auto_speed
-                bark._voice.set_like(voice)
-                try:
-                    has_changed = bark._update(seconds, self._events)
-                except Exception:
-                    bark.stop()
-                    raise
-                if has_changed:
-                    self._interrupt(bark)
-                news.append(bark)
-            elif self._is_forgotten(bark):
-                self._all.pop(key, None)
-        return news
-
-    def _interrupt(self, bark: Bark) -> None:
-        """A speaker says one thing at a time: that of the later bark."""
-        rivals = [each for each in self if each.speaker == bark.speaker]
-        for each in [each for each in rivals if each.bubbles][:-1] if rivals[1:] else ():
-            each.stop()
+        self._all = {key: it for key, it in self._all.items() if not self._is_forgotten(it)}
+        speaking: dict[Key | None, Bark] = {}
+        for bark in (playing := list(self)):
+            bark._dialogue.text_speed, bark._pacing.auto_speed = speed, auto_speed
+            bark._voice.set_like(voice)
+            try:
+                bark._update(seconds, self._events)
+            except Exception:
+                bark.stop()
+                raise
+            if bark._speaks and not bark.finished:  # A speaker says one thing: the later one.
+                if earlier := speaking.get(bark.speaker):
+                    earlier.stop()
+                speaking[bark.speaker] = bark
+        return playing

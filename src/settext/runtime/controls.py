@@ -24,7 +24,7 @@ from settext.runtime.backlog import DEFAULT_SIZE, Backlog
 from settext.runtime.barks import Bark, Barks
 from settext.runtime.checkpoint import events_in
 from settext.runtime.dialogue import Dialogue, checked_choice_time
-from settext.runtime.options import DialogueOptions, changed_options, start_of
+from settext.runtime.options import SHARED, DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
@@ -63,6 +63,7 @@ _LONGEST_FRAME = 0.1  # A stall must not throw the cursor down the list.
 
 _NO_PROMPT = PromptInput()
 _NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable, "reversible": Iterable}
+_CHANGEABLE = "width", "height", "font", "language", "catalog", "breaking", "hyphenate"
 _T = TypeVar("_T")
 
 
@@ -102,7 +103,7 @@ class Controls:
 
     # `Any` stands for None, as in typeshed: who passes a dialogue need not check for one.
     dialogue: Dialogue | Any = None
-    """The one that shows, or showed last. None before the first."""
+    """The one that shows, or showed last. None before the first, and after `close`."""
 
     width, height, font = _option("width"), _option("height"), _option("font")
     language, catalog = _option("language"), _option("catalog")
@@ -160,7 +161,7 @@ class Controls:
         self._asked: tuple[Dialogue, int] | None = None
         """Which prompt `_last_input` is for."""
         self._seen_revision = -1
-        self._has_just_composed = False
+        self._has_just_composed = self._has_played_story = False
         self._bleeper, self._announcer = sound.Bleeper(), sound.Announcer()
         self._settled_for: object = None
         """What the last whole update left."""
@@ -177,7 +178,7 @@ class Controls:
         wanted = "markup, a script's line or a Dialogue"
         of_type(("dialogue",), dialogue, Dialogue | str, wanted)
         if isinstance(dialogue, str):
-            dialogue = Dialogue(dialogue, state=self.state, **self._options)
+            dialogue = Dialogue(dialogue, state=self.state, **self._options_for(dialogue))
             _point_to_text_size(dialogue._player.setup)
         elif dialogue is self.dialogue:
             return dialogue
@@ -186,18 +187,30 @@ class Controls:
         if dialogue._is_loaded:
             self.state = dialogue.state
             self.barks.clear()
-        self._let_go()
-        if self.dialogue:
-            self._pacing.note_wait(self.dialogue)
+        self._leave()
         record = self.backlog.follow(dialogue)
         for kind, passage, _ in record.earlier if dialogue._is_loaded else ():
             if kind == "said" and not isinstance(passage.origin, str):  # Else its line is unknown.
                 self._pacing.read.add(passage, dialogue._player.setup)
         self.dialogue, dialogue.choice_time = dialogue, self._choice_time
+        self._has_played_story |= dialogue._player.setup.script.is_story
         self._bleeper = sound.Bleeper(dialogue._player.progress.letters_typed)
         self._announcer = sound.Announcer()
         self._prepare()
         return dialogue
+
+    def close(self) -> None:
+        """End the conversation now, and close the backlog. What it has not come to does not run."""
+        self._leave()
+        self.backlog.close()
+        self.dialogue, self._pacing.skipping = None, False
+
+    def _leave(self) -> None:
+        self._let_go()
+        self._voice.stop()
+        self._input_in_view, self._seen_revision = _NO_PROMPT, -1
+        if self.dialogue:
+            self._pacing.note_wait(self.dialogue)
 
     def bark(self, text: str, *, speaker: Key | None = None) -> Bark:
         """Play a node or line in bubbles that take no input. `speaker` says what names nobody.
@@ -206,16 +219,26 @@ class Controls:
         """
         of_type(("text",), text, str, "markup or a script's line")
         of_type(("speaker",), speaker, str | int | None, "a name or a number")
-        return self.barks._ask(text, speaker, self.state, self._options)
+        return self.barks._ask(text, speaker, self.state, self._options_for(text))
+
+    def _options_for(self, text: str) -> DialogueOptions:
+        """A game that has shown only SetText scripts is told of a misspelt command."""
+        script = getattr(text, "script", None) or self._options.get("script")
+        self._has_played_story |= getattr(script, "is_story", False)
+        is_shared = self._has_played_story or not script
+        return cast(DialogueOptions, {**self._options, SHARED: is_shared})
 
     def configure(self, **changes: Any) -> None:
         """As `Dialogue.configure`, for the dialogue that shows and for those to come."""
+        known = _CHANGEABLE if self.dialogue or self.barks else DialogueOptions.__optional_keys__
+        if fixed := changes.keys() - known:
+            raise UsageError(f"configure cannot change '{min(fixed)}'; give it to a new Dialogue")
         options = changed_options(self._options, changes)
         if self.dialogue:
             self.dialogue.configure(**changes)
         else:
             _setup_without_script(options)
-        self.barks._configure(changes, options)
+        self.barks._configure(changes)
         self._options = options
         self._prepare()
 
@@ -239,8 +262,7 @@ class Controls:
     @property
     def text(self) -> str:
         """What shows, as plain text for a screen reader: speaker, words, bubbles and option."""
-        dialogue = self.dialogue
-        if dialogue is None or dialogue.finished:
+        if (dialogue := self.dialogue) is None or dialogue.finished:
             return ""
         return sound.text_of(dialogue, self._input, self.theme)
 
@@ -255,13 +277,8 @@ class Controls:
         """It stays equal while a `View` changes only in its time and its last line's letters."""
         dialogue, pacing, given = self.dialogue, self._pacing, self._input
         modes = self.hidden, self.backlog.is_open, pacing.skipping, pacing.auto_advance
-        return (
-            dialogue and dialogue._revision,
-            given.selected,
-            given.entry,
-            given.composition,
-            modes,
-        )
+        revision = dialogue and dialogue._revision
+        return revision, given.selected, given.entry, given.composition, modes
 
     # Pace.
 
@@ -364,7 +381,7 @@ class Controls:
                 self._last_input.is_noticed = False  # It must be noticed anew when it is back.
             elif self._asked != (dialogue, player.prompts_asked):
                 self._asked = dialogue, player.prompts_asked
-                self._last_input = PromptInput(prompt, player.setup.rules.dialect)
+                self._last_input = dialogue._input = dialogue._new_input(prompt)
             self._input_in_view = self._last_input if prompt else _NO_PROMPT
         return self._input_in_view
 
@@ -575,15 +592,13 @@ class Controls:
         """Let time pass. Return the events of the dialogue and the barks, for the game."""
         is_time = isinstance(seconds, int | float) and 0 <= seconds < math.inf
         require("seconds", seconds, is_time, "0 or more")
-        barks = self.barks
-        if not (barks._all or barks._events):
+        if not ((barks := self.barks)._all or barks._events):
             return self._update_dialogue(seconds)
         barks._pause(not self._is_listening)
         if self._is_listening:
             for bark in barks._update(seconds, self._text_speed, self.auto_speed, self._voice):
                 self._tell_of(bark)
-        events = self._update_dialogue(seconds) + barks._events
-        barks._events = []
+        events, barks._events = self._update_dialogue(seconds) + barks._events, []
         return events
 
     def _tell_of(self, bark: Bark) -> None:
@@ -594,7 +609,7 @@ class Controls:
             if self.on_text:
                 self.on_text(sound.spoken(bark._whole(passage), self.theme))
         if bark._bleeper.is_due(bark._dialogue) and not (bark._voice.clip or bark.finished):
-            self._bleep_for(bark.speaker)
+            self._bleep(bark.speaker)
 
     def _update_dialogue(self, seconds: float) -> list[Event]:
         self._now, self._has_just_composed = self._now + seconds, False
@@ -603,20 +618,18 @@ class Controls:
         if not self._is_listening:
             self._let_go()
             return []
-        dialogue = self.dialogue
-        if dialogue is None:
+        if (dialogue := self.dialogue) is None:
             return []
         dialogue.text_speed = self._text_speed
         if not (is_over := dialogue.finished):
             self._prepare()
         is_idle = is_over or self._pacing.is_idle_at(dialogue._player.progress.now + seconds)
         if is_idle and self._settled_for == self._causes() and dialogue._idle(seconds):
-            if self._bleeper.is_due(dialogue):
-                self._bleep(dialogue)
+            if self._bleeper.is_due(dialogue) and not self._voice.clip:
+                self._bleep(self._bleeper.speaker(dialogue))
             return []
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
-        dialogue._cursor = self._input.selected if self._input else None
         was_finished, was_hurrying = dialogue.finished, self._pacing.is_hurrying
         log = dialogue._update_with_log(seconds)
         if was_finished:
@@ -626,9 +639,7 @@ class Controls:
             log += dialogue._update_with_log(0)
         try:
             self._voice.speak(is_skipped=self._pacing.is_hurrying)
-        except (
-            Exception
-        ):  # A host that goes on without the clip gets the events with its next call.
+        except Exception:  # A host that goes on without the clip gets the events next time.
             dialogue._player.log += events_in(log)
             dialogue._touch()
             raise
@@ -641,8 +652,8 @@ class Controls:
             passage = self._voice.begun.popleft()
             if self.on_passage:
                 self.on_passage(passage)
-        if is_bleep_due:
-            self._bleep(dialogue)
+        if is_bleep_due and not self._voice.clip:
+            self._bleep(self._bleeper.speaker(dialogue))
         for text in news:
             assert say
             say(text)
@@ -652,11 +663,7 @@ class Controls:
         """Return all that an update depends on, apart from the time and the pace."""
         return (self._revision, self.theme) if self.on_text else self.dialogue._revision
 
-    def _bleep(self, dialogue: Dialogue) -> None:
-        if not self._voice.clip:
-            self._bleep_for(self._bleeper.speaker(dialogue))
-
-    def _bleep_for(self, speaker: Key | None) -> None:
+    def _bleep(self, speaker: Key | None) -> None:
         if self.theme:
             sound.play(self.theme.bleep_of(speaker), self.play_file)
         if self.on_bleep:

@@ -17,7 +17,7 @@ from settext.core.source import Key
 from settext.core.state import State
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box, Framing
-from settext.layout.passage import Passage
+from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
 from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Timeout, Wait
 from settext.markup.values import Role
@@ -31,7 +31,7 @@ from settext.runtime.options import (
     start_of,
 )
 from settext.runtime.player import Player, Said
-from settext.runtime.prompts import Prompt, chosen, entered
+from settext.runtime.prompts import Prompt, PromptInput, chosen, entered
 from settext.runtime.rollback import Answer
 from settext.runtime.saves import save_file
 from settext.runtime.settext_player import SetTextPlayer
@@ -98,8 +98,9 @@ class Dialogue:
         self._past_box: Box | None = None
         self._skip_held_since: float | None = None
         self._choice_time = 1.0
-        self._cursor: int | None = None
-        """The option that `Controls` has selected, for when the time runs out."""
+        pending, player.progress.pending_answer = player.progress.pending_answer, None
+        self._input = PromptInput(player.prompt, player.setup.rules.dialect, pending)
+        """What has been done at the open prompt, for a save and for when the time runs out."""
         self._own_sizes: dict[str, object] = {}
         """The options that a front end has replaced, as they were given, or None."""
         self._touch()
@@ -119,6 +120,8 @@ class Dialogue:
     def box(self) -> Box:
         if (box := self._box_or_bubble).look.in_bubble:
             return Box((), self._player.setup.area, box.look._replace(hidden=True))
+        if box.is_empty and box.look == Look() and self._player.setup.script.is_story:
+            return box._replace(look=Look(None))  # Only SetText starts with a caller.
         return box
 
     @property
@@ -172,6 +175,9 @@ class Dialogue:
     def _timeout(self) -> Timeout | None:
         stop = self._player.stop
         return stop.question.timeout if stop and stop.question and self._choice_time else None
+
+    def _new_input(self, prompt: Prompt) -> PromptInput:
+        return PromptInput(prompt, self._player.setup.rules.dialect, self._input.pending)
 
     @property
     def headers(self) -> dict[str, str]:
@@ -308,8 +314,8 @@ class Dialogue:
         if timeout is None:
             raise UsageError("this prompt has no time limit")
         self._player.progress.time_used = timeout.seconds
-        options = timeout.option, self._cursor, prompt.first_selected
-        self._answer(next(each for each in options if each is not None), at)
+        option = self._new_input(prompt).selected if timeout.option is None else timeout.option
+        self._answer(option, at)
 
     def _idle(self, seconds: float) -> bool:
         """Let time pass only if nothing is due in it but letters of the box's last line.
@@ -358,7 +364,6 @@ class Dialogue:
             shown = stop.question.labels[: len(prompt.labels)]
             if said := Said.answering(shown, answer, language):
                 self._listener.answered(said)
-        self._cursor = None
         player.pass_wait(answer, at, keeps_skipping=self._skip_held_since is not None)
         self._tell_listener()
 
@@ -431,6 +436,7 @@ class Dialogue:
         while player.typist.is_behind:
             player.typist.turn_page(player.history, player.log)
         player.keep_answer(answer)
+        self._input = PromptInput()
         self._pass(answer, at)
 
     # Rollback.
@@ -465,7 +471,7 @@ class Dialogue:
             player.answers.note_rewording(strings, self.state.strings)
         undone = player.ask_again(answer, later)
         self._touch()
-        self._past_box, self._cursor, self._told = None, None, len(player.log)
+        self._past_box, self._input, self._told = None, PromptInput(), len(player.log)
         if self._listener is not None:
             self._listener.rolled_back()
         return undone
@@ -551,6 +557,7 @@ class Dialogue:
     def save(self) -> str:
         """Return the dialogue, with its history and state, as JSON for `load`."""
         checkpoint = self._player.checkpoint()
+        checkpoint.progress.pending_answer = self._input.pending
         given = {**checkpoint.setup.given, **self._own_sizes}
         setup = checkpoint.setup._replace(
             given={name: value for name, value in given.items() if value is not None}

@@ -21,7 +21,7 @@ from settext.layout.box import ANY_HEIGHT, Area, Framing
 from settext.layout.measure import dictionary
 from settext.layout.typesetter import BREAKINGS, FIT_SETTER
 from settext.markup.binding import Binder
-from settext.markup.commands import HostCommands, binder_for
+from settext.markup.commands import COMMANDS, HostCommands, binder_for
 from settext.markup.events import Event
 from settext.markup.keys import BOUND_KEYS
 from settext.markup.kinds import is_name
@@ -45,6 +45,8 @@ CatalogChoice: TypeAlias = "_OneCatalog | Sequence[_OneCatalog] | bool"
 FRAMING = "_framing"
 """The keyword under which a painter's `Framing` travels with the options. It is not for hosts."""
 
+SHARED = "_shared"
+"""The keyword by which a box says that some of its commands may be meant for a story."""
 
 COMMAND_LISTS = {"handles": "handled", "reversible": "reversed"}
 """The keywords that list commands, with what each says can be done to them."""
@@ -135,13 +137,19 @@ def make_setup(
     defaults: DialogueOptions | None = None, /, **options: Unpack[DialogueOptions]
 ) -> Setup:
     """Decide which option wins. A tool's `defaults` count where nothing else gives one."""
-    if unknown := options.keys() - DialogueOptions.__optional_keys__ - {FRAMING, BOUND_KEYS}:
+    if (
+        unknown := options.keys()
+        - DialogueOptions.__optional_keys__
+        - {FRAMING, SHARED, BOUND_KEYS}
+    ):
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
     given = {name: value for name, value in options.items() if value is not None}
     script = as_script(options.get("script"))
     chosen = options_of(script)
     given = {name: it for name, it in (defaults or {}).items() if name not in chosen} | given
-    commands = {**chosen.get("commands", {}), **(options.get("commands") or {})}
+    if (own := options.get("commands")) and given.get(SHARED) and not script.is_story:
+        own = given["commands"] = {it: own[it] for it in own if it.lower() not in COMMANDS}
+    commands = {**chosen.get("commands", {}), **(own or {})}
     given.pop("catalog", None)
     if catalog := open_catalog(options.get("catalog")):
         given["catalog"] = catalog
@@ -202,10 +210,11 @@ def _commands_in(
             cause = f"{option} takes a command's name or its own event class, not {each!r}"
             raise UsageError(cause)
         spec = binder.commands.get(name := name.lower())
-        if not (script.is_story or (spec and spec.delivery is not Delivery.NONE)):
+        if script.is_story or (spec and spec.delivery is not Delivery.NONE):
+            names.add(name)
+        elif not chosen.get(SHARED) and (spec or option == "handles"):
             cause = f"'{name}' is not a command that reaches the host"
             raise UsageError(f"{cause}, so it cannot be {COMMAND_LISTS[option]}")
-        names.add(name)
     return frozenset(names)
 
 

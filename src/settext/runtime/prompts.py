@@ -142,7 +142,9 @@ def entered(prompt: Prompt, value: Key, dialect: Dialect) -> object:
 class PromptInput:
     """All that has been done at one prompt. With no prompt, it is false and takes nothing."""
 
-    def __init__(self, prompt: Prompt | None = None, dialect: Dialect = FIT_DIALECT) -> None:
+    def __init__(
+        self, prompt: Prompt | None = None, dialect: Dialect = FIT_DIALECT, pending: object = None
+    ) -> None:
         self._prompt, self._dialect = prompt, dialect
         self.takes_entry = prompt is not None and not prompt.labels
         self.selected = prompt.first_selected if prompt else 0
@@ -151,13 +153,25 @@ class PromptInput:
         """What has been typed."""
         self.composition = ""
         """What an input method is still putting together, to show after `entry`."""
-        self.is_noticed = False
-        """Whether the cursor was moved or something typed, so that the prompt has been seen."""
         self._stops = [at for at, is_on in enumerate(prompt.enabled if prompt else ()) if is_on]
         self._pointed_at: int | None = _NOT_YET
+        if isinstance(pending, int):  # The script may have changed, so it is tried as input.
+            self.select(pending)
+        elif isinstance(pending, str) and self.takes_entry:
+            self.entry = ""
+            self.type(pending)
+        self.is_noticed: bool = False
+        """Whether the cursor was moved or something typed, so that the prompt has been seen."""
 
     def __bool__(self) -> bool:
         return self._prompt is not None
+
+    @property
+    def pending(self) -> int | str | None:
+        """The entry or the cursor's option, unless it is that with which the prompt starts."""
+        if (prompt := self._prompt) and self.takes_entry:
+            return None if self.entry == prompt.entry else self.entry
+        return self.selected if prompt and self.selected != prompt.first_selected else None
 
     @property
     def is_long(self) -> bool:

@@ -147,6 +147,8 @@ class Progress:
     """By `effect_name`, how many marks of this passage have happened."""
     previous_answer: int | str | None = None
     """What was answered at this prompt before a rollback."""
+    pending_answer: int | str | None = None
+    """In a save, the cursor's option, or what has been typed and not entered."""
     time_used: float = 0.0
     """Of a timed choice, in the story's seconds, which the player's setting may stretch."""
 

@@ -166,6 +166,7 @@ class Codecs:
             may_skip=True,
             locked_by=None,
             previous_answer=None,
+            pending_answer=None,
             awaited_bubbles=(),
             look=self.look,
             effects=Codec(dict, dict, {}),
