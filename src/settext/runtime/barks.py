@@ -132,8 +132,8 @@ class Barks:
     def _ask(self, text: str, speaker: Key | None, state: State, options: DialogueOptions) -> Bark:
         key = text, getattr(text, "script", None), speaker
         if (bark := self._all.get(key)) is None or self._is_forgotten(bark):
-            self._all.pop(key, None)
             dialogue = Dialogue(text, state=state, role=Role.BOX, **options)
+            self._all.pop(key, None)
             bark = self._all[key] = Bark(dialogue, speaker)
         bark._asked_at = self._now
         return bark

@@ -269,8 +269,9 @@ class Controls:
     @property
     def _setup(self) -> Setup:
         """The options in force, settled, also before the first dialogue."""
-        dialogue = self.dialogue
-        return dialogue._player.setup if dialogue else _setup_without_script(self._options)
+        return (
+            self.dialogue._player.setup if self.dialogue else _setup_without_script(self._options)
+        )
 
     @property
     def _revision(self) -> object:
@@ -494,7 +495,6 @@ class Controls:
 
     def scroll(self, down: int) -> bool:
         """Turn a wheel: through the backlog, the options or the history. Return as `press`."""
-        dialogue = self.dialogue
         if self.hidden or not self.active or not down:
             return False
         if self.backlog.is_open:
@@ -504,7 +504,7 @@ class Controls:
         elif down < 0:
             return self.press("back")
         else:
-            return dialogue is not None and dialogue.in_history and self.press("confirm")
+            return self.dialogue is not None and self.dialogue.in_history and self.press("confirm")
         return True
 
     def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:

@@ -4,57 +4,39 @@ Each line, option and speaker's name is a unit. A translation is played only if 
 no value or marker of the source may be lost, added or broken. Unity's styles may come and go.
 """
 
-from collections import Counter
-from collections.abc import Callable
-from collections.abc import Iterator
-from functools import cached_property
-from functools import lru_cache
-from itertools import chain
-from settext.core.errors import SetTextError
-from settext.core.errors import excerpt
-from settext.core.source import Source
-from settext.core.source import Span
-from settext.translation.applying import Errors
-from settext.translation.applying import TranslationError
-from settext.translation.catalog import Catalog
-from settext.translation.catalog import Entry
-from settext.translation.catalog import NAME_PREFIX
-from settext.translation.catalog import is_name_id
-from settext.translation.formats.string_table import lock_of
-from settext.translation.pairing import PairedCatalog
-from settext.translation.pairing import Partner
-from settext.translation.pairing import Texts
-from settext.translation.pairing import story_partners
-from settext.translation.units import NAME_AREA
-from settext.translation.units import OPTION_AREA
-from settext.yarn.line_ids import lasting_ids
-from settext.yarn.line_ids import own_tags
-from settext.yarn.line_parser import Closer
-from settext.yarn.line_parser import Marker
-from settext.yarn.line_parser import MarkupError
-from settext.yarn.line_parser import Percent
-from settext.yarn.line_parser import Piece
-from settext.yarn.line_parser import PlainText
-from settext.yarn.line_parser import Property
-from settext.yarn.line_parser import RawText
-from settext.yarn.line_parser import Slot
-from settext.yarn.line_parser import TAG
-from settext.yarn.line_parser import UNITY_TAGS
-from settext.yarn.line_parser import pieces_of
-from settext.yarn.line_parser import slots_in
-from settext.yarn.markup import CHOICES
-from settext.yarn.markup import check_markup
-from settext.yarn.markup import is_style
-from settext.yarn.markup import speaker_length
-from settext.yarn.tags import BUBBLE
-from settext.yarn.tags import tags_of
-from settext.yarn.tree import Line
-from settext.yarn.tree import STRING
-from settext.yarn.tree import Story
-from settext.yarn.tree import Variable
-from settext.yarn.tree import option_ids
-from typing import NamedTuple
 import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from settext.core.errors import SetTextError, excerpt
+from settext.core.source import Source, Span
+from settext.translation.applying import Errors, TranslationError
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
+from settext.translation.formats.string_table import lock_of
+from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
+from settext.translation.units import NAME_AREA, OPTION_AREA
+from settext.yarn.line_ids import lasting_ids, own_tags
+from settext.yarn.line_parser import (
+    TAG,
+    UNITY_TAGS,
+    Closer,
+    Marker,
+    MarkupError,
+    Percent,
+    Piece,
+    PlainText,
+    Property,
+    RawText,
+    Slot,
+    pieces_of,
+    slots_in,
+)
+from settext.yarn.markup import CHOICES, check_markup, is_style, speaker_length
+from settext.yarn.tags import BUBBLE, tags_of
+from settext.yarn.tree import STRING, Line, Story, Variable, option_ids
 
 Names = tuple[tuple[str, str], ...]
 """Each speaker, and what the theme calls them."""
