@@ -160,6 +160,10 @@ def preview_rows():
             row(name, measure(workload)["warm"] / REQUESTS, budget, 1)
     if is_wanted(name := "re-check after a one-line edit : full check"):
         row(name, measure("recheck")["warm"] / REQUESTS, measure("full_check")["warm"], 1 / 50)
+    if is_wanted(name := "language server, keystroke : full check"):
+        row(
+            name, measure("lsp_keystroke")["warm"] / REQUESTS, measure("full_check")["warm"], 1 / 50
+        )
 
 
 def main():

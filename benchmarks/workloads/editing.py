@@ -1,7 +1,11 @@
 """The preview's server on a whole game, without the browser. Nothing is saved."""
 
 import itertools
+import json
+import os
 import tempfile
+import threading
+import weakref
 from pathlib import Path
 
 REQUESTS = 20
@@ -99,4 +103,44 @@ def recheck(game):
                 for line in own:
                     list(document.findings(str(line.line - 1)))
 
+    return work
+
+
+def lsp_keystroke(game):
+    """Make that edit as an editor does, and wait for all the file's findings.
+
+    The server runs in this process, so that its time counts, and is reached through pipes.
+    """
+    from settext.cli.lsp import serve
+
+    path = max(game.absolute().rglob("Maps/*"), key=lambda each: each.read_bytes().count(b"\n"))
+    lines = path.read_text("utf-8-sig").split("\n")
+    file, middle, numbers = {"uri": path.as_uri()}, len(lines) // 2, itertools.count()
+    (its_input, requests), (answers, its_output) = (
+        map(open, os.pipe(), ("rb", "wb")) for _ in range(2)
+    )
+    (server := threading.Thread(target=serve, args=(its_input, its_output))).start()
+
+    def send(method, params, *, is_request=False):
+        id = {"id": next(numbers)} if is_request else {}
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **id}).encode()
+        requests.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        requests.flush()
+        length = int(b"".join(iter(answers.readline, b"\r\n")).split()[1])
+        return json.loads(answers.read(length))
+
+    send("initialize", {"capabilities": {}}, is_request=True)
+    opened = {**file, "languageId": "", "version": 0, "text": "\n".join(lines)}
+    send("textDocument/didOpen", {"textDocument": opened})
+
+    def work():
+        for number in itertools.islice(numbers, REQUESTS):
+            text = "\n".join([*lines[:middle], f"{lines[middle]} {number}", *lines[middle + 1 :]])
+            change = {
+                "textDocument": {**file, "version": number},
+                "contentChanges": [{"text": text}],
+            }
+            assert send("textDocument/didChange", change)["params"]["version"] == number
+
+    weakref.finalize(work, lambda: (requests.close(), server.join()))
     return work

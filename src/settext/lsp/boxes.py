@@ -1,6 +1,7 @@
 """Shows where text will break: as marks in the editor's line, and as boxes under the pointer."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -47,32 +48,29 @@ def break_marks(params: types.InlayHintParams) -> list[types.InlayHint]:
     if not (script := document(params.text_document.uri)):
         return []
     rows = range(params.range.start.line + 1, params.range.end.line + 2)
-    marks, seen = [], set[Place]()
+    marks, seen = dict[Place, str](), defaultdict[object, set[int]](set)
     for boxes in _passages(script, rows):
         # Where several ways lead into the same words, only the first one's breaks are marked.
-        marks += [it for it in _breaks(boxes) if it[0] not in seen]
-        runs = (run for box in boxes for line in box.lines for run in line.runs)
-        seen.update(_place(run.span.shifted(at)) for run in runs for at in range(len(run.text)))
+        for span, mark in _breaks(boxes):
+            if span.start not in seen[span.source[1:4]]:
+                marks[Place(*span.place[:3])] = mark
+        for text, _, span, *_ in (run for box in boxes for it in box.lines for run in it.runs):
+            seen[span.source[1:4]].update(range(span.start, span.shifted(len(text)).start))
     return [
         types.InlayHint(range_at(place).start, mark)
-        for place, mark in sorted(dict(marks).items())
+        for place, mark in sorted(marks.items())
         if place.path == script.path and place.line in rows
     ]
 
 
-def _place(span: Span) -> Place:
-    """A common line has another id when a map leads to it."""
-    return Place(*span.place[:3])
-
-
-def _breaks(boxes: list[Box]) -> Iterator[tuple[Place, str]]:
+def _breaks(boxes: list[Box]) -> Iterator[tuple[Span, str]]:
     """Yield the first letter of each line that the rules begin. The writer's own breaks show."""
     lines = [(line, box) for box in boxes for line in box.lines]
     for (above, box_above), (line, box) in pairwise(lines):
         is_written = "\n" in line.passage.content[above.start : line.start]
         if line.text and (box is not box_above or not is_written):
             first = next(line.passage.runs_between(line.start, line.end))
-            yield _place(first.span), _LINE_MARK if box is box_above else _BOX_MARK
+            yield first.span, _LINE_MARK if box is box_above else _BOX_MARK
 
 
 @feature(types.TEXT_DOCUMENT_HOVER)

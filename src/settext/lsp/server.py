@@ -25,6 +25,7 @@ from settext.project.document.interface import Document
 
 _Params = TypeVar("_Params")
 _Result = TypeVar("_Result")
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _POLL_SECONDS = 1
 _BYTE_ORDER_MARK = "\ufeff"
 
@@ -91,7 +92,7 @@ def cursor(uri: str, position: types.Position) -> Cursor | None:
     start = rows[min(position.line, len(rows) - 1)]
     units, at = position.character, start
     while at < len(text) and units > 0 and text[at] not in "\r\n":
-        units -= server.workspace.position_codec.client_num_units(text[at])
+        units -= _units(text[at])
         at += 1
     line = bisect_right(lines, at := max(at, lines[0]))
     place = Place(str(path), line, at - lines[line - 1] + 1)
@@ -116,8 +117,7 @@ def range_at(place: Place, length: int = 0) -> types.Range:
 
     def position(at: int) -> types.Position:
         row = bisect_right(rows, at) - 1
-        units = server.workspace.position_codec.client_num_units(text[rows[row] : at])
-        return types.Position(row, units)
+        return types.Position(row, _units(text[rows[row] : at]))
 
     return types.Range(position(start), position(start + length))
 
@@ -125,6 +125,12 @@ def range_at(place: Place, length: int = 0) -> types.Range:
 def range_in(source: Source, start: int, end: int) -> types.Range:
     """Return the range between two offsets of a string, which a TOML file may spell otherwise."""
     return types.Range(range_at(source.place(start)).start, range_at(source.place(end)).start)
+
+
+def _units(text: str) -> int:
+    """Measure in the encoding that was agreed with the editor. pygls's own count is slow."""
+    codec, size = _CODECS[server.workspace.position_encoding or "utf-16"]
+    return len(text.encode(codec, "surrogatepass")) // size
 
 
 def _text_of(path: Path) -> tuple[str, list[int], list[int]]:

@@ -92,8 +92,6 @@ class Document(Protocol):
     """Whether ids are written in the texts, so that an edit can rename an entry or make several."""
     path: str
     """As places spell it."""
-    multiline: bool
-    """Whether an entry may have line breaks."""
     settings: Settings
     scope: DocumentScope
 
@@ -105,6 +103,11 @@ class Document(Protocol):
     @property
     def entries(self) -> Mapping[str, Source]:
         """By id, in the file's order."""
+
+    @property
+    def multiline(self) -> bool:
+        """Whether an entry may have line breaks."""
+        return True
 
     @cached_property
     def texts(self) -> Mapping[str, str]:

@@ -7,7 +7,7 @@ checked or built with it.
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
@@ -125,13 +125,15 @@ class SetTextDocument(Document):
         """The `edits` are in the script already, but for their line breaks."""
         self._script, self.scope, self._edits = script, scope, edits
         self.path, self.settings = script.path, script.settings
-        self.multiline = script.is_toml or not os.path.isfile(script.path)
         self._check: FileCheck | None = None
-        self._fix = cache(self._with_breaks)
 
     @property
     def script(self) -> Script:
         return self._script
+
+    @property
+    def multiline(self) -> bool:
+        return self.script.is_toml or not os.path.isfile(self.path)
 
     @cached_property
     def entries(self) -> Mapping[str, Source]:
@@ -229,6 +231,10 @@ class SetTextDocument(Document):
     def fixed(self, id: str) -> str | None:
         fixed, _ = self._fix(id)
         return fixed if fixed != self.texts[id] else None
+
+    @cached_property
+    def _fix(self) -> Callable[[str], tuple[str, dict[Place, str]]]:
+        return cache(self._with_breaks)
 
     def _with_breaks(self, id: str) -> tuple[str, dict[Place, str]]:
         """Return a line with the breaks that it needs, and why none is added elsewhere."""

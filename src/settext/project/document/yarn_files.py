@@ -95,7 +95,7 @@ _HIDING = (faults.SYNTAX, faults.LIMIT, faults.REPEATED_TITLE, faults.DECLARATIO
 class YarnDocument(Document):
     """A node's id is its title, with a number from the second of a node group on."""
 
-    kind, can_compare, has_titles, multiline = "yarn", False, True, True
+    kind, can_compare, has_titles = "yarn", False, True
     checked_under = "Yarn"
 
     def __init__(
