@@ -39,6 +39,7 @@ class Client:
     discard = partialmethod(ask, "discard")
     play = partialmethod(ask, "play")
     step = partialmethod(ask, "step")
+    map = partialmethod(ask, "map")
 
 
 class Terminal(io.StringIO):

@@ -102,3 +102,10 @@ def test_without_the_extra_it_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     with pytest.raises(SetTextError, match=r'pip install "\.\[map\]"'):
         drawn(story(tmp_path, Start="Hi."))
+
+
+def test_the_command_writes_it_under_the_rules_that_are_asked_for(cli, tmp_path):
+    script_of(tmp_path / "a.txt", "Hi.|checkflag,met,1||goto,2|\nNew.\nOld.")
+    assert "1 unreached" in cli("explore", "a.txt", "--rules", "fit", "--map", "a.svg").out
+    edges = ElementTree.parse("a.svg").findall(".//{*}g[@class='edge']")
+    assert len(edges) == 2

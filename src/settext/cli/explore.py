@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
     story, options = one_path(arguments.story), layout_options(arguments)
     script = Project((), options, arguments.encoding, arguments.base).script(Path(story))
     if arguments.map:
-        require_map(script)
+        require_map(script, **options)
     shown, is_live = 0, sys.stderr.isatty()
 
     def progress(states: int) -> None:
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
     if shown:
         print("\x1b[K", end="", file=sys.stderr)
     if arguments.map:
-        write_atomically(arguments.map, story_map(script, found).svg.encode())
+        write_atomically(arguments.map, story_map(script, found, **options).svg.encode())
     if arguments.json:
         say_json(_as_json(found))
     else:

@@ -329,6 +329,12 @@ class Preview:
         theme = self._painter_for(edited).context.theme
         return self._plays.start(edited.playables(), theme, asked)
 
+    @current
+    def map(self, asked: Asked) -> Json:
+        selection = selection_asked(asked, self.snapshots, self.drafts)
+        edited = self._edited_at(asked, selection, self._drafted())
+        return edited.story_map() | {"revision": self._revision, "language": selection.language}
+
     def step(self, asked: Asked) -> Json:
         with self.lock, self.snapshots.watch.listening():
             return self._plays.step(asked)

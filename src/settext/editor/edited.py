@@ -27,6 +27,8 @@ from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
 from settext.editor import Asked, Json
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
+from settext.exploration.explorer import explore
+from settext.exploration.map import require_map, story_map
 from settext.markup.setup import Setup
 from settext.project.document.interface import (
     Document,
@@ -46,6 +48,7 @@ _FINDINGS_SHOWN = 100
 _SOURCES_SHOWN = 20
 _BOXES_SHOWN = 40
 _UNIT_BOXES_SHOWN = 12
+_STATES_FOR_MAP = 50_000  # No other request is answered meanwhile.
 _EDGE = 24
 _LINE_BREAK = re.compile("[\r\n]")
 _CLEAR = "#0000"
@@ -163,6 +166,9 @@ class Edited(ABC):
     def state(self) -> Assignments:
         return _read_assignments(self.request.get("state", ""), self._judge)
 
+    def story_map(self) -> Json:
+        raise UsageError("a catalog has no map; open its source")
+
     @abstractmethod
     def _judge(self, assignment: str) -> str | None:
         """Raise a `UsageError` if a row of State cannot apply. Else return any remark on it."""
@@ -239,6 +245,20 @@ class EditedEntry(Edited):
         title, start, text = inner
         unsaved = {"name": f"{title} (unsaved)", "hit": {"range": [start, start]}}
         return shown | gist(document, text) | unsaved
+
+    def story_map(self) -> Json:
+        script, options, nodes = self._document.script, self._document.scope.options, {}
+        require_map(script, **options)
+        found = explore(script, states=_STATES_FOR_MAP, **options)
+        svg, lines = story_map(script, found, **options)
+        for node, line in lines.items():
+            is_own = line.path == self._document.path
+            name = self._name if is_own else self._workspace.name_of(line.path, self._language)
+            document = name and self._workspace.document(name, self._language)
+            if document and (entry := document.entry_at(line.place())):
+                nodes[node] = {"file": name, "id": entry[0]}
+        remark = None if found.complete else "The search was not complete."
+        return {"svg": svg, "nodes": nodes, "remark": remark}
 
     def playables(self) -> list[Playable]:
         return self._document.playables(self.id, self.state.sound)

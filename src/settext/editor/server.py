@@ -83,7 +83,7 @@ def create_app(preview: Preview, admission: Admission) -> Flask:
             return redirect(f"/?key={admission.key(request.environ['SERVER_PORT'])}")
         return app.send_static_file("index.html")
 
-    @app.post("/api/<any(revision, view, edit, save, discard, play, step):name>")
+    @app.post("/api/<any(revision, view, edit, save, discard, play, step, map):name>")
     def api(name: str) -> Any:
         # A header, since a browser sends a cookie to every port of a host.
         key, port = request.headers.get("Preview-Key", ""), request.environ["SERVER_PORT"]

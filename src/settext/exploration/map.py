@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from settext.core.errors import SetTextError, UsageError
 from settext.core.files import how_to_get
 from settext.core.source import Key, Source
 from settext.exploration.result import TRAP, Exploration
 from settext.markup.values import Role
-from settext.project.project import guarding_setup
 from settext.project.words import words_in_markup
+from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.links import link_graph
 from settext.script.script import Script
 
@@ -42,21 +42,24 @@ class StoryMap(NamedTuple):
     """What each node stands for, by the id of its element. An unwritten one is not here."""
 
 
-def require_map(script: Script) -> None:
+def require_map(script: Script, /, **options: Unpack[DialogueOptions]) -> None:
     """Raise a `UsageError` if no map can be drawn. This is quick, so ask before exploring."""
     if find_spec("pygraphviz") is None:
         raise UsageError(f"the map needs settext[map]; {how_to_get('map', 'pygraphviz')}")
-    if len(script) > MOST_NODES or len(_links(script)[0]) > MOST_LINKS:
+    if len(script) > MOST_NODES or len(_links(script, options)[0]) > MOST_LINKS:
         most = f"{MOST_NODES:,} nodes or lines, and {MOST_LINKS:,} links"
         raise UsageError(f"{script.name} is too large for a map, which holds {most}")
 
 
-def story_map(script: Script, exploration: Exploration) -> StoryMap:
-    require_map(script)
+def story_map(
+    script: Script, found: Exploration, /, **options: Unpack[DialogueOptions]
+) -> StoryMap:
+    """The options are those that the script was explored with, since its rules read its links."""
+    require_map(script, **options)
     import pygraphviz
 
-    (links, linked), marks = _links(script), _marks(exploration)
-    known = {*marks, *exploration.reached_nodes}
+    (links, linked), marks = _links(script, options), _marks(found)
+    known = {*marks, *found.reached_nodes}
     lines = linked | {key: script.source(key) for key in script if key in known}
     graph = pygraphviz.AGraph(directed=True, strict=False, label=_legend(), labelloc="t", **_FONT)
     graph.graph_attr.update(labeljust="l", nodesep=0.2, ranksep=0.35, pad=0.15, pack=12)
@@ -85,12 +88,15 @@ def story_map(script: Script, exploration: Exploration) -> StoryMap:
     return StoryMap(svg.decode(), {ids[key]: line for key, line in lines.items() if line})
 
 
-def _links(script: Script) -> tuple[list[_Link], dict[Key, Source | None]]:
+def _links(
+    script: Script, options: DialogueOptions
+) -> tuple[list[_Link], dict[Key, Source | None]]:
     """Return the links, and the line at each end, or None if it is unwritten."""
     links: list[_Link] = [*script.unwritten_links()]
     lines: dict[Key, Source | None] = {end: None for _, end, _ in links}
     lines |= {start: script.source(start) for start, _, _ in links}
-    for link in link_graph(script, guarding_setup(script, {}).binder).links:
+    given: DialogueOptions = {**options, "script": script}
+    for link in link_graph(script, make_setup(**given).binder).links:
         # A common "Yes" would tie together all the lines that ask something.
         if link.role is not Role.LABEL or link.target.path == script.path:
             start, end = _key(link.line, script), _key(link.target, script)

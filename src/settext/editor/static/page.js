@@ -8,6 +8,7 @@ import * as findings from "./findings.js";
 import "./indenting.js";
 import "./keys.js";
 import * as list from "./list.js";
+import * as map from "./map.js";
 import * as player from "./player.js";
 import * as search from "./search.js";
 import * as settings from "./settings.js";
@@ -17,7 +18,7 @@ import * as sync from "./sync.js";
 import * as units from "./units.js";
 import * as upright from "./upright.js";
 
-const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, units, upright, list];
+const PANELS = [address, editor, status, conflict, findings, boxes, settings, search, drafts, player, units, upright, list, map];
 
 subscribe((state) => PANELS.forEach((panel) => panel.render(state)));
 sync.start();

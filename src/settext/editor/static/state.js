@@ -11,6 +11,7 @@ export const state = {
   hit: null, // The search's hit that this visit opened: {kind, range}.
   whenFound: [], // What was done in the search before its answer came: {action, opens} or {text}.
   play: null, // {field}, while the player is open. Another object asks for another play.
+  map: null, // {isAsked, isBusy, answer, error}, while the map is open.
   isComposing: false, // An input method is at work in the editor.
 
   answer: null, // The server's last `view`, which may be of an earlier visit,
