@@ -269,9 +269,8 @@ class Controls:
     @property
     def _setup(self) -> Setup:
         """The options in force, settled, also before the first dialogue."""
-        return (
-            self.dialogue._player.setup if self.dialogue else _setup_without_script(self._options)
-        )
+        dialogue = self.dialogue
+        return dialogue._player.setup if dialogue else _setup_without_script(self._options)
 
     @property
     def _revision(self) -> object:
@@ -504,7 +503,7 @@ class Controls:
         elif down < 0:
             return self.press("back")
         else:
-            return self.dialogue is not None and self.dialogue.in_history and self.press("confirm")
+            return self.dialogue.in_history and self.press("confirm")
         return True
 
     def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
