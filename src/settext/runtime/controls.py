@@ -175,8 +175,7 @@ class Controls:
 
     def show(self, dialogue: Dialogue | str) -> Dialogue:
         """Start a dialogue. A line gets this state and these options; a save brings its state."""
-        wanted = "markup, a script's line or a Dialogue"
-        of_type(("dialogue",), dialogue, Dialogue | str, wanted)
+        of_type(("dialogue",), dialogue, Dialogue | str, "markup, a script's line or a Dialogue")
         if isinstance(dialogue, str):
             dialogue = Dialogue(dialogue, state=self.state, **self._options_for(dialogue))
             _point_to_text_size(dialogue._player.setup)
