@@ -4,6 +4,7 @@ import sys
 import pytest
 from lsprotocol import types
 
+from settext.lsp.workspace import Workspace
 from settext.project.document import document_of
 from settext.project.project import Project
 
@@ -123,6 +124,21 @@ def test_a_story_follows_its_other_files(editor):
     assert [it.code for it in editor.findings("act1/a.yarn")] == ["missing-node"]
 
 
+def test_a_new_file_joins_its_story_before_it_is_saved(editor):
+    editor.open("a.yarn", node("<<jump Mill>>"))
+    editor.type("act2/new.yarn", node("Hi\n<<jump Start>>", "Mill"))
+    assert editor.findings("a.yarn") == editor.findings("act2/new.yarn") == []
+
+
+def test_a_yarn_project_says_which_files_are_one_story(editor):
+    editor.write("p/a.yarnproject", '{"projectFileVersion": 3, "sourceFiles": ["**/*.yarn"]}')
+    editor.write("outside.yarn", node("Hi", "Mill"))
+    editor.open("p/a.yarn", node("<<jump Mill>>"))
+    assert marked(editor, "p/a.yarn") == [("missing-node", "Mill")]
+    editor.write("p/act2/b.yarn", node("Hi", "Mill"))
+    assert marked(editor, "p/a.yarn") == []
+
+
 def test_stories_that_repeat_a_title_are_kept_apart(editor):
     editor.write("two/b.yarn", node("Hi"))
     editor.open("one/a.yarn", node("Hi"))
@@ -184,8 +200,6 @@ def test_the_breaks_of_fix_are_a_quick_fix(editor, cli):
 
 
 def test_the_home_folder_is_not_searched(tmp_path, monkeypatch):
-    from settext.lsp.workspace import Workspace
-
     (tmp_path / "deep").mkdir()
     for name, title in (("a.yarn", "A"), ("deep/b.yarn", "B")):
         (tmp_path / name).write_text(node("Hi", title))

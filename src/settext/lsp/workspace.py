@@ -76,12 +76,13 @@ class Workspace:
         (story := alone.files_of_story(path)).note_folders()
         if story.has_project:
             return self._search(*story.files)
+        new = {} if os.path.lexists(path) else {path: self.texts.get(path, "")}
         # Without a Yarn project, the story is the widest folder in which no title comes twice.
         for folder in self._folders_around(path):
             with suppress(SetTextError):
-                project = self._search(folder)
+                project = self._search(folder).with_unsaved(new)
                 if (wide := project.story_of.get(path)) and not _repeats_title(project, wide):
-                    return project
+                    return self._search(folder)
         return alone
 
     def _folders_around(self, path: Path) -> Iterator[Path]:

@@ -160,6 +160,9 @@ class Project:
         other._scripts, other._homes, other._stories, other._texts = {}, {}, {}, {}
         if any(path.suffix.lower() == ".yarn" for path in texts):  # A new jump may link a file.
             other.faults = list(self._search_faults)
+            new = [it for it in texts if it.suffix.lower() == ".yarn" and not os.path.lexists(it)]
+            joining = {it: top for top in self.paths for it in new if top in it.parents}
+            other.story_files = self.story_files | joining
             for grouped in ("stories", "story_of"):
                 vars(other).pop(grouped, None)
         return other
