@@ -11,7 +11,7 @@ pass sets the bits of all possible values, and one more for each variable that c
 """
 
 from array import array
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
@@ -36,6 +36,7 @@ NEW_GAME, BETWEEN = 0, 1
 _OPENED = Variable(("opened",), False)
 _VALUES_FOLLOWED = 32
 """Of one variable in the first pass. Any further one is unknown."""
+_WAYS_FOLLOWED = 100
 _MOST_VALUES, _MOST_BITS = 1100, 8192
 """Of one variable, and of a state. They bound the size of a state."""
 _BREADTH_FIRST_SHARE = 20
@@ -86,6 +87,7 @@ class Search:
         self.possible: set[Hashable] | None = None
         """What the first pass allows: lines, nodes, faults and doomed places."""
         self.met: set[Hashable] = set()
+        self._unmet: set[Hashable] = set()
         self.played: dict[Run, None] = {}
         self.faults: dict[Hashable, Route] = {}
         self.routes = [Route(NEW_GAME, 0, 0, 0, None)]
@@ -140,6 +142,8 @@ class Search:
                 tried = range(question - 1, -1, -1)
             elif (bits := self._bits_of(question)) and is_real:
                 tried = (state & bits.mask,)
+            elif state & bits.of.get(UNKNOWN, 0):
+                tried = (bits.of[UNKNOWN],)
             else:
                 tried = [bit for bit in bits.values if state & bit]
                 tried += [] if state & bits.changed else [0]
@@ -165,6 +169,14 @@ class Search:
             self._hosts[pause] |= bit
         return bit
 
+    def _bit_for(self, variable: Variable, value: object) -> int:
+        if value not in (bits := self._bits[variable]).of:
+            bit = bits.of[value] = self._new_bit(variable)
+            bits.values[bit], bits.mask = value, bits.mask | bit
+            for place, live in self._live.items():
+                self._live[place] = live | bit if live & bits.changed else live
+        return bits.of[value]
+
     def _after(self, run: Run, state: int, *, is_real: bool) -> int:
         if not is_real:
             for variable, value in run.reads.items():
@@ -179,12 +191,7 @@ class Search:
                     raise UnboundedError
                 if not is_real and len(bits.of) > _VALUES_FOLLOWED and run.reads:
                     value = UNKNOWN
-            if value not in bits.of:
-                bit = bits.of[value] = self._new_bit(variable)
-                bits.values[bit], bits.mask = value, bits.mask | bit
-                for place, live in self._live.items():
-                    self._live[place] = live | bit if live & bits.changed else live
-            bit = bits.of[value]
+            bit = self._bit_for(variable, value)
             state &= ~(bits.mask | bits.changed)
             state |= bit if is_real else bit and bit | bits.changed
         return state
@@ -201,6 +208,10 @@ class Search:
                 runs[place] = list(self._outcomes(place, facts[place], is_real=False))
                 if (work := work + len(runs[place])) > 5 * self._budget:
                     return
+                if len(runs[place]) > _WAYS_FOLLOWED:  # Numbers that meet here multiply.
+                    for variable in runs[place][0].reads:
+                        if len(self._bits[variable].of) ** 2 > _WAYS_FOLLOWED:
+                            facts[place] |= self._bit_for(variable, UNKNOWN)
                 for run in runs[place]:
                     if (target := run.target) is not None:
                         new = self._after(run, facts[place], is_real=False)
@@ -223,6 +234,8 @@ class Search:
         self.possible = {
             goal for each in runs.values() for run in each for goal in self._goals(run)
         }
+
+        self._unmet = set(self.possible)
 
     def _goals(self, run: Run) -> list[Hashable]:
         if run.fault:
@@ -283,13 +296,13 @@ class Search:
     def play(self, progress: Callable[[int], object]) -> None:
         """Go breadth first, and later take what is new first, or what has changed the most."""
         routes, numbers, done = self.routes, {(NEW_GAME, 0): 0}, set[int]()
-        nearest, furthest, novel = [(0, 0)], [(0, 0)], deque[int]()
-        ever: dict[int, tuple[int, int]] = {}
+        nearest, furthest, novel = [(0, 0)], [(0, 0)], [(0, 0)]
+        ever: dict[int, tuple[int, int, int]] = {}
         is_whole = True
         while nearest and not self.is_complete and len(routes) + self._runs < self._budget:
             is_early = len(routes) * _BREADTH_FIRST_SHARE < self._budget
             if novel and not is_early:
-                number = novel.pop()
+                number = heappop(novel)[1]
             else:
                 number = heappop(
                     nearest if is_early or len(done) % 2 or not furthest else furthest
@@ -312,10 +325,10 @@ class Search:
                 if other == len(routes):
                     routes.append(route)
                     heappush(furthest, (-state.bit_count(), other))
-                    some, every = ever.get(place, (0, -1))
-                    ever[place] = some | state, every & state
-                    if ever[place] != (some, every):
-                        novel.append(other)
+                    some, every, news = ever.get(place, (0, -1, 0))
+                    if state & ~some or every & ~state:
+                        ever[place] = some | state, every & state, news + 1
+                        heappush(novel, (news, other))
                 elif length < routes[other].length and other not in done:
                     routes[other] = route
                 else:
@@ -336,6 +349,7 @@ class Search:
             if run not in self.played:
                 self.played[run] = None
                 self.met.update(self._goals(run))
+                self._unmet.difference_update(self._goals(run))
             further = length + len(run.keys) - run.keys.count(NEXT)
             ends |= run.target in (None, BETWEEN)
             if run.target is not None:
@@ -349,8 +363,7 @@ class Search:
 
     @property
     def is_complete(self) -> bool:
-        has_met_all = self.possible is not None and len(self.met) == len(self.possible)
-        return self.is_exhausted or (has_met_all and not self._may_trap)
+        return self.is_exhausted or not (self._may_trap or self._unmet)
 
     def runs_to(self, route: Route) -> list[Run]:
         runs = []
