@@ -144,3 +144,42 @@ def japanese_lines() -> list[str]:
         + "".join(dice.choice(_NEXTS) + next(passages) for _ in range(dice.randrange(MOST_BOXES)))
         for _ in range(JAPANESE_LINES)
     ]
+
+
+def branching_story():
+    """Return 1,000 lines of Yarn: 50 chapters with a hub, a shop, dice, and flags read later."""
+    nodes = ["title: Start\n---\n<<declare $gold = 0>>\n<<jump Hub0>>\n==="]
+    for n in range(50):
+        topics = "\n".join(
+            f"-> Ask about {topic} <<once>>\n"
+            f"    Guide: This is all that I know of {topic} in chapter {n}.\n"
+            f"    <<set ${topic}{n} to true>>\n"
+            f"    <<jump Hub{n}>>"
+            for topic in ("roads", "bells", "mills", "boats")
+        )
+        nodes.append(f"""title: Hub{n}
+---
+Guide: Here is chapter {n}, and you have {{$gold}} coins.
+{topics}
+-> Work <<if $gold < 30>>
+    You sweep the yard.
+    <<set $gold += 10>>
+    <<jump Hub{n}>>
+-> Buy a map <<if $gold >= 20 and $roads{n}>>
+    Guide: Mind the folds.
+    <<set $gold -= 20>>
+    <<jump Hub{n}>>
+-> Go on
+<<if $bells{n // 2} and not $mills{max(n - 1, 0)}>>
+    Guide: You remember the bells.
+<<elseif $boats{n} and dice(6) > 4>>
+    Guide: A boat takes you along.
+<<else>>
+    Guide: You walk.
+<<endif>>
+=> The sun sets.
+=> Rain falls.
+Guide: That was chapter {n}.
+{f"<<jump Hub{n + 1}>>" * (n < 49)}
+===""")
+    return "\n".join(nodes) + "\n"

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import breaks
-from corpus import CACHE, without_commands
+from corpus import CACHE, branching_story, without_commands
 from workloads.editing import REQUESTS
 from workloads.frames import FRAMES
 from workloads.growth import GROWING
@@ -166,6 +166,14 @@ def preview_rows():
         )
 
 
+def explore_row():
+    if is_wanted(name := "settext explore, 1,000 lines : settext check"):
+        (story := CACHE / "chapters.yarn").write_text(branching_story(), "utf-8")
+        seconds, megabytes = whole_process(SETTEXT, "explore", story)
+        peer, _ = whole_process(SETTEXT, "check", story)
+        row(name, seconds, peer, 20, note=f"{megabytes:.0f} MB")
+
+
 def main():
     CACHE.mkdir(exist_ok=True)
     # An installed package has its bytecode; a checkout may not.
@@ -195,6 +203,7 @@ def main():
     if has_game:
         build_rows()
         preview_rows()
+    explore_row()
     if is_wanted(name := "settext wrap --text Hi, process : python -c pass"):
         seconds, _ = whole_process(SETTEXT, "wrap", "--text", "Hi", runs=4)
         row(name, seconds, whole_process(sys.executable, "-c", "pass", runs=4)[0], 10)

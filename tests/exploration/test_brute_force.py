@@ -104,14 +104,17 @@ def brute_force(script, starts):
     def play(moves):
         state, dialogue = State(), None
         for move, luck["is"] in moves:
-            if isinstance(move, str):
-                dialogue = Dialogue(script[move], state=state, **options)
-            elif move is None:
-                dialogue.confirm()
-            else:
-                lines.add(dialogue.prompt.ids[move])
-                dialogue.choose(move)
-            dialogue.settle()
+            try:
+                if isinstance(move, str):
+                    dialogue = Dialogue(script[move], state=state, **options)
+                elif move is None:
+                    dialogue.confirm()
+                else:
+                    lines.add(dialogue.prompt.ids[move])
+                    dialogue.choose(move)
+                dialogue.settle()
+            except SetTextError as fault:
+                faults.add(fault.place[1:3])
             if passage := dialogue.passage:
                 lines.add(passage.id if script.is_story else passage.text[1:].partition(">")[0])
         return dialogue
@@ -119,12 +122,7 @@ def brute_force(script, starts):
     lucks = [False, True] if script.is_story and script.story.functions else [False]
     waiting = [(None, [(start, it)]) for start in starts for it in lucks]
     for before, moves in waiting:
-        try:
-            dialogue = play(moves)
-        except SetTextError as fault:
-            faults.add(fault.place[1:3])
-            ends.add(before)
-            continue
+        dialogue = play(moves)
         is_opened = any(move == starts[0] for move, _ in moves)
         key = key_of(dialogue, is_opened)
         follows.setdefault(before, set()).add(key)

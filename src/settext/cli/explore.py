@@ -74,6 +74,7 @@ def _as_json(found: Exploration) -> dict[str, object]:
         "findings": [flat(**it._asdict()) for it in found.findings],
         "speakers": {name: it._asdict() for name, it in found.speakers.items()},
         "starts": found.starts,
+        "never_set": found.never_set,
         "states": found.states,
     }
 
@@ -91,6 +92,9 @@ def _print(found: Exploration, story: list[str]) -> None:
         for line in lines:
             cause = f"no play reaches '{excerpt(line.text)}'"
             say(on_one_line(f"{line.place}: warning: unreached: {cause}"))
+    if found.unreached and found.never_set:
+        names = first_few(found.never_set)
+        say(f"The story never sets {names}. List what your game sets in host_sets under [check].")
     if found.findings or found.unreached:
         say()
     say(f"{'lines':>6} {'words':>7}  speaker")

@@ -2,11 +2,12 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Unpack
 
 from settext.cli.options import add_source_arguments, pick_lines
-from settext.cli.output import box_text, event_text, line_text, require, say, say_json
+from settext.cli.output import box_text, event_text, line_text, report, require, say, say_json
+from settext.core.errors import SetTextError
 from settext.fonts.font import Cells
 from settext.layout.box import Box
 from settext.markup.events import Event
@@ -61,27 +62,12 @@ def run(arguments: Namespace) -> int:
         dialogue.choice_time = arguments.choice_time
         return dialogue
 
-    def dialogues() -> Iterator[tuple[Dialogue, list[KeyPress] | None]]:
-        """Each conversation takes over the state that the one before has left."""
-        nonlocal line
-        for start_at, own_keys in conversations(keys):
-            if start_at is not None:
-                picked.pick = picked.pick._replace(line=start_at, text=None)
-                line = picked.first()
-            yield (dialogue := start()), own_keys
-            if not dialogue.finished:
-                return
-            picked.state = dialogue.state
-
     if arguments.window:
         require("pygame", "pygame", "--window")
         from settext.pygame.window import play_in_window
 
         play_in_window(start(), f"settext: {picked.heading()}", theme, arguments.rollback)
-    elif arguments.json:
-        for dialogue, own_keys in dialogues():
-            _print_json(dialogue, own_keys, arguments.trace)
-    elif keys is None and sys.stdin.isatty() and sys.stdout.isatty():
+    elif keys is None and not arguments.json and sys.stdin.isatty() and sys.stdout.isatty():
         from settext.cli.terminal import play_in_terminal
 
         # Rules that lay text out for the screen it is on get the terminal's own font.
@@ -91,9 +77,24 @@ def run(arguments: Namespace) -> int:
         dialogue = start(**(in_cells if adapts else {}))
         play_in_terminal(dialogue, picked.heading(), arguments.trace, theme, arguments.rollback)
     else:
-        for number, (dialogue, own_keys) in enumerate(dialogues()):
-            heading = f"\n> start:{picked.pick.line}" if number else picked.heading()
-            _print_transcript(dialogue, own_keys, heading, arguments.trace, theme)
+        parts = conversations(keys)
+        for number, (start_at, own_keys) in enumerate(parts, 1):
+            if start_at is not None:
+                picked.pick = picked.pick._replace(line=start_at, text=None)
+                line = picked.first()
+            dialogue, heading = start(), f"\n> start:{start_at}" if number > 1 else picked.heading()
+            try:
+                if arguments.json:
+                    _print_json(dialogue, own_keys, arguments.trace)
+                else:
+                    _print_transcript(dialogue, own_keys, heading, arguments.trace, theme)
+            except SetTextError as fault:
+                if number == len(parts) or not dialogue.finished:
+                    raise
+                report(fault, "warning")  # The game goes on to its next conversation.
+            if not dialogue.finished:
+                break
+            picked.state = dialogue.state
     return 0
 
 

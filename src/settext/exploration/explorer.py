@@ -73,12 +73,13 @@ def explore(
         unreached=[it for it in missed if possible is not None and it.id not in possible],
         undecided=[it for it in missed if possible is None or it.id in possible],
         findings=sorted(findings, key=lambda it: (it.place.path, it.place.line or 0)),
-        speakers=_speakers(stepper.speech(search.played), setup.area.language),
+        speakers=_speakers(stepper.speech(search.learnt), setup.area.language),
         starts=starts,
         reached_nodes=frozenset(nodes),
         unreached_nodes=frozenset(ruled_out),
         trapped_nodes=frozenset(trapped),
         states=len(search.routes),
+        never_set=stepper.never_set,
     )
 
 

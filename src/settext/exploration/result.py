@@ -1,5 +1,6 @@
 """What `settext.explore` returns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from settext.core.source import Key, Place
@@ -50,3 +51,5 @@ class Exploration(NamedTuple):
     """A node that is in neither set is undecided."""
     trapped_nodes: frozenset[Key]
     states: int
+    never_set: Sequence[str] = ()
+    """The Yarn variables that decide something, and that were taken never to change."""

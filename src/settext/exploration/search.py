@@ -14,6 +14,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
+from random import Random
 from typing import Any, NamedTuple
 
 from settext.core.errors import SetTextError
@@ -40,6 +41,9 @@ _WAYS_FOLLOWED = 100
 _MOST_VALUES, _MOST_BITS = 1100, 8192
 """Of one variable, and of a state. They bound the size of a state."""
 _BREADTH_FIRST_SHARE = 20
+_WALK_LENGTH = 200
+_FAULT_LENGTH = 100
+"""A way through a conversation that fails counts as so many keys longer."""
 
 
 class _Fork(NamedTuple):
@@ -68,6 +72,46 @@ class Route(NamedTuple):
     run: Run | None
 
 
+class _Frontier:
+    """The states that have yet to be followed, by their numbers.
+
+    The nearest come first while it is early. Then come those with a value that is new at their
+    place, and otherwise random walks from the nearest, the most changed, or one at a rare place.
+    """
+
+    def __init__(self) -> None:
+        self.done: set[int] = set()
+        self._chance = Random(0)
+        self._nearest, self._changed, self._rare, self._novel = ([(0.0, 0)] for _ in range(4))
+        self._latest: list[int] = []
+        self._places: dict[int, tuple[int, int, int]] = {}
+        """For each, the bits that some state had there, those that all had, and how many came."""
+
+    def add(self, number: int, route: Route) -> None:
+        place, state, length = route[:3]
+        some, every, count = self._places.get(place, (0, -1, 0))
+        self._places[place] = some | state, every & state, count + 1
+        self._latest.append(number)
+        heappush(self._nearest, (length, number))
+        heappush(self._changed, (-state.bit_count(), number))
+        is_novel = state & ~some or every & ~state
+        heappush(self._novel if is_novel else self._rare, (count * self._chance.random(), number))
+
+    def pop(self, *, is_early: bool) -> int | None:
+        chance, latest, self._latest = self._chance, self._latest, []
+        while self._nearest:
+            if is_early or self._novel:
+                number = heappop(self._nearest if is_early else self._novel)[1]
+            elif latest and chance.randrange(_WALK_LENGTH):
+                number = latest.pop(chance.randrange(len(latest)))
+            else:
+                number = heappop(chance.choice([self._changed, self._rare, []]) or self._nearest)[1]
+            if number not in self.done:
+                self.done.add(number)
+                return number
+        return None
+
+
 class Search:
     def __init__(self, stepper: Stepper, starts: Sequence[Key], again: bool, budget: int) -> None:
         self._stepper, self._starts, self._budget = stepper, starts, budget
@@ -83,12 +127,14 @@ class Search:
         self._doomed: dict[int, set[int]] = {}
         """The places from which no step leads to an end, each with those that follow it."""
         self._may_trap = True
-        self._after_waits: set[int] = set()
+        self._waits: set[tuple[int, int]] = set()
+        """The pairs of places between which the player is waited for."""
         self.possible: set[Hashable] | None = None
         """What the first pass allows: lines, nodes, faults and doomed places."""
         self.met: set[Hashable] = set()
         self._unmet: set[Hashable] = set()
-        self.played: dict[Run, None] = {}
+        self.learnt: list[Run] = []
+        self._played: set[Run] = set()
         self.faults: dict[Hashable, Route] = {}
         self.routes = [Route(NEW_GAME, 0, 0, 0, None)]
         self._edges = array("i"), array("i")
@@ -111,13 +157,13 @@ class Search:
         except ImpossibleError:
             return run
         except SetTextError as fault:
-            run.fault = fault.with_traceback(None)
-            return run
+            run.fault, target = fault.with_traceback(None), None
         if target is None:
             run.wait(None, Pause.HOLD)
         run.target = self._numbers.setdefault(target, len(self.places))
         self.places += [target] * (run.target == len(self.places))
-        self._after_waits.update([run.target] * run.waits)
+        self.learnt.append(run)
+        self._waits.update([(place, run.target)] * run.waits)
         return run
 
     def _start(self, run: Run, *, is_new_game: bool) -> Hashable:
@@ -226,7 +272,7 @@ class Search:
         sources: defaultdict[int | None, set[int]] = defaultdict(set)
         for place, outcomes in runs.items():
             for run in outcomes:
-                sources[BETWEEN if run.fault else run.target].add(place)
+                sources[run.target].add(place)
         self._find_live(runs, sources)
         for place in runs.keys() - _closure([NEW_GAME, BETWEEN], sources.__getitem__):
             self._doomed[place] = {run.target for run in runs[place] if run.target}
@@ -277,7 +323,7 @@ class Search:
                 moves_on = any(_rise(fork, it) > 0 for it in fork.writes if it not in undone)
                 if fork.target in places and not moves_on:
                     return 1
-                return 0 if fork.is_guess or not (fork.target or fork.fault) else -1
+                return 0 if fork.is_guess or fork.target is None else -1
             ways = list(map(stays, fork.children.values()))
             return -1 if isinstance(fork.question, int) and -1 in ways else max(ways)
 
@@ -294,22 +340,13 @@ class Search:
     # Real play.
 
     def play(self, progress: Callable[[int], object]) -> None:
-        """Go breadth first, and later take what is new first, or what has changed the most."""
-        routes, numbers, done = self.routes, {(NEW_GAME, 0): 0}, set[int]()
-        nearest, furthest, novel = [(0, 0)], [(0, 0)], [(0, 0)]
-        ever: dict[int, tuple[int, int, int]] = {}
-        is_whole = True
-        while nearest and not self.is_complete and len(routes) + self._runs < self._budget:
-            is_early = len(routes) * _BREADTH_FIRST_SHARE < self._budget
-            if novel and not is_early:
-                number = heappop(novel)[1]
-            else:
-                number = heappop(
-                    nearest if is_early or len(done) % 2 or not furthest else furthest
-                )[1]
-            if number in done:
-                continue
-            done.add(number)
+        routes, numbers = self.routes, {(NEW_GAME, 0): 0}
+        frontier, is_whole = _Frontier(), True
+        while not self.is_complete and len(routes) + self._runs < self._budget:
+            number = frontier.pop(is_early=len(routes) * _BREADTH_FIRST_SHARE < self._budget)
+            if number is None:
+                self.is_exhausted = is_whole
+                return
             progress(len(routes))
             try:
                 following, is_sure, ends = self._expand(number)
@@ -318,47 +355,39 @@ class Search:
             is_whole &= is_sure
             self._closed.update([number] if is_sure and not ends else [])
             for route in following:
-                place, state, length = route[:3]
-                other = numbers.setdefault((place, state), len(routes))
+                other = numbers.setdefault((route.place, route.state), len(routes))
                 self._edges[0].append(number)
                 self._edges[1].append(other)
                 if other == len(routes):
                     routes.append(route)
-                    heappush(furthest, (-state.bit_count(), other))
-                    some, every, news = ever.get(place, (0, -1, 0))
-                    if state & ~some or every & ~state:
-                        ever[place] = some | state, every & state, news + 1
-                        heappush(novel, (news, other))
-                elif length < routes[other].length and other not in done:
+                    frontier.add(other, route)
+                elif route.length < routes[other].length and other not in frontier.done:
                     routes[other] = route
-                else:
-                    continue
-                heappush(nearest, (length, other))
-        self.is_exhausted = is_whole and len(done) == len(routes)
+                    frontier.add(other, route)
 
     def _expand(self, number: int) -> tuple[list[Route], bool, bool]:
         """Return the states after one, whether those are all, and whether play can end there."""
         place, state, length = self.routes[number][:3]
         following, is_sure, ends = [], True, place <= BETWEEN
         for run in self._outcomes(place, state, is_real=True):
-            if run.target is None and not run.fault:
+            if run.target is None:
                 continue
             if run.is_guess:
                 is_sure = False
                 continue
-            if run not in self.played:
-                self.played[run] = None
+            if run not in self._played:
+                self._played.add(run)
                 self.met.update(self._goals(run))
                 self._unmet.difference_update(self._goals(run))
             further = length + len(run.keys) - run.keys.count(NEXT)
-            ends |= run.target in (None, BETWEEN)
-            if run.target is not None:
-                after = self._after(run, state, is_real=True) & self._live.get(run.target, -1)
-                following.append(Route(run.target, after, further, number, run))
-            elif (goal := self._goals(run)[-1]) not in self.faults or further < self.faults[goal][
-                2
-            ]:
-                self.faults[goal] = Route(place, state, further, number, run)
+            ends |= run.target == BETWEEN
+            after = self._after(run, state, is_real=True) & self._live.get(run.target, -1)
+            if run.fault:
+                route = Route(place, state, further, number, run)
+                known = self.faults.setdefault(goal := self._goals(run)[-1], route)
+                self.faults[goal] = min(known, route, key=lambda it: it.length)
+                further += _FAULT_LENGTH
+            following.append(Route(run.target, after, further, number, run))
         return following, is_sure, ends
 
     @property
@@ -396,7 +425,7 @@ class Search:
         for route in sorted((routes[it] for it in sorted(trapped)), key=lambda it: it.length):
             if route.place in targets:
                 targets -= (places := _closure([route.place], around.__getitem__))
-                yield route, places, not places.isdisjoint(self._after_waits)
+                yield route, places, any(map(places.issuperset, self._waits))
 
 
 def _rise(run: Run, variable: Variable) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, cast
 
+from settext.core.errors import MissingLineError
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Change, Pending, State
 from settext.exploration.result import StoryText
@@ -28,8 +29,9 @@ _JUMPED = StopPoint(Wait.NEXT)
 _EMPTY = State()
 _MONEY, _BAGS = ("money", None), ("bags", None)
 _SHOWING = ("var", "flagvalue", "currency", "language_currency", "plural", "language_plural")
+_CHECKS = ("checkvar", "checktrue", "checkmoney")
 _READ_BY_THE_WAY = {"termacadecheck": (28, 29), "lore": (0,), "pickitem": (15,)}
-_BUBBLES_TOLD_APART = 10
+_BUBBLES_TOLD_APART, _LONGEST_LIST = 10, 1000
 
 
 class SetTextStepper:
@@ -39,7 +41,7 @@ class SetTextStepper:
         script, rules = setup.script, setup.rules._replace(breaks_ahead=False)
         self.setup = holding_all(setup)._replace(script=script.trusting(), rules=rules)
         lines = {key: script.source(key) for key in script}
-        self.nodes = list(lines)
+        self.nodes, self.never_set = list(lines), list[str]()
         self.ids = {line[1:4]: key for key, line in lines.items()}
         self.texts = [
             StoryText(key, line.place(), key, words_in_markup(line.text).text)
@@ -61,7 +63,7 @@ class SetTextStepper:
         read = [_name_of(it) for it in given.values() if isinstance(it, VariableRef)]
         read += [("vars", slot) for slot in _READ_BY_THE_WAY.get(action, ())]
         value, target = given.get("value", given.get("amount")), ("vars", given.get("slot"))
-        if action in ("checkvar", "checktrue", "checkmoney") and value is not None:
+        if action in _CHECKS and value is not None:
             read += [_MONEY] * (action == "checkmoney") + [("vars", value)] * isinstance(value, str)
             for name in read:
                 uses.compare(name, [value], exactly=not isinstance(value, VariableRef))
@@ -109,7 +111,8 @@ class SetTextStepper:
         if bank == "money":
             return uses.numbers(name, 0, self.setup.rules.most_money, whole=True)
         if bank != "vars":
-            return [(1,) * size for size in sorted(uses.constants[_BAGS] - {None} | {1})]
+            sizes = {size - less for size in uses.compared(_BAGS) for less in (0, 1)}
+            return [(1,) * size for size in sorted(sizes | {1}) if 0 <= size <= _LONGEST_LIST]
         return self.ids_for(name, -1 << 30 if any(it < 1 for it in uses.compared(name)) else 0)
 
     def ids_for(self, name: Hashable, low: int) -> list[Any]:
@@ -140,6 +143,13 @@ class SetTextStepper:
                 if stop is _JUMPED or run.has_decided or stop.question:
                     stage.stop = None if stop is _JUMPED else stop
                     return self._place_of(stage)
+        except MissingLineError:
+            # The game's own variables are taken to hold ids that its tables have.
+            is_id = stage.call.variables or stage.call.spec.action in _READ_BY_THE_WAY
+            if not (is_id and self.setup.rules.is_game and stage.call.spec.action not in _CHECKS):
+                raise
+            run.is_guess = True
+            return None
         finally:
             for each in draft.and_following():
                 bubbles = (it.passages for _, it in each.marks if isinstance(it, OpenBubble))
@@ -258,6 +268,11 @@ class _Guide(Guide):
             self._run.keys.append(KeyPress("set", f"{name}={word}"))
         if value is UNKNOWN and not (bank in ("vars", "money") or "prices" in bank):
             raise UnboundedError
+        if type(value) is tuple and None in value:
+            # Only its length was chosen, so a change may have made it any other.
+            if self._run.pick([None, UNKNOWN]) is UNKNOWN:
+                return self._run.pick(self.stepper.values_for(bank, key))
+            return value[:-1]
         return self._known(value)
 
     def __getattr__(self, bank: str) -> Any:
@@ -281,7 +296,7 @@ class _Guide(Guide):
             value += self.read(bank, key) or 0
         elif operation != "set":
             change.apply(cast(State, state := SimpleNamespace(**{bank: getattr(self, bank)})))
-            value = state.money if bank == "money" else tuple(getattr(state, bank))
+            value = state.money if bank == "money" else (*getattr(state, bank), None)
         if bank == "strings":  # Only its commands can matter.
             value = value if "|" in value and self.stepper.setup.rules.is_markup(value) else ""
         elif bank in ("vars", "money"):

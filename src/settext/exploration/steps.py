@@ -72,7 +72,7 @@ class Run:
         """Where only play shows who speaks: a speaker, a line, an offset in it and its letters."""
         self.fault: SetTextError | None = None
         self.target: int | None = None
-        """The number of the place that it leads to. None after a fault, or if it is impossible."""
+        """The number of the place that it leads to. None if it is impossible."""
 
     def _reply(self, question: Variable | int) -> Any:
         self.has_decided = True
@@ -109,6 +109,7 @@ class Stepper(Protocol):
 
     texts: list[StoryText]
     nodes: list[Key]
+    never_set: list[str]
     first: Key | None
     """Where `settext play` begins unless it is told otherwise."""
     opening: Key

@@ -87,6 +87,8 @@ class YarnStepper:
         for name in (*story.nodes, *story.titles):
             self.uses.count(VISITS + name, 1)
         self.uses.settle()
+        fixed = (story.declarations.keys() & self.uses.constants) - assigned - self.hosts
+        self.never_set = sorted(f"${name}" for name in fixed)
 
     def _scan_statement(self, statement: tree.Statement) -> None:
         if isinstance(statement, tree.Set):
@@ -183,6 +185,11 @@ class YarnStepper:
                     if not self.is_harmless(self.story.declarations[name].formula):
                         return False
         return True
+
+    def is_hosts(self, term: tree.Expression) -> bool:
+        if isinstance(term, tree.Call):
+            return term.function in self.functions
+        return isinstance(term, tree.Variable) and term.name in self.hosts
 
     def is_declared(self, command: tree.Command) -> bool:
         name = command.parts[0] if command.parts else ""
@@ -389,6 +396,9 @@ class _Machine(Machine):
                 title: Any = self.evaluator.value(target)
                 if title is UNKNOWN:
                     title = self._way.pick([*self._story.titles, ""])
+                elif title not in self._story.titles and stepper.is_hosts(target):
+                    self._way.is_guess = True  # The host is taken to name nodes that exist.
+                    return super()._carry_out(tree.Stop(span))
                 statement = tree.Jump(tree.Literal(title, span), is_detour, span)
         return super()._carry_out(statement)
 

@@ -1,0 +1,210 @@
+import json
+
+import pytest
+
+from settext import Script, SetTextError, explore
+
+
+def story(start, **others):
+    nodes = {"Start": start, **others}
+    return "".join(f"title: {title}\n---\n{body}\n===\n" for title, body in nodes.items())
+
+
+@pytest.fixture
+def explored(cli, tmp_path):
+    """Explores a file, and makes sure that the keys of each error lead `play` to it."""
+
+    def run(text, *flags, settings="", name="story.yarn"):
+        (tmp_path / name).write_text(text, "utf-8")
+        (tmp_path / "settext.toml").write_text(settings)
+        status, out, errors = cli("explore", name, "--json", *flags)
+        assert out, errors
+        found = json.loads(out)
+        assert status == bool(found["findings"] or found["unreached"])
+        for it in found["findings"]:
+            played = cli("play", name, "--keys", it["keys"])
+            if it["code"] == "trap":
+                assert "Stopped at a prompt" in played.out or "come round" in played.out
+            elif it["code"] != "endless-loop":
+                fault = f"{it['line']}:{it['column']}: error: {it['message']}\n"
+                assert played.status == 2 and played.err.endswith(fault), it["keys"]
+        found["texts"] = [it["text"] for it in found["unreached"]]
+        found["keys"] = [it["keys"] for it in found["findings"]]
+        return found
+
+    return run
+
+
+SHOP = story("""<<declare $gold = 0>>
+-> Work
+    <<set $gold += 20>>
+-> Rest
+What now?
+-> Sword <<if $gold >= 50>>
+    Sharp.
+-> Leave""")
+
+
+def test_an_option_that_costs_more_than_can_be_earned(explored):
+    found = explored(SHOP)
+    assert (found["complete"], found["lines"], found["texts"]) == (True, 6, ["Sword", "Sharp."])
+    assert explored(SHOP, "--again")["texts"] == []
+    assert explored(SHOP, settings='[check]\nhost_sets = ["$gold"]')["texts"] == []
+
+
+def test_an_error_has_the_shortest_plain_keys(explored):
+    found = explored(
+        story("""<<declare $eggs = 0>>
+-> Chat
+    <<jump Start>>
+-> Take an egg
+    <<set $eggs += 1>>
+    Each gets {6 / (2 - $eggs)}.
+    <<jump Start>>
+-> Leave""")
+    )
+    assert (found["complete"], found["keys"]) == (True, ["choose:1,choose:1"])
+
+
+def test_a_trap_is_reported_once_at_its_entrance(explored):
+    start = "-> Leave\n-> Jump\n    <<jump Pit>>\n-> Slip\n    <<jump Pit>>"
+    pit = "<<set $tries += 1>>\n-> Wait\n-> Climb <<if $tries < 0>>\n    <<stop>>\n<<jump Pit>>"
+    found = explored(story(start, Pit=pit))
+    assert [(it["code"], it["node"], it["keys"]) for it in found["findings"]] == [
+        ("trap", "Pit", "choose:1")
+    ]
+    assert (found["complete"], found["texts"]) == (True, ["Climb"])
+
+
+def test_a_loop_with_no_wait(explored):
+    [finding] = explored(story("Hi.\n<<jump A>>", A="<<jump B>>", B="<<jump A>>"))["findings"]
+    assert finding["code"] == "endless-loop"
+
+
+FLAGS = "\n".join(f"-> Yes\n    <<set $f{n} to true>>\n-> No\nNext {n}." for n in range(30))
+TESTS = "\n".join(f"<<if $f{n}>>\nSeen {n}.\n<<endif>>" for n in range(30))
+HUB = "\n".join(f"-> Topic {n} <<once>>\n    <<jump Start>>" for n in range(20))
+NEVER = "<<declare $never = false>>\n<<if $never>>\nNever.\n<<endif>>"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{FLAGS}\n{TESTS}",
+        f"{HUB}\nThat is all.",
+        f"{HUB}\n-> Leave",
+        "<<set $n += 1>>\nRound {$n}.\n-> Again\n    <<jump Start>>\n-> Leave <<if $n > 200>>",
+        "<<set $n to $n * 2 + 1>>\n=> A {$n}\n=> B\n-> Again\n    <<jump Start>>\n-> Leave",
+    ],
+    ids=["flags", "hub that runs out", "hub", "counter", "only shown"],
+)
+def test_the_usual_shapes_end_complete(explored, body):
+    found = explored(story(f"{body}\n{NEVER}"), "--states", "20000")
+    assert (found["complete"], found["texts"], found["findings"]) == (True, ["Never."], [])
+    assert found["never_set"] == ["$never"]
+
+
+def test_what_the_budget_leaves_is_undecided_and_not_unreached(explored, cli):
+    far = "<<set $n += 1>>\n-> Again\n    <<jump Start>>\n-> Far <<if $n * $n == 250000>>\n-> Leave"
+    found = explored(story(f"{far}\n{NEVER}"), "--states", "500")
+    assert (found["complete"], found["texts"]) == (False, ["Never."])
+    assert [it["text"] for it in found["undecided"]] == ["Far"]
+    out = cli("explore", "story.yarn", "--states", "500").out
+    assert "not complete" in out and "1 line neither reached nor ruled out" in out
+    assert explored(story(far))["complete"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "condition"),
+    [
+        ("", "dice(20) == 13 and random() > 0.99"),
+        ("", "dice(6) + dice(6) == 12"),
+        ("", 'weather() == "rain, then \\"sun\\"" and luck() > 1 and luck() < 1.5'),
+        ("", '$given == " a,, \\\\"'),
+        ("Name? #input:name", '$name == "Wren, the bold,"'),
+        ("<<declare $age = 0>>\nAge? #input:age", "$age > 99"),
+        ("<<set $won to false>>\nReady?\n<<minigame>>", "$won"),
+        ("<<if not $won>>\n" + "Long words. " * 40 + "\n<<else>>\n<<stop>>\n<<endif>>", "$won"),
+        ("=> A\n=> B <<if true>>\n=> C\n    <<set $c to true>>", "$c"),
+        ("Quick! #timeout:2\n-> Late #fallback\n    <<set $late to true>>\n-> Run", "$late"),
+        ("<<enum Sky>>\n<<case Sun>>\n<<case Fog>>\n<<endenum>>", "$sky == Sky.Fog"),
+    ],
+)
+def test_keys_replay_the_host_and_chance(explored, setting, condition):
+    text = story(f"{setting}\n<<if {condition}>>\n<<jump Unwritten>>\n<<endif>>")
+    found = explored(text, settings='[check]\nhost_sets = ["$won"]')
+    assert found["complete"] and [it["code"] for it in found["findings"]] == ["missing-node"]
+
+
+def test_the_host_names_nodes_that_exist(explored):
+    found = explored(story("<<jump {where()}>>", End="Bye."), "--start", "Start")
+    assert (found["complete"], found["texts"], found["findings"]) == (True, [], [])
+
+
+def test_a_die_has_only_its_sides(explored):
+    assert explored(story("<<if dice(6) > 6>>\nSeven.\n<<endif>>"))["texts"] == ["Seven."]
+
+
+def test_state_carries_over_between_starts_even_past_a_fault(explored):
+    guard = "<<if $met and $key>>\n{1 / 0}\n<<endif>>\n<<set $met to true>>"
+    text = story("<<set $key to true>>\n<<jump Unwritten>>", Guard=guard)
+    assert len(explored(text)["keys"][1].split(",")) == 3
+    found = explored(text, settings='[check]\nentry_nodes = ["Guard"]')
+    assert (found["starts"], found["findings"]) == (["Guard"], [])
+
+
+def test_a_circle_that_nothing_leads_to_is_started(explored):
+    text = story("Hi.", Buy="-> Back\n    <<jump Shop>>\n-> Go", Shop="<<jump Buy>>")
+    assert explored(text)["starts"] == ["Start", "Buy"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "|goto,random,fine,fine,bad|",
+        "|numberprompt,n,2,count,fine|",
+        "|pickitem,0,n,false,false,count,fine|",
+        "|checkmoney,30,fine|A|next||checkinvqtd,0,full,bad|",
+        "|checktrue,won,fine|A|next|B|next||checktrue,won,bad|",
+        "A|next||ask,bad|",
+        "|checkinvqtd,0,full,fine||additem,0,7||checkinvqtd,0,full,bad|",
+    ],
+)
+def test_settext_keys_replay_the_host_and_chance(explored, start):
+    text = f'start = "{start}"\nfine = "Fine."\ncount = "|checkvar,n,42,bad|"\n'
+    settings = '[commands]\nask = "line:line"\n[check]\nhost_sets = ["flag.won"]'
+    text += 'bad = "|addvar,x,vzero,/|"'
+    found = explored(text, "--start", "start", name="lines.toml", settings=settings)
+    assert found["complete"] and [it["node"] for it in found["findings"]] == ["bad"]
+
+
+def test_a_game_may_have_set_any_flag():
+    lines = ["|checktrue,5,1||checktrue,5,2|No.", "|tail,3|Yes, yes.", "Never."]
+    found = explore(Script(lines), rules="game")
+    assert found.complete and [it.id for it in found.unreached] == [2]
+    assert found.speakers["3"] == (1, 2)
+    assert [it.id for it in explore(Script(lines)).unreached] == [1, 2]
+
+
+def test_a_list_may_hold_any_item():
+    start = "|checkinvqtd,0,0,poor||removeitem,0,egg||checkinvqtd,0,0,last|"
+    found = explore(Script({"start": start, "poor": "None.", "last": "Your last."}))
+    assert found.unreached == []
+
+
+def test_words_by_speaker_and_the_map(explored, cli, tmp_path):
+    found = explored(story("Mira: It's [b]late[/b], friend.\nMira: Go.\n猫: 今日は晴れです。"))
+    assert found["speakers"] == {"Mira": {"lines": 2, "words": 4}, "猫": {"lines": 1, "words": 4}}
+    pytest.importorskip("pygraphviz")
+    assert cli("explore", "story.yarn", "--map", "map.svg").status == 0
+    assert "Start" in (tmp_path / "map.svg").read_text("utf-8")
+
+
+def test_bad_input_is_refused(cli, tmp_path):
+    (tmp_path / "story.yarn").write_text(story("{dice(6)}"))
+    for flags in (["--states", "0"], ["--start", "Strat"]):
+        assert cli("explore", "story.yarn", *flags).status == 2
+    for keys in ("answer:six", "set:nothing=1", "next:0", "resume:maybe", "start:Strat"):
+        assert cli("play", "story.yarn", "--keys", keys).status == 2
+    with pytest.raises(SetTextError, match="a Script"):
+        explore("story.yarn")
