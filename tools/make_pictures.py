@@ -29,6 +29,7 @@ EDIT = "|next,-4|And |wavy|then|wavy| what?|prompt,map,0,2,3,-1,@Tell the rest,@
 PHOTOGRAPHS = {
     "preview.png": (["mod"], "file=Maps/Mill.txt&id=1&compare=rules", EDIT),
     "translating.png": (["mill.pl.po", "--against", "mod/Dialogues0"], "", "Zapraszam ponownie!"),
+    "map.png": (["harbour"], "file=story.yarn&id=Shop", "", True),
 }
 
 PICTURES = {"story.gif": ["--text", STORY, "--keys", "confirm,back,confirm", "--scale", "0.9"]}
@@ -76,7 +77,7 @@ def harbour_sheet():
     return pygame.transform.scale_by(sheet, 2)
 
 
-def photograph_editor(path, arguments, address, typed):
+def photograph_editor(path, arguments, address, typed, with_map=False):
     """The examples with an unsaved edit, served and opened as the browser tests do it."""
     sys.path.insert(0, str(IMAGES.parents[1] / "tests"))
     browser = import_module("browser")
@@ -87,6 +88,9 @@ def photograph_editor(path, arguments, address, typed):
         try:
             browser.open_page(page, f"{serve(*arguments)}#{address}")
             browser.write(page, page.input_value("#text") + typed)
+            if with_map:
+                page.click("#show-map")
+                page.wait_for_selector("#map svg")
             page.screenshot(path=path)
         finally:
             serve.stop()
