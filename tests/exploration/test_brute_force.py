@@ -1,5 +1,6 @@
 """Small generated stories, explored and also played in every way through the public API."""
 
+import re
 from random import Random
 
 import pytest
@@ -116,7 +117,9 @@ def brute_force(script, starts):
             except SetTextError as fault:
                 faults.add(fault.place[1:3])
             if passage := dialogue.passage:
-                lines.add(passage.id if script.is_story else passage.text[1:].partition(">")[0])
+                lines.update(
+                    [passage.id] if script.is_story else re.findall("<(.*)>", passage.text)
+                )
         return dialogue
 
     lucks = [False, True] if script.is_story and script.story.functions else [False]
