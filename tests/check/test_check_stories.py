@@ -247,10 +247,10 @@ def test_a_variable_that_the_host_sets_needs_no_type(check, listed):
             (f'<<declare $name = "">>\nA #{tag}\n-> B', ["4:1 bad-tag"])
             for tag in (
                 *("timout:3", "Timeout:3", "timeout=3", "timeout", "bubbel", "norolback"),
-                *("imput:name", "timeout:3 #input:name"),
+                *("imput:pet", "timeout:3 #input:name"),
             )
         ],
-        ("A #flame:1 #fame:2 #bubbles #bubble:big #callback #Default #inputs #time:3", []),
+        ("A #flame:1 #fame:2 #bubbles #bubble:big #callback #Default #inputs:a #time:3", []),
         ('<<declare $name = "">>\nA #input:nmae', ["4:1 misspelt-variable"]),
         ('<<declare $name = "">>\nA #input:name\nB #input:name2\nC #input:pet', []),
         ("A\n-> B #input:name", ["4:4 bad-tag"]),

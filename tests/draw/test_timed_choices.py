@@ -68,7 +68,8 @@ def test_the_bar_follows_the_clock_through_all_that_stops_or_stretches_it():
     controls.choice_time = 2
     stage.wait(2)
     assert bar(stage) == (0, 0.6)
-    stage.show(Dialogue.load(controls.dialogue.save(), script=controls._setup.script), 2)
+    stage.show(Dialogue.load(controls.dialogue.save(), script=controls._setup.script), 0)
+    stage.wait(2)
     assert bar(stage) == (0, 0.5)
     controls.choice_time = 0
     assert bar(stage) is None

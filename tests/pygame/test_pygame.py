@@ -326,6 +326,32 @@ def test_a_key_cap_shows_the_key_that_is_bound(tmp_path, is_story, is_made_first
     box = DialogueBox(bindings=Bindings(confirm=(pygame.K_e,)))
     box.show(Dialogue(text) if is_made_first else text)
     assert caps() == ["E", "LeftArrow", "Ctrl"]
-    box.bindings = Bindings(confirm=(pygame.K_SPACE,))
+    box.show(Dialogue.load(box.dialogue.save(), script=getattr(text, "script", None)))
+    assert caps() == ["E", "LeftArrow", "Ctrl"]
+    box.bindings = Bindings(confirm=(pygame.K_SPACE,), skip_read=())
+    assert caps() == ["Space", "LeftArrow", "Skip read"]
     send(box, key(pygame.K_SPACE))
     assert caps() == ["Space"]
+
+
+def test_a_bubble_that_waited_for_its_next_page_does_so_after_a_load(tmp_path):
+    (tmp_path / "a.yarn").write_text(f"title: Start\n---\nA: {'word ' * 60}#bubble\n===\n")
+    script, screen = Script.load(tmp_path / "a.yarn"), pygame.Surface((640, 360))
+    box = DialogueBox(script["Start"], text_size=30)
+    box.draw(screen)
+    box.update(60)
+    before = box.dialogue.wait, box.text
+    box.show(Dialogue.load(box.dialogue.save(), script=script))
+    assert (box.dialogue.wait, box.text) == before and before[0] == "page"
+
+
+def test_barks_of_one_node_stand_at_the_speakers_that_are_given(tmp_path):
+    (tmp_path / "a.yarn").write_text("title: Start\n---\nGuard: Halt!\n===\n")
+    box = DialogueBox(speakers={"a": (100, 250), "b": (540, 250)})
+    screen = pygame.Surface((640, 360), pygame.SRCALPHA)
+    for speaker in "ab":
+        box.bark(Script.load(tmp_path / "a.yarn")["Start"], speaker=speaker)
+    box.update(0.5)
+    box.draw(screen)
+    drawn = screen.get_bounding_rect()
+    assert drawn.left < 100 and drawn.right > 540 and drawn.top > 100

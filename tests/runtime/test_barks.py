@@ -202,3 +202,31 @@ def test_a_bark_waits_for_its_clip_which_follows_the_box(story, tmp_path):
     box.update(0.1)
     box.barks.clear()
     assert [clip.calls for clip in clips] == [["pause", "resume", "set_volume", "stop"], ["stop"]]
+
+
+def test_a_slow_frame_does_not_replay_a_bark_that_is_asked_for_in_every_frame():
+    said = []
+    box = Controls(on_passage=said.append)
+    for seconds in [0.05, 5, 0.05, 0.3, 0.05]:
+        box.bark("Hi", speaker="Gull")
+        box.update(seconds)
+    assert len(said) == 1
+
+
+def test_a_line_in_a_conversation_ends_its_speakers_bark(story):
+    box = Controls()
+    box.bark("Hm.", speaker="Mira")
+    box.bark("Ho.", speaker="Tom")
+    box.update(0.1)
+    box.show(story["Talk"])
+    box.update(0.1)
+    assert showing(box) == [("Tom", "Ho.")]
+
+
+def test_two_speakers_can_share_a_node_that_names_one(story):
+    box = Controls()
+    box.bark(story["Cry"], speaker="a")
+    box.bark(story["Cry"], speaker="b")
+    box.bark(story["Gull"], speaker="c")
+    box.update(0.1)
+    assert [speaker for speaker, _ in showing(box)] == ["a", "b", "Gull"]

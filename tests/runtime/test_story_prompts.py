@@ -80,6 +80,7 @@ def test_the_clock_starts_after_the_last_letter_whatever_the_frame_rate(frames):
 
 def test_the_clock_stops_in_the_history_in_the_backlog_and_while_hidden():
     controls = Controls(at_choice(timed("", "", "")))
+    controls.update(0)
     controls.update(1)
     for action in ("back", "backlog"):
         controls.press(action)
@@ -98,6 +99,7 @@ def test_the_clock_stops_in_the_history_in_the_backlog_and_while_hidden():
 def test_the_player_can_stretch_the_clock_or_turn_it_off():
     controls = Controls(at_choice(timed("#fallback", "", "")), choice_time=2)
     dialogue = controls.dialogue
+    controls.update(0)
     controls.update(2)
     assert (dialogue.prompt.seconds, dialogue.prompt.seconds_left) == (6, 4)
     controls.choice_time = 0
@@ -114,6 +116,7 @@ def test_the_player_can_stretch_the_clock_or_turn_it_off():
 def test_a_hidden_option_is_in_no_backlog_and_a_rollback_gives_the_whole_time_again():
     body = timed("#fallback", "", "")
     controls = Controls(at_choice(body))
+    controls.update(0)
     controls.update(4)
     for each in controls, Controls(reloaded(controls.dialogue, body)):
         assert [entry.text for entry in each.backlog] == ["Before.", "Quick!", "Took A."]
@@ -277,3 +280,40 @@ def test_a_state_is_saved_between_conversations():
     ]:
         with pytest.raises(SetTextError, match=cause):
             State.load(text)
+
+
+def test_a_slow_frame_takes_no_time_from_a_choice_that_it_brings_into_view():
+    body = "Q #timeout:3\n-> A\nR #timeout:3\n-> B\nOver."
+    box = Controls(script_of(node(body))["Start"])
+    box.update(10)
+    assert box.dialogue.prompt.seconds_left == pytest.approx(2.95)
+    box.update(1)
+    assert box.dialogue.prompt.seconds_left == pytest.approx(1.95)
+    box.show(reloaded(box.dialogue, body))
+    box.update(10)
+    assert box.dialogue.prompt.seconds_left == pytest.approx(1.9)
+    box.update(10)
+    assert box.dialogue.prompt.options == ["B"]
+
+
+def test_a_confirm_that_comes_just_too_late_does_not_pass_the_next_line():
+    box = Controls(script_of(node("Q #timeout:1\n-> A\nOw\nNext"))["Start"])
+    for seconds in (1, 1.1, 0.2):
+        box.update(seconds)
+    for expected in ("Ow", "Next"):
+        box.press("confirm")
+        box.update(1)
+        assert box.text == expected
+
+
+def test_a_name_is_trimmed_and_spaces_alone_are_none():
+    box = Controls(script_of(node("Who? #input:name\nHi."))["Start"])
+    box.update(1)
+    box.type("  ")
+    box.press("confirm")
+    with pytest.raises(SetTextError, match="at least one letter"):
+        box.dialogue.enter(" ")
+    box.type("A B ")
+    box.press("confirm")
+    box.update(1)
+    assert box.state.strings["name"] == "A B"

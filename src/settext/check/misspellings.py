@@ -80,13 +80,12 @@ def misspelt_tags(story: tree.Story, has_timeouts: bool) -> Iterator[Finding]:
     names, variables = Speller(sorted(it.rstrip(":") for it in ours)), Speller(story.declarations)
     for line, tag in ((it, tag) for it in story.lines.values() for tag in it.tags):
         name, sign, value = tag.partition(":" if ":" in tag else "=")
-        is_variable = value in story.declarations
-        if name + sign == "input:" and not (is_variable or value[-1:].isdigit()):
+        if name + sign == "input:" and not (value in story.declarations or value[-1:].isdigit()):
             if other := variables.nearest(value):
                 message = f"${excerpt(value)} is never declared; did you mean ${excerpt(other)}?"
                 yield Finding(line.span.place, MISSPELT_VARIABLE, message)
         elif name + sign not in ours:
-            is_input = is_variable and names.nearest(name) == "input"
+            is_input = value and not name.startswith("input") and names.nearest(name) == "input"
             meant = "input" if is_input else _meant(name, names, 6) or name
             if f"{meant}:" in ours or (meant in ours and not sign):
                 right = meant if meant in ours else f"{meant}:{excerpt(value) or '…'}"

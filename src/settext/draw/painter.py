@@ -218,7 +218,7 @@ class Painter(Generic[_Surface]):
                 drawn = self._paint_bark(bark, drawn)
             barks[bark] = drawn
             for bubble in drawn.bubbles:
-                point, (a, b, c, d) = self._place_of(bubble.box.speaker), bubble.speaker
+                point, (a, b, c, d) = self._place_of(bark._who(bubble.box.speaker)), bubble.speaker
                 bubbles.append((bubble, point, dialogue._player.progress.now))
                 for x, y in filter(None, (point, talker)):
                     taken += ((x + a, y + b, x + c, y + d),)

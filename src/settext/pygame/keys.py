@@ -13,11 +13,13 @@ _LABELS = {"Return": "Enter", **{way: f"{way}Arrow" for way in ("Up", "Down", "L
 
 
 def labels_of(bindings: Bindings) -> Labels:
-    """Return each action whose first key is not the usual one. With none, its cap is blank."""
+    """Return each action whose first key is not the usual one. With none, its cap names it."""
     labels = {}
     for action in ACTION_KEYS:
         key = next(iter(getattr(bindings, action)), None)
-        name = "" if key is None else pygame.key.name(key).title()
+        name = (
+            action.replace("_", " ").capitalize() if key is None else pygame.key.name(key).title()
+        )
         labels[action] = _LABELS.get(name, name.removeprefix("Left ").strip("[]") or name)
     return tuple(each for each in labels.items() if each not in ACTION_KEYS.items())
 

@@ -3,6 +3,7 @@
 Each is a dialogue of its own that shares only the state, so no save, rollback or backlog has it.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -39,6 +40,8 @@ class Bark:
         self._asked_at, self._speaks, self.finished = 0.0, False, False
         self.speaker = self._given_speaker = speaker
         """Who speaks, or spoke last."""
+        self._part = None if speaker is None else dialogue._player.only_speaker
+        """The name in the script for which the given speaker stands."""
 
     @property
     def bubbles(self) -> list[Bubble]:
@@ -63,6 +66,9 @@ class Bark:
         """End it now. What it has not come to does not run."""
         self.finished = True
         self._voice.stop()
+
+    def _who(self, name: Key | None) -> Key | None:
+        return self._given_speaker if self._part and name == self._part else name
 
     def _look(self, look: Look) -> Look:
         if look.speaker in (None, Look().speaker) and self._given_speaker is not None:
@@ -91,7 +97,8 @@ class Bark:
         if not (dialogue.finished and clip):
             self._voice.speak(is_skipped=False)
         self._speaks = bool(self.bubbles)
-        self.speaker = self._look(progress.look).speaker if self._speaks else self.speaker
+        if self._speaks:
+            self.speaker = self._who(self._look(progress.look).speaker)
         if not dialogue.finished:
             self._settled = dialogue._revision
         elif not (clip and clip.playing):  # `end` does not wait for its words to be read.
@@ -135,11 +142,17 @@ class Barks:
             dialogue = Dialogue(text, state=state, role=Role.BOX, **options)
             self._all.pop(key, None)
             bark = self._all[key] = Bark(dialogue, speaker)
-        bark._asked_at = self._now
+            bark._asked_at = self._now
+        else:
+            bark._asked_at = math.inf  # It is asked for until this frame's end, however late.
         return bark
 
     def _is_forgotten(self, bark: Bark) -> bool:
         return bark.finished and self._now - bark._asked_at > _AGAIN_SECONDS
+
+    def _interrupt(self, speaker: Key | None) -> None:
+        for bark in (it for it in self if it.speaker == speaker not in (None, Look().speaker)):
+            bark.stop()
 
     def _configure(self, changes: Mapping[str, Any]) -> None:
         for bark in self:
@@ -155,6 +168,8 @@ class Barks:
     def _update(self, seconds: float, speed: float, auto_speed: float, voice: Voice) -> list[Bark]:
         """Let time pass. Return those that the host may have to hear of."""
         self._now += seconds
+        for bark in self._all.values():
+            bark._asked_at = min(bark._asked_at, self._now)
         self._all = {key: it for key, it in self._all.items() if not self._is_forgotten(it)}
         speaking: dict[Key | None, Bark] = {}
         for bark in (playing := list(self)):

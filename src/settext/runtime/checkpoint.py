@@ -14,6 +14,7 @@ from settext.core.errors import LostPlaceError
 from settext.core.state import State
 from settext.layout.passage import Passage
 from settext.markup.events import Event
+from settext.markup.keys import BOUND_KEYS
 from settext.markup.marks import Wait
 from settext.markup.setup import History, Setup
 from settext.markup.values import Role
@@ -85,7 +86,9 @@ class Differences(NamedTuple):
     area: bool
     words: bool
     """Whether they come from another catalog."""
+    keys: bool = False
 
     @classmethod
     def between(cls, old: Setup, new: Setup) -> "Differences":
-        return cls(new.area != old.area, new.catalog is not old.catalog)
+        is_rebound = new.given.get(BOUND_KEYS) != old.given.get(BOUND_KEYS)
+        return cls(new.area != old.area, new.catalog is not old.catalog, is_rebound)

@@ -155,12 +155,12 @@ class Controls:
         """Plays a bleep that a theme gives as a path."""
         self._options: DialogueOptions = options
         """The keywords that the next line will be played with."""
-        self._last_press, self._presses = -math.inf, 0
+        self._last_press, self._presses, self._timed_out_at = -math.inf, 0, -math.inf
         self._now = self._in_view_since = 0.0
         self._last_input = self._input_in_view = _NO_PROMPT
         self._asked: tuple[Dialogue, int] | None = None
         """Which prompt `_last_input` is for."""
-        self._seen_revision = -1
+        self._seen_revision = self._seen_prompt = -1
         self._has_just_composed = self._has_played_story = False
         self._bleeper, self._announcer = sound.Bleeper(), sound.Announcer()
         self._settled_for: object = None
@@ -207,12 +207,12 @@ class Controls:
     def _leave(self) -> None:
         self._let_go()
         self._voice.stop()
-        self._input_in_view, self._seen_revision = _NO_PROMPT, -1
+        self._input_in_view, self._seen_revision, self._seen_prompt = _NO_PROMPT, -1, -1
         if self.dialogue:
             self._pacing.note_wait(self.dialogue)
 
     def bark(self, text: str, *, speaker: Key | None = None) -> Bark:
-        """Play a node or line in bubbles that take no input. `speaker` says what names nobody.
+        """Play a node or line in bubbles that take no input. `speaker` is who says it.
 
         It plays once, however often it is asked for meanwhile, or in every frame afterwards.
         """
@@ -421,7 +421,7 @@ class Controls:
         """Confirm, or answer the prompt at once."""
         given, dialogue = self._input, self.dialogue
         if given.takes_entry:
-            if given.allows(given.entry):
+            if given.allows(str(dialogue._trimmed(given.entry))):
                 dialogue.enter(given.entry)
         elif given:
             dialogue.choose(given.selected)
@@ -460,6 +460,8 @@ class Controls:
             return True
         assert self.dialogue
         self._prepare()
+        if action in _HURRYING and self._now - self._timed_out_at < _NOTICE_SECONDS:
+            return True  # It was meant for the choice.
         if action in _HURRYING and (given := self._input):
             is_meant = given.is_noticed or not (is_hasty or self._is_prompt_new)
             if repeat or not is_meant:
@@ -607,7 +609,7 @@ class Controls:
             if self.on_text:
                 self.on_text(sound.spoken(bark._whole(passage), self.theme))
         if bark._bleeper.is_due(bark._dialogue) and not (bark._voice.clip or bark.finished):
-            self._bleep(bark.speaker)
+            self._bleep(bark._part or bark.speaker)
 
     def _update_dialogue(self, seconds: float) -> list[Event]:
         self._now, self._has_just_composed = self._now + seconds, False
@@ -629,12 +631,16 @@ class Controls:
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
         was_finished, was_hurrying = dialogue.finished, self._pacing.is_hurrying
-        log = dialogue._update_with_log(seconds)
+        given, log = self._input, dialogue._update_with_log(seconds, self._seen_prompt)
+        if given and given is not self._input:
+            self._timed_out_at = self._now
         if was_finished:
             self._pacing.note_wait(dialogue)
         else:
             self._pacing.after_typing(dialogue)
             log += dialogue._update_with_log(0)
+        if self._input:
+            self._seen_prompt = dialogue._player.prompts_asked
         try:
             self._voice.speak(is_skipped=self._pacing.is_hurrying)
         except Exception:  # A host that goes on without the clip gets the events next time.
@@ -648,6 +654,7 @@ class Controls:
         self._settled_for = self._causes()
         while self._voice.begun:
             passage = self._voice.begun.popleft()
+            self.barks._interrupt(passage.speaker)
             if self.on_passage:
                 self.on_passage(passage)
         if is_bleep_due and not self._voice.clip:

@@ -42,6 +42,8 @@ HELD_SKIP_SECONDS = 16 / 60
 
 _INSTANT, _EARLY = 1e-9, 1e-6  # Sums of frames are not exact.
 
+_UNSEEN_SECONDS = 0.05
+
 _revisions = count()
 
 
@@ -272,8 +274,11 @@ class Dialogue:
         """Let time pass. Return the events that typing has reached."""
         return events_in(self._update_with_log(seconds))
 
-    def _update_with_log(self, seconds: float) -> Log:
-        """As `update`, but among the events are the boxes cleared and the bubbles opened."""
+    def _update_with_log(self, seconds: float, seen: int | None = None) -> Log:
+        """As `update`, but among the events are the boxes cleared and the bubbles opened.
+
+        With the number of the prompt last `seen`, any other loses next to none of its time.
+        """
         if not 0 <= seconds < math.inf:
             raise UsageError(f"seconds must be 0 or more, not {seconds}")
         if self._idle(seconds):
@@ -292,7 +297,9 @@ class Dialogue:
                     break
                 self._pass(at=passes_at)
             elif (timeout := self._timeout) and self.prompt:
-                progress.time_used += min(seconds, progress.now - progress.due) / self._choice_time
+                most = seconds if seen in (None, player.prompts_asked) else _UNSEEN_SECONDS
+                used = min(seconds, most, progress.now - progress.due)
+                progress.time_used += used / self._choice_time
                 if (over := progress.time_used - timeout.seconds) < -_INSTANT:
                     break
                 self._time_out(at=progress.now - max(over, 0.0) * self._choice_time)
@@ -411,7 +418,11 @@ class Dialogue:
 
     def enter(self, value: Key) -> None:
         """Answer a prompt with a number, a text, or the id of an item."""
-        self._answer(entered(self._open_prompt(), value, self._player.setup.rules.dialect))
+        dialect = self._player.setup.rules.dialect
+        self._answer(entered(self._open_prompt(), self._trimmed(value), dialect))
+
+    def _trimmed(self, entry: Key) -> Key:
+        return str(entry).strip() if self._player.setup.script.is_story else entry
 
     def cancel(self) -> None:
         """Back out of the prompt, if it allows that."""

@@ -124,6 +124,11 @@ class Player(ABC, Generic[_Position]):
         return {}
 
     @property
+    def only_speaker(self) -> str | None:
+        """Who says every line of the node that is about to start, if one does."""
+        return None
+
+    @property
     def wrap_limit(self) -> float | None:
         """What it breaks lines at, if it breaks them itself."""
         return None
@@ -330,12 +335,13 @@ class Player(ABC, Generic[_Position]):
         typist, progress, was_waiting = self.typist, self.progress, checkpoint.wait is not None
         progress.offset = max(min(progress.offset, typist.draft.length), 0)
         self._take_over(checkpoint)
+        is_due = progress.due <= progress.now
         if typist.is_behind:
             if progress.delay_is_forced and not was_waiting:
                 progress.reading_time += max(progress.due - progress.now, 0.0)
             self._is_waiting = progress.unread = True
             progress.due, progress.delay_is_forced = progress.now, False
-        elif was_waiting:
+        elif was_waiting or (typist.is_at_box_end and progress.unread and is_due):
             is_at_wait = typist.is_at_box_end or (typist.has_caught_up and not self.fault)
             self._is_waiting = is_at_wait and not progress.reading_time
             progress.due = progress.due if self._is_waiting else progress.now

@@ -32,6 +32,7 @@ from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import choice_of, entry_of, passage_of, said_again, story_of
 from settext.yarn import tree
 from settext.yarn.library import visits_asked_for
+from settext.yarn.line_parser import RawText
 from settext.yarn.machine import (
     Delay,
     Machine,
@@ -43,6 +44,7 @@ from settext.yarn.machine import (
     statement_at,
     strategy_named,
 )
+from settext.yarn.markup import speaker_in
 from settext.yarn.tags import NO_ROLLBACK, tags_of
 from settext.yarn.values import VISITS, Assignment, Variables
 
@@ -126,6 +128,14 @@ class YarnPlayer(Player[YarnPosition]):
         story, (frames, entering, *_) = self._story, self._position
         running = (story.nodes[frames[-1].node],) if frames else story.titles.get(entering or "")
         return dict(running[0].headers) if running else {}
+
+    @property
+    def only_speaker(self) -> str | None:
+        statements = tree.statements_of(self._story.titles.get(self._position.entering or "", ()))
+        with suppress(SetTextError):  # A name that depends on a value, or bad markup.
+            names = {speaker_in(RawText.of(it)) for it in statements if isinstance(it, tree.Line)}
+            return names.pop() if len(names) == 1 else None
+        return None
 
     @property
     def _whereabouts(self) -> tuple[object, ...]:
@@ -272,7 +282,7 @@ class YarnPlayer(Player[YarnPosition]):
         position, role, [shown] = checkpoint.position, checkpoint.role, checkpoint.passages
         history, progress = checkpoint.new_history(), checkpoint.progress.copy()
         assert isinstance(history, ReadHistory)
-        if changed.words or setup.area.language != checkpoint.setup.area.language:
+        if changed.words or changed.keys or setup.area.language != checkpoint.setup.area.language:
             showing = history.showing
             passages = Chain.of(said_again(each, setup, role) for each in history.passages)
             showing = (showing[0], 0) if showing and changed.words else showing

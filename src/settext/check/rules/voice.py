@@ -51,9 +51,8 @@ def _lines(setup: Setup) -> Iterator[tuple[str, Place]]:
     """Options have no voice, and a shadow has its source's."""
     from settext.yarn import tree  # It is kept out of the start of a check of SetText.
 
-    statements = list(tree.statements_of(cast("StoryScript", setup.script).story.nodes.values()))
-    options = {it.line.id for at in statements if isinstance(at, tree.Options) for it in at.items}
-    for line in statements:
+    options = tree.option_ids(story := cast("StoryScript", setup.script).story)
+    for line in tree.statements_of(story.nodes.values()):
         if isinstance(line, tree.Line) and line.text and not (line.shadow or line.id in options):
             yield line.id, line.span.place
 

@@ -254,11 +254,8 @@ class YarnDocument(Document):
     def boxes_in(self, rows: range, setup: Setup) -> Iterator[list[Box]]:
         story = self.script.story
         evaluator = evaluator_for(story, ())
-        statements = list(tree.statements_of(story.nodes.values()))
-        options = {
-            it.line.id for at in statements if isinstance(at, tree.Options) for it in at.items
-        }
-        for line in statements:
+        options = tree.option_ids(story)
+        for line in tree.statements_of(story.nodes.values()):
             is_here = line.span.source.path == self.path and line.span.place.line in rows
             if is_here and isinstance(line, tree.Line):
                 role = Role.LABEL if line.id in options else Role.BOX
