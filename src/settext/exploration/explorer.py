@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import pairwise
 from typing import Unpack
 
 from settext.check.checker import read_config
@@ -14,7 +13,7 @@ from settext.exploration.search import BETWEEN, Route, Search
 from settext.exploration.settext_steps import SetTextStepper
 from settext.exploration.steps import Stepper
 from settext.exploration.yarn_steps import YarnStepper
-from settext.fonts.font import boundaries
+from settext.fonts.font import count_words
 from settext.markup.setup import Setup
 from settext.runtime.autoplay import NEXT, KeyPress, write_keys
 from settext.runtime.options import DialogueOptions, make_setup
@@ -150,9 +149,6 @@ def _keys(search: Search, route: Route, stepper: Stepper) -> str:
 def _speakers(speech: Iterable[tuple[str, str]], language: str) -> dict[str, Speech]:
     lines, words = Counter[str](), Counter[str]()
     for speaker, text in speech:
-        pieces = (
-            text[start:end] for start, end in pairwise([0, *boundaries(text, "Word", language)])
-        )
         lines[speaker] += 1
-        words[speaker] += sum(any(map(str.isalnum, piece)) for piece in pieces)
+        words[speaker] += count_words(text, language)
     return {speaker: Speech(lines[speaker], count) for speaker, count in words.most_common()}

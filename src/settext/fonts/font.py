@@ -221,6 +221,12 @@ def boundaries(text: str, unit: Unit, language: str = "en") -> list[int]:
     return [offsets[end] for end in ends]
 
 
+def count_words(text: str, language: str = "en") -> int:
+    """ICU finds the words of a script without spaces in its dictionaries."""
+    ends = pairwise([0, *boundaries(text, "Word", language)])
+    return sum(any(map(str.isalnum, text[start:end])) for start, end in ends)
+
+
 def graphemes(text: str) -> Sequence[str]:
     """Split text into what readers see as letters."""
     if text.isascii():
