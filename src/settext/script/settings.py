@@ -33,6 +33,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "voice": _TEXT,
     "check": _TABLE,
     "game_fonts": _TABLE,
+    "terms": _TABLE,
     "rules": _TEXT,
     "language": ((str, int), "a language tag or number"),
     "slot": ((str, int), "the N of a DialoguesN"),
@@ -70,6 +71,8 @@ class Settings(NamedTuple):
     """The game folder that has the files which a mod leaves out."""
     voice: str | None = None
     """The pattern of the voice clips' paths."""
+    terms: Mapping[str, Any] = MappingProxyType({})
+    """For each of the project's own, its translations by language, or False if it is no term."""
 
     def patterns_for(self, file: Path) -> list[str]:
         """Return the entries of `scripts` that a file falls under."""
@@ -154,6 +157,7 @@ def read_settings(path: Path) -> Settings:
         options=options,
         encoding=options.pop("encoding", None),
         check=options.pop("check", {}),
+        terms=options.pop("terms", {}),
         game_fonts=fonts,
         scripts=scripts,
         theme=theme and str(path.parent / theme),
@@ -175,7 +179,13 @@ def _fault(key: str, value: Any) -> str | None:
         return 'each command must be given its parameters, as in stopsound = "name:text"'
     if key == "game_fonts" and not all(map(_is_font, value.values())):
         return 'each game font must be written as ja = { file = "Fonts/a.ttf", size = 100 }'
+    if key == "terms" and (bad := [term for term, it in value.items() if not _is_term(it)]):
+        return f"""the term '{bad[0]}' must be false, {{}} or such as {{ de = ["Amt", "Büro"] }}"""
     return None
+
+
+def _is_term(value: object) -> bool:
+    return value is False or (isinstance(value, dict) and all(map(_is_text, value.values())))
 
 
 def _is_font(value: object) -> bool:

@@ -65,12 +65,15 @@ class PairedCatalog(Catalog):
         self._typed: dict[str, Entry] = {}
 
     def entry_for(self, unit: AnyUnit) -> Entry | None:
-        """Return the entry under the id that the file has for it."""
-        if unit.id in self._typed or (partner := self.partners.get(unit.id)) is None:
-            return self._typed.get(unit.id)
+        return self.entry_at(unit.id)
+
+    def entry_at(self, id: str) -> Entry | None:
+        """Return a unit's entry, under the id that the file has for it."""
+        if id in self._typed or (partner := self.partners.get(id)) is None:
+            return self._typed.get(id)
         entry = self.entries[partner.entry]
         # Yarn Spinner plays a table's row whatever its lock says. A name's source may be a theme's.
-        goes_by_id = entry.id == unit.id and (self.is_table or is_name_id(entry.id))
+        goes_by_id = entry.id == id and (self.is_table or is_name_id(entry.id))
         is_marked = not partner.is_certain or (partner.is_reworded and not goes_by_id)
         return entry._replace(needs_review=True) if is_marked else entry
 
@@ -79,7 +82,10 @@ class PairedCatalog(Catalog):
         return unit.id in self.partners or not is_missing_article(unit.id, unit.text)
 
     def translation_of(self, unit: AnyUnit) -> str | None:
-        entry = self.entry_for(unit)
+        return self.translation_at(unit.id)
+
+    def translation_at(self, id: str) -> str | None:
+        entry = self.entry_at(id)
         return entry.translation or None if entry and not entry.needs_review else None
 
     def with_entries(self, typed: Iterable[Entry]) -> "PairedCatalog":

@@ -31,6 +31,7 @@ from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.translation.catalog import Catalog, Entry, TranslatorNotes
+from settext.translation.glossary import Glossary, plain_settext, plain_yarn
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 
 Outline = Mapping[str, str | None]
@@ -325,6 +326,20 @@ class CatalogSource(Protocol):
         """Return the entry for each of these units that has one."""
 
     def paired(self, catalog: Catalog) -> PairedCatalog: ...
+
+    # Terms
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        units = ((unit.id, unit.text, unit.speaker) for unit in self.units)
+        own = {**self.original.script.settings.terms, **self.shown.script.settings.terms}
+        plain = plain_yarn if self.syntax == "yarn" else plain_settext
+        return Glossary(units, plain, own, self.shown.area.language)
+
+    def terms(self, id: str, catalog: PairedCatalog) -> dict[str, list[str]]:
+        """Return the terms that a unit names, each with the translations that it has so far."""
+        terms = self.glossary.terms_in(id)
+        return {it.text: self.glossary.translations(it, catalog.translation_at) for it in terms}
 
     # Checking a whole catalog
 

@@ -1,0 +1,249 @@
+"""A source's terms: the names in the game's tables, the speakers, and those of `settext.toml`.
+
+The glossary is made from the source alone, and asks for translations as it needs them, so one
+serves every version of a catalog. No dictionary is used. A name is found by its capitals, and its
+translation by the stems of its words.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from settext.core.languages import for_language, language_tag
+from settext.translation.catalog import is_name_id
+from settext.translation.units import VALUES
+
+TERM_FIELDS = {
+    "items.name": "item",
+    "badgename.name": "medal",
+    "skills.name": "skill",
+    "enemytattle.name": "enemy",
+    "discoveries.name": "discovery",
+    "boardquests.author": "character",
+    "areanames": "place",
+}
+_ROW = re.compile(r":\d+(\.\w+)?#1$")
+_SAMPLE = 20
+"""How many of the units that name a term show whether translators keep it as it is."""
+
+_WIDE = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
+WORD = re.compile(rf"[{_WIDE}]|[^\W_{_WIDE}]+")
+"""Where spaces do not tell words or their particles apart, each letter counts as one."""
+_PLURAL = re.compile(r"(?<=..)(?:ies|ie|y)$|(?<=..[sxzho])es?$|(?<=..[^s])s$")
+_IN_SENTENCE = re.compile(r"[\w,;◆]\s*[(\"“„«']?$")
+_COMMAND = re.compile(r"\|([^|,]*),?([^|]*)\|")
+_MARKUP = re.compile(r"\\(.)|\[[^\[\]]*\]|\{\d+\}|</?[a-zA-Z#][^<>]*>")
+_FORM = re.compile(r'(?<!value)=(?:"([^"]*)"|([^\s/\]]+))')
+
+TranslationOf = Callable[[str], str | None]
+"""Gives the translation that is in use for a unit's id."""
+
+
+def plain_settext(text: str) -> str:
+    """Return a unit's words, with every form of a plural, and a sign for each value."""
+
+    def shown(command: re.Match[str]) -> str:
+        name, forms = command[1].strip().lower(), command[2].split(",")
+        if name in ("plural", "ruby"):
+            return "/".join(forms[1:]) if name == "plural" else forms[0]
+        return "\n" if name.endswith("line") else "◆" * (name in VALUES or name == "anstring")
+
+    return _COMMAND.sub(shown, text) if "|" in text else text
+
+
+def plain_yarn(text: str) -> str:
+    def shown(markup: re.Match[str]) -> str:
+        if markup[0].startswith(("[plural", "[ordinal", "[select")):
+            return "/".join(map("".join, _FORM.findall(markup[0])))
+        if re.match(r"[\[<]br\b", markup[0]):
+            return "\n"
+        return markup[1] or "◆" * markup[0].endswith(("}", "/]"))
+
+    return re.sub(r"\{\d+\}", "◆", _MARKUP.sub(shown, text))
+
+
+class Term(NamedTuple):
+    text: str
+    kind: str
+    """Such as `item` or `character`."""
+    ids: tuple[str, ...] = ()
+    """The units that are this term and no more."""
+    given: tuple[str, ...] = ()
+    """The translations that the settings allow."""
+
+
+class Glossary:
+    def __init__(
+        self,
+        units: Iterable[tuple[str, str, str]],
+        plain: Callable[[str], str],
+        own: Mapping[str, Any],
+        language: str,
+    ) -> None:
+        """Each unit is an id, a text and a speaker. `own` is the `[terms]` table."""
+        self.plain, self.language = plain, language
+        self.words, self.speakers = dict[str, str](), dict[str, str]()
+        ids, kinds = defaultdict[str, list[str]](list), dict[str, str]()
+        for id, text, speaker in units:
+            self.words[id], self.speakers[id] = (words := plain(text).strip()), speaker
+            field = _ROW.sub(r"\1", id).lower()
+            kind = "character" if is_name_id(id) else TERM_FIELDS.get(field)
+            if kind or words in own:
+                ids[words].append(id)
+                kinds.setdefault(words, kind or "term")
+        kinds = dict.fromkeys(filter(None, self.speakers.values()), "character") | kinds
+        self.terms: list[Term] = []
+        self._by_words = defaultdict[tuple[str, ...], list[Term]](list)
+        self._lengths = defaultdict[str, set[int]](set)
+        for text, kind in (dict.fromkeys(own, "term") | kinds).items():
+            if own.get(text) is False or sum(map(str.isalpha, text)) < 2 or "◆" in text:
+                continue
+            by_tag = {language_tag(tag): forms for tag, forms in own.get(text, {}).items()}
+            forms = for_language(by_tag, language) or ()
+            given = (forms,) if isinstance(forms, str) else tuple(forms)
+            self.terms.append(term := Term(text, kind, tuple(ids[text]), given))
+            key = tuple(map(_singular, _words_of_name(text)))
+            self._by_words[key].append(term)
+            self._lengths[key[0]].add(len(key))
+        self._own = own
+
+    def terms_in(self, id: str) -> list[Term]:
+        """Return those that a unit names. Of two that overlap, the longer counts."""
+        text = self.words[id]
+        keys = tuple(map(_singular, WORD.findall(text)))
+        if self._lengths.keys().isdisjoint(keys):
+            return []
+        words, found, end = list(WORD.finditer(text)), dict[str, Term](), 0
+        for at, key in enumerate(keys):
+            for length in sorted(self._lengths.get(key, ()), reverse=True) if at >= end else ():
+                terms = self._by_words.get(keys[at : at + length], ())
+                if named := [it for it in terms if self._is_named(it, words[at : at + length])]:
+                    written = text[
+                        words[at].start() : words[at + len(keys[at:][:length]) - 1].end()
+                    ]
+                    term = next((it for it in named if it.text == written), named[0])
+                    found[term.text], end = term, at + length
+                    break
+        return [term for term in found.values() if id not in term.ids]
+
+    def _is_named(self, term: Term, words: list[re.Match[str]]) -> bool:
+        """Tell the item Key from any key, and from the word at the start of a sentence."""
+        text, start, own = words[0].string, words[0].start(), _words_of_name(term.text)
+        if re.search(r"[.!?,]", text[start : words[-1].end()]) and not re.search(
+            "[.!?,]", term.text
+        ):
+            return False
+        if len(own) > 1:
+            pairs = zip(own[1:], words[1:], strict=True)
+            return all(it[0][0].isupper() for name, it in pairs if name[0].isupper())
+        if not own[0][0].isupper():
+            return term.text in self._own or not own[0].islower()
+        if (word := words[0][0])[0].islower():
+            return False
+        is_marked = not word.isupper() and _IN_SENTENCE.search(text, max(start - 4, 0), start)
+        return bool(is_marked) or _singular(word) not in self._common_words
+
+    @cached_property
+    def _common_words(self) -> set[str]:
+        words = set(WORD.findall("\n".join(self.words.values())))
+        return {_singular(word) for word in words if word.islower()}
+
+    @cached_property
+    def _uses(self) -> dict[str, list[str]]:
+        uses = defaultdict(list)
+        for id in self.words:
+            for term in self.terms_in(id):
+                uses[term.text].append(id)
+        return uses
+
+    def translations(self, term: Term, translation_of: TranslationOf) -> list[str]:
+        """Return the allowed ones. A term that has none stays as it is, if most lines keep it."""
+        own = (" ".join(self.plain(it).split()) for it in map(translation_of, term.ids) if it)
+        if forms := list(dict.fromkeys(filter(WORD.search, (*term.given, *own)))):
+            return forms
+        uses = ((id, translation_of(id)) for id in self._uses.get(term.text, [])[:_SAMPLE])
+        done = [words for id, it in uses if it and (words := self.plain(it)) != self.words[id]]
+        kept = sum(has_form(words, term.text) for words in done)
+        return [term.text] if kept >= max(3, len(done) * 0.75) else []
+
+    def as_tbx(self, translation_of: TranslationOf, source_language: str, language: str) -> bytes:
+        """Return the terms as TermBase eXchange, the format of Weblate's glossaries."""
+        from xml.etree.ElementTree import Element, SubElement, indent, tostring  # Slow to load.
+
+        root = Element("martif", {"type": "TBX", "xml:lang": source_language})
+        about = SubElement(SubElement(SubElement(root, "martifHeader"), "fileDesc"), "sourceDesc")
+        SubElement(about, "p").text = "settext"
+        body = SubElement(SubElement(root, "text"), "body")
+        for term in self.terms:
+            entry = SubElement(body, "termEntry")
+            SubElement(entry, "descrip", type="definition").text = term.kind
+            forms = self.translations(term, translation_of) or [""]
+            for tag, texts in ((source_language, [term.text]), (language, forms)):
+                side = SubElement(entry, "langSet", {"xml:lang": tag})
+                for text in texts:  # XML cannot hold control characters.
+                    SubElement(SubElement(side, "tig"), "term").text = re.sub("[\0-\37]", " ", text)
+        indent(root)
+        return bytes(tostring(root, "UTF-8", xml_declaration=True))
+
+
+@lru_cache(maxsize=1 << 16)
+def _singular(word: str) -> str:
+    return _PLURAL.sub("", word.casefold())
+
+
+def _words_of_name(name: str) -> list[str]:
+    words = WORD.findall(name)
+    return words[1:] if words[1:] and words[0].lower() == "the" else words
+
+
+# Finding a term's translation in a translated sentence
+
+_VOWELS = "aeiouyаеиоуыэюяіїєαεηιουω"
+_ENDING = re.compile(rf"(?<=..)[{_VOWELS}ь]+$|(?<=....)[{_VOWELS}][rsnmσ]$")
+_LAST_SYLLABLE = re.compile(rf"(.+?)([aeoео]?)([^{_VOWELS}]*)")
+_SOFTENED = {"k": "[kc]", "g": "(?:g|d?z)", "t": "[tc]", "h": "[hz]", "к": "[кцч]", "г": "[гзж]"}
+
+
+def folded(text: str) -> str:
+    """Drop case and accents, which change with a word's form: `Apfel`, `Äpfel`; `miód`, `miodu`."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l").replace("ı", "i"))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\xad]", "", letters))
+
+
+def has_form(words: str, name: str) -> bool:
+    """Say whether a text has each word of a name, in any order, inflected or in a compound."""
+    text = folded(words)
+    return all(stem.search(text) for stem in _stems(name))
+
+
+@lru_cache(maxsize=1 << 13)
+def _stems(name: str) -> list[re.Pattern[str]]:
+    words = [it for it in re.split(r"[\s\-‐'’・·.,:!?()\"«»„“”「」]+", name) if it]
+    # Articles and prepositions change with the sentence.
+    small = {it for it in words if len(it) < 4 and it.islower()} | {
+        it for it in words[:-1][:1] if it.lower() in _ARTICLES
+    }
+    return [re.compile("|".join(_spellings(folded(it)))) for it in {*words} - small or words]
+
+
+_ARTICLES = {"the", "der", "die", "das", "el", "la", "los", "las", "le", "les", "l", "il", "o", "a"}
+
+
+def _spellings(word: str) -> Iterator[str]:
+    if word == word.upper():  # It has no case, and particles are written on to it.
+        yield r"\s*".join(map(re.escape, re.sub("^ال|ة$", "", word) or word))
+        return
+    yield re.escape(word) + r"\b"
+    stem = _ENDING.sub("", word)
+    head, vowel, tail = (
+        found.groups() if (found := _LAST_SYLLABLE.fullmatch(stem)) else (stem, "", "")
+    )
+    # The last vowel may change or drop out, and the last consonant soften: `zamek`, `zamku`.
+    middle = "i?[aeoеоь]?" if vowel and tail else vowel
+    last = _SOFTENED.get(tail[-1:], re.escape(tail[-1:]))
+    head = head.removesuffix("i") if vowel and tail else head
+    between = "(?:i?e|[ео])?" * (len(tail) > 1)
+    yield r"\b" * (len(stem) < 4) + re.escape(head) + middle + re.escape(tail[:-1]) + between + last
