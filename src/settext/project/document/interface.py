@@ -9,6 +9,7 @@ of several. In both, a `state` is a list of assignments, as `--set` takes them.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -114,10 +115,15 @@ class Document(Protocol):
     def texts(self) -> Mapping[str, str]:
         return {id: entry.text for id, entry in self.entries.items()}
 
+    @cached_property
+    def _starts(self) -> list[tuple[int, int, str]]:
+        return sorted((entry.line, entry.column, id) for id, entry in self.entries.items())
+
     def entry_at(self, place: Place) -> tuple[str, int] | None:
         """Return the id and the offset that a place in this file has, or else the entry above."""
         here, row = place._replace(path=self.path), place.line or 0
-        above = [(id, entry) for id, entry in self.entries.items() if entry.line <= row]
+        first, end = (bisect_left(self._starts, (each,)) for each in (row, row + 1))
+        above = [(id, self.entries[id]) for *_, id in self._starts[max(first - 1, 0) : end]]
         exact = [(id, entry) for id, entry in above if entry.offset_of(here) is not None]
         for id, entry in (exact or above)[-1:]:
             # A missing line is reported on the row after the last.
