@@ -31,7 +31,7 @@ def test_a_data_folder_gives_its_first_language_and_progress_by_file(cli, game_f
     (game_folder.parent / "Dialogues4").mkdir()
     (game_folder.parent / "Dialogues4" / "MenuText.txt").write_text("Same")
     result = cli("extract", game_folder.parent, "-o", file, "--language", "de")
-    assert "         0           0       3  Maps/Mill.txt" in result.out
+    assert "         0           0       3      XX  Maps/Mill.txt" in result.out
     catalog = read_catalog(file)
     assert catalog.language == "de" and catalog.entries[0][:2] == ("AreaNames:0#1", "Meadow")
     assert str(game_folder).encode() not in Path(file).read_bytes()
@@ -191,12 +191,6 @@ def test_translators_are_told_the_room_of_the_build(cli, game_folder, settings, 
     plain, expected = rooms("a.po"), rooms("b.po", *same_as)
     Path("settext.toml").write_text(settings)
     assert rooms("c.po", *options) == expected != plain
-
-
-def test_from_takes_no_catalog(cli):
-    extract(cli, "old.po", ["Yes"])
-    result = cli("extract", "a.txt", "-o", "new.po", "--from", "old.po")
-    assert result.status == 2 and "takes translated script files" in result.err
 
 
 @pytest.mark.parametrize(("language", "letter"), [("ja", "水"), ("ko", "물")])

@@ -1,25 +1,29 @@
 """Write a translation's files from the source and a catalog. Exit 1 if faults are left."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.typesetter import slot_of
 from settext.cli.options import (
     add_layout_arguments,
+    distinct_paths,
     layout_options,
     note_passed_over,
     one_path,
 )
 from settext.cli.output import command_line, note, progress, report, say, say_json
-from settext.core.errors import FileError, UsageError, count
+from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.building import Build, BuildStatus, Target, target_of
 from settext.project.destination import Replacement
+from settext.project.progress import word_counts
 from settext.project.project import Project, heading
+from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
+from settext.translation.merging import common_language, merged_for_build
 
 _FAULTS_SHOWN = 10
 
@@ -28,7 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "source", metavar="SOURCE", help="a language folder, a line file or a TOML script"
     )
-    parser.add_argument("catalog", metavar="FILE", help=f"the catalog: {ENDINGS}")
+    parser.add_argument(
+        "catalogs", nargs="+", metavar="FILE", help=f"the catalog, or its parts: {ENDINGS}"
+    )
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT", help="laid out as SOURCE is"
     )
@@ -46,16 +52,19 @@ def run(arguments: Namespace) -> int:
     if not Project(base=arguments.base).needs_build(Path(one_path(arguments.source))):
         raise UsageError(
             "a Yarn story needs no build: it plays in a catalog's words with "
-            f"catalog={arguments.catalog!r} in Dialogue, or --catalog in settext play"
+            f"catalog={arguments.catalogs[0]!r} in Dialogue, or --catalog in settext play"
         )
-    catalog = read_catalog(one_path(arguments.catalog))
+    catalogs = [*map(read_catalog, distinct_paths(arguments.catalogs))]
+    catalog = Catalog((), common_language(None, catalogs), catalogs[0].path)
     if fault := not arguments.language and catalog.language and language_fault(catalog.language):
         raise FileError(fault, Place(catalog.path))
     source, options = Path(one_path(arguments.source)), layout_options(arguments)
     out = Path(arguments.output)
     target = target_of(source, out, options, catalog, arguments.encoding, arguments.base)
     note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
-    built = Build(progress(target.files, "translating"), target.paired(catalog, options))
+    parts = [target.paired(each, options) for each in catalogs]
+    whole, conflicts = merged_for_build(parts) if parts[1:] else (parts[0], {})
+    built = Build(progress(target.files, "translating"), whole)
     if not arguments.no_fix:
         built.add_breaks(progress, only_changed=arguments.changed)
     files = built.contents(target.copies, only_changed=arguments.changed)
@@ -67,13 +76,30 @@ def run(arguments: Namespace) -> int:
     )
     for path in outcome.abandoned:
         note(f"{path} is no longer built, but it was edited, so it stays")
+    sizes = word_counts(built.units, "settext", target.files[0].source.area.language)
+    words = dict.fromkeys(BuildStatus, 0)
+    for unit in built.units:
+        words[built.status(unit)] += sizes[unit.id]
     if arguments.json:
-        say_json(_as_json(built, files, outcome))
+        by_status = {status.name.lower(): number for status, number in words.items()}
+        say_json(_as_json(built, files, outcome) | {"words": by_status, "conflicts": [*conflicts]})
     else:
-        _print(built, files, outcome, target, arguments)
-        if any(catalog.names.values()):
+        _print_conflicts(conflicts)
+        _print(built, words, files, outcome, target, arguments)
+        if any(name for each in catalogs for name in each.names.values()):
             say("speakers keep their keys; to show their translated names, play with the catalog")
-    return int(bool(built.faults or built.overflows))
+    return int(bool(built.faults or built.overflows or conflicts))
+
+
+def _print_conflicts(conflicts: Mapping[str, Sequence[Entry]]) -> None:
+    for id, (first, *rivals) in list(conflicts.items())[:_FAULTS_SHOWN]:
+        paths = first_few(
+            [it.place.path for it in rivals if it.place and it.translation != first.translation]
+        )
+        report(FileError(f"this is translated differently in {paths} ({id})", first.place))
+    if conflicts:
+        advice = "merge the catalogs with settext extract --from"
+        say(f"{count(len(conflicts), 'conflict')} left in the source's words; {advice}")
 
 
 def _as_json(built: Build, files: Collection[Path], outcome: Replacement) -> dict[str, object]:
@@ -90,6 +116,7 @@ def _as_json(built: Build, files: Collection[Path], outcome: Replacement) -> dic
 
 def _print(
     built: Build,
+    words: Mapping[BuildStatus, int],
     files: Collection[Path],
     outcome: Replacement,
     target: Target,
@@ -101,10 +128,12 @@ def _print(
     say("\n".join(dict.fromkeys(heading(it.shown) for it in target.files)))
     counts = ", ".join(f"{built.counts[status]} {status}" for status in BuildStatus)
     say(f"{count(built.counts.total(), 'unit')}: {counts}")
+    counts = ", ".join(f"{number} {status}" for status, number in words.items())
+    say(f"{count(sum(words.values()), 'word')}: {counts}")
     shown = ["--language", area.language]
     shown += ["--slot", str(slot_number(slot_of(area)))] if slot_named(slot_of(area)) else []
     if built.faults:
-        command = command_line("check", arguments.catalog, "--against", arguments.source, *shown)
+        command = command_line("check", *arguments.catalogs, "--against", arguments.source, *shown)
         say(f"faulty units keep the source's words; see all faults with: {command}")
     if built.unused:
         unused = count(built.unused, "translation")

@@ -4,12 +4,17 @@ import os
 import re
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from settext.bugfables.folders import entries as folder_entries
 from settext.bugfables.folders import folder_at, folders_within, languages_under
-from settext.cli.options import add_layout_arguments, layout_options, note_passed_over, one_path
+from settext.cli.options import (
+    add_layout_arguments,
+    distinct_paths,
+    layout_options,
+    note_passed_over,
+)
 from settext.cli.output import note, progress, report, say, say_json
 from settext.core.errors import FileError, SetTextError, UsageError, count, first_few
 from settext.core.files import read_bytes, real_path, write_atomically
@@ -17,28 +22,45 @@ from settext.core.languages import language_fault, language_tag, standard_tag
 from settext.core.source import Place, Span
 from settext.markup.setup import Setup
 from settext.project.building import File
-from settext.project.document import source_of_catalog
+from settext.project.document import common_folder, source_of_part
 from settext.project.document.interface import SourceRequest
+from settext.project.progress import word_counts
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import name_under
 from settext.script.recognition import Reason
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
-from settext.translation.catalog import Catalog, CatalogFile, Entry
+from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable
 from settext.translation.importing import Imported, imported_from, with_imported
-from settext.translation.pairing import files_of, updated, with_articles, with_distinct_ids
+from settext.translation.merging import Merge, common_language, merged, portable
+from settext.translation.pairing import (
+    PairedCatalog,
+    files_of,
+    updated,
+    with_articles,
+    with_distinct_ids,
+)
 from settext.translation.units import file_name
 
 _DOUBTS_SHOWN = 20
 _OUR_ID = re.compile(r"(?:line|speaker):.+|.+(?<!:):[^:#]+#\d.*")
 _STATES = ("translated", "review", "empty")
+_LABELS = {
+    "review": "for review",
+    "known": "there already",
+    "conflicts": "in conflict",
+    "outside": "outside this part",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="SOURCE", help="a Yarn story, a language folder, a line file or TOML"
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help="a Yarn story, a language folder, a line file or TOML; several make a part",
     )
     parser.add_argument(
         "-o",
@@ -50,8 +72,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--from",
         dest="translated",
-        metavar="TRANSLATED",
-        help="take over the translation in this file or folder",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="OTHER",
+        help="merge these catalogs, or take over the translation in these files or folders",
     )
     parser.add_argument(
         "--string-table",
@@ -67,34 +92,55 @@ def run(arguments: Namespace) -> int:
     path = arguments.output
     if not is_catalog(path):
         raise UsageError(f"-o must name a file that ends in {ENDINGS}, not {path}")
-    if is_catalog(arguments.source):
+    if not arguments.sources and len(arguments.translated) > 1:  # As in `--from OTHER SOURCE`.
+        arguments.sources = [arguments.translated.pop()]
+    paths, origins = distinct_paths(arguments.sources), distinct_paths(arguments.translated)
+    if not paths or any(map(is_catalog, paths)):
         raise UsageError("SOURCE is the script, and the catalog comes after -o")
-    if arguments.translated and is_catalog(arguments.translated):
-        raise UsageError("--from takes translated script files; a catalog to update comes after -o")
     before = read_bytes(path) if os.path.isfile(path) else None
     file = open_file(path, before or None)
     if arguments.string_table and not file.is_table:
         if before or Path(path).suffix.lower() != ".csv":
             raise UsageError(f"--string-table needs a .csv that is new or is one, not {path}")
         file = StringTable(path, None)
+    catalogs = (it for it in origins if is_catalog(it) and real_path(it) != real_path(path))
+    others = [portable(open_file(it, read_bytes(it)), file) for it in catalogs]
     language = _language(arguments.language, file, path)
+    shared = common_language(language, others)
+    language = language or (shared and standard_tag(shared))
 
-    options, named = layout_options(arguments), Path(one_path(arguments.source))
+    options, named = layout_options(arguments), [*map(Path, paths)]
     if language and not language_fault(language):
         options["language"] = language_tag(language)
     old = list(in_pages(file.entries))
     catalog = file.catalog_of(old)
-    request = SourceRequest(named, options, arguments.encoding, arguments.base)
-    source = source_of_catalog(request, file, _settext_files(request, catalog, arguments))
-    if not (fresh := source.fresh_entries()):
-        raise FileError("it has no words to translate", Place(arguments.source))
+    request = SourceRequest(named[0], options, arguments.encoding, arguments.base)
+    scripts = _settext_files(request, named, [catalog, *others], arguments)
+    source, outside = source_of_part(request, named, file, others, scripts)
+    inside = {it.id: it.speaker for it in source.units if it.file not in outside}
+    ids = {*inside, *(NAME_PREFIX + speaker for speaker in inside.values())}
+    whole = source.fresh_entries()
+    if not (fresh := [each for each in whole if each.id in ids]):
+        raise FileError("it has no words to translate", Place(paths[0]))
     known = source.partners(catalog, [each[:2] for each in fresh])
-    entries, imported = updated(old, fresh, known), list[Imported]()
-    if arguments.translated:
-        pairs = _translated_scripts(source.importable(), arguments)
-        for setup, script in progress(pairs, "taking over"):
-            imported += imported_from(setup.script, script, setup.binder)
-        entries, imported = with_imported(entries, imported)
+    paired = [PairedCatalog(it, source.partners(it, [each[:2] for each in whole])) for it in others]
+    for other in (each for each in paired if not each.is_related):
+        cause = f"none of its entries is of words in {first_few(paths)}; is that its source?"
+        raise FileError(cause, Place(other.path))
+    entries, conflicts, taken = merged(updated(old, fresh, known), paired, outside)
+    imported = list[Imported]()
+    for origin in (each for each in origins if not is_catalog(each)):
+        pairs = _translated_scripts(source.importable(), Path(origin), arguments)
+        found = (
+            imported_from(it.script, script, it.binder)
+            for it, script in progress(pairs, "taking over")
+        )
+        wanted = [it for each in found for it in each if it.entry.is_obsolete or it.entry.id in ids]
+        entries, added = with_imported(entries, wanted)
+        taken[origin] = Counter(
+            "obsolete" if it.entry.is_obsolete else _state(it.entry) for it in added
+        )
+        imported += added
     entries = with_articles(entries, known)
     _refuse_foreign(file, entries, path)
     entries = with_distinct_ids(entries)
@@ -105,7 +151,10 @@ def run(arguments: Namespace) -> int:
         write_atomically(path, data)
 
     _warn(imported)
-    _print(entries, imported if arguments.translated else None, arguments)
+    if outside and before is None:
+        note(f"this is a part, which leaves out {first_few(sorted(outside))}")
+    words = word_counts(source.units, source.syntax, source.original.area.language)
+    _print(Merge(entries, conflicts, taken), words, arguments)
     return 0
 
 
@@ -152,51 +201,73 @@ def _state(entry: Entry) -> str:
     return "empty" if not entry.translation else "review" if entry.needs_review else "translated"
 
 
-def _print(
-    entries: Sequence[Entry], imported: Sequence[Imported] | None, arguments: Namespace
-) -> None:
-    files: dict[str, Counter[str]] = defaultdict(lambda: Counter(dict.fromkeys(_STATES, 0)))
-    total = Counter(dict.fromkeys((*_STATES, "obsolete"), 0))
-    for entry in entries:
-        total["obsolete" if entry.is_obsolete else _state(entry)] += 1
-        if not entry.is_obsolete:
-            files[entry.for_translator.file][_state(entry)] += 1
-    over = Counter(dict.fromkeys(("translated", "review", "obsolete"), 0))
-    over.update("obsolete" if it.entry.is_obsolete else _state(it.entry) for it in imported or ())
+def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> None:
+    def counter() -> Counter[str]:
+        return Counter(dict.fromkeys(_STATES, 0))
+
+    files, file_words = (defaultdict[str, Counter[str]](counter) for _ in range(2))
+    total, words = counter(), counter()
+    for entry in (each for each in merge.entries if not each.is_obsolete):
+        name, state = entry.for_translator.file, _state(entry)
+        for units, counts in (files[name], file_words[name]), (total, words):
+            units[state] += 1
+            counts[state] += words_of[entry.id]
+    units_in_all, total["obsolete"] = total.total(), len(merge.entries) - total.total()
+    always = dict.fromkeys(("translated", "review", "obsolete"), 0)
+    taken = {path: always | +counts for path, counts in merge.taken.items()}
     if arguments.json:
-        say_json({"files": files, "total": total, "taken_over": None if imported is None else over})
+        over = {state: sum(each[state] for each in taken.values()) for state in always}
+        told = {"files": files, "total": total, "words": {"files": file_words, "total": words}}
+        say_json(
+            told
+            | {
+                "taken_over": over if taken else None,
+                "from": taken,
+                "conflicts": [*merge.conflicts],
+            }
+        )
         return
-    say("translated  for review   empty")
+    say("translated  for review   empty   words  words left")
     for name, counts in files.items():
-        say(f"{counts['translated']:10}{counts['review']:12}{counts['empty']:8}  {name}")
-    if imported is not None:
-        say(f"taken over from {arguments.translated}: {_tally(over)}")
-    units = count(total.total() - total["obsolete"], "unit")
-    say(f"{units} in {arguments.output}: {_tally(total)}")
+        size, done = file_words[name].total(), file_words[name]["translated"]
+        units_text = f"{counts['translated']:10}{counts['review']:12}{counts['empty']:8}"
+        say(f"{units_text}{size:8}{size - done:12}  {name}")
+    for path, outcomes in taken.items():
+        say(f"taken over from {path}: {_tally(outcomes)}")
+    if any(map(is_catalog, taken)):
+        listed = (
+            f", marked for review, with each text in the notes: {first_few([*merge.conflicts])}"
+        )
+        say(count(len(merge.conflicts), "conflict") + listed * bool(merge.conflicts))
+    say(f"{count(words.total(), 'word')}: {_tally(words)}")
+    say(f"{count(units_in_all, 'unit')} in {arguments.output}: {_tally(total)}")
 
 
-def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{n} {name.replace('review', 'for review')}" for name, n in counts.items())
+def _tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{n} {_LABELS.get(name, name)}" for name, n in counts.items())
 
 
 # Finding the SetText files of the source, and those of a translation that is imported
 
 
 def _settext_files(
-    request: SourceRequest, catalog: Catalog, arguments: Namespace
-) -> Iterator[tuple[str, File]]:
-    if catalog.is_table:
-        cause = f"a string table is for a Yarn story, and {arguments.source} is none"
+    request: SourceRequest, paths: list[Path], catalogs: Sequence[Catalog], arguments: Namespace
+) -> Iterator[tuple[str, File, bool]]:
+    """The first catalog is the one that is written."""
+    if (catalog := catalogs[0]).is_table:
+        cause = f"a string table is for a Yarn story, and {request.path} is none"
         raise FileError(cause, Place(catalog.path))
-    project = _source_project(request.path, arguments)
+    project = _source_project(paths, arguments)
     settings, options = project.settings(Path(catalog.path)), request.options.copy()
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
-    for name, script in _source_scripts(project, files_of(catalog), arguments):
+    named, covered = set(map(real_path, project.script_files)), files_of(catalog)
+    for name, script in _source_scripts(project, catalogs, arguments):
         setup, shown = translation_setups(script, options, settings)
         for error in _unreadable_lines(setup):
             report(error, "warning")
-        yield name, File(Path(name), setup, shown)
+        is_inside = real_path(script.path) in named or file_name(script).lower() in covered
+        yield name, File(Path(name), setup, shown), is_inside
 
 
 def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
@@ -208,12 +279,12 @@ def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
             yield SetTextError(f"{error.cause}; its words are left out", error.place)
 
 
-def _source_project(path: Path, arguments: Namespace) -> Project:
-    if folders := languages_under(path):
-        path = folders[0].path
+def _source_project(paths: list[Path], arguments: Namespace) -> Project:
+    if len(paths) == 1 and (folders := languages_under(paths[0])):
+        paths = [folders[0].path]
         if len(folders) > 1:
-            note(f"the source is {path}; name another language's folder to translate that")
-    project = Project([path], None, arguments.encoding, arguments.base)
+            note(f"the source is {paths[0]}; name another language's folder to translate that")
+    project = Project(paths, None, arguments.encoding, arguments.base)
     project.require_scripts()
     catalog = real_path(arguments.output)
     note_passed_over({k: v for k, v in project.passed_over.items() if real_path(k) != catalog})
@@ -221,21 +292,26 @@ def _source_project(path: Path, arguments: Namespace) -> Project:
 
 
 def _source_scripts(
-    project: Project, names: Collection[str], arguments: Namespace
+    project: Project, catalogs: Sequence[Catalog], arguments: Namespace
 ) -> Iterator[tuple[str, Script]]:
     """Yield each script, after its path from the language's folder.
 
-    The files beside the source that the catalog `names` come too, so that they stay in it.
+    The files beside the source that a catalog covers come too, so that none becomes obsolete.
     """
-    [path], files = project.paths, dict.fromkeys(project.script_files, project)
-    is_folder = os.path.isdir(path)
+    path, files = project.paths[0], dict.fromkeys(project.script_files, project)
     language = folder_at(path)
-    root = language.path if language else path if is_folder else path.parent
-    missing = {name.rpartition("/")[2] for name in names} - {file.stem.lower() for file in files}
-    if missing and (language or not is_folder):
-        beside = (
-            [root] if language else [it for it in folder_entries(root) if it.suffix == path.suffix]
+    root = language.path if language else common_folder(project.paths)
+    places = dict.fromkeys(it.file for each in catalogs for it in each.entries if it.file)
+    if not language:  # The catalog may have been made from a folder further up.
+        roots = (
+            it for it in (root, *root.parents) if any(name_under(it, f) in places for f in files)
         )
+        root = next(roots, root) if places else root
+    names = {name.rpartition("/")[2] for each in catalogs for name in files_of(each)}
+    if missing := names - {file.stem.lower() for file in files}:
+        beside = [root] if language else [root / it for it in places if os.path.isfile(root / it)]
+        if not (language or os.path.isdir(path)):
+            beside[:0] = [it for it in folder_entries(path.parent) if it.suffix == path.suffix]
         wider = Project(beside, None, arguments.encoding, arguments.base, known_names=missing)
         if wider.faults:
             raise wider.faults[0]
@@ -264,10 +340,9 @@ def _claim(taken: dict[str, Path], script: Script, file: Path) -> str:
 
 
 def _translated_scripts(
-    sources: Sequence[Setup], arguments: Namespace
+    sources: Sequence[Setup], path: Path, arguments: Namespace
 ) -> list[tuple[Setup, Script]]:
     """Pair a translation's files with the source's, by name. One file stands for any one."""
-    path = Path(one_path(arguments.translated))
     if len(sources) == 1 and not os.path.isdir(path):
         return [(sources[0], Project(encoding=arguments.encoding).script(path))]
     by_name = {file_name(setup.script).lower(): setup for setup in sources}

@@ -4,14 +4,14 @@ import glob
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import cast
 
 from settext.bugfables.options import SCREENS
 from settext.cli.output import note, report
 from settext.core.errors import FileError, SetTextError, UsageError
-from settext.core.files import decode, read_stream
+from settext.core.files import decode, read_stream, real_path
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Place, split_lines
 from settext.layout.typesetter import BREAKINGS
@@ -105,6 +105,10 @@ def matching_paths(pattern: str) -> list[str]:
     if not found:
         raise FileError("no file matches this", Place(pattern))
     return found
+
+
+def distinct_paths(patterns: Iterable[str]) -> list[str]:
+    return list({real_path(it): it for each in patterns for it in matching_paths(each)}.values())
 
 
 def one_path(pattern: str) -> str:

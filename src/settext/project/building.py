@@ -219,9 +219,9 @@ class Build:
 
     @cached_property
     def counts(self) -> Counter[BuildStatus]:
-        return Counter(map(self._status, filter(self.catalog.needs, self.units)))
+        return Counter(map(self.status, filter(self.catalog.needs, self.units)))
 
-    def _status(self, unit: Unit) -> BuildStatus:
+    def status(self, unit: Unit) -> BuildStatus:
         entry = self.catalog.entry_for(unit)
         if not entry or not entry.translation.strip():
             return BuildStatus.EMPTY

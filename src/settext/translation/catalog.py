@@ -153,6 +153,10 @@ class CatalogFile(ABC):
         file._amend([(self.entries[index], file.entries[index]) for index in changes])
         return file
 
+    def extras(self, entry: Entry) -> list[str]:
+        """Spell what people added to an entry outside its notes, for a merge to put into notes."""
+        return []
+
     def objection(self, translation: str) -> str | None:
         """Say why the file would not give a translation back."""
         found = re.search(r"[\x00\ud800-\udfff]", translation)

@@ -391,14 +391,15 @@ def updated(
     """Return the fresh entries with the old ones' work, and then the work that is left over."""
     used = {partner.entry for partner in partners.values()}
     live = [
-        _carried(old[found.entry], new, found) if (found := partners.get(new.id)) else new
+        carried(old[found.entry], new, found) if (found := partners.get(new.id)) else new
         for new in fresh
     ]
     left = [each for at, each in enumerate(old) if at not in used and each.has_work]
     return live + [each._replace(is_obsolete=True) for each in left]
 
 
-def _carried(old: Entry, new: Entry, partner: Partner) -> Entry:
+def carried(old: Entry, new: Entry, partner: Partner) -> Entry:
+    """Return an entry as the unit of `new` gets it."""
     needs_review = old.needs_review or (partner.needs_review and bool(old.translation))
     # A translation that still waits for review was made from the source before that.
     previous = old.previous * old.needs_review or old.source * partner.is_reworded

@@ -8,6 +8,7 @@ makes of them. Each has one class for SetText and one for Yarn, and only this mo
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,8 +23,8 @@ from settext.project.document.interface import CatalogSource, Document, Document
 from settext.project.document.settext_files import SetTextDocument, SetTextSource
 from settext.project.document.yarn_files import YarnDocument, YarnSource
 from settext.project.project import Project
-from settext.project.story_files import StoryFiles
-from settext.translation.catalog import CatalogFile
+from settext.project.story_files import StoryFiles, stories_at, with_files_named
+from settext.translation.catalog import Catalog, CatalogFile, is_name_id
 
 
 def document_of(project: Project, path: Path, story: StoryFiles | None = None) -> Document:
@@ -90,20 +91,54 @@ def files_around(
     return files, real_path(folder.path) / common.name
 
 
-def source_of_catalog(
-    request: SourceRequest, file: CatalogFile, files: Iterable[tuple[str, File]] | None = None
-) -> CatalogSource:
-    """Open what a catalog translates.
-
-    By default that is what `build` would take. `extract` names `files` itself, which are only read
-    if the source is SetText, and it takes a catalog in any language.
-    """
-    if files is None and not request.options.get("language"):
+def source_of_catalog(request: SourceRequest, file: CatalogFile) -> CatalogSource:
+    """Open what a catalog translates, which is what `build` would take."""
+    if not request.options.get("language"):
         if fault := (language := file.catalog.language) and language_fault(language):
             raise FileError(fault, Place(file.path))
         request = request._replace(options={**request.options, "language": file.catalog.locale})
     if Project(base=request.base).is_story(request.path):
         return YarnSource(request, file)
-    if files:
-        return SetTextSource(files, request.options)
     return SetTextSource.as_built(request, file.catalog)
+
+
+def source_of_part(
+    request: SourceRequest,
+    paths: list[Path],
+    file: CatalogFile,
+    others: Iterable[Catalog],
+    scripts: Iterable[tuple[str, File, bool]],
+) -> tuple[CatalogSource, set[str]]:
+    """Open what `extract` reads, and name those of its files that the catalog leaves out.
+
+    They are read because they are of the same story, or because `others` translate them.
+    `scripts` are only read if the source is SetText, and each says whether it is in the catalog.
+    """
+    project = Project((), None, request.encoding, request.base)
+    if strays := [path for path in paths if not project.is_story(path)]:
+        if len(strays) < len(paths):
+            raise FileError("it is no Yarn story, as the other paths are", Place(str(strays[0])))
+        files = sorted(scripts, key=lambda each: not each[2])
+        outside = {name for name, _, is_inside in files if not is_inside}
+        return SetTextSource((each[:2] for each in files), request.options), outside
+    story, *more = stories_at(paths, project.loader)
+    if more:
+        cause = f"it is of another story than {story.asked[0]}, and a catalog is for one"
+        raise FileError(cause, Place(str(more[0].asked[0])))
+    if len(paths) > 1 and not story.has_project:
+        story = replace(story, home=common_folder(paths))
+    for other in others:
+        story, _ = with_files_named(story, (each.file for each in other.entries if each.file))
+    source = YarnSource(request, file, story)
+    units = {each.id: each for each in source.units if not is_name_id(each.id)}
+    names = {each.file for each in units.values()}
+    covered = {it.file for it in file.entries if not (it.is_obsolete or is_name_id(it.id))}
+    if not covered <= names:  # A file was renamed, or a sheet has lost its places.
+        for id, partner in source.paired(file.catalog).partners.items():
+            if id in units and partner.is_certain and file.entries[partner.entry].file not in names:
+                covered.add(units[id].file)
+    return source, names - covered - source.asked
+
+
+def common_folder(paths: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath([real_path(it if it.is_dir() else it.parent) for it in paths]))

@@ -346,11 +346,13 @@ def _emptied(node: Source, faulty_rows: Container[int | None]) -> str | None:
 class YarnSource(CatalogSource):
     syntax, needs_build = "yarn", False
 
-    def __init__(self, request: SourceRequest, file: CatalogFile) -> None:
+    def __init__(
+        self, request: SourceRequest, file: CatalogFile, story: StoryFiles | None = None
+    ) -> None:
         """Read the whole story that the path is part of, with the files that the catalog names."""
         project = Project((), request.options, request.encoding, request.base)
         names, loader = (each.file for each in file.entries if each.file), project.loader
-        story, root = with_files_named(project.files_of_story(request.path), names)
+        story, root = with_files_named(story or project.files_of_story(request.path), names)
         script = story.read(loader).playable()
         options: DialogueOptions = {"rules": "fit", **request.options}
         _, self.shown = translation_setups(script, options, loader.settings(Path(file.path).parent))
@@ -361,6 +363,7 @@ class YarnSource(CatalogSource):
         self._names, self._is_table = tuple(cast_of(settings).names.items()), file.is_table
         self._units = story_units(self._story, not file.is_table, self._names)
         self._name_of = cache(lambda path: name_under(root, Path(path)))
+        self.asked = {self._name_of(str(each)) for each in story.asked}
         self.units = [*map(self._catalog_unit, self._units.values())]
         self._last: tuple[Catalog, Translation] | None = None
         self._refused: dict[tuple[str, str], bool] = {}

@@ -181,6 +181,11 @@ class PoFile(CatalogFile):
                 return text.encode(self._encoding, "surrogateescape").decode(self._encoding)
         raise ValueError(f"the escapes in this string are not {self._encoding} text")
 
+    def extras(self, entry: Entry) -> list[str]:
+        _, comments, references, flags = self._added[entry.position]
+        own = (f"Flag: {each}" for each in flags if not each.startswith(_OUR_FLAG))
+        return [*comments, *(f"Reference: {each}" for each in references), *own]
+
     def updated(self, entries: Sequence[Entry], language: str | None) -> bytes:
         fields = _with_field(self._fields, "Content-Type", "text/plain; charset=UTF-8")
         if language != self.language:

@@ -118,6 +118,13 @@ class Sheet(CatalogFile):
             line=line_number(self.cell(row, "place").rpartition(":")[2]),
         )
 
+    def extras(self, entry: Entry) -> list[str]:
+        headings, ours = self._rows[self.header], self.columns.values()
+        cells = [it for it in self._rows[entry.position or 0].items() if it[0] not in ours]
+        named = [(headings.get(at, "") * (at >= 0) or "Comment", cell) for at, cell in cells]
+        named.append(("Status", _own_status(self.cell(entry.position, "status"))))
+        return [f"{heading}: {cell}" for heading, cell in named if cell]
+
     def no_text(self, row: int, name: str, what: str) -> FileError:
         cause = f"the {name} in this row is {what}; type it again as text, with ' before it"
         return FileError(cause, Place(self.path, row + 1, self.columns[name] + 1))

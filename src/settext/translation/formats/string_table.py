@@ -111,12 +111,18 @@ class StringTable(CatalogFile):
             lock,
             "" if is_source else _REVIEW_MARKS.sub("", text),
             text.startswith(_REVIEW_MARK),
+            notes=comment.replace(_KEEP_MARK, "").strip(),
             place=Place(path, row + 1),
             position=row,
             has_extras=any(cell for at, cell in enumerate(self._rows[row]) if at not in ours),
             file=self._cell(row, "file"),
             line=line_number(self._cell(row, "linenumber")),
         )
+
+    def extras(self, entry: Entry) -> list[str]:
+        ours = {name.lower() for name in _COLUMNS}
+        cells = zip(self._rows[self._header], self._rows[entry.position or 0], strict=False)
+        return [f"{name}: {it}" for name, it in cells if it and name.strip().lower() not in ours]
 
     def updated(self, entries: Sequence[Entry], language: str | None) -> bytes:
         text = io.StringIO()
@@ -130,7 +136,7 @@ class StringTable(CatalogFile):
             while unique_id in taken:  # An obsolete row has no mark, so it needs an id of its own.
                 unique_id += "~"
             taken.add(unique_id)
-            cells = _cells(entry, row[self._columns["comment"]] or _guarded(told.comment))
+            cells = _cells(entry, _guarded(entry.notes or told.comment))
             cells["text"] = cells["text"] or row[self._columns["text"]] * entry.is_obsolete
             cells |= {"language": language or "", "id": unique_id, "node": told.node}
             cells |= {"file": told.file, "linenumber": str(told.line or "")}

@@ -147,7 +147,8 @@ def _catalog_rows(page: Worksheet) -> dict[int, dict[int, str]]:
         if cell.value is not None or isinstance(cell, MergedCell):
             cells[row - 1, column - 1] = "" if cell.value is None else _text(cell)
         if cell.comment:
-            cells[row - 1, _COMMENTS] = cell.coordinate
+            earlier = cells.get((row - 1, _COMMENTS), "")
+            cells[row - 1, _COMMENTS] = f"{earlier}\n{cell.comment.text}".strip()
     rows = by_row(cells)
     return rows if any(is_header(row.values()) for row in rows.values()) else {}
 

@@ -1,0 +1,172 @@
+"""Joins the work in several catalogs, each of which is paired with today's source on its own.
+
+Translations that differ are all written into the unit's notes. Those rows are also the record of
+which texts a person has seen, so that a settled conflict stays settled.
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from settext.core.errors import FileError
+from settext.core.languages import language_tag, standard_tag
+from settext.core.source import LINE_END, Place
+from settext.translation.catalog import Catalog, CatalogFile, Entry, is_name_id
+from settext.translation.files import in_pages
+from settext.translation.pairing import PairedCatalog, Partner, carried, file_of
+
+_ROW = re.compile(r"Translation in .+?: (.*)")
+
+
+class Merge(NamedTuple):
+    entries: list[Entry]
+    conflicts: dict[str, list[Entry]]
+    """By id, the copies whose translations differ, and that nobody has decided between."""
+    taken: dict[str, Counter[str]]
+    """By a catalog's path, what became of its entries."""
+
+
+def common_language(language: str | None, catalogs: Sequence[Catalog]) -> str | None:
+    """Refuse a catalog in another language. `pt` goes with `pt-BR`, but `pt-PT` does not."""
+    for each in catalogs:
+        if language and each.locale:
+            tags = sorted((standard_tag(it).lower() for it in (language, each.locale)), key=len)
+            if language_tag(language) != each.language or ("-" in tags[0] and tags[0] != tags[1]):
+                cause = f"it is in {each.locale}, so it cannot be merged with {language}"
+                raise FileError(cause, Place(each.path))
+        if each.locale and len(each.locale) > len(language or ""):
+            language = each.locale
+    return language
+
+
+def portable(file: CatalogFile, into: CatalogFile) -> Catalog:
+    """Return a catalog whose entries need nothing from their file: the rest is in their notes."""
+    if file.is_table != into.is_table:
+        cause = "a string table has no sources, so it is only merged with other string tables"
+        raise FileError(cause, Place((file if file.is_table else into).path))
+    known = {(it.source, row) for it in into.entries if it.has_extras for row in into.extras(it)}
+    entries = []
+    for entry in file.entries:
+        if objection := into.objection(entry.translation):
+            raise FileError(objection, entry.place)
+        extras = file.extras(entry) if entry.has_extras else ()
+        notes = _joined([entry.notes, *(it for it in extras if (entry.source, it) not in known)])
+        entries.append(entry._replace(notes=notes, position=None, has_extras=False))
+    return file.catalog_of(in_pages(entries))
+
+
+def merged(
+    entries: Sequence[Entry], others: Sequence[PairedCatalog], outside: Collection[str] = ()
+) -> Merge:
+    """Add others' work to an updated catalog, which leaves out the source's files `outside`."""
+    prefixes = {PurePath(name).stem.lower() for name in outside}
+    live = {each.id: each for each in entries if not each.is_obsolete}
+    copies: dict[str, list[tuple[str, Entry, Partner]]] = defaultdict(list)
+    result = Merge([], {}, {each.path: Counter() for each in others})
+    left: list[tuple[str, Entry]] = []
+    for other in others:
+        unused = dict(enumerate(other.entries))
+        for id, partner in other.partners.items():
+            copies[id].append((other.path, entry := unused.pop(partner.entry), partner))
+            result.taken[other.path]["outside"] += id not in live and entry.has_work
+        for entry in (each for each in unused.values() if each.has_work):
+            if entry.file in outside or ("#" in entry.id and file_of(entry.id) in prefixes):
+                result.taken[other.path]["outside"] += 1
+            else:
+                left.append((other.path, entry))
+    for id, own in live.items():
+        found = [(path, carried(it, own, partner)) for path, it, partner in copies[id]]
+        # What was made for other words, or maybe for another unit, is no rival to a sound text.
+        sound = {_text(it) for it in (own, *(it for _, it in found)) if not it.needs_review} - {""}
+        for at, (path, old, partner) in reversed([*enumerate(copies[id])]):
+            if partner.needs_review and sound and _text(old) not in {"", *sound, *_seen(own)}:
+                left.append((path, old))
+                del found[at]
+        entry, rivals = _combined(own, [it for _, it in found]) if found else (own, [])
+        result.entries.append(entry)
+        if rivals:
+            result.conflicts[id] = rivals
+        for path, copy in (each for each in found if each[1].translation):
+            state = "review" if entry.needs_review else "translated"
+            if _text(copy) in {_text(own), *_seen(own)}:
+                state = "reviewed" if own.needs_review and not entry.needs_review else "known"
+            result.taken[path]["conflicts" if copy in rivals else state] += 1
+    result.entries.extend(each for each in entries if each.is_obsolete)
+    places = {(it.source, _text(it)): at for at, it in enumerate(result.entries) if it.is_obsolete}
+    for path, entry in left:
+        at = places.setdefault((entry.source, _text(entry)), len(result.entries))
+        if at == len(result.entries):
+            result.entries.append(entry._replace(is_obsolete=True))
+            result.taken[path]["obsolete"] += 1
+        kept = result.entries[at]
+        result.entries[at] = kept._replace(notes=_joined([kept.notes, entry.notes]))
+    return result
+
+
+def _combined(own: Entry, others: Sequence[Entry]) -> tuple[Entry, list[Entry]]:
+    """Return a unit's one entry, and the copies that are in conflict."""
+    copies = [own, *sorted(others, key=lambda it: it.needs_review)]
+    notes, written = [each.notes for each in copies], [it for it in copies if it.translation]
+
+    def is_settled(copy: Entry, by: Entry) -> bool:
+        if _text(copy) == _text(by) or _text(copy) not in _seen(by):
+            return False
+        is_reviewed = by is own and copy.needs_review and not own.needs_review
+        return is_reviewed or _text(by) not in _seen(copy)
+
+    standing = [it for it in written if not any(is_settled(it, by) for by in written)] or written
+    if not standing:
+        is_marked = any(each.needs_review for each in copies)
+        return own._replace(notes=_joined(notes), needs_review=is_marked), []
+    first, rivals = standing[0], standing if len({*map(_text, standing)}) > 1 else []
+    # A review counts only if it was made with every rival in sight.
+    seen = {text for each in standing if each.needs_review for text in _seen(each)}
+    is_marked = bool(rivals) or all(it.needs_review or seen - _seen(it) for it in standing)
+    seen = {text for each in copies for text in _seen(each)}
+    for each in (it for it in rivals if _text(it) not in seen):
+        notes.append(
+            f"Translation in {each.place and PurePath(each.place.path).name}: {_text(each)}"
+        )
+    return own._replace(
+        translation=first.translation,
+        needs_review=is_marked,
+        previous=first.previous * is_marked,
+        notes=_joined(notes),
+        place=first.place,
+    ), rivals
+
+
+def _text(entry: Entry) -> str:
+    """Return a translation as it is compared, and as a row of the notes has it."""
+    return LINE_END.sub(r"\\n", unicodedata.normalize("NFC", entry.translation.strip()))
+
+
+def _rows(notes: Iterable[str]) -> Iterator[str]:
+    return (row.rstrip() for each in notes for row in LINE_END.split(each))
+
+
+def _seen(entry: Entry) -> set[str]:
+    rows = _rows([entry.notes]) if entry.notes else ()
+    return {found[1] for row in rows if (found := _ROW.match(row))}
+
+
+def _joined(notes: Sequence[str]) -> str:
+    """Add to the first notes each row of the others that they lack."""
+    known = {"", *_rows(notes[:1])}
+    added = dict.fromkeys(row for row in _rows(notes[1:]) if row not in known)
+    return "\n".join(filter(None, [notes[0], *added]))
+
+
+def merged_for_build(
+    catalogs: Sequence[PairedCatalog],
+) -> tuple[PairedCatalog, dict[str, list[Entry]]]:
+    """Return one catalog, in which the units that these disagree on are marked for review."""
+    ids = dict.fromkeys(id for each in catalogs for id in each.partners if not is_name_id(id))
+    merge = merged([Entry(id, "") for id in ids], catalogs)
+    entries = merge.entries[: len(ids)] + [it for each in catalogs for it in each.unused().values()]
+    partners = {id: Partner(at, True, False) for at, id in enumerate(ids)}
+    whole = Catalog(entries, catalogs[0].locale, catalogs[0].path)
+    return PairedCatalog(whole, partners), merge.conflicts
