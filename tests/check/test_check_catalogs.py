@@ -101,7 +101,9 @@ def test_what_a_catalog_makes_safe(check, source, translations):
 def test_work_that_is_left_is_counted(check):
     texts = "One.\nTwo.\nThree.\nFour.\nFive.", ["", "", "|Trzy.", "Four.", "Piec."]
     result = check(*texts, fuzzy=[2])
-    assert result.status == 0 and result.out.endswith("3 notes; 4 of 5 untranslated\n")
+    assert result.status == 0 and result.out.endswith(
+        "3 notes; 4 of 5 untranslated (4 of 5 words)\n"
+    )
     assert "2 texts are empty" in result.out and "'Three.' is marked for review" in result.out
     assert len(check(*texts, "--each", "--json", fuzzy=[2]).json) == 4
 

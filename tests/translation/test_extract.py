@@ -31,7 +31,7 @@ def test_a_data_folder_gives_its_first_language_and_progress_by_file(cli, game_f
     (game_folder.parent / "Dialogues4").mkdir()
     (game_folder.parent / "Dialogues4" / "MenuText.txt").write_text("Same")
     result = cli("extract", game_folder.parent, "-o", file, "--language", "de")
-    assert "         0           0       3      XX  Maps/Mill.txt" in result.out
+    assert "         0           0       3       5           5  Maps/Mill.txt" in result.out
     catalog = read_catalog(file)
     assert catalog.language == "de" and catalog.entries[0][:2] == ("AreaNames:0#1", "Meadow")
     assert str(game_folder).encode() not in Path(file).read_bytes()

@@ -177,7 +177,7 @@ def test_string_tables_merge_with_their_comments(cli):
     ("name", "text", "words"),
     [
         ("a.txt", "It's |wavy|al|color,1|ive|line||string,0| now, @EVENT@.", 3),
-        ("a.txt", "|ruby,猫,ねこ|が魚を食べる。", 5),
+        ("a.txt", "猫が|color,1|魚|color,0|を食べる。", 5),
         ("a.yarn", '[b]Take[/b] {1}[br/]it [plural value={2} one="pie" other="pies"/]', 3),
     ],
 )
@@ -222,7 +222,9 @@ def test_three_translators_share_the_sample_game_while_it_changes(cli, sample_ga
     found = [(it.previous or it.source, it.translation, it.notes) for it in entries if it.notes]
     assert sorted(found) == sorted(each[:3] for each in work)
     for entry in (each for each in entries if each.translation):
-        assert entry.needs_review == (entry.notes == "town.xlsx" or entry.source.endswith(" Really."))
+        assert entry.needs_review == (
+            entry.notes == "town.xlsx" or entry.source.endswith(" Really.")
+        )
         assert entry.is_obsolete == (f" {removed.stem}:" in entry.translation)
         if not entry.id.startswith((f"{edited.stem}:", "Plaza:")):
             assert entry.translation.endswith(f" {entry.id}")

@@ -143,6 +143,9 @@ class Outcome:
     """The paths that were checked to their end."""
     untranslated: int = 0
     texts: int = 0
+    untranslated_words: int = 0
+    words: int = 0
+    """Of the source, where a catalog was checked."""
 
     failures: dict[str, SetTextError] = field(default_factory=dict)
     """By path, what could not be read."""

@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -240,6 +241,7 @@ def _check_catalog(
 ) -> None:
     from settext.project.document import source_of_catalog  # It is slow to load.
     from settext.project.document.interface import SourceRequest
+    from settext.project.progress import word_counts
 
     request = SourceRequest(against, layout_options(arguments), arguments.encoding, arguments.base)
     source = source_of_catalog(request, file)
@@ -254,8 +256,13 @@ def _check_catalog(
     for setup in source.all_shown:
         found += missing_in_translation(setup._replace(catalog=catalog), outcome.excerpts)
     if UNTRANSLATED.code in codes:
-        outcome.untranslated += sum(each.rule.code == UNTRANSLATED.code for each in found)
+        undone = Counter(it.place.line_id for it in found if it.rule.code == UNTRANSLATED.code)
+        outcome.untranslated += undone.total()
         outcome.texts += len(source.units)
+        left = (it for it in source.units if (catalog.entry_for(it) or it).id in undone)
+        words = word_counts(source.units, source.syntax, source.original.area.language)
+        outcome.untranslated_words += sum(words[each.id] for each in left)
+        outcome.words += sum(words.values())
     outcome.note_codes(codes)
     outcome.excerpts.add_catalog(catalog)
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
