@@ -100,3 +100,12 @@ def test_an_older_project_in_a_subfolder_lists_nothing(cli):
     write({"a.yarn": node("Start", "<<jump Help>>"), "b/b.yarn": node("Help")})
     write({"b/old.yarnproject": node("Program")})
     assert set(Script.load(".")) == {"Start", "Help"} and cli("check", ".").status == 0
+
+
+def test_a_searched_story_has_its_nearest_settings(cli):
+    for game in ("a", "b"):
+        write({f"{game}/settext.toml": f'[commands]\nhop_{game} = "count:int"'})
+        write({f"{game}/text/story.yarn": node("Start", f"<<hop_{game} far>>\n<<jump Shared>>")})
+    write({"shared.yarn": node("Shared")})
+    found = [it for it in cli("check", ".", "--json").json if it["severity"] != "note"]
+    assert [(Path(it["path"]).parts[0], it["line"]) for it in found] == [("a", 3), ("b", 3)]

@@ -1,16 +1,17 @@
 """Which Yarn files the tools read together as one story.
 
 A file goes with the nearest `.yarnproject` that lists it. Of the rest, those under a folder that
-was searched are a story, and so are those that were named, with the files beside them that they are
-linked to. `yarn/projects.py` reads the projects, for these rules and for `Script.load`.
+was searched are a story, or several if folders in it have their own settings. Those that were named
+are a story too. Each takes in the files beside it that it is linked to.
+`yarn/projects.py` reads the projects, for these rules and for `Script.load`.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from settext.core.files import note_read, real_path
 from settext.core.source import Source
 from settext.runtime.stub_host import with_members_titled
 from settext.script.script import Loader, StoryScript
+from settext.script.settings import FILE_NAME
 from settext.yarn import tree
 from settext.yarn.loading import read_story, terms_of, titles_asked_about
 from settext.yarn.parser import parse
@@ -79,7 +81,7 @@ def stories_among(
     """
     read, projects_in = cache(_listing), cache(_projects_in)
     in_projects: dict[Path, dict[Path, Path]] = {}
-    loose: dict[Path | None, list[Path]] = {}
+    loose: dict[tuple[Path | None, Path | None], list[Path]] = {}
     for path, folder in found.items():
         real = real_path(path)
         try:
@@ -92,17 +94,20 @@ def stories_among(
             if owner := next((each for each in above if real in read(each)[1]), None):
                 in_projects.setdefault(real_path(owner), {})[real] = path
             else:
-                loose.setdefault(folder, []).append(path)
+                loose.setdefault((folder, folder and _home(path, folder)), []).append(path)
         except FileError as error:
             if error.place and os.path.isabs(error.place.path):
                 error.place = error.place._replace(path=str(_near(Path(error.place.path), path)))
             if faults is None:
                 raise
             faults.append(error)
-    stories = [
-        StoryFiles(files, files, folder) if folder else _around(files, loader)
-        for folder, files in loose.items()
-    ]
+    stories = []
+    for (folder, home), named in loose.items():
+        beside = [it for (top, _), files in loose.items() if top == folder for it in files]
+        if not home:
+            beside = [it for each in sorted({it.parent for it in named}) for it in files_in(each)]
+        home = home or named[0].parent
+        stories.append(StoryFiles(_with_linked(named, beside, home, loader), named, home))
     for at, story in enumerate(stories):
         folders = {parent for file in story.asked for parent in real_path(file).parents}
         theirs = {file for it in folders for owner in projects_in(it) for file in read(owner)[1]}
@@ -123,7 +128,8 @@ def stories_at(paths: list[Path], loader: Loader) -> list[StoryFiles]:
         return stories_among({path: None}, loader)
     whole, language = project_at(path)
     stories = stories_among(dict.fromkeys(whole, path), loader)
-    return stories if len(stories) == 1 else [StoryFiles(whole, whole, path, language)]
+    is_one = len(stories) == 1 and (stories[0].has_project or stories[0].home == path)
+    return stories if is_one else [StoryFiles(whole, whole, path, language)]
 
 
 def with_files_named(story: StoryFiles, names: Iterable[str]) -> tuple[StoryFiles, Path]:
@@ -176,14 +182,13 @@ def _near(path: Path, like: Path) -> Path:
     return path.relative_to(here) if is_below else path
 
 
-# Files that were named, and are in no project
+# Files that are in no project
 
 
-def _around(named: list[Path], loader: Loader) -> StoryFiles:
-    home = named[0].parent
-    beside = (file for folder in sorted({it.parent for it in named}) for file in files_in(folder))
-    read = partial(loader.text, encoding=loader.encoding_under(loader.settings(home)))
-    return StoryFiles(_with_linked(named, beside, read), named, home)
+def _home(file: Path, top: Path) -> Path:
+    """Return the nearest folder with settings of its own, or else the one that was searched."""
+    inner = (it for it in file.parents if top in it.parents)
+    return next((it for it in inner if os.path.lexists(it / FILE_NAME)), top)
 
 
 class _Names(NamedTuple):
@@ -196,9 +201,7 @@ class _Names(NamedTuple):
     used: set[str]
 
 
-def _with_linked(
-    named: list[Path], beside: Iterable[Path], read: Callable[[Path], str]
-) -> list[Path]:
+def _with_linked(named: list[Path], beside: list[Path], home: Path, loader: Loader) -> list[Path]:
     """Add the files that have what these use, or that name their nodes, and so on from those.
 
     A file that repeats a title is another story.
@@ -207,7 +210,8 @@ def _with_linked(
     others = [file for file in beside if real_path(file) not in ours]
     if not others:
         return named
-    names = {file: _names_in(file, read) for file in (*named, *others)}
+    encoding = loader.encoding_under(loader.settings(home))
+    names = {file: _names_in(file, loader, encoding) for file in (*named, *others)}
     having, naming = defaultdict(list), defaultdict(list)
     for file in others:
         for name in names[file].titles | names[file].declared:
@@ -234,9 +238,9 @@ def _with_linked(
     return sorted(taken) if len(taken) > len(named) else named
 
 
-def _names_in(file: Path, read: Callable[[Path], str]) -> _Names:
+def _names_in(file: Path, loader: Loader, encoding: str | None) -> _Names:
     try:
-        return _names_of(Source(read(file), str(file)))
+        return _names_of(Source(loader.text(file, encoding), str(file)))
     except FileError:  # Nothing links to it. If it was named, reading the story reports it.
         return _Names(set(), set(), set(), set())
 
