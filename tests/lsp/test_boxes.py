@@ -41,12 +41,14 @@ def test_marks_stand_where_lines_and_boxes_break(editor, name, marked):
     assert with_marks(editor, name) == marked
 
 
-def test_marks_under_the_games_rules(editor):
-    editor.write("settext.toml", 'rules = "game"')
+@pytest.mark.parametrize("settings", ["", 'rules = "game"'])
+def test_a_line_file_is_marked_under_the_games_rules_as_it_is_checked(editor, settings):
+    editor.write("settext.toml", settings)
     editor.open("a.txt", text := f"{WORDS} {WORDS} {WORDS}|next|")
     lines = with_marks(editor, "a.txt").removesuffix("|next|").split("↵")
     assert len(lines) > 1
     assert [it.strip() for it in lines] == [it.text for it in wrap(text, rules="game")[0].lines]
+    assert hover(editor, "a.txt", "mill").endswith("rules: game, language: en")
 
 
 def test_a_themes_portrait_moves_the_marks(editor):
@@ -64,8 +66,8 @@ def test_hover_shows_the_boxes_as_text(editor):
     editor.write("settext.toml", NARROW)
     editor.open("a.yarn", f"title: A\n---\nMira: {WORDS}\n``` *b*\n===\n")
     assert hover(editor, "a.yarn", "mill") == (
-        "```text\nMira:\n│ The mill has\n│ stopped.\n```\n\n"
-        "```text\nMira:\n│ Go and see\n│ why.\n```\n\nrules: fit, language: en"
+        "```text\nMira:\n│ The mill has\n│ stopped.\n\n"
+        "Mira:\n│ Go and see\n│ why.\n```\n\nrules: fit, language: en"
     )
     assert hover(editor, "a.yarn", "*b*").startswith("````text\n│ ``` *b*\n````")
     assert hover(editor, "a.yarn", "---") is None

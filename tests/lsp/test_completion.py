@@ -241,3 +241,24 @@ def test_commands_keep_their_color_where_a_string_is_folded(editor):
     editor.open("b.toml", 'a = """Hi.|next|\\\n  |blank|Bye.|end|\\\n"""\n')
     expected = ["|next|=macro", "|blank|=macro", "|end|=macro"]
     assert list(colors(editor, editor.id("b.toml"), "b.toml")) == expected
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        'new = "😀|goto,s',
+        "new = '|goto,s",
+        'new = """\r\nHi.\r\n|goto,s',
+        'oops\nshop = "Again"\nx = 1\ny = "\\q"\nnew = "|goto,s|"',
+    ],
+)
+def test_toml_that_does_not_parse_has_completion_and_colors(editor, typed):
+    editor.open("b.toml", 'start = "|end|"')
+    editor.type("b.toml", f'shop = "|next|"\n{typed}\n[sea]\nshop = """\n|blank|"""\n')
+    at = editor.position("b.toml", ",s")
+    items = offered(editor, (editor.id("b.toml"), types.Position(at.line, at.character + 2)))
+    assert items.keys() == {"shop", "new", "sea.shop"}
+    assert editor.text_in("b.toml", items["shop"].text_edit.range) == "s"
+    found = set(colors(editor, editor.id("b.toml"), "b.toml"))
+    assert {"|next|=macro", "|goto,=macro", "|blank|=macro"} <= found
+    assert "not valid TOML" in editor.findings("b.toml")[0].message

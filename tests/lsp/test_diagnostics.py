@@ -1,4 +1,6 @@
+import json
 import random
+import subprocess
 import sys
 
 import pytest
@@ -213,3 +215,16 @@ def test_without_pygls_it_says_what_to_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygls", None)
     result = cli("lsp")
     assert (result.status, result.out) == (2, "") and "settext[lsp]" in result.err
+
+
+def test_a_late_cancellation_is_not_logged():
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"method": "$/cancelRequest", "params": {"id": 1}},
+        {"id": 2, "method": "shutdown"},
+        {"method": "exit"},
+    ]
+    bodies = (json.dumps({"jsonrpc": "2.0", **it}).encode() for it in messages)
+    sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(it), it) for it in bodies)
+    done = subprocess.run([sys.executable, "-m", "settext", "lsp"], input=sent, capture_output=True)
+    assert (done.returncode, done.stderr, done.stdout.count(b'"result"')) == (0, b"", 2)

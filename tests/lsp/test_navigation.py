@@ -206,7 +206,7 @@ def test_a_catalog_outlives_a_rename(story, cli):
 def test_toml_names(editor):
     editor.write("other.toml", 'hi = "|checkvar,atleast,gold,2,hi|"\n')
     editor.open("s.toml", TOML)
-    assert places(ask(editor, "definition", "s.toml", "shop|")) == [("s.toml", 2)]
+    assert places(ask(editor, "definition", "s.toml", "shop|")) == [("s.toml", 1)]
     assert places(ask(editor, "definition", "s.toml", "gold|")) == [("s.toml", 2)]
     assert renamed(editor, "s.toml", "gold|", "coins") == {
         "s.toml": TOML.replace("var,gold", "var,coins"),
@@ -223,3 +223,33 @@ def test_toml_names(editor):
         editor.type("other.toml", text)
         with pytest.raises(JsonRpcException, match=cause):
             renamed(editor, "s.toml", "gold|", "coins")
+
+
+LINES = """start = "|goto,shop.menu||call,hi|"
+hi = "The menu says hi."
+[shop]
+"menu" = '''
+|prompt,shop.menu=menu,hi=No||checktrue,met,shop.menu|'''
+"""
+
+
+def test_a_toml_line_is_renamed_at_its_key_or_at_a_use(editor):
+    editor.write("other.toml", 'hi = "|goto,hi|"\n')
+    editor.open("s.toml", LINES)
+    moved = {"s.toml": LINES.replace("shop.menu", "shop.list").replace('"menu"', '"list"')}
+    assert renamed(editor, "s.toml", 'menu" =', "list") == moved
+    assert renamed(editor, "s.toml", "shop.menu", "shop.list") == moved
+    hello = LINES.replace(",hi", ",hello").replace("hi =", "hello =")
+    assert renamed(editor, "s.toml", "hi =", "hello") == {"s.toml": hello}
+    for name in ("shop", "a.b", "start", "é", "3", "yesno", "map", "main"):
+        with pytest.raises(JsonRpcException, match="cannot be its name"):
+            renamed(editor, "s.toml", "hi =", name)
+    with pytest.raises(JsonRpcException, match="by this name"):
+        renamed(editor, "s.toml", "start", "begin")
+    for more, cause in {'list = "x"': "is taken", 'x = "open': "cannot be read"}.items():
+        editor.type("s.toml", LINES + more)
+        with pytest.raises(JsonRpcException, match=cause):
+            renamed(editor, "s.toml", "shop.menu", "list")
+    editor.write("settext.toml", 'voice = "{id}.ogg"')
+    with pytest.raises(JsonRpcException, match="voice clips"):
+        renamed(editor, "s.toml", "hi =", "hello")

@@ -6,7 +6,7 @@ tables that commands take words from. `line_findings` gives the findings of one 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,8 +65,7 @@ def line_findings(
         compared += comparison.mismatches(line_id if paired is None else paired)
         compared += comparison.untranslated(paired)[0] if paired is not None else ()
         compared = [each for each in compared if each.rule.code in config.codes]
-    compared += file_findings(setup, config.codes, is_compared=bool(original))
-    compared += _among_files(setup, scripts, config.codes)
+    compared += _of_whole_file(setup, scripts, is_compared=bool(original))
 
     checker = Checker(config, keep_boxes=True)
     # A line too many has no id by which play could come to it.
@@ -79,10 +78,12 @@ def line_findings(
             yield finding, offset, _box_start(checker, finding, line)
 
 
-def _among_files(setup: Setup, scripts: Sequence[Script], codes: Container[str]) -> list[Finding]:
+def _of_whole_file(setup: Setup, scripts: Sequence[Script], *, is_compared: bool) -> list[Finding]:
+    codes = read_config(setup.script.settings).codes
     together = [setup._replace(script=each) for each in scripts]
     rules = (it.in_files for it in RULES.values() if it.in_files and it.code in codes)
-    return [finding for in_files in rules for _, finding in in_files([setup], together)]
+    among = (finding for in_files in rules for _, finding in in_files([setup], together))
+    return [*file_findings(setup, codes, is_compared=is_compared), *among]
 
 
 def starts_to_fix(setup: Setup, line_id: Key, scripts: Sequence[Script]) -> set[Line]:
@@ -170,8 +171,7 @@ class FileCheck:
             fresh = [it for it in fresh if id_at(script, it.place) in stale]
             fresh += (it for it in earlier._in_lines if id_at(script, it.place) not in stale)
         self._in_lines: list[Finding] = fresh
-        whole = [*file_findings(setup, config.codes, is_compared=False)]
-        whole += _among_files(setup, scripts, config.codes)
+        whole = _of_whole_file(setup, scripts, is_compared=False)
         self.findings = in_reading_order([*unexplained(fresh, whole), *whole])
 
     def _affected(self, setup: Setup, earlier: "FileCheck") -> set[Key | None] | None:
@@ -247,9 +247,7 @@ class LanguageLinks:
 
     def _lines(self, sources: Iterable[Source]) -> list[Line]:
         known = (it for it in sources if it.path in self._setups)
-        return list(
-            dict.fromkeys((it.path, self._setups[it.path].script.id_of(it)) for it in known)
-        )
+        return [*dict.fromkeys((it.path, self._setups[it.path].script.id_of(it)) for it in known)]
 
     def affected_by(self, *own: Line) -> AffectedLines:
         sources = list(map(self._source, own))
@@ -289,7 +287,4 @@ class LanguageLinks:
         return set(self._lines(sources))
 
     def _in_order(self, lines: Iterable[Line]) -> list[Line]:
-        def order(line: Line) -> tuple[int, int]:
-            return self._ranks[line[0]], self._source(line).line
-
-        return sorted(lines, key=order)
+        return sorted(lines, key=lambda it: (self._ranks[it[0]], self._source(it).line))

@@ -3,13 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
-from importlib import import_module
 from typing import BinaryIO
 
 from settext.cli.output import require
-
-_FEATURES: tuple[str, ...] = ("boxes", "diagnostics", "completion", "navigation")
-"""Each of these modules of `settext.lsp` registers its requests when it is imported."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,8 +20,7 @@ def run(arguments: Namespace) -> int:
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
-    from settext.lsp.server import server
+    # Each of these registers its requests when it is imported.
+    from settext.lsp import boxes, completion, diagnostics, navigation, server  # noqa: F401
 
-    for name in _FEATURES:
-        import_module(f"settext.lsp.{name}")
-    server.start_io(requests, answers)
+    server.server.start_io(requests, answers)

@@ -23,16 +23,10 @@ _BEFORE, _LENGTH = 30, 80
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "name",
-        nargs="?",
-        metavar="NAME",
-        help="flag.88, var.3, string.0, '$gold', a node, a line's id such as Mill:3, or a speaker",
-    )
+    names = "flag.88, var.3, string.0, '$gold', a node, a line's id such as Mill:3, or a speaker"
+    parser.add_argument("name", nargs="?", metavar="NAME", help=names)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files, folders or wildcards")
-    parser.add_argument(
-        "--unused", action="store_true", help="in place of NAME: list the flags that no script uses"
-    )
+    parser.add_argument("--unused", action="store_true", help="list the flags that no script uses")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(text=None)
     add_layout_arguments(parser)
@@ -46,9 +40,8 @@ def run(arguments: Namespace) -> int:
     batch = Batch(arguments, Outcome())
     documents = _documents(batch)
     if arguments.unused:
-        status = 2 if batch.failures else _print_unused(documents, arguments.json)
-    else:
-        status = _print_uses(arguments.name, documents, arguments.json) if documents else 2
+        return 2 if batch.failures else _print_unused(documents, arguments.json)
+    status = _print_uses(arguments.name, documents, arguments.json) if documents else 2
     return 2 if batch.failures else status
 
 
@@ -137,12 +130,9 @@ def _print_unused(documents: dict[str, Document], as_json: bool) -> int:
     if as_json:
         say_json([f"flag.{it}" for it in unused])
     else:
-        runs = ([it for _, it in run] for _, run in groupby(enumerate(unused), _gap))
+        flags = groupby(range(GAME_SLOTS["flag"]), set(unused).__contains__)
+        runs = (list(run) for is_unused, run in flags if is_unused)
         say(", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs))
     _note_faults(documents)
     note(f"no script uses these {count(len(unused), 'flag')}, but {_CAVEAT}")
     return 0
-
-
-def _gap(numbered: tuple[int, int]) -> int:
-    return numbered[1] - numbered[0]

@@ -16,8 +16,9 @@ from settext.draw.theme import Theme
 from settext.layout.box import Box
 from settext.lsp.completion import help_at
 from settext.lsp.server import cursor, document, feature, on_change, range_at, server
+from settext.markup.setup import Setup
 from settext.project.document.interface import Document, fitted
-from settext.project.project import heading
+from settext.project.project import guarding_setup, heading
 
 _LINE_MARK, _BOX_MARK = "↵", "▼"
 
@@ -39,8 +40,10 @@ def _changed(edited: object) -> None:
 on_change.append(_changed)
 
 
-def _passages(script: Document, rows: range) -> Iterator[list[Box]]:
-    return script.boxes_in(rows, fitted(script.setup, _painter(script.settings.theme)))
+def _setup(script: Document) -> Setup:
+    """The marks go by the same rules as the findings."""
+    setup = guarding_setup(script.script, script.scope.options)
+    return fitted(setup, _painter(script.settings.theme))
 
 
 @feature(types.TEXT_DOCUMENT_INLAY_HINT)
@@ -49,18 +52,15 @@ def break_marks(params: types.InlayHintParams) -> list[types.InlayHint]:
         return []
     rows = range(params.range.start.line + 1, params.range.end.line + 2)
     marks, seen = dict[Place, str](), defaultdict[object, set[int]](set)
-    for boxes in _passages(script, rows):
+    for boxes in script.boxes_in(rows, _setup(script)):
         # Where several ways lead into the same words, only the first one's breaks are marked.
         for span, mark in _breaks(boxes):
             if span.start not in seen[span.source[1:4]]:
                 marks[Place(*span.place[:3])] = mark
         for text, _, span, *_ in (run for box in boxes for it in box.lines for run in it.runs):
             seen[span.source[1:4]].update(range(span.start, span.shifted(len(text)).start))
-    return [
-        types.InlayHint(range_at(place).start, mark)
-        for place, mark in sorted(marks.items())
-        if place.path == script.path and place.line in rows
-    ]
+    shown = sorted(it for it in marks if it.path == script.path and it.line in rows)
+    return [types.InlayHint(range_at(it).start, marks[it]) for it in shown]
 
 
 def _breaks(boxes: list[Box]) -> Iterator[tuple[Span, str]]:
@@ -78,21 +78,23 @@ def hover(params: types.HoverParams) -> types.Hover | None:
     if not (at := cursor(params.text_document.uri, params.position)):
         return None
     parts = [text] if (text := help_at(at)) else []
-    if at.document and (row := at.place.line):
+    if row := at.place.line:
         with suppress(SetTextError):  # The help needs no theme or font.
-            passages = _passages(at.document, range(row, row + 1))
-            if boxes := [_markdown(box) for each in passages for box in each if not box.is_empty]:
-                parts.append("\n\n".join([*boxes, heading(at.document.setup)]))
+            passages = at.document.boxes_in(range(row, row + 1), setup := _setup(at.document))
+            if boxes := [box for each in passages for box in each if not box.is_empty]:
+                parts.append(f"{_markdown(boxes)}\n\n{heading(setup)}")
     content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n---\n\n".join(parts))
     return types.Hover(content) if parts else None
 
 
-def _markdown(box: Box) -> str:
-    """A fence longer than any in the text keeps it all text."""
-    rows = [f"{box.look.speaker_name}:"] if box.look.speaker_name else []
-    for line in box.lines:
-        wide, tall = bool(box.excess_width(line)), bool(box.excess_height(line))
-        rows.append(f"│ {line.text}{'  ← too wide' * wide}{'  ← below the box' * tall}")
-    text = printable("\n".join(rows).replace("\ufffc", "◆"))
+def _markdown(boxes: list[Box]) -> str:
+    """Editors leave no gap between fences, so there is one, longer than any in the text."""
+    rows = []
+    for box in boxes:
+        rows += ["", f"{box.look.speaker_name}:"] if box.look.speaker_name else [""]
+        for line in box.lines:
+            wide, tall = bool(box.excess_width(line)), bool(box.excess_height(line))
+            rows.append(f"│ {line.text}{'  ← too wide' * wide}{'  ← below the box' * tall}")
+    text = printable("\n".join(rows[1:]).replace("\ufffc", "◆"))
     fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
     return f"{fence}text\n{text}\n{fence}"

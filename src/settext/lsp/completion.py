@@ -35,7 +35,7 @@ _PARAMETER = re.compile(r"[^\s,\[\]|<>()]+")
 
 
 def _hints(at: Cursor | None) -> Hints:
-    return hints_at(at.document, at.id, at.offset) if at and at.document and at.id else Hints()
+    return hints_at(at.document, at.id, at.offset) if at and at.id else Hints()
 
 
 def _markdown(text: str) -> str:
@@ -45,30 +45,24 @@ def _markdown(text: str) -> str:
 
 def _help(hint: Hint, first_form: int = 0) -> str:
     forms = "".join(f"    {' '.join(it.label.split())}\n" for it in hint.forms[first_form:])
-    notes = dict.fromkeys(
-        f"- {_markdown(name[0])}: {_markdown(note)}\n"
-        for form in hint.forms
-        for name, note in zip(_parameters(form), form.notes, strict=False)
-        if note
-    )
-    return "\n".join(
-        filter(None, (forms, hint.help and _markdown(hint.help) + "\n", "".join(notes)))
-    )
+    noted = (it for form in hint.forms for it in _parameters(form) if it[1])
+    notes = dict.fromkeys(f"- {_markdown(name[0])}: {_markdown(note)}\n" for name, note in noted)
+    parts = forms, hint.help and _markdown(hint.help) + "\n", "".join(notes)
+    return "\n".join(filter(None, parts))
 
 
 def _content(markdown: str) -> types.MarkupContent | None:
     return types.MarkupContent(types.MarkupKind.Markdown, markdown) if markdown else None
 
 
-def _parameters(form: Form) -> list[re.Match[str]]:
-    return list(_PARAMETER.finditer(form.label))[1 : 1 + len(form.parameters)]
+def _parameters(form: Form) -> Iterable[tuple[re.Match[str], str]]:
+    """Return where each stands in the label, with its note."""
+    return zip(list(_PARAMETER.finditer(form.label))[1:], form.notes, strict=False)
 
 
 def _written(at: Cursor, typed: str, choices: Iterable[Hint]) -> Hint | None:
     """Return the choice that stands whole around the cursor."""
-    assert at.document and at.id
-    text = at.document.texts[at.id][at.offset - len(typed) :]
-    found = []
+    text, found = at.document.texts[str(at.id)][at.offset - len(typed) :], []
     for it in choices:
         word, after = text[: len(it.name)], text[len(it.name) :][:1]
         is_spelt = word == it.name or (it.kind == "command" and word.lower() == it.name)
@@ -90,7 +84,7 @@ def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     choices: dict[str, Hint] = {}
     for hint in hints.choices:
         choices.setdefault(hint.name, hint)
-    if not (at and at.document and at.id and choices):
+    if not (at and at.id and choices):
         return []
     # Other letters after the cursor are the words before which something is being typed.
     start, whole = at.offset - len(hints.typed), _written(at, hints.typed, choices.values())
@@ -116,13 +110,10 @@ def _signature(params: types.SignatureHelpParams) -> types.SignatureHelp | None:
         return None
     units, signatures = server.workspace.position_codec.client_num_units, []
     for form in call.forms:
-        parameters = [
-            types.ParameterInformation(
-                (units(form.label[: it.start()]), units(form.label[: it.end()])),
-                _content(_markdown(note)),
-            )
-            for it, note in zip(_parameters(form), form.notes, strict=False)
-        ]
+        parameters = []
+        for it, note in _parameters(form):
+            span = units(form.label[: it.start()]), units(form.label[: it.end()])
+            parameters.append(types.ParameterInformation(span, _content(_markdown(note))))
         help, active = _content(_markdown(call.help)), form.slot(len(arguments) - 1)
         signatures.append(types.SignatureInformation(form.label, help, parameters, active))
     best = call.forms.index([*call.forms_for(arguments), call.forms[0]][0])

@@ -2,11 +2,13 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from lsprotocol import types
+from lsprotocol.types import DiagnosticSeverity
 
 from settext.check.findings import Finding, Severity
 from settext.check.outcome import EACH, gathered
@@ -28,14 +30,15 @@ from settext.project.document.interface import Document
 
 _PAUSE_SECONDS = 0.003
 """Long enough to read the keys that were typed during the last check, and check only once."""
-_SEVERITIES = {
-    Severity.ERROR: types.DiagnosticSeverity.Error,
-    Severity.WARNING: types.DiagnosticSeverity.Warning,
-    Severity.NOTE: types.DiagnosticSeverity.Information,
-}
+_SLOW_SECONDS, _LULL_SECONDS = 0.04, 0.4
+"""A check that is so slow would fall behind the keys, so it waits for a lull in the typing."""
+_SEVERITIES = Severity.ERROR, Severity.WARNING, Severity.NOTE  # The protocol counts them from 1.
+_QUICK_FIX = types.CodeActionKind.QuickFix
 _NAME = re.compile(r"'([^']+)'|(\$\w+)")
 
 _checked: dict[Path, Document] = {}
+_seconds: dict[Path | None, float] = {}
+"""How long each file's last check after an edit took."""
 _waiting: dict[Path, asyncio.TimerHandle] = {}
 
 
@@ -45,10 +48,11 @@ def _changed(edited: Path | None) -> None:
         _checked.clear()
     elif edited not in workspace.texts:
         _checked.pop(edited, None)
+    lull = _LULL_SECONDS if _seconds.get(edited, 0) > _SLOW_SECONDS else 0
     for path in {*workspace.texts, *([edited] if edited else [])}:
         if path in _waiting:
             _waiting[path].cancel()
-        pause = _PAUSE_SECONDS * (1 if path == edited else 2)
+        pause = lull + _PAUSE_SECONDS * (1 if path == edited else 2)
         _waiting[path] = asyncio.get_running_loop().call_later(pause, _publish, path)
 
 
@@ -62,24 +66,20 @@ def _publish(path: Path) -> None:
         try:
             with workspace.watch.listening():
                 found = [_diagnostic(it, _checked[path]) for it in _findings(path)]
-        except SetTextError as error:
-            found = [_failure(error, path)]
+        except SetTextError as error:  # It may be in another file, such as settext.toml.
+            here = error.place if error.place and error.place.path == str(path) else None
+            where, message = range_at(here or Place(str(path))), error.cause if here else str(error)
+            found = [types.Diagnostic(where, message, DiagnosticSeverity.Error, source="settext")]
     server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
 
 
 def _findings(path: Path) -> list[Finding]:
+    start, earlier = time.process_time(), _checked.pop(path, None)
     document = workspace.document(path)
-    found = document.all_findings(_checked.pop(path, None))
-    _checked[path] = document
+    found, _checked[path] = document.all_findings(earlier), document
+    if earlier not in (None, document):
+        _seconds[path] = time.process_time() - start
     return gathered(found)
-
-
-def _failure(error: SetTextError, path: Path) -> types.Diagnostic:
-    """What stops the check may be in another file, such as settext.toml."""
-    is_here = error.place and error.place.path == str(path)
-    place, message = (error.place, error.cause) if is_here else (None, str(error))
-    where = range_at(place or Place(str(path)))
-    return types.Diagnostic(where, message, types.DiagnosticSeverity.Error, source="settext")
 
 
 def _diagnostic(finding: Finding, document: Document) -> types.Diagnostic:
@@ -90,23 +90,22 @@ def _diagnostic(finding: Finding, document: Document) -> types.Diagnostic:
     if source and source.quoted and (offset := source.offset_of(place)) is not None:
         where = range_in(source, *piece_at(source.text, offset, finding.length))
     message = f"{finding.message}\n{finding.advice.removesuffix(EACH)}"
-    return types.Diagnostic(where, message, _SEVERITIES[rule.severity], rule.code, source="settext")
+    severity = DiagnosticSeverity(_SEVERITIES.index(rule.severity) + 1)
+    return types.Diagnostic(where, message, severity, rule.code, source="settext")
 
 
-@feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
+@feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX]))
 def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
-    actions: dict[str, types.CodeAction] = {}
-    uri, kind = params.text_document.uri, types.CodeActionKind.QuickFix
-    for finding in _findings(path) if (path := path_of(uri)) in workspace.texts else ():
-        if params.range.start.line <= range_at(finding.place).start.line <= params.range.end.line:
-            for title, edit in _cures(finding, _checked[path]):
-                action = types.CodeAction(title, kind, [], edit=types.WorkspaceEdit({uri: [edit]}))
-                action = actions.setdefault(repr(edit), action)
-                action.diagnostics = [
-                    *(action.diagnostics or ()),
-                    _diagnostic(finding, _checked[path]),
-                ]
-    return list(actions.values())
+    uri, rows = params.text_document.uri, params.range
+    cured: dict[str, tuple[str, types.TextEdit, list[types.Diagnostic]]] = {}
+    for it in _findings(path) if (path := path_of(uri)) in workspace.texts else ():
+        if rows.start.line <= range_at(it.place).start.line <= rows.end.line:
+            for title, edit in _cures(it, file := _checked[path]):
+                cured.setdefault(repr(edit), (title, edit, []))[2].append(_diagnostic(it, file))
+    return [
+        types.CodeAction(title, _QUICK_FIX, found, edit=types.WorkspaceEdit({uri: [edit]}))
+        for title, edit, found in cured.values()
+    ]
 
 
 def _cures(finding: Finding, document: Document) -> Iterator[tuple[str, types.TextEdit]]:

@@ -3,13 +3,13 @@
 A rename changes every use that a script is known to make, or is refused with the reason.
 """
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Protocol
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -23,35 +23,48 @@ from settext.lsp.server import (
     feature,
     range_at,
     range_in,
+    row_at,
     server,
     uri_of,
     workspace,
 )
-from settext.markup.kinds import is_name
+from settext.markup.kinds import PROMPT_TABLES, is_name
 from settext.project.document.interface import Document
 from settext.project.symbols import COMMAND, COMPUTED, LINE, NODE, Symbol, Use
 from settext.script.links import BANKS
 from settext.script.settings import Settings
 from settext.yarn.scanner import NAME
 
-_At = (
-    types.DefinitionParams
-    | types.ReferenceParams
-    | types.DocumentHighlightParams
-    | types.PrepareRenameParams
-    | types.RenameParams
-)
+_OWN_LINE = re.compile(r"start$|words\.")
 _NO_NAME = re.compile(r"(?i:money|v(ar)?\d+)")
+
+
+class _At(Protocol):
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+
+
+def _symbols(file: Document) -> Iterator[Symbol]:
+    """A TOML line's name is spelt by its key, without that of its table."""
+    for it in file.symbols:
+        if file.script.is_toml and it.declares(LINE):
+            entry, key = file.entries[str(it.place.line_id)], re.escape(it.word.rpartition(".")[2])
+            row = it.place._replace(line=entry.line)
+            found = re.search(rf"({key})[\"']?\s*=\s*$", row_at(row)[: entry.column - 1])
+            start, end = (at + 1 for at in (found.span(1) if found else (0, 0)))
+            it = Symbol(row._replace(column=start), row._replace(column=end), *it[2:5], not found)
+        yield it
 
 
 def _symbol_at(params: _At, *, or_entry: bool = False) -> tuple[Document, Symbol] | None:
     """A line has no name in its text, so `or_entry` lets any place in it stand for it."""
-    if not ((at := cursor(params.text_document.uri, params.position)) and (file := at.document)):
+    if not (at := cursor(params.text_document.uri, params.position)):
         return None
-    here, named = at.place[:3], (it for it in file.symbols if not it.is_implied)
+    file, here = at.document, at.place[:3]
+    named = (it for it in _symbols(file) if not it.is_implied)
     found = [it for it in named if it.place[:3] <= here <= it.end[:3] != it.place[:3]]
     if not found and or_entry and (entry := file.entry_at(at.place)) and not file.has_titles:
-        lines = (it for it in file.symbols if (it.kind, it.use) == (LINE, Use.DECLARED))
+        lines = (it for it in file.symbols if it.declares(LINE))
         found = [it for it in lines if str(it.place.line_id) == entry[0]]
     return (file, found[-1]) if found else None
 
@@ -59,7 +72,7 @@ def _symbol_at(params: _At, *, or_entry: bool = False) -> tuple[Document, Symbol
 def _uses(file: Document, symbol: Symbol) -> list[Symbol]:
     # Loose files share their state, but each has its own lines.
     is_own = symbol.kind == LINE and not (file.has_titles or file.script.folder)
-    symbols = (it for each in ([file] if is_own else file.related()) for it in each.symbols)
+    symbols = (it for each in ([file] if is_own else file.related()) for it in _symbols(each))
     return list(dict.fromkeys(it for it in symbols if it[2:4] == symbol[2:4]))
 
 
@@ -91,14 +104,10 @@ def references(params: types.ReferenceParams) -> list[types.Location]:
 def highlights(params: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
     if not (found := _symbol_at(params)):
         return []
-    (file, symbol), kinds = found, types.DocumentHighlightKind
-    return [
-        types.DocumentHighlight(
-            _range(it), kinds.Write if it.use in (Use.DECLARED, Use.SET) else kinds.Read
-        )
-        for it in file.symbols
-        if it[2:4] == symbol[2:4] and it.place.path == file.path
-    ]
+    (file, symbol), kind = found, types.DocumentHighlightKind
+    kinds = dict.fromkeys((Use.DECLARED, Use.SET), kind.Write)
+    own = (it for it in _symbols(file) if it[2:4] == symbol[2:4] and it.place.path == file.path)
+    return [types.DocumentHighlight(_range(it), kinds.get(it.use, kind.Read)) for it in own]
 
 
 @feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
@@ -106,9 +115,7 @@ def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
     if not (file := document(params.text_document.uri)):
         return []
     kind = types.SymbolKind.Function if file.has_titles else types.SymbolKind.String
-    titles = {
-        it.place.line_id: it for it in file.symbols if (it.kind, it.use) == (NODE, Use.DECLARED)
-    }
+    titles = {it.place.line_id: it for it in file.symbols if it.declares(NODE)}
     items = []
     for id, entry in file.entries.items():
         if entry.text.strip():
@@ -124,22 +131,16 @@ def _refusal(cause: str, place: Place | None = None) -> JsonRpcException:
     return JsonRpcException(f"Cannot rename: {cause}{where}.", types.LSPErrorCodes.RequestFailed)
 
 
-def _is_no_refusal(record: logging.LogRecord) -> bool:
-    error = record.exc_info and record.exc_info[1]
-    return getattr(error, "code", None) != types.LSPErrorCodes.RequestFailed
-
-
-# It is an answer, which pygls would log with a traceback.
-logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
-
-
 def _renamable(params: _At) -> tuple[Document, Symbol, list[Symbol]]:
     """Return the symbol at the cursor with all its uses, or refuse if there may be more."""
-    if not (found := _symbol_at(params)) or found[1].kind not in (NODE, *BANKS.values()):
-        raise _refusal("this is no node, variable or flag")
+    found = _symbol_at(params)
+    if not found or found[1].kind not in (NODE, *BANKS.values(), LINE * found[0].script.is_toml):
+        raise _refusal("this is no node, named line, variable or flag")
     file, symbol = found
     if isinstance(as_key(symbol.word), int) or file.script.folder:
         raise _refusal("only names can change, and none in a game's folder")
+    if symbol.kind == LINE and (file.settings.voice or _OWN_LINE.match(symbol.word)):
+        raise _refusal("settext finds this line, or its voice clips, by this name")
     for path in workspace.project(own := Path(file.path)).files:
         try:
             _ = path.suffix == own.suffix and workspace.document(path)
@@ -177,21 +178,22 @@ def prepare_rename(params: types.PrepareRenameParams) -> types.Range:
 def rename(params: types.RenameParams) -> types.WorkspaceEdit:
     file, old, uses = _renamable(params)
     prefix = old.name.removesuffix(old.word)
-    word = params.new_name.strip().removeprefix(prefix)
-    if not _is_valid(word, file, uses):
+    table = old.word[: old.word.rfind(".") + 1] if old.kind == LINE else ""
+    word = table + (key := params.new_name.strip().removeprefix(prefix).removeprefix(table))
+    if not _is_valid(word, key, file, uses):
         advice = "use letters, digits and _, with no digit first, and no keyword"
         raise _refusal(f"'{excerpt(word)}' cannot be its name; {advice}")
     new = old._replace(name=prefix + word)
     for it in _uses(file, new) if word != old.word else ():
         if it.kind != NODE or it.use is Use.DECLARED:
             raise _refusal(f"{new.name} is taken", it.place)
-    for key in sorted({*_listing(file.settings, old)} - {*_listing(file.settings, new)}):
-        cause = f"your game knows {old.name}; add {new.name} to {key} first"
-        raise _refusal(cause, file.settings.place(f"check.{key}"))
+    for setting in sorted(_listing(file.settings, old) - _listing(file.settings, new)):
+        cause = f"your game knows {old.name}; add {new.name} to {setting} first"
+        raise _refusal(cause, file.settings.place(f"check.{setting}"))
 
     edits = defaultdict(list)
     for it in uses:
-        text = "$" * _has_sign(it) + word
+        text = key if it.use is Use.DECLARED and table else "$" * _has_sign(it) + word
         edits[uri_of(it.place.path)].append(types.TextEdit(_range(it), text))
     for other in file.related() if old.kind == NODE else ():
         # Catalogs and saves find a line again by its words, but a clip is named after its id.
@@ -202,30 +204,32 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit:
 
 
 def _has_sign(symbol: Symbol) -> bool:
-    length = (symbol.end.column or 0) - (symbol.place.column or 0)
-    return symbol.name.startswith("$") and length == len(symbol.name)
+    return row_at(symbol.place).startswith("$", (symbol.place.column or 1) - 1)
 
 
-def _is_valid(word: str, file: Document, uses: list[Symbol]) -> bool:
+def _is_valid(word: str, key: str, file: Document, uses: list[Symbol]) -> bool:
     if file.has_titles:  # `#input:` takes fewer names than an expression does.
         is_asked = any(it.kind != NODE and not _has_sign(it) for it in uses)
         return bool(NAME.fullmatch(word)) and (word.isidentifier() or not is_asked)
+    if uses[0].kind == LINE:  # It must be a bare key, and no table's name or form of `prompt`.
+        taken = {"yesno", "map", *PROMPT_TABLES}
+        taken |= {word for it in file.entries if it.startswith(f"{word}.")}
+        if word in taken or _OWN_LINE.match(word) or not re.fullmatch(r"[\w-]+", key, re.ASCII):
+            return False
     forms = (form for spec in file.setup.binder.commands.values() for form in spec.forms)
     is_keyword = any(word.lower() in each.keywords for form in forms for each in form)
     return is_name(word) and not (is_keyword or _NO_NAME.fullmatch(word))
 
 
-def _listing(settings: Settings, symbol: Symbol) -> Iterator[str]:
-    """Yield the keys of `[check]` that speak of a name."""
+def _listing(settings: Settings, symbol: Symbol) -> set[str]:
+    """Return the keys of `[check]` that speak of a name. A Yarn variable may be in any bank."""
     check, word = settings.check, symbol.word
     if symbol.kind == NODE:
-        yield from ("entry_nodes" for it in check.get("entry_nodes", ()) if fnmatchcase(word, it))
-        return
-    for prefix in ("$", "flag.", "var.", "string."):
-        if symbol.name.startswith(("$", prefix)) and word in check.get(f"{prefix[:-1]}s", ()):
-            yield f"{prefix[:-1]}s"
-    names = [f"{bank}.{word}" for bank in BANKS if symbol.name.startswith("$")]
-    yield from ("host_sets" for it in (symbol.name, *names) if settings.is_set_by_host(it))
+        return {"entry_nodes" for it in check.get("entry_nodes", ()) if fnmatchcase(word, it)}
+    banks = [it for it in BANKS if symbol.name.startswith(("$", f"{it}."))]
+    names = symbol.name, *(f"{it}.{word}" for it in banks)
+    keys = {f"{it}s" for it in banks if word in check.get(f"{it}s", ())}
+    return keys | {"host_sets" for it in names if settings.is_set_by_host(it)}
 
 
 def _tell_of_commands(file: Document, title: str) -> None:

@@ -1,10 +1,11 @@
 """The server that the features register on, and the one place that counts as the protocol does.
 
-A feature is a function under `@feature(METHOD)`, in a module that `cli/lsp.py` lists. It asks for
+A feature is a function under `@feature(METHOD)`, in a module that `cli/lsp.py` imports. It asks for
 the `cursor` or the `document` of a request, and turns places into ranges with `range_at`.
 """
 
 import asyncio
+import logging
 import re
 from bisect import bisect_right
 from collections.abc import Callable
@@ -23,8 +24,7 @@ from settext.core.source import LINE_END, Place, Source
 from settext.lsp.workspace import Workspace
 from settext.project.document.interface import Document
 
-_Params = TypeVar("_Params")
-_Result = TypeVar("_Result")
+_Answer = TypeVar("_Answer", bound=Callable[[Any], object])
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _POLL_SECONDS = 1
 _BYTE_ORDER_MARK = "\ufeff"
@@ -37,26 +37,30 @@ on_change: list[Callable[[Path | None], None]] = []
 _uris: dict[Path, str] = {}
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A refusal is an answer, and a request is always answered before its cancellation is read."""
+    code = getattr(record.exc_info and record.exc_info[1], "code", None)
+    return code != types.LSPErrorCodes.RequestFailed and not str(record.msg).startswith("Cancel")
+
+
+logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
+
+
 class Cursor(NamedTuple):
     place: Place
-    row: str
-    """The text of the file's line. The cursor is before `row[place.column - 1]`."""
-    document: Document | None
-    """None while the file cannot be read, as a TOML script with an unclosed string."""
-    id: str | None
+    document: Document
+    id: str | None = None
     """The entry that the cursor is in, if any."""
-    offset: int
+    offset: int = 0
     """In that entry's text."""
 
 
-def feature(
-    method: str, options: object = None
-) -> Callable[[Callable[[_Params], _Result]], Callable[[_Params], _Result]]:
+def feature(method: str, options: object = None) -> Callable[[_Answer], _Answer]:
     """Answer from the disk as it is now. A fault in a script gives no answer, only its finding."""
 
-    def register(answer: Callable[[_Params], _Result]) -> Callable[[_Params], _Result]:
+    def register(answer: _Answer) -> _Answer:
         @wraps(answer)
-        def current(params: _Params) -> _Result | None:
+        def current(params: object) -> object:
             _look_at_disk()
             with suppress(SetTextError), workspace.watch.listening():
                 return answer(params)
@@ -80,27 +84,22 @@ def uri_of(path: str | Path) -> str:
 def document(uri: str) -> Document | None:
     """Return an open script, unless it cannot be read."""
     with suppress(SetTextError):
-        return workspace.document(path) if (path := path_of(uri)) in workspace.texts else None
+        return workspace.readable(path) if (path := path_of(uri)) in workspace.texts else None
     return None
 
 
 def cursor(uri: str, position: types.Position) -> Cursor | None:
-    """Return None unless this is an open script."""
-    if (path := path_of(uri)) not in workspace.texts:
+    if not (found := document(uri)):
         return None
-    text, rows, lines = _text_of(path)
-    start = rows[min(position.line, len(rows) - 1)]
-    units, at = position.character, start
+    text, rows, lines = _text_of(path := path_of(uri))
+    units, at = position.character, rows[min(position.line, len(rows) - 1)]
     while at < len(text) and units > 0 and text[at] not in "\r\n":
         units -= _units(text[at])
         at += 1
     line = bisect_right(lines, at := max(at, lines[0]))
-    place = Place(str(path), line, at - lines[line - 1] + 1)
-    row, found = row_at(place), document(uri)
-    entry = found.entry_at(place) if found else None
-    if found and entry and found.entries[entry[0]].offset_of(place) is not None:
-        return Cursor(place, row, found, *entry)
-    return Cursor(place, row, found, None, 0)
+    entry = found.entry_at(place := Place(str(path), line, at - lines[line - 1] + 1))
+    is_inside = entry and found.entries[entry[0]].offset_of(place) is not None
+    return Cursor(place, found, *entry) if entry and is_inside else Cursor(place, found)
 
 
 def row_at(place: Place) -> str:

@@ -1,12 +1,14 @@
 """The scripts that an editor has open, each in the project that `check` would take it with."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from settext.bugfables.folders import folder_around
-from settext.core.errors import SetTextError
+from settext.core.errors import FileError, SetTextError
 from settext.core.files import real_path
 from settext.project.document import document_of
 from settext.project.document.interface import Document
@@ -14,7 +16,14 @@ from settext.project.project import Project, is_script
 from settext.project.story_files import StoryFiles
 from settext.project.watch import Watch
 from settext.script.settings import find_settings
+from settext.script.toml import named_lines
 from settext.yarn.parser import parse
+
+_STATEMENT = re.compile(
+    r"[^#=\r\n]*=[ \t]*(\"{3}|'{3})(?:(?!\1|\r?\n(?:[\w.-]+ *=|\[[\w.-]+\]\s))[\s\S])*[^\r\n]*"
+    r"|[^\r\n]+"
+)
+"""A row of TOML, or a string of several rows. One that is not closed ends before the next key."""
 
 
 class Workspace:
@@ -61,6 +70,13 @@ class Workspace:
             self._documents[path] = document_of(self.project(path), path)
         return self._documents[path]
 
+    def readable(self, path: Path) -> Document:
+        """Return an open script. Of TOML that does not parse, return as much as does."""
+        with suppress(FileError):
+            return self.document(path)
+        texts = {path: _readable_toml(self.texts[path])} if path.suffix.lower() == ".toml" else {}
+        return document_of(self.project(path).with_unsaved(texts), path)
+
     def _search(self, *paths: Path) -> Project:
         if paths not in self._searched:
             self._searched[paths] = Project(paths)
@@ -70,9 +86,8 @@ class Workspace:
         alone = self._search(path)
         if not alone.is_story(path):
             top = next(self._folders_around(path), None)
-            if top and path in self._search(top).script_files:
-                return self._search(top)
-            return self._search(top, path) if top else alone
+            is_found = top and path in self._search(top).script_files
+            return self._search(top, *() if is_found else [path]) if top else alone
         (story := alone.files_of_story(path)).note_folders()
         if story.has_project:
             return self._search(*story.files)
@@ -86,21 +101,34 @@ class Workspace:
         return alone
 
     def _folders_around(self, path: Path) -> Iterator[Path]:
-        """Yield those that may be searched, widest first."""
+        """Return those that may be searched, widest first."""
         settings = find_settings(path.parent)
         if path.suffix.lower() != ".yarn" and (language := folder_around(path, settings.base)):
             tops = [language.path]
         else:
             tops = [*self._folders, *([Path(settings.path).parent] if settings.path else [])]
-        tops = list(map(real_path, tops))
-        home, inside = real_path(os.path.expanduser("~")), list[Path]()
-        for folder in path.parents:
-            if home.is_relative_to(real_path(folder)):
-                break
-            inside.append(folder)
-            if real_path(folder) in tops:
-                yield from reversed(inside)
-                break
+        home, tops = real_path(os.path.expanduser("~")), list(map(real_path, tops))
+        inside = [*takewhile(lambda it: not home.is_relative_to(real_path(it)), path.parents)]
+        count = next((at for at, it in enumerate(inside, 1) if real_path(it) in tops), 0)
+        return reversed(inside[:count])
+
+
+def _readable_toml(text: str) -> str:
+    """Close each open string, and blank what else is faulty. Nothing that stays is moved."""
+    table, seen = "", set[tuple[object, ...]]()
+
+    def readable(statement: re.Match[str]) -> str:
+        nonlocal table
+        for closed in (statement[0] + it for it in ("", '"', "'", '"""', "'''")):
+            with suppress(FileError):
+                names = named_lines(closed, "")
+                table = closed if closed.lstrip().startswith("[") else table
+                if not names or (table, *names) not in seen:
+                    seen.add((table, *names))
+                    return closed
+        return re.sub(r"[^\r\n]+", "", statement[0])
+
+    return _STATEMENT.sub(readable, text)
 
 
 def _repeats_title(project: Project, story: StoryFiles) -> bool:

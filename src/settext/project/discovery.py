@@ -15,7 +15,6 @@ from typing import NamedTuple
 from settext.bugfables.folders import (
     LanguageFolder,
     entries,
-    folder_around,
     folder_at,
     folders_within,
     is_game_folder_name,
@@ -88,9 +87,8 @@ class ScriptFinder:
                 except FileError as error:
                     self.faults.append(error)
         # What `Script.load` reads is part of the story, though it is named like a backup.
-        backups = {
-            real_path(it): it for it, why in self._passed_over.items() if why is Reason.BACKUP
-        }
+        passed = self._passed_over.items()
+        backups = {real_path(it): it for it, why in passed if why is Reason.BACKUP}
         with suppress(FileError):  # No story is there, or its project reports the fault.
             for file in project_at(path).files if backups else ():
                 real = real_path(file)
@@ -120,7 +118,7 @@ class ScriptFinder:
         try:
             if path.suffix.lower() in STORY_SUFFIXES and not (top and is_backup(path)):
                 self._add_story(path, top)
-            elif reason := self._reason_against(path, language, top is None):
+            elif reason := self.reason_against(path, language, top is None):
                 self._passed_over[path] = reason
             elif real_path(path) not in self._taken:
                 self.scripts[path] = self._files_of(language.path).get(path) if language else None
@@ -133,13 +131,10 @@ class ScriptFinder:
             self.story_files[path] = top
         self._taken.add(real_path(path))
 
-    def would_find(self, path: Path, text: str) -> bool:
-        """Say whether a search would take a SetText file, once it holds this text."""
-        return not self._reason_against(path, folder_around(path), False, text)
-
-    def _reason_against(
+    def reason_against(
         self, path: Path, language: LanguageFolder | None, is_named: bool, text: str | None = None
     ) -> Reason | None:
+        """Say why a file is no SetText script, or would be none if it held a `text`."""
         if is_named and not os.path.isfile(path):
             return None  # A pipe can be read only once, and opening says what else is wrong.
         # Writing follows links, so the name at their end counts as well.
@@ -188,10 +183,8 @@ class ScriptFinder:
 
     def _language_files(self, path: Path) -> dict[Path, FolderMember]:
         folder = LanguageFolder(path, self._settings_of(path).base)
-        tables = {file: FolderMember(folder, name, False) for name, file in folder.tables.items()}
-        return tables | {
-            file: FolderMember(folder, name, True) for name, file in folder.maps.items()
-        }
+        kinds = (folder.tables, False), (folder.maps, True)
+        return {it[name]: FolderMember(folder, name, is_map) for it, is_map in kinds for name in it}
 
 
 def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Reason | None:

@@ -16,7 +16,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from settext.bugfables.folders import LanguageFolder, folders_within, slot_around
+from settext.bugfables.folders import LanguageFolder, folder_around, folders_within, slot_around
 from settext.bugfables.names import slot_number
 from settext.core.errors import FileError, UsageError
 from settext.core.languages import GAME_LANGUAGES, language_fault, language_tag
@@ -175,7 +175,7 @@ def is_script(path: Path, text: str) -> bool:
     speller = Speller(COMMANDS)  # A new file's only command may be the misspelt one.
     text = re.sub(r"(?<=\|)\w{4,}", lambda word: speller.nearest(word[0]) or word[0], text)
     try:
-        return ScriptFinder(Loader(), ()).would_find(path, text)
+        return not ScriptFinder(Loader(), ()).reason_against(path, folder_around(path), False, text)
     except FileError:  # Its settings cannot be read, which its findings will say.
         return has_script_name(path) and holds_commands(text, COMMANDS)
 

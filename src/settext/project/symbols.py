@@ -60,16 +60,17 @@ class Symbol(NamedTuple):
     def word(self) -> str:
         return word_in(self.name)
 
+    def declares(self, kind: str) -> bool:
+        return self.kind == kind and self.use is Use.DECLARED
+
 
 def word_in(name: str) -> str:
     """Return a name without its `$`, bank or file."""
     return _PREFIX.sub("", name)
 
 
-def _symbol(
-    span: Span, length: int, kind: str, name: str, use: Use, is_implied: bool = False
-) -> Symbol:
-    return Symbol(span.place, span.shifted(length).place, kind, name, use, is_implied)
+def _symbol(span: Span, length: int, kind: str, name: str, use: Use) -> Symbol:
+    return Symbol(span.place, span.shifted(length).place, kind, name, use)
 
 
 def _in_order(symbols: Iterable[Symbol]) -> list[Symbol]:
@@ -90,7 +91,7 @@ def _argument(span: Span, offset: int, kind: str, name: str, use: Use) -> Symbol
     assert found
     word = found[1] or ""
     start = Span(span.source, found.end() - len(word))
-    return _symbol(start, len(word), kind, name, use, not offset)
+    return _symbol(start, len(word), kind, name, use)._replace(is_implied=not offset)
 
 
 def _own_symbols(script: Script, binder: Binder) -> Iterator[Symbol]:
@@ -194,13 +195,13 @@ def _found(text: str, span: Span, kind: str, name: str, use: Use) -> Symbol:
     """Place a symbol where a text next stands. It may be spelt otherwise, with escapes."""
     at = span.source.text.find(text, span.start)
     if at < 0:
-        return _symbol(span, 0, kind, name, use, is_implied=True)
+        return Symbol(span.place, span.place, kind, name, use, is_implied=True)
     return _symbol(Span(span.source, at), len(text), kind, name, use)
 
 
 def _title(expression: tree.Expression, use: Use) -> Symbol:
     if not isinstance(expression, tree.Literal):
-        return _symbol(expression.span, 0, NODE, COMPUTED, use, is_implied=True)
+        return _symbol(expression.span, 0, NODE, COMPUTED, use)._replace(is_implied=True)
     title = str(expression.value).partition(".")[0]  # A group's member is `Title.subtitle`.
     return _found(title, expression.span, NODE, title, use)
 

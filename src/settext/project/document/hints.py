@@ -29,6 +29,7 @@ from settext.yarn.scanner import KEYWORD, KEYWORDS, NAME, Cursor
 from settext.yarn.tags import MEANINGS
 
 _WORDS = {"bool": ("true", "false"), "switch": ("true", "false"), "action": tuple(ACTION_KEYS)}
+_BUILT_IN = {"icon": ICONS, "button": ACTION_KEYS}
 _TABLES = {"menuline": "MenuText", "commonline": "CommonDialogue"}
 _EXAMPLES = (
     *("[color=1]", "[size=1.5]", "[speed=0.5]", "[ruby=reading]", "[icon=heart scale=2/]"),
@@ -69,10 +70,8 @@ class Hint(NamedTuple):
 
         forms = list(filter(fits, self.forms))
         keyed = [it for it in forms if any(p.keywords for p in it.parameters[: len(arguments) - 1])]
-        return sorted(
-            keyed or forms,
-            key=lambda form: sum(not it.optional for it in form.parameters[len(arguments) :]),
-        )
+        n = len(arguments)
+        return sorted(keyed or forms, key=lambda it: sum(not p.optional for p in it.parameters[n:]))
 
 
 class Hints(NamedTuple):
@@ -162,10 +161,8 @@ def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) 
 
 
 def _lines(script: Script | None, are_common: bool = False) -> Iterator[Hint]:
-    for index, key in enumerate(script or ()):
-        assert script
-        words = words_in_markup(script.source(key).text).start
-        yield Hint(str(-1 - index if are_common else key), LINE, words)
+    for index, (key, line) in enumerate((it, script.source(it)) for it in script) if script else ():
+        yield Hint(str(-1 - index if are_common else key), LINE, words_in_markup(line.text).start)
 
 
 def _used(document: Document, kind: str) -> list[str]:
@@ -188,10 +185,7 @@ def _speakers(document: Document) -> Iterator[Hint]:
 def _named(document: Document, kind: str, speaker: str = "") -> Iterator[Hint]:
     """Yield the names of a kind that settext, the theme and `host_sets` have."""
     settings = document.settings
-    names = [
-        *theme_keys(settings, f"{kind}s"),
-        *{"icon": ICONS, "button": ACTION_KEYS}.get(kind, ()),
-    ]
+    names = [*theme_keys(settings, f"{kind}s"), *_BUILT_IN.get(kind, ())]
     if kind == "expression":
         cast = cast_of(settings).expressions
         names += cast.get(speaker) or [it for each in cast.values() for it in each]
@@ -255,9 +249,7 @@ def _defined(name: str, kind: str, definition: definitions.Definition) -> Hint:
     label += f": {definition.result}" if definition.result else ""
     notes = [": ".join(filter(None, (it.type, it.documentation))) for it in given]
     form = Form(describe_command(name, parameters) if kind == COMMAND else label, parameters, notes)
-    return Hint(
-        name, kind, definition.documentation, [] if definition.parameters is None else [form]
-    )
+    return Hint(name, kind, definition.documentation, [form] * (definition.parameters is not None))
 
 
 def _in_command(document: YarnDocument, text: str, word: str) -> Hints:
