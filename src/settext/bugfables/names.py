@@ -27,6 +27,10 @@ def slot_number(slot: str) -> int:
     return GAME_LANGUAGES.index(slot) if slot in GAME_LANGUAGES else int(slot)
 
 
+def wrap_limit(slot: str) -> float:
+    return 9.75 if slot == "en" else 10.5
+
+
 def speaker_key(speaker: Key, by: str | None) -> Key:
     """Some commands count the party by its looks, or count its followers."""
     if isinstance(speaker, int) and by == "look":

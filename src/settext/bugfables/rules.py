@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from settext.bugfables.backtracking import GameHistory
 from settext.bugfables.limits import GAME_SLOTS, QUESTS
+from settext.bugfables.names import wrap_limit
 from settext.bugfables.options import GameOptions
 from settext.bugfables.organise_lines import organise
 from settext.bugfables.tables import TEXT_AREAS, text_area_opening
@@ -44,7 +45,7 @@ def _main_area(
     language: str, font: Font | None, width: float | None, game: GameOptions, script: Script
 ) -> Area:
     font = font or game_font(game.slot, script.settings.game_fonts)
-    width = width or (9.75 if game.slot == "en" else 10.5)
+    width = width or wrap_limit(game.slot)
     box_width = game.box_width or max(width, _BOX_WIDTH)
     return Area(game_typesetter(game.slot), font, language, width, box_width, 3, GAME.leading)
 

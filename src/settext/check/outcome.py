@@ -21,6 +21,7 @@ from settext.core.errors import FileError, SetTextError
 from settext.core.files import read_text, write_atomically
 from settext.core.source import Key, Place, Source, split_lines, split_rows
 from settext.layout.box import Box
+from settext.markup.setup import Setup
 from settext.script.recognition import Reason
 from settext.script.script import Script
 from settext.script.texts import file_key
@@ -136,6 +137,8 @@ class Outcome:
     boxes: dict[Finding, Box] = field(default_factory=dict)
     themes: dict[str, str | None] = field(default_factory=dict)
     """By the path of a file, that of its project's theme."""
+    shown: list[tuple[Setup, Iterable[str]]] = field(default_factory=list)
+    """How each file or catalog is shown, and its texts."""
     remarks: list[str] = field(default_factory=list)
     """For the terminal, such as the rules in force."""
     noun: str = "file"

@@ -341,6 +341,9 @@ class _Page:
             for code, number in self._counts.most_common():
                 if (rule := RULES[code]).severity is severity:
                     remedy = (is_catalog and rule.remedy_in_catalog) or rule.remedy
+                    if rule is MISSING_GLYPH:  # Its rows have no room for a hint.
+                        hints = (it.hint for it in self._outcome.findings if it.rule is rule)
+                        remedy = " ".join([remedy, *filter(None, hints)])
                     yield (
                         f'<section class="kind {severity}" id="{code}"><h3>{text(rule.title)} '
                         f'<span class="count">{count(number, severity)}</span></h3>'

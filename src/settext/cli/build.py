@@ -1,9 +1,10 @@
 """Write a translation's files from the source and a catalog. Exit 1 if faults are left."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from settext.bugfables.letters import own_letters, slot_advice
 from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.typesetter import slot_of
 from settext.cli.options import (
@@ -17,7 +18,7 @@ from settext.cli.output import command_line, note, progress, report, say, say_js
 from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.languages import language_fault
 from settext.core.source import Place
-from settext.project.building import Build, BuildStatus, Target, target_of
+from settext.project.building import Build, BuildStatus, File, Target, replaced, target_of
 from settext.project.destination import Replacement
 from settext.project.progress import word_counts
 from settext.project.project import Project, heading
@@ -42,6 +43,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--changed", action="store_true", help="only the files that differ from the source"
     )
+    parser.add_argument(
+        "--nearest-letters",
+        action=BooleanOptionalAction,
+        help="replace letters that the font lacks by the nearest that it has",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_layout_arguments(parser)
 
@@ -60,7 +66,9 @@ def run(arguments: Namespace) -> int:
         raise FileError(fault, Place(catalog.path))
     source, options = Path(one_path(arguments.source)), layout_options(arguments)
     out = Path(arguments.output)
-    target = target_of(source, out, options, catalog, arguments.encoding, arguments.base)
+    target = target_of(
+        source, out, options, catalog, arguments.encoding, arguments.base, arguments.nearest_letters
+    )
     note_passed_over({k: v for k, v in target.passed_over.items() if not is_catalog(k)})
     parts = [target.paired(each, options) for each in catalogs]
     whole, conflicts = merged_for_build(parts) if parts[1:] else (parts[0], {})
@@ -109,9 +117,23 @@ def _as_json(built: Build, files: Collection[Path], outcome: Replacement) -> dic
         "unused": built.unused,
         "fixed_lines": built.fixed_lines,
         "overflows": built.overflows,
+        "missing_letters": built.missing_letters(),
         "files": list(map(str, files)),
         **{name: list(map(str, paths)) for name, paths in outcome._asdict().items()},
     }
+
+
+def _print_letters(built: Build, file: File) -> None:
+    letters, shown = built.missing_letters(), file.shown
+    if done := replaced(letters):
+        say(f"wrote the nearest letters that {shown.area.font.name} has: {done}")
+    if left := [letter for letter, near in letters.items() if near is None]:
+        way = "it has none near them" if file.replacer else "--nearest-letters writes any near ones"
+        say(f"{shown.area.font.name} lacks {', '.join(left)}; {way}")
+        if shown.rules.is_game:
+            words, font = built.catalog.translation_of, shown.area.font
+            texts = (own_letters(words(it) or "", it.text, font) for it in built.units)
+            say(slot_advice(texts, shown.game.slot, shown.script.settings.game_fonts))
 
 
 def _print(
@@ -138,6 +160,7 @@ def _print(
     if built.unused:
         unused = count(built.unused, "translation")
         say(f"{unused} of words that the source lacks; settext extract updates the catalog")
+    _print_letters(built, target.files[0])
     if built.fixed_lines:
         say(f"added breaks to {count(built.fixed_lines, 'line')}")
     if built.overflows:

@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from settext.bugfables.letters import own_letters
 from settext.check.checker import CheckRun, known_codes, read_config
 from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome, new_findings, read_baseline, write_baseline
 from settext.check.rules import RULES
+from settext.check.rules.display import with_slot_advice
 from settext.check.rules.translation import UNTRANSLATED
 from settext.check.rules.voice import missing_clips, missing_in_translation
 from settext.cli.findings import (
@@ -106,6 +108,7 @@ def _check(arguments: Namespace) -> Outcome:
     if accepted is not None:
         new = new_findings(outcome.findings, accepted, outcome.excerpts)
         outcome.findings, outcome.accepted = new, len(outcome.findings) - len(new)
+    outcome.findings = list(with_slot_advice(outcome.findings, outcome.shown))
     return outcome
 
 
@@ -165,6 +168,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     for setup in batch.setups("checking"):
         script = setup.script
         outcome.themes[script.path] = script.settings.theme
+        outcome.shown.append((setup, (each.text for each in map(script.source, script))))
         try:
             is_source = originals and real_path(script.path) in originals.paths
             comparer = None if is_source else translated
@@ -265,5 +269,8 @@ def _check_catalog(
         outcome.words += sum(words.values())
     outcome.note_codes(codes)
     outcome.excerpts.add_catalog(catalog)
+    live, font = (it for it in catalog.entries if not it.is_obsolete), source.shown.area.font
+    letters = (own_letters(it.translation, it.source, font) for it in live)
+    outcome.shown.append((source.shown, letters))
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
     outcome.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))

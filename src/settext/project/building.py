@@ -8,13 +8,15 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from settext.bugfables.folders import folder_at, is_game_folder_name, languages_under, slot_around
 from settext.bugfables.names import slot_number
 from settext.check.fix.fixer import fixed_scripts
+from settext.check.rules.display import replacements
 from settext.core.errors import FileError, UsageError
 from settext.core.files import as_unicode, read_bytes
 from settext.core.source import Key, Place
@@ -27,7 +29,7 @@ from settext.script.links import with_roles_of
 from settext.script.recognition import Reason
 from settext.script.script import Script
 from settext.script.settings import find_settings
-from settext.translation.applying import Applied, TranslationError, apply_translations
+from settext.translation.applying import Applied, Replacer, TranslationError, apply_translations
 from settext.translation.catalog import Catalog, is_name_id
 from settext.translation.pairing import PairedCatalog, paired
 from settext.translation.units import Name, Unit, file_name, names_in, units_in_line, units_of
@@ -39,6 +41,11 @@ class File(NamedTuple):
     source: Setup
     shown: Setup
     """The same script, as its translation will be shown."""
+
+    @property
+    def replacer(self) -> Replacer | None:
+        is_chosen = self.shown.script.settings.nearest_letters
+        return partial(replacements, self.shown) if is_chosen else None
 
 
 class Target(NamedTuple):
@@ -62,6 +69,7 @@ def target_of(
     catalog: Catalog,
     encoding: str | None,
     base: str | None,
+    nearest_letters: bool | None = None,
 ) -> Target:
     """The catalog gives the language, and the settings if there are none around `out`."""
     is_folder, root = os.path.isdir(source), source
@@ -90,6 +98,8 @@ def target_of(
     files = [
         File(place(path), *translation_setups(it, chosen, settings)) for path, it in scripts.items()
     ]
+    for script in (each.shown.script for each in files if nearest_letters is not None):
+        script.settings = script.settings._replace(nearest_letters=nearest_letters)
     others = project.passed_over
     copies = {place(path): path for path in others if others[path] is Reason.NO_COMMANDS}
     bases = filter(None, (settings.base, files[0].source.script.settings.base))
@@ -115,6 +125,12 @@ def names_shown(sources: Iterable[Setup], options: DialogueOptions) -> dict[str,
         if not each.script.folder
         and make_setup(script=each.script, rules=options.get("rules")).rules.shows_names
     )
+
+
+def replaced(letters: Mapping[str, str | None]) -> str:
+    """List those of `Build.missing_letters` that are replaced."""
+    pairs = ((it, near) for it, near in letters.items() if near is not None)
+    return ", ".join(f"{near} for {it}" if near else f"nothing for {it!a}" for it, near in pairs)
 
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
@@ -154,7 +170,12 @@ class Build:
             for key in (it for it in script if only is None or (path, it) in only):
                 self.units += (units := units_in_line(script, key, binder, name))
                 self.applied[path][key] = applied = apply_translations(
-                    lines[key].text, units, catalog.translation_of, binder, unfinished
+                    lines[key].text,
+                    units,
+                    catalog.translation_of,
+                    binder,
+                    unfinished,
+                    file.replacer,
                 )
                 lines[key] = lines[key]._replace(text=applied.text)
             texts = lines if script.is_toml else [each.text for each in lines.values()]
@@ -216,6 +237,19 @@ class Build:
             if changes or not only_changed:
                 contents[path] = file_with(source.script, changes, in_unicode=True)
         return contents
+
+    def missing_letters(self, *units: Unit) -> dict[str, str | None]:
+        """Return the letters that the font lacks, and what replaces each. By default, all built."""
+        found: dict[str, str | None] = {}
+        for unit in units or filterfalse(self.errors, self.units):
+            file, words = self.files[unit.line.path], self.catalog.translation_of(unit)
+            if words and words != unit.text:
+                for _, letter, near in replacements(file.shown, words):
+                    if file.replacer and near is not None:
+                        found[letter] = near
+                    elif letter not in unit.text:  # As in a check, the source's own do not count.
+                        found[letter] = None
+        return dict(sorted(found.items()))
 
     @cached_property
     def counts(self) -> Counter[BuildStatus]:

@@ -222,6 +222,7 @@ def _over(source: Settings, own: Settings) -> Settings:
         options={**kept, **own.options, "commands": commands},
         check=own.check or source.check,
         voice=own.voice or source.voice,
+        nearest_letters=(source if own.nearest_letters is None else own).nearest_letters,
         game_fonts={**source.game_fonts, **own.game_fonts},
     )
 

@@ -16,6 +16,7 @@ from settext.check.comparing.entries import place_in, unit_findings
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome, id_at
 from settext.check.recheck import AffectedLines, Line
+from settext.check.rules.display import MISSING_GLYPH
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
 from settext.core.source import Place, Source
@@ -27,14 +28,14 @@ from settext.markup.interpreter import begin
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
 from settext.markup.values import Role
-from settext.project.building import Build, File, Progress
+from settext.project.building import Build, File, Progress, replaced
 from settext.runtime.prompts import Prompt
 from settext.runtime.reading import read_through
 from settext.runtime.typist import Bubble
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-from settext.translation.applying import TextOrigin
+from settext.translation.applying import OUT_OF_PARAMETER, TextOrigin
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Part, Unit, unit_commands
@@ -46,9 +47,6 @@ CODES = OVERFLOWS | {"unknown-color"}
 _ADDED = re.compile(r"\|(?:line|next|color,[^|]*)\||\{line\{")
 _SHORTEN = "Shorten it, or make it smaller with |size|. The build's own breaks cannot mend it."
 _source_faults: WeakKeyDictionary[Script, set[tuple[str, Place]]] = WeakKeyDictionary()
-
-
-OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 
 
 class Trial(Build):
@@ -76,8 +74,11 @@ class Trial(Build):
 
     def entry_findings(self, units: Iterable[Unit]) -> Iterator[Finding]:
         for unit in filter(self.catalog.needs, units):
-            setup = self.files[unit.line.path].shown
-            yield from unit_findings(unit, self.catalog, setup, self.errors)
+            file = self.files[unit.line.path]
+            letters = self.missing_letters(unit) if file.replacer else {}
+            gone = {part for it, near in letters.items() if near is not None for part in it}
+            found = unit_findings(unit, self.catalog, file.shown, self.errors)
+            yield from (it for it in found if not (it.rule is MISSING_GLYPH and it.item in gone))
 
     def findings(self) -> list[Finding]:
         """Check the boxes that play shows from the starts."""
@@ -105,6 +106,9 @@ class Trial(Build):
         if broken := len({unit.id for unit in units if unit}):
             boxes = f"{broken:,} box{'es' * (broken > 1)}"
             outcome.remarks.append(f"the build will add breaks to {boxes}")
+        if any(each.replacer for each in self.files.values()):
+            letters = replaced(self.missing_letters())
+            outcome.remarks += [f"the build will write {letters}"] * bool(letters)
         found = dict(self._in_catalog(checks))
         outcome.boxes.update({finding: box for finding, box in found.items() if box})
         return list(found)
@@ -199,9 +203,11 @@ def _additions(plain: str, broken: str) -> Iterator[tuple[int, int]]:
 def _inserted_tables(files: Mapping[str, File], catalog: PairedCatalog) -> dict[str, Script]:
     """Return those from which commands take words, such as the currency's, translated on demand."""
     return {
-        path: with_roles_of(setup.script, TranslatedScript(setup.script, catalog, setup.binder))
-        for path, (_, setup, _) in files.items()
-        if is_inserted_table(setup.script)
+        path: with_roles_of(
+            script, TranslatedScript(script, catalog, it.source.binder, it.replacer)
+        )
+        for path, it in files.items()
+        if is_inserted_table(script := it.source.script)
     }
 
 

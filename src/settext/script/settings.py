@@ -44,6 +44,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "hyphenate": _SWITCH,
     "font": ((str, list), "a path or a list of paths"),
     "font_size": _WHOLE,
+    "nearest_letters": _SWITCH,
     "english_break_fix": _SWITCH,
     "paused": _SWITCH,
     "shop": _SWITCH,
@@ -73,6 +74,8 @@ class Settings(NamedTuple):
     """The pattern of the voice clips' paths."""
     terms: Mapping[str, Any] = MappingProxyType({})
     """For each of the project's own, its translations by language, or False if it is no term."""
+    nearest_letters: bool | None = None
+    """Whether a build replaces the letters that the font lacks."""
 
     def patterns_for(self, file: Path) -> list[str]:
         """Return the entries of `scripts` that a file falls under."""
@@ -156,6 +159,7 @@ def read_settings(path: Path) -> Settings:
         voice=os.path.join(folder, voice) if voice else None,
         options=options,
         encoding=options.pop("encoding", None),
+        nearest_letters=options.pop("nearest_letters", None),
         check=options.pop("check", {}),
         terms=options.pop("terms", {}),
         game_fonts=fonts,

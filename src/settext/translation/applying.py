@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ from settext.translation.units import (
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
 _SUSPECT = re.compile(r"[@{}|,\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTO_PARAMETER = str.maketrans("|,", "{}")
+OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 _TOGGLES = (
     *("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "center"),
     *("bold", "italic", "underline", "strike"),
@@ -224,12 +225,17 @@ class Applied(NamedTuple):
         return found
 
 
+Replacer = Callable[[str], Iterable[tuple[int, str, str | None]]]
+"""Gives letters of some markup in order: the offset, the letter, and any to write in its place."""
+
+
 def apply_translations(
     line: str,
     units: Sequence[Unit],
     translation_of: Callable[[Unit], str | None],
     binder: Binder,
     unfinished: Unit | None = None,
+    replacer: Replacer | None = None,
 ) -> Applied:
     """Return a line with its units translated. Those that have no translation stay as they are.
 
@@ -246,6 +252,16 @@ def apply_translations(
         origins.append(TextOrigin(length, unit, offset))
         parts.append(text)
         length += len(text)
+
+    def add_words(text: str, unit: Unit, offset: int) -> None:
+        done, markup = 0, text.translate(OUT_OF_PARAMETER) if unit.depth else text
+        for at, letter, near in replacer(markup) if replacer else ():
+            if near is not None:
+                add(text[done:at], unit, offset + done)
+                for each in near:  # So that both letters of "oe" lead back to the œ.
+                    add(each, unit, offset + at)
+                done = at + len(letter)
+        add(text[done:], unit, offset + done)
 
     def copy(start: int, end: int, depth: int) -> None:
         for unit in ordered[bisect_left(starts, start) : bisect_left(starts, end)]:
@@ -268,7 +284,7 @@ def apply_translations(
             add(before + unit.separator, None, start)
             for offset, piece in pieces:
                 if isinstance(piece, str):
-                    add(piece, unit, offset)
+                    add_words(piece, unit, offset)
                 elif 0 <= piece < len(unit.numbered):
                     copy(*unit.numbered[piece], unit.depth + 1)
             start = unit.extent[1]

@@ -8,7 +8,7 @@ from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.script.script import Script
-from settext.translation.applying import Applied, apply_translations
+from settext.translation.applying import Applied, Replacer, apply_translations
 from settext.translation.catalog import Catalog
 from settext.translation.pairing import PairedCatalog, files_of, paired
 from settext.translation.units import Unit, file_name, units_in_line, units_of
@@ -39,10 +39,12 @@ class TranslatedSource(Source):
 
 
 class TranslatedScript(Script):
-    def __init__(self, original: Script, catalog: Catalog, binder: Binder) -> None:
+    def __init__(
+        self, original: Script, catalog: Catalog, binder: Binder, replacer: Replacer | None = None
+    ) -> None:
         vars(self).update(vars(original), _derived={})
         self.original, self._catalog, self._binder = original, catalog, binder
-        self._name = file_name(original)
+        self._name, self._replacer = file_name(original), replacer
         self._translated: dict[Source, Source] = {}
 
     def source(self, line_id: Key) -> Source:
@@ -64,7 +66,9 @@ class TranslatedScript(Script):
             if start <= unit.extent[0] and unit.extent[1] <= start + len(text)
             if not unit.separator or text == unit.line.text
         ]
-        return apply_translations(text, units, self._translation_of, self._binder)
+        return apply_translations(
+            text, units, self._translation_of, self._binder, None, self._replacer
+        )
 
     @cached_property
     def _paired(self) -> list[PairedCatalog]:

@@ -2,18 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from settext.bugfables import typesetter
+from settext.bugfables.letters import nearest_letters, slot_advice
 from settext.bugfables.limits import not_shown
 from settext.bugfables.names import PLACEHOLDER
 from settext.bugfables.tables import TEXT_AREAS, name_of
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
-from settext.core.source import Key, Place, Span
-from settext.fonts.font import ICONS
+from settext.core.source import Key, Place, Source, Span
+from settext.fonts.font import ICONS, graphemes
 from settext.layout.box import Box, Line
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken
@@ -124,9 +125,12 @@ def _known_letters(has: Callable[[str], bool]) -> set[str]:
     return set()
 
 
+def _has_letter(setup: Setup) -> Callable[[str], bool]:
+    return setup.area.font.can_draw if setup.rules.adapts_to_screen else setup.area.font.has
+
+
 def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    font = setup.area.font
-    known = _known_letters(has := font.can_draw if setup.rules.adapts_to_screen else font.has)
+    font, known = setup.area.font, _known_letters(has := _has_letter(setup))
     if known.issuperset(text.source.text):
         return
     known |= {it for it in set(text.source.text) - known if has(it) or it.isspace()}
@@ -142,6 +146,31 @@ def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
             if letter in missing:
                 missing.remove(letter)
                 yield missing_glyph(letter, span.shifted(offset).place, font.name)
+
+
+def replacements(setup: Setup, markup: str) -> Iterator[tuple[int, str, str | None]]:
+    """Yield the offset of each shown letter that the font lacks, the letter, and the nearest."""
+    source = Source(markup)
+    missing = {each.item for each in missing_glyphs(ScriptText(source), setup)}
+    for letters, span in _pieces(markup, Span(source), setup) if missing else ():
+        offset = span.start
+        for letter in graphemes(letters):
+            if not missing.isdisjoint(letter):
+                yield offset, letter, nearest_letters(letter, _has_letter(setup))
+            offset += len(letter)
+
+
+def with_slot_advice(
+    findings: list[Finding], shown: Sequence[tuple[Setup, Iterable[str]]]
+) -> Iterator[Finding]:
+    """Name other slots at the first letter that each font lacks. `shown` has all that was read."""
+    untold = {setup.area.font.name: setup for setup, _ in reversed(shown) if setup.rules.is_game}
+    for each in findings:
+        if each.rule is MISSING_GLYPH and (setup := untold.pop(each.group, None)):
+            texts = (text for it, own in shown if it.area.font.name == each.group for text in own)
+            hint = slot_advice(texts, setup.game.slot, setup.script.settings.game_fonts)
+            each = each._replace(hint=hint, tool_advice=f"{each.advice} {hint}")
+        yield each
 
 
 def missing_glyph(letter: str, place: Place, font_name: str) -> Finding:
@@ -166,7 +195,8 @@ MISSING_GLYPH = Rule(
     "The font lacks a letter, so the game gives it the width of a space and cannot draw it in "
     "that font. One warning lists all the letters that a font lacks; `--each` names every line. "
     "Japanese and Korean are checked only with the game's own fonts imported.",
-    "Use another letter, or ship a font that has it and name it with --font.",
+    "Use another letter, or ship a font that has it and name it with --font. With "
+    "nearest_letters = true in settext.toml, a build writes the nearest letters that the font has.",
     title="The font lacks a letter",
     meaning="The game's font does not have these letters, so they show as gaps or in another font.",
     remedy="Write them another way if you can. If your language needs them, ask whoever sent you "

@@ -65,7 +65,6 @@ from settext.project.project import guarding_setup
 from settext.project.symbols import Symbol, symbols_in_lines
 from settext.project.trial import (
     CODES,
-    OUT_OF_PARAMETER,
     OVERFLOWS,
     Trial,
     is_inserted_table,
@@ -90,7 +89,7 @@ from settext.script.texts import (
     shown_texts,
     worst_place,
 )
-from settext.translation.applying import wording
+from settext.translation.applying import OUT_OF_PARAMETER, wording
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.pairing import (
     PairedCatalog,
