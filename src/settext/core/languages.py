@@ -84,7 +84,7 @@ def _meant_by(word: str) -> str | None:
     return None
 
 
-_CLDR_ORDER = ("zero", "one", "two", "few", "many", "other")
+CLDR_ORDER = ("zero", "one", "two", "few", "many", "other")
 _SINGULAR_AND_PLURAL = ("one", "other")
 _MILLION = 1_000_000
 
@@ -95,7 +95,7 @@ def _plural_rules(language: str) -> tuple[Any, tuple[str, ...]]:
 
     rules = icu.PluralRules.forLocale(icu.Locale(language))
     categories = {"one", *rules.getKeywords()}
-    return rules, tuple(each for each in _CLDR_ORDER if each in categories)
+    return rules, tuple(each for each in CLDR_ORDER if each in categories)
 
 
 def plural_category(number: int, language: str) -> str:

@@ -342,9 +342,19 @@ def _similarities(
         start = max(at * len(new) // len(old) - _COMPARED // 2, 0)
         near = range(len(new))[start : start + _COMPARED]
         for to in {*near, *sorted(shared, key=lambda to: (-shared[to], to))[:_COMPARED]}:
-            if common := len(own & parts[to]):
-                scores.append((2 * common / (len(own) + len(parts[to])), at, to))
+            if score := _share(own, parts[to]):
+                scores.append((score, at, to))
     return sorted(scores, key=lambda it: (-it[0], abs(it[1] - it[2]), it[1], it[2]))
+
+
+def likeness(one: str, other: str) -> float:
+    """Return how similar two texts are, up to 1. It is 0 if neither passes for a rewording."""
+    score = _share(*(_parts(MatchItem(it, words=it)) for it in (one, other)))
+    return score if score >= _SIMILAR else 0
+
+
+def _share(one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
 def _parts(item: MatchItem) -> frozenset[Hashable]:

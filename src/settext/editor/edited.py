@@ -7,6 +7,7 @@ this draws it and spells it as JSON.
 import os
 import re
 from abc import ABC, abstractmethod
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import islice
@@ -21,10 +22,11 @@ from settext.check.outcome import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.core.files import real_path
-from settext.core.languages import language_tag
+from settext.core.languages import language_tag, standard_tag
 from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
 from settext.editor import Asked, Json
+from settext.editor.offers import to_insert
 from settext.editor.units import Status, UnitRow, Units
 from settext.editor.workspace import Workspace
 from settext.exploration.explorer import explore
@@ -41,13 +43,14 @@ from settext.runtime.options import RULE_SETS, DialogueOptions
 from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
-from settext.translation.catalog import TranslatorNotes
+from settext.translation.catalog import Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog
 
 _FINDINGS_SHOWN = 100
 _SOURCES_SHOWN = 20
 _BOXES_SHOWN = 40
 _UNIT_BOXES_SHOWN = 12
+_OFFERS_SHOWN = 3
 _STATES_FOR_MAP = 20_000  # No other request is answered meanwhile.
 _EDGE = 24
 _LINE_BREAK = re.compile("[\r\n]")
@@ -232,6 +235,7 @@ class EditedEntry(Edited):
             "fixed": self._attempt(lambda: document.fixed(id)),
             "links": links(document.links_from),
             "sources": links(document.links_to, _SOURCES_SHOWN),
+            "language": self._attempt(lambda: document.setup.area.language),
             "error_offset": line_break and line_break.start(),
         }
 
@@ -365,7 +369,16 @@ class EditedUnit(Edited):
         return self._units.catalog_with({**self._drafts, self.id: self.text})
 
     def describe(self, painter: ImagePainter) -> Json:
-        return {**super().describe(painter), "syntax": self._source.syntax, "unit": self._notes()}
+        import icu
+
+        language = standard_tag(self._catalog.locale or self._source.shown.area.language)
+        script = icu.Script.getCode(icu.Locale(language).addLikelySubtags().getScript() or "Latn")
+        return super().describe(painter) | {
+            "syntax": self._source.syntax,
+            "unit": self._notes(),
+            "language": language,
+            "direction": "rtl" if script and icu.Script(script[0]).isRightToLeft() else "ltr",
+        }
 
     def playables(self) -> list[Playable]:
         if self._is_gone:
@@ -428,10 +441,38 @@ class EditedUnit(Edited):
             "notes": entry.notes,
             "file": unit.file,
             "line": unit.line,
-            "placeholders": [each._asdict() for each in placeholders],
+            "placeholders": [to_insert(each, self._source.shown) for each in placeholders],
+            "source_language": self._source.original.area.language,
+            "offers": [] if self._is_gone else self._offers(),
+            "terms": [] if self._is_gone else [*self._source.terms(unit.id, self._catalog).items()],
             "before": [*map(self._neighbour, units.order[max(at - 2, 0) : at])],
             "after": [*map(self._neighbour, units.order[at + 1 : at + 3])],
         }
+
+    def _offers(self) -> list[Json]:
+        """Return the best translations of like units, each once. A faulty one is not passed on."""
+        units, own, texts = self._units, self._unit, ChainMap({**self._drafts}, self._units.texts)
+        found = defaultdict(list)
+        for score, other in units.memory.similar(own, lambda id: texts.get(id, "").strip()):
+            is_marked = units.rows[other.id].status in (Status.REVIEW, Status.MISSING)
+            found[
+                other.text != own.text, -score, is_marked, other.text, texts[other.id].strip()
+            ].append(other)
+        offers: dict[str, Json] = {}
+        for key in sorted(found, key=lambda it: (it[:3], -len(found[it]))):
+            other, (*_, is_marked, source, text) = found[key][0], key
+            if len(offers) < _OFFERS_SHOWN and not self._source.is_faulty(
+                other.id, Entry(other.id, other.key, text), self._catalog
+            ):
+                about = {
+                    "id": other.id,
+                    "speaker": other.speaker,
+                    "source": source,
+                    "count": len(found[key]),
+                }
+                about |= {"is_marked": is_marked, "is_unsaved": other.id in self._drafts}
+                offers.setdefault(units.memory.adapted(text, source, own.text), about)
+        return [{"text": text, **about} for text, about in offers.items()]
 
     def _neighbour(self, row: UnitRow) -> Json:
         unit, gist = row.unit, self._units.gist

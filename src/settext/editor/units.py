@@ -17,6 +17,7 @@ from settext.core.errors import FileError
 from settext.core.files import note_read, read_bytes
 from settext.core.source import Place
 from settext.editor import Json
+from settext.editor.offers import TranslationMemory
 from settext.project.document import source_of_catalog
 from settext.project.document.interface import (
     CatalogSource,
@@ -25,6 +26,7 @@ from settext.project.document.interface import (
     Outline,
     SourceRequest,
 )
+from settext.project.progress import word_counts
 from settext.project.watch import Watch
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages, open_file
@@ -154,18 +156,32 @@ def hash_of(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
+class OpenSource:
+    """A catalog's source, with what is worked out from it once."""
+
+    def __init__(self, source: CatalogSource) -> None:
+        source.read_ahead()
+        self.source, self.overflows, self.memory = (
+            source,
+            Overflows(source),
+            TranslationMemory(source),
+        )
+        self.words = word_counts(source.units, source.syntax, source.original.area.language)
+
+
 class Units:
     kind, multiline = "catalog", False
 
     def __init__(
         self,
         file: CatalogFile,
-        source: CatalogSource,
-        overflows: Overflows,
+        opened: OpenSource,
         on_amended: Callable[[CatalogFile], object],
         *,
         is_whole: bool,
     ) -> None:
+        source, overflows = opened.source, opened.overflows
+        self.memory, self._words = opened.memory, opened.words
         self.file, self.source, self._on_amended = file, source, on_amended
         self.path, self.overflows = file.path, overflows
         self.catalog = source.paired(file.catalog)
@@ -187,6 +203,9 @@ class Units:
         self.order = [row for rows in self.files.values() for row in rows]
         counts = Counter(row.status for row in self.order)
         self.counts = {status: counts[status] for status in Status}
+        self._word_counts = Counter[Status]()
+        for row in self.order:
+            self._word_counts[row.status] += self._words.get(row.unit.id, 0)
         if not any(counts[each] for each in TO_DO - {Status.OVERFLOWING}):
             self.overflows.make_sure()
 
@@ -196,7 +215,7 @@ class Units:
         for name, rows in self.files.items():
             counts, start = Counter(row.status for row in rows), next(to_do(rows), rows[0])
             files.append({"name": name, "counts": counts, "start": start.unit.id})
-        return {"counts": self.counts, "files": files}
+        return {"counts": self.counts, "words": self._word_counts, "files": files}
 
     def measure_more(self) -> bool:
         """Take a step through the boxes that are not measured yet. Return whether there is news."""
@@ -218,8 +237,10 @@ class Units:
             return "this unit has no entry yet; run settext extract, and your text will follow"
         return self.file.objection(text)
 
-    def bytes_with(self, changes: Mapping[str, str], *, for_review: bool = False) -> bytes:
-        """Saving a translation accepts it, unless it is saved `for_review`."""
+    def bytes_with(
+        self, changes: Mapping[str, str], *, for_review: bool = False, note: str = ""
+    ) -> bytes:
+        """Saving a translation accepts it, unless it is saved `for_review`. A `note` is added."""
         if read_bytes(self.file.path) != self.file.data:
             raise FileError("it changed after it was read; save again", Place(self.file.path))
         entries = {}
@@ -227,6 +248,8 @@ class Units:
             row = self.rows[id]
             assert row.index_in_file is not None
             entry = self.entry_of(row)._replace(translation=text, needs_review=for_review)
+            if note and note not in entry.notes.splitlines():
+                entry = entry._replace(notes=f"{entry.notes}\n{note}".lstrip("\n"))
             # It now translates today's words. A string table shows those if it is emptied.
             entry = entry._replace(source=row.unit.key)
             if self.file.is_table:
@@ -295,16 +318,16 @@ class CatalogOpener:
         self._request = request
         self._file: CatalogFile | None = None
         self._watch = Watch()
-        self._source: tuple[object, CatalogSource, Overflows] | None = None
+        self._source: tuple[object, OpenSource] | None = None
         """With what of the catalog it depends on."""
 
     def units(self, path: Path) -> Units:
         data, file = read_bytes(path), self._file
         if not file or (file.path, file.data) != (str(path), data):
             file = self._file = open_file(str(path), data)
-        source, overflows = self._source_of(file)
+        source = (opened := self._source_of(file)).source
         is_whole = os.path.isdir(self._request.path) or not source.needs_build
-        units = Units(file, source, overflows, self._keep, is_whole=is_whole)
+        units = Units(file, opened, self._keep, is_whole=is_whole)
         live = [each for each in file.entries if not each.is_obsolete]
         if not source.units:
             raise FileError("it has no words to translate", Place(str(self._request.path)))
@@ -321,14 +344,12 @@ class CatalogOpener:
     def _keep(self, file: CatalogFile) -> None:
         self._file = file
 
-    def _source_of(self, file: CatalogFile) -> tuple[CatalogSource, Overflows]:
+    def _source_of(self, file: CatalogFile) -> OpenSource:
         causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
         if not self._source or self._source[0] != causes or self._watch.has_changed():
             self._source, self._watch = None, Watch()
         with self._watch.listening():
             if not self._source:
                 note_read(self._request.path)
-                source = source_of_catalog(self._request, file)
-                source.read_ahead()
-                self._source = causes, source, Overflows(source)
-        return self._source[1:]
+                self._source = causes, OpenSource(source_of_catalog(self._request, file))
+        return self._source[1]

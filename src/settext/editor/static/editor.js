@@ -2,7 +2,7 @@
 import { $, draw, element, say, unitsBefore } from "./common.js";
 import { mover, sharedEnds } from "./difference.js";
 import { redo, type, undo } from "./edits.js";
-import { directionOf, extent, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
+import { directionOf, extent, isProse, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
 import { current, editorText, isAboutSelection, selection, shown, state, syntax, update } from "./state.js";
 import { endRun } from "./undo.js";
 
@@ -18,9 +18,11 @@ export function render() {
   area.readOnly = current() !== null && !line;
   area.placeholder = !current() ? "Opening…" : line?.kind === "yarn" ? EMPTY_NODE : line ? "This line is empty." : "";
   area.ariaBusy = !current();
-  $("editor").lang = line?.language ?? "";
+  if (current()) $("editor").lang = shown()?.language ?? "";
+  // The browser would underline every command's name too.
+  if (line) area.spellcheck = line.kind === "catalog" || isProse(line.saved ?? "", syntax());
   // A node is a program, whose indentation is on the left in any language.
-  if (!state.isComposing) $("editor").dir = line?.kind === "yarn" ? "ltr" : directionOf(text, syntax());
+  if (!state.isComposing) $("editor").dir = line?.kind === "yarn" ? "ltr" : directionOf(text, syntax(), state.answer?.shown?.direction);
   const marked = marks(text);
   draw($("marks"), [text, syntax(), marked], (data) => [tinted(...data), "\n"]);
   $("rows").start = line?.file_line ?? 1;

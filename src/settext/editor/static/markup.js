@@ -10,11 +10,13 @@ export const withoutLineBreaks = (text, syntax) =>
   text.replace(/\n+$/, "").replaceAll("\n", syntax === "yarn" ? " " : "|line|");
 
 export const commandsIn = (text, syntax) => [...text.matchAll(COMMANDS[syntax])];
+export const isProse = (text, syntax) => text.replace(COMMANDS[syntax], "").length * 3 >= text.length * 2;
 export const isRightToLeft = (text) => text.search(RIGHT_TO_LEFT) >= 0;
 
 // That of most of the words. The browser would go by the first letter, which is often a command's.
-export function directionOf(text, syntax) {
+export function directionOf(text, syntax, ofLanguage = "ltr") {
   const letters = text.replace(COMMANDS[syntax], "").replace(/\P{L}/gu, "");
+  if (!letters) return ofLanguage;
   return letters.replace(RIGHT_TO_LEFT, "").length * 2 < letters.length ? "rtl" : "ltr";
 }
 

@@ -19,11 +19,12 @@ export function render(unit) {
   if (!$("unit-file")) setUp();
   $("units-bar").hidden = !catalog;
   if (!catalog) return;
-  const { counts, files } = catalog;
-  draw($("progress"), counts, () => [
+  const { counts, words, files } = catalog;
+  draw($("progress"), [counts, words], () => [
     element("p", {}, element("b", {}, `${number(counts.translated)} of ${number(sum(counts, COUNTED))}`), " translated",
       element("span", { className: "quiet" }, `${Math.floor((100 * counts.translated) / sum(counts, COUNTED))}%`)),
     bar(counts),
+    element("p", { id: "words" }, `${number(words.translated ?? 0)} of ${counted(sum(words, COUNTED), "word")}`),
   ]);
 
   const filters = [

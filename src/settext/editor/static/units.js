@@ -1,9 +1,10 @@
 // The translator's part of the page: what is known of a unit, and the keys that go from one to the next.
 import { $, button, draw, element } from "./common.js";
 import { differences } from "./difference.js";
+import { selectInEditor } from "./editor.js";
 import { replaceText, type } from "./edits.js";
 import { letterOf } from "./keys.js";
-import { directionOf, markupBlock, tinted } from "./markup.js";
+import { commandsIn, directionOf, markupBlock, tinted } from "./markup.js";
 import { edit, focusEditor, select } from "./navigation.js";
 import * as progress from "./progress.js";
 import { current, editorText, isEdited, selection, shown, state, syntax } from "./state.js";
@@ -15,8 +16,11 @@ const KEYS = [
   ["Shift+Enter", "Write a line break"],
   ["Ctrl+U", "Save marked for review, and go to the next"],
   ["Ctrl+B", "Copy the source"],
-  ["Ctrl+I", "Insert the next placeholder that is missing"],
+  ["Ctrl+I", "Insert the next placeholder that is missing, or go to a plural’s next blank"],
+  ["Ctrl+1…3", "Take the translation of an equal or similar unit"],
+  ["Ctrl+4…9", "Insert a term"],
 ];
+const FIRST_TERM = 4;
 
 const isTranslating = () => state.answer?.catalog !== undefined;
 const unit = () => shown()?.unit ?? null;
@@ -27,7 +31,6 @@ export function render() {
   if (!document.body.classList.contains("translating")) setUp();
   const it = unit();
   progress.render(it);
-  area.spellcheck = true;
   if (selection()) area.placeholder = "Type the translation, then press Enter.";
   $("panes").classList.toggle("untranslated", Boolean(shown()?.panes.at(-1)?.is_untranslated));
   // Until the next unit arrives, its place is kept, so that the editor does not jump.
@@ -35,9 +38,11 @@ export function render() {
   if (!current()) return;
 
   const then = selection()?.source_then;
-  const { before, after, placeholders, ...briefing } = it ?? {};
+  const { before, after, placeholders, offers, terms, ...briefing } = it ?? {};
   draw($("unit-briefing"), it && [briefing, then, state.answer.catalog?.commands], () => it && above(it, then));
-  const missing = it?.placeholders.map(({ text }) => !editorText().includes(text));
+  const missing = it?.placeholders.map(({ start }) => !editorText().includes(start));
+  draw($("unit-offers"), [offers, it?.source], () => offers?.map((each, at) => offer(each, at + 1, it)));
+  draw($("unit-terms"), terms, () => terms?.flatMap(([name, forms]) => (forms.length ? forms : [null]).map((form) => [name, form])).map(term));
   draw($("unit-placeholders"), [placeholders, missing], () => it?.placeholders.map((each, at) => placeholder(each, missing[at])));
   draw($("units-around"), it && [before, after, it.source, editorText()], () => it && around(it));
 
@@ -59,7 +64,8 @@ function setUp() {
   const tool = (id, label, keys, act, className = "") =>
     button(label, () => (act(), focusEditor()), { id, className, title: spelt(keys) });
   $("units-above").append(element("div", { id: "unit-briefing" }));
-  $("units-below").append(element("div", { id: "unit-placeholders", role: "group", ariaLabel: "Placeholders" }), element("div", { id: "unit-done" }));
+  const group = (name) => element("div", { id: `unit-${name.toLowerCase()}`, role: "group", ariaLabel: name });
+  $("units-below").append(...["Placeholders", "Terms", "Offers"].map(group), element("div", { id: "unit-done" }));
   $("tools").append(element(
     "span",
     { id: "unit-tools" },
@@ -74,10 +80,12 @@ function setUp() {
     [element("dt", {}, element("kbd", {}, spelt(keys))), element("dd", {}, meaning)]));
 }
 
-function above({ status, why, source, previous, speaker, room, comment, notes, file, line }, then) {
+const asMarks = (ranges) => ranges.map((range) => ({ range, className: "differs" }));
+
+function above({ status, why, source, source_language, previous, speaker, room, comment, notes, file, line }, then) {
   const older = then ?? previous;
   const ranges = older ? differences(older, source) : [[], []];
-  const block = (text, at) => markupBlock(text, syntax(), ranges[at].map((range) => ({ range, className: "differs" })));
+  const block = (text, at) => Object.assign(markupBlock(text, syntax(), asMarks(ranges[at])), { lang: source_language });
   const remark = (name, text) => text && element("p", { className: "remark" }, element("b", {}, name), " ", element("bdi", {}, text));
   const isStale = ["missing", "outdated"].includes(status);
   return [
@@ -98,13 +106,35 @@ function above({ status, why, source, previous, speaker, room, comment, notes, f
   ];
 }
 
-function placeholder({ text, meaning, is_needed }, isMissing) {
+function placeholder({ text, start, meaning, is_needed }, isMissing) {
   const className = is_needed && isMissing ? "wanted" : "";
   const made = button(element("code", { dir: "ltr" }, text), () => insert(text), { className, title: meaning });
-  if (is_needed && meaning) made.append(" ", element("bdi", {}, meaning));
+  if ((is_needed || start !== text) && meaning) made.append(" ", element("bdi", {}, meaning));
   if (className) made.append(element("span", { className: "unseen" }, " (missing)"));
   return made;
 }
+
+function keyed(digit, className, onclick, ...content) {
+  const keys = digit <= 9 && `Ctrl+${digit}`;
+  const made = element("button", { className, onclick }, keys && element("kbd", {}, spelt(keys)), ...content);
+  if (keys) made.dataset.digit = digit;
+  return made;
+}
+
+function offer({ text, id, speaker, source, count, is_marked, is_unsaved }, digit, own) {
+  const part = (text, marks, properties) => element("span", { dir: directionOf(text, syntax()), ...properties }, tinted(text, syntax(), marks));
+  const [theirs, ours] = differences(source, own.source);
+  const added = ours.map((range) => own.source.slice(...range).trim()).filter(Boolean).join(" ");
+  const facts = [source === own.source && "Same source", speaker, id + (count > 1 ? ` and ${count - 1} more` : ""), is_unsaved && "unsaved"];
+  return keyed(digit, is_marked ? "is-review" : "is-translated", () => take(text, "The offer is taken in place of your text."),
+    part(text, [], { className: "offered", lang: shown().language }),
+    element("small", {}, is_marked && element("b", {}, "For review · "),
+      source !== own.source && element("span", {}, part(source, asMarks(theirs), { lang: own.source_language }), added && " · here: ", added && element("mark", { dir: "auto" }, added), " · "),
+      element("bdi", {}, facts.filter(Boolean).join(" · "))));
+}
+
+const term = ([name, form], at) => keyed(FIRST_TERM + at, "", () => insert(form ?? name),
+  element("bdi", {}, name), form ? " → " : " (not translated yet)", form && element("bdi", { className: "offered", lang: shown().language }, form));
 
 function around({ before, after, source, speaker }) {
   const words = (text) => element("span", { dir: "auto" }, text);
@@ -121,22 +151,35 @@ function around({ before, after, source, speaker }) {
 }
 
 function insert(text) {
-  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
+  const at = area.selectionStart;
+  area.setRangeText(text, at, area.selectionEnd, "end");
   type(area.value, null);
   focusEditor();
+  selectBlank(at, at + text.length);
+}
+
+// Selects a plural's first form that is still to be written. Says whether there is one.
+function selectBlank(from = 0, to = Infinity) {
+  const plurals = commandsIn(area.value, syntax()).filter(({ index, 0: text }) => index >= from && index < to && /^.\s*(plural|ordinal)\b.*…[",|]/i.test(text));
+  const at = plurals.length ? area.value.indexOf("…", plurals[0].index) : -1;
+  if (at >= 0) selectInEditor(at, at + 1);
+  return at >= 0;
 }
 
 function insertMissing() {
+  if (selectBlank()) return;
   // The source may have one twice, such as a style that it switches on and off.
-  const isMissing = ({ text }) => editorText().split(text).length < Math.max(unit().source.split(text).length, 2);
+  const isMissing = ({ start }) => editorText().split(start).length < Math.max(unit().source.split(start).length, 2);
   const missing = unit()?.placeholders.filter(isMissing) ?? [];
   if (missing.length) insert(missing[0].text);
 }
 
-function copySource() {
-  if (!unit()?.source) return;
-  if (editorText()) replaceText(unit().source, "The source is copied over your text.");
-  else type(unit().source, null);
+const copySource = () => take(unit()?.source, "The source is copied over your text.");
+
+function take(text, message) {
+  if (!text) return;
+  if (editorText()) replaceText(text, message);
+  else type(text, null);
   area.setSelectionRange(area.value.length, area.value.length);
   focusEditor();
 }
@@ -161,6 +204,9 @@ function actionOf(event) {
     return shiftKey ? () => insert(syntax() === "yarn" ? "[br/]" : "|line|") : saveAndGoOn;
   }
   if (!hasControl || shiftKey || target.closest("dialog, input, #state")) return null;
+  // By the key's place, since some layouts have their digits under Shift.
+  const digit = /^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1];
+  if (digit && (event.code.startsWith("Digit") || key === digit)) return () => unit() && !event.repeat && document.querySelector(`[data-digit="${digit}"]`)?.click();
   return { b: copySource, i: insertMissing, u: markAndGoOn }[letterOf(event)];
 }
 
