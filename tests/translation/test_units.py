@@ -27,31 +27,31 @@ def applied(line, *translations, rules="game"):
     [
         (
             "|tail,-4||flag,1,true| Hi. |next,-5,Happy|Yes?|goto,3|",
-            ["0#1 Vi: Hi.", "0#2 Kabbu: Yes?"],
+            ["0#1: Hi.", "0#2: Yes?"],
         ),
-        ("A|anim,1,Happy| b|checktrue,1,2|c|wait,1||next|", ["0#1 : A|1| b|2|c"]),
+        ("A|anim,1,Happy| b|checktrue,1,2|c|wait,1||next|", ["0#1: A|1| b|2|c"]),
         (
             "|color,1|Red|color,0| |string,0||flag,1,true|",
-            ["0#1 : |color,1|Red|color,0| |string,0|"],
+            ["0#1: |color,1|Red|color,0| |string,0|"],
         ),
-        ("|size,2||shaky||line|Boo!|shaky|", ["0#1 : Boo!"]),
-        ("|next||call,3||next|Hi", ["0#3 : Hi"]),
-        ("A|var,1,5|b|var,1|", ["0#1 : A|1|b|var,1|"]),
+        ("|size,2||shaky||line|Boo!|shaky|", ["0#1: Boo!"]),
+        ("|next||call,3||next|Hi", ["0#3: Hi"]),
+        ("A|var,1,5|b|var,1|", ["0#1: A|1|b|var,1|"]),
         (
             "Tea?|minibubble,@{wavy{Oh} no{wavy{ no,-6||prompt,map,0,2,1,2,@Yes,@No} thanks|",
             [
-                "0#1 : Tea?",
-                "0#1.bubble1 Leif: |wavy|Oh, no|wavy| no",
-                "0#1.option1 : Yes",
-                "0#1.option2 : No, thanks",
+                "0#1: Tea?",
+                "0#1.bubble1: |wavy|Oh, no|wavy| no",
+                "0#1.option1: Yes",
+                "0#1.option2: No, thanks",
             ],
         ),
-        ("|letterprompt,0,1,@Name,9|", ["0#1.caption1 : Name"]),
+        ("|letterprompt,0,1,@Name,9|", ["0#1.caption1: Name"]),
         ("a |color,1 b", []),
     ],
 )
 def test_units(line, expected):
-    assert [f"{each.id} {each.speaker}: {each.text}" for each in units(line)] == expected
+    assert [f"{each.id}: {each.text}" for each in units(line)] == expected
 
 
 def table(folder, name, row):

@@ -33,6 +33,7 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "voice": _TEXT,
     "check": _TABLE,
     "game_fonts": _TABLE,
+    "speakers": _TABLE,
     "terms": _TABLE,
     "rules": _TEXT,
     "language": ((str, int), "a language tag or number"),
@@ -55,6 +56,16 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
 }
 
 
+class Speaker(NamedTuple):
+    """What translators are told of someone. Play never shows it."""
+
+    name: str = ""
+    notes: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.notes})" if self.notes else self.name
+
+
 class Settings(NamedTuple):
     path: str | None = None
     options: Mapping[str, Any] = MappingProxyType({})
@@ -72,6 +83,8 @@ class Settings(NamedTuple):
     """The game folder that has the files which a mod leaves out."""
     voice: str | None = None
     """The pattern of the voice clips' paths."""
+    speakers: Mapping[str, Speaker] = MappingProxyType({})
+    """By a name, `mill #3` for an entity, or `mill:3` for whoever starts a line; in lower case."""
     terms: Mapping[str, Any] = MappingProxyType({})
     """For each of the project's own, its translations by language, or False if it is no term."""
     nearest_letters: bool | None = None
@@ -155,7 +168,12 @@ def read_settings(path: Path) -> Settings:
     theme, base = options.pop("theme", None), options.pop("base", None)
     voice = options.pop("voice", "").replace("\\", "/")
     folder = str(path.parent).replace("{", "{{").replace("}", "}}")
+    speakers = {
+        key.lower(): Speaker(**each) if isinstance(each, dict) else Speaker(each)
+        for key, each in options.pop("speakers", {}).items()
+    }
     return found._replace(
+        speakers=speakers,
         voice=os.path.join(folder, voice) if voice else None,
         options=options,
         encoding=options.pop("encoding", None),
@@ -181,6 +199,8 @@ def _fault(key: str, value: Any) -> str | None:
         return f"voice must be {PATTERN}"
     if key == "commands" and not all(map(_is_text, value.values())):
         return 'each command must be given its parameters, as in stopsound = "name:text"'
+    if key == "speakers" and not all(map(_is_speaker, value.values())):
+        return 'each speaker must be written as "Mill #3" = { name = "Mira", notes = "female" }'
     if key == "game_fonts" and not all(map(_is_font, value.values())):
         return 'each game font must be written as ja = { file = "Fonts/a.ttf", size = 100 }'
     if key == "terms" and (bad := [term for term, it in value.items() if not _is_term(it)]):
@@ -190,6 +210,13 @@ def _fault(key: str, value: Any) -> str | None:
 
 def _is_term(value: object) -> bool:
     return value is False or (isinstance(value, dict) and all(map(_is_text, value.values())))
+
+
+def _is_speaker(value: object) -> bool:
+    given = value if isinstance(value, dict) else {"name": value}
+    return all(
+        k in Speaker._fields and type(it) is str and "\0" not in it for k, it in given.items()
+    )
 
 
 def _is_font(value: object) -> bool:

@@ -19,6 +19,7 @@ from settext.core.source import Place
 
 NAME_PREFIX = "speaker:"
 """A speaker's name has this and the speaker's key as its id."""
+OPTION_FOR, REPLY_TO, PLACEHOLDER_IS = "Option for: ", "Reply to: ", "Placeholder "
 NUL = "it has NUL characters, so it is damaged, binary or UTF-16; save it as UTF-8"
 
 
@@ -35,6 +36,15 @@ class TranslatorNotes(NamedTuple):
     words: str = ""
     """For a string table, which shows the source where a translation will go."""
     comment: str = ""
+    before: tuple[str, ...] = ()
+    """An option's question, or the option that leads to a reply."""
+    meanings: tuple[tuple[str, str], ...] = ()
+    """Each placeholder, and what it stands for."""
+
+    @property
+    def context(self) -> list[str]:
+        explained = (f"{PLACEHOLDER_IS}{text}: {meaning}" for text, meaning in self.meanings)
+        return [" ".join(each.split()) for each in (*self.before, *explained)]
 
 
 class Entry(NamedTuple):

@@ -20,7 +20,7 @@ from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
 from settext.markup.interpreter import begin, interpret
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken, Token
-from settext.markup.values import Entity, Nested, Role
+from settext.markup.values import Nested, Role
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.settings import cast_of
@@ -52,7 +52,6 @@ def _part_of(call: BoundCommand) -> Part:
 
 _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
-_NAMING = ("next", "blank", "tail", "gettail", "tailextra")
 
 _OPTIONAL_ID = re.compile(r".*:\d+\.article#1|(?i:areadesc):\d+#(?!1$)\d+")
 
@@ -124,7 +123,6 @@ class Unit(NamedTuple):
     """Such as `Mill:3#2`, `Mill:3#2.option1` or `Items:5.name#1`. A box has its passage's id."""
     text: str
     """What the translator sees: words, style and values, and `|1|` for any other command."""
-    speaker: str
     role: Role
     """What it shows as, which gives its text area."""
     shown_in: ScriptText
@@ -197,7 +195,7 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
         reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged
         for first, last in extents:
             context = _Context(prefix + field, text.role, text, 0, reserved)
-            finder.search(line.text[first:last], first, context, "")
+            finder.search(line.text[first:last], first, context)
     names, values = FIELD_NAMES.get(table, ()), line.text.split("@")
     is_last = "article" in names and len(names) - len(values) in (0, 1)
     if is_last and finder.units and not "".join(values[len(names) - 1 :]).strip():
@@ -206,7 +204,7 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
             line._replace(text="", column=line.column + start), Use.OTHER, Role.LABEL
         )
         where = blank, line, (start, len(line.text)), (), 0, "\n@", "@" * (len(names) - len(values))
-        finder.units.append(Unit(f"{prefix}.article#1", NOTHING, "", Role.LABEL, *where))
+        finder.units.append(Unit(f"{prefix}.article#1", NOTHING, Role.LABEL, *where))
     return finder.units
 
 
@@ -228,7 +226,7 @@ class _Finder:
         self._counts[stem] += 1
         return f"{stem}{self._counts[stem]}"
 
-    def search(self, text: str, start: int, context: _Context, speaker: str) -> None:
+    def search(self, text: str, start: int, context: _Context) -> None:
         try:
             tokens = self._binder.tokenize(text, Span(self._line, start))
         except SetTextError:
@@ -241,18 +239,15 @@ class _Finder:
             name = piece.call.spec.name if piece.call else ""
             box.append(piece)
             if name in _CLEARING or name in _LEAVING:
-                self._add(box, context._replace(id=box_id), speaker)
+                self._add(box, context._replace(id=box_id))
                 stem = context.id + "#" if name in _CLEARING else box_id + "."
                 box, box_id = [], self._next_id(stem)
-            is_ahead = not any(each.is_words for each in box) if name in _NAMING else False
-            if piece.call and is_ahead and piece.call.arguments["speaker"]:
-                speaker = _name(piece.call.arguments["speaker"])
-        self._add(box, context._replace(id=box_id), speaker)
+        self._add(box, context._replace(id=box_id))
 
-    def _add(self, box: list[BoundToken], context: _Context, speaker: str) -> None:
+    def _add(self, box: list[BoundToken], context: _Context) -> None:
         """Add a box's unit, and then those of its bubbles and options."""
         if any(piece.is_words for piece in box):
-            self.units.append(self._unit(_without_edges(box), context, speaker))
+            self.units.append(self._unit(_without_edges(box), context))
         for piece in box:
             arguments = piece.call.arguments if piece.call else {}
             for part in piece.nested():
@@ -263,10 +258,9 @@ class _Finder:
                     role=part.role,
                     depth=context.depth + 1,
                 )
-                voice = _name(arguments["speaker"]) if is_bubble else ""
-                self.search(part.text, piece.span.start + part.offset, inner, voice)
+                self.search(part.text, piece.span.start + part.offset, inner)
 
-    def _unit(self, pieces: list[BoundToken], context: _Context, speaker: str) -> Unit:
+    def _unit(self, pieces: list[BoundToken], context: _Context) -> Unit:
         numbered = [piece.extent for piece in pieces if piece.part is Part.LOGIC]
         numbers = {extent: f"|{number}|" for number, extent in enumerate(numbered, 1)}
         spaced = "".join([numbers.get(piece.extent, piece.text) for piece in pieces])
@@ -274,7 +268,7 @@ class _Finder:
         end = pieces[-1].extent[1] - len(spaced) + len(spaced.rstrip())
         unit_id, role, shown_in, depth, reserved = context
         where = shown_in, self._line, (start, end), tuple(numbered), depth, reserved
-        return Unit(unit_id, spaced.strip(), speaker, role, *where)
+        return Unit(unit_id, spaced.strip(), role, *where)
 
 
 def _without_edges(box: list[BoundToken]) -> list[BoundToken]:
@@ -286,10 +280,6 @@ def _without_edges(box: list[BoundToken]) -> list[BoundToken]:
     inside = {name for at, name in styles.items() if first <= at < last and "line" not in name}
     paired = [at for at, name in styles.items() if name in inside]
     return box[min([first, *paired]) : max([last, *paired]) + 1]
-
-
-def _name(speaker: Entity | None) -> str:
-    return "" if speaker is None or speaker.name == "null" else speaker_name(speaker.name) or ""
 
 
 NAME_AREA = "a speaker's name"

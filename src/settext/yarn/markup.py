@@ -179,9 +179,9 @@ def check_markup(line: Line | RawText, language: str = "en") -> None:
                 writer.check(piece)
 
 
-def speaker_in(raw: RawText) -> str | None:
-    """Return who says a line, where that depends on no value."""
-    return _Writer(raw, (), "en", _PLAIN).speaker(pieces_of(raw))
+def speaker_in(raw: RawText, values: Sequence[Value] = ()) -> str | None:
+    """Return who says a line, where that depends on no value or these are given."""
+    return _Writer(raw, values, "en", _PLAIN).speaker(pieces_of(raw))
 
 
 def speaker_length(pieces: list[Piece]) -> int:

@@ -294,6 +294,7 @@ class CatalogUnit(NamedTuple):
     file: str
     line: int
     speaker: str = ""
+    """Their name, if it is sure. `TranslatorNotes` says more."""
 
 
 class Placeholder(NamedTuple):

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from settext.bugfables.folders import folder_around
+from settext.bugfables.names import menu_format
 from settext.bugfables.tables import FIELD_NAMES
 from settext.check.checker import read_config
 from settext.check.comparing.entries import changed, gone, name_findings
@@ -32,18 +33,20 @@ from settext.check.recheck import (
     starts_to_fix,
 )
 from settext.check.rules.faults import faults_of_markup
-from settext.core.errors import MissingLineError, SetTextError
+from settext.core.errors import MissingLineError, SetTextError, first_few
 from settext.core.files import read_text, real_path
 from settext.core.matching import MatchItem
 from settext.core.source import Place, Source, Span, as_key
 from settext.core.state import State
 from settext.draw.context import View
 from settext.layout.box import Box
+from settext.markup.binding import BoundCommand
 from settext.markup.commands import binder_for
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken
 from settext.markup.values import FIT_DIALECT, Role
 from settext.project.building import File, Progress, names_shown, target_of
+from settext.project.context import LineContext, named
 from settext.project.document.interface import (
     CatalogSource,
     CatalogUnit,
@@ -78,7 +81,7 @@ from settext.runtime.reading import Reading
 from settext.runtime.typist import Bubble
 from settext.runtime.wrap import read
 from settext.script.editing import file_with, with_strings
-from settext.script.links import calls_in, link_graph
+from settext.script.links import StateKey, calls_in, line_from_map, link_graph
 from settext.script.outline import commands_in, masked
 from settext.script.script import Script, ScriptLine
 from settext.script.texts import (
@@ -360,12 +363,15 @@ class SetTextSource(CatalogSource):
         self._names = names_shown((each.source for each in files), options)
         units = [unit for _, setup, _ in files for unit in units_of(setup.script, setup.binder)]
         self._units, name_of = {unit.id: unit for unit in units}, self._file_names
+        self._context = LineContext([each.source for each in files], units)
         self.units = [
             CatalogUnit(id, text, text, name_of[place.path], place.line or 0)
             for id, text, place in self._names.values()
         ]
         self.units += (
-            CatalogUnit(it.id, it.text, it.text, name_of[it.line.path], it.line.line, it.speaker)
+            CatalogUnit(
+                it.id, it.text, it.text, name_of[it.line.path], it.line.line, self._context.name(it)
+            )
             for it in units
         )
         self._is_refused = cache(self._has_errors)
@@ -443,15 +449,24 @@ class SetTextSource(CatalogSource):
     def notes(self, id: str) -> TranslatorNotes:
         if (unit := self._units.get(id)) is None:
             place = self._names[id].place
-            return TranslatorNotes("", NAME_AREA, self._file_names[place.path], place.line or 0)
+            who = named(
+                id.removeprefix(NAME_PREFIX), self._files[place.path].source.script.settings
+            )
+            return TranslatorNotes(
+                str(who) * bool(who.notes), NAME_AREA, self._file_names[place.path], place.line or 0
+            )
         path, line = unit.line.path, unit.place.line or 0
         area = unit_area(unit, partial(self._role_area, path))
         kept = placeholders(unit, self._files[path].source.binder)
-        return TranslatorNotes(unit.speaker, area, self._file_names[path], line, kept)
+        return TranslatorNotes(
+            *(self._context.speaker(unit), area, self._file_names[path], line, kept),
+            before=self._context.before(unit),
+            meanings=tuple(it[:2] for it in self.placeholders(id) if it.is_needed) if kept else (),
+        )
 
     def placeholders(self, id: str) -> list[Placeholder]:
         unit = self._units.get(id)
-        return list(_placeholders(unit, self._file_of(unit).source)) if unit else []
+        return list(_placeholders(unit, self._file_of(unit).source, self._context)) if unit else []
 
     def words(self, text: str, *, value: str = "") -> str:
         def shown(command: re.Match[str]) -> str:
@@ -589,12 +604,28 @@ class SetTextSource(CatalogSource):
         return unit.line.path, self._file_of(unit).source.script.id_of(unit.line)
 
 
-def _placeholders(unit: Unit, setup: Setup) -> Iterator[Placeholder]:
+def _stands_for(call: BoundCommand, unit: Unit, setup: Setup, context: LineContext) -> str:
+    """Give an inserted line's words, or the commands that may have set a value on the way here."""
+    script, action, given = setup.script, call.spec.action, call.arguments
+    if action in ("string", "var") and given.get("value") is None:
+        commands = context.setters(unit, StateKey(action, given["slot"]))
+        return f"It may come from {first_few(commands)}." if commands else ""
+    with suppress(SetTextError):
+        is_line = action in ("call", "menu")
+        if line := script.target(given["line"]) if is_line else line_from_map(call, script):
+            words = words_in_markup(line.text).start
+            words = menu_format(words, given["option"]) if action == "menu" else words
+            return f"It reads “{words}”." if words else ""
+    return ""
+
+
+def _placeholders(unit: Unit, setup: Setup, context: LineContext) -> Iterator[Placeholder]:
     def meaning(text: str) -> str:
-        calls = calls_in(text, Span(Source(text)), setup.binder)
-        summary = next((call.spec.summary for call, _ in calls), "")
-        alias = _ALIAS.fullmatch(summary)
-        return (setup.binder.commands[alias[1]].summary if alias else summary).replace("`", "")
+        for call, _ in calls_in(text, Span(Source(text)), setup.binder):
+            alias = _ALIAS.fullmatch(call.spec.summary)
+            summary = (setup.binder.commands[alias[1]] if alias else call.spec).summary
+            return f"{summary.replace('`', '')} {_stands_for(call, unit, setup, context)}".rstrip()
+        return ""
 
     kept = placeholders(unit, setup.binder)
     for text, extent in zip(kept, unit.numbered, strict=False):

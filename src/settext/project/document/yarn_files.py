@@ -32,6 +32,7 @@ from settext.markup.marks import PromptKind, Question
 from settext.markup.setup import Setup
 from settext.markup.values import Role
 from settext.project.building import Progress
+from settext.project.context import StoryContext, named
 from settext.project.document.interface import (
     CatalogSource,
     CatalogUnit,
@@ -60,7 +61,7 @@ from settext.runtime.yarn_passages import passage_of
 from settext.script.editing import encoded_exactly
 from settext.script.script import StoryScript
 from settext.script.settings import cast_of
-from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
+from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry, TranslatorNotes
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (
     StoryUnit,
@@ -76,7 +77,7 @@ from settext.yarn import faults, tree
 from settext.yarn.line_ids import tag_place
 from settext.yarn.line_parser import UNITY_TAGS, MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
-from settext.yarn.markup import MarkupWarning, mark_up
+from settext.yarn.markup import MarkupWarning, mark_up, speaker_in
 from settext.yarn.parser import node_ranges
 
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
@@ -397,14 +398,29 @@ class YarnSource(CatalogSource):
         area = line_area(unit, self._story, self._box_area)
         comments = [] if unit.is_name else [*(f"#{tag}" for tag in line.tags), line.comment]
         return TranslatorNotes(
-            speaker=unit.speaker,
+            speaker=self._speaker(unit),
             text_area=area,
             file=self._name_of(source.path),
             line=source.line,
             node=self._story.nodes[line.node].title,
             words=as_in_table(unit.text),
             comment="; ".join(filter(None, comments)),
+            before=() if unit.is_name else self._context.before(line, unit.is_option),
+            meanings=tuple((it, _meaning(it, value)) for it, value in _values(unit).items()),
         )
+
+    @cached_property
+    def _context(self) -> StoryContext:
+        return StoryContext(self._story)
+
+    def _speaker(self, unit: StoryUnit) -> str:
+        name = unit.speaker or unit.id.removeprefix(NAME_PREFIX) * unit.is_name
+        if not (name or unit.is_option):
+            values = [_spelt(value) or text for text, value in _values(unit).items()]
+            with suppress(SetTextError):
+                name = speaker_in(RawText.of(unit.line), values) or ""
+        who = named(name, self.original.script.settings)
+        return str(who) if who.notes or not unit.is_name else ""
 
     @cached_property
     def _box_area(self) -> Callable[[bool], str]:
@@ -414,20 +430,12 @@ class YarnSource(CatalogSource):
         return [*map(self._with_values, super().fresh_entries())]
 
     def _with_values(self, entry: Entry) -> Entry:
-        """Say what a line's values are. Bad markup is raised, since none could translate it."""
+        """List a line's values. Bad markup is raised, since none could translate it."""
         unit, notes = self._units[entry.id], entry.for_translator
         if unit.is_name:
             return entry
         slots = (each for each in pieces_of(RawText.of(unit.line)) if isinstance(each, Slot))
-        values = [
-            f"{{{number}}} is ${value.name}"
-            for number, value in enumerate(unit.line.values)
-            if isinstance(value, tree.Variable)
-        ]
-        notes = notes._replace(
-            placeholders=tuple(f"{{{slot.number}}}" for slot in slots),
-            comment="; ".join(filter(None, [*values, notes.comment])),
-        )
+        notes = notes._replace(placeholders=tuple(f"{{{slot.number}}}" for slot in slots))
         return entry._replace(for_translator=notes)
 
     def importable(self) -> list[Setup]:
@@ -440,7 +448,7 @@ class YarnSource(CatalogSource):
 
     def placeholders(self, id: str) -> list[Placeholder]:
         unit = self._units[id]
-        values = {f"{{{at}}}": value for at, value in enumerate(unit.line.values)}
+        values = _values(unit)
         found = dict.fromkeys(filter(None, () if unit.is_name else _TO_KEEP.findall(unit.text)))
         return [
             Placeholder(it, _meaning(it, values.get(it)), not _GRAMMAR.match(it)) for it in found
@@ -548,9 +556,17 @@ def _rest_from(line: tree.Line, block: tree.Block) -> tree.Block | None:
     return None
 
 
-def _meaning(text: str, value: tree.Expression | None) -> str:
+def _values(unit: StoryUnit) -> dict[str, tree.Expression]:
+    return {f"{{{at}}}": it for at, it in enumerate(() if unit.is_name else unit.line.values)}
+
+
+def _spelt(value: tree.Expression | None) -> str:
     if isinstance(value, tree.Variable):
-        return f"The value of ${value.name}."
-    if isinstance(value, tree.Call):
-        return f"What {value.function}() gives."
+        return f"${value.name}"
+    return f"{value.function}()" if isinstance(value, tree.Call) else ""
+
+
+def _meaning(text: str, value: tree.Expression | None) -> str:
+    if name := _spelt(value):
+        return f"What {name} gives." if isinstance(value, tree.Call) else f"The value of {name}."
     return "A value that the story works out." if text.startswith("{") else ""

@@ -16,7 +16,16 @@ from typing import NamedTuple
 from settext.core.errors import FileError
 from settext.core.files import decode, encode_like
 from settext.core.source import Place
-from settext.translation.catalog import NUL, CatalogFile, Entry, line_number, require_distinct_ids
+from settext.translation.catalog import (
+    NUL,
+    OPTION_FOR,
+    PLACEHOLDER_IS,
+    REPLY_TO,
+    CatalogFile,
+    Entry,
+    line_number,
+    require_distinct_ids,
+)
 
 _END = r"\r\n?|\n"
 _STRING = r'"(?:[^"\\\r\n]++|\\(?:\r\n|[\s\S]))*+"'
@@ -37,6 +46,9 @@ _LETTERS = dict(zip('abfnrtv"\\', '\a\b\f\n\r\t\v"\\', strict=True))
 _ESCAPES = {ord(letter): f"\\{name}" for name, letter in _LETTERS.items()}
 _CHARSET = re.compile(rb"(?<![^\r\n])[^#\r\n]*?Content-Type:[^\r\n]{0,40}charset=([\w.:-]+)")
 _FUZZY = re.compile(r"(?<![^\s,])fuzzy(?![^\s,])")
+_OUR_CONTEXT = re.compile(
+    rf"{OPTION_FOR}“|{REPLY_TO}“|{PLACEHOLDER_IS}(?:\|.+\||@\w+@|\{{\d+\}}): "
+)
 _OUR_FLAG = "placeholders:"
 
 
@@ -136,7 +148,7 @@ class PoFile(CatalogFile):
                 raise FileError(f"this entry has no {keyword}", place)
         id, (comments, references, flags) = values.get("msgctxt", ""), remarks.values()
         ours = ("Speaker: ", "Room: ", *["Context: "] * id.startswith("line:"))
-        comments = [each for each in comments if not each.startswith(ours)]
+        comments = [it for it in comments if not (it.startswith(ours) or _OUR_CONTEXT.match(it))]
         file, number, references = ("", "", references) if is_obsolete else _place(references, id)
         needs_review = any(map(_FUZZY.search, flags))
         if flags:
@@ -288,7 +300,7 @@ def _spelt(entry: Entry, added: _Added) -> dict[str, str]:
     notes = lines("#", re.split(_END, entry.notes) if entry.notes else [])
     return {
         "#": added.notes if entry.notes == _notes(added.notes) else notes,
-        "#.": lines("#.", [*comments, *added.comments]),
+        "#.": lines("#.", [*comments, *told.context, *added.comments]),
         "#:": lines("#:", [*place, *added.references]),
         "#,": flags and lines("#,", [flags]),
         "#|": entry.previous and _keyword("msgid", entry.previous, "#~| " if mark else "#| "),

@@ -19,13 +19,16 @@ from settext.core.errors import FileError, excerpt
 from settext.core.source import Place
 from settext.translation.catalog import CatalogFile, Entry, line_number, require_distinct_ids
 
+CONTEXT = "script context"
+"""Not just `context`, which people may have as a column of their own."""
 COLUMNS = (
     *("id", "speaker", "source", "translation", "status"),
-    *("notes", "previous source", "room", "place"),
+    *("notes", "previous source", "room", "place", CONTEXT),
 )
 ORDER = "reading order"
 NO_HEADER = "this is no catalog: no row has the headings id, source and translation"
 
+_LONGEST_CONTEXT = 4000
 _NEEDED = {"id", "source", "translation"}
 _TRANSLATION = re.compile(r"translation[ _]?\([a-z]{2,3}(?:[-_][a-z0-9]+)*\)")
 _ID = re.compile(r"(?:line|speaker):.+|(?:[^:]*:\S.*|.*\S)#\d\S*")
@@ -170,7 +173,8 @@ class Sheet(CatalogFile):
         """Find the columns. One that is needed and missing takes the first that is empty."""
         columns, names = dict(self.columns), {name for _, name in changes}
         cells: Changes = {}
-        for name in ("status", "notes", "previous source", ORDER):
+        context = [CONTEXT] * ("room" in columns)  # Whoever removed that wants a bare sheet.
+        for name in ("status", "notes", "previous source", *context, ORDER):
             if name in names and name not in columns:
                 used = {it for at, row in self._rows.items() if at >= self.header for it in row}
                 columns[name] = next(
@@ -190,7 +194,8 @@ class Sheet(CatalogFile):
         texts = entry.id, told.speaker, entry.source, entry.translation, status, entry.notes
         area = "; ".join(filter(None, [told.text_area, told.comment]))
         place = f"{told.file}:{told.line}" if told.file else ""
-        return dict(zip(COLUMNS, (*texts, entry.previous, area, place), strict=True))
+        context = "\n".join(told.context)[:_LONGEST_CONTEXT]
+        return dict(zip(COLUMNS, (*texts, entry.previous, area, place, context), strict=True))
 
 
 def _own_status(status: str) -> str:

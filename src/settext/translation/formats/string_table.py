@@ -136,7 +136,8 @@ class StringTable(CatalogFile):
             while unique_id in taken:  # An obsolete row has no mark, so it needs an id of its own.
                 unique_id += "~"
             taken.add(unique_id)
-            cells = _cells(entry, _guarded(entry.notes or told.comment))
+            context = "; ".join(filter(None, [*told.context, told.comment]))
+            cells = _cells(entry, _guarded(entry.notes or context))
             cells["text"] = cells["text"] or row[self._columns["text"]] * entry.is_obsolete
             cells |= {"language": language or "", "id": unique_id, "node": told.node}
             cells |= {"file": told.file, "linenumber": str(told.line or "")}

@@ -34,6 +34,7 @@ from settext.core.source import Place
 from settext.translation.catalog import Entry
 from settext.translation.formats.sheet import (
     COLUMNS,
+    CONTEXT,
     NO_HEADER,
     ORDER,
     Changes,
@@ -45,10 +46,10 @@ from settext.translation.formats.sheet import (
     unguarded,
 )
 
-_WIDTHS = (26, 12, 55, 55, 10, 30, 30, 40, 28)
+_WIDTHS = (26, 12, 55, 55, 10, 30, 30, 40, 28, 55)
 _COMMENTS = -1
 """Stands for a column of people's own, so that a row with a comment counts as having work."""
-_NEVER_READ = ("speaker", "room", ORDER)
+_NEVER_READ = ("speaker", "room", CONTEXT, ORDER)
 _LONGEST_CELL = 32_767
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
