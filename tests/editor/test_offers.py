@@ -29,13 +29,13 @@ def test_equal_units_come_first_then_similar_ones_and_drafts_count(cli):
     translator = Translator("pl.po", "a.txt")
     translator.view("a:4#1")
     translator.save(review="1")
-    assert offers(translator, "a:0#1", "count", "is_marked") == [
-        ("Stoi.", 2, False),
-        ("Nie mieli.", 1, True),
-        ("Nowy stoi.", 1, False),
+    assert offers(translator, "a:0#1", "origin", "is_marked") == [
+        ("Stoi.", "a:2#1 and 1 more", False),
+        ("Nie mieli.", "a:4#1", True),
+        ("Nowy stoi.", "a:1#1", False),
     ]
     translator.type("a:1#1", "Nowy młyn.")
-    assert offers(translator, "a:0#1", "is_unsaved")[2] == ("Nowy młyn.", True)
+    assert offers(translator, "a:0#1", "origin")[2] == ("Nowy młyn.", "a:1#1 · unsaved")
     assert translator.view()["selection"]["text"] == ""
     assert translator.view()["catalog"]["words"]["translated"] == 22
 
@@ -65,6 +65,15 @@ def test_nor_in_a_story(cli):
     translator = story(cli, "pl.po", ["Go [b]home[/b] now. #line:a", "Go home now. #line:b"])
     translator.type("line:a", "Do [b]domu[/b].")
     assert offers(translator, "line:b") == [("Do domu.",)]
+
+
+def test_the_translation_that_a_merge_did_not_take_is_offered(cli):
+    for file, text in (("pl.po", "Stoi."), ("ola.csv", "Nie mieli.")):
+        extract(cli, file, [MILL], "--language", "pl")
+        translate(file, text)
+    cli("extract", "a.txt", "-o", "pl.po", "--from", "ola.csv")
+    found = offers(Translator("pl.po", "a.txt"), "a:0#1", "origin")
+    assert found == [("Nie mieli.", "Translation in ola.csv")]
 
 
 def filled_in(cli, translator, id, source):

@@ -33,6 +33,7 @@ from settext.exploration.explorer import explore
 from settext.exploration.map import require_map, story_map
 from settext.markup.setup import Setup
 from settext.project.document.interface import (
+    CatalogUnit,
     Document,
     DocumentScope,
     EntryLink,
@@ -44,6 +45,7 @@ from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.script.texts import file_key
 from settext.translation.catalog import Entry, TranslatorNotes
+from settext.translation.merging import OTHER_TRANSLATION
 from settext.translation.pairing import PairedCatalog
 
 _FINDINGS_SHOWN = 100
@@ -450,29 +452,36 @@ class EditedUnit(Edited):
         }
 
     def _offers(self) -> list[Json]:
-        """Return the best translations of like units, each once. A faulty one is not passed on."""
+        """Return the first few, each text once. A faulty translation is not passed on."""
+        offers: dict[str, Json] = {}
+        for other, text, about in self._candidates():
+            if len(offers) == _OFFERS_SHOWN:
+                break
+            if not self._source.is_faulty(
+                other.id, Entry(other.id, other.key, text), self._catalog
+            ):
+                text = self._units.memory.adapted(text, other.text, self._unit.text)
+                offers.setdefault(text, {"text": text, "source": other.text, **about})
+        return [*offers.values()]
+
+    def _candidates(self) -> Iterator[tuple[CatalogUnit, str, Json]]:
+        """Yield what a merge left to decide, and then like units' translations, the best first."""
         units, own, texts = self._units, self._unit, ChainMap({**self._drafts}, self._units.texts)
+        notes = units.entry_of(self._row).notes * (self._row.status is Status.REVIEW)
+        for row in filter(None, map(OTHER_TRANSLATION.match, notes.splitlines())):
+            if row[1] != texts[own.id] and "\\n" not in row[1]:  # That stands for a line break.
+                yield own, row[1], {"is_marked": True, "origin": row[0].partition(": ")[0]}
         found = defaultdict(list)
         for score, other in units.memory.similar(own, lambda id: texts.get(id, "").strip()):
             is_marked = units.rows[other.id].status in (Status.REVIEW, Status.MISSING)
-            found[
-                other.text != own.text, -score, is_marked, other.text, texts[other.id].strip()
-            ].append(other)
-        offers: dict[str, Json] = {}
-        for key in sorted(found, key=lambda it: (it[:3], -len(found[it]))):
-            other, (*_, is_marked, source, text) = found[key][0], key
-            if len(offers) < _OFFERS_SHOWN and not self._source.is_faulty(
-                other.id, Entry(other.id, other.key, text), self._catalog
-            ):
-                about = {
-                    "id": other.id,
-                    "speaker": other.speaker,
-                    "source": source,
-                    "count": len(found[key]),
-                }
-                about |= {"is_marked": is_marked, "is_unsaved": other.id in self._drafts}
-                offers.setdefault(units.memory.adapted(text, source, own.text), about)
-        return [{"text": text, **about} for text, about in offers.items()]
+            rank = other.text != own.text, -score, is_marked
+            found[rank, other.text, texts[other.id].strip()].append(other)
+        for (rank, _, text), (first, *more) in sorted(
+            found.items(), key=lambda it: (it[0][0], -len(it[1]))
+        ):
+            where = first.id + f" and {len(more)} more" * bool(more)
+            facts = first.speaker, where, "unsaved" * (first.id in self._drafts)
+            yield first, text, {"is_marked": rank[2], "origin": " · ".join(filter(None, facts))}
 
     def _neighbour(self, row: UnitRow) -> Json:
         unit, gist = row.unit, self._units.gist

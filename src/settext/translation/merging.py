@@ -18,7 +18,7 @@ from settext.translation.catalog import Catalog, CatalogFile, Entry, is_name_id
 from settext.translation.files import in_pages
 from settext.translation.pairing import PairedCatalog, Partner, carried, file_of
 
-_ROW = re.compile(r"Translation in .+?: (.*)")
+OTHER_TRANSLATION = re.compile(r"Translation in .+?: (.*)")
 
 
 class Merge(NamedTuple):
@@ -150,7 +150,7 @@ def _rows(notes: Iterable[str]) -> Iterator[str]:
 
 def _seen(entry: Entry) -> set[str]:
     rows = _rows([entry.notes]) if entry.notes else ()
-    return {found[1] for row in rows if (found := _ROW.match(row))}
+    return {found[1] for row in rows if (found := OTHER_TRANSLATION.match(row))}
 
 
 def _joined(notes: Sequence[str]) -> str:

@@ -121,16 +121,15 @@ function keyed(digit, className, onclick, ...content) {
   return made;
 }
 
-function offer({ text, id, speaker, source, count, is_marked, is_unsaved }, digit, own) {
+function offer({ text, source, origin, is_marked }, digit, own) {
   const part = (text, marks, properties) => element("span", { dir: directionOf(text, syntax()), ...properties }, tinted(text, syntax(), marks));
   const [theirs, ours] = differences(source, own.source);
   const added = ours.map((range) => own.source.slice(...range).trim()).filter(Boolean).join(" ");
-  const facts = [source === own.source && "Same source", speaker, id + (count > 1 ? ` and ${count - 1} more` : ""), is_unsaved && "unsaved"];
   return keyed(digit, is_marked ? "is-review" : "is-translated", () => take(text, "The offer is taken in place of your text."),
     part(text, [], { className: "offered", lang: shown().language }),
     element("small", {}, is_marked && element("b", {}, "For review · "),
-      source !== own.source && element("span", {}, part(source, asMarks(theirs), { lang: own.source_language }), added && " · here: ", added && element("mark", { dir: "auto" }, added), " · "),
-      element("bdi", {}, facts.filter(Boolean).join(" · "))));
+      source === own.source ? "Same source · " : element("span", {}, part(source, asMarks(theirs), { lang: own.source_language }), added && " · here: ", added && element("mark", { dir: "auto" }, added), " · "),
+      element("bdi", {}, origin)));
 }
 
 const term = ([name, form], at) => keyed(FIRST_TERM + at, "", () => insert(form ?? name),
