@@ -10,6 +10,7 @@ import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
 from openpyxl.comments import Comment
 from pseudo import pseudo
+from translator import Translator
 
 from settext import Dialogue, Script
 
@@ -159,6 +160,25 @@ def test_a_story_is_split_by_its_files(cli, project):
     assert dialogue.box.text == "Brot?"
 
 
+def test_the_lines_of_a_removed_file_go_to_no_other(cli):
+    write(STORY | {"s/mill.yarn": "title: Mill\n---\nOdo: Flour, at last.\n===\n"})
+    cli("extract", "s/mill.yarn", "-o", "mill.po")
+    translate("mill.po", "Udo", "Mehl.")
+    Path("s/mill.yarn").unlink()
+    merge(cli, "de.po", "mill.po", source="s")
+    assert [it for it in state("de.po") if it[-1] != "="] == ["Odo=Udo", "~Flour, at last.=Mehl."]
+    copy_of(cli, "other.po", "Nie.", lines=["No.", *LINES])
+    result = cli("extract", "s", "-o", "pl.po", "--from", "other.po")
+    assert result.status == 2 and "another script's" in result.err
+
+
+def test_a_part_is_translated_in_the_editor(cli):
+    write(STORY)
+    cli("extract", "s/shop.yarn", "-o", "shop.po", "--language", "de")
+    Translator("shop.po", "s").translate(records("shop.po")[1].id, "Brot?")
+    assert translations("shop.po") == ["", "Brot?", "", ""]
+
+
 def test_string_tables_merge_with_their_comments(cli):
     write(STORY)
     for name, text in ("a.csv", "Odo: Bett?"), ("b.csv", "Odo: Ein Bett?"):
@@ -191,10 +211,11 @@ def test_three_translators_share_the_sample_game_while_it_changes(cli, sample_ga
     shutil.copytree(sample_game / "Dialogues0", "Dialogues0", copy_function=shutil.copyfile)
     maps = Path("Dialogues0/Maps")
     maps.chmod(0o755)
+    rest = [*sorted(maps.glob("*.txt")), *sorted(maps.parent.glob("*.txt"))]
     parts = {
-        "tables.po": ["Dialogues0/*.txt"],
+        "items.po": ["Dialogues0/It*.txt"],
         "town.xlsx": ["Dialogues0/Maps/BugariaMainPlaza.txt"],
-        "maps.csv": [it for it in sorted(maps.glob("*.txt")) if it.stem != "BugariaMainPlaza"],
+        "rest.csv": [it for it in rest if it.stem not in ("Items", "BugariaMainPlaza")],
     }
     work = []
     for file, paths in parts.items():
@@ -207,13 +228,13 @@ def test_three_translators_share_the_sample_game_while_it_changes(cli, sample_ga
             (it.source, text, file, is_marked) for it, text in zip(entries, texts, strict=True)
         ]
 
-    edited = parts["maps.csv"][0]
+    edited = rest[0]
     lines = edited.read_text("utf-8").split("\n")
     plain = next(at for at, line in enumerate(lines) if line.endswith(("!", ".")))
     lines[plain] += " Really."
     edited.write_text("\n".join(["A line that is new.", *lines]), "utf-8")
     (maps / "BugariaMainPlaza.txt").rename(maps / "Plaza.txt")
-    (removed := parts["maps.csv"][-1]).unlink()
+    (removed := rest[1]).unlink()
 
     told = merge(cli, "pl.po", *parts, source="Dialogues0")
     entries = records("pl.po")

@@ -34,9 +34,8 @@ from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable
 from settext.translation.importing import Imported, imported_from, with_imported
-from settext.translation.merging import Merge, common_language, merged, portable
+from settext.translation.merging import Merge, common_language, merged, paired_part, portable
 from settext.translation.pairing import (
-    PairedCatalog,
     files_of,
     updated,
     with_articles,
@@ -123,10 +122,9 @@ def run(arguments: Namespace) -> int:
     if not (fresh := [each for each in whole if each.id in ids]):
         raise FileError("it has no words to translate", Place(paths[0]))
     known = source.partners(catalog, [each[:2] for each in fresh])
-    paired = [PairedCatalog(it, source.partners(it, [each[:2] for each in whole])) for it in others]
-    for other in (each for each in paired if not each.is_related):
-        cause = f"none of its entries is of words in {first_few(paths)}; is that its source?"
-        raise FileError(cause, Place(other.path))
+    paired = [
+        paired_part(it, whole, source.partners(it, [each[:2] for each in whole])) for it in others
+    ]
     entries, conflicts, taken = merged(updated(old, fresh, known), paired, outside)
     imported = list[Imported]()
     for origin in (each for each in origins if not is_catalog(each)):
@@ -238,7 +236,7 @@ def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> N
         listed = (
             f", marked for review, with each text in the notes: {first_few([*merge.conflicts])}"
         )
-        say(count(len(merge.conflicts), "conflict") + listed * bool(merge.conflicts))
+        say(count(len(merge.conflicts), "new conflict") + listed * bool(merge.conflicts))
     say(f"{count(words.total(), 'word')}: {_tally(words)}")
     say(f"{count(units_in_all, 'unit')} in {arguments.output}: {_tally(total)}")
 

@@ -7,7 +7,7 @@ which texts a person has seen, so that a settled conflict stays settled.
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -58,12 +58,41 @@ def portable(file: CatalogFile, into: CatalogFile) -> Catalog:
     return file.catalog_of(in_pages(entries))
 
 
+def paired_part(
+    catalog: Catalog, fresh: Sequence[Entry], partners: Mapping[str, Partner]
+) -> PairedCatalog:
+    """A part says nothing of other files, so what it has lost is no old wording of theirs."""
+    files = {each.id: each.for_translator.file for each in fresh}
+    sure = {
+        id
+        for id, it in partners.items()
+        if not it.needs_review or catalog.entries[it.entry].id == id
+    }
+    covered = {files[id] for id in sure if not is_name_id(id)} | {
+        it.file for it in catalog.entries if not is_name_id(it.id)
+    }
+    if (
+        not sure
+        and covered.isdisjoint(files.values())
+        and not all(it.is_obsolete for it in catalog.entries)
+    ):
+        cause = "none of its entries is of words in the source; is it another script's?"
+        raise FileError(cause, Place(catalog.path))
+    kept = {
+        id: it
+        for id, it in partners.items()
+        if id in sure or files[id] in covered or not it.is_reworded
+    }
+    return PairedCatalog(catalog, kept)
+
+
 def merged(
     entries: Sequence[Entry], others: Sequence[PairedCatalog], outside: Collection[str] = ()
 ) -> Merge:
     """Add others' work to an updated catalog, which leaves out the source's files `outside`."""
     prefixes = {PurePath(name).stem.lower() for name in outside}
     live = {each.id: each for each in entries if not each.is_obsolete}
+    obsolete = {(each.source, _text(each)) for each in entries if each.is_obsolete}
     copies: dict[str, list[tuple[str, Entry, Partner]]] = defaultdict(list)
     result = Merge([], {}, {each.path: Counter() for each in others})
     left: list[tuple[str, Entry]] = []
@@ -78,13 +107,17 @@ def merged(
             else:
                 left.append((other.path, entry))
     for id, own in live.items():
-        found = [(path, carried(it, own, partner)) for path, it, partner in copies[id]]
-        # What was made for other words, or maybe for another unit, is no rival to a sound text.
-        sound = {_text(it) for it in (own, *(it for _, it in found)) if not it.needs_review} - {""}
-        for at, (path, old, partner) in reversed([*enumerate(copies[id])]):
-            if partner.needs_review and sound and _text(old) not in {"", *sound, *_seen(own)}:
+        found = []
+        placed = [own, *(carried(it, own, how) for _, it, how in copies[id] if how.is_certain)]
+        for path, old, partner in copies[id]:
+            # What may be another unit's is no rival, nor is an outdated text to a reviewed one.
+            better = {_text(it) for it in placed if not (it.needs_review and partner.is_certain)}
+            is_known = _text(old) in _seen(own) and (old.source, _text(old)) not in obsolete
+            is_other = _text(old) not in {"", *better} and any(better) and not is_known
+            if partner.needs_review and is_other:
                 left.append((path, old))
-                del found[at]
+            else:
+                found.append((path, carried(old, own, partner)))
         entry, rivals = _combined(own, [it for _, it in found]) if found else (own, [])
         result.entries.append(entry)
         if rivals:

@@ -439,7 +439,7 @@ class YarnSource(CatalogSource):
         return entry._replace(for_translator=notes)
 
     def importable(self) -> list[Setup]:
-        raise UsageError("--from takes SetText files; a story's string table is updated with -o")
+        raise UsageError("--from takes SetText files or catalogs, and for a story only catalogs")
 
     def check(
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
