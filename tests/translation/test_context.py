@@ -88,6 +88,11 @@ def test_the_settings_name_entities_and_starters_and_give_notes(cli):
     assert told("Speaker: ", "part.po") == {"F": expected["F"]}
 
 
+def test_nobody_says_the_tutorial_that_comes_with_the_first_medal(cli):
+    game(cli, Mill="|tail,2|A|giveitem,2,0,1|\nB", CommonDialogue="\n" * 31 + "Medals help.")
+    assert told("Speaker: ") == {"A": "#2", "B": "#2", "Medals help.": "nobody"}
+
+
 @pytest.mark.parametrize("value", ["3", '{ gender = "f" }', "{ name = [] }", '"a\\u0000"'])
 def test_a_speaker_of_the_wrong_shape_is_refused(cli, value):
     Path("settext.toml").write_text(f"[speakers]\nVi = {value}")

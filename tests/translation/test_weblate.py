@@ -49,11 +49,12 @@ def test_nothing_is_lost_on_the_way_through_weblate(cli, width):
         units[id].target = target
         units[id].addnote("Ask Ola\nabout this", "translator")
     units["coins#1"].markfuzzy()
+    units["gone#1"].markfuzzy()
     store.updateheader(add=True, last_translator="Ola", plural_forms="nplurals=3; plural=n%3;")
     Path("pl.po").write_bytes(bytes(store))
     done = [each for each in records("pl.po") if each.translation]
     assert [each.translation for each in done] == [*TARGETS.values()]
-    assert [each.needs_review for each in done] == [True, False, False, False, False]
+    assert [each.needs_review for each in done] == [True, False, False, False, True]
     assert {(each.notes, each.file) for each in done} == {("Ask Ola\nabout this", "my town.toml")}
 
     lines = {key: it for key, it in LINES.items() if key != "gone"}

@@ -9,15 +9,17 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from settext.bugfables.names import speaker_name
 from settext.bugfables.tables import Use
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source, Span
-from settext.markup.binding import Binder
+from settext.markup.binding import Binder, BoundCommand
+from settext.markup.commands.state import TUTORIAL_LINE
 from settext.markup.setup import Setup
 from settext.markup.values import Role
 from settext.project.link_labels import ways_from
@@ -41,7 +43,8 @@ _MOST_WAYS = 4
 _REACH = 32
 """How many lines are searched for words or a speaker, which keeps the cost linear."""
 _STARTER, _ANOTHER = "whoever starts ", "another line"
-_MAY_NAME = re.compile(r"(?i)(?:tail|tailextra|next|blank|bubble|call|goto|style|map|menu)\s*,")
+_INSERTING = ("call", "menu", "getfrommap")
+_NAMING = ("tail", "next", "blank", "minibubble", "boxstyle", "goto", *_INSERTING)
 _COMMAND = re.compile(r"\|[^|]*\|")
 _PROMPT = re.compile(r"(?i)\|\s*prompt\s*,")
 _TATTLE = re.compile(r"(?i)enemytattle:\d+\.(vi|kabbu|leif)#")
@@ -94,7 +97,7 @@ class LineContext:
     def __init__(self, setups: Sequence[Setup], units: Iterable[Unit]) -> None:
         self._setups = {each.script.path: each for each in setups}
         self._known_turns: dict[tuple[object, ...], list[_Turn]] = {}
-        self._said: dict[str, list[tuple[Speaker, ...]]] = {}
+        self._said: dict[object, tuple[str, str]] = {}
         self._ways_from, self._sets = cache(ways_from), cache(self._sets_in)
         self._boxes: dict[_Spot, list[Unit]] = defaultdict(list)
         for unit in (each for each in units if not each.depth):
@@ -123,27 +126,24 @@ class LineContext:
         if turns := self._known_turns.get(line[:4]):
             return turns
         turns = self._known_turns[line[:4]] = [_Turn(-1, None)]
-        links, aside_end = link_graph(script, binder).out_of(line), 0
-        calls = calls_in(line.text, Span(line), binder) if _MAY_NAME.search(line.text) else ()
-        for call, span in calls:
-            if not call.written or span.start < aside_end:
-                continue
-            action, speaker = call.spec.action, speaker_named_by(call)
-            speaker = turns[-1].speaker if speaker == "this" else speaker
-            if action in ("minibubble", "prompt", "letterprompt"):
-                aside_end = span.start + call.written[-1].offset + len(call.written[-1].text)
+        for command in _COMMAND.finditer(line.text):
+            for call, offset in _naming_calls(command[0], binder):
+                start, action = command.start() + offset, call.spec.action
+                is_bare = action == "boxstyle" and call.arguments["frame"] == -1
+                speaker = "null" if is_bare else speaker_named_by(call)
+                speaker = turns[-1].speaker if speaker == "this" else speaker
                 if action == "minibubble":
-                    turns += _Turn(span.start, speaker, True), _Turn(aside_end, turns[-1].speaker)
-                continue
-            if action == "boxstyle" and call.arguments["frame"] == -1:
-                speaker = "null"
-            # What follows an inserted line goes on with whoever spoke last in that.
-            for link in links if depth < _REACH else ():
-                is_inserted = link.role is Role.CALL or call.arguments.get("then")
-                if link.span.start == span.start and is_inserted:
-                    speaker = self._turns(link.target, script, binder, depth + 1)[-1].speaker
-            if speaker is not None:
-                turns.append(_Turn(span.start + 1, speaker))
+                    turns += _Turn(start, speaker, True), _Turn(command.end(), turns[-1].speaker)
+                    break
+                if (action in _INSERTING or call.arguments.get("then")) and depth < _REACH:
+                    # What follows an inserted line goes on with whoever spoke last in that.
+                    for link in link_graph(script, binder).out_of(line):
+                        if link.span.start == start:
+                            speaker = self._turns(link.target, script, binder, depth + 1)[
+                                -1
+                            ].speaker
+                if speaker is not None:
+                    turns.append(_Turn(start + 1, speaker))
         return turns
 
     @cached_property
@@ -157,9 +157,13 @@ class LineContext:
                 lines, key=lambda it: (it[1:4] in self._into, not graph.out_of(it))
             ):
                 starter = f"{file}:{start.line_id}"
-                is_reached = ways.get(start[1:4]) and starter.lower() not in known
+                # A map's line that only other maps insert is still its own map's to start.
+                is_reached = any(it.file == file or script.is_table for it in ways[start[1:4]])
                 is_label = {it[0].role for it in self._into.get(start[1:4], ())} == {Role.LABEL}
-                pending = [] if is_reached or is_label else [(start, _Way(file, starter))]
+                is_start = starter.lower() in known or not (is_reached or is_label)
+                pending = [(start, _Way(file, starter))] * is_start
+                if start.line_id == TUTORIAL_LINE and file.lower() == COMMON.lower():
+                    pending = [(start, _Way(file, starter, "null"))]  # `giveitem` shows it so.
                 while pending:
                     line, way = pending.pop()
                     seen = ways[line[1:4]]
@@ -175,47 +179,37 @@ class LineContext:
                         )
         return ways
 
-    def _speakers(self, unit: Unit) -> list[tuple[Speaker, ...]]:
-        """Return who says a unit on each way to it. The speaker may change within a box."""
-        if unit.id in self._said:
-            return self._said[unit.id]
+    def speaker(self, unit: Unit) -> tuple[str, str]:
+        """Return the name of who says a unit, if that is sure, and what translators are told."""
         setup, text = self._setups[unit.line.path], unit.shown_in.source
         is_dialogue = unit.shown_in.use is Use.DIALOGUE
         if unit.role is Role.LABEL and (unit.depth or is_dialogue):
-            return []
+            return "", ""
         if is_dialogue and text.text == unit.line.text:
-            ways = [*self._ways[text[1:4]]]
+            ways = tuple(self._ways[text[1:4]])
         else:  # Each field of a row is shown alone.
             tattle = _TATTLE.match(unit.id)
-            ways = [_Way("", "", tattle[1].capitalize() if tattle else "")]
-        turns, margin = (
-            self._turns(text, setup.script, setup.binder),
-            text.column - unit.line.column,
-        )
-        first, last = (_index(turns, at - margin) for at in (unit.extent[0], unit.extent[1] - 1))
-        during = [turns[first], *(it for it in turns[first + 1 : last + 1] if not it.in_bubble)]
-        own, settings = unit.id.rpartition(":")[0], setup.script.settings
-        said = (tuple({_who(_after(way, it), own, settings): 0 for it in during}) for way in ways)
-        return self._said.setdefault(unit.id, [*dict.fromkeys(said)])
-
-    def speaker(self, unit: Unit) -> str:
-        texts = [", then ".join(filter(None, map(str, it))) for it in self._speakers(unit)]
-        unnamed = [it for it in texts if it.startswith(_STARTER) and ", then " not in it]
-        starters = _either([it.removeprefix(_STARTER) for it in unnamed], _ANOTHER)
-        return " or ".join([*sorted({*texts} - {*unnamed}), *[_STARTER + starters] * bool(unnamed)])
-
-    def name(self, unit: Unit) -> str:
-        """Return the one who says a unit on every way, if they have a name or number."""
-        names = {it.name for each in self._speakers(unit) for it in each}
-        name = names.pop() if len(names) == 1 else ""
-        return "" if name == "nobody" or name.startswith(_STARTER) else name
+            ways = (_Way("", "", tattle[1].capitalize() if tattle else ""),)
+        turns = self._turns(text, setup.script, setup.binder)
+        (start, end), margin = unit.extent, text.column - unit.line.column
+        first, last = _index(turns, start - margin), _index(turns, end - margin - 1)
+        # The speaker may change within a box.
+        during = turns[first], *[it for it in turns[first + 1 : last + 1] if not it.in_bubble]
+        key = text.path, ways, *[it[1:] for it in during]
+        if key not in self._said:
+            own, settings = unit.id.rpartition(":")[0], setup.script.settings
+            said = [[_who(_after(way, it), own, settings) for it in during] for way in ways]
+            self._said[key] = _described(said)
+        return self._said[key]
 
     def before(self, unit: Unit) -> tuple[str, ...]:
         """Return an option's question, and the options to which a unit is the first reply."""
         into = self._into.get(unit.line[1:4], [])
+        if not (into or unit.depth):
+            return ()
         prompts = [it for it, _, _ in into if it.role is Role.LABEL and _is_prompt(it)]
         is_option = ".option" in unit.id.rpartition("#")[2] if unit.depth else bool(prompts)
-        if not is_option and (unit.depth or not into):
+        if unit.depth and not is_option:
             return ()
         places = [(it.line, it.span.start) for it in prompts if not unit.depth]
         places = places or [(unit.line, unit.extent[0])]
@@ -263,12 +257,19 @@ class LineContext:
         return box
 
 
+@lru_cache(maxsize=4096)
+def _naming_calls(command: str, binder: Binder) -> list[tuple[BoundCommand, int]]:
+    """Return a command and those inside it, with their offsets, if it may change the speaker."""
+    calls = [(call, span.start) for call, span in calls_in(command, Span(Source(command)), binder)]
+    return calls if calls and calls[0][0].spec.action in _NAMING and "," in command else []
+
+
 def _is_prompt(link: LineLink) -> bool:
     return bool(_PROMPT.match(link.line.text, link.span.start))
 
 
 def _index(turns: list[_Turn], offset: int) -> int:
-    return bisect_right(turns, offset, key=lambda it: it.offset) - 1
+    return bisect_right(turns, offset, key=itemgetter(0)) - 1
 
 
 def _after(way: _Way, turn: _Turn) -> _Way:
@@ -277,6 +278,17 @@ def _after(way: _Way, turn: _Turn) -> _Way:
         return way
     speaker = way.speaker if turn.speaker is None else turn.speaker
     return _Way(way.file, way.starter, speaker, turn.in_bubble)
+
+
+def _described(ways: list[list[Speaker]]) -> tuple[str, str]:
+    texts = dict.fromkeys(", then ".join({str(it): 0 for it in way if it.name}) for way in ways)
+    unnamed = [it for it in texts if it.startswith(_STARTER) and ", then " not in it]
+    parts = sorted(texts.keys() - unnamed)
+    if unnamed:
+        parts.append(_STARTER + _either([it.removeprefix(_STARTER) for it in unnamed], _ANOTHER))
+    names = {it.name for way in ways for it in way}
+    name = names.pop() if len(names) == 1 else ""
+    return "" if name.startswith(("nobody", "look ", _STARTER)) else name, " or ".join(parts)
 
 
 def _who(way: _Way, own_file: str, settings: Settings) -> Speaker:

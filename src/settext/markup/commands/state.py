@@ -124,7 +124,7 @@ _BOUNTIES = (8, 9, 10, 21, 23)
 # Slots that the game reserves.
 _PRICE_VAR, _CRYSTAL_BERRIES_VAR, LORE_BOOKS_VAR, _QUESTS_DONE_VAR = 10, 14, 15, 47
 _QUESTS_SEEN_FLAG, _MEDAL_TUTORIAL_FLAG, _MYSTERY_FLAG = 2, 31, 681
-_TUTORIAL_LINE = 31
+TUTORIAL_LINE = 31
 
 
 def name_in(stage: Stage, table: str, item: Key) -> str:
@@ -227,12 +227,12 @@ def after_giveitem(stage: Stage, answer: object, kind: int, line: LineRef, **_: 
 
 def _medal_tutorial(stage: Stage) -> list[Token]:
     common = stage.setup.script.table(COMMON)
-    if stage.state.flags.get(_MEDAL_TUTORIAL_FLAG) or not common or _TUTORIAL_LINE not in common:
+    if stage.state.flags.get(_MEDAL_TUTORIAL_FLAG) or not common or TUTORIAL_LINE not in common:
         return []
     speaker = "null" if stage.writer.look.speaker is None else stage.writer.look.speaker
     return [
         *stage.markup("|blank,null||boxstyle,4|"),
-        *stage.tokens_of(common.source(_TUTORIAL_LINE)),
+        *stage.tokens_of(common.source(TUTORIAL_LINE)),
         *stage.markup(f"|flag,{_MEDAL_TUTORIAL_FLAG},true||break||tail,{speaker}||boxstyle,0|"),
     ]
 

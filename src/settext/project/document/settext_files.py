@@ -364,13 +364,19 @@ class SetTextSource(CatalogSource):
         units = [unit for _, setup, _ in files for unit in units_of(setup.script, setup.binder)]
         self._units, name_of = {unit.id: unit for unit in units}, self._file_names
         self._context = LineContext([each.source for each in files], units)
+        self._speakers = {it.id: self._context.speaker(it) for it in units}
         self.units = [
             CatalogUnit(id, text, text, name_of[place.path], place.line or 0)
             for id, text, place in self._names.values()
         ]
         self.units += (
             CatalogUnit(
-                it.id, it.text, it.text, name_of[it.line.path], it.line.line, self._context.name(it)
+                it.id,
+                it.text,
+                it.text,
+                name_of[it.line.path],
+                it.line.line,
+                self._speakers[it.id][0],
             )
             for it in units
         )
@@ -459,7 +465,7 @@ class SetTextSource(CatalogSource):
         area = unit_area(unit, partial(self._role_area, path))
         kept = placeholders(unit, self._files[path].source.binder)
         return TranslatorNotes(
-            *(self._context.speaker(unit), area, self._file_names[path], line, kept),
+            *(self._speakers[id][1], area, self._file_names[path], line, kept),
             before=self._context.before(unit),
             meanings=tuple(it[:2] for it in self.placeholders(id) if it.is_needed) if kept else (),
         )
