@@ -54,7 +54,7 @@ def translate(file, *translations, notes=None, needs_review=False):
 
     match Path(file).suffix:
         case ".po":
-            entries = polib.pofile(file)
+            entries = polib.pofile(file, wrapwidth=0)  # gettext wraps no comment, but polib would.
             for entry in entries:
                 if entry.msgctxt in words and not entry.obsolete:
                     entry.msgstr, entry.tcomment = words[entry.msgctxt], notes or entry.tcomment
