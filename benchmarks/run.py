@@ -130,20 +130,41 @@ def extract_rows(ending):
         row(name, whole_process(*command)[0], checking_seconds(), 3)
 
 
-def build_rows():
+def game_catalog(is_translated):
     import polib
 
     pseudo = runpy.run_path(str(HERE.parent / "tests" / "pseudo.py"))["pseudo"]
-    catalog, out = CACHE / "built.po", CACHE / "built"
-    for kind, translate in (("untranslated", lambda text: ""), ("longer words", pseudo)):
+    (catalog := CACHE / "built.po").unlink(missing_ok=True)
+    extract = SETTEXT, "extract", ARGUMENTS.game, "-o", catalog, "--language", "pl"
+    subprocess.run(extract, capture_output=True, check=True)
+    entries = polib.pofile(str(catalog))
+    for entry in entries:
+        entry.msgstr = pseudo(entry.msgid) if is_translated else ""
+    entries.save()
+    return catalog
+
+
+def consistency_rows():
+    from settext.check.comparing.consistency import CODES
+
+    for kind in ("catalog", "files"):
+        if is_wanted(name := f"settext check, {kind}, consistency : without"):
+            path = game_catalog(True)
+            if kind == "files":
+                shutil.rmtree(out := CACHE / "built", True)
+                build = SETTEXT, "build", ARGUMENTS.game, path, "-o", out
+                subprocess.run(build, capture_output=True)
+                path = out
+            command = SETTEXT, "check", path, "--against", ARGUMENTS.game
+            without, _ = whole_process(*command, "--ignore", ",".join(CODES))
+            row(name, whole_process(*command)[0], without, 1.5)
+
+
+def build_rows():
+    out = CACHE / "built"
+    for kind in ("untranslated", "longer words"):
         if is_wanted(name := f"settext build, {kind} : settext check"):
-            catalog.unlink(missing_ok=True)
-            extract = SETTEXT, "extract", ARGUMENTS.game, "-o", catalog, "--language", "pl"
-            subprocess.run(extract, capture_output=True, check=True)
-            entries = polib.pofile(str(catalog))
-            for entry in entries:
-                entry.msgstr = translate(entry.msgid)
-            entries.save()
+            catalog = game_catalog(kind != "untranslated")
             command = SETTEXT, "build", ARGUMENTS.game, catalog, "-o", out
             seconds, _ = whole_process(*command, prepare=lambda: shutil.rmtree(out, True))
             row(name, seconds, checking_seconds(), 3)
@@ -202,6 +223,7 @@ def main():
         extract_rows(ending)
     if has_game:
         build_rows()
+        consistency_rows()
         preview_rows()
     explore_row()
     if is_wanted(name := "settext wrap --text Hi, process : python -c pass"):

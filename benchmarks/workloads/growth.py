@@ -96,6 +96,24 @@ def _shifted_catalog(game, scale):
     return lambda: updated(old, new, partners(Catalog(old), [each[:2] for each in new]))
 
 
+def _terms(game, scale):
+    from settext.check.comparing.consistency import CODES, Consistency
+    from settext.core.source import Place
+    from settext.translation.glossary import Glossary, plain_settext
+
+    count = 200 * scale
+    texts = {f"Items:{n}.name#1": f"Old Key{n}" for n in range(count)}
+    texts |= {f"a:{n}#1": f"Is the Old Key{n % count} worth {n}?" for n in range(5 * count)}
+    texts |= {f"b:{n}#1": "They all say the same." for n in range(count)}
+
+    def work():
+        glossary = Glossary(((*it, "") for it in texts.items()), plain_settext, {}, "pl")
+        checks = Consistency(glossary, lambda id: f"No {texts[id]}", lambda *_: Place("a"))
+        return list(checks.findings(texts, CODES))
+
+    return work
+
+
 YARN_NODE = """title: Room{n}
 ---
 Odo: {words} #line:room{n}
@@ -140,6 +158,7 @@ GROWING = {
     "a chain of kept boxes, checked, fit": _chain("fit"),
     "a chain of kept boxes, checked, game": _chain("game"),
     "a catalog whose text moved and changed": _shifted_catalog,
+    "terms and the units that name them": _terms,
     "a long history, fit": _long_history("fit"),
     "a long history, game": _long_history("game"),
 }

@@ -178,6 +178,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
             batch.fail(error, script.path)
     if translated:
         translated.note_missing_files(batch.project.paths)
+        translated.note_inconsistencies()
         outcome.untranslated, outcome.texts = translated.untranslated, translated.texts
         outcome.without_source = translated.without_source
     outcome.findings, outcome.boxes = checks.findings(), checks.boxes()
@@ -257,6 +258,7 @@ def _check_catalog(
     codes = read_config(source.shown.script.settings, arguments.select, arguments.ignore).codes
     outcome.remarks.extend({heading(each): None for each in source.all_shown})
     found = list(source.check(catalog, codes, outcome, partial(progress, into_logs=False)))
+    found += source.inconsistencies(catalog, codes)
     for setup in source.all_shown:
         found += missing_in_translation(setup._replace(catalog=catalog), outcome.excerpts)
     if UNTRANSLATED.code in codes:

@@ -82,6 +82,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="for a story: make a new .csv the string table of Yarn Spinner's tools",
     )
+    parser.add_argument(
+        "--glossary", metavar="FILE.tbx", help="also write the terms, as a glossary for Weblate"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_layout_arguments(parser)
     parser.epilog = "--language and --slot are the translation's."
@@ -107,6 +110,9 @@ def run(arguments: Namespace) -> int:
     language = _language(arguments.language, file, path)
     shared = common_language(language, others)
     language = language or (shared and standard_tag(shared))
+
+    if arguments.glossary:
+        _require_glossary(arguments.glossary, language)
 
     options, named = layout_options(arguments), [*map(Path, paths)]
     if language and not language_fault(language):
@@ -147,6 +153,10 @@ def run(arguments: Namespace) -> int:
         raise FileError("it was saved while it was being updated; run this again", Place(path))
     if data != before:
         write_atomically(path, data)
+    if arguments.glossary and language:
+        translation_of = source.paired(file.catalog_of(entries)).translation_at
+        tbx = source.glossary.as_tbx(translation_of, source.original.area.language, language)
+        write_atomically(arguments.glossary, tbx)
 
     _warn(imported)
     if outside and before is None:
@@ -154,6 +164,13 @@ def run(arguments: Namespace) -> int:
     words = word_counts(source.units, source.syntax, source.original.area.language)
     _print(Merge(entries, conflicts, taken), words, arguments)
     return 0
+
+
+def _require_glossary(path: str, language: str | None) -> None:
+    if not path.lower().endswith(".tbx") or not language:
+        raise UsageError("--glossary needs a name that ends in .tbx, and the catalog's --language")
+    if os.path.isfile(path) and b"<p>settext</p>" not in read_bytes(path):
+        raise FileError("this is another program's glossary; name a new file", Place(path))
 
 
 def _refuse_foreign(file: CatalogFile, entries: Sequence[Entry], path: str) -> None:

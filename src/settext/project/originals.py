@@ -1,23 +1,30 @@
 """Pairs the files of a translation with those of its source, and checks each beside its partner."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from settext.bugfables.folders import folders_within
 from settext.check.checker import CheckRun
+from settext.check.comparing.consistency import CODES, Consistency
+from settext.check.comparing.strings import bare_words
 from settext.check.comparing.translated_files import Comparison, missing_file
+from settext.check.findings import Finding
 from settext.check.rules.translation import UNTRANSLATED
 from settext.core.errors import FileError
 from settext.core.files import real_path
+from settext.core.source import Place
 from settext.markup.binding import Binder
 from settext.markup.setup import Setup
+from settext.project.context import LineContext
 from settext.project.discovery import no_script_error
-from settext.project.project import Project
+from settext.project.project import Project, guarding_setup
 from settext.script.recognition import Reason
 from settext.script.script import Script
 from settext.script.texts import file_key, is_settext
+from settext.translation.glossary import TERM_FIELDS, Glossary, kind_of, plain_settext
 
 
 class TranslationSource:
@@ -87,6 +94,7 @@ class TranslatedFiles:
         self._shifted: dict[str, Script] = {}
         self._opened: dict[Path, Script] = {}
         self._folders: set[Path] = set()
+        self._languages: dict[Path, list[Setup]] = {}
         self.untranslated = self.texts = 0
         self.without_source: list[str] = []
 
@@ -104,6 +112,8 @@ class TranslatedFiles:
         checks.check(setup._replace(script=aligned), is_compared=bool(comparison))
         if comparison:
             checks.add(script, comparison.mismatches())
+            home = script.folder.path if script.folder else Path(script.path).parent
+            self._languages.setdefault(home, []).append(setup)
         else:
             self.without_source.append(script.path)
         if comparison and UNTRANSLATED.code in checks.codes_for(script):
@@ -111,6 +121,16 @@ class TranslatedFiles:
             checks.add(script, notes)
             self.untranslated += len(notes)
             self.texts += total
+
+    def note_inconsistencies(self) -> None:
+        for setups in self._languages.values():
+            first, files = setups[0], [self._comparisons[it.script.path] for it in setups]
+
+            def compare(table: Script, source: Script, binder: Binder = first.binder) -> Comparison:
+                return self._comparisons.get(table.path) or Comparison(table, source, binder)
+
+            found = inconsistencies(files, first, self._checks.codes_for(first.script), compare)
+            self._checks.add(first.script, found)
 
     def note_missing_files(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -137,3 +157,51 @@ class TranslatedFiles:
             if comparison.aligned is not script:
                 self._shifted[script.path] = comparison.aligned
         return self._comparisons[script.path]
+
+
+def inconsistencies(
+    files: Sequence[Comparison],
+    setup: Setup,
+    codes: Collection[str],
+    compare: Callable[[Script, Script], Comparison],
+) -> Iterator[Finding]:
+    """Judge some files of one translation together. `setup` is that of the first.
+
+    The tables beside them give the terms. `compare` sets one of those beside its source.
+    """
+    if CODES.isdisjoint(codes):
+        return iter(())
+    original, tables = files[0].original, []
+    for name in (field.partition(".")[0] for field in TERM_FIELDS):
+        with suppress(FileError):  # Whoever checks that file is told.
+            if (table := setup.script.table(name)) and (source := original.table(name)):
+                tables.append(compare(table, source))
+    pairs = {it[1].id: it for each in tables for it in each.paired_units if kind_of(it[1].id)}
+    speakers = {}
+    for each in files:
+        context = _context_of(each.original)
+        for ours, theirs in each.paired_units:
+            pairs[theirs.id] = ours, theirs
+            if ours.text != theirs.text:
+                speakers[theirs.id] = context.speaker(theirs)[0]
+    own = {**original.settings.terms, **setup.script.settings.terms}
+    units = ((id, theirs.text, speakers.get(id, "")) for id, (_, theirs) in pairs.items())
+    glossary = Glossary(units, plain_settext, own, setup.area.language)
+
+    def translation_of(id: str) -> str | None:
+        """A name that is as in the source was kept on purpose only if its row is translated."""
+        ours, theirs = pairs[id]
+        is_copy = kind_of(id) and bare_words(ours.line.text) == bare_words(theirs.line.text)
+        return None if is_copy else ours.text
+
+    def place_of(id: str, offset: int) -> Place:
+        unit = pairs[id][0]
+        is_in_step = unit.line.text.startswith(unit.text[:offset], unit.extent[0])
+        return unit.line.place(unit.extent[0] + offset * is_in_step)
+
+    return Consistency(glossary, translation_of, place_of).findings(speakers, codes)
+
+
+@lru_cache(maxsize=16)  # An editor asks at each keystroke.
+def _context_of(original: Script) -> LineContext:
+    return LineContext([guarding_setup(original, {})], ())

@@ -30,9 +30,12 @@ _SAMPLE = 20
 """How many of the units that name a term show whether translators keep it as it is."""
 
 _WIDE = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
-WORD = re.compile(rf"[{_WIDE}]|[^\W_{_WIDE}]+")
-"""Where spaces do not tell words or their particles apart, each letter counts as one."""
-_PLURAL = re.compile(r"(?<=..)(?:ies|ie|y)$|(?<=..[sxzho])es?$|(?<=..[^s])s$")
+WORD = re.compile(rf"[+{_WIDE}]|[^\W_{_WIDE}]+")
+"""Where spaces do not tell words or their particles apart, each letter counts as one.
+
+So does a plus, which tells `Defense +` from plain defense.
+"""
+_PLURAL = re.compile(r"(?<=.[^aeiou])(?:ies|ie|y)$|(?<=..[sxzho])es?$|(?<=..[^s])s$")
 _IN_SENTENCE = re.compile(r"[\w,;◆]\s*[(\"“„«']?$")
 _COMMAND = re.compile(r"\|([^|,]*),?([^|]*)\|")
 _MARKUP = re.compile(r"\\(.)|\[[^\[\]]*\]|\{\d+\}|</?[a-zA-Z#][^<>]*>")
@@ -65,6 +68,11 @@ def plain_yarn(text: str) -> str:
     return re.sub(r"\{\d+\}", "◆", _MARKUP.sub(shown, text))
 
 
+def kind_of(id: str) -> str | None:
+    """Say what a unit is the name of, if it is a name."""
+    return "character" if is_name_id(id) else TERM_FIELDS.get(_ROW.sub(r"\1", id).lower())
+
+
 class Term(NamedTuple):
     text: str
     kind: str
@@ -89,9 +97,7 @@ class Glossary:
         ids, kinds = defaultdict[str, list[str]](list), dict[str, str]()
         for id, text, speaker in units:
             self.words[id], self.speakers[id] = (words := plain(text).strip()), speaker
-            field = _ROW.sub(r"\1", id).lower()
-            kind = "character" if is_name_id(id) else TERM_FIELDS.get(field)
-            if kind or words in own:
+            if (kind := kind_of(id)) or words in own:
                 ids[words].append(id)
                 kinds.setdefault(words, kind or "term")
         kinds = dict.fromkeys(filter(None, self.speakers.values()), "character") | kinds
@@ -104,11 +110,12 @@ class Glossary:
             by_tag = {language_tag(tag): forms for tag, forms in own.get(text, {}).items()}
             forms = for_language(by_tag, language) or ()
             given = (forms,) if isinstance(forms, str) else tuple(forms)
-            self.terms.append(term := Term(text, kind, tuple(ids[text]), given))
+            defining = tuple(id for id in ids[text] if kind_of(id) or not given)
+            self.terms.append(term := Term(text, kind, defining, given))
             key = tuple(map(_singular, _words_of_name(text)))
             self._by_words[key].append(term)
             self._lengths[key[0]].add(len(key))
-        self._own = own
+        self._own, self.names = own, {term.text for term in self.terms}
 
     def terms_in(self, id: str) -> list[Term]:
         """Return those that a unit names. Of two that overlap, the longer counts."""
@@ -147,6 +154,14 @@ class Glossary:
         return bool(is_marked) or _singular(word) not in self._common_words
 
     @cached_property
+    def repeats(self) -> dict[tuple[str, str], list[str]]:
+        """The units by their words and speaker."""
+        ids = defaultdict(list)
+        for id, words in self.words.items():
+            ids[words, self.speakers[id]].append(id)
+        return ids
+
+    @cached_property
     def _common_words(self) -> set[str]:
         words = set(WORD.findall("\n".join(self.words.values())))
         return {_singular(word) for word in words if word.islower()}
@@ -178,6 +193,8 @@ class Glossary:
         SubElement(about, "p").text = "settext"
         body = SubElement(SubElement(root, "text"), "body")
         for term in self.terms:
+            if term.kind == "character" and not (term.ids or term.given or term.text in self._uses):
+                continue  # Players never read this speaker's name.
             entry = SubElement(body, "termEntry")
             SubElement(entry, "descrip", type="definition").text = term.kind
             forms = self.translations(term, translation_of) or [""]
@@ -191,7 +208,8 @@ class Glossary:
 
 @lru_cache(maxsize=1 << 16)
 def _singular(word: str) -> str:
-    return _PLURAL.sub("", word.casefold())
+    """Return what a word shares with its English plural."""
+    return _PLURAL.sub(lambda end: "y" * (end[0][0] in "iy"), word.casefold())
 
 
 def _words_of_name(name: str) -> list[str]:
@@ -202,7 +220,7 @@ def _words_of_name(name: str) -> list[str]:
 # Finding a term's translation in a translated sentence
 
 _VOWELS = "aeiouyаеиоуыэюяіїєαεηιουω"
-_ENDING = re.compile(rf"(?<=..)[{_VOWELS}ь]+$|(?<=....)[{_VOWELS}][rsnmσ]$")
+_ENDING = re.compile(rf"(?<=..)[{_VOWELS}ь]+$|(?<=...)[{_VOWELS}][rsnmσ]$")
 _LAST_SYLLABLE = re.compile(rf"(.+?)([aeoео]?)([^{_VOWELS}]*)")
 _SOFTENED = {"k": "[kc]", "g": "(?:g|d?z)", "t": "[tc]", "h": "[hz]", "к": "[кцч]", "г": "[гзж]"}
 
@@ -242,7 +260,7 @@ def _spellings(word: str) -> Iterator[str]:
         found.groups() if (found := _LAST_SYLLABLE.fullmatch(stem)) else (stem, "", "")
     )
     # The last vowel may change or drop out, and the last consonant soften: `zamek`, `zamku`.
-    middle = "i?[aeoеоь]?" if vowel and tail else vowel
+    middle = "(?:i?[aeoеоь])?" if vowel and tail else vowel
     last = _SOFTENED.get(tail[-1:], re.escape(tail[-1:]))
     head = head.removesuffix("i") if vowel and tail else head
     between = "(?:i?e|[ео])?" * (len(tail) > 1)

@@ -1,8 +1,10 @@
 """A translated file beside its source: which lines belong together, and how they differ."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from settext.markup.binding import Binder
 from settext.script.script import Script
 from settext.script.texts import field_uses, file_key, is_settext
 from settext.translation.importing import line_pairs
-from settext.translation.units import units_in_line
+from settext.translation.units import Unit, file_name, units_in_line
 
 _SHIFT = ", which gives every later line the wrong id"
 _START = Link(range(0), range(0))
@@ -27,8 +29,10 @@ _START = Link(range(0), range(0))
 
 class Comparison:
     def __init__(self, script: Script, original: Script, binder: Binder) -> None:
-        self._script, self._original, self._binder = script, original, binder
+        self._script, self.original, self._binder = script, original, binder
         self._names = KnownNames(script, original, binder)
+        self._name = file_name(original)
+        self._units: dict[Key, tuple[list[Unit], list[Unit]]] = {}
         self._links: list[Link] = []
         self._filled: list[Link] = []
         """The links that have lines of the translation."""
@@ -44,7 +48,7 @@ class Comparison:
             self._align()
 
     def _align(self) -> None:
-        script, original = self._script, self._original
+        script, original = self._script, self.original
         ours, theirs = ([each.source(at).text for at in each] for each in (script, original))
         self._links = line_pairs(original, script, self._binder)
         self._filled = [link for link in self._links if link.translated]
@@ -72,7 +76,7 @@ class Comparison:
         at = int(line_id)
         before = bisect_right(self._filled, at, key=lambda link: link.translated.start)
         there, here, verdict = link = self._filled[before - 1] if before else _START
-        following = range(there.stop + at - here.stop, len(self._original))
+        following = range(there.stop + at - here.stop, len(self.original))
         return link if at in here else Link(following, range(0), verdict)
 
     def id_at(self, line_id: Key) -> Key | None:
@@ -85,7 +89,7 @@ class Comparison:
     def original_of(self, line_id: Key) -> Source | None:
         """Return the source's text for one of the file's lines."""
         at = self.id_at(line_id)
-        return self._original.source(at) if at is not None and at in self._original else None
+        return self.original.source(at) if at is not None and at in self.original else None
 
     def mismatches(self, only: Key | None = None) -> Iterator[Finding]:
         found = [*self._missing_keys(), *self._shifts()]
@@ -101,15 +105,15 @@ class Comparison:
         if self._links or not is_settext(self._script):
             return
         below = 1
-        for line_id in self._original:
+        for line_id in self.original:
             if line_id in self._script:
                 ours = self._script.source(line_id)
                 below = (ours.place(len(ours.text)).line or 0) + 1
-            elif self._original[line_id].strip():
+            elif self.original[line_id].strip():
                 yield self._missing(line_id, below, "")
 
     def _missing(self, line_id: Key, line: int, consequence: str) -> Finding:
-        theirs = self._original.source(line_id)
+        theirs = self.original.source(line_id)
         text = f"'{excerpt(theirs.text)}'" if theirs.text.strip() else "it is empty"
         return Finding(
             Place(self._script.path, line, 1, line_id),
@@ -152,19 +156,19 @@ class Comparison:
                     message = f"{which} not in the source{shift}"
                     place, length = _whole(script.source(here[0]))
                     yield Finding(place, MISMATCH, message, hint=advice, length=length)
-                elif not here and (shift or self._original[there[0]].strip()):
+                elif not here and (shift or self.original[there[0]].strip()):
                     line = here.start + 1 if shift else max(here.start, there[0]) + 1
                     yield self._missing(there[0], line, shift)
                 elif len(here) > 1:
                     message = f"a stray Enter has cut this line off the one above{shift}"
                     advice = "Join the lines again. Write |line| for a break."
-                    place, theirs = script.source(here[1]).place(), self._original.source(there[0])
+                    place, theirs = script.source(here[1]).place(), self.original.source(there[0])
                     yield Finding(place, MISMATCH, message, hint=advice, length=0, original=theirs)
                 elif len(there) > 1:
-                    text = excerpt(self._original[there[1]])
+                    text = excerpt(self.original[there[1]])
                     message = f"the source's id {there[1]} has run into this{shift}: '{text}'"
                     advice = "Press Enter where its translation starts, or add it below."
-                    place, theirs = script.source(here[0]).place(), self._original.source(there[1])
+                    place, theirs = script.source(here[0]).place(), self.original.source(there[1])
                     yield Finding(
                         place,
                         MISMATCH,
@@ -177,8 +181,8 @@ class Comparison:
     def _unpaired_mismatches(self) -> Iterator[Place]:
         """Yield where lines differ if they go by id alone, as the first release's baselines do."""
         script = self._script
-        for line_id in self._original:
-            theirs = self._original.source(line_id)
+        for line_id in self.original:
+            theirs = self.original.source(line_id)
             if line_id not in script:
                 if theirs.text.strip():
                     yield Place(script.path, max(len(script), 1), 1, line_id)
@@ -236,10 +240,8 @@ class Comparison:
         """Return a note for each unit whose words are the source's, and how many have words."""
         found, total = [], 0
         for line_id in self._wanted if only is None else self._wanted.keys() & {only}:
-            ours, theirs = self.aligned.source(line_id), self._original.source(line_id)
-            units = wanted = units_in_line(self.aligned, line_id, self._binder, "")
-            if ours.text != theirs.text:
-                wanted = units_in_line(self._original, line_id, self._binder, "")
+            ours, theirs = self.aligned.source(line_id), self.original.source(line_id)
+            units, wanted = self._units_in(line_id)
             known = {bare_words(unit.text) for unit in wanted}
             # Breaks that were added since may have made other boxes of the same words.
             is_copy = bare_words(ours.text) == bare_words(theirs.text)
@@ -250,6 +252,39 @@ class Comparison:
                         message = f"'{excerpt(unit.text)}' is as in the source"
                         found.append(Finding(unit.place, UNTRANSLATED, message, Undone.SAME))
         return found, total
+
+    def _units_in(self, line_id: Key) -> tuple[list[Unit], list[Unit]]:
+        """Return the translation's units and the source's, which in a copied line are the same."""
+        if line_id not in self._units:
+            ours = theirs = units_in_line(self.aligned, line_id, self._binder, self._name)
+            if self.aligned[line_id] != self.original[line_id]:
+                theirs = units_in_line(self.original, line_id, self._binder, self._name)
+            self._units[line_id] = ours, theirs
+        return self._units[line_id]
+
+    @cached_property
+    def paired_units(self) -> list[tuple[Unit, Unit]]:
+        """Each unit with the source's. A line or field whose boxes differ counts as one unit."""
+        pairs: list[tuple[Unit, Unit]] = []
+        for line_id in self._wanted:
+            mine, wanted = map(_by_field, self._units_in(line_id))
+            for ours, theirs in ((mine[it], wanted[it]) for it in wanted if it in mine):
+                if [it.id for it in ours] == [it.id for it in theirs]:
+                    pairs += zip(ours, theirs, strict=True)
+                else:
+                    pairs.append((_as_one(ours), _as_one(theirs)))
+        return pairs
+
+
+def _by_field(units: list[Unit]) -> dict[str, list[Unit]]:
+    fields = defaultdict(list)
+    for unit in units:
+        fields[unit.id.rpartition("#")[0]].append(unit)
+    return fields
+
+
+def _as_one(units: list[Unit]) -> Unit:
+    return units[0]._replace(text="\n".join(unit.text for unit in units))
 
 
 def _whole(text: Source) -> TextRange:

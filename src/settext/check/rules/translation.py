@@ -16,6 +16,7 @@ class Undone(StrEnum):
 
 
 _FILES_NAMED = 10
+_LACKS_NAMED = 5
 
 
 def _missing_files(group: list[Finding]) -> str | None:
@@ -76,4 +77,61 @@ UNTRANSLATED = Rule(
     'marked for review ("Needs work" or "fuzzy"), read it again and clear the mark. If it is not '
     "in your catalog, ask for an updated one.",
     summary=_undone,
+)
+
+
+def _lacking(group: list[Finding]) -> str | None:
+    message = f"{group[0].group}, which {len(group):,} translations lack, and this is the first"
+    return message if len(group) > _LACKS_NAMED else None
+
+
+def _guess(code: str, severity: Severity, title: str, meaning: str, remedy: str) -> Rule:
+    """Make a rule whose findings may be right as they are."""
+    accept = f"{remedy} If it is right, add 'accept: {code}' to the unit's notes."
+    explanation = f"With `--against SOURCE`: {meaning[0].lower()}{meaning[1:]}"
+    return Rule(code, severity, explanation, accept, title, meaning, remedy, accept)
+
+
+TERM_DIFFERS = _guess(
+    "term-differs",
+    Severity.WARNING,
+    "A name is not the one in the glossary",
+    "The source names an item, a place, a character or another term, and the translation does not "
+    "have that term's translation in any form. Players may not know what is meant.",
+    "Use the same name here as elsewhere.",
+)._replace(summary=_lacking)
+
+TWO_TRANSLATIONS = _guess(
+    "two-translations",
+    Severity.NOTE,
+    "One sentence has two translations",
+    "The same speaker says the same thing elsewhere, and it is translated in other words there. "
+    "Replies of up to three words may differ, and so may punctuation and the endings of words.",
+    "Choose one translation for both.",
+)
+
+NUMBER_DIFFERS = _guess(
+    "number-differs",
+    Severity.WARNING,
+    "A number has changed",
+    "A number of the source is gone, and the translation has another. Numbers may be written as "
+    "words, in other digits or with other separators.",
+    "Write the source's number.",
+)
+
+LOST_QUESTION = _guess(
+    "lost-question-mark",
+    Severity.NOTE,
+    "A question mark is lost",
+    "The source asks a question, and the translation has no question mark of any script. Languages "
+    "that ask without one, such as Japanese and Thai, are left alone.",
+    "End the question with its mark.",
+)
+
+DOUBLED_SPACE = _guess(
+    "doubled-space",
+    Severity.NOTE,
+    "A space is doubled",
+    "The translation shows two spaces in a row, and the source does not.",
+    "Remove one of the spaces.",
 )

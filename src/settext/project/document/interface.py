@@ -16,6 +16,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, cast
 
+from settext.check.checker import read_config
+from settext.check.comparing.consistency import CODES, Consistency
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.core.matching import MatchItem, Verdict, match, unknown
@@ -347,6 +349,16 @@ class CatalogSource(Protocol):
         """Return the terms that a unit names, each with the translations that it has so far."""
         terms = self.glossary.terms_in(id)
         return {it.text: self.glossary.translations(it, catalog.translation_at) for it in terms}
+
+    def inconsistencies(
+        self, catalog: PairedCatalog, codes: Collection[str] | None = None, id: str | None = None
+    ) -> Iterable[Finding]:
+        """Return those of one unit, or of all. The codes are by default the settings'."""
+        codes = read_config(self.shown.script.settings).codes if codes is None else codes
+        if CODES.isdisjoint(codes):
+            return ()
+        ids = self.glossary.words if id is None else [id]
+        return Consistency.of_catalog(self.glossary, catalog).findings(ids, codes)
 
     # Checking a whole catalog
 

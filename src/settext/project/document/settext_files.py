@@ -64,6 +64,7 @@ from settext.project.document.interface import (
     nul_objection,
 )
 from settext.project.link_labels import ways_from
+from settext.project.originals import inconsistencies
 from settext.project.project import guarding_setup
 from settext.project.symbols import Symbol, symbols_in_lines
 from settext.project.trial import (
@@ -210,6 +211,12 @@ class SetTextDocument(Document):
         for finding, offset, start in found:
             advised = finding._replace(tool_advice=self._advice(id, finding))
             yield EntryFinding(advised, offset, start and self._link("", start))
+        if original := source_of(self.script):
+            compare = partial(comparison_of, binder=self._guarding.binder)
+            files, codes = [compare(self.script, original)], read_config(self.settings).codes
+            for finding in inconsistencies(files, self._guarding, codes, compare):
+                if (at := self.script.source(as_key(id)).offset_of(finding.place)) is not None:
+                    yield EntryFinding(finding, at)
 
     def all_findings(self, earlier: Document | None = None) -> list[Finding]:
         before = earlier._check if isinstance(earlier, SetTextDocument) else None
@@ -520,6 +527,7 @@ class SetTextSource(CatalogSource):
         return Trial.around(self._files, around, catalog, unit)
 
     def findings(self, id: str, catalog: PairedCatalog) -> Iterator[Finding]:
+        yield from self.inconsistencies(catalog, id=id)
         if name := self._names.get(id):
             yield from name_findings([name], catalog, self.shown)
             return

@@ -464,7 +464,8 @@ class YarnSource(CatalogSource):
         story_state(self._story, state)
 
     def findings(self, id: str, catalog: PairedCatalog) -> Iterable[Finding]:
-        return entry_findings(self._units[id], self._translation(catalog), self.shown)
+        yield from entry_findings(self._units[id], self._translation(catalog), self.shown)
+        yield from self.inconsistencies(catalog, id=id)
 
     def _refused_words(self, unit: StoryUnit, catalog: PairedCatalog) -> str:
         """Return a translation that play would not take. It is drawn all the same."""
