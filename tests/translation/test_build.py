@@ -407,7 +407,7 @@ def test_a_lone_carriage_return_starts_no_id(cli):
     assert cli("build", source, "pl.csv", "-o", "b.txt").status == 0
     assert Path("b.txt").read_bytes() == b"One\rmore\nDwa"
     cli("extract", source, "-o", "new.csv")
-    assert "a:1#1,,Two" in Path("new.csv").read_text("utf-8")
+    assert "a:1#1,whoever starts a:1,Two" in Path("new.csv").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["additem", "removeitem"])

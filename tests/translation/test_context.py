@@ -11,7 +11,8 @@ from catalogs import extract, state
 
 def told(label, file="x.po"):
     """Return, by source, the comments that start with a label."""
-    rows = ((it.msgid, row) for it in polib.pofile(file) for row in it.comment.splitlines())
+    whole = ((it.msgid, it.comment.replace("\n… ", " ")) for it in polib.pofile(file))
+    rows = ((source, row) for source, comment in whole for row in comment.splitlines())
     found = {}
     for source, row in rows:
         if row.startswith(label):
@@ -166,6 +167,17 @@ def test_an_update_rewrites_the_context_and_keeps_comments_that_look_like_it(cli
     extract(cli, "x.po", ["Tea?|prompt,map,0,1,1,@Sure|", "A|wait,2|B"])
     text = Path("x.po").read_text()
     assert own in text and "“Sure”" in text and "“Yes”" not in text and "wait,1" not in text
+
+
+@pytest.mark.parametrize("question", ["Would you like some tea? " * 9, "茶" * 200, "x" * 70])
+def test_a_long_comment_survives_a_tool_that_wraps_them(cli, question):
+    lines = [f"{question}|prompt,map,0,1,1,@Yes|", "A |string,0|"]
+    extract(cli, "x.po", lines, "--language", "pl")
+    comments = [it.comment for it in polib.pofile("x.po")]
+    polib.pofile("x.po").save()
+    extract(cli, "x.po", lines)
+    assert [it.comment for it in polib.pofile("x.po")] == comments
+    assert told("Option for: ")["Yes"].replace(" ", "") == f"“{question}”".replace(" ", "")
 
 
 @pytest.mark.parametrize("file", ["x.csv", "x.xlsx"])

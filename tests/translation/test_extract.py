@@ -19,8 +19,8 @@ def test_a_unit_comes_with_what_a_translator_needs(cli):
         "#. Speaker: Vi\n"
         "#. Room: box, 3 lines of about 36 letters; more takes a further box\n"
         "#. Placeholder |1|: |wait,1| Pauses, unless the player is skipping.\n"
-        "#. Placeholder |string,0|: Inserts a string. clamp narrows it if too wide; "
-        "true has the game break lines anew.\n"
+        "#. Placeholder |string,0|: Inserts a string. clamp narrows it if too wide;\n"
+        "#. … true has the game break lines anew.\n"
         "#. Placeholder @EVENT@: The game puts its own words here.\n"
         "#: a.txt:2\n"
         '#, placeholders:"|1|":r"[|]string.0[|]":"@EVENT@"\n'

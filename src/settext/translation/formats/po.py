@@ -46,9 +46,9 @@ _LETTERS = dict(zip('abfnrtv"\\', '\a\b\f\n\r\t\v"\\', strict=True))
 _ESCAPES = {ord(letter): f"\\{name}" for name, letter in _LETTERS.items()}
 _CHARSET = re.compile(rb"(?<![^\r\n])[^#\r\n]*?Content-Type:[^\r\n]{0,40}charset=([\w.:-]+)")
 _FUZZY = re.compile(r"(?<![^\s,])fuzzy(?![^\s,])")
-_OUR_CONTEXT = re.compile(
-    rf"{OPTION_FOR}“|{REPLY_TO}“|{PLACEHOLDER_IS}(?:\|.+\||@\w+@|\{{\d+\}}): "
-)
+_OUR_COMMENT = re.compile(rf"Speaker: |Room: |{OPTION_FOR}“|{REPLY_TO}“|{PLACEHOLDER_IS}[|@{{]")
+_ROW, _GOES_ON = re.compile(r"\S(?:.{0,72}$|.{20,72}(?= )|.{72})"), "… "
+"""We break our own long comments, since the rows that polib makes would pass for people's."""
 _OUR_FLAG = "placeholders:"
 
 
@@ -147,8 +147,7 @@ class PoFile(CatalogFile):
             if keyword not in values:
                 raise FileError(f"this entry has no {keyword}", place)
         id, (comments, references, flags) = values.get("msgctxt", ""), remarks.values()
-        ours = ("Speaker: ", "Room: ", *["Context: "] * id.startswith("line:"))
-        comments = [it for it in comments if not (it.startswith(ours) or _OUR_CONTEXT.match(it))]
+        comments = _peoples(comments, id)
         file, number, references = ("", "", references) if is_obsolete else _place(references, id)
         needs_review = any(map(_FUZZY.search, flags))
         if flags:
@@ -270,6 +269,16 @@ def _notes(comments: str) -> str:
     return "\n".join(re.findall(r"# ?([^\r\n]*)", comments))
 
 
+def _peoples(comments: list[str], id: str) -> list[str]:
+    kept, is_ours = [], False
+    for row in comments:
+        if not (is_ours and row.startswith(_GOES_ON)):
+            is_of_story = id.startswith("line:") and row.startswith("Context: ")
+            is_ours = is_of_story or bool(_OUR_COMMENT.match(row))
+        kept += [] if is_ours else [row]
+    return kept
+
+
 def _place(lines: list[str], id: str) -> tuple[str, str, list[str]]:
     """Part the source's file and line, whose name may have spaces, from people's references."""
     found = [each for line in lines for each in _REFERENCE.findall(line)]
@@ -295,12 +304,13 @@ def _spelt(entry: Entry, added: _Added) -> dict[str, str]:
     told, mark = entry.for_translator, "#~ " * entry.is_obsolete
     labels = ("Speaker", told.speaker), ("Room", told.text_area), ("Context", told.comment)
     comments = [f"{name}: {' '.join(text.split())}" for name, text in labels if text]
+    comments = [f"\n#. {_GOES_ON}".join(_ROW.findall(it)) for it in (*comments, *told.context)]
     place = [f"{' '.join(told.file.split())}:{told.line}"] if told.file else []
     flags = ", ".join([*["fuzzy"] * entry.needs_review, *added.flags])
     notes = lines("#", re.split(_END, entry.notes) if entry.notes else [])
     return {
         "#": added.notes if entry.notes == _notes(added.notes) else notes,
-        "#.": lines("#.", [*comments, *told.context, *added.comments]),
+        "#.": lines("#.", [*comments, *added.comments]),
         "#:": lines("#:", [*place, *added.references]),
         "#,": flags and lines("#,", [flags]),
         "#|": entry.previous and _keyword("msgid", entry.previous, "#~| " if mark else "#| "),
