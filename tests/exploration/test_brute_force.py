@@ -1,4 +1,4 @@
-"""Small generated stories, explored and also played in every way through the public API."""
+"""Small generated stories, explored and also played in every way."""
 
 import re
 from random import Random
@@ -6,15 +6,14 @@ from random import Random
 import pytest
 
 from settext import Dialogue, Script, SetTextError, State, explore
-from settext.core import limits
+from settext.yarn.machine import Machine
 
-SEEDS = range(25, 45)
+SEEDS = [seed for seed in range(25, 47) if seed not in (27, 34)]
+"""Those two have too many states for a brute force that replays each from the start."""
 
 
-@pytest.fixture(autouse=True)
-def few_boxes(monkeypatch):
-    """A trap that counts visits never comes round to the same state, so play runs to its limit."""
-    monkeypatch.setattr(limits, "BOXES", 100)
+class UnansweredError(Exception):
+    """Chance or the host has to give one of these values."""
 
 
 def yarn_story(seed):
@@ -24,7 +23,14 @@ def yarn_story(seed):
 
     def test():
         simple = ["$a", "not $b", "$n > 1", "$n == 1", "$m == 0", "$m < $n", 'visited("A")']
-        more = ["4 / ($m - 2) > 1", "lucky()", "$a and $n > 0", "$b or $m == 2"]
+        more = [
+            "4 / ($m - 2) > 1",
+            "lucky()",
+            "dice(3) > $n",
+            "dice(3) == 2",
+            "$a and $n > 0",
+            "$b or $m == 2",
+        ]
         return chance.choice(simple * 2 + more)
 
     def line():
@@ -32,16 +38,17 @@ def yarn_story(seed):
 
     def block(depth):
         for _ in range(chance.randint(1, 3)):
-            kind = chance.choice("llsssoiijd" if depth < 2 else "lssj")
+            kind = chance.choice("llsssogiijd" if depth < 2 else "lssj")
             if kind == "l":
                 yield f"{line()} #line:l{next(ids)}"
             elif kind == "s":
                 sets = ["$a to true", "$a to false", "$b to not $b", "$m to $n", "$n to 0"]
-                yield f"<<set {chance.choice([*sets, '$n to ($n + 1) % 3', '$m to 2'])}>>"
-            elif kind == "o":
+                sets += ["$n to ($n + 1) % 3", "$m to 2", "$m to dice(3)"]
+                yield f"<<set {chance.choice(sets)}>>"
+            elif kind in "og":
                 for _ in range(chance.randint(1, 3)):
                     condition = chance.choice(["", "", "<<once>>", f"<<if {test()}>>"])
-                    yield f"-> {line()} {condition} #line:l{next(ids)}"
+                    yield f"{'->' if kind == 'o' else '=>'} {line()} {condition} #line:l{next(ids)}"
                     yield from (f"    {each}" for each in block(depth + 1))
                 yield "<<beep>>"
             elif kind == "i":
@@ -58,9 +65,8 @@ def yarn_story(seed):
     nodes = {title: "\n".join(block(0)) for title in titles}
     nodes["D"] = f"{declared}<<if {test()}>>\nAside #line:aside\n<<set $b to true>>\n<<endif>>"
     text = "".join(f"title: {title}\n---\n{body}\n===\n" for title, body in nodes.items())
-    # One answer for each wait keeps the brute force simple, so a story asks at one place only.
-    first, call, rest = text.partition("lucky()")
-    return first + call + rest.replace("lucky()", "$b")
+    text = text.replace("title: C", f"title: C\nwhen: {test()}")
+    return f"{text}title: C\nwhen: once\n---\nMember #line:member\n<<jump A>>\n===\n"
 
 
 def settext_story(seed):
@@ -78,16 +84,28 @@ def settext_story(seed):
         ]
         middle = "".join(f"|{it}|" for it in chance.choices(commands, k=chance.randint(1, 3)))
         prompt = f"|prompt,map,0,2,{target()},{target()},@Yes,@No|"
-        return f"<{name}>|next|{middle}" + chance.choice(["", f"|goto,{target()}|", prompt, prompt])
+        jumps = [f"|goto,{target()}|", f"|goto,random,{target()},{target()}|"]
+        return f"<{name}>|next|{middle}" + chance.choice(["", *jumps, prompt, prompt])
 
     return "".join(f'{name} = "{line(name)}"\n' for name in names)
 
 
-def brute_force(script, starts):
+def brute_force(script, starts, monkeypatch):
     """Return the lines that show, the places of faults, and whether some state has no end."""
     lines, faults, follows, ends = set(), set(), {}, set()
-    luck = {}
-    options = {"functions": {"lucky": lambda: luck["is"]}} if script.is_story else {}
+    answers = []
+
+    def answer(*values):
+        if not answers:
+            raise UnansweredError(*values)
+        return answers.pop(0)
+
+    def draw(usual):
+        return answer(*{bool: (False, True), float: (1.0, 2.0, 3.0), int: (0, 1)}[type(usual)])
+
+    options = {"functions": {"lucky": bool}} if script.is_story else {}
+    # A group may take any member that is open, whatever the saliency.
+    monkeypatch.setattr(Machine, "_pick", lambda _, members: answer(*range(len(members))))
 
     def key_of(dialogue, is_opened):
         state = dialogue.state
@@ -104,16 +122,20 @@ def brute_force(script, starts):
 
     def play(moves):
         state, dialogue = State(), None
-        for move, luck["is"] in moves:
+        for move, answers[:] in moves:
             try:
                 if isinstance(move, str):
                     dialogue = Dialogue(script[move], state=state, **options)
+                    dialogue._player.take_answers(draw)
                 elif move is None:
                     dialogue.confirm()
                 else:
                     lines.add(dialogue.prompt.ids[move])
                     dialogue.choose(move)
                 dialogue.settle()
+                while dialogue.wait == "host":
+                    dialogue.resume()
+                    dialogue.settle()
             except SetTextError as fault:
                 faults.add(fault.place[1:3])
             if passage := dialogue.passage:
@@ -122,10 +144,14 @@ def brute_force(script, starts):
                 )
         return dialogue
 
-    lucks = [False, True] if script.is_story and script.story.functions else [False]
-    waiting = [(None, [(start, it)]) for start in starts for it in lucks]
+    waiting = [(None, [(start, ())]) for start in starts]
     for before, moves in waiting:
-        dialogue = play(moves)
+        try:
+            dialogue = play(moves)
+        except UnansweredError as asked:
+            *earlier, (move, given) = moves
+            waiting += ((before, [*earlier, (move, (*given, it))]) for it in asked.args)
+            continue
         is_opened = any(move == starts[0] for move, _ in moves)
         key = key_of(dialogue, is_opened)
         follows.setdefault(before, set()).add(key)
@@ -138,7 +164,7 @@ def brute_force(script, starts):
                 nexts = [at for at, is_on in enumerate(dialogue.prompt.enabled) if is_on]
             else:
                 nexts = [None]
-            waiting += ((key, [*moves, (move, it)]) for move in nexts for it in lucks)
+            waiting += ((key, [*moves, (move, ())]) for move in nexts)
     while more := {key for key, others in follows.items() if key not in ends and others & ends}:
         ends |= more
     return lines, faults, bool(follows.keys() - ends - {None})
@@ -146,7 +172,8 @@ def brute_force(script, starts):
 
 def compare(cli, path, starts):
     script = Script.load(path)
-    lines, faults, has_trap = brute_force(script, starts)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        lines, faults, has_trap = brute_force(script, starts, monkeypatch)
     found = explore(script, starts=starts)
     assert found.complete and not found.undecided
     everything = set(script.story.lines if script.is_story else script)
@@ -156,7 +183,7 @@ def compare(cli, path, starts):
     for finding in found.findings:
         status, out, errors = cli("play", str(path), "--keys", finding.keys)
         if finding.code == "trap":
-            assert "Stopped at a prompt" in out or "come round" in out or "100 boxes" in errors
+            assert status == 0 and ("(Stopped" in out or "come round" in out)
         else:
             assert status == 2 and f"{finding.place}: error: {finding.message}" in errors
     for states in (3, 40):

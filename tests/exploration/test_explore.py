@@ -24,7 +24,9 @@ def explored(cli, tmp_path):
         for it in found["findings"]:
             played = cli("play", name, "--keys", it["keys"])
             if it["code"] == "trap":
-                assert "Stopped at a prompt" in played.out or "come round" in played.out
+                assert played.status == 0 and (
+                    "(Stopped" in played.out or "come round" in played.out
+                )
             elif it["code"] != "endless-loop":
                 fault = f"{it['line']}:{it['column']}: error: {it['message']}\n"
                 assert played.status == 2 and played.err.endswith(fault), it["keys"]
@@ -66,6 +68,12 @@ def test_an_error_has_the_shortest_plain_keys(explored):
     assert (found["complete"], found["keys"]) == (True, ["choose:1,choose:1"])
 
 
+def test_the_search_goes_on_for_shorter_keys(explored):
+    start = "<<set $near to false>>\n-> Far\n-> Near\n    <<set $near to true>>\n"
+    found = explored(story(f"{start}<<set $x to ($near or (a() and b())) and 1 / 0 > 1>>"))
+    assert found["keys"] == ["choose:1"]
+
+
 def test_a_trap_is_reported_once_at_its_entrance(explored):
     start = "-> Leave\n-> Jump\n    <<jump Pit>>\n-> Slip\n    <<jump Pit>>"
     pit = "<<set $tries += 1>>\n-> Wait\n-> Climb <<if $tries < 0>>\n    <<stop>>\n<<jump Pit>>"
@@ -74,6 +82,59 @@ def test_a_trap_is_reported_once_at_its_entrance(explored):
         ("trap", "Pit", "choose:1")
     ]
     assert (found["complete"], found["texts"]) == (True, ["Climb"])
+
+
+@pytest.mark.parametrize("pit", ["<<set $n += 1>>\nRound {$n}.", "=> A\n=> B", "{dice(6)}"])
+def test_keys_stop_in_a_trap_that_has_no_prompt(explored, pit):
+    found = explored(story("-> Leave\n-> Slip\n    <<jump Pit>>", Pit=f"{pit}\n<<jump Pit>>"))
+    assert found["keys"] == ["choose:1,next:5"]
+
+
+def test_a_start_key_plays_on_past_next(cli, tmp_path):
+    (tmp_path / "story.yarn").write_text(story("A\nB\nC\nD", Other="Elsewhere."))
+    assert "Elsewhere." in cli("play", "story.yarn", "--keys", "next:1,start:Other").out
+
+
+def test_waiting_for_the_game_is_no_endless_loop(explored):
+    text = story("<<wait 1>>\n<<if not $done>>\n<<jump Start>>\n<<endif>>\nDone.")
+    found = explored(text)
+    assert (found["complete"], found["texts"], found["findings"]) == (True, [], [])
+
+
+def test_unreached_lines_name_the_variables_that_bar_them(explored, cli):
+    start = """<<declare $lit = false>>
+<<set $room to "hall">>
+<<set $met to true>>
+Hello.
+<<if $met>>
+Again.
+<<endif>>
+<<if $room == "attic">>
+<<jump Attic>>
+<<endif>>
+-> Read <<if $lit>>
+-> Never <<if false>>
+-> Leave"""
+    found = explored(story(start, Attic="Dust."))
+    barred = {it["text"]: it["barred_by"] for it in found["unreached"]}
+    assert barred == {"Read": ["$lit"], "Never": [], "Dust.": ["$room"]}
+    setting = cli("explore", "story.yarn").out.partition("settext.toml:\n")[2].splitlines()[0]
+    assert explored(story(start, Attic="Dust."), settings=f"[check]\n{setting}")["texts"] == [
+        "Never"
+    ]
+    [line] = explore(Script({"start": "|checktrue,won,prize|", "prize": "Yours."})).unreached
+    assert line.barred_by == ("flag.won",)
+
+
+def test_typed_text_is_trimmed(explored):
+    found = explored(story('Name? #input:name\n<<if $name == " x ">>\nSpaced.\n<<endif>>'))
+    assert found["texts"] == ["Spaced."]
+
+
+def test_smart_variables_are_scanned_once(explored):
+    chain = "".join(f"<<declare $v{n} = $v{n + 1} + $v{n + 1}>>\n" for n in range(40))
+    found = explored(story(f"{chain}<<declare $v40 = 1>>\n<<stop>>\n{{$v0}} <<if $v0 > 1>>"))
+    assert (found["complete"], found["texts"]) == (True, ["{$v0}"])
 
 
 def test_a_loop_with_no_wait(explored):
@@ -101,7 +162,7 @@ NEVER = "<<declare $never = false>>\n<<if $never>>\nNever.\n<<endif>>"
 def test_the_usual_shapes_end_complete(explored, body):
     found = explored(story(f"{body}\n{NEVER}"), "--states", "20000")
     assert (found["complete"], found["texts"], found["findings"]) == (True, ["Never."], [])
-    assert found["never_set"] == ["$never"]
+    assert found["unreached"][0]["barred_by"] == ["$never"]
 
 
 def test_what_the_budget_leaves_is_undecided_and_not_unreached(explored, cli):
@@ -121,6 +182,9 @@ def test_what_the_budget_leaves_is_undecided_and_not_unreached(explored, cli):
         ("", "dice(6) + dice(6) == 12"),
         ("", 'weather() == "rain, then \\"sun\\"" and luck() > 1 and luck() < 1.5'),
         ("", '$given == " a,, \\\\"'),
+        ("<<set $won to false>>\n<<wait 1>>", "$won"),
+        ("", "has(true) == 1 and has(false) != 0"),
+        ("", "score() > 100000000000000000000"),
         ("Name? #input:name", '$name == "Wren, the bold,"'),
         ("<<declare $age = 0>>\nAge? #input:age", "$age > 99"),
         ("<<set $won to false>>\nReady?\n<<minigame>>", "$won"),
@@ -139,6 +203,7 @@ def test_keys_replay_the_host_and_chance(explored, setting, condition):
 def test_the_host_names_nodes_that_exist(explored):
     found = explored(story("<<jump {where()}>>", End="Bye."), "--start", "Start")
     assert (found["complete"], found["texts"], found["findings"]) == (True, [], [])
+    assert explored(story('<<jump {"Room" + where()}>>', RoomA="Hi."))["findings"] == []
 
 
 def test_a_die_has_only_its_sides(explored):
@@ -204,6 +269,8 @@ def test_bad_input_is_refused(cli, tmp_path):
     (tmp_path / "story.yarn").write_text(story("{dice(6)}"))
     for flags in (["--states", "0"], ["--start", "Strat"]):
         assert cli("explore", "story.yarn", *flags).status == 2
+    (tmp_path / "fr.po").write_text('msgid "Hi"\nmsgstr "Salut"\n')
+    assert "is a catalog" in cli("explore", "fr.po").err
     for keys in ("answer:six", "set:nothing=1", "next:0", "resume:maybe", "start:Strat"):
         assert cli("play", "story.yarn", "--keys", keys).status == 2
     with pytest.raises(SetTextError, match="a Script"):

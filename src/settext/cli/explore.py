@@ -1,5 +1,6 @@
 """Play a story down every choice, and report unreached lines, traps and errors."""
 
+import json
 import sys
 from argparse import ArgumentParser, Namespace
 from itertools import groupby
@@ -7,13 +8,14 @@ from pathlib import Path
 
 from settext.cli.options import add_layout_arguments, layout_options, one_path
 from settext.cli.output import command_line, on_one_line, say, say_json
-from settext.core.errors import count, excerpt, first_few
+from settext.core.errors import UsageError, count, excerpt, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
 from settext.exploration.explorer import STATES, explore
 from settext.exploration.map import require_map, story_map
 from settext.exploration.result import Exploration
 from settext.project.project import Project
+from settext.translation.files import is_catalog
 
 _STATES_PER_REPORT = 10_000
 
@@ -34,6 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     story, options = one_path(arguments.story), layout_options(arguments)
+    if is_catalog(story):
+        raise UsageError(f"{story} is a catalog; explore the script that it translates")
     script = Project((), options, arguments.encoding, arguments.base).script(Path(story))
     if arguments.map:
         require_map(script, **options)
@@ -43,14 +47,13 @@ def run(arguments: Namespace) -> int:
         nonlocal shown
         if is_live and states >= shown + _STATES_PER_REPORT:
             shown = states
-            print(
-                f"exploring: {states:,} of {arguments.states:,} states", end="\r", file=sys.stderr
-            )
+            sys.stderr.write(f"exploring: {states:,} of {arguments.states:,} states\r")
 
     given = {"starts": arguments.start, "again": arguments.again, "states": arguments.states}
-    found = explore(script, progress=progress, **given, **options)
-    if shown:
-        print("\x1b[K", end="", file=sys.stderr)
+    try:
+        found = explore(script, progress=progress, **given, **options)
+    finally:
+        sys.stderr.write("\x1b[K" if shown else "")
     if arguments.map:
         write_atomically(arguments.map, story_map(script, found, **options).svg.encode())
     if arguments.json:
@@ -74,7 +77,6 @@ def _as_json(found: Exploration) -> dict[str, object]:
         "findings": [flat(**it._asdict()) for it in found.findings],
         "speakers": {name: it._asdict() for name, it in found.speakers.items()},
         "starts": found.starts,
-        "never_set": found.never_set,
         "states": found.states,
     }
 
@@ -85,16 +87,15 @@ def _print(found: Exploration, story: list[str]) -> None:
         say(on_one_line(f"    {command_line('play', *story, '--keys', finding.keys)}"))
     for node, texts in groupby(found.unreached, key=lambda it: it.node):
         lines = list(texts)
-        if len(lines) > 1 and node in found.unreached_nodes:
-            cause = f"no play reaches the node {node}, which has {len(lines)} lines"
-            say(on_one_line(f"{lines[0].place}: warning: unreached: {cause}"))
-            continue
-        for line in lines:
-            cause = f"no play reaches '{excerpt(line.text)}'"
+        is_whole = len(lines) > 1 and node in found.unreached_nodes
+        for line in lines[:1] if is_whole else lines:
+            whole, text = f"the node {node}, which has {len(lines)} lines", excerpt(line.text)
+            cause = f"no play reaches {whole}" if is_whole else f"no play reaches '{text}'"
+            cause += f"; it depends on {', '.join(line.barred_by)}" * bool(line.barred_by)
             say(on_one_line(f"{line.place}: warning: unreached: {cause}"))
-    if found.unreached and found.never_set:
-        names = first_few(found.never_set)
-        say(f"The story never sets {names}. List what your game sets in host_sets under [check].")
+    if names := sorted({name for line in found.unreached for name in line.barred_by}):
+        say("List those variables that your game's code sets under [check] in settext.toml:")
+        say(on_one_line(f"    host_sets = {json.dumps(names, ensure_ascii=False)}"))
     if found.findings or found.unreached:
         say()
     say(f"{'lines':>6} {'words':>7}  speaker")

@@ -162,6 +162,8 @@ def _print_transcript(
         first = dialogue.prompt.first_enabled
         answer = f"choose:{first}" if dialogue.prompt.labels else "enter:1"
         say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
+    elif confirms_by_itself(keys) and not dialogue.finished:
+        say("\n(Stopped after the last key.)")
 
 
 def _names_in(theme_path: str | None) -> NameOf:

@@ -9,18 +9,20 @@ from settext.check.checker import read_config
 from settext.core.errors import FileError, first_few, require
 from settext.core.source import Key, Place
 from settext.exploration.result import TRAP, Exploration, PlayFinding, Speech
-from settext.exploration.search import BETWEEN, Route, Search
+from settext.exploration.search import BETWEEN, Route, Search, circling, closure
 from settext.exploration.settext_steps import SetTextStepper
 from settext.exploration.steps import Stepper
 from settext.exploration.yarn_steps import YarnStepper
 from settext.fonts.font import count_words
 from settext.markup.setup import Setup
-from settext.runtime.autoplay import NEXT, KeyPress, write_keys
+from settext.runtime.autoplay import NEXT, write_keys
 from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.links import link_graph
 from settext.script.script import Script, StoryScript
 
 STATES = 200_000
+_WAITS_IN_A_TRAP = 5
+"""How far keys go into a trap that may have no prompt for `play` to stop at."""
 
 
 def explore(
@@ -43,58 +45,62 @@ def explore(
     read_config(script.settings)
     options["script"] = script
     setup = make_setup(**options)
-    stepper = _stepper_for(setup)
-    if starts is None:
-        starts = _starts_of(setup, stepper)
+    own = setup.script
+    stepper: Stepper = (
+        YarnStepper(own.playable(), setup)
+        if isinstance(own, StoryScript)
+        else SetTextStepper(setup)
+    )
+    starts = _starts_of(setup, stepper) if starts is None else starts
     starts = [script.id_of(script[it].source) for it in starts]
     search = Search(stepper, starts, again, states)
     search.bound()
     search.play(progress)
 
+    everything = {*(it.id for it in stepper.texts), *((node,) for node in stepper.nodes)}
     possible = search.met if search.is_exhausted else search.possible
-    nodes = {node for node in stepper.nodes if (node,) in search.met}
-    ruled_out = {node for node in stepper.nodes if possible is not None and (node,) not in possible}
+    ruled_out = set() if possible is None else everything - possible
     missed = [text for text in stepper.texts if text.id not in search.met]
+    unreached = [it for it in missed if it.id in ruled_out]
+    bars = list(search.bars()) if unreached else []
     findings, trapped = list(_faults(search, stepper)), set[Key]()
-    for route, places, waits in search.traps():
+    for route, places in search.traps():
         titles = (stepper.locate(search.places[place])[1] for place in sorted(places))
-        names = list(dict.fromkeys(it for it in titles if it is not None))
-        trapped.update(names)
+        trapped.update(names := list(dict.fromkeys(it for it in titles if it is not None)))
+        runs = [it for it in search.learnt if it.source in places and it.target in places]
         code, cause = TRAP, "no choice leads to an end from here"
-        if not waits:
+        if not any(it.waits for it in runs):
             code, cause = "endless-loop", "this never waits for the player, and never ends"
+        unasked = {
+            (it.source, it.target) for it in runs if not any(key.is_reply for key in it.keys)
+        }
+        further = _WAITS_IN_A_TRAP if code == TRAP and circling(unasked) else 0
         message = f"{cause}; play goes round in {first_few(list(map(str, names)))}"
         where = stepper.locate(search.places[route.place])
-        findings.append(PlayFinding(code, message, _keys(search, route, stepper), *where))
+        findings.append(PlayFinding(code, message, _keys(search, route, stepper, further), *where))
     return Exploration(
         complete=search.is_complete,
         lines=len(stepper.texts),
-        unreached=[it for it in missed if possible is not None and it.id not in possible],
-        undecided=[it for it in missed if possible is None or it.id in possible],
+        unreached=[
+            it._replace(barred_by=tuple(name for name, beyond in bars if it.id in beyond))
+            for it in unreached
+        ],
+        undecided=[it for it in missed if it.id not in ruled_out],
         findings=sorted(findings, key=lambda it: (it.place.path, it.place.line or 0)),
         speakers=_speakers(stepper.speech(search.learnt), setup.area.language),
         starts=starts,
-        reached_nodes=frozenset(nodes),
-        unreached_nodes=frozenset(ruled_out),
+        reached_nodes=frozenset(it for it in stepper.nodes if (it,) in search.met),
+        unreached_nodes=frozenset(it for it in stepper.nodes if (it,) in ruled_out),
         trapped_nodes=frozenset(trapped),
         states=len(search.routes),
-        never_set=stepper.never_set,
     )
-
-
-def _stepper_for(setup: Setup) -> Stepper:
-    if isinstance(setup.script, StoryScript):
-        return YarnStepper(setup.script.playable(), setup)
-    return SetTextStepper(setup)
 
 
 def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
     """Without entry nodes, take what nothing leads to, and then a node of each circle left over."""
     script = setup.script
     if patterns := script.settings.check.get("entry_nodes"):
-        if found := [
-            it for it in stepper.nodes if any(fnmatchcase(str(it), each) for each in patterns)
-        ]:
+        if found := [it for it in stepper.nodes if any(fnmatchcase(f"{it}", p) for p in patterns)]:
             return found
         if script.is_story:
             cause = f"in entry_nodes, nothing matches a node of {script.name}"
@@ -109,11 +115,7 @@ def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
     starts, covered = list[Key](), set[object]()
     for node in sorted(stepper.nodes, key=lambda it: (it != stepper.opening, it in led_to)):
         if node not in covered and script.source(node).text.strip():
-            waiting: list[object] = [node]
-            below = {node: None}.keys() | set[object]()
-            while waiting:
-                waiting += (new := set(links.get(waiting.pop(), ())) - below)
-                below |= new
+            below: set[object] = closure([node], lambda it: links.get(it, ()))
             starts = [it for it in starts if it not in below or it == stepper.opening] + [node]
             covered |= below
     return starts
@@ -123,20 +125,17 @@ def _faults(search: Search, stepper: Stepper) -> Iterator[PlayFinding]:
     for route in search.faults.values():
         fault = route.run and route.run.fault
         assert fault
-        place, node = Place(""), None
-        if route.place > BETWEEN:
-            place, node = stepper.locate(search.places[route.place])
-        code = "runtime-error" if fault.code == "error" else fault.code
-        yield PlayFinding(
-            code, fault.cause, _keys(search, route, stepper), fault.place or place, node
-        )
+        is_start = route.place <= BETWEEN
+        place, node = (Place(""), None) if is_start else stepper.locate(search.places[route.place])
+        code, keys = fault.code, _keys(search, route, stepper)
+        code = "runtime-error" if code == "error" else code
+        yield PlayFinding(code, fault.cause, keys, fault.place or place, node)
 
 
-def _keys(search: Search, route: Route, stepper: Stepper) -> str:
+def _keys(search: Search, route: Route, stepper: Stepper, further: int = 0) -> str:
     """Leave out what `play` does by itself: the usual start, and waits that nothing depends on."""
-    keys: list[KeyPress] = []
-    is_timed = False
-    for key in reversed([key for run in search.runs_to(route) for key in run.keys]):
+    keys, is_timed = [NEXT] * further, bool(further)
+    for key in search.keys_back_from(route):
         if key.name not in ("next", "answer"):
             is_timed = key.name in ("set", "resume")
         if key != NEXT or is_timed:

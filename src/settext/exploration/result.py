@@ -1,6 +1,5 @@
 """What `settext.explore` returns."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from settext.core.source import Key, Place
@@ -16,6 +15,8 @@ class StoryText(NamedTuple):
     node: Key
     """The title of its node. A SetText line is its own node."""
     text: str
+    barred_by: tuple[str, ...] = ()
+    """If it is unreached, the variables whose conditions stand in the way."""
 
 
 class PlayFinding(NamedTuple):
@@ -51,5 +52,3 @@ class Exploration(NamedTuple):
     """A node that is in neither set is undecided."""
     trapped_nodes: frozenset[Key]
     states: int
-    never_set: Sequence[str] = ()
-    """The Yarn variables that decide something, and that were taken never to change."""

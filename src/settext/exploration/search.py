@@ -12,29 +12,23 @@ pass sets the bits of all possible values, and one more for each variable that c
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
+from operator import attrgetter
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from settext.core.errors import SetTextError
 from settext.core.source import Key
-from settext.exploration.steps import (
-    UNKNOWN,
-    ImpossibleError,
-    Pause,
-    Run,
-    Stepper,
-    UnboundedError,
-    UndecidedError,
-    Variable,
-)
+from settext.exploration import steps
+from settext.exploration.steps import UNKNOWN, Pause, Run, Stepper, UnboundedError, Variable
 from settext.runtime.autoplay import NEXT, KeyPress
 
 NEW_GAME, BETWEEN = 0, 1
 """The places at which the game starts a conversation: the first time, and after each end."""
 
-_OPENED = Variable(("opened",), False)
+_T = TypeVar("_T")
+_OPENED = Variable("", False)
 _VALUES_FOLLOWED = 32
 """Of one variable in the first pass. Any further one is unknown."""
 _WAYS_FOLLOWED = 100
@@ -44,6 +38,7 @@ _BREADTH_FIRST_SHARE = 20
 _WALK_LENGTH = 200
 _FAULT_LENGTH = 100
 """A way through a conversation that fails counts as so many keys longer."""
+_length = attrgetter("length")
 
 
 class _Fork(NamedTuple):
@@ -97,6 +92,9 @@ class _Frontier:
         is_novel = state & ~some or every & ~state
         heappush(self._novel if is_novel else self._rare, (count * self._chance.random(), number))
 
+    def has_nearer(self, length: int) -> bool:
+        return bool(self._nearest) and self._nearest[0][0] < length
+
     def pop(self, *, is_early: bool) -> int | None:
         chance, latest, self._latest = self._chance, self._latest, []
         while self._nearest:
@@ -115,11 +113,11 @@ class _Frontier:
 class Search:
     def __init__(self, stepper: Stepper, starts: Sequence[Key], again: bool, budget: int) -> None:
         self._stepper, self._starts, self._budget = stepper, starts, budget
-        self._once = None if again else stepper.opening
+        self._again = again
         self.places: list[Hashable] = [NEW_GAME, BETWEEN]
         self._numbers: dict[Hashable, int] = {None: BETWEEN}
         self._trees: dict[int, _Fork | Run] = {}
-        self._runs = self._bit_count = self._changed = 0
+        self._runs = self._bit_count = self._changed = self._farthest = 0
         self._bits: dict[Variable, _Bits] = {}
         self._hosts = [0] * len(Pause)
         """For each kind of pause, the bits of the values that the host may change at it."""
@@ -127,14 +125,11 @@ class Search:
         self._doomed: dict[int, set[int]] = {}
         """The places from which no step leads to an end, each with those that follow it."""
         self._may_trap = True
-        self._waits: set[tuple[int, int]] = set()
-        """The pairs of places between which the player is waited for."""
         self.possible: set[Hashable] | None = None
         """What the first pass allows: lines, nodes, faults and doomed places."""
         self.met: set[Hashable] = set()
         self._unmet: set[Hashable] = set()
         self.learnt: list[Run] = []
-        self._played: set[Run] = set()
         self.faults: dict[Hashable, Route] = {}
         self.routes = [Route(NEW_GAME, 0, 0, 0, None)]
         self._edges = array("i"), array("i")
@@ -146,15 +141,15 @@ class Search:
 
     def _run(self, place: int, replies: tuple[object, ...]) -> _Fork | Run:
         self._runs += 1
-        run = Run(replies)
+        run = Run(place, replies)
         try:
             if place > BETWEEN:
                 target = self._stepper.step(self.places[place], run)
             else:
                 target = self._start(run, is_new_game=place == NEW_GAME)
-        except UndecidedError as undecided:
+        except steps.UndecidedError as undecided:
             return _Fork(undecided.args[0], replies, {})
-        except ImpossibleError:
+        except steps.ImpossibleError:
             return run
         except SetTextError as fault:
             run.fault, target = fault.with_traceback(None), None
@@ -163,13 +158,12 @@ class Search:
         run.target = self._numbers.setdefault(target, len(self.places))
         self.places += [target] * (run.target == len(self.places))
         self.learnt.append(run)
-        self._waits.update([(place, run.target)] * run.waits)
         return run
 
     def _start(self, run: Run, *, is_new_game: bool) -> Hashable:
-        if (start := run.pick(self._starts)) == self._once:
+        if (start := run.pick(self._starts)) == self._stepper.opening and not self._again:
             if not is_new_game and (len(self._starts) == 1 or run.read(_OPENED)):
-                raise ImpossibleError
+                raise steps.ImpossibleError
             run.writes[_OPENED] = True
         run.keys.append(KeyPress("start", str(start)))
         return self._stepper.begin(start, run)
@@ -274,14 +268,11 @@ class Search:
             for run in outcomes:
                 sources[run.target].add(place)
         self._find_live(runs, sources)
-        for place in runs.keys() - _closure([NEW_GAME, BETWEEN], sources.__getitem__):
+        for place in runs.keys() - closure([NEW_GAME, BETWEEN], sources.__getitem__):
             self._doomed[place] = {run.target for run in runs[place] if run.target}
         self._may_trap = self._has_room_for_trap(runs)
-        self.possible = {
-            goal for each in runs.values() for run in each for goal in self._goals(run)
-        }
-
-        self._unmet = set(self.possible)
+        self._unmet = {goal for each in runs.values() for run in each for goal in self._goals(run)}
+        self.possible = set(self._unmet)
 
     def _goals(self, run: Run) -> list[Hashable]:
         if run.fault:
@@ -342,90 +333,107 @@ class Search:
     def play(self, progress: Callable[[int], object]) -> None:
         routes, numbers = self.routes, {(NEW_GAME, 0): 0}
         frontier, is_whole = _Frontier(), True
-        while not self.is_complete and len(routes) + self._runs < self._budget:
-            number = frontier.pop(is_early=len(routes) * _BREADTH_FIRST_SHARE < self._budget)
+        while len(routes) + self._runs < self._budget:
+            is_early = len(routes) * _BREADTH_FIRST_SHARE < self._budget
+            if self.is_complete and not (is_early and frontier.has_nearer(self._farthest)):
+                return
+            number = frontier.pop(is_early=is_early)
             if number is None:
                 self.is_exhausted = is_whole
                 return
             progress(len(routes))
             try:
-                following, is_sure, ends = self._expand(number)
+                following, is_sure = self._expand(number)
             except UnboundedError:
-                following, is_sure, ends = [], False, True
+                following, is_sure = [], False
             is_whole &= is_sure
-            self._closed.update([number] if is_sure and not ends else [])
+            if is_sure and all(it.place > BETWEEN for it in (routes[number], *following)):
+                self._closed.add(number)
             for route in following:
                 other = numbers.setdefault((route.place, route.state), len(routes))
                 self._edges[0].append(number)
                 self._edges[1].append(other)
-                if other == len(routes):
-                    routes.append(route)
-                    frontier.add(other, route)
-                elif route.length < routes[other].length and other not in frontier.done:
-                    routes[other] = route
+                is_new = other == len(routes)
+                if is_new or (route.length < routes[other].length and other not in frontier.done):
+                    routes[other : other + 1] = [route]
                     frontier.add(other, route)
 
-    def _expand(self, number: int) -> tuple[list[Route], bool, bool]:
-        """Return the states after one, whether those are all, and whether play can end there."""
+    def _expand(self, number: int) -> tuple[list[Route], bool]:
+        """Return the states after one, and whether those are all."""
         place, state, length = self.routes[number][:3]
-        following, is_sure, ends = [], True, place <= BETWEEN
+        following, is_sure = [], True
         for run in self._outcomes(place, state, is_real=True):
-            if run.target is None:
+            if run.target is None or run.is_guess:
+                is_sure &= run.target is None
                 continue
-            if run.is_guess:
-                is_sure = False
-                continue
-            if run not in self._played:
-                self._played.add(run)
-                self.met.update(self._goals(run))
-                self._unmet.difference_update(self._goals(run))
-            further = length + len(run.keys) - run.keys.count(NEXT)
-            ends |= run.target == BETWEEN
+            goals, further = self._goals(run), length + len(run.keys) - run.keys.count(NEXT)
+            if (run.fault or run.target in self._doomed) and goals[-1] not in self.met:
+                self._farthest = max(self._farthest, further)  # A shorter way may yet be found.
+            self.met.update(goals)
+            self._unmet.difference_update(goals)
             after = self._after(run, state, is_real=True) & self._live.get(run.target, -1)
             if run.fault:
                 route = Route(place, state, further, number, run)
-                known = self.faults.setdefault(goal := self._goals(run)[-1], route)
-                self.faults[goal] = min(known, route, key=lambda it: it.length)
+                self.faults[goals[-1]] = min(self.faults.get(goals[-1], route), route, key=_length)
                 further += _FAULT_LENGTH
             following.append(Route(run.target, after, further, number, run))
-        return following, is_sure, ends
+        return following, is_sure
 
     @property
     def is_complete(self) -> bool:
         return self.is_exhausted or not (self._may_trap or self._unmet)
 
-    def runs_to(self, route: Route) -> list[Run]:
-        runs = []
+    def keys_back_from(self, route: Route) -> Iterator[KeyPress]:
         while route.run:
-            runs.append(route.run)
+            yield from reversed(route.run.keys)
             route = self.routes[route.before]
-        return runs[::-1]
 
-    def traps(self) -> Iterator[tuple[Route, set[int], bool]]:
-        """Yield the shortest way into each trap, its places, and whether it ever waits there."""
+    def traps(self) -> Iterator[tuple[Route, set[int]]]:
+        """Yield the shortest way into each trap, and its places."""
         routes, sources = self.routes, defaultdict[int, list[int]](list)
         for source, target in zip(*self._edges, strict=True):
             sources[target].append(source)
-        open_states = (it for it in range(len(routes)) if it not in self._closed)
+        open_states = set(range(len(routes))) - self._closed
         ends = (it for it in open_states if routes[it].place not in self._doomed)
-        trapped = set(range(len(routes))) - _closure(ends, sources.__getitem__)
+        trapped = set(range(len(routes))) - closure(ends, sources.__getitem__)
         links = {(place, it) for place, targets in self._doomed.items() for it in targets}
         links |= {
             (routes[a].place, routes[b].place) for b in trapped for a in sources[b] if a in trapped
         }
-        # The way that only leads up to a circle is no part of it.
-        while True:
-            targets = {target for _, target in links}
-            if links == (links := {link for link in links if link[0] in targets}):
-                break
-        around: defaultdict[int, list[int]] = defaultdict(list)
-        for source, target in links:
-            around[source].append(target)
-            around[target].append(source)
-        for route in sorted((routes[it] for it in sorted(trapped)), key=lambda it: it.length):
-            if route.place in targets:
-                targets -= (places := _closure([route.place], around.__getitem__))
-                yield route, places, any(map(places.issuperset, self._waits))
+        around: dict[int, list[int]] = {}
+        for source, target in circling(links):
+            around.setdefault(source, []).append(target)
+            around.setdefault(target, []).append(source)
+        for route in sorted((routes[it] for it in sorted(trapped)), key=_length):
+            if route.place in around:
+                yield route, closure([route.place], around.pop)
+
+    def bars(self) -> Iterator[tuple[str, set[Hashable]]]:
+        """Yield each variable of the story's, and what lies beyond the conditions that test it."""
+        numbers = {it.place for it in self.routes} if self.is_exhausted else range(len(self.places))
+        known = {variable for run in self.learnt for variable in run.tested}
+        self._stepper.is_free = True
+        (free := Search(self._stepper, self._starts, self._again, self._budget)).bound()
+        came = {BETWEEN, *(free._numbers.get(self.places[it], NEW_GAME) for it in numbers)}
+        # Where a way joins what play has come to, other conditions bar the rest.
+        joins = {run.source for run in free.learnt if run.target in came and not run.fault}
+        beyond, gates = defaultdict[int | None, list[Run]](list), defaultdict[str, list[Run]](list)
+        for run in free.learnt:
+            if run.source in came:
+                for name in (it.name for it in run.tested - known if it.changes_at):
+                    gates[name].append(run)
+            elif run.source not in joins or run.target in came:
+                beyond[run.source].append(run)
+        for name, runs in sorted(gates.items()):
+            yield name, {it for by in closure(runs, lambda to: beyond[to.target]) for it in by.seen}
+
+
+def circling(links: set[tuple[int, Any]]) -> set[tuple[int, Any]]:
+    """Leave out the links that only lead up to a circle."""
+    while True:
+        targets = {target for _, target in links}
+        if links == (links := {link for link in links if link[0] in targets}):
+            return links
 
 
 def _rise(run: Run, variable: Variable) -> int:
@@ -436,11 +444,9 @@ def _rise(run: Run, variable: Variable) -> int:
     return (new > old) - (new < old) if isinstance(old, int | float) else (new is True) - 1
 
 
-def _closure(starts: Any, step: Callable[[int], Any]) -> set[int]:
-    found = set(waiting := list(starts))
+def closure(starts: Iterable[_T], step: Callable[[_T], Iterable[_T]]) -> set[_T]:
+    waiting = list(found := set(starts))
     while waiting:
-        for other in step(waiting.pop()):
-            if other not in found:
-                found.add(other)
-                waiting.append(other)
+        waiting += (new := set(step(waiting.pop())) - found)
+        found |= new
     return found

@@ -29,6 +29,7 @@ _JUMPED = StopPoint(Wait.NEXT)
 _EMPTY = State()
 _MONEY, _BAGS = ("money", None), ("bags", None)
 _SHOWING = ("var", "flagvalue", "currency", "language_currency", "plural", "language_plural")
+_UNFOLLOWED = ("quests", "crystal_berries")
 _CHECKS = ("checkvar", "checktrue", "checkmoney")
 _READ_BY_THE_WAY = {"termacadecheck": (28, 29), "lore": (0,), "pickitem": (15,)}
 _BUBBLES_TOLD_APART, _LONGEST_LIST = 10, 1000
@@ -36,13 +37,13 @@ _BUBBLES_TOLD_APART, _LONGEST_LIST = 10, 1000
 
 class SetTextStepper:
     opening: Key = "start"
+    is_free = False
 
     def __init__(self, setup: Setup) -> None:
         script, rules = setup.script, setup.rules._replace(breaks_ahead=False)
         self.setup = holding_all(setup)._replace(script=script.trusting(), rules=rules)
         lines = {key: script.source(key) for key in script}
-        self.nodes, self.never_set = list(lines), list[str]()
-        self.ids = {line[1:4]: key for key, line in lines.items()}
+        self.nodes, self.ids = list(lines), {line[1:4]: key for key, line in lines.items()}
         self.texts = [
             StoryText(key, line.place(), key, words_in_markup(line.text).text)
             for key, line in lines.items()
@@ -89,17 +90,17 @@ class SetTextStepper:
 
     def variable(self, bank: str, key: Key | None) -> Variable | None:
         """Return None for a value that cannot matter."""
-        name, setup = (bank, key), self.setup
-        if bank in ("vars", "money") and name not in self.uses.constants:
+        if bank in ("vars", "money") and (bank, key) not in self.uses.constants:
             return None
         if bank == "strings":
-            return Variable(name, "")
-        word = f"{NAMES_OF_BANKS[bank]}.{key}"
-        if key is None or "prices" in bank or setup.script.settings.is_set_by_host(word):
+            return Variable(f"string.{key}", "")
+        name, setup = NAMES_OF_BANKS[bank] + ("" if key is None else f".{key}"), self.setup
+        if key is None or "prices" in bank or setup.script.settings.is_set_by_host(name):
             return Variable(name, UNSET, Pause.WAIT)
         if setup.rules.is_game or setup.script.folder:
             return Variable(name, UNSET, Pause.HOLD)
-        return Variable(name, None if bank == "vars" else False)
+        default = None if bank == "vars" else False
+        return Variable(name, UNSET, Pause.WAIT) if self.is_free else Variable(name, default)
 
     def values_for(self, bank: str, key: Key | None) -> list[Any]:
         """Return those that the host may give."""
@@ -161,10 +162,8 @@ class SetTextStepper:
         for text, _, (source, start, pinned), *_ in passage.runs:
             offset += len(text)
             if text.strip() and not pinned and source[1:4] in self.ids:
-                speaker = passage.look_before(offset - len(text) + len(text.rstrip())).speaker
-                run.speech.append(
-                    (str("" if speaker is None else speaker), source[1:4], start, text)
-                )
+                who = passage.look_before(offset - len(text) + len(text.rstrip())).speaker
+                run.speech.append(("" if who is None else str(who), source[1:4], start, text))
 
     def _place_of(self, stage: Stage) -> Hashable:
         memory, actions, stop = stage.memory, self._actions, stage.stop
@@ -239,12 +238,10 @@ class _Guide(Guide):
         self.handlers = dict.fromkeys((*_SHOWING, "setflag"), self._perform)
 
     def _perform(self, stage: Stage, /, **arguments: object) -> None:
-        call = stage.call
-        if call.spec.action == "setflag" and call.variables and self._is_unsure:
+        call, action = stage.call, stage.call.spec.action
+        if action == "setflag" and call.variables and self._is_unsure:
             raise UnboundedError
-        if call.spec.action == "setflag" or (
-            call.spec.action == "var" and call.arguments["value"] is not None
-        ):
+        if action == "setflag" or (action == "var" and call.arguments["value"] is not None):
             call.spec.run(stage, **arguments)
         else:
             stage.writer.write("0", stage.token.span.pin())
@@ -263,9 +260,8 @@ class _Guide(Guide):
             return 0
         if (value := self._run.read(variable)) is UNSET:
             value = self._run.writes[variable] = self._run.pick(self.stepper.values_for(bank, key))
-            name = NAMES_OF_BANKS[bank] + ("" if key is None else f".{key}")
             word = " ".join(map(str, value)) if type(value) is tuple else word_for(value)
-            self._run.keys.append(KeyPress("set", f"{name}={word}"))
+            self._run.keys.append(KeyPress("set", f"{variable.name}={word}"))
         if value is UNKNOWN and not (bank in ("vars", "money") or "prices" in bank):
             raise UnboundedError
         if type(value) is tuple and None in value:
@@ -279,7 +275,7 @@ class _Guide(Guide):
         empty = getattr(_EMPTY, bank)
         if bank == "quests":
             self._known(self._run.pick([None, UNKNOWN]))
-        if bank in ("quests", "crystal_berries", "area", "max_items", "max_storage"):
+        if bank in (*_UNFOLLOWED, "area", "max_items", "max_storage"):
             return empty
         if isinstance(empty, dict):
             return _Bank(self, bank)
@@ -288,9 +284,7 @@ class _Guide(Guide):
     def apply(self, change: Change) -> None:
         operation, bank, key, value = change
         key = key if operation in ("set", "add") else None
-        if bank in ("quests", "crystal_berries") or not (
-            variable := self.stepper.variable(bank, key)
-        ):
+        if bank in _UNFOLLOWED or not (variable := self.stepper.variable(bank, key)):
             return
         if operation == "add":
             value += self.read(bank, key) or 0
@@ -308,9 +302,8 @@ class _Guide(Guide):
         return super().tokens(stage, source)
 
     def branch(self, stage: Stage, taken: bool, action: Callable[[Stage], None]) -> bool:
-        return super().branch(
-            stage, self._run.pick([False, True]) if self._is_unsure else taken, action
-        )
+        taken = self._run.pick([False, True]) if self._is_unsure else taken
+        return super().branch(stage, taken, action)
 
     def enters(self, stage: Stage, tokens: list[Token], clear: bool) -> bool:
         stage.stop = None if stage.reader.depth else _JUMPED

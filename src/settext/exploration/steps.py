@@ -37,7 +37,8 @@ class Pause(IntEnum):
 
 
 class Variable(NamedTuple):
-    name: Hashable
+    name: str
+    """As `host_sets` would list it."""
     default: object
     changes_at: Pause = Pause.NONE
     """For a value of the host's, the least pause at which it may change."""
@@ -58,10 +59,12 @@ class UnboundedError(Exception):
 class Run:
     """One way through a step, and what came of it."""
 
-    def __init__(self, replies: Sequence[object]) -> None:
-        self._replies = list(reversed(replies))
+    def __init__(self, source: int, replies: Sequence[object]) -> None:
+        self.source, self._replies = source, list(reversed(replies))
         self.has_decided = self.is_guess = self.waits = False
         self.reads: dict[Variable, Any] = {}
+        self.tested: set[Variable] = set()
+        """Those that it read, and those that it asked the host for."""
         self.writes: dict[Variable, Any] = {}
         self.pause = Pause.NONE
         """The host's values are forgotten before `writes` are made."""
@@ -88,8 +91,10 @@ class Run:
         return choice
 
     def read(self, variable: Variable) -> Any:
+        self.has_decided = True  # So steps end at the same places, whoever sets the variable.
         if variable in self.writes:
             return self.writes[variable]
+        self.tested.add(variable)
         if Pause.NONE < variable.changes_at <= self.pause:
             return UNSET
         if variable not in self.reads:
@@ -109,7 +114,8 @@ class Stepper(Protocol):
 
     texts: list[StoryText]
     nodes: list[Key]
-    never_set: list[str]
+    is_free: bool
+    """Whether the host may set every variable."""
     first: Key | None
     """Where `settext play` begins unless it is told otherwise."""
     opening: Key
@@ -153,16 +159,15 @@ class Uses:
         """Let each value matter as those do that it flows into."""
         waiting = list(self.constants)
         while waiting:
-            target = waiting.pop()
-            for source, is_copy in self._sources[target]:
-                before = len(self.constants.get(source, ())), source in self.constants
-                exactly, was_computed = is_copy and self.is_exact(target), source in self._computed
-                self.compare(source, list(self.constants[target]), exactly=exactly)
-                if (len(self.constants[source]), True) != before or not (exactly or was_computed):
+            for source, is_copy in self._sources[target := waiting.pop()]:
+                before = len(self.constants.get(source, ())), source in self._computed
+                is_new, exactly = source not in self.constants, is_copy and self.is_exact(target)
+                self.compare(source, self.constants[target], exactly=exactly)
+                if is_new or before != (len(self.constants[source]), source in self._computed):
                     waiting.append(source)
 
     def is_exact(self, name: Hashable) -> bool:
-        return name not in self._computed and not self._directions[name]
+        return name not in self.constants or not (name in self._computed or self._directions[name])
 
     def capped(self, name: Hashable, value: Any) -> Any:
         """Stop a count that only goes one way once it is past all that it is compared with."""
@@ -179,23 +184,21 @@ class Uses:
         self, name: Hashable, low: float = -math.inf, high: float = math.inf, *, whole: bool
     ) -> list[Any]:
         """Return a number of each kind that the conditions tell apart, the plainest first."""
-        is_exact = name not in self.constants or self.is_exact(name)
+        is_exact = self.is_exact(name)
         if whole and not is_exact and high - low < _FEW_NUMBERS:
             return list(range(int(low), int(high) + 1))
         marks = self.compared(name) + ([] if is_exact else [0, 1])
-        found = {math.floor(mark) + offset for mark in marks for offset in (-1, 0, 1)}
+        found = {math.floor(it) + by * math.ceil(math.ulp(it)) for it in marks for by in (-1, 0, 1)}
         ends = [end for end in (low, high) if math.isfinite(end)]
         if not whole:
             between = pairwise(sorted({*marks, *ends}))
             found |= {*marks, *((a + b) / 2 for a, b in between if b - a <= 1)}
         found |= {*ends[: 1 if is_exact else 2], *([] if marks or ends else [0])}
         within = [it for it in found if low <= it <= high] or [high]
-        return sorted(within, key=lambda it: (it % 1 > 0, it < 0, abs(it))) + [UNKNOWN] * (
-            not is_exact
-        )
+        within.sort(key=lambda it: (it % 1 > 0, it < 0, abs(it)))
+        return within if is_exact else [*within, UNKNOWN]
 
     def strings(self, name: Hashable) -> list[Any]:
         named = sorted(it for it in self.constants.get(name, ()) if isinstance(it, str))
         other = next(it for it in map(chr, range(ord("a"), 0xD800)) if it not in named)
-        is_exact = name not in self.constants or self.is_exact(name)
-        return [other, *named] if is_exact else [other, *named, other * 2, UNKNOWN]
+        return [other, *named] if self.is_exact(name) else [other, *named, other * 2, UNKNOWN]

@@ -8,17 +8,9 @@ from typing import Any, TypeVar
 from settext.core.errors import MissingLineError, SetTextError
 from settext.core.source import Key, Place
 from settext.core.state import State
+from settext.exploration import steps
 from settext.exploration.result import StoryText
-from settext.exploration.steps import (
-    UNKNOWN,
-    UNSET,
-    ImpossibleError,
-    Pause,
-    Run,
-    UnboundedError,
-    Uses,
-    Variable,
-)
+from settext.exploration.steps import UNKNOWN, UNSET, ImpossibleError, Pause, Run, Uses, Variable
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
 from settext.project.words import words_in_line
@@ -28,20 +20,10 @@ from settext.runtime.stub_host import assignment_of, stand_ins
 from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import choice_of, entry_of
 from settext.script.script import StoryScript
-from settext.yarn import tree
+from settext.yarn import machine, tree
 from settext.yarn.library import FUNCTIONS, Needs
 from settext.yarn.loading import START
-from settext.yarn.machine import (
-    CallFrame,
-    Evaluator,
-    Machine,
-    Offer,
-    Order,
-    Position,
-    Say,
-    following,
-    statement_at,
-)
+from settext.yarn.machine import CallFrame, Evaluator, Machine, Offer, Order, Position, Say
 from settext.yarn.markup import mark_up
 from settext.yarn.tags import tags_of
 from settext.yarn.type_checker import constant_of
@@ -52,11 +34,12 @@ _Place = tuple[tuple[CallFrame, ...], float | None]
 """With the time limit that the last line has left for the next options."""
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _MAY_FAIL = ("number", "bool", "format", "dice", "random_range")
-_DECIDES = ("decides",)
+_DECIDES, _VISITED = ("decides",), ("visited",)
 
 
 class YarnStepper:
     opening: Key = START
+    is_free = False
 
     def __init__(self, script: StoryScript, setup: Setup) -> None:
         self.story = story = script.written
@@ -79,6 +62,10 @@ class YarnStepper:
         self.unread: set[int] = set()
         """The expressions that are only shown, and cannot fail."""
         self.uses.compare(_DECIDES, story.titles)
+        self.uses.compare(_VISITED, [0])
+        self._harmless: dict[str, bool] = {}
+        for name, declared in story.declarations.items():
+            self._scan(declared.formula, name)
         for node in story.nodes.values():
             for condition in node.when:
                 self._scan(condition.test, _DECIDES)
@@ -87,8 +74,6 @@ class YarnStepper:
         for name in (*story.nodes, *story.titles):
             self.uses.count(VISITS + name, 1)
         self.uses.settle()
-        fixed = (story.declarations.keys() & self.uses.constants) - assigned - self.hosts
-        self.never_set = sorted(f"${name}" for name in fixed)
 
     def _scan_statement(self, statement: tree.Statement) -> None:
         if isinstance(statement, tree.Set):
@@ -106,28 +91,28 @@ class YarnStepper:
                 self._scan(value, name)
             return
         is_typed = isinstance(statement, tree.Command) and self.is_declared(statement)
-        shown = statement.values if isinstance(statement, tree.Line) else None
+        shown = statement.values if isinstance(statement, tree.Line) else ()
+        may_decide = is_typed or isinstance(statement, tree.If | tree.Jump | tree.Line)
         for expression in tree.expressions_in(statement):
-            if is_typed or isinstance(statement, tree.If | tree.Jump):
+            if may_decide and not any(expression is it for it in shown):
                 self._scan(expression, _DECIDES, exactly=not is_typed)
-            elif shown is None or any(expression is it for it in shown):
-                self._scan(expression, None)
             else:
-                self._scan(expression, _DECIDES)
+                self._show(expression)
+
+    def _show(self, expression: tree.Expression) -> None:
+        if self.is_harmless(expression):
+            self.unread.add(id(expression))
+        else:
+            self._scan(expression, None)
 
     def _scan(self, term: tree.Expression | None, into: Hashable, *, exactly: bool = True) -> None:
-        """Note that a value goes into a variable, decides something or, for None, is shown."""
+        """Note that a value goes into a variable, or decides something."""
         uses = self.uses
-        if into is None and self.is_harmless(term):
-            self.unread.add(id(term))
-            return
         match term:
-            case tree.Variable(name) if formula := self.story.declarations[name].formula:
-                self._scan(formula, into or ("shown",), exactly=exactly)
             case tree.Variable(name):
                 uses.flow(name, into, exactly=exactly)
             case tree.Unary(operand=operand):
-                self._scan(operand, into or ("shown",), exactly=False)
+                self._scan(operand, into, exactly=False)
             case tree.Binary("and" | "or", left, right):
                 self._scan(left, _DECIDES)
                 self._scan(right, _DECIDES)
@@ -137,65 +122,59 @@ class YarnStepper:
                 self._scan(left, id(term))
                 self._scan(right, id(term))
             case tree.Binary(sign, left, right):
-                for side in (left, right):
-                    self._scan(side, into or ("shown",), exactly=False)
+                self._scan(left, into, exactly=False)
+                self._scan(right, into, exactly=False)
                 if sign in "/%":
                     uses.compare(divisor := ("divisor", id(right)), [0, *self._constants_in(right)])
                     self._scan(right, divisor)
-            case tree.Call():
-                self._scan_call(term, into, exactly)
-
-    def _scan_call(self, call: tree.Call, into: Hashable, exactly: bool) -> None:
-        function, uses = FUNCTIONS.get(call.function), self.uses
-        uses.flow(id(call), into, exactly=exactly)
-        for argument in call.arguments:
-            if function is None:
-                self._scan(argument, None)
-            elif function.needs is Needs.NOTHING and call.function not in _MAY_FAIL:
-                self._scan(argument, into or ("shown",), exactly=False)
-            else:
-                self._scan(argument, _DECIDES, exactly=False)
-            if function and function.needs is Needs.VISITS:
-                title = self._constant(argument)
-                for name in [title] if title else (*self.story.nodes, *self.story.titles):
-                    if call.function == "visited":
-                        uses.compare(f"{VISITS}{name}", [0])
-                    else:
-                        uses.flow(f"{VISITS}{name}", into, exactly=exactly)
+            case tree.Call(name, arguments):
+                uses.flow(id(term), into, exactly=exactly)
+                for argument in arguments:
+                    if name not in FUNCTIONS:
+                        self._show(argument)
+                        continue
+                    is_plain = FUNCTIONS[name].needs is Needs.NOTHING and name not in _MAY_FAIL
+                    self._scan(argument, into if is_plain else _DECIDES, exactly=False)
+                    if FUNCTIONS[name].needs is Needs.VISITS:
+                        title, story = self._constant(argument), self.story
+                        for node in [title] if title else (*story.nodes, *story.titles):
+                            target = _VISITED if name == "visited" else into
+                            uses.flow(f"{VISITS}{node}", target, exactly=exactly or target != into)
 
     def _constant(self, term: tree.Expression) -> tree.Value | None:
         return self.story.members[term] if isinstance(term, tree.Member) else constant_of(term)
 
-    def _constants_in(self, expression: tree.Expression) -> set[tree.Value | None]:
-        found = set(map(self._constant, terms := list(tree.terms_in(expression))))
-        names = [it.name for it in terms if isinstance(it, tree.Variable)]
-        return found | {self.story.declarations[it].default for it in names if len(names) > 1}
+    def _constants_in(self, expression: tree.Expression) -> list[tree.Value | None]:
+        found = list(map(self._constant, tree.terms_in(expression)))
+        names = [it.name for it in tree.variables_in(expression)]
+        found += (self.story.declarations[it].default for it in names if len(names) > 1)
+        return [it for it in found if not isinstance(it, bool)]  # A set would take true for 1.
 
     def is_harmless(self, expression: tree.Expression | None) -> bool:
         """Say whether it cannot fail, and asks nothing of the host or of chance."""
-        for term in tree.terms_in(expression):
-            match term:
-                case tree.Binary("/" | "%", _, right) if not constant_of(right):
-                    return False
-                case tree.Call(name) if name in _MAY_FAIL or name not in FUNCTIONS:
-                    return False
-                case tree.Call(name) if FUNCTIONS[name].needs in (Needs.CHANCE, Needs.OPEN_NODES):
-                    return False
-                case tree.Variable(name):
-                    if not self.is_harmless(self.story.declarations[name].formula):
-                        return False
+        return all(map(self._is_harmless_term, tree.terms_in(expression)))
+
+    def _is_harmless_term(self, term: tree.Expression) -> bool:
+        match term:
+            case tree.Binary("/" | "%", _, right):
+                return bool(constant_of(right))
+            case tree.Call(name):
+                needs = name in FUNCTIONS and FUNCTIONS[name].needs
+                return needs in (Needs.NOTHING, Needs.VISITS) and name not in _MAY_FAIL
+            case tree.Variable(name):
+                if name not in self._harmless:
+                    self._harmless[name] = self.is_harmless(self.story.declarations[name].formula)
+                return self._harmless[name]
         return True
 
-    def is_hosts(self, term: tree.Expression) -> bool:
-        if isinstance(term, tree.Call):
-            return term.function in self.functions
-        return isinstance(term, tree.Variable) and term.name in self.hosts
+    def asks_host(self, expression: tree.Expression) -> bool:
+        calls = {it.function for it in tree.terms_in(expression) if isinstance(it, tree.Call)}
+        names = {it.name for it in tree.variables_in(expression)}
+        return bool(calls & self.functions.keys() or names & self.hosts)
 
     def is_declared(self, command: tree.Command) -> bool:
-        name = command.parts[0] if command.parts else ""
-        return (
-            "".join(name.lower().split()[:1]) in self.commands if isinstance(name, str) else False
-        )
+        name = next(iter(command.parts), None)
+        return isinstance(name, str) and "".join(name.lower().split()[:1]) in self.commands
 
     def values_for(self, name: Hashable, kind: str | None) -> list[Any]:
         """Return those that the host may give."""
@@ -215,7 +194,7 @@ class YarnStepper:
 
     def locate(self, place: _Place) -> tuple[Place, Key | None]:
         node = self.story.nodes[(frame := place[0][-1]).node]
-        ahead = following(node, frame)
+        ahead = machine.following(node, frame)
         return (ahead[1] if ahead else node).span.place, node.title
 
     def speech(self, runs: Iterable[Run]) -> Iterator[tuple[str, str]]:
@@ -234,12 +213,12 @@ class _Variables(Variables):
         self._stepper, self._run = stepper, run
 
     def _variable(self, key: str) -> Variable | None:
-        if key not in self._stepper.uses.constants and not key.startswith(ONCE):
+        stepper, declared = self._stepper, self._stepper.story.declarations.get(key)
+        if key not in stepper.uses.constants and not key.startswith(ONCE):
             return None
-        if key in self._stepper.hosts:
-            return Variable(key, UNSET, Pause.WAIT)
-        declared = self._stepper.story.declarations.get(key)
-        return Variable(key, declared.default if declared else False if ONCE in key else 0.0)
+        if key in stepper.hosts or (declared and stepper.is_free):
+            return Variable(f"${key}", UNSET, Pause.WAIT)
+        return Variable(f"${key}", declared.default if declared else False if ONCE in key else 0.0)
 
     def get(self, key: str, default: tree.Value) -> Any:
         stepper, run = self._stepper, self._run
@@ -311,24 +290,22 @@ class _Evaluator(Evaluator):
 
     def call(self, call: tree.Call, arguments: Sequence[Any]) -> object:
         function = FUNCTIONS.get(call.function)
-        if function and UNKNOWN in arguments and function.needs in (Needs.VISITS, Needs.OPEN_NODES):
-            raise UnboundedError
-        if function and function.needs is Needs.VISITS:
-            arguments = [self._variables.count(f"{VISITS}{arguments[0]}")]
+        needs = function and function.needs
+        if UNKNOWN in arguments and needs in (Needs.VISITS, Needs.OPEN_NODES):
+            raise steps.UnboundedError
+        is_count = needs is Needs.VISITS
+        arguments = [self._variables.count(f"{VISITS}{arguments[0]}")] if is_count else arguments
         if function and UNKNOWN in arguments:
             is_bool = function.result == tree.BOOL
             return self._unknown(is_bool=is_bool, may_fail=call.function in _MAY_FAIL)
-        if function and function.needs is Needs.VISITS:
-            return function.run(*arguments)
-        return super().call(call, arguments)
+        return function.run(*arguments) if function and is_count else super().call(call, arguments)
 
     def _draws(self, call: tree.Call, arguments: list[float]) -> list[Any]:
         numbers = self._stepper.uses.numbers
         if call.function in ("dice", "random_range"):
             low, high = [1.0, *arguments][-2:]
-            return numbers(id(call), math.ceil(low), math.floor(high), whole=True)[
-                : None if math.ceil(low) <= high else 0
-            ]
+            low, high = math.ceil(low), math.floor(high)
+            return numbers(id(call), low, high, whole=True) if low <= high else []
         low, high = sorted(arguments) or (0.0, math.nextafter(1, 0))
         return numbers(id(call), low, high, whole=False)
 
@@ -391,12 +368,13 @@ class _Machine(Machine):
                     return None
             case tree.Wait(seconds):
                 self.evaluator.value(seconds)
+                self._way.wait(pause=Pause.HOLD)
                 return None
             case tree.Jump(target, is_detour, span):
                 title: Any = self.evaluator.value(target)
                 if title is UNKNOWN:
                     title = self._way.pick([*self._story.titles, ""])
-                elif title not in self._story.titles and stepper.is_hosts(target):
+                elif title not in self._story.titles and stepper.asks_host(target):
                     self._way.is_guess = True  # The host is taken to name nodes that exist.
                     return super()._carry_out(tree.Stop(span))
                 statement = tree.Jump(tree.Literal(title, span), is_detour, span)
@@ -406,8 +384,9 @@ class _Machine(Machine):
         return Say(line, tuple(_known(self.evaluator.value(it)) for it in line.values))
 
     def _order(self, command: tree.Command) -> Order:
+        value = self.evaluator.value
         parts = (
-            it if isinstance(it, str) else tree.Literal(_known(self.evaluator.value(it)), it.span)
+            it if isinstance(it, str) else tree.Literal(_known(value(it)), it.span)
             for it in command.parts
         )
         return super()._order(tree.Command(tuple(parts), command.tags, command.span))
@@ -421,8 +400,7 @@ class _Machine(Machine):
             if entry.kind is PromptKind.NUMBER:
                 values = uses.numbers(tags.input, 0, 10**entry.max_length - 1, whole=True)
             else:
-                values = uses.strings(tags.input)
-                values = [it for it in values if it is UNKNOWN or 0 < len(it) <= entry.max_length]
+                values = [it for it in uses.strings(tags.input) if _fits(it, entry.max_length)]
             run.wait(KeyPress("enter", word_for(value := run.pick(values))))
             self._variables.set(tags.input, value)
             self._seconds = None
@@ -478,7 +456,7 @@ class _Machine(Machine):
         return result
 
     def offer(self) -> Offer | None:
-        options = statement_at(self._story, self.position)
+        options = machine.statement_at(self._story, self.position)
         if not isinstance(options, tree.Options):
             return None
         # Which of a timed choice's options are hidden depends on all their conditions.
@@ -517,6 +495,10 @@ class _Machine(Machine):
 
     def _count_up(self, key: str) -> None:
         self._variables.set(key, self.evaluator.combine("+", self._variables.count(key), 1.0))
+
+
+def _fits(text: Any, length: int) -> bool:
+    return text is UNKNOWN or 0 < len(text.strip()) == len(text) <= length
 
 
 def _known(value: Any) -> Any:

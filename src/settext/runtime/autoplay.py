@@ -32,8 +32,12 @@ class KeyPress(NamedTuple):
         return f"{self.name}:{self.value}" if self.value else self.name
 
     @property
+    def is_reply(self) -> bool:
+        return self.name in ("choose", "enter", "cancel", "timeout")
+
+    @property
     def is_answer(self) -> bool:
-        return self.name in ("choose", "enter", "cancel", "timeout", "start", *_OF_THE_HOST)
+        return self.is_reply or self.name in ("start", *_OF_THE_HOST)
 
 
 CONFIRM, NEXT = KeyPress("confirm"), KeyPress("next")
@@ -80,6 +84,8 @@ def conversations(keys: list[KeyPress] | None) -> list[tuple[str | None, list[Ke
         return [(None, keys)]
     parts: list[tuple[str | None, list[KeyPress]]] = []
     for key in keys or ():
+        while key.name == "start" and parts and parts[-1][1][-1:] == [NEXT]:
+            parts[-1][1].pop()  # It plays on to the end anyway.
         if key.name == "start" or not parts:
             parts.append((key.value if key.name == "start" else None, []))
         parts[-1][1].extend([] if key.name == "start" else [key])
@@ -161,8 +167,7 @@ def autoplay(
     """
     left, confirms = deque(keys or ()), confirms_by_itself(keys)
     seen: set[object] = set()
-    boxes = 0
-    key = None
+    boxes, key, ends_with_next = 0, None, bool(left) and left[-1] == NEXT
     host = _Host(dialogue, left)
     while True:
         try:
@@ -184,7 +189,9 @@ def autoplay(
         seen.add(visit)
         yield Moment(key, log, is_repeat)
 
-        if dialogue.finished or is_repeat:
+        # Keys that end with `next` say how far to go, since a trap may have no prompt to stop at.
+        is_far_enough = ends_with_next and (not left or (dialogue.prompt and set(left) == {NEXT}))
+        if dialogue.finished or is_repeat or is_far_enough:
             return
         is_held = dialogue.wait is Wait.HOST
         # A page that the layout has added is no stop of the script's.

@@ -225,7 +225,7 @@ class YarnPlayer(Player[YarnPosition]):
             case Delay():
                 self._place = step.span.place
                 self.writer.mark(Pause(step.seconds))
-                return CATCHING_UP
+                return StopPoint(Wait.HOST) if self._answer else CATCHING_UP
         return StopPoint(Wait.FINISHED)
 
     def _write(self, passage: Passage) -> None:
