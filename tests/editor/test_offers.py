@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from browser import open_page, settle
-from catalogs import extract, state, translate
+from catalogs import extract, records, state, translate
 from playwright.sync_api import expect
 from translator import Translator, write
 
@@ -52,6 +52,7 @@ def test_equal_units_come_first_then_similar_ones_and_drafts_count(cli):
         ("A |color,1|red|color,0| cat", "|color,1|Rudy|color,0| kot", "A red cat", "Rudy kot"),
         ("Oh|sound,A| no, dear", "O|1| nie", "Oh no, dear", "O nie"),
         ("Oh|sound,A| no, dear", "O|1| nie", "Oh|sound,B| no, dear", "O|1| nie"),
+        ("My old |plural,1,a,b|", "|plural,1,x,y|", "My old |plural,1,a,c|", "|plural,1,x,y|"),
         ("Take |var,1| now", "|var,1| |plural,1,a,b|", "Take |var,2| now", "|var,2| a/b"),
     ],
 )
@@ -119,6 +120,21 @@ def test_so_has_a_storys(cli, marker, language, forms):
     assert text == f"[{marker.split()[0]} value={{0}} {forms}/]"
 
 
+@pytest.mark.parametrize("file", ["pl.po", "pl.csv", "pl.xlsx", "table.csv"])
+def test_a_finding_is_accepted_for_good_and_the_notes_and_mark_stay(cli, file):
+    if file == "table.csv":
+        Path(file).write_text("language,id,text,file,node,lineNumber,lock,comment\n")
+    translator = story(cli, file, ["Pay 30 coins. #line:a // At the gate"])
+    translator.translate("line:a", "Daj 40 monet.", review="1")
+    (finding,) = translator.type("line:a", "Daj 50 monet.")["shown"]["findings"]
+    notes = records(file)[0].notes
+    translator.save(accept=finding["can_accept"] and finding["code"])
+    assert (translator.view()["shown"]["findings"], translator.drafts()) == ([], [])
+    (entry,) = records(file)
+    assert entry.notes == f"{notes}\naccept: number-differs".strip()
+    assert (entry.translation, entry.needs_review) == ("Daj 50 monet.", True)
+
+
 def test_offers_terms_and_a_plural_are_taken_by_key_or_click(cli, serve, page):
     Path("settext.toml").write_text('rules = "fit"\n[terms]\nmill = { pl = "młyn" }')
     lines = [MILL, MILL.replace("old", "<b>"), "My |plural,3,cat,cats|"]
@@ -142,6 +158,9 @@ def test_offers_terms_and_a_plural_are_taken_by_key_or_click(cli, serve, page):
     page.keyboard.press("Control+z")
     expect(text).to_have_value("młyn")
     offer.click()
+    page.keyboard.type("  A")
+    page.click("#findings li:has-text('doubled-space') .accept")
+    expect(page.locator("#unit-briefing")).to_contain_text("accept: doubled-space")
     page.keyboard.press("Enter")
     expect(page.locator("#unit-placeholders")).to_contain_text("Forms for 1")
     for form in ("kot", "koty", "kotów", ""):

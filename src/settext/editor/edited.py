@@ -18,6 +18,7 @@ from PIL.Image import Image
 
 from settext.bugfables.names import slot_number
 from settext.check.checker import read_config
+from settext.check.comparing import consistency
 from settext.check.outcome import EACH, gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.errors import SetTextError, UsageError, excerpt
@@ -424,7 +425,14 @@ class EditedUnit(Edited):
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
                 advice = finding.advice.removesuffix(EACH)  # That flag is check's.
                 offset = (finding.place.column or 1) - 1
-                yield {**finding.as_json(), "offset": offset, "via": None, "advice": advice}
+                if can_accept := finding.rule.code in consistency.CODES:
+                    advice = finding.rule.remedy  # A button stands for the rest.
+                yield finding.as_json() | {
+                    "offset": offset,
+                    "via": None,
+                    "advice": advice,
+                    "can_accept": can_accept,
+                }
 
     def _notes(self) -> Json:
         units, unit, row = self._units, self._unit, self._row
@@ -439,7 +447,7 @@ class EditedUnit(Edited):
             "previous": "" if units.file.is_table else previous,
             "speaker": notes.speaker or unit.speaker,
             "room": notes.text_area,
-            "comment": "; ".join(filter(None, [*notes.before, notes.comment])),
+            "comment": "\n".join(filter(None, [*notes.before, notes.comment])),
             "notes": entry.notes,
             "file": unit.file,
             "line": unit.line,

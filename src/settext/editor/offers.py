@@ -74,7 +74,8 @@ class TranslationMemory:
 
         def kept(command: re.Match[str]) -> str:
             words = self._glossary.plain(command[0]).replace("◆", "") * (command[0][0] != "@")
-            is_ours = command[0] in new or words == "\n"
+            plural = _PLURAL.match(command[0])
+            is_ours = command[0] in new or words == "\n" or (plural and plural[0] in ours)
             return command[0] if is_ours else words or swaps.get(command[0], "")
 
         return self._commands.sub(kept, translation)

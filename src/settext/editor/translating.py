@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from settext.check.comparing import consistency
 from settext.core.errors import SetTextError
 from settext.core.files import write_atomically
 from settext.editor import Asked, Json, saving
@@ -112,16 +113,17 @@ class CatalogPreview(Preview):
 
     @current
     def save(self, asked: Asked) -> Json:
-        """Also accept an unchanged unit, or mark one for `review`.
+        """Also accept an unchanged unit, mark one for `review`, or `accept` a finding.
 
         The page may name an anchor, `onwards`, that is to stand for the next unit to do.
         """
         anchor = None if asked.get("all") else self.drafts.find(asked.get("anchor", ""))
         is_edited, for_review = bool(anchor and anchor.draft), bool(asked.get("review"))
-        if not anchor or (is_edited and not for_review):
+        note = f"accept: {asked['accept']}" if asked.get("accept") in consistency.CODES else ""
+        if not anchor or (is_edited and not (for_review or note)):
             answer = super().save(asked)
         else:
-            answer = {"saved": [], "refused": [], "notice": self._mark(anchor, for_review)}
+            answer = {"saved": [], "refused": [], "notice": self._mark(anchor, for_review, note)}
             self.drafts.refresh()
         if anchor and (token := asked.get("onwards")):
             is_refused = answer["refused"] or answer.get("notice")
@@ -131,22 +133,25 @@ class CatalogPreview(Preview):
             answer["notice"] = notice or answer.get("notice")
         return answer | {"revision": self._revision}
 
-    def _mark(self, anchor: Anchor, for_review: bool) -> str | None:
-        """Set or clear a unit's mark, with its text as it is typed. Return why not."""
+    def _mark(self, anchor: Anchor, for_review: bool, note: str) -> str | None:
+        """Save a unit as it is typed, and set or clear its mark or add a note. Return why not."""
         location = anchor.location
         if not location or not isinstance(units := location.file, Units):
             return f"Not saved: {anchor.why_lost}"
         text = anchor.draft.text if anchor.draft else location.saved
+        is_marked = units.rows[location.id].status is Status.REVIEW
+        for_review = is_marked if note else for_review
         if for_review and not text.strip():
             return "An empty unit cannot be marked for review."
-        if not anchor.draft and (units.rows[location.id].status is Status.REVIEW) == for_review:
+        if not (anchor.draft or note) and is_marked == for_review:
             return None
         why = self._why_not_saved(Selection("", file=units)) or saving.objection(location, text)
         if why or not anchor.is_unchanged or anchor.status == "conflict":
             return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
         try:
             write_atomically(
-                location.path, units.bytes_with({location.id: text}, for_review=for_review)
+                location.path,
+                units.bytes_with({location.id: text}, for_review=for_review, note=note),
             )
         except SetTextError as error:
             return f"Not saved: {error.cause}"

@@ -2,7 +2,7 @@
 import { $, button, draw, element, unitsBefore } from "./common.js";
 import { mover } from "./difference.js";
 import { rangeAt, rowAt, selectInEditor } from "./editor.js";
-import { copy, replaceText } from "./edits.js";
+import { copy, replaceText, save } from "./edits.js";
 import { markupBlock } from "./markup.js";
 import { nounOf, placeName } from "./names.js";
 import { edit, focusEditor } from "./navigation.js";
@@ -52,14 +52,19 @@ function lineOf({ offset }) {
   return kind === "yarn" && `At line ${file_line + rowAt(text, unitsBefore(text, offset))}. `;
 }
 
-function finding({ severity, code, message, advice, offset, via }) {
+function finding({ severity, code, message, advice, offset, via, can_accept }) {
   const onclick = () => selectAnswered(rangeAt(offset ?? 0));
   const content = [
     element("span", { className: "unseen" }, `${severity}: `),
     element("b", {}, code), " ", message,
     element("small", {}, lineOf({ offset }), via && `When reached from ${placeName(via)}. `, advice),
   ];
-  return element("li", { className: severity }, element("button", { onclick }, ...content));
+  const accept = () => {
+    save({ accept: code });
+    focusEditor();
+  };
+  const title = `Save, with “accept: ${code}” in the unit’s notes`;
+  return element("li", { className: severity }, element("button", { onclick }, ...content), can_accept && button("Accept", accept, { className: "accept", title }));
 }
 
 $("try").onclick = () => {

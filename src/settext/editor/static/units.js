@@ -124,7 +124,8 @@ function keyed(digit, className, onclick, ...content) {
 function offer({ text, source, origin, is_marked }, digit, own) {
   const part = (text, marks, properties) => element("span", { dir: directionOf(text, syntax()), ...properties }, tinted(text, syntax(), marks));
   const [theirs, ours] = differences(source, own.source);
-  const added = ours.map((range) => own.source.slice(...range).trim()).filter(Boolean).join(" ");
+  const gap = (start, end) => (end - start > 8 ? " … " : own.source.slice(start, end));
+  const added = ours.map(([start, end], at) => (at ? gap(ours[at - 1][1], start) : "") + own.source.slice(start, end)).join("").trim();
   return keyed(digit, is_marked ? "is-review" : "is-translated", () => take(text, "The offer is taken in place of your text."),
     part(text, [], { className: "offered", lang: shown().language }),
     element("small", {}, is_marked && element("b", {}, "For review · "),

@@ -152,7 +152,8 @@ class StringTable(CatalogFile):
         for old, new in changes:
             row = old.position or 0
             comment = "".join(self._rows[row][self._columns["comment"] :][:1])
-            before, after = _cells(old, comment), _cells(new, comment)
+            noted = comment if new.notes == old.notes else _guarded(new.notes)
+            before, after = _cells(old, comment), _cells(new, noted)
             for name in (name for name in after if name == "text" or after[name] != before[name]):
                 cells[row, (column := self._columns[name])] = after[name]
                 if column >= self._width:
