@@ -49,7 +49,8 @@ def test_findings_are_those_of_check(editor, cli, name, text):
             types.Position(it["line"] - 1, it["column"] - 1),
             it["code"],
             it["severity"],
-            f"{it['message']}\n{it['advice']}",
+            # Only a check of all files can say which slot has all of their letters.
+            f"{it['message']}\n{it['advice'].partition(' No slot')[0]}",
         )
         for it in expected
     ]

@@ -112,7 +112,8 @@ def test_translations_outlast_tagging_and_edits(cli, name):
     translate(name, GERMAN)
     assert said(name) == SAID
     assert speakers(name)[1] == ("Odo", "Otto")
-    assert cli("check", name, "--against", "shop.yarn").out.endswith("no findings\n")
+    found = cli("check", name, "--against", "shop.yarn", "--json").json
+    assert [each["code"] for each in found] == ["two-translations"]  # The door's, on purpose.
 
     write(SHOP.replace("title: Start", "title: Shop").replace("---", "---\nYes.\nNew."))
     assert cli("extract", ".", "-o", name, "--json").json["total"]["translated"] == 7
@@ -248,7 +249,7 @@ def test_a_missing_letter_is_reported_at_its_unit(cli):
     cli("extract", "shop.yarn", "-o", "de.po", "--language", "de")
     assert 'placeholders:"{0}"' in Path("de.po").read_text()
     translate("de.po", GERMAN | {10: "a | \u0378"})
-    (finding,) = cli("check", "de.po", "--against", ".", "--json").json
+    (finding,) = cli("check", "de.po", "--against", ".", "--json", "--ignore=two-translations").json
     assert (finding["code"], finding["id"], finding["column"]) == ("missing-glyph", "line:door", 5)
 
 
