@@ -6,7 +6,7 @@ import sys
 import pytest
 from lsprotocol import types
 
-from settext.lsp.workspace import Workspace
+from settext.lsp.workspace import OpenFiles
 from settext.project.document import document_of
 from settext.project.project import Project
 
@@ -208,7 +208,7 @@ def test_the_home_folder_is_not_searched(tmp_path, monkeypatch):
         (tmp_path / name).write_text(node("Hi", title))
     for home, files in ((tmp_path, 1), (tmp_path / "elsewhere", 1), ("/nobody", 2)):
         monkeypatch.setenv("HOME", str(home))
-        (workspace := Workspace()).refresh([tmp_path])
+        (workspace := OpenFiles()).refresh([tmp_path])
         assert len(workspace.project(tmp_path / "a.yarn").files) == files
 
 

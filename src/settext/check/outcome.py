@@ -23,7 +23,7 @@ from settext.core.source import Key, Place, Source, split_lines, split_rows
 from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.script.recognition import Reason
-from settext.script.script import Script
+from settext.script.script import Script, StoryScript
 from settext.script.texts import file_key
 
 if TYPE_CHECKING:
@@ -75,7 +75,11 @@ class Excerpts:
 
     def add(self, script: Script) -> None:
         """Keep the first script for a path: a later one may have its lines put in order."""
-        self._scripts.setdefault(script.path, script)
+        if isinstance(script, StoryScript):
+            for file in script.sources:
+                self.add_story_file(file)
+        else:
+            self._scripts.setdefault(script.path, script)
 
     def line(self, place: Place) -> str:
         """Return the line of the file on which a place is, or in a catalog the translation."""

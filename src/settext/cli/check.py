@@ -14,7 +14,7 @@ from settext.check.outcome import Outcome, new_findings, read_baseline, write_ba
 from settext.check.rules import RULES
 from settext.check.rules.display import with_slot_advice
 from settext.check.rules.translation import UNTRANSLATED
-from settext.check.rules.voice import missing_clips, missing_in_translation
+from settext.check.rules.voice import missing_clips
 from settext.cli.findings import (
     Batch,
     add_path_arguments,
@@ -260,7 +260,9 @@ def _check_catalog(
     found = list(source.check(catalog, codes, outcome, partial(progress, into_logs=False)))
     found += source.inconsistencies(catalog, codes)
     for setup in source.all_shown:
-        found += missing_in_translation(setup._replace(catalog=catalog), outcome.excerpts)
+        if unvoiced := list(missing_clips(setup._replace(catalog=catalog))):
+            found += unvoiced
+            outcome.excerpts.add(setup.script)  # They stand in the source.
     if UNTRANSLATED.code in codes:
         undone = Counter(it.place.line_id for it in found if it.rule.code == UNTRANSLATED.code)
         outcome.untranslated += undone.total()

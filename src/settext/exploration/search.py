@@ -21,14 +21,21 @@ from typing import Any, NamedTuple, TypeVar
 from settext.core.errors import SetTextError
 from settext.core.source import Key
 from settext.exploration import steps
-from settext.exploration.steps import UNKNOWN, Pause, Run, Stepper, UnboundedError, Variable
+from settext.exploration.steps import (
+    UNKNOWN,
+    HostTurn,
+    SearchVariable,
+    Stepper,
+    StepRun,
+    UnboundedError,
+)
 from settext.runtime.autoplay import NEXT, KeyPress
 
 NEW_GAME, BETWEEN = 0, 1
 """The places at which the game starts a conversation: the first time, and after each end."""
 
 _T = TypeVar("_T")
-_OPENED = Variable("", False)
+_OPENED = SearchVariable("", False)
 _VALUES_FOLLOWED = 32
 """Of one variable in the first pass. Any further one is unknown."""
 _WAYS_FOLLOWED = 100
@@ -44,10 +51,10 @@ _length = attrgetter("length")
 class _Fork(NamedTuple):
     """A step's question, with what follows each reply that has been tried."""
 
-    question: Variable | int
+    question: SearchVariable | int
     replies: tuple[object, ...]
     """Those that led here."""
-    children: dict[int, "_Fork | Run"]
+    children: dict[int, "_Fork | StepRun"]
 
 
 class _Bits:
@@ -64,7 +71,7 @@ class Route(NamedTuple):
     state: int
     length: int
     before: int
-    run: Run | None
+    run: StepRun | None
 
 
 class _Frontier:
@@ -116,10 +123,10 @@ class Search:
         self._again = again
         self.places: list[Hashable] = [NEW_GAME, BETWEEN]
         self._numbers: dict[Hashable, int] = {None: BETWEEN}
-        self._trees: dict[int, _Fork | Run] = {}
+        self._trees: dict[int, _Fork | StepRun] = {}
         self._runs = self._bit_count = self._changed = self._farthest = 0
-        self._bits: dict[Variable, _Bits] = {}
-        self._hosts = [0] * len(Pause)
+        self._bits: dict[SearchVariable, _Bits] = {}
+        self._hosts = [0] * len(HostTurn)
         """For each kind of pause, the bits of the values that the host may change at it."""
         self._live: dict[int, int] = {}
         self._doomed: dict[int, set[int]] = {}
@@ -129,7 +136,7 @@ class Search:
         """What the first pass allows: lines, nodes, faults and doomed places."""
         self.met: set[Hashable] = set()
         self._unmet: set[Hashable] = set()
-        self.learnt: list[Run] = []
+        self.learnt: list[StepRun] = []
         self.faults: dict[Hashable, Route] = {}
         self.routes = [Route(NEW_GAME, 0, 0, 0, None)]
         self._edges = array("i"), array("i")
@@ -139,9 +146,9 @@ class Search:
 
     # Learning what a step does.
 
-    def _run(self, place: int, replies: tuple[object, ...]) -> _Fork | Run:
+    def _run(self, place: int, replies: tuple[object, ...]) -> _Fork | StepRun:
         self._runs += 1
-        run = Run(place, replies)
+        run = StepRun(place, replies)
         try:
             if place > BETWEEN:
                 target = self._stepper.step(self.places[place], run)
@@ -154,13 +161,13 @@ class Search:
         except SetTextError as fault:
             run.fault, target = fault.with_traceback(None), None
         if target is None:
-            run.wait(None, Pause.HOLD)
+            run.wait(None, HostTurn.HOLD)
         run.target = self._numbers.setdefault(target, len(self.places))
         self.places += [target] * (run.target == len(self.places))
         self.learnt.append(run)
         return run
 
-    def _start(self, run: Run, *, is_new_game: bool) -> Hashable:
+    def _start(self, run: StepRun, *, is_new_game: bool) -> Hashable:
         if (start := run.pick(self._starts)) == self._stepper.opening and not self._again:
             if not is_new_game and (len(self._starts) == 1 or run.read(_OPENED)):
                 raise steps.ImpossibleError
@@ -168,12 +175,12 @@ class Search:
         run.keys.append(KeyPress("start", str(start)))
         return self._stepper.begin(start, run)
 
-    def _outcomes(self, place: int, state: int, *, is_real: bool) -> Iterator[Run]:
+    def _outcomes(self, place: int, state: int, *, is_real: bool) -> Iterator[StepRun]:
         if place not in self._trees:
             self._trees[place] = self._run(place, ())
         waiting = [self._trees[place]]
         while waiting:
-            if isinstance(fork := waiting.pop(), Run):
+            if isinstance(fork := waiting.pop(), StepRun):
                 yield fork
                 continue
             question, replies, children = fork
@@ -196,20 +203,20 @@ class Search:
                     children[each] = self._run(place, (*replies, reply))
                 waiting.append(children[each])
 
-    def _bits_of(self, variable: Variable) -> _Bits:
+    def _bits_of(self, variable: SearchVariable) -> _Bits:
         if (bits := self._bits.get(variable)) is None:
             bits = self._bits[variable] = _Bits(self._new_bit(variable))
             bits.of[variable.default] = 0
             self._changed |= bits.changed
         return bits
 
-    def _new_bit(self, variable: Variable) -> int:
+    def _new_bit(self, variable: SearchVariable) -> int:
         bit, self._bit_count = 1 << self._bit_count, self._bit_count + 1
-        for pause in range(variable.changes_at or len(Pause), len(Pause)):
+        for pause in range(variable.changes_at or len(HostTurn), len(HostTurn)):
             self._hosts[pause] |= bit
         return bit
 
-    def _bit_for(self, variable: Variable, value: object) -> int:
+    def _bit_for(self, variable: SearchVariable, value: object) -> int:
         if value not in (bits := self._bits[variable]).of:
             bit = bits.of[value] = self._new_bit(variable)
             bits.values[bit], bits.mask = value, bits.mask | bit
@@ -217,7 +224,7 @@ class Search:
                 self._live[place] = live | bit if live & bits.changed else live
         return bits.of[value]
 
-    def _after(self, run: Run, state: int, *, is_real: bool) -> int:
+    def _after(self, run: StepRun, state: int, *, is_real: bool) -> int:
         if not is_real:
             for variable, value in run.reads.items():
                 bits = self._bits[variable]
@@ -241,7 +248,7 @@ class Search:
     def bound(self) -> None:
         """Find what may be possible. If that is too much work, everything stays possible."""
         facts, waiting, work = {NEW_GAME: 0}, {NEW_GAME: None}, 0
-        runs: dict[int, list[Run]] = {}
+        runs: dict[int, list[StepRun]] = {}
         try:
             while waiting:
                 del waiting[place := next(iter(waiting))]
@@ -274,16 +281,18 @@ class Search:
         self._unmet = {goal for each in runs.values() for run in each for goal in self._goals(run)}
         self.possible = set(self._unmet)
 
-    def _goals(self, run: Run) -> list[Hashable]:
+    def _goals(self, run: StepRun) -> list[Hashable]:
         if run.fault:
             return [*run.seen, (run.fault.code, run.fault.place)]
         doom = [("doomed", run.target)] if run.target in self._doomed else []
         return [] if run.target is None else [*run.seen, *doom]
 
-    def _find_live(self, runs: dict[int, list[Run]], sources: dict[int | None, set[int]]) -> None:
+    def _find_live(
+        self, runs: dict[int, list[StepRun]], sources: dict[int | None, set[int]]
+    ) -> None:
         """Find the variables that may be read after each place before they are set again."""
 
-        def mask(variables: dict[Variable, Any]) -> int:
+        def mask(variables: dict[SearchVariable, Any]) -> int:
             return sum(bits.mask | bits.changed for bits in map(self._bits_of, variables))
 
         effects = {
@@ -302,15 +311,15 @@ class Search:
                 waiting |= dict.fromkeys(sources[place])
         self._live = live
 
-    def _has_room_for_trap(self, runs: dict[int, list[Run]]) -> bool:
+    def _has_room_for_trap(self, runs: dict[int, list[StepRun]]) -> bool:
         """Say whether some state may let play circle for ever, outside the doomed places.
 
         At the heart of a trap, every choice stays in it, and none does what cannot be undone.
         """
 
-        def stays(fork: _Fork | Run) -> int:
+        def stays(fork: _Fork | StepRun) -> int:
             """Return 1 if every way may stay, -1 if one surely leaves, and 0 if there is none."""
-            if isinstance(fork, Run):
+            if isinstance(fork, StepRun):
                 moves_on = any(_rise(fork, it) > 0 for it in fork.writes if it not in undone)
                 if fork.target in places and not moves_on:
                     return 1
@@ -417,7 +426,10 @@ class Search:
         came = {BETWEEN, *(free._numbers.get(self.places[it], NEW_GAME) for it in numbers)}
         # Where a way joins what play has come to, other conditions bar the rest.
         joins = {run.source for run in free.learnt if run.target in came and not run.fault}
-        beyond, gates = defaultdict[int | None, list[Run]](list), defaultdict[str, list[Run]](list)
+        beyond, gates = (
+            defaultdict[int | None, list[StepRun]](list),
+            defaultdict[str, list[StepRun]](list),
+        )
         for run in free.learnt:
             if run.source in came:
                 for name in (it.name for it in run.tested - known if it.changes_at):
@@ -436,7 +448,7 @@ def circling(links: set[tuple[int, Any]]) -> set[tuple[int, Any]]:
             return links
 
 
-def _rise(run: Run, variable: Variable) -> int:
+def _rise(run: StepRun, variable: SearchVariable) -> int:
     """Return 1 if a run raises a variable, 0 if it cannot lower it, and else -1."""
     old, new = run.reads.get(variable), run.writes[variable]
     if variable.changes_at or not isinstance(new, int | float):

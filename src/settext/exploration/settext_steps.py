@@ -10,7 +10,15 @@ from settext.core.errors import MissingLineError
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Change, Pending, State
 from settext.exploration.result import StoryText
-from settext.exploration.steps import UNKNOWN, UNSET, Pause, Run, UnboundedError, Uses, Variable
+from settext.exploration.steps import (
+    UNKNOWN,
+    UNSET,
+    HostTurn,
+    SearchVariable,
+    StepRun,
+    UnboundedError,
+    ValueUses,
+)
 from settext.markup.binding import BoundCommand
 from settext.markup.interpreter import begin, interpret
 from settext.markup.marks import OpenBubble, PromptKind, Question, StopPoint, Wait
@@ -50,7 +58,7 @@ class SetTextStepper:
             if line.text.strip()
         ]
         self.first = self.opening if self.opening in script else next(iter(script), None)
-        self.uses, self._actions = Uses(), set[str]()
+        self.uses, self._actions = ValueUses(), set[str]()
         self._places: dict[Hashable, tuple[StageCheckpoint, Role]] = {}
         for line in link_graph(script, setup.binder).reached_from(lines.values()):
             for call, _ in calls_in(line.text, Span(line), setup.binder):
@@ -88,19 +96,23 @@ class SetTextStepper:
         if action == "checkregional":
             uses.compare(("regional_flags", given["slot"]), ())
 
-    def variable(self, bank: str, key: Key | None) -> Variable | None:
+    def variable(self, bank: str, key: Key | None) -> SearchVariable | None:
         """Return None for a value that cannot matter."""
         if bank in ("vars", "money") and (bank, key) not in self.uses.constants:
             return None
         if bank == "strings":
-            return Variable(f"string.{key}", "")
+            return SearchVariable(f"string.{key}", "")
         name, setup = NAMES_OF_BANKS[bank] + ("" if key is None else f".{key}"), self.setup
         if key is None or "prices" in bank or setup.script.settings.is_set_by_host(name):
-            return Variable(name, UNSET, Pause.WAIT)
+            return SearchVariable(name, UNSET, HostTurn.WAIT)
         if setup.rules.is_game or setup.script.folder:
-            return Variable(name, UNSET, Pause.HOLD)
+            return SearchVariable(name, UNSET, HostTurn.HOLD)
         default = None if bank == "vars" else False
-        return Variable(name, UNSET, Pause.WAIT) if self.is_free else Variable(name, default)
+        return (
+            SearchVariable(name, UNSET, HostTurn.WAIT)
+            if self.is_free
+            else SearchVariable(name, default)
+        )
 
     def values_for(self, bank: str, key: Key | None) -> list[Any]:
         """Return those that the host may give."""
@@ -120,7 +132,7 @@ class SetTextStepper:
         names = [it for it in self.uses.constants.get(name, ()) if isinstance(it, str)]
         return [*sorted(names), *self.uses.numbers(name, low, whole=True)]
 
-    def begin(self, start: Key, run: Run) -> Hashable:
+    def begin(self, start: Key, run: StepRun) -> Hashable:
         script = self.setup.script
         run.seen += self.goals_of(source := script.source(start))
         placing = self.setup.placing(role_of(source, script, self.setup.binder))
@@ -130,7 +142,7 @@ class SetTextStepper:
         key = self.ids.get(line[1:4])
         return [] if key is None else [key, (key,)]
 
-    def step(self, place: Hashable, run: Run) -> Hashable:
+    def step(self, place: Hashable, run: StepRun) -> Hashable:
         """Run up to a jump, or to the first wait after something was read or chosen."""
         (checkpoint, role), guide = self._places[place], _Guide(self, run)
         draft = PassageDraft()
@@ -157,7 +169,7 @@ class SetTextStepper:
                 for said in [each.passage(), *(it for own in bubbles for it, _ in own)]:
                     self._note_speech(said, run)
 
-    def _note_speech(self, passage: Any, run: Run) -> None:
+    def _note_speech(self, passage: Any, run: StepRun) -> None:
         offset = 0
         for text, _, (source, start, pinned), *_ in passage.runs:
             offset += len(text)
@@ -195,7 +207,7 @@ class SetTextStepper:
         span = token.span if token else Span(Source("", self.setup.script.path))
         return span.place, self.ids.get(span.source[1:4])
 
-    def speech(self, runs: Iterable[Run]) -> Iterator[tuple[str, str]]:
+    def speech(self, runs: Iterable[StepRun]) -> Iterator[tuple[str, str]]:
         lines: defaultdict[tuple[str, Hashable], dict[int, str]] = defaultdict(dict)
         for speaker, line, offset, text in (it for run in runs for it in run.speech):
             lines[speaker, line][offset] = text
@@ -233,7 +245,7 @@ class _Guide(Guide):
 
     enters_asides = True
 
-    def __init__(self, stepper: SetTextStepper, run: Run) -> None:
+    def __init__(self, stepper: SetTextStepper, run: StepRun) -> None:
         self.stepper, self._run, self._is_unsure = stepper, run, False
         self.handlers = dict.fromkeys((*_SHOWING, "setflag"), self._perform)
 
@@ -325,7 +337,7 @@ class _Guide(Guide):
         asks = stop.wait is Wait.HOST and call and call.spec.action not in ("world", "giveitem")
         answer = run.pick([None, True, False]) if asks else None
         key = NEXT if answer is None else KeyPress("resume", word_for(answer))
-        run.wait(key, Pause.HOLD if stop.wait is Wait.HOST else Pause.WAIT)
+        run.wait(key, HostTurn.HOLD if stop.wait is Wait.HOST else HostTurn.WAIT)
         return answer
 
     def _reply(self, question: Question, slot: Hashable) -> tuple[KeyPress, object]:

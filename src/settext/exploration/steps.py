@@ -1,6 +1,6 @@
 """What the search needs of a language: a way to run one short step of a script.
 
-A step asks its `Run` for each value that it reads and for each choice. The search runs it once
+A step asks its `StepRun` for each value that it reads and for each choice. The search runs it once
 for each combination of replies, and so learns all that it can do without knowing its language.
 """
 
@@ -28,7 +28,7 @@ class Special(Enum):
 UNSET, UNKNOWN = Special
 
 
-class Pause(IntEnum):
+class HostTurn(IntEnum):
     """How much of a chance the host gets to change its values."""
 
     NONE = 0
@@ -36,11 +36,11 @@ class Pause(IntEnum):
     HOLD = 2
 
 
-class Variable(NamedTuple):
+class SearchVariable(NamedTuple):
     name: str
     """As `host_sets` would list it."""
     default: object
-    changes_at: Pause = Pause.NONE
+    changes_at: HostTurn = HostTurn.NONE
     """For a value of the host's, the least pause at which it may change."""
 
 
@@ -56,17 +56,17 @@ class UnboundedError(Exception):
     """With an unknown value here, anything at all could happen."""
 
 
-class Run:
+class StepRun:
     """One way through a step, and what came of it."""
 
     def __init__(self, source: int, replies: Sequence[object]) -> None:
         self.source, self._replies = source, list(reversed(replies))
         self.has_decided = self.is_guess = self.waits = False
-        self.reads: dict[Variable, Any] = {}
-        self.tested: set[Variable] = set()
+        self.reads: dict[SearchVariable, Any] = {}
+        self.tested: set[SearchVariable] = set()
         """Those that it read, and those that it asked the host for."""
-        self.writes: dict[Variable, Any] = {}
-        self.pause = Pause.NONE
+        self.writes: dict[SearchVariable, Any] = {}
+        self.pause = HostTurn.NONE
         """The host's values are forgotten before `writes` are made."""
         self.keys: list[KeyPress] = []
         self.seen: list[Hashable] = []
@@ -77,7 +77,7 @@ class Run:
         self.target: int | None = None
         """The number of the place that it leads to. None if it is impossible."""
 
-    def _reply(self, question: Variable | int) -> Any:
+    def _reply(self, question: SearchVariable | int) -> Any:
         self.has_decided = True
         if not self._replies:
             raise UndecidedError(question)
@@ -90,21 +90,21 @@ class Run:
         self.is_guess |= choice is UNKNOWN
         return choice
 
-    def read(self, variable: Variable) -> Any:
+    def read(self, variable: SearchVariable) -> Any:
         self.has_decided = True  # So steps end at the same places, whoever sets the variable.
         if variable in self.writes:
             return self.writes[variable]
         self.tested.add(variable)
-        if Pause.NONE < variable.changes_at <= self.pause:
+        if HostTurn.NONE < variable.changes_at <= self.pause:
             return UNSET
         if variable not in self.reads:
             self.reads[variable] = self._reply(variable)
             self.is_guess |= self.reads[variable] is UNKNOWN
         return self.reads[variable]
 
-    def wait(self, key: KeyPress | None = NEXT, pause: Pause = Pause.WAIT) -> None:
+    def wait(self, key: KeyPress | None = NEXT, pause: HostTurn = HostTurn.WAIT) -> None:
         self.keys += [key] if key else []
-        self.waits |= pause is Pause.WAIT
+        self.waits |= pause is HostTurn.WAIT
         self.pause = max(self.pause, pause)
         self.writes = {it: to for it, to in self.writes.items() if not 0 < it.changes_at <= pause}
 
@@ -121,20 +121,20 @@ class Stepper(Protocol):
     opening: Key
     """The name of the start that begins a new game."""
 
-    def begin(self, start: Key, run: Run) -> Hashable:
+    def begin(self, start: Key, run: StepRun) -> Hashable:
         """Return the first place of a conversation, or None if it ends at once."""
 
-    def step(self, place: Any, run: Run) -> Hashable:
+    def step(self, place: Any, run: StepRun) -> Hashable:
         """Return the next place, or None at the end. Raise what play would raise."""
 
     def locate(self, place: Any) -> tuple[Place, Key | None]:
         """Return where a place is in its file, and its node."""
 
-    def speech(self, runs: Iterable[Run]) -> Iterator[tuple[str, str]]:
+    def speech(self, runs: Iterable[StepRun]) -> Iterator[tuple[str, str]]:
         """Yield the speaker and the words of each line."""
 
 
-class Uses:
+class ValueUses:
     """What a script's text shows of how its values are used, and so which can be told apart."""
 
     def __init__(self) -> None:

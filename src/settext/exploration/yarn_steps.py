@@ -10,7 +10,15 @@ from settext.core.source import Key, Place
 from settext.core.state import State
 from settext.exploration import steps
 from settext.exploration.result import StoryText
-from settext.exploration.steps import UNKNOWN, UNSET, ImpossibleError, Pause, Run, Uses, Variable
+from settext.exploration.steps import (
+    UNKNOWN,
+    UNSET,
+    HostTurn,
+    ImpossibleError,
+    SearchVariable,
+    StepRun,
+    ValueUses,
+)
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
 from settext.project.words import words_in_line
@@ -45,7 +53,7 @@ class YarnStepper:
         self.story = story = script.written
         self.nodes: list[Key] = list(story.titles)
         self.setup, self.commands = setup, declared_commands(setup.declared_commands)
-        self.functions, self.uses = stand_ins(story), Uses()
+        self.functions, self.uses = stand_ins(story), ValueUses()
         self.texts = [
             StoryText(it.id, it.span.place, story.nodes[it.node].title, words_in_line(it).text)
             for it in story.lines.values()
@@ -186,10 +194,10 @@ class YarnStepper:
             values = [False, True] if kind == tree.BOOL else self.uses.strings(name)
         return values if name in self.uses.constants else values[:1]
 
-    def begin(self, start: Key, run: Run) -> Hashable:
+    def begin(self, start: Key, run: StepRun) -> Hashable:
         return _Machine(self, run, (), None).begin(str(start))
 
-    def step(self, place: _Place, run: Run) -> Hashable:
+    def step(self, place: _Place, run: StepRun) -> Hashable:
         return _Machine(self, run, *place).take_step()
 
     def locate(self, place: _Place) -> tuple[Place, Key | None]:
@@ -197,7 +205,7 @@ class YarnStepper:
         ahead = machine.following(node, frame)
         return (ahead[1] if ahead else node).span.place, node.title
 
-    def speech(self, runs: Iterable[Run]) -> Iterator[tuple[str, str]]:
+    def speech(self, runs: Iterable[StepRun]) -> Iterator[tuple[str, str]]:
         for text in self.texts:
             line = self.story.lines[str(text.id)]
             speaker, words = None, text.text
@@ -209,16 +217,18 @@ class YarnStepper:
 
 
 class _Variables(Variables):
-    def __init__(self, stepper: YarnStepper, run: Run) -> None:
+    def __init__(self, stepper: YarnStepper, run: StepRun) -> None:
         self._stepper, self._run = stepper, run
 
-    def _variable(self, key: str) -> Variable | None:
+    def _variable(self, key: str) -> SearchVariable | None:
         stepper, declared = self._stepper, self._stepper.story.declarations.get(key)
         if key not in stepper.uses.constants and not key.startswith(ONCE):
             return None
         if key in stepper.hosts or (declared and stepper.is_free):
-            return Variable(f"${key}", UNSET, Pause.WAIT)
-        return Variable(f"${key}", declared.default if declared else False if ONCE in key else 0.0)
+            return SearchVariable(f"${key}", UNSET, HostTurn.WAIT)
+        return SearchVariable(
+            f"${key}", declared.default if declared else False if ONCE in key else 0.0
+        )
 
     def get(self, key: str, default: tree.Value) -> Any:
         stepper, run = self._stepper, self._run
@@ -249,7 +259,7 @@ def _held(value: object) -> Any:
 class _Evaluator(Evaluator):
     """Lets the search answer for the host and for chance, and works with unknown values."""
 
-    def __init__(self, stepper: YarnStepper, run: Run, variables: Variables) -> None:
+    def __init__(self, stepper: YarnStepper, run: StepRun, variables: Variables) -> None:
         super().__init__(stepper.story, variables, stepper.functions, 0, 0)
         self._stepper, self._run = stepper, run
         self.settled: dict[int, bool] = {}
@@ -319,7 +329,11 @@ class _Machine(Machine):
     evaluator: _Evaluator
 
     def __init__(
-        self, stepper: YarnStepper, run: Run, frames: tuple[CallFrame, ...], seconds: float | None
+        self,
+        stepper: YarnStepper,
+        run: StepRun,
+        frames: tuple[CallFrame, ...],
+        seconds: float | None,
     ) -> None:
         super().__init__(stepper.story, Position(frames), _Variables(stepper, run))
         self.evaluator = _Evaluator(stepper, run, self._variables)
@@ -355,7 +369,7 @@ class _Machine(Machine):
                             event_of(step.text, self._stepper.commands, step)
                         except SetTextError as fault:
                             raise fault.at(statement.span.place) from None
-                    run.wait(pause=Pause.HOLD)
+                    run.wait(pause=HostTurn.HOLD)
             if isinstance(statement, tree.Jump):
                 break
         return self._place()
@@ -368,7 +382,7 @@ class _Machine(Machine):
                     return None
             case tree.Wait(seconds):
                 self.evaluator.value(seconds)
-                self._way.wait(pause=Pause.HOLD)
+                self._way.wait(pause=HostTurn.HOLD)
                 return None
             case tree.Jump(target, is_detour, span):
                 title: Any = self.evaluator.value(target)

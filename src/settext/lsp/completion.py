@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Icon
 
-from settext.lsp.server import Cursor, cursor, document, feature, range_at, range_in, server
+from settext.lsp.server import Caret, cursor, document, feature, range_at, range_in, server
 from settext.project.document.highlighting import highlights
 from settext.project.document.hints import Form, Hint, Hints, hints_at
 
@@ -34,7 +34,7 @@ _LEGEND = sorted(set(_COLORS.values()))
 _PARAMETER = re.compile(r"[^\s,\[\]|<>()]+")
 
 
-def _hints(at: Cursor | None) -> Hints:
+def _hints(at: Caret | None) -> Hints:
     return hints_at(at.document, at.id, at.offset) if at and at.id else Hints()
 
 
@@ -60,7 +60,7 @@ def _parameters(form: Form) -> Iterable[tuple[re.Match[str], str]]:
     return zip(list(_PARAMETER.finditer(form.label))[1:], form.notes, strict=False)
 
 
-def _written(at: Cursor, typed: str, choices: Iterable[Hint]) -> Hint | None:
+def _written(at: Caret, typed: str, choices: Iterable[Hint]) -> Hint | None:
     """Return the choice that stands whole around the cursor."""
     text, found = at.document.texts[str(at.id)][at.offset - len(typed) :], []
     for it in choices:
@@ -71,7 +71,7 @@ def _written(at: Cursor, typed: str, choices: Iterable[Hint]) -> Hint | None:
     return max(found, key=lambda it: len(it.name), default=None)
 
 
-def help_at(at: Cursor) -> str | None:
+def help_at(at: Caret) -> str | None:
     """Return Markdown about the name at the cursor, or else about the call that it is in."""
     hints = _hints(at)
     hint = _written(at, hints.typed, hints.choices) if at.id else None

@@ -30,7 +30,7 @@ from settext.lsp.server import (
 )
 from settext.markup.kinds import PROMPT_TABLES, is_name
 from settext.project.document.interface import Document
-from settext.project.symbols import COMMAND, COMPUTED, LINE, NODE, Symbol, Use
+from settext.project.symbols import COMMAND, COMPUTED, LINE, NODE, Symbol, SymbolUse
 from settext.script.links import BANKS
 from settext.script.settings import Settings
 from settext.yarn.scanner import NAME
@@ -89,15 +89,15 @@ def _locations(symbols: list[Symbol]) -> list[types.Location]:
 def definition(params: types.DefinitionParams) -> list[types.Location]:
     """What is not declared is defined wherever it is set."""
     uses = _uses(*found) if (found := _symbol_at(params)) else []
-    declared = [it for it in uses if it.use is Use.DECLARED]
-    return _locations(declared or [it for it in uses if it.use is Use.SET])
+    declared = [it for it in uses if it.use is SymbolUse.DECLARED]
+    return _locations(declared or [it for it in uses if it.use is SymbolUse.SET])
 
 
 @feature(types.TEXT_DOCUMENT_REFERENCES)
 def references(params: types.ReferenceParams) -> list[types.Location]:
     uses = _uses(*found) if (found := _symbol_at(params, or_entry=True)) else []
     is_all = params.context.include_declaration
-    return _locations([it for it in uses if is_all or it.use is not Use.DECLARED])
+    return _locations([it for it in uses if is_all or it.use is not SymbolUse.DECLARED])
 
 
 @feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
@@ -105,7 +105,7 @@ def highlights(params: types.DocumentHighlightParams) -> list[types.DocumentHigh
     if not (found := _symbol_at(params)):
         return []
     (file, symbol), kind = found, types.DocumentHighlightKind
-    kinds = dict.fromkeys((Use.DECLARED, Use.SET), kind.Write)
+    kinds = dict.fromkeys((SymbolUse.DECLARED, SymbolUse.SET), kind.Write)
     own = (it for it in _symbols(file) if it[2:4] == symbol[2:4] and it.place.path == file.path)
     return [types.DocumentHighlight(_range(it), kinds.get(it.use, kind.Read)) for it in own]
 
@@ -165,7 +165,7 @@ def _left_out(file: Document, symbol: Symbol, uses: list[Symbol]) -> Iterator[Pl
         with suppress(FileError):  # It may be no script.
             if symbol.word in read_text(path, file.settings.encoding):
                 others = sorted({*_uses(workspace.document(path), symbol)} - {*uses})
-                if all(it.use is not Use.DECLARED for it in others):
+                if all(it.use is not SymbolUse.DECLARED for it in others):
                     yield from (it.place for it in others)
 
 
@@ -185,7 +185,7 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit:
         raise _refusal(f"'{excerpt(word)}' cannot be its name; {advice}")
     new = old._replace(name=prefix + word)
     for it in _uses(file, new) if word != old.word else ():
-        if it.kind != NODE or it.use is Use.DECLARED:
+        if it.kind != NODE or it.use is SymbolUse.DECLARED:
             raise _refusal(f"{new.name} is taken", it.place)
     for setting in sorted(_listing(file.settings, old) - _listing(file.settings, new)):
         cause = f"your game knows {old.name}; add {new.name} to {setting} first"
@@ -193,7 +193,7 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit:
 
     edits = defaultdict(list)
     for it in uses:
-        text = key if it.use is Use.DECLARED and table else "$" * _has_sign(it) + word
+        text = key if it.use is SymbolUse.DECLARED and table else "$" * _has_sign(it) + word
         edits[uri_of(it.place.path)].append(types.TextEdit(_range(it), text))
     for other in file.related() if old.kind == NODE else ():
         # Catalogs and saves find a line again by its words, but a clip is named after its id.

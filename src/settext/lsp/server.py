@@ -21,7 +21,7 @@ from pygls.uris import to_fs_path
 from settext import __version__
 from settext.core.errors import SetTextError
 from settext.core.source import LINE_END, Place, Source
-from settext.lsp.workspace import Workspace
+from settext.lsp.workspace import OpenFiles
 from settext.project.document.interface import Document
 
 _Answer = TypeVar("_Answer", bound=Callable[[Any], object])
@@ -31,7 +31,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 # Whole texts, since pygls would apply a partial change by other line ends than the editor's.
 server = LanguageServer("settext", __version__, types.TextDocumentSyncKind.Full)
-workspace = Workspace()
+workspace = OpenFiles()
 on_change: list[Callable[[Path | None], None]] = []
 """Each is called with the file that was edited or closed, or with None if the disk has changed."""
 _uris: dict[Path, str] = {}
@@ -46,7 +46,7 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_worth_logging)
 
 
-class Cursor(NamedTuple):
+class Caret(NamedTuple):
     place: Place
     document: Document
     id: str | None = None
@@ -88,7 +88,7 @@ def document(uri: str) -> Document | None:
     return None
 
 
-def cursor(uri: str, position: types.Position) -> Cursor | None:
+def cursor(uri: str, position: types.Position) -> Caret | None:
     if not (found := document(uri)):
         return None
     text, rows, lines = _text_of(path := path_of(uri))
@@ -99,7 +99,7 @@ def cursor(uri: str, position: types.Position) -> Cursor | None:
     line = bisect_right(lines, at := max(at, lines[0]))
     entry = found.entry_at(place := Place(str(path), line, at - lines[line - 1] + 1))
     is_inside = entry and found.entries[entry[0]].offset_of(place) is not None
-    return Cursor(place, found, *entry) if entry and is_inside else Cursor(place, found)
+    return Caret(place, found, *entry) if entry and is_inside else Caret(place, found)
 
 
 def row_at(place: Place) -> str:

@@ -26,7 +26,7 @@ _STATEMENT = re.compile(
 """A row of TOML, or a string of several rows. One that is not closed ends before the next key."""
 
 
-class Workspace:
+class OpenFiles:
     def __init__(self) -> None:
         self.texts: dict[Path, str] = {}
         """Of the open scripts. One stays a script until it is closed, whatever is typed."""

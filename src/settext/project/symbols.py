@@ -36,7 +36,7 @@ _PREFIX = re.compile(rf"^(?:\$|(?:{'|'.join(BANKS)})\.|[^:]*:)")
 _ARGUMENT = re.compile(r"\s*([^,|{}@=]*[^,|{}@=\s])?")
 
 
-class Use(StrEnum):
+class SymbolUse(StrEnum):
     DECLARED = "declared"
     SET = "set"
     READ = "read"
@@ -52,7 +52,7 @@ class Symbol(NamedTuple):
     kind: str
     """`NODE`, `LINE`, `SPEAKER`, `COMMAND`, or what `BANKS` calls a value. In Yarn, `VARIABLE`."""
     name: str
-    use: Use
+    use: SymbolUse
     is_implied: bool = False
     """Whether the range does not spell the name, and is that of a command or another name."""
 
@@ -61,7 +61,7 @@ class Symbol(NamedTuple):
         return word_in(self.name)
 
     def declares(self, kind: str) -> bool:
-        return self.kind == kind and self.use is Use.DECLARED
+        return self.kind == kind and self.use is SymbolUse.DECLARED
 
 
 def word_in(name: str) -> str:
@@ -69,7 +69,7 @@ def word_in(name: str) -> str:
     return _PREFIX.sub("", name)
 
 
-def _symbol(span: Span, length: int, kind: str, name: str, use: Use) -> Symbol:
+def _symbol(span: Span, length: int, kind: str, name: str, use: SymbolUse) -> Symbol:
     return Symbol(span.place, span.shifted(length).place, kind, name, use)
 
 
@@ -85,7 +85,7 @@ def symbols_in_lines(script: Script, binder: Binder) -> list[Symbol]:
     return _in_order([*own, *_links(script, binder)])
 
 
-def _argument(span: Span, offset: int, kind: str, name: str, use: Use) -> Symbol:
+def _argument(span: Span, offset: int, kind: str, name: str, use: SymbolUse) -> Symbol:
     """With no offset, the range is the command's name."""
     found = _ARGUMENT.match(span.source.text, span.start + (offset or 1))
     assert found
@@ -97,26 +97,28 @@ def _argument(span: Span, offset: int, kind: str, name: str, use: Use) -> Symbol
 def _own_symbols(script: Script, binder: Binder) -> Iterator[Symbol]:
     prefix = file_name(script)
     for key in script:
-        yield _symbol(Span(script.source(key)), 0, LINE, f"{prefix}:{key}", Use.DECLARED)
+        yield _symbol(Span(script.source(key)), 0, LINE, f"{prefix}:{key}", SymbolUse.DECLARED)
     if not is_settext(script):
         return
     for it in accesses(script, binder):
-        use = Use.SET if it.sets else Use.READ
+        use = SymbolUse.SET if it.sets else SymbolUse.READ
         yield _argument(it.span, it.offset, BANKS[it.subject.bank], str(it.subject), use)
     of_host = {name.lower() for name in script.settings.options.get("commands", ())}
     speakers, aliases = [], defaultdict(set)
     for line in map(script.source, script):
         for call, span in calls_in(line.text, Span(line), binder):
             if call.spec.name in of_host:
-                yield _argument(span, 1, COMMAND, call.spec.name, Use.CALLED)
+                yield _argument(span, 1, COMMAND, call.spec.name, SymbolUse.CALLED)
             elif call.spec.action == "define":
                 name, number = call.arguments["name"].strip(), call.arguments["number"]
                 aliases[name].add(name_of_speaker(number))
                 aliases[name_of_speaker(number)].add(name)
-                yield _argument(span, call.written[1].offset, SPEAKER, name, Use.DECLARED)
+                yield _argument(span, call.written[1].offset, SPEAKER, name, SymbolUse.DECLARED)
             elif (who := speaker_named_by(call)) is not None and who not in ("null", "this"):
                 offset = next(at for parameter, _, at in call.parts() if parameter.name == SPEAKER)
-                speakers.append(_argument(span, offset, SPEAKER, name_of_speaker(who), Use.SPEAKS))
+                speakers.append(
+                    _argument(span, offset, SPEAKER, name_of_speaker(who), SymbolUse.SPEAKS)
+                )
     for speaker in speakers:
         yield speaker
         # A file that gives one number two names leaves it open who is meant.
@@ -138,7 +140,7 @@ def _links(script: Script, binder: Binder) -> Iterator[Symbol]:
         if line.path != script.path:  # It may have been reached as a common line.
             span = span._replace(source=line._replace(line_id=line.line - 1))
         key = target.line_id if target.quoted else target.line - 1
-        yield _argument(span, offset, LINE, f"{names[target.path]}:{key}", Use.LED_TO)
+        yield _argument(span, offset, LINE, f"{names[target.path]}:{key}", SymbolUse.LED_TO)
 
 
 # Yarn
@@ -165,33 +167,33 @@ def _story_symbols(script: StoryScript) -> Iterator[Symbol]:
     story = script.written
     for it in story.declarations.values():
         if it.declared:
-            yield _variable(it.name, it.span, Use.DECLARED)
+            yield _variable(it.name, it.span, SymbolUse.DECLARED)
         yield from _nodes_asked_about(it.formula)
     for access in accesses(script, binder_for(FIT_DIALECT)):
         if not access.is_implied:
-            use = Use.SET if access.sets else Use.READ
+            use = SymbolUse.SET if access.sets else SymbolUse.READ
             yield _variable(str(access.subject.key), access.span, use)
     for node in story.nodes.values():
-        yield _symbol(node.span, len(node.title), NODE, node.title, Use.DECLARED)
+        yield _symbol(node.span, len(node.title), NODE, node.title, SymbolUse.DECLARED)
         yield from _nodes_asked_about(*tree.expressions_of(node))
         for statement in tree.walk(node.body):
             match statement:
                 case tree.Jump(target):
-                    yield _title(target, Use.LED_TO)
+                    yield _title(target, SymbolUse.LED_TO)
                 case tree.Line():
                     yield from _line_symbols(statement)
                 case tree.Command((str(text), *_), _, span):
                     name = text.split()[0]
-                    yield _found(name, span, COMMAND, name, Use.CALLED)
+                    yield _found(name, span, COMMAND, name, SymbolUse.CALLED)
 
 
-def _variable(name: str, span: Span, use: Use) -> Symbol:
+def _variable(name: str, span: Span, use: SymbolUse) -> Symbol:
     """The range has the `$`, which `#input:` leaves out."""
     length = len(name) + span.source.text.startswith("$", span.start)
     return _symbol(span, length, VARIABLE, f"${name}", use)
 
 
-def _found(text: str, span: Span, kind: str, name: str, use: Use) -> Symbol:
+def _found(text: str, span: Span, kind: str, name: str, use: SymbolUse) -> Symbol:
     """Place a symbol where a text next stands. It may be spelt otherwise, with escapes."""
     at = span.source.text.find(text, span.start)
     if at < 0:
@@ -199,7 +201,7 @@ def _found(text: str, span: Span, kind: str, name: str, use: Use) -> Symbol:
     return _symbol(Span(span.source, at), len(text), kind, name, use)
 
 
-def _title(expression: tree.Expression, use: Use) -> Symbol:
+def _title(expression: tree.Expression, use: SymbolUse) -> Symbol:
     if not isinstance(expression, tree.Literal):
         return _symbol(expression.span, 0, NODE, COMPUTED, use)._replace(is_implied=True)
     title = str(expression.value).partition(".")[0]  # A group's member is `Title.subtitle`.
@@ -209,7 +211,7 @@ def _title(expression: tree.Expression, use: Use) -> Symbol:
 def _nodes_asked_about(*expressions: tree.Expression | None) -> Iterator[Symbol]:
     for term in tree.terms_in(*expressions):
         if isinstance(term, tree.Call) and term.function in ABOUT_NODES and term.arguments:
-            yield _title(term.arguments[0], Use.READ)
+            yield _title(term.arguments[0], SymbolUse.READ)
 
 
 def _line_symbols(line: tree.Line) -> Iterator[Symbol]:
@@ -217,9 +219,11 @@ def _line_symbols(line: tree.Line) -> Iterator[Symbol]:
     if line.tagged or line.shadow:
         tag = f"shadow:{line.shadow}" if line.shadow else name
         start = Span(line.end.source, line.end.source.text.rfind(tag, 0, line.end.start))
-        yield _symbol(start, len(tag), LINE, name, Use.READ if line.shadow else Use.DECLARED)
+        yield _symbol(
+            start, len(tag), LINE, name, SymbolUse.READ if line.shadow else SymbolUse.DECLARED
+        )
     else:
-        yield _symbol(line.span, 0, LINE, name, Use.DECLARED)
+        yield _symbol(line.span, 0, LINE, name, SymbolUse.DECLARED)
     with suppress(SetTextError, IndexError):  # Its markup has a fault, or a value says who speaks.
         if speaker := speaker_in(RawText.of(line)):
-            yield _found(speaker, line.span, SPEAKER, speaker, Use.SPEAKS)
+            yield _found(speaker, line.span, SPEAKER, speaker, SymbolUse.SPEAKS)

@@ -15,7 +15,7 @@ from settext.yarn.tree import BOOL, NUMBER, STRING
 _TYPES = {"bool": BOOL, "boolean": BOOL, "number": NUMBER, "string": STRING, "node": STRING}
 
 
-class Parameter(NamedTuple):
+class HostParameter(NamedTuple):
     name: str
     type: str | None
     """None for any, and for one of the engine's, such as a game object."""
@@ -25,12 +25,12 @@ class Parameter(NamedTuple):
 
 
 class Definition(NamedTuple):
-    parameters: tuple[Parameter, ...] | None
+    parameters: tuple[HostParameter, ...] | None
     """None if the files do not tell them all."""
     result: str | None
     documentation: str = ""
 
-    def parameters_for(self, given: int) -> list[Parameter]:
+    def parameters_for(self, given: int) -> list[HostParameter]:
         """Return the parameter of each argument, as far as there are any."""
         own = list(self.parameters or ())
         return (own + [it for it in own[-1:] if it.repeats] * given)[:given]
@@ -82,7 +82,7 @@ def _entries(data: dict[str, Any], key: str, name: str, file: Path) -> list[dict
     return entries
 
 
-def _parameter(entry: dict[str, Any]) -> Parameter:
+def _parameter(entry: dict[str, Any]) -> HostParameter:
     kind, repeats = _TYPES.get(str(entry.get("type")).lower()), bool(entry.get("isparamsarray"))
     text = str(entry.get("documentation", ""))
-    return Parameter(entry["name"], kind, repeats or "defaultvalue" in entry, repeats, text)
+    return HostParameter(entry["name"], kind, repeats or "defaultvalue" in entry, repeats, text)

@@ -12,7 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from settext.core.errors import count, excerpt
 from settext.core.source import Span
 from settext.yarn import faults, tree
-from settext.yarn.definitions import Definition, Parameter
+from settext.yarn.definitions import Definition, HostParameter
 from settext.yarn.faults import Speller
 from settext.yarn.library import FUNCTIONS
 from settext.yarn.parser import ParsedEnum, ParsedStory
@@ -23,7 +23,7 @@ from settext.yarn.values import type_of
 BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
 _DEFAULTS: dict[str, Value] = {BOOL: False, NUMBER: 0.0, STRING: ""}
 _STANDARD = {
-    name: Definition(tuple(Parameter("", kind) for kind in it.parameters), it.result)
+    name: Definition(tuple(HostParameter("", kind) for kind in it.parameters), it.result)
     for name, it in FUNCTIONS.items()
 }
 _DECLARED = 5

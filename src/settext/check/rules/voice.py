@@ -16,7 +16,6 @@ from settext.script.clips import clip_id, clip_paths, find_clip, wildcard
 from settext.script.texts import texts_of
 
 if TYPE_CHECKING:
-    from settext.check.outcome import Excerpts
     from settext.script.script import StoryScript
 
 
@@ -35,16 +34,6 @@ def missing_clips(setup: Setup) -> Iterator[Finding]:
                 path = os.path.relpath(path)
             message = f"this has no voice clip at {path}"
             yield Finding(place, MISSING_CLIP, message, "" if has_any else language, subject=id)
-
-
-def missing_in_translation(setup: Setup, excerpts: "Excerpts") -> list[Finding]:
-    """They stand in the source, which a catalog's check does not quote otherwise."""
-    if (found := list(missing_clips(setup))) and setup.script.is_story:
-        for file in cast("StoryScript", setup.script).sources:
-            excerpts.add_story_file(file)
-    elif found:
-        excerpts.add(setup.script)
-    return found
 
 
 def _lines(setup: Setup) -> Iterator[tuple[str, Place]]:

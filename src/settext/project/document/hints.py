@@ -286,7 +286,7 @@ def _in_expression(document: YarnDocument, text: str, word: str) -> Hints:
     story, cursor = document.script.written, Cursor(Source(text))
     functions = {name: Hint(name, "function") for name in story.functions}
     for name, it in FUNCTIONS.items():
-        own = tuple(definitions.Parameter(kind or "Any", None) for kind in it.parameters)
+        own = tuple(definitions.HostParameter(kind or "Any", None) for kind in it.parameters)
         functions[name] = _defined(name, "function", definitions.Definition(own, it.result))
     for name, defined in document.script.definitions().functions.items():
         functions[name] = _defined(name, "function", defined)
