@@ -10,6 +10,7 @@ def node(body, title="Start", *headers):
 
 
 def script_of(text):
+    assert not Path("pyproject.toml").exists(), "change to a temporary folder first"
     Path("story.yarn").write_text(text if text.startswith("title:") else node(text), "utf-8")
     return Script.load("story.yarn")
 

@@ -11,6 +11,11 @@ from settext.script.links import accesses
 FORK = 'Where to?\n-> Home\n    Good night. <<if not visited("Cave")>>\n-> Cave\n    <<jump Cave>>'
 
 
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def test_play_stops_only_at_the_jump_to_an_unwritten_node(cli):
     assert play(FORK)[-1] == "Good night."
     script = Script.load("story.yarn")
