@@ -100,14 +100,8 @@ PAIRS = [
         )
     ),
     *(
-        (
-            f"playing {name} : with no checkpoints",
-            f"{it}_with_checkpoints",
-            f"{it}_without_checkpoints",
-            "warm",
-            1.1,
-        )
-        for name, it in [("Yarn", "story"), ("SetText", "lines")]
+        (f"playing {name} : with no checkpoints", name, f"{name}, no checkpoints", "warm", 1.1)
+        for name in ("Yarn, typed", "SetText, typed", "Yarn, settled", "SetText, settled")
     ),
     ("backlog opens, 1,000 passages : 10", "open_long_backlog", "open_short_backlog", "cold", 1.2),
     ("frame : pygame_gui", "box_frames", "pygame_gui_frames", "warm", 1 / 20),

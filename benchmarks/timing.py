@@ -13,7 +13,7 @@ from workloads.growth import GROWING
 
 os.environ |= {"SDL_VIDEODRIVER": "dummy", "QT_QPA_PLATFORM": "offscreen"}
 
-NAMED = vars(wrapping) | vars(frames) | vars(editing) | vars(playing)
+NAMED = vars(wrapping) | vars(frames) | vars(editing) | playing.PLAYING
 
 
 def _seconds(work):

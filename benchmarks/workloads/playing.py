@@ -1,5 +1,7 @@
 """Playing a conversation through, with and without the checkpoints that rollback needs."""
 
+from functools import partial
+
 ROUNDS = 300
 
 STORY = """title: Start
@@ -26,7 +28,7 @@ LINES = [
 ]
 
 
-def _playing(is_story, keeps_checkpoints):
+def _playing(is_story, is_typed, keeps_checkpoints, game):
     from corpus import CACHE
 
     from settext import Dialogue, Script
@@ -40,27 +42,21 @@ def _playing(is_story, keeps_checkpoints):
     def work():
         dialogue = Dialogue(start, seed=1)
         for turn in range(ROUNDS):
-            dialogue.settle()
             while not dialogue.prompt:
-                dialogue.confirm()
-                dialogue.settle()
+                if dialogue.wait:
+                    dialogue.confirm()
+                dialogue.update(1 / 60) if is_typed else dialogue.settle()
             dialogue.choose(turn % 2)
         assert dialogue.can_rollback == keeps_checkpoints
 
     return work
 
 
-def story_with_checkpoints(game):
-    return _playing(True, True)
-
-
-def story_without_checkpoints(game):
-    return _playing(True, False)
-
-
-def lines_with_checkpoints(game):
-    return _playing(False, True)
-
-
-def lines_without_checkpoints(game):
-    return _playing(False, False)
+PLAYING = {
+    f"{language}, {pace}{'' if keeps else ', no checkpoints'}": partial(
+        _playing, language == "Yarn", pace == "typed", keeps
+    )
+    for language in ("Yarn", "SetText")
+    for pace in ("typed", "settled")
+    for keeps in (True, False)
+}

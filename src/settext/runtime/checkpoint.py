@@ -23,7 +23,7 @@ from settext.runtime.typist import Log, Progress
 _Position = TypeVar("_Position")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # Never changed, but a frozen one is slower to make.
 class Checkpoint(Generic[_Position]):
     """Two are equal if play goes on alike from both, whatever their history and their clock.
 
@@ -51,8 +51,13 @@ class Checkpoint(Generic[_Position]):
     log: Log
     """What typing has passed, and the host has yet to collect."""
     state_digest: int = 0
-    key: tuple[object, ...] = ()
-    """What is compared."""
+    untyped: int = 0
+    """How much of the live passage does not show yet."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What is compared."""
+        return self.state_digest, self.untyped, self.wait, getattr(self.position, "key", None)
 
     def __eq__(self, other: object) -> bool:
         return self.key == other.key if isinstance(other, Checkpoint) else NotImplemented

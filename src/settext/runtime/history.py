@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Self
 
@@ -34,6 +34,10 @@ class ReadHistory(History):
     steps_back: int = 0
     _listed: tuple[object, list[tuple[int, Box]]] = field(default=(None, []), compare=False)
     """`boxes` and a list of them, so that a step back does not walk the chain."""
+
+    def __copy__(self) -> "ReadHistory":
+        # As with `Progress`, the usual way would slow every later use of this one.
+        return replace(self)
 
     def keep_box(self, box: Box, area: Area) -> None:
         self.boxes, self.area = self.boxes.plus((len(self.passages), box)), area

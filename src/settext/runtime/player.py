@@ -221,8 +221,9 @@ class Player(ABC, Generic[_Position]):
         while True:
             logged = len(self.log)
             is_waiting = typist.play(self._apply, history, self.log, speed, instant=instant)
-            for event in events_in(self.log[logged:]) if self.answers else ():
-                self.answers.note_command(event, self.setup.reversible)
+            for entry in self.log[logged:]:
+                if isinstance(entry, Event):
+                    self.answers.note_command(entry, self.setup.reversible)
             if not (is_waiting and self.stop is CATCHING_UP and typist.has_caught_up):
                 break
             typist.resume(by_player=False)
@@ -311,10 +312,10 @@ class Player(ABC, Generic[_Position]):
     # The half of `checkpoint` and `resume` that is the same in both languages.
 
     def _checkpoint_at(
-        self, position: _Position, key: object, passages: list[Passage], history_mark: object
+        self, position: _Position, passages: list[Passage], history_mark: object
     ) -> Checkpoint[_Position]:
-        """`key` is what tells positions apart. `passages` go from the live one up to there."""
-        live, wait = passages[0], self.wait_to_keep
+        """`passages` go from the live one up to the position."""
+        live = passages[0]
         return Checkpoint(
             setup=self.setup,
             role=self.role,
@@ -323,12 +324,12 @@ class Player(ABC, Generic[_Position]):
             progress=self.progress.copy(),
             history=copy(self.history),
             history_mark=history_mark,
-            wait=wait,
+            wait=self.wait_to_keep,
             has_begun=self.stop is not None,
             text_speed=self.text_speed,
             log=list(self.log),
             state_digest=self._state_digest,
-            key=(self._state_digest, len(live.content) - self.typist.shown_to, wait, key),
+            untyped=len(live.content) - self.typist.shown_to,
         )
 
     def _go_on_at_same_letter(self, checkpoint: Checkpoint[Any]) -> Self:

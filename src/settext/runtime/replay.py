@@ -12,7 +12,6 @@ import zlib
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
@@ -84,8 +83,9 @@ class Journal:
 
     def copy(self) -> "Journal":
         """Its cost depends on how many slots of the state were used, and not on the stretches."""
-        other, last = copy(self), self.stretches.last
-        other.stretches = self.stretches.before.plus(last._replace(readings=dict(last.readings)))
+        other, (moment, answer, readings) = object.__new__(Journal), self.stretches.last
+        vars(other).update(vars(self))  # Each prompt makes one, and `copy` is slow.
+        other.stretches = self.stretches.before.plus(JournalEntry(moment, answer, dict(readings)))
         other.own_strings, other.changed = dict(self.own_strings), set(self.changed)
         other._known, other._is_watching = dict(self._known), False
         return other

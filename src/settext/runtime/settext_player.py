@@ -53,6 +53,19 @@ class SetTextPosition(NamedTuple):
     journal: Journal | None
     """A dialogue from a save of format 1 has none."""
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The tokens on either side of the place have spans, which name the line and offset."""
+        place = self.place
+        levels = [
+            (len(each) - at, *each[max(at - 1, 0) : at + 1]) for each, at in place.reader.levels
+        ]
+        stop, memory = place.stop, place.memory
+        is_choice = stop and stop.question and stop.question.kind is PromptKind.CHOICE
+        option = None if is_choice else memory.option  # Any answer to a choice replaces it.
+        waiting = stop and (stop.wait, stop.command)
+        return *levels, waiting, place.style, place.look, option, _decisive(memory)
+
 
 class SetTextPlayer(Player[SetTextPosition]):
     def __init__(
@@ -131,17 +144,14 @@ class SetTextPlayer(Player[SetTextPosition]):
 
     def checkpoint(self) -> Checkpoint[SetTextPosition]:
         typist, drafts = self.typist, [self.typist.draft]
-        passed = [
-            each
-            for each in typist.draft.checkpoints
-            if each.offset <= self.progress.offset and each.marks <= typist.marks_passed
-        ]
-        while not drafts[-1].checkpoints and drafts[-1].following:
-            drafts.append(drafts[-1].following)
-        place: StageCheckpoint = next(
-            each for each in (*passed[-1:], *drafts[-1].checkpoints) if each.marks != ONLY_TO_REPLAY
-        )
-        opening = next((each for each in reversed(passed) if not each.runs and not each.stop), None)
+        place = opening = None
+        for each in typist.draft.checkpoints:
+            if each.offset <= self.progress.offset and each.marks <= typist.marks_passed:
+                place, opening = each, opening if each.runs or each.stop else each
+        if place is None or place.marks == ONLY_TO_REPLAY:
+            while not drafts[-1].checkpoints and drafts[-1].following:
+                drafts.append(drafts[-1].following)
+            place = next(each for each in drafts[-1].checkpoints if each.marks != ONLY_TO_REPLAY)
         passages = [draft.passage() for draft in drafts]
         passages[-1] = _up_to(passages[-1], place)
         if journal := self._journal and self._journal.copy():
@@ -150,7 +160,7 @@ class SetTextPlayer(Player[SetTextPosition]):
         is_current = place.stop and place.stop is self.stop
         history_mark = self.history.checkpoint() if is_current else place.history
         position = SetTextPosition(place, opening, journal)
-        return self._checkpoint_at(position, _key_of(place), passages, history_mark)
+        return self._checkpoint_at(position, passages, history_mark)
 
     @classmethod
     def _replay(
@@ -258,17 +268,10 @@ def _run_through(stage: Stage, horizon: int) -> None:
             interpret(stage)
 
 
-def _key_of(place: StageCheckpoint) -> tuple[object, ...]:
-    """The tokens on either side of a place have their spans, and so name the line and offset."""
-    levels = [(len(each) - at, *each[max(at - 1, 0) : at + 1]) for each, at in place.reader.levels]
-    stop, memory = place.stop, place.memory
-    is_choice = stop and stop.question and stop.question.kind is PromptKind.CHOICE
-    option = None if is_choice else memory.option  # Any answer to a choice replaces it.
-    waiting = stop and (stop.wait, stop.command)
-    return *levels, waiting, place.style, place.look, option, _decisive(memory)
-
-
 def _up_to(passage: Passage, place: StageCheckpoint) -> Passage:
+    ends = len(passage.content), len(passage.runs), len(passage.marks)
+    if passage.content and ends == (place.offset, place.runs, place.marks):
+        return passage
     content = passage.content[: place.offset]
     return passage._replace(
         content=content,

@@ -8,9 +8,10 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from settext.core.state import Change
@@ -153,7 +154,8 @@ class Progress:
     """Of a timed choice, in the story's seconds, which the player's setting may stretch."""
 
     def copy(self) -> "Progress":
-        other = Progress(**vars(self))
+        # After `vars` or `copy`, Python reads this one's attributes more slowly, in every frame.
+        other = Progress(*_fields_of_progress(self))
         other.bubbles, other.effects = dict(self.bubbles), dict(self.effects)
         return other
 
@@ -171,6 +173,9 @@ class Progress:
         if not self.awaited_bubbles:
             progress.due, progress.delay_is_forced = self.now, False
         return progress
+
+
+_fields_of_progress = attrgetter(*(each.name for each in fields(Progress)))
 
 
 class Typist:

@@ -67,6 +67,10 @@ class YarnPosition(NamedTuple):
     spent: tuple[int, ...] = (0, 0)
     """The commands run and the characters made since the last wait for input."""
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.machine, self.stop and self.stop.wait, self.offer and self.offer.enabled
+
 
 def variables_in(state: State) -> Variables:
     return Variables(state, lambda assignment: Change("set", *assignment[:3]).apply(state))
@@ -271,8 +275,7 @@ class YarnPlayer(Player[YarnPosition]):
     def checkpoint(self) -> Checkpoint[YarnPosition]:
         where = self._position, self._place, self.stop, self._offer, self.fault
         position = YarnPosition(*where, self._left, self._spent)
-        key = self._whereabouts, self._offer and self._offer.enabled
-        return self._checkpoint_at(position, key, [self.typist.draft.passage()], None)
+        return self._checkpoint_at(position, [self.typist.draft.passage()], None)
 
     @classmethod
     def resume(
