@@ -79,8 +79,8 @@ def flagged(cli, half, language, change=lambda english, words: words):
     [
         ("first-half", "pl", 3, 117, 5),
         ("first-half", "de", 1, 117, 10),
-        ("second-half", "pl", 3, 79, 8),
-        ("second-half", "de", 1, 79, 12),
+        ("second-half", "pl", 3, 79, 7),
+        ("second-half", "de", 1, 79, 11),
     ],
 )
 def test_false_alarms_and_misses(cli, half, language, false_alarms, planted, missed):
@@ -286,6 +286,29 @@ def test_a_sentence_has_one_translation_for_each_speaker(cli, file):
     if file == "a.txt":
         cli("build", file, "x.po", "-o", "b.txt")
         assert [it["message"][-7:] for it in found(cli, "b.txt", file)] == ["b.txt:2"]
+
+
+@pytest.mark.parametrize(
+    ("source", "words", "is_found"),
+    [
+        ("Oh. We leave at first light.", "Ach. Wir gehen im Morgengrauen.", False),
+        ("Oh. We leave at first light.", "Ach. Bei Tagesanbruch geht es los.", True),
+        ("Oh. We leave at first light.", "Ach, bei Tagesanbruch geht es los.", False),
+        ("We leave at|line|first light.", "Bei Tagesanbruch geht es los.", True),
+        ("I see. Go on.", "Aha. Weiter.", False),
+    ],
+)
+def test_a_sentence_is_known_among_others_and_across_a_break(cli, source, words, is_found):
+    first = "I see. We leave at first light.", "Verstehe. Wir gehen im Morgengrauen."
+    assert codes_in(cli, [first, (source, words)]) == ["two-translations"] * is_found
+
+
+@pytest.mark.parametrize(
+    ("name", "plural"), [("Dry Leaf", "Dry Leaves"), ("Knife", "Knives"), ("Cave", "Caves")]
+)
+def test_a_name_is_found_in_a_plural_in_ves(cli, name, plural):
+    Path("settext.toml").write_text(f'[terms]\n"{name}".de = "Ding"')
+    assert codes_in(cli, [(f"Two {plural}.", "Zwei Sachen.")]) == ["term-differs"]
 
 
 # Accepting

@@ -163,6 +163,10 @@ def test_offers_terms_and_a_plural_are_taken_by_key_or_click(cli, serve, page):
     expect(page.locator("#unit-briefing")).to_contain_text("accept: doubled-space")
     page.keyboard.press("Enter")
     expect(page.locator("#unit-placeholders")).to_contain_text("Forms for 1")
+    page.keyboard.press("Control+b")
+    page.keyboard.type("kot")
+    expect(text).to_have_value("My |plural,3,kot,…,…|")
+    text.fill("")
     for form in ("kot", "koty", "kotów", ""):
         page.keyboard.press("Control+i")
         page.keyboard.type(form)

@@ -114,7 +114,7 @@ def test_slots_that_have_all_letters_are_named_once(cli, translate):
         Path("report.html").read_text("utf-8"),
         cli("check", "out", "--against", SOURCE).out,
     ]
-    assert ["letters but ♡" in each for each in outputs] == [False, False, False, True]
+    assert not any("letters but ♡" in each for each in outputs)
     for output in outputs:
         assert output.count("The font of Dialogues") == output.count("Dialogues6 has all") == 1
         assert "public Balsamiq Sans" in output and "wrap at 10.5" in output

@@ -175,8 +175,41 @@ def test_the_lines_of_a_removed_file_go_to_no_other(cli):
 def test_a_part_is_translated_in_the_editor(cli):
     write(STORY)
     cli("extract", "s/shop.yarn", "-o", "shop.po", "--language", "de")
-    Translator("shop.po", "s").translate(records("shop.po")[1].id, "Brot?")
+    translator = Translator("shop.po", "s")
+    translator.translate(records("shop.po")[1].id, "Brot?")
     assert translations("shop.po") == ["", "Brot?", "", ""]
+    assert translator.counts() == {"translated": 1, "empty": 3}
+    assert translator.view()["notices"] == ["this is a part, which leaves out inn.yarn"]
+
+
+def test_a_check_counts_only_a_parts_files_and_names_the_others(cli):
+    write({"s/a.txt": "One|next|Two words", "s/b.txt": "Three|next|Four"})
+    cli("extract", "s/a.txt", "-o", "a.po", "--language", "de")
+    translate("a.po", "Eins")
+    write({"s/a.txt": "One|next|Two words\nNew"})
+    out = cli("check", "a.po", "--against", "s", "--html", "a.html").out
+    assert "leaves out b.txt" in out and "'New' is not in the catalog" in out
+    assert "2 of 3 untranslated (3 of 4 words)" in out
+    assert "2 of 3 texts (3 of 4 words)" in Path("a.html").read_text("utf-8")
+
+
+def test_a_part_whose_file_has_no_commands_is_merged_built_and_checked(cli):
+    write({"s/a.txt": "One|next|Two", "s/b.txt": "Three"})
+    for name, text in ("a", "Eins"), ("b", "Drei"):
+        cli("extract", f"s/{name}.txt", "-o", f"{name}.po", "--language", "de")
+        translate(f"{name}.po", text)
+    merge(cli, "de.csv", "a.po", "b.po", source="s")
+    assert translations("de.csv") == ["Eins", "", "Drei"]
+    cli("build", "s", "a.po", "b.po", "-o", "out")
+    assert Path("out/b.txt").read_text("utf-8") == "Drei"
+    assert cli("check", "b.po", "--against", "s").status == 0
+
+
+@pytest.mark.parametrize("command", ["play", "render"])
+def test_a_catalog_is_not_read_as_a_script(cli, command):
+    copy_of(cli, "pl.po")
+    result = cli(command, "pl.po", *["-o", "a.png"] * (command == "render"))
+    assert result.status == 2 and "add --catalog pl.po" in result.err
 
 
 def test_string_tables_merge_with_their_comments(cli):

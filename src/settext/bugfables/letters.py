@@ -60,14 +60,15 @@ def _changes(old: str, new: str) -> str:
     return "; ".join([*changes, own])
 
 
-def own_letters(translation: str, source: str, font: Font) -> str:
-    """Leave out the symbols that come from the source and are missing there too."""
-    return "".join(it for it in set(translation) if it not in source or font.has(it))
+def slot_advice(
+    texts: Iterable[tuple[str, str]], used: Font, own: str, imported: Mapping[str, tuple[str, int]]
+) -> str:
+    """Name the slots whose font has most letters of some translations, each given with its source.
 
-
-def slot_advice(texts: Iterable[str], own: str, imported: Mapping[str, tuple[str, int]]) -> str:
-    """Name the other slots whose font has all letters of some texts, or else the most of them."""
-    letters, fonts = sorted(it for it in set().union(*texts) if not it.isspace()), {}
+    What comes from the source and is missing there too does not count.
+    """
+    found = {it for text, source in texts for it in set(text) if it not in source or used.has(it)}
+    letters, fonts = sorted(filterfalse(str.isspace, found)), {}
     for slot in dict.fromkeys((*GAME_LANGUAGES, own)):
         with suppress(FileError):  # That is a fault only for those who use the slot.
             if not (isinstance(font := game_font(slot, imported), WidthTable) and font.wide):

@@ -141,7 +141,7 @@ class Outcome:
     boxes: dict[Finding, Box] = field(default_factory=dict)
     themes: dict[str, str | None] = field(default_factory=dict)
     """By the path of a file, that of its project's theme."""
-    shown: list[tuple[Setup, Iterable[str]]] = field(default_factory=list)
+    shown: list[tuple[Setup, Iterable[tuple[str, str]]]] = field(default_factory=list)
     """How each file or catalog is shown, and its texts."""
     remarks: list[str] = field(default_factory=list)
     """For the terminal, such as the rules in force."""
@@ -167,6 +167,10 @@ class Outcome:
     """How many findings a baseline hid."""
     left_out: set[str] = field(default_factory=set)
     """The codes that were not looked for, in some files or all."""
+
+    @property
+    def words_left(self) -> str:
+        return f" ({self.untranslated_words:,} of {self.words:,} words)" * bool(self.words)
 
     def told(self) -> list[Finding]:
         return gathered(self.findings, self.singly)

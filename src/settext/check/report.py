@@ -316,7 +316,8 @@ class _Page:
         if outcome.failures and self._entries:
             said.append(f"Found so far: {self._tally()}.")
         if outcome.untranslated:
-            said.append(f"Not translated yet: {outcome.untranslated} of {outcome.texts} texts.")
+            left = f"{outcome.untranslated} of {outcome.texts} texts{outcome.words_left}"
+            said.append(f"Not translated yet: {left}.")
             if same := sum(each.group == Undone.SAME for each in outcome.findings):
                 verb = "is" if same == 1 else "are"
                 said.append(

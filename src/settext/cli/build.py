@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from settext.bugfables.letters import own_letters, slot_advice
+from settext.bugfables.letters import slot_advice
 from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.typesetter import slot_of
 from settext.cli.options import (
@@ -20,10 +20,10 @@ from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.building import Build, BuildStatus, File, Target, replaced, target_of
 from settext.project.destination import Replacement
-from settext.project.progress import word_counts
 from settext.project.project import Project, heading
 from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import ENDINGS, is_catalog, read_catalog
+from settext.translation.glossary import word_counts
 from settext.translation.merging import common_language, merged_for_build
 
 _FAULTS_SHOWN = 10
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> int:
             f"catalog={arguments.catalogs[0]!r} in Dialogue, or --catalog in settext play"
         )
     catalogs = [*map(read_catalog, distinct_paths(arguments.catalogs))]
-    catalog = Catalog((), common_language(None, catalogs), catalogs[0].path)
+    catalog = Catalog((), common_language(None, catalogs), catalogs[0].path, parts=catalogs)
     if fault := not arguments.language and catalog.language and language_fault(catalog.language):
         raise FileError(fault, Place(catalog.path))
     source, options = Path(one_path(arguments.source)), layout_options(arguments)
@@ -131,9 +131,9 @@ def _print_letters(built: Build, file: File) -> None:
         way = "it has none near them" if file.replacer else "--nearest-letters writes any near ones"
         say(f"{shown.area.font.name} lacks {', '.join(left)}; {way}")
         if shown.rules.is_game:
-            words, font = built.catalog.translation_of, shown.area.font
-            texts = (own_letters(words(it) or "", it.text, font) for it in built.units)
-            say(slot_advice(texts, shown.game.slot, shown.script.settings.game_fonts))
+            texts = ((built.catalog.translation_of(it) or "", it.text) for it in built.units)
+            fonts = shown.script.settings.game_fonts
+            say(slot_advice(texts, shown.area.font, shown.game.slot, fonts))
 
 
 def _print(

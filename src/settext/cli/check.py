@@ -2,18 +2,16 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from settext.bugfables.letters import own_letters
 from settext.check.checker import CheckRun, known_codes, read_config
 from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome, new_findings, read_baseline, write_baseline
 from settext.check.rules import RULES
 from settext.check.rules.display import with_slot_advice
-from settext.check.rules.translation import UNTRANSLATED
+from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.check.rules.voice import missing_clips
 from settext.cli.findings import (
     Batch,
@@ -25,16 +23,18 @@ from settext.cli.findings import (
     record_failure,
     summary,
 )
-from settext.cli.options import layout_options, matching_paths, one_path
+from settext.cli.options import distinct_paths, layout_options, matching_paths, one_path
 from settext.cli.output import progress, say, say_json
 from settext.core.errors import FileError, SetTextError, UsageError, count
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
 from settext.project.project import guarding_setup, heading
+from settext.script.script import Script
 from settext.translation.catalog import CatalogFile
 from settext.translation.files import in_pages, is_catalog, names_catalog, open_file
 
+_WIDEN = "If it should have those files too, run 'settext extract' on the whole source."
 _UNSUITABLE = "the check was set up in a way that does not suit a story"
 
 
@@ -150,7 +150,7 @@ def _catalogs(arguments: Namespace) -> list[str]:
     patterns = [each for each in arguments.paths if names_catalog(each)]
     if patterns and (len(patterns) < len(arguments.paths) or arguments.text is not None):
         raise UsageError(f"{patterns[0]} is a catalog; check it apart from scripts")
-    return [path for pattern in patterns for path in matching_paths(pattern)]
+    return distinct_paths(patterns)
 
 
 def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
@@ -168,8 +168,9 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     for setup in batch.setups("checking"):
         script = setup.script
         outcome.themes[script.path] = script.settings.theme
-        outcome.shown.append((setup, (each.text for each in map(script.source, script))))
         try:
+            original = originals.original_of(Path(script.path)) if originals else None
+            outcome.shown.append((setup, [(_text(script), _text(original))]))
             is_source = originals and real_path(script.path) in originals.paths
             comparer = None if is_source else translated
             (comparer or checks).check(setup)
@@ -191,6 +192,10 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         _check_stories(batch, arguments, outcome)
     outcome.remarks += batch.headings
     outcome.passed_over = doubtful(batch.passed_over, batch.project.paths)
+
+
+def _text(script: Script | None) -> str:
+    return "".join(script.source(it).text for it in script) if script else ""
 
 
 def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:
@@ -245,8 +250,7 @@ def _check_catalog(
     file: CatalogFile, against: Path, arguments: Namespace, outcome: Outcome
 ) -> None:
     from settext.project.document import source_of_catalog  # It is slow to load.
-    from settext.project.document.interface import SourceRequest
-    from settext.project.progress import word_counts
+    from settext.project.document.interface import SourceRequest, part_notes
 
     request = SourceRequest(against, layout_options(arguments), arguments.encoding, arguments.base)
     source = source_of_catalog(request, file)
@@ -256,7 +260,7 @@ def _check_catalog(
         plain = "none of its texts is in the source that it was compared with"
         raise FileError(cause, Place(catalog.path), plain=plain)
     codes = read_config(source.shown.script.settings, arguments.select, arguments.ignore).codes
-    outcome.remarks.extend({heading(each): None for each in source.all_shown})
+    outcome.remarks = [*dict.fromkeys((*outcome.remarks, *map(heading, source.all_shown)))]
     found = list(source.check(catalog, codes, outcome, partial(progress, into_logs=False)))
     found += source.inconsistencies(catalog, codes)
     for setup in source.all_shown:
@@ -264,17 +268,20 @@ def _check_catalog(
             found += unvoiced
             outcome.excerpts.add(setup.script)  # They stand in the source.
     if UNTRANSLATED.code in codes:
-        undone = Counter(it.place.line_id for it in found if it.rule.code == UNTRANSLATED.code)
-        outcome.untranslated += undone.total()
-        outcome.texts += len(source.units)
-        left = (it for it in source.units if (catalog.entry_for(it) or it).id in undone)
-        words = word_counts(source.units, source.syntax, source.original.area.language)
-        outcome.untranslated_words += sum(words[each.id] for each in left)
-        outcome.words += sum(words.values())
+        outside = source.left_out(catalog)
+        units = [it for it in source.units if it.id not in outside]
+        found = [it for it in found if it.group != Undone.ABSENT or it.place.line_id not in outside]
+        for message in part_notes(outside.values()):
+            found.append(Finding(Place(catalog.path, 1, 1), UNTRANSLATED, message, hint=_WIDEN))
+        undone = {it.place.line_id for it in found if it.rule.code == UNTRANSLATED.code}
+        left = [it for it in units if (catalog.entry_for(it) or it).id in undone]
+        outcome.untranslated += len(left)
+        outcome.texts += len(units)
+        outcome.untranslated_words += sum(source.word_counts[it.id] for it in left)
+        outcome.words += sum(source.word_counts[it.id] for it in units)
     outcome.note_codes(codes)
     outcome.excerpts.add_catalog(catalog)
-    live, font = (it for it in catalog.entries if not it.is_obsolete), source.shown.area.font
-    letters = (own_letters(it.translation, it.source, font) for it in live)
-    outcome.shown.append((source.shown, letters))
+    texts = ((it.translation, it.source) for it in catalog.entries if not it.is_obsolete)
+    outcome.shown.append((source.shown, texts))
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
     outcome.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))

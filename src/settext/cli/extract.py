@@ -23,20 +23,20 @@ from settext.core.source import Place, Span
 from settext.markup.setup import Setup
 from settext.project.building import File
 from settext.project.document import common_folder, source_of_part
-from settext.project.document.interface import SourceRequest
-from settext.project.progress import word_counts
+from settext.project.document.interface import SourceRequest, part_notes
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import name_under
 from settext.script.recognition import Reason
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
-from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry
+from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
 from settext.translation.formats.string_table import StringTable
 from settext.translation.importing import Imported, imported_from, with_imported
 from settext.translation.merging import Merge, common_language, merged, paired_part, portable
 from settext.translation.pairing import (
     files_of,
+    stems_of,
     updated,
     with_articles,
     with_distinct_ids,
@@ -122,15 +122,12 @@ def run(arguments: Namespace) -> int:
     request = SourceRequest(named[0], options, arguments.encoding, arguments.base)
     scripts = _settext_files(request, named, [catalog, *others], arguments)
     source, outside = source_of_part(request, named, file, others, scripts)
-    inside = {it.id: it.speaker for it in source.units if it.file not in outside}
-    ids = {*inside, *(NAME_PREFIX + speaker for speaker in inside.values())}
+    ids = source.ids_in({it.file for it in source.units} - outside)
     whole = source.fresh_entries()
     if not (fresh := [each for each in whole if each.id in ids]):
         raise FileError("it has no words to translate", Place(paths[0]))
-    known = source.partners(catalog, [each[:2] for each in fresh])
-    paired = [
-        paired_part(it, whole, source.partners(it, [each[:2] for each in whole])) for it in others
-    ]
+    known, texts = source.partners(catalog, [it[:2] for it in fresh]), [it[:2] for it in whole]
+    paired = [paired_part(it, whole, source.partners(it, texts)) for it in others]
     entries, conflicts, taken = merged(updated(old, fresh, known), paired, outside)
     imported = list[Imported]()
     for origin in (each for each in origins if not is_catalog(each)):
@@ -159,10 +156,9 @@ def run(arguments: Namespace) -> int:
         write_atomically(arguments.glossary, tbx)
 
     _warn(imported)
-    if outside and before is None:
-        note(f"this is a part, which leaves out {first_few(sorted(outside))}")
-    words = word_counts(source.units, source.syntax, source.original.area.language)
-    _print(Merge(entries, conflicts, taken), words, arguments)
+    for each in part_notes(outside) if before is None else ():
+        note(each)
+    _print(Merge(entries, conflicts, taken), source.word_counts, arguments)
     return 0
 
 
@@ -221,7 +217,7 @@ def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> N
         return Counter(dict.fromkeys(_STATES, 0))
 
     files, file_words = (defaultdict[str, Counter[str]](counter) for _ in range(2))
-    total, words = counter(), counter()
+    total, words, conflicts = counter(), counter(), [*merge.conflicts]
     for entry in (each for each in merge.entries if not each.is_obsolete):
         name, state = entry.for_translator.file, _state(entry)
         for units, counts in (files[name], file_words[name]), (total, words):
@@ -233,14 +229,8 @@ def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> N
     if arguments.json:
         over = {state: sum(each[state] for each in taken.values()) for state in always}
         told = {"files": files, "total": total, "words": {"files": file_words, "total": words}}
-        say_json(
-            told
-            | {
-                "taken_over": over if taken else None,
-                "from": taken,
-                "conflicts": [*merge.conflicts],
-            }
-        )
+        others = {"taken_over": over if taken else None, "from": taken}
+        say_json({**told, **others, "conflicts": conflicts})
         return
     say("translated  for review   empty   words  words left")
     for name, counts in files.items():
@@ -250,10 +240,8 @@ def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> N
     for path, outcomes in taken.items():
         say(f"taken over from {path}: {_tally(outcomes)}")
     if any(map(is_catalog, taken)):
-        listed = (
-            f", marked for review, with each text in the notes: {first_few([*merge.conflicts])}"
-        )
-        say(count(len(merge.conflicts), "new conflict") + listed * bool(merge.conflicts))
+        listed = f", marked for review, with each text in the notes: {first_few(conflicts)}"
+        say(count(len(conflicts), "new conflict") + listed * bool(conflicts))
     say(f"{count(words.total(), 'word')}: {_tally(words)}")
     say(f"{count(units_in_all, 'unit')} in {arguments.output}: {_tally(total)}")
 
@@ -272,7 +260,7 @@ def _settext_files(
     if (catalog := catalogs[0]).is_table:
         cause = f"a string table is for a Yarn story, and {request.path} is none"
         raise FileError(cause, Place(catalog.path))
-    project = _source_project(paths, arguments)
+    project = _source_project(paths, stems_of(*catalogs), arguments)
     settings, options = project.settings(Path(catalog.path)), request.options.copy()
     if options.get("slot") is None:
         options["slot"] = settings.options.get("slot")
@@ -294,12 +282,12 @@ def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:
             yield SetTextError(f"{error.cause}; its words are left out", error.place)
 
 
-def _source_project(paths: list[Path], arguments: Namespace) -> Project:
+def _source_project(paths: list[Path], stems: set[str], arguments: Namespace) -> Project:
     if len(paths) == 1 and (folders := languages_under(paths[0])):
         paths = [folders[0].path]
         if len(folders) > 1:
             note(f"the source is {paths[0]}; name another language's folder to translate that")
-    project = Project(paths, None, arguments.encoding, arguments.base)
+    project = Project(paths, None, arguments.encoding, arguments.base, known_names=stems)
     project.require_scripts()
     catalog = real_path(arguments.output)
     note_passed_over({k: v for k, v in project.passed_over.items() if real_path(k) != catalog})
@@ -318,12 +306,10 @@ def _source_scripts(
     root = language.path if language else common_folder(project.paths)
     places = dict.fromkeys(it.file for each in catalogs for it in each.entries if it.file)
     if not language:  # The catalog may have been made from a folder further up.
-        roots = (
-            it for it in (root, *root.parents) if any(name_under(it, f) in places for f in files)
-        )
+        ups = root, *root.parents
+        roots = (it for it in ups if any(name_under(it, file) in places for file in files))
         root = next(roots, root) if places else root
-    names = {name.rpartition("/")[2] for each in catalogs for name in files_of(each)}
-    if missing := names - {file.stem.lower() for file in files}:
+    if missing := stems_of(*catalogs) - {file.stem.lower() for file in files}:
         beside = [root] if language else [root / it for it in places if os.path.isfile(root / it)]
         if not (language or os.path.isdir(path)):
             beside[:0] = [it for it in folder_entries(path.parent) if it.suffix == path.suffix]

@@ -180,10 +180,9 @@ def summary(outcome: Outcome) -> str:
         clean = "no new findings" if outcome.accepted else "no findings"
         parts = [f"{count(checked, outcome.noun)} checked: {tally or clean}"]
     if outcome.untranslated:
-        words = f" ({outcome.untranslated_words:,} of {outcome.words:,} words)" * bool(
-            outcome.words
+        parts.append(
+            f"{outcome.untranslated:,} of {outcome.texts:,} untranslated{outcome.words_left}"
         )
-        parts.append(f"{outcome.untranslated:,} of {outcome.texts:,} untranslated{words}")
     return on_one_line("; ".join([*parts, *_caveats(outcome)]))
 
 

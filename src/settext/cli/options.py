@@ -22,6 +22,7 @@ from settext.project.project import Project
 from settext.runtime.options import DialogueOptions
 from settext.script.recognition import Reason
 from settext.script.script import Script, demo_script
+from settext.translation.files import names_catalog
 
 STDIN = Path("<stdin>")
 _KEYWORDS = (
@@ -168,6 +169,8 @@ def pick_lines(arguments: Namespace) -> PickedLines:
     if arguments.text is not None and arguments.line is not None:
         raise UsageError("give --text or --id, not both")
     source = arguments.source = arguments.source and one_path(arguments.source)
+    if source and names_catalog(source):
+        raise UsageError(f"{source} is a catalog; name its script, and add --catalog {source}")
     options: DialogueOptions = {**layout_options(arguments), "catalog": arguments.catalog}
     project = Project((), options, arguments.encoding, arguments.base)
     pick = Pick._make(getattr(arguments, name) for name in Pick._fields)

@@ -11,7 +11,7 @@ from settext.core.matching import likeness
 from settext.editor import Json
 from settext.markup.setup import Setup
 from settext.project.document.interface import CatalogSource, CatalogUnit, Placeholder
-from settext.translation.glossary import WORD
+from settext.translation.glossary import UNITY_TAG, WORD
 from settext.yarn.markup import categories_of_whole_numbers, form_name
 
 _COMPARED = 24
@@ -19,7 +19,7 @@ _COMMON = 300
 """A word that more texts have says little about which of them are similar."""
 _COMMANDS = {
     "settext": re.compile(r"\|([^|,]*)[^|]*\||@[A-Z0-9]+@"),
-    "yarn": re.compile(r"(?<!\\)(?:\[(/?\w*)[^\[\]]*\]|\{\d+\}|</?[a-zA-Z#][^<>]*>)"),
+    "yarn": re.compile(rf"(?<!\\)(?:\[(/?\w*)[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG})"),
 }
 _PLURAL = re.compile(
     r"\|\s*(?i:plural)\s*,[^,|]*,|\[\s*(plural|ordinal)\s.*?(value\s*=\s*[^\s/\]]+)"
@@ -73,7 +73,7 @@ class TranslationMemory:
         swaps = {one: other for one, other in pairs if old[one] == new[other]}
 
         def kept(command: re.Match[str]) -> str:
-            words = self._glossary.plain(command[0]).replace("◆", "") * (command[0][0] != "@")
+            words = self._glossary.plain(command[0]).replace("◆", "")
             plural = _PLURAL.match(command[0])
             is_ours = command[0] in new or words == "\n" or (plural and plural[0] in ours)
             return command[0] if is_ours else words or swaps.get(command[0], "")
@@ -84,8 +84,9 @@ class TranslationMemory:
 def to_insert(placeholder: Placeholder, shown: Setup) -> Json:
     """A plural gets a blank for each form of the target language, and is known by its start."""
     text, language = placeholder.text, shown.area.language
+    told = {**placeholder._asdict(), "start": text, "written": text}
     if not (plural := _PLURAL.match(text)):
-        return {**placeholder._asdict(), "start": text}
+        return told
     numbers, start = range(200), plural[0]
     if marker := plural[1]:
         start, needed = f"[{marker} {plural[2]}", categories_of_whole_numbers(marker, language)
@@ -105,4 +106,4 @@ def to_insert(placeholder: Placeholder, shown: Setup) -> Json:
     examples = ([str(it) for it in numbers if forms[it] == form][:3] for form in range(count))
     meaning = "Forms for " + " / ".join(", ".join(each) or "fractions" for each in examples)
     text = text if marker else start + ",".join("…" * count) + "|"
-    return {**placeholder._asdict(), "text": text, "meaning": meaning, "start": start}
+    return {**told, "text": text, "meaning": meaning, "start": start}

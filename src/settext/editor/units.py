@@ -26,7 +26,6 @@ from settext.project.document.interface import (
     Outline,
     SourceRequest,
 )
-from settext.project.progress import word_counts
 from settext.project.watch import Watch
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages, open_file
@@ -101,7 +100,9 @@ class UnitRow(NamedTuple):
 
 def rows_of(catalog: PairedCatalog, source: CatalogSource, *, is_whole: bool) -> dict[str, UnitRow]:
     """Return them by id. Unless the source `is_whole`, entries of other files are left out."""
-    rows = {unit.id: _row(unit, catalog, source) for unit in filter(catalog.needs, source.units)}
+    outside = source.left_out(catalog)
+    units = (it for it in source.units if catalog.needs(it) and it.id not in outside)
+    rows = {unit.id: _row(unit, catalog, source) for unit in units}
     files = {unit.id.partition(":")[0]: unit.file for unit in source.units}
     for index, entry in catalog.unused().items():
         prefix = entry.id.partition(":")[0]
@@ -161,12 +162,8 @@ class OpenSource:
 
     def __init__(self, source: CatalogSource) -> None:
         source.read_ahead()
-        self.source, self.overflows, self.memory = (
-            source,
-            Overflows(source),
-            TranslationMemory(source),
-        )
-        self.words = word_counts(source.units, source.syntax, source.original.area.language)
+        self.source, self.overflows = source, Overflows(source)
+        self.memory = TranslationMemory(source)
 
 
 class Units:
@@ -181,8 +178,8 @@ class Units:
         is_whole: bool,
     ) -> None:
         source, overflows = opened.source, opened.overflows
-        self.memory, self._words = opened.memory, opened.words
         self.file, self.source, self._on_amended = file, source, on_amended
+        self.memory = opened.memory
         self.path, self.overflows = file.path, overflows
         self.catalog = source.paired(file.catalog)
         self._unmeasured = rows_of(self.catalog, source, is_whole=is_whole)
@@ -203,19 +200,18 @@ class Units:
         self.order = [row for rows in self.files.values() for row in rows]
         counts = Counter(row.status for row in self.order)
         self.counts = {status: counts[status] for status in Status}
-        self._word_counts = Counter[Status]()
-        for row in self.order:
-            self._word_counts[row.status] += self._words.get(row.unit.id, 0)
         if not any(counts[each] for each in TO_DO - {Status.OVERFLOWING}):
             self.overflows.make_sure()
 
     def progress(self) -> Json:
         """Count the units in all and by file. Each file names the unit to open it at."""
-        files = []
+        files, words = [], Counter[Status]()
+        for row in self.order:
+            words[row.status] += self.source.word_counts.get(row.unit.id, 0)
         for name, rows in self.files.items():
             counts, start = Counter(row.status for row in rows), next(to_do(rows), rows[0])
             files.append({"name": name, "counts": counts, "start": start.unit.id})
-        return {"counts": self.counts, "words": self._word_counts, "files": files}
+        return {"counts": self.counts, "words": words, "files": files}
 
     def measure_more(self) -> bool:
         """Take a step through the boxes that are not measured yet. Return whether there is news."""

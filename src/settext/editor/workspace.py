@@ -22,7 +22,7 @@ from settext.editor.units import CatalogOpener, Units
 from settext.fonts.loading import forget_fonts
 from settext.project.discovery import doubtful, no_script_error, passed_over_notes
 from settext.project.document import ProjectFile, document_of, files_around, files_under
-from settext.project.document.interface import Document, DocumentScope
+from settext.project.document.interface import Document, DocumentScope, part_notes
 from settext.project.document.settext_files import SetTextDocument
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
@@ -273,6 +273,10 @@ class CatalogWorkspace(Workspace):
 
     def editable(self, path: str) -> Editable:
         return self.units
+
+    def notices(self, language: str) -> list[str]:
+        left_out = self.units.source.left_out(self.units.catalog)
+        return super().notices(language) + part_notes(left_out.values())
 
 
 class Snapshots:

@@ -31,7 +31,7 @@ from settext.script.script import Script
 from settext.script.settings import find_settings
 from settext.translation.applying import Applied, Replacer, TranslationError, apply_translations
 from settext.translation.catalog import Catalog, is_name_id
-from settext.translation.pairing import PairedCatalog, paired
+from settext.translation.pairing import PairedCatalog, paired, stems_of
 from settext.translation.units import Name, Unit, file_name, names_in, units_in_line, units_of
 
 
@@ -89,7 +89,7 @@ def target_of(
     def place(file: Path) -> Path:
         return out / file.relative_to(root) if is_folder else out
 
-    project = Project([root], None, encoding, base)
+    project = Project([root], None, encoding, base, known_names=stems_of(catalog, *catalog.parts))
     project.require_scripts()
     language = options.get("language") or catalog.language
     chosen: DialogueOptions = {**options, "language": language, "slot": slot}

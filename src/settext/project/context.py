@@ -139,9 +139,8 @@ class LineContext:
                     # What follows an inserted line goes on with whoever spoke last in that.
                     for link in link_graph(script, binder).out_of(line):
                         if link.span.start == start:
-                            speaker = self._turns(link.target, script, binder, depth + 1)[
-                                -1
-                            ].speaker
+                            inserted = self._turns(link.target, script, binder, depth + 1)
+                            speaker = inserted[-1].speaker
                 if speaker is not None:
                     turns.append(_Turn(start + 1, speaker))
         return turns
@@ -174,9 +173,8 @@ class LineContext:
                     seen[way] = None
                     for link in (it for it in graph.out_of(line) if it.role is not Role.LABEL):
                         turns = self._turns(line, script, binder)
-                        pending.append(
-                            (link.target, _after(way, turns[_index(turns, link.span.start)]))
-                        )
+                        turn = turns[_index(turns, link.span.start)]
+                        pending.append((link.target, _after(way, turn)))
         return ways
 
     def speaker(self, unit: Unit) -> tuple[str, str]:

@@ -12,9 +12,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from settext.bugfables.names import PLACEHOLDER
 from settext.core.languages import for_language, language_tag
+from settext.fonts.font import count_words
 from settext.translation.catalog import is_name_id
+from settext.translation.pairing import AnyUnit
 from settext.translation.units import VALUES
+from settext.yarn.line_parser import UNITY_TAGS
 
 TERM_FIELDS = {
     "items.name": "item",
@@ -36,36 +40,54 @@ WORD = re.compile(rf"[+{_WIDE}]|[^\W_{_WIDE}]+")
 So does a plus, which tells `Defense +` from plain defense.
 """
 _PLURAL = re.compile(r"(?<=.[^aeiou])(?:ies|ie|y)$|(?<=..[sxzho])es?$|(?<=..[^s])s$")
+_VES = re.compile("(?<=ea|oa|ie|[eo]l|ni|wi)(?:ves|fe)$")
+_STOP = re.compile("[.!?,]")
 _IN_SENTENCE = re.compile(r"[\w,;◆]\s*[(\"“„«']?$")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[^.][.!?؟])\s+(?=\S)|(?<=[。！？])\s*(?=\w)")
 _COMMAND = re.compile(r"\|([^|,]*),?([^|]*)\|")
-_MARKUP = re.compile(r"\\(.)|\[[^\[\]]*\]|\{\d+\}|</?[a-zA-Z#][^<>]*>")
+UNITY_TAG = rf"(?i:</?(?:(?:{'|'.join(UNITY_TAGS)})(?: *=[^<>]*| [\w-]+=[^<>]*| */?)|#\w+)>)"
+_MARKUP = re.compile(rf"\\(.)|\[[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG}")
 _FORM = re.compile(r'(?<!value)=(?:"([^"]*)"|([^\s/\]]+))')
 
 TranslationOf = Callable[[str], str | None]
 """Gives the translation that is in use for a unit's id."""
 
 
-def plain_settext(text: str) -> str:
-    """Return a unit's words, with every form of a plural, and a sign for each value."""
+def plain_settext(text: str, forms: slice = slice(None)) -> str:
+    """Return a unit's words, with these forms of a plural, and a sign for each value."""
 
     def shown(command: re.Match[str]) -> str:
-        name, forms = command[1].strip().lower(), command[2].split(",")
+        name, given = command[1].strip().lower(), command[2].split(",")
         if name in ("plural", "ruby"):
-            return "/".join(forms[1:]) if name == "plural" else forms[0]
+            return "/".join(given[1:][forms]) if name == "plural" else given[0]
         return "\n" if name.endswith("line") else "◆" * (name in VALUES or name == "anstring")
 
-    return _COMMAND.sub(shown, text) if "|" in text else text
+    return PLACEHOLDER.sub("◆", _COMMAND.sub(shown, text))
 
 
-def plain_yarn(text: str) -> str:
+def plain_yarn(text: str, forms: slice = slice(None)) -> str:
     def shown(markup: re.Match[str]) -> str:
         if markup[0].startswith(("[plural", "[ordinal", "[select")):
-            return "/".join(map("".join, _FORM.findall(markup[0])))
+            return "/".join(map("".join, _FORM.findall(markup[0])[forms]))
         if re.match(r"[\[<]br\b", markup[0]):
             return "\n"
         return markup[1] or "◆" * markup[0].endswith(("}", "/]"))
 
     return re.sub(r"\{\d+\}", "◆", _MARKUP.sub(shown, text))
+
+
+PLAIN = {"settext": plain_settext, "yarn": plain_yarn}
+
+
+def word_counts(units: Iterable[AnyUnit], syntax: str, language: str) -> dict[str, int]:
+    """Return the words of each unit's source, by id. Of a plural's forms, one is read."""
+    return {it.id: count_words(PLAIN[syntax](it.text, slice(-1, None)), language) for it in units}
+
+
+def with_sentences(words: str) -> dict[int | None, str]:
+    """Return a text under None, and its sentences by number if it has several."""
+    parts = _BETWEEN_SENTENCES.split(words)
+    return {None: words, **dict(enumerate(parts if parts[1:] else ()))}
 
 
 def kind_of(id: str) -> str | None:
@@ -127,10 +149,9 @@ class Glossary:
         for at, key in enumerate(keys):
             for length in sorted(self._lengths.get(key, ()), reverse=True) if at >= end else ():
                 terms = self._by_words.get(keys[at : at + length], ())
-                if named := [it for it in terms if self._is_named(it, words[at : at + length])]:
-                    written = text[
-                        words[at].start() : words[at + len(keys[at:][:length]) - 1].end()
-                    ]
+                run = words[at : at + length]
+                if named := [it for it in terms if self._is_named(it, run)]:
+                    written = text[run[0].start() : run[-1].end()]
                     term = next((it for it in named if it.text == written), named[0])
                     found[term.text], end = term, at + length
                     break
@@ -139,9 +160,7 @@ class Glossary:
     def _is_named(self, term: Term, words: list[re.Match[str]]) -> bool:
         """Tell the item Key from any key, and from the word at the start of a sentence."""
         text, start, own = words[0].string, words[0].start(), _words_of_name(term.text)
-        if re.search(r"[.!?,]", text[start : words[-1].end()]) and not re.search(
-            "[.!?,]", term.text
-        ):
+        if _STOP.search(text, start, words[-1].end()) and not _STOP.search(term.text):
             return False
         if len(own) > 1:
             pairs = zip(own[1:], words[1:], strict=True)
@@ -154,12 +173,13 @@ class Glossary:
         return bool(is_marked) or _singular(word) not in self._common_words
 
     @cached_property
-    def repeats(self) -> dict[tuple[str, str], list[str]]:
-        """The units by their words and speaker."""
-        ids = defaultdict(list)
+    def repeats(self) -> dict[tuple[str, str], list[tuple[str, int | None]]]:
+        """By words and speaker, where they stand: as a whole unit, or as its nth sentence."""
+        places = defaultdict(list)
         for id, words in self.words.items():
-            ids[words, self.speakers[id]].append(id)
-        return ids
+            for at, part in with_sentences(words).items():
+                places[" ".join(part.split()), self.speakers[id]].append((id, at))
+        return places
 
     @cached_property
     def _common_words(self) -> set[str]:
@@ -209,7 +229,7 @@ class Glossary:
 @lru_cache(maxsize=1 << 16)
 def _singular(word: str) -> str:
     """Return what a word shares with its English plural."""
-    return _PLURAL.sub(lambda end: "y" * (end[0][0] in "iy"), word.casefold())
+    return _PLURAL.sub(lambda end: "y" * (end[0][0] in "iy"), _VES.sub("f", word.casefold()))
 
 
 def _words_of_name(name: str) -> list[str]:
@@ -256,9 +276,8 @@ def _spellings(word: str) -> Iterator[str]:
         return
     yield re.escape(word) + r"\b"
     stem = _ENDING.sub("", word)
-    head, vowel, tail = (
-        found.groups() if (found := _LAST_SYLLABLE.fullmatch(stem)) else (stem, "", "")
-    )
+    found = _LAST_SYLLABLE.fullmatch(stem)
+    head, vowel, tail = found.groups() if found else (stem, "", "")
     # The last vowel may change or drop out, and the last consonant soften: `zamek`, `zamku`.
     middle = "(?:i?[aeoеоь])?" if vowel and tail else vowel
     last = _SOFTENED.get(tail[-1:], re.escape(tail[-1:]))

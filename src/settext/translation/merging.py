@@ -63,26 +63,15 @@ def paired_part(
 ) -> PairedCatalog:
     """A part says nothing of other files, so what it has lost is no old wording of theirs."""
     files = {each.id: each.for_translator.file for each in fresh}
-    sure = {
-        id
-        for id, it in partners.items()
-        if not it.needs_review or catalog.entries[it.entry].id == id
-    }
-    covered = {files[id] for id in sure if not is_name_id(id)} | {
-        it.file for it in catalog.entries if not is_name_id(it.id)
-    }
-    if (
-        not sure
-        and covered.isdisjoint(files.values())
-        and not all(it.is_obsolete for it in catalog.entries)
-    ):
+    old = catalog.entries
+    sure = {id for id, it in partners.items() if not it.needs_review or old[it.entry].id == id}
+    covered = {files[id] for id in sure if not is_name_id(id)}
+    covered |= {it.file for it in old if not is_name_id(it.id)}
+    if not sure and covered.isdisjoint(files.values()) and not all(it.is_obsolete for it in old):
         cause = "none of its entries is of words in the source; is it another script's?"
         raise FileError(cause, Place(catalog.path))
-    kept = {
-        id: it
-        for id, it in partners.items()
-        if id in sure or files[id] in covered or not it.is_reworded
-    }
+    inside = sure | {id for id in partners if files[id] in covered}
+    kept = {id: it for id, it in partners.items() if id in inside or not it.is_reworded}
     return PairedCatalog(catalog, kept)
 
 

@@ -135,6 +135,11 @@ def files_of(catalog: Catalog) -> set[str]:
     return {file_of(id) for id in live if "#" in id}
 
 
+def stems_of(*catalogs: Catalog) -> set[str]:
+    """A file that a catalog covers is a script, even if it has no commands."""
+    return {name.rpartition("/")[2] for each in catalogs for name in files_of(each)}
+
+
 def partners(
     catalog: Catalog, units: Texts, within: Collection[str] | None = None
 ) -> dict[str, Partner]:

@@ -21,13 +21,21 @@ from settext.check.rules.translation import (
 )
 from settext.core.errors import excerpt
 from settext.core.source import Place
-from settext.translation.glossary import WORD, Glossary, TranslationOf, folded, has_form
+from settext.translation.glossary import (
+    WORD,
+    Glossary,
+    TranslationOf,
+    folded,
+    has_form,
+    with_sentences,
+)
 from settext.translation.pairing import PairedCatalog
 
 RULES = TERM_DIFFERS, TWO_TRANSLATIONS, NUMBER_DIFFERS, LOST_QUESTION, DOUBLED_SPACE
 CODES = frozenset(rule.code for rule in RULES)
 
 _ACCEPT = re.compile(r"\baccept[ \xa0]?:([\w, \xa0\t-]+)")
+_BY_NOTE = "add 'accept: {}' to the unit's notes"
 _SHORTEST_SENTENCE = 4
 """In words, or in pairs of letters where there are no spaces. Less is a reply, such as `I see.`"""
 _GROUPED = r"\d{1,3}(?:,\d\d(?=,))*(?:[,.'’٬\s]\d{3})+(?!\d)|\d{1,12}"
@@ -56,6 +64,7 @@ class Consistency:
         self._language = glossary.language.partition("-")[0].lower()
         self._forms = cache(lambda term: glossary.translations(term, translation_of))
         self._usual = cache(self._commonest)
+        self._parts = cache(self._translated_parts)
 
     @classmethod
     def of_catalog(cls, glossary: Glossary, catalog: PairedCatalog) -> "Consistency":
@@ -73,21 +82,17 @@ class Consistency:
     def findings(self, ids: Iterable[str], codes: Container[str]) -> Iterator[Finding]:
         every = self._terms, self._repeats, self._numbers, self._question, self._spaces
         checks = [each for each in zip(RULES, every, strict=True) if each[0].code in codes]
+        how = _BY_NOTE if self._notes_of else "record it with --write-baseline"
         for id in ids:
             words = self._words(id)
             for rule, check in checks if words else ():
                 for message, item, group in check(id, self._glossary.words[id], words):
                     if not self._is_accepted(id, rule):
                         offset = (self._translation_of(id) or "").find(item)
-                        found = Finding(self._place_of(id, max(offset, 0)), rule, message, group)
-                        yield self._advised(found._replace(length=len(item) * (offset >= 0)))
-
-    def _advised(self, finding: Finding) -> Finding:
-        if self._notes_of:
-            how = f"add 'accept: {finding.rule.code}' to the unit's notes"
-        else:
-            how = "record it with --write-baseline"
-        return finding._replace(tool_advice=f"{finding.rule.remedy} If it is right, {how}.")
+                        place = self._place_of(id, max(offset, 0))
+                        advice = f"{rule.remedy} If it is right, {how.format(rule.code)}."
+                        found = Finding(place, rule, message, group, tool_advice=advice)
+                        yield found._replace(length=len(item) * (offset >= 0))
 
     def _words(self, id: str) -> str:
         """Return nothing for a copy of the source, which is only untranslated."""
@@ -107,26 +112,37 @@ class Consistency:
                 yield f"{name}, which this translation lacks", "", name
 
     def _repeats(self, id: str, source: str, words: str) -> Iterator[_Fault]:
-        """Each speaker may say a thing in their own way."""
-        equals = self._glossary.repeats[key := (source, self._glossary.speakers[id])]
-        length = len(source.split()) if " " in source else len(WORD.findall(source)) // 2
-        is_short = length < _SHORTEST_SENTENCE and source not in self._glossary.names
-        other = self._usual(key) if len(equals) > 1 and not is_short else None
-        if other and _outline(theirs := self._words(other)) != _outline(words):
-            place = self._place_of(other, 0)
-            where = place.line_id if self._notes_of else f"{Path(place.path).name}:{place.line}"
-            yield f"the same source is '{from_difference(theirs, words)[0]}' in {where}", "", ""
+        """Each speaker may say a thing in their own way. A unit is told of once."""
+        for at, part in with_sentences(source).items():
+            key = " ".join(part.split()), self._glossary.speakers[id]
+            length = len(part.split()) if " " in part else len(WORD.findall(part)) // 2
+            is_short = length < _SHORTEST_SENTENCE and (
+                at is not None or part not in self._glossary.names
+            )
+            if is_short or len(self._glossary.repeats[key]) < 2 or at not in self._parts(id):
+                continue
+            ours, (other, theirs) = self._parts(id)[at], self._usual(key) or (id, "")
+            if theirs and _outline(theirs) != _outline(ours):
+                place = self._place_of(other, 0)
+                where = place.line_id if self._notes_of else f"{Path(place.path).name}:{place.line}"
+                what = "source" if at is None else "sentence"
+                yield f"the same {what} is '{from_difference(theirs, ours)[0]}' in {where}", "", ""
+                return
 
-    def _commonest(self, key: tuple[str, str]) -> str | None:
-        """Return the first unit that has the commonest translation of a sentence."""
-        ids = (it for it in self._glossary.repeats[key] if self._words(it))
+    def _translated_parts(self, id: str) -> dict[int | None, str]:
+        """Sentences that were joined or split cannot be told apart."""
+        parts, theirs = with_sentences(self._words(id)), with_sentences(self._glossary.words[id])
+        return parts if len(parts) == len(theirs) else {None: parts[None]}
+
+    def _commonest(self, key: tuple[str, str]) -> tuple[str, str] | None:
+        """Return the commonest translation of a sentence, after the first unit that has it."""
         ways = {
-            id: _outline(self._words(id))
-            for id in ids
-            if not self._is_accepted(id, TWO_TRANSLATIONS)
+            (id, words): _outline(words)
+            for id, at in self._glossary.repeats[key]
+            if (words := self._parts(id).get(at)) and not self._is_accepted(id, TWO_TRANSLATIONS)
         }
         counts = Counter(ways.values())
-        return max(ways, key=lambda id: counts[ways[id]], default=None)
+        return max(ways, key=lambda it: counts[ways[it]], default=None)
 
     def _numbers(self, id: str, source: str, words: str) -> Iterator[_Fault]:
         """A number that is only lost or only added may be a word on the other side."""

@@ -161,14 +161,15 @@ def replacements(setup: Setup, markup: str) -> Iterator[tuple[int, str, str | No
 
 
 def with_slot_advice(
-    findings: list[Finding], shown: Sequence[tuple[Setup, Iterable[str]]]
+    findings: list[Finding], shown: Sequence[tuple[Setup, Iterable[tuple[str, str]]]]
 ) -> Iterator[Finding]:
     """Name other slots at the first letter that each font lacks. `shown` has all that was read."""
     untold = {setup.area.font.name: setup for setup, _ in reversed(shown) if setup.rules.is_game}
     for each in findings:
         if each.rule is MISSING_GLYPH and (setup := untold.pop(each.group, None)):
             texts = (text for it, own in shown if it.area.font.name == each.group for text in own)
-            hint = slot_advice(texts, setup.game.slot, setup.script.settings.game_fonts)
+            fonts = setup.script.settings.game_fonts
+            hint = slot_advice(texts, setup.area.font, setup.game.slot, fonts)
             each = each._replace(hint=hint, tool_advice=f"{each.advice} {hint}")
         yield each
 

@@ -174,7 +174,12 @@ function insertMissing() {
   if (missing.length) insert(missing[0].text);
 }
 
-const copySource = () => take(unit()?.source, "The source is copied over your text.");
+// A plural comes with a blank for each form of the target language.
+function copySource() {
+  const blanked = (text, { written, text: blank }) => text.replaceAll(written, () => blank);
+  take(unit()?.placeholders.reduce(blanked, unit().source), "The source is copied over your text.");
+  selectBlank();
+}
 
 function take(text, message) {
   if (!text) return;

@@ -20,6 +20,7 @@ from settext.check.checker import read_config
 from settext.check.comparing.consistency import CODES, Consistency
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
+from settext.core.errors import first_few
 from settext.core.matching import MatchItem, Verdict, match, unknown
 from settext.core.source import Place, Source
 from settext.draw.context import View
@@ -33,8 +34,8 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions, make_setup
 from settext.script.script import Script
 from settext.script.settings import Settings
-from settext.translation.catalog import Catalog, Entry, TranslatorNotes
-from settext.translation.glossary import Glossary, plain_settext, plain_yarn
+from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
+from settext.translation.glossary import PLAIN, Glossary, word_counts
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 
 Outline = Mapping[str, str | None]
@@ -336,14 +337,29 @@ class CatalogSource(Protocol):
 
     def paired(self, catalog: Catalog) -> PairedCatalog: ...
 
+    def ids_in(self, files: Collection[str]) -> set[str]:
+        """Return those of a part: its files' units, and the names of who speaks there."""
+        inside = [it for it in self.units if it.file in files]
+        return {id for it in inside for id in (it.id, NAME_PREFIX + it.speaker)}
+
+    def left_out(self, catalog: PairedCatalog) -> dict[str, str]:
+        """By id, the file of each unit outside a part: the catalog has nothing of those files."""
+        covered = (it for it in self.units if it.id in catalog.partners and not is_name_id(it.id))
+        ids = self.ids_in({it.file for it in covered})
+        absent = (it for it in self.units if it.id not in catalog.partners)
+        return {it.id: it.file for it in absent if ids and it.id not in ids}
+
+    @cached_property
+    def word_counts(self) -> dict[str, int]:
+        return word_counts(self.units, self.syntax, self.original.area.language)
+
     # Terms
 
     @cached_property
     def glossary(self) -> Glossary:
         units = ((unit.id, unit.text, unit.speaker) for unit in self.units)
         own = {**self.original.script.settings.terms, **self.shown.script.settings.terms}
-        plain = plain_yarn if self.syntax == "yarn" else plain_settext
-        return Glossary(units, plain, own, self.shown.area.language)
+        return Glossary(units, PLAIN[self.syntax], own, self.shown.area.language)
 
     def terms(self, id: str, catalog: PairedCatalog) -> dict[str, list[str]]:
         """Return the terms that a unit names, each with the translations that it has so far."""
@@ -380,6 +396,7 @@ class CatalogSource(Protocol):
 
     def words(self, text: str, *, value: str = "") -> str:
         """Return a unit's text without its markup, and with `value` where the game puts one in."""
+        return " ".join(PLAIN[self.syntax](text).replace("◆", value).split()) or text
 
     def is_faulty(self, id: str, entry: Entry, catalog: PairedCatalog) -> bool:
         """Say whether a translation would be refused."""
@@ -409,6 +426,10 @@ class CatalogSource(Protocol):
 
     def require_state(self, state: Sequence[str]) -> None:
         """Raise a `UsageError` for assignments that cannot apply."""
+
+
+def part_notes(left_out: Collection[str]) -> list[str]:
+    return [f"this is a part, which leaves out {first_few(sorted({*left_out}))}"] * bool(left_out)
 
 
 def given_options(setup: Setup) -> DialogueOptions:

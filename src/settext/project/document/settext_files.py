@@ -106,7 +106,6 @@ from settext.translation.pairing import (
 )
 from settext.translation.units import (
     NAME_AREA,
-    VALUES,
     Unit,
     file_name,
     placeholders,
@@ -116,7 +115,6 @@ from settext.translation.units import (
 )
 
 _LINE_BREAK = re.compile("[\r\n]")
-_COMMAND = re.compile(r"\|([^|]*)\|")
 _NOTHING = PairedCatalog(Catalog([]), {})
 _ALIAS = re.compile(r"Another name for `(\w+)`\.")
 
@@ -371,21 +369,14 @@ class SetTextSource(CatalogSource):
         units = [unit for _, setup, _ in files for unit in units_of(setup.script, setup.binder)]
         self._units, name_of = {unit.id: unit for unit in units}, self._file_names
         self._context = LineContext([each.source for each in files], units)
-        self._speakers = {it.id: self._context.speaker(it) for it in units}
+        self._speakers = said = {it.id: self._context.speaker(it) for it in units}
         self.units = [
             CatalogUnit(id, text, text, name_of[place.path], place.line or 0)
             for id, text, place in self._names.values()
         ]
         self.units += (
-            CatalogUnit(
-                it.id,
-                it.text,
-                it.text,
-                name_of[it.line.path],
-                it.line.line,
-                self._speakers[it.id][0],
-            )
-            for it in units
+            CatalogUnit(id, it.text, it.text, name_of[it.line.path], it.line.line, said[id][0])
+            for id, it in self._units.items()
         )
         self._is_refused = cache(self._has_errors)
         self._role_area = cache(lambda path, role: role_area(role, self._files[path].shown))
@@ -480,12 +471,6 @@ class SetTextSource(CatalogSource):
     def placeholders(self, id: str) -> list[Placeholder]:
         unit = self._units.get(id)
         return list(_placeholders(unit, self._file_of(unit).source, self._context)) if unit else []
-
-    def words(self, text: str, *, value: str = "") -> str:
-        def shown(command: re.Match[str]) -> str:
-            return value if command[1].partition(",")[0].strip().lower() in VALUES else ""
-
-        return _COMMAND.sub(shown, text.replace("|line|", " ")).strip() or text
 
     def importable(self) -> list[Setup]:
         return [each.source for each in self._all]

@@ -62,6 +62,7 @@ from settext.script.editing import encoded_exactly
 from settext.script.script import StoryScript
 from settext.script.settings import cast_of
 from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry, TranslatorNotes
+from settext.translation.glossary import UNITY_TAG
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (
     StoryUnit,
@@ -75,7 +76,7 @@ from settext.translation.story import (
 from settext.translation.units import role_area
 from settext.yarn import faults, tree
 from settext.yarn.line_ids import tag_place
-from settext.yarn.line_parser import UNITY_TAGS, MarkupError, RawText, Slot, pieces_of
+from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up, speaker_in
 from settext.yarn.parser import node_ranges
@@ -83,9 +84,7 @@ from settext.yarn.parser import node_ranges
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
 _END = re.compile(r"^[ \t]*===", re.MULTILINE)
 _UNMET = "With this State its when: is false, so play would not choose this node."
-_TAG = rf"(?i:</?(?:(?:{'|'.join(UNITY_TAGS)})(?: *=[^<>]*| [\w-]+=[^<>]*| */?)|#\w+)>)"
-_MARKER = re.compile(rf"(?<!\\)\[[^\[\]]*\]|{_TAG}")
-_TO_KEEP = re.compile(rf"\\.|(\[[^\[\]]*\]|\{{\d+\}}|{_TAG})")
+_TO_KEEP = re.compile(rf"\\.|(\[[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG})")
 _GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b|(?i:<br\b)")
 _SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
@@ -453,12 +452,6 @@ class YarnSource(CatalogSource):
         return [
             Placeholder(it, _meaning(it, values.get(it)), not _GRAMMAR.match(it)) for it in found
         ]
-
-    def words(self, text: str, *, value: str = "") -> str:
-        def shown(marker: re.Match[str]) -> str:
-            return value if marker[0].endswith("/]") else ""
-
-        return _MARKER.sub(shown, text.replace("[br/]", " ")).strip() or text
 
     def require_state(self, state: Sequence[str]) -> None:
         story_state(self._story, state)
