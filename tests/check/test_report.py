@@ -346,4 +346,4 @@ def test_a_long_list_for_a_catalog_is_parted_by_the_sources_files(cli, report):
     translate("pl.po", "Number 0.", *[""] * 19, WIDE, *[""] * 19, "|1|")
     page = report("pl.po", "--against", "d")
     assert re.findall(r"<li><span>(.*?)</span>", page) == ["pl.po: c", "pl.po: b", "pl.po: a"]
-    assert "58 of 60 texts. Of those, 1 is the same as in the source" in words(page)
+    assert "58 of 60 texts (116 of 120 words). Of those, 1 is the same as in" in words(page)

@@ -22,7 +22,6 @@ from settext.project.project import Project
 from settext.runtime.options import DialogueOptions
 from settext.script.recognition import Reason
 from settext.script.script import Script, demo_script
-from settext.translation.files import names_catalog
 
 STDIN = Path("<stdin>")
 _KEYWORDS = (
@@ -169,14 +168,16 @@ def pick_lines(arguments: Namespace) -> PickedLines:
     if arguments.text is not None and arguments.line is not None:
         raise UsageError("give --text or --id, not both")
     source = arguments.source = arguments.source and one_path(arguments.source)
-    if source and names_catalog(source):
-        raise UsageError(f"{source} is a catalog; name its script, and add --catalog {source}")
     options: DialogueOptions = {**layout_options(arguments), "catalog": arguments.catalog}
     project = Project((), options, arguments.encoding, arguments.base)
     pick = Pick._make(getattr(arguments, name) for name in Pick._fields)
     if source == "-":
         picked = PickedLines(standard_input(project), options, pick)
     elif source:
+        from settext.translation.files import names_catalog  # Plain markup need not wait for it.
+
+        if names_catalog(source):
+            raise UsageError(f"{source} is a catalog; name its script, and add --catalog {source}")
         picked = picked_at(Path(source), project, pick)
     else:
         script = demo_script() if pick.text is None else project.loader.loose([], "<script>")
