@@ -64,7 +64,13 @@ class BoundCommand:
     def references(self) -> Sequence[LineRef | Nested]:
         """Return every line and piece of markup that this call can lead to."""
         if self._references is None:
-            self._references = [part for _, part, _ in self.parts() if self.leads_to(part)]
+            values = self.arguments.values()
+            may_lead = any(
+                isinstance(each, LineRef | Nested | Choices) or type(each) is tuple
+                for each in values
+            )
+            parts = self.parts() if may_lead else ()
+            self._references = [part for _, part, _ in parts if self.leads_to(part)]
         return self._references
 
     def letters(self) -> Iterator[Letters]:

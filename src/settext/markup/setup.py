@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from settext.bugfables.options import GameOptions
 from settext.bugfables.tables import start_style
 from settext.core.errors import UsageError
+from settext.core.languages import language_tag, standard_tag
 from settext.core.source import Key
 from settext.fonts.font import Font
 from settext.layout.box import ANY_HEIGHT, Area, Box
@@ -91,6 +92,15 @@ class Setup(NamedTuple):
     """The keywords that this was settled from."""
     catalog: "Catalog | None" = None
     """`script` is in its words."""
+
+    @property
+    def locale(self) -> str:
+        """The language's tag with its region, which layout drops for some languages."""
+        given, own = self.given, self.script.settings.options.get("language")
+        translated = self.catalog and self.catalog.locale
+        tag = str(given.get("language") or translated or given.get("source_language") or own)
+        is_whole = not tag.isdigit() and language_tag(tag) == self.area.language
+        return standard_tag(tag if is_whole else self.area.language)
 
     @property
     def reversible(self) -> frozenset[str]:

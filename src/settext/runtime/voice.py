@@ -8,9 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
-from settext.core.languages import language_tag, standard_tag
+from settext.core.languages import standard_tag
 from settext.layout.passage import Passage
-from settext.markup.setup import Setup
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.player import Said
 from settext.script.clips import clip_id, find_clip
@@ -31,15 +30,6 @@ class Clip(Protocol):
 
 PlayClip = Callable[[str, float], Clip | None]
 """Takes a path and a volume from 0 to 1."""
-
-
-def spoken_language(setup: Setup) -> str:
-    """Return the tag with its region, which layout drops for some languages."""
-    given, own = setup.given, setup.script.settings.options.get("language")
-    translated = setup.catalog and setup.catalog.locale
-    tag = str(given.get("language") or translated or given.get("source_language") or own)
-    is_whole = not tag.isdigit() and language_tag(tag) == setup.area.language
-    return standard_tag(tag if is_whole else setup.area.language)
 
 
 class Voice:
@@ -63,7 +53,7 @@ class Voice:
         self._dialogue, player = dialogue, dialogue._player
         is_ahead = dialogue.wait and not player.progress.offset
         self._has_begun = self._is_live = bool(resumes and player.live_passage and not is_ahead)
-        self._said_in = spoken_language(player.setup)
+        self._said_in = player.setup.locale
 
     def set_like(self, other: "Voice") -> None:
         """Take over the settings of another, also for a clip that plays."""
@@ -111,14 +101,14 @@ class Voice:
     def _unsaid(self) -> Said | None:
         if not (self.pattern and self._is_live and (passage := self._dialogue.passage)):
             return None
-        language = spoken_language(self._dialogue._player.setup)
+        language = self._dialogue._player.setup.locale
         return None if language == self._said_in else Said("said", passage, language)
 
     def path_of(self, said: Said) -> str | None:
         if not (self.pattern and self.play_clip and said.kind == "said"):
             return None
         setup = self._dialogue._player.setup
-        tag = spoken_language(setup) if said.language == setup.area.language else said.language
+        tag = setup.locale if said.language == setup.area.language else said.language
         return find_clip(self.pattern, clip_id(said.passage), standard_tag(tag))
 
     def play(self, path: str | None, *, is_replay: bool = False) -> None:

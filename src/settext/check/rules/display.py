@@ -322,7 +322,7 @@ _MAY_NAME = re.compile(r"(?:color|icon|boxstyle)\s*[,}]\s*[^\W\d]")
 def _unknown_names(
     kind: str, command: str, parameter: str, text: ScriptText, setup: Setup
 ) -> Iterator[Finding]:
-    if not _MAY_NAME.search(text.source.text.lower()):
+    if not (setup.rules.dialect.names and _MAY_NAME.search(text.source.text.lower())):
         return
     for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
         name = call.arguments[parameter] if call.spec.name == command else None

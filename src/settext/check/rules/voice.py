@@ -11,7 +11,6 @@ from settext.core.source import Place, Span
 from settext.core.state import State
 from settext.markup.setup import Setup
 from settext.markup.values import Role
-from settext.runtime.voice import spoken_language
 from settext.script.clips import clip_id, clip_paths, find_clip, wildcard
 from settext.script.texts import texts_of
 
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 def missing_clips(setup: Setup) -> Iterator[Finding]:
     if not (pattern := setup.script.settings.voice):
         return
-    language = spoken_language(setup)
+    language = setup.locale
     tags = {language.rsplit("-", cut)[0] for cut in range(language.count("-") + 1)}
     has_any = any(any(glob.iglob(wildcard(pattern, tag))) for tag in tags)
     for id, place in dict(_lines(setup) if setup.script.is_story else _boxes(setup)).items():
