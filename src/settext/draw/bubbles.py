@@ -193,6 +193,7 @@ class BarkBubble:
         self._tail, self._em = _tail_of(context, body), round(context.em)
         self._size = body.width, self._tail[2] + body.height + body.overhang
         self._gaps = gap, _ = max(round(0.12 * context.em), 1), round(0.35 * context.em)
+        self._dot, _ = context.pill(Rect(0, 0, gap + 1, gap + 1), context.accent)
         self._bounds = sides_of(grown(context.screen, -gap, -gap))
         self.speaker = -(self._em // 2), gap, self._em // 2, round(_SPEAKER_EMS * context.em)
         """What a speaker covers, from their place."""
@@ -235,17 +236,16 @@ class BarkBubble:
         across, down = x - tip_x, y + self.speaker[3] * points_up - tip_y
         dots = int(math.hypot(across, down) / step)
         if point and dots > 1 and first <= x <= last and highest <= y <= lowest:
-            dot, _ = self.context.pill(Rect(0, 0, gap + 1, gap + 1), self.context.accent)
-            x, y = tip_x - gap // 2, tip_y - gap // 2
+            dot, x, y = self._dot, tip_x - gap // 2, tip_y - gap // 2
             for n in range(1, dots):
                 self.leader.append((dot, (x + across * n // dots, y + down * n // dots)))
 
-    def _obstacle(self, spot: _Corner, gap: int, obstacles: tuple[Sides, ...]) -> Sides | None:
+    def _obstacle(self, x: int, y: int, up: bool, gap: int, among: Sequence[Sides]) -> Sides | None:
         """Return one that is in the way. A tail may come close to what it points at."""
-        (left, top, up), (width, height) = spot, self._size
-        right, bottom = left + width + gap, top + height + (gap if up else self._gaps[0])
-        left, top = left - gap, top if up else top - gap
-        for other in obstacles:
+        width, height = self._size
+        right, bottom = x + width + gap, y + height + (gap if up else self._gaps[0])
+        left, top = x - gap, y if up else y - gap
+        for other in among:
             if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
                 return other
         return None
@@ -254,32 +254,40 @@ class BarkBubble:
         """Try each side of whatever is in the way, cheapest first. `x` is the tail's place."""
         (width, height), (first, highest, last, lowest), em = self._size, self._bounds, self._em
         home, feet, (narrow, wide) = x - self._tail[0], y + self.speaker[3], self._gaps
-        rightmost, deepest = max(last - width, first), lowest - height
-        is_inside = first <= home <= rightmost and highest + wide <= y - height <= deepest
-        if is_inside and not self._obstacle((home, y - height, False), wide, obstacles):
-            return home, y - height, False
-        queue, seen = list[tuple[float, _Corner, bool]](), set[object]()
-        was_at = (*self.whole[0][:2], self._pose[1]) if self.whole else None
+        rightmost, deepest = last - width if last - width > first else first, lowest - height
+        above, ceiling = y - height, highest + wide
+        is_inside = first <= home <= rightmost and ceiling <= above <= deepest
+        if is_inside and not self._obstacle(home, above, False, wide, obstacles):
+            return home, above, False
+        queue: list[tuple[float, int, int, bool, bool]] = []
+        seen: set[object] = set()
+        was_at = self.whole[0][:2] + self._pose[1:2] if self.whole else None
         # Its last place costs extra, or it would lag behind its speaker.
         offers = [(*was_at, em)] if was_at else []
-        offers += (home, y - height, False, 0), (home, feet, True, 0)
+        offers += (home, above, False, 0), (home, feet, True, 0)
+        least, most = x + em - width, x - em  # Between these, the tail reaches the speaker.
         while deepest >= highest:
-            for left, top, up, extra in offers:
-                left, top = min(max(left, first), rightmost), min(max(top, highest), deepest)
-                spot, short = (left, top, up), top - feet if up else y - height - top
+            for left, top, up, extra in offers:  # Calls of `min` and `max` are too slow here.
+                left = first if left < first else rightmost if left > rightmost else left
+                top = highest if top < highest else deepest if top > deepest else top
+                if (offer := (left, top, up, extra)) in seen:
+                    continue
+                seen.add(offer)
                 # A jump takes some gain and spare room, or a bobbing speaker makes it flicker.
-                jumps = math.dist(was_at, spot) > em if was_at else bool(self._placed_for)
-                if (spot, extra) not in seen and (up or not jumps or top >= highest + wide):
-                    seen.add((spot, extra))
-                    cost = abs(left - home) / 32 + 2 * max(left + em - x, x + em - left - width, 0)
-                    cost += max(short, -20 * short) + lowest * up + 2 * em * jumps + extra
-                    heappush(queue, (cost, spot, jumps))
+                jumps = math.dist(was_at, offer[:3]) > em if was_at else bool(self._placed_for)
+                if up or not jumps or top >= ceiling:
+                    short = top - feet if up else above - top
+                    extra += (short if short > 0 else -20 * short) + (lowest if up else 0)
+                    over, under = left - most, least - left
+                    miss = over if over > under else under
+                    extra += (2 * miss if miss > 0 else 0) + (2 * em if jumps else 0)
+                    heappush(queue, (abs(left - home) / 32 + extra, left, top, up, jumps))
             if not queue:
                 break
-            _, spot, jumps = heappop(queue)
-            if not (other := self._obstacle(spot, wide if jumps else narrow, obstacles)):
-                return spot
-            (left, top, up), (a, b, c, d) = spot, other
+            _, left, top, up, jumps = heappop(queue)
+            if not (other := self._obstacle(left, top, up, wide if jumps else narrow, obstacles)):
+                return left, top, up
+            a, b, c, d = other
             offers = [(a - wide - width, top, up, 0), (c + wide, top, up, 0)]
             offers += (left, b - (wide if up else narrow) - height, up, 0), (left, d + wide, up, 0)
         return None

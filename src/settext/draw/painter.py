@@ -125,9 +125,9 @@ class Painter(Generic[_Surface]):
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _CHECKS and value is not None:
             value = _CHECKS[name]((name,), value)
-        if name in _SETTINGS and not (name in vars(self) and _is_same(vars(self)[name], value)):
-            vars(self).update(_frame=None, _fitted_for=None, _barks={})
-        vars(self)[name] = value
+        if name in _SETTINGS and not _is_same(getattr(self, name, ...), value):
+            self._frame, self._fitted_for, self._barks = None, None, {}
+        object.__setattr__(self, name, value)  # `vars` would slow every later read.
 
     @property
     def _sizer(self) -> Sizer:
@@ -151,7 +151,7 @@ class Painter(Generic[_Surface]):
         controls._before_typing = controls._before_typing or self.fit
         theme, dialogue = controls.theme, controls.dialogue
         if theme is not self.theme and (theme is None or theme is self._lent_theme):
-            controls.theme = vars(self)["_lent_theme"] = self.theme
+            controls.theme = self._lent_theme = self.theme
         if dialogue and dialogue._revision != self._fitted_for:
             if not dialogue.finished:
                 self.fitted(dialogue)
@@ -192,11 +192,12 @@ class Painter(Generic[_Surface]):
         is_current = last and last.revision == controls._revision
         if last and is_current and self._place_of(last.speaker) == last.place:
             return at_time(last.parts, controls.dialogue._player.progress.now)
-        self._frame, self._taken, self.bubbles.taken = None, (), []
-        screen = self._screen and Rect(0, 0, *self._screen)
+        if last or self._taken or self.bubbles.taken:
+            self._frame, self._taken, self.bubbles.taken = None, (), []
         if controls.hidden or not controls.active:
             self.choices.clear()
             return []
+        screen = self._screen and Rect(0, 0, *self._screen)
         if controls.backlog.is_open:
             self.choices.put_away()
             return self._paint_backlog(controls, screen)
@@ -223,7 +224,10 @@ class Painter(Generic[_Surface]):
                 for x, y in filter(None, (point, talker)):
                     taken += ((x + a, y + b, x + c, y + d),)
                 talker = None
-        vars(self)["_barks"], blits, leaders = barks, Blits(), Blits()
+        if barks != self._barks:
+            self._barks = barks
+        blits: Blits = []
+        leaders: Blits = []
         for bubble, point, now in bubbles:
             blits += bubble.blits(point, taken, now)
             leaders += bubble.leader

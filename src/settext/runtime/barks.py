@@ -168,11 +168,16 @@ class Barks:
     def _update(self, seconds: float, speed: float, auto_speed: float, voice: Voice) -> list[Bark]:
         """Let time pass. Return those that the host may have to hear of."""
         self._now += seconds
-        for bark in self._all.values():
-            bark._asked_at = min(bark._asked_at, self._now)
-        self._all = {key: it for key, it in self._all.items() if not self._is_forgotten(it)}
+        playing = []
+        for key, bark in list(self._all.items()):
+            if bark._asked_at > self._now:
+                bark._asked_at = self._now
+            if not bark.finished:
+                playing.append(bark)
+            elif self._is_forgotten(bark):
+                del self._all[key]
         speaking: dict[Key | None, Bark] = {}
-        for bark in (playing := list(self)):
+        for bark in playing:
             bark._dialogue.text_speed, bark._pacing.auto_speed = speed, auto_speed
             bark._voice.set_like(voice)
             try:

@@ -275,7 +275,7 @@ class Controls:
     def _revision(self) -> object:
         """It stays equal while a `View` changes only in its time and its last line's letters."""
         dialogue, pacing, given = self.dialogue, self._pacing, self._input
-        modes = self.hidden, self.backlog.is_open, pacing.skipping, pacing.auto_advance
+        modes = self._hidden, self.backlog.is_open, pacing.skipping, pacing.auto_advance
         revision = dialogue and dialogue._revision
         return revision, given.selected, given.entry, given.composition, modes
 
@@ -432,7 +432,7 @@ class Controls:
 
     @property
     def _is_listening(self) -> bool:
-        return not (self.hidden or self.backlog.is_open)
+        return not (self._hidden or self.backlog.is_open)
 
     @property
     def _quick_presses(self) -> int:
@@ -590,12 +590,12 @@ class Controls:
 
     def update(self, seconds: float) -> list[Event]:
         """Let time pass. Return the events of the dialogue and the barks, for the game."""
-        is_time = isinstance(seconds, int | float) and 0 <= seconds < math.inf
-        require("seconds", seconds, is_time, "0 or more")
+        if not (isinstance(seconds, (int, float)) and 0 <= seconds < math.inf):
+            raise refusal(("seconds",), "0 or more", seconds)
         if not ((barks := self.barks)._all or barks._events):
             return self._update_dialogue(seconds)
-        barks._pause(not self._is_listening)
-        if self._is_listening:
+        barks._pause(is_paused := not self._is_listening)
+        if not is_paused:
             for bark in barks._update(seconds, self._text_speed, self.auto_speed, self._voice):
                 self._tell_of(bark)
         events, barks._events = self._update_dialogue(seconds) + barks._events, []

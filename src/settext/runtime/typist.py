@@ -479,7 +479,8 @@ class Typist:
             if seconds and not run.ruby:
                 end = start + len(graphemes(text[start : min(start + _LONGEST_GRAPHEME, end)])[0])
             if seconds and text[start:end] not in _TAKES_NO_TIME:
-                self._typed_at.update(dict.fromkeys(range(start, end), progress.due))
+                for offset in range(start, end):
+                    self._typed_at[offset] = progress.due
                 progress.letters_typed += 1
                 seconds *= end - start if run.ruby else 1
                 progress.due += (seconds + PUNCTUATION_PAUSE * self._pauses_at(end)) / speed
