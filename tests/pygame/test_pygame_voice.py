@@ -58,7 +58,7 @@ def test_a_clip_plays_until_its_line_is_passed(suffix):
 
 def test_effects_and_other_voices_take_no_channel_from_it():
     write_clip("effect.wav", 10)
-    effect = pygame.Sound("effect.wav")
+    effect = pygame.mixer.Sound("effect.wav")
     box, other = (DialogueBox(SCRIPT["a"], voice="{id}.ogg") for _ in range(2))
     for each in box, other:
         for _ in range(20):
