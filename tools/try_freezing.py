@@ -22,7 +22,7 @@ PICTURES = {"story": {"english", "japanese", "choices"}, "own_font": {"own_font"
 CLUE_COLOR = (0xD0, 0, 0)
 
 NEVER_USED = ("settext.cli", "settext.check", "settext.editor", "settext.freezing")
-NEVER_USED += ("rich", "prompt_toolkit", "flask", "tkinter")
+NEVER_USED += ("settext.exploration", "settext.lsp", "rich", "prompt_toolkit", "flask", "tkinter")
 LEFT_OUT = {
     "story": (*NEVER_USED, "numpy", "openpyxl", "pyphen"),
     "own_font": (*NEVER_USED, "noto_cjk_sans_jp_regular"),

@@ -18,7 +18,7 @@ from settext.freezing.needs import (
 datas = collect_data_files("settext", includes=["bugfables/data/*", "script/*.txt"])
 hiddenimports = ["fontpkg_nunito"]
 # Only settext's imports of these are passed over, not the game's. `hook` adds those in use.
-excludedimports = ["pyphen", "settext.translation.formats.xlsx"]
+excludedimports = ["pyphen", "settext.exploration", "settext.translation.formats.xlsx"]
 
 
 def hook(api: Any) -> None:
