@@ -7,7 +7,7 @@ from catalogs import ALL_FORMATS, extract, records, state, translate
 from editing import type_over
 from translator import Translator, boxes, write
 
-from settext.project.document import settext_files
+from settext.project.document import settext_source
 from settext.translation.files import FORMATS
 
 LINES = ["|tail,1|The mill has stopped.", "Yes.", "Will you look?", "Yes.", "Thank you."]
@@ -246,7 +246,7 @@ def test_a_broken_catalog_keeps_the_drafts_until_it_is_mended(cli):
 def test_a_save_reads_neither_the_catalog_nor_the_source_again(cli, monkeypatch):
     translator = opened(cli, "pl.xlsx")
     monkeypatch.setitem(FORMATS, ".xlsx", FORMATS[".xlsx"]._replace(open=None))
-    monkeypatch.delattr(settext_files, "target_of")
+    monkeypatch.delattr(settext_source, "target_of")
     translator.translate("a:0#1", "Stoi.")
     assert translator.counts() == {"translated": 1, "empty": 4}
 

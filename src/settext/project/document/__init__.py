@@ -20,7 +20,8 @@ from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.building import File
 from settext.project.document.interface import CatalogSource, Document, DocumentScope, SourceRequest
-from settext.project.document.settext_files import SetTextDocument, SetTextSource
+from settext.project.document.settext_files import SetTextDocument
+from settext.project.document.settext_source import SetTextSource
 from settext.project.document.yarn_files import YarnDocument, YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles, stories_at, with_files_named
