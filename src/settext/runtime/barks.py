@@ -50,10 +50,8 @@ class Bark:
             return []
         player = self._dialogue._player
         line, others = player.typist.line_bubble, player.typist.bubbles(player.text_speed)
-        # A story's line that is passed stays in the box until the next one comes.
-        is_passed = player.progress.confirmed >= len(player.typist.passage.content.rstrip())
         is_gone = line.box.hidden or player.typist.box.is_empty
-        if is_gone or (is_passed and not player.progress.unread):
+        if is_gone or (player.typist.is_confirmed and not player.progress.unread):
             return others
         return [line._replace(box=line.box._replace(look=self._look(line.box.look))), *others]
 

@@ -507,6 +507,11 @@ class Controls:
             return self.dialogue.in_history and self.press("confirm")
         return True
 
+    @property
+    def _back_rolls_back(self) -> bool:
+        dialogue: Dialogue = self.dialogue
+        return self.rollback and dialogue._back_passes_answer and dialogue.can_rollback
+
     def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
         given = self._input
         match action:
@@ -520,7 +525,7 @@ class Controls:
                 else:
                     self._pacing.hold_skip(dialogue)
                     dialogue.skip()
-            case "back" if self.rollback and dialogue._back_passes_answer and dialogue.can_rollback:
+            case "back" if self._back_rolls_back:
                 self._let_go()
                 undone = dialogue.rollback()
                 if self.on_rollback:

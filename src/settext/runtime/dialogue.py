@@ -35,12 +35,10 @@ from settext.runtime.prompts import Prompt, PromptInput, chosen, entered
 from settext.runtime.rollback import Answer
 from settext.runtime.saves import save_file
 from settext.runtime.settext_player import SetTextPlayer
-from settext.runtime.typist import Bubble, Log
+from settext.runtime.typist import EARLY, INSTANT, Bubble, Log
 
 HELD_SKIP_SECONDS = 16 / 60
 """How long each box stays while the skip key is held."""
-
-_INSTANT, _EARLY = 1e-9, 1e-6  # Sums of frames are not exact.
 
 _UNSEEN_SECONDS = 0.05
 
@@ -300,7 +298,7 @@ class Dialogue:
                 most = seconds if seen in (None, player.prompts_asked) else _UNSEEN_SECONDS
                 used = min(seconds, most, progress.now - progress.due)
                 progress.time_used += used / self._choice_time
-                if (over := progress.time_used - timeout.seconds) < -_INSTANT:
+                if (over := progress.time_used - timeout.seconds) < -INSTANT:
                     break
                 self._time_out(at=progress.now - max(over, 0.0) * self._choice_time)
             else:
@@ -311,7 +309,7 @@ class Dialogue:
             if not (player.wait or player.history.position):
                 self._line_end = player.typist.plain_line_end
             elif self._timeout and (prompt := self.prompt):
-                runs_out = progress.now + (prompt.seconds_left or 0.0) - _EARLY
+                runs_out = progress.now + (prompt.seconds_left or 0.0) - EARLY
                 self._still_until = min(self._still_until, runs_out)
                 self._clock_rate = 1 / self._choice_time
         return log

@@ -221,9 +221,8 @@ class Player(ABC, Generic[_Position]):
         while True:
             logged = len(self.log)
             is_waiting = typist.play(self._apply, history, self.log, speed, instant=instant)
-            for entry in self.log[logged:]:
-                if isinstance(entry, Event):
-                    self.answers.note_command(entry, self.setup.reversible)
+            for event in events_in(self.log[logged:]):
+                self.answers.note_command(event, self.setup.reversible)
             if not (is_waiting and self.stop is CATCHING_UP and typist.has_caught_up):
                 break
             typist.resume(by_player=False)

@@ -35,8 +35,8 @@ from settext.markup.writer import PassageDraft
 
 PUNCTUATION_PAUSE = 0.15
 
-_INSTANT = 1e-9
-_EARLY = 1e-6  # More than an instant and any rounding.
+INSTANT = 1e-9
+EARLY = 1e-6  # More than an instant and any rounding.
 _LONGEST_GRAPHEME = 32
 _TAKES_NO_TIME = frozenset(" \n\u2028\u2029\u00ad\u200b")
 _TRAILING_SPACES = re.compile(r"(?<! ) +(?=\n)")
@@ -91,7 +91,7 @@ def _typed_to(passage: Passage, seconds: float, speed: float) -> int | None:
     A bubble closes at its time, so a speed below 1 does not slow it.
     """
     times, starts = _schedule(passage, max(speed, 1.0))
-    count = bisect_right(times, seconds + _INSTANT)
+    count = bisect_right(times, seconds + INSTANT)
     return starts[count] if count < len(starts) else None
 
 
@@ -286,7 +286,7 @@ class Typist:
             times += [since + end for end in (*ends, mark.seconds) if end is not None]
             if bubble.typed_to is not None:
                 times.append(progress.now)
-        return min(times) - _EARLY
+        return min(times) - EARLY
 
     def letter_age(self, index: int) -> float:
         if not self._offsets:
@@ -305,6 +305,11 @@ class Typist:
     def is_behind(self) -> bool:
         """Whether letters that were typed lie in further boxes, since the box has shrunk."""
         return self._next_box_at < self.progress.offset
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the player has passed it. A story's line then stays until the next one comes."""
+        return self.progress.confirmed >= len(self.passage.content.rstrip())
 
     @property
     def shown_to(self) -> int:
@@ -346,7 +351,7 @@ class Typist:
                 progress.reading_time, progress.delay_is_forced = 0.0, True
             if instant or (progress.skipping and not progress.delay_is_forced):
                 progress.due = min(progress.due, progress.now)
-            elif progress.due > progress.now + _INSTANT:
+            elif progress.due > progress.now + INSTANT:
                 return False
             progress.delay_is_forced = False
             if progress.awaited_bubbles:
@@ -390,7 +395,7 @@ class Typist:
     def type_line(self, end: int, time: float, speed: float) -> bool:
         """Type what is due by a time, up to `plain_line_end`. Return whether that was all."""
         progress = self.progress
-        while progress.due <= time + _INSTANT:
+        while progress.due <= time + INSTANT:
             if progress.offset >= end:
                 return False
             progress.delay_is_forced = False

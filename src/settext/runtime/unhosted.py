@@ -31,6 +31,4 @@ def roll_back(dialogue: Dialogue) -> None:
 
 def why_not_back(controls: Controls) -> str | None:
     """As the dialogue's, but the back key may also roll back from the first box."""
-    dialogue = controls.dialogue
-    rolls_back = controls.rollback and dialogue._back_passes_answer and dialogue.can_rollback
-    return None if rolls_back else dialogue.why_not_back
+    return None if controls._back_rolls_back else controls.dialogue.why_not_back

@@ -80,8 +80,7 @@ class Voice:
             return
         if not (self._has_begun or player.typist.box.is_empty):
             self._begin(passage)
-        # A story's line that is passed stays in the box until the next one comes.
-        if self._is_live and player.progress.confirmed >= len(passage.content.rstrip()):
+        if self._is_live and player.typist.is_confirmed:
             self._is_live = False
             self.stop()
 
