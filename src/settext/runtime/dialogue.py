@@ -17,7 +17,7 @@ from settext.core.source import Key
 from settext.core.state import State
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box, Framing
-from settext.layout.passage import Look, Passage
+from settext.layout.passage import Passage
 from settext.markup.events import Event
 from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Timeout, Wait
 from settext.markup.values import Role
@@ -120,8 +120,6 @@ class Dialogue:
     def box(self) -> Box:
         if (box := self._box_or_bubble).look.in_bubble:
             return Box((), self._player.setup.area, box.look._replace(hidden=True))
-        if box.is_empty and box.look == Look() and self._player.setup.script.is_story:
-            return box._replace(look=Look(None))  # Only SetText starts with a caller.
         return box
 
     @property

@@ -293,7 +293,7 @@ class YarnPlayer(Player[YarnPosition]):
 
         if (live := said_again(shown, setup, role)) is not shown:
             live = _without_events(live, Counter(progress.effects))
-        looks = [live.look_before(1), *_looks_among(live.marks)]
+        looks = [live.look_before(1) if live.origin else _NOBODY, *_looks_among(live.marks)]
         starts_again = changed.words and position.stop is not CATCHING_UP
         has_todays_looks = live.origin and (live is not shown or starts_again)
         if starts_again:
